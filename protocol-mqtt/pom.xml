@@ -1,0 +1,35 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0"
+         xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.headwater</groupId>
+    <artifactId>headwater</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>protocol-mqtt</artifactId>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.headwater</groupId>
+      <artifactId>proxy-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.hivemq</groupId>
+      <artifactId>hivemq-community-edition-embedded</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
+      <artifactId>storage-rocksdb</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
+      <artifactId>storage-rocksdb</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
