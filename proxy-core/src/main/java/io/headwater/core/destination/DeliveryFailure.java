@@ -1,0 +1,86 @@
+package io.headwater.core.destination;
+
+import io.headwater.core.model.Text;
+import java.util.concurrent.CompletionException;
+
+/** Why a stream did not open, or ended. Its text reaches logs and status, so it holds no secret. */
+public final class DeliveryFailure extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  /** What the forwarder does about a failure. */
+  public enum Kind {
+    /** Try again, for ever. */
+    PASSING,
+    /** Hold the records, say what to fix, and keep trying slowly. */
+    SETUP,
+    /** Some unconfirmed row is bad: find it. */
+    BAD_ROW
+  }
+
+  /** What went wrong, as far as an operator needs to tell it apart. */
+  public enum Problem {
+    UNREACHABLE(Kind.PASSING),
+    TIMEOUT(Kind.PASSING),
+    THROTTLED(Kind.PASSING),
+    /** Something that is not the destination answered, such as a captive portal. */
+    INTERCEPTED(Kind.PASSING),
+    /** The certificate was refused; a stale clock does that too. */
+    TLS(Kind.PASSING),
+    /** The server ended the stream on its own timer. */
+    ROTATED(Kind.PASSING),
+    /** Any other fault. When unsure, this is the one: it holds the records. */
+    OTHER(Kind.PASSING),
+    CREDENTIALS(Kind.SETUP),
+    /** The table is missing, or cannot take rows, or a grant on it is missing. */
+    TABLE(Kind.SETUP),
+    BAD_ROW(Kind.BAD_ROW);
+
+    private final Kind kind;
+
+    Problem(Kind kind) {
+      this.kind = kind;
+    }
+
+    public Kind kind() {
+      return kind;
+    }
+  }
+
+  private final Problem problem;
+  private final String detail;
+  private final String advice;
+
+  /**
+   * Describes a failure.
+   *
+   * @param detail what happened, in the destination's words where it gave any
+   * @param advice what an operator can do about it, in one sentence
+   */
+  public DeliveryFailure(Problem problem, String detail, String advice) {
+    super(detail, null, false, false);
+    this.problem = problem;
+    this.detail = Text.printable(Text.shorten(detail, 1000));
+    this.advice = advice;
+  }
+
+  /** The failure behind a failed future. Anything unexpected holds the records. */
+  public static DeliveryFailure from(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof DeliveryFailure known
+        ? known
+        : new DeliveryFailure(
+            Problem.OTHER, String.valueOf(cause), "Records are held and delivery is retried.");
+  }
+
+  public Problem problem() {
+    return problem;
+  }
+
+  public String detail() {
+    return detail;
+  }
+
+  public String advice() {
+    return advice;
+  }
+}

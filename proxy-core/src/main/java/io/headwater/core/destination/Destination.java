@@ -1,0 +1,26 @@
+package io.headwater.core.destination;
+
+import io.headwater.core.model.TableName;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * A place that takes rows. It only carries them: retrying, batching, deadlines and the number of
+ * open streams belong to the forwarder. Only {@link #close} may block.
+ */
+public interface Destination extends AutoCloseable {
+  /**
+   * Opens a stream to one table. Fails with a {@link DeliveryFailure}. The forwarder may stop
+   * waiting; it then abandons the stream if one opens after all.
+   */
+  CompletableFuture<TableStream> open(TableName table);
+
+  /** The most bytes of rows in one batch. A larger row becomes a dead letter. */
+  int maxBatchBytes();
+
+  /** Says that an open or an ack timed out, so a connection that streams share is suspect. */
+  default void suspectConnection() {}
+
+  /** Releases all streams and threads, within a few seconds. */
+  @Override
+  void close();
+}

@@ -1,0 +1,47 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.model.Sizes;
+import java.time.Duration;
+
+/**
+ * How records are sent to one destination.
+ *
+ * @param batchRecords the most records in a batch
+ * @param batchBytes the most bytes in a batch, unless one record is larger
+ * @param flushPeriod how long a record may wait for its batch to fill
+ * @param windowBatches the most unconfirmed batches on a stream
+ * @param windowBytes the most unconfirmed bytes on all streams; a stream may always have one batch
+ * @param maxStreams the most open streams; further tables take turns
+ * @param idleTimeout how long a stream stays open with nothing to send
+ * @param maxStreamAge the age at which a stream is drained and replaced, ahead of the server's
+ *     timer
+ * @param ackTimeout how long a stream may go without an ack while it has batches in flight
+ * @param connectTimeout how long a stream may take to open
+ * @param maxBackoff the longest wait between two attempts
+ */
+public record ForwardSettings(
+    int batchRecords,
+    int batchBytes,
+    Duration flushPeriod,
+    int windowBatches,
+    long windowBytes,
+    int maxStreams,
+    Duration idleTimeout,
+    Duration maxStreamAge,
+    Duration ackTimeout,
+    Duration connectTimeout,
+    Duration maxBackoff) {
+  public static final ForwardSettings DEFAULTS =
+      new ForwardSettings(
+          5000,
+          512 * Sizes.KB,
+          Duration.ofMillis(100),
+          32,
+          8 * Sizes.MB,
+          16,
+          Duration.ofSeconds(60),
+          Duration.ofMinutes(5),
+          Duration.ofSeconds(60),
+          Duration.ofSeconds(30),
+          Duration.ofSeconds(30));
+}

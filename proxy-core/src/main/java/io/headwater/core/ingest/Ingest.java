@@ -1,0 +1,97 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.route.Router;
+import java.io.IOException;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * The one way in, shared by all protocols. Thread-safe. A protocol turns wire bytes into {@link
+ * Message}s, adds them to an {@link Intake}, commits it, and turns the outcome into wire codes.
+ */
+public final class Ingest {
+  private final RecordQueue queue;
+  private final Router router;
+  private final Limits limits;
+  private final WhenFull whenFull;
+  private final ByteBudget budget;
+  private final PayloadDecoder decoder;
+  private final Tally tally = new Tally();
+  private final ReceiptClock clock = new ReceiptClock();
+  private final UUID origin = UUID.randomUUID();
+  private final AtomicLong nextId = new AtomicLong(1);
+  private volatile boolean taking = true;
+
+  public Ingest(RecordQueue queue, Router router, Limits limits, WhenFull whenFull) {
+    this.queue = queue;
+    this.router = router;
+    this.limits = limits;
+    this.whenFull = whenFull;
+    this.budget = new ByteBudget(limits.bufferBytes());
+    this.decoder = new PayloadDecoder(limits.recordBytes(), limits.nestingDepth());
+  }
+
+  /** Begins one atomic write: a request, a batch, or all that one read of a socket brought. */
+  public Intake begin(Sender sender) {
+    return new Intake(this, sender, clock.now());
+  }
+
+  /** Reads the side state that intakes stored in a namespace. Blocks. */
+  public Map<String, byte[]> state(String namespace) throws IOException {
+    return queue.state(namespace);
+  }
+
+  /** Refuses every message from now on. Commits under way still finish. */
+  public void stopTaking() {
+    taking = false;
+  }
+
+  public boolean isTaking() {
+    return taking;
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  public ByteBudget budget() {
+    return budget;
+  }
+
+  /** Intakes count ignored and empty messages. Protocols count refusals and duplicates. */
+  public Tally tally() {
+    return tally;
+  }
+
+  void requireTaking() throws Refusal {
+    if (!taking) {
+      throw new Refusal(Refusal.Kind.UNAVAILABLE, "the gateway is shutting down");
+    }
+  }
+
+  RecordId reserveIds(int count) {
+    return new RecordId(origin, nextId.getAndAdd(count));
+  }
+
+  RecordQueue queue() {
+    return queue;
+  }
+
+  Router router() {
+    return router;
+  }
+
+  PayloadDecoder decoder() {
+    return decoder;
+  }
+
+  WhenFull whenFull() {
+    return whenFull;
+  }
+}

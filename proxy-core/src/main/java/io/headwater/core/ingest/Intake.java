@@ -1,0 +1,168 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.decode.Records;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.route.Target;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Messages from one sender that are stored together or not at all. One thread at a time uses it. An
+ * intake that is never committed stores nothing and needs no clean-up.
+ */
+public final class Intake {
+  /** Decoding more than this takes too long for an event loop; use a worker. */
+  public static final int EVENT_LOOP_BYTES = 256 * Sizes.KB;
+
+  private static final Verdict IGNORED = new Verdict.Ignored();
+
+  private final Ingest ingest;
+  private final Sender sender;
+  private final Receipt receipt;
+  private final PendingChanges pending;
+  private @Nullable Resolved last;
+
+  /** A burst mostly repeats one source, so the last message's routing is kept. */
+  private record Resolved(@Nullable String pathTable, Target target, Envelope envelope) {
+    boolean covers(Message message) {
+      return envelope.source().equals(message.source())
+          && Objects.equals(pathTable, message.table())
+          && envelope.headers().equals(message.headers());
+    }
+  }
+
+  Intake(Ingest ingest, Sender sender, Receipt receipt) {
+    this.ingest = ingest;
+    this.sender = sender;
+    this.receipt = receipt;
+    this.pending = new PendingChanges(ingest);
+  }
+
+  /** Routes and decodes a message, and holds its records for the commit. */
+  public Verdict add(Message message) {
+    Resolved resolved = resolve(message);
+    if (resolved.target() instanceof Target.Ignore) {
+      ingest.tally().add(Tally.Outcome.IGNORED, 1);
+      return IGNORED;
+    }
+    byte[] payload = message.payload();
+    if (payload.length == 0) {
+      return empty();
+    }
+    try {
+      ingest.requireTaking();
+      if (resolved.target() instanceof Target.Table target) {
+        return addRecords(target.table(), resolved.envelope(), payload);
+      }
+      Refusal why = new Refusal(Refusal.Kind.NO_TABLE, ((Target.None) resolved.target()).reason());
+      return keepOrRefuse(null, resolved.envelope(), payload, why);
+    } catch (Refusal refusal) {
+      return new Verdict.Refused(refusal);
+    }
+  }
+
+  /** Stores side state in the same write as the records; a null value removes it. */
+  public void setState(String namespace, String key, byte @Nullable [] value) {
+    pending.add(new Change.SetState(namespace, key, value));
+  }
+
+  /** The bytes held so far, envelopes included. */
+  public long bytes() {
+    return pending.bytes();
+  }
+
+  /**
+   * Writes all that was added, as {@link RecordQueue#write} does, and charges the budget meanwhile.
+   * Only when the future succeeds may the sender be acknowledged. With nothing to write it succeeds
+   * at once, and so possibly ahead of earlier commits.
+   */
+  public CompletableFuture<Long> commit() {
+    List<Change> changes = pending.finish();
+    if (changes.isEmpty()) {
+      return CompletableFuture.completedFuture(RecordQueue.NO_SEQUENCE);
+    }
+    long bytes = pending.bytes();
+    ByteBudget budget = ingest.budget();
+    budget.beginCommit(bytes);
+    return ingest.queue().write(changes).whenComplete((first, failure) -> budget.endCommit(bytes));
+  }
+
+  private Resolved resolve(Message message) {
+    Resolved resolved = last;
+    if (resolved == null || !resolved.covers(message)) {
+      Target target = ingest.router().route(message.source(), message.namedTable());
+      Envelope envelope =
+          new Envelope(sender, message.source(), message.headers(), target.routing(), receipt);
+      resolved = new Resolved(message.table(), target, envelope);
+      last = resolved;
+    }
+    return resolved;
+  }
+
+  private Verdict addRecords(TableName table, Envelope envelope, byte[] payload) throws Refusal {
+    Records records;
+    try {
+      records = ingest.decoder().decode(payload, envelope.routing());
+      if (records.count() == 0) {
+        return empty();
+      }
+    } catch (Refusal why) {
+      return keepOrRefuse(table, envelope, payload, why);
+    }
+    try {
+      ingest.queue().admit(table, sender, pending.bytes() + payload.length);
+    } catch (Refusal why) {
+      if (why.kind() == Refusal.Kind.NO_TABLE) {
+        return keepOrRefuse(null, envelope, payload, why);
+      }
+      return dropOrRefuse(table, records.count(), why);
+    }
+    pending.enqueue(table, envelope, records);
+    return new Verdict.Accepted(records.count());
+  }
+
+  private Verdict keepOrRefuse(
+      @Nullable TableName table, Envelope envelope, byte[] payload, Refusal why) throws Refusal {
+    DeadLetter.Cause cause;
+    if (why.kind() == Refusal.Kind.UNDECODABLE && sender.protocol().keepsUndecodable()) {
+      cause = DeadLetter.Cause.UNDECODABLE;
+    } else if (why.kind() == Refusal.Kind.NO_TABLE && sender.protocol().keepsUnrouted()) {
+      cause = DeadLetter.Cause.NO_TABLE;
+    } else {
+      throw why;
+    }
+    Change keep =
+        new Change.Keep(
+            new DeadLetter(ingest.reserveIds(1), envelope, table, 0, payload, cause, why.reason()));
+    try {
+      ingest.queue().admitDeadLetter(table, pending.keptBytes() + keep.bytes());
+    } catch (Refusal noRoom) {
+      return dropOrRefuse(table, 1, noRoom);
+    }
+    pending.add(keep);
+    return new Verdict.Kept(why);
+  }
+
+  private Verdict dropOrRefuse(@Nullable TableName table, int records, Refusal why) throws Refusal {
+    if (why.kind() != Refusal.Kind.FULL || ingest.whenFull() != WhenFull.DROP_NEW) {
+      throw why;
+    }
+    pending.add(new Change.Drop(table, records));
+    return new Verdict.Accepted(records);
+  }
+
+  private Verdict empty() {
+    ingest.tally().add(Tally.Outcome.EMPTY, 1);
+    return new Verdict.Accepted(0);
+  }
+}

@@ -1,0 +1,25 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.model.Sizes;
+import java.time.Duration;
+
+/**
+ * The bounds on what senders bring.
+ *
+ * @param recordBytes one record, and one MQTT payload
+ * @param requestBytes one HTTP or Kafka request, after decompression
+ * @param nestingDepth levels of JSON objects and arrays in a record
+ * @param bufferBytes all that is between the sockets and the disk: the {@link ByteBudget}
+ * @param connections open connections on one listener; more are closed at once
+ * @param requestTimeout the time a sender has to finish a message that it has begun
+ */
+public record Limits(
+    int recordBytes,
+    int requestBytes,
+    int nestingDepth,
+    long bufferBytes,
+    int connections,
+    Duration requestTimeout) {
+  public static final Limits DEFAULTS =
+      new Limits(8 * Sizes.MB, 32 * Sizes.MB, 128, 16 * Sizes.MB, 20_000, Duration.ofSeconds(60));
+}

@@ -1,0 +1,32 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.model.Header;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a protocol read from the wire.
+ *
+ * @param source the MQTT topic, the Kafka topic, or the HTTP path after {@code /ingest/}
+ * @param table the table in Zerobus's insert path; the table header is found among the headers
+ */
+public record Message(String source, @Nullable String table, List<Header> headers, byte[] payload) {
+  /** The two spellings of the header by which a message names its table. */
+  public static final List<String> TABLE_HEADERS =
+      List.of("x-databricks-zerobus-table-name", "scst_targetDestination");
+
+  /** The table that the sender named, as written, or empty. */
+  public String namedTable() {
+    if (table != null) {
+      return table;
+    }
+    for (Header header : headers) {
+      for (String spelling : TABLE_HEADERS) {
+        if (header.name().equalsIgnoreCase(spelling)) {
+          return header.text().strip();
+        }
+      }
+    }
+    return "";
+  }
+}

@@ -1,0 +1,18 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.model.Refusal;
+
+/** What will become of one message when its {@link Intake} is committed. */
+public sealed interface Verdict {
+  /** Answer with success once the commit succeeds. An empty message has no records. */
+  record Accepted(int records) implements Verdict {}
+
+  /** A route ignores it. Answer with success; it needs no commit. */
+  record Ignored() implements Verdict {}
+
+  /** It is kept as a dead letter. Answer once the commit succeeds. */
+  record Kept(Refusal why) implements Verdict {}
+
+  /** Nothing of it is kept. The intake still holds the messages that came before it. */
+  record Refused(Refusal why) implements Verdict {}
+}

@@ -1,0 +1,9 @@
+package io.headwater.core.ingest;
+
+/** What happens to a new record when the queue has no room for it. */
+public enum WhenFull {
+  /** Its sender is refused, and can try again. */
+  BLOCK,
+  /** Its sender is told success, and it is counted as discarded. */
+  DROP_NEW
+}

@@ -1,0 +1,31 @@
+package io.headwater.core.model;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message or record that cannot be delivered as it is, with its original bytes.
+ *
+ * @param table null if it had none
+ * @param sequence its number in the table's queue, or 0 if it was never queued
+ */
+public record DeadLetter(
+    RecordId id,
+    Envelope envelope,
+    @Nullable TableName table,
+    long sequence,
+    byte[] payload,
+    Cause cause,
+    String reason) {
+  private static final int MAX_REASON_CHARS = 2000;
+
+  /** Why it waits. The names are stored on disk. */
+  public enum Cause {
+    UNDECODABLE,
+    NO_TABLE,
+    REJECTED
+  }
+
+  public DeadLetter {
+    reason = Text.shorten(reason, MAX_REASON_CHARS);
+  }
+}

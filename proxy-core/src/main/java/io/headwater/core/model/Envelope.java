@@ -1,0 +1,23 @@
+package io.headwater.core.model;
+
+import java.util.List;
+
+/**
+ * All that is kept about a record beside its id and its payload.
+ *
+ * @param source the MQTT topic, the Kafka topic, or the HTTP path after {@code /ingest/}
+ * @param headers a Kafka key is among them, as {@link #KEY_HEADER}
+ */
+public record Envelope(
+    Sender sender, String source, List<Header> headers, Routing routing, Receipt receipt) {
+  public static final String KEY_HEADER = ":key";
+
+  /** The size of the parts that a sender chooses, roughly. */
+  public long bytes() {
+    long bytes = sender.device().length() + (long) source.length();
+    for (Header header : headers) {
+      bytes += header.name().length() + header.value().length + 2;
+    }
+    return bytes;
+  }
+}

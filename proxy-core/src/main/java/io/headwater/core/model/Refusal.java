@@ -1,0 +1,52 @@
+package io.headwater.core.model;
+
+import java.util.concurrent.CompletionException;
+
+/** Why a message was not queued. Each protocol turns the kind into its own wire code, once. */
+public final class Refusal extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  /** The cases that senders can tell apart. */
+  public enum Kind {
+    /** The payload cannot be decoded, or nests too deep. */
+    UNDECODABLE,
+    /** The source has no table. */
+    NO_TABLE,
+    /** Past a size limit. */
+    TOO_LARGE,
+    /** The queue or the disk has no room. The sender should try again. */
+    FULL,
+    /** The disk is failing or the gateway is stopping. The sender should try again. */
+    UNAVAILABLE;
+
+    public boolean isRetriable() {
+      return this == FULL || this == UNAVAILABLE;
+    }
+  }
+
+  private final Kind kind;
+  private final String reason;
+
+  /** The reason is shown to the sender, so it names the cause and holds no secret. */
+  public Refusal(Kind kind, String reason) {
+    super(reason, null, false, false);
+    this.kind = kind;
+    this.reason = reason;
+  }
+
+  /** The refusal behind a failed future. Anything unexpected is a reason to try again. */
+  public static Refusal from(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    return cause instanceof Refusal refusal
+        ? refusal
+        : new Refusal(Kind.UNAVAILABLE, "the gateway could not store the record");
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String reason() {
+    return reason;
+  }
+}

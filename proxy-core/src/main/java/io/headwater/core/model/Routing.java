@@ -1,0 +1,12 @@
+package io.headwater.core.model;
+
+import java.util.List;
+
+/**
+ * What was decided about a message on its way in.
+ *
+ * @param namedTable the table that the sender named, as written, or empty
+ * @param route the {@code match} of the route that took it, or empty
+ * @param destinations the destinations that it is for; empty means all
+ */
+public record Routing(String namedTable, String route, Format format, List<String> destinations) {}

@@ -1,0 +1,50 @@
+package io.headwater.core.queue;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One part of an atomic write to the queue. */
+public sealed interface Change {
+  /** The bytes that it adds to the queue, roughly. */
+  default long bytes() {
+    return 0;
+  }
+
+  /** Adds records to the end of a table. */
+  record Enqueue(TableName table, RecordGroup group) implements Change {
+    @Override
+    public long bytes() {
+      return group.payloads().length + group.envelope().bytes();
+    }
+  }
+
+  /** Keeps a message that could not be queued, for every destination. */
+  record Keep(DeadLetter letter) implements Change {
+    @Override
+    public long bytes() {
+      return letter.payload().length + letter.envelope().bytes() + letter.reason().length();
+    }
+  }
+
+  /** Counts records that were accepted and dropped because the queue was full. */
+  record Drop(@Nullable TableName table, int records) implements Change {}
+
+  /** Sets side state, such as a producer's sequence, or removes it if the value is null. */
+  record SetState(String namespace, String key, byte @Nullable [] value) implements Change {}
+
+  /**
+   * Moves a destination past a range of records. Those already settled are left as they are.
+   *
+   * @param rejected the records in the range that become dead letters; the rest are delivered
+   */
+  record Deliver(
+      String destination, TableName table, SequenceRange range, List<DeadLetter> rejected)
+      implements Change {}
+
+  /** Gives up on those records in a range that a destination has not settled, and counts them. */
+  record Discard(String destination, TableName table, SequenceRange range, DiscardReason reason)
+      implements Change {}
+}

@@ -1,0 +1,13 @@
+package io.headwater.core.queue;
+
+/** The only ways in which an accepted record ends undelivered. The names are stored on disk. */
+public enum DiscardReason {
+  /** The queue was full under {@code when_full: drop_new}. */
+  QUEUE_FULL,
+  /** An operator cleared the backlog. */
+  CLEARED,
+  /** An operator purged the dead letter. */
+  PURGED,
+  /** The disk no longer has it. */
+  DAMAGED_DISK
+}

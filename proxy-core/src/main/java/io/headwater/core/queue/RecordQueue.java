@@ -1,0 +1,56 @@
+package io.headwater.core.queue;
+
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The durable queue. Any thread may call it; the methods that touch the disk say so. */
+public interface RecordQueue {
+  /** Stands for a sequence where a write queued no record. */
+  long NO_SEQUENCE = -1;
+
+  /**
+   * Checks that there is room for more records, before they are written.
+   *
+   * @throws Refusal if there is none for this table and sender, or the disk is failing
+   */
+  void admit(TableName table, Sender sender, long bytes) throws Refusal;
+
+  /** Like {@link #admit}, for a dead letter. */
+  void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal;
+
+  /**
+   * Writes all the changes or none. Writes take effect, and their futures complete, in the order of
+   * the calls. The future completes on the writer's thread, which a callback must not hold up.
+   *
+   * <p>It succeeds only after the sync, with the sequence of the first record that it queued. It
+   * fails with a {@link Refusal}; then every write that was waiting behind it fails too.
+   */
+  CompletableFuture<Long> write(List<Change> changes);
+
+  /**
+   * Reads a table's durable records in order, from a sequence on. Blocks. Stops at either limit,
+   * but returns at least one record if there is any. Records that the disk lost leave a gap.
+   */
+  List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
+      throws IOException;
+
+  /** Reads all side state in a namespace. Blocks. Whoever writes it also bounds it. */
+  Map<String, byte[]> state(String namespace) throws IOException;
+
+  /** A destination's durable progress with every table. */
+  List<Progress> progress(String destination);
+
+  /** A destination's durable progress with one table. */
+  Progress progress(String destination, TableName table);
+
+  /** Calls the listener on the writer's thread, after each commit that added to a table. */
+  void onAppend(Consumer<TableName> listener);
+}
