@@ -1,0 +1,106 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
+import java.util.EnumMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One destination's side of a table's {@link Ledger}. Changed only in a draft of that ledger. */
+final class Account {
+  private SequenceSet settled = SequenceSet.EMPTY;
+  private final Map<DiscardReason, Long> discards = new EnumMap<>(DiscardReason.class);
+  private long accepted;
+  private long delivered;
+  private long deadLetters;
+  private long deadLetterBytes;
+
+  /** The account of a destination that joins a table, and owes nothing for its earlier records. */
+  static Account after(long lastSequence) {
+    Account account = new Account();
+    if (lastSequence > 0) {
+      account.settle(new SequenceRange(1, lastSequence));
+    }
+    return account;
+  }
+
+  Account copy() {
+    Account copy = new Account();
+    copy.settled = settled;
+    copy.discards.putAll(discards);
+    copy.accepted = accepted;
+    copy.delivered = delivered;
+    copy.deadLetters = deadLetters;
+    copy.deadLetterBytes = deadLetterBytes;
+    return copy;
+  }
+
+  SequenceSet settled() {
+    return settled;
+  }
+
+  long deadLetterBytes() {
+    return deadLetterBytes;
+  }
+
+  /** Marks a range as settled, and returns how many of its records were not yet. */
+  long settle(SequenceRange range) {
+    long before = settled.size();
+    settled = settled.with(range);
+    return settled.size() - before;
+  }
+
+  void addAccepted(long records) {
+    accepted += records;
+  }
+
+  void addDelivered(long records) {
+    delivered += records;
+  }
+
+  void addDeadLetters(long records, long bytes) {
+    deadLetters += records;
+    deadLetterBytes += bytes;
+  }
+
+  void addDiscarded(DiscardReason reason, long records) {
+    if (records != 0) {
+      discards.merge(reason, records, Long::sum);
+    }
+  }
+
+  Progress progress(@Nullable TableName table, long lastSequence) {
+    long discarded = discards.values().stream().mapToLong(Long::longValue).sum();
+    Counts counts =
+        new Counts(accepted, delivered, lastSequence - settled.size(), deadLetters, discarded);
+    return new Progress(table, lastSequence, settled, counts, Map.copyOf(discards));
+  }
+
+  void write(ByteWriter out) {
+    out.varint(accepted).varint(delivered).varint(deadLetters).varint(deadLetterBytes);
+    out.varint(settled.ranges().size());
+    settled.ranges().forEach(range -> out.varint(range.first()).varint(range.last()));
+    out.varint(discards.size());
+    discards.forEach((reason, count) -> out.text(reason.name()).varint(count));
+  }
+
+  static Account read(ByteReader in) {
+    Account account = new Account();
+    account.addAccepted(in.varint());
+    account.addDelivered(in.varint());
+    account.addDeadLetters(in.varint(), in.varint());
+    for (int left = in.count(); left > 0; left--) {
+      account.settle(new SequenceRange(in.varint(), in.varint()));
+    }
+    for (int left = in.count(); left > 0; left--) {
+      account.addDiscarded(DiscardReason.valueOf(in.text()), in.varint());
+    }
+    return account;
+  }
+}

@@ -1,0 +1,167 @@
+package io.headwater.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.Options;
+import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+
+/**
+ * An open RocksDB and its column families: the default one for ledgers and side state, one for dead
+ * letters, and one for each table, so that a table's files never overlap and can be deleted whole.
+ */
+final class Database implements AutoCloseable {
+  static final String DEAD_LETTERS = "dead-letters";
+  static final String TABLE_PREFIX = "table:";
+  private static final String META = "default";
+
+  private final RocksDB rocks;
+  private final Tuning tuning;
+  private final Map<String, ColumnFamilyHandle> families = new ConcurrentHashMap<>();
+
+  /** Takes one stored value, and returns false to stop. */
+  @FunctionalInterface
+  interface Visitor {
+    boolean visit(byte[] value) throws IOException;
+  }
+
+  private Database(RocksDB rocks, Tuning tuning) {
+    this.rocks = rocks;
+    this.tuning = tuning;
+  }
+
+  /** Opens or creates the database, and takes over the tuning. */
+  static Database open(Path directory, Tuning tuning) throws RocksDBException {
+    try {
+      List<String> names = familyNames(directory);
+      List<ColumnFamilyDescriptor> descriptors =
+          names.stream()
+              .map(name -> new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family()))
+              .toList();
+      List<ColumnFamilyHandle> handles = new ArrayList<>();
+      Database database =
+          new Database(
+              RocksDB.open(tuning.database(), directory.toString(), descriptors, handles), tuning);
+      for (int i = 0; i < names.size(); i++) {
+        database.families.put(names.get(i), handles.get(i));
+      }
+      return database;
+    } catch (RocksDBException e) {
+      tuning.close();
+      throw e;
+    }
+  }
+
+  RocksDB rocks() {
+    return rocks;
+  }
+
+  ColumnFamilyHandle deadLetters() {
+    return Objects.requireNonNull(families.get(DEAD_LETTERS));
+  }
+
+  @Nullable ColumnFamilyHandle family(TableName table) {
+    return families.get(TABLE_PREFIX + table);
+  }
+
+  /** Only the writer calls this. */
+  ColumnFamilyHandle familyOrCreate(TableName table) throws RocksDBException {
+    ColumnFamilyHandle family = family(table);
+    if (family == null) {
+      String name = TABLE_PREFIX + table;
+      family =
+          rocks.createColumnFamily(
+              new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family()));
+      families.put(name, family);
+    }
+    return family;
+  }
+
+  /** Visits a family's values in order, from a key on. */
+  void scan(ColumnFamilyHandle family, byte[] fromKey, Visitor visitor)
+      throws IOException, RocksDBException {
+    scan(family, fromKey, key -> true, visitor);
+  }
+
+  /** Visits the default family's values whose keys start with a prefix. */
+  void scanPrefix(byte[] prefix, Visitor visitor) throws IOException, RocksDBException {
+    Predicate<byte[]> hasPrefix =
+        key ->
+            key.length >= prefix.length
+                && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
+    scan(Objects.requireNonNull(families.get(META)), prefix, hasPrefix, visitor);
+  }
+
+  /** The number in a family's last key, or 0 if it is empty. */
+  long lastNumber(ColumnFamilyHandle family) throws RocksDBException {
+    try (RocksIterator iterator = rocks.newIterator(family)) {
+      iterator.seekToLast();
+      iterator.status();
+      return iterator.isValid() ? Keys.number(iterator.key()) : 0;
+    }
+  }
+
+  /** Moves all that is in the write-ahead log to files, which frees the log. */
+  void flush() throws RocksDBException {
+    try (FlushOptions wait = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+      rocks.flush(wait, List.copyOf(families.values()));
+    }
+  }
+
+  @Override
+  public void close() throws RocksDBException {
+    families.values().forEach(ColumnFamilyHandle::close);
+    try {
+      rocks.closeE();
+    } finally {
+      tuning.close();
+    }
+  }
+
+  private void scan(
+      ColumnFamilyHandle family, byte[] fromKey, Predicate<byte[]> inRange, Visitor visitor)
+      throws IOException, RocksDBException {
+    try (ReadOptions once = new ReadOptions().setFillCache(false);
+        RocksIterator iterator = rocks.newIterator(family, once)) {
+      iterator.seek(fromKey);
+      while (iterator.isValid()
+          && inRange.test(iterator.key())
+          && visitor.visit(iterator.value())) {
+        iterator.next();
+      }
+      // Without this, a read error looks like the end of the queue.
+      iterator.status();
+    }
+  }
+
+  private static List<String> familyNames(Path directory) throws RocksDBException {
+    Set<String> names = new LinkedHashSet<>(List.of(META, DEAD_LETTERS));
+    if (Files.exists(directory.resolve("CURRENT"))) {
+      try (Options options = new Options()) {
+        for (byte[] name : RocksDB.listColumnFamilies(options, directory.toString())) {
+          names.add(new String(name, UTF_8));
+        }
+      }
+    }
+    return List.copyOf(names);
+  }
+}

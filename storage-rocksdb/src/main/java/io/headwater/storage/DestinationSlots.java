@@ -1,0 +1,115 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+
+/**
+ * Gives each destination a number that ledgers and dead letters refer to, so that a destination
+ * keeps its backlog when it is renamed or replaced. Immutable.
+ */
+final class DestinationSlots {
+  private final Map<Integer, DestinationRef> bySlot;
+
+  private DestinationSlots(Map<Integer, DestinationRef> bySlot) {
+    this.bySlot = bySlot;
+  }
+
+  static DestinationSlots read(Database database) throws IOException, RocksDBException {
+    Map<Integer, DestinationRef> bySlot = new TreeMap<>();
+    byte[] value = database.rocks().get(Keys.DESTINATIONS);
+    if (value != null) {
+      ByteReader in = Frame.DESTINATIONS.unwrap(value);
+      while (in.hasMore()) {
+        bySlot.put((int) in.varint(), new DestinationRef(in.text(), in.varint() == 1));
+      }
+    }
+    return new DestinationSlots(bySlot);
+  }
+
+  byte[] encode() {
+    ByteWriter out = new ByteWriter(64);
+    bySlot.forEach((slot, ref) -> out.varint(slot).text(ref.name()).varint(ref.local() ? 1 : 0));
+    return Frame.DESTINATIONS.wrap(out);
+  }
+
+  /**
+   * The slots for the configured destinations. A new name takes over from one that is gone.
+   *
+   * @throws StoreException if that would strand records, or divert a cloud's to this machine
+   */
+  DestinationSlots matchedTo(List<DestinationRef> configured, Collection<Ledger> ledgers)
+      throws StoreException {
+    Map<Integer, DestinationRef> matched = new TreeMap<>();
+    Deque<DestinationRef> added = new ArrayDeque<>();
+    for (DestinationRef ref : configured) {
+      Integer slot = find(ref.name());
+      if (slot == null) {
+        added.add(ref);
+      } else {
+        matched.put(slot, ref);
+      }
+    }
+    for (Map.Entry<Integer, DestinationRef> old : bySlot.entrySet()) {
+      if (!matched.containsKey(old.getKey())) {
+        DestinationRef heir = added.poll();
+        if (heir == null || (heir.local() && !old.getValue().local())) {
+          requireNothingHeld(old.getKey(), old.getValue(), ledgers);
+        }
+        if (heir != null) {
+          matched.put(old.getKey(), heir);
+        }
+      }
+    }
+    int next = bySlot.keySet().stream().mapToInt(Integer::intValue).max().orElse(-1) + 1;
+    for (DestinationRef ref : added) {
+      matched.put(next++, ref);
+    }
+    return new DestinationSlots(matched);
+  }
+
+  Set<Integer> all() {
+    return bySlot.keySet();
+  }
+
+  int slotOf(String destination) {
+    Integer slot = find(destination);
+    if (slot == null) {
+      throw new IllegalArgumentException("no destination named " + destination);
+    }
+    return slot;
+  }
+
+  private @Nullable Integer find(String name) {
+    for (Map.Entry<Integer, DestinationRef> entry : bySlot.entrySet()) {
+      if (entry.getValue().name().equals(name)) {
+        return entry.getKey();
+      }
+    }
+    return null;
+  }
+
+  private static void requireNothingHeld(int slot, DestinationRef gone, Collection<Ledger> ledgers)
+      throws StoreException {
+    long queued =
+        ledgers.stream().mapToLong(ledger -> ledger.progress(slot).counts().queued()).sum();
+    if (queued > 0) {
+      throw new StoreException(
+          "the queue holds "
+              + queued
+              + " records for the destination '"
+              + gone.name()
+              + "', which this config does not have. Start with the config that has it, or give"
+              + " that name to the destination that should get them.");
+    }
+  }
+}

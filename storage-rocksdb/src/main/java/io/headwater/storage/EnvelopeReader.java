@@ -1,0 +1,75 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Supplier;
+
+/** Reads what {@link EnvelopeWriter} wrote. The first envelope sets every field. */
+final class EnvelopeReader {
+  private final ByteReader in;
+  private UUID origin = new UUID(0, 0);
+  private Sender sender = new Sender(Protocol.MQTT, "");
+  private String source = "";
+  private List<Header> headers = List.of();
+  private Routing routing = new Routing("", "", Format.JSON, List.of());
+  private UUID bootId = new UUID(0, 0);
+  private Receipt.ClockState clock = Receipt.ClockState.UNKNOWN;
+  private long expectedCounter;
+  private long wallMicros;
+  private long monotonicMicros;
+
+  /** The envelope of {@code count} records with consecutive ids. */
+  record Entry(RecordId firstId, Envelope envelope, int count) {}
+
+  EnvelopeReader(ByteReader in) {
+    this.in = in;
+  }
+
+  Entry read() {
+    long changed = in.varint();
+    if ((changed & EnvelopeWriter.ORIGIN) != 0) {
+      origin = in.uuid();
+    }
+    if ((changed & EnvelopeWriter.SENDER) != 0) {
+      sender = new Sender(Protocol.valueOf(in.text()), in.text());
+    }
+    if ((changed & EnvelopeWriter.SOURCE) != 0) {
+      source = in.text();
+    }
+    if ((changed & EnvelopeWriter.HEADERS) != 0) {
+      headers = list(() -> new Header(in.text(), in.sized()));
+    }
+    if ((changed & EnvelopeWriter.ROUTING) != 0) {
+      routing = new Routing(in.text(), in.text(), Format.valueOf(in.text()), list(in::text));
+    }
+    if ((changed & EnvelopeWriter.BOOT) != 0) {
+      bootId = in.uuid();
+      clock = Receipt.ClockState.valueOf(in.text());
+    }
+    RecordId firstId = new RecordId(origin, expectedCounter + in.signed());
+    wallMicros += in.signed();
+    monotonicMicros += in.signed();
+    int count = in.count();
+    expectedCounter = firstId.counter() + count;
+    Receipt receipt = new Receipt(wallMicros, bootId, monotonicMicros, clock);
+    return new Entry(firstId, new Envelope(sender, source, headers, routing, receipt), count);
+  }
+
+  private <T> List<T> list(Supplier<T> element) {
+    List<T> elements = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      elements.add(element.get());
+    }
+    return List.copyOf(elements);
+  }
+}

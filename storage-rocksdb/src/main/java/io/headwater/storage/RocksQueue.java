@@ -1,0 +1,250 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordQueue;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.RocksDB;
+
+/** The durable queue, on RocksDB. */
+public final class RocksQueue implements RecordQueue, AutoCloseable {
+  private final StoreDirectory directory;
+  private final Space space;
+  private final Store store;
+  private final Admission admission;
+  private final Writer writer;
+  private final Trimmer trimmer;
+
+  private RocksQueue(
+      StoreDirectory directory,
+      QueueSettings settings,
+      List<DestinationRef> destinations,
+      Disk disk)
+      throws IOException {
+    this.directory = directory;
+    this.space = new Space(directory.root(), settings.maxBytes());
+    this.store = new Store(directory, settings, destinations, disk, space);
+    this.admission = new Admission(settings, space, store.ledgers());
+    this.writer = new Writer(store);
+    this.trimmer = new Trimmer(store, space, writer::fail);
+  }
+
+  /**
+   * Opens the store in a directory, or makes one there. Blocks.
+   *
+   * @throws StoreException with one line for the operator, such as for a second process or a newer
+   *     format
+   */
+  public static RocksQueue open(
+      Path path, QueueSettings settings, List<DestinationRef> destinations) throws IOException {
+    return open(path, settings, destinations, Disk.REAL);
+  }
+
+  static RocksQueue open(
+      Path path, QueueSettings settings, List<DestinationRef> destinations, Disk disk)
+      throws IOException {
+    StoreDirectory directory;
+    try {
+      directory = StoreDirectory.open(path);
+    } catch (FileSystemException e) {
+      throw new StoreException(
+          "the queue's directory "
+              + path
+              + " cannot be used ("
+              + e
+              + "). Check data_dir and its owner.",
+          e);
+    }
+    try {
+      RocksDB.loadLibrary();
+      RocksQueue queue = new RocksQueue(directory, settings, destinations, disk);
+      queue.space.measure();
+      queue.writer.start();
+      queue.trimmer.start();
+      return queue;
+    } catch (IOException | RuntimeException e) {
+      directory.close();
+      throw e;
+    }
+  }
+
+  /** The store's identity, fixed when it was made. */
+  public UUID id() {
+    return directory.id();
+  }
+
+  /** The size of all the store's files. */
+  public long usedBytes() {
+    return space.usedBytes();
+  }
+
+  /** Why nothing can be written just now, or null. */
+  public @Nullable String fault() {
+    return writer.fault();
+  }
+
+  @Override
+  public void admit(TableName table, Sender sender, long bytes) throws Refusal {
+    requireWritable();
+    admission.admit(table, bytes);
+  }
+
+  @Override
+  public void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal {
+    requireWritable();
+    admission.admitDeadLetter(table, bytes);
+  }
+
+  @Override
+  public CompletableFuture<Long> write(List<Change> changes) {
+    long bytes = changes.stream().mapToLong(Change::bytes).sum();
+    space.addWaiting(bytes);
+    // Callers wait on this stage, so that the writer completes theirs in order.
+    return writer
+        .submit(changes)
+        .whenComplete(
+            (first, failure) -> {
+              space.addWaiting(-bytes);
+              if (space.isStale()) {
+                trimmer.wake();
+              }
+            });
+  }
+
+  @Override
+  public List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
+      throws IOException {
+    Page page = new Page(maxRecords, maxBytes);
+    store
+        .holder()
+        .run(
+            database -> {
+              ColumnFamilyHandle family = database.family(table);
+              if (family != null) {
+                database.scan(
+                    family,
+                    Keys.number(fromSequence),
+                    value -> new RunReader(value).readFrom(fromSequence, page::take));
+              }
+            });
+    return page.records;
+  }
+
+  @Override
+  public Map<String, byte[]> state(String namespace) throws IOException {
+    Map<String, byte[]> state = new HashMap<>();
+    store
+        .holder()
+        .run(
+            database ->
+                database.scanPrefix(
+                    Keys.state(namespace, ""),
+                    value -> {
+                      StoredState entry = StoredState.decode(value);
+                      state.put(entry.key(), entry.value());
+                      return true;
+                    }));
+    return state;
+  }
+
+  /**
+   * Hands a destination's dead letters, oldest first, to a taker until it returns false. Blocks.
+   */
+  public void readDeadLetters(String destination, Predicate<DeadLetter> taker) throws IOException {
+    int slot = store.slots().slotOf(destination);
+    store
+        .holder()
+        .run(
+            database ->
+                database.scan(
+                    database.deadLetters(),
+                    Keys.number(0),
+                    value -> {
+                      StoredDeadLetter stored = StoredDeadLetter.decode(value);
+                      return stored.slot() != slot || taker.test(stored.letter());
+                    }));
+  }
+
+  @Override
+  public List<Progress> progress(String destination) {
+    int slot = store.slots().slotOf(destination);
+    return store.ledgers().all().stream()
+        .sorted(Comparator.comparing(ledger -> Keys.nameOrEmpty(ledger.table())))
+        .map(ledger -> ledger.progress(slot))
+        .toList();
+  }
+
+  @Override
+  public Progress progress(String destination, TableName table) {
+    return store.ledgers().get(table).progress(store.slots().slotOf(destination));
+  }
+
+  @Override
+  public void onAppend(Consumer<TableName> listener) {
+    store.onAppend(listener);
+  }
+
+  /** Commits what is waiting and closes the store. */
+  @Override
+  public void close() throws IOException {
+    try {
+      writer.stop();
+      trimmer.stop();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    store.close();
+    directory.close();
+  }
+
+  private void requireWritable() throws Refusal {
+    if (writer.fault() != null) {
+      throw writer.refusal();
+    }
+  }
+
+  /** The records of one read. */
+  private static final class Page {
+    final List<QueuedRecord> records = new ArrayList<>();
+    private final int maxRecords;
+    private long bytesLeft;
+    private @Nullable Envelope counted;
+
+    Page(int maxRecords, long maxBytes) {
+      this.maxRecords = maxRecords;
+      this.bytesLeft = maxBytes;
+    }
+
+    boolean take(QueuedRecord record) {
+      bytesLeft -= record.payload().length;
+      if (!record.envelope().equals(counted)) {
+        counted = record.envelope();
+        bytesLeft -= counted.bytes();
+      }
+      if (bytesLeft < 0 && !records.isEmpty()) {
+        return false;
+      }
+      records.add(record);
+      return records.size() < maxRecords;
+    }
+  }
+}
