@@ -38,7 +38,7 @@ public record ForwardSettings(
           Duration.ofMillis(100),
           32,
           8 * Sizes.MB,
-          16,
+          32,
           Duration.ofSeconds(60),
           Duration.ofMinutes(5),
           Duration.ofSeconds(60),

@@ -147,7 +147,9 @@ public final class Intake {
     try {
       ingest.queue().admitDeadLetter(table, pending.keptBytes() + keep.bytes());
     } catch (Refusal noRoom) {
-      return dropOrRefuse(table, 1, noRoom);
+      return noRoom.kind() == Refusal.Kind.NO_TABLE
+          ? keepOrRefuse(null, envelope, payload, noRoom)
+          : dropOrRefuse(table, 1, noRoom);
     }
     pending.add(keep);
     return new Verdict.Kept(why);

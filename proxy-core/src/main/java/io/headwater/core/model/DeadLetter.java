@@ -28,4 +28,9 @@ public record DeadLetter(
   public DeadLetter {
     reason = Text.shorten(reason, MAX_REASON_CHARS);
   }
+
+  /** Its size, roughly. */
+  public long bytes() {
+    return payload.length + envelope.bytes() + reason.length();
+  }
 }

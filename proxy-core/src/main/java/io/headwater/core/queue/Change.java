@@ -25,7 +25,7 @@ public sealed interface Change {
   record Keep(DeadLetter letter) implements Change {
     @Override
     public long bytes() {
-      return letter.payload().length + letter.envelope().bytes() + letter.reason().length();
+      return letter.bytes();
     }
   }
 
@@ -42,7 +42,12 @@ public sealed interface Change {
    */
   record Deliver(
       String destination, TableName table, SequenceRange range, List<DeadLetter> rejected)
-      implements Change {}
+      implements Change {
+    @Override
+    public long bytes() {
+      return rejected.stream().mapToLong(DeadLetter::bytes).sum();
+    }
+  }
 
   /** Gives up on those records in a range that a destination has not settled, and counts them. */
   record Discard(String destination, TableName table, SequenceRange range, DiscardReason reason)

@@ -1,0 +1,75 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.model.Sizes;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SequenceRange;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Writes a lane's progress to the queue, one write at a time and until it succeeds. Delivery need
+ * not wait for it: progress lost to a crash costs duplicates, not data.
+ */
+final class CursorSaver {
+  private static final long RETRY_MILLIS = 500;
+  private static final int MAX_UNSAVED_CHANGES = 1000;
+  private static final long MAX_UNSAVED_BYTES = 512L * Sizes.KB;
+
+  private final RecordQueue queue;
+  private final Context context;
+  private final Runnable onSaved;
+  private final List<Change> unsaved = new ArrayList<>();
+  private int writing;
+
+  CursorSaver(RecordQueue queue, Context context, Runnable onSaved) {
+    this.queue = queue;
+    this.context = context;
+    this.onSaved = onSaved;
+  }
+
+  void save(Change change) {
+    int last = unsaved.size() - 1;
+    if (last >= writing
+        && unsaved.get(last) instanceof Change.Deliver before
+        && change instanceof Change.Deliver next
+        && before.range().last() + 1 == next.range().first()
+        && next.rejected().isEmpty()) {
+      SequenceRange both = new SequenceRange(before.range().first(), next.range().last());
+      unsaved.set(
+          last, new Change.Deliver(before.destination(), before.table(), both, before.rejected()));
+    } else {
+      unsaved.add(change);
+    }
+    if (writing == 0) {
+      write();
+    }
+  }
+
+  boolean isSaved() {
+    return unsaved.isEmpty();
+  }
+
+  /** Whether the lane must wait for the disk before it reads more. */
+  boolean isFull() {
+    return unsaved.size() >= MAX_UNSAVED_CHANGES
+        || unsaved.stream().mapToLong(Change::bytes).sum() >= MAX_UNSAVED_BYTES;
+  }
+
+  private void write() {
+    writing = unsaved.size();
+    Future.fromCompletionStage(queue.write(List.copyOf(unsaved)), context)
+        .onFailure(refused -> context.owner().setTimer(RETRY_MILLIS, timer -> write()))
+        .onSuccess(
+            done -> {
+              unsaved.subList(0, writing).clear();
+              writing = 0;
+              if (!unsaved.isEmpty()) {
+                write();
+              }
+              onSaved.run();
+            });
+  }
+}

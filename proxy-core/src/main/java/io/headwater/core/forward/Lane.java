@@ -1,0 +1,336 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SequenceRange;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Future;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One table's way to one destination. Every event ends in {@link #step}, which does what is due.
+ *
+ * <pre>
+ * Closed -> InLine -> Opening -> Open -> Closed    drained: idle, old, or another table's turn
+ *                        |        |
+ *                        +--------+----> Resting -> Closed    after a failure
+ * </pre>
+ */
+final class Lane {
+  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+
+  /** How long a stream is kept while other tables wait for one, when busy and when idle. */
+  private static final long BUSY_TURN_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+  private static final long IDLE_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  private sealed interface Link {}
+
+  private record Closed() implements Link {}
+
+  private record InLine() implements Link {}
+
+  private record Opening(CompletableFuture<TableStream> attempt, long deadlineNanos)
+      implements Link {}
+
+  private record Open(Window window) implements Link {}
+
+  private record Resting(long untilNanos) implements Link {}
+
+  private final TableName table;
+  private final Outlet outlet;
+  private final ForwardSettings settings;
+  private final Alarm alarm;
+  private final CursorSaver saver;
+  private final Backoff backoff;
+  private final BadRowSearch search;
+  private final BatchSize batchSize;
+  private Link link = new Closed();
+  private long firstUnconfirmed = 1;
+  private long firstUnsent = 1;
+  private OptionalLong flushDueNanos = OptionalLong.empty();
+  private boolean stopping;
+
+  Lane(TableName table, Outlet outlet) {
+    this.table = table;
+    this.outlet = outlet;
+    this.settings = outlet.settings();
+    this.alarm = new Alarm(outlet.context().owner(), this::step);
+    this.saver = new CursorSaver(outlet.queue(), outlet.context(), this::step);
+    this.backoff = new Backoff(settings.maxBackoff());
+    this.search = new BadRowSearch(settings.batchRecords());
+    this.batchSize =
+        new BatchSize(
+            Math.min(settings.batchBytes(), outlet.destination().maxBatchBytes()),
+            settings.ackTimeout());
+  }
+
+  void step() {
+    if (link instanceof Resting resting && alarm.isDue(resting.untilNanos())) {
+      link = new Closed();
+    }
+    if (link instanceof Closed) {
+      if (unsent() == null) {
+        outlet.troubles().cleared(table);
+      } else if (!stopping) {
+        link = new InLine();
+        outlet.pool().requestStream(this);
+      }
+    } else if (link instanceof Opening opening && alarm.isDue(opening.deadlineNanos())) {
+      timedOut("no stream opened within " + settings.connectTimeout().toMillis() + "ms");
+    } else if (link instanceof Open open) {
+      stepOpen(open.window());
+    }
+  }
+
+  /** Called by the pool, when this lane has its place. */
+  void open() {
+    Opening opening =
+        new Opening(
+            outlet.destination().open(table),
+            System.nanoTime() + settings.connectTimeout().toNanos());
+    link = opening;
+    afterThisStep(opening.attempt(), result -> opened(opening, result));
+    outlet.context().runOnContext(later -> step());
+  }
+
+  /** Sends nothing more. What is in flight can still be confirmed. */
+  void stop() {
+    stopping = true;
+  }
+
+  boolean isAtRest() {
+    return saver.isSaved() && !(link instanceof Open open && !open.window().isEmpty());
+  }
+
+  private void opened(Opening opening, AsyncResult<TableStream> result) {
+    if (!link.equals(opening)) {
+      if (result.succeeded()) {
+        result.result().close();
+      }
+    } else if (result.succeeded()) {
+      link = new Open(new Window(result.result(), outlet.pool()));
+      // What waited for the stream need not wait for a flush too.
+      flushDueNanos = OptionalLong.of(System.nanoTime());
+      step();
+    } else {
+      failed(DeliveryFailure.from(result.cause()));
+    }
+  }
+
+  private void stepOpen(Window window) {
+    if (!window.isEmpty()
+        && alarm.isDue(window.progressNanos() + settings.ackTimeout().toNanos())) {
+      batchSize.timedOut();
+      timedOut("no ack came within " + settings.ackTimeout().toMillis() + "ms");
+      return;
+    }
+    SequenceRange unsent = unsent();
+    window.retiring = window.retiring || shouldRetire(window, unsent == null && window.isEmpty());
+    if (window.retiring && window.isEmpty()) {
+      window.close();
+      release(new Closed());
+    } else if (unsent != null
+        && !window.retiring
+        && !stopping
+        && isBatchDue(unsent)
+        && hasRoom(window)) {
+      read(window, unsent);
+    }
+  }
+
+  private boolean shouldRetire(Window window, boolean idle) {
+    if (idle && alarm.isDue(window.progressNanos() + settings.idleTimeout().toNanos())) {
+      return true;
+    }
+    if (!idle && window.isEmpty() && !window.hasConfirmed()) {
+      // Every stream carries at least one batch, or short turns could starve a table.
+      return false;
+    }
+    if (alarm.isDue(window.openedNanos + outlet.streamAge().nanos())) {
+      outlet.streamAge().replaced();
+      return true;
+    }
+    if (outlet.pool().needsAStream()
+        && alarm.isDue(window.openedNanos + (idle ? IDLE_TURN_NANOS : BUSY_TURN_NANOS))) {
+      outlet.pool().offerStream(this);
+      return true;
+    }
+    return false;
+  }
+
+  private @Nullable SequenceRange unsent() {
+    Progress progress = outlet.queue().progress(outlet.name(), table);
+    firstUnsent = progress.settled().nextMissing(firstUnsent);
+    return firstUnsent > progress.lastSequence()
+        ? null
+        : new SequenceRange(firstUnsent, progress.lastSequence());
+  }
+
+  private boolean isBatchDue(SequenceRange unsent) {
+    if (flushDueNanos.isEmpty()) {
+      flushDueNanos = OptionalLong.of(System.nanoTime() + settings.flushPeriod().toNanos());
+    }
+    return unsent.size() >= search.maxRecords(unsent.first())
+        || alarm.isDue(flushDueNanos.getAsLong());
+  }
+
+  private boolean hasRoom(Window window) {
+    int maxBatches = search.isCareful(firstUnconfirmed) ? 1 : settings.windowBatches();
+    return window.size() < maxBatches
+        && !saver.isFull()
+        && outlet.pool().tryBeginRead(this, window.isEmpty());
+  }
+
+  private void read(Window window, SequenceRange unsent) {
+    int maxRecords = search.maxRecords(unsent.first());
+    int maxBytes = batchSize.bytes();
+    outlet
+        .worker()
+        .executeBlocking(() -> outlet.reader().read(table, unsent, maxRecords, maxBytes))
+        .onComplete(
+            result -> {
+              outlet.pool().endRead();
+              if (isCurrent(window) && result.succeeded()) {
+                send(window, result.result(), unsent);
+              } else if (isCurrent(window)) {
+                failed(
+                    new DeliveryFailure(
+                        DeliveryFailure.Problem.OTHER,
+                        "the queue cannot be read: " + result.cause().getMessage(),
+                        "Check the gateway's disk."));
+              }
+              carryOn();
+            });
+  }
+
+  private void send(Window window, Batch batch, SequenceRange wanted) {
+    firstUnsent = Math.max(firstUnsent, batch.range().last() + 1);
+    if (batch.range().last() == wanted.last()) {
+      flushDueNanos = OptionalLong.empty();
+    }
+    Window.Sent sent = window.add(batch);
+    afterThisStep(
+        batch.rows().isEmpty()
+            ? CompletableFuture.completedFuture(List.of())
+            : window.stream.send(batch.rows()),
+        (AsyncResult<List<RejectedRow>> result) -> {
+          if (isCurrent(window) && result.succeeded()) {
+            sent.answer = result.result();
+            confirm(window);
+          } else if (isCurrent(window)) {
+            failed(DeliveryFailure.from(result.cause()));
+          }
+        });
+  }
+
+  private void confirm(Window window) {
+    for (Window.Sent sent = window.pollAnswered(); sent != null; sent = window.pollAnswered()) {
+      settle(sent.batch, Objects.requireNonNull(sent.answer));
+      search.confirmed();
+      batchSize.confirmedAfter(System.nanoTime() - sent.sentNanos);
+    }
+    carryOn();
+  }
+
+  private void settle(Batch batch, List<RejectedRow> rejected) {
+    firstUnconfirmed = batch.range().last() + 1;
+    backoff.reset();
+    outlet.troubles().cleared(table);
+    if (batch.lost()) {
+      LOG.error(
+          "Records are missing from the disk: table={} first={} last={}",
+          table,
+          batch.range().first(),
+          batch.range().last());
+      saver.save(
+          new Change.Discard(outlet.name(), table, batch.range(), DiscardReason.DAMAGED_DISK));
+      return;
+    }
+    List<DeadLetter> letters = new ArrayList<>(batch.unfit());
+    rejected.forEach(
+        row ->
+            letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason())));
+    saver.save(new Change.Deliver(outlet.name(), table, batch.range(), letters));
+  }
+
+  private void timedOut(String detail) {
+    outlet.destination().suspectConnection();
+    failed(
+        new DeliveryFailure(
+            DeliveryFailure.Problem.TIMEOUT,
+            detail,
+            "Check the uplink. Records are held and delivery is retried."));
+  }
+
+  private void failed(DeliveryFailure failure) {
+    List<Batch> unconfirmed = List.of();
+    boolean routine = false;
+    if (link instanceof Open open) {
+      Window window = open.window();
+      unconfirmed = window.close();
+      if (failure.problem() == DeliveryFailure.Problem.ROTATED) {
+        routine = window.hasConfirmed();
+        outlet.streamAge().serverEndedAt(System.nanoTime() - window.openedNanos);
+      }
+    }
+    if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW && !unconfirmed.isEmpty()) {
+      searchOn(unconfirmed, failure);
+      routine = true;
+    }
+    firstUnsent = firstUnconfirmed;
+    if (routine) {
+      release(new Closed());
+    } else {
+      outlet.troubles().failed(table, failure);
+      release(new Resting(System.nanoTime() + backoff.nextNanos(failure.problem().kind())));
+    }
+  }
+
+  private void searchOn(List<Batch> rejected, DeliveryFailure failure) {
+    Batch first = rejected.get(0);
+    SequenceRange range =
+        new SequenceRange(first.range().first(), rejected.get(rejected.size() - 1).range().last());
+    int rows = rejected.stream().mapToInt(batch -> batch.rows().size()).sum();
+    if (search.proves(range, rejected.size(), rows) && first.rows().size() == 1) {
+      settle(first, List.of(new RejectedRow(0, failure.detail())));
+    }
+  }
+
+  private void release(Link next) {
+    link = next;
+    outlet.pool().releaseStream(this);
+    outlet.context().runOnContext(later -> carryOn());
+  }
+
+  /** Lanes that waited go first, so that a busy table cannot keep the reader. */
+  private void carryOn() {
+    outlet.pool().wakeReaders();
+    step();
+  }
+
+  private boolean isCurrent(Window window) {
+    return link instanceof Open open && open.window() == window;
+  }
+
+  /** Handles an outcome on the event loop, and never inside the call that asked for it. */
+  private <T> void afterThisStep(CompletableFuture<T> outcome, Consumer<AsyncResult<T>> handler) {
+    Future.fromCompletionStage(outcome)
+        .onComplete(result -> outlet.context().runOnContext(later -> handler.accept(result)));
+  }
+}

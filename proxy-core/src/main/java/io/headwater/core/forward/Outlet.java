@@ -1,0 +1,19 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.Destination;
+import io.headwater.core.queue.RecordQueue;
+import io.vertx.core.Context;
+import io.vertx.core.WorkerExecutor;
+
+/** What all the lanes of one destination share. */
+record Outlet(
+    String name,
+    Destination destination,
+    ForwardSettings settings,
+    RecordQueue queue,
+    Context context,
+    WorkerExecutor worker,
+    BatchReader reader,
+    StreamPool pool,
+    StreamAge streamAge,
+    Troubles troubles) {}

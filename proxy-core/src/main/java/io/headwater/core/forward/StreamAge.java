@@ -1,0 +1,41 @@
+package io.headwater.core.forward;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The age at which a stream is drained and replaced. A server that ends a stream itself costs a
+ * window of duplicates, so its timer is learned from the first time, and beaten from then on.
+ */
+final class StreamAge {
+  private static final long SHORTEST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+  /** A life shorter than this may have been a server's restart rather than its timer. */
+  private static final long DOUBTFUL_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  private static final int REPLACEMENTS_BEFORE_DOUBT = 50;
+
+  private final long configuredNanos;
+  private long nanos;
+  private int replacements;
+
+  StreamAge(Duration configured) {
+    this.configuredNanos = configured.toNanos();
+    this.nanos = configuredNanos;
+  }
+
+  long nanos() {
+    return nanos;
+  }
+
+  void serverEndedAt(long ageNanos) {
+    nanos = Math.min(configuredNanos, Math.max(SHORTEST_NANOS, ageNanos / 3 * 2));
+    replacements = 0;
+  }
+
+  void replaced() {
+    if (nanos < DOUBTFUL_NANOS && ++replacements >= REPLACEMENTS_BEFORE_DOUBT) {
+      nanos = configuredNanos;
+    }
+  }
+}

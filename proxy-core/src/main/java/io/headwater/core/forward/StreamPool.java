@@ -1,0 +1,85 @@
+package io.headwater.core.forward;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Shares out a destination's streams, its window and its reader among the lanes, in turn. */
+final class StreamPool {
+  private final int maxStreams;
+  private final long windowBytes;
+  private final Set<Lane> holders = new LinkedHashSet<>();
+  private final Set<Lane> yielding = new HashSet<>();
+  private final Deque<Lane> waitingForStream = new ArrayDeque<>();
+  private final Set<Lane> waitingToRead = new LinkedHashSet<>();
+  private long inFlightBytes;
+  private boolean reading;
+
+  StreamPool(int maxStreams, long windowBytes) {
+    this.maxStreams = maxStreams;
+    this.windowBytes = windowBytes;
+  }
+
+  /** Calls {@link Lane#open} when it is the lane's turn. */
+  void requestStream(Lane lane) {
+    if (holders.size() < maxStreams) {
+      holders.add(lane);
+      lane.open();
+    } else {
+      waitingForStream.add(lane);
+      List.copyOf(holders).forEach(Lane::step);
+    }
+  }
+
+  void releaseStream(Lane lane) {
+    holders.remove(lane);
+    yielding.remove(lane);
+    Lane next = waitingForStream.poll();
+    if (next != null) {
+      holders.add(next);
+      next.open();
+    }
+  }
+
+  /** Whether more lanes wait for a stream than have offered to give theirs up. */
+  boolean needsAStream() {
+    return waitingForStream.size() > yielding.size();
+  }
+
+  void offerStream(Lane lane) {
+    yielding.add(lane);
+  }
+
+  /**
+   * Takes the reader, or has the lane stepped when that may succeed. A lane with nothing in flight
+   * may go past the window, up to twice it, so that a stalled table cannot shut the others out.
+   */
+  boolean tryBeginRead(Lane lane, boolean hasNothingInFlight) {
+    if (reading || inFlightBytes >= (hasNothingInFlight ? 2 : 1) * windowBytes) {
+      waitingToRead.add(lane);
+      return false;
+    }
+    reading = true;
+    return true;
+  }
+
+  void endRead() {
+    reading = false;
+  }
+
+  void addInFlight(long bytes) {
+    inFlightBytes += bytes;
+  }
+
+  /** Gives the lanes that waited to read another try, longest wait first. */
+  void wakeReaders() {
+    if (!reading && !waitingToRead.isEmpty()) {
+      List<Lane> waited = List.copyOf(waitingToRead);
+      waitingToRead.clear();
+      waited.forEach(Lane::step);
+    }
+  }
+}

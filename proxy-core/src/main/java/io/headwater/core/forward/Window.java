@@ -1,0 +1,88 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.TableStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An open stream and its unconfirmed batches, oldest first. */
+final class Window {
+  final TableStream stream;
+  final long openedNanos = System.nanoTime();
+  private final StreamPool pool;
+  private final Deque<Sent> batches = new ArrayDeque<>();
+  private long progressNanos = openedNanos;
+  private boolean hasConfirmed;
+
+  /** Set when the stream takes no more batches, and closes once it is drained. */
+  boolean retiring;
+
+  /** A batch in flight. */
+  static final class Sent {
+    final Batch batch;
+    final long sentNanos = System.nanoTime();
+
+    /** Null until the destination has answered. */
+    @Nullable List<RejectedRow> answer;
+
+    Sent(Batch batch) {
+      this.batch = batch;
+    }
+  }
+
+  Window(TableStream stream, StreamPool pool) {
+    this.stream = stream;
+    this.pool = pool;
+  }
+
+  Sent add(Batch batch) {
+    Sent sent = new Sent(batch);
+    if (batches.isEmpty()) {
+      progressNanos = sent.sentNanos;
+    }
+    batches.add(sent);
+    pool.addInFlight(batch.memoryBytes());
+    return sent;
+  }
+
+  /** Takes out the oldest batch, if it has its answer. */
+  @Nullable Sent pollAnswered() {
+    Sent oldest = batches.peek();
+    if (oldest == null || oldest.answer == null) {
+      return null;
+    }
+    batches.remove();
+    pool.addInFlight(-oldest.batch.memoryBytes());
+    progressNanos = System.nanoTime();
+    hasConfirmed = true;
+    return oldest;
+  }
+
+  boolean hasConfirmed() {
+    return hasConfirmed;
+  }
+
+  /** When the last ack came, or the first batch went out since. */
+  long progressNanos() {
+    return progressNanos;
+  }
+
+  int size() {
+    return batches.size();
+  }
+
+  boolean isEmpty() {
+    return batches.isEmpty();
+  }
+
+  /** Ends the stream, and returns what was left unconfirmed. */
+  List<Batch> close() {
+    List<Batch> unconfirmed = batches.stream().map(sent -> sent.batch).toList();
+    unconfirmed.forEach(batch -> pool.addInFlight(-batch.memoryBytes()));
+    batches.clear();
+    stream.close();
+    return unconfirmed;
+  }
+}
