@@ -1,0 +1,87 @@
+package io.headwater.core.forward;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.queue.SequenceRange;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class PacingTest {
+  @Test
+  void backoffDoublesWithJitterUpToItsLimit() {
+    Backoff backoff = new Backoff(Duration.ofSeconds(30));
+    List<Long> millis =
+        Stream.generate(() -> backoff.nextNanos(DeliveryFailure.Kind.PASSING) / 1_000_000)
+            .limit(40)
+            .toList();
+    assertThat(millis.get(0)).isBetween(100L, 200L);
+    assertThat(millis.get(3)).isBetween(800L, 1600L);
+    assertThat(millis.subList(8, 40)).allMatch(wait -> wait >= 15_000 && wait <= 30_000);
+    assertThat(Set.copyOf(millis.subList(8, 40))).hasSizeGreaterThan(10);
+
+    backoff.reset();
+    assertThat(backoff.nextNanos(DeliveryFailure.Kind.SETUP) / 1_000_000).isBetween(1000L, 2000L);
+  }
+
+  @Test
+  void batchesShrinkOnASlowUplinkAndGrowOnlyOnQuickAcks() {
+    BatchSize size = new BatchSize(512 * Sizes.KB, Duration.ofSeconds(60));
+    size.timedOut();
+    size.confirmedAfter(Duration.ofSeconds(20).toNanos());
+    assertThat(size.bytes()).isEqualTo(128 * Sizes.KB);
+    for (int i = 0; i < 5; i++) {
+      size.confirmedAfter(Duration.ofSeconds(1).toNanos());
+    }
+    assertThat(size.bytes()).isEqualTo(512 * Sizes.KB);
+  }
+
+  @Test
+  void aServersTimerIsLearnedButOneEarlyEndIsForgotten() {
+    StreamAge age = new StreamAge(Duration.ofMinutes(5));
+    age.serverEndedAt(Duration.ofMinutes(3).toNanos());
+    IntStream.range(0, 100).forEach(i -> age.replaced());
+    assertThat(age.nanos()).isEqualTo(Duration.ofMinutes(2).toNanos());
+
+    age.serverEndedAt(Duration.ofSeconds(3).toNanos());
+    assertThat(age.nanos()).isEqualTo(Duration.ofSeconds(2).toNanos());
+    IntStream.range(0, 100).forEach(i -> age.replaced());
+    assertThat(age.nanos()).isEqualTo(Duration.ofMinutes(5).toNanos());
+  }
+
+  @Test
+  void theSearchFindsExactlyTheBadRowsInLogarithmicStreams() {
+    Random random = new Random(11);
+    for (int round = 0; round < 200; round++) {
+      Set<Long> bad = new TreeSet<>();
+      random.longs(1 + random.nextInt(6), 1, 4097).forEach(bad::add);
+      BadRowSearch search = new BadRowSearch(512);
+      assertThat(search.proves(new SequenceRange(1, 4096), 8, 4096)).isFalse();
+      List<Long> found = new ArrayList<>();
+      int streams = 0;
+      for (long next = 1; next <= 4096; ) {
+        SequenceRange batch =
+            new SequenceRange(next, Math.min(4096, next + search.maxRecords(next) - 1));
+        if (bad.stream().noneMatch(row -> row >= batch.first() && row <= batch.last())) {
+          search.confirmed();
+          next = batch.last() + 1;
+          continue;
+        }
+        streams++;
+        if (search.proves(batch, 1, (int) batch.size())) {
+          found.add(next++);
+        }
+      }
+      assertThat(found).containsExactlyElementsOf(bad);
+      assertThat(streams).isLessThanOrEqualTo(bad.size() * 10);
+    }
+  }
+}

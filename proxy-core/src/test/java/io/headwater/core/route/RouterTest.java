@@ -1,0 +1,76 @@
+package io.headwater.core.route;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.model.Format;
+import io.headwater.core.model.TableName;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RouterTest {
+  private static final List<Route> ROUTES =
+      List.of(
+          new Route(new SourcePattern("homeassistant/#"), null, Format.JSON),
+          new Route(
+              new SourcePattern("tele/+/SENSOR"), new TableName("main.iot.sensors"), Format.JSON),
+          new Route(new SourcePattern("tele/#"), new TableName("main.iot.blobs"), Format.RAW),
+          new Route(new SourcePattern("main.iot.old"), new TableName("main.iot.new"), Format.JSON));
+
+  @ParameterizedTest
+  @CsvSource({
+    "tele/a/SENSOR,     '',            main.iot.sensors,  JSON",
+    "tele/a/STATE,      '',            main.iot.blobs,    RAW",
+    "tele/a/STATE,      main.iot.mine, main.iot.mine,     JSON",
+    "homeassistant/x,   main.iot.mine, main.iot.mine,     JSON",
+    "main.iot.old,      '',            main.iot.new,      JSON",
+    "my-cat.iot_2.T,    '',            my-cat.iot_2.T,    JSON",
+    "main.iot,          '',            main.iot.messages, RAW",
+    "a.b.c.d,           '',            main.iot.messages, RAW",
+    "a/b.c.d,           '',            main.iot.messages, RAW",
+  })
+  void takesTheHeaderThenTheFirstRouteThenTheSourceThenTheUnroutedTable(
+      String source, String named, String table, Format format) {
+    Target target = new Router(ROUTES, new TableName("main.iot.messages")).route(source, named);
+    assertThat(((Target.Table) target).table().name()).isEqualTo(table);
+    assertThat(target.routing().format()).isEqualTo(format);
+  }
+
+  @Test
+  void saysWhyAMessageHasNoTable() {
+    Router router = new Router(ROUTES, null);
+    assertThat(router.route("homeassistant", "")).isInstanceOf(Target.Ignore.class);
+    assertThat(((Target.None) router.route("line\nbreak", "")).reason())
+        .contains("'line\\u000abreak'");
+    assertThat(((Target.None) router.route("a.b.c", "readings")).reason())
+        .contains("'readings'", "catalog.schema.table");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a/+, a/b, true",
+    "a/+, a/, true",
+    "a/+, a, false",
+    "a/+, a/b/c, false",
+    "a/#, a, true",
+    "a/#, a/b/c, true",
+    "a/#, ab, false",
+    "'#', /, true",
+    "a/b, a/b/, false",
+    "+/+, /a, true",
+    "a, ab, false"
+  })
+  void matchesAsMqttDoes(String pattern, String source, boolean matches) {
+    assertThat(new SourcePattern(pattern).matches(source)).isEqualTo(matches);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "a/#/b", "a#", "a+/b", "a/*"})
+  void refusesWhatIsNoPattern(String pattern) {
+    assertThatThrownBy(() -> new SourcePattern(pattern))
+        .isInstanceOf(IllegalArgumentException.class);
+  }
+}

@@ -1,0 +1,178 @@
+package io.headwater.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.SourcePattern;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The core's ingest on the real queue. */
+class IngestTest {
+  private static final String TABLE = "main.iot.readings";
+
+  @TempDir Path directory;
+  private QueueFixture fixture;
+
+  @BeforeEach
+  void open() throws IOException {
+    fixture =
+        new QueueFixture(
+            directory, new QueueSettings(4 * Sizes.MB, QueueSettings.Compression.ZSTD, 3));
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    fixture.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "MQTT,  main.iot.readings, Kept,    UNDECODABLE",
+    "KAFKA, main.iot.readings, Kept,    UNDECODABLE",
+    "HTTP,  main.iot.readings, Refused, UNDECODABLE",
+    "MQTT,  no/table,          Kept,    NO_TABLE",
+    "KAFKA, no-table,          Refused, NO_TABLE",
+    "HTTP,  no/table,          Refused, NO_TABLE",
+  })
+  void aBadMessageIsKeptWhereItsSenderCannotBeTold(
+      Protocol protocol, String source, String fate, String cause) {
+    Verdict verdict = send(fixture.ingest(), protocol, source, "{\"good\":1}{\"cut\":");
+
+    assertThat(verdict.getClass().getSimpleName()).isEqualTo(fate);
+    assertThat(fixture.records(TABLE)).isEmpty();
+    if (verdict instanceof Verdict.Refused refused) {
+      assertThat(refused.why().kind().name()).isEqualTo(cause);
+      assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+    } else {
+      assertThat(fixture.counts()).isEqualTo(new Counts(1, 0, 0, 1, 0));
+      assertThat(fixture.deadLetters().get(0).cause().name()).isEqualTo(cause);
+      assertThat(fixture.deadLetters().get(0).payload())
+          .asString(UTF_8)
+          .isEqualTo("{\"good\":1}{\"cut\":");
+    }
+  }
+
+  @Test
+  void eachMessageOfABurstGoesToTheTableInItsOwnHeader() {
+    Intake intake = fixture.ingest().begin(new Sender(Protocol.MQTT, "d"));
+    intake.add(message(TABLE, "{\"n\":1}", Header.of("X-Databricks-Zerobus-Table-Name", "a.b.c")));
+    intake.add(message(TABLE, "{\"n\":2}"));
+    intake.add(
+        message(TABLE, "[{\"n\":3},{\"n\":4}]", Header.of("scst_targetDestination", "a.b.c")));
+    intake.commit().join();
+
+    assertThat(fixture.payloads("a.b.c")).containsExactly("{\"n\":1}", "{\"n\":3}", "{\"n\":4}");
+    assertThat(fixture.payloads(TABLE)).containsExactly("{\"n\":2}");
+    assertThat(
+            Stream.concat(fixture.records("a.b.c").stream(), fixture.records(TABLE).stream())
+                .map(QueuedRecord::id))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void emptyAndIgnoredMessagesAreCountedApartEvenWhenFull() {
+    Router router =
+        new Router(List.of(new Route(new SourcePattern("skip/#"), null, Format.JSON)), null);
+    Ingest ingest = fixture.ingest(router, Limits.DEFAULTS);
+    fixture.fill();
+
+    assertThat(send(ingest, Protocol.MQTT, "skip/this", "not JSON"))
+        .isEqualTo(new Verdict.Ignored());
+    assertThat(send(ingest, Protocol.MQTT, "no/table", "")).isEqualTo(new Verdict.Accepted(0));
+    assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, "{}"))).isEqualTo(Refusal.Kind.FULL);
+    assertThat(ingest.tally().get(Tally.Outcome.IGNORED)).isEqualTo(1);
+    assertThat(ingest.tally().get(Tally.Outcome.EMPTY)).isEqualTo(1);
+    assertThat(fixture.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void dropNewSaysSuccessAndCountsTheRecordsAsDiscarded() throws IOException {
+    fixture.fill();
+    Ingest ingest =
+        new Ingest(
+            fixture.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.DROP_NEW);
+    assertThat(send(ingest, Protocol.HTTP, TABLE, "[{},{}]")).isEqualTo(new Verdict.Accepted(2));
+    fixture.restart();
+
+    Progress progress = fixture.queue().progress(QueueFixture.DESTINATION, new TableName(TABLE));
+    assertThat(progress.counts()).isEqualTo(new Counts(2, 0, 0, 0, 2));
+    assertThat(progress.discards()).isEqualTo(Map.of(DiscardReason.QUEUE_FULL, 2L));
+  }
+
+  @Test
+  void deadLettersPastATenthOfTheQuotaPushBackOnlyTheirSources() {
+    Ingest ingest = fixture.ingest();
+    String garbage = "x".repeat(150 * Sizes.KB);
+    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
+    assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, garbage))).isEqualTo(Refusal.Kind.FULL);
+    assertThat(send(ingest, Protocol.MQTT, TABLE, "{}")).isEqualTo(new Verdict.Accepted(1));
+  }
+
+  @Test
+  void aTablePastTheLimitIsNoTable() {
+    Ingest ingest = fixture.ingest();
+    for (String table : List.of("a.a.a", "b.b.b", "c.c.c", "a.a.a")) {
+      assertThat(send(ingest, Protocol.HTTP, table, "{}")).isEqualTo(new Verdict.Accepted(1));
+    }
+    assertThat(refusal(send(ingest, Protocol.HTTP, "d.d.d", "{}")))
+        .isEqualTo(Refusal.Kind.NO_TABLE);
+    assertThat(send(ingest, Protocol.MQTT, "d.d.d", "{}")).isInstanceOf(Verdict.Kept.class);
+    assertThat(send(ingest, Protocol.MQTT, "e.e.e", "cut {")).isInstanceOf(Verdict.Kept.class);
+    assertThat(fixture.deadLetters()).extracting(DeadLetter::table).containsExactly(null, null);
+  }
+
+  @Test
+  void takesNothingOnceStopping() {
+    Ingest ingest = fixture.ingest();
+    ingest.stopTaking();
+    assertThat(refusal(send(ingest, Protocol.HTTP, TABLE, "{}")))
+        .isEqualTo(Refusal.Kind.UNAVAILABLE);
+  }
+
+  private static Refusal.Kind refusal(Verdict verdict) {
+    return ((Verdict.Refused) verdict).why().kind();
+  }
+
+  private static Verdict send(Ingest ingest, Protocol protocol, String source, String payload) {
+    Intake intake = ingest.begin(new Sender(protocol, "device"));
+    Verdict verdict = intake.add(message(source, payload));
+    intake.commit().join();
+    return verdict;
+  }
+
+  private static Message message(String source, String payload, Header... headers) {
+    return new Message(source, null, List.of(headers), payload.getBytes(UTF_8));
+  }
+}

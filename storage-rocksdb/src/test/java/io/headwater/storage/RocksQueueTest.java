@@ -1,0 +1,227 @@
+package io.headwater.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.SequenceRange;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RocksQueueTest {
+  private static final TableName TABLE = new TableName("main.iot.readings");
+
+  @TempDir Path directory;
+
+  @Test
+  void keepsEveryPartOfAnEnvelopeAcrossARestart() throws IOException {
+    Envelope plain = QueueFixture.envelope("a");
+    Envelope full =
+        new Envelope(
+            new Sender(Protocol.KAFKA, "prodücer"),
+            "topic 🌡",
+            List.of(new Header(Envelope.KEY_HEADER, new byte[] {0, -1}), Header.of("unit", "°C")),
+            new Routing("x.y.z", "tele/#", Format.RAW, List.of("main", "other")),
+            new Receipt(-5, new UUID(7, 8), Long.MAX_VALUE, Receipt.ClockState.UNSYNCED));
+    List<QueuedRecord> written = new ArrayList<>();
+    for (Envelope envelope : List.of(plain, full, full, plain)) {
+      RecordId id = new RecordId(new UUID(1, written.size() / 3), 100 - written.size());
+      written.add(
+          new QueuedRecord(written.size() + 1, id, envelope, new byte[] {(byte) written.size()}));
+    }
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      fixture
+          .queue()
+          .write(
+              written.stream()
+                  .<Change>map(
+                      r ->
+                          new Change.Enqueue(
+                              TABLE, RecordGroup.of(r.id(), r.envelope(), r.payload())))
+                  .toList())
+          .join();
+      UUID identity = fixture.queue().id();
+      fixture.restart();
+
+      assertThat(fixture.queue().id()).isEqualTo(identity);
+      assertThat(fixture.records(TABLE.name())).usingRecursiveComparison().isEqualTo(written);
+      assertThat(fixture.queue().read(TABLE, 2, 2, 1000))
+          .extracting(QueuedRecord::sequence)
+          .containsExactly(2L, 3L);
+      assertThat(fixture.queue().read(TABLE, 3, 9, 0))
+          .extracting(QueuedRecord::sequence)
+          .containsExactly(3L);
+    }
+  }
+
+  @Test
+  void refusesASecondUserOfItsDirectory() throws IOException {
+    try (QueueFixture first = new QueueFixture(directory)) {
+      assertThatThrownBy(() -> new QueueFixture(directory))
+          .hasMessageContaining(directory.toRealPath() + " is in use by another Headwater process");
+      assertThat(append(first, 1, 10)).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void refusesANewerFormat() throws IOException {
+    new QueueFixture(directory).close();
+    Path identity = directory.resolve("store.properties");
+    Files.writeString(identity, Files.readString(identity).replace("format=1", "format=2"));
+    assertThatThrownBy(() -> new QueueFixture(directory))
+        .hasMessageContaining("has store format 2, newer than");
+  }
+
+  @Test
+  void givesBackSpaceOnlyBelowTheCursorAndNeverReusesANumber() throws IOException {
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      for (int i = 0; i < 30; i++) {
+        append(fixture, 100, 10_000);
+      }
+      deliver(fixture, QueueFixture.DESTINATION, 1, 2050);
+      await()
+          .atMost(Duration.ofSeconds(60))
+          .until(() -> fixture.queue().usedBytes() < 16 * Sizes.MB);
+      assertThat(fixture.queue().read(TABLE, 2051, 9999, Long.MAX_VALUE)).hasSize(950);
+
+      deliver(fixture, QueueFixture.DESTINATION, 2051, 3000);
+      await()
+          .atMost(Duration.ofSeconds(60))
+          .until(() -> fixture.queue().usedBytes() < 300 * Sizes.KB);
+      fixture.restart();
+      assertThat(fixture.records(TABLE.name())).isEmpty();
+      assertThat(append(fixture, 1, 10)).isEqualTo(3001);
+      assertThat(fixture.counts()).isEqualTo(new Counts(3001, 3000, 1, 0, 0));
+    }
+  }
+
+  @Test
+  void settlingTwiceCountsOnce() throws IOException {
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      append(fixture, 10, 10);
+      QueuedRecord bad = fixture.records(TABLE.name()).get(6);
+      DeadLetter letter =
+          new DeadLetter(
+              bad.id(), bad.envelope(), TABLE, 7, bad.payload(), DeadLetter.Cause.REJECTED, "why");
+      Change deliver =
+          new Change.Deliver(
+              QueueFixture.DESTINATION, TABLE, new SequenceRange(5, 8), List.of(letter));
+      fixture.queue().write(List.of(deliver, deliver)).join();
+      fixture.restart();
+
+      assertThat(fixture.counts()).isEqualTo(new Counts(10, 3, 6, 1, 0));
+      assertThat(fixture.queue().progress(QueueFixture.DESTINATION, TABLE).cursor()).isEqualTo(1);
+      assertThat(fixture.deadLetters()).usingRecursiveComparison().isEqualTo(List.of(letter));
+    }
+  }
+
+  @Test
+  void eachDestinationHasItsOwnCursorAndALaterOneOwesNothingEarlier() throws IOException {
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      append(fixture, 5, 10);
+    }
+    try (RocksQueue queue =
+        open(new DestinationRef("main", false), new DestinationRef("copy", true))) {
+      queue.write(List.of(enqueue(10, new Random(1)))).join();
+      assertThat(queue.progress("main", TABLE).counts()).isEqualTo(new Counts(6, 0, 6, 0, 0));
+      assertThat(queue.progress("copy", TABLE).counts()).isEqualTo(new Counts(1, 0, 1, 0, 0));
+    }
+  }
+
+  @Test
+  void aRenamedDestinationKeepsItsBacklogButItNeverFallsToTheLocalOne() throws IOException {
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      append(fixture, 5, 10);
+      deliver(fixture, QueueFixture.DESTINATION, 1, 2);
+    }
+    try (RocksQueue queue = open(new DestinationRef("databricks", false))) {
+      assertThat(queue.progress("databricks", TABLE).counts()).isEqualTo(new Counts(5, 2, 3, 0, 0));
+    }
+    assertThatThrownBy(() -> open(new DestinationRef("local", true)))
+        .hasMessageContaining("holds 3 records for the destination 'databricks'");
+  }
+
+  @Test
+  void sideStateIsKeptApartByNamespaceAndCanBeRemoved() throws IOException {
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      fixture
+          .queue()
+          .write(
+              List.of(
+                  new Change.SetState("a", "kept", new byte[] {1}),
+                  new Change.SetState("a", "gone", new byte[] {2}),
+                  new Change.SetState("ab", "other", new byte[] {3}),
+                  new Change.SetState("a", "gone", null)))
+          .join();
+      fixture.restart();
+      assertThat(fixture.queue().state("a"))
+          .containsOnlyKeys("kept")
+          .containsEntry("kept", new byte[] {1});
+    }
+  }
+
+  @Test
+  void aValueWithAFlippedBitFailsItsChecksum() throws IOException {
+    byte[] value = new StoredState("a", "b", new byte[] {1, 2, 3}).encode();
+    assertThat(StoredState.decode(value).value()).containsExactly(1, 2, 3);
+    for (int i = 0; i < value.length; i++) {
+      byte[] damaged = value.clone();
+      damaged[i] ^= 4;
+      assertThatThrownBy(() -> StoredState.decode(damaged))
+          .isInstanceOf(DamagedValueException.class);
+    }
+  }
+
+  private RocksQueue open(DestinationRef... destinations) throws IOException {
+    return RocksQueue.open(directory, QueueSettings.DEFAULTS, List.of(destinations));
+  }
+
+  private static long append(QueueFixture fixture, int records, int bytes) {
+    Random random = new Random(records);
+    return fixture
+        .queue()
+        .write(Stream.generate(() -> enqueue(bytes, random)).limit(records).toList())
+        .join();
+  }
+
+  private static Change enqueue(int bytes, Random random) {
+    byte[] noise = new byte[bytes];
+    random.nextBytes(noise);
+    return new Change.Enqueue(
+        TABLE,
+        RecordGroup.of(new RecordId(UUID.randomUUID(), 1), QueueFixture.envelope("a"), noise));
+  }
+
+  private static void deliver(QueueFixture fixture, String destination, long first, long last) {
+    fixture
+        .queue()
+        .write(
+            List.of(
+                new Change.Deliver(destination, TABLE, new SequenceRange(first, last), List.of())))
+        .join();
+  }
+}
