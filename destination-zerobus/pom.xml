@@ -20,5 +20,10 @@
       <groupId>com.databricks</groupId>
       <artifactId>zerobus-ingest-sdk</artifactId>
     </dependency>
+    <!-- The SDK's classes refer to it, but its POM does not. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+    </dependency>
   </dependencies>
 </project>

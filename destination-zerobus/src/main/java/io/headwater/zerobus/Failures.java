@@ -1,0 +1,282 @@
+package io.headwater.zerobus;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.model.TableName;
+import java.time.Instant;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Turns the SDK's error texts, which are all that it gives, into failures with advice.
+ *
+ * <p>A server's message can repeat a sender's field, value or table name. So a text is judged only
+ * by the parts that the SDK or the server put at its very start or end.
+ */
+final class Failures {
+  private static final String TOKEN_REFUSED = "Specified UC token is in invalid format: ";
+  private static final String TOKEN_UNREACHABLE = "Token fetch failed: Network error: ";
+  private static final String INVALID_ARGUMENT = "Invalid argument: ";
+  private static final String UNDECODABLE_RECORD = "Record decoder/encoder error:";
+  private static final String UNDECODABLE_RECORD_CODE = "4044";
+  private static final String ROTATION_CODE = "6002";
+  private static final String RETRIED = "Records are held and delivery is retried.";
+
+  private static final Pattern TOKEN_STATUS =
+      Pattern.compile(
+          "(?:"
+              + TOKEN_REFUSED
+              + "Client|Token fetch failed: Unity catalog server) error \\((\\d{3})\\): (.*)\\.?",
+          Pattern.DOTALL);
+  private static final Pattern OAUTH_ERROR = Pattern.compile("\"error\"\\s*:\\s*\"(\\w+)\"");
+  private static final Pattern GRPC_STATUS =
+      Pattern.compile(
+          "(?:Failed to create stream|Stream is closed): status: (\\w+), message:"
+              + " \"((?:[^\"\\\\]++|\\\\.)*+)\"");
+  private static final Pattern ERROR_CODE =
+      Pattern.compile("Error Code: (\\d+), Error State: \\d+\\.*\\z");
+  private static final Pattern CERTIFICATE_REFUSED =
+      Pattern.compile("invalid peer certificate|received fatal alert|received corrupt message");
+  private static final Pattern NOT_GRPC =
+      Pattern.compile(
+          "grpc-status header missing|protocol error: received message with invalid compression"
+              + " flag");
+  private static final Pattern CONNECTION_LOST =
+      Pattern.compile(
+          "transport error|h2 protocol error|http2 error|connection |error reading a body|operation"
+              + " was canceled");
+
+  private final ZerobusSettings settings;
+  private final Redactor redactor;
+
+  Failures(ZerobusSettings settings) {
+    this.settings = settings;
+    this.redactor = new Redactor(settings);
+  }
+
+  static DeliveryFailure closed() {
+    return new DeliveryFailure(Problem.OTHER, "The stream was closed by this gateway", RETRIED);
+  }
+
+  static DeliveryFailure nativeLibrary(LinkageError error) {
+    return new DeliveryFailure(
+        Problem.OTHER,
+        "The Zerobus SDK's native library did not load: " + error,
+        "Run Headwater on a 64-bit system; on Linux the SDK needs glibc 2.34 or newer, as in Debian"
+            + " 12, and does not run on musl.");
+  }
+
+  static DeliveryFailure tls(String detail) {
+    return new DeliveryFailure(
+        Problem.TLS,
+        detail,
+        "Check this machine's clock, which says "
+            + Instant.now().toString().substring(0, "yyyy-mm-dd".length())
+            + "; if that is right, look for a captive portal, or for a proxy whose CA certificate"
+            + " must be added to the system's or named by SSL_CERT_FILE.");
+  }
+
+  /** Whether this is the text that the SDK gives alike for DNS, TCP and TLS faults. */
+  static boolean hidesCause(String text) {
+    return text.startsWith(TOKEN_UNREACHABLE);
+  }
+
+  /** Whether waitForOffset ran out of time, which says nothing against the stream. */
+  static boolean isOwnWaitTimeout(String text) {
+    return text.startsWith(
+        "Stream is closed: status: DeadlineExceeded, message: \"Waiting for acknowledgement timed"
+            + " out\"");
+  }
+
+  /** Why a stream did not open. No row was sent, so none is at fault. */
+  DeliveryFailure atOpen(TableName table, String text) {
+    Matcher status = TOKEN_STATUS.matcher(text);
+    if (status.matches()) {
+      return tokenStatus(table, Integer.parseInt(status.group(1)), status.group(2).strip());
+    }
+    if (hidesCause(text) || text.startsWith(TOKEN_REFUSED + "Request failed: error sending")) {
+      return unreachable("No connection to " + settings.workspaceUrl());
+    }
+    if (text.startsWith(TOKEN_REFUSED)) {
+      // The rest of the text may be the token.
+      return intercepted(
+          settings.workspaceUrl() + " answered a request for a token with something else");
+    }
+    if (text.startsWith("Failed to establish TLS connection")) {
+      return failure(
+          Problem.TLS,
+          text,
+          "Install the system's CA certificates (the package ca-certificates), or name a file of"
+              + " them in SSL_CERT_FILE.");
+    }
+    return grpcStatus(table, text, true);
+  }
+
+  /** Why an open stream ended. */
+  DeliveryFailure onStream(TableName table, String text, boolean rowsUnconfirmed) {
+    if (rowsUnconfirmed && text.startsWith(INVALID_ARGUMENT)) {
+      String message = text.substring(INVALID_ARGUMENT.length()).replaceFirst("\\.\\z", "");
+      if (message.startsWith(UNDECODABLE_RECORD)
+          || errorCode(message).equals(UNDECODABLE_RECORD_CODE)) {
+        return failure(
+            Problem.BAD_ROW,
+            message,
+            "Compare the record's fields and types with the columns of " + table + ".");
+      }
+    }
+    return grpcStatus(table, text, false);
+  }
+
+  private DeliveryFailure tokenStatus(TableName table, int status, String body) {
+    boolean json = body.startsWith("{");
+    boolean page = body.startsWith("<");
+    // A page is long, and may repeat the request with its credentials.
+    String detail =
+        settings.workspaceUrl()
+            + " answered a request for a token with HTTP "
+            + status
+            + (page ? " and a web page" : ": " + body);
+    if (status == 429) {
+      return throttled(detail);
+    }
+    if (status == 408) {
+      return timeout(detail);
+    }
+    if (status >= 500 && status != 511) {
+      return unknown(detail);
+    }
+    if (status < 400
+        || status == 407
+        || status == 511
+        || page
+        || (!json && status != 401 && status != 403)) {
+      return intercepted(detail);
+    }
+    Matcher error = OAUTH_ERROR.matcher(body);
+    return error.find() && error.group(1).equals("invalid_authorization_details")
+        ? missingTableOrGrant(table, detail)
+        : credentials(detail);
+  }
+
+  private DeliveryFailure grpcStatus(TableName table, String text, boolean opening) {
+    Matcher status = GRPC_STATUS.matcher(text);
+    if (!status.lookingAt()) {
+      return unknown(text);
+    }
+    String code = status.group(1);
+    String message = status.group(2);
+    String detail = code + ": " + message;
+    if (NOT_GRPC.matcher(message).lookingAt()) {
+      return intercepted(detail);
+    }
+    return switch (code) {
+      case "Unauthenticated" -> opening ? credentials(detail) : unknown(detail);
+      case "NotFound", "PermissionDenied" -> missingTableOrGrant(table, detail);
+      case "FailedPrecondition", "Unimplemented" -> unfitTable(table, detail);
+      case "InvalidArgument" -> opening ? unfitTable(table, detail) : unknown(detail);
+      case "ResourceExhausted" -> throttled(detail);
+      case "DeadlineExceeded" -> timeout(detail);
+      case "Unavailable" -> unavailable(message, detail);
+      default ->
+          CONNECTION_LOST.matcher(message).lookingAt() ? unreachable(detail) : unknown(detail);
+    };
+  }
+
+  private DeliveryFailure unavailable(String message, String detail) {
+    if (errorCode(message).equals(ROTATION_CODE)) {
+      return failure(
+          Problem.ROTATED,
+          detail,
+          "Nothing to do: Zerobus ends every stream after a while, and a new one is opened.");
+    }
+    return CERTIFICATE_REFUSED.matcher(message).lookingAt()
+        ? tls(redactor.redact(detail))
+        : unreachable(detail);
+  }
+
+  /** The number that ends a server's message, or an empty text. */
+  private static String errorCode(String message) {
+    Matcher code = ERROR_CODE.matcher(message);
+    return code.find() ? code.group(1) : "";
+  }
+
+  private DeliveryFailure credentials(String detail) {
+    return failure(
+        Problem.CREDENTIALS,
+        detail,
+        "Check that client_id and client_secret are a service principal's application id and"
+            + " unexpired OAuth secret, that it has the Workspace access entitlement in "
+            + settings.workspaceUrl()
+            + " and may connect from this address, and that endpoint starts with that workspace's"
+            + " id.");
+  }
+
+  private DeliveryFailure missingTableOrGrant(TableName table, String detail) {
+    List<String> parts = table.parts();
+    return failure(
+        Problem.TABLE,
+        detail,
+        ("Create %1$s if it is missing, then run: GRANT USE CATALOG ON CATALOG `%2$s` TO `%5$s`;"
+                + " GRANT USE SCHEMA ON SCHEMA `%2$s`.`%3$s` TO `%5$s`;"
+                + " GRANT SELECT, MODIFY ON TABLE `%2$s`.`%3$s`.`%4$s` TO `%5$s`;")
+            .formatted(
+                table,
+                parts.get(0),
+                parts.get(1),
+                parts.get(2),
+                settings.clientId().replace("`", "``")));
+  }
+
+  private DeliveryFailure unfitTable(TableName table, String detail) {
+    return failure(
+        Problem.TABLE,
+        detail,
+        "Check that "
+            + table
+            + " is a managed Delta table in the workspace's region and not on default storage, and"
+            + " that the workspace is active and has Zerobus.");
+  }
+
+  private DeliveryFailure intercepted(String detail) {
+    return failure(
+        Problem.INTERCEPTED,
+        detail,
+        "Sign in to this network's captive portal or have its proxy let Databricks through, and"
+            + " check workspace_url and endpoint.");
+  }
+
+  private DeliveryFailure unreachable(String detail) {
+    return failure(
+        Problem.UNREACHABLE,
+        detail,
+        "If this lasts, check the uplink, DNS and firewall for " + hosts() + ".");
+  }
+
+  private DeliveryFailure throttled(String detail) {
+    return failure(
+        Problem.THROTTLED,
+        detail,
+        "Delivery resumes by itself; if this lasts, send less or ask Databricks for a higher"
+            + " quota.");
+  }
+
+  DeliveryFailure timeout(String detail) {
+    return failure(
+        Problem.TIMEOUT,
+        detail,
+        "If this lasts, check the link to " + hosts() + ", and raise the timeouts for a slow one.");
+  }
+
+  DeliveryFailure unknown(String detail) {
+    return failure(Problem.OTHER, detail, RETRIED);
+  }
+
+  private String hosts() {
+    return settings.workspaceUrl().getAuthority() + " and " + settings.endpoint().getAuthority();
+  }
+
+  private DeliveryFailure failure(Problem problem, String detail, String advice) {
+    return new DeliveryFailure(problem, redactor.redact(detail), advice);
+  }
+}

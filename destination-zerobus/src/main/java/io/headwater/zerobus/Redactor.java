@@ -1,0 +1,30 @@
+package io.headwater.zerobus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.regex.Pattern;
+
+/** Removes the client secret and anything like a token from a text that came from outside. */
+final class Redactor {
+  private static final String MARK = "[hidden]";
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?<=\\b(?:Bearer|Basic)"
+              + " )[\\w.~+/=-]{8,}+|(?<=access_token\":\\s?\")[^\"]++|\\beyJ[\\w-]{8,}+[\\w.-]*+");
+
+  private final String secret;
+  private final String basicCredentials;
+
+  Redactor(ZerobusSettings settings) {
+    secret = settings.clientSecret();
+    basicCredentials =
+        Base64.getEncoder().encodeToString((settings.clientId() + ":" + secret).getBytes(UTF_8));
+  }
+
+  String redact(String text) {
+    String withoutSecret =
+        secret.isEmpty() ? text : text.replace(basicCredentials, MARK).replace(secret, MARK);
+    return TOKEN.matcher(withoutSecret).replaceAll(MARK);
+  }
+}

@@ -1,0 +1,222 @@
+package io.headwater.zerobus;
+
+import com.databricks.zerobus.StreamConfigurationOptions;
+import com.databricks.zerobus.ZerobusJsonStream;
+import com.databricks.zerobus.ZerobusSdk;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.TableName;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Zerobus, through Databricks' SDK. The native library is loaded by the first open.
+ *
+ * <p>The opener thread makes every call on the {@code ZerobusSdk}. An open that hangs holds no
+ * thread; a stream gets its own once it is open.
+ */
+public final class ZerobusDestination implements Destination {
+  /** The most opens that have not ended. One more fails at once. */
+  public static final int MAX_PENDING_OPENS = 256;
+
+  private static final int MAX_MESSAGE_BYTES = 10_485_760;
+  private static final int MAX_BATCH_ROWS = 100_000;
+
+  /** A tag and a length. */
+  private static final int ROW_ENVELOPE_BYTES = 5;
+
+  private static final int BATCH_ENVELOPE_BYTES = 1024;
+  private static final Duration DEFAULT_OPEN_TIMEOUT = Duration.ofSeconds(60);
+  private static final long CLOSE_TIMEOUT_SECONDS = 3;
+  private static final Logger LOG = LoggerFactory.getLogger(ZerobusDestination.class);
+
+  private record Opening(TableName table, CompletableFuture<TableStream> result) {}
+
+  private final ZerobusSettings settings;
+  private final Duration openTimeout;
+  private final Failures failures;
+  private final TlsProbe tlsProbe;
+  private final ExecutorService opener =
+      Executors.newSingleThreadExecutor(task -> Threads.daemon("zerobus-opener", task));
+  private final AtomicBoolean connectionSuspect = new AtomicBoolean();
+
+  // Guarded by this.
+  private final Set<Opening> pendingOpens = new HashSet<>();
+  private final Set<OwnedStream> streams = new HashSet<>();
+  private boolean closed;
+
+  private @Nullable ZerobusSdk sdk;
+
+  /** Gives an open a minute. */
+  public ZerobusDestination(ZerobusSettings settings) {
+    this(settings, DEFAULT_OPEN_TIMEOUT);
+  }
+
+  /** Gives an open {@code openTimeout}, after which the SDK releases what the attempt holds. */
+  public ZerobusDestination(ZerobusSettings settings, Duration openTimeout) {
+    this.settings = settings;
+    this.openTimeout = openTimeout;
+    this.failures = new Failures(settings);
+    this.tlsProbe = new TlsProbe(settings.workspaceUrl());
+  }
+
+  @Override
+  public synchronized CompletableFuture<TableStream> open(TableName table) {
+    if (closed) {
+      return CompletableFuture.failedFuture(Failures.closed());
+    }
+    if (pendingOpens.size() >= MAX_PENDING_OPENS) {
+      return CompletableFuture.failedFuture(
+          failures.timeout(MAX_PENDING_OPENS + " earlier opens have no answer yet"));
+    }
+    Opening opening = new Opening(table, new CompletableFuture<>());
+    pendingOpens.add(opening);
+    opener.execute(() -> startOpening(opening));
+    return opening.result();
+  }
+
+  private void startOpening(Opening opening) {
+    TableName table = opening.table();
+    try {
+      Acks acks = new Acks();
+      CompletableFuture<ZerobusJsonStream> created =
+          currentSdk()
+              .createJsonStream(
+                  table.name(), settings.clientId(), settings.clientSecret(), options(acks));
+      Threads.whenDone(
+          created,
+          stream -> adopt(new OwnedStream(table, stream, acks, failures), opening),
+          error -> diagnose(error, opening));
+    } catch (LinkageError e) {
+      refuse(opening, Failures.nativeLibrary(e));
+    } catch (RuntimeException e) {
+      diagnose(e, opening);
+    }
+  }
+
+  private ZerobusSdk currentSdk() {
+    if (connectionSuspect.getAndSet(false)) {
+      releaseSdk();
+    }
+    if (sdk == null) {
+      sdk = new ZerobusSdk(settings.endpoint().toString(), settings.workspaceUrl().toString());
+    }
+    return sdk;
+  }
+
+  /** Streams and opens count their own references to the native connection, so they carry on. */
+  private void releaseSdk() {
+    if (sdk != null) {
+      sdk.close();
+      sdk = null;
+    }
+  }
+
+  private StreamConfigurationOptions options(Acks acks) {
+    return StreamConfigurationOptions.builder()
+        // Its recovery reopens with no backoff, and hides the failure from the forwarder.
+        .setRecovery(false)
+        .setRecoveryTimeoutMs((int) Math.min(openTimeout.toMillis(), Integer.MAX_VALUE))
+        // Its ack timer runs from the last message, so it misfires on a quiet stream.
+        .setServerLackOfAckTimeoutMs(Integer.MAX_VALUE)
+        // Acks come by callback. This only limits close() and waitForOffset(), which must not wait.
+        .setFlushTimeoutMs(1)
+        .setMaxInflightRecords(2 * OwnedStream.MAX_BATCHES_IN_SDK)
+        .setAckCallback(acks)
+        .build();
+  }
+
+  private synchronized void adopt(OwnedStream stream, Opening opening) {
+    pendingOpens.remove(opening);
+    streams.add(stream);
+    stream.start(opening.result(), () -> forget(stream));
+    if (closed) {
+      stream.close();
+    }
+  }
+
+  private synchronized void forget(OwnedStream stream) {
+    streams.remove(stream);
+    notifyAll();
+  }
+
+  private void diagnose(Throwable error, Opening opening) {
+    String text = String.valueOf(error.getMessage());
+    DeliveryFailure failure = failures.atOpen(opening.table(), text);
+    if (failure.problem() == Problem.TIMEOUT) {
+      suspectConnection();
+    }
+    if (Failures.hidesCause(text)) {
+      Threads.whenDone(
+          tlsProbe.explain(failure),
+          cause -> refuse(opening, cause),
+          ignored -> refuse(opening, failure));
+    } else {
+      refuse(opening, failure);
+    }
+  }
+
+  private void refuse(Opening opening, DeliveryFailure failure) {
+    synchronized (this) {
+      pendingOpens.remove(opening);
+    }
+    opening.result().completeExceptionally(failure);
+  }
+
+  @Override
+  public int maxBatchBytes() {
+    return MAX_MESSAGE_BYTES - MAX_BATCH_ROWS * ROW_ENVELOPE_BYTES - BATCH_ENVELOPE_BYTES;
+  }
+
+  /** The next open makes a new connection; the SDK would use a frozen one for ever. */
+  @Override
+  public void suspectConnection() {
+    connectionSuspect.set(true);
+  }
+
+  @Override
+  public void close() {
+    List<Opening> abandoned;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      abandoned = List.copyOf(pendingOpens);
+      streams.forEach(OwnedStream::close);
+    }
+    abandoned.forEach(opening -> opening.result().completeExceptionally(Failures.closed()));
+    opener.execute(this::releaseSdk);
+    opener.shutdown();
+    try {
+      if (!awaitThreads()) {
+        LOG.warn("The Zerobus SDK is slow to close; not waiting for it");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean awaitThreads() throws InterruptedException {
+    long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(CLOSE_TIMEOUT_SECONDS);
+    boolean openerEnded = opener.awaitTermination(CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    synchronized (this) {
+      while (!streams.isEmpty() && deadlineNanos - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+      }
+      return openerEnded && streams.isEmpty();
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package io.headwater.system.standin;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** How the stand-in has been told to behave. It belongs to the event loop. */
+final class Faults {
+  record Rotation(Duration age, Duration grace) {}
+
+  Duration ackDelay = Duration.ZERO;
+  boolean storeUnacknowledged;
+
+  @Nullable TokenAnswer tokenAnswer;
+  @Nullable Ending openRefusal;
+  @Nullable Ending streamFailure;
+  @Nullable Rotation rotation;
+  int batchesBeforeFailure;
+  boolean hangOpens;
+  boolean silent;
+  boolean holdAcks;
+
+  void clear() {
+    tokenAnswer = null;
+    openRefusal = null;
+    streamFailure = null;
+    rotation = null;
+    hangOpens = false;
+    silent = false;
+    holdAcks = false;
+  }
+}

@@ -1,0 +1,162 @@
+package io.headwater.system.standin;
+
+import io.headwater.system.standin.ZerobusStandIn.StoredRow;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.grpc.common.GrpcStatus;
+import io.vertx.grpc.server.GrpcServerResponse;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One open stream. A batch is checked when it arrives, and stored when it is acknowledged. */
+final class IngestStream {
+  private static final long NO_TIMER = -1;
+
+  private record Pending(Wire.Ingest batch, long dueNanos) {}
+
+  private final Vertx vertx;
+  private final Workspace workspace;
+  private final Faults faults;
+  private final String table;
+  private final int number;
+  private final GrpcServerResponse<Buffer, Buffer> response;
+  private final Schema schema;
+  private final Deque<Pending> pending = new ArrayDeque<>();
+  private Consumer<IngestStream> onEnd = stream -> {};
+  private long nextOffset;
+  private long ackTimer = NO_TIMER;
+  private long rotationTimer = NO_TIMER;
+  private boolean silent;
+  private boolean ended;
+
+  IngestStream(
+      Vertx vertx,
+      Workspace workspace,
+      Faults faults,
+      String table,
+      int number,
+      GrpcServerResponse<Buffer, Buffer> response) {
+    this.vertx = vertx;
+    this.workspace = workspace;
+    this.faults = faults;
+    this.table = table;
+    this.number = number;
+    this.response = response;
+    this.schema = Objects.requireNonNull(workspace.schema(table));
+  }
+
+  void start(Consumer<IngestStream> onEnd) {
+    this.onEnd = onEnd;
+    response.write(Wire.created("stream-" + number));
+    Faults.Rotation rotation = faults.rotation;
+    if (rotation != null) {
+      rotationTimer = after(rotation.age().toNanos(), () -> rotate(rotation.grace()));
+    }
+  }
+
+  private void rotate(Duration grace) {
+    response.write(Wire.closeSignal(grace));
+    rotationTimer =
+        after(
+            grace.toNanos(),
+            () ->
+                end(
+                    Ending.numbered(
+                        GrpcStatus.UNAVAILABLE, "The server closed the stream.", 6002)));
+  }
+
+  void take(Wire.Ingest batch) {
+    silent |= faults.silent;
+    if (ended || silent) {
+      return;
+    }
+    Ending refusal = refusal(batch);
+    if (refusal == null) {
+      nextOffset++;
+      pending.add(new Pending(batch, System.nanoTime() + faults.ackDelay.toNanos()));
+    } else {
+      end(refusal);
+    }
+  }
+
+  private @Nullable Ending refusal(Wire.Ingest batch) {
+    if (faults.streamFailure != null && nextOffset >= faults.batchesBeforeFailure) {
+      return faults.streamFailure;
+    }
+    if (batch.offset() != nextOffset) {
+      return Ending.numbered(
+          GrpcStatus.INVALID_ARGUMENT,
+          "Expected offset " + nextOffset + ", got " + batch.offset() + ".",
+          4002);
+    }
+    for (String row : batch.rows()) {
+      String fault = schema.fault(row);
+      if (fault != null) {
+        return Ending.numbered(
+            GrpcStatus.INVALID_ARGUMENT, "Record decoder/encoder error: " + fault + ".", 4044);
+      }
+    }
+    return null;
+  }
+
+  int unacknowledged() {
+    return pending.size();
+  }
+
+  /** Stores the batches whose delay is over, and sends one ack for them all. */
+  void acknowledgeDue() {
+    if (ended || silent || faults.holdAcks) {
+      return;
+    }
+    long nowNanos = System.nanoTime();
+    long upToOffset = -1;
+    while (!pending.isEmpty() && pending.element().dueNanos() - nowNanos <= 0) {
+      upToOffset = store(pending.remove());
+    }
+    if (upToOffset >= 0) {
+      response.write(Wire.ack(upToOffset));
+    }
+    if (!pending.isEmpty() && ackTimer == NO_TIMER) {
+      ackTimer =
+          after(
+              pending.element().dueNanos() - nowNanos,
+              () -> {
+                ackTimer = NO_TIMER;
+                acknowledgeDue();
+              });
+    }
+  }
+
+  private long store(Pending due) {
+    due.batch().rows().forEach(row -> workspace.store(new StoredRow(table, row, number)));
+    return due.batch().offset();
+  }
+
+  void end(Ending ending) {
+    if (!ended) {
+      lost();
+      response.status(ending.status()).statusMessage(ending.message()).end();
+    }
+  }
+
+  /** Ends the stream with no word to the client. */
+  void lost() {
+    ended = true;
+    vertx.cancelTimer(ackTimer);
+    vertx.cancelTimer(rotationTimer);
+    if (faults.storeUnacknowledged) {
+      pending.forEach(this::store);
+    }
+    pending.clear();
+    onEnd.accept(this);
+  }
+
+  private long after(long nanos, Runnable action) {
+    return vertx.setTimer(TimeUnit.NANOSECONDS.toMillis(nanos) + 1, timer -> action.run());
+  }
+}

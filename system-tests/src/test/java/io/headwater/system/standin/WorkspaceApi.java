@@ -1,0 +1,193 @@
+package io.headwater.system.standin;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.model.TableName;
+import io.vertx.core.Handler;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The workspace's HTTP side: OAuth tokens, table schemas and column tags. */
+final class WorkspaceApi implements Handler<HttpServerRequest> {
+  private static final String TABLES = "/api/2.1/unity-catalog/tables/";
+  private static final Pattern TAGS =
+      Pattern.compile(
+          "/api/2\\.1/unity-catalog/entity-tag-assignments/columns/(.+)\\.([^.]+)/tags");
+
+  /** The SDK takes the workspace id from the endpoint's first label, whatever that is. */
+  private static final Pattern RESOURCE =
+      Pattern.compile("api://databricks/workspaces/(127|localhost:\\d+)/zerobusDirectWriteApi");
+
+  private static final String BASIC =
+      "Basic "
+          + Base64.getEncoder()
+              .encodeToString(
+                  (ZerobusStandIn.CLIENT_ID + ":" + ZerobusStandIn.CLIENT_SECRET).getBytes(UTF_8));
+  private static final String PLAIN_SCOPE = "all-apis";
+
+  private final Workspace workspace;
+  private final Faults faults;
+  private final Map<String, String> scopeByAuthorization = new HashMap<>();
+
+  WorkspaceApi(Workspace workspace, Faults faults) {
+    this.workspace = workspace;
+    this.faults = faults;
+  }
+
+  int tokensMinted() {
+    return scopeByAuthorization.size();
+  }
+
+  /** The table that the header's token is for, or null if no such token was minted. */
+  @Nullable String scope(@Nullable String authorization) {
+    return scopeByAuthorization.get(authorization);
+  }
+
+  @Override
+  public void handle(HttpServerRequest request) {
+    if (request.method() == HttpMethod.POST && request.path().equals("/oidc/v1/token")) {
+      request.setExpectMultipart(true).endHandler(end -> token(request));
+    } else if (request.path().equals("/portal")) {
+      reply(request, 200, TokenAnswer.PORTAL_PAGE);
+    } else if (!PLAIN_SCOPE.equals(scope(request.getHeader("authorization")))) {
+      replyError(request, 401, "UNAUTHENTICATED");
+    } else {
+      catalog(request);
+    }
+  }
+
+  private void token(HttpServerRequest request) {
+    TokenAnswer answer = faults.tokenAnswer == null ? judge(request) : faults.tokenAnswer;
+    if (answer.status() / 100 == 3) {
+      request.response().putHeader("location", "/portal");
+    }
+    reply(request, answer.status(), answer.body());
+  }
+
+  private TokenAnswer judge(HttpServerRequest request) {
+    MultiMap form = request.formAttributes();
+    if (!BASIC.equals(request.getHeader("authorization"))) {
+      return TokenAnswer.WRONG_CREDENTIALS;
+    }
+    if (!"client_credentials".equals(form.get("grant_type"))
+        || !PLAIN_SCOPE.equals(form.get("scope"))) {
+      return TokenAnswer.oauthError(400, "invalid_request", "Wrong grant_type or scope");
+    }
+    if (!form.contains("resource") && !form.contains("authorization_details")) {
+      return mint(PLAIN_SCOPE);
+    }
+    if (!RESOURCE.matcher(String.valueOf(form.get("resource"))).matches()) {
+      return TokenAnswer.oauthError(400, "invalid_target", "Unknown resource");
+    }
+    String table = requestedTable(String.valueOf(form.get("authorization_details")));
+    return table == null || workspace.schema(table) == null
+        ? TokenAnswer.oauthError(
+            401,
+            "invalid_authorization_details",
+            "User is not authorized to the requested authorizations")
+        : mint(table);
+  }
+
+  /** Null unless the details ask for just the privileges that writing to one table needs. */
+  private static @Nullable String requestedTable(String details) {
+    try {
+      JsonArray asked = new JsonArray(details);
+      JsonObject onTable = asked.getJsonObject(2);
+      onTable.remove("operations");
+      String table = onTable.getString("object_full_path", "");
+      JsonArray needed =
+          JsonArray.of(
+              privileges("CATALOG", table.substring(0, table.indexOf('.')), "USE CATALOG"),
+              privileges("SCHEMA", table.substring(0, table.lastIndexOf('.')), "USE SCHEMA"),
+              privileges("TABLE", table, "SELECT", "MODIFY"));
+      return needed.equals(asked) ? table : null;
+    } catch (DecodeException | ClassCastException | IndexOutOfBoundsException e) {
+      return null;
+    }
+  }
+
+  private static JsonObject privileges(String kind, String path, Object... privileges) {
+    return JsonObject.of(
+        "type",
+        "unity_catalog_privileges",
+        "privileges",
+        JsonArray.of(privileges),
+        "object_type",
+        kind,
+        "object_full_path",
+        path);
+  }
+
+  private TokenAnswer mint(String scope) {
+    String token = "eyJzdGFuZC1pbiI6MX0." + UUID.randomUUID() + ".unsigned";
+    scopeByAuthorization.put("Bearer " + token, scope);
+    return new TokenAnswer(
+        200,
+        JsonObject.of("access_token", token, "token_type", "Bearer", "expires_in", 3600).encode());
+  }
+
+  private void catalog(HttpServerRequest request) {
+    Matcher tags = TAGS.matcher(request.path());
+    boolean asksForTags = tags.matches();
+    String table = asksForTags ? tags.group(1) : request.path().replace(TABLES, "");
+    Schema schema = workspace.schema(table);
+    if (schema == null) {
+      replyError(request, 404, "TABLE_DOES_NOT_EXIST");
+    } else if (asksForTags) {
+      JsonArray assigned =
+          tags.group(2).equals(schema.rescueColumn())
+              ? JsonArray.of(JsonObject.of("tag_key", "zerobus-rescue"))
+              : JsonArray.of();
+      reply(request, 200, JsonObject.of("tag_assignments", assigned).encode());
+    } else {
+      reply(request, 200, describe(new TableName(table), schema).encode());
+    }
+  }
+
+  private static JsonObject describe(TableName table, Schema schema) {
+    JsonArray columns = new JsonArray();
+    for (ColumnType.Field column : schema.row().fields().values()) {
+      columns.add(
+          JsonObject.of(
+              "name", column.name(),
+              "type_name", column.type().catalogName(),
+              "type_text", column.type().text(),
+              "type_json", column.sparkJson().encode(),
+              "nullable", column.nullable(),
+              "position", columns.size()));
+    }
+    return JsonObject.of(
+        "catalog_name",
+        table.parts().get(0),
+        "schema_name",
+        table.parts().get(1),
+        "name",
+        table.parts().get(2),
+        "table_type",
+        "MANAGED",
+        "data_source_format",
+        "DELTA",
+        "columns",
+        columns);
+  }
+
+  private static void replyError(HttpServerRequest request, int status, String code) {
+    reply(request, status, JsonObject.of("error_code", code, "message", request.path()).encode());
+  }
+
+  private static void reply(HttpServerRequest request, int status, String body) {
+    String type = body.startsWith("<") ? "text/html" : "application/json";
+    request.response().setStatusCode(status).putHeader("content-type", type).end(body);
+  }
+}

@@ -1,0 +1,217 @@
+package io.headwater.system.standin;
+
+import io.headwater.zerobus.ZerobusSettings;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.grpc.common.GrpcStatus;
+import java.net.URI;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+
+/**
+ * A Databricks workspace and its Zerobus endpoint on loopback, for the real SDK to talk to. It
+ * follows Databricks' documentation and has not been compared with the live service.
+ *
+ * <p>All state belongs to one event loop. Each method runs there and has taken effect when it
+ * returns. A fault lasts until {@link #heal}.
+ */
+public final class ZerobusStandIn implements AutoCloseable {
+  public static final String CLIENT_ID = "5f0c7e1a-0000-4000-8000-c11e271d0001";
+  public static final String CLIENT_SECRET = "stand-in-secret-7c41d9";
+
+  /** A row as it was sent, and its stream; streams count from 1 in the order of opening. */
+  public record StoredRow(String table, String json, int stream) {}
+
+  /** Totals since the start. The most unacknowledged batches are those of any one stream. */
+  public record Counts(
+      int streamsOpened,
+      int streamsOpen,
+      int mostStreamsOpen,
+      int tokensMinted,
+      long batchesReceived,
+      int mostUnacknowledged) {}
+
+  private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+  private final Context loop = vertx.getOrCreateContext();
+  private final Workspace workspace = new Workspace();
+  private final Faults faults = new Faults();
+  private final WorkspaceApi api = new WorkspaceApi(workspace, faults);
+  private final IngestService ingest = new IngestService(vertx, workspace, faults, api);
+  private final Port workspacePort = new Port(vertx, api);
+  private final Port endpointPort = new Port(vertx, ingest.handler());
+
+  private ZerobusStandIn() {}
+
+  /** Starts on two free ports, with no tables and no ack delay. */
+  public static ZerobusStandIn start() {
+    ZerobusStandIn standIn = new ZerobusStandIn();
+    standIn.up();
+    return standIn;
+  }
+
+  public URI workspaceUrl() {
+    return workspacePort.url();
+  }
+
+  public URI endpoint() {
+    return endpointPort.url();
+  }
+
+  public ZerobusSettings settings() {
+    return new ZerobusSettings(workspaceUrl(), endpoint(), CLIENT_ID, CLIENT_SECRET);
+  }
+
+  /**
+   * Creates a table with its grants, or alters it and keeps its rows. A stream keeps the columns
+   * that it saw when it opened.
+   *
+   * @param columns such as {@code id BIGINT NOT NULL, s STRUCT<a:INT>, rest VARIANT RESCUE}
+   */
+  public ZerobusStandIn table(String name, String columns) {
+    Schema schema = Schema.parse(columns);
+    run(() -> workspace.define(name, schema));
+    return this;
+  }
+
+  /** Makes the table missing, or its grants, to new tokens and streams. Its rows stay readable. */
+  public void dropTable(String name) {
+    run(() -> workspace.drop(name));
+  }
+
+  /** The table's rows in the order of storing. */
+  public List<StoredRow> rows(String table) {
+    return get(() -> workspace.rows(table));
+  }
+
+  /** Hands each row to the callback, on the event loop, instead of keeping it. */
+  public void onRow(Consumer<StoredRow> callback) {
+    run(() -> workspace.onRow(callback));
+  }
+
+  public Counts counts() {
+    return get(ingest::counts);
+  }
+
+  /** How long after its arrival a batch is stored and acknowledged. {@link #heal} keeps this. */
+  public void ackDelay(Duration delay) {
+    run(() -> faults.ackDelay = delay);
+  }
+
+  /**
+   * Whether good batches that have no ack when their stream ends, such as those ahead of a bad one,
+   * are stored. At first they are not. {@link #heal} keeps this.
+   */
+  public void storeUnacknowledged(boolean store) {
+    run(() -> faults.storeUnacknowledged = store);
+  }
+
+  /** Cuts every connection and stops listening. */
+  public void down() {
+    get(() -> Future.all(workspacePort.stop(), endpointPort.stop())).await();
+  }
+
+  /** Listens again, on the same ports. */
+  public void up() {
+    get(() -> Future.all(workspacePort.listen(), endpointPort.listen())).await();
+  }
+
+  /** Answers every request for a token with this. */
+  public void answerTokens(TokenAnswer answer) {
+    run(() -> faults.tokenAnswer = answer);
+  }
+
+  public void refuseOpens(GrpcStatus status, String message) {
+    run(() -> faults.openRefusal = new Ending(status, message));
+  }
+
+  /** Never answers a request to open a stream. */
+  public void hangOpens() {
+    run(() -> faults.hangOpens = true);
+  }
+
+  /** Ends the streams that are open now. */
+  public void failStreams(GrpcStatus status, String message) {
+    run(() -> ingest.forEachStream(stream -> stream.end(new Ending(status, message))));
+  }
+
+  /** Ends any stream that has taken this many batches, when its next one arrives. */
+  public void failStreamsAfter(int batches, GrpcStatus status, String message) {
+    run(
+        () -> {
+          faults.batchesBeforeFailure = batches;
+          faults.streamFailure = new Ending(status, message);
+        });
+  }
+
+  /** Streams open, but one that gets a batch stores and answers nothing more, even once healed. */
+  public void goSilent() {
+    run(() -> faults.silent = true);
+  }
+
+  /** Takes batches, but neither stores nor acknowledges them until {@link #releaseAcks}. */
+  public void holdAcks() {
+    run(() -> faults.holdAcks = true);
+  }
+
+  public void releaseAcks() {
+    run(
+        () -> {
+          faults.holdAcks = false;
+          ingest.forEachStream(IngestStream::acknowledgeDue);
+        });
+  }
+
+  /** The endpoint's present connections stay up but move no more bytes. New ones work. */
+  public void freezeConnections() {
+    run(
+        () -> {
+          endpointPort.freeze();
+          ingest.forEachStream(IngestStream::lost);
+        });
+  }
+
+  /** Streams opened from now on get a close signal at this age, and error 6002 after the grace. */
+  public void rotateAfter(Duration age, Duration grace) {
+    run(() -> faults.rotation = new Faults.Rotation(age, grace));
+  }
+
+  /** Ends every fault: listens, releases acks, and cuts frozen connections. */
+  public void heal() {
+    run(
+        () -> {
+          faults.clear();
+          endpointPort.cutFrozen();
+        });
+    releaseAcks();
+    up();
+  }
+
+  @Override
+  public void close() {
+    down();
+    vertx.close().await();
+  }
+
+  private void run(Runnable action) {
+    get(Executors.callable(action));
+  }
+
+  private <T> T get(Callable<T> query) {
+    Promise<T> result = Promise.promise();
+    loop.runOnContext(
+        ignored -> {
+          try {
+            result.complete(query.call());
+          } catch (Exception e) {
+            result.fail(e);
+          }
+        });
+    return result.future().await();
+  }
+}
