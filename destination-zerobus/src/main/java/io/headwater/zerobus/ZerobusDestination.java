@@ -1,5 +1,6 @@
 package io.headwater.zerobus;
 
+import ch.qos.logback.classic.Level;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
@@ -111,9 +112,21 @@ public final class ZerobusDestination implements Destination {
       releaseSdk();
     }
     if (sdk == null) {
+      silenceSdkLog();
       sdk = new ZerobusSdk(settings.endpoint().toString(), settings.workspaceUrl().toString());
     }
     return sdk;
+  }
+
+  /**
+   * The SDK's Java side logs a false warning at every close, and its errors reach us as exceptions.
+   * Its native side has no logger installed.
+   */
+  private static void silenceSdkLog() {
+    if (LoggerFactory.getLogger("com.databricks.zerobus")
+        instanceof ch.qos.logback.classic.Logger sdkLog) {
+      sdkLog.setLevel(Level.OFF);
+    }
   }
 
   /** Streams and opens count their own references to the native connection, so they carry on. */

@@ -10,6 +10,9 @@ import static io.headwater.system.zerobus.Rig.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.read.ListAppender;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Row;
@@ -28,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.LoggerFactory;
 
 /** Rows, acks, threads and handles, through the real SDK. */
 class ZerobusStreamTest {
@@ -227,5 +231,23 @@ class ZerobusStreamTest {
     }
     eventually(() -> rig.standIn.counts().streamsOpened() == 1);
     eventually(() -> rig.standIn.counts().streamsOpen() == 0 && Rig.streamThreads() == 0);
+  }
+
+  @Test
+  void closingLogsNothing() {
+    Logger root = (Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME);
+    ListAppender<ILoggingEvent> log = new ListAppender<>();
+    log.start();
+    root.addAppender(log);
+    try {
+      rig.standIn.holdAcks();
+      rig.open().send(batch(1));
+      rig.awaitBatches(1);
+      rig.destination.close();
+      eventually(() -> Rig.streamThreads() == 0);
+    } finally {
+      root.detachAppender(log);
+    }
+    assertThat(log.list).noneMatch(event -> event.getLoggerName().contains("zerobus"));
   }
 }

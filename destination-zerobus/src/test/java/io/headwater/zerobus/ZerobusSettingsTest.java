@@ -1,0 +1,90 @@
+package io.headwater.zerobus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.net.URI;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ZerobusSettingsTest {
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "dbc-12ab.cloud.databricks.com",
+        " https://dbc-12ab.cloud.databricks.com/\n",
+        "HTTPS://DBC-12AB.Cloud.Databricks.com:443",
+        "dbc-12ab.cloud.databricks.com:443/?o=123",
+        "dbc-12ab.cloud.databricks.com.",
+        "https://dbc-12ab.cloud.databricks.com/explore/data/main?o=123&q={a|b}#tab"
+      })
+  void readsAWorkspaceAsItIsPasted(String text) {
+    assertThat(ZerobusSettings.parseWorkspaceUrl(text))
+        .hasToString("https://dbc-12ab.cloud.databricks.com");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "123.zerobus.us-west-2.cloud.databricks.com,"
+        + " https://123.zerobus.us-west-2.cloud.databricks.com",
+    "HTTPS://123.Zerobus.eastus.azuredatabricks.net:443/,"
+        + " https://123.zerobus.eastus.azuredatabricks.net",
+    "123.relay.example.com:8443, https://123.relay.example.com:8443",
+    "http://127.0.0.1:4000/, http://127.0.0.1:4000",
+    "http://LOCALHOST:4000, http://localhost:4000",
+    "http://[::1]:4000, http://[::1]:4000"
+  })
+  void readsAnEndpointAsItIsPasted(String text, String url) {
+    assertThat(ZerobusSettings.parseEndpoint(text)).hasToString(url);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "zerobus.us-west-2.cloud.databricks.com, give"
+        + " WORKSPACE_ID.zerobus.us-west-2.cloud.databricks.com",
+    "dbc-12ab.zerobus.us-west-2.cloud.databricks.com, give"
+        + " WORKSPACE_ID.zerobus.us-west-2.cloud.databricks.com",
+    "https://dbc-12ab.cloud.databricks.com, 'is the workspace, not its Zerobus endpoint'",
+    "https://dbc-12ab.cloud.databricks.com/?o=987, Your workspace id is 987",
+    "adb-654.3.azuredatabricks.net, Your workspace id is 654",
+    "654.3.gcp.databricks.com, 'is the workspace, not its Zerobus endpoint'",
+    "192.0.2.1, does not start with the workspace id",
+    "1234567890, give WORKSPACE_ID.zerobus.REGION.DOMAIN",
+    "<workspace-id>.zerobus.us-west-2.cloud.databricks.com, not a host or a URL",
+    "http://123.zerobus.us-west-2.cloud.databricks.com, give https://123.zerobus",
+    "http://127.0.0.1.example.com, only on loopback",
+    "grpc://123.zerobus.us-west-2.cloud.databricks.com, https:// URL",
+    "123.zerobus.us-west-2.cloud.databricks.com:70000, from 1 to 65535",
+    "'', not a host or a URL"
+  })
+  void explainsAWrongEndpoint(String text, String explanation) {
+    assertThatThrownBy(() -> ZerobusSettings.parseEndpoint(text))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(explanation);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "123.zerobus.us-west-2.cloud.databricks.com, is a Zerobus endpoint",
+    "https://accounts.cloud.databricks.com, is the account console",
+    "http://dbc-12ab.cloud.databricks.com, only on loopback",
+    "https://me:hunter2@dbc-12ab.cloud.databricks.com, belong in client_id",
+    "https://me:hunter2 @dbc-12ab.cloud.databricks.com, not a host or a URL"
+  })
+  void explainsAWrongWorkspace(String text, String explanation) {
+    assertThatThrownBy(() -> ZerobusSettings.parseWorkspaceUrl(text))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContaining(explanation)
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void hidesTheSecret() {
+    URI url = URI.create("http://localhost:1");
+    assertThat(new ZerobusSettings(url, url, "writer", "hunter2").toString())
+        .contains("writer")
+        .doesNotContain("hunter2");
+  }
+}

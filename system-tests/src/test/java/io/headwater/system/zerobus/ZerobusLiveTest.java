@@ -1,0 +1,60 @@
+package io.headwater.system.zerobus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.TableName;
+import io.headwater.zerobus.ZerobusDestination;
+import io.headwater.zerobus.ZerobusSettings;
+import java.util.Objects;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
+
+/** Checks against a real workspace what the stand-in assumes. See docs/zerobus.md. */
+@EnabledIfEnvironmentVariable(named = "ZEROBUS_TEST_TABLE", matches = ".+")
+@EnabledIfEnvironmentVariable(named = "DATABRICKS_CLIENT_SECRET", matches = ".+")
+class ZerobusLiveTest {
+  private final TableName table = new TableName(variable("ZEROBUS_TEST_TABLE"));
+
+  @Test
+  void acknowledgesGoodRowsAndBlamesABadOne() {
+    try (ZerobusDestination destination = destination(variable("DATABRICKS_CLIENT_SECRET"))) {
+      TableStream stream = Rig.result(destination.open(table));
+      assertThat(Rig.result(stream.send(Rig.rows("{\"id\":1,\"name\":\"Zoë 🌡\"}", Rig.json(2)))))
+          .isEmpty();
+      DeliveryFailure failure = Rig.failure(stream.send(Rig.rows("{\"id\":\"72F\"}")));
+      assertThat(failure.problem()).as(failure.detail()).isEqualTo(Problem.BAD_ROW);
+    }
+  }
+
+  @Test
+  void namesAMissingTable() {
+    try (ZerobusDestination destination = destination(variable("DATABRICKS_CLIENT_SECRET"))) {
+      DeliveryFailure failure = Rig.failure(destination.open(new TableName(table + "_missing")));
+      assertThat(failure.problem()).as(failure.detail()).isEqualTo(Problem.TABLE);
+    }
+  }
+
+  @Test
+  void namesAWrongSecret() {
+    try (ZerobusDestination destination = destination("not-the-secret")) {
+      DeliveryFailure failure = Rig.failure(destination.open(table));
+      assertThat(failure.problem()).as(failure.detail()).isEqualTo(Problem.CREDENTIALS);
+    }
+  }
+
+  private static ZerobusDestination destination(String secret) {
+    return new ZerobusDestination(
+        new ZerobusSettings(
+            ZerobusSettings.parseWorkspaceUrl(variable("DATABRICKS_HOST")),
+            ZerobusSettings.parseEndpoint(variable("ZEROBUS_ENDPOINT")),
+            variable("DATABRICKS_CLIENT_ID"),
+            secret));
+  }
+
+  private static String variable(String name) {
+    return Objects.requireNonNull(System.getenv(name), "Set " + name);
+  }
+}
