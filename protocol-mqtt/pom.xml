@@ -19,6 +19,44 @@
     <dependency>
       <groupId>com.hivemq</groupId>
       <artifactId>hivemq-community-edition-embedded</artifactId>
+      <!-- For its own start-up, files, logging and TLS, none of which is used. Netty comes with Vert.x. -->
+      <exclusions>
+        <exclusion><groupId>org.bouncycastle</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.rocksdb</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.jetbrains.xodus</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.eclipse.collections</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.github.oshi</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>io.dropwizard.metrics</groupId><artifactId>metrics-jmx</artifactId></exclusion>
+        <exclusion><groupId>io.dropwizard.metrics</groupId><artifactId>metrics-logback</artifactId></exclusion>
+        <exclusion><groupId>org.glassfish.jaxb</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>jakarta.xml.bind</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>ch.qos.logback</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>org.slf4j</groupId><artifactId>jul-to-slf4j</artifactId></exclusion>
+        <exclusion><groupId>commons-io</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>com.fasterxml.jackson.core</groupId><artifactId>*</artifactId></exclusion>
+        <exclusion><groupId>io.netty</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <!-- HiveMQ declares these two for run time only, and assembling it needs them to compile. -->
+    <dependency>
+      <groupId>com.google.inject</groupId>
+      <artifactId>guice</artifactId>
+      <version>5.1.0</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>33.3.1-jre</version>
+    </dependency>
+    <dependency>
+      <groupId>com.hivemq</groupId>
+      <artifactId>hivemq-mqtt-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.paho</groupId>
+      <artifactId>org.eclipse.paho.client.mqttv3</artifactId>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>

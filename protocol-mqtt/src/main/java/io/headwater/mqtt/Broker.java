@@ -1,0 +1,177 @@
+package io.headwater.mqtt;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.model.Address;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+
+/** The event loop, its sockets and all that they share. Starting and stopping block the caller. */
+final class Broker {
+  private static final long WATCH_MILLIS = 250;
+  private static final int ACCEPT_BACKLOG = 1024;
+
+  /** Leaves time to close what is left and end the thread. */
+  private static final Duration ANSWER_TIMEOUT = Listener.STOP_TIMEOUT.minusSeconds(1);
+
+  /** One arena of 1 MB chunks, since there is one thread. Larger buffers are not pooled. */
+  private static final ByteBufAllocator BUFFERS =
+      new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 8, false);
+
+  private final EventLoopGroup thread;
+  private final EventLoop loop;
+  private final HiveMq hiveMq;
+  private final Shared shared;
+  private final UnsentBytes unsent;
+  private final List<Channel> servers = new ArrayList<>();
+  private final Map<Channel, Gate> gates = new HashMap<>();
+  private final Overflow tooMany =
+      new Overflow("MQTT connections are at their limit: new ones are closed");
+  private final CompletableFuture<Boolean> allClosed = new CompletableFuture<>();
+  private final ScheduledFuture<?> watch;
+  private boolean stopping;
+
+  private Broker(EventLoopGroup thread, Ingest ingest, Path home, Executor workers) {
+    this.thread = thread;
+    this.loop = thread.next();
+    int packetBytes = Framer.maxPublishBytes(ingest.limits());
+    this.hiveMq = new HiveMq(loop, home, packetBytes);
+    Sessions sessions = new Sessions(loop, hiveMq, new Wills(ingest, hiveMq));
+    this.shared = new Shared(ingest, hiveMq, sessions, workers);
+    this.unsent = new UnsentBytes(packetBytes);
+    this.watch =
+        loop.scheduleWithFixedDelay(
+            this::checkDeadlines, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  static Broker start(Ingest ingest, Path home, Executor workers) {
+    EventLoopGroup thread =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
+    try {
+      return new Broker(thread, ingest, home, workers);
+    } catch (RuntimeException | LinkageError e) {
+      end(thread);
+      throw e;
+    }
+  }
+
+  /** Opens an address, and returns it with its real port. */
+  Address listen(Address address) throws ListenException {
+    InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
+    if (resolved.isUnresolved()) {
+      throw new ListenException("mqtt", address, new IOException("the host name is unknown"));
+    }
+    ChannelFuture binding =
+        new ServerBootstrap()
+            .group(thread)
+            .channel(NioServerSocketChannel.class)
+            .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
+            .childOption(ChannelOption.ALLOCATOR, BUFFERS)
+            .childOption(ChannelOption.TCP_NODELAY, true)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            // Only the gate closes a socket: a sender that has gone may have left messages in it.
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childOption(ChannelOption.AUTO_CLOSE, false)
+            .childHandler(new Door(address))
+            .bind(resolved)
+            .awaitUninterruptibly();
+    if (!binding.isSuccess()) {
+      throw new ListenException("mqtt", address, binding.cause());
+    }
+    servers.add(binding.channel());
+    return new Address(
+        address.host(), ((InetSocketAddress) binding.channel().localAddress()).getPort());
+  }
+
+  /** Answers what is in flight, closes every socket and ends the thread. */
+  void stop() {
+    servers.forEach(server -> server.close().awaitUninterruptibly());
+    loop.execute(this::endConnections);
+    allClosed.completeOnTimeout(false, ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).join();
+    watch.cancel(false);
+    loop.submit(() -> List.copyOf(gates.values()).forEach(Gate::closeNow)).awaitUninterruptibly();
+    end(thread);
+  }
+
+  private static void end(EventLoopGroup thread) {
+    thread.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+  }
+
+  private void endConnections() {
+    stopping = true;
+    List.copyOf(gates.values()).forEach(gate -> gate.end(Ending.STOPPING));
+    reportIfAllClosed();
+  }
+
+  private void reportIfAllClosed() {
+    if (stopping && gates.isEmpty()) {
+      allClosed.complete(true);
+    }
+  }
+
+  private void checkDeadlines() {
+    long nowNanos = System.nanoTime();
+    List.copyOf(gates.values()).forEach(gate -> gate.checkDeadlines(nowNanos));
+  }
+
+  /** Admits the connections of one address. */
+  private final class Door extends ChannelInitializer<SocketChannel> {
+    private final ChannelInitializer<Channel> hiveMqHandlers;
+    private int open;
+
+    Door(Address address) {
+      this.hiveMqHandlers = hiveMq.handlers(address);
+    }
+
+    @Override
+    protected void initChannel(SocketChannel channel) {
+      if (open >= shared.ingest().limits().connections()) {
+        tooMany.report();
+        Sockets.close(channel.pipeline().firstContext());
+        return;
+      }
+      open++;
+      channel.closeFuture().addListener(closed -> leave(channel));
+      Framer framer = new Framer(shared.ingest().limits());
+      Gate gate = new Gate(shared, channel, framer);
+      gates.put(channel, gate);
+      channel
+          .pipeline()
+          .addLast(
+              unsent.meter(channel, () -> gate.end(Ending.NOT_READING)), framer, hiveMqHandlers);
+      HiveMq.insertGate(channel.pipeline(), gate);
+    }
+
+    private void leave(Channel channel) {
+      open--;
+      gates.remove(channel);
+      reportIfAllClosed();
+    }
+  }
+}

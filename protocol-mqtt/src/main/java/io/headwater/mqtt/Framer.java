@@ -1,0 +1,198 @@
+package io.headwater.mqtt;
+
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.mqtt.message.ProtocolVersion;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Sizes;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a socket's bytes into whole packets for HiveMQ's decoder, which therefore holds nothing. The
+ * one unfinished packet is here, where the budget sees it, and grows only as its bytes arrive.
+ */
+final class Framer extends ChannelInboundHandlerAdapter {
+  /** A packet that was passed over without being decoded. */
+  record Skipped(int header) {
+    boolean isPublish() {
+      return header >> 4 == PUBLISH_TYPE;
+    }
+
+    boolean isQos0() {
+      return (header & 0b110) == 0;
+    }
+  }
+
+  /** Follows the packets of each read. */
+  enum Read {
+    DONE
+  }
+
+  private static final int PUBLISH_TYPE = 3;
+  private static final int MAX_HEADER_BYTES = 5;
+  private static final int UNKNOWN = -1;
+
+  /** For any other packet, and for a PUBLISH without its payload. */
+  private static final int MAX_CONTROL_BYTES = 128 * Sizes.KB;
+
+  private final int maxPublishBytes;
+  private @Nullable ByteBuf partial;
+  private int bytesToSkip;
+  private int lastPacketBytes;
+  private long packetsBegun;
+  private boolean discarding;
+
+  Framer(Limits limits) {
+    this.maxPublishBytes = maxPublishBytes(limits);
+  }
+
+  static int maxPublishBytes(Limits limits) {
+    return (int) Math.min((long) limits.recordBytes() + MAX_CONTROL_BYTES, (1 << 28) - 1);
+  }
+
+  long heldBytes() {
+    return partial == null ? 0 : partial.capacity();
+  }
+
+  /** Tells one unfinished packet from the next; 0 if there is none. */
+  long unfinishedPacket() {
+    return partial == null ? 0 : packetsBegun;
+  }
+
+  /** The size of the packet that is being decoded, unless that is a PUBLISH. */
+  int lastPacketBytes() {
+    return lastPacketBytes;
+  }
+
+  /** Skips every packet from now on. */
+  void discard() {
+    discarding = true;
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf input = (ByteBuf) message;
+    try {
+      while (input.isReadable()) {
+        if (bytesToSkip > 0) {
+          int skipped = Math.min(bytesToSkip, input.readableBytes());
+          input.skipBytes(skipped);
+          bytesToSkip -= skipped;
+        } else if (partial != null) {
+          continuePacket(context, partial, input);
+        } else {
+          beginPacket(context, input);
+        }
+      }
+    } finally {
+      input.release();
+    }
+    context.fireChannelRead(Read.DONE);
+  }
+
+  private void beginPacket(ChannelHandlerContext context, ByteBuf input) {
+    int start = input.readerIndex();
+    int length = packetLength(input, start);
+    if (length != UNKNOWN && mustSkip(input.getUnsignedByte(start), length)) {
+      bytesToSkip = length;
+      context.fireChannelRead(new Skipped(input.getUnsignedByte(start)));
+    } else if (length == UNKNOWN || length > input.readableBytes()) {
+      packetsBegun++;
+      partial =
+          Unpooled.wrappedBuffer(new byte[MAX_HEADER_BYTES]).clear().writeByte(input.readByte());
+    } else {
+      lastPacketBytes = length;
+      context.fireChannelRead(input.readRetainedSlice(Math.max(length, wholePublishes(input))));
+    }
+  }
+
+  /** The bytes of the whole PUBLISH packets at the front, which the decoder takes in one go. */
+  private int wholePublishes(ByteBuf input) {
+    int at = input.readerIndex();
+    while (at < input.writerIndex() && input.getUnsignedByte(at) >> 4 == PUBLISH_TYPE) {
+      int length = packetLength(input, at);
+      if (length == UNKNOWN || length > input.writerIndex() - at) {
+        break;
+      }
+      at += length;
+    }
+    return at - input.readerIndex();
+  }
+
+  private void continuePacket(ChannelHandlerContext context, ByteBuf begun, ByteBuf input) {
+    ByteBuf packet = begun;
+    int length = packetLength(packet, 0);
+    if (length == UNKNOWN) {
+      length = packetLength(packet.writeByte(input.readByte()), 0);
+    } else if (!discarding) {
+      int count = Math.min(length - packet.writerIndex(), input.readableBytes());
+      packet = withRoom(packet, count, length).writeBytes(input, count);
+      partial = packet;
+    }
+    if (length == UNKNOWN) {
+      return;
+    }
+    int header = packet.getUnsignedByte(0);
+    boolean whole = packet.writerIndex() == length;
+    if (mustSkip(header, length) || (whole && hasHugeProperties(context, packet))) {
+      partial = null;
+      bytesToSkip = length - packet.writerIndex();
+      context.fireChannelRead(new Skipped(header));
+    } else if (whole) {
+      partial = null;
+      lastPacketBytes = length;
+      context.fireChannelRead(packet);
+    }
+  }
+
+  private static ByteBuf withRoom(ByteBuf packet, int count, int length) {
+    if (packet.writableBytes() >= count) {
+      return packet;
+    }
+    int capacity = Math.min(length, 2 * (packet.writerIndex() + count));
+    return Unpooled.wrappedBuffer(Arrays.copyOf(packet.array(), capacity))
+        .writerIndex(packet.writerIndex());
+  }
+
+  private boolean mustSkip(int header, int length) {
+    return discarding
+        || length > (header >> 4 == PUBLISH_TYPE ? maxPublishBytes : MAX_CONTROL_BYTES);
+  }
+
+  /** Megabytes of tiny properties would decode to ten times their size. */
+  private static boolean hasHugeProperties(ChannelHandlerContext context, ByteBuf packet) {
+    if (packet.writerIndex() <= MAX_CONTROL_BYTES
+        || ClientConnectionContext.of(context.channel()).getProtocolVersion()
+            != ProtocolVersion.MQTTv5) {
+      return false;
+    }
+    int topicAt = 2;
+    while (packet.getByte(topicAt - 1) < 0) {
+      topicAt++;
+    }
+    int packetIdBytes = new Skipped(packet.getUnsignedByte(0)).isQos0() ? 0 : 2;
+    int propertiesAt = topicAt + 2 + packet.getUnsignedShort(topicAt) + packetIdBytes;
+    // Their length is written like a packet's, which follows one byte.
+    return propertiesAt + packetLength(packet, propertiesAt - 1) > MAX_CONTROL_BYTES;
+  }
+
+  /** A packet's length with its header. A malformed header counts as a packet, to be refused. */
+  private static int packetLength(ByteBuf bytes, int start) {
+    int remaining = 0;
+    for (int index = 1; index < MAX_HEADER_BYTES; index++) {
+      if (start + index >= bytes.writerIndex()) {
+        return UNKNOWN;
+      }
+      byte digit = bytes.getByte(start + index);
+      remaining |= (digit & 0x7F) << (7 * (index - 1));
+      if (digit >= 0) {
+        return index + 1 + remaining;
+      }
+    }
+    return MAX_HEADER_BYTES;
+  }
+}

@@ -1,0 +1,413 @@
+package io.headwater.mqtt;
+
+import com.hivemq.bootstrap.ClientConnection;
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.bootstrap.ClientState;
+import com.hivemq.mqtt.message.PINGREQ;
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.connack.CONNACK;
+import com.hivemq.mqtt.message.connect.CONNECT;
+import com.hivemq.mqtt.message.disconnect.DISCONNECT;
+import com.hivemq.mqtt.message.puback.PUBACK;
+import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.pubrec.PUBREC;
+import com.hivemq.mqtt.message.pubrel.PUBREL;
+import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5SubAckReasonCode;
+import com.hivemq.mqtt.message.suback.SUBACK;
+import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
+import com.hivemq.mqtt.message.subscribe.Topic;
+import com.hivemq.mqtt.message.unsuback.UNSUBACK;
+import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.SocketChannel;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one connection's packets in order between HiveMQ's decoder and the rest of HiveMQ.
+ *
+ * <p>A PUBLISH goes to the {@link Inbox}. Any other packet waits until the messages before it are
+ * answered, except pings and a subscriber's acks. The end of the connection waits in the same line,
+ * whoever asks for it. So a client that reconnects finds the outcome of all that it sent before.
+ */
+final class Gate extends ChannelDuplexHandler {
+  private static final int PACKET_OVERHEAD_BYTES = 128;
+  private static final long LINGER_MILLIS = 1000;
+  private static final long QUIET_MILLIS = 20;
+
+  private final Shared shared;
+  private final SocketChannel channel;
+  private final Framer framer;
+  private final Valve valve;
+  private final Deque<Waiting> waiting = new ArrayDeque<>(1);
+  private long waitingBytes;
+  private Phase phase = Phase.OPEN;
+  private @Nullable Will will;
+  private int connectBytes;
+  private int keepAliveSeconds;
+  private @Nullable Inbox inbox;
+  private boolean awaitingHiveMq;
+  private boolean advancing;
+  private boolean inputEnded;
+  private boolean takenOver;
+
+  private record Waiting(Object packet, long bytes) {}
+
+  private enum Phase {
+    OPEN,
+    /** The end waits in line, and nothing is admitted behind it. */
+    ENDING,
+    /** All is answered. The socket is closed, or is about to be. */
+    ENDED
+  }
+
+  Gate(Shared shared, SocketChannel channel, Framer framer) {
+    this.shared = shared;
+    this.channel = channel;
+    this.framer = framer;
+    this.valve = new Valve(shared.ingest(), channel, framer, this::advanceLater);
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object packet) {
+    if (packet == Framer.Read.DONE) {
+      valve.heard();
+      regulate();
+    } else if (phase != Phase.OPEN) {
+      abandon(packet);
+    } else if (inbox != null && overtakes(packet)) {
+      context.fireChannelRead(packet);
+    } else if (waiting.isEmpty() && isReadyFor(packet)) {
+      take(packet, framer.lastPacketBytes());
+    } else {
+      long bytes =
+          packet instanceof PUBLISH message
+              ? message.getEstimatedSizeInMemory()
+              : framer.lastPacketBytes();
+      waiting.add(new Waiting(packet, bytes));
+      waitingBytes += bytes + PACKET_OVERHEAD_BYTES;
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    advance();
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof ChannelInputShutdownEvent) {
+      inputEnded = true;
+      if (phase == Phase.ENDED) {
+        closeNow();
+      }
+      end(Ending.GONE);
+    }
+    context.fireUserEventTriggered(event);
+  }
+
+  @Override
+  public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+    if (packet instanceof DISCONNECT farewell) {
+      endForHiveMq(farewell);
+      promise.setSuccess();
+      return;
+    }
+    Sockets.write(context, packet, promise);
+    if (packet instanceof CONNACK answer
+        && answer.getReasonCode() == Mqtt5ConnAckReasonCode.SUCCESS) {
+      connected(answer.isSessionPresent());
+    } else if (!(packet instanceof SUBACK || packet instanceof UNSUBACK)) {
+      return;
+    }
+    awaitingHiveMq = false;
+    advanceLater();
+  }
+
+  @Override
+  public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    channel.closeFuture().addListener(closed -> promise.trySuccess());
+    endForHiveMq(null);
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    phase = Phase.ENDED;
+    abandonWaiting();
+    valve.close();
+    ClientConnectionContext connection = ClientConnectionContext.of(channel);
+    connection.setPreventLwt(true);
+    context.fireChannelInactive();
+    if (inbox != null) {
+      shared.sessions().disconnect(inbox.session(), connection.getClientSessionExpiryInterval());
+    }
+  }
+
+  /** Ends the connection once all that has arrived is answered. */
+  void end(Ending ending) {
+    if (phase == Phase.OPEN) {
+      admitNoMore();
+      waiting.add(new Waiting(ending, 0));
+      waitingBytes += PACKET_OVERHEAD_BYTES;
+    }
+    advanceLater();
+  }
+
+  /** Closes the socket without waiting. What was not answered then never is. */
+  void closeNow() {
+    if (phase != Phase.ENDED && inbox != null) {
+      inbox.session().excuseWill();
+    }
+    if (channel.isOpen()) {
+      Sockets.close(context());
+    }
+  }
+
+  void checkDeadlines(long nowNanos) {
+    Ending overdue = phase == Phase.OPEN && !awaitingHiveMq ? valve.overdue(nowNanos) : null;
+    if (overdue != null) {
+      end(overdue);
+    }
+  }
+
+  private void connected(boolean sessionPresent) {
+    ClientConnection connection = ClientConnection.of(channel);
+    HiveMq.removeKeepAlive(channel.pipeline());
+    valve.connected(keepAliveSeconds);
+    Session session =
+        shared.sessions().connect(connection.getClientId(), sessionPresent, will, connectBytes);
+    will = null;
+    inbox = new Inbox(shared, session, context(), this::advance);
+  }
+
+  private static boolean overtakes(Object packet) {
+    return packet instanceof PINGREQ
+        || packet instanceof PUBACK
+        || packet instanceof PUBREC
+        || packet instanceof PUBCOMP;
+  }
+
+  private boolean isReadyFor(Object packet) {
+    if (awaitingHiveMq || inbox == null) {
+      return !awaitingHiveMq;
+    }
+    boolean forInbox = packet instanceof PUBLISH || packet instanceof PUBREL;
+    return forInbox ? inbox.hasRoom() : inbox.isIdle();
+  }
+
+  private void take(Object packet, long bytes) {
+    if (packet instanceof Ending ending) {
+      finish(ending);
+    } else if (inbox != null) {
+      takeConnected(inbox, packet);
+    } else if (packet instanceof CONNECT connect) {
+      connect(connect, (int) bytes);
+    } else if (packet instanceof Framer.Skipped) {
+      finish(Ending.tooLarge(shared.ingest().limits()));
+    } else {
+      abandon(packet);
+    }
+  }
+
+  private void takeConnected(Inbox messages, Object packet) {
+    if (packet instanceof PUBLISH message) {
+      messages.publish(message);
+    } else if (packet instanceof PUBREL release) {
+      messages.release(release.getPacketIdentifier());
+    } else if (packet instanceof Framer.Skipped) {
+      abandon(packet);
+      finish(Ending.tooLarge(shared.ingest().limits()));
+    } else if (packet instanceof SUBSCRIBE request) {
+      subscribe(messages.session(), request);
+    } else if (packet instanceof UNSUBSCRIBE request) {
+      messages.session().unsubscribe(request.getTopics());
+      askHiveMq(request);
+    } else if (packet instanceof DISCONNECT goodbye) {
+      if (goodbye.getReasonCode() == Mqtt5DisconnectReasonCode.NORMAL_DISCONNECTION) {
+        messages.session().cancelWill();
+      }
+      admitNoMore();
+      context().fireChannelRead(goodbye);
+      finish(Ending.GONE);
+    } else {
+      context().fireChannelRead(packet);
+    }
+  }
+
+  private void connect(CONNECT connect, int bytes) {
+    will = Will.of(connect);
+    connectBytes = bytes;
+    keepAliveSeconds = connect.getKeepAlive();
+    if (shared.sessions().admitsConnect(bytes)) {
+      askHiveMq(connect);
+    } else {
+      awaitingHiveMq = true;
+      shared
+          .hiveMq()
+          .refuseConnect(
+              channel, Mqtt5ConnAckReasonCode.QUOTA_EXCEEDED, "sessions are at their memory limit");
+    }
+  }
+
+  private void subscribe(Session session, SUBSCRIBE request) {
+    List<String> filters = request.getTopics().stream().map(Topic::getTopic).toList();
+    if (session.subscribe(filters)) {
+      askHiveMq(request);
+    } else {
+      List<Mqtt5SubAckReasonCode> codes =
+          Collections.nCopies(filters.size(), Mqtt5SubAckReasonCode.QUOTA_EXCEEDED);
+      boolean version5 = Sockets.isVersion5(channel);
+      Sockets.write(
+          context(),
+          new SUBACK(
+              request.getPacketIdentifier(),
+              version5
+                  ? codes
+                  : Collections.nCopies(filters.size(), Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR)));
+    }
+  }
+
+  /** Passes a packet on, and takes no other until HiveMQ has answered it. */
+  private void askHiveMq(Object packet) {
+    awaitingHiveMq = true;
+    context().fireChannelRead(packet);
+  }
+
+  private void advanceLater() {
+    Sockets.later(channel, this::advance);
+  }
+
+  /** Takes the waiting packets whose turn has come, commits, and sends what there is to send. */
+  private void advance() {
+    if (advancing || !channel.isOpen()) {
+      return;
+    }
+    advancing = true;
+    try {
+      do {
+        takeWaiting();
+      } while (inbox != null && inbox.commit());
+      context().flush();
+      regulate();
+    } catch (RuntimeException e) {
+      context().fireExceptionCaught(e);
+    } finally {
+      advancing = false;
+    }
+  }
+
+  private void takeWaiting() {
+    while (!waiting.isEmpty() && !isRefused() && isReadyFor(waiting.element().packet())) {
+      Waiting next = waiting.remove();
+      waitingBytes -= next.bytes() + PACKET_OVERHEAD_BYTES;
+      take(next.packet(), next.bytes());
+    }
+    Ending refusal = inbox == null || phase == Phase.ENDED ? null : inbox.refusal();
+    if (inbox != null && refusal != null) {
+      admitNoMore();
+      abandonWaiting();
+      if (inbox.isIdle()) {
+        finish(refusal);
+      }
+    }
+  }
+
+  private boolean isRefused() {
+    return inbox != null && inbox.refusal() != null;
+  }
+
+  private void regulate() {
+    long held = waitingBytes + (inbox == null ? 0 : inbox.heldBytes());
+    long window = waitingBytes + (inbox == null ? 0 : inbox.windowBytes());
+    boolean hasRoom = valve.hold(held, window);
+    if (inputEnded) {
+      channel.config().setAutoRead(false);
+    } else {
+      valve.setPaused(!hasRoom && phase == Phase.OPEN);
+    }
+  }
+
+  private void endForHiveMq(@Nullable DISCONNECT farewell) {
+    if (ClientConnectionContext.of(channel).getClientState()
+        != ClientState.DISCONNECTED_TAKEN_OVER) {
+      awaitingHiveMq = false;
+      end(new Ending(Ending.Cause.REFUSED, farewell));
+    } else if (!takenOver) {
+      takenOver = true;
+      yieldSession(LINGER_MILLIS / QUIET_MILLIS);
+    }
+  }
+
+  /** A device that sends, closes and connects again may have left messages in its old socket. */
+  private void yieldSession(long triesLeft) {
+    if (triesLeft == 0
+        || phase != Phase.OPEN
+        || (triesLeft < LINGER_MILLIS / QUIET_MILLIS
+            && valve.isQuietFor(TimeUnit.MILLISECONDS.toNanos(QUIET_MILLIS)))) {
+      awaitingHiveMq = false;
+      end(Ending.TAKEN_OVER);
+    } else {
+      Sockets.after(channel, QUIET_MILLIS, () -> yieldSession(triesLeft - 1));
+    }
+  }
+
+  private void admitNoMore() {
+    if (phase == Phase.OPEN) {
+      phase = Phase.ENDING;
+      framer.discard();
+    }
+  }
+
+  private void finish(Ending ending) {
+    admitNoMore();
+    phase = Phase.ENDED;
+    abandonWaiting();
+    if (inbox != null) {
+      if (ending.cause() == Ending.Cause.GATEWAY || valve.isStrained()) {
+        inbox.session().excuseWill();
+      }
+    }
+    if (ending.farewell() != null && inbox != null && Sockets.isVersion5(channel)) {
+      Sockets.write(context(), ending.farewell());
+    }
+    context().flush();
+    if (inputEnded || ending.cause() == Ending.Cause.GONE) {
+      closeNow();
+    } else {
+      // Closing on unread bytes resets the connection, and the client may then lose its last acks.
+      context()
+          .writeAndFlush(Unpooled.EMPTY_BUFFER)
+          .addListener(sent -> Sockets.endOutput(channel));
+      Sockets.after(channel, LINGER_MILLIS, this::closeNow);
+    }
+  }
+
+  private void abandonWaiting() {
+    waiting.forEach(entry -> abandon(entry.packet()));
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
+  private void abandon(Object packet) {
+    if (packet instanceof PUBLISH message) {
+      Burst.countRefused(shared.ingest().tally(), message.getQoS() == QoS.AT_MOST_ONCE);
+    } else if (packet instanceof Framer.Skipped skipped && skipped.isPublish()) {
+      Burst.countRefused(shared.ingest().tally(), skipped.isQos0());
+    }
+  }
+
+  private ChannelHandlerContext context() {
+    return channel.pipeline().context(this);
+  }
+}

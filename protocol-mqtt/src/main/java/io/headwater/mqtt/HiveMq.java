@@ -1,0 +1,92 @@
+package io.headwater.mqtt;
+
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import com.hivemq.bootstrap.netty.ChannelDependencies;
+import com.hivemq.bootstrap.netty.ChannelHandlerNames;
+import com.hivemq.bootstrap.netty.initializer.AbstractChannelInitializer;
+import com.hivemq.configuration.service.entity.TcpListener;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
+import com.hivemq.mqtt.services.InternalPublishService;
+import com.hivemq.mqtt.topic.tree.LocalTopicTree;
+import com.hivemq.mqtt.topic.tree.TopicSubscribers;
+import com.hivemq.persistence.clientsession.ClientSessionPersistence;
+import com.hivemq.persistence.util.FutureUtils;
+import io.headwater.core.model.Address;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoop;
+import java.nio.file.Path;
+
+/** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
+final class HiveMq {
+  private final EventLoop loop;
+  private final ChannelDependencies dependencies;
+  private final InternalPublishService publisher;
+  private final LocalTopicTree subscriptions;
+  private final ClientSessionPersistence sessions;
+
+  HiveMq(EventLoop loop, Path home, int maxPacketBytes) {
+    Injector injector = Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes));
+    this.loop = loop;
+    this.dependencies = injector.getInstance(ChannelDependencies.class);
+    this.publisher = injector.getInstance(InternalPublishService.class);
+    this.subscriptions = injector.getInstance(LocalTopicTree.class);
+    this.sessions = injector.getInstance(ClientSessionPersistence.class);
+  }
+
+  /** Adds HiveMQ's handlers to the pipeline that it is added to. */
+  ChannelInitializer<Channel> handlers(Address address) {
+    TcpListener listener = new TcpListener(address.port(), address.host(), address.toString());
+    return new AbstractChannelInitializer(dependencies, listener) {
+      @Override
+      protected void addSpecialHandlers(Channel channel) {}
+    };
+  }
+
+  /**
+   * Puts the gate in the place of HiveMQ's two barriers, which would hold packets outside the
+   * budget and turn reading back on. HiveMQ looks both up by name, so the names stay.
+   */
+  static void insertGate(ChannelPipeline pipeline, Gate gate) {
+    pipeline.remove(ChannelHandlerNames.ALL_CHANNELS_GROUP_HANDLER);
+    pipeline.addAfter(
+        ChannelHandlerNames.MQTT_MESSAGE_ENCODER,
+        ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER,
+        gate);
+    pipeline.replace(
+        ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
+        ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
+        new ChannelInboundHandlerAdapter());
+  }
+
+  /** HiveMQ's keep-alive would go on counting while the gate does not read. */
+  static void removeKeepAlive(ChannelPipeline pipeline) {
+    if (pipeline.get(ChannelHandlerNames.MQTT_KEEPALIVE_IDLE_HANDLER) != null) {
+      pipeline.remove(ChannelHandlerNames.MQTT_KEEPALIVE_IDLE_HANDLER);
+    }
+  }
+
+  boolean hasSubscribers(String topic) {
+    TopicSubscribers found = subscriptions.findTopicSubscribers(topic);
+    return !found.getSubscribers().isEmpty() || !found.getSharedSubscriptions().isEmpty();
+  }
+
+  /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
+  void relay(PUBLISH message, String clientId) {
+    FutureUtils.addExceptionLogger(publisher.publish(message, loop, clientId));
+  }
+
+  /** Ends the session of a client that is offline. */
+  void forget(String clientId) {
+    FutureUtils.addExceptionLogger(sessions.setSessionExpiryInterval(clientId, 0));
+    FutureUtils.addExceptionLogger(sessions.cleanClientData(clientId));
+  }
+
+  void refuseConnect(Channel channel, Mqtt5ConnAckReasonCode code, String reason) {
+    dependencies.getMqttConnacker().connackError(channel, null, null, code, reason);
+  }
+}

@@ -1,0 +1,257 @@
+package io.headwater.mqtt;
+
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.netty.channel.ChannelHandlerContext;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores one connection's messages, and answers them in the order in which they came. Several
+ * bursts may be in commits at once. After a refusal it takes nothing more, so that no later message
+ * gets ahead of one that the client will send again.
+ */
+final class Inbox {
+  private static final long BURST_BYTES = Sizes.MB;
+
+  private final Shared shared;
+  private final Ingest ingest;
+  private final Session session;
+  private final Sender sender;
+  private final ChannelHandlerContext context;
+  private final boolean version5;
+  private final Runnable onProgress;
+  private final Deque<Committed> committed = new ArrayDeque<>(2);
+  private @Nullable Burst open;
+  private long committedOwnBytes;
+  private long committedIntakeBytes;
+  private long decodingBytes;
+  private @Nullable Ending refusal;
+  private boolean ackWithheld;
+
+  /** Set on the writer's thread, so that the next burst knows before the event loop is told. */
+  private volatile @Nullable Refusal failedWithAcks;
+
+  private @Nullable String lastTopic;
+  private boolean lastTopicHasSubscribers;
+
+  private record Committed(Burst burst, long intakeBytes) {}
+
+  /** Takes messages for a session, and calls {@code onProgress} when it has room again. */
+  Inbox(Shared shared, Session session, ChannelHandlerContext context, Runnable onProgress) {
+    this.shared = shared;
+    this.ingest = shared.ingest();
+    this.session = session;
+    this.sender = new Sender(Protocol.MQTT, session.clientId());
+    this.context = context;
+    this.version5 = Sockets.isVersion5(context.channel());
+    this.onProgress = onProgress;
+  }
+
+  Session session() {
+    return session;
+  }
+
+  /** Why the connection must end once the inbox is idle, or null. */
+  @Nullable Ending refusal() {
+    return refusal;
+  }
+
+  boolean hasRoom() {
+    return decodingBytes == 0 && refusal == null && windowBytes() < Valve.WINDOW_BYTES;
+  }
+
+  boolean isIdle() {
+    return decodingBytes == 0 && open == null && committed.isEmpty();
+  }
+
+  /** The memory held here, apart from what commits are charged for. */
+  long heldBytes() {
+    long openBytes = open == null ? 0 : open.ownBytes() + open.intake().bytes();
+    return openBytes + committedOwnBytes + decodingBytes;
+  }
+
+  long windowBytes() {
+    return heldBytes() + committedIntakeBytes;
+  }
+
+  void publish(PUBLISH packet) {
+    Message message = Messages.of(packet);
+    if (message.payload().length > ingest.limits().recordBytes()) {
+      refuse(packet, Ending.tooLarge(ingest.limits()));
+    } else if (message.source().startsWith("$")) {
+      refuse(packet, Ending.RESERVED_TOPIC);
+    } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
+      ingest.tally().add(Tally.Outcome.DUPLICATE, 1);
+      openBurst().addAck(packet);
+    } else if (packet.getQoS() == QoS.EXACTLY_ONCE && !session.hasRoomForUnreleased()) {
+      refuse(packet, Ending.TOO_MANY_UNRELEASED);
+    } else if (message.payload().length > Intake.EVENT_LOOP_BYTES) {
+      decodeOnWorker(packet, message);
+    } else {
+      Burst burst = openBurst();
+      note(burst, packet, burst.intake().add(message));
+      if (burst.intake().bytes() > BURST_BYTES) {
+        commit();
+      }
+    }
+  }
+
+  /** Answers a PUBREL. Its message is durable already, so this waits for nothing. */
+  void release(int packetId) {
+    session.release(packetId);
+    Sockets.write(context, new PUBCOMP(packetId));
+  }
+
+  /** Commits the open burst, and says whether there was one. */
+  boolean commit() {
+    Burst burst = open;
+    if (burst == null) {
+      return false;
+    }
+    open = null;
+    lastTopic = null;
+    Refusal earlier = failedWithAcks;
+    CompletableFuture<Long> durable =
+        earlier == null ? burst.intake().commit() : CompletableFuture.failedFuture(earlier);
+    Committed entry = new Committed(burst, burst.intake().bytes());
+    committed.add(entry);
+    committedOwnBytes += burst.ownBytes();
+    committedIntakeBytes += entry.intakeBytes();
+    Sockets.when(durable, failure -> hopBack(burst, failure));
+    return true;
+  }
+
+  private void hopBack(Burst burst, @Nullable Throwable failure) {
+    Refusal why = failure == null ? null : Refusal.from(failure);
+    if (why != null && burst.owesAcks()) {
+      failedWithAcks = why;
+    }
+    Sockets.later(
+        context.channel(),
+        () -> {
+          burst.settle(why);
+          answerSettled();
+          onProgress.run();
+        });
+  }
+
+  private void answerSettled() {
+    while (!committed.isEmpty() && committed.element().burst().isSettled()) {
+      Committed entry = committed.remove();
+      Burst burst = entry.burst();
+      committedOwnBytes -= burst.ownBytes();
+      committedIntakeBytes -= entry.intakeBytes();
+      Refusal failure = burst.failure();
+      if (failure != null && burst.owesAcks() && !ackWithheld) {
+        ackWithheld = true;
+        refusal = Ending.of(failure);
+      }
+      boolean acknowledged = failure == null && !ackWithheld;
+      if (acknowledged) {
+        burst.acknowledge(context);
+        context.flush();
+      } else {
+        burst.undo(ingest.tally(), session);
+      }
+      burst.relay(shared.hiveMq(), session.clientId(), acknowledged);
+    }
+  }
+
+  private Burst openBurst() {
+    if (open == null) {
+      open = new Burst(ingest.begin(sender));
+    }
+    return open;
+  }
+
+  private void decodeOnWorker(PUBLISH packet, Message message) {
+    commit();
+    Burst burst = new Burst(ingest.begin(sender));
+    // The payload, and the intake's copy of it.
+    decodingBytes = 2L * message.payload().length;
+    CompletableFuture<Verdict> decoded =
+        CompletableFuture.supplyAsync(() -> burst.intake().add(message), shared.workers());
+    Sockets.when(
+        decoded,
+        failure ->
+            Sockets.later(
+                context.channel(),
+                () -> {
+                  decodingBytes = 0;
+                  open = burst;
+                  note(
+                      burst,
+                      packet,
+                      failure == null
+                          ? decoded.join()
+                          : new Verdict.Refused(Refusal.from(failure)));
+                  commit();
+                  onProgress.run();
+                }));
+  }
+
+  private void note(Burst burst, PUBLISH packet, Verdict verdict) {
+    boolean qos0 = packet.getQoS() == QoS.AT_MOST_ONCE;
+    if (verdict instanceof Verdict.Refused refused) {
+      if (!qos0 || !refused.why().kind().isRetriable()) {
+        refuse(packet, Ending.of(refused.why()));
+        return;
+      }
+      Burst.countRefused(ingest.tally(), true);
+    } else if (qos0) {
+      if (isStored(verdict)) {
+        burst.addStoredQos0();
+      }
+    } else if (version5
+        && verdict instanceof Verdict.Kept kept
+        && kept.why().kind() == Refusal.Kind.UNDECODABLE) {
+      burst.addInvalidPayloadAck(packet, kept.why());
+    } else {
+      burst.addAck(packet);
+      if (packet.getQoS() == QoS.EXACTLY_ONCE) {
+        session.addUnreleased(packet);
+        burst.addNewQos2Id(packet.getPacketIdentifier());
+      }
+    }
+    if (packet.isRetain() || hasSubscribers(packet.getTopic())) {
+      burst.addForSubscribers(packet);
+    }
+  }
+
+  private static boolean isStored(Verdict verdict) {
+    return verdict instanceof Verdict.Kept
+        || (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0);
+  }
+
+  /** Most messages have none, and need not be held through the commit. */
+  private boolean hasSubscribers(String topic) {
+    if (!shared.sessions().hasSubscriptions()) {
+      return false;
+    }
+    if (!topic.equals(lastTopic)) {
+      lastTopic = topic;
+      lastTopicHasSubscribers = shared.hiveMq().hasSubscribers(topic);
+    }
+    return lastTopicHasSubscribers;
+  }
+
+  private void refuse(PUBLISH packet, Ending why) {
+    Burst.countRefused(ingest.tally(), packet.getQoS() == QoS.AT_MOST_ONCE);
+    if (refusal == null) {
+      refusal = why;
+    }
+  }
+}

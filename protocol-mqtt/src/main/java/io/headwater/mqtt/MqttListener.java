@@ -1,0 +1,79 @@
+package io.headwater.mqtt;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Protocol;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Serves MQTT 5 and 3.1.1 on any number of addresses, as one broker. */
+public final class MqttListener extends VerticleBase implements Listener {
+  private final Ingest ingest;
+  private final List<Address> requested;
+  private final Path scratchDirectory;
+  private volatile List<Address> bound = List.of();
+  private volatile @Nullable Broker broker;
+
+  /**
+   * Prepares a listener. Nothing runs until it is deployed.
+   *
+   * @param scratchDirectory HiveMQ's home, so that it never turns to the temp directory
+   */
+  public MqttListener(Ingest ingest, List<Address> addresses, Path scratchDirectory) {
+    this.ingest = ingest;
+    this.requested = List.copyOf(addresses);
+    this.scratchDirectory = scratchDirectory;
+  }
+
+  @Override
+  public Protocol protocol() {
+    return Protocol.MQTT;
+  }
+
+  @Override
+  public List<Address> addresses() {
+    return bound;
+  }
+
+  @Override
+  public Future<?> start() {
+    return context.executeBlocking(this::startBroker, false);
+  }
+
+  @Override
+  public Future<?> stop() {
+    return context.executeBlocking(Executors.callable(this::stopBroker), false);
+  }
+
+  private Broker startBroker() throws ListenException {
+    Executor workers = task -> context.executeBlocking(Executors.callable(task), false);
+    Broker started = Broker.start(ingest, scratchDirectory, workers);
+    try {
+      List<Address> addresses = new ArrayList<>();
+      for (Address address : requested) {
+        addresses.add(started.listen(address));
+      }
+      bound = List.copyOf(addresses);
+    } catch (ListenException | RuntimeException e) {
+      started.stop();
+      throw e;
+    }
+    broker = started;
+    return started;
+  }
+
+  private void stopBroker() {
+    Broker running = broker;
+    if (running != null) {
+      running.stop();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package io.headwater.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import io.netty.util.collection.IntObjectHashMap;
+import io.netty.util.collection.IntObjectMap;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** What the gate keeps for a client id beyond one connection, and what all of that costs. */
+final class Session {
+  private static final int UNRELEASED_BYTES = 40;
+
+  private final String clientId;
+  private final Sessions all;
+  private final Set<String> filters = new HashSet<>(0);
+
+  /** QoS 2 messages that are stored and wait for their PUBREL: a checksum for each packet id. */
+  private @Nullable IntObjectMap<Integer> unreleased;
+
+  private @Nullable Will will;
+  private long connectCost;
+  private long bytes;
+
+  Session(String clientId, Sessions all) {
+    this.clientId = clientId;
+    this.all = all;
+  }
+
+  String clientId() {
+    return clientId;
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  void connected(@Nullable Will newWill, long newConnectCost) {
+    will = newWill;
+    charge(newConnectCost - connectCost);
+    connectCost = newConnectCost;
+  }
+
+  @Nullable Will will() {
+    return will;
+  }
+
+  void cancelWill() {
+    will = null;
+  }
+
+  /** The will still goes to subscribers, but is no record. */
+  void excuseWill() {
+    if (will != null) {
+      will = new Will(will.message(), false);
+    }
+  }
+
+  /** Adds all the filters or, if there is no room for them, none. */
+  boolean subscribe(List<String> wanted) {
+    Set<String> added = new HashSet<>(wanted);
+    added.removeAll(filters);
+    long cost = added.stream().mapToLong(TopicCost::bytes).sum();
+    if (added.stream().anyMatch(TopicCost::isTooDeep) || (cost > 0 && !all.admits(bytes + cost))) {
+      return false;
+    }
+    filters.addAll(added);
+    all.countSubscriptions(added.size());
+    charge(cost);
+    return true;
+  }
+
+  void unsubscribe(Collection<String> unwanted) {
+    for (String filter : unwanted) {
+      if (filters.remove(filter)) {
+        all.countSubscriptions(-1);
+        charge(-TopicCost.bytes(filter));
+      }
+    }
+  }
+
+  /**
+   * Whether this very message is stored already. The packet id alone does not tell: a device that
+   * restarts resumes its session and uses the same ids for new messages.
+   */
+  boolean isUnreleased(PUBLISH message) {
+    Integer known = unreleased == null ? null : unreleased.get(message.getPacketIdentifier());
+    return known != null && known == checksum(message);
+  }
+
+  boolean hasRoomForUnreleased() {
+    return all.admits(bytes + UNRELEASED_BYTES);
+  }
+
+  void addUnreleased(PUBLISH message) {
+    if (unreleased == null) {
+      unreleased = new IntObjectHashMap<>();
+    }
+    if (unreleased.put(message.getPacketIdentifier(), Integer.valueOf(checksum(message))) == null) {
+      charge(UNRELEASED_BYTES);
+    }
+  }
+
+  void release(int packetId) {
+    if (unreleased != null && unreleased.remove(packetId) != null) {
+      charge(-UNRELEASED_BYTES);
+      if (unreleased.isEmpty()) {
+        // The map never shrinks by itself.
+        unreleased = null;
+      }
+    }
+  }
+
+  /** Gives back all that the session was charged. */
+  void end() {
+    all.countSubscriptions(-filters.size());
+    filters.clear();
+    unreleased = null;
+    charge(-bytes);
+  }
+
+  private void charge(long change) {
+    bytes += change;
+    all.charge(change);
+  }
+
+  private static int checksum(PUBLISH message) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(message.getTopic().getBytes(UTF_8));
+    checksum.update(0);
+    if (message.getPayload() != null) {
+      checksum.update(message.getPayload());
+    }
+    return (int) checksum.getValue();
+  }
+}

@@ -1,0 +1,59 @@
+package io.headwater.mqtt;
+
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.mqtt.message.ProtocolVersion;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.SocketChannel;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Netty calls whose futures tell nothing new: a socket that fails also ends its input. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class Sockets {
+  private Sockets() {}
+
+  static boolean isVersion5(Channel channel) {
+    return ClientConnectionContext.of(channel).getProtocolVersion() == ProtocolVersion.MQTTv5;
+  }
+
+  static void write(ChannelHandlerContext context, Object packet) {
+    context.write(packet);
+  }
+
+  static void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+    context.write(packet, promise);
+  }
+
+  static void endOutput(SocketChannel channel) {
+    channel.shutdownOutput();
+  }
+
+  static void close(ChannelHandlerContext context) {
+    context.close();
+  }
+
+  /** Runs a task on the event loop, from any thread. Once the broker has stopped it is dropped. */
+  static void later(Channel channel, Runnable task) {
+    try {
+      channel.eventLoop().execute(task);
+    } catch (RejectedExecutionException e) {
+      if (!channel.eventLoop().isShuttingDown()) {
+        throw e;
+      }
+    }
+  }
+
+  /** Calls back with the failure, or with null. */
+  static void when(CompletableFuture<?> future, Consumer<@Nullable Throwable> callback) {
+    future.whenComplete((result, failure) -> callback.accept(failure));
+  }
+
+  static void after(Channel channel, long millis, Runnable task) {
+    channel.eventLoop().schedule(task, millis, TimeUnit.MILLISECONDS);
+  }
+}

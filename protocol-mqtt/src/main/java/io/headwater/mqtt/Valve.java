@@ -1,0 +1,148 @@
+package io.headwater.mqtt;
+
+import io.headwater.core.ingest.ByteBudget;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Sizes;
+import io.netty.channel.Channel;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts and stops the reading of one socket, and keeps its deadlines. They run on a clock that
+ * stands still while the socket is not read, since a sender is not late when nobody listens.
+ */
+final class Valve {
+  /** What one connection may have waiting and in commits, so that it leaves room for others. */
+  static final long WINDOW_BYTES = 4L * Sizes.MB;
+
+  private static final int READ_BYTES = 64 * Sizes.KB;
+  private static final int READS_IN_A_BURST = 8;
+
+  /** Each open socket gets one more read after the budget is spent, so that read is small. */
+  private static final int LAST_READ_BYTES = 512;
+
+  private static final long CONNECT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  private final Channel channel;
+  private final Framer framer;
+  private final Limits limits;
+  private final ByteBudget budget;
+  private final ByteBudget.Account account;
+  private boolean overdrawing;
+  private boolean paused;
+  private long pausedAtNanos;
+  private long pausedTotalNanos;
+  private long strainedUntilNanos = System.nanoTime();
+  private long heardAtNanos = System.nanoTime();
+  private long packetBegunAtNanos = heardAtNanos;
+  private long unfinishedPacket;
+  private long keepAliveNanos;
+  private boolean connected;
+
+  Valve(Ingest ingest, Channel channel, Framer framer, Runnable resume) {
+    this.channel = channel;
+    this.framer = framer;
+    this.limits = ingest.limits();
+    this.budget = ingest.budget();
+    this.account = budget.open(resume);
+    channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_IN_A_BURST));
+  }
+
+  void connected(int keepAliveSeconds) {
+    connected = true;
+    keepAliveNanos = TimeUnit.SECONDS.toNanos(keepAliveSeconds);
+  }
+
+  /** Notes that bytes have arrived. */
+  void heard() {
+    heardAtNanos = listeningNanos(System.nanoTime());
+    if (unfinishedPacket != framer.unfinishedPacket()) {
+      unfinishedPacket = framer.unfinishedPacket();
+      packetBegunAtNanos = heardAtNanos;
+    }
+  }
+
+  /**
+   * Charges the budget, and says whether there is room to read on.
+   *
+   * @param heldBytes the connection's whole packets, apart from what commits are charged for
+   * @param windowBytes the same, with what commits are charged for
+   */
+  boolean hold(long heldBytes, long windowBytes) {
+    boolean allowed = account.hold(heldBytes + framer.heldBytes());
+    boolean spent = isSpent();
+    overdrawing = allowed && spent;
+    // An overdraft is for finishing a packet, not for adding to those that wait.
+    return allowed && windowBytes < (spent ? 1 : WINDOW_BYTES);
+  }
+
+  void setPaused(boolean pause) {
+    if (pause == paused) {
+      return;
+    }
+    long nowNanos = System.nanoTime();
+    if (pause) {
+      pausedAtNanos = nowNanos;
+    } else {
+      if (isLongPause(nowNanos)) {
+        strainedUntilNanos = nowNanos + 2 * keepAliveNanos;
+      }
+      pausedTotalNanos += nowNanos - pausedAtNanos;
+    }
+    paused = pause;
+    channel.config().setAutoRead(!pause);
+  }
+
+  /** Whether a ping may just have gone unanswered for so long that the client gave up. */
+  boolean isStrained() {
+    long nowNanos = System.nanoTime();
+    return isLongPause(nowNanos) || nowNanos - strainedUntilNanos < 0;
+  }
+
+  /** Whether the socket is being read, and has brought nothing for this long. */
+  boolean isQuietFor(long nanos) {
+    return !paused && listeningNanos(System.nanoTime()) - heardAtNanos >= nanos;
+  }
+
+  /** The ending for a deadline that has passed, or null. */
+  @Nullable Ending overdue(long nowNanos) {
+    long listening = listeningNanos(nowNanos);
+    long requestNanos = limits.requestTimeout().toNanos();
+    if (unfinishedPacket != 0 && listening - packetBegunAtNanos > requestNanos) {
+      return Ending.UNFINISHED_PACKET;
+    }
+    long allowed =
+        connected ? keepAliveNanos * 3 / 2 : Math.min(CONNECT_TIMEOUT_NANOS, requestNanos);
+    return allowed > 0 && listening - heardAtNanos > allowed ? Ending.SILENT : null;
+  }
+
+  void close() {
+    account.close();
+  }
+
+  private boolean isLongPause(long nowNanos) {
+    return paused && keepAliveNanos > 0 && nowNanos - pausedAtNanos >= keepAliveNanos / 2;
+  }
+
+  private long listeningNanos(long nowNanos) {
+    return (paused ? pausedAtNanos : nowNanos) - pausedTotalNanos;
+  }
+
+  private boolean isSpent() {
+    return budget.usedBytes() >= limits.bufferBytes();
+  }
+
+  private final class ReadSizes extends DefaultMaxMessagesRecvByteBufAllocator {
+    @Override
+    public ExtendedHandle newHandle() {
+      return new MaxMessageHandle() {
+        @Override
+        public int guess() {
+          return overdrawing || !isSpent() ? READ_BYTES : LAST_READ_BYTES;
+        }
+      };
+    }
+  }
+}

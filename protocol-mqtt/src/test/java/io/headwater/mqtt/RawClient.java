@@ -1,0 +1,170 @@
+package io.headwater.mqtt;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hivemq.mqtt.message.puback.PUBACK;
+import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
+import com.hivemq.mqtt.message.pubrec.PUBREC;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+
+/** An MQTT client on a bare socket, for what real clients hide or never do. */
+final class RawClient implements AutoCloseable {
+  static final int PUBACK = 0x40;
+  static final int PUBREC = 0x50;
+  static final int PUBCOMP = 0x70;
+  static final int RETAIN = 0x01;
+  static final int DUP = 0x08;
+
+  private final Socket socket = new Socket();
+  private final DataInputStream in;
+  private final int version;
+  private boolean sessionPresent;
+
+  /** A packet from the broker. */
+  record Packet(int header, byte[] body) {
+    int id() {
+      return ByteBuffer.wrap(body).getChar();
+    }
+
+    /** An ack's reason code. */
+    int code() {
+      return body.length > 2 ? body[2] & 0xFF : 0;
+    }
+  }
+
+  RawClient(int port, int version) throws IOException {
+    this.version = version;
+    socket.setTcpNoDelay(true);
+    socket.setSoTimeout((int) BrokerFixture.PATIENCE.toMillis());
+    socket.connect(new InetSocketAddress("127.0.0.1", port));
+    in = new DataInputStream(new java.io.BufferedInputStream(socket.getInputStream()));
+  }
+
+  void connect(Connect connect) throws IOException {
+    send(connect.bytes());
+    expectConnack();
+  }
+
+  void expectConnack() throws IOException {
+    Packet answer = expect(0x20);
+    assertThat(answer.body()[1]).isZero();
+    sessionPresent = answer.body()[0] == 1;
+  }
+
+  boolean sessionPresent() {
+    return sessionPresent;
+  }
+
+  /** Sends the packets in one write. */
+  void send(byte[]... packets) throws IOException {
+    Wire all = new Wire();
+    Arrays.stream(packets).forEach(all::raw);
+    socket.getOutputStream().write(all.bytes());
+  }
+
+  byte[] message(String topic, int qos, int id, String payload) {
+    return message(topic, qos, id, payload, 0, new Wire());
+  }
+
+  byte[] message(String topic, int qos, int id, String payload, int flags, Wire properties) {
+    Wire body = new Wire().text(topic);
+    if (qos > 0) {
+      body.u16(id);
+    }
+    return body.properties(version, properties)
+        .raw(payload.getBytes(UTF_8))
+        .packet(0x30 | qos << 1 | flags);
+  }
+
+  void publish(String topic, int qos, int id, String payload) throws IOException {
+    send(message(topic, qos, id, payload));
+  }
+
+  void release(int id) throws IOException {
+    send(new Wire().u16(id).packet(0x62));
+    assertThat(expect(PUBCOMP).id()).isEqualTo(id);
+  }
+
+  byte[] subscription(String filter, int qos) {
+    return new Wire().u16(1).properties(version, new Wire()).text(filter).u8(qos).packet(0x82);
+  }
+
+  /** Subscribes, and returns the SUBACK's code. */
+  int subscribe(String filter, int qos) throws IOException {
+    send(subscription(filter, qos));
+    byte[] body = expect(0x90).body();
+    return body[body.length - 1] & 0xFF;
+  }
+
+  void disconnect() throws IOException {
+    send(new Wire().packet(0xE0));
+    expectEnd();
+  }
+
+  /** Shows that the broker has read all that was sent, and has nothing to say about it yet. */
+  void expectNothing() throws IOException {
+    for (int round = 0; round < 2; round++) {
+      send(new Wire().packet(0xC0));
+      expect(0xD0);
+    }
+  }
+
+  void expectAck(int qos, int id) throws IOException {
+    Packet ack = expect(qos == 1 ? PUBACK : PUBREC);
+    assertThat(List.of(ack.id(), ack.code())).containsExactly(id, 0);
+  }
+
+  /** Reads a PUBLISH without properties, acknowledges QoS 1, and returns the payload. */
+  String receive() throws IOException {
+    Packet packet = read();
+    assertThat(packet.header() >> 4).isEqualTo(3);
+    int at = 2 + packet.id();
+    if ((packet.header() & 0x06) != 0) {
+      send(new Wire().u8(packet.body()[at]).u8(packet.body()[at + 1]).packet(PUBACK));
+      at += 2;
+    }
+    at += version == 5 ? 1 + packet.body()[at] : 0;
+    return new String(packet.body(), at, packet.body().length - at, UTF_8);
+  }
+
+  /** Expects the end of the connection, and in version 5 this reason code before it. */
+  void expectDisconnect(int code) throws IOException {
+    if (version == 5) {
+      assertThat(expect(0xE0).body()[0] & 0xFF).isEqualTo(code);
+    }
+    expectEnd();
+  }
+
+  void expectEnd() throws IOException {
+    assertThat(in.read()).as("the end of the stream").isEqualTo(-1);
+    close();
+  }
+
+  Packet expect(int header) throws IOException {
+    Packet packet = read();
+    assertThat(packet.header()).as("the packet's first byte").isEqualTo(header);
+    return packet;
+  }
+
+  Packet read() throws IOException {
+    int header = in.readUnsignedByte();
+    int length = 0;
+    for (int shift = 0, digit = 0x80; digit >= 0x80; shift += 7) {
+      digit = in.readUnsignedByte();
+      length |= (digit & 0x7F) << shift;
+    }
+    return new Packet(header, in.readNBytes(length));
+  }
+
+  @Override
+  public void close() throws IOException {
+    socket.close();
+  }
+}
