@@ -1,0 +1,56 @@
+package io.headwater.kafka;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Why a batch was not stored, in Kafka's terms. The reason is shown to the sender. */
+final class BatchRefusal extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  private final Errors error;
+  private final String reason;
+
+  BatchRefusal(Errors error, String reason) {
+    super(reason, null, false, false);
+    this.error = error;
+    this.reason = reason;
+  }
+
+  static BatchRefusal of(Refusal refusal) {
+    Errors error =
+        switch (refusal.kind()) {
+          case UNDECODABLE -> Errors.INVALID_RECORD;
+          case NO_TABLE -> Errors.UNKNOWN_TOPIC_OR_PARTITION;
+          case TOO_LARGE -> Errors.MESSAGE_TOO_LARGE;
+          case FULL, UNAVAILABLE -> Errors.KAFKA_STORAGE_ERROR;
+        };
+    return new BatchRefusal(error, refusal.reason());
+  }
+
+  static BatchRefusal invalid(String reason) {
+    return new BatchRefusal(Errors.INVALID_RECORD, reason);
+  }
+
+  static BatchRefusal corrupt() {
+    return new BatchRefusal(Errors.CORRUPT_MESSAGE, "the batch does not match its CRC");
+  }
+
+  static BatchRefusal tooLarge(String what, long limitBytes) {
+    return new BatchRefusal(
+        Errors.MESSAGE_TOO_LARGE, what + " is over the limit of " + Sizes.format(limitBytes));
+  }
+
+  Errors error() {
+    return error;
+  }
+
+  String reason() {
+    return reason;
+  }
+
+  /** Whether the same batch may succeed when it is sent again. */
+  boolean isPassing() {
+    return error == Errors.KAFKA_STORAGE_ERROR || error == Errors.CORRUPT_MESSAGE;
+  }
+}

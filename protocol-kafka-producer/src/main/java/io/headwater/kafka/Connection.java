@@ -1,0 +1,256 @@
+package io.headwater.kafka;
+
+import io.headwater.core.ingest.ByteBudget;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.model.Sizes;
+import io.netty.buffer.ByteBuf;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.WorkerExecutor;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client. All its state belongs to one event loop, and every event ends in {@link #advance}.
+ *
+ * <p>It reads only while it has no whole frame left to handle. It handles a frame only while the
+ * budget allows, the last one is back from the worker, and its unanswered requests and unread
+ * replies are within their bounds.
+ */
+final class Connection {
+  private static final int MAX_UNSENT_BYTES = 256 * Sizes.KB;
+
+  private enum State {
+    OPEN,
+    /** Answers the frames that it had, counts later ones as refused, and then closes. */
+    DRAINING,
+    /** The socket is gone. Frames that had arrived are still stored, as acks=0 needs. */
+    CLOSED
+  }
+
+  private final Wire wire;
+  private final Context context;
+  private final Requests requests;
+  private final WorkerExecutor decoder;
+  private final Framer framer;
+  private final Duration timeout;
+  private final ByteBudget.Account account;
+  private final Deque<Frame> frames = new ArrayDeque<>(4);
+  private final Replies replies = new Replies();
+  private final Promise<Void> finished = Promise.promise();
+  private final AtomicBoolean wakeIsDue = new AtomicBoolean();
+  private State state = State.OPEN;
+  private boolean framesAreLost;
+  private boolean awaitsWorker;
+  private long frameBytes;
+  private long chargedBytes;
+
+  Connection(Wire wire, Context context, Ingest ingest, Requests requests, WorkerExecutor decoder) {
+    this.wire = wire;
+    this.context = context;
+    this.requests = requests;
+    this.decoder = decoder;
+    this.framer = new Framer(ingest.limits().requestBytes());
+    this.timeout = ingest.limits().requestTimeout();
+    this.account = ingest.budget().open(this::wake);
+  }
+
+  void start() {
+    wire.open(this::onBytes, this::onClosed);
+    advance();
+  }
+
+  /** Completes when the socket is closed and nothing is left to store. */
+  Future<Void> finished() {
+    return finished.future();
+  }
+
+  void drain() {
+    beginDraining();
+    advance();
+  }
+
+  /** Closes without waiting for the disk or the peer. */
+  void abort() {
+    abandonFrames();
+    account.close();
+    wire.close();
+  }
+
+  void closeIfOverdue(long nowNanos) {
+    if (state == State.CLOSED) {
+      return;
+    }
+    if (framer.owedNanos(nowNanos) > timeout.toNanos()) {
+      requests.closing("it did not send a whole request in time");
+      wire.close();
+    } else if (wire.blockedNanos(nowNanos) > timeout.toNanos()) {
+      requests.closing("it does not read its replies");
+      wire.close();
+    }
+  }
+
+  private void onBytes(ByteBuf input) {
+    try {
+      while (!framesAreLost && input.isReadable()) {
+        Frame frame = framer.next(input);
+        if (frame != null && state == State.OPEN) {
+          frames.add(frame);
+          frameBytes += frame.heldBytes();
+        } else if (frame != null) {
+          requests.abandon(frame);
+        }
+      }
+    } catch (BadRequest bad) {
+      framesAreLost = true;
+      framer.discard();
+      requests.closing(bad.getMessage());
+      beginDraining();
+    }
+    advance();
+  }
+
+  private void onClosed() {
+    state = State.CLOSED;
+    framer.discard();
+    advance();
+  }
+
+  private void beginDraining() {
+    if (state == State.OPEN) {
+      state = State.DRAINING;
+    }
+  }
+
+  /** Any thread may call it. One commit answers many requests, and they share one hop. */
+  private void wake() {
+    if (wakeIsDue.compareAndSet(false, true)) {
+      context.runOnContext(
+          event -> {
+            wakeIsDue.set(false);
+            advance();
+          });
+    }
+  }
+
+  private void advance() {
+    sendReplies();
+    while (!frames.isEmpty() && canHandle() && charge()) {
+      handle(frames.removeFirst());
+    }
+    sendReplies();
+    if (requests.mustReconnect()) {
+      beginDraining();
+    }
+    boolean isIdle = frames.isEmpty() && !awaitsWorker && replies.isEmpty();
+    if (isIdle && state == State.CLOSED) {
+      account.close();
+      finished.tryComplete();
+      return;
+    }
+    boolean budgetAllows = charge();
+    if (budgetAllows && !frames.isEmpty() && canHandle()) {
+      wake();
+    }
+    wire.setReading(budgetAllows && frames.isEmpty() && canHandle());
+    if (isIdle && state == State.DRAINING && wire.unsentBytes() == 0) {
+      wire.end();
+    }
+  }
+
+  private boolean canHandle() {
+    return !awaitsWorker && !replies.isFull() && wire.unsentBytes() < MAX_UNSENT_BYTES;
+  }
+
+  private boolean charge() {
+    long held = framer.heldBytes() + frameBytes + replies.heldBytes() + wire.unsentBytes();
+    // Shrinking gives up the budget's overdraft, which must last until the frame is whole.
+    chargedBytes = framer.isMidFrame() ? Math.max(held, chargedBytes) : held;
+    return account.hold(chargedBytes);
+  }
+
+  private void handle(Frame frame) {
+    try {
+      Requests.Work work = requests.read(frame);
+      if (work.isHeavy()) {
+        handleOnWorker(frame, work);
+        return;
+      }
+      expect(work.run().get());
+    } catch (BadRequest | RuntimeException cause) {
+      fail(cause);
+    }
+    release(frame);
+  }
+
+  private void handleOnWorker(Frame frame, Requests.Work work) {
+    awaitsWorker = true;
+    long charged = chargedBytes;
+    // Requests ahead in the worker's line may inflate and spend the budget, so ask again there.
+    Callable<@Nullable Reply> task = () -> account.hold(charged) ? work.run().get() : null;
+    Future.fromCompletionStage(requests.prepare(this::runOnWorker), context)
+        .compose(prepared -> decoder.executeBlocking(task, false))
+        .onComplete(result -> onWorkerDone(frame, result));
+  }
+
+  private void runOnWorker(Runnable task) {
+    decoder.executeBlocking(Executors.callable(task), false);
+  }
+
+  private void onWorkerDone(Frame frame, AsyncResult<@Nullable Reply> result) {
+    awaitsWorker = false;
+    Reply reply = result.result();
+    if (result.failed()) {
+      requests.abandon(frame);
+      fail(result.cause());
+      release(frame);
+    } else if (reply == null) {
+      frames.addFirst(frame);
+    } else {
+      expect(reply);
+      release(frame);
+    }
+    advance();
+  }
+
+  private void expect(Reply reply) {
+    replies.add(reply);
+    if (!reply.ready().isDone()) {
+      reply.ready().thenRun(this::wake).exceptionally(eventLoopIsGone -> null);
+    }
+  }
+
+  private void release(Frame frame) {
+    frameBytes -= frame.heldBytes();
+    chargedBytes = 0;
+  }
+
+  /** A request that gets no answer ends the connection, or later answers would be out of step. */
+  private void fail(Throwable cause) {
+    requests.closing(cause instanceof BadRequest ? cause.getMessage() : cause.toString());
+    abandonFrames();
+    beginDraining();
+  }
+
+  private void abandonFrames() {
+    while (!frames.isEmpty()) {
+      Frame frame = frames.removeFirst();
+      requests.abandon(frame);
+      release(frame);
+    }
+  }
+
+  private void sendReplies() {
+    ByteBuf ready = replies.takeReady();
+    if (ready.isReadable() && state != State.CLOSED) {
+      wire.write(ready, this::wake);
+    }
+  }
+}

@@ -1,0 +1,192 @@
+package io.headwater.kafka;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.queue.RecordQueue;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.RequestHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores one connection's Produce requests, one request at a time and each batch in its own intake.
+ *
+ * <p>After a refusal that the client will retry, nothing tells its retry from the batches that it
+ * had already sent behind it. So the topic is fenced: refused for the rest of the connection, which
+ * then drains and closes. The client sends everything again, in order, on its next one.
+ */
+final class ProduceHandler {
+  private static final int ANSWER_OVERHEAD_BYTES = 256;
+  private static final ByteBuffer NO_ANSWER = ByteBuffer.allocate(0);
+
+  private final Ingest ingest;
+  private final Producers producers;
+  private final RefusalLog log;
+  private final String peer;
+
+  /** The writer's thread adds to it too. */
+  private final Set<String> fencedTopics = ConcurrentHashMap.newKeySet();
+
+  private @Nullable Shape lastTooLarge;
+
+  private record Shape(String topic, int count, int bytes) {}
+
+  ProduceHandler(Ingest ingest, Producers producers, RefusalLog log, String peer) {
+    this.ingest = ingest;
+    this.producers = producers;
+    this.log = log;
+    this.peer = peer;
+  }
+
+  boolean isFenced() {
+    return !fencedTopics.isEmpty();
+  }
+
+  Reply store(Produce request) {
+    Allowance allowance = new Allowance(ingest.limits().requestBytes());
+    List<CompletableFuture<BatchAnswer>> answers = new ArrayList<>(request.batches().size());
+    long heldBytes = ANSWER_OVERHEAD_BYTES;
+    for (Batch batch : request.batches()) {
+      answers.add(answer(request, batch, allowance));
+      heldBytes += batch.topic().length() + ANSWER_OVERHEAD_BYTES;
+    }
+    // What waits for the sync must not refer to the request, or it would keep the whole frame.
+    RequestHeader header = request.header();
+    Supplier<ByteBuffer> encoder =
+        request.acks() == 0
+            ? () -> NO_ANSWER
+            : () ->
+                BatchAnswer.encode(header, answers.stream().map(CompletableFuture::join).toList());
+    return new Reply(
+        CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)), encoder, heldBytes);
+  }
+
+  void abandon(Produce request) {
+    for (Batch batch : request.batches()) {
+      ingest.tally().add(refusalOutcome(request), batch.tallyCount());
+    }
+  }
+
+  private CompletableFuture<BatchAnswer> answer(Produce request, Batch batch, Allowance allowance) {
+    CompletableFuture<Long> stored;
+    try {
+      check(request, batch);
+      stored = write(new Sender(Protocol.KAFKA, request.header().clientId()), batch, allowance);
+    } catch (BatchRefusal refusal) {
+      stored = CompletableFuture.failedFuture(refusal);
+    }
+    RequestHeader header = request.header();
+    Tally.Outcome outcome = refusalOutcome(request);
+    String topic = batch.topic();
+    int partition = batch.partition();
+    int count = batch.tallyCount();
+    return stored.handle(
+        (offset, failure) -> {
+          if (failure == null) {
+            return new BatchAnswer(topic, partition, offset, null);
+          }
+          Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+          BatchRefusal refusal =
+              cause instanceof BatchRefusal known ? known : BatchRefusal.of(Refusal.from(failure));
+          if (refusal.isPassing() && outcome == Tally.Outcome.REFUSED) {
+            fencedTopics.add(topic);
+          }
+          ingest.tally().add(outcome, count);
+          log.refused(peer, header, refusal.error(), refusal.reason());
+          return new BatchAnswer(topic, partition, RecordQueue.NO_SEQUENCE, refusal);
+        });
+  }
+
+  private void check(Produce request, Batch batch) throws BatchRefusal {
+    if (request.isOversized()) {
+      throw endFutileSplitting(
+          batch, BatchRefusal.tooLarge("the request", ingest.limits().requestBytes()));
+    }
+    if (request.acks() < -1 || request.acks() > 1) {
+      throw new BatchRefusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or all");
+    }
+    if (request.isTransactional()) {
+      throw new BatchRefusal(NotServed.TRANSACTIONS, NotServed.REASON);
+    }
+    if (!Topics.isValid(batch.topic())) {
+      throw new BatchRefusal(
+          Errors.INVALID_TOPIC_EXCEPTION,
+          "a topic has 1 to " + Topics.MAX_NAME_CHARS + " characters");
+    }
+    if (batch.partition() != Topics.PARTITION) {
+      throw new BatchRefusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "every topic has only partition 0");
+    }
+    requireUnfenced(batch);
+    batch.check();
+  }
+
+  private CompletableFuture<Long> write(Sender sender, Batch batch, Allowance allowance)
+      throws BatchRefusal {
+    if (!batch.isIdempotent()) {
+      return read(sender, batch, allowance).commit();
+    }
+    Producers.Claim claim = Producers.Claim.of(batch);
+    CompletableFuture<Long> earlier = producers.findEarlier(claim);
+    if (earlier != null) {
+      return earlier;
+    }
+    Intake intake;
+    try {
+      intake = read(sender, batch, allowance);
+    } catch (BatchRefusal refusal) {
+      if (refusal.isPassing()) {
+        throw refusal;
+      }
+      return producers.expect(claim).thenCompose(noted -> CompletableFuture.failedFuture(refusal));
+    }
+    return producers.commit(claim, intake);
+  }
+
+  private Intake read(Sender sender, Batch batch, Allowance allowance) throws BatchRefusal {
+    Intake intake = ingest.begin(sender);
+    try {
+      new BatchReader(batch, intake, allowance, ingest.limits()).read();
+    } catch (BatchRefusal refusal) {
+      throw endFutileSplitting(batch, refusal);
+    }
+    // An earlier batch's sync may have failed while this one was being read.
+    requireUnfenced(batch);
+    return intake;
+  }
+
+  /**
+   * The Java producer splits a batch that is too large and sends the parts. When a tiny record
+   * follows the large one, it makes the same batch again for minutes, unless the error changes.
+   */
+  private BatchRefusal endFutileSplitting(Batch batch, BatchRefusal refusal) {
+    if (refusal.error() != Errors.MESSAGE_TOO_LARGE || batch.tallyCount() == 1) {
+      return refusal;
+    }
+    Shape shape = new Shape(batch.topic(), batch.tallyCount(), batch.bytes().limit());
+    boolean isRepeat = shape.equals(lastTooLarge);
+    lastTooLarge = shape;
+    return isRepeat ? new BatchRefusal(Errors.RECORD_LIST_TOO_LARGE, refusal.reason()) : refusal;
+  }
+
+  private void requireUnfenced(Batch batch) throws BatchRefusal {
+    if (fencedTopics.contains(batch.topic())) {
+      throw new BatchRefusal(
+          Errors.KAFKA_STORAGE_ERROR, "an earlier batch must be sent again first");
+    }
+  }
+
+  private static Tally.Outcome refusalOutcome(Produce request) {
+    return request.acks() == 0 ? Tally.Outcome.REFUSED_UNNOTICED : Tally.Outcome.REFUSED;
+  }
+}

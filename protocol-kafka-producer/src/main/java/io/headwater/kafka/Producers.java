@@ -1,0 +1,210 @@
+package io.headwater.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
+import io.headwater.core.queue.RecordQueue;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.SecureRandom;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.protocol.Errors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sequences of idempotent producers, by which a retry is stored once. Thread-safe, and shared
+ * by all Kafka listeners.
+ *
+ * <p>Memory runs ahead of the disk by the commits under way, and each change goes to disk in the
+ * same write as its records. A failed commit may or may not have reached the disk, so it puts
+ * everything in doubt: idempotent batches are refused until the state has been read back.
+ *
+ * <p>Past its bound, the producer and topic that wrote least recently is forgotten. An unknown one
+ * is taken at whatever sequence it has reached, so at worst a retry is stored twice.
+ */
+public final class Producers {
+  static final String NAMESPACE = "kafka-producers";
+  private static final int MAX_ENTRIES = 20_000;
+  private static final Sender SELF = new Sender(Protocol.KAFKA, "");
+  private static final CompletableFuture<Long> DURABLE =
+      CompletableFuture.completedFuture(RecordQueue.NO_SEQUENCE);
+
+  private final Ingest ingest;
+  private final int maxEntries;
+  private final SecureRandom random = new SecureRandom();
+
+  /** Least recently written first. */
+  private final Map<String, Entry> entries = new LinkedHashMap<>();
+
+  private long uses;
+  private volatile boolean inDoubt;
+  private CompletableFuture<Void> settling = CompletableFuture.completedFuture(null);
+
+  private record Entry(ProducerState state, CompletableFuture<Long> lastCommit) {}
+
+  /**
+   * A batch's place in its producer's sequence.
+   *
+   * @param key a digest of the producer and the topic, short whatever the topic's length
+   */
+  record Claim(String key, short epoch, int firstSequence, int count) {
+    static Claim of(Batch batch) {
+      byte[] name = (batch.producerId() + " " + batch.topic()).getBytes(UTF_8);
+      return new Claim(
+          UUID.nameUUIDFromBytes(name).toString(),
+          batch.epoch(),
+          batch.firstSequence(),
+          batch.count());
+    }
+  }
+
+  private Producers(Ingest ingest, int maxEntries) {
+    this.ingest = ingest;
+    this.maxEntries = maxEntries;
+  }
+
+  /** Reads the state from the queue. Blocks. */
+  public static Producers load(Ingest ingest) throws IOException {
+    return load(ingest, MAX_ENTRIES);
+  }
+
+  static Producers load(Ingest ingest, int maxEntries) throws IOException {
+    Producers producers = new Producers(ingest, maxEntries);
+    producers.replaceAll(ingest.state(NAMESPACE));
+    return producers;
+  }
+
+  /** 63 random bits, so that no restart, clone or other gateway gives the same one. */
+  long newId() {
+    return random.nextLong() & Long.MAX_VALUE;
+  }
+
+  boolean isInDoubt() {
+    return inDoubt;
+  }
+
+  /** Tries to end any doubt. Completes when that has worked or failed, and never fails itself. */
+  synchronized CompletableFuture<Void> settle(Executor worker) {
+    if (inDoubt && settling.isDone()) {
+      // Only after a write has succeeded is the store open again, with all that it recovered.
+      Intake probe = ingest.begin(SELF);
+      probe.setState(NAMESPACE, "probe", null);
+      settling =
+          probe.commit().thenRunAsync(this::readBack, worker).exceptionally(stillFailing -> null);
+    }
+    return settling;
+  }
+
+  /**
+   * For a retry, returns a future that succeeds once the first attempt is durable. Returns null for
+   * the batch that is next.
+   */
+  synchronized @Nullable CompletableFuture<Long> findEarlier(Claim claim) throws BatchRefusal {
+    if (inDoubt) {
+      throw new BatchRefusal(Errors.KAFKA_STORAGE_ERROR, "the gateway's disk is failing or full");
+    }
+    Entry entry = entries.get(claim.key());
+    if (entry == null || entry.state().epoch() < claim.epoch()) {
+      return null;
+    }
+    ProducerState state = entry.state();
+    if (state.epoch() > claim.epoch()) {
+      throw new BatchRefusal(Errors.INVALID_PRODUCER_EPOCH, "the producer has a newer epoch");
+    }
+    if (state.has(claim.firstSequence(), claim.count())) {
+      int count = claim.count();
+      return entry
+          .lastCommit()
+          .thenApply(
+              durable -> {
+                ingest.tally().add(Tally.Outcome.DUPLICATE, count);
+                return RecordQueue.NO_SEQUENCE;
+              });
+    }
+    if (state.nextSequence() != claim.firstSequence()) {
+      throw new BatchRefusal(
+          Errors.OUT_OF_ORDER_SEQUENCE_NUMBER,
+          "expected sequence " + state.nextSequence() + ", not " + claim.firstSequence());
+    }
+    return null;
+  }
+
+  /** Commits a batch's intake with its sequence, unless another connection did so meanwhile. */
+  synchronized CompletableFuture<Long> commit(Claim claim, Intake intake) throws BatchRefusal {
+    CompletableFuture<Long> earlier = findEarlier(claim);
+    return earlier != null ? earlier : advance(claim, claim.count(), intake);
+  }
+
+  /**
+   * Notes a refused batch as the next one of a producer that is not known yet. Otherwise the batch
+   * behind it would be taken as the first, and the refused one could not come back in parts.
+   */
+  synchronized CompletableFuture<Long> expect(Claim claim) {
+    Entry entry = entries.get(claim.key());
+    if (!inDoubt && (entry == null || entry.state().epoch() < claim.epoch())) {
+      return advance(claim, 0, ingest.begin(SELF));
+    }
+    return DURABLE;
+  }
+
+  private CompletableFuture<Long> advance(Claim claim, int count, Intake intake) {
+    Entry entry = entries.remove(claim.key());
+    ProducerState before =
+        entry != null && entry.state().epoch() == claim.epoch()
+            ? entry.state()
+            : ProducerState.startingAt(claim.epoch(), claim.firstSequence());
+    ProducerState state = before.after(count, ++uses);
+    intake.setState(NAMESPACE, claim.key(), state.encode());
+    for (Iterator<String> oldest = entries.keySet().iterator();
+        entries.size() >= maxEntries;
+        oldest.remove()) {
+      intake.setState(NAMESPACE, oldest.next(), null);
+    }
+    CompletableFuture<Long> commit = intake.commit().whenComplete(this::doubtIfFailed);
+    entries.put(claim.key(), new Entry(state, commit));
+    return commit;
+  }
+
+  private void doubtIfFailed(@Nullable Long sequence, @Nullable Throwable failure) {
+    if (failure != null) {
+      synchronized (this) {
+        inDoubt = true;
+      }
+    }
+  }
+
+  private void readBack() {
+    try {
+      replaceAll(ingest.state(NAMESPACE));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void replaceAll(Map<String, byte[]> stored) {
+    List<Map.Entry<String, ProducerState>> states =
+        stored.entrySet().stream()
+            .map(entry -> Map.entry(entry.getKey(), ProducerState.decode(entry.getValue())))
+            .sorted(Comparator.comparingLong(entry -> entry.getValue().lastUse()))
+            .toList();
+    synchronized (this) {
+      entries.clear();
+      for (Map.Entry<String, ProducerState> state : states) {
+        entries.put(state.getKey(), new Entry(state.getValue(), DURABLE));
+        uses = state.getValue().lastUse();
+      }
+      inDoubt = false;
+    }
+  }
+}

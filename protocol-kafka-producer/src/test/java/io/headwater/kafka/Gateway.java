@@ -1,0 +1,111 @@
+package io.headwater.kafka;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Address;
+import io.headwater.core.route.Router;
+import io.headwater.storage.QueueFixture;
+import io.headwater.storage.QueueSettings;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+
+/** A listener on a real queue, for one test. */
+final class Gateway implements AutoCloseable {
+  static final String TABLE = "main.iot.readings";
+  static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  final QueueFixture store;
+  private final Vertx vertx = Vertx.vertx();
+  private final Limits limits;
+  private final int maxProducers;
+  private Ingest ingest;
+  private String deployment;
+  private int port;
+
+  Gateway(Path directory) throws Exception {
+    this(directory, QueueSettings.DEFAULTS, Limits.DEFAULTS, 100);
+  }
+
+  Gateway(Path directory, QueueSettings settings, Limits limits, int maxProducers)
+      throws Exception {
+    this.store = new QueueFixture(directory, settings);
+    this.limits = limits;
+    this.maxProducers = maxProducers;
+    start();
+  }
+
+  /** Readings with accents and emoji, numbered from zero. */
+  static List<String> readings(int count) {
+    return IntStream.range(0, count)
+        .mapToObj(n -> "{\"n\":" + n + ",\"at\":\"Zürich 🌡\"}")
+        .toList();
+  }
+
+  static <T> T get(Future<T> future) throws Exception {
+    return future.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+  }
+
+  int port() {
+    return port;
+  }
+
+  String address() {
+    return "127.0.0.1:" + port;
+  }
+
+  Ingest ingest() {
+    return ingest;
+  }
+
+  long tally(Tally.Outcome outcome) {
+    return ingest.tally().get(outcome);
+  }
+
+  List<String> payloads() {
+    return store.payloads(TABLE);
+  }
+
+  /** Another listener on the same queue. */
+  int listen(Address address, Address advertised) throws Exception {
+    KafkaListener listener = new KafkaListener(ingest, Producers.load(ingest), address, advertised);
+    get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
+    return listener.addresses().get(0).port();
+  }
+
+  CompletableFuture<Void> stop() {
+    ingest.stopTaking();
+    return vertx.undeploy(deployment).toCompletionStage().toCompletableFuture();
+  }
+
+  /** Comes back on the same port. */
+  void restart() throws Exception {
+    get(stop());
+    store.restart();
+    start();
+  }
+
+  @Override
+  public void close() throws IOException {
+    store.gate().release();
+    ingest.stopTaking();
+    vertx.close().await();
+    store.close();
+  }
+
+  private void start() throws Exception {
+    ingest = store.ingest(new Router(List.of(), null), limits);
+    KafkaListener listener =
+        new KafkaListener(
+            ingest, Producers.load(ingest, maxProducers), new Address("127.0.0.1", port), null);
+    deployment = get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
+    port = listener.addresses().get(0).port();
+  }
+}
