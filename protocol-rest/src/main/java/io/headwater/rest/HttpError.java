@@ -1,0 +1,136 @@
+package io.headwater.rest;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
+import io.netty.handler.codec.http.TooLongHttpHeaderException;
+import io.netty.handler.codec.http.TooLongHttpLineException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Why a request is refused, in HTTP's terms. The sender reads its message. */
+final class HttpError extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  /** The {@code error_code} of a reply, and its status. */
+  enum Code {
+    BAD_REQUEST(400),
+    INVALID_PAYLOAD(400),
+    NOT_FOUND(404),
+    NO_TABLE(404),
+    METHOD_NOT_ALLOWED(405),
+    REQUEST_TIMEOUT(408),
+    LENGTH_REQUIRED(411),
+    TOO_LARGE(413),
+    URL_TOO_LONG(414),
+    UNSUPPORTED_ENCODING(415),
+    HEADERS_TOO_LARGE(431),
+    QUEUE_FULL(503),
+    UNAVAILABLE(503);
+
+    private final int status;
+
+    Code(int status) {
+      this.status = status;
+    }
+
+    int status() {
+      return status;
+    }
+  }
+
+  private final Code code;
+  private final @Nullable String allowedMethods;
+
+  HttpError(Code code, String message) {
+    this(code, message, null);
+  }
+
+  private HttpError(Code code, String message, @Nullable String allowedMethods) {
+    super(message, null, false, false);
+    this.code = code;
+    this.allowedMethods = allowedMethods;
+  }
+
+  /** The error behind a failed future. Anything unexpected is a reason to try again. */
+  static HttpError from(Throwable failure) {
+    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
+    if (cause instanceof HttpError error) {
+      return error;
+    }
+    Refusal refusal = Refusal.from(failure);
+    Code code =
+        switch (refusal.kind()) {
+          case UNDECODABLE -> Code.INVALID_PAYLOAD;
+          case NO_TABLE -> Code.NO_TABLE;
+          case TOO_LARGE -> Code.TOO_LARGE;
+          case FULL -> Code.QUEUE_FULL;
+          case UNAVAILABLE -> Code.UNAVAILABLE;
+        };
+    return new HttpError(code, refusal.reason());
+  }
+
+  /** What the HTTP decoder could not read. */
+  static HttpError malformed(Throwable cause) {
+    if (cause instanceof TooLongHttpLineException) {
+      return new HttpError(
+          Code.URL_TOO_LONG,
+          "the request line is longer than " + Sizes.format(RestListener.MAX_LINE_BYTES));
+    }
+    if (cause instanceof TooLongHttpHeaderException) {
+      return new HttpError(
+          Code.HEADERS_TOO_LARGE,
+          "the headers are larger than " + Sizes.format(RestListener.MAX_HEADER_BYTES));
+    }
+    String detail = Objects.requireNonNullElse(cause.getMessage(), "bad framing");
+    return badRequest("the request is not valid HTTP: " + Text.quote(detail));
+  }
+
+  static HttpError badRequest(String message) {
+    return new HttpError(Code.BAD_REQUEST, message);
+  }
+
+  static HttpError wrongMethod(String method, String allowed) {
+    return new HttpError(
+        Code.METHOD_NOT_ALLOWED,
+        "this path takes " + allowed + ", not " + Text.quote(method),
+        allowed);
+  }
+
+  static HttpError tooLarge(String what, int limit) {
+    return new HttpError(
+        Code.TOO_LARGE, what + " is over the limit of " + Sizes.format(limit) + " for a request");
+  }
+
+  static HttpError timeout(int receivedBytes, Duration timeout) {
+    return new HttpError(
+        Code.REQUEST_TIMEOUT,
+        "the body was not complete after "
+            + timeout.toMillis()
+            + "ms: "
+            + receivedBytes
+            + " bytes arrived");
+  }
+
+  static HttpError unavailable(String message) {
+    return new HttpError(Code.UNAVAILABLE, message);
+  }
+
+  static HttpError busy() {
+    return unavailable("the gateway's buffer is full of requests that are not yet on disk");
+  }
+
+  static HttpError shuttingDown() {
+    return unavailable("the gateway is shutting down");
+  }
+
+  Code code() {
+    return code;
+  }
+
+  @Nullable String allowedMethods() {
+    return allowedMethods;
+  }
+}

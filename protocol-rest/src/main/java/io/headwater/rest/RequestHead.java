@@ -1,0 +1,147 @@
+package io.headwater.rest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Text;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a request's line and headers ask for.
+ *
+ * @param table the table in Zerobus's insert path, or null for {@code /ingest}
+ * @param headers the table header and the query parameters: all that is stored of the head
+ */
+record RequestHead(
+    String source,
+    @Nullable String table,
+    List<Header> headers,
+    boolean gzip,
+    boolean expectsContinue,
+    @Nullable String idempotencyKey) {
+
+  private static final String INGEST = "/ingest";
+  private static final String INGEST_PREFIX = INGEST + "/";
+  private static final Pattern INSERT_PATH = Pattern.compile("/zerobus/v1/tables/([^/]+)/insert/?");
+  private static final CharSequence IDEMPOTENCY_KEY =
+      HttpHeaders.createOptimized("idempotency-key");
+  private static final List<CharSequence> TABLE_HEADERS =
+      Message.TABLE_HEADERS.stream().map(HttpHeaders::createOptimized).toList();
+
+  /** Reads the head, and refuses all that can be refused before the body is sent. */
+  static RequestHead read(HttpServerRequest request, Limits limits) throws HttpError {
+    if (request.decoderResult().isFailure()) {
+      throw HttpError.malformed(request.decoderResult().cause());
+    }
+    String path = Objects.requireNonNullElse(request.path(), "");
+    String table = null;
+    String source;
+    if (path.startsWith(INGEST_PREFIX)) {
+      source = UrlText.decodePath(path.substring(INGEST_PREFIX.length()));
+    } else if (path.equals(INGEST)) {
+      source = "";
+    } else {
+      table = insertTable(path);
+      source = table;
+    }
+    requireMethod(request.method(), table == null);
+    MultiMap headers = request.headers();
+    requireFraming(headers, limits.requestBytes());
+    String key = headers.get(IDEMPOTENCY_KEY);
+    return new RequestHead(
+        source,
+        table,
+        storedHeaders(request),
+        isGzip(headers),
+        request.version() == HttpVersion.HTTP_1_1
+            && headers.contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true),
+        key == null || key.isEmpty() ? null : key);
+  }
+
+  Message message(byte[] payload) {
+    return new Message(source, table, headers, payload);
+  }
+
+  private static String insertTable(String path) throws HttpError {
+    Matcher insert = INSERT_PATH.matcher(path);
+    if (!insert.matches()) {
+      throw new HttpError(
+          HttpError.Code.NOT_FOUND,
+          "nothing is served at "
+              + Text.quote(path)
+              + ": POST to /ingest/{source} or /zerobus/v1/tables/{table}/insert");
+    }
+    return UrlText.decodePath(insert.group(1));
+  }
+
+  private static void requireMethod(HttpMethod method, boolean takesPut) throws HttpError {
+    if (!method.equals(HttpMethod.POST) && !(takesPut && method.equals(HttpMethod.PUT))) {
+      throw HttpError.wrongMethod(method.name(), takesPut ? "POST, PUT" : "POST");
+    }
+  }
+
+  private static void requireFraming(MultiMap headers, int maxBytes) throws HttpError {
+    if (headers.contains(HttpHeaders.TRANSFER_ENCODING)) {
+      String coding = String.join(", ", headers.getAll(HttpHeaders.TRANSFER_ENCODING));
+      if (!coding.equalsIgnoreCase("chunked")) {
+        throw HttpError.badRequest(
+            "the Transfer-Encoding " + Text.quote(coding) + " is not supported: use chunked");
+      }
+      return;
+    }
+    String length = headers.get(HttpHeaders.CONTENT_LENGTH);
+    if (length == null) {
+      throw new HttpError(
+          HttpError.Code.LENGTH_REQUIRED,
+          "the request has no body, or does not say how long it is:"
+              + " send Content-Length or Transfer-Encoding: chunked");
+    }
+    // The HTTP decoder has already refused a length that is not a number.
+    if (Long.parseLong(length) > maxBytes) {
+      throw HttpError.tooLarge("the body of " + length + " bytes", maxBytes);
+    }
+  }
+
+  private static boolean isGzip(MultiMap headers) throws HttpError {
+    if (!headers.contains(HttpHeaders.CONTENT_ENCODING)) {
+      return false;
+    }
+    String coding = String.join(", ", headers.getAll(HttpHeaders.CONTENT_ENCODING));
+    return switch (coding.toLowerCase(Locale.ROOT)) {
+      case "gzip", "x-gzip" -> true;
+      case "identity", "" -> false;
+      default ->
+          throw new HttpError(
+              HttpError.Code.UNSUPPORTED_ENCODING,
+              "the Content-Encoding " + Text.quote(coding) + " is not supported: use gzip or none");
+    };
+  }
+
+  private static List<Header> storedHeaders(HttpServerRequest request) throws HttpError {
+    List<Header> stored = new ArrayList<>(0);
+    for (CharSequence name : TABLE_HEADERS) {
+      String table = request.getHeader(name);
+      if (table != null && !table.isEmpty()) {
+        stored.add(new Header(name.toString(), table.getBytes(ISO_8859_1)));
+      }
+    }
+    String query = request.query();
+    if (query != null) {
+      stored.addAll(UrlText.parameters(query));
+    }
+    return stored;
+  }
+}

@@ -1,0 +1,123 @@
+package io.headwater.rest;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sizes;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes records over HTTP/1.0 and 1.1 on one address. Its event loop owns all its state. */
+public final class RestListener extends VerticleBase implements Listener {
+  static final int MAX_LINE_BYTES = 8 * Sizes.KB;
+  static final int MAX_HEADER_BYTES = 16 * Sizes.KB;
+
+  private static final Logger LOG = LoggerFactory.getLogger(RestListener.class);
+  private static final int ACCEPT_BACKLOG = 4096;
+  private static final long MAX_SWEEP_PERIOD_MILLIS = 1000;
+
+  private final Ingest ingest;
+  private final IdempotencyKeys keys;
+  private final Address address;
+  private final IdentityHashMap<HttpConnection, Connection> connections = new IdentityHashMap<>();
+  private volatile @Nullable HttpServer server;
+
+  public RestListener(Ingest ingest, IdempotencyKeys keys, Address address) {
+    this.ingest = ingest;
+    this.keys = keys;
+    this.address = address;
+  }
+
+  @Override
+  public Protocol protocol() {
+    return Protocol.HTTP;
+  }
+
+  @Override
+  public List<Address> addresses() {
+    HttpServer started = server;
+    return started == null ? List.of() : List.of(new Address(address.host(), started.actualPort()));
+  }
+
+  @Override
+  public Future<?> start() {
+    Submitter submitter = new Submitter(vertx, ingest, keys);
+    long timeoutMillis = ingest.limits().requestTimeout().toMillis();
+    vertx.setPeriodic(
+        Math.max(1, Math.min(MAX_SWEEP_PERIOD_MILLIS, timeoutMillis / 4)), timer -> sweep());
+    return vertx
+        .createHttpServer(options())
+        .connectionHandler(connection -> accept(connection, submitter))
+        .requestHandler(this::dispatch)
+        .invalidRequestHandler(this::dispatch)
+        .exceptionHandler(failure -> LOG.debug("An HTTP connection failed", failure))
+        .listen(address.port(), address.host())
+        .onSuccess(listening -> server = listening)
+        .recover(cause -> Future.failedFuture(new ListenException("http", address, cause)));
+  }
+
+  @Override
+  public Future<?> stop() {
+    HttpServer started = server;
+    if (started == null) {
+      return Future.succeededFuture();
+    }
+    long graceMillis = STOP_TIMEOUT.toMillis() * 2 / 3;
+    List.copyOf(connections.values()).forEach(Connection::stop);
+    return started.shutdown(graceMillis, TimeUnit.MILLISECONDS);
+  }
+
+  private static HttpServerOptions options() {
+    return new HttpServerOptions()
+        .setHttp2ClearTextEnabled(false)
+        .setPerMessageWebSocketCompressionSupported(false)
+        .setPerFrameWebSocketCompressionSupported(false)
+        .setMaxInitialLineLength(MAX_LINE_BYTES)
+        .setMaxHeaderSize(MAX_HEADER_BYTES)
+        .setMaxChunkSize(Body.BLOCK_BYTES)
+        .setAcceptBacklog(ACCEPT_BACKLOG);
+  }
+
+  private void accept(HttpConnection http, Submitter submitter) {
+    if (connections.size() >= ingest.limits().connections()) {
+      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+      http.close();
+      return;
+    }
+    VersionCheck.install(http);
+    Connection connection = new Connection(http, context, ingest, submitter);
+    connections.put(http, connection);
+    http.exceptionHandler(failure -> LOG.debug("An HTTP connection failed", failure));
+    http.closeHandler(
+        closed -> {
+          connections.remove(http);
+          connection.onClosed();
+        });
+  }
+
+  private void dispatch(HttpServerRequest request) {
+    Connection connection = connections.get(request.connection());
+    if (connection != null) {
+      connection.onRequest(request);
+    }
+  }
+
+  /** One timer for all connections costs less than one for each request. */
+  private void sweep() {
+    long nowNanos = System.nanoTime();
+    List.copyOf(connections.values()).forEach(connection -> connection.checkDeadline(nowNanos));
+  }
+}

@@ -1,0 +1,274 @@
+package io.headwater.rest;
+
+import static io.headwater.rest.Gateway.PATH;
+import static io.headwater.rest.Gateway.TABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
+import io.headwater.storage.Needs;
+import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RequestsTest {
+  private static final String ONE = "200 {\"accepted\":1}";
+  private static final String NONE = "200 {\"accepted\":0}";
+
+  @TempDir Path directory;
+  private Gateway gateway;
+
+  @BeforeEach
+  void start() throws IOException {
+    gateway = new Gateway(directory.resolve("queue"), Limits.DEFAULTS);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    gateway.close();
+  }
+
+  @Test
+  void takesObjectsArraysAndLines() {
+    assertThat(gateway.post(PATH, "{\"s\":\"é😀\"}")).isEqualTo(ONE);
+    assertThat(gateway.post(PATH, "{\"n\":1}\r\n{\"n\":2}\n")).isEqualTo("200 {\"accepted\":2}");
+    assertThat(gateway.post("/zerobus/v1/tables/" + TABLE + "/insert", "[{\"n\":3}]"))
+        .isEqualTo("200 {}");
+    assertThat(gateway.post(PATH, "[]")).isEqualTo(NONE);
+    assertThat(gateway.post("/ingest/noise/a", "anything")).isEqualTo(NONE);
+
+    assertThat(gateway.queue.payloads(TABLE))
+        .containsExactly("{\"s\":\"é😀\"}", "{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
+  }
+
+  @Test
+  void storesTheSourceTheTableHeaderAndTheQueryButNoCredential() {
+    for (String spelling : Message.TABLE_HEADERS) {
+      String path = "/ingest/hall%201/a+b/%C3%A9?site=a+b%26&token=x&flag&Access%5Ftoken=y";
+      assertThat(gateway.post(path, "{}", spelling, TABLE, "Authorization", "Bearer z"))
+          .isEqualTo(ONE);
+
+      List<QueuedRecord> records = gateway.queue.records(TABLE);
+      Envelope envelope = records.get(records.size() - 1).envelope();
+      assertThat(envelope.source()).isEqualTo("hall 1/a+b/é");
+      assertThat(envelope.sender()).isEqualTo(new Sender(Protocol.HTTP, "127.0.0.1"));
+      assertThat(envelope.headers())
+          .containsExactly(
+              Header.of(spelling, TABLE), Header.of("site", "a b&"), Header.of("flag", ""));
+    }
+  }
+
+  @Test
+  void takesWhatCurlSends() throws Exception {
+    Needs.program("curl");
+    Path packed = Files.write(directory.resolve("rows.gz"), Gateway.gzip("{\"n\":1}"));
+
+    assertThat(curl("-d", "{\"s\":\"a+b&c=5%\"}")).isEqualTo("{\"accepted\":1}");
+    assertThat(
+            curl(
+                "-T",
+                packed.toString(),
+                "-H",
+                "Content-Encoding: gzip",
+                "-H",
+                "Expect: 100-continue"))
+        .isEqualTo("{\"accepted\":1}");
+    assertThat(curl("--http1.0", "-d", "{\"n\":2}")).isEqualTo("{\"accepted\":1}");
+    assertThat(curl("--http2", "-H", "Transfer-Encoding: chunked", "-d", "{\"n\":3}"))
+        .isEqualTo("{\"accepted\":1}");
+    assertThat(gateway.queue.payloads(TABLE))
+        .containsExactly("{\"s\":\"a+b&c=5%\"}", "{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
+  }
+
+  @Test
+  void invitesOnlyABodyThatItMayTake() throws IOException {
+    try (RawClient client = gateway.connect()) {
+      assertThat(client.write(RawClient.head(PATH, 2, "Expect: 100-continue")).reply())
+          .isEqualTo("100 ");
+      assertThat(client.write("{}").reply()).isEqualTo(ONE);
+      assertThat(client.write(RawClient.head(PATH, 1L << 40, "Expect: 100-continue")).reply())
+          .startsWith("413 ");
+      assertThat(client.replyHead()).contains("connection: close");
+      assertThat(client.isAtEnd()).isTrue();
+    }
+  }
+
+  @Test
+  void answersPipelinedRequestsInOrder() throws IOException {
+    try (RawClient client = gateway.connect()) {
+      client.write(
+          RawClient.post(PATH, "[{},{}]")
+              + RawClient.post(PATH, "{")
+              + RawClient.post(PATH, "{}")
+              + RawClient.post("/nowhere", "{}")
+              + RawClient.post(PATH, "{}"));
+
+      assertThat(client.reply()).isEqualTo("200 {\"accepted\":2}");
+      assertThat(client.reply()).startsWith("400 ");
+      assertThat(client.reply()).isEqualTo(ONE);
+      assertThat(client.reply()).startsWith("404 ");
+      assertThat(client.isAtEnd()).isTrue();
+    }
+    assertThat(gateway.queue.records(TABLE)).hasSize(3);
+  }
+
+  @Test
+  void namesTheCauseOfEachRefusalAndStoresNothing() throws IOException {
+    String line = "POST " + PATH + " HTTP/1.1\r\n";
+    String chunked = line + "Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n";
+    assertRefused(RawClient.post(PATH, "{}\n{\"a\":}"), "400 INVALID_PAYLOAD", "record 2, line 2");
+    assertRefused(RawClient.post(PATH, ""), "400 INVALID_PAYLOAD", "empty");
+    assertRefused(RawClient.post("/ingest/noise/a", ""), "400 INVALID_PAYLOAD", "empty");
+    assertRefused(RawClient.post(PATH, " \r\n"), "400 INVALID_PAYLOAD", "empty");
+    assertRefused(
+        "POST " + PATH + " HTTP/1.0\r\n\r\n{}\r\n", "411 LENGTH_REQUIRED", "Content-Length");
+    assertRefused(line + "\r\n{}", "411 LENGTH_REQUIRED", "Content-Length");
+    assertRefused(
+        RawClient.post("/ingest/%22a%0A", "{}"), "404 NO_TABLE", "no table for '\"a\\u000a'");
+    assertRefused(
+        RawClient.post("/zerobus/v1/tables/a.b/insert", "{}"),
+        "404 NO_TABLE",
+        "catalog.schema.table");
+    assertRefused("GET / HTTP/1.1\r\n\r\n", "404 NOT_FOUND", "/ingest/");
+    assertRefused("GET " + PATH + " HTTP/1.1\r\n\r\n", "405 METHOD_NOT_ALLOWED", "POST, PUT");
+    assertRefused(RawClient.post("/ingest/5%", "{}"), "400 BAD_REQUEST", "%25");
+    assertRefused(RawClient.post("/ingest/%FF", "{}"), "400 BAD_REQUEST", "UTF-8");
+    assertRefused(
+        RawClient.post(PATH + "?" + "a&".repeat(200), "{}"), "400 BAD_REQUEST", "100 parameters");
+    assertRefused(
+        RawClient.post(PATH, "{}", "Content-Encoding: br"), "415 UNSUPPORTED_ENCODING", "'br'");
+    assertRefused(RawClient.post("/" + "a".repeat(9000), "{}"), "414 URL_TOO_LONG", "8KB");
+    assertRefused(
+        RawClient.post(PATH, "{}", "A: " + "a".repeat(17_000)), "431 HEADERS_TOO_LARGE", "16KB");
+    assertRefused(line + "Content-Length: two\r\n\r\n{}", "400 BAD_REQUEST", "Content-Length");
+    assertRefused(
+        line + "Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n",
+        "400 BAD_REQUEST",
+        "Transfer-Encoding");
+    assertRefused("hello\r\n\r\n", "400 BAD_REQUEST", "not valid HTTP");
+    assertRefused(chunked + "zz\r\n", "400 BAD_REQUEST", "not valid HTTP");
+    assertRefused(RawClient.post(PATH, "{}").replace("1.1", "1.2"), "400 BAD_REQUEST", "HTTP/1.1");
+
+    assertThat(gateway.queue.counts().accepted()).isZero();
+  }
+
+  @Test
+  void storesNothingOfABodyThatIsCutShort() throws IOException {
+    for (String request :
+        List.of(
+            RawClient.head(PATH, 30_000_000) + "{}",
+            "POST " + PATH + " HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n")) {
+      try (RawClient client = gateway.connect()) {
+        client.write(request);
+        gateway.awaitBudget(used -> used > 0 && used < 10_000);
+      }
+      gateway.awaitBudget(used -> used == 0);
+    }
+
+    assertThat(gateway.post(PATH, "{\"n\":1}")).isEqualTo(ONE);
+    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"n\":1}");
+    assertThat(gateway.count(Tally.Outcome.REFUSED)).isEqualTo(2);
+  }
+
+  @Test
+  void takesGzipWholeOrNotAtAll() throws IOException {
+    byte[] first = Gateway.gzip("{\"n\":1}\n");
+    byte[] both =
+        ByteBuffer.allocate(2 * first.length).put(first).put(Gateway.gzip("{\"n\":2}\n")).array();
+    for (int length = 1; length < both.length; length++) {
+      if (length != first.length) {
+        assertThat(postGzip(Arrays.copyOf(both, length)))
+            .as("cut at %d", length)
+            .startsWith("400 ")
+            .contains("gzip");
+      }
+    }
+    first[first.length - 6] ^= 1;
+    assertThat(postGzip(first)).startsWith("400 ").contains("gzip");
+    assertThat(postGzip(Gateway.gzip(""))).startsWith("400 ").contains("empty");
+    assertThat(postGzip(Gateway.gzip("{}" + " ".repeat(32 * Sizes.MB - 1))))
+        .startsWith("413 ")
+        .contains("decompressed");
+
+    assertThat(postGzip(both)).isEqualTo("200 {\"accepted\":2}");
+    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"n\":1}", "{\"n\":2}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1.0", "1.1"})
+  void aSenderThatWritesAllBeforeReadingStillGetsItsRefusal(String version) throws IOException {
+    try (RawClient client = gateway.connect()) {
+      client.write(RawClient.head(PATH, 40 * Sizes.MB).replace("1.1", version));
+      for (int i = 0; i < 40; i++) {
+        client.write(" ".repeat(Sizes.MB));
+      }
+      assertThat(client.reply()).startsWith("413 ").contains("32MB");
+    }
+  }
+
+  @Test
+  void failsToStartOnABusyPort() throws IOException {
+    try (java.net.ServerSocket other =
+        new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress())) {
+      RestListener listener =
+          new RestListener(
+              gateway.ingest,
+              IdempotencyKeys.load(gateway.ingest),
+              new Address("127.0.0.1", other.getLocalPort()));
+      assertThatThrownBy(() -> gateway.vertx.deployVerticle(listener).await())
+          .isInstanceOf(ListenException.class);
+    }
+  }
+
+  private String postGzip(byte[] body) {
+    return gateway.post(PATH, body, "Content-Encoding", "gzip");
+  }
+
+  private void assertRefused(String request, String statusAndCode, String cause)
+      throws IOException {
+    long before = gateway.count(Tally.Outcome.REFUSED);
+    try (RawClient client = gateway.connect()) {
+      String reply = client.write(request).reply();
+      assertThat(reply).as(Text.quote(request)).contains("error_code");
+      JsonObject error = new JsonObject(reply.substring(4));
+      assertThat(reply.substring(0, 4) + error.getString("error_code"))
+          .as(reply)
+          .isEqualTo(statusAndCode);
+      assertThat(error.getString("message")).contains(cause);
+    }
+    assertThat(gateway.count(Tally.Outcome.REFUSED)).isEqualTo(before + 1);
+  }
+
+  private String curl(String... arguments) throws Exception {
+    List<String> command =
+        new ArrayList<>(List.of("curl", "-sS", "--noproxy", "*", gateway.url(PATH)));
+    command.addAll(List.of(arguments));
+    Process curl = new ProcessBuilder(command).redirectErrorStream(true).start();
+    String output = new String(curl.getInputStream().readAllBytes(), UTF_8);
+    assertThat(curl.waitFor()).as(output).isZero();
+    return output;
+  }
+}
