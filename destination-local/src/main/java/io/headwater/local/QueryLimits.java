@@ -1,0 +1,12 @@
+package io.headwater.local;
+
+import io.headwater.core.model.Sizes;
+
+/**
+ * The bounds on one query. A result past its rows or bytes is cut; past the time, the query fails.
+ *
+ * @param maxBytes the result's text, plus what each value costs in memory
+ */
+record QueryLimits(int maxRows, int maxBytes, int timeoutSeconds) {
+  static final QueryLimits DEFAULTS = new QueryLimits(100_000, 16 * Sizes.MB, 30);
+}

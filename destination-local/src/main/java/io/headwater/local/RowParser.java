@@ -1,0 +1,105 @@
+package io.headwater.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.Text;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Splits a row into its fields, and finds what DuckDB cannot hold. */
+final class RowParser {
+  /** A field takes many times its bytes in memory. */
+  static final int MAX_FIELDS = 20_000;
+
+  /** Why a row cannot be stored. */
+  static final class BadRowException extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    private final String reason;
+
+    BadRowException(String reason) {
+      super(reason, null, false, false);
+      this.reason = reason;
+    }
+
+    String reason() {
+      return reason;
+    }
+  }
+
+  private RowParser() {}
+
+  static List<Field> parse(Row row) throws BadRowException {
+    try (JsonParser parser = JsonText.FACTORY.createParser(row.json())) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new BadRowException("the row is not a JSON object");
+      }
+      List<Field> fields = new ArrayList<>();
+      while (parser.nextToken() == JsonToken.FIELD_NAME) {
+        if (fields.size() == MAX_FIELDS) {
+          throw new BadRowException("the row has more than " + MAX_FIELDS + " fields");
+        }
+        String key = parser.currentName();
+        fields.add(field(unicode(key, key), parser, row));
+      }
+      return fields;
+    } catch (JsonProcessingException e) {
+      throw new BadRowException("the row cannot be read: " + Text.quote(e.getOriginalMessage()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Field field(String key, JsonParser parser, Row row)
+      throws IOException, BadRowException {
+    return switch (parser.nextToken()) {
+      case VALUE_NULL -> Field.ofNull(key);
+      case VALUE_TRUE, VALUE_FALSE -> Field.bool(key, parser.getText());
+      case VALUE_STRING -> Field.string(key, unicode(parser.getText(), key));
+      case VALUE_NUMBER_FLOAT -> Field.number(key, parser.getText(), false);
+      case VALUE_NUMBER_INT ->
+          row.timestampFields().contains(key)
+              ? Field.time(key, parser.getText())
+              : Field.number(key, parser.getText(), true);
+      default -> Field.nested(key, nested(key, parser, row.json()));
+    };
+  }
+
+  private static String nested(String key, JsonParser parser, byte[] json)
+      throws IOException, BadRowException {
+    int start = (int) parser.currentTokenLocation().getByteOffset();
+    for (int depth = 1; depth > 0; ) {
+      JsonToken token = parser.nextToken();
+      if (token.isStructStart()) {
+        depth++;
+      } else if (token.isStructEnd()) {
+        depth--;
+      } else if (token == JsonToken.FIELD_NAME || token == JsonToken.VALUE_STRING) {
+        unicode(parser.getText(), key);
+      }
+    }
+    int end = (int) parser.currentLocation().getByteOffset();
+    return new String(json, start, end - start, UTF_8);
+  }
+
+  /** Neither VARCHAR nor DuckDB's JSON can hold half of a surrogate pair. */
+  private static String unicode(String text, String key) throws BadRowException {
+    for (int i = 0; i < text.length(); ) {
+      int codePoint = text.codePointAt(i);
+      if (codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE) {
+        throw new BadRowException(
+            String.format(
+                "the field %s has the lone surrogate \\u%04x, which is not Unicode text",
+                Text.quote(key), codePoint));
+      }
+      i += Character.charCount(codePoint);
+    }
+    return text;
+  }
+}

@@ -1,0 +1,35 @@
+package io.headwater.local;
+
+import java.util.List;
+
+/**
+ * The answer to a query.
+ *
+ * @param columns the names, which need not be unique
+ * @param truncated whether more rows followed, past the bound on rows or bytes
+ */
+public record SqlResult(List<String> columns, List<List<Value>> rows, boolean truncated) {
+  /** What a value is in JSON. Times are strings, in ISO 8601 and UTC. */
+  public enum Kind {
+    NULL,
+    BOOLEAN,
+    NUMBER,
+    STRING,
+    /** An object or an array. */
+    NESTED
+  }
+
+  /**
+   * One exact value.
+   *
+   * @param text for a table: a string's content, else the JSON. It may hold control characters.
+   */
+  public record Value(Kind kind, String text) {
+    static final Value NULL = new Value(Kind.NULL, "null");
+
+    /** The value as valid JSON on one line, to be written as it is. */
+    public String json() {
+      return kind == Kind.STRING ? JsonText.quote(text) : text;
+    }
+  }
+}
