@@ -30,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** The event loop, its sockets and all that they share. Starting and stopping block the caller. */
 final class Broker {
@@ -54,7 +55,9 @@ final class Broker {
       new Overflow("MQTT connections are at their limit: new ones are closed");
   private final CompletableFuture<Boolean> allClosed = new CompletableFuture<>();
   private final ScheduledFuture<?> watch;
-  private boolean stopping;
+
+  /** Set once the stop has begun. */
+  private @Nullable ScheduledFuture<?> giveUp;
 
   private Broker(EventLoopGroup thread, Ingest ingest, Path home, Executor workers) {
     this.thread = thread;
@@ -113,7 +116,7 @@ final class Broker {
   void stop() {
     servers.forEach(server -> server.close().awaitUninterruptibly());
     loop.execute(this::endConnections);
-    allClosed.completeOnTimeout(false, ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS).join();
+    allClosed.join();
     watch.cancel(false);
     loop.submit(() -> List.copyOf(gates.values()).forEach(Gate::closeNow)).awaitUninterruptibly();
     end(thread);
@@ -124,13 +127,17 @@ final class Broker {
   }
 
   private void endConnections() {
-    stopping = true;
+
+    giveUp =
+        loop.schedule(
+            () -> allClosed.complete(false), ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
     List.copyOf(gates.values()).forEach(gate -> gate.end(Ending.STOPPING));
     reportIfAllClosed();
   }
 
   private void reportIfAllClosed() {
-    if (stopping && gates.isEmpty()) {
+    if (giveUp != null && gates.isEmpty()) {
+      giveUp.cancel(false);
       allClosed.complete(true);
     }
   }

@@ -46,6 +46,8 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
           Cause.GATEWAY,
           Mqtt5DisconnectReasonCode.SERVER_SHUTTING_DOWN,
           "the gateway is shutting down");
+  static final Ending MALFORMED =
+      of(Cause.REFUSED, Mqtt5DisconnectReasonCode.MALFORMED_PACKET, "a packet is malformed");
   static final Ending RESERVED_TOPIC =
       of(
           Cause.REFUSED,

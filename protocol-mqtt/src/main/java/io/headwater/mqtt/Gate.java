@@ -27,11 +27,9 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
-import java.util.ArrayDeque;
+import io.netty.handler.codec.DecoderException;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,16 +40,14 @@ import org.jspecify.annotations.Nullable;
  * whoever asks for it. So a client that reconnects finds the outcome of all that it sent before.
  */
 final class Gate extends ChannelDuplexHandler {
-  private static final int PACKET_OVERHEAD_BYTES = 128;
+
   private static final long LINGER_MILLIS = 1000;
-  private static final long QUIET_MILLIS = 20;
 
   private final Shared shared;
   private final SocketChannel channel;
   private final Framer framer;
   private final Valve valve;
-  private final Deque<Waiting> waiting = new ArrayDeque<>(1);
-  private long waitingBytes;
+  private final Line waiting = new Line();
   private Phase phase = Phase.OPEN;
   private @Nullable Will will;
   private int connectBytes;
@@ -61,8 +57,6 @@ final class Gate extends ChannelDuplexHandler {
   private boolean advancing;
   private boolean inputEnded;
   private boolean takenOver;
-
-  private record Waiting(Object packet, long bytes) {}
 
   private enum Phase {
     OPEN,
@@ -91,12 +85,11 @@ final class Gate extends ChannelDuplexHandler {
     } else if (waiting.isEmpty() && isReadyFor(packet)) {
       take(packet, framer.lastPacketBytes());
     } else {
-      long bytes =
+      int bytes =
           packet instanceof PUBLISH message
               ? message.getEstimatedSizeInMemory()
               : framer.lastPacketBytes();
-      waiting.add(new Waiting(packet, bytes));
-      waitingBytes += bytes + PACKET_OVERHEAD_BYTES;
+      waiting.add(packet, bytes);
     }
   }
 
@@ -115,6 +108,16 @@ final class Gate extends ChannelDuplexHandler {
       end(Ending.GONE);
     }
     context.fireUserEventTriggered(event);
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    if (cause instanceof DecoderException) {
+      // HiveMQ would log a stack trace for each.
+      end(Ending.MALFORMED);
+    } else {
+      context.fireExceptionCaught(cause);
+    }
   }
 
   @Override
@@ -158,8 +161,7 @@ final class Gate extends ChannelDuplexHandler {
   void end(Ending ending) {
     if (phase == Phase.OPEN) {
       admitNoMore();
-      waiting.add(new Waiting(ending, 0));
-      waitingBytes += PACKET_OVERHEAD_BYTES;
+      waiting.add(ending, 0);
     }
     advanceLater();
   }
@@ -206,13 +208,13 @@ final class Gate extends ChannelDuplexHandler {
     return forInbox ? inbox.hasRoom() : inbox.isIdle();
   }
 
-  private void take(Object packet, long bytes) {
+  private void take(Object packet, int bytes) {
     if (packet instanceof Ending ending) {
       finish(ending);
     } else if (inbox != null) {
       takeConnected(inbox, packet);
     } else if (packet instanceof CONNECT connect) {
-      connect(connect, (int) bytes);
+      connect(connect, bytes);
     } else if (packet instanceof Framer.Skipped) {
       finish(Ending.tooLarge(shared.ingest().limits()));
     } else {
@@ -265,16 +267,13 @@ final class Gate extends ChannelDuplexHandler {
     if (session.subscribe(filters)) {
       askHiveMq(request);
     } else {
-      List<Mqtt5SubAckReasonCode> codes =
-          Collections.nCopies(filters.size(), Mqtt5SubAckReasonCode.QUOTA_EXCEEDED);
-      boolean version5 = Sockets.isVersion5(channel);
+      Mqtt5SubAckReasonCode code =
+          Sockets.isVersion5(channel)
+              ? Mqtt5SubAckReasonCode.QUOTA_EXCEEDED
+              : Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR;
       Sockets.write(
           context(),
-          new SUBACK(
-              request.getPacketIdentifier(),
-              version5
-                  ? codes
-                  : Collections.nCopies(filters.size(), Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR)));
+          new SUBACK(request.getPacketIdentifier(), Collections.nCopies(filters.size(), code)));
     }
   }
 
@@ -308,9 +307,8 @@ final class Gate extends ChannelDuplexHandler {
   }
 
   private void takeWaiting() {
-    while (!waiting.isEmpty() && !isRefused() && isReadyFor(waiting.element().packet())) {
-      Waiting next = waiting.remove();
-      waitingBytes -= next.bytes() + PACKET_OVERHEAD_BYTES;
+    while (!waiting.isEmpty() && !isRefused() && isReadyFor(waiting.first())) {
+      Line.Entry next = waiting.remove();
       take(next.packet(), next.bytes());
     }
     Ending refusal = inbox == null || phase == Phase.ENDED ? null : inbox.refusal();
@@ -328,8 +326,8 @@ final class Gate extends ChannelDuplexHandler {
   }
 
   private void regulate() {
-    long held = waitingBytes + (inbox == null ? 0 : inbox.heldBytes());
-    long window = waitingBytes + (inbox == null ? 0 : inbox.windowBytes());
+    long held = waiting.bytes() + (inbox == null ? 0 : inbox.heldBytes());
+    long window = waiting.bytes() + (inbox == null ? 0 : inbox.windowBytes());
     boolean hasRoom = valve.hold(held, window);
     if (inputEnded) {
       channel.config().setAutoRead(false);
@@ -341,25 +339,17 @@ final class Gate extends ChannelDuplexHandler {
   private void endForHiveMq(@Nullable DISCONNECT farewell) {
     if (ClientConnectionContext.of(channel).getClientState()
         != ClientState.DISCONNECTED_TAKEN_OVER) {
-      awaitingHiveMq = false;
-      end(new Ending(Ending.Cause.REFUSED, farewell));
+      endUnanswered(new Ending(Ending.Cause.REFUSED, farewell));
     } else if (!takenOver) {
       takenOver = true;
-      yieldSession(LINGER_MILLIS / QUIET_MILLIS);
+      new Takeover(channel, valve, () -> endUnanswered(Ending.TAKEN_OVER)).endWhenQuiet();
     }
   }
 
-  /** A device that sends, closes and connects again may have left messages in its old socket. */
-  private void yieldSession(long triesLeft) {
-    if (triesLeft == 0
-        || phase != Phase.OPEN
-        || (triesLeft < LINGER_MILLIS / QUIET_MILLIS
-            && valve.isQuietFor(TimeUnit.MILLISECONDS.toNanos(QUIET_MILLIS)))) {
-      awaitingHiveMq = false;
-      end(Ending.TAKEN_OVER);
-    } else {
-      Sockets.after(channel, QUIET_MILLIS, () -> yieldSession(triesLeft - 1));
-    }
+  /** Ends the connection, though HiveMQ may never answer its last request. */
+  private void endUnanswered(Ending ending) {
+    awaitingHiveMq = false;
+    end(ending);
   }
 
   private void admitNoMore() {
@@ -373,10 +363,8 @@ final class Gate extends ChannelDuplexHandler {
     admitNoMore();
     phase = Phase.ENDED;
     abandonWaiting();
-    if (inbox != null) {
-      if (ending.cause() == Ending.Cause.GATEWAY || valve.isStrained()) {
-        inbox.session().excuseWill();
-      }
+    if (inbox != null && (ending.cause() == Ending.Cause.GATEWAY || valve.isStrained())) {
+      inbox.session().excuseWill();
     }
     if (ending.farewell() != null && inbox != null && Sockets.isVersion5(channel)) {
       Sockets.write(context(), ending.farewell());
@@ -394,9 +382,9 @@ final class Gate extends ChannelDuplexHandler {
   }
 
   private void abandonWaiting() {
-    waiting.forEach(entry -> abandon(entry.packet()));
-    waiting.clear();
-    waitingBytes = 0;
+    while (!waiting.isEmpty()) {
+      abandon(waiting.remove().packet());
+    }
   }
 
   private void abandon(Object packet) {

@@ -12,6 +12,7 @@ import com.hivemq.mqtt.services.InternalPublishService;
 import com.hivemq.mqtt.topic.tree.LocalTopicTree;
 import com.hivemq.mqtt.topic.tree.TopicSubscribers;
 import com.hivemq.persistence.clientsession.ClientSessionPersistence;
+import com.hivemq.persistence.connection.ConnectionPersistence;
 import com.hivemq.persistence.util.FutureUtils;
 import io.headwater.core.model.Address;
 import io.netty.channel.Channel;
@@ -28,6 +29,7 @@ final class HiveMq {
   private final InternalPublishService publisher;
   private final LocalTopicTree subscriptions;
   private final ClientSessionPersistence sessions;
+  private final ConnectionPersistence connections;
 
   HiveMq(EventLoop loop, Path home, int maxPacketBytes) {
     Injector injector = Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes));
@@ -36,6 +38,7 @@ final class HiveMq {
     this.publisher = injector.getInstance(InternalPublishService.class);
     this.subscriptions = injector.getInstance(LocalTopicTree.class);
     this.sessions = injector.getInstance(ClientSessionPersistence.class);
+    this.connections = injector.getInstance(ConnectionPersistence.class);
   }
 
   /** Adds HiveMQ's handlers to the pipeline that it is added to. */
@@ -78,6 +81,11 @@ final class HiveMq {
   /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
   void relay(PUBLISH message, String clientId) {
     FutureUtils.addExceptionLogger(publisher.publish(message, loop, clientId));
+  }
+
+  /** True already just before the CONNACK, when HiveMQ has settled whether the session resumes. */
+  boolean isConnected(String clientId) {
+    return connections.get(clientId) != null;
   }
 
   /** Ends the session of a client that is offline. */

@@ -119,6 +119,8 @@ final class HiveMqModule extends AbstractModule {
     InternalConfigurations.PERSISTENCE_BUCKET_COUNT.set(1);
     InternalConfigurations.INTERVAL_BETWEEN_CLEANUP_JOBS_SEC.set(1);
     InternalConfigurations.QOS_0_MEMORY_LIMIT_PER_CLIENT_BYTES.set(Integer.MAX_VALUE);
+    // UnsentBytes bounds this. HiveMQ would drop a slow subscriber's retained messages.
+    InternalConfigurations.NOT_WRITABLE_QUEUE_SIZE.set(Integer.MAX_VALUE);
     InternalConfigurations.TOPIC_ALIAS_GLOBAL_MEMORY_SOFT_LIMIT_BYTES.set(2 * Sizes.MB);
     InternalConfigurations.TOPIC_ALIAS_GLOBAL_MEMORY_HARD_LIMIT_BYTES.set(4 * Sizes.MB);
 

@@ -7,6 +7,8 @@ import io.headwater.core.model.Sizes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * HiveMQ's retained messages, with a bound. A message that does not fit is not retained, and the
@@ -15,12 +17,19 @@ import java.util.Map;
 final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   static final long MAX_BYTES = 16L * Sizes.MB;
 
+  /** HiveMQ lists all the topics that a wildcard matches, and then sends them a few at a time. */
+  private static final int MAX_LISTED_TOPICS = 100_000;
+
   private final Map<String, Long> costs = new HashMap<>();
   private final Overflow full =
       new Overflow(
           "An MQTT message was not retained: retained messages are at their memory limit, or its"
               + " topic has too many levels");
+  private final Overflow tooManyListed =
+      new Overflow(
+          "Too many retained MQTT messages were asked for at once: a subscription got none");
   private long bytes;
+  private long listedTopics;
 
   RetainedMessages() {
     super(new MetricRegistry());
@@ -28,7 +37,11 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
 
   @Override
   public void put(RetainedMessage message, String topic, int bucket) {
-    long cost = message.getEstimatedSizeInMemory() + TopicCost.bytes(topic);
+    // HiveMQ's estimate leaves the payload out.
+    long cost =
+        message.getEstimatedSizeInMemory()
+            + (long) message.getMessage().length
+            + TopicCost.bytes(topic);
     long growth = cost - costs.getOrDefault(topic, 0L);
     if (bytes + growth > MAX_BYTES || TopicCost.isTooDeep(topic)) {
       full.report();
@@ -50,7 +63,26 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   }
 
   @Override
+  public Set<String> getAllTopics(String filter, int bucket) {
+    if (listedTopics > MAX_LISTED_TOPICS) {
+      tooManyListed.report();
+      return Set.of();
+    }
+    Set<String> topics = super.getAllTopics(filter, bucket);
+    listedTopics += topics.size();
+    return topics;
+  }
+
+  @Override
+  public @Nullable RetainedMessage get(String topic, int bucket) {
+    listedTopics = Math.max(0, listedTopics - 1);
+    return super.get(topic, bucket);
+  }
+
+  @Override
   public void cleanUp(int bucket) {
+    // The lists of clients that left are never fetched.
+    listedTopics = 0;
     List<String> expired =
         costs.keySet().stream().filter(topic -> get(topic, bucket) == null).toList();
     expired.forEach(topic -> remove(topic, bucket));

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -79,10 +80,7 @@ final class Sessions {
     Offline entry = new Offline(session, session.bytes() + OFFLINE_OVERHEAD_BYTES, timers);
     offline.put(clientId, entry);
     offlineBytes += entry.bytes();
-    while (offlineBytes > MAX_OFFLINE_BYTES) {
-      tooManyOffline.report();
-      expire(offline.keySet().iterator().next());
-    }
+    evictOldest();
   }
 
   boolean hasSubscriptions() {
@@ -111,8 +109,20 @@ final class Sessions {
     return 2L * packetBytes;
   }
 
+  private void evictOldest() {
+    while (offlineBytes > MAX_OFFLINE_BYTES) {
+      Optional<String> oldest =
+          offline.keySet().stream().filter(id -> !hiveMq.isConnected(id)).findFirst();
+      if (oldest.isEmpty()) {
+        return;
+      }
+      tooManyOffline.report();
+      expire(oldest.get());
+    }
+  }
+
   private void expire(String clientId) {
-    Session session = removeOffline(clientId);
+    Session session = hiveMq.isConnected(clientId) ? null : removeOffline(clientId);
     if (session != null) {
       hiveMq.forget(clientId);
       end(session);

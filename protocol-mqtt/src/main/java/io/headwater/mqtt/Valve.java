@@ -38,6 +38,7 @@ final class Valve {
   private long heardAtNanos = System.nanoTime();
   private long packetBegunAtNanos = heardAtNanos;
   private long unfinishedPacket;
+  private long reads;
   private long keepAliveNanos;
   private boolean connected;
 
@@ -57,6 +58,7 @@ final class Valve {
 
   /** Notes that bytes have arrived. */
   void heard() {
+    reads++;
     heardAtNanos = listeningNanos(System.nanoTime());
     if (unfinishedPacket != framer.unfinishedPacket()) {
       unfinishedPacket = framer.unfinishedPacket();
@@ -101,9 +103,12 @@ final class Valve {
     return isLongPause(nowNanos) || nowNanos - strainedUntilNanos < 0;
   }
 
-  /** Whether the socket is being read, and has brought nothing for this long. */
-  boolean isQuietFor(long nanos) {
-    return !paused && listeningNanos(System.nanoTime()) - heardAtNanos >= nanos;
+  long reads() {
+    return reads;
+  }
+
+  boolean isPaused() {
+    return paused;
   }
 
   /** The ending for a deadline that has passed, or null. */

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.awaitility.core.ConditionFactory;
 
 /** A listener on a real queue and a free port. */
 final class BrokerFixture implements AutoCloseable {
@@ -52,7 +53,7 @@ final class BrokerFixture implements AutoCloseable {
     deployment = vertx.deployVerticle(listener).await();
   }
 
-  static org.awaitility.core.ConditionFactory eventually() {
+  static ConditionFactory eventually() {
     return await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE);
   }
 

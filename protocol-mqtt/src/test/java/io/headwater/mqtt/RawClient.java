@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hivemq.mqtt.message.puback.PUBACK;
 import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
 import com.hivemq.mqtt.message.pubrec.PUBREC;
+import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -44,7 +45,7 @@ final class RawClient implements AutoCloseable {
     socket.setTcpNoDelay(true);
     socket.setSoTimeout((int) BrokerFixture.PATIENCE.toMillis());
     socket.connect(new InetSocketAddress("127.0.0.1", port));
-    in = new DataInputStream(new java.io.BufferedInputStream(socket.getInputStream()));
+    in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
 
   void connect(Connect connect) throws IOException {
@@ -123,7 +124,10 @@ final class RawClient implements AutoCloseable {
 
   /** Reads a PUBLISH without properties, acknowledges QoS 1, and returns the payload. */
   String receive() throws IOException {
-    Packet packet = read();
+    return accept(read());
+  }
+
+  private String accept(Packet packet) throws IOException {
     assertThat(packet.header() >> 4).isEqualTo(3);
     int at = 2 + packet.id();
     if ((packet.header() & 0x06) != 0) {
@@ -132,6 +136,20 @@ final class RawClient implements AutoCloseable {
     }
     at += version == 5 ? 1 + packet.body()[at] : 0;
     return new String(packet.body(), at, packet.body().length - at, UTF_8);
+  }
+
+  /** Takes all the messages that wait for this client, and counts them. */
+  int countUntilQuiet() throws IOException {
+    int count = 0;
+    for (int quietRounds = 0; quietRounds < 5; quietRounds++) {
+      send(new Wire().packet(0xC0));
+      for (Packet packet = read(); packet.header() != 0xD0; packet = read()) {
+        accept(packet);
+        count++;
+        quietRounds = 0;
+      }
+    }
+    return count;
   }
 
   /** Expects the end of the connection, and in version 5 this reason code before it. */

@@ -1,0 +1,118 @@
+package io.headwater.mqtt;
+
+import static io.headwater.mqtt.BrokerFixture.TABLE;
+import static io.headwater.mqtt.BrokerFixture.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.model.Address;
+import io.headwater.storage.QueueFixture;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LifecycleTest {
+  private static final Address ANY_PORT = new Address("127.0.0.1", 0);
+
+  @TempDir Path directory;
+
+  @Test
+  void servesSeveralAddressesAsOneBrokerOnOneThreadAndWritesNoFile() throws IOException {
+    Vertx vertx = Vertx.vertx();
+    Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
+    try (QueueFixture queue = new QueueFixture(directory.resolve("queue"))) {
+      Set<Thread> before = Thread.getAllStackTraces().keySet();
+      MqttListener listener =
+          new MqttListener(queue.ingest(), List.of(ANY_PORT, ANY_PORT), directory.resolve("mqtt"));
+      String deployment = vertx.deployVerticle(listener).await();
+      try (RawClient subscriber = new RawClient(listener.addresses().get(0).port(), 5);
+          RawClient client = new RawClient(listener.addresses().get(1).port(), 4)) {
+        subscriber.connect(new Connect(5, "subscriber"));
+        subscriber.subscribe("#", 1);
+        client.connect(new Connect(4, ""));
+        client.publish(TABLE, 1, 1, "{}");
+        assertThat(subscriber.receive()).isEqualTo("{}");
+      }
+
+      eventually()
+          .untilAsserted(
+              () ->
+                  assertThat(threadsSince(before))
+                      .singleElement()
+                      .asString()
+                      .startsWith("headwater-mqtt"));
+      assertThat(Thread.getDefaultUncaughtExceptionHandler()).isSameAs(handler);
+      assertThat(directory.resolve("mqtt")).doesNotExist();
+      vertx.undeploy(deployment).await();
+      eventually().untilAsserted(() -> assertThat(threadsSince(before)).isEmpty());
+    } finally {
+      vertx.close().await();
+    }
+  }
+
+  @Test
+  void failsOnABusyPortAndLeavesNoThread() throws IOException {
+    Vertx vertx = Vertx.vertx();
+    try (QueueFixture queue = new QueueFixture(directory.resolve("queue"));
+        ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+      Set<Thread> before = Thread.getAllStackTraces().keySet();
+      Address busy = new Address("127.0.0.1", taken.getLocalPort());
+      MqttListener listener = new MqttListener(queue.ingest(), List.of(ANY_PORT, busy), directory);
+
+      assertThatThrownBy(() -> vertx.deployVerticle(listener).await())
+          .isInstanceOf(ListenException.class)
+          .hasMessageContaining(busy.toString());
+      eventually().untilAsserted(() -> assertThat(threadsSince(before)).isEmpty());
+    } finally {
+      vertx.close().await();
+    }
+  }
+
+  @Test
+  void answersWhatIsInFlightBeforeItStops() throws IOException {
+    try (BrokerFixture broker = new BrokerFixture(directory)) {
+      RawClient idle = broker.connect(5, "idle");
+      RawClient client = broker.connect(5, "pump-7");
+      broker.queue.gate().hold();
+      client.publish(TABLE, 1, 1, "{}");
+      broker.queue.gate().awaitHeld();
+      Future<Void> stopped = broker.stop();
+      idle.expectDisconnect(0x8B);
+      broker.queue.gate().release();
+
+      client.expectAck(1, 1);
+      client.expectDisconnect(0x8B);
+      stopped.await();
+    }
+  }
+
+  @Test
+  void stopsWithoutAnAckWhenTheDiskHangs() throws IOException {
+    try (BrokerFixture broker = new BrokerFixture(directory)) {
+      RawClient client = broker.connect(4, "pump-7");
+      broker.queue.gate().hold();
+      client.publish(TABLE, 1, 1, "{}");
+      broker.queue.gate().awaitHeld();
+      broker.stop().await();
+
+      client.expectEnd();
+    }
+  }
+
+  /** Without those of Vert.x and the test tools. */
+  private static List<String> threadsSince(Set<Thread> before) {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> !before.contains(thread))
+        .map(Thread::getName)
+        .filter(name -> !name.matches("(vert\\.?x|awaitility|junit|surefire).*"))
+        .toList();
+  }
+}
