@@ -40,6 +40,8 @@ class BoundsTest {
         clients.add(broker.connect(5, "sender-" + n));
       }
       RawClient clock = broker.connect(new Connect(5, "clock").keepAlive(1));
+      // The clock must be left alone before the budget is spent, or it is paused too.
+      clients.get(0).expectNothing();
       broker.queue.gate().hold();
       List<Callable<Boolean>> work =
           clients.stream().map(BoundsTest::sendAroundASubscribe).toList();

@@ -126,6 +126,8 @@ class WillsTest {
     RawClient client = broker.connect(new Connect(5, "pump-7").keepAlive(1).will(TABLE, WILL));
     RawClient patient = broker.connect(new Connect(5, "patient").keepAlive(1));
     RawClient clock = broker.connect(new Connect(5, "clock").keepAlive(2));
+    // The clock must be left alone before the budget is spent, or it is paused too.
+    subscriber.expectNothing();
     try (ByteBudget.Account others = broker.ingest.budget().open(() -> {})) {
       others.hold(Limits.DEFAULTS.bufferBytes());
       for (RawClient paused : List.of(client, patient)) {
