@@ -108,10 +108,10 @@ final class Connection {
           requests.abandon(frame);
         }
       }
-    } catch (BadRequest bad) {
+    } catch (BadRequest | OutOfMemoryError cause) {
       framesAreLost = true;
       framer.discard();
-      requests.closing(bad.getMessage());
+      requests.closing(cause);
       beginDraining();
     }
     advance();
@@ -184,7 +184,7 @@ final class Connection {
         return;
       }
       expect(work.run().get());
-    } catch (BadRequest | RuntimeException cause) {
+    } catch (BadRequest | RuntimeException | OutOfMemoryError cause) {
       fail(cause);
     }
     release(frame);
@@ -234,7 +234,7 @@ final class Connection {
 
   /** A request that gets no answer ends the connection, or later answers would be out of step. */
   private void fail(Throwable cause) {
-    requests.closing(cause instanceof BadRequest ? cause.getMessage() : cause.toString());
+    requests.closing(cause);
     abandonFrames();
     beginDraining();
   }

@@ -1,6 +1,5 @@
 package io.headwater.kafka;
 
-import io.headwater.core.model.Sizes;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,8 +79,8 @@ record Produce(
 
   /** The protocol's two encodings of lengths. A null reads as empty. */
   private record Fields(ByteBuffer bytes, boolean isFlexible) {
-    /** Far past a valid name, and short enough to be echoed even if it was not UTF-8. */
-    private static final int MAX_TEXT_BYTES = 8 * Sizes.KB;
+    /** Twice a valid topic. The reply repeats each name, so this bounds the reply too. */
+    private static final int MAX_TEXT_BYTES = 512;
 
     int count() {
       return Math.max(0, isFlexible ? ByteUtils.readUnsignedVarint(bytes) - 1 : bytes.getInt());

@@ -56,7 +56,7 @@ final class ProduceHandler {
   Reply store(Produce request) {
     Allowance allowance = new Allowance(ingest.limits().requestBytes());
     List<CompletableFuture<BatchAnswer>> answers = new ArrayList<>(request.batches().size());
-    long heldBytes = ANSWER_OVERHEAD_BYTES;
+    long heldBytes = (long) ANSWER_OVERHEAD_BYTES + request.header().clientId().length();
     for (Batch batch : request.batches()) {
       answers.add(answer(request, batch, allowance));
       heldBytes += batch.topic().length() + ANSWER_OVERHEAD_BYTES;

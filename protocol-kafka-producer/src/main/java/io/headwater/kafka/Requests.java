@@ -17,12 +17,14 @@ import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.RequestHeader;
-import org.jspecify.annotations.Nullable;
 
 /** Reads one connection's frames and picks what answers each. */
 final class Requests {
   /** Bounds the tagged fields that a header can make us allocate. */
   private static final int MAX_HEADER_BYTES = 64 * Sizes.KB;
+
+  /** An error reply repeats the reason for each item of its request. */
+  private static final int MAX_UNSERVED_BYTES = 16 * Sizes.KB;
 
   private final Producers producers;
   private final Address broker;
@@ -87,8 +89,12 @@ final class Requests {
   }
 
   /** Logs why the connection is being closed. */
-  void closing(@Nullable String reason) {
-    log.closed(peer, String.valueOf(reason));
+  void closing(String reason) {
+    log.closed(peer, reason);
+  }
+
+  void closing(Throwable cause) {
+    closing(cause instanceof BadRequest ? String.valueOf(cause.getMessage()) : cause.toString());
   }
 
   private static RequestHeader readHeader(ByteBuffer bytes) throws BadRequest {
@@ -96,7 +102,9 @@ final class Requests {
       RequestHeader header =
           RequestHeader.parse(bytes.limit(Math.min(bytes.limit(), MAX_HEADER_BYTES)));
       bytes.limit(bytes.capacity());
-      return header;
+      // Without its tagged fields, which would otherwise be held until the reply.
+      return new RequestHeader(
+          header.apiKey(), header.apiVersion(), header.clientId(), header.correlationId());
     } catch (RuntimeException malformed) {
       throw new BadRequest(
           ApiKeys.forId(bytes.getShort(0)).name
@@ -136,9 +144,10 @@ final class Requests {
       return Reply.encode(header, Api.advertise(Errors.UNSUPPORTED_VERSION), (short) 0);
     }
     if (!header.isApiVersionSupported()
+        || bytes.remaining() > MAX_UNSERVED_BYTES
         || header.apiKey() == ApiKeys.PRODUCE
         || header.apiKey() == ApiKeys.METADATA) {
-      throw new BadRequest(RefusalLog.name(header) + " is not a version that is served");
+      throw new BadRequest(RefusalLog.name(header) + " is not served");
     }
     ApiMessage response = refused(header, NotServed.other(header, new ByteBufferAccessor(bytes)));
     return Reply.encode(header, response, header.apiVersion());
