@@ -118,6 +118,8 @@ final class Writer {
     try {
       for (List<Write> writes = take(); !writes.isEmpty() || fault != null; writes = take()) {
         if (fault == null && commit(writes)) {
+          // Or the payloads stay on the heap, outside the budget, until the next write comes.
+          writes.clear();
           continue;
         }
         refuse(writes);
