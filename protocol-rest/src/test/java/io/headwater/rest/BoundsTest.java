@@ -40,7 +40,9 @@ class BoundsTest {
     try (Gateway gateway = new Gateway(directory, limits(1000, Sizes.MB));
         RawClient client = gateway.connect()) {
       assertThat(client.write(start + "0\r\n\r\n").reply()).isEqualTo(ONE);
-      assertThat(client.write(start + "1\r\nx\r\n0\r\n\r\n").reply()).startsWith("413 ");
+      assertThat(client.write(start + "1\r\nx\r\n0\r\n\r\n").reply())
+          .startsWith("413 ")
+          .contains("for a request");
       assertThat(gateway.queue.payloads(Gateway.BLOBS)).containsExactly("x".repeat(1000));
     }
   }
