@@ -19,23 +19,18 @@ final class Allowance {
     return requestBytes;
   }
 
-  /** Throws unless so many more bytes may be decompressed. */
-  void requireRoom(long bytes) throws BatchRefusal {
-    if (inflatedBytes + bytes > requestBytes) {
+  void inflate(long bytes) throws BatchRefusal {
+    inflatedBytes += bytes;
+    if (inflatedBytes > requestBytes) {
       throw BatchRefusal.tooLarge("the request, after decompression,", requestBytes);
     }
   }
 
-  void inflate(long bytes) throws BatchRefusal {
-    requireRoom(bytes);
-    inflatedBytes += bytes;
-  }
-
-  /** Charges the memory of decoded records, which for tiny ones is many times their size. */
+  /** Charges the memory that decoding takes, which for tiny records is many times their size. */
   void hold(long bytes) throws BatchRefusal {
     heldBytes += bytes;
     if (heldBytes > (long) requestBytes + ENVELOPE_SLACK_BYTES) {
-      throw BatchRefusal.tooLarge("the request, with its records' envelopes,", requestBytes);
+      throw BatchRefusal.tooLarge("the memory to decode the request", requestBytes);
     }
   }
 }

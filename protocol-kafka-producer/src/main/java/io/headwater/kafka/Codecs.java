@@ -43,6 +43,7 @@ final class Codecs {
    */
   static Pieces open(int codec, ByteBuffer bytes, boolean isFormatZero, Allowance allowance)
       throws IOException, BatchRefusal {
+    allowance.hold(bytes.remaining());
     return switch (codec) {
       case GZIP -> new Streamed(new GZIPInputStream(streamOf(bytes), 8 * Sizes.KB), allowance);
       case SNAPPY -> new SnappyBlocks(bytes, allowance);
@@ -136,6 +137,7 @@ final class Codecs {
         throw new IOException("a snappy block claims more than it can hold");
       }
       if (claimed > block.length) {
+        allowance.hold(claimed - block.length);
         block = new byte[(int) claimed];
       }
       return ByteBuffer.wrap(block, 0, Snappy.uncompress(bytes.array(), offset, length, block, 0));

@@ -111,7 +111,9 @@ final class Framer {
 
   private void reserve(int needed) {
     if (needed > bytes.length) {
-      bytes = Arrays.copyOf(bytes, 2L * needed >= keptLength ? keptLength : 2 * needed);
+      // Doubling a large frame would overshoot the budget by as much again.
+      long spare = Math.min(needed, Math.max(Sizes.MB, needed / 8));
+      bytes = Arrays.copyOf(bytes, (int) Math.min(keptLength, needed + spare));
     }
   }
 }

@@ -16,13 +16,16 @@ import io.headwater.core.model.Sizes;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -36,12 +39,14 @@ import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.record.internal.CompressionType;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.xerial.snappy.Snappy;
 
 /** Input past a limit, or not what it claims to be. */
 class BoundsTest {
@@ -78,6 +83,17 @@ class BoundsTest {
     assertThat(start().produce(repeated(Compression.NONE, "?", 50_000)))
         .isEqualTo(Errors.MESSAGE_TOO_LARGE);
     assertThat(gateway.store.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void countsCompressedBytesAndSnappyBlocksAsMemory() throws Exception {
+    byte[] noise = new byte[75 * Sizes.KB];
+    new Random(1).nextBytes(noise);
+    String value = "{\"s\":\"" + Base64.getEncoder().encodeToString(noise) + "\"}";
+    ByteBuffer records = repeated(Compression.NONE, value, 10).buffer().position(61);
+    byte[] block = Snappy.compress(Utils.toArray(records));
+    assertThat(start().produce(around(CompressionType.SNAPPY, 10, block)))
+        .isEqualTo(Errors.MESSAGE_TOO_LARGE);
   }
 
   @Test
