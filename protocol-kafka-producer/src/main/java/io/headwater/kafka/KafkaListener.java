@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes records from Kafka producers. Its state belongs to its event loop. */
 public final class KafkaListener extends VerticleBase implements Listener {
+  static final String DECODER = "kafka-decoder";
+
   private static final long DRAIN_MILLIS = STOP_TIMEOUT.toMillis() - 1000;
   private static final long LONGEST_SWEEP_MILLIS = 1000;
 
@@ -59,7 +61,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> start() {
-    WorkerExecutor decoder = vertx.createSharedWorkerExecutor("kafka-decoder", 1);
+    WorkerExecutor decoder = vertx.createSharedWorkerExecutor(DECODER, 1);
     long sweepMillis =
         Math.min(ingest.limits().requestTimeout().toMillis() / 4, LONGEST_SWEEP_MILLIS);
     vertx.setPeriodic(Math.max(1, sweepMillis), timer -> closeOverdue());

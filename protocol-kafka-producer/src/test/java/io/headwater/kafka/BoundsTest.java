@@ -186,6 +186,7 @@ class BoundsTest {
     start();
     MemoryRecords records = repeated(Compression.of(codec).build(), LARGE, 6);
     gateway.store.gate().hold();
+    CompletableFuture<Void> decoder = gateway.occupyDecoder();
     ExecutorService senders = Executors.newCachedThreadPool();
     try {
       List<CompletableFuture<Errors>> answers = new ArrayList<>();
@@ -193,6 +194,9 @@ class BoundsTest {
         RawClient client = connect();
         answers.add(CompletableFuture.supplyAsync(() -> produce(client, records), senders));
       }
+      long arrived = Math.min(BUFFER_BYTES, 30L * records.sizeInBytes());
+      await().atMost(PATIENCE).until(() -> usedBytes() >= arrived);
+      decoder.complete(null);
       gateway.store.gate().awaitHeld();
       await()
           .during(Duration.ofMillis(700))

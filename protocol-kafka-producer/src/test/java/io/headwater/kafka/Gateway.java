@@ -80,6 +80,13 @@ final class Gateway implements AutoCloseable {
     return listener.addresses().get(0).port();
   }
 
+  /** Keeps the decoding worker busy until the returned future is completed. */
+  CompletableFuture<Void> occupyDecoder() {
+    CompletableFuture<Void> release = new CompletableFuture<>();
+    vertx.createSharedWorkerExecutor(KafkaListener.DECODER).executeBlocking(() -> get(release));
+    return release;
+  }
+
   CompletableFuture<Void> stop() {
     ingest.stopTaking();
     return vertx.undeploy(deployment).toCompletionStage().toCompletableFuture();
