@@ -1,7 +1,22 @@
 package io.headwater.core.model;
 
+import io.netty.util.NetUtil;
+import java.net.InetAddress;
+
 /** Where a listener binds, or where clients are told to connect. Port 0 takes a free port. */
 public record Address(String host, int port) {
+  /** Whether only this machine can reach it. No name is looked up, so only localhost counts. */
+  public boolean isLoopback() {
+    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+    return literal == null ? host.equalsIgnoreCase("localhost") : literal.isLoopbackAddress();
+  }
+
+  /** Where a client on this machine connects, which differs for "every interface". */
+  public Address fromThisMachine() {
+    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
+    return literal != null && literal.isAnyLocalAddress() ? new Address("127.0.0.1", port) : this;
+  }
+
   @Override
   public String toString() {
     return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;

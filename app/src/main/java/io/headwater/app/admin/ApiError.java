@@ -1,0 +1,34 @@
+package io.headwater.app.admin;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import org.jspecify.annotations.Nullable;
+
+/** An admin call that is answered with an error. */
+final class ApiError extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  private final int status;
+  private final String code;
+
+  ApiError(int status, String code, String message) {
+    super(message, null, false, false);
+    this.status = status;
+    this.code = code;
+  }
+
+  static ApiError badRequest(@Nullable String message) {
+    return new ApiError(400, "INVALID_PARAMETER_VALUE", String.valueOf(message));
+  }
+
+  int status() {
+    return status;
+  }
+
+  String toJson() {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("error_code", code)
+        .put("message", getMessage())
+        .toString();
+  }
+}

@@ -1,0 +1,135 @@
+package io.headwater.app.admin;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.config.Config;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.Trouble;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.Progress;
+import io.headwater.storage.RocksQueue;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the answer to {@code /api/status}, from memory alone. */
+public final class StatusReport {
+  private final Config config;
+  private final RocksQueue queue;
+  private final Tally tally;
+  private final Forwarder forwarder;
+  private final Supplier<List<Listener>> listeners;
+  private final BooleanSupplier ready;
+
+  public StatusReport(
+      Config config,
+      RocksQueue queue,
+      Tally tally,
+      Forwarder forwarder,
+      Supplier<List<Listener>> listeners,
+      BooleanSupplier ready) {
+    this.config = config;
+    this.queue = queue;
+    this.tally = tally;
+    this.forwarder = forwarder;
+    this.listeners = listeners;
+    this.ready = ready;
+  }
+
+  boolean isReady() {
+    return ready.getAsBoolean();
+  }
+
+  ObjectNode toJson() {
+    List<Progress> progress = queue.progress(config.destination().name());
+    Map<TableName, Trouble> troubles = forwarder.troubles();
+    Counts totals = progress.stream().map(Progress::counts).reduce(Counts.ZERO, Counts::plus);
+    ObjectNode status = JsonNodeFactory.instance.objectNode();
+    status
+        .put("gateway_id", config.gatewayId())
+        .put("store_id", queue.id().toString())
+        .put("ready", isReady());
+    putCounts(status, totals);
+    for (Tally.Outcome outcome : Tally.Outcome.values()) {
+      status.put(label(outcome), tally.get(outcome));
+    }
+    status
+        .putObject("queue")
+        .put("used_bytes", queue.usedBytes())
+        .put("max_bytes", config.queue().maxBytes())
+        .put("fault", queue.fault());
+    ArrayNode addresses = status.putArray("listeners");
+    for (Listener listener : listeners.get()) {
+      for (Address address : listener.addresses()) {
+        addresses
+            .addObject()
+            .put("protocol", listener.protocol().label())
+            .put("address", address.toString());
+      }
+    }
+    ObjectNode destination = status.putArray("destinations").addObject();
+    destination.put("name", config.destination().name()).put("type", config.destination().type());
+    putCounts(destination, totals);
+    putHealth(destination, worst(troubles.values()));
+    ArrayNode tables = status.putArray("tables");
+    progress.forEach(entry -> putTable(tables.addObject(), entry, troubles));
+    return status;
+  }
+
+  private void putTable(ObjectNode json, Progress progress, Map<TableName, Trouble> troubles) {
+    TableName table = progress.table();
+    json.put("table", table == null ? "(no table)" : table.name())
+        .put("destination", config.destination().name());
+    putCounts(json, progress.counts());
+    ObjectNode reasons = json.putObject("discarded_by_reason");
+    new TreeMap<>(progress.discards())
+        .forEach((reason, count) -> reasons.put(label(reason), count));
+    putHealth(json, table == null ? null : troubles.get(table));
+  }
+
+  private static void putCounts(ObjectNode json, Counts counts) {
+    json.put("accepted", counts.accepted())
+        .put("delivered", counts.delivered())
+        .put("queued", counts.queued())
+        .put("dead_letters", counts.deadLetters())
+        .put("discarded", counts.discarded());
+  }
+
+  private static void putHealth(ObjectNode json, @Nullable Trouble trouble) {
+    if (trouble == null) {
+      json.put("health", "ok");
+      return;
+    }
+    DeliveryFailure failure = trouble.failure();
+    json.put("health", needsOperator(trouble) ? "blocked" : "retrying")
+        .put("problem", label(failure.problem()))
+        .put("last_error", failure.detail())
+        .put("advice", failure.advice())
+        .put("since", trouble.since().truncatedTo(ChronoUnit.SECONDS).toString());
+  }
+
+  private static @Nullable Trouble worst(Collection<Trouble> troubles) {
+    return troubles.stream().max(Comparator.comparing(StatusReport::needsOperator)).orElse(null);
+  }
+
+  private static boolean needsOperator(Trouble trouble) {
+    return trouble.failure().problem().kind() == DeliveryFailure.Kind.SETUP;
+  }
+
+  private static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

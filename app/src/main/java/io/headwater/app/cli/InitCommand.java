@@ -1,0 +1,65 @@
+package io.headwater.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "init",
+    description =
+        "Writes a commented config file: the one that --config names, else headwater.yaml.")
+final class InitCommand implements Callable<Integer> {
+  enum Type {
+    ZEROBUS,
+    LOCAL
+  }
+
+  @Mixin Invocation invocation;
+
+  @Option(
+      names = "--destination",
+      paramLabel = "TYPE",
+      description = "zerobus (the default) or local.")
+  Type destination = Type.ZEROBUS;
+
+  @Override
+  public Integer call() throws IOException {
+    Path file = Objects.requireNonNullElse(invocation.configFile(), Path.of("headwater.yaml"));
+    if (Files.exists(file)) {
+      throw new IOException(file + " exists and was left as it is; name a new file with --config");
+    }
+    String text =
+        template("init.yaml")
+            + template("init-" + destination.name().toLowerCase(Locale.ROOT) + ".yaml");
+    // Secrets may be typed into it.
+    Files.createFile(
+        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Files.writeString(file, text);
+    PrintWriter out = invocation.out();
+    out.println("Wrote " + file + ".");
+    out.println(
+        destination == Type.ZEROBUS
+            ? "Fill in the four values at its end, or export the variables that they name. Then:"
+            : "Next:");
+    out.println("  " + Summary.command("check", file));
+    out.println("  " + Summary.command("run", file));
+    return 0;
+  }
+
+  private static String template(String name) throws IOException {
+    try (InputStream in = InitCommand.class.getResourceAsStream(name)) {
+      return new String(Objects.requireNonNull(in).readAllBytes(), UTF_8);
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package io.headwater.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.model.Text;
+import java.io.PrintWriter;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ScopeType;
+
+/**
+ * The {@code headwater} command. It exits with 0 when done, 1 on failure, 2 on wrong usage or
+ * config.
+ */
+@Command(
+    name = "headwater",
+    description = "An edge proxy for IoT fleets that acknowledges only what is on disk.",
+    mixinStandardHelpOptions = true,
+    scope = ScopeType.INHERIT,
+    versionProvider = Main.Version.class,
+    subcommands = {
+      RunCommand.class,
+      DemoCommand.class,
+      SqlCommand.class,
+      StatusCommand.class,
+      CheckCommand.class,
+      InitCommand.class
+    })
+public final class Main {
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      scope = ScopeType.INHERIT,
+      description =
+          "The config file. Default: the one in HEADWATER_CONFIG, else built-in settings.")
+  @Nullable Path config;
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    int status =
+        new CommandLine(new Main())
+            .setOut(out)
+            .setErr(err)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err))
+            .execute(args);
+    out.flush();
+    System.exit(status);
+  }
+
+  private static int report(Exception failure, PrintWriter err) throws Exception {
+    if (failure instanceof RuntimeException) {
+      throw failure;
+    }
+    // A file system's message is only the path; its class is the cause.
+    String message =
+        failure instanceof FileSystemException ? failure.toString() : failure.getMessage();
+    err.println("headwater: " + Text.printable(String.valueOf(message)));
+    return failure instanceof ConfigException ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+
+  /** The version in the jar's manifest. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"headwater " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "status",
+    description = "Shows health, backlog and last error for each destination and table.")
+final class StatusCommand implements Callable<Integer> {
+  private static final List<String> COLUMNS =
+      List.of("table", "health", "accepted", "delivered", "queued", "dead_letters", "discarded");
+
+  @Mixin Invocation invocation;
+
+  @Option(names = "--json", description = "Prints what /api/status answers.")
+  boolean json;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    JsonNode status = new AdminClient(invocation.config()).status();
+    PrintWriter out = invocation.out();
+    if (json) {
+      out.println(status.toPrettyString());
+      return 0;
+    }
+    printOverview(out, status);
+    out.println();
+    if (status.path("tables").isEmpty()) {
+      out.println("No record has arrived yet.");
+    } else {
+      TextTable.printFields(out, COLUMNS, status.path("tables"));
+    }
+    for (JsonNode table : status.path("tables")) {
+      if (table.has("problem")) {
+        out.printf(
+            "%n%s is held since %s (%s): %s%n  %s%n",
+            text(table, "table"),
+            text(table, "since"),
+            text(table, "problem"),
+            text(table, "last_error"),
+            text(table, "advice"));
+      }
+    }
+    return 0;
+  }
+
+  private static void printOverview(PrintWriter out, JsonNode status) {
+    out.printf(
+        "Gateway %s is %s.%n",
+        text(status, "gateway_id"), status.path("ready").asBoolean() ? "ready" : "not ready");
+    JsonNode queue = status.path("queue");
+    out.printf(
+        "Queue: %s of %s used.%n",
+        Sizes.format(queue.path("used_bytes").asLong()),
+        Sizes.format(queue.path("max_bytes").asLong()));
+    if (queue.hasNonNull("fault")) {
+      out.println("The queue cannot be written, so senders are refused: " + text(queue, "fault"));
+    }
+    for (JsonNode destination : status.path("destinations")) {
+      out.printf(
+          "Destination %s (%s): %s.%n",
+          text(destination, "name"), text(destination, "type"), text(destination, "health"));
+    }
+    out.printf(
+        "Messages not stored since the start: %s refused, %s refused with no way to tell the"
+            + " sender, %s ignored, %s empty, %s duplicate.%n",
+        text(status, "refused"),
+        text(status, "refused_unnoticed"),
+        text(status, "ignored"),
+        text(status, "empty"),
+        text(status, "duplicate"));
+  }
+
+  private static String text(JsonNode node, String field) {
+    return Text.printable(node.path(field).asText());
+  }
+}

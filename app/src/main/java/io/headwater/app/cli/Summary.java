@@ -1,0 +1,47 @@
+package io.headwater.app.cli;
+
+import io.headwater.app.config.Config;
+import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.model.Sizes;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The lines that tell an operator what a config does, and what to type next. */
+final class Summary {
+  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./-]+");
+
+  private Summary() {}
+
+  static void line(PrintWriter out, String label, Object value) {
+    out.printf("  %-8s %s%n", label, value);
+  }
+
+  static void whereDataGoes(PrintWriter out, Config config) {
+    line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
+    line(
+        out,
+        "rows",
+        config.destination() instanceof DestinationConfig.Zerobus zerobus
+            ? "go to Databricks Zerobus at " + zerobus.settings().endpoint()
+            : "stay on this machine, in DuckDB under " + config.localDir());
+  }
+
+  /** A command line that runs this same Headwater from the present directory. */
+  static String command(String name, @Nullable Path configFile) {
+    String program =
+        Files.isRegularFile(Path.of("headwater"))
+            ? "./headwater"
+            : System.getProperty("headwater.launcher", "headwater");
+    return forShell(program)
+        + " "
+        + name
+        + (configFile == null ? "" : " --config " + forShell(configFile.toString()));
+  }
+
+  private static String forShell(String word) {
+    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,12 @@
+package io.headwater.app.config;
+
+import io.headwater.core.model.Text;
+
+/** The config cannot be used. The message is one line: the file, the line, and what is right. */
+public final class ConfigException extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  ConfigException(String message) {
+    super(Text.printable(message));
+  }
+}

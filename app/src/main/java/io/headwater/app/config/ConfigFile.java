@@ -1,0 +1,120 @@
+package io.headwater.app.config;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.schema.FailsafeSchema;
+
+/** A YAML file, with the environment that its values may read. */
+record ConfigFile(Path path, Map<String, String> environment) {
+  private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{([^}]*)}?");
+  private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
+
+  Section root() throws ConfigException {
+    Compose yaml = new Compose(LoadSettings.builder().setSchema(new FailsafeSchema()).build());
+    try (InputStream in = Files.newInputStream(path)) {
+      List<Node> documents = new ArrayList<>();
+      yaml.composeAllFromInputStream(in).forEach(documents::add);
+      documents.removeIf(Section::isBlank);
+      if (documents.size() > 1) {
+        throw error(
+            documents.get(1), "a second YAML document begins here; remove the --- line above it");
+      }
+      if (documents.isEmpty()) {
+        throw new ConfigException(
+            path + ": the file has no settings; `headwater init` writes a new one");
+      }
+      return new Section(this, "the config", documents.get(0));
+    } catch (MarkedYamlEngineException e) {
+      throw syntaxError(e);
+    } catch (YamlEngineException e) {
+      boolean badText = e.getCause() instanceof CharacterCodingException;
+      throw new ConfigException(
+          path + ": " + (badText ? "the file is not UTF-8; save it as UTF-8" : e.getMessage()));
+    } catch (IOException e) {
+      throw new ConfigException(path + ": " + why(e));
+    }
+  }
+
+  /** A path as written in the file: a relative one starts from the file's directory. */
+  Path resolve(String written) {
+    if (written.startsWith("~")) {
+      throw new IllegalArgumentException("~ means nothing here; write ${HOME} or the full path");
+    }
+    return path.toAbsolutePath().resolveSibling(written).normalize();
+  }
+
+  /** Replaces each {@code ${NAME}}; {@code $$} before a brace stands for one dollar sign. */
+  String expand(Node at, String text) throws ConfigException {
+    StringBuilder expanded = new StringBuilder();
+    Matcher variable = VARIABLE.matcher(text);
+    while (variable.find()) {
+      String value =
+          variable.group(1) != null ? variable.group().substring(1) : lookUp(at, variable);
+      variable.appendReplacement(expanded, Matcher.quoteReplacement(value));
+    }
+    return variable.appendTail(expanded).toString();
+  }
+
+  ConfigException error(Node at, String problem) {
+    return error(at.getStartMark(), problem);
+  }
+
+  static String why(IOException e) {
+    if (e instanceof NoSuchFileException) {
+      return "no such file";
+    }
+    return e instanceof AccessDeniedException
+        ? "this user may not read it"
+        : "it cannot be read: " + e.getMessage();
+  }
+
+  private String lookUp(Node at, Matcher variable) throws ConfigException {
+    if (!NAME.matcher(variable.group()).matches()) {
+      throw error(
+          at,
+          "write a variable as ${NAME}, with letters, digits and _; $${ stands for the characters"
+              + " ${");
+    }
+    String value = environment.get(variable.group(2));
+    if (value == null) {
+      throw error(
+          at,
+          "the environment variable "
+              + variable.group(2)
+              + " is not set; export it, or write the value here");
+    }
+    return value;
+  }
+
+  /** The library's own message quotes the line, which may hold a secret. */
+  private ConfigException syntaxError(MarkedYamlEngineException e) {
+    String problem = e.getProblem().replaceFirst("(undefined alias|tag handle) .*", "$1");
+    String hint =
+        problem.contains("TAB")
+            ? "indent with spaces"
+            : "check the indentation, and put values that hold any of # { } * : in quotes";
+    return error(e.getProblemMark(), "not valid YAML (" + problem + "); " + hint);
+  }
+
+  private ConfigException error(Optional<Mark> mark, String problem) {
+    return new ConfigException(
+        path + mark.map(at -> ":" + (at.getLine() + 1)).orElse("") + ": " + problem);
+  }
+}

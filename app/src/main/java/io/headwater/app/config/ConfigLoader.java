@@ -1,0 +1,102 @@
+package io.headwater.app.config;
+
+import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.storage.QueueSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/** Makes a {@link Config} from a file, or the built-in one. It contacts nothing. */
+public final class ConfigLoader {
+  private ConfigLoader() {}
+
+  /** Loopback listeners, and DuckDB under {@code ./data}. */
+  public static Config builtIn() {
+    return new Config(
+        null,
+        Path.of("data").toAbsolutePath(),
+        hostName(),
+        ListenersReader.DEFAULT_ADMIN,
+        ListenersReader.DEFAULTS,
+        QueueSettings.DEFAULTS,
+        WhenFull.BLOCK,
+        Limits.DEFAULTS,
+        new DestinationConfig.Local("local", ForwardSettings.DEFAULTS),
+        List.of(),
+        new TableName("local.default.messages"));
+  }
+
+  public static Config load(Path path, Map<String, String> environment) throws ConfigException {
+    ConfigFile file = new ConfigFile(path, environment);
+    Section root =
+        file.root()
+            .allow(
+                "data_dir",
+                "gateway_id",
+                "admin",
+                "listeners",
+                "queue",
+                "limits",
+                "destinations",
+                "routes",
+                "unrouted_table");
+    Section queue =
+        root.section("queue").allow("max_size", "when_full", "compression", "max_tables");
+    Address admin = ListenersReader.admin(root.section("admin"));
+    return new Config(
+        path,
+        root.get("data_dir", file::resolve, file.resolve("data")),
+        root.get("gateway_id", Function.identity(), hostName()),
+        admin,
+        ListenersReader.listeners(root, admin),
+        queue(queue),
+        queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK),
+        limits(root.section("limits")),
+        DestinationsReader.read(root),
+        RoutesReader.read(root),
+        root.find("unrouted_table", Values::table));
+  }
+
+  private static QueueSettings queue(Section queue) throws ConfigException {
+    QueueSettings defaults = QueueSettings.DEFAULTS;
+    return new QueueSettings(
+        queue.get(
+            "max_size",
+            Values.size(QueueSettings.SMALLEST_QUOTA, 1024 * 1024 * Sizes.GB),
+            defaults.maxBytes()),
+        queue.get(
+            "compression", Values.oneOf(QueueSettings.Compression.class), defaults.compression()),
+        queue.get("max_tables", Values.integer(1, 10_000), defaults.maxTables()));
+  }
+
+  private static Limits limits(Section limits) throws ConfigException {
+    limits.allow(
+        "record_size", "request_size", "nesting", "buffer_size", "connections", "request_timeout");
+    Limits defaults = Limits.DEFAULTS;
+    return new Limits(
+        limits.get("record_size", Values.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
+        limits.get(
+            "request_size", Values.intSize(Sizes.KB, 256 * Sizes.MB), defaults.requestBytes()),
+        limits.get("nesting", Values.integer(1, 500), defaults.nestingDepth()),
+        limits.get("buffer_size", Values.size(64L * Sizes.KB, Sizes.GB), defaults.bufferBytes()),
+        limits.get("connections", Values.integer(1, 1_000_000), defaults.connections()),
+        limits.get("request_timeout", Values.duration(100), defaults.requestTimeout()));
+  }
+
+  /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */
+  private static String hostName() {
+    try {
+      return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException notLinux) {
+      return System.getenv().getOrDefault("HOSTNAME", "localhost");
+    }
+  }
+}

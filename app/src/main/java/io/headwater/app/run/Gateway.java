@@ -1,0 +1,160 @@
+package io.headwater.app.run;
+
+import io.headwater.app.admin.AdminApi;
+import io.headwater.app.admin.AdminToken;
+import io.headwater.app.admin.SqlApi;
+import io.headwater.app.admin.StatusReport;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.forward.Forwarder;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.model.Address;
+import io.headwater.core.route.Router;
+import io.headwater.local.LocalDestination;
+import io.headwater.storage.DestinationRef;
+import io.headwater.storage.RocksQueue;
+import io.headwater.zerobus.ZerobusDestination;
+import io.vertx.core.Deployable;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A running gateway: wires the queue, the listeners and the forwarder, and stops them in order. */
+public final class Gateway implements AutoCloseable {
+  private final Config config;
+  private final RocksQueue queue;
+  private final Ingest ingest;
+  private final Destination destination;
+  private final Forwarder forwarder;
+  private final Vertx vertx = newVertx();
+  private final List<String> deployments = new CopyOnWriteArrayList<>();
+  private final AdminApi admin;
+  private volatile List<Listener> listeners = List.of();
+  private volatile boolean started;
+
+  private Gateway(Config config, RocksQueue queue, AdminToken token) {
+    this.config = config;
+    this.queue = queue;
+    this.ingest =
+        new Ingest(
+            queue,
+            new Router(config.routes(), config.unroutedTable()),
+            config.limits(),
+            config.whenFull());
+    DestinationConfig target = config.destination();
+    this.destination =
+        target instanceof DestinationConfig.Zerobus zerobus
+            ? new ZerobusDestination(zerobus.settings(), target.forwarding().connectTimeout())
+            : new LocalDestination(config.localDir());
+    this.forwarder = new Forwarder(target.name(), destination, target.forwarding(), queue);
+    StatusReport status =
+        new StatusReport(config, queue, ingest.tally(), forwarder, () -> listeners, this::isReady);
+    SqlApi sql =
+        new SqlApi(
+            destination instanceof LocalDestination local ? local : null,
+            () -> queue.progress(target.name()));
+    this.admin = new AdminApi(config.admin(), token, status, sql);
+  }
+
+  /**
+   * Returns once every listener takes records. An exception's message is one line for the operator.
+   */
+  public static Gateway start(Config config) throws IOException {
+    DestinationConfig target = config.destination();
+    DestinationRef ref =
+        new DestinationRef(target.name(), target instanceof DestinationConfig.Local);
+    RocksQueue queue = RocksQueue.open(config.queueDir(), config.queue(), List.of(ref));
+    Gateway gateway;
+    try {
+      gateway = new Gateway(config, queue, AdminToken.readOrCreate(config.adminTokenFile()));
+    } catch (IOException | RuntimeException e) {
+      queue.close();
+      throw e;
+    }
+    try {
+      gateway.deployAll();
+      return gateway;
+    } catch (IOException | RuntimeException e) {
+      gateway.close();
+      throw e;
+    }
+  }
+
+  public List<Listener> listeners() {
+    return listeners;
+  }
+
+  public Address adminAddress() {
+    return admin.address();
+  }
+
+  /**
+   * Stops taking records, answers those in flight, collects the destination's last acks, closes.
+   */
+  @Override
+  public void close() throws IOException {
+    ingest.stopTaking();
+    // A verticle that fails to stop must not keep the queue from closing.
+    Future.join(deployments.stream().map(vertx::undeploy).toList()).otherwiseEmpty().await();
+    destination.close();
+    queue.close();
+    vertx.close().await();
+  }
+
+  private boolean isReady() {
+    return started && ingest.isTaking() && queue.fault() == null;
+  }
+
+  private void deployAll() throws IOException {
+    // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
+    await(vertx.deployVerticle(admin));
+    List<Listener> created = Listeners.create(config, ingest);
+    await(Future.join(created.stream().map(this::deploy).toList()));
+    listeners = created;
+    await(deploy(forwarder));
+    started = true;
+  }
+
+  private Future<String> deploy(Deployable verticle) {
+    return vertx
+        .deployVerticle(verticle)
+        .andThen(
+            (id, failure) -> {
+              if (failure == null) {
+                deployments.add(id);
+              }
+            });
+  }
+
+  private static void await(Future<?> step) throws IOException {
+    try {
+      step.toCompletionStage().toCompletableFuture().join();
+    } catch (CompletionException e) {
+      Throwable cause = e.getCause();
+      throw new IOException(
+          cause instanceof ListenException ? cause.getMessage() : String.valueOf(cause), cause);
+    }
+  }
+
+  private static Vertx newVertx() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    return Vertx.vertx(
+        new VertxOptions()
+            .setEventLoopPoolSize(Math.min(4, Math.max(2, cores)))
+            .setWorkerPoolSize(2)
+            .setInternalBlockingPoolSize(2)
+            // Either would make a cache directory under the temp directory.
+            .setFileSystemOptions(
+                new FileSystemOptions()
+                    .setClassPathResolvingEnabled(false)
+                    .setFileCachingEnabled(false)));
+  }
+}

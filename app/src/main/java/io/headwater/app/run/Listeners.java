@@ -1,0 +1,66 @@
+package io.headwater.app.run;
+
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ListenerConfig;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.model.Protocol;
+import io.headwater.kafka.KafkaListener;
+import io.headwater.kafka.Producers;
+import io.headwater.mqtt.MqttListener;
+import io.headwater.rest.IdempotencyKeys;
+import io.headwater.rest.RestListener;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Makes the verticles for the configured listeners. A protocol with none is not even loaded. */
+final class Listeners {
+  private Listeners() {}
+
+  static List<Listener> create(Config config, Ingest ingest) throws IOException {
+    Map<Protocol, List<ListenerConfig>> byProtocol = new EnumMap<>(Protocol.class);
+    config
+        .listeners()
+        .forEach(
+            entry ->
+                byProtocol
+                    .computeIfAbsent(entry.protocol(), unused -> new ArrayList<>())
+                    .add(entry));
+    List<Listener> listeners = new ArrayList<>();
+    for (Map.Entry<Protocol, List<ListenerConfig>> entry : byProtocol.entrySet()) {
+      listeners.addAll(
+          switch (entry.getKey()) {
+            case MQTT -> mqtt(entry.getValue(), ingest, config.dataDir().resolve("mqtt"));
+            case HTTP -> http(entry.getValue(), ingest);
+            case KAFKA -> kafka(entry.getValue(), ingest);
+          });
+    }
+    return List.copyOf(listeners);
+  }
+
+  private static List<Listener> mqtt(List<ListenerConfig> entries, Ingest ingest, Path scratch) {
+    return List.of(
+        new MqttListener(ingest, entries.stream().map(ListenerConfig::address).toList(), scratch));
+  }
+
+  private static List<Listener> http(List<ListenerConfig> entries, Ingest ingest)
+      throws IOException {
+    IdempotencyKeys keys = IdempotencyKeys.load(ingest);
+    return entries.stream()
+        .<Listener>map(entry -> new RestListener(ingest, keys, entry.address()))
+        .toList();
+  }
+
+  private static List<Listener> kafka(List<ListenerConfig> entries, Ingest ingest)
+      throws IOException {
+    Producers producers = Producers.load(ingest);
+    return entries.stream()
+        .<Listener>map(
+            entry -> new KafkaListener(ingest, producers, entry.address(), entry.advertised()))
+        .toList();
+  }
+}

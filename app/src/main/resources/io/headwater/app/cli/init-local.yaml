@@ -1,0 +1,2 @@
+    # DuckDB, in the data directory. Query it with `headwater sql`.
+    type: local

@@ -1,0 +1,9 @@
+    # docs/zerobus.md shows how to make the service principal, the table and its grants.
+    type: zerobus
+    # The workspace's address, as the browser shows it.
+    workspace_url: ${DATABRICKS_WORKSPACE_URL}
+    # WORKSPACE_ID.zerobus.REGION.cloud.databricks.com
+    endpoint: ${ZEROBUS_ENDPOINT}
+    client_id: ${DATABRICKS_CLIENT_ID}
+    # Or client_secret_file, with the path of a file that holds it.
+    client_secret: ${DATABRICKS_CLIENT_SECRET}

@@ -1,0 +1,29 @@
+# Headwater's config. Check it with `headwater check --config FILE`.
+# docs/configuration.md lists every key.
+
+# The queue lives here. A relative path starts from this file's directory.
+data_dir: data
+
+# Exactly these are opened. To let devices on the network in, write 0.0.0.0
+# and add `anonymous: true`: whoever reaches the port can then write.
+listeners:
+  - {protocol: mqtt, address: "127.0.0.1:1883"}
+  - {protocol: http, address: "127.0.0.1:8080"}
+  - {protocol: kafka, address: "127.0.0.1:9092"}
+
+queue:
+  max_size: 5GB
+  when_full: block # senders are told to try again; drop_new discards instead
+
+# A message sent to a name like main.iot.readings goes to that table.
+# Routes give other topics and paths a table; the first match wins.
+routes:
+  # - {match: "homeassistant/#", ignore: true}
+  # - {match: "sensors/+/state", table: main.iot.readings}
+  # - {match: "cameras/#", table: main.iot.blobs, format: raw}
+
+# Takes, as raw rows, whatever has no other table.
+# unrouted_table: main.iot.messages
+
+destinations:
+  main:

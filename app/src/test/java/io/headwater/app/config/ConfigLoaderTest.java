@@ -1,0 +1,164 @@
+package io.headwater.app.config;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConfigLoaderTest {
+  private static final String LOCAL = "destinations: {main: {type: local}}\n";
+  private static final String SECRET = "s3cr3t: #$1";
+  private static final String ZEROBUS =
+      """
+      destinations:
+        main:
+          type: zerobus
+          workspace_url: https://dbc-1.cloud.databricks.com
+          endpoint: 123.zerobus.us-west-2.cloud.databricks.com
+          client_id: 007
+      """;
+
+  @TempDir Path directory;
+
+  @Test
+  void aFileGetsNoTableThatItDoesNotName() throws Exception {
+    Config config = load(LOCAL);
+    assertThat(config.unroutedTable()).isNull();
+    assertThat(config.dataDir()).isEqualTo(directory.resolve("data"));
+    assertThat(config.listeners()).isEqualTo(ConfigLoader.builtIn().listeners());
+    assertThat(ConfigLoader.builtIn().unroutedTable()).hasToString("local.default.messages");
+  }
+
+  @Test
+  void aSecretComesWholeFromTheEnvironmentOrAFileAndIsNeverShown() throws Exception {
+    Files.writeString(directory.resolve("secret.txt"), "\uFEFF" + SECRET + "\r\n");
+    for (String line : List.of("client_secret: ${SECRET}", "client_secret_file: secret.txt")) {
+      Config config = load(ZEROBUS + "    " + line + "\n");
+      DestinationConfig.Zerobus zerobus = (DestinationConfig.Zerobus) config.destination();
+      assertThat(zerobus.settings().clientSecret()).isEqualTo(SECRET);
+      assertThat(zerobus.settings().clientId()).isEqualTo("007");
+      assertThat(config.toString()).doesNotContain("s3cr3t");
+    }
+    assertThat(load(LOCAL + "gateway_id: a$${b}$c").gatewayId()).isEqualTo("a${b}$c");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "client_secret: \"s3cr3t",
+        "client_secret:s3cr3t",
+        "client_secret: *s3cr3t",
+        "client_secret: [s3cr3t]",
+        "client_secret: a${s3cr3t!",
+        "client_secret=s3cr3t: x",
+        "client_secret: x\n    ack_timeout: ${SECRET}"
+      })
+  void anErrorNearASecretDoesNotShowIt(String line) {
+    assertThatThrownBy(() -> load(ZEROBUS + "    " + line + "\n"))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageNotContaining("s3cr3t");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"1536MB", "1.5GB", "1.5 gb", "1.5GiB", "1.5G", "'1536 MB '"})
+  void readsASizeAsPeopleWriteIt(String size) throws Exception {
+    assertThat(load(LOCAL + "queue:\n  max_size: " + size).queue().maxBytes())
+        .isEqualTo(1536L * Sizes.MB);
+  }
+
+  @Test
+  void readsAFileAsEditorsSaveIt() throws Exception {
+    String clean = LOCAL + "gateway_id: Werk-Süd\nroutes:\n  # none yet\n";
+    Config expected = load(clean);
+    assertThat(expected.gatewayId()).isEqualTo("Werk-Süd");
+    assertThat(load("\uFEFF" + clean.replace("\n", "  \r\n"))).isEqualTo(expected);
+    assertThat(load("---\n" + clean + "---\n")).isEqualTo(expected);
+    assertThat(load(("\uFEFF" + clean).getBytes(StandardCharsets.UTF_16LE))).isEqualTo(expected);
+    assertThatThrownBy(() -> load(clean.getBytes(ISO_8859_1))).hasMessageContaining("not UTF-8");
+  }
+
+  static Stream<Arguments> mistakes() {
+    return Stream.of(
+        Arguments.of("", "the file has no settings"),
+        Arguments.of("data_dir: x", ":1: the config names no destination"),
+        Arguments.of(
+            LOCAL + "listners: []",
+            ":2: unknown key 'listners' in the config; the keys are data_dir,"),
+        Arguments.of(LOCAL + "data_dir: a\ndata_dir: b", ":3: the key 'data_dir' comes twice"),
+        Arguments.of(LOCAL + "data_dir: ${UNSET}", ":2: the environment variable UNSET is not set"),
+        Arguments.of(
+            LOCAL + "data_dir: ~/data", ":2: data_dir cannot be '~/data': ~ means nothing here"),
+        Arguments.of(LOCAL + "queue:\n\tmax_size: 5GB", ":3: not valid YAML"),
+        Arguments.of(
+            LOCAL + "queue:\n  max_size: 5",
+            ":3: max_size cannot be '5': write a size with its unit"),
+        Arguments.of(LOCAL + "queue:\n  max_size: 1,5GB", ":3: max_size cannot be '1,5GB'"),
+        Arguments.of(
+            LOCAL + "queue: {max_size: 5KB}", ":2: max_size cannot be '5KB': it must be from 1MB"),
+        Arguments.of(LOCAL + "queue: {when_full: drop}", "write one of block, drop_new"),
+        Arguments.of(
+            LOCAL + "listeners: [{protocol: mqtt, address: 1883}]", "write a host and a port"),
+        Arguments.of(
+            LOCAL + "listeners: [{protocol: mqtt, address: '0.0.0.0:1883'}]",
+            "write `anonymous: true`"),
+        Arguments.of(
+            LOCAL + "listeners: [{protocol: http, address: '127.0.0.1.example:80'}]",
+            "write `anonymous: true`"),
+        Arguments.of(LOCAL + "admin: {address: '[::]:9600'}", "write `anonymous: true`"),
+        Arguments.of(
+            LOCAL + "listeners: [{protocol: http, address: '127.0.0.1:9600'}]",
+            "given to two listeners"),
+        Arguments.of(
+            LOCAL + "routes:\n  - match: #\n    table: a.b.c",
+            ":3: match has no value; give one, in quotes if it starts with #"),
+        Arguments.of(
+            LOCAL + "routes:\n  - {match: a}",
+            ":3: a route needs either a table or `ignore: true`"),
+        Arguments.of(LOCAL + "routes:\n  match: a", ":2: routes must be a list"),
+        Arguments.of(LOCAL + "unrouted_table: messages", "write catalog.schema.table"),
+        Arguments.of(LOCAL + "---\nqueue: {max_size: 1GB}", ":3: a second YAML document"),
+        Arguments.of(
+            "destinations: {main: {type: local, endpoint: x}}", "unknown key 'endpoint' in main"),
+        Arguments.of(
+            "destinations: {main: {type: local, ack_timeout: 60}}",
+            "write a duration with its unit"),
+        Arguments.of(ZEROBUS, ":3: main needs either client_secret or client_secret_file"),
+        Arguments.of(ZEROBUS + "    client_secret_file: nowhere", "nowhere: no such file"),
+        Arguments.of(ZEROBUS.replace("https://dbc", "http://dbc"), ":4: workspace_url cannot be"),
+        Arguments.of(ZEROBUS.replace("123.", ""), ":5: endpoint cannot be"));
+  }
+
+  @ParameterizedTest
+  @MethodSource("mistakes")
+  void aMistakeIsOneLineWithItsPlaceAndWhatIsRight(String yaml, String message) {
+    assertThatThrownBy(() -> load(yaml))
+        .isInstanceOf(ConfigException.class)
+        .hasMessageStartingWith(directory.resolve("headwater.yaml").toString())
+        .hasMessageContaining(message)
+        .hasMessageNotContaining("\n");
+  }
+
+  private Config load(String yaml) throws IOException, ConfigException {
+    return load(yaml.getBytes(UTF_8));
+  }
+
+  private Config load(byte[] yaml) throws IOException, ConfigException {
+    return ConfigLoader.load(
+        Files.write(directory.resolve("headwater.yaml"), yaml), Map.of("SECRET", SECRET));
+  }
+}
