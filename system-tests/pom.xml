@@ -14,6 +14,13 @@
   <dependencies>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>packaging</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>app</artifactId>
       <scope>test</scope>
     </dependency>

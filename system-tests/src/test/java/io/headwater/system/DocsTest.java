@@ -1,0 +1,112 @@
+package io.headwater.system;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.storage.Needs;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.Patience;
+import io.headwater.system.rig.Program;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The README's quick start and every sample config, as they are written. */
+class DocsTest {
+  private static final Map<String, String> CREDENTIALS =
+      Map.of("DATABRICKS_CLIENT_ID", "id", "DATABRICKS_CLIENT_SECRET", "secret");
+
+  @TempDir Path directory;
+
+  @Test
+  void theQuickStartWorks() throws IOException {
+    List.of("curl", "mosquitto_pub", "kcat").forEach(Needs::program);
+    Needs.that(
+        IntStream.of(1883, 8080, 9092, 9600).allMatch(DocsTest::isFree),
+        "needs the default ports to be free");
+    Files.createSymbolicLink(directory.resolve("headwater"), Program.CHECKOUT.resolve("headwater"));
+    List<String> steps = blocks(Program.CHECKOUT.resolve("README.md"), "sh");
+    assertThat(steps.get(0)).contains("./headwater run");
+    String run =
+        steps
+            .get(0)
+            .lines()
+            .filter(line -> line.startsWith("./headwater run"))
+            .findFirst()
+            .orElseThrow();
+
+    try (Program gateway = shell(run)) {
+      Patience.until(
+          "the gateway is ready",
+          () -> gateway.output().contains("./headwater status") || !gateway.process().isAlive());
+      assertThat(gateway.output())
+          .contains("DuckDB under " + directory.toRealPath().resolve("data"));
+      assertThat(shell(steps.get(1)).finish().ok())
+          .containsPattern("tank-1 +1.82")
+          .containsPattern("tank-2 +0.64")
+          .containsPattern("tank-3 +2.07");
+      String toPaste = gateway.output().substring(gateway.output().indexOf("  curl"));
+      assertThat(shell(toPaste).finish().ok())
+          .containsPattern("tank-7 +1.82")
+          .containsPattern("main.iot.readings +ok +4 +4");
+    }
+  }
+
+  @Test
+  void everySampleConfigLoads() throws IOException, ConfigException {
+    List<Path> examples = filesIn("examples");
+    assertThat(examples).isNotEmpty();
+    for (Path example : examples) {
+      ConfigLoader.load(example, CREDENTIALS);
+    }
+    List<Path> pages = new ArrayList<>(filesIn("docs"));
+    pages.add(Program.CHECKOUT.resolve("README.md"));
+    int samples = 0;
+    for (Path page : pages) {
+      for (String sample : blocks(page, "yaml")) {
+        String whole = sample.contains("destinations:") ? sample : sample + GatewayProcess.LOCAL;
+        ConfigLoader.load(
+            Files.writeString(directory.resolve(page.getFileName() + "." + samples++), whole),
+            CREDENTIALS);
+      }
+    }
+    assertThat(samples).isGreaterThan(2);
+  }
+
+  private Program shell(String script) {
+    return new Program(directory, Map.of(), "", List.of("sh", "-ec", script));
+  }
+
+  private static List<Path> filesIn(String name) throws IOException {
+    try (Stream<Path> files = Files.list(Program.CHECKOUT.resolve(name))) {
+      return files.toList();
+    }
+  }
+
+  private static List<String> blocks(Path page, String language) throws IOException {
+    return Pattern.compile("(?sm)^```" + language + "\n(.*?)^```")
+        .matcher(Files.readString(page))
+        .results()
+        .map(block -> block.group(1))
+        .toList();
+  }
+
+  private static boolean isFree(int port) {
+    try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+      return socket.isBound();
+    } catch (IOException busy) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package io.headwater.system.forward;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.Trouble;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.storage.QueueFixture;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.Patience;
+import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.ZerobusDestination;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** The real queue, forwarder and SDK in this process, with the stand-in at the far end. */
+final class Pipeline implements AutoCloseable {
+  static final String TABLE = "main.iot.readings";
+
+  final ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, "n BIGINT");
+  final QueueFixture fixture;
+  private final Vertx vertx;
+  private final Path configFile;
+  private Destination destination;
+  private Forwarder forwarder;
+  private String deployment;
+
+  Pipeline(Vertx vertx, Path directory) throws IOException {
+    this.vertx = vertx;
+    this.configFile = directory.resolve("headwater.yaml");
+    this.fixture = new QueueFixture(directory.resolve("queue"));
+  }
+
+  /** Starts forwarding, with these keys of the destination's config. */
+  void forward(String... keys) throws IOException, ConfigException {
+    Files.writeString(configFile, GatewayProcess.zerobus(standIn, keys));
+    ForwardSettings settings = ConfigLoader.load(configFile, Map.of()).destination().forwarding();
+    destination = new ZerobusDestination(standIn.settings());
+    forwarder = new Forwarder(QueueFixture.DESTINATION, destination, settings, fixture.queue());
+    deployment = vertx.deployVerticle(forwarder).await();
+  }
+
+  void stopForwarding() {
+    if (deployment != null) {
+      vertx.undeploy(deployment).await();
+      destination.close();
+      deployment = null;
+    }
+  }
+
+  static List<String> records(int from, int to) {
+    return IntStream.range(from, to).mapToObj(n -> "{\"n\":" + n + "}").toList();
+  }
+
+  void send(String table, List<String> records) {
+    Intake intake = fixture.ingest().begin(new Sender(Protocol.HTTP, "test"));
+    assertThat(
+            intake.add(
+                new Message(table, null, List.of(), String.join("\n", records).getBytes(UTF_8))))
+        .isEqualTo(new Verdict.Accepted(records.size()));
+    intake.commit().join();
+  }
+
+  List<String> rows(String table) {
+    return standIn.rows(table).stream().map(ZerobusStandIn.StoredRow::json).toList();
+  }
+
+  /** Null while the table has no trouble. */
+  DeliveryFailure.Problem problem(String table) {
+    Trouble trouble = forwarder.troubles().get(new TableName(table));
+    return trouble == null ? null : trouble.failure().problem();
+  }
+
+  void awaitDrained() {
+    Patience.until("the queue is drained", () -> fixture.counts().queued() == 0);
+  }
+
+  @Override
+  public void close() throws IOException {
+    stopForwarding();
+    fixture.close();
+    standIn.close();
+  }
+}

@@ -1,0 +1,235 @@
+package io.headwater.system.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.Json;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sizes;
+import io.headwater.system.standin.ZerobusStandIn;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The packaged gateway in a process of its own, on free ports that stay the same across restarts.
+ */
+public final class GatewayProcess implements AutoCloseable {
+  public static final String LOCAL = "destinations: {local: {type: local}}\n";
+
+  private static final HttpClient HTTP =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+  /** Below the range that the system gives to clients, so that none takes one during a restart. */
+  private static final AtomicInteger NEXT_PORT =
+      new AtomicInteger(10_000 + new Random().nextInt(20_000));
+
+  private final Path directory;
+  private final int adminPort = freePort();
+  private final Map<Protocol, Integer> ports = new EnumMap<>(Protocol.class);
+  private final Map<String, String> environment = new HashMap<>();
+  private Program program;
+
+  /** Writes the config: the admin listener, one listener for each protocol, and these settings. */
+  public GatewayProcess(Path directory, String settings) throws IOException {
+    this.directory = Files.createDirectories(directory);
+    Arrays.stream(Protocol.values()).forEach(protocol -> ports.put(protocol, freePort()));
+    configure(settings);
+  }
+
+  /** The settings for a stand-in as the destination, with more of that destination's keys. */
+  public static String zerobus(ZerobusStandIn standIn, String... keys) {
+    return """
+    destinations:
+      main:
+        type: zerobus
+        workspace_url: %s
+        endpoint: %s
+        client_id: %s
+        client_secret: %s
+    """
+            .formatted(
+                standIn.workspaceUrl(),
+                standIn.endpoint(),
+                ZerobusStandIn.CLIENT_ID,
+                ZerobusStandIn.CLIENT_SECRET)
+        + Arrays.stream(keys).map(key -> "    " + key + "\n").collect(Collectors.joining());
+  }
+
+  public static int freePort() {
+    while (true) {
+      try (ServerSocket socket =
+          new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
+        return socket.getLocalPort();
+      } catch (IOException busy) {
+        // The next one, then.
+      }
+    }
+  }
+
+  /** Rewrites the config, for the next start. */
+  public void configure(String settings) throws IOException {
+    StringBuilder config =
+        new StringBuilder("admin: {address: \"127.0.0.1:" + adminPort + "\"}\nlisteners:\n");
+    ports.forEach(
+        (protocol, port) ->
+            config.append(
+                "  - {protocol: %s, address: \"127.0.0.1:%d\"}\n"
+                    .formatted(protocol.label(), port)));
+    Files.writeString(configFile(), config + settings);
+  }
+
+  public GatewayProcess with(Map<String, String> variables) {
+    environment.putAll(variables);
+    return this;
+  }
+
+  /** Returns once it is ready. */
+  public GatewayProcess start() {
+    launch();
+    Patience.until(
+        "the gateway is ready",
+        () -> {
+          assertThat(program.process().isAlive()).as(program::output).isTrue();
+          return program.output().contains("Headwater is ready");
+        });
+    return this;
+  }
+
+  /** Starts the process and does not wait. */
+  public Program launch() {
+    program =
+        new Program(
+            directory,
+            environment,
+            "",
+            List.of(Program.LAUNCHER.toString(), "run", "--config", configFile().toString()));
+    return program;
+  }
+
+  /** Sends SIGTERM and waits for the exit. */
+  public Program.Result stop() {
+    program.process().destroy();
+    return program.finish();
+  }
+
+  public Program program() {
+    return program;
+  }
+
+  public Path configFile() {
+    return directory.resolve("headwater.yaml");
+  }
+
+  public Path dataDir() {
+    return directory.resolve("data");
+  }
+
+  public int port(Protocol protocol) {
+    return ports.get(protocol);
+  }
+
+  public String url(String path) {
+    return "http://127.0.0.1:" + port(Protocol.HTTP) + path;
+  }
+
+  public URI adminUrl(String path) {
+    return URI.create("http://127.0.0.1:" + adminPort + path);
+  }
+
+  /** Runs another command with this gateway's config. */
+  public Program.Result cli(String... arguments) {
+    return Program.headwater(
+        directory,
+        Stream.concat(Stream.of(arguments), Stream.of("--config", configFile().toString()))
+            .toArray(String[]::new));
+  }
+
+  public CompletableFuture<HttpResponse<String>> post(String source, String body) {
+    return send(
+        HttpRequest.newBuilder(URI.create(url("/ingest/" + source)))
+            .POST(HttpRequest.BodyPublishers.ofString(body)));
+  }
+
+  public static CompletableFuture<HttpResponse<String>> send(HttpRequest.Builder request) {
+    return HTTP.sendAsync(
+        request.timeout(Duration.ofSeconds(100)).build(), HttpResponse.BodyHandlers.ofString());
+  }
+
+  public HttpResponse<String> admin(String path) {
+    return send(HttpRequest.newBuilder(adminUrl(path))).join();
+  }
+
+  /** The status, once checked to add up. */
+  public JsonNode status() {
+    try {
+      JsonNode status = Json.MAPPER.readTree(admin("/api/status").body());
+      assertAddsUp(status);
+      status.path("tables").forEach(GatewayProcess::assertAddsUp);
+      return status;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public long count(String name) {
+    return status().required(name).asLong();
+  }
+
+  public void awaitDrained() {
+    Patience.until("the queue is drained", () -> count("queued") == 0);
+  }
+
+  /** The size of all the queue's files. */
+  public long queueBytes() {
+    return bytesIn(dataDir().resolve("queue").toFile());
+  }
+
+  /** The most memory that the process has had resident. */
+  public long peakResidentBytes() throws IOException {
+    String status = Files.readString(Path.of("/proc/" + program.process().pid() + "/status"));
+    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+) kB.*", "$1")) * Sizes.KB;
+  }
+
+  /** Sends SIGKILL. */
+  @Override
+  public void close() {
+    if (program != null) {
+      program.close();
+    }
+  }
+
+  private static long bytesIn(File file) {
+    File[] children = file.listFiles();
+    return children == null
+        ? file.length()
+        : Arrays.stream(children).mapToLong(GatewayProcess::bytesIn).sum();
+  }
+
+  private static void assertAddsUp(JsonNode counts) {
+    long fates =
+        Stream.of("delivered", "queued", "dead_letters", "discarded")
+            .mapToLong(name -> counts.required(name).asLong())
+            .sum();
+    assertThat(counts.required("accepted").asLong()).as(counts::toString).isEqualTo(fates);
+  }
+}

@@ -1,0 +1,21 @@
+package io.headwater.system.rig;
+
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+
+/** Waits for a condition, for long enough that a busy machine is no reason to fail. */
+public final class Patience {
+  private Patience() {}
+
+  public static void until(String what, Callable<Boolean> condition) {
+    await()
+        .alias(what)
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
+        .pollInterval(Duration.ofMillis(25))
+        .atMost(Duration.ofSeconds(100))
+        .until(condition);
+  }
+}
