@@ -21,5 +21,5 @@ public record Limits(
     int connections,
     Duration requestTimeout) {
   public static final Limits DEFAULTS =
-      new Limits(8 * Sizes.MB, 32 * Sizes.MB, 128, 16 * Sizes.MB, 20_000, Duration.ofSeconds(60));
+      new Limits(8 * Sizes.MB, 32 * Sizes.MB, 128, 16 * Sizes.MB, 12_000, Duration.ofSeconds(60));
 }
