@@ -1,0 +1,24 @@
+package io.headwater.app.run;
+
+import io.headwater.app.config.Config;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.forward.Forwarder;
+import java.io.IOException;
+import io.headwater.storage.RocksQueue;
+import io.headwater.core.shape.Shaper;
+import io.headwater.app.config.DestinationConfig;
+import io.headwater.local.LocalDestination;
+import io.headwater.zerobus.ZerobusDestination;
+
+/** A destination and the forwarder that feeds it. */
+public record Delivery(Destination destination, Forwarder forwarder) {
+  /** Starts nothing, and contacts nobody. */
+  static Delivery create(Config config, RocksQueue queue, Shaper shaper) throws IOException {
+    DestinationConfig target = config.destination();
+    Destination destination =
+        target instanceof DestinationConfig.Zerobus zerobus
+            ? new ZerobusDestination(zerobus.settings(), target.forwarding().connectTimeout())
+            : new LocalDestination(config.localDir());
+    return new Delivery(destination, new Forwarder(target.name(), destination, target.forwarding(), queue, shaper));
+  }
+}

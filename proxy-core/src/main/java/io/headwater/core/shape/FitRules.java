@@ -1,0 +1,34 @@
+package io.headwater.core.shape;
+
+import io.headwater.core.model.SystemColumn;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a route says about fitting its rows to a table.
+ *
+ * @param routed false if the sender named the table, by header, path or source
+ * @param timeField the top-level field of the shaped row that holds the event's time. If it is set,
+ *     the unit and the pattern apply to it alone; if not, to every time and date of the row.
+ * @param timeUnit the unit of times that are numbers
+ * @param timePattern the pattern of times and dates that are text and not ISO 8601
+ * @param timeZone the zone of times that are written without one
+ * @param dropUnknown whether a field that the table lacks is dropped, and counted
+ * @param systemColumns the system columns to fill even if the table is not known to have them
+ */
+public record FitRules(
+    boolean routed,
+    @Nullable String timeField,
+    @Nullable TimeUnit timeUnit,
+    @Nullable DateTimeFormatter timePattern,
+    @Nullable ZoneId timeZone,
+    boolean dropUnknown,
+    Set<SystemColumn> systemColumns) {
+  public static final FitRules NO_ROUTE =
+      new FitRules(false, null, null, null, null, false, Set.of());
+  public static final FitRules PLAIN_ROUTE =
+      new FitRules(true, null, null, null, null, false, Set.of());
+}
