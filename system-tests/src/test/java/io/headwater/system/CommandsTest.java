@@ -129,7 +129,9 @@ class CommandsTest {
             "DATABRICKS_CLIENT_SECRET",
             "secret");
     assertOneLine(
-        new Program(directory, environment, "", check).finish(), 2, "does not start with the workspace id");
+        new Program(directory, environment, "", check).finish(),
+        2,
+        "does not start with the workspace id");
   }
 
   private static void assertOneLine(Program.Result result, int status, String text) {

@@ -1,14 +1,14 @@
 package io.headwater.app.run;
 
 import io.headwater.app.config.Config;
+import io.headwater.app.config.DestinationConfig;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.forward.Forwarder;
-import java.io.IOException;
-import io.headwater.storage.RocksQueue;
 import io.headwater.core.shape.Shaper;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.local.LocalDestination;
+import io.headwater.storage.RocksQueue;
 import io.headwater.zerobus.ZerobusDestination;
+import java.io.IOException;
 
 /** A destination and the forwarder that feeds it. */
 public record Delivery(Destination destination, Forwarder forwarder) {
@@ -19,6 +19,7 @@ public record Delivery(Destination destination, Forwarder forwarder) {
         target instanceof DestinationConfig.Zerobus zerobus
             ? new ZerobusDestination(zerobus.settings(), target.forwarding().connectTimeout())
             : new LocalDestination(config.localDir());
-    return new Delivery(destination, new Forwarder(target.name(), destination, target.forwarding(), queue, shaper));
+    return new Delivery(
+        destination, new Forwarder(target.name(), destination, target.forwarding(), queue, shaper));
   }
 }

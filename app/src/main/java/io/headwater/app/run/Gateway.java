@@ -13,10 +13,10 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.route.Router;
+import io.headwater.core.shape.Shaper;
 import io.headwater.local.LocalDestination;
 import io.headwater.storage.DestinationRef;
 import io.headwater.storage.RocksQueue;
-import io.headwater.zerobus.ZerobusDestination;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -40,7 +40,7 @@ public final class Gateway implements AutoCloseable {
   private volatile List<Listener> listeners = List.of();
   private volatile boolean started;
 
-  private Gateway(Config config, RocksQueue queue, AdminToken token) {
+  private Gateway(Config config, RocksQueue queue, AdminToken token) throws IOException {
     this.config = config;
     this.queue = queue;
     this.ingest =
@@ -50,11 +50,9 @@ public final class Gateway implements AutoCloseable {
             config.limits(),
             config.whenFull());
     DestinationConfig target = config.destination();
-    this.destination =
-        target instanceof DestinationConfig.Zerobus zerobus
-            ? new ZerobusDestination(zerobus.settings(), target.forwarding().connectTimeout())
-            : new LocalDestination(config.localDir());
-    this.forwarder = new Forwarder(target.name(), destination, target.forwarding(), queue);
+    Delivery delivery = Delivery.create(config, queue, Shaper.open(config.routes(), queue));
+    this.destination = delivery.destination();
+    this.forwarder = delivery.forwarder();
     StatusReport status =
         new StatusReport(config, queue, ingest.tally(), forwarder, () -> listeners, this::isReady);
     SqlApi sql =

@@ -6,6 +6,8 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,9 +18,11 @@ final class BatchReader {
   private static final int RECORD_OVERHEAD_BYTES = 96;
 
   private final RecordQueue queue;
+  private final Shaper shaper;
   private final int maxRowBytes;
 
-  BatchReader(RecordQueue queue, int maxRowBytes) {
+  BatchReader(RecordQueue queue, Shaper shaper, int maxRowBytes) {
+    this.shaper = shaper;
     this.queue = queue;
     this.maxRowBytes = maxRowBytes;
   }
@@ -43,28 +47,35 @@ final class BatchReader {
       if (record.sequence() != next || next > wanted.last()) {
         break;
       }
-      Row row = Rows.of(record);
-      int length = row.json().length;
-      if (length > maxRowBytes) {
-        unfit.add(
-            Batch.deadLetter(
-                table,
-                record,
-                "its row has "
-                    + length
-                    + " bytes, and the destination takes at most "
-                    + maxRowBytes));
-      } else if (rowBytes + length > maxBytes && !rows.isEmpty()) {
-        break;
-      } else {
+      try {
+        Row row = rowFor(record);
+        int length = row.json().length;
+        if (rowBytes + length > maxBytes && !rows.isEmpty()) {
+          break;
+        }
         rows.add(row);
         records.add(record);
         rowBytes += length;
+        memoryBytes += length + RECORD_OVERHEAD_BYTES;
+      } catch (UnfitException e) {
+        unfit.add(Batch.deadLetter(table, record, e.reason()));
+        memoryBytes += record.payload().length + RECORD_OVERHEAD_BYTES;
       }
-      memoryBytes += Math.max(length, record.payload().length) + RECORD_OVERHEAD_BYTES;
       next++;
     }
     return new Batch(
         new SequenceRange(wanted.first(), next - 1), false, rows, records, unfit, memoryBytes);
+  }
+
+  private Row rowFor(QueuedRecord record) throws UnfitException {
+    Row row = shaper.shape(record).row();
+    if (row.json().length > maxRowBytes) {
+      throw new UnfitException(
+          "its row has "
+              + row.json().length
+              + " bytes, and the destination takes at most "
+              + maxRowBytes);
+    }
+    return row;
   }
 }

@@ -4,6 +4,7 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.shape.Shaper;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ public final class Forwarder extends VerticleBase {
   private final Destination destination;
   private final ForwardSettings settings;
   private final RecordQueue queue;
+  private final Shaper shaper;
   private final Troubles troubles;
   private final Map<TableName, Lane> lanes = new HashMap<>();
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
@@ -33,7 +35,12 @@ public final class Forwarder extends VerticleBase {
 
   /** The caller closes the destination and the queue, after this verticle has stopped. */
   public Forwarder(
-      String name, Destination destination, ForwardSettings settings, RecordQueue queue) {
+      String name,
+      Destination destination,
+      ForwardSettings settings,
+      RecordQueue queue,
+      Shaper shaper) {
+    this.shaper = shaper;
     this.name = name;
     this.destination = destination;
     this.settings = settings;
@@ -51,7 +58,7 @@ public final class Forwarder extends VerticleBase {
             queue,
             context,
             vertx.createSharedWorkerExecutor("reader-" + name, 1),
-            new BatchReader(queue, destination.maxBatchBytes()),
+            new BatchReader(queue, shaper, destination.maxBatchBytes()),
             new StreamPool(settings.maxStreams(), settings.windowBytes()),
             new StreamAge(settings.maxStreamAge()),
             troubles);

@@ -16,6 +16,7 @@ import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.shape.Shaper;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;
@@ -52,7 +53,13 @@ final class Pipeline implements AutoCloseable {
     Files.writeString(configFile, GatewayProcess.zerobus(standIn, keys));
     ForwardSettings settings = ConfigLoader.load(configFile, Map.of()).destination().forwarding();
     destination = new ZerobusDestination(standIn.settings());
-    forwarder = new Forwarder(QueueFixture.DESTINATION, destination, settings, fixture.queue());
+    forwarder =
+        new Forwarder(
+            QueueFixture.DESTINATION,
+            destination,
+            settings,
+            fixture.queue(),
+            Shaper.open(List.of(), fixture.queue()));
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

@@ -9,6 +9,7 @@ final class Faults {
 
   Duration ackDelay = Duration.ZERO;
   boolean storeUnacknowledged;
+  boolean schemasHidden;
 
   @Nullable TokenAnswer tokenAnswer;
   @Nullable Ending openRefusal;

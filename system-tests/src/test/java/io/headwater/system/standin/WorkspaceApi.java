@@ -138,6 +138,10 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
   }
 
   private void catalog(HttpServerRequest request) {
+    if (faults.schemasHidden) {
+      replyError(request, 403, "PERMISSION_DENIED");
+      return;
+    }
     Matcher tags = TAGS.matcher(request.path());
     boolean asksForTags = tags.matches();
     String table = asksForTags ? tags.group(1) : request.path().replace(TABLES, "");

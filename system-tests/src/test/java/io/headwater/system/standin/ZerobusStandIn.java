@@ -111,6 +111,11 @@ public final class ZerobusStandIn implements AutoCloseable {
     run(() -> faults.storeUnacknowledged = store);
   }
 
+  /** Answers 403 to every request for a table's schema. {@link #heal} keeps this. */
+  public void hideSchemas() {
+    run(() -> faults.schemasHidden = true);
+  }
+
   /** Cuts every connection and stops listening. */
   public void down() {
     get(() -> Future.all(workspacePort.stop(), endpointPort.stop())).await();
