@@ -45,6 +45,10 @@ final class Account {
     return settled;
   }
 
+  long deadLetters() {
+    return deadLetters;
+  }
+
   long deadLetterBytes() {
     return deadLetterBytes;
   }

@@ -32,7 +32,7 @@ import org.rocksdb.RocksIterator;
 final class Database implements AutoCloseable {
   static final String DEAD_LETTERS = "dead-letters";
   static final String TABLE_PREFIX = "table:";
-  private static final String META = "default";
+  static final String META = "default";
 
   private final RocksDB rocks;
   private final Tuning tuning;
@@ -85,15 +85,24 @@ final class Database implements AutoCloseable {
 
   /** Only the writer calls this. */
   ColumnFamilyHandle familyOrCreate(TableName table) throws RocksDBException {
-    ColumnFamilyHandle family = family(table);
+    return familyOrCreate(TABLE_PREFIX + table);
+  }
+
+  ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
+    ColumnFamilyHandle family = families.get(name);
     if (family == null) {
-      String name = TABLE_PREFIX + table;
       family =
           rocks.createColumnFamily(
               new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family()));
       families.put(name, family);
     }
     return family;
+  }
+
+  void drop(String name) throws RocksDBException {
+    try (ColumnFamilyHandle family = Objects.requireNonNull(families.remove(name))) {
+      rocks.dropColumnFamily(family);
+    }
   }
 
   /** Visits a family's values in order, from a key on. */

@@ -3,8 +3,10 @@ package io.headwater.storage;
 import java.io.IOException;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.Status;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -14,6 +16,7 @@ final class DatabaseHolder {
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private @Nullable Database database;
+  private volatile Consumer<Exception> onDamage = damage -> {};
 
   /** Work that needs the database. It must not keep any handle. */
   @FunctionalInterface
@@ -27,6 +30,22 @@ final class DatabaseHolder {
     void run(Database database) throws IOException, RocksDBException;
   }
 
+  /** Whether a failure shows damaged files. A full disk or an I/O error does not. */
+  static boolean isDamage(Throwable failure) {
+    if (failure instanceof RocksDBException rocks && rocks.getStatus() != null) {
+      // RocksDB's Java status has no code for a file that is gone.
+      return rocks.getStatus().getCode() == Status.Code.Corruption
+          || String.valueOf(rocks.getMessage()).endsWith(".sst: No such file or directory");
+    }
+    Throwable cause = failure.getCause();
+    return failure instanceof DamagedValueException || (cause != null && isDamage(cause));
+  }
+
+  /** The listener is told on the thread that met the damage, before that database can close. */
+  void onDamage(Consumer<Exception> listener) {
+    onDamage = listener;
+  }
+
   <T> T call(Use<T> use) throws IOException {
     lock.readLock().lock();
     try {
@@ -34,8 +53,11 @@ final class DatabaseHolder {
         throw new IOException("the store is not open");
       }
       return use.apply(database);
-    } catch (RocksDBException e) {
-      throw new IOException(e.getMessage(), e);
+    } catch (RocksDBException | IOException e) {
+      if (isDamage(e)) {
+        onDamage.accept(e);
+      }
+      throw e instanceof IOException io ? io : new IOException(e.getMessage(), e);
     } finally {
       lock.readLock().unlock();
     }

@@ -6,10 +6,12 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
@@ -75,6 +77,24 @@ final class DestinationSlots {
       matched.put(next++, ref);
     }
     return new DestinationSlots(matched);
+  }
+
+  /** These slots or, if they are lost, the ledgers' slots given to the destinations in order. */
+  DestinationSlots orGuess(List<DestinationRef> configured, Collection<Ledger> ledgers) {
+    if (!bySlot.isEmpty()) {
+      return this;
+    }
+    TreeSet<Integer> used = new TreeSet<>();
+    ledgers.forEach(ledger -> used.addAll(ledger.slots()));
+    while (used.size() < configured.size()) {
+      used.add(used.isEmpty() ? 0 : used.last() + 1);
+    }
+    Map<Integer, DestinationRef> guessed = new TreeMap<>();
+    Iterator<DestinationRef> refs = configured.iterator();
+    for (int slot : used) {
+      guessed.put(slot, refs.hasNext() ? refs.next() : new DestinationRef("slot-" + slot, false));
+    }
+    return new DestinationSlots(guessed);
   }
 
   Set<Integer> all() {

@@ -4,6 +4,7 @@ import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The wrapping of every stored value: a mark, a kind, a length, the body and a checksum. A body
@@ -14,7 +15,9 @@ enum Frame {
   LEDGER('L'),
   DEAD_LETTER('X'),
   STATE('S'),
-  DESTINATIONS('D');
+  DESTINATIONS('D'),
+  INCIDENT('I'),
+  WITNESS('W');
 
   private static final int MARK = 0xB7485700;
   private static final int HEADER_BYTES = 8;
@@ -51,6 +54,34 @@ enum Frame {
       throw new DamagedValueException("a stored value of kind " + this + " fails its checksum");
     }
     return new ByteReader(bytes.limit(HEADER_BYTES + length));
+  }
+
+  /** The size that a value at a place gives itself, or -1 if none starts there or it cannot fit. */
+  static int claimedSize(byte[] bytes, int at, int end) {
+    int room = end - at - HEADER_BYTES - CHECKSUM_BYTES;
+    if (room < 0 || bytes[at] != (byte) (MARK >>> 24)) {
+      return -1;
+    }
+    ByteBuffer buffer = ByteBuffer.wrap(bytes);
+    int length = buffer.getInt(at + Integer.BYTES);
+    boolean fits = (buffer.getInt(at) & ~0xFF) == MARK && length >= 0 && length <= room;
+    return fits ? HEADER_BYTES + length + CHECKSUM_BYTES : -1;
+  }
+
+  /** The kind of the sound value that fills a place, or null. */
+  static @Nullable Frame kindOf(byte[] bytes, int at, int size) {
+    if (claimedSize(bytes, at, at + size) != size) {
+      return null;
+    }
+    ByteBuffer buffer = ByteBuffer.wrap(bytes);
+    CRC32C crc = new CRC32C();
+    crc.update(bytes, at, size - CHECKSUM_BYTES);
+    for (Frame kind : values()) {
+      if (kind.markAndKind == buffer.getInt(at)) {
+        return (int) crc.getValue() == buffer.getInt(at + size - CHECKSUM_BYTES) ? kind : null;
+      }
+    }
+    return null;
   }
 
   private static int checksum(byte[] value) {

@@ -4,8 +4,10 @@ import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Progress;
+import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ final class Ledger {
   private final Map<Integer, Account> accounts = new TreeMap<>();
   private long lastSequence;
   private long enqueuedBytes;
+  private volatile long digest = -1;
 
   /** An empty ledger. The one with no table counts the messages that had none. */
   Ledger(@Nullable TableName table) {
@@ -41,6 +44,21 @@ final class Ledger {
     return lastSequence;
   }
 
+  Set<Integer> slots() {
+    return accounts.keySet();
+  }
+
+  /** Its checksum. Only for a ledger that changes no more. */
+  long digest() {
+    long known = digest;
+    if (known < 0) {
+      byte[] value = encode();
+      known = Integer.toUnsignedLong(ByteBuffer.wrap(value).getInt(value.length - Integer.BYTES));
+      digest = known;
+    }
+    return known;
+  }
+
   Account account(int slot) {
     Account account = accounts.get(slot);
     return account == null ? Account.after(lastSequence) : account;
@@ -58,6 +76,12 @@ final class Ledger {
       account.addAccepted(records);
     }
     return lastSequence - records + 1;
+  }
+
+  /** Takes in the records up to a sequence, which an older ledger does not know of. */
+  void reach(long sequence) {
+    long records = Math.max(0, sequence - lastSequence);
+    enqueue(records, lastSequence == 0 ? 0 : records * (enqueuedBytes / lastSequence));
   }
 
   /** The slowest destination's cursor. Nothing below it is needed any more. */

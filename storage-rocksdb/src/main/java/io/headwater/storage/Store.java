@@ -3,16 +3,29 @@ package io.headwater.storage;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The database with its ledgers: opens it, commits to it, and opens it again after a failure. */
+/**
+ * The database with its ledgers: opens it, commits to it, opens it again after a failure, and has
+ * it salvaged when it is damaged.
+ */
 final class Store implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
   private final StoreDirectory directory;
   private final QueueSettings settings;
   private final List<DestinationRef> destinations;
@@ -22,7 +35,16 @@ final class Store implements AutoCloseable {
   private final Ledgers ledgers = new Ledgers();
   private final AtomicLong lastDeadLetter = new AtomicLong();
   private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
+  private final Salvage salvage;
   private volatile DestinationSlots slots;
+  private volatile List<Incident> incidents = List.of();
+  private volatile Consumer<Exception> damageListener = cause -> {};
+
+  /** How damage showed that is not yet salvaged. */
+  private volatile @Nullable String damage;
+
+  /** Whether the ledgers in memory are those of every commit. */
+  private boolean loaded;
 
   Store(
       StoreDirectory directory,
@@ -36,6 +58,8 @@ final class Store implements AutoCloseable {
     this.destinations = destinations;
     this.disk = disk;
     this.space = space;
+    this.salvage = new Salvage(directory, destinations, this::tuning, space.capacityBytes());
+    holder.onDamage(this::damaged);
     this.slots = open();
   }
 
@@ -49,9 +73,11 @@ final class Store implements AutoCloseable {
               firstSequences[i] = commit.stage(writes.get(i));
             }
             WriteBatch batch = commit.finish();
+            long version = database.rocks().getLatestSequenceNumber() + batch.count();
             disk.writeAndSync(database.rocks(), batch);
             space.wrote(batch.getDataSize());
             commit.drafts().forEach(ledgers::publish);
+            witness(version);
             commit.appended().forEach(this::announce);
             return firstSequences;
           }
@@ -66,6 +92,49 @@ final class Store implements AutoCloseable {
 
   void onAppend(Consumer<TableName> listener) {
     appendListeners.add(listener);
+  }
+
+  /** The listener must have the writer {@link #reopen} the store, which salvages it. */
+  void onDamage(Consumer<Exception> listener) {
+    damageListener = listener;
+  }
+
+  /** The newest incidents, oldest first. Any thread may call it. */
+  List<Incident> incidents() {
+    return incidents;
+  }
+
+  /**
+   * Checks every value while the store runs, and has any damage salvaged. Blocks the caller only,
+   * but no space is given back meanwhile.
+   */
+  StoreReport verify(StoreReport.Listener listener) throws IOException {
+    Database held =
+        holder.call(
+            database -> {
+              database.rocks().disableFileDeletions();
+              return database;
+            });
+    try {
+      StoreReport report = Survey.of(directory.database(), List.of(), listener).report();
+      holder.run(
+          database -> {
+            if (!database.equals(held)) {
+              throw new IOException("the queue was reopened while it was checked; try again");
+            }
+            if (!report.isSound()) {
+              damaged(new DamagedValueException("a check of the queue found damage"));
+            }
+          });
+      return report;
+    } finally {
+      holder.run(
+          database -> {
+            if (database.equals(held)) {
+              database.rocks().enableFileDeletions();
+            }
+          });
+    }
   }
 
   DatabaseHolder holder() {
@@ -86,24 +155,82 @@ final class Store implements AutoCloseable {
   }
 
   private DestinationSlots open() throws IOException {
-    space.measure();
     try {
-      Tuning tuning =
-          new Tuning(settings.compression(), space.capacityBytes(), !space.hasRoomToFlush());
-      holder.replace(Database.open(directory.database(), tuning));
-      StoreDirectory.sync(directory.root());
-      return holder.call(this::load);
+      salvage.tidy();
+      if (directory.isIdentityDamaged()) {
+        salvage.mendIdentity();
+      }
+      String cause = damage;
+      if (cause == null) {
+        try {
+          return openIfSound();
+        } catch (IOException | RocksDBException e) {
+          if (!DatabaseHolder.isDamage(e)) {
+            throw e;
+          }
+          cause = String.valueOf(e.getMessage());
+        }
+      }
+      space.measure();
+      salvage.run(cause, loaded ? ledgers.all() : null);
+      damage = null;
+      return openIfSound();
     } catch (RocksDBException e) {
       throw new StoreException(
           "the queue in " + directory.root() + " cannot be opened: " + e.getMessage(), e);
+    }
+  }
+
+  private DestinationSlots openIfSound() throws IOException, RocksDBException {
+    Checkup checkup = Checkup.of(directory.database(), log -> entry -> {});
+    if (!checkup.problems().isEmpty()) {
+      throw new DamagedValueException(String.join(", ", checkup.describe()));
+    }
+    if (checkup.isNew()) {
+      // Sequences start at 1 again, even if it is only the database that is gone.
+      directory.writeIdentity(UUID.randomUUID());
+      Files.deleteIfExists(directory.database().resolve(Manifest.CURRENT));
+    }
+    incidents = Incidents.read(directory.database());
+    space.measure();
+    try {
+      holder.replace(Database.open(directory.database(), tuning()));
+      StoreDirectory.sync(directory.root());
+      return holder.call(database -> load(database, checkup.witness()));
     } catch (IOException | RuntimeException e) {
       holder.replace(null);
       throw e;
     }
   }
 
-  private DestinationSlots load(Database database) throws IOException, RocksDBException {
+  private Tuning tuning() {
+    return new Tuning(settings.compression(), space.capacityBytes(), !space.hasRoomToFlush());
+  }
+
+  private void damaged(Exception cause) {
+    damage = String.valueOf(cause.getMessage());
+    damageListener.accept(cause);
+  }
+
+  private void witness(long version) {
+    // Written in place: a file that is replaced would have the file system flush it each time.
+    try (FileChannel file =
+        FileChannel.open(
+            directory.database().resolve(Witness.FILE),
+            StandardOpenOption.CREATE,
+            StandardOpenOption.WRITE)) {
+      file.write(ByteBuffer.wrap(Witness.of(version, ledgers.all()).encode()));
+    } catch (IOException e) {
+      LOG.debug("The witness lags, which it may", e);
+    }
+  }
+
+  private DestinationSlots load(Database database, Witness witness)
+      throws IOException, RocksDBException {
     List<Ledger> stored = Ledgers.readAll(database);
+    if (Witness.of(0, stored).records() < witness.records()) {
+      throw new DamagedValueException("the newest commits are missing");
+    }
     DestinationSlots before = DestinationSlots.read(database);
     DestinationSlots matched = before.matchedTo(destinations, stored);
     if (!Arrays.equals(before.encode(), matched.encode())) {
@@ -124,6 +251,7 @@ final class Store implements AutoCloseable {
         announce(table);
       }
     }
+    loaded = true;
     return matched;
   }
 

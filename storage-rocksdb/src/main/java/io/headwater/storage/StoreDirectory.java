@@ -1,22 +1,31 @@
 package io.headwater.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /** The store's directory: its lock, its format version and its identity. */
 final class StoreDirectory implements AutoCloseable {
   static final int FORMAT = 1;
+
+  static final String IDENTITY_DAMAGE = "store.properties is damaged or missing";
 
   private static final String IDENTITY_FILE = "store.properties";
 
@@ -25,12 +34,12 @@ final class StoreDirectory implements AutoCloseable {
 
   private final Path root;
   private final FileChannel lock;
-  private final UUID id;
+  private volatile UUID id = UUID.randomUUID();
+  private volatile boolean identityDamaged;
 
-  private StoreDirectory(Path root, FileChannel lock, UUID id) {
+  private StoreDirectory(Path root, FileChannel lock) {
     this.root = root;
     this.lock = lock;
-    this.id = id;
   }
 
   /** Locks the directory, and makes a new store in it if it has none. */
@@ -41,11 +50,25 @@ final class StoreDirectory implements AutoCloseable {
     Path root = directory.toRealPath();
     FileChannel lock = lock(root);
     try {
-      return new StoreDirectory(root, lock, identity(root));
+      StoreDirectory opened = new StoreDirectory(root, lock);
+      if (holdsStore(root)) {
+        opened.readIdentity();
+      } else {
+        opened.create();
+      }
+      return opened;
     } catch (IOException | RuntimeException e) {
       unlock(root, lock);
       throw e;
     }
+  }
+
+  /** Locks a store that is there. */
+  static StoreDirectory openExisting(Path directory) throws IOException {
+    if (!holdsStore(directory)) {
+      throw new StoreException("there is no queue in " + directory + ". Check data_dir.");
+    }
+    return open(directory);
   }
 
   Path root() {
@@ -60,6 +83,21 @@ final class StoreDirectory implements AutoCloseable {
     return id;
   }
 
+  Path identityFile() {
+    return root.resolve(IDENTITY_FILE);
+  }
+
+  /** If so, {@link #id} is a new one unless the old one could be read, and is not yet written. */
+  boolean isIdentityDamaged() {
+    return identityDamaged;
+  }
+
+  void writeIdentity(UUID next) throws IOException {
+    replace(identityFile(), identityText(next).getBytes(UTF_8));
+    id = next;
+    identityDamaged = false;
+  }
+
   @Override
   public void close() throws IOException {
     unlock(root, lock);
@@ -70,6 +108,36 @@ final class StoreDirectory implements AutoCloseable {
     try (FileChannel channel = FileChannel.open(directory)) {
       channel.force(true);
     }
+  }
+
+  /** Durably gives a file new content: all of it or none. */
+  static void replace(Path file, byte[] content) throws IOException {
+    Path draft = file.resolveSibling(file.getFileName() + ".new");
+    Files.write(draft, content);
+    sync(draft);
+    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    sync(Objects.requireNonNull(file.getParent()));
+  }
+
+  /** A directory's entries, or none if it is not there. */
+  static List<Path> list(Path directory) throws IOException {
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+  }
+
+  /** Deletes a directory that holds only files, if it is there. */
+  static void deleteFlat(Path directory) throws IOException {
+    for (Path file : list(directory)) {
+      Files.delete(file);
+    }
+    Files.deleteIfExists(directory);
+  }
+
+  private static boolean holdsStore(Path root) {
+    return Files.exists(root.resolve(IDENTITY_FILE)) || Files.exists(root.resolve("db"));
   }
 
   private static FileChannel lock(Path root) throws IOException {
@@ -108,16 +176,32 @@ final class StoreDirectory implements AutoCloseable {
             + " is in use by another Headwater process. Stop that one, or set another data_dir.");
   }
 
-  private static UUID identity(Path root) throws IOException {
-    Path file = root.resolve(IDENTITY_FILE);
-    if (!Files.exists(file)) {
-      return create(file);
-    }
+  /** The format is there twice, so that a flipped bit is not taken for a newer one. */
+  private static String identityText(UUID id) {
+    return "format="
+        + FORMAT
+        + "\nid="
+        + id
+        + "\ncheck.format="
+        + FORMAT
+        + "\ncheck.id="
+        + checksum(id)
+        + "\n";
+  }
+
+  private static String checksum(UUID id) {
+    CRC32C crc = new CRC32C();
+    crc.update(id.toString().getBytes(UTF_8));
+    return Long.toHexString(crc.getValue());
+  }
+
+  private void readIdentity() throws IOException {
     Properties properties = new Properties();
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = Files.newInputStream(identityFile())) {
       properties.load(in);
-      int format = Integer.parseInt(properties.getProperty("format", ""));
-      if (format > FORMAT) {
+      String format = properties.getProperty("format", "");
+      boolean agreed = format.equals(properties.getProperty("check.format", format));
+      if (agreed && format.matches("\\d{1,9}") && Integer.parseInt(format) > FORMAT) {
         throw new StoreException(
             "the queue in "
                 + root
@@ -127,24 +211,23 @@ final class StoreDirectory implements AutoCloseable {
                 + FORMAT
                 + ". Run the newer Headwater; nothing was changed.");
       }
-      return UUID.fromString(properties.getProperty("id", ""));
-    } catch (IllegalArgumentException e) {
-      throw new StoreException(file + " is damaged: it should give the store's format and id", e);
+      UUID stored = UUID.fromString(properties.getProperty("id", ""));
+      boolean checked =
+          checksum(stored).equals(properties.getProperty("check.id", checksum(stored)));
+      id = checked ? stored : id;
+      identityDamaged = !checked || !agreed || !format.equals(Integer.toString(FORMAT));
+    } catch (NoSuchFileException | IllegalArgumentException e) {
+      identityDamaged = true;
     }
   }
 
-  private static UUID create(Path file) throws IOException {
-    UUID id = UUID.randomUUID();
-    Path draft = file.resolveSibling(IDENTITY_FILE + ".new");
-    Files.writeString(draft, "format=" + FORMAT + "\nid=" + id + "\n");
-    sync(draft);
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+  private void create() throws IOException {
+    writeIdentity(id);
     // The directories above may be new too, and a power cut must not take them away.
-    for (Path above = file.getParent();
+    for (Path above = root.getParent();
         above != null && Files.isWritable(above);
         above = above.getParent()) {
       sync(above);
     }
-    return id;
   }
 }

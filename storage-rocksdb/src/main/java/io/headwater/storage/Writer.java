@@ -45,6 +45,7 @@ final class Writer {
   }
 
   void start() {
+    store.onDamage(this::fail);
     thread.start();
   }
 
@@ -182,7 +183,7 @@ final class Writer {
         fault = null;
         LOG.info("The queue takes records again");
         return true;
-      } catch (IOException | RuntimeException e) {
+      } catch (IOException | RuntimeException | OutOfMemoryError e) {
         fail(e);
       }
     }

@@ -1,0 +1,90 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceRange;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+
+/** The file of the newest incidents. It lies beside the database, so that both change at once. */
+final class Incidents {
+  static final int MOST = 16;
+
+  private static final String FILE = "INCIDENTS";
+
+  private Incidents() {}
+
+  /** Oldest first. Damage to this file costs only the incidents that it touches. */
+  static List<Incident> read(Path database) throws IOException {
+    Path file = database.resolve(FILE);
+    byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
+    List<Incident> incidents = new ArrayList<>();
+    for (int at = 0; at < bytes.length; at++) {
+      int size = Frame.claimedSize(bytes, at, bytes.length);
+      if (size > 0 && Frame.kindOf(bytes, at, size) == Frame.INCIDENT) {
+        incidents.add(decode(Arrays.copyOfRange(bytes, at, at + size)));
+        at += size - 1;
+      }
+    }
+    return List.copyOf(incidents);
+  }
+
+  static long nextNumber(List<Incident> earlier) {
+    return earlier.isEmpty() ? 1 : earlier.get(earlier.size() - 1).number() + 1;
+  }
+
+  /** Durably writes the earlier incidents and one more. Past the bound, the oldest goes. */
+  static void write(Path database, List<Incident> earlier, Incident latest) throws IOException {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    earlier.stream()
+        .skip(Math.max(0, earlier.size() + 1 - MOST))
+        .forEach(incident -> out.writeBytes(encode(incident)));
+    out.writeBytes(encode(latest));
+    StoreDirectory.replace(database.resolve(FILE), out.toByteArray());
+  }
+
+  private static byte[] encode(Incident incident) {
+    ByteWriter out = new ByteWriter(256);
+    out.varint(incident.number()).signed(incident.time().toEpochMilli()).text(incident.damage());
+    out.text(Objects.toString(incident.keptIn(), "")).varint(incident.losses().size());
+    for (Incident.Loss loss : incident.losses()) {
+      out.text(Keys.nameOrEmpty(loss.table())).varint(loss.records()).varint(loss.ranges().size());
+      loss.ranges().forEach(range -> out.varint(range.first()).varint(range.last()));
+      out.varint(loss.deadLetters());
+    }
+    return Frame.INCIDENT.wrap(out.varint(incident.moreMayBeMissing() ? 1 : 0));
+  }
+
+  private static Incident decode(byte[] value) throws DamagedValueException {
+    ByteReader in = Frame.INCIDENT.unwrap(value);
+    long number = in.varint();
+    Instant time = Instant.ofEpochMilli(in.signed());
+    String damage = in.text();
+    String keptIn = in.text();
+    List<Incident.Loss> losses = new ArrayList<>();
+    for (int left = in.count(); left > 0; left--) {
+      TableName table = TableName.parse(in.text());
+      long records = in.varint();
+      List<SequenceRange> ranges = new ArrayList<>();
+      for (int more = in.count(); more > 0; more--) {
+        ranges.add(new SequenceRange(in.varint(), in.varint()));
+      }
+      losses.add(new Incident.Loss(table, records, ranges, in.varint()));
+    }
+    return new Incident(
+        number,
+        time,
+        damage,
+        keptIn.isEmpty() ? null : keptIn,
+        List.copyOf(losses),
+        in.varint() == 1);
+  }
+}

@@ -1,0 +1,135 @@
+package io.headwater.storage;
+
+import io.headwater.core.queue.SequenceSet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteOptions;
+
+/** Makes a new database from all that a {@link Survey} could read. The old one is not touched. */
+final class Rebuild {
+  /** For a while, the version of each key that can be overwritten or deleted. */
+  private static final String VERSIONS = "salvage";
+
+  private final Survey survey;
+  private final Database database;
+  private final ColumnFamilyHandle versions;
+  private final WriteOptions unlogged;
+  private final Map<String, SequenceSet> waiting;
+
+  private Rebuild(Survey survey, Database database, WriteOptions unlogged) throws RocksDBException {
+    this.survey = survey;
+    this.database = database;
+    this.versions = database.familyOrCreate(VERSIONS);
+    this.unlogged = unlogged;
+    this.waiting = waitingByFamily(survey);
+  }
+
+  /** Links sound files of the backlog into an empty directory, and copies the rest. */
+  static Database into(Path directory, Survey survey, Supplier<Tuning> tuning)
+      throws IOException, RocksDBException {
+    List<Manifest.ReusedFile> reused = choose(survey);
+    Map<Path, String> linked = new HashMap<>();
+    for (Manifest.ReusedFile file : reused) {
+      Path old = survey.checkup().sst(file.file().number());
+      Files.createLink(directory.resolve(old.getFileName()), old);
+      linked.put(old, file.file().family());
+    }
+    Manifest.create(directory, reused);
+    Database database = Database.open(directory, tuning.get());
+    try (WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
+      new Rebuild(survey, database, unlogged).fill(linked);
+      database.drop(VERSIONS);
+      return database;
+    } catch (IOException | RocksDBException | RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  private static Map<String, SequenceSet> waitingByFamily(Survey survey) {
+    return survey.tables().stream()
+        .collect(
+            Collectors.toMap(table -> Database.TABLE_PREFIX + table.table(), Holdings::waiting));
+  }
+
+  /** The files that can be used as they are: not yet delivered, and with no overlap. */
+  private static List<Manifest.ReusedFile> choose(Survey survey) {
+    List<Manifest.ReusedFile> candidates = new ArrayList<>(survey.reusable());
+    candidates.sort(Comparator.comparingLong(file -> Keys.number(file.first().key())));
+    Map<String, SequenceSet> waiting = waitingByFamily(survey);
+    Map<String, Long> reached = new HashMap<>();
+    List<Manifest.ReusedFile> chosen = new ArrayList<>();
+    for (Manifest.ReusedFile file : candidates) {
+      String family = file.file().family();
+      long last = Keys.number(file.last().key());
+      SequenceSet wanted = waiting.get(family);
+      if (Keys.number(file.first().key()) > reached.getOrDefault(family, 0L)
+          && (wanted == null || Holdings.overlaps(wanted, 1, last))) {
+        chosen.add(file);
+        reached.put(family, last);
+      }
+    }
+    return chosen;
+  }
+
+  private void fill(Map<Path, String> linked) throws IOException, RocksDBException {
+    for (Map.Entry<Path, String> file : linked.entrySet()) {
+      if (file.getValue().equals(Database.DEAD_LETTERS)) {
+        survey.read(file.getKey(), entry -> copy(entry, true));
+      }
+    }
+    for (Path file : survey.checkup().ssts().values()) {
+      if (!linked.containsKey(file)) {
+        survey.read(file, entry -> copy(entry, false));
+        // One new file with records from both ends of a backlog would have all of it rewritten.
+        database.flush();
+      }
+    }
+    for (Path log : survey.checkup().logs()) {
+      survey.read(log, entry -> copy(entry, false));
+    }
+  }
+
+  private void copy(Entry entry, boolean isInPlace) throws IOException {
+    try {
+      if (isWanted(entry) && !isInPlace) {
+        ColumnFamilyHandle family = database.familyOrCreate(entry.family());
+        byte[] value = entry.value();
+        if (value == null) {
+          database.rocks().delete(family, unlogged, entry.key());
+        } else {
+          database.rocks().put(family, unlogged, entry.key(), value);
+        }
+      }
+    } catch (RocksDBException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private boolean isWanted(Entry entry) throws IOException, RocksDBException {
+    RunReader run = entry.run();
+    if (run != null) {
+      SequenceSet wanted = waiting.getOrDefault(entry.family(), SequenceSet.EMPTY);
+      return Holdings.overlaps(wanted, run.range().first(), run.range().last());
+    }
+    if (entry.kind() == Frame.LEDGER) {
+      return false;
+    }
+    byte[] newest = database.rocks().get(versions, entry.key());
+    if (newest != null && Keys.number(newest) > entry.version()) {
+      return false;
+    }
+    database.rocks().put(versions, unlogged, entry.key(), Keys.number(entry.version()));
+    return true;
+  }
+}

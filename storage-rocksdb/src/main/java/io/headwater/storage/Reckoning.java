@@ -1,0 +1,113 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+
+/** Makes the ledgers agree with a rebuilt database, and counts what is not in it as discarded. */
+final class Reckoning {
+  private final Set<Integer> slots;
+  private final Map<String, Ledger> drafts = new TreeMap<>();
+  private final Map<String, Map<Integer, Letters>> letters = new HashMap<>();
+
+  /** The dead letters that were found for one account. */
+  private static final class Letters {
+    long count;
+    long bytes;
+
+    /** Those whose records an old ledger still had as queued. */
+    long newlySettled;
+  }
+
+  private Reckoning(Set<Integer> slots) {
+    this.slots = slots;
+  }
+
+  /** Writes the ledgers, and returns the losses. */
+  static List<Incident.Loss> settle(
+      Survey survey, Database database, List<DestinationRef> configured)
+      throws IOException, RocksDBException {
+    DestinationSlots slots = DestinationSlots.read(database).orGuess(configured, survey.ledgers());
+    Reckoning reckoning = new Reckoning(slots.all());
+    for (Ledger ledger : survey.ledgers()) {
+      reckoning.drafts.put(Keys.nameOrEmpty(ledger.table()), ledger.draft(slots.all()));
+    }
+    Map<String, SequenceSet> missing = new HashMap<>();
+    for (Holdings table : survey.tables()) {
+      reckoning.drafts.put(table.table().name(), table.ledger(slots.all()));
+      missing.put(table.table().name(), table.missing());
+    }
+    database.scan(database.deadLetters(), Keys.number(0), reckoning::count);
+    List<Incident.Loss> losses = new ArrayList<>();
+    try (WriteBatch batch = new WriteBatch()) {
+      batch.put(Keys.DESTINATIONS, slots.encode());
+      for (Map.Entry<String, Ledger> draft : reckoning.drafts.entrySet()) {
+        Ledger ledger = draft.getValue();
+        Incident.Loss loss =
+            reckoning.writeOff(ledger, missing.getOrDefault(draft.getKey(), SequenceSet.EMPTY));
+        if (loss.records() + loss.deadLetters() > 0) {
+          losses.add(loss);
+        }
+        batch.put(Keys.ledger(ledger.table()), ledger.encode());
+      }
+      Disk.REAL.writeAndSync(database.rocks(), batch);
+    }
+    return List.copyOf(losses);
+  }
+
+  private boolean count(byte[] value) throws DamagedValueException {
+    StoredDeadLetter stored = StoredDeadLetter.decode(value);
+    if (!slots.contains(stored.slot())) {
+      return true;
+    }
+    DeadLetter letter = stored.letter();
+    Ledger ledger =
+        drafts.computeIfAbsent(
+            Keys.nameOrEmpty(letter.table()), name -> new Ledger(letter.table()).draft(slots));
+    Letters found = lettersOf(ledger, stored.slot());
+    found.count++;
+    found.bytes += value.length;
+    if (letter.sequence() > 0) {
+      ledger.reach(letter.sequence());
+      found.newlySettled +=
+          ledger
+              .account(stored.slot())
+              .settle(new SequenceRange(letter.sequence(), letter.sequence()));
+    }
+    return true;
+  }
+
+  private Incident.Loss writeOff(Ledger ledger, SequenceSet missing) {
+    long lostRecords = 0;
+    long lostLetters = 0;
+    for (int slot : slots) {
+      Account account = ledger.account(slot);
+      long records = missing.ranges().stream().mapToLong(account::settle).sum();
+      Letters found = lettersOf(ledger, slot);
+      long surplus = found.count - found.newlySettled - account.deadLetters();
+      account.addDeadLetters(
+          found.count - account.deadLetters(), found.bytes - account.deadLetterBytes());
+      account.addAccepted(Math.max(surplus, 0));
+      account.addDiscarded(DiscardReason.DAMAGED_DISK, records + Math.max(-surplus, 0));
+      lostRecords = Math.max(lostRecords, records);
+      lostLetters += Math.max(-surplus, 0);
+    }
+    return new Incident.Loss(ledger.table(), lostRecords, missing.ranges(), lostLetters);
+  }
+
+  private Letters lettersOf(Ledger ledger, int slot) {
+    return letters
+        .computeIfAbsent(Keys.nameOrEmpty(ledger.table()), name -> new HashMap<>())
+        .computeIfAbsent(slot, unused -> new Letters());
+  }
+}

@@ -1,0 +1,89 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceSet;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.rocksdb.RocksDB;
+
+/** Reads a stopped store, damaged or not, from its files. It holds the lock and changes nothing. */
+public final class StoreInspector {
+  private StoreInspector() {}
+
+  /** Takes the records of a backlog. */
+  @FunctionalInterface
+  public interface Sink {
+    void accept(TableName table, QueuedRecord record) throws IOException;
+  }
+
+  /**
+   * Checks every value of the store in a directory.
+   *
+   * @throws StoreException if there is no store, it is in use, or its format is newer
+   */
+  public static StoreReport verify(Path path, StoreReport.Listener listener) throws IOException {
+    try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
+      return report(directory, survey(directory, listener));
+    }
+  }
+
+  /** Hands over each readable record that a destination still waits for, in order by table. */
+  public static StoreReport readBacklog(Path path, Sink sink) throws IOException {
+    try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
+      Survey survey = survey(directory, StoreReport.Listener.NONE);
+      for (Holdings table : survey.tables()) {
+        readBacklog(survey, table, sink);
+      }
+      return report(directory, survey);
+    }
+  }
+
+  private static Survey survey(StoreDirectory directory, StoreReport.Listener listener)
+      throws IOException {
+    RocksDB.loadLibrary();
+    return Survey.of(Salvage.currentDatabase(directory), List.of(), listener);
+  }
+
+  private static StoreReport report(StoreDirectory directory, Survey survey) {
+    if (directory.isIdentityDamaged()) {
+      survey.note(StoreDirectory.IDENTITY_DAMAGE);
+    }
+    return survey.report();
+  }
+
+  private static void readBacklog(Survey survey, Holdings holdings, Sink sink) throws IOException {
+    TableName table = holdings.table();
+    SequenceSet waiting = holdings.waiting();
+    long next = 1;
+    for (Holdings.Stretch stretch : holdings.stretches()) {
+      long last = stretch.range().last();
+      long first = Math.max(next, stretch.range().first());
+      if (first > last || !Holdings.overlaps(waiting, first, last)) {
+        continue;
+      }
+      // A run can be in a file twice, and two files can hold the same run.
+      AtomicLong wanted = new AtomicLong(first);
+      survey.read(
+          stretch.file(),
+          entry -> {
+            RunReader run = entry.run();
+            if (run == null || !run.table().equals(table) || run.range().last() > last) {
+              return;
+            }
+            List<QueuedRecord> records = new ArrayList<>();
+            run.readFrom(wanted.get(), records::add);
+            for (QueuedRecord record : records) {
+              wanted.set(record.sequence() + 1);
+              if (waiting.contains(record.sequence())) {
+                sink.accept(table, record);
+              }
+            }
+          });
+      next = last + 1;
+    }
+  }
+}

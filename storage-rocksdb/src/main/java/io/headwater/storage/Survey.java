@@ -1,0 +1,222 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceSet;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of all of a database's files, without RocksDB's help and with no change to them. It
+ * keeps ledgers and ranges of sequences, never records.
+ */
+final class Survey {
+  private final Map<TableName, Holdings> tables = new TreeMap<>();
+  private final Map<String, Versioned> ledgers = new TreeMap<>();
+  private final List<Manifest.ReusedFile> reusable = new ArrayList<>();
+  private final Map<String, Integer> damagedFilesByFamily = new HashMap<>();
+  private final List<String> notes = new ArrayList<>();
+  private final Checkup checkup;
+  private int files;
+  private long bytes;
+  private long values;
+  private long damagedValues;
+
+  private record Versioned(Ledger ledger, long version) {
+    /** A ledger's own progress comes first, since a damaged file's versions may be wrong. */
+    static final Comparator<Versioned> AGE =
+        Comparator.<Versioned>comparingLong(found -> found.ledger().lastSequence())
+            .thenComparingLong(found -> found.ledger().floor())
+            .thenComparingLong(Versioned::version);
+  }
+
+  private Survey(Path database) throws IOException {
+    checkup = Checkup.of(database, log -> entry -> take(log, entry));
+  }
+
+  /** {@code remembered} are the durable ledgers that a running store still has in memory. */
+  static Survey of(Path database, Collection<Ledger> remembered, StoreReport.Listener listener)
+      throws IOException {
+    Survey survey = new Survey(database);
+    survey.readSsts(listener);
+    remembered.forEach(ledger -> survey.offer(ledger, Long.MAX_VALUE));
+    for (Ledger ledger : survey.ledgers()) {
+      TableName table = ledger.table();
+      if (table != null) {
+        survey.tables.computeIfAbsent(table, Holdings::new).setLedger(ledger);
+      }
+    }
+    return survey;
+  }
+
+  /** Reads one of the files again. */
+  void read(Path file, Entry.Sink sink) throws IOException {
+    if (checkup.logs().contains(file)) {
+      new WalReader().read(file, checkup.syncedVersionIn(file), sink);
+    } else {
+      SstFile.read(file, sink);
+    }
+  }
+
+  Checkup checkup() {
+    return checkup;
+  }
+
+  Collection<Holdings> tables() {
+    return tables.values();
+  }
+
+  /** The newest readable ledger of each table. */
+  List<Ledger> ledgers() {
+    return ledgers.values().stream().map(Versioned::ledger).toList();
+  }
+
+  /** The sound files of records or dead letters that delete nothing. */
+  List<Manifest.ReusedFile> reusable() {
+    return reusable;
+  }
+
+  /** Adds a problem that is not in the database's own files. */
+  void note(String problem) {
+    notes.add(problem);
+  }
+
+  List<String> problems() {
+    return Stream.concat(checkup.describe().stream(), notes.stream()).toList();
+  }
+
+  /** Whether ledgers may be lost, and with them the knowledge of the newest records. */
+  boolean moreMayBeMissing() {
+    WalReader wal = checkup.wal();
+    Witness witness = checkup.witness();
+    Witness found = Witness.of(wal.lastCommitVersion(), ledgers());
+    if (wal.isTailDamaged() || checkup.isEndLost() || found.records() < witness.records()) {
+      return true;
+    }
+    boolean vouchedFor = found.digest() == witness.digest() && found.version() <= witness.version();
+    return !vouchedFor
+        && (!wal.damaged().isEmpty()
+            || (wal.hasGapBetweenFiles() && !checkup.problems().isEmpty())
+            || damagedFilesByFamily.containsKey(Database.META)
+            || damagedFilesByFamily.containsKey(""));
+  }
+
+  StoreReport report() {
+    List<StoreReport.Table> rows = new ArrayList<>();
+    for (Holdings table : tables.values()) {
+      SequenceSet missing = table.missing();
+      rows.add(
+          new StoreReport.Table(
+              table.table(),
+              table.waiting().size() - missing.size(),
+              missing.size(),
+              missing.ranges(),
+              damagedFilesByFamily.getOrDefault(Database.TABLE_PREFIX + table.table(), 0)));
+    }
+    long damaged = damagedValues + checkup.wal().damagedValues();
+    return new StoreReport(
+        files, bytes, values + damaged, damaged, List.copyOf(rows), problems(), moreMayBeMissing());
+  }
+
+  private void readSsts(StoreReport.Listener listener) throws IOException {
+    for (Path log : checkup.logs()) {
+      files++;
+      bytes += Files.size(log);
+    }
+    long total = bytes;
+    for (Path sst : checkup.ssts().values()) {
+      total += Files.size(sst);
+    }
+    listener.checked(bytes, total);
+    Map<Path, String> families = new HashMap<>();
+    for (Map.Entry<Long, Path> sst : checkup.ssts().entrySet()) {
+      families.put(sst.getValue(), readSst(sst.getKey(), sst.getValue()));
+      listener.checked(bytes, total);
+    }
+    Manifest manifest = checkup.manifest();
+    if (manifest != null) {
+      manifest.files().forEach((number, live) -> families.put(checkup.sst(number), live.family()));
+    }
+    families.keySet().retainAll(checkup.problems().keySet());
+    families.values().forEach(family -> damagedFilesByFamily.merge(family, 1, Integer::sum));
+  }
+
+  /** Returns the file's family, or an empty name if nothing in it is readable. */
+  private String readSst(long number, Path file) throws IOException {
+    Extent extent = new Extent();
+    SstFile sst =
+        SstFile.read(
+            file,
+            entry -> {
+              extent.add(entry);
+              take(file, entry);
+            });
+    long size = Files.size(file);
+    files++;
+    bytes += size;
+    damagedValues += sst.damagedValues();
+    if (!sst.isSound()) {
+      checkup.problems().putIfAbsent(file, "is damaged");
+    } else if (extent.first != null
+        && extent.last != null
+        && !extent.deletes
+        && !sst.hasRangeDeletes()
+        && !extent.family.equals(Database.META)) {
+      reusable.add(
+          new Manifest.ReusedFile(
+              new Manifest.LiveFile(number, extent.family, size, extent.newestVersion),
+              extent.first,
+              extent.last));
+    }
+    return extent.family;
+  }
+
+  private void take(Path file, Entry entry) throws DamagedValueException {
+    byte[] value = entry.value();
+    if (value == null) {
+      return;
+    }
+    values++;
+    RunReader run = entry.run();
+    if (run != null) {
+      tables.computeIfAbsent(run.table(), Holdings::new).add(file, run.range());
+    } else if (entry.kind() == Frame.LEDGER) {
+      offer(Ledger.decode(value), entry.version());
+    }
+  }
+
+  private void offer(Ledger ledger, long version) {
+    ledgers.merge(
+        Keys.nameOrEmpty(ledger.table()),
+        new Versioned(ledger, version),
+        (held, offered) -> Versioned.AGE.compare(offered, held) >= 0 ? offered : held);
+  }
+
+  /** What a manifest says of a file. */
+  private static final class Extent {
+    String family = "";
+    @Nullable Entry first;
+    @Nullable Entry last;
+    long newestVersion;
+    boolean deletes;
+
+    void add(Entry entry) throws DamagedValueException {
+      last = new Entry(entry.kind(), entry.key(), entry.version(), null);
+      if (first == null) {
+        first = last;
+        family = entry.family();
+      }
+      newestVersion = Math.max(newestVersion, entry.version());
+      deletes |= entry.value() == null;
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collection;
+
+/**
+ * A note of the last commit, outside the log, which shows when the log has lost its end. It is
+ * written after the commit's sync and is not synced itself: it may lag, but is never ahead.
+ *
+ * @param version RocksDB's sequence number
+ * @param records the sum of all tables' last sequences
+ * @param digest of all the ledgers
+ */
+record Witness(long version, long records, long digest) {
+  static final String FILE = "WITNESS";
+  static final Witness NONE = new Witness(0, 0, -1);
+
+  static Witness read(Path database) throws IOException {
+    try {
+      byte[] bytes = Files.readAllBytes(database.resolve(FILE));
+      int size = Math.max(0, Frame.claimedSize(bytes, 0, bytes.length));
+      ByteReader in = Frame.WITNESS.unwrap(Arrays.copyOf(bytes, size));
+      return new Witness(in.varint(), in.varint(), in.varint());
+    } catch (NoSuchFileException | DamagedValueException e) {
+      return NONE;
+    }
+  }
+
+  static Witness of(long version, Collection<Ledger> ledgers) {
+    long records = 0;
+    long digest = 0;
+    for (Ledger ledger : ledgers) {
+      records += ledger.lastSequence();
+      digest += ledger.digest();
+    }
+    return new Witness(version, records, digest);
+  }
+
+  byte[] encode() {
+    return Frame.WITNESS.wrap(new ByteWriter(32).varint(version).varint(records).varint(digest));
+  }
+}
