@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
@@ -62,6 +63,11 @@ final class BatchWriter {
       append(table, schema, parsed);
     }
     return rejected;
+  }
+
+  /** The fields that have a column in the table; none if it does not exist. */
+  List<String> keysOf(TableName table) throws SQLException {
+    return schemaOf(table).columns().stream().map(Column::key).filter(Objects::nonNull).toList();
   }
 
   private TableSchema schemaOf(TableName table) throws SQLException {

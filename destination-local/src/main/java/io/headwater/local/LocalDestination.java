@@ -4,6 +4,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
@@ -97,6 +98,20 @@ public final class LocalDestination implements Destination {
             writer.connect();
             return new LocalStream(table);
           } catch (SQLException e) {
+            throw failure(e);
+          }
+        });
+  }
+
+  @Override
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    return onWriterThread(
+        () -> {
+          try {
+            return SchemaAnswer.of(
+                io.headwater.core.destination.TableSchema.growing(writer.keysOf(table)));
+          } catch (SQLException e) {
+            writer.disconnect();
             throw failure(e);
           }
         });

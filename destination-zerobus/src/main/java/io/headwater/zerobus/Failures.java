@@ -3,10 +3,14 @@ package io.headwater.zerobus;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.security.cert.CertificateException;
 import java.time.Instant;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.SSLException;
 
 /**
  * Turns the SDK's error texts, which are all that it gives, into failures with advice.
@@ -93,7 +97,8 @@ final class Failures {
   DeliveryFailure atOpen(TableName table, String text) {
     Matcher status = TOKEN_STATUS.matcher(text);
     if (status.matches()) {
-      return tokenStatus(table, Integer.parseInt(status.group(1)), status.group(2).strip());
+      return httpStatus(
+          table, "a token", Integer.parseInt(status.group(1)), status.group(2).strip());
     }
     if (hidesCause(text) || text.startsWith(TOKEN_REFUSED + "Request failed: error sending")) {
       return unreachable("No connection to " + settings.workspaceUrl());
@@ -128,13 +133,38 @@ final class Failures {
     return grpcStatus(table, text, false);
   }
 
-  private DeliveryFailure tokenStatus(TableName table, int status, String body) {
+  /** Why the workspace gave no answer to a request of our own. */
+  DeliveryFailure noAnswer(IOException error) {
+    if (error instanceof SSLException && error.getCause() instanceof CertificateException) {
+      return tls(
+          "The certificate of " + settings.workspaceUrl() + " was refused: " + error.getMessage());
+    }
+    String detail = "No answer from " + settings.workspaceUrl() + ": " + error;
+    return error instanceof SocketTimeoutException ? timeout(detail) : unreachable(detail);
+  }
+
+  DeliveryFailure notTheWorkspace(String wanted) {
+    return intercepted(
+        settings.workspaceUrl() + " answered a request for " + wanted + " with something else");
+  }
+
+  DeliveryFailure schemaStatus(TableName table, String wanted, int status, String body) {
+    DeliveryFailure failure = httpStatus(table, wanted, status, body);
+    if (failure.problem() != Problem.CREDENTIALS || status == 401) {
+      return failure;
+    }
+    return status == 404 ? missingTableOrGrant(table, failure.detail()) : unknown(failure.detail());
+  }
+
+  DeliveryFailure httpStatus(TableName table, String wanted, int status, String body) {
     boolean json = body.startsWith("{");
     boolean page = body.startsWith("<");
     // A page is long, and may repeat the request with its credentials.
     String detail =
         settings.workspaceUrl()
-            + " answered a request for a token with HTTP "
+            + " answered a request for "
+            + wanted
+            + " with HTTP "
             + status
             + (page ? " and a web page" : ": " + body);
     if (status == 429) {

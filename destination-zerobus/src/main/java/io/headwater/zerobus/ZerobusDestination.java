@@ -7,6 +7,7 @@ import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import java.time.Duration;
@@ -49,6 +50,7 @@ public final class ZerobusDestination implements Destination {
   private final Duration openTimeout;
   private final Failures failures;
   private final TlsProbe tlsProbe;
+  private final UnityCatalog catalog;
   private final ExecutorService opener =
       Executors.newSingleThreadExecutor(task -> Threads.daemon("zerobus-opener", task));
   private final AtomicBoolean connectionSuspect = new AtomicBoolean();
@@ -70,6 +72,7 @@ public final class ZerobusDestination implements Destination {
     this.settings = settings;
     this.openTimeout = openTimeout;
     this.failures = new Failures(settings);
+    this.catalog = new UnityCatalog(settings, new Egress(System.getenv()), openTimeout);
     this.tlsProbe = new TlsProbe(settings.workspaceUrl());
   }
 
@@ -86,6 +89,11 @@ public final class ZerobusDestination implements Destination {
     pendingOpens.add(opening);
     opener.execute(() -> startOpening(opening));
     return opening.result();
+  }
+
+  @Override
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    return catalog.schema(table);
   }
 
   private void startOpening(Opening opening) {
@@ -211,6 +219,7 @@ public final class ZerobusDestination implements Destination {
       streams.forEach(OwnedStream::close);
     }
     abandoned.forEach(opening -> opening.result().completeExceptionally(Failures.closed()));
+    catalog.close();
     opener.execute(this::releaseSdk);
     opener.shutdown();
     try {

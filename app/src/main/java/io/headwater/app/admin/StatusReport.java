@@ -5,7 +5,9 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.Config;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.KnownSchema;
 import io.headwater.core.forward.Trouble;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.Tally;
@@ -61,7 +63,8 @@ public final class StatusReport {
     status
         .put("gateway_id", config.gatewayId())
         .put("store_id", queue.id().toString())
-        .put("ready", isReady());
+        .put("ready", isReady())
+        .put("clock", forwarder.rowMaker().clock().present().label());
     putCounts(status, totals);
     for (Tally.Outcome outcome : Tally.Outcome.values()) {
       status.put(label(outcome), tally.get(outcome));
@@ -98,6 +101,21 @@ public final class StatusReport {
     new TreeMap<>(progress.discards())
         .forEach((reason, count) -> reasons.put(label(reason), count));
     putHealth(json, table == null ? null : troubles.get(table));
+    if (table != null) {
+      json.put("schema", describe(forwarder.schemas().known(table)))
+          .put("dropped_fields", forwarder.droppedFields(table));
+    }
+  }
+
+  private static String describe(KnownSchema known) {
+    TableSchema schema = known.schema();
+    if (schema == null) {
+      return known.refused() ? "hidden" : "unknown";
+    }
+    if (known.refused()) {
+      return "unconfirmed";
+    }
+    return schema.isFixed() ? "known" : "growing";
   }
 
   private static void putCounts(ObjectNode json, Counts counts) {

@@ -41,6 +41,7 @@ final class StatusCommand implements Callable<Integer> {
       TextTable.printFields(out, COLUMNS, status.path("tables"));
     }
     for (JsonNode table : status.path("tables")) {
+      printFitting(out, table);
       if (table.has("problem")) {
         out.printf(
             "%n%s is held since %s (%s): %s%n  %s%n",
@@ -54,10 +55,33 @@ final class StatusCommand implements Callable<Integer> {
     return 0;
   }
 
+  private static void printFitting(PrintWriter out, JsonNode table) {
+    String name = text(table, "table");
+    if (text(table, "schema").equals("hidden")) {
+      out.printf(
+          "%nThe workspace refuses to show the schema of %s, so its rows go as they are, for"
+              + " Zerobus to judge.%n",
+          name);
+    } else if (text(table, "schema").equals("unconfirmed")) {
+      out.printf(
+          "%nThe workspace refuses to show the schema or the tags of %s, so Zerobus judges the rows"
+              + " that do not fit what is known of it.%n",
+          name);
+    }
+    if (table.path("dropped_fields").asLong() > 0) {
+      out.printf(
+          "%nFields that %s lacks, dropped since the start: %s.%n",
+          name, text(table, "dropped_fields"));
+    }
+  }
+
   private static void printOverview(PrintWriter out, JsonNode status) {
     out.printf(
         "Gateway %s is %s.%n",
         text(status, "gateway_id"), status.path("ready").asBoolean() ? "ready" : "not ready");
+    if (text(status, "clock").equals("unsynced")) {
+      out.println("The clock is not set. Queued records get their true times when it is.");
+    }
     JsonNode queue = status.path("queue");
     out.printf(
         "Queue: %s of %s used.%n",

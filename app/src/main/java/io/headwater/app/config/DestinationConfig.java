@@ -11,8 +11,16 @@ public sealed interface DestinationConfig {
 
   ForwardSettings forwarding();
 
+  /** Whether every row gets all the system columns, as if its route asked for them. */
+  boolean systemColumns();
+
   /** DuckDB, in the data directory. */
-  record Local(String name, ForwardSettings forwarding) implements DestinationConfig {
+  record Local(String name, ForwardSettings forwarding, boolean systemColumns)
+      implements DestinationConfig {
+    public Local(String name, ForwardSettings forwarding) {
+      this(name, forwarding, false);
+    }
+
     @Override
     public String type() {
       return "local";
@@ -20,7 +28,8 @@ public sealed interface DestinationConfig {
   }
 
   /** Databricks Zerobus. */
-  record Zerobus(String name, ForwardSettings forwarding, ZerobusSettings settings)
+  record Zerobus(
+      String name, ForwardSettings forwarding, boolean systemColumns, ZerobusSettings settings)
       implements DestinationConfig {
     @Override
     public String type() {

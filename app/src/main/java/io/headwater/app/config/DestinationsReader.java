@@ -23,7 +23,9 @@ final class DestinationsReader {
           "max_stream_age",
           "ack_timeout",
           "connect_timeout",
-          "max_backoff");
+          "max_backoff",
+          "schema_refresh",
+          "system_columns");
   private static final List<String> ZEROBUS_KEYS =
       List.of(
           "workspace_url",
@@ -71,12 +73,15 @@ final class DestinationsReader {
   private static DestinationConfig destination(String name, Section section)
       throws ConfigException {
     section.allow(Stream.concat(ZEROBUS_KEYS.stream(), COMMON_KEYS.stream()).toList());
+    boolean systemColumns = section.get("system_columns", Values::bool, false);
     return switch (section.require("type", Values.oneOf(Type.class))) {
-      case LOCAL -> new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)));
+      case LOCAL ->
+          new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)), systemColumns);
       case ZEROBUS ->
           new DestinationConfig.Zerobus(
               name,
               forwarding(section),
+              systemColumns,
               new ZerobusSettings(
                   section.require("workspace_url", ZerobusSettings::parseWorkspaceUrl),
                   section.require("endpoint", ZerobusSettings::parseEndpoint),
@@ -98,6 +103,7 @@ final class DestinationsReader {
         section.get("max_stream_age", Values.duration(1000), defaults.maxStreamAge()),
         section.get("ack_timeout", Values.duration(100), defaults.ackTimeout()),
         section.get("connect_timeout", Values.duration(100), defaults.connectTimeout()),
-        section.get("max_backoff", Values.duration(10), defaults.maxBackoff()));
+        section.get("max_backoff", Values.duration(10), defaults.maxBackoff()),
+        section.get("schema_refresh", Values.duration(100), defaults.schemaRefresh()));
   }
 }

@@ -1,6 +1,7 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -13,6 +14,16 @@ public interface Destination extends AutoCloseable {
    * waiting; it then abandons the stream if one opens after all.
    */
   CompletableFuture<TableStream> open(TableName table);
+
+  /** Reads a table's schema. Fails with a {@link DeliveryFailure}. By default it takes any row. */
+  default CompletableFuture<SchemaAnswer> schema(TableName table) {
+    return CompletableFuture.completedFuture(SchemaAnswer.of(TableSchema.growing(List.of())));
+  }
+
+  /** How it wants the types that JSON lacks. */
+  default Encoding encoding() {
+    return Encoding.COMPACT;
+  }
 
   /** The most bytes of rows in one batch. A larger row becomes a dead letter. */
   int maxBatchBytes();

@@ -15,6 +15,7 @@ import java.util.List;
  * @param records the record behind each row
  * @param unfit the records in the range that can never be sent as they are
  * @param memoryBytes what it costs to hold until it is confirmed
+ * @param droppedFields the fields that routes dropped from its rows because the table lacks them
  */
 record Batch(
     SequenceRange range,
@@ -22,7 +23,8 @@ record Batch(
     List<Row> rows,
     List<QueuedRecord> records,
     List<DeadLetter> unfit,
-    long memoryBytes) {
+    long memoryBytes,
+    long droppedFields) {
 
   static DeadLetter deadLetter(TableName table, QueuedRecord record, String reason) {
     return new DeadLetter(

@@ -1,81 +1,173 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.Fitted;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
-import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
-/** Reads records and makes their rows. Blocks, so it runs on the forwarder's worker. */
+/** Reads records and makes their rows. Blocks, so it runs on the forwarder's one worker. */
 final class BatchReader {
   /** The objects around a record's bytes. */
   private static final int RECORD_OVERHEAD_BYTES = 96;
 
   private final RecordQueue queue;
-  private final Shaper shaper;
+  private final RowMaker rowMaker;
   private final int maxRowBytes;
 
-  BatchReader(RecordQueue queue, Shaper shaper, int maxRowBytes) {
-    this.shaper = shaper;
+  /**
+   * The system columns that routes gave to growing tables, ahead of their schemas' next refresh.
+   */
+  private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
+
+  BatchReader(RecordQueue queue, RowMaker rowMaker, int maxRowBytes) {
     this.queue = queue;
+    this.rowMaker = rowMaker;
     this.maxRowBytes = maxRowBytes;
   }
 
   /** Reads from the start of a range of durable records, as far as fits in {@code maxBytes}. */
-  Batch read(TableName table, SequenceRange wanted, int maxRecords, int maxBytes)
+  Reading read(
+      TableName table, KnownSchema known, SequenceRange wanted, int maxRecords, int maxBytes)
       throws IOException {
     List<QueuedRecord> found = queue.read(table, wanted.first(), maxRecords, maxBytes);
     long firstFound = found.isEmpty() ? Long.MAX_VALUE : found.get(0).sequence();
     if (firstFound > wanted.first()) {
       SequenceRange lost =
           new SequenceRange(wanted.first(), Math.min(wanted.last(), firstFound - 1));
-      return new Batch(lost, true, List.of(), List.of(), List.of(), 0);
+      return new Reading(new Batch(lost, true, List.of(), List.of(), List.of(), 0, 0), 0);
     }
-    List<Row> rows = new ArrayList<>(found.size());
-    List<QueuedRecord> records = new ArrayList<>(found.size());
-    List<DeadLetter> unfit = new ArrayList<>();
-    long next = wanted.first();
-    long rowBytes = 0;
-    long memoryBytes = 0;
+    rowMaker.clock().check();
+    Builder batch = new Builder(wanted.first(), maxBytes);
     for (QueuedRecord record : found) {
-      if (record.sequence() != next || next > wanted.last()) {
+      if (record.sequence() != batch.next || batch.next > wanted.last() || batch.isFull()) {
         break;
       }
       try {
-        Row row = rowFor(record);
-        int length = row.json().length;
-        if (rowBytes + length > maxBytes && !rows.isEmpty()) {
+        Fitted fitted = rowOf(table, record, known);
+        if (fitted == null) {
+          return new Reading(batch.build(), record.sequence());
+        }
+        if (!batch.add(record, fitted)) {
           break;
         }
-        rows.add(row);
-        records.add(record);
-        rowBytes += length;
-        memoryBytes += length + RECORD_OVERHEAD_BYTES;
       } catch (UnfitException e) {
-        unfit.add(Batch.deadLetter(table, record, e.reason()));
-        memoryBytes += record.payload().length + RECORD_OVERHEAD_BYTES;
+        batch.addUnfit(Batch.deadLetter(table, record, e.reason()));
       }
-      next++;
     }
-    return new Batch(
-        new SequenceRange(wanted.first(), next - 1), false, rows, records, unfit, memoryBytes);
+    return new Reading(batch.build(), 0);
   }
 
-  private Row rowFor(QueuedRecord record) throws UnfitException {
-    Row row = shaper.shape(record).row();
-    if (row.json().length > maxRowBytes) {
-      throw new UnfitException(
-          "its row has "
-              + row.json().length
-              + " bytes, and the destination takes at most "
-              + maxRowBytes);
+  /** Null if the record does not fit a schema that may be older than itself. */
+  private @Nullable Fitted rowOf(TableName table, QueuedRecord record, KnownSchema known)
+      throws UnfitException {
+    Draft draft = rowMaker.draft(record);
+    TableSchema schema = known.schema();
+    boolean fixed = schema != null && schema.isFixed();
+    boolean covered = record.sequence() <= known.coveredSequence();
+    Set<SystemColumn> alsoFill = Set.of();
+    if (schema != null && !fixed) {
+      alsoFill = grown.computeIfAbsent(table, unused -> EnumSet.noneOf(SystemColumn.class));
+      alsoFill.addAll(draft.shaped().rules().systemColumns());
     }
-    return row;
+    Fitted fitted;
+    try {
+      fitted = rowMaker.fit(draft, schema, alsoFill, covered && known.refused());
+    } catch (UnfitException e) {
+      if (fixed && !covered) {
+        return null;
+      }
+      throw e;
+    }
+    int length = fitted.row().json().length;
+    if (length > maxRowBytes) {
+      throw new UnfitException(
+          "its row has " + length + " bytes, and the destination takes at most " + maxRowBytes);
+    }
+    return fitted;
+  }
+
+  /**
+   * What a read gave.
+   *
+   * @param batch null if the very first record is in doubt
+   * @param doubtedSequence the record that ended the batch by waiting for a newer schema, or 0
+   */
+  record Reading(@Nullable Batch batch, long doubtedSequence) {}
+
+  private static final class Builder {
+    private final long first;
+    private final int maxBytes;
+    private final List<Row> rows = new ArrayList<>();
+    private final List<QueuedRecord> records = new ArrayList<>();
+    private final List<DeadLetter> unfit = new ArrayList<>();
+    private long next;
+    private long rowBytes;
+    private long reasonBytes;
+    private long memoryBytes;
+    private long droppedFields;
+
+    Builder(long first, int maxBytes) {
+      this.first = first;
+      this.next = first;
+      this.maxBytes = maxBytes;
+    }
+
+    /** A reason can be many times the size of its record. */
+    boolean isFull() {
+      return reasonBytes >= maxBytes;
+    }
+
+    boolean add(QueuedRecord record, Fitted fitted) {
+      byte[] json = fitted.row().json();
+      if (rowBytes + json.length > maxBytes && !rows.isEmpty()) {
+        return false;
+      }
+      rows.add(fitted.row());
+      records.add(record);
+      rowBytes += json.length;
+      droppedFields += fitted.droppedFields();
+      memoryBytes +=
+          json.length
+              + (json == record.payload() ? 0L : record.payload().length)
+              + RECORD_OVERHEAD_BYTES;
+      next++;
+      return true;
+    }
+
+    void addUnfit(DeadLetter letter) {
+      unfit.add(letter);
+      reasonBytes += letter.reason().length();
+      memoryBytes += letter.bytes() + RECORD_OVERHEAD_BYTES;
+      next++;
+    }
+
+    @Nullable Batch build() {
+      return next == first
+          ? null
+          : new Batch(
+              new SequenceRange(first, next - 1),
+              false,
+              rows,
+              records,
+              unfit,
+              memoryBytes,
+              droppedFields);
+    }
   }
 }

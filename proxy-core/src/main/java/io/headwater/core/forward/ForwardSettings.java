@@ -18,6 +18,7 @@ import java.time.Duration;
  * @param ackTimeout how long a stream may go without an ack while it has batches in flight
  * @param connectTimeout how long a stream may take to open
  * @param maxBackoff the longest wait between two attempts
+ * @param schemaRefresh how often the schema of a table with traffic or dead letters is read again
  */
 public record ForwardSettings(
     int batchRecords,
@@ -30,7 +31,8 @@ public record ForwardSettings(
     Duration maxStreamAge,
     Duration ackTimeout,
     Duration connectTimeout,
-    Duration maxBackoff) {
+    Duration maxBackoff,
+    Duration schemaRefresh) {
   public static final ForwardSettings DEFAULTS =
       new ForwardSettings(
           5000,
@@ -43,5 +45,6 @@ public record ForwardSettings(
           Duration.ofMinutes(5),
           Duration.ofSeconds(60),
           Duration.ofSeconds(30),
-          Duration.ofSeconds(30));
+          Duration.ofSeconds(30),
+          Duration.ofSeconds(60));
 }

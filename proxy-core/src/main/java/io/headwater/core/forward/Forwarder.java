@@ -1,17 +1,19 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.Destination;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
-import io.headwater.core.shape.Shaper;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -21,12 +23,15 @@ public final class Forwarder extends VerticleBase {
   private static final long STOP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private static final long STOP_POLL_MILLIS = 20;
+  private static final long CLOCK_CHECK_MILLIS = 1000;
 
   private final String name;
   private final Destination destination;
   private final ForwardSettings settings;
   private final RecordQueue queue;
-  private final Shaper shaper;
+  private final RowMaker rowMaker;
+  private final SchemaCache schemas;
+  private final Map<TableName, Long> droppedFields = new ConcurrentHashMap<>();
   private final Troubles troubles;
   private final Map<TableName, Lane> lanes = new HashMap<>();
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
@@ -39,8 +44,9 @@ public final class Forwarder extends VerticleBase {
       Destination destination,
       ForwardSettings settings,
       RecordQueue queue,
-      Shaper shaper) {
-    this.shaper = shaper;
+      RowMaker rowMaker) {
+    this.rowMaker = rowMaker;
+    this.schemas = new SchemaCache(name, destination, settings, queue);
     this.name = name;
     this.destination = destination;
     this.settings = settings;
@@ -58,10 +64,25 @@ public final class Forwarder extends VerticleBase {
             queue,
             context,
             vertx.createSharedWorkerExecutor("reader-" + name, 1),
-            new BatchReader(queue, shaper, destination.maxBatchBytes()),
+            new BatchReader(queue, rowMaker, destination.maxBatchBytes()),
             new StreamPool(settings.maxStreams(), settings.windowBytes()),
             new StreamAge(settings.maxStreamAge()),
-            troubles);
+            troubles,
+            schemas,
+            droppedFields);
+    return outlet.worker().executeBlocking(this::load).onSuccess(loaded -> begin(outlet));
+  }
+
+  private SchemaCache load() throws IOException {
+    rowMaker.clock().check();
+    schemas.load();
+    return schemas;
+  }
+
+  private void begin(Outlet outlet) {
+    watchClock(outlet);
+    watchSchemas();
+    schemas.onChange(table -> announce(table, outlet));
     queue.onAppend(table -> announce(table, outlet));
     for (Progress progress : queue.progress(name)) {
       TableName table = progress.table();
@@ -69,7 +90,39 @@ public final class Forwarder extends VerticleBase {
         announce(table, outlet);
       }
     }
-    return Future.succeededFuture();
+  }
+
+  private void watchClock(Outlet outlet) {
+    vertx.setTimer(
+        CLOCK_CHECK_MILLIS,
+        timer ->
+            outlet
+                .worker()
+                .executeBlocking(Executors.callable(rowMaker.clock()::check))
+                .onComplete(
+                    checked -> {
+                      if (!stopping) {
+                        watchClock(outlet);
+                      }
+                    }));
+  }
+
+  /** One table at a time. A failure leaves the kept schema, and is the lanes' to report. */
+  private void watchSchemas() {
+    vertx.setTimer(
+        settings.schemaRefresh().toMillis(), timer -> refreshEach(schemas.watched().iterator()));
+  }
+
+  private void refreshEach(Iterator<TableName> tables) {
+    if (stopping) {
+      return;
+    }
+    if (tables.hasNext()) {
+      Future.fromCompletionStage(schemas.refresh(tables.next()))
+          .onComplete(done -> context.runOnContext(later -> refreshEach(tables)));
+    } else {
+      watchSchemas();
+    }
   }
 
   @Override
@@ -82,6 +135,22 @@ public final class Forwarder extends VerticleBase {
   /** The tables whose records are being held, and why. Any thread may ask. */
   public Map<TableName, Trouble> troubles() {
     return troubles.snapshot();
+  }
+
+  /** The schemas of the destination's tables. The kept ones are there once this has started. */
+  public SchemaCache schemas() {
+    return schemas;
+  }
+
+  public RowMaker rowMaker() {
+    return rowMaker;
+  }
+
+  /**
+   * How many fields routes have dropped from a table's rows since the start. Any thread may ask.
+   */
+  public long droppedFields(TableName table) {
+    return droppedFields.getOrDefault(table, 0L);
   }
 
   /** Runs on the writer's thread, and hops to the event loop once for a whole commit. */

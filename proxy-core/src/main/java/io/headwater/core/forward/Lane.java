@@ -2,7 +2,7 @@ package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
-import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
@@ -45,8 +45,7 @@ final class Lane {
 
   private record InLine() implements Link {}
 
-  private record Opening(CompletableFuture<TableStream> attempt, long deadlineNanos)
-      implements Link {}
+  private record Opening(CompletableFuture<Window> attempt, long deadlineNanos) implements Link {}
 
   private record Open(Window window) implements Link {}
 
@@ -60,6 +59,7 @@ final class Lane {
   private final Backoff backoff;
   private final BadRowSearch search;
   private final BatchSize batchSize;
+  private final SchemaGate schemaGate;
   private Link link = new Closed();
   private long firstUnconfirmed = 1;
   private long firstUnsent = 1;
@@ -74,6 +74,7 @@ final class Lane {
     this.saver = new CursorSaver(outlet.queue(), outlet.context(), this::step);
     this.backoff = new Backoff(settings.maxBackoff());
     this.search = new BadRowSearch(settings.batchRecords());
+    this.schemaGate = new SchemaGate(table, outlet.schemas());
     this.batchSize =
         new BatchSize(
             Math.min(settings.batchBytes(), outlet.destination().maxBatchBytes()),
@@ -102,11 +103,19 @@ final class Lane {
   void open() {
     Opening opening =
         new Opening(
-            outlet.destination().open(table),
+            schemaGate.beforeOpen().thenCompose(known -> openWith(known.schema())),
             System.nanoTime() + settings.connectTimeout().toNanos());
     link = opening;
     afterThisStep(opening.attempt(), result -> opened(opening, result));
     outlet.context().runOnContext(later -> step());
+  }
+
+  /** Runs on any thread. */
+  private CompletableFuture<Window> openWith(@Nullable TableSchema schema) {
+    return outlet
+        .destination()
+        .open(table)
+        .thenApply(stream -> new Window(stream, schema, outlet.pool()));
   }
 
   /** Sends nothing more. What is in flight can still be confirmed. */
@@ -118,13 +127,13 @@ final class Lane {
     return saver.isSaved() && !(link instanceof Open open && !open.window().isEmpty());
   }
 
-  private void opened(Opening opening, AsyncResult<TableStream> result) {
+  private void opened(Opening opening, AsyncResult<Window> result) {
     if (!link.equals(opening)) {
       if (result.succeeded()) {
         result.result().close();
       }
     } else if (result.succeeded()) {
-      link = new Open(new Window(result.result(), outlet.pool()));
+      link = new Open(result.result());
       // What waited for the stream need not wait for a flush too.
       flushDueNanos = OptionalLong.of(System.nanoTime());
       step();
@@ -141,17 +150,29 @@ final class Lane {
       return;
     }
     SequenceRange unsent = unsent();
-    window.retiring = window.retiring || shouldRetire(window, unsent == null && window.isEmpty());
+    KnownSchema known = outlet.schemas().known(table);
+    window.retiring =
+        window.retiring
+            || !Objects.equals(known.schema(), window.schema)
+            || shouldRetire(window, unsent == null && window.isEmpty());
     if (window.retiring && window.isEmpty()) {
       window.close();
       release(new Closed());
-    } else if (unsent != null
-        && !window.retiring
-        && !stopping
-        && isBatchDue(unsent)
-        && hasRoom(window)) {
-      read(window, unsent);
+    } else if (unsent != null && !window.retiring && !stopping) {
+      if (schemaGate.isWaiting()) {
+        schemaGate.refreshWhenDue(alarm, outlet.context(), this::refreshed);
+      } else if (isBatchDue(unsent) && hasRoom(window)) {
+        read(window, known, unsent);
+      }
     }
+  }
+
+  /** After a failure the stream is given up, and the next open holds until the schema is read. */
+  private void refreshed(boolean succeeded) {
+    if (!succeeded && link instanceof Open open) {
+      open.window().retiring = true;
+    }
+    step();
   }
 
   private boolean shouldRetire(Window window, boolean idle) {
@@ -197,12 +218,13 @@ final class Lane {
         && outlet.pool().tryBeginRead(this, window.isEmpty());
   }
 
-  private void read(Window window, SequenceRange unsent) {
+  private void read(Window window, KnownSchema known, SequenceRange unsent) {
+    outlet.schemas().markUsed(table);
     int maxRecords = search.maxRecords(unsent.first());
     int maxBytes = batchSize.bytes();
     outlet
         .worker()
-        .executeBlocking(() -> outlet.reader().read(table, unsent, maxRecords, maxBytes))
+        .executeBlocking(() -> outlet.reader().read(table, known, unsent, maxRecords, maxBytes))
         .onComplete(
             result -> {
               outlet.pool().endRead();
@@ -219,7 +241,12 @@ final class Lane {
             });
   }
 
-  private void send(Window window, Batch batch, SequenceRange wanted) {
+  private void send(Window window, BatchReader.Reading reading, SequenceRange wanted) {
+    schemaGate.doubt(reading.doubtedSequence());
+    Batch batch = reading.batch();
+    if (batch == null) {
+      return;
+    }
     firstUnsent = Math.max(firstUnsent, batch.range().last() + 1);
     if (batch.range().last() == wanted.last()) {
       flushDueNanos = OptionalLong.empty();
@@ -262,6 +289,7 @@ final class Lane {
           new Change.Discard(outlet.name(), table, batch.range(), DiscardReason.DAMAGED_DISK));
       return;
     }
+    outlet.droppedFields().merge(table, batch.droppedFields(), Long::sum);
     List<DeadLetter> letters = new ArrayList<>(batch.unfit());
     rejected.forEach(
         row ->
@@ -290,6 +318,7 @@ final class Lane {
       }
     }
     if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW && !unconfirmed.isEmpty()) {
+      schemaGate.rowRejected();
       searchOn(unconfirmed, failure);
       routine = true;
     }

@@ -1,9 +1,11 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.Destination;
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.vertx.core.Context;
 import io.vertx.core.WorkerExecutor;
+import java.util.Map;
 
 /** What all the lanes of one destination share. */
 record Outlet(
@@ -16,4 +18,6 @@ record Outlet(
     BatchReader reader,
     StreamPool pool,
     StreamAge streamAge,
-    Troubles troubles) {}
+    Troubles troubles,
+    SchemaCache schemas,
+    Map<TableName, Long> droppedFields) {}

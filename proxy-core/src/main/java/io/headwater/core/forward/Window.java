@@ -1,6 +1,7 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -10,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** An open stream and its unconfirmed batches, oldest first. */
 final class Window {
   final TableStream stream;
+
+  /** The schema that was known when the stream was asked for. A stream keeps the one it saw. */
+  final @Nullable TableSchema schema;
+
   final long openedNanos = System.nanoTime();
   private final StreamPool pool;
   private final Deque<Sent> batches = new ArrayDeque<>();
@@ -32,7 +37,8 @@ final class Window {
     }
   }
 
-  Window(TableStream stream, StreamPool pool) {
+  Window(TableStream stream, @Nullable TableSchema schema, StreamPool pool) {
+    this.schema = schema;
     this.stream = stream;
     this.pool = pool;
   }

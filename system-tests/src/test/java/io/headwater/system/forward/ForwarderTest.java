@@ -181,6 +181,7 @@ class ForwarderTest {
   @ValueSource(booleans = {false, true})
   void badRowsBecomeDeadLettersAndAllOthersArriveInOrder(boolean storesUnacknowledged)
       throws Exception {
+    standIn.hideSchemas();
     standIn.storeUnacknowledged(storesUnacknowledged);
     standIn.ackDelay(Duration.ofMillis(10));
     List<String> sent = new ArrayList<>(records(0, 2000));
@@ -203,6 +204,7 @@ class ForwarderTest {
 
   @Test
   void aRowWithANewColumnIsJudgedOnANewStream() throws Exception {
+    standIn.hideSchemas();
     pipeline.forward();
     pipeline.send(TABLE, records(0, 1));
     pipeline.awaitDrained();

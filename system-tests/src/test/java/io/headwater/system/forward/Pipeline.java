@@ -7,6 +7,10 @@ import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.MachineClock;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.Trouble;
@@ -28,6 +32,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The real queue, forwarder and SDK in this process, with the stand-in at the far end. */
@@ -39,7 +44,8 @@ final class Pipeline implements AutoCloseable {
   private final Vertx vertx;
   private final Path configFile;
   private Destination destination;
-  private Forwarder forwarder;
+  Forwarder forwarder;
+  MachineClock clock = MachineClock.system();
   private String deployment;
 
   Pipeline(Vertx vertx, Path directory) throws IOException {
@@ -59,7 +65,11 @@ final class Pipeline implements AutoCloseable {
             destination,
             settings,
             fixture.queue(),
-            Shaper.open(List.of(), fixture.queue()));
+            new RowMaker(
+                Shaper.open(List.of(), fixture.queue()),
+                ClockHistory.open(clock, fixture.queue()),
+                new Identity("test", fixture.queue()::id, Set.of()),
+                destination.encoding()));
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

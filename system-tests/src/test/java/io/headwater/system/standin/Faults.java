@@ -16,12 +16,16 @@ final class Faults {
   @Nullable Ending streamFailure;
   @Nullable Rotation rotation;
   int batchesBeforeFailure;
+  @Nullable TokenAnswer schemaAnswer;
+  @Nullable TokenAnswer tagAnswer;
   boolean hangOpens;
   boolean silent;
   boolean holdAcks;
 
   void clear() {
     tokenAnswer = null;
+    schemaAnswer = null;
+    tagAnswer = null;
     openRefusal = null;
     streamFailure = null;
     rotation = null;

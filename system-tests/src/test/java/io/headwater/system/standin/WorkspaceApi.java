@@ -40,9 +40,15 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
   private final Faults faults;
   private final Map<String, String> scopeByAuthorization = new HashMap<>();
 
+  private int schemaRequests;
+
   WorkspaceApi(Workspace workspace, Faults faults) {
     this.workspace = workspace;
     this.faults = faults;
+  }
+
+  int schemaRequests() {
+    return schemaRequests;
   }
 
   int tokensMinted() {
@@ -146,7 +152,12 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
     boolean asksForTags = tags.matches();
     String table = asksForTags ? tags.group(1) : request.path().replace(TABLES, "");
     Schema schema = workspace.schema(table);
-    if (schema == null) {
+    schemaRequests += asksForTags ? 0 : 1;
+    TokenAnswer instead = asksForTags ? faults.tagAnswer : faults.schemaAnswer;
+    if (instead != null) {
+      request.response().putHeader("location", "/portal");
+      reply(request, instead.status(), instead.body());
+    } else if (schema == null) {
       replyError(request, 404, "TABLE_DOES_NOT_EXIST");
     } else if (asksForTags) {
       JsonArray assigned =

@@ -131,6 +131,20 @@ public final class ZerobusStandIn implements AutoCloseable {
     run(() -> faults.tokenAnswer = answer);
   }
 
+  /** Answers every request for a schema with this. */
+  public void answerSchemas(TokenAnswer answer) {
+    run(() -> faults.schemaAnswer = answer);
+  }
+
+  /** Answers every request for a column's tags with this. */
+  public void answerTags(TokenAnswer answer) {
+    run(() -> faults.tagAnswer = answer);
+  }
+
+  public int schemaRequests() {
+    return get(api::schemaRequests);
+  }
+
   public void refuseOpens(GrpcStatus status, String message) {
     run(() -> faults.openRefusal = new Ending(status, message));
   }

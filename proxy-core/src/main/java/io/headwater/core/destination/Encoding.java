@@ -1,0 +1,29 @@
+package io.headwater.core.destination;
+
+/**
+ * How a destination wants the types that JSON lacks. All take a TIMESTAMP as microseconds, a DATE
+ * as days, a DECIMAL as text, and a VARIANT as a string of JSON text.
+ */
+public record Encoding(Bytes bytes, Maps maps, LocalTimes localTimes) {
+  public static final Encoding COMPACT = new Encoding(Bytes.BASE64, Maps.OBJECT, LocalTimes.MICROS);
+
+  /** How BINARY is written. */
+  public enum Bytes {
+    BASE64,
+    /** An array of signed bytes. */
+    NUMBERS
+  }
+
+  /** How MAP is written. */
+  public enum Maps {
+    OBJECT,
+    /** An array of objects with the fields {@code key} and {@code value}. */
+    ENTRIES
+  }
+
+  /** How TIMESTAMP_NTZ is written. */
+  public enum LocalTimes {
+    MICROS,
+    ISO_TEXT
+  }
+}

@@ -1,0 +1,162 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.RecordQueue;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * For each boot, how far the right time is ahead of the monotonic clock. With it, a record that
+ * came before the clock was set gets its true time, also after a restart. Thread-safe.
+ */
+public final class ClockHistory {
+  /** 2026-01-01. This program did not exist before, so a clock that shows less has not been set. */
+  static final long EARLIEST_MICROS = 1_767_225_600_000_000L;
+
+  /** Past this, the oldest boot is forgotten. */
+  static final int MAX_BOOTS = 256;
+
+  private static final Logger LOG = LoggerFactory.getLogger(ClockHistory.class);
+  private static final String NAMESPACE = "clock";
+  private static final long TOLERANCE_MICROS = TimeUnit.SECONDS.toMicros(2);
+
+  /** How far a time of receipt can be trusted. */
+  public enum Quality {
+    SYNCED,
+    REPAIRED,
+    UNSYNCED;
+
+    private final String label = name().toLowerCase(Locale.ROOT);
+
+    public String label() {
+      return label;
+    }
+  }
+
+  private final MachineClock machine;
+  private final RecordQueue queue;
+  private final Map<UUID, Long> offsets = new ConcurrentHashMap<>();
+  private final Set<UUID> unsaved = ConcurrentHashMap.newKeySet();
+  private long lastOffset;
+
+  private ClockHistory(MachineClock machine, RecordQueue queue) {
+    this.machine = machine;
+    this.queue = queue;
+    this.lastOffset = offsetOf(machine.now());
+  }
+
+  /** Reads the history from the queue's side state. Blocks. */
+  public static ClockHistory open(MachineClock machine, RecordQueue queue) throws IOException {
+    ClockHistory history = new ClockHistory(machine, queue);
+    queue
+        .state(NAMESPACE)
+        .forEach(
+            (boot, offset) ->
+                history.offsets.put(UUID.fromString(boot), new ByteReader(offset).signed()));
+    return history;
+  }
+
+  /**
+   * Looks whether the clock has been set. Writes once a boot, and after a step. May block briefly.
+   */
+  public synchronized void check() {
+    machine.poll();
+    Receipt now = machine.now();
+    long offset = offsetOf(now);
+    // A thread that stalls between its two readings would see a step where there is none.
+    if (differ(offset, offsetOf(machine.now()))) {
+      return;
+    }
+    boolean stepped = differ(offset, lastOffset);
+    if (stepped) {
+      LOG.info(
+          "The clock was set: stepSeconds={}",
+          TimeUnit.MICROSECONDS.toSeconds(offset - lastOffset));
+    }
+    lastOffset = offset;
+    boolean believed =
+        now.clock() != Receipt.ClockState.UNSYNCED
+            || (stepped && now.wallMicros() >= EARLIEST_MICROS);
+    Long kept = offsets.get(now.bootId());
+    if (believed && (kept == null || differ(offset, kept))) {
+      if (kept == null && offsets.size() >= MAX_BOOTS) {
+        UUID oldest = Collections.min(offsets.entrySet(), Map.Entry.comparingByValue()).getKey();
+        offsets.remove(oldest);
+        unsaved.add(oldest);
+      }
+      offsets.put(now.bootId(), offset);
+      unsaved.add(now.bootId());
+    }
+    save();
+  }
+
+  /** What {@code hw_clock} would say of a record that came now. */
+  public Quality present() {
+    return qualityOf(machine.now());
+  }
+
+  Quality qualityOf(Receipt receipt) {
+    if (receipt.clock() == Receipt.ClockState.SYNCED) {
+      return Quality.SYNCED;
+    }
+    Long offset = offsets.get(receipt.bootId());
+    if (offset == null) {
+      return receipt.clock() == Receipt.ClockState.UNSYNCED ? Quality.UNSYNCED : Quality.SYNCED;
+    }
+    return differ(offset, offsetOf(receipt)) ? Quality.REPAIRED : Quality.SYNCED;
+  }
+
+  Receipt repair(Receipt receipt) {
+    long offset = offsets.getOrDefault(receipt.bootId(), offsetOf(receipt));
+    return new Receipt(
+        receipt.monotonicMicros() + offset,
+        receipt.bootId(),
+        receipt.monotonicMicros(),
+        receipt.clock());
+  }
+
+  static boolean differ(long offset, long otherOffset) {
+    return Math.abs(offset - otherOffset) > TOLERANCE_MICROS;
+  }
+
+  private static long offsetOf(Receipt receipt) {
+    return receipt.wallMicros() - receipt.monotonicMicros();
+  }
+
+  private void save() {
+    if (unsaved.isEmpty()) {
+      return;
+    }
+    List<UUID> boots = List.copyOf(unsaved);
+    unsaved.removeAll(boots);
+    List<Change> changes = new ArrayList<>();
+    for (UUID boot : boots) {
+      Long offset = offsets.get(boot);
+      changes.add(
+          new Change.SetState(
+              NAMESPACE,
+              boot.toString(),
+              offset == null ? null : new ByteWriter(10).signed(offset).toArray()));
+    }
+    queue
+        .write(changes)
+        .exceptionally(
+            refused -> {
+              unsaved.addAll(boots);
+              return RecordQueue.NO_SEQUENCE;
+            });
+  }
+}

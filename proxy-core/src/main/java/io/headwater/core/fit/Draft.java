@@ -1,0 +1,11 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.shape.Shaped;
+
+/**
+ * A row that its route has shaped, and that is not yet fitted to a table.
+ *
+ * @param record with its time of receipt corrected
+ */
+public record Draft(QueuedRecord record, ClockHistory.Quality clock, Shaped shaped) {}

@@ -1,0 +1,10 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.destination.Row;
+
+/**
+ * A row that is ready for its table.
+ *
+ * @param droppedFields how many of its fields the route dropped because the table lacks them
+ */
+public record Fitted(Row row, int droppedFields) {}

@@ -1,0 +1,336 @@
+package io.headwater.core.fit;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.Text;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.time.ZoneOffset;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One pass over one row. It recurses as deep as the table's types, and no deeper. */
+final class Fitting {
+  private static final ColumnType.Struct NO_COLUMNS = new ColumnType.Struct(List.of());
+  private static final int SHOWN_BYTES = 1000;
+
+  private final Terms terms;
+  private final JsonParser parser;
+  private final Splice splice;
+  private final ColumnType.Struct table;
+  private final boolean fixed;
+  private final @Nullable String rescueColumn;
+  private final Set<SystemColumn> filled;
+
+  /** The top-level field being read. */
+  private String field = "";
+
+  /** Whether the rescue column would take that field. */
+  private boolean rescued;
+
+  private int dropped;
+  private @Nullable String timeField;
+
+  /**
+   * A fitted object.
+   *
+   * @param json the same array if nothing changed
+   * @param timeField the field that became a time in a table with no fixed schema, if any
+   */
+  record Result(byte[] json, int droppedFields, @Nullable String timeField) {}
+
+  /** The way from a row to a value. */
+  private record Place(@Nullable Place parent, String name) {
+    @Override
+    public String toString() {
+      return parent == null ? name : parent + (name.equals("[]") ? "" : ".") + name;
+    }
+  }
+
+  private Fitting(Terms terms, JsonParser parser, byte[] json, Set<SystemColumn> filled) {
+    TableSchema schema = terms.schema();
+    this.terms = terms;
+    this.parser = parser;
+    this.splice = new Splice(json);
+    this.filled = filled;
+    this.fixed = schema != null && schema.isFixed();
+    this.table = schema != null && fixed ? schema.row() : NO_COLUMNS;
+    this.rescueColumn = schema == null ? null : schema.rescueColumn();
+  }
+
+  /** Fits a row, and takes out its own values for the system columns that will be filled. */
+  static Result row(byte[] json, Terms terms, Set<SystemColumn> filled) throws UnfitException {
+    return run(json, terms, filled, true);
+  }
+
+  /** Fits some of a row's fields. */
+  static Result part(byte[] json, Terms terms) throws UnfitException {
+    return run(json, terms, Set.of(), false);
+  }
+
+  private static Result run(byte[] json, Terms terms, Set<SystemColumn> filled, boolean whole)
+      throws UnfitException {
+    try (JsonParser parser = JsonText.FACTORY.createParser(json)) {
+      // Only a parser of UTF-8 knows byte offsets.
+      if (parser.nextToken() != JsonToken.START_OBJECT
+          || parser.currentLocation().getByteOffset() < 0) {
+        throw new UnfitException("the row is not a JSON object");
+      }
+      Fitting fitting = new Fitting(terms, parser, json, filled);
+      BitSet seen = fitting.members(fitting.table, null);
+      if (whole) {
+        fitting.rescued = false;
+        fitting.requireAll(fitting.table, seen, null);
+      }
+      if (parser.nextToken() != null) {
+        throw new UnfitException("the row is not one JSON object");
+      }
+      return new Result(fitting.splice.result(), fitting.dropped, fitting.timeField);
+    } catch (IOException | IndexOutOfBoundsException endsEarly) {
+      throw new UnfitException("the row is not valid JSON");
+    }
+  }
+
+  /** Returns the positions of the fields that the object has. */
+  private BitSet members(ColumnType.Struct struct, @Nullable Place parent)
+      throws IOException, UnfitException {
+    BitSet seen = new BitSet();
+    boolean keptAny = false;
+    while (parser.nextToken() == JsonToken.FIELD_NAME) {
+      String name = parser.currentName();
+      if (parent == null) {
+        field = name;
+        rescued = rescueColumn != null;
+      }
+      int position = struct.positionOf(name);
+      if (parent == null && isFilled(name)) {
+        int start = tokenStart();
+        parser.nextToken();
+        splice.removeMember(start, valueEnd(), keptAny);
+      } else if (position < 0) {
+        keptAny |= unknown(new Place(parent, name), keptAny);
+      } else {
+        known(struct.fields().get(position), name, parent, seen.get(position));
+        seen.set(position);
+        keptAny = true;
+      }
+    }
+    return seen;
+  }
+
+  private boolean isFilled(String name) {
+    SystemColumn column = filled.isEmpty() ? null : SystemColumn.named(name);
+    return column != null && filled.contains(column);
+  }
+
+  private void known(Column column, String name, @Nullable Place parent, boolean seenBefore)
+      throws IOException, UnfitException {
+    Place place = new Place(parent, column.name());
+    if (seenBefore) {
+      refuse(
+          false,
+          "two fields, one of them " + Text.quote(name) + ", are for the column " + quote(place));
+      parser.nextToken();
+      parser.skipChildren();
+      return;
+    }
+    if (name.equals(column.name())) {
+      parser.nextToken();
+    } else {
+      int start = tokenStart();
+      parser.nextToken();
+      splice.replace(start, tokenStart(), JsonText.quote(column.name()) + ":");
+    }
+    if (parent == null) {
+      rescued &= column.nullable();
+      if (column.name().equals(rescueColumn) && parser.currentToken() != JsonToken.VALUE_NULL) {
+        misfit(
+            column.type(),
+            place,
+            Misfit.misleading("only the destination may fill the rescue column"));
+        return;
+      }
+    }
+    value(column.type(), column.nullable(), place);
+  }
+
+  /** Returns whether the field stays. */
+  private boolean unknown(Place place, boolean keptAny) throws IOException, UnfitException {
+    int start = tokenStart();
+    boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
+    if (!fixed) {
+      if (terms.schema() != null && terms.isTimeField(field)) {
+        timeField = field;
+        value(Scalar.TIMESTAMP, true, place);
+      }
+    } else if (terms.raw() && isNull) {
+      splice.removeMember(start, valueEnd(), keptAny);
+      return false;
+    } else if (terms.rules().dropUnknown()) {
+      splice.removeMember(start, valueEnd(), keptAny);
+      dropped++;
+      return false;
+    } else if (!rescued) {
+      refuse(
+          false,
+          "the table has no column for the field "
+              + quote(place)
+              + ", which holds "
+              + shownValue());
+    }
+    parser.skipChildren();
+    return true;
+  }
+
+  private void requireAll(ColumnType.Struct struct, BitSet seen, @Nullable Place parent)
+      throws UnfitException {
+    for (int position : struct.required()) {
+      Column column = struct.fields().get(position);
+      if (!seen.get(position) && !(parent == null && isFilled(column.name()))) {
+        refuse(
+            true,
+            "the column "
+                + quote(new Place(parent, column.name()))
+                + " is "
+                + column.type().ddl()
+                + " NOT NULL, and the row has no value for it");
+      }
+    }
+  }
+
+  private void value(ColumnType type, boolean nullable, Place place)
+      throws IOException, UnfitException {
+    JsonToken token = parser.currentToken();
+    if (token == JsonToken.VALUE_NULL) {
+      if (!nullable) {
+        misfit(type, place, Misfit.because("the column is NOT NULL"));
+      }
+    } else if (type == Scalar.STRING || type == Scalar.VARIANT) {
+      text(type == Scalar.VARIANT, place);
+    } else if (type instanceof ColumnType.Other) {
+      parser.skipChildren();
+    } else if (token.isScalarValue()) {
+      scalar(type, place);
+    } else if (token == JsonToken.START_OBJECT && type instanceof ColumnType.Struct struct) {
+      requireAll(struct, members(struct, place), place);
+    } else if (token == JsonToken.START_OBJECT && type instanceof ColumnType.MapOf map) {
+      entries(map, place);
+    } else if (token == JsonToken.START_ARRAY && type instanceof ColumnType.ArrayOf array) {
+      Place element = new Place(place, "[]");
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        value(array.element(), array.holdsNulls(), element);
+      }
+    } else {
+      misfit(type, place, Misfit.wrongType());
+    }
+  }
+
+  private void text(boolean variant, Place place) throws IOException {
+    if (parser.currentToken() == JsonToken.VALUE_STRING
+        && (!variant || (!terms.rules().routed() && JsonText.isJson(parser.getText())))) {
+      return;
+    }
+    boolean isGatewayTime =
+        !variant
+            && place.parent() == null
+            && terms.gatewayTimes().contains(field)
+            && Scalars.isLong(parser);
+    int start = tokenStart();
+    int end = valueEnd();
+    String text =
+        isGatewayTime
+            ? Times.utc(parser.getLongValue()).toInstant(ZoneOffset.UTC).toString()
+            : splice.original(start, end);
+    splice.replace(start, end, JsonText.quote(text));
+  }
+
+  private void scalar(ColumnType type, Place place) throws IOException, UnfitException {
+    try {
+      String json;
+      if (type instanceof Scalar scalar) {
+        json = Scalars.fit(parser, scalar, terms, field);
+      } else if (type instanceof ColumnType.Decimal decimal) {
+        json = Scalars.decimal(parser, decimal, terms.rules().routed());
+      } else {
+        throw Misfit.wrongType();
+      }
+      if (json != null) {
+        splice.replace(tokenStart(), valueEnd(), json);
+      }
+    } catch (Misfit misfit) {
+      misfit(type, place, misfit);
+    }
+  }
+
+  private void entries(ColumnType.MapOf map, Place place) throws IOException, UnfitException {
+    boolean asList = terms.encoding().maps() == Encoding.Maps.ENTRIES;
+    if (asList) {
+      splice.replace(tokenStart(), tokenStart() + 1, "[");
+    }
+    while (parser.nextToken() == JsonToken.FIELD_NAME) {
+      Place entry = new Place(place, parser.currentName());
+      if (asList) {
+        splice.replace(tokenStart(), tokenStart(), "{\"key\":");
+      }
+      parser.nextToken();
+      if (asList) {
+        splice.replace(splice.before(tokenStart()), tokenStart(), ",\"value\":");
+      }
+      value(map.value(), map.holdsNulls(), entry);
+      if (asList) {
+        splice.replace(valueEnd(), valueEnd(), "}");
+      }
+    }
+    if (asList) {
+      splice.replace(valueEnd() - 1, valueEnd(), "]");
+    }
+  }
+
+  private void misfit(ColumnType type, Place place, Misfit misfit)
+      throws IOException, UnfitException {
+    refuse(
+        misfit.isRescuable(),
+        "the column "
+            + quote(place)
+            + " is "
+            + Text.printable(Text.shorten(type.ddl(), 300))
+            + ", and "
+            + shownValue()
+            + " does not fit"
+            + (misfit.why().isEmpty() ? "" : ": " + misfit.why()));
+  }
+
+  private void refuse(boolean rescuable, String reason) throws UnfitException {
+    if (!terms.tolerant() && !(rescuable && rescued)) {
+      throw new UnfitException(reason);
+    }
+  }
+
+  /** Consumes the value. */
+  private String shownValue() throws IOException {
+    int start = tokenStart();
+    return Text.quote(splice.original(start, Math.min(valueEnd(), start + SHOWN_BYTES)));
+  }
+
+  private static String quote(Place place) {
+    return Text.quote(place.toString());
+  }
+
+  private int tokenStart() {
+    return (int) parser.currentTokenLocation().getByteOffset();
+  }
+
+  /** Consumes the value. */
+  private int valueEnd() throws IOException {
+    parser.skipChildren().finishToken();
+    return (int) parser.currentLocation().getByteOffset();
+  }
+}

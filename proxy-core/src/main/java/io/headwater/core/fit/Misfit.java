@@ -1,0 +1,38 @@
+package io.headwater.core.fit;
+
+/** Why one value does not fit its type. */
+final class Misfit extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  private final String why;
+  private final boolean rescuable;
+
+  private Misfit(String why, boolean rescuable) {
+    super(why, null, false, false);
+    this.why = why;
+    this.rescuable = rescuable;
+  }
+
+  /** The type's name says it all. */
+  static Misfit wrongType() {
+    return because("");
+  }
+
+  /** The destination would see the fault too, so a rescue column can take the value. */
+  static Misfit because(String why) {
+    return new Misfit(why, true);
+  }
+
+  /** The destination would take the value, and store something else than was meant. */
+  static Misfit misleading(String why) {
+    return new Misfit(why, false);
+  }
+
+  String why() {
+    return why;
+  }
+
+  boolean isRescuable() {
+    return rescuable;
+  }
+}

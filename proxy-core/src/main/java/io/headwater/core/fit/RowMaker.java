@@ -1,0 +1,204 @@
+package io.headwater.core.fit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.shape.FitRules;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a record's row: corrects its time, shapes it, fits it and fills the system columns.
+ * Thread-safe.
+ */
+public final class RowMaker {
+  private static final String EMPTY_OBJECT = "{}";
+
+  private final Shaper shaper;
+  private final ClockHistory clock;
+  private final Identity identity;
+  private final Encoding encoding;
+
+  public RowMaker(Shaper shaper, ClockHistory clock, Identity identity, Encoding encoding) {
+    this.shaper = shaper;
+    this.clock = clock;
+    this.identity = identity;
+    this.encoding = encoding;
+  }
+
+  public ClockHistory clock() {
+    return clock;
+  }
+
+  /**
+   * The record's row in a table. One that needs no change has the record's own bytes.
+   *
+   * @param schema null if it is not known; the row then gets only the system columns asked for
+   */
+  public Row make(TableName table, QueuedRecord record, @Nullable TableSchema schema)
+      throws UnfitException {
+    return fit(draft(record), schema, Set.of(), false).row();
+  }
+
+  /** The first half of {@link #make}, which no schema has a say in. */
+  public Draft draft(QueuedRecord record) throws UnfitException {
+    Envelope envelope = record.envelope();
+    ClockHistory.Quality quality = clock.qualityOf(envelope.receipt());
+    QueuedRecord dated = record;
+    if (quality == ClockHistory.Quality.REPAIRED) {
+      Envelope repaired =
+          new Envelope(
+              envelope.sender(),
+              envelope.source(),
+              envelope.headers(),
+              envelope.routing(),
+              clock.repair(envelope.receipt()));
+      dated = new QueuedRecord(record.sequence(), record.id(), repaired, record.payload());
+    }
+    return new Draft(dated, quality, shaper.shape(dated));
+  }
+
+  /**
+   * The second half of {@link #make}.
+   *
+   * @param alsoFill system columns beyond those that the table has or the config asks for
+   * @param tolerant whether what does not fit is left in, for the destination to judge
+   */
+  public Fitted fit(
+      Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
+      throws UnfitException {
+    Row row = draft.shaped().row();
+    FitRules rules = draft.shaped().rules();
+    Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
+    filled.addAll(alsoFill);
+    filled.addAll(identity.systemColumns());
+    filled.addAll(rules.systemColumns());
+    if (schema != null) {
+      filled.addAll(schema.systemColumns().keySet());
+    }
+    if (filled.isEmpty() && (schema == null || (!schema.isFixed() && rules.timeField() == null))) {
+      return new Fitted(row, 0);
+    }
+    Envelope envelope = draft.record().envelope();
+    boolean raw = envelope.routing().format() == Format.RAW;
+    Terms terms =
+        new Terms(
+            schema,
+            rules,
+            encoding,
+            row.timestampFields(),
+            envelope.receipt().wallMicros(),
+            raw,
+            tolerant);
+    Fitting.Result own = Fitting.row(row.json(), terms, filled);
+    Set<String> times = with(row.timestampFields(), own.timeField());
+    if (filled.isEmpty()) {
+      return new Fitted(new Row(own.json(), times), own.droppedFields());
+    }
+    Fitting.Result system = systemColumns(draft, filled, terms);
+    return new Fitted(
+        new Row(join(own.json(), system.json()), with(times, system.timeField())),
+        own.droppedFields() + system.droppedFields());
+  }
+
+  /** An object of the system columns. It is fitted only if the table has other ideas of them. */
+  private Fitting.Result systemColumns(Draft draft, Set<SystemColumn> filled, Terms terms)
+      throws UnfitException {
+    TableSchema schema = terms.schema();
+    StringBuilder json = new StringBuilder(48 * filled.size());
+    String timeField = null;
+    boolean fits = true;
+    for (SystemColumn system : filled) {
+      Column column = schema == null ? null : schema.systemColumns().get(system);
+      String name = column == null ? system.column() : column.name();
+      fits &=
+          column == null
+              ? schema == null || !schema.isFixed()
+              : column.type().equals(TableSchema.typeOf(system));
+      timeField = system == SystemColumn.HW_RECEIVED_AT ? name : timeField;
+      json.append(json.isEmpty() ? "{\"" : ",\"").append(name).append("\":");
+      appendValue(system, draft, json);
+    }
+    byte[] bytes = json.append('}').toString().getBytes(UTF_8);
+    if (fits) {
+      return new Fitting.Result(bytes, 0, timeField);
+    }
+    FitRules rules =
+        new FitRules(true, null, null, null, null, terms.rules().dropUnknown(), Set.of());
+    Fitting.Result fitted =
+        Fitting.part(
+            bytes,
+            new Terms(
+                schema,
+                rules,
+                encoding,
+                with(Set.of(), timeField),
+                terms.receivedMicros(),
+                false,
+                terms.tolerant()));
+    return new Fitting.Result(fitted.json(), fitted.droppedFields(), timeField);
+  }
+
+  private void appendValue(SystemColumn column, Draft draft, StringBuilder json) {
+    QueuedRecord record = draft.record();
+    Envelope envelope = record.envelope();
+    String value =
+        switch (column) {
+          case HW_ID -> record.id().toString();
+          case HW_STORE -> identity.store().get().toString();
+          case HW_SEQUENCE -> Long.toString(record.sequence());
+          case HW_RECEIVED_AT -> Long.toString(envelope.receipt().wallMicros());
+          case HW_CLOCK -> draft.clock().label();
+          case HW_GATEWAY -> identity.gateway();
+          case HW_DEVICE -> envelope.sender().device();
+          case HW_PROTOCOL -> envelope.sender().protocol().label();
+          case HW_SOURCE -> envelope.source();
+          case HW_ROUTE -> envelope.routing().route();
+        };
+    if (TableSchema.typeOf(column) == ColumnType.Scalar.STRING) {
+      JsonText.quote(value, json);
+    } else {
+      json.append(value);
+    }
+  }
+
+  /** One object with the members of both. The second has no white space around its braces. */
+  private static byte[] join(byte[] first, byte[] second) {
+    if (second.length == EMPTY_OBJECT.length()) {
+      return first;
+    }
+    Splice splice = new Splice(first);
+    int closingBrace = splice.before(first.length);
+    if (first[splice.before(closingBrace)] == '{') {
+      return second;
+    }
+    byte[] both = Arrays.copyOf(first, closingBrace + second.length);
+    System.arraycopy(second, 0, both, closingBrace, second.length);
+    both[closingBrace] = ',';
+    return both;
+  }
+
+  private static Set<String> with(Set<String> names, @Nullable String name) {
+    if (name == null) {
+      return names;
+    }
+    return names.isEmpty()
+        ? Set.of(name)
+        : Stream.concat(names.stream(), Stream.of(name)).collect(Collectors.toUnmodifiableSet());
+  }
+}

@@ -1,0 +1,106 @@
+package io.headwater.core.fit;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.Encoding;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fits the number, string or boolean at a parser. Each method gives its new JSON, or null to keep
+ * it.
+ */
+final class Scalars {
+  private Scalars() {}
+
+  static @Nullable String fit(JsonParser parser, Scalar type, Terms terms, String field)
+      throws IOException, Misfit {
+    Encoding encoding = terms.encoding();
+    return switch (type) {
+      case BOOLEAN -> parser.currentToken().isBoolean() ? null : bool(parser.getText());
+      case TINYINT -> whole(parser, Byte.MAX_VALUE);
+      case SMALLINT -> whole(parser, Short.MAX_VALUE);
+      case INT -> whole(parser, Integer.MAX_VALUE);
+      case BIGINT -> whole(parser, Long.MAX_VALUE);
+      case FLOAT, DOUBLE ->
+          parser.currentToken().isNumeric()
+              ? null
+              : Numbers.floating(parser.getText().strip(), type == Scalar.FLOAT);
+      case BINARY -> binary(parser, encoding.bytes());
+      case DATE -> ifChanged(parser, terms.times(field).days(parser.getText()));
+      case TIMESTAMP -> timestamp(parser, terms.times(field), false);
+      case TIMESTAMP_NTZ ->
+          encoding.localTimes() == Encoding.LocalTimes.MICROS
+              ? timestamp(parser, terms.times(field), true)
+              : JsonText.quote(
+                  DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
+                      Times.utc(terms.times(field).micros(parser.getText(), true))));
+      case STRING, VARIANT -> throw new IllegalArgumentException(type + " takes any value");
+    };
+  }
+
+  static @Nullable String decimal(JsonParser parser, ColumnType.Decimal type, boolean routed)
+      throws IOException, Misfit {
+    String text = parser.getText();
+    BigDecimal value = Numbers.require(text);
+    boolean quoted = parser.currentToken() == JsonToken.VALUE_STRING;
+    if (quoted && !routed && text.equals(text.strip())) {
+      // This is the destination's own encoding, so any rounding is between it and the sender.
+      Numbers.requireRange(value, type);
+      return null;
+    }
+    String plain = Numbers.decimal(value, type, quoted);
+    return quoted && plain.equals(text) ? null : JsonText.quote(plain);
+  }
+
+  static boolean isLong(JsonParser parser) throws IOException {
+    return parser.currentToken() == JsonToken.VALUE_NUMBER_INT
+        && parser.getTextLength() <= "-9223372036854775808".length()
+        && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+  }
+
+  private static String bool(String text) throws Misfit {
+    String word = text.strip().toLowerCase(Locale.ROOT);
+    if (!word.equals("true") && !word.equals("false")) {
+      throw Misfit.wrongType();
+    }
+    return word;
+  }
+
+  private static @Nullable String whole(JsonParser parser, long max) throws IOException, Misfit {
+    return isLong(parser) && parser.getLongValue() <= max && parser.getLongValue() >= -max - 1
+        ? null
+        : Long.toString(Numbers.whole(parser.getText(), max));
+  }
+
+  private static @Nullable String timestamp(JsonParser parser, Times times, boolean wallClock)
+      throws IOException, Misfit {
+    return isLong(parser) && times.isMicros(parser.getLongValue())
+        ? null
+        : ifChanged(parser, times.micros(parser.getText(), wallClock));
+  }
+
+  private static @Nullable String ifChanged(JsonParser parser, long value) throws IOException {
+    return isLong(parser) && parser.getLongValue() == value ? null : Long.toString(value);
+  }
+
+  private static @Nullable String binary(JsonParser parser, Encoding.Bytes encoding)
+      throws IOException, Misfit {
+    if (parser.currentToken() != JsonToken.VALUE_STRING) {
+      throw Misfit.wrongType();
+    }
+    try {
+      byte[] bytes = Base64.getDecoder().decode(parser.getText());
+      return encoding == Encoding.Bytes.BASE64 ? null : Arrays.toString(bytes);
+    } catch (IllegalArgumentException notBase64) {
+      throw Misfit.because("it is not base64");
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package io.headwater.core.fit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/** JSON with some stretches replaced, from left to right. Copies nothing until the first. */
+final class Splice {
+  private final byte[] source;
+  private @Nullable ByteArrayOutputStream edited;
+  private int copied;
+
+  Splice(byte[] source) {
+    this.source = source;
+  }
+
+  void replace(int start, int end, String text) {
+    replace(start, end, text.getBytes(UTF_8));
+  }
+
+  void replace(int start, int end, byte[] bytes) {
+    if (edited == null) {
+      edited = new ByteArrayOutputStream(source.length + bytes.length);
+    }
+    edited.write(source, copied, start - copied);
+    edited.writeBytes(bytes);
+    copied = end;
+  }
+
+  /** Takes a member out of its object, with one comma. */
+  void removeMember(int start, int end, boolean followsAKeptMember) {
+    if (followsAKeptMember) {
+      replace(before(start), end, "");
+    } else {
+      int next = end;
+      while (isSpace(source[next])) {
+        next++;
+      }
+      replace(start, source[next] == ',' ? next + 1 : end, "");
+    }
+  }
+
+  /** The place of the comma or the colon ahead of a token. */
+  int before(int tokenStart) {
+    int at = tokenStart - 1;
+    while (isSpace(source[at])) {
+      at--;
+    }
+    return at;
+  }
+
+  String original(int start, int end) {
+    return new String(source, start, end - start, UTF_8);
+  }
+
+  byte[] result() {
+    if (edited == null) {
+      return source;
+    }
+    edited.write(source, copied, source.length - copied);
+    copied = source.length;
+    return edited.toByteArray();
+  }
+
+  private static boolean isSpace(byte character) {
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+  }
+}

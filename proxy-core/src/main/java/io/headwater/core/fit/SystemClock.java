@@ -1,0 +1,158 @@
+package io.headwater.core.fit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.model.Receipt;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clocks of Linux. Whether the wall clock has been set is the word of systemd-timesyncd, which
+ * leaves a file, or else the kernel's, through {@code timedatectl}. A yes holds for the whole boot.
+ */
+final class SystemClock implements MachineClock {
+  private static final List<String> ASK_KERNEL =
+      List.of("timedatectl", "show", "--property=NTPSynchronized", "--value");
+  private static final long ASK_PERIOD_MICROS = TimeUnit.MINUTES.toMicros(1);
+  private static final long ASK_TIMEOUT_SECONDS = 3;
+  private static final long SLEEP_TOLERANCE_MICROS = TimeUnit.SECONDS.toMicros(1);
+  private static @Nullable SystemClock shared;
+
+  private final Path root;
+  private final List<String> askKernel;
+  private final LongSupplier wallMicros;
+  private final LongSupplier awakeMicros;
+  private final UUID bootId;
+  private volatile Receipt.ClockState word = Receipt.ClockState.UNKNOWN;
+  private volatile long sleptMicros;
+  private volatile long polledOffsetMicros;
+  private long askedMicros;
+
+  /** The last question to the kernel. Only the first is waited for. */
+  private CompletableFuture<?> asking = CompletableFuture.completedFuture(null);
+
+  SystemClock(
+      Path root, List<String> askKernel, LongSupplier wallMicros, LongSupplier awakeMicros) {
+    this.root = root;
+    this.askKernel = askKernel;
+    this.wallMicros = wallMicros;
+    this.awakeMicros = awakeMicros;
+    String boot = read("proc/sys/kernel/random/boot_id");
+    this.bootId = boot.isEmpty() ? UUID.randomUUID() : UUID.fromString(boot);
+    if (boot.isEmpty()) {
+      // Not Linux: a sleep could not be told from a step, so the clock is taken at its word.
+      hear(Receipt.ClockState.SYNCED);
+    }
+    this.askedMicros = awakeMicros.getAsLong() - ASK_PERIOD_MICROS;
+    look();
+    asking.join();
+  }
+
+  static synchronized SystemClock shared() {
+    if (shared == null) {
+      shared =
+          new SystemClock(
+              Path.of("/"),
+              ASK_KERNEL,
+              () -> ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()),
+              () -> System.nanoTime() / 1000);
+    }
+    return shared;
+  }
+
+  @Override
+  public Receipt now() {
+    // Read first, so that a yes cannot be put on a time from before the clock was set.
+    Receipt.ClockState state = word;
+    long wall = wallMicros.getAsLong();
+    long monotonic = awakeMicros.getAsLong() + sleptMicros;
+    if (wall < ClockHistory.EARLIEST_MICROS) {
+      state = Receipt.ClockState.UNSYNCED;
+    } else if (state == Receipt.ClockState.UNKNOWN
+        && ClockHistory.differ(wall - monotonic, polledOffsetMicros)) {
+      // Just set, or just woken and the sleep not yet counted: either way, trust the wall time.
+      state = Receipt.ClockState.SYNCED;
+    }
+    return new Receipt(wall, bootId, monotonic, state);
+  }
+
+  @Override
+  public void poll() {
+    look();
+  }
+
+  private synchronized void look() {
+    long awake = awakeMicros.getAsLong();
+    // The uptime goes on while the machine sleeps, and Java's monotonic clock does not.
+    String uptime = read("proc/uptime").split(" ", 2)[0];
+    long slept =
+        uptime.isEmpty() ? 0 : (long) (Double.parseDouble(uptime) * 1e6) - awakeMicros.getAsLong();
+    if (slept > sleptMicros + SLEEP_TOLERANCE_MICROS) {
+      sleptMicros = slept;
+    }
+    polledOffsetMicros = wallMicros.getAsLong() - awakeMicros.getAsLong() - sleptMicros;
+    if (word != Receipt.ClockState.SYNCED) {
+      Path timesyncd = root.resolve("run/systemd/timesync");
+      if (Files.isDirectory(timesyncd)) {
+        hear(
+            Files.exists(timesyncd.resolve("synchronized"))
+                ? Receipt.ClockState.SYNCED
+                : Receipt.ClockState.UNSYNCED);
+      } else if (awake - askedMicros >= ASK_PERIOD_MICROS
+          && Files.isDirectory(root.resolve("run/systemd/system"))) {
+        askedMicros = awake;
+        asking = ask().thenAccept(this::hear);
+      }
+    }
+  }
+
+  private synchronized void hear(Receipt.ClockState answer) {
+    if (word != Receipt.ClockState.SYNCED && answer != Receipt.ClockState.UNKNOWN) {
+      word = answer;
+    }
+  }
+
+  private CompletableFuture<Receipt.ClockState> ask() {
+    try {
+      Process process =
+          new ProcessBuilder(askKernel).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+      return process
+          .onExit()
+          .thenApply(SystemClock::answerOf)
+          .completeOnTimeout(Receipt.ClockState.UNKNOWN, ASK_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+          .whenComplete((answer, failure) -> process.destroyForcibly());
+    } catch (IOException notInstalled) {
+      return CompletableFuture.completedFuture(Receipt.ClockState.UNKNOWN);
+    }
+  }
+
+  private static Receipt.ClockState answerOf(Process process) {
+    try (InputStream out = process.getInputStream()) {
+      return switch (new String(out.readNBytes(16), UTF_8).strip()) {
+        case "yes" -> Receipt.ClockState.SYNCED;
+        case "no" -> Receipt.ClockState.UNSYNCED;
+        default -> Receipt.ClockState.UNKNOWN;
+      };
+    } catch (IOException e) {
+      return Receipt.ClockState.UNKNOWN;
+    }
+  }
+
+  private String read(String file) {
+    try {
+      return Files.readString(root.resolve(file)).strip();
+    } catch (IOException notLinux) {
+      return "";
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.shape.FitRules;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that decides how one row is fitted.
+ *
+ * @param schema null if it is not known
+ * @param gatewayTimes the top-level fields that already hold microseconds since 1970
+ * @param raw whether the gateway made the row around a payload, so that its nulls say nothing
+ * @param tolerant whether what does not fit is left in, for the destination to judge
+ */
+record Terms(
+    @Nullable TableSchema schema,
+    FitRules rules,
+    Encoding encoding,
+    Set<String> gatewayTimes,
+    long receivedMicros,
+    boolean raw,
+    boolean tolerant) {
+  boolean isTimeField(String field) {
+    return field.equalsIgnoreCase(rules.timeField());
+  }
+
+  /** How the times in a top-level field are read. */
+  Times times(String field) {
+    if (gatewayTimes.contains(field)) {
+      return new Times(true, TimeUnit.MICROSECONDS, null, rules.timeZone(), receivedMicros);
+    }
+    return rules.timeField() == null || isTimeField(field)
+        ? new Times(
+            rules.routed(), rules.timeUnit(), rules.timePattern(), rules.timeZone(), receivedMicros)
+        : new Times(rules.routed(), null, null, rules.timeZone(), receivedMicros);
+  }
+}

@@ -1,0 +1,179 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordQueue;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The schemas of one destination's tables, with a copy in the queue's side state. It has an entry
+ * for each table that was asked about, so the queue's limit on tables bounds it. Thread-safe; no
+ * call blocks.
+ */
+public final class SchemaCache {
+  private static final Logger LOG = LoggerFactory.getLogger(SchemaCache.class);
+
+  private final String name;
+  private final Destination destination;
+  private final ForwardSettings settings;
+  private final RecordQueue queue;
+  private final Map<TableName, KnownSchema> known = new ConcurrentHashMap<>();
+  private final Map<TableName, TableSchema> onDisk = new ConcurrentHashMap<>();
+  private final Map<TableName, Long> askedNanos = new ConcurrentHashMap<>();
+  private final Map<TableName, CompletableFuture<KnownSchema>> underWay = new ConcurrentHashMap<>();
+  private final Set<TableName> used = ConcurrentHashMap.newKeySet();
+  private final List<Consumer<TableName>> listeners = new CopyOnWriteArrayList<>();
+
+  SchemaCache(String name, Destination destination, ForwardSettings settings, RecordQueue queue) {
+    this.name = name;
+    this.destination = destination;
+    this.settings = settings;
+    this.queue = queue;
+  }
+
+  /** Reads the kept schemas. Blocks. */
+  void load() throws IOException {
+    queue
+        .state(namespace())
+        .forEach((table, bytes) -> onDisk.put(new TableName(table), TableSchema.fromBytes(bytes)));
+    onDisk.forEach((table, schema) -> known.putIfAbsent(table, new KnownSchema(schema, false, 0)));
+  }
+
+  /** The newest schema that the destination showed, or null. */
+  public @Nullable TableSchema kept(TableName table) {
+    return known(table).schema();
+  }
+
+  public KnownSchema known(TableName table) {
+    return known.getOrDefault(table, KnownSchema.NOTHING);
+  }
+
+  /**
+   * Calls the listener, on any thread, when a table's schema is first known and when it changes.
+   */
+  public void onChange(Consumer<TableName> listener) {
+    listeners.add(listener);
+  }
+
+  /**
+   * Asks the destination, or joins the question that is under way. Completes on any thread. Fails
+   * with a {@link DeliveryFailure}, and then what was known stays.
+   */
+  public CompletableFuture<KnownSchema> refresh(TableName table) {
+    CompletableFuture<KnownSchema> result = new CompletableFuture<>();
+    CompletableFuture<KnownSchema> earlier = underWay.putIfAbsent(table, result);
+    if (earlier != null) {
+      return earlier.copy();
+    }
+    askedNanos.put(table, System.nanoTime());
+    used.remove(table);
+    long covered = queue.progress(name, table).lastSequence();
+    return destination
+        .schema(table)
+        .orTimeout(settings.connectTimeout().toNanos(), TimeUnit.NANOSECONDS)
+        .thenApply(answer -> learn(table, answer, covered))
+        .handle(
+            (learned, failure) -> {
+              underWay.remove(table);
+              return failure == null
+                  ? result.complete(learned)
+                  : result.completeExceptionally(explain(failure));
+            })
+        .thenCompose(completed -> result);
+  }
+
+  /** Whether nobody has asked for the schema within the refresh period. */
+  boolean isOld(TableName table) {
+    Long asked = askedNanos.get(table);
+    return asked == null || System.nanoTime() - asked >= settings.schemaRefresh().toNanos();
+  }
+
+  void markUsed(TableName table) {
+    used.add(table);
+  }
+
+  /**
+   * The tables that the timer refreshes: those with traffic since their last refresh, or dead
+   * letters.
+   */
+  List<TableName> watched() {
+    List<TableName> tables = new ArrayList<>();
+    for (Progress progress : queue.progress(name)) {
+      TableName table = progress.table();
+      if (table != null && (used.contains(table) || progress.counts().deadLetters() > 0)) {
+        tables.add(table);
+      }
+    }
+    return tables;
+  }
+
+  private KnownSchema learn(TableName table, SchemaAnswer answer, long covered) {
+    KnownSchema before = known(table);
+    TableSchema shown = answer.schema();
+    boolean changed = shown != null && !shown.equals(before.schema());
+    KnownSchema after =
+        new KnownSchema(changed ? shown : before.schema(), answer.refused(), covered);
+    known.put(table, after);
+    if (after.refused() && !before.refused()) {
+      LOG.warn(
+          "The schema is not shown, so the destination judges the rows: destination={} table={}",
+          name,
+          table);
+    }
+    if (shown != null) {
+      save(table, shown.isFixed() ? shown : null);
+    }
+    if (changed) {
+      if (before.schema() != null) {
+        LOG.info("The schema changed: destination={} table={}", name, table);
+      }
+      listeners.forEach(listener -> listener.accept(table));
+    }
+    return after;
+  }
+
+  /** A write that fails is tried again at the next refresh. */
+  private void save(TableName table, @Nullable TableSchema schema) {
+    if (!Objects.equals(schema, onDisk.get(table))) {
+      queue
+          .write(
+              List.of(
+                  new Change.SetState(
+                      namespace(), table.name(), schema == null ? null : schema.toBytes())))
+          .thenRun(() -> onDisk.compute(table, (unused, old) -> schema))
+          .exceptionally(refused -> null);
+    }
+  }
+
+  private DeliveryFailure explain(Throwable failure) {
+    return failure.getCause() instanceof TimeoutException
+        ? new DeliveryFailure(
+            DeliveryFailure.Problem.TIMEOUT,
+            "the table's schema did not come within " + settings.connectTimeout().toMillis() + "ms",
+            "Check the uplink. Records are held and delivery is retried.")
+        : DeliveryFailure.from(failure);
+  }
+
+  private String namespace() {
+    return "schemas." + name;
+  }
+}
