@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +68,7 @@ final class Broker {
     Sessions sessions = new Sessions(loop, hiveMq, new Wills(ingest, hiveMq));
     this.shared = new Shared(ingest, hiveMq, sessions, workers);
     this.unsent = new UnsentBytes(packetBytes);
+    ingest.births().sendCommandsWith(this::publish);
     this.watch =
         loop.scheduleWithFixedDelay(
             this::checkDeadlines, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
@@ -126,8 +128,15 @@ final class Broker {
     thread.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
   }
 
-  private void endConnections() {
+  private void publish(String topic, byte[] payload) {
+    try {
+      loop.execute(() -> hiveMq.publish(topic, payload));
+    } catch (RejectedExecutionException stopped) {
+      // No subscriber is left to get it.
+    }
+  }
 
+  private void endConnections() {
     giveUp =
         loop.schedule(
             () -> allClosed.complete(false), ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);

@@ -6,7 +6,9 @@ import com.hivemq.bootstrap.netty.ChannelDependencies;
 import com.hivemq.bootstrap.netty.ChannelHandlerNames;
 import com.hivemq.bootstrap.netty.initializer.AbstractChannelInitializer;
 import com.hivemq.configuration.service.entity.TcpListener;
+import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.publish.PUBLISHFactory;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
 import com.hivemq.mqtt.services.InternalPublishService;
 import com.hivemq.mqtt.topic.tree.LocalTopicTree;
@@ -24,6 +26,8 @@ import java.nio.file.Path;
 
 /** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
 final class HiveMq {
+  private static final String OWN_ID = "headwater";
+
   private final EventLoop loop;
   private final ChannelDependencies dependencies;
   private final InternalPublishService publisher;
@@ -81,6 +85,20 @@ final class HiveMq {
   /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
   void relay(PUBLISH message, String clientId) {
     FutureUtils.addExceptionLogger(publisher.publish(message, loop, clientId));
+  }
+
+  /** Sends the gateway's own message to subscribers, with QoS 0. It is not stored. */
+  void publish(String topic, byte[] payload) {
+    PUBLISH message =
+        new PUBLISHFactory.Mqtt3Builder()
+            .withHivemqId(OWN_ID)
+            .withTopic(topic)
+            .withPayload(payload)
+            .withQoS(QoS.AT_MOST_ONCE)
+            .withOnwardQos(QoS.AT_MOST_ONCE)
+            .withMessageExpiryInterval(PUBLISH.MESSAGE_EXPIRY_INTERVAL_NOT_SET)
+            .build();
+    relay(message, OWN_ID);
   }
 
   /** True already just before the CONNACK, when HiveMQ has settled whether the session resumes. */

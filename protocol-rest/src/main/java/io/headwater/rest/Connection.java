@@ -65,7 +65,7 @@ final class Connection {
     }
     RequestHead head;
     try {
-      head = RequestHead.read(request, ingest.limits());
+      head = RequestHead.read(request, ingest.limits(), ingest.router());
       submitter.requireRoom();
       if (valve.isBackedUp()) {
         throw HttpError.unavailable("the replies to earlier requests have not been read");

@@ -17,6 +17,10 @@ final class Replies {
   private Replies() {}
 
   static void success(HttpServerRequest request, RequestHead head, int records) {
+    if (head.isGet()) {
+      // A cache that answered the next one would lose its record.
+      request.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+    }
     end(request.response(), head.table() == null ? "{\"accepted\":" + records + "}" : "{}");
   }
 

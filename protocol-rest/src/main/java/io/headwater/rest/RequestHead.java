@@ -2,10 +2,13 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.headwater.core.decode.JsonObjectWriter;
+import io.headwater.core.decode.Scalars;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Text;
+import io.headwater.core.route.Router;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -23,12 +26,15 @@ import org.jspecify.annotations.Nullable;
  * What a request's line and headers ask for.
  *
  * @param table the table in Zerobus's insert path, or null for {@code /ingest}
- * @param headers the table header and the query parameters: all that is stored of the head
+ * @param headers the table header, a content type that names a format, and the query parameters:
+ *     all that is stored of the head
+ * @param isGet whether the query parameters are the record
  */
 record RequestHead(
     String source,
     @Nullable String table,
     List<Header> headers,
+    boolean isGet,
     boolean gzip,
     boolean expectsContinue,
     @Nullable String idempotencyKey) {
@@ -42,7 +48,8 @@ record RequestHead(
       Message.TABLE_HEADERS.stream().map(HttpHeaders::createOptimized).toList();
 
   /** Reads the head, and refuses all that can be refused before the body is sent. */
-  static RequestHead read(HttpServerRequest request, Limits limits) throws HttpError {
+  static RequestHead read(HttpServerRequest request, Limits limits, Router router)
+      throws HttpError {
     if (request.decoderResult().isFailure()) {
       throw HttpError.malformed(request.decoderResult().cause());
     }
@@ -57,22 +64,40 @@ record RequestHead(
       table = insertTable(path);
       source = table;
     }
-    requireMethod(request.method(), table == null);
     MultiMap headers = request.headers();
-    requireFraming(headers, limits.requestBytes());
+    boolean takesGet =
+        table == null
+            && !request.method().equals(HttpMethod.POST)
+            && TABLE_HEADERS.stream().noneMatch(headers::contains)
+            && router.takesHttpGet(source);
+    boolean isGet = takesGet && request.method().equals(HttpMethod.GET);
+    if (isGet) {
+      requireNoBody(headers);
+    } else {
+      requireMethod(request.method(), table == null, takesGet);
+      requireFraming(headers, limits.requestBytes());
+    }
     String key = headers.get(IDEMPOTENCY_KEY);
     return new RequestHead(
         source,
         table,
-        storedHeaders(request),
+        storedHeaders(request, isGet),
+        isGet,
         isGzip(headers),
         request.version() == HttpVersion.HTTP_1_1
             && headers.contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true),
         key == null || key.isEmpty() ? null : key);
   }
 
-  Message message(byte[] payload) {
-    return new Message(source, table, headers, payload);
+  Message message(byte[] body) throws HttpError {
+    if (!isGet) {
+      return new Message(source, table, headers, body);
+    }
+    JsonObjectWriter record = new JsonObjectWriter();
+    for (Header parameter : headers) {
+      record.add(parameter.name(), Scalars.typed(UrlText.utf8(parameter.value(), "query")));
+    }
+    return new Message(source, null, List.of(), record.finish().toBytes());
   }
 
   private static String insertTable(String path) throws HttpError {
@@ -87,9 +112,19 @@ record RequestHead(
     return UrlText.decodePath(insert.group(1));
   }
 
-  private static void requireMethod(HttpMethod method, boolean takesPut) throws HttpError {
+  private static void requireMethod(HttpMethod method, boolean takesPut, boolean takesGet)
+      throws HttpError {
     if (!method.equals(HttpMethod.POST) && !(takesPut && method.equals(HttpMethod.PUT))) {
-      throw HttpError.wrongMethod(method.name(), takesPut ? "POST, PUT" : "POST");
+      throw HttpError.wrongMethod(
+          method.name(), (takesGet ? "GET, " : "") + (takesPut ? "POST, PUT" : "POST"));
+    }
+  }
+
+  private static void requireNoBody(MultiMap headers) throws HttpError {
+    String length = headers.get(HttpHeaders.CONTENT_LENGTH);
+    if (headers.contains(HttpHeaders.TRANSFER_ENCODING)
+        || (length != null && Long.parseLong(length) > 0)) {
+      throw HttpError.badRequest("a GET's record is its query: send a body with POST");
     }
   }
 
@@ -130,13 +165,18 @@ record RequestHead(
     };
   }
 
-  private static List<Header> storedHeaders(HttpServerRequest request) throws HttpError {
+  private static List<Header> storedHeaders(HttpServerRequest request, boolean isGet)
+      throws HttpError {
     List<Header> stored = new ArrayList<>(0);
     for (CharSequence name : TABLE_HEADERS) {
       String table = request.getHeader(name);
       if (table != null && !table.isEmpty()) {
         stored.add(new Header(name.toString(), table.getBytes(ISO_8859_1)));
       }
+    }
+    Header contentType = Message.contentTypeHeader(request.getHeader(HttpHeaders.CONTENT_TYPE));
+    if (contentType != null && !isGet) {
+      stored.add(contentType);
     }
     String query = request.query();
     if (query != null) {

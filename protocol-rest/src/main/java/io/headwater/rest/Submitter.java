@@ -134,7 +134,7 @@ final class Submitter {
       throw refused.why();
     }
     if (!(verdict instanceof Verdict.Accepted accepted)) {
-      // Ignored: HTTP can refuse, so nothing of it is ever kept as a dead letter.
+      // Ignored or filtered: HTTP can refuse, so nothing of it is ever kept as a dead letter.
       return CompletableFuture.completedFuture(0);
     }
     int records = accepted.records();
@@ -154,6 +154,7 @@ final class Submitter {
   private static HttpError emptyBody() {
     return new HttpError(
         HttpError.Code.INVALID_PAYLOAD,
-        "the body is empty: send a JSON object, an array of objects or JSON Lines");
+        "the body is empty: send a JSON object, an array of objects, JSON Lines, or CSV with a row"
+            + " below its header");
   }
 }

@@ -62,7 +62,7 @@ final class UrlText {
     }
   }
 
-  private static String utf8(byte[] bytes, String part) throws HttpError {
+  static String utf8(byte[] bytes, String part) throws HttpError {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {

@@ -4,6 +4,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.TableTemplate;
 import java.io.PrintWriter;
 import java.util.Locale;
 import java.util.concurrent.Callable;
@@ -28,7 +29,7 @@ final class CheckCommand implements Callable<Integer> {
     Summary.line(out, "admin", config.admin());
     Summary.whereDataGoes(out, config);
     for (Route route : config.routes()) {
-      TableName table = route.table();
+      TableTemplate table = route.table();
       String fate =
           table == null
               ? " is ignored"

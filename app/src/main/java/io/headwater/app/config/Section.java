@@ -107,6 +107,33 @@ final class Section {
     }
   }
 
+  /** A list of single values, or one value alone; none if the key is missing or blank. */
+  <T> List<T> values(String key, Function<String, T> parser) throws ConfigException {
+    if (!has(key) || isBlank(value(key))) {
+      return List.of();
+    }
+    if (!(value(key) instanceof SequenceNode sequence)) {
+      return List.of(require(key, parser));
+    }
+    List<T> values = new ArrayList<>();
+    for (Node item : sequence.getValue()) {
+      if (!(item instanceof ScalarNode scalar) || isBlank(item)) {
+        throw file.error(item, key + " lists single values; put one in quotes if it holds { }");
+      }
+      try {
+        values.add(parser.apply(file.expand(item, scalar.getValue()).strip()));
+      } catch (IllegalArgumentException e) {
+        throw file.error(
+            item, key + " cannot have " + Text.quote(scalar.getValue()) + ": " + e.getMessage());
+      }
+    }
+    return values;
+  }
+
+  boolean isQuoted(String key) throws ConfigException {
+    return value(key) instanceof ScalarNode scalar && !scalar.isPlain();
+  }
+
   /** A value that no message shows, given here or in the file that its {@code _file} twin names. */
   String secret(String key) throws ConfigException {
     String twin = key + "_file";

@@ -3,13 +3,17 @@ package io.headwater.app.config;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.TimeRules;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -68,6 +72,10 @@ final class Values {
     };
   }
 
+  static boolean isBool(String text) {
+    return text.matches("(?i)true|yes|on|false|no|off");
+  }
+
   static boolean bool(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
@@ -104,6 +112,38 @@ final class Values {
       throw new IllegalArgumentException("write " + TableName.FORM);
     }
     return table;
+  }
+
+  static String decimalMark(String text) {
+    require(text.equals(".") || text.equals(","), "write \".\" or \",\"");
+    return text;
+  }
+
+  static TimeUnit timeUnit(String text) {
+    return switch (text.toLowerCase(Locale.ROOT)) {
+      case "s", "seconds" -> TimeUnit.SECONDS;
+      case "ms", "milliseconds" -> TimeUnit.MILLISECONDS;
+      case "us", "µs", "microseconds" -> TimeUnit.MICROSECONDS;
+      case "ns", "nanoseconds" -> TimeUnit.NANOSECONDS;
+      default -> throw new IllegalArgumentException("write one of s, ms, us, ns");
+    };
+  }
+
+  static String timePattern(String text) {
+    TimeRules.formatter(text);
+    return text;
+  }
+
+  static ZoneId zone(String text) {
+    try {
+      return ZoneId.of(
+          ZoneId.getAvailableZoneIds().stream()
+              .filter(text::equalsIgnoreCase)
+              .findAny()
+              .orElse(text));
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException("write a zone such as Europe/Berlin, UTC or +01:00", e);
+    }
   }
 
   private static Matcher match(Pattern pattern, String text, String right) {

@@ -13,7 +13,6 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +21,6 @@ import org.jspecify.annotations.Nullable;
  * Lines. It builds no tree and reads no number, so a record keeps the bytes that were sent.
  */
 final class JsonSplitter {
-  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
-
   /** Jackson's advice on its own features and its view of the source mean nothing to a sender. */
   private static final Pattern PARSER_ASIDES =
       Pattern.compile(
@@ -48,57 +45,56 @@ final class JsonSplitter {
   }
 
   Records split(byte[] payload) throws Refusal {
-    int invalid = Utf8.firstInvalid(payload);
-    if (invalid >= 0) {
-      throw undecodable(
-          String.format(
-              "the payload is not UTF-8: byte %02X at offset %d", payload[invalid], invalid));
-    }
+    return split(payload, false);
+  }
+
+  /** Finds top-level objects and arrays, and leaves each whole. */
+  Records splitKeepingArrays(byte[] payload) throws Refusal {
+    return split(payload, true);
+  }
+
+  private Records split(byte[] payload, boolean keepsArrays) throws Refusal {
+    Refusals.requireUtf8(payload);
     try {
-      return parse(payload);
+      return parse(payload, keepsArrays);
     } catch (Refusal strict) {
-      byte[] mended = NonFiniteNumbers.toNull(payload);
+      byte[] mended = NonFiniteNumbers.toNull(payload, keepsArrays);
       if (mended == null) {
         throw strict;
       }
-      return parse(mended);
+      return parse(mended, keepsArrays);
     }
   }
 
-  private Records parse(byte[] bytes) throws Refusal {
-    int start =
-        Arrays.mismatch(bytes, BYTE_ORDER_MARK) == 3 || Arrays.equals(bytes, BYTE_ORDER_MARK)
-            ? 3
-            : 0;
-    int end = bytes.length;
-    // C firmware sends its string's terminator too.
-    while (end > start && (bytes[end - 1] == 0 || Character.isWhitespace(bytes[end - 1]))) {
-      end--;
-    }
-    Records records = new Records(bytes);
+  private Records parse(byte[] bytes, boolean keepsArrays) throws Refusal {
+    int start = Utf8.textStart(bytes);
+    int end = Utf8.textEnd(bytes);
+    Places records = new Places(bytes);
     try (JsonParser parser = factory.createParser(bytes, start, end - start)) {
       while (parser.nextToken() != null) {
-        if (parser.currentToken() == JsonToken.START_ARRAY) {
+        boolean isArray = parser.currentToken() == JsonToken.START_ARRAY;
+        if (isArray && !keepsArrays) {
           while (parser.nextToken() != JsonToken.END_ARRAY) {
-            readRecord(parser, start, records);
+            readRecord(parser, start, records, JsonToken.START_OBJECT);
           }
         } else {
-          readRecord(parser, start, records);
+          readRecord(
+              parser, start, records, isArray ? JsonToken.START_ARRAY : JsonToken.START_OBJECT);
         }
       }
       return records;
     } catch (JsonProcessingException e) {
-      throw undecodable(place(records, e.getLocation()) + explain(e));
+      throw Refusals.undecodable(place(records, e.getLocation()) + explain(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void readRecord(JsonParser parser, int base, Records records)
+  private void readRecord(JsonParser parser, int base, Places records, JsonToken first)
       throws IOException, Refusal {
     JsonLocation location = parser.currentTokenLocation();
-    if (parser.currentToken() != JsonToken.START_OBJECT) {
-      throw undecodable(
+    if (parser.currentToken() != first) {
+      throw Refusals.undecodable(
           place(records, location)
               + "a record must be a JSON object, not "
               + Text.quote(parser.getText()));
@@ -108,14 +104,14 @@ final class JsonSplitter {
       if (token.isStructEnd()) {
         depth--;
       } else if (token.isStructStart() && ++depth > maxDepth) {
-        throw undecodable(
+        throw Refusals.undecodable(
             place(records, location) + "it nests deeper than " + maxDepth + " levels");
       }
     }
     int start = base + (int) location.getByteOffset();
     int end = base + (int) parser.currentLocation().getByteOffset();
     if (end - start > maxRecordBytes) {
-      throw PayloadDecoder.tooLarge("record " + (records.count() + 1), end - start, maxRecordBytes);
+      throw Refusals.tooLarge("record " + (records.count() + 1), end - start, maxRecordBytes);
     }
     records.add(start, end);
   }
@@ -140,9 +136,5 @@ final class JsonSplitter {
       return text.replaceFirst(", from `.*`", "");
     }
     return "not JSON: " + PARSER_ASIDES.matcher(text).replaceFirst("");
-  }
-
-  private static Refusal undecodable(String reason) {
-    return new Refusal(Refusal.Kind.UNDECODABLE, reason);
   }
 }

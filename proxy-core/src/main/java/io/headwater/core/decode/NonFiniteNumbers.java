@@ -16,7 +16,7 @@ final class NonFiniteNumbers {
   private NonFiniteNumbers() {}
 
   /** The JSON with each such value replaced by null; or null if it has none. */
-  static byte @Nullable [] toNull(byte[] json) {
+  static byte @Nullable [] toNull(byte[] json, boolean outsideObjects) {
     ByteArrayOutputStream mended = null;
     int copied = 0;
     int depth = 0;
@@ -25,7 +25,7 @@ final class NonFiniteNumbers {
       int end = tokenEnd(json, at);
       if (json[at] == '{' || json[at] == '}') {
         depth += json[at] == '{' ? 1 : -1;
-      } else if (depth > 0 && isNonFinite(json, at, end)) {
+      } else if ((depth > 0 || outsideObjects) && isNonFinite(json, at, end)) {
         mended = mended == null ? new ByteArrayOutputStream(json.length + 16) : mended;
         mended.write(json, copied, at - copied);
         mended.writeBytes(NULL);

@@ -6,10 +6,30 @@ import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.util.Arrays;
 
 /** Checks that bytes are UTF-8. */
 public final class Utf8 {
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
   private Utf8() {}
+
+  /** Where the text begins, after any byte-order mark. */
+  static int textStart(byte[] bytes) {
+    int mark = BYTE_ORDER_MARK.length;
+    return bytes.length >= mark && Arrays.equals(bytes, 0, mark, BYTE_ORDER_MARK, 0, mark)
+        ? mark
+        : 0;
+  }
+
+  /** Where it ends, before white space and the terminator that C firmware sends with a string. */
+  static int textEnd(byte[] bytes) {
+    int end = bytes.length;
+    while (end > 0 && (bytes[end - 1] == 0 || Character.isWhitespace(bytes[end - 1]))) {
+      end--;
+    }
+    return end;
+  }
 
   /** The offset of the first byte that is not UTF-8, or -1 if all are. */
   public static int firstInvalid(byte[] bytes) {

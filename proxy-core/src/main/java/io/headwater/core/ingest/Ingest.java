@@ -1,12 +1,15 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.decode.BirthRegistry;
 import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Router;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -22,19 +25,29 @@ public final class Ingest {
   private final WhenFull whenFull;
   private final ByteBudget budget;
   private final PayloadDecoder decoder;
+  private final BirthRegistry births;
   private final Tally tally = new Tally();
   private final ReceiptClock clock = new ReceiptClock();
   private final UUID origin = UUID.randomUUID();
   private final AtomicLong nextId = new AtomicLong(1);
   private volatile boolean taking = true;
 
+  /** Blocks if a route reads Sparkplug, to load the births of the last run. */
   public Ingest(RecordQueue queue, Router router, Limits limits, WhenFull whenFull) {
     this.queue = queue;
     this.router = router;
     this.limits = limits;
     this.whenFull = whenFull;
     this.budget = new ByteBudget(limits.bufferBytes());
-    this.decoder = new PayloadDecoder(limits.recordBytes(), limits.nestingDepth());
+    this.decoder = limits.decoder();
+    this.births = new BirthRegistry(queue);
+    if (router.uses(Format.SPARKPLUG)) {
+      try {
+        births.load();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   /** Begins one atomic write: a request, a batch, or all that one read of a socket brought. */
@@ -64,7 +77,9 @@ public final class Ingest {
     return budget;
   }
 
-  /** Intakes count ignored and empty messages. Protocols count refusals and duplicates. */
+  /**
+   * Intakes count ignored, filtered and empty messages. Protocols count refusals and duplicates.
+   */
   public Tally tally() {
     return tally;
   }
@@ -83,7 +98,12 @@ public final class Ingest {
     return queue;
   }
 
-  Router router() {
+  /** What is known of Sparkplug nodes. */
+  public BirthRegistry births() {
+    return births;
+  }
+
+  public Router router() {
     return router;
   }
 

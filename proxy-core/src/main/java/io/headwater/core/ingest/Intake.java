@@ -1,6 +1,6 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.decode.Records;
+import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
@@ -62,7 +62,7 @@ public final class Intake {
     try {
       ingest.requireTaking();
       if (resolved.target() instanceof Target.Table target) {
-        return addRecords(target.table(), resolved.envelope(), payload);
+        return addRecords(target, resolved.envelope(), payload);
       }
       Refusal why = new Refusal(Refusal.Kind.NO_TABLE, ((Target.None) resolved.target()).reason());
       return keepOrRefuse(null, resolved.envelope(), payload, why);
@@ -100,34 +100,36 @@ public final class Intake {
   private Resolved resolve(Message message) {
     Resolved resolved = last;
     if (resolved == null || !resolved.covers(message)) {
-      Target target = ingest.router().route(message.source(), message.namedTable());
-      Envelope envelope =
-          new Envelope(sender, message.source(), message.headers(), target.routing(), receipt);
-      resolved = new Resolved(message.table(), target, envelope);
+      Routed routed = Routed.of(ingest.router(), sender, message, receipt);
+      resolved = new Resolved(message.table(), routed.target(), routed.envelope());
       last = resolved;
     }
     return resolved;
   }
 
-  private Verdict addRecords(TableName table, Envelope envelope, byte[] payload) throws Refusal {
-    Records records;
+  private Verdict addRecords(Target.Table target, Envelope envelope, byte[] payload)
+      throws Refusal {
+    TableName table = target.table();
+    Decoded records;
     try {
-      records = ingest.decoder().decode(payload, envelope.routing());
-      if (records.count() == 0) {
-        return empty();
-      }
+      records = ingest.decoder().decode(payload, envelope, target.reading(), ingest.births());
     } catch (Refusal why) {
       return keepOrRefuse(table, envelope, payload, why);
     }
+    if (records.count() == 0) {
+      countFiltered(records);
+      return records.filtered() > 0 ? IGNORED : empty();
+    }
     try {
-      ingest.queue().admit(table, sender, pending.bytes() + payload.length);
+      ingest.queue().admit(table, sender, pending.bytes() + records.bytes());
     } catch (Refusal why) {
       if (why.kind() == Refusal.Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, why);
       }
       return dropOrRefuse(table, records.count(), why);
     }
-    pending.enqueue(table, envelope, records);
+    pending.enqueue(table, records);
+    countFiltered(records);
     return new Verdict.Accepted(records.count());
   }
 
@@ -161,6 +163,12 @@ public final class Intake {
     }
     pending.add(new Change.Drop(table, records));
     return new Verdict.Accepted(records);
+  }
+
+  private void countFiltered(Decoded records) {
+    if (records.filtered() > 0) {
+      ingest.tally().add(Tally.Outcome.FILTERED, records.filtered());
+    }
   }
 
   private Verdict empty() {

@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.Sizes;
 import java.time.Duration;
 
@@ -22,4 +23,8 @@ public record Limits(
     Duration requestTimeout) {
   public static final Limits DEFAULTS =
       new Limits(8 * Sizes.MB, 32 * Sizes.MB, 128, 16 * Sizes.MB, 12_000, Duration.ofSeconds(60));
+
+  PayloadDecoder decoder() {
+    return new PayloadDecoder(recordBytes, requestBytes, nestingDepth);
+  }
 }

@@ -1,5 +1,7 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,24 @@ public record Message(String source, @Nullable String table, List<Header> header
   /** The two spellings of the header by which a message names its table. */
   public static final List<String> TABLE_HEADERS =
       List.of("x-databricks-zerobus-table-name", "scst_targetDestination");
+
+  /** The header that keeps a content type; or null if the type names no format but JSON. */
+  public static @Nullable Header contentTypeHeader(@Nullable String contentType) {
+    return contentType == null || Format.ofContentType(contentType) == Format.JSON
+        ? null
+        : Header.of(Envelope.CONTENT_TYPE_HEADER, contentType);
+  }
+
+  /** The format that the content type names, else JSON. */
+  public Format declaredFormat() {
+    for (Header header : headers) {
+      if (header.name().equals(Envelope.CONTENT_TYPE_HEADER)
+          || header.name().equalsIgnoreCase("content-type")) {
+        return Format.ofContentType(header.text());
+      }
+    }
+    return Format.JSON;
+  }
 
   /** The table that the sender named, as written, or empty. */
   public String namedTable() {

@@ -1,6 +1,6 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.decode.Records;
+import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordGroup;
@@ -43,9 +43,10 @@ final class PendingChanges {
     this.ingest = ingest;
   }
 
-  void enqueue(TableName table, Envelope envelope, Records records) {
+  void enqueue(TableName table, Decoded records) {
     records.forEach(
-        (from, offset, length) -> groupFor(table, envelope, length).sized(from, offset, length));
+        (envelope, from, offset, length) ->
+            groupFor(table, envelope, length).sized(from, offset, length));
   }
 
   void add(Change change) {

@@ -2,7 +2,8 @@ package io.headwater.core.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.decode.Records;
+import io.headwater.core.decode.Decoded;
+import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
@@ -11,6 +12,7 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.queue.Change;
+import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Target;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,8 +21,6 @@ import java.util.UUID;
 
 /** Brings back records that already have an id and an envelope: dead letters, and imports. */
 public final class Reentry {
-  private static final Routing PLAIN_JSON = new Routing("", "", Format.JSON, List.of());
-
   private final Ingest ingest;
 
   public Reentry(Ingest ingest) {
@@ -36,46 +36,55 @@ public final class Reentry {
    */
   public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
     Envelope old = letter.envelope();
-    Routing before = old.routing();
-    Target target = ingest.router().route(old.source(), before.namedTable());
-    if (!(target instanceof Target.Table routed)) {
+    String named = old.routing().namedTable();
+    Message message = new Message(old.source(), named, old.headers(), letter.payload());
+    Routed routed = Routed.of(ingest.router(), old.sender(), message, old.receipt());
+    if (!(routed.target() instanceof Target.Table target)) {
       throw new Refusal(
           Refusal.Kind.NO_TABLE,
-          target instanceof Target.None none ? none.reason() : "a route ignores its source");
+          routed.target() instanceof Target.None none
+              ? none.reason()
+              : "a route ignores its source");
     }
-    // Only a record that an operator moved has both; it keeps its route's shape.
-    boolean moved = !before.namedTable().isEmpty() && letter.sequence() > 0;
-    Routing routing = moved ? before : routed.routing();
-    Envelope envelope =
-        new Envelope(old.sender(), old.source(), old.headers(), routing, old.receipt());
-    Records records = ingest.decoder().decode(letter.payload(), routing);
+    Decoded records = decode(letter, routed.envelope(), target.reading());
     if (records.count() == 0) {
-      throw new Refusal(Refusal.Kind.UNDECODABLE, "it holds no record");
+      throw new Refusal(
+          Refusal.Kind.UNDECODABLE,
+          records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
     }
     UUID derived = UUID.nameUUIDFromBytes(letter.id().toString().getBytes(UTF_8));
     List<Change.Enqueue> changes = new ArrayList<>();
     records.forEach(
-        (from, offset, length) -> {
+        (envelope, from, offset, length) -> {
           RecordId id = changes.isEmpty() ? letter.id() : new RecordId(derived, changes.size());
           byte[] payload = Arrays.copyOfRange(from, offset, offset + length);
-          changes.add(new Change.Enqueue(routed.table(), RecordGroup.of(id, envelope, payload)));
+          changes.add(new Change.Enqueue(target.table(), RecordGroup.of(id, envelope, payload)));
         });
     return changes;
   }
 
   /** Checks that a payload from outside is one record, as the queue would hold it. */
   public void requireRecord(Routing routing, byte[] payload) throws Refusal {
-    Records records =
-        ingest.decoder().decode(payload, routing.format() == Format.RAW ? routing : PLAIN_JSON);
-    List<Boolean> unchanged = new ArrayList<>();
-    if (records.count() == 1) {
-      records.forEach(
-          (from, offset, length) ->
-              unchanged.add(
-                  Arrays.equals(from, offset, offset + length, payload, 0, payload.length)));
+    ingest.decoder().requireRecord(routing.format(), payload);
+  }
+
+  private Decoded decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {
+    PayloadDecoder decoder = ingest.decoder();
+    Routing before = letter.envelope().routing();
+    boolean wasQueued = letter.sequence() > 0;
+    if (wasQueued && !before.namedTable().isEmpty()) {
+      // Its table was named by its sender, or by an operator's move, which keeps its route's shape.
+      return decoder.reread(letter.payload(), letter.envelope(), rules);
     }
-    if (!unchanged.contains(true)) {
-      throw new Refusal(Refusal.Kind.UNDECODABLE, "the payload is not exactly one JSON object");
+    if (!wasQueued || before.format() == Format.RAW) {
+      return decoder.decode(letter.payload(), today, rules, ingest.births().forEarlierMessages());
     }
+    // It is JSON by now, whatever it was sent as. Its old format still says which field is a time.
+    Routing routing = today.routing();
+    Format format = routing.format() == Format.RAW ? Format.RAW : before.format();
+    Routing kept = new Routing("", routing.route(), format, routing.destinations());
+    Envelope envelope =
+        new Envelope(today.sender(), today.source(), today.headers(), kept, today.receipt());
+    return decoder.reread(letter.payload(), envelope, rules);
   }
 }

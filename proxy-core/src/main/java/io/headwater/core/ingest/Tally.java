@@ -13,6 +13,8 @@ public final class Tally {
     /** Refused, but sent with QoS 0 or {@code acks=0} or as a will: its sender cannot know. */
     REFUSED_UNNOTICED,
     IGNORED,
+    /** A record that its route's filter took out. */
+    FILTERED,
     EMPTY,
     /** A repeat of a message that is already stored. */
     DUPLICATE

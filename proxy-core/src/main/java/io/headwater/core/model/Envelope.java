@@ -12,6 +12,13 @@ public record Envelope(
     Sender sender, String source, List<Header> headers, Routing routing, Receipt receipt) {
   public static final String KEY_HEADER = ":key";
 
+  /** An HTTP or MQTT content type is among the headers if it names a format. */
+  public static final String CONTENT_TYPE_HEADER = ":content-type";
+
+  public Envelope withDevice(String device) {
+    return new Envelope(new Sender(sender.protocol(), device), source, headers, routing, receipt);
+  }
+
   /** The size of the parts that a sender chooses, roughly. */
   public long bytes() {
     long bytes = sender.device().length() + (long) source.length();

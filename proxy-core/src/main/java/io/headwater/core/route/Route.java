@@ -9,4 +9,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table null if the route ignores what it matches
  */
-public record Route(SourcePattern match, @Nullable TableName table, Format format) {}
+public record Route(
+    SourcePattern match, @Nullable TableTemplate table, ReadRules reading, ShapeRules shaping) {
+
+  /** A route that only picks a table and a format. */
+  public Route(SourcePattern match, @Nullable TableName table, Format format) {
+    this(
+        match,
+        table == null ? null : new TableTemplate(table.name()),
+        ReadRules.of(format),
+        ShapeRules.NONE);
+  }
+
+  public Format format() {
+    return reading.format();
+  }
+
+  /** The table, or null if the route has none or its name depends on the source. */
+  public @Nullable TableName fixedTable() {
+    return table == null ? null : table.fixed();
+  }
+}

@@ -5,21 +5,26 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Picks a message's table. Immutable. */
+/** Picks a message's table and format. Immutable. */
 public final class Router {
-  private static final Routing BY_SOURCE = new Routing("", "", Format.JSON, List.of());
   private static final Routing UNROUTED = new Routing("", "", Format.RAW, List.of());
 
   private final List<Entry> entries;
   private final @Nullable TableName unroutedTable;
 
-  private record Entry(SourcePattern match, Target target) {}
+  private record Entry(Route route, @Nullable TableName fixedTable) {}
 
   public Router(List<Route> routes, @Nullable TableName unroutedTable) {
-    this.entries = routes.stream().map(route -> new Entry(route.match(), targetOf(route))).toList();
+    this.entries = routes.stream().map(route -> new Entry(route, route.fixedTable())).toList();
     this.unroutedTable = unroutedTable;
+  }
+
+  /** Routes a message that has no content type. */
+  public Target route(String source, String namedTable) {
+    return route(source, namedTable, Format.JSON);
   }
 
   /**
@@ -27,19 +32,22 @@ public final class Router {
    * is a table's name, and the unrouted table.
    *
    * @param namedTable empty if the sender named none
+   * @param declared the format that the content type names, else JSON
    */
-  public Target route(String source, String namedTable) {
+  public Target route(String source, String namedTable, Format declared) {
     if (!namedTable.isEmpty()) {
-      return named(namedTable);
+      return named(namedTable, declared);
     }
     for (Entry entry : entries) {
-      if (entry.match().matches(source)) {
-        return entry.target();
+      Map<String, String> captured = entry.route().match().match(source);
+      if (captured != null) {
+        return routed(entry, captured, declared);
       }
     }
+    Routing bySource = new Routing("", "", declared, List.of());
     TableName table = TableName.parse(source);
     if (table != null) {
-      return new Target.Table(table, BY_SOURCE);
+      return new Target.Table(table, bySource);
     }
     if (unroutedTable != null) {
       return new Target.Table(unroutedTable, UNROUTED);
@@ -49,11 +57,26 @@ public final class Router {
             + Text.quote(source)
             + ": send to a name of the form catalog.schema.table,"
             + " or add a route or unrouted_table to the config",
-        BY_SOURCE);
+        bySource);
   }
 
-  private static Target named(String name) {
-    Routing routing = new Routing(name, "", Format.JSON, List.of());
+  /** Whether the first route that matches the source takes an HTTP GET. */
+  public boolean takesHttpGet(String source) {
+    return entries.stream()
+        .map(Entry::route)
+        .filter(route -> route.match().matches(source))
+        .findFirst()
+        .map(route -> route.reading().httpGet())
+        .orElse(false);
+  }
+
+  /** Whether any route names the format. */
+  public boolean uses(Format format) {
+    return entries.stream().anyMatch(entry -> entry.route().format() == format);
+  }
+
+  private static Target named(String name, Format format) {
+    Routing routing = new Routing(name, "", format, List.of());
     TableName table = TableName.parse(name);
     return table != null
         ? new Target.Table(table, routing)
@@ -62,9 +85,30 @@ public final class Router {
             routing);
   }
 
-  private static Target targetOf(Route route) {
-    Routing routing = new Routing("", route.match().toString(), route.format(), List.of());
-    TableName table = route.table();
-    return table == null ? new Target.Ignore(routing) : new Target.Table(table, routing);
+  private static Target routed(Entry entry, Map<String, String> captured, Format declared) {
+    Route route = entry.route();
+    Format format = route.format() == Format.JSON ? declared : route.format();
+    Routing routing = new Routing("", route.match().toString(), format, List.of());
+    TableTemplate template = route.table();
+    if (template == null) {
+      return new Target.Ignore(routing);
+    }
+    TableName table = entry.fixedTable();
+    if (table == null) {
+      String name = template.fill(captured);
+      table = TableName.parse(name);
+      if (table == null) {
+        return new Target.None(
+            "the route "
+                + Text.quote(routing.route())
+                + " gives this source the table name "
+                + Text.quote(name)
+                + ", which is not of the form "
+                + TableName.FORM,
+            routing);
+      }
+    }
+    String device = captured.getOrDefault(route.reading().deviceCapture(), "");
+    return new Target.Table(table, routing, route.reading(), device);
   }
 }

@@ -1,55 +1,123 @@
 package io.headwater.core.route;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** A pattern over a source's levels: {@code +} is any one level, and a last {@code #} the rest. */
+/**
+ * A pattern over a source's levels: {@code +} is any one level, and a last {@code #} the rest.
+ * {@code {name}} captures one level, and a last {@code {name...}} one or more.
+ */
 public final class SourcePattern {
+  private static final Pattern CAPTURE = Pattern.compile("\\{([A-Za-z_]\\w*)(\\.\\.\\.)?}");
+
   private final String text;
-  private final List<String> levels;
+  private final List<Level> levels = new ArrayList<>();
+  private final List<String> captures = new ArrayList<>();
+
+  private enum Kind {
+    LITERAL,
+    ANY,
+    ANY_REST,
+    CAPTURE,
+    CAPTURE_REST
+  }
+
+  private record Level(Kind kind, String text) {}
 
   /** Throws IllegalArgumentException, with a message for the operator, if it is no pattern. */
   public SourcePattern(String text) {
     this.text = text;
-    this.levels = List.of(text.split("/", -1));
-    if (text.isEmpty()) {
-      throw new IllegalArgumentException("a pattern cannot be empty; # matches every source");
-    }
-    for (int i = 0; i < levels.size(); i++) {
-      String level = levels.get(i);
-      if (level.contains("#") && (level.length() > 1 || i < levels.size() - 1)) {
-        throw new IllegalArgumentException("# must be the whole last level, as in sensors/#");
-      }
-      if (level.contains("+") && level.length() > 1) {
-        throw new IllegalArgumentException("+ must be a whole level, as in sensors/+/state");
-      }
-      if (level.contains("{") || level.contains("*")) {
-        throw new IllegalArgumentException("write + for any one level and # for all the rest");
-      }
+    require(!text.isEmpty(), "a pattern cannot be empty; # matches every source");
+    String[] written = text.split("/", -1);
+    for (int i = 0; i < written.length; i++) {
+      levels.add(level(written[i], i == written.length - 1));
     }
   }
 
-  public boolean matches(String source) {
+  /** The names of the captures, in order. */
+  public List<String> captures() {
+    return Collections.unmodifiableList(captures);
+  }
+
+  /** The captured values by name, in order; or null if the source does not match. */
+  public @Nullable Map<String, String> match(String source) {
+    Map<String, String> captured = captures.isEmpty() ? Map.of() : new LinkedHashMap<>();
     int start = 0;
-    for (String level : levels) {
-      if (level.equals("#")) {
-        return true;
+    for (Level level : levels) {
+      if (level.kind() == Kind.ANY_REST) {
+        return captured;
       }
       if (start > source.length()) {
-        return false;
+        return null;
       }
-      int slash = source.indexOf('/', start);
+      int slash = level.kind() == Kind.CAPTURE_REST ? -1 : source.indexOf('/', start);
       int end = slash < 0 ? source.length() : slash;
-      if (!level.equals("+")
-          && !(end - start == level.length() && source.startsWith(level, start))) {
-        return false;
+      if (level.kind() == Kind.LITERAL) {
+        if (end - start != level.text().length() || !source.startsWith(level.text(), start)) {
+          return null;
+        }
+      } else if (level.kind() != Kind.ANY) {
+        captured.put(level.text(), source.substring(start, end));
       }
       start = end + 1;
     }
-    return start > source.length();
+    return start > source.length() ? captured : null;
+  }
+
+  public boolean matches(String source) {
+    return match(source) != null;
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SourcePattern that && text.equals(that.text);
+  }
+
+  @Override
+  public int hashCode() {
+    return text.hashCode();
   }
 
   @Override
   public String toString() {
     return text;
+  }
+
+  private Level level(String level, boolean isLast) {
+    Matcher capture = CAPTURE.matcher(level);
+    if (capture.matches()) {
+      String name = capture.group(1);
+      boolean takesRest = capture.group(2) != null;
+      require(isLast || !takesRest, "only the last level can be {" + name + "...}");
+      require(!captures.contains(name), "the capture {" + name + "} comes twice");
+      captures.add(name);
+      return new Level(takesRest ? Kind.CAPTURE_REST : Kind.CAPTURE, name);
+    }
+    require(
+        !level.contains("{") && !level.contains("}"),
+        "a capture is a whole level, named with letters, digits and _, as in tele/{device}/SENSOR;"
+            + " a last {name...} takes all the rest");
+    if (level.contains("#")) {
+      require(level.length() == 1 && isLast, "# must be the whole last level, as in sensors/#");
+      return new Level(Kind.ANY_REST, level);
+    }
+    if (level.contains("+")) {
+      require(level.length() == 1, "+ must be a whole level, as in sensors/+/state");
+      return new Level(Kind.ANY, level);
+    }
+    require(!level.contains("*"), "write + for any one level and # for all the rest");
+    return new Level(Kind.LITERAL, level);
+  }
+
+  private static void require(boolean condition, String right) {
+    if (!condition) {
+      throw new IllegalArgumentException(right);
+    }
   }
 }

@@ -7,8 +7,18 @@ import io.headwater.core.model.TableName;
 public sealed interface Target {
   Routing routing();
 
-  /** Into a table. */
-  record Table(TableName table, Routing routing) implements Target {}
+  /**
+   * Into a table.
+   *
+   * @param device the device's id, if the route takes it from the source; or empty
+   */
+  record Table(TableName table, Routing routing, ReadRules reading, String device)
+      implements Target {
+    /** With no route. */
+    public Table(TableName table, Routing routing) {
+      this(table, routing, ReadRules.of(routing.format()), "");
+    }
+  }
 
   /** Nowhere, by a route's choice. */
   record Ignore(Routing routing) implements Target {}

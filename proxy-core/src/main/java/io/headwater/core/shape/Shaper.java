@@ -2,39 +2,149 @@ package io.headwater.core.shape;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.decode.Utf8;
 import io.headwater.core.destination.Row;
+import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Turns a queued record into its row, as its route says. Thread-safe. */
+/**
+ * Turns a queued record into its row, as its route says today. A record whose route has been
+ * removed keeps the shape that the route last had. Thread-safe.
+ */
 public final class Shaper {
+  /** The side state that holds each route's last definition, by {@link Routing#route}. */
+  public static final String NAMESPACE = "routes";
+
+  private static final Logger LOG = LoggerFactory.getLogger(Shaper.class);
   private static final JsonFactory JSON = new JsonFactory();
+  private static final int MAX_ADOPTED_BYTES = 16 * Sizes.KB;
   private static final String RECEIVED_AT = "received_at";
   private static final Set<String> RAW_TIMESTAMPS = Set.of(RECEIVED_AT);
+  private static final Set<String> MEASUREMENT_TIMESTAMPS = Set.of(PayloadDecoder.TIME);
 
-  private Shaper() {}
+  private final List<Route> routes;
+  private final Map<String, RouteShape> current = new HashMap<>();
+  private final @Nullable RouteMemory memory;
+  private volatile Known known;
 
-  /** A shaper for today's routes. Blocks. */
+  private record Known(Map<String, RouteShape> shapes, String fingerprint) {}
+
+  private Shaper(List<Route> routes, @Nullable RecordQueue queue) {
+    this.routes = List.copyOf(routes);
+    for (Route route : routes) {
+      if (route.table() != null) {
+        current.putIfAbsent(route.match().toString(), RouteShape.of(route));
+      }
+    }
+    this.memory = queue == null ? null : new RouteMemory(queue, current.keySet());
+    this.known = know(this.routes, current, Map.of());
+  }
+
+  /** A shaper for today's routes and those that the queue remembers. Blocks. */
   public static Shaper open(List<Route> routes, RecordQueue queue) throws IOException {
-    return new Shaper();
+    Shaper shaper = new Shaper(routes, queue);
+    RouteMemory memory = Objects.requireNonNull(shaper.memory);
+    Map<String, byte[]> definitions = new HashMap<>();
+    shaper.current.forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
+    try {
+      memory.save(definitions);
+    } catch (IOException e) {
+      // A gateway with a full disk must still start, or its backlog could never leave.
+      LOG.warn("Keep the routes in the config until the next start: {}", e.getMessage());
+    }
+    shaper.known = know(shaper.routes, shaper.current, memory.read());
+    return shaper;
+  }
+
+  /** A shaper that knows only these routes and stores nothing. */
+  public static Shaper of(List<Route> routes) {
+    return new Shaper(routes, null);
+  }
+
+  /**
+   * Stores and uses those of another gateway's {@link #NAMESPACE} entries that this one lacks.
+   * Entries that cannot be read are left out, so their records are unfit. Blocks.
+   */
+  public synchronized void adopt(Map<String, byte[]> definitions) throws IOException {
+    if (memory == null) {
+      throw new IllegalStateException("this shaper has no queue");
+    }
+    Map<String, byte[]> lacking = new HashMap<>();
+    definitions.forEach(
+        (route, definition) -> {
+          if (lacking.size() < RouteMemory.MAX_RETIRED
+              && !known.shapes().containsKey(route)
+              && route.length() + definition.length <= MAX_ADOPTED_BYTES
+              && RouteCodec.decode(route, definition) != null) {
+            lacking.put(route, definition);
+          }
+        });
+    if (!lacking.isEmpty()) {
+      memory.save(lacking);
+      known = know(routes, current, memory.read());
+    }
+  }
+
+  /** Changes whenever the routes do, adopted ones included, and is the same after a restart. */
+  public String fingerprint() {
+    return known.fingerprint();
   }
 
   public Shaped shape(QueuedRecord record) throws UnfitException {
-    Routing routing = record.envelope().routing();
-    FitRules rules = routing.route().isEmpty() ? FitRules.NO_ROUTE : FitRules.PLAIN_ROUTE;
-    return routing.format() == Format.RAW
-        ? new Shaped(new Row(raw(record.envelope(), record.payload()), RAW_TIMESTAMPS), rules)
-        : new Shaped(new Row(record.payload(), Set.of()), rules);
+    Envelope envelope = record.envelope();
+    Row row =
+        switch (envelope.routing().format()) {
+          case RAW -> new Row(raw(envelope, record.payload()), RAW_TIMESTAMPS);
+          case SENML, SPARKPLUG -> new Row(record.payload(), MEASUREMENT_TIMESTAMPS);
+          case JSON, CSV, CBOR -> new Row(record.payload(), Set.of());
+        };
+    String route = envelope.routing().route();
+    if (route.isEmpty()) {
+      return new Shaped(row, FitRules.NO_ROUTE);
+    }
+    RouteShape shape = known.shapes().get(route);
+    if (shape == null) {
+      throw new UnfitException(
+          "the record came by the route "
+              + Text.quote(route)
+              + ", which this gateway does not know: add a route for its source to the config");
+    }
+    return shape.apply(row, envelope);
+  }
+
+  private static Known know(
+      List<Route> routes, Map<String, RouteShape> current, Map<String, byte[]> stored) {
+    Map<String, RouteShape> shapes = new HashMap<>(current);
+    stored.forEach(
+        (route, definition) ->
+            shapes.computeIfAbsent(route, lacking -> RouteCodec.decode(route, definition)));
+    ByteWriter all = new ByteWriter(256).varint(routes.size());
+    for (Route route : routes) {
+      all.text(route.match().toString()).text(String.valueOf(route.table()));
+      all.text(route.reading().toString());
+    }
+    new TreeMap<>(shapes)
+        .forEach((route, shape) -> all.text(route).sized(RouteCodec.encode(shape)));
+    return new Known(shapes, UUID.nameUUIDFromBytes(all.toArray()).toString());
   }
 
   private static byte[] raw(Envelope envelope, byte[] payload) {

@@ -1,0 +1,26 @@
+package io.headwater.core.decode;
+
+import io.headwater.core.model.Receipt;
+import org.jspecify.annotations.Nullable;
+
+/** What Sparkplug decoding knows of earlier messages. This base knows none and learns nothing. */
+public class Births {
+  public static final Births NONE = new Births();
+
+  /** Stands for the number of a node's session where its message has no {@code bdSeq}. */
+  static final long NO_SESSION = -1;
+
+  Births() {}
+
+  /** The birth that holds for a message received at this time. */
+  @Nullable Birth find(SparkplugTopic topic, Receipt receipt) {
+    return null;
+  }
+
+  void onBirth(SparkplugTopic topic, Receipt receipt, long session, Birth birth) {}
+
+  void onDeath(SparkplugTopic topic, long session) {}
+
+  /** A message could not be read without its birth. */
+  void onMissing(SparkplugTopic topic, Receipt receipt) {}
+}

@@ -1,0 +1,134 @@
+package io.headwater.core.decode;
+
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.route.ReadRules;
+import java.math.BigDecimal;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one message that pass its route's filter, each with its envelope. */
+public final class Decoded {
+  /** A longer field is not taken for a device's id. */
+  private static final int MAX_DEVICE_BYTES = 256;
+
+  /** What a further envelope costs in memory beside its bytes. */
+  private static final int ENVELOPE_OVERHEAD_BYTES = 256;
+
+  private final Records records;
+  private final Envelope envelope;
+  private final BitSet filtered = new BitSet(0);
+
+  /** The envelope of the record at each index where the device changes. */
+  private final Map<Integer, Envelope> changes = new HashMap<>();
+
+  private Envelope latest;
+  private int seen;
+  private long bytes;
+
+  /** Takes one record. */
+  @FunctionalInterface
+  public interface Visitor {
+    void visit(Envelope envelope, byte[] from, int offset, int length);
+  }
+
+  private Decoded(Records records, Envelope envelope) {
+    this.records = records;
+    this.envelope = envelope;
+    this.latest = envelope;
+  }
+
+  static Decoded select(Records records, Envelope envelope, ReadRules rules, Room room)
+      throws Refusal {
+    Decoded decoded = new Decoded(records, envelope);
+    records.forEach(
+        (from, offset, length) -> decoded.look(new JsonSlice(from, offset, length), rules, room));
+    return decoded;
+  }
+
+  public int count() {
+    return records.count() - filtered();
+  }
+
+  /** The number of records that the filter took out. */
+  public int filtered() {
+    return filtered.cardinality();
+  }
+
+  /** What the records add to the queue, roughly. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public void forEach(Visitor visitor) {
+    records.forEach(
+        new Records.Visitor<RuntimeException>() {
+          private Envelope current = envelope;
+          private int index;
+
+          @Override
+          public void visit(byte[] from, int offset, int length) {
+            if (!filtered.get(index)) {
+              current = changes.isEmpty() ? current : changes.getOrDefault(index, current);
+              visitor.visit(current, from, offset, length);
+            }
+            index++;
+          }
+        });
+  }
+
+  private void look(JsonSlice record, ReadRules rules, Room room) throws Refusal {
+    int index = seen++;
+    boolean hasFields = envelope.routing().format() != Format.RAW;
+    if (hasFields && !passes(record, rules.filter())) {
+      filtered.set(index);
+      return;
+    }
+    bytes += record.length();
+    if (hasFields && !rules.devicePath().isEmpty()) {
+      String device = device(record.find(rules.devicePath()));
+      if (!device.equals(latest.sender().device())) {
+        latest = envelope.withDevice(device);
+        changes.put(index, latest);
+        bytes += changes.size() > 1 ? latest.bytes() + ENVELOPE_OVERHEAD_BYTES : 0;
+        room.requireTotal(bytes);
+      }
+    }
+  }
+
+  private String device(@Nullable JsonSlice field) {
+    boolean isId =
+        field != null
+            && (field.isString() || field.isNumber())
+            && field.length() <= MAX_DEVICE_BYTES;
+    String id = field != null && isId ? field.text() : "";
+    return id.isEmpty() ? envelope.sender().device() : id;
+  }
+
+  private static boolean passes(JsonSlice record, Map<String, List<String>> filter) {
+    for (Map.Entry<String, List<String>> condition : filter.entrySet()) {
+      JsonSlice field = record.find(condition.getKey());
+      if (field == null || condition.getValue().stream().noneMatch(value -> is(field, value))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static boolean is(JsonSlice field, String wanted) {
+    if (wanted.equals(ReadRules.ANY_VALUE)) {
+      return !field.isNull();
+    }
+    try {
+      return field.isNumber()
+          ? new BigDecimal(field.text()).compareTo(new BigDecimal(wanted)) == 0
+          : field.text().equals(wanted);
+    } catch (NumberFormatException noNumber) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package io.headwater.core.decode;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Records that decoding wrote, within a {@link Room}. They are kept in chunks, so none is huge. */
+final class Expansion implements Records {
+  private static final int CHUNK_BYTES = 64 * Sizes.KB;
+
+  private final Room room;
+  private final List<ByteWriter> chunks = new ArrayList<>();
+  private int count;
+  private long bytes;
+
+  Expansion(Room room) {
+    this.room = room;
+  }
+
+  void add(JsonSlice record) throws Refusal {
+    room.requireRecord(count + 1, record.length());
+    bytes += record.length();
+    room.requireTotal(bytes);
+    if (chunks.isEmpty() || chunks.get(chunks.size() - 1).size() + record.length() > CHUNK_BYTES) {
+      chunks.add(new ByteWriter(record.length() + 5));
+    }
+    chunks.get(chunks.size() - 1).sized(record.toBytes());
+    count++;
+  }
+
+  @Override
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
+    for (ByteWriter chunk : chunks) {
+      ByteReader records = new ByteReader(chunk.view());
+      while (records.hasMore()) {
+        byte[] record = records.sized();
+        visitor.visit(record, 0, record.length);
+      }
+    }
+  }
+}

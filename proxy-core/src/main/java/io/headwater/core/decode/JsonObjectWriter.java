@@ -1,0 +1,40 @@
+package io.headwater.core.decode;
+
+import java.io.ByteArrayOutputStream;
+
+/** Joins values that are JSON already into an object. Its user keeps the keys distinct. */
+public final class JsonObjectWriter {
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream(128);
+
+  public JsonObjectWriter() {
+    out.write('{');
+  }
+
+  /** The record for a value that is no object. */
+  public static JsonSlice wrap(JsonSlice value) {
+    return new JsonObjectWriter().add("value", value).finish();
+  }
+
+  public JsonObjectWriter add(String key, JsonSlice value) {
+    if (!isEmpty()) {
+      out.write(',');
+    }
+    Scalars.string(key).writeTo(out);
+    out.write(':');
+    value.writeTo(out);
+    return this;
+  }
+
+  JsonObjectWriter addText(String key, String text) {
+    return add(key, Scalars.string(text));
+  }
+
+  public boolean isEmpty() {
+    return out.size() == 1;
+  }
+
+  public JsonSlice finish() {
+    out.write('}');
+    return JsonSlice.of(out.toByteArray());
+  }
+}

@@ -1,0 +1,43 @@
+package io.headwater.core.decode;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
+
+/** The two ways in which a payload is refused. */
+final class Refusals {
+  private Refusals() {}
+
+  static Refusal undecodable(String reason) {
+    return new Refusal(Refusal.Kind.UNDECODABLE, reason);
+  }
+
+  /** With a library's own words, which may quote the payload. */
+  static Refusal undecodable(String what, Exception cause) {
+    String detail =
+        cause instanceof JsonProcessingException json
+            ? json.getOriginalMessage()
+            : cause.getMessage();
+    return undecodable(what + ": " + Text.printable(Text.shorten(String.valueOf(detail), 200)));
+  }
+
+  static Refusal tooLarge(String what, long bytes, int maxRecordBytes) {
+    return new Refusal(
+        Refusal.Kind.TOO_LARGE,
+        what
+            + " has "
+            + bytes
+            + " bytes; the limit for a record is "
+            + Sizes.format(maxRecordBytes));
+  }
+
+  static void requireUtf8(byte[] payload) throws Refusal {
+    int invalid = Utf8.firstInvalid(payload);
+    if (invalid >= 0) {
+      throw undecodable(
+          String.format(
+              "the payload is not UTF-8: byte %02X at offset %d", payload[invalid], invalid));
+    }
+  }
+}

@@ -1,0 +1,34 @@
+package io.headwater.core.decode;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+
+/**
+ * What one payload may decode to. A header, a base name or a parent is repeated in every record, so
+ * a small payload could otherwise fill the heap.
+ */
+record Room(int recordBytes, long totalBytes) {
+  private static final int MAX_GROWTH = 64;
+
+  static Room forPayload(int payloadBytes, int recordBytes, int requestBytes) {
+    return new Room(
+        recordBytes,
+        Math.min(Math.max(requestBytes, recordBytes), Sizes.MB + (long) MAX_GROWTH * payloadBytes));
+  }
+
+  void requireRecord(int number, long bytes) throws Refusal {
+    if (bytes > recordBytes) {
+      throw Refusals.tooLarge("record " + number, bytes, recordBytes);
+    }
+  }
+
+  void requireTotal(long bytes) throws Refusal {
+    if (bytes > totalBytes) {
+      throw new Refusal(
+          Refusal.Kind.TOO_LARGE,
+          "the payload decodes to more than "
+              + Sizes.format(totalBytes)
+              + ", the limit for one of its size: send fewer records at once");
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Sender;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.Target;
+
+/** A message's target, and the envelope that its records start from. */
+record Routed(Target target, Envelope envelope) {
+  static Routed of(Router router, Sender sender, Message message, Receipt receipt) {
+    Target target = router.route(message.source(), message.namedTable(), message.declaredFormat());
+    Envelope envelope =
+        new Envelope(sender, message.source(), message.headers(), target.routing(), receipt);
+    if (PayloadDecoder.isControl(envelope)) {
+      return new Routed(new Target.Ignore(target.routing()), envelope);
+    }
+    return target instanceof Target.Table table && !table.device().isEmpty()
+        ? new Routed(target, envelope.withDevice(table.device()))
+        : new Routed(target, envelope);
+  }
+}

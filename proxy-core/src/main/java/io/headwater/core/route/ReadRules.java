@@ -1,0 +1,47 @@
+package io.headwater.core.route;
+
+import io.headwater.core.model.Format;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a route does on the way in. A path is a field's keys from the top of the record, joined by
+ * dots.
+ *
+ * @param splitsTopLevel whether each element of a top-level array is a record
+ * @param splitPath the nested array that gives a record for each element, or empty
+ * @param filter for each path, the values that let a record pass, or {@link #ANY_VALUE}
+ * @param device a {@code {capture}}, a path or {@link #CONNECTION}; empty for the default
+ * @param decimalMark {@code .} or {@code ,} for CSV; empty if the route does not say
+ * @param httpGet whether an HTTP GET's query is taken as a record
+ */
+public record ReadRules(
+    Format format,
+    boolean splitsTopLevel,
+    String splitPath,
+    Map<String, List<String>> filter,
+    String device,
+    String decimalMark,
+    boolean httpGet) {
+  public static final String ANY_VALUE = "*";
+  public static final String CONNECTION = ":connection";
+
+  public static ReadRules of(Format format) {
+    return new ReadRules(format, true, "", Map.of(), "", "", false);
+  }
+
+  /** The capture that holds the device's id, if the route's pattern has it; or empty. */
+  public String deviceCapture() {
+    if (device.isEmpty()) {
+      return "device";
+    }
+    return device.startsWith("{") && device.endsWith("}")
+        ? device.substring(1, device.length() - 1)
+        : "";
+  }
+
+  /** The path of the field that holds the device's id, or empty. */
+  public String devicePath() {
+    return deviceCapture().isEmpty() && !device.equals(CONNECTION) ? device : "";
+  }
+}

@@ -1,0 +1,50 @@
+package io.headwater.core.route;
+
+import io.headwater.core.model.SystemColumn;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * What a route does on the way out. The maps keep the order in which they were written.
+ *
+ * @param pick the path of the object that is the row, or empty
+ * @param keep columns from anywhere in the record, by path
+ * @param drop paths or column names, and captures as {@code {name}}
+ * @param rename new names, by path or column name
+ * @param headers columns from the envelope's headers, by the header's name
+ * @param constants JSON texts, by column
+ */
+public record ShapeRules(
+    String pick,
+    Map<String, String> keep,
+    boolean flatten,
+    List<String> drop,
+    Map<String, String> rename,
+    Map<String, String> headers,
+    Map<String, String> constants,
+    TimeRules time,
+    boolean dropUnknown,
+    Set<SystemColumn> systemColumns) {
+  public static final ShapeRules NONE =
+      new ShapeRules(
+          "",
+          Map.of(),
+          false,
+          List.of(),
+          Map.of(),
+          Map.of(),
+          Map.of(),
+          TimeRules.NONE,
+          false,
+          Set.of());
+
+  /** Whether any step touches the row's fields. */
+  public boolean changesFields() {
+    return flatten
+        || !pick.isEmpty()
+        || !drop.isEmpty()
+        || Stream.of(keep, rename, headers, constants).anyMatch(step -> !step.isEmpty());
+  }
+}

@@ -1,0 +1,67 @@
+package io.headwater.core.shape;
+
+import io.headwater.core.decode.JsonObjectWriter;
+import io.headwater.core.decode.JsonSlice;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The columns of one row as they are gathered. No column silently takes the place of another. */
+final class Columns {
+  private static final int MAX_COLUMNS = 10_000;
+
+  private final JsonObjectWriter row = new JsonObjectWriter();
+  private final Map<String, Column> byName = new HashMap<>();
+  private final Set<String> sourceTimestamps;
+  private final Set<String> timestamps = new HashSet<>();
+
+  private record Column(String kind, String origin, JsonSlice value) {
+    String describe() {
+      return "the " + kind + " " + Text.quote(origin);
+    }
+  }
+
+  /** The record's fields at these paths are known to hold microseconds. */
+  Columns(Set<String> sourceTimestamps) {
+    this.sourceTimestamps = sourceTimestamps;
+  }
+
+  void addField(String name, String path, JsonSlice value) throws UnfitException {
+    add(name, new Column("field", path, value));
+    if (sourceTimestamps.contains(path)) {
+      timestamps.add(name);
+    }
+  }
+
+  /** Adds what the route brings. The payload may repeat it, as long as the two agree. */
+  void addExtra(String name, String kind, String origin, JsonSlice value) throws UnfitException {
+    Column earlier = byName.get(name);
+    if (earlier == null || !earlier.value().text().equals(value.text())) {
+      add(name, new Column(kind, origin, value));
+    }
+  }
+
+  Row finish() {
+    return new Row(row.finish().toBytes(), timestamps);
+  }
+
+  private void add(String name, Column column) throws UnfitException {
+    Column earlier = byName.putIfAbsent(name, column);
+    if (earlier != null) {
+      throw new UnfitException(
+          earlier.describe()
+              + " and "
+              + column.describe()
+              + " both give the column "
+              + Text.quote(name)
+              + ": rename or drop one in the route");
+    }
+    if (byName.size() > MAX_COLUMNS) {
+      throw new UnfitException("the row has more than " + MAX_COLUMNS + " columns");
+    }
+    row.add(name, column.value());
+  }
+}
