@@ -1,47 +1,143 @@
 package io.headwater.storage;
 
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether there is room for more. Thread-safe. */
+/**
+ * Decides whether there is room for more. Thread-safe.
+ *
+ * <p>A device or a table may add to its backlog only while the room left is more than a fraction of
+ * what it holds. So those that hold the most stop first, and the last room is kept for the others.
+ */
 final class Admission {
+  private static final int DEVICE_FRACTION = 16;
+  private static final int TABLE_FRACTION = 64;
+
   private final QueueSettings settings;
   private final Space space;
   private final Ledgers ledgers;
+  private final Shares shares = new Shares();
+  private final Offenders offenders = new Offenders(System::nanoTime);
   private final Set<TableName> tables = ConcurrentHashMap.newKeySet();
+  private final AtomicLong waitingLetterBytes = new AtomicLong();
+  private volatile long letterBytes;
 
   Admission(QueueSettings settings, Space space, Ledgers ledgers) {
     this.settings = settings;
     this.space = space;
     this.ledgers = ledgers;
     ledgers.all().stream().map(Ledger::table).filter(Objects::nonNull).forEach(tables::add);
+    countLetters();
   }
 
-  void admit(TableName table, long bytes) throws Refusal {
+  void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
     requireSlot(table);
-    requireRoom(bytes);
+    long room = requireRoom(bytes);
+    if (room < space.usedBytes() / DEVICE_FRACTION) {
+      requireFairShare(table, envelope.sender(), room);
+    }
+    long over = letterBytes - letterRoom();
+    if (over > 0 && offenders.isBanned(envelope, 100 * over / letterRoom())) {
+      throw noRoomForLetters();
+    }
   }
 
   void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal {
     if (table != null) {
       requireSlot(table);
     }
-    long kept = ledgers.all().stream().mapToLong(Ledger::deadLetterBytes).sum();
-    if (kept + bytes > space.capacityBytes() / 10) {
-      throw new Refusal(Refusal.Kind.FULL, "the dead letters have used their tenth of the queue");
+    if (letterBytes + waitingLetterBytes.get() + bytes > letterRoom()) {
+      throw noRoomForLetters();
     }
     requireRoom(bytes);
   }
 
-  private void requireRoom(long bytes) throws Refusal {
-    if (space.roomAfter(bytes) < 0) {
+  /**
+   * Charges a write that now waits for the writer. Run the result when it is done, or has failed.
+   */
+  Runnable charge(List<Change> changes) {
+    long bytes = 0;
+    long kept = 0;
+    boolean changesLetters = false;
+    for (Change change : changes) {
+      long added = change.bytes();
+      bytes += added;
+      if (change instanceof Change.Enqueue enqueue) {
+        shares.add(enqueue.table(), enqueue.group().envelope().sender(), added);
+      } else if (change instanceof Change.Keep) {
+        kept += added;
+        changesLetters = true;
+      } else if (change instanceof Change.Deliver deliver && !deliver.rejected().isEmpty()) {
+        changesLetters = true;
+        if (letterBytes + added > letterRoom()) {
+          deliver.rejected().forEach(letter -> offenders.add(letter.envelope()));
+        }
+      } else if (change instanceof Change.Release || change instanceof Change.Purge) {
+        changesLetters = true;
+      }
+    }
+    return hold(bytes, kept, changesLetters);
+  }
+
+  /** Catches up with what has drained. */
+  void refresh() {
+    shares.drain(ledgers);
+    countLetters();
+  }
+
+  long deadLetterBytes() {
+    return letterBytes;
+  }
+
+  private Runnable hold(long bytes, long kept, boolean changesLetters) {
+    space.addWaiting(bytes);
+    waitingLetterBytes.addAndGet(kept);
+    return () -> {
+      if (changesLetters) {
+        countLetters();
+      }
+      waitingLetterBytes.addAndGet(-kept);
+      space.addWaiting(-bytes);
+    };
+  }
+
+  private void countLetters() {
+    letterBytes = ledgers.all().stream().mapToLong(Ledger::deadLetterBytes).sum();
+  }
+
+  private long letterRoom() {
+    return space.capacityBytes() / 10;
+  }
+
+  private long requireRoom(long bytes) throws Refusal {
+    long room = space.roomAfter(bytes);
+    if (room < 0) {
       throw new Refusal(
           Refusal.Kind.FULL,
           space.isDiskTheLimit() ? "the gateway's disk is full" : "the queue is full");
+    }
+    return room;
+  }
+
+  private void requireFairShare(TableName table, Sender sender, long room) throws Refusal {
+    long allHeld = ledgers.all().stream().mapToLong(Ledger::heldBytes).sum();
+    double compression = Math.min(1, space.usedBytes() / (allHeld + 1.0));
+    if (room < compression * shares.heldBytes(table, sender) / DEVICE_FRACTION) {
+      throw new Refusal(
+          Refusal.Kind.FULL, "the queue is full for this device, which holds much of it");
+    }
+    if (room < compression * ledgers.get(table).heldBytes() / TABLE_FRACTION) {
+      throw new Refusal(
+          Refusal.Kind.FULL, "the queue is full for " + table + ", which holds much of it");
     }
   }
 
@@ -61,5 +157,11 @@ final class Admission {
       }
       tables.add(table);
     }
+  }
+
+  private static Refusal noRoomForLetters() {
+    return new Refusal(
+        Refusal.Kind.FULL,
+        "this source makes dead letters, and they have used their tenth of the queue");
   }
 }

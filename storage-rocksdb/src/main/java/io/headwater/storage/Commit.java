@@ -4,6 +4,7 @@ import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import java.util.Collection;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
@@ -54,6 +56,13 @@ final class Commit implements AutoCloseable {
       } else if (change instanceof Change.Discard discard) {
         Account account = accountFor(discard.destination(), discard.table(), discard.range());
         account.addDiscarded(discard.reason(), account.settle(discard.range()));
+      } else if (change instanceof Change.Release release) {
+        removeDeadLetter(release.filed()).addAccepted(-1);
+      } else if (change instanceof Change.Purge purge) {
+        removeDeadLetter(purge.filed()).addDiscarded(DiscardReason.PURGED, 1);
+      } else if (change instanceof Change.Withdraw withdraw) {
+        Account account = accountFor(withdraw.destination(), withdraw.table(), withdraw.range());
+        account.addAccepted(-account.settle(withdraw.range()));
       } else {
         throw new IllegalArgumentException("unknown change " + change.getClass());
       }
@@ -145,6 +154,18 @@ final class Commit implements AutoCloseable {
     byte[] value = new StoredDeadLetter(number, slot, letter).encode();
     batch.put(database.deadLetters(), Keys.number(number), value);
     draft(letter.table()).account(slot).addDeadLetters(1, value.length);
+  }
+
+  private Account removeDeadLetter(FiledLetter filed) throws RocksDBException {
+    byte[] key = Keys.number(filed.number());
+    int storedBytes = database.rocks().get(database.deadLetters(), key, new byte[0]);
+    if (storedBytes == RocksDB.NOT_FOUND) {
+      throw new IllegalArgumentException("there is no dead letter " + filed.number());
+    }
+    batch.delete(database.deadLetters(), key);
+    Account account = draft(filed.letter().table()).account(slots.slotOf(filed.destination()));
+    account.addDeadLetters(-1, -storedBytes);
+    return account;
   }
 
   private Account accountFor(String destination, TableName table, SequenceRange range) {

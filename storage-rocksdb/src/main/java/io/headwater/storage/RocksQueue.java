@@ -1,22 +1,21 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -28,6 +27,7 @@ import org.rocksdb.RocksDB;
 /** The durable queue, on RocksDB. */
 public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final StoreDirectory directory;
+  private final List<DestinationRef> destinations;
   private final Space space;
   private final Store store;
   private final Admission admission;
@@ -41,11 +41,13 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       Disk disk)
       throws IOException {
     this.directory = directory;
+    this.destinations = destinations;
     this.space = new Space(directory.root(), settings.maxBytes());
     this.store = new Store(directory, settings, destinations, disk, space);
     this.admission = new Admission(settings, space, store.ledgers());
     this.writer = new Writer(store);
-    this.trimmer = new Trimmer(store, space, writer::fail);
+    this.trimmer =
+        new Trimmer(store, space, writer, admission, new Ballast(directory.root(), space));
   }
 
   /**
@@ -103,9 +105,9 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public void admit(TableName table, Sender sender, long bytes) throws Refusal {
+  public void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
     requireWritable();
-    admission.admit(table, bytes);
+    admission.admit(table, envelope, bytes);
   }
 
   @Override
@@ -116,14 +118,13 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public CompletableFuture<Long> write(List<Change> changes) {
-    long bytes = changes.stream().mapToLong(Change::bytes).sum();
-    space.addWaiting(bytes);
+    Runnable discharge = admission.charge(changes);
     // Callers wait on this stage, so that the writer completes theirs in order.
     return writer
         .submit(changes)
         .whenComplete(
             (first, failure) -> {
-              space.addWaiting(-bytes);
+              discharge.run();
               if (space.isStale()) {
                 trimmer.wake();
               }
@@ -133,7 +134,9 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   @Override
   public List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
       throws IOException {
-    Page page = new Page(maxRecords, maxBytes);
+    Page<QueuedRecord> page = new Page<>(maxRecords, maxBytes);
+    Predicate<QueuedRecord> take =
+        record -> page.take(record, record.payload().length + record.envelope().bytes());
     store
         .holder()
         .run(
@@ -143,10 +146,10 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
                 database.scan(
                     family,
                     Keys.number(fromSequence),
-                    value -> new RunReader(value).readFrom(fromSequence, page::take));
+                    value -> new RunReader(value).readFrom(fromSequence, take));
               }
             });
-    return page.records;
+    return page.items();
   }
 
   @Override
@@ -166,22 +169,28 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return state;
   }
 
-  /**
-   * Hands a destination's dead letters, oldest first, to a taker until it returns false. Blocks.
-   */
-  public void readDeadLetters(String destination, Predicate<DeadLetter> taker) throws IOException {
-    int slot = store.slots().slotOf(destination);
+  @Override
+  public List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
+      throws IOException {
+    Map<Integer, String> names = new HashMap<>();
+    destinations.forEach(ref -> names.put(store.slots().slotOf(ref.name()), ref.name()));
+    Page<FiledLetter> page = new Page<>(maxLetters, maxBytes);
+    Database.Visitor take =
+        value -> {
+          StoredDeadLetter stored = StoredDeadLetter.decode(value);
+          String destination = Objects.requireNonNull(names.get(stored.slot()));
+          return page.take(
+              new FiledLetter(stored.number(), destination, stored.letter()), value.length);
+        };
     store
         .holder()
-        .run(
-            database ->
-                database.scan(
-                    database.deadLetters(),
-                    Keys.number(0),
-                    value -> {
-                      StoredDeadLetter stored = StoredDeadLetter.decode(value);
-                      return stored.slot() != slot || taker.test(stored.letter());
-                    }));
+        .run(database -> database.scan(database.deadLetters(), Keys.number(afterNumber + 1), take));
+    return page.items();
+  }
+
+  @Override
+  public long lastDeadLetter() throws IOException {
+    return store.holder().call(database -> database.lastNumber(database.deadLetters()));
   }
 
   @Override
@@ -219,32 +228,6 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private void requireWritable() throws Refusal {
     if (writer.fault() != null) {
       throw writer.refusal();
-    }
-  }
-
-  /** The records of one read. */
-  private static final class Page {
-    final List<QueuedRecord> records = new ArrayList<>();
-    private final int maxRecords;
-    private long bytesLeft;
-    private @Nullable Envelope counted;
-
-    Page(int maxRecords, long maxBytes) {
-      this.maxRecords = maxRecords;
-      this.bytesLeft = maxBytes;
-    }
-
-    boolean take(QueuedRecord record) {
-      bytesLeft -= record.payload().length;
-      if (!record.envelope().equals(counted)) {
-        counted = record.envelope();
-        bytesLeft -= counted.bytes();
-      }
-      if (bytesLeft < 0 && !records.isEmpty()) {
-        return false;
-      }
-      records.add(record);
-      return records.size() < maxRecords;
     }
   }
 }

@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDBException;
@@ -26,17 +25,22 @@ final class Trimmer {
 
   private final Store store;
   private final Space space;
-  private final Consumer<IOException> onFailure;
+  private final Writer writer;
+  private final Admission admission;
+  private final Ballast ballast;
   private final Thread thread = new Thread(this::run, "queue-trimmer");
   private final Semaphore wake = new Semaphore(0);
   private volatile boolean stopping;
   private long writtenAtLastRound;
   private int quietRounds;
+  private long mostLetterBytesSinceFlush;
 
-  Trimmer(Store store, Space space, Consumer<IOException> onFailure) {
+  Trimmer(Store store, Space space, Writer writer, Admission admission, Ballast ballast) {
     this.store = store;
     this.space = space;
-    this.onFailure = onFailure;
+    this.writer = writer;
+    this.admission = admission;
+    this.ballast = ballast;
   }
 
   void start() {
@@ -70,29 +74,44 @@ final class Trimmer {
   }
 
   private void round() {
+    space.measureDisk();
+    ballast.adjust(store.ledgers().all().size());
+    if (writer.fault() != null) {
+      quietRounds = 0;
+      return;
+    }
     long written = space.writtenBytes();
     quietRounds =
         written == writtenAtLastRound ? Math.min(quietRounds + 1, QUIET_ROUNDS_TO_REST) : 0;
     writtenAtLastRound = written;
     if (quietRounds == QUIET_ROUNDS_TO_REST) {
-      space.measureDisk();
       return;
     }
     try {
+      admission.refresh();
       store.holder().run(this::deleteDeliveredFiles);
       space.measure();
-      boolean shortOfRoom = space.roomAfter(0) < space.capacityBytes() / 8;
-      long worthwhile =
-          quietRounds >= QUIET_ROUNDS_TO_FLUSH
-              ? SMALL_WAL_BYTES
-              : Math.max(SMALL_WAL_BYTES, Tuning.walBytes(space.capacityBytes()) / 4);
-      if ((quietRounds >= QUIET_ROUNDS_TO_FLUSH || shortOfRoom) && space.walBytes() > worthwhile) {
+      if (isFlushWorthwhile()) {
+        mostLetterBytesSinceFlush = admission.deadLetterBytes();
         store.holder().run(this::flush);
         space.measure();
       }
     } catch (IOException e) {
-      onFailure.accept(e);
+      writer.fail(e);
     }
+  }
+
+  /** A flush frees the log, and the space of dead letters that were replayed or purged. */
+  private boolean isFlushWorthwhile() {
+    long letterBytes = admission.deadLetterBytes();
+    mostLetterBytesSinceFlush = Math.max(mostLetterBytesSinceFlush, letterBytes);
+    long gain = space.walBytes() + mostLetterBytesSinceFlush - letterBytes;
+    if (quietRounds >= QUIET_ROUNDS_TO_FLUSH) {
+      return gain > SMALL_WAL_BYTES;
+    }
+    boolean shortOfRoom = space.roomAfter(0) < space.capacityBytes() / 8;
+    return shortOfRoom
+        && gain > Math.max(SMALL_WAL_BYTES, Tuning.walBytes(space.capacityBytes()) / 4);
   }
 
   private void deleteDeliveredFiles(Database database) throws RocksDBException {

@@ -35,6 +35,8 @@ final class Tuning implements AutoCloseable {
             .setCompactionStyle(CompactionStyle.LEVEL)
             // Files in level 0 cannot be deleted by range, so each moves on at once.
             .setLevel0FileNumCompactionTrigger(1)
+            // With one level below, a dead letter meets its deletion in the next compaction.
+            .setNumLevels(2)
             .setWriteBufferSize(walBytes / 4)
             .setMaxWriteBufferNumber(3)
             .setArenaBlockSize(32L * Sizes.KB)

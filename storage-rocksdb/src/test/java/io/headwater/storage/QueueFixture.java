@@ -19,13 +19,13 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.route.Router;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -110,13 +110,13 @@ public final class QueueFixture implements AutoCloseable {
   }
 
   public List<DeadLetter> deadLetters() {
-    List<DeadLetter> letters = new ArrayList<>();
     try {
-      queue.readDeadLetters(DESTINATION, letters::add);
+      return queue.deadLetters(0, Integer.MAX_VALUE, Long.MAX_VALUE).stream()
+          .map(FiledLetter::letter)
+          .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return letters;
   }
 
   /** The totals over all tables. */

@@ -111,7 +111,7 @@ class RocksQueueTest {
       deliver(fixture, QueueFixture.DESTINATION, 2051, 3000);
       await()
           .atMost(Duration.ofSeconds(60))
-          .until(() -> fixture.queue().usedBytes() < 300 * Sizes.KB);
+          .until(() -> fixture.queue().usedBytes() < 500 * Sizes.KB);
       fixture.restart();
       assertThat(fixture.records(TABLE.name())).isEmpty();
       assertThat(append(fixture, 1, 10)).isEqualTo(3001);

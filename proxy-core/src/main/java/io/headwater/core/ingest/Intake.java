@@ -121,7 +121,7 @@ public final class Intake {
       return records.filtered() > 0 ? IGNORED : empty();
     }
     try {
-      ingest.queue().admit(table, sender, pending.bytes() + records.bytes());
+      ingest.queue().admit(table, envelope, pending.bytes() + records.bytes());
     } catch (Refusal why) {
       if (why.kind() == Refusal.Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, why);

@@ -8,6 +8,14 @@ import java.util.UUID;
  * @param origin random for each start of a process, so that clones of one disk cannot collide
  */
 public record RecordId(UUID origin, long counter) {
+  /** Reads what {@link #toString} wrote. Throws IllegalArgumentException if it is not that. */
+  public static RecordId parse(String text) {
+    int colon = text.indexOf(':');
+    return new RecordId(
+        UUID.fromString(text.substring(0, Math.max(0, colon))),
+        Long.parseLong(text.substring(colon + 1)));
+  }
+
   public RecordId plus(long records) {
     return new RecordId(origin, counter + records);
   }

@@ -52,4 +52,17 @@ public sealed interface Change {
   /** Gives up on those records in a range that a destination has not settled, and counts them. */
   record Discard(String destination, TableName table, SequenceRange range, DiscardReason reason)
       implements Change {}
+
+  /**
+   * Removes a dead letter whose records the same write queues again. It no longer counts as
+   * accepted.
+   */
+  record Release(FiledLetter filed) implements Change {}
+
+  /** Removes a dead letter, and counts it as discarded. */
+  record Purge(FiledLetter filed) implements Change {}
+
+  /** Takes a range of records out of a table, because the same write queues them in another. */
+  record Withdraw(String destination, TableName table, SequenceRange range, TableName movedTo)
+      implements Change {}
 }

@@ -1,8 +1,8 @@
 package io.headwater.core.queue;
 
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
 import java.util.List;
@@ -21,7 +21,7 @@ public interface RecordQueue {
    *
    * @throws Refusal if there is none for this table and sender, or the disk is failing
    */
-  void admit(TableName table, Sender sender, long bytes) throws Refusal;
+  void admit(TableName table, Envelope envelope, long bytes) throws Refusal;
 
   /** Like {@link #admit}, for a dead letter. */
   void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal;
@@ -41,6 +41,15 @@ public interface RecordQueue {
    */
   List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
       throws IOException;
+
+  /**
+   * Reads the dead letters after a number, oldest first, within limits as {@link #read} does.
+   * Blocks.
+   */
+  List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) throws IOException;
+
+  /** The newest dead letter's number, or 0. Blocks. */
+  long lastDeadLetter() throws IOException;
 
   /** Reads all side state in a namespace. Blocks. Whoever writes it also bounds it. */
   Map<String, byte[]> state(String namespace) throws IOException;

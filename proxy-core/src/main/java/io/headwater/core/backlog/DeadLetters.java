@@ -1,0 +1,161 @@
+package io.headwater.core.backlog;
+
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What an operator can do with dead letters. Every call blocks; any thread may make one. */
+public final class DeadLetters {
+  private final RecordQueue queue;
+  private final Reentry reentry;
+
+  /**
+   * How a replay went.
+   *
+   * @param left the letters that still cannot be queued, and stay as they were
+   * @param firstReason why the first of those stays, or empty
+   */
+  public record Replayed(long replayed, long left, String firstReason) {}
+
+  /** Decides whether a dead letter, as today's routes read it, should go back in the queue. */
+  @FunctionalInterface
+  public interface Judge {
+    Judge ANY = (filed, records) -> {};
+
+    void requireWorthQueuing(FiledLetter filed, List<Change.Enqueue> records) throws UnfitException;
+  }
+
+  @FunctionalInterface
+  private interface PageAction {
+    void apply(List<FiledLetter> page) throws IOException, Refusal;
+  }
+
+  public DeadLetters(RecordQueue queue, Reentry reentry) {
+    this.queue = queue;
+    this.reentry = reentry;
+  }
+
+  /** Hands over the matching letters, oldest first, up to a number of them. Returns how many. */
+  public long list(Predicate<DeadLetter> filter, long limit, Sink<FiledLetter> sink)
+      throws IOException {
+    long listed = 0;
+    long last = queue.lastDeadLetter();
+    for (List<FiledLetter> page = page(0, last);
+        !page.isEmpty();
+        page = page(lastNumber(page), last)) {
+      for (FiledLetter filed : page) {
+        if (listed == limit) {
+          return listed;
+        }
+        if (filter.test(filed.letter())) {
+          sink.accept(filed);
+          listed++;
+        }
+      }
+    }
+    return listed;
+  }
+
+  /**
+   * Sends the matching letters through today's routes. Each leaves the dead letters and joins the
+   * queue in one write, so a crash neither loses nor doubles it.
+   */
+  public Replayed replay(Predicate<DeadLetter> filter, Judge judge, Sink<Long> progress)
+      throws IOException, Refusal {
+    Replay replay = new Replay(judge);
+    changeEachPage(filter, queue.lastDeadLetter(), replay::apply, progress);
+    return new Replayed(replay.replayed, replay.left, replay.firstReason);
+  }
+
+  /**
+   * Discards the matching letters up to a number, counts them as discarded, and returns how many.
+   */
+  public long purge(Predicate<DeadLetter> filter, long throughNumber, Sink<Long> progress)
+      throws IOException, Refusal {
+    return changeEachPage(
+        filter,
+        throughNumber,
+        page -> Pages.write(queue, page.stream().<Change>map(Change.Purge::new).toList()),
+        progress);
+  }
+
+  private long changeEachPage(
+      Predicate<DeadLetter> filter, long last, PageAction action, Sink<Long> progress)
+      throws IOException, Refusal {
+    long matched = 0;
+    long after = 0;
+    while (true) {
+      // Two callers that read the same letter would both act on it.
+      synchronized (this) {
+        List<FiledLetter> page = page(after, last);
+        if (page.isEmpty()) {
+          return matched;
+        }
+        after = lastNumber(page);
+        List<FiledLetter> matching =
+            page.stream().filter(filed -> filter.test(filed.letter())).toList();
+        action.apply(matching);
+        matched += matching.size();
+      }
+      progress.accept(matched);
+    }
+  }
+
+  /** Stops at {@code last}, or a replayed letter that fails again would be met again for ever. */
+  private List<FiledLetter> page(long after, long last) throws IOException {
+    return queue.deadLetters(after, Pages.MAX_RECORDS, Pages.MAX_BYTES).stream()
+        .filter(filed -> filed.number() <= last)
+        .toList();
+  }
+
+  private static long lastNumber(List<FiledLetter> page) {
+    return page.get(page.size() - 1).number();
+  }
+
+  private final class Replay {
+    private final Judge judge;
+    private long replayed;
+    private long left;
+    private String firstReason = "";
+
+    Replay(Judge judge) {
+      this.judge = judge;
+    }
+
+    void apply(List<FiledLetter> page) throws Refusal {
+      List<Change> changes = new ArrayList<>();
+      for (FiledLetter filed : page) {
+        try {
+          List<Change.Enqueue> records = reentry.reroute(filed.letter());
+          judge.requireWorthQueuing(filed, records);
+          Pages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
+          changes.add(new Change.Release(filed));
+          changes.addAll(records);
+          replayed++;
+        } catch (UnfitException why) {
+          leave(why.reason());
+        } catch (Refusal why) {
+          if (why.kind().isRetriable()) {
+            throw why;
+          }
+          leave(why.reason());
+        }
+      }
+      Pages.write(queue, changes);
+    }
+
+    private void leave(String reason) {
+      if (left++ == 0) {
+        firstReason = reason;
+      }
+    }
+  }
+}

@@ -1,0 +1,196 @@
+package io.headwater.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.backlog.Backlog;
+import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.LetterFilter;
+import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Glob;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.SourcePattern;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The core's operations on dead letters and the backlog, on the real queue. */
+class BacklogTest {
+  private static final TableName TABLE = new TableName("main.iot.readings");
+  private static final TableName TYPO = new TableName("main.iot.raedings");
+
+  @TempDir Path directory;
+  private QueueFixture fixture;
+
+  @BeforeEach
+  void open() throws IOException {
+    fixture = new QueueFixture(directory);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    fixture.close();
+  }
+
+  @Test
+  void aReplayGoesThroughTodaysRoutesAndKeepsTheId() throws Exception {
+    send("tanks/1", "[{\"n\":1},{\"n\":2}]");
+    send("tanks/2", "{\"cut\":");
+    send("other", "{}");
+    RecordId id = fixture.deadLetters().get(0).id();
+
+    DeadLetters.Replayed result = replayAll();
+    assertThat(result.replayed()).isEqualTo(1);
+    assertThat(result.left()).isEqualTo(2);
+    assertThat(result.firstReason()).contains("ends early");
+    assertThat(fixture.payloads(TABLE.name())).containsExactly("{\"n\":1}", "{\"n\":2}");
+    assertThat(fixture.records(TABLE.name()))
+        .extracting(QueuedRecord::id)
+        .startsWith(id)
+        .doesNotHaveDuplicates();
+    assertThat(fixture.counts()).isEqualTo(new Counts(4, 0, 2, 2, 0));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aReplayThatACrashCutsShortNeitherLosesNorDoubles(boolean reachedTheDisk) throws Exception {
+    send("tanks/1", "{\"n\":1}");
+    if (reachedTheDisk) {
+      fixture.gate().failAfterWriting();
+    } else {
+      fixture.gate().fail();
+    }
+    assertThatThrownBy(this::replayAll).isInstanceOf(Refusal.class);
+    fixture.restart();
+
+    assertThat(replayAll().replayed()).isEqualTo(reachedTheDisk ? 0 : 1);
+    assertThat(fixture.payloads(TABLE.name())).containsExactly("{\"n\":1}");
+    assertThat(fixture.counts()).isEqualTo(new Counts(1, 0, 1, 0, 0));
+  }
+
+  @Test
+  void aPurgeTakesOnlyWhatMatchesAndWasThereWhenAsked() throws Exception {
+    send("a/1", "{}");
+    send("b/1", "{}");
+    long asked = fixture.queue().lastDeadLetter();
+    send("a/2", "{}");
+    LetterFilter filter =
+        new LetterFilter(null, null, new Glob("a/*"), null, "NO TABLE", null, null);
+
+    assertThat(new DeadLetters(fixture.queue(), reentry()).purge(filter, asked, done -> {}))
+        .isEqualTo(1);
+    assertThat(fixture.deadLetters())
+        .extracting(letter -> letter.envelope().source())
+        .containsExactly("b/1", "a/2");
+    assertThat(fixture.counts()).isEqualTo(new Counts(3, 0, 0, 2, 1));
+  }
+
+  @Test
+  void aMoveKeepsOrderAndIdsAndLeavesWhatWasDelivered() throws Exception {
+    send(
+        TYPO.name(),
+        IntStream.range(0, 12_000)
+            .mapToObj(n -> "{\"n\":" + n + "}")
+            .collect(Collectors.joining()));
+    fixture
+        .queue()
+        .write(
+            List.of(
+                new Change.Deliver(
+                    QueueFixture.DESTINATION, TYPO, new SequenceRange(1, 10), List.of())))
+        .join();
+    List<RecordId> ids =
+        fixture.records(TYPO.name()).stream().skip(10).map(QueuedRecord::id).toList();
+
+    assertThat(backlog().move(TYPO, TABLE, done -> {})).isEqualTo(11_990);
+    assertThat(fixture.records(TABLE.name())).extracting(QueuedRecord::id).isEqualTo(ids);
+    assertThat(fixture.queue().progress(QueueFixture.DESTINATION, TYPO).counts())
+        .isEqualTo(new Counts(10, 10, 0, 0, 0));
+    assertThat(fixture.counts()).isEqualTo(new Counts(12_000, 10, 11_990, 0, 0));
+
+    QueuedRecord moved = fixture.records(TABLE.name()).get(0);
+    DeadLetter letter =
+        new DeadLetter(
+            moved.id(),
+            moved.envelope(),
+            TABLE,
+            1,
+            moved.payload(),
+            DeadLetter.Cause.REJECTED,
+            "no");
+    assertThat(reentry().reroute(letter).get(0).table()).isEqualTo(TABLE);
+  }
+
+  @Test
+  void aClearStopsAtItsSequenceAndIsCounted() throws Refusal {
+    send(TABLE.name(), "{}{}{}{}");
+    assertThat(backlog().clear(TABLE, 3)).isEqualTo(3);
+    assertThat(backlog().clear(TABLE, 3)).isZero();
+    assertThat(fixture.counts()).isEqualTo(new Counts(4, 0, 1, 0, 3));
+  }
+
+  @Test
+  void anImportOfWhatIsNoRecordStoresNothing() {
+    List<TableRecord> records =
+        Stream.of("{}", "{}{}")
+            .map(
+                json ->
+                    new QueuedRecord(
+                        1,
+                        new RecordId(UUID.randomUUID(), 1),
+                        QueueFixture.envelope("a"),
+                        json.getBytes(UTF_8)))
+            .map(record -> new TableRecord(TABLE, record))
+            .toList();
+    assertThatThrownBy(() -> backlog().importAll(records)).isInstanceOf(Refusal.class);
+    assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+  }
+
+  private DeadLetters.Replayed replayAll() throws IOException, Refusal {
+    return new DeadLetters(fixture.queue(), reentry())
+        .replay(letter -> true, DeadLetters.Judge.ANY, done -> {});
+  }
+
+  private Backlog backlog() {
+    return new Backlog(fixture.queue(), reentry(), QueueFixture.DESTINATION);
+  }
+
+  private Reentry reentry() {
+    Router today =
+        new Router(List.of(new Route(new SourcePattern("tanks/+"), TABLE, Format.JSON)), null);
+    return new Reentry(fixture.ingest(today, Limits.DEFAULTS));
+  }
+
+  private void send(String source, String payload) {
+    Intake intake = fixture.ingest().begin(new Sender(Protocol.MQTT, "device"));
+    intake.add(new Message(source, null, List.of(), payload.getBytes(UTF_8)));
+    intake.commit().join();
+  }
+}
