@@ -1,7 +1,9 @@
 package io.headwater.app.config;
 
 import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.model.SystemColumn;
 import io.headwater.zerobus.ZerobusSettings;
+import java.util.Set;
 
 /** One entry of {@code destinations}. */
 public sealed interface DestinationConfig {
@@ -11,14 +13,14 @@ public sealed interface DestinationConfig {
 
   ForwardSettings forwarding();
 
-  /** Whether every row gets all the system columns, as if its route asked for them. */
-  boolean systemColumns();
+  /** The system columns that every row gets, as if its route asked for them. */
+  Set<SystemColumn> systemColumns();
 
   /** DuckDB, in the data directory. */
-  record Local(String name, ForwardSettings forwarding, boolean systemColumns)
+  record Local(String name, ForwardSettings forwarding, Set<SystemColumn> systemColumns)
       implements DestinationConfig {
     public Local(String name, ForwardSettings forwarding) {
-      this(name, forwarding, false);
+      this(name, forwarding, Set.of());
     }
 
     @Override
@@ -29,7 +31,10 @@ public sealed interface DestinationConfig {
 
   /** Databricks Zerobus. */
   record Zerobus(
-      String name, ForwardSettings forwarding, boolean systemColumns, ZerobusSettings settings)
+      String name,
+      ForwardSettings forwarding,
+      Set<SystemColumn> systemColumns,
+      ZerobusSettings settings)
       implements DestinationConfig {
     @Override
     public String type() {

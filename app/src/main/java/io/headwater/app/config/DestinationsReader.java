@@ -2,8 +2,10 @@ package io.headwater.app.config;
 
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.model.SystemColumn;
 import io.headwater.zerobus.ZerobusSettings;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -73,7 +75,8 @@ final class DestinationsReader {
   private static DestinationConfig destination(String name, Section section)
       throws ConfigException {
     section.allow(Stream.concat(ZEROBUS_KEYS.stream(), COMMON_KEYS.stream()).toList());
-    boolean systemColumns = section.get("system_columns", Values::bool, false);
+    Set<SystemColumn> systemColumns =
+        Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class)));
     return switch (section.require("type", Values.oneOf(Type.class))) {
       case LOCAL ->
           new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)), systemColumns);

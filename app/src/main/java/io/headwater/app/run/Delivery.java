@@ -8,14 +8,11 @@ import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.MachineClock;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.model.SystemColumn;
 import io.headwater.core.shape.Shaper;
 import io.headwater.local.LocalDestination;
 import io.headwater.storage.RocksQueue;
 import io.headwater.zerobus.ZerobusDestination;
 import java.io.IOException;
-import java.util.EnumSet;
-import java.util.Set;
 
 /** A destination and the forwarder that feeds it. */
 public record Delivery(Destination destination, Forwarder forwarder) {
@@ -26,13 +23,11 @@ public record Delivery(Destination destination, Forwarder forwarder) {
         target instanceof DestinationConfig.Zerobus zerobus
             ? new ZerobusDestination(zerobus.settings(), target.forwarding().connectTimeout())
             : new LocalDestination(config.localDir());
-    Set<SystemColumn> systemColumns =
-        target.systemColumns() ? EnumSet.allOf(SystemColumn.class) : Set.of();
     RowMaker rowMaker =
         new RowMaker(
             shaper,
             ClockHistory.open(MachineClock.system(), queue),
-            new Identity(config.gatewayId(), queue::id, systemColumns),
+            new Identity(config.gatewayId(), queue::id, target.systemColumns()),
             destination.encoding());
     return new Delivery(
         destination,

@@ -1,6 +1,5 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.model.Text;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.text.ParsePosition;
@@ -12,15 +11,15 @@ import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
-import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.List;
-import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,25 +43,13 @@ record Times(
   private static final int MAX_TEXT_CHARS = 200;
   private static final List<TimeUnit> UNITS =
       List.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS, TimeUnit.NANOSECONDS);
-  private static final DateTimeFormatter ISO =
-      new DateTimeFormatterBuilder()
-          .parseCaseInsensitive()
-          .append(DateTimeFormatter.ISO_LOCAL_DATE)
-          .optionalStart()
-          .appendPattern("['T'][' ']")
-          .append(DateTimeFormatter.ISO_LOCAL_TIME)
-          .appendPattern("[' ']")
-          .parseLenient()
-          .optionalStart()
-          .appendOffset("+HH", "Z")
-          .optionalEnd()
-          .optionalStart()
-          .appendOffset("+HH", "UTC")
-          .optionalEnd()
-          .parseCaseSensitive()
-          .appendPattern("['['VV']']")
-          .toFormatter(Locale.ROOT)
-          .withResolverStyle(ResolverStyle.STRICT);
+
+  /** A DateTimeFormatter that takes as many spellings is several times slower. */
+  private static final Pattern ISO =
+      Pattern.compile(
+          "(\\d{4})-(\\d\\d)-(\\d\\d)(?:[Tt"
+              + " ](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,6})\\d*+)?)?(?:"
+              + " ?(?:([Zz]|UTC)|([+-]\\d\\d(?::?\\d\\d)?))(?:\\[[\\w/+-]++])?)?)?");
 
   /** Whether a whole number is surely microseconds already. */
   boolean isMicros(long number) {
@@ -164,15 +151,38 @@ record Times(
   }
 
   private TemporalAccessor byIso(String text) throws Misfit {
-    try {
-      return ISO.parse(Text.shorten(text.strip(), MAX_TEXT_CHARS));
-    } catch (DateTimeException otherForm) {
+    Matcher iso = ISO.matcher(text.strip());
+    if (!iso.matches()) {
       throw Misfit.because(
           pattern == null
               ? "it is not ISO 8601, and any other form is ambiguous unless a route names its"
                   + " pattern"
               : "it is neither ISO 8601 nor in the route's pattern");
     }
+    try {
+      String fraction = Objects.requireNonNullElse(iso.group(7), "");
+      int nanos = Integer.parseInt(fraction + "0".repeat(9 - fraction.length()));
+      LocalDateTime local =
+          LocalDateTime.of(
+              part(iso, 1),
+              part(iso, 2),
+              part(iso, 3),
+              part(iso, 4),
+              part(iso, 5),
+              part(iso, 6),
+              nanos);
+      if (iso.group(8) != null) {
+        return local.atOffset(ZoneOffset.UTC);
+      }
+      return iso.group(9) == null ? local : local.atOffset(ZoneOffset.of(iso.group(9)));
+    } catch (DateTimeException e) {
+      throw Misfit.because("there is no such date or time");
+    }
+  }
+
+  private static int part(Matcher iso, int group) {
+    String digits = iso.group(group);
+    return digits == null ? 0 : Integer.parseInt(digits);
   }
 
   private static LocalDate dateOf(TemporalAccessor time) throws Misfit {

@@ -1,0 +1,144 @@
+package io.headwater.system.forward;
+
+import static io.headwater.system.forward.Pipeline.TABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Receipt.ClockState;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.system.rig.Patience;
+import io.vertx.core.Vertx;
+import io.vertx.core.json.JsonObject;
+import io.vertx.junit5.VertxExtension;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A box that starts with the wrong time. */
+@ExtendWith(VertxExtension.class)
+class LateClockTest {
+  private static final long SECOND = 1_000_000;
+  private static final long STALE = 1_770_000_000 * SECOND;
+  private static final long TRUE = 1_772_608_500 * SECOND;
+  private static final UUID BOOT = new UUID(1, 1);
+
+  private final AtomicReference<Receipt> now = new AtomicReference<>();
+  private Pipeline pipeline;
+
+  @BeforeEach
+  void open(Vertx vertx, @TempDir Path directory) throws IOException {
+    pipeline = new Pipeline(vertx, directory);
+    pipeline.clock = now::get;
+    pipeline.standIn.table(TABLE, "hw_received_at TIMESTAMP, hw_clock STRING");
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    pipeline.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"UNSYNCED, SYNCED", "UNKNOWN, UNKNOWN", "UNSYNCED, UNSYNCED"})
+  void queuedRecordsAreRepairedAlsoAfterAReboot(ClockState before, ClockState after)
+      throws Exception {
+    pipeline.standIn.down();
+    now.set(new Receipt(STALE, BOOT, 10 * SECOND, before));
+    pipeline.forward();
+    receive(Format.JSON);
+    now.set(new Receipt(TRUE, BOOT, 70 * SECOND, after));
+    receive(Format.JSON);
+    Patience.until(
+        "the step is on disk",
+        () ->
+            pipeline.fixture.queue().state("clock").values().stream()
+                .anyMatch(offset -> new ByteReader(offset).signed() == TRUE - 70 * SECOND));
+    pipeline.stopForwarding();
+    pipeline.fixture.restart();
+
+    now.set(new Receipt(STALE, new UUID(2, 2), SECOND, ClockState.UNSYNCED));
+    receive(Format.JSON);
+    pipeline.standIn.up();
+    pipeline.forward();
+    pipeline.awaitDrained();
+    assertThat(pipeline.rows(TABLE))
+        .containsExactly(
+            row(TRUE - 60 * SECOND, "repaired"), row(TRUE, "synced"), row(STALE, "unsynced"));
+  }
+
+  @Test
+  void aRawRowIsRepairedWhenTheClockWasSetWhileTheGatewayWasStopped() throws Exception {
+    pipeline.standIn.table(
+        TABLE, "source STRING, device STRING, received_at TIMESTAMP, payload STRING");
+    now.set(new Receipt(5 * SECOND, BOOT, 10 * SECOND, ClockState.UNSYNCED));
+    receive(Format.RAW);
+    now.set(new Receipt(TRUE, BOOT, 70 * SECOND, ClockState.UNKNOWN));
+    pipeline.forward();
+    pipeline.awaitDrained();
+    assertThat(new JsonObject(pipeline.rows(TABLE).get(0)).getLong("received_at"))
+        .isEqualTo(TRUE - 60 * SECOND);
+  }
+
+  @Test
+  void aTimeThatWasKnownToBeRightIsNeverMoved() throws Exception {
+    now.set(new Receipt(TRUE, BOOT, 10 * SECOND, ClockState.SYNCED));
+    receive(Format.JSON);
+    now.set(new Receipt(TRUE + 3600 * SECOND, BOOT, 11 * SECOND, ClockState.UNKNOWN));
+    receive(Format.JSON);
+    pipeline.forward();
+    pipeline.awaitDrained();
+    assertThat(pipeline.rows(TABLE))
+        .containsExactly(row(TRUE, "synced"), row(TRUE + 3600 * SECOND, "synced"));
+  }
+
+  @Test
+  void onlyTheNewestBootsAreKept() throws Exception {
+    now.set(new Receipt(TRUE, BOOT, 0, ClockState.UNSYNCED));
+    ClockHistory history = ClockHistory.open(now::get, pipeline.fixture.queue());
+    for (int boot = 0; boot < 300; boot++) {
+      now.set(new Receipt(TRUE + boot, new UUID(0, boot), 0, ClockState.SYNCED));
+      history.check();
+    }
+    receive(Format.JSON);
+    assertThat(pipeline.fixture.queue().state("clock"))
+        .hasSize(256)
+        .containsKey(new UUID(0, 299).toString())
+        .doesNotContainKey(new UUID(0, 0).toString());
+  }
+
+  private void receive(Format format) {
+    Envelope envelope =
+        new Envelope(
+            new Sender(Protocol.MQTT, "pump"),
+            TABLE,
+            List.of(),
+            new Routing("", "", format, List.of()),
+            now.get());
+    RecordGroup group =
+        RecordGroup.of(new RecordId(UUID.randomUUID(), 1), envelope, "{}".getBytes(UTF_8));
+    pipeline.fixture.queue().write(List.of(new Change.Enqueue(new TableName(TABLE), group))).join();
+  }
+
+  private static String row(long micros, String clock) {
+    return "{\"hw_received_at\":" + micros + ",\"hw_clock\":\"" + clock + "\"}";
+  }
+}

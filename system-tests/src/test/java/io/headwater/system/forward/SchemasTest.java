@@ -1,0 +1,209 @@
+package io.headwater.system.forward;
+
+import static io.headwater.system.forward.Pipeline.TABLE;
+import static io.headwater.system.forward.Pipeline.records;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.system.rig.Patience;
+import io.headwater.system.standin.TokenAnswer;
+import io.headwater.system.standin.ZerobusStandIn;
+import io.vertx.core.Vertx;
+import io.vertx.junit5.VertxExtension;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** When schemas are read, and what the forwarder does with and without them. */
+@ExtendWith(VertxExtension.class)
+class SchemasTest {
+  private static final TableName NAME = new TableName(TABLE);
+  private static final String NEW_COLUMN = "{\"added\":\"x\"}";
+
+  private Pipeline pipeline;
+  private ZerobusStandIn standIn;
+
+  @BeforeEach
+  void open(Vertx vertx, @TempDir Path directory) throws IOException {
+    pipeline = new Pipeline(vertx, directory);
+    standIn = pipeline.standIn;
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    pipeline.close();
+  }
+
+  @Test
+  void unfitRowsCostNoStream() throws Exception {
+    List<String> sent = new ArrayList<>(records(0, 5000));
+    for (int n = 7; n < 5000; n += 50) {
+      sent.set(n, "{\"n\":\"72F\"}");
+    }
+    pipeline.forward("batch_records: 500");
+    pipeline.send(TABLE, sent.subList(0, 2500));
+    pipeline.awaitDrained();
+    deliver(sent.subList(2500, 5000).toArray(String[]::new));
+
+    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(5000, 4900, 0, 100, 0));
+    assertThat(pipeline.rows(TABLE))
+        .isEqualTo(sent.stream().filter(row -> !row.contains("F")).toList());
+    assertThat(pipeline.fixture.deadLetters())
+        .hasSize(100)
+        .allSatisfy(letter -> assertThat(letter.reason()).contains("'n'", "72F", "BIGINT"));
+    assertThat(standIn.counts().streamsOpened()).isEqualTo(1);
+    assertThat(standIn.schemaRequests()).isEqualTo(2);
+    assertThat(standIn.counts().tokensMinted()).isEqualTo(2);
+  }
+
+  @Test
+  void aTrickleOfUnfitRowsSharesItsRefreshes() throws Exception {
+    pipeline.forward("flush_period: 0ms");
+    deliver("{\"n\":0}");
+    long began = System.nanoTime();
+    Patience.until(
+        "forty are sent",
+        () -> {
+          pipeline.send(TABLE, List.of(NEW_COLUMN, "{\"n\":1}"));
+          return pipeline.fixture.counts().accepted() > 80;
+        });
+    pipeline.awaitDrained();
+    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(81, 41, 0, 40, 0));
+    assertThat((long) standIn.schemaRequests())
+        .isLessThanOrEqualTo(2 + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began) / 2);
+  }
+
+  @Test
+  void aNewColumnIsSeenBeforeARowIsCalledUnfitAndGetsANewStream() throws Exception {
+    pipeline.forward();
+    deliver("{\"n\":0}");
+    standIn.table(TABLE, "n BIGINT, added STRING");
+    deliver(NEW_COLUMN);
+    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(2, 2, 0, 0, 0));
+    assertThat(standIn.counts().streamsOpened()).isEqualTo(2);
+    assertThat(standIn.counts().batchesReceived()).isEqualTo(2);
+  }
+
+  @Test
+  void aRejectionRefreshesTheSchema() throws Exception {
+    pipeline.forward("idle_timeout: 50ms");
+    deliver("{\"n\":0}");
+    Patience.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
+    standIn.table(TABLE, "n STRING");
+    deliver("{\"n\":1}");
+    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":\"1\"}");
+  }
+
+  @Test
+  void theKeptSchemaServesAfterARestartButCallsNoRowUnfit() throws Exception {
+    pipeline.forward();
+    deliver("{\"n\":0}");
+    pipeline.stopForwarding();
+    pipeline.fixture.restart();
+    standIn.answerSchemas(TokenAnswer.SERVER_ERROR);
+    standIn.table(TABLE, "n BIGINT, added STRING");
+    pipeline.forward("max_backoff: 100ms");
+    deliver("{\"N\":1.0}");
+
+    pipeline.send(TABLE, List.of(NEW_COLUMN));
+    Patience.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
+    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(3, 2, 1, 0, 0));
+    standIn.heal();
+    pipeline.awaitDrained();
+    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1}", NEW_COLUMN);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          500 | {}                | OTHER
+          429 | {}                | THROTTLED
+          401 | {}                | CREDENTIALS
+          404 | {}                | TABLE
+          302 | {}                | INTERCEPTED
+          403 | <html>No</html>   | INTERCEPTED
+          200 | <html>Hi</html>   | INTERCEPTED
+          200 | {"columns":[7]}   | INTERCEPTED
+          """)
+  void holdsWhileNoSchemaIsKnown(int status, String body, DeliveryFailure.Problem problem)
+      throws Exception {
+    standIn.answerSchemas(new TokenAnswer(status, body));
+    pipeline.forward("max_backoff: 50ms");
+    pipeline.send(TABLE, records(0, 1));
+    Patience.until("it is held", () -> pipeline.problem(TABLE) != null);
+    assertThat(pipeline.problem(TABLE)).isEqualTo(problem);
+    assertThat(standIn.counts().streamsOpened()).isZero();
+    standIn.heal();
+    pipeline.awaitDrained();
+  }
+
+  @Test
+  void anOversizeReplyIsRefused() throws Exception {
+    standIn.answerSchemas(new TokenAnswer(200, " ".repeat(5 * Sizes.MB)));
+    pipeline.forward();
+    assertThatThrownBy(() -> pipeline.forwarder.schemas().refresh(NAME).join())
+        .hasMessageContaining("more than 4MB");
+  }
+
+  @Test
+  void whenTheRefreshIsRefusedZerobusJudgesWhatDoesNotFit() throws Exception {
+    pipeline.forward("idle_timeout: 50ms");
+    deliver("{\"n\":0}");
+    standIn.hideSchemas();
+    standIn.table(TABLE, "n BIGINT, added STRING");
+    deliver("{\"N\":1,\"added\":\"x\"}", "{\"n\":\"72F\"}");
+    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1,\"added\":\"x\"}");
+    assertThat(pipeline.fixture.deadLetters())
+        .singleElement()
+        .satisfies(letter -> assertThat(letter.reason()).contains("4044"));
+  }
+
+  @Test
+  void aRescueTagThatIsNotShownRefusesNoRow() throws Exception {
+    standIn.table(TABLE, "n BIGINT, rest VARIANT RESCUE");
+    standIn.answerTags(new TokenAnswer(403, "{}"));
+    pipeline.forward();
+    deliver(NEW_COLUMN);
+    assertThat(pipeline.rows(TABLE)).containsExactly(NEW_COLUMN);
+  }
+
+  @Test
+  void theTimerWatchesATableWithDeadLettersAndLeavesAnIdleOneAlone() throws Exception {
+    TableName idle = new TableName("main.iot.idle");
+    standIn.table(idle.name(), "n BIGINT");
+    pipeline.forward();
+    pipeline.send(idle.name(), records(0, 1));
+    deliver(NEW_COLUMN);
+    pipeline.stopForwarding();
+    pipeline.forward("schema_refresh: 100ms");
+    List<TableName> changed = new CopyOnWriteArrayList<>();
+    pipeline.forwarder.schemas().onChange(changed::add);
+
+    standIn.table(idle.name(), "n STRING").table(TABLE, "added STRING");
+    int before = standIn.schemaRequests();
+    Patience.until("several rounds have passed", () -> standIn.schemaRequests() > before + 4);
+    assertThat(changed).containsExactly(NAME);
+    assertThat(pipeline.forwarder.schemas().kept(NAME).ddl()).isEqualTo("added STRING");
+  }
+
+  private void deliver(String... rows) {
+    pipeline.send(TABLE, List.of(rows));
+    pipeline.awaitDrained();
+  }
+}
