@@ -43,7 +43,6 @@ final class Manifest {
   private static final int ATOMIC_GROUP = 300;
   private static final int IGNORABLE = 1 << 13;
   private static final int END_OF_FIELDS = 1;
-  private static final int LAST_LEVEL = 6;
   private static final int PUT = 1;
 
   private final Map<Long, String> families = new HashMap<>(Map.of(0L, Database.META));
@@ -87,7 +86,7 @@ final class Manifest {
   }
 
   /** Makes a database of files that are in its directory, and do not overlap within a family. */
-  static void create(Path database, List<ReusedFile> files) throws IOException {
+  static void create(Path database, List<ReusedFile> files, int level) throws IOException {
     Set<String> names = new LinkedHashSet<>(List.of(Database.META, Database.DEAD_LETTERS));
     files.forEach(reused -> names.add(reused.file().family()));
     List<String> families = List.copyOf(names);
@@ -102,7 +101,7 @@ final class Manifest {
     long number = 1;
     long version = 0;
     for (ReusedFile reused : files) {
-      edits.add(newFile(reused, families.indexOf(reused.file().family())));
+      edits.add(newFile(reused, families.indexOf(reused.file().family()), level));
       number = Math.max(number, reused.file().number() + 1);
       version = Math.max(version, reused.file().newestVersion());
     }
@@ -195,9 +194,9 @@ final class Manifest {
     return new LiveFile(number, "", bytes, newestVersion);
   }
 
-  private static byte[] newFile(ReusedFile reused, int family) {
+  private static byte[] newFile(ReusedFile reused, int family, int level) {
     LiveFile file = reused.file();
-    ByteWriter edit = new ByteWriter(96).varint(NEW_FILE).varint(LAST_LEVEL);
+    ByteWriter edit = new ByteWriter(96).varint(NEW_FILE).varint(level);
     edit.varint(file.number()).varint(file.bytes());
     edit.sized(internalKey(reused.first())).sized(internalKey(reused.last()));
     edit.varint(0).varint(file.newestVersion()).varint(END_OF_FIELDS);

@@ -44,7 +44,9 @@ final class Rebuild {
       Files.createLink(directory.resolve(old.getFileName()), old);
       linked.put(old, file.file().family());
     }
-    Manifest.create(directory, reused);
+    try (Tuning options = tuning.get()) {
+      Manifest.create(directory, reused, options.family().numLevels() - 1);
+    }
     Database database = Database.open(directory, tuning.get());
     try (WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
       new Rebuild(survey, database, unlogged).fill(linked);

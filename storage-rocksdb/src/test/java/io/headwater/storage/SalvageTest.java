@@ -273,10 +273,13 @@ class SalvageTest {
               .run(
                   db ->
                       db.rocks().deleteRange(db.family(TABLE), Keys.number(251), Keys.number(252)));
-          store.holder().run(Database::flush);
-          assertThatThrownBy(
-                  () -> store.holder().run(db -> db.rocks().compactRange(db.family(TABLE))))
-              .isInstanceOf(IOException.class);
+          // The compaction that the flush starts may fail first.
+          DatabaseHolder.Task compact =
+              database -> {
+                database.flush();
+                database.rocks().compactRange(database.family(TABLE));
+              };
+          assertThatThrownBy(() -> store.holder().run(compact)).isInstanceOf(IOException.class);
           store.reopen();
         });
     rig.start().assertLost(610, new SequenceRange(281, 290));
