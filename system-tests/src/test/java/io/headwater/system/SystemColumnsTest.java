@@ -84,6 +84,23 @@ class SystemColumnsTest {
     }
   }
 
+  @Test
+  void aRouteGivesALocalTableItsTimeAndColumnsThatOtherRowsGetToo() throws IOException {
+    String route =
+        "routes: [{match: tele, table: "
+            + TABLE
+            + ", time_field: ts, system_columns: [hw_sequence]}]\n";
+    try (GatewayProcess gateway = gateway("local", GatewayProcess.LOCAL + route)) {
+      gateway.start().post("tele", "{\"ts\":1772608509}").join();
+      gateway.post(TABLE, "{}").join();
+      gateway.awaitDrained();
+      assertThat(
+              gateway.cli("sql", "--json", "SELECT year(ts) AS y, hw_sequence FROM " + TABLE).ok())
+          .isEqualToIgnoringWhitespace(
+              "[{\"y\":2026,\"hw_sequence\":1},{\"y\":null,\"hw_sequence\":2}]");
+    }
+  }
+
   private GatewayProcess gateway(String name, String settings) throws IOException {
     return new GatewayProcess(Files.createDirectory(directory.resolve(name)), settings);
   }
