@@ -36,6 +36,10 @@ import java.util.stream.Stream;
 public final class GatewayProcess implements AutoCloseable {
   public static final String LOCAL = "destinations: {local: {type: local}}\n";
 
+  /** The environment of a process that will not live to profit from the optimizing compiler. */
+  public static final Map<String, String> SHORT_LIVED =
+      Map.of("HEADWATER_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
@@ -110,9 +114,14 @@ public final class GatewayProcess implements AutoCloseable {
         "the gateway is ready",
         () -> {
           assertThat(program.process().isAlive()).as(program::output).isTrue();
-          return program.output().contains("Headwater is ready");
+          return isReady();
         });
     return this;
+  }
+
+  /** Whether the latest process has said that it is ready. */
+  public boolean isReady() {
+    return program.output().contains("Headwater is ready");
   }
 
   /** Starts the process and does not wait. */

@@ -10,11 +10,15 @@ public final class Patience {
   private Patience() {}
 
   public static void until(String what, Callable<Boolean> condition) {
+    until(what, Duration.ofMillis(25), condition);
+  }
+
+  public static void until(String what, Duration interval, Callable<Boolean> condition) {
     await()
         .alias(what)
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
-        .pollInterval(Duration.ofMillis(25))
+        .pollInterval(interval)
         .atMost(Duration.ofSeconds(100))
         .until(condition);
   }

@@ -47,7 +47,11 @@ public final class SlowDisk {
   }
 
   public void awaitHeld() {
-    Patience.until("a sync is held", () -> Files.exists(directory.resolve("held")));
+    Patience.until("a sync is held", this::isHeld);
+  }
+
+  public boolean isHeld() {
+    return Files.exists(directory.resolve("held"));
   }
 
   /** Fails the held sync and all later ones. */

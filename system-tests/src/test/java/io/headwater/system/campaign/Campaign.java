@@ -1,0 +1,204 @@
+package io.headwater.system.campaign;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import java.util.Collections;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import io.headwater.system.rig.Program;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeMap;
+import java.io.PrintStream;
+import java.util.concurrent.locks.LockSupport;
+
+/** Deals power cuts and destination faults to a gateway under load, then lets it drain. */
+final class Campaign {
+  /** The seed picks faults and moments. Threads and the kernel still vary from run to run. */
+  record Plan(int cuts, int faults, long seed, boolean hasSyncs) {}
+
+  /** Where a cut fell. One that missed its aim counts as random. */
+  enum Moment {
+    IN_AN_OUTAGE,
+    BETWEEN_ACK_AND_CURSOR,
+    BETWEEN_CURSOR_AND_TRIM,
+    IN_RECOVERY,
+    AT_RANDOM
+  }
+
+  private static final int MOST_SYNCS_INTO_RECOVERY = 10;
+
+  private final Plan plan;
+  private final Site site;
+  private final Cloud cloud;
+  private final Load load;
+  private final Random random;
+  private final Map<Moment, Integer> cuts = new EnumMap<>(Moment.class);
+  private final Map<String, Integer> faults = new TreeMap<>();
+  private final List<Cloud.Fault> faultsToCome = new ArrayList<>();
+
+  Campaign(Plan plan, Site site, Cloud cloud, Load load) {
+    this.plan = plan;
+    this.site = site;
+    this.cloud = cloud;
+    this.load = load;
+    this.random = new Random(plan.seed());
+  }
+
+  /** Leaves the gateway running and drained. */
+  void run(PrintStream out) throws IOException, InterruptedException {
+    long startNanos = System.nanoTime();
+    out.println(plan);
+    for (int cut = 0; cut < plan.cuts(); cut++) {
+      Moment aim = Moment.values()[cut % Moment.values().length];
+      if (aim != Moment.IN_RECOVERY) {
+        site.powerOn();
+        faultUpTo((long) plan.faults() * (cut + 1) / plan.cuts());
+      }
+      if (!plan.hasSyncs()) {
+        site.syncs.skip();
+      }
+      cuts.merge(strike(aim) ? aim : Moment.AT_RANDOM, 1, Integer::sum);
+      site.loseUnsynced();
+      cloud.heal();
+      if (cut % 10 == 9) {
+        out.printf("%d cuts and %d faults so far%n", cut + 1, sum(faults));
+      }
+    }
+    site.powerOn();
+    faultUpTo(plan.faults());
+    load.stop();
+    // A stop commits what the senders left in flight, so that the last counts stand still.
+    site.gateway.stop().ok();
+    site.gateway.start().awaitDrained();
+    report(out, Duration.ofNanos(System.nanoTime() - startNanos));
+  }
+
+  /** A fault counts once the gateway, healthy until then, reports it by its name. */
+  private void faultUpTo(long total) {
+    while (sum(faults) < total) {
+      if (faultsToCome.isEmpty()) {
+        faultsToCome.addAll(cloud.faults());
+        Collections.shuffle(faultsToCome, random);
+      }
+      Cloud.Fault fault = faultsToCome.remove(0);
+      site.until("every table is healthy", () -> site.problems().isEmpty());
+      cloud.storeUnacknowledged(random.nextBoolean());
+      fault.begin().run();
+      site.until("status shows: " + fault.name(), () -> site.problems().contains(fault.problem()));
+      faults.merge(fault.name(), 1, Integer::sum);
+      cloud.heal();
+    }
+  }
+
+  /** Kills the gateway, and says whether that hit the moment. */
+  private boolean strike(Moment aim) throws IOException, InterruptedException {
+    return switch (aim) {
+      case IN_AN_OUTAGE -> killWithABacklog();
+      case BETWEEN_ACK_AND_CURSOR -> killBeforeTheCursorIsSynced();
+      case BETWEEN_CURSOR_AND_TRIM -> killBeforeTheTrim();
+      case IN_RECOVERY -> killInRecovery();
+      case AT_RANDOM -> killWithin(1000);
+    };
+  }
+
+  private boolean killWithin(int millis) throws InterruptedException {
+    LockSupport.parkNanos(random.nextLong(TimeUnit.MILLISECONDS.toNanos(millis)));
+    site.kill();
+    return true;
+  }
+
+  private boolean killWithABacklog() throws InterruptedException {
+    buildBacklog();
+    return killWithin(500);
+  }
+
+  private boolean killBeforeTheCursorIsSynced() throws IOException, InterruptedException {
+    buildBacklog();
+    site.syncs.hold();
+    site.syncs.awaitHeld();
+    long before = load.total().delivered();
+    cloud.heal();
+    site.until("the destination confirms the backlog", () -> load.total().delivered() > before);
+    return killWithin(100);
+  }
+
+  private boolean killBeforeTheTrim() throws InterruptedException {
+    buildBacklog();
+    Set<String> older = site.recordFiles();
+    site.until("the backlog is in a file", () -> !older.containsAll(site.recordFiles()));
+    Set<String> backlog = new HashSet<>(site.recordFiles());
+    backlog.removeAll(older);
+    Map<String, Long> accepted = countsByTable("accepted");
+    cloud.heal();
+    site.until(
+        "the cursors have passed that file",
+        () ->
+            countsByTable("delivered").entrySet().stream()
+                .allMatch(delivered -> delivered.getValue() >= accepted.get(delivered.getKey())));
+    site.kill();
+    return !Collections.disjoint(backlog, site.recordFiles());
+  }
+
+  /** Follows another cut. It lets a few of the start's syncs through, and holds the next. */
+  private boolean killInRecovery() throws IOException, InterruptedException {
+    site.syncs.hold();
+    Program starting = site.gateway.launch();
+    Callable<Boolean> heldOrReady = () -> site.syncs.isHeld() || site.gateway.isReady();
+    site.until("the start syncs", heldOrReady);
+    for (int syncs = random.nextInt(MOST_SYNCS_INTO_RECOVERY); syncs > 0; syncs--) {
+      site.syncs.release();
+      // Longer than a held sync takes to notice, and shorter than the sync.
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
+      site.syncs.hold();
+      site.until("the start syncs again", heldOrReady);
+    }
+    assertThat(starting.process().isAlive()).as(starting::output).isTrue();
+    site.kill();
+    return !site.gateway.isReady();
+  }
+
+  /** Has some records acknowledged that only the gateway's disk holds. */
+  private void buildBacklog() {
+    cloud.storeUnacknowledged(false);
+    cloud.holdAcks();
+    long before = load.total().acknowledged();
+    site.until("a backlog builds", () -> load.total().acknowledged() > before + 200);
+  }
+
+  private Map<String, Long> countsByTable(String count) {
+    Map<String, Long> counts = new HashMap<>();
+    for (JsonNode table : site.gateway.status().required("tables")) {
+      counts.put(table.required("table").asText(), table.required(count).asLong());
+    }
+    return counts;
+  }
+
+  private void report(PrintStream out, Duration took) {
+    out.printf("%d power cuts: %s%n", sum(cuts), cuts.toString().toLowerCase(Locale.ROOT));
+    out.printf("%d destination faults: %s%n", sum(faults), faults);
+    String line = "%-12s %12s %12s %12s %8s%n";
+    out.printf(line, "sender", "acknowledged", "delivered", "duplicated", "lost");
+    Map<String, Account.Figures> rows = new LinkedHashMap<>(load.figures());
+    rows.put("total", load.total());
+    rows.forEach(
+        (name, row) ->
+            out.printf(
+                line, name, row.acknowledged(), row.delivered(), row.duplicated(), row.lost()));
+    out.printf("in %d s%n", took.toSeconds());
+  }
+
+  private static int sum(Map<?, Integer> counts) {
+    return counts.values().stream().mapToInt(Integer::intValue).sum();
+  }
+}

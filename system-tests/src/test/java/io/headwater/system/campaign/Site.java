@@ -1,0 +1,88 @@
+package io.headwater.system.campaign;
+
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import io.headwater.system.rig.GatewayProcess;
+import java.io.File;
+import java.io.IOException;
+import java.util.List;
+import io.headwater.system.rig.LoopDisk;
+import java.nio.file.Path;
+import io.headwater.system.rig.Patience;
+import java.util.Set;
+import io.headwater.core.model.Sizes;
+import io.headwater.system.rig.SlowDisk;
+import java.util.stream.Stream;
+/** A gateway under load, on a slow disk that can lose its power. */
+final class Site implements AutoCloseable {
+  private static final Duration SYNC_TIME = Duration.ofMillis(10);
+  private static final Duration POLL = Duration.ofMillis(5);
+
+  final GatewayProcess gateway;
+  final SlowDisk syncs;
+
+  private final Load load;
+  private final LoopDisk disk;
+
+  Site(Path directory, Cloud cloud, Load load) throws IOException {
+    this.load = load;
+    syncs = new SlowDisk(directory);
+    // Short waits, and a small queue whose files are flushed and trimmed every second or so.
+    String destination =
+        cloud.config(
+            "flush_period: 20ms", "max_backoff: 30ms", "ack_timeout: 400ms", "connect_timeout: 500ms");
+    gateway =
+        new GatewayProcess(directory, destination + "queue: {max_size: 16MB}\n")
+            .with(syncs.environment(SYNC_TIME))
+            .with(GatewayProcess.SHORT_LIVED);
+    disk = new LoopDisk(directory, gateway.dataDir(), 128 * Sizes.MB);
+  }
+
+  void powerOn() {
+    gateway.start();
+    load.start(gateway);
+  }
+
+  /** The first half of a power cut. Until {@link #loseUnsynced}, the files can still be seen. */
+  void kill() throws InterruptedException {
+    gateway.close();
+    load.stop();
+  }
+
+  void loseUnsynced() throws IOException {
+    disk.cut();
+    syncs.release();
+  }
+
+  /** The queue's files of records, which trimming deletes. */
+  Set<String> recordFiles() {
+    return Stream.of(gateway.dataDir().resolve("queue/db").toFile().listFiles())
+        // Smaller ones hold ledgers.
+        .filter(file -> file.getName().endsWith(".sst") && file.length() > 64 * Sizes.KB)
+        .map(File::getName)
+        .collect(Collectors.toSet());
+  }
+
+  /** The problems that status shows for the tables. */
+  List<String> problems() {
+    return gateway.status().required("tables").findValuesAsText("problem");
+  }
+
+  /** Polls fast, and puts the gateway's last words into a failure. */
+  void until(String what, Callable<Boolean> condition) {
+    try {
+      Patience.until(what, POLL, condition);
+    } catch (RuntimeException e) {
+      String log = gateway.program().output();
+      throw new AssertionError(log.substring(Math.max(0, log.length() - 3000)), e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    try (disk) {
+      kill();
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package io.headwater.system.campaign;
+
+import java.util.function.Consumer;
+import java.time.Duration;
+import io.headwater.system.rig.GatewayProcess;
+import io.vertx.grpc.common.GrpcStatus;
+import java.util.List;
+import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.system.standin.TokenAnswer;
+
+/** The Zerobus stand-in, and its faults. */
+final class ZerobusCloud implements Cloud {
+  private static final String ROTATION = "Time is up. Error Code: 6002, Error State: 0.";
+
+  private final ZerobusStandIn standIn = ZerobusStandIn.start();
+
+  ZerobusCloud(Consumer<String> onRow) {
+    Load.TABLES.forEach(table -> standIn.table(table, Load.COLUMNS));
+    standIn.ackDelay(Duration.ofMillis(20));
+    standIn.onRow(row -> onRow.accept(row.json()));
+  }
+
+  @Override
+  public String config(String... keys) {
+    return GatewayProcess.zerobus(standIn, keys);
+  }
+
+  @Override
+  public List<Fault> faults() {
+    return List.of(
+        onStreams("stream error", "other", GrpcStatus.INTERNAL, "Failed"),
+        onStreams("server restart", "unreachable", GrpcStatus.UNAVAILABLE, "Restarting"),
+        onStreams("throttled stream", "throttled", GrpcStatus.RESOURCE_EXHAUSTED, "Slow down"),
+        onStreams("revoked grant", "table", GrpcStatus.PERMISSION_DENIED, "Revoked"),
+        onStreams("rotation", "rotated", GrpcStatus.UNAVAILABLE, ROTATION),
+        onOpens("missing table", "table", () -> standIn.refuseOpens(GrpcStatus.NOT_FOUND, "Gone")),
+        onTokens("wrong credentials", "credentials", TokenAnswer.WRONG_CREDENTIALS),
+        onTokens("throttled token", "throttled", TokenAnswer.THROTTLED),
+        onTokens("captive portal", "intercepted", TokenAnswer.portal(200)),
+        onOpens("hanging open", "timeout", standIn::hangOpens),
+        new Fault("link down", "unreachable", standIn::down),
+        new Fault("silent stream", "timeout", standIn::goSilent),
+        new Fault(
+            "frozen connection",
+            "timeout",
+            () -> {
+              standIn.hangOpens();
+              standIn.freezeConnections();
+            }));
+  }
+
+  @Override
+  public void holdAcks() {
+    standIn.holdAcks();
+  }
+
+  @Override
+  public void storeUnacknowledged(boolean store) {
+    standIn.storeUnacknowledged(store);
+  }
+
+  @Override
+  public void heal() {
+    standIn.heal();
+  }
+
+  @Override
+  public void close() {
+    standIn.close();
+  }
+
+  private Fault onStreams(String name, String problem, GrpcStatus status, String message) {
+    return new Fault(name, problem, () -> standIn.failStreamsAfter(0, status, message));
+  }
+
+  private Fault onTokens(String name, String problem, TokenAnswer answer) {
+    return onOpens(name, problem, () -> standIn.answerTokens(answer));
+  }
+
+  /** Also ends the open streams, so that there is an open to hit. */
+  private Fault onOpens(String name, String problem, Runnable begin) {
+    return new Fault(
+        name,
+        problem,
+        () -> {
+          begin.run();
+          standIn.failStreams(GrpcStatus.INTERNAL, "Failed");
+        });
+  }
+}
