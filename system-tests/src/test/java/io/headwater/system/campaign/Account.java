@@ -1,6 +1,7 @@
 package io.headwater.system.campaign;
 
 import java.util.BitSet;
+
 /** What became of one sender's records, as seen from outside the gateway. Any thread may call. */
 final class Account {
   private final BitSet acknowledged = new BitSet();

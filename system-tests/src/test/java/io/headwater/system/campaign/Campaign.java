@@ -1,25 +1,26 @@
 package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.Collections;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.system.rig.Program;
+import java.io.IOException;
+import java.io.PrintStream;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.headwater.system.rig.Program;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeMap;
-import java.io.PrintStream;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** Deals power cuts and destination faults to a gateway under load, then lets it drain. */

@@ -1,12 +1,13 @@
 package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A short campaign, unless {@code -Dcuts}, {@code -Dfaults} and {@code -Dseed} say otherwise. */
 class CampaignTest {

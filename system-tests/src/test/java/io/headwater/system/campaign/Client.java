@@ -1,9 +1,10 @@
 package io.headwater.system.campaign;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import io.headwater.system.rig.GatewayProcess;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+
 /** One connection of a real client to the gateway. To add a protocol, add to {@link #ALL}. */
 interface Client extends AutoCloseable {
   /** The campaign's senders, by name. */

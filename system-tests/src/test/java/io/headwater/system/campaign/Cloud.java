@@ -1,6 +1,7 @@
 package io.headwater.system.campaign;
 
 import java.util.List;
+
 /** A stand-in for a destination's far end, with the tables of {@link Load}. */
 interface Cloud extends AutoCloseable {
   /**

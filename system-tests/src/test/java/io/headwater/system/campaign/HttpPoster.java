@@ -1,8 +1,10 @@
 package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.CompletableFuture;
+
 import io.headwater.system.rig.GatewayProcess;
+import java.util.concurrent.CompletableFuture;
+
 /** The JDK's HTTP client, with one record in each request. */
 record HttpPoster(GatewayProcess gateway) implements Client {
   @Override

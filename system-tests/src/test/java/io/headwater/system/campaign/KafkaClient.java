@@ -1,10 +1,10 @@
 package io.headwater.system.campaign;
 
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
-import io.headwater.system.rig.GatewayProcess;
-import java.util.Map;
 import io.headwater.core.model.Protocol;
+import io.headwater.system.rig.GatewayProcess;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;

@@ -1,20 +1,21 @@
 package io.headwater.system.campaign;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.Json;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.Patience;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Base64;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import io.headwater.system.rig.GatewayProcess;
-import java.io.IOException;
-import io.headwater.app.admin.Json;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
-import io.headwater.system.rig.Patience;
-import java.util.stream.Stream;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.TreeMap;
-import java.io.UncheckedIOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
 /** A thread for each sender, which sends numbered records as fast as they are acknowledged. */
 final class Load {
   static final List<String> TABLES = List.of("main.iot.even", "main.iot.odd");

@@ -2,15 +2,16 @@ package io.headwater.system.campaign;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.concurrent.CompletableFuture;
-import io.headwater.system.rig.GatewayProcess;
-import io.headwater.core.model.Protocol;
-import java.util.UUID;
+
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.MqttClientBuilder;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
+import io.headwater.core.model.Protocol;
+import io.headwater.system.rig.GatewayProcess;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
 /** HiveMQ's MQTT client, in both versions of the protocol. */

@@ -1,19 +1,20 @@
 package io.headwater.system.campaign;
 
-import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
-import java.time.Duration;
+import io.headwater.core.model.Sizes;
 import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.LoopDisk;
+import io.headwater.system.rig.Patience;
+import io.headwater.system.rig.SlowDisk;
 import java.io.File;
 import java.io.IOException;
-import java.util.List;
-import io.headwater.system.rig.LoopDisk;
 import java.nio.file.Path;
-import io.headwater.system.rig.Patience;
+import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import io.headwater.core.model.Sizes;
-import io.headwater.system.rig.SlowDisk;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+
 /** A gateway under load, on a slow disk that can lose its power. */
 final class Site implements AutoCloseable {
   private static final Duration SYNC_TIME = Duration.ofMillis(10);
@@ -31,7 +32,10 @@ final class Site implements AutoCloseable {
     // Short waits, and a small queue whose files are flushed and trimmed every second or so.
     String destination =
         cloud.config(
-            "flush_period: 20ms", "max_backoff: 30ms", "ack_timeout: 400ms", "connect_timeout: 500ms");
+            "flush_period: 20ms",
+            "max_backoff: 30ms",
+            "ack_timeout: 400ms",
+            "connect_timeout: 500ms");
     gateway =
         new GatewayProcess(directory, destination + "queue: {max_size: 16MB}\n")
             .with(syncs.environment(SYNC_TIME))

@@ -1,12 +1,12 @@
 package io.headwater.system.campaign;
 
-import java.util.function.Consumer;
-import java.time.Duration;
 import io.headwater.system.rig.GatewayProcess;
-import io.vertx.grpc.common.GrpcStatus;
-import java.util.List;
-import io.headwater.system.standin.ZerobusStandIn;
 import io.headwater.system.standin.TokenAnswer;
+import io.headwater.system.standin.ZerobusStandIn;
+import io.vertx.grpc.common.GrpcStatus;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
 
 /** The Zerobus stand-in, and its faults. */
 final class ZerobusCloud implements Cloud {
