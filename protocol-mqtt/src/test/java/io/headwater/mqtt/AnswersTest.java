@@ -168,6 +168,28 @@ class AnswersTest {
   }
 
   @Test
+  void readsThePayloadAsItsContentTypeSays() throws IOException {
+    RawClient client = broker.connect(5, "pump-7");
+    client.send(client.message(TABLE, 1, 1, "a,b\n1,2", 0, new Wire().u8(0x03).text("text/csv")));
+
+    client.expectAck(1, 1);
+    assertThat(broker.stored()).containsExactly("{\"a\":1,\"b\":2}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {4, 5})
+  void asksASparkplugNodeForARebirth(int version) throws IOException {
+    RawClient node = broker.connect(version, "edge");
+    node.subscribe("spBv1.0/plant/NCMD/edge", 1);
+    // One metric that has only the alias 7.
+    node.publish("spBv1.0/plant/NDATA/edge", 0, 0, "\022\002\020\007");
+
+    assertThat(node.receive()).contains("Node Control/Rebirth").endsWith("\040\013\160\001");
+    BrokerFixture.eventually().until(() -> broker.queue.deadLetters().size() == 1);
+    assertThat(broker.stored()).isEmpty();
+  }
+
+  @Test
   void resolvesAliasesAndKeepsUserPropertiesButNoCredential() throws IOException {
     RawClient client = broker.connect(5, "pump-7");
     Wire properties =

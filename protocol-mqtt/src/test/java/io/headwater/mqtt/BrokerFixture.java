@@ -31,6 +31,7 @@ final class BrokerFixture implements AutoCloseable {
       new Router(
           List.of(
               new Route(new SourcePattern("ignored/#"), null, Format.JSON),
+              new Route(new SourcePattern("spBv1.0/#"), new TableName(TABLE), Format.SPARKPLUG),
               new Route(new SourcePattern("raw/#"), new TableName(TABLE), Format.RAW)),
           null);
 

@@ -82,6 +82,16 @@ class RequestsTest {
   }
 
   @Test
+  void readsTheBodyAsItsContentTypeSaysUnlessTheRouteNamesAFormat() {
+    assertThat(gateway.post(PATH, "a;b\n1,5;x", "Content-Type", "Text/CSV; charset=utf-8"))
+        .isEqualTo(ONE);
+    assertThat(gateway.post("/ingest/raw/1", "a;b", "Content-Type", "text/csv")).isEqualTo(ONE);
+
+    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"a\":1.5,\"b\":\"x\"}");
+    assertThat(gateway.queue.payloads(Gateway.BLOBS)).containsExactly("a;b");
+  }
+
+  @Test
   void takesWhatCurlSends() throws Exception {
     Needs.program("curl");
     Path packed = Files.write(directory.resolve("rows.gz"), Gateway.gzip("{\"n\":1}"));

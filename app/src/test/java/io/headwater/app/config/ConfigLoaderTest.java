@@ -129,6 +129,21 @@ class ConfigLoaderTest {
         Arguments.of(
             LOCAL + "routes:\n  - {match: a}",
             ":3: a route needs either a table or `ignore: true`"),
+        Arguments.of(route("device: '{id}'"), "device has '{id}', which match does not capture"),
+        Arguments.of(route("drop: [{kind}]"), "put one in quotes"),
+        Arguments.of(route("time_zone: Berlin"), "such as Europe/Berlin"),
+        Arguments.of(route("time_pattern: YYYY-MM-DD"), "write yyyy for the year"),
+        Arguments.of(route("time_pattern: 'hh:mm'"), "HH the hour"),
+        Arguments.of(route("time_unit: days"), "one of s, ms"),
+        Arguments.of(route("system_columns: [id]"), "cannot have 'id': write one of hw_id"),
+        Arguments.of(route("filter: {a: []}"), "a filter needs a value"),
+        Arguments.of(route("format: raw, filter: {a: 1}"), "has no fields"),
+        Arguments.of(route("format: csv, http_get: true"), "takes no other format"),
+        Arguments.of(route("rename: [a]"), "`key: value` pairs"),
+        Arguments.of(LOCAL + "routes: [{match: a, table: 'a.b.{c}'}]", "table has '{c}'"),
+        Arguments.of(
+            LOCAL + "routes: [{match: a, ignore: true}, {match: a, table: a.b.c}]",
+            "never be used"),
         Arguments.of(LOCAL + "routes:\n  match: a", ":2: routes must be a list"),
         Arguments.of(LOCAL + "unrouted_table: messages", "write catalog.schema.table"),
         Arguments.of(LOCAL + "---\nqueue: {max_size: 1GB}", ":3: a second YAML document"),
@@ -151,6 +166,10 @@ class ConfigLoaderTest {
         .hasMessageStartingWith(directory.resolve("headwater.yaml").toString())
         .hasMessageContaining(message)
         .hasMessageNotContaining("\n");
+  }
+
+  private static String route(String keys) {
+    return LOCAL + "routes: [{match: '{kind}', table: a.b.c, " + keys + "}]";
   }
 
   private Config load(String yaml) throws IOException, ConfigException {

@@ -16,7 +16,7 @@ final class BareValue {
   private BareValue() {}
 
   /** Its record; or null if the payload is blank or begins as an object or an array does. */
-  static @Nullable JsonSlice read(byte[] payload) throws Refusal {
+  static @Nullable JsonSlice read(byte[] payload, Room room) throws Refusal {
     int start = Utf8.textStart(payload);
     int end = Utf8.textEnd(payload);
     while (start < end && Character.isWhitespace(payload[start])) {
@@ -25,6 +25,7 @@ final class BareValue {
     if (start >= end || payload[start] == '{' || payload[start] == '[') {
       return null;
     }
+    room.requireRecord(1, end - start);
     Refusals.requireUtf8(payload);
     String text = new String(payload, start, end - start, UTF_8);
     if (CONTROL.matcher(text).find()) {

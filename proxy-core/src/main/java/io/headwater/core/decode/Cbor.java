@@ -40,6 +40,10 @@ final class Cbor {
     try (JsonParser cbor = CBOR.createParser(payload);
         JsonGenerator json = JSON.createGenerator(out)) {
       while (cbor.nextToken() != null) {
+        if (cbor.currentToken() == JsonToken.VALUE_STRING
+            || cbor.currentToken() == JsonToken.FIELD_NAME) {
+          room.requireText(0, cbor.getText());
+        }
         copy(cbor, json);
         room.requireTotal(out.size());
       }

@@ -23,11 +23,18 @@ final class Csv {
   /** A thousand and more in one country, and a little over one in another. */
   private static final Pattern AMBIGUOUS = Pattern.compile("-?[1-9]\\d{0,2}[.,]\\d{3}");
 
+  private static final Pattern GROUPED_BY_SPACES =
+      Pattern.compile("-?[1-9]\\d{0,2}([\\u00a0\\u202f]\\d{3}){1,9}([.,]\\d+)?");
+  private static final Pattern TOTAL =
+      Pattern.compile("(Totals?|TOTALS?|Grand [Tt]otal|Sum|SUM|Summe|Gesamt):?");
+
+  private final Room room;
   private final CsvLayout layout;
   private final String decimalMark;
   private final List<String> names;
 
-  private Csv(CsvLayout layout, String decimalMark) {
+  private Csv(CsvLayout layout, String decimalMark, Room room) {
+    this.room = room;
     this.layout = layout;
     this.decimalMark = decimalMark;
     this.names = layout.header().cells();
@@ -39,7 +46,7 @@ final class Csv {
     try {
       CsvLayout layout = CsvLayout.of(payload);
       if (layout != null) {
-        new Csv(layout, decimalMark).readLines(payload, records);
+        new Csv(layout, decimalMark, room).readLines(payload, records);
       }
     } catch (JsonProcessingException e) {
       JsonLocation place = e.getLocation();
@@ -63,13 +70,18 @@ final class Csv {
     }
     try (CsvLines lines = new CsvLines(payload, layout.separator())) {
       boolean belowHeader = false;
+      Line last = layout.header();
       for (Line line = lines.next(); line != null; line = lines.next()) {
         // Files that were joined repeat their header.
         if (line.cells().equals(names)) {
           belowHeader = true;
         } else if (belowHeader) {
           records.add(record(line));
+          last = line;
         }
+      }
+      if (records.count() > 1 && TOTAL.matcher(last.cells().get(0)).matches()) {
+        throw refusal(last, "it looks like a total, which would count twice: remove the line");
       }
     }
   }
@@ -80,6 +92,7 @@ final class Csv {
     for (int i = 0; i < Math.max(names.size(), cells.size()); i++) {
       boolean named = i < names.size() && !names.get(i).isEmpty();
       if (named && i < cells.size()) {
+        room.requireText(record.length(), names.get(i) + cells.get(i));
         record.add(names.get(i), value(line, cells.get(i)));
       } else if (named || (i < cells.size() && !cells.get(i).isEmpty())) {
         throw refusal(
@@ -101,11 +114,14 @@ final class Csv {
     if (cell.isEmpty()) {
       return Scalars.NULL;
     }
-    JsonSlice number = Scalars.typed(withDecimalPoint(line, cell));
+    JsonSlice number = Scalars.typed(withDecimalPoint(line, cell.replace('\u2212', '-')));
     return number.isString() ? Scalars.string(cell) : number;
   }
 
   private String withDecimalPoint(Line line, String cell) throws Refusal {
+    if (GROUPED_BY_SPACES.matcher(cell).matches()) {
+      return cell.replaceAll("\\h", "").replace(',', '.');
+    }
     if (decimalMark.equals(".")) {
       return GROUPED_BY_COMMAS.matcher(cell).matches() ? cell.replace(",", "") : cell;
     }

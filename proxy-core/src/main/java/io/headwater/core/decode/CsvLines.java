@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Reads the lines of CSV that are not empty, with a given separator. */
 final class CsvLines implements Closeable {
   private static final int MAX_CELLS = 10_000;
-  private static final CsvFactory CSV = new CsvFactory();
+
+  /** Trimming lets a quote after a separator and a space still open a quoted cell. */
+  private static final CsvFactory CSV =
+      CsvFactory.builder().enable(CsvParser.Feature.TRIM_SPACES).build();
 
   private final CsvParser parser;
 
@@ -38,10 +41,6 @@ final class CsvLines implements Closeable {
     InputStream bytes = new ByteArrayInputStream(payload, start, end - start);
     parser = CSV.createParser(new InputStreamReader(bytes, UTF_8));
     parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));
-    if (separator != '\t') {
-      // So that a quote after ", " still opens a quoted cell.
-      parser.enable(CsvParser.Feature.TRIM_SPACES);
-    }
   }
 
   @Nullable Line next() throws IOException {

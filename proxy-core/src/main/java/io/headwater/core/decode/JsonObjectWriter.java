@@ -29,6 +29,10 @@ public final class JsonObjectWriter {
     return add(key, Scalars.string(text));
   }
 
+  int length() {
+    return out.size();
+  }
+
   public boolean isEmpty() {
     return out.size() == 1;
   }

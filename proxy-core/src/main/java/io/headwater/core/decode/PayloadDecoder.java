@@ -89,7 +89,7 @@ public final class PayloadDecoder {
 
   private Records json(byte[] payload, Envelope envelope, ReadRules rules, Room room)
       throws Refusal {
-    JsonSlice bare = envelope.routing().route().isEmpty() ? null : BareValue.read(payload);
+    JsonSlice bare = envelope.routing().route().isEmpty() ? null : BareValue.read(payload, room);
     if (bare == null && rules.splitsTopLevel()) {
       return json.split(payload);
     }

@@ -22,6 +22,17 @@ record Room(int recordBytes, long totalBytes) {
     }
   }
 
+  /** Checks text before it joins a record, since JSON's escapes can make it six times as long. */
+  void requireText(long recordSoFar, String text) throws Refusal {
+    long bytes = recordSoFar + text.length();
+    for (int i = 0; i < text.length(); i++) {
+      bytes += text.charAt(i) < ' ' && "\n\r\t".indexOf(text.charAt(i)) < 0 ? 5 : 0;
+    }
+    if (bytes > recordBytes) {
+      throw Refusals.tooLarge("a record's text", bytes, recordBytes);
+    }
+  }
+
   void requireTotal(long bytes) throws Refusal {
     if (bytes > totalBytes) {
       throw new Refusal(

@@ -175,7 +175,7 @@ final class Sparkplug {
       throws IOException, Refusal {
     row.addText("datatype", SparkplugValues.typeName(type));
     if (metric.varint(IS_NULL) == 0) {
-      JsonSlice scalar = SparkplugValues.scalar(metric, INT_VALUE, type);
+      JsonSlice scalar = SparkplugValues.scalar(metric, INT_VALUE, type, room);
       if (scalar != null) {
         row.add(
             scalar.isString() ? "string_value" : scalar.isBoolean() ? "bool_value" : "value",
@@ -191,7 +191,9 @@ final class Sparkplug {
       row.add("is_historical", JsonSlice.of("true"));
     }
     if (metric.has(PROPERTIES)) {
-      row.add("properties", SparkplugValues.properties(new ProtoMessage(metric.bytes(PROPERTIES))));
+      row.add(
+          "properties",
+          SparkplugValues.properties(new ProtoMessage(metric.bytes(PROPERTIES)), 0, room));
     }
     return row;
   }

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the values of Sparkplug B's metrics, properties and data sets. */
@@ -19,6 +20,10 @@ final class SparkplugValues {
   private static final int INT16 = 2;
   private static final int INT32 = 3;
   private static final int INT64 = 4;
+  private static final int PROPERTY_IS_NULL = 2;
+  private static final int PROPERTY_SET = 9;
+  private static final int PROPERTY_SET_LIST = 10;
+  private static final int MAX_PROPERTY_DEPTH = 8;
   private static final int MAX_COLUMNS = 1000;
   private static final List<String> TYPES =
       List.of(
@@ -38,7 +43,8 @@ final class SparkplugValues {
    * A scalar, or null if there is none. All three kinds of message have an int, a long, a float, a
    * double, a boolean and a string field, in that order from {@code first} on.
    */
-  static @Nullable JsonSlice scalar(ProtoMessage message, int first, int type) throws IOException {
+  static @Nullable JsonSlice scalar(ProtoMessage message, int first, int type, Room room)
+      throws IOException, Refusal {
     if (message.has(first)) {
       long bits = message.varint(first);
       return integer(type == INT64 ? (int) bits : bits & 0xFFFF_FFFFL, type);
@@ -51,21 +57,56 @@ final class SparkplugValues {
     } else if (message.has(first + 4)) {
       return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
     }
-    return message.has(first + 5) ? Scalars.string(message.text(first + 5)) : null;
+    if (!message.has(first + 5)) {
+      return null;
+    }
+    String text = message.text(first + 5);
+    room.requireText(0, text);
+    return Scalars.string(text);
   }
 
-  /** A PropertySet's scalars as an object. */
-  static JsonSlice properties(ProtoMessage set) throws IOException, Refusal {
+  /** A PropertySet as an object. A list of sets becomes an object keyed by index. */
+  static JsonSlice properties(ProtoMessage set, int depth, Room room) throws IOException, Refusal {
+    if (depth > MAX_PROPERTY_DEPTH) {
+      throw new IOException("properties nest deeper than " + MAX_PROPERTY_DEPTH + " levels");
+    }
     Iterator<String> keys = names(set, 1).iterator();
     JsonObjectWriter object = new JsonObjectWriter();
     set.forEach(
-        2,
-        encoded -> {
-          ProtoMessage property = new ProtoMessage(encoded);
-          JsonSlice value = scalar(property, 3, (int) property.varint(1));
-          object.add(next(keys), value == null || property.varint(2) != 0 ? Scalars.NULL : value);
-        });
+        2, value -> add(object, next(keys), property(new ProtoMessage(value), depth, room), room));
     return object.finish();
+  }
+
+  private static @Nullable JsonSlice property(ProtoMessage value, int depth, Room room)
+      throws IOException, Refusal {
+    if (value.varint(PROPERTY_IS_NULL) != 0) {
+      return null;
+    }
+    if (value.has(PROPERTY_SET)) {
+      return properties(new ProtoMessage(value.bytes(PROPERTY_SET)), depth + 1, room);
+    }
+    if (!value.has(PROPERTY_SET_LIST)) {
+      return scalar(value, 3, (int) value.varint(1), room);
+    }
+    JsonObjectWriter sets = new JsonObjectWriter();
+    Iterator<String> indexes = Stream.iterate(0, i -> i + 1).map(String::valueOf).iterator();
+    new ProtoMessage(value.bytes(PROPERTY_SET_LIST))
+        .forEach(
+            1,
+            set ->
+                add(
+                    sets,
+                    indexes.next(),
+                    properties(new ProtoMessage(set), depth + 1, room),
+                    room));
+    return sets.finish();
+  }
+
+  private static void add(JsonObjectWriter object, String key, @Nullable JsonSlice value, Room room)
+      throws Refusal {
+    JsonSlice written = Objects.requireNonNullElse(value, Scalars.NULL);
+    room.requireText((long) object.length() + written.length(), key);
+    object.add(key, written);
   }
 
   /** A DataSet as an array with an object for each row. */
@@ -84,8 +125,8 @@ final class SparkplugValues {
               .forEach(
                   1,
                   element -> {
-                    JsonSlice value = scalar(new ProtoMessage(element), 1, next(type));
-                    row.add(next(column), Objects.requireNonNullElse(value, Scalars.NULL));
+                    JsonSlice value = scalar(new ProtoMessage(element), 1, next(type), room);
+                    add(row, next(column), value, room);
                   });
           if (array.size() > 1) {
             array.write(',');

@@ -68,7 +68,7 @@ class RouterTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "a/#/b", "a#", "a+/b", "a/*"})
+  @ValueSource(strings = {"", "a/#/b", "a#", "a+/b", "a/*", "a{b}", "{a...}/b", "{a}/{a}", "{}"})
   void refusesWhatIsNoPattern(String pattern) {
     assertThatThrownBy(() -> new SourcePattern(pattern))
         .isInstanceOf(IllegalArgumentException.class);

@@ -1,0 +1,303 @@
+package io.headwater.system.routes;
+
+import static io.headwater.system.routes.Site.TABLE;
+import static io.headwater.system.routes.Site.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.Target;
+import io.headwater.core.shape.FitRules;
+import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RoutesTest {
+  private Site site;
+
+  @BeforeEach
+  void open(@TempDir Path directory) throws Exception {
+    site = new Site(directory);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    site.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          flatten: true, rename: {Time: measured_at} | {'Time':'07:15','AM2301':{'Temperature':18.60}} | {'measured_at':'07:15','am2301_temperature':18.60}
+          flatten: true | {'params':{'ts':1772608509.42,'switch:0':{'apower':63.2}}} | {'params_ts':1772608509.42,'params_switch_0_apower':63.2}
+          flatten: true | { 'Temp (°C)' : -0.0 , 'a' : [ {'B':1e400} ], 'e':{}, 's':'\\u00e9\\n' } | {'temp_c':-0.0,'a':[ {'B':1e400} ],'s':'\\u00e9\\n'}
+          flatten: true, rename: {a_b: x, A.C: Y, D: e}, drop: [a_f, G] | {'A':{'B':1,'C':2,'F':3},'D':{'H':4},'G':{'I':5}} | {'x':1,'Y':2,'e_h':4}
+          rename: {a.b: b, c.d: d}, drop: a.x | {'a':{'b':1,'x':2,'y':3},'c':{'d':4},'x':5} | {'b':1,'a':{'y':3},'d':4,'x':5}
+          rename: {a: b, b: a} | {'a':1,'b':2} | {'b':1,'a':2}
+          pick: a.b, keep: {r.1.x: x, k.l: k, no: none} | {'a':{'b':{'t':1}},'r':[0,{'x':2}],'k.l':3} | {'t':1,'x':2,'k':3}
+          pick: a | {'a':7} | {'value':7}
+          set: {n: 7, s: '7', z: 007, b: true} | {} | {'n':7,'s':'7','z':'007','b':true}
+          split: false | [1,nan] {'a':1} | {'value':[1,null]} & {'a':1}
+          split: r | {'id':1,'r':[{'t':1},{'t':2},3],'z':0} | {'id':1,'t':1,'z':0} & {'id':1,'t':2,'z':0} & {'id':1,'r':3,'z':0}
+          split: d.r, rename: {t: u} | [{'d':{'r':[{'t':1}]}},{'id':2,'d':{'r':[]}},{'id':3}] | {'u':1} & {'id':2} & {'id':3}
+          split: d.r, pick: d, flatten: true, filter: {d.r.t: 2} | {'d':{'S':0,'r':[{'t':1},{'t':2.0}]}} | {'s':0,'t':2.0}
+          filter: {m: [a, b], x: '*'} | [{'m':'a','x':0},{'m':'c','x':0},{'m':'b','x':null},{'x':1}] | {'m':'a','x':0}
+          """)
+  void shapesAsTheRouteSays(String keys, String payload, String rows) throws Exception {
+    site.route(keys);
+    site.send("in", json(payload));
+    assertThat(site.rows()).containsExactly(rows.split(" & ", -1));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          flatten: true | {'a':{'b':1},'a_b':1} | the field 'a.b' and the field 'a_b' both give the column 'a_b'
+          rename: {a: b} | {'a':1,'b':2} | the field 'a' and the field 'b' both
+          split: r | {'t':1,'r':[{'t':2}]} | the field 't' and the field 'r.t' both
+          set: {a: 2} | {'a':1} | the field 'a' and the constant 'a' both
+          pick: a.b | {'a':1} | the route picks 'a.b', which the record lacks
+          """)
+  void losesNoFieldSilently(String keys, String payload, String reason) throws Exception {
+    site.route(keys);
+    site.send("in", json(payload));
+    assertThatThrownBy(site::rows).isInstanceOf(UnfitException.class).hasMessageContaining(reason);
+  }
+
+  @Test
+  void boundsWhatFlatteningRepeats() throws Exception {
+    site.route("flatten: true");
+    site.send("in", json("{'" + "k".repeat(1000) + "':{'a':1}}"));
+    site.send(
+        "in",
+        IntStream.range(0, 10_001)
+            .mapToObj(i -> json("'k" + i + "':0"))
+            .collect(Collectors.joining(",", "{", "}")));
+    assertThatThrownBy(() -> site.shaper.shape(site.records().get(0)))
+        .hasMessageContaining("more than 1000 characters");
+    assertThatThrownBy(() -> site.shaper.shape(site.records().get(1)))
+        .hasMessageContaining("more than 10000 columns");
+  }
+
+  @Test
+  void capturesGiveColumnsTheTableAndTheDevice() throws Exception {
+    site.routes("{match: 'z/{kind}/{device...}', table: 'main.iot.{kind}', drop: ['{kind}']}");
+    site.send("z/rows/hall/lamp \"1\"", "{}");
+    site.send("z/rows/a", json("{'device':'a'}"));
+
+    assertThat(site.rows()).containsExactly("{'device':'hall/lamp \\'1\\''}", "{'device':'a'}");
+    assertThat(devices()).containsExactly("hall/lamp \"1\"", "a");
+    assertThat(Site.reason(site.send("z/a.b/c", "{}")))
+        .contains("the table name 'main.iot.a.b', which is not of the form");
+    assertThat(Site.reason(site.send("z/rows", "{}"))).contains("no table for 'z/rows'");
+  }
+
+  @Test
+  void takesTheDeviceFromAFieldOrTheConnection() throws Exception {
+    site.route("device: ids.id, filter: {t: '*'}");
+    site.send(
+        "in", json("[{'t':1,'ids':{'id':'a'}},{'ids':{'id':'b'}},{'t':1,'ids':{'id':7}},{'t':1}]"));
+    assertThat(site.send("in", "{}")).isInstanceOf(Verdict.Ignored.class);
+    assertThat(site.ingest.tally().get(Tally.Outcome.FILTERED)).isEqualTo(2);
+    site.routes("{match: '{device}', table: main.iot.rows, device: ':connection'}");
+    site.send("c", "{}");
+
+    assertThat(devices()).containsExactly("a", "7", "client-1", "client-1");
+  }
+
+  @Test
+  void makesColumnsOfHeadersThatAreText() throws Exception {
+    site.route("headers: {':key': machine, Site: site, absent: absent}");
+    site.send("in", "{}", Header.of(Envelope.KEY_HEADER, "007"), Header.of("site", "Köln"));
+    assertThat(site.rows()).containsExactly("{'machine':'007','site':'Köln'}");
+    site.send("in", "{}", new Header("site", new byte[] {-1}));
+    assertThatThrownBy(site::rows).hasMessage("the header 'site' is not UTF-8");
+  }
+
+  @Test
+  void passesOnARowThatNeedsNoChangeAndTheRulesForFitting() throws Exception {
+    site.route(
+        "time_field: t, time_unit: ms, time_pattern: dd/MM/yyyy, time_zone: europe/berlin,"
+            + " drop_unknown: true, system_columns: [hw_id]");
+    site.send("in", "{ }");
+    QueuedRecord record = site.records().get(0);
+    Shaped shaped = site.shaper.shape(record);
+    DateTimeFormatter pattern = shaped.rules().timePattern();
+
+    assertThat(shaped.row().json()).isSameAs(record.payload());
+    assertThat(shaped.rules())
+        .isEqualTo(
+            new FitRules(
+                true,
+                "t",
+                TimeUnit.MILLISECONDS,
+                pattern,
+                ZoneId.of("Europe/Berlin"),
+                true,
+                Set.of(SystemColumn.HW_ID)));
+    assertThat(LocalDate.parse("03/04/2026", pattern)).hasToString("2026-04-03");
+    assertThatThrownBy(() -> LocalDate.parse("30/02/2026", pattern))
+        .isInstanceOf(DateTimeException.class);
+    site.route("flatten: true, rename: {Time: At}, time_field: Time");
+    assertThat(site.shaper.shape(record).rules().timeField()).isEqualTo("At");
+  }
+
+  @Test
+  void aCorrectedRouteHelpsTheBacklogAndARemovedOneKeepsItsShape() throws Exception {
+    site.route("rename: {a: wrong}");
+    site.send("in", json("{'a':1,'r':[{'B':2,'x':0}]}"), Header.of("h", "v"));
+    String keys =
+        "split: r, rename: {a: right}, flatten: true, drop: x, keep: {a: k}, set: {c: 'é'},"
+            + " headers: {h: h}, time_zone: UTC, time_unit: s, system_columns: hw_id";
+    site.route(keys);
+    site.send("in", json("{'a':1,'r':[{'B':2,'x':0}]}"));
+    List<String> rows =
+        List.of(
+            "{'right':1,'r':[{'B':2,'x':0}],'k':1,'h':'v','c':'é'}",
+            "{'right':1,'b':2,'k':1,'c':'é'}");
+    assertThat(site.rows()).isEqualTo(rows);
+    FitRules rules = site.shaper.shape(site.records().get(0)).rules();
+
+    site.store.restart();
+    site.routes("{match: 'in/#', ignore: true}");
+    assertThat(site.rows()).isEqualTo(rows);
+    assertThat(site.shaper.shape(site.records().get(0)).rules()).isEqualTo(rules);
+  }
+
+  @Test
+  void anotherGatewayAdoptsOnlyTheRoutesThatItLacks(@TempDir Path elsewhere) throws Exception {
+    site.routes(
+        "{match: a, table: main.iot.rows, set: {by: one}}, {match: b, table: main.iot.rows}");
+    site.send("a", "{}");
+    site.send("b", "{}");
+    Map<String, byte[]> exported = new HashMap<>(site.store.queue().state(Shaper.NAMESPACE));
+    exported.put("damaged", new byte[] {1, 9});
+    try (Site other = new Site(elsewhere)) {
+      String own = "{match: b, table: main.iot.rows, set: {by: two}}";
+      other.routes(own);
+      String before = other.shaper.fingerprint();
+      assertThatThrownBy(() -> other.shaper.shape(site.records().get(0)))
+          .hasMessageContaining("the route 'a', which this gateway does not know");
+
+      other.shaper.adopt(exported);
+      String after = other.shaper.fingerprint();
+      other.routes(own);
+      site.shaper = other.shaper;
+
+      assertThat(site.rows()).containsExactly("{'by':'one'}", "{'by':'two'}");
+      assertThat(other.shaper.fingerprint()).isEqualTo(after).isNotEqualTo(before);
+      assertThat(other.store.queue().state(Shaper.NAMESPACE)).containsOnlyKeys("a", "b");
+    }
+  }
+
+  @Test
+  void remembersOnlyTheLatestRemovedRoutes() throws Exception {
+    site.routes("{match: z-oldest, table: a.b.c}");
+    site.routes(
+        IntStream.range(0, 1000)
+            .mapToObj(i -> "{match: r" + i + ", table: a.b.c}")
+            .collect(Collectors.joining(",")));
+    site.routes("");
+    assertThat(site.store.queue().state(Shaper.NAMESPACE))
+        .hasSize(1000)
+        .doesNotContainKey("z-oldest");
+  }
+
+  @Test
+  void theFingerprintFollowsEveryKindOfKey() throws Exception {
+    Set<String> fingerprints = new HashSet<>();
+    for (String keys :
+        List.of("", "format: csv", "filter: {a: 1}", "filter: {a: 2}", "pick: a", "")) {
+      site.route(keys);
+      fingerprints.add(site.shaper.fingerprint());
+    }
+    assertThat(fingerprints).hasSize(5);
+  }
+
+  @Test
+  void reroutesAMessageByDecodingItAndARecordAsTheJsonThatItIs() throws Exception {
+    site.send("in", "t;h\n1;2\n3;4", Message.contentTypeHeader("text/csv; charset=utf-8"));
+    site.route("");
+    DeadLetter message = site.store.deadLetters().get(0);
+    site.replay(message);
+    site.route("format: raw");
+    site.send("in", "t,h\n5,6");
+    site.route("format: csv, rename: {t: u}");
+    site.replay(rejected(site.records().get(0)));
+    site.replay(rejected(site.records().get(2)));
+
+    assertThat(site.records().get(0).id()).isEqualTo(message.id());
+    assertThat(site.rows())
+        .filteredOn(row -> !row.contains("payload"))
+        .containsExactly("{'u':1,'h':2}", "{'u':3,'h':4}", "{'u':1,'h':2}", "{'u':5,'h':6}");
+  }
+
+  @Test
+  void aPreviewGivesTheRecordsWithoutAQueue() throws Exception {
+    site.route("device: d, filter: {d: '*'}, rename: {d: e}");
+    byte[] payload = json("[{'d':'a'},{}]").getBytes(UTF_8);
+    Preview.Outcome outcome =
+        new Preview(new Router(site.config.routes(), null), Limits.DEFAULTS)
+            .of(Site.SENDER, new Message("in", null, List.of(), payload));
+
+    assertThat(((Target.Table) outcome.target()).table()).hasToString(TABLE);
+    assertThat(outcome.filtered()).isEqualTo(1);
+    assertThat(outcome.records().get(0).envelope().sender().device()).isEqualTo("a");
+    assertThat(Shaper.of(site.config.routes()).shape(outcome.records().get(0)).row().json())
+        .asString(UTF_8)
+        .isEqualTo(json("{'e':'a'}"));
+  }
+
+  private static DeadLetter rejected(QueuedRecord record) {
+    return new DeadLetter(
+        record.id(),
+        record.envelope(),
+        new TableName(TABLE),
+        record.sequence(),
+        record.payload(),
+        DeadLetter.Cause.REJECTED,
+        "unfit");
+  }
+
+  private List<String> devices() {
+    return site.records().stream().map(record -> record.envelope().sender().device()).toList();
+  }
+}
