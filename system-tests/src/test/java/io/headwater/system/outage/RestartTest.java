@@ -17,12 +17,14 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a kill and a new config must keep, and what they must not leave behind. */
@@ -113,6 +115,7 @@ class RestartTest {
 
   /** Two kills, unless {@code -Dkills} says otherwise. The destinations take turns. */
   @Test
+  @Timeout(value = 30, unit = TimeUnit.MINUTES)
   void killsLeaveNothingInTheTempDirectory() throws Exception {
     Path temp = Files.createDirectory(directory.resolve("tmp"));
     gateway.with(
