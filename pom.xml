@@ -25,6 +25,7 @@
     <module>protocol-rest</module>
     <module>protocol-kafka-producer</module>
     <module>destination-zerobus</module>
+    <module>destination-bigquery</module>
     <module>destination-local</module>
     <module>app</module>
     <module>packaging</module>
@@ -91,6 +92,11 @@
       </dependency>
       <dependency>
         <groupId>io.headwater</groupId>
+        <artifactId>destination-bigquery</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
         <artifactId>destination-local</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -130,6 +136,28 @@
         <groupId>com.google.protobuf</groupId>
         <artifactId>protobuf-java</artifactId>
         <version>4.33.6</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.cloud</groupId>
+        <artifactId>google-cloud-bigquerystorage</artifactId>
+        <version>3.42.0</version>
+      </dependency>
+      <!-- The version of gRPC that BigQuery's client is built on. -->
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-netty</artifactId>
+        <version>1.85.1</version>
+      </dependency>
+      <!-- HiveMQ asks for an older Guava than BigQuery's client needs. -->
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.8.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>failureaccess</artifactId>
+        <version>1.0.3</version>
       </dependency>
       <dependency>
         <groupId>org.duckdb</groupId>

@@ -38,6 +38,10 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>destination-bigquery</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>destination-local</artifactId>
     </dependency>
     <dependency>

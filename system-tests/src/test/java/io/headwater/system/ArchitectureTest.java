@@ -13,7 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final List<String> ADAPTERS =
-      List.of("mqtt", "rest", "kafka", "storage", "zerobus", "local");
+      List.of("mqtt", "rest", "kafka", "storage", "zerobus", "bigquery", "local");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(
@@ -47,6 +47,7 @@ class ArchitectureTest {
     "org.rocksdb, storage",
     "com.hivemq, mqtt",
     "com.databricks, zerobus",
+    "com.google.cloud, bigquery",
     "org.duckdb, local"
   })
   void eachEngineStaysInItsModule(String library, String module) {

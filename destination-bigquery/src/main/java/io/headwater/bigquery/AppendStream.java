@@ -1,0 +1,248 @@
+package io.headwater.bigquery;
+
+import com.google.api.gax.rpc.ApiCallContext;
+import com.google.api.gax.rpc.ClientStream;
+import com.google.api.gax.rpc.ResponseObserver;
+import com.google.api.gax.rpc.StreamController;
+import com.google.cloud.bigquery.storage.v1.AppendRowsRequest;
+import com.google.cloud.bigquery.storage.v1.AppendRowsRequest.MissingValueInterpretation;
+import com.google.cloud.bigquery.storage.v1.AppendRowsResponse;
+import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
+import com.google.cloud.bigquery.storage.v1.ProtoRows;
+import com.google.cloud.bigquery.storage.v1.RowError;
+import io.grpc.Status;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.Text;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One AppendRows call. A batch goes as one request or several, and BigQuery answers each in order.
+ * One bad row voids its whole request, so the others are sent again, behind what is in flight.
+ *
+ * <p>All state belongs to the owner's thread, on which the client also calls back.
+ */
+final class AppendStream implements TableStream, ResponseObserver<AppendRowsResponse> {
+  /** A row's tag and length. */
+  private static final int ROW_OVERHEAD_BYTES = 5;
+
+  private final String name;
+  private final RowEncoder encoder;
+  private final Executor owner;
+  private final Function<Throwable, DeliveryFailure> explain;
+  private final Deque<Batch> batches = new ArrayDeque<>();
+  private final Deque<Request> requests = new ArrayDeque<>();
+  private @Nullable ClientStream<AppendRowsRequest> call;
+  private @Nullable StreamController controller;
+  private @Nullable DeliveryFailure failure;
+  private boolean described;
+
+  private static final class Batch {
+    final List<Row> rows;
+    final CompletableFuture<List<RejectedRow>> result = new CompletableFuture<>();
+    final List<RejectedRow> rejected = new ArrayList<>();
+    int unanswered;
+
+    Batch(List<Row> rows) {
+      this.rows = rows;
+    }
+  }
+
+  /** A request in flight. Its bytes are not kept: the rare resend encodes the rows again. */
+  private record Request(Batch batch, List<Integer> indexes) {}
+
+  AppendStream(
+      String name,
+      RowEncoder encoder,
+      Executor owner,
+      Function<Throwable, DeliveryFailure> explain) {
+    this.name = name;
+    this.encoder = encoder;
+    this.owner = owner;
+    this.explain = explain;
+  }
+
+  void start(BigQueryWriteClient client, ApiCallContext context) {
+    call = client.appendRowsCallable().splitCall(this, context);
+  }
+
+  @Override
+  public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
+    Batch batch = new Batch(rows);
+    owner.execute(() -> take(batch));
+    return batch.result;
+  }
+
+  private void take(Batch batch) {
+    if (failure != null) {
+      batch.result.completeExceptionally(failure);
+      return;
+    }
+    batches.add(batch);
+    try {
+      append(batch, IntStream.range(0, batch.rows.size()).boxed().toList());
+      completeAnswered();
+    } catch (RuntimeException e) {
+      fail(explain.apply(e));
+    }
+  }
+
+  private void append(Batch batch, List<Integer> indexes) {
+    ProtoRows.Builder rows = ProtoRows.newBuilder();
+    List<Integer> taken = new ArrayList<>();
+    Set<String> nulled = Set.of();
+    int bytes = 0;
+    for (int index : indexes) {
+      RowEncoder.Encoded row;
+      try {
+        row = encoder.encode(batch.rows.get(index).json());
+      } catch (BadValue bad) {
+        batch.rejected.add(new RejectedRow(index, bad.reason()));
+        continue;
+      }
+      int size = row.bytes().size() + ROW_OVERHEAD_BYTES;
+      // On the wire null is absence, and only a whole request can say which of the two it means.
+      if (!taken.isEmpty()
+          && (bytes + size > RowEncoder.MAX_BYTES || !row.nulled().equals(nulled))) {
+        write(new Request(batch, taken), rows, nulled);
+        rows = ProtoRows.newBuilder();
+        taken = new ArrayList<>();
+        bytes = 0;
+      }
+      rows.addSerializedRows(row.bytes());
+      taken.add(index);
+      nulled = row.nulled();
+      bytes += size;
+    }
+    if (!taken.isEmpty()) {
+      write(new Request(batch, taken), rows, nulled);
+    }
+  }
+
+  private void write(Request request, ProtoRows.Builder rows, Set<String> nulled) {
+    AppendRowsRequest.Builder message =
+        AppendRowsRequest.newBuilder()
+            .setDefaultMissingValueInterpretation(MissingValueInterpretation.DEFAULT_VALUE);
+    nulled.forEach(
+        column ->
+            message.putMissingValueInterpretations(column, MissingValueInterpretation.NULL_VALUE));
+    message.getProtoRowsBuilder().setRows(rows);
+    if (!described) {
+      described = true;
+      message.setWriteStream(name).getProtoRowsBuilder().setWriterSchema(encoder.descriptor());
+    }
+    requests.add(request);
+    request.batch().unanswered++;
+    Objects.requireNonNull(call).send(message.build());
+  }
+
+  @Override
+  public void onStart(StreamController started) {
+    controller = started;
+  }
+
+  @Override
+  public void onResponse(AppendRowsResponse response) {
+    if (failure != null) {
+      return;
+    }
+    if (response.hasError() && response.getRowErrorsCount() == 0) {
+      Status status = Status.fromCodeValue(response.getError().getCode());
+      onError(status.withDescription(response.getError().getMessage()).asException());
+      return;
+    }
+    Request request = requests.poll();
+    if (request == null || !namesOnlyRowsOf(request, response)) {
+      onError(
+          Status.INTERNAL.withDescription("an answer for rows that were not sent").asException());
+      return;
+    }
+    if (response.getRowErrorsCount() > 0) {
+      resendGoodRows(request, response.getRowErrorsList());
+    }
+    request.batch().unanswered--;
+    completeAnswered();
+  }
+
+  private static boolean namesOnlyRowsOf(Request request, AppendRowsResponse response) {
+    return response.getRowErrorsList().stream()
+        .allMatch(error -> error.getIndex() >= 0 && error.getIndex() < request.indexes().size());
+  }
+
+  private void resendGoodRows(Request request, List<RowError> errors) {
+    Set<Integer> good = new LinkedHashSet<>(request.indexes());
+    for (RowError error : errors) {
+      int index = request.indexes().get((int) error.getIndex());
+      if (good.remove(index)) {
+        String reason = Text.printable(Text.shorten(error.getMessage(), 1000));
+        request.batch().rejected.add(new RejectedRow(index, "BigQuery refused it: " + reason));
+      }
+    }
+    append(request.batch(), List.copyOf(good));
+  }
+
+  private void completeAnswered() {
+    while (!batches.isEmpty() && batches.element().unanswered == 0) {
+      Batch batch = batches.remove();
+      batch.rejected.sort(Comparator.comparingInt(RejectedRow::index));
+      batch.result.complete(batch.rejected);
+    }
+  }
+
+  @Override
+  public void onError(Throwable cause) {
+    Status.Code code = Status.fromThrowable(cause).getCode();
+    if (failure == null) {
+      // That is how BigQuery ends a connection that has been idle.
+      fail(
+          code == Status.Code.ABORTED && batches.isEmpty()
+              ? Failures.ended(true)
+              : explain.apply(cause));
+    }
+  }
+
+  @Override
+  public void onComplete() {
+    fail(Failures.ended(batches.isEmpty()));
+  }
+
+  @Override
+  public void close() {
+    owner.execute(
+        () -> {
+          if (failure == null && batches.isEmpty()) {
+            // A cancelled call would count as an error in the project's metrics.
+            failure = Failures.ended(true);
+            Objects.requireNonNull(call).closeSend();
+          } else {
+            fail(Failures.ended(false));
+          }
+        });
+  }
+
+  private void fail(DeliveryFailure cause) {
+    if (failure != null) {
+      return;
+    }
+    failure = cause;
+    Objects.requireNonNull(controller).cancel();
+    requests.clear();
+    while (!batches.isEmpty()) {
+      batches.remove().result.completeExceptionally(cause);
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package io.headwater.bigquery;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.api.core.ApiFuture;
+import com.google.api.core.ApiFutureCallback;
+import com.google.api.core.ApiFutures;
+import com.google.api.gax.grpc.GrpcCallContext;
+import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
+import com.google.cloud.bigquery.storage.v1.GetWriteStreamRequest;
+import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
+import com.google.cloud.bigquery.storage.v1.WriteStreamView;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.Egress;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.security.GeneralSecurityException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** BigQuery's tables, each by its default stream. It contacts nobody until a table is asked for. */
+public final class BigQueryDestination implements Destination {
+  /** It logs a stack trace for each failed look-up. Held, or else its level would be forgotten. */
+  private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
+
+  private final BigQuerySettings settings;
+  private final Duration timeout;
+  private final Egress egress;
+  private final Login login;
+  private final ScheduledExecutorService owner =
+      new ScheduledThreadPoolExecutor(
+          1, new DefaultThreadFactory("bigquery", true), new ThreadPoolExecutor.DiscardPolicy());
+  private final EventLoopGroup io =
+      new MultiThreadIoEventLoopGroup(
+          1, new DefaultThreadFactory("bigquery-io", true), NioIoHandler.newFactory());
+  private @Nullable Connection connection;
+
+  /** A table as BigQuery describes it, and the way to it. */
+  private record Found(
+      List<TableFieldSchema> fields, BigQueryWriteClient client, GrpcCallContext call) {}
+
+  /**
+   * Starts no thread yet.
+   *
+   * @param timeout how long a request for a schema may take
+   * @param environment where the proxy and the CA certificates are named
+   */
+  public BigQueryDestination(
+      BigQuerySettings settings, Duration timeout, Map<String, String> environment) {
+    GRPC_LOG.setLevel(Level.OFF);
+    this.settings = settings;
+    this.timeout = timeout;
+    this.egress = new Egress(environment);
+    this.login = new Login(settings, egress);
+  }
+
+  @Override
+  public CompletableFuture<TableStream> open(TableName table) {
+    return find(table)
+        .thenApplyAsync(
+            found -> {
+              RowEncoder encoder = new RowEncoder(found.fields());
+              AppendStream stream =
+                  new AppendStream(streamName(table), encoder, owner, e -> explain(e, table));
+              stream.start(found.client(), found.call());
+              return stream;
+            },
+            owner);
+  }
+
+  @Override
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    return find(table)
+        .thenApply(
+            found -> SchemaAnswer.of(TableSchema.fixed(Types.columns(found.fields()), null)));
+  }
+
+  private CompletableFuture<Found> find(TableName table) {
+    CompletableFuture<Found> found =
+        login.headers().thenComposeAsync(headers -> describe(table, headers), owner);
+    return found.exceptionallyCompose(e -> CompletableFuture.failedFuture(explain(e, table)));
+  }
+
+  private CompletableFuture<Found> describe(TableName table, Map<String, List<String>> headers) {
+    BigQueryWriteClient client = connection().client();
+    GrpcCallContext call = GrpcCallContext.createDefault().withExtraHeaders(headers);
+    GetWriteStreamRequest request =
+        GetWriteStreamRequest.newBuilder()
+            .setName(streamName(table))
+            .setView(WriteStreamView.FULL)
+            .build();
+    // Google routes a stream to its table's region by this header.
+    String route = "write_stream=" + URLEncoder.encode(request.getName(), UTF_8);
+    return completable(
+            client.getWriteStreamCallable().futureCall(request, call.withTimeoutDuration(timeout)))
+        .thenApply(
+            stream ->
+                new Found(
+                    checked(stream.getTableSchema().getFieldsList(), table),
+                    client,
+                    call.withExtraHeaders(Map.of("x-goog-request-params", List.of(route)))));
+  }
+
+  private List<TableFieldSchema> checked(List<TableFieldSchema> fields, TableName table) {
+    String time = settings.timeColumn();
+    if (fields.isEmpty()) {
+      throw refusal(table + " has no columns", "Give the table a schema.");
+    }
+    if (time != null
+        && Types.columns(fields).stream()
+            .noneMatch(c -> c.name().equalsIgnoreCase(time) && c.type() == Scalar.TIMESTAMP)) {
+      throw refusal(
+          table + " has no TIMESTAMP column " + Text.quote(time),
+          "Add the column, or change the destination's time_column.");
+    }
+    return fields;
+  }
+
+  private static CompletionException refusal(String detail, String advice) {
+    return new CompletionException(new DeliveryFailure(Problem.TABLE, detail, advice));
+  }
+
+  private Connection connection() {
+    if (connection == null) {
+      try {
+        connection = new Connection(settings, egress, io, owner);
+      } catch (IOException | GeneralSecurityException e) {
+        throw new CompletionException(
+            new DeliveryFailure(
+                Problem.OTHER, e.toString(), "Check https_proxy, SSL_CERT_FILE and SSL_CERT_DIR."));
+      }
+    }
+    return connection;
+  }
+
+  private DeliveryFailure explain(Throwable cause, TableName table) {
+    DeliveryFailure failure = Failures.ofCall(cause, table);
+    if (failure.problem() == Problem.CREDENTIALS) {
+      login.forget();
+    } else if (failure.problem() == Problem.TIMEOUT) {
+      suspectConnection();
+    }
+    return failure;
+  }
+
+  private static String streamName(TableName table) {
+    List<String> parts = table.parts();
+    return "projects/%s/datasets/%s/tables/%s/streams/_default"
+        .formatted(parts.get(0), parts.get(1), parts.get(2));
+  }
+
+  private static <T> CompletableFuture<T> completable(ApiFuture<T> future) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    ApiFutures.addCallback(
+        future,
+        new ApiFutureCallback<T>() {
+          @Override
+          public void onSuccess(T value) {
+            result.complete(value);
+          }
+
+          @Override
+          public void onFailure(Throwable failure) {
+            result.completeExceptionally(failure);
+          }
+        },
+        Runnable::run);
+    return result;
+  }
+
+  @Override
+  public int maxBatchBytes() {
+    return RowEncoder.MAX_BYTES;
+  }
+
+  @Override
+  public void suspectConnection() {
+    owner.execute(
+        () -> {
+          if (connection != null) {
+            connection.renew();
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    login.close();
+    owner.execute(
+        () -> {
+          if (connection != null) {
+            connection.close();
+          }
+        });
+    owner.shutdown();
+    try {
+      owner.awaitTermination(2, TimeUnit.SECONDS);
+      io.shutdownGracefully(0, 1, TimeUnit.SECONDS).await(2, TimeUnit.SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

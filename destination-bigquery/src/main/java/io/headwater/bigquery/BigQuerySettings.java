@@ -1,0 +1,71 @@
+package io.headwater.bigquery;
+
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where BigQuery is and who writes to it. Nothing here loads Google's client.
+ *
+ * @param endpoint as {@link #parseEndpoint} returns it
+ * @param key null for Application Default Credentials, or for none at an http:// endpoint
+ * @param timeColumn the column that gets the time of each event, if any
+ */
+public record BigQuerySettings(
+    URI endpoint, @Nullable ServiceAccountKey key, @Nullable String timeColumn) {
+  public static final URI GOOGLE = URI.create("https://bigquerystorage.googleapis.com:443");
+
+  private static final String FORM = "give a host such as bigquerystorage.googleapis.com";
+  private static final Pattern LOOPBACK =
+      Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]", Pattern.CASE_INSENSITIVE);
+
+  /**
+   * Reads a host or a URL down to its scheme, host and port.
+   *
+   * @throws IllegalArgumentException with what would be right
+   */
+  public static URI parseEndpoint(String text) {
+    String typed = text.strip().toLowerCase(Locale.ROOT);
+    URI url;
+    try {
+      url = new URI(typed.contains("://") ? typed : "https://" + typed).parseServerAuthority();
+    } catch (URISyntaxException e) {
+      throw new IllegalArgumentException("this is not a host or a URL; " + FORM);
+    }
+    if (!isSafe(url)) {
+      throw new IllegalArgumentException(
+          "it must be https://, or http:// on loopback, with no user name; " + FORM);
+    }
+    if (url.getHost().equals("bigquery.googleapis.com")) {
+      throw new IllegalArgumentException("that is the REST API, not the Storage API; " + FORM);
+    }
+    if (url.getPort() == 0 || url.getPort() > 65_535) {
+      throw new IllegalArgumentException("the port must be from 1 to 65535, or left out for 443");
+    }
+    int usualPort = url.getScheme().equals("https") ? 443 : 80;
+    int port = url.getPort() < 0 ? usualPort : url.getPort();
+    return URI.create(url.getScheme() + "://" + url.getHost() + ":" + port);
+  }
+
+  /** Whether what is sent there is encrypted, or else stays on this machine. */
+  static boolean isSafe(URI url) {
+    return url.getHost() != null
+        && url.getUserInfo() == null
+        && ("https".equals(url.getScheme())
+            || ("http".equals(url.getScheme()) && LOOPBACK.matcher(url.getHost()).matches()));
+  }
+
+  boolean isPlaintext() {
+    return endpoint.getScheme().equals("http");
+  }
+
+  /** Who writes, in words that hold no secret. */
+  public String writer() {
+    if (key != null) {
+      return key.email();
+    }
+    return isPlaintext() ? "no credentials" : "Application Default Credentials";
+  }
+}

@@ -1,0 +1,116 @@
+package io.headwater.bigquery;
+
+import com.google.api.client.http.HttpTransport;
+import com.google.api.client.http.javanet.NetHttpTransport;
+import com.google.auth.oauth2.AccessToken;
+import com.google.auth.oauth2.GoogleCredentials;
+import com.google.auth.oauth2.ServiceAccountCredentials;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Egress;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
+
+/** Gets the headers that authorize a call. One request for a token serves all who wait for it. */
+final class Login implements AutoCloseable {
+  private static final String SCOPE = "https://www.googleapis.com/auth/bigquery";
+
+  /** A token should outlive the stream that it opens. */
+  private static final Duration MARGIN = Duration.ofMinutes(10);
+
+  private final BigQuerySettings settings;
+  private final HttpTransport transport;
+  private final ExecutorService thread =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("bigquery-login", true));
+  private @Nullable CompletableFuture<Grant> latest;
+
+  private record Grant(Map<String, List<String>> headers, long renewAtMillis) {}
+
+  Login(BigQuerySettings settings, Egress egress) {
+    this.settings = settings;
+    this.transport =
+        new NetHttpTransport.Builder()
+            .setConnectionFactory(url -> egress.connection(URI.create(url.toString())))
+            .build();
+  }
+
+  /** Fails with a {@link DeliveryFailure}. */
+  synchronized CompletableFuture<Map<String, List<String>>> headers() {
+    if (settings.key() == null && settings.isPlaintext()) {
+      return CompletableFuture.completedFuture(Map.of());
+    }
+    if (latest == null
+        || latest.isCompletedExceptionally()
+        || (latest.isDone() && latest.join().renewAtMillis() < System.currentTimeMillis())) {
+      latest = CompletableFuture.supplyAsync(this::fetch, thread);
+    }
+    return latest.thenApply(Grant::headers);
+  }
+
+  /** Says that BigQuery refused the token. */
+  synchronized void forget() {
+    if (latest != null && latest.isDone()) {
+      latest = null;
+    }
+  }
+
+  private Grant fetch() {
+    GoogleCredentials credentials =
+        credentials().createScoped(SCOPE).createWithCustomRetryStrategy(false);
+    AccessToken token;
+    try {
+      token = credentials.refreshAccessToken();
+    } catch (IOException | RuntimeException e) {
+      throw new CompletionException(Failures.ofLogin(e));
+    }
+    Map<String, List<String>> headers = new HashMap<>();
+    headers.put("authorization", List.of("Bearer " + token.getTokenValue()));
+    if (credentials.getQuotaProjectId() != null) {
+      headers.put("x-goog-user-project", List.of(credentials.getQuotaProjectId()));
+    }
+    return new Grant(
+        headers,
+        token.getExpirationTime() == null
+            ? Long.MAX_VALUE
+            : token.getExpirationTime().toInstant().minus(MARGIN).toEpochMilli());
+  }
+
+  private GoogleCredentials credentials() {
+    ServiceAccountKey key = settings.key();
+    if (key != null) {
+      return ServiceAccountCredentials.newBuilder()
+          .setClientEmail(key.email())
+          .setPrivateKeyId(key.keyId())
+          .setPrivateKey(key.privateKey())
+          .setTokenServerUri(key.tokenUri())
+          .setHttpTransportFactory(() -> transport)
+          .build();
+    }
+    try {
+      return GoogleCredentials.getApplicationDefault(() -> transport);
+    } catch (IOException | RuntimeException e) {
+      // Its message repeats the variable, into which people paste the key itself.
+      throw new CompletionException(
+          new DeliveryFailure(
+              Problem.CREDENTIALS,
+              "no usable Application Default Credentials were found",
+              "Set credentials_file, or set GOOGLE_APPLICATION_CREDENTIALS to the path of a"
+                  + " credentials file that Headwater can read."));
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.shutdownNow();
+  }
+}

@@ -1,0 +1,137 @@
+package io.headwater.bigquery;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.google.cloud.bigquery.storage.v1.BigDecimalByteStringEncoder;
+import com.google.cloud.bigquery.storage.v1.CivilTimeEncoder;
+import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import io.headwater.core.destination.ColumnType;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Base64;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Writes one JSON value in the wire type that Google's descriptor gives its column. It refuses what
+ * BigQuery would round or wrap.
+ */
+final class ScalarEncoder {
+  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
+  private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
+  private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
+  private static final int MAX_NUMBER_CHARS = 1000;
+
+  private ScalarEncoder() {}
+
+  static void write(JsonParser in, TableFieldSchema field, int number, CodedOutputStream out)
+      throws IOException, BadValue {
+    switch (field.getType()) {
+      case INT64 -> out.writeInt64(number, whole(in));
+      case DOUBLE -> out.writeDouble(number, floating(in));
+      case BOOL -> {
+        require(in.currentToken().isBoolean(), "it is not true or false");
+        out.writeBool(number, in.getBooleanValue());
+      }
+      case BYTES -> out.writeByteArray(number, bytes(in));
+      case NUMERIC, BIGNUMERIC -> out.writeBytes(number, decimal(in, field));
+      case DATE -> out.writeInt32(number, (int) inYears(whole(in), 1));
+      case TIMESTAMP -> out.writeInt64(number, inYears(whole(in), MICROS_PER_DAY));
+      case DATETIME -> out.writeInt64(number, dateTime(inYears(whole(in), MICROS_PER_DAY)));
+      case TIME -> out.writeInt64(number, timeOfDay(text(in)));
+      default -> out.writeString(number, text(in));
+    }
+  }
+
+  private static String text(JsonParser in) throws IOException, BadValue {
+    require(in.currentToken() == JsonToken.VALUE_STRING, "it is not a string");
+    String text = in.getText();
+    for (int i = 0; i < text.length(); i++) {
+      // Protobuf would write a question mark for it.
+      require(
+          !Character.isSurrogate(text.charAt(i))
+              || Character.isSupplementaryCodePoint(text.codePointAt(i++)),
+          "it holds half of a surrogate pair");
+    }
+    return text;
+  }
+
+  private static long whole(JsonParser in) throws IOException, BadValue {
+    require(in.currentToken() == JsonToken.VALUE_NUMBER_INT, "it is not a whole number");
+    require(in.getNumberType() != JsonParser.NumberType.BIG_INTEGER, "it is out of range");
+    return in.getLongValue();
+  }
+
+  private static double floating(JsonParser in) throws IOException, BadValue {
+    require(in.currentToken().isNumeric(), "it is not a number");
+    double value = in.getDoubleValue();
+    require(
+        Double.isFinite(value) && (value != 0 || in.getText().matches("-?[0.]++(?:[eE].*)?")),
+        "it is out of range");
+    return value;
+  }
+
+  private static byte[] bytes(JsonParser in) throws IOException, BadValue {
+    try {
+      return Base64.getDecoder().decode(text(in));
+    } catch (IllegalArgumentException e) {
+      throw new BadValue("it is not base64");
+    }
+  }
+
+  private static ByteString decimal(JsonParser in, TableFieldSchema field)
+      throws IOException, BadValue {
+    require(in.getTextLength() <= MAX_NUMBER_CHARS, "it has too many digits");
+    ColumnType.Decimal type = Types.decimal(field);
+    try {
+      BigDecimal value = new BigDecimal(in.getText()).stripTrailingZeros();
+      require(value.scale() <= type.scale(), "it would be rounded");
+      require(
+          value.signum() == 0
+              || (long) value.precision() - value.scale() <= type.precision() - type.scale(),
+          "it is out of range");
+      return field.getType() == TableFieldSchema.Type.NUMERIC
+          ? BigDecimalByteStringEncoder.encodeToNumericByteString(value)
+          : BigDecimalByteStringEncoder.encodeToBigNumericByteString(value);
+    } catch (NumberFormatException e) {
+      throw new BadValue("it is not a number");
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new BadValue("it is out of range");
+    }
+  }
+
+  private static long inYears(long sinceEpoch, long unitsPerDay) throws BadValue {
+    long day = Math.floorDiv(sinceEpoch, unitsPerDay);
+    require(day >= FIRST_DAY && day <= LAST_DAY, "it is not in the years 1 to 9999");
+    return sinceEpoch;
+  }
+
+  private static long dateTime(long micros) {
+    return CivilTimeEncoder.encodePacked64DatetimeMicrosLocalDateTime(
+        LocalDateTime.ofInstant(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), ZoneOffset.UTC));
+  }
+
+  private static long timeOfDay(String text) throws BadValue {
+    try {
+      LocalTime time = LocalTime.parse(text.strip());
+      require(time.equals(time.truncatedTo(ChronoUnit.MICROS)), "it is finer than a microsecond");
+      return CivilTimeEncoder.encodePacked64TimeMicrosLocalTime(time);
+    } catch (DateTimeException e) {
+      throw new BadValue("it is not a time of day such as 13:45:30.25");
+    }
+  }
+
+  private static void require(boolean condition, String otherwise) throws BadValue {
+    if (!condition) {
+      throw new BadValue(otherwise);
+    }
+  }
+}

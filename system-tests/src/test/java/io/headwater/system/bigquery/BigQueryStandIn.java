@@ -1,0 +1,298 @@
+package io.headwater.system.bigquery;
+
+import io.headwater.bigquery.BigQuerySettings;
+import io.headwater.bigquery.ServiceAccountKey;
+import io.headwater.system.rig.GatewayProcess;
+import io.netty.channel.Channel;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.json.JsonObject;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.impl.ConnectionBase;
+import io.vertx.grpc.common.GrpcStatus;
+import io.vertx.grpc.server.GrpcServer;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
+/**
+ * BigQuery's Storage Write API and Google's token endpoint on one loopback port, for the real
+ * client to talk to. It follows Google's documentation and has not been compared with the live
+ * service.
+ *
+ * <p>All state belongs to one event loop. Each method runs there and has taken effect when it
+ * returns. A fault lasts until {@link #heal}.
+ */
+public final class BigQueryStandIn implements AutoCloseable {
+  private static final int WINDOW_BYTES = 4 << 20;
+
+  /**
+   * A row in the order of its table's columns, without nulls. Times and decimals are text. Streams
+   * count from 1 in the order of opening.
+   */
+  public record StoredRow(String table, String json, int stream) {}
+
+  /** Totals since the start. */
+  public record Counts(
+      int streamsOpened,
+      int streamsOpen,
+      int mostStreamsOpen,
+      int tokensMinted,
+      int schemaRequests,
+      long requestsReceived,
+      int largestRequestBytes) {}
+
+  private final Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+  private final Context loop = vertx.getOrCreateContext();
+  private final WriteService service = new WriteService(vertx);
+  private final TokenService tokens = new TokenService();
+  private final Set<Channel> channels = new HashSet<>();
+  private final int port = GatewayProcess.freePort();
+  private final KeyCertOptions certificate;
+  private HttpServer server;
+
+  private BigQueryStandIn(KeyCertOptions certificate) {
+    this.certificate = certificate;
+    up();
+  }
+
+  /** Starts on a free port, with no TLS, no tables and no need of tokens. */
+  public static BigQueryStandIn start() {
+    return new BigQueryStandIn(null);
+  }
+
+  public static BigQueryStandIn startTls(KeyCertOptions certificate) {
+    return new BigQueryStandIn(certificate);
+  }
+
+  public URI endpoint() {
+    return URI.create((certificate == null ? "http" : "https") + "://127.0.0.1:" + port);
+  }
+
+  /** With no credentials, which only a stand-in without TLS may be used with. */
+  public BigQuerySettings settings() {
+    return new BigQuerySettings(
+        endpoint(), certificate == null ? null : ServiceAccountKey.parse(keyJson()), null);
+  }
+
+  /** A gateway's settings for this destination, with more of that destination's keys. */
+  public String config(String... keys) {
+    return "destinations:\n  main:\n    type: bigquery\n    endpoint: "
+        + endpoint()
+        + "\n"
+        + Arrays.stream(keys).map(key -> "    " + key + "\n").collect(Collectors.joining());
+  }
+
+  /** A service account's key file, whose tokens come from here. */
+  public String keyJson() {
+    String pem = "-----BEGIN %1$s-----\n%2$s\n-----END %1$s-----\n";
+    return new JsonObject()
+        .put("type", "service_account")
+        .put("client_id", "1")
+        .put("client_email", "gateway@stand-in.invalid")
+        .put("private_key_id", "1")
+        .put("private_key", pem.formatted("PRIVATE KEY", TokenService.privateKeyText()))
+        .put("token_uri", endpoint() + "/token")
+        .encodePrettily();
+  }
+
+  /**
+   * Creates a table, or alters it and keeps its rows.
+   *
+   * @param columns such as {@code id INT64 NOT NULL, code STRING(3), s ARRAY<STRUCT<a BOOL>>}. A
+   *     string that is too long is a row that only the server can refuse.
+   */
+  public BigQueryStandIn table(String name, String columns) {
+    run(() -> service.tables.put(name, Columns.parse(columns)));
+    return this;
+  }
+
+  /** Its rows stay readable. */
+  public void dropTable(String name) {
+    run(() -> service.tables.remove(name));
+  }
+
+  /** The table's rows in the order of storing. */
+  public List<StoredRow> rows(String table) {
+    return get(() -> service.rows.stream().filter(row -> row.table().equals(table)).toList());
+  }
+
+  /** Hands each row to the callback, on the event loop, instead of keeping it. */
+  public void onRow(Consumer<StoredRow> callback) {
+    run(() -> service.onRow = callback);
+  }
+
+  public Counts counts() {
+    return get(
+        () ->
+            new Counts(
+                service.opened,
+                service.open.size(),
+                service.mostOpen,
+                tokens.minted,
+                service.schemaRequests,
+                service.requests,
+                service.largestRequest));
+  }
+
+  /** How long after its arrival a request is stored and answered. {@link #heal} keeps this. */
+  public void ackDelay(Duration delay) {
+    run(() -> service.ackDelay = delay);
+  }
+
+  /** Calls need a token that is minted from now on. {@link #heal} keeps this. */
+  public void requireNewTokens() {
+    run(
+        () -> {
+          tokens.valid.clear();
+          service.isAuthorized = tokens.valid::contains;
+        });
+  }
+
+  /** Answers every request for a token so. The word ASSERTION becomes the one that was sent. */
+  public void answerTokens(int status, String body) {
+    run(
+        () -> {
+          tokens.refusalStatus = status;
+          tokens.refusalBody = body;
+        });
+  }
+
+  /** Ends every new call, for a schema or a stream. */
+  public void refuseOpens(GrpcStatus status, String message) {
+    run(() -> service.callRefusal = new WriteService.Refusal(status, message));
+  }
+
+  /** Answers every request to append with an error, and leaves its stream open. */
+  public void refuseAppends(GrpcStatus status, String message) {
+    run(() -> service.appendRefusal = new WriteService.Refusal(status, message));
+  }
+
+  /** Ends the streams that are open now. */
+  public void failStreams(GrpcStatus status, String message) {
+    run(() -> List.copyOf(service.open).forEach(stream -> stream.end(status, message)));
+  }
+
+  /**
+   * Streams open, but one that gets a request stores and answers nothing more, even once healed.
+   */
+  public void goSilent() {
+    run(() -> service.silent = true);
+  }
+
+  /** Takes requests, but neither stores nor answers them until {@link #releaseAcks}. */
+  public void holdAcks() {
+    run(() -> service.holdAcks = true);
+  }
+
+  public void releaseAcks() {
+    run(
+        () -> {
+          service.holdAcks = false;
+          List.copyOf(service.open).forEach(WriteService.Append::answerDue);
+        });
+  }
+
+  /** Cuts every connection and stops listening. */
+  public void down() {
+    get(this::stop).await();
+  }
+
+  /** Listens again, on the same port. */
+  public void up() {
+    get(this::listen).await();
+  }
+
+  /** Ends every fault. */
+  public void heal() {
+    run(
+        () -> {
+          service.callRefusal = null;
+          service.appendRefusal = null;
+          service.silent = false;
+          tokens.refusalBody = null;
+        });
+    releaseAcks();
+    up();
+  }
+
+  @Override
+  public void close() {
+    down();
+    vertx.close().await();
+  }
+
+  private Future<Void> listen() {
+    if (server != null) {
+      return Future.succeededFuture();
+    }
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setInitialSettings(
+                new Http2Settings()
+                    .setMaxConcurrentStreams(10_000)
+                    .setInitialWindowSize(WINDOW_BYTES))
+            .setHttp2ConnectionWindowSize(4 * WINDOW_BYTES)
+            .setHttp2RstFloodMaxRstFramePerWindow(Integer.MAX_VALUE);
+    if (certificate != null) {
+      options.setSsl(true).setUseAlpn(true).setKeyCertOptions(certificate);
+    }
+    GrpcServer grpc = service.handler();
+    server = vertx.createHttpServer(options).connectionHandler(this::track);
+    server.requestHandler(
+        request -> {
+          if (request.path().equals("/token")) {
+            tokens.answer(request);
+          } else {
+            grpc.handle(request);
+          }
+        });
+    return server.listen(port, "127.0.0.1").mapEmpty();
+  }
+
+  private void track(HttpConnection connection) {
+    Channel channel = ((ConnectionBase) connection).channel();
+    channels.add(channel);
+    channel.closeFuture().addListener(closed -> channels.remove(channel));
+  }
+
+  private Future<Void> stop() {
+    HttpServer stopping = server;
+    server = null;
+    service.open.clear();
+    // Below HTTP/2, which would otherwise say goodbye first.
+    List.copyOf(channels).forEach(channel -> channel.pipeline().firstContext().close());
+    return stopping == null ? Future.succeededFuture() : stopping.close();
+  }
+
+  private void run(Runnable action) {
+    get(Executors.callable(action));
+  }
+
+  private <T> T get(Callable<T> query) {
+    Promise<T> result = Promise.promise();
+    loop.runOnContext(
+        ignored -> {
+          try {
+            result.complete(query.call());
+          } catch (Exception e) {
+            result.fail(e);
+          }
+        });
+    return result.future().await();
+  }
+}
