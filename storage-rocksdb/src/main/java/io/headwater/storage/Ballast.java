@@ -10,8 +10,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that is deleted when another program fills the disk. Moving a cursor, deleting a file and
- * reopening the store are all writes, so without it a full disk could never be drained.
+ * A file that is deleted when a write has failed on a full disk, and no sooner, or the program that
+ * filled the disk would take its place. Moving a cursor, deleting a file and reopening the store
+ * are all writes, so without it a full disk could never be drained.
  */
 final class Ballast {
   private static final Logger LOG = LoggerFactory.getLogger(Ballast.class);
@@ -22,40 +23,53 @@ final class Ballast {
 
   private final Path file;
   private final Space space;
-  private long bytes;
 
   Ballast(Path root, Space space) {
     this.file = root.resolve("ballast");
     this.space = space;
-    this.bytes = file.toFile().length();
   }
 
-  /** What it takes to open a store with this many tables. */
-  static long bytesFor(int tables) {
-    return STEP_BYTES * (1L + tables / TABLES_A_STEP);
-  }
-
-  /** Lets go of the space or takes it back, as the disk's last reading says. */
-  void adjust(int tables) {
-    long wanted = bytesFor(tables);
-    try {
-      if (bytes > 0 && space.diskFreeBytes() < wanted / 2) {
-        LOG.warn("The disk is full; the queue has freed its reserve so that it can drain");
-        Files.deleteIfExists(file);
-        bytes = 0;
-        space.measure();
-      } else if (bytes < wanted && space.diskFreeBytes() > space.reserveBytes() + 2 * wanted) {
-        // Random, so that a file system that compresses gives it real blocks.
-        byte[] noise = new byte[STEP_BYTES];
-        for (; bytes < wanted; bytes += STEP_BYTES) {
-          ThreadLocalRandom.current().nextBytes(noise);
-          Files.write(file, noise, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-        }
-        space.measure();
-      }
-    } catch (IOException e) {
-      // The writer reports a failing disk; this is tried again in the next round.
-      bytes = file.toFile().length();
+  /** Takes its space, if the disk's last reading leaves room to spare. */
+  synchronized void grow(int tables) {
+    long wanted = STEP_BYTES * (1L + tables / TABLES_A_STEP);
+    if (space.diskFreeBytes() < 3 * wanted || file.toFile().length() >= wanted) {
+      return;
     }
+    try {
+      while (file.toFile().length() < wanted) {
+        addStep(STEP_BYTES);
+      }
+      space.measure();
+    } catch (IOException e) {
+      LOG.debug("The reserve is tried again in the next round", e);
+    }
+  }
+
+  /**
+   * Makes room to open the store, if the disk is full.
+   *
+   * @throws IOException if there is none even so
+   */
+  synchronized void makeRoom() throws IOException {
+    space.measureDisk();
+    if (space.diskFreeBytes() >= Math.max(STEP_BYTES, file.toFile().length())) {
+      return;
+    }
+    if (Files.deleteIfExists(file)) {
+      LOG.warn("The disk is full; the queue has freed its reserve so that it can drain");
+    }
+    try {
+      // Only a write can tell: root may use blocks that are not counted as free.
+      addStep(STEP_BYTES / 2);
+    } finally {
+      Files.deleteIfExists(file);
+    }
+  }
+
+  private void addStep(int bytes) throws IOException {
+    // Random, so that a file system that compresses gives it real blocks.
+    byte[] noise = new byte[bytes];
+    ThreadLocalRandom.current().nextBytes(noise);
+    Files.write(file, noise, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
   }
 }

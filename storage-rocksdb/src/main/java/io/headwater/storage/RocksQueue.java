@@ -20,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDB;
@@ -33,6 +34,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final Admission admission;
   private final Writer writer;
   private final Trimmer trimmer;
+  private volatile UnaryOperator<List<Change>> extension = UnaryOperator.identity();
 
   private RocksQueue(
       StoreDirectory directory,
@@ -46,8 +48,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     this.store = new Store(directory, settings, destinations, disk, space);
     this.admission = new Admission(settings, space, store.ledgers());
     this.writer = new Writer(store);
-    this.trimmer =
-        new Trimmer(store, space, writer, admission, new Ballast(directory.root(), space));
+    this.trimmer = new Trimmer(store, space, writer, admission);
   }
 
   /**
@@ -89,7 +90,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     }
   }
 
-  /** The store's identity, fixed when it was made. */
+  /** The store's identity, which changes only when damage could make it reuse a number. */
   public UUID id() {
     return directory.id();
   }
@@ -102,6 +103,21 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   /** Why nothing can be written just now, or null. */
   public @Nullable String fault() {
     return writer.fault();
+  }
+
+  /** The damage that the store has met and got over, oldest first. */
+  public List<Incident> incidents() {
+    return store.incidents();
+  }
+
+  /** Checks every stored value, and has any damage salvaged. Blocks. */
+  public StoreReport verify(StoreReport.Listener listener) throws IOException {
+    return store.verify(listener);
+  }
+
+  /** Has every later write pass through a function, which may add changes to it. */
+  public void extendWrites(UnaryOperator<List<Change>> extension) {
+    this.extension = extension;
   }
 
   @Override
@@ -117,7 +133,8 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Long> write(List<Change> changes) {
+  public CompletableFuture<Long> write(List<Change> asked) {
+    List<Change> changes = extension.apply(asked);
     Runnable discharge = admission.charge(changes);
     // Callers wait on this stage, so that the writer completes theirs in order.
     return writer

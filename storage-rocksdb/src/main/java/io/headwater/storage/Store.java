@@ -36,6 +36,7 @@ final class Store implements AutoCloseable {
   private final AtomicLong lastDeadLetter = new AtomicLong();
   private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
   private final Salvage salvage;
+  private final Ballast ballast;
   private volatile DestinationSlots slots;
   private volatile List<Incident> incidents = List.of();
   private volatile Consumer<Exception> damageListener = cause -> {};
@@ -60,6 +61,8 @@ final class Store implements AutoCloseable {
     this.space = space;
     this.salvage = new Salvage(directory, destinations, this::tuning, space.capacityBytes());
     holder.onDamage(this::damaged);
+    this.ballast = new Ballast(directory.root(), space);
+    ballast.makeRoom();
     this.slots = open();
   }
 
@@ -86,6 +89,8 @@ final class Store implements AutoCloseable {
 
   /** Only the writer calls this. */
   void reopen() throws IOException {
+    // With no room it stays open as it is, so that it can still be read and delivered.
+    ballast.makeRoom();
     holder.replace(null);
     slots = open();
   }
@@ -135,6 +140,10 @@ final class Store implements AutoCloseable {
             }
           });
     }
+  }
+
+  Ballast ballast() {
+    return ballast;
   }
 
   DatabaseHolder holder() {

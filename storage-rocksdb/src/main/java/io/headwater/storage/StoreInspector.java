@@ -7,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.rocksdb.RocksDB;
 
@@ -18,6 +20,9 @@ public final class StoreInspector {
   @FunctionalInterface
   public interface Sink {
     void accept(TableName table, QueuedRecord record) throws IOException;
+
+    /** Comes first, with the store's id and the routes that shape its records. */
+    default void begin(UUID id, Map<String, byte[]> routes) throws IOException {}
   }
 
   /**
@@ -35,6 +40,7 @@ public final class StoreInspector {
   public static StoreReport readBacklog(Path path, Sink sink) throws IOException {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
       Survey survey = survey(directory, StoreReport.Listener.NONE);
+      sink.begin(directory.id(), survey.routes());
       for (Holdings table : survey.tables()) {
         readBacklog(survey, table, sink);
       }

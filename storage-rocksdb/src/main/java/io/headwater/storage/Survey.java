@@ -2,6 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.shape.Shaper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ final class Survey {
   private final List<Manifest.ReusedFile> reusable = new ArrayList<>();
   private final Map<String, Integer> damagedFilesByFamily = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
+  private final Map<String, Entry> routes = new HashMap<>();
   private final Checkup checkup;
   private int files;
   private long bytes;
@@ -78,6 +81,17 @@ final class Survey {
   /** The newest readable ledger of each table. */
   List<Ledger> ledgers() {
     return ledgers.values().stream().map(Versioned::ledger).toList();
+  }
+
+  /** The newest readable definition of each route. */
+  Map<String, byte[]> routes() throws DamagedValueException {
+    Map<String, byte[]> definitions = new HashMap<>();
+    for (Map.Entry<String, Entry> route : routes.entrySet()) {
+      definitions.put(
+          route.getKey(),
+          StoredState.decode(Objects.requireNonNull(route.getValue().value())).value());
+    }
+    return definitions;
   }
 
   /** The sound files of records or dead letters that delete nothing. */
@@ -191,6 +205,12 @@ final class Survey {
       tables.computeIfAbsent(run.table(), Holdings::new).add(file, run.range());
     } else if (entry.kind() == Frame.LEDGER) {
       offer(Ledger.decode(value), entry.version());
+    } else if (entry.kind() == Frame.STATE
+        && StoredState.decode(value).namespace().equals(Shaper.NAMESPACE)) {
+      routes.merge(
+          StoredState.decode(value).key(),
+          entry,
+          (one, other) -> one.version() > other.version() ? one : other);
     }
   }
 

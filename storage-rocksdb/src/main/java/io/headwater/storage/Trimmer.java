@@ -27,7 +27,7 @@ final class Trimmer {
   private final Space space;
   private final Writer writer;
   private final Admission admission;
-  private final Ballast ballast;
+
   private final Thread thread = new Thread(this::run, "queue-trimmer");
   private final Semaphore wake = new Semaphore(0);
   private volatile boolean stopping;
@@ -35,12 +35,11 @@ final class Trimmer {
   private int quietRounds;
   private long mostLetterBytesSinceFlush;
 
-  Trimmer(Store store, Space space, Writer writer, Admission admission, Ballast ballast) {
+  Trimmer(Store store, Space space, Writer writer, Admission admission) {
     this.store = store;
     this.space = space;
     this.writer = writer;
     this.admission = admission;
-    this.ballast = ballast;
   }
 
   void start() {
@@ -74,12 +73,12 @@ final class Trimmer {
   }
 
   private void round() {
-    space.measureDisk();
-    ballast.adjust(store.ledgers().all().size());
     if (writer.fault() != null) {
       quietRounds = 0;
       return;
     }
+    space.measureDisk();
+    store.ballast().grow(store.ledgers().all().size());
     long written = space.writtenBytes();
     quietRounds =
         written == writtenAtLastRound ? Math.min(quietRounds + 1, QUIET_ROUNDS_TO_REST) : 0;

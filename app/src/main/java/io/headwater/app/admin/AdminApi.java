@@ -1,6 +1,7 @@
 package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.backlog.Operation;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
@@ -14,17 +15,26 @@ import java.io.IOException;
 
 /** The admin listener. Health and status are open to all who reach it; the rest needs the token. */
 public final class AdminApi extends VerticleBase {
-  private static final int MAX_BODY_BYTES = Sizes.MB;
+  /** Enough to import the largest record, written as JSON. */
+  private static final int MAX_BODY_BYTES = 64 * Sizes.MB;
+
   private static final int IDLE_TIMEOUT_SECONDS = 150;
   private static final int MAX_CONNECTIONS = 256;
 
   private final AdminToken token;
   private final StatusReport status;
   private final SqlApi sql;
+  private final OperationsApi operations;
   private volatile Address address;
   private int connections;
 
-  public AdminApi(Address address, AdminToken token, StatusReport status, SqlApi sql) {
+  public AdminApi(
+      Address address,
+      AdminToken token,
+      StatusReport status,
+      SqlApi sql,
+      OperationsApi operations) {
+    this.operations = operations;
     this.address = address;
     this.token = token;
     this.status = status;
@@ -50,14 +60,20 @@ public final class AdminApi extends VerticleBase {
                 connection.close();
               }
             })
-        .requestHandler(
-            request ->
-                answer(request)
-                    .onComplete(
-                        json -> reply(request, 200, json), failure -> refuse(request, failure)))
+        .requestHandler(this::handle)
         .listen(address.port(), address.host())
         .recover(cause -> Future.failedFuture(new ListenException("admin", address, cause)))
         .map(server -> address = new Address(address.host(), server.actualPort()));
+  }
+
+  private void handle(HttpServerRequest request) {
+    Operation operation = Operation.at(request.path());
+    Future<?> done =
+        operation != null
+            ? signedBody(request)
+                .compose(body -> operations.start(operation, body, request.response()))
+            : answer(request).onSuccess(json -> reply(request, 200, json));
+    done.onFailure(failure -> refuse(request, failure));
   }
 
   private Future<String> answer(HttpServerRequest request) {
@@ -74,7 +90,9 @@ public final class AdminApi extends VerticleBase {
                       "the gateway is starting or stopping, or its disk is failing"));
       case "GET /api/status" -> Future.succeededFuture(status.toJson().toString());
       case "POST /api/sql" ->
-          signedBody(request).compose(body -> sql.query(body.path("sql").asText(), context));
+          signedBody(request)
+              .compose(AdminApi::parse)
+              .compose(body -> sql.query(body.path("sql").asText(), context));
       default ->
           Future.failedFuture(
               new ApiError(
@@ -85,7 +103,7 @@ public final class AdminApi extends VerticleBase {
     };
   }
 
-  private Future<JsonNode> signedBody(HttpServerRequest request) {
+  private Future<Buffer> signedBody(HttpServerRequest request) {
     if (!token.isIn(request.getHeader(HttpHeaders.AUTHORIZATION))) {
       return Future.failedFuture(
           new ApiError(
@@ -96,9 +114,9 @@ public final class AdminApi extends VerticleBase {
     String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
     if (length == null || Long.parseLong(length) > MAX_BODY_BYTES) {
       return Future.failedFuture(
-          ApiError.badRequest("the body needs a Content-Length of at most 1MB"));
+          ApiError.badRequest("the body needs a Content-Length of at most 64MB"));
     }
-    return request.body().compose(AdminApi::parse);
+    return request.body();
   }
 
   private static Future<JsonNode> parse(Buffer body) {

@@ -1,6 +1,9 @@
 package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import io.headwater.app.backlog.Answers;
+import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
 import io.headwater.core.model.Address;
 import io.headwater.local.SqlResult;
@@ -33,6 +36,30 @@ public final class AdminClient {
   public SqlResult sql(String query) throws IOException {
     JsonNode request = Json.MAPPER.createObjectNode().put("sql", query);
     return Json.MAPPER.treeToValue(answer(connect("/api/sql", request)), SqlResult.class);
+  }
+
+  /** Has the gateway run an operation, and returns its result. */
+  public JsonNode run(Operation operation, JsonNode request, Answers answers) throws IOException {
+    HttpURLConnection call = connect(operation.path(), request);
+    if (!OperationsApi.CONTENT_TYPE.equals(call.getContentType())) {
+      return answer(call);
+    }
+    try (MappingIterator<JsonNode> lines =
+        Json.MAPPER.readerFor(JsonNode.class).readValues(call.getInputStream())) {
+      while (lines.hasNextValue()) {
+        JsonNode line = lines.nextValue();
+        if (line.has("item")) {
+          answers.item(line.get("item"));
+        } else if (line.has("progress")) {
+          answers.progress(line.get("progress").asText());
+        } else if (line.has("result")) {
+          return line.get("result");
+        } else {
+          throw new IOException(line.path("error").asText());
+        }
+      }
+    }
+    throw new IOException("the gateway stopped before the command had finished");
   }
 
   /** A call with a body is a POST, and signs in. */

@@ -15,6 +15,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.Progress;
+import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -74,6 +75,15 @@ public final class StatusReport {
         .put("used_bytes", queue.usedBytes())
         .put("max_bytes", config.queue().maxBytes())
         .put("fault", queue.fault());
+    ArrayNode incidents = status.putArray("incidents");
+    for (Incident incident : queue.incidents()) {
+      incidents
+          .addObject()
+          .put("time", incident.time().toString())
+          .put("lost", incident.lost())
+          .put("more_may_be_missing", incident.moreMayBeMissing())
+          .put("summary", incident.summary());
+    }
     ArrayNode addresses = status.putArray("listeners");
     for (Listener listener : listeners.get()) {
       for (Address address : listener.addresses()) {

@@ -30,7 +30,10 @@ import picocli.CommandLine.ScopeType;
       SqlCommand.class,
       StatusCommand.class,
       CheckCommand.class,
-      InitCommand.class
+      InitCommand.class,
+      DeadLettersCommand.class,
+      QueueCommand.class,
+      TableCommand.class
     })
 public final class Main {
   @Option(

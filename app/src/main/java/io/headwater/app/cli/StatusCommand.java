@@ -90,6 +90,9 @@ final class StatusCommand implements Callable<Integer> {
     if (queue.hasNonNull("fault")) {
       out.println("The queue cannot be written, so senders are refused: " + text(queue, "fault"));
     }
+    status
+        .path("incidents")
+        .forEach(incident -> out.println(text(incident, "time") + " " + text(incident, "summary")));
     for (JsonNode destination : status.path("destinations")) {
       out.printf(
           "Destination %s (%s): %s.%n",

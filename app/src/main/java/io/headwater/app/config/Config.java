@@ -26,7 +26,8 @@ public record Config(
     Limits limits,
     DestinationConfig destination,
     List<Route> routes,
-    @Nullable TableName unroutedTable) {
+    @Nullable TableName unroutedTable,
+    @Nullable TableName deadLetterTable) {
 
   public Path queueDir() {
     return dataDir.resolve("queue");

@@ -31,7 +31,8 @@ public final class ConfigLoader {
         Limits.DEFAULTS,
         new DestinationConfig.Local("local", ForwardSettings.DEFAULTS),
         List.of(),
-        new TableName("local.default.messages"));
+        new TableName("local.default.messages"),
+        null);
   }
 
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
@@ -47,7 +48,8 @@ public final class ConfigLoader {
                 "limits",
                 "destinations",
                 "routes",
-                "unrouted_table");
+                "unrouted_table",
+                "dead_letter_table");
     Section queue =
         root.section("queue").allow("max_size", "when_full", "compression", "max_tables");
     Address admin = ListenersReader.admin(root.section("admin"));
@@ -62,7 +64,8 @@ public final class ConfigLoader {
         limits(root.section("limits")),
         DestinationsReader.read(root),
         RoutesReader.read(root),
-        root.find("unrouted_table", Values::table));
+        root.find("unrouted_table", Values::table),
+        root.find("dead_letter_table", Values::table));
   }
 
   private static QueueSettings queue(Section queue) throws ConfigException {

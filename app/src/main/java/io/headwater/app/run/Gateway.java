@@ -2,6 +2,7 @@ package io.headwater.app.run;
 
 import io.headwater.app.admin.AdminApi;
 import io.headwater.app.admin.AdminToken;
+import io.headwater.app.admin.OperationsApi;
 import io.headwater.app.admin.SqlApi;
 import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
@@ -12,10 +13,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
-import io.headwater.core.route.Router;
-import io.headwater.core.shape.Shaper;
 import io.headwater.local.LocalDestination;
-import io.headwater.storage.DestinationRef;
 import io.headwater.storage.RocksQueue;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
@@ -24,12 +22,15 @@ import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** A running gateway: wires the queue, the listeners and the forwarder, and stops them in order. */
 public final class Gateway implements AutoCloseable {
   private final Config config;
+  private final Core core;
   private final RocksQueue queue;
   private final Ingest ingest;
   private final Destination destination;
@@ -38,19 +39,16 @@ public final class Gateway implements AutoCloseable {
   private final List<String> deployments = new CopyOnWriteArrayList<>();
   private final AdminApi admin;
   private volatile List<Listener> listeners = List.of();
+  private volatile @Nullable Caretaker caretaker;
   private volatile boolean started;
 
-  private Gateway(Config config, RocksQueue queue, AdminToken token) throws IOException {
+  private Gateway(Config config, Core core, AdminToken token) throws IOException {
     this.config = config;
-    this.queue = queue;
-    this.ingest =
-        new Ingest(
-            queue,
-            new Router(config.routes(), config.unroutedTable()),
-            config.limits(),
-            config.whenFull());
+    this.core = core;
+    this.queue = core.queue();
+    this.ingest = core.ingest();
     DestinationConfig target = config.destination();
-    Delivery delivery = Delivery.create(config, queue, Shaper.open(config.routes(), queue));
+    Delivery delivery = Delivery.create(config, queue, core.shaper());
     this.destination = delivery.destination();
     this.forwarder = delivery.forwarder();
     StatusReport status =
@@ -59,22 +57,20 @@ public final class Gateway implements AutoCloseable {
         new SqlApi(
             destination instanceof LocalDestination local ? local : null,
             () -> queue.progress(target.name()));
-    this.admin = new AdminApi(config.admin(), token, status, sql);
+    this.admin =
+        new AdminApi(config.admin(), token, status, sql, new OperationsApi(core.operator()));
   }
 
   /**
    * Returns once every listener takes records. An exception's message is one line for the operator.
    */
   public static Gateway start(Config config) throws IOException {
-    DestinationConfig target = config.destination();
-    DestinationRef ref =
-        new DestinationRef(target.name(), target instanceof DestinationConfig.Local);
-    RocksQueue queue = RocksQueue.open(config.queueDir(), config.queue(), List.of(ref));
+    Core core = Core.open(config);
     Gateway gateway;
     try {
-      gateway = new Gateway(config, queue, AdminToken.readOrCreate(config.adminTokenFile()));
+      gateway = new Gateway(config, core, AdminToken.readOrCreate(config.adminTokenFile()));
     } catch (IOException | RuntimeException e) {
-      queue.close();
+      core.queue().close();
       throw e;
     }
     try {
@@ -100,6 +96,7 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() throws IOException {
     ingest.stopTaking();
+    Optional.ofNullable(caretaker).ifPresent(Caretaker::close);
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(deployments.stream().map(vertx::undeploy).toList()).otherwiseEmpty().await();
     destination.close();
@@ -118,6 +115,7 @@ public final class Gateway implements AutoCloseable {
     await(Future.join(created.stream().map(this::deploy).toList()));
     listeners = created;
     await(deploy(forwarder));
+    caretaker = Caretaker.start(core, config, forwarder);
     started = true;
   }
 

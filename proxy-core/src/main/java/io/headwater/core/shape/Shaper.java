@@ -154,16 +154,21 @@ public final class Shaper {
       json.writeStringField("source", envelope.source());
       json.writeStringField("device", envelope.sender().device());
       json.writeNumberField(RECEIVED_AT, envelope.receipt().wallMicros());
-      if (Utf8.firstInvalid(payload) < 0) {
-        json.writeFieldName("payload");
-        json.writeUTF8String(payload, 0, payload.length);
-      } else {
-        json.writeBinaryField("payload_base64", payload);
-      }
+      writePayload(json, payload);
       json.writeEndObject();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return row.toByteArray();
+  }
+
+  /** Writes bytes as {@code payload} if they are text, and as {@code payload_base64} if not. */
+  public static void writePayload(JsonGenerator json, byte[] payload) throws IOException {
+    if (Utf8.firstInvalid(payload) < 0) {
+      json.writeFieldName("payload");
+      json.writeUTF8String(payload, 0, payload.length);
+    } else {
+      json.writeBinaryField("payload_base64", payload);
+    }
   }
 }

@@ -1,0 +1,103 @@
+package io.headwater.app.admin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.backlog.Answers;
+import io.headwater.app.backlog.Operation;
+import io.headwater.app.backlog.StoreOperator;
+import io.headwater.core.model.Sizes;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerResponse;
+import java.io.IOException;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Semaphore;
+
+/**
+ * Runs operations for the admin API, each on a thread of its own, and streams their output as JSON
+ * Lines: objects with one field, {@code item} or {@code progress}, and last {@code result} or
+ * {@code error}.
+ */
+public final class OperationsApi {
+  static final String CONTENT_TYPE = "application/x-ndjson";
+
+  private static final int MAX_AT_ONCE = 4;
+  private static final int CHUNK_BYTES = 64 * Sizes.KB;
+
+  private final StoreOperator operator;
+  private final Semaphore places = new Semaphore(MAX_AT_ONCE);
+
+  public OperationsApi(StoreOperator operator) {
+    this.operator = operator;
+  }
+
+  Future<Void> start(Operation operation, Buffer request, HttpServerResponse response) {
+    if (!places.tryAcquire()) {
+      return Future.failedFuture(
+          new ApiError(
+              503,
+              "TEMPORARILY_UNAVAILABLE",
+              MAX_AT_ONCE + " commands are running; try again when one has ended"));
+    }
+    response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE);
+    Thread thread = new Thread(() -> run(operation, request, new Lines(response)), "operation");
+    thread.setDaemon(true);
+    thread.start();
+    return Future.succeededFuture();
+  }
+
+  private void run(Operation operation, Buffer request, Lines lines) {
+    try {
+      lines.add("result", operator.run(operation, Json.MAPPER.readTree(request.getBytes()), lines));
+    } catch (IOException | RuntimeException e) {
+      lines.add(
+          "error",
+          Json.MAPPER.valueToTree(e instanceof IOException ? e.getMessage() : e.toString()));
+    } finally {
+      places.release();
+      lines.end();
+    }
+  }
+
+  /** Waits for each chunk to leave, so that a slow reader holds up only its own operation. */
+  private static final class Lines implements Answers {
+    private final HttpServerResponse response;
+    private Buffer chunk = Buffer.buffer();
+
+    Lines(HttpServerResponse response) {
+      this.response = response;
+    }
+
+    @Override
+    public void item(JsonNode item) throws IOException {
+      add("item", item);
+      if (chunk.length() >= CHUNK_BYTES) {
+        flush();
+      }
+    }
+
+    @Override
+    public void progress(Object done) throws IOException {
+      add("progress", Json.MAPPER.valueToTree(done));
+      flush();
+    }
+
+    void add(String kind, JsonNode value) {
+      chunk.appendString("{\"" + kind + "\":" + value + "}\n");
+    }
+
+    void end() {
+      response.end(chunk);
+    }
+
+    private void flush() throws IOException {
+      Buffer full = chunk;
+      chunk = Buffer.buffer();
+      try {
+        response.write(full).toCompletionStage().toCompletableFuture().join();
+      } catch (CompletionException e) {
+        throw new IOException("the caller has gone", e);
+      }
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.backlog.Operation;
+import io.headwater.app.backlog.RecordJson;
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.model.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "dead-letters",
+    description = "Shows, replays, exports or purges the messages that could not be delivered.")
+final class DeadLettersCommand {
+  private static final List<String> COLUMNS =
+      List.of("id", "received_at", "table", "source", "device", "reason");
+  private static final String ALL = "Takes every one. Without it, a filter is needed.";
+
+  @Mixin Invocation invocation;
+
+  @Command(name = "list", description = "Lists dead letters, oldest first.")
+  void list(
+      @Mixin LetterOptions filter,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              description = "At most this many. Default: 100, or all with --json.")
+          @Nullable Long limit,
+      @Option(names = "--json", description = "Prints an array, with the payloads.") boolean json)
+      throws ConfigException, IOException {
+    PrintWriter out = invocation.out();
+    ObjectNode request =
+        filter
+            .toRequest()
+            .put("payloads", json)
+            .put("limit", Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100));
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      if (json) {
+        AtomicLong printed = new AtomicLong();
+        store.run(
+            Operation.LIST_LETTERS,
+            request,
+            letter -> out.print((printed.getAndIncrement() == 0 ? "[\n" : ",\n") + letter));
+        out.println(printed.get() == 0 ? "[]" : "\n]");
+        return;
+      }
+      ArrayNode letters = Json.MAPPER.createArrayNode();
+      store.run(Operation.LIST_LETTERS, request, letters::add);
+      if (!letters.isEmpty()) {
+        TextTable.printFields(out, COLUMNS, letters);
+      }
+      long count = store.run(Operation.COUNT_LETTERS, request).path("count").asLong();
+      out.println(
+          count > letters.size()
+              ? "The first " + letters.size() + " of " + count + " dead letters."
+              : count + " dead letters.");
+    }
+  }
+
+  @Command(name = "show", description = "Shows one dead letter whole.")
+  void show(
+      @Parameters(paramLabel = "ID", description = "Its id, from the list.") String id,
+      @Option(names = "--json", description = "Prints it as a JSON object.") boolean json,
+      @Option(names = "--payload", description = "Prints its original bytes alone.")
+          boolean payload)
+      throws ConfigException, IOException {
+    List<JsonNode> found = new ArrayList<>();
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      store.run(
+          Operation.LIST_LETTERS,
+          Json.MAPPER.createObjectNode().put("id", id).put("payloads", true).put("limit", 1),
+          found::add);
+    }
+    if (found.isEmpty()) {
+      throw new IOException(
+          "no dead letter has the id " + Text.quote(id) + "; `dead-letters list` shows the ids");
+    }
+    if (payload) {
+      System.out.writeBytes(RecordJson.bytes(found.get(0), "payload"));
+    } else if (json) {
+      invocation.out().println(found.get(0).toPrettyString());
+    } else {
+      for (Map.Entry<String, JsonNode> field : found.get(0).properties()) {
+        JsonNode value = field.getValue();
+        invocation
+            .out()
+            .printf(
+                "%-17s %s%n",
+                field.getKey(),
+                Text.printable(value.isArray() ? value.toString() : value.asText("")));
+      }
+    }
+  }
+
+  @Command(
+      name = "replay",
+      description =
+          "Sends dead letters through today's routes, back into the queue. They keep their ids.")
+  void replay(@Mixin LetterOptions filter, @Option(names = "--all", description = ALL) boolean all)
+      throws ConfigException, IOException {
+    requireChoice("replay", filter, all);
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      JsonNode result = store.run(Operation.REPLAY_LETTERS, filter.toRequest());
+      invocation.out().println("Replayed " + result.path("count") + " dead letters.");
+      if (result.path("left").asLong() > 0) {
+        invocation
+            .out()
+            .println(
+                result.path("left")
+                    + " still cannot be queued, and stay. The first: "
+                    + Text.printable(result.path("first_reason").asText()));
+      }
+    }
+  }
+
+  @Command(name = "export", description = "Writes dead letters whole, as JSON Lines. They stay.")
+  void export(
+      @Mixin LetterOptions filter,
+      @Parameters(
+              paramLabel = "FILE",
+              arity = "0..1",
+              description = "A new file. Default: standard output.")
+          @Nullable Path path)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation);
+        LinesFile file = new LinesFile(path)) {
+      JsonNode result =
+          store.run(Operation.LIST_LETTERS, filter.toRequest().put("payloads", true), file::write);
+      file.finish();
+      invocation.err().println("Exported " + result.path("count") + " dead letters.");
+    }
+  }
+
+  @Command(
+      name = "purge",
+      description = "Discards dead letters, and counts them as discarded. It asks first.")
+  void purge(
+      @Mixin LetterOptions filter,
+      @Option(names = "--all", description = ALL) boolean all,
+      @Mixin Confirmation confirmation)
+      throws ConfigException, IOException {
+    requireChoice("purge", filter, all);
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      JsonNode matching = store.run(Operation.COUNT_LETTERS, filter.toRequest());
+      if (matching.path("count").asLong() > 0) {
+        confirmation.require(
+            invocation.err(), "Discard " + matching.path("count") + " dead letters?");
+      }
+      // Not those that arrive while the question is open.
+      JsonNode result =
+          store.run(
+              Operation.PURGE_LETTERS, filter.toRequest().set("through", matching.path("through")));
+      invocation.out().println("Purged " + result.path("count") + " dead letters.");
+    }
+  }
+
+  private void requireChoice(String command, LetterOptions filter, boolean all) {
+    if (!all && filter.isEmpty()) {
+      throw new ParameterException(
+          invocation.command.commandLine().getSubcommands().get(command),
+          "Give --all, or a filter such as --table.");
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.backlog.ExportFile;
+import io.headwater.app.backlog.Operation;
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/** Feeds an export to the queue in small parts, and waits when the queue is full. */
+final class Importer {
+  private static final int PART_CHARS = 256 * Sizes.KB;
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+  private static final int RETRIES = 120;
+
+  private final StoreAccess store;
+  private final PrintWriter err;
+  private final long skip;
+  private final ArrayNode part = Json.MAPPER.createArrayNode();
+  private long partChars;
+  private long seen;
+
+  Importer(StoreAccess store, PrintWriter err, long skip) {
+    this.store = store;
+    this.err = err;
+    this.skip = skip;
+  }
+
+  /** Returns how many records it queued. */
+  long run(Path file, boolean partial) throws IOException {
+    // Read once for nothing, so that a damaged file imports no record at all.
+    ExportFile checked =
+        ExportFile.read(file, partial, line -> store.showProgress("Only checking the file"));
+    send(checked.header());
+    ExportFile.read(file, partial, this::add);
+    sendPart();
+    return Math.max(0, seen - skip);
+  }
+
+  private void add(JsonNode record) throws IOException {
+    if (seen++ < skip) {
+      return;
+    }
+    part.add(record);
+    partChars += record.toString().length();
+    if (partChars >= PART_CHARS) {
+      sendPart();
+      store.showProgress(seen);
+    }
+  }
+
+  private void sendPart() throws IOException {
+    try {
+      send(Json.MAPPER.createObjectNode().set("records", part));
+    } catch (IOException e) {
+      throw new IOException(
+          e.getMessage()
+              + ". To go on from there, import again with --skip "
+              + (seen - part.size()),
+          e);
+    }
+    part.removeAll();
+    partChars = 0;
+  }
+
+  private void send(JsonNode request) throws IOException {
+    for (int retry = 0; ; retry++) {
+      JsonNode obstacle = store.run(Operation.IMPORT, request).path("try_again");
+      if (obstacle.isMissingNode()) {
+        return;
+      }
+      // With no gateway nothing drains, and only compression can make room.
+      if (retry == (store.isStopped() ? RETRIES / 10 : RETRIES)) {
+        throw new IOException(obstacle.asText());
+      }
+      if (retry == RETRIES / 10) {
+        err.println("Waiting: " + obstacle.asText());
+      }
+      LockSupport.parkNanos(RETRY_NANOS);
+    }
+  }
+}

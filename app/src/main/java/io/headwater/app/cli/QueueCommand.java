@@ -1,0 +1,187 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.backlog.ExportFile;
+import io.headwater.app.backlog.Operation;
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.model.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "queue",
+    description = "Verifies, exports, imports, moves or clears the backlog by hand.")
+final class QueueCommand {
+  private static final String TABLE = "Only these tables; * stands for any text.";
+
+  @Mixin Invocation invocation;
+
+  @Command(
+      name = "verify",
+      description =
+          "Reads and checks every stored value. It changes nothing, and exits with 1 on damage.")
+  int verify(@Option(names = "--json", description = "Prints the report as JSON.") boolean json)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      JsonNode report = store.run(Operation.VERIFY, Json.MAPPER.createObjectNode());
+      if (json) {
+        invocation.out().println(report.toPrettyString());
+      } else {
+        printReport(invocation.out(), report);
+      }
+      return report.path("healthy").asBoolean() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+  }
+
+  @Command(
+      name = "export",
+      description =
+          "Copies the queued records to a file, also from a stopped or damaged store. They stay"
+              + " queued.")
+  void export(
+      @Parameters(paramLabel = "FILE", description = "A new file, or - for standard output.")
+          Path path,
+      @Option(names = "--table", paramLabel = "PATTERN", defaultValue = "*", description = TABLE)
+          String table)
+      throws ConfigException, IOException {
+    ExportFile export = new ExportFile();
+    try (StoreAccess store = new StoreAccess(invocation);
+        LinesFile file = new LinesFile(path)) {
+      JsonNode report =
+          store.run(
+              Operation.EXPORT,
+              Json.MAPPER.createObjectNode().put("table", table),
+              line -> {
+                export.add(line);
+                file.write(line);
+                store.showProgress(export.records());
+              });
+      file.write(export.trailer());
+      file.finish();
+      if (!report.path("healthy").asBoolean(true)) {
+        printReport(invocation.err(), report);
+      }
+    }
+    invocation
+        .err()
+        .println(
+            "Exported "
+                + export.records()
+                + " records. They stay queued here until they are delivered, or `queue clear"
+                + " --exported FILE`.");
+  }
+
+  @Command(name = "import", description = "Queues the records of an export. They keep their ids.")
+  void importFile(
+      @Parameters(paramLabel = "FILE") Path path,
+      @Option(
+              names = "--partial",
+              description = "Takes what there is of a file that is cut short or damaged.")
+          boolean partial,
+      @Option(
+              names = "--skip",
+              paramLabel = "N",
+              description = "Leaves out the first N records, to go on after an interruption.")
+          long skip)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      invocation
+          .out()
+          .println(
+              "Imported "
+                  + new Importer(store, invocation.err(), skip).run(path, partial)
+                  + " records.");
+    }
+  }
+
+  @Command(name = "move", description = "Moves a table's backlog to the end of another table's.")
+  void move(@Parameters(paramLabel = "FROM") String from, @Parameters(paramLabel = "TO") String to)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      long moved =
+          store
+              .run(Operation.MOVE, Json.MAPPER.createObjectNode().put("from", from).put("to", to))
+              .path("count")
+              .asLong();
+      if (moved == 0) {
+        throw new IOException(from + " has no backlog; `status` lists the tables");
+      }
+      invocation
+          .out()
+          .println(
+              "Moved "
+                  + moved
+                  + " records. New ones still go to "
+                  + from
+                  + " until their sender or a route is changed.");
+    }
+  }
+
+  @Command(
+      name = "clear",
+      description = "Discards queued records, and counts them as discarded. It asks first.")
+  void clear(
+      @Option(names = "--table", paramLabel = "PATTERN", defaultValue = "*", description = TABLE)
+          String table,
+      @Option(
+              names = "--exported",
+              paramLabel = "FILE",
+              description = "Only the records that this export has.")
+          @Nullable Path exported,
+      @Mixin Confirmation confirmation)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      ArrayNode tables = Json.MAPPER.createArrayNode();
+      JsonNode backlog =
+          store.run(
+              Operation.LIST_BACKLOG,
+              Json.MAPPER.createObjectNode().put("table", table),
+              tables::add);
+      // Up to these sequences, and not the records that arrive while the question is open.
+      ObjectNode through = Json.MAPPER.createObjectNode();
+      tables.forEach(entry -> through.set(entry.path("table").asText(), entry.path("through")));
+      String what = backlog.path("count") + " queued records";
+      if (exported != null) {
+        ExportFile export = ExportFile.read(exported, false, line -> {});
+        if (!export.header().path("store_id").equals(backlog.path("store_id"))) {
+          throw new IOException(
+              exported + " was exported from another store; nothing was discarded");
+        }
+        List<String> names = through.properties().stream().map(Map.Entry::getKey).toList();
+        through.removeAll().setAll(export.through().retain(names));
+        what = "those of the " + what + " that are in " + exported;
+      }
+      if (!through.isEmpty()) {
+        TextTable.printFields(invocation.err(), List.of("table", "count"), tables);
+        confirmation.require(invocation.err(), "Discard " + what + "?");
+      }
+      JsonNode result =
+          store.run(Operation.CLEAR, Json.MAPPER.createObjectNode().set("through", through));
+      invocation.out().println("Cleared " + result.path("count") + " records.");
+    }
+  }
+
+  private static void printReport(PrintWriter out, JsonNode report) {
+    TextTable.printFields(out, List.of("table", "readable", "missing"), report.path("tables"));
+    report.path("problems").forEach(problem -> out.println(Text.printable(problem.asText())));
+    out.printf(
+        "Checked %s values in %s files: %s%n",
+        report.path("values"),
+        report.path("files"),
+        report.path("healthy").asBoolean()
+            ? "no damage."
+            : "the store is damaged. A running gateway saves what is readable by itself.");
+  }
+}

@@ -1,0 +1,52 @@
+package io.headwater.app.cli;
+
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.backlog.DeadLetterTable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "table", description = "Prints the SQL that makes a table.")
+final class TableCommand {
+  enum Kind {
+    DEAD_LETTERS;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  @Mixin Invocation invocation;
+
+  @Command(
+      name = "ddl",
+      description = "Prints CREATE TABLE for the tables whose columns Headwater decides.")
+  void ddl(
+      @Parameters(
+              paramLabel = "KIND",
+              arity = "0..*",
+              description = "${COMPLETION-CANDIDATES}. Default: all.")
+          @Nullable List<Kind> kinds)
+      throws ConfigException {
+    Config config = invocation.config();
+    for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
+      invocation
+          .out()
+          .println(
+              switch (kind) {
+                case DEAD_LETTERS ->
+                    "CREATE TABLE "
+                        + Objects.toString(config.deadLetterTable(), "main.iot.dead_letters")
+                        + " (\n  "
+                        + DeadLetterTable.COLUMNS.replace(", ", ",\n  ")
+                        + "\n);";
+              });
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.headwater.app.run;
+
+import io.headwater.core.backlog.DeadLetterTable;
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.Progress;
+import io.headwater.storage.Incident;
+import io.headwater.storage.RocksQueue;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Queues rows in the dead-letter table for what the store lost to damage, once for each incident.
+ */
+final class LossReporter {
+  private static final String NAMESPACE = "dead-letter-table";
+  private static final String KEY = "incident";
+
+  private final RocksQueue queue;
+  private final String destination;
+  private final DeadLetterTable table;
+  private long reported;
+
+  LossReporter(RocksQueue queue, String destination, DeadLetterTable table) throws IOException {
+    this.queue = queue;
+    this.destination = destination;
+    this.table = table;
+    this.reported = new ByteReader(queue.state(NAMESPACE).getOrDefault(KEY, new byte[1])).varint();
+  }
+
+  /** Blocks. */
+  void runOnce() {
+    for (Incident incident : queue.incidents()) {
+      if (incident.number() > reported) {
+        List<Change> changes = rowsFor(incident);
+        changes.add(
+            new Change.SetState(
+                NAMESPACE, KEY, new ByteWriter(4).varint(incident.number()).toArray()));
+        queue.write(changes).join();
+        reported = incident.number();
+      }
+    }
+  }
+
+  private List<Change> rowsFor(Incident incident) {
+    String when = " (damage found at " + incident.time() + ")";
+    List<Change> rows = new ArrayList<>();
+    for (Incident.Loss loss : incident.losses()) {
+      loss.ranges()
+          .forEach(
+              range ->
+                  rows.add(
+                      table.row(
+                          "lost", loss.table(), range, "the disk no longer has them" + when)));
+      if (loss.deadLetters() > 0) {
+        rows.add(
+            table.row(
+                "lost",
+                loss.table(),
+                null,
+                "the disk no longer has " + loss.deadLetters() + " dead letters" + when));
+      }
+    }
+    if (incident.moreMayBeMissing()) {
+      rows.add(
+          table.row(
+              "lost", null, null, "an unknown number of the newest records may be missing" + when));
+      for (Progress progress : queue.progress(destination)) {
+        progress
+            .settled()
+            .ranges()
+            .forEach(
+                range ->
+                    rows.add(
+                        table.row(
+                            "earlier_store",
+                            progress.table(),
+                            range,
+                            "they were settled before the store took a new id" + when)));
+      }
+    }
+    return rows;
+  }
+}

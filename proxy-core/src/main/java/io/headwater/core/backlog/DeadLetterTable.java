@@ -1,0 +1,183 @@
+package io.headwater.core.backlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.shape.Shaper;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table that explains every record which is not a row of its own table. Its rows are queued in
+ * the same write as what they tell of, and their ids follow from that, so a repeat has the same id.
+ */
+public final class DeadLetterTable {
+  public static final String COLUMNS =
+      "kind STRING, gateway STRING, store STRING, table_name STRING, first_sequence BIGINT,"
+          + " last_sequence BIGINT, record_id STRING, received_at TIMESTAMP, protocol STRING,"
+          + " device STRING, source STRING, reason STRING, payload_bytes BIGINT, payload STRING,"
+          + " payload_base64 STRING, hw_id STRING";
+
+  /** The dead letter itself keeps all of a longer payload. */
+  private static final int MAX_PAYLOAD_BYTES = 256 * Sizes.KB;
+
+  private static final JsonFactory JSON = new JsonFactory();
+
+  private final TableName table;
+  private final String gateway;
+  private final Supplier<UUID> store;
+  private final Supplier<Receipt> clock;
+
+  /** One row, before it is written out. */
+  private record Notice(
+      String kind,
+      @Nullable TableName about,
+      @Nullable SequenceRange range,
+      String reason,
+      @Nullable DeadLetter letter) {
+    static Notice of(String kind, DeadLetter letter) {
+      long sequence = letter.sequence();
+      return new Notice(
+          kind,
+          letter.table(),
+          sequence == 0 ? null : new SequenceRange(sequence, sequence),
+          letter.reason(),
+          letter);
+    }
+  }
+
+  public DeadLetterTable(
+      TableName table, String gateway, Supplier<UUID> store, Supplier<Receipt> clock) {
+    this.table = table;
+    this.gateway = gateway;
+    this.store = store;
+    this.clock = clock;
+  }
+
+  /** The changes, and after them the rows that tell of them. */
+  public List<Change> withRows(List<Change> changes) {
+    List<Notice> notices = new ArrayList<>(0);
+    for (Change change : changes) {
+      if (change instanceof Change.Keep keep) {
+        notices.add(Notice.of("dead_letter", keep.letter()));
+      } else if (change instanceof Change.Deliver deliver) {
+        deliver.rejected().forEach(letter -> notices.add(Notice.of("dead_letter", letter)));
+      } else if (change instanceof Change.Release release) {
+        notices.add(Notice.of("replayed", release.filed().letter()));
+      } else if (change instanceof Change.Purge purge) {
+        notices.add(Notice.of("purged", purge.filed().letter()));
+      } else if (change instanceof Change.Withdraw moved) {
+        notices.add(
+            new Notice(
+                "moved",
+                moved.table(),
+                moved.range(),
+                "an operator moved them to " + moved.movedTo(),
+                null));
+      } else if (change instanceof Change.Discard discard) {
+        notices.add(
+            discard.reason() == DiscardReason.CLEARED
+                ? new Notice(
+                    "cleared", discard.table(), discard.range(), "an operator cleared them", null)
+                : new Notice(
+                    "lost", discard.table(), discard.range(), "the disk no longer has them", null));
+      }
+    }
+    // Or a row that this table refuses would make rows for ever.
+    notices.removeIf(notice -> table.equals(notice.about()));
+    return notices.isEmpty()
+        ? changes
+        : Stream.concat(changes.stream(), notices.stream().map(this::enqueue)).toList();
+  }
+
+  /** A row for something that happened outside any write, such as damage to the disk. */
+  public Change row(
+      String kind, @Nullable TableName about, @Nullable SequenceRange range, String reason) {
+    return enqueue(new Notice(kind, about, range, reason, null));
+  }
+
+  private Change enqueue(Notice notice) {
+    DeadLetter letter = notice.letter();
+    String identity =
+        String.join(
+            "\n",
+            notice.kind(),
+            gateway,
+            store.get().toString(),
+            String.valueOf(notice.about()),
+            String.valueOf(notice.range()),
+            letter == null ? notice.reason() : letter.id().toString());
+    RecordId id = new RecordId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)), 0);
+    Receipt receipt = letter == null ? clock.get() : letter.envelope().receipt();
+    Envelope envelope =
+        new Envelope(
+            new Sender(
+                letter == null ? Protocol.HTTP : letter.envelope().sender().protocol(), gateway),
+            table.name(),
+            List.of(),
+            new Routing(table.name(), "", Format.JSON, List.of()),
+            receipt);
+    ByteArrayOutputStream row = new ByteArrayOutputStream();
+    try (JsonGenerator json = JSON.createGenerator(row)) {
+      json.writeStartObject();
+      write(json, notice, receipt);
+      json.writeStringField(SystemColumn.HW_ID.column(), id.toString());
+      json.writeEndObject();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Change.Enqueue(table, RecordGroup.of(id, envelope, row.toByteArray()));
+  }
+
+  private void write(JsonGenerator json, Notice notice, Receipt receipt) throws IOException {
+    SequenceRange range = notice.range();
+    json.writeStringField("kind", notice.kind());
+    json.writeStringField("gateway", gateway);
+    json.writeStringField("store", store.get().toString());
+    json.writeStringField("table_name", Objects.toString(notice.about(), null));
+    json.writeObjectField("first_sequence", range == null ? null : range.first());
+    json.writeObjectField("last_sequence", range == null ? null : range.last());
+    json.writeNumberField("received_at", receipt.wallMicros());
+    // A reason may quote half of a surrogate pair, which no table takes.
+    json.writeStringField("reason", new String(notice.reason().getBytes(UTF_8), UTF_8));
+    DeadLetter letter = notice.letter();
+    if (letter == null) {
+      return;
+    }
+    json.writeStringField("record_id", letter.id().toString());
+    json.writeStringField("protocol", letter.envelope().sender().protocol().label());
+    json.writeStringField("device", letter.envelope().sender().device());
+    json.writeStringField("source", letter.envelope().source());
+    if (notice.kind().equals("dead_letter")) {
+      json.writeNumberField("payload_bytes", letter.payload().length);
+      Shaper.writePayload(
+          json,
+          Arrays.copyOf(letter.payload(), Math.min(letter.payload().length, MAX_PAYLOAD_BYTES)));
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package io.headwater.core.backlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts dead letters back in the queue when a route, a schema or a Sparkplug birth has changed so
+ * that they fit. One thread calls {@link #runOnce}.
+ *
+ * <p>A letter that the destination rejected may look fit for ever, so a letter that was once queued
+ * is tried only after a change. What it was last tried against is kept, so a restart is no change.
+ */
+public final class Healer {
+  private static final Logger LOG = LoggerFactory.getLogger(Healer.class);
+  private static final String ROUTES = "routes";
+
+  /**
+   * A record judged just before its schema changed becomes a dead letter only when its batch ends.
+   */
+  private static final List<Duration> SECOND_LOOKS =
+      List.of(Duration.ofSeconds(3), Duration.ofMinutes(2));
+
+  /** Passes take at most about a tenth of the time, however often things change. */
+  private static final int REST_FACTOR = 10;
+
+  private final String destination;
+  private final RecordQueue queue;
+  private final DeadLetters letters;
+  private final RowMaker rowMaker;
+  private final Circumstances now;
+  private final Map<String, String> triedAgainst = new HashMap<>();
+  private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
+  private OptionalLong restUntilNanos = OptionalLong.empty();
+  private long births;
+
+  /** What decides whether a dead letter fits. */
+  public interface Circumstances {
+    String routesFingerprint();
+
+    @Nullable TableSchema schema(TableName table);
+
+    /** Rises when a birth comes that dead letters were waiting for. */
+    long births();
+  }
+
+  /** Blocks. */
+  public Healer(
+      String destination,
+      RecordQueue queue,
+      DeadLetters letters,
+      RowMaker rowMaker,
+      Circumstances now)
+      throws IOException {
+    this.destination = destination;
+    this.queue = queue;
+    this.letters = letters;
+    this.rowMaker = rowMaker;
+    this.now = now;
+    queue
+        .state(namespace())
+        .forEach((key, value) -> triedAgainst.put(key, new String(value, UTF_8)));
+  }
+
+  /** Makes one pass over the dead letters if anything has changed. Blocks. */
+  public void runOnce(long nowNanos) throws IOException, Refusal {
+    if (restUntilNanos.isPresent() && nowNanos - restUntilNanos.getAsLong() < 0) {
+      return;
+    }
+    long birthsNow = now.births();
+    Map<String, String> changed = changes(nowNanos);
+    Set<String> due = new HashSet<>(changed.keySet());
+    secondLooksNanos.forEach(
+        (table, looks) -> {
+          if (nowNanos - looks.element() >= 0) {
+            looks.remove();
+            due.add(table.name());
+          }
+        });
+    secondLooksNanos.values().removeIf(Deque::isEmpty);
+    if (due.isEmpty() && birthsNow == births) {
+      return;
+    }
+    long startNanos = System.nanoTime();
+    long healed =
+        letters
+            .replay(letter -> isWorthALook(letter, due), this::requireFit, done -> {})
+            .replayed();
+    if (healed > 0) {
+      LOG.info(
+          "Dead letters fit now, and are queued again: destination={} count={}",
+          destination,
+          healed);
+    }
+    remember(changed);
+    births = birthsNow;
+    restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (System.nanoTime() - startNanos));
+  }
+
+  /** The fingerprints that differ from those last tried, by table and for the routes. */
+  private Map<String, String> changes(long nowNanos) {
+    Map<String, String> changed = new HashMap<>();
+    if (!now.routesFingerprint().equals(triedAgainst.get(ROUTES))) {
+      changed.put(ROUTES, now.routesFingerprint());
+    }
+    for (Progress progress : queue.progress(destination)) {
+      TableName table = progress.table();
+      TableSchema schema = table == null ? null : now.schema(table);
+      if (table != null
+          && schema != null
+          && schema.isFixed()
+          && !schema.fingerprint().equals(triedAgainst.get(table.name()))) {
+        changed.put(table.name(), schema.fingerprint());
+        if (triedAgainst.containsKey(table.name())) {
+          secondLooksNanos.put(
+              table,
+              new ArrayDeque<>(
+                  SECOND_LOOKS.stream().map(wait -> nowNanos + wait.toNanos()).toList()));
+        }
+      }
+    }
+    return changed;
+  }
+
+  private static boolean isWorthALook(DeadLetter letter, Set<String> due) {
+    return letter.sequence() == 0
+        || due.contains(ROUTES)
+        || due.contains(String.valueOf(letter.table()));
+  }
+
+  private void requireFit(FiledLetter filed, List<Change.Enqueue> records) throws UnfitException {
+    if (!filed.destination().equals(destination)) {
+      throw new UnfitException("it belongs to another destination");
+    }
+    // A message that becomes records at last is queued; each is then judged by itself.
+    if (filed.letter().sequence() > 0 && records.size() == 1) {
+      Change.Enqueue only = records.get(0);
+      RecordGroup group = only.group();
+      QueuedRecord record =
+          new QueuedRecord(
+              filed.letter().sequence(),
+              group.firstId(),
+              group.envelope(),
+              new ByteReader(group.payloads()).sized());
+      boolean sameTable = only.table().equals(filed.letter().table());
+      rowMaker.make(only.table(), record, sameTable ? now.schema(only.table()) : null);
+    }
+  }
+
+  private void remember(Map<String, String> fingerprints) throws Refusal {
+    List<Change> changes = new ArrayList<>();
+    fingerprints.forEach(
+        (key, value) -> changes.add(new Change.SetState(namespace(), key, value.getBytes(UTF_8))));
+    Pages.write(queue, changes);
+    triedAgainst.putAll(fingerprints);
+  }
+
+  private String namespace() {
+    return "healed." + destination;
+  }
+}
