@@ -16,7 +16,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -36,7 +35,7 @@ class DocsTest {
         IntStream.of(1883, 8080, 9092, 9600).allMatch(DocsTest::isFree),
         "needs the default ports to be free");
     Files.createSymbolicLink(directory.resolve("headwater"), Program.CHECKOUT.resolve("headwater"));
-    List<String> steps = blocks(Program.CHECKOUT.resolve("README.md"), "sh");
+    List<String> steps = Docs.blocks(Program.CHECKOUT.resolve("README.md"), "sh");
     assertThat(steps.get(0)).contains("./headwater run");
     String run =
         steps
@@ -74,7 +73,7 @@ class DocsTest {
     pages.add(Program.CHECKOUT.resolve("README.md"));
     int samples = 0;
     for (Path page : pages) {
-      for (String sample : blocks(page, "yaml")) {
+      for (String sample : Docs.blocks(page, "yaml")) {
         String whole = sample.contains("destinations:") ? sample : sample + GatewayProcess.LOCAL;
         ConfigLoader.load(
             Files.writeString(directory.resolve(page.getFileName() + "." + samples++), whole),
@@ -92,14 +91,6 @@ class DocsTest {
     try (Stream<Path> files = Files.list(Program.CHECKOUT.resolve(name))) {
       return files.toList();
     }
-  }
-
-  private static List<String> blocks(Path page, String language) throws IOException {
-    return Pattern.compile("(?sm)^```" + language + "\n(.*?)^```")
-        .matcher(Files.readString(page))
-        .results()
-        .map(block -> block.group(1))
-        .toList();
   }
 
   private static boolean isFree(int port) {

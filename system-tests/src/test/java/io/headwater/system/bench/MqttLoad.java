@@ -22,6 +22,9 @@ final class MqttLoad implements AutoCloseable {
   static final String COLUMNS =
       "device STRING, n BIGINT, celsius DOUBLE, humidity INT, note STRING";
 
+  /** A clean session, no keep-alive, and a client id of the broker's choice. */
+  static final byte[] CONNECT = {0x10, 12, 0, 4, 'M', 'Q', 'T', 'T', 4, 2, 0, 0, 0, 0};
+
   private static final int PAYLOAD_BYTES = 200;
   private static final int CONNACK = 0x20020000;
   private static final int PUBACK = 0x4002;
@@ -43,8 +46,7 @@ final class MqttLoad implements AutoCloseable {
     socket.setSoTimeout(60_000);
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
     out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream(), 64 * Sizes.KB));
-    // CONNECT: a clean session, no keep-alive, and a client id of the broker's choice.
-    out.write(new byte[] {0x10, 12, 0, 4, 'M', 'Q', 'T', 'T', 4, 2, 0, 0, 0, 0});
+    out.write(CONNECT);
     out.flush();
     assertThat(in.readInt()).isEqualTo(CONNACK);
   }
