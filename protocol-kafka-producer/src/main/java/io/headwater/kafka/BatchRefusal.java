@@ -22,6 +22,7 @@ final class BatchRefusal extends Exception {
         switch (refusal.kind()) {
           case UNDECODABLE -> Errors.INVALID_RECORD;
           case NO_TABLE -> Errors.UNKNOWN_TOPIC_OR_PARTITION;
+          case UNAUTHENTICATED, FORBIDDEN -> Errors.TOPIC_AUTHORIZATION_FAILED;
           case TOO_LARGE -> Errors.MESSAGE_TOO_LARGE;
           case FULL, UNAVAILABLE -> Errors.KAFKA_STORAGE_ERROR;
         };

@@ -71,6 +71,8 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
       case FULL -> of(Cause.GATEWAY, Mqtt5DisconnectReasonCode.QUOTA_EXCEEDED, why.reason());
       case UNAVAILABLE -> of(Cause.GATEWAY, Mqtt5DisconnectReasonCode.SERVER_BUSY, why.reason());
       case TOO_LARGE -> of(Cause.REFUSED, Mqtt5DisconnectReasonCode.PACKET_TOO_LARGE, why.reason());
+      case UNAUTHENTICATED, FORBIDDEN ->
+          of(Cause.REFUSED, Mqtt5DisconnectReasonCode.NOT_AUTHORIZED, why.reason());
       case UNDECODABLE, NO_TABLE ->
           of(Cause.REFUSED, Mqtt5DisconnectReasonCode.UNSPECIFIED_ERROR, why.reason());
     };

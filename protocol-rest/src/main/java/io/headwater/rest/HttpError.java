@@ -18,6 +18,8 @@ final class HttpError extends Exception {
   enum Code {
     BAD_REQUEST(400),
     INVALID_PAYLOAD(400),
+    UNAUTHENTICATED(401),
+    PERMISSION_DENIED(403),
     NOT_FOUND(404),
     NO_TABLE(404),
     METHOD_NOT_ALLOWED(405),
@@ -65,6 +67,8 @@ final class HttpError extends Exception {
         switch (refusal.kind()) {
           case UNDECODABLE -> Code.INVALID_PAYLOAD;
           case NO_TABLE -> Code.NO_TABLE;
+          case UNAUTHENTICATED -> Code.UNAUTHENTICATED;
+          case FORBIDDEN -> Code.PERMISSION_DENIED;
           case TOO_LARGE -> Code.TOO_LARGE;
           case FULL -> Code.QUEUE_FULL;
           case UNAVAILABLE -> Code.UNAVAILABLE;

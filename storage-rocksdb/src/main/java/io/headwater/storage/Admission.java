@@ -4,8 +4,12 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
   private static final int DEVICE_FRACTION = 16;
   private static final int TABLE_FRACTION = 64;
+  private static final int TABLES_FOR_ANYONE = 16;
 
   private final QueueSettings settings;
   private final Space space;
@@ -28,6 +33,10 @@ final class Admission {
   private final Shares shares = new Shares();
   private final Offenders offenders = new Offenders(System::nanoTime);
   private final Set<TableName> tables = ConcurrentHashMap.newKeySet();
+
+  /** How many tables each sender has begun since the start; no larger than {@link #tables}. */
+  private final Map<String, Integer> tablesBegun = new HashMap<>();
+
   private final AtomicLong waitingLetterBytes = new AtomicLong();
   private volatile long letterBytes;
 
@@ -40,7 +49,7 @@ final class Admission {
   }
 
   void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
-    requireSlot(table);
+    requireSlot(table, envelope.sender());
     long room = requireRoom(bytes);
     if (room < space.usedBytes() / DEVICE_FRACTION) {
       requireFairShare(table, envelope.sender(), room);
@@ -51,9 +60,9 @@ final class Admission {
     }
   }
 
-  void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal {
+  void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal {
     if (table != null) {
-      requireSlot(table);
+      requireSlot(table, sender);
     }
     if (letterBytes + waitingLetterBytes.get() + bytes > letterRoom()) {
       throw noRoomForLetters();
@@ -86,6 +95,10 @@ final class Admission {
       }
     }
     return hold(bytes, kept, changesLetters);
+  }
+
+  void reserve(Collection<TableName> named) {
+    tables.addAll(named);
   }
 
   /** Catches up with what has drained. */
@@ -141,21 +154,31 @@ final class Admission {
     }
   }
 
-  private void requireSlot(TableName table) throws Refusal {
+  /** One sender may begin no more tables than there are places left, so it stops at half. */
+  private void requireSlot(TableName table, Sender sender) throws Refusal {
     if (tables.contains(table)) {
       return;
     }
+    String who = sender.client().isEmpty() ? Text.shorten(sender.device(), 128) : sender.client();
     synchronized (this) {
-      if (tables.size() >= settings.maxTables() && !tables.contains(table)) {
+      int left = settings.maxTables() - tables.size();
+      boolean hasHadItsShare =
+          tablesBegun.getOrDefault(who, 0) >= Math.max(left, TABLES_FOR_ANYONE);
+      if ((left <= 0 || hasHadItsShare) && !tables.contains(table)) {
         throw new Refusal(
             Refusal.Kind.NO_TABLE,
             "no place for the new table "
                 + table
-                + ": the queue has its limit of "
+                + ": "
+                + (left <= 0
+                    ? "the queue has its limit of "
+                    : "this sender has begun its share of the ")
                 + settings.maxTables()
                 + " tables (queue.max_tables)");
       }
-      tables.add(table);
+      if (tables.add(table)) {
+        tablesBegun.merge(who, 1, Integer::sum);
+      }
     }
   }
 

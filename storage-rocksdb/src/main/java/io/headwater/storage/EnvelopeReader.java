@@ -41,7 +41,7 @@ final class EnvelopeReader {
       origin = in.uuid();
     }
     if ((changed & EnvelopeWriter.SENDER) != 0) {
-      sender = new Sender(Protocol.valueOf(in.text()), in.text());
+      sender = new Sender(Protocol.valueOf(in.text()), in.text(), in.text());
     }
     if ((changed & EnvelopeWriter.SOURCE) != 0) {
       source = in.text();

@@ -35,7 +35,9 @@ final class EnvelopeWriter {
       out.uuid(firstId.origin());
     }
     if ((changed & SENDER) != 0) {
-      out.text(envelope.sender().protocol().name()).text(envelope.sender().device());
+      out.text(envelope.sender().protocol().name())
+          .text(envelope.sender().device())
+          .text(envelope.sender().client());
     }
     if ((changed & SOURCE) != 0) {
       out.text(envelope.source());

@@ -3,6 +3,7 @@ package io.headwater.storage;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.FiledLetter;
@@ -11,6 +12,7 @@ import io.headwater.core.queue.RecordQueue;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -115,6 +117,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return store.verify(listener);
   }
 
+  /** Gives these tables their places, whatever senders make up. */
+  public void reserve(Collection<TableName> tables) {
+    admission.reserve(tables);
+  }
+
   /** Has every later write pass through a function, which may add changes to it. */
   public void extendWrites(UnaryOperator<List<Change>> extension) {
     this.extension = extension;
@@ -127,9 +134,9 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal {
+  public void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal {
     requireWritable();
-    admission.admitDeadLetter(table, bytes);
+    admission.admitDeadLetter(table, sender, bytes);
   }
 
   @Override

@@ -64,7 +64,10 @@ public final class RecordJson {
           .forEach(header -> headers.add(new Header(text(header, "name"), bytes(header, "value"))));
       Envelope envelope =
           new Envelope(
-              new Sender(constant(Protocol.class, json, "protocol"), text(json, "device")),
+              new Sender(
+                  constant(Protocol.class, json, "protocol"),
+                  text(json, "device"),
+                  text(json, "client")),
               text(json, "source"),
               List.copyOf(headers),
               new Routing(
@@ -120,6 +123,7 @@ public final class RecordJson {
     Routing routing = envelope.routing();
     Receipt receipt = envelope.receipt();
     return json.put("format", lower(routing.format()))
+        .put("client", envelope.sender().client())
         .put("route", routing.route())
         .put("named_table", routing.namedTable())
         .put("clock", lower(receipt.clock()))

@@ -82,7 +82,14 @@ public final class ConfigLoader {
 
   private static Limits limits(Section limits) throws ConfigException {
     limits.allow(
-        "record_size", "request_size", "nesting", "buffer_size", "connections", "request_timeout");
+        "record_size",
+        "request_size",
+        "nesting",
+        "buffer_size",
+        "connections",
+        "request_timeout",
+        "connections_per_address",
+        "connect_timeout");
     Limits defaults = Limits.DEFAULTS;
     return new Limits(
         limits.get("record_size", Values.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
@@ -91,7 +98,12 @@ public final class ConfigLoader {
         limits.get("nesting", Values.integer(1, 500), defaults.nestingDepth()),
         limits.get("buffer_size", Values.size(64L * Sizes.KB, Sizes.GB), defaults.bufferBytes()),
         limits.get("connections", Values.integer(1, 1_000_000), defaults.connections()),
-        limits.get("request_timeout", Values.duration(100), defaults.requestTimeout()));
+        limits.get("request_timeout", Values.duration(100), defaults.requestTimeout()),
+        limits.get(
+            "connections_per_address",
+            Values.integer(1, 1_000_000),
+            defaults.connectionsPerAddress()),
+        limits.get("connect_timeout", Values.duration(100), defaults.connectTimeout()));
   }
 
   /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */

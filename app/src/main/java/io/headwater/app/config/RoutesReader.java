@@ -29,6 +29,7 @@ final class RoutesReader {
           "format",
           "decimal_mark",
           "http_get",
+          "url_token",
           "split",
           "filter",
           "device",
@@ -99,7 +100,8 @@ final class RoutesReader {
             filter,
             entry.get("device", text -> text, ""),
             entry.get("decimal_mark", Values::decimalMark, ""),
-            entry.get("http_get", Values::bool, false));
+            entry.get("http_get", Values::bool, false),
+            entry.get("url_token", Values::bool, false));
     if (entry.has("device") && !rules.deviceCapture().isEmpty()) {
       requireCaptures(entry, "device", match, List.of(rules.deviceCapture()));
     }

@@ -3,6 +3,7 @@ package io.headwater.app.run;
 import io.headwater.app.backlog.StoreOperator;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.access.Clients;
 import io.headwater.core.backlog.Backlog;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.backlog.DeadLetters;
@@ -43,7 +44,7 @@ public record Core(
               config.limits(),
               config.whenFull());
       Shaper shaper = Shaper.open(config.routes(), queue);
-      Reentry reentry = new Reentry(ingest);
+      Reentry reentry = new Reentry(ingest, new Clients());
       DeadLetters letters = new DeadLetters(queue, reentry);
       Backlog backlog = new Backlog(queue, reentry, target.name());
       TableName name = config.deadLetterTable();

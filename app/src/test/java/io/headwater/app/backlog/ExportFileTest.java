@@ -35,7 +35,7 @@ class ExportFileTest {
               7,
               new RecordId(new UUID(1, 2), 3),
               new Envelope(
-                  new Sender(Protocol.KAFKA, "é\n"),
+                  new Sender(Protocol.KAFKA, "é\n", "client"),
                   "source 🌡",
                   List.of(
                       new Header(Envelope.KEY_HEADER, new byte[] {-1}), Header.of("unit", "°C")),

@@ -1,18 +1,26 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.access.Principal;
+import io.headwater.core.access.TableGrant;
 import io.headwater.core.decode.BirthRegistry;
 import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.fit.MachineClock;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Router;
+import io.headwater.core.watch.Devices;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /**
  * The one way in, shared by all protocols. Thread-safe. A protocol turns wire bytes into {@link
@@ -20,39 +28,73 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 public final class Ingest {
   private final RecordQueue queue;
-  private final Router router;
+
   private final Limits limits;
   private final WhenFull whenFull;
   private final ByteBudget budget;
   private final PayloadDecoder decoder;
   private final BirthRegistry births;
   private final Tally tally = new Tally();
-  private final ReceiptClock clock = new ReceiptClock();
+  private final MachineClock clock = MachineClock.system();
   private final UUID origin = UUID.randomUUID();
   private final AtomicLong nextId = new AtomicLong(1);
+  private final Devices devices = new Devices(clock::now);
+  private final List<Consumer<List<Change>>> observers =
+      new CopyOnWriteArrayList<>(List.of(devices::stored));
+  private volatile Policy policy;
+  private boolean birthsLoaded;
   private volatile boolean taking = true;
 
   /** Blocks if a route reads Sparkplug, to load the births of the last run. */
   public Ingest(RecordQueue queue, Router router, Limits limits, WhenFull whenFull) {
     this.queue = queue;
-    this.router = router;
+    this.policy = new Policy(router, TableGrant.ALL);
     this.limits = limits;
     this.whenFull = whenFull;
     this.budget = new ByteBudget(limits.bufferBytes());
     this.decoder = limits.decoder();
     this.births = new BirthRegistry(queue);
-    if (router.uses(Format.SPARKPLUG)) {
+    follow(policy);
+  }
+
+  /** Begins one atomic write: a request, a batch, or all that one read of a socket brought. */
+  public Intake begin(Sender sender, Principal principal) {
+    return new Intake(this, sender.signedInAs(principal.name()), principal, clock.now());
+  }
+
+  /** The same, for an anonymous sender or the gateway itself. */
+  public Intake begin(Sender sender) {
+    return begin(sender, Principal.ANONYMOUS);
+  }
+
+  /** Applies to the intakes that begin from now on. Blocks if it is the first to read Sparkplug. */
+  public synchronized void follow(Policy next) {
+    if (next.router().uses(Format.SPARKPLUG) && !birthsLoaded) {
       try {
         births.load();
+        birthsLoaded = true;
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
     }
+    policy = next;
   }
 
-  /** Begins one atomic write: a request, a batch, or all that one read of a socket brought. */
-  public Intake begin(Sender sender) {
-    return new Intake(this, sender, clock.now());
+  /** Shows the observer each intake's changes once they are durable, on the writer's thread. */
+  public void observe(Consumer<List<Change>> observer) {
+    observers.add(observer);
+  }
+
+  public Devices devices() {
+    return devices;
+  }
+
+  Policy policy() {
+    return policy;
+  }
+
+  void stored(List<Change> changes) {
+    observers.forEach(observer -> observer.accept(changes));
   }
 
   /** Reads the side state that intakes stored in a namespace. Blocks. */
@@ -104,7 +146,7 @@ public final class Ingest {
   }
 
   public Router router() {
-    return router;
+    return policy.router();
   }
 
   PayloadDecoder decoder() {

@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.access.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -8,6 +9,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Target;
@@ -28,6 +30,8 @@ public final class Intake {
 
   private final Ingest ingest;
   private final Sender sender;
+  private final Principal principal;
+  private final Policy policy;
   private final Receipt receipt;
   private final PendingChanges pending;
   private @Nullable Resolved last;
@@ -41,7 +45,9 @@ public final class Intake {
     }
   }
 
-  Intake(Ingest ingest, Sender sender, Receipt receipt) {
+  Intake(Ingest ingest, Sender sender, Principal principal, Receipt receipt) {
+    this.principal = principal;
+    this.policy = ingest.policy();
     this.ingest = ingest;
     this.sender = sender;
     this.receipt = receipt;
@@ -50,25 +56,20 @@ public final class Intake {
 
   /** Routes and decodes a message, and holds its records for the commit. */
   public Verdict add(Message message) {
-    Resolved resolved = resolve(message);
-    if (resolved.target() instanceof Target.Ignore) {
-      ingest.tally().add(Tally.Outcome.IGNORED, 1);
-      return IGNORED;
-    }
-    byte[] payload = message.payload();
-    if (payload.length == 0) {
-      return empty();
-    }
+    Sender from = sender;
     try {
-      ingest.requireTaking();
-      if (resolved.target() instanceof Target.Table target) {
-        return addRecords(target, resolved.envelope(), payload);
-      }
-      Refusal why = new Refusal(Refusal.Kind.NO_TABLE, ((Target.None) resolved.target()).reason());
-      return keepOrRefuse(null, resolved.envelope(), payload, why);
+      Resolved resolved = resolve(message);
+      from = resolved.envelope().sender();
+      return add(resolved, message.payload());
     } catch (Refusal refusal) {
+      ingest.devices().refused(from, refusal.reason());
       return new Verdict.Refused(refusal);
     }
+  }
+
+  /** Checks that the sender may send such a message, as for a will, and adds nothing. */
+  public void requireAllowed(Message message) throws Refusal {
+    resolve(message);
   }
 
   /** Stores side state in the same write as the records; a null value removes it. */
@@ -94,17 +95,52 @@ public final class Intake {
     long bytes = pending.bytes();
     ByteBudget budget = ingest.budget();
     budget.beginCommit(bytes);
-    return ingest.queue().write(changes).whenComplete((first, failure) -> budget.endCommit(bytes));
+    return ingest
+        .queue()
+        .write(changes)
+        .whenComplete(
+            (first, failure) -> {
+              budget.endCommit(bytes);
+              if (failure == null) {
+                ingest.stored(changes);
+              } else {
+                ingest.devices().refused(sender, Refusal.from(failure).reason());
+              }
+            });
   }
 
-  private Resolved resolve(Message message) {
+  private Resolved resolve(Message message) throws Refusal {
     Resolved resolved = last;
     if (resolved == null || !resolved.covers(message)) {
-      Routed routed = Routed.of(ingest.router(), sender, message, receipt);
+      if (!principal.maySendTo(message.source())) {
+        throw new Refusal(
+            Refusal.Kind.FORBIDDEN,
+            "the client " + principal.name() + " may not send to " + Text.quote(message.source()));
+      }
+      Routed routed = Routed.of(policy.router(), sender, message, receipt);
+      if (routed.target() instanceof Target.Table target) {
+        policy.requireAllowed(principal, target.table());
+      }
       resolved = new Resolved(message.table(), routed.target(), routed.envelope());
       last = resolved;
     }
     return resolved;
+  }
+
+  private Verdict add(Resolved resolved, byte[] payload) throws Refusal {
+    if (resolved.target() instanceof Target.Ignore) {
+      ingest.tally().add(Tally.Outcome.IGNORED, 1);
+      return IGNORED;
+    }
+    if (payload.length == 0) {
+      return empty();
+    }
+    ingest.requireTaking();
+    if (resolved.target() instanceof Target.Table target) {
+      return addRecords(target, resolved.envelope(), payload);
+    }
+    Refusal why = new Refusal(Refusal.Kind.NO_TABLE, ((Target.None) resolved.target()).reason());
+    return keepOrRefuse(null, resolved.envelope(), payload, why);
   }
 
   private Verdict addRecords(Target.Table target, Envelope envelope, byte[] payload)
@@ -147,7 +183,7 @@ public final class Intake {
         new Change.Keep(
             new DeadLetter(ingest.reserveIds(1), envelope, table, 0, payload, cause, why.reason()));
     try {
-      ingest.queue().admitDeadLetter(table, pending.keptBytes() + keep.bytes());
+      ingest.queue().admitDeadLetter(table, sender, pending.keptBytes() + keep.bytes());
     } catch (Refusal noRoom) {
       return noRoom.kind() == Refusal.Kind.NO_TABLE
           ? keepOrRefuse(null, envelope, payload, noRoom)

@@ -2,6 +2,8 @@ package io.headwater.core.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.access.Clients;
+import io.headwater.core.access.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.DeadLetter;
@@ -11,6 +13,8 @@ import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Target;
@@ -22,8 +26,10 @@ import java.util.UUID;
 /** Brings back records that already have an id and an envelope: dead letters, and imports. */
 public final class Reentry {
   private final Ingest ingest;
+  private final Clients clients;
 
-  public Reentry(Ingest ingest) {
+  public Reentry(Ingest ingest, Clients clients) {
+    this.clients = clients;
     this.ingest = ingest;
   }
 
@@ -46,6 +52,9 @@ public final class Reentry {
               ? none.reason()
               : "a route ignores its source");
     }
+    if (!target.table().equals(letter.table())) {
+      ingest.policy().requireAllowed(grantsOf(old.sender()), target.table());
+    }
     Decoded records = decode(letter, routed.envelope(), target.reading());
     if (records.count() == 0) {
       throw new Refusal(
@@ -66,6 +75,17 @@ public final class Reentry {
   /** Checks that a payload from outside is one record, as the queue would hold it. */
   public void requireRecord(Routing routing, byte[] payload) throws Refusal {
     ingest.decoder().requireRecord(routing.format(), payload);
+  }
+
+  private Principal grantsOf(Sender sender) throws Refusal {
+    Principal principal =
+        sender.client().isEmpty() ? Principal.ANONYMOUS : clients.grantsOf(sender.client());
+    if (principal == null) {
+      throw new Refusal(
+          Refusal.Kind.FORBIDDEN,
+          "its client, " + Text.quote(sender.client()) + ", is no longer on the list");
+    }
+    return principal;
   }
 
   private Decoded decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {

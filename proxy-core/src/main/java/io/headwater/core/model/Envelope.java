@@ -16,7 +16,7 @@ public record Envelope(
   public static final String CONTENT_TYPE_HEADER = ":content-type";
 
   public Envelope withDevice(String device) {
-    return new Envelope(new Sender(sender.protocol(), device), source, headers, routing, receipt);
+    return new Envelope(sender.naming(device), source, headers, routing, receipt);
   }
 
   /** The size of the parts that a sender chooses, roughly. */

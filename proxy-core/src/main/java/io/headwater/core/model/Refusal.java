@@ -12,6 +12,10 @@ public final class Refusal extends Exception {
     UNDECODABLE,
     /** The source has no table. */
     NO_TABLE,
+    /** The sender has not proved who it is. */
+    UNAUTHENTICATED,
+    /** The sender may not write that table, or send to that source. */
+    FORBIDDEN,
     /** Past a size limit. */
     TOO_LARGE,
     /** The queue or the disk has no room. The sender should try again. */

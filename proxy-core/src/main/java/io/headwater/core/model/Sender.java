@@ -3,7 +3,26 @@ package io.headwater.core.model;
 /**
  * Who sent a record.
  *
- * @param device the id that its route found; else the MQTT or Kafka client id, or the address of an
- *     HTTP client
+ * @param device the MQTT or Kafka client id, or the address of an HTTP client, unless a route says
+ *     otherwise. For a client that signed in it is always that client's name, or begins with it.
+ * @param client the name of the client that signed in, or empty
  */
-public record Sender(Protocol protocol, String device) {}
+public record Sender(Protocol protocol, String device, String client) {
+  /** An anonymous sender. */
+  public Sender(Protocol protocol, String device) {
+    this(protocol, device, "");
+  }
+
+  /** The same sender as a client; an empty name leaves it anonymous. */
+  public Sender signedInAs(String name) {
+    return name.isEmpty() ? this : new Sender(protocol, name, name);
+  }
+
+  /** The sender, for a device that a message names. A client can name only devices below itself. */
+  public Sender naming(String claimed) {
+    return new Sender(
+        protocol,
+        client.isEmpty() || claimed.equals(client) ? claimed : client + "/" + claimed,
+        client);
+  }
+}

@@ -3,6 +3,7 @@ package io.headwater.core.queue;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
 import java.util.List;
@@ -24,7 +25,7 @@ public interface RecordQueue {
   void admit(TableName table, Envelope envelope, long bytes) throws Refusal;
 
   /** Like {@link #admit}, for a dead letter. */
-  void admitDeadLetter(@Nullable TableName table, long bytes) throws Refusal;
+  void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal;
 
   /**
    * Writes all the changes or none. Writes take effect, and their futures complete, in the order of

@@ -14,6 +14,7 @@ import java.util.Map;
  * @param device a {@code {capture}}, a path or {@link #CONNECTION}; empty for the default
  * @param decimalMark {@code .} or {@code ,} for CSV; empty if the route does not say
  * @param httpGet whether an HTTP GET's query is taken as a record
+ * @param urlToken whether an HTTP sender may give its token in the URL
  */
 public record ReadRules(
     Format format,
@@ -22,12 +23,13 @@ public record ReadRules(
     Map<String, List<String>> filter,
     String device,
     String decimalMark,
-    boolean httpGet) {
+    boolean httpGet,
+    boolean urlToken) {
   public static final String ANY_VALUE = "*";
   public static final String CONNECTION = ":connection";
 
   public static ReadRules of(Format format) {
-    return new ReadRules(format, true, "", Map.of(), "", "", false);
+    return new ReadRules(format, true, "", Map.of(), "", "", false, false);
   }
 
   /** The capture that holds the device's id, if the route's pattern has it; or empty. */

@@ -6,6 +6,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Picks a message's table and format. Immutable. */
@@ -62,17 +63,25 @@ public final class Router {
 
   /** Whether the first route that matches the source takes an HTTP GET. */
   public boolean takesHttpGet(String source) {
-    return entries.stream()
-        .map(Entry::route)
-        .filter(route -> route.match().matches(source))
-        .findFirst()
-        .map(route -> route.reading().httpGet())
-        .orElse(false);
+    return readingOf(source).filter(ReadRules::httpGet).isPresent();
+  }
+
+  /** Whether the first route that matches the source takes a token in the URL. */
+  public boolean takesUrlToken(String source) {
+    return readingOf(source).filter(ReadRules::urlToken).isPresent();
   }
 
   /** Whether any route names the format. */
   public boolean uses(Format format) {
     return entries.stream().anyMatch(entry -> entry.route().format() == format);
+  }
+
+  private Optional<ReadRules> readingOf(String source) {
+    return entries.stream()
+        .map(Entry::route)
+        .filter(route -> route.match().matches(source))
+        .findFirst()
+        .map(Route::reading);
   }
 
   private static Target named(String name, Format format) {

@@ -1,0 +1,46 @@
+package io.headwater.core.access;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The one list of clients, for all protocols. Thread-safe. */
+public final class Clients {
+  private volatile Index index = new Index(Map.of(), Map.of());
+
+  private record Index(Map<String, Membership> byName, Map<SecretHash, Membership> byQuickHash) {}
+
+  /** Takes effect at once: the connections of a client that is gone or changed are ended. */
+  public synchronized void replaceAll(Collection<Client> clients) {
+    Map<String, Membership> before = index.byName();
+    Map<String, Membership> byName = new HashMap<>();
+    Map<SecretHash, Membership> byQuickHash = new HashMap<>();
+    for (Client client : clients) {
+      Membership old = before.get(client.name());
+      Membership membership =
+          old != null && old.client.equals(client) ? old : new Membership(client);
+      byName.put(client.name(), membership);
+      byQuickHash.put(client.secret(), membership);
+    }
+    index = new Index(byName, byQuickHash);
+    before.values().stream()
+        .filter(old -> byName.get(old.client.name()) != old)
+        .forEach(Membership::end);
+  }
+
+  /** What a client may do today, or null if it is not on the list. It proves no identity. */
+  public @Nullable Principal grantsOf(String name) {
+    Membership membership = named(name);
+    return membership == null ? null : membership.principal;
+  }
+
+  @Nullable Membership named(String name) {
+    return index.byName().get(name);
+  }
+
+  /** The client whose generated secret this is. */
+  @Nullable Membership withSecret(String secret) {
+    return index.byQuickHash().get(SecretHash.ofNewSecret(secret));
+  }
+}

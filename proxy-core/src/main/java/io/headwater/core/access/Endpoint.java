@@ -1,0 +1,27 @@
+package io.headwater.core.access;
+
+import io.headwater.core.model.Address;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a listener listens, and whom it lets in.
+ *
+ * @param anonymous whether a sender needs no credentials
+ * @param plaintextSecrets whether secrets are taken with no TLS, off loopback
+ * @param websocket for MQTT: whether it is spoken over WebSocket
+ */
+public record Endpoint(
+    Address address,
+    @Nullable Tls tls,
+    boolean anonymous,
+    boolean plaintextSecrets,
+    boolean websocket) {
+  /** Anonymous, with no TLS. */
+  public static Endpoint open(Address address) {
+    return new Endpoint(address, null, true, false, false);
+  }
+
+  public boolean takesSecrets() {
+    return tls != null || plaintextSecrets || address.isLoopback();
+  }
+}

@@ -1,0 +1,52 @@
+package io.headwater.core.access;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A client's time on the list. A change to the client ends it, and with it all its connections. */
+final class Membership {
+  final Client client;
+  final TableGrant tables;
+  final Principal principal;
+
+  /** The checks of its slow password that are under way, by the attempt's quick hash. */
+  final Map<String, CompletableFuture<Boolean>> checks = new HashMap<>();
+
+  /** A quick, keyed hash of its slow password, once that has been seen. */
+  volatile byte @Nullable [] proven;
+
+  private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
+  private volatile boolean ended;
+
+  Membership(Client client) {
+    this.client = client;
+    this.tables = new TableGrant(client.tables());
+    this.principal = new Principal(this, TableGrant.ALL);
+  }
+
+  boolean isEnded() {
+    return ended;
+  }
+
+  Runnable watch(Runnable onEnd) {
+    watchers.add(onEnd);
+    if (ended && watchers.remove(onEnd)) {
+      onEnd.run();
+    }
+    return () -> watchers.remove(onEnd);
+  }
+
+  void end() {
+    ended = true;
+    for (Runnable watcher : List.copyOf(watchers)) {
+      if (watchers.remove(watcher)) {
+        watcher.run();
+      }
+    }
+  }
+}

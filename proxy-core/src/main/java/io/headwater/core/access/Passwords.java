@@ -1,0 +1,75 @@
+package io.headwater.core.access;
+
+import io.headwater.core.model.Refusal;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Checks secrets. A slow hash is computed on one thread, and only until the client's password has
+ * been seen once; so a site that reconnects all at once, or a guesser, costs little. Thread-safe.
+ */
+final class Passwords {
+  private static final int MAX_WAITING = 16_384;
+
+  /** So that guesses at one client's password cannot keep the thread from the others. */
+  private static final int MAX_WAITING_EACH = 2;
+
+  private final byte[] processKey = Hashes.random();
+  private final ExecutorService thread =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          10,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(MAX_WAITING),
+          task -> {
+            Thread checker = new Thread(task, "passwords");
+            checker.setDaemon(true);
+            return checker;
+          });
+
+  /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
+  CompletableFuture<Boolean> check(Membership membership, String secret) {
+    SecretHash hash = membership.client.secret();
+    if (!hash.isSlow()) {
+      return CompletableFuture.completedFuture(hash.matches(secret));
+    }
+    byte[] quick = Hashes.hmac(processKey, secret);
+    byte[] proven = membership.proven;
+    if (proven != null) {
+      return CompletableFuture.completedFuture(Hashes.areEqual(proven, quick));
+    }
+    String attempt = Hashes.encode(quick);
+    synchronized (membership.checks) {
+      membership.checks.values().removeIf(CompletableFuture::isDone);
+      if (!membership.checks.containsKey(attempt) && membership.checks.size() >= MAX_WAITING_EACH) {
+        return busy();
+      }
+      try {
+        return membership.checks.computeIfAbsent(
+            attempt,
+            unused ->
+                CompletableFuture.supplyAsync(() -> prove(membership, secret, quick), thread));
+      } catch (RejectedExecutionException full) {
+        return busy();
+      }
+    }
+  }
+
+  private static boolean prove(Membership membership, String secret, byte[] quick) {
+    boolean right = membership.client.secret().matches(secret);
+    if (right) {
+      membership.proven = quick;
+    }
+    return right;
+  }
+
+  private static CompletableFuture<Boolean> busy() {
+    return CompletableFuture.failedFuture(
+        new Refusal(Refusal.Kind.UNAVAILABLE, "too many sign-ins are waiting; try again"));
+  }
+}

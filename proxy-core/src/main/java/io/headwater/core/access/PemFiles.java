@@ -1,0 +1,88 @@
+package io.headwater.core.access;
+
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.impl.KeyStoreHelper;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.PrivateKey;
+import java.security.Signature;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+
+/**
+ * Reads PEM files. Every call blocks, and an exception names the file and what is wrong with it.
+ */
+public final class PemFiles {
+  private PemFiles() {}
+
+  /** A certificate with its chain, and its key in PKCS#8, PKCS#1 or SEC1 form. */
+  public static KeyManagerFactory keys(Path cert, Path key) throws IOException {
+    PemKeyCertOptions pem = new PemKeyCertOptions().addCertValue(read(cert)).addKeyValue(read(key));
+    try {
+      requirePair(pem.loadKeyStore(null));
+      return pem.getKeyManagerFactory(null);
+    } catch (Exception e) {
+      throw new IOException(
+          cert
+              + " and "
+              + key
+              + " are not a PEM certificate and its unencrypted RSA or EC key ("
+              + e.getMessage()
+              + ")",
+          e);
+    }
+  }
+
+  /** One or more certificates to trust. */
+  public static TrustManagerFactory trust(Path ca) throws IOException {
+    InputStream pem = new ByteArrayInputStream(read(ca).getBytes());
+    try {
+      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
+      for (Certificate certificate :
+          CertificateFactory.getInstance("X.509").generateCertificates(pem)) {
+        store.setCertificateEntry("ca" + store.size(), certificate);
+      }
+      if (store.size() == 0) {
+        throw new GeneralSecurityException("it is empty");
+      }
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(store);
+      return trust;
+    } catch (GeneralSecurityException e) {
+      throw new IOException(ca + " has no PEM certificate (" + e.getMessage() + ")", e);
+    }
+  }
+
+  static Buffer read(Path file) throws IOException {
+    if (!Files.isReadable(file)) {
+      throw new IOException(
+          file + (Files.exists(file) ? ": this user may not read it" : ": no such file"));
+    }
+    return Buffer.buffer(Files.readAllBytes(file));
+  }
+
+  /** A renewal writes two files, and in between they do not match. */
+  private static void requirePair(KeyStore store) throws GeneralSecurityException {
+    String alias = store.aliases().nextElement();
+    PrivateKey key = (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray());
+    Signature proof =
+        Signature.getInstance(
+            key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
+    proof.initSign(key);
+    byte[] signature = proof.sign();
+    proof.initVerify(store.getCertificate(alias).getPublicKey());
+    if (!proof.verify(signature)) {
+      throw new GeneralSecurityException("the key does not belong to the certificate");
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package io.headwater.core.access;
+
+import io.headwater.core.model.TableName;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Whom a connection or a request acts for, and what it may do. Thread-safe. */
+public final class Principal {
+  /** Anybody, on a listener that allows it. */
+  public static final Principal ANONYMOUS = new Principal(null, TableGrant.ALL);
+
+  private final @Nullable Membership membership;
+  private final TableGrant tokenScope;
+
+  Principal(@Nullable Membership membership, TableGrant tokenScope) {
+    this.membership = membership;
+    this.tokenScope = tokenScope;
+  }
+
+  /** The client's name, or empty if anonymous. */
+  public String name() {
+    return membership == null ? "" : membership.client.name();
+  }
+
+  public boolean isAnonymous() {
+    return membership == null;
+  }
+
+  /** False once the client has been removed or changed. */
+  public boolean isValid() {
+    return membership == null || !membership.isEnded();
+  }
+
+  public boolean mayWrite(TableName table) {
+    return membership == null
+        || (isValid() && membership.tables.covers(table) && tokenScope.covers(table));
+  }
+
+  public boolean maySendTo(String source) {
+    if (membership == null) {
+      return true;
+    }
+    List<String> topics = membership.client.topics();
+    return isValid() && (topics.isEmpty() || TopicFilters.anyCovers(topics, source));
+  }
+
+  /** For a filter with no {@code $share} prefix. An anonymous principal may subscribe anywhere. */
+  public boolean maySubscribe(String filter) {
+    return membership == null
+        || (isValid() && TopicFilters.anyCovers(membership.client.subscriptions(), filter));
+  }
+
+  /**
+   * Runs {@code disconnect}, on any thread, when the client is removed or changed; at once if it
+   * has been already.
+   *
+   * @return what the connection must run when it closes
+   */
+  public Runnable whenRevoked(Runnable disconnect) {
+    return membership == null ? () -> {} : membership.watch(disconnect);
+  }
+}

@@ -1,0 +1,66 @@
+package io.headwater.core.access;
+
+import java.util.HexFormat;
+import java.util.regex.Pattern;
+
+/**
+ * What is kept of a client's secret. A secret that we made cannot be guessed, so a quick hash does;
+ * a password that somebody chose gets a salted, slow one.
+ *
+ * @param text {@code sha256:HASH} or {@code pbkdf2-sha256:ROUNDS:SALT:HASH}
+ */
+public record SecretHash(String text) {
+  private static final String QUICK = "sha256:";
+  private static final Pattern FORM =
+      Pattern.compile("sha256:[\\w-]{43}|pbkdf2-sha256:[1-9]\\d{0,6}:[\\w-]{43}:[\\w-]{43}");
+
+  /** Few enough that a small box can sign in a whole site after a power cut. */
+  private static final int ROUNDS = 30_000;
+
+  public SecretHash {
+    if (!FORM.matcher(text).matches()) {
+      throw new IllegalArgumentException("not the hash of a secret");
+    }
+  }
+
+  /**
+   * A new secret: letters and digits only, and short enough for small firmware's password field.
+   */
+  public static String newSecret() {
+    return HexFormat.of().formatHex(Hashes.random(), 0, 16);
+  }
+
+  public static SecretHash ofNewSecret(String secret) {
+    return new SecretHash(QUICK + Hashes.encode(Hashes.sha256(secret)));
+  }
+
+  /** Slow. */
+  public static SecretHash ofPassword(String password) {
+    byte[] salt = Hashes.random();
+    return new SecretHash(
+        "pbkdf2-sha256:"
+            + ROUNDS
+            + ":"
+            + Hashes.encode(salt)
+            + ":"
+            + Hashes.encode(Hashes.pbkdf2(password, salt, ROUNDS)));
+  }
+
+  public boolean isSlow() {
+    return !text.startsWith(QUICK);
+  }
+
+  boolean matches(String secret) {
+    String[] parts = text.split(":", -1);
+    byte[] hash =
+        isSlow()
+            ? Hashes.pbkdf2(secret, Hashes.decode(parts[2]), Integer.parseInt(parts[1]))
+            : Hashes.sha256(secret);
+    return Hashes.areEqual(hash, Hashes.decode(parts[parts.length - 1]));
+  }
+
+  @Override
+  public String toString() {
+    return "(hash)";
+  }
+}

@@ -1,0 +1,113 @@
+package io.headwater.core.access;
+
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.ClientAuth;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.ServerSSLOptions;
+import io.vertx.core.net.TrustOptions;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A listener's certificate and the CA of its clients, as last read from their files. Thread-safe.
+ */
+public final class Tls {
+  public static final Set<String> PROTOCOLS = Set.of("TLSv1.2", "TLSv1.3");
+
+  private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
+
+  private final Source source;
+  private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+  private volatile Material material;
+  private String lastProblem = "";
+
+  /**
+   * The PEM files.
+   *
+   * @param certificateOptional whether a client may come with no certificate, though there is a CA
+   */
+  public record Source(Path cert, Path key, @Nullable Path clientCa, boolean certificateOptional) {}
+
+  private record Material(
+      Buffer files, KeyManagerFactory keys, @Nullable TrustManagerFactory trust) {}
+
+  /** Reads the files. Blocks. An exception names the file and what is wrong with it. */
+  public Tls(Source source) throws IOException {
+    this.source = source;
+    this.material = load(source, contents(source));
+  }
+
+  /** Reads the files again if they changed. Blocks. While they are unusable, the old ones serve. */
+  public synchronized void refresh() {
+    try {
+      Buffer files = contents(source);
+      if (!files.equals(material.files())) {
+        material = load(source, files);
+        listeners.forEach(Runnable::run);
+        LOG.info("Using renewed TLS files: cert={}", source.cert());
+      }
+      lastProblem = "";
+    } catch (IOException e) {
+      if (!lastProblem.equals(e.getMessage())) {
+        LOG.warn("Keeping the old TLS files: {}", e.getMessage());
+      }
+      lastProblem = String.valueOf(e.getMessage());
+    }
+  }
+
+  /** Calls the listener, on any thread, when new connections should use new material. */
+  public void onRenewal(Runnable listener) {
+    listeners.add(listener);
+  }
+
+  public boolean asksForCertificates() {
+    return source.clientCa() != null;
+  }
+
+  public ClientAuth clientAuth() {
+    if (!asksForCertificates()) {
+      return ClientAuth.NONE;
+    }
+    return source.certificateOptional() ? ClientAuth.REQUEST : ClientAuth.REQUIRED;
+  }
+
+  public KeyManagerFactory keys() {
+    return material.keys();
+  }
+
+  /** Null if clients are not asked for certificates. */
+  public @Nullable TrustManagerFactory trust() {
+    return material.trust();
+  }
+
+  /** Today's material, for a Vert.x server's start and for its {@code updateSSLOptions}. */
+  public ServerSSLOptions serverOptions() {
+    Material now = material;
+    ServerSSLOptions options = new ServerSSLOptions().setClientAuth(clientAuth());
+    options.setEnabledSecureTransportProtocols(PROTOCOLS);
+    options.setKeyCertOptions(KeyCertOptions.wrap(now.keys()));
+    if (now.trust() != null) {
+      options.setTrustOptions(TrustOptions.wrap(now.trust()));
+    }
+    return options;
+  }
+
+  private static Buffer contents(Source source) throws IOException {
+    Buffer all = PemFiles.read(source.cert()).appendBuffer(PemFiles.read(source.key()));
+    return source.clientCa() == null ? all : all.appendBuffer(PemFiles.read(source.clientCa()));
+  }
+
+  private static Material load(Source source, Buffer files) throws IOException {
+    Path ca = source.clientCa();
+    return new Material(
+        files, PemFiles.keys(source.cert(), source.key()), ca == null ? null : PemFiles.trust(ca));
+  }
+}

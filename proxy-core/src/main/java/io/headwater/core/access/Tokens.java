@@ -1,0 +1,119 @@
+package io.headwater.core.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.TableName;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Expiring bearer tokens, as JWTs, since Kafka's OAuth client reads their claims. Thread-safe, and
+ * keeps nothing. A token's signature covers its client's secret, so it dies with that.
+ *
+ * <p>Within a boot the monotonic clock ends a token. One from an earlier boot ends by the wall
+ * clock, and at the latest a lifetime after this boot began, since that clock may be behind.
+ */
+public final class Tokens {
+  private static final String HEADER =
+      Hashes.encode("{\"alg\":\"HS256\",\"typ\":\"JWT\"}".getBytes(UTF_8));
+  private static final long MICROS = 1_000_000;
+
+  private final byte[] key;
+  private final Duration lifetime;
+  private final Supplier<Receipt> clock;
+  private final Clients clients;
+
+  public Tokens(byte[] key, Duration lifetime, Supplier<Receipt> clock, Clients clients) {
+    this.key = key.clone();
+    this.lifetime = lifetime;
+    this.clock = clock;
+    this.clients = clients;
+  }
+
+  public Duration lifetime() {
+    return lifetime;
+  }
+
+  /**
+   * A token for a principal that has signed in.
+   *
+   * @param tables the only tables that it is good for; none means all of the client's
+   */
+  public String issue(Principal principal, List<TableName> tables) {
+    Receipt now = clock.get();
+    JsonObject claims =
+        new JsonObject()
+            .put("sub", principal.isAnonymous() ? "(anonymous)" : principal.name())
+            .put("scope", "all-apis")
+            .put("iat", now.wallMicros() / MICROS)
+            .put("exp", now.wallMicros() / MICROS + lifetime.toSeconds())
+            .put("boot", now.bootId().toString())
+            .put("until", now.monotonicMicros() + lifetime.toNanos() / 1000)
+            .put("tables", new JsonArray(tables.stream().map(TableName::name).toList()));
+    String signed = HEADER + "." + Hashes.encode(claims.encode().getBytes(UTF_8));
+    Membership membership = clients.named(principal.name());
+    return signed
+        + "."
+        + signature(signed)
+        + (membership == null ? "" : binding(signed, membership));
+  }
+
+  static boolean looksIssued(String token) {
+    return token.startsWith(HEADER + ".");
+  }
+
+  /** Null if it is not one of ours, or its client is gone. Throws if it has expired. */
+  @Nullable Principal verify(String token) throws Refusal {
+    int dot = token.lastIndexOf('.');
+    String signed = token.substring(0, dot);
+    String ours = signature(signed);
+    String given = token.substring(dot + 1);
+    // Checked first, so that no stranger's JSON is parsed.
+    if (given.length() < ours.length() || !areEqual(given.substring(0, ours.length()), ours)) {
+      return null;
+    }
+    JsonObject claims =
+        new JsonObject(new String(Hashes.decode(signed.substring(HEADER.length() + 1)), UTF_8));
+    Membership membership = clients.named(claims.getString("sub"));
+    if (membership == null
+        || !areEqual(given.substring(ours.length()), binding(signed, membership))) {
+      return null;
+    }
+    if (hasExpired(claims)) {
+      throw new Refusal(
+          Refusal.Kind.UNAUTHENTICATED, "the token has expired; get a new one from /oidc/v1/token");
+    }
+    List<String> tables = claims.getJsonArray("tables").stream().map(String::valueOf).toList();
+    return tables.isEmpty()
+        ? membership.principal
+        : new Principal(membership, new TableGrant(tables));
+  }
+
+  private boolean hasExpired(JsonObject claims) {
+    Receipt now = clock.get();
+    if (now.bootId().toString().equals(claims.getString("boot"))) {
+      return now.monotonicMicros() >= claims.getLong("until");
+    }
+    return now.wallMicros() / MICROS >= claims.getLong("exp")
+        || now.monotonicMicros() / MICROS >= lifetime.toSeconds();
+  }
+
+  private String signature(String signed) {
+    return HexFormat.of().formatHex(Hashes.hmac(key, signed));
+  }
+
+  private String binding(String signed, Membership membership) {
+    return signature(membership.client.secret().text() + signed);
+  }
+
+  private static boolean areEqual(String first, String second) {
+    return Hashes.areEqual(first.getBytes(UTF_8), second.getBytes(UTF_8));
+  }
+}

@@ -1,0 +1,37 @@
+package io.headwater.core.access;
+
+import io.headwater.core.model.Text;
+import java.util.List;
+
+/** MQTT's topic filters, as grants. */
+final class TopicFilters {
+  private TopicFilters() {}
+
+  static void requireFilter(String filter) {
+    if (filter.isEmpty() || !filter.matches("((\\+|[^/+#]*)/)*(\\+|#|[^/+#]*)")) {
+      throw new IllegalArgumentException(
+          Text.quote(filter)
+              + " is no topic filter; + is one whole level and # the rest, as in sensors/tank-7/#");
+    }
+  }
+
+  /** Whether a grant matches every topic that {@code asked}, a topic or a filter, can match. */
+  static boolean anyCovers(List<String> grants, String asked) {
+    String[] levels = asked.split("/", -1);
+    return grants.stream().anyMatch(grant -> covers(grant.split("/", -1), levels));
+  }
+
+  private static boolean covers(String[] grant, String[] asked) {
+    for (int i = 0; i < grant.length; i++) {
+      if (grant[i].equals("#")) {
+        return true;
+      }
+      if (i == asked.length
+          || asked[i].equals("#")
+          || !(grant[i].equals("+") || grant[i].equals(asked[i]))) {
+        return false;
+      }
+    }
+    return grant.length == asked.length;
+  }
+}

@@ -1,0 +1,31 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Refusal;
+import java.util.List;
+
+/** A protocol with paths of its own on the HTTP listener, which does all but read its bodies. */
+public interface PathService {
+  /** A whole reply. */
+  record Reply(String contentType, byte[] body) {}
+
+  /**
+   * A POST, with its body decompressed.
+   *
+   * @param contentType as sent, or empty
+   * @param headers the table header, if there is one
+   */
+  record Request(String path, String contentType, List<Header> headers, byte[] body) {}
+
+  boolean serves(String path);
+
+  /**
+   * Adds a request's records to an intake, on a worker thread. If it throws, nothing is committed.
+   *
+   * @return what to answer with 200, once the commit has succeeded
+   */
+  Reply add(Request request, Intake intake) throws Refusal;
+
+  /** The body for any error on one of its paths. */
+  Reply error(String contentType, int status, String message);
+}

@@ -1,0 +1,27 @@
+package io.headwater.core.watch;
+
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.TableName;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one device since the process started. The times are for display.
+ *
+ * @param lastRefusal why its last refused message, dead letter or connection was not taken, or null
+ * @param clash the addresses that keep taking its MQTT client id from each other, or null
+ */
+public record Device(
+    String name,
+    Protocol protocol,
+    Instant lastSeen,
+    long accepted,
+    long refused,
+    long deadLetters,
+    @Nullable TableName lastTable,
+    @Nullable Note lastRefusal,
+    @Nullable Note clash) {
+
+  /** Something that happened to a device. */
+  public record Note(Instant time, String text) {}
+}

@@ -1,0 +1,158 @@
+package io.headwater.core.watch;
+
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
+import io.headwater.core.queue.Change;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The devices that were heard from. Thread-safe.
+ *
+ * <p>A name starts among the newcomers, and becomes a regular when it is heard again a while later.
+ * Each list forgets its longest silent, so made-up names push out only other newcomers.
+ */
+public final class Devices {
+  private static final int MAX_NEWCOMERS = 4096;
+  private static final int MAX_REGULARS = 8192;
+  private static final int MAX_NAME_CHARS = 128;
+  private static final int MAX_NOTE_CHARS = 300;
+  private static final long REGULAR_AFTER_MICROS = TimeUnit.SECONDS.toMicros(5);
+
+  /** One takeover is a device that reconnects; another this soon after is two devices. */
+  private static final long CLASH_WITHIN_MICROS = TimeUnit.MINUTES.toMicros(2);
+
+  private final Supplier<Receipt> clock;
+  private final Map<String, Entry> newcomers = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, Entry> regulars = new LinkedHashMap<>(16, 0.75f, true);
+
+  private static final class Entry {
+    final long firstSeenMicros;
+    Protocol protocol;
+    Receipt lastSeen;
+    long accepted;
+    long refused;
+    long deadLetters;
+    @Nullable TableName lastTable;
+    Device.@Nullable Note lastRefusal;
+    Device.@Nullable Note clash;
+    @Nullable Receipt lastTakeover;
+
+    Entry(Protocol protocol, Receipt seen) {
+      this.firstSeenMicros = seen.monotonicMicros();
+      this.protocol = protocol;
+      this.lastSeen = seen;
+    }
+
+    Device snapshot(String name) {
+      return new Device(
+          name,
+          protocol,
+          lastSeen.wallTime(),
+          accepted,
+          refused,
+          deadLetters,
+          lastTable,
+          lastRefusal,
+          clash);
+    }
+  }
+
+  public Devices(Supplier<Receipt> clock) {
+    this.clock = clock;
+  }
+
+  /** Takes note of an intake's changes, once they are durable. */
+  public synchronized void stored(List<Change> changes) {
+    for (Change change : changes) {
+      if (change instanceof Change.Enqueue enqueue) {
+        Envelope envelope = enqueue.group().envelope();
+        Entry entry = heard(envelope.sender(), envelope.receipt());
+        entry.accepted += enqueue.group().count();
+        entry.lastTable = enqueue.table();
+      } else if (change instanceof Change.Keep keep) {
+        Envelope envelope = keep.letter().envelope();
+        Entry entry = heard(envelope.sender(), envelope.receipt());
+        entry.accepted++;
+        entry.deadLetters++;
+        entry.lastRefusal = note(envelope.receipt(), keep.letter().reason());
+      }
+    }
+  }
+
+  /**
+   * Notes that a sender was turned away. Intakes do this for their own verdicts, and protocols for
+   * all that they refuse themselves: a login, a packet past a limit, a failed commit.
+   */
+  public synchronized void refused(Sender sender, String reason) {
+    Receipt now = clock.get();
+    Entry entry = heard(sender, now);
+    entry.refused++;
+    entry.lastRefusal = note(now, reason);
+  }
+
+  /** Notes that a new MQTT connection took the client id of one that was still open. */
+  public synchronized void tookOver(Sender sender, String oldAddress, String newAddress) {
+    Receipt now = clock.get();
+    Entry entry = heard(sender, now);
+    Receipt before = entry.lastTakeover;
+    if (before != null && now.monotonicMicros() - before.monotonicMicros() < CLASH_WITHIN_MICROS) {
+      entry.clash =
+          note(
+              now,
+              oldAddress
+                  + " and "
+                  + newAddress
+                  + " keep taking this client id from each other; give each its own");
+    }
+    entry.lastTakeover = now;
+  }
+
+  /** All of them, by name. */
+  public List<Device> all() {
+    List<Device> all = new ArrayList<>();
+    synchronized (this) {
+      regulars.forEach((name, entry) -> all.add(entry.snapshot(name)));
+      newcomers.forEach((name, entry) -> all.add(entry.snapshot(name)));
+    }
+    all.sort(Comparator.comparing(Device::name));
+    return all;
+  }
+
+  private Entry heard(Sender sender, Receipt now) {
+    String name = Text.shorten(sender.device(), MAX_NAME_CHARS);
+    Entry entry = regulars.get(name);
+    if (entry == null) {
+      entry = newcomers.computeIfAbsent(name, unused -> new Entry(sender.protocol(), now));
+      if (now.monotonicMicros() - entry.firstSeenMicros >= REGULAR_AFTER_MICROS) {
+        newcomers.remove(name);
+        regulars.put(name, entry);
+      }
+      forgetPast(newcomers, MAX_NEWCOMERS);
+      forgetPast(regulars, MAX_REGULARS);
+    }
+    entry.protocol = sender.protocol();
+    entry.lastSeen = now;
+    return entry;
+  }
+
+  private static void forgetPast(Map<String, Entry> entries, int max) {
+    if (entries.size() > max) {
+      entries.remove(entries.keySet().iterator().next());
+    }
+  }
+
+  private static Device.Note note(Receipt when, String text) {
+    return new Device.Note(when.wallTime(), Text.shorten(text, MAX_NOTE_CHARS));
+  }
+}

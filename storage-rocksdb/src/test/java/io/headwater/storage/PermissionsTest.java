@@ -1,0 +1,174 @@
+package io.headwater.storage;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.access.Client;
+import io.headwater.core.access.Clients;
+import io.headwater.core.access.Principal;
+import io.headwater.core.access.SecretHash;
+import io.headwater.core.access.TableGrant;
+import io.headwater.core.access.Tls;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Policy;
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.SourcePattern;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Permission is checked on the table that a record ends up in, however that was chosen. */
+class PermissionsTest {
+  private static final TableName OWN = new TableName("main.iot.readings");
+  private static final TableName OTHER = new TableName("main.hr.pay");
+
+  @TempDir Path directory;
+  private QueueFixture fixture;
+  private final Clients clients = new Clients();
+
+  @BeforeEach
+  void open() throws IOException {
+    fixture =
+        new QueueFixture(
+            directory.resolve("queue"),
+            new QueueSettings(Sizes.GB, QueueSettings.Compression.NONE, 40));
+    clients.replaceAll(
+        List.of(
+            new Client(
+                "pump", SecretHash.ofNewSecret("x"), List.of("main.iot.*"), List.of(), List.of())));
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    fixture.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"main.hr.pay,", "main.iot.readings, main.hr.pay", "hr/1,", "unrouted,"})
+  void aForbiddenTableIsRefusedAndNotEvenKept(String source, String named) {
+    Ingest ingest =
+        fixture.ingest(new Router(List.of(route("hr/#", OTHER)), OTHER), Limits.DEFAULTS);
+    assertThat(kind(send(ingest, clients.grantsOf("pump"), source, named, "not even JSON")))
+        .isEqualTo(Refusal.Kind.FORBIDDEN);
+    assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+    assertThat(ingest.devices().all().get(0).lastRefusal().text())
+        .isEqualTo("the client pump may not write main.hr.pay");
+  }
+
+  @Test
+  void theGatewaysOwnListBindsAnonymousSendersToo() {
+    Ingest ingest = fixture.ingest();
+    ingest.follow(new Policy(ingest.router(), new TableGrant(List.of("main.iot.*"))));
+    assertThat(kind(send(ingest, Principal.ANONYMOUS, OTHER.name(), null, "{}")))
+        .isEqualTo(Refusal.Kind.FORBIDDEN);
+    assertThat(send(ingest, Principal.ANONYMOUS, OWN.name(), null, "{}"))
+        .isEqualTo(new Verdict.Accepted(1));
+  }
+
+  @Test
+  void aClientCannotPassForAnotherDevice() throws IOException {
+    Ingest ingest =
+        fixture.ingest(new Router(List.of(route("tele/{device}", OWN)), null), Limits.DEFAULTS);
+    for (String source : List.of(OWN.name(), "tele/pump", "tele/boiler")) {
+      send(ingest, clients.grantsOf("pump"), source, null, "{}");
+    }
+    fixture.restart();
+    assertThat(fixture.records(OWN.name()))
+        .extracting(record -> record.envelope().sender())
+        .containsExactly(
+            new Sender(Protocol.MQTT, "pump", "pump"),
+            new Sender(Protocol.MQTT, "pump", "pump"),
+            new Sender(Protocol.MQTT, "pump/boiler", "pump"));
+  }
+
+  @Test
+  void aReplayTakesADeadLetterOnlyWhereItsClientMayWrite() throws Refusal {
+    send(fixture.ingest(), clients.grantsOf("pump"), "later/1", null, "{}");
+    DeadLetter letter = fixture.deadLetters().get(0);
+    assertThatThrownBy(() -> reentry(OTHER).reroute(letter)).hasMessageContaining("may not write");
+    assertThat(reentry(OWN).reroute(letter)).hasSize(1);
+    clients.replaceAll(List.of());
+    assertThatThrownBy(() -> reentry(OWN).reroute(letter)).hasMessageContaining("no longer");
+  }
+
+  @Test
+  void madeUpTablesLeaveRoomForOthersAndForThoseInTheConfig() {
+    Ingest ingest = fixture.ingest();
+    fixture.queue().reserve(List.of(OWN));
+    long made =
+        IntStream.range(0, 60)
+            .mapToObj(n -> send(ingest, clients.grantsOf("pump"), "main.iot.x" + n, null, "{}"))
+            .filter(Verdict.Accepted.class::isInstance)
+            .count();
+    assertThat(made).isEqualTo(20);
+    assertThat(send(ingest, Principal.ANONYMOUS, OTHER.name(), null, "{}"))
+        .isEqualTo(new Verdict.Accepted(1));
+    assertThat(send(ingest, clients.grantsOf("pump"), OWN.name(), null, "{}"))
+        .isEqualTo(new Verdict.Accepted(1));
+  }
+
+  @Test
+  void renewedTlsFilesAreUsedOnlyOnceTheyMatch() throws IOException {
+    Certificates certificates = new Certificates(directory.resolve("tls"));
+    Tls tls = certificates.server(true);
+    AtomicInteger renewals = new AtomicInteger();
+    tls.onRenewal(renewals::incrementAndGet);
+    Certificates.Pair next = certificates.issue("next");
+    Files.copy(
+        next.cert(), next.cert().resolveSibling("server.pem"), StandardCopyOption.REPLACE_EXISTING);
+    tls.refresh();
+    assertThat(renewals).hasValue(0);
+    Files.copy(
+        next.key(), next.key().resolveSibling("server.key"), StandardCopyOption.REPLACE_EXISTING);
+    tls.refresh();
+    tls.refresh();
+    assertThat(renewals).hasValue(1);
+  }
+
+  private Reentry reentry(TableName table) {
+    return new Reentry(
+        fixture.ingest(new Router(List.of(route("later/#", table)), null), Limits.DEFAULTS),
+        clients);
+  }
+
+  private static Route route(String match, TableName table) {
+    return new Route(new SourcePattern(match), table, Format.JSON);
+  }
+
+  private static Refusal.Kind kind(Verdict verdict) {
+    return ((Verdict.Refused) verdict).why().kind();
+  }
+
+  private static Verdict send(
+      Ingest ingest, Principal principal, String source, String named, String payload) {
+    Intake intake = ingest.begin(new Sender(Protocol.MQTT, "claimed-id"), principal);
+    Verdict verdict = intake.add(new Message(source, named, List.of(), payload.getBytes(UTF_8)));
+    intake.commit().join();
+    return verdict;
+  }
+}
