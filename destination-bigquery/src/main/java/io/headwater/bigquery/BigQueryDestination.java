@@ -15,6 +15,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Egress;
+import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
@@ -188,6 +189,11 @@ public final class BigQueryDestination implements Destination {
         },
         Runnable::run);
     return result;
+  }
+
+  @Override
+  public Encoding encoding() {
+    return Encoding.COMPACT.withTimeColumn(settings.timeColumn());
   }
 
   @Override

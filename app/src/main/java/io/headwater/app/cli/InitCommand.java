@@ -22,6 +22,7 @@ import picocli.CommandLine.Option;
 final class InitCommand implements Callable<Integer> {
   enum Type {
     ZEROBUS,
+    BIGQUERY,
     LOCAL
   }
 
@@ -30,7 +31,7 @@ final class InitCommand implements Callable<Integer> {
   @Option(
       names = "--destination",
       paramLabel = "TYPE",
-      description = "zerobus (the default) or local.")
+      description = "zerobus (the default), bigquery or local.")
   Type destination = Type.ZEROBUS;
 
   @Override

@@ -21,12 +21,20 @@ final class Summary {
 
   static void whereDataGoes(PrintWriter out, Config config) {
     line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
-    line(
-        out,
-        "rows",
-        config.destination() instanceof DestinationConfig.Zerobus zerobus
-            ? "go to Databricks Zerobus at " + zerobus.settings().endpoint()
-            : "stay on this machine, in DuckDB under " + config.localDir());
+    line(out, "rows", fateOfRows(config));
+  }
+
+  private static String fateOfRows(Config config) {
+    if (config.destination() instanceof DestinationConfig.Zerobus zerobus) {
+      return "go to Databricks Zerobus at " + zerobus.settings().endpoint();
+    }
+    if (config.destination() instanceof DestinationConfig.BigQuery bigQuery) {
+      return "go to BigQuery at "
+          + bigQuery.settings().endpoint()
+          + ", using "
+          + bigQuery.settings().writer();
+    }
+    return "stay on this machine, in DuckDB under " + config.localDir();
   }
 
   /** A command line that runs this same Headwater from the present directory. */

@@ -1,5 +1,6 @@
 package io.headwater.app.config;
 
+import io.headwater.bigquery.BigQuerySettings;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.zerobus.ZerobusSettings;
@@ -26,6 +27,19 @@ public sealed interface DestinationConfig {
     @Override
     public String type() {
       return "local";
+    }
+  }
+
+  /** Google BigQuery. */
+  record BigQuery(
+      String name,
+      ForwardSettings forwarding,
+      Set<SystemColumn> systemColumns,
+      BigQuerySettings settings)
+      implements DestinationConfig {
+    @Override
+    public String type() {
+      return "bigquery";
     }
   }
 

@@ -39,6 +39,7 @@ final class DestinationsReader {
 
   private enum Type {
     ZEROBUS,
+    BIGQUERY,
     LOCAL
   }
 
@@ -74,16 +75,22 @@ final class DestinationsReader {
 
   private static DestinationConfig destination(String name, Section section)
       throws ConfigException {
-    section.allow(Stream.concat(ZEROBUS_KEYS.stream(), COMMON_KEYS.stream()).toList());
+    section.allow(withCommon(Stream.concat(ZEROBUS_KEYS.stream(), BigQueryReader.KEYS.stream())));
     Set<SystemColumn> systemColumns =
         Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class)));
     return switch (section.require("type", Values.oneOf(Type.class))) {
       case LOCAL ->
           new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)), systemColumns);
+      case BIGQUERY ->
+          new DestinationConfig.BigQuery(
+              name,
+              forwarding(section.allow(withCommon(BigQueryReader.KEYS.stream()))),
+              systemColumns,
+              BigQueryReader.read(section));
       case ZEROBUS ->
           new DestinationConfig.Zerobus(
               name,
-              forwarding(section),
+              forwarding(section.allow(withCommon(ZEROBUS_KEYS.stream()))),
               systemColumns,
               new ZerobusSettings(
                   section.require("workspace_url", ZerobusSettings::parseWorkspaceUrl),
@@ -91,6 +98,10 @@ final class DestinationsReader {
                   section.secret("client_id"),
                   section.secret("client_secret")));
     };
+  }
+
+  private static List<String> withCommon(Stream<String> keys) {
+    return Stream.concat(keys, COMMON_KEYS.stream()).distinct().toList();
   }
 
   private static ForwardSettings forwarding(Section section) throws ConfigException {

@@ -1,11 +1,23 @@
 package io.headwater.core.destination;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a destination wants the types that JSON lacks. All take a TIMESTAMP as microseconds, a DATE
  * as days, a DECIMAL as text, and a VARIANT as a string of JSON text.
+ *
+ * @param timeColumn the column in which it wants the time of each event, if any
  */
-public record Encoding(Bytes bytes, Maps maps, LocalTimes localTimes) {
+public record Encoding(Bytes bytes, Maps maps, LocalTimes localTimes, @Nullable String timeColumn) {
   public static final Encoding COMPACT = new Encoding(Bytes.BASE64, Maps.OBJECT, LocalTimes.MICROS);
+
+  public Encoding(Bytes bytes, Maps maps, LocalTimes localTimes) {
+    this(bytes, maps, localTimes, null);
+  }
+
+  public Encoding withTimeColumn(@Nullable String column) {
+    return new Encoding(bytes, maps, localTimes, column);
+  }
 
   /** How BINARY is written. */
   public enum Bytes {

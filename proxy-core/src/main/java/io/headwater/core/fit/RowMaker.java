@@ -82,7 +82,9 @@ public final class RowMaker {
   public Fitted fit(
       Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
       throws UnfitException {
-    Row row = draft.shaped().row();
+    String timeColumn = encoding.timeColumn();
+    Row row =
+        timeColumn == null ? draft.shaped().row() : EventTime.add(draft, timeColumn, encoding);
     FitRules rules = draft.shaped().rules();
     Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
     filled.addAll(alsoFill);
@@ -178,7 +180,7 @@ public final class RowMaker {
   }
 
   /** One object with the members of both. The second has no white space around its braces. */
-  private static byte[] join(byte[] first, byte[] second) {
+  static byte[] join(byte[] first, byte[] second) {
     if (second.length == EMPTY_OBJECT.length()) {
       return first;
     }
@@ -193,7 +195,7 @@ public final class RowMaker {
     return both;
   }
 
-  private static Set<String> with(Set<String> names, @Nullable String name) {
+  static Set<String> with(Set<String> names, @Nullable String name) {
     if (name == null) {
       return names;
     }

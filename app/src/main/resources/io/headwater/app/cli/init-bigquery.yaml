@@ -1,0 +1,6 @@
+    # Tables are named project.dataset.table. docs/bigquery.md shows how to make one and its grant.
+    type: bigquery
+    # A service account's key. Without one, Application Default Credentials are used.
+    # credentials_file: key.json
+    # A TIMESTAMP column that gets the route's time_field, else the time of receipt.
+    # time_column: event_time

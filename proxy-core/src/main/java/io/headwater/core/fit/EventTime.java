@@ -1,0 +1,76 @@
+package io.headwater.core.fit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.Text;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+
+/** Fills a column with the route's time field, else the time of receipt, unless the row does. */
+final class EventTime {
+  private EventTime() {}
+
+  static Row add(Draft draft, String column, Encoding encoding) throws UnfitException {
+    Row row = draft.shaped().row();
+    long received = draft.record().envelope().receipt().wallMicros();
+    Terms terms =
+        new Terms(
+            null, draft.shaped().rules(), encoding, row.timestampFields(), received, false, false);
+    String name = column;
+    int nullAt = -1;
+    String timeField = null;
+    String time = "";
+    try (JsonParser parser = JsonText.FACTORY.createParser(row.json())) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw new UnfitException("the row is not a JSON object");
+      }
+      while (parser.nextToken() == JsonToken.FIELD_NAME) {
+        String field = parser.currentName();
+        boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
+        if (field.equalsIgnoreCase(column)) {
+          if (!isNull) {
+            return row;
+          }
+          name = field;
+          nullAt = (int) parser.currentTokenLocation().getByteOffset();
+        } else if (!isNull && terms.isTimeField(field)) {
+          timeField = field;
+          time = parser.getText();
+        }
+        parser.skipChildren();
+      }
+    } catch (IOException e) {
+      throw new UnfitException("the row is not valid JSON");
+    }
+    long micros = timeField == null ? received : read(terms, timeField, time);
+    return new Row(
+        put(row.json(), name, nullAt, micros), RowMaker.with(row.timestampFields(), name));
+  }
+
+  private static long read(Terms terms, String field, String time) throws UnfitException {
+    try {
+      return terms.times(field).micros(time, false);
+    } catch (Misfit misfit) {
+      throw new UnfitException(
+          "the time field "
+              + Text.quote(field)
+              + " holds "
+              + Text.quote(time)
+              + ", which is not a time"
+              + (misfit.why().isEmpty() ? "" : ": " + misfit.why()));
+    }
+  }
+
+  private static byte[] put(byte[] json, String name, int nullAt, long micros) {
+    if (nullAt < 0) {
+      return RowMaker.join(json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));
+    }
+    Splice splice = new Splice(json);
+    splice.replace(nullAt, nullAt + "null".length(), Long.toString(micros));
+    return splice.result();
+  }
+}
