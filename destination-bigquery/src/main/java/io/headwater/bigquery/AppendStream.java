@@ -43,6 +43,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   private final String name;
   private final RowEncoder encoder;
   private final Executor owner;
+  private final WireBudget budget;
   private final Function<Throwable, DeliveryFailure> explain;
   private final Deque<Batch> batches = new ArrayDeque<>();
   private final Deque<Request> requests = new ArrayDeque<>();
@@ -63,16 +64,18 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   }
 
   /** A request in flight. Its bytes are not kept: the rare resend encodes the rows again. */
-  private record Request(Batch batch, List<Integer> indexes) {}
+  private record Request(Batch batch, List<Integer> indexes, int bytes) {}
 
   AppendStream(
       String name,
       RowEncoder encoder,
       Executor owner,
+      WireBudget budget,
       Function<Throwable, DeliveryFailure> explain) {
     this.name = name;
     this.encoder = encoder;
     this.owner = owner;
+    this.budget = budget;
     this.explain = explain;
   }
 
@@ -83,7 +86,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   @Override
   public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
     Batch batch = new Batch(rows);
-    owner.execute(() -> take(batch));
+    owner.execute(() -> budget.whenFree(() -> take(batch)));
     return batch.result;
   }
 
@@ -118,7 +121,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       // On the wire null is absence, and only a whole request can say which of the two it means.
       if (!taken.isEmpty()
           && (bytes + size > RowEncoder.MAX_BYTES || !row.nulled().equals(nulled))) {
-        write(new Request(batch, taken), rows, nulled);
+        write(new Request(batch, taken, bytes), rows, nulled);
         rows = ProtoRows.newBuilder();
         taken = new ArrayList<>();
         bytes = 0;
@@ -129,7 +132,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       bytes += size;
     }
     if (!taken.isEmpty()) {
-      write(new Request(batch, taken), rows, nulled);
+      write(new Request(batch, taken, bytes), rows, nulled);
     }
   }
 
@@ -146,6 +149,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       message.setWriteStream(name).getProtoRowsBuilder().setWriterSchema(encoder.descriptor());
     }
     requests.add(request);
+    budget.take(request.bytes());
     request.batch().unanswered++;
     Objects.requireNonNull(call).send(message.build());
   }
@@ -165,12 +169,13 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       onError(status.withDescription(response.getError().getMessage()).asException());
       return;
     }
-    Request request = requests.poll();
+    Request request = requests.peek();
     if (request == null || !namesOnlyRowsOf(request, response)) {
       onError(
           Status.INTERNAL.withDescription("an answer for rows that were not sent").asException());
       return;
     }
+    budget.release(requests.remove().bytes());
     if (response.getRowErrorsCount() > 0) {
       resendGoodRows(request, response.getRowErrorsList());
     }
@@ -240,6 +245,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
     }
     failure = cause;
     Objects.requireNonNull(controller).cancel();
+    requests.forEach(request -> budget.release(request.bytes()));
     requests.clear();
     while (!batches.isEmpty()) {
       batches.remove().result.completeExceptionally(cause);

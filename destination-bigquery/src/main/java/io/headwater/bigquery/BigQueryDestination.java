@@ -53,6 +53,7 @@ public final class BigQueryDestination implements Destination {
   private final ScheduledExecutorService owner =
       new ScheduledThreadPoolExecutor(
           1, new DefaultThreadFactory("bigquery", true), new ThreadPoolExecutor.DiscardPolicy());
+  private final WireBudget budget = new WireBudget(owner);
   private final EventLoopGroup io =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("bigquery-io", true), NioIoHandler.newFactory());
@@ -84,7 +85,8 @@ public final class BigQueryDestination implements Destination {
             found -> {
               RowEncoder encoder = new RowEncoder(found.fields());
               AppendStream stream =
-                  new AppendStream(streamName(table), encoder, owner, e -> explain(e, table));
+                  new AppendStream(
+                      streamName(table), encoder, owner, budget, e -> explain(e, table));
               stream.start(found.client(), found.call());
               return stream;
             },

@@ -11,10 +11,12 @@ import io.headwater.bigquery.ServiceAccountKey;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.system.rig.Patience;
 import io.vertx.grpc.common.GrpcStatus;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,6 +144,29 @@ class BigQueryStreamTest {
     assertThat(standIn.counts().requestsReceived()).isEqualTo(2);
   }
 
+  @Test
+  void holdsBatchesBackWhileTooManyEncodedBytesAreInFlight() {
+    standIn.table(TABLE.name(), "s STRING").holdAcks();
+    List<Row> large = rows("{\"s\":\"" + "x".repeat(8_100_000) + "\"}");
+    TableStream full = open();
+    for (int i = 0; i < 4; i++) {
+      full.send(large);
+    }
+    Patience.until("they are in flight", () -> standIn.counts().requestsReceived() == 4);
+    CompletableFuture<List<RejectedRow>> waiting = open().send(rows("{\"extra\":1}"));
+    // A round trip behind it, by which time it would have been refused.
+    result(destination.schema(TABLE));
+    assertThat(waiting).isNotDone();
+    full.close();
+    assertThat(result(waiting)).hasSize(1);
+    standIn.onRow(row -> {});
+    standIn.releaseAcks();
+    TableStream next = open();
+    for (int i = 0; i < 5; i++) {
+      assertThat(result(next.send(large))).isEmpty();
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({
     "PERMISSION_DENIED, TABLE, roles/bigquery.dataEditor",
@@ -183,6 +208,34 @@ class BigQueryStreamTest {
     }
     standIn.heal();
     assertThat(result(open().send(rows("{\"n\":2}")))).isEmpty();
+    assertThat(stored()).containsExactly("{\"n\":2}");
+  }
+
+  @Test
+  void failsAllThatIsInFlightWhenTheServerEndsTheStream() {
+    standIn.ackDelay(Duration.ofHours(1));
+    TableStream stream = open();
+    CompletableFuture<List<RejectedRow>> first = stream.send(rows("{\"n\":1}"));
+    CompletableFuture<List<RejectedRow>> second = stream.send(rows("{\"n\":2}"));
+    Patience.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
+    standIn.failStreams(GrpcStatus.OK, "");
+    assertThat(failure(first)).isSameAs(failure(second));
+    assertThat(failure(first).problem()).isEqualTo(Problem.OTHER);
+    assertThat(stored()).isEmpty();
+  }
+
+  @Test
+  void abandonsASilentStreamAndOpensAnother() {
+    standIn.goSilent();
+    TableStream silent = open();
+    CompletableFuture<List<RejectedRow>> unanswered = silent.send(rows("{\"n\":1}"));
+    Patience.until("it is in flight", () -> standIn.counts().requestsReceived() == 1);
+    standIn.heal();
+    destination.suspectConnection();
+    silent.close();
+    Patience.until("the stream has ended", () -> standIn.counts().streamsOpen() == 0);
+    assertThat(result(open().send(rows("{\"n\":2}")))).isEmpty();
+    assertThat(unanswered).isCompletedExceptionally();
     assertThat(stored()).containsExactly("{\"n\":2}");
   }
 
