@@ -60,12 +60,13 @@ final class Broker {
   /** Set once the stop has begun. */
   private @Nullable ScheduledFuture<?> giveUp;
 
-  private Broker(EventLoopGroup thread, Ingest ingest, Path home, Executor workers) {
+  private Broker(
+      EventLoopGroup thread, Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
     this.thread = thread;
     this.loop = thread.next();
     int packetBytes = Framer.maxPublishBytes(ingest.limits());
-    this.hiveMq = new HiveMq(loop, home, packetBytes);
-    Sessions sessions = new Sessions(loop, hiveMq, new Wills(ingest, hiveMq));
+    this.hiveMq = new HiveMq(loop, home, packetBytes, new RetainedMessages(limits.retainedBytes()));
+    Sessions sessions = new Sessions(loop, hiveMq, new Wills(ingest, hiveMq), limits);
     this.shared = new Shared(ingest, hiveMq, sessions, workers);
     this.unsent = new UnsentBytes(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
@@ -74,12 +75,12 @@ final class Broker {
             this::checkDeadlines, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  static Broker start(Ingest ingest, Path home, Executor workers) {
+  static Broker start(Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
     EventLoopGroup thread =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
     try {
-      return new Broker(thread, ingest, home, workers);
+      return new Broker(thread, ingest, limits, home, workers);
     } catch (RuntimeException | LinkageError e) {
       end(thread);
       throw e;

@@ -35,8 +35,9 @@ final class HiveMq {
   private final ClientSessionPersistence sessions;
   private final ConnectionPersistence connections;
 
-  HiveMq(EventLoop loop, Path home, int maxPacketBytes) {
-    Injector injector = Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes));
+  HiveMq(EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained) {
+    Injector injector =
+        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained));
     this.loop = loop;
     this.dependencies = injector.getInstance(ChannelDependencies.class);
     this.publisher = injector.getInstance(InternalPublishService.class);

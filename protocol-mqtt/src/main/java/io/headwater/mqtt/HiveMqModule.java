@@ -105,11 +105,13 @@ final class HiveMqModule extends AbstractModule {
   private final EventLoop loop;
   private final Path home;
   private final int maxPacketBytes;
+  private final RetainedMessages retained;
 
-  HiveMqModule(EventLoop loop, Path home, int maxPacketBytes) {
+  HiveMqModule(EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained) {
     this.loop = loop;
     this.home = home;
     this.maxPacketBytes = maxPacketBytes;
+    this.retained = retained;
   }
 
   @Override
@@ -175,7 +177,7 @@ final class HiveMqModule extends AbstractModule {
     bind(RetainedMessagePersistence.class)
         .to(RetainedMessagePersistenceImpl.class)
         .in(Singleton.class);
-    bind(RetainedMessageLocalPersistence.class).toInstance(new RetainedMessages());
+    bind(RetainedMessageLocalPersistence.class).toInstance(retained);
     bind(ClientSessionPersistence.class).to(ClientSessionPersistenceImpl.class);
     bind(ClientSessionLocalPersistence.class).to(ClientSessionMemoryLocalPersistence.class);
     bind(ClientSessionSubscriptionPersistence.class)

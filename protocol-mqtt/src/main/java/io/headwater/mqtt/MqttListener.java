@@ -1,5 +1,6 @@
 package io.headwater.mqtt;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 /** Serves MQTT 5 and 3.1.1 on any number of addresses, as one broker. */
 public final class MqttListener extends VerticleBase implements Listener {
   private final Ingest ingest;
-  private final List<Address> requested;
+  private final List<Doorman> doormen;
+  private final BrokerLimits limits;
   private final Path scratchDirectory;
   private volatile List<Address> bound = List.of();
   private volatile @Nullable Broker broker;
@@ -25,11 +27,14 @@ public final class MqttListener extends VerticleBase implements Listener {
   /**
    * Prepares a listener. Nothing runs until it is deployed.
    *
+   * @param doormen one for each address, in the order of {@link #addresses}
    * @param scratchDirectory HiveMQ's home, so that it never turns to the temp directory
    */
-  public MqttListener(Ingest ingest, List<Address> addresses, Path scratchDirectory) {
+  public MqttListener(
+      Ingest ingest, List<Doorman> doormen, BrokerLimits limits, Path scratchDirectory) {
     this.ingest = ingest;
-    this.requested = List.copyOf(addresses);
+    this.doormen = List.copyOf(doormen);
+    this.limits = limits;
     this.scratchDirectory = scratchDirectory;
   }
 
@@ -55,11 +60,11 @@ public final class MqttListener extends VerticleBase implements Listener {
 
   private Broker startBroker() throws ListenException {
     Executor workers = task -> context.executeBlocking(Executors.callable(task), false);
-    Broker started = Broker.start(ingest, scratchDirectory, workers);
+    Broker started = Broker.start(ingest, limits, scratchDirectory, workers);
     try {
       List<Address> addresses = new ArrayList<>();
-      for (Address address : requested) {
-        addresses.add(started.listen(address));
+      for (Doorman doorman : doormen) {
+        addresses.add(started.listen(doorman.endpoint().address()));
       }
       bound = List.copyOf(addresses);
     } catch (ListenException | RuntimeException e) {

@@ -3,7 +3,6 @@ package io.headwater.mqtt;
 import com.codahale.metrics.MetricRegistry;
 import com.hivemq.persistence.RetainedMessage;
 import com.hivemq.persistence.local.memory.RetainedMessageMemoryLocalPersistence;
-import io.headwater.core.model.Sizes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,11 +14,10 @@ import org.jspecify.annotations.Nullable;
  * topic's older one is removed, since it is no longer true.
  */
 final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
-  static final long MAX_BYTES = 16L * Sizes.MB;
-
   /** HiveMQ lists all the topics that a wildcard matches, and then sends them a few at a time. */
   private static final int MAX_LISTED_TOPICS = 100_000;
 
+  private final long maxBytes;
   private final Map<String, Long> costs = new HashMap<>();
   private final Overflow full =
       new Overflow(
@@ -31,8 +29,9 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   private long bytes;
   private long listedTopics;
 
-  RetainedMessages() {
+  RetainedMessages(long maxBytes) {
     super(new MetricRegistry());
+    this.maxBytes = maxBytes;
   }
 
   @Override
@@ -43,7 +42,7 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
             + (long) message.getMessage().length
             + TopicCost.bytes(topic);
     long growth = cost - costs.getOrDefault(topic, 0L);
-    if (bytes + growth > MAX_BYTES || TopicCost.isTooDeep(topic)) {
+    if (bytes + growth > maxBytes || TopicCost.isTooDeep(topic)) {
       full.report();
       remove(topic, bucket);
       return;

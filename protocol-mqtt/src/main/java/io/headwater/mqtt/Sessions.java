@@ -1,6 +1,5 @@
 package io.headwater.mqtt;
 
-import io.headwater.core.model.Sizes;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,15 +17,13 @@ import org.jspecify.annotations.Nullable;
  * offline sessions pass their share, the one that has been away longest ends.
  */
 final class Sessions {
-  static final long MAX_BYTES = 16L * Sizes.MB;
-  static final long MAX_OFFLINE_BYTES = MAX_BYTES / 2;
-
   /** HiveMQ's objects and ours. While a client is connected, the connection limit bounds these. */
   private static final int OFFLINE_OVERHEAD_BYTES = 640;
 
   private final EventLoop loop;
   private final HiveMq hiveMq;
   private final Wills wills;
+  private final BrokerLimits limits;
   private final Map<String, Offline> offline = new LinkedHashMap<>();
   private final Overflow full =
       new Overflow(
@@ -40,10 +37,11 @@ final class Sessions {
 
   private record Offline(Session session, long bytes, List<ScheduledFuture<?>> timers) {}
 
-  Sessions(EventLoop loop, HiveMq hiveMq, Wills wills) {
+  Sessions(EventLoop loop, HiveMq hiveMq, Wills wills, BrokerLimits limits) {
     this.loop = loop;
     this.hiveMq = hiveMq;
     this.wills = wills;
+    this.limits = limits;
   }
 
   boolean admitsConnect(int packetBytes) {
@@ -89,7 +87,7 @@ final class Sessions {
 
   /** Whether one session may grow to this size. */
   boolean admits(long sessionBytes) {
-    boolean fits = sessionBytes <= MAX_BYTES - bytes;
+    boolean fits = sessionBytes <= limits.sessionBytes() - bytes;
     if (!fits) {
       full.report();
     }
@@ -110,7 +108,7 @@ final class Sessions {
   }
 
   private void evictOldest() {
-    while (offlineBytes > MAX_OFFLINE_BYTES) {
+    while (offlineBytes > limits.offlineSessionBytes()) {
       Optional<String> oldest =
           offline.keySet().stream().filter(id -> !hiveMq.isConnected(id)).findFirst();
       if (oldest.isEmpty()) {

@@ -159,7 +159,7 @@ class BoundsTest {
 
   @Test
   void listsOnlySoManyRetainedTopicsAtOnce() {
-    RetainedMessages retained = new RetainedMessages();
+    RetainedMessages retained = new RetainedMessages(Sizes.MB);
     for (int n = 0; n < 1000; n++) {
       retained.put(new RetainedMessage(new byte[1], QoS.AT_MOST_ONCE, n, 3600), "t/" + n, 0);
     }

@@ -2,6 +2,7 @@ package io.headwater.mqtt;
 
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
@@ -50,7 +51,11 @@ final class BrokerFixture implements AutoCloseable {
     queue = new QueueFixture(directory.resolve("queue"), settings);
     ingest = queue.ingest(ROUTES, limits);
     listener =
-        new MqttListener(ingest, List.of(new Address("127.0.0.1", 0)), directory.resolve("mqtt"));
+        new MqttListener(
+            ingest,
+            List.of(Doorman.open(new Address("127.0.0.1", 0), limits)),
+            BrokerLimits.DEFAULTS,
+            directory.resolve("mqtt"));
     deployment = vertx.deployVerticle(listener).await();
   }
 

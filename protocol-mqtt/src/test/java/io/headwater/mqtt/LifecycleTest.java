@@ -5,6 +5,8 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.access.Doorman;
+import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.storage.QueueFixture;
@@ -16,6 +18,7 @@ import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -24,6 +27,10 @@ class LifecycleTest {
 
   @TempDir Path directory;
 
+  private static List<Doorman> open(Address... addresses) {
+    return Stream.of(addresses).map(address -> Doorman.open(address, Limits.DEFAULTS)).toList();
+  }
+
   @Test
   void servesSeveralAddressesAsOneBrokerOnOneThreadAndWritesNoFile() throws IOException {
     Vertx vertx = Vertx.vertx();
@@ -31,7 +38,11 @@ class LifecycleTest {
     try (QueueFixture queue = new QueueFixture(directory.resolve("queue"))) {
       Set<Thread> before = Thread.getAllStackTraces().keySet();
       MqttListener listener =
-          new MqttListener(queue.ingest(), List.of(ANY_PORT, ANY_PORT), directory.resolve("mqtt"));
+          new MqttListener(
+              queue.ingest(),
+              open(ANY_PORT, ANY_PORT),
+              BrokerLimits.DEFAULTS,
+              directory.resolve("mqtt"));
       String deployment = vertx.deployVerticle(listener).await();
       try (RawClient subscriber = new RawClient(listener.addresses().get(0).port(), 5);
           RawClient client = new RawClient(listener.addresses().get(1).port(), 4)) {
@@ -65,7 +76,8 @@ class LifecycleTest {
         ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       Set<Thread> before = Thread.getAllStackTraces().keySet();
       Address busy = new Address("127.0.0.1", taken.getLocalPort());
-      MqttListener listener = new MqttListener(queue.ingest(), List.of(ANY_PORT, busy), directory);
+      MqttListener listener =
+          new MqttListener(queue.ingest(), open(ANY_PORT, busy), BrokerLimits.DEFAULTS, directory);
 
       assertThatThrownBy(() -> vertx.deployVerticle(listener).await())
           .isInstanceOf(ListenException.class)

@@ -2,11 +2,13 @@ package io.headwater.app.run;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Protocol;
 import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
+import io.headwater.mqtt.BrokerLimits;
 import io.headwater.mqtt.MqttListener;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
@@ -44,7 +46,11 @@ final class Listeners {
 
   private static List<Listener> mqtt(List<ListenerConfig> entries, Ingest ingest, Path scratch) {
     return List.of(
-        new MqttListener(ingest, entries.stream().map(ListenerConfig::address).toList(), scratch));
+        new MqttListener(
+            ingest,
+            entries.stream().map(entry -> Doorman.open(entry.address(), ingest.limits())).toList(),
+            BrokerLimits.DEFAULTS,
+            scratch));
   }
 
   private static List<Listener> http(List<ListenerConfig> entries, Ingest ingest)
