@@ -3,6 +3,7 @@ package io.headwater.storage;
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.Progress;
@@ -79,10 +80,47 @@ final class Account {
     }
   }
 
+  /**
+   * Settles a range, and returns how many of its records were this destination's own. If that is
+   * not known it is the fewest that it can be, since counting too many would end the backlog early.
+   */
+  long settleOwn(SequenceRange range, long others, long lastSequence) {
+    long allOthers = others(lastSequence);
+    long newly = settle(range);
+    long passed = Math.min(newly, others == Change.Discard.UNKNOWN ? allOthers : others);
+    // More than were counted: an earlier loss took records of its own, in place of these.
+    addDiscarded(DiscardReason.DAMAGED_DISK, Math.max(0, passed - allOthers));
+    return newly - passed;
+  }
+
+  /**
+   * With nothing of its own left, it need not pass the records of others, nor keep them on disk.
+   */
+  void catchUp(long lastSequence) {
+    if (queued() == 0 && settled.size() < lastSequence) {
+      settle(new SequenceRange(1, lastSequence));
+    }
+  }
+
+  /** How many of the records that it has yet to pass are for other destinations. */
+  long others(long lastSequence) {
+    return Math.max(0, lastSequence - settled.size() - queued());
+  }
+
+  private long queued() {
+    return accepted - delivered - deadLetters - discarded();
+  }
+
+  private long discarded() {
+    long discarded = 0;
+    for (long count : discards.values()) {
+      discarded += count;
+    }
+    return discarded;
+  }
+
   Progress progress(@Nullable TableName table, long lastSequence) {
-    long discarded = discards.values().stream().mapToLong(Long::longValue).sum();
-    Counts counts =
-        new Counts(accepted, delivered, lastSequence - settled.size(), deadLetters, discarded);
+    Counts counts = new Counts(accepted, delivered, queued(), deadLetters, discarded());
     return new Progress(table, lastSequence, settled, counts, Map.copyOf(discards));
   }
 

@@ -1,6 +1,7 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
@@ -55,14 +56,19 @@ final class Commit implements AutoCloseable {
         deliver(deliver);
       } else if (change instanceof Change.Discard discard) {
         Account account = accountFor(discard.destination(), discard.table(), discard.range());
-        account.addDiscarded(discard.reason(), account.settle(discard.range()));
+        account.addDiscarded(
+            discard.reason(),
+            account.settleOwn(
+                discard.range(), discard.others(), draft(discard.table()).lastSequence()));
       } else if (change instanceof Change.Release release) {
         removeDeadLetter(release.filed()).addAccepted(-1);
       } else if (change instanceof Change.Purge purge) {
         removeDeadLetter(purge.filed()).addDiscarded(DiscardReason.PURGED, 1);
       } else if (change instanceof Change.Withdraw withdraw) {
         Account account = accountFor(withdraw.destination(), withdraw.table(), withdraw.range());
-        account.addAccepted(-account.settle(withdraw.range()));
+        account.addAccepted(
+            -account.settleOwn(
+                withdraw.range(), withdraw.others(), draft(withdraw.table()).lastSequence()));
       } else {
         throw new IllegalArgumentException("unknown change " + change.getClass());
       }
@@ -76,6 +82,7 @@ final class Commit implements AutoCloseable {
       closeRun(table);
     }
     for (Ledger draft : drafts.values()) {
+      slots.all().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
       batch.put(Keys.ledger(draft.table()), draft.encode());
     }
     return batch;
@@ -98,6 +105,13 @@ final class Commit implements AutoCloseable {
   private long enqueue(Change.Enqueue enqueue) throws RocksDBException {
     TableName table = enqueue.table();
     long first = draft(table).enqueue(enqueue.group().count(), enqueue.bytes());
+    Routing routing = enqueue.group().envelope().routing();
+    if (!routing.destinations().isEmpty()) {
+      List<Integer> targets = targets(routing);
+      slots.all().stream()
+          .filter(slot -> !targets.contains(slot))
+          .forEach(slot -> draft(table).account(slot).addAccepted(-enqueue.group().count()));
+    }
     RunWriter run = openRuns.computeIfAbsent(table, unused -> new RunWriter(table, first));
     run.add(enqueue.group());
     if (run.isFull()) {
@@ -112,15 +126,23 @@ final class Commit implements AutoCloseable {
     appended.add(table);
   }
 
-  private void keep(DeadLetter letter) throws RocksDBException {
-    for (int slot : slots.all()) {
-      draft(letter.table()).account(slot).addAccepted(1);
-      putDeadLetter(slot, letter);
+  private List<Integer> targets(Routing routing) {
+    List<Integer> targets = slots.of(routing);
+    if (targets.isEmpty()) {
+      throw new IllegalArgumentException(
+          "a record is for no destination: " + routing.destinations());
     }
+    return targets;
+  }
+
+  private void keep(DeadLetter letter) throws RocksDBException {
+    int slot = targets(letter.envelope().routing()).get(0);
+    draft(letter.table()).account(slot).addAccepted(1);
+    putDeadLetter(slot, letter);
   }
 
   private void drop(Change.Drop drop) {
-    for (int slot : slots.all()) {
+    for (int slot : targets(drop.routing())) {
       Account account = draft(drop.table()).account(slot);
       account.addAccepted(drop.records());
       account.addDiscarded(DiscardReason.QUEUE_FULL, drop.records());
@@ -146,7 +168,9 @@ final class Commit implements AutoCloseable {
         rejected++;
       }
     }
-    account.addDelivered(account.settle(deliver.range()) - rejected);
+    account.addDelivered(
+        account.settleOwn(deliver.range(), deliver.others(), draft(deliver.table()).lastSequence())
+            - rejected);
   }
 
   private void putDeadLetter(int slot, DeadLetter letter) throws RocksDBException {

@@ -2,6 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Routing;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
@@ -97,6 +98,15 @@ final class DestinationSlots {
     return new DestinationSlots(guessed);
   }
 
+  static String key(int slot) {
+    return Integer.toString(slot);
+  }
+
+  /** The slots that a record is for. */
+  List<Integer> of(Routing routing) {
+    return all().stream().filter(slot -> routing.isFor(key(slot))).toList();
+  }
+
   Set<Integer> all() {
     return bySlot.keySet();
   }
@@ -121,12 +131,15 @@ final class DestinationSlots {
   private static void requireNothingHeld(int slot, DestinationRef gone, Collection<Ledger> ledgers)
       throws StoreException {
     long queued =
-        ledgers.stream().mapToLong(ledger -> ledger.progress(slot).counts().queued()).sum();
+        ledgers.stream()
+            .map(ledger -> ledger.progress(slot).counts())
+            .mapToLong(counts -> counts.queued() + counts.deadLetters())
+            .sum();
     if (queued > 0) {
       throw new StoreException(
           "the queue holds "
               + queued
-              + " records for the destination '"
+              + " records and dead letters for the destination '"
               + gone.name()
               + "', which this config does not have. Start with the config that has it, or give"
               + " that name to the destination that should get them.");

@@ -20,6 +20,9 @@ final class Reckoning {
   private final Map<String, Ledger> drafts = new TreeMap<>();
   private final Map<String, Map<Integer, Letters>> letters = new HashMap<>();
 
+  /** Any lost record may have been one of these, which were for other destinations. */
+  private final Map<String, Long> othersBySlot = new HashMap<>();
+
   /** The dead letters that were found for one account. */
   private static final class Letters {
     long count;
@@ -47,6 +50,7 @@ final class Reckoning {
       reckoning.drafts.put(table.table().name(), table.ledger(slots.all()));
       missing.put(table.table().name(), table.missing());
     }
+    reckoning.drafts.values().forEach(reckoning::noteOthers);
     database.scan(database.deadLetters(), Keys.number(0), reckoning::count);
     List<Incident.Loss> losses = new ArrayList<>();
     try (WriteBatch batch = new WriteBatch()) {
@@ -63,6 +67,13 @@ final class Reckoning {
       Disk.REAL.writeAndSync(database.rocks(), batch);
     }
     return List.copyOf(losses);
+  }
+
+  private void noteOthers(Ledger ledger) {
+    slots.forEach(
+        slot ->
+            othersBySlot.put(
+                ledger.table() + "/" + slot, ledger.account(slot).others(ledger.lastSequence())));
   }
 
   private boolean count(byte[] value) throws DamagedValueException {
@@ -92,7 +103,11 @@ final class Reckoning {
     long lostLetters = 0;
     for (int slot : slots) {
       Account account = ledger.account(slot);
-      long records = missing.ranges().stream().mapToLong(account::settle).sum();
+      long records = 0;
+      for (SequenceRange range : missing.ranges()) {
+        records += account.settle(range);
+      }
+      records = Math.max(0, records - othersBySlot.getOrDefault(ledger.table() + "/" + slot, 0L));
       Letters found = lettersOf(ledger, slot);
       long surplus = found.count - found.newlySettled - account.deadLetters();
       account.addDeadLetters(

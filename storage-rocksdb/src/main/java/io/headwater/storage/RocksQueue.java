@@ -124,7 +124,8 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   /** Has every later write pass through a function, which may add changes to it. */
   public void extendWrites(UnaryOperator<List<Change>> extension) {
-    this.extension = extension;
+    UnaryOperator<List<Change>> before = this.extension;
+    this.extension = changes -> extension.apply(before.apply(changes));
   }
 
   @Override
@@ -215,6 +216,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   @Override
   public long lastDeadLetter() throws IOException {
     return store.holder().call(database -> database.lastNumber(database.deadLetters()));
+  }
+
+  @Override
+  public String destinationKey(String destination) {
+    return DestinationSlots.key(store.slots().slotOf(destination));
   }
 
   @Override

@@ -150,7 +150,7 @@ class BacklogTest {
   }
 
   @Test
-  void aClearStopsAtItsSequenceAndIsCounted() throws Refusal {
+  void aClearStopsAtItsSequenceAndIsCounted() throws IOException, Refusal {
     send(TABLE.name(), "{}{}{}{}");
     assertThat(backlog().clear(TABLE, 3)).isEqualTo(3);
     assertThat(backlog().clear(TABLE, 3)).isZero();
@@ -180,7 +180,7 @@ class BacklogTest {
   }
 
   private Backlog backlog() {
-    return new Backlog(fixture.queue(), reentry(), QueueFixture.DESTINATION);
+    return new Backlog(fixture.queue(), reentry(), List.of(QueueFixture.DESTINATION));
   }
 
   private Reentry reentry() {

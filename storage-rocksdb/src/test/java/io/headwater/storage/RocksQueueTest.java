@@ -45,7 +45,7 @@ class RocksQueueTest {
             new Sender(Protocol.KAFKA, "prodücer"),
             "topic 🌡",
             List.of(new Header(Envelope.KEY_HEADER, new byte[] {0, -1}), Header.of("unit", "°C")),
-            new Routing("x.y.z", "tele/#", Format.RAW, List.of("main", "other")),
+            new Routing("x.y.z", "tele/#", Format.RAW, List.of("0", "7")),
             new Receipt(-5, new UUID(7, 8), Long.MAX_VALUE, Receipt.ClockState.UNSYNCED));
     List<QueuedRecord> written = new ArrayList<>();
     for (Envelope envelope : List.of(plain, full, full, plain)) {
@@ -162,7 +162,7 @@ class RocksQueueTest {
       assertThat(queue.progress("databricks", TABLE).counts()).isEqualTo(new Counts(5, 2, 3, 0, 0));
     }
     assertThatThrownBy(() -> open(new DestinationRef("local", true)))
-        .hasMessageContaining("holds 3 records for the destination 'databricks'");
+        .hasMessageContaining("holds 3 records and dead letters for the destination 'databricks'");
   }
 
   @Test

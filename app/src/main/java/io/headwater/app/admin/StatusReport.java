@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.Config;
+import io.headwater.app.run.Core;
+import io.headwater.app.run.Delivery;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
@@ -33,21 +35,19 @@ public final class StatusReport {
   private final Config config;
   private final RocksQueue queue;
   private final Tally tally;
-  private final Forwarder forwarder;
+  private final List<Delivery> deliveries;
   private final Supplier<List<Listener>> listeners;
   private final BooleanSupplier ready;
 
   public StatusReport(
-      Config config,
-      RocksQueue queue,
-      Tally tally,
-      Forwarder forwarder,
+      Core core,
+      List<Delivery> deliveries,
       Supplier<List<Listener>> listeners,
       BooleanSupplier ready) {
-    this.config = config;
-    this.queue = queue;
-    this.tally = tally;
-    this.forwarder = forwarder;
+    this.config = core.config();
+    this.queue = core.queue();
+    this.tally = core.ingest().tally();
+    this.deliveries = deliveries;
     this.listeners = listeners;
     this.ready = ready;
   }
@@ -57,15 +57,18 @@ public final class StatusReport {
   }
 
   ObjectNode toJson() {
-    List<Progress> progress = queue.progress(config.destination().name());
-    Map<TableName, Trouble> troubles = forwarder.troubles();
-    Counts totals = progress.stream().map(Progress::counts).reduce(Counts.ZERO, Counts::plus);
     ObjectNode status = JsonNodeFactory.instance.objectNode();
     status
         .put("gateway_id", config.gatewayId())
         .put("store_id", queue.id().toString())
         .put("ready", isReady())
-        .put("clock", forwarder.rowMaker().clock().present().label());
+        .put("clock", deliveries.get(0).forwarder().rowMaker().clock().present().label());
+    ArrayNode destinations = JsonNodeFactory.instance.arrayNode();
+    ArrayNode tables = JsonNodeFactory.instance.arrayNode();
+    Counts totals = Counts.ZERO;
+    for (Delivery delivery : deliveries) {
+      totals = totals.plus(putDestination(destinations.addObject(), tables, delivery));
+    }
     putCounts(status, totals);
     for (Tally.Outcome outcome : Tally.Outcome.values()) {
       status.put(label(outcome), tally.get(outcome));
@@ -93,19 +96,33 @@ public final class StatusReport {
             .put("address", address.toString());
       }
     }
-    ObjectNode destination = status.putArray("destinations").addObject();
-    destination.put("name", config.destination().name()).put("type", config.destination().type());
-    putCounts(destination, totals);
-    putHealth(destination, worst(troubles.values()));
-    ArrayNode tables = status.putArray("tables");
-    progress.forEach(entry -> putTable(tables.addObject(), entry, troubles));
+    status.set("destinations", destinations);
+    status.set("tables", tables);
     return status;
   }
 
-  private void putTable(ObjectNode json, Progress progress, Map<TableName, Trouble> troubles) {
+  /** Adds its tables too, and returns their sum. */
+  private Counts putDestination(ObjectNode json, ArrayNode tables, Delivery delivery) {
+    Map<TableName, Trouble> troubles = delivery.forwarder().troubles();
+    Counts sum = Counts.ZERO;
+    for (Progress progress : queue.progress(delivery.config().name())) {
+      sum = sum.plus(progress.counts());
+      if (progress.counts().accepted() > 0) {
+        putTable(tables.addObject(), delivery, progress, troubles);
+      }
+    }
+    json.put("name", delivery.config().name()).put("type", delivery.config().type());
+    putCounts(json, sum);
+    putHealth(json, worst(troubles.values()));
+    return sum;
+  }
+
+  private static void putTable(
+      ObjectNode json, Delivery delivery, Progress progress, Map<TableName, Trouble> troubles) {
     TableName table = progress.table();
+    Forwarder forwarder = delivery.forwarder();
     json.put("table", table == null ? "(no table)" : table.name())
-        .put("destination", config.destination().name());
+        .put("destination", delivery.config().name());
     putCounts(json, progress.counts());
     ObjectNode reasons = json.putObject("discarded_by_reason");
     new TreeMap<>(progress.discards())

@@ -119,7 +119,7 @@ public final class StoreOperator {
     List<TableRecord> records = new ArrayList<>();
     request.path("records").forEach(record -> records.add(RecordJson.parse(record)));
     try {
-      backlog.importAll(records);
+      backlog(request).importAll(records);
       return count(records.size());
     } catch (Refusal why) {
       if (!why.kind().isRetriable()) {
@@ -140,18 +140,24 @@ public final class StoreOperator {
     return count(moved);
   }
 
-  private JsonNode clear(JsonNode request) throws Refusal {
+  private JsonNode clear(JsonNode request) throws IOException, Refusal {
     long cleared = 0;
     for (Map.Entry<String, JsonNode> table : request.required("through").properties()) {
-      cleared += backlog.clear(new TableName(table.getKey()), table.getValue().asLong());
+      cleared += backlog(request).clear(new TableName(table.getKey()), table.getValue().asLong());
     }
     LOG.warn("An operator cleared queued records: count={}", cleared);
     return count(cleared);
   }
 
+  private Backlog backlog(JsonNode request) {
+    return request.hasNonNull("destination")
+        ? backlog.of(request.path("destination").asText())
+        : backlog;
+  }
+
   private List<Progress> tables(JsonNode request) {
     Glob wanted = new Glob(request.path("table").asText("*"));
-    return backlog.tables().stream()
+    return backlog(request).tables().stream()
         .filter(table -> wanted.matches(String.valueOf(table.table())))
         .toList();
   }

@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Feeds an export to the queue in small parts, and waits when the queue is full. */
 final class Importer {
@@ -21,11 +22,13 @@ final class Importer {
   private final StoreAccess store;
   private final PrintWriter err;
   private final long skip;
+  private final @Nullable String destination;
   private final ArrayNode part = Json.MAPPER.createArrayNode();
   private long partChars;
   private long seen;
 
-  Importer(StoreAccess store, PrintWriter err, long skip) {
+  Importer(StoreAccess store, PrintWriter err, long skip, @Nullable String destination) {
+    this.destination = destination;
     this.store = store;
     this.err = err;
     this.skip = skip;
@@ -56,7 +59,7 @@ final class Importer {
 
   private void sendPart() throws IOException {
     try {
-      send(Json.MAPPER.createObjectNode().set("records", part));
+      send(Json.MAPPER.createObjectNode().put("destination", destination).set("records", part));
     } catch (IOException e) {
       throw new IOException(
           e.getMessage()

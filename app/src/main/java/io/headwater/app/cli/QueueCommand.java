@@ -94,14 +94,19 @@ final class QueueCommand {
               names = "--skip",
               paramLabel = "N",
               description = "Leaves out the first N records, to go on after an interruption.")
-          long skip)
+          long skip,
+      @Option(
+              names = "--destination",
+              paramLabel = "NAME",
+              description = "Only for this destination. Default: all.")
+          @Nullable String destination)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(invocation)) {
       invocation
           .out()
           .println(
               "Imported "
-                  + new Importer(store, invocation.err(), skip).run(path, partial)
+                  + new Importer(store, invocation.err(), skip, destination).run(path, partial)
                   + " records.");
     }
   }
@@ -140,6 +145,11 @@ final class QueueCommand {
               paramLabel = "FILE",
               description = "Only the records that this export has.")
           @Nullable Path exported,
+      @Option(
+              names = "--destination",
+              paramLabel = "NAME",
+              description = "Only for this destination. Default: all.")
+          @Nullable String destination,
       @Mixin Confirmation confirmation)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(invocation)) {
@@ -147,7 +157,7 @@ final class QueueCommand {
       JsonNode backlog =
           store.run(
               Operation.LIST_BACKLOG,
-              Json.MAPPER.createObjectNode().put("table", table),
+              Json.MAPPER.createObjectNode().put("table", table).put("destination", destination),
               tables::add);
       // Up to these sequences, and not the records that arrive while the question is open.
       ObjectNode through = Json.MAPPER.createObjectNode();
@@ -168,7 +178,12 @@ final class QueueCommand {
         confirmation.require(invocation.err(), "Discard " + what + "?");
       }
       JsonNode result =
-          store.run(Operation.CLEAR, Json.MAPPER.createObjectNode().set("through", through));
+          store.run(
+              Operation.CLEAR,
+              Json.MAPPER
+                  .createObjectNode()
+                  .put("destination", destination)
+                  .set("through", through));
       invocation.out().println("Cleared " + result.path("count") + " records.");
     }
   }

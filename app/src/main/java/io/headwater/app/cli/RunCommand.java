@@ -2,7 +2,6 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
@@ -69,7 +68,7 @@ final class RunCommand implements Callable<Integer> {
     Summary.whereDataGoes(out, config);
     out.println("Try, in another terminal:");
     // A sample row for Databricks would wait for ever for a table that does not exist.
-    if (config.destination() instanceof DestinationConfig.Local && !first.isEmpty()) {
+    if (config.hasLocalDestination() && config.destinations().size() == 1 && !first.isEmpty()) {
       Protocol protocol =
           first.containsKey(Protocol.HTTP) ? Protocol.HTTP : first.keySet().iterator().next();
       out.println("  " + sample(protocol, Objects.requireNonNull(first.get(protocol))));

@@ -5,7 +5,6 @@ import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.admin.SqlApi;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.local.LocalDestination;
 import io.headwater.local.QueryException;
 import io.headwater.local.SqlResult;
@@ -54,7 +53,7 @@ final class SqlCommand implements Callable<Integer> {
   }
 
   private SqlResult ask(Config config) throws IOException, QueryException {
-    if (!(config.destination() instanceof DestinationConfig.Local)) {
+    if (!config.hasLocalDestination()) {
       throw new IOException(SqlApi.NOT_LOCAL);
     }
     try {

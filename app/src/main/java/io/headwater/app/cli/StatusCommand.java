@@ -18,7 +18,15 @@ import picocli.CommandLine.Option;
     description = "Shows health, backlog and last error for each destination and table.")
 final class StatusCommand implements Callable<Integer> {
   private static final List<String> COLUMNS =
-      List.of("table", "health", "accepted", "delivered", "queued", "dead_letters", "discarded");
+      List.of(
+          "destination",
+          "table",
+          "health",
+          "accepted",
+          "delivered",
+          "queued",
+          "dead_letters",
+          "discarded");
 
   @Mixin Invocation invocation;
 

@@ -21,14 +21,20 @@ final class Summary {
 
   static void whereDataGoes(PrintWriter out, Config config) {
     line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
-    line(out, "rows", fateOfRows(config));
+    for (DestinationConfig destination : config.destinations()) {
+      line(
+          out,
+          "rows",
+          (config.destinations().size() > 1 ? "for " + destination.name() + " " : "")
+              + fateOfRows(config, destination));
+    }
   }
 
-  private static String fateOfRows(Config config) {
-    if (config.destination() instanceof DestinationConfig.Zerobus zerobus) {
+  private static String fateOfRows(Config config, DestinationConfig destination) {
+    if (destination instanceof DestinationConfig.Zerobus zerobus) {
       return "go to Databricks Zerobus at " + zerobus.settings().endpoint();
     }
-    if (config.destination() instanceof DestinationConfig.BigQuery bigQuery) {
+    if (destination instanceof DestinationConfig.BigQuery bigQuery) {
       return "go to BigQuery at "
           + bigQuery.settings().endpoint()
           + ", using "

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A checked configuration.
  *
  * @param file null for the built-in default
+ * @param defaultDestinations for messages whose route names none; none means all
  */
 public record Config(
     @Nullable Path file,
@@ -24,10 +25,19 @@ public record Config(
     QueueSettings queue,
     WhenFull whenFull,
     Limits limits,
-    DestinationConfig destination,
+    List<DestinationConfig> destinations,
+    List<String> defaultDestinations,
     List<Route> routes,
     @Nullable TableName unroutedTable,
     @Nullable TableName deadLetterTable) {
+
+  public List<String> destinationNames() {
+    return destinations.stream().map(DestinationConfig::name).toList();
+  }
+
+  public boolean hasLocalDestination() {
+    return destinations.stream().anyMatch(DestinationConfig.Local.class::isInstance);
+  }
 
   public Path queueDir() {
     return dataDir.resolve("queue");

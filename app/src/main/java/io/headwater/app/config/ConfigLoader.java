@@ -29,7 +29,8 @@ public final class ConfigLoader {
         QueueSettings.DEFAULTS,
         WhenFull.BLOCK,
         Limits.DEFAULTS,
-        new DestinationConfig.Local("local", ForwardSettings.DEFAULTS),
+        List.of(new DestinationConfig.Local("local", ForwardSettings.DEFAULTS)),
+        List.of(),
         List.of(),
         new TableName("local.default.messages"),
         null);
@@ -47,12 +48,15 @@ public final class ConfigLoader {
                 "queue",
                 "limits",
                 "destinations",
+                "default_destinations",
                 "routes",
                 "unrouted_table",
                 "dead_letter_table");
     Section queue =
         root.section("queue").allow("max_size", "when_full", "compression", "max_tables");
     Address admin = ListenersReader.admin(root.section("admin"));
+    List<DestinationConfig> destinations = DestinationsReader.read(root);
+    Function<String, String> destination = DestinationsReader.nameAmong(destinations);
     return new Config(
         path,
         root.get("data_dir", file::resolve, file.resolve("data")),
@@ -62,8 +66,9 @@ public final class ConfigLoader {
         queue(queue),
         queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK),
         limits(root.section("limits")),
-        DestinationsReader.read(root),
-        RoutesReader.read(root),
+        destinations,
+        root.values("default_destinations", destination),
+        RoutesReader.read(root, destination),
         root.find("unrouted_table", Values::table),
         root.find("dead_letter_table", Values::table));
   }

@@ -1,11 +1,14 @@
 package io.headwater.app.config;
 
+import io.headwater.core.forward.Draining;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.zerobus.ZerobusSettings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,6 +30,9 @@ final class DestinationsReader {
           "connect_timeout",
           "max_backoff",
           "schema_refresh",
+          "drain_order",
+          "max_records_per_second",
+          "max_bytes_per_second",
           "system_columns");
   private static final List<String> ZEROBUS_KEYS =
       List.of(
@@ -43,9 +49,14 @@ final class DestinationsReader {
     LOCAL
   }
 
+  private enum Order {
+    STRICT,
+    LIVE_FIRST
+  }
+
   private DestinationsReader() {}
 
-  static DestinationConfig read(Section root) throws ConfigException {
+  static List<DestinationConfig> read(Section root) throws ConfigException {
     Section destinations = root.section("destinations");
     List<String> names = List.copyOf(destinations.keys());
     if (names.isEmpty()) {
@@ -58,19 +69,29 @@ final class DestinationsReader {
       throw destinations.error(
           "type", "give the destination a name, as in `destinations: {main: {type: local}}`");
     }
-    if (names.size() > 1) {
-      throw destinations.error(
-          names.get(1),
-          "Headwater sends to one destination, and this is a second; remove it, or indent it under"
-              + " '"
-              + names.get(0)
-              + "'");
+    List<DestinationConfig> all = new ArrayList<>();
+    for (String name : names) {
+      if (!NAME.matcher(name).matches()) {
+        throw destinations.error(name, "a destination's name has 1 to 64 letters, digits, _ or -");
+      }
+      all.add(destination(name, destinations.section(name)));
+      if (all.stream().filter(DestinationConfig.Local.class::isInstance).count() > 1) {
+        throw destinations.error(
+            name, "there is one local database, so there can be only one local destination");
+      }
     }
-    String name = names.get(0);
-    if (!NAME.matcher(name).matches()) {
-      throw destinations.error(name, "a destination's name has 1 to 64 letters, digits, _ or -");
-    }
-    return destination(name, destinations.section(name));
+    return List.copyOf(all);
+  }
+
+  /** Reads the name of one of these destinations. */
+  static Function<String, String> nameAmong(List<DestinationConfig> destinations) {
+    List<String> names = destinations.stream().map(DestinationConfig::name).toList();
+    return name -> {
+      if (!names.contains(name)) {
+        throw new IllegalArgumentException("the destinations are " + String.join(", ", names));
+      }
+      return name;
+    };
   }
 
   private static DestinationConfig destination(String name, Section section)
@@ -118,6 +139,10 @@ final class DestinationsReader {
         section.get("ack_timeout", Values.duration(100), defaults.ackTimeout()),
         section.get("connect_timeout", Values.duration(100), defaults.connectTimeout()),
         section.get("max_backoff", Values.duration(10), defaults.maxBackoff()),
-        section.get("schema_refresh", Values.duration(100), defaults.schemaRefresh()));
+        section.get("schema_refresh", Values.duration(100), defaults.schemaRefresh()),
+        new Draining(
+            section.get("drain_order", Values.oneOf(Order.class), Order.STRICT) == Order.LIVE_FIRST,
+            section.get("max_records_per_second", Values.integer(1, 100_000_000), 0),
+            section.get("max_bytes_per_second", Values.size(16, Sizes.GB), 0L)));
   }
 }

@@ -25,6 +25,7 @@ final class RoutesReader {
       List.of(
           "match",
           "table",
+          "destinations",
           "ignore",
           "format",
           "decimal_mark",
@@ -49,11 +50,12 @@ final class RoutesReader {
 
   private RoutesReader() {}
 
-  static List<Route> read(Section root) throws ConfigException {
+  static List<Route> read(Section root, Function<String, String> destination)
+      throws ConfigException {
     List<Route> routes = new ArrayList<>();
     Set<SourcePattern> patterns = new HashSet<>();
     for (Section entry : root.list("routes", "a route")) {
-      Route route = route(entry.allow(KEYS));
+      Route route = route(entry.allow(KEYS), destination);
       if (!patterns.add(route.match())) {
         throw entry.error(
             "match", "an earlier route has the same match, so this one would never be used");
@@ -63,7 +65,8 @@ final class RoutesReader {
     return List.copyOf(routes);
   }
 
-  private static Route route(Section entry) throws ConfigException {
+  private static Route route(Section entry, Function<String, String> destination)
+      throws ConfigException {
     SourcePattern match = entry.require("match", SourcePattern::new);
     if (entry.get("ignore", Values::bool, false) == entry.has("table")) {
       throw entry.error(
@@ -78,7 +81,12 @@ final class RoutesReader {
     if (table != null) {
       requireCaptures(entry, "table", match, table.captures());
     }
-    return new Route(match, table, reading(entry, match), shaping(entry, match));
+    return new Route(
+        match,
+        table,
+        reading(entry, match),
+        shaping(entry, match),
+        entry.values("destinations", destination));
   }
 
   private static ReadRules reading(Section entry, SourcePattern match) throws ConfigException {

@@ -1,6 +1,5 @@
 package io.headwater.app.run;
 
-import io.headwater.app.config.Config;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.backlog.Healer;
 import io.headwater.core.destination.TableSchema;
@@ -8,8 +7,10 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
-import java.util.Objects;
+import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
@@ -26,60 +27,72 @@ final class Caretaker implements AutoCloseable {
 
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "caretaker"));
-  private final Healer healer;
-  private @Nullable ScheduledFuture<?> rounds;
-  private final @Nullable LossReporter losses;
+  private final List<ScheduledFuture<?>> chores = new CopyOnWriteArrayList<>();
 
-  private Caretaker(Core core, Config config, Forwarder forwarder) throws IOException {
-    Healer.Circumstances circumstances =
-        new Healer.Circumstances() {
-          @Override
-          public String routesFingerprint() {
-            return core.shaper().fingerprint() + " " + config.unroutedTable();
-          }
-
-          @Override
-          public @Nullable TableSchema schema(TableName table) {
-            return forwarder.schemas().kept(table);
-          }
-
-          @Override
-          public long births() {
-            return core.ingest().births().answers();
-          }
-        };
-    String destination = config.destination().name();
-    DeadLetterTable table = core.deadLetterTable();
-    this.healer =
-        new Healer(
-            destination, core.queue(), core.deadLetters(), forwarder.rowMaker(), circumstances);
-    this.losses = table == null ? null : new LossReporter(core.queue(), destination, table);
+  /** Work that may block. */
+  @FunctionalInterface
+  interface Chore {
+    void run() throws IOException, Refusal;
   }
 
   /** The forwarder must have started, so that it has its kept schemas. */
-  static Caretaker start(Core core, Config config, Forwarder forwarder) throws IOException {
-    Caretaker caretaker = new Caretaker(core, config, forwarder);
-    caretaker.rounds =
-        caretaker.thread.scheduleWithFixedDelay(caretaker::round, 0, 1, TimeUnit.SECONDS);
-    return caretaker;
+  void lookAfter(Core core, Delivery delivery) throws IOException {
+    String name = delivery.config().name();
+    DeadLetterTable table = core.deadLetterTable(name);
+    if (table != null) {
+      every(Duration.ofSeconds(1), new LossReporter(core.queue(), name, table)::runOnce);
+    }
+    Forwarder forwarder = delivery.forwarder();
+    Healer healer =
+        new Healer(
+            name,
+            core.queue(),
+            core.deadLetters(),
+            forwarder.rowMaker(),
+            new Present(core, forwarder));
+    every(Duration.ofSeconds(1), () -> healer.runOnce(System.nanoTime()));
   }
 
-  /** A round that is under way ends when the queue closes. */
+  /** Does it at once, and again after each period. */
+  void every(Duration period, Chore chore) {
+    chores.add(
+        thread.scheduleWithFixedDelay(
+            () -> attempt(chore), 0, period.toMillis(), TimeUnit.MILLISECONDS));
+  }
+
+  /** A chore that is under way ends when the queue closes. */
   @Override
   public void close() {
-    Objects.requireNonNull(rounds).cancel(false);
+    chores.forEach(chore -> chore.cancel(false));
     thread.shutdown();
   }
 
-  private void round() {
+  private static void attempt(Chore chore) {
     try {
-      if (losses != null) {
-        losses.runOnce();
-      }
-      healer.runOnce(System.nanoTime());
+      chore.run();
     } catch (IOException | Refusal | CompletionException e) {
       // The queue reports its own trouble, and the next round tries again.
-      LOG.debug("Dead letters were not looked after", e);
+      LOG.debug("A chore was left for the next round", e);
+    } catch (RuntimeException e) {
+      LOG.error("A chore failed, and is given up until the next start", e);
+      throw e;
+    }
+  }
+
+  private record Present(Core core, Forwarder forwarder) implements Healer.Circumstances {
+    @Override
+    public String routesFingerprint() {
+      return core.shaper().fingerprint() + " " + core.config().unroutedTable();
+    }
+
+    @Override
+    public @Nullable TableSchema schema(TableName table) {
+      return forwarder.schemas().kept(table);
+    }
+
+    @Override
+    public long births() {
+      return core.ingest().births().answers();
     }
   }
 }

@@ -6,10 +6,8 @@ import io.headwater.bigquery.BigQueryDestination;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.Identity;
-import io.headwater.core.fit.MachineClock;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.shape.Shaper;
 import io.headwater.local.LocalDestination;
 import io.headwater.storage.RocksQueue;
 import io.headwater.zerobus.ZerobusDestination;
@@ -17,23 +15,27 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** A destination and the forwarder that feeds it. */
-public record Delivery(Destination destination, Forwarder forwarder) {
+public record Delivery(DestinationConfig config, Destination destination, Forwarder forwarder) {
   /** Starts nothing, and contacts nobody. */
-  static Delivery create(Config config, RocksQueue queue, Shaper shaper) throws IOException {
-    DestinationConfig target = config.destination();
-    Destination destination = destination(target, config);
+  static Delivery create(DestinationConfig target, Core core, ClockHistory clock)
+      throws IOException {
+    Config config = core.config();
+    RocksQueue queue = core.queue();
+    Destination destination = destination(config, target);
     RowMaker rowMaker =
         new RowMaker(
-            shaper,
-            ClockHistory.open(MachineClock.system(), queue),
+            core.shaper(),
+            clock,
             new Identity(config.gatewayId(), queue::id, target.systemColumns()),
             destination.encoding());
     return new Delivery(
+        target,
         destination,
         new Forwarder(target.name(), destination, target.forwarding(), queue, rowMaker));
   }
 
-  private static Destination destination(DestinationConfig target, Config config)
+  /** The caller closes it. */
+  public static Destination destination(Config config, DestinationConfig target)
       throws IOException {
     Duration timeout = target.forwarding().connectTimeout();
     if (target instanceof DestinationConfig.Zerobus zerobus) {

@@ -7,8 +7,8 @@ import io.headwater.app.admin.SqlApi;
 import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.forward.Forwarder;
+import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.fit.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
@@ -21,11 +21,10 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 
 /** A running gateway: wires the queue, the listeners and the forwarder, and stops them in order. */
 public final class Gateway implements AutoCloseable {
@@ -33,13 +32,13 @@ public final class Gateway implements AutoCloseable {
   private final Core core;
   private final RocksQueue queue;
   private final Ingest ingest;
-  private final Destination destination;
-  private final Forwarder forwarder;
+  private final List<Delivery> deliveries = new ArrayList<>();
+  private final Caretaker caretaker = new Caretaker();
   private final Vertx vertx = newVertx();
   private final List<String> deployments = new CopyOnWriteArrayList<>();
   private final AdminApi admin;
   private volatile List<Listener> listeners = List.of();
-  private volatile @Nullable Caretaker caretaker;
+
   private volatile boolean started;
 
   private Gateway(Config config, Core core, AdminToken token) throws IOException {
@@ -47,16 +46,16 @@ public final class Gateway implements AutoCloseable {
     this.core = core;
     this.queue = core.queue();
     this.ingest = core.ingest();
-    DestinationConfig target = config.destination();
-    Delivery delivery = Delivery.create(config, queue, core.shaper());
-    this.destination = delivery.destination();
-    this.forwarder = delivery.forwarder();
-    StatusReport status =
-        new StatusReport(config, queue, ingest.tally(), forwarder, () -> listeners, this::isReady);
-    SqlApi sql =
-        new SqlApi(
-            destination instanceof LocalDestination local ? local : null,
-            () -> queue.progress(target.name()));
+    ClockHistory clock = ClockHistory.open(MachineClock.system(), queue);
+    SqlApi sql = new SqlApi(null, List::of);
+    for (DestinationConfig target : config.destinations()) {
+      Delivery delivery = Delivery.create(target, core, clock);
+      deliveries.add(delivery);
+      if (delivery.destination() instanceof LocalDestination local) {
+        sql = new SqlApi(local, () -> queue.progress(target.name()));
+      }
+    }
+    StatusReport status = new StatusReport(core, deliveries, () -> listeners, this::isReady);
     this.admin =
         new AdminApi(config.admin(), token, status, sql, new OperationsApi(core.operator()));
   }
@@ -96,10 +95,10 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() throws IOException {
     ingest.stopTaking();
-    Optional.ofNullable(caretaker).ifPresent(Caretaker::close);
+    caretaker.close();
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(deployments.stream().map(vertx::undeploy).toList()).otherwiseEmpty().await();
-    destination.close();
+    deliveries.forEach(delivery -> delivery.destination().close());
     queue.close();
     vertx.close().await();
   }
@@ -114,8 +113,10 @@ public final class Gateway implements AutoCloseable {
     List<Listener> created = Listeners.create(config, ingest);
     await(Future.join(created.stream().map(this::deploy).toList()));
     listeners = created;
-    await(deploy(forwarder));
-    caretaker = Caretaker.start(core, config, forwarder);
+    for (Delivery delivery : deliveries) {
+      await(deploy(delivery.forwarder()));
+      caretaker.lookAfter(core, delivery);
+    }
     started = true;
   }
 

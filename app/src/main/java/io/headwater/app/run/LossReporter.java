@@ -16,7 +16,6 @@ import java.util.List;
  */
 final class LossReporter {
   private static final String NAMESPACE = "dead-letter-table";
-  private static final String KEY = "incident";
 
   private final RocksQueue queue;
   private final String destination;
@@ -27,7 +26,8 @@ final class LossReporter {
     this.queue = queue;
     this.destination = destination;
     this.table = table;
-    this.reported = new ByteReader(queue.state(NAMESPACE).getOrDefault(KEY, new byte[1])).varint();
+    this.reported =
+        new ByteReader(queue.state(NAMESPACE).getOrDefault(destination, new byte[1])).varint();
   }
 
   /** Blocks. */
@@ -37,7 +37,7 @@ final class LossReporter {
         List<Change> changes = rowsFor(incident);
         changes.add(
             new Change.SetState(
-                NAMESPACE, KEY, new ByteWriter(4).varint(incident.number()).toArray()));
+                NAMESPACE, destination, new ByteWriter(4).varint(incident.number()).toArray()));
         queue.write(changes).join();
         reported = incident.number();
       }

@@ -49,7 +49,7 @@ class ConfigLoaderTest {
     Files.writeString(directory.resolve("secret.txt"), "\uFEFF" + SECRET + "\r\n");
     for (String line : List.of("client_secret: ${SECRET}", "client_secret_file: secret.txt")) {
       Config config = load(ZEROBUS + "    " + line + "\n");
-      DestinationConfig.Zerobus zerobus = (DestinationConfig.Zerobus) config.destination();
+      DestinationConfig.Zerobus zerobus = (DestinationConfig.Zerobus) config.destinations().get(0);
       assertThat(zerobus.settings().clientSecret()).isEqualTo(SECRET);
       assertThat(zerobus.settings().clientId()).isEqualTo("007");
       assertThat(config.toString()).doesNotContain("s3cr3t");

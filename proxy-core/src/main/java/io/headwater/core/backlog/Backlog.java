@@ -7,64 +7,99 @@ import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
-import io.headwater.core.queue.SequenceSet;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What an operator can do with one destination's queued records. Every call blocks. */
+/** What an operator can do with queued records. Every call blocks. */
 public final class Backlog {
   private final RecordQueue queue;
   private final Reentry reentry;
-  private final String destination;
+  private final List<String> destinations;
+
+  /** A stretch of records with no gap, and each destination's progress when it was read. */
+  private record Page(List<QueuedRecord> records, Map<String, Progress> progress) {
+    SequenceRange range() {
+      return new SequenceRange(
+          records.get(0).sequence(), records.get(records.size() - 1).sequence());
+    }
+  }
 
   @FunctionalInterface
   private interface PageAction {
-    void apply(List<QueuedRecord> page) throws IOException, Refusal;
+    void apply(Page page) throws IOException, Refusal;
   }
 
-  public Backlog(RecordQueue queue, Reentry reentry, String destination) {
+  /** For the records that any of these destinations waits for. */
+  public Backlog(RecordQueue queue, Reentry reentry, List<String> destinations) {
     this.queue = queue;
     this.reentry = reentry;
-    this.destination = destination;
+    this.destinations = destinations;
   }
 
-  /** The tables that have a backlog. */
+  /** The same for one destination alone. Throws IllegalArgumentException if there is none such. */
+  public Backlog of(String destination) {
+    if (!destinations.contains(destination)) {
+      throw new IllegalArgumentException(
+          "no destination is named " + Text.quote(destination) + "; there are " + destinations);
+    }
+    return new Backlog(queue, reentry, List.of(destination));
+  }
+
+  /**
+   * The tables that have a backlog, each with the progress of the destination that has the most.
+   */
   public List<Progress> tables() {
-    return queue.progress(destination).stream()
+    Map<String, Progress> longest = new TreeMap<>();
+    destinations.stream()
+        .flatMap(destination -> queue.progress(destination).stream())
         .filter(progress -> progress.counts().queued() > 0)
-        .toList();
+        .sorted(Comparator.comparingLong(progress -> progress.counts().queued()))
+        .forEach(progress -> longest.put(String.valueOf(progress.table()), progress));
+    return List.copyOf(longest.values());
   }
 
   /** Hands over a table's queued records, in order. They stay queued. */
   public void export(TableName table, Sink<TableRecord> sink) throws IOException, Refusal {
     eachPage(
         table,
+        Long.MAX_VALUE,
         page -> {
-          for (QueuedRecord record : page) {
-            sink.accept(new TableRecord(table, record));
+          for (QueuedRecord record : page.records()) {
+            if (!waitingFor(record, page).isEmpty()) {
+              sink.accept(new TableRecord(table, record));
+            }
           }
         });
   }
 
   /** Queues records from elsewhere, all or none. They keep their ids and get new sequences. */
   public void importAll(List<TableRecord> records) throws Refusal {
+    List<String> keys = destinations.stream().map(queue::destinationKey).toList();
     List<Change> changes = new ArrayList<>();
     long bytes = 0;
     for (TableRecord imported : records) {
       QueuedRecord record = imported.record();
-      reentry.requireRecord(record.envelope().routing(), record.payload());
+      Routing routing = record.envelope().routing();
+      reentry.requireRecord(routing, record.payload());
+      Envelope envelope = record.envelope().withRouting(routing.toOnly(keys));
       Change change =
           new Change.Enqueue(
-              imported.table(), RecordGroup.of(record.id(), record.envelope(), record.payload()));
+              imported.table(), RecordGroup.of(record.id(), envelope, record.payload()));
       bytes += change.bytes();
-      queue.admit(imported.table(), record.envelope(), bytes);
+      queue.admit(imported.table(), envelope, bytes);
       changes.add(change);
     }
     Pages.write(queue, changes);
@@ -75,89 +110,123 @@ public final class Backlog {
     AtomicLong moved = new AtomicLong();
     eachPage(
         from,
+        Long.MAX_VALUE,
         page -> {
-          Pages.requireTable(queue, to, page.get(0).envelope());
+          Pages.requireTable(queue, to, page.records().get(0).envelope());
           List<Change> changes = new ArrayList<>();
-          changes.add(
-              new Change.Withdraw(
-                  destination,
-                  from,
-                  new SequenceRange(page.get(0).sequence(), lastSequence(page)),
-                  to));
-          page.forEach(
-              record ->
+          destinations.forEach(
+              destination ->
                   changes.add(
-                      new Change.Enqueue(
-                          to,
-                          RecordGroup.of(
-                              record.id(), naming(to, record.envelope()), record.payload()))));
+                      new Change.Withdraw(
+                          destination, from, page.range(), others(destination, page), to)));
+          for (QueuedRecord record : page.records()) {
+            List<String> keys = waitingFor(record, page);
+            if (!keys.isEmpty()) {
+              // It names the table, so that a later replay does not route the record back.
+              Routing old = record.envelope().routing();
+              Envelope envelope =
+                  record
+                      .envelope()
+                      .withRouting(new Routing(to.name(), old.route(), old.format(), keys));
+              changes.add(
+                  new Change.Enqueue(to, RecordGroup.of(record.id(), envelope, record.payload())));
+              moved.incrementAndGet();
+            }
+          }
           Pages.write(queue, changes);
-          progress.accept(moved.addAndGet(page.size()));
+          progress.accept(moved.get());
         });
     return moved.get();
   }
 
   /** Discards a table's queued records up to a sequence, counts them, and returns how many. */
-  public long clear(TableName table, long throughSequence) throws Refusal {
-    Progress before = queue.progress(destination, table);
-    long last = Math.min(throughSequence, before.lastSequence());
-    if (last < before.cursor()) {
-      return 0;
+  public long clear(TableName table, long throughSequence) throws IOException, Refusal {
+    long before = cleared(table);
+    for (String destination : destinations) {
+      Progress progress = queue.progress(destination, table);
+      long last = Math.min(throughSequence, progress.lastSequence());
+      if (progress.hasOthersRecords()) {
+        of(destination)
+            .eachPage(
+                table,
+                last,
+                page -> discard(destination, table, page.range(), others(destination, page)));
+      } else if (last >= progress.cursor()) {
+        discard(destination, table, new SequenceRange(progress.cursor(), last), 0);
+      }
     }
+    return cleared(table) - before;
+  }
+
+  private void discard(String destination, TableName table, SequenceRange range, long others)
+      throws Refusal {
     Pages.write(
         queue,
-        List.of(
-            new Change.Discard(
-                destination,
-                table,
-                new SequenceRange(before.cursor(), last),
-                DiscardReason.CLEARED)));
-    return cleared(queue.progress(destination, table)) - cleared(before);
+        List.of(new Change.Discard(destination, table, range, others, DiscardReason.CLEARED)));
   }
 
-  /** Each page is a stretch of queued records with no gap. Those that come meanwhile are left. */
-  private void eachPage(TableName table, PageAction action) throws IOException, Refusal {
-    long last = queue.progress(destination, table).lastSequence();
+  /** The records that come meanwhile are left. */
+  private void eachPage(TableName table, long throughSequence, PageAction action)
+      throws IOException, Refusal {
+    long last =
+        Math.min(throughSequence, queue.progress(destinations.get(0), table).lastSequence());
     long next = 1;
     while (true) {
-      SequenceSet settled = queue.progress(destination, table).settled();
-      List<QueuedRecord> page = new ArrayList<>();
-      List<QueuedRecord> found =
-          queue.read(table, settled.nextMissing(next), Pages.MAX_RECORDS, Pages.MAX_BYTES);
-      if (found.isEmpty() || found.get(0).sequence() > last) {
-        return;
+      Map<String, Progress> progress = new HashMap<>();
+      long first = Long.MAX_VALUE;
+      for (String destination : destinations) {
+        Progress now = queue.progress(destination, table);
+        progress.put(destination, now);
+        first = Math.min(first, now.settled().nextMissing(next));
       }
-      for (QueuedRecord record : found) {
-        if (record.sequence() != found.get(0).sequence() + page.size()
-            || record.sequence() > last
-            || settled.contains(record.sequence())) {
+      List<QueuedRecord> records = new ArrayList<>();
+      for (QueuedRecord record : queue.read(table, first, Pages.MAX_RECORDS, Pages.MAX_BYTES)) {
+        if (record.sequence() > last || (!records.isEmpty() && record.sequence() != next)) {
           break;
         }
-        page.add(record);
+        records.add(record);
+        next = record.sequence() + 1;
       }
-      next = found.get(0).sequence() + Math.max(1, page.size());
-      if (!page.isEmpty()) {
-        action.apply(page);
+      if (records.isEmpty()) {
+        return;
       }
+      action.apply(new Page(records, progress));
     }
   }
 
-  /** So that a later replay does not route the record back. */
-  private static Envelope naming(TableName table, Envelope old) {
-    Routing routing = old.routing();
-    return new Envelope(
-        old.sender(),
-        old.source(),
-        old.headers(),
-        new Routing(table.name(), routing.route(), routing.format(), routing.destinations()),
-        old.receipt());
+  /** The keys of the destinations that wait for a record. */
+  private List<String> waitingFor(QueuedRecord record, Page page) {
+    return destinations.stream()
+        .filter(destination -> isUnsettled(destination, record, page))
+        .map(queue::destinationKey)
+        .filter(record.envelope().routing()::isFor)
+        .toList();
   }
 
-  private static long lastSequence(List<QueuedRecord> page) {
-    return page.get(page.size() - 1).sequence();
+  /** How many of the page's records a destination has yet to pass, though they are for others. */
+  private long others(String destination, Page page) {
+    String key = queue.destinationKey(destination);
+    return page.records().stream()
+        .filter(
+            record ->
+                isUnsettled(destination, record, page) && !record.envelope().routing().isFor(key))
+        .count();
   }
 
-  private static long cleared(Progress progress) {
-    return progress.discards().getOrDefault(DiscardReason.CLEARED, 0L);
+  private static boolean isUnsettled(String destination, QueuedRecord record, Page page) {
+    return !Objects.requireNonNull(page.progress().get(destination))
+        .settled()
+        .contains(record.sequence());
+  }
+
+  private long cleared(TableName table) {
+    return destinations.stream()
+        .mapToLong(
+            destination ->
+                queue
+                    .progress(destination, table)
+                    .discards()
+                    .getOrDefault(DiscardReason.CLEARED, 0L))
+        .sum();
   }
 }

@@ -18,6 +18,7 @@ import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.shape.Shaper;
 import java.io.ByteArrayOutputStream;
@@ -49,6 +50,8 @@ public final class DeadLetterTable {
   private static final JsonFactory JSON = new JsonFactory();
 
   private final TableName table;
+  private final String destination;
+  private final String destinationKey;
   private final String gateway;
   private final Supplier<UUID> store;
   private final Supplier<Receipt> clock;
@@ -71,9 +74,17 @@ public final class DeadLetterTable {
     }
   }
 
+  /** The table as one destination has it. */
   public DeadLetterTable(
-      TableName table, String gateway, Supplier<UUID> store, Supplier<Receipt> clock) {
+      TableName table,
+      String destination,
+      String destinationKey,
+      String gateway,
+      Supplier<UUID> store,
+      Supplier<Receipt> clock) {
     this.table = table;
+    this.destination = destination;
+    this.destinationKey = destinationKey;
     this.gateway = gateway;
     this.store = store;
     this.clock = clock;
@@ -83,15 +94,18 @@ public final class DeadLetterTable {
   public List<Change> withRows(List<Change> changes) {
     List<Notice> notices = new ArrayList<>(0);
     for (Change change : changes) {
-      if (change instanceof Change.Keep keep) {
+      if (change instanceof Change.Keep keep
+          && keep.letter().envelope().routing().isFor(destinationKey)) {
         notices.add(Notice.of("dead_letter", keep.letter()));
-      } else if (change instanceof Change.Deliver deliver) {
+      } else if (change instanceof Change.Deliver deliver
+          && deliver.destination().equals(destination)) {
         deliver.rejected().forEach(letter -> notices.add(Notice.of("dead_letter", letter)));
-      } else if (change instanceof Change.Release release) {
+      } else if (change instanceof Change.Release release && isAbout(release.filed())) {
         notices.add(Notice.of("replayed", release.filed().letter()));
-      } else if (change instanceof Change.Purge purge) {
+      } else if (change instanceof Change.Purge purge && isAbout(purge.filed())) {
         notices.add(Notice.of("purged", purge.filed().letter()));
-      } else if (change instanceof Change.Withdraw moved) {
+      } else if (change instanceof Change.Withdraw moved
+          && moved.destination().equals(destination)) {
         notices.add(
             new Notice(
                 "moved",
@@ -99,7 +113,8 @@ public final class DeadLetterTable {
                 moved.range(),
                 "an operator moved them to " + moved.movedTo(),
                 null));
-      } else if (change instanceof Change.Discard discard) {
+      } else if (change instanceof Change.Discard discard
+          && discard.destination().equals(destination)) {
         notices.add(
             discard.reason() == DiscardReason.CLEARED
                 ? new Notice(
@@ -121,6 +136,12 @@ public final class DeadLetterTable {
     return enqueue(new Notice(kind, about, range, reason, null));
   }
 
+  private boolean isAbout(FiledLetter filed) {
+    return filed.letter().sequence() == 0
+        ? filed.letter().envelope().routing().isFor(destinationKey)
+        : filed.destination().equals(destination);
+  }
+
   private Change enqueue(Notice notice) {
     DeadLetter letter = notice.letter();
     String identity =
@@ -140,7 +161,7 @@ public final class DeadLetterTable {
                 letter == null ? Protocol.HTTP : letter.envelope().sender().protocol(), gateway),
             table.name(),
             List.of(),
-            new Routing(table.name(), "", Format.JSON, List.of()),
+            new Routing(table.name(), "", Format.JSON, List.of(destinationKey)),
             receipt);
     ByteArrayOutputStream row = new ByteArrayOutputStream();
     try (JsonGenerator json = JSON.createGenerator(row)) {

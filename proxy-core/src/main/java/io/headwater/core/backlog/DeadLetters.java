@@ -2,7 +2,9 @@ package io.headwater.core.backlog;
 
 import io.headwater.core.ingest.Reentry;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.RecordQueue;
@@ -116,6 +118,19 @@ public final class DeadLetters {
         .toList();
   }
 
+  /** The other destinations have had the record, or have their own dead letter of it. */
+  private Change forOnly(String destination, Change.Enqueue record) {
+    RecordGroup group = record.group();
+    Routing routing = group.envelope().routing().toOnly(List.of(queue.destinationKey(destination)));
+    return new Change.Enqueue(
+        record.table(),
+        new RecordGroup(
+            group.firstId(),
+            group.envelope().withRouting(routing),
+            group.count(),
+            group.payloads()));
+  }
+
   private static long lastNumber(List<FiledLetter> page) {
     return page.get(page.size() - 1).number();
   }
@@ -138,7 +153,12 @@ public final class DeadLetters {
           judge.requireWorthQueuing(filed, records);
           Pages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
           changes.add(new Change.Release(filed));
-          changes.addAll(records);
+          records.forEach(
+              record ->
+                  changes.add(
+                      filed.letter().sequence() == 0
+                          ? record
+                          : forOnly(filed.destination(), record)));
           replayed++;
         } catch (UnfitException why) {
           leave(why.reason());

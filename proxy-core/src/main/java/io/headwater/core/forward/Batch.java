@@ -25,6 +25,10 @@ record Batch(
     List<DeadLetter> unfit,
     long memoryBytes,
     long droppedFields) {
+  /** How many records of the range are for other destinations. */
+  long others() {
+    return range.size() - rows.size() - unfit.size();
+  }
 
   static DeadLetter deadLetter(TableName table, QueuedRecord record, String reason) {
     return new DeadLetter(

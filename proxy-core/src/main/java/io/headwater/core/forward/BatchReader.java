@@ -27,6 +27,7 @@ final class BatchReader {
   private static final int RECORD_OVERHEAD_BYTES = 96;
 
   private final RecordQueue queue;
+  private final String destinationKey;
   private final RowMaker rowMaker;
   private final int maxRowBytes;
 
@@ -35,8 +36,9 @@ final class BatchReader {
    */
   private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
 
-  BatchReader(RecordQueue queue, RowMaker rowMaker, int maxRowBytes) {
+  BatchReader(RecordQueue queue, String destinationKey, RowMaker rowMaker, int maxRowBytes) {
     this.queue = queue;
+    this.destinationKey = destinationKey;
     this.rowMaker = rowMaker;
     this.maxRowBytes = maxRowBytes;
   }
@@ -57,6 +59,10 @@ final class BatchReader {
     for (QueuedRecord record : found) {
       if (record.sequence() != batch.next || batch.next > wanted.last() || batch.isFull()) {
         break;
+      }
+      if (!record.envelope().routing().isFor(destinationKey)) {
+        batch.next++;
+        continue;
       }
       try {
         Fitted fitted = rowOf(table, record, known);

@@ -39,7 +39,13 @@ final class CursorSaver {
         && next.rejected().isEmpty()) {
       SequenceRange both = new SequenceRange(before.range().first(), next.range().last());
       unsaved.set(
-          last, new Change.Deliver(before.destination(), before.table(), both, before.rejected()));
+          last,
+          new Change.Deliver(
+              before.destination(),
+              before.table(),
+              both,
+              before.others() + next.others(),
+              before.rejected()));
     } else {
       unsaved.add(change);
     }

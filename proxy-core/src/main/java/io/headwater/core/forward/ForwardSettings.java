@@ -32,7 +32,8 @@ public record ForwardSettings(
     Duration ackTimeout,
     Duration connectTimeout,
     Duration maxBackoff,
-    Duration schemaRefresh) {
+    Duration schemaRefresh,
+    Draining draining) {
   public static final ForwardSettings DEFAULTS =
       new ForwardSettings(
           5000,
@@ -46,5 +47,6 @@ public record ForwardSettings(
           Duration.ofSeconds(60),
           Duration.ofSeconds(30),
           Duration.ofSeconds(30),
-          Duration.ofSeconds(60));
+          Duration.ofSeconds(60),
+          Draining.STRICT);
 }

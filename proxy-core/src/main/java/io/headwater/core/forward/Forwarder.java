@@ -36,6 +36,7 @@ public final class Forwarder extends VerticleBase {
   private final Map<TableName, Lane> lanes = new HashMap<>();
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean stepScheduled = new AtomicBoolean();
+  private volatile boolean paused;
   private volatile boolean stopping;
 
   /** The caller closes the destination and the queue, after this verticle has stopped. */
@@ -56,6 +57,7 @@ public final class Forwarder extends VerticleBase {
 
   @Override
   public Future<?> start() {
+    Throttle throttle = new Throttle(settings.draining(), System.nanoTime());
     Outlet outlet =
         new Outlet(
             name,
@@ -64,8 +66,11 @@ public final class Forwarder extends VerticleBase {
             queue,
             context,
             vertx.createSharedWorkerExecutor("reader-" + name, 1),
-            new BatchReader(queue, rowMaker, destination.maxBatchBytes()),
-            new StreamPool(settings.maxStreams(), settings.windowBytes()),
+            new BatchReader(
+                queue, queue.destinationKey(name), rowMaker, destination.maxBatchBytes()),
+            new StreamPool(settings.maxStreams(), settings.windowBytes(), throttle, vertx),
+            throttle,
+            () -> paused,
             new StreamAge(settings.maxStreamAge()),
             troubles,
             schemas,
@@ -87,6 +92,7 @@ public final class Forwarder extends VerticleBase {
     for (Progress progress : queue.progress(name)) {
       TableName table = progress.table();
       if (table != null) {
+        lanes.put(table, Lane.of(table, outlet, progress.counts().queued() > 0));
         announce(table, outlet);
       }
     }
@@ -132,6 +138,21 @@ public final class Forwarder extends VerticleBase {
     return atRest(System.nanoTime() + STOP_NANOS);
   }
 
+  /**
+   * While paused it collects its acks, closes its streams and sends nothing. Any thread may call
+   * it.
+   */
+  public void setPaused(boolean paused) {
+    this.paused = paused;
+    if (context != null) {
+      context.runOnContext(later -> lanes.values().forEach(Lane::stepBoth));
+    }
+  }
+
+  public boolean isPaused() {
+    return paused;
+  }
+
   /** The tables whose records are being held, and why. Any thread may ask. */
   public Map<TableName, Trouble> troubles() {
     return troubles.snapshot();
@@ -169,7 +190,7 @@ public final class Forwarder extends VerticleBase {
     for (Iterator<TableName> tables = appended.iterator(); tables.hasNext() && !stopping; ) {
       TableName table = tables.next();
       tables.remove();
-      lanes.computeIfAbsent(table, unused -> new Lane(table, outlet)).step();
+      lanes.computeIfAbsent(table, unused -> Lane.of(table, outlet, false)).stepBoth();
     }
   }
 

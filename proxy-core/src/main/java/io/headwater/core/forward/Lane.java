@@ -60,13 +60,30 @@ final class Lane {
   private final BadRowSearch search;
   private final BatchSize batchSize;
   private final SchemaGate schemaGate;
+  private final Span span;
+
+  /** Takes the backlog that live records overtake, if they do. */
+  private final @Nullable Lane behind;
+
   private Link link = new Closed();
-  private long firstUnconfirmed = 1;
-  private long firstUnsent = 1;
+  private boolean interrupted;
   private OptionalLong flushDueNanos = OptionalLong.empty();
   private boolean stopping;
 
-  Lane(TableName table, Outlet outlet) {
+  /** A table's lane; {@code hasBacklog} if its records are from before the start. */
+  static Lane of(TableName table, Outlet outlet, boolean hasBacklog) {
+    Lane behind =
+        outlet.settings().draining().liveFirst()
+            ? new Lane(table, outlet, Span.behind(), null)
+            : null;
+    Lane front = new Lane(table, outlet, Span.front(), behind);
+    front.interrupted = hasBacklog;
+    return front;
+  }
+
+  private Lane(TableName table, Outlet outlet, Span span, @Nullable Lane behind) {
+    this.span = span;
+    this.behind = behind;
     this.table = table;
     this.outlet = outlet;
     this.settings = outlet.settings();
@@ -81,13 +98,31 @@ final class Lane {
             settings.ackTimeout());
   }
 
+  TableName table() {
+    return table;
+  }
+
+  boolean isBehind() {
+    return span.isBehind();
+  }
+
+  /** Steps this lane and the one behind it. */
+  void stepBoth() {
+    step();
+    if (behind != null) {
+      behind.step();
+    }
+  }
+
   void step() {
     if (link instanceof Resting resting && alarm.isDue(resting.untilNanos())) {
       link = new Closed();
     }
     if (link instanceof Closed) {
       if (unsent() == null) {
-        outlet.troubles().cleared(table);
+        outlet.troubles().cleared(this);
+      } else if (outlet.paused().getAsBoolean()) {
+        interrupted = true;
       } else if (!stopping) {
         link = new InLine();
         outlet.pool().requestStream(this);
@@ -121,10 +156,15 @@ final class Lane {
   /** Sends nothing more. What is in flight can still be confirmed. */
   void stop() {
     stopping = true;
+    if (behind != null) {
+      behind.stop();
+    }
   }
 
   boolean isAtRest() {
-    return saver.isSaved() && !(link instanceof Open open && !open.window().isEmpty());
+    return (behind == null || behind.isAtRest())
+        && saver.isSaved()
+        && !(link instanceof Open open && !open.window().isEmpty());
   }
 
   private void opened(Opening opening, AsyncResult<Window> result) {
@@ -136,7 +176,11 @@ final class Lane {
       link = new Open(result.result());
       // What waited for the stream need not wait for a flush too.
       flushDueNanos = OptionalLong.of(System.nanoTime());
-      step();
+      if (behind != null && interrupted && saver.isSaved()) {
+        span.leaveBacklogTo(behind.span, progress());
+      }
+      interrupted = false;
+      stepBoth();
     } else {
       failed(DeliveryFailure.from(result.cause()));
     }
@@ -153,6 +197,7 @@ final class Lane {
     KnownSchema known = outlet.schemas().known(table);
     window.retiring =
         window.retiring
+            || outlet.paused().getAsBoolean()
             || !Objects.equals(known.schema(), window.schema)
             || shouldRetire(window, unsent == null && window.isEmpty());
     if (window.retiring && window.isEmpty()) {
@@ -196,11 +241,11 @@ final class Lane {
   }
 
   private @Nullable SequenceRange unsent() {
-    Progress progress = outlet.queue().progress(outlet.name(), table);
-    firstUnsent = progress.settled().nextMissing(firstUnsent);
-    return firstUnsent > progress.lastSequence()
-        ? null
-        : new SequenceRange(firstUnsent, progress.lastSequence());
+    return span.unsent(progress());
+  }
+
+  private Progress progress() {
+    return outlet.queue().progress(outlet.name(), table);
   }
 
   private boolean isBatchDue(SequenceRange unsent) {
@@ -212,7 +257,7 @@ final class Lane {
   }
 
   private boolean hasRoom(Window window) {
-    int maxBatches = search.isCareful(firstUnconfirmed) ? 1 : settings.windowBatches();
+    int maxBatches = search.isCareful(span.firstUnconfirmed()) ? 1 : settings.windowBatches();
     return window.size() < maxBatches
         && !saver.isFull()
         && outlet.pool().tryBeginRead(this, window.isEmpty());
@@ -220,8 +265,8 @@ final class Lane {
 
   private void read(Window window, KnownSchema known, SequenceRange unsent) {
     outlet.schemas().markUsed(table);
-    int maxRecords = search.maxRecords(unsent.first());
-    int maxBytes = batchSize.bytes();
+    int maxRecords = Math.min(search.maxRecords(unsent.first()), outlet.throttle().maxRecords());
+    int maxBytes = Math.min(batchSize.bytes(), outlet.throttle().maxBytes());
     outlet
         .worker()
         .executeBlocking(() -> outlet.reader().read(table, known, unsent, maxRecords, maxBytes))
@@ -247,7 +292,8 @@ final class Lane {
     if (batch == null) {
       return;
     }
-    firstUnsent = Math.max(firstUnsent, batch.range().last() + 1);
+    span.sent(batch.range());
+    outlet.throttle().sent(batch.rows(), System.nanoTime());
     if (batch.range().last() == wanted.last()) {
       flushDueNanos = OptionalLong.empty();
     }
@@ -276,9 +322,9 @@ final class Lane {
   }
 
   private void settle(Batch batch, List<RejectedRow> rejected) {
-    firstUnconfirmed = batch.range().last() + 1;
+    span.confirmed(batch.range());
     backoff.reset();
-    outlet.troubles().cleared(table);
+    outlet.troubles().cleared(this);
     if (batch.lost()) {
       LOG.error(
           "Records are missing from the disk: table={} first={} last={}",
@@ -286,7 +332,12 @@ final class Lane {
           batch.range().first(),
           batch.range().last());
       saver.save(
-          new Change.Discard(outlet.name(), table, batch.range(), DiscardReason.DAMAGED_DISK));
+          new Change.Discard(
+              outlet.name(),
+              table,
+              batch.range(),
+              Change.Discard.UNKNOWN,
+              DiscardReason.DAMAGED_DISK));
       return;
     }
     outlet.droppedFields().merge(table, batch.droppedFields(), Long::sum);
@@ -294,7 +345,7 @@ final class Lane {
     rejected.forEach(
         row ->
             letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason())));
-    saver.save(new Change.Deliver(outlet.name(), table, batch.range(), letters));
+    saver.save(new Change.Deliver(outlet.name(), table, batch.range(), batch.others(), letters));
   }
 
   private void timedOut(String detail) {
@@ -322,11 +373,12 @@ final class Lane {
       searchOn(unconfirmed, failure);
       routine = true;
     }
-    firstUnsent = firstUnconfirmed;
+    span.rewind();
+    interrupted |= !routine;
     if (routine) {
       release(new Closed());
     } else {
-      outlet.troubles().failed(table, failure);
+      outlet.troubles().failed(this, failure);
       release(new Resting(System.nanoTime() + backoff.nextNanos(failure.problem().kind())));
     }
   }

@@ -6,6 +6,7 @@ import io.headwater.core.queue.RecordQueue;
 import io.vertx.core.Context;
 import io.vertx.core.WorkerExecutor;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /** What all the lanes of one destination share. */
 record Outlet(
@@ -17,6 +18,8 @@ record Outlet(
     WorkerExecutor worker,
     BatchReader reader,
     StreamPool pool,
+    Throttle throttle,
+    BooleanSupplier paused,
     StreamAge streamAge,
     Troubles troubles,
     SchemaCache schemas,

@@ -1,6 +1,8 @@
 package io.headwater.core.forward;
 
+import io.vertx.core.Vertx;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -11,6 +13,8 @@ import java.util.Set;
 final class StreamPool {
   private final int maxStreams;
   private final long windowBytes;
+  private final Throttle throttle;
+  private final Alarm alarm;
   private final Set<Lane> holders = new LinkedHashSet<>();
   private final Set<Lane> yielding = new HashSet<>();
   private final Deque<Lane> waitingForStream = new ArrayDeque<>();
@@ -18,7 +22,9 @@ final class StreamPool {
   private long inFlightBytes;
   private boolean reading;
 
-  StreamPool(int maxStreams, long windowBytes) {
+  StreamPool(int maxStreams, long windowBytes, Throttle throttle, Vertx vertx) {
+    this.throttle = throttle;
+    this.alarm = new Alarm(vertx, this::wakeReaders);
     this.maxStreams = maxStreams;
     this.windowBytes = windowBytes;
   }
@@ -58,7 +64,9 @@ final class StreamPool {
    * may go past the window, up to twice it, so that a stalled table cannot shut the others out.
    */
   boolean tryBeginRead(Lane lane, boolean hasNothingInFlight) {
-    if (reading || inFlightBytes >= (hasNothingInFlight ? 2 : 1) * windowBytes) {
+    if (reading
+        || inFlightBytes >= (hasNothingInFlight ? 2 : 1) * windowBytes
+        || !alarm.isDue(throttle.readyNanos())) {
       waitingToRead.add(lane);
       return false;
     }
@@ -74,10 +82,11 @@ final class StreamPool {
     inFlightBytes += bytes;
   }
 
-  /** Gives the lanes that waited to read another try, longest wait first. */
+  /** Gives the lanes that waited to read another try, live records first, then by longest wait. */
   void wakeReaders() {
     if (!reading && !waitingToRead.isEmpty()) {
-      List<Lane> waited = List.copyOf(waitingToRead);
+      List<Lane> waited =
+          waitingToRead.stream().sorted(Comparator.comparing(Lane::isBehind)).toList();
       waitingToRead.clear();
       waited.forEach(Lane::step);
     }

@@ -3,6 +3,7 @@ package io.headwater.core.forward;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.model.TableName;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
@@ -13,33 +14,35 @@ final class Troubles {
   private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
 
   private final String destination;
-  private final Map<TableName, Trouble> byTable = new ConcurrentHashMap<>();
+  private final Map<Lane, Trouble> byLane = new ConcurrentHashMap<>();
 
   Troubles(String destination) {
     this.destination = destination;
   }
 
-  void failed(TableName table, DeliveryFailure failure) {
-    Trouble before = byTable.get(table);
-    byTable.put(table, new Trouble(failure, before == null ? Instant.now() : before.since()));
+  void failed(Lane lane, DeliveryFailure failure) {
+    Trouble before = byLane.get(lane);
+    byLane.put(lane, new Trouble(failure, before == null ? Instant.now() : before.since()));
     if (before == null || before.failure().problem() != failure.problem()) {
       LOG.warn(
           "Holding records: destination={} table={} problem={} detail={} advice={}",
           destination,
-          table,
+          lane.table(),
           failure.problem(),
           failure.detail(),
           failure.advice());
     }
   }
 
-  void cleared(TableName table) {
-    if (byTable.remove(table) != null) {
-      LOG.info("Delivering again: destination={} table={}", destination, table);
+  void cleared(Lane lane) {
+    if (byLane.remove(lane) != null) {
+      LOG.info("Delivering again: destination={} table={}", destination, lane.table());
     }
   }
 
   Map<TableName, Trouble> snapshot() {
-    return Map.copyOf(byTable);
+    Map<TableName, Trouble> byTable = new HashMap<>();
+    byLane.forEach((lane, trouble) -> byTable.put(lane.table(), trouble));
+    return byTable;
   }
 }

@@ -162,7 +162,7 @@ public final class Intake {
       if (why.kind() == Refusal.Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, why);
       }
-      return dropOrRefuse(table, records.count(), why);
+      return dropOrRefuse(table, envelope, records.count(), why);
     }
     pending.enqueue(table, records);
     countFiltered(records);
@@ -187,17 +187,18 @@ public final class Intake {
     } catch (Refusal noRoom) {
       return noRoom.kind() == Refusal.Kind.NO_TABLE
           ? keepOrRefuse(null, envelope, payload, noRoom)
-          : dropOrRefuse(table, 1, noRoom);
+          : dropOrRefuse(table, envelope, 1, noRoom);
     }
     pending.add(keep);
     return new Verdict.Kept(why);
   }
 
-  private Verdict dropOrRefuse(@Nullable TableName table, int records, Refusal why) throws Refusal {
+  private Verdict dropOrRefuse(
+      @Nullable TableName table, Envelope envelope, int records, Refusal why) throws Refusal {
     if (why.kind() != Refusal.Kind.FULL || ingest.whenFull() != WhenFull.DROP_NEW) {
       throw why;
     }
-    pending.add(new Change.Drop(table, records));
+    pending.add(new Change.Drop(table, envelope.routing(), records));
     return new Verdict.Accepted(records);
   }
 

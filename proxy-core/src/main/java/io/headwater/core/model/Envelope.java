@@ -19,6 +19,10 @@ public record Envelope(
     return new Envelope(sender.naming(device), source, headers, routing, receipt);
   }
 
+  public Envelope withRouting(Routing other) {
+    return new Envelope(sender, source, headers, other, receipt);
+  }
+
   /** The size of the parts that a sender chooses, roughly. */
   public long bytes() {
     long bytes = sender.device().length() + (long) source.length();

@@ -7,6 +7,15 @@ import java.util.List;
  *
  * @param namedTable the table that the sender named, as written, or empty
  * @param route the {@code match} of the route that took it, or empty
- * @param destinations the destinations that it is for; empty means all
+ * @param destinations the store's keys for the destinations that it is for, which outlive a change
+ *     of their names; empty means all
  */
-public record Routing(String namedTable, String route, Format format, List<String> destinations) {}
+public record Routing(String namedTable, String route, Format format, List<String> destinations) {
+  public boolean isFor(String destinationKey) {
+    return destinations.isEmpty() || destinations.contains(destinationKey);
+  }
+
+  public Routing toOnly(List<String> destinationKeys) {
+    return new Routing(namedTable, route, format, destinationKeys);
+  }
+}

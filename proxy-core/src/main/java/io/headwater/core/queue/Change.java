@@ -2,6 +2,7 @@ package io.headwater.core.queue;
 
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ public sealed interface Change {
     }
   }
 
-  /** Keeps a message that could not be queued, for every destination. */
+  /** Keeps a message that could not be queued, once, under the first destination that it is for. */
   record Keep(DeadLetter letter) implements Change {
     @Override
     public long bytes() {
@@ -30,7 +31,7 @@ public sealed interface Change {
   }
 
   /** Counts records that were accepted and dropped because the queue was full. */
-  record Drop(@Nullable TableName table, int records) implements Change {}
+  record Drop(@Nullable TableName table, Routing routing, int records) implements Change {}
 
   /** Sets side state, such as a producer's sequence, or removes it if the value is null. */
   record SetState(String namespace, String key, byte @Nullable [] value) implements Change {}
@@ -38,11 +39,22 @@ public sealed interface Change {
   /**
    * Moves a destination past a range of records. Those already settled are left as they are.
    *
+   * @param others how many of them are only for other destinations
    * @param rejected the records in the range that become dead letters; the rest are delivered
    */
   record Deliver(
-      String destination, TableName table, SequenceRange range, List<DeadLetter> rejected)
+      String destination,
+      TableName table,
+      SequenceRange range,
+      long others,
+      List<DeadLetter> rejected)
       implements Change {
+    /** For a range with no record for other destinations. */
+    public Deliver(
+        String destination, TableName table, SequenceRange range, List<DeadLetter> rejected) {
+      this(destination, table, range, 0, rejected);
+    }
+
     @Override
     public long bytes() {
       return rejected.stream().mapToLong(DeadLetter::bytes).sum();
@@ -50,8 +62,12 @@ public sealed interface Change {
   }
 
   /** Gives up on those records in a range that a destination has not settled, and counts them. */
-  record Discard(String destination, TableName table, SequenceRange range, DiscardReason reason)
-      implements Change {}
+  record Discard(
+      String destination, TableName table, SequenceRange range, long others, DiscardReason reason)
+      implements Change {
+    /** For {@code others}, where the records can no longer be read. */
+    public static final long UNKNOWN = Long.MAX_VALUE;
+  }
 
   /**
    * Removes a dead letter whose records the same write queues again. It no longer counts as
@@ -63,6 +79,7 @@ public sealed interface Change {
   record Purge(FiledLetter filed) implements Change {}
 
   /** Takes a range of records out of a table, because the same write queues them in another. */
-  record Withdraw(String destination, TableName table, SequenceRange range, TableName movedTo)
+  record Withdraw(
+      String destination, TableName table, SequenceRange range, long others, TableName movedTo)
       implements Change {}
 }

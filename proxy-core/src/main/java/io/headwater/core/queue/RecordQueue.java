@@ -55,6 +55,9 @@ public interface RecordQueue {
   /** Reads all side state in a namespace. Blocks. Whoever writes it also bounds it. */
   Map<String, byte[]> state(String namespace) throws IOException;
 
+  /** What stands for a destination in a {@link Routing}. */
+  String destinationKey(String destination);
+
   /** A destination's durable progress with every table. */
   List<Progress> progress(String destination);
 

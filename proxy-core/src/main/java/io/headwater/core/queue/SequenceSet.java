@@ -39,6 +39,16 @@ public record SequenceSet(List<SequenceRange> ranges) {
     return from;
   }
 
+  /** The first sequence after a missing one that is in the set, or {@code Long.MAX_VALUE}. */
+  public long nextPresent(long missing) {
+    for (SequenceRange range : ranges) {
+      if (range.first() > missing) {
+        return range.first();
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
   public boolean contains(long sequence) {
     return nextMissing(sequence) != sequence;
   }

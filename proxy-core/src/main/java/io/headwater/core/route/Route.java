@@ -2,15 +2,26 @@ package io.headwater.core.route;
 
 import io.headwater.core.model.Format;
 import io.headwater.core.model.TableName;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One entry of {@code routes}.
  *
  * @param table null if the route ignores what it matches
+ * @param destinations their names; none means the default ones
  */
 public record Route(
-    SourcePattern match, @Nullable TableTemplate table, ReadRules reading, ShapeRules shaping) {
+    SourcePattern match,
+    @Nullable TableTemplate table,
+    ReadRules reading,
+    ShapeRules shaping,
+    List<String> destinations) {
+  /** A route to the default destinations. */
+  public Route(
+      SourcePattern match, @Nullable TableTemplate table, ReadRules reading, ShapeRules shaping) {
+    this(match, table, reading, shaping, List.of());
+  }
 
   /** A route that only picks a table and a format. */
   public Route(SourcePattern match, @Nullable TableName table, Format format) {

@@ -7,19 +7,47 @@ import io.headwater.core.model.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Picks a message's table and format. Immutable. */
 public final class Router {
-  private static final Routing UNROUTED = new Routing("", "", Format.RAW, List.of());
 
   private final List<Entry> entries;
   private final @Nullable TableName unroutedTable;
 
-  private record Entry(Route route, @Nullable TableName fixedTable) {}
+  private final List<String> defaults;
 
+  private record Entry(Route route, @Nullable TableName fixedTable, List<String> destinations) {}
+
+  /** A router whose targets name destinations as the routes do, and by default all. */
   public Router(List<Route> routes, @Nullable TableName unroutedTable) {
-    this.entries = routes.stream().map(route -> new Entry(route, route.fixedTable())).toList();
+    this(routes, unroutedTable, List.of(), UnaryOperator.identity());
+  }
+
+  /**
+   * A router for a store.
+   *
+   * @param defaults the destinations of a message whose route names none, or that has no route;
+   *     none means all
+   * @param keyOf the store's key for a destination's name
+   */
+  public Router(
+      List<Route> routes,
+      @Nullable TableName unroutedTable,
+      List<String> defaults,
+      UnaryOperator<String> keyOf) {
+    this.defaults = defaults.stream().map(keyOf).toList();
+    this.entries =
+        routes.stream()
+            .map(
+                route ->
+                    new Entry(
+                        route,
+                        route.fixedTable(),
+                        (route.destinations().isEmpty() ? defaults : route.destinations())
+                            .stream().map(keyOf).toList()))
+            .toList();
     this.unroutedTable = unroutedTable;
   }
 
@@ -45,13 +73,13 @@ public final class Router {
         return routed(entry, captured, declared);
       }
     }
-    Routing bySource = new Routing("", "", declared, List.of());
+    Routing bySource = new Routing("", "", declared, defaults);
     TableName table = TableName.parse(source);
     if (table != null) {
       return new Target.Table(table, bySource);
     }
     if (unroutedTable != null) {
-      return new Target.Table(unroutedTable, UNROUTED);
+      return new Target.Table(unroutedTable, new Routing("", "", Format.RAW, defaults));
     }
     return new Target.None(
         "no table for "
@@ -84,8 +112,8 @@ public final class Router {
         .map(Route::reading);
   }
 
-  private static Target named(String name, Format format) {
-    Routing routing = new Routing(name, "", format, List.of());
+  private Target named(String name, Format format) {
+    Routing routing = new Routing(name, "", format, defaults);
     TableName table = TableName.parse(name);
     return table != null
         ? new Target.Table(table, routing)
@@ -97,7 +125,7 @@ public final class Router {
   private static Target routed(Entry entry, Map<String, String> captured, Format declared) {
     Route route = entry.route();
     Format format = route.format() == Format.JSON ? declared : route.format();
-    Routing routing = new Routing("", route.match().toString(), format, List.of());
+    Routing routing = new Routing("", route.match().toString(), format, entry.destinations());
     TableTemplate template = route.table();
     if (template == null) {
       return new Target.Ignore(routing);

@@ -3,10 +3,12 @@ package io.headwater.core.forward;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Row;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.SequenceRange;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -83,5 +85,17 @@ class PacingTest {
       assertThat(found).containsExactlyElementsOf(bad);
       assertThat(streams).isLessThanOrEqualTo(bad.size() * 10);
     }
+  }
+
+  @Test
+  void aThrottleSpacesBatchesByTheTighterLimitAndSavesUpNothing() {
+    Throttle throttle = new Throttle(new Draining(false, 100, 4000), 0);
+    assertThat(throttle.maxRecords()).isEqualTo(25);
+    assertThat(throttle.maxBytes()).isEqualTo(1000);
+    throttle.sent(Collections.nCopies(25, new Row(new byte[10], Set.of())), 0);
+    assertThat(Duration.ofNanos(throttle.readyNanos())).hasMillis(250);
+    long anHourLater = Duration.ofHours(1).toNanos();
+    throttle.sent(List.of(new Row(new byte[8000], Set.of())), anHourLater);
+    assertThat(Duration.ofNanos(throttle.readyNanos() - anHourLater)).hasMillis(1950);
   }
 }

@@ -115,7 +115,7 @@ class ModelTest {
     }
     // With an even seed, the tables must take turns.
     Path config = Files.writeString(directory.resolve("config"), CONFIG.formatted(2 + seed % 2));
-    settings = ConfigLoader.load(config, Map.of()).destination().forwarding();
+    settings = ConfigLoader.load(config, Map.of()).destinations().get(0).forwarding();
     store = new QueueFixture(directory.resolve("queue"));
     forward();
   }

@@ -57,7 +57,8 @@ final class Pipeline implements AutoCloseable {
   /** Starts forwarding, with these keys of the destination's config. */
   void forward(String... keys) throws IOException, ConfigException {
     Files.writeString(configFile, GatewayProcess.zerobus(standIn, keys));
-    ForwardSettings settings = ConfigLoader.load(configFile, Map.of()).destination().forwarding();
+    ForwardSettings settings =
+        ConfigLoader.load(configFile, Map.of()).destinations().get(0).forwarding();
     destination = new ZerobusDestination(standIn.settings());
     forwarder =
         new Forwarder(

@@ -1,0 +1,57 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.Row;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Paces a destination's batches. It saves up no credit, so neither a pause nor a restart bursts.
+ */
+final class Throttle {
+  private static final double NANOS_A_SECOND = 1e9;
+  private static final int BATCHES_A_SECOND = 4;
+
+  /** The time that reading a batch takes is not held against the next. */
+  private static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private final Draining limits;
+  private long readyNanos;
+
+  Throttle(Draining limits, long nowNanos) {
+    this.limits = limits;
+    this.readyNanos = nowNanos;
+  }
+
+  int maxRecords() {
+    return share(limits.recordsPerSecond());
+  }
+
+  int maxBytes() {
+    return share(limits.bytesPerSecond());
+  }
+
+  /** When the next batch may go. */
+  long readyNanos() {
+    return readyNanos;
+  }
+
+  void sent(List<Row> rows, long nowNanos) {
+    long bytes =
+        limits.bytesPerSecond() == 0 ? 0 : rows.stream().mapToLong(row -> row.json().length).sum();
+    long cost =
+        Math.max(
+            nanosFor(rows.size(), limits.recordsPerSecond()),
+            nanosFor(bytes, limits.bytesPerSecond()));
+    readyNanos = nowNanos + Math.max(readyNanos - nowNanos, -SLACK_NANOS) + cost;
+  }
+
+  private static long nanosFor(long amount, long perSecond) {
+    return perSecond == 0 ? 0 : (long) (amount * NANOS_A_SECOND / perSecond);
+  }
+
+  private static int share(long perSecond) {
+    return perSecond == 0
+        ? Integer.MAX_VALUE
+        : (int) Math.min(Integer.MAX_VALUE, Math.max(1, perSecond / BATCHES_A_SECOND));
+  }
+}
