@@ -24,6 +24,8 @@
     <module>protocol-mqtt</module>
     <module>protocol-rest</module>
     <module>protocol-kafka-producer</module>
+    <module>protocol-otlp</module>
+    <module>protocol-zerobus</module>
     <module>destination-zerobus</module>
     <module>destination-bigquery</module>
     <module>destination-local</module>
@@ -83,6 +85,16 @@
       <dependency>
         <groupId>io.headwater</groupId>
         <artifactId>protocol-kafka-producer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>protocol-otlp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>protocol-zerobus</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -34,6 +34,14 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>protocol-otlp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
+      <artifactId>protocol-zerobus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>destination-zerobus</artifactId>
     </dependency>
     <dependency>

@@ -67,6 +67,7 @@ final class RunCommand implements Callable<Integer> {
     Summary.line(out, "admin", gateway.adminAddress());
     Summary.whereDataGoes(out, config);
     out.println("Try, in another terminal:");
+    first.remove(Protocol.GRPC);
     // A sample row for Databricks would wait for ever for a table that does not exist.
     if (config.hasLocalDestination() && config.destinations().size() == 1 && !first.isEmpty()) {
       Protocol protocol =
@@ -91,6 +92,7 @@ final class RunCommand implements Callable<Integer> {
               + " -m "
               + SAMPLE_ROW;
       case KAFKA -> "echo " + SAMPLE_ROW + " | kcat -P -b " + address + " -t " + SAMPLE_TABLE;
+      case GRPC -> throw new IllegalArgumentException("no common tool sends a row over gRPC");
     };
   }
 }

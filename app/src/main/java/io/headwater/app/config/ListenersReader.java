@@ -14,7 +14,8 @@ final class ListenersReader {
       List.of(
           new ListenerConfig(Protocol.MQTT, loopback(1883), null),
           new ListenerConfig(Protocol.HTTP, loopback(8080), null),
-          new ListenerConfig(Protocol.KAFKA, loopback(9092), null));
+          new ListenerConfig(Protocol.KAFKA, loopback(9092), null),
+          new ListenerConfig(Protocol.GRPC, loopback(4317), null));
 
   private ListenersReader() {}
 

@@ -33,6 +33,7 @@ interface Uplink extends AutoCloseable {
       case MQTT -> new Mqtt(address, device);
       case HTTP -> new Http(address);
       case KAFKA -> new Kafka(address, device);
+      case GRPC -> throw new IllegalArgumentException("the fleet has no gRPC devices");
     };
   }
 

@@ -3,6 +3,7 @@ package io.headwater.app.run;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
 import io.headwater.core.access.Doorman;
+import io.headwater.core.grpc.GrpcListener;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Protocol;
@@ -10,6 +11,7 @@ import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
 import io.headwater.mqtt.BrokerLimits;
 import io.headwater.mqtt.MqttListener;
+import io.headwater.otlp.OtlpTables;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import java.io.IOException;
@@ -32,12 +34,14 @@ final class Listeners {
                 byProtocol
                     .computeIfAbsent(entry.protocol(), unused -> new ArrayList<>())
                     .add(entry));
+    OtlpTables otlp = config.file() == null ? OtlpTables.LOCAL : OtlpTables.NONE;
     List<Listener> listeners = new ArrayList<>();
     for (Map.Entry<Protocol, List<ListenerConfig>> entry : byProtocol.entrySet()) {
       listeners.addAll(
           switch (entry.getKey()) {
             case MQTT -> mqtt(entry.getValue(), ingest, config.dataDir().resolve("mqtt"));
             case HTTP -> http(entry.getValue(), ingest);
+            case GRPC -> grpc(entry.getValue(), ingest, otlp);
             case KAFKA -> kafka(entry.getValue(), ingest);
           });
     }
@@ -58,6 +62,17 @@ final class Listeners {
     IdempotencyKeys keys = IdempotencyKeys.load(ingest);
     return entries.stream()
         .<Listener>map(entry -> new RestListener(ingest, keys, entry.address()))
+        .toList();
+  }
+
+  private static List<Listener> grpc(List<ListenerConfig> entries, Ingest ingest, OtlpTables otlp) {
+    return entries.stream()
+        .<Listener>map(
+            entry ->
+                new GrpcListener(
+                    ingest,
+                    Doorman.open(entry.address(), ingest.limits()),
+                    Services.grpc(ingest, otlp)))
         .toList();
   }
 

@@ -10,6 +10,7 @@ listeners:
   - {protocol: mqtt, address: "127.0.0.1:1883"}
   - {protocol: http, address: "127.0.0.1:8080"}
   - {protocol: kafka, address: "127.0.0.1:9092"}
+  - {protocol: grpc,  address: "127.0.0.1:4317"}
 
 queue:
   max_size: 5GB

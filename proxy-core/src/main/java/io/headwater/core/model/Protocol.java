@@ -6,11 +6,12 @@ import java.util.Locale;
 public enum Protocol {
   MQTT,
   HTTP,
-  KAFKA;
+  KAFKA,
+  GRPC;
 
   /** Whether a payload that cannot be decoded becomes a dead letter, since a refusal would harm. */
   public boolean keepsUndecodable() {
-    return this != HTTP;
+    return this == MQTT || this == KAFKA;
   }
 
   /** Whether a message with no table becomes a dead letter, since its sender cannot be told. */

@@ -1,0 +1,20 @@
+package io.headwater.app.run;
+
+import io.headwater.core.grpc.GrpcService;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.PathService;
+import io.headwater.otlp.OtlpTables;
+import java.util.List;
+
+/** The protocols that live on another's listener. */
+final class Services {
+  private Services() {}
+
+  static List<GrpcService> grpc(Ingest ingest, OtlpTables tables) {
+    return List.of();
+  }
+
+  static List<PathService> http(Ingest ingest, OtlpTables tables) {
+    return List.of();
+  }
+}
