@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
@@ -42,10 +43,10 @@ public final class KafkaListener extends VerticleBase implements Listener {
    * @param advertised where clients are told to connect; null for the address that each one reached
    */
   public KafkaListener(
-      Ingest ingest, Producers producers, Address address, @Nullable Address advertised) {
+      Ingest ingest, Producers producers, Doorman doorman, @Nullable Address advertised) {
     this.ingest = ingest;
     this.producers = producers;
-    this.address = address;
+    this.address = doorman.endpoint().address();
     this.advertised = advertised;
   }
 

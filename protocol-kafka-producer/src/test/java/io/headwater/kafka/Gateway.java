@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
@@ -75,7 +76,9 @@ final class Gateway implements AutoCloseable {
 
   /** Another listener on the same queue. */
   int listen(Address address, Address advertised) throws Exception {
-    KafkaListener listener = new KafkaListener(ingest, Producers.load(ingest), address, advertised);
+    KafkaListener listener =
+        new KafkaListener(
+            ingest, Producers.load(ingest), Doorman.open(address, limits), advertised);
     get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
     return listener.addresses().get(0).port();
   }
@@ -111,7 +114,10 @@ final class Gateway implements AutoCloseable {
     ingest = store.ingest(new Router(List.of(), null), limits);
     KafkaListener listener =
         new KafkaListener(
-            ingest, Producers.load(ingest, maxProducers), new Address("127.0.0.1", port), null);
+            ingest,
+            Producers.load(ingest, maxProducers),
+            Doorman.open(new Address("127.0.0.1", port), limits),
+            null);
     deployment = get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
     port = listener.addresses().get(0).port();
   }

@@ -1,7 +1,10 @@
 package io.headwater.rest;
 
+import io.headwater.core.access.Entrance;
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
@@ -10,7 +13,7 @@ import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -20,9 +23,12 @@ import org.jspecify.annotations.Nullable;
  * One sender's connection. Its listener's event loop owns it.
  *
  * <pre>
- * Idle -> Receiving -> Storing -> Idle
- *   \________\______-> Closing        (refused before the request's end)
+ * Idle -> SigningIn -> Receiving -> Storing -> Idle
+ *   \_________\___________\______-> Closing        (refused before the request's end)
  * </pre>
+ *
+ * <p>A request for a token signs in last, since its form may hold the credentials. It stays a
+ * stranger's, and takes nothing from the budget.
  */
 final class Connection {
   /** What a request costs beside its body, so that tiny ones are bounded too. */
@@ -30,32 +36,49 @@ final class Connection {
 
   private sealed interface State {}
 
+  private record SigningIn(HttpServerRequest request) implements State {}
+
   private record Receiving(HttpServerRequest request, RequestHead head, Body body)
-      implements State {}
+      implements State {
+    boolean isForToken() {
+      return head.kind() == RequestHead.Kind.TOKEN;
+    }
+  }
 
   private enum Phase implements State {
+    NEW,
     IDLE,
     STORING,
     CLOSING
   }
 
   private final Context context;
+  private final Desk desk;
   private final Ingest ingest;
-  private final Submitter submitter;
+  private final Entrance.Visit visit;
   private final Sender sender;
   private final SocketValve valve;
   private final ByteBudget.Account account;
-  private State state = Phase.IDLE;
+  private State state = Phase.NEW;
   private long sinceNanos = System.nanoTime();
   private boolean wasHeldBack;
   private boolean closed;
 
-  Connection(HttpConnection http, Context context, Ingest ingest, Submitter submitter) {
+  /** Whom the request under way acts for. */
+  private Principal principal = Principal.ANONYMOUS;
+
+  /** The last client that signed in, whose removal ends the connection. */
+  private Principal watched = Principal.ANONYMOUS;
+
+  private Runnable stopWatching = () -> {};
+
+  Connection(SocketValve valve, Entrance.Visit visit, Context context, Desk desk) {
     this.context = context;
-    this.ingest = ingest;
-    this.submitter = submitter;
-    this.sender = new Sender(Protocol.HTTP, http.remoteAddress().hostAddress());
-    this.valve = SocketValve.install(http);
+    this.desk = desk;
+    this.ingest = desk.ingest();
+    this.visit = visit;
+    this.sender = new Sender(Protocol.HTTP, visit.address());
+    this.valve = valve;
     this.account = ingest.budget().open(() -> context.runOnContext(resumed -> chargeBudget()));
   }
 
@@ -63,27 +86,28 @@ final class Connection {
     if (state == Phase.CLOSING) {
       return;
     }
-    RequestHead head;
+    principal = Principal.ANONYMOUS;
     try {
-      head = RequestHead.read(request, ingest.limits(), ingest.router());
-      submitter.requireRoom();
+      RequestHead head =
+          RequestHead.read(
+              request, desk.serviceAt(request.path()), ingest.limits(), ingest.router());
       if (valve.isBackedUp()) {
         throw HttpError.unavailable("the replies to earlier requests have not been read");
       }
+      if (head.kind() == RequestHead.Kind.TOKEN) {
+        Browsers.requireNoPage(request);
+        receive(request, head);
+      } else {
+        signIn(request, head);
+      }
     } catch (HttpError error) {
       refuseAndClose(request, error);
-      return;
-    }
-    enter(new Receiving(request, head, new Body()));
-    wasHeldBack = false;
-    request.handler(this::onChunk).endHandler(end -> onEnd()).exceptionHandler(this::onBroken);
-    if (head.expectsContinue()) {
-      request.response().writeContinue();
     }
   }
 
   void onClosed() {
     closed = true;
+    stopWatching.run();
     if (state instanceof Receiving) {
       ingest.tally().add(Tally.Outcome.REFUSED, 1);
     }
@@ -95,7 +119,12 @@ final class Connection {
   }
 
   void checkDeadline(long nowNanos) {
-    Duration timeout = ingest.limits().requestTimeout();
+    boolean isConnecting =
+        state == Phase.NEW
+            || state instanceof SigningIn
+            || (state instanceof Receiving form && form.isForToken());
+    Duration timeout =
+        isConnecting ? ingest.limits().connectTimeout() : ingest.limits().requestTimeout();
     if (state == Phase.STORING || nowNanos - sinceNanos < timeout.toNanos()) {
       return;
     }
@@ -103,6 +132,8 @@ final class Connection {
       refuseAndClose(
           receiving.request(),
           wasHeldBack ? HttpError.busy() : HttpError.timeout(receiving.body().size(), timeout));
+    } else if (state instanceof SigningIn waiting) {
+      refuseAndClose(waiting.request(), HttpError.unavailable("too many sign-ins are waiting"));
     } else {
       valve.closeNow();
     }
@@ -112,13 +143,76 @@ final class Connection {
   void stop() {
     if (state instanceof Receiving receiving) {
       refuseAndClose(receiving.request(), HttpError.shuttingDown());
+    } else if (state instanceof SigningIn waiting) {
+      refuseAndClose(waiting.request(), HttpError.shuttingDown());
     }
     valve.stopLingering();
   }
 
+  private void signIn(HttpServerRequest request, RequestHead head) throws HttpError {
+    CompletableFuture<Principal> judged = desk.signIn().judge(request, head, visit);
+    if (judged.isDone() && !judged.isCompletedExceptionally()) {
+      admit(request, head, judged.join());
+      return;
+    }
+    SigningIn waiting = new SigningIn(request);
+    enter(waiting);
+    request.pause();
+    valve.setReading(false);
+    Future.fromCompletionStage(judged, context)
+        .onComplete(
+            (known, failure) -> {
+              if (state.equals(waiting) && failure == null) {
+                valve.setReading(true);
+                admit(request, head, known);
+              } else if (state.equals(waiting)) {
+                refuseAndClose(request, HttpError.from(failure));
+              }
+              request.resume();
+            });
+  }
+
+  private void admit(HttpServerRequest request, RequestHead head, Principal known) {
+    principal = known;
+    if (!known.isAnonymous() && !known.equals(watched)) {
+      stopWatching.run();
+      watched = known;
+      stopWatching = known.whenRevoked(() -> context.runOnContext(event -> onRevoked()));
+    }
+    try {
+      desk.submitter().requireRoom();
+      receive(request, head);
+    } catch (HttpError error) {
+      refuseAndClose(request, error);
+    }
+  }
+
+  private void receive(HttpServerRequest request, RequestHead head) {
+    enter(new Receiving(request, head, new Body()));
+    if (head.kind() != RequestHead.Kind.TOKEN) {
+      visit.setStranger(false);
+    }
+    wasHeldBack = false;
+    request.handler(this::onChunk).endHandler(end -> onEnd()).exceptionHandler(this::onBroken);
+    if (head.expectsContinue()) {
+      request.response().writeContinue();
+    }
+  }
+
+  /** A request that is being stored gets its answer first. */
+  private void onRevoked() {
+    if (state instanceof Receiving receiving && !principal.isValid()) {
+      refuseAndClose(
+          receiving.request(),
+          new HttpError(HttpError.Code.UNAUTHENTICATED, "the client was removed or changed"));
+    } else if (state == Phase.IDLE && !watched.isValid() && !closed) {
+      valve.closeNow();
+    }
+  }
+
   private void onChunk(Buffer chunk) {
     if (state instanceof Receiving receiving) {
-      int limit = ingest.limits().requestBytes();
+      int limit = receiving.head().maxBodyBytes();
       if (chunk.length() > limit - receiving.body().size()) {
         refuseAndClose(receiving.request(), HttpError.tooLarge("the body", limit));
       } else {
@@ -129,7 +223,7 @@ final class Connection {
   }
 
   private void chargeBudget() {
-    if (state instanceof Receiving receiving) {
+    if (state instanceof Receiving receiving && !receiving.isForToken()) {
       long held = (long) receiving.body().size() + receiving.request().uri().length();
       boolean mayRead = account.hold(held + REQUEST_OVERHEAD_BYTES);
       wasHeldBack |= !mayRead;
@@ -151,32 +245,64 @@ final class Connection {
     }
     enter(Phase.STORING);
     valve.setReading(true);
-    CompletableFuture<Integer> stored =
-        submitter.submit(sender, receiving.head(), receiving.body(), () -> account.hold(0));
-    Future.fromCompletionStage(stored, context)
-        .onComplete((records, failure) -> answer(receiving, records, failure));
+    CompletableFuture<PathService.Reply> outcome =
+        receiving.isForToken()
+            ? desk.tokens()
+                .issue(
+                    receiving.request().getHeader(HttpHeaders.AUTHORIZATION),
+                    receiving.body().take(),
+                    visit)
+            : desk.submitter()
+                .submit(
+                    new Submitter.Request(sender, principal, receiving.head(), receiving.body()),
+                    () -> account.hold(0));
+    Future.fromCompletionStage(outcome, context)
+        .onComplete((reply, failure) -> answer(receiving, reply, failure));
   }
 
-  private void answer(Receiving done, Integer records, @Nullable Throwable failure) {
+  private void answer(Receiving done, PathService.Reply reply, @Nullable Throwable failure) {
     enter(Phase.IDLE);
+    visit.setStranger(!closed);
     if (failure != null) {
-      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+      count(failure);
     }
     if (closed) {
       onClosed();
-    } else if (failure == null) {
-      Replies.success(done.request(), done.head(), records);
-    } else {
-      Replies.error(done.request(), HttpError.from(failure));
+      return;
+    }
+    boolean isLast = !watched.isValid();
+    if (isLast) {
+      beginClosing(done.request());
+    }
+    Future<Void> written =
+        failure == null
+            ? Replies.success(done.request(), done.head(), reply)
+            : Replies.error(done.request(), done.head().service(), HttpError.from(failure));
+    if (isLast) {
+      written.onComplete(sent -> visit.endOutput());
     }
   }
 
   private void refuseAndClose(HttpServerRequest request, HttpError error) {
+    count(error);
+    beginClosing(request);
+    Replies.error(request, desk.serviceAt(request.path()), error)
+        .onComplete(written -> visit.endOutput());
+  }
+
+  private void beginClosing(HttpServerRequest request) {
     enter(Phase.CLOSING);
     account.close();
-    ingest.tally().add(Tally.Outcome.REFUSED, 1);
     valve.linger();
-    Replies.lastError(request, error).onComplete(written -> valve.endOutput());
+    Replies.markLast(request);
+  }
+
+  private void count(Throwable failure) {
+    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    // An intake has told of its own refusals.
+    if (HttpError.unwrap(failure) instanceof HttpError error) {
+      ingest.devices().refused(sender.signedInAs(principal.name()), error.reason());
+    }
   }
 
   private void enter(State next) {

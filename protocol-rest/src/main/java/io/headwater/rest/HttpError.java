@@ -8,17 +8,25 @@ import io.netty.handler.codec.http.TooLongHttpLineException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Why a request is refused, in HTTP's terms. The sender reads its message. */
 final class HttpError extends Exception {
   private static final long serialVersionUID = 1L;
 
+  /** The decoder quotes what it could not read, which may be the URL or a header. */
+  private static final Pattern SECRET =
+      Pattern.compile("(?is)(token|authorization|basic|bearer).*");
+
   /** The {@code error_code} of a reply, and its status. */
   enum Code {
     BAD_REQUEST(400),
     INVALID_PAYLOAD(400),
+    UNSUPPORTED_GRANT_TYPE(400),
+    MALFORMED_DETAILS(400),
     UNAUTHENTICATED(401),
+    FORBIDDEN_DETAILS(401),
     PERMISSION_DENIED(403),
     NOT_FOUND(404),
     NO_TABLE(404),
@@ -58,8 +66,7 @@ final class HttpError extends Exception {
 
   /** The error behind a failed future. Anything unexpected is a reason to try again. */
   static HttpError from(Throwable failure) {
-    Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
-    if (cause instanceof HttpError error) {
+    if (unwrap(failure) instanceof HttpError error) {
       return error;
     }
     Refusal refusal = Refusal.from(failure);
@@ -76,6 +83,19 @@ final class HttpError extends Exception {
     return new HttpError(code, refusal.reason());
   }
 
+  static @Nullable Throwable unwrap(Throwable failure) {
+    return failure instanceof CompletionException ? failure.getCause() : failure;
+  }
+
+  static HttpError fromPage(String header) {
+    return new HttpError(
+        Code.PERMISSION_DENIED,
+        "its "
+            + header
+            + " header shows that a web page may have sent this request;"
+            + " leave the header out, or sign in with a token");
+  }
+
   /** What the HTTP decoder could not read. */
   static HttpError malformed(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
@@ -89,7 +109,9 @@ final class HttpError extends Exception {
           "the headers are larger than " + Sizes.format(RestListener.MAX_HEADER_BYTES));
     }
     String detail = Objects.requireNonNullElse(cause.getMessage(), "bad framing");
-    return badRequest("the request is not valid HTTP: " + Text.quote(detail));
+    return badRequest(
+        "the request is not valid HTTP: "
+            + Text.quote(SECRET.matcher(detail).replaceFirst("$1...")));
   }
 
   static HttpError badRequest(String message) {
@@ -128,6 +150,10 @@ final class HttpError extends Exception {
 
   static HttpError shuttingDown() {
     return unavailable("the gateway is shutting down");
+  }
+
+  String reason() {
+    return String.valueOf(getMessage());
   }
 
   Code code() {

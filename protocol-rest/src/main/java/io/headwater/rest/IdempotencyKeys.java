@@ -82,9 +82,13 @@ public final class IdempotencyKeys {
   }
 
   /** The first 128 bits of a SHA-256. */
-  static UUID fingerprint(String key, Message message) {
+  static UUID fingerprint(String client, String key, Message message) {
     ByteWriter head =
-        new ByteWriter(128).text(key).text(message.source()).text(message.namedTable());
+        new ByteWriter(128)
+            .text(client)
+            .text(key)
+            .text(message.source())
+            .text(message.namedTable());
     head.varint(message.headers().size());
     message.headers().forEach(header -> head.text(header.name()).sized(header.value()));
     try {

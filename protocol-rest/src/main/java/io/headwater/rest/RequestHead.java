@@ -6,6 +6,7 @@ import io.headwater.core.decode.JsonObjectWriter;
 import io.headwater.core.decode.Scalars;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.PathService;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Text;
 import io.headwater.core.route.Router;
@@ -25,16 +26,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a request's line and headers ask for.
  *
+ * @param source the path, for a service or a token
  * @param table the table in Zerobus's insert path, or null for {@code /ingest}
  * @param headers the table header, a content type that names a format, and the query parameters:
  *     all that is stored of the head
- * @param isGet whether the query parameters are the record
+ * @param service the one that serves the path, if any
  */
 record RequestHead(
+    Kind kind,
     String source,
     @Nullable String table,
     List<Header> headers,
-    boolean isGet,
+    @Nullable PathService service,
+    String contentType,
+    int maxBodyBytes,
     boolean gzip,
     boolean expectsContinue,
     @Nullable String idempotencyKey) {
@@ -47,13 +52,58 @@ record RequestHead(
   private static final List<CharSequence> TABLE_HEADERS =
       Message.TABLE_HEADERS.stream().map(HttpHeaders::createOptimized).toList();
 
+  /** What is done with a request. */
+  enum Kind {
+    /** Its body holds records. */
+    BODY,
+    /** Its query parameters are the record. */
+    QUERY,
+    SERVICE,
+    TOKEN
+  }
+
   /** Reads the head, and refuses all that can be refused before the body is sent. */
-  static RequestHead read(HttpServerRequest request, Limits limits, Router router)
+  static RequestHead read(
+      HttpServerRequest request, @Nullable PathService service, Limits limits, Router router)
       throws HttpError {
     if (request.decoderResult().isFailure()) {
       throw HttpError.malformed(request.decoderResult().cause());
     }
     String path = Objects.requireNonNullElse(request.path(), "");
+    if (service == null && !path.equals(TokenEndpoint.PATH)) {
+      return readRecordsHead(request, path, limits, router);
+    }
+    int maxBytes = service == null ? TokenEndpoint.MAX_FORM_BYTES : limits.requestBytes();
+    requireMethod(request.method(), false, false);
+    requireFraming(request.headers(), maxBytes);
+    return new RequestHead(
+        service == null ? Kind.TOKEN : Kind.SERVICE,
+        path,
+        null,
+        tableHeaders(request),
+        service,
+        contentType(request),
+        maxBytes,
+        isGzip(request.headers()),
+        expectsContinue(request),
+        null);
+  }
+
+  static String contentType(HttpServerRequest request) {
+    return Objects.requireNonNullElse(request.getHeader(HttpHeaders.CONTENT_TYPE), "");
+  }
+
+  boolean isGet() {
+    return kind == Kind.QUERY;
+  }
+
+  /** Whether its source goes through the routes. */
+  boolean isIngest() {
+    return service == null && kind != Kind.TOKEN && table == null;
+  }
+
+  private static RequestHead readRecordsHead(
+      HttpServerRequest request, String path, Limits limits, Router router) throws HttpError {
     String table = null;
     String source;
     if (path.startsWith(INGEST_PREFIX)) {
@@ -79,18 +129,20 @@ record RequestHead(
     }
     String key = headers.get(IDEMPOTENCY_KEY);
     return new RequestHead(
+        isGet ? Kind.QUERY : Kind.BODY,
         source,
         table,
         storedHeaders(request, isGet),
-        isGet,
+        null,
+        contentType(request),
+        limits.requestBytes(),
         isGzip(headers),
-        request.version() == HttpVersion.HTTP_1_1
-            && headers.contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true),
+        expectsContinue(request),
         key == null || key.isEmpty() ? null : key);
   }
 
   Message message(byte[] body) throws HttpError {
-    if (!isGet) {
+    if (!isGet()) {
       return new Message(source, table, headers, body);
     }
     JsonObjectWriter record = new JsonObjectWriter();
@@ -165,8 +217,12 @@ record RequestHead(
     };
   }
 
-  private static List<Header> storedHeaders(HttpServerRequest request, boolean isGet)
-      throws HttpError {
+  private static boolean expectsContinue(HttpServerRequest request) {
+    return request.version() == HttpVersion.HTTP_1_1
+        && request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true);
+  }
+
+  private static List<Header> tableHeaders(HttpServerRequest request) {
     List<Header> stored = new ArrayList<>(0);
     for (CharSequence name : TABLE_HEADERS) {
       String table = request.getHeader(name);
@@ -174,6 +230,12 @@ record RequestHead(
         stored.add(new Header(name.toString(), table.getBytes(ISO_8859_1)));
       }
     }
+    return stored;
+  }
+
+  private static List<Header> storedHeaders(HttpServerRequest request, boolean isGet)
+      throws HttpError {
+    List<Header> stored = tableHeaders(request);
     Header contentType = Message.contentTypeHeader(request.getHeader(HttpHeaders.CONTENT_TYPE));
     if (contentType != null && !isGet) {
       stored.add(contentType);

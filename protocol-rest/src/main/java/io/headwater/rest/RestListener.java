@@ -1,18 +1,24 @@
 package io.headwater.rest;
 
+import io.headwater.core.access.Doorman;
+import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
+import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
+import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.impl.ConnectionBase;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -31,14 +37,19 @@ public final class RestListener extends VerticleBase implements Listener {
 
   private final Ingest ingest;
   private final IdempotencyKeys keys;
+  private final Doorman doorman;
+  private final List<PathService> services;
   private final Address address;
   private final IdentityHashMap<HttpConnection, Connection> connections = new IdentityHashMap<>();
   private volatile @Nullable HttpServer server;
 
-  public RestListener(Ingest ingest, IdempotencyKeys keys, Address address) {
+  public RestListener(
+      Ingest ingest, IdempotencyKeys keys, Doorman doorman, List<PathService> services) {
     this.ingest = ingest;
     this.keys = keys;
-    this.address = address;
+    this.doorman = doorman;
+    this.services = List.copyOf(services);
+    this.address = doorman.endpoint().address();
   }
 
   @Override
@@ -54,16 +65,25 @@ public final class RestListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> start() {
-    Submitter submitter = new Submitter(vertx, ingest, keys);
-    long timeoutMillis = ingest.limits().requestTimeout().toMillis();
+    Entrance entrance = new Entrance(doorman, Protocol.HTTP, ingest);
+    Desk desk =
+        new Desk(
+            ingest,
+            services,
+            new SignIn(doorman, ingest),
+            new TokenEndpoint(doorman),
+            new Submitter(vertx, ingest, keys));
+    Limits limits = ingest.limits();
+    long timeoutMillis =
+        Math.min(limits.requestTimeout().toMillis(), limits.connectTimeout().toMillis());
     vertx.setPeriodic(
         Math.max(1, Math.min(MAX_SWEEP_PERIOD_MILLIS, timeoutMillis / 4)), timer -> sweep());
     return vertx
         .createHttpServer(options())
-        .connectionHandler(connection -> accept(connection, submitter))
+        .connectionHandler(connection -> accept(connection, entrance, desk))
         .requestHandler(this::dispatch)
         .invalidRequestHandler(this::dispatch)
-        .exceptionHandler(failure -> LOG.debug("An HTTP connection failed", failure))
+        .exceptionHandler(RestListener::logFailure)
         .listen(address.port(), address.host())
         .onSuccess(listening -> server = listening)
         .recover(cause -> Future.failedFuture(new ListenException("http", address, cause)));
@@ -91,21 +111,27 @@ public final class RestListener extends VerticleBase implements Listener {
         .setAcceptBacklog(ACCEPT_BACKLOG);
   }
 
-  private void accept(HttpConnection http, Submitter submitter) {
-    if (connections.size() >= ingest.limits().connections()) {
+  private void accept(HttpConnection http, Entrance entrance, Desk desk) {
+    Channel channel = ((ConnectionBase) http).channel();
+    Entrance.Visit visit = entrance.admit(channel, http.remoteAddress().hostAddress());
+    if (visit == null) {
       ingest.tally().add(Tally.Outcome.REFUSED, 1);
-      http.close();
       return;
     }
     VersionCheck.install(http);
-    Connection connection = new Connection(http, context, ingest, submitter);
+    Connection connection = new Connection(SocketValve.install(channel), visit, context, desk);
     connections.put(http, connection);
-    http.exceptionHandler(failure -> LOG.debug("An HTTP connection failed", failure));
+    http.exceptionHandler(RestListener::logFailure);
     http.closeHandler(
         closed -> {
           connections.remove(http);
           connection.onClosed();
         });
+  }
+
+  /** Without its message, which may quote what was sent. */
+  private static void logFailure(Throwable failure) {
+    LOG.debug("An HTTP connection failed: {}", failure.getClass().getName());
   }
 
   private void dispatch(HttpServerRequest request) {

@@ -5,10 +5,7 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
-import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.ReferenceCountUtil;
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.impl.ConnectionBase;
 
 /**
  * Sits next to the socket and does two things that Vert.x's API does not.
@@ -27,8 +24,8 @@ final class SocketValve extends ChannelDuplexHandler {
     this.channel = channel;
   }
 
-  static SocketValve install(HttpConnection connection) {
-    SocketValve valve = new SocketValve(((ConnectionBase) connection).channel());
+  static SocketValve install(Channel channel) {
+    SocketValve valve = new SocketValve(channel);
     valve.channel.pipeline().addFirst(valve);
     return valve;
   }
@@ -50,11 +47,6 @@ final class SocketValve extends ChannelDuplexHandler {
     discarding = true;
     reading = true;
     channel.config().setAutoRead(true);
-  }
-
-  /** Ends the stream for a sender that reads its reply until the end. */
-  void endOutput() {
-    ((DuplexChannel) channel).shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
   }
 
   /** Lets the server's shutdown close the socket. */

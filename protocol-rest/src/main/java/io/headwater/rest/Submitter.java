@@ -1,9 +1,11 @@
 package io.headwater.rest;
 
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -27,6 +29,9 @@ final class Submitter {
   private final Limits limits;
   private final IdempotencyKeys keys;
   private final WorkerExecutor worker;
+
+  /** A request that has signed in and arrived whole. */
+  record Request(Sender sender, Principal principal, RequestHead head, Body body) {}
 
   Submitter(Vertx vertx, Ingest ingest, IdempotencyKeys keys) {
     this.ingest = ingest;
@@ -53,22 +58,25 @@ final class Submitter {
    * Stores a request.
    *
    * @param released called on any thread, once the body is in a commit or refused
-   * @return the number of records once they are durable, on any thread; or a failure for {@link
+   * @return the reply once the records are durable, on any thread; or a failure for {@link
    *     HttpError#from}
    */
-  CompletableFuture<Integer> submit(Sender sender, RequestHead head, Body body, Runnable released) {
+  CompletableFuture<PathService.Reply> submit(Request request, Runnable released) {
+    RequestHead head = request.head();
     boolean needsDisk = head.idempotencyKey() != null && keys.hasDoubts();
-    if (!needsDisk && !head.gzip() && body.size() <= Intake.EVENT_LOOP_BYTES) {
-      return attempt(sender, head, body, released);
+    boolean isHeavy =
+        head.service() != null || head.gzip() || request.body().size() > Intake.EVENT_LOOP_BYTES;
+    if (!needsDisk && !isHeavy) {
+      return attempt(request, released);
     }
-    CompletableFuture<Integer> outcome = new CompletableFuture<>();
+    CompletableFuture<PathService.Reply> outcome = new CompletableFuture<>();
     worker
         .executeBlocking(
             () -> {
               if (needsDisk) {
                 keys.settleDoubts();
               }
-              CompletableFuture<Integer> commit = attempt(sender, head, body, released);
+              CompletableFuture<PathService.Reply> commit = attempt(request, released);
               commit.thenAccept(outcome::complete).exceptionally(failure -> fail(outcome, failure));
               awaitIfBudgetIsSpent(commit);
               return null;
@@ -88,17 +96,24 @@ final class Submitter {
   }
 
   /** Small packed bodies could otherwise fill the heap with what they unpack to. */
-  private void awaitIfBudgetIsSpent(CompletableFuture<Integer> commit) {
+  private void awaitIfBudgetIsSpent(CompletableFuture<?> commit) {
     if (ingest.budget().usedBytes() >= limits.bufferBytes()) {
-      commit.exceptionally(answeredElsewhere -> 0).join();
+      commit.handle((stored, answeredElsewhere) -> 0).join();
     }
   }
 
-  private CompletableFuture<Integer> attempt(
-      Sender sender, RequestHead head, Body body, Runnable released) {
+  private CompletableFuture<PathService.Reply> attempt(Request request, Runnable released) {
+    RequestHead head = request.head();
+    Body body = request.body();
     try {
       byte[] payload = head.gzip() && body.size() > 0 ? unpack(body.take()) : body.take();
-      return store(sender, head.message(payload), head.idempotencyKey());
+      Intake intake = ingest.begin(request.sender(), request.principal());
+      PathService service = head.service();
+      if (service != null) {
+        return serve(service, head, payload, intake);
+      }
+      return store(intake, request.principal().name(), head.message(payload), head.idempotencyKey())
+          .thenApply(records -> Replies.accepted(head, records));
     } catch (HttpError | Refusal refused) {
       return CompletableFuture.failedFuture(refused);
     } catch (RuntimeException bug) {
@@ -106,6 +121,24 @@ final class Submitter {
       return CompletableFuture.failedFuture(bug);
     } finally {
       released.run();
+    }
+  }
+
+  private static CompletableFuture<PathService.Reply> serve(
+      PathService service, RequestHead head, byte[] payload, Intake intake)
+      throws HttpError, Refusal {
+    try {
+      PathService.Reply reply =
+          service.add(
+              new PathService.Request(head.source(), head.contentType(), head.headers(), payload),
+              intake);
+      return intake.commit().thenApply(sequence -> reply);
+    } catch (Refusal refusal) {
+      if (refusal.kind() == Refusal.Kind.UNDECODABLE) {
+        // The service's own verdict, which the intake has not seen.
+        throw HttpError.from(refusal);
+      }
+      throw refusal;
     }
   }
 
@@ -118,17 +151,20 @@ final class Submitter {
     return Gzip.unpack(packed, size);
   }
 
-  private CompletableFuture<Integer> store(Sender sender, Message message, @Nullable String key)
+  private CompletableFuture<Integer> store(
+      Intake intake, String client, Message message, @Nullable String key)
       throws HttpError, Refusal {
     if (message.payload().length == 0) {
       throw emptyBody();
     }
-    UUID fingerprint = key == null ? null : IdempotencyKeys.fingerprint(key, message);
-    CompletableFuture<Integer> earlier = fingerprint == null ? null : keys.repeatOf(fingerprint);
-    if (earlier != null) {
-      return earlier;
+    UUID fingerprint = key == null ? null : IdempotencyKeys.fingerprint(client, key, message);
+    if (fingerprint != null) {
+      requireAllowed(intake, message);
+      CompletableFuture<Integer> earlier = keys.repeatOf(fingerprint);
+      if (earlier != null) {
+        return earlier;
+      }
     }
-    Intake intake = ingest.begin(sender);
     Verdict verdict = intake.add(message);
     if (verdict instanceof Verdict.Refused refused) {
       throw refused.why();
@@ -144,6 +180,15 @@ final class Submitter {
     return fingerprint == null || records == 0
         ? intake.commit().thenApply(sequence -> records)
         : keys.commitOnce(fingerprint, intake, records);
+  }
+
+  /** A repeat gets the earlier answer only if its sender may still write that table. */
+  private static void requireAllowed(Intake intake, Message message) throws HttpError {
+    try {
+      intake.requireAllowed(message);
+    } catch (Refusal refusal) {
+      throw HttpError.from(refusal);
+    }
   }
 
   /** Tells {@code []}, which says that there is nothing to send, from mere white space. */

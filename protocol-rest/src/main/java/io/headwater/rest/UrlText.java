@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes the parts of a URL, which the HTTP decoder hands over with one char for each byte. */
 final class UrlText {
@@ -42,6 +43,17 @@ final class UrlText {
       }
     }
     return parameters;
+  }
+
+  /** The first parameter that carries a credential, or null. */
+  static @Nullable String token(@Nullable String query) throws HttpError {
+    for (String pair : query == null ? new String[0] : AMPERSAND.split(query, MAX_PARAMETERS + 1)) {
+      String[] parts = pair.split("=", 2);
+      if (parts.length == 2 && CREDENTIALS.contains(parts[0].toLowerCase(Locale.ROOT))) {
+        return utf8(unescape(parts[1], "query"), "query");
+      }
+    }
+    return null;
   }
 
   private static boolean isPlain(String raw) {

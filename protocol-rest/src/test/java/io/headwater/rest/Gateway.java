@@ -3,6 +3,7 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
@@ -135,7 +136,10 @@ final class Gateway implements AutoCloseable {
     ingest = queue.ingest(ROUTER, limits);
     listener =
         new RestListener(
-            ingest, IdempotencyKeys.load(ingest, KEY_CAPACITY), new Address("127.0.0.1", 0));
+            ingest,
+            IdempotencyKeys.load(ingest, KEY_CAPACITY),
+            Doorman.open(new Address("127.0.0.1", 0), limits),
+            List.of());
     deployment = vertx.deployVerticle(listener).await();
   }
 }

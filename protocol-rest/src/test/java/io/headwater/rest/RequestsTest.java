@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
@@ -247,7 +248,8 @@ class RequestsTest {
           new RestListener(
               gateway.ingest,
               IdempotencyKeys.load(gateway.ingest),
-              new Address("127.0.0.1", other.getLocalPort()));
+              Doorman.open(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
+              List.of());
       assertThatThrownBy(() -> gateway.vertx.deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);
     }

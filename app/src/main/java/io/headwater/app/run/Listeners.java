@@ -61,7 +61,10 @@ final class Listeners {
       throws IOException {
     IdempotencyKeys keys = IdempotencyKeys.load(ingest);
     return entries.stream()
-        .<Listener>map(entry -> new RestListener(ingest, keys, entry.address()))
+        .<Listener>map(
+            entry ->
+                new RestListener(
+                    ingest, keys, Doorman.open(entry.address(), ingest.limits()), List.of()))
         .toList();
   }
 
@@ -81,7 +84,12 @@ final class Listeners {
     Producers producers = Producers.load(ingest);
     return entries.stream()
         .<Listener>map(
-            entry -> new KafkaListener(ingest, producers, entry.address(), entry.advertised()))
+            entry ->
+                new KafkaListener(
+                    ingest,
+                    producers,
+                    Doorman.open(entry.address(), ingest.limits()),
+                    entry.advertised()))
         .toList();
   }
 }

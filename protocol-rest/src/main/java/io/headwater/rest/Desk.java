@@ -1,0 +1,24 @@
+package io.headwater.rest;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.PathService;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What all connections of one listener share. */
+record Desk(
+    Ingest ingest,
+    List<PathService> services,
+    SignIn signIn,
+    TokenEndpoint tokens,
+    Submitter submitter) {
+
+  @Nullable PathService serviceAt(@Nullable String path) {
+    for (PathService service : services) {
+      if (path != null && service.serves(path)) {
+        return service;
+      }
+    }
+    return null;
+  }
+}

@@ -1,0 +1,72 @@
+package io.headwater.rest;
+
+import io.headwater.core.access.Credential;
+import io.headwater.core.access.Doorman;
+import io.headwater.core.access.Entrance;
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** Finds whom a request acts for, from its head and its connection's certificate. */
+final class SignIn {
+  private final Doorman doorman;
+  private final Ingest ingest;
+
+  SignIn(Doorman doorman, Ingest ingest) {
+    this.doorman = doorman;
+    this.ingest = ingest;
+  }
+
+  /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
+  CompletableFuture<Principal> judge(
+      HttpServerRequest request, RequestHead head, Entrance.Visit visit) throws HttpError {
+    Credential credential =
+        Credential.ofAuthorization(request.getHeader(HttpHeaders.AUTHORIZATION));
+    String urlToken = credential instanceof Credential.None ? UrlText.token(request.query()) : null;
+    boolean tokenIsTaken =
+        urlToken != null && head.isIngest() && ingest.router().takesUrlToken(head.source());
+    if (urlToken != null && tokenIsTaken) {
+      credential = new Credential.Bearer(urlToken);
+    }
+    // A browser adds Basic credentials and certificates by itself, but never a token.
+    String page = Browsers.signOfPage(request);
+    SSLSession session = visit.session();
+    if (page != null && (!(credential instanceof Credential.Bearer) || hasCertificate(session))) {
+      throw HttpError.fromPage(page);
+    }
+    return doorman
+        .signIn(credential, session, visit.address())
+        .handle(
+            (principal, failure) -> {
+              if (failure != null) {
+                throw new CompletionException(
+                    urlToken == null || tokenIsTaken ? HttpError.from(failure) : misplacedToken());
+              }
+              if (page != null && principal.isAnonymous()) {
+                throw new CompletionException(HttpError.fromPage(page));
+              }
+              return principal;
+            });
+  }
+
+  private static HttpError misplacedToken() {
+    return new HttpError(
+        HttpError.Code.UNAUTHENTICATED,
+        "a token in the URL is taken only by a route with url_token: true;"
+            + " send it in an Authorization header");
+  }
+
+  private static boolean hasCertificate(@Nullable SSLSession session) {
+    try {
+      return session != null && session.getPeerCertificates().length > 0;
+    } catch (SSLPeerUnverifiedException sentNone) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package io.headwater.core.access;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslHandler;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a listener does for a new socket before it speaks its protocol: a seat, TLS, and a bound on
+ * the memory of senders that have not signed in. It belongs to the listener's event loop.
+ *
+ * <p>Vert.x's own TLS shows a socket only after its handshake, too late to count or bound it.
+ */
+public final class Entrance {
+  /** What all strangers together may have sent. Past it, the one that began first is closed. */
+  private static final int MAX_STRANGER_BYTES = 8 * Sizes.MB;
+
+  private final Doorman doorman;
+  private final Protocol protocol;
+  private final Ingest ingest;
+  private final @Nullable Handshakes handshakes;
+  private final Set<Visit> strangers = new LinkedHashSet<>();
+  private long strangerBytes;
+
+  public Entrance(Doorman doorman, Protocol protocol, Ingest ingest) {
+    this.doorman = doorman;
+    this.protocol = protocol;
+    this.ingest = ingest;
+    Tls tls = doorman.endpoint().tls();
+    this.handshakes = tls == null ? null : new Handshakes(tls, ingest.limits().connectTimeout());
+  }
+
+  /** Call it before the socket's first read. With no seat, it closes the socket and gives null. */
+  public @Nullable Visit admit(Channel channel, String address) {
+    if (!doorman.seats().tryTake(address)) {
+      turnAway(channel, address, "the gateway or this address has its limit of connections");
+      return null;
+    }
+    SslHandler tls = handshakes == null ? null : handshakes.handlerFor(channel);
+    Visit visit = new Visit(channel, address, tls);
+    channel.closeFuture().addListener(closed -> visit.leave());
+    if (tls != null) {
+      tls.handshakeFuture().addListener(done -> noteFailure(address, done.cause()));
+      channel.pipeline().addFirst(tls);
+    }
+    channel.pipeline().addFirst(visit.new Meter());
+    return visit;
+  }
+
+  private void noteFailure(String address, @Nullable Throwable cause) {
+    if (cause instanceof SSLException) {
+      // That exception's message is a dump of what was sent, which may hold a secret.
+      note(
+          address,
+          cause instanceof NotSslRecordException
+              ? "it sent plain text, and this listener needs TLS"
+              : "the TLS handshake failed: " + Text.printable(String.valueOf(cause.getMessage())));
+    }
+  }
+
+  private void turnAway(Channel channel, String address, String reason) {
+    note(address, reason);
+    // Past every handler, since some of them linger.
+    channel.pipeline().firstContext().close().addListener(closed -> {});
+  }
+
+  private void note(String address, String reason) {
+    ingest.devices().refused(new Sender(protocol, address), reason);
+  }
+
+  /** One socket that has a seat. It begins as a stranger. */
+  public final class Visit {
+    private final Channel channel;
+    private final String address;
+    private final @Nullable SslHandler tls;
+    private boolean isStranger = true;
+    private long bytes;
+
+    private Visit(Channel channel, String address, @Nullable SslHandler tls) {
+      this.channel = channel;
+      this.address = address;
+      this.tls = tls;
+    }
+
+    public String address() {
+      return address;
+    }
+
+    /** Null with no TLS. It is complete once the first bytes have come through. */
+    public @Nullable SSLSession session() {
+      return tls == null ? null : tls.engine().getSession();
+    }
+
+    /** Says whether what arrives from now on is a stranger's, or is charged to the budget. */
+    public void setStranger(boolean stranger) {
+      isStranger = stranger;
+      if (bytes > 0) {
+        strangers.remove(this);
+        strangerBytes -= bytes;
+        bytes = 0;
+      }
+    }
+
+    /** Tells the peer that nothing more will come, and goes on reading. */
+    public void endOutput() {
+      if (tls == null) {
+        halfClose();
+      } else {
+        tls.closeOutbound().addListener(sent -> halfClose());
+      }
+    }
+
+    private void halfClose() {
+      ((DuplexChannel) channel)
+          .shutdownOutput()
+          .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
+    }
+
+    private void leave() {
+      setStranger(false);
+      doorman.seats().leave(address);
+    }
+
+    private void charge(int arrived) {
+      strangers.add(this);
+      bytes += arrived;
+      strangerBytes += arrived;
+      while (strangerBytes > MAX_STRANGER_BYTES) {
+        Visit first = strangers.iterator().next();
+        first.setStranger(false);
+        turnAway(first.channel, first.address, "too many connections are slow to sign in");
+      }
+    }
+
+    private final class Meter extends ChannelInboundHandlerAdapter {
+      @Override
+      public void channelRead(ChannelHandlerContext context, Object message) {
+        int arrived = ((ByteBuf) message).readableBytes();
+        context.fireChannelRead(message);
+        if (isStranger && arrived > 0) {
+          charge(arrived);
+        }
+      }
+    }
+  }
+}

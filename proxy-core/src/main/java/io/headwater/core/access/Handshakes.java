@@ -1,0 +1,78 @@
+package io.headwater.core.access;
+
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslProvider;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+
+/** Gives a listener's sockets their TLS, with the latest certificate. Thread-safe. */
+final class Handshakes {
+  private static final int MAX_CACHED_SESSIONS = 1024;
+
+  /**
+   * One thread does the public-key work of all listeners, so that a crowd takes one core at most.
+   * An open socket has one task waiting at most, and that of a closed one is skipped.
+   */
+  private static final Executor THREAD =
+      new ThreadPoolExecutor(
+          0,
+          1,
+          10,
+          TimeUnit.SECONDS,
+          new LinkedBlockingQueue<>(),
+          task -> {
+            Thread thread = new Thread(task, "tls-handshakes");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final Duration timeout;
+  private volatile SslContext context;
+
+  Handshakes(Tls tls, Duration timeout) {
+    this.timeout = timeout;
+    this.context = contextOf(tls);
+    tls.onRenewal(() -> context = contextOf(tls));
+  }
+
+  SslHandler handlerFor(Channel channel) {
+    SslHandler handler =
+        context.newHandler(channel.alloc(), task -> THREAD.execute(() -> runFor(channel, task)));
+    handler.setHandshakeTimeoutMillis(timeout.toMillis());
+    return handler;
+  }
+
+  private static void runFor(Channel channel, Runnable task) {
+    if (channel.isOpen()) {
+      task.run();
+    }
+  }
+
+  private static SslContext contextOf(Tls tls) {
+    try {
+      return SslContextBuilder.forServer(tls.keys())
+          .sslProvider(SslProvider.JDK)
+          .protocols(Tls.PROTOCOLS)
+          .trustManager(tls.trust())
+          .clientAuth(
+              switch (tls.clientAuth()) {
+                case NONE -> ClientAuth.NONE;
+                case REQUEST -> ClientAuth.OPTIONAL;
+                case REQUIRED -> ClientAuth.REQUIRE;
+              })
+          .sessionCacheSize(MAX_CACHED_SESSIONS)
+          .build();
+    } catch (SSLException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}
