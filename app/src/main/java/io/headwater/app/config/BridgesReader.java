@@ -1,0 +1,190 @@
+package io.headwater.app.config;
+
+import io.headwater.core.access.TableGrant;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Text;
+import io.headwater.mqtt.bridge.BridgeSettings;
+import io.headwater.mqtt.bridge.Filter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads {@code bridges}. */
+final class BridgesReader {
+  private static final Pattern URL =
+      Pattern.compile("(?i)(mqtt|tcp|mqtts|ssl|tls|tcps)://(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d+)?/?");
+  private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,128}");
+  private static final String PLAINTEXT = "allow_plaintext";
+  private static final int MAX_TWO_BYTES = 65_535;
+  private static final int MAX_TEXT_CHARS = 16_000;
+
+  private record Broker(Address address, boolean tls) {}
+
+  private BridgesReader() {}
+
+  static List<BridgeSettings> read(Section root, String gatewayId, ConfigFile file)
+      throws ConfigException {
+    Section all = root.section("bridges");
+    List<BridgeSettings> bridges = new ArrayList<>();
+    for (String name : all.keys()) {
+      if (!NAME.matcher(name).matches()) {
+        throw all.error(name, "a bridge's name has 1 to 128 letters, digits, _ . @ or -");
+      }
+      BridgeSettings bridge = bridge(name, all.section(name), gatewayId, file);
+      for (BridgeSettings other : bridges) {
+        if (other.broker().equals(bridge.broker()) && other.clientId().equals(bridge.clientId())) {
+          throw all.error(
+              name,
+              name
+                  + " has the broker and client_id of "
+                  + other.name()
+                  + "; give each its own client_id");
+        }
+      }
+      bridges.add(bridge);
+    }
+    return List.copyOf(bridges);
+  }
+
+  private static BridgeSettings bridge(
+      String name, Section section, String gatewayId, ConfigFile file) throws ConfigException {
+    section.allow(
+        "url",
+        "topics",
+        "tables",
+        "username",
+        "password",
+        "password_file",
+        PLAINTEXT,
+        "tls",
+        "version",
+        "client_id",
+        "keep_alive",
+        "max_in_flight");
+    Broker broker = section.require("url", BridgesReader::broker);
+    return new BridgeSettings(
+        name,
+        broker.address(),
+        tls(section, broker, file),
+        login(section, broker),
+        section.get("version", BridgesReader::version, BridgeSettings.Version.V5),
+        section.get("client_id", BridgesReader::mqttText, "headwater-" + gatewayId + "-" + name),
+        filters(section),
+        tables(section),
+        section.get("keep_alive", BridgesReader::keepAlive, BridgeSettings.DEFAULT_KEEP_ALIVE),
+        section.get(
+            "max_in_flight",
+            Values.integer(1, MAX_TWO_BYTES),
+            BridgeSettings.DEFAULT_MAX_IN_FLIGHT));
+  }
+
+  private static Broker broker(String text) {
+    Matcher url = URL.matcher(text);
+    if (!url.matches()) {
+      throw new IllegalArgumentException(
+          "write mqtt://HOST:1883, or mqtts://HOST:8883 for TLS, with no user, password or path");
+    }
+    boolean tls = !url.group(1).matches("(?i)mqtt|tcp");
+    String port = Objects.requireNonNullElse(url.group(3), tls ? ":8883" : ":1883");
+    return new Broker(Values.address(url.group(2) + port), tls);
+  }
+
+  private static BridgeSettings.@Nullable TlsFiles tls(
+      Section section, Broker broker, ConfigFile file) throws ConfigException {
+    if (!broker.tls()) {
+      if (section.has("tls")) {
+        throw section.error("tls", "tls needs a url that starts with mqtts://");
+      }
+      return null;
+    }
+    Section tls = section.section("tls").allow("ca", "cert", "key");
+    if (tls.has("cert") != tls.has("key")) {
+      throw section.error("tls", "a client certificate needs both cert and key");
+    }
+    return new BridgeSettings.TlsFiles(
+        tls.find("ca", file::resolve),
+        tls.find("cert", file::resolve),
+        tls.find("key", file::resolve));
+  }
+
+  private static BridgeSettings.@Nullable Login login(Section section, Broker broker)
+      throws ConfigException {
+    boolean plaintext = section.get(PLAINTEXT, Values::bool, false);
+    if (!section.has("password") && !section.has("password_file")) {
+      String username = section.find("username", BridgesReader::mqttText);
+      return username == null ? null : new BridgeSettings.Login(username, null);
+    }
+    if (!broker.tls() && !broker.address().isLoopback() && !plaintext) {
+      throw section.error(
+          "url",
+          "the password would cross the network unencrypted; use mqtts://, or write `"
+              + PLAINTEXT
+              + ": true`");
+    }
+    String password = section.secret("password");
+    if (password.length() > MAX_TEXT_CHARS) {
+      throw section.error("password", "a password has at most 16,000 characters");
+    }
+    return new BridgeSettings.Login(section.require("username", BridgesReader::mqttText), password);
+  }
+
+  private static List<Filter> filters(Section section) throws ConfigException {
+    List<Filter> filters = section.values("topics", Filter::new);
+    if (filters.isEmpty()) {
+      throw section.error("topics", "a bridge needs topics, such as [\"plant/#\"], in quotes");
+    }
+    for (int i = 0; i < filters.size(); i++) {
+      for (int j = 0; j < filters.size(); j++) {
+        if (i != j && filters.get(i).covers(filters.get(j))) {
+          throw section.error(
+              "topics",
+              Text.quote(filters.get(i).text())
+                  + " includes "
+                  + Text.quote(filters.get(j).text())
+                  + ", so a broker may send its messages twice; keep one");
+        }
+      }
+    }
+    return List.copyOf(filters);
+  }
+
+  private static List<String> tables(Section section) throws ConfigException {
+    List<String> tables = section.values("tables", BridgesReader::tablePattern);
+    if (tables.isEmpty() && section.has("tables")) {
+      throw section.error("tables", "tables is empty; list some, or remove the line to allow all");
+    }
+    return tables.isEmpty() ? List.of("*") : List.copyOf(tables);
+  }
+
+  private static String tablePattern(String text) {
+    new TableGrant(List.of(text)); // Throws if it can match no table.
+    return text;
+  }
+
+  private static BridgeSettings.Version version(String text) {
+    return switch (text) {
+      case "5", "5.0" -> BridgeSettings.Version.V5;
+      case "3.1.1" -> BridgeSettings.Version.V3_1_1;
+      default -> throw new IllegalArgumentException("write 5 or 3.1.1");
+    };
+  }
+
+  private static Duration keepAlive(String text) {
+    Duration time = Values.duration(1000).apply(text);
+    if (time.toSeconds() > MAX_TWO_BYTES) {
+      throw new IllegalArgumentException("it must be from 1s to 18h");
+    }
+    return Duration.ofSeconds(time.toSeconds());
+  }
+
+  private static String mqttText(String text) {
+    if (text.length() > MAX_TEXT_CHARS || !Text.printable(text).equals(text)) {
+      throw new IllegalArgumentException("write at most 16,000 printable characters");
+    }
+    return text;
+  }
+}

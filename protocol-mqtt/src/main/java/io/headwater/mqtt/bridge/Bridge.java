@@ -1,0 +1,239 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.access.Client;
+import io.headwater.core.access.Clients;
+import io.headwater.core.access.PemFiles;
+import io.headwater.core.access.Principal;
+import io.headwater.core.access.SecretHash;
+import io.headwater.core.access.Tls;
+import io.headwater.core.ingest.ByteBudget;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.net.KeyCertOptions;
+import io.vertx.core.net.NetClient;
+import io.vertx.core.net.NetClientOptions;
+import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.TrustOptions;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps a connection to one broker and stores what it sends. Its start waits for no broker. */
+public final class Bridge extends VerticleBase {
+  private static final Duration LONGEST_RECONNECT = Duration.ofSeconds(30);
+  private static final long TICK_MILLIS = 200;
+
+  private final Ingest ingest;
+  private final BridgeSettings settings;
+  private final Sender sender;
+  private final Monitor monitor;
+  private final Backoff reconnects = new Backoff(LONGEST_RECONNECT);
+  private @Nullable Running running;
+
+  public Bridge(Ingest ingest, BridgeSettings settings) {
+    this.ingest = ingest;
+    this.settings = settings;
+    this.sender = new Sender(Protocol.MQTT, settings.name(), settings.name());
+    this.monitor = new Monitor(settings);
+  }
+
+  /** Any thread may ask. */
+  public BridgeHealth health() {
+    return monitor.health();
+  }
+
+  @Override
+  public Future<?> start() {
+    return context
+        .executeBlocking(() -> new Subscriptions(ingest, sender, settings))
+        .map(
+            subscriptions -> {
+              Running started = new Running(subscriptions);
+              running = started;
+              vertx.setPeriodic(TICK_MILLIS, unused -> started.tick());
+              started.connect();
+              return started;
+            });
+  }
+
+  @Override
+  public Future<?> stop() {
+    return running == null ? Future.succeededFuture() : running.stop();
+  }
+
+  /** A bridge writes as a client of its own name, on a list that no listener knows. */
+  private Principal principal() {
+    SecretHash unusable = SecretHash.ofNewSecret(SecretHash.newSecret());
+    Clients own = new Clients();
+    own.replaceAll(
+        List.of(new Client(settings.name(), unusable, settings.tables(), List.of(), List.of())));
+    return Objects.requireNonNull(own.grantsOf(settings.name()));
+  }
+
+  /** Blocks. The files are read for each attempt, so a renewal needs no restart. */
+  private NetClientOptions options() throws IOException {
+    long timeoutMillis = ingest.limits().connectTimeout().toMillis();
+    NetClientOptions options = new NetClientOptions().setConnectTimeout((int) timeoutMillis);
+    BridgeSettings.TlsFiles tls = settings.tls();
+    if (tls == null) {
+      return options;
+    }
+    options.setSsl(true).setHostnameVerificationAlgorithm("HTTPS");
+    options.setEnabledSecureTransportProtocols(Tls.PROTOCOLS);
+    options.setSslHandshakeTimeout(timeoutMillis).setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
+    if (tls.ca() != null) {
+      options.setTrustOptions(TrustOptions.wrap(PemFiles.trust(tls.ca())));
+    }
+    if (tls.cert() != null && tls.key() != null) {
+      options.setKeyCertOptions(KeyCertOptions.wrap(PemFiles.keys(tls.cert(), tls.key())));
+    }
+    return options;
+  }
+
+  /** The bridge between its start and its stop. */
+  private final class Running implements Feed.Owner {
+    private final Subscriptions subscriptions;
+    private final Feed feed;
+    private final ByteBudget.Account account;
+    private @Nullable Link link;
+    private boolean noted;
+    private boolean stopped;
+
+    Running(Subscriptions subscriptions) {
+      this.subscriptions = subscriptions;
+      this.feed = new Feed(context, ingest, sender, principal(), monitor, this);
+      this.account = ingest.budget().open(() -> context.runOnContext(unused -> regulate()));
+    }
+
+    @Override
+    public void onSettled(List<Delivery> deliveries) {
+      if (link != null) {
+        link.acknowledge(deliveries);
+      }
+      regulate();
+    }
+
+    /** A wait can last for days, and must not keep the shared memory from other senders. */
+    @Override
+    public void onBlocked() {
+      if (ingest.budget().usedBytes() > ingest.limits().bufferBytes() * 3 / 4) {
+        if (link != null) {
+          link.leave(new Problem("the bridge left to free memory", "It reconnects by itself."));
+        }
+        feed.abandon();
+        regulate();
+      }
+    }
+
+    void tick() {
+      if (link != null) {
+        link.tick(System.nanoTime());
+      }
+    }
+
+    void connect() {
+      if (stopped) {
+        return;
+      }
+      // The feed's packet ids belong to the last connection, and mean nothing on the next.
+      if (!feed.isEmpty()) {
+        vertx.setTimer(TICK_MILLIS, unused -> connect());
+        return;
+      }
+      Future<?> ready =
+          noted
+              ? Future.succeededFuture()
+              : Future.fromCompletionStage(subscriptions.noteWanted(), context);
+      ready
+          .transform(
+              saved ->
+                  saved.succeeded()
+                      ? dial()
+                      : Future.succeededFuture(Problem.blocked(Refusal.from(saved.cause()))))
+          .onSuccess(this::reconnect);
+    }
+
+    Future<?> stop() {
+      stopped = true;
+      return feed.stop()
+          .andThen(
+              unused -> {
+                if (link != null) {
+                  link.leave(Problem.NONE);
+                }
+                feed.abandon();
+                account.close();
+              });
+    }
+
+    /** The future gets the reason why the attempt, or the connection that it made, ended. */
+    private Future<Problem> dial() {
+      noted = true;
+      return context
+          .executeBlocking(Bridge.this::options)
+          .transform(
+              options -> {
+                if (options.failed()) {
+                  return Future.succeededFuture(
+                      new Problem(
+                          String.valueOf(options.cause().getMessage()), "Check the files in tls."));
+                }
+                return stopped ? Future.succeededFuture(Problem.NONE) : dial(options.result());
+              })
+          .otherwise(Problem::of);
+    }
+
+    private Future<Problem> dial(NetClientOptions options) {
+      NetClient client = vertx.createNetClient(options);
+      return client
+          .connect(settings.broker().port(), settings.broker().host())
+          .compose(this::serve)
+          .andThen(unused -> client.close());
+    }
+
+    private Future<Problem> serve(NetSocket socket) {
+      if (stopped) {
+        return Future.succeededFuture(Problem.NONE);
+      }
+      Link opened = new Link(socket, settings, ingest.limits(), subscriptions, feed, monitor);
+      link = opened;
+      return opened
+          .open(
+              () -> {
+                feed.store();
+                regulate();
+              })
+          .andThen(
+              unused -> {
+                link = null;
+                regulate();
+                // Not at CONNACK: two clients with one id would take turns as fast as they can.
+                if (opened.ageNanos() > LONGEST_RECONNECT.toNanos()) {
+                  reconnects.reset();
+                }
+              });
+    }
+
+    private void reconnect(Problem why) {
+      if (!stopped) {
+        monitor.link(State.DISCONNECTED, why);
+        vertx.setTimer(reconnects.nextMillis(), unused -> connect());
+      }
+    }
+
+    private void regulate() {
+      boolean inBudget = account.hold(feed.bytes() + (link == null ? 0 : link.heldBytes()));
+      if (link != null) {
+        link.setReading(inBudget && feed.hasRoom());
+      }
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.model.Address;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One bridge of the config.
+ *
+ * @param name also the client that its records are from
+ * @param tls null for a plain connection
+ * @param clientId names the session on the broker, so it must stay the same
+ * @param tables globs of the tables that it may write
+ * @param maxInFlight the messages that a version 5 broker may send ahead of their acks
+ */
+public record BridgeSettings(
+    String name,
+    Address broker,
+    @Nullable TlsFiles tls,
+    @Nullable Login login,
+    Version version,
+    String clientId,
+    List<Filter> filters,
+    List<String> tables,
+    Duration keepAlive,
+    int maxInFlight) {
+  public static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
+  public static final int DEFAULT_MAX_IN_FLIGHT = 1024;
+
+  /** Of MQTT. */
+  public enum Version {
+    V5,
+    V3_1_1
+  }
+
+  /** With no CA, the system's are trusted. The certificate and the key come together. */
+  public record TlsFiles(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {}
+
+  /** What the broker knows the bridge by. */
+  public record Login(String username, @Nullable String password) {
+    @Override
+    public String toString() {
+      return username;
+    }
+  }
+}

@@ -1,0 +1,225 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.route.Target;
+import io.headwater.mqtt.bridge.Monitor.Count;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The messages between a bridge's socket and the disk. It stores them in order. */
+final class Feed {
+  private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
+
+  private final Context context;
+  private final Ingest ingest;
+  private final Sender sender;
+  private final Principal principal;
+  private final Monitor monitor;
+  private final Owner owner;
+  private final long windowBytes;
+  private final Backoff retries = new Backoff(LONGEST_RETRY);
+  private final Deque<Entry> waiting = new ArrayDeque<>();
+  private long bytes;
+  private Future<Void> round = Future.succeededFuture();
+  private boolean busy;
+  private boolean stopped;
+
+  /** The bridge, as its feed needs it. */
+  interface Owner {
+    /** These are durable, or will never be. */
+    void onSettled(List<Delivery> deliveries);
+
+    /** The oldest message cannot be stored yet. It is tried again, unless it is abandoned. */
+    void onBlocked();
+  }
+
+  private record Entry(Delivery delivery, boolean isRepeat) {}
+
+  /** The verdicts on the oldest messages, and why the next one has to wait. */
+  private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockage) {}
+
+  Feed(
+      Context context,
+      Ingest ingest,
+      Sender sender,
+      Principal principal,
+      Monitor monitor,
+      Owner owner) {
+    this.context = context;
+    this.ingest = ingest;
+    this.sender = sender;
+    this.principal = principal;
+    this.monitor = monitor;
+    this.owner = owner;
+    this.windowBytes = Math.min(2 * Sizes.MB, ingest.limits().bufferBytes() / 8);
+  }
+
+  /** A repeat is only acknowledged, in its turn. */
+  void add(Delivery delivery, boolean isRepeat) {
+    waiting.add(new Entry(delivery, isRepeat));
+    bytes += delivery.memoryBytes();
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  boolean hasRoom() {
+    return bytes < windowBytes;
+  }
+
+  boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  /** Commits what waits, unless a commit or the wait for a retry is under way. */
+  void store() {
+    if (busy || stopped || waiting.isEmpty()) {
+      return;
+    }
+    busy = true;
+    List<Entry> entries = List.copyOf(waiting);
+    Future<Batch> prepared =
+        bytes > Intake.EVENT_LOOP_BYTES
+            ? context.executeBlocking(() -> prepare(entries), false)
+            : Future.succeededFuture(entries).map(this::prepare);
+    round =
+        prepared
+            .compose(
+                batch -> Future.fromCompletionStage(batch.intake().commit(), context).map(batch))
+            .transform(
+                done -> {
+                  if (done.succeeded()) {
+                    settle(done.result());
+                  } else {
+                    block(Refusal.from(done.cause()));
+                  }
+                  return Future.succeededFuture();
+                });
+  }
+
+  /** Succeeds once the commit under way has been answered. */
+  Future<Void> stop() {
+    stopped = true;
+    return round;
+  }
+
+  /** Forgets what waits. The broker sends it again, except at QoS 0. */
+  void abandon() {
+    Refusal why =
+        new Refusal(Refusal.Kind.UNAVAILABLE, "it has QoS 0, and could not be stored in time");
+    for (Entry entry : waiting) {
+      if (entry.delivery().qos() == 0) {
+        countDropped(entry.delivery(), why);
+      }
+    }
+    waiting.clear();
+    bytes = 0;
+  }
+
+  private Batch prepare(List<Entry> entries) {
+    Intake intake = ingest.begin(sender, principal);
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Entry entry : entries) {
+      Refusal unfit = entry.delivery().unfit();
+      Message message = entry.delivery().message();
+      if (entry.isRepeat()) {
+        verdicts.add(new Verdict.Ignored());
+      } else if (unfit != null) {
+        ingest.devices().refused(sender, unfit.reason());
+        verdicts.add(new Verdict.Refused(unfit));
+      } else {
+        Verdict verdict = intake.add(message);
+        if (verdict instanceof Verdict.Refused refused && isWorthWaiting(message, refused.why())) {
+          return new Batch(intake, verdicts, refused.why());
+        }
+        verdicts.add(verdict);
+      }
+      if (intake.bytes() >= windowBytes) {
+        break;
+      }
+    }
+    return new Batch(intake, verdicts, null);
+  }
+
+  /** Only an operator makes room for dead letters, and good messages must not wait for that. */
+  private boolean isWorthWaiting(Message message, Refusal why) {
+    if (why.kind() != Refusal.Kind.FULL || !why.reason().contains("dead letters")) {
+      return why.kind().isRetriable();
+    }
+    try {
+      Preview preview = new Preview(ingest.router(), ingest.limits());
+      return !(preview.of(sender, message).target() instanceof Target.None);
+    } catch (Refusal undecodable) {
+      return false;
+    }
+  }
+
+  private void settle(Batch batch) {
+    List<Delivery> settled = new ArrayList<>(batch.verdicts().size());
+    for (Verdict verdict : batch.verdicts()) {
+      Delivery delivery = waiting.remove().delivery();
+      bytes -= delivery.memoryBytes();
+      settled.add(delivery);
+      count(delivery, verdict);
+    }
+    if (!settled.isEmpty()) {
+      retries.reset();
+      owner.onSettled(settled);
+    }
+    if (batch.blockage() != null) {
+      block(batch.blockage());
+      return;
+    }
+    if (batch.intake().bytes() > 0 || waiting.isEmpty()) {
+      monitor.unblocked();
+    }
+    context.runOnContext(unused -> storeAgain());
+  }
+
+  private void block(Refusal why) {
+    if (stopped || !ingest.isTaking()) {
+      return;
+    }
+    monitor.blocked(Problem.blocked(why));
+    owner.onBlocked();
+    context.owner().setTimer(retries.nextMillis(), unused -> storeAgain());
+  }
+
+  private void storeAgain() {
+    busy = false;
+    store();
+  }
+
+  private void count(Delivery delivery, Verdict verdict) {
+    if (verdict instanceof Verdict.Refused refused) {
+      countDropped(delivery, refused.why());
+    } else if (verdict instanceof Verdict.Kept) {
+      monitor.count(Count.DEAD_LETTERS);
+    } else if (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0) {
+      monitor.count(Count.STORED);
+    } else {
+      monitor.count(Count.IGNORED);
+    }
+  }
+
+  private void countDropped(Delivery delivery, Refusal why) {
+    ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
+    monitor.count(Count.DROPPED, Problem.dropped(delivery.topic(), why));
+  }
+}

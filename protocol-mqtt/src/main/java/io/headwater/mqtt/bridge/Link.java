@@ -1,0 +1,274 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.mqtt.bridge.Monitor.Count;
+import io.netty.handler.codec.mqtt.MqttConnAckMessage;
+import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
+import io.netty.handler.codec.mqtt.MqttMessageType;
+import io.netty.handler.codec.mqtt.MqttProperties;
+import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
+import io.netty.handler.codec.mqtt.MqttSubAckMessage;
+import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.NetSocket;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** One connection to the broker: its greeting, subscriptions, keep-alive and acks. */
+final class Link implements Codec.Receiver {
+  private static final long RESUBSCRIBE_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final int FIRST_FAILURE_CODE = 0x80;
+
+  /** Far more than the acks for all packet ids, so only a broker that does not read reaches it. */
+  private static final int UNSENT_BYTES = 2 * Sizes.MB;
+
+  private final NetSocket socket;
+  private final BridgeSettings settings;
+  private final Limits limits;
+  private final Subscriptions subscriptions;
+  private final Feed feed;
+  private final Monitor monitor;
+  private final Codec codec;
+  private final Promise<Problem> ended = Promise.promise();
+  private final long openedNanos = System.nanoTime();
+  private long heardNanos = openedNanos;
+  private long pingedNanos = openedNanos;
+  private long subscribedNanos;
+  private long keepAliveNanos;
+  private boolean accepted;
+  private boolean paused;
+  private List<Filter> asked = List.of();
+  private List<Filter> refused = List.of();
+  private List<Filter> owedRetained = List.of();
+  private Problem weakness = Problem.NONE;
+  private String lastMatched = "";
+
+  Link(
+      NetSocket socket,
+      BridgeSettings settings,
+      Limits limits,
+      Subscriptions subscriptions,
+      Feed feed,
+      Monitor monitor) {
+    this.socket = socket;
+    this.settings = settings;
+    this.limits = limits;
+    this.subscriptions = subscriptions;
+    this.feed = feed;
+    this.monitor = monitor;
+    this.codec = new Codec(Packets.connect(settings), limits.recordBytes());
+    this.keepAliveNanos = settings.keepAlive().toNanos();
+  }
+
+  /** Sends CONNECT. The future gets the reason for the connection's end. */
+  Future<Problem> open(Runnable afterRead) {
+    socket.setWriteQueueMaxSize(UNSENT_BYTES);
+    socket.exceptionHandler(failure -> end(Problem.of(failure)));
+    socket.closeHandler(unused -> end(accepted ? Problem.CLOSED : Problem.UNANSWERED));
+    socket.handler(
+        bytes -> {
+          read(bytes);
+          afterRead.run();
+        });
+    socket.write(codec.begin());
+    return ended.future();
+  }
+
+  long ageNanos() {
+    return System.nanoTime() - openedNanos;
+  }
+
+  int heldBytes() {
+    return codec.heldBytes();
+  }
+
+  void setReading(boolean reading) {
+    if (reading == paused) {
+      paused = !reading;
+      heardNanos = System.nanoTime();
+      if (reading) {
+        socket.resume();
+      } else {
+        socket.pause();
+      }
+    }
+  }
+
+  void acknowledge(List<Delivery> deliveries) {
+    Buffer acks = Buffer.buffer();
+    for (Delivery delivery : deliveries) {
+      if (delivery.qos() > 0) {
+        int type = delivery.qos() == 1 ? Packets.PUBACK : Packets.PUBREC;
+        acks.appendInt(Packets.ack(type, delivery.packetId()));
+      }
+    }
+    if (acks.length() > 0) {
+      send(acks);
+    }
+  }
+
+  /** Pings go out while reading is paused too, but silence counts only while it is not. */
+  void tick(long nowNanos) {
+    if (paused) {
+      heardNanos = nowNanos;
+    }
+    long silentNanos = nowNanos - heardNanos;
+    if (!accepted) {
+      if (silentNanos > limits.connectTimeout().toNanos()) {
+        end(Problem.UNANSWERED);
+      }
+    } else if (silentNanos > keepAliveNanos * 3 / 2) {
+      end(Problem.SILENT);
+    } else if (nowNanos - pingedNanos >= keepAliveNanos / 2) {
+      pingedNanos = nowNanos;
+      send(codec.encode(MqttMessage.PINGREQ));
+    } else if (asked.isEmpty()
+        && !refused.isEmpty()
+        && nowNanos - subscribedNanos > RESUBSCRIBE_NANOS) {
+      subscribe(refused);
+    }
+  }
+
+  /** Leaves the session on the broker. */
+  void leave(Problem why) {
+    send(codec.encode(MqttMessage.DISCONNECT));
+    end(why);
+  }
+
+  @Override
+  public void onDelivery(Delivery delivery) {
+    String topic = delivery.topic();
+    if (topic.equals(lastMatched) || anyMatches(settings.filters(), topic)) {
+      lastMatched = topic;
+    } else {
+      monitor.count(Count.STRAY, Problem.stray(topic));
+    }
+    feed.add(delivery, delivery.isRetained() && !anyMatches(owedRetained, topic));
+  }
+
+  @Override
+  public void onPacket(MqttMessage packet) {
+    if (packet instanceof MqttConnAckMessage connAck && !accepted) {
+      onConnAck(connAck);
+    } else if (packet instanceof MqttSubAckMessage subAck && !asked.isEmpty()) {
+      onSubAck(subAck.payload().reasonCodes());
+    } else if (packet instanceof MqttUnsubAckMessage unsubAck) {
+      if (unsubAck.payload().unsubscribeReasonCodes().stream()
+          .allMatch(code -> code < FIRST_FAILURE_CODE)) {
+        subscriptions.update(List.of(), subscriptions.unwanted());
+      }
+    } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBREL
+        && packet.variableHeader() instanceof MqttMessageIdVariableHeader header) {
+      // QoS 2 comes only from a session that another client began.
+      send(Buffer.buffer().appendInt(Packets.ack(Packets.PUBCOMP, header.messageId())));
+    } else if (packet.variableHeader()
+        instanceof MqttReasonCodeAndPropertiesVariableHeader header) {
+      end(Problem.disconnected(Byte.toUnsignedInt(header.reasonCode())));
+    }
+  }
+
+  private void read(Buffer bytes) {
+    if (ended.future().isComplete()) {
+      return;
+    }
+    heardNanos = System.nanoTime();
+    try {
+      codec.read(bytes.getBytes(), this);
+    } catch (ProtocolException e) {
+      end(
+          new Problem(
+              "the broker broke the protocol: " + e.getMessage(), Problem.UNANSWERED.advice()));
+    }
+  }
+
+  private void onConnAck(MqttConnAckMessage connAck) {
+    MqttConnectReturnCode code = connAck.variableHeader().connectReturnCode();
+    if (code != MqttConnectReturnCode.CONNECTION_ACCEPTED) {
+      end(Problem.refused(code));
+      return;
+    }
+    accepted = true;
+    monitor.count(Count.CONNECTIONS);
+    monitor.link(State.CONNECTING, Problem.NONE);
+    follow(connAck.variableHeader().properties());
+    boolean resumed = connAck.variableHeader().isSessionPresent();
+    if (!resumed && subscriptions.hadSession()) {
+      monitor.count(Count.SESSIONS_LOST, Problem.SESSION_LOST);
+    }
+    // Version 3.1.1 answers every SUBSCRIBE with the retained messages; 5 is asked not to.
+    boolean repeats = resumed && settings.version() == BridgeSettings.Version.V3_1_1;
+    owedRetained = repeats ? subscriptions.fresh() : settings.filters();
+    // Always, since a session can be present without its subscriptions. And before the old
+    // filters go, so that a topic that both match has no gap.
+    subscribe(settings.filters());
+  }
+
+  private void follow(MqttProperties granted) {
+    if (granted.getProperty(MqttProperties.SERVER_KEEP_ALIVE)
+            instanceof MqttProperties.IntegerProperty seconds
+        && seconds.value() > 0) {
+      keepAliveNanos = TimeUnit.SECONDS.toNanos(seconds.value());
+    }
+    if (granted.getProperty(MqttProperties.SESSION_EXPIRY_INTERVAL)
+            instanceof MqttProperties.IntegerProperty seconds
+        && seconds.value() == 0) {
+      weakness = Problem.NO_SESSION;
+    }
+  }
+
+  private void subscribe(List<Filter> filters) {
+    asked = filters;
+    subscribedNanos = System.nanoTime();
+    send(codec.encode(Packets.subscribe(filters)));
+  }
+
+  private void onSubAck(List<Integer> codes) {
+    List<Filter> granted = new ArrayList<>();
+    List<Filter> denied = new ArrayList<>();
+    Problem refusal = null;
+    for (int i = 0; i < asked.size(); i++) {
+      Filter filter = asked.get(i);
+      int code = i < codes.size() ? codes.get(i) : FIRST_FAILURE_CODE;
+      (code < FIRST_FAILURE_CODE ? granted : denied).add(filter);
+      if (code >= FIRST_FAILURE_CODE) {
+        refusal = Problem.refused(filter, code);
+      } else if (code == 0) {
+        weakness = Problem.downgraded(filter);
+      }
+    }
+    asked = List.of();
+    refused = denied;
+    subscriptions.update(granted, List.of());
+    Problem problem = refusal == null ? weakness : refusal;
+    monitor.link(problem.equals(Problem.NONE) ? State.CONNECTED : State.DEGRADED, problem);
+    if (!subscriptions.unwanted().isEmpty()) {
+      send(codec.encode(Packets.unsubscribe(subscriptions.unwanted())));
+    }
+  }
+
+  private void send(Buffer bytes) {
+    if (socket.writeQueueFull()) {
+      end(Problem.SILENT);
+    } else if (!ended.future().isComplete()) {
+      socket.write(bytes);
+    }
+  }
+
+  private void end(Problem why) {
+    if (ended.tryComplete(why)) {
+      socket.close();
+    }
+  }
+
+  private static boolean anyMatches(List<Filter> filters, String topic) {
+    return filters.stream().anyMatch(filter -> filter.matches(topic));
+  }
+}

@@ -1,0 +1,115 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a bridge's health, and logs its changes. Thread-safe. */
+final class Monitor {
+  private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
+  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** See {@link BridgeHealth}. */
+  enum Count {
+    STORED,
+    DEAD_LETTERS,
+    IGNORED,
+    DROPPED,
+    STRAY,
+    CONNECTIONS,
+    SESSIONS_LOST
+  }
+
+  private final BridgeSettings settings;
+  private final Map<Count, Long> counts = new EnumMap<>(Count.class);
+  private final Map<Count, Long> loggedNanos = new EnumMap<>(Count.class);
+  private State linkState = State.CONNECTING;
+  private Problem linkProblem = Problem.NONE;
+  private @Nullable Problem blockage;
+  private Problem last = Problem.NONE;
+
+  Monitor(BridgeSettings settings) {
+    this.settings = settings;
+  }
+
+  synchronized void link(State state, Problem problem) {
+    if (state == linkState && problem.equals(linkProblem)) {
+      return;
+    }
+    linkState = state;
+    linkProblem = problem;
+    if (!problem.equals(Problem.NONE)) {
+      warn("is " + state.label(), problem);
+    } else if (state == State.CONNECTED) {
+      LOG.info("Bridge is connected: bridge={} broker={}", settings.name(), settings.broker());
+    }
+  }
+
+  synchronized void blocked(Problem problem) {
+    if (blockage == null) {
+      warn("is blocked", problem);
+    }
+    blockage = problem;
+  }
+
+  synchronized void unblocked() {
+    if (blockage != null) {
+      LOG.info("Bridge is storing again: bridge={}", settings.name());
+    }
+    blockage = null;
+  }
+
+  synchronized void count(Count count) {
+    counts.merge(count, 1L, Long::sum);
+  }
+
+  /** Counts an event that publishers can repeat at will, so each kind is logged once a minute. */
+  synchronized void count(Count count, Problem problem) {
+    count(count);
+    last = problem;
+    long now = System.nanoTime();
+    Long logged = loggedNanos.get(count);
+    if (logged == null || now - logged >= QUIET_NANOS) {
+      loggedNanos.put(count, now);
+      warn("has a problem", problem);
+    }
+  }
+
+  synchronized BridgeHealth health() {
+    Problem shown =
+        Objects.requireNonNullElse(blockage, linkProblem.equals(Problem.NONE) ? last : linkProblem);
+    return new BridgeHealth(
+        settings.name(),
+        settings.broker().toString(),
+        blockage == null ? linkState : State.BLOCKED,
+        shown.error(),
+        shown.advice(),
+        get(Count.STORED),
+        get(Count.DEAD_LETTERS),
+        get(Count.IGNORED),
+        get(Count.DROPPED),
+        get(Count.STRAY),
+        get(Count.CONNECTIONS),
+        get(Count.SESSIONS_LOST));
+  }
+
+  private long get(Count count) {
+    return counts.getOrDefault(count, 0L);
+  }
+
+  private void warn(String what, Problem problem) {
+    last = problem;
+    LOG.warn(
+        "Bridge {}: bridge={} broker={}: {}. {}",
+        what,
+        settings.name(),
+        settings.broker(),
+        problem.error(),
+        problem.advice());
+  }
+}

@@ -1,0 +1,106 @@
+package io.headwater.mqtt.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Header;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageBuilders;
+import io.netty.handler.codec.mqtt.MqttProperties;
+import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
+import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttQoS;
+import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
+import io.netty.handler.codec.mqtt.MqttSubscriptionOption.RetainedHandlingPolicy;
+import io.netty.handler.codec.mqtt.MqttVersion;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The packets that a bridge sends, and the core's view of a PUBLISH. */
+final class Packets {
+  static final int PUBACK = 0x40;
+  static final int PUBREC = 0x50;
+  static final int PUBCOMP = 0x70;
+
+  private static final int NEVER_EXPIRES = 0xFFFFFFFF;
+  private static final int SUBSCRIBE_ID = 1;
+  private static final int UNSUBSCRIBE_ID = 2;
+
+  private Packets() {}
+
+  /** It states no maximum packet size, since a broker discards a larger message without a word. */
+  static MqttMessage connect(BridgeSettings settings) {
+    MqttProperties properties = new MqttProperties();
+    properties.add(new IntegerProperty(MqttProperties.SESSION_EXPIRY_INTERVAL, NEVER_EXPIRES));
+    properties.add(new IntegerProperty(MqttProperties.RECEIVE_MAXIMUM, settings.maxInFlight()));
+    MqttMessageBuilders.ConnectBuilder connect =
+        MqttMessageBuilders.connect()
+            .protocolVersion(
+                settings.version() == BridgeSettings.Version.V5
+                    ? MqttVersion.MQTT_5
+                    : MqttVersion.MQTT_3_1_1)
+            .clientId(settings.clientId())
+            .cleanSession(false)
+            .keepAlive((int) settings.keepAlive().toSeconds())
+            .properties(properties);
+    BridgeSettings.Login login = settings.login();
+    if (login != null) {
+      connect.username(login.username());
+      if (login.password() != null) {
+        connect.password(login.password().getBytes(UTF_8));
+      }
+    }
+    return connect.build();
+  }
+
+  static MqttMessage subscribe(List<Filter> filters) {
+    MqttSubscriptionOption option =
+        new MqttSubscriptionOption(
+            MqttQoS.AT_LEAST_ONCE,
+            false,
+            false,
+            RetainedHandlingPolicy.SEND_AT_SUBSCRIBE_IF_NOT_YET_EXISTS);
+    MqttMessageBuilders.SubscribeBuilder subscribe =
+        MqttMessageBuilders.subscribe().messageId(SUBSCRIBE_ID);
+    filters.forEach(filter -> subscribe.addSubscription(filter.text(), option));
+    return subscribe.build();
+  }
+
+  static MqttMessage unsubscribe(List<Filter> filters) {
+    MqttMessageBuilders.UnsubscribeBuilder unsubscribe =
+        MqttMessageBuilders.unsubscribe().messageId(UNSUBSCRIBE_ID);
+    filters.forEach(filter -> unsubscribe.addTopicFilter(filter.text()));
+    return unsubscribe.build();
+  }
+
+  /** Success is the same four bytes in every version. */
+  static int ack(int type, int packetId) {
+    return (type << 24) | (2 << 16) | packetId;
+  }
+
+  static Message message(MqttPublishMessage publish) {
+    MqttProperties properties = publish.variableHeader().properties();
+    List<Header> headers = new ArrayList<>(0);
+    if (properties.getProperty(MqttProperties.CONTENT_TYPE)
+        instanceof MqttProperties.StringProperty type) {
+      Header header = Message.contentTypeHeader(type.value());
+      if (header != null) {
+        headers.add(header);
+      }
+    }
+    if (properties.getProperty(MqttProperties.USER_PROPERTY)
+        instanceof MqttProperties.UserProperties pairs) {
+      for (MqttProperties.StringPair pair : pairs.value()) {
+        if (!pair.key.strip().equalsIgnoreCase("Authorization")) {
+          headers.add(Header.of(pair.key, pair.value));
+        }
+      }
+    }
+    return new Message(
+        publish.variableHeader().topicName(),
+        null,
+        headers,
+        ByteBufUtil.getBytes(publish.payload()));
+  }
+}

@@ -1,0 +1,19 @@
+/**
+ * Subscribes to a broker that the site already has, and stores what it sends.
+ *
+ * <p>A {@code Bridge} dials, and makes one {@code Link} for each connection. The link's {@code
+ * Codec} turns bytes into deliveries, and the {@code Feed} stores them and has them acknowledged.
+ * All of it runs on the bridge's event loop.
+ *
+ * <ul>
+ *   <li>A message is acknowledged only after its sync and the syncs of all before it.
+ *   <li>One commit is under way at a time, with all that came during the last one. So a commit that
+ *       fails can be tried again, and nothing overtakes it.
+ *   <li>The feed outlives a connection, since a broker that crashed may not send a message again.
+ *       The next connection waits until the feed is empty.
+ *   <li>The socket is read only while the feed has room. MQTT client libraries read ahead into
+ *       queues of their own, and cannot acknowledge a message that they did not hold whole, so only
+ *       Netty's packet codec is used.
+ * </ul>
+ */
+package io.headwater.mqtt.bridge;

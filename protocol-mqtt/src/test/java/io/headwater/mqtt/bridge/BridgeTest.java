@@ -1,0 +1,205 @@
+package io.headwater.mqtt.bridge;
+
+import static io.headwater.mqtt.bridge.ScriptedBroker.publish;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.route.Router;
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.storage.QueueFixture;
+import io.headwater.storage.QueueSettings;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class BridgeTest {
+  private static final String TABLE = "main.iot.readings";
+  private static final Limits LIMITS =
+      new Limits(Sizes.MB, Sizes.MB, 128, Sizes.MB, 10, Duration.ofSeconds(60));
+
+  @TempDir Path directory;
+  private final Vertx vertx = Vertx.vertx();
+  private QueueFixture queue;
+  private Ingest ingest;
+  private ScriptedBroker broker;
+  private Bridge bridge;
+
+  @AfterEach
+  void close() throws IOException {
+    queue.gate().release();
+    vertx.close().await();
+    broker.close();
+    queue.close();
+  }
+
+  @Test
+  void acknowledgesInOrderAndOnlyAfterTheSync() throws IOException {
+    connect(Sizes.GB, 3);
+    queue.gate().hold();
+    broker.send(publish(TABLE, 1, row(1)));
+    queue.gate().awaitHeld();
+    broker.send(publish(TABLE, 2, ""));
+    broker.send(publish("bad/+/topic", 3, row(3)));
+    for (int id = 4; id <= 500; id++) {
+      broker.send(publish(TABLE, id, row(id)));
+    }
+    broker.expectOnlyPings(1);
+    int syncs = queue.gate().syncs();
+
+    queue.gate().release();
+    broker.expectAcks(1, 500);
+    assertThat(queue.payloads(TABLE)).hasSize(498);
+    assertThat(queue.gate().syncs() - syncs).isLessThan(20);
+    assertThat(bridge.health().dropped()).isEqualTo(1);
+  }
+
+  @Test
+  void waitsOutAFailingDiskOnTheSameConnection() throws IOException {
+    connect(Sizes.GB, 3);
+    queue.gate().fail();
+    broker.send(publish(TABLE, 1, row(1)));
+    awaitState(State.BLOCKED);
+    broker.send(publish(TABLE, 0, row(2)));
+    broker.send(publish(TABLE, 2, row(3)));
+    broker.expectOnlyPings(1);
+
+    queue.gate().release();
+    broker.expectAcks(1, 2);
+    assertThat(queue.payloads(TABLE)).containsExactly(row(1), row(2), row(3));
+    awaitState(State.CONNECTED);
+  }
+
+  @Test
+  void withholdsAcksWhileTheQueueIsFullAndGivesMemoryBack() throws IOException {
+    connect(Sizes.MB, 3);
+    queue.fill();
+    broker.send(publish(TABLE, 1, row(1)));
+    awaitState(State.BLOCKED);
+    assertThat(bridge.health().lastError()).contains("full");
+    broker.expectOnlyPings(1);
+
+    broker.send(publish(TABLE, 0, "\"" + "x".repeat(900 * Sizes.KB) + "\""));
+    assertThat(broker.readPastPings()).as("DISCONNECT").isEqualTo("e0");
+    eventually().until(() -> ingest.budget().usedBytes() == 0);
+    assertThat(queue.payloads(TABLE)).isEmpty();
+  }
+
+  @Test
+  void stopsReadingAQos0FloodAndKeepsTheConnection() throws Exception {
+    connect(Sizes.GB, 1);
+    queue.gate().hold();
+    byte[] message = publish(TABLE, 0, "{\"text\":\"" + "x".repeat(10_000) + "\"}");
+    CompletableFuture<Void> flood =
+        CompletableFuture.runAsync(
+            () -> {
+              try {
+                for (int i = 0; i < 2000; i++) {
+                  broker.send(message);
+                }
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
+    queue.gate().awaitHeld();
+    // Unanswered for longer than the keep-alive allows.
+    for (int i = 0; i < 5; i++) {
+      assertThat(broker.read()).isEqualTo("c0");
+    }
+    assertThat(ingest.budget().usedBytes()).isLessThan(LIMITS.bufferBytes());
+
+    queue.gate().release();
+    flood.join();
+    broker.send(publish(TABLE, 1, row(1)));
+    broker.expectAcks(1, 1);
+    assertThat(bridge.health().stored()).isEqualTo(2001);
+  }
+
+  @Test
+  void goesOnWhenDeadLettersHaveNoRoom() throws IOException {
+    connect(Sizes.MB, 30);
+    broker.send(publish(TABLE, 1, "{" + "x".repeat(200 * Sizes.KB)));
+    broker.send(publish("unrouted", 2, "x".repeat(200 * Sizes.KB)));
+    broker.send(publish(TABLE, 3, row(3)));
+
+    broker.expectAcks(1, 3);
+    assertThat(queue.payloads(TABLE)).containsExactly(row(3));
+    assertThat(bridge.health().dropped()).isEqualTo(2);
+    assertThat(bridge.health().advice()).contains("dead letters");
+  }
+
+  @Test
+  void replacesASilentConnection() throws IOException {
+    start(Sizes.GB, 1);
+    broker.accept(1);
+    eventually().until(() -> bridge.health().lastError().contains("stopped answering"));
+    broker.accept(1);
+    awaitState(State.CONNECTED);
+  }
+
+  @Test
+  void showsARefusedFilter() throws IOException {
+    start(Sizes.GB, 60);
+    broker.accept(0x80);
+    awaitState(State.DEGRADED);
+    assertThat(bridge.health().lastError()).contains("refused the filter '#'");
+  }
+
+  private void connect(long queueBytes, int keepAliveSeconds) throws IOException {
+    start(queueBytes, keepAliveSeconds);
+    broker.accept(1);
+    awaitState(State.CONNECTED);
+    // The granted filter is noted in a commit of its own, which a test must not take for its own.
+    eventually()
+        .until(
+            () ->
+                ingest.state("bridge-filters").values().iterator().next()[0] == '+'
+                    && queue.gate().syncs() >= 2);
+  }
+
+  private void start(long queueBytes, int keepAliveSeconds) throws IOException {
+    queue =
+        new QueueFixture(
+            directory, new QueueSettings(queueBytes, QueueSettings.DEFAULTS.compression(), 10));
+    ingest = queue.ingest(new Router(List.of(), null), LIMITS);
+    broker = new ScriptedBroker();
+    bridge =
+        new Bridge(
+            ingest,
+            new BridgeSettings(
+                "plant",
+                broker.address(),
+                null,
+                null,
+                BridgeSettings.Version.V3_1_1,
+                "id",
+                List.of(new Filter("#")),
+                List.of("*"),
+                Duration.ofSeconds(keepAliveSeconds),
+                1));
+    vertx.deployVerticle(bridge).await();
+  }
+
+  private void awaitState(State state) {
+    eventually()
+        .untilAsserted(() -> assertThat(bridge.health()).returns(state, BridgeHealth::state));
+  }
+
+  private static ConditionFactory eventually() {
+    return await().pollInterval(Duration.ofMillis(10)).atMost(Duration.ofSeconds(60));
+  }
+
+  private static String row(int n) {
+    return "{\"n\":" + n + "}";
+  }
+}

@@ -1,0 +1,295 @@
+package io.headwater.system.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.SourcePattern;
+import io.headwater.mqtt.bridge.Bridge;
+import io.headwater.mqtt.bridge.BridgeHealth;
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.mqtt.bridge.BridgeSettings;
+import io.headwater.mqtt.bridge.BridgeSettings.Login;
+import io.headwater.mqtt.bridge.BridgeSettings.TlsFiles;
+import io.headwater.mqtt.bridge.BridgeSettings.Version;
+import io.headwater.mqtt.bridge.Filter;
+import io.headwater.storage.Certificates;
+import io.headwater.storage.QueueFixture;
+import io.headwater.system.rig.Mosquitto;
+import io.headwater.system.rig.Patience;
+import io.headwater.system.rig.Program;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Bridges in this process, on a real queue, against a real Mosquitto. */
+class MosquittoBridgeTest {
+  private static final String TABLE = "main.iot.readings";
+  private static final String TOPIC = "plant/line";
+
+  @TempDir Path directory;
+  private final Vertx vertx = Vertx.vertx();
+  private final Map<Bridge, String> deployments = new HashMap<>();
+  private QueueFixture queue;
+  private Ingest ingest;
+  private Mosquitto broker;
+  private Version version = Version.V5;
+  private TlsFiles tls;
+  private Login login;
+
+  @BeforeEach
+  void openQueue() throws IOException {
+    queue = new QueueFixture(directory.resolve("queue"));
+    Route route = new Route(new SourcePattern("plant/#"), new TableName(TABLE), Format.JSON);
+    ingest = queue.ingest(new Router(List.of(route), null), Limits.DEFAULTS);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    queue.gate().release();
+    vertx.close().await();
+    queue.close();
+    if (broker != null) {
+      broker.close();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Version.class)
+  void losesAndReordersNothingAcrossAFailingDiskAndRestartsOfEachSide(Version spoken)
+      throws IOException {
+    version = spoken;
+    startBroker();
+    Bridge first = connected("plant", "plant/#");
+    queue.gate().fail();
+    broker.publish(TOPIC, rows(0, 100));
+    awaitState(first, State.BLOCKED);
+    stop(first);
+    queue.gate().release();
+    queue.awaitWritable();
+    broker.publish(TOPIC, rows(100, 200));
+    broker.stop();
+
+    Bridge second = deploy("plant", "plant/#");
+    awaitState(second, State.DISCONNECTED);
+    assertThat(second.health().advice()).contains("broker runs");
+    broker.start();
+
+    awaitStored(rows(0, 200));
+    assertThat(second.health().sessionsLost()).isZero();
+  }
+
+  @Test
+  void storesWhatItHadWhenTheBrokerIsKilledAndReportsTheLostSession() throws IOException {
+    startBroker();
+    Bridge bridge = connected("plant", "plant/#");
+    queue.gate().fail();
+    broker.publish(TOPIC, rows(0, 1));
+    awaitState(bridge, State.BLOCKED);
+    broker.close();
+    broker.start();
+    queue.gate().release();
+
+    Patience.until("a second connection", () -> bridge.health().connections() == 2);
+    awaitState(bridge, State.CONNECTED);
+    broker.publish(TOPIC, rows(1, 2));
+    awaitStored(rows(0, 2));
+    assertThat(bridge.health().sessionsLost()).isEqualTo(1);
+    assertThat(bridge.health().lastError()).contains("forgotten the session");
+  }
+
+  @ParameterizedTest
+  @EnumSource(Version.class)
+  void storesARetainedMessageOnceAndDropsOldFilters(Version spoken) throws IOException {
+    version = spoken;
+    startBroker();
+    broker.publish("plant/kept", rows(0, 1), "-r");
+    broker.publish("plant/new", rows(2, 3), "-r");
+    Bridge first = connected("plant", "plant/kept", "plant/old");
+    awaitStored(rows(0, 1));
+    stop(first);
+    broker.publish("plant/old", rows(1, 2));
+
+    Bridge second = connected("plant", "plant/kept", "plant/new");
+    awaitStored(rows(0, 3));
+    Patience.until("the old filter is gone", () -> !notedFilters().contains("plant/old"));
+    broker.publish("plant/old", rows(9, 10));
+    broker.publish("plant/kept", rows(3, 4), "-r");
+
+    awaitStored(rows(0, 4));
+    assertThat(second.health().stray()).isEqualTo(1);
+  }
+
+  @Test
+  void followsTheTableHeaderAndGetsPastBadMessages() throws IOException {
+    startBroker();
+    Bridge bridge = connected("plant", "#");
+    broker.publish(TOPIC, List.of("{broken"));
+    broker.publish("elsewhere", rows(0, 1));
+    broker.publish(TOPIC, rows(0, 1), header("main.secret.pay"));
+    broker.publish(TOPIC, List.of("x".repeat(9 * Sizes.MB)));
+    broker.publish(TOPIC, rows(1, 2), header("main.iot.other"));
+
+    Patience.until("the last one", () -> bridge.health().stored() == 1);
+    assertThat(queue.payloads("main.iot.other")).isEqualTo(rows(1, 2));
+    assertThat(queue.records("main.iot.other").get(0).envelope().sender().device())
+        .isEqualTo("plant");
+    assertThat(queue.payloads("main.secret.pay")).isEmpty();
+    assertThat(queue.deadLetters()).hasSize(2);
+    assertThat(bridge.health().deadLetters()).isEqualTo(2);
+    assertThat(bridge.health().dropped()).isEqualTo(2);
+    assertThat(ingest.tally().get(Tally.Outcome.REFUSED_UNNOTICED)).isEqualTo(2);
+
+    stop(bridge);
+    Bridge again = connected("plant", "#");
+    broker.publish(TOPIC, rows(2, 3));
+    awaitStored(rows(2, 3));
+    assertThat(again.health().dropped() + again.health().deadLetters()).isZero();
+  }
+
+  @Test
+  void twoBridgesShareASubscription() throws IOException {
+    startBroker();
+    Bridge left = connected("left", "$share/gateways/plant/#");
+    Bridge right = connected("right", "$share/gateways/plant/#");
+    broker.publish(TOPIC, rows(0, 100));
+
+    Patience.until("all", () -> left.health().stored() + right.health().stored() >= 100);
+    assertThat(queue.payloads(TABLE)).containsExactlyInAnyOrderElementsOf(rows(0, 100));
+    assertThat(left.health().stored()).isBetween(1L, 99L);
+    assertThat(left.health().stray()).isZero();
+  }
+
+  @Test
+  void showsADowngradeToQos0() throws IOException {
+    startBroker("max_qos 0");
+    Bridge bridge = deploy("plant", "plant/#");
+    awaitState(bridge, State.DEGRADED);
+    assertThat(bridge.health().lastError()).contains("only QoS 0 for 'plant/#'");
+  }
+
+  @Test
+  void signsInOverMutualTlsAndSaysWhatIsWrong() throws IOException {
+    Certificates site = new Certificates(directory.resolve("site"));
+    Certificates.Pair server = site.issue("server");
+    Certificates.Pair client = site.issue("client");
+    Program.run(directory, "", "mosquitto_passwd", "-c", "-b", "users", "gateway", "sesame").ok();
+    startBroker(
+        "cafile " + site.ca(),
+        "certfile " + server.cert(),
+        "keyfile " + server.key(),
+        "require_certificate true",
+        "password_file " + directory.resolve("users"));
+
+    login = new Login("gateway", "wrong");
+    tls = new TlsFiles(site.ca(), client.cert(), client.key());
+    assertThat(failure()).contains("not authorized", "username and password");
+    login = new Login("gateway", "sesame");
+    tls =
+        new TlsFiles(
+            new Certificates(directory.resolve("other")).ca(), client.cert(), client.key());
+    assertThat(failure()).contains("TLS failed");
+    tls = new TlsFiles(directory.resolve("missing.pem"), null, null);
+    assertThat(failure()).contains("missing.pem: no such file");
+
+    tls = new TlsFiles(site.ca(), client.cert(), client.key());
+    connected("plant", "plant/#");
+    broker.publish(TOPIC, rows(0, 3));
+    awaitStored(rows(0, 3));
+  }
+
+  @Test
+  void refusesATrustedCertificateForAnotherHost() throws IOException {
+    Certificates site = new Certificates(directory.resolve("site"));
+    startBroker("certfile " + site.ca(), "keyfile " + site.ca().resolveSibling("ca.key"));
+    tls = new TlsFiles(site.ca(), null, null);
+    assertThat(failure()).contains("TLS failed", "subject alternative names");
+  }
+
+  private void startBroker(String... settings) throws IOException {
+    broker = new Mosquitto(directory.resolve("broker"), settings);
+  }
+
+  private String failure() {
+    Bridge bridge = deploy("plant", "plant/#");
+    awaitState(bridge, State.DISCONNECTED);
+    stop(bridge);
+    return bridge.health().lastError() + " " + bridge.health().advice();
+  }
+
+  private Bridge connected(String name, String... filters) {
+    Bridge bridge = deploy(name, filters);
+    awaitState(bridge, State.CONNECTED);
+    return bridge;
+  }
+
+  private Bridge deploy(String name, String... filters) {
+    Bridge bridge =
+        new Bridge(
+            ingest,
+            new BridgeSettings(
+                name,
+                new Address("127.0.0.1", broker.port()),
+                tls,
+                login,
+                version,
+                name,
+                Stream.of(filters).map(Filter::new).toList(),
+                List.of("main.iot.*"),
+                BridgeSettings.DEFAULT_KEEP_ALIVE,
+                BridgeSettings.DEFAULT_MAX_IN_FLIGHT));
+    deployments.put(bridge, vertx.deployVerticle(bridge).await());
+    return bridge;
+  }
+
+  private void stop(Bridge bridge) {
+    vertx.undeploy(deployments.get(bridge)).await();
+  }
+
+  private String notedFilters() throws IOException {
+    return new String(ingest.state("bridge-filters").values().iterator().next(), UTF_8);
+  }
+
+  private void awaitStored(List<String> rows) {
+    String last = rows.get(rows.size() - 1);
+    Patience.until(last + " is stored", () -> queue.payloads(TABLE).contains(last));
+    assertThat(queue.payloads(TABLE)).isEqualTo(rows);
+  }
+
+  private static void awaitState(Bridge bridge, State state) {
+    await()
+        .pollInterval(Duration.ofMillis(10))
+        .atMost(Duration.ofSeconds(60))
+        .untilAsserted(() -> assertThat(bridge.health()).returns(state, BridgeHealth::state));
+  }
+
+  private static String[] header(String table) {
+    return new String[] {"-D", "publish", "user-property", Message.TABLE_HEADERS.get(0), table};
+  }
+
+  static List<String> rows(int from, int to) {
+    return IntStream.range(from, to).mapToObj(n -> "{\"n\":" + n + "}").toList();
+  }
+}

@@ -1,0 +1,95 @@
+package io.headwater.system.rig;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.storage.Needs;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A Mosquitto of the test's own, on a free loopback port that stays the same across restarts. */
+public final class Mosquitto implements AutoCloseable {
+  private static final Path PROGRAM = Path.of("/usr/sbin/mosquitto");
+
+  private final Path directory;
+  private final int port = GatewayProcess.freePort();
+  private final int publishPort = GatewayProcess.freePort();
+  private Program program;
+
+  /**
+   * Starts it. It keeps sessions across {@link #stop}, and queues any number of messages.
+   *
+   * @param settings more lines of its config, which apply to the listener on {@link #port}
+   */
+  public Mosquitto(Path directory, String... settings) throws IOException {
+    Needs.that(Files.isExecutable(PROGRAM), "mosquitto is not installed");
+    this.directory = Files.createDirectories(directory);
+    Files.writeString(
+        directory.resolve("mosquitto.conf"),
+        """
+        user %s
+        persistence true
+        max_queued_messages 0
+        set_tcp_nodelay true
+        allow_anonymous true
+        listener %d 127.0.0.1
+        listener %d 127.0.0.1
+        %s
+        """
+            .formatted(
+                System.getProperty("user.name"), publishPort, port, String.join("\n", settings)));
+    start();
+  }
+
+  public int port() {
+    return port;
+  }
+
+  public String url() {
+    return "mqtt://127.0.0.1:" + port;
+  }
+
+  /** Returns once it listens. */
+  public void start() {
+    Program started =
+        new Program(directory, Map.of(), "", List.of(PROGRAM.toString(), "-c", "mosquitto.conf"));
+    program = started;
+    Patience.until(
+        "mosquitto runs",
+        () -> {
+          assertThat(started.process().isAlive()).as(started.output()).isTrue();
+          return started.output().contains(" running");
+        });
+  }
+
+  /** Sends SIGTERM, at which it saves its sessions. */
+  public void stop() {
+    program.process().destroy();
+    program.finish();
+  }
+
+  /**
+   * Publishes each line with mosquitto_pub: at QoS 1 and version 5, unless options say otherwise.
+   */
+  public void publish(String topic, List<String> lines, String... options) {
+    List<String> command = new ArrayList<>(List.of("mosquitto_pub", "-h", "127.0.0.1"));
+    command.addAll(List.of("-p", String.valueOf(publishPort), "-V", "5", "-q", "1", "-t", topic));
+    command.add(lines.size() == 1 ? "-s" : "-l");
+    command.addAll(List.of(options));
+    Program.run(directory, String.join("\n", lines), command.toArray(String[]::new)).ok();
+  }
+
+  /** What the latest process has logged. */
+  public String log() {
+    return program.output();
+  }
+
+  /** Kills it, so it forgets all since its last {@link #stop}. It can be started again. */
+  @Override
+  public void close() {
+    program.close();
+  }
+}
