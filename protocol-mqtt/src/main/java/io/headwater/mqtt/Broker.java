@@ -1,6 +1,7 @@
 package io.headwater.mqtt;
 
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
@@ -28,6 +29,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
@@ -36,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** The event loop, its sockets and all that they share. Starting and stopping block the caller. */
 final class Broker {
   private static final long WATCH_MILLIS = 250;
-  private static final int ACCEPT_BACKLOG = 1024;
+  private static final int ACCEPT_BACKLOG = 4096;
 
   /** Leaves time to close what is left and end the thread. */
   private static final Duration ANSWER_TIMEOUT = Listener.STOP_TIMEOUT.minusSeconds(1);
@@ -57,6 +60,10 @@ final class Broker {
   private final CompletableFuture<Boolean> allClosed = new CompletableFuture<>();
   private final ScheduledFuture<?> watch;
 
+  /** Starts with the first TLS handshake. Each seat has at most one task in its queue. */
+  private final ExecutorService handshakes =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("headwater-mqtt-tls", true));
+
   /** Set once the stop has begun. */
   private @Nullable ScheduledFuture<?> giveUp;
 
@@ -67,7 +74,7 @@ final class Broker {
     int packetBytes = Framer.maxPublishBytes(ingest.limits());
     this.hiveMq = new HiveMq(loop, home, packetBytes, new RetainedMessages(limits.retainedBytes()));
     Sessions sessions = new Sessions(loop, hiveMq, new Wills(ingest, hiveMq), limits);
-    this.shared = new Shared(ingest, hiveMq, sessions, workers);
+    this.shared = new Shared(ingest, hiveMq, sessions, new Lobby(), workers);
     this.unsent = new UnsentBytes(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
     this.watch =
@@ -88,7 +95,8 @@ final class Broker {
   }
 
   /** Opens an address, and returns it with its real port. */
-  Address listen(Address address) throws ListenException {
+  Address listen(Entrance entrance) throws ListenException {
+    Address address = entrance.endpoint().address();
     InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
     if (resolved.isUnresolved()) {
       throw new ListenException("mqtt", address, new IOException("the host name is unknown"));
@@ -104,7 +112,7 @@ final class Broker {
             // Only the gate closes a socket: a sender that has gone may have left messages in it.
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
             .childOption(ChannelOption.AUTO_CLOSE, false)
-            .childHandler(new Door(address))
+            .childHandler(new Door(entrance))
             .bind(resolved)
             .awaitUninterruptibly();
     if (!binding.isSuccess()) {
@@ -123,6 +131,7 @@ final class Broker {
     watch.cancel(false);
     loop.submit(() -> List.copyOf(gates.values()).forEach(Gate::closeNow)).awaitUninterruptibly();
     end(thread);
+    handshakes.shutdownNow();
   }
 
   private static void end(EventLoopGroup thread) {
@@ -157,36 +166,40 @@ final class Broker {
     List.copyOf(gates.values()).forEach(gate -> gate.checkDeadlines(nowNanos));
   }
 
-  /** Admits the connections of one address. */
+  /** Builds the pipelines of one address. */
   private final class Door extends ChannelInitializer<SocketChannel> {
+    private final Entrance entrance;
     private final ChannelInitializer<Channel> hiveMqHandlers;
-    private int open;
 
-    Door(Address address) {
-      this.hiveMqHandlers = hiveMq.handlers(address);
+    Door(Entrance entrance) {
+      this.entrance = entrance;
+      this.hiveMqHandlers = hiveMq.handlers(entrance.endpoint().address());
     }
 
     @Override
     protected void initChannel(SocketChannel channel) {
-      if (open >= shared.ingest().limits().connections()) {
+      String address = channel.remoteAddress().getAddress().getHostAddress();
+      if (!entrance.seats().tryTake(address)) {
         tooMany.report();
         Sockets.close(channel.pipeline().firstContext());
         return;
       }
-      open++;
-      channel.closeFuture().addListener(closed -> leave(channel));
-      Framer framer = new Framer(shared.ingest().limits());
-      Gate gate = new Gate(shared, channel, framer);
+      channel.closeFuture().addListener(closed -> leave(channel, address));
+      Limits limits = shared.ingest().limits();
+      Framer framer = new Framer(limits, () -> Sockets.isVersion5(channel));
+      Carrier carrier = new Carrier(channel);
+      Gate gate = new Gate(shared, entrance.admission(shared, channel, address), framer, carrier);
       gates.put(channel, gate);
       channel
           .pipeline()
-          .addLast(
-              unsent.meter(channel, () -> gate.end(Ending.NOT_READING)), framer, hiveMqHandlers);
+          .addLast(unsent.meter(channel, () -> gate.end(Ending.NOT_READING)), carrier);
+      carrier.addLayers(entrance, handshakes, gate::end);
+      channel.pipeline().addLast(framer, hiveMqHandlers);
       HiveMq.insertGate(channel.pipeline(), gate);
     }
 
-    private void leave(Channel channel) {
-      open--;
+    private void leave(Channel channel, String address) {
+      entrance.seats().leave(address);
       gates.remove(channel);
       reportIfAllClosed();
     }

@@ -124,10 +124,10 @@ final class Burst {
   }
 
   /** Without an ack a message is sent again, so subscribers get it then. QoS 0 comes only once. */
-  void relay(HiveMq hiveMq, String clientId, boolean acknowledged) {
+  void relay(HiveMq hiveMq, Identity sender, boolean acknowledged) {
     for (PUBLISH message : forSubscribers) {
       if (acknowledged || message.getQoS() == QoS.AT_MOST_ONCE) {
-        hiveMq.relay(message, clientId);
+        hiveMq.relay(message, sender);
       }
     }
   }

@@ -48,6 +48,15 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
           "the gateway is shutting down");
   static final Ending MALFORMED =
       of(Cause.REFUSED, Mqtt5DisconnectReasonCode.MALFORMED_PACKET, "a packet is malformed");
+  static final Ending NOT_MQTT =
+      refused(
+          "the first packet is no CONNECT; check whether the sender and the listener agree on TLS"
+              + " and WebSocket");
+  static final Ending REVOKED =
+      of(
+          Cause.REFUSED,
+          Mqtt5DisconnectReasonCode.NOT_AUTHORIZED,
+          "the client was removed or changed");
   static final Ending RESERVED_TOPIC =
       of(
           Cause.REFUSED,
@@ -58,6 +67,16 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
           Cause.GATEWAY,
           Mqtt5DisconnectReasonCode.RECEIVE_MAXIMUM_EXCEEDED,
           "too many QoS 2 messages wait for their PUBREL");
+
+  /** For a fault below MQTT, in TLS or WebSocket. */
+  static Ending refused(String reason) {
+    return of(Cause.REFUSED, Mqtt5DisconnectReasonCode.PROTOCOL_ERROR, reason);
+  }
+
+  /** What the sender is told, if anything. */
+  @Nullable String reason() {
+    return farewell == null ? null : farewell.getReasonString();
+  }
 
   static Ending tooLarge(Limits limits) {
     return of(

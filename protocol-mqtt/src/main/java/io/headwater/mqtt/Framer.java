@@ -1,14 +1,11 @@
 package io.headwater.mqtt;
 
-import com.hivemq.bootstrap.ClientConnectionContext;
-import com.hivemq.mqtt.message.ProtocolVersion;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.util.Arrays;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +19,10 @@ final class Framer extends ChannelInboundHandlerAdapter {
       return header >> 4 == PUBLISH_TYPE;
     }
 
+    boolean isConnect() {
+      return header >> 4 == CONNECT_TYPE;
+    }
+
     boolean isQos0() {
       return (header & 0b110) == 0;
     }
@@ -32,21 +33,26 @@ final class Framer extends ChannelInboundHandlerAdapter {
     DONE
   }
 
+  private static final int CONNECT_TYPE = 1;
   private static final int PUBLISH_TYPE = 3;
   private static final int MAX_HEADER_BYTES = 5;
   private static final int UNKNOWN = -1;
+  private static final int MAX_SPARE_BYTES = 64 * Sizes.KB;
 
   /** For any other packet, and for a PUBLISH without its payload. */
   private static final int MAX_CONTROL_BYTES = 128 * Sizes.KB;
 
   private final int maxPublishBytes;
+  private final BooleanSupplier isVersion5;
   private @Nullable ByteBuf partial;
   private int bytesToSkip;
   private int lastPacketBytes;
   private long packetsBegun;
   private boolean discarding;
+  private boolean sawConnect;
 
-  Framer(Limits limits) {
+  Framer(Limits limits, BooleanSupplier isVersion5) {
+    this.isVersion5 = isVersion5;
     this.maxPublishBytes = maxPublishBytes(limits);
   }
 
@@ -94,6 +100,14 @@ final class Framer extends ChannelInboundHandlerAdapter {
     context.fireChannelRead(Read.DONE);
   }
 
+  @Override
+  public void handlerRemoved(ChannelHandlerContext context) {
+    if (partial != null) {
+      partial.release();
+      partial = null;
+    }
+  }
+
   private void beginPacket(ChannelHandlerContext context, ByteBuf input) {
     int start = input.readerIndex();
     int length = packetLength(input, start);
@@ -103,10 +117,13 @@ final class Framer extends ChannelInboundHandlerAdapter {
     } else if (length == UNKNOWN || length > input.readableBytes()) {
       packetsBegun++;
       partial =
-          Unpooled.wrappedBuffer(new byte[MAX_HEADER_BYTES]).clear().writeByte(input.readByte());
+          context
+              .alloc()
+              .compositeBuffer(Integer.MAX_VALUE)
+              .capacity(MAX_HEADER_BYTES)
+              .writeByte(input.readByte());
     } else {
-      lastPacketBytes = length;
-      context.fireChannelRead(input.readRetainedSlice(Math.max(length, wholePublishes(input))));
+      pass(context, input.readRetainedSlice(Math.max(length, wholePublishes(input))), length);
     }
   }
 
@@ -123,51 +140,54 @@ final class Framer extends ChannelInboundHandlerAdapter {
     return at - input.readerIndex();
   }
 
-  private void continuePacket(ChannelHandlerContext context, ByteBuf begun, ByteBuf input) {
-    ByteBuf packet = begun;
+  private void continuePacket(ChannelHandlerContext context, ByteBuf packet, ByteBuf input) {
     int length = packetLength(packet, 0);
     if (length == UNKNOWN) {
       length = packetLength(packet.writeByte(input.readByte()), 0);
     } else if (!discarding) {
       int count = Math.min(length - packet.writerIndex(), input.readableBytes());
-      packet = withRoom(packet, count, length).writeBytes(input, count);
-      partial = packet;
+      makeRoom(packet, count, length);
+      packet.writeBytes(input, count);
     }
     if (length == UNKNOWN) {
       return;
     }
     int header = packet.getUnsignedByte(0);
     boolean whole = packet.writerIndex() == length;
-    if (mustSkip(header, length) || (whole && hasHugeProperties(context, packet))) {
+    if (mustSkip(header, length) || (whole && hasHugeProperties(packet))) {
       partial = null;
       bytesToSkip = length - packet.writerIndex();
+      packet.release();
       context.fireChannelRead(new Skipped(header));
     } else if (whole) {
       partial = null;
-      lastPacketBytes = length;
-      context.fireChannelRead(packet);
+      pass(context, packet, length);
     }
   }
 
-  private static ByteBuf withRoom(ByteBuf packet, int count, int length) {
-    if (packet.writableBytes() >= count) {
-      return packet;
+  private void pass(ChannelHandlerContext context, ByteBuf packets, int length) {
+    sawConnect = true;
+    lastPacketBytes = length;
+    context.fireChannelRead(packets);
+  }
+
+  /** Adds a piece from the pool, so that a large packet is never copied and leaves no garbage. */
+  private static void makeRoom(ByteBuf packet, int count, int length) {
+    if (packet.writableBytes() < count) {
+      int needed = packet.writerIndex() + count;
+      packet.capacity(Math.min(length, needed + Math.min(needed, MAX_SPARE_BYTES)));
     }
-    int capacity = Math.min(length, 2 * (packet.writerIndex() + count));
-    return Unpooled.wrappedBuffer(Arrays.copyOf(packet.array(), capacity))
-        .writerIndex(packet.writerIndex());
   }
 
   private boolean mustSkip(int header, int length) {
     return discarding
+        || (!sawConnect && header >> 4 != CONNECT_TYPE)
         || length > (header >> 4 == PUBLISH_TYPE ? maxPublishBytes : MAX_CONTROL_BYTES);
   }
 
   /** Megabytes of tiny properties would decode to ten times their size. */
-  private static boolean hasHugeProperties(ChannelHandlerContext context, ByteBuf packet) {
-    if (packet.writerIndex() <= MAX_CONTROL_BYTES
-        || ClientConnectionContext.of(context.channel()).getProtocolVersion()
-            != ProtocolVersion.MQTTv5) {
+  private boolean hasHugeProperties(ByteBuf packet) {
+    if (packet.writerIndex() <= MAX_CONTROL_BYTES || !isVersion5.getAsBoolean()) {
       return false;
     }
     int topicAt = 2;

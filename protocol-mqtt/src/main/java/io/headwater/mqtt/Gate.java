@@ -1,6 +1,5 @@
 package io.headwater.mqtt;
 
-import com.hivemq.bootstrap.ClientConnection;
 import com.hivemq.bootstrap.ClientConnectionContext;
 import com.hivemq.bootstrap.ClientState;
 import com.hivemq.mqtt.message.PINGREQ;
@@ -15,21 +14,16 @@ import com.hivemq.mqtt.message.pubrec.PUBREC;
 import com.hivemq.mqtt.message.pubrel.PUBREL;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
 import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
-import com.hivemq.mqtt.message.reason.Mqtt5SubAckReasonCode;
 import com.hivemq.mqtt.message.suback.SUBACK;
 import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
-import com.hivemq.mqtt.message.subscribe.Topic;
 import com.hivemq.mqtt.message.unsuback.UNSUBACK;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
-import java.util.Collections;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,13 +39,13 @@ final class Gate extends ChannelDuplexHandler {
 
   private final Shared shared;
   private final SocketChannel channel;
+  private final Admission admission;
   private final Framer framer;
+  private final Carrier carrier;
   private final Valve valve;
+  private final Subscribing subscribing = new Subscribing();
   private final Line waiting = new Line();
   private Phase phase = Phase.OPEN;
-  private @Nullable Will will;
-  private int connectBytes;
-  private int keepAliveSeconds;
   private @Nullable Inbox inbox;
   private boolean awaitingHiveMq;
   private boolean advancing;
@@ -66,11 +60,14 @@ final class Gate extends ChannelDuplexHandler {
     ENDED
   }
 
-  Gate(Shared shared, SocketChannel channel, Framer framer) {
+  Gate(Shared shared, Admission admission, Framer framer, Carrier carrier) {
     this.shared = shared;
-    this.channel = channel;
+    this.admission = admission;
+    this.carrier = carrier;
+    this.channel = carrier.channel();
     this.framer = framer;
-    this.valve = new Valve(shared.ingest(), channel, framer, this::advanceLater);
+    Lobby.Place place = shared.lobby().enter(this::closeNow);
+    this.valve = new Valve(shared.ingest(), carrier, framer, place, this::advanceLater);
   }
 
   @Override
@@ -127,11 +124,20 @@ final class Gate extends ChannelDuplexHandler {
       promise.setSuccess();
       return;
     }
-    Sockets.write(context, packet, promise);
     if (packet instanceof CONNACK answer
         && answer.getReasonCode() == Mqtt5ConnAckReasonCode.SUCCESS) {
+      Sockets.write(context, Connects.forClient(answer), promise);
       connected(answer.isSessionPresent());
-    } else if (!(packet instanceof SUBACK || packet instanceof UNSUBACK)) {
+    } else if (packet instanceof SUBACK answer) {
+      Sockets.write(context, subscribing.complete(answer), promise);
+    } else if (packet instanceof PUBLISH && admission.isRevoked()) {
+      // The connection may have to wait for the disk before it ends.
+      promise.setSuccess();
+    } else {
+      Sockets.write(context, packet, promise);
+    }
+    if (inbox == null
+        || !(packet instanceof CONNACK || packet instanceof SUBACK || packet instanceof UNSUBACK)) {
       return;
     }
     awaitingHiveMq = false;
@@ -149,6 +155,7 @@ final class Gate extends ChannelDuplexHandler {
     phase = Phase.ENDED;
     abandonWaiting();
     valve.close();
+    admission.close();
     ClientConnectionContext connection = ClientConnectionContext.of(channel);
     connection.setPreventLwt(true);
     context.fireChannelInactive();
@@ -171,9 +178,7 @@ final class Gate extends ChannelDuplexHandler {
     if (phase != Phase.ENDED && inbox != null) {
       inbox.session().excuseWill();
     }
-    if (channel.isOpen()) {
-      Sockets.close(context());
-    }
+    carrier.closeSocket();
   }
 
   void checkDeadlines(long nowNanos) {
@@ -184,13 +189,9 @@ final class Gate extends ChannelDuplexHandler {
   }
 
   private void connected(boolean sessionPresent) {
-    ClientConnection connection = ClientConnection.of(channel);
     HiveMq.removeKeepAlive(channel.pipeline());
-    valve.connected(keepAliveSeconds);
-    Session session =
-        shared.sessions().connect(connection.getClientId(), sessionPresent, will, connectBytes);
-    will = null;
-    inbox = new Inbox(shared, session, context(), this::advance);
+    valve.connected(admission.keepAliveSeconds());
+    inbox = new Inbox(shared, admission.beginSession(sessionPresent), context(), this::advance);
   }
 
   private static boolean overtakes(Object packet) {
@@ -210,13 +211,14 @@ final class Gate extends ChannelDuplexHandler {
 
   private void take(Object packet, int bytes) {
     if (packet instanceof Ending ending) {
-      finish(ending);
+      conclude(ending);
     } else if (inbox != null) {
       takeConnected(inbox, packet);
     } else if (packet instanceof CONNECT connect) {
-      connect(connect, bytes);
-    } else if (packet instanceof Framer.Skipped) {
-      finish(Ending.tooLarge(shared.ingest().limits()));
+      awaitingHiveMq = true;
+      admission.begin(connect, bytes, this::signedIn, () -> end(Ending.REVOKED));
+    } else if (packet instanceof Framer.Skipped skipped) {
+      conclude(skipped.isConnect() ? Ending.tooLarge(shared.ingest().limits()) : Ending.NOT_MQTT);
     } else {
       abandon(packet);
     }
@@ -229,9 +231,11 @@ final class Gate extends ChannelDuplexHandler {
       messages.release(release.getPacketIdentifier());
     } else if (packet instanceof Framer.Skipped) {
       abandon(packet);
-      finish(Ending.tooLarge(shared.ingest().limits()));
+      conclude(Ending.tooLarge(shared.ingest().limits()));
     } else if (packet instanceof SUBSCRIBE request) {
-      subscribe(messages.session(), request);
+      subscribing
+          .begin(context(), shared.ingest(), messages.session(), request)
+          .ifPresent(this::askHiveMq);
     } else if (packet instanceof UNSUBSCRIBE request) {
       messages.session().unsubscribe(request.getTopics());
       askHiveMq(request);
@@ -247,34 +251,18 @@ final class Gate extends ChannelDuplexHandler {
     }
   }
 
-  private void connect(CONNECT connect, int bytes) {
-    will = Will.of(connect);
-    connectBytes = bytes;
-    keepAliveSeconds = connect.getKeepAlive();
-    if (shared.sessions().admitsConnect(bytes)) {
-      askHiveMq(connect);
-    } else {
-      awaitingHiveMq = true;
-      shared
-          .hiveMq()
-          .refuseConnect(
-              channel, Mqtt5ConnAckReasonCode.QUOTA_EXCEEDED, "sessions are at their memory limit");
+  /** Goes on with the CONNECT, unless HiveMQ has ended the connection meanwhile. */
+  private void signedIn() {
+    if (awaitingHiveMq && phase != Phase.ENDED) {
+      admission
+          .decide()
+          .ifPresent(
+              connect -> {
+                valve.leaveLobby();
+                askHiveMq(connect);
+              });
     }
-  }
-
-  private void subscribe(Session session, SUBSCRIBE request) {
-    List<String> filters = request.getTopics().stream().map(Topic::getTopic).toList();
-    if (session.subscribe(filters)) {
-      askHiveMq(request);
-    } else {
-      Mqtt5SubAckReasonCode code =
-          Sockets.isVersion5(channel)
-              ? Mqtt5SubAckReasonCode.QUOTA_EXCEEDED
-              : Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR;
-      Sockets.write(
-          context(),
-          new SUBACK(request.getPacketIdentifier(), Collections.nCopies(filters.size(), code)));
-    }
+    advanceLater();
   }
 
   /** Passes a packet on, and takes no other until HiveMQ has answered it. */
@@ -332,7 +320,7 @@ final class Gate extends ChannelDuplexHandler {
     if (inputEnded) {
       channel.config().setAutoRead(false);
     } else {
-      valve.setPaused(!hasRoom && phase == Phase.OPEN);
+      valve.setPaused((!hasRoom || admission.isSigningIn()) && phase == Phase.OPEN);
     }
   }
 
@@ -359,6 +347,12 @@ final class Gate extends ChannelDuplexHandler {
     }
   }
 
+  /** Finishes for a cause that no intake has seen. */
+  private void conclude(Ending ending) {
+    admission.report(ending);
+    finish(ending);
+  }
+
   private void finish(Ending ending) {
     admitNoMore();
     phase = Phase.ENDED;
@@ -374,9 +368,7 @@ final class Gate extends ChannelDuplexHandler {
       closeNow();
     } else {
       // Closing on unread bytes resets the connection, and the client may then lose its last acks.
-      context()
-          .writeAndFlush(Unpooled.EMPTY_BUFFER)
-          .addListener(sent -> Sockets.endOutput(channel));
+      carrier.endOutput();
       Sockets.after(channel, LINGER_MILLIS, this::closeNow);
     }
   }

@@ -5,6 +5,7 @@ import com.google.inject.Injector;
 import com.hivemq.bootstrap.netty.ChannelDependencies;
 import com.hivemq.bootstrap.netty.ChannelHandlerNames;
 import com.hivemq.bootstrap.netty.initializer.AbstractChannelInitializer;
+import com.hivemq.codec.decoder.MQTTMessageDecoder;
 import com.hivemq.configuration.service.entity.TcpListener;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PUBLISH;
@@ -22,6 +23,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
+import io.netty.handler.codec.ByteToMessageDecoder;
 import java.nio.file.Path;
 
 /** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
@@ -29,6 +31,7 @@ final class HiveMq {
   private static final String OWN_ID = "headwater";
 
   private final EventLoop loop;
+  private final RetainedMessages retained;
   private final ChannelDependencies dependencies;
   private final InternalPublishService publisher;
   private final LocalTopicTree subscriptions;
@@ -39,6 +42,7 @@ final class HiveMq {
     Injector injector =
         Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained));
     this.loop = loop;
+    this.retained = retained;
     this.dependencies = injector.getInstance(ChannelDependencies.class);
     this.publisher = injector.getInstance(InternalPublishService.class);
     this.subscriptions = injector.getInstance(LocalTopicTree.class);
@@ -60,6 +64,8 @@ final class HiveMq {
    * budget and turn reading back on. HiveMQ looks both up by name, so the names stay.
    */
   static void insertGate(ChannelPipeline pipeline, Gate gate) {
+    // The default would copy a packet that the framer holds in pieces.
+    pipeline.get(MQTTMessageDecoder.class).setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
     pipeline.remove(ChannelHandlerNames.ALL_CHANNELS_GROUP_HANDLER);
     pipeline.addAfter(
         ChannelHandlerNames.MQTT_MESSAGE_ENCODER,
@@ -84,8 +90,10 @@ final class HiveMq {
   }
 
   /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
-  void relay(PUBLISH message, String clientId) {
-    FutureUtils.addExceptionLogger(publisher.publish(message, loop, clientId));
+  void relay(PUBLISH message, Identity sender) {
+    retained.chargeNextTo(sender.owner());
+    FutureUtils.addExceptionLogger(
+        publisher.publish(Messages.withoutSecrets(message), loop, sender.sessionId()));
   }
 
   /** Sends the gateway's own message to subscribers, with QoS 0. It is not stored. */
@@ -99,7 +107,7 @@ final class HiveMq {
             .withOnwardQos(QoS.AT_MOST_ONCE)
             .withMessageExpiryInterval(PUBLISH.MESSAGE_EXPIRY_INTERVAL_NOT_SET)
             .build();
-    relay(message, OWN_ID);
+    FutureUtils.addExceptionLogger(publisher.publish(message, loop, OWN_ID));
   }
 
   /** True already just before the CONNACK, when HiveMQ has settled whether the session resumes. */

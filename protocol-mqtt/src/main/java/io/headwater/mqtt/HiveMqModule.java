@@ -99,7 +99,6 @@ import java.util.concurrent.atomic.AtomicLong;
  * unpack native code into the temp directory, report usage, and carry on when a port is busy.
  */
 final class HiveMqModule extends AbstractModule {
-  private static final int CLIENT_ID_CHARS = 1024;
   private static final int TOPIC_ALIASES = 64;
 
   private final EventLoop loop;
@@ -156,7 +155,6 @@ final class HiveMqModule extends AbstractModule {
     mqtt.setMaxQueuedMessages(Integer.MAX_VALUE);
     mqtt.setTopicAliasMaxPerClient(TOPIC_ALIASES);
     RestrictionsConfigurationService restrictions = new RestrictionsConfigurationServiceImpl();
-    restrictions.setMaxClientIdLength(CLIENT_ID_CHARS);
     restrictions.setNoConnectIdleTimeout(0);
     return new ConfigurationServiceImpl(
         new ListenerConfigurationServiceImpl(),

@@ -8,9 +8,7 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.ingest.Verdict;
-import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.ArrayDeque;
@@ -29,7 +27,7 @@ final class Inbox {
   private final Shared shared;
   private final Ingest ingest;
   private final Session session;
-  private final Sender sender;
+  private final Identity identity;
   private final ChannelHandlerContext context;
   private final boolean version5;
   private final Runnable onProgress;
@@ -54,7 +52,7 @@ final class Inbox {
     this.shared = shared;
     this.ingest = shared.ingest();
     this.session = session;
-    this.sender = new Sender(Protocol.MQTT, session.clientId());
+    this.identity = session.identity();
     this.context = context;
     this.version5 = Sockets.isVersion5(context.channel());
     this.onProgress = onProgress;
@@ -88,16 +86,16 @@ final class Inbox {
   }
 
   void publish(PUBLISH packet) {
-    Message message = Messages.of(packet);
+    Message message = Messages.of(packet, identity.table());
     if (message.payload().length > ingest.limits().recordBytes()) {
-      refuse(packet, Ending.tooLarge(ingest.limits()));
+      turnAway(packet, Ending.tooLarge(ingest.limits()));
     } else if (message.source().startsWith("$")) {
-      refuse(packet, Ending.RESERVED_TOPIC);
+      turnAway(packet, Ending.RESERVED_TOPIC);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
       ingest.tally().add(Tally.Outcome.DUPLICATE, 1);
       openBurst().addAck(packet);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && !session.hasRoomForUnreleased()) {
-      refuse(packet, Ending.TOO_MANY_UNRELEASED);
+      turnAway(packet, Ending.TOO_MANY_UNRELEASED);
     } else if (message.payload().length > Intake.EVENT_LOOP_BYTES) {
       decodeOnWorker(packet, message);
     } else {
@@ -166,20 +164,20 @@ final class Inbox {
       } else {
         burst.undo(ingest.tally(), session);
       }
-      burst.relay(shared.hiveMq(), session.clientId(), acknowledged);
+      burst.relay(shared.hiveMq(), identity, acknowledged);
     }
   }
 
   private Burst openBurst() {
     if (open == null) {
-      open = new Burst(ingest.begin(sender));
+      open = new Burst(identity.begin(ingest));
     }
     return open;
   }
 
   private void decodeOnWorker(PUBLISH packet, Message message) {
     commit();
-    Burst burst = new Burst(ingest.begin(sender));
+    Burst burst = new Burst(identity.begin(ingest));
     // The payload, and the intake's copy of it.
     decodingBytes = 2L * message.payload().length;
     CompletableFuture<Verdict> decoded =
@@ -246,6 +244,12 @@ final class Inbox {
       lastTopicHasSubscribers = shared.hiveMq().hasSubscribers(topic);
     }
     return lastTopicHasSubscribers;
+  }
+
+  /** Refuses a message that no intake has seen. */
+  private void turnAway(PUBLISH packet, Ending why) {
+    ingest.devices().refused(identity.sender(), String.valueOf(why.reason()));
+    refuse(packet, why);
   }
 
   private void refuse(PUBLISH packet, Ending why) {

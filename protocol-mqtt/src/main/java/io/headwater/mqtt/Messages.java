@@ -1,7 +1,9 @@
 package io.headwater.mqtt;
 
+import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
 import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.publish.PUBLISHFactory;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Header;
 import java.util.ArrayList;
@@ -12,15 +14,42 @@ import org.jspecify.annotations.Nullable;
 final class Messages {
   private Messages() {}
 
-  static Message of(PUBLISH message) {
-    byte[] payload = message.getPayload();
-    return new Message(
-        message.getTopic(),
-        null,
+  /** The connection's table, if it has one, applies unless the message names its own. */
+  static Message of(PUBLISH packet, @Nullable String table) {
+    byte[] payload = packet.getPayload() == null ? new byte[0] : packet.getPayload();
+    List<Header> headers =
         headers(
-            message.getUserProperties().asList(),
-            Message.contentTypeHeader(message.getContentType())),
-        payload == null ? new byte[0] : payload);
+            packet.getUserProperties().asList(),
+            Message.contentTypeHeader(packet.getContentType()));
+    Message message = new Message(packet.getTopic(), null, headers, payload);
+    return table == null || !message.namedTable().isEmpty()
+        ? message
+        : new Message(packet.getTopic(), table, headers, payload);
+  }
+
+  /** The table that these properties name, or empty. */
+  static String namedTable(List<MqttUserProperty> properties) {
+    return new Message("", null, headers(properties, null), new byte[0]).namedTable();
+  }
+
+  static boolean isAuthorization(MqttUserProperty property) {
+    return property.getName().strip().equalsIgnoreCase("Authorization");
+  }
+
+  /** The message as subscribers may see it. */
+  static PUBLISH withoutSecrets(PUBLISH packet) {
+    List<MqttUserProperty> properties = packet.getUserProperties().asList();
+    if (properties.stream().noneMatch(Messages::isAuthorization)) {
+      return packet;
+    }
+    MqttUserProperty[] rest =
+        properties.stream()
+            .filter(property -> !isAuthorization(property))
+            .toArray(MqttUserProperty[]::new);
+    return new PUBLISHFactory.Mqtt5Builder()
+        .fromPublish(packet)
+        .withUserProperties(Mqtt5UserProperties.of(rest))
+        .build();
   }
 
   private static List<Header> headers(
@@ -33,7 +62,7 @@ final class Messages {
       headers.add(contentType);
     }
     for (MqttUserProperty property : properties) {
-      if (!property.getName().strip().equalsIgnoreCase("Authorization")) {
+      if (!isAuthorization(property)) {
         headers.add(Header.of(property.getName(), property.getValue()));
       }
     }

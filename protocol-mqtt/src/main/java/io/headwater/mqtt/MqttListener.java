@@ -64,7 +64,7 @@ public final class MqttListener extends VerticleBase implements Listener {
     try {
       List<Address> addresses = new ArrayList<>();
       for (Doorman doorman : doormen) {
-        addresses.add(started.listen(doorman.endpoint().address()));
+        addresses.add(started.listen(new Entrance(doorman, doormen, ingest)));
       }
       bound = List.copyOf(addresses);
     } catch (ListenException | RuntimeException e) {

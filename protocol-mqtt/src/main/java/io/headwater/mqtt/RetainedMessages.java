@@ -10,15 +10,15 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * HiveMQ's retained messages, with a bound. A message that does not fit is not retained, and the
- * topic's older one is removed, since it is no longer true.
+ * HiveMQ's retained messages, with a bound that their senders share. A message that does not fit is
+ * not retained, and the topic's older one is removed, since it is no longer true.
  */
 final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   /** HiveMQ lists all the topics that a wildcard matches, and then sends them a few at a time. */
   private static final int MAX_LISTED_TOPICS = 100_000;
 
-  private final long maxBytes;
-  private final Map<String, Long> costs = new HashMap<>();
+  private final Shares shares;
+  private final Map<String, Cost> costs = new HashMap<>();
   private final Overflow full =
       new Overflow(
           "An MQTT message was not retained: retained messages are at their memory limit, or its"
@@ -26,12 +26,19 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   private final Overflow tooManyListed =
       new Overflow(
           "Too many retained MQTT messages were asked for at once: a subscription got none");
-  private long bytes;
+  private Owner sender = new Owner("", "");
   private long listedTopics;
+
+  private record Cost(Owner owner, long bytes) {}
 
   RetainedMessages(long maxBytes) {
     super(new MetricRegistry());
-    this.maxBytes = maxBytes;
+    this.shares = new Shares(maxBytes);
+  }
+
+  /** HiveMQ does not say whose message it retains, but does so as soon as it is given one. */
+  void chargeNextTo(Owner owner) {
+    sender = owner;
   }
 
   @Override
@@ -41,22 +48,21 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
         message.getEstimatedSizeInMemory()
             + (long) message.getMessage().length
             + TopicCost.bytes(topic);
-    long growth = cost - costs.getOrDefault(topic, 0L);
-    if (bytes + growth > maxBytes || TopicCost.isTooDeep(topic)) {
+    remove(topic, bucket);
+    if (cost > shares.room(sender) || TopicCost.isTooDeep(topic)) {
       full.report();
-      remove(topic, bucket);
       return;
     }
-    costs.put(topic, cost);
-    bytes += growth;
+    costs.put(topic, new Cost(sender, cost));
+    shares.charge(sender, cost);
     super.put(message, topic, bucket);
   }
 
   @Override
   public void remove(String topic, int bucket) {
-    Long cost = costs.remove(topic);
+    Cost cost = costs.remove(topic);
     if (cost != null) {
-      bytes -= cost;
+      shares.charge(cost.owner(), -cost.bytes());
       super.remove(topic, bucket);
     }
   }

@@ -16,34 +16,43 @@ import org.jspecify.annotations.Nullable;
 final class Session {
   private static final int UNRELEASED_BYTES = 40;
 
-  private final String clientId;
   private final Sessions all;
   private final Set<String> filters = new HashSet<>(0);
 
   /** QoS 2 messages that are stored and wait for their PUBREL: a checksum for each packet id. */
   private @Nullable IntObjectMap<Integer> unreleased;
 
+  private Identity identity;
   private @Nullable Will will;
   private long connectCost;
   private long bytes;
 
-  Session(String clientId, Sessions all) {
-    this.clientId = clientId;
+  Session(Identity identity, Sessions all) {
+    this.identity = identity;
     this.all = all;
   }
 
-  String clientId() {
-    return clientId;
+  /** That of its latest connection. */
+  Identity identity() {
+    return identity;
   }
 
   long bytes() {
     return bytes;
   }
 
-  void connected(@Nullable Will newWill, long newConnectCost) {
+  void connected(Identity next, @Nullable Will newWill, long newConnectCost) {
+    all.charge(identity.owner(), -bytes);
+    all.charge(next.owner(), bytes);
+    identity = next;
     will = newWill;
     charge(newConnectCost - connectCost);
     connectCost = newConnectCost;
+  }
+
+  /** Whether its subscriptions, and the messages that wait for them, may pass to a connection. */
+  boolean mayPassTo(Identity next) {
+    return identity.principal().isValid() && filters.stream().allMatch(next::maySubscribe);
   }
 
   @Nullable Will will() {
@@ -66,7 +75,8 @@ final class Session {
     Set<String> added = new HashSet<>(wanted);
     added.removeAll(filters);
     long cost = added.stream().mapToLong(TopicCost::bytes).sum();
-    if (added.stream().anyMatch(TopicCost::isTooDeep) || (cost > 0 && !all.admits(bytes + cost))) {
+    if (added.stream().anyMatch(TopicCost::isTooDeep)
+        || (cost > 0 && !all.admits(identity.owner(), bytes + cost))) {
       return false;
     }
     filters.addAll(added);
@@ -94,7 +104,7 @@ final class Session {
   }
 
   boolean hasRoomForUnreleased() {
-    return all.admits(bytes + UNRELEASED_BYTES);
+    return all.admits(identity.owner(), bytes + UNRELEASED_BYTES);
   }
 
   void addUnreleased(PUBLISH message) {
@@ -126,7 +136,7 @@ final class Session {
 
   private void charge(long change) {
     bytes += change;
-    all.charge(change);
+    all.charge(identity.owner(), change);
   }
 
   private static int checksum(PUBLISH message) {

@@ -2,6 +2,7 @@ package io.headwater.mqtt;
 
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +14,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Bounds all sessions together, and times those that are offline: their wills and their expiry.
  *
- * <p>A session may hold no more than is still free, so none can take the room of the others. When
- * offline sessions pass their share, the one that has been away longest ends.
+ * <p>A session may hold no more than is still free in its owner's {@link Shares share}. When
+ * offline sessions pass their bound, the owner with the most loses the one that has been away
+ * longest.
  */
 final class Sessions {
   /** HiveMQ's objects and ours. While a client is connected, the connection limit bounds these. */
@@ -23,7 +25,9 @@ final class Sessions {
   private final EventLoop loop;
   private final HiveMq hiveMq;
   private final Wills wills;
-  private final BrokerLimits limits;
+  private final Shares shares;
+  private final Shares offlineShares;
+  private final Map<String, Session> byId = new HashMap<>();
   private final Map<String, Offline> offline = new LinkedHashMap<>();
   private final Overflow full =
       new Overflow(
@@ -31,33 +35,35 @@ final class Sessions {
               + " refused");
   private final Overflow tooManyOffline =
       new Overflow("Offline MQTT sessions are at their memory limit: the oldest was ended");
-  private long bytes;
-  private long offlineBytes;
   private long subscriptions;
 
-  private record Offline(Session session, long bytes, List<ScheduledFuture<?>> timers) {}
+  private record Offline(
+      Session session, long bytes, List<ScheduledFuture<?>> timers, Runnable unwatch) {}
 
   Sessions(EventLoop loop, HiveMq hiveMq, Wills wills, BrokerLimits limits) {
     this.loop = loop;
     this.hiveMq = hiveMq;
     this.wills = wills;
-    this.limits = limits;
+    this.shares = new Shares(limits.sessionBytes());
+    this.offlineShares = new Shares(limits.offlineSessionBytes());
   }
 
-  boolean admitsConnect(int packetBytes) {
-    return admits(connectCost(packetBytes));
+  /** The session, online or offline, that a connection would take over. */
+  @Nullable Session find(Identity identity) {
+    return byId.get(identity.sessionId());
   }
 
   /** Begins or resumes a session, as HiveMQ has just told the client. */
-  Session connect(String clientId, boolean resumed, @Nullable Will will, int packetBytes) {
-    Session session = removeOffline(clientId);
+  Session connect(Identity identity, boolean resumed, @Nullable Will will, long connectCost) {
+    Session session = removeOffline(identity.sessionId());
     if (session != null && !resumed) {
       end(session);
     }
     if (session == null || !resumed) {
-      session = new Session(clientId, this);
+      session = new Session(identity, this);
+      byId.put(identity.sessionId(), session);
     }
-    session.connected(will, connectCost(packetBytes));
+    session.connected(identity, will, connectCost);
     return session;
   }
 
@@ -66,18 +72,26 @@ final class Sessions {
       end(session);
       return;
     }
-    String clientId = session.clientId();
+    Identity identity = session.identity();
+    String sessionId = identity.sessionId();
     List<ScheduledFuture<?>> timers = new ArrayList<>(2);
-    timers.add(loop.schedule(() -> expire(clientId), expirySeconds, TimeUnit.SECONDS));
+    timers.add(loop.schedule(() -> expire(sessionId), expirySeconds, TimeUnit.SECONDS));
     Will will = session.will();
     if (will != null && will.delaySeconds() > 0) {
       timers.add(loop.schedule(() -> fireWill(session), will.delaySeconds(), TimeUnit.SECONDS));
     } else {
       fireWill(session);
     }
-    Offline entry = new Offline(session, session.bytes() + OFFLINE_OVERHEAD_BYTES, timers);
-    offline.put(clientId, entry);
-    offlineBytes += entry.bytes();
+    Offline entry =
+        new Offline(
+            session,
+            session.bytes() + OFFLINE_OVERHEAD_BYTES,
+            timers,
+            identity
+                .principal()
+                .whenRevoked(() -> Sockets.later(loop, () -> expireIfRevoked(sessionId))));
+    offline.put(sessionId, entry);
+    offlineShares.charge(identity.owner(), entry.bytes());
     evictOldest();
   }
 
@@ -86,31 +100,32 @@ final class Sessions {
   }
 
   /** Whether one session may grow to this size. */
-  boolean admits(long sessionBytes) {
-    boolean fits = sessionBytes <= limits.sessionBytes() - bytes;
+  boolean admits(Owner owner, long sessionBytes) {
+    boolean fits = sessionBytes <= shares.room(owner);
     if (!fits) {
       full.report();
     }
     return fits;
   }
 
-  void charge(long change) {
-    bytes += change;
+  void charge(Owner owner, long change) {
+    shares.charge(owner, change);
   }
 
   void countSubscriptions(int change) {
     subscriptions += change;
   }
 
-  /** The client id, user name, properties and will all stay in memory, as text. */
-  private static long connectCost(int packetBytes) {
-    return 2L * packetBytes;
-  }
-
   private void evictOldest() {
-    while (offlineBytes > limits.offlineSessionBytes()) {
+    while (offlineShares.isOverdrawn()) {
+      Owner largest = offlineShares.largest();
       Optional<String> oldest =
-          offline.keySet().stream().filter(id -> !hiveMq.isConnected(id)).findFirst();
+          offline.values().stream()
+              .map(entry -> entry.session().identity())
+              .filter(identity -> identity.owner().equals(largest))
+              .map(Identity::sessionId)
+              .filter(id -> !hiveMq.isConnected(id))
+              .findFirst();
       if (oldest.isEmpty()) {
         return;
       }
@@ -119,26 +134,35 @@ final class Sessions {
     }
   }
 
-  private void expire(String clientId) {
-    Session session = hiveMq.isConnected(clientId) ? null : removeOffline(clientId);
+  private void expireIfRevoked(String sessionId) {
+    Offline entry = offline.get(sessionId);
+    if (entry != null && !entry.session().identity().principal().isValid()) {
+      expire(sessionId);
+    }
+  }
+
+  private void expire(String sessionId) {
+    Session session = hiveMq.isConnected(sessionId) ? null : removeOffline(sessionId);
     if (session != null) {
-      hiveMq.forget(clientId);
+      hiveMq.forget(sessionId);
       end(session);
     }
   }
 
-  private @Nullable Session removeOffline(String clientId) {
-    Offline entry = offline.remove(clientId);
+  private @Nullable Session removeOffline(String sessionId) {
+    Offline entry = offline.remove(sessionId);
     if (entry == null) {
       return null;
     }
-    offlineBytes -= entry.bytes();
+    offlineShares.charge(entry.session().identity().owner(), -entry.bytes());
+    entry.unwatch().run();
     entry.timers().forEach(timer -> timer.cancel(false));
     return entry.session();
   }
 
   private void end(Session session) {
     fireWill(session);
+    byId.remove(session.identity().sessionId(), session);
     session.end();
   }
 
@@ -146,7 +170,7 @@ final class Sessions {
     Will will = session.will();
     if (will != null) {
       session.cancelWill();
-      wills.fire(session.clientId(), will);
+      wills.fire(session.identity(), will);
     }
   }
 }

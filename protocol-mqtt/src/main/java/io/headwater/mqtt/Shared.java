@@ -8,4 +8,4 @@ import java.util.concurrent.Executor;
  *
  * @param workers for decoding that is too long for the event loop
  */
-record Shared(Ingest ingest, HiveMq hiveMq, Sessions sessions, Executor workers) {}
+record Shared(Ingest ingest, HiveMq hiveMq, Sessions sessions, Lobby lobby, Executor workers) {}

@@ -5,6 +5,7 @@ import com.hivemq.mqtt.message.ProtocolVersion;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
+import io.netty.channel.EventLoop;
 import io.netty.channel.socket.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
@@ -33,16 +34,24 @@ final class Sockets {
     channel.shutdownOutput();
   }
 
+  static void send(ChannelHandlerContext context, Object message) {
+    context.writeAndFlush(message);
+  }
+
   static void close(ChannelHandlerContext context) {
     context.close();
   }
 
   /** Runs a task on the event loop, from any thread. Once the broker has stopped it is dropped. */
   static void later(Channel channel, Runnable task) {
+    later(channel.eventLoop(), task);
+  }
+
+  static void later(EventLoop loop, Runnable task) {
     try {
-      channel.eventLoop().execute(task);
+      loop.execute(task);
     } catch (RejectedExecutionException e) {
-      if (!channel.eventLoop().isShuttingDown()) {
+      if (!loop.isShuttingDown()) {
         throw e;
       }
     }

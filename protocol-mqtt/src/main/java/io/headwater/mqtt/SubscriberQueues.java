@@ -36,12 +36,20 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   /** QoS 0 leaves its queue before it is written. It counts until the subscriber asks for more. */
   private final Map<Name, Long> leavingByQueue = new HashMap<>();
 
+  /** The sum of both maps for each client, whose made-up ids must not fill all the room. */
+  private final Map<String, Long> bytesByClient = new HashMap<>();
+
   private final Overflow full =
       new Overflow(
           "An MQTT subscriber is slow or offline and its queue is full: it misses messages");
   private long leavingBytes;
 
-  private record Name(String id, boolean shared) {}
+  private record Name(String id, boolean shared) {
+    /** Shared subscriptions count as one client. */
+    String client() {
+      return shared ? "$share" : Identity.clientOf(id);
+    }
+  }
 
   SubscriberQueues(ClientQueueLocalPersistence queues, LongSupplier queuedBytes) {
     this.queues = queues;
@@ -129,7 +137,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   public void clear(String id, boolean shared, int bucket) {
     Name name = new Name(id, shared);
     queues.clear(id, shared, bucket);
-    bytesByQueue.remove(name);
+    setQueued(name, 0);
     setLeaving(name, 0);
   }
 
@@ -144,7 +152,10 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   public ImmutableSet<String> cleanUp(int bucket) {
     ImmutableSet<String> sharedQueues = queues.cleanUp(bucket);
     // Messages expired from unknown queues. A queue's count is right again once it is empty.
-    bytesByQueue.keySet().removeIf(name -> size(name.id(), name.shared(), bucket) == 0);
+    bytesByQueue.keySet().stream()
+        .filter(name -> size(name.id(), name.shared(), bucket) == 0)
+        .toList()
+        .forEach(name -> setQueued(name, 0));
     return sharedQueues;
   }
 
@@ -164,7 +175,10 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   }
 
   private boolean hasRoom(Name name, long bytes) {
-    long free = MAX_BYTES - queuedBytes.getAsLong() - leavingBytes;
+    long free =
+        Shares.roomWithin(
+            MAX_BYTES - queuedBytes.getAsLong() - leavingBytes,
+            bytesByClient.getOrDefault(name.client(), 0L));
     long held = bytesByQueue.getOrDefault(name, 0L) + leavingByQueue.getOrDefault(name, 0L);
     return held == 0 ? free > 0 : held + bytes <= free;
   }
@@ -183,13 +197,24 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   }
 
   private void charge(Name name, long totalBefore) {
-    if (bytesByQueue.merge(name, queuedBytes.getAsLong() - totalBefore, Long::sum) <= 0) {
-      bytesByQueue.remove(name);
-    }
+    setQueued(
+        name,
+        Math.max(0, bytesByQueue.getOrDefault(name, 0L) + queuedBytes.getAsLong() - totalBefore));
+  }
+
+  private void setQueued(Name name, long bytes) {
+    set(bytesByQueue, name, bytes);
   }
 
   private void setLeaving(Name name, long bytes) {
-    Long before = bytes == 0 ? leavingByQueue.remove(name) : leavingByQueue.put(name, bytes);
-    leavingBytes += bytes - (before == null ? 0 : before);
+    leavingBytes += set(leavingByQueue, name, bytes);
+  }
+
+  /** Returns the change. */
+  private long set(Map<Name, Long> byQueue, Name name, long bytes) {
+    Long before = bytes == 0 ? byQueue.remove(name) : byQueue.put(name, bytes);
+    long change = bytes - (before == null ? 0 : before);
+    Shares.add(bytesByClient, name.client(), change);
+    return change;
   }
 }

@@ -23,13 +23,20 @@ final class Valve {
   /** Each open socket gets one more read after the budget is spent, so that read is small. */
   private static final int LAST_READ_BYTES = 512;
 
-  private static final long CONNECT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(10);
+  /** Little of what follows a CONNECT is read before the sender has signed in. */
+  private static final int LOBBY_READ_BYTES = 2 * Sizes.KB;
 
   private final Channel channel;
   private final Framer framer;
+  private final Carrier carrier;
   private final Limits limits;
   private final ByteBudget budget;
   private final ByteBudget.Account account;
+  private final long openedAtNanos = System.nanoTime();
+
+  /** Null once the sender has signed in. */
+  private Lobby.@Nullable Place place;
+
   private boolean overdrawing;
   private boolean paused;
   private long pausedAtNanos;
@@ -42,13 +49,23 @@ final class Valve {
   private long keepAliveNanos;
   private boolean connected;
 
-  Valve(Ingest ingest, Channel channel, Framer framer, Runnable resume) {
-    this.channel = channel;
+  Valve(Ingest ingest, Carrier carrier, Framer framer, Lobby.Place place, Runnable resume) {
+    this.channel = carrier.channel();
+    this.carrier = carrier;
+    this.place = place;
     this.framer = framer;
     this.limits = ingest.limits();
     this.budget = ingest.budget();
     this.account = budget.open(resume);
     channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_IN_A_BURST));
+  }
+
+  /** From now on the connection draws on the byte budget. */
+  void leaveLobby() {
+    if (place != null) {
+      place.leave();
+      place = null;
+    }
   }
 
   void connected(int keepAliveSeconds) {
@@ -60,10 +77,6 @@ final class Valve {
   void heard() {
     reads++;
     heardAtNanos = listeningNanos(System.nanoTime());
-    if (unfinishedPacket != framer.unfinishedPacket()) {
-      unfinishedPacket = framer.unfinishedPacket();
-      packetBegunAtNanos = heardAtNanos;
-    }
   }
 
   /**
@@ -73,7 +86,13 @@ final class Valve {
    * @param windowBytes the same, with what commits are charged for
    */
   boolean hold(long heldBytes, long windowBytes) {
-    boolean allowed = account.hold(heldBytes + framer.heldBytes());
+    noteUnfinished();
+    if (place != null) {
+      place.hold(heldBytes + framer.heldBytes() + carrier.handshakeBytes());
+      return true;
+    }
+    // Not their sum: it would shrink with each TLS record, and a large packet lose its overdraft.
+    boolean allowed = account.hold(heldBytes + Math.max(framer.heldBytes(), carrier.heldBytes()));
     boolean spent = isSpent();
     overdrawing = allowed && spent;
     // An overdraft is for finishing a packet, not for adding to those that wait.
@@ -118,13 +137,28 @@ final class Valve {
     if (unfinishedPacket != 0 && listening - packetBegunAtNanos > requestNanos) {
       return Ending.UNFINISHED_PACKET;
     }
-    long allowed =
-        connected ? keepAliveNanos * 3 / 2 : Math.min(CONNECT_TIMEOUT_NANOS, requestNanos);
+    if (!connected) {
+      return listening - openedAtNanos > limits.connectTimeout().toNanos() ? Ending.GONE : null;
+    }
+    long allowed = keepAliveNanos * 3 / 2;
     return allowed > 0 && listening - heardAtNanos > allowed ? Ending.SILENT : null;
   }
 
   void close() {
+    leaveLobby();
     account.close();
+  }
+
+  /** Half a TLS record between two packets has the same deadline as half a packet. */
+  private void noteUnfinished() {
+    long unfinished = framer.unfinishedPacket();
+    if (unfinished == 0 && carrier.heldBytes() > 0) {
+      unfinished = -reads;
+    }
+    if (unfinishedPacket != unfinished) {
+      unfinishedPacket = unfinished;
+      packetBegunAtNanos = listeningNanos(System.nanoTime());
+    }
   }
 
   private boolean isLongPause(long nowNanos) {
@@ -145,6 +179,9 @@ final class Valve {
       return new MaxMessageHandle() {
         @Override
         public int guess() {
+          if (place != null) {
+            return LOBBY_READ_BYTES;
+          }
           return overdrawing || !isSpent() ? READ_BYTES : LAST_READ_BYTES;
         }
       };

@@ -3,12 +3,15 @@ package io.headwater.mqtt;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.ingest.Verdict;
-import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Sender;
+import io.headwater.core.model.Refusal;
 
-/** Fires wills: to subscribers always, and into the queue unless the gateway was the cause. */
+/**
+ * Fires wills that are still allowed: to subscribers, and into the queue unless the gateway was the
+ * cause.
+ */
 final class Wills {
   private final Ingest ingest;
   private final HiveMq hiveMq;
@@ -18,18 +21,24 @@ final class Wills {
     this.hiveMq = hiveMq;
   }
 
-  void fire(String clientId, Will will) {
-    PUBLISH message = will.toPublish();
+  void fire(Identity sender, Will will) {
+    PUBLISH packet = will.toPublish();
+    Message message = Messages.of(packet, sender.table());
+    Intake intake = sender.begin(ingest);
+    try {
+      intake.requireAllowed(message);
+    } catch (Refusal noLongerAllowed) {
+      return;
+    }
     // Not after the commit: a retained "offline" could then replace the next connection's "online".
-    hiveMq.relay(message, clientId);
+    hiveMq.relay(packet, sender);
     if (will.isRecord()) {
-      store(clientId, message);
+      store(intake, message);
     }
   }
 
-  private void store(String clientId, PUBLISH message) {
-    Intake intake = ingest.begin(new Sender(Protocol.MQTT, clientId));
-    if (intake.add(Messages.of(message)) instanceof Verdict.Refused) {
+  private void store(Intake intake, Message message) {
+    if (intake.add(message) instanceof Verdict.Refused) {
       countLost();
       return;
     }

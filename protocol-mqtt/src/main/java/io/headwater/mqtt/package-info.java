@@ -2,9 +2,10 @@
  * The MQTT broker: embedded HiveMQ behind a gate.
  *
  * <pre>
- * socket - UnsentBytes - Framer - HiveMQ's codec - Gate - HiveMQ's handlers
- *                                                   |
- *                                                 Inbox - Ingest - sync - ack, Relay
+ * socket - UnsentBytes - Carrier - (TLS) - (WebSocket) - Framer
+ *        - HiveMQ's codec - Gate - HiveMQ's handlers
+ *                            |
+ *                          Inbox - Ingest - sync - ack, relay
  * </pre>
  *
  * <p>HiveMQ decodes packets, connects clients, matches subscriptions and delivers to subscribers.
@@ -13,7 +14,12 @@
  * message, acknowledges it, and only then gives it to HiveMQ's subscribers. This leans on HiveMQ's
  * internal classes, so its version is pinned.
  *
+ * <p>A CONNECT reaches HiveMQ only after its Admission, and with the client's name in front of its
+ * id, so that each client has sessions of its own. Until then the connection's memory is counted in
+ * the Lobby, and not in the byte budget.
+ *
  * <p>One event loop owns every connection, session and HiveMQ structure, so nothing here has a
- * lock. Only the decoding of a large payload and the commit run elsewhere.
+ * lock. Only TLS handshakes, slow passwords, the decoding of a large payload and the commit run
+ * elsewhere.
  */
 package io.headwater.mqtt;

@@ -1,0 +1,56 @@
+package io.headwater.mqtt;
+
+import com.hivemq.persistence.clientsession.SharedSubscriptionService;
+import com.hivemq.util.Topics;
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is at the other end of a connection that has signed in.
+ *
+ * @param table the table that its CONNECT named
+ * @param mayListen false if it may subscribe nowhere, whatever its principal allows
+ */
+record Identity(
+    String clientId,
+    Principal principal,
+    String address,
+    @Nullable String table,
+    boolean mayListen) {
+  /** In no client's name. */
+  private static final char SEPARATOR = '/';
+
+  static String clientOf(String sessionId) {
+    return sessionId.substring(0, sessionId.indexOf(SEPARATOR));
+  }
+
+  static String clientIdOf(String sessionId) {
+    return sessionId.substring(sessionId.indexOf(SEPARATOR) + 1);
+  }
+
+  /** The id that HiveMQ knows. Two clients never have the same, whatever ids they choose. */
+  String sessionId() {
+    return principal.name() + SEPARATOR + clientId;
+  }
+
+  Owner owner() {
+    return new Owner(principal.name(), principal.isAnonymous() ? address : "");
+  }
+
+  Sender sender() {
+    return new Sender(Protocol.MQTT, clientId).signedInAs(principal.name());
+  }
+
+  Intake begin(Ingest ingest) {
+    return ingest.begin(sender(), principal);
+  }
+
+  boolean maySubscribe(String filter) {
+    SharedSubscriptionService.SharedSubscription shared = Topics.checkForSharedSubscription(filter);
+    return mayListen && principal.maySubscribe(shared == null ? filter : shared.getTopicFilter());
+  }
+}
