@@ -3,6 +3,7 @@ package io.headwater.storage;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
@@ -13,8 +14,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Decides whether there is room for more. Thread-safe.
@@ -27,7 +31,16 @@ final class Admission {
   private static final int TABLE_FRACTION = 64;
   private static final int TABLES_FOR_ANYONE = 16;
 
-  private final QueueSettings settings;
+  /** Even an empty table has about a quarter of this on disk, in options and in the reserve. */
+  private static final int QUOTA_FOR_A_TABLE = 192 * Sizes.KB;
+
+  /** About what an empty store takes. */
+  private static final int EMPTY_STORE_BYTES = 400 * Sizes.KB;
+
+  private static final long PUSHBACK_SHOWN_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final Logger LOG = LoggerFactory.getLogger(Admission.class);
+
+  private final int maxTables;
   private final Space space;
   private final Ledgers ledgers;
   private final Shares shares = new Shares();
@@ -39,9 +52,13 @@ final class Admission {
 
   private final AtomicLong waitingLetterBytes = new AtomicLong();
   private volatile long letterBytes;
+  private volatile @Nullable Pushback lastPushback;
+  private boolean pushbackLogged;
+
+  private record Pushback(String reason, long nanos) {}
 
   Admission(QueueSettings settings, Space space, Ledgers ledgers) {
-    this.settings = settings;
+    this.maxTables = (int) Math.min(settings.maxTables(), settings.maxBytes() / QUOTA_FOR_A_TABLE);
     this.space = space;
     this.ledgers = ledgers;
     ledgers.all().stream().map(Ledger::table).filter(Objects::nonNull).forEach(tables::add);
@@ -107,6 +124,33 @@ final class Admission {
     countLetters();
   }
 
+  /** Why a sender was lately refused for want of room, or null. */
+  @Nullable String pushback() {
+    Pushback last = lastPushback;
+    return last == null || System.nanoTime() - last.nanos() > PUSHBACK_SHOWN_NANOS
+        ? null
+        : last.reason();
+  }
+
+  /** Only the trimmer calls this. */
+  void logPushback() {
+    String reason = pushback();
+    if (reason != null && !pushbackLogged) {
+      LOG.warn("Senders are pushed back: {}", reason);
+    } else if (reason == null && pushbackLogged) {
+      LOG.info("No sender has been pushed back for a while");
+    }
+    pushbackLogged = reason != null;
+  }
+
+  /**
+   * A dead letter is larger than its record, so a whole backlog of them could outgrow the quota.
+   */
+  boolean hasRoomForRejections() {
+    return letterBytes <= letterRoom()
+        || space.roomAfter(0) > space.capacityBytes() / (2 * TABLE_FRACTION);
+  }
+
   long deadLetterBytes() {
     return letterBytes;
   }
@@ -133,10 +177,16 @@ final class Admission {
 
   private long requireRoom(long bytes) throws Refusal {
     long room = space.roomAfter(bytes);
-    if (room < 0) {
+    if (room < 0 && 2 * bytes > space.capacityBytes() - space.reserveBytes() - EMPTY_STORE_BYTES) {
       throw new Refusal(
-          Refusal.Kind.FULL,
-          space.isDiskTheLimit() ? "the gateway's disk is full" : "the queue is full");
+          Refusal.Kind.TOO_LARGE,
+          Sizes.format(bytes)
+              + " at once can never fit a queue of "
+              + Sizes.format(space.capacityBytes())
+              + "; send less, or raise queue.max_size");
+    }
+    if (room < 0) {
+      throw full(space.isDiskTheLimit() ? "the gateway's disk is full" : "the queue is full");
     }
     return room;
   }
@@ -145,12 +195,10 @@ final class Admission {
     long allHeld = ledgers.all().stream().mapToLong(Ledger::heldBytes).sum();
     double compression = Math.min(1, space.usedBytes() / (allHeld + 1.0));
     if (room < compression * shares.heldBytes(table, sender) / DEVICE_FRACTION) {
-      throw new Refusal(
-          Refusal.Kind.FULL, "the queue is full for this device, which holds much of it");
+      throw full("the queue is full for this device, which holds much of it");
     }
     if (room < compression * ledgers.get(table).heldBytes() / TABLE_FRACTION) {
-      throw new Refusal(
-          Refusal.Kind.FULL, "the queue is full for " + table + ", which holds much of it");
+      throw full("the queue is full for " + table + ", which holds much of it");
     }
   }
 
@@ -161,7 +209,7 @@ final class Admission {
     }
     String who = sender.client().isEmpty() ? Text.shorten(sender.device(), 128) : sender.client();
     synchronized (this) {
-      int left = settings.maxTables() - tables.size();
+      int left = maxTables - tables.size();
       boolean hasHadItsShare =
           tablesBegun.getOrDefault(who, 0) >= Math.max(left, TABLES_FOR_ANYONE);
       if ((left <= 0 || hasHadItsShare) && !tables.contains(table)) {
@@ -173,8 +221,8 @@ final class Admission {
                 + (left <= 0
                     ? "the queue has its limit of "
                     : "this sender has begun its share of the ")
-                + settings.maxTables()
-                + " tables (queue.max_tables)");
+                + maxTables
+                + " tables (queue.max_tables, and one for each 192KB of queue.max_size)");
       }
       if (tables.add(table)) {
         tablesBegun.merge(who, 1, Integer::sum);
@@ -182,9 +230,12 @@ final class Admission {
     }
   }
 
-  private static Refusal noRoomForLetters() {
-    return new Refusal(
-        Refusal.Kind.FULL,
-        "this source makes dead letters, and they have used their tenth of the queue");
+  private Refusal noRoomForLetters() {
+    return full("this source makes dead letters, and they have used their tenth of the queue");
+  }
+
+  private Refusal full(String reason) {
+    lastPushback = new Pushback(reason, System.nanoTime());
+    return new Refusal(Refusal.Kind.FULL, reason);
   }
 }

@@ -117,6 +117,20 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return store.verify(listener);
   }
 
+  /** Why a sender was lately refused for want of room, or null. */
+  public @Nullable String pushback() {
+    return admission.pushback();
+  }
+
+  public long deadLetterBytes() {
+    return admission.deadLetterBytes();
+  }
+
+  @Override
+  public boolean hasRoomForRejections() {
+    return admission.hasRoomForRejections();
+  }
+
   /** Gives these tables their places, whatever senders make up. */
   public void reserve(Collection<TableName> tables) {
     admission.reserve(tables);

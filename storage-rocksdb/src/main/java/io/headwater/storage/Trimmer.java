@@ -73,6 +73,7 @@ final class Trimmer {
   }
 
   private void round() {
+    admission.logPushback();
     if (writer.fault() != null) {
       quietRounds = 0;
       return;

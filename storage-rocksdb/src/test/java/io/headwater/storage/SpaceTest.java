@@ -79,7 +79,7 @@ class SpaceTest {
   @Test
   void aLoopingDeviceIsPushedBackBeforeItsNeighbours() {
     fillUntilSettled(() -> send(TABLE, "looping", noise()));
-    assertThat(send(TABLE, "looping", noise())).isNotNull();
+    assertThat(send(TABLE, "looping", noise())).isNotNull().isEqualTo(fixture.queue().pushback());
     for (int n = 0; n < 50; n++) {
       assertThat(send(TABLE, "quiet", "{\"n\":" + n + "}")).isNull();
     }
@@ -112,6 +112,21 @@ class SpaceTest {
     assertThat(send(TABLE, "odd", "{}")).isNull();
     settleAll(List.of());
     await().atMost(Duration.ofSeconds(60)).until(() -> bytesOnDisk() < QUOTA / 16);
+  }
+
+  @Test
+  void aRequestThatCanNeverFitIsTooLargeAndASmallQuotaHasFewTables() {
+    assertThat(send(TABLE, "device", noise().repeat(300))).contains("can never fit a queue of 8MB");
+    List<String> refusals =
+        IntStream.range(0, 60)
+            .mapToObj(n -> send(new TableName("a.b.t" + n), "device" + n, "{}"))
+            .toList();
+    assertThat(fixture.queue().progress(QueueFixture.DESTINATION))
+        .filteredOn(table -> table.table() != null)
+        .hasSize(41);
+    assertThat(refusals).containsOnlyNulls();
+    assertThat(fixture.deadLetters().get(0).reason()).contains("queue.max_size");
+    assertThat(fixture.queue().pushback()).isNull();
   }
 
   @Test

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;
@@ -110,6 +111,40 @@ class HealingTest {
           .contains("\"newest\":7", "\"unexplained\":0");
       String withoutOne = gaps.replace("FROM " + TABLE + "\n", "FROM " + TABLE + " WHERE n <> 3\n");
       assertThat(sql(gateway, withoutOne)).singleElement().asString().contains("\"unexplained\":1");
+    }
+  }
+
+  @Test
+  void aBacklogThatIsAllUnfitStaysWithinTheQuotaAndHealsWhole() throws IOException {
+    try (ZerobusStandIn standIn =
+            ZerobusStandIn.start()
+                .table(TABLE, "other STRING")
+                .table("main.iot.sound", "n BIGINT");
+        GatewayProcess gateway =
+            new GatewayProcess(
+                directory,
+                GatewayProcess.zerobus(standIn, "schema_refresh: 1s", "max_backoff: 1s")
+                    + "queue: {max_size: 2MB}\n")) {
+      standIn.onRow(row -> {});
+      standIn.down();
+      gateway.start();
+      String records = "{\"n\":1}".repeat(10_000);
+      Patience.until(
+          "the backlog is in",
+          () ->
+              gateway.post(TABLE, records).join().statusCode() == 200
+                  && gateway.count("queued") >= 150_000);
+      standIn.up();
+      Patience.until(
+          "it is held",
+          () -> gateway.status().at("/tables/0/problem").asText().equals("dead_letters"));
+      Patience.until(
+          "another table is taken",
+          () -> gateway.post("main.iot.sound", "{\"n\":1}").join().statusCode() == 200);
+      assertThat(gateway.queueBytes()).isLessThanOrEqualTo(2L * Sizes.MB);
+
+      standIn.table(TABLE, "n BIGINT");
+      Patience.until("all are delivered", () -> gateway.count("delivered") == 150_001);
     }
   }
 

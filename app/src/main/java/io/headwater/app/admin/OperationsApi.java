@@ -1,5 +1,7 @@
 package io.headwater.app.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.backlog.Answers;
 import io.headwater.app.backlog.Operation;
@@ -83,7 +85,10 @@ public final class OperationsApi {
     }
 
     void add(String kind, JsonNode value) {
-      chunk.appendString("{\"" + kind + "\":" + value + "}\n");
+      chunk
+          .appendString("{\"" + kind + "\":")
+          .appendBytes(value.toString().getBytes(UTF_8))
+          .appendString("}\n");
     }
 
     void end() {

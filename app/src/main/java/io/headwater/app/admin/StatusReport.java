@@ -77,6 +77,8 @@ public final class StatusReport {
         .putObject("queue")
         .put("used_bytes", queue.usedBytes())
         .put("max_bytes", config.queue().maxBytes())
+        .put("dead_letter_bytes", queue.deadLetterBytes())
+        .put("pushback", queue.pushback())
         .put("fault", queue.fault());
     ArrayNode incidents = status.putArray("incidents");
     for (Incident incident : queue.incidents()) {

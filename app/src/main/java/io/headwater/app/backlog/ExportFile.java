@@ -70,7 +70,9 @@ public final class ExportFile {
     String problem = "it is cut short after record ";
     try (InputStream in = Files.newInputStream(file);
         MappingIterator<JsonNode> lines = Json.MAPPER.readerFor(JsonNode.class).readValues(in)) {
-      export.takeHeader(file, lines.hasNextValue() ? lines.nextValue() : export.header);
+      JsonNode first = lines.hasNextValue() ? lines.nextValue() : export.header;
+      requireHeader(file, first);
+      export.add(first);
       while (lines.hasNextValue()) {
         JsonNode line = lines.nextValue();
         if (!line.has(END)) {
@@ -85,7 +87,7 @@ public final class ExportFile {
         }
       }
     } catch (JsonProcessingException | IllegalArgumentException e) {
-      export.takeHeader(file, export.header);
+      requireHeader(file, export.header);
       problem = "it is cut short or damaged after record ";
     }
     if (!partial) {
@@ -103,6 +105,7 @@ public final class ExportFile {
   public void add(JsonNode line) {
     if (header.isMissingNode()) {
       header = line;
+      checksum.update(line.toString().getBytes(UTF_8));
       return;
     }
     TableRecord record = RecordJson.parse(line);
@@ -132,13 +135,12 @@ public final class ExportFile {
     return through;
   }
 
-  private void takeHeader(Path file, JsonNode line) throws IOException {
+  private static void requireHeader(Path file, JsonNode line) throws IOException {
     if (!line.has(VERSION_FIELD)) {
       throw new IOException(file + " was not written by `headwater queue export`");
     }
     if (line.path(VERSION_FIELD).asInt() > VERSION) {
       throw new IOException(file + " was written by a newer Headwater; import it with that one");
     }
-    header = line;
   }
 }

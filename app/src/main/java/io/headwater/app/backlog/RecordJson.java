@@ -132,7 +132,7 @@ public final class RecordJson {
   }
 
   private static void putBytes(ObjectNode json, String field, byte[] value) {
-    if (Utf8.firstInvalid(value) < 0) {
+    if (Utf8.isText(value)) {
       json.put(field, new String(value, UTF_8));
     } else {
       json.put(field + "_base64", Base64.getEncoder().encodeToString(value));

@@ -26,6 +26,8 @@ final class Importer {
   private final ArrayNode part = Json.MAPPER.createArrayNode();
   private long partChars;
   private long seen;
+  private volatile long queuedUpTo;
+  private volatile boolean running;
 
   Importer(StoreAccess store, PrintWriter err, long skip, @Nullable String destination) {
     this.destination = destination;
@@ -40,8 +42,12 @@ final class Importer {
     ExportFile checked =
         ExportFile.read(file, partial, line -> store.showProgress("Only checking the file"));
     send(checked.header());
+    queuedUpTo = skip;
+    running = true;
+    Runtime.getRuntime().addShutdownHook(new Thread(this::sayHowToGoOn));
     ExportFile.read(file, partial, this::add);
     sendPart();
+    running = false;
     return Math.max(0, seen - skip);
   }
 
@@ -57,16 +63,16 @@ final class Importer {
     }
   }
 
-  private void sendPart() throws IOException {
-    try {
-      send(Json.MAPPER.createObjectNode().put("destination", destination).set("records", part));
-    } catch (IOException e) {
-      throw new IOException(
-          e.getMessage()
-              + ". To go on from there, import again with --skip "
-              + (seen - part.size()),
-          e);
+  /** After a failure, and after Ctrl-C. */
+  private void sayHowToGoOn() {
+    if (running) {
+      err.println("To go on from there, import again with --skip " + queuedUpTo);
     }
+  }
+
+  private void sendPart() throws IOException {
+    send(Json.MAPPER.createObjectNode().put("destination", destination).set("records", part));
+    queuedUpTo = Math.max(skip, seen);
     part.removeAll();
     partChars = 0;
   }

@@ -23,7 +23,7 @@ final class LinesFile implements AutoCloseable {
   private final @Nullable Path path;
   private final @Nullable FileChannel file;
   private final OutputStream out;
-  private boolean finished;
+  private volatile boolean finished;
 
   /** A null path, or {@code -}, is standard output. */
   LinesFile(@Nullable Path path) throws IOException {
@@ -38,6 +38,7 @@ final class LinesFile implements AutoCloseable {
                 this.path,
                 Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::removeIfUnfinished));
     // Not System.out, which hides a full disk.
     this.out =
         new BufferedOutputStream(
@@ -63,14 +64,17 @@ final class LinesFile implements AutoCloseable {
     finished = true;
   }
 
-  /** An unfinished file is removed. */
   @Override
   public void close() throws IOException {
-    if (file != null && path != null) {
+    if (file != null) {
       file.close();
-      if (!finished) {
-        Files.delete(path);
-      }
+    }
+  }
+
+  /** At the exit, so that Ctrl-C is covered too. */
+  private void removeIfUnfinished() {
+    if (!finished && path != null && !path.toFile().delete()) {
+      System.err.println(path + " is unfinished; remove it");
     }
   }
 }

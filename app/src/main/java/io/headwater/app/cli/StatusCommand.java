@@ -95,6 +95,9 @@ final class StatusCommand implements Callable<Integer> {
         "Queue: %s of %s used.%n",
         Sizes.format(queue.path("used_bytes").asLong()),
         Sizes.format(queue.path("max_bytes").asLong()));
+    if (queue.hasNonNull("pushback")) {
+      out.println("Senders are pushed back: " + text(queue, "pushback"));
+    }
     if (queue.hasNonNull("fault")) {
       out.println("The queue cannot be written, so senders are refused: " + text(queue, "fault"));
     }

@@ -29,6 +29,8 @@ final class Caretaker implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "caretaker"));
   private final List<ScheduledFuture<?>> chores = new CopyOnWriteArrayList<>();
 
+  private boolean hasLoggedAFault;
+
   /** Work that may block. */
   @FunctionalInterface
   interface Chore {
@@ -67,15 +69,17 @@ final class Caretaker implements AutoCloseable {
     thread.shutdown();
   }
 
-  private static void attempt(Chore chore) {
+  private void attempt(Chore chore) {
     try {
       chore.run();
     } catch (IOException | Refusal | CompletionException e) {
       // The queue reports its own trouble, and the next round tries again.
       LOG.debug("A chore was left for the next round", e);
     } catch (RuntimeException e) {
-      LOG.error("A chore failed, and is given up until the next start", e);
-      throw e;
+      if (!hasLoggedAFault) {
+        LOG.error("A chore failed, and is tried again", e);
+      }
+      hasLoggedAFault = true;
     }
   }
 

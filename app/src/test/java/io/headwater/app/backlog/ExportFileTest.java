@@ -80,6 +80,10 @@ class ExportFileTest {
 
   @Test
   void aChangedRecordAndANewerFormatAreRefused() {
+    assertThatThrownBy(
+            () ->
+                read(text.replace("0005-", "0007-").replace("000000000006", "000000000007"), false))
+        .hasMessageContaining("changed or damaged");
     assertThatThrownBy(() -> read(text.replace("°C", "°F"), false))
         .hasMessageContaining("changed or damaged");
     assertThatThrownBy(() -> read(text.replace("export\":1", "export\":2"), true))

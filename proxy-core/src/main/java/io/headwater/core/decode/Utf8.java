@@ -49,4 +49,15 @@ public final class Utf8 {
     } while (result.isOverflow());
     return result.isError() ? rest.position() : -1;
   }
+
+  /** Whether the bytes are UTF-8 with few control characters, which take six bytes each in JSON. */
+  public static boolean isText(byte[] bytes) {
+    long controls = 0;
+    for (byte next : bytes) {
+      if (next >= 0 && next < ' ' && next != '\t' && next != '\n' && next != '\r') {
+        controls++;
+      }
+    }
+    return controls <= 1 + bytes.length / 16 && firstInvalid(bytes) < 0;
+  }
 }

@@ -33,6 +33,8 @@ public final class DeliveryFailure extends Exception {
     CREDENTIALS(Kind.SETUP),
     /** The table is missing, or cannot take rows, or a grant on it is missing. */
     TABLE(Kind.SETUP),
+    /** More dead letters would take the store past its quota. */
+    DEAD_LETTERS(Kind.SETUP),
     BAD_ROW(Kind.BAD_ROW);
 
     private final Kind kind;

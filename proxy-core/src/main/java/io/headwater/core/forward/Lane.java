@@ -292,6 +292,21 @@ final class Lane {
     if (batch == null) {
       return;
     }
+    if ((!batch.unfit().isEmpty() || search.isCareful(batch.range().first()))
+        && !outlet.queue().hasRoomForRejections()) {
+      // What is in flight may yet make room, and must not be sent twice.
+      if (window.isEmpty()) {
+        failed(
+            new DeliveryFailure(
+                DeliveryFailure.Problem.DEAD_LETTERS,
+                "its records do not fit the table, and the queue has no room for more dead letters",
+                "See why with `headwater dead-letters list`, then mend the table or the route; or"
+                    + " purge them."));
+      } else {
+        window.retiring = true;
+      }
+      return;
+    }
     span.sent(batch.range());
     outlet.throttle().sent(batch.rows(), System.nanoTime());
     if (batch.range().last() == wanted.last()) {

@@ -27,6 +27,9 @@ public interface RecordQueue {
   /** Like {@link #admit}, for a dead letter. */
   void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal;
 
+  /** False only when dead letters are past their share and the quota is all but spent. */
+  boolean hasRoomForRejections();
+
   /**
    * Writes all the changes or none. Writes take effect, and their futures complete, in the order of
    * the calls. The future completes on the writer's thread, which a callback must not hold up.

@@ -164,7 +164,7 @@ public final class Shaper {
 
   /** Writes bytes as {@code payload} if they are text, and as {@code payload_base64} if not. */
   public static void writePayload(JsonGenerator json, byte[] payload) throws IOException {
-    if (Utf8.firstInvalid(payload) < 0) {
+    if (Utf8.isText(payload)) {
       json.writeFieldName("payload");
       json.writeUTF8String(payload, 0, payload.length);
     } else {

@@ -217,14 +217,16 @@ class ForwarderTest {
   @Test
   void aRawRowThatOutgrowsTheDestinationsLimitIsADeadLetter() throws Exception {
     standIn.table(
-        "main.iot.raw", "source STRING, device STRING, received_at TIMESTAMP, payload STRING");
+        "main.iot.raw",
+        "source STRING, device STRING, received_at TIMESTAMP, payload STRING, payload_base64"
+            + " STRING");
     Ingest ingest =
         pipeline.fixture.ingest(
             new Router(List.of(), new TableName("main.iot.raw")), Limits.DEFAULTS);
     Intake intake = ingest.begin(new Sender(Protocol.HTTP, "camera"));
-    // Each zero byte takes six in JSON.
+    // Each quote takes two bytes in JSON, and zeros go as base64.
+    intake.add(new Message("quotes", null, List.of(), "\"".repeat(5 * Sizes.MB).getBytes(UTF_8)));
     intake.add(new Message("zeros", null, List.of(), new byte[2 * Sizes.MB]));
-    intake.add(new Message("small", null, List.of(), new byte[2]));
     intake.commit().join();
     pipeline.forward();
     pipeline.awaitDrained();
