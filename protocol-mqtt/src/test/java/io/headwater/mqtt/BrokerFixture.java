@@ -17,10 +17,12 @@ import io.headwater.storage.QueueSettings;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.awaitility.core.ConditionFactory;
 
 /** A listener on a real queue and a free port. */
@@ -48,14 +50,24 @@ final class BrokerFixture implements AutoCloseable {
   }
 
   BrokerFixture(Path directory, Limits limits, QueueSettings settings) throws IOException {
+    this(
+        directory,
+        limits,
+        settings,
+        List.of(Doorman.open(new Address("127.0.0.1", 0), limits)),
+        BrokerLimits.DEFAULTS);
+  }
+
+  BrokerFixture(
+      Path directory,
+      Limits limits,
+      QueueSettings settings,
+      List<Doorman> doormen,
+      BrokerLimits bounds)
+      throws IOException {
     queue = new QueueFixture(directory.resolve("queue"), settings);
     ingest = queue.ingest(ROUTES, limits);
-    listener =
-        new MqttListener(
-            ingest,
-            List.of(Doorman.open(new Address("127.0.0.1", 0), limits)),
-            BrokerLimits.DEFAULTS,
-            directory.resolve("mqtt"));
+    listener = new MqttListener(ingest, doormen, bounds, directory.resolve("mqtt"));
     deployment = vertx.deployVerticle(listener).await();
   }
 
@@ -64,12 +76,20 @@ final class BrokerFixture implements AutoCloseable {
   }
 
   int port() {
-    return listener.addresses().get(0).port();
+    return port(0);
+  }
+
+  int port(int index) {
+    return listener.addresses().get(index).port();
   }
 
   /** A socket that has sent nothing yet. */
   RawClient open(int version) throws IOException {
-    RawClient client = new RawClient(port(), version);
+    return open(new Socket("127.0.0.1", port()), version);
+  }
+
+  RawClient open(Socket socket, int version) throws IOException {
+    RawClient client = new RawClient(socket, version);
     clients.add(client);
     return client;
   }
@@ -82,6 +102,21 @@ final class BrokerFixture implements AutoCloseable {
     RawClient client = open(connect.version);
     client.connect(connect);
     return client;
+  }
+
+  /** Sends a CONNECT to one of the addresses, and leaves the answer unread. */
+  RawClient knock(int index, Connect connect) throws IOException {
+    RawClient client = open(new Socket("127.0.0.1", port(index)), connect.version);
+    client.send(connect.bytes());
+    return client;
+  }
+
+  /** What the list of devices shows as each one's last refusal. */
+  List<String> refusals() {
+    return ingest.devices().all().stream()
+        .filter(device -> device.lastRefusal() != null)
+        .map(device -> device.name() + ": " + Objects.requireNonNull(device.lastRefusal()).text())
+        .toList();
   }
 
   List<String> stored() {

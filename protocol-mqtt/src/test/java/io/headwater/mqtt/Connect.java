@@ -6,6 +6,7 @@ final class Connect {
   private final String clientId;
   private final Wire properties = new Wire();
   private final Wire will = new Wire();
+  private final Wire login = new Wire();
   private int flags = 0x02;
   private int keepAliveSeconds;
 
@@ -39,6 +40,28 @@ final class Connect {
     return this;
   }
 
+  Connect user(String name) {
+    flags |= 0x80;
+    login.text(name);
+    return this;
+  }
+
+  Connect password(String password) {
+    flags |= 0x40;
+    login.text(password);
+    return this;
+  }
+
+  /** Signs in as one of a {@link Site}'s clients. */
+  Connect as(String client) {
+    return user(client).password(Site.secretOf(client));
+  }
+
+  Connect property(String name, String value) {
+    properties.userProperty(name, value);
+    return this;
+  }
+
   byte[] bytes() {
     return new Wire()
         .text("MQTT")
@@ -48,6 +71,7 @@ final class Connect {
         .properties(version, properties)
         .text(clientId)
         .raw(will.bytes())
+        .raw(login.bytes())
         .packet(0x10);
   }
 }

@@ -9,7 +9,6 @@ import com.hivemq.mqtt.message.pubrec.PUBREC;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -23,7 +22,7 @@ final class RawClient implements AutoCloseable {
   static final int RETAIN = 0x01;
   static final int DUP = 0x08;
 
-  private final Socket socket = new Socket();
+  private final Socket socket;
   private final DataInputStream in;
   private final int version;
   private boolean sessionPresent;
@@ -41,10 +40,14 @@ final class RawClient implements AutoCloseable {
   }
 
   RawClient(int port, int version) throws IOException {
+    this(new Socket("127.0.0.1", port), version);
+  }
+
+  RawClient(Socket socket, int version) throws IOException {
+    this.socket = socket;
     this.version = version;
     socket.setTcpNoDelay(true);
     socket.setSoTimeout((int) BrokerFixture.PATIENCE.toMillis());
-    socket.connect(new InetSocketAddress("127.0.0.1", port));
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
 
@@ -57,6 +60,12 @@ final class RawClient implements AutoCloseable {
     Packet answer = expect(0x20);
     assertThat(answer.body()[1]).isZero();
     sessionPresent = answer.body()[0] == 1;
+  }
+
+  /** Expects a CONNACK with this code, and the end of the connection. */
+  void expectRefusal(int code) throws IOException {
+    assertThat(expect(0x20).body()[1] & 0xFF).isEqualTo(code);
+    expectEnd();
   }
 
   boolean sessionPresent() {
