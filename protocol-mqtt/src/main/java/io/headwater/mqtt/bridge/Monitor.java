@@ -2,6 +2,7 @@ package io.headwater.mqtt.bridge;
 
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -27,10 +28,11 @@ final class Monitor {
 
   private final BridgeSettings settings;
   private final Map<Count, Long> counts = new EnumMap<>(Count.class);
-  private final Map<Count, Long> loggedNanos = new EnumMap<>(Count.class);
+  private final Map<Enum<?>, Long> loggedNanos = new HashMap<>();
   private State linkState = State.CONNECTING;
   private Problem linkProblem = Problem.NONE;
   private @Nullable Problem blockage;
+  private boolean blockageLogged;
   private Problem last = Problem.NONE;
 
   Monitor(BridgeSettings settings) {
@@ -50,17 +52,21 @@ final class Monitor {
     }
   }
 
+  /** A queue that hovers at its limit blocks and unblocks all the time. */
   synchronized void blocked(Problem problem) {
-    if (blockage == null) {
+    last = problem;
+    if (!blockageLogged && isDue(State.BLOCKED)) {
+      blockageLogged = true;
       warn("is blocked", problem);
     }
     blockage = problem;
   }
 
   synchronized void unblocked() {
-    if (blockage != null) {
+    if (blockageLogged) {
       LOG.info("Bridge is storing again: bridge={}", settings.name());
     }
+    blockageLogged = false;
     blockage = null;
   }
 
@@ -72,10 +78,7 @@ final class Monitor {
   synchronized void count(Count count, Problem problem) {
     count(count);
     last = problem;
-    long now = System.nanoTime();
-    Long logged = loggedNanos.get(count);
-    if (logged == null || now - logged >= QUIET_NANOS) {
-      loggedNanos.put(count, now);
+    if (isDue(count)) {
       warn("has a problem", problem);
     }
   }
@@ -96,6 +99,16 @@ final class Monitor {
         get(Count.STRAY),
         get(Count.CONNECTIONS),
         get(Count.SESSIONS_LOST));
+  }
+
+  private boolean isDue(Enum<?> kind) {
+    long now = System.nanoTime();
+    Long logged = loggedNanos.get(kind);
+    if (logged != null && now - logged < QUIET_NANOS) {
+      return false;
+    }
+    loggedNanos.put(kind, now);
+    return true;
   }
 
   private long get(Count count) {

@@ -7,6 +7,9 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Router;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.storage.QueueFixture;
@@ -81,7 +84,7 @@ class BridgeTest {
   }
 
   @Test
-  void withholdsAcksWhileTheQueueIsFullAndGivesMemoryBack() throws IOException {
+  void withholdsAcksWhileTheQueueIsFullGivesMemoryBackAndResumes() throws IOException {
     connect(Sizes.MB, 3);
     queue.fill();
     broker.send(publish(TABLE, 1, row(1)));
@@ -93,6 +96,20 @@ class BridgeTest {
     assertThat(broker.readPastPings()).as("DISCONNECT").isEqualTo("e0");
     eventually().until(() -> ingest.budget().usedBytes() == 0);
     assertThat(queue.payloads(TABLE)).isEmpty();
+
+    broker.accept(1);
+    broker.send(publish(TABLE, 1, row(1)));
+    broker.send(publish(TABLE, 2, row(2)));
+    broker.expectOnlyPings(1);
+    TableName ballast = new TableName("test.filler.ballast");
+    SequenceRange all = new SequenceRange(1, queue.records(ballast.name()).size());
+    queue
+        .queue()
+        .write(List.of(new Change.Deliver(QueueFixture.DESTINATION, ballast, all, List.of())))
+        .join();
+    broker.expectAcks(1, 2);
+    assertThat(queue.payloads(TABLE)).containsExactly(row(1), row(2));
+    awaitState(State.CONNECTED);
   }
 
   @Test

@@ -156,6 +156,8 @@ class MosquittoBridgeTest {
     assertThat(queue.payloads("main.iot.other")).isEqualTo(rows(1, 2));
     assertThat(queue.records("main.iot.other").get(0).envelope().sender().device())
         .isEqualTo("plant");
+    assertThat(queue.records("main.iot.other").get(0).envelope().headers())
+        .noneMatch(header -> header.text().equals("sesame"));
     assertThat(queue.payloads("main.secret.pay")).isEmpty();
     assertThat(queue.deadLetters()).hasSize(2);
     assertThat(bridge.health().deadLetters()).isEqualTo(2);
@@ -286,7 +288,8 @@ class MosquittoBridgeTest {
   }
 
   private static String[] header(String table) {
-    return new String[] {"-D", "publish", "user-property", Message.TABLE_HEADERS.get(0), table};
+    String options = "-D publish user-property %s %s -D publish user-property Authorization sesame";
+    return options.formatted(Message.TABLE_HEADERS.get(0), table).split(" ");
   }
 
   static List<String> rows(int from, int to) {

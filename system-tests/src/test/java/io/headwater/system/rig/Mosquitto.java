@@ -20,7 +20,7 @@ public final class Mosquitto implements AutoCloseable {
   private Program program;
 
   /**
-   * Starts it. It keeps sessions across {@link #stop}, and queues any number of messages.
+   * Starts it. It keeps sessions across {@link #stop}, and queues a million messages for each.
    *
    * @param settings more lines of its config, which apply to the listener on {@link #port}
    */
@@ -32,7 +32,7 @@ public final class Mosquitto implements AutoCloseable {
         """
         user %s
         persistence true
-        max_queued_messages 0
+        max_queued_messages 1000000
         set_tcp_nodelay true
         allow_anonymous true
         listener %d 127.0.0.1
