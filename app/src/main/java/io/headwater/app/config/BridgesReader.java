@@ -18,7 +18,7 @@ final class BridgesReader {
   private static final Pattern URL =
       Pattern.compile("(?i)(mqtt|tcp|mqtts|ssl|tls|tcps)://(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d+)?/?");
   private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,128}");
-  private static final String PLAINTEXT = "allow_plaintext";
+  private static final String PLAINTEXT = "plaintext_secrets";
   private static final int MAX_TWO_BYTES = 65_535;
   private static final int MAX_TEXT_CHARS = 16_000;
 

@@ -67,7 +67,8 @@ class BridgesReaderTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"'mqtt://localhost'", "'mqtts://b'", "'mqtt://b', allow_plaintext: true"})
+  @ValueSource(
+      strings = {"'mqtt://localhost'", "'mqtts://b'", "'mqtt://b', plaintext_secrets: true"})
   void takesAPasswordWhereItIsSafeOrAllowed(String url) throws Exception {
     assertThat(read("a: {topics: t, username: u, password: p, url: " + url + "}")).hasSize(1);
   }
