@@ -19,6 +19,8 @@ enum Api {
   METADATA(ApiKeys.METADATA, 0, 12),
   /** Always refused. librdkafka wants it listed for lz4. */
   FIND_COORDINATOR(ApiKeys.FIND_COORDINATOR, 0, 4),
+  SASL_HANDSHAKE(ApiKeys.SASL_HANDSHAKE, 0, 1),
+  SASL_AUTHENTICATE(ApiKeys.SASL_AUTHENTICATE, 0, 2),
   API_VERSIONS(ApiKeys.API_VERSIONS, 0, ApiKeys.API_VERSIONS.latestVersion(false)),
   INIT_PRODUCER_ID(ApiKeys.INIT_PRODUCER_ID, 0, 5);
 

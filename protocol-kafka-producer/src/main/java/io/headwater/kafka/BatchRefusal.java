@@ -10,11 +10,17 @@ final class BatchRefusal extends Exception {
 
   private final Errors error;
   private final String reason;
+  private final boolean isFromIntake;
 
   BatchRefusal(Errors error, String reason) {
+    this(error, reason, false);
+  }
+
+  private BatchRefusal(Errors error, String reason, boolean isFromIntake) {
     super(reason, null, false, false);
     this.error = error;
     this.reason = reason;
+    this.isFromIntake = isFromIntake;
   }
 
   static BatchRefusal of(Refusal refusal) {
@@ -26,7 +32,7 @@ final class BatchRefusal extends Exception {
           case TOO_LARGE -> Errors.MESSAGE_TOO_LARGE;
           case FULL, UNAVAILABLE -> Errors.KAFKA_STORAGE_ERROR;
         };
-    return new BatchRefusal(error, refusal.reason());
+    return new BatchRefusal(error, refusal.reason(), true);
   }
 
   static BatchRefusal invalid(String reason) {
@@ -48,6 +54,11 @@ final class BatchRefusal extends Exception {
 
   String reason() {
     return reason;
+  }
+
+  /** An intake has told the list of devices of its own refusals. */
+  boolean isFromIntake() {
+    return isFromIntake;
   }
 
   /** Whether the same batch may succeed when it is sent again. */

@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Sizes;
@@ -40,7 +41,9 @@ final class Connection {
   private final Requests requests;
   private final WorkerExecutor decoder;
   private final Framer framer;
+  private final SignIn signIn;
   private final Duration timeout;
+  private final long signInDueNanos;
   private final ByteBudget.Account account;
   private final Deque<Frame> frames = new ArrayDeque<>(4);
   private final Replies replies = new Replies();
@@ -49,6 +52,7 @@ final class Connection {
   private State state = State.OPEN;
   private boolean framesAreLost;
   private boolean awaitsWorker;
+  private @Nullable Runnable stopWatching;
   private long frameBytes;
   private long chargedBytes;
 
@@ -57,7 +61,9 @@ final class Connection {
     this.context = context;
     this.requests = requests;
     this.decoder = decoder;
-    this.framer = new Framer(ingest.limits().requestBytes());
+    this.signIn = requests.signIn();
+    this.signInDueNanos = System.nanoTime() + ingest.limits().connectTimeout().toNanos();
+    this.framer = new Framer(ingest.limits().requestBytes(), signIn::admits);
     this.timeout = ingest.limits().requestTimeout();
     this.account = ingest.budget().open(this::wake);
   }
@@ -88,7 +94,16 @@ final class Connection {
     if (state == State.CLOSED) {
       return;
     }
-    if (framer.owedNanos(nowNanos) > timeout.toNanos()) {
+    if (signIn.isStranger() && nowNanos - signInDueNanos > 0) {
+      // A client with a certificate may have had nothing to ask so far.
+      signIn.tryWithoutSasl();
+      if (signIn.isStranger()) {
+        requests.closing("it did not sign in in time");
+        abort();
+      } else {
+        advance();
+      }
+    } else if (framer.owedNanos(nowNanos) > timeout.toNanos()) {
       requests.closing("it did not send a whole request in time");
       wire.close();
     } else if (wire.blockedNanos(nowNanos) > timeout.toNanos()) {
@@ -107,6 +122,10 @@ final class Connection {
         } else if (frame != null) {
           requests.abandon(frame);
         }
+        String givenUp = framer.givenUp();
+        if (givenUp != null) {
+          throw new BadRequest(givenUp);
+        }
       }
     } catch (BadRequest | OutOfMemoryError cause) {
       framesAreLost = true;
@@ -115,6 +134,9 @@ final class Connection {
       beginDraining();
     }
     advance();
+    if (!signIn.isStranger()) {
+      wire.admit();
+    }
   }
 
   private void onClosed() {
@@ -146,12 +168,16 @@ final class Connection {
       handle(frames.removeFirst());
     }
     sendReplies();
+    followSignIn();
     if (requests.mustReconnect()) {
       beginDraining();
     }
     boolean isIdle = frames.isEmpty() && !awaitsWorker && replies.isEmpty();
     if (isIdle && state == State.CLOSED) {
       account.close();
+      if (stopWatching != null) {
+        stopWatching.run();
+      }
       finished.tryComplete();
       return;
     }
@@ -159,17 +185,40 @@ final class Connection {
     if (budgetAllows && !frames.isEmpty() && canHandle()) {
       wake();
     }
-    wire.setReading(budgetAllows && frames.isEmpty() && canHandle());
+    wire.setReading(budgetAllows && frames.isEmpty() && (canHandle() || signIn.hasFailed()));
     if (isIdle && state == State.DRAINING && wire.unsentBytes() == 0) {
       wire.end();
     }
   }
 
+  private void followSignIn() {
+    Principal principal = signIn.principal();
+    if (principal != null && stopWatching == null) {
+      wire.admit();
+      stopWatching = principal.whenRevoked(this::wake);
+    }
+    boolean isRevoked = principal != null && !principal.isValid();
+    if (isRevoked && state == State.OPEN) {
+      requests.closing("its client was removed or changed");
+    }
+    if (isRevoked || signIn.hasFailed()) {
+      abandonFrames();
+      beginDraining();
+    }
+  }
+
   private boolean canHandle() {
-    return !awaitsWorker && !replies.isFull() && wire.unsentBytes() < MAX_UNSENT_BYTES;
+    return signIn.isSettled()
+        && !awaitsWorker
+        && !replies.isFull()
+        && wire.unsentBytes() < MAX_UNSENT_BYTES;
   }
 
   private boolean charge() {
+    if (signIn.isStranger()) {
+      // The entrance bounds strangers, so that they cannot use up what real senders need.
+      return true;
+    }
     long held = framer.heldBytes() + frameBytes + replies.heldBytes() + wire.unsentBytes();
     // Shrinking gives up the budget's overdraft, which must last until the frame is whole.
     chargedBytes = framer.isMidFrame() ? Math.max(held, chargedBytes) : held;

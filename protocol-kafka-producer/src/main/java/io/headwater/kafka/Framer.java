@@ -4,6 +4,7 @@ import io.headwater.core.model.Sizes;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.jspecify.annotations.Nullable;
 
@@ -12,14 +13,22 @@ final class Framer {
   /** The limit on every request but Produce. */
   static final int SMALL_REQUEST_BYTES = 256 * Sizes.KB;
 
+  /** The limit on any request before its sender has signed in. */
+  static final int STRANGER_REQUEST_BYTES = 16 * Sizes.KB;
+
+  /** Kafka's own default limit. A request past both that and ours is not even skipped. */
+  private static final int MAX_SKIPPED_BYTES = 100 * Sizes.MB;
+
   /** Enough of an oversized Produce request to name its topic in the refusal. */
   private static final int OVERSIZED_START_BYTES = 4 * Sizes.KB;
 
   private static final int SHORTEST_REQUEST_BYTES = 10;
   private static final int TLS_HANDSHAKE = 0x1603;
+  private static final String NOT_KAFKA = "what it sent is not a Kafka request";
   private static final byte[] NOTHING = {};
 
   private final int requestBytes;
+  private final Predicate<ApiKeys> admits;
 
   /** The length, the API and the version. */
   private final ByteBuffer start = ByteBuffer.allocate(8);
@@ -30,9 +39,18 @@ final class Framer {
   private int received;
   private long begunNanos = System.nanoTime();
   private boolean awaitsFirstFrame = true;
+  private boolean expectsBare;
+  private @Nullable String givenUp;
 
-  Framer(int requestBytes) {
+  /** The predicate sees each request as it begins, and says whether it may have the full size. */
+  Framer(int requestBytes, Predicate<ApiKeys> admits) {
     this.requestBytes = requestBytes;
+    this.admits = admits;
+  }
+
+  /** Why nothing more can be read, after a frame that was handed over before its end; or null. */
+  @Nullable String givenUp() {
+    return givenUp;
   }
 
   /** Consumes input up to the end of a frame, and returns null if the input ends first. */
@@ -48,10 +66,13 @@ final class Framer {
     }
     input.skipBytes(arrived - kept);
     received += arrived;
-    if (received < length) {
+    if (received < length && givenUp == null) {
       return null;
     }
-    Frame frame = new Frame(bytes, length);
+    byte[] whole = givenUp == null ? bytes : Arrays.copyOf(bytes, Math.min(received, keptLength));
+    Frame frame = new Frame(whole, length, expectsBare);
+    expectsBare =
+        !expectsBare && start.getShort(4) == ApiKeys.SASL_HANDSHAKE.id && start.getShort(6) == 0;
     discard();
     return frame;
   }
@@ -71,7 +92,7 @@ final class Framer {
 
   /** Forgets the frame under way. */
   void discard() {
-    start.clear();
+    start.clear().limit(expectsBare ? Integer.BYTES : start.capacity());
     bytes = NOTHING;
     awaitsFirstFrame = false;
   }
@@ -83,30 +104,70 @@ final class Framer {
     while (start.hasRemaining() && input.isReadable()) {
       start.put(input.readByte());
     }
-    if (start.hasRemaining()) {
+    if (start.position() < Integer.BYTES) {
       return false;
     }
     length = start.getInt(0);
-    checkStart(start.getShort(4));
-    keptLength = length <= requestBytes ? length : Math.min(requestBytes, OVERSIZED_START_BYTES);
-    received = 4;
+    checkLength();
+    if (start.hasRemaining()) {
+      return false;
+    }
+    keptLength =
+        expectsBare || fits(start.getShort(4))
+            ? length
+            : Math.min(requestBytes, OVERSIZED_START_BYTES);
+    received = start.position() - Integer.BYTES;
     bytes = new byte[(int) Math.min(keptLength, received + 2L * input.readableBytes())];
-    start.get(4, bytes, 0, received);
+    start.get(Integer.BYTES, bytes, 0, received);
     return true;
   }
 
-  private void checkStart(short api) throws BadRequest {
+  private void checkLength() throws BadRequest {
     if (start.getShort(0) == TLS_HANDSHAKE) {
       throw new BadRequest("it began with a TLS handshake, and this listener is plain text");
     }
-    if (length < SHORTEST_REQUEST_BYTES || !ApiKeys.hasId(api)) {
-      throw new BadRequest("what it sent is not a Kafka request");
+    boolean isPossible =
+        expectsBare
+            ? length >= 0 && length <= STRANGER_REQUEST_BYTES
+            : length >= SHORTEST_REQUEST_BYTES;
+    if (!isPossible) {
+      throw new BadRequest(NOT_KAFKA);
     }
-    int limit = Math.min(SMALL_REQUEST_BYTES, requestBytes);
-    if (api != ApiKeys.PRODUCE.id && length > limit) {
-      throw new BadRequest(
-          ApiKeys.forId(api).name + " v" + start.getShort(6) + " is over " + Sizes.format(limit));
+    if (start.hasRemaining() && isPastSkipping()) {
+      throw new BadRequest("a request is over " + Sizes.format(requestBytes));
     }
+  }
+
+  /** Only a Produce request gets an answer if it does not. */
+  private boolean fits(short id) throws BadRequest {
+    if (!ApiKeys.hasId(id)) {
+      throw new BadRequest(NOT_KAFKA);
+    }
+    ApiKeys api = ApiKeys.forId(id);
+    boolean isStranger = !admits.test(api);
+    int usual = api == ApiKeys.PRODUCE ? requestBytes : SMALL_REQUEST_BYTES;
+    int limit = Math.min(requestBytes, isStranger ? STRANGER_REQUEST_BYTES : usual);
+    if (length <= limit) {
+      return true;
+    }
+    String reason =
+        api.name
+            + " v"
+            + start.getShort(6)
+            + " is over "
+            + Sizes.format(limit)
+            + (isStranger ? ", the limit before signing in" : "");
+    if (api != ApiKeys.PRODUCE) {
+      throw new BadRequest(reason);
+    }
+    if (isStranger || isPastSkipping()) {
+      givenUp = reason;
+    }
+    return false;
+  }
+
+  private boolean isPastSkipping() {
+    return length > Math.max(requestBytes, MAX_SKIPPED_BYTES);
   }
 
   private void reserve(int needed) {

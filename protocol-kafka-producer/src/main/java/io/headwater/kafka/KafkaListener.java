@@ -1,7 +1,9 @@
 package io.headwater.kafka;
 
 import io.headwater.core.access.Doorman;
+import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
@@ -29,6 +31,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
 
   private final Ingest ingest;
   private final Producers producers;
+  private final Doorman doorman;
   private final Address address;
   private final @Nullable Address advertised;
   private final RefusalLog log = new RefusalLog();
@@ -46,6 +49,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
       Ingest ingest, Producers producers, Doorman doorman, @Nullable Address advertised) {
     this.ingest = ingest;
     this.producers = producers;
+    this.doorman = doorman;
     this.address = doorman.endpoint().address();
     this.advertised = advertised;
   }
@@ -63,13 +67,16 @@ public final class KafkaListener extends VerticleBase implements Listener {
   @Override
   public Future<?> start() {
     WorkerExecutor decoder = vertx.createSharedWorkerExecutor(DECODER, 1);
-    long sweepMillis =
-        Math.min(ingest.limits().requestTimeout().toMillis() / 4, LONGEST_SWEEP_MILLIS);
+    Entrance entrance = new Entrance(doorman, Protocol.KAFKA, ingest);
+    Limits limits = ingest.limits();
+    long timeoutMillis =
+        Math.min(limits.requestTimeout().toMillis(), limits.connectTimeout().toMillis());
+    long sweepMillis = Math.min(timeoutMillis / 4, LONGEST_SWEEP_MILLIS);
     vertx.setPeriodic(Math.max(1, sweepMillis), timer -> closeOverdue());
     NetServer created = vertx.createNetServer(new NetServerOptions().setTcpKeepAlive(true));
     server = created;
     return created
-        .connectHandler(socket -> accept(socket, decoder))
+        .connectHandler(socket -> accept((NetSocketInternal) socket, entrance, decoder))
         .listen(address.port(), address.host())
         .onSuccess(bound -> addresses = List.of(new Address(address.host(), bound.actualPort())))
         .recover(cause -> Future.failedFuture(new ListenException("kafka", address, cause)));
@@ -89,21 +96,27 @@ public final class KafkaListener extends VerticleBase implements Listener {
             });
   }
 
-  private void accept(NetSocket socket, WorkerExecutor decoder) {
+  private void accept(NetSocketInternal socket, Entrance entrance, WorkerExecutor decoder) {
     if (stopping) {
       socket.close();
       return;
     }
-    String peer = socket.remoteAddress().hostAddress();
-    if (connections.size() >= ingest.limits().connections()) {
-      log.closed(peer, "the listener has its limit of " + connections.size() + " connections");
-      socket.close();
+    String from = socket.remoteAddress().hostAddress();
+    Entrance.Visit visit = entrance.admit(socket.channelHandlerContext().channel(), from);
+    if (visit == null) {
+      log.closed(from, "the gateway or this address has its limit of connections");
       return;
     }
-    Requests requests = new Requests(ingest, producers, brokerAddress(socket), log, peer);
+    Peer peer =
+        new Peer(
+            from,
+            log,
+            ingest.devices(),
+            credential -> doorman.signIn(credential, visit.session(), from),
+            doorman.endpoint().anonymous());
+    Requests requests = new Requests(ingest, producers, brokerAddress(socket), peer);
     Connection connection =
-        new Connection(
-            new Wire((NetSocketInternal) socket, vertx), context, ingest, requests, decoder);
+        new Connection(new Wire(socket, visit, vertx), context, ingest, requests, decoder);
     connections.add(connection);
     connection.finished().onComplete(done -> connections.remove(connection));
     connection.start();

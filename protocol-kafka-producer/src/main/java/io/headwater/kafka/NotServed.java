@@ -8,6 +8,7 @@ import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
@@ -22,7 +23,7 @@ import org.apache.kafka.common.requests.RequestHeader;
  */
 final class NotServed {
   static final String REASON =
-      "Headwater serves only producers: no consumers, transactions, admin calls or SASL";
+      "Headwater serves only producers: no consumers, transactions or admin calls";
   static final Errors TRANSACTIONS = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 
   private NotServed() {}
@@ -54,11 +55,9 @@ final class NotServed {
       return coordinator(find.data(), header.apiVersion());
     }
     Errors error =
-        switch (header.apiKey()) {
-          case LIST_OFFSETS -> Errors.TOPIC_AUTHORIZATION_FAILED;
-          case SASL_HANDSHAKE -> Errors.UNSUPPORTED_SASL_MECHANISM;
-          default -> Errors.UNSUPPORTED_VERSION;
-        };
+        header.apiKey() == ApiKeys.LIST_OFFSETS
+            ? Errors.TOPIC_AUTHORIZATION_FAILED
+            : Errors.UNSUPPORTED_VERSION;
     return request.getErrorResponse(0, error.exception(REASON)).data();
   }
 

@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Tally;
@@ -28,12 +29,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class ProduceHandler {
   private static final int ANSWER_OVERHEAD_BYTES = 256;
-  private static final ByteBuffer NO_ANSWER = ByteBuffer.allocate(0);
 
   private final Ingest ingest;
   private final Producers producers;
-  private final RefusalLog log;
-  private final String peer;
+  private final Peer peer;
 
   /** The writer's thread adds to it too. */
   private final Set<String> fencedTopics = ConcurrentHashMap.newKeySet();
@@ -42,10 +41,9 @@ final class ProduceHandler {
 
   private record Shape(String topic, int count, int bytes) {}
 
-  ProduceHandler(Ingest ingest, Producers producers, RefusalLog log, String peer) {
+  ProduceHandler(Ingest ingest, Producers producers, Peer peer) {
     this.ingest = ingest;
     this.producers = producers;
-    this.log = log;
     this.peer = peer;
   }
 
@@ -53,23 +51,38 @@ final class ProduceHandler {
     return !fencedTopics.isEmpty();
   }
 
-  Reply store(Produce request) {
+  Reply store(Produce request, Principal principal) {
     Allowance allowance = new Allowance(ingest.limits().requestBytes());
     List<CompletableFuture<BatchAnswer>> answers = new ArrayList<>(request.batches().size());
     long heldBytes = (long) ANSWER_OVERHEAD_BYTES + request.header().clientId().length();
     for (Batch batch : request.batches()) {
-      answers.add(answer(request, batch, allowance));
+      answers.add(answer(request, principal, batch, allowance));
       heldBytes += batch.topic().length() + ANSWER_OVERHEAD_BYTES;
     }
     // What waits for the sync must not refer to the request, or it would keep the whole frame.
     RequestHeader header = request.header();
-    Supplier<ByteBuffer> encoder =
+    Supplier<@Nullable ByteBuffer> encoder =
         request.acks() == 0
-            ? () -> NO_ANSWER
+            ? () -> null
             : () ->
                 BatchAnswer.encode(header, answers.stream().map(CompletableFuture::join).toList());
     return new Reply(
         CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)), encoder, heldBytes);
+  }
+
+  /** Refuses all of a request whose sender has not signed in. */
+  @Nullable ByteBuffer refuseStranger(Produce request) {
+    abandon(request);
+    BatchRefusal refusal =
+        new BatchRefusal(Errors.TOPIC_AUTHORIZATION_FAILED, SignIn.NEEDS_CREDENTIALS);
+    List<BatchAnswer> answers =
+        request.batches().stream()
+            .map(
+                batch ->
+                    new BatchAnswer(
+                        batch.topic(), batch.partition(), RecordQueue.NO_SEQUENCE, refusal))
+            .toList();
+    return request.acks() == 0 ? null : BatchAnswer.encode(request.header(), answers);
   }
 
   void abandon(Produce request) {
@@ -78,11 +91,13 @@ final class ProduceHandler {
     }
   }
 
-  private CompletableFuture<BatchAnswer> answer(Produce request, Batch batch, Allowance allowance) {
+  private CompletableFuture<BatchAnswer> answer(
+      Produce request, Principal principal, Batch batch, Allowance allowance) {
     CompletableFuture<Long> stored;
     try {
       check(request, batch);
-      stored = write(new Sender(Protocol.KAFKA, request.header().clientId()), batch, allowance);
+      Sender sender = new Sender(Protocol.KAFKA, request.header().clientId());
+      stored = write(principal.name(), ingest.begin(sender, principal), batch, allowance);
     } catch (BatchRefusal refusal) {
       stored = CompletableFuture.failedFuture(refusal);
     }
@@ -103,7 +118,7 @@ final class ProduceHandler {
             fencedTopics.add(topic);
           }
           ingest.tally().add(outcome, count);
-          log.refused(peer, header, refusal.error(), refusal.reason());
+          peer.refused(header, refusal);
           return new BatchAnswer(topic, partition, RecordQueue.NO_SEQUENCE, refusal);
         });
   }
@@ -131,19 +146,19 @@ final class ProduceHandler {
     batch.check();
   }
 
-  private CompletableFuture<Long> write(Sender sender, Batch batch, Allowance allowance)
-      throws BatchRefusal {
+  private CompletableFuture<Long> write(
+      String client, Intake intake, Batch batch, Allowance allowance) throws BatchRefusal {
     if (!batch.isIdempotent()) {
-      return read(sender, batch, allowance).commit();
+      read(intake, batch, allowance);
+      return intake.commit();
     }
-    Producers.Claim claim = Producers.Claim.of(batch);
+    Producers.Claim claim = Producers.Claim.of(client, batch);
     CompletableFuture<Long> earlier = producers.findEarlier(claim);
     if (earlier != null) {
       return earlier;
     }
-    Intake intake;
     try {
-      intake = read(sender, batch, allowance);
+      read(intake, batch, allowance);
     } catch (BatchRefusal refusal) {
       if (refusal.isPassing()) {
         throw refusal;
@@ -153,8 +168,7 @@ final class ProduceHandler {
     return producers.commit(claim, intake);
   }
 
-  private Intake read(Sender sender, Batch batch, Allowance allowance) throws BatchRefusal {
-    Intake intake = ingest.begin(sender);
+  private void read(Intake intake, Batch batch, Allowance allowance) throws BatchRefusal {
     try {
       new BatchReader(batch, intake, allowance, ingest.limits()).read();
     } catch (BatchRefusal refusal) {
@@ -162,7 +176,6 @@ final class ProduceHandler {
     }
     // An earlier batch's sync may have failed while this one was being read.
     requireUnfenced(batch);
-    return intake;
   }
 
   /**

@@ -2,6 +2,7 @@ package io.headwater.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.access.FairShare;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Tally;
@@ -12,8 +13,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.util.Comparator;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -30,8 +29,9 @@ import org.jspecify.annotations.Nullable;
  * same write as its records. A failed commit may or may not have reached the disk, so it puts
  * everything in doubt: idempotent batches are refused until the state has been read back.
  *
- * <p>Past its bound, the producer and topic that wrote least recently is forgotten. An unknown one
- * is taken at whatever sequence it has reached, so at worst a retry is stored twice.
+ * <p>Each client has producer ids of its own. Past the bound, the client with the most entries
+ * loses the producer and topic that wrote least recently. An unknown one is taken at whatever
+ * sequence it has reached, so at worst a retry is stored twice.
  */
 public final class Producers {
   static final String NAMESPACE = "kafka-producers";
@@ -45,7 +45,7 @@ public final class Producers {
   private final SecureRandom random = new SecureRandom();
 
   /** Least recently written first. */
-  private final Map<String, Entry> entries = new LinkedHashMap<>();
+  private final FairShare<String, Entry> entries = new FairShare<>();
 
   private long uses;
   private volatile boolean inDoubt;
@@ -58,10 +58,11 @@ public final class Producers {
    *
    * @param key a digest of the producer and the topic, short whatever the topic's length
    */
-  record Claim(String key, short epoch, int firstSequence, int count) {
-    static Claim of(Batch batch) {
+  record Claim(String client, String key, short epoch, int firstSequence, int count) {
+    static Claim of(String client, Batch batch) {
       byte[] name = (batch.producerId() + " " + batch.topic()).getBytes(UTF_8);
       return new Claim(
+          client,
           UUID.nameUUIDFromBytes(name).toString(),
           batch.epoch(),
           batch.firstSequence(),
@@ -114,7 +115,7 @@ public final class Producers {
     if (inDoubt) {
       throw new BatchRefusal(Errors.KAFKA_STORAGE_ERROR, "the gateway's disk is failing or full");
     }
-    Entry entry = entries.get(claim.key());
+    Entry entry = entries.get(claim.client(), claim.key());
     if (entry == null || entry.state().epoch() < claim.epoch()) {
       return null;
     }
@@ -151,7 +152,7 @@ public final class Producers {
    * behind it would be taken as the first, and the refused one could not come back in parts.
    */
   synchronized CompletableFuture<Long> expect(Claim claim) {
-    Entry entry = entries.get(claim.key());
+    Entry entry = entries.get(claim.client(), claim.key());
     if (!inDoubt && (entry == null || entry.state().epoch() < claim.epoch())) {
       return advance(claim, 0, ingest.begin(SELF));
     }
@@ -159,21 +160,24 @@ public final class Producers {
   }
 
   private CompletableFuture<Long> advance(Claim claim, int count, Intake intake) {
-    Entry entry = entries.remove(claim.key());
+    Entry entry = entries.remove(claim.client(), claim.key());
     ProducerState before =
         entry != null && entry.state().epoch() == claim.epoch()
             ? entry.state()
             : ProducerState.startingAt(claim.epoch(), claim.firstSequence());
     ProducerState state = before.after(count, ++uses);
-    intake.setState(NAMESPACE, claim.key(), state.encode());
-    for (Iterator<String> oldest = entries.keySet().iterator();
-        entries.size() >= maxEntries;
-        oldest.remove()) {
-      intake.setState(NAMESPACE, oldest.next(), null);
+    intake.setState(NAMESPACE, stateKey(claim.client(), claim.key()), state.encode());
+    while (entries.size() >= maxEntries) {
+      FairShare.Item<String, Entry> evicted = entries.evict();
+      intake.setState(NAMESPACE, stateKey(evicted.client(), evicted.key()), null);
     }
     CompletableFuture<Long> commit = intake.commit().whenComplete(this::doubtIfFailed);
-    entries.put(claim.key(), new Entry(state, commit));
+    entries.put(claim.client(), claim.key(), new Entry(state, commit));
     return commit;
+  }
+
+  private static String stateKey(String client, String key) {
+    return client.isEmpty() ? key : client + "/" + key;
   }
 
   private void doubtIfFailed(@Nullable Long sequence, @Nullable Throwable failure) {
@@ -201,7 +205,10 @@ public final class Producers {
     synchronized (this) {
       entries.clear();
       for (Map.Entry<String, ProducerState> state : states) {
-        entries.put(state.getKey(), new Entry(state.getValue(), DURABLE));
+        int slash = state.getKey().indexOf('/');
+        String client = state.getKey().substring(0, Math.max(0, slash));
+        entries.put(
+            client, state.getKey().substring(slash + 1), new Entry(state.getValue(), DURABLE));
         uses = state.getValue().lastUse();
       }
       inDoubt = false;

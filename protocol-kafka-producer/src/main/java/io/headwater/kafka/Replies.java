@@ -27,7 +27,7 @@ final class Replies {
       Reply reply = waiting.removeFirst();
       heldBytes -= reply.heldBytes();
       ByteBuffer encoded = reply.encoder().get();
-      if (encoded.hasRemaining()) {
+      if (encoded != null) {
         if (!framed.isReadable()) {
           framed = Unpooled.buffer(Integer.BYTES + encoded.remaining());
         }

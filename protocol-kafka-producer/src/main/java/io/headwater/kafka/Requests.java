@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Address;
@@ -12,11 +13,14 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.apache.kafka.common.protocol.ByteBufferAccessor;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.RequestHeader;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one connection's frames and picks what answers each. */
 final class Requests {
@@ -26,41 +30,64 @@ final class Requests {
   /** An error reply repeats the reason for each item of its request. */
   private static final int MAX_UNSERVED_BYTES = 16 * Sizes.KB;
 
+  /** All replies to a stranger. So little fits in its socket, whether it reads or not. */
+  private static final int MAX_STRANGER_REPLY_BYTES = 8 * Sizes.KB;
+
   private final Producers producers;
   private final Address broker;
-  private final RefusalLog log;
-  private final String peer;
+  private final Peer peer;
+  private final SignIn signIn;
   private final ProduceHandler produce;
+  private long strangerReplyBytes;
 
   /**
    * What is left to do for a request that has been read.
    *
    * @param isHeavy it must run on the worker, after {@link #prepare}
    */
-  record Work(boolean isHeavy, Supplier<Reply> run) {}
+  record Work(boolean isHeavy, Supplier<Reply> run) {
+    static Work of(Reply reply) {
+      return new Work(false, () -> reply);
+    }
+  }
 
-  Requests(Ingest ingest, Producers producers, Address broker, RefusalLog log, String peer) {
+  Requests(Ingest ingest, Producers producers, Address broker, Peer peer) {
     this.producers = producers;
     this.broker = broker;
-    this.log = log;
+    this.signIn = peer.signIn();
     this.peer = peer;
-    this.produce = new ProduceHandler(ingest, producers, log, peer);
+    this.produce = new ProduceHandler(ingest, producers, peer);
   }
 
   Work read(Frame frame) throws BadRequest {
+    if (frame.isBare()) {
+      return Work.of(signIn.authenticateBare(frame.bytes()));
+    }
     ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
     RequestHeader header = readHeader(bytes);
     Api api = Api.of(header);
+    Principal principal = signIn.principal();
     try {
-      if (api == Api.PRODUCE) {
+      if (api == Api.SASL_AUTHENTICATE) {
+        return Work.of(
+            signIn.authenticate(
+                header,
+                new SaslAuthenticateRequestData(
+                    new ByteBufferAccessor(bytes), header.apiVersion())));
+      }
+      if (principal == null
+          && header.apiKey() != ApiKeys.API_VERSIONS
+          && api != Api.SASL_HANDSHAKE) {
+        return now(refuseStranger(api, header, bytes, frame.isOversized()));
+      }
+      if (api == Api.PRODUCE && principal != null) {
         Produce request = Produce.read(header, bytes, frame.isOversized());
         boolean isLarge = frame.bytes().length > Intake.EVENT_LOOP_BYTES;
         return new Work(
             isLarge || request.isCompressed() || producers.isInDoubt(),
-            () -> produce.store(request));
+            () -> produce.store(request, principal));
       }
-      Reply reply = Reply.now(api == null ? refuse(header, bytes) : answer(api, header, bytes));
-      return new Work(false, () -> reply);
+      return now(api == null ? refuse(header, bytes) : answer(api, header, bytes));
     } catch (RuntimeException malformed) {
       throw new BadRequest(RefusalLog.name(header) + " is malformed");
     }
@@ -73,6 +100,9 @@ final class Requests {
 
   /** Counts the records of a frame that will get no answer. */
   void abandon(Frame frame) {
+    if (frame.isBare()) {
+      return;
+    }
     ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
     try {
       RequestHeader header = readHeader(bytes);
@@ -84,17 +114,51 @@ final class Requests {
     }
   }
 
+  SignIn signIn() {
+    return signIn;
+  }
+
   boolean mustReconnect() {
     return produce.isFenced();
   }
 
   /** Logs why the connection is being closed. */
   void closing(String reason) {
-    log.closed(peer, reason);
+    peer.closing(reason);
   }
 
   void closing(Throwable cause) {
     closing(cause instanceof BadRequest ? String.valueOf(cause.getMessage()) : cause.toString());
+  }
+
+  private Work now(@Nullable ByteBuffer encoded) throws BadRequest {
+    if (signIn.isStranger() && encoded != null) {
+      strangerReplyBytes += encoded.remaining();
+      if (strangerReplyBytes > MAX_STRANGER_REPLY_BYTES) {
+        throw new BadRequest("it asked for too much before signing in");
+      }
+    }
+    return Work.of(Reply.now(encoded));
+  }
+
+  /** A close alone would leave a producer that has no SASL retrying, with no error to show. */
+  private @Nullable ByteBuffer refuseStranger(
+      @Nullable Api api, RequestHeader header, ByteBuffer bytes, boolean isOversized)
+      throws BadRequest {
+    if (api != Api.PRODUCE && api != Api.METADATA && api != Api.INIT_PRODUCER_ID) {
+      throw new BadRequest(SignIn.NEEDS_CREDENTIALS);
+    }
+    peer.refused(header, Errors.SASL_AUTHENTICATION_FAILED, SignIn.NEEDS_CREDENTIALS);
+    if (api == Api.PRODUCE) {
+      return produce.refuseStranger(Produce.read(header, bytes, isOversized));
+    }
+    short version = header.apiVersion();
+    ApiMessage response =
+        api == Api.METADATA
+            ? Topics.refuse(new MetadataRequestData(new ByteBufferAccessor(bytes), version), broker)
+            : new InitProducerIdResponseData()
+                .setErrorCode(Errors.CLUSTER_AUTHORIZATION_FAILED.code());
+    return Reply.encode(header, response, version);
   }
 
   private static RequestHeader readHeader(ByteBuffer bytes) throws BadRequest {
@@ -125,7 +189,9 @@ final class Requests {
               initProducerId(header, new InitProducerIdRequestData(body, version));
           case FETCH -> refused(header, NotServed.fetch(new FetchRequestData(body, version)));
           case LIST_OFFSETS, FIND_COORDINATOR -> refused(header, NotServed.other(header, body));
-          case PRODUCE -> throw new IllegalArgumentException("Produce is answered after its sync");
+          case SASL_HANDSHAKE -> signIn.handshake(new SaslHandshakeRequestData(body, version));
+          case PRODUCE, SASL_AUTHENTICATE ->
+              throw new IllegalArgumentException("it is not answered at once");
         };
     return Reply.encode(header, response, version);
   }
@@ -154,7 +220,7 @@ final class Requests {
   }
 
   private ApiMessage refused(RequestHeader header, ApiMessage response) {
-    log.refused(peer, header, Errors.UNSUPPORTED_VERSION, NotServed.REASON);
+    peer.refused(header, Errors.UNSUPPORTED_VERSION, NotServed.REASON);
     return response;
   }
 }

@@ -54,6 +54,16 @@ final class Topics {
     return response;
   }
 
+  /** It names the broker, since clients ignore an answer that has none. */
+  static MetadataResponseData refuse(MetadataRequestData request, Address broker)
+      throws BadRequest {
+    MetadataResponseData response = describe(request, broker);
+    for (MetadataResponseTopic topic : response.topics()) {
+      topic.setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code()).setPartitions(List.of());
+    }
+    return response;
+  }
+
   private static MetadataResponseTopic describe(MetadataRequestTopic topic) {
     MetadataResponseTopic answer = new MetadataResponseTopic();
     if (topic.name() == null

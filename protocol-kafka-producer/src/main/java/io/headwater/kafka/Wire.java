@@ -1,8 +1,8 @@
 package io.headwater.kafka;
 
+import io.headwater.core.access.Entrance;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelFutureListener;
-import io.netty.channel.socket.DuplexChannel;
+import io.netty.channel.Channel;
 import io.vertx.core.Vertx;
 import io.vertx.core.internal.net.NetSocketInternal;
 import java.util.function.Consumer;
@@ -18,15 +18,17 @@ final class Wire {
   private static final long LINGER_MILLIS = 1000;
 
   private final NetSocketInternal socket;
-  private final DuplexChannel channel;
+  private final Channel channel;
+  private final Entrance.Visit visit;
   private final Vertx vertx;
   private long unsentBytes;
   private long lastSentNanos;
   private boolean ending;
 
-  Wire(NetSocketInternal socket, Vertx vertx) {
+  Wire(NetSocketInternal socket, Entrance.Visit visit, Vertx vertx) {
+    this.visit = visit;
     this.socket = socket;
-    this.channel = (DuplexChannel) socket.channelHandlerContext().channel();
+    this.channel = socket.channelHandlerContext().channel();
     this.vertx = vertx;
   }
 
@@ -43,6 +45,11 @@ final class Wire {
         });
     socket.exceptionHandler(reset -> close());
     socket.closeHandler(closed -> onClosed.run());
+  }
+
+  /** From now on, the budget bounds what it sends. */
+  void admit() {
+    visit.setStranger(false);
   }
 
   void setReading(boolean reading) {
@@ -79,7 +86,7 @@ final class Wire {
   void end() {
     if (!ending) {
       ending = true;
-      vertx.setTimer(HALF_CLOSE_DELAY_MILLIS, timer -> halfClose());
+      vertx.setTimer(HALF_CLOSE_DELAY_MILLIS, timer -> visit.endOutput());
       vertx.setTimer(LINGER_MILLIS, timer -> close());
     }
   }
@@ -87,9 +94,5 @@ final class Wire {
   /** Closes now. Vert.x's own close would wait for a peer that does not read. */
   void close() {
     socket.channelHandlerContext().close().addListener(closed -> {});
-  }
-
-  private void halfClose() {
-    channel.shutdownOutput().addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
   }
 }

@@ -27,6 +27,7 @@ final class Gateway implements AutoCloseable {
   private final Vertx vertx = Vertx.vertx();
   private final Limits limits;
   private final int maxProducers;
+  private final Doorman doorman;
   private Ingest ingest;
   private String deployment;
   private int port;
@@ -37,6 +38,13 @@ final class Gateway implements AutoCloseable {
 
   Gateway(Path directory, QueueSettings settings, Limits limits, int maxProducers)
       throws Exception {
+    this(directory, settings, limits, maxProducers, null);
+  }
+
+  /** With no doorman, it lets anybody in and keeps its port over a restart. */
+  Gateway(Path directory, QueueSettings settings, Limits limits, int maxProducers, Doorman doorman)
+      throws Exception {
+    this.doorman = doorman;
     this.store = new QueueFixture(directory, settings);
     this.limits = limits;
     this.maxProducers = maxProducers;
@@ -116,7 +124,7 @@ final class Gateway implements AutoCloseable {
         new KafkaListener(
             ingest,
             Producers.load(ingest, maxProducers),
-            Doorman.open(new Address("127.0.0.1", port), limits),
+            doorman != null ? doorman : Doorman.open(new Address("127.0.0.1", port), limits),
             null);
     deployment = get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
     port = listener.addresses().get(0).port();

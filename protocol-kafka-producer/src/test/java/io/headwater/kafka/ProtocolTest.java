@@ -192,9 +192,12 @@ class ProtocolTest {
   void servesEveryVersionThatItAdvertises() throws IOException {
     var advertised =
         ((ApiVersionsResponse) client.call(new ApiVersionsRequestData(), 0)).data().apiKeys();
-    assertThat(advertised).hasSize(7);
+    assertThat(advertised).hasSize(9);
     for (ApiVersion api : advertised) {
       ApiKeys key = ApiKeys.forId(api.apiKey());
+      if (key == ApiKeys.SASL_HANDSHAKE || key == ApiKeys.SASL_AUTHENTICATE) {
+        continue; // Each needs a connection of its own, as in AccessTest.
+      }
       for (int version = Math.max(api.minVersion(), key.oldestVersion());
           version <= api.maxVersion();
           version++) {

@@ -50,7 +50,7 @@ final class Tap implements AutoCloseable {
   }
 
   private void relay(NetSocket sender) {
-    Framer framer = new Framer(Sizes.MB);
+    Framer framer = new Framer(Sizes.MB, api -> true);
     sender.pause();
     client
         .connect(listenerPort, "127.0.0.1")

@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.access.FairShare;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -11,26 +12,25 @@ import io.headwater.core.model.Sender;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.BitSet;
 import java.util.Comparator;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Remembers the latest requests that had an {@code Idempotency-Key}, so that a repeat is stored
  * once. Thread-safe; all HTTP listeners share one.
  *
- * <p>A request is known by a fingerprint of its key, source, stored headers and body. A key that
- * comes again with other content is thus a new request, and loses nothing.
+ * <p>A request is known by a fingerprint of its client, key, source, stored headers and body. A key
+ * that comes again with other content is thus a new request, and loses nothing.
  *
- * <p>The side state is a ring: request number n goes to slot n modulo the capacity, in the same
- * write as its records, and so overwrites the oldest. A slot holds the number, the fingerprint and
- * the count of records.
+ * <p>The side state is a fixed number of slots. A request takes a free one, or else the oldest of
+ * the client that has the most, in the same write as its records. A slot holds the request's
+ * number, client, fingerprint and count of records.
  */
 public final class IdempotencyKeys {
   private static final String NAMESPACE = "http";
@@ -39,26 +39,31 @@ public final class IdempotencyKeys {
   private final Ingest ingest;
   private final int capacity;
 
-  /** Oldest first. */
-  private final Map<UUID, Known> known = new LinkedHashMap<>();
-
+  private final FairShare<UUID, Known> known = new FairShare<>();
+  private final BitSet takenSlots = new BitSet();
   private final AtomicBoolean hasDoubts = new AtomicBoolean();
   private long nextNumber;
 
-  private record Known(long number, CompletableFuture<Integer> outcome) {}
+  private record Known(int slot, CompletableFuture<Integer> outcome) {}
 
-  private record Slot(long number, UUID fingerprint, int records) {
-    static Slot read(byte[] bytes) {
+  private record Slot(int index, long number, String client, UUID fingerprint, int records) {
+    static Slot read(String name, byte[] bytes) {
       ByteReader reader = new ByteReader(bytes);
-      return new Slot(reader.varint(), reader.uuid(), (int) reader.varint());
+      int index = Integer.parseInt(name, Character.MAX_RADIX);
+      return new Slot(index, reader.varint(), reader.text(), reader.uuid(), (int) reader.varint());
     }
 
     byte[] bytes() {
-      return new ByteWriter(24).varint(number).uuid(fingerprint).varint(records).toArray();
+      return new ByteWriter(48)
+          .varint(number)
+          .text(client)
+          .uuid(fingerprint)
+          .varint(records)
+          .toArray();
     }
 
     Known known() {
-      return new Known(number, CompletableFuture.completedFuture(records));
+      return new Known(index, CompletableFuture.completedFuture(records));
     }
   }
 
@@ -74,10 +79,10 @@ public final class IdempotencyKeys {
 
   static IdempotencyKeys load(Ingest ingest, int capacity) throws IOException {
     IdempotencyKeys keys = new IdempotencyKeys(ingest, capacity);
-    ingest.state(NAMESPACE).values().stream()
-        .map(Slot::read)
+    ingest.state(NAMESPACE).entrySet().stream()
+        .map(stored -> Slot.read(stored.getKey(), stored.getValue()))
         .sorted(Comparator.comparingLong(Slot::number))
-        .forEach(slot -> keys.remember(slot.fingerprint(), slot.known()));
+        .forEach(slot -> keys.remember(slot, slot.known()));
     return keys;
   }
 
@@ -101,8 +106,8 @@ public final class IdempotencyKeys {
   }
 
   /** The outcome of the same request, which may still wait for its sync; null if this is new. */
-  synchronized @Nullable CompletableFuture<Integer> repeatOf(UUID fingerprint) {
-    Known first = known.get(fingerprint);
+  synchronized @Nullable CompletableFuture<Integer> repeatOf(String client, UUID fingerprint) {
+    Known first = known.get(client, fingerprint);
     if (first == null) {
       return null;
     }
@@ -116,15 +121,17 @@ public final class IdempotencyKeys {
   }
 
   /** Commits the intake with its fingerprint, unless the same request got there first. */
-  synchronized CompletableFuture<Integer> commitOnce(UUID fingerprint, Intake intake, int records) {
-    CompletableFuture<Integer> earlier = repeatOf(fingerprint);
+  synchronized CompletableFuture<Integer> commitOnce(
+      String client, UUID fingerprint, Intake intake, int records) {
+    CompletableFuture<Integer> earlier = repeatOf(client, fingerprint);
     if (earlier != null) {
       return earlier;
     }
-    Slot slot = new Slot(nextNumber, fingerprint, records);
-    intake.setState(NAMESPACE, slotName(slot.number()), slot.bytes());
+    int index = known.size() < capacity ? takenSlots.nextClearBit(0) : known.evict().value().slot();
+    Slot slot = new Slot(index, nextNumber, client, fingerprint, records);
+    intake.setState(NAMESPACE, slotName(index), slot.bytes());
     CompletableFuture<Integer> outcome = intake.commit().thenApply(sequence -> records);
-    remember(fingerprint, new Known(slot.number(), outcome));
+    remember(slot, new Known(index, outcome));
     return outcome.whenComplete(
         (stored, failure) -> {
           if (failure != null) {
@@ -147,46 +154,52 @@ public final class IdempotencyKeys {
       return;
     }
     try {
-      Map<UUID, Known> failed = failedRequests();
+      List<FairShare.Item<UUID, Known>> failed = failedRequests();
       // What the store shows is durable only once it has synced again.
       Intake probe = ingest.begin(new Sender(Protocol.HTTP, ""));
       probe.setState(NAMESPACE, "probe", null);
       probe.commit().join();
       Map<String, byte[]> slots = ingest.state(NAMESPACE);
-      failed.forEach(
-          (fingerprint, request) -> settle(fingerprint, slots.get(slotName(request.number()))));
+      failed.forEach(request -> settle(request, slots));
     } catch (IOException | RuntimeException stillFailing) {
       hasDoubts.set(true);
       throw stillFailing;
     }
   }
 
-  private synchronized Map<UUID, Known> failedRequests() {
-    return known.entrySet().stream()
-        .filter(entry -> entry.getValue().outcome().isCompletedExceptionally())
-        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+  private synchronized List<FairShare.Item<UUID, Known>> failedRequests() {
+    return known.items().filter(item -> item.value().outcome().isCompletedExceptionally()).toList();
   }
 
-  private synchronized void settle(UUID fingerprint, byte @Nullable [] stored) {
-    Slot slot = stored == null ? null : Slot.read(stored);
-    if (slot != null && slot.fingerprint().equals(fingerprint)) {
-      known.replace(fingerprint, slot.known());
+  private synchronized void settle(FairShare.Item<UUID, Known> failed, Map<String, byte[]> slots) {
+    if (!failed.value().equals(known.get(failed.client(), failed.key()))) {
+      return;
+    }
+    String name = slotName(failed.value().slot());
+    byte[] stored = slots.get(name);
+    Slot slot = stored == null ? null : Slot.read(name, stored);
+    if (slot != null && slot.fingerprint().equals(failed.key())) {
+      remember(slot, slot.known());
     } else {
-      known.remove(fingerprint);
+      forget(failed.client(), failed.key());
     }
   }
 
-  private synchronized void remember(UUID fingerprint, Known request) {
-    known.remove(fingerprint);
-    known.put(fingerprint, request);
-    nextNumber = request.number() + 1;
-    Iterator<Known> oldestFirst = known.values().iterator();
-    while (oldestFirst.next().number() < nextNumber - capacity) {
-      oldestFirst.remove();
+  private synchronized void remember(Slot slot, Known request) {
+    forget(slot.client(), slot.fingerprint());
+    known.put(slot.client(), slot.fingerprint(), request);
+    takenSlots.set(slot.index());
+    nextNumber = Math.max(nextNumber, slot.number() + 1);
+  }
+
+  private void forget(String client, UUID fingerprint) {
+    Known forgotten = known.remove(client, fingerprint);
+    if (forgotten != null) {
+      takenSlots.clear(forgotten.slot());
     }
   }
 
-  private String slotName(long number) {
-    return Long.toString(number % capacity, Character.MAX_RADIX);
+  private static String slotName(int index) {
+    return Integer.toString(index, Character.MAX_RADIX);
   }
 }

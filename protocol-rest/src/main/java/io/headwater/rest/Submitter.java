@@ -160,7 +160,7 @@ final class Submitter {
     UUID fingerprint = key == null ? null : IdempotencyKeys.fingerprint(client, key, message);
     if (fingerprint != null) {
       requireAllowed(intake, message);
-      CompletableFuture<Integer> earlier = keys.repeatOf(fingerprint);
+      CompletableFuture<Integer> earlier = keys.repeatOf(client, fingerprint);
       if (earlier != null) {
         return earlier;
       }
@@ -179,7 +179,7 @@ final class Submitter {
     }
     return fingerprint == null || records == 0
         ? intake.commit().thenApply(sequence -> records)
-        : keys.commitOnce(fingerprint, intake, records);
+        : keys.commitOnce(client, fingerprint, intake, records);
   }
 
   /** A repeat gets the earlier answer only if its sender may still write that table. */

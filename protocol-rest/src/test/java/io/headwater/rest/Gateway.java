@@ -5,14 +5,22 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Format;
+import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
+import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -25,6 +33,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.zip.GZIPOutputStream;
@@ -38,9 +47,14 @@ final class Gateway implements AutoCloseable {
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private static final HttpClient CLIENT = HttpClient.newHttpClient();
-  private static final Router ROUTER =
+  static final Router ROUTER =
       new Router(
           List.of(
+              new Route(
+                  new SourcePattern("button/#"),
+                  new TableTemplate(TABLE),
+                  new ReadRules(Format.JSON, true, "", Map.of(), "", "", true, true),
+                  ShapeRules.NONE),
               new Route(new SourcePattern("noise/#"), null, Format.JSON),
               new Route(new SourcePattern("raw/#"), new TableName(BLOBS), Format.RAW)),
           null);
@@ -49,6 +63,7 @@ final class Gateway implements AutoCloseable {
   final Vertx vertx = Vertx.vertx();
   Ingest ingest;
   private final Limits limits;
+  private final Doorman doorman;
   private RestListener listener;
   private String deployment;
 
@@ -57,6 +72,11 @@ final class Gateway implements AutoCloseable {
   }
 
   Gateway(QueueFixture queue, Limits limits) throws IOException {
+    this(queue, limits, Doorman.open(new Address("127.0.0.1", 0), limits));
+  }
+
+  Gateway(QueueFixture queue, Limits limits, Doorman doorman) throws IOException {
+    this.doorman = doorman;
     this.queue = queue;
     this.limits = limits;
     start();
@@ -107,6 +127,14 @@ final class Gateway implements AutoCloseable {
     return ingest.tally().get(outcome);
   }
 
+  /** The device's last refusal, if it has one. */
+  List<String> refusals(String device) {
+    return ingest.devices().all().stream()
+        .filter(heard -> heard.name().equals(device) && heard.lastRefusal() != null)
+        .map(heard -> heard.lastRefusal().text())
+        .toList();
+  }
+
   void awaitBudget(Predicate<Long> used) {
     await()
         .pollInterval(Duration.ofMillis(10))
@@ -132,14 +160,33 @@ final class Gateway implements AutoCloseable {
     queue.close();
   }
 
+  /** A service that stores its body in the usual table, and answers in plain text. */
+  private static final class Lines implements PathService {
+    @Override
+    public boolean serves(String path) {
+      return path.equals("/lines");
+    }
+
+    @Override
+    public Reply add(Request request, Intake intake) throws Refusal {
+      if (intake.add(new Message(TABLE, null, request.headers(), request.body()))
+          instanceof Verdict.Refused refused) {
+        throw refused.why();
+      }
+      return new Reply("text/plain", "stored".getBytes(UTF_8));
+    }
+
+    @Override
+    public Reply error(String contentType, int status, String message) {
+      return new Reply("text/plain", ("error " + status + ": " + message).getBytes(UTF_8));
+    }
+  }
+
   private void start() throws IOException {
     ingest = queue.ingest(ROUTER, limits);
     listener =
         new RestListener(
-            ingest,
-            IdempotencyKeys.load(ingest, KEY_CAPACITY),
-            Doorman.open(new Address("127.0.0.1", 0), limits),
-            List.of());
+            ingest, IdempotencyKeys.load(ingest, KEY_CAPACITY), doorman, List.of(new Lines()));
     deployment = vertx.deployVerticle(listener).await();
   }
 }

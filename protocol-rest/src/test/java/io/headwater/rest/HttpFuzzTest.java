@@ -1,0 +1,126 @@
+package io.headwater.rest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.headwater.core.access.Credential;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Sizes;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.DecoderResult;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Any bytes give a result or an HttpError. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
+class HttpFuzzTest {
+  private static final int MAX_UNPACKED = Sizes.MB;
+
+  static Stream<byte[]> seeds() throws IOException {
+    return Stream.concat(
+        Stream.of(Gateway.gzip("{\"a\":1}")),
+        Stream.of(
+                RawClient.post(
+                    "/ingest/a%20b?x=%C3%A9&token=t",
+                    "{}",
+                    "Content-Encoding: gzip",
+                    "Content-Type: text/csv",
+                    "Authorization: Basic YTpi"),
+                "POST /zerobus/v1/tables/a.b.c/insert HTTP/1.1\r\n"
+                    + "Transfer-Encoding: chunked\r\n\r\n",
+                "GET /ingest/button/a?n=1.5&s=x HTTP/1.0\r\n"
+                    + "Accept-Language: en\r\n"
+                    + "Host: a.b:1\r\n\r\n",
+                RawClient.head(TokenEndpoint.PATH, 5),
+                "grant_type=client_credentials&client_id=a&client_secret=%41&authorization_details="
+                    + "[{\"object_type\":\"TABLE\",\"object_full_path\":\"a.b.c\"}]")
+            .map(text -> text.getBytes(UTF_8)));
+  }
+
+  @MethodSource("seeds")
+  @FuzzTest(maxDuration = "10m")
+  void parsesOrRefuses(byte[] input) {
+    byte[] bytes = input == null ? new byte[0] : input;
+    for (Parser parser :
+        List.<Parser>of(
+            HttpFuzzTest::gzip, HttpFuzzTest::url, HttpFuzzTest::form, HttpFuzzTest::head)) {
+      try {
+        parser.parse(bytes);
+      } catch (HttpError refused) {
+        assertThat(refused.code().status()).isBetween(400, 499);
+      }
+    }
+  }
+
+  private interface Parser {
+    void parse(byte[] bytes) throws HttpError;
+  }
+
+  private static void gzip(byte[] bytes) throws HttpError {
+    assertThat(Gzip.unpack(bytes, Gzip.measure(bytes, MAX_UNPACKED)).length)
+        .isLessThanOrEqualTo(MAX_UNPACKED);
+  }
+
+  private static void url(byte[] bytes) throws HttpError {
+    String text = new String(bytes, ISO_8859_1);
+    assertThat(UrlText.parameters(text)).extracting(Header::name).doesNotContain("token");
+    assertThat(UrlText.decodePath(text).length()).isLessThanOrEqualTo(text.length());
+  }
+
+  private static void form(byte[] bytes) throws HttpError {
+    assertThat(TokenForm.read(null, bytes).readings()).hasSizeBetween(1, 2);
+  }
+
+  private static void head(byte[] bytes) throws HttpError {
+    EmbeddedChannel channel = new EmbeddedChannel(new HttpRequestDecoder());
+    channel.writeInbound(Unpooled.wrappedBuffer(bytes));
+    HttpRequest decoded = channel.readInbound();
+    channel.finishAndReleaseAll();
+    if (decoded != null) {
+      HttpServerRequest request = asVertx(decoded);
+      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, Gateway.ROUTER);
+      assertThat(head.message(bytes).source()).isEqualTo(head.source());
+      assertThat(Credential.ofAuthorization(request.getHeader("authorization"))).isNotNull();
+      UrlText.token(request.query());
+      Browsers.requireNoPage(request);
+    }
+  }
+
+  /** With no socket, which would make fuzzing a hundred times slower. */
+  private static HttpServerRequest asVertx(HttpRequest request) {
+    MultiMap headers = MultiMap.caseInsensitiveMultiMap();
+    try {
+      request.headers().forEach(header -> headers.add(header.getKey(), header.getValue()));
+    } catch (IllegalArgumentException invalid) {
+      request.setDecoderResult(DecoderResult.failure(invalid));
+    }
+    String[] uri = request.uri().split("\\?", 2);
+    return (HttpServerRequest)
+        Proxy.newProxyInstance(
+            HttpFuzzTest.class.getClassLoader(),
+            new Class<?>[] {HttpServerRequest.class},
+            (proxy, method, arguments) ->
+                switch (method.getName()) {
+                  case "decoderResult" -> request.decoderResult();
+                  case "method" -> HttpMethod.valueOf(request.method().name());
+                  case "version" -> HttpVersion.HTTP_1_1;
+                  case "path" -> uri[0];
+                  case "query" -> uri.length == 2 ? uri[1] : null;
+                  case "headers" -> headers;
+                  case "getHeader" -> headers.get((CharSequence) arguments[0]);
+                  default -> throw new UnsupportedOperationException(method.getName());
+                });
+  }
+}

@@ -1,0 +1,171 @@
+package io.headwater.rest;
+
+import static io.headwater.rest.Gateway.PATH;
+import static io.headwater.rest.Gateway.PATIENCE;
+import static io.headwater.rest.Gateway.TABLE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headwater.core.access.Doorman;
+import io.headwater.core.access.Seats;
+import io.headwater.core.access.Tls;
+import io.headwater.core.ingest.Limits;
+import io.headwater.storage.Certificates;
+import io.headwater.storage.Needs;
+import io.headwater.storage.QueueFixture;
+import io.headwater.storage.Roster;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TransportTest {
+  private static final String PUMP = AccessTest.basic("pump", Roster.PUMP_SECRET);
+
+  @TempDir Path directory;
+  private final Roster roster = new Roster();
+  private final List<RawClient> clients = new ArrayList<>();
+  private Gateway gateway;
+  private Seats seats;
+
+  @AfterEach
+  void stop() throws IOException {
+    for (RawClient client : clients) {
+      client.close();
+    }
+    gateway.close();
+  }
+
+  @Test
+  void curlSignsInByCertificateAndReadsAnEarlyRefusal() throws Exception {
+    Certificates ca = new Certificates(directory.resolve("ca"));
+    start(ca.server(true), Limits.DEFAULTS);
+    Certificates.Pair pump = ca.issue("pump");
+    Path large = Files.writeString(directory.resolve("large"), " ".repeat(2_000_000) + "{}");
+    assertThat(curl(ca, pump, large)).isEqualTo("{\"accepted\":1}");
+    assertThat(gateway.queue.records(TABLE).get(0).envelope().sender().device()).isEqualTo("pump");
+    assertThat(curl(ca, ca.issue("nobody"), large)).contains("UNAUTHENTICATED");
+    assertThat(curl(ca, pump, large, "-H", "Origin: null", "-H", "Authorization: Bearer x"))
+        .contains("web page");
+    assertThat(curl(ca, new Certificates(directory.resolve("other")).issue("pump"), large))
+        .startsWith("curl: ");
+    assertThat(gateway.queue.payloads(TABLE)).hasSize(1);
+  }
+
+  @Test
+  void aRenewedCertificateServesNewConnections() throws Exception {
+    Certificates ca = new Certificates(directory.resolve("ca"));
+    Tls tls = ca.server(false);
+    start(tls, Limits.DEFAULTS);
+    Object before = serverCertificate(ca.client(null));
+    ca.issue("server");
+    tls.refresh();
+    assertThat(serverCertificate(ca.client(null))).isNotEqualTo(before);
+
+    connect().write(RawClient.post(PATH, "{}", "Authorization: " + PUMP));
+    awaitRefusal("it sent plain text, and this listener needs TLS");
+  }
+
+  @Test
+  void aSocketHasASeatBeforeItsHandshake() throws Exception {
+    start(
+        new Certificates(directory.resolve("ca")).server(false),
+        Roster.limits(1, PATIENCE.multipliedBy(2)));
+    RawClient silent = connect();
+    await().atMost(PATIENCE).until(() -> seats.taken() == 1);
+    assertThat(connect().isAtEnd()).isTrue();
+    silent.close();
+    await().atMost(PATIENCE).until(() -> seats.taken() == 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aThousandSlowStrangersAreCutAndTakeNothingFromTheBudget(boolean secure) throws Exception {
+    start(
+        secure ? new Certificates(directory.resolve("ca")).server(false) : null,
+        Roster.limits(2000, Duration.ofSeconds(1)));
+    for (int n = 0; n < 1000; n++) {
+      connect().write(secure ? "\026" : RawClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
+    }
+    assertThat(gateway.ingest.budget().usedBytes()).isZero();
+    await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.taken() == 0);
+  }
+
+  @Test
+  void strangersShareABoundedMemory() throws Exception {
+    start(null, Roster.limits(2000, PATIENCE.multipliedBy(2)));
+    for (int n = 0; n < 600; n++) {
+      connect().write(RawClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
+    }
+    awaitRefusal("too many connections are slow to sign in");
+    assertThat(gateway.ingest.budget().usedBytes()).isZero();
+    assertThat(gateway.post(PATH, "{}", "Authorization", PUMP)).startsWith("200 ");
+  }
+
+  private void start(Tls tls, Limits limits) throws IOException {
+    Doorman doorman = roster.doorman(tls, false, limits);
+    seats = doorman.seats();
+    gateway = new Gateway(new QueueFixture(directory.resolve("queue")), limits, doorman);
+  }
+
+  private RawClient connect() throws IOException {
+    RawClient client = gateway.connect();
+    clients.add(client);
+    return client;
+  }
+
+  private void awaitRefusal(String reason) {
+    await().atMost(PATIENCE).until(() -> gateway.refusals("127.0.0.1").contains(reason));
+  }
+
+  private String url() {
+    return gateway.url(PATH).replace("http:", "https:");
+  }
+
+  private Object serverCertificate(SSLContext trust) throws Exception {
+    HttpResponse<String> response =
+        HttpClient.newBuilder()
+            .sslContext(trust)
+            .build()
+            .send(
+                HttpRequest.newBuilder(URI.create(url()))
+                    .header("Authorization", PUMP)
+                    .POST(HttpRequest.BodyPublishers.ofString("{}"))
+                    .build(),
+                HttpResponse.BodyHandlers.ofString());
+    assertThat(response.statusCode()).isEqualTo(200);
+    return response.sslSession().orElseThrow().getPeerCertificates()[0];
+  }
+
+  private String curl(Certificates ca, Certificates.Pair identity, Path body, String... more)
+      throws IOException {
+    Needs.program("curl");
+    List<String> command =
+        new ArrayList<>(
+            List.of("curl", "-sS", "-m", "60", "--noproxy", "*", "-H", "Expect:", url()));
+    command.addAll(List.of("--cacert", ca.ca().toString(), "--data-binary", "@" + body));
+    command.addAll(
+        List.of("--cert", identity.cert().toString(), "--key", identity.key().toString()));
+    command.addAll(List.of(more));
+    return new String(
+        new ProcessBuilder(command)
+            .redirectErrorStream(true)
+            .start()
+            .getInputStream()
+            .readAllBytes(),
+        UTF_8);
+  }
+}
