@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.access.Clients;
 import io.headwater.core.backlog.Backlog;
 import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.backlog.LetterFilter;
@@ -186,7 +185,7 @@ class BacklogTest {
   private Reentry reentry() {
     Router today =
         new Router(List.of(new Route(new SourcePattern("tanks/+"), TABLE, Format.JSON)), null);
-    return new Reentry(fixture.ingest(today, Limits.DEFAULTS), new Clients());
+    return new Reentry(fixture.ingest(today, Limits.DEFAULTS), name -> null);
   }
 
   private void send(String source, String payload) {

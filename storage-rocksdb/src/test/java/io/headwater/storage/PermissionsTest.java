@@ -153,7 +153,7 @@ class PermissionsTest {
   private Reentry reentry(TableName table) {
     return new Reentry(
         fixture.ingest(new Router(List.of(route("later/#", table)), null), Limits.DEFAULTS),
-        clients);
+        clients::grantsOf);
   }
 
   private static Route route(String match, TableName table) {

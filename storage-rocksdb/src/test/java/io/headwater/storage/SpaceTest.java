@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Clients;
 import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
@@ -107,7 +106,7 @@ class SpaceTest {
     assertThat(send(TABLE, "sound", "{}")).isNull();
 
     await().atMost(Duration.ofSeconds(60)).until(() -> bytesOnDisk() < 2 * Sizes.MB);
-    new DeadLetters(fixture.queue(), new Reentry(ingest, new Clients()))
+    new DeadLetters(fixture.queue(), new Reentry(ingest, name -> null))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
     assertThat(send(TABLE, "odd", "{}")).isNull();
     settleAll(List.of());

@@ -1,44 +1,46 @@
 package io.headwater.app.admin;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.backlog.Operation;
+import io.headwater.core.access.Seats;
+import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** The admin listener. Health and status are open to all who reach it; the rest needs the token. */
+/** The admin listener. */
 public final class AdminApi extends VerticleBase {
   /** Enough to import the largest record, written as JSON. */
-  private static final int MAX_BODY_BYTES = 64 * Sizes.MB;
+  private static final int MAX_BODY_BYTES = 32 * Sizes.MB;
 
   private static final int IDLE_TIMEOUT_SECONDS = 150;
   private static final int MAX_CONNECTIONS = 256;
 
-  private final AdminToken token;
-  private final StatusReport status;
-  private final SqlApi sql;
-  private final OperationsApi operations;
-  private volatile Address address;
-  private int connections;
+  /** So that strangers cannot take the places of this machine's own CLI. */
+  private static final int MAX_CONNECTIONS_FROM_ONE = 64;
 
-  public AdminApi(
-      Address address,
-      AdminToken token,
-      StatusReport status,
-      SqlApi sql,
-      OperationsApi operations) {
-    this.operations = operations;
+  private final @Nullable Tls tls;
+  private final AdminGuard guard;
+  private final Map<String, AdminRoute> routes = new HashMap<>();
+  private final Seats remoteSeats = new Seats(MAX_CONNECTIONS, MAX_CONNECTIONS_FROM_ONE);
+  private final Seats localSeats = new Seats(MAX_CONNECTIONS, MAX_CONNECTIONS);
+  private volatile Address address;
+
+  public AdminApi(Address address, @Nullable Tls tls, AdminGuard guard, List<AdminRoute> routes) {
     this.address = address;
-    this.token = token;
-    this.status = status;
-    this.sql = sql;
+    this.tls = tls;
+    this.guard = guard;
+    routes.forEach(route -> this.routes.put(route.method() + " " + route.path(), route));
   }
 
   /** With the real port, once started. */
@@ -48,83 +50,79 @@ public final class AdminApi extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    return vertx
-        .createHttpServer(
-            new HttpServerOptions()
-                .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
-                .setHttp2ClearTextEnabled(false))
-        .connectionHandler(
-            connection -> {
-              connection.closeHandler(closed -> connections--);
-              if (++connections > MAX_CONNECTIONS) {
-                connection.close();
-              }
-            })
-        .requestHandler(this::handle)
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
+            .setHttp2ClearTextEnabled(false);
+    Tls secured = tls;
+    if (secured != null) {
+      options
+          .setSsl(true)
+          .setKeyCertOptions(secured.serverOptions().getKeyCertOptions())
+          .setEnabledSecureTransportProtocols(Tls.PROTOCOLS);
+    }
+    HttpServer server =
+        vertx
+            .createHttpServer(options)
+            .connectionHandler(this::seat)
+            .requestHandler(this::handle)
+            .exceptionHandler(ignored -> {});
+    if (secured != null) {
+      secured.onRenewal(() -> server.updateSSLOptions(secured.serverOptions(), true));
+    }
+    return server
         .listen(address.port(), address.host())
         .recover(cause -> Future.failedFuture(new ListenException("admin", address, cause)))
-        .map(server -> address = new Address(address.host(), server.actualPort()));
+        .map(listening -> address = new Address(address.host(), listening.actualPort()));
+  }
+
+  private void seat(HttpConnection connection) {
+    String from = connection.remoteAddress().hostAddress();
+    Seats seats = new Address(from, 0).isLoopback() ? localSeats : remoteSeats;
+    connection.exceptionHandler(ignored -> {});
+    if (seats.tryTake(from)) {
+      connection.closeHandler(closed -> seats.leave(from));
+    } else {
+      connection.close();
+    }
   }
 
   private void handle(HttpServerRequest request) {
-    Operation operation = Operation.at(request.path());
-    Future<?> done =
-        operation != null
-            ? signedBody(request)
-                .compose(body -> operations.start(operation, body, request.response()))
-            : answer(request).onSuccess(json -> reply(request, 200, json));
-    done.onFailure(failure -> refuse(request, failure));
-  }
-
-  private Future<String> answer(HttpServerRequest request) {
-    String method = request.method().name().replace("HEAD", "GET");
-    return switch (method + " " + request.path()) {
-      case "GET /healthz" -> Future.succeededFuture("{\"alive\":true}");
-      case "GET /readyz" ->
-          status.isReady()
-              ? Future.succeededFuture("{\"ready\":true}")
-              : Future.failedFuture(
-                  new ApiError(
-                      503,
-                      "TEMPORARILY_UNAVAILABLE",
-                      "the gateway is starting or stopping, or its disk is failing"));
-      case "GET /api/status" -> Future.succeededFuture(status.toJson().toString());
-      case "POST /api/sql" ->
-          signedBody(request)
-              .compose(AdminApi::parse)
-              .compose(body -> sql.query(body.path("sql").asText(), context));
-      default ->
-          Future.failedFuture(
-              new ApiError(
-                  404,
-                  "NOT_FOUND",
-                  "the admin listener has GET /healthz, /readyz and /api/status; records go to the"
-                      + " http listener"));
-    };
-  }
-
-  private Future<Buffer> signedBody(HttpServerRequest request) {
-    if (!token.isIn(request.getHeader(HttpHeaders.AUTHORIZATION))) {
-      return Future.failedFuture(
+    request
+        .response()
+        .putHeader("X-Content-Type-Options", "nosniff")
+        .putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+    AdminRoute route =
+        routes.get(request.method().name().replace("HEAD", "GET") + " " + request.path());
+    if (route == null) {
+      refuse(
+          request,
           new ApiError(
-              401,
-              "UNAUTHENTICATED",
-              "send the contents of admin.token, from the data directory, as a bearer token"));
+              404,
+              "NOT_FOUND",
+              "the admin listener has no such request; records go to the http listener"));
+      return;
     }
-    String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
-    if (length == null || Long.parseLong(length) > MAX_BODY_BYTES) {
-      return Future.failedFuture(
-          ApiError.badRequest("the body needs a Content-Length of at most 64MB"));
+    ApiError refusal = guard.refusal(request, route.access());
+    if (refusal != null) {
+      refuse(request, refusal);
+      return;
     }
-    return request.body();
+    body(request, route)
+        .compose(body -> route.handler().handle(request, body))
+        .onFailure(failure -> refuse(request, failure));
   }
 
-  private static Future<JsonNode> parse(Buffer body) {
-    try {
-      return Future.succeededFuture(Json.MAPPER.readTree(body.getBytes()));
-    } catch (IOException e) {
-      return Future.failedFuture(ApiError.badRequest("the body is not JSON"));
+  private static Future<Buffer> body(HttpServerRequest request, AdminRoute route) {
+    String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+    if (route.access() != AdminRoute.Access.SIGNED
+        || (length == null && !request.headers().contains(HttpHeaders.TRANSFER_ENCODING))) {
+      return Future.succeededFuture(Buffer.buffer(0));
     }
+    return length == null || Long.parseLong(length) > MAX_BODY_BYTES
+        ? Future.failedFuture(
+            ApiError.badRequest("the body needs a Content-Length of at most 32MB"))
+        : request.body();
   }
 
   private static void refuse(HttpServerRequest request, Throwable failure) {
@@ -132,14 +130,8 @@ public final class AdminApi extends VerticleBase {
         failure instanceof ApiError known
             ? known
             : new ApiError(500, "INTERNAL_ERROR", String.valueOf(failure));
-    reply(request, error.status(), error.toJson());
-  }
-
-  private static void reply(HttpServerRequest request, int status, String json) {
-    request
-        .response()
-        .setStatusCode(status)
-        .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-        .end(json + "\n");
+    if (!request.response().headWritten()) {
+      AdminRoute.reply(request, error.status(), error.toJson());
+    }
   }
 }

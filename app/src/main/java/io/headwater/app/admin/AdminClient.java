@@ -2,9 +2,12 @@ package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
+import io.headwater.app.access.KeyFile;
 import io.headwater.app.backlog.Answers;
 import io.headwater.app.backlog.Operation;
+import io.headwater.app.config.AdminConfig;
 import io.headwater.app.config.Config;
+import io.headwater.core.access.PemFiles;
 import io.headwater.core.model.Address;
 import io.headwater.local.SqlResult;
 import java.io.IOException;
@@ -13,7 +16,14 @@ import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.cert.CertificateFactory;
+import java.util.Objects;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** The CLI's side of the admin API. Every call blocks. */
@@ -21,16 +31,23 @@ public final class AdminClient {
   private static final int CONNECT_TIMEOUT_MILLIS = 5_000;
   private static final int ANSWER_TIMEOUT_MILLIS = 120_000;
 
+  private final AdminConfig admin;
   private final Address address;
   private final Path tokenFile;
 
   public AdminClient(Config config) {
-    this.address = config.admin().fromThisMachine();
+    this.admin = config.admin();
+    this.address = admin.address().fromThisMachine();
     this.tokenFile = config.adminTokenFile();
   }
 
   public JsonNode status() throws IOException {
     return answer(connect("/api/status", null));
+  }
+
+  /** Makes a call that has no arguments. */
+  public JsonNode post(String path) throws IOException {
+    return answer(connect(path, Json.MAPPER.createObjectNode()));
   }
 
   public SqlResult sql(String query) throws IOException {
@@ -62,19 +79,21 @@ public final class AdminClient {
     throw new IOException("the gateway stopped before the command had finished");
   }
 
-  /** A call with a body is a POST, and signs in. */
+  /** A call with a body is a POST. */
   private HttpURLConnection connect(String path, @Nullable JsonNode body) throws IOException {
     HttpURLConnection call =
-        (HttpURLConnection)
-            URI.create("http://" + address + path).toURL().openConnection(Proxy.NO_PROXY);
+        (HttpURLConnection) URI.create(admin.url() + path).toURL().openConnection(Proxy.NO_PROXY);
     call.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
     call.setReadTimeout(ANSWER_TIMEOUT_MILLIS);
     call.setInstanceFollowRedirects(false);
+    if (call instanceof HttpsURLConnection secured) {
+      trustOnlyOurs(secured);
+    }
+    String token = KeyFile.read(tokenFile);
+    if (token != null) {
+      call.setRequestProperty("Authorization", "Bearer " + token);
+    }
     if (body != null) {
-      AdminToken token = AdminToken.read(tokenFile);
-      if (token != null) {
-        call.setRequestProperty("Authorization", token.authorization());
-      }
       call.setRequestProperty("Content-Type", "application/json");
       call.setDoOutput(true);
     }
@@ -90,6 +109,31 @@ public final class AdminClient {
       Json.MAPPER.writeValue(call.getOutputStream(), body);
     }
     return call;
+  }
+
+  /** The certificate is the very one in the config, whatever names it has. */
+  private void trustOnlyOurs(HttpsURLConnection call) throws IOException {
+    try {
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          null,
+          PemFiles.trust(Objects.requireNonNull(admin.tls()).cert()).getTrustManagers(),
+          null);
+      call.setSSLSocketFactory(context.getSocketFactory());
+      call.setHostnameVerifier((host, session) -> isOurs(session));
+    } catch (GeneralSecurityException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private boolean isOurs(SSLSession session) {
+    try (InputStream pem = Files.newInputStream(Objects.requireNonNull(admin.tls()).cert())) {
+      return CertificateFactory.getInstance("X.509")
+          .generateCertificate(pem)
+          .equals(session.getPeerCertificates()[0]);
+    } catch (IOException | GeneralSecurityException e) {
+      return false;
+    }
   }
 
   private JsonNode answer(HttpURLConnection call) throws IOException {

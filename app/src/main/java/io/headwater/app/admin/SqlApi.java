@@ -7,6 +7,8 @@ import io.headwater.local.QueryException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +36,14 @@ public final class SqlApi {
     this.progress = progress;
   }
 
-  Future<String> query(String sql, Context context) {
+  Future<String> query(Buffer body) {
+    Context context = Vertx.currentContext();
+    String sql;
+    try {
+      sql = Json.MAPPER.readTree(body.getBytes()).path("sql").asText();
+    } catch (IOException e) {
+      return Future.failedFuture(ApiError.badRequest("the body is not JSON"));
+    }
     LocalDestination database = local;
     if (database == null) {
       return Future.failedFuture(ApiError.badRequest(NOT_LOCAL));

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.Config;
-import io.headwater.app.run.Core;
 import io.headwater.app.run.Delivery;
+import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
@@ -17,43 +17,27 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.Progress;
+import io.headwater.mqtt.bridge.BridgeHealth;
 import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the answer to {@code /api/status}, from memory alone. */
-public final class StatusReport {
+final class StatusReport {
+  private final Gateway gateway;
   private final Config config;
   private final RocksQueue queue;
-  private final Tally tally;
-  private final List<Delivery> deliveries;
-  private final Supplier<List<Listener>> listeners;
-  private final BooleanSupplier ready;
 
-  public StatusReport(
-      Core core,
-      List<Delivery> deliveries,
-      Supplier<List<Listener>> listeners,
-      BooleanSupplier ready) {
-    this.config = core.config();
-    this.queue = core.queue();
-    this.tally = core.ingest().tally();
-    this.deliveries = deliveries;
-    this.listeners = listeners;
-    this.ready = ready;
-  }
-
-  boolean isReady() {
-    return ready.getAsBoolean();
+  StatusReport(Gateway gateway) {
+    this.gateway = gateway;
+    this.config = gateway.core().config();
+    this.queue = gateway.core().queue();
   }
 
   ObjectNode toJson() {
@@ -61,17 +45,17 @@ public final class StatusReport {
     status
         .put("gateway_id", config.gatewayId())
         .put("store_id", queue.id().toString())
-        .put("ready", isReady())
-        .put("clock", deliveries.get(0).forwarder().rowMaker().clock().present().label());
+        .put("ready", gateway.isReady())
+        .put("clock", gateway.deliveries().get(0).forwarder().rowMaker().clock().present().label());
     ArrayNode destinations = JsonNodeFactory.instance.arrayNode();
     ArrayNode tables = JsonNodeFactory.instance.arrayNode();
     Counts totals = Counts.ZERO;
-    for (Delivery delivery : deliveries) {
+    for (Delivery delivery : gateway.deliveries()) {
       totals = totals.plus(putDestination(destinations.addObject(), tables, delivery));
     }
     putCounts(status, totals);
     for (Tally.Outcome outcome : Tally.Outcome.values()) {
-      status.put(label(outcome), tally.get(outcome));
+      status.put(label(outcome), gateway.core().ingest().tally().get(outcome));
     }
     status
         .putObject("queue")
@@ -90,7 +74,7 @@ public final class StatusReport {
           .put("summary", incident.summary());
     }
     ArrayNode addresses = status.putArray("listeners");
-    for (Listener listener : listeners.get()) {
+    for (Listener listener : gateway.listeners()) {
       for (Address address : listener.addresses()) {
         addresses
             .addObject()
@@ -98,6 +82,11 @@ public final class StatusReport {
             .put("address", address.toString());
       }
     }
+    status
+        .put("connections", gateway.gatehouse().connections())
+        .put("failed_logins", gateway.gatehouse().failedLogins());
+    ArrayNode bridges = status.putArray("bridges");
+    gateway.bridges().health().forEach(bridge -> putBridge(bridges.addObject(), bridge));
     status.set("destinations", destinations);
     status.set("tables", tables);
     return status;
@@ -134,6 +123,21 @@ public final class StatusReport {
       json.put("schema", describe(forwarder.schemas().known(table)))
           .put("dropped_fields", forwarder.droppedFields(table));
     }
+  }
+
+  private static void putBridge(ObjectNode json, BridgeHealth bridge) {
+    json.put("name", bridge.name())
+        .put("broker", bridge.broker())
+        .put("state", bridge.state().label())
+        .put("last_error", bridge.lastError())
+        .put("advice", bridge.advice())
+        .put("stored", bridge.stored())
+        .put("dead_letters", bridge.deadLetters())
+        .put("ignored", bridge.ignored())
+        .put("dropped", bridge.dropped())
+        .put("stray", bridge.stray())
+        .put("connections", bridge.connections())
+        .put("sessions_lost", bridge.sessionsLost());
   }
 
   private static String describe(KnownSchema known) {

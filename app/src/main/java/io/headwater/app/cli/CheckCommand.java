@@ -26,7 +26,7 @@ final class CheckCommand implements Callable<Integer> {
     config
         .listeners()
         .forEach(listener -> Summary.line(out, listener.protocol().label(), listener.address()));
-    Summary.line(out, "admin", config.admin());
+    Summary.line(out, "admin", config.admin().address());
     Summary.whereDataGoes(out, config);
     for (Route route : config.routes()) {
       TableTemplate table = route.table();

@@ -2,12 +2,12 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.app.access.OwnFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -44,8 +44,7 @@ final class InitCommand implements Callable<Integer> {
         template("init.yaml")
             + template("init-" + destination.name().toLowerCase(Locale.ROOT) + ".yaml");
     // Secrets may be typed into it.
-    Files.createFile(
-        file, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    Files.createFile(file, OwnFiles.FILE);
     Files.writeString(file, text);
     PrintWriter out = invocation.out();
     out.println("Wrote " + file + ".");

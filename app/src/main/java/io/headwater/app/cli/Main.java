@@ -33,7 +33,9 @@ import picocli.CommandLine.ScopeType;
       InitCommand.class,
       DeadLettersCommand.class,
       QueueCommand.class,
-      TableCommand.class
+      TableCommand.class,
+      ClientCommand.class,
+      ReloadCommand.class
     })
 public final class Main {
   @Option(

@@ -3,6 +3,7 @@ package io.headwater.app.cli;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.run.Gateway;
+import io.headwater.app.run.Hangup;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
@@ -36,6 +37,7 @@ final class RunCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(signalled, status), "stop"));
     try {
       try (Gateway gateway = Gateway.start(config)) {
+        Hangup.on(() -> reload(gateway));
         announce(invocation.out(), config, gateway);
         signalled.join();
         LOG.info("Stopping");
@@ -44,6 +46,14 @@ final class RunCommand implements Callable<Integer> {
       return 0;
     } finally {
       status.complete(1);
+    }
+  }
+
+  private static void reload(Gateway gateway) {
+    try {
+      gateway.reload();
+    } catch (IOException logged) {
+      // The gateway has logged why, and a signal has nobody else to tell.
     }
   }
 
@@ -61,13 +71,15 @@ final class RunCommand implements Callable<Integer> {
     for (Listener listener : gateway.listeners()) {
       for (Address address : listener.addresses()) {
         Summary.line(out, listener.protocol().label(), address);
-        first.putIfAbsent(listener.protocol(), address.fromThisMachine());
+        if (takesASample(config, listener.protocol(), address)) {
+          first.putIfAbsent(listener.protocol(), address.fromThisMachine());
+        }
       }
     }
     Summary.line(out, "admin", gateway.adminAddress());
     Summary.whereDataGoes(out, config);
     out.println("Try, in another terminal:");
-    first.remove(Protocol.GRPC);
+
     // A sample row for Databricks would wait for ever for a table that does not exist.
     if (config.hasLocalDestination() && config.destinations().size() == 1 && !first.isEmpty()) {
       Protocol protocol =
@@ -77,6 +89,16 @@ final class RunCommand implements Callable<Integer> {
           "  " + Summary.command("sql", config.file()) + " \"SELECT * FROM " + SAMPLE_TABLE + "\"");
     }
     out.println("  " + Summary.command("status", config.file()));
+  }
+
+  private static boolean takesASample(Config config, Protocol protocol, Address bound) {
+    return protocol != Protocol.GRPC
+        && config.listeners().stream()
+            .anyMatch(
+                entry ->
+                    entry.protocol() == protocol
+                        && (entry.address().port() == 0 || entry.address().equals(bound))
+                        && entry.terms().equals("anonymous"));
   }
 
   private static String sample(Protocol protocol, Address address) {

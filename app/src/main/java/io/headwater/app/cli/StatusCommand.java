@@ -104,6 +104,19 @@ final class StatusCommand implements Callable<Integer> {
     status
         .path("incidents")
         .forEach(incident -> out.println(text(incident, "time") + " " + text(incident, "summary")));
+    for (JsonNode bridge : status.path("bridges")) {
+      String trouble =
+          text(bridge, "state").equals("connected")
+              ? ""
+              : " " + text(bridge, "last_error") + " " + text(bridge, "advice");
+      out.printf(
+          "Bridge %s (%s): %s, %s messages stored.%s%n",
+          text(bridge, "name"),
+          text(bridge, "broker"),
+          text(bridge, "state"),
+          text(bridge, "stored"),
+          trouble);
+    }
     for (JsonNode destination : status.path("destinations")) {
       out.printf(
           "Destination %s (%s): %s.%n",

@@ -3,9 +3,11 @@ package io.headwater.app.cli;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.core.model.Sizes;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,9 @@ final class Summary {
   }
 
   static void whereDataGoes(PrintWriter out, Config config) {
+    config
+        .bridges()
+        .forEach(bridge -> line(out, "bridge", bridge.name() + ", from " + bridge.broker()));
     line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
     for (DestinationConfig destination : config.destinations()) {
       line(
@@ -27,6 +32,25 @@ final class Summary {
           "rows",
           (config.destinations().size() > 1 ? "for " + destination.name() + " " : "")
               + fateOfRows(config, destination));
+    }
+    for (Path file : config.filesWithSecrets()) {
+      if (othersMayRead(file)) {
+        line(
+            out,
+            "warning",
+            "every user may read the secret in "
+                + file
+                + "; run: chmod o-r "
+                + forShell(file.toString()));
+      }
+    }
+  }
+
+  private static boolean othersMayRead(Path file) {
+    try {
+      return Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ);
+    } catch (IOException missing) {
+      return false;
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Prints rows in aligned columns. Values are senders' text, so control characters are escaped. */
@@ -27,7 +28,14 @@ final class TextTable {
               .map(object::path)
               .map(
                   field ->
-                      new Value(field.isNumber() ? Kind.NUMBER : Kind.STRING, field.asText("")))
+                      new Value(
+                          field.isNumber() ? Kind.NUMBER : Kind.STRING,
+                          field.isArray()
+                              ? field
+                                  .valueStream()
+                                  .map(JsonNode::asText)
+                                  .collect(Collectors.joining(","))
+                              : field.asText("")))
               .toList());
     }
     print(out, fields, rows);

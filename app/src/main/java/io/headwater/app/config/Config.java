@@ -2,11 +2,14 @@ package io.headwater.app.config;
 
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.WhenFull;
-import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
+import io.headwater.mqtt.BrokerLimits;
+import io.headwater.mqtt.bridge.BridgeSettings;
+import io.headwater.otlp.OtlpTables;
 import io.headwater.storage.QueueSettings;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,21 +18,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param file null for the built-in default
  * @param defaultDestinations for messages whose route names none; none means all
+ * @param allowedTables globs of the tables that may be written at all
  */
 public record Config(
     @Nullable Path file,
     Path dataDir,
     String gatewayId,
-    Address admin,
+    AdminConfig admin,
     List<ListenerConfig> listeners,
     QueueSettings queue,
     WhenFull whenFull,
     Limits limits,
+    BrokerLimits brokerLimits,
+    Duration tokenLifetime,
+    List<BridgeSettings> bridges,
+    OtlpTables otlp,
     List<DestinationConfig> destinations,
     List<String> defaultDestinations,
     List<Route> routes,
     @Nullable TableName unroutedTable,
-    @Nullable TableName deadLetterTable) {
+    @Nullable TableName deadLetterTable,
+    List<String> allowedTables,
+    List<Path> filesWithSecrets) {
 
   public List<String> destinationNames() {
     return destinations.stream().map(DestinationConfig::name).toList();

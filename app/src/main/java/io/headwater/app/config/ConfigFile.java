@@ -8,9 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
@@ -21,8 +23,15 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
-/** A YAML file, with the environment that its values may read. */
-record ConfigFile(Path path, Map<String, String> environment) {
+/**
+ * A YAML file, with the environment that its values may read, and the files in which secrets were
+ * met.
+ */
+record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecrets) {
+  ConfigFile(Path path, Map<String, String> environment) {
+    this(path, environment, new LinkedHashSet<>());
+  }
+
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{([^}]*)}?");
   private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
 

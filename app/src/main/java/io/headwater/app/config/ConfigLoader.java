@@ -3,19 +3,23 @@ package io.headwater.app.config;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.WhenFull;
-import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.mqtt.BrokerLimits;
+import io.headwater.otlp.OtlpTables;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
 /** Makes a {@link Config} from a file, or the built-in one. It contacts nothing. */
 public final class ConfigLoader {
+  private static final Duration TOKEN_LIFETIME = Duration.ofHours(1);
+
   private ConfigLoader() {}
 
   /** Loopback listeners, and DuckDB under {@code ./data}. */
@@ -24,16 +28,22 @@ public final class ConfigLoader {
         null,
         Path.of("data").toAbsolutePath(),
         hostName(),
-        ListenersReader.DEFAULT_ADMIN,
+        AdminConfig.DEFAULT,
         ListenersReader.DEFAULTS,
         QueueSettings.DEFAULTS,
         WhenFull.BLOCK,
         Limits.DEFAULTS,
+        BrokerLimits.DEFAULTS,
+        TOKEN_LIFETIME,
+        List.of(),
+        OtlpTables.LOCAL,
         List.of(new DestinationConfig.Local("local", ForwardSettings.DEFAULTS)),
         List.of(),
         List.of(),
         new TableName("local.default.messages"),
-        null);
+        null,
+        List.of("*"),
+        List.of());
   }
 
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
@@ -51,26 +61,39 @@ public final class ConfigLoader {
                 "default_destinations",
                 "routes",
                 "unrouted_table",
-                "dead_letter_table");
+                "dead_letter_table",
+                "allowed_tables",
+                "token_lifetime",
+                "bridges",
+                "otlp");
     Section queue =
         root.section("queue").allow("max_size", "when_full", "compression", "max_tables");
-    Address admin = ListenersReader.admin(root.section("admin"));
+    String gatewayId = root.get("gateway_id", Function.identity(), hostName());
+    AdminConfig admin = ListenersReader.admin(root.section("admin"));
     List<DestinationConfig> destinations = DestinationsReader.read(root);
     Function<String, String> destination = DestinationsReader.nameAmong(destinations);
     return new Config(
         path,
         root.get("data_dir", file::resolve, file.resolve("data")),
-        root.get("gateway_id", Function.identity(), hostName()),
+        gatewayId,
         admin,
-        ListenersReader.listeners(root, admin),
+        ListenersReader.listeners(root, admin.address()),
         queue(queue),
         queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK),
         limits(root.section("limits")),
+        brokerLimits(root.section("limits")),
+        root.get("token_lifetime", Values.duration(1000), TOKEN_LIFETIME),
+        BridgesReader.read(root, gatewayId, file),
+        otlp(root.section("otlp")),
         destinations,
         root.values("default_destinations", destination),
         RoutesReader.read(root, destination),
         root.find("unrouted_table", Values::table),
-        root.find("dead_letter_table", Values::table));
+        root.find("dead_letter_table", Values::table),
+        root.has("allowed_tables")
+            ? root.values("allowed_tables", Values::tablePattern)
+            : List.of("*"),
+        List.copyOf(file.withSecrets()));
   }
 
   private static QueueSettings queue(Section queue) throws ConfigException {
@@ -94,7 +117,10 @@ public final class ConfigLoader {
         "connections",
         "request_timeout",
         "connections_per_address",
-        "connect_timeout");
+        "connect_timeout",
+        "mqtt_retained",
+        "mqtt_sessions",
+        "mqtt_offline_sessions");
     Limits defaults = Limits.DEFAULTS;
     return new Limits(
         limits.get("record_size", Values.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
@@ -109,6 +135,23 @@ public final class ConfigLoader {
             Values.integer(1, 1_000_000),
             defaults.connectionsPerAddress()),
         limits.get("connect_timeout", Values.duration(100), defaults.connectTimeout()));
+  }
+
+  private static BrokerLimits brokerLimits(Section limits) throws ConfigException {
+    BrokerLimits defaults = BrokerLimits.DEFAULTS;
+    Function<String, Long> size = Values.size(64L * Sizes.KB, Sizes.GB);
+    return new BrokerLimits(
+        limits.get("mqtt_retained", size, defaults.retainedBytes()),
+        limits.get("mqtt_sessions", size, defaults.sessionBytes()),
+        limits.get("mqtt_offline_sessions", size, defaults.offlineSessionBytes()));
+  }
+
+  private static OtlpTables otlp(Section otlp) throws ConfigException {
+    otlp.allow("traces", "logs", "metrics");
+    return new OtlpTables(
+        otlp.find("traces", Values::table),
+        otlp.find("logs", Values::table),
+        otlp.find("metrics", Values::table));
   }
 
   /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */

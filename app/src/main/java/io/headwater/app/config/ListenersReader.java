@@ -1,29 +1,38 @@
 package io.headwater.app.config;
 
+import io.headwater.core.access.Tls;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code listeners} and {@code admin}. */
 final class ListenersReader {
-  static final Address DEFAULT_ADMIN = loopback(9600);
   static final List<ListenerConfig> DEFAULTS =
       List.of(
-          new ListenerConfig(Protocol.MQTT, loopback(1883), null),
-          new ListenerConfig(Protocol.HTTP, loopback(8080), null),
-          new ListenerConfig(Protocol.KAFKA, loopback(9092), null),
-          new ListenerConfig(Protocol.GRPC, loopback(4317), null));
+          ListenerConfig.open(Protocol.MQTT, 1883),
+          ListenerConfig.open(Protocol.HTTP, 8080),
+          ListenerConfig.open(Protocol.KAFKA, 9092),
+          ListenerConfig.open(Protocol.GRPC, 4317));
+
+  private enum Demand {
+    REQUIRED,
+    OPTIONAL
+  }
 
   private ListenersReader() {}
 
-  static Address admin(Section admin) throws ConfigException {
-    admin.allow("address", "anonymous");
-    Address address = admin.get("address", Values::address, DEFAULT_ADMIN);
-    requireAnonymous(admin, address);
-    return address;
+  static AdminConfig admin(Section admin) throws ConfigException {
+    admin.allow("address", "tls", "public_health", "plaintext_secrets");
+    admin.section("tls").allow("cert", "key");
+    return new AdminConfig(
+        admin.get("address", Values::address, AdminConfig.DEFAULT.address()),
+        tls(admin),
+        admin.get("public_health", Values::bool, false),
+        admin.get("plaintext_secrets", Values::bool, false));
   }
 
   static List<ListenerConfig> listeners(Section root, Address admin) throws ConfigException {
@@ -44,30 +53,62 @@ final class ListenersReader {
   }
 
   private static ListenerConfig listener(Section entry) throws ConfigException {
-    entry.allow("protocol", "address", "advertised_address", "anonymous");
+    entry.allow(
+        "protocol",
+        "address",
+        "advertised_address",
+        "tls",
+        "anonymous",
+        "plaintext_secrets",
+        "websocket");
     Protocol protocol = entry.require("protocol", Values.oneOf(Protocol.class));
+    requireOnlyFor(entry, "advertised_address", Protocol.KAFKA, protocol);
+    requireOnlyFor(entry, "websocket", Protocol.MQTT, protocol);
     Address address = entry.require("address", Values::address);
-    Address advertised = entry.find("advertised_address", Values::address);
-    if (advertised != null && protocol != Protocol.KAFKA) {
+    ListenerConfig listener =
+        new ListenerConfig(
+            protocol,
+            address,
+            entry.find("advertised_address", Values::address),
+            tls(entry),
+            entry.get("anonymous", Values::bool, address.isLoopback()),
+            entry.get("plaintext_secrets", Values::bool, false),
+            entry.get("websocket", Values::bool, false));
+    if (!listener.anonymous()
+        && !address.isLoopback()
+        && listener.tls() == null
+        && !listener.plaintextSecrets()) {
       throw entry.error(
-          "advertised_address", "only a kafka listener has an advertised_address; remove it");
-    }
-    requireAnonymous(entry, address);
-    return new ListenerConfig(protocol, address, advertised);
-  }
-
-  private static void requireAnonymous(Section entry, Address address) throws ConfigException {
-    if (!entry.get("anonymous", Values::bool, address.isLoopback())) {
-      throw entry.error(
-          entry.has("anonymous") ? "anonymous" : "address",
-          "Headwater checks no credentials, so anyone who reaches "
+          "address",
+          "off loopback a listener needs credentials, and "
               + address
-              + " could use it;"
-              + " write `anonymous: true` to allow that, or listen on 127.0.0.1");
+              + " would take them in the clear; add `tls`, or write `plaintext_secrets: true` to"
+              + " allow that, or write `anonymous: true` to let anyone in");
+    }
+    return listener;
+  }
+
+  private static void requireOnlyFor(Section entry, String key, Protocol only, Protocol protocol)
+      throws ConfigException {
+    if (entry.has(key) && protocol != only) {
+      throw entry.error(key, "only a listener for " + only.label() + " has " + key + "; remove it");
     }
   }
 
-  private static Address loopback(int port) {
-    return new Address("127.0.0.1", port);
+  private static Tls.@Nullable Source tls(Section entry) throws ConfigException {
+    if (!entry.has("tls")) {
+      return null;
+    }
+    Section tls = entry.section("tls").allow("cert", "key", "client_ca", "client_certificate");
+    if (tls.has("client_certificate") && !tls.has("client_ca")) {
+      throw tls.error(
+          "client_certificate", "client certificates need the client_ca that signed them");
+    }
+    return new Tls.Source(
+        tls.path("cert"),
+        tls.secretPath("key"),
+        tls.has("client_ca") ? tls.path("client_ca") : null,
+        tls.get("client_certificate", Values.oneOf(Demand.class), Demand.REQUIRED)
+            == Demand.OPTIONAL);
   }
 }

@@ -142,9 +142,12 @@ final class Section {
           key, name + " needs either " + key + " or " + twin + (has(key) ? ", not both" : ""));
     }
     if (has(key)) {
+      if (!written(key).contains("${") && !key.equals("client_id")) {
+        file.withSecrets().add(file.path());
+      }
       return text(key);
     }
-    Path path = require(twin, file::resolve);
+    Path path = secretPath(twin);
     try {
       String secret = Files.readString(path).replace("\uFEFF", "").strip();
       if (secret.isEmpty()) {
@@ -154,6 +157,16 @@ final class Section {
     } catch (IOException e) {
       throw error(twin, path + ": " + ConfigFile.why(e));
     }
+  }
+
+  Path path(String key) throws ConfigException {
+    return require(key, file::resolve);
+  }
+
+  Path secretPath(String key) throws ConfigException {
+    Path path = path(key);
+    file.withSecrets().add(path);
+    return path;
   }
 
   Section section(String key) throws ConfigException {

@@ -1,5 +1,6 @@
 package io.headwater.app.config;
 
+import io.headwater.core.access.TableGrant;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
@@ -144,6 +145,11 @@ final class Values {
     } catch (DateTimeException e) {
       throw new IllegalArgumentException("write a zone such as Europe/Berlin, UTC or +01:00", e);
     }
+  }
+
+  static String tablePattern(String text) {
+    TableGrant.requirePattern(text);
+    return text;
   }
 
   private static Matcher match(Pattern pattern, String text, String right) {

@@ -86,7 +86,7 @@ final class Caretaker implements AutoCloseable {
   private record Present(Core core, Forwarder forwarder) implements Healer.Circumstances {
     @Override
     public String routesFingerprint() {
-      return core.shaper().fingerprint() + " " + core.config().unroutedTable();
+      return core.rulesFingerprint();
     }
 
     @Override

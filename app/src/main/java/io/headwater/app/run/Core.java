@@ -1,31 +1,49 @@
 package io.headwater.app.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.app.access.ClientsFile;
+import io.headwater.app.access.OwnFiles;
 import io.headwater.app.backlog.StoreOperator;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.access.Client;
 import io.headwater.core.access.Clients;
+import io.headwater.core.access.Principal;
+import io.headwater.core.access.TableGrant;
 import io.headwater.core.backlog.Backlog;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.fit.MachineClock;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Policy;
 import io.headwater.core.ingest.Reentry;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
+import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.storage.DestinationRef;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The open store and what works on it with no network. The gateway has one; so has the CLI when
  * none runs. Whoever opens it closes its queue.
  */
 public final class Core {
+  private static final Logger LOG = LoggerFactory.getLogger(Core.class);
+
   private final RocksQueue queue;
   private final Clients clients = new Clients();
   private final Ingest ingest;
@@ -33,14 +51,16 @@ public final class Core {
   private final DeadLetters deadLetters;
   private final Map<String, DeadLetterTable> deadLetterTables = new HashMap<>();
   private final StoreOperator operator;
-  private volatile Config config;
+  private final Config config;
+  private volatile Config rules;
 
   private Core(Config config, RocksQueue queue) throws IOException {
     this.config = config;
+    this.rules = config;
     this.queue = queue;
     this.ingest = new Ingest(queue, router(config, queue), config.limits(), config.whenFull());
     this.shaper = Shaper.open(config.routes(), queue);
-    Reentry reentry = new Reentry(ingest, clients);
+    Reentry reentry = new Reentry(ingest, this::grantsOf);
     this.deadLetters = new DeadLetters(queue, reentry);
     this.operator =
         new StoreOperator(
@@ -69,15 +89,63 @@ public final class Core {
                 target ->
                     new DestinationRef(target.name(), target instanceof DestinationConfig.Local))
             .toList();
+    OwnFiles.prepareDataDir(config.dataDir());
     RocksQueue queue = RocksQueue.open(config.queueDir(), config.queue(), destinations);
     try {
-      return new Core(config, queue);
+      Core core = new Core(config, queue);
+      core.follow(config);
+      try {
+        core.loadClients();
+      } catch (IOException e) {
+        // The backlog must still drain, and anonymous listeners still work.
+        LOG.error("No client can sign in: {}", e.getMessage());
+      }
+      return core;
     } catch (IOException | RuntimeException e) {
       queue.close();
       throw e;
     }
   }
 
+  /** Reads the list of clients, and returns how many it has. Blocks. */
+  public synchronized int loadClients() throws IOException {
+    Collection<Client> listed = new ClientsFile(config).read().values();
+    clients.replaceAll(listed);
+    queue.reserve(exactNames(listed.stream().flatMap(client -> client.tables().stream())));
+    return listed.size();
+  }
+
+  /** Applies a config's routes and allowed tables. Blocks. */
+  void follow(Config next) throws IOException {
+    // The shaper first, or a record could come by a route that it does not know.
+    shaper.follow(next.routes());
+    ingest.follow(new Policy(router(next, queue), new TableGrant(next.allowedTables())));
+    Stream<@Nullable TableName> named =
+        Stream.concat(
+            next.routes().stream().map(Route::fixedTable),
+            Stream.of(
+                next.unroutedTable(),
+                next.deadLetterTable(),
+                next.otlp().traces(),
+                next.otlp().logs(),
+                next.otlp().metrics()));
+    queue.reserve(
+        exactNames(Stream.concat(named.map(String::valueOf), next.allowedTables().stream())));
+    rules = next;
+  }
+
+  /** Changes when a dead letter may have a new place to go. */
+  String rulesFingerprint() {
+    return UUID.nameUUIDFromBytes(
+            (shaper.fingerprint() + rules.unroutedTable() + rules.allowedTables()).getBytes(UTF_8))
+        .toString();
+  }
+
+  Clients clients() {
+    return clients;
+  }
+
+  /** The config as it was at the start. */
   public Config config() {
     return config;
   }
@@ -104,6 +172,19 @@ public final class Core {
 
   @Nullable DeadLetterTable deadLetterTable(String destination) {
     return deadLetterTables.get(destination);
+  }
+
+  private @Nullable Principal grantsOf(String name) {
+    for (BridgeSettings bridge : rules.bridges()) {
+      if (bridge.name().equals(name)) {
+        return Principal.ofOurOwn(name, bridge.tables());
+      }
+    }
+    return clients.grantsOf(name);
+  }
+
+  private static List<TableName> exactNames(Stream<String> patterns) {
+    return patterns.map(TableName::parse).filter(Objects::nonNull).toList();
   }
 
   private static Router router(Config config, RocksQueue queue) {

@@ -4,6 +4,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.bigquery.BigQueryDestination;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.ReplaceableDestination;
 import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
@@ -15,23 +16,20 @@ import java.io.IOException;
 import java.time.Duration;
 
 /** A destination and the forwarder that feeds it. */
-public record Delivery(DestinationConfig config, Destination destination, Forwarder forwarder) {
+public final class Delivery {
+  private final ReplaceableDestination destination;
+  private final Forwarder forwarder;
+  private volatile DestinationConfig config;
+
   /** Starts nothing, and contacts nobody. */
-  static Delivery create(DestinationConfig target, Core core, ClockHistory clock)
-      throws IOException {
-    Config config = core.config();
+  Delivery(DestinationConfig target, Core core, ClockHistory clock) throws IOException {
     RocksQueue queue = core.queue();
-    Destination destination = destination(config, target);
-    RowMaker rowMaker =
-        new RowMaker(
-            core.shaper(),
-            clock,
-            new Identity(config.gatewayId(), queue::id, target.systemColumns()),
-            destination.encoding());
-    return new Delivery(
-        target,
-        destination,
-        new Forwarder(target.name(), destination, target.forwarding(), queue, rowMaker));
+    this.config = target;
+    this.destination = new ReplaceableDestination(destination(core.config(), target));
+    Identity identity = new Identity(core.config().gatewayId(), queue::id, target.systemColumns());
+    RowMaker rowMaker = new RowMaker(core.shaper(), clock, identity, destination.encoding());
+    this.forwarder =
+        new Forwarder(target.name(), destination, target.forwarding(), queue, rowMaker);
   }
 
   /** The caller closes it. */
@@ -45,5 +43,25 @@ public record Delivery(DestinationConfig config, Destination destination, Forwar
       return new BigQueryDestination(bigQuery.settings(), timeout, System.getenv());
     }
     return new LocalDestination(config.localDir());
+  }
+
+  public ReplaceableDestination destination() {
+    return destination;
+  }
+
+  public DestinationConfig config() {
+    return config;
+  }
+
+  public Forwarder forwarder() {
+    return forwarder;
+  }
+
+  /** Opens later streams with a changed secret or address. */
+  void follow(Config gateway, DestinationConfig next) throws IOException {
+    if (!next.equals(config) && !(next instanceof DestinationConfig.Local)) {
+      destination.replace(destination(gateway, next));
+      config = next;
+    }
   }
 }

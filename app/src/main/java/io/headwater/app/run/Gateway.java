@@ -1,63 +1,53 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.Gatehouse;
+import io.headwater.app.access.KeyFile;
+import io.headwater.app.access.OwnFiles;
 import io.headwater.app.admin.AdminApi;
-import io.headwater.app.admin.AdminToken;
-import io.headwater.app.admin.OperationsApi;
-import io.headwater.app.admin.SqlApi;
-import io.headwater.app.admin.StatusReport;
+import io.headwater.app.admin.AdminGuard;
+import io.headwater.app.admin.AdminRoutes;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.MachineClock;
-import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
-import io.headwater.local.LocalDestination;
-import io.headwater.storage.RocksQueue;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 
-/** A running gateway: wires the queue, the listeners and the forwarder, and stops them in order. */
+/** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
 public final class Gateway implements AutoCloseable {
-  private final Config config;
-  private final Core core;
-  private final RocksQueue queue;
-  private final Ingest ingest;
-  private final List<Delivery> deliveries = new ArrayList<>();
-  private final Caretaker caretaker = new Caretaker();
-  private final Vertx vertx = newVertx();
-  private final List<String> deployments = new CopyOnWriteArrayList<>();
-  private final AdminApi admin;
-  private volatile List<Listener> listeners = List.of();
+  private static final Duration CHORE_PERIOD = Duration.ofSeconds(2);
 
+  private final Core core;
+  private final Gatehouse gatehouse;
+  private final Vertx vertx = newVertx();
+  private final Bridges bridges;
+  private final Caretaker caretaker = new Caretaker();
+  private final Reloader reloader = new Reloader(this);
+  private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
+  private final List<String> deployments = new CopyOnWriteArrayList<>();
+  private volatile List<Listener> listeners = List.of();
+  private volatile Address adminAddress;
   private volatile boolean started;
 
-  private Gateway(Config config, Core core, AdminToken token) throws IOException {
-    this.config = config;
+  private Gateway(Core core) throws IOException {
     this.core = core;
-    this.queue = core.queue();
-    this.ingest = core.ingest();
-    ClockHistory clock = ClockHistory.open(MachineClock.system(), queue);
-    SqlApi sql = new SqlApi(null, List::of);
-    for (DestinationConfig target : config.destinations()) {
-      Delivery delivery = Delivery.create(target, core, clock);
-      deliveries.add(delivery);
-      if (delivery.destination() instanceof LocalDestination local) {
-        sql = new SqlApi(local, () -> queue.progress(target.name()));
-      }
-    }
-    StatusReport status = new StatusReport(core, deliveries, () -> listeners, this::isReady);
-    this.admin =
-        new AdminApi(config.admin(), token, status, sql, new OperationsApi(core.operator()));
+    this.gatehouse = new Gatehouse(core.config(), core.clients());
+    this.bridges = new Bridges(vertx, core.ingest());
+    this.adminAddress = core.config().admin().address();
   }
 
   /**
@@ -67,13 +57,13 @@ public final class Gateway implements AutoCloseable {
     Core core = Core.open(config);
     Gateway gateway;
     try {
-      gateway = new Gateway(config, core, AdminToken.readOrCreate(config.adminTokenFile()));
+      gateway = new Gateway(core);
     } catch (IOException | RuntimeException e) {
       core.queue().close();
       throw e;
     }
     try {
-      gateway.deployAll();
+      gateway.deployAll(config);
       return gateway;
     } catch (IOException | RuntimeException e) {
       gateway.close();
@@ -81,42 +71,94 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
+  public Core core() {
+    return core;
+  }
+
+  public Gatehouse gatehouse() {
+    return gatehouse;
+  }
+
   public List<Listener> listeners() {
     return listeners;
   }
 
+  public Bridges bridges() {
+    return bridges;
+  }
+
+  public List<Delivery> deliveries() {
+    return deliveries;
+  }
+
   public Address adminAddress() {
-    return admin.address();
+    return adminAddress;
+  }
+
+  public boolean isReady() {
+    return started && core.ingest().isTaking() && core.queue().fault() == null;
+  }
+
+  /** Reads the config file again. Blocks. Returns what became of it, or throws why nothing did. */
+  public String reload() throws IOException {
+    return reloader.reload();
   }
 
   /**
-   * Stops taking records, answers those in flight, collects the destination's last acks, closes.
+   * Stops taking records, answers those in flight, collects the destinations' last acks, closes.
    */
   @Override
   public void close() throws IOException {
-    ingest.stopTaking();
+    core.ingest().stopTaking();
     caretaker.close();
+    List<Future<?>> stops = new ArrayList<>(List.of(bridges.follow(List.of())));
+    deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
-    Future.join(deployments.stream().map(vertx::undeploy).toList()).otherwiseEmpty().await();
+    Future.join(stops).otherwiseEmpty().await();
     deliveries.forEach(delivery -> delivery.destination().close());
-    queue.close();
+    core.queue().close();
     vertx.close().await();
   }
 
-  private boolean isReady() {
-    return started && ingest.isTaking() && queue.fault() == null;
+  static void await(Future<?> step) throws IOException {
+    try {
+      step.toCompletionStage().toCompletableFuture().join();
+    } catch (CompletionException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      boolean isWorded = cause instanceof ListenException || cause instanceof IOException;
+      throw new IOException(isWorded ? cause.getMessage() : String.valueOf(cause), cause);
+    }
   }
 
-  private void deployAll() throws IOException {
+  private void deployAll(Config config) throws IOException {
+    if (config.hasLocalDestination() && !Files.exists(config.localDir())) {
+      OwnFiles.createDirectory(config.localDir());
+    }
+    ClockHistory clock = ClockHistory.open(MachineClock.system(), core.queue());
+    for (DestinationConfig target : config.destinations()) {
+      deliveries.add(new Delivery(target, core, clock));
+    }
+    // New at each start, so a program that took the port meanwhile has caught nothing of use.
+    AdminGuard guard = new AdminGuard(config.admin(), KeyFile.renew(config.adminTokenFile()));
+    AdminApi admin =
+        new AdminApi(
+            config.admin().address(),
+            gatehouse.tls(config.admin().tls()),
+            guard,
+            AdminRoutes.of(this));
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
-    List<Listener> created = Listeners.create(config, ingest);
+    adminAddress = admin.address();
+    List<Listener> created = Listeners.create(config, core.ingest(), gatehouse);
     await(Future.join(created.stream().map(this::deploy).toList()));
     listeners = created;
     for (Delivery delivery : deliveries) {
       await(deploy(delivery.forwarder()));
       caretaker.lookAfter(core, delivery);
+      caretaker.every(CHORE_PERIOD, delivery.destination()::closeUnused);
     }
+    await(bridges.follow(config.bridges()));
+    caretaker.every(CHORE_PERIOD, gatehouse::refreshCertificates);
     started = true;
   }
 
@@ -129,16 +171,6 @@ public final class Gateway implements AutoCloseable {
                 deployments.add(id);
               }
             });
-  }
-
-  private static void await(Future<?> step) throws IOException {
-    try {
-      step.toCompletionStage().toCompletableFuture().join();
-    } catch (CompletionException e) {
-      Throwable cause = e.getCause();
-      throw new IOException(
-          cause instanceof ListenException ? cause.getMessage() : String.valueOf(cause), cause);
-    }
   }
 
   private static Vertx newVertx() {

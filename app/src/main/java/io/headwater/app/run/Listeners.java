@@ -1,5 +1,6 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.Gatehouse;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
 import io.headwater.core.access.Doorman;
@@ -9,87 +10,73 @@ import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Protocol;
 import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
-import io.headwater.mqtt.BrokerLimits;
 import io.headwater.mqtt.MqttListener;
-import io.headwater.otlp.OtlpTables;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
 
 /** Makes the verticles for the configured listeners. A protocol with none is not even loaded. */
 final class Listeners {
-  private Listeners() {}
+  private final Config config;
+  private final Ingest ingest;
+  private final Gatehouse gatehouse;
+  private final List<Listener> made = new ArrayList<>();
 
-  static List<Listener> create(Config config, Ingest ingest) throws IOException {
-    Map<Protocol, List<ListenerConfig>> byProtocol = new EnumMap<>(Protocol.class);
-    config
-        .listeners()
-        .forEach(
-            entry ->
-                byProtocol
-                    .computeIfAbsent(entry.protocol(), unused -> new ArrayList<>())
-                    .add(entry));
-    OtlpTables otlp = config.file() == null ? OtlpTables.LOCAL : OtlpTables.NONE;
-    List<Listener> listeners = new ArrayList<>();
-    for (Map.Entry<Protocol, List<ListenerConfig>> entry : byProtocol.entrySet()) {
-      listeners.addAll(
-          switch (entry.getKey()) {
-            case MQTT -> mqtt(entry.getValue(), ingest, config.dataDir().resolve("mqtt"));
-            case HTTP -> http(entry.getValue(), ingest);
-            case GRPC -> grpc(entry.getValue(), ingest, otlp);
-            case KAFKA -> kafka(entry.getValue(), ingest);
-          });
+  private Listeners(Config config, Ingest ingest, Gatehouse gatehouse) {
+    this.config = config;
+    this.ingest = ingest;
+    this.gatehouse = gatehouse;
+  }
+
+  static List<Listener> create(Config config, Ingest ingest, Gatehouse gatehouse)
+      throws IOException {
+    Listeners listeners = new Listeners(config, ingest, gatehouse);
+    for (Protocol protocol : Protocol.values()) {
+      List<ListenerConfig> entries =
+          config.listeners().stream().filter(entry -> entry.protocol() == protocol).toList();
+      if (!entries.isEmpty()) {
+        switch (protocol) {
+          case MQTT -> listeners.mqtt(entries);
+          case HTTP -> listeners.http(entries);
+          case KAFKA -> listeners.kafka(entries);
+          case GRPC -> listeners.grpc(entries);
+        }
+      }
     }
-    return List.copyOf(listeners);
+    return List.copyOf(listeners.made);
   }
 
-  private static List<Listener> mqtt(List<ListenerConfig> entries, Ingest ingest, Path scratch) {
-    return List.of(
-        new MqttListener(
-            ingest,
-            entries.stream().map(entry -> Doorman.open(entry.address(), ingest.limits())).toList(),
-            BrokerLimits.DEFAULTS,
-            scratch));
+  private void mqtt(List<ListenerConfig> entries) throws IOException {
+    List<Doorman> doormen = new ArrayList<>();
+    for (ListenerConfig entry : entries) {
+      doormen.add(gatehouse.doorman(entry));
+    }
+    made.add(
+        new MqttListener(ingest, doormen, config.brokerLimits(), config.dataDir().resolve("mqtt")));
   }
 
-  private static List<Listener> http(List<ListenerConfig> entries, Ingest ingest)
-      throws IOException {
+  private void http(List<ListenerConfig> entries) throws IOException {
     IdempotencyKeys keys = IdempotencyKeys.load(ingest);
-    return entries.stream()
-        .<Listener>map(
-            entry ->
-                new RestListener(
-                    ingest, keys, Doorman.open(entry.address(), ingest.limits()), List.of()))
-        .toList();
+    for (ListenerConfig entry : entries) {
+      made.add(
+          new RestListener(
+              ingest, keys, gatehouse.doorman(entry), Services.http(ingest, config.otlp())));
+    }
   }
 
-  private static List<Listener> grpc(List<ListenerConfig> entries, Ingest ingest, OtlpTables otlp) {
-    return entries.stream()
-        .<Listener>map(
-            entry ->
-                new GrpcListener(
-                    ingest,
-                    Doorman.open(entry.address(), ingest.limits()),
-                    Services.grpc(ingest, otlp)))
-        .toList();
-  }
-
-  private static List<Listener> kafka(List<ListenerConfig> entries, Ingest ingest)
-      throws IOException {
+  private void kafka(List<ListenerConfig> entries) throws IOException {
     Producers producers = Producers.load(ingest);
-    return entries.stream()
-        .<Listener>map(
-            entry ->
-                new KafkaListener(
-                    ingest,
-                    producers,
-                    Doorman.open(entry.address(), ingest.limits()),
-                    entry.advertised()))
-        .toList();
+    for (ListenerConfig entry : entries) {
+      made.add(new KafkaListener(ingest, producers, gatehouse.doorman(entry), entry.advertised()));
+    }
+  }
+
+  private void grpc(List<ListenerConfig> entries) throws IOException {
+    for (ListenerConfig entry : entries) {
+      made.add(
+          new GrpcListener(ingest, gatehouse.doorman(entry), Services.grpc(ingest, config.otlp())));
+    }
   }
 }

@@ -4,8 +4,9 @@
 # The queue lives here. A relative path starts from this file's directory.
 data_dir: data
 
-# Exactly these are opened. To let devices on the network in, write 0.0.0.0
-# and add `anonymous: true`: whoever reaches the port can then write.
+# Exactly these are opened. To let devices on the network in, write 0.0.0.0, add
+# `tls: {cert: server.pem, key: server.key}`, and make each a secret with
+# `headwater client add`. With `anonymous: true` instead, whoever reaches the port can write.
 listeners:
   - {protocol: mqtt, address: "127.0.0.1:1883"}
   - {protocol: http, address: "127.0.0.1:8080"}

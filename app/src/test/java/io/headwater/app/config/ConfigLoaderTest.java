@@ -119,7 +119,7 @@ class ConfigLoaderTest {
         Arguments.of(
             LOCAL + "listeners: [{protocol: http, address: '127.0.0.1.example:80'}]",
             "write `anonymous: true`"),
-        Arguments.of(LOCAL + "admin: {address: '[::]:9600'}", "write `anonymous: true`"),
+        Arguments.of(LOCAL + "allowed_tables: [readings]", "can match no table"),
         Arguments.of(
             LOCAL + "listeners: [{protocol: http, address: '127.0.0.1:9600'}]",
             "given to two listeners"),

@@ -17,6 +17,14 @@ public final class Principal {
     this.tokenScope = tokenScope;
   }
 
+  /** For a way in that the gateway opens itself, such as a bridge. Nobody can sign in as it. */
+  public static Principal ofOurOwn(String name, List<String> tables) {
+    return new Membership(
+            new Client(
+                name, SecretHash.ofNewSecret(SecretHash.newSecret()), tables, List.of(), List.of()))
+        .principal;
+  }
+
   /** The client's name, or empty if anonymous. */
   public String name() {
     return membership == null ? "" : membership.client.name();

@@ -19,7 +19,8 @@ public final class TableGrant {
         patterns.stream().map(pattern -> new Glob(pattern.toLowerCase(Locale.ROOT))).toList();
   }
 
-  static void requirePattern(String pattern) {
+  /** Throws IllegalArgumentException, with what would be right. */
+  public static void requirePattern(String pattern) {
     if (TableName.parse(pattern) == null
         && !(pattern.contains("*") && pattern.matches("[\\w.*-]+"))) {
       throw new IllegalArgumentException(

@@ -2,7 +2,6 @@ package io.headwater.core.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.access.Clients;
 import io.headwater.core.access.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.decode.PayloadDecoder;
@@ -22,14 +21,17 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Brings back records that already have an id and an envelope: dead letters, and imports. */
 public final class Reentry {
   private final Ingest ingest;
-  private final Clients clients;
+  private final Function<String, @Nullable Principal> grants;
 
-  public Reentry(Ingest ingest, Clients clients) {
-    this.clients = clients;
+  /** {@code grants} gives what a client may do today, or null if it is gone. */
+  public Reentry(Ingest ingest, Function<String, @Nullable Principal> grants) {
+    this.grants = grants;
     this.ingest = ingest;
   }
 
@@ -79,7 +81,7 @@ public final class Reentry {
 
   private Principal grantsOf(Sender sender) throws Refusal {
     Principal principal =
-        sender.client().isEmpty() ? Principal.ANONYMOUS : clients.grantsOf(sender.client());
+        sender.client().isEmpty() ? Principal.ANONYMOUS : grants.apply(sender.client());
     if (principal == null) {
       throw new Refusal(
           Refusal.Kind.FORBIDDEN,

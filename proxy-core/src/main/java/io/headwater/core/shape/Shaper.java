@@ -41,38 +41,35 @@ public final class Shaper {
   private static final Set<String> RAW_TIMESTAMPS = Set.of(RECEIVED_AT);
   private static final Set<String> MEASUREMENT_TIMESTAMPS = Set.of(PayloadDecoder.TIME);
 
-  private final List<Route> routes;
-  private final Map<String, RouteShape> current = new HashMap<>();
-  private final @Nullable RouteMemory memory;
+  private final @Nullable RecordQueue queue;
   private volatile Known known;
 
-  private record Known(Map<String, RouteShape> shapes, String fingerprint) {}
+  private record Known(List<Route> routes, Map<String, RouteShape> shapes, String fingerprint) {}
 
   private Shaper(List<Route> routes, @Nullable RecordQueue queue) {
-    this.routes = List.copyOf(routes);
-    for (Route route : routes) {
-      if (route.table() != null) {
-        current.putIfAbsent(route.match().toString(), RouteShape.of(route));
-      }
-    }
-    this.memory = queue == null ? null : new RouteMemory(queue, current.keySet());
-    this.known = know(this.routes, current, Map.of());
+    this.queue = queue;
+    this.known = know(routes, Map.of());
   }
 
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
   public static Shaper open(List<Route> routes, RecordQueue queue) throws IOException {
     Shaper shaper = new Shaper(routes, queue);
-    RouteMemory memory = Objects.requireNonNull(shaper.memory);
+    shaper.follow(routes);
+    return shaper;
+  }
+
+  /** Takes these as today's routes, and remembers the others. Blocks. */
+  public synchronized void follow(List<Route> routes) throws IOException {
+    RouteMemory memory = memory(routes);
     Map<String, byte[]> definitions = new HashMap<>();
-    shaper.current.forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
+    shapesOf(routes).forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
     try {
       memory.save(definitions);
     } catch (IOException e) {
       // A gateway with a full disk must still start, or its backlog could never leave.
       LOG.warn("Keep the routes in the config until the next start: {}", e.getMessage());
     }
-    shaper.known = know(shaper.routes, shaper.current, memory.read());
-    return shaper;
+    known = know(routes, memory.read());
   }
 
   /** A shaper that knows only these routes and stores nothing. */
@@ -85,9 +82,7 @@ public final class Shaper {
    * Entries that cannot be read are left out, so their records are unfit. Blocks.
    */
   public synchronized void adopt(Map<String, byte[]> definitions) throws IOException {
-    if (memory == null) {
-      throw new IllegalStateException("this shaper has no queue");
-    }
+    RouteMemory memory = memory(known.routes());
     Map<String, byte[]> lacking = new HashMap<>();
     definitions.forEach(
         (route, definition) -> {
@@ -100,7 +95,7 @@ public final class Shaper {
         });
     if (!lacking.isEmpty()) {
       memory.save(lacking);
-      known = know(routes, current, memory.read());
+      known = know(known.routes(), memory.read());
     }
   }
 
@@ -131,9 +126,22 @@ public final class Shaper {
     return shape.apply(row, envelope);
   }
 
-  private static Known know(
-      List<Route> routes, Map<String, RouteShape> current, Map<String, byte[]> stored) {
-    Map<String, RouteShape> shapes = new HashMap<>(current);
+  private RouteMemory memory(List<Route> routes) {
+    return new RouteMemory(Objects.requireNonNull(queue), shapesOf(routes).keySet());
+  }
+
+  private static Map<String, RouteShape> shapesOf(List<Route> routes) {
+    Map<String, RouteShape> shapes = new HashMap<>();
+    for (Route route : routes) {
+      if (route.table() != null) {
+        shapes.putIfAbsent(route.match().toString(), RouteShape.of(route));
+      }
+    }
+    return shapes;
+  }
+
+  private static Known know(List<Route> routes, Map<String, byte[]> stored) {
+    Map<String, RouteShape> shapes = shapesOf(routes);
     stored.forEach(
         (route, definition) ->
             shapes.computeIfAbsent(route, lacking -> RouteCodec.decode(route, definition)));
@@ -144,7 +152,7 @@ public final class Shaper {
     }
     new TreeMap<>(shapes)
         .forEach((route, shape) -> all.text(route).sized(RouteCodec.encode(shape)));
-    return new Known(shapes, UUID.nameUUIDFromBytes(all.toArray()).toString());
+    return new Known(List.copyOf(routes), shapes, UUID.nameUUIDFromBytes(all.toArray()).toString());
   }
 
   private static byte[] raw(Envelope envelope, byte[] payload) {

@@ -4,7 +4,6 @@ import static io.headwater.system.routes.Site.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.access.Clients;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Preview;
@@ -166,7 +165,7 @@ class AnyBytesTest {
       assertThat(refusal.reason()).isNotBlank().doesNotContain("\n");
       return 0;
     }
-    Reentry checks = new Reentry(site.ingest, new Clients());
+    Reentry checks = new Reentry(site.ingest, name -> null);
     for (QueuedRecord record : records) {
       checks.requireRecord(record.envelope().routing(), record.payload());
       checks.requireRecord(

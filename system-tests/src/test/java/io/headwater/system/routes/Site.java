@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.core.access.Clients;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
@@ -91,7 +90,7 @@ final class Site implements AutoCloseable {
   }
 
   void replay(DeadLetter letter) throws Refusal {
-    store.queue().write(List.copyOf(new Reentry(ingest, new Clients()).reroute(letter))).join();
+    store.queue().write(List.copyOf(new Reentry(ingest, name -> null).reroute(letter))).join();
   }
 
   static String json(String withSingleQuotes) {

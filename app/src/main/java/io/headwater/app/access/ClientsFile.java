@@ -1,0 +1,96 @@
+package io.headwater.app.access;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.type.TypeReference;
+import io.headwater.app.admin.Json;
+import io.headwater.app.config.Config;
+import io.headwater.core.access.Client;
+import io.headwater.core.access.SecretHash;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The list of clients, as JSON in the data directory. It has hashes, and no secret. */
+public final class ClientsFile {
+  private final Path file;
+
+  /** A client as it is written. */
+  record Entry(
+      String name,
+      String secretHash,
+      List<String> tables,
+      List<String> topics,
+      List<String> subscriptions) {}
+
+  /** A change to the list, by name. */
+  @FunctionalInterface
+  public interface Edit {
+    void apply(Map<String, Client> clients) throws IOException;
+  }
+
+  public ClientsFile(Config config) {
+    this.file = config.dataDir().resolve("clients.json");
+  }
+
+  /** By name. */
+  public Map<String, Client> read() throws IOException {
+    Map<String, Client> clients = new TreeMap<>();
+    try (InputStream in = Files.newInputStream(file)) {
+      for (Entry entry : Json.MAPPER.readValue(in, new TypeReference<List<Entry>>() {})) {
+        clients.put(
+            entry.name(),
+            new Client(
+                entry.name(),
+                new SecretHash(entry.secretHash()),
+                entry.tables(),
+                entry.topics(),
+                entry.subscriptions()));
+      }
+    } catch (NoSuchFileException none) {
+      return clients;
+    } catch (JsonProcessingException | RuntimeException e) {
+      throw new IOException(
+          file + " is damaged; restore it, or remove it and add the clients again", e);
+    }
+    return clients;
+  }
+
+  /** Commands that run at the same time take turns. */
+  public void edit(Edit edit) throws IOException {
+    Path lockFile = file.resolveSibling("clients.json.lock");
+    OwnFiles.prepareDataDir(Objects.requireNonNull(file.getParent()));
+    try (FileChannel lock =
+        FileChannel.open(
+            lockFile,
+            Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
+            OwnFiles.FILE)) {
+      lock.lock();
+      OwnFiles.handOver(lockFile);
+      Map<String, Client> clients = read();
+      edit.apply(clients);
+      List<Entry> entries =
+          clients.values().stream()
+              .map(
+                  client ->
+                      new Entry(
+                          client.name(),
+                          client.secret().text(),
+                          client.tables(),
+                          client.topics(),
+                          client.subscriptions()))
+              .toList();
+      OwnFiles.replace(
+          file, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package io.headwater.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.access.ClientsFile;
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.Json;
+import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.access.Client;
+import io.headwater.core.access.SecretHash;
+import io.headwater.core.model.Text;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "client",
+    description =
+        "Adds, lists or removes the clients that may write, on any protocol. It takes effect at"
+            + " once.")
+final class ClientCommand {
+  @Mixin Invocation invocation;
+
+  /** What a new client may do. */
+  static final class Grants {
+    @Option(
+        names = "--tables",
+        required = true,
+        split = ",",
+        paramLabel = "PATTERN",
+        description = "The tables that it may write; * stands for any text.")
+    List<String> tables = new ArrayList<>();
+
+    @Option(
+        names = "--topics",
+        split = ",",
+        paramLabel = "FILTER",
+        description =
+            "The only topics or paths that it may send to, with + and # as in MQTT. Default: any.")
+    List<String> topics = new ArrayList<>();
+
+    @Option(
+        names = "--subscribe",
+        split = ",",
+        paramLabel = "FILTER",
+        description = "Where it may subscribe. Default: nowhere.")
+    List<String> subscriptions = new ArrayList<>();
+  }
+
+  @Command(
+      name = "add",
+      description = "Adds a client, and prints its new secret. Only a hash is stored.")
+  void add(
+      @Parameters(paramLabel = "NAME") String name,
+      @Mixin Grants grants,
+      @Option(
+              names = "--password-stdin",
+              description =
+                  "Takes a device's existing password from standard input, and prints none.")
+          boolean hasPassword,
+      @Option(
+              names = "--replace",
+              description = "Replaces a client of that name, and ends its connections.")
+          boolean replace)
+      throws ConfigException, IOException {
+    Config config = invocation.config();
+    String secret = hasPassword ? readPassword() : SecretHash.newSecret();
+    Client client;
+    try {
+      SecretHash hash =
+          hasPassword ? SecretHash.ofPassword(secret) : SecretHash.ofNewSecret(secret);
+      client = new Client(name, hash, grants.tables, grants.topics, grants.subscriptions);
+    } catch (IllegalArgumentException e) {
+      throw new ParameterException(
+          invocation.command.commandLine().getSubcommands().get("add"), e.getMessage());
+    }
+    new ClientsFile(config)
+        .edit(
+            clients -> {
+              if (clients.put(name, client) != null && !replace) {
+                throw new IOException(
+                    "there is a client named "
+                        + name
+                        + "; give --replace to change it, which also changes its secret");
+              }
+            });
+    if (!hasPassword) {
+      invocation.out().println(secret);
+    }
+    tellGateway(config);
+  }
+
+  @Command(name = "list", description = "Lists the clients and what they may do.")
+  void list(@Option(names = "--json", description = "Prints an array.") boolean json)
+      throws ConfigException, IOException {
+    ArrayNode rows = Json.MAPPER.createArrayNode();
+    for (Client client : new ClientsFile(invocation.config()).read().values()) {
+      ObjectNode row = rows.addObject().put("name", client.name());
+      client.tables().forEach(row.putArray("tables")::add);
+      (client.topics().isEmpty() ? List.of("#") : client.topics())
+          .forEach(row.putArray("topics")::add);
+      client.subscriptions().forEach(row.putArray("subscribe")::add);
+    }
+    if (json) {
+      invocation.out().println(rows.toPrettyString());
+    } else {
+      TextTable.printFields(
+          invocation.out(), List.of("name", "tables", "topics", "subscribe"), rows);
+    }
+  }
+
+  @Command(name = "remove", description = "Removes a client, and ends its connections and tokens.")
+  void remove(@Parameters(paramLabel = "NAME") String name) throws ConfigException, IOException {
+    Config config = invocation.config();
+    new ClientsFile(config)
+        .edit(
+            clients -> {
+              if (clients.remove(name) == null) {
+                throw new IOException(
+                    "no client is named " + Text.quote(name) + "; `client list` shows them");
+              }
+            });
+    tellGateway(config);
+    invocation.out().println("Removed " + name + ".");
+  }
+
+  private static String readPassword() throws IOException {
+    String password = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
+    if (password == null || password.isEmpty()) {
+      throw new IOException("standard input had no password");
+    }
+    return password;
+  }
+
+  private void tellGateway(Config config) throws IOException {
+    try {
+      new AdminClient(config).post("/api/clients/reload");
+    } catch (NotRunningException stopped) {
+      invocation
+          .err()
+          .println("No gateway runs on " + config.dataDir() + "; this applies from its start.");
+    }
+  }
+}

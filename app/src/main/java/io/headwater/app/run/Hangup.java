@@ -1,0 +1,34 @@
+package io.headwater.app.run;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** SIGHUP. The JDK's only way to it is sun.misc.Signal, which javac's lint forbids by name. */
+public final class Hangup {
+  private static final Logger LOG = LoggerFactory.getLogger(Hangup.class);
+
+  private Hangup() {}
+
+  /** Runs the action on a thread of its own at each signal. */
+  public static void on(Runnable action) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          action.run();
+          return null;
+        };
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
+      Object proxy =
+          Proxy.newProxyInstance(
+              Hangup.class.getClassLoader(), new Class<?>[] {handlerType}, handler);
+      signal
+          .getMethod("handle", signal, handlerType)
+          .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), proxy);
+    } catch (ReflectiveOperationException e) {
+      LOG.warn("SIGHUP cannot be caught here, so use `headwater reload`: {}", e.toString());
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package io.headwater.core.destination;
+
+import io.headwater.core.model.TableName;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * A destination whose settings, such as its secret, can change while it runs. New streams go to the
+ * newest instance; an old one is closed once its last stream is. Thread-safe.
+ */
+public final class ReplaceableDestination implements Destination {
+  /** The streams that are open or opening, for each instance that is not closed. */
+  private final Map<Destination, Integer> streams = new HashMap<>();
+
+  private volatile Destination current;
+
+  public ReplaceableDestination(Destination first) {
+    this.current = first;
+    streams.put(first, 0);
+  }
+
+  public Destination current() {
+    return current;
+  }
+
+  /** The next one must be of the same kind. */
+  public synchronized void replace(Destination next) {
+    streams.put(next, 0);
+    current = next;
+  }
+
+  /** Closes the old instances that have no streams left. Blocks. */
+  public void closeUnused() {
+    List<Destination> unused;
+    synchronized (this) {
+      unused =
+          streams.keySet().stream()
+              .filter(old -> !old.equals(current) && Objects.equals(streams.get(old), 0))
+              .toList();
+      unused.forEach(streams::remove);
+    }
+    unused.forEach(Destination::close);
+  }
+
+  @Override
+  public CompletableFuture<TableStream> open(TableName table) {
+    Destination opener;
+    synchronized (this) {
+      opener = current;
+      count(opener, 1);
+    }
+    return opener
+        .open(table)
+        .whenComplete((stream, failure) -> count(opener, failure == null ? 0 : -1))
+        .thenApply(stream -> new Counted(stream, opener));
+  }
+
+  @Override
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    return current.schema(table);
+  }
+
+  @Override
+  public Encoding encoding() {
+    return current.encoding();
+  }
+
+  @Override
+  public int maxBatchBytes() {
+    return current.maxBatchBytes();
+  }
+
+  @Override
+  public void suspectConnection() {
+    current.suspectConnection();
+  }
+
+  @Override
+  public void close() {
+    List<Destination> all;
+    synchronized (this) {
+      all = List.copyOf(streams.keySet());
+      streams.clear();
+    }
+    all.forEach(Destination::close);
+  }
+
+  private synchronized void count(Destination instance, int change) {
+    streams.computeIfPresent(instance, (unused, open) -> open + change);
+  }
+
+  private final class Counted implements TableStream {
+    private final TableStream stream;
+    private final Destination opener;
+    private final AtomicBoolean closed = new AtomicBoolean();
+
+    Counted(TableStream stream, Destination opener) {
+      this.stream = stream;
+      this.opener = opener;
+    }
+
+    @Override
+    public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
+      return stream.send(rows);
+    }
+
+    @Override
+    public void close() {
+      stream.close();
+      count(opener, closed.getAndSet(true) ? 0 : -1);
+    }
+  }
+}
