@@ -47,14 +47,21 @@ final class Codecs {
     return switch (codec) {
       case GZIP -> new Streamed(new GZIPInputStream(streamOf(bytes), 8 * Sizes.KB), allowance);
       case SNAPPY -> new SnappyBlocks(bytes, allowance);
-      case LZ4 ->
-          new Streamed(
-              new Lz4BlockInputStream(bytes, BufferSupplier.NO_CACHING, isFormatZero), allowance);
+      case LZ4 -> new Streamed(lz4(bytes, isFormatZero), allowance);
       case ZSTD -> new Streamed(Zstd.open(streamOf(bytes), allowance.requestBytes()), allowance);
       default ->
           throw new BatchRefusal(
               Errors.UNSUPPORTED_COMPRESSION_TYPE, "codec " + codec + " is unknown");
     };
+  }
+
+  private static InputStream lz4(ByteBuffer bytes, boolean isFormatZero) throws IOException {
+    try {
+      return new Lz4BlockInputStream(bytes, BufferSupplier.NO_CACHING, isFormatZero);
+    } catch (RuntimeException badHeader) {
+      // Kafka's reader throws the plain class for a reserved bit or an unknown version.
+      throw new IOException(badHeader.getMessage(), badHeader);
+    }
   }
 
   private static InputStream streamOf(ByteBuffer bytes) {
