@@ -25,6 +25,8 @@ final class Failures {
   private static final String UNDECODABLE_RECORD = "Record decoder/encoder error:";
   private static final String UNDECODABLE_RECORD_CODE = "4044";
   private static final String ROTATION_CODE = "6002";
+  private static final String NO_TUNNEL = "Unable to tunnel through proxy";
+  private static final String SDK_NO_TUNNEL = "unsuccessful tunnel";
   private static final String RETRIED = "Records are held and delivery is retried.";
 
   private static final Pattern TOKEN_STATUS =
@@ -139,6 +141,9 @@ final class Failures {
       return tls(
           "The certificate of " + settings.workspaceUrl() + " was refused: " + error.getMessage());
     }
+    if (String.valueOf(error.getMessage()).startsWith(NO_TUNNEL)) {
+      return tunnelRefused("No way to " + settings.workspaceUrl() + ": " + error.getMessage());
+    }
     String detail = "No answer from " + settings.workspaceUrl() + ": " + error;
     return error instanceof SocketTimeoutException ? timeout(detail) : unreachable(detail);
   }
@@ -220,6 +225,9 @@ final class Failures {
           detail,
           "Nothing to do: Zerobus ends every stream after a while, and a new one is opened.");
     }
+    if (message.startsWith(SDK_NO_TUNNEL)) {
+      return tunnelRefused("No way to " + settings.endpoint() + ": " + message);
+    }
     return CERTIFICATE_REFUSED.matcher(message).lookingAt()
         ? tls(redactor.redact(detail))
         : unreachable(detail);
@@ -274,6 +282,15 @@ final class Failures {
         detail,
         "Sign in to this network's captive portal or have its proxy let Databricks through, and"
             + " check workspace_url and endpoint.");
+  }
+
+  private DeliveryFailure tunnelRefused(String detail) {
+    return failure(
+        Problem.INTERCEPTED,
+        detail,
+        "Have the proxy allow CONNECT to "
+            + hosts()
+            + "; for 407, write the login as https_proxy=http://USER:PASSWORD@HOST:PORT.");
   }
 
   private DeliveryFailure unreachable(String detail) {

@@ -1,17 +1,12 @@
 package io.headwater.zerobus;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Egress;
 import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.net.Socket;
+import java.net.HttpURLConnection;
 import java.net.URI;
-import java.security.cert.CertificateException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
-import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,10 +18,14 @@ final class TlsProbe {
   private static final int TIMEOUT_MILLIS = 5000;
 
   private final URI workspaceUrl;
+  private final Egress egress;
+  private final Failures failures;
   private @Nullable CompletableFuture<DeliveryFailure> latest;
   private @Nullable Thread prober;
 
-  TlsProbe(URI workspaceUrl) {
+  TlsProbe(URI workspaceUrl, Egress egress, Failures failures) {
+    this.egress = egress;
+    this.failures = failures;
     this.workspaceUrl = workspaceUrl;
   }
 
@@ -54,31 +53,18 @@ final class TlsProbe {
           "If this lasts, check https_proxy and the system's CA certificates (the package"
               + " ca-certificates), which the SDK uses.");
     } catch (IOException e) {
-      return e instanceof SSLException && e.getCause() instanceof CertificateException
-          ? Failures.tls("The certificate of " + workspaceUrl + " was refused: " + rootCause(e))
-          : new DeliveryFailure(
-              unreachable.problem(), unreachable.detail() + ": " + e, unreachable.advice());
+      return failures.noAnswer(e);
     }
   }
 
   private void handshake() throws IOException {
-    String host = workspaceUrl.getHost();
-    int port = workspaceUrl.getPort() < 0 ? 443 : workspaceUrl.getPort();
-    try (Socket plain = new Socket()) {
-      plain.connect(new InetSocketAddress(host, port), TIMEOUT_MILLIS);
-      plain.setSoTimeout(TIMEOUT_MILLIS);
-      SSLSocketFactory factory = (SSLSocketFactory) SSLSocketFactory.getDefault();
-      try (SSLSocket tls = (SSLSocket) factory.createSocket(plain, host, port, true)) {
-        SSLParameters parameters = tls.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        tls.setSSLParameters(parameters);
-        tls.startHandshake();
-      }
+    HttpURLConnection connection = egress.connection(workspaceUrl);
+    connection.setConnectTimeout(TIMEOUT_MILLIS);
+    connection.setReadTimeout(TIMEOUT_MILLIS);
+    try {
+      connection.connect();
+    } finally {
+      connection.disconnect();
     }
-  }
-
-  private static String rootCause(Throwable failure) {
-    Throwable cause = failure.getCause();
-    return cause == null ? String.valueOf(failure.getMessage()) : rootCause(cause);
   }
 }

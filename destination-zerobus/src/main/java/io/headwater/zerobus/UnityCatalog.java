@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Egress;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.TableName;

@@ -3,6 +3,7 @@ package io.headwater.zerobus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Egress;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.vertx.core.json.DecodeException;

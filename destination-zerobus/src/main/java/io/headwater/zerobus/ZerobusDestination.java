@@ -49,6 +49,7 @@ public final class ZerobusDestination implements Destination {
   private final ZerobusSettings settings;
   private final Duration openTimeout;
   private final Failures failures;
+  private final SdkNetwork network;
   private final TlsProbe tlsProbe;
   private final UnityCatalog catalog;
   private final ExecutorService opener =
@@ -72,8 +73,9 @@ public final class ZerobusDestination implements Destination {
     this.settings = settings;
     this.openTimeout = openTimeout;
     this.failures = new Failures(settings);
-    this.catalog = new UnityCatalog(settings, new Egress(System.getenv()), openTimeout);
-    this.tlsProbe = new TlsProbe(settings.workspaceUrl());
+    this.network = new SdkNetwork(settings, System.getenv());
+    this.catalog = new UnityCatalog(settings, network.egress(), openTimeout);
+    this.tlsProbe = new TlsProbe(settings.workspaceUrl(), network.egress(), failures);
   }
 
   @Override
@@ -93,7 +95,15 @@ public final class ZerobusDestination implements Destination {
 
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
-    return catalog.schema(table);
+    CompletableFuture<SchemaAnswer> asked = catalog.schema(table);
+    CompletableFuture<SchemaAnswer> answer = new CompletableFuture<>();
+    Threads.whenDone(
+        asked,
+        answer::complete,
+        failure -> answer.completeExceptionally(network.explain(DeliveryFailure.from(failure))));
+    // A caller that gives up takes its request out of the line.
+    Threads.whenDone(answer, known -> {}, asked::completeExceptionally);
+    return answer;
   }
 
   private void startOpening(Opening opening) {
@@ -193,7 +203,7 @@ public final class ZerobusDestination implements Destination {
     synchronized (this) {
       pendingOpens.remove(opening);
     }
-    opening.result().completeExceptionally(failure);
+    opening.result().completeExceptionally(network.explain(failure));
   }
 
   @Override

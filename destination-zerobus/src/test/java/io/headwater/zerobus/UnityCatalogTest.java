@@ -3,6 +3,7 @@ package io.headwater.zerobus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Egress;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.TableName;
 import io.vertx.core.Vertx;
