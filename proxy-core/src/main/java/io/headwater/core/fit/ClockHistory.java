@@ -15,6 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -47,15 +48,20 @@ public final class ClockHistory {
   }
 
   private final MachineClock machine;
-  private final RecordQueue queue;
+  private final @Nullable RecordQueue queue;
   private final Map<UUID, Long> offsets = new ConcurrentHashMap<>();
   private final Set<UUID> unsaved = ConcurrentHashMap.newKeySet();
   private long lastOffset;
 
-  private ClockHistory(MachineClock machine, RecordQueue queue) {
+  private ClockHistory(MachineClock machine, @Nullable RecordQueue queue) {
     this.machine = machine;
     this.queue = queue;
     this.lastOffset = offsetOf(machine.now());
+  }
+
+  /** A history that knows no earlier boot and stores nothing. */
+  public static ClockHistory unsaved(MachineClock machine) {
+    return new ClockHistory(machine, null);
   }
 
   /** Reads the history from the queue's side state. Blocks. */
@@ -137,7 +143,7 @@ public final class ClockHistory {
   }
 
   private void save() {
-    if (unsaved.isEmpty()) {
+    if (queue == null || unsaved.isEmpty()) {
       return;
     }
     List<UUID> boots = List.copyOf(unsaved);

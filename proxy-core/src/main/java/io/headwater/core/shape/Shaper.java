@@ -104,6 +104,11 @@ public final class Shaper {
     return known.fingerprint();
   }
 
+  /** What {@code flatten} makes of one key. */
+  public static String flatName(String key) {
+    return FieldWalk.columnName(key);
+  }
+
   public Shaped shape(QueuedRecord record) throws UnfitException {
     Envelope envelope = record.envelope();
     Row row =

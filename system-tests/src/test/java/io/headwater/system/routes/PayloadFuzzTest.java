@@ -1,0 +1,180 @@
+package io.headwater.system.routes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.MachineClock;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Preview;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import io.headwater.system.rig.GatewayProcess;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Any bytes give rows or a reason. The first byte picks a route and the second a table. A normal
+ * build replays the seeds; with {@code JAZZER_FUZZ=1} it fuzzes.
+ */
+class PayloadFuzzTest {
+  private static final List<String> ROUTES =
+      List.of(
+          "format: json",
+          "split: r, flatten: true, device: d, filter: {d: '*'}, time_zone: Europe/Berlin",
+          "split: false, pick: value.0, rename: {r.a: x}, keep: {value.1.d: k}, drop_unknown: true",
+          "time_field: t, time_unit: ms, time_pattern: 'dd/MM/yyyy HH:mm', time_zone: UTC, drop:"
+              + " r.b",
+          "format: raw",
+          "format: csv, flatten: true",
+          "format: csv, decimal_mark: ','",
+          "format: cbor",
+          "format: senml",
+          "format: sparkplug");
+  private static final List<Column> COLUMNS =
+      List.of(
+          column("t", Scalar.TIMESTAMP),
+          column("l", Scalar.TIMESTAMP_NTZ),
+          column("y", Scalar.DATE),
+          column("n", Scalar.BIGINT),
+          column("i", Scalar.TINYINT),
+          column("f", Scalar.FLOAT),
+          column("b", Scalar.BINARY),
+          column("o", Scalar.BOOLEAN),
+          column("d", Scalar.STRING),
+          column("v", Scalar.VARIANT),
+          column("e", new ColumnType.Decimal(10, 2)),
+          column(
+              "r",
+              new ColumnType.ArrayOf(
+                  new ColumnType.Struct(List.of(new Column("a", Scalar.INT, false))), false)),
+          column("m", new ColumnType.MapOf(Scalar.STRING, Scalar.TIMESTAMP, true)),
+          column("time", Scalar.TIMESTAMP),
+          column("value", Scalar.DOUBLE),
+          column("hw_sequence", Scalar.STRING),
+          column("rest", Scalar.VARIANT));
+  private static final List<TableSchema> SCHEMAS =
+      Arrays.asList(
+          TableSchema.fixed(COLUMNS, "rest"),
+          TableSchema.fixed(COLUMNS, null),
+          TableSchema.growing(List.of("hw_id")),
+          null);
+  private static final List<Encoding> ENCODINGS =
+      List.of(
+          Encoding.COMPACT,
+          new Encoding(
+              Encoding.Bytes.NUMBERS, Encoding.Maps.ENTRIES, Encoding.LocalTimes.ISO_TEXT));
+  private static final TableName TABLE = new TableName(Site.TABLE);
+
+  private static List<Route> routes;
+
+  @BeforeAll
+  static void loadRoutes(@TempDir Path directory) throws IOException, ConfigException {
+    StringBuilder config = new StringBuilder(GatewayProcess.LOCAL + "routes:\n");
+    for (int i = 0; i < ROUTES.size(); i++) {
+      config.append("  - {match: 'in%d/#', table: %s, %s}\n".formatted(i, TABLE, ROUTES.get(i)));
+    }
+    routes =
+        ConfigLoader.load(Files.writeString(directory.resolve("headwater.yaml"), config), Map.of())
+            .routes();
+  }
+
+  static Stream<Arguments> seeds() {
+    byte[] row =
+        Site.json(
+                "{'t':'2026-03-04T07:15:09+01:00','l':1772608509,'y':'2026-03-04','N':'7','i':1.0,'f':'1e3','b':'AA==','o':'true','d':{},'v':[nan],'e':1.5,'r':[{'a':1}],'m':{'k':1772608509.5}}")
+            .getBytes(UTF_8);
+    Stream<byte[]> others = AnyBytesTest.samples().map(sample -> (byte[]) sample.get()[1]);
+    return Stream.concat(Stream.of(row), others)
+        .flatMap(
+            payload ->
+                IntStream.rangeClosed(0, ROUTES.size())
+                    .mapToObj(
+                        route ->
+                            Arguments.of(
+                                (Object)
+                                    ByteBuffer.allocate(payload.length + 2)
+                                        .put((byte) route)
+                                        .put((byte) (route + payload.length))
+                                        .put(payload)
+                                        .array())));
+  }
+
+  @MethodSource("seeds")
+  @FuzzTest(maxDuration = "10m")
+  void anyBytesGiveRowsOrAReason(byte[] input) {
+    if (input == null || input.length < 2) {
+      return;
+    }
+    // One past the last route is a sender that names its table.
+    int route = (input[0] & 0xFF) % (ROUTES.size() + 1);
+    List<Route> chosen = route < ROUTES.size() ? List.of(routes.get(route)) : List.of();
+    Message message =
+        new Message(
+            "in" + route + "/spBv1.0/g/NBIRTH/n",
+            chosen.isEmpty() ? TABLE.name() : null,
+            List.of(),
+            Arrays.copyOfRange(input, 2, input.length));
+    RowMaker maker =
+        new RowMaker(
+            Shaper.of(chosen),
+            ClockHistory.unsaved(MachineClock.system()),
+            new Identity("gateway", () -> new UUID(0, 0), Set.of()),
+            ENCODINGS.get(input[1] >> 2 & 1));
+    try {
+      for (QueuedRecord record :
+          new Preview(new Router(chosen, null), Limits.DEFAULTS)
+              .of(Site.SENDER, message)
+              .records()) {
+        requireObject(maker.make(TABLE, record, SCHEMAS.get(input[1] & 3)));
+      }
+    } catch (Refusal | UnfitException why) {
+      assertThat(why.getMessage()).isNotBlank().doesNotContain("\n");
+    }
+  }
+
+  private static void requireObject(Row row) {
+    try {
+      new PayloadDecoder(Sizes.MB, Sizes.MB, 1000).requireRecord(Format.JSON, row.json());
+    } catch (Refusal why) {
+      throw new AssertionError(new String(row.json(), UTF_8), why);
+    }
+  }
+
+  private static Column column(String name, ColumnType type) {
+    return new Column(name, type, true);
+  }
+}
