@@ -17,7 +17,10 @@ public enum Operation {
   IMPORT("queue/import"),
   MOVE("queue/move"),
   CLEAR("queue/clear"),
-  VERIFY("queue/verify");
+  VERIFY("queue/verify"),
+  SAMPLE("queue/sample"),
+  KEPT_SCHEMA("tables/schema"),
+  WRITE_ROW("tables/write");
 
   private final String path;
 

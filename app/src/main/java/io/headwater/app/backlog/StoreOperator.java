@@ -55,6 +55,9 @@ public final class StoreOperator {
         case IMPORT -> importAll(request);
         case MOVE -> move(request, answers);
         case CLEAR -> clear(request);
+        case SAMPLE -> count(new Sampler(request, answers).run(queue, backlog, letters));
+        case KEPT_SCHEMA -> TableCalls.keptSchema(queue, request);
+        case WRITE_ROW -> TableCalls.write(queue, backlog, letters, request);
         case VERIFY -> Inspections.toJson(queue.verify(Inspections.progress(answers)));
       };
     } catch (Refusal | IllegalArgumentException | DateTimeParseException e) {

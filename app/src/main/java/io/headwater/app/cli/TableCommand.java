@@ -11,7 +11,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "table", description = "Prints the SQL that makes a table.")
+@Command(
+    name = "table",
+    description = "Prints the SQL that makes a table.",
+    subcommands = SuggestCommand.class)
 final class TableCommand {
   enum Kind {
     DEAD_LETTERS;

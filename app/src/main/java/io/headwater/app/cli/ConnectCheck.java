@@ -1,0 +1,105 @@
+package io.headwater.app.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.TableName;
+import io.headwater.core.shape.UnfitException;
+import java.util.List;
+import java.util.Set;
+
+/** {@code check --connect} and {@code check --write}, for one destination. */
+final class ConnectCheck {
+  /** To be told that it is missing, a client must have signed in. */
+  private static final TableName ANY_TABLE = new TableName("headwater.check.sign_in");
+
+  private final Probe probe;
+  private final Steps steps;
+
+  ConnectCheck(Probe probe, Steps steps) {
+    this.probe = probe;
+    this.steps = steps;
+  }
+
+  void connect(List<TableName> tables) {
+    steps.heading("Destination " + probe.target().name() + " (" + probe.target().type() + "):");
+    if (!probe.isLocal() && !signIn(tables.isEmpty() ? ANY_TABLE : tables.get(0))) {
+      return;
+    }
+    if (tables.isEmpty()) {
+      steps.line("note", "the config names no table; give one with --table");
+    }
+    for (TableName table : tables) {
+      String step = "read the schema of " + table;
+      try {
+        steps.ok(step + ": " + describe(probe.schema(table)));
+        step = "open a stream to " + table;
+        if (probe.isHeldByGateway()) {
+          steps.ok("the running gateway holds the database, and writes " + table + " itself");
+        } else {
+          probe.openAndClose(table);
+          steps.ok(step);
+        }
+      } catch (DeliveryFailure failure) {
+        steps.fail(step, failure);
+      }
+    }
+  }
+
+  void write(TableName table, QueuedRecord record) {
+    steps.heading("One row for " + table + " in " + probe.target().name() + ":");
+    String step = "read the schema";
+    try {
+      SchemaAnswer answer = probe.schema(table);
+      steps.ok(step + ": " + describe(answer));
+      RowMaker maker = probe.rowMaker();
+      Row row = maker.fit(maker.draft(record), answer.schema(), Set.of(), answer.refused()).row();
+      if (!probe.isHeldByGateway()) {
+        steps.line("row", new String(row.json(), UTF_8));
+      }
+      step = "write the row";
+      String rejection = probe.write(table, record, row);
+      if (rejection == null) {
+        steps.ok("the row is acknowledged");
+      } else {
+        steps.fail(step + ": " + rejection);
+      }
+    } catch (UnfitException unfit) {
+      steps.fail("the row does not fit, and was not sent: " + unfit.reason());
+    } catch (DeliveryFailure failure) {
+      steps.fail(step, failure);
+    }
+  }
+
+  private boolean signIn(TableName table) {
+    try {
+      probe.schema(table);
+    } catch (DeliveryFailure failure) {
+      if (failure.problem() != DeliveryFailure.Problem.TABLE) {
+        steps.fail("sign in", failure);
+        return false;
+      }
+    }
+    steps.ok("sign in");
+    return true;
+  }
+
+  private static String describe(SchemaAnswer answer) {
+    TableSchema schema = answer.schema();
+    if (schema == null) {
+      return "it is hidden, so rows go as they are; grant SELECT to have them fitted";
+    }
+    if (!schema.isFixed()) {
+      return "the table gets columns as rows come";
+    }
+    return schema.columns().size()
+        + " columns"
+        + (schema.rescueColumn() == null ? "" : ", with the rescue column " + schema.rescueColumn())
+        + (answer.refused() ? "; its tags are hidden" : "");
+  }
+}

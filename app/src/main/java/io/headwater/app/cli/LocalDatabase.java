@@ -1,0 +1,71 @@
+package io.headwater.app.cli;
+
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.config.Config;
+import io.headwater.core.model.TableName;
+import io.headwater.local.LocalDestination;
+import io.headwater.local.QueryException;
+import io.headwater.local.SqlResult;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+
+/** Reads the local destination: through the gateway if one runs, since that holds its lock. */
+final class LocalDatabase {
+  private final Config config;
+  private final boolean running;
+
+  LocalDatabase(Config config) throws IOException {
+    this.config = config;
+    this.running = isRunning(config);
+  }
+
+  boolean isHeldByGateway() {
+    return running;
+  }
+
+  /** The table's columns; none if it does not exist yet. */
+  List<String> columns(TableName table) throws IOException {
+    if (!Files.isDirectory(config.localDir())) {
+      return List.of();
+    }
+    boolean exists =
+        query("SHOW TABLES").rows().stream()
+            .anyMatch(row -> row.get(0).text().equalsIgnoreCase(table.name()));
+    return exists ? query("SELECT * FROM " + table + " LIMIT 0").columns() : List.of();
+  }
+
+  /** Files that another user makes there would lock the gateway out. */
+  void requireOwner() throws IOException {
+    String user = System.getProperty("user.name");
+    if (user.equals("root")
+        && Files.exists(config.dataDir())
+        && !Files.getOwner(config.dataDir()).getName().equals(user)) {
+      throw new IOException("the gateway is stopped, and its data directory is not root's");
+    }
+  }
+
+  SqlResult query(String sql) throws IOException {
+    try {
+      return running
+          ? new AdminClient(config).sql(sql)
+          : LocalDestination.queryStopped(config.localDir(), sql);
+    } catch (QueryException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private static boolean isRunning(Config config) throws IOException {
+    // Without a data directory, what answers at the admin address is another config's gateway.
+    if (!Files.isDirectory(config.queueDir())) {
+      return false;
+    }
+    try {
+      new AdminClient(config).status();
+      return true;
+    } catch (NotRunningException stopped) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,242 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.backlog.Operation;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.DestinationConfig;
+import io.headwater.app.suggest.Dialect;
+import io.headwater.app.suggest.Sample;
+import io.headwater.app.suggest.Suggestion;
+import io.headwater.core.model.Glob;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
+import io.headwater.core.route.Route;
+import io.headwater.local.SqlResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+@Command(
+    name = "suggest",
+    description =
+        "Prints routes and CREATE TABLE for what devices have sent: dead letters, queued records"
+            + " and the local destination's unrouted rows, or a file.")
+final class SuggestCommand implements Callable<Integer> {
+  private static final int MAX_LIMIT = 10_000;
+  private static final int MAX_FILE_BYTES = 8 * Sizes.MB;
+  private static final String NEWEST_RAW_ROWS =
+      "SELECT * FROM (SELECT * FROM %s WHERE source LIKE '%s' ESCAPE '!' ORDER BY received_at DESC"
+          + " LIMIT 20000) ORDER BY row_number() OVER (PARTITION BY source ORDER BY received_at"
+          + " DESC), source LIMIT %d";
+
+  enum Part {
+    ROUTES,
+    SQL
+  }
+
+  @Mixin Invocation invocation;
+
+  @Option(
+      names = "--file",
+      paramLabel = "FILE",
+      description =
+          "With --source, one payload. Without, JSON Lines with source and payload, such as an"
+              + " export. - is the input.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--source",
+      paramLabel = "SOURCE",
+      description = "Only these sources; * is any text. With --file, the payload's source.")
+  @Nullable String source;
+
+  @Option(
+      names = "--table",
+      paramLabel = "TABLE",
+      description = "Only what is in the store for these tables; * is any text.")
+  String table = "*";
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most samples. Default: 2000.")
+  int limit = 2000;
+
+  @Option(
+      names = "--schema",
+      paramLabel = "CATALOG.SCHEMA",
+      description = "Where new tables go. Default: beside the config's tables, else main.iot.")
+  @Nullable String schema;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Of times that have none. Default: this machine's.")
+  ZoneId zone = ZoneId.systemDefault();
+
+  @Option(
+      names = "--destination",
+      paramLabel = "NAME",
+      description = "The destination to write SQL for. Default: the first that is not local.")
+  @Nullable String destination;
+
+  @Option(
+      names = "--for",
+      paramLabel = "TYPE",
+      description = "Writes SQL for this type of destination instead: ${COMPLETION-CANDIDATES}.")
+  @Nullable Dialect dialect;
+
+  @Option(names = "--only", paramLabel = "PART", description = "Prints only routes or only sql.")
+  @Nullable Part only;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    Config config = invocation.config();
+    Suggestion.Options options = options(config);
+    List<Sample> samples = file == null ? stored(config) : fromFile(file, config);
+    Suggestion suggestion = Suggestion.of(samples, options);
+    if (suggestion.sql().isEmpty()) {
+      throw new IOException(
+          "found no readings to suggest from; let a device send some to a source that has no route,"
+              + " or give --file");
+    }
+    PrintWriter out = invocation.out();
+    if (only != Part.SQL) {
+      out.println("# For the config, above any wider route.");
+      out.println(suggestion.routes());
+    }
+    if (only != Part.ROUTES) {
+      out.println("-- For the " + options.dialect() + " destination.");
+      out.print(suggestion.sql());
+    }
+    out.flush();
+    suggestion
+        .warnings()
+        .forEach(warning -> invocation.err().println("warning: " + Text.printable(warning)));
+    return 0;
+  }
+
+  private Suggestion.Options options(Config config) {
+    if (limit < 1 || limit > MAX_LIMIT) {
+      throw new ParameterException(
+          invocation.command.commandLine(), "--limit is from 1 to " + MAX_LIMIT);
+    }
+    if (schema != null && TableName.parse(schema + ".table") == null) {
+      throw new ParameterException(
+          invocation.command.commandLine(), "--schema takes a name such as main.iot");
+    }
+    List<DestinationConfig> targets = Destinations.named(destination, config, invocation);
+    DestinationConfig target =
+        targets.stream()
+            .filter(one -> !(one instanceof DestinationConfig.Local))
+            .findFirst()
+            .orElse(targets.get(0));
+    Dialect chosen =
+        dialect != null ? dialect : Dialect.valueOf(target.type().toUpperCase(Locale.ROOT));
+    String usual =
+        Stream.concat(
+                config.routes().stream().map(Route::fixedTable), Stream.of(config.unroutedTable()))
+            .filter(Objects::nonNull)
+            .map(name -> String.join(".", name.parts().subList(0, 2)))
+            .filter(name -> !name.startsWith("local."))
+            .findFirst()
+            .orElse(chosen == Dialect.BIGQUERY ? "my-project.iot" : "main.iot");
+    return new Suggestion.Options(
+        config.routes(),
+        config.limits(),
+        chosen,
+        Objects.requireNonNullElse(schema, usual),
+        target instanceof DestinationConfig.Zerobus zerobus
+            ? zerobus.settings().clientId()
+            : "CLIENT_ID",
+        zone);
+  }
+
+  private List<Sample> fromFile(Path path, Config config) throws IOException {
+    if (source != null) {
+      return List.of(Sample.of(source, Payloads.read(path, config.limits().requestBytes())));
+    }
+    List<Sample> samples = new ArrayList<>();
+    try (InputStream in = Payloads.open(path);
+        MappingIterator<JsonNode> lines = Json.MAPPER.readerFor(JsonNode.class).readValues(in)) {
+      for (long bytes = 0;
+          samples.size() < limit && bytes < MAX_FILE_BYTES && lines.hasNextValue(); ) {
+        JsonNode line = lines.nextValue();
+        if (!line.has("headwater_export") && !line.has("end_of_export")) {
+          samples.add(Sample.parse(line));
+          bytes += samples.get(samples.size() - 1).payload().length;
+        }
+      }
+    } catch (JsonProcessingException | IllegalArgumentException e) {
+      throw new IOException(
+          "record "
+              + (samples.size() + 1)
+              + " of "
+              + path
+              + " is not a JSON object with source and payload; if the file is a payload, give its"
+              + " --source",
+          e);
+    }
+    return samples;
+  }
+
+  private List<Sample> stored(Config config) throws ConfigException, IOException {
+    List<Sample> samples = new ArrayList<>();
+    String sources = Objects.requireNonNullElse(source, "*");
+    if (Files.isDirectory(config.queueDir())) {
+      try (StoreAccess store = new StoreAccess(invocation)) {
+        store.run(
+            Operation.SAMPLE,
+            Json.MAPPER
+                .createObjectNode()
+                .put("table", table)
+                .put("source", sources)
+                .put("limit", limit),
+            item -> samples.add(Sample.parse(item)));
+      }
+    }
+    TableName unrouted = config.unroutedTable();
+    if (unrouted != null
+        && new Glob(table).matches(unrouted.name())
+        && config.hasLocalDestination()) {
+      LocalDatabase local = new LocalDatabase(config);
+      if (local.columns(unrouted).containsAll(List.of("source", "received_at"))) {
+        String like = sources.replaceAll("[!%_]", "!$0").replace('*', '%').replace("'", "''");
+        addRawRows(
+            local.query(NEWEST_RAW_ROWS.formatted(unrouted, like, limit - samples.size())),
+            samples);
+      }
+    }
+    return samples;
+  }
+
+  private static void addRawRows(SqlResult result, List<Sample> samples) {
+    for (List<SqlResult.Value> row : result.rows()) {
+      ObjectNode json = Json.MAPPER.createObjectNode();
+      for (String column : List.of("source", "payload", "payload_base64")) {
+        int at = result.columns().indexOf(column);
+        if (at >= 0 && row.get(at).kind() != SqlResult.Kind.NULL) {
+          json.put(column, row.get(at).text());
+        }
+      }
+      samples.add(Sample.parse(json));
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package io.headwater.app.suggest;
+
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Preview;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
+import io.headwater.core.route.TimeRules;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The route for some samples.
+ *
+ * @param route null if their sender names the table, so that no route applies
+ * @param isNew false if the config already has it
+ * @param records the samples as that route would queue them
+ * @param unread how many samples it cannot decode
+ */
+record RoutePlan(
+    @Nullable Route route,
+    boolean isNew,
+    TableName table,
+    Format format,
+    List<QueuedRecord> records,
+    int samples,
+    int unread) {
+  private static final List<String> DEVICE_FIELDS =
+      List.of("end_device_ids.device_id", "deviceInfo.devEui", "device_id", "deviceId", "device");
+  private static final Receipt RECEIPT =
+      new Receipt(0, new UUID(0, 0), 0, Receipt.ClockState.UNKNOWN);
+
+  /** A new route, which gives legal columns and reads the samples' times. */
+  static RoutePlan propose(
+      SourcePattern match, TableName table, List<Reading> readings, Suggestion.Options options) {
+    Format format = commonFormat(readings);
+    List<QueuedRecord> records = new ArrayList<>();
+    int unread = 0;
+    for (Reading reading : readings) {
+      List<byte[]> read =
+          reading.format() == format
+              ? reading.records()
+              : Reading.decode(reading.sample(), format, options.limits());
+      unread += read == null ? 1 : 0;
+      for (byte[] record : read == null ? List.<byte[]>of() : read) {
+        records.add(queued(reading.sample(), match.toString(), format, record));
+      }
+    }
+    boolean fixedFields = !Profile.columnsOf(format).isEmpty();
+    List<byte[]> objects =
+        fixedFields ? List.of() : records.stream().map(QueuedRecord::payload).toList();
+    Map<String, String> rename = Names.renames(objects, match.captures(), Profile.MAX_COLUMNS);
+    boolean flatten =
+        objects.stream()
+            .flatMap(object -> Field.leaves(object).stream())
+            .anyMatch(field -> !field.path().equals(field.flatName()));
+    // A raw row has its device already.
+    List<String> drop =
+        format == Format.RAW && match.captures().contains("device")
+            ? List.of("{device}")
+            : List.of();
+    ReadRules reading =
+        new ReadRules(
+            format,
+            true,
+            "",
+            Map.of(),
+            match.captures().contains("device") ? "" : deviceField(objects),
+            "",
+            false,
+            false);
+    Set<SystemColumn> system =
+        options.dialect() == Dialect.LOCAL ? Set.copyOf(Suggestion.SYSTEM_COLUMNS) : Set.of();
+    Function<TimeRules, RoutePlan> plan =
+        time ->
+            new RoutePlan(
+                new Route(
+                    match,
+                    new TableTemplate(table.name()),
+                    reading,
+                    new ShapeRules(
+                        "", Map.of(), flatten, drop, rename, Map.of(), Map.of(), time, false,
+                        system)),
+                true,
+                table,
+                format,
+                records,
+                readings.size(),
+                0);
+    Profile profile = new Profile();
+    plan.apply(TimeRules.NONE).addRowsTo(profile);
+    return new RoutePlan(
+        plan.apply(timeRules(profile, options.zone())).route(),
+        true,
+        table,
+        format,
+        records,
+        readings.size(),
+        unread);
+  }
+
+  /** The config's own route, or none. */
+  static RoutePlan keep(
+      @Nullable Route route, TableName table, List<Reading> readings, Limits limits) {
+    List<QueuedRecord> records = new ArrayList<>();
+    int unread = 0;
+    for (Reading reading : readings) {
+      Sample sample = reading.sample();
+      if (route == null || sample.decodedFrom() != null) {
+        unread += reading.format() == Format.RAW ? 1 : 0;
+        for (byte[] record :
+            reading.format() == Format.RAW ? List.<byte[]>of() : reading.records()) {
+          records.add(
+              queued(
+                  sample, route == null ? "" : route.match().toString(), reading.format(), record));
+        }
+      } else {
+        try {
+          records.addAll(
+              new Preview(new Router(List.of(route), null), limits)
+                  .of(Reading.SENDER, sample.message())
+                  .records());
+        } catch (Refusal undecodable) {
+          unread++;
+        }
+      }
+    }
+    return new RoutePlan(
+        route,
+        false,
+        table,
+        route == null ? Format.JSON : route.format(),
+        records,
+        readings.size(),
+        unread);
+  }
+
+  Shaper shaper() {
+    return Shaper.of(route == null ? List.of() : List.of(route));
+  }
+
+  void addRowsTo(Profile profile) {
+    Shaper shaper = shaper();
+    for (QueuedRecord record : records) {
+      try {
+        profile.add(shaper.shape(record).row());
+      } catch (UnfitException unfit) {
+        // The trial of the finished suggestion reports it.
+      }
+    }
+  }
+
+  private static TimeRules timeRules(Profile profile, ZoneId zone) {
+    String field = profile.timeField();
+    Values values = field == null ? null : profile.values().get(field);
+    return new TimeRules(
+        field, values == null ? null : values.unit(), null, profile.needsZone() ? zone : null);
+  }
+
+  /** A few broken payloads do not make a source raw. */
+  private static Format commonFormat(List<Reading> readings) {
+    Map<Format, Integer> counts = new EnumMap<>(Format.class);
+    readings.forEach(reading -> counts.merge(reading.format(), 1, Integer::sum));
+    return Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
+  }
+
+  private static String deviceField(List<byte[]> objects) {
+    List<String> inAll = new ArrayList<>(objects.isEmpty() ? List.of() : DEVICE_FIELDS);
+    objects.forEach(
+        object -> inAll.retainAll(Field.leaves(object).stream().map(Field::path).toList()));
+    return inAll.isEmpty() ? "" : inAll.get(0);
+  }
+
+  private static QueuedRecord queued(Sample sample, String route, Format format, byte[] payload) {
+    return new QueuedRecord(
+        1,
+        new RecordId(RECEIPT.bootId(), 1),
+        new Envelope(
+            Reading.SENDER,
+            sample.source(),
+            sample.headers(),
+            new Routing("", route, format, List.of()),
+            RECEIPT),
+        payload);
+  }
+}

@@ -1,0 +1,91 @@
+package io.headwater.app.suggest;
+
+import io.headwater.core.model.Format;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.TimeRules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Writes a proposed route as an entry of {@code routes}. */
+final class RouteYaml {
+  private static final Pattern ESCAPED = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}\"\\\\]");
+  private static final Map<TimeUnit, String> UNITS =
+      Map.of(
+          TimeUnit.SECONDS,
+          "s",
+          TimeUnit.MILLISECONDS,
+          "ms",
+          TimeUnit.MICROSECONDS,
+          "us",
+          TimeUnit.NANOSECONDS,
+          "ns");
+
+  private RouteYaml() {}
+
+  static String of(Route route) {
+    List<String> lines =
+        new ArrayList<>(
+            List.of("match: " + quote(route.match().toString()), "table: " + route.table()));
+    ShapeRules shaping = route.shaping();
+    TimeRules time = shaping.time();
+    if (route.format() != Format.JSON) {
+      lines.add("format: " + route.format().name().toLowerCase(Locale.ROOT));
+    }
+    if (!route.reading().device().isEmpty()) {
+      lines.add("device: " + route.reading().device());
+    }
+    shaping.drop().forEach(field -> lines.add("drop: " + quote(field)));
+    if (shaping.flatten()) {
+      lines.add("flatten: true");
+    }
+    if (!shaping.rename().isEmpty()) {
+      lines.add("rename:");
+      shaping.rename().forEach((from, to) -> lines.add("  " + quote(from) + ": " + to));
+    }
+    if (time.field() != null) {
+      lines.add("time_field: " + quote(time.field()));
+    }
+    if (time.unit() != null) {
+      lines.add("time_unit: " + UNITS.get(time.unit()));
+    }
+    if (time.zone() != null) {
+      lines.add(
+          "time_zone: "
+              + quote(time.zone().getId())
+              + " # FILL IN: the times have no zone, so this must be that of the devices' clocks");
+    }
+    if (!shaping.systemColumns().isEmpty()) {
+      lines.add(
+          shaping.systemColumns().stream()
+              .sorted()
+              .map(SystemColumn::column)
+              .collect(Collectors.joining(", ", "system_columns: [", "]")));
+    }
+    return "  - " + String.join("\n    ", lines) + "\n";
+  }
+
+  static String quote(String text) {
+    return '"'
+        + ESCAPED
+            .matcher(text)
+            .replaceAll(found -> Matcher.quoteReplacement(escape(found.group().codePointAt(0))))
+        + '"';
+  }
+
+  private static String escape(int character) {
+    if (character == '"' || character == '\\') {
+      return "\\" + (char) character;
+    }
+    return Character.isBmpCodePoint(character)
+        ? "\\u%04x".formatted(character)
+        : "\\U%08x".formatted(character);
+  }
+}

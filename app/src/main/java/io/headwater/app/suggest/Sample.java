@@ -1,0 +1,72 @@
+package io.headwater.app.suggest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.backlog.RecordJson;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.TableName;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something that a sender sent.
+ *
+ * @param decodedFrom the format that the payload, now a JSON record, came in; null if it is as sent
+ * @param table where it was meant to go, or null if it was unrouted
+ * @param named whether the sender named that table in a way that routes have no say in
+ */
+public record Sample(
+    String source,
+    byte[] payload,
+    List<Header> headers,
+    @Nullable Format decodedFrom,
+    @Nullable TableName table,
+    boolean named) {
+
+  /** A message as it was sent, with no table. */
+  public static Sample of(String source, byte[] payload) {
+    return new Sample(source, payload, List.of(), null, null, false);
+  }
+
+  /**
+   * Reads an exported record or dead letter, or a raw row.
+   *
+   * @throws IllegalArgumentException if it is none of them
+   */
+  public static Sample parse(JsonNode json) {
+    if (!json.path("source").isTextual()) {
+      throw new IllegalArgumentException("it lacks the text field source");
+    }
+    List<Header> headers = new ArrayList<>();
+    json.path("headers")
+        .forEach(
+            header ->
+                headers.add(
+                    new Header(header.path("name").asText(), RecordJson.bytes(header, "value"))));
+    byte[] payload =
+        json.path("payload").isTextual()
+            ? json.path("payload").asText().getBytes(UTF_8)
+            : Base64.getDecoder().decode(json.path("payload_base64").asText(""));
+    Format format = Format.valueOf(json.path("format").asText("raw").toUpperCase(Locale.ROOT));
+    boolean unrouted = format == Format.RAW && json.path("route").asText("").isEmpty();
+    boolean wasQueued = json.path("cause").asText("rejected").equals("rejected");
+    TableName table = unrouted ? null : TableName.parse(json.path("table").asText(""));
+    return new Sample(
+        json.path("source").asText(),
+        payload,
+        headers,
+        wasQueued && format != Format.RAW ? format : null,
+        table,
+        table != null && !json.path("named_table").asText("").isEmpty());
+  }
+
+  Message message() {
+    return new Message(source, null, headers, payload);
+  }
+}

@@ -1,0 +1,179 @@
+package io.headwater.app.suggest;
+
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.MachineClock;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
+import io.headwater.core.shape.UnfitException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+
+/**
+ * Routes and tables for some samples, tried on those samples.
+ *
+ * @param routes YAML for the config
+ * @param sql the statements that make the tables
+ * @param warnings what would still not be delivered, and why
+ */
+public record Suggestion(String routes, String sql, List<String> warnings) {
+  static final List<SystemColumn> SYSTEM_COLUMNS =
+      List.of(
+          SystemColumn.HW_ID,
+          SystemColumn.HW_STORE,
+          SystemColumn.HW_SEQUENCE,
+          SystemColumn.HW_RECEIVED_AT,
+          SystemColumn.HW_CLOCK,
+          SystemColumn.HW_GATEWAY,
+          SystemColumn.HW_DEVICE);
+
+  private static final Pattern COLUMN_NAME = Pattern.compile("\\w{1,255}");
+
+  /**
+   * What a suggestion must fit in with.
+   *
+   * @param routes those of the config
+   * @param schema the {@code catalog.schema} of new tables
+   * @param principal who is granted the tables
+   * @param zone of times that have none
+   */
+  public record Options(
+      List<Route> routes,
+      Limits limits,
+      Dialect dialect,
+      String schema,
+      String principal,
+      ZoneId zone) {}
+
+  public static Suggestion of(List<Sample> samples, Options options) {
+    Grouping grouping = new Grouping(samples, options);
+    List<String> warnings = new ArrayList<>(grouping.warnings());
+    StringBuilder routes = new StringBuilder("routes:\n");
+    grouping
+        .chatter()
+        .forEach(
+            match ->
+                routes
+                    .append("  - {match: ")
+                    .append(RouteYaml.quote(match.toString()))
+                    .append(", ignore: true} # announcements, not readings\n"));
+    Map<TableName, List<RoutePlan>> tables = new LinkedHashMap<>();
+    for (RoutePlan plan : grouping.plans()) {
+      routes.append(describe(plan, options));
+      tables.computeIfAbsent(plan.table(), table -> new ArrayList<>()).add(plan);
+    }
+    List<String> sql = new ArrayList<>();
+    tables.forEach((table, plans) -> sql.add(table(table, plans, options, warnings)));
+    return new Suggestion(routes.toString(), String.join("\n", sql), warnings);
+  }
+
+  private static String describe(RoutePlan plan, Options options) {
+    Route route = plan.route();
+    String samples = "  # " + plan.samples() + (plan.samples() == 1 ? " sample" : " samples");
+    if (route == null) {
+      return samples
+          + " for "
+          + plan.table()
+          + ": the sender names the table, so no route applies.\n";
+    } else if (!plan.isNew()) {
+      return samples
+          + " for "
+          + plan.table()
+          + ": keep the route "
+          + RouteYaml.quote(route.match().toString())
+          + " as it is.\n";
+    }
+    boolean replaces = options.routes().stream().anyMatch(old -> old.match().equals(route.match()));
+    return samples
+        + (replaces ? "; it replaces the route with this match\n" : "\n")
+        + RouteYaml.of(route);
+  }
+
+  private static String table(
+      TableName table, List<RoutePlan> plans, Options options, List<String> warnings) {
+    Profile profile = new Profile();
+    plans.forEach(plan -> plan.addRowsTo(profile));
+    Map<String, ColumnType> types = new LinkedHashMap<>();
+    Set<String> onlyNull = new HashSet<>();
+    boolean zoned =
+        plans.stream()
+            .anyMatch(plan -> plan.route() != null && plan.route().shaping().time().zone() != null);
+    profile
+        .values()
+        .forEach(
+            (name, values) -> {
+              if (COLUMN_NAME.matcher(name).matches()
+                  && !name.equalsIgnoreCase(Names.RESCUE_COLUMN)) {
+                types.put(
+                    name, values.needsZone() && !zoned ? ColumnType.Scalar.STRING : values.type());
+                if (values.count() == 0) {
+                  onlyNull.add(name);
+                }
+              }
+            });
+    for (RoutePlan plan : plans) {
+      for (Column column : Profile.columnsOf(plan.format())) {
+        if (onlyNull.remove(column.name()) || !types.containsKey(column.name())) {
+          types.put(column.name(), column.type());
+        }
+      }
+    }
+    SYSTEM_COLUMNS.forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
+    List<Column> columns = new ArrayList<>();
+    types.forEach((name, type) -> columns.add(new Column(name, type, true)));
+    TableSchema schema =
+        options.dialect() == Dialect.LOCAL
+            ? TableSchema.growing(List.of())
+            : TableSchema.fixed(columns, null);
+    plans.forEach(plan -> tryOut(plan, schema, warnings));
+    return options.dialect().create(table, columns, onlyNull, options.principal());
+  }
+
+  private static void tryOut(RoutePlan plan, TableSchema schema, List<String> warnings) {
+    RowMaker maker =
+        new RowMaker(
+            plan.shaper(),
+            ClockHistory.unsaved(MachineClock.system()),
+            new Identity("gateway", () -> new UUID(0, 0), Set.of()),
+            Encoding.COMPACT);
+    int unfit = 0;
+    String firstReason = "";
+    for (QueuedRecord record : plan.records()) {
+      try {
+        maker.make(plan.table(), record, schema);
+      } catch (UnfitException e) {
+        firstReason = unfit++ == 0 ? e.reason() : firstReason;
+      }
+    }
+    if (plan.unread() > 0) {
+      warnings.add(
+          "%s: %d of %d samples cannot be read as %s; `check --sample` says why"
+              .formatted(
+                  plan.table(),
+                  plan.unread(),
+                  plan.samples(),
+                  plan.format().name().toLowerCase(Locale.ROOT)));
+    }
+    if (unfit > 0) {
+      warnings.add(
+          "%s: %d of %d records would not fit; the first because %s"
+              .formatted(plan.table(), unfit, plan.records().size(), firstReason));
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package io.headwater.app.suggest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.app.admin.Json;
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.route.Route;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SuggestionTest {
+  @TempDir Path directory;
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "v | 21 | 22 | DOUBLE",
+        "v | 9007199254740993 | 1 | DECIMAL(38,9)",
+        "v | 0.10000000000000000001 | 1 | DECIMAL(38,20)",
+        "v | 1e400 | 1 | STRING",
+        "v | 1e99999999999 | 1 | STRING",
+        "v | \"007\" | \"008\" | STRING",
+        "v | 1 | \"72F\" | STRING",
+        "v | [1] | 2 | VARIANT",
+        "v | null | true | BOOLEAN",
+        "v | \"2026-02-30T10:00:00Z\" | \"2026-03-04T10:00:00Z\" | STRING",
+        "total | 1772608509 | 1772608510 | DOUBLE",
+        "ts | 1772608509 | 1772608510 | TIMESTAMP",
+        "ts | 1772608509 | 5000 | DOUBLE"
+      })
+  void typesAlterNoValue(String name, String first, String second, String type) {
+    Suggestion suggestion =
+        suggest(
+            sample("a", "{\"" + name + "\":" + first + "}"),
+            sample("a", "{\"" + name + "\":" + second + "}"));
+    assertThat(suggestion.sql()).contains("`" + name + "` " + type + ",");
+    assertThat(suggestion.warnings()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a\"b: [c",
+        "x\nqueue: 1",
+        "${HOME}",
+        "a+b#*",
+        "back\\slash",
+        "größe 🌡",
+        "`; DROP TABLE t; --",
+        "\u2028",
+        ""
+      })
+  void aSendersTextStaysText(String text) throws IOException, ConfigException {
+    String payload = Json.MAPPER.createObjectNode().put(text, 1).put(text + "!", 2).toString();
+    Suggestion suggestion = suggest(sample("in/" + text, payload));
+    assertThat(suggestion.warnings()).isEmpty();
+    assertThat(suggestion.sql()).matches("[\\w\\s`.,;()'-]+").doesNotContain("DROP TABLE");
+    Route route = load(suggestion).get(0);
+    assertThat(route.match().matches("in/" + text)).isTrue();
+    assertThat(route.shaping().rename()).containsOnlyKeys(text, text + "!");
+  }
+
+  @Test
+  void unlikePayloadsGetRoutesOfTheirOwn() throws IOException, ConfigException {
+    Suggestion suggestion =
+        suggest(
+            sample("site/m1/air", "{\"t\":1}"),
+            sample("site/m1/power", "{\"w\":1}"),
+            sample("site/m2/air", "{\"t\":2}"),
+            sample("site/m2/power", "{\"w\":2}"),
+            sample("homeassistant/x/config", "{}"),
+            Sample.of("camera", new byte[] {-1, -40}));
+    assertThat(load(suggestion))
+        .extracting(route -> route.match() + " " + route.table() + " " + route.format())
+        .containsExactly(
+            "homeassistant/# null JSON",
+            "site/{device}/air main.iot.site_air JSON",
+            "site/{device}/power main.iot.site_power JSON",
+            "camera main.iot.camera RAW");
+  }
+
+  @Test
+  void aBrokenSampleIsReported() {
+    assertThat(
+            suggest(sample("tele/a/SENSOR", "{\"t\":1}"), sample("tele/b/SENSOR", "{\"t\":"))
+                .warnings())
+        .singleElement()
+        .asString()
+        .contains("1 of 2 samples cannot be read as json");
+  }
+
+  private List<Route> load(Suggestion suggestion) throws IOException, ConfigException {
+    Path file =
+        Files.writeString(
+            directory.resolve("headwater.yaml"),
+            "destinations: {local: {type: local}}\n" + suggestion.routes());
+    return ConfigLoader.load(file, Map.of()).routes();
+  }
+
+  private static Sample sample(String source, String payload) {
+    return Sample.of(source, payload.getBytes(UTF_8));
+  }
+
+  private static Suggestion suggest(Sample... samples) {
+    return Suggestion.of(
+        List.of(samples),
+        new Suggestion.Options(
+            List.of(), Limits.DEFAULTS, Dialect.ZEROBUS, "main.iot", "id", ZoneId.of("UTC")));
+  }
+}
