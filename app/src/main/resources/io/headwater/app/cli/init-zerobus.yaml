@@ -1,4 +1,4 @@
-    # docs/zerobus.md shows how to make the service principal, the table and its grants.
+    # docs/first-table.md shows how to make the service principal, the table and its grants.
     type: zerobus
     # The workspace's address, as the browser shows it.
     workspace_url: ${DATABRICKS_WORKSPACE_URL}
