@@ -15,7 +15,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -71,6 +73,7 @@ class CodecTest implements Codec.Receiver {
   }
 
   @FuzzTest(maxDuration = "10m")
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   void anyBytesGivePacketsOrAProtocolError(byte[] bytes) {
     seen.clear();
     Codec codec = codec(MqttVersion.MQTT_5);
