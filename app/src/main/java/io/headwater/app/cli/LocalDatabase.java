@@ -9,6 +9,7 @@ import io.headwater.local.QueryException;
 import io.headwater.local.SqlResult;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
 /** Reads the local destination: through the gateway if one runs, since that holds its lock. */
@@ -36,13 +37,19 @@ final class LocalDatabase {
     return exists ? query("SELECT * FROM " + table + " LIMIT 0").columns() : List.of();
   }
 
-  /** Files that another user makes there would lock the gateway out. */
-  void requireOwner() throws IOException {
+  /**
+   * It is for its owner alone, and files that another user makes there would lock the gateway out.
+   */
+  void prepareDataDir() throws IOException {
     String user = System.getProperty("user.name");
     if (user.equals("root")
         && Files.exists(config.dataDir())
         && !Files.getOwner(config.dataDir()).getName().equals(user)) {
       throw new IOException("the gateway is stopped, and its data directory is not root's");
+    }
+    if (!Files.exists(config.dataDir())) {
+      Files.setPosixFilePermissions(
+          Files.createDirectories(config.dataDir()), PosixFilePermissions.fromString("rwx------"));
     }
   }
 

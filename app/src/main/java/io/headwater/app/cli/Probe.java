@@ -125,7 +125,7 @@ final class Probe implements AutoCloseable {
   private TableStream open(TableName table) throws DeliveryFailure {
     try {
       if (local != null) {
-        local.requireOwner();
+        local.prepareDataDir();
       }
     } catch (IOException e) {
       throw localFailure(e);

@@ -8,6 +8,7 @@ import io.headwater.system.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -110,6 +111,8 @@ class CheckTest {
     try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL + ROUTES)) {
       assertThat(gateway.cli("check", "--connect", "--write", TABLE, "{\"n\":1}").ok())
           .contains("open a stream", "acknowledged");
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(gateway.dataDir())))
+          .isEqualTo("rwx------");
       gateway.with(GatewayProcess.SHORT_LIVED).start();
       assertThat(gateway.cli("check", "--connect", "--write", TABLE, "{\"n\":2}").ok())
           .contains("the running gateway", "acknowledged");
