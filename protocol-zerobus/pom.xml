@@ -43,5 +43,10 @@
       <version>0.30.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
+      <artifactId>protocol-rest</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -14,4 +14,12 @@ public record OtlpTables(
           new TableName("local.default.otel_spans"),
           new TableName("local.default.otel_logs"),
           new TableName("local.default.otel_metrics"));
+
+  public @Nullable TableName of(Signal signal) {
+    return switch (signal) {
+      case TRACES -> traces;
+      case LOGS -> logs;
+      case METRICS -> metrics;
+    };
+  }
 }

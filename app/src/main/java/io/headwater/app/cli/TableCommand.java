@@ -3,6 +3,9 @@ package io.headwater.app.cli;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.core.backlog.DeadLetterTable;
+import io.headwater.core.model.TableName;
+import io.headwater.otlp.OtlpDdl;
+import io.headwater.otlp.Signal;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -17,7 +20,10 @@ import picocli.CommandLine.Parameters;
     subcommands = SuggestCommand.class)
 final class TableCommand {
   enum Kind {
-    DEAD_LETTERS;
+    DEAD_LETTERS,
+    OTEL_SPANS,
+    OTEL_LOGS,
+    OTEL_METRICS;
 
     @Override
     public String toString() {
@@ -49,7 +55,16 @@ final class TableCommand {
                         + " (\n  "
                         + DeadLetterTable.COLUMNS.replace(", ", ",\n  ")
                         + "\n);";
+                case OTEL_SPANS -> otel(config, Signal.TRACES, "otel_spans");
+                case OTEL_LOGS -> otel(config, Signal.LOGS, "otel_logs");
+                case OTEL_METRICS -> otel(config, Signal.METRICS, "otel_metrics");
               });
     }
+  }
+
+  /** The built-in tables are DuckDB's, so they are no names to suggest for Databricks. */
+  private static String otel(Config config, Signal signal, String name) {
+    TableName table = config.file() == null ? null : config.otlp().of(signal);
+    return OtlpDdl.createTable(signal, Objects.toString(table, "main.iot." + name));
   }
 }

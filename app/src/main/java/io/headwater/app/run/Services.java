@@ -3,7 +3,10 @@ package io.headwater.app.run;
 import io.headwater.core.grpc.GrpcService;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
+import io.headwater.otlp.OtlpGrpc;
+import io.headwater.otlp.OtlpHttp;
 import io.headwater.otlp.OtlpTables;
+import io.headwater.zerobusin.ZerobusService;
 import java.util.List;
 
 /** The protocols that live on another's listener. */
@@ -11,10 +14,10 @@ final class Services {
   private Services() {}
 
   static List<GrpcService> grpc(Ingest ingest, OtlpTables tables) {
-    return List.of();
+    return List.of(new OtlpGrpc(ingest, tables), new ZerobusService(ingest.limits()));
   }
 
   static List<PathService> http(Ingest ingest, OtlpTables tables) {
-    return List.of();
+    return List.of(new OtlpHttp(ingest, tables));
   }
 }

@@ -105,6 +105,9 @@ final class Call {
     outcome = Objects.requireNonNullElse(outcome, Outcome.OK);
     discardInput();
     unwatch.run();
+    if (decoder != null) {
+      decoder.close();
+    }
   }
 
   void checkDeadline(long nowNanos) {

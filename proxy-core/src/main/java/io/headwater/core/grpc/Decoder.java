@@ -3,7 +3,6 @@ package io.headwater.core.grpc;
 import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
@@ -58,9 +57,7 @@ final class Decoder {
         cost += frame.cost();
         byte[] message = frame.unpack(ingest.limits().requestBytes());
         unpacked += frame.gzip() ? message.length : 0;
-        if (conversation.add(message, intake) instanceof Verdict.Refused refused) {
-          refusal = refused.why();
-        }
+        refusal = conversation.add(message, intake);
       }
     } catch (Refusal why) {
       ingest.devices().refused(sender, why.reason());
@@ -73,6 +70,10 @@ final class Decoder {
     CompletableFuture<?> commit =
         replies.isEmpty() ? CompletableFuture.completedFuture(0) : intake.commit();
     return new Turn(cost, commit, replies, refusal);
+  }
+
+  void close() {
+    conversation.close();
   }
 
   /** Small messages could otherwise fill the heap with what they expand to. */

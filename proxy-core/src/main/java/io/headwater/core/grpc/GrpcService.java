@@ -1,7 +1,6 @@
 package io.headwater.core.grpc;
 
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import java.time.Duration;
 import java.util.List;
@@ -15,16 +14,19 @@ public interface GrpcService {
      * Adds a message's records to an intake that may hold those of earlier messages. A refusal,
      * thrown or returned, ends the call once the earlier messages are answered.
      *
-     * @return {@link Verdict.Refused} if the intake refused it
+     * @return the refusal if the intake refused it, and else null
      * @throws Refusal if the service itself refuses it
      */
-    Verdict add(byte[] message, Intake intake) throws Refusal;
+    @Nullable Refusal add(byte[] message, Intake intake) throws Refusal;
 
     /**
      * What to send once the messages added since the last time are durable. If there is nothing,
      * their intake is not committed.
      */
     List<byte[]> takeReplies();
+
+    /** The call is over. This comes on the event loop, perhaps while a message is being added. */
+    default void close() {}
   }
 
   /** Whether it has the method, which is a path such as {@code /package.Service/Method}. */

@@ -111,6 +111,9 @@ public final class Shaper {
 
   public Shaped shape(QueuedRecord record) throws UnfitException {
     Envelope envelope = record.envelope();
+    if (Telemetry.covers(envelope)) {
+      return Telemetry.shape(record);
+    }
     Row row =
         switch (envelope.routing().format()) {
           case RAW -> new Row(raw(envelope, record.payload()), RAW_TIMESTAMPS);
