@@ -1,6 +1,5 @@
 package io.headwater.app.config;
 
-import io.headwater.core.access.TableGrant;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Text;
 import io.headwater.mqtt.bridge.BridgeSettings;
@@ -153,16 +152,11 @@ final class BridgesReader {
   }
 
   private static List<String> tables(Section section) throws ConfigException {
-    List<String> tables = section.values("tables", BridgesReader::tablePattern);
+    List<String> tables = section.values("tables", Values::tablePattern);
     if (tables.isEmpty() && section.has("tables")) {
       throw section.error("tables", "tables is empty; list some, or remove the line to allow all");
     }
     return tables.isEmpty() ? List.of("*") : List.copyOf(tables);
-  }
-
-  private static String tablePattern(String text) {
-    new TableGrant(List.of(text)); // Throws if it can match no table.
-    return text;
   }
 
   private static BridgeSettings.Version version(String text) {

@@ -1,10 +1,7 @@
 package io.headwater.mqtt.bridge;
 
-import io.headwater.core.access.Client;
-import io.headwater.core.access.Clients;
 import io.headwater.core.access.PemFiles;
 import io.headwater.core.access.Principal;
-import io.headwater.core.access.SecretHash;
 import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
@@ -22,7 +19,6 @@ import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -69,15 +65,6 @@ public final class Bridge extends VerticleBase {
     return running == null ? Future.succeededFuture() : running.stop();
   }
 
-  /** A bridge writes as a client of its own name, on a list that no listener knows. */
-  private Principal principal() {
-    SecretHash unusable = SecretHash.ofNewSecret(SecretHash.newSecret());
-    Clients own = new Clients();
-    own.replaceAll(
-        List.of(new Client(settings.name(), unusable, settings.tables(), List.of(), List.of())));
-    return Objects.requireNonNull(own.grantsOf(settings.name()));
-  }
-
   /** Blocks. The files are read for each attempt, so a renewal needs no restart. */
   private NetClientOptions options() throws IOException {
     long timeoutMillis = ingest.limits().connectTimeout().toMillis();
@@ -109,7 +96,14 @@ public final class Bridge extends VerticleBase {
 
     Running(Subscriptions subscriptions) {
       this.subscriptions = subscriptions;
-      this.feed = new Feed(context, ingest, sender, principal(), monitor, this);
+      this.feed =
+          new Feed(
+              context,
+              ingest,
+              sender,
+              Principal.ofOurOwn(settings.name(), settings.tables()),
+              monitor,
+              this);
       this.account = ingest.budget().open(() -> context.runOnContext(unused -> regulate()));
     }
 

@@ -4,13 +4,11 @@ import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
-import io.headwater.core.route.Target;
 import io.headwater.mqtt.bridge.Monitor.Count;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -145,7 +143,7 @@ final class Feed {
         verdicts.add(new Verdict.Refused(unfit));
       } else {
         Verdict verdict = intake.add(message);
-        if (verdict instanceof Verdict.Refused refused && isWorthWaiting(message, refused.why())) {
+        if (verdict instanceof Verdict.Refused refused && refused.why().kind().isRetriable()) {
           return new Batch(intake, verdicts, refused.why());
         }
         verdicts.add(verdict);
@@ -155,19 +153,6 @@ final class Feed {
       }
     }
     return new Batch(intake, verdicts, null);
-  }
-
-  /** Only an operator makes room for dead letters, and good messages must not wait for that. */
-  private boolean isWorthWaiting(Message message, Refusal why) {
-    if (why.kind() != Refusal.Kind.FULL || !why.reason().contains("dead letters")) {
-      return why.kind().isRetriable();
-    }
-    try {
-      Preview preview = new Preview(ingest.router(), ingest.limits());
-      return !(preview.of(sender, message).target() instanceof Target.None);
-    } catch (Refusal undecodable) {
-      return false;
-    }
   }
 
   private void settle(Batch batch) {

@@ -101,8 +101,8 @@ record Problem(String error, String advice) {
         switch (why.kind()) {
           case FORBIDDEN -> "Allow the table, or take the topic out of the bridge's topics.";
           case TOO_LARGE -> "Raise limits.record_size, or publish smaller messages.";
-          case FULL -> "Replay or purge the dead letters.";
-          case UNAVAILABLE -> "Publish with QoS 1, so that the broker keeps it.";
+
+          case FULL, UNAVAILABLE -> "Publish with QoS 1, so that the broker keeps it.";
           default -> "Correct the publisher.";
         });
   }

@@ -4,8 +4,11 @@ import static io.headwater.mqtt.bridge.ScriptedBroker.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
@@ -143,16 +146,20 @@ class BridgeTest {
   }
 
   @Test
-  void goesOnWhenDeadLettersHaveNoRoom() throws IOException {
-    connect(Sizes.MB, 30);
-    broker.send(publish(TABLE, 1, "{" + "x".repeat(200 * Sizes.KB)));
-    broker.send(publish("unrouted", 2, "x".repeat(200 * Sizes.KB)));
-    broker.send(publish(TABLE, 3, row(3)));
+  void acknowledgesNoBadMessageThatItHasNoRoomToKeep() throws IOException, Refusal {
+    connect(Sizes.MB, 3);
+    broker.send(publish("unrouted", 1, "x".repeat(60 * Sizes.KB)));
+    broker.expectAcks(1, 1);
+    broker.send(publish("unrouted", 2, "y".repeat(60 * Sizes.KB)));
+    awaitState(State.BLOCKED);
+    assertThat(bridge.health().lastError()).contains("dead letters");
+    broker.expectOnlyPings(1);
 
-    broker.expectAcks(1, 3);
-    assertThat(queue.payloads(TABLE)).containsExactly(row(3));
-    assertThat(bridge.health().dropped()).isEqualTo(2);
-    assertThat(bridge.health().advice()).contains("dead letters");
+    new DeadLetters(queue.queue(), new Reentry(ingest, name -> null))
+        .purge(letter -> true, Long.MAX_VALUE, done -> {});
+    broker.expectAcks(2, 2);
+    assertThat(queue.deadLetters()).hasSize(1);
+    assertThat(bridge.health().dropped()).isZero();
   }
 
   @Test
