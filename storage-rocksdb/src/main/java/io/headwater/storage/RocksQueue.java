@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -36,6 +38,8 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final Admission admission;
   private final Writer writer;
   private final Trimmer trimmer;
+  private final LongAdder acks = new LongAdder();
+  private final LongAdder ackMicros = new LongAdder();
   private volatile UnaryOperator<List<Change>> extension = UnaryOperator.identity();
 
   private RocksQueue(
@@ -102,6 +106,36 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return space.usedBytes();
   }
 
+  /** What can still be taken, under the quota and on the disk. */
+  public long roomBytes() {
+    return Math.max(0, space.roomAfter(0));
+  }
+
+  /** The size, before compression, of the records that some destination still waits for. */
+  public long backlogBytes() {
+    return store.ledgers().all().stream().mapToLong(Ledger::heldBytes).sum();
+  }
+
+  /** The commits since the start, each with one sync. */
+  public long syncs() {
+    return store.syncs();
+  }
+
+  /** The size of those commits. */
+  public long bytesWritten() {
+    return space.writtenBytes();
+  }
+
+  /** The writes of records that have been synced since the start. */
+  public long acks() {
+    return acks.sum();
+  }
+
+  /** How long they waited for their syncs, in all. */
+  public long ackMicros() {
+    return ackMicros.sum();
+  }
+
   /** Why nothing can be written just now, or null. */
   public @Nullable String fault() {
     return writer.fault();
@@ -156,6 +190,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public CompletableFuture<Long> write(List<Change> asked) {
+    long askedNanos = System.nanoTime();
     List<Change> changes = extension.apply(asked);
     Runnable discharge = admission.charge(changes);
     // Callers wait on this stage, so that the writer completes theirs in order.
@@ -164,6 +199,10 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
         .whenComplete(
             (first, failure) -> {
               discharge.run();
+              if (failure == null && asked.stream().anyMatch(RocksQueue::isIncoming)) {
+                acks.increment();
+                ackMicros.add(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - askedNanos));
+              }
               if (space.isStale()) {
                 trimmer.wake();
               }
@@ -267,6 +306,10 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     }
     store.close();
     directory.close();
+  }
+
+  private static boolean isIncoming(Change change) {
+    return change instanceof Change.Enqueue || change instanceof Change.Keep;
   }
 
   private void requireWritable() throws Refusal {

@@ -35,6 +35,7 @@ final class Store implements AutoCloseable {
   private final Ledgers ledgers = new Ledgers();
   private final AtomicLong lastDeadLetter = new AtomicLong();
   private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
+  private final AtomicLong syncs = new AtomicLong();
   private final Salvage salvage;
   private final Ballast ballast;
   private volatile DestinationSlots slots;
@@ -78,6 +79,7 @@ final class Store implements AutoCloseable {
             WriteBatch batch = commit.finish();
             long version = database.rocks().getLatestSequenceNumber() + batch.count();
             disk.writeAndSync(database.rocks(), batch);
+            syncs.incrementAndGet();
             space.wrote(batch.getDataSize());
             commit.drafts().forEach(ledgers::publish);
             witness(version);
@@ -140,6 +142,10 @@ final class Store implements AutoCloseable {
             }
           });
     }
+  }
+
+  long syncs() {
+    return syncs.get();
   }
 
   Ballast ballast() {

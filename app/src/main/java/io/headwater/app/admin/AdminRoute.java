@@ -37,6 +37,12 @@ public record AdminRoute(String method, String path, Access access, Handler hand
     JsonNode run() throws IOException;
   }
 
+  /** The same, for work that reads the request's body. */
+  @FunctionalInterface
+  interface BlockingOnBody {
+    JsonNode run(Buffer body) throws IOException;
+  }
+
   /** A route that answers with JSON text. */
   static AdminRoute json(
       String method, String path, Access access, Function<Buffer, Future<String>> answer) {
@@ -49,13 +55,17 @@ public record AdminRoute(String method, String path, Access access, Handler hand
 
   /** A signed POST that runs on a worker. */
   static AdminRoute command(String path, Blocking work) {
+    return commandWithBody(path, body -> work.run());
+  }
+
+  static AdminRoute commandWithBody(String path, BlockingOnBody work) {
     return json(
         "POST",
         path,
         Access.SIGNED,
         body ->
             Vertx.currentContext()
-                .executeBlocking(() -> work.run().toString(), false)
+                .executeBlocking(() -> work.run(body).toString(), false)
                 .recover(
                     failure ->
                         Future.failedFuture(

@@ -1,12 +1,17 @@
 package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminRoute.Access;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
+import io.headwater.app.run.RecentLogs;
 import io.headwater.local.LocalDestination;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -40,6 +45,7 @@ public final class AdminRoutes {
             "/api/clients/reload",
             () -> message(gateway.core().loadClients() + " clients are on the list.")));
     routes.add(AdminRoute.command("/api/drain", () -> drain(gateway)));
+    routes.addAll(seeing(gateway));
     for (Operation operation : Operation.values()) {
       routes.add(
           new AdminRoute(
@@ -49,6 +55,34 @@ public final class AdminRoutes {
               (request, body) -> operations.start(operation, body, request.response())));
     }
     return routes;
+  }
+
+  private static List<AdminRoute> seeing(Gateway gateway) {
+    TailApi tail = new TailApi(gateway.watch());
+    return List.of(
+        AdminRoute.commandWithBody("/api/pause", body -> pause(gateway, body, true)),
+        AdminRoute.commandWithBody("/api/resume", body -> pause(gateway, body, false)),
+        AdminRoute.commandWithBody(
+            "/api/devices",
+            body -> new DevicesReport(gateway).toJson(Arguments.of(body, "name").text("name"))),
+        AdminRoute.command("/api/logs", AdminRoutes::logs),
+        new AdminRoute(
+            "POST",
+            "/api/tail",
+            Access.SIGNED,
+            (request, body) -> tail.start(body, request.response())));
+  }
+
+  private static JsonNode pause(Gateway gateway, Buffer body, boolean paused) throws IOException {
+    return message(
+        gateway.pauses().set(Arguments.of(body, "destination").text("destination"), paused));
+  }
+
+  private static JsonNode logs() {
+    ObjectNode logs = Json.MAPPER.createObjectNode();
+    ArrayNode lines = logs.putArray("lines");
+    RecentLogs.lines().forEach(line -> lines.add(line.toJson()));
+    return logs;
   }
 
   private static SqlApi sql(Gateway gateway) {

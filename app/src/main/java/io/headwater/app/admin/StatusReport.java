@@ -58,9 +58,19 @@ final class StatusReport {
       status.put(label(outcome), gateway.core().ingest().tally().get(outcome));
     }
     status
+        .put("records_in", gateway.watch().recordsIn())
+        .put("bytes_in", gateway.watch().bytesIn())
+        .put("bytes_out", gateway.watch().bytesOut())
+        .put("syncs", queue.syncs())
+        .put("bytes_written", queue.bytesWritten())
+        .put("acks", queue.acks())
+        .put("ack_micros", queue.ackMicros());
+    status
         .putObject("queue")
         .put("used_bytes", queue.usedBytes())
         .put("max_bytes", config.queue().maxBytes())
+        .put("room_bytes", queue.roomBytes())
+        .put("backlog_bytes", queue.backlogBytes())
         .put("dead_letter_bytes", queue.deadLetterBytes())
         .put("pushback", queue.pushback())
         .put("fault", queue.fault());
@@ -104,7 +114,9 @@ final class StatusReport {
     }
     json.put("name", delivery.config().name()).put("type", delivery.config().type());
     putCounts(json, sum);
-    putHealth(json, worst(troubles.values()));
+    boolean paused = delivery.forwarder().isPaused();
+    json.put("paused", paused);
+    putHealth(json, paused, worst(troubles.values()));
     return sum;
   }
 
@@ -118,7 +130,8 @@ final class StatusReport {
     ObjectNode reasons = json.putObject("discarded_by_reason");
     new TreeMap<>(progress.discards())
         .forEach((reason, count) -> reasons.put(label(reason), count));
-    putHealth(json, table == null ? null : troubles.get(table));
+    putHealth(
+        json, table != null && forwarder.isPaused(), table == null ? null : troubles.get(table));
     if (table != null) {
       json.put("schema", describe(forwarder.schemas().known(table)))
           .put("dropped_fields", forwarder.droppedFields(table));
@@ -159,9 +172,9 @@ final class StatusReport {
         .put("discarded", counts.discarded());
   }
 
-  private static void putHealth(ObjectNode json, @Nullable Trouble trouble) {
-    if (trouble == null) {
-      json.put("health", "ok");
+  private static void putHealth(ObjectNode json, boolean paused, @Nullable Trouble trouble) {
+    if (paused || trouble == null) {
+      json.put("health", paused ? "paused" : "ok");
       return;
     }
     DeliveryFailure failure = trouble.failure();

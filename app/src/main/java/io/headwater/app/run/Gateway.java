@@ -13,6 +13,7 @@ import io.headwater.core.fit.MachineClock;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
+import io.headwater.core.watch.Watch;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -35,6 +36,8 @@ public final class Gateway implements AutoCloseable {
   private final Gatehouse gatehouse;
   private final Vertx vertx = newVertx();
   private final Bridges bridges;
+  private final Watch watch;
+  private final Pauses pauses;
   private final Caretaker caretaker = new Caretaker();
   private final Reloader reloader = new Reloader(this);
   private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
@@ -47,6 +50,8 @@ public final class Gateway implements AutoCloseable {
     this.core = core;
     this.gatehouse = new Gatehouse(core.config(), core.clients());
     this.bridges = new Bridges(vertx, core.ingest());
+    this.watch = new Watch(core.ingest().devices());
+    this.pauses = new Pauses(core.queue(), deliveries);
     this.adminAddress = core.config().admin().address();
   }
 
@@ -89,6 +94,14 @@ public final class Gateway implements AutoCloseable {
 
   public List<Delivery> deliveries() {
     return deliveries;
+  }
+
+  public Watch watch() {
+    return watch;
+  }
+
+  public Pauses pauses() {
+    return pauses;
   }
 
   public Address adminAddress() {
@@ -136,8 +149,12 @@ public final class Gateway implements AutoCloseable {
     }
     ClockHistory clock = ClockHistory.open(MachineClock.system(), core.queue());
     for (DestinationConfig target : config.destinations()) {
-      deliveries.add(new Delivery(target, core, clock));
+      Delivery delivery = new Delivery(target, core, clock);
+      deliveries.add(delivery);
+      delivery.forwarder().observe(watch.forwarding(delivery.destination().encoding()));
     }
+    core.ingest().observe(watch::stored);
+    pauses.restore();
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
     AdminGuard guard = new AdminGuard(config.admin(), KeyFile.renew(config.adminTokenFile()));
     AdminApi admin =

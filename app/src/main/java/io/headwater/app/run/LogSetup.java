@@ -28,6 +28,10 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     console.setEncoder(encoder);
     console.start();
     loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
+    RecentLogs recent = new RecentLogs();
+    recent.setContext(loggers);
+    recent.start();
+    loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(recent);
     loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
     loggers.getLogger("io.headwater").setLevel(Level.INFO);
     // These report each odd packet, in the sender's words; our listeners say what matters.

@@ -1,10 +1,12 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
+import java.util.BitSet;
 import java.util.List;
 
 /**
@@ -28,6 +30,21 @@ record Batch(
   /** How many records of the range are for other destinations. */
   long others() {
     return range.size() - rows.size() - unfit.size();
+  }
+
+  long rowBytes() {
+    return rows.stream().mapToLong(row -> row.json().length).sum();
+  }
+
+  /** The records whose rows the destination took. */
+  List<QueuedRecord> recordsBut(List<RejectedRow> rejected) {
+    if (rejected.isEmpty()) {
+      return records;
+    }
+    BitSet taken = new BitSet();
+    taken.set(0, records.size());
+    rejected.forEach(row -> taken.clear(row.index()));
+    return taken.stream().mapToObj(records::get).toList();
   }
 
   static DeadLetter deadLetter(TableName table, QueuedRecord record, String reason) {

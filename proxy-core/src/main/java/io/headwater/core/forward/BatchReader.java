@@ -30,13 +30,20 @@ final class BatchReader {
   private final String destinationKey;
   private final RowMaker rowMaker;
   private final int maxRowBytes;
+  private final ForwardObserver observer;
 
   /**
    * The system columns that routes gave to growing tables, ahead of their schemas' next refresh.
    */
   private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
 
-  BatchReader(RecordQueue queue, String destinationKey, RowMaker rowMaker, int maxRowBytes) {
+  BatchReader(
+      RecordQueue queue,
+      String destinationKey,
+      RowMaker rowMaker,
+      int maxRowBytes,
+      ForwardObserver observer) {
+    this.observer = observer;
     this.queue = queue;
     this.destinationKey = destinationKey;
     this.rowMaker = rowMaker;
@@ -83,6 +90,7 @@ final class BatchReader {
   private @Nullable Fitted rowOf(TableName table, QueuedRecord record, KnownSchema known)
       throws UnfitException {
     Draft draft = rowMaker.draft(record);
+    observer.drafted(draft);
     TableSchema schema = known.schema();
     boolean fixed = schema != null && schema.isFixed();
     boolean covered = record.sequence() <= known.coveredSequence();

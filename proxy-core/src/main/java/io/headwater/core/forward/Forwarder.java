@@ -36,6 +36,7 @@ public final class Forwarder extends VerticleBase {
   private final Map<TableName, Lane> lanes = new HashMap<>();
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean stepScheduled = new AtomicBoolean();
+  private volatile ForwardObserver observer = ForwardObserver.NONE;
   private volatile boolean paused;
   private volatile boolean stopping;
 
@@ -55,6 +56,11 @@ public final class Forwarder extends VerticleBase {
     this.troubles = new Troubles(name);
   }
 
+  /** Call it before the start. */
+  public void observe(ForwardObserver observer) {
+    this.observer = observer;
+  }
+
   @Override
   public Future<?> start() {
     Throttle throttle = new Throttle(settings.draining(), System.nanoTime());
@@ -67,14 +73,15 @@ public final class Forwarder extends VerticleBase {
             context,
             vertx.createSharedWorkerExecutor("reader-" + name, 1),
             new BatchReader(
-                queue, queue.destinationKey(name), rowMaker, destination.maxBatchBytes()),
+                queue, queue.destinationKey(name), rowMaker, destination.maxBatchBytes(), observer),
             new StreamPool(settings.maxStreams(), settings.windowBytes(), throttle, vertx),
             throttle,
             () -> paused,
             new StreamAge(settings.maxStreamAge()),
             troubles,
             schemas,
-            droppedFields);
+            droppedFields,
+            observer);
     return outlet.worker().executeBlocking(this::load).onSuccess(loaded -> begin(outlet));
   }
 

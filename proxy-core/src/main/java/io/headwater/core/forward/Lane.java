@@ -361,6 +361,7 @@ final class Lane {
         row ->
             letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason())));
     saver.save(new Change.Deliver(outlet.name(), table, batch.range(), batch.others(), letters));
+    outlet.observer().settled(batch.recordsBut(rejected), batch.rowBytes(), letters);
   }
 
   private void timedOut(String detail) {

@@ -23,4 +23,5 @@ record Outlet(
     StreamAge streamAge,
     Troubles troubles,
     SchemaCache schemas,
-    Map<TableName, Long> droppedFields) {}
+    Map<TableName, Long> droppedFields,
+    ForwardObserver observer) {}

@@ -2,6 +2,7 @@ package io.headwater.core.watch;
 
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.TableName;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lastRefusal why its last refused message, dead letter or connection was not taken, or null
  * @param clash the addresses that keep taking its MQTT client id from each other, or null
+ * @param clockSkew its route's time field less the time of receipt, or null
  */
 public record Device(
     String name,
@@ -20,7 +22,9 @@ public record Device(
     long deadLetters,
     @Nullable TableName lastTable,
     @Nullable Note lastRefusal,
-    @Nullable Note clash) {
+    @Nullable Note clash,
+    @Nullable Duration clockSkew,
+    @Nullable Instant lastDelivered) {
 
   /** Something that happened to a device. */
   public record Note(Instant time, String text) {}

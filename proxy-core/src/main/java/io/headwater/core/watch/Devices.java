@@ -1,12 +1,16 @@
 package io.headwater.core.watch;
 
+import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -32,6 +36,8 @@ public final class Devices {
   /** One takeover is a device that reconnects; another this soon after is two devices. */
   private static final long CLASH_WITHIN_MICROS = TimeUnit.MINUTES.toMicros(2);
 
+  private static final long SKEW_EVERY_MICROS = TimeUnit.SECONDS.toMicros(10);
+
   private final Supplier<Receipt> clock;
   private final Map<String, Entry> newcomers = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<String, Entry> regulars = new LinkedHashMap<>(16, 0.75f, true);
@@ -47,6 +53,9 @@ public final class Devices {
     Device.@Nullable Note lastRefusal;
     Device.@Nullable Note clash;
     @Nullable Receipt lastTakeover;
+    @Nullable Receipt skewSampled;
+    @Nullable Duration clockSkew;
+    @Nullable Instant lastDelivered;
 
     Entry(Protocol protocol, Receipt seen) {
       this.firstSeenMicros = seen.monotonicMicros();
@@ -64,7 +73,9 @@ public final class Devices {
           deadLetters,
           lastTable,
           lastRefusal,
-          clash);
+          clash,
+          clockSkew,
+          lastDelivered);
     }
   }
 
@@ -118,6 +129,55 @@ public final class Devices {
     entry.lastTakeover = now;
   }
 
+  /** Notes what a destination made of records. A device that is not on the list stays off it. */
+  synchronized void settled(List<QueuedRecord> delivered, List<DeadLetter> letters) {
+    Receipt now = clock.get();
+    Instant time = now.wallTime();
+    String previous = null;
+    for (QueuedRecord record : delivered) {
+      Sender sender = record.envelope().sender();
+      Entry entry = sender.device().equals(previous) ? null : known(sender);
+      if (entry != null) {
+        entry.lastDelivered = time;
+      }
+      previous = sender.device();
+    }
+    for (DeadLetter letter : letters) {
+      Entry entry = known(letter.envelope().sender());
+      if (entry != null) {
+        entry.deadLetters++;
+        entry.lastRefusal = note(now, letter.reason());
+      }
+    }
+  }
+
+  /** Whether to read this record's time: true for one of a device's records every few seconds. */
+  synchronized boolean claimSkewSample(Sender sender, Receipt receipt) {
+    Entry entry = known(sender);
+    if (entry == null) {
+      return false;
+    }
+    Receipt last = entry.skewSampled;
+    if (last != null
+        && Math.abs(receipt.monotonicMicros() - last.monotonicMicros()) < SKEW_EVERY_MICROS) {
+      return false;
+    }
+    entry.skewSampled = receipt;
+    return true;
+  }
+
+  synchronized void skewed(Sender sender, @Nullable Duration skew) {
+    Entry entry = known(sender);
+    if (entry != null && skew != null) {
+      entry.clockSkew = skew;
+    }
+  }
+
+  /** The name under which a device is listed: a very long one is cut. */
+  public static String listedAs(String device) {
+    return Text.shorten(device, MAX_NAME_CHARS);
+  }
+
   /** All of them, by name. */
   public List<Device> all() {
     List<Device> all = new ArrayList<>();
@@ -129,8 +189,14 @@ public final class Devices {
     return all;
   }
 
+  private @Nullable Entry known(Sender sender) {
+    String name = listedAs(sender.device());
+    Entry entry = regulars.get(name);
+    return entry == null ? newcomers.get(name) : entry;
+  }
+
   private Entry heard(Sender sender, Receipt now) {
-    String name = Text.shorten(sender.device(), MAX_NAME_CHARS);
+    String name = listedAs(sender.device());
     Entry entry = regulars.get(name);
     if (entry == null) {
       entry = newcomers.computeIfAbsent(name, unused -> new Entry(sender.protocol(), now));

@@ -1,0 +1,59 @@
+package io.headwater.app.admin;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.model.Glob;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.Text;
+import io.vertx.core.buffer.Buffer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The optional text fields of a request's JSON body. */
+final class Arguments {
+  private static final int MAX_BYTES = 4 * Sizes.KB;
+
+  private final JsonNode fields;
+
+  private Arguments(JsonNode fields) {
+    this.fields = fields;
+  }
+
+  /** A misspelt field is refused, or a call meant for one thing would apply to all. */
+  static Arguments of(Buffer body, String... allowed) throws IOException {
+    if (body.length() > MAX_BYTES) {
+      throw new IOException("the body is longer than " + Sizes.format(MAX_BYTES));
+    }
+    JsonNode fields;
+    try {
+      fields = Json.MAPPER.readTree(body.getBytes());
+    } catch (JsonProcessingException e) {
+      throw new IOException("the body is not JSON", e);
+    }
+    if (!fields.isObject() && !fields.isMissingNode()) {
+      throw new IOException("the body is not a JSON object");
+    }
+    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+      if (!List.of(allowed).contains(field.getKey())) {
+        throw new IOException(
+            Text.quote(field.getKey()) + " is not known here; use " + String.join(", ", allowed));
+      }
+      if (!field.getValue().isTextual() && !field.getValue().isNull()) {
+        throw new IOException(field.getKey() + " must be a string");
+      }
+    }
+    return new Arguments(fields);
+  }
+
+  @Nullable String text(String name) {
+    return fields.path(name).textValue();
+  }
+
+  /** One that is absent or empty matches everything. */
+  Glob glob(String name) {
+    String pattern = text(name);
+    return new Glob(pattern == null || pattern.isEmpty() ? "*" : pattern);
+  }
+}

@@ -1,0 +1,125 @@
+package io.headwater.app.admin;
+
+import io.headwater.app.run.Delivery;
+import io.headwater.app.run.Gateway;
+import io.headwater.core.forward.Trouble;
+import io.headwater.core.model.TableName;
+import io.headwater.core.watch.Device;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Says, for one moment, why a device's data may be missing and what to do. */
+final class Diagnosis {
+  /** A clash or refusal older than this is history, if the device has been heard since. */
+  private static final Duration LATELY = Duration.ofMinutes(15);
+
+  private static final Duration NOTABLE_SKEW = Duration.ofMinutes(2);
+
+  private final Gateway gateway;
+  private final Instant now;
+  private final Map<TableName, List<String>> holdUps = new HashMap<>();
+
+  Diagnosis(Gateway gateway, Instant now) {
+    this.gateway = gateway;
+    this.now = now;
+  }
+
+  String of(Device device) {
+    List<String> findings = new ArrayList<>();
+    Device.Note clash = device.clash();
+    if (clash != null && isCurrent(clash, device)) {
+      findings.add("Two devices share this name: " + sentence(clash.text()));
+    }
+    Device.Note refusal = device.lastRefusal();
+    if (refusal != null && isCurrent(refusal, device)) {
+      findings.add(
+          "A message was not taken " + ago(refusal.time()) + ": " + sentence(refusal.text()));
+    }
+    if (device.deadLetters() > 0) {
+      findings.add(
+          device.deadLetters()
+              + " of its messages became dead letters; see `headwater dead-letters list`.");
+    }
+    TableName table = device.lastTable();
+    if (table != null) {
+      findings.addAll(holdUps.computeIfAbsent(table, this::holdUpsOf));
+    }
+    Duration skew = device.clockSkew();
+    if (skew != null && skew.abs().compareTo(NOTABLE_SKEW) > 0) {
+      findings.add(
+          "Its times are "
+              + span(skew.abs())
+              + (skew.isNegative() ? " behind" : " ahead of")
+              + " the gateway's clock, so a query by time may miss its rows. Check its clock and"
+              + " the route's time_zone.");
+    }
+    if (device.lastSeen().isBefore(now.minus(LATELY))) {
+      findings.add(
+          "It was last heard "
+              + ago(device.lastSeen())
+              + ". If it should have sent since, check its power and its network.");
+    }
+    return findings.isEmpty() ? allIsWell(device) : String.join(" ", findings);
+  }
+
+  private String allIsWell(Device device) {
+    Instant delivered = device.lastDelivered();
+    return delivered == null
+        ? "Its records are stored for " + device.lastTable() + ", and wait their turn in the queue."
+        : "Nothing is wrong here. Its records go to "
+            + device.lastTable()
+            + ", and one was delivered "
+            + ago(delivered)
+            + ".";
+  }
+
+  private List<String> holdUpsOf(TableName table) {
+    List<String> findings = new ArrayList<>();
+    for (Delivery delivery : gateway.deliveries()) {
+      String name = delivery.config().name();
+      long queued = gateway.core().queue().progress(name, table).counts().queued();
+      Trouble trouble = delivery.forwarder().troubles().get(table);
+      String waiting = "The queue holds " + queued + " of the records of " + table;
+      if (queued > 0 && delivery.forwarder().isPaused()) {
+        findings.add(
+            waiting + ", because forwarding to " + name + " is paused. Run `headwater resume`.");
+      } else if (queued > 0 && trouble != null) {
+        findings.add(
+            waiting
+                + ", because delivery to "
+                + name
+                + " fails: "
+                + sentence(trouble.failure().detail())
+                + " "
+                + trouble.failure().advice());
+      }
+    }
+    return findings;
+  }
+
+  private boolean isCurrent(Device.Note note, Device device) {
+    return note.time().isAfter(device.lastSeen().minus(LATELY));
+  }
+
+  private String ago(Instant time) {
+    return span(Duration.between(time, now).abs()) + " ago";
+  }
+
+  private static String span(Duration span) {
+    if (span.toMinutes() < 2) {
+      return span.toSeconds() + " s";
+    }
+    if (span.toHours() < 3) {
+      return span.plusSeconds(30).toMinutes() + " min";
+    }
+    return span.toDays() < 3 ? span.plusMinutes(30).toHours() + " h" : span.toDays() + " days";
+  }
+
+  private static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
+  }
+}

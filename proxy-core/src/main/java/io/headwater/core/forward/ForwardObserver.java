@@ -1,0 +1,21 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.fit.Draft;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import java.util.List;
+
+/** Watches records on their way out. Neither call may block. */
+public interface ForwardObserver {
+  ForwardObserver NONE = new ForwardObserver() {};
+
+  /** A record was shaped, perhaps not for the first time. Runs on the forwarder's worker. */
+  default void drafted(Draft draft) {}
+
+  /**
+   * The destination has answered for a batch. Runs on the event loop.
+   *
+   * @param rowBytes the size of the rows that were sent, as JSON
+   */
+  default void settled(List<QueuedRecord> delivered, long rowBytes, List<DeadLetter> letters) {}
+}
