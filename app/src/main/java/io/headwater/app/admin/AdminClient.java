@@ -1,5 +1,7 @@
 package io.headwater.app.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import io.headwater.app.access.KeyFile;
@@ -10,8 +12,10 @@ import io.headwater.app.config.Config;
 import io.headwater.core.access.PemFiles;
 import io.headwater.core.model.Address;
 import io.headwater.local.SqlResult;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
@@ -21,6 +25,7 @@ import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateFactory;
 import java.util.Objects;
+import java.util.function.Predicate;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSession;
@@ -48,6 +53,32 @@ public final class AdminClient {
   /** Makes a call that has no arguments. */
   public JsonNode post(String path) throws IOException {
     return answer(connect(path, Json.MAPPER.createObjectNode()));
+  }
+
+  public JsonNode post(String path, JsonNode arguments) throws IOException {
+    return answer(connect(path, arguments));
+  }
+
+  /** Shows the reader each line of a stream that has no end, until it returns false. */
+  public void follow(String path, JsonNode arguments, Predicate<JsonNode> reader)
+      throws IOException {
+    HttpURLConnection call = connect(path, arguments);
+    if (!OperationsApi.CONTENT_TYPE.equals(call.getContentType())) {
+      answer(call);
+    }
+    BufferedReader lines = new BufferedReader(new InputStreamReader(call.getInputStream(), UTF_8));
+    try {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        if (!reader.test(Json.MAPPER.readTree(line))) {
+          return;
+        }
+      }
+    } catch (IOException e) {
+      throw new IOException("the gateway at " + address + " has stopped, or no longer answers", e);
+    } finally {
+      call.disconnect();
+    }
+    throw new IOException("the gateway at " + address + " has stopped");
   }
 
   public SqlResult sql(String query) throws IOException {

@@ -45,6 +45,13 @@ public final class AdminRoutes {
             "/api/clients/reload",
             () -> message(gateway.core().loadClients() + " clients are on the list.")));
     routes.add(AdminRoute.command("/api/drain", () -> drain(gateway)));
+    MetricsApi metrics = new MetricsApi(status::toJson);
+    routes.add(
+        new AdminRoute(
+            "GET",
+            "/metrics",
+            Access.HEALTH,
+            (request, body) -> metrics.answer(request.response())));
     routes.addAll(seeing(gateway));
     for (Operation operation : Operation.values()) {
       routes.add(

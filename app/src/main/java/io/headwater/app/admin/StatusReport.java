@@ -23,24 +23,28 @@ import io.headwater.storage.RocksQueue;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the answer to {@code /api/status}, from memory alone. */
-final class StatusReport {
+public final class StatusReport {
+  /** Each health, from best to worst. */
+  public static final List<String> HEALTHS = List.of("ok", "retrying", "paused", "blocked");
+
   private final Gateway gateway;
   private final Config config;
   private final RocksQueue queue;
 
-  StatusReport(Gateway gateway) {
+  public StatusReport(Gateway gateway) {
     this.gateway = gateway;
     this.config = gateway.core().config();
     this.queue = gateway.core().queue();
   }
 
-  ObjectNode toJson() {
+  public ObjectNode toJson() {
     ObjectNode status = JsonNodeFactory.instance.objectNode();
     status
         .put("gateway_id", config.gatewayId())
@@ -193,7 +197,7 @@ final class StatusReport {
     return trouble.failure().problem().kind() == DeliveryFailure.Kind.SETUP;
   }
 
-  private static String label(Enum<?> constant) {
+  static String label(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 }

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.config.ConfigException;
 import io.headwater.core.model.Text;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.PrintWriter;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -29,6 +31,11 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       SqlCommand.class,
       StatusCommand.class,
+      DevicesCommand.class,
+      TailCommand.class,
+      PauseCommand.class,
+      ResumeCommand.class,
+      CompletionCommand.class,
       CheckCommand.class,
       InitCommand.class,
       DeadLettersCommand.class,
@@ -49,8 +56,13 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
-    PrintWriter out = new PrintWriter(System.out, true, UTF_8);
+    // System.out would hide a closed pipe, and `tail | head` would never end.
+    PrintWriter out = new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     PrintWriter err = new PrintWriter(System.err, true, UTF_8);
+    System.exit(run(out, err, args));
+  }
+
+  static int run(PrintWriter out, PrintWriter err, String... args) {
     int status =
         new CommandLine(new Main())
             .setOut(out)
@@ -60,7 +72,7 @@ public final class Main {
             .setExecutionExceptionHandler((failure, command, parsed) -> report(failure, err))
             .execute(args);
     out.flush();
-    System.exit(status);
+    return status;
   }
 
   private static int report(Exception failure, PrintWriter err) throws Exception {

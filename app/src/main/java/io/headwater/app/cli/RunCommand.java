@@ -2,13 +2,16 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.LogConfig;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.Hangup;
+import io.headwater.app.run.LogSetup;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
@@ -32,13 +35,18 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException, IOException {
     Config config = invocation.config();
+    LogSetup.follow(config.log());
     CompletableFuture<Void> signalled = new CompletableFuture<>();
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(signalled, status), "stop"));
     try {
       try (Gateway gateway = Gateway.start(config)) {
         Hangup.on(() -> reload(gateway));
-        announce(invocation.out(), config, gateway);
+        if (config.log().format() == LogConfig.Style.JSON) {
+          logReadiness(config, gateway);
+        } else {
+          announce(invocation.out(), config, gateway);
+        }
         signalled.join();
         LOG.info("Stopping");
       }
@@ -62,6 +70,22 @@ final class RunCommand implements Callable<Integer> {
     signalled.complete(null);
     // What was acknowledged is on disk, so a hung disk or destination need not be waited for.
     Runtime.getRuntime().halt(status.completeOnTimeout(1, STOP_SECONDS, TimeUnit.SECONDS).join());
+  }
+
+  /** What {@link #announce} says of the gateway, for a reader that takes only events. */
+  private static void logReadiness(Config config, Gateway gateway) {
+    StringWriter text = new StringWriter();
+    PrintWriter summary = new PrintWriter(text);
+    for (Listener listener : gateway.listeners()) {
+      listener.addresses().forEach(one -> Summary.line(summary, listener.protocol().label(), one));
+    }
+    Summary.line(summary, "admin", gateway.adminAddress());
+    Summary.whereDataGoes(summary, config);
+    text.toString()
+        .lines()
+        .map(line -> line.strip().replaceFirst(" +", ": "))
+        .forEach(line -> (line.startsWith("warning") ? LOG.atWarn() : LOG.atInfo()).log(line));
+    LOG.info("Headwater is ready");
   }
 
   private static void announce(PrintWriter out, Config config, Gateway gateway) {

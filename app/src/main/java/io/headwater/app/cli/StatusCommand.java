@@ -7,9 +7,18 @@ import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
@@ -17,6 +26,8 @@ import picocli.CommandLine.Option;
     name = "status",
     description = "Shows health, backlog and last error for each destination and table.")
 final class StatusCommand implements Callable<Integer> {
+  private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(2);
+  private static final String CLEAR_SCREEN = "\033[H\033[2J";
   private static final List<String> COLUMNS =
       List.of(
           "destination",
@@ -33,14 +44,73 @@ final class StatusCommand implements Callable<Integer> {
   @Option(names = "--json", description = "Prints what /api/status answers.")
   boolean json;
 
+  @Option(names = "--watch", description = "Shows it again every 2 s, with rates, until Ctrl-C.")
+  boolean watch;
+
+  private @Nullable JsonNode previous;
+  private long previousNanos;
+
   @Override
   public Integer call() throws ConfigException, IOException {
-    JsonNode status = new AdminClient(invocation.config()).status();
+    AdminClient gateway = new AdminClient(invocation.config());
     PrintWriter out = invocation.out();
-    if (json) {
-      out.println(status.toPrettyString());
-      return 0;
+    if (watch) {
+      showOnce(out, gateway);
+      while (!out.checkError()) {
+        LockSupport.parkNanos(WATCH_NANOS);
+        showOnce(out, gateway);
+      }
+    } else if (json) {
+      out.println(JsonOutput.pretty(gateway.status()));
+    } else {
+      print(out, gateway.status());
     }
+    return 0;
+  }
+
+  /** One round of a watch, which outlasts a restart of the gateway. */
+  private void showOnce(PrintWriter out, AdminClient gateway) {
+    StringWriter screen = new StringWriter();
+    PrintWriter page = new PrintWriter(screen);
+    try {
+      JsonNode status = gateway.status();
+      if (json) {
+        page.println(JsonOutput.line(status));
+      } else {
+        print(page, status);
+        printRates(page, status);
+      }
+    } catch (IOException e) {
+      previous = null;
+      (json ? invocation.err() : page).println(Text.printable(String.valueOf(e.getMessage())));
+    }
+    if (!json) {
+      out.print(Help.Ansi.AUTO.enabled() ? CLEAR_SCREEN : "\n");
+      out.println(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+    }
+    out.print(screen);
+    out.flush();
+  }
+
+  private void printRates(PrintWriter out, JsonNode status) {
+    JsonNode before = previous;
+    long now = System.nanoTime();
+    if (before != null) {
+      double seconds = (now - previousNanos) / 1e9;
+      ToDoubleFunction<String> rate =
+          field -> Math.max(0, status.path(field).asLong() - before.path(field).asLong()) / seconds;
+      out.printf(
+          Locale.ROOT,
+          "%nEach second: %.1f records in, %.1f delivered, %.1f syncs.%n",
+          rate.applyAsDouble("records_in"),
+          rate.applyAsDouble("delivered"),
+          rate.applyAsDouble("syncs"));
+    }
+    previous = status;
+    previousNanos = now;
+  }
+
+  private static void print(PrintWriter out, JsonNode status) {
     printOverview(out, status);
     out.println();
     if (status.path("tables").isEmpty()) {
@@ -60,7 +130,6 @@ final class StatusCommand implements Callable<Integer> {
             text(table, "advice"));
       }
     }
-    return 0;
   }
 
   private static void printFitting(PrintWriter out, JsonNode table) {
@@ -92,9 +161,10 @@ final class StatusCommand implements Callable<Integer> {
     }
     JsonNode queue = status.path("queue");
     out.printf(
-        "Queue: %s of %s used.%n",
+        "Queue: %s of %s used. There is room for %s.%n",
         Sizes.format(queue.path("used_bytes").asLong()),
-        Sizes.format(queue.path("max_bytes").asLong()));
+        Sizes.format(queue.path("max_bytes").asLong()),
+        Sizes.format(queue.path("room_bytes").asLong()));
     if (queue.hasNonNull("pushback")) {
       out.println("Senders are pushed back: " + text(queue, "pushback"));
     }
@@ -119,8 +189,13 @@ final class StatusCommand implements Callable<Integer> {
     }
     for (JsonNode destination : status.path("destinations")) {
       out.printf(
-          "Destination %s (%s): %s.%n",
-          text(destination, "name"), text(destination, "type"), text(destination, "health"));
+          "Destination %s (%s): %s.%s%n",
+          text(destination, "name"),
+          text(destination, "type"),
+          text(destination, "health"),
+          destination.path("paused").asBoolean()
+              ? " Its records wait in the queue until `headwater resume`."
+              : "");
     }
     out.printf(
         "Messages not stored since the start: %s refused, %s refused with no way to tell the"

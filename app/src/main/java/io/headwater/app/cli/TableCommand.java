@@ -2,6 +2,8 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.HealthConfig;
+import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.model.TableName;
 import io.headwater.otlp.OtlpDdl;
@@ -21,6 +23,7 @@ import picocli.CommandLine.Parameters;
 final class TableCommand {
   enum Kind {
     DEAD_LETTERS,
+    HEALTH,
     OTEL_SPANS,
     OTEL_LOGS,
     OTEL_METRICS;
@@ -44,11 +47,18 @@ final class TableCommand {
           @Nullable List<Kind> kinds)
       throws ConfigException {
     Config config = invocation.config();
+    HealthConfig health = config.health();
     for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
       invocation
           .out()
           .println(
               switch (kind) {
+                case HEALTH ->
+                    "CREATE TABLE "
+                        + (health == null ? "main.iot.gateway_health" : health.table())
+                        + " (\n  "
+                        + HealthTable.COLUMNS.replace(", ", ",\n  ")
+                        + "\n);";
                 case DEAD_LETTERS ->
                     "CREATE TABLE "
                         + Objects.toString(config.deadLetterTable(), "main.iot.dead_letters")

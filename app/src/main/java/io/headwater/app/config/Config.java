@@ -38,6 +38,8 @@ public record Config(
     List<Route> routes,
     @Nullable TableName unroutedTable,
     @Nullable TableName deadLetterTable,
+    @Nullable HealthConfig health,
+    LogConfig log,
     List<String> allowedTables,
     List<Path> filesWithSecrets) {
 

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Config} from a file, or the built-in one. It contacts nothing. */
 public final class ConfigLoader {
@@ -42,6 +43,8 @@ public final class ConfigLoader {
         List.of(),
         new TableName("local.default.messages"),
         null,
+        null,
+        LogConfig.DEFAULT,
         List.of("*"),
         List.of());
   }
@@ -62,6 +65,9 @@ public final class ConfigLoader {
                 "routes",
                 "unrouted_table",
                 "dead_letter_table",
+                "health_table",
+                "health_interval",
+                "log",
                 "allowed_tables",
                 "token_lifetime",
                 "bridges",
@@ -90,10 +96,28 @@ public final class ConfigLoader {
         RoutesReader.read(root, destination),
         root.find("unrouted_table", Values::table),
         root.find("dead_letter_table", Values::table),
+        health(root),
+        log(root.section("log")),
         root.has("allowed_tables")
             ? root.values("allowed_tables", Values::tablePattern)
             : List.of("*"),
         List.copyOf(file.withSecrets()));
+  }
+
+  private static @Nullable HealthConfig health(Section root) throws ConfigException {
+    TableName table = root.find("health_table", Values::table);
+    Duration interval = root.get("health_interval", Values.duration(1000), Duration.ofMinutes(1));
+    if (table == null && root.has("health_interval")) {
+      throw root.error("health_interval", "health_interval needs a health_table");
+    }
+    return table == null ? null : new HealthConfig(table, interval);
+  }
+
+  private static LogConfig log(Section log) throws ConfigException {
+    log.allow("format", "level");
+    return new LogConfig(
+        log.get("format", Values.oneOf(LogConfig.Style.class), LogConfig.DEFAULT.format()),
+        log.get("level", Values.oneOf(LogConfig.Level.class), LogConfig.DEFAULT.level()));
   }
 
   private static QueueSettings queue(Section queue) throws ConfigException {

@@ -7,6 +7,7 @@ import io.headwater.app.access.OwnFiles;
 import io.headwater.app.backlog.StoreOperator;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
+import io.headwater.app.config.HealthConfig;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.Clients;
 import io.headwater.core.access.Principal;
@@ -120,12 +121,14 @@ public final class Core {
     // The shaper first, or a record could come by a route that it does not know.
     shaper.follow(next.routes());
     ingest.follow(new Policy(router(next, queue), new TableGrant(next.allowedTables())));
+    HealthConfig health = next.health();
     Stream<@Nullable TableName> named =
         Stream.concat(
             next.routes().stream().map(Route::fixedTable),
             Stream.of(
                 next.unroutedTable(),
                 next.deadLetterTable(),
+                health == null ? null : health.table(),
                 next.otlp().traces(),
                 next.otlp().logs(),
                 next.otlp().metrics()));
@@ -139,6 +142,11 @@ public final class Core {
     return UUID.nameUUIDFromBytes(
             (shaper.fingerprint() + rules.unroutedTable() + rules.allowedTables()).getBytes(UTF_8))
         .toString();
+  }
+
+  /** The config as it was last read. */
+  Config rules() {
+    return rules;
   }
 
   Clients clients() {

@@ -114,7 +114,9 @@ public final class Gateway implements AutoCloseable {
 
   /** Reads the config file again. Blocks. Returns what became of it, or throws why nothing did. */
   public String reload() throws IOException {
-    return reloader.reload();
+    String outcome = reloader.reload();
+    LogSetup.follow(core.rules().log());
+    return outcome;
   }
 
   /**
@@ -177,6 +179,7 @@ public final class Gateway implements AutoCloseable {
     await(bridges.follow(config.bridges()));
     caretaker.every(CHORE_PERIOD, gatehouse::refreshCertificates);
     started = true;
+    caretaker.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
   }
 
   private Future<String> deploy(Deployable verticle) {

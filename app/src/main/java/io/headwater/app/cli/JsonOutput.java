@@ -1,0 +1,18 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.model.Text;
+import java.util.stream.Collectors;
+
+/** JSON for a terminal. It also escapes the control characters that JSON allows in a string. */
+final class JsonOutput {
+  private JsonOutput() {}
+
+  static String line(JsonNode json) {
+    return Text.printable(json.toString());
+  }
+
+  static String pretty(JsonNode json) {
+    return json.toPrettyString().lines().map(Text::printable).collect(Collectors.joining("\n"));
+  }
+}

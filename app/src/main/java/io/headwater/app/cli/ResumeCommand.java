@@ -1,0 +1,22 @@
+package io.headwater.app.cli;
+
+import io.headwater.app.config.ConfigException;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "resume", description = "Starts forwarding again after `pause`.")
+final class ResumeCommand implements Callable<Integer> {
+  @Mixin Invocation invocation;
+
+  @Parameters(paramLabel = "DESTINATION", arity = "0..1", description = "Default: all.")
+  @Nullable String destination;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    return PauseCommand.ask(invocation, "/api/resume", destination);
+  }
+}

@@ -1,0 +1,761 @@
+openapi: 3.1.0
+info:
+  title: Headwater
+  version: 0.1.0
+  description: >-
+    The ingest API of the http listener (see http.md) and the admin API (see operations.md).
+    Paths under /api/console/ are internal to the console. A reply of the type application/x-ndjson
+    is a stream of JSON Lines, and its schema is that of one line.
+servers: [{url: 'http://127.0.0.1:9600', description: The admin listener}]
+security: [{adminToken: []}]
+
+paths:
+  /ingest/{source}:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: postRecords
+      summary: Stores records, all or none.
+      security: [{}, {client: []}, {clientToken: []}]
+      parameters: [{$ref: '#/components/parameters/Source'}, {$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {$ref: '#/components/requestBodies/Records'}
+      responses:
+        '200':
+          description: Synced to disk.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Accepted'}
+        default: {$ref: '#/components/responses/Error'}
+    put:
+      operationId: putRecords
+      summary: Stores records, all or none.
+      security: [{}, {client: []}, {clientToken: []}]
+      parameters: [{$ref: '#/components/parameters/Source'}, {$ref: '#/components/parameters/IdempotencyKey'}]
+      requestBody: {$ref: '#/components/requestBodies/Records'}
+      responses:
+        '200':
+          description: Synced to disk.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Accepted'}
+        default: {$ref: '#/components/responses/Error'}
+    get:
+      operationId: getRecord
+      summary: Stores the query's parameters as one record, on a route with http_get.
+      security: [{}, {client: []}, {clientToken: []}]
+      parameters:
+        - {name: source, in: path, required: true, schema: {type: string}, example: button}
+        - {name: fields, in: query, style: form, explode: true, schema: {type: object}, example: {t: 21.5}}
+      responses:
+        '200':
+          description: Synced to disk.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Accepted'}
+        default: {$ref: '#/components/responses/Error'}
+  /zerobus/v1/tables/{table}/insert:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: insert
+      summary: Stores records, as Zerobus's REST API does.
+      security: [{}, {client: []}, {clientToken: []}]
+      parameters:
+        - {name: table, in: path, required: true, schema: {type: string}, example: main.iot.readings}
+        - {$ref: '#/components/parameters/IdempotencyKey'}
+      requestBody: {$ref: '#/components/requestBodies/Records'}
+      responses:
+        '200':
+          description: Synced to disk.
+          content:
+            application/json:
+              schema: {type: object, maxProperties: 0}
+        default: {$ref: '#/components/responses/Error'}
+  /v1/traces:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: exportTraces
+      summary: Stores traces, as OTLP/HTTP says (see otlp.md).
+      security: [{}, {client: []}, {clientToken: []}]
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object}
+            example: {resourceSpans: []}
+          application/x-protobuf: {}
+      responses:
+        '200': {$ref: '#/components/responses/OtlpExported'}
+        default: {$ref: '#/components/responses/OtlpError'}
+  /v1/logs:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: exportLogs
+      summary: Stores logs, as OTLP/HTTP says (see otlp.md).
+      security: [{}, {client: []}, {clientToken: []}]
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object}
+            example: {resourceLogs: []}
+          application/x-protobuf: {}
+      responses:
+        '200': {$ref: '#/components/responses/OtlpExported'}
+        default: {$ref: '#/components/responses/OtlpError'}
+  /v1/metrics:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: exportMetrics
+      summary: Stores metrics, as OTLP/HTTP says (see otlp.md).
+      security: [{}, {client: []}, {clientToken: []}]
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object}
+            example: {resourceMetrics: []}
+          application/x-protobuf: {}
+      responses:
+        '200': {$ref: '#/components/responses/OtlpExported'}
+        default: {$ref: '#/components/responses/OtlpError'}
+  /oidc/v1/token:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: token
+      summary: Issues a token for a client of this gateway.
+      security: [{}, {client: []}]
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            schema: {type: object, required: [grant_type], properties: {grant_type: {const: client_credentials}, client_id: {type: string}, client_secret: {type: string}, authorization_details: {type: string}}}
+            example: {grant_type: client_credentials, client_id: pump, client_secret: SECRET}
+      responses:
+        '200':
+          description: A token.
+          content:
+            application/json:
+              schema: {type: object, required: [access_token, token_type, expires_in], properties: {access_token: {type: string}, token_type: {type: string}, expires_in: {type: integer}, scope: {type: string}}}
+        default:
+          description: Refused.
+          content:
+            application/json:
+              schema: {type: object, required: [error], properties: {error: {type: string}, error_description: {type: string}}}
+
+  /healthz:
+    get:
+      operationId: health
+      summary: Whether the process works.
+      security: [{}, {adminToken: []}]
+      responses:
+        '200':
+          description: It does.
+          content:
+            application/json:
+              schema: {type: object, required: [alive], properties: {alive: {const: true}}}
+        default: {$ref: '#/components/responses/Error'}
+  /readyz:
+    get:
+      operationId: readiness
+      summary: Whether every listener takes records. If not, the status is 503.
+      security: [{}, {adminToken: []}]
+      responses:
+        '200':
+          description: They do.
+          content:
+            application/json:
+              schema: {type: object, required: [ready], properties: {ready: {const: true}}}
+        default: {$ref: '#/components/responses/Error'}
+  /metrics:
+    get:
+      operationId: metrics
+      summary: The metrics in metrics.md.
+      security: [{}, {adminToken: []}]
+      responses:
+        '200':
+          description: Prometheus's text format.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: '#/components/responses/Error'}
+  /api/status:
+    get:
+      operationId: status
+      summary: Health and counts.
+      security: [{}, {adminToken: []}]
+      responses:
+        '200':
+          description: The status.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Status'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/devices:
+    post:
+      operationId: devices
+      summary: All devices heard since the start, or one.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {name: {type: string}}}
+            example: {name: 127.0.0.1}
+      responses:
+        '200':
+          description: For an unknown name, no device, with message and near.
+          content:
+            application/json:
+              schema: {type: object, required: [devices], properties: {devices: {type: array, items: {$ref: '#/components/schemas/Device'}}, message: {type: string}, near: {type: array, items: {type: string}}}}
+        default: {$ref: '#/components/responses/Error'}
+  /api/tail:
+    post:
+      operationId: tail
+      summary: A sample of the records as they arrive. The filters are globs.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {table: {type: string}, device: {type: string}, source: {type: string}}}
+            example: {table: 'main.iot.*'}
+      responses:
+        '200':
+          description: Never ends. A progress line comes first, and after 5 s of silence.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/TailLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/logs:
+    post:
+      operationId: logs
+      summary: The newest 300 lines of the log.
+      responses:
+        '200':
+          description: Oldest first.
+          content:
+            application/json:
+              schema: {type: object, required: [lines], properties: {lines: {type: array, items: {$ref: '#/components/schemas/LogLine'}}}}
+        default: {$ref: '#/components/responses/Error'}
+  /api/sql:
+    post:
+      operationId: sql
+      summary: Queries the local destination.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [sql], properties: {sql: {type: string}}}
+            example: {sql: SELECT * FROM main.iot.readings}
+      responses:
+        '200':
+          description: The rows.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/SqlResult'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/pause:
+    post:
+      operationId: pause
+      summary: Stops forwarding to one destination or all, even across a restart.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {destination: {type: string}}}
+            example: {destination: main}
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Message'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/resume:
+    post:
+      operationId: resume
+      summary: Starts forwarding again.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {destination: {type: string}}}
+            example: {destination: main}
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Message'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/reload:
+    post:
+      operationId: reload
+      summary: Reads the config file again.
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Message'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/clients/reload:
+    post:
+      operationId: clientsReload
+      summary: Reads the list of clients again.
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Message'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/dead-letters/list:
+    post:
+      operationId: deadLettersList
+      summary: Lists dead letters.
+      requestBody:
+        content:
+          application/json:
+            schema: {allOf: [{$ref: '#/components/schemas/LetterFilter'}, {type: object, properties: {limit: {type: integer}, payloads: {type: boolean}}}]}
+            example: {limit: 20}
+      responses:
+        '200':
+          description: An item for each. The result has count.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/dead-letters/count:
+    post:
+      operationId: deadLettersCount
+      summary: Counts dead letters.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/LetterFilter'}
+            example: {device: 'pump-*'}
+      responses:
+        '200':
+          description: The result has count, and through for a purge.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/dead-letters/replay:
+    post:
+      operationId: deadLettersReplay
+      summary: Queues dead letters again.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/LetterFilter'}
+            example: {table: main.iot.readings}
+      responses:
+        '200':
+          description: The result has count, left and first_reason.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/dead-letters/purge:
+    post:
+      operationId: deadLettersPurge
+      summary: Discards dead letters, up to the through of a count.
+      requestBody:
+        content:
+          application/json:
+            schema: {allOf: [{$ref: '#/components/schemas/LetterFilter'}, {type: object, required: [through], properties: {through: {type: integer}}}]}
+            example: {through: 0}
+      responses:
+        '200':
+          description: The result has count.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/list:
+    post:
+      operationId: queueList
+      summary: Lists the tables' backlogs.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}}
+            example: {table: '*'}
+      responses:
+        '200':
+          description: Items have table, count and through. The result has count and store_id.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/export:
+    post:
+      operationId: queueExport
+      summary: Reads the backlog.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}}
+            example: {table: '*'}
+      responses:
+        '200':
+          description: A header item, then an item for each record.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/sample:
+    post:
+      operationId: queueSample
+      summary: Reads a few queued records and dead letters of each source.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {table: {type: string}, source: {type: string}, limit: {type: integer}}}
+            example: {limit: 100}
+      responses:
+        '200':
+          description: An item for each. The result has count.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/import:
+    post:
+      operationId: queueImport
+      summary: Queues exported records.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {records: {type: array, items: {$ref: '#/components/schemas/Record'}}, routes: {type: object}, destination: {type: string}}}
+            example: {records: []}
+      responses:
+        '200':
+          description: The result has count, and try_again if the queue cannot take them now.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/move:
+    post:
+      operationId: queueMove
+      summary: Moves a table's backlog to another table.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [from, to], properties: {from: {type: string}, to: {type: string}}}
+            example: {from: main.iot.typo, to: main.iot.readings}
+      responses:
+        '200':
+          description: The result has count.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/clear:
+    post:
+      operationId: queueClear
+      summary: Discards each named table's records, up to the through of a list.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [through], properties: {through: {type: object, additionalProperties: {type: integer}}, destination: {type: string}}}
+            example: {through: {}}
+      responses:
+        '200':
+          description: The result has count.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/verify:
+    post:
+      operationId: queueVerify
+      summary: Checks every stored value.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object}
+            example: {}
+      responses:
+        '200':
+          description: The result has healthy, tables and problems.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/tables/schema:
+    post:
+      operationId: tablesSchema
+      summary: Reads the schema that the store keeps of a table.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [destination, table], properties: {destination: {type: string}, table: {type: string}}}
+            example: {destination: main, table: main.iot.readings}
+      responses:
+        '200':
+          description: The result has schema, in base64, or null.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/tables/write:
+    post:
+      operationId: tablesWrite
+      summary: Queues one record for one destination, and waits for its delivery.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, required: [destination, record], properties: {destination: {type: string}, record: {$ref: '#/components/schemas/Record'}}}
+            example:
+              destination: main
+              record: {id: '5f0c3c1e-6d0b-4c57-9a53-0d5b1c7e2a10:1', table: main.iot.readings, received_at: '2026-03-04T12:00:00Z',
+                       protocol: http, device: pump, source: main.iot.readings, payload: '{"t":21.5}', headers: [], format: json,
+                       client: '', route: '', named_table: '', clock: synced, boot_id: 5f0c3c1e-6d0b-4c57-9a53-0d5b1c7e2a10, monotonic_micros: 0}
+      responses:
+        '200':
+          description: The result has failure if it was not delivered.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/drain:
+    post:
+      operationId: drain
+      summary: Refuses records until a restart, while forwarding goes on.
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Message'}
+        default: {$ref: '#/components/responses/Error'}
+
+components:
+  securitySchemes:
+    adminToken: {type: http, scheme: bearer, description: The contents of admin.token in the data directory.}
+    client: {type: http, scheme: basic, description: A client's name and secret.}
+    clientToken: {type: http, scheme: bearer, description: An issued token or a client's generated secret.}
+  parameters:
+    Source: {name: source, in: path, required: true, description: It may hold slashes., schema: {type: string}, example: main.iot.readings}
+    IdempotencyKey: {name: Idempotency-Key, in: header, description: A repeat of the same request stores nothing., schema: {type: string}}
+  requestBodies:
+    Records:
+      required: true
+      description: An object, an array of objects or JSON Lines, unless the route or Content-Type names another format.
+      content:
+        application/json:
+          schema: {type: [object, array], items: {type: object}}
+          example: {device: tank-7, t: 21.5}
+  responses:
+    OtlpExported:
+      description: Synced to disk. The body is OTLP's export response, in the request's encoding.
+      content:
+        application/json:
+          schema: {type: object, properties: {partialSuccess: {type: object}}}
+        application/x-protobuf: {}
+    OtlpError:
+      description: Refused. The body is a google.rpc.Status.
+      content:
+        application/json:
+          schema: {type: object, required: [message], properties: {code: {type: integer}, message: {type: string}}}
+        application/x-protobuf: {}
+    Error:
+      description: Refused. The message names the cause.
+      content:
+        application/json:
+          schema: {type: object, required: [error_code, message], properties: {error_code: {type: string}, message: {type: string}}}
+  schemas:
+    Accepted:
+      type: object
+      required: [accepted]
+      properties:
+        accepted: {type: integer}
+    Message:
+      type: object
+      required: [message]
+      properties:
+        message: {type: string}
+    Counts:
+      type: object
+      required: [accepted, delivered, queued, dead_letters, discarded]
+      properties:
+        accepted: {type: integer}
+        delivered: {type: integer}
+        queued: {type: integer}
+        dead_letters: {type: integer}
+        discarded: {type: integer}
+    Health:
+      type: object
+      required: [health]
+      properties:
+        health: {enum: [ok, retrying, blocked, paused]}
+        problem: {type: string}
+        last_error: {type: string}
+        advice: {type: string}
+        since: {type: string, format: date-time}
+    Status:
+      allOf: [{$ref: '#/components/schemas/Counts'}]
+      type: object
+      required: [gateway_id, store_id, ready, clock, refused, refused_unnoticed, ignored, filtered, empty, duplicate,
+                 records_in, bytes_in, bytes_out, syncs, bytes_written, acks, ack_micros, connections, failed_logins,
+                 queue, incidents, listeners, bridges, destinations, tables]
+      properties:
+        gateway_id: {type: string}
+        store_id: {type: string}
+        ready: {type: boolean}
+        clock: {enum: [synced, repaired, unsynced]}
+        refused: {type: integer}
+        refused_unnoticed: {type: integer}
+        ignored: {type: integer}
+        filtered: {type: integer}
+        empty: {type: integer}
+        duplicate: {type: integer}
+        records_in: {type: integer}
+        bytes_in: {type: integer}
+        bytes_out: {type: integer}
+        syncs: {type: integer}
+        bytes_written: {type: integer}
+        acks: {type: integer}
+        ack_micros: {type: integer}
+        connections: {type: integer}
+        failed_logins: {type: integer}
+        queue: {$ref: '#/components/schemas/Queue'}
+        incidents: {type: array, items: {$ref: '#/components/schemas/Incident'}}
+        listeners: {type: array, items: {type: object, required: [protocol, address], properties: {protocol: {type: string}, address: {type: string}}}}
+        bridges: {type: array, items: {$ref: '#/components/schemas/Bridge'}}
+        destinations: {type: array, items: {$ref: '#/components/schemas/Destination'}}
+        tables: {type: array, items: {$ref: '#/components/schemas/Table'}}
+    Queue:
+      type: object
+      required: [used_bytes, max_bytes, room_bytes, backlog_bytes, dead_letter_bytes, pushback, fault]
+      properties:
+        used_bytes: {type: integer}
+        max_bytes: {type: integer}
+        room_bytes: {type: integer}
+        backlog_bytes: {type: integer}
+        dead_letter_bytes: {type: integer}
+        pushback: {type: [string, 'null']}
+        fault: {type: [string, 'null']}
+    Incident:
+      type: object
+      required: [time, lost, more_may_be_missing, summary]
+      properties:
+        time: {type: string, format: date-time}
+        lost: {type: integer}
+        more_may_be_missing: {type: boolean}
+        summary: {type: string}
+    Bridge:
+      type: object
+      required: [name, broker, state, last_error, advice, stored, dead_letters, ignored, dropped, stray, connections,
+                 sessions_lost]
+      properties:
+        name: {type: string}
+        broker: {type: string}
+        state: {enum: [connecting, connected, degraded, blocked, disconnected]}
+        last_error: {type: [string, 'null']}
+        advice: {type: [string, 'null']}
+        stored: {type: integer}
+        dead_letters: {type: integer}
+        ignored: {type: integer}
+        dropped: {type: integer}
+        stray: {type: integer}
+        connections: {type: integer}
+        sessions_lost: {type: integer}
+    Destination:
+      allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/Health'}]
+      type: object
+      required: [name, type, paused]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        paused: {type: boolean}
+    Table:
+      allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/Health'}]
+      type: object
+      required: [table, destination, discarded_by_reason]
+      properties:
+        table: {type: string}
+        destination: {type: string}
+        discarded_by_reason: {type: object, additionalProperties: {type: integer}}
+        schema: {enum: [unknown, hidden, unconfirmed, known, growing]}
+        dropped_fields: {type: integer}
+    Device:
+      type: object
+      required: [name, protocol, last_seen, accepted, refused, dead_letters, last_table, last_refusal, clash,
+                 clock_skew_seconds, last_delivered, diagnosis]
+      properties:
+        name: {type: string}
+        protocol: {type: string}
+        last_seen: {type: string, format: date-time}
+        accepted: {type: integer}
+        refused: {type: integer}
+        dead_letters: {type: integer}
+        last_table: {type: [string, 'null']}
+        last_refusal: {$ref: '#/components/schemas/Note'}
+        clash: {$ref: '#/components/schemas/Note'}
+        clock_skew_seconds: {type: [integer, 'null']}
+        last_delivered: {type: [string, 'null']}
+        diagnosis: {type: string}
+    Note:
+      type: [object, 'null']
+      required: [time, text]
+      properties:
+        time: {type: string, format: date-time}
+        text: {type: string}
+    Record:
+      type: object
+      required: [id, table, received_at, protocol, device, source]
+      properties:
+        id: {type: string}
+        table: {type: [string, 'null']}
+        sequence: {type: [integer, 'null']}
+        received_at: {type: string, format: date-time}
+        protocol: {type: string}
+        device: {type: string}
+        source: {type: string}
+        payload: {type: string}
+        payload_base64: {type: string, description: In place of a payload that is not text.}
+        headers: {type: array, items: {type: object}}
+        format: {type: string}
+        client: {type: string}
+        route: {type: string}
+        named_table: {type: string}
+        clock: {type: string}
+        boot_id: {type: string}
+        monotonic_micros: {type: integer}
+        cause: {enum: [undecodable, no_table, rejected], description: For a dead letter.}
+        reason: {type: string}
+    TailLine:
+      type: object
+      properties:
+        item: {allOf: [{$ref: '#/components/schemas/Record'}, {type: object, required: [payload_bytes, cut], properties: {payload_bytes: {type: integer}, cut: {type: boolean}}}]}
+        skipped: {type: integer}
+        progress: {const: 0}
+      additionalProperties: false
+      maxProperties: 1
+    OperationLine:
+      type: object
+      properties:
+        item: {type: object}
+        progress: {type: [integer, string]}
+        result: {type: object, description: The last line on success.}
+        error: {type: string, description: The last line on failure.}
+      additionalProperties: false
+      maxProperties: 1
+    LetterFilter:
+      type: object
+      properties:
+        id: {type: string}
+        table: {type: string, description: A glob.}
+        source: {type: string, description: A glob.}
+        device: {type: string, description: A glob.}
+        reason: {type: string}
+        since: {type: string, format: date-time}
+        until: {type: string, format: date-time}
+    LogLine:
+      type: object
+      required: [time, level, logger, message]
+      properties:
+        time: {type: string, format: date-time}
+        level: {type: string}
+        logger: {type: string}
+        message: {type: string}
+    SqlResult:
+      type: object
+      required: [columns, rows, truncated]
+      properties:
+        columns: {type: array, items: {type: string}}
+        rows: {type: array, items: {type: array, items: {type: object, required: [kind, text], properties: {kind: {type: string}, text: {type: string}}}}}
+        truncated: {type: boolean}

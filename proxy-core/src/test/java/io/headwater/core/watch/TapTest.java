@@ -1,0 +1,89 @@
+package io.headwater.core.watch;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.fit.MachineClock;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Glob;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class TapTest {
+  private static final TableName TABLE = new TableName("main.iot.readings");
+  private static final Glob ANY = new Glob("*");
+
+  private final Watch watch = new Watch(new Devices(MachineClock.system()::now));
+  private final List<String> seen = new ArrayList<>();
+  private final Tap.Reader reader =
+      new Tap.Reader() {
+        @Override
+        public void record(TableName table, QueuedRecord record) {
+          seen.add(record.envelope().sender().device());
+        }
+
+        @Override
+        public void deadLetter(DeadLetter letter) {
+          seen.add(letter.reason());
+        }
+      };
+
+  @Test
+  void countsWhatAReaderIsTooSlowFor() {
+    Tap tap = new Tap(ANY, new Glob("pump*"), ANY);
+    watch.attach(tap);
+    store("valve", 1, 10);
+    store("pump-1", 30, 10);
+    store("pump-2", 1000, 10);
+
+    assertThat(tap.take(reader)).isEqualTo(1030 - Tap.MAX_RECORDS);
+    assertThat(seen).hasSize(Tap.MAX_RECORDS).containsOnly("pump-1", "pump-2");
+
+    watch.detach(tap);
+    store("pump-1", 1, 10);
+    assertThat(tap.take(reader)).isZero();
+    assertThat(seen).hasSize(Tap.MAX_RECORDS);
+    assertThat(watch.recordsIn()).isEqualTo(1032);
+  }
+
+  @Test
+  void holdsFewLargeRecords() {
+    Tap tap = new Tap(ANY, ANY, ANY);
+    watch.attach(tap);
+    for (int i = 0; i < 10; i++) {
+      store("camera", 1, Sizes.MB);
+    }
+    assertThat(tap.take(reader)).isEqualTo(8);
+    assertThat(seen).hasSize(2);
+  }
+
+  private void store(String device, int records, int bytes) {
+    ByteWriter payloads = new ByteWriter(bytes);
+    IntStream.range(0, records).forEach(i -> payloads.sized(new byte[bytes]));
+    Envelope envelope =
+        new Envelope(
+            new Sender(Protocol.MQTT, device),
+            "topic",
+            List.of(),
+            new Routing("", "", Format.JSON, List.of()),
+            MachineClock.system().now());
+    RecordId id = new RecordId(UUID.randomUUID(), 1);
+    watch.stored(
+        List.of(
+            new Change.Enqueue(TABLE, new RecordGroup(id, envelope, records, payloads.toArray()))));
+  }
+}
