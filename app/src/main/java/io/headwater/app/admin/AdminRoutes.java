@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminRoute.Access;
 import io.headwater.app.backlog.Operation;
+import io.headwater.app.console.ConsoleRoutes;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.RecentLogs;
@@ -61,6 +62,7 @@ public final class AdminRoutes {
               Access.SIGNED,
               (request, body) -> operations.start(operation, body, request.response())));
     }
+    routes.addAll(ConsoleRoutes.of(gateway, status::toJson));
     return routes;
   }
 

@@ -4,19 +4,19 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import org.jspecify.annotations.Nullable;
 
 /** An admin call that is answered with an error. */
-final class ApiError extends Exception {
+public final class ApiError extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final int status;
   private final String code;
 
-  ApiError(int status, String code, String message) {
+  public ApiError(int status, String code, String message) {
     super(message, null, false, false);
     this.status = status;
     this.code = code;
   }
 
-  static ApiError badRequest(@Nullable String message) {
+  public static ApiError badRequest(@Nullable String message) {
     return new ApiError(400, "INVALID_PARAMETER_VALUE", String.valueOf(message));
   }
 

@@ -29,6 +29,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       RunCommand.class,
       DemoCommand.class,
+      ConsoleCommand.class,
       SqlCommand.class,
       StatusCommand.class,
       DevicesCommand.class,

@@ -1,0 +1,39 @@
+package io.headwater.app.cli;
+
+import io.headwater.app.access.KeyFile;
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigException;
+import io.headwater.core.model.Address;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "console",
+    description = "Prints the address that signs a browser in to the console.")
+final class ConsoleCommand implements Callable<Integer> {
+  @Mixin Invocation invocation;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    Config config = invocation.config();
+    // Fails, with the reason, unless a gateway runs and takes the token.
+    new AdminClient(config).post("/api/console/overview");
+    String signIn = "/#token=" + KeyFile.read(config.adminTokenFile());
+    Address address = config.admin().address().fromThisMachine();
+    String url = config.admin().url();
+    String tunnelled = url.replace(address.toString(), "127.0.0.1:" + address.port());
+    PrintWriter out = invocation.out();
+    out.println(url + signIn);
+    out.println();
+    out.println("Open it in a browser. It gives full control until the gateway restarts.");
+    out.printf(
+        "From another machine, first run this there, with your login for this one, and open %s:%n",
+        tunnelled.equals(url) ? "the same address" : tunnelled + signIn);
+    out.printf("  ssh -N -L %d:%s USER@HOST%n", address.port(), address);
+    return 0;
+  }
+}

@@ -1,0 +1,56 @@
+// The two forecasts. The gateway does the arithmetic; this says it in words.
+
+import { h } from "./dom.js";
+import { bytes, duration, plural, short } from "./format.js";
+
+export function outlook({ status, forecast }) {
+  const { used_bytes: used, room_bytes: room } = status.queue;
+  const [figure, basis] = disk(forecast);
+  return h("section.pair", { "aria-label": "Forecast" },
+    h("div.card.stack.outlook",
+      h("h3", "If the uplink stays down, the disk lasts"),
+      h("p.figure", figure),
+      h("progress", { value: used, max: used + Math.max(0, room), "aria-label": "Room used" }),
+      h("p.small.muted", `${bytes(used)} used, ${bytes(Math.max(0, room))} left. ${basis}`)),
+    h("div.card.stack.outlook",
+      h("h3", "Catching up takes"),
+      forecast.catch_up.map((each) => {
+        const [time, why] = catchUp(each);
+        const prefix = forecast.catch_up.length > 1 ? `${each.destination}: ` : "";
+        return [h("p.figure", prefix + time), h("p.small.muted", why)];
+      })));
+}
+
+function disk({ disk, window_seconds: seconds }) {
+  const rate = `At ${bytes(disk.bytes_per_second ?? 0)}/s, the mean of the last ${duration(seconds)}`;
+  const time = disk.seconds > 10 * 365 * 86400 ? null : duration(disk.seconds ?? 0, Math.floor);
+  switch (disk.state) {
+    case "full":
+      return ["No longer", "The queue is full or nearly so, and senders are pushed back."];
+    case "idle":
+      return ["Nothing is arriving", `No record came in the last ${duration(seconds)}, so there is no rate to go by.`];
+    case "uncompressed":
+      return [time ? `${time} or more` : "Over 10 years", `${rate}. Compression is not counted until an outage has measured it.`];
+    case "estimated":
+      return [time ? `About ${time}` : "Over 10 years", `${rate}, after the measured compression of ${short(disk.compression)} to 1.`];
+    default:
+      return ["Not known yet", "The rate of arrival is still being measured."];
+  }
+}
+
+function catchUp(each) {
+  const backlog = `${plural(each.queued, "record")} to send`;
+  const rates = `a backlog last left at ${short(each.speed ?? 0)} records/s, and ${short(each.arriving ?? 0)}/s arrive`;
+  switch (each.state) {
+    case "up_to_date":
+      return ["No time: up to date", each.seconds_per_hour_down == null
+        ? "There is no backlog. How long one would take is not known yet."
+        : `Each hour of outage would take about ${duration(each.seconds_per_hour_down, Math.ceil)}: ${rates}.`];
+    case "falling_behind":
+      return ["Never, at these rates", `${backlog}; ${rates}.`];
+    case "estimated":
+      return [`About ${duration(each.seconds, Math.ceil)}`, `${each.held ? "Counted from when delivery resumes. " : ""}${backlog}; ${rates}.`];
+    default:
+      return ["Not known yet", `${backlog}. The uplink's speed is measured while a backlog drains.`];
+  }
+}

@@ -1,0 +1,189 @@
+// Uses the console as an operator would, in one Chromium session. ConsoleTest runs it, and stops
+// and starts the gateway when this prints that it should.
+
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+
+const [signInUrl, ingestUrl, tokenFile, screenshots] = process.argv.slice(2);
+const { origin } = new URL(signInUrl);
+const MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
+const VIEWS = ["Overview", "Devices", "Capture", "Dead letters", "Logs"];
+
+const browser = await chromium.launch({
+  executablePath: process.env.PATH.split(delimiter).map((each) => join(each, "chromium")).find(existsSync),
+  args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+});
+const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+page.setDefaultTimeout(60_000);
+
+const faults = [];
+page.on("request", (request) => new URL(request.url()).origin === origin || faults.push(request.url()));
+page.on("pageerror", (error) => faults.push(error.stack));
+page.on("dialog", (dialog) => faults.push(dialog.message()));
+page.on("console", (message) => /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()));
+
+const see = (text) => page.getByText(text).first().waitFor();
+const button = (name) => page.getByRole("button", { name, exact: typeof name === "string" });
+const open = (name) => page.getByRole("navigation").getByRole("link", { name }).press("Enter");
+const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+const shoot = (name) => page.screenshot({ path: join(screenshots, `${name}.png`), fullPage: true });
+const status = async () => (await fetch(`${origin}/api/status`)).json();
+
+async function post(source, ...records) {
+  const response = await fetch(ingestUrl + source, { method: "POST", body: records.map((each) => JSON.stringify(each)).join("\n") });
+  assert.equal(response.status, 200, await response.text());
+}
+
+async function seeAsText(text) {
+  await see(text);
+  assert.equal(await page.locator("main img, main b").count(), 0);
+}
+
+async function withoutTheToken() {
+  await post("readings", { id: MARKUP, n: 1 }, { id: "pump-7", n: 2 });
+  await post("readings", { id: MARKUP, n: MARKUP }, { id: "pump-7", n: "two" }, { id: "pump-7", n: "three" }, { id: "pump-7", on: "maybe" });
+  await post("main.iot.missing", { n: 1 }, { n: 2 });
+  await page.goto(origin);
+  await see("headwater console");
+  await see("Cannot deliver main.iot.missing to main");
+  await see(/What to do: .*Create/);
+  await see("4 records could not be delivered");
+  await see("The bridge plant is disconnected");
+  assert.equal(await page.getByRole("button").count(), 0);
+  await shoot("signed-out");
+}
+
+/** A failing disk is slow to arrange, so its fields are added to the real status. */
+async function aFailingQueue() {
+  const failing = await status();
+  Object.assign(failing.queue, { pushback: "the queue is full", fault: "Input/output error" });
+  failing.incidents.push({ time: "2026-01-02T03:04:05Z", summary: "7 records were lost" });
+  await page.route("**/api/status", (route) => route.fulfill({ json: failing }));
+  for (const text of ["raise queue.max_size", "Input/output error", "7 records were lost"]) await see(text);
+  await page.unroute("**/api/status");
+}
+
+async function signingIn() {
+  await page.goto(signInUrl);
+  await see("If the uplink stays down");
+  assert.equal(page.url(), `${origin}/`);
+  await page.reload();
+  await see("Not known yet");
+}
+
+async function controlsByKeyboard() {
+  for (let presses = 0; (await focused()) !== "Test main"; presses++) {
+    assert.ok(presses < 30, "Tab reaches the test button");
+    await page.keyboard.press("Tab");
+  }
+  await page.keyboard.press("Enter");
+  await see(/Passed main.iot.readings/);
+  await see(/Failed main.iot.missing/);
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await see("Delivery to main is paused");
+  await button("Resume main").waitFor();
+  assert.equal(await focused(), "Resume main");
+  assert.equal((await status()).destinations[0].paused, true);
+  await page.keyboard.press("Enter");
+  await button("Pause main").waitFor();
+}
+
+async function phoneInTheDark() {
+  await page.setViewportSize({ width: 360, height: 740 });
+  await page.emulateMedia({ colorScheme: "dark" });
+  for (const name of VIEWS) {
+    await open(name);
+    await page.waitForFunction((title) => document.title.startsWith(title) && !/Loading…|Reading the/.test(document.body.innerText), name);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, name);
+    await shoot(`phone-${name}`);
+  }
+  await page.setViewportSize({ width: 1200, height: 800 });
+  await page.emulateMedia({ colorScheme: "light" });
+}
+
+async function clearing() {
+  await open("Overview");
+  const clear = button("Clear main.iot.missing for main");
+  await clear.press("Enter");
+  await see("Discard 2 records?");
+  await page.keyboard.press("Enter");
+  await page.locator("[aria-disabled=true]").waitFor({ state: "detached" });
+  assert.equal((await status()).discarded, 0, "Enter alone cancels");
+  await clear.press("Enter");
+  await button("Discard 2 records").waitFor();
+  await post("main.iot.missing", { n: 3 });
+  await button("Discard 2 records").click();
+  await see("Discarded 2 records.");
+  assert.equal((await status()).tables.find(({ table }) => table === "main.iot.missing").queued, 1);
+}
+
+async function devices() {
+  await open("Devices");
+  await seeAsText(MARKUP);
+  await shoot("devices");
+  await page.getByRole("searchbox").focus();
+  await page.keyboard.type("PU");
+  await page.waitForResponse("**/api/console/overview");
+  await page.keyboard.type("MP");
+  await see(/^1 of \d+ devices/);
+  assert.equal(await page.getByRole("searchbox").inputValue(), "PUMP");
+}
+
+async function capture() {
+  await open("Capture");
+  await page.getByLabel("Device").fill("pump-*");
+  await Promise.all([page.waitForResponse("**/api/tail"), page.keyboard.press("Enter")]);
+  await post("readings", { id: "valve-1", note: "filtered out" });
+  await post("readings", { id: "pump-7", note: MARKUP + "x".repeat(300) });
+  await seeAsText(MARKUP);
+  assert.equal(await page.getByText("filtered out").count(), 0);
+  await shoot("capture");
+}
+
+async function deadLetters() {
+  await open("Dead letters");
+  await see("4 dead letters in 2 groups");
+  await page.getByText("An example").first().press("Enter");
+  await seeAsText(MARKUP);
+  await shoot("dead-letters");
+  await button(/Replay .*column 'n'/).click();
+  await see("3 letters queued again");
+}
+
+async function logsAndGraphs() {
+  await open("Logs");
+  await see(/main.iot.missing/);
+  await shoot("logs");
+  await open("Overview");
+  await see(/ or more$|^Over 10 years$/);
+  await see(/^In [\d.]+\/s$/);
+  await page.getByRole("img", { name: /^Records/ }).press("ArrowLeft");
+  await see(/^at \d/);
+  await shoot("overview");
+}
+
+async function acrossARestart() {
+  console.log("stop the gateway");
+  await see("No connection to the gateway");
+  await shoot("lost");
+  console.log("start the gateway");
+  await see("Sign in again");
+  assert.equal(await page.getByText("No connection").count(), 0);
+  await page.goto(`${origin}/#token=${readFileSync(tokenFile, "utf8").trim()}`);
+  await see("If the uplink stays down");
+}
+
+try {
+  for (const step of [withoutTheToken, aFailingQueue, signingIn, controlsByKeyboard, devices, capture, deadLetters, phoneInTheDark, clearing, logsAndGraphs, acrossARestart]) {
+    await step();
+    assert.deepEqual(faults, [], step.name);
+  }
+} catch (error) {
+  console.error(faults, await page.locator("body").innerText());
+  throw error;
+} finally {
+  await browser.close();
+}
