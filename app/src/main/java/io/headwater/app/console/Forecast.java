@@ -34,6 +34,10 @@ final class Forecast {
 
   private final Deque<Sample> window = new ArrayDeque<>();
   private final Map<String, Deque<Spell>> busySpells = new HashMap<>();
+
+  /** The fastest that a backlog has gone between two samples, which the link can at least do. */
+  private final Map<String, Double> leastSpeeds = new HashMap<>();
+
   private OptionalDouble compression = OptionalDouble.empty();
 
   /** The time between two samples, in which a destination never ran out of records to send. */
@@ -76,6 +80,9 @@ final class Forecast {
         spells.removeFirst();
       }
       spells.addLast(new Spell(to.seconds() - lastProgress(name, from), delivered));
+    } else if (before.queued() > 2 * (after.accepted() - before.accepted())
+        && delivered >= before.queued()) {
+      leastSpeeds.merge(name, delivered / (to.seconds() - lastProgress(name, from)), Math::max);
     }
   }
 
@@ -133,18 +140,19 @@ final class Forecast {
     boolean hasRate = seconds >= SHORTEST_WINDOW_SECONDS;
     double arriving = hasRate ? (outlet.accepted() - start.outlet(name).accepted()) / seconds : 0;
     Deque<Spell> spells = hasRate ? busySpells.get(name) : null;
-    double speed = spells == null ? 0 : speed(spells);
+    double speed = spells == null ? leastSpeeds.getOrDefault(name, 0.0) : speed(spells);
     double gain = speed - arriving;
     json.put("destination", name).put("queued", outlet.queued()).put("held", outlet.held());
-    if (spells != null) {
-      json.put("speed", speed).put("arriving", arriving);
+    boolean isKnown = spells != null || (hasRate && gain > 0);
+    if (isKnown) {
+      json.put("speed", speed).put("may_be_faster", spells == null).put("arriving", arriving);
     }
     if (outlet.queued() <= (outlet.held() ? 0 : arriving * IN_FLIGHT_SECONDS)) {
       json.put("state", "up_to_date");
       if (gain > 0 && arriving > 0) {
         json.put("seconds_per_hour_down", (long) Math.ceil(3600 * arriving / gain));
       }
-    } else if (spells == null) {
+    } else if (!isKnown) {
       json.put("state", "not_known");
     } else if (gain <= 0) {
       json.put("state", "falling_behind");

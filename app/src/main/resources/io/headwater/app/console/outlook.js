@@ -1,7 +1,7 @@
 // The two forecasts. The gateway does the arithmetic; this says it in words.
 
 import { h } from "./dom.js";
-import { bytes, duration, plural, short } from "./format.js";
+import { bytes, duration, plural, sentence, short } from "./format.js";
 
 export function outlook({ status, forecast }) {
   const { used_bytes: used, room_bytes: room } = status.queue;
@@ -40,16 +40,17 @@ function disk({ disk, window_seconds: seconds }) {
 
 function catchUp(each) {
   const backlog = `${plural(each.queued, "record")} to send`;
-  const rates = `a backlog last left at ${short(each.speed ?? 0)} records/s, and ${short(each.arriving ?? 0)}/s arrive`;
+  const rates = `a backlog last left at ${each.may_be_faster ? "no less than " : ""}${short(each.speed ?? 0)} records/s, and ${short(each.arriving ?? 0)}/s arrive`;
+  const time = (seconds) => `${each.may_be_faster ? "at most" : "about"} ${duration(seconds, Math.ceil)}`;
   switch (each.state) {
     case "up_to_date":
       return ["No time: up to date", each.seconds_per_hour_down == null
         ? "There is no backlog. How long one would take is not known yet."
-        : `Each hour of outage would take about ${duration(each.seconds_per_hour_down, Math.ceil)}: ${rates}.`];
+        : `Each hour of outage would take ${time(each.seconds_per_hour_down)}: ${rates}.`];
     case "falling_behind":
       return ["Never, at these rates", `${backlog}; ${rates}.`];
     case "estimated":
-      return [`About ${duration(each.seconds, Math.ceil)}`, `${each.held ? "Counted from when delivery resumes. " : ""}${backlog}; ${rates}.`];
+      return [sentence(time(each.seconds)), `${each.held ? "Counted from when delivery resumes. " : ""}${backlog}; ${rates}.`];
     default:
       return ["Not known yet", `${backlog}. The uplink's speed is measured while a backlog drains.`];
   }

@@ -95,6 +95,22 @@ class ForecastTest {
   }
 
   @Test
+  void aBacklogThatWentBetweenTwoSamplesGivesABoundOnly() {
+    held = true;
+    pass(45, 100, 0);
+    held = false;
+    pass(5, 100, 1000);
+    held = true;
+    pass(90, 100, 0);
+
+    assertThat(catchUp().path("may_be_faster").asBoolean()).isTrue();
+    assertThat(catchUp().path("seconds").asLong()).isEqualTo(9000 / 900);
+
+    pass(900, 2000, 0);
+    assertThat(catchUp().path("state").asText()).isEqualTo("not_known");
+  }
+
+  @Test
   void aSlowLinkThatAcknowledgesInBurstsNeverCatchesUp() {
     for (int i = 0; i < 30; i++) {
       pass(15, 100, 0);
