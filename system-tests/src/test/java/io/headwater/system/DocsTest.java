@@ -1,5 +1,8 @@
 package io.headwater.system;
 
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigException;
@@ -32,7 +35,7 @@ class DocsTest {
   void theQuickStartWorks() throws IOException {
     List.of("curl", "mosquitto_pub", "kcat").forEach(Needs::program);
     Needs.that(
-        IntStream.of(1883, 8080, 9092, 9600).allMatch(DocsTest::isFree),
+        IntStream.of(1883, 4317, 8080, 9092, 9600).allMatch(DocsTest::isFree),
         "needs the default ports to be free");
     Files.createSymbolicLink(directory.resolve("headwater"), Program.CHECKOUT.resolve("headwater"));
     List<String> steps = Docs.blocks(Program.CHECKOUT.resolve("README.md"), "sh");
@@ -69,10 +72,7 @@ class DocsTest {
     for (Path example : examples) {
       ConfigLoader.load(example, CREDENTIALS);
     }
-    List<Path> pages = new ArrayList<>(filesIn("docs"));
-    pages.add(Program.CHECKOUT.resolve("README.md"));
-    int samples = 0;
-    for (Path page : pages) {
+int samples = 0; for (Path page : pages()) {
       for (String sample : Docs.blocks(page, "yaml")) {
         String whole = sample.contains("destinations:") ? sample : sample + GatewayProcess.LOCAL;
         ConfigLoader.load(
@@ -82,6 +82,23 @@ class DocsTest {
     }
     assertThat(samples).isGreaterThan(2);
   }
+
+@Test
+void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
+List<String> broken = new ArrayList<>();
+for (Path page : pages()) {
+Matcher link = Pattern.compile("]\\(([\\w./-]+)(?:#([\\w-]+))?\\)").matcher(Files.readString(page));
+while (link.find()) {
+Path target = page.resolveSibling(link.group(1));
+if (!Files.exists(target) || (link.group(2) != null && !headings(target).contains(link.group(2)))) { broken.add(page.getFileName() + " " + link.group()); }
+} }
+assertThat(broken).isEmpty();
+}
+
+private static List<Path> pages() throws IOException { return Stream.concat(Stream.of(Program.CHECKOUT.resolve("README.md")), filesIn("docs").stream()).filter(page -> page.toString().endsWith(".md")).toList(); }
+
+private static List<String> headings(Path page) throws IOException {
+return Files.readAllLines(page).stream().filter(line -> line.startsWith("#")).map(line -> line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-')).toList(); }
 
   private Program shell(String script) {
     return new Program(directory, Map.of(), "", List.of("sh", "-ec", script));

@@ -20,7 +20,7 @@ import java.util.concurrent.locks.LockSupport;
 /** The operations on one table of one destination, for {@code check}. */
 final class TableCalls {
   /** The side state in which {@link SchemaCache} keeps a destination's schemas. */
-  private static final String SCHEMAS = "schemas.";
+  
 
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final int WRITE_TIMEOUT_SECONDS = 60;
@@ -31,7 +31,7 @@ final class TableCalls {
   static JsonNode keptSchema(RecordQueue queue, JsonNode request) throws IOException {
     byte[] kept =
         queue
-            .state(SCHEMAS + request.required("destination").asText())
+            .state(SchemaCache.namespaceOf(request.required("destination").asText()))
             .get(request.required("table").asText());
     return Json.MAPPER
         .createObjectNode()

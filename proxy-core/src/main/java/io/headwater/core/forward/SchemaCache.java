@@ -174,6 +174,9 @@ public final class SchemaCache {
   }
 
   private String namespace() {
-    return "schemas." + name;
+    return namespaceOf(name);
   }
+
+/** The side state that holds a destination's kept schemas, by table. */
+public static String namespaceOf(String destination) { return "schemas." + destination; }
 }
