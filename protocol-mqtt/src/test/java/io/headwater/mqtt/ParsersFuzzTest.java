@@ -13,8 +13,10 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
@@ -77,6 +79,7 @@ class ParsersFuzzTest {
   }
 
   @MethodSource("seeds")
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @FuzzTest(maxDuration = "10m")
   void anyBytesGiveTheSamePacketsHoweverTheyArrive(byte[] input) {
     if (input == null || input.length < 2) {

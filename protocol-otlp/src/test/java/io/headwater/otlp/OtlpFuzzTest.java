@@ -15,8 +15,10 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes, as JSON or protobuf, give whole rows or a refusal. */
@@ -51,6 +53,7 @@ class OtlpFuzzTest {
   }
 
   @MethodSource("seeds")
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @FuzzTest(maxDuration = "10m")
   void anyRequest(byte[] request) {
     if (request == null) {

@@ -21,7 +21,9 @@ import io.vertx.core.http.HttpVersion;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes give a result or an HttpError. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
@@ -50,6 +52,7 @@ class HttpFuzzTest {
   }
 
   @MethodSource("seeds")
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @FuzzTest(maxDuration = "10m")
   void parsesOrRefuses(byte[] input) {
     byte[] bytes = input == null ? new byte[0] : input;

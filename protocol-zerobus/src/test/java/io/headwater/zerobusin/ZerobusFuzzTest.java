@@ -12,7 +12,9 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -32,6 +34,7 @@ class ZerobusFuzzTest {
   }
 
   @MethodSource("seeds")
+  @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @FuzzTest(maxDuration = "10m")
   void anyRecord(byte[] descriptor, byte[] record) throws IOException {
     if (descriptor == null || record == null) {

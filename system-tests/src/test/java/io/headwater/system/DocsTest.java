@@ -1,8 +1,5 @@
 package io.headwater.system;
 
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigException;
@@ -18,7 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -72,7 +72,8 @@ class DocsTest {
     for (Path example : examples) {
       ConfigLoader.load(example, CREDENTIALS);
     }
-int samples = 0; for (Path page : pages()) {
+    int samples = 0;
+    for (Path page : pages()) {
       for (String sample : Docs.blocks(page, "yaml")) {
         String whole = sample.contains("destinations:") ? sample : sample + GatewayProcess.LOCAL;
         ConfigLoader.load(
@@ -83,22 +84,37 @@ int samples = 0; for (Path page : pages()) {
     assertThat(samples).isGreaterThan(2);
   }
 
-@Test
-void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
-List<String> broken = new ArrayList<>();
-for (Path page : pages()) {
-Matcher link = Pattern.compile("]\\(([\\w./-]+)(?:#([\\w-]+))?\\)").matcher(Files.readString(page));
-while (link.find()) {
-Path target = page.resolveSibling(link.group(1));
-if (!Files.exists(target) || (link.group(2) != null && !headings(target).contains(link.group(2)))) { broken.add(page.getFileName() + " " + link.group()); }
-} }
-assertThat(broken).isEmpty();
-}
+  @Test
+  void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages()) {
+      Matcher link =
+          Pattern.compile("]\\(([\\w./-]+)(?:#([\\w-]+))?\\)").matcher(Files.readString(page));
+      while (link.find()) {
+        Path target = page.resolveSibling(link.group(1));
+        if (!Files.exists(target)
+            || (link.group(2) != null && !headings(target).contains(link.group(2)))) {
+          broken.add(page.getFileName() + " " + link.group());
+        }
+      }
+    }
+    assertThat(broken).isEmpty();
+  }
 
-private static List<Path> pages() throws IOException { return Stream.concat(Stream.of(Program.CHECKOUT.resolve("README.md")), filesIn("docs").stream()).filter(page -> page.toString().endsWith(".md")).toList(); }
+  private static List<Path> pages() throws IOException {
+    return Stream.concat(Stream.of(Program.CHECKOUT.resolve("README.md")), filesIn("docs").stream())
+        .filter(page -> page.toString().endsWith(".md"))
+        .toList();
+  }
 
-private static List<String> headings(Path page) throws IOException {
-return Files.readAllLines(page).stream().filter(line -> line.startsWith("#")).map(line -> line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-')).toList(); }
+  private static List<String> headings(Path page) throws IOException {
+    return Files.readAllLines(page).stream()
+        .filter(line -> line.startsWith("#"))
+        .map(
+            line ->
+                line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-'))
+        .toList();
+  }
 
   private Program shell(String script) {
     return new Program(directory, Map.of(), "", List.of("sh", "-ec", script));

@@ -177,6 +177,8 @@ public final class SchemaCache {
     return namespaceOf(name);
   }
 
-/** The side state that holds a destination's kept schemas, by table. */
-public static String namespaceOf(String destination) { return "schemas." + destination; }
+  /** The side state that holds a destination's kept schemas, by table. */
+  public static String namespaceOf(String destination) {
+    return "schemas." + destination;
+  }
 }
