@@ -37,6 +37,7 @@ import picocli.CommandLine.ScopeType;
       PauseCommand.class,
       ResumeCommand.class,
       CompletionCommand.class,
+      DrainCommand.class,
       CheckCommand.class,
       InitCommand.class,
       DeadLettersCommand.class,
