@@ -1,0 +1,29 @@
+# The service's config. After a change: sudo headwater check && sudo systemctl restart headwater
+# /usr/share/doc/headwater/configuration.md lists every key.
+
+# To keep the queue on another disk, mount that disk here.
+data_dir: /var/lib/headwater
+
+admin: {address: "127.0.0.1:9600"}
+
+# Exactly these are opened. On 127.0.0.1, only programs on this machine reach them.
+listeners:
+  - {protocol: mqtt, address: "127.0.0.1:1883"}
+  - {protocol: http, address: "127.0.0.1:8080"}
+  - {protocol: kafka, address: "127.0.0.1:9092"}
+  - {protocol: grpc, address: "127.0.0.1:4317"}
+
+queue:
+  max_size: 5GB
+
+destinations:
+  main:
+    # DuckDB, in the data directory. Query it with `sudo headwater sql`.
+    type: local
+    # For Databricks, put these in place of the line above, and the two variables
+    # in /etc/headwater/environment.
+    # type: zerobus
+    # workspace_url: https://dbc-1234abcd-5e6f.cloud.databricks.com
+    # endpoint: 1234567890.zerobus.us-west-2.cloud.databricks.com
+    # client_id: ${DATABRICKS_CLIENT_ID}
+    # client_secret: ${DATABRICKS_CLIENT_SECRET}

@@ -1,0 +1,111 @@
+package io.headwater.packaging;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import javax.xml.parsers.DocumentBuilderFactory;
+import javax.xml.parsers.ParserConfigurationException;
+import org.w3c.dom.Element;
+import org.w3c.dom.Node;
+import org.xml.sax.SAXException;
+
+/** Lists each library with the licences in its POM, and copies the texts that its jar carries. */
+public final class Licenses {
+  private static final Pattern LEGAL_TEXT =
+      Pattern.compile("(?i)(?!.*\\.class$).*(licen[cs]e|notice|copying)[^/]*");
+
+  private Licenses() {}
+
+  /** Takes the list to add to, the local Maven repository and the class path. */
+  public static void main(String[] args) throws IOException {
+    Path list = Path.of(args[0]);
+    Path repository = Path.of(args[1]);
+    StringBuilder text = new StringBuilder();
+    for (Path jar : Libraries.jars(args[2]).stream().sorted().toList()) {
+      if (!jar.startsWith(repository) || jar.startsWith(repository.resolve("io/headwater"))) {
+        continue;
+      }
+      Path version = repository.relativize(jar).getParent();
+      String name =
+          Objects.requireNonNull(version)
+              .toString()
+              .replace('\\', '/')
+              .replaceFirst("/([^/]+)/([^/]+)$", ":$1:$2")
+              .replace('/', '.');
+      text.append('\n').append(name).append('\n');
+      for (String license : licenses(repository, name)) {
+        text.append("    ").append(license).append('\n');
+      }
+      copyTexts(jar, list.resolveSibling(jar.getFileName().toString().replaceFirst("\\.jar$", "")));
+    }
+    Files.writeString(list, text, StandardOpenOption.APPEND);
+  }
+
+  /** A POM that names no licence has its parent's. */
+  private static List<String> licenses(Path repository, String name) throws IOException {
+    String[] parts = name.split(":", -1);
+    Path folder = repository.resolve(Path.of(parts[0].replace('.', '/'), parts[1], parts[2]));
+    Element pom = parse(folder.resolve(parts[1] + "-" + parts[2] + ".pom"));
+    List<String> named =
+        children(pom, "licenses")
+            .flatMap(licenses -> children(licenses, "license"))
+            .map(license -> (text(license, "name") + "  " + text(license, "url")).strip())
+            .toList();
+    if (!named.isEmpty()) {
+      return named;
+    }
+    Element parent = children(pom, "parent").findFirst().orElse(null);
+    if (parent == null) {
+      return List.of("Its POM names no licence.");
+    }
+    return licenses(
+        repository,
+        text(parent, "groupId") + ":" + text(parent, "artifactId") + ":" + text(parent, "version"));
+  }
+
+  private static void copyTexts(Path jar, Path folder) throws IOException {
+    try (ZipFile zip = new ZipFile(jar.toFile())) {
+      for (ZipEntry entry : Collections.list(zip.entries())) {
+        if (LEGAL_TEXT.matcher(entry.getName()).matches()) {
+          String name = entry.getName().replaceAll("[/\\\\]", "_");
+          try (InputStream in = zip.getInputStream(entry)) {
+            Files.copy(in, Files.createDirectories(folder).resolve(name));
+          }
+        }
+      }
+    }
+  }
+
+  private static Element parse(Path pom) throws IOException {
+    try {
+      return DocumentBuilderFactory.newDefaultInstance()
+          .newDocumentBuilder()
+          .parse(pom.toFile())
+          .getDocumentElement();
+    } catch (ParserConfigurationException | SAXException e) {
+      throw new IOException("cannot read " + pom, e);
+    }
+  }
+
+  private static Stream<Element> children(Element parent, String name) {
+    return Stream.iterate(parent.getFirstChild(), Objects::nonNull, Node::getNextSibling)
+        .filter(child -> child.getNodeName().equals(name))
+        .map(Element.class::cast);
+  }
+
+  private static String text(Element parent, String name) {
+    return children(parent, name)
+        .map(child -> child.getTextContent().strip())
+        .findFirst()
+        .orElse("");
+  }
+}

@@ -1,0 +1,30 @@
+package io.headwater.system.install;
+
+import io.headwater.app.cli.Main;
+import io.headwater.storage.Needs;
+import io.headwater.system.rig.Program;
+import java.nio.file.Path;
+
+/** What {@code mvn package} left in packaging/target. */
+final class Archives {
+  static final String THIS_MACHINE = System.getProperty("os.arch").replace("aarch64", "arm64");
+  static final String VERSION = Main.class.getPackage().getImplementationVersion();
+
+  private Archives() {}
+
+  static Path tarball(String architecture) {
+    return built("headwater-" + VERSION + "-linux-" + architecture + ".tar.gz");
+  }
+
+  static Path deb(String architecture) {
+    return built("headwater_" + VERSION + "_" + architecture + ".deb");
+  }
+
+  private static Path built(String name) {
+    Path archive = Program.CHECKOUT.resolve("packaging/target").resolve(name);
+    Needs.that(
+        archive.toFile().lastModified() >= Program.LAUNCHER.toFile().lastModified(),
+        "needs " + name + ", which a build with -Dquick does not make");
+    return archive;
+  }
+}

@@ -1,0 +1,90 @@
+package io.headwater.system.install;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.system.rig.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.snakeyaml.engine.v2.api.Load;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+
+/** What can be checked of the Compose file and the manifests with no engine and no cluster. */
+class ContainersTest {
+  private static final Path PACKAGING = Program.CHECKOUT.resolve("packaging");
+
+  @TempDir Path directory;
+
+  @Test
+  void theImageLetsNobodyInByItself() throws ConfigException {
+    Config config = ConfigLoader.load(PACKAGING.resolve("docker/headwater.yaml"), Map.of());
+
+    assertThat(config.listeners()).allMatch(listener -> listener.address().isLoopback());
+    assertThat(PACKAGING.resolve("docker/Dockerfile"))
+        .content()
+        .contains("VOLUME " + config.dataDir(), "http://" + config.admin().address() + "/healthz");
+  }
+
+  @Test
+  void composePublishesEachListenerToThisMachineOnly() throws IOException, ConfigException {
+    Config config = ConfigLoader.load(PACKAGING.resolve("docker/compose-headwater.yaml"), Map.of());
+    JsonNode service = documents("docker/compose.yaml").get(0).at("/services/headwater");
+
+    assertThat(service.path("ports"))
+        .map(JsonNode::asText)
+        .hasSameElementsAs(ports(config).map(port -> "127.0.0.1:" + port + ":" + port).toList());
+    assertThat(service.at("/volumes/0").asText()).isEqualTo("data:" + config.dataDir());
+  }
+
+  @Test
+  void eachPodAdvertisesItsOwnNameAndQueuesOnItsVolume() throws IOException, ConfigException {
+    List<JsonNode> objects = documents("kubernetes/headwater.yaml");
+    Path file = directory.resolve("headwater.yaml");
+    Files.writeString(file, objects.get(0).at("/data/headwater.yaml").asText());
+    Config config =
+        ConfigLoader.load(
+            file,
+            Map.of(
+                "POD_NAME", "headwater-1",
+                "POD_NAMESPACE", "plant",
+                "DATABRICKS_CLIENT_ID", "id",
+                "DATABRICKS_CLIENT_SECRET", "secret"));
+    JsonNode set = objects.get(objects.size() - 1).path("spec");
+    JsonNode container = set.at("/template/spec/containers/0");
+
+    assertThat(config.listeners())
+        .map(listener -> String.valueOf(listener.advertised()))
+        .contains("headwater-1." + set.path("serviceName").asText() + ".plant.svc:9092");
+    assertThat(container.findValues("containerPort"))
+        .map(JsonNode::asInt)
+        .hasSameElementsAs(
+            Stream.concat(ports(config), Stream.of(config.admin().address().port())).toList());
+    assertThat(config.dataDir())
+        .startsWithRaw(Path.of(container.at("/volumeMounts/0/mountPath").asText()));
+    assertThat(container.at("/volumeMounts/0/name"))
+        .isEqualTo(set.at("/volumeClaimTemplates/0/metadata/name"));
+  }
+
+  private static Stream<Integer> ports(Config config) {
+    return config.listeners().stream().map(listener -> listener.address().port());
+  }
+
+  private static List<JsonNode> documents(String file) throws IOException {
+    List<JsonNode> documents = new ArrayList<>();
+    new Load(LoadSettings.builder().build())
+        .loadAllFromString(Files.readString(PACKAGING.resolve(file)))
+        .forEach(document -> documents.add(Json.MAPPER.valueToTree(document)));
+    return documents;
+  }
+}
