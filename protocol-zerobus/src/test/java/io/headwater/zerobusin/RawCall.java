@@ -46,7 +46,7 @@ final class RawCall {
     }
     request.exceptionHandler(reset -> {});
     request.response().onSuccess(this::read).onFailure(trailers::completeExceptionally);
-    request.sendHead().await();
+    request.writeHead().await();
   }
 
   RawCall(Gateway gateway, String... headers) {

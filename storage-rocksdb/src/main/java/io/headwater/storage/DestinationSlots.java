@@ -15,12 +15,16 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Gives each destination a number that ledgers and dead letters refer to, so that a destination
  * keeps its backlog when it is renamed or replaced. Immutable.
  */
 final class DestinationSlots {
+  private static final Logger LOG = LoggerFactory.getLogger(DestinationSlots.class);
+
   private final Map<Integer, DestinationRef> bySlot;
 
   private DestinationSlots(Map<Integer, DestinationRef> bySlot) {
@@ -64,11 +68,18 @@ final class DestinationSlots {
     }
     for (Map.Entry<Integer, DestinationRef> old : bySlot.entrySet()) {
       if (!matched.containsKey(old.getKey())) {
+        boolean isClear =
+            added.size() == 1
+                && bySlot.keySet().stream().filter(slot -> !matched.containsKey(slot)).count() == 1;
         DestinationRef heir = added.poll();
-        if (heir == null || (heir.local() && !old.getValue().local())) {
+        if (heir == null || !isClear || (heir.local() && !old.getValue().local())) {
           requireNothingHeld(old.getKey(), old.getValue(), ledgers);
         }
         if (heir != null) {
+          LOG.info(
+              "A destination takes over from another: old={} new={}",
+              old.getValue().name(),
+              heir.name());
           matched.put(old.getKey(), heir);
         }
       }

@@ -161,6 +161,9 @@ class RocksQueueTest {
     try (RocksQueue queue = open(new DestinationRef("databricks", false))) {
       assertThat(queue.progress("databricks", TABLE).counts()).isEqualTo(new Counts(5, 2, 3, 0, 0));
     }
+    assertThatThrownBy(
+            () -> open(new DestinationRef("staging", false), new DestinationRef("prod", false)))
+        .hasMessageContaining("for the destination 'databricks'");
     assertThatThrownBy(() -> open(new DestinationRef("local", true)))
         .hasMessageContaining("holds 3 records and dead letters for the destination 'databricks'");
   }

@@ -51,6 +51,15 @@ class ReloadTest {
                   .output()
                   .matches("(?s).*The old config stays: .*unknown key 'tabel'.*"));
 
+      gateway.configure(
+          settings(
+              standIn,
+              "bridges: {b: {url: 'mqtts://127.0.0.1:1', topics: [a], tls: {ca: no.pem}}}\n"));
+      assertThat(gateway.cli("reload").err())
+          .contains("the old config stays", "no.pem: no such file");
+      gateway.configure(settings(standIn, "unrouted_table: ${UNSET}\n"));
+      assertThat(gateway.cli("status").ok()).contains("credentials");
+
       Files.writeString(secret, ZerobusStandIn.CLIENT_SECRET);
       gateway.configure(
           settings(

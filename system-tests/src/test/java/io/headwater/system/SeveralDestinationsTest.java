@@ -78,14 +78,17 @@ class SeveralDestinationsTest {
     for (String source : List.of("cloud", "here", "here", "cloud", "here")) {
       gateway.post(source, "{\"n\":1}").join();
     }
+    Patience.until("the copy has its own", () -> gateway.count("delivered") == 3);
     gateway.stop().ok();
     gateway.configure("destinations:\n" + COPY);
     assertThat(gateway.cli("run").err())
         .contains("holds 2 records and dead letters for the destination 'main'");
 
-    gateway.configure(cloud() + COPY);
+    gateway.configure(cloud() + COPY + ROUTES);
+    gateway.cli("queue", "export", "backlog.jsonl").ok();
+    gateway.cli("queue", "import", "backlog.jsonl").ok();
     assertThat(gateway.cli("queue", "clear", "--destination", "main", "--yes").ok())
-        .contains("Cleared 2 records");
+        .contains("Cleared 4 records");
     gateway.configure("destinations:\n" + COPY);
     gateway.start().awaitDrained();
     assertThat(gateway.count("delivered")).isEqualTo(3);

@@ -3,7 +3,7 @@ package io.headwater.app.access;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.Config;
+import io.headwater.app.config.Place;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.SecretHash;
 import java.io.IOException;
@@ -38,8 +38,13 @@ public final class ClientsFile {
     void apply(Map<String, Client> clients) throws IOException;
   }
 
-  public ClientsFile(Config config) {
-    this.file = config.dataDir().resolve("clients.json");
+  public ClientsFile(Place place) {
+    this.file = place.dataDir().resolve("clients.json");
+  }
+
+  /** Changes when the file does. */
+  public long version() {
+    return file.toFile().lastModified() * 31 + file.toFile().length();
   }
 
   /** By name. */
@@ -68,7 +73,11 @@ public final class ClientsFile {
   /** Commands that run at the same time take turns. */
   public void edit(Edit edit) throws IOException {
     Path lockFile = file.resolveSibling("clients.json.lock");
-    OwnFiles.prepareDataDir(Objects.requireNonNull(file.getParent()));
+    Path dataDir = Objects.requireNonNull(file.getParent());
+    if (!Files.exists(dataDir)) {
+      OwnFiles.createDirectory(dataDir);
+      OwnFiles.handOver(dataDir);
+    }
     try (FileChannel lock =
         FileChannel.open(
             lockFile,

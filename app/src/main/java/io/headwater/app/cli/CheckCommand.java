@@ -1,5 +1,6 @@
 package io.headwater.app.cli;
 
+import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.DestinationConfig;
@@ -91,6 +92,7 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() throws ConfigException, IOException {
     requireSense();
     Config config = invocation.config();
+    TlsFiles.requireUsable(config);
     List<DestinationConfig> targets = Destinations.named(destination, config, invocation);
     Steps steps = new Steps(invocation.out());
     invocation

@@ -8,8 +8,8 @@ import io.headwater.app.access.ClientsFile;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
 import io.headwater.app.admin.NotRunningException;
-import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.Place;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.SecretHash;
 import io.headwater.core.model.Text;
@@ -74,7 +74,7 @@ final class ClientCommand {
               description = "Replaces a client of that name, and ends its connections.")
           boolean replace)
       throws ConfigException, IOException {
-    Config config = invocation.config();
+    Place place = invocation.place();
     String secret = hasPassword ? readPassword() : SecretHash.newSecret();
     Client client;
     try {
@@ -85,7 +85,7 @@ final class ClientCommand {
       throw new ParameterException(
           invocation.command.commandLine().getSubcommands().get("add"), e.getMessage());
     }
-    new ClientsFile(config)
+    new ClientsFile(place)
         .edit(
             clients -> {
               if (clients.put(name, client) != null && !replace) {
@@ -98,14 +98,14 @@ final class ClientCommand {
     if (!hasPassword) {
       invocation.out().println(secret);
     }
-    tellGateway(config);
+    tellGateway(place);
   }
 
   @Command(name = "list", description = "Lists the clients and what they may do.")
   void list(@Option(names = "--json", description = "Prints an array.") boolean json)
       throws ConfigException, IOException {
     ArrayNode rows = Json.MAPPER.createArrayNode();
-    for (Client client : new ClientsFile(invocation.config()).read().values()) {
+    for (Client client : new ClientsFile(invocation.place()).read().values()) {
       ObjectNode row = rows.addObject().put("name", client.name());
       client.tables().forEach(row.putArray("tables")::add);
       (client.topics().isEmpty() ? List.of("#") : client.topics())
@@ -122,8 +122,8 @@ final class ClientCommand {
 
   @Command(name = "remove", description = "Removes a client, and ends its connections and tokens.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws ConfigException, IOException {
-    Config config = invocation.config();
-    new ClientsFile(config)
+    Place place = invocation.place();
+    new ClientsFile(place)
         .edit(
             clients -> {
               if (clients.remove(name) == null) {
@@ -131,7 +131,7 @@ final class ClientCommand {
                     "no client is named " + Text.quote(name) + "; `client list` shows them");
               }
             });
-    tellGateway(config);
+    tellGateway(place);
     invocation.out().println("Removed " + name + ".");
   }
 
@@ -143,13 +143,16 @@ final class ClientCommand {
     return password;
   }
 
-  private void tellGateway(Config config) throws IOException {
+  private void tellGateway(Place place) throws IOException {
     try {
-      new AdminClient(config).post("/api/clients/reload");
+      new AdminClient(place).post("/api/clients/reload");
     } catch (NotRunningException stopped) {
       invocation
           .err()
-          .println("No gateway runs on " + config.dataDir() + "; this applies from its start.");
+          .println(
+              "No gateway answered. One that uses "
+                  + place.dataDir()
+                  + " applies this within seconds, or from its start.");
     }
   }
 }

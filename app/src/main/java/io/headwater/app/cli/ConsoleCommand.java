@@ -2,8 +2,8 @@ package io.headwater.app.cli;
 
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.Place;
 import io.headwater.core.model.Address;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,12 +19,12 @@ final class ConsoleCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    Config config = invocation.config();
+    Place place = invocation.place();
     // Fails, with the reason, unless a gateway runs and takes the token.
-    new AdminClient(config).post("/api/console/overview");
-    String signIn = "/#token=" + KeyFile.read(config.adminTokenFile());
-    Address address = config.admin().address().fromThisMachine();
-    String url = config.admin().url();
+    new AdminClient(place).post("/api/console/overview");
+    String signIn = "/#token=" + KeyFile.read(place.adminTokenFile());
+    Address address = place.admin().address().fromThisMachine();
+    String url = place.admin().url();
     String tunnelled = url.replace(address.toString(), "127.0.0.1:" + address.port());
     PrintWriter out = invocation.out();
     out.println(url + signIn);

@@ -38,7 +38,7 @@ final class DevicesCommand implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException, IOException {
     JsonNode answer =
-        new AdminClient(invocation.config())
+        new AdminClient(invocation.place())
             .post("/api/devices", Json.MAPPER.createObjectNode().put("name", name));
     JsonNode devices = answer.path("devices");
     PrintWriter out = invocation.out();

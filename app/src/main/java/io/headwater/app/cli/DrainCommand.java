@@ -37,7 +37,7 @@ final class DrainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    AdminClient admin = new AdminClient(invocation.config());
+    AdminClient admin = new AdminClient(invocation.place());
     admin.post("/api/drain");
     PrintWriter out = invocation.out();
     out.println("The gateway takes no more records until it is restarted.");

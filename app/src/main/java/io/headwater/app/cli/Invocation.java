@@ -3,6 +3,7 @@ package io.headwater.app.cli;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.config.Place;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -34,5 +35,12 @@ final class Invocation {
   Config config() throws ConfigException {
     Path file = configFile();
     return file == null ? ConfigLoader.builtIn() : ConfigLoader.load(file, System.getenv());
+  }
+
+  Place place() throws ConfigException {
+    Path file = configFile();
+    return file == null
+        ? ConfigLoader.builtIn().place()
+        : ConfigLoader.place(file, System.getenv());
   }
 }

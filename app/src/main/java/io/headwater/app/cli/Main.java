@@ -7,6 +7,7 @@ import io.headwater.core.model.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,9 @@ public final class Main {
     // A file system's message is only the path; its class is the cause.
     String message =
         failure instanceof FileSystemException ? failure.toString() : failure.getMessage();
+    if (failure instanceof AccessDeniedException denied) {
+      message = "this user may not use " + denied.getFile() + "; run the command as its owner";
+    }
     err.println("headwater: " + Text.printable(String.valueOf(message)));
     return failure instanceof ConfigException ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }

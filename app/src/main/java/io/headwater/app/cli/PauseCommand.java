@@ -30,7 +30,7 @@ final class PauseCommand implements Callable<Integer> {
   static int ask(Invocation invocation, String path, @Nullable String destination)
       throws ConfigException, IOException {
     JsonNode answer =
-        new AdminClient(invocation.config())
+        new AdminClient(invocation.place())
             .post(path, Json.MAPPER.createObjectNode().put("destination", destination));
     invocation.out().println(Text.printable(answer.path("message").asText()));
     return 0;

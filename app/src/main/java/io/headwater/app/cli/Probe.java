@@ -146,7 +146,7 @@ final class Probe implements AutoCloseable {
           public void progress(Object done) {}
         };
     try {
-      return new AdminClient(config)
+      return new AdminClient(config.place())
           .run(Operation.WRITE_ROW, request, none)
           .path("failure")
           .textValue();

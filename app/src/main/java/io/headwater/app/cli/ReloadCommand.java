@@ -18,7 +18,7 @@ final class ReloadCommand implements Callable<Integer> {
   public Integer call() throws ConfigException, IOException {
     invocation
         .out()
-        .println(new AdminClient(invocation.config()).post("/api/reload").path("message").asText());
+        .println(new AdminClient(invocation.place()).post("/api/reload").path("message").asText());
     return 0;
   }
 }

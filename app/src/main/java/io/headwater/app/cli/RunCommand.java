@@ -36,12 +36,14 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws ConfigException, IOException {
     Config config = invocation.config();
     LogSetup.follow(config.log());
+    CompletableFuture<Gateway> started = new CompletableFuture<>();
+    Hangup.on(() -> reload(started.join()));
     CompletableFuture<Void> signalled = new CompletableFuture<>();
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(signalled, status), "stop"));
     try {
       try (Gateway gateway = Gateway.start(config)) {
-        Hangup.on(() -> reload(gateway));
+        started.complete(gateway);
         if (config.log().format() == LogConfig.Style.JSON) {
           logReadiness(config, gateway);
         } else {

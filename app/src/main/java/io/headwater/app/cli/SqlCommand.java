@@ -57,7 +57,7 @@ final class SqlCommand implements Callable<Integer> {
       throw new IOException(SqlApi.NOT_LOCAL);
     }
     try {
-      return new AdminClient(config).sql(query);
+      return new AdminClient(config.place()).sql(query);
     } catch (NotRunningException stopped) {
       return LocalDestination.queryStopped(config.localDir(), query);
     }

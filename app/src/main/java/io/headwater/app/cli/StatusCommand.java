@@ -52,7 +52,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    AdminClient gateway = new AdminClient(invocation.config());
+    AdminClient gateway = new AdminClient(invocation.place());
     PrintWriter out = invocation.out();
     if (watch) {
       showOnce(out, gateway);

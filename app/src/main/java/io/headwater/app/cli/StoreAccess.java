@@ -8,6 +8,7 @@ import io.headwater.app.backlog.Inspections;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.Place;
 import io.headwater.app.run.Core;
 import io.headwater.core.backlog.Sink;
 import java.io.IOException;
@@ -21,13 +22,15 @@ import org.jspecify.annotations.Nullable;
 final class StoreAccess implements AutoCloseable {
   private static final long PROGRESS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private final Config config;
+  private final Invocation invocation;
+  private final Place place;
   private final PrintWriter err;
   private @Nullable Core stopped;
   private long lastProgressNanos = System.nanoTime();
 
   StoreAccess(Invocation invocation) throws ConfigException {
-    this.config = invocation.config();
+    this.invocation = invocation;
+    this.place = invocation.place();
     this.err = invocation.err();
   }
 
@@ -50,23 +53,23 @@ final class StoreAccess implements AutoCloseable {
         };
     if (stopped == null) {
       try {
-        return new AdminClient(config).run(operation, request, answers);
+        return new AdminClient(place).run(operation, request, answers);
       } catch (NotRunningException notRunning) {
-        if (operation != Operation.IMPORT && !Files.isDirectory(config.queueDir())) {
+        if (operation != Operation.IMPORT && !Files.isDirectory(place.queueDir())) {
           throw new IOException(
-              "there is no queue in " + config.queueDir() + ", and " + notRunning.getMessage(),
+              "there is no queue in " + place.queueDir() + ", and " + notRunning.getMessage(),
               notRunning);
         }
       }
-      requireOwner(config.dataDir());
+      requireOwner(place.dataDir());
       // These two change nothing, so that they can be tried on a damaged store before anything
       // else.
       if (operation == Operation.VERIFY) {
-        return Inspections.verify(config.queueDir(), answers);
+        return Inspections.verify(place.queueDir(), answers);
       } else if (operation == Operation.EXPORT) {
-        return Inspections.export(config.queueDir(), request, answers);
+        return Inspections.export(place.queueDir(), request, answers);
       }
-      stopped = Core.open(config);
+      stopped = Core.open(fullConfig());
     }
     return stopped.operator().run(operation, request, answers);
   }
@@ -105,6 +108,14 @@ final class StoreAccess implements AutoCloseable {
               + "; run this with `sudo -u "
               + owner
               + "`");
+    }
+  }
+
+  private Config fullConfig() throws IOException {
+    try {
+      return invocation.config();
+    } catch (ConfigException e) {
+      throw new IOException(e.getMessage(), e);
     }
   }
 }

@@ -51,7 +51,7 @@ final class TailCommand implements Callable<Integer> {
     if (limit < 1) {
       throw new ParameterException(invocation.command.commandLine(), "--limit must be 1 or more");
     }
-    new AdminClient(invocation.config())
+    new AdminClient(invocation.place())
         .follow(
             "/api/tail",
             Json.MAPPER

@@ -52,14 +52,14 @@ public record Config(
   }
 
   public Path queueDir() {
-    return dataDir.resolve("queue");
+    return place().queueDir();
   }
 
   public Path localDir() {
     return dataDir.resolve("local");
   }
 
-  public Path adminTokenFile() {
-    return dataDir.resolve("admin.token");
+  public Place place() {
+    return new Place(dataDir, admin);
   }
 }

@@ -49,6 +49,18 @@ public final class ConfigLoader {
         List.of());
   }
 
+  /** Reads only where the gateway is, so the variables of the other keys need not be set. */
+  public static Place place(Path path, Map<String, String> environment) throws ConfigException {
+    ConfigFile file = new ConfigFile(path, environment);
+    return place(file, file.root());
+  }
+
+  private static Place place(ConfigFile file, Section root) throws ConfigException {
+    return new Place(
+        root.get("data_dir", file::resolve, file.resolve("data")),
+        ListenersReader.admin(root.section("admin")));
+  }
+
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
     ConfigFile file = new ConfigFile(path, environment);
     Section root =
@@ -75,12 +87,13 @@ public final class ConfigLoader {
     Section queue =
         root.section("queue").allow("max_size", "when_full", "compression", "max_tables");
     String gatewayId = root.get("gateway_id", Function.identity(), hostName());
-    AdminConfig admin = ListenersReader.admin(root.section("admin"));
+    Place place = place(file, root);
+    AdminConfig admin = place.admin();
     List<DestinationConfig> destinations = DestinationsReader.read(root);
     Function<String, String> destination = DestinationsReader.nameAmong(destinations);
     return new Config(
         path,
-        root.get("data_dir", file::resolve, file.resolve("data")),
+        place.dataDir(),
         gatewayId,
         admin,
         ListenersReader.listeners(root, admin.address()),

@@ -58,7 +58,7 @@ final class ChildGateway implements AutoCloseable {
   }
 
   AdminClient admin() {
-    return new AdminClient(config);
+    return new AdminClient(config.place());
   }
 
   /** Returns once it is ready. */

@@ -54,6 +54,8 @@ public final class Core {
   private final StoreOperator operator;
   private final Config config;
   private volatile Config rules;
+  private volatile String grants = "";
+  private long clientsVersion;
 
   private Core(Config config, RocksQueue queue) throws IOException {
     this.config = config;
@@ -110,10 +112,22 @@ public final class Core {
 
   /** Reads the list of clients, and returns how many it has. Blocks. */
   public synchronized int loadClients() throws IOException {
-    Collection<Client> listed = new ClientsFile(config).read().values();
+    ClientsFile file = new ClientsFile(config.place());
+    clientsVersion = file.version();
+    Collection<Client> listed = file.read().values();
+    grants = listed.stream().map(client -> client.name() + client.tables()).toList().toString();
     clients.replaceAll(listed);
     queue.reserve(exactNames(listed.stream().flatMap(client -> client.tables().stream())));
     return listed.size();
+  }
+
+  /**
+   * So that a removal takes effect even if the command could not reach the admin listener. Blocks.
+   */
+  synchronized void loadClientsIfChanged() throws IOException {
+    if (new ClientsFile(config.place()).version() != clientsVersion) {
+      loadClients();
+    }
   }
 
   /** Applies a config's routes and allowed tables. Blocks. */
@@ -140,7 +154,8 @@ public final class Core {
   /** Changes when a dead letter may have a new place to go. */
   String rulesFingerprint() {
     return UUID.nameUUIDFromBytes(
-            (shaper.fingerprint() + rules.unroutedTable() + rules.allowedTables()).getBytes(UTF_8))
+            (shaper.fingerprint() + rules.unroutedTable() + rules.allowedTables() + grants)
+                .getBytes(UTF_8))
         .toString();
   }
 
@@ -185,7 +200,8 @@ public final class Core {
   private @Nullable Principal grantsOf(String name) {
     for (BridgeSettings bridge : rules.bridges()) {
       if (bridge.name().equals(name)) {
-        return Principal.ofOurOwn(name, bridge.tables());
+        // If a client has the same name, nobody can say whose the dead letter is.
+        return clients.grantsOf(name) == null ? Principal.ofOurOwn(name, bridge.tables()) : null;
       }
     }
     return clients.grantsOf(name);

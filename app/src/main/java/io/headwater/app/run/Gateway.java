@@ -158,7 +158,8 @@ public final class Gateway implements AutoCloseable {
     core.ingest().observe(watch::stored);
     pauses.restore();
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
-    AdminGuard guard = new AdminGuard(config.admin(), KeyFile.renew(config.adminTokenFile()));
+    AdminGuard guard =
+        new AdminGuard(config.admin(), KeyFile.renew(config.place().adminTokenFile()));
     AdminApi admin =
         new AdminApi(
             config.admin().address(),
@@ -178,6 +179,7 @@ public final class Gateway implements AutoCloseable {
     }
     await(bridges.follow(config.bridges()));
     caretaker.every(CHORE_PERIOD, gatehouse::refreshCertificates);
+    caretaker.every(CHORE_PERIOD, core::loadClientsIfChanged);
     started = true;
     caretaker.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
   }

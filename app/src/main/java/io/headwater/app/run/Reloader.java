@@ -1,5 +1,6 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,9 +46,12 @@ final class Reloader {
     if (!kinds(next).equals(kinds(started))) {
       throw new IOException("adding, removing or renaming a destination needs a restart");
     }
+    TlsFiles.requireUsable(next);
     core.loadClients();
-    for (int i = 0; i < next.destinations().size(); i++) {
-      gateway.deliveries().get(i).follow(started, next.destinations().get(i));
+    for (Delivery delivery : gateway.deliveries()) {
+      delivery.follow(
+          started,
+          next.destinations().get(next.destinationNames().indexOf(delivery.config().name())));
     }
     core.follow(next);
     gateway.gatehouse().refreshCertificates();
@@ -59,6 +64,7 @@ final class Reloader {
   private static List<String> kinds(Config config) {
     return config.destinations().stream()
         .map(destination -> destination.name() + " " + destination.type())
+        .sorted()
         .toList();
   }
 
@@ -75,7 +81,9 @@ final class Reloader {
     parts.put("dead_letter_table", Config::deadLetterTable);
     parts.put(
         "the destinations' pace and columns",
-        config -> config.destinations().stream().map(Reloader::pace).toList());
+        config ->
+            config.destinations().stream()
+                .collect(Collectors.toMap(DestinationConfig::name, Reloader::pace)));
     parts.values().removeIf(part -> Objects.equals(part.apply(started), part.apply(next)));
     return List.copyOf(parts.keySet());
   }

@@ -1,3 +1,4 @@
+  main:
     # Tables are named project.dataset.table. docs/bigquery.md shows how to make one and its grant.
     type: bigquery
     # A service account's key. Without one, Application Default Credentials are used.

@@ -1,3 +1,4 @@
+  main:
     # docs/first-table.md shows how to make the service principal, the table and its grants.
     type: zerobus
     # The workspace's address, as the browser shows it.

@@ -28,4 +28,3 @@ routes:
 # unrouted_table: main.iot.messages
 
 destinations:
-  main:

@@ -65,7 +65,7 @@ class OpenApiTest {
             routes:
               - {match: "button", table: main.iot.buttons, http_get: true}
             """);
-    token = Files.readString(live.gateway().core().config().adminTokenFile()).strip();
+    token = Files.readString(live.gateway().core().config().place().adminTokenFile()).strip();
   }
 
   @AfterAll

@@ -87,13 +87,17 @@ public final class Backlog {
 
   /** Queues records from elsewhere, all or none. They keep their ids and get new sequences. */
   public void importAll(List<TableRecord> records) throws Refusal {
-    List<String> keys = destinations.stream().map(queue::destinationKey).toList();
+
     List<Change> changes = new ArrayList<>();
     long bytes = 0;
     for (TableRecord imported : records) {
       QueuedRecord record = imported.record();
       Routing routing = record.envelope().routing();
       reentry.requireRecord(routing, record.payload());
+      List<String> keys =
+          destinations.size() == 1
+              ? List.of(queue.destinationKey(destinations.get(0)))
+              : reentry.destinationsToday(record.envelope());
       Envelope envelope = record.envelope().withRouting(routing.toOnly(keys));
       Change change =
           new Change.Enqueue(

@@ -74,6 +74,16 @@ public final class Reentry {
     return changes;
   }
 
+  /** The keys of the destinations that today's routes give such a record; none means all. */
+  public List<String> destinationsToday(Envelope envelope) {
+    Routing then = envelope.routing();
+    return ingest
+        .router()
+        .route(envelope.source(), then.route().isEmpty() ? then.namedTable() : "")
+        .routing()
+        .destinations();
+  }
+
   /** Checks that a payload from outside is one record, as the queue would hold it. */
   public void requireRecord(Routing routing, byte[] payload) throws Refusal {
     ingest.decoder().requireRecord(routing.format(), payload);
