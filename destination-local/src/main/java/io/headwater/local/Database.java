@@ -156,12 +156,9 @@ final class Database implements AutoCloseable {
       statement.execute(
           "SET temp_directory = " + Sql.literal(directory.resolve("spill").toString()));
       // Small blocks, since each column of each table holds one in memory while it is appended to.
-      statement.execute(
-          "ATTACH "
-              + Sql.literal(file().toString())
-              + " AS "
-              + CATALOG
-              + (readOnly ? " (READ_ONLY)" : " (BLOCK_SIZE 16384)"));
+      // A file keeps the size that it was made with, which another DuckDB client may have chosen.
+      String options = readOnly ? " (READ_ONLY)" : exists() ? "" : " (BLOCK_SIZE 16384)";
+      statement.execute("ATTACH " + Sql.literal(file().toString()) + " AS " + CATALOG + options);
       statement.execute("SET GLOBAL TimeZone = 'UTC'");
       statement.execute("SET enable_external_access = false");
       statement.execute("SET lock_configuration = true");
