@@ -179,33 +179,6 @@ class MainJobTest {
   }
 
   @Test
-  void theAckWaitsForTheSystemCallAndAFailedOneIsNoSuccess() throws IOException {
-    SlowDisk disk = new SlowDisk(directory);
-    standIn.down();
-    gateway.with(disk.environment(Duration.ZERO)).start();
-    assertThat(gateway.post(TABLE, "{\"n\":1}").join().statusCode()).isEqualTo(200);
-
-    disk.hold();
-    CompletableFuture<HttpResponse<String>> held = gateway.post(TABLE, "{\"n\":2}");
-    disk.awaitHeld();
-    assertThat(gateway.count("accepted")).isEqualTo(1);
-    assertThat(held).isNotDone();
-    disk.fail();
-    assertThat(held.join().statusCode()).isEqualTo(503);
-    assertThat(gateway.admin("/readyz").statusCode()).isEqualTo(503);
-    assertThat(gateway.admin("/healthz").statusCode()).isEqualTo(200);
-
-    disk.release();
-    Patience.until("it takes records again", () -> gateway.admin("/readyz").statusCode() == 200);
-    assertThat(gateway.post(TABLE, "{\"n\":3}").join().statusCode()).isEqualTo(200);
-    standIn.up();
-    gateway.awaitDrained();
-    assertThat(standIn.rows(TABLE))
-        .extracting(ZerobusStandIn.StoredRow::json)
-        .containsSubsequence("{\"n\":1}", "{\"n\":3}");
-  }
-
-  @Test
   void sigtermAnswersWhatIsInFlightAndExitsCleanly() throws IOException {
     SlowDisk disk = new SlowDisk(directory);
     gateway.with(disk.environment(Duration.ZERO)).start();

@@ -7,7 +7,6 @@ import io.headwater.bigquery.BigQueryDestination;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
@@ -31,32 +30,6 @@ class BigQueryGatewayTest {
   private static final String TABLE = "acme-1.iot.readings";
 
   @TempDir Path directory;
-
-  @Test
-  void survivesAnOutageAKillABadRowAndANewColumn() throws IOException {
-    try (BigQueryStandIn standIn = BigQueryStandIn.start().table(TABLE, "n INT64, code STRING(3)");
-        GatewayProcess gateway = gateway(standIn, standIn.config("max_backoff: 200ms"))) {
-      standIn.down();
-      gateway.start().post(TABLE, "[{\"n\":1},{\"code\":\"long\"},{\"n\":2}]").join();
-      Patience.until("the outage shows", () -> gateway.status().toString().contains("uplink"));
-      standIn.holdAcks();
-      standIn.up();
-      Patience.until("they are in flight", () -> standIn.counts().requestsReceived() > 0);
-      gateway.close();
-      Patience.until("the stream is gone", () -> standIn.counts().streamsOpen() == 0);
-      standIn.heal();
-      gateway.start().post(TABLE, "{\"n\":3,\"extra\":true}").join();
-      gateway.awaitDrained();
-      assertThat(stored(standIn)).containsExactly("{\"n\":1}", "{\"n\":2}");
-      assertThat(gateway.count("dead_letters")).isEqualTo(2);
-
-      standIn.table(TABLE, "n INT64, code STRING(3), later BOOL");
-      gateway.post(TABLE, "{\"later\":true}").join();
-      Patience.until("it arrives", () -> stored(standIn).contains("{\"later\":true}"));
-      assertThat(standIn.counts().tokensMinted()).as("http:// looks for no credentials").isZero();
-      assertThat(gateway.stop().err()).isEmpty();
-    }
-  }
 
   @Test
   void writesEveryTypeExactlyWithTheTimeOfItsEvent() throws IOException {
@@ -102,6 +75,7 @@ class BigQueryGatewayTest {
       assertThat(rows.subList(2, 4))
           .allSatisfy(row -> assertThat(row.getInstant("At")).isBetween(before, Instant.now()));
       assertThat(gateway.count("dead_letters")).isEqualTo(1);
+      assertThat(standIn.counts().tokensMinted()).as("http:// looks for no credentials").isZero();
     }
   }
 

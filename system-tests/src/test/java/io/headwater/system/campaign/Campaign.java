@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.system.rig.Program;
+import io.headwater.system.rig.sink.Sink;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -37,21 +38,23 @@ final class Campaign {
     AT_RANDOM
   }
 
+  private record Blow(Sink sink, Sink.Fault fault) {}
+
   private static final int MOST_SYNCS_INTO_RECOVERY = 10;
 
   private final Plan plan;
   private final Site site;
-  private final Cloud cloud;
+  private final List<Sink> sinks;
   private final Load load;
   private final Random random;
   private final Map<Moment, Integer> cuts = new EnumMap<>(Moment.class);
   private final Map<String, Integer> faults = new TreeMap<>();
-  private final List<Cloud.Fault> faultsToCome = new ArrayList<>();
+  private final List<Blow> faultsToCome = new ArrayList<>();
 
-  Campaign(Plan plan, Site site, Cloud cloud, Load load) {
+  Campaign(Plan plan, Site site, List<Sink> sinks, Load load) {
     this.plan = plan;
     this.site = site;
-    this.cloud = cloud;
+    this.sinks = sinks;
     this.load = load;
     this.random = new Random(plan.seed());
   }
@@ -71,17 +74,18 @@ final class Campaign {
       }
       cuts.merge(strike(aim) ? aim : Moment.AT_RANDOM, 1, Integer::sum);
       site.loseUnsynced();
-      cloud.heal();
+      sinks.forEach(Sink::heal);
       if (cut % 10 == 9) {
         out.printf("%d cuts and %d faults so far%n", cut + 1, sum(faults));
       }
     }
     site.powerOn();
     faultUpTo(plan.faults());
-    load.stop();
+    load.finish();
     // A stop commits what the senders left in flight, so that the last counts stand still.
     site.gateway.stop().ok();
     site.gateway.start().awaitDrained();
+    sinks.forEach(sink -> sink.collect(site.gateway));
     report(out, Duration.ofNanos(System.nanoTime() - startNanos));
   }
 
@@ -89,16 +93,20 @@ final class Campaign {
   private void faultUpTo(long total) {
     while (sum(faults) < total) {
       if (faultsToCome.isEmpty()) {
-        faultsToCome.addAll(cloud.faults());
+        sinks.forEach(
+            sink -> sink.faults().forEach(fault -> faultsToCome.add(new Blow(sink, fault))));
         Collections.shuffle(faultsToCome, random);
       }
-      Cloud.Fault fault = faultsToCome.remove(0);
-      site.until("every table is healthy", () -> site.problems().isEmpty());
-      cloud.storeUnacknowledged(random.nextBoolean());
-      fault.begin().run();
-      site.until("status shows: " + fault.name(), () -> site.problems().contains(fault.problem()));
-      faults.merge(fault.name(), 1, Integer::sum);
-      cloud.heal();
+      Blow blow = faultsToCome.remove(0);
+      Sink sink = blow.sink();
+      String name = sink.name() + " " + blow.fault().name();
+      site.until(sink.name() + " is healthy", () -> site.problems(sink).isEmpty());
+      sink.storeUnacknowledged(random.nextBoolean());
+      blow.fault().begin().run();
+      site.until(
+          "status shows: " + name, () -> site.problems(sink).contains(blow.fault().problem()));
+      faults.merge(name, 1, Integer::sum);
+      sink.heal();
     }
   }
 
@@ -128,9 +136,9 @@ final class Campaign {
     buildBacklog();
     site.syncs.hold();
     site.syncs.awaitHeld();
-    long before = load.total().delivered();
-    cloud.heal();
-    site.until("the destination confirms the backlog", () -> load.total().delivered() > before);
+    long before = load.rowsArrived();
+    sinks.forEach(Sink::heal);
+    site.until("the destination confirms the backlog", () -> load.rowsArrived() > before);
     return killWithin(100);
   }
 
@@ -141,7 +149,7 @@ final class Campaign {
     Set<String> backlog = new HashSet<>(site.recordFiles());
     backlog.removeAll(older);
     Map<String, Long> accepted = countsByTable("accepted");
-    cloud.heal();
+    sinks.forEach(Sink::heal);
     site.until(
         "the cursors have passed that file",
         () ->
@@ -171,16 +179,18 @@ final class Campaign {
 
   /** Has some records acknowledged that only the gateway's disk holds. */
   private void buildBacklog() {
-    cloud.storeUnacknowledged(false);
-    cloud.holdAcks();
-    long before = load.total().acknowledged();
-    site.until("a backlog builds", () -> load.total().acknowledged() > before + 200);
+    sinks.forEach(sink -> sink.storeUnacknowledged(false));
+    sinks.forEach(Sink::holdAcks);
+    long before = load.acknowledged();
+    site.until("a backlog builds", () -> load.acknowledged() > before + 200);
   }
 
   private Map<String, Long> countsByTable(String count) {
     Map<String, Long> counts = new HashMap<>();
     for (JsonNode table : site.gateway.status().required("tables")) {
-      counts.put(table.required("table").asText(), table.required(count).asLong());
+      counts.put(
+          table.required("destination") + " " + table.required("table"),
+          table.required(count).asLong());
     }
     return counts;
   }
@@ -188,14 +198,22 @@ final class Campaign {
   private void report(PrintStream out, Duration took) {
     out.printf("%d power cuts: %s%n", sum(cuts), cuts.toString().toLowerCase(Locale.ROOT));
     out.printf("%d destination faults: %s%n", sum(faults), faults);
-    String line = "%-12s %12s %12s %12s %8s%n";
-    out.printf(line, "sender", "acknowledged", "delivered", "duplicated", "lost");
-    Map<String, Account.Figures> rows = new LinkedHashMap<>(load.figures());
-    rows.put("total", load.total());
-    rows.forEach(
-        (name, row) ->
-            out.printf(
-                line, name, row.acknowledged(), row.delivered(), row.duplicated(), row.lost()));
+    String line = "%-10s %-18s %12s %12s %12s %8s%n";
+    out.printf(line, "to", "sender", "acknowledged", "delivered", "duplicated", "lost");
+    for (Sink sink : sinks) {
+      Map<Object, Account.Figures> rows = new LinkedHashMap<>(load.figures(sink.name()));
+      rows.put("total", load.total(sink.name()));
+      rows.forEach(
+          (sender, row) ->
+              out.printf(
+                  line,
+                  sink.name(),
+                  sender,
+                  row.acknowledged(),
+                  row.delivered(),
+                  row.duplicated(),
+                  row.lost()));
+    }
     out.printf("in %d s%n", took.toSeconds());
   }
 

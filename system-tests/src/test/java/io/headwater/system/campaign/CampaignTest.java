@@ -3,7 +3,14 @@ package io.headwater.system.campaign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.model.Sizes;
+import io.headwater.system.rig.sink.BigQuerySink;
+import io.headwater.system.rig.sink.LocalSink;
+import io.headwater.system.rig.sink.Sink;
+import io.headwater.system.rig.sink.ZerobusSink;
+import io.headwater.system.rig.way.Way;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -14,36 +21,60 @@ class CampaignTest {
   private static final long SEED = Long.getLong("seed", 1);
 
   @TempDir Path directory;
-  private final Load load = new Load();
 
   @Test
   @Timeout(value = 7, unit = TimeUnit.DAYS)
   void nothingAcknowledgedIsLost() throws Exception {
-    JsonNode status =
-        run(
-            new Campaign.Plan(
-                Integer.getInteger("cuts", 5), Integer.getInteger("faults", 13), SEED, true));
-
-    assertThat(load.total().lost()).as("lost").isZero();
-    assertThat(status.required("dead_letters").asLong()).as("dead letters").isZero();
-    assertThat(status.required("discarded").asLong()).as("discarded").isZero();
-    assertThat(status.required("accepted").asLong())
-        .as("the gateway's count against the destination's")
-        .isEqualTo(load.total().delivered());
+    Campaign.Plan plan =
+        new Campaign.Plan(
+            Integer.getInteger("cuts", 5), Integer.getInteger("faults", 10), SEED, true);
+    try (Load load = new Load(directory);
+        Sink zerobus = new ZerobusSink(Load.TABLES, load.arrivalsAt("zerobus"));
+        Sink bigQuery = new BigQuerySink(directory, Load.TABLES, load.arrivalsAt("bigquery"));
+        Sink local = new LocalSink(Load.TABLES, load.arrivalsAt("local"))) {
+      for (JsonNode destination :
+          run(plan, List.of(zerobus, bigQuery, local), load).required("destinations")) {
+        assertComplete(destination, load);
+      }
+    }
   }
 
+  /** Zerobus alone, since a DuckDB whose syncs did nothing may never open again. */
   @Test
   void withTheSyncsTakenOutItReportsLosses() throws Exception {
-    run(new Campaign.Plan(1, 0, SEED, false));
+    try (Load load = new Load(directory);
+        Sink zerobus = new ZerobusSink(Load.TABLES, load.arrivalsAt("zerobus"))) {
+      run(new Campaign.Plan(1, 0, SEED, false), List.of(zerobus), load);
 
-    assertThat(load.total().lost()).isPositive();
+      assertThat(load.total("zerobus").lost()).isPositive();
+    }
+  }
+
+  private static void assertComplete(JsonNode destination, Load load) {
+    String name = destination.required("name").asText();
+    assertThat(load.total(name).lost()).as("lost at " + name).isZero();
+    assertThat(destination.required("delivered").asLong())
+        .as(destination::toString)
+        .isEqualTo(destination.required("accepted").asLong())
+        .isEqualTo(load.total(name).ids());
+    load.figures(name)
+        .forEach(
+            (way, figures) -> {
+              // After a cut, the broker sends again what the bridge stored but did not acknowledge.
+              if (way != Way.BRIDGE) {
+                assertThat(figures.ids())
+                    .as("ids of %s at %s", way, name)
+                    .isEqualTo(figures.delivered());
+              }
+            });
   }
 
   /** Returns the last status. */
-  private JsonNode run(Campaign.Plan plan) throws Exception {
-    try (Cloud cloud = new ZerobusCloud(load::arrived);
-        Site site = new Site(directory, cloud, load)) {
-      new Campaign(plan, site, cloud, load).run(System.out);
+  private JsonNode run(Campaign.Plan plan, List<Sink> sinks, Load load) throws Exception {
+    // The local destination keeps every row.
+    long diskBytes = (128L + 16L * plan.cuts()) * Sizes.MB;
+    try (Site site = new Site(directory, sinks, load, diskBytes)) {
+      new Campaign(plan, site, sinks, load).run(System.out);
       return site.gateway.status();
     }
   }

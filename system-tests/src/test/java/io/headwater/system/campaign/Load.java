@@ -1,50 +1,62 @@
 package io.headwater.system.campaign;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
 import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.Mark;
 import io.headwater.system.rig.Patience;
+import io.headwater.system.rig.way.Broker;
+import io.headwater.system.rig.way.Client;
+import io.headwater.system.rig.way.Entrance;
+import io.headwater.system.rig.way.Login;
+import io.headwater.system.rig.way.Way;
+import io.vertx.core.json.JsonObject;
 import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Base64;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A thread for each sender, which sends numbered records as fast as they are acknowledged. */
-final class Load {
+/** A thread for each way in, which sends numbered records as fast as they are acknowledged. */
+final class Load implements AutoCloseable {
   static final List<String> TABLES = List.of("main.iot.even", "main.iot.odd");
-  static final String COLUMNS = "sender STRING, n BIGINT, noise STRING";
 
-  private static final int IN_FLIGHT = 6;
-  private static final int NOISE_BYTES = 400;
+  private static final int IN_FLIGHT = 4;
+  private static final int NOISE_LENGTH = 532;
 
-  private final Map<String, Account> accounts = new TreeMap<>();
+  private final Map<Way, Account> accounts = new EnumMap<>(Way.class);
   private final List<Thread> threads = new ArrayList<>();
+  private final LongAdder rowsArrived = new LongAdder();
+  private final Broker broker;
   private volatile boolean isRunning;
 
-  Load() {
-    Client.ALL.keySet().forEach(name -> accounts.put(name, new Account()));
+  Load(Path directory) throws IOException {
+    broker = new Broker(directory.resolve("broker"));
+    Stream.of(Way.values()).forEach(way -> accounts.put(way, new Account()));
+  }
+
+  /** What the gateway's config needs for it. */
+  String settings() {
+    return broker.settings();
   }
 
   /** Returns once every sender has had an ack from this process. */
   void start(GatewayProcess gateway) {
-    Map<String, Account.Figures> before = figures();
+    Entrance entrance = new Entrance(gateway.ports(), null, broker);
+    Map<Way, Integer> before = new EnumMap<>(Way.class);
     isRunning = true;
-    for (String name : accounts.keySet()) {
-      threads.add(new Thread(() -> run(name, gateway), "sender-" + name));
-    }
+    accounts.forEach(
+        (way, account) -> {
+          before.put(way, account.acknowledged());
+          threads.add(new Thread(() -> run(way, entrance), "sender-" + way));
+        });
     threads.forEach(Thread::start);
     before.forEach(
-        (name, old) ->
-            Patience.until(
-                name + " is acknowledged",
-                () -> accounts.get(name).figures().acknowledged() > old.acknowledged()));
+        (way, old) ->
+            Patience.until(way + " is acknowledged", () -> accounts.get(way).acknowledged() > old));
   }
 
   void stop() throws InterruptedException {
@@ -56,52 +68,68 @@ final class Load {
     threads.clear();
   }
 
-  /** Takes a row that the destination stored. */
-  void arrived(String json) {
-    try {
-      JsonNode row = Json.MAPPER.readTree(json);
-      accounts.get(row.required("sender").asText()).deliver(row.required("n").asInt());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+  /** Stops for good. The broker ends too, since it would send again what has no ack. */
+  void finish() throws IOException, InterruptedException {
+    stop();
+    broker.close();
   }
 
-  Map<String, Account.Figures> figures() {
-    Map<String, Account.Figures> figures = new TreeMap<>();
-    accounts.forEach((name, account) -> figures.put(name, account.figures()));
+  /** Takes the rows that a destination stores. */
+  Consumer<String> arrivalsAt(String destination) {
+    return row -> {
+      Mark mark = Mark.in(row);
+      String id = new JsonObject(row).getString("hw_id");
+      accounts.get(Way.valueOf(mark.sender())).deliver(destination, mark.number(), id);
+      rowsArrived.increment();
+    };
+  }
+
+  long rowsArrived() {
+    return rowsArrived.sum();
+  }
+
+  long acknowledged() {
+    return accounts.values().stream().mapToLong(Account::acknowledged).sum();
+  }
+
+  Map<Way, Account.Figures> figures(String destination) {
+    Map<Way, Account.Figures> figures = new EnumMap<>(Way.class);
+    accounts.forEach((way, account) -> figures.put(way, account.figures(destination)));
     return figures;
   }
 
-  Account.Figures total() {
-    return figures().values().stream().reduce(Account.Figures.ZERO, Account.Figures::plus);
+  Account.Figures total(String destination) {
+    return figures(destination).values().stream()
+        .reduce(Account.Figures.ZERO, Account.Figures::plus);
   }
 
-  private void run(String name, GatewayProcess gateway) {
+  @Override
+  public void close() throws IOException {
+    broker.close();
+  }
+
+  private void run(Way way, Entrance entrance) {
+    String table = TABLES.get(way.ordinal() % TABLES.size());
     while (isRunning) {
-      try (Client client = Client.ALL.get(name).connect(gateway)) {
+      try (Client client = way.connect(entrance, Login.NONE, table)) {
         while (isRunning) {
           CompletableFuture.allOf(
-                  Stream.generate(() -> send(name, client))
+                  Stream.generate(() -> send(way, client))
                       .limit(IN_FLIGHT)
                       .toArray(CompletableFuture<?>[]::new))
               .get();
         }
-      } catch (ExecutionException | InterruptedException | RuntimeException refused) {
+      } catch (Exception refused) {
         // What was not acknowledged was not promised. Connect again, unless this is the stop.
       }
     }
   }
 
-  private CompletableFuture<?> send(String name, Client client) {
-    Account account = accounts.get(name);
+  private CompletableFuture<?> send(Way way, Client client) {
+    Account account = accounts.get(way);
     int number = account.nextNumber();
-    byte[] noise = new byte[NOISE_BYTES];
-    ThreadLocalRandom.current().nextBytes(noise);
-    String json =
-        "{\"sender\":\"%s\",\"n\":%d,\"noise\":\"%s\"}"
-            .formatted(name, number, Base64.getEncoder().encodeToString(noise));
     return client
-        .send(TABLES.get(number % TABLES.size()), json)
+        .send(new Mark(way.name(), number).json(NOISE_LENGTH))
         .thenRun(() -> account.acknowledge(number));
   }
 }

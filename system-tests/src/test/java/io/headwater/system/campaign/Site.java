@@ -1,14 +1,17 @@
 package io.headwater.system.campaign;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.model.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.SlowDisk;
+import io.headwater.system.rig.sink.Sink;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -19,6 +22,12 @@ import java.util.stream.Stream;
 final class Site implements AutoCloseable {
   private static final Duration SYNC_TIME = Duration.ofMillis(10);
   private static final Duration POLL = Duration.ofMillis(5);
+  private static final List<String> SHORT_WAITS =
+      List.of(
+          "flush_period: 20ms",
+          "max_backoff: 30ms",
+          "ack_timeout: 400ms",
+          "connect_timeout: 500ms");
 
   final GatewayProcess gateway;
   final SlowDisk syncs;
@@ -26,21 +35,18 @@ final class Site implements AutoCloseable {
   private final Load load;
   private final LoopDisk disk;
 
-  Site(Path directory, Cloud cloud, Load load) throws IOException {
+  Site(Path directory, List<Sink> sinks, Load load, long diskBytes) throws IOException {
     this.load = load;
     syncs = new SlowDisk(directory);
     // Short waits, and a small queue whose files are flushed and trimmed every second or so.
-    String destination =
-        cloud.config(
-            "flush_period: 20ms",
-            "max_backoff: 30ms",
-            "ack_timeout: 400ms",
-            "connect_timeout: 500ms");
+    String destinations =
+        Sink.settings(sinks, sink -> sink.faults().isEmpty() ? List.of() : SHORT_WAITS);
     gateway =
-        new GatewayProcess(directory, destination + "queue: {max_size: 16MB}\n")
+        new GatewayProcess(directory, destinations + load.settings() + "queue: {max_size: 16MB}\n")
             .with(syncs.environment(SYNC_TIME))
             .with(GatewayProcess.SHORT_LIVED);
-    disk = new LoopDisk(directory, gateway.dataDir(), 128 * Sizes.MB);
+    sinks.forEach(sink -> gateway.with(sink.environment()));
+    disk = new LoopDisk(directory, gateway.dataDir(), diskBytes);
   }
 
   void powerOn() {
@@ -68,9 +74,15 @@ final class Site implements AutoCloseable {
         .collect(Collectors.toSet());
   }
 
-  /** The problems that status shows for the tables. */
-  List<String> problems() {
-    return gateway.status().required("tables").findValuesAsText("problem");
+  /** The problems that status shows for a destination's tables. */
+  List<String> problems(Sink sink) {
+    List<String> problems = new ArrayList<>();
+    for (JsonNode table : gateway.status().required("tables")) {
+      if (table.required("destination").asText().equals(sink.name())) {
+        problems.addAll(table.findValuesAsText("problem"));
+      }
+    }
+    return problems;
   }
 
   /** Polls fast, and puts the gateway's last words into a failure. */

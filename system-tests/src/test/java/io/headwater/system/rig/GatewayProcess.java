@@ -49,14 +49,14 @@ public final class GatewayProcess implements AutoCloseable {
 
   private final Path directory;
   private final int adminPort = freePort();
-  private final Map<Protocol, Integer> ports = new EnumMap<>(Protocol.class);
+  private final StringBuilder listeners = new StringBuilder();
+  private final Map<Protocol, Integer> ports = addListeners();
   private final Map<String, String> environment = new HashMap<>();
   private Program program;
 
   /** Writes the config: the admin listener, one listener for each protocol, and these settings. */
   public GatewayProcess(Path directory, String settings) throws IOException {
     this.directory = Files.createDirectories(directory);
-    Arrays.stream(Protocol.values()).forEach(protocol -> ports.put(protocol, freePort()));
     configure(settings);
   }
 
@@ -92,14 +92,29 @@ public final class GatewayProcess implements AutoCloseable {
 
   /** Rewrites the config, for the next start. */
   public void configure(String settings) throws IOException {
-    StringBuilder config =
-        new StringBuilder("admin: {address: \"127.0.0.1:" + adminPort + "\"}\nlisteners:\n");
-    ports.forEach(
-        (protocol, port) ->
-            config.append(
-                "  - {protocol: %s, address: \"127.0.0.1:%d\"}\n"
-                    .formatted(protocol.label(), port)));
-    Files.writeString(configFile(), config + settings);
+    Files.writeString(
+        configFile(),
+        "admin: {address: \"127.0.0.1:" + adminPort + "\"}\nlisteners:\n" + listeners + settings);
+  }
+
+  /** Gives the next {@link #configure} one more listener for each protocol, with these keys. */
+  public Map<Protocol, Integer> addListeners(String... keys) {
+    Map<Protocol, Integer> added = new EnumMap<>(Protocol.class);
+    for (Protocol protocol : Protocol.values()) {
+      added.put(protocol, freePort());
+      listeners.append(
+          "  - {protocol: %s, address: \"127.0.0.1:%d\"%s}\n"
+              .formatted(
+                  protocol.label(),
+                  added.get(protocol),
+                  Stream.of(keys).map(key -> ", " + key).collect(Collectors.joining())));
+    }
+    return added;
+  }
+
+  /** Those of the listeners that it always has, which are anonymous. */
+  public Map<Protocol, Integer> ports() {
+    return ports;
   }
 
   public GatewayProcess with(Map<String, String> variables) {
@@ -202,6 +217,16 @@ public final class GatewayProcess implements AutoCloseable {
 
   public long count(String name) {
     return status().required(name).asLong();
+  }
+
+  /** The entry of this name in one of the status's lists, such as {@code destinations}. */
+  public JsonNode status(String list, String name) {
+    for (JsonNode entry : status().required(list)) {
+      if (entry.required("name").asText().equals(name)) {
+        return entry;
+      }
+    }
+    throw new AssertionError(name + " is not among the " + list);
   }
 
   public void awaitDrained() {

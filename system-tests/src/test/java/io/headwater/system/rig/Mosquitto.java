@@ -87,6 +87,11 @@ public final class Mosquitto implements AutoCloseable {
     return program.output();
   }
 
+  /** The file that the latest process logs to. */
+  public Path logFile() {
+    return program.errorFile();
+  }
+
   /** Kills it, so it forgets all since its last {@link #stop}. It can be started again. */
   @Override
   public void close() {

@@ -76,6 +76,11 @@ public final class Program implements AutoCloseable {
     return read(out) + read(err);
   }
 
+  /** The file that its standard error goes to. */
+  Path errorFile() {
+    return err;
+  }
+
   public Result finish() {
     try (this) {
       return new Result(

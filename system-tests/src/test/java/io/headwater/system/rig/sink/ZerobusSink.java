@@ -1,4 +1,4 @@
-package io.headwater.system.campaign;
+package io.headwater.system.rig.sink;
 
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.standin.TokenAnswer;
@@ -9,20 +9,44 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** The Zerobus stand-in, and its faults. */
-final class ZerobusCloud implements Cloud {
+public final class ZerobusSink implements Sink {
   private static final String ROTATION = "Time is up. Error Code: 6002, Error State: 0.";
 
   private final ZerobusStandIn standIn = ZerobusStandIn.start();
 
-  ZerobusCloud(Consumer<String> onRow) {
-    Load.TABLES.forEach(table -> standIn.table(table, Load.COLUMNS));
+  public ZerobusSink(List<String> tables, Consumer<String> onRow) {
+    tables.forEach(table -> standIn.table(table, Sink.columns()));
     standIn.ackDelay(Duration.ofMillis(20));
     standIn.onRow(row -> onRow.accept(row.json()));
   }
 
   @Override
-  public String config(String... keys) {
-    return GatewayProcess.zerobus(standIn, keys);
+  public String name() {
+    return "zerobus";
+  }
+
+  @Override
+  public List<String> keys() {
+    return List.of(
+        "workspace_url: " + standIn.workspaceUrl(),
+        "endpoint: " + standIn.endpoint(),
+        "client_id: " + ZerobusStandIn.CLIENT_ID,
+        "client_secret: " + ZerobusStandIn.CLIENT_SECRET);
+  }
+
+  @Override
+  public String unfitRecord() {
+    return "{\"flags\":\"many\"}";
+  }
+
+  @Override
+  public void addColumn(String table, String column) {
+    standIn.table(table, Sink.columns() + ", " + column + " STRING");
+  }
+
+  @Override
+  public void beginOutage(GatewayProcess gateway) {
+    standIn.down();
   }
 
   @Override

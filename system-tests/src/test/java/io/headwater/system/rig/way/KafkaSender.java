@@ -1,0 +1,86 @@
+package io.headwater.system.rig.way;
+
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.StringSerializer;
+
+/** Kafka's Java producer. */
+final class KafkaSender implements Client {
+  private static final String MODULES = "org.apache.kafka.common.security.";
+
+  private final KafkaProducer<String, String> producer;
+  private final String table;
+
+  KafkaSender(Entrance entrance, Login login, String table, boolean retries) throws IOException {
+    this.table = table;
+    Map<String, Object> settings = new HashMap<>(signIn(login));
+    settings.put("bootstrap.servers", Entrance.HOST + ":" + entrance.port(Protocol.KAFKA));
+    settings.put(
+        "security.protocol",
+        (settings.containsKey("sasl.mechanism") ? "SASL_" : "")
+            + (entrance.ca() == null ? "PLAINTEXT" : "SSL"));
+    if (entrance.ca() != null) {
+      settings.put("ssl.truststore.type", "PEM");
+      settings.put("ssl.truststore.location", entrance.ca().toString());
+    }
+    if (!retries) {
+      settings.put("retries", 0);
+      settings.put("max.request.size", 16 * Sizes.MB);
+    }
+    producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+  }
+
+  @Override
+  public CompletableFuture<?> send(String json) {
+    CompletableFuture<Void> acknowledged = new CompletableFuture<>();
+    producer.send(
+        new ProducerRecord<>(table, json),
+        (metadata, failure) -> {
+          if (failure == null) {
+            acknowledged.complete(null);
+          } else {
+            acknowledged.completeExceptionally(failure);
+          }
+        });
+    return acknowledged;
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+  }
+
+  private static Map<String, Object> signIn(Login login) throws IOException {
+    if (login instanceof Login.Password password) {
+      return Map.of(
+          "sasl.mechanism",
+          "PLAIN",
+          "sasl.jaas.config",
+          "%splain.PlainLoginModule required username=\"%s\" password=\"%s\";"
+              .formatted(MODULES, password.name(), password.secret()));
+    } else if (login instanceof Login.Token token) {
+      return Map.of(
+          "sasl.mechanism",
+          "OAUTHBEARER",
+          "sasl.login.callback.handler.class",
+          GivenToken.class,
+          "sasl.jaas.config",
+          "%soauthbearer.OAuthBearerLoginModule required token=\"%s\";"
+              .formatted(MODULES, token.text()));
+    } else if (login instanceof Login.Certificate own) {
+      return Map.of(
+          "ssl.keystore.type", "PEM",
+          "ssl.keystore.certificate.chain", Files.readString(own.cert()),
+          "ssl.keystore.key", Files.readString(own.key()));
+    }
+    return Map.of();
+  }
+}
