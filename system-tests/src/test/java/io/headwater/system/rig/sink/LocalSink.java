@@ -83,7 +83,7 @@ public final class LocalSink implements Sink {
   @Override
   public void collect(GatewayProcess gateway) {
     try {
-      AdminClient admin = new AdminClient(ConfigLoader.load(gateway.configFile(), Map.of()));
+      AdminClient admin = new AdminClient(ConfigLoader.place(gateway.configFile(), Map.of()));
       for (Map.Entry<String, Integer> table : collected.entrySet()) {
         List<List<SqlResult.Value>> page;
         do {
