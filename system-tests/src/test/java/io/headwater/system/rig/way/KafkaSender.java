@@ -8,8 +8,11 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.Metric;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** Kafka's Java producer. */
@@ -50,12 +53,34 @@ final class KafkaSender implements Client {
             acknowledged.completeExceptionally(failure);
           }
         });
+    failOnceSignInFails(acknowledged);
     return acknowledged;
   }
 
   @Override
   public void close() {
     producer.close(Duration.ZERO);
+  }
+
+  /** A producer that is refused as it reconnects holds its records, and only counts the refusal. */
+  private void failOnceSignInFails(CompletableFuture<Void> acknowledged) {
+    CompletableFuture.delayedExecutor(1, TimeUnit.SECONDS, Runnable::run)
+        .execute(
+            () -> {
+              if (acknowledged.isDone()) {
+                return;
+              }
+              if (producer.metrics().values().stream().anyMatch(KafkaSender::showsFailedSignIn)) {
+                acknowledged.completeExceptionally(new SaslAuthenticationException("on reconnect"));
+              } else {
+                failOnceSignInFails(acknowledged);
+              }
+            });
+  }
+
+  private static boolean showsFailedSignIn(Metric metric) {
+    return metric.metricName().name().equals("failed-authentication-total")
+        && (double) metric.metricValue() > 0;
   }
 
   private static Map<String, Object> signIn(Login login) throws IOException {
