@@ -19,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Gets the headers that authorize a call. One request for a token serves all who wait for it. */
@@ -34,7 +35,7 @@ final class Login implements AutoCloseable {
       Executors.newSingleThreadExecutor(new DefaultThreadFactory("bigquery-login", true));
   private @Nullable CompletableFuture<Grant> latest;
 
-  private record Grant(Map<String, List<String>> headers, long renewAtMillis) {}
+  private record Grant(Map<String, List<String>> headers, long renewAtNanos) {}
 
   Login(BigQuerySettings settings, Egress egress) {
     this.settings = settings;
@@ -51,7 +52,7 @@ final class Login implements AutoCloseable {
     }
     if (latest == null
         || latest.isCompletedExceptionally()
-        || (latest.isDone() && latest.join().renewAtMillis() < System.currentTimeMillis())) {
+        || (latest.isDone() && latest.join().renewAtNanos() - System.nanoTime() < 0)) {
       latest = CompletableFuture.supplyAsync(this::fetch, thread);
     }
     return latest.thenApply(Grant::headers);
@@ -78,11 +79,14 @@ final class Login implements AutoCloseable {
     if (credentials.getQuotaProjectId() != null) {
       headers.put("x-goog-user-project", List.of(credentials.getQuotaProjectId()));
     }
-    return new Grant(
-        headers,
+    long renewAtMillis =
         token.getExpirationTime() == null
             ? Long.MAX_VALUE
-            : token.getExpirationTime().toInstant().minus(MARGIN).toEpochMilli());
+            : token.getExpirationTime().toInstant().minus(MARGIN).toEpochMilli();
+    // Google's client gives the expiry by the wall clock, which may step before it comes.
+    long leftMillis =
+        Math.min(renewAtMillis - System.currentTimeMillis(), TimeUnit.DAYS.toMillis(1));
+    return new Grant(headers, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(leftMillis));
   }
 
   private GoogleCredentials credentials() {

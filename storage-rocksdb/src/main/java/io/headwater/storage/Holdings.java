@@ -1,5 +1,6 @@
 package io.headwater.storage;
 
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
@@ -9,6 +10,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Which of a table's records are readable in which file, beside what its ledger says of them. */
@@ -85,6 +87,20 @@ final class Holdings {
       }
     }
     return waiting;
+  }
+
+  /** Tells of a record whether a destination that it is for still waits for it. */
+  Predicate<QueuedRecord> isWaitedFor() {
+    Set<Integer> slots = ledger == null ? Set.of(0) : ledger.slots();
+    Ledger whole = ledger(slots);
+    // With no ledger, nobody can say who has had it.
+    return record ->
+        ledger == null
+            || slots.stream()
+                .anyMatch(
+                    slot ->
+                        record.envelope().routing().isFor(DestinationSlots.key(slot))
+                            && !whole.account(slot).settled().contains(record.sequence()));
   }
 
   /** Those of them that are not readable. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import org.rocksdb.RocksDB;
 
 /** Reads a stopped store, damaged or not, from its files. It holds the lock and changes nothing. */
@@ -64,6 +65,7 @@ public final class StoreInspector {
   private static void readBacklog(Survey survey, Holdings holdings, Sink sink) throws IOException {
     TableName table = holdings.table();
     SequenceSet waiting = holdings.waiting();
+    Predicate<QueuedRecord> isWaitedFor = holdings.isWaitedFor();
     long next = 1;
     for (Holdings.Stretch stretch : holdings.stretches()) {
       long last = stretch.range().last();
@@ -84,7 +86,7 @@ public final class StoreInspector {
             run.readFrom(wanted.get(), records::add);
             for (QueuedRecord record : records) {
               wanted.set(record.sequence() + 1);
-              if (waiting.contains(record.sequence())) {
+              if (isWaitedFor.test(record)) {
                 sink.accept(table, record);
               }
             }

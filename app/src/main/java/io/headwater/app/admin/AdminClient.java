@@ -117,6 +117,8 @@ public final class AdminClient {
     call.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
     call.setReadTimeout(ANSWER_TIMEOUT_MILLIS);
     call.setInstanceFollowRedirects(false);
+    // A kept connection would hide that the gateway has stopped since.
+    call.setRequestProperty("Connection", "close");
     if (call instanceof HttpsURLConnection secured) {
       trustOnlyOurs(secured);
     }

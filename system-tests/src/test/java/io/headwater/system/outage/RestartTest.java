@@ -70,7 +70,8 @@ class RestartTest {
     gateway.configure(GatewayProcess.LOCAL);
     Program.Result refused = gateway.launch().finish();
     assertThat(refused.status()).isNotZero();
-    assertThat(refused.err()).contains("holds 50 records for the destination 'main'");
+    assertThat(refused.err())
+        .contains("holds 50 records and dead letters for the destination 'main'");
 
     try (ZerobusStandIn other = Readings.standIn()) {
       gateway.configure(GatewayProcess.zerobus(other).replace("  main:", "  other:"));
