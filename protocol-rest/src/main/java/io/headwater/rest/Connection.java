@@ -278,6 +278,7 @@ final class Connection {
         failure == null
             ? Replies.success(done.request(), done.head(), reply)
             : Replies.error(done.request(), done.head().service(), HttpError.from(failure));
+    valve.answered();
     if (isLast) {
       written.onComplete(sent -> visit.endOutput());
     }

@@ -1,21 +1,42 @@
 package io.headwater.rest;
 
+import io.headwater.core.model.Sizes;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
-import io.netty.util.ReferenceCountUtil;
+import io.netty.handler.codec.http.HttpRequestDecoder;
+import io.netty.handler.codec.http.LastHttpContent;
+import java.util.ArrayDeque;
+import java.util.Deque;
 
 /**
- * Sits next to the socket and does two things that Vert.x's API does not.
+ * Sits next to the socket and does three things that Vert.x's API does not.
  *
- * <p>It stops reading at once, where a paused request goes on buffering outside the budget. And it
- * lingers: closing a socket that has unread input resets it, which can destroy a refusal before its
- * sender has read it, so the input is thrown away until the sender hangs up.
+ * <p>It stops reading at once, where a paused request goes on buffering outside the budget. It
+ * decodes no further while a request waits for its answer, where pipelined ones would pile up
+ * without bound. And it lingers: closing a socket that has unread input resets it, which can
+ * destroy a refusal before its sender has read it, so the input is thrown away until the sender
+ * hangs up.
  */
 final class SocketValve extends ChannelDuplexHandler {
+  /**
+   * How much is decoded at a time. A slice of tiny requests takes many times its size as objects.
+   */
+  private static final int SLICE_BETWEEN_REQUESTS = 2 * Sizes.KB;
+
+  private static final int SLICE_WITHIN_A_REQUEST = 16 * Sizes.KB;
+
   private final Channel channel;
+
+  /** The rest of the last read. The socket is not read while there is any. */
+  private final Deque<ByteBuf> held = new ArrayDeque<>(1);
+
+  private int unanswered;
+  private boolean withinRequest;
   private boolean reading = true;
   private boolean discarding;
   private boolean mayLinger = true;
@@ -26,14 +47,26 @@ final class SocketValve extends ChannelDuplexHandler {
 
   static SocketValve install(Channel channel) {
     SocketValve valve = new SocketValve(channel);
-    valve.channel.pipeline().addFirst(valve);
+    String decoder = channel.pipeline().context(HttpRequestDecoder.class).name();
+    channel.pipeline().addFirst(valve).addAfter(decoder, null, valve.new RequestCounter());
     return valve;
   }
 
   void setReading(boolean wanted) {
     if (reading != wanted) {
       reading = wanted;
-      channel.config().setAutoRead(wanted);
+      if (wanted) {
+        resume();
+      } else {
+        channel.config().setAutoRead(false);
+      }
+    }
+  }
+
+  /** Says that a whole request has had its answer. */
+  void answered() {
+    if (--unanswered == 0 && !held.isEmpty()) {
+      resume();
     }
   }
 
@@ -46,7 +79,7 @@ final class SocketValve extends ChannelDuplexHandler {
   void linger() {
     discarding = true;
     reading = true;
-    channel.config().setAutoRead(true);
+    resume();
   }
 
   /** Lets the server's shutdown close the socket. */
@@ -65,20 +98,17 @@ final class SocketValve extends ChannelDuplexHandler {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object bytes) {
-    if (discarding) {
-      ReferenceCountUtil.release(bytes);
-      return;
-    }
-    context.fireChannelRead(bytes);
+    held.add((ByteBuf) bytes);
+    feed(context);
     // Vert.x turns reading off and on by itself, around pipelined requests.
-    if (discarding || !reading) {
+    if (discarding || !wantsMore()) {
       channel.config().setAutoRead(discarding);
     }
   }
 
   @Override
   public void read(ChannelHandlerContext context) {
-    if (reading) {
+    if (wantsMore()) {
       context.read();
     }
   }
@@ -89,6 +119,64 @@ final class SocketValve extends ChannelDuplexHandler {
       channel.closeFuture().addListener(closed -> promise.trySuccess());
     } else {
       context.close(promise).addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+    }
+  }
+
+  @Override
+  public void handlerRemoved(ChannelHandlerContext context) {
+    dropHeld();
+  }
+
+  private boolean wantsMore() {
+    return reading && held.isEmpty();
+  }
+
+  /** Later, since the caller may be inside the decoder. */
+  private void resume() {
+    channel
+        .eventLoop()
+        .execute(
+            () -> {
+              ChannelHandlerContext context = channel.pipeline().context(this);
+              if (context != null && !held.isEmpty()) {
+                feed(context);
+                context.fireChannelReadComplete();
+              }
+              if (wantsMore()) {
+                channel.config().setAutoRead(true);
+                channel.read();
+              }
+            });
+  }
+
+  private void feed(ChannelHandlerContext context) {
+    while (!held.isEmpty() && reading && unanswered == 0 && !discarding) {
+      int slice = withinRequest ? SLICE_WITHIN_A_REQUEST : SLICE_BETWEEN_REQUESTS;
+      context.fireChannelRead(
+          held.element().readableBytes() <= slice
+              ? held.remove()
+              : held.element().readRetainedSlice(slice));
+    }
+    if (discarding) {
+      dropHeld();
+    }
+  }
+
+  private void dropHeld() {
+    while (!held.isEmpty()) {
+      held.remove().release();
+    }
+  }
+
+  /** Sits behind the decoder. */
+  private final class RequestCounter extends ChannelInboundHandlerAdapter {
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object decoded) {
+      withinRequest = !(decoded instanceof LastHttpContent);
+      if (!withinRequest) {
+        unanswered++;
+      }
+      context.fireChannelRead(decoded);
     }
   }
 }
