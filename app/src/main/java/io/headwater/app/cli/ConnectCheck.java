@@ -15,9 +15,6 @@ import java.util.Set;
 
 /** {@code check --connect} and {@code check --write}, for one destination. */
 final class ConnectCheck {
-  /** To be told that it is missing, a client must have signed in. */
-  private static final TableName ANY_TABLE = new TableName("headwater.check.sign_in");
-
   private final Probe probe;
   private final Steps steps;
 
@@ -28,7 +25,7 @@ final class ConnectCheck {
 
   void connect(List<TableName> tables) {
     steps.heading("Destination " + probe.target().name() + " (" + probe.target().type() + "):");
-    if (!probe.isLocal() && !signIn(tables.isEmpty() ? ANY_TABLE : tables.get(0))) {
+    if (!probe.isLocal() && !signIn(tables)) {
       return;
     }
     if (tables.isEmpty()) {
@@ -76,17 +73,15 @@ final class ConnectCheck {
     }
   }
 
-  private boolean signIn(TableName table) {
+  private boolean signIn(List<TableName> tables) {
     try {
-      probe.schema(table);
+      probe.signIn(tables);
+      steps.ok("sign in");
+      return true;
     } catch (DeliveryFailure failure) {
-      if (failure.problem() != DeliveryFailure.Problem.TABLE) {
-        steps.fail("sign in", failure);
-        return false;
-      }
+      steps.fail("sign in", failure);
+      return false;
     }
-    steps.ok("sign in");
-    return true;
   }
 
   private static String describe(SchemaAnswer answer) {

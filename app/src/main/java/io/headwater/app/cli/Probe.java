@@ -10,14 +10,13 @@ import io.headwater.app.backlog.RecordJson;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Delivery;
+import io.headwater.app.run.DestinationCalls;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.TableStream;
 import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.MachineClock;
@@ -26,27 +25,20 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.shape.Shaper;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** One destination, as {@code check} talks to it beside any running gateway. Every call blocks. */
 final class Probe implements AutoCloseable {
-  /** Lets the destination's own, better worded timeout come first. */
-  private static final Duration GRACE = Duration.ofSeconds(7);
-
   private final Config config;
   private final DestinationConfig target;
   private final Destination destination;
   private final @Nullable LocalDatabase local;
-  private final Map<TableName, SchemaAnswer> schemas = new HashMap<>();
+  private final DestinationCalls calls;
+  private final Map<TableName, SchemaAnswer> localSchemas = new HashMap<>();
 
   /** Contacts no destination yet. */
   Probe(Config config, DestinationConfig target) throws IOException {
@@ -54,6 +46,7 @@ final class Probe implements AutoCloseable {
     this.target = target;
     this.local = target instanceof DestinationConfig.Local ? new LocalDatabase(config) : null;
     this.destination = Delivery.destination(config, target);
+    this.calls = new DestinationCalls(destination, target.forwarding());
   }
 
   DestinationConfig target() {
@@ -82,24 +75,29 @@ final class Probe implements AutoCloseable {
     return destination.maxBatchBytes();
   }
 
+  void signIn(List<TableName> tables) throws DeliveryFailure {
+    calls.signIn(tables);
+  }
+
   SchemaAnswer schema(TableName table) throws DeliveryFailure {
-    SchemaAnswer answer = schemas.get(table);
+    if (local == null) {
+      return calls.schema(table);
+    }
+    SchemaAnswer answer = localSchemas.get(table);
     if (answer == null) {
       try {
-        answer =
-            local == null
-                ? await(destination.schema(table), target.forwarding().connectTimeout())
-                : SchemaAnswer.of(TableSchema.growing(local.columns(table)));
+        answer = SchemaAnswer.of(TableSchema.growing(local.columns(table)));
       } catch (IOException e) {
         throw localFailure(e);
       }
-      schemas.put(table, answer);
+      localSchemas.put(table, answer);
     }
     return answer;
   }
 
   void openAndClose(TableName table) throws DeliveryFailure {
-    open(table).close();
+    prepareToOpen();
+    calls.openAndClose(table);
   }
 
   /** Returns once the destination has answered: with why it did not take the row, or with null. */
@@ -107,14 +105,8 @@ final class Probe implements AutoCloseable {
     if (isHeldByGateway()) {
       return writeThroughGateway(table, record);
     }
-    TableStream stream = open(table);
-    try {
-      List<RejectedRow> rejected =
-          await(stream.send(List.of(row)), target.forwarding().ackTimeout());
-      return rejected.isEmpty() ? null : rejected.get(0).reason();
-    } finally {
-      stream.close();
-    }
+    prepareToOpen();
+    return calls.write(table, row);
   }
 
   @Override
@@ -122,7 +114,7 @@ final class Probe implements AutoCloseable {
     destination.close();
   }
 
-  private TableStream open(TableName table) throws DeliveryFailure {
+  private void prepareToOpen() throws DeliveryFailure {
     try {
       if (local != null) {
         local.prepareDataDir();
@@ -130,7 +122,6 @@ final class Probe implements AutoCloseable {
     } catch (IOException e) {
       throw localFailure(e);
     }
-    return await(destination.open(table), target.forwarding().connectTimeout());
   }
 
   private @Nullable String writeThroughGateway(TableName table, QueuedRecord record)
@@ -160,18 +151,5 @@ final class Probe implements AutoCloseable {
         DeliveryFailure.Problem.OTHER,
         String.valueOf(cause.getMessage()),
         "Run this as the owner of " + config.dataDir() + ", with the gateway's own config.");
-  }
-
-  private static <T> T await(CompletableFuture<T> future, Duration timeout) throws DeliveryFailure {
-    try {
-      return future.copy().orTimeout(timeout.plus(GRACE).toMillis(), TimeUnit.MILLISECONDS).join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof TimeoutException
-          ? new DeliveryFailure(
-              DeliveryFailure.Problem.TIMEOUT,
-              "no answer within " + timeout.toMillis() + "ms",
-              "Check the uplink, and raise the timeouts for a slow one.")
-          : DeliveryFailure.from(e);
-    }
   }
 }

@@ -1,0 +1,90 @@
+package io.headwater.app.run;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.model.TableName;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that try a destination out, for {@code check} and the console. Each blocks. */
+public final class DestinationCalls {
+  /** Lets the destination's own, better worded timeout come first. */
+  private static final Duration GRACE = Duration.ofSeconds(7);
+
+  /** To be told that it is missing, a client must have signed in. */
+  private static final TableName ANY_TABLE = new TableName("headwater.check.sign_in");
+
+  private final Destination destination;
+  private final ForwardSettings timeouts;
+  private final Map<TableName, SchemaAnswer> schemas = new HashMap<>();
+
+  /** The caller closes the destination. */
+  public DestinationCalls(Destination destination, ForwardSettings timeouts) {
+    this.destination = destination;
+    this.timeouts = timeouts;
+  }
+
+  /** Asks for the first table's schema. That table need not exist, and there may be none. */
+  public void signIn(List<TableName> tables) throws DeliveryFailure {
+    try {
+      schema(tables.isEmpty() ? ANY_TABLE : tables.get(0));
+    } catch (DeliveryFailure failure) {
+      if (failure.problem() != DeliveryFailure.Problem.TABLE) {
+        throw failure;
+      }
+    }
+  }
+
+  /** An answer is remembered, and a failure is not. */
+  public SchemaAnswer schema(TableName table) throws DeliveryFailure {
+    SchemaAnswer answer = schemas.get(table);
+    if (answer == null) {
+      answer = await(destination.schema(table), timeouts.connectTimeout());
+      schemas.put(table, answer);
+    }
+    return answer;
+  }
+
+  /** A stream that opens after the timeout is closed too. */
+  public void openAndClose(TableName table) throws DeliveryFailure {
+    await(
+        destination.open(table).thenAccept(TableStream::close).thenApply(closed -> true),
+        timeouts.connectTimeout());
+  }
+
+  /** Returns once the destination has answered: with why it did not take the row, or with null. */
+  public @Nullable String write(TableName table, Row row) throws DeliveryFailure {
+    TableStream stream = await(destination.open(table), timeouts.connectTimeout());
+    try {
+      List<RejectedRow> rejected = await(stream.send(List.of(row)), timeouts.ackTimeout());
+      return rejected.isEmpty() ? null : rejected.get(0).reason();
+    } finally {
+      stream.close();
+    }
+  }
+
+  private static <T> T await(CompletableFuture<T> future, Duration timeout) throws DeliveryFailure {
+    try {
+      return future.copy().orTimeout(timeout.plus(GRACE).toMillis(), TimeUnit.MILLISECONDS).join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof TimeoutException
+          ? new DeliveryFailure(
+              DeliveryFailure.Problem.TIMEOUT,
+              "no answer within " + timeout.toMillis() + "ms",
+              "Check the uplink, and raise the timeouts for a slow one.")
+          : DeliveryFailure.from(e);
+    }
+  }
+}
