@@ -52,7 +52,7 @@ public final class AdminClient {
 
   /** Makes a call that has no arguments. */
   public JsonNode post(String path) throws IOException {
-    return answer(connect(path, Json.MAPPER.createObjectNode()));
+    return post(path, Json.MAPPER.createObjectNode());
   }
 
   public JsonNode post(String path, JsonNode arguments) throws IOException {
@@ -83,7 +83,7 @@ public final class AdminClient {
 
   public SqlResult sql(String query) throws IOException {
     JsonNode request = Json.MAPPER.createObjectNode().put("sql", query);
-    return Json.MAPPER.treeToValue(answer(connect("/api/sql", request)), SqlResult.class);
+    return Json.MAPPER.treeToValue(post("/api/sql", request), SqlResult.class);
   }
 
   /** Has the gateway run an operation, and returns its result. */

@@ -62,7 +62,7 @@ public final class AdminRoutes {
               Access.SIGNED,
               (request, body) -> operations.start(operation, body, request.response())));
     }
-    routes.addAll(ConsoleRoutes.of(gateway, status::toJson));
+    routes.addAll(ConsoleRoutes.of(gateway));
     return routes;
   }
 
@@ -107,9 +107,7 @@ public final class AdminRoutes {
     return gateway.isReady()
         ? Future.succeededFuture("{\"ready\":true}")
         : Future.failedFuture(
-            new ApiError(
-                503,
-                "TEMPORARILY_UNAVAILABLE",
+            ApiError.unavailable(
                 "the gateway is starting, draining or stopping, or its disk is failing"));
   }
 

@@ -10,7 +10,7 @@ public final class ApiError extends Exception {
   private final int status;
   private final String code;
 
-  public ApiError(int status, String code, String message) {
+  ApiError(int status, String code, String message) {
     super(message, null, false, false);
     this.status = status;
     this.code = code;
@@ -18,6 +18,10 @@ public final class ApiError extends Exception {
 
   public static ApiError badRequest(@Nullable String message) {
     return new ApiError(400, "INVALID_PARAMETER_VALUE", String.valueOf(message));
+  }
+
+  public static ApiError unavailable(String message) {
+    return new ApiError(503, "TEMPORARILY_UNAVAILABLE", message);
   }
 
   int status() {

@@ -20,7 +20,7 @@ import java.util.concurrent.Semaphore;
  * Lines: objects with one field, {@code item} or {@code progress}, and last {@code result} or
  * {@code error}.
  */
-public final class OperationsApi {
+final class OperationsApi {
   static final String CONTENT_TYPE = "application/x-ndjson";
 
   private static final int MAX_AT_ONCE = 4;
@@ -29,16 +29,14 @@ public final class OperationsApi {
   private final StoreOperator operator;
   private final Semaphore places = new Semaphore(MAX_AT_ONCE);
 
-  public OperationsApi(StoreOperator operator) {
+  OperationsApi(StoreOperator operator) {
     this.operator = operator;
   }
 
   Future<Void> start(Operation operation, Buffer request, HttpServerResponse response) {
     if (!places.tryAcquire()) {
       return Future.failedFuture(
-          new ApiError(
-              503,
-              "TEMPORARILY_UNAVAILABLE",
+          ApiError.unavailable(
               MAX_AT_ONCE + " commands are running; try again when one has ended"));
     }
     response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE);

@@ -31,7 +31,7 @@ public final class SqlApi {
   private final @Nullable LocalDestination local;
   private final Supplier<List<Progress>> progress;
 
-  public SqlApi(@Nullable LocalDestination local, Supplier<List<Progress>> progress) {
+  SqlApi(@Nullable LocalDestination local, Supplier<List<Progress>> progress) {
     this.local = local;
     this.progress = progress;
   }

@@ -50,10 +50,7 @@ final class TailApi {
     }
     if (listeners == MAX_LISTENERS) {
       return Future.failedFuture(
-          new ApiError(
-              503,
-              "TEMPORARILY_UNAVAILABLE",
-              MAX_LISTENERS + " tails are running; try again when one has ended"));
+          ApiError.unavailable(MAX_LISTENERS + " tails are running; try again when one has ended"));
     }
     listeners++;
     watch.attach(tap);

@@ -2,12 +2,10 @@ package io.headwater.app.console;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.ApiError;
 import io.headwater.app.admin.Json;
 import io.headwater.app.run.Gateway;
-import io.headwater.app.run.LetterGroups;
 import io.headwater.core.model.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -17,23 +15,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The web console: its files, and the calls that only it makes. */
 public final class ConsoleRoutes {
-  private static final Logger LOG = LoggerFactory.getLogger(ConsoleRoutes.class);
   private static final int MAX_BODY_BYTES = 4 * Sizes.KB;
   private static final int MAX_SLOW_CALLS = 3;
 
-  private final Supplier<JsonNode> status;
-  private final History history = new History();
-  private final Forecast forecast = new Forecast();
   private final Semaphore slowCalls = new Semaphore(MAX_SLOW_CALLS);
-  private final long startNanos = System.nanoTime();
 
   /** An exception's message is for the operator. */
   @FunctionalInterface
@@ -41,23 +30,18 @@ public final class ConsoleRoutes {
     JsonNode answer(JsonNode arguments) throws IOException;
   }
 
-  private ConsoleRoutes(Supplier<JsonNode> status) {
-    this.status = status;
-  }
+  private ConsoleRoutes() {}
 
-  /** Starts sampling the status, which must come from memory alone, until the process ends. */
-  public static List<AdminRoute> of(Gateway gateway, Supplier<JsonNode> status) {
-    ConsoleRoutes console = new ConsoleRoutes(status);
-    console.sampleAfter(0);
-    LetterGroups letters = new LetterGroups(gateway.core());
+  public static List<AdminRoute> of(Gateway gateway) {
+    ConsoleRoutes console = new ConsoleRoutes();
+    Trends trends = gateway.trends();
+    LetterGroups letters = new LetterGroups(gateway.deadLetters());
     List<AdminRoute> routes = new ArrayList<>(Pages.routes());
-    routes.add(quick("overview", arguments -> console.overview()));
+    routes.add(quick("overview", arguments -> trends.overview()));
     routes.add(
         quick(
             "history",
-            arguments ->
-                console.history.toJson(
-                    console.now(), arguments.path("seconds").asLong(History.KEPT_SECONDS))));
+            arguments -> trends.history(arguments.path("seconds").asLong(History.KEPT_SECONDS))));
     routes.add(console.slow("dead-letters", arguments -> letters.list()));
     routes.add(
         console.slow("dead-letters/replay", arguments -> letters.replay(text(arguments, "group"))));
@@ -66,33 +50,6 @@ public final class ConsoleRoutes {
             "test",
             arguments -> new DestinationTrial(gateway, text(arguments, "destination")).run()));
     return routes;
-  }
-
-  /** On the JDK's own timer thread, since a sample is too little work to deserve one. */
-  private void sampleAfter(int seconds) {
-    CompletableFuture.delayedExecutor(seconds, TimeUnit.SECONDS, Runnable::run)
-        .execute(this::sample);
-  }
-
-  private void sample() {
-    try {
-      Sample sample = Sample.of(status.get(), now());
-      history.add(sample);
-      forecast.add(sample);
-    } catch (RuntimeException e) {
-      LOG.debug("A sample for the console was skipped", e);
-    }
-    sampleAfter(History.PERIOD_SECONDS);
-  }
-
-  private double now() {
-    return (System.nanoTime() - startNanos) / 1e9;
-  }
-
-  private JsonNode overview() {
-    JsonNode present = status.get();
-    ObjectNode json = Json.MAPPER.createObjectNode().set("status", present);
-    return json.set("forecast", forecast.toJson(Sample.of(present, now())));
   }
 
   private static AdminRoute quick(String name, Call call) {
@@ -106,9 +63,7 @@ public final class ConsoleRoutes {
         body -> {
           if (!slowCalls.tryAcquire()) {
             return Future.failedFuture(
-                new ApiError(
-                    503,
-                    "TEMPORARILY_UNAVAILABLE",
+                ApiError.unavailable(
                     MAX_SLOW_CALLS + " such calls are running; try again when one has ended"));
           }
           return Future.fromCompletionStage(

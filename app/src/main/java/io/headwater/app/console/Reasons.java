@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds what the reasons of dead letters with one cause have in common. */
-public final class Reasons {
+final class Reasons {
   private static final int MAX_CHARS = 600;
 
   /** A quoted text, after the word that makes it a name if there is one; or a number or an id. */
@@ -22,7 +22,7 @@ public final class Reasons {
   private Reasons() {}
 
   /** The reason with its values and positions left out. The names of columns and fields stay. */
-  public static String pattern(String reason) {
+  static String pattern(String reason) {
     return PARTICULAR
         .matcher(Text.shorten(reason, MAX_CHARS))
         .replaceAll(

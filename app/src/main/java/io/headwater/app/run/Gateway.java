@@ -6,8 +6,11 @@ import io.headwater.app.access.OwnFiles;
 import io.headwater.app.admin.AdminApi;
 import io.headwater.app.admin.AdminGuard;
 import io.headwater.app.admin.AdminRoutes;
+import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
+import io.headwater.app.console.Trends;
+import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.MachineClock;
 import io.headwater.core.ingest.ListenException;
@@ -38,6 +41,7 @@ public final class Gateway implements AutoCloseable {
   private final Bridges bridges;
   private final Watch watch;
   private final Pauses pauses;
+  private final Trends trends;
   private final Caretaker caretaker = new Caretaker();
   private final Reloader reloader = new Reloader(this);
   private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
@@ -53,6 +57,7 @@ public final class Gateway implements AutoCloseable {
     this.watch = new Watch(core.ingest().devices());
     this.pauses = new Pauses(core.queue(), deliveries);
     this.adminAddress = core.config().admin().address();
+    this.trends = new Trends(() -> new StatusReport(this).toJson());
   }
 
   /**
@@ -104,6 +109,14 @@ public final class Gateway implements AutoCloseable {
     return pauses;
   }
 
+  public Trends trends() {
+    return trends;
+  }
+
+  public DeadLetters deadLetters() {
+    return core.deadLetters();
+  }
+
   public Address adminAddress() {
     return adminAddress;
   }
@@ -126,6 +139,7 @@ public final class Gateway implements AutoCloseable {
   public void close() throws IOException {
     core.ingest().stopTaking();
     caretaker.close();
+    trends.close();
     List<Future<?>> stops = new ArrayList<>(List.of(bridges.follow(List.of())));
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
@@ -157,6 +171,7 @@ public final class Gateway implements AutoCloseable {
     }
     core.ingest().observe(watch::stored);
     pauses.restore();
+    trends.start();
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
     AdminGuard guard =
         new AdminGuard(config.admin(), KeyFile.renew(config.place().adminTokenFile()));

@@ -1,11 +1,10 @@
-package io.headwater.app.run;
+package io.headwater.app.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.app.console.Reasons;
 import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.decode.Utf8;
 import io.headwater.core.model.DeadLetter;
@@ -26,7 +25,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters, grouped by table and reason. Every call blocks. */
-public final class LetterGroups {
+final class LetterGroups {
   private static final int MAX_READ = 200_000;
   private static final int MAX_GROUPS = 100;
   private static final int SHOWN_PAYLOAD_BYTES = 600;
@@ -34,12 +33,12 @@ public final class LetterGroups {
 
   private final DeadLetters letters;
 
-  public LetterGroups(Core core) {
-    this.letters = core.deadLetters();
+  LetterGroups(DeadLetters letters) {
+    this.letters = letters;
   }
 
   /** The largest group first. Letters that would make one group too many are only counted. */
-  public ObjectNode list() throws IOException {
+  ObjectNode list() throws IOException {
     Map<Key, Group> groups = new LinkedHashMap<>();
     long read =
         letters.list(
@@ -62,7 +61,7 @@ public final class LetterGroups {
   }
 
   /** Sends the letters of one group through today's routes. */
-  public ObjectNode replay(String groupId) throws IOException {
+  ObjectNode replay(String groupId) throws IOException {
     try {
       DeadLetters.Replayed result =
           letters.replay(

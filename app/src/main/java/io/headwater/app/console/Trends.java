@@ -1,0 +1,77 @@
+package io.headwater.app.console;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.Json;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Samples the gateway's status, for the console's charts and its forecast. Thread-safe. */
+public final class Trends implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Trends.class);
+
+  private final Supplier<JsonNode> status;
+  private final Executor afterAPeriod;
+  private final History history = new History();
+  private final Forecast forecast = new Forecast();
+  private final long startNanos = System.nanoTime();
+  private boolean closed;
+
+  /**
+   * The status must come from memory alone. It is read on the JDK's own timer thread, since a
+   * sample is too little work to deserve one.
+   */
+  public Trends(Supplier<JsonNode> status) {
+    this(
+        status,
+        CompletableFuture.delayedExecutor(History.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));
+  }
+
+  Trends(Supplier<JsonNode> status, Executor afterAPeriod) {
+    this.status = status;
+    this.afterAPeriod = afterAPeriod;
+  }
+
+  /** Takes the first sample at once. */
+  public void start() {
+    sample();
+  }
+
+  /** Waits for a sample that is under way, and takes no more. */
+  @Override
+  public synchronized void close() {
+    closed = true;
+  }
+
+  JsonNode overview() {
+    JsonNode present = status.get();
+    ObjectNode json = Json.MAPPER.createObjectNode().set("status", present);
+    return json.set("forecast", forecast.toJson(Sample.of(present, now())));
+  }
+
+  JsonNode history(long seconds) {
+    return history.toJson(now(), seconds);
+  }
+
+  private synchronized void sample() {
+    if (closed) {
+      return;
+    }
+    try {
+      Sample sample = Sample.of(status.get(), now());
+      history.add(sample);
+      forecast.add(sample);
+    } catch (RuntimeException e) {
+      LOG.debug("A sample for the console was skipped", e);
+    }
+    afterAPeriod.execute(this::sample);
+  }
+
+  private double now() {
+    return (System.nanoTime() - startNanos) / 1e9;
+  }
+}
