@@ -15,6 +15,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,8 +29,6 @@ final class Caretaker implements AutoCloseable {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "caretaker"));
   private final List<ScheduledFuture<?>> chores = new CopyOnWriteArrayList<>();
-
-  private boolean hasLoggedAFault;
 
   /** Work that may block. */
   @FunctionalInterface
@@ -57,9 +56,10 @@ final class Caretaker implements AutoCloseable {
 
   /** Does it at once, and again after each period. */
   void every(Duration period, Chore chore) {
+    AtomicBoolean hasLoggedAFault = new AtomicBoolean();
     chores.add(
         thread.scheduleWithFixedDelay(
-            () -> attempt(chore), 0, period.toMillis(), TimeUnit.MILLISECONDS));
+            () -> attempt(chore, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS));
   }
 
   /** A chore that is under way ends when the queue closes. */
@@ -69,17 +69,16 @@ final class Caretaker implements AutoCloseable {
     thread.shutdown();
   }
 
-  private void attempt(Chore chore) {
+  private static void attempt(Chore chore, AtomicBoolean hasLoggedAFault) {
     try {
       chore.run();
     } catch (IOException | Refusal | CompletionException e) {
       // The queue reports its own trouble, and the next round tries again.
       LOG.debug("A chore was left for the next round", e);
     } catch (RuntimeException e) {
-      if (!hasLoggedAFault) {
+      if (!hasLoggedAFault.getAndSet(true)) {
         LOG.error("A chore failed, and is tried again", e);
       }
-      hasLoggedAFault = true;
     }
   }
 

@@ -1,0 +1,30 @@
+package io.headwater.app.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+class CaretakerTest {
+  @Test
+  void eachFailingChoreIsLoggedOnceAndTriedAgain() {
+    try (Caretaker caretaker = new Caretaker()) {
+      for (String fault : List.of("the first chore's fault", "the second chore's fault")) {
+        AtomicInteger rounds = new AtomicInteger();
+        caretaker.every(
+            Duration.ofMillis(10),
+            () -> {
+              rounds.incrementAndGet();
+              throw new IllegalStateException(fault);
+            });
+        await().until(() -> rounds.get() > 2);
+        assertThat(RecentLogs.lines())
+            .filteredOn(line -> line.message().contains(fault))
+            .hasSize(1);
+      }
+    }
+  }
+}
