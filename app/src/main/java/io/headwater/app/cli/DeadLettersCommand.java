@@ -55,7 +55,9 @@ final class DeadLettersCommand {
         store.run(
             Operation.LIST_LETTERS,
             request,
-            letter -> out.print((printed.getAndIncrement() == 0 ? "[\n" : ",\n") + letter));
+            letter ->
+                out.print(
+                    (printed.getAndIncrement() == 0 ? "[\n" : ",\n") + JsonOutput.line(letter)));
         out.println(printed.get() == 0 ? "[]" : "\n]");
         return;
       }
@@ -93,7 +95,7 @@ final class DeadLettersCommand {
     if (payload) {
       System.out.writeBytes(RecordJson.bytes(found.get(0), "payload"));
     } else if (json) {
-      invocation.out().println(found.get(0).toPrettyString());
+      invocation.out().println(JsonOutput.pretty(found.get(0)));
     } else {
       for (Map.Entry<String, JsonNode> field : found.get(0).properties()) {
         JsonNode value = field.getValue();

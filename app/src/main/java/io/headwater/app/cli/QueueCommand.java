@@ -37,7 +37,7 @@ final class QueueCommand {
     try (StoreAccess store = new StoreAccess(invocation)) {
       JsonNode report = store.run(Operation.VERIFY, Json.MAPPER.createObjectNode());
       if (json) {
-        invocation.out().println(report.toPrettyString());
+        invocation.out().println(JsonOutput.pretty(report));
       } else {
         printReport(invocation.out(), report);
       }

@@ -125,6 +125,20 @@ class SeeingTest {
   }
 
   @Test
+  void deadLettersAsJsonEscapeTheControlCharactersThatJsonAllows()
+      throws MqttException, IOException {
+    String payload = "{" + (char) 0x9b + "2J 🌡";
+    publish("meter", "main.iot.garbled", payload);
+    String listed = live.cli("dead-letters", "list", "--json", "--device", "meter");
+    JsonNode letter = Json.MAPPER.readTree(listed).get(0);
+    String shown = live.cli("dead-letters", "show", "--json", letter.path("id").asText());
+
+    assertThat(listed + shown).doesNotContain(Character.toString(0x9b));
+    assertThat(letter.path("payload").asText()).isEqualTo(payload);
+    assertThat(Json.MAPPER.readTree(shown)).isEqualTo(letter);
+  }
+
+  @Test
   void aWatchEndsWhenItsReaderHasGone() {
     StringWriter out = new StringWriter();
     PrintWriter pipe = new PrintWriter(out, true);
