@@ -70,6 +70,11 @@ public final class OwnFiles {
     }
     handOver(draft);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    syncDirectoryOf(file);
+  }
+
+  /** Makes the file's name durable, which syncing the file does not. */
+  public static void syncDirectoryOf(Path file) throws IOException {
     try (FileChannel directory = FileChannel.open(parent(file))) {
       directory.force(true);
     }

@@ -1,8 +1,5 @@
 package io.headwater.app.backlog;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-
 /**
  * The operator's calls on the store. Each takes a JSON object, and answers with any number of items
  * and progress reports and then one result. Its admin path is {@code /api/} and its name.
@@ -26,13 +23,6 @@ public enum Operation {
 
   Operation(String name) {
     this.path = "/api/" + name;
-  }
-
-  public static @Nullable Operation at(String path) {
-    return Arrays.stream(values())
-        .filter(operation -> operation.path.equals(path))
-        .findAny()
-        .orElse(null);
   }
 
   public String path() {

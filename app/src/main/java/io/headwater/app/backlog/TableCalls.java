@@ -19,7 +19,6 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The operations on one table of one destination, for {@code check}. */
 final class TableCalls {
-  /** The side state in which {@link SchemaCache} keeps a destination's schemas. */
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
   private static final int WRITE_TIMEOUT_SECONDS = 60;

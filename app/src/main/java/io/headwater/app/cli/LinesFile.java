@@ -14,7 +14,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -56,10 +55,7 @@ final class LinesFile implements AutoCloseable {
     out.flush();
     if (file != null && path != null) {
       file.force(true);
-      try (FileChannel directory =
-          FileChannel.open(Objects.requireNonNull(path.toAbsolutePath().getParent()))) {
-        directory.force(true);
-      }
+      OwnFiles.syncDirectoryOf(path);
     }
     finished = true;
   }

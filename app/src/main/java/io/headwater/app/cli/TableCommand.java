@@ -54,22 +54,25 @@ final class TableCommand {
           .println(
               switch (kind) {
                 case HEALTH ->
-                    "CREATE TABLE "
-                        + (health == null ? "main.iot.gateway_health" : health.table())
-                        + " (\n  "
-                        + HealthTable.COLUMNS.replace(", ", ",\n  ")
-                        + "\n);";
+                    createTable(
+                        health == null ? null : health.table(),
+                        "gateway_health",
+                        HealthTable.COLUMNS);
                 case DEAD_LETTERS ->
-                    "CREATE TABLE "
-                        + Objects.toString(config.deadLetterTable(), "main.iot.dead_letters")
-                        + " (\n  "
-                        + DeadLetterTable.COLUMNS.replace(", ", ",\n  ")
-                        + "\n);";
+                    createTable(config.deadLetterTable(), "dead_letters", DeadLetterTable.COLUMNS);
                 case OTEL_SPANS -> otel(config, Signal.TRACES, "otel_spans");
                 case OTEL_LOGS -> otel(config, Signal.LOGS, "otel_logs");
                 case OTEL_METRICS -> otel(config, Signal.METRICS, "otel_metrics");
               });
     }
+  }
+
+  private static String createTable(@Nullable TableName table, String name, String columns) {
+    return "CREATE TABLE "
+        + Objects.toString(table, "main.iot." + name)
+        + " (\n  "
+        + columns.replace(", ", ",\n  ")
+        + "\n);";
   }
 
   /** The built-in tables are DuckDB's, so they are no names to suggest for Databricks. */

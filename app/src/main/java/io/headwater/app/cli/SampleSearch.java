@@ -1,0 +1,115 @@
+package io.headwater.app.cli;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.backlog.Operation;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigException;
+import io.headwater.app.suggest.Sample;
+import io.headwater.core.model.Glob;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.local.SqlResult;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the samples for {@code table suggest}, in a file or in what the gateway has stored. */
+final class SampleSearch {
+  private static final int MAX_FILE_BYTES = 8 * Sizes.MB;
+  private static final String NEWEST_RAW_ROWS =
+      "SELECT * FROM (SELECT * FROM %s WHERE source LIKE '%s' ESCAPE '!' ORDER BY received_at DESC"
+          + " LIMIT 20000) ORDER BY row_number() OVER (PARTITION BY source ORDER BY received_at"
+          + " DESC), source LIMIT %d";
+
+  private final Config config;
+  private final @Nullable String source;
+  private final int limit;
+
+  SampleSearch(Config config, @Nullable String source, int limit) {
+    this.config = config;
+    this.source = source;
+    this.limit = limit;
+  }
+
+  /** With a source the file is one payload; without, it is JSON Lines. */
+  List<Sample> fromFile(Path path) throws IOException {
+    if (source != null) {
+      return List.of(Sample.of(source, Payloads.read(path, config.limits().requestBytes())));
+    }
+    List<Sample> samples = new ArrayList<>();
+    try (InputStream in = Payloads.open(path);
+        MappingIterator<JsonNode> lines = Json.MAPPER.readerFor(JsonNode.class).readValues(in)) {
+      for (long bytes = 0;
+          samples.size() < limit && bytes < MAX_FILE_BYTES && lines.hasNextValue(); ) {
+        JsonNode line = lines.nextValue();
+        if (!line.has("headwater_export") && !line.has("end_of_export")) {
+          samples.add(Sample.parse(line));
+          bytes += samples.get(samples.size() - 1).payload().length;
+        }
+      }
+    } catch (JsonProcessingException | IllegalArgumentException e) {
+      throw new IOException(
+          "record "
+              + (samples.size() + 1)
+              + " of "
+              + path
+              + " is not a JSON object with source and payload; if the file is a payload, give its"
+              + " --source",
+          e);
+    }
+    return samples;
+  }
+
+  /** The dead letters, queued records and unrouted rows of the tables that match. */
+  List<Sample> stored(Invocation invocation, String table) throws ConfigException, IOException {
+    List<Sample> samples = new ArrayList<>();
+    String sources = Objects.requireNonNullElse(source, "*");
+    if (Files.isDirectory(config.queueDir())) {
+      try (StoreAccess store = new StoreAccess(invocation)) {
+        store.run(
+            Operation.SAMPLE,
+            Json.MAPPER
+                .createObjectNode()
+                .put("table", table)
+                .put("source", sources)
+                .put("limit", limit),
+            item -> samples.add(Sample.parse(item)));
+      }
+    }
+    TableName unrouted = config.unroutedTable();
+    if (unrouted != null
+        && new Glob(table).matches(unrouted.name())
+        && config.hasLocalDestination()) {
+      LocalDatabase local = new LocalDatabase(config);
+      if (local.columns(unrouted).containsAll(List.of("source", "received_at"))) {
+        String like = sources.replaceAll("[!%_]", "!$0").replace('*', '%').replace("'", "''");
+        addRawRows(
+            local.query(NEWEST_RAW_ROWS.formatted(unrouted, like, limit - samples.size())),
+            samples);
+      }
+    }
+    return samples;
+  }
+
+  private static void addRawRows(SqlResult result, List<Sample> samples) {
+    for (List<SqlResult.Value> row : result.rows()) {
+      ObjectNode json = Json.MAPPER.createObjectNode();
+      for (String column : List.of("source", "payload", "payload_base64")) {
+        int at = result.columns().indexOf(column);
+        if (at >= 0 && row.get(at).kind() != SqlResult.Kind.NULL) {
+          json.put(column, row.get(at).text());
+        }
+      }
+      samples.add(Sample.parse(json));
+    }
+  }
+}
