@@ -10,7 +10,8 @@
     <attribute name="name"/>
     <element name="arguments" implicit="true"/>
     <sequential>
-      <java classname="io.headwater.packaging.@{name}" classpath="${out}/classes" failonerror="true">
+      <!-- In Maven's own JVM, Ant would install a SecurityManager, and Java would warn of it. -->
+      <java classname="io.headwater.packaging.@{name}" classpath="${out}/classes" fork="true" failonerror="true">
         <arguments/>
       </java>
     </sequential>
