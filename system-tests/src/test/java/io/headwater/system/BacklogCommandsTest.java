@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
-import io.headwater.core.model.Protocol;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,23 +72,18 @@ class BacklogCommandsTest {
   void aStoppedGatewaysDeadLettersCanBeExportedAndPurgedOnlyAfterAsking() throws IOException {
     gateway.start();
     Path payload = Files.write(directory.resolve("payload"), new byte[] {'{', (byte) 0xB0, 27});
-    Program.run(
-            directory,
-            "",
-            "mosquitto_pub",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            "" + gateway.port(Protocol.MQTT),
-            "-q",
-            "1",
-            "-i",
-            "old-firmware",
-            "-t",
-            TABLE,
-            "-f",
-            payload.toString())
-        .ok();
+    MosquittoPub.run(
+        directory,
+        gateway,
+        "",
+        "-q",
+        "1",
+        "-i",
+        "old-firmware",
+        "-t",
+        TABLE,
+        "-f",
+        payload.toString());
     gateway.stop().ok();
 
     assertThat(gateway.cli("dead-letters", "list").ok())

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;
@@ -159,21 +158,7 @@ class HealingTest {
   }
 
   private void publish(GatewayProcess gateway, String topic, String payload) {
-    Program.run(
-            directory,
-            "",
-            "mosquitto_pub",
-            "-h",
-            "127.0.0.1",
-            "-p",
-            "" + gateway.port(Protocol.MQTT),
-            "-q",
-            "1",
-            "-t",
-            topic,
-            "-m",
-            payload)
-        .ok();
+    MosquittoPub.run(directory, gateway, "", "-q", "1", "-t", topic, "-m", payload);
   }
 
   private static JsonNode sql(GatewayProcess gateway, String query) throws IOException {

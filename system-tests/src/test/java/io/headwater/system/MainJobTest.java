@@ -61,22 +61,17 @@ class MainJobTest {
     for (String version : List.of("mqttv311", "mqttv5")) {
       for (String qos : List.of("0", "1", "2")) {
         senders.add(version + "-qos" + qos);
-        Program.run(
-                directory,
-                lines(version + "-qos" + qos),
-                "mosquitto_pub",
-                "-h",
-                "127.0.0.1",
-                "-p",
-                "" + gateway.port(Protocol.MQTT),
-                "-V",
-                version,
-                "-q",
-                qos,
-                "-t",
-                TABLE,
-                "-l")
-            .ok();
+        MosquittoPub.run(
+            directory,
+            gateway,
+            lines(version + "-qos" + qos),
+            "-V",
+            version,
+            "-q",
+            qos,
+            "-t",
+            TABLE,
+            "-l");
       }
     }
     for (String codec : List.of("none", "gzip", "snappy", "lz4", "zstd")) {

@@ -3,27 +3,21 @@ package io.headwater.system.bigquery;
 import io.headwater.bigquery.BigQuerySettings;
 import io.headwater.bigquery.ServiceAccountKey;
 import io.headwater.system.rig.GatewayProcess;
-import io.netty.channel.Channel;
+import io.headwater.system.standin.Port;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import io.vertx.core.http.Http2Settings;
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpServer;
-import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import io.vertx.core.net.KeyCertOptions;
-import io.vertx.core.net.impl.ConnectionBase;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.grpc.server.GrpcServer;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
@@ -38,8 +32,6 @@ import java.util.stream.Collectors;
  * returns. A fault lasts until {@link #heal}.
  */
 public final class BigQueryStandIn implements AutoCloseable {
-  private static final int WINDOW_BYTES = 4 << 20;
-
   /**
    * A row in the order of its table's columns, without nulls. Times and decimals are text. Streams
    * count from 1 in the order of opening.
@@ -60,13 +52,13 @@ public final class BigQueryStandIn implements AutoCloseable {
   private final Context loop = vertx.getOrCreateContext();
   private final WriteService service = new WriteService(vertx);
   private final TokenService tokens = new TokenService();
-  private final Set<Channel> channels = new HashSet<>();
-  private final int port = GatewayProcess.freePort();
+  private final GrpcServer grpc = service.handler();
   private final KeyCertOptions certificate;
-  private HttpServer server;
+  private final Port port;
 
   private BigQueryStandIn(KeyCertOptions certificate) {
     this.certificate = certificate;
+    this.port = new Port(vertx, this::answer, GatewayProcess.freePort(), certificate);
     up();
   }
 
@@ -80,7 +72,7 @@ public final class BigQueryStandIn implements AutoCloseable {
   }
 
   public URI endpoint() {
-    return URI.create((certificate == null ? "http" : "https") + "://127.0.0.1:" + port);
+    return port.url();
   }
 
   /** With no credentials, which only a stand-in without TLS may be used with. */
@@ -214,7 +206,7 @@ public final class BigQueryStandIn implements AutoCloseable {
 
   /** Listens again, on the same port. */
   public void up() {
-    get(this::listen).await();
+    get(port::listen).await();
   }
 
   /** Ends every fault. */
@@ -236,47 +228,17 @@ public final class BigQueryStandIn implements AutoCloseable {
     vertx.close().await();
   }
 
-  private Future<Void> listen() {
-    if (server != null) {
-      return Future.succeededFuture();
+  private void answer(HttpServerRequest request) {
+    if (request.path().equals("/token")) {
+      tokens.answer(request);
+    } else {
+      grpc.handle(request);
     }
-    HttpServerOptions options =
-        new HttpServerOptions()
-            .setInitialSettings(
-                new Http2Settings()
-                    .setMaxConcurrentStreams(10_000)
-                    .setInitialWindowSize(WINDOW_BYTES))
-            .setHttp2ConnectionWindowSize(4 * WINDOW_BYTES)
-            .setHttp2RstFloodMaxRstFramePerWindow(Integer.MAX_VALUE);
-    if (certificate != null) {
-      options.setSsl(true).setUseAlpn(true).setKeyCertOptions(certificate);
-    }
-    GrpcServer grpc = service.handler();
-    server = vertx.createHttpServer(options).connectionHandler(this::track);
-    server.requestHandler(
-        request -> {
-          if (request.path().equals("/token")) {
-            tokens.answer(request);
-          } else {
-            grpc.handle(request);
-          }
-        });
-    return server.listen(port, "127.0.0.1").mapEmpty();
-  }
-
-  private void track(HttpConnection connection) {
-    Channel channel = ((ConnectionBase) connection).channel();
-    channels.add(channel);
-    channel.closeFuture().addListener(closed -> channels.remove(channel));
   }
 
   private Future<Void> stop() {
-    HttpServer stopping = server;
-    server = null;
     service.open.clear();
-    // Below HTTP/2, which would otherwise say goodbye first.
-    List.copyOf(channels).forEach(channel -> channel.pipeline().firstContext().close());
-    return stopping == null ? Future.succeededFuture() : stopping.close();
+    return port.stop();
   }
 
   private void run(Runnable action) {

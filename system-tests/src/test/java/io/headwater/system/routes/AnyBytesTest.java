@@ -15,7 +15,6 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.shape.UnfitException;
-import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -25,7 +24,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,16 +41,11 @@ class AnyBytesTest {
   private static final byte[] SYNTAX = "{}[]\",:;\\.-e0\n\t\0u".getBytes(UTF_8);
 
   private final Random random = new Random(SEED);
-  private Site site;
+  @AutoClose private Site site;
 
   @BeforeEach
   void open(@TempDir Path directory) throws Exception {
     site = new Site(directory);
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    site.close();
   }
 
   static Stream<Arguments> samples() {

@@ -8,14 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -26,16 +25,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FormatsTest {
-  private Site site;
+  @AutoClose private Site site;
 
   @BeforeEach
   void open(@TempDir Path directory) throws Exception {
     site = new Site(directory);
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    site.close();
   }
 
   @ParameterizedTest

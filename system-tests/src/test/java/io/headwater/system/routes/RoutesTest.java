@@ -23,7 +23,6 @@ import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.Shaped;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -37,7 +36,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -45,16 +44,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class RoutesTest {
-  private Site site;
+  @AutoClose private Site site;
 
   @BeforeEach
   void open(@TempDir Path directory) throws Exception {
     site = new Site(directory);
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    site.close();
   }
 
   @ParameterizedTest

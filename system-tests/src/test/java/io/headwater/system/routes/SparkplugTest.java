@@ -17,7 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -32,17 +32,12 @@ class SparkplugTest {
   private static final String LEVEL = "{'name':'level','value':-5}";
 
   private final List<String> commands = new ArrayList<>();
-  private Site site;
+  @AutoClose private Site site;
 
   @BeforeEach
   void open(@TempDir Path directory) throws Exception {
     site = new Site(directory);
     restart();
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    site.close();
   }
 
   @Test

@@ -13,6 +13,7 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.KeyCertOptions;
 import io.vertx.core.net.impl.ConnectionBase;
 import java.net.URI;
 import java.util.HashSet;
@@ -21,26 +22,38 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An HTTP server on loopback that can go down, come back on its port, and freeze connections. */
-final class Port {
+public final class Port {
   private static final String HOST = "127.0.0.1";
   private static final int WINDOW_BYTES = 4 << 20;
 
   private final Vertx vertx;
   private final Handler<HttpServerRequest> handler;
+  private final @Nullable KeyCertOptions certificate;
   private final Set<Channel> channels = new HashSet<>();
   private @Nullable HttpServer server;
   private volatile int port;
 
   Port(Vertx vertx, Handler<HttpServerRequest> handler) {
+    this(vertx, handler, 0, null);
+  }
+
+  /** Port 0 is any free one. With a certificate it speaks TLS. */
+  public Port(
+      Vertx vertx,
+      Handler<HttpServerRequest> handler,
+      int port,
+      @Nullable KeyCertOptions certificate) {
     this.vertx = vertx;
     this.handler = handler;
+    this.port = port;
+    this.certificate = certificate;
   }
 
-  URI url() {
-    return URI.create("http://" + HOST + ":" + port);
+  public URI url() {
+    return URI.create((certificate == null ? "http://" : "https://") + HOST + ":" + port);
   }
 
-  Future<Void> listen() {
+  public Future<Void> listen() {
     if (server != null) {
       return Future.succeededFuture();
     }
@@ -52,6 +65,9 @@ final class Port {
                     .setInitialWindowSize(WINDOW_BYTES))
             .setHttp2ConnectionWindowSize(4 * WINDOW_BYTES)
             .setHttp2RstFloodMaxRstFramePerWindow(Integer.MAX_VALUE);
+    if (certificate != null) {
+      options.setSsl(true).setUseAlpn(true).setKeyCertOptions(certificate);
+    }
     server = vertx.createHttpServer(options).connectionHandler(this::track).requestHandler(handler);
     return server.listen(port, HOST).map(listening -> port = listening.actualPort()).mapEmpty();
   }
@@ -62,7 +78,7 @@ final class Port {
     channel.closeFuture().addListener(closed -> channels.remove(channel));
   }
 
-  Future<Void> stop() {
+  public Future<Void> stop() {
     HttpServer stopping = server;
     server = null;
     List.copyOf(channels).forEach(Port::cut);
