@@ -12,46 +12,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
-/**
- * Turns the SDK's error texts, which are all that it gives, into failures with advice.
- *
- * <p>A server's message can repeat a sender's field, value or table name. So a text is judged only
- * by the parts that the SDK or the server put at its very start or end.
- */
+/** Each way that the workspace or Zerobus can fail, with its advice and with no secret. */
 final class Failures {
-  private static final String TOKEN_REFUSED = "Specified UC token is in invalid format: ";
-  private static final String TOKEN_UNREACHABLE = "Token fetch failed: Network error: ";
-  private static final String INVALID_ARGUMENT = "Invalid argument: ";
-  private static final String UNDECODABLE_RECORD = "Record decoder/encoder error:";
-  private static final String UNDECODABLE_RECORD_CODE = "4044";
-  private static final String ROTATION_CODE = "6002";
   private static final String NO_TUNNEL = "Unable to tunnel through proxy";
-  private static final String SDK_NO_TUNNEL = "unsuccessful tunnel";
   private static final String RETRIED = "Records are held and delivery is retried.";
 
-  private static final Pattern TOKEN_STATUS =
-      Pattern.compile(
-          "(?:"
-              + TOKEN_REFUSED
-              + "Client|Token fetch failed: Unity catalog server) error \\((\\d{3})\\): (.*)\\.?",
-          Pattern.DOTALL);
   private static final Pattern OAUTH_ERROR = Pattern.compile("\"error\"\\s*:\\s*\"(\\w+)\"");
-  private static final Pattern GRPC_STATUS =
-      Pattern.compile(
-          "(?:Failed to create stream|Stream is closed): status: (\\w+), message:"
-              + " \"((?:[^\"\\\\]++|\\\\.)*+)\"");
-  private static final Pattern ERROR_CODE =
-      Pattern.compile("Error Code: (\\d+), Error State: \\d+\\.*\\z");
-  private static final Pattern CERTIFICATE_REFUSED =
-      Pattern.compile("invalid peer certificate|received fatal alert|received corrupt message");
-  private static final Pattern NOT_GRPC =
-      Pattern.compile(
-          "grpc-status header missing|protocol error: received message with invalid compression"
-              + " flag");
-  private static final Pattern CONNECTION_LOST =
-      Pattern.compile(
-          "transport error|h2 protocol error|http2 error|connection |error reading a body|operation"
-              + " was canceled");
 
   private final ZerobusSettings settings;
   private final Redactor redactor;
@@ -71,68 +37,6 @@ final class Failures {
         "The Zerobus SDK's native library did not load: " + error,
         "Run Headwater on a 64-bit system; on Linux the SDK needs glibc 2.34 or newer, as in Debian"
             + " 12, and does not run on musl.");
-  }
-
-  static DeliveryFailure tls(String detail) {
-    return new DeliveryFailure(
-        Problem.TLS,
-        detail,
-        "Check this machine's clock, which says "
-            + Instant.now().toString().substring(0, "yyyy-mm-dd".length())
-            + "; if that is right, look for a captive portal, or for a proxy whose CA certificate"
-            + " must be added to the system's or named by SSL_CERT_FILE.");
-  }
-
-  /** Whether this is the text that the SDK gives alike for DNS, TCP and TLS faults. */
-  static boolean hidesCause(String text) {
-    return text.startsWith(TOKEN_UNREACHABLE);
-  }
-
-  /** Whether waitForOffset ran out of time, which says nothing against the stream. */
-  static boolean isOwnWaitTimeout(String text) {
-    return text.startsWith(
-        "Stream is closed: status: DeadlineExceeded, message: \"Waiting for acknowledgement timed"
-            + " out\"");
-  }
-
-  /** Why a stream did not open. No row was sent, so none is at fault. */
-  DeliveryFailure atOpen(TableName table, String text) {
-    Matcher status = TOKEN_STATUS.matcher(text);
-    if (status.matches()) {
-      return httpStatus(
-          table, "a token", Integer.parseInt(status.group(1)), status.group(2).strip());
-    }
-    if (hidesCause(text) || text.startsWith(TOKEN_REFUSED + "Request failed: error sending")) {
-      return unreachable("No connection to " + settings.workspaceUrl());
-    }
-    if (text.startsWith(TOKEN_REFUSED)) {
-      // The rest of the text may be the token.
-      return intercepted(
-          settings.workspaceUrl() + " answered a request for a token with something else");
-    }
-    if (text.startsWith("Failed to establish TLS connection")) {
-      return failure(
-          Problem.TLS,
-          text,
-          "Install the system's CA certificates (the package ca-certificates), or name a file of"
-              + " them in SSL_CERT_FILE.");
-    }
-    return grpcStatus(table, text, true);
-  }
-
-  /** Why an open stream ended. */
-  DeliveryFailure onStream(TableName table, String text, boolean rowsUnconfirmed) {
-    if (rowsUnconfirmed && text.startsWith(INVALID_ARGUMENT)) {
-      String message = text.substring(INVALID_ARGUMENT.length()).replaceFirst("\\.\\z", "");
-      if (message.startsWith(UNDECODABLE_RECORD)
-          || errorCode(message).equals(UNDECODABLE_RECORD_CODE)) {
-        return failure(
-            Problem.BAD_ROW,
-            message,
-            "Compare the record's fields and types with the columns of " + table + ".");
-      }
-    }
-    return grpcStatus(table, text, false);
   }
 
   /** Why the workspace gave no answer to a request of our own. */
@@ -194,52 +98,7 @@ final class Failures {
         : credentials(detail);
   }
 
-  private DeliveryFailure grpcStatus(TableName table, String text, boolean opening) {
-    Matcher status = GRPC_STATUS.matcher(text);
-    if (!status.lookingAt()) {
-      return unknown(text);
-    }
-    String code = status.group(1);
-    String message = status.group(2);
-    String detail = code + ": " + message;
-    if (NOT_GRPC.matcher(message).lookingAt()) {
-      return intercepted(detail);
-    }
-    return switch (code) {
-      case "Unauthenticated" -> opening ? credentials(detail) : unknown(detail);
-      case "NotFound", "PermissionDenied" -> missingTableOrGrant(table, detail);
-      case "FailedPrecondition", "Unimplemented" -> unfitTable(table, detail);
-      case "InvalidArgument" -> opening ? unfitTable(table, detail) : unknown(detail);
-      case "ResourceExhausted" -> throttled(detail);
-      case "DeadlineExceeded" -> timeout(detail);
-      case "Unavailable" -> unavailable(message, detail);
-      default ->
-          CONNECTION_LOST.matcher(message).lookingAt() ? unreachable(detail) : unknown(detail);
-    };
-  }
-
-  private DeliveryFailure unavailable(String message, String detail) {
-    if (errorCode(message).equals(ROTATION_CODE)) {
-      return failure(
-          Problem.ROTATED,
-          detail,
-          "Nothing to do: Zerobus ends every stream after a while, and a new one is opened.");
-    }
-    if (message.startsWith(SDK_NO_TUNNEL)) {
-      return tunnelRefused("No way to " + settings.endpoint() + ": " + message);
-    }
-    return CERTIFICATE_REFUSED.matcher(message).lookingAt()
-        ? tls(redactor.redact(detail))
-        : unreachable(detail);
-  }
-
-  /** The number that ends a server's message, or an empty text. */
-  private static String errorCode(String message) {
-    Matcher code = ERROR_CODE.matcher(message);
-    return code.find() ? code.group(1) : "";
-  }
-
-  private DeliveryFailure credentials(String detail) {
+  DeliveryFailure credentials(String detail) {
     return failure(
         Problem.CREDENTIALS,
         detail,
@@ -250,7 +109,7 @@ final class Failures {
             + " id.");
   }
 
-  private DeliveryFailure missingTableOrGrant(TableName table, String detail) {
+  DeliveryFailure missingTableOrGrant(TableName table, String detail) {
     List<String> parts = table.parts();
     return failure(
         Problem.TABLE,
@@ -266,7 +125,7 @@ final class Failures {
                 settings.clientId().replace("`", "``")));
   }
 
-  private DeliveryFailure unfitTable(TableName table, String detail) {
+  DeliveryFailure unfitTable(TableName table, String detail) {
     return failure(
         Problem.TABLE,
         detail,
@@ -276,7 +135,39 @@ final class Failures {
             + " that the workspace is active and has Zerobus.");
   }
 
-  private DeliveryFailure intercepted(String detail) {
+  DeliveryFailure badRow(TableName table, String detail) {
+    return failure(
+        Problem.BAD_ROW,
+        detail,
+        "Compare the record's fields and types with the columns of " + table + ".");
+  }
+
+  DeliveryFailure rotated(String detail) {
+    return failure(
+        Problem.ROTATED,
+        detail,
+        "Nothing to do: Zerobus ends every stream after a while, and a new one is opened.");
+  }
+
+  DeliveryFailure tls(String detail) {
+    return failure(
+        Problem.TLS,
+        detail,
+        "Check this machine's clock, which says "
+            + Instant.now().toString().substring(0, "yyyy-mm-dd".length())
+            + "; if that is right, look for a captive portal, or for a proxy whose CA certificate"
+            + " must be added to the system's or named by SSL_CERT_FILE.");
+  }
+
+  DeliveryFailure noAuthorities(String detail) {
+    return failure(
+        Problem.TLS,
+        detail,
+        "Install the system's CA certificates (the package ca-certificates), or name a file of"
+            + " them in SSL_CERT_FILE.");
+  }
+
+  DeliveryFailure intercepted(String detail) {
     return failure(
         Problem.INTERCEPTED,
         detail,
@@ -284,7 +175,7 @@ final class Failures {
             + " check workspace_url and endpoint.");
   }
 
-  private DeliveryFailure tunnelRefused(String detail) {
+  DeliveryFailure tunnelRefused(String detail) {
     return failure(
         Problem.INTERCEPTED,
         detail,
@@ -293,14 +184,14 @@ final class Failures {
             + "; for 407, write the login as https_proxy=http://USER:PASSWORD@HOST:PORT.");
   }
 
-  private DeliveryFailure unreachable(String detail) {
+  DeliveryFailure unreachable(String detail) {
     return failure(
         Problem.UNREACHABLE,
         detail,
         "If this lasts, check the uplink, DNS and firewall for " + hosts() + ".");
   }
 
-  private DeliveryFailure throttled(String detail) {
+  DeliveryFailure throttled(String detail) {
     return failure(
         Problem.THROTTLED,
         detail,

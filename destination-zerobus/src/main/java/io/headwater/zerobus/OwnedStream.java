@@ -39,7 +39,7 @@ final class OwnedStream implements TableStream {
   private final TableName table;
   private final ZerobusJsonStream stream;
   private final Acks acks;
-  private final Failures failures;
+  private final SdkErrors errors;
   private volatile boolean closing;
 
   // Guarded by this.
@@ -51,11 +51,11 @@ final class OwnedStream implements TableStream {
   private long lastOffset = -1;
   private long quietSinceNanos;
 
-  OwnedStream(TableName table, ZerobusJsonStream stream, Acks acks, Failures failures) {
+  OwnedStream(TableName table, ZerobusJsonStream stream, Acks acks, SdkErrors errors) {
     this.table = table;
     this.stream = stream;
     this.acks = acks;
-    this.failures = failures;
+    this.errors = errors;
   }
 
   /** Starts the owner, which hands this stream to {@code opened}, or closes it if nobody waits. */
@@ -68,7 +68,7 @@ final class OwnedStream implements TableStream {
               failure = carry();
             }
           } catch (InterruptedException | RuntimeException e) {
-            failure = failures.unknown(e.toString());
+            failure = errors.unexpected(e);
           } finally {
             failTheRest(failure);
             release();
@@ -125,7 +125,7 @@ final class OwnedStream implements TableStream {
       // All that this one says of a dead stream is "Stream closed".
       return Objects.requireNonNullElse(causeOfDeath(), String.valueOf(e.getMessage()));
     }
-    pollWaiting();
+    removeWaiting();
     sent.add(new Sent(lastOffset, batch.done()));
     quietSinceNanos = System.nanoTime();
     return null;
@@ -148,7 +148,7 @@ final class OwnedStream implements TableStream {
       return null;
     } catch (ZerobusException e) {
       String text = String.valueOf(e.getMessage());
-      return Failures.isOwnWaitTimeout(text) ? null : text;
+      return SdkErrors.isOwnWaitTimeout(text) ? null : text;
     }
   }
 
@@ -158,7 +158,7 @@ final class OwnedStream implements TableStream {
     while (!sent.isEmpty() && wasAcknowledged(sent.element().offset())) {
       completeUpTo(sent.element().offset());
     }
-    return failures.onStream(table, error, !sent.isEmpty());
+    return errors.onStream(table, error, !sent.isEmpty());
   }
 
   private boolean wasAcknowledged(long offset) {
@@ -197,7 +197,7 @@ final class OwnedStream implements TableStream {
     return waiting.peek();
   }
 
-  private synchronized void pollWaiting() {
+  private synchronized void removeWaiting() {
     waiting.remove();
   }
 

@@ -1,8 +1,5 @@
 package io.headwater.zerobus;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.util.Base64;
 import java.util.regex.Pattern;
 
 /** Removes the client secret and anything like a token from a text that came from outside. */
@@ -18,8 +15,7 @@ final class Redactor {
 
   Redactor(ZerobusSettings settings) {
     secret = settings.clientSecret();
-    basicCredentials =
-        Base64.getEncoder().encodeToString((settings.clientId() + ":" + secret).getBytes(UTF_8));
+    basicCredentials = settings.basicCredentials();
   }
 
   String redact(String text) {

@@ -16,7 +16,6 @@ import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -76,12 +75,12 @@ final class WorkspaceClient {
     if (token != null && !token.equals(refused) && renewAtNanos - System.nanoTime() > 0) {
       return token;
     }
-    String basic =
-        Base64.getEncoder()
-            .encodeToString((settings.clientId() + ":" + settings.clientSecret()).getBytes(UTF_8));
+
     Reply reply =
         exchange(
-            "/oidc/v1/token", "Basic " + basic, "grant_type=client_credentials&scope=all-apis");
+            "/oidc/v1/token",
+            "Basic " + settings.basicCredentials(),
+            "grant_type=client_credentials&scope=all-apis");
     if (reply.status() != 200) {
       throw failures.httpStatus(table, "a token", reply.status(), reply.body());
     }

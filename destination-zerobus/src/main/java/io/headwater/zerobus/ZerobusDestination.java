@@ -49,6 +49,7 @@ public final class ZerobusDestination implements Destination {
   private final ZerobusSettings settings;
   private final Duration openTimeout;
   private final Failures failures;
+  private final SdkErrors errors;
   private final SdkNetwork network;
   private final TlsProbe tlsProbe;
   private final UnityCatalog catalog;
@@ -73,6 +74,7 @@ public final class ZerobusDestination implements Destination {
     this.settings = settings;
     this.openTimeout = openTimeout;
     this.failures = new Failures(settings);
+    this.errors = new SdkErrors(settings, failures);
     this.network = new SdkNetwork(settings, System.getenv());
     this.catalog = new UnityCatalog(settings, network.egress(), openTimeout);
     this.tlsProbe = new TlsProbe(settings.workspaceUrl(), network.egress(), failures);
@@ -116,7 +118,7 @@ public final class ZerobusDestination implements Destination {
                   table.name(), settings.clientId(), settings.clientSecret(), options(acks));
       Threads.whenDone(
           created,
-          stream -> adopt(new OwnedStream(table, stream, acks, failures), opening),
+          stream -> adopt(new OwnedStream(table, stream, acks, errors), opening),
           error -> diagnose(error, opening));
     } catch (LinkageError e) {
       refuse(opening, Failures.nativeLibrary(e));
@@ -185,11 +187,11 @@ public final class ZerobusDestination implements Destination {
 
   private void diagnose(Throwable error, Opening opening) {
     String text = String.valueOf(error.getMessage());
-    DeliveryFailure failure = failures.atOpen(opening.table(), text);
+    DeliveryFailure failure = errors.atOpen(opening.table(), text);
     if (failure.problem() == Problem.TIMEOUT) {
       suspectConnection();
     }
-    if (Failures.hidesCause(text)) {
+    if (SdkErrors.hidesCause(text)) {
       Threads.whenDone(
           tlsProbe.explain(failure),
           cause -> refuse(opening, cause),

@@ -1,8 +1,11 @@
 package io.headwater.zerobus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.model.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.Base64;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -112,6 +115,11 @@ public record ZerobusSettings(
     }
     boolean usualPort = port < 0 || (port == 443 && scheme.equals("https"));
     return URI.create(scheme + "://" + host + (usualPort ? "" : ":" + port));
+  }
+
+  /** What follows "Basic" in a request for a token. It is as secret as the secret. */
+  String basicCredentials() {
+    return Base64.getEncoder().encodeToString((clientId + ":" + clientSecret).getBytes(UTF_8));
   }
 
   @Override
