@@ -23,7 +23,7 @@ final class BatchWriter {
   private final Database database;
 
   /** By the name in lower case, since names that differ in case are one table. */
-  private final Map<String, TableSchema> schemas = new HashMap<>();
+  private final Map<String, StoredTable> schemas = new HashMap<>();
 
   private @Nullable DuckDBConnection connection;
 
@@ -58,7 +58,7 @@ final class BatchWriter {
       }
     }
     if (!parsed.isEmpty()) {
-      TableSchema schema = schemaOf(table);
+      StoredTable schema = schemaOf(table);
       schema.makeRoomFor(parsed);
       append(table, schema, parsed);
     }
@@ -70,20 +70,20 @@ final class BatchWriter {
     return schemaOf(table).columns().stream().map(Column::key).filter(Objects::nonNull).toList();
   }
 
-  private TableSchema schemaOf(TableName table) throws SQLException {
+  private StoredTable schemaOf(TableName table) throws SQLException {
     String name = table.name().toLowerCase(Locale.ROOT);
-    TableSchema schema = schemas.get(name);
+    StoredTable schema = schemas.get(name);
     if (schema == null) {
       if (schemas.size() == MAX_CACHED_SCHEMAS) {
         schemas.clear();
       }
-      schema = TableSchema.load(connect(), table);
+      schema = StoredTable.load(connect(), table);
       schemas.put(name, schema);
     }
     return schema;
   }
 
-  private void append(TableName table, TableSchema schema, List<List<Field>> rows)
+  private void append(TableName table, StoredTable schema, List<List<Field>> rows)
       throws SQLException {
     DuckDBConnection open = connect();
     Sql.execute(open, "BEGIN");
@@ -97,7 +97,7 @@ final class BatchWriter {
     Sql.execute(open, "COMMIT");
   }
 
-  private static void appendRow(DuckDBAppender appender, TableSchema schema, List<Field> row)
+  private static void appendRow(DuckDBAppender appender, StoredTable schema, List<Field> row)
       throws SQLException {
     List<Column> columns = schema.columns();
     Field[] cells = new Field[columns.size()];

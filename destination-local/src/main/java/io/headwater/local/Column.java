@@ -16,9 +16,11 @@ record Column(String name, @Nullable String key, ColumnType type) {
     if (EXTRA_COMMENT.equals(comment)) {
       return new Column(name, null, type);
     }
-    boolean hasKey = comment != null && comment.startsWith(KEY_COMMENT);
-    return new Column(
-        name, comment != null && hasKey ? comment.substring(KEY_COMMENT.length()) : name, type);
+    String key =
+        comment != null && comment.startsWith(KEY_COMMENT)
+            ? comment.substring(KEY_COMMENT.length())
+            : name;
+    return new Column(name, key, type);
   }
 
   /** What must be remembered beside the name, if anything. */

@@ -5,6 +5,7 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
@@ -108,8 +109,7 @@ public final class LocalDestination implements Destination {
     return onWriterThread(
         () -> {
           try {
-            return SchemaAnswer.of(
-                io.headwater.core.destination.TableSchema.growing(writer.keysOf(table)));
+            return SchemaAnswer.of(TableSchema.growing(writer.keysOf(table)));
           } catch (SQLException e) {
             writer.disconnect();
             throw failure(e);

@@ -141,7 +141,7 @@ class StoringTest {
     local.store(TABLE, wideRow(3000));
     local.store(TABLE, Collections.nCopies(2500, "{\"k1\":7}").toArray(String[]::new));
 
-    assertThat(local.result("FROM " + TABLE).columns()).hasSize(TableSchema.MAX_COLUMNS + 1);
+    assertThat(local.result("FROM " + TABLE).columns()).hasSize(StoredTable.MAX_COLUMNS + 1);
     assertThat(
             local.query(
                 "SELECT k499, hw_extra.k2999, len(json_keys(hw_extra)) FROM "

@@ -22,7 +22,7 @@ import java.util.stream.Collectors;
  * A table's columns, and the statements that make it hold new rows. The writer's thread owns it,
  * and throws it away when a statement fails.
  */
-final class TableSchema {
+final class StoredTable {
   static final int MAX_COLUMNS = 500;
 
   private static final String EXTRA_COLUMN = "hw_extra";
@@ -36,15 +36,15 @@ final class TableSchema {
   private final Set<String> lowerCaseNames = new HashSet<>();
   private int extraPosition = -1;
 
-  private TableSchema(Connection connection, TableName table) {
+  private StoredTable(Connection connection, TableName table) {
     this.connection = connection;
     this.table = table;
     this.tableSql = Sql.qualified(table);
   }
 
   /** Reads the columns; a table that does not exist has none. */
-  static TableSchema load(Connection connection, TableName table) throws SQLException {
-    TableSchema schema = new TableSchema(connection, table);
+  static StoredTable load(Connection connection, TableName table) throws SQLException {
+    StoredTable schema = new StoredTable(connection, table);
     try (PreparedStatement query =
         connection.prepareStatement(
             "SELECT column_name, comment, data_type FROM duckdb_columns() WHERE lower(schema_name"
