@@ -150,6 +150,29 @@ class ExportersTest {
   }
 
   @ParameterizedTest
+  @CsvSource({
+    "GRPC, '', no table for traces", "HTTP, '', no table for traces",
+    "GRPC, main.hr.pay, may not write", "HTTP, main.hr.pay, may not write",
+    "GRPC, no-table, no-table", "HTTP, no-table, no-table"
+  })
+  void theListOfDevicesHearsOfARefusalOnce(Transport transport, String table, String reason)
+      throws Exception {
+    gateway = new Gateway(directory, Limits.DEFAULTS, false, OtlpTables.NONE);
+    Map<String, String> headers =
+        Map.of(
+            "authorization", "Bearer " + Gateway.SECRET, "x-databricks-zerobus-table-name", table);
+
+    assertThat(outcome(export(transport, span("refused"), headers))).isNotEqualTo("OK");
+    assertThat(gateway.ingest.devices().all())
+        .singleElement()
+        .satisfies(
+            device -> {
+              assertThat(device.refused()).isEqualTo(1);
+              assertThat(device.lastRefusal().text()).contains(reason);
+            });
+  }
+
+  @ParameterizedTest
   @CsvSource({"GRPC, 8", "HTTP, 413"})
   void aRequestThatInflatesPastTheLimitIsRefused(Transport transport, String code)
       throws Exception {

@@ -44,6 +44,10 @@ final class Gateway implements AutoCloseable {
   private final Listener http;
 
   Gateway(Path directory, Limits limits, boolean anonymous) throws IOException {
+    this(directory, limits, anonymous, OtlpTables.LOCAL);
+  }
+
+  Gateway(Path directory, Limits limits, boolean anonymous, OtlpTables tables) throws IOException {
     queue =
         new QueueFixture(
             directory, new QueueSettings(32 * Sizes.MB, QueueSettings.Compression.NONE, 40));
@@ -64,13 +68,10 @@ final class Gateway implements AutoCloseable {
             new Endpoint(new Address("127.0.0.1", 0), null, anonymous, false, false),
             new Logins(clients, tokens, Duration.ZERO),
             new Seats(100, 100));
-    grpc = new GrpcListener(ingest, doorman, List.of(new OtlpGrpc(ingest, OtlpTables.LOCAL)));
+    grpc = new GrpcListener(ingest, doorman, List.of(new OtlpGrpc(ingest, tables)));
     http =
         new RestListener(
-            ingest,
-            IdempotencyKeys.load(ingest),
-            doorman,
-            List.of(new OtlpHttp(ingest, OtlpTables.LOCAL)));
+            ingest, IdempotencyKeys.load(ingest), doorman, List.of(new OtlpHttp(ingest, tables)));
     vertx.deployVerticle(grpc).await();
     vertx.deployVerticle(http).await();
   }

@@ -134,12 +134,20 @@ final class Submitter {
               intake);
       return intake.commit().thenApply(sequence -> reply);
     } catch (Refusal refusal) {
-      if (refusal.kind() == Refusal.Kind.UNDECODABLE) {
-        // The service's own verdict, which the intake has not seen.
+      if (isServicesOwn(refusal, head)) {
         throw HttpError.from(refusal);
       }
       throw refusal;
     }
+  }
+
+  /**
+   * Whether the intake has not seen the refusal, so that the list of devices has yet to hear of it.
+   * A service checks the body and the grant itself, and leaves a table's name to the intake.
+   */
+  private static boolean isServicesOwn(Refusal refusal, RequestHead head) {
+    boolean namesNoTable = head.headers().isEmpty();
+    return refusal.kind() == Refusal.Kind.NO_TABLE ? namesNoTable : !refusal.kind().isRetriable();
   }
 
   private byte[] unpack(byte[] packed) throws HttpError {
