@@ -40,7 +40,7 @@ final class Failures {
     return network != null ? network : ofStatus(status, table);
   }
 
-  static DeliveryFailure ofStatus(Status status, TableName table) {
+  private static DeliveryFailure ofStatus(Status status, TableName table) {
     String said =
         Objects.requireNonNullElse(
             status.getDescription(), Objects.toString(status.getCause(), ""));

@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** Cuts a connection's bytes into frames. Its memory follows what arrived, not what was claimed. */
 final class Framer {
   /** The limit on every request but Produce. */
-  static final int SMALL_REQUEST_BYTES = 256 * Sizes.KB;
+  private static final int SMALL_REQUEST_BYTES = 256 * Sizes.KB;
 
   /** The limit on any request before its sender has signed in. */
-  static final int STRANGER_REQUEST_BYTES = 16 * Sizes.KB;
+  private static final int STRANGER_REQUEST_BYTES = 16 * Sizes.KB;
 
   /** Kafka's own default limit. A request past both that and ours is not even skipped. */
   private static final int MAX_SKIPPED_BYTES = 100 * Sizes.MB;

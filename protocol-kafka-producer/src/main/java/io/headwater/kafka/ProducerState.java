@@ -12,7 +12,7 @@ import java.util.Arrays;
  */
 record ProducerState(long lastUse, short epoch, int nextSequence, int[] recentCounts) {
   /** Idempotent clients keep at most five requests in flight. */
-  static final int REMEMBERED_BATCHES = 8;
+  private static final int REMEMBERED_BATCHES = 8;
 
   static ProducerState startingAt(short epoch, int sequence) {
     return new ProducerState(0, epoch, sequence, new int[0]);

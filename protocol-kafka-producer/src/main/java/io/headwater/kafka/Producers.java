@@ -51,7 +51,11 @@ public final class Producers {
   private volatile boolean inDoubt;
   private CompletableFuture<Void> settling = CompletableFuture.completedFuture(null);
 
-  private record Entry(ProducerState state, CompletableFuture<Long> lastCommit) {}
+  private record Entry(ProducerState state, CompletableFuture<Long> lastCommit) {
+    boolean isOlderThan(Claim claim) {
+      return state.epoch() < claim.epoch();
+    }
+  }
 
   /**
    * A batch's place in its producer's sequence.
@@ -116,7 +120,7 @@ public final class Producers {
       throw new BatchRefusal(Errors.KAFKA_STORAGE_ERROR, "the gateway's disk is failing or full");
     }
     Entry entry = entries.get(claim.client(), claim.key());
-    if (entry == null || entry.state().epoch() < claim.epoch()) {
+    if (entry == null || entry.isOlderThan(claim)) {
       return null;
     }
     ProducerState state = entry.state();
@@ -153,7 +157,7 @@ public final class Producers {
    */
   synchronized CompletableFuture<Long> expect(Claim claim) {
     Entry entry = entries.get(claim.client(), claim.key());
-    if (!inDoubt && (entry == null || entry.state().epoch() < claim.epoch())) {
+    if (!inDoubt && (entry == null || entry.isOlderThan(claim))) {
       return advance(claim, 0, ingest.begin(SELF));
     }
     return DURABLE;

@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
  * the log. Thread-safe.
  */
 final class RefusalLog {
-  static final int MAX_LINES_IN_PERIOD = 32;
+  private static final int MAX_LINES_IN_PERIOD = 32;
   private static final long PERIOD_NANOS = TimeUnit.MINUTES.toNanos(10);
   private static final Logger LOG = LoggerFactory.getLogger(KafkaListener.class);
 

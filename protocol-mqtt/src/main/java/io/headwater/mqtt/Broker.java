@@ -190,9 +190,7 @@ final class Broker {
       Carrier carrier = new Carrier(channel);
       Gate gate = new Gate(shared, entrance.admission(shared, channel, address), framer, carrier);
       gates.put(channel, gate);
-      channel
-          .pipeline()
-          .addLast(unsent.meter(channel, () -> gate.end(Ending.NOT_READING)), carrier);
+      channel.pipeline().addLast(unsent.meter(channel, () -> gate.end(Ending.GONE)), carrier);
       carrier.addLayers(entrance, handshakes, gate::end);
       channel.pipeline().addLast(framer, hiveMqHandlers);
       HiveMq.insertGate(channel.pipeline(), gate);

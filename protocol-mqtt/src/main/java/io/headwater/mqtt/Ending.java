@@ -25,7 +25,6 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
   }
 
   static final Ending GONE = new Ending(Cause.GONE, null);
-  static final Ending NOT_READING = GONE;
   static final Ending SILENT =
       of(
           Cause.GONE,

@@ -131,7 +131,7 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     numbers(name, field, WIRETYPE_FIXED64, this::writeReal);
   }
 
-  long fixed64(int field) throws Refusal {
+  private long fixed64(int field) throws Refusal {
     return message.number(field, WIRETYPE_FIXED64);
   }
 

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * package in its type names is not known, and protobuf's own classes cannot link it.
  */
 final class MessageType {
-  static final int MAX_DESCRIPTOR_BYTES = 256 * Sizes.KB;
+  private static final int MAX_DESCRIPTOR_BYTES = 256 * Sizes.KB;
   private static final int MAX_NAME_CHARS = 512;
 
   private final boolean mapEntry;
