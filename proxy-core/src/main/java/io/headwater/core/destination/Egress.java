@@ -77,9 +77,10 @@ public final class Egress {
     if (proxy.isEmpty() || !"https".equals(url.getScheme())) {
       return null;
     }
+    String host = "." + String.valueOf(url.getHost()).toLowerCase(Locale.ROOT);
     for (String entry : variable("no_proxy", "NO_PROXY").split(",", -1)) {
       String domain = entry.strip().toLowerCase(Locale.ROOT).replaceFirst("^\\*?\\.", "");
-      if (domain.equals("*") || ("." + url.getHost()).endsWith("." + domain)) {
+      if (domain.equals("*") || (!domain.isEmpty() && host.endsWith("." + domain))) {
         return null;
       }
     }
