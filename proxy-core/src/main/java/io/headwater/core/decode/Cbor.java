@@ -19,12 +19,13 @@ final class Cbor {
   /** Printing a longer number takes quadratic time, and the JSON reader would refuse it. */
   private static final int MAX_NUMBER_BITS = 3000;
 
-  private static final CBORFactory CBOR =
-      CBORFactory.builder()
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .enable(CBORParser.Feature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
-          .enable(CBORParser.Feature.READ_SIMPLE_VALUE_AS_EMBEDDED_OBJECT)
-          .build();
+  private static final JsonParsers CBOR =
+      new JsonParsers(
+          CBORFactory.builder()
+              .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+              .enable(CBORParser.Feature.DECODE_USING_STANDARD_NEGATIVE_BIGINT_ENCODING)
+              .enable(CBORParser.Feature.READ_SIMPLE_VALUE_AS_EMBEDDED_OBJECT)
+              .build());
   private static final JsonFactory JSON = new JsonFactory().setRootValueSeparator("\n");
 
   private Cbor() {}

@@ -4,6 +4,7 @@ import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -39,10 +40,12 @@ final class Expansion implements Records {
   @Override
   public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
     for (ByteWriter chunk : chunks) {
-      ByteReader records = new ByteReader(chunk.view());
-      while (records.hasMore()) {
-        byte[] record = records.sized();
-        visitor.visit(record, 0, record.length);
+      ByteBuffer view = chunk.view();
+      ByteReader lengths = new ByteReader(view);
+      while (view.hasRemaining()) {
+        int length = lengths.count();
+        visitor.visit(view.array(), view.arrayOffset() + view.position(), length);
+        view.position(view.position() + length);
       }
     }
   }

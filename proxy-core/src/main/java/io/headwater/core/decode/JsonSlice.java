@@ -2,9 +2,7 @@ package io.headwater.core.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,18 +15,6 @@ import org.jspecify.annotations.Nullable;
  * number. If the bytes are not JSON after all, its methods throw UncheckedIOException.
  */
 public final class JsonSlice {
-  /** The limits were checked on the way in. */
-  private static final JsonFactory JSON =
-      JsonFactory.builder()
-          .disable(JsonFactory.Feature.CHARSET_DETECTION)
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(Integer.MAX_VALUE)
-                  .maxStringLength(Integer.MAX_VALUE)
-                  .build())
-          .build();
-
   private final byte[] bytes;
   private final int start;
   private final int end;
@@ -134,7 +120,7 @@ public final class JsonSlice {
   }
 
   public JsonParser parser() throws IOException {
-    return JSON.createParser(bytes, start, length());
+    return JsonParsers.CHECKED.createParser(bytes, start, length());
   }
 
   /** The value at which a {@link #parser} of this slice stands. The parser moves to its end. */

@@ -27,21 +27,22 @@ final class JsonSplitter {
           "(?s)(: enable `| \\((for|start marker) | \\(not recognized as|: was expecting"
               + " \\(JSON).*");
 
-  private final JsonFactory factory;
+  private final JsonParsers parsers;
   private final int maxRecordBytes;
   private final int maxDepth;
 
   JsonSplitter(int maxRecordBytes, int maxDepth) {
     this.maxRecordBytes = maxRecordBytes;
     this.maxDepth = maxDepth;
-    this.factory =
-        JsonFactory.builder()
-            .disable(JsonFactory.Feature.CHARSET_DETECTION)
-            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-            .streamReadConstraints(
-                StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
-            .build();
+    this.parsers =
+        new JsonParsers(
+            JsonFactory.builder()
+                .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+                .build());
   }
 
   Records split(byte[] payload) throws Refusal {
@@ -70,7 +71,7 @@ final class JsonSplitter {
     int start = Utf8.textStart(bytes);
     int end = Utf8.textEnd(bytes);
     Places records = new Places(bytes);
-    try (JsonParser parser = factory.createParser(bytes, start, end - start)) {
+    try (JsonParser parser = parsers.createParser(bytes, start, end - start)) {
       while (parser.nextToken() != null) {
         boolean isArray = parser.currentToken() == JsonToken.START_ARRAY;
         if (isArray && !keepsArrays) {

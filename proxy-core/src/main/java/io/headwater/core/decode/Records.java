@@ -1,7 +1,7 @@
 package io.headwater.core.decode;
 
 /** The records found in one payload. */
-public interface Records {
+interface Records {
   /** Takes one record's bytes. */
   @FunctionalInterface
   interface Visitor<E extends Exception> {

@@ -2,6 +2,7 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
 import java.io.IOException;
@@ -19,17 +20,14 @@ public final class ClockSkew {
       return null;
     }
     Row row = draft.shaped().row();
-    long received = draft.record().envelope().receipt().wallMicros();
-    Terms terms =
-        new Terms(
-            null, draft.shaped().rules(), encoding, row.timestampFields(), received, false, false);
-    try (JsonParser parser = JsonText.FACTORY.createParser(row.json())) {
+    Terms terms = Terms.withoutTable(draft, encoding);
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       parser.nextToken();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {
         String field = parser.currentName();
         if (parser.nextToken() != JsonToken.VALUE_NULL && terms.isTimeField(field)) {
           long micros = terms.times(field).micros(parser.getText(), false);
-          return Duration.of(micros - received, ChronoUnit.MICROS);
+          return Duration.of(micros - terms.receivedMicros(), ChronoUnit.MICROS);
         }
         parser.skipChildren();
       }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.Text;
@@ -16,15 +17,12 @@ final class EventTime {
 
   static Row add(Draft draft, String column, Encoding encoding) throws UnfitException {
     Row row = draft.shaped().row();
-    long received = draft.record().envelope().receipt().wallMicros();
-    Terms terms =
-        new Terms(
-            null, draft.shaped().rules(), encoding, row.timestampFields(), received, false, false);
+    Terms terms = Terms.withoutTable(draft, encoding);
     String name = column;
     int nullAt = -1;
     String timeField = null;
     String time = "";
-    try (JsonParser parser = JsonText.FACTORY.createParser(row.json())) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new UnfitException("the row is not a JSON object");
       }
@@ -46,7 +44,7 @@ final class EventTime {
     } catch (IOException e) {
       throw new UnfitException("the row is not valid JSON");
     }
-    long micros = timeField == null ? received : read(terms, timeField, time);
+    long micros = timeField == null ? terms.receivedMicros() : read(terms, timeField, time);
     return new Row(
         put(row.json(), name, nullAt, micros), RowMaker.with(row.timestampFields(), name));
   }
@@ -61,7 +59,7 @@ final class EventTime {
               + " holds "
               + Text.quote(time)
               + ", which is not a time"
-              + (misfit.why().isEmpty() ? "" : ": " + misfit.why()));
+              + misfit.suffix());
     }
   }
 

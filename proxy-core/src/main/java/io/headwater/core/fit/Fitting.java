@@ -2,13 +2,13 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.ColumnType.Scalar;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.SystemColumn;
-import io.headwater.core.model.Text;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -25,6 +25,7 @@ final class Fitting {
   private final Terms terms;
   private final JsonParser parser;
   private final Splice splice;
+  private final Objections objections;
   private final ColumnType.Struct table;
   private final boolean fixed;
   private final @Nullable String rescueColumn;
@@ -32,9 +33,6 @@ final class Fitting {
 
   /** The top-level field being read. */
   private String field = "";
-
-  /** Whether the rescue column would take that field. */
-  private boolean rescued;
 
   private int dropped;
   private @Nullable String timeField;
@@ -47,19 +45,12 @@ final class Fitting {
    */
   record Result(byte[] json, int droppedFields, @Nullable String timeField) {}
 
-  /** The way from a row to a value. */
-  private record Place(@Nullable Place parent, String name) {
-    @Override
-    public String toString() {
-      return parent == null ? name : parent + (name.equals("[]") ? "" : ".") + name;
-    }
-  }
-
   private Fitting(Terms terms, JsonParser parser, byte[] json, Set<SystemColumn> filled) {
     TableSchema schema = terms.schema();
     this.terms = terms;
     this.parser = parser;
     this.splice = new Splice(json);
+    this.objections = new Objections(terms.tolerant());
     this.filled = filled;
     this.fixed = schema != null && schema.isFixed();
     this.table = schema != null && fixed ? schema.row() : NO_COLUMNS;
@@ -78,16 +69,14 @@ final class Fitting {
 
   private static Result run(byte[] json, Terms terms, Set<SystemColumn> filled, boolean whole)
       throws UnfitException {
-    try (JsonParser parser = JsonText.FACTORY.createParser(json)) {
-      // Only a parser of UTF-8 knows byte offsets.
-      if (parser.nextToken() != JsonToken.START_OBJECT
-          || parser.currentLocation().getByteOffset() < 0) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(json)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new UnfitException("the row is not a JSON object");
       }
       Fitting fitting = new Fitting(terms, parser, json, filled);
       BitSet seen = fitting.members(fitting.table, null);
       if (whole) {
-        fitting.rescued = false;
+        fitting.objections.setRescued(false);
         fitting.requireAll(fitting.table, seen, null);
       }
       if (parser.nextToken() != null) {
@@ -108,7 +97,7 @@ final class Fitting {
       String name = parser.currentName();
       if (parent == null) {
         field = name;
-        rescued = rescueColumn != null;
+        objections.setRescued(rescueColumn != null);
       }
       int position = struct.positionOf(name);
       if (parent == null && isFilled(name)) {
@@ -135,9 +124,7 @@ final class Fitting {
       throws IOException, UnfitException {
     Place place = new Place(parent, column.name());
     if (seenBefore) {
-      refuse(
-          false,
-          "two fields, one of them " + Text.quote(name) + ", are for the column " + quote(place));
+      objections.secondField(place, name);
       parser.nextToken();
       parser.skipChildren();
       return;
@@ -150,7 +137,7 @@ final class Fitting {
       splice.replace(start, tokenStart(), JsonText.quote(column.name()) + ":");
     }
     if (parent == null) {
-      rescued &= column.nullable();
+      objections.setRescued(objections.isRescued() && column.nullable());
       if (column.name().equals(rescueColumn) && parser.currentToken() != JsonToken.VALUE_NULL) {
         misfit(
             column.type(),
@@ -178,13 +165,8 @@ final class Fitting {
       splice.removeMember(start, valueEnd(), keptAny);
       dropped++;
       return false;
-    } else if (!rescued) {
-      refuse(
-          false,
-          "the table has no column for the field "
-              + quote(place)
-              + ", which holds "
-              + shownValue());
+    } else if (!objections.isRescued()) {
+      objections.noColumn(place, shownValue());
     }
     parser.skipChildren();
     return true;
@@ -195,13 +177,7 @@ final class Fitting {
     for (int position : struct.required()) {
       Column column = struct.fields().get(position);
       if (!seen.get(position) && !(parent == null && isFilled(column.name()))) {
-        refuse(
-            true,
-            "the column "
-                + quote(new Place(parent, column.name()))
-                + " is "
-                + column.type().ddl()
-                + " NOT NULL, and the row has no value for it");
+        objections.noValue(parent, column);
       }
     }
   }
@@ -224,7 +200,7 @@ final class Fitting {
     } else if (token == JsonToken.START_OBJECT && type instanceof ColumnType.MapOf map) {
       entries(map, place);
     } else if (token == JsonToken.START_ARRAY && type instanceof ColumnType.ArrayOf array) {
-      Place element = new Place(place, "[]");
+      Place element = place.element();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         value(array.element(), array.holdsNulls(), element);
       }
@@ -296,32 +272,13 @@ final class Fitting {
 
   private void misfit(ColumnType type, Place place, Misfit misfit)
       throws IOException, UnfitException {
-    refuse(
-        misfit.isRescuable(),
-        "the column "
-            + quote(place)
-            + " is "
-            + Text.printable(Text.shorten(type.ddl(), 300))
-            + ", and "
-            + shownValue()
-            + " does not fit"
-            + (misfit.why().isEmpty() ? "" : ": " + misfit.why()));
+    objections.misfit(place, type, shownValue(), misfit);
   }
 
-  private void refuse(boolean rescuable, String reason) throws UnfitException {
-    if (!terms.tolerant() && !(rescuable && rescued)) {
-      throw new UnfitException(reason);
-    }
-  }
-
-  /** Consumes the value. */
+  /** Consumes the value, and gives as much of it as a reason could show. */
   private String shownValue() throws IOException {
     int start = tokenStart();
-    return Text.quote(splice.original(start, Math.min(valueEnd(), start + SHOWN_BYTES)));
-  }
-
-  private static String quote(Place place) {
-    return Text.quote(place.toString());
+    return splice.original(start, Math.min(valueEnd(), start + SHOWN_BYTES));
   }
 
   private int tokenStart() {

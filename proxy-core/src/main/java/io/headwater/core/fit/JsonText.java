@@ -1,34 +1,14 @@
 package io.headwater.core.fit;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.headwater.core.decode.JsonParsers;
 import java.io.IOException;
 
 /** Reading and writing JSON text. */
 final class JsonText {
-  /** Ingest has bounded the rows, so nothing that it accepted is refused here. */
-  static final JsonFactory FACTORY =
-      JsonFactory.builder()
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNestingDepth(Integer.MAX_VALUE)
-                  .maxNumberLength(Integer.MAX_VALUE)
-                  .maxNameLength(Integer.MAX_VALUE)
-                  .maxStringLength(Integer.MAX_VALUE)
-                  .build())
-          .build();
-
   /** A string's content was not bounded by ingest, and each level of it costs memory. */
-  private static final JsonFactory EMBEDDED =
-      FACTORY
-          .rebuild()
-          .streamReadConstraints(
-              FACTORY.streamReadConstraints().rebuild().maxNestingDepth(1000).build())
-          .build();
+  private static final JsonParsers EMBEDDED = JsonParsers.CHECKED.withMaxDepth(1000);
 
   private JsonText() {}
 

@@ -28,8 +28,9 @@ final class Misfit extends Exception {
     return new Misfit(why, false);
   }
 
-  String why() {
-    return why;
+  /** What follows a statement of the fault: a colon and the cause, or nothing. */
+  String suffix() {
+    return why.isEmpty() ? "" : ": " + why;
   }
 
   boolean isRescuable() {

@@ -23,6 +23,18 @@ record Terms(
     long receivedMicros,
     boolean raw,
     boolean tolerant) {
+  /** For reading the times in a draft, which no table has a say in. */
+  static Terms withoutTable(Draft draft, Encoding encoding) {
+    return new Terms(
+        null,
+        draft.shaped().rules(),
+        encoding,
+        draft.shaped().row().timestampFields(),
+        draft.record().envelope().receipt().wallMicros(),
+        false,
+        false);
+  }
+
   boolean isTimeField(String field) {
     return field.equalsIgnoreCase(rules.timeField());
   }

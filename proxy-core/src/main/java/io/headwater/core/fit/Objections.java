@@ -1,0 +1,81 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.model.Text;
+import io.headwater.core.shape.UnfitException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways in which one row can fail to fit. Each makes the row unfit, with its reason, unless the
+ * rescue column takes the field or the destination is left to judge.
+ */
+final class Objections {
+  private static final int MAX_TYPE_CHARS = 300;
+
+  private final boolean tolerant;
+  private boolean rescued;
+
+  Objections(boolean tolerant) {
+    this.tolerant = tolerant;
+  }
+
+  /** Whether the rescue column would take the top-level field that is being read. */
+  boolean isRescued() {
+    return rescued;
+  }
+
+  void setRescued(boolean rescued) {
+    this.rescued = rescued;
+  }
+
+  void secondField(Place column, String field) throws UnfitException {
+    if (stands(false)) {
+      throw new UnfitException(
+          "two fields, one of them " + Text.quote(field) + ", are for the column " + quote(column));
+    }
+  }
+
+  void noColumn(Place field, String value) throws UnfitException {
+    if (stands(true)) {
+      throw new UnfitException(
+          "the table has no column for the field "
+              + quote(field)
+              + ", which holds "
+              + Text.quote(value));
+    }
+  }
+
+  void noValue(@Nullable Place parent, Column column) throws UnfitException {
+    if (stands(true)) {
+      throw new UnfitException(
+          "the column "
+              + quote(new Place(parent, column.name()))
+              + " is "
+              + column.type().ddl()
+              + " NOT NULL, and the row has no value for it");
+    }
+  }
+
+  void misfit(Place column, ColumnType type, String value, Misfit misfit) throws UnfitException {
+    if (stands(misfit.isRescuable())) {
+      throw new UnfitException(
+          "the column "
+              + quote(column)
+              + " is "
+              + Text.printable(Text.shorten(type.ddl(), MAX_TYPE_CHARS))
+              + ", and "
+              + Text.quote(value)
+              + " does not fit"
+              + misfit.suffix());
+    }
+  }
+
+  private boolean stands(boolean rescuable) {
+    return !tolerant && !(rescuable && rescued);
+  }
+
+  private static String quote(Place place) {
+    return Text.quote(place.toString());
+  }
+}
