@@ -15,7 +15,7 @@ public record KnownSchema(@Nullable TableSchema schema, boolean refused, long co
   static final KnownSchema NOTHING = new KnownSchema(null, false, 0);
 
   /** Whether rows may be sent on this knowledge. */
-  public boolean isUsable() {
+  boolean isUsable() {
     return schema != null || refused;
   }
 }

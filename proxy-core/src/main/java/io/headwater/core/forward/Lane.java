@@ -3,24 +3,18 @@ package io.headwater.core.forward;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableSchema;
-import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Change;
-import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One table's way to one destination. Every event ends in {@link #step}, which does what is due.
@@ -32,13 +26,6 @@ import org.slf4j.LoggerFactory;
  * </pre>
  */
 final class Lane {
-  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
-
-  /** How long a stream is kept while other tables wait for one, when busy and when idle. */
-  private static final long BUSY_TURN_NANOS = TimeUnit.SECONDS.toNanos(3);
-
-  private static final long IDLE_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
-
   private sealed interface Link {}
 
   private record Closed() implements Link {}
@@ -56,6 +43,8 @@ final class Lane {
   private final ForwardSettings settings;
   private final Alarm alarm;
   private final CursorSaver saver;
+  private final Settler settler;
+  private final Retirement retirement;
   private final Backoff backoff;
   private final BadRowSearch search;
   private final BatchSize batchSize;
@@ -89,6 +78,9 @@ final class Lane {
     this.settings = outlet.settings();
     this.alarm = new Alarm(outlet.context().owner(), this::step);
     this.saver = new CursorSaver(outlet.queue(), outlet.context(), this::step);
+    this.settler = new Settler(table, outlet, saver);
+    this.retirement =
+        new Retirement(settings.idleTimeout(), outlet.streamAge(), outlet.pool(), alarm);
     this.backoff = new Backoff(settings.maxBackoff());
     this.search = new BadRowSearch(settings.batchRecords());
     this.schemaGate = new SchemaGate(table, outlet.schemas());
@@ -128,7 +120,7 @@ final class Lane {
         outlet.pool().requestStream(this);
       }
     } else if (link instanceof Opening opening && alarm.isDue(opening.deadlineNanos())) {
-      timedOut("no stream opened within " + settings.connectTimeout().toMillis() + "ms");
+      timedOut("no stream opened", settings.connectTimeout());
     } else if (link instanceof Open open) {
       stepOpen(open.window());
     }
@@ -190,7 +182,7 @@ final class Lane {
     if (!window.isEmpty()
         && alarm.isDue(window.progressNanos() + settings.ackTimeout().toNanos())) {
       batchSize.timedOut();
-      timedOut("no ack came within " + settings.ackTimeout().toMillis() + "ms");
+      timedOut("no ack came", settings.ackTimeout());
       return;
     }
     SequenceRange unsent = unsent();
@@ -199,7 +191,7 @@ final class Lane {
         window.retiring
             || outlet.paused().getAsBoolean()
             || !Objects.equals(known.schema(), window.schema)
-            || shouldRetire(window, unsent == null && window.isEmpty());
+            || retirement.claims(this, window, unsent != null);
     if (window.retiring && window.isEmpty()) {
       window.close();
       release(new Closed());
@@ -218,26 +210,6 @@ final class Lane {
       open.window().retiring = true;
     }
     step();
-  }
-
-  private boolean shouldRetire(Window window, boolean idle) {
-    if (idle && alarm.isDue(window.progressNanos() + settings.idleTimeout().toNanos())) {
-      return true;
-    }
-    if (!idle && window.isEmpty() && !window.hasConfirmed()) {
-      // Every stream carries at least one batch, or short turns could starve a table.
-      return false;
-    }
-    if (alarm.isDue(window.openedNanos + outlet.streamAge().nanos())) {
-      outlet.streamAge().replaced();
-      return true;
-    }
-    if (outlet.pool().needsAStream()
-        && alarm.isDue(window.openedNanos + (idle ? IDLE_TURN_NANOS : BUSY_TURN_NANOS))) {
-      outlet.pool().offerStream(this);
-      return true;
-    }
-    return false;
   }
 
   private @Nullable SequenceRange unsent() {
@@ -276,11 +248,7 @@ final class Lane {
               if (isCurrent(window) && result.succeeded()) {
                 send(window, result.result(), unsent);
               } else if (isCurrent(window)) {
-                failed(
-                    new DeliveryFailure(
-                        DeliveryFailure.Problem.OTHER,
-                        "the queue cannot be read: " + result.cause().getMessage(),
-                        "Check the gateway's disk."));
+                failed(Failures.unreadableQueue(result.cause()));
               }
               carryOn();
             });
@@ -296,12 +264,7 @@ final class Lane {
         && !outlet.queue().hasRoomForRejections()) {
       // What is in flight may yet make room, and must not be sent twice.
       if (window.isEmpty()) {
-        failed(
-            new DeliveryFailure(
-                DeliveryFailure.Problem.DEAD_LETTERS,
-                "its records do not fit the table, and the queue has no room for more dead letters",
-                "See why with `headwater dead-letters list`, then mend the table or the route; or"
-                    + " purge them."));
+        failed(Failures.noRoomForDeadLetters());
       } else {
         window.retiring = true;
       }
@@ -340,37 +303,12 @@ final class Lane {
     span.confirmed(batch.range());
     backoff.reset();
     outlet.troubles().cleared(this);
-    if (batch.lost()) {
-      LOG.error(
-          "Records are missing from the disk: table={} first={} last={}",
-          table,
-          batch.range().first(),
-          batch.range().last());
-      saver.save(
-          new Change.Discard(
-              outlet.name(),
-              table,
-              batch.range(),
-              Change.Discard.UNKNOWN,
-              DiscardReason.DAMAGED_DISK));
-      return;
-    }
-    outlet.droppedFields().merge(table, batch.droppedFields(), Long::sum);
-    List<DeadLetter> letters = new ArrayList<>(batch.unfit());
-    rejected.forEach(
-        row ->
-            letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason())));
-    saver.save(new Change.Deliver(outlet.name(), table, batch.range(), batch.others(), letters));
-    outlet.observer().settled(batch.recordsBut(rejected), batch.rowBytes(), letters);
+    settler.settle(batch, rejected);
   }
 
-  private void timedOut(String detail) {
+  private void timedOut(String what, Duration limit) {
     outlet.destination().suspectConnection();
-    failed(
-        new DeliveryFailure(
-            DeliveryFailure.Problem.TIMEOUT,
-            detail,
-            "Check the uplink. Records are held and delivery is retried."));
+    failed(Failures.timeout(what, limit));
   }
 
   private void failed(DeliveryFailure failure) {

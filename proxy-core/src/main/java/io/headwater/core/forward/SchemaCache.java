@@ -166,10 +166,7 @@ public final class SchemaCache {
 
   private DeliveryFailure explain(Throwable failure) {
     return failure.getCause() instanceof TimeoutException
-        ? new DeliveryFailure(
-            DeliveryFailure.Problem.TIMEOUT,
-            "the table's schema did not come within " + settings.connectTimeout().toMillis() + "ms",
-            "Check the uplink. Records are held and delivery is retried.")
+        ? Failures.timeout("the table's schema did not come", settings.connectTimeout())
         : DeliveryFailure.from(failure);
   }
 

@@ -1,0 +1,52 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.SequenceRange;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a batch that has its answer into saved progress, dead letters and counts. */
+final class Settler {
+  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+
+  private final TableName table;
+  private final Outlet outlet;
+  private final CursorSaver saver;
+
+  Settler(TableName table, Outlet outlet, CursorSaver saver) {
+    this.table = table;
+    this.outlet = outlet;
+    this.saver = saver;
+  }
+
+  void settle(Batch batch, List<RejectedRow> rejected) {
+    if (batch.lost()) {
+      writeOff(batch.range());
+      return;
+    }
+    outlet.droppedFields().merge(table, batch.droppedFields(), Long::sum);
+    List<DeadLetter> letters = new ArrayList<>(batch.unfit());
+    for (RejectedRow row : rejected) {
+      letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason()));
+    }
+    saver.save(new Change.Deliver(outlet.name(), table, batch.range(), batch.others(), letters));
+    outlet.observer().settled(batch.recordsBut(rejected), batch.rowBytes(), letters);
+  }
+
+  private void writeOff(SequenceRange lost) {
+    LOG.error(
+        "Records are missing from the disk: table={} first={} last={}",
+        table,
+        lost.first(),
+        lost.last());
+    saver.save(
+        new Change.Discard(
+            outlet.name(), table, lost, Change.Discard.UNKNOWN, DiscardReason.DAMAGED_DISK));
+  }
+}
