@@ -31,7 +31,6 @@ import org.rocksdb.RocksIterator;
  */
 final class Database implements AutoCloseable {
   static final String DEAD_LETTERS = "dead-letters";
-  static final String TABLE_PREFIX = "table:";
   static final String META = "default";
 
   private final RocksDB rocks;
@@ -71,6 +70,10 @@ final class Database implements AutoCloseable {
     }
   }
 
+  static String familyName(TableName table) {
+    return "table:" + table;
+  }
+
   RocksDB rocks() {
     return rocks;
   }
@@ -80,12 +83,12 @@ final class Database implements AutoCloseable {
   }
 
   @Nullable ColumnFamilyHandle family(TableName table) {
-    return families.get(TABLE_PREFIX + table);
+    return families.get(familyName(table));
   }
 
   /** Only the writer calls this. */
   ColumnFamilyHandle familyOrCreate(TableName table) throws RocksDBException {
-    return familyOrCreate(TABLE_PREFIX + table);
+    return familyOrCreate(familyName(table));
   }
 
   ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
@@ -164,7 +167,7 @@ final class Database implements AutoCloseable {
 
   private static List<String> familyNames(Path directory) throws RocksDBException {
     Set<String> names = new LinkedHashSet<>(List.of(META, DEAD_LETTERS));
-    if (Files.exists(directory.resolve("CURRENT"))) {
+    if (Files.exists(directory.resolve(Manifest.CURRENT))) {
       try (Options options = new Options()) {
         for (byte[] name : RocksDB.listColumnFamilies(options, directory.toString())) {
           names.add(new String(name, UTF_8));

@@ -47,7 +47,7 @@ record Entry(Frame kind, byte[] key, long version, byte @Nullable [] value) {
   String family() throws DamagedValueException {
     RunReader run = run();
     if (run != null) {
-      return Database.TABLE_PREFIX + run.table();
+      return Database.familyName(run.table());
     }
     return kind == Frame.DEAD_LETTER ? Database.DEAD_LETTERS : Database.META;
   }

@@ -40,7 +40,7 @@ enum Frame {
     for (ByteWriter part : parts) {
       value.put(part.view());
     }
-    return value.putInt(checksum(value.array())).array();
+    return value.putInt(checksum(value.array(), 0, value.capacity())).array();
   }
 
   /** The body of a value of this kind. */
@@ -50,7 +50,7 @@ enum Frame {
     if (length < 0
         || bytes.getInt() != markAndKind
         || bytes.getInt() != length
-        || bytes.getInt(HEADER_BYTES + length) != checksum(value)) {
+        || bytes.getInt(HEADER_BYTES + length) != checksum(value, 0, value.length)) {
       throw new DamagedValueException("a stored value of kind " + this + " fails its checksum");
     }
     return new ByteReader(bytes.limit(HEADER_BYTES + length));
@@ -74,19 +74,18 @@ enum Frame {
       return null;
     }
     ByteBuffer buffer = ByteBuffer.wrap(bytes);
-    CRC32C crc = new CRC32C();
-    crc.update(bytes, at, size - CHECKSUM_BYTES);
     for (Frame kind : values()) {
       if (kind.markAndKind == buffer.getInt(at)) {
-        return (int) crc.getValue() == buffer.getInt(at + size - CHECKSUM_BYTES) ? kind : null;
+        return checksum(bytes, at, size) == buffer.getInt(at + size - CHECKSUM_BYTES) ? kind : null;
       }
     }
     return null;
   }
 
-  private static int checksum(byte[] value) {
+  /** What the value at a place should end in. */
+  private static int checksum(byte[] bytes, int at, int size) {
     CRC32C crc = new CRC32C();
-    crc.update(value, 0, value.length - CHECKSUM_BYTES);
+    crc.update(bytes, at, size - CHECKSUM_BYTES);
     return (int) crc.getValue();
   }
 }

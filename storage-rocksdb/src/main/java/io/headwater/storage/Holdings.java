@@ -54,7 +54,7 @@ final class Holdings {
         .toList();
   }
 
-  SequenceSet readable() {
+  private SequenceSet readable() {
     SequenceSet readable = SequenceSet.EMPTY;
     for (Stretch stretch : stretches()) {
       readable = readable.with(stretch.range());
@@ -78,7 +78,7 @@ final class Holdings {
 
   /** The sequences that some destination still waits for. */
   SequenceSet waiting() {
-    Set<Integer> slots = ledger == null ? Set.of(0) : ledger.slots();
+    Set<Integer> slots = slots();
     Ledger whole = ledger(slots);
     SequenceSet waiting = SequenceSet.EMPTY;
     for (int slot : slots) {
@@ -91,7 +91,7 @@ final class Holdings {
 
   /** Tells of a record whether a destination that it is for still waits for it. */
   Predicate<QueuedRecord> isWaitedFor() {
-    Set<Integer> slots = ledger == null ? Set.of(0) : ledger.slots();
+    Set<Integer> slots = slots();
     Ledger whole = ledger(slots);
     // With no ledger, nobody can say who has had it.
     return record ->
@@ -116,6 +116,11 @@ final class Holdings {
 
   static boolean overlaps(SequenceSet set, long first, long last) {
     return set.ranges().stream().anyMatch(range -> range.first() <= last && first <= range.last());
+  }
+
+  /** With no ledger, one destination is assumed. */
+  private Set<Integer> slots() {
+    return ledger == null ? Set.of(0) : ledger.slots();
   }
 
   /** The sequences from 1 to {@code last} that a set lacks. */

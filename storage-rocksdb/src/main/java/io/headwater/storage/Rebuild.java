@@ -60,8 +60,7 @@ final class Rebuild {
 
   private static Map<String, SequenceSet> waitingByFamily(Survey survey) {
     return survey.tables().stream()
-        .collect(
-            Collectors.toMap(table -> Database.TABLE_PREFIX + table.table(), Holdings::waiting));
+        .collect(Collectors.toMap(table -> Database.familyName(table.table()), Holdings::waiting));
   }
 
   /** The files that can be used as they are: not yet delivered, and with no overlap. */

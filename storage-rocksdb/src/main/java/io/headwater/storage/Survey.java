@@ -134,7 +134,7 @@ final class Survey {
               table.waiting().size() - missing.size(),
               missing.size(),
               missing.ranges(),
-              damagedFilesByFamily.getOrDefault(Database.TABLE_PREFIX + table.table(), 0)));
+              damagedFilesByFamily.getOrDefault(Database.familyName(table.table()), 0)));
     }
     long damaged = damagedValues + checkup.wal().damagedValues();
     return new StoreReport(
@@ -205,12 +205,12 @@ final class Survey {
       tables.computeIfAbsent(run.table(), Holdings::new).add(file, run.range());
     } else if (entry.kind() == Frame.LEDGER) {
       offer(Ledger.decode(value), entry.version());
-    } else if (entry.kind() == Frame.STATE
-        && StoredState.decode(value).namespace().equals(Shaper.NAMESPACE)) {
-      routes.merge(
-          StoredState.decode(value).key(),
-          entry,
-          (one, other) -> one.version() > other.version() ? one : other);
+    } else if (entry.kind() == Frame.STATE) {
+      StoredState state = StoredState.decode(value);
+      if (state.namespace().equals(Shaper.NAMESPACE)) {
+        routes.merge(
+            state.key(), entry, (one, other) -> one.version() > other.version() ? one : other);
+      }
     }
   }
 

@@ -21,7 +21,7 @@ public record Endpoint(
     return new Endpoint(address, null, true, false, false);
   }
 
-  public boolean takesSecrets() {
+  boolean takesSecrets() {
     return tls != null || plaintextSecrets || address.isLoopback();
   }
 }

@@ -46,7 +46,7 @@ public record SecretHash(String text) {
             + Hashes.encode(Hashes.pbkdf2(password, salt, ROUNDS)));
   }
 
-  public boolean isSlow() {
+  boolean isSlow() {
     return !text.startsWith(QUICK);
   }
 

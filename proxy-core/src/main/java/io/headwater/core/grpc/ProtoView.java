@@ -78,7 +78,7 @@ public record ProtoView(byte[] bytes, int offset, int length) {
     return Arrays.copyOfRange(bytes, offset, offset + length);
   }
 
-  public void copyTo(ByteArrayOutputStream out) {
+  private void copyTo(ByteArrayOutputStream out) {
     out.write(bytes, offset, length);
   }
 
