@@ -83,14 +83,18 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
               + "). Check data_dir and its owner.",
           e);
     }
+    RocksQueue queue = null;
     try {
       RocksDB.loadLibrary();
-      RocksQueue queue = new RocksQueue(directory, settings, destinations, disk);
+      queue = new RocksQueue(directory, settings, destinations, disk);
       queue.space.measure();
       queue.writer.start();
       queue.trimmer.start();
       return queue;
     } catch (IOException | RuntimeException e) {
+      if (queue != null) {
+        queue.store.close();
+      }
       directory.close();
       throw e;
     }

@@ -62,7 +62,11 @@ final class Trimmer {
   private void run() {
     try {
       while (!stopping) {
-        round();
+        try {
+          round();
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+          writer.fail(e);
+        }
         if (wake.tryAcquire(ROUND_MILLIS, TimeUnit.MILLISECONDS)) {
           wake.drainPermits();
         }
@@ -72,7 +76,7 @@ final class Trimmer {
     }
   }
 
-  private void round() {
+  private void round() throws IOException {
     admission.logPushback();
     if (writer.fault() != null) {
       quietRounds = 0;
@@ -87,17 +91,13 @@ final class Trimmer {
     if (quietRounds == QUIET_ROUNDS_TO_REST) {
       return;
     }
-    try {
-      admission.refresh();
-      store.holder().run(this::deleteDeliveredFiles);
+    admission.refresh();
+    store.holder().run(this::deleteDeliveredFiles);
+    space.measure();
+    if (isFlushWorthwhile()) {
+      mostLetterBytesSinceFlush = admission.deadLetterBytes();
+      store.holder().run(this::flush);
       space.measure();
-      if (isFlushWorthwhile()) {
-        mostLetterBytesSinceFlush = admission.deadLetterBytes();
-        store.holder().run(this::flush);
-        space.measure();
-      }
-    } catch (IOException e) {
-      writer.fail(e);
     }
   }
 
