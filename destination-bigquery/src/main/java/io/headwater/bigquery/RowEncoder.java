@@ -13,6 +13,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Descriptors.DescriptorValidationException;
 import com.google.protobuf.UnsafeByteOperations;
+import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.model.Text;
 import java.io.ByteArrayOutputStream;
@@ -32,7 +33,9 @@ final class RowEncoder {
   static final int MAX_BYTES = 9_000_000;
 
   private static final int BUFFER_BYTES = 128;
-  private static final JsonFactory JSON = new JsonFactory();
+  private static final JsonParsers JSON =
+      new JsonParsers(
+          JsonFactory.builder().disable(JsonFactory.Feature.INTERN_FIELD_NAMES).build());
 
   private final Message row;
   private final ProtoSchema descriptor;

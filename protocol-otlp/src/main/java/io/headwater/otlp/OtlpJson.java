@@ -14,6 +14,7 @@ import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
 import com.google.protobuf.WireFormat;
+import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.grpc.ProtoView;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Text;
@@ -37,12 +38,13 @@ final class OtlpJson {
   /** One level of a map in a row takes four in the request. */
   private static final int MAX_NESTING = 4 * Flattener.MAX_DEPTH + 32;
 
-  private static final JsonFactory JSON =
-      JsonFactory.builder()
-          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-          .streamReadConstraints(
-              StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
-          .build();
+  private static final JsonParsers JSON =
+      new JsonParsers(
+          JsonFactory.builder()
+              .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
+              .build());
 
   private final JsonParser parser;
   private final WireBuffer out;
