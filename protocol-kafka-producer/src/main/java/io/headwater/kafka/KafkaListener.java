@@ -3,7 +3,6 @@ package io.headwater.kafka;
 import io.headwater.core.access.Doorman;
 import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
@@ -27,7 +26,6 @@ public final class KafkaListener extends VerticleBase implements Listener {
   static final String DECODER = "kafka-decoder";
 
   private static final long DRAIN_MILLIS = STOP_TIMEOUT.toMillis() - 1000;
-  private static final long LONGEST_SWEEP_MILLIS = 1000;
 
   private final Ingest ingest;
   private final Producers producers;
@@ -68,11 +66,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
   public Future<?> start() {
     WorkerExecutor decoder = vertx.createSharedWorkerExecutor(DECODER, 1);
     Entrance entrance = new Entrance(doorman, Protocol.KAFKA, ingest);
-    Limits limits = ingest.limits();
-    long timeoutMillis =
-        Math.min(limits.requestTimeout().toMillis(), limits.connectTimeout().toMillis());
-    long sweepMillis = Math.min(timeoutMillis / 4, LONGEST_SWEEP_MILLIS);
-    vertx.setPeriodic(Math.max(1, sweepMillis), timer -> closeOverdue());
+    vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> closeOverdue());
     NetServer created = vertx.createNetServer(new NetServerOptions().setTcpKeepAlive(true));
     server = created;
     return created

@@ -3,7 +3,6 @@ package io.headwater.rest;
 import io.headwater.core.access.Doorman;
 import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.PathService;
@@ -33,7 +32,6 @@ public final class RestListener extends VerticleBase implements Listener {
 
   private static final Logger LOG = LoggerFactory.getLogger(RestListener.class);
   private static final int ACCEPT_BACKLOG = 4096;
-  private static final long MAX_SWEEP_PERIOD_MILLIS = 1000;
 
   private final Ingest ingest;
   private final IdempotencyKeys keys;
@@ -73,11 +71,7 @@ public final class RestListener extends VerticleBase implements Listener {
             new SignIn(doorman, ingest),
             new TokenEndpoint(doorman),
             new Submitter(vertx, ingest, keys));
-    Limits limits = ingest.limits();
-    long timeoutMillis =
-        Math.min(limits.requestTimeout().toMillis(), limits.connectTimeout().toMillis());
-    vertx.setPeriodic(
-        Math.max(1, Math.min(MAX_SWEEP_PERIOD_MILLIS, timeoutMillis / 4)), timer -> sweep());
+    vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> sweep());
     return vertx
         .createHttpServer(options())
         .connectionHandler(connection -> accept(connection, entrance, desk))

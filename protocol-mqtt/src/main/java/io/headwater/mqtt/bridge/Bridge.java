@@ -3,6 +3,7 @@ package io.headwater.mqtt.bridge;
 import io.headwater.core.access.PemFiles;
 import io.headwater.core.access.Principal;
 import io.headwater.core.access.Tls;
+import io.headwater.core.forward.Backoff;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Protocol;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a connection to one broker and stores what it sends. Its start waits for no broker. */
 public final class Bridge extends VerticleBase {
+  private static final Duration FIRST_RECONNECT = Duration.ofMillis(250);
   private static final Duration LONGEST_RECONNECT = Duration.ofSeconds(30);
   private static final long TICK_MILLIS = 200;
 
@@ -219,7 +221,7 @@ public final class Bridge extends VerticleBase {
     private void reconnect(Problem why) {
       if (!stopped) {
         monitor.link(State.DISCONNECTED, why);
-        vertx.setTimer(reconnects.nextMillis(), unused -> connect());
+        vertx.setTimer(reconnects.next(FIRST_RECONNECT).toMillis(), unused -> connect());
       }
     }
 

@@ -1,6 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.access.Principal;
+import io.headwater.core.forward.Backoff;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages between a bridge's socket and the disk. It stores them in order. */
 final class Feed {
+  private static final Duration FIRST_RETRY = Duration.ofMillis(250);
   private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
 
   private final Context context;
@@ -183,7 +185,7 @@ final class Feed {
     }
     monitor.blocked(Problem.blocked(why));
     owner.onBlocked();
-    context.owner().setTimer(retries.nextMillis(), unused -> storeAgain());
+    context.owner().setTimer(retries.next(FIRST_RETRY).toMillis(), unused -> storeAgain());
   }
 
   private void storeAgain() {

@@ -1,5 +1,6 @@
 package io.headwater.mqtt.bridge;
 
+import io.headwater.core.access.TopicFilters;
 import io.headwater.core.model.Text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -38,17 +39,7 @@ public record Filter(String text) {
     if (topic.startsWith("$") && !own[0].startsWith("$")) {
       return false;
     }
-    for (int i = 0; i < own.length; i++) {
-      if (own[i].equals("#")) {
-        return true;
-      }
-      if (i == levels.length
-          || levels[i].equals("#")
-          || !(own[i].equals("+") || own[i].equals(levels[i]))) {
-        return false;
-      }
-    }
-    return own.length == levels.length;
+    return TopicFilters.covers(own, levels);
   }
 
   private static String unshared(String text) {

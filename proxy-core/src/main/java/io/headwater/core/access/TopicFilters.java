@@ -3,8 +3,8 @@ package io.headwater.core.access;
 import io.headwater.core.model.Text;
 import java.util.List;
 
-/** MQTT's topic filters, as grants. */
-final class TopicFilters {
+/** MQTT's topic filters, as grants and as a bridge's subscriptions. */
+public final class TopicFilters {
   private TopicFilters() {}
 
   static void requireFilter(String filter) {
@@ -21,7 +21,8 @@ final class TopicFilters {
     return grants.stream().anyMatch(grant -> covers(grant.split("/", -1), levels));
   }
 
-  private static boolean covers(String[] grant, String[] asked) {
+  /** The same for one filter, with both split into their levels. */
+  public static boolean covers(String[] grant, String[] asked) {
     for (int i = 0; i < grant.length; i++) {
       if (grant[i].equals("#")) {
         return true;

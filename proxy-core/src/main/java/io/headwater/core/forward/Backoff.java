@@ -3,27 +3,31 @@ package io.headwater.core.forward;
 import io.headwater.core.destination.DeliveryFailure;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 
 /** Waits that double up to a limit, with jitter so that a fleet does not retry in step. */
-final class Backoff {
-  private static final long FIRST_PASSING_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-  private static final long FIRST_SETUP_NANOS = TimeUnit.SECONDS.toNanos(2);
+public final class Backoff {
+  private static final Duration FIRST_PASSING = Duration.ofMillis(200);
+  private static final Duration FIRST_SETUP = Duration.ofSeconds(2);
 
   private final long maxNanos;
   private long ceilingNanos;
 
-  Backoff(Duration max) {
+  public Backoff(Duration max) {
     this.maxNanos = max.toNanos();
   }
 
   long nextNanos(DeliveryFailure.Kind kind) {
-    long first = kind == DeliveryFailure.Kind.SETUP ? FIRST_SETUP_NANOS : FIRST_PASSING_NANOS;
-    ceilingNanos = Math.min(maxNanos, Math.max(first, 2 * ceilingNanos));
-    return ThreadLocalRandom.current().nextLong(ceilingNanos / 2, ceilingNanos + 1);
+    return next(kind == DeliveryFailure.Kind.SETUP ? FIRST_SETUP : FIRST_PASSING).toNanos();
   }
 
-  void reset() {
+  /** Between half of the ceiling and all of it. The ceiling starts at {@code first}. */
+  public Duration next(Duration first) {
+    ceilingNanos = Math.min(maxNanos, Math.max(first.toNanos(), 2 * ceilingNanos));
+    return Duration.ofNanos(
+        ThreadLocalRandom.current().nextLong(ceilingNanos / 2, ceilingNanos + 1));
+  }
+
+  public void reset() {
     ceilingNanos = 0;
   }
 }

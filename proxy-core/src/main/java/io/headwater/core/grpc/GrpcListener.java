@@ -3,7 +3,6 @@ package io.headwater.core.grpc;
 import io.headwater.core.access.Doorman;
 import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
@@ -31,7 +30,6 @@ import org.slf4j.LoggerFactory;
 public final class GrpcListener extends VerticleBase implements Listener {
   private static final Logger LOG = LoggerFactory.getLogger(GrpcListener.class);
   private static final int ACCEPT_BACKLOG = 4096;
-  private static final long MAX_SWEEP_PERIOD_MILLIS = 1000;
 
   private final Ingest ingest;
   private final Doorman doorman;
@@ -66,11 +64,7 @@ public final class GrpcListener extends VerticleBase implements Listener {
     WorkerExecutor worker =
         vertx.createSharedWorkerExecutor("headwater-grpc-decode", 1, 1, TimeUnit.DAYS);
     Site site = new Site(ingest, doorman, services, context, worker);
-    Limits limits = ingest.limits();
-    long timeoutMillis =
-        Math.min(limits.requestTimeout().toMillis(), limits.connectTimeout().toMillis());
-    vertx.setPeriodic(
-        Math.max(1, Math.min(MAX_SWEEP_PERIOD_MILLIS, timeoutMillis / 4)), timer -> sweep());
+    vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> sweep());
     Address address = doorman.endpoint().address();
     return createServer()
         .connectHandler(socket -> accept(site, socket))

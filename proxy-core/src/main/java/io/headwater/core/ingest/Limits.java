@@ -36,6 +36,8 @@ public record Limits(
           Integer.MAX_VALUE,
           Duration.ofSeconds(30));
 
+  private static final long MAX_SWEEP_PERIOD_MILLIS = 1000;
+
   /** With no bound for each address, since sites use NAT, and the same time for connecting. */
   public Limits(
       int recordBytes,
@@ -53,6 +55,12 @@ public record Limits(
         requestTimeout,
         connections,
         requestTimeout);
+  }
+
+  /** How often a listener looks for senders that are past either timeout. */
+  public long sweepPeriodMillis() {
+    long timeoutMillis = Math.min(requestTimeout.toMillis(), connectTimeout.toMillis());
+    return Math.max(1, Math.min(MAX_SWEEP_PERIOD_MILLIS, timeoutMillis / 4));
   }
 
   PayloadDecoder decoder() {
