@@ -9,7 +9,12 @@ final class JsonOutput {
   private JsonOutput() {}
 
   static String line(JsonNode json) {
-    return Text.printable(json.toString());
+    return line(json.toString());
+  }
+
+  /** The text must have no white space but blanks between its tokens. */
+  static String line(String json) {
+    return Text.printable(json);
   }
 
   static String pretty(JsonNode json) {

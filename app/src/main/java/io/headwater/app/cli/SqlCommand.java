@@ -70,9 +70,10 @@ final class SqlCommand implements Callable<Integer> {
     for (List<SqlResult.Value> row : result.rows()) {
       out.print(separator);
       out.print(
-          IntStream.range(0, keys.size())
-              .mapToObj(i -> keys.get(i) + ":" + row.get(i).json())
-              .collect(Collectors.joining(",", "{", "}")));
+          JsonOutput.line(
+              IntStream.range(0, keys.size())
+                  .mapToObj(i -> keys.get(i) + ":" + row.get(i).json())
+                  .collect(Collectors.joining(",", "{", "}"))));
       separator = ",\n";
     }
     out.println(result.rows().isEmpty() ? "]" : "\n]");
