@@ -5,7 +5,8 @@ info:
   description: >-
     The ingest API of the http listener (see http.md) and the admin API (see operations.md).
     Paths under /api/console/ are internal to the console. A reply of the type application/x-ndjson
-    is a stream of JSON Lines, and its schema is that of one line.
+    is a stream of JSON Lines, and its schema is that of one line. An admin POST whose body is not
+    a JSON object or empty, or has a field that is not listed for it, gets 400 with the field's name.
 servers: [{url: 'http://127.0.0.1:9600', description: The admin listener}]
 security: [{adminToken: []}]
 
@@ -192,7 +193,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {name: {type: string}}}
+            schema: {type: object, properties: {name: {type: string}}, unevaluatedProperties: false}
             example: {name: 127.0.0.1}
       responses:
         '200':
@@ -208,7 +209,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, device: {type: string}, source: {type: string}}}
+            schema: {type: object, properties: {table: {type: string}, device: {type: string}, source: {type: string}}, unevaluatedProperties: false}
             example: {table: 'main.iot.*'}
       responses:
         '200':
@@ -235,7 +236,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, required: [sql], properties: {sql: {type: string}}}
+            schema: {type: object, required: [sql], properties: {sql: {type: string}}, unevaluatedProperties: false}
             example: {sql: SELECT * FROM main.iot.readings}
       responses:
         '200':
@@ -251,7 +252,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {destination: {type: string}}}
+            schema: {type: object, properties: {destination: {type: string}}, unevaluatedProperties: false}
             example: {destination: main}
       responses:
         '200':
@@ -267,7 +268,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {destination: {type: string}}}
+            schema: {type: object, properties: {destination: {type: string}}, unevaluatedProperties: false}
             example: {destination: main}
       responses:
         '200':
@@ -305,7 +306,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {allOf: [{$ref: '#/components/schemas/LetterFilter'}, {type: object, properties: {limit: {type: integer}, payloads: {type: boolean}}}]}
+            schema: {allOf: [{$ref: '#/components/schemas/LetterFilter'}, {type: object, properties: {limit: {type: integer}, payloads: {type: boolean}}}], unevaluatedProperties: false}
             example: {limit: 20}
       responses:
         '200':
@@ -321,7 +322,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {$ref: '#/components/schemas/LetterFilter'}
+            schema: {$ref: '#/components/schemas/LetterFilter', unevaluatedProperties: false}
             example: {device: 'pump-*'}
       responses:
         '200':
@@ -337,7 +338,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {$ref: '#/components/schemas/LetterFilter'}
+            schema: {$ref: '#/components/schemas/LetterFilter', unevaluatedProperties: false}
             example: {table: main.iot.readings}
       responses:
         '200':
@@ -353,7 +354,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {allOf: [{$ref: '#/components/schemas/LetterFilter'}, {type: object, required: [through], properties: {through: {type: integer}}}]}
+            schema: {allOf: [{$ref: '#/components/schemas/LetterFilter'}, {type: object, required: [through], properties: {through: {type: integer}}}], unevaluatedProperties: false}
             example: {through: 0}
       responses:
         '200':
@@ -369,7 +370,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}}
+            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}, unevaluatedProperties: false}
             example: {table: '*'}
       responses:
         '200':
@@ -385,7 +386,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}}
+            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}, unevaluatedProperties: false}
             example: {table: '*'}
       responses:
         '200':
@@ -401,7 +402,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, source: {type: string}, limit: {type: integer}}}
+            schema: {type: object, properties: {table: {type: string}, source: {type: string}, limit: {type: integer}}, unevaluatedProperties: false}
             example: {limit: 100}
       responses:
         '200':
@@ -417,7 +418,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {records: {type: array, items: {$ref: '#/components/schemas/Record'}}, routes: {type: object}, destination: {type: string}}}
+            schema: {type: object, properties: {records: {type: array, items: {$ref: '#/components/schemas/Record'}}, routes: {type: object}, destination: {type: string}}, unevaluatedProperties: false}
             example: {records: []}
       responses:
         '200':
@@ -433,7 +434,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, required: [from, to], properties: {from: {type: string}, to: {type: string}}}
+            schema: {type: object, required: [from, to], properties: {from: {type: string}, to: {type: string}}, unevaluatedProperties: false}
             example: {from: main.iot.typo, to: main.iot.readings}
       responses:
         '200':
@@ -449,7 +450,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, required: [through], properties: {through: {type: object, additionalProperties: {type: integer}}, destination: {type: string}}}
+            schema: {type: object, required: [through], properties: {through: {type: object, additionalProperties: {type: integer}}, destination: {type: string}}, unevaluatedProperties: false}
             example: {through: {}}
       responses:
         '200':
@@ -465,7 +466,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object}
+            schema: {type: object, unevaluatedProperties: false}
             example: {}
       responses:
         '200':
@@ -481,7 +482,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, required: [destination, table], properties: {destination: {type: string}, table: {type: string}}}
+            schema: {type: object, required: [destination, table], properties: {destination: {type: string}, table: {type: string}}, unevaluatedProperties: false}
             example: {destination: main, table: main.iot.readings}
       responses:
         '200':
@@ -497,7 +498,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, required: [destination, record], properties: {destination: {type: string}, record: {$ref: '#/components/schemas/Record'}}}
+            schema: {type: object, required: [destination, record], properties: {destination: {type: string}, record: {$ref: '#/components/schemas/Record'}}, unevaluatedProperties: false}
             example:
               destination: main
               record: {id: '5f0c3c1e-6d0b-4c57-9a53-0d5b1c7e2a10:1', table: main.iot.readings, received_at: '2026-03-04T12:00:00Z',

@@ -53,9 +53,14 @@ public record AdminRoute(String method, String path, Access access, Handler hand
         (request, body) -> answer.apply(body).onSuccess(json -> reply(request, 200, json)));
   }
 
-  /** A signed POST that runs on a worker. */
+  /** A signed POST that has no fields, and runs on a worker. */
   static AdminRoute command(String path, Blocking work) {
-    return commandWithBody(path, body -> work.run());
+    return commandWithBody(
+        path,
+        body -> {
+          Arguments.of(body);
+          return work.run();
+        });
   }
 
   static AdminRoute commandWithBody(String path, BlockingOnBody work) {

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The optional text fields of a request's JSON body. */
-final class Arguments {
+/** The fields of a request's JSON body. */
+public final class Arguments {
   private static final int MAX_BYTES = 4 * Sizes.KB;
 
   private final JsonNode fields;
@@ -21,11 +21,22 @@ final class Arguments {
     this.fields = fields;
   }
 
-  /** A misspelt field is refused, or a call meant for one thing would apply to all. */
+  /** Of a small body whose fields are all optional text. */
   static Arguments of(Buffer body, String... allowed) throws IOException {
     if (body.length() > MAX_BYTES) {
       throw new IOException("the body is longer than " + Sizes.format(MAX_BYTES));
     }
+    JsonNode fields = read(body, List.of(allowed));
+    for (Map.Entry<String, JsonNode> field : fields.properties()) {
+      if (!field.getValue().isTextual() && !field.getValue().isNull()) {
+        throw new IOException(field.getKey() + " must be a string");
+      }
+    }
+    return new Arguments(fields);
+  }
+
+  /** A misspelt field is refused, or a call meant for one thing would apply to all. */
+  public static JsonNode read(Buffer body, List<String> allowed) throws IOException {
     JsonNode fields;
     try {
       fields = Json.MAPPER.readTree(body.getBytes());
@@ -36,15 +47,12 @@ final class Arguments {
       throw new IOException("the body is not a JSON object");
     }
     for (Map.Entry<String, JsonNode> field : fields.properties()) {
-      if (!List.of(allowed).contains(field.getKey())) {
-        throw new IOException(
-            Text.quote(field.getKey()) + " is not known here; use " + String.join(", ", allowed));
-      }
-      if (!field.getValue().isTextual() && !field.getValue().isNull()) {
-        throw new IOException(field.getKey() + " must be a string");
+      if (!allowed.contains(field.getKey())) {
+        String advice = allowed.isEmpty() ? "send no fields" : "use " + String.join(", ", allowed);
+        throw new IOException(Text.quote(field.getKey()) + " is not known here; " + advice);
       }
     }
-    return new Arguments(fields);
+    return fields;
   }
 
   @Nullable String text(String name) {

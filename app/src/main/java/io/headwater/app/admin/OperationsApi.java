@@ -8,6 +8,7 @@ import io.headwater.app.backlog.Operation;
 import io.headwater.app.backlog.StoreOperator;
 import io.headwater.core.model.Sizes;
 import io.vertx.core.Future;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerResponse;
@@ -39,16 +40,30 @@ final class OperationsApi {
           ApiError.unavailable(
               MAX_AT_ONCE + " commands are running; try again when one has ended"));
     }
-    response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE);
-    Thread thread = new Thread(() -> run(operation, request, new Lines(response)), "operation");
-    thread.setDaemon(true);
-    thread.start();
-    return Future.succeededFuture();
+    // An import's body is too large to parse on the event loop.
+    return Vertx.currentContext()
+        .executeBlocking(() -> Arguments.read(request, operation.fields()), false)
+        .onFailure(refused -> places.release())
+        .recover(
+            refused ->
+                Future.failedFuture(
+                    refused instanceof IOException
+                        ? ApiError.badRequest(refused.getMessage())
+                        : refused))
+        .onSuccess(
+            fields -> {
+              response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE);
+              Thread thread =
+                  new Thread(() -> run(operation, fields, new Lines(response)), "operation");
+              thread.setDaemon(true);
+              thread.start();
+            })
+        .mapEmpty();
   }
 
-  private void run(Operation operation, Buffer request, Lines lines) {
+  private void run(Operation operation, JsonNode request, Lines lines) {
     try {
-      lines.add("result", operator.run(operation, Json.MAPPER.readTree(request.getBytes()), lines));
+      lines.add("result", operator.run(operation, request, lines));
     } catch (IOException | RuntimeException e) {
       lines.add(
           "error",

@@ -40,9 +40,9 @@ public final class SqlApi {
     Context context = Vertx.currentContext();
     String sql;
     try {
-      sql = Json.MAPPER.readTree(body.getBytes()).path("sql").asText();
+      sql = Arguments.read(body, List.of("sql")).path("sql").asText();
     } catch (IOException e) {
-      return Future.failedFuture(ApiError.badRequest("the body is not JSON"));
+      return Future.failedFuture(ApiError.badRequest(e.getMessage()));
     }
     LocalDestination database = local;
     if (database == null) {

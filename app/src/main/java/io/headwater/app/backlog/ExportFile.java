@@ -118,6 +118,12 @@ public final class ExportFile {
     return header;
   }
 
+  /** The import that brings the file's routes, and no record. */
+  public JsonNode routesRequest() {
+    ObjectNode request = header.deepCopy();
+    return request.retain(ROUTES);
+  }
+
   public JsonNode trailer() {
     return Json.MAPPER
         .createObjectNode()

@@ -1,5 +1,8 @@
 package io.headwater.app.backlog;
 
+import java.util.List;
+import java.util.stream.Stream;
+
 /**
  * The operator's calls on the store. Each takes a JSON object, and answers with any number of items
  * and progress reports and then one result. Its admin path is {@code /api/} and its name.
@@ -27,5 +30,28 @@ public enum Operation {
 
   public String path() {
     return path;
+  }
+
+  /** The fields that its request may have. */
+  public List<String> fields() {
+    return switch (this) {
+      case LIST_LETTERS -> letterFilterAnd("limit", "payloads");
+      case COUNT_LETTERS, REPLAY_LETTERS -> letterFilterAnd();
+      case PURGE_LETTERS -> letterFilterAnd("through");
+      case LIST_BACKLOG, EXPORT, KEPT_SCHEMA -> List.of("table", "destination");
+      case IMPORT -> List.of("records", "routes", "destination");
+      case MOVE -> List.of("from", "to");
+      case CLEAR -> List.of("through", "destination");
+      case VERIFY -> List.of();
+      case SAMPLE -> List.of("table", "source", "limit");
+      case WRITE_ROW -> List.of("destination", "record");
+    };
+  }
+
+  private static List<String> letterFilterAnd(String... more) {
+    return Stream.concat(
+            Stream.of("id", "table", "source", "device", "reason", "since", "until"),
+            Stream.of(more))
+        .toList();
   }
 }

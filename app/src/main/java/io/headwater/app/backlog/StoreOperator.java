@@ -177,6 +177,10 @@ public final class StoreOperator {
   }
 
   private static <T> @Nullable T field(JsonNode request, String name, Function<String, T> parser) {
+    // Its text would be empty, and an empty reason matches every letter.
+    if (request.path(name).isContainerNode()) {
+      throw new IllegalArgumentException(name + " must be a string");
+    }
     return request.hasNonNull(name) ? parser.apply(request.path(name).asText()) : null;
   }
 

@@ -66,7 +66,7 @@ final class DeadLettersCommand {
       if (!letters.isEmpty()) {
         TextTable.printFields(out, COLUMNS, letters);
       }
-      long count = store.run(Operation.COUNT_LETTERS, request).path("count").asLong();
+      long count = store.run(Operation.COUNT_LETTERS, filter.toRequest()).path("count").asLong();
       out.println(
           count > letters.size()
               ? "The first " + letters.size() + " of " + count + " dead letters."

@@ -41,7 +41,7 @@ final class Importer {
     // Read once for nothing, so that a damaged file imports no record at all.
     ExportFile checked =
         ExportFile.read(file, partial, line -> store.showProgress("Only checking the file"));
-    send(checked.header());
+    send(checked.routesRequest());
     queuedUpTo = skip;
     running = true;
     Runtime.getRuntime().addShutdownHook(new Thread(this::sayHowToGoOn));

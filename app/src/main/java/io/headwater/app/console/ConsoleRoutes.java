@@ -1,9 +1,9 @@
 package io.headwater.app.console;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.ApiError;
+import io.headwater.app.admin.Arguments;
 import io.headwater.app.admin.Json;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.model.Sizes;
@@ -35,29 +35,34 @@ public final class ConsoleRoutes {
   public static List<AdminRoute> of(Gateway gateway) {
     ConsoleRoutes console = new ConsoleRoutes();
     Trends trends = gateway.trends();
-    LetterGroups letters = new LetterGroups(gateway.deadLetters());
+    LetterGroups letters = new LetterGroups(gateway.core().deadLetters());
     List<AdminRoute> routes = new ArrayList<>(Pages.routes());
-    routes.add(quick("overview", arguments -> trends.overview()));
+    routes.add(quick("overview", List.of(), arguments -> trends.overview()));
     routes.add(
         quick(
             "history",
+            List.of("seconds"),
             arguments -> trends.history(arguments.path("seconds").asLong(History.KEPT_SECONDS))));
-    routes.add(console.slow("dead-letters", arguments -> letters.list()));
+    routes.add(console.slow("dead-letters", List.of(), arguments -> letters.list()));
     routes.add(
-        console.slow("dead-letters/replay", arguments -> letters.replay(text(arguments, "group"))));
+        console.slow(
+            "dead-letters/replay",
+            List.of("group"),
+            arguments -> letters.replay(text(arguments, "group"))));
     routes.add(
         console.slow(
             "test",
+            List.of("destination"),
             arguments -> new DestinationTrial(gateway, text(arguments, "destination")).run()));
     return routes;
   }
 
-  private static AdminRoute quick(String name, Call call) {
-    return route(name, body -> attempt(call, body));
+  private static AdminRoute quick(String name, List<String> fields, Call call) {
+    return route(name, body -> attempt(call, fields, body));
   }
 
   /** On a thread of its own, so that it keeps none of the few workers from the CLI's calls. */
-  private AdminRoute slow(String name, Call call) {
+  private AdminRoute slow(String name, List<String> fields, Call call) {
     return route(
         name,
         body -> {
@@ -67,7 +72,8 @@ public final class ConsoleRoutes {
                     MAX_SLOW_CALLS + " such calls are running; try again when one has ended"));
           }
           return Future.fromCompletionStage(
-                  CompletableFuture.supplyAsync(() -> attempt(call, body), ConsoleRoutes::start),
+                  CompletableFuture.supplyAsync(
+                      () -> attempt(call, fields, body), ConsoleRoutes::start),
                   Vertx.currentContext())
               .andThen(ended -> slowCalls.release())
               .compose(Function.identity());
@@ -89,15 +95,13 @@ public final class ConsoleRoutes {
             answer.apply(body).compose(json -> Compressed.send(request, "application/json", json)));
   }
 
-  private static Future<byte[]> attempt(Call call, Buffer body) {
+  private static Future<byte[]> attempt(Call call, List<String> fields, Buffer body) {
     if (body.length() > MAX_BODY_BYTES) {
       return Future.failedFuture(ApiError.badRequest("the body is longer than 4KB"));
     }
     try {
       return Future.succeededFuture(
-          Json.MAPPER.writeValueAsBytes(call.answer(Json.MAPPER.readTree(body.getBytes()))));
-    } catch (JsonProcessingException e) {
-      return Future.failedFuture(ApiError.badRequest("the body is not JSON"));
+          Json.MAPPER.writeValueAsBytes(call.answer(Arguments.read(body, fields))));
     } catch (IOException e) {
       return Future.failedFuture(ApiError.badRequest(e.getMessage()));
     }

@@ -189,7 +189,7 @@ public final class Core {
     return operator;
   }
 
-  DeadLetters deadLetters() {
+  public DeadLetters deadLetters() {
     return deadLetters;
   }
 

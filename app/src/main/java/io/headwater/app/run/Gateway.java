@@ -10,7 +10,6 @@ import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.console.Trends;
-import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.MachineClock;
 import io.headwater.core.ingest.ListenException;
@@ -111,10 +110,6 @@ public final class Gateway implements AutoCloseable {
 
   public Trends trends() {
     return trends;
-  }
-
-  public DeadLetters deadLetters() {
-    return core.deadLetters();
   }
 
   public Address adminAddress() {

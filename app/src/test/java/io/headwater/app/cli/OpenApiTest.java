@@ -108,6 +108,25 @@ class OpenApiTest {
     }
   }
 
+  @Test
+  void everyAdminPostNamesAnUnknownField() {
+    for (AdminRoute route : AdminRoutes.of(live.gateway())) {
+      if (route.method().equals("POST")) {
+        assertThat(refusal(route.path(), "{\"tabel\":\"main.iot.readings\"}"))
+            .as(route.path())
+            .contains("'tabel' is not known");
+        assertThat(refusal(route.path(), "[]")).as(route.path()).contains("not a JSON object");
+      }
+    }
+  }
+
+  private static String refusal(String path, String body) {
+    HttpResponse<String> reply =
+        LiveGateway.send(signed(live.admin(path)).POST(HttpRequest.BodyPublishers.ofString(body)));
+    assertThat(reply.statusCode()).as("%s %s", path, body).isEqualTo(400);
+    return reply.body();
+  }
+
   /** In the file's order, which has records first and the drain last. */
   @Test
   @Order(Integer.MAX_VALUE)
