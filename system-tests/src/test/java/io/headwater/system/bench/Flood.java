@@ -7,6 +7,7 @@ import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
 import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.MqttBytes;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -45,7 +46,7 @@ final class Flood implements Runnable {
     }
     burst = messages.toArray();
     if (protocol == Protocol.MQTT) {
-      socket.getOutputStream().write(MqttLoad.CONNECT);
+      socket.getOutputStream().write(MqttBytes.CONNECT);
       assertThat(socket.getInputStream().readNBytes(4)).containsExactly(0x20, 2, 0, 0);
     }
   }

@@ -240,8 +240,19 @@ public final class GatewayProcess implements AutoCloseable {
 
   /** The most memory that the process has had resident. */
   public long peakResidentBytes() throws IOException {
-    String status = Files.readString(Path.of("/proc/" + program.process().pid() + "/status"));
-    return Long.parseLong(status.replaceFirst("(?s).*VmHWM:\\s*(\\d+) kB.*", "$1")) * Sizes.KB;
+    return processFigure("VmHWM") * Sizes.KB;
+  }
+
+  public long residentBytes() throws IOException {
+    return processFigure("VmRSS") * Sizes.KB;
+  }
+
+  public long threads() throws IOException {
+    return processFigure("Threads");
+  }
+
+  public long descriptors() {
+    return processFile("fd").toFile().list().length;
   }
 
   /** Sends SIGKILL. */
@@ -250,6 +261,15 @@ public final class GatewayProcess implements AutoCloseable {
     if (program != null) {
       program.close();
     }
+  }
+
+  private long processFigure(String name) throws IOException {
+    String status = Files.readString(processFile("status"));
+    return Long.parseLong(status.replaceFirst("(?s).*" + name + ":\\s*(\\d+).*", "$1"));
+  }
+
+  private Path processFile(String name) {
+    return Path.of("/proc", Long.toString(program.process().pid()), name);
   }
 
   private static long bytesIn(File file) {

@@ -12,6 +12,12 @@ public final class LoopDisk implements AutoCloseable {
   /** Nothing reaches the image early by the kernel's kindness: only a sync keeps data. */
   private static final String OPTIONS = "loop,noatime,noauto_da_alloc,commit=600";
 
+  /** Positions in a block device's statistics. */
+  private static final int SECTORS_WRITTEN = 6;
+
+  private static final int REQUESTS_IN_FLIGHT = 8;
+  private static final int SECTOR_BYTES = 512;
+
   private final Path directory;
   private final Path image;
   private final Path mountPoint;
@@ -55,19 +61,25 @@ public final class LoopDisk implements AutoCloseable {
    */
   public void cut() throws IOException {
     Path copy = directory.resolve("copy");
-    String device = run("findmnt", "-no", "MAJ:MIN", "--mountpoint", mountPoint.toString()).trim();
-    Path statistics = Path.of("/sys/dev/block", device, "stat");
+    Path statistics = statistics();
     // A copy that the kernel's writeback overlapped shows no real instant, so it is taken again.
     Patience.until(
         "the image is copied with no write under way",
         () -> {
           String before = Files.readString(statistics);
           run("cp", "--sparse=always", image.toString(), copy.toString());
-          return isIdle(before) && Files.readString(statistics).equals(before);
+          return figure(before, REQUESTS_IN_FLIGHT) == 0
+              && Files.readString(statistics).equals(before);
         });
     unmount();
     Files.move(copy, image, StandardCopyOption.REPLACE_EXISTING);
     mount();
+  }
+
+  /** What the device has been given since it was mounted, once all that is pending is written. */
+  public long writtenBytes() throws IOException {
+    run("sync", "-f", mountPoint.toString());
+    return figure(Files.readString(statistics()), SECTORS_WRITTEN) * SECTOR_BYTES;
   }
 
   @Override
@@ -77,9 +89,13 @@ public final class LoopDisk implements AutoCloseable {
     Files.delete(image);
   }
 
-  /** The ninth figure of a block device's statistics is its requests in flight. */
-  private static boolean isIdle(String statistics) {
-    return statistics.trim().split("\\s+", -1)[8].equals("0");
+  private Path statistics() {
+    String device = run("findmnt", "-no", "MAJ:MIN", "--mountpoint", mountPoint.toString()).trim();
+    return Path.of("/sys/dev/block", device, "stat");
+  }
+
+  private static long figure(String statistics, int position) {
+    return Long.parseLong(statistics.trim().split("\\s+", -1)[position]);
   }
 
   private synchronized void mount() {

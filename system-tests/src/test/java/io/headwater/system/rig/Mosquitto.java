@@ -15,6 +15,7 @@ public final class Mosquitto implements AutoCloseable {
   private static final Path PROGRAM = Path.of("/usr/sbin/mosquitto");
 
   private final Path directory;
+  private final Map<String, String> environment;
   private final int port = GatewayProcess.freePort();
   private final int publishPort = GatewayProcess.freePort();
   private Program program;
@@ -25,6 +26,13 @@ public final class Mosquitto implements AutoCloseable {
    * @param settings more lines of its config, which apply to the listener on {@link #port}
    */
   public Mosquitto(Path directory, String... settings) throws IOException {
+    this(directory, Map.of(), settings);
+  }
+
+  /** The same, with more environment. */
+  public Mosquitto(Path directory, Map<String, String> environment, String... settings)
+      throws IOException {
+    this.environment = environment;
     Needs.that(Files.isExecutable(PROGRAM), "mosquitto is not installed");
     this.directory = Files.createDirectories(directory);
     Files.writeString(
@@ -48,6 +56,10 @@ public final class Mosquitto implements AutoCloseable {
     return port;
   }
 
+  public ProcessHandle process() {
+    return program.process().toHandle();
+  }
+
   public String url() {
     return "mqtt://127.0.0.1:" + port;
   }
@@ -55,7 +67,8 @@ public final class Mosquitto implements AutoCloseable {
   /** Returns once it listens. */
   public void start() {
     Program started =
-        new Program(directory, Map.of(), "", List.of(PROGRAM.toString(), "-c", "mosquitto.conf"));
+        new Program(
+            directory, environment, "", List.of(PROGRAM.toString(), "-c", "mosquitto.conf"));
     program = started;
     Patience.until(
         "mosquitto runs",

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.storage.Needs;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -69,6 +71,20 @@ public final class Program implements AutoCloseable {
 
   public Process process() {
     return process;
+  }
+
+  /** Returns once it takes connections on a loopback port. */
+  public void awaitPort(int port) {
+    Patience.until(
+        "port " + port + " is open",
+        () -> {
+          assertThat(process.isAlive()).as(this::output).isTrue();
+          try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+            return socket.isConnected();
+          } catch (IOException notYet) {
+            return false;
+          }
+        });
   }
 
   /** All that it has printed so far. */

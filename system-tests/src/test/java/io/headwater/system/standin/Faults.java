@@ -8,6 +8,7 @@ final class Faults {
   record Rotation(Duration age, Duration grace) {}
 
   Duration ackDelay = Duration.ZERO;
+  int checkOneRowIn = 1;
   boolean storeUnacknowledged;
   boolean schemasHidden;
 

@@ -94,8 +94,8 @@ final class IngestStream {
           "Expected offset " + nextOffset + ", got " + batch.offset() + ".",
           4002);
     }
-    for (String row : batch.rows()) {
-      String fault = schema.fault(row);
+    for (int i = 0; i < batch.rows().size(); i += faults.checkOneRowIn) {
+      String fault = schema.fault(batch.rows().get(i));
       if (fault != null) {
         return Ending.numbered(
             GrpcStatus.INVALID_ARGUMENT, "Record decoder/encoder error: " + fault + ".", 4044);

@@ -7,6 +7,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.grpc.common.GrpcStatus;
+import java.lang.management.ManagementFactory;
 import java.net.URI;
 import java.time.Duration;
 import java.util.List;
@@ -94,6 +95,11 @@ public final class ZerobusStandIn implements AutoCloseable {
     run(() -> workspace.onRow(callback));
   }
 
+  /** The processor time that it has used. */
+  public long processorNanos() {
+    return get(ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime);
+  }
+
   public Counts counts() {
     return get(ingest::counts);
   }
@@ -109,6 +115,11 @@ public final class ZerobusStandIn implements AutoCloseable {
    */
   public void storeUnacknowledged(boolean store) {
     run(() -> faults.storeUnacknowledged = store);
+  }
+
+  /** Checks fewer rows against their schema, to leave the processor to what is measured. */
+  public void checkOneRowIn(int rows) {
+    run(() -> faults.checkOneRowIn = rows);
   }
 
   /** Answers 403 to every request for a table's schema. {@link #heal} keeps this. */

@@ -1,0 +1,38 @@
+package io.headwater.system.speed;
+
+import java.nio.file.Path;
+import java.time.Duration;
+
+/** A backlog read from disk and fitted to its table, beside the SDK sending rows from memory. */
+record DrainRace(Path scratch, Duration delay, Report report) {
+  private static final String LOAD = "Draining to the stand-in";
+  private static final String OURS = "Headwater, from disk and fitted";
+  private static final String SDK = "The bare SDK, from memory";
+
+  void run() throws Exception {
+    System.out.println(LOAD + ", syncs " + delay.toMillis() + " ms");
+    try (Site site = Site.start(scratch, delay);
+        Fleet fleet = site.mqtt(50, 100);
+        BareSdk sdk = new BareSdk()) {
+      Rounds rounds =
+          new Rounds()
+              .add(OURS, () -> fillAndDrain(site, fleet))
+              .add(SDK, () -> sdk.flood(Rounds.LENGTH))
+              .run();
+      report.rate(LOAD, OURS, delay, rounds.median(OURS));
+      report.rate(LOAD, SDK, delay, rounds.median(SDK));
+      if (delay.equals(Report.JUDGED)) {
+        report.against("Draining ÷ the bare SDK", rounds.median(OURS), rounds.median(SDK), 1.0 / 3);
+      }
+      site.finish(report, "draining");
+    }
+  }
+
+  private static Sample fillAndDrain(Site site, Fleet fleet) throws Exception {
+    site.gateway.cli("pause").ok();
+    fleet.flood(Rounds.LENGTH);
+    site.gateway.cli("resume").ok();
+    site.reconnect();
+    return site.measure(site::drain);
+  }
+}

@@ -1,0 +1,112 @@
+package io.headwater.system.speed;
+
+import io.headwater.core.model.Protocol;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.SlowDisk;
+import io.headwater.system.standin.ZerobusStandIn;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.awaitility.Awaitility;
+
+/** The packaged gateway with default settings, a slow disk, and the stand-in as its destination. */
+final class Site implements AutoCloseable {
+  static final String TABLE = table(0);
+
+  final Readings readings = new Readings();
+  final ZerobusStandIn standIn = cloud(readings::arrive);
+  final GatewayProcess gateway;
+
+  /** Does not start the gateway. */
+  Site(Path directory, Duration syncDelay, String settings) throws IOException {
+    gateway =
+        new GatewayProcess(directory, GatewayProcess.zerobus(standIn) + settings)
+            .with(new SlowDisk(directory).environment(syncDelay));
+  }
+
+  static Site start(Path scratch, Duration syncDelay) throws IOException {
+    Site site = new Site(Files.createTempDirectory(scratch, "site-"), syncDelay, "");
+    site.gateway.start();
+    return site;
+  }
+
+  /** A stand-in with a hundred tables, whose acks take 150 ms. */
+  static ZerobusStandIn cloud(Consumer<String> onRow) {
+    ZerobusStandIn cloud = ZerobusStandIn.start();
+    IntStream.range(0, 100).forEach(number -> cloud.table(table(number), Readings.COLUMNS));
+    cloud.ackDelay(Duration.ofMillis(150));
+    cloud.checkOneRowIn(100);
+    cloud.onRow(row -> onRow.accept(row.json()));
+    return cloud;
+  }
+
+  static String table(int number) {
+    return "main.iot.readings_" + number;
+  }
+
+  Fleet mqtt(int connections, int window) throws IOException {
+    return mqtt(connections, window, 1);
+  }
+
+  Fleet mqtt(int connections, int window, int tables) throws IOException {
+    return new Fleet(
+        gateway.port(Protocol.MQTT),
+        connections,
+        window,
+        index -> new Dialect.Mqtt(table(index % tables)),
+        readings);
+  }
+
+  Fleet http(int connections) throws IOException {
+    return new Fleet(
+        gateway.port(Protocol.HTTP), connections, 1, index -> new Dialect.Http(TABLE), readings);
+  }
+
+  Producers kafka(int count) {
+    return new Producers(gateway.port(Protocol.KAFKA), count, TABLE, readings);
+  }
+
+  Sample measure(Callable<Long> work) throws Exception {
+    return Sample.of(gateway.program().process().toHandle(), work);
+  }
+
+  /** Ends any outage, and returns when the gateway has noticed. */
+  void reconnect() {
+    long before = readings.arrived();
+    standIn.up();
+    until(() -> readings.arrived() > before || readings.missing() == 0);
+  }
+
+  /** Fails unless every acknowledged record arrives. Returns how many were still to come. */
+  long drain() {
+    long missing = readings.missing();
+    standIn.up();
+    until(() -> readings.missing() == 0);
+    return missing;
+  }
+
+  /** Checks that all has arrived, and tells the report the most memory that it took. */
+  void finish(Report report, String load) throws IOException {
+    drain();
+    report.resident(load, gateway.peakResidentBytes());
+  }
+
+  @Override
+  public void close() {
+    gateway.close();
+    standIn.close();
+  }
+
+  private void until(Callable<Boolean> condition) {
+    Awaitility.await()
+        .pollInSameThread()
+        .pollInterval(Duration.ofMillis(5))
+        .failFast("the gateway has died", () -> !gateway.program().process().isAlive())
+        .atMost(Duration.ofMinutes(5))
+        .until(condition);
+  }
+}
