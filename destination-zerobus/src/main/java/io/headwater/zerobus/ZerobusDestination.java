@@ -9,6 +9,7 @@ import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import java.time.Duration;
 import java.util.HashSet;
@@ -35,6 +36,10 @@ public final class ZerobusDestination implements Destination {
 
   private static final int MAX_MESSAGE_BYTES = 10_485_760;
   private static final int MAX_BATCH_ROWS = 100_000;
+
+  private static final int FEW_STREAMS = 4;
+  private static final int ALL_BATCHES_BYTES = 2 * Sizes.MB;
+  private static final int SMALL_BATCH_BYTES = 64 * Sizes.KB;
 
   /** A tag and a length. */
   private static final int ROW_ENVELOPE_BYTES = 5;
@@ -214,6 +219,19 @@ public final class ZerobusDestination implements Destination {
   }
 
   /** The next open makes a new connection; the SDK would use a frozen one for ever. */
+  /** In the SDK, a stream keeps buffers as large as its largest batch. */
+  @Override
+  public int batchBytesAmong(int streams) {
+    return streams <= FEW_STREAMS
+        ? maxBatchBytes()
+        : Math.max(SMALL_BATCH_BYTES, ALL_BATCHES_BYTES / streams);
+  }
+
+  @Override
+  public boolean namesRejectedRows() {
+    return false;
+  }
+
   @Override
   public void suspectConnection() {
     connectionSuspect.set(true);

@@ -23,7 +23,7 @@ final class Burst {
   private static final int PUBACK_HEADER = 0x40;
   private static final int PUBREC_HEADER = 0x50;
   private static final int ACK_BYTES = 4;
-  private static final int OVERHEAD_BYTES = 512;
+  private static final int OVERHEAD_BYTES = 1024;
 
   private final Intake intake;
 

@@ -8,9 +8,9 @@ import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,7 +30,7 @@ final class Commit implements AutoCloseable {
   private final WriteBatch batch = new WriteBatch();
   private final Map<String, Ledger> drafts = new HashMap<>();
   private final Map<TableName, RunWriter> openRuns = new HashMap<>();
-  private final Set<TableName> appended = new HashSet<>();
+  private final List<RunWriter> runs = new ArrayList<>();
 
   Commit(Database database, Ledgers ledgers, DestinationSlots slots, AtomicLong lastDeadLetter) {
     this.database = database;
@@ -78,8 +78,9 @@ final class Commit implements AutoCloseable {
 
   /** The whole batch, once every write is staged. */
   WriteBatch finish() throws RocksDBException {
-    for (TableName table : List.copyOf(openRuns.keySet())) {
-      closeRun(table);
+    database.createFamilies(appended());
+    for (RunWriter run : runs) {
+      batch.put(Objects.requireNonNull(database.family(run.table())), run.key(), run.value());
     }
     for (Ledger draft : drafts.values()) {
       slots.all().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
@@ -94,7 +95,7 @@ final class Commit implements AutoCloseable {
 
   /** The tables that got new records. */
   Set<TableName> appended() {
-    return appended;
+    return openRuns.keySet();
   }
 
   @Override
@@ -102,7 +103,7 @@ final class Commit implements AutoCloseable {
     batch.close();
   }
 
-  private long enqueue(Change.Enqueue enqueue) throws RocksDBException {
+  private long enqueue(Change.Enqueue enqueue) {
     TableName table = enqueue.table();
     long first = draft(table).enqueue(enqueue.group().count(), enqueue.bytes());
     Routing routing = enqueue.group().envelope().routing();
@@ -112,18 +113,14 @@ final class Commit implements AutoCloseable {
           .filter(slot -> !targets.contains(slot))
           .forEach(slot -> draft(table).account(slot).addAccepted(-enqueue.group().count()));
     }
-    RunWriter run = openRuns.computeIfAbsent(table, unused -> new RunWriter(table, first));
-    run.add(enqueue.group());
-    if (run.isFull()) {
-      closeRun(table);
+    RunWriter run = openRuns.get(table);
+    if (run == null || run.isFull()) {
+      run = new RunWriter(table, first);
+      openRuns.put(table, run);
+      runs.add(run);
     }
+    run.add(enqueue.group());
     return first;
-  }
-
-  private void closeRun(TableName table) throws RocksDBException {
-    RunWriter run = Objects.requireNonNull(openRuns.remove(table));
-    batch.put(database.familyOrCreate(table), run.key(), run.value());
-    appended.add(table);
   }
 
   private List<Integer> targets(Routing routing) {

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.model.TableName;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
@@ -14,6 +17,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
@@ -24,6 +29,8 @@ import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * An open RocksDB and its column families: the default one for ledgers and side state, one for dead
@@ -33,9 +40,16 @@ final class Database implements AutoCloseable {
   static final String DEAD_LETTERS = "dead-letters";
   static final String META = "default";
 
+  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
+
+  private static final long FLUSH_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+  private final Path directory;
   private final RocksDB rocks;
   private final Tuning tuning;
   private final Map<String, ColumnFamilyHandle> families = new ConcurrentHashMap<>();
+
+  private @Nullable FileChannel witnessFile;
 
   /** Takes one stored value, and returns false to stop. */
   @FunctionalInterface
@@ -43,7 +57,8 @@ final class Database implements AutoCloseable {
     boolean visit(byte[] value) throws IOException;
   }
 
-  private Database(RocksDB rocks, Tuning tuning) {
+  private Database(Path directory, RocksDB rocks, Tuning tuning) {
+    this.directory = directory;
     this.rocks = rocks;
     this.tuning = tuning;
   }
@@ -59,7 +74,9 @@ final class Database implements AutoCloseable {
       List<ColumnFamilyHandle> handles = new ArrayList<>();
       Database database =
           new Database(
-              RocksDB.open(tuning.database(), directory.toString(), descriptors, handles), tuning);
+              directory,
+              RocksDB.open(tuning.database(), directory.toString(), descriptors, handles),
+              tuning);
       for (int i = 0; i < names.size(); i++) {
         database.families.put(names.get(i), handles.get(i));
       }
@@ -86,25 +103,55 @@ final class Database implements AutoCloseable {
     return families.get(familyName(table));
   }
 
-  /** Only the writer calls this. */
-  ColumnFamilyHandle familyOrCreate(TableName table) throws RocksDBException {
-    return familyOrCreate(familyName(table));
+  /**
+   * Gives each table a family, if it has none. Only the writer calls this. They are made together,
+   * because RocksDB writes and syncs the options of all families after each call.
+   */
+  void createFamilies(Set<TableName> tables) throws RocksDBException {
+    create(
+        tables.stream().filter(table -> family(table) == null).map(Database::familyName).toList());
+  }
+
+  /**
+   * Blocks while flushes lag behind the writes. RocksDB bounds each family's buffers, but not their
+   * sum, and with many tables a round of flushes takes seconds. Its own shared bound would wait for
+   * ever after a flush that failed.
+   */
+  void awaitBufferRoom() throws RocksDBException {
+    while (rocks.getAggregatedLongProperty("rocksdb.cur-size-all-mem-tables")
+            > tuning.allBuffersBytes(families.size())
+        && rocks.getLongProperty("rocksdb.num-running-flushes") > 0) {
+      LockSupport.parkNanos(FLUSH_POLL_NANOS);
+    }
   }
 
   ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
-    ColumnFamilyHandle family = families.get(name);
-    if (family == null) {
-      family =
-          rocks.createColumnFamily(
-              new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family()));
-      families.put(name, family);
+    if (!families.containsKey(name)) {
+      create(List.of(name));
     }
-    return family;
+    return Objects.requireNonNull(families.get(name));
   }
 
   void drop(String name) throws RocksDBException {
     try (ColumnFamilyHandle family = Objects.requireNonNull(families.remove(name))) {
       rocks.dropColumnFamily(family);
+    }
+  }
+
+  /** Written in place: a file that is replaced would have the file system flush it each time. */
+  void witness(Witness witness) {
+    try {
+      if (witnessFile == null) {
+        witnessFile =
+            FileChannel.open(
+                directory.resolve(Witness.FILE),
+                StandardOpenOption.CREATE,
+                StandardOpenOption.WRITE);
+      }
+      witnessFile.write(ByteBuffer.wrap(witness.encode()), 0);
+    } catch (IOException e) {
+      LOG.debug("The witness lags, which it may", e);
+      closeWitness();
     }
   }
 
@@ -141,11 +188,36 @@ final class Database implements AutoCloseable {
 
   @Override
   public void close() throws RocksDBException {
+    closeWitness();
     families.values().forEach(ColumnFamilyHandle::close);
     try {
       rocks.closeE();
     } finally {
       tuning.close();
+    }
+  }
+
+  private void create(List<String> names) throws RocksDBException {
+    if (names.isEmpty()) {
+      return;
+    }
+    List<ColumnFamilyHandle> handles =
+        rocks.createColumnFamilies(
+            tuning.family(), names.stream().map(name -> name.getBytes(UTF_8)).toList());
+    for (int i = 0; i < names.size(); i++) {
+      families.put(names.get(i), handles.get(i));
+    }
+  }
+
+  private void closeWitness() {
+    FileChannel file = witnessFile;
+    witnessFile = null;
+    try {
+      if (file != null) {
+        file.close();
+      }
+    } catch (IOException e) {
+      LOG.debug("The witness did not close cleanly", e);
     }
   }
 

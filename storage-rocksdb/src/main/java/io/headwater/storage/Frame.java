@@ -3,6 +3,8 @@ package io.headwater.storage;
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -29,17 +31,19 @@ enum Frame {
     this.markAndKind = MARK | kind;
   }
 
-  /** The value for a body given in parts. */
   byte[] wrap(ByteWriter... parts) {
+    return wrap(Stream.of(parts).map(ByteWriter::view).toList());
+  }
+
+  /** The value for a body given in parts. */
+  byte[] wrap(List<ByteBuffer> parts) {
     int length = 0;
-    for (ByteWriter part : parts) {
-      length += part.size();
+    for (ByteBuffer part : parts) {
+      length += part.remaining();
     }
     ByteBuffer value = ByteBuffer.allocate(HEADER_BYTES + length + CHECKSUM_BYTES);
     value.putInt(markAndKind).putInt(length);
-    for (ByteWriter part : parts) {
-      value.put(part.view());
-    }
+    parts.forEach(value::put);
     return value.putInt(checksum(value.array(), 0, value.capacity())).array();
   }
 

@@ -1,15 +1,22 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Sizes;
+import java.time.Duration;
 
 /**
  * How the queue uses the disk.
  *
  * @param maxBytes the quota, for every file of the store
  * @param maxTables the most tables; a message for one more has no table
+ * @param commitDelay how long a record may wait for others to share its sync
  */
-public record QueueSettings(long maxBytes, Compression compression, int maxTables) {
+public record QueueSettings(
+    long maxBytes, Compression compression, int maxTables, Duration commitDelay) {
   public static final long SMALLEST_QUOTA = Sizes.MB;
+
+  /** OTLP exporters give up after twice this. */
+  public static final Duration LONGEST_COMMIT_DELAY = Duration.ofSeconds(5);
+
   public static final QueueSettings DEFAULTS =
       new QueueSettings(5 * Sizes.GB, Compression.ZSTD, 512);
 
@@ -20,7 +27,12 @@ public record QueueSettings(long maxBytes, Compression compression, int maxTable
     NONE
   }
 
+  /** With no commit delay. */
+  public QueueSettings(long maxBytes, Compression compression, int maxTables) {
+    this(maxBytes, compression, maxTables, Duration.ZERO);
+  }
+
   public QueueSettings withMaxBytes(long bytes) {
-    return new QueueSettings(bytes, compression, maxTables);
+    return new QueueSettings(bytes, compression, maxTables, commitDelay);
   }
 }

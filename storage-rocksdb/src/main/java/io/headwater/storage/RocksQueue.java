@@ -53,7 +53,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     this.space = new Space(directory.root(), settings.maxBytes());
     this.store = new Store(directory, settings, destinations, disk, space);
     this.admission = new Admission(settings, space, store.ledgers());
-    this.writer = new Writer(store);
+    this.writer = new Writer(store, settings.commitDelay());
     this.trimmer = new Trimmer(store, space, writer, admission);
   }
 
@@ -169,6 +169,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return admission.hasRoomForRejections();
   }
 
+  /** For a stop, which waits only briefly for the last acks and cursors. */
+  public void endCommitDelay() {
+    writer.endCommitDelay();
+  }
+
   /** Gives these tables their places, whatever senders make up. */
   public void reserve(Collection<TableName> tables) {
     admission.reserve(tables);
@@ -193,17 +198,26 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public CompletableFuture<Long> write(List<Change> asked) {
+  public CompletableFuture<Long> write(List<Change> changes) {
+    return submit(changes, false);
+  }
+
+  @Override
+  public CompletableFuture<Long> writeForSender(List<Change> changes) {
+    return submit(changes, true);
+  }
+
+  private CompletableFuture<Long> submit(List<Change> asked, boolean isForSender) {
     long askedNanos = System.nanoTime();
     List<Change> changes = extension.apply(asked);
     Runnable discharge = admission.charge(changes);
     // Callers wait on this stage, so that the writer completes theirs in order.
     return writer
-        .submit(changes)
+        .submit(changes, isForSender)
         .whenComplete(
             (first, failure) -> {
               discharge.run();
-              if (failure == null && asked.stream().anyMatch(RocksQueue::isIncoming)) {
+              if (failure == null && isIncoming(asked)) {
                 acks.increment();
                 ackMicros.add(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - askedNanos));
               }
@@ -312,8 +326,13 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     directory.close();
   }
 
-  private static boolean isIncoming(Change change) {
-    return change instanceof Change.Enqueue || change instanceof Change.Keep;
+  private static boolean isIncoming(List<Change> changes) {
+    for (Change change : changes) {
+      if (change.incomingRecords() > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void requireWritable() throws Refusal {

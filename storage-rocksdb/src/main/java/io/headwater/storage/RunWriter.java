@@ -4,6 +4,9 @@ import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Builds a run: consecutive records of one table, stored under the last one's sequence. */
 final class RunWriter {
@@ -12,9 +15,14 @@ final class RunWriter {
 
   private final TableName table;
   private final long firstSequence;
-  private final ByteWriter groups = new ByteWriter(512);
-  private final EnvelopeWriter envelopes = new EnvelopeWriter(groups);
+  private final ByteWriter envelopeBytes = new ByteWriter(256);
+  private final EnvelopeWriter envelopes = new EnvelopeWriter(envelopeBytes);
+  private final List<Group> groups = new ArrayList<>();
+  private int payloadBytes;
   private int count;
+
+  /** Payloads stay where they are, and are copied once, into the value. */
+  private record Group(int envelopeEnd, byte[] payloads) {}
 
   RunWriter(TableName table, long firstSequence) {
     this.table = table;
@@ -23,12 +31,17 @@ final class RunWriter {
 
   void add(RecordGroup group) {
     envelopes.write(group.firstId(), group.envelope(), group.count());
-    groups.raw(group.payloads());
+    groups.add(new Group(envelopeBytes.size(), group.payloads()));
+    payloadBytes += group.payloads().length;
     count += group.count();
   }
 
+  TableName table() {
+    return table;
+  }
+
   boolean isFull() {
-    return groups.size() >= FULL_BYTES;
+    return envelopeBytes.size() + payloadBytes >= FULL_BYTES;
   }
 
   byte[] key() {
@@ -36,7 +49,15 @@ final class RunWriter {
   }
 
   byte[] value() {
-    return Frame.RUN.wrap(
-        new ByteWriter(64).text(table.name()).varint(firstSequence).varint(count), groups);
+    List<ByteBuffer> parts = new ArrayList<>(1 + 2 * groups.size());
+    parts.add(new ByteWriter(64).text(table.name()).varint(firstSequence).varint(count).view());
+    ByteBuffer written = envelopeBytes.view();
+    int start = 0;
+    for (Group group : groups) {
+      parts.add(written.slice(start, group.envelopeEnd() - start));
+      parts.add(ByteBuffer.wrap(group.payloads()));
+      start = group.envelopeEnd();
+    }
+    return Frame.RUN.wrap(parts);
   }
 }

@@ -1,12 +1,10 @@
 package io.headwater.storage;
 
+import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
@@ -16,15 +14,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The database with its ledgers: opens it, commits to it, opens it again after a failure, and has
  * it salvaged when it is damaged.
  */
 final class Store implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Store.class);
+
+  /** A look costs time for each table, so not every commit takes one. */
+  private static final long LOOK_AT_BUFFERS_BYTES = Sizes.MB;
 
   private final StoreDirectory directory;
   private final QueueSettings settings;
@@ -47,6 +45,8 @@ final class Store implements AutoCloseable {
 
   /** Whether the ledgers in memory are those of every commit. */
   private boolean loaded;
+
+  private long writtenAtLastLook;
 
   Store(
       StoreDirectory directory,
@@ -71,6 +71,10 @@ final class Store implements AutoCloseable {
   long[] commit(List<List<Change>> writes) throws IOException {
     return holder.call(
         database -> {
+          if (space.writtenBytes() - writtenAtLastLook > LOOK_AT_BUFFERS_BYTES) {
+            database.awaitBufferRoom();
+            writtenAtLastLook = space.writtenBytes();
+          }
           try (Commit commit = new Commit(database, ledgers, slots, lastDeadLetter)) {
             long[] firstSequences = new long[writes.size()];
             for (int i = 0; i < firstSequences.length; i++) {
@@ -82,7 +86,7 @@ final class Store implements AutoCloseable {
             syncs.incrementAndGet();
             space.wrote(batch.getDataSize());
             commit.drafts().forEach(ledgers::publish);
-            witness(version);
+            database.witness(Witness.of(version, ledgers.all()));
             commit.appended().forEach(this::announce);
             return firstSequences;
           }
@@ -225,19 +229,6 @@ final class Store implements AutoCloseable {
   private void damaged(Exception cause) {
     damage = String.valueOf(cause.getMessage());
     damageListener.accept(cause);
-  }
-
-  private void witness(long version) {
-    // Written in place: a file that is replaced would have the file system flush it each time.
-    try (FileChannel file =
-        FileChannel.open(
-            directory.database().resolve(Witness.FILE),
-            StandardOpenOption.CREATE,
-            StandardOpenOption.WRITE)) {
-      file.write(ByteBuffer.wrap(Witness.of(version, ledgers.all()).encode()));
-    } catch (IOException e) {
-      LOG.debug("The witness lags, which it may", e);
-    }
   }
 
   private DestinationSlots load(Database database, Witness witness)

@@ -17,6 +17,9 @@ import org.rocksdb.WALRecoveryMode;
  * rewrites a backlog. Owns their native objects, which must outlive the database.
  */
 final class Tuning implements AutoCloseable {
+  private static final long ALL_BUFFERS_BYTES = 24L * Sizes.MB;
+  private static final long BLOCK_BYTES = 32L * Sizes.KB;
+
   private final LRUCache cache = new LRUCache(2L * Sizes.MB, 0);
   private final CompressionOptions fastest = new CompressionOptions().setLevel(1);
   private final DBOptions database;
@@ -29,6 +32,8 @@ final class Tuning implements AutoCloseable {
    */
   Tuning(QueueSettings.Compression compression, long capacityBytes, boolean diskIsFull) {
     long walBytes = walBytes(capacityBytes);
+    // Larger than the log, so that one table's buffer is not changed just ahead of all the others.
+    long bufferBytes = Math.min(2 * walBytes, capacityBytes / 32);
     database = databaseOptions(walBytes).setAvoidFlushDuringRecovery(diskIsFull);
     family =
         new ColumnFamilyOptions()
@@ -37,9 +42,11 @@ final class Tuning implements AutoCloseable {
             .setLevel0FileNumCompactionTrigger(1)
             // With one level below, a dead letter meets its deletion in the next compaction.
             .setNumLevels(2)
-            .setWriteBufferSize(walBytes / 4)
+            // Each change of buffer starts a new log, which costs a commit three more syncs. But a
+            // buffer becomes one file, and a small quota must get its space back in small steps.
+            .setWriteBufferSize(bufferBytes)
             .setMaxWriteBufferNumber(3)
-            .setArenaBlockSize(32L * Sizes.KB)
+            .setArenaBlockSize(BLOCK_BYTES)
             .setTargetFileSizeBase(walBytes / 4)
             .setCompressionType(codec(compression))
             .setCompressionOptions(fastest)
@@ -53,6 +60,11 @@ final class Tuning implements AutoCloseable {
   /** The size at which the write-ahead log is flushed to files. */
   static long walBytes(long capacityBytes) {
     return Math.min(16L * Sizes.MB, capacityBytes / 8);
+  }
+
+  /** The most memory for all write buffers. Even an empty one has a block. */
+  long allBuffersBytes(int families) {
+    return ALL_BUFFERS_BYTES + families * BLOCK_BYTES;
   }
 
   DBOptions database() {

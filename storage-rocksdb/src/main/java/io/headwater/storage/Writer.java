@@ -1,9 +1,13 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -28,20 +32,35 @@ final class Writer {
   private static final long FIRST_REOPEN_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long LONGEST_REOPEN_DELAY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
+  /** A commit of this size wears the disk no more than its bytes do, so it need not be delayed. */
+  private static final long WORTH_A_SYNC_BYTES = 256L * Sizes.KB;
+
+  /** RocksDB copies a commit twice, so one that is this large takes no more writes. */
+  private static final long FULL_COMMIT_BYTES = 2L * Sizes.MB;
+
   private final Store store;
+
+  private final Gathering gathering = new Gathering();
   private final Thread thread = new Thread(this::run, "queue-writer");
   private final Lock lock = new ReentrantLock();
   private final Condition wake = lock.newCondition();
-  private List<Write> waiting = new ArrayList<>();
+  private final Deque<Write> waiting = new ArrayDeque<>();
+  private long waitingRecords;
+  private long waitingBytes;
+  private long commitDelayNanos;
   private long dueNanos;
   private boolean closing;
+
   private volatile @Nullable String fault;
   private long reopenDelayNanos = FIRST_REOPEN_DELAY_NANOS;
 
-  private record Write(List<Change> changes, CompletableFuture<Long> done) {}
+  /** {@code records} counts those that a sender waits for. */
+  private record Write(
+      List<Change> changes, long records, long bytes, CompletableFuture<Long> done) {}
 
-  Writer(Store store) {
+  Writer(Store store, Duration commitDelay) {
     this.store = store;
+    this.commitDelayNanos = commitDelay.toNanos();
   }
 
   void start() {
@@ -49,20 +68,43 @@ final class Writer {
     thread.start();
   }
 
-  CompletableFuture<Long> submit(List<Change> changes) {
-    Write write = new Write(changes, new CompletableFuture<>());
-    long due = System.nanoTime() + (canWait(changes) ? CURSOR_DELAY_NANOS : 0);
+  CompletableFuture<Long> submit(List<Change> changes, boolean isForSender) {
+    long records = 0;
+    long bytes = 0;
+    for (Change change : changes) {
+      records += isForSender ? change.incomingRecords() : 0;
+      bytes += change.bytes();
+    }
+    Write write = new Write(changes, records, bytes, new CompletableFuture<>());
+
     lock.lock();
     try {
       if (closing || fault != null) {
         return CompletableFuture.failedFuture(refusal());
       }
+      boolean wasGathered = isGathered();
+      waitingRecords += records;
+      waitingBytes += bytes;
+      long due = System.nanoTime() + (waitingBytes < WORTH_A_SYNC_BYTES ? delayNanos(write) : 0);
       if (waiting.isEmpty() || due - dueNanos < 0) {
         dueNanos = due;
+        wake.signal();
+      } else if (!wasGathered && isGathered()) {
         wake.signal();
       }
       waiting.add(write);
       return write.done();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  void endCommitDelay() {
+    lock.lock();
+    try {
+      commitDelayNanos = 0;
+      dueNanos = System.nanoTime();
+      wake.signal();
     } finally {
       lock.unlock();
     }
@@ -106,13 +148,19 @@ final class Writer {
     thread.join();
   }
 
-  private static boolean canWait(List<Change> changes) {
-    for (Change change : changes) {
-      if (!(change instanceof Change.Deliver)) {
-        return false;
-      }
+  /**
+   * Senders' records and cursors can wait for others to join them. An operator's changes cannot.
+   */
+  private long delayNanos(Write write) {
+    if (write.records() > 0) {
+      return commitDelayNanos;
     }
-    return true;
+    boolean onlyCursors = write.changes().stream().allMatch(Change.Deliver.class::isInstance);
+    return onlyCursors ? commitDelayNanos + CURSOR_DELAY_NANOS : 0;
+  }
+
+  private boolean isGathered() {
+    return gathering.isComplete(waitingRecords) || waitingBytes >= FULL_COMMIT_BYTES;
   }
 
   private void run() {
@@ -141,21 +189,38 @@ final class Writer {
       while (!closing && fault == null) {
         if (waiting.isEmpty()) {
           wake.await();
-        } else if (dueNanos - System.nanoTime() > 0) {
-          wake.awaitNanos(dueNanos - System.nanoTime());
-        } else {
+          continue;
+        }
+        long nowNanos = System.nanoTime();
+        long leftNanos =
+            dueNanos - nowNanos > 0
+                ? dueNanos - nowNanos
+                : gathering.nanosLeft(waitingRecords, nowNanos);
+        if (leftNanos == 0 || waitingBytes >= FULL_COMMIT_BYTES) {
           break;
         }
+        wake.awaitNanos(leftNanos);
       }
-      List<Write> taken = waiting;
-      waiting = new ArrayList<>();
-      return taken;
+      return takeUpTo(fault == null ? FULL_COMMIT_BYTES : Long.MAX_VALUE);
     } finally {
       lock.unlock();
     }
   }
 
+  private List<Write> takeUpTo(long maxBytes) {
+    List<Write> taken = new ArrayList<>();
+    for (long bytes = 0; bytes < maxBytes && !waiting.isEmpty(); ) {
+      Write write = waiting.remove();
+      taken.add(write);
+      bytes += write.bytes();
+      waitingBytes -= write.bytes();
+      waitingRecords -= write.records();
+    }
+    return taken;
+  }
+
   private boolean commit(List<Write> writes) {
+    long startNanos = System.nanoTime();
     long[] firstSequences;
     try {
       firstSequences = store.commit(writes.stream().map(Write::changes).toList());
@@ -164,10 +229,21 @@ final class Writer {
       return false;
     }
     reopenDelayNanos = FIRST_REOPEN_DELAY_NANOS;
+    expectReturnOf(writes.stream().mapToLong(Write::records).sum(), startNanos);
     for (int i = 0; i < firstSequences.length; i++) {
       writes.get(i).done().complete(firstSequences[i]);
     }
     return true;
+  }
+
+  private void expectReturnOf(long records, long commitBeganNanos) {
+    long nowNanos = System.nanoTime();
+    lock.lock();
+    try {
+      gathering.committed(records, waitingRecords, nowNanos - commitBeganNanos, nowNanos);
+    } finally {
+      lock.unlock();
+    }
   }
 
   private void refuse(List<Write> writes) {

@@ -23,7 +23,7 @@ class TrimmerTest {
     Store store =
         new Store(
             directory, settings, List.of(new DestinationRef("main", false)), Disk.REAL, space);
-    Writer writer = new Writer(store);
+    Writer writer = new Writer(store, Duration.ZERO);
     Trimmer trimmer =
         new Trimmer(
             store,

@@ -85,7 +85,8 @@ public final class ConfigLoader {
                 "bridges",
                 "otlp");
     Section queue =
-        root.section("queue").allow("max_size", "when_full", "compression", "max_tables");
+        root.section("queue")
+            .allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
     String gatewayId = root.get("gateway_id", Function.identity(), hostName());
     Place place = place(file, root);
     AdminConfig admin = place.admin();
@@ -142,7 +143,11 @@ public final class ConfigLoader {
             defaults.maxBytes()),
         queue.get(
             "compression", Values.oneOf(QueueSettings.Compression.class), defaults.compression()),
-        queue.get("max_tables", Values.integer(1, 10_000), defaults.maxTables()));
+        queue.get("max_tables", Values.integer(1, 10_000), defaults.maxTables()),
+        queue.get(
+            "commit_delay",
+            Values.duration(0, QueueSettings.LONGEST_COMMIT_DELAY),
+            defaults.commitDelay()));
   }
 
   private static Limits limits(Section limits) throws ConfigException {

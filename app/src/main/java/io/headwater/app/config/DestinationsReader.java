@@ -34,6 +34,10 @@ final class DestinationsReader {
           "max_records_per_second",
           "max_bytes_per_second",
           "system_columns");
+
+  /** Larger than the others', because its unconfirmed rows are held once, and off the heap. */
+  private static final long ZEROBUS_WINDOW_BYTES = 24L * Sizes.MB;
+
   private static final List<String> ZEROBUS_KEYS =
       List.of(
           "workspace_url",
@@ -101,17 +105,22 @@ final class DestinationsReader {
         Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class)));
     return switch (section.require("type", Values.oneOf(Type.class))) {
       case LOCAL ->
-          new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)), systemColumns);
+          new DestinationConfig.Local(
+              name,
+              forwarding(section.allow(COMMON_KEYS), ForwardSettings.DEFAULTS.windowBytes()),
+              systemColumns);
       case BIGQUERY ->
           new DestinationConfig.BigQuery(
               name,
-              forwarding(section.allow(withCommon(BigQueryReader.KEYS.stream()))),
+              forwarding(
+                  section.allow(withCommon(BigQueryReader.KEYS.stream())),
+                  ForwardSettings.DEFAULTS.windowBytes()),
               systemColumns,
               BigQueryReader.read(section));
       case ZEROBUS ->
           new DestinationConfig.Zerobus(
               name,
-              forwarding(section.allow(withCommon(ZEROBUS_KEYS.stream()))),
+              forwarding(section.allow(withCommon(ZEROBUS_KEYS.stream())), ZEROBUS_WINDOW_BYTES),
               systemColumns,
               new ZerobusSettings(
                   section.require("workspace_url", ZerobusSettings::parseWorkspaceUrl),
@@ -125,14 +134,15 @@ final class DestinationsReader {
     return Stream.concat(keys, COMMON_KEYS.stream()).distinct().toList();
   }
 
-  private static ForwardSettings forwarding(Section section) throws ConfigException {
+  private static ForwardSettings forwarding(Section section, long defaultWindowBytes)
+      throws ConfigException {
     ForwardSettings defaults = ForwardSettings.DEFAULTS;
     return new ForwardSettings(
         section.get("batch_records", Values.integer(1, 100_000), defaults.batchRecords()),
         section.get("batch_size", Values.intSize(Sizes.KB, 10 * Sizes.MB), defaults.batchBytes()),
         section.get("flush_period", Values.duration(0), defaults.flushPeriod()),
         section.get("window_batches", Values.integer(1, 1000), defaults.windowBatches()),
-        section.get("window_size", Values.size(Sizes.KB, Sizes.GB), defaults.windowBytes()),
+        section.get("window_size", Values.size(Sizes.KB, Sizes.GB), defaultWindowBytes),
         section.get("max_streams", Values.integer(1, 1000), defaults.maxStreams()),
         section.get("idle_timeout", Values.duration(1), defaults.idleTimeout()),
         section.get("max_stream_age", Values.duration(1000), defaults.maxStreamAge()),

@@ -52,14 +52,20 @@ final class Values {
   }
 
   static Function<String, Duration> duration(long minMillis) {
+    return duration(minMillis, LONGEST);
+  }
+
+  /** The longest is whole hours or whole seconds. */
+  static Function<String, Duration> duration(long minMillis, Duration longest) {
+    String max = longest.toHours() > 0 ? longest.toHours() + "h" : longest.toSeconds() + "s";
     return text -> {
       Matcher time =
           match(DURATION, text, "write a duration with its unit, such as 250ms, 30s or 5m");
       long unit = Objects.requireNonNull(MILLIS.get(time.group(2).toLowerCase(Locale.ROOT)));
       long millis = new BigDecimal(time.group(1)).multiply(BigDecimal.valueOf(unit)).longValue();
       require(
-          millis >= minMillis && millis <= LONGEST.toMillis(),
-          "it must be from " + minMillis + "ms to 24h");
+          millis >= minMillis && millis <= longest.toMillis(),
+          "it must be from " + minMillis + "ms to " + max);
       return Duration.ofMillis(millis);
     };
   }

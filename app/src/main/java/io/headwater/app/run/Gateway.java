@@ -133,6 +133,7 @@ public final class Gateway implements AutoCloseable {
   @Override
   public void close() throws IOException {
     core.ingest().stopTaking();
+    core.queue().endCommitDelay();
     caretaker.close();
     trends.close();
     List<Future<?>> stops = new ArrayList<>(List.of(bridges.follow(List.of())));

@@ -110,6 +110,7 @@ class ConfigLoaderTest {
         Arguments.of(LOCAL + "queue:\n  max_size: 1,5GB", ":3: max_size cannot be '1,5GB'"),
         Arguments.of(
             LOCAL + "queue: {max_size: 5KB}", ":2: max_size cannot be '5KB': it must be from 1MB"),
+        Arguments.of(LOCAL + "queue: {commit_delay: 1m}", "it must be from 0ms to 5s"),
         Arguments.of(LOCAL + "queue: {when_full: drop}", "write one of block, drop_new"),
         Arguments.of(
             LOCAL + "listeners: [{protocol: mqtt, address: 1883}]", "write a host and a port"),

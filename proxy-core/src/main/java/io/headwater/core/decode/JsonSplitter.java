@@ -56,6 +56,12 @@ final class JsonSplitter {
 
   private Records split(byte[] payload, boolean keepsArrays) throws Refusal {
     Refusals.requireUtf8(payload);
+    int end = Utf8.textEnd(payload);
+    if (end <= maxRecordBytes && PlainJson.isObject(payload, end, maxDepth)) {
+      Places one = new Places(payload);
+      one.add(0, end);
+      return one;
+    }
     try {
       return parse(payload, keepsArrays);
     } catch (Refusal strict) {

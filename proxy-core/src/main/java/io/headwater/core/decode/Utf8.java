@@ -12,7 +12,13 @@ import java.util.Arrays;
 public final class Utf8 {
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
   private Utf8() {}
+
+  public static boolean isJsonSpace(byte character) {
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+  }
 
   /** Where the text begins, after any byte-order mark. */
   static int textStart(byte[] bytes) {
@@ -34,13 +40,17 @@ public final class Utf8 {
   /** The offset of the first byte that is not UTF-8, or -1 if all are. */
   public static int firstInvalid(byte[] bytes) {
     int ascii = 0;
+    ByteBuffer all = ByteBuffer.wrap(bytes);
+    while (ascii <= bytes.length - Long.BYTES && (all.getLong(ascii) & HIGH_BITS) == 0) {
+      ascii += Long.BYTES;
+    }
     while (ascii < bytes.length && bytes[ascii] >= 0) {
       ascii++;
     }
     if (ascii == bytes.length) {
       return -1;
     }
-    ByteBuffer rest = ByteBuffer.wrap(bytes).position(ascii);
+    ByteBuffer rest = all.position(ascii);
     CharBuffer scratch = CharBuffer.allocate(256);
     CharsetDecoder decoder = UTF_8.newDecoder();
     CoderResult result;

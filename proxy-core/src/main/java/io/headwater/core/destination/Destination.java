@@ -28,6 +28,16 @@ public interface Destination extends AutoCloseable {
   /** The most bytes of rows in one batch. A larger row becomes a dead letter. */
   int maxBatchBytes();
 
+  /** The bytes at which a batch should end while this many streams are open. */
+  default int batchBytesAmong(int streams) {
+    return maxBatchBytes();
+  }
+
+  /** Whether a stream's answer can name rows that it rejected. If not, none are kept for that. */
+  default boolean namesRejectedRows() {
+    return true;
+  }
+
   /** Says that an open or an ack timed out, so a connection that streams share is suspect. */
   default void suspectConnection() {}
 

@@ -75,6 +75,16 @@ public final class ReplaceableDestination implements Destination {
   }
 
   @Override
+  public int batchBytesAmong(int streams) {
+    return current.batchBytesAmong(streams);
+  }
+
+  @Override
+  public boolean namesRejectedRows() {
+    return current.namesRejectedRows();
+  }
+
+  @Override
   public void suspectConnection() {
     current.suspectConnection();
   }

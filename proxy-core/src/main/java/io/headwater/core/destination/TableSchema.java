@@ -1,5 +1,7 @@
 package io.headwater.core.destination;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.SystemColumn;
@@ -24,6 +26,8 @@ public final class TableSchema {
   private final boolean fixed;
   private final Map<SystemColumn, Column> systemColumns;
 
+  private final byte[][] sendersKeys;
+
   private TableSchema(List<Column> columns, @Nullable String rescueColumn, boolean fixed) {
     this.row = new ColumnType.Struct(columns);
     this.rescueColumn = rescueColumn;
@@ -36,6 +40,15 @@ public final class TableSchema {
       }
     }
     this.systemColumns = Collections.unmodifiableMap(found);
+    this.sendersKeys = new byte[columns.size()][];
+    for (int i = 0; i < columns.size(); i++) {
+      String name = columns.get(i).name();
+      if (SystemColumn.named(name) == null
+          && !name.equals(rescueColumn)
+          && row.positionOf(name) == i) {
+        sendersKeys[i] = name.getBytes(UTF_8);
+      }
+    }
   }
 
   /**
@@ -87,6 +100,11 @@ public final class TableSchema {
   /** The system columns that the table has. */
   public Map<SystemColumn, Column> systemColumns() {
     return systemColumns;
+  }
+
+  /** The name, in UTF-8, of the column at a position; null unless it is one for senders to fill. */
+  public byte @Nullable [] sendersKeyAt(int position) {
+    return position >= 0 && position < sendersKeys.length ? sendersKeys[position] : null;
   }
 
   /** The columns as they stand between the brackets of Databricks' CREATE TABLE. */

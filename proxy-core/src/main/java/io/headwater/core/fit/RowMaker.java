@@ -107,7 +107,8 @@ public final class RowMaker {
             envelope.receipt().wallMicros(),
             raw,
             tolerant);
-    Fitting.Result own = Fitting.row(row.json(), terms, filled);
+    Fitting.Result plain = PlainFitting.row(row.json(), terms, filled);
+    Fitting.Result own = plain != null ? plain : Fitting.row(row.json(), terms, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());
     if (filled.isEmpty()) {
       return new Fitted(new Row(own.json(), times), own.droppedFields());
@@ -122,7 +123,7 @@ public final class RowMaker {
   private Fitting.Result systemColumns(Draft draft, Set<SystemColumn> filled, Terms terms)
       throws UnfitException {
     TableSchema schema = terms.schema();
-    StringBuilder json = new StringBuilder(48 * filled.size());
+    StringBuilder json = new StringBuilder(64 * filled.size());
     String timeField = null;
     boolean fits = true;
     for (SystemColumn system : filled) {
@@ -172,7 +173,10 @@ public final class RowMaker {
           case HW_SOURCE -> envelope.source();
           case HW_ROUTE -> envelope.routing().route();
         };
-    if (TableSchema.typeOf(column) == ColumnType.Scalar.STRING) {
+    if (column == SystemColumn.HW_ID) {
+      // The commonest, and it has nothing to escape.
+      json.append('"').append(value).append('"');
+    } else if (TableSchema.typeOf(column) == ColumnType.Scalar.STRING) {
       JsonText.quote(value, json);
     } else {
       json.append(value);

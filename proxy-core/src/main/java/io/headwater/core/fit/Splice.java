@@ -2,13 +2,14 @@ package io.headwater.core.fit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.io.ByteArrayOutputStream;
+import io.headwater.core.decode.Utf8;
+import io.headwater.core.model.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
 /** JSON with some stretches replaced, from left to right. Copies nothing until the first. */
 final class Splice {
   private final byte[] source;
-  private @Nullable ByteArrayOutputStream edited;
+  private @Nullable ByteWriter edited;
   private int copied;
 
   Splice(byte[] source) {
@@ -21,10 +22,9 @@ final class Splice {
 
   void replace(int start, int end, byte[] bytes) {
     if (edited == null) {
-      edited = new ByteArrayOutputStream(source.length + bytes.length);
+      edited = new ByteWriter(source.length + bytes.length - (end - start));
     }
-    edited.write(source, copied, start - copied);
-    edited.writeBytes(bytes);
+    edited.raw(source, copied, start - copied).raw(bytes);
     copied = end;
   }
 
@@ -34,7 +34,7 @@ final class Splice {
       replace(before(start), end, "");
     } else {
       int next = end;
-      while (isSpace(source[next])) {
+      while (Utf8.isJsonSpace(source[next])) {
         next++;
       }
       replace(start, source[next] == ',' ? next + 1 : end, "");
@@ -44,7 +44,7 @@ final class Splice {
   /** The place of the comma or the colon ahead of a token. */
   int before(int tokenStart) {
     int at = tokenStart - 1;
-    while (isSpace(source[at])) {
+    while (Utf8.isJsonSpace(source[at])) {
       at--;
     }
     return at;
@@ -58,12 +58,8 @@ final class Splice {
     if (edited == null) {
       return source;
     }
-    edited.write(source, copied, source.length - copied);
+    edited.raw(source, copied, source.length - copied);
     copied = source.length;
-    return edited.toByteArray();
-  }
-
-  private static boolean isSpace(byte character) {
-    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+    return edited.toArray();
   }
 }

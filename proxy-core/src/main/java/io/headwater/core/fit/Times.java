@@ -60,6 +60,10 @@ record Times(
 
   /** Microseconds since 1970, in UTC or else on the wall clock. Finer digits are cut off. */
   long micros(String text, boolean wallClock) throws Misfit {
+    long utc = pattern == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
+    if (utc != UtcText.OTHER) {
+      return utc;
+    }
     TemporalAccessor time = byPattern(text);
     BigDecimal number = Numbers.parse(text);
     if (number != null && (time == null || unit != null)) {

@@ -1,50 +1,58 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.RejectedRow;
-import io.headwater.core.destination.Row;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * A stretch of a table's queue, made ready to send.
+ * What is remembered of a stretch of a table's queue until the destination has answered for it.
  *
  * @param range all that the batch settles
  * @param lost whether the disk no longer has the range; there are no rows then
- * @param records the record behind each row
+ * @param records the record behind each row, or none if no row can come back as a dead letter
+ * @param senders those of the rows
  * @param unfit the records in the range that can never be sent as they are
- * @param memoryBytes what it costs to hold until it is confirmed
+ * @param memoryBytes what it costs to hold until it is confirmed, the destination's copy included
  * @param droppedFields the fields that routes dropped from its rows because the table lacks them
  */
 record Batch(
     SequenceRange range,
     boolean lost,
-    List<Row> rows,
+    int rows,
+    long rowBytes,
     List<QueuedRecord> records,
+    Set<Sender> senders,
     List<DeadLetter> unfit,
     long memoryBytes,
     long droppedFields) {
+
+  static Batch lost(SequenceRange range) {
+    return new Batch(range, true, 0, 0, List.of(), Set.of(), List.of(), 0, 0);
+  }
+
   /** How many records of the range are for other destinations. */
   long others() {
-    return range.size() - rows.size() - unfit.size();
+    return range.size() - rows - unfit.size();
   }
 
-  long rowBytes() {
-    return rows.stream().mapToLong(row -> row.json().length).sum();
-  }
-
-  /** The records whose rows the destination took. */
-  List<QueuedRecord> recordsBut(List<RejectedRow> rejected) {
+  /** The senders of the rows that the destination took. */
+  Set<Sender> sendersBut(List<RejectedRow> rejected) {
     if (rejected.isEmpty()) {
-      return records;
+      return senders;
     }
     BitSet taken = new BitSet();
-    taken.set(0, records.size());
+    taken.set(0, rows);
     rejected.forEach(row -> taken.clear(row.index()));
-    return taken.stream().mapToObj(records::get).toList();
+    return taken.stream()
+        .mapToObj(index -> records.get(index).envelope().sender())
+        .collect(Collectors.toSet());
   }
 
   static DeadLetter deadLetter(TableName table, QueuedRecord record, String reason) {

@@ -1,5 +1,6 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.fit.Draft;
@@ -7,6 +8,7 @@ import io.headwater.core.fit.Fitted;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
@@ -15,6 +17,7 @@ import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,10 +29,14 @@ final class BatchReader {
   /** The objects around a record's bytes. */
   private static final int RECORD_OVERHEAD_BYTES = 96;
 
+  private static final int ROW_OVERHEAD_BYTES = 32;
+  private static final int SENDER_BYTES = 192;
+
   private final RecordQueue queue;
   private final String destinationKey;
   private final RowMaker rowMaker;
   private final int maxRowBytes;
+  private final boolean keepsRecords;
   private final ForwardObserver observer;
 
   /**
@@ -41,13 +48,14 @@ final class BatchReader {
       RecordQueue queue,
       String destinationKey,
       RowMaker rowMaker,
-      int maxRowBytes,
+      Destination destination,
       ForwardObserver observer) {
     this.observer = observer;
     this.queue = queue;
     this.destinationKey = destinationKey;
     this.rowMaker = rowMaker;
-    this.maxRowBytes = maxRowBytes;
+    this.maxRowBytes = destination.maxBatchBytes();
+    this.keepsRecords = destination.namesRejectedRows();
   }
 
   /** Reads from the start of a range of durable records, as far as fits in {@code maxBytes}. */
@@ -59,7 +67,7 @@ final class BatchReader {
     if (firstFound > wanted.first()) {
       SequenceRange lost =
           new SequenceRange(wanted.first(), Math.min(wanted.last(), firstFound - 1));
-      return new Reading(new Batch(lost, true, List.of(), List.of(), List.of(), 0, 0), 0);
+      return new Reading(Batch.lost(lost), List.of(), 0);
     }
     rowMaker.clock().check();
     Builder batch = new Builder(wanted.first(), maxBytes);
@@ -74,7 +82,7 @@ final class BatchReader {
       try {
         Fitted fitted = rowOf(table, record, known);
         if (fitted == null) {
-          return new Reading(batch.build(), record.sequence());
+          return new Reading(batch.build(keepsRecords), batch.rows, record.sequence());
         }
         if (!batch.add(record, fitted)) {
           break;
@@ -83,7 +91,7 @@ final class BatchReader {
         batch.addUnfit(Batch.deadLetter(table, record, e.reason()));
       }
     }
-    return new Reading(batch.build(), 0);
+    return new Reading(batch.build(keepsRecords), batch.rows, 0);
   }
 
   /** Null if the record does not fit a schema that may be older than itself. */
@@ -122,18 +130,20 @@ final class BatchReader {
    * @param batch null if the very first record is in doubt
    * @param doubtedSequence the record that ended the batch by waiting for a newer schema, or 0
    */
-  record Reading(@Nullable Batch batch, long doubtedSequence) {}
+  record Reading(@Nullable Batch batch, List<Row> rows, long doubtedSequence) {}
 
   private static final class Builder {
     private final long first;
     private final int maxBytes;
     private final List<Row> rows = new ArrayList<>();
     private final List<QueuedRecord> records = new ArrayList<>();
+    private final Set<Sender> senders = new HashSet<>();
     private final List<DeadLetter> unfit = new ArrayList<>();
     private long next;
     private long rowBytes;
     private long reasonBytes;
-    private long memoryBytes;
+    private long unfitBytes;
+    private long recordBytes;
     private long droppedFields;
 
     Builder(long first, int maxBytes) {
@@ -153,13 +163,19 @@ final class BatchReader {
         return false;
       }
       rows.add(fitted.row());
+      if (records.isEmpty()
+          || !records
+              .get(records.size() - 1)
+              .envelope()
+              .sender()
+              .equals(record.envelope().sender())) {
+        senders.add(record.envelope().sender());
+      }
       records.add(record);
       rowBytes += json.length;
       droppedFields += fitted.droppedFields();
-      memoryBytes +=
-          json.length
-              + (json == record.payload() ? 0L : record.payload().length)
-              + RECORD_OVERHEAD_BYTES;
+      recordBytes +=
+          (json == record.payload() ? 0L : record.payload().length) + RECORD_OVERHEAD_BYTES;
       next++;
       return true;
     }
@@ -167,21 +183,31 @@ final class BatchReader {
     void addUnfit(DeadLetter letter) {
       unfit.add(letter);
       reasonBytes += letter.reason().length();
-      memoryBytes += letter.bytes() + RECORD_OVERHEAD_BYTES;
+      unfitBytes += letter.bytes() + RECORD_OVERHEAD_BYTES;
       next++;
     }
 
-    @Nullable Batch build() {
-      return next == first
-          ? null
-          : new Batch(
-              new SequenceRange(first, next - 1),
-              false,
-              rows,
-              records,
-              unfit,
-              memoryBytes,
-              droppedFields);
+    @Nullable Batch build(boolean keepsRecords) {
+      if (next == first) {
+        return null;
+      }
+      // Any destination can reject a row that it was sent alone.
+      boolean keeps = keepsRecords || rows.size() == 1;
+      long memoryBytes =
+          rowBytes
+              + unfitBytes
+              + (long) SENDER_BYTES * senders.size()
+              + (keeps ? recordBytes : (long) ROW_OVERHEAD_BYTES * rows.size());
+      return new Batch(
+          new SequenceRange(first, next - 1),
+          false,
+          rows.size(),
+          rowBytes,
+          keeps ? records : List.of(),
+          senders,
+          unfit,
+          memoryBytes,
+          droppedFields);
     }
   }
 }

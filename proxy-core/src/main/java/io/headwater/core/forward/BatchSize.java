@@ -16,8 +16,13 @@ final class BatchSize {
 
   BatchSize(int maxBytes, Duration ackTimeout) {
     this.maxBytes = maxBytes;
-    this.quickNanos = ackTimeout.toNanos() / 8;
+    this.quickNanos = quickNanos(ackTimeout);
     this.bytes = maxBytes;
+  }
+
+  /** An ack that comes sooner than this shows that the uplink has room. */
+  static long quickNanos(Duration ackTimeout) {
+    return ackTimeout.toNanos() / 8;
   }
 
   int bytes() {

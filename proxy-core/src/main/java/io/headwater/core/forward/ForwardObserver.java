@@ -2,8 +2,9 @@ package io.headwater.core.forward;
 
 import io.headwater.core.fit.Draft;
 import io.headwater.core.model.DeadLetter;
-import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
 import java.util.List;
+import java.util.Set;
 
 /** Watches records on their way out. Neither call may block. */
 public interface ForwardObserver {
@@ -15,7 +16,8 @@ public interface ForwardObserver {
   /**
    * The destination has answered for a batch. Runs on the event loop.
    *
+   * @param delivered the senders of the rows that it took
    * @param rowBytes the size of the rows that were sent, as JSON
    */
-  default void settled(List<QueuedRecord> delivered, long rowBytes, List<DeadLetter> letters) {}
+  default void settled(Set<Sender> delivered, long rowBytes, List<DeadLetter> letters) {}
 }

@@ -72,9 +72,12 @@ public final class Forwarder extends VerticleBase {
             queue,
             context,
             vertx.createSharedWorkerExecutor("reader-" + name, 1),
-            new BatchReader(
-                queue, queue.destinationKey(name), rowMaker, destination.maxBatchBytes(), observer),
-            new StreamPool(settings.maxStreams(), settings.windowBytes(), throttle, vertx),
+            new BatchReader(queue, queue.destinationKey(name), rowMaker, destination, observer),
+            new StreamPool(
+                settings.maxStreams(),
+                new WindowSize(settings.windowBytes(), settings.ackTimeout()),
+                throttle,
+                vertx),
             throttle,
             () -> paused,
             new StreamAge(settings.maxStreamAge()),

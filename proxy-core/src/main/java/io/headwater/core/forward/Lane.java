@@ -238,7 +238,11 @@ final class Lane {
   private void read(Window window, KnownSchema known, SequenceRange unsent) {
     outlet.schemas().markUsed(table);
     int maxRecords = Math.min(search.maxRecords(unsent.first()), outlet.throttle().maxRecords());
-    int maxBytes = Math.min(batchSize.bytes(), outlet.throttle().maxBytes());
+    int allowedBytes =
+        Math.min(
+            outlet.destination().batchBytesAmong(outlet.pool().openStreams()),
+            outlet.throttle().maxBytes());
+    int maxBytes = Math.min(batchSize.bytes(), allowedBytes);
     outlet
         .worker()
         .executeBlocking(() -> outlet.reader().read(table, known, unsent, maxRecords, maxBytes))
@@ -271,15 +275,15 @@ final class Lane {
       return;
     }
     span.sent(batch.range());
-    outlet.throttle().sent(batch.rows(), System.nanoTime());
+    outlet.throttle().sent(batch.rows(), batch.rowBytes(), System.nanoTime());
     if (batch.range().last() == wanted.last()) {
       flushDueNanos = OptionalLong.empty();
     }
     Window.Sent sent = window.add(batch);
     afterThisStep(
-        batch.rows().isEmpty()
+        batch.rows() == 0
             ? CompletableFuture.completedFuture(List.of())
-            : window.stream.send(batch.rows()),
+            : window.stream.send(reading.rows()),
         (AsyncResult<List<RejectedRow>> result) -> {
           if (isCurrent(window) && result.succeeded()) {
             sent.answer = result.result();
@@ -294,7 +298,9 @@ final class Lane {
     for (Window.Sent sent = window.pollAnswered(); sent != null; sent = window.pollAnswered()) {
       settle(sent.batch, Objects.requireNonNull(sent.answer));
       search.confirmed();
-      batchSize.confirmedAfter(System.nanoTime() - sent.sentNanos);
+      long tookNanos = System.nanoTime() - sent.sentNanos;
+      batchSize.confirmedAfter(tookNanos);
+      outlet.pool().windowSize().confirmed(sent.batch.memoryBytes(), tookNanos);
     }
     carryOn();
   }
@@ -307,6 +313,7 @@ final class Lane {
   }
 
   private void timedOut(String what, Duration limit) {
+
     outlet.destination().suspectConnection();
     failed(Failures.timeout(what, limit));
   }
@@ -317,6 +324,7 @@ final class Lane {
     if (link instanceof Open open) {
       Window window = open.window();
       unconfirmed = window.close();
+
       if (failure.problem() == DeliveryFailure.Problem.ROTATED) {
         routine = window.hasConfirmed();
         outlet.streamAge().serverEndedAt(System.nanoTime() - window.openedNanos);
@@ -332,6 +340,9 @@ final class Lane {
     if (routine) {
       release(new Closed());
     } else {
+      if (!unconfirmed.isEmpty()) {
+        outlet.pool().windowSize().failed();
+      }
       outlet.troubles().failed(this, failure);
       release(new Resting(System.nanoTime() + backoff.nextNanos(failure.problem().kind())));
     }
@@ -341,8 +352,8 @@ final class Lane {
     Batch first = rejected.get(0);
     SequenceRange range =
         new SequenceRange(first.range().first(), rejected.get(rejected.size() - 1).range().last());
-    int rows = rejected.stream().mapToInt(batch -> batch.rows().size()).sum();
-    if (search.proves(range, rejected.size(), rows) && first.rows().size() == 1) {
+    int rows = rejected.stream().mapToInt(Batch::rows).sum();
+    if (search.proves(range, rejected.size(), rows) && first.rows() == 1) {
       settle(first, List.of(new RejectedRow(0, failure.detail())));
     }
   }

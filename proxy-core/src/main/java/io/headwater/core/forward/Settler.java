@@ -36,7 +36,7 @@ final class Settler {
       letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason()));
     }
     saver.save(new Change.Deliver(outlet.name(), table, batch.range(), batch.others(), letters));
-    outlet.observer().settled(batch.recordsBut(rejected), batch.rowBytes(), letters);
+    outlet.observer().settled(batch.sendersBut(rejected), batch.rowBytes(), letters);
   }
 
   private void writeOff(SequenceRange lost) {

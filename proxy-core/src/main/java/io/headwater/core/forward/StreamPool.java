@@ -11,8 +11,9 @@ import java.util.Set;
 
 /** Shares out a destination's streams, its window and its reader among the lanes, in turn. */
 final class StreamPool {
+
   private final int maxStreams;
-  private final long windowBytes;
+  private final WindowSize windowSize;
   private final Throttle throttle;
   private final Alarm alarm;
   private final Set<Lane> holders = new LinkedHashSet<>();
@@ -22,11 +23,11 @@ final class StreamPool {
   private long inFlightBytes;
   private boolean reading;
 
-  StreamPool(int maxStreams, long windowBytes, Throttle throttle, Vertx vertx) {
+  StreamPool(int maxStreams, WindowSize windowSize, Throttle throttle, Vertx vertx) {
     this.throttle = throttle;
     this.alarm = new Alarm(vertx, this::wakeReaders);
     this.maxStreams = maxStreams;
-    this.windowBytes = windowBytes;
+    this.windowSize = windowSize;
   }
 
   /** Calls {@link Lane#open} when it is the lane's turn. */
@@ -61,17 +62,26 @@ final class StreamPool {
 
   /**
    * Takes the reader, or has the lane stepped when that may succeed. A lane with nothing in flight
-   * may go past the window, up to twice it, so that a stalled table cannot shut the others out.
+   * may go past the window, up to twice its largest, so that a stalled table cannot shut the others
+   * out.
    */
   boolean tryBeginRead(Lane lane, boolean hasNothingInFlight) {
     if (reading
-        || inFlightBytes >= (hasNothingInFlight ? 2 : 1) * windowBytes
+        || inFlightBytes >= (hasNothingInFlight ? 2 * windowSize.maxBytes() : windowSize.bytes())
         || !alarm.isDue(throttle.readyNanos())) {
       waitingToRead.add(lane);
       return false;
     }
     reading = true;
     return true;
+  }
+
+  WindowSize windowSize() {
+    return windowSize;
+  }
+
+  int openStreams() {
+    return holders.size();
   }
 
   void endRead() {

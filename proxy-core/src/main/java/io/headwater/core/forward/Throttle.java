@@ -1,7 +1,5 @@
 package io.headwater.core.forward;
 
-import io.headwater.core.destination.Row;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -35,13 +33,10 @@ final class Throttle {
     return readyNanos;
   }
 
-  void sent(List<Row> rows, long nowNanos) {
-    long bytes =
-        limits.bytesPerSecond() == 0 ? 0 : rows.stream().mapToLong(row -> row.json().length).sum();
+  void sent(int rows, long bytes, long nowNanos) {
     long cost =
         Math.max(
-            nanosFor(rows.size(), limits.recordsPerSecond()),
-            nanosFor(bytes, limits.bytesPerSecond()));
+            nanosFor(rows, limits.recordsPerSecond()), nanosFor(bytes, limits.bytesPerSecond()));
     readyNanos = nowNanos + Math.max(readyNanos - nowNanos, -SLACK_NANOS) + cost;
   }
 

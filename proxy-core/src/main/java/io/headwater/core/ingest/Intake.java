@@ -97,7 +97,7 @@ public final class Intake {
     budget.beginCommit(bytes);
     return ingest
         .queue()
-        .write(changes)
+        .writeForSender(changes)
         .whenComplete(
             (first, failure) -> {
               budget.endCommit(bytes);

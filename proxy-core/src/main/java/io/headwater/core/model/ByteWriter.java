@@ -54,7 +54,7 @@ public final class ByteWriter {
     return raw(value, 0, value.length);
   }
 
-  private ByteWriter raw(byte[] from, int offset, int length) {
+  public ByteWriter raw(byte[] from, int offset, int length) {
     reserve(length);
     System.arraycopy(from, offset, bytes, size, length);
     size += length;

@@ -1,7 +1,6 @@
 package io.headwater.core.model;
 
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,18 +11,17 @@ public record TableName(String name) implements Comparable<TableName> {
   public static final String FORM =
       "catalog.schema.table, each part 1 to 255 letters, digits, _ or -";
 
-  private static final Pattern THREE_PARTS =
-      Pattern.compile("[\\w-]{1,255}\\.[\\w-]{1,255}\\.[\\w-]{1,255}");
+  private static final int MAX_PART_CHARS = 255;
 
   public TableName {
-    if (!THREE_PARTS.matcher(name).matches()) {
+    if (!isValid(name)) {
       throw new IllegalArgumentException(Text.quote(name) + " is not of the form " + FORM);
     }
   }
 
   /** Returns null when the text is not a table's name. */
   public static @Nullable TableName parse(String text) {
-    return THREE_PARTS.matcher(text).matches() ? new TableName(text) : null;
+    return isValid(text) ? new TableName(text) : null;
   }
 
   /** The catalog, the schema and the table. */
@@ -39,5 +37,25 @@ public record TableName(String name) implements Comparable<TableName> {
   @Override
   public String toString() {
     return name;
+  }
+
+  /** It runs for each message, where a regular expression would cost as much as the decoding. */
+  private static boolean isValid(String text) {
+    int dots = 0;
+    int partChars = 0;
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next == '.' && partChars > 0) {
+        dots++;
+        partChars = 0;
+      } else if (!isNameCharacter(next) || ++partChars > MAX_PART_CHARS) {
+        return false;
+      }
+    }
+    return dots == 2 && partChars > 0;
+  }
+
+  private static boolean isNameCharacter(char next) {
+    return next < 128 && (Character.isLetterOrDigit(next) || next == '_' || next == '-');
   }
 }

@@ -14,11 +14,21 @@ public sealed interface Change {
     return 0;
   }
 
+  /** The records that it takes from a sender. */
+  default int incomingRecords() {
+    return 0;
+  }
+
   /** Adds records to the end of a table. */
   record Enqueue(TableName table, RecordGroup group) implements Change {
     @Override
     public long bytes() {
       return group.payloads().length + group.envelope().bytes();
+    }
+
+    @Override
+    public int incomingRecords() {
+      return group.count();
     }
   }
 
@@ -27,6 +37,11 @@ public sealed interface Change {
     @Override
     public long bytes() {
       return letter.bytes();
+    }
+
+    @Override
+    public int incomingRecords() {
+      return 1;
     }
   }
 

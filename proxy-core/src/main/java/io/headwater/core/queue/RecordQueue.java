@@ -39,6 +39,9 @@ public interface RecordQueue {
    */
   CompletableFuture<Long> write(List<Change> changes);
 
+  /** Like {@link #write}, but its records may wait for others to share their sync. */
+  CompletableFuture<Long> writeForSender(List<Change> changes);
+
   /**
    * Reads a table's durable records in order, from a sequence on. Blocks. Stops at either limit,
    * but returns at least one record if there is any. Records that the disk lost leave a gap.

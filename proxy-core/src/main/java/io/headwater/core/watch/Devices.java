@@ -3,7 +3,6 @@ package io.headwater.core.watch;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
@@ -16,6 +15,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -130,17 +130,14 @@ public final class Devices {
   }
 
   /** Notes what a destination made of records. A device that is not on the list stays off it. */
-  synchronized void settled(List<QueuedRecord> delivered, List<DeadLetter> letters) {
+  synchronized void settled(Set<Sender> delivered, List<DeadLetter> letters) {
     Receipt now = clock.get();
     Instant time = now.wallTime();
-    String previous = null;
-    for (QueuedRecord record : delivered) {
-      Sender sender = record.envelope().sender();
-      Entry entry = sender.device().equals(previous) ? null : known(sender);
+    for (Sender sender : delivered) {
+      Entry entry = known(sender);
       if (entry != null) {
         entry.lastDelivered = time;
       }
-      previous = sender.device();
     }
     for (DeadLetter letter : letters) {
       Entry entry = known(letter.envelope().sender());

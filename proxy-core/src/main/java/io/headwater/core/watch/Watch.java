@@ -6,9 +6,10 @@ import io.headwater.core.fit.Draft;
 import io.headwater.core.forward.ForwardObserver;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
 import io.headwater.core.queue.Change;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 
@@ -53,7 +54,7 @@ public final class Watch {
       }
 
       @Override
-      public void settled(List<QueuedRecord> delivered, long rowBytes, List<DeadLetter> letters) {
+      public void settled(Set<Sender> delivered, long rowBytes, List<DeadLetter> letters) {
         bytesOut.add(rowBytes);
         devices.settled(delivered, letters);
         letters.forEach(letter -> offer(new Change.Keep(letter)));

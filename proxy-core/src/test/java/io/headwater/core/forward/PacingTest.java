@@ -3,12 +3,10 @@ package io.headwater.core.forward;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Row;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.SequenceRange;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
@@ -92,10 +90,26 @@ class PacingTest {
     Throttle throttle = new Throttle(new Draining(false, 100, 4000), 0);
     assertThat(throttle.maxRecords()).isEqualTo(25);
     assertThat(throttle.maxBytes()).isEqualTo(1000);
-    throttle.sent(Collections.nCopies(25, new Row(new byte[10], Set.of())), 0);
+    throttle.sent(25, 250, 0);
     assertThat(Duration.ofNanos(throttle.readyNanos())).hasMillis(250);
     long anHourLater = Duration.ofHours(1).toNanos();
-    throttle.sent(List.of(new Row(new byte[8000], Set.of())), anHourLater);
+    throttle.sent(1, 8000, anHourLater);
     assertThat(Duration.ofNanos(throttle.readyNanos() - anHourLater)).hasMillis(1950);
+  }
+
+  @Test
+  void theWindowGrowsOnlyWhileAcksAreQuick() {
+    WindowSize window = new WindowSize(24 * Sizes.MB, Duration.ofSeconds(60));
+    long quick = Duration.ofMillis(150).toNanos();
+    long slow = Duration.ofSeconds(10).toNanos();
+    window.confirmed(Sizes.MB, slow);
+    assertThat(window.bytes()).isEqualTo(4 * Sizes.MB);
+    IntStream.range(0, 100).forEach(ack -> window.confirmed(Sizes.MB, quick));
+    assertThat(window.bytes()).isEqualTo(24 * Sizes.MB);
+    window.confirmed(Sizes.MB, slow);
+    assertThat(window.bytes()).isEqualTo(23 * Sizes.MB);
+    window.failed();
+    assertThat(window.bytes()).isEqualTo(4 * Sizes.MB);
+    assertThat(new WindowSize(Sizes.KB, Duration.ofSeconds(60)).bytes()).isEqualTo(Sizes.KB);
   }
 }

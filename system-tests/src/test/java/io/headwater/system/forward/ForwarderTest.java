@@ -54,7 +54,7 @@ class ForwarderTest {
   @ParameterizedTest
   @CsvSource({
     "batch_records: 100, window_batches: 5, 5, 30",
-    "batch_size: 1KB, window_size: 20KB, 6, 91"
+    "batch_size: 1KB, window_size: 20KB, 13, 91"
   })
   void fillsItsWindowAndNoMoreAndMovesTheCursorOnlyOnAcks(
       String batch, String window, int inFlight, int batches) throws Exception {

@@ -2,6 +2,7 @@ package io.headwater.system.outage;
 
 import static io.headwater.system.outage.Readings.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Protocol;
 import io.headwater.storage.QueueFixture;
@@ -79,6 +80,20 @@ class RestartTest {
 
       assertThat(Readings.rows(other)).isEqualTo(backlog);
     }
+  }
+
+  @Test
+  void aStopAnswersWhatWaitsForTheCommitDelayAndSendsNothingTwice() throws IOException {
+    gateway.configure(zerobus() + "queue: {commit_delay: 5s}\n");
+    List<String> records = Readings.numbered(0, 1);
+    var answer = gateway.start().post(TABLE, records.get(0));
+    await().during(Duration.ofSeconds(1)).until(() -> !answer.isDone());
+    gateway.stop().ok();
+    assertThat(answer.join().statusCode()).isEqualTo(200);
+
+    gateway.configure(zerobus());
+    gateway.start().awaitDrained();
+    assertThat(Readings.rows(standIn)).isEqualTo(records);
   }
 
   @Test
