@@ -135,9 +135,10 @@ class BrokerMemoryBenchmark {
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
             "-XX:+UseSerialGC",
-            "-Xms32m",
-            "-Xmn16m",
-            "-Xmx192m",
+            "-Xms48m",
+            "-Xmn24m",
+            "-XX:SurvivorRatio=3",
+            "-Xmx200m",
             "-Xss512k",
             "-XX:+ExitOnOutOfMemoryError",
             "-Djava.io.tmpdir=" + directory,

@@ -67,6 +67,15 @@ class LauncherTest {
   }
 
   @Test
+  void onlyAJavaThatKnowsHowIsToldToGiveMemoryBack() throws IOException {
+    actOut("Linux aarch64", 64, "glibc 2.41");
+    script("jdk/lib/server/libjvm.so", "UseSerialGC");
+    assertThat(launch("run").ok()).doesNotContain("TrimNativeHeapInterval");
+    script("jdk/lib/server/libjvm.so", "UseSerialGC TrimNativeHeapInterval");
+    assertThat(launch("run").ok()).contains("-XX:TrimNativeHeapInterval=");
+  }
+
+  @Test
   void aCheckoutThatIsNotYoursIsNeverBuilt() throws IOException {
     Sandbox sandbox = new Sandbox(directory);
     String command = script("checkout/headwater", read("headwater")).toString();
@@ -97,7 +106,7 @@ class LauncherTest {
   private Program.Result launch(String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(arguments));
     command.add(0, script("home/bin/headwater", read("packaging/src/main/bin/headwater")) + "");
-    Path natives = Files.createDirectory(directory.resolve("home/native"));
+    Path natives = Files.createDirectories(directory.resolve("home/native"));
     Files.writeString(natives.resolve("architecture"), "arm64\n");
     Map<String, String> environment =
         Map.of(

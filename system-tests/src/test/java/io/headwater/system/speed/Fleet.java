@@ -58,6 +58,12 @@ final class Fleet implements AutoCloseable {
     }
   }
 
+  /** For a broker that keeps nothing. */
+  static Fleet mqtt(int port, int connections, int window) throws IOException {
+    return new Fleet(
+        port, connections, window, index -> new Dialect.Mqtt(Site.TABLE), new Readings());
+  }
+
   /** Keeps every window full for a time, and returns the acks once the last has come. */
   long flood(Duration duration) throws IOException {
     return flood(duration, () -> false);

@@ -2,27 +2,21 @@ package io.headwater.system.speed;
 
 import io.headwater.system.rig.Mosquitto;
 import io.headwater.system.rig.SlowDisk;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
-import org.HdrHistogram.Histogram;
 
-/** MQTT beside Mosquitto: rates, ack times, and the backlog that the outage leaves. */
+/** MQTT beside Mosquitto: rates, and the backlog that the outage leaves. */
 record MqttRace(Path scratch, Duration delay, Report report) {
   private static final String DOWN = "Headwater, destination down";
   private static final String FORWARDING = "Headwater, forwarding";
   private static final String MOSQUITTO = "Mosquitto, from memory";
 
-  /** It takes more when the kernel may gather its acks. For ack times it is told not to. */
+  /** It takes more when the kernel may gather its acks. */
   private static final String MOSQUITTO_DEFAULT = "set_tcp_nodelay false";
-
-  /** While forwarding, senders stand still whenever this many records have not arrived. */
-  private static final long MOST_UNDER_WAY = 100_000;
 
   private record Shape(int clients, int window) {
     @Override
@@ -46,7 +40,7 @@ record MqttRace(Path scratch, Duration delay, Report report) {
           report.rate(shape.toString(), server, delay, rounds.median(server));
         }
         if (delay.equals(Report.JUDGED) && shape.equals(shapes.get(0))) {
-          judgePeak(rounds, down, forwarding);
+          judgePeak(rounds, down);
         } else if (delay.equals(Report.JUDGED)) {
           judgeAgainstLimit(shape, rounds);
         }
@@ -60,21 +54,12 @@ record MqttRace(Path scratch, Duration delay, Report report) {
       throws Exception {
     try (Fleet toDown = down.mqtt(shape.clients(), shape.window());
         Fleet toForwarding = forwarding.mqtt(shape.clients(), shape.window());
-        Fleet toMosquitto = fleet(mosquitto, shape)) {
-      BooleanSupplier isBehind = () -> forwarding.readings.missing() > MOST_UNDER_WAY;
+        Fleet toMosquitto = Fleet.mqtt(mosquitto.port(), shape.clients(), shape.window())) {
       return new Rounds()
           .add(DOWN, () -> down.measure(() -> toDown.flood(Rounds.LENGTH)))
           .add(
               FORWARDING,
-              () -> {
-                // The time includes the delivery of the last record.
-                return forwarding.measure(
-                    () -> {
-                      long acks = toForwarding.flood(Rounds.LENGTH, isBehind);
-                      forwarding.drain();
-                      return acks;
-                    });
-              })
+              () -> forwarding.measure(() -> forwarding.floodAndDrain(toForwarding, Rounds.LENGTH)))
           .add(
               MOSQUITTO,
               () -> Sample.of(mosquitto.process(), () -> toMosquitto.flood(Rounds.LENGTH)))
@@ -82,29 +67,10 @@ record MqttRace(Path scratch, Duration delay, Report report) {
     }
   }
 
-  private void judgePeak(Rounds rounds, Site down, Site forwarding) throws Exception {
+  private void judgePeak(Rounds rounds, Site down) {
     Sample peer = rounds.median(MOSQUITTO);
     report.against("MQTT 50 × 100, destination down ÷ Mosquitto", rounds.median(DOWN), peer, 1);
     report.against("MQTT 50 × 100, forwarding ÷ Mosquitto", rounds.median(FORWARDING), peer, 0.5);
-    double syncMillis = delay.toMillis();
-    try (Fleet lone = forwarding.mqtt(1, 1);
-        Fleet toDown = down.mqtt(50, 1000);
-        Fleet toForwarding = forwarding.mqtt(50, 1000);
-        Mosquitto prompt = new Mosquitto(Files.createTempDirectory(scratch, "broker-"));
-        Fleet toMosquitto = fleet(prompt, new Shape(50, 1000))) {
-      report.atMost("A lone sender's median ack, ms", ackMillis(lone, 50, 50), 1.2 * syncMillis);
-      report.atMost(
-          "p99 ack at half the peak rate, destination down, ms",
-          ackMillis(toDown, rounds.median(DOWN).perSecond() / 2, 99),
-          4 * syncMillis);
-      report.atMost(
-          "p99 ack at half the peak rate, forwarding, ms",
-          ackMillis(toForwarding, rounds.median(FORWARDING).perSecond() / 2, 99),
-          4 * syncMillis);
-      report.note(
-          "p99 ack at 10,000 a second, forwarding, ms", ackMillis(toForwarding, 10_000, 99));
-      report.note("p99 ack at 10,000 a second, Mosquitto, ms", ackMillis(toMosquitto, 10_000, 99));
-    }
     report.atMost(
         "Disk used by a backlog ÷ its payload",
         (double) down.gateway.queueBytes() / down.readings.sentBytes(),
@@ -119,21 +85,5 @@ record MqttRace(Path scratch, Duration delay, Report report) {
           rounds.median(server).perSecond() / limit,
           0.75);
     }
-  }
-
-  private static double ackMillis(Fleet fleet, double perSecond, double percentile)
-      throws IOException {
-    fleet.offer(perSecond, Rounds.LENGTH);
-    Histogram times = fleet.offer(perSecond, Rounds.LENGTH.multipliedBy(Rounds.COUNT));
-    return times.getValueAtPercentile(percentile) / 1e6;
-  }
-
-  private static Fleet fleet(Mosquitto mosquitto, Shape shape) throws IOException {
-    return new Fleet(
-        mosquitto.port(),
-        shape.clients(),
-        shape.window(),
-        index -> new Dialect.Mqtt(Site.TABLE),
-        new Readings());
   }
 }

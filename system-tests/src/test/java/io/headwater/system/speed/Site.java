@@ -17,6 +17,8 @@ import org.awaitility.Awaitility;
 final class Site implements AutoCloseable {
   static final String TABLE = table(0);
 
+  private static final long MOST_UNDER_WAY = 100_000;
+
   final Readings readings = new Readings();
   final ZerobusStandIn standIn = cloud(readings::arrive);
   final GatewayProcess gateway;
@@ -72,6 +74,13 @@ final class Site implements AutoCloseable {
 
   Sample measure(Callable<Long> work) throws Exception {
     return Sample.of(gateway.program().process().toHandle(), work);
+  }
+
+  /** Holds the senders to the pace of delivery, and returns their acks once all have arrived. */
+  long floodAndDrain(Fleet fleet, Duration duration) throws IOException {
+    long acks = fleet.flood(duration, () -> readings.missing() > MOST_UNDER_WAY);
+    drain();
+    return acks;
   }
 
   /** Ends any outage, and returns when the gateway has noticed. */

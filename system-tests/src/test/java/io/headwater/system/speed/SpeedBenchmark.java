@@ -78,6 +78,11 @@ class SpeedBenchmark {
   }
 
   @Test
+  void acks() throws Exception {
+    new AckTimes(scratch, REPORT).run();
+  }
+
+  @Test
   void wear() throws Exception {
     new Wear(scratch, REPORT).run();
   }
