@@ -19,9 +19,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one thread that writes. It takes all that is waiting, commits it with one sync and completes
- * the futures; what arrives meanwhile is the next commit. The list of waiting writes is bounded by
- * its callers: senders by the byte budget, forwarders by one write for each table.
+ * The one thread that writes. It takes what is waiting, commits it with one sync and completes the
+ * futures; what arrives meanwhile is the next commit, which a commit delay or the {@link Gathering}
+ * may hold back. The list of waiting writes is bounded by its callers: senders by the byte budget,
+ * forwarders by one write for each table.
  */
 final class Writer {
   private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
