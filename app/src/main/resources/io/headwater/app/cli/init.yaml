@@ -16,6 +16,7 @@ listeners:
 queue:
   max_size: 5GB
   when_full: block # senders are told to try again; drop_new discards instead
+  # commit_delay: 1s # fewer syncs spare an SD card, and each ack waits this long
 
 # A message sent to a name like main.iot.readings goes to that table.
 # Routes give other topics and paths a table; the first match wins.
