@@ -38,6 +38,8 @@ final class DestinationsReader {
   /** Larger than the others', because its unconfirmed rows are held once, and off the heap. */
   private static final long ZEROBUS_WINDOW_BYTES = 24L * Sizes.MB;
 
+  private static final int ZEROBUS_WINDOW_BATCHES = 64;
+
   private static final List<String> ZEROBUS_KEYS =
       List.of(
           "workspace_url",
@@ -105,22 +107,20 @@ final class DestinationsReader {
         Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class)));
     return switch (section.require("type", Values.oneOf(Type.class))) {
       case LOCAL ->
-          new DestinationConfig.Local(
-              name,
-              forwarding(section.allow(COMMON_KEYS), ForwardSettings.DEFAULTS.windowBytes()),
-              systemColumns);
+          new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)), systemColumns);
       case BIGQUERY ->
           new DestinationConfig.BigQuery(
               name,
-              forwarding(
-                  section.allow(withCommon(BigQueryReader.KEYS.stream())),
-                  ForwardSettings.DEFAULTS.windowBytes()),
+              forwarding(section.allow(withCommon(BigQueryReader.KEYS.stream()))),
               systemColumns,
               BigQueryReader.read(section));
       case ZEROBUS ->
           new DestinationConfig.Zerobus(
               name,
-              forwarding(section.allow(withCommon(ZEROBUS_KEYS.stream())), ZEROBUS_WINDOW_BYTES),
+              forwarding(
+                  section.allow(withCommon(ZEROBUS_KEYS.stream())),
+                  ZEROBUS_WINDOW_BATCHES,
+                  ZEROBUS_WINDOW_BYTES),
               systemColumns,
               new ZerobusSettings(
                   section.require("workspace_url", ZerobusSettings::parseWorkspaceUrl),
@@ -134,14 +134,19 @@ final class DestinationsReader {
     return Stream.concat(keys, COMMON_KEYS.stream()).distinct().toList();
   }
 
-  private static ForwardSettings forwarding(Section section, long defaultWindowBytes)
-      throws ConfigException {
+  private static ForwardSettings forwarding(Section section) throws ConfigException {
+    ForwardSettings defaults = ForwardSettings.DEFAULTS;
+    return forwarding(section, defaults.windowBatches(), defaults.windowBytes());
+  }
+
+  private static ForwardSettings forwarding(
+      Section section, int defaultWindowBatches, long defaultWindowBytes) throws ConfigException {
     ForwardSettings defaults = ForwardSettings.DEFAULTS;
     return new ForwardSettings(
         section.get("batch_records", Values.integer(1, 100_000), defaults.batchRecords()),
         section.get("batch_size", Values.intSize(Sizes.KB, 10 * Sizes.MB), defaults.batchBytes()),
         section.get("flush_period", Values.duration(0), defaults.flushPeriod()),
-        section.get("window_batches", Values.integer(1, 1000), defaults.windowBatches()),
+        section.get("window_batches", Values.integer(1, 1000), defaultWindowBatches),
         section.get("window_size", Values.size(Sizes.KB, Sizes.GB), defaultWindowBytes),
         section.get("max_streams", Values.integer(1, 1000), defaults.maxStreams()),
         section.get("idle_timeout", Values.duration(1), defaults.idleTimeout()),

@@ -39,7 +39,7 @@ public record ForwardSettings(
           5000,
           512 * Sizes.KB,
           Duration.ofMillis(100),
-          64,
+          32,
           8 * Sizes.MB,
           32,
           Duration.ofSeconds(60),

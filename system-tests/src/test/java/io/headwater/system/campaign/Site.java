@@ -85,13 +85,17 @@ final class Site implements AutoCloseable {
     return problems;
   }
 
-  /** Polls fast, and puts the gateway's last words into a failure. */
+  /** Polls fast, and puts the gateway's last words and its status into a failure. */
   void until(String what, Callable<Boolean> condition) {
     try {
       Patience.until(what, POLL, condition);
     } catch (RuntimeException e) {
       String log = gateway.program().output();
-      throw new AssertionError(log.substring(Math.max(0, log.length() - 3000)), e);
+      String status =
+          gateway.program().process().isAlive() && gateway.isReady()
+              ? gateway.status().toString()
+              : "";
+      throw new AssertionError(log.substring(Math.max(0, log.length() - 3000)) + status, e);
     }
   }
 
