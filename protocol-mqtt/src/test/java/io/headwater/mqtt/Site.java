@@ -8,7 +8,7 @@ import io.headwater.core.access.Logins;
 import io.headwater.core.access.Seats;
 import io.headwater.core.access.SecretHash;
 import io.headwater.core.access.Tokens;
-import io.headwater.core.fit.MachineClock;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.storage.QueueSettings;

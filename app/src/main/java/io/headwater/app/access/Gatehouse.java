@@ -9,7 +9,7 @@ import io.headwater.core.access.Logins;
 import io.headwater.core.access.Seats;
 import io.headwater.core.access.Tls;
 import io.headwater.core.access.Tokens;
-import io.headwater.core.fit.MachineClock;
+import io.headwater.core.clock.MachineClock;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;

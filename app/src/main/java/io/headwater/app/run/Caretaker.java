@@ -51,7 +51,7 @@ final class Caretaker implements AutoCloseable {
             core.deadLetters(),
             forwarder.rowMaker(),
             new Present(core, forwarder));
-    every(Duration.ofSeconds(1), () -> healer.runOnce(System.nanoTime()));
+    every(Duration.ofSeconds(1), () -> healer.runOnce(core.clock().nanos()));
   }
 
   /** Does it at once, and again after each period. */

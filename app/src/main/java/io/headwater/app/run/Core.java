@@ -15,7 +15,7 @@ import io.headwater.core.access.TableGrant;
 import io.headwater.core.backlog.Backlog;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.backlog.DeadLetters;
-import io.headwater.core.fit.MachineClock;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Policy;
 import io.headwater.core.ingest.Reentry;
@@ -53,15 +53,18 @@ public final class Core {
   private final Map<String, DeadLetterTable> deadLetterTables = new HashMap<>();
   private final StoreOperator operator;
   private final Config config;
+  private final MachineClock clock;
   private volatile Config rules;
   private volatile String grants = "";
   private long clientsVersion;
 
-  private Core(Config config, RocksQueue queue) throws IOException {
+  private Core(Config config, RocksQueue queue, MachineClock clock) throws IOException {
+    this.clock = clock;
     this.config = config;
     this.rules = config;
     this.queue = queue;
-    this.ingest = new Ingest(queue, router(config, queue), config.limits(), config.whenFull());
+    this.ingest =
+        new Ingest(queue, router(config, queue), config.limits(), config.whenFull(), clock);
     this.shaper = Shaper.open(config.routes(), queue);
     Reentry reentry = new Reentry(ingest, this::grantsOf);
     this.deadLetters = new DeadLetters(queue, reentry);
@@ -73,12 +76,7 @@ public final class Core {
       for (String name : config.destinationNames()) {
         DeadLetterTable rows =
             new DeadLetterTable(
-                table,
-                name,
-                queue.destinationKey(name),
-                config.gatewayId(),
-                queue::id,
-                MachineClock.system()::now);
+                table, name, queue.destinationKey(name), config.gatewayId(), queue::id, clock::now);
         deadLetterTables.put(name, rows);
         queue.extendWrites(rows::withRows);
       }
@@ -93,9 +91,16 @@ public final class Core {
                     new DestinationRef(target.name(), target instanceof DestinationConfig.Local))
             .toList();
     OwnFiles.prepareDataDir(config.dataDir());
-    RocksQueue queue = RocksQueue.open(config.queueDir(), config.queue(), destinations);
+    return on(
+        RocksQueue.open(config.queueDir(), config.queue(), destinations),
+        config,
+        MachineClock.system());
+  }
+
+  /** The same for a queue that is open, which it closes if it fails. */
+  public static Core on(RocksQueue queue, Config config, MachineClock clock) throws IOException {
     try {
-      Core core = new Core(config, queue);
+      Core core = new Core(config, queue, clock);
       core.follow(config);
       try {
         core.loadClients();
@@ -175,6 +180,10 @@ public final class Core {
 
   public RocksQueue queue() {
     return queue;
+  }
+
+  public MachineClock clock() {
+    return clock;
   }
 
   public Ingest ingest() {

@@ -10,8 +10,7 @@ import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.console.Trends;
-import io.headwater.core.fit.ClockHistory;
-import io.headwater.core.fit.MachineClock;
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
@@ -159,7 +158,7 @@ public final class Gateway implements AutoCloseable {
     if (config.hasLocalDestination() && !Files.exists(config.localDir())) {
       OwnFiles.createDirectory(config.localDir());
     }
-    ClockHistory clock = ClockHistory.open(MachineClock.system(), core.queue());
+    ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
     for (DestinationConfig target : config.destinations()) {
       Delivery delivery = new Delivery(target, core, clock);
       deliveries.add(delivery);

@@ -8,7 +8,6 @@ import io.headwater.app.admin.Json;
 import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
-import io.headwater.core.fit.MachineClock;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
@@ -54,10 +53,11 @@ public final class HealthTable {
   private final Gateway gateway;
   private final UUID origin = UUID.randomUUID();
   private long rows;
-  private long dueNanos = System.nanoTime();
+  private long dueNanos;
 
   HealthTable(Gateway gateway) {
     this.gateway = gateway;
+    this.dueNanos = gateway.core().clock().nanos();
   }
 
   /** Queues a row if one is due. A queue with no room refuses it, and it is not made up for. */
@@ -65,7 +65,7 @@ public final class HealthTable {
     Core core = gateway.core();
     Config rules = core.rules();
     HealthConfig health = rules.health();
-    long now = System.nanoTime();
+    long now = core.clock().nanos();
     if (health == null || now - dueNanos < 0 || !gateway.isReady()) {
       return;
     }
@@ -79,7 +79,7 @@ public final class HealthTable {
             table.name(),
             List.of(),
             new Routing(table.name(), "", Format.JSON, destinations),
-            MachineClock.system().now());
+            core.clock().now());
     RecordId id = new RecordId(origin, ++rows);
     byte[] row = row(new StatusReport(gateway).toJson(), id, envelope.receipt());
     core.queue().admit(table, envelope, row.length);

@@ -1,12 +1,12 @@
 package io.headwater.app.suggest;
 
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.TableSchema;
-import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.Identity;
-import io.headwater.core.fit.MachineClock;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.QueuedRecord;

@@ -1,6 +1,6 @@
 package io.headwater.core.access;
 
-import io.headwater.core.fit.MachineClock;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.model.Refusal;
 import java.time.Duration;
 import java.util.List;

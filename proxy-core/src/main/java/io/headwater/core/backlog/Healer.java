@@ -2,6 +2,7 @@ package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.ByteReader;
@@ -107,7 +108,8 @@ public final class Healer {
     if (due.isEmpty() && birthsNow == births) {
       return;
     }
-    long startNanos = System.nanoTime();
+    MachineClock clock = rowMaker.clock().machine();
+    long startNanos = clock.nanos();
     long healed =
         letters
             .replay(letter -> isWorthALook(letter, due), this::requireFit, done -> {})
@@ -120,7 +122,7 @@ public final class Healer {
     }
     remember(changed);
     births = birthsNow;
-    restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (System.nanoTime() - startNanos));
+    restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
   }
 
   /** The fingerprints that differ from those last tried, by table and for the routes. */

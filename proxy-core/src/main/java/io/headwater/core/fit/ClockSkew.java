@@ -2,6 +2,7 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;

@@ -1,5 +1,6 @@
 package io.headwater.core.fit;
 
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.shape.Shaped;
 

@@ -2,6 +2,7 @@ package io.headwater.core.fit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.Encoding;

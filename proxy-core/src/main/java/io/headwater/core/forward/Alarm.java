@@ -1,37 +1,44 @@
 package io.headwater.core.forward;
 
-import io.vertx.core.Vertx;
-import java.util.concurrent.TimeUnit;
+import io.headwater.core.clock.Scheduler;
+import org.jspecify.annotations.Nullable;
 
 /** One timer that rings at the earliest deadline it was given. */
 final class Alarm {
-  private final Vertx vertx;
+  private final Scheduler scheduler;
   private final Runnable ring;
-  private long timer = -1;
+  private Scheduler.@Nullable Timer timer;
   private long ringsAtNanos;
 
-  Alarm(Vertx vertx, Runnable ring) {
-    this.vertx = vertx;
+  Alarm(Scheduler scheduler, Runnable ring) {
+    this.scheduler = scheduler;
     this.ring = ring;
   }
 
   /** Whether the deadline has passed. If not, the alarm will ring by then. */
   boolean isDue(long deadlineNanos) {
-    long leftNanos = deadlineNanos - System.nanoTime();
+    long leftNanos = deadlineNanos - scheduler.nanos();
     if (leftNanos <= 0) {
       return true;
     }
-    if (timer < 0 || deadlineNanos - ringsAtNanos < 0) {
-      vertx.cancelTimer(timer);
+    if (timer == null || deadlineNanos - ringsAtNanos < 0) {
+      cancel();
       ringsAtNanos = deadlineNanos;
       timer =
-          vertx.setTimer(
-              TimeUnit.NANOSECONDS.toMillis(leftNanos) + 1,
-              id -> {
-                timer = -1;
+          scheduler.after(
+              leftNanos,
+              () -> {
+                timer = null;
                 ring.run();
               });
     }
     return false;
+  }
+
+  void cancel() {
+    if (timer != null) {
+      timer.cancel();
+      timer = null;
+    }
   }
 }

@@ -1,32 +1,33 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Writes a lane's progress to the queue, one write at a time and until it succeeds. Delivery need
  * not wait for it: progress lost to a crash costs duplicates, not data.
  */
 final class CursorSaver {
-  private static final long RETRY_MILLIS = 500;
+  private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final int MAX_UNSAVED_CHANGES = 1000;
   private static final long MAX_UNSAVED_BYTES = 512L * Sizes.KB;
 
   private final RecordQueue queue;
-  private final Context context;
+  private final Scheduler scheduler;
   private final Runnable onSaved;
   private final List<Change> unsaved = new ArrayList<>();
   private int writing;
 
-  CursorSaver(RecordQueue queue, Context context, Runnable onSaved) {
+  CursorSaver(RecordQueue queue, Scheduler scheduler, Runnable onSaved) {
     this.queue = queue;
-    this.context = context;
+    this.scheduler = scheduler;
     this.onSaved = onSaved;
   }
 
@@ -66,16 +67,20 @@ final class CursorSaver {
 
   private void write() {
     writing = unsaved.size();
-    Future.fromCompletionStage(queue.write(List.copyOf(unsaved)), context)
-        .onFailure(refused -> context.owner().setTimer(RETRY_MILLIS, timer -> write()))
-        .onSuccess(
-            done -> {
-              unsaved.subList(0, writing).clear();
-              writing = 0;
-              if (!unsaved.isEmpty()) {
-                write();
-              }
-              onSaved.run();
-            });
+    Future.fromCompletionStage(queue.write(List.copyOf(unsaved)))
+        .onComplete(result -> scheduler.execute(result.succeeded() ? this::written : this::retry));
+  }
+
+  private void retry() {
+    scheduler.after(RETRY_NANOS, this::write);
+  }
+
+  private void written() {
+    unsaved.subList(0, writing).clear();
+    writing = 0;
+    if (!unsaved.isEmpty()) {
+      write();
+    }
+    onSaved.run();
   }
 }

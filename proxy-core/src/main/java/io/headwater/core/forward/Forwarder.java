@@ -1,29 +1,33 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
 import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /** The verticle that delivers the queue to one destination, with a {@link Lane} for each table. */
 public final class Forwarder extends VerticleBase {
   /** How long a stop waits for acks in flight; any that come later cost duplicates. */
   private static final long STOP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private static final long STOP_POLL_MILLIS = 20;
-  private static final long CLOCK_CHECK_MILLIS = 1000;
+  private static final long STOP_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+  private static final long CLOCK_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final String name;
   private final Destination destination;
@@ -37,6 +41,7 @@ public final class Forwarder extends VerticleBase {
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean stepScheduled = new AtomicBoolean();
   private volatile ForwardObserver observer = ForwardObserver.NONE;
+  private volatile @Nullable Scheduler scheduler;
   private volatile boolean paused;
   private volatile boolean stopping;
 
@@ -63,21 +68,26 @@ public final class Forwarder extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    Throttle throttle = new Throttle(settings.draining(), System.nanoTime());
+    return startOn(Scheduler.of(context, "reader-" + name));
+  }
+
+  /** Starts it without Vert.x. Call this and {@link #stop} on the scheduler's thread. */
+  public Future<?> startOn(Scheduler scheduler) {
+    this.scheduler = scheduler;
+    Throttle throttle = new Throttle(settings.draining(), scheduler.nanos());
     Outlet outlet =
         new Outlet(
             name,
             destination,
             settings,
             queue,
-            context,
-            vertx.createSharedWorkerExecutor("reader-" + name, 1),
+            scheduler,
             new BatchReader(queue, queue.destinationKey(name), rowMaker, destination, observer),
             new StreamPool(
                 settings.maxStreams(),
                 new WindowSize(settings.windowBytes(), settings.ackTimeout()),
                 throttle,
-                vertx),
+                scheduler),
             throttle,
             () -> paused,
             new StreamAge(settings.maxStreamAge()),
@@ -85,18 +95,19 @@ public final class Forwarder extends VerticleBase {
             schemas,
             droppedFields,
             observer);
-    return outlet.worker().executeBlocking(this::load).onSuccess(loaded -> begin(outlet));
+    return scheduler.blocking(() -> load(scheduler)).onSuccess(loaded -> begin(outlet));
   }
 
-  private SchemaCache load() throws IOException {
+  private SchemaCache load(Scheduler scheduler) throws IOException {
     rowMaker.clock().check();
-    schemas.load();
+    schemas.load(scheduler);
     return schemas;
   }
 
   private void begin(Outlet outlet) {
-    watchClock(outlet);
-    watchSchemas();
+    Scheduler scheduler = outlet.scheduler();
+    watchClock(scheduler);
+    watchSchemas(scheduler);
     schemas.onChange(table -> announce(table, outlet));
     queue.onAppend(table -> announce(table, outlet));
     for (Progress progress : queue.progress(name)) {
@@ -108,36 +119,36 @@ public final class Forwarder extends VerticleBase {
     }
   }
 
-  private void watchClock(Outlet outlet) {
-    vertx.setTimer(
-        CLOCK_CHECK_MILLIS,
-        timer ->
-            outlet
-                .worker()
-                .executeBlocking(Executors.callable(rowMaker.clock()::check))
+  private void watchClock(Scheduler scheduler) {
+    scheduler.after(
+        CLOCK_CHECK_NANOS,
+        () ->
+            scheduler
+                .blocking(Executors.callable(rowMaker.clock()::check))
                 .onComplete(
                     checked -> {
                       if (!stopping) {
-                        watchClock(outlet);
+                        watchClock(scheduler);
                       }
                     }));
   }
 
   /** One table at a time. A failure leaves the kept schema, and is the lanes' to report. */
-  private void watchSchemas() {
-    vertx.setTimer(
-        settings.schemaRefresh().toMillis(), timer -> refreshEach(schemas.watched().iterator()));
+  private void watchSchemas(Scheduler scheduler) {
+    scheduler.after(
+        settings.schemaRefresh().toNanos(),
+        () -> refreshEach(schemas.watched().iterator(), scheduler));
   }
 
-  private void refreshEach(Iterator<TableName> tables) {
+  private void refreshEach(Iterator<TableName> tables, Scheduler scheduler) {
     if (stopping) {
       return;
     }
     if (tables.hasNext()) {
       Future.fromCompletionStage(schemas.refresh(tables.next()))
-          .onComplete(done -> context.runOnContext(later -> refreshEach(tables)));
+          .onComplete(done -> scheduler.execute(() -> refreshEach(tables, scheduler)));
     } else {
-      watchSchemas();
+      watchSchemas(scheduler);
     }
   }
 
@@ -145,7 +156,10 @@ public final class Forwarder extends VerticleBase {
   public Future<?> stop() {
     stopping = true;
     lanes.values().forEach(Lane::stop);
-    return atRest(System.nanoTime() + STOP_NANOS);
+    Scheduler running = Objects.requireNonNull(scheduler);
+    Promise<Void> stopped = Promise.promise();
+    awaitRest(running, running.nanos() + STOP_NANOS, stopped);
+    return stopped.future();
   }
 
   /**
@@ -154,8 +168,9 @@ public final class Forwarder extends VerticleBase {
    */
   public void setPaused(boolean paused) {
     this.paused = paused;
-    if (context != null) {
-      context.runOnContext(later -> lanes.values().forEach(Lane::stepBoth));
+    Scheduler running = scheduler;
+    if (running != null) {
+      running.execute(() -> lanes.values().forEach(Lane::stepBoth));
     }
   }
 
@@ -191,7 +206,7 @@ public final class Forwarder extends VerticleBase {
     }
     appended.add(table);
     if (!stepScheduled.getAndSet(true)) {
-      context.runOnContext(later -> stepAppended(outlet));
+      outlet.scheduler().execute(() -> stepAppended(outlet));
     }
   }
 
@@ -204,11 +219,12 @@ public final class Forwarder extends VerticleBase {
     }
   }
 
-  private Future<?> atRest(long deadlineNanos) {
+  private void awaitRest(Scheduler scheduler, long deadlineNanos, Promise<Void> stopped) {
     if (lanes.values().stream().allMatch(Lane::isAtRest)
-        || System.nanoTime() - deadlineNanos >= 0) {
-      return Future.succeededFuture();
+        || scheduler.nanos() - deadlineNanos >= 0) {
+      stopped.complete();
+    } else {
+      scheduler.after(STOP_POLL_NANOS, () -> awaitRest(scheduler, deadlineNanos, stopped));
     }
-    return vertx.timer(STOP_POLL_MILLIS).compose(later -> atRest(deadlineNanos));
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableSchema;
@@ -41,6 +42,7 @@ final class Lane {
   private final TableName table;
   private final Outlet outlet;
   private final ForwardSettings settings;
+  private final Scheduler scheduler;
   private final Alarm alarm;
   private final CursorSaver saver;
   private final Settler settler;
@@ -76,14 +78,15 @@ final class Lane {
     this.table = table;
     this.outlet = outlet;
     this.settings = outlet.settings();
-    this.alarm = new Alarm(outlet.context().owner(), this::step);
-    this.saver = new CursorSaver(outlet.queue(), outlet.context(), this::step);
+    this.scheduler = outlet.scheduler();
+    this.alarm = new Alarm(scheduler, this::step);
+    this.saver = new CursorSaver(outlet.queue(), scheduler, this::step);
     this.settler = new Settler(table, outlet, saver);
     this.retirement =
         new Retirement(settings.idleTimeout(), outlet.streamAge(), outlet.pool(), alarm);
     this.backoff = new Backoff(settings.maxBackoff());
     this.search = new BadRowSearch(settings.batchRecords());
-    this.schemaGate = new SchemaGate(table, outlet.schemas());
+    this.schemaGate = new SchemaGate(table, outlet.schemas(), scheduler);
     this.batchSize =
         new BatchSize(
             Math.min(settings.batchBytes(), outlet.destination().maxBatchBytes()),
@@ -131,10 +134,10 @@ final class Lane {
     Opening opening =
         new Opening(
             schemaGate.beforeOpen().thenCompose(known -> openWith(known.schema())),
-            System.nanoTime() + settings.connectTimeout().toNanos());
+            scheduler.nanos() + settings.connectTimeout().toNanos());
     link = opening;
     afterThisStep(opening.attempt(), result -> opened(opening, result));
-    outlet.context().runOnContext(later -> step());
+    scheduler.execute(this::step);
   }
 
   /** Runs on any thread. */
@@ -142,7 +145,7 @@ final class Lane {
     return outlet
         .destination()
         .open(table)
-        .thenApply(stream -> new Window(stream, schema, outlet.pool()));
+        .thenApply(stream -> new Window(stream, schema, outlet.pool(), scheduler.nanos()));
   }
 
   /** Sends nothing more. What is in flight can still be confirmed. */
@@ -167,7 +170,7 @@ final class Lane {
     } else if (result.succeeded()) {
       link = new Open(result.result());
       // What waited for the stream need not wait for a flush too.
-      flushDueNanos = OptionalLong.of(System.nanoTime());
+      flushDueNanos = OptionalLong.of(scheduler.nanos());
       if (behind != null && interrupted && saver.isSaved()) {
         span.leaveBacklogTo(behind.span, progress());
       }
@@ -197,7 +200,7 @@ final class Lane {
       release(new Closed());
     } else if (unsent != null && !window.retiring && !stopping) {
       if (schemaGate.isWaiting()) {
-        schemaGate.refreshWhenDue(alarm, outlet.context(), this::refreshed);
+        schemaGate.refreshWhenDue(alarm, this::refreshed);
       } else if (isBatchDue(unsent) && hasRoom(window)) {
         read(window, known, unsent);
       }
@@ -222,7 +225,7 @@ final class Lane {
 
   private boolean isBatchDue(SequenceRange unsent) {
     if (flushDueNanos.isEmpty()) {
-      flushDueNanos = OptionalLong.of(System.nanoTime() + settings.flushPeriod().toNanos());
+      flushDueNanos = OptionalLong.of(scheduler.nanos() + settings.flushPeriod().toNanos());
     }
     return unsent.size() >= search.maxRecords(unsent.first())
         || alarm.isDue(flushDueNanos.getAsLong());
@@ -243,9 +246,8 @@ final class Lane {
             outlet.destination().batchBytesAmong(outlet.pool().openStreams()),
             outlet.throttle().maxBytes());
     int maxBytes = Math.min(batchSize.bytes(), allowedBytes);
-    outlet
-        .worker()
-        .executeBlocking(() -> outlet.reader().read(table, known, unsent, maxRecords, maxBytes))
+    scheduler
+        .blocking(() -> outlet.reader().read(table, known, unsent, maxRecords, maxBytes))
         .onComplete(
             result -> {
               outlet.pool().endRead();
@@ -275,11 +277,12 @@ final class Lane {
       return;
     }
     span.sent(batch.range());
-    outlet.throttle().sent(batch.rows(), batch.rowBytes(), System.nanoTime());
+    long nowNanos = scheduler.nanos();
+    outlet.throttle().sent(batch.rows(), batch.rowBytes(), nowNanos);
     if (batch.range().last() == wanted.last()) {
       flushDueNanos = OptionalLong.empty();
     }
-    Window.Sent sent = window.add(batch);
+    Window.Sent sent = window.add(batch, nowNanos);
     afterThisStep(
         batch.rows() == 0
             ? CompletableFuture.completedFuture(List.of())
@@ -295,10 +298,13 @@ final class Lane {
   }
 
   private void confirm(Window window) {
-    for (Window.Sent sent = window.pollAnswered(); sent != null; sent = window.pollAnswered()) {
+    long nowNanos = scheduler.nanos();
+    for (Window.Sent sent = window.pollAnswered(nowNanos);
+        sent != null;
+        sent = window.pollAnswered(nowNanos)) {
       settle(sent.batch, Objects.requireNonNull(sent.answer));
       search.confirmed();
-      long tookNanos = System.nanoTime() - sent.sentNanos;
+      long tookNanos = nowNanos - sent.sentNanos;
       batchSize.confirmedAfter(tookNanos);
       outlet.pool().windowSize().confirmed(sent.batch.memoryBytes(), tookNanos);
     }
@@ -327,7 +333,7 @@ final class Lane {
 
       if (failure.problem() == DeliveryFailure.Problem.ROTATED) {
         routine = window.hasConfirmed();
-        outlet.streamAge().serverEndedAt(System.nanoTime() - window.openedNanos);
+        outlet.streamAge().serverEndedAt(scheduler.nanos() - window.openedNanos);
       }
     }
     if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW && !unconfirmed.isEmpty()) {
@@ -344,7 +350,7 @@ final class Lane {
         outlet.pool().windowSize().failed();
       }
       outlet.troubles().failed(this, failure);
-      release(new Resting(System.nanoTime() + backoff.nextNanos(failure.problem().kind())));
+      release(new Resting(scheduler.nanos() + backoff.nextNanos(failure.problem().kind())));
     }
   }
 
@@ -361,7 +367,7 @@ final class Lane {
   private void release(Link next) {
     link = next;
     outlet.pool().releaseStream(this);
-    outlet.context().runOnContext(later -> carryOn());
+    scheduler.execute(this::carryOn);
   }
 
   /** Lanes that waited go first, so that a busy table cannot keep the reader. */
@@ -377,6 +383,6 @@ final class Lane {
   /** Handles an outcome on the event loop, and never inside the call that asked for it. */
   private <T> void afterThisStep(CompletableFuture<T> outcome, Consumer<AsyncResult<T>> handler) {
     Future.fromCompletionStage(outcome)
-        .onComplete(result -> outlet.context().runOnContext(later -> handler.accept(result)));
+        .onComplete(result -> scheduler.execute(() -> handler.accept(result)));
   }
 }

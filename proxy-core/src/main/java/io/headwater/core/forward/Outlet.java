@@ -1,10 +1,9 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
-import io.vertx.core.Context;
-import io.vertx.core.WorkerExecutor;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
 
@@ -14,8 +13,7 @@ record Outlet(
     Destination destination,
     ForwardSettings settings,
     RecordQueue queue,
-    Context context,
-    WorkerExecutor worker,
+    Scheduler scheduler,
     BatchReader reader,
     StreamPool pool,
     Throttle throttle,

@@ -1,5 +1,6 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
@@ -17,8 +18,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,6 +42,8 @@ public final class SchemaCache {
   private final Set<TableName> used = ConcurrentHashMap.newKeySet();
   private final List<Consumer<TableName>> listeners = new CopyOnWriteArrayList<>();
 
+  private volatile @Nullable Scheduler scheduler;
+
   SchemaCache(String name, Destination destination, ForwardSettings settings, RecordQueue queue) {
     this.name = name;
     this.destination = destination;
@@ -51,7 +52,8 @@ public final class SchemaCache {
   }
 
   /** Reads the kept schemas. Blocks. */
-  void load() throws IOException {
+  void load(Scheduler scheduler) throws IOException {
+    this.scheduler = scheduler;
     queue
         .state(namespace())
         .forEach((table, bytes) -> onDisk.put(new TableName(table), TableSchema.fromBytes(bytes)));
@@ -84,19 +86,27 @@ public final class SchemaCache {
     if (earlier != null) {
       return earlier.copy();
     }
-    askedNanos.put(table, System.nanoTime());
+    askedNanos.put(table, scheduler().nanos());
     used.remove(table);
     long covered = queue.progress(name, table).lastSequence();
-    return destination
-        .schema(table)
-        .orTimeout(settings.connectTimeout().toNanos(), TimeUnit.NANOSECONDS)
+    CompletableFuture<SchemaAnswer> asked = destination.schema(table);
+    Scheduler.Timer deadline =
+        scheduler()
+            .after(
+                settings.connectTimeout().toNanos(),
+                () ->
+                    asked.completeExceptionally(
+                        Failures.timeout(
+                            "the table's schema did not come", settings.connectTimeout())));
+    return asked
         .thenApply(answer -> learn(table, answer, covered))
         .handle(
             (learned, failure) -> {
+              deadline.cancel();
               underWay.remove(table);
               return failure == null
                   ? result.complete(learned)
-                  : result.completeExceptionally(explain(failure));
+                  : result.completeExceptionally(DeliveryFailure.from(failure));
             })
         .thenCompose(completed -> result);
   }
@@ -104,7 +114,7 @@ public final class SchemaCache {
   /** Whether nobody has asked for the schema within the refresh period. */
   boolean isOld(TableName table) {
     Long asked = askedNanos.get(table);
-    return asked == null || System.nanoTime() - asked >= settings.schemaRefresh().toNanos();
+    return asked == null || scheduler().nanos() - asked >= settings.schemaRefresh().toNanos();
   }
 
   void markUsed(TableName table) {
@@ -164,10 +174,8 @@ public final class SchemaCache {
     }
   }
 
-  private DeliveryFailure explain(Throwable failure) {
-    return failure.getCause() instanceof TimeoutException
-        ? Failures.timeout("the table's schema did not come", settings.connectTimeout())
-        : DeliveryFailure.from(failure);
+  private Scheduler scheduler() {
+    return Objects.requireNonNull(scheduler, "the forwarder has not started");
   }
 
   private String namespace() {

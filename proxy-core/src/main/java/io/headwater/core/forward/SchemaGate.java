@@ -1,7 +1,7 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.model.TableName;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -16,15 +16,18 @@ final class SchemaGate {
 
   private final TableName table;
   private final SchemaCache schemas;
+  private final Scheduler scheduler;
 
   /** A record that does not fit, and waits for a schema that is newer than itself. */
   private long doubtedSequence;
 
-  private long nextDoubtNanos = System.nanoTime();
+  private long nextDoubtNanos;
   private boolean rejected;
   private boolean refreshing;
 
-  SchemaGate(TableName table, SchemaCache schemas) {
+  SchemaGate(TableName table, SchemaCache schemas, Scheduler scheduler) {
+    this.scheduler = scheduler;
+    this.nextDoubtNanos = scheduler.nanos();
     this.table = table;
     this.schemas = schemas;
   }
@@ -54,17 +57,17 @@ final class SchemaGate {
   }
 
   /** Starts the refresh that a record waits for, when it is due. Reports whether it succeeded. */
-  void refreshWhenDue(Alarm alarm, Context context, Consumer<Boolean> onDone) {
+  void refreshWhenDue(Alarm alarm, Consumer<Boolean> onDone) {
     if (refreshing || !alarm.isDue(nextDoubtNanos)) {
       return;
     }
     refreshing = true;
-    nextDoubtNanos = System.nanoTime() + DOUBT_PERIOD_NANOS;
+    nextDoubtNanos = scheduler.nanos() + DOUBT_PERIOD_NANOS;
     Future.fromCompletionStage(schemas.refresh(table))
         .onComplete(
             result ->
-                context.runOnContext(
-                    later -> {
+                scheduler.execute(
+                    () -> {
                       refreshing = false;
                       onDone.accept(result.succeeded());
                     }));

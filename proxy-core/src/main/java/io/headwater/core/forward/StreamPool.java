@@ -1,6 +1,6 @@
 package io.headwater.core.forward;
 
-import io.vertx.core.Vertx;
+import io.headwater.core.clock.Scheduler;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -23,9 +23,9 @@ final class StreamPool {
   private long inFlightBytes;
   private boolean reading;
 
-  StreamPool(int maxStreams, WindowSize windowSize, Throttle throttle, Vertx vertx) {
+  StreamPool(int maxStreams, WindowSize windowSize, Throttle throttle, Scheduler scheduler) {
     this.throttle = throttle;
-    this.alarm = new Alarm(vertx, this::wakeReaders);
+    this.alarm = new Alarm(scheduler, this::wakeReaders);
     this.maxStreams = maxStreams;
     this.windowSize = windowSize;
   }

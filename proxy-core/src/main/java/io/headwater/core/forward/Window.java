@@ -15,10 +15,10 @@ final class Window {
   /** The schema that was known when the stream was asked for. A stream keeps the one it saw. */
   final @Nullable TableSchema schema;
 
-  final long openedNanos = System.nanoTime();
+  final long openedNanos;
   private final StreamPool pool;
   private final Deque<Sent> batches = new ArrayDeque<>();
-  private long progressNanos = openedNanos;
+  private long progressNanos;
   private boolean hasConfirmed;
 
   /** Set when the stream takes no more batches, and closes once it is drained. */
@@ -27,24 +27,27 @@ final class Window {
   /** A batch in flight. */
   static final class Sent {
     final Batch batch;
-    final long sentNanos = System.nanoTime();
+    final long sentNanos;
 
     /** Null until the destination has answered. */
     @Nullable List<RejectedRow> answer;
 
-    Sent(Batch batch) {
+    Sent(Batch batch, long sentNanos) {
+      this.sentNanos = sentNanos;
       this.batch = batch;
     }
   }
 
-  Window(TableStream stream, @Nullable TableSchema schema, StreamPool pool) {
+  Window(TableStream stream, @Nullable TableSchema schema, StreamPool pool, long nowNanos) {
+    this.openedNanos = nowNanos;
+    this.progressNanos = nowNanos;
     this.schema = schema;
     this.stream = stream;
     this.pool = pool;
   }
 
-  Sent add(Batch batch) {
-    Sent sent = new Sent(batch);
+  Sent add(Batch batch, long nowNanos) {
+    Sent sent = new Sent(batch, nowNanos);
     if (batches.isEmpty()) {
       progressNanos = sent.sentNanos;
     }
@@ -54,14 +57,14 @@ final class Window {
   }
 
   /** Takes out the oldest batch, if it has its answer. */
-  @Nullable Sent pollAnswered() {
+  @Nullable Sent pollAnswered(long nowNanos) {
     Sent oldest = batches.peek();
     if (oldest == null || oldest.answer == null) {
       return null;
     }
     batches.remove();
     pool.addInFlight(-oldest.batch.memoryBytes());
-    progressNanos = System.nanoTime();
+    progressNanos = nowNanos;
     hasConfirmed = true;
     return oldest;
   }

@@ -2,9 +2,9 @@ package io.headwater.core.ingest;
 
 import io.headwater.core.access.Principal;
 import io.headwater.core.access.TableGrant;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.decode.BirthRegistry;
 import io.headwater.core.decode.PayloadDecoder;
-import io.headwater.core.fit.MachineClock;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
@@ -35,18 +35,26 @@ public final class Ingest {
   private final PayloadDecoder decoder;
   private final BirthRegistry births;
   private final Tally tally = new Tally();
-  private final MachineClock clock = MachineClock.system();
+  private final MachineClock clock;
   private final UUID origin = UUID.randomUUID();
   private final AtomicLong nextId = new AtomicLong(1);
-  private final Devices devices = new Devices(clock::now);
-  private final List<Consumer<List<Change>>> observers =
-      new CopyOnWriteArrayList<>(List.of(devices::stored));
+  private final Devices devices;
+  private final List<Consumer<List<Change>>> observers = new CopyOnWriteArrayList<>();
   private volatile Policy policy;
   private boolean birthsLoaded;
   private volatile boolean taking = true;
 
   /** Blocks if a route reads Sparkplug, to load the births of the last run. */
   public Ingest(RecordQueue queue, Router router, Limits limits, WhenFull whenFull) {
+    this(queue, router, limits, whenFull, MachineClock.system());
+  }
+
+  /** The same, with the clock that stamps its receipts. */
+  public Ingest(
+      RecordQueue queue, Router router, Limits limits, WhenFull whenFull, MachineClock clock) {
+    this.clock = clock;
+    this.devices = new Devices(clock::now);
+    observers.add(devices::stored);
     this.queue = queue;
     this.policy = new Policy(router, TableGrant.ALL);
     this.limits = limits;

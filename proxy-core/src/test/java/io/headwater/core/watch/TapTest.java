@@ -2,7 +2,7 @@ package io.headwater.core.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.fit.MachineClock;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.fit.Identity;
-import io.headwater.core.fit.MachineClock;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;

@@ -4,7 +4,7 @@ import static io.headwater.system.forward.Pipeline.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.fit.ClockHistory;
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;

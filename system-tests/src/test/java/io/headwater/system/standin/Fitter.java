@@ -3,14 +3,14 @@ package io.headwater.system.standin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableSchema;
-import io.headwater.core.fit.ClockHistory;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Fitted;
 import io.headwater.core.fit.Identity;
-import io.headwater.core.fit.MachineClock;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;

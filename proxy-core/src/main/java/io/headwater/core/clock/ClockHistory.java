@@ -1,4 +1,4 @@
-package io.headwater.core.fit;
+package io.headwater.core.clock;
 
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
@@ -109,12 +109,16 @@ public final class ClockHistory {
     save();
   }
 
+  public MachineClock machine() {
+    return machine;
+  }
+
   /** What {@code hw_clock} would say of a record that came now. */
   public Quality present() {
     return qualityOf(machine.now());
   }
 
-  Quality qualityOf(Receipt receipt) {
+  public Quality qualityOf(Receipt receipt) {
     if (receipt.clock() == Receipt.ClockState.SYNCED) {
       return Quality.SYNCED;
     }
@@ -125,7 +129,8 @@ public final class ClockHistory {
     return differ(offset, offsetOf(receipt)) ? Quality.REPAIRED : Quality.SYNCED;
   }
 
-  Receipt repair(Receipt receipt) {
+  /** The receipt with the wall time that the clock would have shown, had it been set. */
+  public Receipt repair(Receipt receipt) {
     long offset = offsets.getOrDefault(receipt.bootId(), offsetOf(receipt));
     return new Receipt(
         receipt.monotonicMicros() + offset,

@@ -1,4 +1,4 @@
-package io.headwater.core.fit;
+package io.headwater.core.clock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package io.headwater.core.fit;
+package io.headwater.core.clock;
 
 import io.headwater.core.model.Receipt;
 
@@ -6,6 +6,11 @@ import io.headwater.core.model.Receipt;
 public interface MachineClock {
   /** Reads the clocks, and touches no file. */
   Receipt now();
+
+  /** The time by which periods and deadlines go. Compare two readings only by their difference. */
+  default long nanos() {
+    return System.nanoTime();
+  }
 
   /** Learns what the system now says of its clock. May block briefly. */
   default void poll() {}

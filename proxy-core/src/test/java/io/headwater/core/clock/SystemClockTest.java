@@ -1,4 +1,4 @@
-package io.headwater.core.fit;
+package io.headwater.core.clock;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

@@ -1,0 +1,34 @@
+package io.headwater.core.clock;
+
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.util.concurrent.Callable;
+
+/** One thread with its monotonic clock and timers, and one worker for what blocks. */
+public interface Scheduler {
+  /** A task that waits for its time. */
+  @FunctionalInterface
+  interface Timer {
+    /** Does nothing if the task has run. Any thread may call it. */
+    void cancel();
+  }
+
+  /** The monotonic time. Compare two readings only by their difference. */
+  long nanos();
+
+  /** Runs the task on the thread, and never inside this call. Any thread may call it. */
+  void execute(Runnable task);
+
+  /** Runs the task once at least this long has passed. Call it on the thread. */
+  Timer after(long delayNanos, Runnable task);
+
+  /** Runs the work on the worker, in the order of the calls. The result comes on the thread. */
+  <T> Future<T> blocking(Callable<T> work);
+
+  /**
+   * A verticle's event loop. Call it in the verticle, whose end stops the timers and the worker.
+   */
+  static Scheduler of(Context context, String workerName) {
+    return new EventLoopScheduler(context, workerName);
+  }
+}
