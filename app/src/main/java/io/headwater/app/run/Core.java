@@ -57,6 +57,9 @@ public final class Core {
   private volatile Config rules;
   private volatile String grants = "";
   private long clientsVersion;
+  private long clientReadings;
+  private long appliedClientReading;
+  private int clientCount;
 
   private Core(Config config, RocksQueue queue, MachineClock clock) throws IOException {
     this.clock = clock;
@@ -101,7 +104,7 @@ public final class Core {
   public static Core on(RocksQueue queue, Config config, MachineClock clock) throws IOException {
     try {
       Core core = new Core(config, queue, clock);
-      core.follow(config);
+      core.prepareRules(config).apply();
       try {
         core.loadClients();
       } catch (IOException e) {
@@ -117,13 +120,29 @@ public final class Core {
 
   /** Reads the list of clients, and returns how many it has. Blocks. */
   public synchronized int loadClients() throws IOException {
+    prepareClients().apply();
+    return clientCount;
+  }
+
+  /** Reads the list of clients. Blocks. */
+  synchronized PreparedChange prepareClients() throws IOException {
     ClientsFile file = new ClientsFile(config.place());
-    clientsVersion = file.version();
+    long version = file.version();
+    long reading = ++clientReadings;
     Collection<Client> listed = file.read().values();
-    grants = listed.stream().map(client -> client.name() + client.tables()).toList().toString();
-    clients.replaceAll(listed);
-    queue.reserve(exactNames(listed.stream().flatMap(client -> client.tables().stream())));
-    return listed.size();
+    return () -> applyClients(listed, version, reading);
+  }
+
+  private synchronized void applyClients(Collection<Client> listed, long version, long reading) {
+    // An older list would let a client back in that was removed during the reload.
+    if (reading > appliedClientReading) {
+      appliedClientReading = reading;
+      clientsVersion = version;
+      clientCount = listed.size();
+      grants = listed.stream().map(client -> client.name() + client.tables()).toList().toString();
+      clients.replaceAll(listed);
+      queue.reserve(exactNames(listed.stream().flatMap(client -> client.tables().stream())));
+    }
   }
 
   /**
@@ -135,11 +154,17 @@ public final class Core {
     }
   }
 
-  /** Applies a config's routes and allowed tables. Blocks. */
-  void follow(Config next) throws IOException {
+  /** Prepares a config's routes and allowed tables. Blocks. */
+  PreparedChange prepareRules(Config next) throws IOException {
+    Policy policy = new Policy(router(next, queue), new TableGrant(next.allowedTables()));
+    ingest.prepareFor(policy.router());
+    return () -> applyRules(next, policy);
+  }
+
+  private void applyRules(Config next, Policy policy) {
     // The shaper first, or a record could come by a route that it does not know.
     shaper.follow(next.routes());
-    ingest.follow(new Policy(router(next, queue), new TableGrant(next.allowedTables())));
+    ingest.follow(policy);
     HealthConfig health = next.health();
     Stream<@Nullable TableName> named =
         Stream.concat(

@@ -57,11 +57,23 @@ public final class Delivery {
     return forwarder;
   }
 
-  /** Opens later streams with a changed secret or address. */
-  void follow(Config gateway, DestinationConfig next) throws IOException {
-    if (!next.equals(config) && !(next instanceof DestinationConfig.Local)) {
-      destination.replace(destination(gateway, next));
-      config = next;
+  /** Once applied, later streams open with a changed secret or address. */
+  PreparedChange prepare(Config gateway, DestinationConfig next) throws IOException {
+    if (next.equals(config) || next instanceof DestinationConfig.Local) {
+      return PreparedChange.NONE;
     }
+    Destination replacement = destination(gateway, next);
+    return new PreparedChange() {
+      @Override
+      public void apply() {
+        destination.replace(replacement);
+        config = next;
+      }
+
+      @Override
+      public void discard() {
+        replacement.close();
+      }
+    };
   }
 }

@@ -190,6 +190,7 @@ public final class Gateway implements AutoCloseable {
     await(bridges.follow(config.bridges()));
     caretaker.every(CHORE_PERIOD, gatehouse::refreshCertificates);
     caretaker.every(CHORE_PERIOD, core::loadClientsIfChanged);
+    caretaker.every(CHORE_PERIOD, core.shaper()::save);
     started = true;
     caretaker.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
   }

@@ -6,6 +6,7 @@ import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.DestinationConfig;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies a changed config file to a running gateway, or none of it if the file is bad. */
+/**
+ * Applies a changed config file to a running gateway, or none of it if any part cannot be prepared.
+ */
 final class Reloader {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
@@ -28,37 +31,52 @@ final class Reloader {
 
   /** Blocks. Returns, and logs, what became of it. */
   synchronized String reload() throws IOException {
+    Config started = gateway.core().config();
+    List<PreparedChange> changes = new ArrayList<>();
+    Config next;
     try {
-      String outcome = apply();
-      LOG.info("{}", outcome);
-      return outcome;
-    } catch (ConfigException | IOException e) {
-      LOG.error("The old config stays: {}", e.getMessage());
-      throw new IOException("the old config stays: " + e.getMessage(), e);
+      next = started.file() == null ? started : ConfigLoader.load(started.file(), System.getenv());
+      prepare(started, next, changes);
+    } catch (ConfigException | IOException | RuntimeException e) {
+      changes.forEach(PreparedChange::discard);
+      String why = e instanceof RuntimeException ? e.toString() : e.getMessage();
+      LOG.error("The old config stays: {}", why);
+      throw new IOException("the old config stays: " + why, e);
     }
+    changes.forEach(PreparedChange::apply);
+    List<String> left = needingARestart(started, next);
+    String outcome =
+        "Reloaded the routes, clients, secrets, certificates and bridges."
+            + (left.isEmpty()
+                ? ""
+                : " These changes need a restart: " + String.join(", ", left) + ".");
+    LOG.info("{}", outcome);
+    return outcome;
   }
 
-  private String apply() throws ConfigException, IOException {
-    Core core = gateway.core();
-    Config started = core.config();
-    Config next =
-        started.file() == null ? started : ConfigLoader.load(started.file(), System.getenv());
+  private void prepare(Config started, Config next, List<PreparedChange> changes)
+      throws IOException {
     if (!kinds(next).equals(kinds(started))) {
       throw new IOException("adding, removing or renaming a destination needs a restart");
     }
     TlsFiles.requireUsable(next);
-    core.loadClients();
+    changes.add(gateway.core().prepareClients());
     for (Delivery delivery : gateway.deliveries()) {
-      delivery.follow(
-          started,
-          next.destinations().get(next.destinationNames().indexOf(delivery.config().name())));
+      int index = next.destinationNames().indexOf(delivery.config().name());
+      changes.add(delivery.prepare(started, next.destinations().get(index)));
     }
-    core.follow(next);
-    gateway.gatehouse().refreshCertificates();
-    Gateway.await(gateway.bridges().follow(next.bridges()));
-    List<String> left = needingARestart(started, next);
-    return "Reloaded the routes, clients, secrets, certificates and bridges."
-        + (left.isEmpty() ? "" : " These changes need a restart: " + String.join(", ", left) + ".");
+    changes.add(gateway.core().prepareRules(next));
+    changes.add(gateway.gatehouse()::refreshCertificates);
+    // A bridge retries all that can fail, so only a gateway that is stopping does not start it.
+    changes.add(
+        () ->
+            gateway
+                .bridges()
+                .follow(next.bridges())
+                .otherwiseEmpty()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .join());
   }
 
   private static List<String> kinds(Config config) {

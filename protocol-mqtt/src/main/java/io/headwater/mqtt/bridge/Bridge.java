@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a connection to one broker and stores what it sends. Its start waits for no broker. */
+/**
+ * Keeps a connection to one broker and stores what it sends. Its start cannot fail, and waits for
+ * nothing.
+ */
 public final class Bridge extends VerticleBase {
   private static final Duration FIRST_RECONNECT = Duration.ofMillis(250);
   private static final Duration LONGEST_RECONNECT = Duration.ofSeconds(30);
@@ -50,16 +53,11 @@ public final class Bridge extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    return context
-        .executeBlocking(() -> new Subscriptions(ingest, sender, settings))
-        .map(
-            subscriptions -> {
-              Running started = new Running(subscriptions);
-              running = started;
-              vertx.setPeriodic(TICK_MILLIS, unused -> started.tick());
-              started.connect();
-              return started;
-            });
+    Running started = new Running(new Subscriptions(ingest, sender, settings));
+    running = started;
+    vertx.setPeriodic(TICK_MILLIS, unused -> started.tick());
+    started.connect();
+    return Future.succeededFuture();
   }
 
   @Override
@@ -147,7 +145,9 @@ public final class Bridge extends VerticleBase {
       Future<?> ready =
           noted
               ? Future.succeededFuture()
-              : Future.fromCompletionStage(subscriptions.noteWanted(), context);
+              : context
+                  .executeBlocking(subscriptions::load)
+                  .compose(loaded -> Future.fromCompletionStage(loaded.noteWanted(), context));
       ready
           .transform(
               saved ->

@@ -6,6 +6,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,15 +30,27 @@ final class Subscriptions {
   /** Whether the broker has ever granted each filter. */
   private final Map<Filter, Boolean> known = new LinkedHashMap<>();
 
-  /** Blocks. */
-  Subscriptions(Ingest ingest, Sender sender, BridgeSettings settings) throws IOException {
+  Subscriptions(Ingest ingest, Sender sender, BridgeSettings settings) {
     this.ingest = ingest;
     this.sender = sender;
     this.key = settings.broker() + "/" + settings.clientId();
     this.wanted = settings.filters();
-    new String(ingest.state(NAMESPACE).getOrDefault(key, new byte[0]), UTF_8)
-        .lines()
-        .forEach(line -> known.put(new Filter(line.substring(1)), line.charAt(0) == GRANTED));
+  }
+
+  /** Reads what earlier runs noted. Blocks. */
+  Subscriptions load() throws IOException {
+    SideState.readEach(
+        NAMESPACE,
+        ingest.state(NAMESPACE),
+        (broker, text) -> {
+          if (broker.equals(key)) {
+            new String(text, UTF_8)
+                .lines()
+                .forEach(
+                    line -> known.put(new Filter(line.substring(1)), line.charAt(0) == GRANTED));
+          }
+        });
+    return this;
   }
 
   /** Succeeds when every filter of the config is noted on disk. */

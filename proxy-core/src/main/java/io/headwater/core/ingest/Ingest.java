@@ -75,15 +75,20 @@ public final class Ingest {
     return begin(sender, Principal.ANONYMOUS);
   }
 
-  /** Applies to the intakes that begin from now on. Blocks if it is the first to read Sparkplug. */
+  /** Does all of {@link #follow} that can fail. Blocks if it is the first to read Sparkplug. */
+  public synchronized void prepareFor(Router router) throws IOException {
+    if (router.uses(Format.SPARKPLUG) && !birthsLoaded) {
+      births.load();
+      birthsLoaded = true;
+    }
+  }
+
+  /** Applies to the intakes that begin from now on. Blocks unless its router was prepared for. */
   public synchronized void follow(Policy next) {
-    if (next.router().uses(Format.SPARKPLUG) && !birthsLoaded) {
-      try {
-        births.load();
-        birthsLoaded = true;
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+    try {
+      prepareFor(next.router());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
     policy = next;
   }

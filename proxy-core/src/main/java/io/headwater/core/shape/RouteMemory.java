@@ -5,19 +5,22 @@ import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
 
 /**
- * The last definition of each route, in the queue's side state. Beside today's routes it keeps the
- * {@link #MAX_RETIRED} that were removed or adopted most recently. Its methods block.
+ * The last definition of each route, with a copy in the queue's side state. Beside today's routes
+ * it keeps the {@link #MAX_RETIRED} that were removed or adopted most recently. The {@link
+ * Shaper}'s lock guards it.
  */
 final class RouteMemory {
   static final int MAX_RETIRED = 1000;
@@ -26,33 +29,53 @@ final class RouteMemory {
   private static final String RETIRED = "routes-retired";
 
   private final RecordQueue queue;
-  private final Set<String> current;
+  private final Map<String, byte[]> definitions;
+  private final Map<String, Long> retired = new HashMap<>();
+  private boolean isSaved = true;
 
-  RouteMemory(RecordQueue queue, Set<String> current) {
+  /** Blocks. */
+  RouteMemory(RecordQueue queue) throws IOException {
     this.queue = queue;
-    this.current = current;
+    this.definitions = new HashMap<>(queue.state(Shaper.NAMESPACE));
+    SideState.readEach(
+        RETIRED,
+        queue.state(RETIRED),
+        (route, number) -> retired.put(route, new ByteReader(number).varint()));
   }
 
-  Map<String, byte[]> read() throws IOException {
-    return queue.state(Shaper.NAMESPACE);
+  Map<String, byte[]> definitions() {
+    return definitions;
   }
 
-  /**
-   * Stores the definitions that differ from the stored ones, and forgets what is past the bound.
-   */
-  void save(Map<String, byte[]> definitions) throws IOException {
-    Map<String, byte[]> stored = read();
+  /** Takes these definitions, and forgets what is past the bound. Nothing is written. */
+  void remember(Map<String, byte[]> added, Set<String> current) {
+    definitions.putAll(added);
+    retired.keySet().removeIf(route -> current.contains(route) || !definitions.containsKey(route));
+    long next = retired.isEmpty() ? 0 : Collections.max(retired.values()) + 1;
+    for (String route : new TreeSet<>(definitions.keySet())) {
+      if (!current.contains(route) && !retired.containsKey(route)) {
+        retired.put(route, next++);
+      }
+    }
+    while (retired.size() > MAX_RETIRED) {
+      String oldest = Collections.min(retired.entrySet(), Map.Entry.comparingByValue()).getKey();
+      retired.remove(oldest);
+      definitions.remove(oldest);
+    }
+    isSaved = false;
+  }
+
+  /** Writes what the store lacks. Blocks, unless all is saved. */
+  void save() throws IOException {
+    if (isSaved) {
+      return;
+    }
+    Map<String, byte[]> numbers = new HashMap<>();
+    retired.forEach(
+        (route, number) -> numbers.put(route, new ByteWriter(2).varint(number).toArray()));
     List<Change> changes = new ArrayList<>();
-    definitions.forEach(
-        (route, definition) -> {
-          if (!Arrays.equals(definition, stored.get(route))) {
-            changes.add(new Change.SetState(Shaper.NAMESPACE, route, definition));
-          }
-        });
-    Set<String> retired = new TreeSet<>(stored.keySet());
-    retired.addAll(definitions.keySet());
-    retired.removeAll(current);
-    retire(retired, changes);
+    addDifferences(Shaper.NAMESPACE, definitions, changes);
+    addDifferences(RETIRED, numbers, changes);
     try {
       if (!changes.isEmpty()) {
         queue.write(changes).join();
@@ -60,31 +83,18 @@ final class RouteMemory {
     } catch (CompletionException e) {
       throw new IOException("the routes cannot be stored: " + Refusal.from(e).reason(), e);
     }
+    isSaved = true;
   }
 
-  private void retire(Set<String> retired, List<Change> changes) throws IOException {
-    TreeMap<Long, String> byAge = new TreeMap<>();
-    Map<String, byte[]> numbered = queue.state(RETIRED);
-    numbered.forEach(
-        (route, number) -> {
-          if (retired.contains(route)) {
-            byAge.put(new ByteReader(number).varint(), route);
-          } else {
-            changes.add(new Change.SetState(RETIRED, route, null));
-          }
-        });
-    for (String route : retired) {
-      if (!numbered.containsKey(route)) {
-        long number = byAge.isEmpty() ? 0 : byAge.lastKey() + 1;
-        byAge.put(number, route);
-        changes.add(
-            new Change.SetState(RETIRED, route, new ByteWriter(2).varint(number).toArray()));
+  private void addDifferences(String namespace, Map<String, byte[]> wanted, List<Change> changes)
+      throws IOException {
+    Map<String, byte[]> stored = queue.state(namespace);
+    Set<String> routes = new TreeSet<>(stored.keySet());
+    routes.addAll(wanted.keySet());
+    for (String route : routes) {
+      if (!Arrays.equals(wanted.get(route), stored.get(route))) {
+        changes.add(new Change.SetState(namespace, route, wanted.get(route)));
       }
-    }
-    while (byAge.size() > MAX_RETIRED) {
-      String oldest = byAge.pollFirstEntry().getValue();
-      changes.add(new Change.SetState(Shaper.NAMESPACE, oldest, null));
-      changes.add(new Change.SetState(RETIRED, oldest, null));
     }
   }
 }

@@ -41,35 +41,39 @@ public final class Shaper {
   private static final Set<String> RAW_TIMESTAMPS = Set.of(RECEIVED_AT);
   private static final Set<String> MEASUREMENT_TIMESTAMPS = Set.of(PayloadDecoder.TIME);
 
-  private final @Nullable RecordQueue queue;
+  private final @Nullable RouteMemory memory;
   private volatile Known known;
 
   private record Known(List<Route> routes, Map<String, RouteShape> shapes, String fingerprint) {}
 
-  private Shaper(List<Route> routes, @Nullable RecordQueue queue) {
-    this.queue = queue;
+  private Shaper(List<Route> routes, @Nullable RouteMemory memory) {
+    this.memory = memory;
     this.known = know(routes, Map.of());
   }
 
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
   public static Shaper open(List<Route> routes, RecordQueue queue) throws IOException {
-    Shaper shaper = new Shaper(routes, queue);
+    Shaper shaper = new Shaper(routes, new RouteMemory(queue));
     shaper.follow(routes);
     return shaper;
   }
 
   /** Takes these as today's routes, and remembers the others. Blocks. */
-  public synchronized void follow(List<Route> routes) throws IOException {
-    RouteMemory memory = memory(routes);
+  public synchronized void follow(List<Route> routes) {
     Map<String, byte[]> definitions = new HashMap<>();
     shapesOf(routes).forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
+    remember(definitions, routes);
     try {
-      memory.save(definitions);
+      save();
     } catch (IOException e) {
       // A gateway with a full disk must still start, or its backlog could never leave.
-      LOG.warn("Keep the routes in the config until the next start: {}", e.getMessage());
+      LOG.warn("Keep the routes in the config until the queue takes writes: {}", e.getMessage());
     }
-    known = know(routes, memory.read());
+  }
+
+  /** Makes up for a write of the routes that was refused. Blocks if there was one. */
+  public synchronized void save() throws IOException {
+    Objects.requireNonNull(memory).save();
   }
 
   /** A shaper that knows only these routes and stores nothing. */
@@ -82,7 +86,6 @@ public final class Shaper {
    * Entries that cannot be read are left out, so their records are unfit. Blocks.
    */
   public synchronized void adopt(Map<String, byte[]> definitions) throws IOException {
-    RouteMemory memory = memory(known.routes());
     Map<String, byte[]> lacking = new HashMap<>();
     definitions.forEach(
         (route, definition) -> {
@@ -94,8 +97,10 @@ public final class Shaper {
           }
         });
     if (!lacking.isEmpty()) {
-      memory.save(lacking);
-      known = know(known.routes(), memory.read());
+      remember(lacking, known.routes());
+    }
+    if (!definitions.isEmpty()) {
+      save();
     }
   }
 
@@ -134,8 +139,10 @@ public final class Shaper {
     return shape.apply(row, envelope);
   }
 
-  private RouteMemory memory(List<Route> routes) {
-    return new RouteMemory(Objects.requireNonNull(queue), shapesOf(routes).keySet());
+  private void remember(Map<String, byte[]> definitions, List<Route> routes) {
+    RouteMemory kept = Objects.requireNonNull(memory);
+    kept.remember(definitions, shapesOf(routes).keySet());
+    known = know(routes, kept.definitions());
   }
 
   private static Map<String, RouteShape> shapesOf(List<Route> routes) {

@@ -1,0 +1,13 @@
+package io.headwater.app.run;
+
+/** One part's share of a reload. All that can fail has been done, and nothing has changed yet. */
+@FunctionalInterface
+interface PreparedChange {
+  PreparedChange NONE = () -> {};
+
+  /** Puts it into effect. It may block, and must not fail. */
+  void apply();
+
+  /** Frees what was prepared, because another part could not be. */
+  default void discard() {}
+}

@@ -1,0 +1,84 @@
+package io.headwater.app.run;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.app.access.ClientsFile;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.access.Client;
+import io.headwater.core.access.SecretHash;
+import io.headwater.core.destination.Destination;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReloaderTest {
+  private static final String CONFIG =
+      """
+      admin: {address: "127.0.0.1:0"}
+      listeners: [{protocol: http, address: "127.0.0.1:0"}]
+      destinations:
+        main:
+          type: zerobus
+          workspace_url: http://127.0.0.1:1
+          endpoint: http://127.0.0.1:1
+          client_id: id
+          client_secret: %s
+      routes: [%s]
+      """;
+
+  @TempDir Path directory;
+
+  @Test
+  void aStepThatFailsLateLeavesEveryPartAsItWas() throws Exception {
+    Config config = configure("old", "");
+    try (Gateway gateway = Gateway.start(config)) {
+      Delivery delivery = gateway.deliveries().get(0);
+      DestinationConfig settings = delivery.config();
+      Destination destination = delivery.destination().current();
+      String routes = gateway.core().shaper().fingerprint();
+      // The first Sparkplug route needs the births, which a closed store cannot give.
+      configure("new", "{match: 'spBv1.0/#', table: a.b.c, format: sparkplug}");
+      gateway.core().queue().close();
+
+      assertThatThrownBy(gateway::reload).hasMessageContaining("the old config stays");
+
+      assertThat(delivery.config()).isSameAs(settings);
+      assertThat(delivery.destination().current()).isSameAs(destination);
+      assertThat(gateway.core().shaper().fingerprint()).isEqualTo(routes);
+      assertThat(gateway.core().rules()).isSameAs(config);
+    }
+  }
+
+  @Test
+  void preparedClientsWaitForTheirTurnAndNeverUndoALaterRemoval() throws Exception {
+    Config config = configure("old", "");
+    Core core = Core.open(config);
+    try {
+      ClientsFile file = new ClientsFile(config.place());
+      Client pump =
+          new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
+      file.edit(clients -> clients.put("pump", pump));
+      PreparedChange withPump = core.prepareClients();
+      assertThat(core.clients().grantsOf("pump")).isNull();
+
+      file.edit(Map::clear);
+      core.loadClients();
+      withPump.apply();
+
+      assertThat(core.clients().grantsOf("pump")).isNull();
+    } finally {
+      core.queue().close();
+    }
+  }
+
+  private Config configure(String secret, String routes) throws Exception {
+    Path file = directory.resolve("headwater.yaml");
+    return ConfigLoader.load(Files.writeString(file, CONFIG.formatted(secret, routes)), Map.of());
+  }
+}

@@ -1,0 +1,40 @@
+package io.headwater.core.queue;
+
+import io.headwater.core.model.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads side state so that one entry that makes no sense stops nothing else. */
+public final class SideState {
+  private static final Logger LOG = LoggerFactory.getLogger(SideState.class);
+
+  private SideState() {}
+
+  /**
+   * Hands each entry to the reader. One that it throws on is logged and left out, so the reader
+   * must parse an entry whole before it keeps any of it.
+   */
+  public static void readEach(
+      String namespace, Map<String, byte[]> entries, BiConsumer<String, byte[]> reader) {
+    List<String> unreadable = new ArrayList<>();
+    entries.forEach(
+        (key, value) -> {
+          try {
+            reader.accept(key, value);
+          } catch (RuntimeException e) {
+            unreadable.add(key);
+          }
+        });
+    if (!unreadable.isEmpty()) {
+      LOG.warn(
+          "Stored state cannot be read, and is left out: namespace={} count={} first={}",
+          namespace,
+          unreadable.size(),
+          Text.quote(unreadable.get(0)));
+    }
+  }
+}
