@@ -142,6 +142,15 @@ final class Failures {
         "Compare the record's fields and types with the columns of " + table + ".");
   }
 
+  DeliveryFailure suspectRow(TableName table, String detail) {
+    return failure(
+        Problem.SUSPECT_ROW,
+        detail,
+        "Compare the oldest queued record with the columns of "
+            + table
+            + ", and check that Zerobus can write to it.");
+  }
+
   DeliveryFailure rotated(String detail) {
     return failure(
         Problem.ROTATED,

@@ -87,10 +87,11 @@ final class SdkErrors {
   DeliveryFailure onStream(TableName table, String text, boolean rowsUnconfirmed) {
     if (rowsUnconfirmed && text.startsWith(INVALID_ARGUMENT)) {
       String message = text.substring(INVALID_ARGUMENT.length()).replaceFirst("\\.\\z", "");
-      if (message.startsWith(UNDECODABLE_RECORD)
-          || errorCode(message).equals(UNDECODABLE_RECORD_CODE)) {
-        return failures.badRow(table, message);
-      }
+      // Any text may stand for a bad row. The known one only spares the forwarder a check.
+      boolean namesARecord =
+          message.startsWith(UNDECODABLE_RECORD)
+              || errorCode(message).equals(UNDECODABLE_RECORD_CODE);
+      return namesARecord ? failures.badRow(table, message) : failures.suspectRow(table, message);
     }
     return grpcStatus(table, text, false);
   }

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,7 @@ public final class Healer {
   private final Circumstances now;
   private final Map<String, String> triedAgainst = new HashMap<>();
   private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
+  private final Map<TableName, RescueTrial> trials = new HashMap<>();
   private OptionalLong restUntilNanos = OptionalLong.empty();
   private long births;
 
@@ -95,7 +97,10 @@ public final class Healer {
       return;
     }
     long birthsNow = now.births();
-    Map<String, String> changed = changes(nowNanos);
+    List<TableName> tables =
+        queue.progress(destination).stream().map(Progress::table).filter(Objects::nonNull).toList();
+    forgetAllBut(tables);
+    Map<String, String> changed = changes(tables, nowNanos);
     Set<String> due = new HashSet<>(changed.keySet());
     secondLooksNanos.forEach(
         (table, looks) -> {
@@ -105,6 +110,11 @@ public final class Healer {
           }
         });
     secondLooksNanos.values().removeIf(Deque::isEmpty);
+    for (Map.Entry<TableName, RescueTrial> trial : trials.entrySet()) {
+      if (trial.getValue().prepare(nowNanos)) {
+        due.add(trial.getKey().name());
+      }
+    }
     if (due.isEmpty() && birthsNow == births) {
       return;
     }
@@ -120,25 +130,28 @@ public final class Healer {
           destination,
           healed);
     }
+    trials.values().forEach(trial -> trial.passed(nowNanos));
     remember(changed);
     births = birthsNow;
     restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
   }
 
   /** The fingerprints that differ from those last tried, by table and for the routes. */
-  private Map<String, String> changes(long nowNanos) {
+  private Map<String, String> changes(List<TableName> tables, long nowNanos) {
     Map<String, String> changed = new HashMap<>();
     if (!now.routesFingerprint().equals(triedAgainst.get(ROUTES))) {
       changed.put(ROUTES, now.routesFingerprint());
     }
-    for (Progress progress : queue.progress(destination)) {
-      TableName table = progress.table();
-      TableSchema schema = table == null ? null : now.schema(table);
-      if (table != null
-          && schema != null
+    for (TableName table : tables) {
+      TableSchema schema = now.schema(table);
+      if (schema != null
           && schema.isFixed()
           && !schema.fingerprint().equals(triedAgainst.get(table.name()))) {
         changed.put(table.name(), schema.fingerprint());
+        trials.remove(table);
+        if (schema.rescueColumn() != null) {
+          trials.put(table, new RescueTrial(queue, destination, table, nowNanos));
+        }
         if (triedAgainst.containsKey(table.name())) {
           secondLooksNanos.put(
               table,
@@ -171,16 +184,56 @@ public final class Healer {
               group.envelope(),
               new ByteReader(group.payloads()).sized());
       boolean sameTable = only.table().equals(filed.letter().table());
-      rowMaker.make(only.table(), record, sameTable ? now.schema(only.table()) : null);
+      TableSchema schema = sameTable ? now.schema(only.table()) : null;
+      rowMaker.make(only.table(), record, schema);
+      RescueTrial trial = trials.get(only.table());
+      if (trial != null
+          && schema != null
+          && needsRescue(only.table(), record, schema)
+          && !trial.admits(record.id())) {
+        throw new UnfitException("the rescue column may not act yet");
+      }
     }
   }
 
+  private boolean needsRescue(TableName table, QueuedRecord record, TableSchema schema) {
+    try {
+      rowMaker.make(table, record, schema.withoutRescue());
+      return false;
+    } catch (UnfitException e) {
+      return true;
+    }
+  }
+
+  /** The queue forgets only a table that has no dead letters. */
+  private void forgetAllBut(List<TableName> tables) throws Refusal {
+    Set<String> gone = new HashSet<>(triedAgainst.keySet());
+    gone.remove(ROUTES);
+    tables.forEach(table -> gone.remove(table.name()));
+    Pages.write(
+        queue,
+        gone.stream().<Change>map(key -> new Change.SetState(namespace(), key, null)).toList());
+    triedAgainst.keySet().removeAll(gone);
+    trials.keySet().removeIf(table -> gone.contains(table.name()));
+  }
+
   private void remember(Map<String, String> fingerprints) throws Refusal {
+    Map<String, String> toSave = new HashMap<>(fingerprints);
+    // A table's is saved only when its trial is over, so that a restart takes the trial up again.
+    trials.forEach(
+        (table, trial) -> {
+          String fingerprint = toSave.remove(table.name());
+          if (trial.isOver()) {
+            toSave.put(
+                table.name(), fingerprint == null ? triedAgainst.get(table.name()) : fingerprint);
+          }
+        });
     List<Change> changes = new ArrayList<>();
-    fingerprints.forEach(
+    toSave.forEach(
         (key, value) -> changes.add(new Change.SetState(namespace(), key, value.getBytes(UTF_8))));
     Pages.write(queue, changes);
     triedAgainst.putAll(fingerprints);
+    trials.values().removeIf(RescueTrial::isOver);
   }
 
   private String namespace() {

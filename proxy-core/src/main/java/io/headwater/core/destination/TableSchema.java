@@ -27,6 +27,7 @@ public final class TableSchema {
   private final Map<SystemColumn, Column> systemColumns;
 
   private final byte[][] sendersKeys;
+  private volatile @Nullable String fingerprint;
 
   private TableSchema(List<Column> columns, @Nullable String rescueColumn, boolean fixed) {
     this.row = new ColumnType.Struct(columns);
@@ -93,6 +94,11 @@ public final class TableSchema {
     return rescueColumn;
   }
 
+  /** The same table, were its rescue column an ordinary one. */
+  public TableSchema withoutRescue() {
+    return new TableSchema(columns(), null, fixed);
+  }
+
   public boolean isFixed() {
     return fixed;
   }
@@ -114,6 +120,15 @@ public final class TableSchema {
 
   /** The same for equal schemas, in any process, and different for others. */
   public String fingerprint() {
+    String known = fingerprint;
+    if (known == null) {
+      known = digest();
+      fingerprint = known;
+    }
+    return known;
+  }
+
+  private String digest() {
     try {
       byte[] hash = MessageDigest.getInstance("SHA-256").digest(toBytes());
       return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);

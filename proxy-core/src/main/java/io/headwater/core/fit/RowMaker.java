@@ -19,21 +19,27 @@ import io.headwater.core.shape.UnfitException;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes a record's row: corrects its time, shapes it, fits it and fills the system columns.
  * Thread-safe.
  */
 public final class RowMaker {
+  private static final Logger LOG = LoggerFactory.getLogger(RowMaker.class);
+  private static final int LOGGED_FRAMES = 8;
   private static final String EMPTY_OBJECT = "{}";
 
   private final Shaper shaper;
   private final ClockHistory clock;
   private final Identity identity;
   private final Encoding encoding;
+  private final AtomicBoolean hasLoggedAFailure = new AtomicBoolean();
 
   public RowMaker(Shaper shaper, ClockHistory clock, Identity identity, Encoding encoding) {
     this.shaper = shaper;
@@ -58,6 +64,14 @@ public final class RowMaker {
 
   /** The first half of {@link #make}, which no schema has a say in. */
   public Draft draft(QueuedRecord record) throws UnfitException {
+    try {
+      return dateAndShape(record);
+    } catch (RuntimeException | StackOverflowError e) {
+      throw unexpected(e);
+    }
+  }
+
+  private Draft dateAndShape(QueuedRecord record) throws UnfitException {
     Envelope envelope = record.envelope();
     ClockHistory.Quality quality = clock.qualityOf(envelope.receipt());
     QueuedRecord dated = record;
@@ -81,6 +95,29 @@ public final class RowMaker {
    * @param tolerant whether what does not fit is left in, for the destination to judge
    */
   public Fitted fit(
+      Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
+      throws UnfitException {
+    try {
+      return fitAndFill(draft, schema, alsoFill, tolerant);
+    } catch (RuntimeException | StackOverflowError e) {
+      throw unexpected(e);
+    }
+  }
+
+  /** The same record would fail the same way at every retry, and hold its table for ever. */
+  private UnfitException unexpected(Throwable failure) {
+    if (!hasLoggedAFailure.getAndSet(true)) {
+      // An exception's message may quote the record, which has no place in a log.
+      LOG.error(
+          "Making a row failed, so its record is unfit: failure={} at={}",
+          failure.getClass().getName(),
+          Stream.of(failure.getStackTrace()).limit(LOGGED_FRAMES).toList());
+    }
+    return new UnfitException(
+        "the gateway failed while making its row, with " + failure.getClass().getName());
+  }
+
+  private Fitted fitAndFill(
       Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
       throws UnfitException {
     String timeColumn = encoding.timeColumn();

@@ -94,6 +94,11 @@ final class BatchReader {
     return new Reading(batch.build(keepsRecords), batch.rows, 0);
   }
 
+  /** Forgets all other tables. Any thread may call it. */
+  void keepOnly(Set<TableName> tables) {
+    grown.keySet().retainAll(tables);
+  }
+
   /** Null if the record does not fit a schema that may be older than itself. */
   private @Nullable Fitted rowOf(TableName table, QueuedRecord record, KnownSchema known)
       throws UnfitException {

@@ -23,6 +23,13 @@ final class Failures {
         "Check the gateway's disk.");
   }
 
+  static DeliveryFailure noRowAccepted(DeliveryFailure rejection) {
+    return new DeliveryFailure(
+        Problem.OTHER,
+        "a row is rejected, and is held until another is accepted: " + rejection.detail(),
+        rejection.advice());
+  }
+
   static DeliveryFailure noRoomForDeadLetters() {
     return new DeliveryFailure(
         Problem.DEAD_LETTERS,

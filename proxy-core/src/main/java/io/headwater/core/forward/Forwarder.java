@@ -11,6 +11,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +29,8 @@ public final class Forwarder extends VerticleBase {
 
   private static final long STOP_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long CLOCK_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private static final long FORGET_PERIOD_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final String name;
   private final Destination destination;
@@ -108,6 +111,7 @@ public final class Forwarder extends VerticleBase {
     Scheduler scheduler = outlet.scheduler();
     watchClock(scheduler);
     watchSchemas(scheduler);
+    watchTables(outlet);
     schemas.onChange(table -> announce(table, outlet));
     queue.onAppend(table -> announce(table, outlet));
     for (Progress progress : queue.progress(name)) {
@@ -131,6 +135,30 @@ public final class Forwarder extends VerticleBase {
                         watchClock(scheduler);
                       }
                     }));
+  }
+
+  /** Lets go of the tables that the queue has forgotten. One that returns starts afresh. */
+  private void watchTables(Outlet outlet) {
+    outlet
+        .scheduler()
+        .after(
+            FORGET_PERIOD_NANOS,
+            () -> {
+              if (!stopping) {
+                forgetGoneTables(outlet);
+                watchTables(outlet);
+              }
+            });
+  }
+
+  private void forgetGoneTables(Outlet outlet) {
+    Set<TableName> kept = new HashSet<>();
+    queue.progress(name).stream().map(Progress::table).filter(Objects::nonNull).forEach(kept::add);
+    lanes.values().removeIf(lane -> !kept.contains(lane.table()) && lane.isIdle());
+    kept.addAll(lanes.keySet());
+    schemas.keepOnly(kept);
+    outlet.reader().keepOnly(kept);
+    droppedFields.keySet().retainAll(kept);
   }
 
   /** One table at a time. A failure leaves the kept schema, and is the lanes' to report. */

@@ -3,7 +3,9 @@ package io.headwater.core.forward;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableSchema;
+import io.headwater.core.forward.NeighbourCheck.Verdict;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +52,7 @@ final class Lane {
   private final Retirement retirement;
   private final Backoff backoff;
   private final BadRowSearch search;
+  private final NeighbourCheck neighbours;
   private final BatchSize batchSize;
   private final SchemaGate schemaGate;
   private final Span span;
@@ -61,18 +65,27 @@ final class Lane {
   private OptionalLong flushDueNanos = OptionalLong.empty();
   private boolean stopping;
 
+  /** Until an accepted probe is saved, the lane would take its record for unsent. */
+  private boolean isSavingProbe;
+
   /** A table's lane; {@code hasBacklog} if its records are from before the start. */
   static Lane of(TableName table, Outlet outlet, boolean hasBacklog) {
+    AtomicLong accepted = new AtomicLong();
     Lane behind =
         outlet.settings().draining().liveFirst()
-            ? new Lane(table, outlet, Span.behind(), null)
+            ? new Lane(table, outlet, Span.behind(), accepted, null)
             : null;
-    Lane front = new Lane(table, outlet, Span.front(), behind);
+    Lane front = new Lane(table, outlet, Span.front(), accepted, behind);
     front.interrupted = hasBacklog;
     return front;
   }
 
-  private Lane(TableName table, Outlet outlet, Span span, @Nullable Lane behind) {
+  private Lane(
+      TableName table,
+      Outlet outlet,
+      Span span,
+      AtomicLong acceptedBatches,
+      @Nullable Lane behind) {
     this.span = span;
     this.behind = behind;
     this.table = table;
@@ -86,6 +99,7 @@ final class Lane {
         new Retirement(settings.idleTimeout(), outlet.streamAge(), outlet.pool(), alarm);
     this.backoff = new Backoff(settings.maxBackoff());
     this.search = new BadRowSearch(settings.batchRecords());
+    this.neighbours = new NeighbourCheck(span, acceptedBatches);
     this.schemaGate = new SchemaGate(table, outlet.schemas(), scheduler);
     this.batchSize =
         new BatchSize(
@@ -162,6 +176,14 @@ final class Lane {
         && !(link instanceof Open open && !open.window().isEmpty());
   }
 
+  /** Whether it has no stream, no record to send and nothing to save, so that it may be dropped. */
+  boolean isIdle() {
+    return link instanceof Closed
+        && saver.isSaved()
+        && unsent() == null
+        && (behind == null || behind.isIdle());
+  }
+
   private void opened(Opening opening, AsyncResult<Window> result) {
     if (!link.equals(opening)) {
       if (result.succeeded()) {
@@ -225,7 +247,8 @@ final class Lane {
 
   private boolean isBatchDue(SequenceRange unsent) {
     if (flushDueNanos.isEmpty()) {
-      flushDueNanos = OptionalLong.of(scheduler.nanos() + settings.flushPeriod().toNanos());
+      flushDueNanos =
+          OptionalLong.of(scheduler.nanos() + outlet.pool().flushNanos(settings.flushPeriod()));
     }
     return unsent.size() >= search.maxRecords(unsent.first())
         || alarm.isDue(flushDueNanos.getAsLong());
@@ -233,7 +256,9 @@ final class Lane {
 
   private boolean hasRoom(Window window) {
     int maxBatches = search.isCareful(span.firstUnconfirmed()) ? 1 : settings.windowBatches();
+    isSavingProbe &= !saver.isSaved();
     return window.size() < maxBatches
+        && !isSavingProbe
         && !saver.isFull()
         && outlet.pool().tryBeginRead(this, window.isEmpty());
   }
@@ -246,13 +271,15 @@ final class Lane {
             outlet.destination().batchBytesAmong(outlet.pool().openStreams()),
             outlet.throttle().maxBytes());
     int maxBytes = Math.min(batchSize.bytes(), allowedBytes);
+    SequenceRange probe = neighbours.probeAheadOf(unsent);
+    SequenceRange wanted = probe == null ? unsent : probe;
     scheduler
-        .blocking(() -> outlet.reader().read(table, known, unsent, maxRecords, maxBytes))
+        .blocking(() -> outlet.reader().read(table, known, wanted, maxRecords, maxBytes))
         .onComplete(
             result -> {
               outlet.pool().endRead();
               if (isCurrent(window) && result.succeeded()) {
-                send(window, result.result(), unsent);
+                take(window, result.result(), wanted, probe != null);
               } else if (isCurrent(window)) {
                 failed(Failures.unreadableQueue(result.cause()));
               }
@@ -260,10 +287,19 @@ final class Lane {
             });
   }
 
-  private void send(Window window, BatchReader.Reading reading, SequenceRange wanted) {
-    schemaGate.doubt(reading.doubtedSequence());
+  private void take(
+      Window window, BatchReader.Reading reading, SequenceRange wanted, boolean isProbe) {
     Batch batch = reading.batch();
-    if (batch == null) {
+    if (isProbe) {
+      if (batch == null || batch.rows() == 0) {
+        neighbours.skipProbe(progress());
+      } else {
+        send(window, batch, reading.rows());
+      }
+      return;
+    }
+    schemaGate.doubt(reading.doubtedSequence());
+    if (batch == null || (batch.lost() && !isStillUnsent(batch.range()))) {
       return;
     }
     if ((!batch.unfit().isEmpty() || search.isCareful(batch.range().first()))
@@ -277,16 +313,25 @@ final class Lane {
       return;
     }
     span.sent(batch.range());
-    long nowNanos = scheduler.nanos();
-    outlet.throttle().sent(batch.rows(), batch.rowBytes(), nowNanos);
+
     if (batch.range().last() == wanted.last()) {
       flushDueNanos = OptionalLong.empty();
     }
+    send(window, batch, reading.rows());
+  }
+
+  /** Records that were discarded while they were being read leave a gap too, which is no loss. */
+  private boolean isStillUnsent(SequenceRange range) {
+    SequenceRange unsent = unsent();
+    return unsent != null && unsent.first() == range.first() && unsent.last() >= range.last();
+  }
+
+  private void send(Window window, Batch batch, List<Row> rows) {
+    long nowNanos = scheduler.nanos();
+    outlet.throttle().sent(batch.rows(), batch.rowBytes(), nowNanos);
     Window.Sent sent = window.add(batch, nowNanos);
     afterThisStep(
-        batch.rows() == 0
-            ? CompletableFuture.completedFuture(List.of())
-            : window.stream.send(reading.rows()),
+        batch.rows() == 0 ? CompletableFuture.completedFuture(List.of()) : window.stream.send(rows),
         (AsyncResult<List<RejectedRow>> result) -> {
           if (isCurrent(window) && result.succeeded()) {
             sent.answer = result.result();
@@ -302,8 +347,18 @@ final class Lane {
     for (Window.Sent sent = window.pollAnswered(nowNanos);
         sent != null;
         sent = window.pollAnswered(nowNanos)) {
-      settle(sent.batch, Objects.requireNonNull(sent.answer));
-      search.confirmed();
+      List<RejectedRow> rejected = Objects.requireNonNull(sent.answer);
+      if (sent.batch.rows() > rejected.size()) {
+        neighbours.accepted(sent.batch);
+      }
+      if (neighbours.isProbe(sent.batch)) {
+        neighbours.endProbe();
+        isSavingProbe = true;
+        settler.settle(sent.batch, rejected);
+      } else {
+        settle(sent.batch, rejected);
+        search.confirmed();
+      }
       long tookNanos = nowNanos - sent.sentNanos;
       batchSize.confirmedAfter(tookNanos);
       outlet.pool().windowSize().confirmed(sent.batch.memoryBytes(), tookNanos);
@@ -327,8 +382,10 @@ final class Lane {
   private void failed(DeliveryFailure failure) {
     List<Batch> unconfirmed = List.of();
     boolean routine = false;
+    boolean isFreshStream = true;
     if (link instanceof Open open) {
       Window window = open.window();
+      isFreshStream = !window.hasConfirmed();
       unconfirmed = window.close();
 
       if (failure.problem() == DeliveryFailure.Problem.ROTATED) {
@@ -336,32 +393,43 @@ final class Lane {
         outlet.streamAge().serverEndedAt(scheduler.nanos() - window.openedNanos);
       }
     }
+    boolean wasProbe = !unconfirmed.isEmpty() && neighbours.isProbe(unconfirmed.get(0));
+    neighbours.endProbe();
+    DeliveryFailure trouble = failure;
     if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW && !unconfirmed.isEmpty()) {
       schemaGate.rowRejected();
-      searchOn(unconfirmed, failure);
-      routine = true;
+      routine = !wasProbe && searchOn(unconfirmed, failure, isFreshStream);
+      trouble = Failures.noRowAccepted(failure);
     }
     span.rewind();
-    interrupted |= !routine;
+    // A lane that holds a rejected row keeps the newer records, since it needs them as probes.
+    interrupted |= !routine && failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW;
     if (routine) {
       release(new Closed());
     } else {
       if (!unconfirmed.isEmpty()) {
         outlet.pool().windowSize().failed();
       }
-      outlet.troubles().failed(this, failure);
-      release(new Resting(scheduler.nanos() + backoff.nextNanos(failure.problem().kind())));
+      outlet.troubles().failed(this, trouble);
+      release(new Resting(scheduler.nanos() + backoff.nextNanos(trouble.problem().kind())));
     }
   }
 
-  private void searchOn(List<Batch> rejected, DeliveryFailure failure) {
+  /** Returns whether the search can go on at once. */
+  private boolean searchOn(List<Batch> rejected, DeliveryFailure failure, boolean isFreshStream) {
     Batch first = rejected.get(0);
     SequenceRange range =
         new SequenceRange(first.range().first(), rejected.get(rejected.size() - 1).range().last());
     int rows = rejected.stream().mapToInt(Batch::rows).sum();
-    if (search.proves(range, rejected.size(), rows) && first.rows() == 1) {
+    boolean isProved = search.proves(range, rejected.size(), rows) && first.rows() == 1;
+    Verdict verdict = isProved ? Verdict.BLAME : Verdict.GO_ON;
+    if (failure.problem() == DeliveryFailure.Problem.SUSPECT_ROW) {
+      verdict = neighbours.rejected(range, isProved, isFreshStream, progress());
+    }
+    if (verdict == Verdict.BLAME) {
       settle(first, List.of(new RejectedRow(0, failure.detail())));
     }
+    return verdict != Verdict.HOLD;
   }
 
   private void release(Link next) {

@@ -24,9 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The schemas of one destination's tables, with a copy in the queue's side state. It has an entry
- * for each table that was asked about, so the queue's limit on tables bounds it. Thread-safe; no
- * call blocks.
+ * The schemas of one destination's tables, with a copy in the queue's side state. It forgets a
+ * table when the queue does, which bounds it. Thread-safe; no call blocks.
  */
 public final class SchemaCache {
   private static final Logger LOG = LoggerFactory.getLogger(SchemaCache.class);
@@ -136,6 +135,14 @@ public final class SchemaCache {
     return tables;
   }
 
+  /** Forgets all other tables, on disk too. */
+  void keepOnly(Set<TableName> tables) {
+    known.keySet().retainAll(tables);
+    askedNanos.keySet().retainAll(tables);
+    used.retainAll(tables);
+    save(onDisk.keySet().stream().filter(table -> !tables.contains(table)).toList(), null);
+  }
+
   private KnownSchema learn(TableName table, SchemaAnswer answer, long covered) {
     KnownSchema before = known(table);
     TableSchema shown = answer.schema();
@@ -149,8 +156,9 @@ public final class SchemaCache {
           name,
           table);
     }
-    if (shown != null) {
-      save(table, shown.isFixed() ? shown : null);
+    TableSchema toKeep = shown != null && shown.isFixed() ? shown : null;
+    if (shown != null && !Objects.equals(toKeep, onDisk.get(table))) {
+      save(List.of(table), toKeep);
     }
     if (changed) {
       if (before.schema() != null) {
@@ -161,17 +169,19 @@ public final class SchemaCache {
     return after;
   }
 
-  /** A write that fails is tried again at the next refresh. */
-  private void save(TableName table, @Nullable TableSchema schema) {
-    if (!Objects.equals(schema, onDisk.get(table))) {
-      queue
-          .write(
-              List.of(
-                  new Change.SetState(
-                      namespace(), table.name(), schema == null ? null : schema.toBytes())))
-          .thenRun(() -> onDisk.compute(table, (unused, old) -> schema))
-          .exceptionally(refused -> null);
+  /** A write that fails is tried again at the next occasion. */
+  private void save(List<TableName> tables, @Nullable TableSchema schema) {
+    if (tables.isEmpty()) {
+      return;
     }
+    byte[] bytes = schema == null ? null : schema.toBytes();
+    queue
+        .write(
+            tables.stream()
+                .<Change>map(table -> new Change.SetState(namespace(), table.name(), bytes))
+                .toList())
+        .thenRun(() -> tables.forEach(table -> onDisk.compute(table, (unused, old) -> schema)))
+        .exceptionally(refused -> null);
   }
 
   private Scheduler scheduler() {

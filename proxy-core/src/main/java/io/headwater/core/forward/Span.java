@@ -42,11 +42,13 @@ final class Span {
   /** The next stretch to send, or null. */
   @Nullable SequenceRange unsent(Progress progress) {
     firstUnsent = progress.settled().nextMissing(firstUnsent);
-    long end =
-        Math.min(
-            Math.min(last, progress.lastSequence()),
-            progress.settled().nextPresent(firstUnsent) - 1);
+    long end = Math.min(lastOf(progress), progress.settled().nextPresent(firstUnsent) - 1);
     return firstUnsent > end ? null : new SequenceRange(firstUnsent, end);
+  }
+
+  /** The newest record that it answers for. */
+  long lastOf(Progress progress) {
+    return Math.min(last, progress.lastSequence());
   }
 
   void sent(SequenceRange range) {

@@ -1,6 +1,7 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -8,9 +9,13 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 
 /** Shares out a destination's streams, its window and its reader among the lanes, in turn. */
 final class StreamPool {
+
+  /** The least flush period while tables take turns. They wait longer than this for a turn. */
+  private static final long CROWDED_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final int maxStreams;
   private final WindowSize windowSize;
@@ -56,6 +61,11 @@ final class StreamPool {
     return waitingForStream.size() > yielding.size();
   }
 
+  /** How long a batch may wait to fill. Many tables would otherwise send many tiny batches. */
+  long flushNanos(Duration period) {
+    return Math.max(period.toNanos(), waitingForStream.isEmpty() ? 0 : CROWDED_FLUSH_NANOS);
+  }
+
   void offerStream(Lane lane) {
     yielding.add(lane);
   }
@@ -97,8 +107,10 @@ final class StreamPool {
     if (!reading && !waitingToRead.isEmpty()) {
       List<Lane> waited =
           waitingToRead.stream().sorted(Comparator.comparing(Lane::isBehind)).toList();
-      waitingToRead.clear();
-      waited.forEach(Lane::step);
+      for (int i = 0; i < waited.size() && !reading; i++) {
+        waitingToRead.remove(waited.get(i));
+        waited.get(i).step();
+      }
     }
   }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.Healer;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
@@ -16,12 +18,15 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.Trouble;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Reentry;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.shape.Shaper;
 import io.headwater.storage.QueueFixture;
+import io.headwater.system.rig.FixedRoutes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.standin.ZerobusStandIn;
@@ -72,6 +77,18 @@ final class Pipeline implements AutoCloseable {
                 new Identity("test", fixture.queue()::id, Set.of()),
                 destination.encoding()));
     deployment = vertx.deployVerticle(forwarder).await();
+  }
+
+  /** A new healer for the forwarder, whose routes never change. */
+  Healer healer() throws IOException {
+    return healer(fixture, fixture.queue(), forwarder);
+  }
+
+  static Healer healer(QueueFixture fixture, RecordQueue queue, Forwarder forwarder)
+      throws IOException {
+    DeadLetters letters = new DeadLetters(queue, new Reentry(fixture.ingest(), client -> null));
+    return new Healer(
+        QueueFixture.DESTINATION, queue, letters, forwarder.rowMaker(), new FixedRoutes(forwarder));
   }
 
   void stopForwarding() {

@@ -11,6 +11,8 @@ final class Faults {
   int checkOneRowIn = 1;
   boolean storeUnacknowledged;
   boolean schemasHidden;
+  boolean rescueIgnored;
+  @Nullable String rowRejection;
 
   @Nullable TokenAnswer tokenAnswer;
   @Nullable Ending openRefusal;
@@ -25,6 +27,7 @@ final class Faults {
 
   void clear() {
     tokenAnswer = null;
+    rescueIgnored = false;
     schemaAnswer = null;
     tagAnswer = null;
     openRefusal = null;

@@ -47,7 +47,8 @@ final class IngestStream {
     this.table = table;
     this.number = number;
     this.response = response;
-    this.schema = Objects.requireNonNull(workspace.schema(table));
+    Schema shown = Objects.requireNonNull(workspace.schema(table));
+    this.schema = faults.rescueIgnored ? new Schema(shown.row(), null) : shown;
   }
 
   void start(Consumer<IngestStream> onEnd) {
@@ -96,6 +97,9 @@ final class IngestStream {
     }
     for (int i = 0; i < batch.rows().size(); i += faults.checkOneRowIn) {
       String fault = schema.fault(batch.rows().get(i));
+      if (fault != null && faults.rowRejection != null) {
+        return new Ending(GrpcStatus.INVALID_ARGUMENT, faults.rowRejection);
+      }
       if (fault != null) {
         return Ending.numbered(
             GrpcStatus.INVALID_ARGUMENT, "Record decoder/encoder error: " + fault + ".", 4044);

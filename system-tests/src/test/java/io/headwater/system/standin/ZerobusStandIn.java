@@ -127,6 +127,16 @@ public final class ZerobusStandIn implements AutoCloseable {
     run(() -> faults.schemasHidden = true);
   }
 
+  /** Rejects a bad row with this text and no error code. {@link #heal} keeps this. */
+  public void rejectRowsWith(String message) {
+    run(() -> faults.rowRejection = message);
+  }
+
+  /** Streams opened from now on rescue nothing, as in the minutes after a column is tagged. */
+  public void ignoreRescueTags() {
+    run(() -> faults.rescueIgnored = true);
+  }
+
   /** Cuts every connection and stops listening. */
   public void down() {
     get(() -> Future.all(workspacePort.stop(), endpointPort.stop())).await();

@@ -122,10 +122,10 @@ class ZerobusFailureTest {
   @CsvSource({
     "INVALID_ARGUMENT, 'New wording. Error Code: 4044, Error State: 3.', BAD_ROW",
     "INVALID_ARGUMENT, 'Record decoder/encoder error: cut sho', BAD_ROW",
-    "INVALID_ARGUMENT, 'Wrong offset. Error Code: 4002, Error State: 0.', OTHER",
-    "INVALID_ARGUMENT, No reason given, OTHER",
+    "INVALID_ARGUMENT, 'Wrong offset. Error Code: 4002, Error State: 0.', SUSPECT_ROW",
+    "INVALID_ARGUMENT, No reason given, SUSPECT_ROW",
     "INVALID_ARGUMENT, 'Near Record decoder/encoder error: Error Code: 4044, Error State: 0. Error"
-        + " Code: 4002, Error State: 0.', OTHER",
+        + " Code: 4002, Error State: 0.', SUSPECT_ROW",
     "INTERNAL, 'Invalid argument: Record decoder/encoder error: x. Error Code: 4044, Error State:"
         + " 0.', OTHER",
     "INTERNAL, 'Near \"status: NotFound, message: \"x\" Client error (401): invalid peer"

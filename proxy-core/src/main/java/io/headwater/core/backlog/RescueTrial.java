@@ -1,0 +1,114 @@
+package io.headwater.core.backlog;
+
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordQueue;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out when a table's rescue column starts to act, which can be minutes after its tag shows.
+ * Until then each row that needs it costs a stream, so one letter is tried at a time, and the rest
+ * follow once that one is delivered.
+ */
+final class RescueTrial {
+  private static final long FIRST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(4);
+  private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** Three times what Databricks allows for. Then all the letters get one last try. */
+  private static final long LENGTH_NANOS = TimeUnit.MINUTES.toNanos(15);
+
+  private enum Admits {
+    NONE,
+    ONE,
+    ALL
+  }
+
+  /** The letter that is on its way, and the newest record and letter from when it left. */
+  private record Sent(RecordId id, long lastSequence, long lastLetter) {}
+
+  private final RecordQueue queue;
+  private final String destination;
+  private final TableName table;
+  private final long endNanos;
+  private long dueNanos;
+  private long waitNanos = FIRST_WAIT_NANOS;
+  private Admits admits = Admits.NONE;
+  private long lastLetter;
+  private @Nullable RecordId chosen;
+  private @Nullable Sent sent;
+  private boolean isLastPass;
+
+  RescueTrial(RecordQueue queue, String destination, TableName table, long nowNanos) {
+    this.queue = queue;
+    this.destination = destination;
+    this.table = table;
+    this.endNanos = nowNanos + LENGTH_NANOS;
+    this.dueNanos = nowNanos;
+  }
+
+  /** Whether it wants a pass over the letters now. Call it before every pass. Blocks. */
+  boolean prepare(long nowNanos) throws IOException {
+    chosen = null;
+    Progress progress = queue.progress(destination, table);
+    if (sent != null) {
+      if (progress.cursor() <= sent.lastSequence()) {
+        return false;
+      }
+      admits = cameBack(sent) ? Admits.NONE : Admits.ALL;
+      sent = null;
+    }
+    if (nowNanos - endNanos >= 0) {
+      admits = Admits.ALL;
+      isLastPass = true;
+    } else if (admits == Admits.NONE
+        && nowNanos - dueNanos >= 0
+        && progress.counts().deadLetters() > 0) {
+      admits = Admits.ONE;
+      lastLetter = queue.lastDeadLetter();
+    }
+    return admits != Admits.NONE;
+  }
+
+  /** Whether a letter that needs the rescue column may be queued in this pass. */
+  boolean admits(RecordId id) {
+    if (admits == Admits.ONE && chosen == null) {
+      chosen = id;
+    }
+    return admits == Admits.ALL || id.equals(chosen);
+  }
+
+  /** Call it after a pass that wrote all it meant to. */
+  void passed(long nowNanos) {
+    if (chosen != null) {
+      sent = new Sent(chosen, queue.progress(destination, table).lastSequence(), lastLetter);
+    }
+    if (admits != Admits.NONE) {
+      admits = Admits.NONE;
+      dueNanos = nowNanos + waitNanos;
+      waitNanos = Math.min(LONGEST_WAIT_NANOS, 2 * waitNanos);
+    }
+  }
+
+  /** Whether the pass that was last prepared is its last. */
+  boolean isOver() {
+    return isLastPass;
+  }
+
+  private boolean cameBack(Sent letter) throws IOException {
+    for (long after = letter.lastLetter(); ; ) {
+      List<FiledLetter> page = queue.deadLetters(after, Pages.MAX_RECORDS, Pages.MAX_BYTES);
+      if (page.isEmpty()) {
+        return false;
+      }
+      if (page.stream().anyMatch(filed -> filed.letter().id().equals(letter.id()))) {
+        return true;
+      }
+      after = page.get(page.size() - 1).number();
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SequenceRange;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a bad row from a bad set-up, when the destination rejects rows and does not say why.
+ *
+ * <p>A row is blamed only if another row of its table was accepted between two of its rejections.
+ * The search mostly brings that about. If not, a later record is sent ahead of the row as a probe.
+ * A destination that rejects everything thus makes no dead letter.
+ */
+final class NeighbourCheck {
+  /** Also the most good rows that are blamed if the set-up fails just after a probe. */
+  private static final int MAX_BLAMED_FOR_A_PROBE = 64;
+
+  /** A far probe that is accepted adds a range to the ledger, so past this many none is sent. */
+  private static final int MAX_RANGES = 32;
+
+  enum Verdict {
+    BLAME,
+    GO_ON,
+    HOLD
+  }
+
+  private final Span span;
+
+  /** Counts for both of a table's lanes. */
+  private final AtomicLong acceptedBatches;
+
+  private long suspectEnd;
+  private long acceptedAtSuspicion;
+
+  /** The rejected batch that waits for a probe. */
+  private SequenceRange suspect = new SequenceRange(1, 1);
+
+  private long probe;
+  private long lastNearProbe;
+  private long lastFarProbe;
+  private boolean isFarNext;
+  private long acceptedProbe;
+  private int blamesLeft;
+
+  NeighbourCheck(Span span, AtomicLong acceptedBatches) {
+    this.span = span;
+    this.acceptedBatches = acceptedBatches;
+  }
+
+  /**
+   * Takes a rejection of what was in flight.
+   *
+   * @param isProved whether it was one row, which has been rejected before
+   * @param isFreshStream whether the stream had confirmed nothing
+   */
+  Verdict rejected(
+      SequenceRange inFlight, boolean isProved, boolean isFreshStream, Progress progress) {
+    if (inFlight.first() > suspectEnd) {
+      acceptedAtSuspicion = acceptedBatches.get();
+    }
+    suspectEnd = Math.max(suspectEnd, inFlight.last());
+    if (!isProved) {
+      return Verdict.GO_ON;
+    }
+    if (blamesLeft > 0 && inFlight.last() < acceptedProbe) {
+      blamesLeft--;
+    } else if (!isFreshStream) {
+      return Verdict.GO_ON;
+    } else if (acceptedBatches.get() == acceptedAtSuspicion) {
+      suspect = inFlight;
+      return askForProbe(progress);
+    }
+    // The next row needs evidence of its own.
+    suspectEnd = 0;
+    return Verdict.BLAME;
+  }
+
+  /** The record to send ahead of those that are unsent, or null. */
+  @Nullable SequenceRange probeAheadOf(SequenceRange unsent) {
+    if (unsent.first() != suspect.first()) {
+      probe = 0;
+    }
+    return probe == 0 ? null : new SequenceRange(probe, probe);
+  }
+
+  boolean isProbe(Batch batch) {
+    return batch.range().first() == probe;
+  }
+
+  /** The probe's record gave no row to send. */
+  void skipProbe(Progress progress) {
+    probe = nextProbe(progress);
+  }
+
+  void endProbe() {
+    probe = 0;
+  }
+
+  /** The destination took at least one row of the batch. */
+  void accepted(Batch batch) {
+    acceptedBatches.incrementAndGet();
+    acceptedProbe = isProbe(batch) ? probe : 0;
+    blamesLeft = MAX_BLAMED_FOR_A_PROBE;
+  }
+
+  private Verdict askForProbe(Progress progress) {
+    probe = nextProbe(progress);
+    if (probe != 0) {
+      return Verdict.GO_ON;
+    }
+    lastNearProbe = 0;
+    return Verdict.HOLD;
+  }
+
+  /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */
+  private long nextProbe(Progress progress) {
+    long after = Math.max(lastNearProbe, suspect.last());
+    long newest = span.lastOf(progress);
+    boolean isFar =
+        isFarNext
+            && newest > Math.max(after, lastFarProbe)
+            && !progress.settled().contains(newest)
+            && progress.settled().ranges().size() < MAX_RANGES;
+    isFarNext = !isFar;
+    if (isFar) {
+      lastFarProbe = newest;
+      return newest;
+    }
+    long near = progress.settled().nextMissing(after + 1);
+    if (near > newest) {
+      return 0;
+    }
+    lastNearProbe = near;
+    return near;
+  }
+}

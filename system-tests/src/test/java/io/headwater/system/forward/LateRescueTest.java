@@ -1,0 +1,102 @@
+package io.headwater.system.forward;
+
+import static io.headwater.system.forward.Pipeline.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.backlog.Healer;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.system.standin.ZerobusStandIn;
+import io.vertx.core.Vertx;
+import io.vertx.junit5.VertxExtension;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A rescue column whose tag shows at once, and acts minutes later. */
+@ExtendWith(VertxExtension.class)
+class LateRescueTest {
+  private static final int LETTERS = 200;
+
+  private Pipeline pipeline;
+  private ZerobusStandIn standIn;
+  private Healer healer;
+  private Duration now = Duration.ZERO;
+
+  @BeforeEach
+  void makeDeadLetters(Vertx vertx, @TempDir Path directory) throws Exception {
+    pipeline = new Pipeline(vertx, directory);
+    standIn = pipeline.standIn;
+    pipeline.forward("flush_period: 0ms");
+    pipeline.send(TABLE, List.of("{\"added\":1}"));
+    pipeline.send(TABLE, Collections.nCopies(LETTERS, "{\"odd\":1}"));
+    pipeline.awaitDrained();
+    healer = pipeline.healer();
+    heal(Duration.ofMinutes(1));
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    pipeline.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void lettersHealOnceItActsAndCostFewStreamsUntilThen(boolean restarts) throws Exception {
+    standIn.ignoreRescueTags();
+    tag();
+    heal(Duration.ofMinutes(5));
+    assertThat(standIn.counts().streamsOpened()).isLessThan(30);
+    assertThat(pipeline.rows(TABLE)).containsExactly("{\"added\":1}");
+
+    if (restarts) {
+      healer = pipeline.healer();
+    }
+    standIn.heal();
+    heal(Duration.ofMinutes(2));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(LETTERS + 1, LETTERS + 1, 0, 0, 0));
+    assertThat(standIn.counts().streamsOpened()).isLessThan(35);
+  }
+
+  @Test
+  void lettersHealAtOnceIfItActsAtOnce() throws Exception {
+    tag();
+    heal(Duration.ofSeconds(30));
+    assertThat(pipeline.fixture.deadLetters()).isEmpty();
+  }
+
+  @Test
+  void theTriesEndAndARestartDoesNotRenewThem() throws Exception {
+    standIn.ignoreRescueTags();
+    tag();
+    heal(Duration.ofMinutes(16));
+    long batches = standIn.counts().batchesReceived();
+
+    healer = pipeline.healer();
+    heal(Duration.ofMinutes(16));
+    assertThat(standIn.counts().batchesReceived()).isEqualTo(batches);
+    assertThat(pipeline.fixture.deadLetters()).hasSize(LETTERS);
+  }
+
+  private void tag() {
+    standIn.table(TABLE, "n BIGINT, added BIGINT, rest VARIANT RESCUE");
+    pipeline.forwarder.schemas().refresh(new TableName(TABLE)).join();
+  }
+
+  /** The healer's time alone is simulated. */
+  private void heal(Duration length) throws Exception {
+    for (Duration end = now.plus(length); now.compareTo(end) < 0; now = now.plusSeconds(10)) {
+      healer.runOnce(now.toNanos());
+      pipeline.awaitDrained();
+    }
+  }
+}
