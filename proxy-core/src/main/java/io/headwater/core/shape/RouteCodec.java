@@ -13,6 +13,8 @@ import java.nio.BufferUnderflowException;
 import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,67 +22,164 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of a route's shape; its key is the route's pattern. After a version come texts,
- * flags and counted lists of texts, in the order of {@link #encode}. Absent text is empty.
+ * The stored form of a route's shape; its key is the route's pattern.
+ *
+ * <p>After the version, 2, each option that is not at its default has its {@link Field}'s tag and
+ * its sized value, in rising order of tags. A value is a text, a flag or a counted list of texts,
+ * and every default is the one byte 0. Version 1 has the values of the first fourteen fields in a
+ * row, with no tags or sizes.
  */
 final class RouteCodec {
-  private static final int VERSION = 1;
+  private static final int POSITIONAL = 1;
+  private static final int TAGGED = 2;
+  private static final int LAST_POSITIONAL_TAG = 14;
+  private static final byte[] DEFAULT = {0};
+
+  /** A new option goes last, with the next tag. No tag ever changes its meaning. */
+  private enum Field {
+    SPLIT(1),
+    PICK(2),
+    KEEP(3),
+    FLATTEN(4),
+    DROP(5),
+    RENAME(6),
+    HEADERS(7),
+    CONSTANTS(8),
+    TIME_FIELD(9),
+    TIME_UNIT(10),
+    TIME_PATTERN(11),
+    TIME_ZONE(12),
+    DROP_UNKNOWN(13),
+    SYSTEM_COLUMNS(14);
+
+    final int tag;
+
+    Field(int tag) {
+      this.tag = tag;
+    }
+  }
 
   private RouteCodec() {}
 
   static byte[] encode(RouteShape shape) {
-    ShapeRules rules = shape.rules();
-    TimeRules time = rules.time();
-    ByteWriter out = new ByteWriter(128).varint(VERSION).text(shape.splitPath()).text(rules.pick());
-    write(out, rules.keep());
-    out.varint(rules.flatten() ? 1 : 0);
-    write(out, rules.drop());
-    write(out, rules.rename());
-    write(out, rules.headers());
-    write(out, rules.constants());
-    out.text(Objects.toString(time.field(), "")).text(Objects.toString(time.unit(), ""));
-    out.text(Objects.toString(time.pattern(), "")).text(Objects.toString(time.zone(), ""));
-    out.varint(rules.dropUnknown() ? 1 : 0);
-    write(out, rules.systemColumns().stream().map(SystemColumn::name).sorted().toList());
-    return out.toArray();
+    return encode(shape, TAGGED, 0);
   }
 
-  /** Returns null for bytes that this version did not write. */
+  /**
+   * Bytes that change only when the shape does, and not with the stored form or with new options
+   * that it does not use. A change makes the healer send rejected rows again.
+   */
+  static byte[] identity(RouteShape shape) {
+    return encode(shape, POSITIONAL, LAST_POSITIONAL_TAG);
+  }
+
+  /**
+   * Returns null for bytes that are damaged, or that have an unknown version or tag: a row made
+   * without one of its route's options would be wrong.
+   */
   static @Nullable RouteShape decode(String match, byte[] encoded) {
     try {
       ByteReader in = new ByteReader(encoded);
-      if (in.varint() != VERSION) {
+      long version = in.varint();
+      if (version != POSITIONAL && version != TAGGED) {
         return null;
       }
-      String splitPath = in.text();
-      ShapeRules rules =
-          new ShapeRules(
-              in.text(),
-              readMap(in),
-              in.varint() != 0,
-              readList(in),
-              readMap(in),
-              readMap(in),
-              readMap(in),
-              new TimeRules(
-                  read(in, text -> text),
-                  read(in, TimeUnit::valueOf),
-                  read(in, text -> text),
-                  read(in, ZoneId::of)),
-              in.varint() != 0,
-              readList(in).stream().map(SystemColumn::valueOf).collect(Collectors.toSet()));
-      return in.hasMore() || !rules.constants().values().stream().allMatch(RouteCodec::isScalar)
-          ? null
-          : new RouteShape(new SourcePattern(match), splitPath, rules);
+      Map<Field, ByteReader> values = version == TAGGED ? tagged(in) : positional(in);
+      RouteShape shape = read(match, field -> values.getOrDefault(field, new ByteReader(DEFAULT)));
+      boolean isWhole = values.values().stream().noneMatch(ByteReader::hasMore);
+      return isWhole && shape.rules().constants().values().stream().allMatch(RouteCodec::isScalar)
+          ? shape
+          : null;
     } catch (BufferUnderflowException
         | IllegalArgumentException
         | DateTimeException
         | UncheckedIOException e) {
       return null;
     }
+  }
+
+  private static byte[] encode(RouteShape shape, int version, int lastUntagged) {
+    ByteWriter out = new ByteWriter(128).varint(version);
+    for (Field field : Field.values()) {
+      byte[] value = valueOf(field, shape).toArray();
+      if (field.tag <= lastUntagged) {
+        out.raw(value);
+      } else if (!Arrays.equals(value, DEFAULT)) {
+        out.varint(field.tag).sized(value);
+      }
+    }
+    return out.toArray();
+  }
+
+  private static ByteWriter valueOf(Field field, RouteShape shape) {
+    ShapeRules rules = shape.rules();
+    TimeRules time = rules.time();
+    ByteWriter out = new ByteWriter(16);
+    return switch (field) {
+      case SPLIT -> out.text(shape.splitPath());
+      case PICK -> out.text(rules.pick());
+      case KEEP -> write(out, rules.keep());
+      case FLATTEN -> out.varint(rules.flatten() ? 1 : 0);
+      case DROP -> write(out, rules.drop());
+      case RENAME -> write(out, rules.rename());
+      case HEADERS -> write(out, rules.headers());
+      case CONSTANTS -> write(out, rules.constants());
+      case TIME_FIELD -> out.text(Objects.toString(time.field(), ""));
+      case TIME_UNIT -> out.text(Objects.toString(time.unit(), ""));
+      case TIME_PATTERN -> out.text(Objects.toString(time.pattern(), ""));
+      case TIME_ZONE -> out.text(Objects.toString(time.zone(), ""));
+      case DROP_UNKNOWN -> out.varint(rules.dropUnknown() ? 1 : 0);
+      case SYSTEM_COLUMNS ->
+          write(out, rules.systemColumns().stream().map(SystemColumn::name).sorted().toList());
+    };
+  }
+
+  private static Map<Field, ByteReader> tagged(ByteReader in) {
+    Map<Field, ByteReader> values = new EnumMap<>(Field.class);
+    while (in.hasMore()) {
+      long tag = in.varint();
+      Field field =
+          Stream.of(Field.values())
+              .filter(known -> known.tag == tag && !values.containsKey(known))
+              .findAny()
+              .orElseThrow(() -> new IllegalArgumentException("an unknown or repeated tag"));
+      values.put(field, new ByteReader(in.sized()));
+    }
+    return values;
+  }
+
+  /** The fields share one reader, so {@link #read} must take them in the order of their tags. */
+  private static Map<Field, ByteReader> positional(ByteReader in) {
+    return Stream.of(Field.values())
+        .filter(field -> field.tag <= LAST_POSITIONAL_TAG)
+        .collect(Collectors.toMap(field -> field, field -> in));
+  }
+
+  private static RouteShape read(String match, Function<Field, ByteReader> value) {
+    String splitPath = value.apply(Field.SPLIT).text();
+    ShapeRules rules =
+        new ShapeRules(
+            value.apply(Field.PICK).text(),
+            readMap(value.apply(Field.KEEP)),
+            value.apply(Field.FLATTEN).varint() != 0,
+            readList(value.apply(Field.DROP)),
+            readMap(value.apply(Field.RENAME)),
+            readMap(value.apply(Field.HEADERS)),
+            readMap(value.apply(Field.CONSTANTS)),
+            new TimeRules(
+                readText(value.apply(Field.TIME_FIELD), text -> text),
+                readText(value.apply(Field.TIME_UNIT), TimeUnit::valueOf),
+                readText(value.apply(Field.TIME_PATTERN), text -> text),
+                readText(value.apply(Field.TIME_ZONE), ZoneId::of)),
+            value.apply(Field.DROP_UNKNOWN).varint() != 0,
+            readList(value.apply(Field.SYSTEM_COLUMNS)).stream()
+                .map(SystemColumn::valueOf)
+                .collect(Collectors.toSet()));
+    return new RouteShape(new SourcePattern(match), splitPath, rules);
   }
 
   /** A constant goes into rows unread, and an import may bring any bytes. */
@@ -90,17 +189,19 @@ final class RouteCodec {
         || value.hasSameBytes(Scalars.string(value.text()));
   }
 
-  private static void write(ByteWriter out, List<String> texts) {
+  private static ByteWriter write(ByteWriter out, List<String> texts) {
     out.varint(texts.size());
     texts.forEach(out::text);
+    return out;
   }
 
-  private static void write(ByteWriter out, Map<String, String> pairs) {
+  private static ByteWriter write(ByteWriter out, Map<String, String> pairs) {
     out.varint(pairs.size());
     pairs.forEach((key, value) -> out.text(key).text(value));
+    return out;
   }
 
-  private static <T> @Nullable T read(ByteReader in, Function<String, T> parser) {
+  private static <T> @Nullable T readText(ByteReader in, Function<String, T> parser) {
     String text = in.text();
     return text.isEmpty() ? null : parser.apply(text);
   }

@@ -44,7 +44,8 @@ public final class Shaper {
   private final @Nullable RouteMemory memory;
   private volatile Known known;
 
-  private record Known(List<Route> routes, Map<String, RouteShape> shapes, String fingerprint) {}
+  private record Known(
+      List<Route> routes, Map<String, RouteShape> shapes, Set<String> stored, String fingerprint) {}
 
   private Shaper(List<Route> routes, @Nullable RouteMemory memory) {
     this.memory = memory;
@@ -90,7 +91,7 @@ public final class Shaper {
     definitions.forEach(
         (route, definition) -> {
           if (lacking.size() < RouteMemory.MAX_RETIRED
-              && !known.shapes().containsKey(route)
+              && !known.stored().contains(route)
               && route.length() + definition.length <= MAX_ADOPTED_BYTES
               && RouteCodec.decode(route, definition) != null) {
             lacking.put(route, definition);
@@ -134,7 +135,10 @@ public final class Shaper {
       throw new UnfitException(
           "the record came by the route "
               + Text.quote(route)
-              + ", which this gateway does not know: add a route for its source to the config");
+              + (known.stored().contains(route)
+                  ? ", whose stored form is damaged or from a later version: upgrade, or add"
+                  : ", which this gateway does not know: add")
+              + " a route for its source to the config");
     }
     return shape.apply(row, envelope);
   }
@@ -166,8 +170,12 @@ public final class Shaper {
       all.text(route.reading().toString());
     }
     new TreeMap<>(shapes)
-        .forEach((route, shape) -> all.text(route).sized(RouteCodec.encode(shape)));
-    return new Known(List.copyOf(routes), shapes, UUID.nameUUIDFromBytes(all.toArray()).toString());
+        .forEach((route, shape) -> all.text(route).sized(RouteCodec.identity(shape)));
+    return new Known(
+        List.copyOf(routes),
+        shapes,
+        Set.copyOf(stored.keySet()),
+        UUID.nameUUIDFromBytes(all.toArray()).toString());
   }
 
   private static byte[] raw(Envelope envelope, byte[] payload) {
