@@ -118,17 +118,24 @@ spec:
             httpGet: {path: /healthz, port: admin}
             periodSeconds: 2
             failureThreshold: 300
+            terminationGracePeriodSeconds: 15
           livenessProbe:
             httpGet: {path: /healthz, port: admin}
             timeoutSeconds: 5
             failureThreshold: 6
+            # A pod that fails this is restarted on the same volume, so it needs no time to drain.
+            terminationGracePeriodSeconds: 15
           readinessProbe:
             httpGet: {path: /readyz, port: admin}
             periodSeconds: 2
           lifecycle:
             preStop:
               exec:
-                command: [headwater, drain, --timeout, 5m]
+                # Kubernetes runs this before a liveness kill too, so it drains only a live gateway.
+                command:
+                  - sh
+                  - -c
+                  - curl -fsS --noproxy '*' --max-time 3 http://127.0.0.1:9600/healthz || exit 0; exec headwater drain --timeout 5m
           resources:
             requests: {cpu: 250m, memory: 384Mi}
             limits: {memory: 768Mi}

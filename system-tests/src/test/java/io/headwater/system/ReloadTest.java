@@ -32,9 +32,11 @@ class ReloadTest {
     Path secret = Files.writeString(directory.resolve("secret"), "stale");
     try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, "n BIGINT");
         GatewayProcess gateway = new GatewayProcess(directory, settings(standIn, ""));
-        Socket device = connectMqtt(gateway.start())) {
+        // The tests themselves may run under nohup.
+        Socket device = connectMqtt(gateway.through("env", "--default-signal=HUP").start())) {
       assertThat(gateway.program().output())
-          .contains("every user may read the secret in " + secret);
+          .contains("every user may read the secret in " + secret)
+          .doesNotContain("SIGHUP");
       publish(device, "tanks", "{\"N1\":1}");
       publish(device, TABLE, "{\"n\":2}");
       Patience.until(
@@ -73,6 +75,15 @@ class ReloadTest {
       assertThat(standIn.rows(TABLE))
           .extracting(ZerobusStandIn.StoredRow::json)
           .containsExactlyInAnyOrder("{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
+    }
+  }
+
+  @Test
+  void underNohupItSaysThatTheSignalIsIgnored() throws IOException {
+    try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL)) {
+      gateway.with(GatewayProcess.SHORT_LIVED).through("nohup").start();
+
+      assertThat(gateway.program().output()).contains("SIGHUP is ignored", "`headwater reload`");
     }
   }
 

@@ -24,9 +24,14 @@ public final class Hangup {
       Object proxy =
           Proxy.newProxyInstance(
               Hangup.class.getClassLoader(), new Class<?>[] {handlerType}, handler);
-      signal
-          .getMethod("handle", signal, handlerType)
-          .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), proxy);
+      Object before =
+          signal
+              .getMethod("handle", signal, handlerType)
+              .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), proxy);
+      // Java leaves a signal ignored if it was so at the start, and then sets no handler.
+      if (handlerType.getField("SIG_IGN").get(null).equals(before)) {
+        LOG.warn("SIGHUP is ignored, as under nohup, so use `headwater reload`");
+      }
     } catch (ReflectiveOperationException e) {
       LOG.warn("SIGHUP cannot be caught here, so use `headwater reload`: {}", e.toString());
     }

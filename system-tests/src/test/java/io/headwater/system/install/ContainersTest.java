@@ -7,6 +7,8 @@ import io.headwater.app.admin.Json;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.storage.Needs;
+import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -74,6 +76,38 @@ class ContainersTest {
         .startsWithRaw(Path.of(container.at("/volumeMounts/0/mountPath").asText()));
     assertThat(container.at("/volumeMounts/0/name"))
         .isEqualTo(set.at("/volumeClaimTemplates/0/metadata/name"));
+  }
+
+  @Test
+  void theStopHookDrainsALiveGatewayAndDoesNotHoldUpTheKillOfAHungOne() throws IOException {
+    Needs.program("curl");
+    List<JsonNode> objects = documents("kubernetes/headwater.yaml");
+    JsonNode container = objects.get(objects.size() - 1).at("/spec/template/spec/containers/0");
+    assertThat(container.at("/livenessProbe/terminationGracePeriodSeconds").asInt())
+        .isBetween(10, 30);
+    try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL)) {
+      gateway.with(GatewayProcess.SHORT_LIVED).start();
+      List<String> hook =
+          container
+              .at("/lifecycle/preStop/exec/command")
+              .valueStream()
+              .map(word -> word.asText().replace(":9600", ":" + gateway.adminUrl("").getPort()))
+              .toList();
+      Map<String, String> image =
+          Map.of(
+              "PATH",
+              Program.LAUNCHER.getParent() + ":" + System.getenv("PATH"),
+              "HEADWATER_CONFIG",
+              gateway.configFile().toString());
+      String pid = Long.toString(gateway.program().process().pid());
+
+      Program.run(directory, "", "kill", "-STOP", pid).ok();
+      new Program(directory, image, "", hook).finish().ok();
+      Program.run(directory, "", "kill", "-CONT", pid).ok();
+      assertThat(gateway.admin("/readyz").statusCode()).isEqualTo(200);
+
+      assertThat(new Program(directory, image, "", hook).finish().ok()).contains("Drained");
+    }
   }
 
   private static Stream<Integer> ports(Config config) {

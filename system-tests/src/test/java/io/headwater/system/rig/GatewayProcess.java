@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
+import io.headwater.storage.Needs;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.io.File;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -52,6 +54,7 @@ public final class GatewayProcess implements AutoCloseable {
   private final StringBuilder listeners = new StringBuilder();
   private final Map<Protocol, Integer> ports = addListeners();
   private final Map<String, String> environment = new HashMap<>();
+  private List<String> wrapper = List.of();
   private Program program;
 
   /** Writes the config: the admin listener, one listener for each protocol, and these settings. */
@@ -122,6 +125,13 @@ public final class GatewayProcess implements AutoCloseable {
     return this;
   }
 
+  /** Starts it from now on through a program that runs its arguments, such as {@code nohup}. */
+  public GatewayProcess through(String... command) {
+    Needs.program(command[0]);
+    wrapper = List.of(command);
+    return this;
+  }
+
   /** Returns once it is ready. */
   public GatewayProcess start() {
     launch();
@@ -141,12 +151,10 @@ public final class GatewayProcess implements AutoCloseable {
 
   /** Starts the process and does not wait. */
   public Program launch() {
-    program =
-        new Program(
-            directory,
-            environment,
-            "",
-            List.of(Program.LAUNCHER.toString(), "run", "--config", configFile().toString()));
+    List<String> command = new ArrayList<>(wrapper);
+    command.addAll(
+        List.of(Program.LAUNCHER.toString(), "run", "--config", configFile().toString()));
+    program = new Program(directory, environment, "", command);
     return program;
   }
 
