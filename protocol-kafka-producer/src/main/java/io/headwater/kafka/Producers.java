@@ -9,9 +9,11 @@ import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -201,11 +203,10 @@ public final class Producers {
   }
 
   private void replaceAll(Map<String, byte[]> stored) {
-    List<Map.Entry<String, ProducerState>> states =
-        stored.entrySet().stream()
-            .map(entry -> Map.entry(entry.getKey(), ProducerState.decode(entry.getValue())))
-            .sorted(Comparator.comparingLong(entry -> entry.getValue().lastUse()))
-            .toList();
+    List<Map.Entry<String, ProducerState>> states = new ArrayList<>();
+    SideState.readEach(
+        NAMESPACE, stored, (key, bytes) -> states.add(Map.entry(key, ProducerState.decode(bytes))));
+    states.sort(Comparator.comparingLong(entry -> entry.getValue().lastUse()));
     synchronized (this) {
       entries.clear();
       for (Map.Entry<String, ProducerState> state : states) {

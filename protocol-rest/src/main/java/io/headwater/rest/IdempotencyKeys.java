@@ -9,9 +9,11 @@ import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
@@ -49,7 +51,7 @@ public final class IdempotencyKeys {
   private record Slot(int index, long number, String client, UUID fingerprint, int records) {
     static Slot read(String name, byte[] bytes) {
       ByteReader reader = new ByteReader(bytes);
-      int index = Integer.parseInt(name, Character.MAX_RADIX);
+      int index = Integer.parseUnsignedInt(name, Character.MAX_RADIX);
       return new Slot(index, reader.varint(), reader.text(), reader.uuid(), (int) reader.varint());
     }
 
@@ -79,8 +81,10 @@ public final class IdempotencyKeys {
 
   static IdempotencyKeys load(Ingest ingest, int capacity) throws IOException {
     IdempotencyKeys keys = new IdempotencyKeys(ingest, capacity);
-    ingest.state(NAMESPACE).entrySet().stream()
-        .map(stored -> Slot.read(stored.getKey(), stored.getValue()))
+    List<Slot> slots = new ArrayList<>();
+    SideState.readEach(
+        NAMESPACE, ingest.state(NAMESPACE), (name, bytes) -> slots.add(Slot.read(name, bytes)));
+    slots.stream()
         .sorted(Comparator.comparingLong(Slot::number))
         .forEach(slot -> keys.remember(slot, slot.known()));
     return keys;

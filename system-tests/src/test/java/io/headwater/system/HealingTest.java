@@ -147,6 +147,29 @@ class HealingTest {
     }
   }
 
+  @Test
+  void aLetterOfOverAMillionRowsHealsInTheDefaultHeap() throws IOException {
+    Path csv =
+        Files.writeString(directory.resolve("rows.csv"), "a,b\n" + "1,23\n".repeat(1_600_000));
+    try (ZerobusStandIn standIn = ZerobusStandIn.start();
+        GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.zerobus(standIn))) {
+      standIn.down();
+      gateway.start();
+      MosquittoPub.run(directory, gateway, "", "-q", "1", "-t", "logger", "-f", csv.toString());
+      assertThat(gateway.count("dead_letters")).isEqualTo(1);
+
+      gateway.configure(
+          GatewayProcess.zerobus(standIn)
+              + "routes: [{match: logger, table: "
+              + TABLE
+              + ", format: csv}]\n");
+      gateway.cli("reload").ok();
+
+      Patience.until("it heals", () -> gateway.count("queued") == 1_600_000);
+      assertThat(gateway.count("dead_letters")).isZero();
+    }
+  }
+
   private static String settings(ZerobusStandIn standIn, String routeKeys) {
     return GatewayProcess.zerobus(standIn, "schema_refresh: 1s")
         + "dead_letter_table: "

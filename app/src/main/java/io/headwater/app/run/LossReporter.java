@@ -5,6 +5,7 @@ import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SideState;
 import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
@@ -26,8 +27,14 @@ final class LossReporter {
     this.queue = queue;
     this.destination = destination;
     this.table = table;
-    this.reported =
-        new ByteReader(queue.state(NAMESPACE).getOrDefault(destination, new byte[1])).varint();
+    SideState.readEach(
+        NAMESPACE,
+        queue.state(NAMESPACE),
+        (name, number) -> {
+          if (name.equals(destination)) {
+            reported = new ByteReader(number).varint();
+          }
+        });
   }
 
   /** Blocks. */

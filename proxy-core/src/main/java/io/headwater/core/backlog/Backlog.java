@@ -1,5 +1,6 @@
 package io.headwater.core.backlog;
 
+import io.headwater.core.ingest.BudgetedWrite;
 import io.headwater.core.ingest.Reentry;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
@@ -87,8 +88,14 @@ public final class Backlog {
 
   /** Queues records from elsewhere, all or none. They keep their ids and get new sequences. */
   public void importAll(List<TableRecord> records) throws Refusal {
+    try (BudgetedWrite write = reentry.beginWrite()) {
+      write.awaitRoom(records.stream().mapToLong(one -> one.record().payload().length).sum());
+      addAll(records, write);
+      write.commit();
+    }
+  }
 
-    List<Change> changes = new ArrayList<>();
+  private void addAll(List<TableRecord> records, BudgetedWrite write) throws Refusal {
     long bytes = 0;
     for (TableRecord imported : records) {
       QueuedRecord record = imported.record();
@@ -104,9 +111,8 @@ public final class Backlog {
               imported.table(), RecordGroup.of(record.id(), envelope, record.payload()));
       bytes += change.bytes();
       queue.admit(imported.table(), envelope, bytes);
-      changes.add(change);
+      write.add(change);
     }
-    Pages.write(queue, changes);
   }
 
   /** Moves a backlog to the end of another table, each page in one write. Returns how many. */

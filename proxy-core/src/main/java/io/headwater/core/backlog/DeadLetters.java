@@ -1,5 +1,6 @@
 package io.headwater.core.backlog;
 
+import io.headwater.core.ingest.BudgetedWrite;
 import io.headwater.core.ingest.Reentry;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.RecordGroup;
@@ -10,7 +11,6 @@ import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -24,8 +24,9 @@ public final class DeadLetters {
    *
    * @param left the letters that still cannot be queued, and stay as they were
    * @param firstReason why the first of those stays, or empty
+   * @param lastWithoutRoom the number of the last whose records the queue had no room for, or 0
    */
-  public record Replayed(long replayed, long left, String firstReason) {}
+  public record Replayed(long replayed, long left, String firstReason, long lastWithoutRoom) {}
 
   /** Decides whether a dead letter, as today's routes read it, should go back in the queue. */
   @FunctionalInterface
@@ -72,9 +73,16 @@ public final class DeadLetters {
    */
   public Replayed replay(Predicate<DeadLetter> filter, Judge judge, Sink<Long> progress)
       throws IOException, Refusal {
+    return replay(filter, queue.lastDeadLetter(), judge, progress);
+  }
+
+  /** The same for the letters up to a number. */
+  public Replayed replay(
+      Predicate<DeadLetter> filter, long throughNumber, Judge judge, Sink<Long> progress)
+      throws IOException, Refusal {
     Replay replay = new Replay(judge);
-    changeEachPage(filter, queue.lastDeadLetter(), replay::apply, progress);
-    return new Replayed(replay.replayed, replay.left, replay.firstReason);
+    changeEachPage(filter, throughNumber, replay::apply, progress);
+    return new Replayed(replay.replayed, replay.left, replay.firstReason, replay.lastWithoutRoom);
   }
 
   /**
@@ -140,36 +148,90 @@ public final class DeadLetters {
     private long replayed;
     private long left;
     private String firstReason = "";
+    private long lastWithoutRoom;
+
+    /** How much more the uncommitted records take than their letters did. */
+    private long growthBytes;
 
     Replay(Judge judge) {
       this.judge = judge;
     }
 
     void apply(List<FiledLetter> page) throws Refusal {
-      List<Change> changes = new ArrayList<>();
-      for (FiledLetter filed : page) {
-        try {
-          List<Change.Enqueue> records = reentry.reroute(filed.letter());
-          judge.requireWorthQueuing(filed, records);
-          Pages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
-          changes.add(new Change.Release(filed));
-          records.forEach(
-              record ->
-                  changes.add(
-                      filed.letter().sequence() == 0
-                          ? record
-                          : forOnly(filed.destination(), record)));
-          replayed++;
-        } catch (UnfitException why) {
-          leave(why.reason());
-        } catch (Refusal why) {
-          if (why.kind().isRetriable()) {
-            throw why;
+      try (BudgetedWrite write = reentry.beginWrite()) {
+        for (FiledLetter filed : page) {
+          write.awaitRoom(filed.letter().bytes());
+          add(filed, write);
+          // Each letter of a page may expand to many times the page.
+          if (write.bytes() >= Pages.MAX_BYTES) {
+            commit(write);
           }
-          leave(why.reason());
         }
+        commit(write);
       }
-      Pages.write(queue, changes);
+    }
+
+    private void add(FiledLetter filed, BudgetedWrite write) throws Refusal {
+      List<Change.Enqueue> records = recordsOf(filed);
+      if (!records.isEmpty() && hasRoom(filed, records, write)) {
+        write.add(new Change.Release(filed));
+        for (Change.Enqueue record : records) {
+          write.add(filed.letter().sequence() == 0 ? record : forOnly(filed.destination(), record));
+        }
+        replayed++;
+      }
+    }
+
+    /** None if the letter stays. */
+    private List<Change.Enqueue> recordsOf(FiledLetter filed) throws Refusal {
+      try {
+        List<Change.Enqueue> records = reentry.reroute(filed.letter());
+        judge.requireWorthQueuing(filed, records);
+        Pages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
+        return records;
+      } catch (UnfitException why) {
+        leave(why.reason());
+      } catch (Refusal why) {
+        if (why.kind().isRetriable()) {
+          throw why;
+        }
+        leave(why.reason());
+      } catch (RuntimeException | StackOverflowError fault) {
+        // Or every pass would end here, and the letters behind it would never heal.
+        // Not its message, which may quote a field that a route drops.
+        leave("the gateway failed while reading it, with " + fault.getClass().getName());
+      }
+      return List.of();
+    }
+
+    /** Records that are no larger than their letter replace it even in a full queue. */
+    private boolean hasRoom(FiledLetter filed, List<Change.Enqueue> records, BudgetedWrite write)
+        throws Refusal {
+      long growth = records.stream().mapToLong(Change::bytes).sum() - filed.letter().bytes();
+      if (growth <= 0) {
+        return true;
+      }
+      try {
+        queue.admit(records.get(0).table(), filed.letter().envelope(), growthBytes + growth);
+        growthBytes += growth;
+        return true;
+      } catch (Refusal why) {
+        if (why.kind() == Refusal.Kind.UNAVAILABLE) {
+          throw why;
+        }
+        if (growthBytes > 0) {
+          commit(write);
+          return hasRoom(filed, records, write);
+        }
+        lastWithoutRoom = filed.number();
+        leave("its records have no room: " + why.reason());
+        return false;
+      }
+    }
+
+    private void commit(BudgetedWrite write) throws Refusal {
+      growthBytes = 0;
+      write.commit();
     }
 
     private void leave(String reason) {

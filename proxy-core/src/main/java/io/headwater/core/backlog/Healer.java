@@ -28,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,6 +58,7 @@ public final class Healer {
   private final DeadLetters letters;
   private final RowMaker rowMaker;
   private final Circumstances now;
+  private final RoomRetry roomRetry;
   private final Map<String, String> triedAgainst = new HashMap<>();
   private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
   private final Map<TableName, RescueTrial> trials = new HashMap<>();
@@ -86,6 +88,7 @@ public final class Healer {
     this.letters = letters;
     this.rowMaker = rowMaker;
     this.now = now;
+    this.roomRetry = new RoomRetry(queue, destination);
     queue
         .state(namespace())
         .forEach((key, value) -> triedAgainst.put(key, new String(value, UTF_8)));
@@ -95,6 +98,9 @@ public final class Healer {
   public void runOnce(long nowNanos) throws IOException, Refusal {
     if (restUntilNanos.isPresent() && nowNanos - restUntilNanos.getAsLong() < 0) {
       return;
+    }
+    if (roomRetry.isDue(nowNanos)) {
+      roomRetry.afterRetry(heal(letter -> true, roomRetry.throughNumber()), nowNanos);
     }
     long birthsNow = now.births();
     List<TableName> tables =
@@ -120,20 +126,30 @@ public final class Healer {
     }
     MachineClock clock = rowMaker.clock().machine();
     long startNanos = clock.nanos();
-    long healed =
-        letters
-            .replay(letter -> isWorthALook(letter, due), this::requireFit, done -> {})
-            .replayed();
-    if (healed > 0) {
-      LOG.info(
-          "Dead letters fit now, and are queued again: destination={} count={}",
-          destination,
-          healed);
-    }
+    roomRetry.afterPass(
+        heal(letter -> isWorthALook(letter, due), queue.lastDeadLetter()), nowNanos);
     trials.values().forEach(trial -> trial.passed(nowNanos));
     remember(changed);
     births = birthsNow;
     restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
+  }
+
+  private DeadLetters.Replayed heal(Predicate<DeadLetter> filter, long throughNumber)
+      throws IOException, Refusal {
+    DeadLetters.Replayed pass = letters.replay(filter, throughNumber, this::requireFit, done -> {});
+    if (pass.replayed() > 0) {
+      LOG.info(
+          "Dead letters fit now, and are queued again: destination={} count={}",
+          destination,
+          pass.replayed());
+    }
+    if (pass.lastWithoutRoom() > roomRetry.throughNumber()) {
+      LOG.warn(
+          "Dead letters fit now, and wait for room in the queue; if they stay, raise"
+              + " queue.max_size: destination={}",
+          destination);
+    }
+    return pass;
   }
 
   /** The fingerprints that differ from those last tried, by table and for the routes. */

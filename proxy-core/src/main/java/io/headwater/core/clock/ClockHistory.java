@@ -5,6 +5,7 @@ import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -67,11 +68,11 @@ public final class ClockHistory {
   /** Reads the history from the queue's side state. Blocks. */
   public static ClockHistory open(MachineClock machine, RecordQueue queue) throws IOException {
     ClockHistory history = new ClockHistory(machine, queue);
-    queue
-        .state(NAMESPACE)
-        .forEach(
-            (boot, offset) ->
-                history.offsets.put(UUID.fromString(boot), new ByteReader(offset).signed()));
+    SideState.readEach(
+        NAMESPACE,
+        queue.state(NAMESPACE),
+        (boot, offset) ->
+            history.offsets.put(UUID.fromString(boot), new ByteReader(offset).signed()));
     return history;
   }
 

@@ -6,6 +6,7 @@ import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -72,7 +73,7 @@ public final class BirthRegistry extends Births {
 
   /** Reads the births of the last run. Blocks. */
   public synchronized void load() throws IOException {
-    queue.state(NAMESPACE).forEach(this::restore);
+    SideState.readEach(NAMESPACE, queue.state(NAMESPACE), this::restore);
   }
 
   /** Sets who publishes a command to a node, by topic and payload. It must not block. */
@@ -269,11 +270,13 @@ public final class BirthRegistry extends Births {
     ByteReader in = new ByteReader(value);
     Birth birth = Birth.read(in);
     if (birth != null) {
+      long session = in.signed();
+      long trustedFromMicros = in.signed();
       Entry entry = entry(key);
       entry.birth = birth;
       entry.current = true;
-      node(key.node()).session = in.signed();
-      entry.trustedFromMicros = in.signed();
+      node(key.node()).session = session;
+      entry.trustedFromMicros = trustedFromMicros;
       bytes += birth.bytes();
     }
   }

@@ -26,7 +26,7 @@ public final class Decoded {
   /** The envelope of the record at each index where the device changes. */
   private final Map<Integer, Envelope> changes = new HashMap<>();
 
-  private Envelope latest;
+  private String latestId = "";
   private int seen;
   private long bytes;
 
@@ -39,7 +39,6 @@ public final class Decoded {
   private Decoded(Records records, Envelope envelope) {
     this.records = records;
     this.envelope = envelope;
-    this.latest = envelope;
   }
 
   static Decoded select(Records records, Envelope envelope, ReadRules rules, Room room)
@@ -90,9 +89,10 @@ public final class Decoded {
     }
     bytes += record.length();
     if (hasFields && !rules.devicePath().isEmpty()) {
-      String device = device(record.find(rules.devicePath()));
-      if (!device.equals(latest.sender().device())) {
-        latest = envelope.withDevice(device);
+      String id = deviceId(record.find(rules.devicePath()));
+      if (!id.equals(latestId)) {
+        latestId = id;
+        Envelope latest = id.isEmpty() ? envelope : envelope.withDevice(id);
         changes.put(index, latest);
         bytes += changes.size() > 1 ? latest.bytes() + ENVELOPE_OVERHEAD_BYTES : 0;
         room.requireTotal(bytes);
@@ -100,13 +100,13 @@ public final class Decoded {
     }
   }
 
-  private String device(@Nullable JsonSlice field) {
+  /** Empty if the field names no device. */
+  private static String deviceId(@Nullable JsonSlice field) {
     boolean isId =
         field != null
             && (field.isString() || field.isNumber())
             && field.length() <= MAX_DEVICE_BYTES;
-    String id = field != null && isId ? field.text() : "";
-    return id.isEmpty() ? envelope.sender().device() : id;
+    return field != null && isId ? field.text() : "";
   }
 
   private static boolean passes(JsonSlice record, Map<String, List<String>> filter) {

@@ -9,6 +9,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,9 +54,10 @@ public final class SchemaCache {
   /** Reads the kept schemas. Blocks. */
   void load(Scheduler scheduler) throws IOException {
     this.scheduler = scheduler;
-    queue
-        .state(namespace())
-        .forEach((table, bytes) -> onDisk.put(new TableName(table), TableSchema.fromBytes(bytes)));
+    SideState.readEach(
+        namespace(),
+        queue.state(namespace()),
+        (table, bytes) -> onDisk.put(new TableName(table), TableSchema.fromBytes(bytes)));
     onDisk.forEach((table, schema) -> known.putIfAbsent(table, new KnownSchema(schema, false, 0)));
   }
 

@@ -8,38 +8,52 @@ import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
-import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Target;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Brings back records that already have an id and an envelope: dead letters, and imports. */
 public final class Reentry {
+  /** Decoding and packing can hold three copies of a message's records, beside others' requests. */
+  private static final int HEAP_FRACTION = 6;
+
   private final Ingest ingest;
+  private final PayloadDecoder decoder;
   private final Function<String, @Nullable Principal> grants;
 
   /** {@code grants} gives what a client may do today, or null if it is gone. */
   public Reentry(Ingest ingest, Function<String, @Nullable Principal> grants) {
     this.grants = grants;
     this.ingest = ingest;
+    // A sender's message that exhausts a small heap does so once; a stored one would at every
+    // start.
+    Limits limits = ingest.limits();
+    long bytes = Math.min(limits.requestBytes(), Runtime.getRuntime().maxMemory() / HEAP_FRACTION);
+    this.decoder = new PayloadDecoder(limits.recordBytes(), (int) bytes, limits.nestingDepth());
+  }
+
+  /** The caller closes it. */
+  public BudgetedWrite beginWrite() {
+    return new BudgetedWrite(ingest);
   }
 
   /**
    * What today's routes make of a dead letter. Its first record keeps its id, and any others get
    * ids that follow from it. Nothing is written.
    *
-   * @return at least one change, all for one table
+   * @return at least one change, all for one table; the first has the first record alone
    * @throws Refusal if it still has no table, cannot be decoded, or would give no record
    */
   public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
@@ -63,14 +77,29 @@ public final class Reentry {
           Refusal.Kind.UNDECODABLE,
           records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
     }
-    UUID derived = UUID.nameUUIDFromBytes(letter.id().toString().getBytes(UTF_8));
+    return pack(letter.id(), target.table(), records);
+  }
+
+  private static List<Change.Enqueue> pack(RecordId firstId, TableName table, Decoded records) {
+    UUID derived = UUID.nameUUIDFromBytes(firstId.toString().getBytes(UTF_8));
     List<Change.Enqueue> changes = new ArrayList<>();
+    AtomicLong packed = new AtomicLong();
+    RecordPacker packer =
+        new RecordPacker(
+            count -> {
+              long index = packed.getAndAdd(count);
+              return index == 0 ? firstId : new RecordId(derived, index);
+            },
+            changes::add);
     records.forEach(
         (envelope, from, offset, length) -> {
-          RecordId id = changes.isEmpty() ? letter.id() : new RecordId(derived, changes.size());
-          byte[] payload = Arrays.copyOfRange(from, offset, offset + length);
-          changes.add(new Change.Enqueue(target.table(), RecordGroup.of(id, envelope, payload)));
+          packer.add(table, envelope, from, offset, length);
+          // A group's ids are consecutive, and the first record's is not among the derived ones.
+          if (changes.isEmpty()) {
+            packer.closeGroup();
+          }
         });
+    packer.closeGroup();
     return changes;
   }
 
@@ -86,7 +115,7 @@ public final class Reentry {
 
   /** Checks that a payload from outside is one record, as the queue would hold it. */
   public void requireRecord(Routing routing, byte[] payload) throws Refusal {
-    ingest.decoder().requireRecord(routing.format(), payload);
+    decoder.requireRecord(routing.format(), payload);
   }
 
   private Principal grantsOf(Sender sender) throws Refusal {
@@ -101,7 +130,6 @@ public final class Reentry {
   }
 
   private Decoded decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {
-    PayloadDecoder decoder = ingest.decoder();
     Routing before = letter.envelope().routing();
     boolean wasQueued = letter.sequence() > 0;
     if (wasQueued && !before.namedTable().isEmpty()) {

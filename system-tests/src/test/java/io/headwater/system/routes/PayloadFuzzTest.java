@@ -165,7 +165,7 @@ class PayloadFuzzTest {
         requireObject(maker.make(TABLE, record, SCHEMAS.get(input[1] & 3)));
       }
     } catch (Refusal | UnfitException why) {
-      assertThat(why.getMessage()).isNotBlank().doesNotContain("\n");
+      assertThat(why.getMessage()).isNotBlank().doesNotContain("\n", "the gateway failed");
     }
   }
 

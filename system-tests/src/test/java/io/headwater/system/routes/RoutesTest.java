@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Preview;
@@ -262,6 +263,19 @@ class RoutesTest {
     assertThat(site.rows())
         .filteredOn(row -> !row.contains("payload"))
         .containsExactly("{'u':1,'h':2}", "{'u':3,'h':4}", "{'u':1,'h':2}", "{'u':5,'h':6}");
+  }
+
+  @Test
+  void aSignedInSendersLinesShareTheEnvelopeOfTheirDevice() throws Exception {
+    site.route("device: id");
+    String lines = "{'id':'a'}\n".repeat(130_000) + "{'id':'pump/a'}\n{}";
+    Intake intake = site.ingest.begin(Site.SENDER.signedInAs("pump"));
+
+    assertThat(intake.add(new Message("in", null, List.of(), json(lines).getBytes(UTF_8))))
+        .isEqualTo(new Verdict.Accepted(130_002));
+    intake.commit().join();
+    assertThat(devices().subList(129_999, 130_002))
+        .containsExactly("pump/a", "pump/pump/a", "pump");
   }
 
   @Test

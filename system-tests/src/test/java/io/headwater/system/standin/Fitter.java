@@ -87,7 +87,13 @@ final class Fitter implements AutoCloseable {
   }
 
   Fitted fit(TableSchema schema, Draft draft) throws UnfitException {
-    return maker(Encoding.COMPACT).fit(draft, schema, Set.of(), false);
+    try {
+      return maker(Encoding.COMPACT).fit(draft, schema, Set.of(), false);
+    } catch (UnfitException why) {
+      // A fault of ours is reported as an unfit row too, and must not pass for one.
+      assertThat(why.reason()).doesNotContain("the gateway failed");
+      throw why;
+    }
   }
 
   /** The row that is sent, once the stand-in has been seen to take it. */

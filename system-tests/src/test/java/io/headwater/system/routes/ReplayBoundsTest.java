@@ -1,0 +1,131 @@
+package io.headwater.system.routes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.backlog.Backlog;
+import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.ingest.ByteBudget;
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import io.headwater.storage.QueueFixture;
+import io.headwater.system.rig.Patience;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Replays and imports within the byte budget, and past letters that go wrong. */
+class ReplayBoundsTest {
+  /** Under 10 KB, and about 250 KB as records. */
+  private static final String EXPANDING_CSV = "c".repeat(55) + "\n" + "1\n".repeat(4000);
+
+  @TempDir Path directory;
+
+  private Site site;
+
+  @BeforeEach
+  void open() throws Exception {
+    site = new Site(directory);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    site.close();
+  }
+
+  @Test
+  void aPageOfLettersThatEachExpandIsChargedAndWrittenInParts() throws Exception {
+    keep(EXPANDING_CSV, 40);
+    List<Long> charged = new ArrayList<>();
+
+    replay((filed, records) -> charged.add(site.ingest.budget().usedBytes()));
+
+    assertThat(Collections.max(charged)).isBetween(200L * Sizes.KB, (long) Sizes.MB);
+    assertThat(site.ingest.budget().usedBytes()).isZero();
+    assertThat(site.records()).hasSize(160_000);
+    assertThat(site.records().stream().map(QueuedRecord::id).distinct().count()).isEqualTo(160_000);
+  }
+
+  @Test
+  void aReplayAndAnImportWaitWhileSendersHoldTheBudget() throws Exception {
+    keep("n\n1\n", 1);
+    Backlog backlog = new Backlog(site.store.queue(), reentry(), List.of(QueueFixture.DESTINATION));
+    QueuedRecord record =
+        new QueuedRecord(
+            1,
+            new RecordId(UUID.randomUUID(), 1),
+            QueueFixture.envelope("a"),
+            "{}".getBytes(UTF_8));
+    List<Callable<?>> writers =
+        List.of(
+            () -> replay(DeadLetters.Judge.ANY),
+            () -> {
+              backlog.importAll(List.of(new TableRecord(new TableName(Site.TABLE), record)));
+              return "imported";
+            });
+    for (Callable<?> writer : writers) {
+      int before = site.records().size();
+      FutureTask<?> task = new FutureTask<>(writer);
+      try (ByteBudget.Account sender = site.ingest.budget().open(() -> {})) {
+        sender.hold(site.ingest.limits().bufferBytes());
+        Thread thread = new Thread(task);
+        thread.start();
+        Patience.until(
+            "it waits or ends",
+            () -> task.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
+        assertThat(site.records()).hasSize(before);
+      }
+      task.get();
+      assertThat(site.records()).hasSize(before + 1);
+    }
+  }
+
+  @Test
+  void aLetterThatThrowsStaysAndThoseBehindItAreReplayed() throws Exception {
+    keep("n\n1\n", 3);
+    RecordId first = site.store.deadLetters().get(0).id();
+
+    DeadLetters.Replayed result =
+        replay(
+            (filed, records) -> {
+              if (filed.letter().id().equals(first)) {
+                throw new ArithmeticException("a field's value");
+              }
+            });
+
+    assertThat(result.replayed()).isEqualTo(2);
+    assertThat(result.firstReason()).contains("ArithmeticException").doesNotContain("value");
+    assertThat(site.store.deadLetters()).extracting(DeadLetter::id).containsExactly(first);
+  }
+
+  /** Makes dead letters, and then the route that they lacked. */
+  private void keep(String csv, int letters) throws Exception {
+    for (int n = 0; n < letters; n++) {
+      Site.reason(site.send("in", csv));
+    }
+    site.route("format: csv");
+  }
+
+  private DeadLetters.Replayed replay(DeadLetters.Judge judge) throws IOException, Refusal {
+    return new DeadLetters(site.store.queue(), reentry()).replay(letter -> true, judge, done -> {});
+  }
+
+  private Reentry reentry() {
+    return new Reentry(site.ingest, name -> null);
+  }
+}
