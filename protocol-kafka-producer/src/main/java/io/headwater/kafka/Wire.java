@@ -1,6 +1,7 @@
 package io.headwater.kafka;
 
 import io.headwater.core.access.Entrance;
+import io.headwater.core.model.FatalErrors;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.vertx.core.Vertx;
@@ -43,7 +44,11 @@ final class Wire {
             bytes.release();
           }
         });
-    socket.exceptionHandler(reset -> close());
+    socket.exceptionHandler(
+        failure -> {
+          FatalErrors.check(failure);
+          close();
+        });
     socket.closeHandler(closed -> onClosed.run());
   }
 

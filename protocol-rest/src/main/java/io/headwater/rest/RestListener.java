@@ -8,6 +8,7 @@ import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Address;
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
 import io.netty.channel.Channel;
@@ -126,6 +127,7 @@ public final class RestListener extends VerticleBase implements Listener {
 
   /** Without its message, which may quote what was sent. */
   private static void logFailure(Throwable failure) {
+    FatalErrors.check(failure);
     LOG.debug("An HTTP connection failed: {}", failure.getClass().getName());
   }
 

@@ -21,19 +21,20 @@ import org.jspecify.annotations.Nullable;
 public final class Gatehouse {
   private static final Duration FAILED_LOGIN_DELAY = Duration.ofSeconds(1);
 
+  private final KeyFile tokenKey;
   private final Logins logins;
   private final Seats seats;
   private final List<Tls> certificates = new CopyOnWriteArrayList<>();
 
-  public Gatehouse(Config config, Clients clients) throws IOException {
-    byte[] key =
-        HexFormat.of().parseHex(KeyFile.readOrCreate(config.dataDir().resolve("token.key")));
+  public Gatehouse(Config config, Clients clients, int connections) throws IOException {
+    this.tokenKey = KeyFile.readOrCreate(config.dataDir().resolve("token.key"));
+    byte[] key = HexFormat.of().parseHex(tokenKey.key());
     this.logins =
         new Logins(
             clients,
             new Tokens(key, config.tokenLifetime(), MachineClock.system()::now, clients),
             FAILED_LOGIN_DELAY);
-    this.seats = new Seats(config.limits().connections(), config.limits().connectionsPerAddress());
+    this.seats = new Seats(connections, config.limits().connectionsPerAddress());
   }
 
   public Doorman doorman(ListenerConfig listener) throws IOException {
@@ -60,6 +61,10 @@ public final class Gatehouse {
   /** Blocks. */
   public void refreshCertificates() {
     certificates.forEach(Tls::refresh);
+  }
+
+  public KeyFile tokenKey() {
+    return tokenKey;
   }
 
   public int connections() {

@@ -4,20 +4,31 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A random key in a file of the data directory. */
+/**
+ * A random key in a file of the data directory. A full disk must not stop the start, so a key that
+ * cannot be written serves from memory until {@link #save} succeeds.
+ */
 public final class KeyFile {
   private static final Logger LOG = LoggerFactory.getLogger(KeyFile.class);
   private static final int BYTES = 32;
 
-  private KeyFile() {}
+  private final Path file;
+  private final String key;
+  private boolean isSaved;
+
+  private KeyFile(Path file, String key, boolean isSaved) {
+    this.file = file;
+    this.key = key;
+    this.isSaved = isSaved;
+  }
 
   /** Returns null if the file is missing, damaged, or not for this user. */
   public static @Nullable String read(Path file) throws IOException {
@@ -25,25 +36,41 @@ public final class KeyFile {
     return text.matches("[0-9a-f]{64}") ? text : null;
   }
 
-  static String readOrCreate(Path file) throws IOException {
+  static KeyFile readOrCreate(Path file) throws IOException {
     String key = read(file);
-    return key == null ? renew(file) : key;
+    return key == null ? renew(file) : new KeyFile(file, key, true);
   }
 
-  /**
-   * Makes a new key. On a full disk, which must not stop the start, the old one stays if there is
-   * one.
-   */
-  public static String renew(Path file) throws IOException {
+  /** Makes a new key. The old one is never used again, whatever becomes of the write. */
+  public static KeyFile renew(Path file) {
     byte[] random = new byte[BYTES];
     new SecureRandom().nextBytes(random);
-    String key = HexFormat.of().formatHex(random);
+    KeyFile renewed = new KeyFile(file, HexFormat.of().formatHex(random), false);
+    try {
+      renewed.save();
+    } catch (IOException e) {
+      LOG.warn("A new key cannot be written yet: file={} cause={}", file, e.toString());
+    }
+    return renewed;
+  }
+
+  public String key() {
+    return key;
+  }
+
+  /** Writes the key, unless that is done. Blocks. */
+  public synchronized void save() throws IOException {
+    if (isSaved) {
+      return;
+    }
     try {
       OwnFiles.replace(file, key + "\n");
-      return key;
-    } catch (IOException e) {
-      LOG.warn("A new key could not be written: file={} cause={}", file, e.toString());
-      return Objects.requireNonNullElse(read(file), key);
+    } catch (IOException noNewFile) {
+      if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
+        throw noNewFile;
+      }
+      OwnFiles.overwrite(file, key + "\n");
     }
+    isSaved = true;
   }
 }

@@ -67,10 +67,27 @@ public final class OwnFiles {
             draft, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), FILE)) {
       Channels.newOutputStream(channel).write(text.getBytes(UTF_8));
       channel.force(true);
+    } catch (IOException e) {
+      Files.deleteIfExists(draft);
+      throw e;
     }
     handOver(draft);
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     syncDirectoryOf(file);
+  }
+
+  /**
+   * Writes over a small file where it is, which takes no new inode, and no new block unless the
+   * file system copies on write. A power cut may damage the file.
+   */
+  static void overwrite(Path file, String text) throws IOException {
+    byte[] bytes = text.getBytes(UTF_8);
+    Files.setPosixFilePermissions(file, FILE.value());
+    try (FileChannel channel =
+        FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
+      Channels.newOutputStream(channel).write(bytes);
+      channel.truncate(bytes.length).force(true);
+    }
   }
 
   /** Makes the file's name durable, which syncing the file does not. */

@@ -1,18 +1,21 @@
 package io.headwater.app.admin;
 
-import io.headwater.core.access.Seats;
+import io.headwater.core.access.Handshakes;
 import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Sizes;
+import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.net.impl.ConnectionBase;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,21 +27,24 @@ public final class AdminApi extends VerticleBase {
   private static final int MAX_BODY_BYTES = 32 * Sizes.MB;
 
   private static final int IDLE_TIMEOUT_SECONDS = 150;
-  private static final int MAX_CONNECTIONS = 256;
+  private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
 
-  /** So that strangers cannot take the places of this machine's own CLI. */
-  private static final int MAX_CONNECTIONS_FROM_ONE = 64;
-
-  private final @Nullable Tls tls;
+  private final @Nullable Handshakes handshakes;
   private final AdminGuard guard;
   private final Map<String, AdminRoute> routes = new HashMap<>();
-  private final Seats remoteSeats = new Seats(MAX_CONNECTIONS, MAX_CONNECTIONS_FROM_ONE);
-  private final Seats localSeats = new Seats(MAX_CONNECTIONS, MAX_CONNECTIONS);
+  private final AdminConnections connections;
   private volatile Address address;
 
-  public AdminApi(Address address, @Nullable Tls tls, AdminGuard guard, List<AdminRoute> routes) {
+  /** It takes {@code maxConnections} from this machine, and as many from others. */
+  public AdminApi(
+      Address address,
+      @Nullable Tls tls,
+      AdminGuard guard,
+      int maxConnections,
+      List<AdminRoute> routes) {
     this.address = address;
-    this.tls = tls;
+    this.handshakes = tls == null ? null : new Handshakes(tls, HANDSHAKE_TIMEOUT, false);
+    this.connections = new AdminConnections(maxConnections);
     this.guard = guard;
     routes.forEach(route -> this.routes.put(route.method() + " " + route.path(), route));
   }
@@ -54,40 +60,26 @@ public final class AdminApi extends VerticleBase {
         new HttpServerOptions()
             .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
             .setHttp2ClearTextEnabled(false);
-    Tls secured = tls;
-    if (secured != null) {
-      options
-          .setSsl(true)
-          .setKeyCertOptions(secured.serverOptions().getKeyCertOptions())
-          .setEnabledSecureTransportProtocols(Tls.PROTOCOLS);
-    }
-    HttpServer server =
-        vertx
-            .createHttpServer(options)
-            .connectionHandler(this::seat)
-            .requestHandler(this::handle)
-            .exceptionHandler(ignored -> {});
-    if (secured != null) {
-      secured.onRenewal(() -> server.updateSSLOptions(secured.serverOptions(), true));
-    }
-    return server
+    return vertx
+        .createHttpServer(options)
+        .connectionHandler(this::accept)
+        .requestHandler(this::handle)
+        .exceptionHandler(FatalErrors::check)
         .listen(address.port(), address.host())
         .recover(cause -> Future.failedFuture(new ListenException("admin", address, cause)))
         .map(listening -> address = new Address(address.host(), listening.actualPort()));
   }
 
-  private void seat(HttpConnection connection) {
-    String from = connection.remoteAddress().hostAddress();
-    Seats seats = new Address(from, 0).isLoopback() ? localSeats : remoteSeats;
-    connection.exceptionHandler(ignored -> {});
-    if (seats.tryTake(from)) {
-      connection.closeHandler(closed -> seats.leave(from));
-    } else {
-      connection.close();
+  private void accept(HttpConnection connection) {
+    connection.exceptionHandler(FatalErrors::check);
+    if (connections.admit(connection) && handshakes != null) {
+      Channel channel = ((ConnectionBase) connection).channel();
+      channel.pipeline().addFirst(handshakes.handlerFor(channel));
     }
   }
 
   private void handle(HttpServerRequest request) {
+    connections.onRequest(request);
     request
         .response()
         .putHeader("X-Content-Type-Options", "nosniff")
@@ -126,6 +118,7 @@ public final class AdminApi extends VerticleBase {
   }
 
   private static void refuse(HttpServerRequest request, Throwable failure) {
+    FatalErrors.check(failure);
     ApiError error =
         failure instanceof ApiError known
             ? known

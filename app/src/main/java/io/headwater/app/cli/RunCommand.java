@@ -28,9 +28,11 @@ final class RunCommand implements Callable<Integer> {
     LogSetup.follow(config.log());
     CompletableFuture<Gateway> started = new CompletableFuture<>();
     Hangup.on(() -> reload(started.join()));
-    CompletableFuture<Void> signalled = new CompletableFuture<>();
+    // Completes with the exit status that the first reason to stop asks for.
+    CompletableFuture<Integer> stop = new CompletableFuture<>();
     CompletableFuture<Integer> status = new CompletableFuture<>();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(signalled, status), "stop"));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(stop, status), "stop"));
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> died(thread, cause, stop, status));
     try {
       try (Gateway gateway = Gateway.start(config)) {
         started.complete(gateway);
@@ -39,11 +41,11 @@ final class RunCommand implements Callable<Integer> {
         } else {
           Announcement.print(invocation.out(), config, gateway);
         }
-        signalled.join();
+        stop.join();
         LOG.info("Stopping");
       }
-      status.complete(0);
-      return 0;
+      status.complete(stop.join());
+      return stop.join();
     } finally {
       status.complete(1);
     }
@@ -57,9 +59,26 @@ final class RunCommand implements Callable<Integer> {
     }
   }
 
+  /** A gateway that lacks a thread may look ready and never deliver, and a restart mends that. */
+  private static void died(
+      Thread thread,
+      Throwable cause,
+      CompletableFuture<Integer> stop,
+      CompletableFuture<Integer> status) {
+    try {
+      LOG.error("A thread has failed, so the gateway stops: thread={}", thread.getName(), cause);
+      // On a thread of its own, since stopping waits for this one, and the start may be stuck.
+      if (stop.complete(1)) {
+        new Thread(() -> exit(stop, status), "stop").start();
+      }
+    } catch (Throwable cannotStopInOrder) {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
   /** A clean stop exits with 0, which the JVM would not do after a signal. */
-  private static void exit(CompletableFuture<Void> signalled, CompletableFuture<Integer> status) {
-    signalled.complete(null);
+  private static void exit(CompletableFuture<Integer> stop, CompletableFuture<Integer> status) {
+    stop.complete(0);
     // What was acknowledged is on disk, so a hung disk or destination need not be waited for.
     Runtime.getRuntime().halt(status.completeOnTimeout(1, STOP_SECONDS, TimeUnit.SECONDS).join());
   }

@@ -4,6 +4,7 @@ import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.backlog.Healer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
@@ -21,13 +22,16 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that heals dead letters and reports losses. With nothing changed, it touches no disk.
+ * The thread that does the chores, and the one that heals dead letters, since a pass over them can
+ * take minutes. With nothing changed, neither touches the disk.
  */
 final class Caretaker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Caretaker.class);
 
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "caretaker"));
+  private final ScheduledExecutorService healingThread =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "healer"));
   private final List<ScheduledFuture<?>> chores = new CopyOnWriteArrayList<>();
 
   /** Work that may block. */
@@ -51,14 +55,18 @@ final class Caretaker implements AutoCloseable {
             core.deadLetters(),
             forwarder.rowMaker(),
             new Present(core, forwarder));
-    every(Duration.ofSeconds(1), () -> healer.runOnce(core.clock().nanos()));
+    schedule(healingThread, Duration.ofSeconds(1), () -> healer.runOnce(core.clock().nanos()));
   }
 
   /** Does it at once, and again after each period. */
   void every(Duration period, Chore chore) {
+    schedule(thread, period, chore);
+  }
+
+  private void schedule(ScheduledExecutorService executor, Duration period, Chore chore) {
     AtomicBoolean hasLoggedAFault = new AtomicBoolean();
     chores.add(
-        thread.scheduleWithFixedDelay(
+        executor.scheduleWithFixedDelay(
             () -> attempt(chore, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS));
   }
 
@@ -67,6 +75,7 @@ final class Caretaker implements AutoCloseable {
   public void close() {
     chores.forEach(chore -> chore.cancel(false));
     thread.shutdown();
+    healingThread.shutdown();
   }
 
   private static void attempt(Chore chore, AtomicBoolean hasLoggedAFault) {
@@ -79,6 +88,9 @@ final class Caretaker implements AutoCloseable {
       if (!hasLoggedAFault.getAndSet(true)) {
         LOG.error("A chore failed, and is tried again", e);
       }
+    } catch (Error e) {
+      // The executor would drop the chore for good, without a word.
+      FatalErrors.report(e);
     }
   }
 

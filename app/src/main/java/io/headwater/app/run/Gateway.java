@@ -1,5 +1,6 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.DescriptorShares;
 import io.headwater.app.access.Gatehouse;
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.access.OwnFiles;
@@ -10,6 +11,7 @@ import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.console.Trends;
+import io.headwater.core.access.PacedTransport;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
@@ -28,14 +30,18 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
 public final class Gateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Duration CHORE_PERIOD = Duration.ofSeconds(2);
 
   private final Core core;
   private final Gatehouse gatehouse;
-  private final Vertx vertx = newVertx();
+  private final DescriptorShares descriptors;
+  private final Vertx vertx;
   private final Bridges bridges;
   private final Watch watch;
   private final Pauses pauses;
@@ -50,7 +56,9 @@ public final class Gateway implements AutoCloseable {
 
   private Gateway(Core core) throws IOException {
     this.core = core;
-    this.gatehouse = new Gatehouse(core.config(), core.clients());
+    this.descriptors = DescriptorShares.of(core.config());
+    this.gatehouse = new Gatehouse(core.config(), core.clients(), descriptors.connections());
+    this.vertx = newVertx(descriptors.acceptBatch());
     this.bridges = new Bridges(vertx, core.ingest());
     this.watch = new Watch(core.ingest().devices());
     this.pauses = new Pauses(core.queue(), deliveries);
@@ -156,7 +164,7 @@ public final class Gateway implements AutoCloseable {
 
   private void deployAll(Config config) throws IOException {
     if (config.hasLocalDestination() && !Files.exists(config.localDir())) {
-      OwnFiles.createDirectory(config.localDir());
+      createLocalDirectory(config);
     }
     ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
     for (DestinationConfig target : config.destinations()) {
@@ -168,13 +176,14 @@ public final class Gateway implements AutoCloseable {
     pauses.restore();
     trends.start();
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
-    AdminGuard guard =
-        new AdminGuard(config.admin(), KeyFile.renew(config.place().adminTokenFile()));
+    KeyFile adminToken = KeyFile.renew(config.place().adminTokenFile());
+    AdminGuard guard = new AdminGuard(config.admin(), adminToken.key());
     AdminApi admin =
         new AdminApi(
             config.admin().address(),
             gatehouse.tls(config.admin().tls()),
             guard,
+            descriptors.adminConnections(),
             AdminRoutes.of(this));
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
@@ -191,8 +200,19 @@ public final class Gateway implements AutoCloseable {
     caretaker.every(CHORE_PERIOD, gatehouse::refreshCertificates);
     caretaker.every(CHORE_PERIOD, core::loadClientsIfChanged);
     caretaker.every(CHORE_PERIOD, core.shaper()::save);
+    caretaker.every(CHORE_PERIOD, adminToken::save);
+    caretaker.every(CHORE_PERIOD, gatehouse.tokenKey()::save);
     started = true;
     caretaker.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
+  }
+
+  private static void createLocalDirectory(Config config) {
+    try {
+      OwnFiles.createDirectory(config.localDir());
+    } catch (IOException e) {
+      // The destination tries again at each open, and the other destinations must drain meanwhile.
+      LOG.warn("The local destination has no directory yet: {}", e.toString());
+    }
   }
 
   private Future<String> deploy(Deployable verticle) {
@@ -206,9 +226,9 @@ public final class Gateway implements AutoCloseable {
             });
   }
 
-  private static Vertx newVertx() {
+  private static Vertx newVertx(int acceptBatch) {
     int cores = Runtime.getRuntime().availableProcessors();
-    return Vertx.vertx(
+    VertxOptions options =
         new VertxOptions()
             .setEventLoopPoolSize(Math.min(4, Math.max(2, cores)))
             .setWorkerPoolSize(2)
@@ -217,6 +237,7 @@ public final class Gateway implements AutoCloseable {
             .setFileSystemOptions(
                 new FileSystemOptions()
                     .setClassPathResolvingEnabled(false)
-                    .setFileCachingEnabled(false)));
+                    .setFileCachingEnabled(false));
+    return Vertx.builder().with(options).withTransport(new PacedTransport(acceptBatch)).build();
   }
 }

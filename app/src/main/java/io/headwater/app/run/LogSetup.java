@@ -37,6 +37,9 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     recent.setContext(loggers);
     recent.start();
     loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(recent);
+    CaughtErrors errors = new CaughtErrors();
+    errors.start();
+    loggers.addTurboFilter(errors);
     loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
     loggers.getLogger("io.headwater").setLevel(Level.INFO);
     // These report each odd packet, in the sender's words; our listeners say what matters.

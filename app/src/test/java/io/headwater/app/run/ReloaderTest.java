@@ -5,34 +5,34 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.SecretHash;
 import io.headwater.core.destination.Destination;
-import java.nio.file.Files;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReloaderTest {
-  private static final String CONFIG =
-      """
-      admin: {address: "127.0.0.1:0"}
-      listeners: [{protocol: http, address: "127.0.0.1:0"}]
-      destinations:
-        main:
-          type: zerobus
-          workspace_url: http://127.0.0.1:1
-          endpoint: http://127.0.0.1:1
-          client_id: id
-          client_secret: %s
-      routes: [%s]
-      """;
 
   @TempDir Path directory;
+
+  private OfflineSite site;
+
+  @BeforeEach
+  void open() throws IOException {
+    site = new OfflineSite(directory);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    site.close();
+  }
 
   @Test
   void aStepThatFailsLateLeavesEveryPartAsItWas() throws Exception {
@@ -78,7 +78,6 @@ class ReloaderTest {
   }
 
   private Config configure(String secret, String routes) throws Exception {
-    Path file = directory.resolve("headwater.yaml");
-    return ConfigLoader.load(Files.writeString(file, CONFIG.formatted(secret, routes)), Map.of());
+    return site.configure(secret, "routes: [" + routes + "]");
   }
 }

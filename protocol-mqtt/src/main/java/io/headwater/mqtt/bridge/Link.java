@@ -1,6 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Sizes;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.bridge.Monitor.Count;
@@ -71,7 +72,11 @@ final class Link implements Codec.Receiver {
   /** Sends CONNECT. The future gets the reason for the connection's end. */
   Future<Problem> open(Runnable afterRead) {
     socket.setWriteQueueMaxSize(UNSENT_BYTES);
-    socket.exceptionHandler(failure -> end(Problem.of(failure)));
+    socket.exceptionHandler(
+        failure -> {
+          FatalErrors.check(failure);
+          end(Problem.of(failure));
+        });
     socket.closeHandler(unused -> end(accepted ? Problem.CLOSED : Problem.UNANSWERED));
     socket.handler(
         bytes -> {

@@ -41,7 +41,10 @@ public final class Entrance {
     this.protocol = protocol;
     this.ingest = ingest;
     Tls tls = doorman.endpoint().tls();
-    this.handshakes = tls == null ? null : new Handshakes(tls, ingest.limits().connectTimeout());
+    this.handshakes =
+        tls == null
+            ? null
+            : new Handshakes(tls, ingest.limits().connectTimeout(), protocol == Protocol.GRPC);
   }
 
   /** Call it before the socket's first read. With no seat, it closes the socket and gives null. */
@@ -74,6 +77,10 @@ public final class Entrance {
 
   private void turnAway(Channel channel, String address, String reason) {
     note(address, reason);
+    abort(channel);
+  }
+
+  private static void abort(Channel channel) {
     // Past every handler, since some of them linger.
     channel.pipeline().firstContext().close().addListener(closed -> {});
   }
@@ -103,6 +110,16 @@ public final class Entrance {
     /** Null with no TLS. It is complete once the first bytes have come through. */
     public @Nullable SSLSession session() {
       return tls == null ? null : tls.engine().getSession();
+    }
+
+    /** Whether TLS has yet to let anything through, in either direction. */
+    public boolean isHandshaking() {
+      return tls != null && !tls.handshakeFuture().isDone();
+    }
+
+    /** Closes the socket at once, with no farewell. */
+    public void abort() {
+      Entrance.abort(channel);
     }
 
     /** Says whether what arrives from now on is a stranger's, or is charged to the budget. */

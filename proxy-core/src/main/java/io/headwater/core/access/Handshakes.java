@@ -1,6 +1,8 @@
 package io.headwater.core.access;
 
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.ApplicationProtocolConfig;
+import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
@@ -15,8 +17,14 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 
 /** Gives a listener's sockets their TLS, with the latest certificate. Thread-safe. */
-final class Handshakes {
+public final class Handshakes {
   private static final int MAX_CACHED_SESSIONS = 1024;
+  private static final ApplicationProtocolConfig HTTP2 =
+      new ApplicationProtocolConfig(
+          ApplicationProtocolConfig.Protocol.ALPN,
+          ApplicationProtocolConfig.SelectorFailureBehavior.NO_ADVERTISE,
+          ApplicationProtocolConfig.SelectedListenerFailureBehavior.ACCEPT,
+          ApplicationProtocolNames.HTTP_2);
 
   /**
    * One thread does the public-key work of all listeners, so that a crowd takes one core at most.
@@ -38,13 +46,14 @@ final class Handshakes {
   private final Duration timeout;
   private volatile SslContext context;
 
-  Handshakes(Tls tls, Duration timeout) {
+  /** With {@code http2}, ALPN names that protocol. */
+  public Handshakes(Tls tls, Duration timeout, boolean http2) {
     this.timeout = timeout;
-    this.context = contextOf(tls);
-    tls.onRenewal(() -> context = contextOf(tls));
+    this.context = contextOf(tls, http2);
+    tls.onRenewal(() -> context = contextOf(tls, http2));
   }
 
-  SslHandler handlerFor(Channel channel) {
+  public SslHandler handlerFor(Channel channel) {
     SslHandler handler =
         context.newHandler(channel.alloc(), task -> THREAD.execute(() -> runFor(channel, task)));
     handler.setHandshakeTimeoutMillis(timeout.toMillis());
@@ -57,7 +66,7 @@ final class Handshakes {
     }
   }
 
-  private static SslContext contextOf(Tls tls) {
+  private static SslContext contextOf(Tls tls, boolean http2) {
     try {
       return SslContextBuilder.forServer(tls.keys())
           .sslProvider(SslProvider.JDK)
@@ -69,6 +78,7 @@ final class Handshakes {
                 case REQUEST -> ClientAuth.OPTIONAL;
                 case REQUIRED -> ClientAuth.REQUIRE;
               })
+          .applicationProtocolConfig(http2 ? HTTP2 : ApplicationProtocolConfig.DISABLED)
           .sessionCacheSize(MAX_CACHED_SESSIONS)
           .build();
     } catch (SSLException e) {

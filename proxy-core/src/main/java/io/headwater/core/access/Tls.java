@@ -2,9 +2,6 @@ package io.headwater.core.access;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.ClientAuth;
-import io.vertx.core.net.KeyCertOptions;
-import io.vertx.core.net.ServerSSLOptions;
-import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -86,18 +83,6 @@ public final class Tls {
   /** Null if clients are not asked for certificates. */
   public @Nullable TrustManagerFactory trust() {
     return material.trust();
-  }
-
-  /** Today's material, for a Vert.x server's start and for its {@code updateSSLOptions}. */
-  public ServerSSLOptions serverOptions() {
-    Material now = material;
-    ServerSSLOptions options = new ServerSSLOptions().setClientAuth(clientAuth());
-    options.setEnabledSecureTransportProtocols(PROTOCOLS);
-    options.setKeyCertOptions(KeyCertOptions.wrap(now.keys()));
-    if (now.trust() != null) {
-      options.setTrustOptions(TrustOptions.wrap(now.trust()));
-    }
-    return options;
   }
 
   private static Buffer contents(Source source) throws IOException {

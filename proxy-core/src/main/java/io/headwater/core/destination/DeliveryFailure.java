@@ -1,5 +1,6 @@
 package io.headwater.core.destination;
 
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Text;
 import java.util.concurrent.CompletionException;
 
@@ -67,8 +68,12 @@ public final class DeliveryFailure extends Exception {
     this.advice = advice;
   }
 
-  /** The failure behind a failed future. Anything unexpected holds the records. */
+  /**
+   * The failure behind a failed future. Anything unexpected holds the records, and an {@link Error}
+   * is also reported as fatal.
+   */
   public static DeliveryFailure from(Throwable failure) {
+    FatalErrors.check(failure);
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     return cause instanceof DeliveryFailure known
         ? known

@@ -1,6 +1,8 @@
 package io.headwater.core.grpc;
 
 import io.headwater.core.access.Credential;
+import io.headwater.core.access.Entrance;
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.Message;
@@ -26,10 +28,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.regex.Pattern;
-import javax.net.ssl.SSLSession;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One HTTP/2 connection. Its calls share one account in the budget, because they share one
@@ -45,7 +46,7 @@ final class Connection {
   private final Site site;
   private final NetSocketInternal socket;
   private final Sender sender;
-  private final @Nullable SSLSession session;
+  private final Entrance.Visit visit;
   private final Http2ConnectionHandler http2;
   private final ChannelHandlerContext channel;
   private final ByteBudget.Account account;
@@ -55,11 +56,11 @@ final class Connection {
   private boolean signedIn;
   private boolean closing;
 
-  Connection(Site site, NetSocketInternal socket, String address) {
+  Connection(Site site, NetSocketInternal socket, Entrance.Visit visit) {
     this.site = site;
     this.socket = socket;
-    this.sender = new Sender(Protocol.GRPC, address);
-    this.session = socket.sslSession();
+    this.sender = new Sender(Protocol.GRPC, visit.address());
+    this.visit = visit;
     this.http2 =
         new Http2ConnectionHandlerBuilder()
             .frameListener(new Frames())
@@ -114,7 +115,9 @@ final class Connection {
 
   /** Says GOAWAY, and closes when the calls have ended or the grace has passed. */
   private void close() {
-    if (!closing) {
+    if (visit.isHandshaking()) {
+      visit.abort();
+    } else if (!closing) {
       closing = true;
       try {
         http2.close(channel, channel.newPromise());
@@ -168,12 +171,19 @@ final class Connection {
   private void signIn(Call call, Http2Headers headers, GrpcService.Conversation conversation) {
     Credential credential =
         Credential.ofAuthorization(Objects.toString(headers.get("authorization"), null));
-    Future.fromCompletionStage(site.doorman().signIn(credential, session, sender.device()))
+    CompletableFuture<Principal> signingIn =
+        site.doorman().signIn(credential, visit.session(), sender.device());
+    if (signingIn.isDone() && !signingIn.isCompletedExceptionally()) {
+      // At once, or the data that came in the same read would count as a stranger's.
+      visit.setStranger(false);
+    }
+    Future.fromCompletionStage(signingIn)
         .onSuccess(
             principal ->
                 later(
                     () -> {
                       signedIn = true;
+                      visit.setStranger(false);
                       call.signedIn(principal, conversation);
                     }))
         .onFailure(

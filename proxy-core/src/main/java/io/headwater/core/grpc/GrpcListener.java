@@ -1,11 +1,13 @@
 package io.headwater.core.grpc;
 
 import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Tls;
+import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
+import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Address;
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.vertx.core.Future;
@@ -15,9 +17,6 @@ import io.vertx.core.WorkerExecutor;
 import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
-import io.vertx.core.net.NetSocket;
-import io.vertx.core.net.ServerSSLOptions;
-import io.vertx.core.net.TcpServerConfig;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -66,11 +65,14 @@ public final class GrpcListener extends VerticleBase implements Listener {
     Site site = new Site(ingest, doorman, services, context, worker);
     vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> sweep());
     Address address = doorman.endpoint().address();
-    return createServer()
-        .connectHandler(socket -> accept(site, socket))
-        .exceptionHandler(failure -> LOG.debug("A gRPC connection failed", failure))
+    Entrance entrance = new Entrance(doorman, Protocol.GRPC, ingest);
+    return vertx
+        .createNetServer(
+            new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true))
+        .connectHandler(socket -> accept(site, entrance, (NetSocketInternal) socket))
+        .exceptionHandler(GrpcListener::logFailure)
         .listen(address.port(), address.host())
-        .onSuccess(this::listening)
+        .onSuccess(listening -> server = listening)
         .recover(cause -> Future.failedFuture(new ListenException("grpc", address, cause)));
   }
 
@@ -89,58 +91,33 @@ public final class GrpcListener extends VerticleBase implements Listener {
         .transform(either -> started.close());
   }
 
-  private NetServer createServer() {
-    NetServerOptions options =
-        new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true);
-    Tls tls = doorman.endpoint().tls();
-    if (tls == null) {
-      return vertx.createNetServer(options);
-    }
-    return vertx.createNetServer(new TcpServerConfig(options).setSsl(true), sslOptions(tls));
-  }
-
-  private ServerSSLOptions sslOptions(Tls tls) {
-    ServerSSLOptions options = tls.serverOptions();
-    options.setUseAlpn(true);
-    options.setApplicationLayerProtocols(List.of("h2"));
-    options.setSslHandshakeTimeout(ingest.limits().connectTimeout().toMillis());
-    options.setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS);
-    return options;
-  }
-
-  private void listening(NetServer started) {
-    server = started;
-    Tls tls = doorman.endpoint().tls();
-    if (tls != null) {
-      tls.onRenewal(
-          () -> {
-            if (!stopping) {
-              started
-                  .updateSSLOptions(sslOptions(tls), true)
-                  .onFailure(
-                      e -> LOG.warn("The grpc listener keeps its old TLS files: {}", e.toString()));
-            }
-          });
-    }
-  }
-
-  private void accept(Site site, NetSocket socket) {
+  private void accept(Site site, Entrance entrance, NetSocketInternal socket) {
     String address = socket.remoteAddress().hostAddress();
-    socket.exceptionHandler(failure -> LOG.debug("A gRPC connection failed", failure));
-    if (stopping || !doorman.seats().tryTake(address)) {
+    socket.exceptionHandler(GrpcListener::logFailure);
+    if (stopping) {
       site.refused(new Sender(Protocol.GRPC, address), "the gateway takes no more connections");
       socket.close();
       return;
     }
-    Connection connection = new Connection(site, (NetSocketInternal) socket, address);
+    Entrance.Visit visit = entrance.admit(socket.channelHandlerContext().channel(), address);
+    if (visit == null) {
+      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+      return;
+    }
+    Connection connection = new Connection(site, socket, visit);
     connections.add(connection);
     socket.closeHandler(
         closed -> {
           connections.remove(connection);
           connection.onClosed();
-          doorman.seats().leave(address);
           completeIfDrained();
         });
+  }
+
+  /** Without its message, which may quote what was sent. */
+  private static void logFailure(Throwable failure) {
+    FatalErrors.check(failure);
+    LOG.debug("A gRPC connection failed: {}", failure.getClass().getName());
   }
 
   private void completeIfDrained() {

@@ -38,8 +38,12 @@ public final class Refusal extends Exception {
     this.reason = reason;
   }
 
-  /** The refusal behind a failed future. Anything unexpected is a reason to try again. */
+  /**
+   * The refusal behind a failed future. Anything unexpected is a reason to try again, and an {@link
+   * Error} is also reported as fatal.
+   */
   public static Refusal from(Throwable failure) {
+    FatalErrors.check(failure);
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     return cause instanceof Refusal refusal
         ? refusal
