@@ -662,6 +662,16 @@ components:
         name: {type: string}
         type: {type: string}
         paused: {type: boolean}
+        storage:
+          description: Only for the local destination.
+          type: object
+          required: [used_bytes, max_bytes, retention_seconds, deleted_by_retention, deleted_by_max_size]
+          properties:
+            used_bytes: {type: integer}
+            max_bytes: {type: [integer, 'null']}
+            retention_seconds: {type: [integer, 'null']}
+            deleted_by_retention: {type: integer}
+            deleted_by_max_size: {type: integer}
     Table:
       allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/Health'}]
       type: object

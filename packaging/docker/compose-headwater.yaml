@@ -11,4 +11,5 @@ listeners:
     anonymous: true
 
 destinations:
+  # It holds the only copy, so no row is deleted unless you add retention or max_size.
   main: {type: local}

@@ -2,4 +2,5 @@
 # port lets nobody in by accident. Mount yours over it, as compose.yaml does.
 data_dir: /var/lib/headwater
 destinations:
+  # It holds the only copy, so no row is deleted unless you add retention or max_size.
   main: {type: local}

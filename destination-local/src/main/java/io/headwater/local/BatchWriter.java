@@ -3,6 +3,7 @@ package io.headwater.local;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.TableName;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,6 +28,9 @@ final class BatchWriter {
 
   private @Nullable DuckDBConnection connection;
 
+  /** Whether the log may end with a change that is not an insert. */
+  private boolean logIsMixed;
+
   BatchWriter(Database database) {
     this.database = database;
   }
@@ -34,6 +38,7 @@ final class BatchWriter {
   DuckDBConnection connect() throws SQLException {
     if (connection == null) {
       connection = database.connect();
+      logIsMixed = database.logBytes() > 0;
     }
     return connection;
   }
@@ -46,8 +51,12 @@ final class BatchWriter {
     database.close();
   }
 
+  void forgetSchemas() {
+    schemas.clear();
+  }
+
   /** Returns once DuckDB has synced the rows to its log. */
-  List<RejectedRow> write(TableName table, List<Row> rows) throws SQLException {
+  List<RejectedRow> write(TableName table, List<Row> rows) throws IOException, SQLException {
     List<RejectedRow> rejected = new ArrayList<>();
     List<List<Field>> parsed = new ArrayList<>(rows.size());
     for (int index = 0; index < rows.size(); index++) {
@@ -59,7 +68,12 @@ final class BatchWriter {
     }
     if (!parsed.isEmpty()) {
       StoredTable schema = schemaOf(table);
-      schema.makeRoomFor(parsed);
+      if (schema.makeRoomFor(parsed)) {
+        logIsMixed = true;
+      }
+      if (logIsMixed) {
+        separateInserts();
+      }
       append(table, schema, parsed);
     }
     return rejected;
@@ -68,6 +82,19 @@ final class BatchWriter {
   /** The fields that have a column in the table; none if it does not exist. */
   List<String> keysOf(TableName table) throws SQLException {
     return schemaOf(table).columns().stream().map(Column::key).filter(Objects::nonNull).toList();
+  }
+
+  /** Starts a new log, so that the inserts behind damage to it are sure to fit their tables. */
+  private void separateInserts() throws IOException, SQLException {
+    try {
+      Sql.execute(connect(), "CHECKPOINT");
+    } catch (SQLException e) {
+      if (!Errors.isBusy(e)) {
+        throw e;
+      }
+      SmallFiles.replace(database.mixedLogMarker(), new byte[1]);
+    }
+    logIsMixed = false;
   }
 
   private StoredTable schemaOf(TableName table) throws SQLException {

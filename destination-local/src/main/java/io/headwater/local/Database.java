@@ -3,13 +3,14 @@ package io.headwater.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.UUID;
@@ -23,6 +24,13 @@ final class Database implements AutoCloseable {
   static final String CLOSED = "the local database is closed, since the gateway is stopping";
   static final String FILE_NAME = "headwater.duckdb";
 
+  static final String SPILL = "spill";
+  static final int ROW_GROUP_ROWS = 122_880;
+
+  /** Small blocks, since each column of each table holds one in memory while it is appended to. */
+  static final String NEW_FILE_OPTIONS = "(BLOCK_SIZE 16384)";
+
+  private static final String LOG_NAME = FILE_NAME + ".wal";
   private static final String CATALOG = "headwater";
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
@@ -45,14 +53,98 @@ final class Database implements AutoCloseable {
   }
 
   boolean exists() {
-    return file().toFile().length() > 0;
+    return fileBytes() > 0;
+  }
+
+  synchronized boolean isOpen() {
+    return root != null;
+  }
+
+  Path directory() {
+    return directory;
+  }
+
+  Path file() {
+    return directory.resolve(FILE_NAME);
+  }
+
+  Path log() {
+    return directory.resolve(LOG_NAME);
+  }
+
+  /** Exists while the log has inserts behind a change of columns. */
+  Path mixedLogMarker() {
+    return directory.resolve("mixed-log");
+  }
+
+  long fileBytes() {
+    return file().toFile().length();
+  }
+
+  long logBytes() {
+    return log().toFile().length();
+  }
+
+  /** The log, and those that DuckDB keeps during a checkpoint. */
+  List<Path> logs() throws IOException {
+    return SmallFiles.list(directory).stream()
+        .filter(file -> String.valueOf(file.getFileName()).startsWith(LOG_NAME))
+        .toList();
+  }
+
+  void deleteLogs() throws IOException {
+    for (Path log : logs()) {
+      Files.delete(log);
+    }
+    SmallFiles.sync(directory);
+  }
+
+  /** For its owner alone. */
+  void createDirectory() throws IOException {
+    Files.createDirectories(
+        directory,
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  /** A DuckDB of its own with no file attached, which the caller closes. */
+  DuckDBConnection scratch() throws SQLException {
+    Properties settings = settings();
+    settings.setProperty("temp_directory", directory.resolve(SPILL).toString());
+    try {
+      return DuckDBConnection.newConnection("jdbc:duckdb:", false, settings);
+    } catch (Exception | LinkageError e) {
+      throw new SQLException(explain(e), e);
+    }
+  }
+
+  /**
+   * Says when DuckDB makes a checkpoint by itself.
+   *
+   * @param logBytes 0 for at each commit, in place of writing the log
+   * @param merges how many runs of small row groups each may merge
+   */
+  static void setCheckpoints(Connection connection, long logBytes, long merges)
+      throws SQLException {
+    Sql.execute(connection, "SET checkpoint_threshold = '" + logBytes + "B'");
+    Sql.execute(
+        connection, "SET auto_checkpoint_skip_wal_threshold = " + Math.min(100_000, logBytes));
+    Sql.execute(connection, "SET max_vacuum_tasks = " + merges);
+  }
+
+  boolean isRunning() {
+    return !refusing;
+  }
+
+  /** Ends long work when the gateway stops. */
+  void requireRunning() throws SQLException {
+    if (refusing) {
+      throw new SQLException(CLOSED);
+    }
   }
 
   /** A new connection, which the caller closes. Blocks. */
   synchronized DuckDBConnection connect() throws SQLException {
-    if (refusing) {
-      throw new SQLException(CLOSED);
-    }
+    requireRunning();
     if (root == null) {
       root = open();
     }
@@ -87,23 +179,19 @@ final class Database implements AutoCloseable {
     }
   }
 
-  private Path file() {
-    return directory.resolve(FILE_NAME);
-  }
-
   private DuckDBConnection open() throws SQLException {
     DuckDBConnection connection = null;
     try {
       if (!readOnly && !exists()) {
-        Files.createDirectories(directory);
+        createDirectory();
         // A power cut during the first start can leave an empty file, which DuckDB refuses.
         Files.deleteIfExists(file());
       }
       connection = DuckDBConnection.newConnection(instanceUrl(), false, settings());
       attachAndLock(connection);
       if (!readOnly) {
-        sync(directory);
-        sync(directory.resolve(".."));
+        SmallFiles.sync(directory);
+        SmallFiles.sync(directory.resolve(".."));
       }
       return connection;
     } catch (Exception | LinkageError e) {
@@ -139,6 +227,8 @@ final class Database implements AutoCloseable {
     settings.setProperty("memory_limit", "128MiB");
     settings.setProperty("threads", "2");
     settings.setProperty("max_temp_directory_size", "1GiB");
+    // Until the writer knows that the disk has room for a merge.
+    settings.setProperty("max_vacuum_tasks", "0");
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");
     return settings;
@@ -153,21 +243,17 @@ final class Database implements AutoCloseable {
           return;
         }
       }
-      statement.execute(
-          "SET temp_directory = " + Sql.literal(directory.resolve("spill").toString()));
-      // Small blocks, since each column of each table holds one in memory while it is appended to.
-      // A file keeps the size that it was made with, which another DuckDB client may have chosen.
-      String options = readOnly ? " (READ_ONLY)" : exists() ? "" : " (BLOCK_SIZE 16384)";
+      statement.execute("SET temp_directory = " + Sql.literal(directory.resolve(SPILL).toString()));
+      // A file keeps the block size that it was made with, which another DuckDB client may have
+      // chosen.
+      String options = readOnly ? " (READ_ONLY)" : exists() ? "" : " " + NEW_FILE_OPTIONS;
       statement.execute("ATTACH " + Sql.literal(file().toString()) + " AS " + CATALOG + options);
       statement.execute("SET GLOBAL TimeZone = 'UTC'");
       statement.execute("SET enable_external_access = false");
+      statement.execute(
+          "SET allowed_configs = ['checkpoint_threshold', 'auto_checkpoint_skip_wal_threshold',"
+              + " 'max_vacuum_tasks', 'experimental_metadata_reuse']");
       statement.execute("SET lock_configuration = true");
-    }
-  }
-
-  private static void sync(Path directory) throws IOException {
-    try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
-      channel.force(true);
     }
   }
 }

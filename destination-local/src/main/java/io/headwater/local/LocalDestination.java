@@ -1,5 +1,6 @@
 package io.headwater.local;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
@@ -7,21 +8,28 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,12 +45,15 @@ public final class LocalDestination implements Destination {
 
   private final Path directory;
   private final Database database;
-  private final BatchWriter writer;
+  private final QueryGate gate = new QueryGate();
+  private final LocalStore store;
   private final QueryRunner queries;
+  private final QueryLimits queryLimits;
+  private @Nullable Future<?> upkeep;
 
   /** The forwarder's window bounds what waits here. */
-  private final ExecutorService writerThread =
-      Executors.newSingleThreadExecutor(daemon("headwater-local-writer"));
+  private final ScheduledExecutorService writerThread =
+      Executors.newSingleThreadScheduledExecutor(daemon("headwater-local-writer"));
 
   private final ExecutorService queryThreads =
       new ThreadPoolExecutor(
@@ -53,16 +64,62 @@ public final class LocalDestination implements Destination {
           new ArrayBlockingQueue<>(MAX_WAITING_QUERIES),
           daemon("headwater-local-query"));
 
-  /** Touches nothing yet. The directory is made when it is needed, and is this database's alone. */
+  /**
+   * With no limits and no queue beside it. Touches nothing yet. The directory is made when it is
+   * needed, and is this database's alone.
+   */
   public LocalDestination(Path directory) {
-    this(directory, QueryLimits.DEFAULTS);
+    this(directory, LocalLimits.NONE, QueueSpace.NONE, MachineClock.system());
   }
 
-  LocalDestination(Path directory, QueryLimits limits) {
+  /** Touches nothing yet. */
+  public LocalDestination(
+      Path directory, LocalLimits limits, QueueSpace queue, MachineClock clock) {
+    this(directory, limits, queue, clock, QueryLimits.DEFAULTS);
+  }
+
+  LocalDestination(
+      Path directory,
+      LocalLimits limits,
+      QueueSpace queue,
+      MachineClock clock,
+      QueryLimits queryLimits) {
     this.directory = directory;
     this.database = Database.writable(directory);
-    this.writer = new BatchWriter(database);
-    this.queries = new QueryRunner(database, limits);
+    this.store = new LocalStore(database, gate, limits, queue, clock);
+    this.queries = new QueryRunner(database, queryLimits);
+    this.queryLimits = queryLimits;
+  }
+
+  /** Makes the directory if it can, and does a round of {@link #maintain} every second. */
+  public synchronized void start() {
+    try {
+      database.createDirectory();
+    } catch (IOException e) {
+      LOG.debug("The local directory is made when a record needs it", e);
+    }
+    upkeep = writerThread.scheduleWithFixedDelay(this::maintainOrReport, 0, 1, TimeUnit.SECONDS);
+  }
+
+  /** Opens the database if there is one, mends it and deletes what is past the limits. */
+  public CompletableFuture<LocalStatus> maintain() {
+    return onWriterThread(
+        () -> {
+          store.maintain();
+          return store.status();
+        });
+  }
+
+  /** They hold from the next round or batch on. Does not block. */
+  public synchronized void setLimits(LocalLimits limits) {
+    if (!writerThread.isShutdown()) {
+      writerThread.execute(() -> store.setLimits(limits));
+    }
+  }
+
+  /** From memory. */
+  public LocalStatus status() {
+    return store.status();
   }
 
   /** Runs one read-only statement while no gateway has the database. Blocks. */
@@ -81,7 +138,7 @@ public final class LocalDestination implements Destination {
   /** Runs one read-only statement. Fails with a {@link QueryException}. */
   public CompletableFuture<SqlResult> query(String sql) {
     try {
-      return call(queryThreads, () -> queries.run(sql));
+      return call(queryThreads, () -> queryAndHeal(sql));
     } catch (RejectedExecutionException e) {
       return CompletableFuture.failedFuture(
           new QueryException(
@@ -95,26 +152,14 @@ public final class LocalDestination implements Destination {
   public CompletableFuture<TableStream> open(TableName table) {
     return onWriterThread(
         () -> {
-          try {
-            writer.connect();
-            return new LocalStream(table);
-          } catch (SQLException e) {
-            throw failure(e);
-          }
+          store.requireRoom(0);
+          return new LocalStream(table);
         });
   }
 
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
-    return onWriterThread(
-        () -> {
-          try {
-            return SchemaAnswer.of(TableSchema.growing(writer.keysOf(table)));
-          } catch (SQLException e) {
-            writer.disconnect();
-            throw failure(e);
-          }
-        });
+    return onWriterThread(() -> SchemaAnswer.of(TableSchema.growing(store.keysOf(table))));
   }
 
   @Override
@@ -129,7 +174,11 @@ public final class LocalDestination implements Destination {
     }
     database.refuseConnections();
     queryThreads.shutdown();
-    writerThread.execute(writer::disconnect);
+    gate.open();
+    if (upkeep != null) {
+      upkeep.cancel(false);
+    }
+    writerThread.execute(store::close);
     writerThread.shutdown();
     try {
       long deadlineNanos = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
@@ -146,9 +195,74 @@ public final class LocalDestination implements Destination {
     }
   }
 
+  private void maintainOrReport() {
+    try {
+      store.maintain();
+    } catch (Error e) {
+      // The executor would drop the rounds for good, without a word.
+      FatalErrors.report(e);
+    }
+  }
+
+  private SqlResult queryAndHeal(String sql) throws QueryException, InterruptedException {
+    try {
+      return queryOnce(sql);
+    } catch (QueryException e) {
+      if (!Errors.isDamageFoundByQuery(e)) {
+        throw e;
+      }
+      awaitWriter(
+          () -> {
+            store.queryMetDamage(String.valueOf(e.getMessage()));
+            return true;
+          });
+      return queryOnce(sql);
+    }
+  }
+
+  private SqlResult queryOnce(String sql) throws QueryException, InterruptedException {
+    // Only the writer may open it, since it checks the files first.
+    if (!store.isOpen()) {
+      awaitWriter(
+          () -> {
+            store.open();
+            return true;
+          });
+    }
+    gate.enter(queryLimits.timeoutSeconds());
+    try {
+      return queries.run(sql);
+    } finally {
+      gate.leave();
+    }
+  }
+
+  private void awaitWriter(Callable<Boolean> task) throws QueryException, InterruptedException {
+    try {
+      onWriterThread(task).get(QueryLimits.DEFAULTS.timeoutSeconds(), TimeUnit.SECONDS);
+    } catch (ExecutionException e) {
+      throw new QueryException(
+          DeliveryFailure.from(Objects.requireNonNullElse(e.getCause(), e)).detail());
+    } catch (TimeoutException e) {
+      throw new QueryException(QueryGate.BUSY);
+    }
+  }
+
+  /** On the writer's thread. */
+  private <T> T attempt(Callable<T> task) throws DeliveryFailure {
+    try {
+      return task.call();
+    } catch (DeliveryFailure e) {
+      throw e;
+    } catch (Exception | OutOfMemoryError e) {
+      store.recover(e);
+      throw Errors.isDiskFull(e) ? store.diskFull(e) : failure(e);
+    }
+  }
+
   private <T> CompletableFuture<T> onWriterThread(Callable<T> task) {
     try {
-      return call(writerThread, task);
+      return call(writerThread, () -> attempt(task));
     } catch (RejectedExecutionException e) {
       return CompletableFuture.failedFuture(failure(new SQLException(Database.CLOSED, e)));
     }
@@ -160,7 +274,7 @@ public final class LocalDestination implements Destination {
         () -> {
           try {
             outcome.complete(task.call());
-          } catch (Exception | OutOfMemoryError e) {
+          } catch (Exception | Error e) {
             outcome.completeExceptionally(e);
           }
         });
@@ -204,17 +318,16 @@ public final class LocalDestination implements Destination {
 
     private List<RejectedRow> write(List<Row> rows) throws DeliveryFailure {
       DeliveryFailure failure = ended;
-      if (failure == null) {
-        try {
-          return writer.write(table, rows);
-        } catch (SQLException | RuntimeException | OutOfMemoryError e) {
-          // Later batches must not overtake this one.
-          failure = failure(e);
-          ended = failure;
-          writer.disconnect();
-        }
+      if (failure != null) {
+        throw failure;
       }
-      throw failure;
+      try {
+        return attempt(() -> store.write(table, rows));
+      } catch (DeliveryFailure e) {
+        // Later batches must not overtake this one.
+        ended = e;
+        throw e;
+      }
     }
   }
 }

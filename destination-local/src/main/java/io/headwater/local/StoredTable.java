@@ -84,8 +84,12 @@ final class StoredTable {
     return extraPosition;
   }
 
-  /** Creates, extends and widens the table until it holds every value of the rows exactly. */
-  void makeRoomFor(List<List<Field>> rows) throws SQLException {
+  /**
+   * Creates, extends and widens the table until it holds every value of the rows exactly. Returns
+   * whether it changed.
+   */
+  boolean makeRoomFor(List<List<Field>> rows) throws SQLException {
+    List<Column> before = List.copyOf(columns);
     int existing = columns.size();
     boolean needsExtra = false;
     for (Map.Entry<String, Set<ColumnType>> need : typesByKey(rows).entrySet()) {
@@ -106,6 +110,7 @@ final class StoredTable {
     if (columns.size() > existing) {
       define(columns.subList(existing, columns.size()), existing == 0);
     }
+    return !columns.equals(before);
   }
 
   private static Map<String, Set<ColumnType>> typesByKey(List<List<Field>> rows) {

@@ -5,5 +5,11 @@
  * file, which avoids DuckDB's reserved catalog names. Each column's comment holds the key that it
  * stores. One thread writes, a batch in a transaction; queries have threads and connections of
  * their own.
+ *
+ * <p>Rows are only appended, and deleted from a table's start, so a row's age goes by its position
+ * and is kept outside the database ({@code RowAges}). Every change that is not an insert is
+ * followed by a checkpoint before the next insert (or the log is marked as mixed), which lets
+ * {@code LogRepair} keep the commits behind damage. {@code LocalStore} orders all of it. The files
+ * beside the database are aids: with any of them gone, no row is lost or deleted early.
  */
 package io.headwater.local;

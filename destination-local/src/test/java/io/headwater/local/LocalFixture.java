@@ -5,12 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.model.Receipt;
 import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A local destination in a test's directory, written and read as text. */
 final class LocalFixture implements AutoCloseable {
@@ -18,12 +27,84 @@ final class LocalFixture implements AutoCloseable {
 
   private final Path directory;
   private final QueryLimits limits;
+  private final SettableClock clock = new SettableClock();
+  private LocalLimits bounds = LocalLimits.NONE;
   private LocalDestination destination;
 
   LocalFixture(Path directory, QueryLimits limits) {
     this.directory = directory;
     this.limits = limits;
-    this.destination = new LocalDestination(directory, limits);
+    this.destination = create();
+  }
+
+  LocalFixture(Path directory) {
+    this(directory, QueryLimits.DEFAULTS);
+  }
+
+  /** A row whose text does not compress, and follows from its number. */
+  static String numbered(long number, int bytes) {
+    byte[] noise = new byte[bytes / 2];
+    new SplittableRandom(number).nextBytes(noise);
+    return "{\"n\":" + number + ",\"text\":\"" + HexFormat.of().formatHex(noise) + "\"}";
+  }
+
+  SettableClock clock() {
+    return clock;
+  }
+
+  LocalStatus limit(@Nullable Duration retention, @Nullable Long maxBytes) {
+    bounds = new LocalLimits(retention, maxBytes);
+    destination.setLimits(bounds);
+    return maintain();
+  }
+
+  LocalStatus maintain() {
+    return destination.maintain().join();
+  }
+
+  /** Stores the rows with these numbers, in batches of about 100 KB. */
+  void storeNumbered(String table, long first, long end, int bytes) {
+    long step = Math.max(1, 100_000 / bytes);
+    for (long from = first; from < end; from += step) {
+      store(
+          table,
+          LongStream.range(from, Math.min(end, from + step))
+              .mapToObj(number -> numbered(number, bytes))
+              .toArray(String[]::new));
+    }
+  }
+
+  /** The table's numbers in its order, once each row is found to have its own text. */
+  List<Long> numbers(String table, int bytes) {
+    List<Long> numbers = new ArrayList<>();
+    for (String line : query("SELECT n, text FROM " + table)) {
+      long number = Long.parseLong(line.substring(0, line.indexOf(',')));
+      assertThat("{\"n\":" + line.replace(",", ",\"text\":") + "}")
+          .isEqualTo(numbered(number, bytes));
+      numbers.add(number);
+    }
+    return numbers;
+  }
+
+  void storeReceived(Receipt receipt, String json) {
+    Row row = new Row(json.getBytes(UTF_8), Set.of(), receipt);
+    assertThat(destination.open(new TableName(TABLE)).join().send(List.of(row)).join()).isEmpty();
+  }
+
+  /** The files as a kill at this moment would leave them. */
+  Path copyTo(Path target) throws IOException {
+    maintain();
+    Files.createDirectories(target);
+    for (Path file : SmallFiles.list(directory)) {
+      if (Files.isRegularFile(file)) {
+        Files.copy(file, target.resolve(file.getFileName()));
+      }
+    }
+    return target;
+  }
+
+  private LocalDestination create() {
+    return new LocalDestination(directory, bounds, QueueSpace.NONE, clock, limits);
   }
 
   static List<Row> rows(String... json) {
@@ -66,7 +147,7 @@ final class LocalFixture implements AutoCloseable {
 
   void restart() {
     destination.close();
-    destination = new LocalDestination(directory, limits);
+    destination = create();
   }
 
   @Override

@@ -18,7 +18,8 @@ queue:
 
 destinations:
   main:
-    # DuckDB, in the data directory. Query it with `sudo headwater sql`.
+    # DuckDB, in the data directory. Query it with `sudo headwater sql`. It holds the only copy,
+    # so no row is deleted unless you set retention or max_size here.
     type: local
     # For Databricks, put these in place of the line above, and the two variables
     # in /etc/headwater/environment.
@@ -27,3 +28,5 @@ destinations:
     # endpoint: 1234567890.zerobus.us-west-2.cloud.databricks.com
     # client_id: ${DATABRICKS_CLIENT_ID}
     # client_secret: ${DATABRICKS_CLIENT_SECRET}
+  # Beside Databricks, a copy on this machine, whose oldest rows are deleted past either limit.
+  # onsite: {type: local, retention: 30d, max_size: 2GB}

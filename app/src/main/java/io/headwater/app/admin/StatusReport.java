@@ -87,6 +87,7 @@ public final class StatusReport {
           .put("more_may_be_missing", incident.moreMayBeMissing())
           .put("summary", incident.summary());
     }
+    gateway.deliveries().forEach(delivery -> LocalReport.addIncidents(incidents, delivery));
     ArrayNode addresses = status.putArray("listeners");
     for (Listener listener : gateway.listeners()) {
       for (Address address : listener.addresses()) {
@@ -121,6 +122,7 @@ public final class StatusReport {
     boolean paused = delivery.forwarder().isPaused();
     json.put("paused", paused);
     putHealth(json, paused, worst(troubles.values()));
+    LocalReport.putStorage(json, delivery);
     return sum;
   }
 

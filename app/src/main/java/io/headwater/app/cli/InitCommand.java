@@ -50,7 +50,7 @@ final class InitCommand implements Callable<Integer> {
     out.println("Wrote " + file + ".");
     out.println(
         destination == Type.ZEROBUS
-            ? "Fill in the four values at its end, or export the variables that they name. Then:"
+            ? "Fill in the four values near its end, or export the variables that they name. Then:"
             : "Next:");
     out.println("  " + Summary.command("check", file));
     out.println("  " + Summary.command("run", file));

@@ -196,6 +196,7 @@ final class StatusCommand implements Callable<Integer> {
           destination.path("paused").asBoolean()
               ? " Its records wait in the queue until `headwater resume`."
               : "");
+      printStorage(out, destination.path("storage"));
     }
     out.printf(
         "Messages not stored since the start: %s refused, %s refused with no way to tell the"
@@ -205,6 +206,24 @@ final class StatusCommand implements Callable<Integer> {
         text(status, "ignored"),
         text(status, "empty"),
         text(status, "duplicate"));
+  }
+
+  private static void printStorage(PrintWriter out, JsonNode storage) {
+    if (storage.isMissingNode()) {
+      return;
+    }
+    boolean hasSize = storage.hasNonNull("max_bytes");
+    out.printf(
+        "  It takes %s%s. %s%n",
+        Sizes.format(storage.path("used_bytes").asLong()),
+        hasSize ? " of " + Sizes.format(storage.path("max_bytes").asLong()) : "",
+        hasSize || storage.hasNonNull("retention_seconds")
+            ? "Rows deleted: "
+                + text(storage, "deleted_by_retention")
+                + " by retention, "
+                + text(storage, "deleted_by_max_size")
+                + " by max_size."
+            : "It deletes no row, since neither retention nor max_size is set.");
   }
 
   private static String text(JsonNode node, String field) {

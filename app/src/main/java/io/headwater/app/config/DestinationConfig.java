@@ -3,6 +3,7 @@ package io.headwater.app.config;
 import io.headwater.bigquery.BigQuerySettings;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.local.LocalLimits;
 import io.headwater.zerobus.ZerobusSettings;
 import java.util.Set;
 
@@ -18,10 +19,11 @@ public sealed interface DestinationConfig {
   Set<SystemColumn> systemColumns();
 
   /** DuckDB, in the data directory. */
-  record Local(String name, ForwardSettings forwarding, Set<SystemColumn> systemColumns)
+  record Local(
+      String name, ForwardSettings forwarding, Set<SystemColumn> systemColumns, LocalLimits limits)
       implements DestinationConfig {
     public Local(String name, ForwardSettings forwarding) {
-      this(name, forwarding, Set.of());
+      this(name, forwarding, Set.of(), LocalLimits.NONE);
     }
 
     @Override

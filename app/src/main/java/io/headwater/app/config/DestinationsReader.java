@@ -4,7 +4,9 @@ import io.headwater.core.forward.Draining;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.local.LocalLimits;
 import io.headwater.zerobus.ZerobusSettings;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -48,6 +50,10 @@ final class DestinationsReader {
           "client_id_file",
           "client_secret",
           "client_secret_file");
+
+  private static final List<String> LOCAL_KEYS = List.of("retention", "max_size");
+  private static final Duration LONGEST_RETENTION = Duration.ofDays(36_500);
+  private static final long LARGEST_LOCAL_BYTES = 1024 * 1024 * Sizes.GB;
 
   private enum Type {
     ZEROBUS,
@@ -102,12 +108,17 @@ final class DestinationsReader {
 
   private static DestinationConfig destination(String name, Section section)
       throws ConfigException {
-    section.allow(withCommon(Stream.concat(ZEROBUS_KEYS.stream(), BigQueryReader.KEYS.stream())));
+    section.allow(
+        withCommon(Stream.of(ZEROBUS_KEYS, BigQueryReader.KEYS, LOCAL_KEYS).flatMap(List::stream)));
     Set<SystemColumn> systemColumns =
         Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class)));
     return switch (section.require("type", Values.oneOf(Type.class))) {
       case LOCAL ->
-          new DestinationConfig.Local(name, forwarding(section.allow(COMMON_KEYS)), systemColumns);
+          new DestinationConfig.Local(
+              name,
+              forwarding(section.allow(withCommon(LOCAL_KEYS.stream()))),
+              systemColumns,
+              localLimits(section));
       case BIGQUERY ->
           new DestinationConfig.BigQuery(
               name,
@@ -128,6 +139,12 @@ final class DestinationsReader {
                   section.secret("client_id"),
                   section.secret("client_secret")));
     };
+  }
+
+  private static LocalLimits localLimits(Section section) throws ConfigException {
+    return new LocalLimits(
+        section.find("retention", Values.duration(1000, LONGEST_RETENTION)),
+        section.find("max_size", Values.size(LocalLimits.SMALLEST_SIZE, LARGEST_LOCAL_BYTES)));
   }
 
   private static List<String> withCommon(Stream<String> keys) {

@@ -24,12 +24,12 @@ final class Values {
   private static final Pattern SIZE =
       Pattern.compile("(?i)(\\d{1,13}(?:\\.\\d{1,6})?)\\h*(?:b|([kmgt])(?:i?b)?)");
   private static final Pattern DURATION =
-      Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,6})?)\\h*(ms|s|m|min|h)");
+      Pattern.compile("(?i)(\\d{1,9}(?:\\.\\d{1,6})?)\\h*(ms|s|m|min|h|d)");
   private static final Pattern INTEGER = Pattern.compile("\\d{1,9}");
   private static final Pattern ADDRESS =
       Pattern.compile("(?:\\[([0-9a-fA-F:.]+)]|([\\w.-]+)):(\\d{1,5})");
   private static final Map<String, Long> MILLIS =
-      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L);
+      Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
   private static final Duration LONGEST = Duration.ofHours(24);
 
   private Values() {}
@@ -55,12 +55,13 @@ final class Values {
     return duration(minMillis, LONGEST);
   }
 
-  /** The longest is whole hours or whole seconds. */
+  /** The longest is whole days, hours or seconds. */
   static Function<String, Duration> duration(long minMillis, Duration longest) {
-    String max = longest.toHours() > 0 ? longest.toHours() + "h" : longest.toSeconds() + "s";
+    String shortMax = longest.toHours() > 0 ? longest.toHours() + "h" : longest.toSeconds() + "s";
+    String max = longest.toDays() > 1 ? longest.toDays() + "d" : shortMax;
     return text -> {
       Matcher time =
-          match(DURATION, text, "write a duration with its unit, such as 250ms, 30s or 5m");
+          match(DURATION, text, "write a duration with its unit, such as 250ms, 30s, 5m or 7d");
       long unit = Objects.requireNonNull(MILLIS.get(time.group(2).toLowerCase(Locale.ROOT)));
       long millis = new BigDecimal(time.group(1)).multiply(BigDecimal.valueOf(unit)).longValue();
       require(

@@ -10,10 +10,12 @@ import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.local.LocalDestination;
+import io.headwater.local.QueueSpace;
 import io.headwater.storage.RocksQueue;
 import io.headwater.zerobus.ZerobusDestination;
 import java.io.IOException;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** A destination and the forwarder that feeds it. */
 public final class Delivery {
@@ -25,7 +27,15 @@ public final class Delivery {
   Delivery(DestinationConfig target, Core core, ClockHistory clock) throws IOException {
     RocksQueue queue = core.queue();
     this.config = target;
-    this.destination = new ReplaceableDestination(destination(core.config(), target));
+    this.destination =
+        new ReplaceableDestination(
+            target instanceof DestinationConfig.Local settings
+                ? new LocalDestination(
+                    core.config().localDir(),
+                    settings.limits(),
+                    new QueueSpace(core.config().queue().maxBytes(), queue::usedBytes),
+                    core.clock())
+                : destination(core.config(), target));
     Identity identity = new Identity(core.config().gatewayId(), queue::id, target.systemColumns());
     RowMaker rowMaker = new RowMaker(core.shaper(), clock, identity, destination.encoding());
     this.forwarder =
@@ -49,6 +59,11 @@ public final class Delivery {
     return destination;
   }
 
+  /** Null for any other type. */
+  public @Nullable LocalDestination local() {
+    return destination.current() instanceof LocalDestination local ? local : null;
+  }
+
   public DestinationConfig config() {
     return config;
   }
@@ -57,10 +72,17 @@ public final class Delivery {
     return forwarder;
   }
 
-  /** Once applied, later streams open with a changed secret or address. */
+  /** Once applied, later streams open with a changed secret or address, or new limits hold. */
   PreparedChange prepare(Config gateway, DestinationConfig next) throws IOException {
-    if (next.equals(config) || next instanceof DestinationConfig.Local) {
+    if (next.equals(config)) {
       return PreparedChange.NONE;
+    }
+    LocalDestination local = local();
+    if (local != null && next instanceof DestinationConfig.Local settings) {
+      return () -> {
+        local.setLimits(settings.limits());
+        config = next;
+      };
     }
     Destination replacement = destination(gateway, next);
     return new PreparedChange() {

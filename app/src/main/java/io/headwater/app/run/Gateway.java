@@ -3,7 +3,6 @@ package io.headwater.app.run;
 import io.headwater.app.access.DescriptorShares;
 import io.headwater.app.access.Gatehouse;
 import io.headwater.app.access.KeyFile;
-import io.headwater.app.access.OwnFiles;
 import io.headwater.app.admin.AdminApi;
 import io.headwater.app.admin.AdminGuard;
 import io.headwater.app.admin.AdminRoutes;
@@ -17,25 +16,22 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.watch.Watch;
+import io.headwater.local.LocalDestination;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
 public final class Gateway implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Duration CHORE_PERIOD = Duration.ofSeconds(2);
 
   private final Core core;
@@ -163,15 +159,16 @@ public final class Gateway implements AutoCloseable {
   }
 
   private void deployAll(Config config) throws IOException {
-    if (config.hasLocalDestination() && !Files.exists(config.localDir())) {
-      createLocalDirectory(config);
-    }
     ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
     for (DestinationConfig target : config.destinations()) {
       Delivery delivery = new Delivery(target, core, clock);
       deliveries.add(delivery);
       delivery.forwarder().observe(watch.forwarding(delivery.destination().encoding()));
     }
+    deliveries.stream()
+        .map(Delivery::local)
+        .filter(Objects::nonNull)
+        .forEach(LocalDestination::start);
     core.ingest().observe(watch::stored);
     pauses.restore();
     trends.start();
@@ -204,15 +201,6 @@ public final class Gateway implements AutoCloseable {
     caretaker.every(CHORE_PERIOD, gatehouse.tokenKey()::save);
     started = true;
     caretaker.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
-  }
-
-  private static void createLocalDirectory(Config config) {
-    try {
-      OwnFiles.createDirectory(config.localDir());
-    } catch (IOException e) {
-      // The destination tries again at each open, and the other destinations must drain meanwhile.
-      LOG.warn("The local destination has no directory yet: {}", e.toString());
-    }
   }
 
   private Future<String> deploy(Deployable verticle) {

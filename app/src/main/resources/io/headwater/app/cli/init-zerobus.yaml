@@ -8,3 +8,5 @@
     client_id: ${DATABRICKS_CLIENT_ID}
     # Or client_secret_file, with the path of a file that holds it.
     client_secret: ${DATABRICKS_CLIENT_SECRET}
+  # A copy on this machine for `headwater sql`, whose oldest rows are deleted past either limit.
+  # onsite: {type: local, retention: 30d, max_size: 2GB}

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.model.Sizes;
+import io.headwater.local.LocalLimits;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -42,6 +44,15 @@ class ConfigLoaderTest {
     assertThat(config.dataDir()).isEqualTo(directory.resolve("data"));
     assertThat(config.listeners()).isEqualTo(ConfigLoader.builtIn().listeners());
     assertThat(ConfigLoader.builtIn().unroutedTable()).hasToString("local.default.messages");
+  }
+
+  @Test
+  void theLocalDestinationHasOnlyTheLimitsThatAreSet() throws Exception {
+    assertThat(load(LOCAL).destinations().get(0)).extracting("limits").isEqualTo(LocalLimits.NONE);
+    Config config = load("destinations: {main: {type: local, retention: 30d, max_size: 2GB}}");
+    assertThat(config.destinations().get(0))
+        .extracting("limits")
+        .isEqualTo(new LocalLimits(Duration.ofDays(30), 2L << 30));
   }
 
   @Test
@@ -153,6 +164,9 @@ class ConfigLoaderTest {
         Arguments.of(
             "destinations: {main: {type: local, ack_timeout: 60}}",
             "write a duration with its unit"),
+        Arguments.of("destinations: {main: {type: local, retention: 0d}}", "1000ms to 36500d"),
+        Arguments.of("destinations: {main: {type: local, max_size: 2KB}}", "must be from 1MB"),
+        Arguments.of(ZEROBUS + "    retention: 30d", "unknown key 'retention' in main"),
         Arguments.of(ZEROBUS, ":3: main needs either client_secret or client_secret_file"),
         Arguments.of(ZEROBUS + "    client_secret_file: nowhere", "nowhere: no such file"),
         Arguments.of(ZEROBUS.replace("https://dbc", "http://dbc"), ":4: workspace_url cannot be"),

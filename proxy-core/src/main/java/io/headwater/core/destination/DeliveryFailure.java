@@ -36,6 +36,8 @@ public final class DeliveryFailure extends Exception {
     TABLE(Kind.SETUP),
     /** More dead letters would take the store past its quota. */
     DEAD_LETTERS(Kind.SETUP),
+    /** The local database has no room on the disk. */
+    DISK_SPACE(Kind.SETUP),
     BAD_ROW(Kind.BAD_ROW),
     /** Rows were rejected for a reason that may lie in one of them, or in the set-up. */
     SUSPECT_ROW(Kind.BAD_ROW);

@@ -131,10 +131,10 @@ public final class RowMaker {
     if (schema != null) {
       filled.addAll(schema.systemColumns().keySet());
     }
-    if (filled.isEmpty() && (schema == null || (!schema.isFixed() && rules.timeField() == null))) {
-      return new Fitted(row, 0);
-    }
     Envelope envelope = draft.record().envelope();
+    if (filled.isEmpty() && (schema == null || (!schema.isFixed() && rules.timeField() == null))) {
+      return new Fitted(new Row(row.json(), row.timestampFields(), envelope.receipt()), 0);
+    }
     boolean raw = envelope.routing().format() == Format.RAW;
     Terms terms =
         new Terms(
@@ -149,11 +149,12 @@ public final class RowMaker {
     Fitting.Result own = plain != null ? plain : Fitting.row(row.json(), terms, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());
     if (filled.isEmpty()) {
-      return new Fitted(new Row(own.json(), times), own.droppedFields());
+      return new Fitted(new Row(own.json(), times, envelope.receipt()), own.droppedFields());
     }
     Fitting.Result system = systemColumns(draft, filled, terms);
     return new Fitted(
-        new Row(join(own.json(), system.json()), with(times, system.timeField())),
+        new Row(
+            join(own.json(), system.json()), with(times, system.timeField()), envelope.receipt()),
         own.droppedFields() + system.droppedFields());
   }
 

@@ -1,0 +1,175 @@
+package io.headwater.local;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.channels.FileLock;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The file {@code catalog-copy}: the database's headers and metadata blocks as of its last
+ * checkpoint. Without one of those DuckDB can read no row at all. The writer's thread owns it.
+ */
+final class CatalogCopy {
+  private static final Logger LOG = LoggerFactory.getLogger(CatalogCopy.class);
+  private static final int HEADER_BYTES = 4 * Sizes.KB;
+  private static final int HEADERS = 3;
+  private static final int MAX_BYTES = 4 * Sizes.MB;
+
+  /** What a look at the closed database found. */
+  enum Finding {
+    /** It is as the copy has it. */
+    INTACT,
+    /** It is so again. */
+    RESTORED,
+    /** It has had a checkpoint since, perhaps by another program. */
+    CHANGED,
+    UNKNOWN
+  }
+
+  private final Path databaseFile;
+  private final Path file;
+
+  /** Stays open, because closing any descriptor of the file would drop DuckDB's lock on it. */
+  private @Nullable RandomAccessFile database;
+
+  private byte[] copiedHeaders = new byte[0];
+
+  CatalogCopy(Path databaseFile) {
+    this.databaseFile = databaseFile;
+    this.file = databaseFile.resolveSibling("catalog-copy");
+  }
+
+  /** Copies them again if there has been a checkpoint, and returns whether there has. */
+  boolean refresh(Connection connection) throws IOException, SQLException {
+    CheckedReader reader = new CheckedReader(database());
+    byte[] headers = reader.bytes(0, (int) Math.min(reader.length(), HEADERS * HEADER_BYTES));
+    if (Arrays.equals(headers, copiedHeaders)) {
+      return false;
+    }
+    Map<Long, byte[]> previous = read();
+    Map<Long, byte[]> pages = new TreeMap<>();
+    for (long header = 0; header < HEADERS; header++) {
+      copyPage(reader, header * HEADER_BYTES, HEADER_BYTES, previous, pages);
+    }
+    long blockBytes = Layout.blockBytes(connection);
+    List<Long> blocks =
+        Sql.numbers(
+            connection,
+            "SELECT block_id FROM pragma_metadata_info() ORDER BY block_id DESC LIMIT "
+                + MAX_BYTES / blockBytes);
+    for (long block : blocks) {
+      copyPage(
+          reader, HEADERS * HEADER_BYTES + block * blockBytes, (int) blockBytes, previous, pages);
+    }
+    if (!Arrays.equals(encode(pages), encode(previous))) {
+      write(pages);
+    }
+    copiedHeaders = headers;
+    return true;
+  }
+
+  /** Keeps other processes out of the closed database; null if one has it. */
+  @Nullable FileLock tryLock() throws IOException {
+    return database().getChannel().tryLock();
+  }
+
+  /** Writes back each damaged page, if the copy is of the closed database's last checkpoint. */
+  Finding restore() throws IOException {
+    Map<Long, byte[]> pages = read();
+    CheckedReader reader = new CheckedReader(database());
+    int matching = 0;
+    for (long at = 0; at < HEADERS * HEADER_BYTES && !pages.isEmpty(); at += HEADER_BYTES) {
+      if (reader.isIntact(at, HEADER_BYTES)) {
+        if (!Arrays.equals(reader.bytes(at, HEADER_BYTES), pages.get(at))) {
+          return Finding.CHANGED;
+        }
+        matching++;
+      }
+    }
+    if (matching < HEADERS - 1) {
+      return Finding.UNKNOWN;
+    }
+    Finding finding = Finding.INTACT;
+    for (Map.Entry<Long, byte[]> page : pages.entrySet()) {
+      if (!reader.isIntact(page.getKey(), page.getValue().length)) {
+        database().seek(page.getKey());
+        database().write(page.getValue());
+        database().getFD().sync();
+        finding = Finding.RESTORED;
+      }
+    }
+    return finding;
+  }
+
+  /** Only while DuckDB has the file closed. */
+  void close() throws IOException {
+    copiedHeaders = new byte[0];
+    if (database != null) {
+      database.close();
+      database = null;
+    }
+  }
+
+  /** Before another file takes the database's place. */
+  void discard() throws IOException {
+    close();
+    Files.deleteIfExists(file);
+  }
+
+  /** A page that is damaged has not been written since the previous copy, which has it right. */
+  private static void copyPage(
+      CheckedReader reader, long at, int bytes, Map<Long, byte[]> previous, Map<Long, byte[]> pages)
+      throws IOException {
+    byte[] page = reader.isIntact(at, bytes) ? reader.bytes(at, bytes) : previous.get(at);
+    if (page != null) {
+      pages.put(at, page);
+    }
+  }
+
+  private RandomAccessFile database() throws IOException {
+    if (database == null) {
+      database = new RandomAccessFile(databaseFile.toFile(), "rw");
+    }
+    return database;
+  }
+
+  private Map<Long, byte[]> read() throws IOException {
+    Map<Long, byte[]> pages = new TreeMap<>();
+    byte[] stored = SmallFiles.read(file);
+    if (stored != null) {
+      for (ByteReader in = new ByteReader(stored); in.hasMore(); ) {
+        pages.put(in.varint(), in.sized());
+      }
+    }
+    return pages;
+  }
+
+  private void write(Map<Long, byte[]> pages) throws IOException {
+    try {
+      SmallFiles.replace(file, encode(pages));
+    } catch (IOException e) {
+      // An old copy could bring back an old header.
+      Files.deleteIfExists(file);
+      LOG.debug("The local catalog is copied again at the next checkpoint", e);
+    }
+  }
+
+  private static byte[] encode(Map<Long, byte[]> pages) {
+    ByteWriter out = new ByteWriter(64 * Sizes.KB);
+    pages.forEach((at, page) -> out.varint(at).sized(page));
+    return out.toArray();
+  }
+}

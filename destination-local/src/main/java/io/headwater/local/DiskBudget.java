@@ -1,0 +1,216 @@
+package io.headwater.local;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.model.Sizes;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much of the disk the destination takes, and may take. The writer's thread owns it.
+ *
+ * <p>Its <i>share</i> is the room that other programs leave, less the queue's quota; or half of
+ * that room, if the quota is more than half.
+ */
+final class DiskBudget {
+  private static final long SMALLEST_LOG = 64L * Sizes.KB;
+  private static final long LARGEST_LOG = 16L * Sizes.MB;
+  private static final long METADATA_BYTES = 192L * Sizes.KB;
+  private static final long BLOCK_BYTES = 16L * Sizes.KB;
+
+  private final Path directory;
+  private final Database database;
+  private final QueueSpace queue;
+  private LocalLimits limits;
+
+  /** The file's blocks that hold something. */
+  private long usedBytes;
+
+  private long otherBytes;
+
+  /** The size when the share first fell below it, or 0. */
+  private long frozenBytes;
+
+  DiskBudget(Path directory, Database database, QueueSpace queue, LocalLimits limits) {
+    this.directory = directory;
+    this.database = database;
+    this.queue = queue;
+    this.limits = limits;
+  }
+
+  LocalLimits limits() {
+    return limits;
+  }
+
+  void setLimits(LocalLimits next) {
+    limits = next;
+  }
+
+  long usedBytes() {
+    return usedBytes;
+  }
+
+  void setUsedBytes(long bytes) {
+    usedBytes = bytes;
+  }
+
+  /**
+   * Adds up the files beside the database and its log. A query's spill passes, so it is left out.
+   */
+  void measure() throws IOException {
+    long bytes = 0;
+    for (Path entry : SmallFiles.list(directory)) {
+      String name = String.valueOf(entry.getFileName());
+      if (!name.startsWith(Database.FILE_NAME) && !name.equals(Database.SPILL)) {
+        bytes += SmallFiles.sizeOf(entry);
+      }
+    }
+    otherBytes = bytes;
+  }
+
+  long totalBytes() {
+    return database.fileBytes() + database.logBytes() + otherBytes;
+  }
+
+  long freeBytes() {
+    return disk().getUsableSpace();
+  }
+
+  /** The log's size at which a checkpoint is made. Space comes back in steps of about this. */
+  long logLimit() {
+    Long max = limits.maxBytes();
+    long room = Math.min(share(), max == null ? Long.MAX_VALUE : max);
+    return Math.max(SMALLEST_LOG, Math.min(LARGEST_LOG, room / 32));
+  }
+
+  /** How many merges of row groups a checkpoint may make. Each needs room for a second copy. */
+  long merges(long rowBytes) {
+    Long max = limits.maxBytes();
+    long room = Math.min(share(), max == null ? Long.MAX_VALUE : max);
+    return Math.min(100, room / 16 / (Math.max(64, rowBytes) * Database.ROW_GROUP_ROWS));
+  }
+
+  /** What a checkpoint of the present log may need. */
+  long checkpointBytes(int tables) {
+    return database.logBytes() + METADATA_BYTES + Math.min(logLimit(), tables * BLOCK_BYTES);
+  }
+
+  /** The most that the file's used blocks may take. */
+  long usedLimit() {
+    Long size = sizeLimit();
+    return size == null ? Long.MAX_VALUE : Math.max(size / 2, size - overhead());
+  }
+
+  /** Counts a log that was written under a higher limit too. */
+  boolean isPastUsedLimit() {
+    return usedBytes + Math.max(0, database.logBytes() - 2 * logLimit()) > usedLimit();
+  }
+
+  boolean isOverMaxSize() {
+    Long size = sizeLimit();
+    return size != null && usedBytes + overhead() > size;
+  }
+
+  /** Whether the share, and not max_size, is what rows are deleted for. */
+  boolean isDiskTheLimit() {
+    Long size = sizeLimit();
+    return size != null && !size.equals(limits.maxBytes());
+  }
+
+  /** Whether the file has enough free blocks to be worth making shorter. */
+  boolean isBloated() {
+    long free = database.fileBytes() - usedBytes;
+    long slack = logLimit() + Sizes.MB / 2;
+    return free > slack
+        && (free > usedBytes / 2 || database.fileBytes() - slack - logLimit() > usedLimit());
+  }
+
+  boolean isPastShare() {
+    return !rotates() && usedBytes + 2 * database.logBytes() + otherBytes > share();
+  }
+
+  /** Why a batch of this size must wait, or null. */
+  @Nullable DeliveryFailure shortage(long batchBytes) {
+    long spare = Math.max(0, database.fileBytes() - usedBytes);
+    if (freeBytes() < 2 * batchBytes + METADATA_BYTES + Math.max(0, database.logBytes() - spare)) {
+      return diskFull("the disk of " + directory + " is full");
+    }
+    if (isPastShare()) {
+      return new DeliveryFailure(
+          DeliveryFailure.Problem.DISK_SPACE,
+          "the local database takes "
+              + Sizes.format(totalBytes())
+              + ", and the disk's last "
+              + Sizes.format(freeBytes())
+              + " are kept for the queue",
+          advice());
+    }
+    if ((usedBytes - LARGEST_LOG / 4) * 4 / 5 > usedLimit()) {
+      return new DeliveryFailure(
+          DeliveryFailure.Problem.DISK_SPACE,
+          "the local database takes " + Sizes.format(totalBytes()) + ", which is past max_size",
+          "Records are held until its oldest rows are freed; if this lasts, lower max_size and"
+              + " reload, or free room on the disk for a copy of the rows that stay.");
+    }
+    return null;
+  }
+
+  DeliveryFailure diskFull(String detail) {
+    return new DeliveryFailure(DeliveryFailure.Problem.DISK_SPACE, detail, advice());
+  }
+
+  private String advice() {
+    long fitting = share() * 3 / 4 / Sizes.MB;
+    if (fitting < 1 || totalBytes() < LocalLimits.SMALLEST_SIZE) {
+      return "Records are held until the disk has free bytes and inodes again; max_size or"
+          + " retention on the local destination bounds its part of the disk.";
+    }
+    return "Records are held; free some disk, or let the oldest rows be deleted: set retention, or"
+        + " max_size: "
+        + fitting
+        + "MB, on the local destination and run `headwater reload`.";
+  }
+
+  private long share() {
+    long room = freeBytes() + totalBytes() + queue.usedBytes().getAsLong();
+    return room - Math.min(queue.quotaBytes(), room / 2);
+  }
+
+  private long overhead() {
+    return otherBytes + 2 * logLimit();
+  }
+
+  /**
+   * With a max_size that the disk has no room for, old rows make way for new ones at the share. A
+   * share that then falls costs no further row, and one that is tiny holds the records instead.
+   */
+  private boolean rotates() {
+    Long max = limits.maxBytes();
+    return max != null && reachableBytes() >= Math.min(max / 2, disk().getTotalSpace() / 8);
+  }
+
+  private long reachableBytes() {
+    long share = share();
+    if (share >= frozenBytes) {
+      long size = database.fileBytes() + overhead();
+      // Room for what the log holds, or its checkpoint would be cause to delete.
+      frozenBytes = size > share ? size + 2 * database.logBytes() : 0;
+    }
+    return Math.max(share, frozenBytes);
+  }
+
+  private @Nullable Long sizeLimit() {
+    Long max = limits.maxBytes();
+    return max != null && rotates() ? Long.valueOf(Math.min(max, reachableBytes())) : max;
+  }
+
+  /** The directory, or the nearest one above it that exists. */
+  private File disk() {
+    File existing = directory.toFile();
+    while (!existing.exists() && existing.getParentFile() != null) {
+      existing = existing.getParentFile();
+    }
+    return existing;
+  }
+}

@@ -1,0 +1,77 @@
+package io.headwater.local;
+
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The file {@code incidents}, with the newest of them. The writer's thread owns it. */
+final class Incidents {
+  private static final Logger LOG = LoggerFactory.getLogger(Incidents.class);
+  private static final int MAX_INCIDENTS = 16;
+
+  private final Path file;
+  private final MachineClock clock;
+  private final List<LocalIncident> incidents = new ArrayList<>();
+  private boolean loaded;
+  private boolean unsaved;
+
+  Incidents(Path directory, MachineClock clock) {
+    this.file = directory.resolve("incidents");
+    this.clock = clock;
+  }
+
+  /** Reads the file, the first time. */
+  void load() throws IOException {
+    byte[] stored = loaded ? null : SmallFiles.read(file);
+    loaded = true;
+    if (stored != null) {
+      for (ByteReader in = new ByteReader(stored); in.hasMore(); ) {
+        incidents.add(
+            new LocalIncident(
+                Instant.ofEpochMilli(in.signed()), in.varint(), in.varint() == 1, in.text()));
+      }
+    }
+  }
+
+  List<LocalIncident> all() {
+    return List.copyOf(incidents);
+  }
+
+  void add(long lost, boolean moreMayBeMissing, String summary) {
+    LOG.error("{}", summary);
+    if (incidents.size() == MAX_INCIDENTS) {
+      incidents.remove(0);
+    }
+    Instant time = Instant.ofEpochMilli(clock.now().wallTime().toEpochMilli());
+    incidents.add(new LocalIncident(time, lost, moreMayBeMissing, summary));
+    unsaved = true;
+    save();
+  }
+
+  /** If one is not saved yet. */
+  void save() {
+    if (!unsaved) {
+      return;
+    }
+    ByteWriter out = new ByteWriter(1024);
+    for (LocalIncident incident : incidents) {
+      out.signed(incident.time().toEpochMilli())
+          .varint(incident.lost())
+          .varint(incident.moreMayBeMissing() ? 1 : 0)
+          .text(incident.summary());
+    }
+    try {
+      SmallFiles.replace(file, out.toArray());
+      unsaved = false;
+    } catch (IOException e) {
+      LOG.debug("The local incidents are saved in a later round", e);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.headwater.local;
+
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides when rows are deleted, and how their space is got back. The writer's thread owns it. */
+final class LimitEnforcer {
+  private static final Logger LOG = LoggerFactory.getLogger(LimitEnforcer.class);
+  private static final long MAX_RETENTION_PERIOD_SECONDS = 3600;
+  private static final long STUCK_SECONDS = 60;
+  private static final long LOG_SECONDS = 600;
+
+  private final Database database;
+  private final DiskBudget budget;
+  private final RowAges ages;
+  private final RowCountFile rowCount;
+  private final ReserveFiles reserve;
+  private long retentionAt = Long.MIN_VALUE;
+  private long sizeAt = Long.MIN_VALUE;
+  private long logAt = Long.MIN_VALUE;
+  private long unloggedRows;
+
+  LimitEnforcer(
+      Database database,
+      DiskBudget budget,
+      RowAges ages,
+      RowCountFile rowCount,
+      ReserveFiles reserve) {
+    this.database = database;
+    this.budget = budget;
+    this.ages = ages;
+    this.rowCount = rowCount;
+    this.reserve = reserve;
+  }
+
+  void limitsChanged() {
+    retentionAt = Long.MIN_VALUE;
+    sizeAt = Long.MIN_VALUE;
+    logAt = Long.MIN_VALUE;
+  }
+
+  void fileChanged() {
+    sizeAt = Long.MIN_VALUE;
+  }
+
+  boolean isDue() {
+    return isRetentionDue() || (ages.now() >= sizeAt && isTooLarge());
+  }
+
+  /**
+   * No query may run. It leaves every commit a checkpoint.
+   *
+   * @param isSound false if the file has damage, so that its rows cannot be moved
+   * @return whether only a rebuild would free the rest, and the disk has room for one
+   */
+  boolean run(Connection connection, boolean isSound) throws IOException, SQLException {
+    if (budget.freeBytes() < budget.checkpointBytes(ages.tables())) {
+      reserve.release();
+    }
+    // With no log, a deletion needs no room for one.
+    Database.setCheckpoints(connection, 0, 0);
+    Sql.execute(connection, "CHECKPOINT");
+    reserve.shrinkTo(budget.checkpointBytes(ages.tables()));
+    budget.measure();
+    long limit = budget.usedLimit();
+    long rowsBefore = ages.rows();
+    Trimmer trimmer = new Trimmer(connection, ages, rowCount);
+    Duration retention = budget.limits().retention();
+    if (retention != null && isRetentionDue()) {
+      trimmer.deleteReceivedBy(ages.now() - seconds(retention));
+      long period = Math.min(MAX_RETENTION_PERIOD_SECONDS, seconds(retention) / 32);
+      retentionAt = ages.now() + Math.max(1, period);
+    }
+    if (Layout.usedBytes(connection) > limit) {
+      trimmer.deleteDownTo(limit - limit / 8);
+    }
+    compactIfBloated(connection, isSound);
+    boolean needsRebuild = freeLargeGroups(connection, trimmer, isSound);
+    unloggedRows += rowsBefore - ages.rows();
+    return needsRebuild;
+  }
+
+  /** After a run and its rebuild. What they could not free is not tried again at once. */
+  void finish() {
+    sizeAt = isTooLarge() ? ages.now() + STUCK_SECONDS : Long.MIN_VALUE;
+    logIfDue();
+  }
+
+  void logIfDue() {
+    if (unloggedRows > 0 && ages.now() >= logAt) {
+      LOG.info(
+          "Deleted the local database's oldest rows: rows={} size={}{}",
+          unloggedRows,
+          Sizes.format(budget.totalBytes()),
+          budget.isDiskTheLimit() ? " (the disk has no room for max_size)" : "");
+      unloggedRows = 0;
+      logAt = ages.now() + LOG_SECONDS;
+    }
+  }
+
+  private boolean isRetentionDue() {
+    Duration retention = budget.limits().retention();
+    return retention != null
+        && ages.now() >= retentionAt
+        && ages.oldest() <= ages.now() - seconds(retention);
+  }
+
+  private boolean isTooLarge() {
+    return !budget.limits().equals(LocalLimits.NONE)
+        && (budget.isPastUsedLimit() || budget.isBloated());
+  }
+
+  private void compactIfBloated(Connection connection, boolean isSound) throws SQLException {
+    budget.setUsedBytes(Layout.usedBytes(connection));
+    if (isSound && budget.isBloated()) {
+      new Compaction(connection, database).run();
+      budget.setUsedBytes(Layout.usedBytes(connection));
+    }
+  }
+
+  /** For row groups so large that deleting a part of one frees nothing. */
+  private boolean freeLargeGroups(Connection connection, Trimmer trimmer, boolean isSound)
+      throws IOException, SQLException {
+    Trimmer.Usage usage = trimmer.usage();
+    long live = usage.liveBytes();
+    long deleted = usage.deletedBytes();
+    boolean isOver = budget.isPastUsedLimit() && deleted > 0;
+    if (!isOver && !budget.isBloated() && deleted < Math.max(live, Sizes.MB / 2)) {
+      return false;
+    }
+    if (isSound && budget.freeBytes() > live + live / 8 + Sizes.MB / 2) {
+      return true;
+    }
+    long beside = usage.bytes(layout -> layout.bytesUpTo(layout.rowsBesideDeleted())) - deleted;
+    if (isOver && beside < live / 2) {
+      trimmer.deleteBesideDeleted(usage);
+      compactIfBloated(connection, isSound);
+    }
+    return false;
+  }
+
+  /** Rounded up. */
+  private static long seconds(Duration duration) {
+    return duration.plusMillis(999).toSeconds();
+  }
+}

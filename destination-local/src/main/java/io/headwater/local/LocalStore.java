@@ -1,0 +1,393 @@
+package io.headwater.local;
+
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Orders all that changes the directory: opening, writing, trimming and salvage. The writer's
+ * thread owns it; only {@link #status} and {@link #isOpen} are for others.
+ */
+final class LocalStore {
+  private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
+  private static final long RETRY_SECONDS = 10;
+  private static final long MAX_RETRY_SECONDS = 160;
+
+  /** Work that may need the reserve. */
+  @FunctionalInterface
+  private interface Work {
+    void run() throws IOException, SQLException;
+  }
+
+  private final Database database;
+  private final QueryGate gate;
+  private final BatchWriter writer;
+  private final RowAges ages;
+  private final RowCountFile rowCount;
+  private final CatalogCopy catalog;
+  private final ReserveFiles reserve;
+  private final DamagedFiles damaged;
+  private final Incidents incidents;
+  private final Recovery recovery;
+  private final DiskBudget budget;
+  private final LimitEnforcer enforcer;
+
+  private volatile LocalStatus status = LocalStatus.EMPTY;
+  private volatile boolean open;
+
+  /** What DuckDB said of damage that is not salvaged yet. */
+  private @Nullable String damage;
+
+  private boolean damageReported;
+  private long retryAt = Long.MIN_VALUE;
+  private long retrySeconds = RETRY_SECONDS;
+
+  LocalStore(
+      Database database, QueryGate gate, LocalLimits limits, QueueSpace queue, MachineClock clock) {
+    Path directory = database.directory();
+    this.database = database;
+    this.gate = gate;
+    this.writer = new BatchWriter(database);
+    this.ages = new RowAges(directory, clock);
+    this.rowCount = new RowCountFile(directory);
+    this.catalog = new CatalogCopy(database.file());
+    this.reserve = new ReserveFiles(directory);
+    this.damaged = new DamagedFiles(directory);
+    this.incidents = new Incidents(directory, clock);
+    this.recovery = new Recovery(database, catalog, rowCount, damaged, incidents);
+    this.budget = new DiskBudget(directory, database, queue, limits);
+    this.enforcer = new LimitEnforcer(database, budget, ages, rowCount, reserve);
+  }
+
+  LocalStatus status() {
+    return status;
+  }
+
+  boolean isOpen() {
+    return open;
+  }
+
+  void setLimits(LocalLimits limits) {
+    budget.setLimits(limits);
+    retryAt = Long.MIN_VALUE;
+    enforcer.limitsChanged();
+    try {
+      if (open) {
+        setCheckpoints();
+      }
+    } catch (SQLException e) {
+      recover(e);
+    }
+  }
+
+  /** Opens the database, and salvages it if it must. */
+  void open() throws IOException, SQLException {
+    if (open) {
+      return;
+    }
+    try {
+      withReserve(this::connect);
+    } catch (SQLException e) {
+      if (!Errors.isDamage(e)) {
+        throw e;
+      }
+      recover(e);
+      tidy();
+      if (!open) {
+        throw e;
+      }
+    } finally {
+      publish();
+    }
+  }
+
+  /** Fails unless rows can be stored now. */
+  void requireRoom(long batchBytes) throws IOException, SQLException, DeliveryFailure {
+    if (database.exists()) {
+      open();
+    }
+    tidy();
+    DeliveryFailure shortage = budget.shortage(batchBytes);
+    if (shortage != null) {
+      throw shortage;
+    }
+    open();
+  }
+
+  List<String> keysOf(TableName table) throws IOException, SQLException {
+    if (!database.exists()) {
+      return List.of();
+    }
+    open();
+    return writer.keysOf(table);
+  }
+
+  List<RejectedRow> write(TableName table, List<Row> rows)
+      throws IOException, SQLException, DeliveryFailure {
+    requireRoom(rows.stream().mapToLong(row -> row.json().length).sum());
+    ages.saveIfRequired();
+    List<RejectedRow> rejected = writer.write(table, rows);
+    List<Row> stored = new ArrayList<>(rows);
+    for (int index = rejected.size() - 1; index >= 0; index--) {
+      stored.remove(rejected.get(index).index());
+    }
+    ages.add(table.name().toLowerCase(Locale.ROOT), stored);
+    try {
+      rowCount.raise(ages.rows());
+      noticeCheckpoint();
+      growReserve();
+    } catch (IOException | SQLException e) {
+      // The rows are stored, so the batch must not fail.
+      recover(e);
+    }
+    return rejected;
+  }
+
+  /** One round of upkeep. With nothing due it only looks at the files' sizes. */
+  void maintain() {
+    try {
+      load();
+      if (!open && database.exists() && ages.now() >= retryAt) {
+        open();
+      }
+      budget.measure();
+      tidy();
+      incidents.save();
+      enforcer.logIfDue();
+      if (open) {
+        growReserve();
+        saveAges();
+      }
+    } catch (IOException | SQLException | RuntimeException e) {
+      postpone(e);
+    }
+    publish();
+  }
+
+  /** Lets go of the database after any failure, which is how DuckDB recovers. */
+  void recover(Throwable failure) {
+    if (damage == null && Errors.isDamage(failure)) {
+      damage = QueryException.oneLine(failure).replaceFirst("^.* cannot be opened: ", "");
+      retryAt = Long.MIN_VALUE;
+    }
+    disconnect();
+  }
+
+  /** Salvages what a query could not read. */
+  void queryMetDamage(String message) {
+    if (damage == null) {
+      recover(new SQLException(message));
+    }
+    maintain();
+  }
+
+  DeliveryFailure diskFull(Throwable failure) {
+    return budget.diskFull(QueryException.oneLine(failure));
+  }
+
+  void close() {
+    try {
+      if (open) {
+        ages.save();
+        // Closing would make one too, but the catalog's copy would miss it.
+        Sql.execute(writer.connect(), "CHECKPOINT");
+        catalog.refresh(writer.connect());
+      }
+    } catch (IOException | SQLException e) {
+      LOG.debug("The local database keeps its log for the next start", e);
+    }
+    disconnect();
+    try {
+      catalog.close();
+    } catch (IOException e) {
+      LOG.debug("The local database's file did not close", e);
+    }
+  }
+
+  private void load() throws IOException {
+    ages.load();
+    incidents.load();
+  }
+
+  private void connect() throws IOException, SQLException {
+    if (open) {
+      return;
+    }
+    database.requireRunning();
+    load();
+    if (gate.isIdle() && !database.isOpen()) {
+      recovery.mendBeforeOpening();
+    }
+    Connection connection = writer.connect();
+    recovery.account(connection, ages);
+    catalog.refresh(connection);
+    measure();
+    open = true;
+  }
+
+  private void disconnect() {
+    open = false;
+    writer.disconnect();
+  }
+
+  private void noticeCheckpoint() throws IOException, SQLException {
+    if (catalog.refresh(writer.connect())) {
+      enforcer.fileChanged();
+      measure();
+    }
+  }
+
+  private void measure() throws IOException, SQLException {
+    budget.setUsedBytes(Layout.usedBytes(writer.connect()));
+    if (database.logBytes() == 0) {
+      Files.deleteIfExists(database.mixedLogMarker());
+    }
+    budget.measure();
+    setCheckpoints();
+  }
+
+  private void setCheckpoints() throws SQLException {
+    // A merge would read the damaged block, and fail every checkpoint.
+    long merges = damage == null ? budget.merges(rowBytes()) : 0;
+    Database.setCheckpoints(writer.connect(), budget.logLimit(), merges);
+  }
+
+  private long rowBytes() {
+    return Math.max(ages.widestRowBytes(), budget.usedBytes() / Math.max(1, ages.rows()));
+  }
+
+  private void growReserve() {
+    long wanted = budget.checkpointBytes(ages.tables());
+    if (reserve.bytes() < wanted) {
+      reserve.growTo(wanted, budget.freeBytes());
+    }
+  }
+
+  private void saveAges() {
+    try {
+      ages.saveIfDue(budget.limits().retention());
+    } catch (IOException e) {
+      LOG.debug("The rows' ages are saved in a later round", e);
+    }
+  }
+
+  /** Salvages and trims if that is due, as soon as no query runs. */
+  private void tidy() throws IOException {
+    load();
+    boolean isCopy = !budget.limits().equals(LocalLimits.NONE);
+    while (damage == null
+        && (budget.isOverMaxSize() || budget.isPastShare())
+        && damaged.deleteOldest(isCopy)) {
+      budget.measure();
+    }
+    if (ages.now() < retryAt || (damage == null && !isTrimDue())) {
+      gate.open();
+      return;
+    }
+    if (!gate.close()) {
+      return;
+    }
+    try {
+      withReserve(this::salvageAndTrim);
+      if (damage != null) {
+        waitLonger();
+      } else {
+        retrySeconds = RETRY_SECONDS;
+      }
+    } catch (IOException | SQLException | RuntimeException e) {
+      postpone(e);
+    } finally {
+      gate.open();
+      publish();
+    }
+  }
+
+  private boolean isTrimDue() {
+    return open && enforcer.isDue();
+  }
+
+  private void salvageAndTrim() throws IOException, SQLException {
+    String found = damage;
+    if (found != null) {
+      disconnect();
+      if (recovery.salvage(found, budget)) {
+        damage = null;
+        damageReported = false;
+      } else if (!damageReported) {
+        recovery.reportNoRoom(found);
+        damageReported = true;
+      }
+    }
+    connect();
+    if (isTrimDue()) {
+      trim();
+    }
+  }
+
+  private void trim() throws IOException, SQLException {
+    if (enforcer.run(writer.connect(), damage == null)) {
+      catalog.refresh(writer.connect());
+      disconnect();
+      Rebuild rebuild = new Rebuild(database, budget.logLimit());
+      rebuild.copyWhole();
+      catalog.discard();
+      rebuild.swap();
+      connect();
+    }
+    writer.forgetSchemas();
+    catalog.refresh(writer.connect());
+    // Before another program takes what was freed.
+    growReserve();
+    measure();
+    enforcer.finish();
+  }
+
+  private void withReserve(Work work) throws IOException, SQLException {
+    try {
+      work.run();
+    } catch (IOException | SQLException e) {
+      disconnect();
+      if (!Errors.isDiskFull(e) || !reserve.release()) {
+        throw e;
+      }
+      work.run();
+    }
+  }
+
+  private void postpone(Exception failure) {
+    if (retrySeconds == RETRY_SECONDS && !Errors.isDamage(failure) && database.isRunning()) {
+      LOG.warn(
+          "The local database's upkeep failed, and is tried again: {}",
+          QueryException.oneLine(failure));
+    }
+    waitLonger();
+    recover(failure);
+  }
+
+  private void waitLonger() {
+    retryAt = ages.now() + retrySeconds;
+    retrySeconds = Math.min(MAX_RETRY_SECONDS, 2 * retrySeconds);
+  }
+
+  private void publish() {
+    status =
+        new LocalStatus(
+            budget.totalBytes(),
+            ages.deleted(RowAges.Cause.RETENTION),
+            ages.deleted(RowAges.Cause.MAX_SIZE),
+            incidents.all());
+  }
+}

@@ -1,0 +1,157 @@
+package io.headwater.local;
+
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Finds what is readable in DuckDB's write-ahead log. DuckDB itself refuses a log with a bad entry,
+ * and silently drops one with a bad header.
+ *
+ * <p>After the header, each entry is its length, its checksum and an object whose first field is
+ * its type. A commit ends with a flush entry.
+ */
+final class LogRepair {
+  /** The shortest: version 2, for any database. */
+  private static final byte[] HEADER = {0x64, 0, 0x62, 0x65, 0, 2, -1, -1};
+
+  private static final int MAX_HEADER_BYTES = 128;
+  private static final int FRAME_BYTES = 2 * Long.BYTES;
+  private static final int SMALLEST_OBJECT = 5;
+  private static final int TYPE_FIELD = 0x64;
+  private static final int END_OF_OBJECT = 0xFFFF;
+  private static final int VERSION = 0x62;
+  private static final int USE_TABLE = 25;
+  private static final int INSERT = 26;
+  private static final int FLUSH = 100;
+  private static final int MAX_RANGES = 1024;
+
+  private record Range(long start, long end) {}
+
+  private final Path log;
+  private final List<Range> readable = new ArrayList<>();
+  private boolean hasHeader;
+  private long damagedAt = -1;
+
+  /**
+   * Reads the log.
+   *
+   * @param onlyInsertsAreFollowed whether its writer made a checkpoint after each other change.
+   *     Only then are the commits behind the damage known to fit their tables.
+   */
+  LogRepair(Path log, boolean onlyInsertsAreFollowed) throws IOException {
+    this.log = log;
+    if (log.toFile().length() >= HEADER.length) {
+      try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "r")) {
+        scan(new CheckedReader(file), onlyInsertsAreFollowed);
+      }
+    }
+  }
+
+  /** The offset of the first damage, or -1. A last write that never finished is none. */
+  long damagedAt() {
+    return damagedAt;
+  }
+
+  /** Writes a log of the readable commits, durably. */
+  void writeTo(Path repaired) throws IOException {
+    try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "r");
+        OutputStream out = Files.newOutputStream(repaired)) {
+      CheckedReader reader = new CheckedReader(file);
+      if (!hasHeader) {
+        out.write(HEADER);
+      }
+      for (Range range : readable) {
+        for (long at = range.start(); at < range.end(); at += Sizes.MB) {
+          out.write(reader.bytes(at, (int) Math.min(Sizes.MB, range.end() - at)));
+        }
+      }
+    }
+    SmallFiles.sync(repaired);
+  }
+
+  private void scan(CheckedReader reader, boolean onlyInsertsAreFollowed) throws IOException {
+    hasHeader = reader.number(0, 3) == ((VERSION << 16) | TYPE_FIELD);
+    if (hasHeader && reader.number(5, 1) != HEADER[5]) {
+      return;
+    }
+    long at = hasHeader ? endOfHeader(reader) : 0;
+    keep(0, at);
+    boolean mayGoOn = onlyInsertsAreFollowed;
+    long commitStart = at;
+    while (at < reader.length()) {
+      if (!isEntry(reader, at)) {
+        long next = nextCommit(reader, at + 1);
+        if (damagedAt < 0 && (next < reader.length() || !hasHeader || !isTorn(reader, at))) {
+          damagedAt = at;
+        }
+        if (!mayGoOn || readable.size() >= MAX_RANGES) {
+          return;
+        }
+        at = next;
+        commitStart = next;
+        continue;
+      }
+      long type = reader.number(at + FRAME_BYTES + 2, 1);
+      mayGoOn &= type == USE_TABLE || type == INSERT || type == FLUSH;
+      if (damagedAt >= 0 && !mayGoOn) {
+        return;
+      }
+      at += FRAME_BYTES + reader.number(at, Long.BYTES);
+      if (type == FLUSH) {
+        keep(commitStart, at);
+        commitStart = at;
+      }
+    }
+  }
+
+  private void keep(long start, long end) {
+    int last = readable.size() - 1;
+    if (last >= 0 && readable.get(last).end() == start) {
+      readable.set(last, new Range(readable.get(last).start(), end));
+    } else {
+      readable.add(new Range(start, end));
+    }
+  }
+
+  /** None of the header's numbers has two such bytes in a row. */
+  private static long endOfHeader(CheckedReader reader) throws IOException {
+    long limit = Math.min(MAX_HEADER_BYTES, reader.length());
+    for (long end = HEADER.length; end <= limit; end++) {
+      if (reader.number(end - 2, 2) == END_OF_OBJECT) {
+        return end;
+      }
+    }
+    return limit;
+  }
+
+  private static long nextCommit(CheckedReader reader, long from) throws IOException {
+    long at = from;
+    while (at < reader.length()
+        && !(isEntry(reader, at) && reader.number(at + FRAME_BYTES + 2, 1) == USE_TABLE)) {
+      at++;
+    }
+    return at;
+  }
+
+  private static boolean isTorn(CheckedReader reader, long at) throws IOException {
+    long left = reader.length() - at - FRAME_BYTES;
+    return left < 0 || reader.number(at, Long.BYTES) > left;
+  }
+
+  private static boolean isEntry(CheckedReader reader, long at) throws IOException {
+    if (isTorn(reader, at)) {
+      return false;
+    }
+    long bytes = reader.number(at, Long.BYTES);
+    return bytes >= SMALLEST_OBJECT
+        && reader.number(at + FRAME_BYTES, 2) == TYPE_FIELD
+        && reader.number(at + FRAME_BYTES + bytes - 2, 2) == END_OF_OBJECT
+        && reader.isIntact(at + Long.BYTES, Long.BYTES + bytes);
+  }
+}

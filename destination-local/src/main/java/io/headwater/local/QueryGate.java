@@ -1,0 +1,45 @@
+package io.headwater.local;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Gives the writer the database to itself, since DuckDB frees no row that a query may still read.
+ * New queries wait for the writer, and the writer waits for nobody. Thread-safe.
+ */
+final class QueryGate {
+  static final String BUSY = "the local database is being trimmed or repaired: try again";
+
+  private int running;
+  private boolean closed;
+
+  synchronized void enter(int timeoutSeconds) throws QueryException, InterruptedException {
+    long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(timeoutSeconds);
+    while (closed) {
+      long leftNanos = deadlineNanos - System.nanoTime();
+      if (leftNanos <= 0) {
+        throw new QueryException(BUSY);
+      }
+      TimeUnit.NANOSECONDS.timedWait(this, leftNanos);
+    }
+    running++;
+  }
+
+  synchronized void leave() {
+    running--;
+  }
+
+  synchronized boolean isIdle() {
+    return running == 0;
+  }
+
+  /** Keeps new queries out until {@link #open}, and returns whether the last one has ended. */
+  synchronized boolean close() {
+    closed = true;
+    return running == 0;
+  }
+
+  synchronized void open() {
+    closed = false;
+    notifyAll();
+  }
+}

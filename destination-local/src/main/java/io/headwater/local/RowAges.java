@@ -1,0 +1,170 @@
+package io.headwater.local;
+
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The file {@code ages}: when each table's rows were received, and how many were deleted. The
+ * writer's thread owns it.
+ *
+ * <p>The file may lack the newest rows, which then count as received at the next start. But it must
+ * be saved before a deletion, and again before the next row is added: only then does a table's
+ * count of rows tell whether the deletion took place.
+ */
+final class RowAges {
+  private static final int VERSION = 1;
+
+  private static final long SAVE_SECONDS = 60;
+
+  /** A power cut makes rows look younger by up to this. */
+  private static final long IDLE_SAVE_SECONDS = 600;
+
+  /** Why rows were deleted. */
+  enum Cause {
+    RETENTION,
+    MAX_SIZE
+  }
+
+  private final Path file;
+  private final AgeClock clock;
+  private final Map<String, TableAges> tables = new HashMap<>();
+  private long deletedByRetention;
+  private long deletedByMaxSize;
+  private boolean loaded;
+  private boolean hasNewRows;
+  private boolean mustSave = true;
+  private long savedAt;
+
+  RowAges(Path directory, MachineClock machine) {
+    this.file = directory.resolve("ages");
+    this.clock = new AgeClock(machine);
+  }
+
+  /** Reads the file, the first time. */
+  void load() throws IOException {
+    byte[] stored = loaded ? null : SmallFiles.read(file);
+    loaded = true;
+    if (stored != null && stored[0] == VERSION) {
+      ByteReader in = new ByteReader(stored);
+      in.varint();
+      clock.readFrom(in);
+      deletedByRetention = in.varint();
+      deletedByMaxSize = in.varint();
+      for (int left = in.count(); left > 0; left--) {
+        tables.put(in.text(), TableAges.readFrom(in));
+      }
+    }
+    clock.now();
+  }
+
+  long now() {
+    return clock.now();
+  }
+
+  TableAges of(String table) {
+    return tables.computeIfAbsent(table, unused -> new TableAges());
+  }
+
+  int tables() {
+    return tables.size();
+  }
+
+  long rows() {
+    return tables.values().stream().mapToLong(TableAges::rows).sum();
+  }
+
+  long oldest() {
+    return tables.values().stream().mapToLong(TableAges::oldest).min().orElse(Long.MAX_VALUE);
+  }
+
+  long widestRowBytes() {
+    return tables.values().stream().mapToLong(TableAges::rowBytes).max().orElse(0);
+  }
+
+  long deleted(Cause cause) {
+    return cause == Cause.RETENTION ? deletedByRetention : deletedByMaxSize;
+  }
+
+  void add(String table, List<Row> rows) {
+    long now = now();
+    TableAges ages = of(table);
+    rows.forEach(row -> ages.addRow(clock.timeOf(row.receipt(), now), row.json().length));
+    hasNewRows = true;
+  }
+
+  void removeFirst(String table, long rows, Cause cause) {
+    of(table).removeFirst(rows);
+    if (cause == Cause.RETENTION) {
+      deletedByRetention += rows;
+    } else {
+      deletedByMaxSize += rows;
+    }
+    mustSave = true;
+  }
+
+  void forget(String table) {
+    tables.remove(table);
+    mustSave = true;
+  }
+
+  /**
+   * Agrees with what the database holds, and in doubt takes rows for younger.
+   *
+   * @param lost rows that are gone from unknown places
+   */
+  void reconcile(Map<String, Long> counts, long lost) {
+    mustSave |= tables.keySet().retainAll(counts.keySet());
+    counts.forEach(
+        (name, count) -> {
+          TableAges table = of(name);
+          mustSave |= lost > 0 || table.rows() != count;
+          table.removeFirst(Math.max(lost, table.rows() - count));
+          if (table.rows() < count) {
+            table.add(count - table.rows(), now() + 1);
+          }
+        });
+  }
+
+  /** Call it before adding rows. */
+  void saveIfRequired() throws IOException {
+    if (mustSave) {
+      save();
+    }
+  }
+
+  void saveIfDue(@Nullable Duration retention) throws IOException {
+    long periodSeconds =
+        retention == null ? SAVE_SECONDS : Math.min(SAVE_SECONDS, retention.toSeconds() / 16);
+    long waited = now() - savedAt;
+    if (mustSave
+        || (hasNewRows && waited >= periodSeconds)
+        || (retention != null && waited >= IDLE_SAVE_SECONDS && rows() > 0)) {
+      save();
+    }
+  }
+
+  void save() throws IOException {
+    long now = now();
+    ByteWriter out = new ByteWriter(1024).varint(VERSION);
+    clock.writeTo(out);
+    out.varint(deletedByRetention).varint(deletedByMaxSize).varint(tables.size());
+    tables.forEach(
+        (name, table) -> {
+          table.merge(now);
+          table.writeTo(out.text(name));
+        });
+    SmallFiles.replace(file, out.toArray());
+    mustSave = false;
+    hasNewRows = false;
+    savedAt = now;
+  }
+}

@@ -1,0 +1,47 @@
+package io.headwater.local;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+
+/**
+ * The file {@code row-count}: the database has at least this many rows. DuckDB takes a log that was
+ * cut short for one whose last write never finished, so only this shows the loss.
+ */
+final class RowCountFile {
+  static final long UNKNOWN = -1;
+
+  private final Path file;
+
+  RowCountFile(Path directory) {
+    this.file = directory.resolve("row-count");
+  }
+
+  long read() throws IOException {
+    byte[] stored = SmallFiles.read(file);
+    return stored == null || stored.length != Long.BYTES
+        ? UNKNOWN
+        : ByteBuffer.wrap(stored).getLong();
+  }
+
+  /** After rows were added. It is not synced, since an older count is still true. */
+  void raise(long rows) throws IOException {
+    write(rows, false);
+  }
+
+  /** Before rows are deleted. */
+  void lower(long rows) throws IOException {
+    write(rows, true);
+  }
+
+  private void write(long rows, boolean sync) throws IOException {
+    // In place, so that it needs no room.
+    try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
+      out.write(SmallFiles.withChecksum(ByteBuffer.allocate(Long.BYTES).putLong(rows).array()));
+      if (sync) {
+        out.getFD().sync();
+      }
+    }
+  }
+}

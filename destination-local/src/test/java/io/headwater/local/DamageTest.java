@@ -1,0 +1,242 @@
+package io.headwater.local;
+
+import static io.headwater.local.LocalFixture.TABLE;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each test damages the files of a killed gateway, which had rows in its file and in its log. */
+class DamageTest {
+  private static final int PAGE = 4 * Sizes.KB;
+  private static final int BYTES = 100;
+  private static final int IN_FILE = 10_000;
+  private static final int ROWS = 11_000;
+  private static final int BATCH = 50;
+
+  @TempDir static Path shared;
+  @TempDir Path directory;
+  private Path file;
+  private Path log;
+
+  @BeforeAll
+  static void makeDatabase() throws IOException {
+    try (LocalFixture local = new LocalFixture(shared.resolve("running"))) {
+      local.storeNumbered(TABLE, 0, IN_FILE, BYTES);
+      local.restart();
+      for (int first = IN_FILE; first < ROWS; first += BATCH) {
+        local.storeNumbered(TABLE, first, first + BATCH, BYTES);
+      }
+      local.copyTo(shared.resolve("killed"));
+    }
+  }
+
+  @BeforeEach
+  void copyDatabase() throws IOException {
+    for (Path source : SmallFiles.list(shared.resolve("killed"))) {
+      Files.copy(source, directory.resolve(source.getFileName()));
+    }
+    file = directory.resolve(Database.FILE_NAME);
+    log = directory.resolve(Database.FILE_NAME + ".wal");
+  }
+
+  @Test
+  void aKillAndAnUnfinishedWriteAreNoDamage() throws IOException {
+    byte[] start = {100, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 0x64, 0, 25};
+    Files.write(log, start, StandardOpenOption.APPEND);
+    try (LocalFixture local = new LocalFixture(directory)) {
+      assertThat(local.numbers(TABLE, BYTES)).hasSize(ROWS);
+      assertThat(local.maintain().incidents()).isEmpty();
+    }
+  }
+
+  /** The three headers, and for -1 the metadata. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 2, -1})
+  void aZeroedHeaderOrCatalogCostsNoRow(int page) throws IOException {
+    zero(file, page >= 0 ? page * PAGE : metadataOffset());
+    assertThat(lostAndCounted()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 12, 25})
+  void aZeroedPageOfTheLogCostsTheBatchesThatItTouches(int page) throws IOException {
+    zero(log, page * PAGE);
+    assertThat(lostAndCounted()).isBetween((long) BATCH, 2L * BATCH);
+    assertThat(directory.resolve("damaged/000001-headwater.duckdb.wal")).isNotEmptyFile();
+  }
+
+  @Test
+  void aLogThatIsCutShortIsNoticed() throws IOException {
+    cut(log, Files.size(log) / 2);
+    assertThat(lostAndCounted()).isBetween(450L, 550L);
+  }
+
+  @Test
+  void aQueryFindsAZeroedPageOfRows() throws IOException {
+    zero(file, Files.size(file) / 2 / PAGE * PAGE);
+    assertThat(lostAndCounted()).isBetween(1L, 2 * 2048L);
+    assertThat(directory.resolve("damaged/000001-headwater.duckdb")).isNotEmptyFile();
+  }
+
+  @Test
+  void aFileThatIsCutShortKeepsItsStartAndItsLog() throws IOException {
+    cut(file, Files.size(file) / 2);
+    assertThat(lostAndCounted()).isBetween(4000L, 8000L);
+  }
+
+  @Test
+  void aWriteFindsDamageAndTheNextOneFlows() throws IOException {
+    zero(file, Files.size(file) / 2 / PAGE * PAGE);
+    try (LocalFixture local = new LocalFixture(directory)) {
+      // A change of type reads the whole column.
+      String row = "{\"n\":-1,\"text\":5}";
+      assertThatThrownBy(() -> local.store(TABLE, row)).hasMessageContaining("Corrupt");
+      local.store(TABLE, row);
+      assertThat(local.maintain().incidents()).hasSize(1);
+      assertThat(local.query("SELECT count(text) > 6000 FROM " + TABLE)).containsExactly("true");
+    }
+  }
+
+  @Test
+  void aFileThatCannotBeOpenedIsKeptAndNewRowsFlow() throws IOException {
+    cut(file, 5000);
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.store(TABLE, "{\"n\":1}");
+      assertThat(local.query("FROM " + TABLE)).containsExactly("1");
+      assertThat(local.maintain().incidents())
+          .extracting(LocalIncident::lost)
+          .containsExactly((long) ROWS);
+    }
+    assertThat(directory.resolve("damaged/000001-unread-headwater.duckdb")).hasSize(5000);
+  }
+
+  @Test
+  void commitsBehindDamageAreDroppedIfAnotherWriterMayHaveChangedColumns() throws IOException {
+    Files.delete(directory.resolve("catalog-copy"));
+    zero(log, 12 * PAGE);
+    assertThat(lostAndCounted()).isBetween(500L, 700L);
+  }
+
+  @Test
+  void aChangeOfTypeIsNeverLostFromUnderLaterRows(@TempDir Path killed) throws IOException {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.store("a.b.c", "{\"v\":1}");
+      local.restart();
+      local.store("a.b.c", "{\"v\":1.5}");
+      for (int batch = 0; batch < 60; batch++) {
+        local.store("a.b.c", "{\"v\":2.5}");
+      }
+      local.copyTo(killed);
+    }
+    zero(killed.resolve(log.getFileName()), 0);
+    try (LocalFixture local = new LocalFixture(killed)) {
+      assertThat(local.query("SELECT DISTINCT v FROM a.b.c ORDER BY v"))
+          .containsExactly("1", "2.5");
+    }
+  }
+
+  @Test
+  void damagedFilesMakeWayBeforeRowsDo() throws IOException {
+    zero(file, Files.size(file) / 2 / PAGE * PAGE);
+    try (LocalFixture local = new LocalFixture(directory)) {
+      List<Long> saved = local.numbers(TABLE, BYTES);
+      local.limit(null, 2L * Sizes.MB);
+      assertThat(SmallFiles.sizeOf(directory)).isLessThan(2L * Sizes.MB);
+      assertThat(local.numbers(TABLE, BYTES)).isEqualTo(saved);
+    }
+  }
+
+  @Test
+  void lostRowsDoNotPassTheirAgeOn(@TempDir Path killed) throws IOException {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.maintain();
+      local.clock().pass(Duration.ofDays(40));
+      local.maintain();
+      // Too soon for the ages to be saved again.
+      local.storeNumbered(TABLE, ROWS, ROWS + 5000, BYTES);
+      local.copyTo(killed);
+    }
+    zero(
+        killed.resolve(file.getFileName()),
+        Files.size(shared.resolve("killed").resolve(file.getFileName())) / 2 / PAGE * PAGE);
+    try (LocalFixture local = new LocalFixture(killed)) {
+      local.numbers(TABLE, BYTES);
+      assertThat(local.limit(Duration.ofDays(30), null).deletedByRetention()).isPositive();
+      assertThat(local.query("SELECT count(*) FROM " + TABLE + " WHERE n >= " + ROWS))
+          .containsExactly("5000");
+    }
+  }
+
+  @Test
+  void aQueryCannotFeignDamage() {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.refusal("SELECT error('Data Corruption Error: Corrupt database file')");
+      assertThat(local.maintain().incidents()).isEmpty();
+    }
+  }
+
+  @Test
+  void aSwapThatThePowerCutIsCompleted() throws Exception {
+    try (Database database = Database.writable(directory)) {
+      new Rebuild(database, Sizes.MB).copyWhole();
+    }
+    Files.delete(directory.resolve("catalog-copy"));
+    Files.move(directory.resolve("rebuild.duckdb"), directory.resolve("rebuild.ready"));
+    Files.delete(log);
+    try (LocalFixture local = new LocalFixture(directory)) {
+      assertThat(local.numbers(TABLE, BYTES)).hasSize(ROWS).isSorted();
+    }
+  }
+
+  /** Checks that what is left is right, that one incident counts the rest, and that rows flow. */
+  private long lostAndCounted() {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      List<Long> saved = local.numbers(TABLE, BYTES);
+      long lost = ROWS - saved.size();
+      assertThat(saved).isSorted().doesNotHaveDuplicates();
+      local.storeNumbered(TABLE, ROWS, ROWS + 1, BYTES);
+      local.restart();
+      assertThat(local.numbers(TABLE, BYTES)).hasSize(saved.size() + 1).endsWith((long) ROWS);
+      assertThat(local.maintain().incidents())
+          .extracting(LocalIncident::lost)
+          .containsExactly(lost);
+      return lost;
+    }
+  }
+
+  /** The newer header names the first block of the metadata. */
+  private long metadataOffset() throws IOException {
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "r")) {
+      CheckedReader reader = new CheckedReader(open);
+      long header = reader.number(PAGE + 8, 8) > reader.number(2 * PAGE + 8, 8) ? PAGE : 2 * PAGE;
+      return 3 * PAGE + reader.number(header + 16, 7) * 16 * Sizes.KB;
+    }
+  }
+
+  private static void zero(Path file, long at) throws IOException {
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      open.seek(at);
+      open.write(new byte[PAGE]);
+    }
+  }
+
+  private static void cut(Path file, long length) throws IOException {
+    try (RandomAccessFile open = new RandomAccessFile(file.toFile(), "rw")) {
+      open.setLength(length);
+    }
+  }
+}
