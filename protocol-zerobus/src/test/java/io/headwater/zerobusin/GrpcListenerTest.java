@@ -236,6 +236,17 @@ class GrpcListenerTest {
         .isEqualTo(128);
   }
 
+  @Test
+  void aSocketThatNeverBeginsTlsTakesASeatUntilTheConnectTimeout() throws IOException {
+    start(
+        PATIENCE, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
+    try (Socket silent = connect()) {
+      Gateway.until(() -> gateway.seats.taken() == 1);
+      silent.getInputStream().readAllBytes();
+      Gateway.until(() -> gateway.seats.taken() == 0);
+    }
+  }
+
   private void start(Duration requestTimeout, Duration connectTimeout, Tls tls) throws IOException {
     gateway =
         new Gateway(

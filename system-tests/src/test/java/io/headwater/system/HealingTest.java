@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -148,7 +149,7 @@ class HealingTest {
   }
 
   @Test
-  void aLetterOfOverAMillionRowsHealsInTheDefaultHeap() throws IOException {
+  void aLetterOfOverAMillionRowsStaysInASmallHeapAndHealsInTheDefaultOne() throws IOException {
     Path csv =
         Files.writeString(directory.resolve("rows.csv"), "a,b\n" + "1,23\n".repeat(1_600_000));
     try (ZerobusStandIn standIn = ZerobusStandIn.start();
@@ -158,12 +159,17 @@ class HealingTest {
       MosquittoPub.run(directory, gateway, "", "-q", "1", "-t", "logger", "-f", csv.toString());
       assertThat(gateway.count("dead_letters")).isEqualTo(1);
 
-      gateway.configure(
+      gateway.close();
+      String routed =
           GatewayProcess.zerobus(standIn)
-              + "routes: [{match: logger, table: "
-              + TABLE
-              + ", format: csv}]\n");
-      gateway.cli("reload").ok();
+              + "routes: [{match: logger, table: a.b.c, format: csv}]\n";
+      gateway.configure(routed);
+      gateway.with(Map.of("HEADWATER_JAVA_OPTS", "-Xmx64m")).start();
+      assertThat(gateway.cli("dead-letters", "replay", "--all").out()).contains("a larger heap");
+      gateway.close();
+
+      gateway.configure(routed.replace("a.b.c", TABLE));
+      gateway.with(Map.of("HEADWATER_JAVA_OPTS", "")).start();
 
       Patience.until("it heals", () -> gateway.count("queued") == 1_600_000);
       assertThat(gateway.count("dead_letters")).isZero();

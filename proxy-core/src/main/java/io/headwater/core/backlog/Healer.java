@@ -129,9 +129,10 @@ public final class Healer {
     roomRetry.afterPass(
         heal(letter -> isWorthALook(letter, due), queue.lastDeadLetter()), nowNanos);
     trials.values().forEach(trial -> trial.passed(nowNanos));
+    // First, since a full disk refuses the write below, and the pass is then made again.
+    restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
     remember(changed);
     births = birthsNow;
-    restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
   }
 
   private DeadLetters.Replayed heal(Predicate<DeadLetter> filter, long throughNumber)

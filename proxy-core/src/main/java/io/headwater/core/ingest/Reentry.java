@@ -31,6 +31,7 @@ public final class Reentry {
 
   private final Ingest ingest;
   private final PayloadDecoder decoder;
+  private final boolean isHeapTheLimit;
   private final Function<String, @Nullable Principal> grants;
 
   /** {@code grants} gives what a client may do today, or null if it is gone. */
@@ -41,6 +42,7 @@ public final class Reentry {
     // start.
     Limits limits = ingest.limits();
     long bytes = Math.min(limits.requestBytes(), Runtime.getRuntime().maxMemory() / HEAP_FRACTION);
+    this.isHeapTheLimit = bytes < limits.requestBytes();
     this.decoder = new PayloadDecoder(limits.recordBytes(), (int) bytes, limits.nestingDepth());
   }
 
@@ -71,7 +73,14 @@ public final class Reentry {
     if (!target.table().equals(letter.table())) {
       ingest.policy().requireAllowed(grantsOf(old.sender()), target.table());
     }
-    Decoded records = decode(letter, routed.envelope(), target.reading());
+    Decoded records;
+    try {
+      records = decode(letter, routed.envelope(), target.reading());
+    } catch (Refusal why) {
+      throw isHeapTheLimit && why.kind() == Refusal.Kind.TOO_LARGE
+          ? new Refusal(why.kind(), why.reason() + "; a larger heap (-Xmx) may let it through")
+          : why;
+    }
     if (records.count() == 0) {
       throw new Refusal(
           Refusal.Kind.UNDECODABLE,
