@@ -28,8 +28,8 @@ final class RescueTrial {
     ALL
   }
 
-  /** The letter that is on its way, and the newest record and letter from when it left. */
-  private record Sent(RecordId id, long lastSequence, long lastLetter) {}
+  /** The letter that is on its way, and the newest record from when it left. */
+  private record Sent(RecordId id, long lastSequence) {}
 
   private final RecordQueue queue;
   private final String destination;
@@ -38,7 +38,7 @@ final class RescueTrial {
   private long dueNanos;
   private long waitNanos = FIRST_WAIT_NANOS;
   private Admits admits = Admits.NONE;
-  private long lastLetter;
+
   private @Nullable RecordId chosen;
   private @Nullable Sent sent;
   private boolean isLastPass;
@@ -59,7 +59,7 @@ final class RescueTrial {
       if (progress.cursor() <= sent.lastSequence()) {
         return false;
       }
-      admits = cameBack(sent) ? Admits.NONE : Admits.ALL;
+      admits = isALetter(sent.id()) ? Admits.NONE : Admits.ALL;
       sent = null;
     }
     if (nowNanos - endNanos >= 0) {
@@ -69,7 +69,6 @@ final class RescueTrial {
         && nowNanos - dueNanos >= 0
         && progress.counts().deadLetters() > 0) {
       admits = Admits.ONE;
-      lastLetter = queue.lastDeadLetter();
     }
     return admits != Admits.NONE;
   }
@@ -85,7 +84,7 @@ final class RescueTrial {
   /** Call it after a pass that wrote all it meant to. */
   void passed(long nowNanos) {
     if (chosen != null) {
-      sent = new Sent(chosen, queue.progress(destination, table).lastSequence(), lastLetter);
+      sent = new Sent(chosen, queue.progress(destination, table).lastSequence());
     }
     if (admits != Admits.NONE) {
       admits = Admits.NONE;
@@ -99,13 +98,14 @@ final class RescueTrial {
     return isLastPass;
   }
 
-  private boolean cameBack(Sent letter) throws IOException {
-    for (long after = letter.lastLetter(); ; ) {
+  /** It is if it came back, and also if the queue had no room for it. */
+  private boolean isALetter(RecordId id) throws IOException {
+    for (long after = 0; ; ) {
       List<FiledLetter> page = queue.deadLetters(after, Pages.MAX_RECORDS, Pages.MAX_BYTES);
       if (page.isEmpty()) {
         return false;
       }
-      if (page.stream().anyMatch(filed -> filed.letter().id().equals(letter.id()))) {
+      if (page.stream().anyMatch(filed -> filed.letter().id().equals(id))) {
         return true;
       }
       after = page.get(page.size() - 1).number();

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -154,7 +155,15 @@ public final class Forwarder extends VerticleBase {
   private void forgetGoneTables(Outlet outlet) {
     Set<TableName> kept = new HashSet<>();
     queue.progress(name).stream().map(Progress::table).filter(Objects::nonNull).forEach(kept::add);
-    lanes.values().removeIf(lane -> !kept.contains(lane.table()) && lane.isIdle());
+    for (Lane lane : List.copyOf(lanes.values())) {
+      if (!kept.contains(lane.table())) {
+        // A paused lane keeps its last trouble until it is stepped.
+        lane.stepBoth();
+        if (lane.isIdle()) {
+          lanes.remove(lane.table());
+        }
+      }
+    }
     kept.addAll(lanes.keySet());
     schemas.keepOnly(kept);
     outlet.reader().keepOnly(kept);

@@ -57,6 +57,9 @@ class SteppedForwarderTest {
   private final SimulatedClock clock = new SimulatedClock();
   private final List<List<Row>> batches = new ArrayList<>();
   private final AtomicBoolean failsOnce = new AtomicBoolean();
+  private final AtomicBoolean isForgotten = new AtomicBoolean();
+  private final List<Object> askedAbout = new ArrayList<>();
+  private boolean isDown;
   private QueueFixture store;
   private Forwarder forwarder;
 
@@ -112,22 +115,7 @@ class SteppedForwarderTest {
 
   @Test
   void aTableThatTheQueueForgetsLeavesNothingBehindAndCanReturn() throws Exception {
-    AtomicBoolean isForgotten = new AtomicBoolean();
-    List<Object> askedAbout = new ArrayList<>();
-    RecordQueue forgetful =
-        Intercepted.queue(
-            store.queue(),
-            "progress",
-            (arguments, real) -> {
-              if (!isForgotten.get()) {
-                return real;
-              }
-              if (arguments.length == 1) {
-                return List.of();
-              }
-              askedAbout.add(arguments[1]);
-              return new Progress(TABLE, 0, SequenceSet.EMPTY, Counts.ZERO, Map.of());
-            });
+    RecordQueue forgetful = forgetful();
     send(List.of(TABLE), "{\"n\":1}");
     forward(forgetful);
     Healer healer = Pipeline.healer(store, forgetful, forwarder);
@@ -153,6 +141,20 @@ class SteppedForwarderTest {
   }
 
   @Test
+  void aPausedTableThatIsClearedAndForgottenLeavesNoTrouble() throws IOException {
+    send(List.of(TABLE), "{\"n\":1}");
+    isDown = true;
+    forward(forgetful());
+    forwarder.setPaused(true);
+    clock.advance(Duration.ofMinutes(2));
+    assertThat(forwarder.troubles()).containsOnlyKeys(TABLE);
+
+    isForgotten.set(true);
+    clock.advance(Duration.ofMinutes(2));
+    assertThat(forwarder.troubles()).isEmpty();
+  }
+
+  @Test
   void tablesThatTakeTurnsSendFewBatches() throws IOException {
     List<TableName> tables =
         IntStream.range(0, 100).mapToObj(n -> new TableName("main.iot.t" + n)).toList();
@@ -164,6 +166,23 @@ class SteppedForwarderTest {
     }
 
     assertThat(batches.size()).as("batches in ten seconds").isBetween(100, 800);
+  }
+
+  /** The queue, which shows no table once it is told to. */
+  private RecordQueue forgetful() {
+    return Intercepted.queue(
+        store.queue(),
+        "progress",
+        (arguments, real) -> {
+          if (!isForgotten.get()) {
+            return real;
+          }
+          if (arguments.length == 1) {
+            return List.of();
+          }
+          askedAbout.add(arguments[1]);
+          return new Progress(TABLE, 0, SequenceSet.EMPTY, Counts.ZERO, Map.of());
+        });
   }
 
   private UUID storeId() {
@@ -214,7 +233,9 @@ class SteppedForwarderTest {
   private final class Accepting implements Destination, TableStream {
     @Override
     public CompletableFuture<TableStream> open(TableName table) {
-      return CompletableFuture.completedFuture(this);
+      return isDown
+          ? CompletableFuture.failedFuture(new IOException("down"))
+          : CompletableFuture.completedFuture(this);
     }
 
     @Override
