@@ -59,7 +59,7 @@ groups:
           summary: "{{ $labels.instance }} has been paused for an hour"
           description: "Run `headwater resume`."
       - alert: HeadwaterRecordsDiscarded
-        expr: increase(headwater_discarded_records_total{reason=~"queue_full|damaged_disk"}[15m]) > 0
+        expr: increase(headwater_discarded_records_total{reason=~"queue_full|overwritten|damaged_disk"}[15m]) > 0
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} has discarded acknowledged records ({{ $labels.reason }})"

@@ -31,6 +31,12 @@
       <artifactId>lz4-java</artifactId>
       <version>1.11.2</version>
     </dependency>
+    <!-- For statvfs: Java cannot ask how many inodes are free. -->
+    <dependency>
+      <groupId>net.java.dev.jna</groupId>
+      <artifactId>jna</artifactId>
+      <version>5.19.1</version>
+    </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>

@@ -30,6 +30,10 @@ final class Peer {
     this.signIn = new SignIn(doorman, isAnonymousListener, this::closing);
   }
 
+  String address() {
+    return address;
+  }
+
   SignIn signIn() {
     return signIn;
   }

@@ -96,7 +96,7 @@ final class ProduceHandler {
     CompletableFuture<Long> stored;
     try {
       check(request, batch);
-      Sender sender = new Sender(Protocol.KAFKA, request.header().clientId());
+      Sender sender = new Sender(Protocol.KAFKA, request.header().clientId()).at(peer.address());
       stored = write(principal.name(), ingest.begin(sender, principal), batch, allowance);
     } catch (BatchRefusal refusal) {
       stored = CompletableFuture.failedFuture(refusal);

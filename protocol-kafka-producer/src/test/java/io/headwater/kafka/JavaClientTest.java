@@ -97,7 +97,7 @@ class JavaClientTest {
     }
     assertThat(gateway.store.payloads("a.b.one")).containsExactly("{}");
     Envelope envelope = gateway.store.records("a.b.two").get(0).envelope();
-    assertThat(envelope.sender()).isEqualTo(new Sender(Protocol.KAFKA, "pump-7"));
+    assertThat(envelope.sender()).isEqualTo(new Sender(Protocol.KAFKA, "pump-7").at("127.0.0.1"));
     assertThat(envelope.source()).isEqualTo("no-table");
     assertThat(envelope.headers())
         .containsExactly(

@@ -42,7 +42,7 @@ record Identity(
   }
 
   Sender sender() {
-    return new Sender(Protocol.MQTT, clientId).signedInAs(principal.name());
+    return new Sender(Protocol.MQTT, clientId).at(address).signedInAs(principal.name());
   }
 
   Intake begin(Ingest ingest) {

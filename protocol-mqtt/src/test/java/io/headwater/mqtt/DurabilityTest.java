@@ -55,7 +55,7 @@ class DurabilityTest {
     assertThat(subscriber.receive()).isEqualTo("{\"n\":1}");
     assertThat(broker.queue.records(TABLE))
         .extracting(record -> record.envelope().sender())
-        .containsExactly(new Sender(Protocol.MQTT, "pump-7"));
+        .containsExactly(new Sender(Protocol.MQTT, "pump-7").at("127.0.0.1"));
   }
 
   @ParameterizedTest

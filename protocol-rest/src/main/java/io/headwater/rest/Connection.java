@@ -77,7 +77,7 @@ final class Connection {
     this.desk = desk;
     this.ingest = desk.ingest();
     this.visit = visit;
-    this.sender = new Sender(Protocol.HTTP, visit.address());
+    this.sender = new Sender(Protocol.HTTP, visit.address()).at(visit.address());
     this.valve = valve;
     this.account = ingest.budget().open(() -> context.runOnContext(resumed -> chargeBudget()));
   }

@@ -75,7 +75,8 @@ class RequestsTest {
       List<QueuedRecord> records = gateway.queue.records(TABLE);
       Envelope envelope = records.get(records.size() - 1).envelope();
       assertThat(envelope.source()).isEqualTo("hall 1/a+b/é");
-      assertThat(envelope.sender()).isEqualTo(new Sender(Protocol.HTTP, "127.0.0.1"));
+      assertThat(envelope.sender())
+          .isEqualTo(new Sender(Protocol.HTTP, "127.0.0.1").at("127.0.0.1"));
       assertThat(envelope.headers())
           .containsExactly(
               Header.of(spelling, TABLE), Header.of("site", "a b&"), Header.of("flag", ""));

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 /** One destination's side of a table's {@link Ledger}. Changed only in a draft of that ledger. */
 final class Account {
   private SequenceSet settled = SequenceSet.EMPTY;
-  private final Map<DiscardReason, Long> discards = new EnumMap<>(DiscardReason.class);
+
+  /** Replaced and never changed, so copies share it. */
+  private Map<DiscardReason, Long> discards = Map.of();
+
   private long accepted;
   private long delivered;
   private long deadLetters;
@@ -34,7 +37,7 @@ final class Account {
   Account copy() {
     Account copy = new Account();
     copy.settled = settled;
-    copy.discards.putAll(discards);
+    copy.discards = discards;
     copy.accepted = accepted;
     copy.delivered = delivered;
     copy.deadLetters = deadLetters;
@@ -76,8 +79,18 @@ final class Account {
 
   void addDiscarded(DiscardReason reason, long records) {
     if (records != 0) {
-      discards.merge(reason, records, Long::sum);
+      Map<DiscardReason, Long> more = new EnumMap<>(DiscardReason.class);
+      more.putAll(discards);
+      more.merge(reason, records, (held, added) -> held + added == 0 ? null : held + added);
+      discards = more;
     }
+  }
+
+  /** Adds another's counts, or with a sign of -1 takes them away. */
+  void addCounts(Account other, int sign) {
+    accepted += sign * other.accepted;
+    delivered += sign * other.delivered;
+    other.discards.forEach((reason, count) -> addDiscarded(reason, sign * count));
   }
 
   /**
@@ -107,11 +120,14 @@ final class Account {
     return Math.max(0, lastSequence - settled.size() - queued());
   }
 
-  private long queued() {
+  long queued() {
     return accepted - delivered - deadLetters - discarded();
   }
 
   private long discarded() {
+    if (discards.isEmpty()) {
+      return 0;
+    }
     long discarded = 0;
     for (long count : discards.values()) {
       discarded += count;

@@ -2,6 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.model.Sizes;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -10,16 +11,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A file that is deleted when a write has failed on a full disk, and no sooner, or the program that
- * filled the disk would take its place. Moving a cursor, deleting a file and reopening the store
- * are all writes, so without it a full disk could never be drained.
+ * Files that hold blocks and inodes for a full disk. They are deleted only when that lets the store
+ * free more, or the program that filled the disk would just take their place.
  */
 final class Ballast {
   private static final Logger LOG = LoggerFactory.getLogger(Ballast.class);
   private static final int STEP_BYTES = 256 * Sizes.KB;
 
-  /** Opening the store writes each table's options out, more than once. */
-  private static final int TABLES_A_STEP = 10;
+  /** A longer backlog has a longer manifest, and larger files to rewrite. */
+  private static final int STORE_BYTES_A_STEP = 8 * Sizes.MB;
+
+  private static final int MOST_STEPS = 16;
+  private static final int EMPTY_FILES = Space.INODES_TO_OPEN - 1;
 
   private final Path file;
   private final Space space;
@@ -29,15 +32,38 @@ final class Ballast {
     this.space = space;
   }
 
-  /** Takes its space, if the disk's last reading leaves room to spare. */
-  synchronized void grow(int tables) {
-    long wanted = STEP_BYTES * (1L + tables / TABLES_A_STEP);
-    if (space.diskFreeBytes() < 3 * wanted || file.toFile().length() >= wanted) {
-      return;
+  /** Appends to a file until it has a size. */
+  static void extend(Path file, long bytes) throws IOException {
+    for (long left = bytes - file.toFile().length(); left > 0; left -= STEP_BYTES) {
+      // Random, so that a file system that compresses gives it real blocks.
+      byte[] noise = new byte[(int) Math.min(left, STEP_BYTES)];
+      ThreadLocalRandom.current().nextBytes(noise);
+      Files.write(file, noise, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     }
+  }
+
+  long bytes() {
+    return file.toFile().length();
+  }
+
+  /** Takes the size that suits the store, as far as the disk's last reading has room. */
+  synchronized void fit() {
+    long wanted = STEP_BYTES * Math.min(MOST_STEPS, 1 + space.usedBytes() / STORE_BYTES_A_STEP);
+    long bytes = bytes();
+    boolean isTooLarge = bytes > (wanted == STEP_BYTES ? wanted : wanted + STEP_BYTES);
+    boolean isTooSmall = bytes < wanted || Files.notExists(emptyFile(EMPTY_FILES));
     try {
-      while (file.toFile().length() < wanted) {
-        addStep(STEP_BYTES);
+      if (isTooLarge) {
+        try (RandomAccessFile shrunk = new RandomAccessFile(file.toFile(), "rw")) {
+          shrunk.setLength(wanted);
+        }
+      } else if (isTooSmall && space.hasFree(wanted - bytes, 1)) {
+        extend(file, wanted);
+        for (int number = 1; number <= EMPTY_FILES; number++) {
+          Files.write(emptyFile(number), new byte[0]);
+        }
+      } else {
+        return;
       }
       space.measure();
     } catch (IOException e) {
@@ -45,31 +71,19 @@ final class Ballast {
     }
   }
 
-  /**
-   * Makes room to open the store, if the disk is full.
-   *
-   * @throws IOException if there is none even so
-   */
-  synchronized void makeRoom() throws IOException {
-    space.measureDisk();
-    if (space.diskFreeBytes() >= Math.max(STEP_BYTES, file.toFile().length())) {
-      return;
+  /** Returns whether there was anything to give up. */
+  synchronized boolean release() throws IOException {
+    boolean wasThere = Files.deleteIfExists(file);
+    for (int number = 1; number <= EMPTY_FILES; number++) {
+      wasThere |= Files.deleteIfExists(emptyFile(number));
     }
-    if (Files.deleteIfExists(file)) {
-      LOG.warn("The disk is full; the queue has freed its reserve so that it can drain");
+    if (wasThere) {
+      LOG.warn("The disk is full; the queue uses its reserve");
     }
-    try {
-      // Only a write can tell: root may use blocks that are not counted as free.
-      addStep(STEP_BYTES / 2);
-    } finally {
-      Files.deleteIfExists(file);
-    }
+    return wasThere;
   }
 
-  private void addStep(int bytes) throws IOException {
-    // Random, so that a file system that compresses gives it real blocks.
-    byte[] noise = new byte[bytes];
-    ThreadLocalRandom.current().nextBytes(noise);
-    Files.write(file, noise, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+  private Path emptyFile(int number) {
+    return file.resolveSibling(file.getFileName() + "." + number);
   }
 }

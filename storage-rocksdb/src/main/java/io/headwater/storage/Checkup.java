@@ -26,6 +26,7 @@ final class Checkup {
 
   private final Path database;
   private final Witness witness;
+  private final ReserveLog reserve;
   private final NavigableMap<Long, Path> logs = new TreeMap<>();
   private final NavigableMap<Long, Path> ssts = new TreeMap<>();
   private final Map<Path, String> problems = new LinkedHashMap<>();
@@ -36,6 +37,7 @@ final class Checkup {
   private Checkup(Path database) throws IOException {
     this.database = database;
     this.witness = Witness.read(database);
+    this.reserve = ReserveLog.read(database);
   }
 
   /** Checks a database, and hands the entries of its logs to a sink for each log. */
@@ -77,6 +79,10 @@ final class Checkup {
     return witness;
   }
 
+  ReserveLog reserve() {
+    return reserve;
+  }
+
   WalReader wal() {
     return wal;
   }
@@ -115,7 +121,9 @@ final class Checkup {
         (name.group(2).equals("log") ? logs : ssts).put(Long.parseLong(name.group(1)), file);
       }
     }
+    ssts.keySet().removeAll(reserve.deletedFiles());
     if (manifest != null) {
+      manifest.forget(reserve.deletedFiles());
       logs.headMap(manifest.oldestLog()).clear();
     }
   }
@@ -175,7 +183,8 @@ final class Checkup {
   }
 
   /**
-   * An unfinished flush leaves a copy of what the logs hold, a compaction of what live files do.
+   * An unfinished flush leaves a copy of what the logs hold, and a compaction or a rewrite a copy
+   * of what live files do. With a live file gone, it may be the only copy.
    */
   private boolean isLeftOver(Path sst, Manifest known) throws IOException {
     Map<String, Long> newest = new HashMap<>();
@@ -183,6 +192,11 @@ final class Checkup {
         .isSound()) {
       return true;
     }
+    if (!ssts.keySet().containsAll(known.files().keySet())) {
+      return false;
+    }
+    // A rewritten segment has no versions.
+    newest.values().removeIf(version -> version == 0);
     for (Manifest.LiveFile live : known.files().values()) {
       if (newest.getOrDefault(live.family(), 0L) <= live.newestVersion()) {
         newest.remove(live.family());

@@ -1,6 +1,8 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
@@ -8,15 +10,16 @@ import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
@@ -26,21 +29,77 @@ final class Commit implements AutoCloseable {
   private final Database database;
   private final Ledgers ledgers;
   private final DestinationSlots slots;
-  private final AtomicLong lastDeadLetter;
+  private final LetterShares letters;
   private final WriteBatch batch = new WriteBatch();
   private final Map<String, Ledger> drafts = new HashMap<>();
+  private final List<Ledger> recalled = new ArrayList<>(0);
   private final Map<TableName, RunWriter> openRuns = new HashMap<>();
   private final List<RunWriter> runs = new ArrayList<>();
+  private final List<Numbered> enqueued = new ArrayList<>();
+  private final List<LetterBytes> letterBytes = new ArrayList<>(0);
+  private long lastLetter;
 
-  Commit(Database database, Ledgers ledgers, DestinationSlots slots, AtomicLong lastDeadLetter) {
+  private record Numbered(Change.Enqueue records, long firstSequence) {}
+
+  private record LetterBytes(DeadLetter letter, long added) {}
+
+  Commit(Database database, Ledgers ledgers, DestinationSlots slots, LetterShares letters) {
     this.database = database;
     this.ledgers = ledgers;
     this.slots = slots;
-    this.lastDeadLetter = lastDeadLetter;
+    this.letters = letters;
+    this.lastLetter = letters.lastNumber();
   }
 
-  /** Stages one write, and returns the sequence of the first record that it queues. */
-  long stage(List<Change> changes) throws RocksDBException {
+  /** Stages the writes, and returns the sequence of the first record that each queues. */
+  long[] stage(List<List<Change>> writes) throws IOException, RocksDBException {
+    long[] firstSequences = new long[writes.size()];
+    try {
+      for (int i = 0; i < firstSequences.length; i++) {
+        firstSequences[i] = stageOne(writes.get(i));
+      }
+    } catch (RuntimeException e) {
+      throw new RejectedWriteException(e);
+    }
+    return firstSequences;
+  }
+
+  /** The whole batch, with the runs in the segment that is open by now. */
+  WriteBatch finish() throws RocksDBException {
+    if (database.overlay() == null) {
+      database.index().saveIn(batch);
+    }
+    long segment = database.index().openSegment();
+    ColumnFamilyHandle records = database.handle(Database.RECORDS);
+    for (RunWriter run : runs) {
+      batch.put(records, run.key(segment), run.value(segment));
+    }
+    for (Ledger draft : drafts.values()) {
+      slots.all().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
+      batch.put(Keys.ledger(draft.table()), draft.finish());
+    }
+    return batch;
+  }
+
+  /** Shows the commit to readers. Only after its sync. */
+  void publish() {
+    enqueued.forEach(one -> database.index().append(one.records(), one.firstSequence()));
+    letterBytes.forEach(one -> letters.add(one.letter(), one.added()));
+    letters.reach(lastLetter);
+    ledgers.publish(drafts.values(), recalled);
+  }
+
+  /** The tables that got new records. */
+  Set<TableName> appended() {
+    return openRuns.keySet();
+  }
+
+  @Override
+  public void close() {
+    batch.close();
+  }
+
+  private long stageOne(List<Change> changes) throws IOException, RocksDBException {
     long first = RecordQueue.NO_SEQUENCE;
     for (Change change : changes) {
       if (change instanceof Change.Enqueue enqueue) {
@@ -55,20 +114,17 @@ final class Commit implements AutoCloseable {
       } else if (change instanceof Change.Deliver deliver) {
         deliver(deliver);
       } else if (change instanceof Change.Discard discard) {
-        Account account = accountFor(discard.destination(), discard.table(), discard.range());
-        account.addDiscarded(
-            discard.reason(),
-            account.settleOwn(
-                discard.range(), discard.others(), draft(discard.table()).lastSequence()));
+        int slot = slots.slotOf(discard.destination());
+        long own = settle(slot, discard.table(), discard.range(), discard.others());
+        draft(discard.table()).account(slot).addDiscarded(discard.reason(), own);
       } else if (change instanceof Change.Release release) {
         removeDeadLetter(release.filed()).addAccepted(-1);
       } else if (change instanceof Change.Purge purge) {
         removeDeadLetter(purge.filed()).addDiscarded(DiscardReason.PURGED, 1);
       } else if (change instanceof Change.Withdraw withdraw) {
-        Account account = accountFor(withdraw.destination(), withdraw.table(), withdraw.range());
-        account.addAccepted(
-            -account.settleOwn(
-                withdraw.range(), withdraw.others(), draft(withdraw.table()).lastSequence()));
+        int slot = slots.slotOf(withdraw.destination());
+        long own = settle(slot, withdraw.table(), withdraw.range(), withdraw.others());
+        draft(withdraw.table()).account(slot).addAccepted(-own);
       } else {
         throw new IllegalArgumentException("unknown change " + change.getClass());
       }
@@ -76,50 +132,29 @@ final class Commit implements AutoCloseable {
     return first;
   }
 
-  /** The whole batch, once every write is staged. */
-  WriteBatch finish() throws RocksDBException {
-    database.createFamilies(appended());
-    for (RunWriter run : runs) {
-      batch.put(Objects.requireNonNull(database.family(run.table())), run.key(), run.value());
-    }
-    for (Ledger draft : drafts.values()) {
-      slots.all().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
-      batch.put(Keys.ledger(draft.table()), draft.encode());
-    }
-    return batch;
-  }
-
-  Collection<Ledger> drafts() {
-    return drafts.values();
-  }
-
-  /** The tables that got new records. */
-  Set<TableName> appended() {
-    return openRuns.keySet();
-  }
-
-  @Override
-  public void close() {
-    batch.close();
-  }
-
-  private long enqueue(Change.Enqueue enqueue) {
+  private long enqueue(Change.Enqueue enqueue) throws IOException, RocksDBException {
     TableName table = enqueue.table();
-    long first = draft(table).enqueue(enqueue.group().count(), enqueue.bytes());
-    Routing routing = enqueue.group().envelope().routing();
+    RecordGroup group = enqueue.group();
+    Ledger draft = draft(table);
+    RunWriter run = openRuns.get(table);
+    if (run == null) {
+      draft.holdFor(group.envelope().sender());
+    }
+    long first = draft.enqueue(group.count(), enqueue.bytes());
+    Routing routing = group.envelope().routing();
     if (!routing.destinations().isEmpty()) {
       List<Integer> targets = targets(routing);
       slots.all().stream()
           .filter(slot -> !targets.contains(slot))
-          .forEach(slot -> draft(table).account(slot).addAccepted(-enqueue.group().count()));
+          .forEach(slot -> draft.account(slot).addAccepted(-group.count()));
     }
-    RunWriter run = openRuns.get(table);
     if (run == null || run.isFull()) {
       run = new RunWriter(table, first);
       openRuns.put(table, run);
       runs.add(run);
     }
-    run.add(enqueue.group());
+    run.add(group);
+    enqueued.add(new Numbered(enqueue, first));
     return first;
   }
 
@@ -132,13 +167,14 @@ final class Commit implements AutoCloseable {
     return targets;
   }
 
-  private void keep(DeadLetter letter) throws RocksDBException {
+  private void keep(DeadLetter letter) throws IOException, RocksDBException {
     int slot = targets(letter.envelope().routing()).get(0);
+    draft(letter.table()).holdFor(letter.envelope().sender());
     draft(letter.table()).account(slot).addAccepted(1);
     putDeadLetter(slot, letter);
   }
 
-  private void drop(Change.Drop drop) {
+  private void drop(Change.Drop drop) throws IOException, RocksDBException {
     for (int slot : targets(drop.routing())) {
       Account account = draft(drop.table()).account(slot);
       account.addAccepted(drop.records());
@@ -156,49 +192,110 @@ final class Commit implements AutoCloseable {
     }
   }
 
-  private void deliver(Change.Deliver deliver) throws RocksDBException {
-    Account account = accountFor(deliver.destination(), deliver.table(), deliver.range());
+  private void deliver(Change.Deliver deliver) throws IOException, RocksDBException {
+    int slot = slots.slotOf(deliver.destination());
+    Account account = draft(deliver.table()).account(slot);
     long rejected = 0;
     for (DeadLetter letter : deliver.rejected()) {
       if (!account.settled().contains(letter.sequence())) {
-        putDeadLetter(slots.slotOf(deliver.destination()), letter);
+        putDeadLetter(slot, letter);
         rejected++;
       }
     }
     account.addDelivered(
-        account.settleOwn(deliver.range(), deliver.others(), draft(deliver.table()).lastSequence())
-            - rejected);
+        settle(slot, deliver.table(), deliver.range(), deliver.others()) - rejected);
   }
 
-  private void putDeadLetter(int slot, DeadLetter letter) throws RocksDBException {
-    long number = lastDeadLetter.incrementAndGet();
+  private void putDeadLetter(int slot, DeadLetter letter) throws IOException, RocksDBException {
+    long number = ++lastLetter;
     byte[] value = new StoredDeadLetter(number, slot, letter).encode();
-    batch.put(database.deadLetters(), Keys.number(number), value);
+    batch.put(database.handle(Database.DEAD_LETTERS), Keys.number(number), value);
     draft(letter.table()).account(slot).addDeadLetters(1, value.length);
+    letterBytes.add(new LetterBytes(letter, value.length));
   }
 
-  private Account removeDeadLetter(FiledLetter filed) throws RocksDBException {
+  private Account removeDeadLetter(FiledLetter filed) throws IOException, RocksDBException {
     byte[] key = Keys.number(filed.number());
-    int storedBytes = database.rocks().get(database.deadLetters(), key, new byte[0]);
+    int storedBytes = database.sizeOf(Database.DEAD_LETTERS, key);
     if (storedBytes == RocksDB.NOT_FOUND) {
       throw new IllegalArgumentException("there is no dead letter " + filed.number());
     }
-    batch.delete(database.deadLetters(), key);
+    batch.delete(database.handle(Database.DEAD_LETTERS), key);
     Account account = draft(filed.letter().table()).account(slots.slotOf(filed.destination()));
     account.addDeadLetters(-1, -storedBytes);
+    letterBytes.add(new LetterBytes(filed.letter(), -storedBytes));
     return account;
   }
 
-  private Account accountFor(String destination, TableName table, SequenceRange range) {
+  /** Returns how many of the records that it newly settles are the destination's own. */
+  private long settle(int slot, TableName table, SequenceRange range, long claimedOthers)
+      throws IOException, RocksDBException {
     Ledger draft = draft(table);
     if (range.last() > draft.lastSequence()) {
       throw new IllegalArgumentException(table + " has no record " + range.last() + " to settle");
     }
-    return draft.account(slots.slotOf(destination));
+    Account account = draft.account(slot);
+    long others = claimedOthers;
+    // A clear or a drop may have settled a part of the range since the claim was counted.
+    if (others > 0) {
+      long unsettled = draft.unsettled(range.first(), range.last(), one -> one == slot);
+      if (others == Change.Discard.UNKNOWN || unsettled < range.size()) {
+        long most = account.others(draft.lastSequence());
+        others =
+            most == 0 || unsettled == 0
+                ? 0
+                : Math.min(most, unsettled - countOwn(slot, table, range, account.settled()));
+      }
+    }
+    return account.settleOwn(range, others, draft.lastSequence());
   }
 
-  private Ledger draft(@Nullable TableName table) {
-    return drafts.computeIfAbsent(
-        Keys.nameOrEmpty(table), unused -> ledgers.get(table).draft(slots.all()));
+  private long countOwn(int slot, TableName table, SequenceRange range, SequenceSet settled)
+      throws IOException, RocksDBException {
+    String key = DestinationSlots.key(slot);
+    AtomicLong own = new AtomicLong();
+    TableReader.read(
+        database,
+        ledgers,
+        table,
+        settled.nextMissing(range.first()),
+        new RunReader.Visitor() {
+          @Override
+          public boolean stored(QueuedRecord record) {
+            long sequence = record.sequence();
+            if (sequence <= range.last()
+                && record.envelope().routing().isFor(key)
+                && !settled.contains(sequence)) {
+              own.incrementAndGet();
+            }
+            return sequence < range.last();
+          }
+
+          @Override
+          public boolean freed(long first, long last) {
+            return last < range.last();
+          }
+        });
+    return own.get();
+  }
+
+  private Ledger draft(@Nullable TableName table) throws IOException, RocksDBException {
+    Ledger draft = drafts.get(Keys.nameOrEmpty(table));
+    if (draft == null) {
+      draft = latest(table).draft(slots.all());
+      drafts.put(Keys.nameOrEmpty(table), draft);
+    }
+    return draft;
+  }
+
+  private Ledger latest(@Nullable TableName table) throws IOException, RocksDBException {
+    byte[] stored =
+        ledgers.mayHaveForgotten(table) ? database.get(Database.META, Keys.ledger(table)) : null;
+    if (stored == null) {
+      return ledgers.get(table);
+    }
+    Ledger forgotten = Ledger.decode(stored).draft(slots.all());
+    recalled.add(forgotten);
+    return forgotten;
   }
 }

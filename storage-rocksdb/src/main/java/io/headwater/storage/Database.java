@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.model.TableName;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -19,67 +20,93 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.CompactRangeOptions;
 import org.rocksdb.FlushOptions;
+import org.rocksdb.IngestExternalFileOptions;
+import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.rocksdb.Slice;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
 
 /**
  * An open RocksDB and its column families: the default one for ledgers and side state, one for dead
- * letters, and one for each table, so that a table's files never overlap and can be deleted whole.
+ * letters, and one for the segments of records. Until it is migrated, a store of format 1 has one
+ * more for each table.
+ *
+ * <p>Opened read-only, it shows what the {@link ReserveLog} holds on top of RocksDB's content.
  */
 final class Database implements AutoCloseable {
   static final String DEAD_LETTERS = "dead-letters";
   static final String META = "default";
+  static final String RECORDS = "records";
 
-  private static final Logger LOG = LoggerFactory.getLogger(Database.class);
-
-  private static final long FLUSH_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+  private static final String TABLE_PREFIX = "table:";
+  private static final long FLUSH_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final int POLLS_A_PROBE = 100;
 
   private final Path directory;
   private final RocksDB rocks;
   private final Tuning tuning;
+  private final @Nullable ReserveLog overlay;
   private final Map<String, ColumnFamilyHandle> families = new ConcurrentHashMap<>();
-
-  private @Nullable FileChannel witnessFile;
+  private final SegmentIndex index = new SegmentIndex();
+  private final WitnessFile witness;
 
   /** Takes one stored value, and returns false to stop. */
   @FunctionalInterface
   interface Visitor {
-    boolean visit(byte[] value) throws IOException;
+    boolean visit(byte[] value) throws IOException, RocksDBException;
   }
 
-  private Database(Path directory, RocksDB rocks, Tuning tuning) {
+  private Database(Path directory, RocksDB rocks, Tuning tuning, @Nullable ReserveLog overlay) {
     this.directory = directory;
     this.rocks = rocks;
     this.tuning = tuning;
+    this.overlay = overlay;
+    this.witness = new WitnessFile(directory);
   }
 
   /** Opens or creates the database, and takes over the tuning. */
   static Database open(Path directory, Tuning tuning) throws RocksDBException {
+    return open(directory, tuning, null);
+  }
+
+  /** Needs neither a free byte nor a free inode. */
+  static Database openReadOnly(Path directory, Tuning tuning, ReserveLog overlay)
+      throws RocksDBException {
+    // Or it would insist on the files that were deleted behind its back. Checkup has checked all.
+    tuning.database().setParanoidChecks(false);
+    return open(directory, tuning, overlay);
+  }
+
+  private static Database open(Path directory, Tuning tuning, @Nullable ReserveLog overlay)
+      throws RocksDBException {
     try {
-      List<String> names = familyNames(directory);
+      Set<String> names = storedFamilies(directory);
+      if (overlay == null) {
+        names.addAll(List.of(DEAD_LETTERS, RECORDS));
+      }
       List<ColumnFamilyDescriptor> descriptors =
           names.stream()
-              .map(name -> new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family()))
+              .map(name -> new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family(name)))
               .toList();
       List<ColumnFamilyHandle> handles = new ArrayList<>();
-      Database database =
-          new Database(
-              directory,
-              RocksDB.open(tuning.database(), directory.toString(), descriptors, handles),
-              tuning);
-      for (int i = 0; i < names.size(); i++) {
-        database.families.put(names.get(i), handles.get(i));
-      }
+      RocksDB rocks =
+          overlay == null
+              ? RocksDB.open(tuning.database(), directory.toString(), descriptors, handles)
+              : RocksDB.openReadOnly(tuning.database(), directory.toString(), descriptors, handles);
+      Database database = new Database(directory, rocks, tuning, overlay);
+      Iterator<ColumnFamilyHandle> handle = handles.iterator();
+      names.forEach(name -> database.families.put(name, handle.next()));
       return database;
     } catch (RocksDBException e) {
       tuning.close();
@@ -87,35 +114,199 @@ final class Database implements AutoCloseable {
     }
   }
 
+  /** A table's own family, in format 1. */
   static String familyName(TableName table) {
-    return "table:" + table;
+    return TABLE_PREFIX + table;
+  }
+
+  static boolean isAtRest(LiveFileMetaData file) {
+    return file.level() > 0 && !file.beingCompacted();
+  }
+
+  static long numberOf(LiveFileMetaData file) {
+    return Long.parseLong(file.fileName().replaceAll("\\D", ""));
+  }
+
+  Path directory() {
+    return directory;
   }
 
   RocksDB rocks() {
     return rocks;
   }
 
-  ColumnFamilyHandle deadLetters() {
-    return Objects.requireNonNull(families.get(DEAD_LETTERS));
+  Tuning tuning() {
+    return tuning;
   }
 
-  @Nullable ColumnFamilyHandle family(TableName table) {
-    return families.get(familyName(table));
+  SegmentIndex index() {
+    return index;
+  }
+
+  WitnessFile witness() {
+    return witness;
+  }
+
+  /** What takes the commits if the database is read-only; else null. */
+  @Nullable ReserveLog overlay() {
+    return overlay;
+  }
+
+  boolean has(String family) {
+    return families.containsKey(family);
+  }
+
+  /** A read-only database may lack the family, but then each value names its own. */
+  ColumnFamilyHandle handle(String family) {
+    return Objects.requireNonNull(families.get(overlay != null && !has(family) ? META : family));
+  }
+
+  /** The tables that still have a family of format 1. */
+  List<TableName> format1Tables() {
+    return families.keySet().stream()
+        .filter(name -> name.startsWith(TABLE_PREFIX))
+        .map(name -> new TableName(name.substring(TABLE_PREFIX.length())))
+        .toList();
+  }
+
+  ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
+    if (!has(name)) {
+      families.put(
+          name,
+          rocks.createColumnFamily(
+              new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family(name))));
+    }
+    return handle(name);
+  }
+
+  /** Drops them together, because RocksDB writes the options of all families after each call. */
+  void drop(List<String> names) throws RocksDBException {
+    List<ColumnFamilyHandle> handles = names.stream().map(this::handle).toList();
+    names.forEach(families::remove);
+    index.awaitReaders();
+    try {
+      rocks.dropColumnFamilies(handles);
+    } finally {
+      handles.forEach(ColumnFamilyHandle::close);
+    }
+  }
+
+  /** The files of each family that are on the disk, in the order of their keys. */
+  Map<String, List<LiveFileMetaData>> files() {
+    return rocks.getLiveFilesMetaData().stream()
+        .filter(file -> overlay == null || !overlay.deletedFiles().contains(numberOf(file)))
+        .sorted(Comparator.comparing(LiveFileMetaData::smallestKey, Arrays::compareUnsigned))
+        .collect(Collectors.groupingBy(file -> new String(file.columnFamilyName(), UTF_8)));
+  }
+
+  List<LiveFileMetaData> files(String family) {
+    return files().getOrDefault(family, List.of());
+  }
+
+  /** A family's files by the manifest, which may include some that are deleted. */
+  List<LiveFileMetaData> listedFiles(String family) {
+    return rocks.getLiveFilesMetaData().stream()
+        .filter(file -> new String(file.columnFamilyName(), UTF_8).equals(family))
+        .toList();
+  }
+
+  /** Deletes the files that lie wholly within ranges: pairs of keys, both included. */
+  void deleteFiles(String family, List<byte[]> ranges) throws RocksDBException {
+    if (!ranges.isEmpty()) {
+      index.awaitReaders();
+      rocks.deleteFilesInRanges(handle(family), ranges, true);
+    }
+  }
+
+  /** Has RocksDB merge the files between two keys. */
+  void compact(String family, byte[] fromKey, byte[] toKey) throws RocksDBException {
+    try (CompactRangeOptions options =
+        new CompactRangeOptions()
+            .setExclusiveManualCompaction(false)
+            .setAllowWriteStall(true)
+            .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce)) {
+      rocks.compactRange(handle(family), fromKey, toKey, options);
+    }
+  }
+
+  /** Writes and syncs, to the reserve if the database is read-only. */
+  void write(WriteBatch batch, Disk disk) throws IOException, RocksDBException {
+    if (overlay == null) {
+      disk.writeAndSync(rocks, batch);
+    } else if (batch.getDataSize() > ReserveLog.HALF_BYTES
+        || !overlay.append(WalReader.entriesOf(batch.data()))) {
+      throw new RejectedWriteException();
+    }
+  }
+
+  /** Moves in a file of runs, which must overlap no other. */
+  void ingest(Path file) throws RocksDBException {
+    try (IngestExternalFileOptions options =
+        new IngestExternalFileOptions()
+            .setMoveFiles(true)
+            .setSnapshotConsistency(false)
+            // A version that is not in the log would look like a lost write.
+            .setAllowGlobalSeqNo(false)
+            .setAllowBlockingFlush(false)) {
+      rocks.ingestExternalFile(handle(RECORDS), List.of(file.toString()), options);
+    }
+  }
+
+  byte @Nullable [] get(String family, byte[] key) throws RocksDBException {
+    Entry newer = overlay == null ? null : overlay.entries(family).get(key);
+    return newer != null ? newer.value() : rocks.get(handle(family), key);
+  }
+
+  /** A value's size, which spares reading a large one, or {@link RocksDB#NOT_FOUND}. */
+  int sizeOf(String family, byte[] key) throws RocksDBException {
+    if (overlay == null) {
+      return rocks.get(handle(family), key, new byte[0]);
+    }
+    byte[] value = get(family, key);
+    return value == null ? RocksDB.NOT_FOUND : value.length;
+  }
+
+  /** Visits the default family's values whose keys start with a prefix. */
+  void scanPrefix(byte[] prefix, Visitor visitor) throws IOException, RocksDBException {
+    scan(META, prefix, Keys.endOf(prefix), visitor);
+  }
+
+  /** Visits a family's values in order, from one key up to another, which is left out. */
+  void scan(String family, byte[] fromKey, byte[] toKey, Visitor visitor)
+      throws IOException, RocksDBException {
+    Deque<Entry> newer =
+        new ArrayDeque<>(
+            overlay == null ? List.of() : overlay.entries(family).subMap(fromKey, toKey).values());
+    ColumnFamilyHandle handle = families.get(family);
+    if (handle != null) {
+      try (Slice end = new Slice(toKey);
+          ReadOptions once = new ReadOptions().setFillCache(false).setIterateUpperBound(end);
+          RocksIterator iterator = rocks.newIterator(handle, once)) {
+        iterator.seek(fromKey);
+        while (iterator.isValid()) {
+          int order =
+              newer.isEmpty() ? 1 : Arrays.compareUnsigned(newer.element().key(), iterator.key());
+          if (!(order > 0 ? visitor.visit(iterator.value()) : visit(newer.remove(), visitor))) {
+            return;
+          }
+          if (order >= 0) {
+            iterator.next();
+          }
+        }
+        // Without this, a read error looks like the end of the queue.
+        iterator.status();
+      }
+    }
+    for (Entry entry : newer) {
+      if (!visit(entry, visitor)) {
+        return;
+      }
+    }
   }
 
   /**
-   * Gives each table a family, if it has none. Only the writer calls this. They are made together,
-   * because RocksDB writes and syncs the options of all families after each call.
-   */
-  void createFamilies(Set<TableName> tables) throws RocksDBException {
-    create(
-        tables.stream().filter(table -> family(table) == null).map(Database::familyName).toList());
-  }
-
-  /**
-   * Blocks while flushes lag behind the writes. RocksDB bounds each family's buffers, but not their
-   * sum, and with many tables a round of flushes takes seconds. Its own shared bound would wait for
-   * ever after a flush that failed.
+   * Blocks while a flush lags behind the writes. RocksDB's own bound would wait for ever after a
+   * flush that failed.
    */
   void awaitBufferRoom() throws RocksDBException {
     while (rocks.getAggregatedLongProperty("rocksdb.cur-size-all-mem-tables")
@@ -125,70 +316,41 @@ final class Database implements AutoCloseable {
     }
   }
 
-  ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
-    if (!families.containsKey(name)) {
-      create(List.of(name));
-    }
-    return Objects.requireNonNull(families.get(name));
+  /** Begins a new log, and has RocksDB move the old one's content to files. */
+  void startFlush() throws RocksDBException {
+    flush(false);
   }
 
-  void drop(String name) throws RocksDBException {
-    try (ColumnFamilyHandle family = Objects.requireNonNull(families.remove(name))) {
-      rocks.dropColumnFamily(family);
-    }
-  }
-
-  /** Written in place: a file that is replaced would have the file system flush it each time. */
-  void witness(Witness witness) {
-    try {
-      if (witnessFile == null) {
-        witnessFile =
-            FileChannel.open(
-                directory.resolve(Witness.FILE),
-                StandardOpenOption.CREATE,
-                StandardOpenOption.WRITE);
-      }
-      witnessFile.write(ByteBuffer.wrap(witness.encode()), 0);
-    } catch (IOException e) {
-      LOG.debug("The witness lags, which it may", e);
-      closeWitness();
+  /** Waits for the flush that is under way, and fails if RocksDB's own threads have. */
+  void awaitFlush() throws RocksDBException {
+    for (int polls = 1; isAny("rocksdb.num-immutable-mem-table"); polls++) {
+      pauseUnlessFailed(polls);
     }
   }
 
-  /** Visits a family's values in order, from a key on. */
-  void scan(ColumnFamilyHandle family, byte[] fromKey, Visitor visitor)
-      throws IOException, RocksDBException {
-    scan(family, fromKey, key -> true, visitor);
-  }
-
-  /** Visits the default family's values whose keys start with a prefix. */
-  void scanPrefix(byte[] prefix, Visitor visitor) throws IOException, RocksDBException {
-    Predicate<byte[]> hasPrefix =
-        key ->
-            key.length >= prefix.length
-                && Arrays.equals(key, 0, prefix.length, prefix, 0, prefix.length);
-    scan(Objects.requireNonNull(families.get(META)), prefix, hasPrefix, visitor);
-  }
-
-  /** The number in a family's last key, or 0 if it is empty. */
-  long lastNumber(ColumnFamilyHandle family) throws RocksDBException {
-    try (RocksIterator iterator = rocks.newIterator(family)) {
-      iterator.seekToLast();
-      iterator.status();
-      return iterator.isValid() ? Keys.number(iterator.key()) : 0;
+  /** Waits until the flushed files are in their places too. */
+  void awaitRest() throws RocksDBException {
+    if (overlay != null) {
+      return;
+    }
+    awaitFlush();
+    for (int polls = 1;
+        isAny("rocksdb.compaction-pending")
+            || isAny("rocksdb.num-running-flushes")
+            || isAny("rocksdb.num-running-compactions");
+        polls++) {
+      pauseUnlessFailed(polls);
     }
   }
 
-  /** Moves all that is in the write-ahead log to files, which frees the log. */
+  /** Moves all that is in the log to files. Only for a database that takes no commits meanwhile. */
   void flush() throws RocksDBException {
-    try (FlushOptions wait = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
-      rocks.flush(wait, List.copyOf(families.values()));
-    }
+    flush(true);
   }
 
   @Override
   public void close() throws RocksDBException {
-    closeWitness();
+    witness.close();
     families.values().forEach(ColumnFamilyHandle::close);
     try {
       rocks.closeE();
@@ -197,48 +359,38 @@ final class Database implements AutoCloseable {
     }
   }
 
-  private void create(List<String> names) throws RocksDBException {
-    if (names.isEmpty()) {
-      return;
-    }
-    List<ColumnFamilyHandle> handles =
-        rocks.createColumnFamilies(
-            tuning.family(), names.stream().map(name -> name.getBytes(UTF_8)).toList());
-    for (int i = 0; i < names.size(); i++) {
-      families.put(names.get(i), handles.get(i));
+  private void flush(boolean waits) throws RocksDBException {
+    try (FlushOptions options =
+        new FlushOptions().setWaitForFlush(waits).setAllowWriteStall(true)) {
+      rocks.flush(options, List.copyOf(families.values()));
     }
   }
 
-  private void closeWitness() {
-    FileChannel file = witnessFile;
-    witnessFile = null;
-    try {
-      if (file != null) {
-        file.close();
+  private boolean isAny(String property) throws RocksDBException {
+    return rocks.getAggregatedLongProperty(property) > 0;
+  }
+
+  private void pauseUnlessFailed(int polls) throws RocksDBException {
+    if (polls % POLLS_A_PROBE == 0) {
+      // An empty write is the one way to learn of an error that has stopped RocksDB.
+      try (WriteOptions probe = new WriteOptions().setDisableWAL(true).setNoSlowdown(true);
+          WriteBatch nothing = new WriteBatch()) {
+        rocks.write(probe, nothing);
       }
-    } catch (IOException e) {
-      LOG.debug("The witness did not close cleanly", e);
-    }
-  }
-
-  private void scan(
-      ColumnFamilyHandle family, byte[] fromKey, Predicate<byte[]> inRange, Visitor visitor)
-      throws IOException, RocksDBException {
-    try (ReadOptions once = new ReadOptions().setFillCache(false);
-        RocksIterator iterator = rocks.newIterator(family, once)) {
-      iterator.seek(fromKey);
-      while (iterator.isValid()
-          && inRange.test(iterator.key())
-          && visitor.visit(iterator.value())) {
-        iterator.next();
+      if (isAny("rocksdb.background-errors")) {
+        throw new RocksDBException("a flush or a compaction failed");
       }
-      // Without this, a read error looks like the end of the queue.
-      iterator.status();
     }
+    LockSupport.parkNanos(FLUSH_POLL_NANOS);
   }
 
-  private static List<String> familyNames(Path directory) throws RocksDBException {
-    Set<String> names = new LinkedHashSet<>(List.of(META, DEAD_LETTERS));
+  private static boolean visit(Entry entry, Visitor visitor) throws IOException, RocksDBException {
+    byte[] value = entry.value();
+    return value == null || visitor.visit(value);
+  }
+
+  private static Set<String> storedFamilies(Path directory) throws RocksDBException {
+    Set<String> names = new LinkedHashSet<>(List.of(META));
     if (Files.exists(directory.resolve(Manifest.CURRENT))) {
       try (Options options = new Options()) {
         for (byte[] name : RocksDB.listColumnFamilies(options, directory.toString())) {
@@ -246,6 +398,6 @@ final class Database implements AutoCloseable {
         }
       }
     }
-    return List.copyOf(names);
+    return names;
   }
 }

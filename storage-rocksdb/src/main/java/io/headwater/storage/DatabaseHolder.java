@@ -30,6 +30,12 @@ final class DatabaseHolder {
     void run(Database database) throws IOException, RocksDBException;
   }
 
+  /** Ends with {@link #replace}. */
+  @FunctionalInterface
+  interface Reopening {
+    void run() throws IOException;
+  }
+
   /** Whether a failure shows damaged files. A full disk or an I/O error does not. */
   static boolean isDamage(Throwable failure) {
     if (failure instanceof RocksDBException rocks && rocks.getStatus() != null) {
@@ -76,14 +82,31 @@ final class DatabaseHolder {
     lock.writeLock().lock();
     try {
       if (database != null) {
-        database.close();
+        close(database);
       }
-    } catch (RocksDBException e) {
-      // All that was acknowledged is synced already, so this loses nothing.
-      LOG.debug("The store did not close cleanly", e);
     } finally {
       database = next;
       lock.writeLock().unlock();
+    }
+  }
+
+  /** Closes the database, and keeps its users waiting while a task opens the next. */
+  void withoutUsers(Reopening task) throws IOException {
+    lock.writeLock().lock();
+    try {
+      replace(null);
+      task.run();
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  static void close(Database database) {
+    try {
+      database.close();
+    } catch (RocksDBException e) {
+      // All that was acknowledged is synced already, so this loses nothing.
+      LOG.debug("The store did not close cleanly", e);
     }
   }
 }

@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +24,8 @@ import org.slf4j.LoggerFactory;
  * keeps its backlog when it is renamed or replaced. Immutable.
  */
 final class DestinationSlots {
+  static final DestinationSlots NONE = new DestinationSlots(Map.of());
+
   private static final Logger LOG = LoggerFactory.getLogger(DestinationSlots.class);
 
   private final Map<Integer, DestinationRef> bySlot;
@@ -33,7 +36,7 @@ final class DestinationSlots {
 
   static DestinationSlots read(Database database) throws IOException, RocksDBException {
     Map<Integer, DestinationRef> bySlot = new TreeMap<>();
-    byte[] value = database.rocks().get(Keys.DESTINATIONS);
+    byte[] value = database.get(Database.META, Keys.DESTINATIONS);
     if (value != null) {
       ByteReader in = Frame.DESTINATIONS.unwrap(value);
       while (in.hasMore()) {
@@ -41,6 +44,21 @@ final class DestinationSlots {
       }
     }
     return new DestinationSlots(bySlot);
+  }
+
+  /** Stores these slots, and gives every ledger an account for each and for no other. */
+  void write(Database database) throws IOException, RocksDBException {
+    try (WriteBatch batch = new WriteBatch()) {
+      batch.put(Keys.DESTINATIONS, encode());
+      database.scanPrefix(
+          Keys.LEDGERS,
+          value -> {
+            Ledger ledger = Ledger.decode(value);
+            batch.put(Keys.ledger(ledger.table()), ledger.draft(all()).encode());
+            return true;
+          });
+      database.write(batch, Disk.REAL);
+    }
   }
 
   byte[] encode() {

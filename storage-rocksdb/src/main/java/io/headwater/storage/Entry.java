@@ -31,30 +31,35 @@ record Entry(Frame kind, byte[] key, long version, byte @Nullable [] value) {
     }
   }
 
-  /** The delete of a dead letter or of side state, the only things deleted by key; or null. */
+  /** The delete of one of the only kinds that are deleted by key; or null. */
   static @Nullable Entry delete(byte[] key, long version) {
     if (key.length == Long.BYTES && key[0] == 0) {
       return new Entry(Frame.DEAD_LETTER, key, version, null);
+    }
+    if (key.length == 1 + Long.BYTES && key[0] == Keys.SEGMENTS[0]) {
+      return new Entry(Frame.SEGMENT, key, version, null);
     }
     return key.length > 0 && key[0] == 'S' ? new Entry(Frame.STATE, key, version, null) : null;
   }
 
   @Nullable RunReader run() throws DamagedValueException {
-    return kind == Frame.RUN && value != null ? new RunReader(value) : null;
+    boolean isRun = kind == Frame.RUN || kind == Frame.FORMAT_1_RUN;
+    return isRun && value != null ? new RunReader(value) : null;
   }
 
   /** The name of its column family. */
   String family() throws DamagedValueException {
     RunReader run = run();
     if (run != null) {
-      return Database.familyName(run.table());
+      return run.family();
     }
     return kind == Frame.DEAD_LETTER ? Database.DEAD_LETTERS : Database.META;
   }
 
   private static byte[] keyOf(Frame kind, byte[] value) throws DamagedValueException {
     return switch (kind) {
-      case RUN -> Keys.number(new RunReader(value).range().last());
+      case RUN, FORMAT_1_RUN -> new RunReader(value).key();
+      case SEGMENT -> Keys.segment(kind.unwrap(value).varint());
       case LEDGER -> Keys.ledger(Ledger.decode(value).table());
       case DEAD_LETTER -> Keys.number(kind.unwrap(value).varint());
       case DESTINATIONS -> Keys.DESTINATIONS;
@@ -62,7 +67,8 @@ record Entry(Frame kind, byte[] key, long version, byte @Nullable [] value) {
         StoredState state = StoredState.decode(value);
         yield Keys.state(state.namespace(), state.key());
       }
-      case INCIDENT, WITNESS -> throw new DamagedValueException(kind + " is not in the database");
+      case INCIDENT, WITNESS, RESERVE ->
+          throw new DamagedValueException(kind + " is not in the database");
     };
   }
 }

@@ -36,12 +36,16 @@ final class EnvelopeReader {
   }
 
   Entry read() {
-    long changed = in.varint();
+    return read(in.varint());
+  }
+
+  /** For a caller that has read the bits of the changed fields. */
+  Entry read(long changed) {
     if ((changed & EnvelopeWriter.ORIGIN) != 0) {
       origin = in.uuid();
     }
     if ((changed & EnvelopeWriter.SENDER) != 0) {
-      sender = new Sender(Protocol.valueOf(in.text()), in.text(), in.text());
+      sender = new Sender(Protocol.valueOf(in.text()), in.text(), in.text(), sender.address());
     }
     if ((changed & EnvelopeWriter.SOURCE) != 0) {
       source = in.text();
@@ -55,6 +59,9 @@ final class EnvelopeReader {
     if ((changed & EnvelopeWriter.BOOT) != 0) {
       bootId = in.uuid();
       clock = Receipt.ClockState.valueOf(in.text());
+    }
+    if ((changed & EnvelopeWriter.ADDRESS) != 0) {
+      sender = sender.at(in.text());
     }
     RecordId firstId = new RecordId(origin, expectedCounter + in.signed());
     wallMicros += in.signed();

@@ -16,6 +16,10 @@ final class EnvelopeWriter {
   static final int HEADERS = 8;
   static final int ROUTING = 16;
   static final int BOOT = 32;
+  static final int ADDRESS = 64;
+
+  /** In place of an envelope in a run: a number of records whose space was freed follows. */
+  static final int FREED = 128;
 
   private final ByteWriter out;
   private @Nullable Envelope previous;
@@ -56,6 +60,9 @@ final class EnvelopeWriter {
     if ((changed & BOOT) != 0) {
       out.uuid(receipt.bootId()).text(receipt.clock().name());
     }
+    if ((changed & ADDRESS) != 0) {
+      out.text(envelope.sender().address());
+    }
     out.signed(firstId.counter() - expectedId.counter());
     out.signed(receipt.wallMicros() - wallMicros)
         .signed(receipt.monotonicMicros() - monotonicMicros);
@@ -69,7 +76,7 @@ final class EnvelopeWriter {
   private int changedFields(RecordId firstId, Envelope next) {
     Envelope last = previous;
     if (last == null) {
-      return ORIGIN | SENDER | SOURCE | HEADERS | ROUTING | BOOT;
+      return ORIGIN | SENDER | SOURCE | HEADERS | ROUTING | BOOT | ADDRESS;
     }
     boolean sameBoot =
         last.receipt().bootId().equals(next.receipt().bootId())
@@ -79,6 +86,7 @@ final class EnvelopeWriter {
         | (last.source().equals(next.source()) ? 0 : SOURCE)
         | (last.headers().equals(next.headers()) ? 0 : HEADERS)
         | (last.routing().equals(next.routing()) ? 0 : ROUTING)
-        | (sameBoot ? 0 : BOOT);
+        | (sameBoot ? 0 : BOOT)
+        | (last.sender().address().equals(next.sender().address()) ? 0 : ADDRESS);
   }
 }

@@ -4,7 +4,6 @@ import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,10 @@ import org.jspecify.annotations.Nullable;
  * names its own key, so a value found in a damaged file is enough to put it back.
  */
 enum Frame {
-  RUN('R'),
+  RUN('Q'),
+  FORMAT_1_RUN('R'),
+  SEGMENT('G'),
+  RESERVE('V'),
   LEDGER('L'),
   DEAD_LETTER('X'),
   STATE('S'),
@@ -31,8 +33,13 @@ enum Frame {
     this.markAndKind = MARK | kind;
   }
 
-  byte[] wrap(ByteWriter... parts) {
-    return wrap(Stream.of(parts).map(ByteWriter::view).toList());
+  byte[] wrap(ByteWriter body) {
+    return wrap(List.of(body.view()));
+  }
+
+  /** Whether a value says that it is of this kind. */
+  boolean marks(byte[] value) {
+    return value.length >= Integer.BYTES && ByteBuffer.wrap(value).getInt() == markAndKind;
   }
 
   /** The value for a body given in parts. */

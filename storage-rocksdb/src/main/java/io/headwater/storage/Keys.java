@@ -9,17 +9,46 @@ import org.jspecify.annotations.Nullable;
 /** The keys of the store. */
 final class Keys {
   static final byte[] DESTINATIONS = {'D'};
+  static final byte[] SEGMENTS = {'G'};
   static final byte[] LEDGERS = {'L'};
+
+  /** Above every key of every family. */
+  static final byte[] END = {(byte) 0xFF};
 
   private Keys() {}
 
-  /** A run's last sequence, or a dead letter's number. Big-endian, so that keys sort by it. */
+  /** Big-endian, so that keys sort by it. */
   static byte[] number(long number) {
     return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
   }
 
+  /** The number that a key starts with: a segment's, a dead letter's, or format 1's sequence. */
   static long number(byte[] key) {
     return ByteBuffer.wrap(key).getLong();
+  }
+
+  static byte[] run(long segment, TableName table, long lastSequence) {
+    byte[] name = table.name().getBytes(UTF_8);
+    return ByteBuffer.allocate(2 * Long.BYTES + name.length + 1)
+        .putLong(segment)
+        .put(name)
+        .put((byte) 0)
+        .putLong(lastSequence)
+        .array();
+  }
+
+  /** Above the keys of a segment's runs, and below the next segment's. */
+  static byte[] endOfSegment(long segment) {
+    return endOf(number(segment));
+  }
+
+  /** Above every key that goes on from a prefix with text or a number. */
+  static byte[] endOf(byte[] prefix) {
+    return ByteBuffer.allocate(prefix.length + 1).put(prefix).put(END).array();
+  }
+
+  static byte[] segment(long number) {
+    return ByteBuffer.allocate(1 + Long.BYTES).put(SEGMENTS).putLong(number).array();
   }
 
   static byte[] ledger(@Nullable TableName table) {

@@ -2,13 +2,16 @@ package io.headwater.storage;
 
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SequenceSet;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,7 @@ final class Ledger {
   private final Map<Integer, Account> accounts = new TreeMap<>();
   private long lastSequence;
   private long enqueuedBytes;
+  private Holder holder = Holder.NOBODY;
   private volatile long digest = -1;
 
   /** An empty ledger. The one with no table counts the messages that had none. */
@@ -32,6 +36,7 @@ final class Ledger {
     Ledger draft = new Ledger(table);
     draft.lastSequence = lastSequence;
     draft.enqueuedBytes = enqueuedBytes;
+    draft.holder = holder;
     slots.forEach(slot -> draft.accounts.put(slot, account(slot).copy()));
     return draft;
   }
@@ -48,15 +53,31 @@ final class Ledger {
     return accounts.keySet();
   }
 
+  /** The sender that took the table's place, when it was last empty. */
+  Holder holder() {
+    return holder;
+  }
+
+  /** Call it before a record or a dead letter is added. */
+  void holdFor(Sender sender) {
+    if (isEmpty()) {
+      holder = Holder.of(sender);
+    }
+  }
+
   /** Its checksum. Only for a ledger that changes no more. */
   long digest() {
-    long known = digest;
-    if (known < 0) {
-      byte[] value = encode();
-      known = Integer.toUnsignedLong(ByteBuffer.wrap(value).getInt(value.length - Integer.BYTES));
-      digest = known;
+    if (digest < 0) {
+      finish();
     }
-    return known;
+    return digest;
+  }
+
+  /** The stored form of a ledger that changes no more. */
+  byte[] finish() {
+    byte[] value = encode();
+    digest = Integer.toUnsignedLong(ByteBuffer.wrap(value).getInt(value.length - Integer.BYTES));
+    return value;
   }
 
   Account account(int slot) {
@@ -93,18 +114,62 @@ final class Ledger {
     return floor;
   }
 
-  /** The records from the floor on. */
-  long heldRecords() {
-    return lastSequence + 1 - floor();
+  /** The first sequence from one on that one of some destinations has not settled. */
+  long firstUnsettled(long from, IntPredicate slots) {
+    long first = Long.MAX_VALUE;
+    for (Map.Entry<Integer, Account> account : accounts.entrySet()) {
+      if (slots.test(account.getKey())) {
+        first = Math.min(first, account.getValue().settled().nextMissing(from));
+      }
+    }
+    return first;
   }
 
-  /** Their size before compression, judged by the table's mean record. */
+  /** The end of the longest gap that one of some destinations has at an unsettled sequence. */
+  long lastUnsettled(long from, IntPredicate slots) {
+    long last = from;
+    for (Map.Entry<Integer, Account> account : accounts.entrySet()) {
+      SequenceSet settled = account.getValue().settled();
+      if (slots.test(account.getKey()) && !settled.contains(from)) {
+        last = Math.max(last, settled.nextPresent(from) - 1);
+      }
+    }
+    return last;
+  }
+
+  /** How many sequences in a range one of some destinations has not settled. */
+  long unsettled(long first, long last, IntPredicate slots) {
+    long count = 0;
+    for (long next = firstUnsettled(first, slots); next <= last; ) {
+      long end = Math.min(last, lastUnsettled(next, slots));
+      count += end - next + 1;
+      next = firstUnsettled(end + 1, slots);
+    }
+    return count;
+  }
+
+  boolean isDrained() {
+    return floor() > lastSequence;
+  }
+
+  /** Whether it has neither records nor dead letters. */
+  boolean isEmpty() {
+    return isDrained() && deadLetters() == 0;
+  }
+
+  /** The size of the records that are waited for, before compression, by the mean record. */
   long heldBytes() {
-    return lastSequence == 0 ? 0 : heldRecords() * (enqueuedBytes / lastSequence);
+    long queued = accounts.values().stream().mapToLong(Account::queued).sum();
+    long records = Math.min(queued, lastSequence + 1 - floor());
+    return lastSequence == 0 ? 0 : records * (enqueuedBytes / lastSequence);
   }
 
-  long deadLetterBytes() {
-    return accounts.values().stream().mapToLong(Account::deadLetterBytes).sum();
+  long deadLetters() {
+    long letters = 0;
+    for (Account account : accounts.values()) {
+      letters += account.deadLetters();
+    }
+    return letters;
   }
 
   byte[] encode() {
@@ -114,6 +179,9 @@ final class Ledger {
         .varint(enqueuedBytes)
         .varint(accounts.size());
     accounts.forEach((slot, account) -> account.write(out.varint(slot)));
+    if (!holder.equals(Holder.NOBODY)) {
+      out.signed(holder.origin()).signed(holder.device());
+    }
     return Frame.LEDGER.wrap(out);
   }
 
@@ -124,6 +192,9 @@ final class Ledger {
     ledger.enqueuedBytes = in.varint();
     for (int left = in.count(); left > 0; left--) {
       ledger.accounts.put((int) in.varint(), Account.read(in));
+    }
+    if (in.hasMore()) {
+      ledger.holder = new Holder((int) in.signed(), (int) in.signed());
     }
     return ledger;
   }

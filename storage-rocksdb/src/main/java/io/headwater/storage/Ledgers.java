@@ -2,34 +2,158 @@ package io.headwater.storage;
 
 import io.headwater.core.model.TableName;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 
-/** The durable ledgers, as of the last commit. The writer publishes; any thread reads. */
+/**
+ * The durable ledgers, as of the last commit. The writer publishes; any thread reads.
+ *
+ * <p>Tables come and go for years, so past a bound the longest idle of the empty ones are
+ * forgotten. Their ledgers stay on disk for their return, and here only their sums do.
+ */
 final class Ledgers {
-  private final Map<String, Ledger> byTable = new ConcurrentHashMap<>();
+  /** How many empty tables are remembered at the least. */
+  static final int IDLE_TABLES = 512;
 
-  static List<Ledger> readAll(Database database) throws IOException, RocksDBException {
-    List<Ledger> ledgers = new ArrayList<>();
-    database.scanPrefix(Keys.LEDGERS, value -> ledgers.add(Ledger.decode(value)));
-    return ledgers;
+  private static final int FORGOTTEN_AT_ONCE = 64;
+
+  private final int maxTables;
+  private volatile Map<String, Ledger> byTable = new ConcurrentHashMap<>();
+
+  /** The names in the order of their last commits. */
+  private Set<String> byAge = new LinkedHashSet<>();
+
+  private Map<Integer, Account> forgotten = new HashMap<>();
+  private long forgottenTables;
+
+  /** The witness's sums, over the forgotten ledgers too. */
+  private long records;
+
+  private long digest;
+
+  Ledgers(int maxTables) {
+    this.maxTables = maxTables;
   }
 
+  /** What a database has, with accounts for these slots. This object stays as it is. */
+  Ledgers readAnew(Database database, DestinationSlots slots) throws IOException, RocksDBException {
+    Ledgers found = new Ledgers(maxTables);
+    database.scanPrefix(
+        Keys.LEDGERS,
+        value -> {
+          Ledger stored = Ledger.decode(value);
+          found.publish(
+              List.of(slots.all().isEmpty() ? stored : stored.draft(slots.all())), Set.of());
+          return true;
+        });
+    return found;
+  }
+
+  synchronized void replaceWith(Ledgers other) {
+    byTable = other.byTable;
+    byAge = other.byAge;
+    forgotten = other.forgotten;
+    forgottenTables = other.forgottenTables;
+    records = other.records;
+    digest = other.digest;
+  }
+
+  /** An empty ledger for a table that is unknown or forgotten. */
   Ledger get(@Nullable TableName table) {
     Ledger ledger = byTable.get(Keys.nameOrEmpty(table));
     return ledger == null ? new Ledger(table) : ledger;
+  }
+
+  /** Whether a table may have a ledger that is only on disk. */
+  synchronized boolean mayHaveForgotten(@Nullable TableName table) {
+    return forgottenTables > 0 && !byTable.containsKey(Keys.nameOrEmpty(table));
   }
 
   Collection<Ledger> all() {
     return byTable.values();
   }
 
-  void publish(Ledger ledger) {
-    byTable.put(Keys.nameOrEmpty(ledger.table()), ledger);
+  boolean needs(Extent extent) {
+    return extent.isNeeded(get(extent.table()));
+  }
+
+  long waitingBytes(Collection<Extent> extents) {
+    long bytes = 0;
+    for (Extent extent : extents) {
+      bytes += extent.waitingBytes(get(extent.table()));
+    }
+    return bytes;
+  }
+
+  /** One consistent view of a destination's tables. */
+  synchronized Standing standing(int slot) {
+    return new Standing(
+        all().stream()
+            .sorted(Comparator.comparing(ledger -> Keys.nameOrEmpty(ledger.table())))
+            .map(ledger -> ledger.progress(slot))
+            .toList(),
+        forgotten.getOrDefault(slot, new Account()).progress(null, 0));
+  }
+
+  synchronized Witness witness(long version) {
+    return new Witness(version, records, digest);
+  }
+
+  /** {@code recalled} are the forgotten ledgers that some of these follow from. */
+  synchronized void publish(Collection<Ledger> ledgers, Collection<Ledger> recalled) {
+    for (Ledger old : recalled) {
+      addToSums(old, -1);
+      addToForgotten(old, -1);
+    }
+    for (Ledger ledger : ledgers) {
+      String name = Keys.nameOrEmpty(ledger.table());
+      Ledger old = byTable.put(name, ledger);
+      if (old != null) {
+        addToSums(old, -1);
+      }
+      addToSums(ledger, 1);
+      byAge.remove(name);
+      byAge.add(name);
+    }
+    if (byTable.size() >= maxTables + IDLE_TABLES + FORGOTTEN_AT_ONCE) {
+      forgetIdle();
+    }
+  }
+
+  private void forgetIdle() {
+    Iterator<String> names = byAge.iterator();
+    while (names.hasNext() && byTable.size() > maxTables + IDLE_TABLES) {
+      String name = names.next();
+      Ledger ledger = Objects.requireNonNull(byTable.get(name));
+      if (ledger.table() != null && ledger.isEmpty()) {
+        addToForgotten(ledger, 1);
+        byTable.remove(name);
+        names.remove();
+      }
+    }
+  }
+
+  private void addToSums(Ledger ledger, int sign) {
+    records += sign * ledger.lastSequence();
+    digest += sign * ledger.digest();
+  }
+
+  private void addToForgotten(Ledger ledger, int sign) {
+    forgottenTables += sign;
+    for (int slot : ledger.slots()) {
+      forgotten
+          .computeIfAbsent(slot, unused -> new Account())
+          .addCounts(ledger.account(slot), sign);
+    }
   }
 }

@@ -48,6 +48,11 @@ final class Manifest {
   private final Map<Long, String> families = new HashMap<>(Map.of(0L, Database.META));
   private final Map<Long, LiveFile> files = new TreeMap<>();
   private final Set<Long> deleted = new HashSet<>();
+
+  /** For each file, the edit that would delete it. */
+  private final Map<Long, byte[]> deletions = new HashMap<>();
+
+  private long lastFamily;
   private long lastVersion = -1;
   private long oldestLog;
   private boolean damaged;
@@ -113,6 +118,34 @@ final class Manifest {
     StoreDirectory.replace(database.resolve(CURRENT), (name + "\n").getBytes(UTF_8));
   }
 
+  /** Takes files that were deleted behind RocksDB's back off its list: all of them or none. */
+  static void removeFiles(Path database, Set<Long> numbers) throws IOException {
+    Path file = numbers.isEmpty() ? null : current(database);
+    Manifest manifest = file == null ? null : read(file);
+    if (file == null || manifest == null) {
+      return;
+    }
+    List<byte[]> edits = new ArrayList<>();
+    LogFile.read(
+        file,
+        (record, state) -> {
+          if (state == LogFile.State.SOUND) {
+            edits.add(record);
+          }
+        });
+    numbers.stream()
+        .filter(manifest.files::containsKey)
+        .map(manifest.deletions::get)
+        .forEach(edits::add);
+    StoreDirectory.replace(file, LogFile.encode(edits));
+  }
+
+  /** The same, in memory alone. */
+  void forget(Set<Long> numbers) {
+    files.keySet().removeAll(numbers);
+    deleted.addAll(numbers);
+  }
+
   Map<Long, LiveFile> files() {
     return files;
   }
@@ -123,7 +156,8 @@ final class Manifest {
   }
 
   boolean knowsFamilies(Set<Long> ids) {
-    return families.keySet().containsAll(ids);
+    // A family that was dropped may still be in a log.
+    return ids.stream().allMatch(id -> id <= lastFamily || families.containsKey(id));
   }
 
   long lastVersion() {
@@ -137,17 +171,21 @@ final class Manifest {
 
   private void apply(ByteReader in) throws StoreException {
     long family = 0;
-    List<LiveFile> added = new ArrayList<>();
+    Map<LiveFile, Long> levelsOfAdded = new HashMap<>();
     while (in.hasMore()) {
       int tag = (int) in.varint();
       switch (tag) {
-        case LOG_NUMBER, NEXT_FILE, PREVIOUS_LOG, MAX_FAMILY, ATOMIC_GROUP -> in.varint();
+        case LOG_NUMBER, NEXT_FILE, PREVIOUS_LOG, ATOMIC_GROUP -> in.varint();
+        case MAX_FAMILY -> lastFamily = Math.max(lastFamily, in.varint());
         case LAST_VERSION -> lastVersion = Math.max(lastVersion, in.varint());
         case OLDEST_LOG -> oldestLog = Math.max(oldestLog, in.varint());
         case FAMILY -> family = in.varint();
         case ADD_FAMILY -> families.put(family, in.text());
         case DROP_FAMILY -> dropFiles(families.getOrDefault(family, ""));
-        case NEW_FILE -> added.add(readFile(in));
+        case NEW_FILE -> {
+          long level = in.varint();
+          levelsOfAdded.put(readFile(in), level);
+        }
         case COMPARATOR -> in.skipSized();
         case COMPACT_CURSOR -> {
           in.varint();
@@ -169,7 +207,11 @@ final class Manifest {
     }
     // An edit names its family after its files.
     String name = families.getOrDefault(family, "");
-    for (LiveFile file : added) {
+    for (Map.Entry<LiveFile, Long> added : levelsOfAdded.entrySet()) {
+      LiveFile file = added.getKey();
+      ByteWriter deletion = new ByteWriter(16).varint(DELETED_FILE).varint(added.getValue());
+      deletions.put(
+          file.number(), deletion.varint(file.number()).varint(FAMILY).varint(family).toArray());
       files.put(
           file.number(), new LiveFile(file.number(), name, file.bytes(), file.newestVersion()));
     }
@@ -181,7 +223,6 @@ final class Manifest {
   }
 
   private static LiveFile readFile(ByteReader in) {
-    in.varint(); // level
     long number = in.varint();
     long bytes = in.varint();
     in.skipSized(); // first key

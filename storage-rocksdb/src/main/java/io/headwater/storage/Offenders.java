@@ -1,13 +1,10 @@
 package io.headwater.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.model.Envelope;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
-import java.util.zip.CRC32C;
 
 /**
  * The senders whose records became dead letters while those had no room left. Thread-safe. Each is
@@ -17,18 +14,29 @@ final class Offenders {
   /** Past this, the oldest is heard again early. */
   private static final int MAX_OFFENDERS = 4096;
 
+  /** So many small offences on one source, from one origin, are taken for one device's. */
+  private static final int OFFENCES_OF_AN_ORIGIN = 16;
+
   private final LongSupplier nanoClock;
-  private final Map<Integer, Long> sinceNanos = new LinkedHashMap<>();
+  private final Map<Key, Offences> offenders = new LinkedHashMap<>();
+
+  private record Key(int holder, int source) {}
+
+  private record Offences(int count, long lastNanos) {}
 
   Offenders(LongSupplier nanoClock) {
     this.nanoClock = nanoClock;
   }
 
-  synchronized void add(Envelope envelope) {
-    sinceNanos.remove(key(envelope));
-    sinceNanos.put(key(envelope), nanoClock.getAsLong());
-    if (sinceNanos.size() > MAX_OFFENDERS) {
-      sinceNanos.remove(sinceNanos.keySet().iterator().next());
+  /** A device that holds next to nothing is not banned, unless it may be changing its name. */
+  synchronized void add(Envelope envelope, boolean holdsMuch) {
+    Holder holder = Holder.of(envelope.sender());
+    Key key = new Key(holdsMuch ? holder.device() : holder.origin(), envelope.source().hashCode());
+    Offences before = offenders.remove(key);
+    int count = holdsMuch ? OFFENCES_OF_AN_ORIGIN : before == null ? 1 : before.count() + 1;
+    offenders.put(key, new Offences(Math.min(count, OFFENCES_OF_AN_ORIGIN), nanoClock.getAsLong()));
+    if (offenders.size() > MAX_OFFENDERS) {
+      offenders.remove(offenders.keySet().iterator().next());
     }
   }
 
@@ -36,14 +44,16 @@ final class Offenders {
    * The ban is a minute, and one more for each percent that the dead letters are over their room.
    */
   synchronized boolean isBanned(Envelope envelope, long percentOver) {
-    Long since = sinceNanos.get(key(envelope));
-    return since != null
-        && nanoClock.getAsLong() - since < TimeUnit.MINUTES.toNanos(1 + percentOver);
+    Holder holder = Holder.of(envelope.sender());
+    int source = envelope.source().hashCode();
+    return isBanned(new Key(holder.device(), source), percentOver)
+        || isBanned(new Key(holder.origin(), source), percentOver);
   }
 
-  private static int key(Envelope envelope) {
-    CRC32C hash = new CRC32C();
-    hash.update((envelope.source() + "\0" + envelope.sender().device()).getBytes(UTF_8));
-    return (int) hash.getValue();
+  private boolean isBanned(Key key, long percentOver) {
+    Offences offences = offenders.get(key);
+    return offences != null
+        && offences.count() == OFFENCES_OF_AN_ORIGIN
+        && nanoClock.getAsLong() - offences.lastNanos() < TimeUnit.MINUTES.toNanos(1 + percentOver);
   }
 }

@@ -9,9 +9,14 @@ import java.time.Duration;
  * @param maxBytes the quota, for every file of the store
  * @param maxTables the most tables; a message for one more has no table
  * @param commitDelay how long a record may wait for others to share its sync
+ * @param dropsOldest whether the oldest records make room for new ones
  */
 public record QueueSettings(
-    long maxBytes, Compression compression, int maxTables, Duration commitDelay) {
+    long maxBytes,
+    Compression compression,
+    int maxTables,
+    Duration commitDelay,
+    boolean dropsOldest) {
   public static final long SMALLEST_QUOTA = Sizes.MB;
 
   /** OTLP exporters give up after twice this. */
@@ -27,12 +32,12 @@ public record QueueSettings(
     NONE
   }
 
-  /** With no commit delay. */
+  /** With no commit delay, and nothing dropped. */
   public QueueSettings(long maxBytes, Compression compression, int maxTables) {
-    this(maxBytes, compression, maxTables, Duration.ZERO);
+    this(maxBytes, compression, maxTables, Duration.ZERO, false);
   }
 
   public QueueSettings withMaxBytes(long bytes) {
-    return new QueueSettings(bytes, compression, maxTables, commitDelay);
+    return new QueueSettings(bytes, compression, maxTables, commitDelay, dropsOldest);
   }
 }

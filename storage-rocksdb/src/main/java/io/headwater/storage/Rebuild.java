@@ -1,14 +1,18 @@
 package io.headwater.storage;
 
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.rocksdb.ColumnFamilyHandle;
@@ -24,14 +28,15 @@ final class Rebuild {
   private final Database database;
   private final ColumnFamilyHandle versions;
   private final WriteOptions unlogged;
-  private final Map<String, SequenceSet> waiting;
+  private final Map<TableName, SequenceSet> waiting;
 
   private Rebuild(Survey survey, Database database, WriteOptions unlogged) throws RocksDBException {
     this.survey = survey;
     this.database = database;
     this.versions = database.familyOrCreate(VERSIONS);
     this.unlogged = unlogged;
-    this.waiting = waitingByFamily(survey);
+    this.waiting =
+        survey.tables().stream().collect(Collectors.toMap(Holdings::table, Holdings::waiting));
   }
 
   /** Links sound files of the backlog into an empty directory, and copies the rest. */
@@ -44,13 +49,11 @@ final class Rebuild {
       Files.createLink(directory.resolve(old.getFileName()), old);
       linked.put(old, file.file().family());
     }
-    try (Tuning options = tuning.get()) {
-      Manifest.create(directory, reused, options.family().numLevels() - 1);
-    }
+    Manifest.create(directory, reused, Tuning.LEVELS - 1);
     Database database = Database.open(directory, tuning.get());
     try (WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
       new Rebuild(survey, database, unlogged).fill(linked);
-      database.drop(VERSIONS);
+      database.drop(List.of(VERSIONS));
       return database;
     } catch (IOException | RocksDBException | RuntimeException e) {
       database.close();
@@ -58,26 +61,26 @@ final class Rebuild {
     }
   }
 
-  private static Map<String, SequenceSet> waitingByFamily(Survey survey) {
-    return survey.tables().stream()
-        .collect(Collectors.toMap(table -> Database.familyName(table.table()), Holdings::waiting));
-  }
-
   /** The files that can be used as they are: not yet delivered, and with no overlap. */
   private static List<Manifest.ReusedFile> choose(Survey survey) {
+    Set<Path> waitedFor = new HashSet<>();
+    for (Holdings table : survey.tables()) {
+      SequenceSet waiting = table.waiting();
+      table.stretches().stream()
+          .filter(one -> Holdings.overlaps(waiting, one.range().first(), one.range().last()))
+          .forEach(stretch -> waitedFor.add(stretch.file()));
+    }
     List<Manifest.ReusedFile> candidates = new ArrayList<>(survey.reusable());
-    candidates.sort(Comparator.comparingLong(file -> Keys.number(file.first().key())));
-    Map<String, SequenceSet> waiting = waitingByFamily(survey);
-    Map<String, Long> reached = new HashMap<>();
+    candidates.sort(Comparator.comparing(file -> file.first().key(), Arrays::compareUnsigned));
+    Map<String, byte[]> reached = new HashMap<>();
     List<Manifest.ReusedFile> chosen = new ArrayList<>();
     for (Manifest.ReusedFile file : candidates) {
       String family = file.file().family();
-      long last = Keys.number(file.last().key());
-      SequenceSet wanted = waiting.get(family);
-      if (Keys.number(file.first().key()) > reached.getOrDefault(family, 0L)
-          && (wanted == null || Holdings.overlaps(wanted, 1, last))) {
+      if (Arrays.compareUnsigned(file.first().key(), reached.getOrDefault(family, new byte[0])) > 0
+          && (family.equals(Database.DEAD_LETTERS)
+              || waitedFor.contains(survey.checkup().sst(file.file().number())))) {
         chosen.add(file);
-        reached.put(family, last);
+        reached.put(family, file.last().key());
       }
     }
     return chosen;
@@ -98,7 +101,9 @@ final class Rebuild {
     }
     for (Path log : survey.checkup().logs()) {
       survey.read(log, entry -> copy(entry, false));
+      database.flush();
     }
+    survey.read(survey.checkup().reserve().file(), entry -> copy(entry, false));
   }
 
   private void copy(Entry entry, boolean isInPlace) throws IOException {
@@ -120,10 +125,11 @@ final class Rebuild {
   private boolean isWanted(Entry entry) throws IOException, RocksDBException {
     RunReader run = entry.run();
     if (run != null) {
-      SequenceSet wanted = waiting.getOrDefault(entry.family(), SequenceSet.EMPTY);
+      SequenceSet wanted = waiting.getOrDefault(run.table(), SequenceSet.EMPTY);
       return Holdings.overlaps(wanted, run.range().first(), run.range().last());
     }
-    if (entry.kind() == Frame.LEDGER) {
+    // Both are worked out anew from the records.
+    if (entry.kind() == Frame.LEDGER || entry.kind() == Frame.SEGMENT) {
       return false;
     }
     byte[] newest = database.rocks().get(versions, entry.key());

@@ -51,7 +51,7 @@ final class Reckoning {
       missing.put(table.table().name(), table.missing());
     }
     reckoning.drafts.values().forEach(reckoning::noteOthers);
-    database.scan(database.deadLetters(), Keys.number(0), reckoning::count);
+    database.scan(Database.DEAD_LETTERS, Keys.number(0), Keys.END, reckoning::count);
     List<Incident.Loss> losses = new ArrayList<>();
     try (WriteBatch batch = new WriteBatch()) {
       batch.put(Keys.DESTINATIONS, slots.encode());

@@ -1,6 +1,7 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Priority;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -12,8 +13,8 @@ import io.headwater.core.queue.RecordQueue;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,10 +24,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDB;
 
 /** The durable queue, on RocksDB. */
@@ -37,7 +37,9 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final Store store;
   private final Admission admission;
   private final Writer writer;
+  private final DropPlanner drops;
   private final Trimmer trimmer;
+  private final TrimmerThread trimmerThread;
   private final LongAdder acks = new LongAdder();
   private final LongAdder ackMicros = new LongAdder();
   private volatile UnaryOperator<List<Change>> extension = UnaryOperator.identity();
@@ -46,15 +48,26 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       StoreDirectory directory,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      Disk disk)
+      Disk disk,
+      @Nullable LongSupplier steppedClock)
       throws IOException {
+    LongSupplier clock = steppedClock == null ? System::nanoTime : steppedClock;
     this.directory = directory;
     this.destinations = destinations;
     this.space = new Space(directory.root(), settings.maxBytes());
     this.store = new Store(directory, settings, destinations, disk, space);
-    this.admission = new Admission(settings, space, store.ledgers());
-    this.writer = new Writer(store, settings.commitDelay());
-    this.trimmer = new Trimmer(store, space, writer, admission);
+    this.drops = new DropPlanner(settings, destinations, store, space);
+    this.admission = new Admission(settings, store, space, drops, clock);
+    this.trimmer = new Trimmer(store, space, drops, clock);
+    Dropper dropper =
+        new Dropper(store, space, drops, trimmer, changes -> extension.apply(changes), clock);
+    this.writer =
+        new Writer(
+            store,
+            dropper::makeRoomFor,
+            settings.commitDelay(),
+            steppedClock == null ? Writer.CURSOR_DELAY : Duration.ZERO);
+    this.trimmerThread = new TrimmerThread(this::round, writer::fail);
   }
 
   /**
@@ -65,11 +78,25 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
    */
   public static RocksQueue open(
       Path path, QueueSettings settings, List<DestinationRef> destinations) throws IOException {
-    return open(path, settings, destinations, Disk.REAL);
+    return open(path, settings, destinations, Disk.REAL, null);
+  }
+
+  /**
+   * For a caller that moves the time itself, as a simulation does. Nothing is trimmed until it
+   * calls {@link #maintain}, and cursors wait for no other commit.
+   */
+  public static RocksQueue openStepped(
+      Path path, QueueSettings settings, List<DestinationRef> destinations, LongSupplier nanoClock)
+      throws IOException {
+    return open(path, settings, destinations, Disk.REAL, nanoClock);
   }
 
   static RocksQueue open(
-      Path path, QueueSettings settings, List<DestinationRef> destinations, Disk disk)
+      Path path,
+      QueueSettings settings,
+      List<DestinationRef> destinations,
+      Disk disk,
+      @Nullable LongSupplier steppedClock)
       throws IOException {
     StoreDirectory directory;
     try {
@@ -86,10 +113,13 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     RocksQueue queue = null;
     try {
       RocksDB.loadLibrary();
-      queue = new RocksQueue(directory, settings, destinations, disk);
-      queue.space.measure();
+      queue = new RocksQueue(directory, settings, destinations, disk, steppedClock);
+      queue.store.ballast().fit();
+      queue.trimmer.refreshDroppable();
       queue.writer.start();
-      queue.trimmer.start();
+      if (steppedClock == null) {
+        queue.trimmerThread.start();
+      }
       return queue;
     } catch (IOException | RuntimeException e) {
       if (queue != null) {
@@ -100,19 +130,32 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     }
   }
 
+  /** Trims until there is nothing more to do at this time. Blocks. */
+  public void maintain() {
+    try {
+      do {
+        if (writer.fault() == null) {
+          store.holder().run(Database::awaitRest);
+        }
+      } while (round());
+    } catch (IOException e) {
+      writer.fail(e);
+    }
+  }
+
   /** The store's identity, which changes only when damage could make it reuse a number. */
   public UUID id() {
     return directory.id();
   }
 
-  /** The size of all the store's files. */
+  /** The blocks of all the store's files. */
   public long usedBytes() {
     return space.usedBytes();
   }
 
   /** What can still be taken, under the quota and on the disk. */
   public long roomBytes() {
-    return Math.max(0, space.roomAfter(0));
+    return store.isReadOnly() ? 0 : Math.max(0, space.roomAfter(0));
   }
 
   /** The size, before compression, of the records that some destination still waits for. */
@@ -161,7 +204,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   public long deadLetterBytes() {
-    return admission.deadLetterBytes();
+    return store.letters().bytes();
   }
 
   @Override
@@ -177,6 +220,12 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   /** Gives these tables their places, whatever senders make up. */
   public void reserve(Collection<TableName> tables) {
     admission.reserve(tables);
+  }
+
+  /** Sets which routes' records are dropped first, and last. All others are normal. */
+  public void prioritize(Map<String, Priority> byRoute) {
+    drops.prioritize(byRoute);
+    trimmerThread.wake();
   }
 
   /** Has every later write pass through a function, which may add changes to it. */
@@ -222,7 +271,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
                 ackMicros.add(TimeUnit.NANOSECONDS.toMicros(System.nanoTime() - askedNanos));
               }
               if (space.isStale()) {
-                trimmer.wake();
+                trimmerThread.wake();
               }
             });
   }
@@ -231,20 +280,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   public List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
       throws IOException {
     Page<QueuedRecord> page = new Page<>(maxRecords, maxBytes);
-    Predicate<QueuedRecord> take =
+    RunReader.Visitor take =
         record -> page.take(record, record.payload().length + record.envelope().bytes());
     store
         .holder()
-        .run(
-            database -> {
-              ColumnFamilyHandle family = database.family(table);
-              if (family != null) {
-                database.scan(
-                    family,
-                    Keys.number(fromSequence),
-                    value -> new RunReader(value).readFrom(fromSequence, take));
-              }
-            });
+        .run(database -> TableReader.read(database, store.ledgers(), table, fromSequence, take));
     return page.items();
   }
 
@@ -280,13 +320,15 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
         };
     store
         .holder()
-        .run(database -> database.scan(database.deadLetters(), Keys.number(afterNumber + 1), take));
+        .run(
+            database ->
+                database.scan(Database.DEAD_LETTERS, Keys.number(afterNumber + 1), Keys.END, take));
     return page.items();
   }
 
   @Override
-  public long lastDeadLetter() throws IOException {
-    return store.holder().call(database -> database.lastNumber(database.deadLetters()));
+  public long lastDeadLetter() {
+    return store.letters().lastNumber();
   }
 
   @Override
@@ -296,11 +338,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public List<Progress> progress(String destination) {
-    int slot = store.slots().slotOf(destination);
-    return store.ledgers().all().stream()
-        .sorted(Comparator.comparing(ledger -> Keys.nameOrEmpty(ledger.table())))
-        .map(ledger -> ledger.progress(slot))
-        .toList();
+    return standing(destination).tables();
+  }
+
+  public Standing standing(String destination) {
+    return store.ledgers().standing(store.slots().slotOf(destination));
   }
 
   @Override
@@ -318,12 +360,22 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   public void close() throws IOException {
     try {
       writer.stop();
-      trimmer.stop();
+      trimmerThread.stop();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
     store.close();
     directory.close();
+  }
+
+  private boolean round() throws IOException {
+    admission.logPushback();
+    if (writer.fault() != null) {
+      trimmer.wakeUp();
+      return false;
+    }
+    admission.refresh();
+    return trimmer.round();
   }
 
   private static boolean isIncoming(List<Change> changes) {

@@ -11,7 +11,9 @@ import java.util.List;
 /** Builds a run: consecutive records of one table, stored under the last one's sequence. */
 final class RunWriter {
   /** A run is read whole, so it takes no more groups past this size. */
-  private static final int FULL_BYTES = 64 * Sizes.KB;
+  static final int FULL_BYTES = 64 * Sizes.KB;
+
+  private static final byte[] NO_PAYLOADS = {};
 
   private final TableName table;
   private final long firstSequence;
@@ -19,7 +21,7 @@ final class RunWriter {
   private final EnvelopeWriter envelopes = new EnvelopeWriter(envelopeBytes);
   private final List<Group> groups = new ArrayList<>();
   private int payloadBytes;
-  private int count;
+  private long count;
 
   /** Payloads stay where they are, and are copied once, into the value. */
   private record Group(int envelopeEnd, byte[] payloads) {}
@@ -36,21 +38,29 @@ final class RunWriter {
     count += group.count();
   }
 
-  TableName table() {
-    return table;
+  /** Keeps only the sequences of records that nobody waits for, which shows they are not lost. */
+  void addFreed(long records) {
+    envelopeBytes.varint(EnvelopeWriter.FREED).varint(records);
+    groups.add(new Group(envelopeBytes.size(), NO_PAYLOADS));
+    count += records;
+  }
+
+  long nextSequence() {
+    return firstSequence + count;
   }
 
   boolean isFull() {
     return envelopeBytes.size() + payloadBytes >= FULL_BYTES;
   }
 
-  byte[] key() {
-    return Keys.number(firstSequence + count - 1);
+  byte[] key(long segment) {
+    return Keys.run(segment, table, nextSequence() - 1);
   }
 
-  byte[] value() {
+  byte[] value(long segment) {
     List<ByteBuffer> parts = new ArrayList<>(1 + 2 * groups.size());
-    parts.add(new ByteWriter(64).text(table.name()).varint(firstSequence).varint(count).view());
+    ByteWriter head = new ByteWriter(64).varint(segment).text(table.name());
+    parts.add(head.varint(firstSequence).varint(count).view());
     ByteBuffer written = envelopeBytes.view();
     int start = 0;
     for (Group group : groups) {

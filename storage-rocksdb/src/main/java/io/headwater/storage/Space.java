@@ -1,5 +1,6 @@
 package io.headwater.storage;
 
+import io.headwater.core.model.Sizes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -10,26 +11,41 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * How much room the store has, under its quota and on its disk. Thread-safe.
+ * How much room the store has, under its quota and on its disk. Thread-safe. Files count by their
+ * blocks, and a disk with few inodes left has little room.
  *
  * <p>Bytes in the write-ahead log, or on their way there, count twice: a flush copies them to a
  * file before it frees the log.
  */
 final class Space {
+  /** For a manifest, a log, the options, a flush of each family and a rewritten segment. */
+  static final int INODES_TO_OPEN = 8;
+
+  /** The same files, less the records. */
+  static final long BYTES_TO_OPEN = 128L * Sizes.KB;
+
+  /** The store merges files that are smaller than this on average. */
+  private static final long BYTES_AN_INODE = 512L * Sizes.KB;
+
+  /** Each start that has no room to flush leaves one more log. */
+  private static final int MOST_LOGS = 3;
+
   private final Path root;
   private final File disk;
+  private final long blockBytes;
   private final long quotaBytes;
   private final long capacityBytes;
   private final AtomicLong writtenBytes = new AtomicLong();
   private final AtomicLong waitingBytes = new AtomicLong();
-  private volatile Reading reading = new Reading(0, 0, 0, 0);
+  private volatile Reading reading = new Reading(new FileSizes(1), 0, 0, 0);
 
   /** One look at the disk. {@code writtenBytes} is the total written before that look began. */
-  private record Reading(long fileBytes, long walBytes, long diskFreeBytes, long writtenBytes) {}
+  private record Reading(FileSizes files, long freeBytes, long freeInodes, long writtenBytes) {}
 
-  Space(Path root, long quotaBytes) {
+  Space(Path root, long quotaBytes) throws IOException {
     this.root = root;
     this.disk = root.toFile();
+    this.blockBytes = Files.getFileStore(root).getBlockSize();
     this.quotaBytes = quotaBytes;
     this.capacityBytes =
         Math.max(QueueSettings.SMALLEST_QUOTA, Math.min(quotaBytes, disk.getTotalSpace()));
@@ -43,16 +59,16 @@ final class Space {
   /** Adds up the store's files. Blocks. */
   synchronized void measure() throws IOException {
     long writtenBefore = writtenBytes.get();
-    FileSizes sizes = new FileSizes();
+    FileSizes sizes = new FileSizes(blockBytes);
     Files.walkFileTree(root, sizes);
-    reading = new Reading(sizes.all, sizes.wal, disk.getUsableSpace(), writtenBefore);
+    reading = new Reading(sizes, disk.getUsableSpace(), Inodes.free(root), writtenBefore);
   }
 
-  /** Looks only at the disk's free space, which other programs change too. */
+  /** Looks only at what is free on the disk, which other programs change too. */
   synchronized void measureDisk() {
     Reading last = reading;
     reading =
-        new Reading(last.fileBytes(), last.walBytes(), disk.getUsableSpace(), last.writtenBytes());
+        new Reading(last.files(), disk.getUsableSpace(), Inodes.free(root), last.writtenBytes());
   }
 
   /** Counts bytes that join, or leave, the writes that wait for the writer. */
@@ -75,20 +91,35 @@ final class Space {
 
   long usedBytes() {
     Reading last = reading;
-    return last.fileBytes() + unmeasuredBytes(last);
+    return last.files().all + unmeasuredBytes(last);
   }
 
   long walBytes() {
-    return reading.walBytes();
+    return reading.files().wal;
   }
 
-  long diskFreeBytes() {
-    return reading.diskFreeBytes();
-  }
-
-  boolean hasRoomToFlush() {
+  boolean hasFree(long bytes, int inodes) {
     Reading last = reading;
-    return last.diskFreeBytes() > last.walBytes() + reserveBytes() / 2;
+    return last.freeBytes() >= bytes && last.freeInodes() >= inodes;
+  }
+
+  /** {@code moreFiles} is for format 1, in which a flush makes a file for each table. */
+  boolean hasRoomToFlush(int moreFiles) {
+    return hasFree(walBytes() + BYTES_TO_OPEN, INODES_TO_OPEN / 2 + moreFiles);
+  }
+
+  /** Whether RocksDB can be opened for writing, and then go on for a while. */
+  boolean hasRoomToOpen() {
+    FileSizes files = reading.files();
+    return hasFree(2 * (BYTES_TO_OPEN + files.manifest), INODES_TO_OPEN)
+        && (files.logs < MOST_LOGS || hasRoomToFlush(0));
+  }
+
+  /** The largest copy that fits beside its original, while senders go on taking room. */
+  long roomToRewrite() {
+    Reading last = reading;
+    long underQuota = reserveBytes() + Math.max(0, roomAfter(0)) / 4;
+    return last.freeInodes() < 2 ? 0 : Math.min(underQuota, last.freeBytes() - BYTES_TO_OPEN / 2);
   }
 
   /** Whether it is the disk, not the quota, that leaves less room. */
@@ -96,24 +127,34 @@ final class Space {
     return diskRoom(reading) < quotaRoom(reading);
   }
 
-  /** The room that would be left after this many more bytes; negative if they do not fit. */
-  long roomAfter(long bytes) {
-    Reading last = reading;
-    long inFlight = unmeasuredBytes(last) + waitingBytes.get() + bytes;
-    return Math.min(quotaRoom(last), diskRoom(last)) - last.walBytes() - 2 * inFlight;
+  boolean isShortOfRoom() {
+    return roomAfter(0) < capacityBytes / 8;
   }
 
-  /** Kept free of records, for cursors, the manifest and dead letters found while forwarding. */
+  /** The room that would be left after this many more bytes; negative if they do not fit. */
+  long roomAfter(long bytes) {
+    return roomBeforeWaiting() - 2 * (waitingBytes.get() + bytes);
+  }
+
+  /** The room that the next commit finds. */
+  long roomBeforeWaiting() {
+    Reading last = reading;
+    return Math.min(quotaRoom(last), diskRoom(last)) - last.files().wal - 2 * unmeasuredBytes(last);
+  }
+
+  /** Kept free of records, for cursors, rewriting, and dead letters found while forwarding. */
   long reserveBytes() {
-    return Tuning.walBytes(capacityBytes) / 2;
+    return Math.min(16L * Sizes.MB, capacityBytes / 16);
   }
 
   private long quotaRoom(Reading last) {
-    return quotaBytes - last.fileBytes() - reserveBytes();
+    return quotaBytes - last.files().all - reserveBytes();
   }
 
   private long diskRoom(Reading last) {
-    return last.diskFreeBytes() - reserveBytes();
+    return Math.min(
+        last.freeBytes() - reserveBytes(),
+        (last.freeInodes() - 2L * INODES_TO_OPEN) * BYTES_AN_INODE);
   }
 
   private long unmeasuredBytes(Reading last) {
@@ -121,14 +162,32 @@ final class Space {
   }
 
   private static final class FileSizes extends SimpleFileVisitor<Path> {
+    private final long blockBytes;
     long all;
     long wal;
+    long manifest;
+    int logs;
+
+    FileSizes(long blockBytes) {
+      this.blockBytes = blockBytes;
+    }
+
+    @Override
+    public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {
+      return visitFile(directory, attributes);
+    }
 
     @Override
     public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-      all += attributes.size();
-      if (file.toString().endsWith(".log") && file.resolveSibling("").endsWith("db")) {
-        wal += attributes.size();
+      all += (attributes.size() + blockBytes - 1) / blockBytes * blockBytes;
+      if (file.resolveSibling("").endsWith("db")) {
+        String name = String.valueOf(file.getFileName());
+        if (name.endsWith(".log")) {
+          wal += attributes.size();
+          logs++;
+        } else if (name.startsWith("MANIFEST")) {
+          manifest = Math.max(manifest, attributes.size());
+        }
       }
       return FileVisitResult.CONTINUE;
     }

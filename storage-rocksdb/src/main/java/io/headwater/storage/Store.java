@@ -4,47 +4,52 @@ import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
-/**
- * The database with its ledgers: opens it, commits to it, opens it again after a failure, and has
- * it salvaged when it is damaged.
- */
+/** The database with its ledgers: commits to it, flushes it, and opens it again when it must. */
 final class Store implements AutoCloseable {
-
-  /** A look costs time for each table, so not every commit takes one. */
+  /** A look costs time, so not every commit takes one. */
   private static final long LOOK_AT_BUFFERS_BYTES = Sizes.MB;
 
   private final StoreDirectory directory;
-  private final QueueSettings settings;
   private final List<DestinationRef> destinations;
   private final Disk disk;
   private final Space space;
   private final DatabaseHolder holder = new DatabaseHolder();
-  private final Ledgers ledgers = new Ledgers();
-  private final AtomicLong lastDeadLetter = new AtomicLong();
+  private final Ledgers ledgers;
+  private final LetterShares letters = new LetterShares();
   private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
   private final AtomicLong syncs = new AtomicLong();
-  private final Salvage salvage;
+  private final AtomicLong logBytes = new AtomicLong();
+  private final AtomicInteger checks = new AtomicInteger();
   private final Ballast ballast;
-  private volatile DestinationSlots slots;
-  private volatile List<Incident> incidents = List.of();
+  private final Opener opener;
+
+  /** Held to commit, seal or reopen. It is taken before the holder's lock, never within it. */
+  private final Object commitLock = new Object();
+
+  private volatile DestinationSlots slots = DestinationSlots.NONE;
   private volatile Consumer<Exception> damageListener = cause -> {};
+  private volatile boolean isReadOnly;
 
   /** How damage showed that is not yet salvaged. */
   private volatile @Nullable String damage;
 
-  /** Whether the ledgers in memory are those of every commit. */
+  /** Whether the ledgers in memory are those of every acknowledged commit. */
   private boolean loaded;
+
+  /** False after a failed write, which may have reached the disk all the same. */
+  private boolean isMemoryCurrent;
 
   private long writtenAtLastLook;
 
@@ -56,49 +61,96 @@ final class Store implements AutoCloseable {
       Space space)
       throws IOException {
     this.directory = directory;
-    this.settings = settings;
     this.destinations = destinations;
     this.disk = disk;
     this.space = space;
-    this.salvage = new Salvage(directory, destinations, this::tuning, space.capacityBytes());
-    holder.onDamage(this::damaged);
+    this.ledgers = new Ledgers(settings.maxTables());
     this.ballast = new Ballast(directory.root(), space);
-    ballast.makeRoom();
-    this.slots = open();
+    this.opener = new Opener(directory, settings, destinations, space, ballast, this::load);
+    holder.onDamage(this::damaged);
+    open(false);
   }
 
-  /** Writes and syncs, and returns each write's first sequence. Only the writer calls this. */
+  /**
+   * Writes and syncs, and returns each write's first sequence. Only the writer calls this.
+   *
+   * @throws RejectedWriteException if nothing was written, and the store is as sound as before
+   */
   long[] commit(List<List<Change>> writes) throws IOException {
-    return holder.call(
-        database -> {
-          if (space.writtenBytes() - writtenAtLastLook > LOOK_AT_BUFFERS_BYTES) {
-            database.awaitBufferRoom();
-            writtenAtLastLook = space.writtenBytes();
-          }
-          try (Commit commit = new Commit(database, ledgers, slots, lastDeadLetter)) {
-            long[] firstSequences = new long[writes.size()];
-            for (int i = 0; i < firstSequences.length; i++) {
-              firstSequences[i] = commit.stage(writes.get(i));
-            }
-            WriteBatch batch = commit.finish();
-            long version = database.rocks().getLatestSequenceNumber() + batch.count();
-            disk.writeAndSync(database.rocks(), batch);
-            syncs.incrementAndGet();
-            space.wrote(batch.getDataSize());
-            commit.drafts().forEach(ledgers::publish);
-            database.witness(Witness.of(version, ledgers.all()));
-            commit.appended().forEach(this::announce);
-            return firstSequences;
-          }
-        });
+    synchronized (commitLock) {
+      try {
+        return write(writes, disk);
+      } catch (RejectedWriteException e) {
+        boolean mayFit =
+            e.isForWantOfRoom()
+                && writes.size() == 1
+                && writes.get(0).stream().mapToLong(Change::bytes).sum() < ballast.bytes() / 2;
+        if (!mayFit) {
+          throw e;
+        }
+        reopenWithBallast();
+        return write(writes, disk);
+      }
+    }
   }
 
-  /** Only the writer calls this. */
+  /** For when no commit comes that the index could ride in. */
+  void saveIndex() throws IOException {
+    synchronized (commitLock) {
+      write(List.of(), Disk.REAL);
+    }
+  }
+
+  /** Ends the open segment, and waits until the log has become files. */
+  void flush() throws IOException {
+    holder.run(Database::awaitFlush);
+    synchronized (commitLock) {
+      requireCurrent();
+      holder.run(
+          database -> {
+            database.awaitFlush();
+            database.index().seal();
+            startFlush(database);
+          });
+    }
+    holder.run(Database::awaitRest);
+  }
+
+  /** After a failure. Only the writer calls this. */
   void reopen() throws IOException {
-    // With no room it stays open as it is, so that it can still be read and delivered.
-    ballast.makeRoom();
-    holder.replace(null);
-    slots = open();
+    synchronized (commitLock) {
+      isMemoryCurrent = false;
+      holder.replace(null);
+      open(false);
+    }
+  }
+
+  /** Opens a read-only store again, for writing if the disk now has room. Reads wait meanwhile. */
+  void reopenReadOnly() throws IOException {
+    reopenUnnoticed(false);
+  }
+
+  /** The same, with the ballast's room. */
+  void reopenWithBallast() throws IOException {
+    ballast.release();
+    reopenUnnoticed(true);
+  }
+
+  /**
+   * Deletes files that nobody needs from under a read-only database, which takes no room at all.
+   * Returns false if it cannot note that first.
+   */
+  boolean deleteFiles(List<Long> numbers) throws IOException {
+    synchronized (commitLock) {
+      requireCurrent();
+      ReserveLog log =
+          holder.call(database -> Optional.ofNullable(database.overlay())).orElse(null);
+      if (log == null || checks.get() > 0 || !log.addDeletedFiles(numbers)) {
+        return false;
+      }
+      reopenUnnoticed(false);
+      return true;
+    }
   }
 
   void onAppend(Consumer<TableName> listener) {
@@ -112,7 +164,7 @@ final class Store implements AutoCloseable {
 
   /** The newest incidents, oldest first. Any thread may call it. */
   List<Incident> incidents() {
-    return incidents;
+    return opener.incidents();
   }
 
   /**
@@ -123,7 +175,10 @@ final class Store implements AutoCloseable {
     Database held =
         holder.call(
             database -> {
-              database.rocks().disableFileDeletions();
+              if (database.overlay() == null) {
+                database.rocks().disableFileDeletions();
+              }
+              checks.incrementAndGet();
               return database;
             });
     try {
@@ -139,13 +194,33 @@ final class Store implements AutoCloseable {
           });
       return report;
     } finally {
+      checks.decrementAndGet();
       holder.run(
           database -> {
-            if (database.equals(held)) {
+            if (database.equals(held) && database.overlay() == null) {
               database.rocks().enableFileDeletions();
             }
           });
     }
+  }
+
+  /** Whether a check keeps every file in place just now. */
+  boolean isBeingChecked() {
+    return checks.get() > 0;
+  }
+
+  /** Whether the disk is so full that only the {@link ReserveLog} can be written. */
+  boolean isReadOnly() {
+    return isReadOnly;
+  }
+
+  /** What has gone to the log since the last flush. */
+  long logBytes() {
+    return logBytes.get();
+  }
+
+  boolean hasRoomToFlush(Database database) throws RocksDBException {
+    return space.hasRoomToFlush(Migration.tablesInLog(database).size());
   }
 
   long syncs() {
@@ -164,6 +239,10 @@ final class Store implements AutoCloseable {
     return ledgers;
   }
 
+  LetterShares letters() {
+    return letters;
+  }
+
   DestinationSlots slots() {
     return slots;
   }
@@ -173,57 +252,99 @@ final class Store implements AutoCloseable {
     holder.replace(null);
   }
 
-  private DestinationSlots open() throws IOException {
+  private long[] write(List<List<Change>> writes, Disk to) throws IOException {
+    requireCurrent();
+    isMemoryCurrent = false;
     try {
-      salvage.tidy();
-      if (directory.isIdentityDamaged()) {
-        salvage.mendIdentity();
-      }
-      String cause = damage;
-      if (cause == null) {
-        try {
-          return openIfSound();
-        } catch (IOException | RocksDBException e) {
-          if (!DatabaseHolder.isDamage(e)) {
-            throw e;
-          }
-          cause = String.valueOf(e.getMessage());
-        }
-      }
-      space.measure();
-      salvage.run(cause, loaded ? ledgers.all() : null);
-      damage = null;
-      return openIfSound();
-    } catch (RocksDBException e) {
-      throw new StoreException(
-          "the queue in " + directory.root() + " cannot be opened: " + e.getMessage(), e);
-    }
-  }
-
-  private DestinationSlots openIfSound() throws IOException, RocksDBException {
-    Checkup checkup = Checkup.of(directory.database(), log -> entry -> {});
-    if (!checkup.problems().isEmpty()) {
-      throw new DamagedValueException(String.join(", ", checkup.describe()));
-    }
-    if (checkup.isNew()) {
-      // Sequences start at 1 again, even if it is only the database that is gone.
-      directory.writeIdentity(UUID.randomUUID());
-      Files.deleteIfExists(directory.database().resolve(Manifest.CURRENT));
-    }
-    incidents = Incidents.read(directory.database());
-    space.measure();
-    try {
-      holder.replace(Database.open(directory.database(), tuning()));
-      StoreDirectory.sync(directory.root());
-      return holder.call(database -> load(database, checkup.witness()));
-    } catch (IOException | RuntimeException e) {
-      holder.replace(null);
+      long[] firstSequences = holder.call(database -> write(database, writes, to));
+      isMemoryCurrent = true;
+      return firstSequences;
+    } catch (RejectedWriteException e) {
+      isMemoryCurrent = true;
       throw e;
     }
   }
 
-  private Tuning tuning() {
-    return new Tuning(settings.compression(), space.capacityBytes(), !space.hasRoomToFlush());
+  private long[] write(Database database, List<List<Change>> writes, Disk to)
+      throws IOException, RocksDBException {
+    if (space.writtenBytes() - writtenAtLastLook > LOOK_AT_BUFFERS_BYTES && !isReadOnly) {
+      database.awaitBufferRoom();
+      writtenAtLastLook = space.writtenBytes();
+    }
+    try (Commit commit = new Commit(database, ledgers, slots, letters)) {
+      long[] firstSequences = commit.stage(writes);
+      boolean endsSegment =
+          !isReadOnly
+              && logBytes.get() >= Tuning.segmentBytes(space.capacityBytes())
+              && hasRoomToFlush(database);
+      if (endsSegment) {
+        database.awaitFlush();
+        database.index().seal();
+      }
+      WriteBatch batch = commit.finish();
+      if (endsSegment) {
+        startFlush(database);
+      }
+      long version = database.rocks().getLatestSequenceNumber() + batch.count();
+      database.write(batch, to);
+      syncs.incrementAndGet();
+      space.wrote(batch.getDataSize());
+      commit.publish();
+      if (!isReadOnly) {
+        logBytes.addAndGet(batch.getDataSize());
+        database.witness().write(ledgers.witness(version));
+      }
+      commit.appended().forEach(this::announce);
+      return firstSequences;
+    }
+  }
+
+  private void startFlush(Database database) throws RocksDBException {
+    SegmentIndex index = database.index();
+    for (long segment : index.takeUnflushed()) {
+      if (index.between(segment, segment).stream().noneMatch(ledgers::needs)) {
+        // The flush then drops the segment instead of writing it.
+        index.remove(segment, segment);
+        database
+            .rocks()
+            .deleteRange(
+                database.handle(Database.RECORDS),
+                Keys.number(segment),
+                Keys.endOfSegment(segment));
+      }
+    }
+    database.startFlush();
+    logBytes.set(0);
+  }
+
+  private void requireCurrent() throws IOException {
+    if (!isMemoryCurrent) {
+      throw new IOException("the store has to be opened again");
+    }
+  }
+
+  private void reopenUnnoticed(boolean insistsOnWriting) throws IOException {
+    synchronized (commitLock) {
+      if (isReadOnly) {
+        holder.withoutUsers(() -> open(insistsOnWriting));
+      }
+    }
+  }
+
+  private void open(boolean insistsOnWriting) throws IOException {
+    try {
+      Database database = opener.open(damage, loaded ? ledgers.all() : null, insistsOnWriting);
+      damage = null;
+      isReadOnly = database.overlay() != null;
+      logBytes.set(space.walBytes());
+      isMemoryCurrent = true;
+      holder.replace(database);
+    } catch (IOException | RuntimeException e) {
+      isMemoryCurrent = false;
+      throw e;
+    }
+    // A write that failed may have reached the disk after all.
+    ledgers.all().stream().map(Ledger::table).filter(Objects::nonNull).forEach(this::announce);
   }
 
   private void damaged(Exception cause) {
@@ -231,34 +352,28 @@ final class Store implements AutoCloseable {
     damageListener.accept(cause);
   }
 
-  private DestinationSlots load(Database database, Witness witness)
-      throws IOException, RocksDBException {
-    List<Ledger> stored = Ledgers.readAll(database);
-    if (Witness.of(0, stored).records() < witness.records()) {
+  /** Changes the ledgers in memory only if the database is sound: salvage may need the old ones. */
+  private void load(Database database, Witness witness) throws IOException, RocksDBException {
+    DestinationSlots stored = DestinationSlots.read(database);
+    Ledgers found = ledgers.readAnew(database, stored);
+    if (found.witness(0).records() < witness.records()) {
       throw new DamagedValueException("the newest commits are missing");
     }
-    DestinationSlots before = DestinationSlots.read(database);
-    DestinationSlots matched = before.matchedTo(destinations, stored);
-    if (!Arrays.equals(before.encode(), matched.encode())) {
-      try (WriteBatch batch = new WriteBatch()) {
-        batch.put(Keys.DESTINATIONS, matched.encode());
-        for (Ledger ledger : stored) {
-          batch.put(Keys.ledger(ledger.table()), ledger.draft(matched.all()).encode());
-        }
-        Disk.REAL.writeAndSync(database.rocks(), batch);
-      }
+    IndexLoader.load(database);
+    for (Ledger ledger : found.all()) {
+      IndexLoader.requireRecordsOf(ledger, database);
     }
-    lastDeadLetter.accumulateAndGet(database.lastNumber(database.deadLetters()), Math::max);
-    for (Ledger ledger : stored) {
-      ledgers.publish(ledger.draft(matched.all()));
-      TableName table = ledger.table();
-      if (table != null) {
-        // A write that failed may have reached the disk after all.
-        announce(table);
-      }
+    if (!isMemoryCurrent || damage != null) {
+      letters.recount(database, found.all().stream().mapToLong(Ledger::deadLetters).sum());
     }
+    DestinationSlots matched = stored.matchedTo(destinations, found.all());
+    if (!Arrays.equals(stored.encode(), matched.encode())) {
+      matched.write(database);
+      found = ledgers.readAnew(database, matched);
+    }
+    ledgers.replaceWith(found);
+    slots = matched;
     loaded = true;
-    return matched;
   }
 
   private void announce(TableName table) {

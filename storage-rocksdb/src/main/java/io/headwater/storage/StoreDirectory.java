@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The store's directory: its lock, its format version and its identity. */
 final class StoreDirectory implements AutoCloseable {
-  static final int FORMAT = 1;
+  static final int FORMAT = 2;
 
   static final String IDENTITY_DAMAGE = "store.properties is damaged or missing";
 
@@ -36,6 +36,7 @@ final class StoreDirectory implements AutoCloseable {
   private final FileChannel lock;
   private volatile UUID id = UUID.randomUUID();
   private volatile boolean identityDamaged;
+  private volatile boolean isFormat1;
 
   private StoreDirectory(Path root, FileChannel lock) {
     this.root = root;
@@ -92,10 +93,16 @@ final class StoreDirectory implements AutoCloseable {
     return identityDamaged;
   }
 
+  boolean isFormat1() {
+    return isFormat1;
+  }
+
+  /** This also marks the store as of the present format. */
   void writeIdentity(UUID next) throws IOException {
     replace(identityFile(), identityText(next).getBytes(UTF_8));
     id = next;
     identityDamaged = false;
+    isFormat1 = false;
   }
 
   @Override
@@ -113,8 +120,14 @@ final class StoreDirectory implements AutoCloseable {
   /** Durably gives a file new content: all of it or none. */
   static void replace(Path file, byte[] content) throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".new");
-    Files.write(draft, content);
-    sync(draft);
+    try {
+      Files.write(draft, content);
+      sync(draft);
+    } catch (IOException e) {
+      // On a full disk, what was written of it is room that the store needs.
+      Files.deleteIfExists(draft);
+      throw e;
+    }
     Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     sync(Objects.requireNonNull(file.getParent()));
   }
@@ -215,7 +228,9 @@ final class StoreDirectory implements AutoCloseable {
       boolean checked =
           checksum(stored).equals(properties.getProperty("check.id", checksum(stored)));
       id = checked ? stored : id;
-      identityDamaged = !checked || !agreed || !format.equals(Integer.toString(FORMAT));
+      isFormat1 = format.equals("1");
+      identityDamaged =
+          !checked || !agreed || !(isFormat1 || format.equals(Integer.toString(FORMAT)));
     } catch (NoSuchFileException | IllegalArgumentException e) {
       identityDamaged = true;
     }

@@ -5,7 +5,6 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceSet;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -82,9 +81,7 @@ public final class StoreInspector {
             if (run == null || !run.table().equals(table) || run.range().last() > last) {
               return;
             }
-            List<QueuedRecord> records = new ArrayList<>();
-            run.readFrom(wanted.get(), records::add);
-            for (QueuedRecord record : records) {
+            for (QueuedRecord record : run.storedFrom(wanted.get())) {
               wanted.set(record.sequence() + 1);
               if (isWaitedFor.test(record)) {
                 sink.accept(table, record);

@@ -26,7 +26,7 @@ public record StoreReport(
    *
    * @param missing those that no file has in a readable form
    * @param missingRanges their sequences
-   * @param damagedFiles the table's own files that are damaged or gone
+   * @param damagedFiles the files that are damaged or gone, and may have held its records
    */
   public record Table(
       TableName table,

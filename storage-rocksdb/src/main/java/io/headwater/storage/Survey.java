@@ -51,6 +51,8 @@ final class Survey {
       throws IOException {
     Survey survey = new Survey(database);
     survey.readSsts(listener);
+    ReserveLog reserve = survey.checkup.reserve();
+    survey.read(reserve.file(), entry -> survey.take(reserve.file(), entry));
     remembered.forEach(ledger -> survey.offer(ledger, Long.MAX_VALUE));
     for (Ledger ledger : survey.ledgers()) {
       TableName table = ledger.table();
@@ -63,7 +65,11 @@ final class Survey {
 
   /** Reads one of the files again. */
   void read(Path file, Entry.Sink sink) throws IOException {
-    if (checkup.logs().contains(file)) {
+    if (file.equals(checkup.reserve().file())) {
+      for (Entry entry : checkup.reserve().entries()) {
+        sink.accept(entry);
+      }
+    } else if (checkup.logs().contains(file)) {
       new WalReader().read(file, checkup.syncedVersionIn(file), sink);
     } else {
       SstFile.read(file, sink);
@@ -134,11 +140,25 @@ final class Survey {
               table.waiting().size() - missing.size(),
               missing.size(),
               missing.ranges(),
-              damagedFilesByFamily.getOrDefault(Database.familyName(table.table()), 0)));
+              damagedFilesOf(table)));
     }
     long damaged = damagedValues + checkup.wal().damagedValues();
     return new StoreReport(
         files, bytes, values + damaged, damaged, List.copyOf(rows), problems(), moreMayBeMissing());
+  }
+
+  /** Tables share their files, so one that is gone counts for each table that misses records. */
+  private int damagedFilesOf(Holdings table) {
+    long readableInDamaged =
+        table.stretches().stream()
+            .map(Holdings.Stretch::file)
+            .filter(file -> checkup.problems().containsKey(file) && !checkup.logs().contains(file))
+            .distinct()
+            .count();
+    int ofItsFamilies =
+        damagedFilesByFamily.getOrDefault(Database.RECORDS, 0)
+            + damagedFilesByFamily.getOrDefault(Database.familyName(table.table()), 0);
+    return table.missing().size() > 0 ? ofItsFamilies : (int) readableInDamaged;
   }
 
   private void readSsts(StoreReport.Listener listener) throws IOException {

@@ -3,150 +3,255 @@ package io.headwater.storage;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import org.rocksdb.ColumnFamilyHandle;
+import java.util.function.LongSupplier;
+import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
-/** Gives back the space of delivered records, on a thread of its own. Idle, it writes nothing. */
+/**
+ * Gives back the space that nobody waits for, in rounds. Idle, it writes nothing. Any thread may
+ * run a round; one runs at a time.
+ */
 final class Trimmer {
-  private static final long ROUND_MILLIS = 1000;
+  private static final Logger LOG = LoggerFactory.getLogger(Trimmer.class);
 
-  /** Rounds with no commit after which the write-ahead log is flushed, to free it. */
-  private static final int QUIET_ROUNDS_TO_FLUSH = 5;
+  /** The time with no commit after which the log is flushed, if that frees enough. */
+  private static final long QUIET_TO_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** A flushed file can be deleted only once it has left level 0, so trimming goes on a while. */
-  private static final int QUIET_ROUNDS_TO_REST = 30;
+  /** A flushed file is deleted or rewritten in a later round, so trimming goes on a while. */
+  private static final long QUIET_TO_REST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
-  /** A log smaller than this is not worth the writes of a flush. */
-  private static final long SMALL_WAL_BYTES = 32L * Sizes.KB;
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  /** A flush that frees less than this is not worth its writes. */
+  private static final long SMALL_LOG_BYTES = 32L * Sizes.KB;
+
+  /** A log of this size is worth compressing, though all of it is waited for. */
+  private static final long LARGE_LOG_BYTES = Sizes.MB;
+
+  /** A start reads the segments whose extents are not stored. */
+  private static final int MOST_UNSAVED_SEGMENTS = 8;
+
+  /** How much of a file must be delivered for a rewrite: as a rule, and when room is short. */
+  private static final double USUAL_PART = 1.0 / 4;
+
+  private static final double SHORT_PART = 1.0 / 8;
+  private static final double SHORT_AND_CHANGING_PART = 3.0 / 4;
+  private static final double NEVER = 2;
 
   private final Store store;
   private final Space space;
-  private final Writer writer;
-  private final Admission admission;
+  private final DropPlanner drops;
+  private final LongSupplier nanoClock;
+  private final Compactor compactor;
+  private final Migration migration;
 
-  private final Thread thread = new Thread(this::run, "queue-trimmer");
-  private final Semaphore wake = new Semaphore(0);
-  private volatile boolean stopping;
   private long writtenAtLastRound;
-  private int quietRounds;
+  private long lastWriteNanos;
+  private long lastWorkNanos;
+  private long nextCopyNanos;
+  private long nextReopenNanos;
+  private boolean isResting;
+  private boolean hasLoggedFailedCopy;
   private long mostLetterBytesSinceFlush;
 
-  Trimmer(Store store, Space space, Writer writer, Admission admission) {
+  Trimmer(Store store, Space space, DropPlanner drops, LongSupplier nanoClock) {
     this.store = store;
     this.space = space;
-    this.writer = writer;
-    this.admission = admission;
+    this.drops = drops;
+    this.nanoClock = nanoClock;
+    this.compactor = new Compactor(store.ledgers());
+    this.migration = new Migration(store.ledgers());
+    long now = nanoClock.getAsLong();
+    lastWriteNanos = now;
+    lastWorkNanos = now;
+    nextCopyNanos = now;
+    nextReopenNanos = now;
   }
 
-  void start() {
-    thread.start();
-  }
-
-  /** Asks for a round now. */
-  void wake() {
-    if (wake.availablePermits() == 0) {
-      wake.release();
-    }
-  }
-
-  void stop() throws InterruptedException {
-    stopping = true;
-    wake.release();
-    thread.join();
-  }
-
-  private void run() {
-    try {
-      while (!stopping) {
-        try {
-          round();
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
-          writer.fail(e);
-        }
-        if (wake.tryAcquire(ROUND_MILLIS, TimeUnit.MILLISECONDS)) {
-          wake.drainPermits();
-        }
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
-  private void round() throws IOException {
-    admission.logPushback();
-    if (writer.fault() != null) {
-      quietRounds = 0;
-      return;
-    }
+  /** Returns whether it did something, after which another round may find more. */
+  synchronized boolean round() throws IOException {
+    long now = nanoClock.getAsLong();
     space.measureDisk();
-    store.ballast().grow(store.ledgers().all().size());
-    long written = space.writtenBytes();
-    quietRounds =
-        written == writtenAtLastRound ? Math.min(quietRounds + 1, QUIET_ROUNDS_TO_REST) : 0;
-    writtenAtLastRound = written;
-    if (quietRounds == QUIET_ROUNDS_TO_REST) {
-      return;
+    if (space.writtenBytes() != writtenAtLastRound) {
+      writtenAtLastRound = space.writtenBytes();
+      lastWriteNanos = now;
+      wakeUp(now);
     }
-    admission.refresh();
-    store.holder().run(this::deleteDeliveredFiles);
+    boolean hasWorked = false;
+    if (store.isReadOnly()) {
+      hasWorked = freeOnFullDisk(now);
+    } else if (!isResting) {
+      hasWorked = trim(now);
+      isResting = now - lastWorkNanos >= QUIET_TO_REST_NANOS;
+    }
+    if (hasWorked) {
+      wakeUp(now);
+    } else {
+      store.ballast().fit();
+    }
+    return hasWorked;
+  }
+
+  /** For a commit that waits. Takes one step, and rewrites a file if that frees this part of it. */
+  synchronized boolean freeNow(double part) throws IOException {
+    long now = nanoClock.getAsLong();
+    store.holder().run(Database::awaitRest);
+    List<Compactor.Sealed> sealed =
+        store.holder().call(database -> compactor.survey(database, now));
+    boolean hasFreed = store.holder().call(database -> compactor.deleteUnneeded(database, sealed));
     space.measure();
-    if (isFlushWorthwhile()) {
-      mostLetterBytesSinceFlush = admission.deadLetterBytes();
-      store.holder().run(this::flush);
+    if (!hasFreed
+        && (flushIfWorthwhile(now)
+            || rewrite(
+                compactor.partlyDelivered(sealed, part, part, space.roomToRewrite(), now), now))) {
+      hasFreed = true;
       space.measure();
     }
+    return hasFreed;
+  }
+
+  synchronized void refreshDroppable() throws IOException {
+    if (drops.isOn()) {
+      store.holder().run(drops::refresh);
+    }
+  }
+
+  /** After the store was opened again. */
+  synchronized void wakeUp() {
+    wakeUp(nanoClock.getAsLong());
+  }
+
+  private void wakeUp(long now) {
+    lastWorkNanos = now;
+    isResting = false;
+  }
+
+  private boolean trim(long now) throws IOException {
+    List<Compactor.Sealed> sealed =
+        store
+            .holder()
+            .call(
+                database -> {
+                  List<Compactor.Sealed> surveyed = compactor.survey(database, now);
+                  compactor.deleteUnneeded(database, surveyed);
+                  return surveyed;
+                });
+    space.measure();
+    refreshDroppable();
+    if (store.holder().call(database -> database.index().unsavedSegments()) > MOST_UNSAVED_SEGMENTS
+        && space.hasRoomToOpen()) {
+      store.saveIndex();
+    }
+    long room = space.roomToRewrite();
+    boolean hasWorked =
+        flushIfWorthwhile(now)
+            || rewrite(partlyDelivered(sealed, room, now), now)
+            || rewrite(compactor.tooSmall(sealed, room), now)
+            || copy(database -> Compactor.mergeOthers(database, room), now)
+            || copy(database -> migration.step(database, room), now);
+    if (hasWorked) {
+      space.measure();
+    }
+    return hasWorked;
+  }
+
+  /** The ballast goes only for what deleting whole files cannot free. */
+  private boolean freeOnFullDisk(long now) throws IOException {
+    if (store.isBeingChecked()) {
+      return false;
+    }
+    List<Compactor.Sealed> sealed =
+        store.holder().call(database -> compactor.survey(database, now));
+    List<LiveFileMetaData> unneeded =
+        new ArrayList<>(store.holder().call(migration::unneededFiles));
+    sealed.stream()
+        .filter(one -> !one.isNeeded())
+        .forEach(one -> unneeded.addAll(one.files().files()));
+    if (!unneeded.isEmpty()
+        && store.deleteFiles(unneeded.stream().map(Database::numberOf).toList())) {
+      return true;
+    }
+    space.measure();
+    if (now - nextReopenNanos < 0) {
+      return false;
+    }
+    long ballastBytes = store.ballast().bytes();
+    if (space.hasRoomToOpen()) {
+      store.reopenReadOnly();
+    } else if (ballastBytes > 0
+        && (store.holder().call(database -> isFlushWorthwhile(database, now))
+            || !partlyDelivered(sealed, ballastBytes - Space.BYTES_TO_OPEN, now).isEmpty())) {
+      store.reopenWithBallast();
+    } else {
+      return false;
+    }
+    nextReopenNanos = now + RETRY_NANOS;
+    return !store.isReadOnly();
+  }
+
+  private List<Compactor.Sealed> partlyDelivered(List<Compactor.Sealed> all, long room, long now) {
+    return space.isShortOfRoom()
+        ? compactor.partlyDelivered(all, SHORT_PART, SHORT_AND_CHANGING_PART, room, now)
+        : compactor.partlyDelivered(all, USUAL_PART, NEVER, room, now);
+  }
+
+  private boolean flushIfWorthwhile(long now) throws IOException {
+    if (!store.holder().call(database -> isFlushWorthwhile(database, now))) {
+      return false;
+    }
+    mostLetterBytesSinceFlush = store.letters().bytes();
+    store.flush();
+    return true;
   }
 
   /** A flush frees the log, and the space of dead letters that were replayed or purged. */
-  private boolean isFlushWorthwhile() {
-    long letterBytes = admission.deadLetterBytes();
+  private boolean isFlushWorthwhile(Database database, long now) throws RocksDBException {
+    Ledgers ledgers = store.ledgers();
+    List<Extent> inLog = database.index().inLog();
+    List<TableName> format1 = Migration.tablesInLog(database);
+    boolean writesRecords =
+        inLog.stream().anyMatch(ledgers::needs)
+            || format1.stream().anyMatch(table -> !ledgers.get(table).isDrained());
+    if (writesRecords && (store.isReadOnly() || !store.hasRoomToFlush(database))) {
+      return false;
+    }
+    long letterBytes = store.letters().bytes();
     mostLetterBytesSinceFlush = Math.max(mostLetterBytesSinceFlush, letterBytes);
-    long gain = space.walBytes() + mostLetterBytesSinceFlush - letterBytes;
-    if (quietRounds >= QUIET_ROUNDS_TO_FLUSH) {
-      return gain > SMALL_WAL_BYTES;
+    long freed = store.logBytes() + mostLetterBytesSinceFlush - letterBytes;
+    if (space.isShortOfRoom()
+        && freed > Math.max(SMALL_LOG_BYTES, Tuning.segmentBytes(space.capacityBytes()) / 4)) {
+      return true;
     }
-    boolean shortOfRoom = space.roomAfter(0) < space.capacityBytes() / 8;
-    return shortOfRoom
-        && gain > Math.max(SMALL_WAL_BYTES, Tuning.walBytes(space.capacityBytes()) / 4);
+    long unneeded = freed - ledgers.waitingBytes(inLog);
+    return now - lastWriteNanos >= QUIET_TO_FLUSH_NANOS
+        && (unneeded > Math.max(SMALL_LOG_BYTES, freed / 4)
+            || freed > LARGE_LOG_BYTES
+            || !format1.isEmpty());
   }
 
-  private void deleteDeliveredFiles(Database database) throws RocksDBException {
-    for (Ledger ledger : store.ledgers().all()) {
-      ColumnFamilyHandle family = familyOf(ledger, database);
-      if (family != null && ledger.floor() > 1) {
-        // The end is excluded: a run's key is its last sequence, and the floor is still needed.
-        database
-            .rocks()
-            .deleteFilesInRanges(
-                family, List.of(Keys.number(0), Keys.number(ledger.floor())), false);
+  private boolean rewrite(List<Compactor.Sealed> sources, long now) throws IOException {
+    return copy(database -> compactor.rewrite(database, sources, now), now);
+  }
+
+  /** A copy that fails leaves its originals, so it is no reason to refuse senders. */
+  private boolean copy(DatabaseHolder.Use<Boolean> step, long now) throws IOException {
+    try {
+      return now - nextCopyNanos >= 0 && !store.isBeingChecked() && store.holder().call(step);
+    } catch (IOException | RuntimeException e) {
+      if (DatabaseHolder.isDamage(e)) {
+        throw e;
       }
+      LOG.atLevel(hasLoggedFailedCopy ? Level.DEBUG : Level.WARN)
+          .log("The queue could not rewrite a file, and tries again later: {}", e.toString());
+      hasLoggedFailedCopy = true;
+      nextCopyNanos = now + RETRY_NANOS;
+      return false;
     }
-  }
-
-  private void flush(Database database) throws RocksDBException {
-    boolean allDelivered = true;
-    for (Ledger ledger : store.ledgers().all()) {
-      ColumnFamilyHandle family = familyOf(ledger, database);
-      if (ledger.heldRecords() > 0) {
-        // A tombstone would overlap this table's whole backlog, and have it rewritten.
-        allDelivered = false;
-      } else if (family != null
-          && database.rocks().getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0) {
-        // The flush then drops the delivered records instead of writing them.
-        database.rocks().deleteRange(family, Keys.number(0), Keys.number(ledger.floor()));
-      }
-    }
-    if (allDelivered || space.hasRoomToFlush()) {
-      database.flush();
-    }
-  }
-
-  private static @Nullable ColumnFamilyHandle familyOf(Ledger ledger, Database database) {
-    TableName table = ledger.table();
-    return table == null ? null : database.family(table);
   }
 }

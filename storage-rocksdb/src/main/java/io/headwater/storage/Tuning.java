@@ -1,7 +1,6 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Sizes;
-import java.util.Properties;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
@@ -10,56 +9,59 @@ import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
 import org.rocksdb.WALRecoveryMode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * RocksDB's options, chosen so that it appends, relabels and deletes whole files, and never
- * rewrites a backlog. Owns their native objects, which must outlive the database.
+ * rewrites a backlog by itself. Owns their native objects, which must outlive the database.
  */
 final class Tuning implements AutoCloseable {
+  /** Files in level 0 cannot be deleted by range. With one below, a key meets its deletion soon. */
+  static final int LEVELS = 2;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Tuning.class);
   private static final long ALL_BUFFERS_BYTES = 24L * Sizes.MB;
   private static final long BLOCK_BYTES = 32L * Sizes.KB;
 
   private final LRUCache cache = new LRUCache(2L * Sizes.MB, 0);
   private final CompressionOptions fastest = new CompressionOptions().setLevel(1);
+
+  /** In place of RocksDB's own file, which a full disk has no room for. */
+  private final org.rocksdb.Logger log =
+      new org.rocksdb.Logger(InfoLogLevel.ERROR_LEVEL) {
+        @Override
+        protected void log(InfoLogLevel level, String message) {
+          if (level != InfoLogLevel.HEADER_LEVEL) {
+            LOG.debug("RocksDB: {}", message);
+          }
+        }
+      };
+
   private final DBOptions database;
-  private final ColumnFamilyOptions family;
+  private final ColumnFamilyOptions records;
+  private final ColumnFamilyOptions others;
 
   /**
-   * Sizes the buffers for the room that the store has.
+   * Sizes the files for the room that the store has.
    *
    * @param diskIsFull skips the flush that would end recovery, for which there is no room
    */
   Tuning(QueueSettings.Compression compression, long capacityBytes, boolean diskIsFull) {
-    long walBytes = walBytes(capacityBytes);
-    // Larger than the log, so that one table's buffer is not changed just ahead of all the others.
-    long bufferBytes = Math.min(2 * walBytes, capacityBytes / 32);
-    database = databaseOptions(walBytes).setAvoidFlushDuringRecovery(diskIsFull);
-    family =
-        new ColumnFamilyOptions()
-            .setCompactionStyle(CompactionStyle.LEVEL)
-            // Files in level 0 cannot be deleted by range, so each moves on at once.
-            .setLevel0FileNumCompactionTrigger(1)
-            // With one level below, a dead letter meets its deletion in the next compaction.
-            .setNumLevels(2)
-            // Each change of buffer starts a new log, which costs a commit three more syncs. But a
-            // buffer becomes one file, and a small quota must get its space back in small steps.
-            .setWriteBufferSize(bufferBytes)
-            .setMaxWriteBufferNumber(3)
-            .setArenaBlockSize(BLOCK_BYTES)
-            .setTargetFileSizeBase(walBytes / 4)
-            .setCompressionType(codec(compression))
-            .setCompressionOptions(fastest)
-            // Nothing may depend on the wall clock.
-            .setTtl(0)
-            .setPeriodicCompactionSeconds(0)
-            .setTableFormatConfig(
-                new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(64L * Sizes.KB));
+    database = databaseOptions(capacityBytes).setAvoidFlushDuringRecovery(diskIsFull);
+    // No compaction may cut a segment in two.
+    records = familyOptions(compression).setTargetFileSizeBase(Sizes.GB);
+    others = familyOptions(compression).setTargetFileSizeBase(2L * Sizes.MB);
   }
 
-  /** The size at which the write-ahead log is flushed to files. */
-  static long walBytes(long capacityBytes) {
-    return Math.min(16L * Sizes.MB, capacityBytes / 8);
+  /**
+   * The size at which the log is flushed and a segment ends. A new log costs a commit a second
+   * sync, but a small quota must get its space back in small steps.
+   */
+  static long segmentBytes(long capacityBytes) {
+    return Math.min(16L * Sizes.MB, capacityBytes / 32);
   }
 
   /** The most memory for all write buffers. Even an empty one has a block. */
@@ -71,31 +73,53 @@ final class Tuning implements AutoCloseable {
     return database;
   }
 
-  ColumnFamilyOptions family() {
-    return family;
+  ColumnFamilyOptions family(String name) {
+    return name.equals(Database.RECORDS) ? records : others;
+  }
+
+  /** For a segment's file that is written outside the database. The caller closes them. */
+  Options forNewFile() {
+    return new Options(database, records);
   }
 
   @Override
   public void close() {
-    family.close();
+    records.close();
+    others.close();
     database.close();
+    log.close();
     fastest.close();
     cache.close();
   }
 
-  private static DBOptions databaseOptions(long walBytes) {
-    Properties withoutSetters = new Properties();
-    withoutSetters.setProperty("track_and_verify_wals_in_manifest", "true");
-    return DBOptions.getDBOptionsFromProps(withoutSetters)
+  private ColumnFamilyOptions familyOptions(QueueSettings.Compression compression) {
+    return new ColumnFamilyOptions()
+        .setCompactionStyle(CompactionStyle.LEVEL)
+        .setLevel0FileNumCompactionTrigger(1)
+        .setNumLevels(LEVELS)
+        // Never reached: the store starts each flush itself, where a segment ends.
+        .setWriteBufferSize(128L * Sizes.MB)
+        .setMaxWriteBufferNumber(3)
+        .setArenaBlockSize(BLOCK_BYTES)
+        .setCompressionType(codec(compression))
+        .setCompressionOptions(fastest)
+        // Nothing may depend on the wall clock.
+        .setTtl(0)
+        .setPeriodicCompactionSeconds(0)
+        .setTableFormatConfig(
+            new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(64L * Sizes.KB));
+  }
+
+  private DBOptions databaseOptions(long capacityBytes) {
+    return new DBOptions()
         .setCreateIfMissing(true)
         .setCreateMissingColumnFamilies(true)
         .setParanoidChecks(true)
         // The default mode stops at damage and silently drops the synced records behind it.
         .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
-        .setMaxTotalWalSize(walBytes)
         // Space that is reserved but unwritten would escape the quota.
         .setAllowFAllocate(false)
-        .setMaxManifestFileSize(walBytes / 4)
+        .setMaxManifestFileSize(Math.min(64L * Sizes.KB, capacityBytes / 32))
         // A start must not take longer, nor hold more, for a longer backlog.
         .setMaxOpenFiles(64)
         .setTableCacheNumshardbits(0)
@@ -106,8 +130,7 @@ final class Tuning implements AutoCloseable {
         .setStatsDumpPeriodSec(0)
         .setStatsPersistPeriodSec(0)
         .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
-        .setMaxLogFileSize(walBytes / 16)
-        .setKeepLogFileNum(1);
+        .setLogger(log);
   }
 
   private static CompressionType codec(QueueSettings.Compression compression) {

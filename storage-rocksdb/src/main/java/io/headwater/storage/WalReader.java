@@ -4,8 +4,10 @@ import io.headwater.core.model.ByteReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 
@@ -34,6 +36,15 @@ final class WalReader {
             take(file, record, state, sink);
           }
         });
+  }
+
+  /** The entries of a batch that was never stored. */
+  static List<Entry> entriesOf(byte[] written) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    Batch batch = new Batch(written, 0);
+    batch.read(BATCH_HEADER, false);
+    batch.drainTo(entries::add, false);
+    return entries;
   }
 
   Set<Path> damaged() {

@@ -28,7 +28,7 @@ final class Writer {
   private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
 
   /** How long a cursor waits for a commit to ride in, before it gets a sync of its own. */
-  private static final long CURSOR_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+  static final Duration CURSOR_DELAY = Duration.ofMillis(200);
 
   private static final long FIRST_REOPEN_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long LONGEST_REOPEN_DELAY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -41,6 +41,8 @@ final class Writer {
 
   private final Store store;
 
+  private final Preparation preparation;
+  private final long cursorDelayNanos;
   private final Gathering gathering = new Gathering();
   private final Thread thread = new Thread(this::run, "queue-writer");
   private final Lock lock = new ReentrantLock();
@@ -53,15 +55,24 @@ final class Writer {
   private boolean closing;
 
   private volatile @Nullable String fault;
+  private String lastRejection = "";
   private long reopenDelayNanos = FIRST_REOPEN_DELAY_NANOS;
 
   /** {@code records} counts those that a sender waits for. */
   private record Write(
       List<Change> changes, long records, long bytes, CompletableFuture<Long> done) {}
 
-  Writer(Store store, Duration commitDelay) {
+  /** What runs ahead of each commit, on this thread. */
+  @FunctionalInterface
+  interface Preparation {
+    void prepare(List<List<Change>> writes) throws IOException;
+  }
+
+  Writer(Store store, Preparation preparation, Duration commitDelay, Duration cursorDelay) {
     this.store = store;
+    this.preparation = preparation;
     this.commitDelayNanos = commitDelay.toNanos();
+    this.cursorDelayNanos = cursorDelay.toNanos();
   }
 
   void start() {
@@ -157,7 +168,7 @@ final class Writer {
       return commitDelayNanos;
     }
     boolean onlyCursors = write.changes().stream().allMatch(Change.Deliver.class::isInstance);
-    return onlyCursors ? commitDelayNanos + CURSOR_DELAY_NANOS : 0;
+    return onlyCursors ? commitDelayNanos + cursorDelayNanos : 0;
   }
 
   private boolean isGathered() {
@@ -165,8 +176,9 @@ final class Writer {
   }
 
   private void run() {
+    List<Write> writes = List.of();
     try {
-      for (List<Write> writes = take(); !writes.isEmpty() || fault != null; writes = take()) {
+      for (writes = take(); !writes.isEmpty() || fault != null; writes = take()) {
         if (fault == null && commit(writes)) {
           // Or the payloads stay on the heap, outside the budget, until the next write comes.
           writes.clear();
@@ -179,8 +191,25 @@ final class Writer {
         }
       }
     } catch (InterruptedException e) {
-      fail(e);
+      abandon(writes, e);
+    } catch (RuntimeException | Error e) {
+      abandon(writes, e);
+      // The process's handler of uncaught failures ends it.
+      throw e;
     }
+  }
+
+  private void abandon(List<Write> taken, Throwable cause) {
+    fail(cause);
+    refuse(taken);
+    List<Write> left;
+    lock.lock();
+    try {
+      left = takeUpTo(Long.MAX_VALUE);
+    } finally {
+      lock.unlock();
+    }
+    refuse(left);
   }
 
   /** Waits for writes that are due. Returns at once on a fault and when closing. */
@@ -220,11 +249,23 @@ final class Writer {
     return taken;
   }
 
+  /** Returns false if the store has failed. */
   private boolean commit(List<Write> writes) {
-    long startNanos = System.nanoTime();
+    if (store.isReadOnly() && writes.stream().anyMatch(write -> write.records() > 0)) {
+      // They were admitted before the disk filled. The reserve is for what frees space.
+      writes.stream().filter(write -> write.records() > 0).forEach(Writer::refuseAsFull);
+      List<Write> others = writes.stream().filter(write -> write.records() == 0).toList();
+      return others.isEmpty() || commit(others);
+    }
+    List<List<Change>> changes = writes.stream().map(Write::changes).toList();
+    long startNanos;
     long[] firstSequences;
     try {
-      firstSequences = store.commit(writes.stream().map(Write::changes).toList());
+      preparation.prepare(changes);
+      startNanos = System.nanoTime();
+      firstSequences = store.commit(changes);
+    } catch (RejectedWriteException e) {
+      return commitApart(writes, e);
     } catch (IOException | RuntimeException | OutOfMemoryError e) {
       fail(e);
       return false;
@@ -235,6 +276,28 @@ final class Writer {
       writes.get(i).done().complete(firstSequences[i]);
     }
     return true;
+  }
+
+  /** Finds the write that was turned down, so that it fails alone. */
+  private boolean commitApart(List<Write> writes, RejectedWriteException why) {
+    if (writes.size() > 1) {
+      int half = writes.size() / 2;
+      return commit(writes.subList(0, half)) && commit(writes.subList(half, writes.size()));
+    }
+    if (why.isForWantOfRoom()) {
+      refuseAsFull(writes.get(0));
+    } else {
+      if (!why.toString().equals(lastRejection)) {
+        LOG.error("A write to the queue was invalid, and is left out", why.getCause());
+      }
+      lastRejection = why.toString();
+      writes.get(0).done().completeExceptionally(Refusal.from(why));
+    }
+    return true;
+  }
+
+  private static void refuseAsFull(Write write) {
+    write.done().completeExceptionally(new Refusal(Refusal.Kind.FULL, Admission.DISK_IS_FULL));
   }
 
   private void expectReturnOf(long records, long commitBeganNanos) {
@@ -258,7 +321,9 @@ final class Writer {
       try {
         store.reopen();
         fault = null;
-        LOG.info("The queue takes records again");
+        if (!store.isReadOnly()) {
+          LOG.info("The queue takes records again");
+        }
         return true;
       } catch (IOException | RuntimeException | OutOfMemoryError e) {
         fail(e);

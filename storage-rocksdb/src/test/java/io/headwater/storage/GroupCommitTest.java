@@ -20,7 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(60)
 class GroupCommitTest {
   private static final QueueSettings NEVER_DUE =
-      new QueueSettings(Sizes.GB, QueueSettings.Compression.NONE, 40, Duration.ofHours(1));
+      new QueueSettings(Sizes.GB, QueueSettings.Compression.NONE, 40, Duration.ofHours(1), false);
 
   @TempDir Path directory;
 

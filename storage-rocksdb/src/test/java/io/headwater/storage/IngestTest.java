@@ -131,9 +131,9 @@ class IngestTest {
   }
 
   @Test
-  void deadLettersPastATenthOfTheQuotaPushBackOnlyTheirSources() {
+  void deadLettersPastASendersShareOfTheQuotaPushBackOnlyTheirSources() {
     Ingest ingest = fixture.ingest();
-    String garbage = "x".repeat(150 * Sizes.KB);
+    String garbage = "x".repeat(120 * Sizes.KB);
     assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
     assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
     assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, garbage))).isEqualTo(Refusal.Kind.FULL);

@@ -139,6 +139,6 @@ public final class QueueFixture implements AutoCloseable {
 
   private RocksQueue open() throws IOException {
     return RocksQueue.open(
-        directory, settings, List.of(new DestinationRef(DESTINATION, false)), gate);
+        directory, settings, List.of(new DestinationRef(DESTINATION, false)), gate, null);
   }
 }

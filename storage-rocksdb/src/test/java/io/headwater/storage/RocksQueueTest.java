@@ -42,7 +42,7 @@ class RocksQueueTest {
     Envelope plain = QueueFixture.envelope("a");
     Envelope full =
         new Envelope(
-            new Sender(Protocol.KAFKA, "prodücer"),
+            new Sender(Protocol.KAFKA, "prodücer").at("10.0.0.7"),
             "topic 🌡",
             List.of(new Header(Envelope.KEY_HEADER, new byte[] {0, -1}), Header.of("unit", "°C")),
             new Routing("x.y.z", "tele/#", Format.RAW, List.of("0", "7")),
@@ -91,9 +91,9 @@ class RocksQueueTest {
   void refusesANewerFormat() throws IOException {
     new QueueFixture(directory).close();
     Path identity = directory.resolve("store.properties");
-    Files.writeString(identity, Files.readString(identity).replace("format=1", "format=2"));
+    Files.writeString(identity, Files.readString(identity).replace("format=2", "format=3"));
     assertThatThrownBy(() -> new QueueFixture(directory))
-        .hasMessageContaining("has store format 2, newer than");
+        .hasMessageContaining("has store format 3, newer than");
   }
 
   @Test

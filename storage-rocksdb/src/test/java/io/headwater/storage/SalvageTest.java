@@ -272,12 +272,16 @@ class SalvageTest {
               .holder()
               .run(
                   db ->
-                      db.rocks().deleteRange(db.family(TABLE), Keys.number(251), Keys.number(252)));
+                      db.rocks()
+                          .deleteRange(
+                              db.handle(Database.RECORDS),
+                              Keys.run(2, TABLE, 251),
+                              Keys.run(2, TABLE, 252)));
           // The compaction that the flush starts may fail first.
           DatabaseHolder.Task compact =
               database -> {
                 database.flush();
-                database.rocks().compactRange(database.family(TABLE));
+                database.rocks().compactRange(database.handle(Database.RECORDS));
               };
           assertThatThrownBy(() -> store.holder().run(compact)).isInstanceOf(IOException.class);
           store.reopen();
@@ -324,7 +328,7 @@ class SalvageTest {
         .holder()
         .run(
             database -> {
-              database.rocks().delete(database.deadLetters(), Keys.number(1));
+              database.rocks().delete(database.handle(Database.DEAD_LETTERS), Keys.number(1));
               database.rocks().put(Keys.ledger(TABLE), ledger.encode());
             });
   }

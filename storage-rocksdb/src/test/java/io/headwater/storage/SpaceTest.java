@@ -132,7 +132,7 @@ class SpaceTest {
   void aBanEndsSoonerTheLessTheDeadLettersAreOver() {
     AtomicLong nanos = new AtomicLong();
     Offenders offenders = new Offenders(nanos::get);
-    offenders.add(QueueFixture.envelope("odd"));
+    offenders.add(QueueFixture.envelope("odd"), true);
     nanos.addAndGet(TimeUnit.MINUTES.toNanos(5));
     assertThat(offenders.isBanned(QueueFixture.envelope("odd"), 10)).isTrue();
     assertThat(offenders.isBanned(QueueFixture.envelope("odd"), 2)).isFalse();

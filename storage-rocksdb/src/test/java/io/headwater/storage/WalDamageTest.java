@@ -142,7 +142,7 @@ class WalDamageTest {
     forged.add(((Change.Enqueue) DamageRig.enqueue(DamageRig.OTHER, new byte[9])).group());
     byte[] batch;
     try (WriteBatch write = new WriteBatch()) {
-      write.put(forged.key(), forged.value());
+      write.put(forged.key(1), forged.value(1));
       batch = write.data();
     } catch (RocksDBException e) {
       throw new IOException(e);

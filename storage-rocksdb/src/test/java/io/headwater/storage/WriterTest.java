@@ -11,9 +11,13 @@ import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.SequenceRange;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -96,6 +100,41 @@ class WriterTest {
 
     assertThat(send(Protocol.HTTP, TABLE, "{\"n\":2}").join()).isEqualTo(2);
     assertThat(fixture.payloads(TABLE)).containsExactly("{\"n\":1}", "{\"n\":2}");
+  }
+
+  @Test
+  void anInvalidChangeFailsItsOwnWriteAlone() {
+    fixture.gate().hold();
+    send(Protocol.HTTP, TABLE, "{\"n\":1}");
+    fixture.gate().awaitHeld();
+    CompletableFuture<Long> before = send(Protocol.HTTP, TABLE, "{\"n\":2}");
+    Change pastTheEnd =
+        new Change.Deliver(
+            QueueFixture.DESTINATION, new TableName(TABLE), new SequenceRange(1, 99), List.of());
+    CompletableFuture<Long> invalid = fixture.queue().write(List.of(pastTheEnd));
+    CompletableFuture<Long> after = send(Protocol.HTTP, TABLE, "{\"n\":3}");
+    fixture.gate().release();
+
+    assertThatThrownBy(invalid::join).hasCauseInstanceOf(Refusal.class);
+    assertThat(List.of(before.join(), after.join())).containsExactly(2L, 3L);
+    assertThat(fixture.queue().fault()).isNull();
+  }
+
+  @Test
+  void aWriterThatDiesFailsItsWaitersAndAllWhoComeLater() {
+    fixture
+        .queue()
+        .onAppend(
+            table -> {
+              throw new LinkageError("the writer dies");
+            });
+
+    assertThat(send(Protocol.HTTP, TABLE, "{}"))
+        .failsWithin(Duration.ofSeconds(20))
+        .withThrowableThat()
+        .withCauseInstanceOf(Refusal.class);
+    assertThat(fixture.queue().fault()).isEqualTo("the writer dies");
+    assertThat(fixture.queue().write(List.of())).isCompletedExceptionally();
   }
 
   private CompletableFuture<Long> send(Protocol protocol, String source, String json) {

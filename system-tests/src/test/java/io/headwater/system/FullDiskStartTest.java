@@ -1,16 +1,15 @@
 package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.model.Sizes;
+import io.headwater.system.rig.DiskFiller;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,8 +38,6 @@ class FullDiskStartTest {
               "TMPDIR", home.toString(),
               "HOME", home.toString(),
               "HEADWATER_JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Duser.home=" + home);
-      Files.createSymbolicLink(
-          disk.path().resolve("queue"), Files.createDirectory(directory.resolve("queue")));
       standIn.down();
       gateway.with(environment).start();
       gateway.post(TABLE, "{\"n\":1}").join();
@@ -56,7 +53,8 @@ class FullDiskStartTest {
           GatewayProcess.zerobus(standIn, "max_backoff: 200ms")
               + "  local: {type: local}\n"
               + "default_destinations: [main]\n");
-      Path filler = fill(disk.path());
+      DiskFiller filler = new DiskFiller(disk.path());
+      filler.fill();
 
       assertThat(cli("dead-letters", "list")).contains("unrouted");
       gateway.start();
@@ -70,7 +68,7 @@ class FullDiskStartTest {
       Patience.until("the record arrives", () -> standIn.rows(TABLE).size() == 1);
       cli("dead-letters", "purge", "--all", "--yes");
       assertThat(gateway.count("discarded")).isEqualTo(2);
-      Program.run(directory, "", "rm", "-r", filler.toString()).ok();
+      filler.release();
       Patience.until("the key is written at last", () -> Files.exists(tokenKey));
     }
   }
@@ -89,27 +87,5 @@ class FullDiskStartTest {
                 .POST(HttpRequest.BodyPublishers.noBody()))
         .join()
         .statusCode();
-  }
-
-  /** Returns the directory that has taken every inode, and then every byte. */
-  private static Path fill(Path disk) throws IOException {
-    Path filler = Files.createDirectory(disk.resolve("other-program"));
-    assertThatThrownBy(
-            () -> {
-              for (int n = 0; ; n++) {
-                Files.createFile(filler.resolve(Integer.toString(n)));
-              }
-            })
-        .hasMessageContaining("No space left");
-    assertThatThrownBy(
-            () -> {
-              try (OutputStream out = Files.newOutputStream(filler.resolve("0"))) {
-                while (true) {
-                  out.write(new byte[4096]);
-                }
-              }
-            })
-        .hasMessageContaining("No space left");
-    return filler;
   }
 }

@@ -1,15 +1,14 @@
 package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.model.Sizes;
+import io.headwater.system.rig.DiskFiller;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +38,7 @@ class FullDiskTest {
       for (int request = 0; request < 40; request++) {
         assertThat(send(gateway).statusCode()).isEqualTo(200);
       }
-      fill(disk.path().resolve("other-program"));
+      new DiskFiller(disk.path()).takeBytes();
       Patience.until("senders are refused", () -> send(gateway).statusCode() == 503);
       assertThat(send(gateway).headers().firstValue("Retry-After")).isPresent();
 
@@ -87,17 +86,5 @@ class FullDiskTest {
       acknowledged.addAll(records);
     }
     return response;
-  }
-
-  private static void fill(Path file) {
-    assertThatThrownBy(
-            () -> {
-              try (OutputStream out = Files.newOutputStream(file)) {
-                while (true) {
-                  out.write(new byte[4096]);
-                }
-              }
-            })
-        .hasMessageContaining("No space left");
   }
 }

@@ -20,6 +20,7 @@ import io.headwater.core.queue.Progress;
 import io.headwater.mqtt.bridge.BridgeHealth;
 import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
+import io.headwater.storage.Standing;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
@@ -110,12 +111,18 @@ public final class StatusReport {
   /** Adds its tables too, and returns their sum. */
   private Counts putDestination(ObjectNode json, ArrayNode tables, Delivery delivery) {
     Map<TableName, Trouble> troubles = delivery.forwarder().troubles();
-    Counts sum = Counts.ZERO;
-    for (Progress progress : queue.progress(delivery.config().name())) {
+    Standing standing = queue.standing(delivery.config().name());
+    Counts sum = standing.idle().counts();
+    for (Progress progress : standing.tables()) {
       sum = sum.plus(progress.counts());
       if (progress.counts().accepted() > 0) {
         putTable(tables.addObject(), delivery, progress, troubles);
       }
+    }
+    if (standing.idle().counts().accepted() > 0) {
+      ObjectNode idle = tables.addObject();
+      putTable(idle, delivery, standing.idle(), troubles);
+      idle.put("table", "(idle tables)");
     }
     json.put("name", delivery.config().name()).put("type", delivery.config().type());
     putCounts(json, sum);

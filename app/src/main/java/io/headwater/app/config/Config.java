@@ -7,16 +7,19 @@ import io.headwater.core.route.Route;
 import io.headwater.mqtt.BrokerLimits;
 import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.otlp.OtlpTables;
+import io.headwater.storage.DestinationRef;
 import io.headwater.storage.QueueSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checked configuration.
  *
  * @param file null for the built-in default
+ * @param destinationsDroppingOldest the names of those with {@code when_full: drop_oldest}
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
  */
@@ -34,6 +37,7 @@ public record Config(
     List<BridgeSettings> bridges,
     OtlpTables otlp,
     List<DestinationConfig> destinations,
+    Set<String> destinationsDroppingOldest,
     List<String> defaultDestinations,
     List<Route> routes,
     @Nullable TableName unroutedTable,
@@ -45,6 +49,18 @@ public record Config(
 
   public List<String> destinationNames() {
     return destinations.stream().map(DestinationConfig::name).toList();
+  }
+
+  /** The destinations, as the store knows them. */
+  public List<DestinationRef> destinationRefs() {
+    return destinations.stream()
+        .map(
+            one ->
+                new DestinationRef(
+                    one.name(),
+                    one instanceof DestinationConfig.Local,
+                    destinationsDroppingOldest.contains(one.name())))
+        .toList();
   }
 
   public boolean hasLocalDestination() {

@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ public final class ConfigLoader {
         List.of(),
         OtlpTables.LOCAL,
         List.of(new DestinationConfig.Local("local", ForwardSettings.DEFAULTS)),
+        Set.of(),
         List.of(),
         List.of(),
         new TableName("local.default.messages"),
@@ -92,20 +94,22 @@ public final class ConfigLoader {
     AdminConfig admin = place.admin();
     List<DestinationConfig> destinations = DestinationsReader.read(root);
     Function<String, String> destination = DestinationsReader.nameAmong(destinations);
+    WhenFull whenFull = queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK);
     return new Config(
         path,
         place.dataDir(),
         gatewayId,
         admin,
         ListenersReader.listeners(root, admin.address()),
-        queue(queue),
-        queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK),
+        queue(queue, whenFull),
+        whenFull,
         limits(root.section("limits")),
         brokerLimits(root.section("limits")),
         root.get("token_lifetime", Values.duration(1000), TOKEN_LIFETIME),
         BridgesReader.read(root, gatewayId, file),
         otlp(root.section("otlp")),
         destinations,
+        DestinationsReader.droppingOldest(root, whenFull),
         root.values("default_destinations", destination),
         RoutesReader.read(root, destination),
         root.find("unrouted_table", Values::table),
@@ -134,7 +138,7 @@ public final class ConfigLoader {
         log.get("level", Values.oneOf(LogConfig.Level.class), LogConfig.DEFAULT.level()));
   }
 
-  private static QueueSettings queue(Section queue) throws ConfigException {
+  private static QueueSettings queue(Section queue, WhenFull whenFull) throws ConfigException {
     QueueSettings defaults = QueueSettings.DEFAULTS;
     return new QueueSettings(
         queue.get(
@@ -147,7 +151,8 @@ public final class ConfigLoader {
         queue.get(
             "commit_delay",
             Values.duration(0, QueueSettings.LONGEST_COMMIT_DELAY),
-            defaults.commitDelay()));
+            defaults.commitDelay()),
+        whenFull == WhenFull.DROP_OLDEST);
   }
 
   private static Limits limits(Section limits) throws ConfigException {

@@ -2,12 +2,14 @@ package io.headwater.app.config;
 
 import io.headwater.core.forward.Draining;
 import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.ingest.WhenFull;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.local.LocalLimits;
 import io.headwater.zerobus.ZerobusSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -33,6 +35,7 @@ final class DestinationsReader {
           "max_backoff",
           "schema_refresh",
           "drain_order",
+          "when_full",
           "max_records_per_second",
           "max_bytes_per_second",
           "system_columns");
@@ -66,6 +69,11 @@ final class DestinationsReader {
     LIVE_FIRST
   }
 
+  private enum WhenBehind {
+    BLOCK,
+    DROP_OLDEST
+  }
+
   private DestinationsReader() {}
 
   static List<DestinationConfig> read(Section root) throws ConfigException {
@@ -93,6 +101,25 @@ final class DestinationsReader {
       }
     }
     return List.copyOf(all);
+  }
+
+  /** The names of the destinations whose backlog is given up when the queue is full. */
+  static Set<String> droppingOldest(Section root, WhenFull ofQueue) throws ConfigException {
+    Section destinations = root.section("destinations");
+    Set<String> names = new HashSet<>();
+    for (String name : destinations.keys()) {
+      Section section = destinations.section(name);
+      WhenBehind own = section.find("when_full", Values.oneOf(WhenBehind.class));
+      if (own == WhenBehind.DROP_OLDEST) {
+        names.add(name);
+      } else if (own == WhenBehind.BLOCK && ofQueue != WhenFull.BLOCK) {
+        throw section.error(
+            "when_full",
+            "queue.when_full discards for every destination; to spare this one, take that key out"
+                + " and give the others `when_full: drop_oldest`");
+      }
+    }
+    return Set.copyOf(names);
   }
 
   /** Reads the name of one of these destinations. */

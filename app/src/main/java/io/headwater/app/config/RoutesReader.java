@@ -3,6 +3,7 @@ package io.headwater.app.config;
 import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.decode.Scalars;
 import io.headwater.core.model.Format;
+import io.headwater.core.model.Priority;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.Text;
 import io.headwater.core.route.ReadRules;
@@ -26,6 +27,7 @@ final class RoutesReader {
           "match",
           "table",
           "destinations",
+          "priority",
           "ignore",
           "format",
           "decimal_mark",
@@ -86,7 +88,8 @@ final class RoutesReader {
         table,
         reading(entry, match),
         shaping(entry, match),
-        entry.values("destinations", destination));
+        entry.values("destinations", destination),
+        entry.get("priority", Values.oneOf(Priority.class), Priority.NORMAL));
   }
 
   private static ReadRules reading(Section entry, SourcePattern match) throws ConfigException {

@@ -6,7 +6,6 @@ import io.headwater.app.access.ClientsFile;
 import io.headwater.app.access.OwnFiles;
 import io.headwater.app.backlog.StoreOperator;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.Clients;
@@ -24,7 +23,6 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.mqtt.bridge.BridgeSettings;
-import io.headwater.storage.DestinationRef;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
 import java.util.Collection;
@@ -33,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -87,15 +86,9 @@ public final class Core {
   }
 
   public static Core open(Config config) throws IOException {
-    List<DestinationRef> destinations =
-        config.destinations().stream()
-            .map(
-                target ->
-                    new DestinationRef(target.name(), target instanceof DestinationConfig.Local))
-            .toList();
     OwnFiles.prepareDataDir(config.dataDir());
     return on(
-        RocksQueue.open(config.queueDir(), config.queue(), destinations),
+        RocksQueue.open(config.queueDir(), config.queue(), config.destinationRefs()),
         config,
         MachineClock.system());
   }
@@ -164,6 +157,9 @@ public final class Core {
   private void applyRules(Config next, Policy policy) {
     // The shaper first, or a record could come by a route that it does not know.
     shaper.follow(next.routes());
+    queue.prioritize(
+        next.routes().stream()
+            .collect(Collectors.toMap(route -> route.match().toString(), Route::priority)));
     ingest.follow(policy);
     HealthConfig health = next.health();
     Stream<@Nullable TableName> named =

@@ -93,6 +93,7 @@ final class Reloader {
     parts.put("admin", Config::admin);
     parts.put("listeners", Config::listeners);
     parts.put("queue", config -> List.of(config.queue(), config.whenFull()));
+    parts.put("a destination's when_full", Config::destinationsDroppingOldest);
     parts.put("limits", config -> List.of(config.limits(), config.brokerLimits()));
     parts.put("token_lifetime", Config::tokenLifetime);
     parts.put("otlp", Config::otlp);

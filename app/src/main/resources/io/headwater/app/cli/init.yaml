@@ -15,7 +15,7 @@ listeners:
 
 queue:
   max_size: 5GB
-  when_full: block # senders are told to try again; drop_new discards instead
+  when_full: block # senders are told to try again; drop_oldest and drop_new discard instead
   # commit_delay: 1s # fewer syncs spare an SD card, and each ack waits this long
 
 # A message sent to a name like main.iot.readings goes to that table.

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.model.Sizes;
 import io.headwater.local.LocalLimits;
+import io.headwater.storage.DestinationRef;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -53,6 +54,18 @@ class ConfigLoaderTest {
     assertThat(config.destinations().get(0))
         .extracting("limits")
         .isEqualTo(new LocalLimits(Duration.ofDays(30), 2L << 30));
+  }
+
+  @Test
+  void aDestinationMayGiveWayButCannotBeSparedByAQueueThatDiscards() throws Exception {
+    assertThat(load("destinations: {a: {type: local, when_full: drop_oldest}}").destinationRefs())
+        .containsExactly(new DestinationRef("a", true, true));
+    assertThatThrownBy(
+            () ->
+                load(
+                    "destinations: {a: {type: local, when_full: block}}\n"
+                        + "queue: {when_full: drop_oldest}"))
+        .hasMessageContaining("to spare this one");
   }
 
   @Test
@@ -122,7 +135,8 @@ class ConfigLoaderTest {
         Arguments.of(
             LOCAL + "queue: {max_size: 5KB}", ":2: max_size cannot be '5KB': it must be from 1MB"),
         Arguments.of(LOCAL + "queue: {commit_delay: 1m}", "it must be from 0ms to 5s"),
-        Arguments.of(LOCAL + "queue: {when_full: drop}", "write one of block, drop_new"),
+        Arguments.of(
+            LOCAL + "queue: {when_full: drop}", "write one of block, drop_new, drop_oldest"),
         Arguments.of(
             LOCAL + "listeners: [{protocol: mqtt, address: 1883}]", "write a host and a port"),
         Arguments.of(

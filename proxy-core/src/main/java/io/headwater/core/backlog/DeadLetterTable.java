@@ -63,6 +63,17 @@ public final class DeadLetterTable {
       @Nullable SequenceRange range,
       String reason,
       @Nullable DeadLetter letter) {
+    static Notice of(Change.Discard discard) {
+      String reason =
+          switch (discard.reason()) {
+            case DAMAGED_DISK -> "the disk no longer has them";
+            case OVERWRITTEN -> "the queue was full, and when_full is drop_oldest";
+            default -> "an operator cleared them";
+          };
+      String kind = discard.reason() == DiscardReason.DAMAGED_DISK ? "lost" : "cleared";
+      return new Notice(kind, discard.table(), discard.range(), reason, null);
+    }
+
     static Notice of(String kind, DeadLetter letter) {
       long sequence = letter.sequence();
       return new Notice(
@@ -115,12 +126,7 @@ public final class DeadLetterTable {
                 null));
       } else if (change instanceof Change.Discard discard
           && discard.destination().equals(destination)) {
-        notices.add(
-            discard.reason() == DiscardReason.CLEARED
-                ? new Notice(
-                    "cleared", discard.table(), discard.range(), "an operator cleared them", null)
-                : new Notice(
-                    "lost", discard.table(), discard.range(), "the disk no longer has them", null));
+        notices.add(Notice.of(discard));
       }
     }
     // Or a row that this table refuses would make rows for ever.

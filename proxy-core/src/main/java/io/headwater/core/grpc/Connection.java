@@ -59,7 +59,7 @@ final class Connection {
   Connection(Site site, NetSocketInternal socket, Entrance.Visit visit) {
     this.site = site;
     this.socket = socket;
-    this.sender = new Sender(Protocol.GRPC, visit.address());
+    this.sender = new Sender(Protocol.GRPC, visit.address()).at(visit.address());
     this.visit = visit;
     this.http2 =
         new Http2ConnectionHandlerBuilder()

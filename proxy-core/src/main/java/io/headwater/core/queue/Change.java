@@ -80,7 +80,7 @@ public sealed interface Change {
   record Discard(
       String destination, TableName table, SequenceRange range, long others, DiscardReason reason)
       implements Change {
-    /** For {@code others}, where the records can no longer be read. */
+    /** For {@code others}, to have the queue count them as far as they can still be read. */
     public static final long UNKNOWN = Long.MAX_VALUE;
   }
 

@@ -4,6 +4,8 @@ package io.headwater.core.queue;
 public enum DiscardReason {
   /** The queue was full under {@code when_full: drop_new}. */
   QUEUE_FULL,
+  /** It made room for newer records under {@code when_full: drop_oldest}. */
+  OVERWRITTEN,
   /** An operator cleared the backlog. */
   CLEARED,
   /** An operator purged the dead letter. */

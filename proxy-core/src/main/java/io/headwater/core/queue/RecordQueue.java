@@ -44,7 +44,9 @@ public interface RecordQueue {
 
   /**
    * Reads a table's durable records in order, from a sequence on. Blocks. Stops at either limit,
-   * but returns at least one record if there is any. Records that the disk lost leave a gap.
+   * but returns at least one record if there is any. Records that the disk lost leave a gap, and so
+   * may those that every destination has settled. One that nobody waits for may come back empty,
+   * and for no destination.
    */
   List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
       throws IOException;
@@ -55,7 +57,7 @@ public interface RecordQueue {
    */
   List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) throws IOException;
 
-  /** The newest dead letter's number, or 0. Blocks. */
+  /** A number that no dead letter's is above. */
   long lastDeadLetter() throws IOException;
 
   /** Reads all side state in a namespace. Blocks. Whoever writes it also bounds it. */
@@ -64,7 +66,7 @@ public interface RecordQueue {
   /** What stands for a destination in a {@link Routing}. */
   String destinationKey(String destination);
 
-  /** A destination's durable progress with every table. */
+  /** A destination's durable progress with every table, but for long idle, empty ones. */
   List<Progress> progress(String destination);
 
   /** A destination's durable progress with one table. */

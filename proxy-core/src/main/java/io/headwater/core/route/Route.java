@@ -1,6 +1,7 @@
 package io.headwater.core.route;
 
 import io.headwater.core.model.Format;
+import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +17,12 @@ public record Route(
     @Nullable TableTemplate table,
     ReadRules reading,
     ShapeRules shaping,
-    List<String> destinations) {
+    List<String> destinations,
+    Priority priority) {
   /** A route to the default destinations. */
   public Route(
       SourcePattern match, @Nullable TableTemplate table, ReadRules reading, ShapeRules shaping) {
-    this(match, table, reading, shaping, List.of());
+    this(match, table, reading, shaping, List.of(), Priority.NORMAL);
   }
 
   /** A route that only picks a table and a format. */

@@ -29,6 +29,12 @@ public final class LoopDisk implements AutoCloseable {
    * The new file system holds only an empty root, which only its owner may enter.
    */
   public LoopDisk(Path scratch, Path mountPoint, long bytes) throws IOException {
+    this(scratch, mountPoint, bytes, 4 * Sizes.KB, 0);
+  }
+
+  /** The same with blocks of this size, and about this many inodes; 0 leaves those to mkfs. */
+  public LoopDisk(Path scratch, Path mountPoint, long bytes, int blockBytes, int inodes)
+      throws IOException {
     Needs.that(
         Files.isWritable(Path.of("/dev/loop-control"))
             && System.getProperty("user.name").equals("root"),
@@ -39,7 +45,8 @@ public final class LoopDisk implements AutoCloseable {
     run(
         "mkfs.ext4",
         "-qF",
-        "-b4096",
+        "-b" + blockBytes,
+        "-N" + inodes,
         "-m0",
         "-Elazy_itable_init=0,lazy_journal_init=0,nodiscard",
         image.toString(),

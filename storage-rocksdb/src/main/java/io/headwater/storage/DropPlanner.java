@@ -1,0 +1,252 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.Priority;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SequenceRange;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import org.rocksdb.LiveFileMetaData;
+
+/**
+ * Chooses the records that {@code when_full: drop_oldest} gives up: the lowest priority first, then
+ * the table that holds the most, then its oldest. It picks only what frees space.
+ */
+final class DropPlanner {
+  private final Store store;
+  private final Space space;
+  private final boolean queueDrops;
+  private final List<DestinationRef> destinations;
+  private volatile Map<String, Priority> priorities = Map.of();
+
+  /** For each scope, what could be freed for a record of each priority. */
+  private volatile Map<Scope, Map<Priority, Long>> droppable = Map.of();
+
+  /** Whose backlog may be given up. */
+  enum Scope {
+    /** Those destinations that have the setting. */
+    DESTINATIONS,
+    QUEUE
+  }
+
+  /** A table's consecutive records, and about the bytes of disk that dropping them would free. */
+  private record Stretch(long first, long last, double bytes, Priority priority) {}
+
+  /** One table's stretches of one priority, oldest first. */
+  private static final class Backlog {
+    final Ledger ledger;
+    final Priority priority;
+    final Deque<Stretch> stretches = new ArrayDeque<>();
+    final List<SequenceRange> dropped = new ArrayList<>();
+    double bytes;
+
+    Backlog(Ledger ledger, Priority priority) {
+      this.ledger = ledger;
+      this.priority = priority;
+    }
+
+    /** Returns the bytes. A stretch is cut only if it is far more than is wanted. */
+    double dropOldest(double wantedBytes) {
+      Stretch oldest = stretches.remove();
+      long records = oldest.last() - oldest.first() + 1;
+      long taken =
+          oldest.bytes() <= 2 * wantedBytes
+              ? records
+              : (long) Math.ceil(records * wantedBytes / oldest.bytes());
+      double freed = oldest.bytes() * taken / records;
+      if (taken < records) {
+        stretches.addFirst(
+            new Stretch(oldest.first() + taken, oldest.last(), oldest.bytes() - freed, priority));
+      }
+      long first = oldest.first();
+      if (!dropped.isEmpty() && dropped.get(dropped.size() - 1).last() + 1 == first) {
+        first = dropped.remove(dropped.size() - 1).first();
+      }
+      dropped.add(new SequenceRange(first, oldest.first() + taken - 1));
+      bytes -= freed;
+      return freed;
+    }
+  }
+
+  DropPlanner(QueueSettings settings, List<DestinationRef> destinations, Store store, Space space) {
+    this.store = store;
+    this.space = space;
+    this.queueDrops = settings.dropsOldest();
+    this.destinations = destinations;
+  }
+
+  boolean isOn() {
+    return queueDrops || destinations.stream().anyMatch(DestinationRef::dropsOldest);
+  }
+
+  void prioritize(Map<String, Priority> byRoute) {
+    priorities = Map.copyOf(byRoute);
+  }
+
+  Priority priorityOf(String route) {
+    return priorities.getOrDefault(route, Priority.NORMAL);
+  }
+
+  /** As of the last {@link #refresh}. Any thread may ask. */
+  long droppableBytes(Priority newRecords) {
+    return droppableBytes(queueDrops ? Scope.QUEUE : Scope.DESTINATIONS, newRecords);
+  }
+
+  /** Nothing is dropped for a disk that others have filled: they would only take that room too. */
+  long droppableBytes(Scope scope, Priority newRecords) {
+    return space.isDiskTheLimit() || store.isReadOnly()
+        ? 0
+        : droppable.getOrDefault(scope, Map.of()).getOrDefault(newRecords, 0L);
+  }
+
+  void refresh(Database database) {
+    Map<Scope, Map<Priority, Long>> counted = new EnumMap<>(Scope.class);
+    for (Scope scope : Scope.values()) {
+      Map<Priority, Long> bytes = new EnumMap<>(Priority.class);
+      for (Backlog backlog : backlogs(database, scope)) {
+        for (Priority higher : EnumSet.range(backlog.priority, Priority.HIGH)) {
+          bytes.merge(higher, (long) Math.ceil(backlog.bytes), Long::sum);
+        }
+      }
+      counted.put(scope, bytes);
+    }
+    droppable = counted;
+  }
+
+  /** The changes that free about so many bytes for new records; none if nothing may be dropped. */
+  List<Change> plan(Database database, Scope scope, Priority newRecords, long bytes) {
+    List<Backlog> backlogs = backlogs(database, scope);
+    PriorityQueue<Backlog> victims =
+        new PriorityQueue<>(
+            Comparator.<Backlog, Priority>comparing(backlog -> backlog.priority)
+                .thenComparingDouble(backlog -> -backlog.bytes));
+    backlogs.stream().filter(one -> one.priority.compareTo(newRecords) <= 0).forEach(victims::add);
+    Priority lowest = victims.isEmpty() ? newRecords : victims.element().priority;
+    for (double left = bytes; left > 0 && !victims.isEmpty(); ) {
+      Backlog victim = victims.remove();
+      if (victim.priority != lowest) {
+        // What the lower ones have freed may be enough, which only the disk can tell.
+        break;
+      }
+      left -= victim.dropOldest((double) bytes);
+      if (!victim.stretches.isEmpty()) {
+        victims.add(victim);
+      }
+    }
+    List<Change> changes = new ArrayList<>();
+    for (Backlog backlog : backlogs) {
+      dropping(scope).forEach(name -> addDiscards(changes, name, backlog));
+    }
+    return changes;
+  }
+
+  private void addDiscards(List<Change> changes, String destination, Backlog backlog) {
+    Progress progress = backlog.ledger.progress(store.slots().slotOf(destination));
+    for (SequenceRange range : backlog.dropped) {
+      long first = progress.settled().nextMissing(range.first());
+      if (first <= range.last()) {
+        changes.add(
+            new Change.Discard(
+                destination,
+                Objects.requireNonNull(backlog.ledger.table()),
+                new SequenceRange(first, range.last()),
+                Change.Discard.UNKNOWN,
+                DiscardReason.OVERWRITTEN));
+      }
+    }
+  }
+
+  private List<String> dropping(Scope scope) {
+    return destinations.stream()
+        .filter(destination -> scope == Scope.QUEUE ? queueDrops : destination.dropsOldest())
+        .map(DestinationRef::name)
+        .toList();
+  }
+
+  private List<Backlog> backlogs(Database database, Scope scope) {
+    Set<Integer> slots =
+        dropping(scope).stream().map(store.slots()::slotOf).collect(Collectors.toSet());
+    if (slots.isEmpty()) {
+      return List.of();
+    }
+    SegmentIndex index = database.index();
+    List<Extent> extents = index.between(0, Long.MAX_VALUE);
+    long rawBytes = extents.stream().mapToLong(Extent::bytes).sum();
+    long fileBytes =
+        database.files(Database.RECORDS).stream().mapToLong(LiveFileMetaData::size).sum();
+    double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (rawBytes + 1.0));
+    extents.addAll(index.inOpenSegment());
+    List<Backlog> backlogs = new ArrayList<>();
+    extents.stream()
+        .collect(Collectors.groupingBy(Extent::table))
+        .forEach(
+            (table, own) ->
+                backlogs.addAll(backlogsOf(store.ledgers().get(table), own, slots, compression)));
+    return backlogs;
+  }
+
+  private Collection<Backlog> backlogsOf(
+      Ledger ledger, List<Extent> extents, Set<Integer> slots, double compression) {
+    List<Stretch> pieces = new ArrayList<>();
+    extents.forEach(extent -> addPieces(pieces, extent, ledger, slots, compression));
+    pieces.sort(Comparator.comparingLong(Stretch::first));
+    Deque<Stretch> stretches = new ArrayDeque<>();
+    for (Stretch piece : pieces) {
+      Stretch next = piece;
+      // A range is dropped whole, so records that lie among each other have the higher priority.
+      while (!stretches.isEmpty() && stretches.getLast().last() >= next.first()) {
+        Stretch before = stretches.removeLast();
+        next =
+            new Stretch(
+                Math.min(before.first(), next.first()),
+                Math.max(before.last(), next.last()),
+                before.bytes() + next.bytes(),
+                Collections.max(List.of(before.priority(), next.priority())));
+      }
+      stretches.add(next);
+    }
+    Map<Priority, Backlog> byPriority = new EnumMap<>(Priority.class);
+    for (Stretch stretch : stretches) {
+      if (stretch.bytes() > 0) {
+        Backlog backlog =
+            byPriority.computeIfAbsent(
+                stretch.priority(), priority -> new Backlog(ledger, priority));
+        backlog.stretches.add(stretch);
+        backlog.bytes += stretch.bytes();
+      }
+    }
+    return byPriority.values();
+  }
+
+  /** Cuts an extent where the other destinations begin to wait for its records too. */
+  private void addPieces(
+      List<Stretch> pieces, Extent extent, Ledger ledger, Set<Integer> slots, double compression) {
+    IntPredicate drops = slot -> slots.contains(slot) && extent.audience().includes(slot);
+    IntPredicate keeps = slot -> !slots.contains(slot) && extent.audience().includes(slot);
+    double bytesEach = compression * extent.bytes() / (extent.last() - extent.first() + 1);
+    Priority priority = priorityOf(extent.audience().route());
+    long first = ledger.firstUnsettled(extent.first(), drops);
+    while (first <= extent.last()) {
+      long kept = ledger.firstUnsettled(first, keeps);
+      long last =
+          Math.min(extent.last(), kept > first ? kept - 1 : ledger.lastUnsettled(first, keeps));
+      double bytes = kept > first ? bytesEach * ledger.unsettled(first, last, drops) : 0;
+      pieces.add(new Stretch(first, last, bytes, priority));
+      first = ledger.firstUnsettled(last + 1, drops);
+    }
+  }
+}

@@ -1,0 +1,76 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Works out a segment's extents from its records, which come in order within each table. */
+final class ExtentBuilder {
+  private final long segment;
+  private final Map<TableName, Open> tables = new HashMap<>();
+  private final List<Extent> closed = new ArrayList<>();
+
+  /** A table's extents since the last gap in its sequences. */
+  private static final class Open {
+    final List<Part> parts = new ArrayList<>(1);
+    long next;
+  }
+
+  private static final class Part {
+    final Audience audience;
+    final long first;
+    long last;
+    long bytes;
+
+    Part(Audience audience, long first) {
+      this.audience = audience;
+      this.first = first;
+    }
+  }
+
+  ExtentBuilder(long segment) {
+    this.segment = segment;
+  }
+
+  long segment() {
+    return segment;
+  }
+
+  void add(TableName table, long first, long count, long bytes, Routing routing) {
+    Open open = tables.computeIfAbsent(table, unused -> new Open());
+    if (open.next != first) {
+      addTo(closed, table, open);
+      open.parts.clear();
+    }
+    open.next = first + count;
+    Part part = partFor(open, routing, first);
+    part.last = first + count - 1;
+    part.bytes += bytes;
+  }
+
+  List<Extent> build() {
+    List<Extent> all = new ArrayList<>(closed);
+    tables.forEach((table, open) -> addTo(all, table, open));
+    return all;
+  }
+
+  private static Part partFor(Open open, Routing routing, long first) {
+    for (Part part : open.parts) {
+      if (part.audience.matches(routing)) {
+        return part;
+      }
+    }
+    Part part = new Part(Audience.of(routing), first);
+    open.parts.add(part);
+    return part;
+  }
+
+  private void addTo(List<Extent> extents, TableName table, Open open) {
+    for (Part part : open.parts) {
+      extents.add(new Extent(segment, table, part.first, part.last, part.bytes, part.audience));
+    }
+  }
+}

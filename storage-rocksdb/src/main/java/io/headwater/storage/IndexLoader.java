@@ -1,0 +1,133 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
+import org.rocksdb.LiveFileMetaData;
+import org.rocksdb.RocksDBException;
+
+/** Fills the index of a database that was just opened, and checks it against the ledgers. */
+final class IndexLoader {
+  private final Database database;
+  private final SegmentIndex index;
+  private final NavigableSet<Long> stored = new TreeSet<>();
+  private final Set<Long> present = new HashSet<>();
+
+  private IndexLoader(Database database) {
+    this.database = database;
+    this.index = database.index();
+  }
+
+  /** Reads only the segments whose extents were not stored: the last few, or all after salvage. */
+  static void load(Database database) throws IOException, RocksDBException {
+    new IndexLoader(database).load();
+  }
+
+  /** This is what notices a log that is gone, though later ones are there. */
+  static void requireRecordsOf(Ledger ledger, Database database) throws DamagedValueException {
+    TableName table = ledger.table();
+    if (table == null || database.has(Database.familyName(table))) {
+      return;
+    }
+    List<Extent> extents = new ArrayList<>(database.index().of(table));
+    extents.sort(Comparator.comparingLong(Extent::first));
+    long next = 1;
+    long missing = 0;
+    for (Extent extent : extents) {
+      missing += ledger.unsettled(next, extent.first() - 1, slot -> true);
+      next = Math.max(next, extent.last() + 1);
+    }
+    missing += ledger.unsettled(next, ledger.lastSequence(), slot -> true);
+    if (missing > 0) {
+      throw new DamagedValueException(missing + " records of " + table + " are missing");
+    }
+  }
+
+  private void load() throws IOException, RocksDBException {
+    database.scanPrefix(
+        Keys.SEGMENTS,
+        value -> {
+          StoredSegment segment = StoredSegment.decode(value);
+          index.add(segment.number(), segment.extents(), true);
+          index.skipPast(segment.number());
+          return stored.add(segment.number());
+        });
+    long lastFlushed = 0;
+    for (LiveFileMetaData file : database.listedFiles(Database.RECORDS)) {
+      long last = Keys.number(file.largestKey());
+      index.skipPast(last);
+      lastFlushed = last < SegmentIndex.FIRST_REWRITTEN ? Math.max(lastFlushed, last) : lastFlushed;
+    }
+    for (SegmentFiles files : SegmentFiles.of(database)) {
+      for (long segment = files.first(); segment <= files.last(); segment++) {
+        present.add(segment);
+        if (!stored.contains(segment)) {
+          read(segment);
+        }
+      }
+    }
+    for (long segment = nextInLog(lastFlushed); segment > 0; segment = nextInLog(segment)) {
+      present.add(segment);
+      index.skipPast(segment);
+      index.markUnflushed(segment);
+      if (!stored.contains(segment)) {
+        read(segment);
+      }
+    }
+    stored.stream()
+        .filter(segment -> !present.contains(segment))
+        .forEach(segment -> index.remove(segment, segment));
+  }
+
+  /** The first segment after one that has a run, or 0. */
+  private long nextInLog(long after) throws IOException, RocksDBException {
+    AtomicLong found = new AtomicLong();
+    database.scan(
+        Database.RECORDS,
+        Keys.number(after + 1),
+        Keys.number(SegmentIndex.FIRST_REWRITTEN),
+        value -> {
+          found.set(new RunReader(value).segment());
+          return false;
+        });
+    return found.get();
+  }
+
+  private void read(long segment) throws IOException, RocksDBException {
+    ExtentBuilder extents = new ExtentBuilder(segment);
+    database.scan(
+        Database.RECORDS,
+        Keys.number(segment),
+        Keys.endOfSegment(segment),
+        value -> {
+          RunReader run = new RunReader(value);
+          return run.read(
+              1,
+              new RunReader.Visitor() {
+                @Override
+                public boolean stored(QueuedRecord record) {
+                  Routing routing = record.envelope().routing();
+                  extents.add(
+                      run.table(), record.sequence(), 1, record.payload().length + 1L, routing);
+                  return true;
+                }
+
+                @Override
+                public boolean freed(long first, long last) {
+                  extents.add(run.table(), first, last - first + 1, 0, Audience.NOBODY);
+                  return true;
+                }
+              });
+        });
+    index.add(segment, extents.build(), false);
+  }
+}

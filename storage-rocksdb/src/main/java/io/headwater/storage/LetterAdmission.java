@@ -1,0 +1,61 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Sender;
+import java.util.function.LongSupplier;
+
+/** Shares out the dead letters' tenth of the quota among the senders. Thread-safe. */
+final class LetterAdmission {
+  /** About what storing adds to a letter. */
+  private static final int FRAME_BYTES = 128;
+
+  /** A device with less than this part of the room is not the reason that it is gone. */
+  private static final int SMALL_HOLDING = 1024;
+
+  private final long roomBytes;
+  private final LetterShares stored;
+  private final LetterShares waiting = new LetterShares();
+  private final Offenders offenders;
+
+  LetterAdmission(long capacityBytes, LetterShares stored, LongSupplier nanoClock) {
+    this.roomBytes = capacityBytes / 10;
+    this.stored = stored;
+    this.offenders = new Offenders(nanoClock);
+  }
+
+  /** Whether a sender has room for messages that would be dead letters at once. */
+  boolean mayKeep(Sender sender, long bytes) {
+    Holder holder = Holder.of(sender);
+    // Letters found while forwarding cannot be refused, so they must not take all from the rest.
+    long room = Math.max(roomBytes - stored.rejected().all(), roomBytes / 4);
+    return Holder.mayTake(
+        bytes + FRAME_BYTES,
+        room - stored.kept().all() - waiting.kept().all(),
+        stored.kept().ofOrigin(holder) + waiting.kept().ofOrigin(holder),
+        stored.kept().ofDevice(holder) + waiting.kept().ofDevice(holder));
+  }
+
+  boolean isBanned(Envelope envelope) {
+    long over = stored.bytes() - roomBytes;
+    return over > 0 && offenders.isBanned(envelope, 100 * over / roomBytes);
+  }
+
+  boolean isOverItsRoom() {
+    return stored.bytes() > roomBytes;
+  }
+
+  /** Counts a letter that waits for the writer, until it is discharged. */
+  void charge(DeadLetter letter) {
+    waiting.add(letter, letter.bytes() + FRAME_BYTES);
+    if (letter.sequence() > 0 && stored.bytes() + waiting.bytes() > roomBytes) {
+      Holder holder = Holder.of(letter.envelope().sender());
+      long held = stored.rejected().ofDevice(holder) + waiting.rejected().ofDevice(holder);
+      offenders.add(letter.envelope(), held > roomBytes / SMALL_HOLDING);
+    }
+  }
+
+  void discharge(DeadLetter letter) {
+    waiting.add(letter, -(letter.bytes() + FRAME_BYTES));
+  }
+}

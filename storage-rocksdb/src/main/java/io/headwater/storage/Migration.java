@@ -1,0 +1,114 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.LiveFileMetaData;
+import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Moves format 1's records, which had a column family for each table, into segments. Reads find
+ * them in either place, so it runs in the background, needs room for only one file at a time, and
+ * can be cut off anywhere.
+ */
+final class Migration {
+  private static final Logger LOG = LoggerFactory.getLogger(Migration.class);
+  private static final long STEP_BYTES = 2L * Sizes.MB;
+
+  private final Ledgers ledgers;
+
+  Migration(Ledgers ledgers) {
+    this.ledgers = ledgers;
+  }
+
+  /** The tables with records of format 1 in the log, after a start that had no room to flush. */
+  static List<TableName> tablesInLog(Database database) throws RocksDBException {
+    List<TableName> tables = new ArrayList<>();
+    for (TableName table : database.format1Tables()) {
+      ColumnFamilyHandle family = database.handle(Database.familyName(table));
+      if (database.rocks().getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0) {
+        tables.add(table);
+      }
+    }
+    return tables;
+  }
+
+  /** The files that hold only delivered records. */
+  List<LiveFileMetaData> unneededFiles(Database database) {
+    List<TableName> tables = database.format1Tables();
+    Map<String, List<LiveFileMetaData>> files = tables.isEmpty() ? Map.of() : database.files();
+    return tables.stream()
+        .flatMap(
+            table ->
+                files.getOrDefault(Database.familyName(table), List.of()).stream()
+                    .filter(file -> isDelivered(table, file)))
+        .toList();
+  }
+
+  /** Takes one step, and returns false if there is none to take for now. */
+  boolean step(Database database, long roomBytes) throws IOException, RocksDBException {
+    List<TableName> tables = database.format1Tables();
+    if (tables.isEmpty()) {
+      return false;
+    }
+    List<TableName> inLog = tablesInLog(database);
+    Map<String, List<LiveFileMetaData>> byFamily = database.files();
+    List<String> finished = new ArrayList<>();
+    boolean hasMoved = false;
+    for (TableName table : tables) {
+      String family = Database.familyName(table);
+      List<LiveFileMetaData> files = byFamily.getOrDefault(family, List.of());
+      if (ledgers.get(table).isDrained() || (files.isEmpty() && !inLog.contains(table))) {
+        finished.add(family);
+      } else if (!files.isEmpty() && files.stream().allMatch(Database::isAtRest)) {
+        if (isDelivered(table, files.get(0))) {
+          long floor = ledgers.get(table).floor();
+          database.deleteFiles(family, List.of(Keys.number(0), Keys.number(floor - 1)));
+        }
+        hasMoved = hasMoved || moveNewest(database, table, files, roomBytes);
+      }
+    }
+    if (hasMoved || finished.isEmpty()) {
+      return hasMoved;
+    }
+    database.drop(finished);
+    if (finished.size() == tables.size()) {
+      LOG.info("The migration from store format 1 is complete");
+    }
+    return true;
+  }
+
+  /** The newest first, since delivery may spare the oldest their copy. */
+  private boolean moveNewest(
+      Database database, TableName table, List<LiveFileMetaData> files, long roomBytes)
+      throws IOException, RocksDBException {
+    int from = files.size() - 1;
+    long bytes = files.get(from).size();
+    while (from > 0 && bytes + files.get(from - 1).size() <= Math.min(STEP_BYTES, roomBytes)) {
+      bytes += files.get(--from).size();
+    }
+    if (bytes > roomBytes) {
+      return false;
+    }
+    byte[] first = files.get(from).smallestKey();
+    byte[] last = files.get(files.size() - 1).largestKey();
+    try (SegmentWriter writer = new SegmentWriter(database, ledgers)) {
+      writer.copyFormat1(table, first, Keys.endOf(last));
+      writer.finish();
+    }
+    database.deleteFiles(Database.familyName(table), List.of(first, last));
+    return true;
+  }
+
+  /** A run's key is its last sequence. */
+  private boolean isDelivered(TableName table, LiveFileMetaData file) {
+    Ledger ledger = ledgers.get(table);
+    return ledger.isDrained() || Keys.number(file.largestKey()) < ledger.floor();
+  }
+}

@@ -1,0 +1,171 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Sizes;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+
+/**
+ * Takes the commits while the disk has no room for RocksDB's. Its file is allocated beforehand and
+ * only ever overwritten, so cursors stay durable with no free byte or inode. It also lists the
+ * delivered files that were deleted meanwhile, which RocksDB's manifest still names.
+ *
+ * <p>Each change writes the whole content, to the file's two halves in turn, so a torn write leaves
+ * the other half. Changes come under the store's commit lock; any thread may read.
+ */
+final class ReserveLog {
+  static final String FILE = "RESERVE";
+  static final int HALF_BYTES = 64 * Sizes.KB;
+
+  /** Newer than all that RocksDB has. */
+  private static final long VERSION = Long.MAX_VALUE - 1;
+
+  private final Path file;
+  private long generation;
+  private volatile Map<String, NavigableMap<byte[], Entry>> byFamily = Map.of();
+  private volatile Set<Long> deletedFiles = Set.of();
+
+  private ReserveLog(Path file) {
+    this.file = file;
+  }
+
+  static ReserveLog read(Path database) throws IOException {
+    ReserveLog log = new ReserveLog(database.resolve(FILE));
+    byte[] bytes = Files.exists(log.file) ? Files.readAllBytes(log.file) : new byte[0];
+    for (int at = 0; at < bytes.length; at += HALF_BYTES) {
+      int size = Frame.claimedSize(bytes, at, bytes.length);
+      if (size > 0 && Frame.kindOf(bytes, at, size) == Frame.RESERVE) {
+        log.takeIfNewer(Frame.RESERVE.unwrap(Arrays.copyOfRange(bytes, at, at + size)));
+      }
+    }
+    return log;
+  }
+
+  Path file() {
+    return file;
+  }
+
+  NavigableMap<byte[], Entry> entries(String family) {
+    return byFamily.getOrDefault(family, new TreeMap<>(Arrays::compareUnsigned));
+  }
+
+  List<Entry> entries() {
+    return byFamily.values().stream().flatMap(family -> family.values().stream()).toList();
+  }
+
+  Set<Long> deletedFiles() {
+    return deletedFiles;
+  }
+
+  boolean isEmpty() {
+    return byFamily.isEmpty() && deletedFiles.isEmpty();
+  }
+
+  boolean isAllocated() {
+    return file.toFile().length() >= 2L * HALF_BYTES;
+  }
+
+  /** Gives the file its blocks. */
+  void allocate() throws IOException {
+    Ballast.extend(file, 2L * HALF_BYTES);
+    StoreDirectory.sync(file);
+    StoreDirectory.sync(Objects.requireNonNull(file.getParent()));
+  }
+
+  /** Adds a commit's entries and syncs them. Returns false if they do not fit. */
+  boolean append(List<Entry> added) throws IOException {
+    List<Entry> all = new ArrayList<>(entries());
+    all.addAll(added);
+    return write(index(all), deletedFiles);
+  }
+
+  /** Notes, durably, files that are about to be deleted. Returns false if that does not fit. */
+  boolean addDeletedFiles(Collection<Long> numbers) throws IOException {
+    Set<Long> all = new HashSet<>(deletedFiles);
+    all.addAll(numbers);
+    return write(byFamily, all);
+  }
+
+  /** Once RocksDB has it all. Both halves, so that damage to one cannot bring old ledgers back. */
+  void clear() throws IOException {
+    allocate();
+    write(Map.of(), Set.of());
+    write(Map.of(), Set.of());
+  }
+
+  private boolean write(Map<String, NavigableMap<byte[], Entry>> entries, Set<Long> files)
+      throws IOException {
+    ByteWriter out = new ByteWriter(Sizes.KB).varint(generation + 1).varint(files.size());
+    files.forEach(out::varint);
+    long ledgerBytes = 0;
+    for (NavigableMap<byte[], Entry> family : entries.values()) {
+      for (Entry entry : family.values()) {
+        byte[] value = entry.value();
+        out.varint(value == null ? 0 : 1).sized(value == null ? entry.key() : value);
+        ledgerBytes += value != null && entry.kind() == Frame.LEDGER ? value.length : 0;
+      }
+    }
+    byte[] content = Frame.RESERVE.wrap(out);
+    // Dead letters and side state must leave room for the cursors, which are what frees space.
+    boolean crowdsOutLedgers = out.size() - ledgerBytes - 3L * files.size() > HALF_BYTES / 4;
+    if (!isAllocated() || content.length > HALF_BYTES || crowdsOutLedgers) {
+      return false;
+    }
+    try (RandomAccessFile halves = new RandomAccessFile(file.toFile(), "rwd")) {
+      halves.seek((generation + 1) % 2 * HALF_BYTES);
+      halves.write(content);
+    }
+    generation++;
+    byFamily = entries;
+    deletedFiles = files;
+    return true;
+  }
+
+  private void takeIfNewer(ByteReader in) throws DamagedValueException {
+    long written = in.varint();
+    if (written <= generation) {
+      return;
+    }
+    Set<Long> files = new HashSet<>();
+    for (int left = in.count(); left > 0; left--) {
+      files.add(in.varint());
+    }
+    List<Entry> entries = new ArrayList<>();
+    while (in.hasMore()) {
+      boolean isPut = in.varint() == 1;
+      byte[] bytes = in.sized();
+      entries.add(
+          Objects.requireNonNull(
+              isPut ? Entry.put(bytes, 0, bytes.length, VERSION) : Entry.delete(bytes, VERSION)));
+    }
+    generation = written;
+    deletedFiles = files;
+    byFamily = index(entries);
+  }
+
+  /** Of two entries for one key, the later stays. */
+  private static Map<String, NavigableMap<byte[], Entry>> index(List<Entry> entries)
+      throws DamagedValueException {
+    Map<String, NavigableMap<byte[], Entry>> byFamily = new HashMap<>();
+    for (Entry entry : entries) {
+      byFamily
+          .computeIfAbsent(entry.family(), unused -> new TreeMap<>(Arrays::compareUnsigned))
+          .put(entry.key(), entry);
+    }
+    return byFamily;
+  }
+}

@@ -1,0 +1,42 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.TableName;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A segment's extents as they are kept, so that a start need not read the segment. */
+record StoredSegment(long number, List<Extent> extents) {
+  byte[] encode() {
+    ByteWriter out = new ByteWriter(64 * extents.size()).varint(number);
+    for (Extent extent : extents) {
+      out.text(extent.table().name()).varint(extent.first()).varint(extent.last() - extent.first());
+      out.varint(extent.bytes()).text(extent.audience().route());
+      out.varint(extent.audience().destinations().size());
+      extent.audience().destinations().forEach(out::text);
+    }
+    return Frame.SEGMENT.wrap(out);
+  }
+
+  static StoredSegment decode(byte[] value) throws DamagedValueException {
+    ByteReader in = Frame.SEGMENT.unwrap(value);
+    long number = in.varint();
+    List<Extent> extents = new ArrayList<>();
+    while (in.hasMore()) {
+      TableName table = new TableName(in.text());
+      long first = in.varint();
+      long last = first + in.varint();
+      long bytes = in.varint();
+      String route = in.text();
+      List<String> destinations = new ArrayList<>();
+      for (int left = in.count(); left > 0; left--) {
+        destinations.add(in.text());
+      }
+      extents.add(
+          new Extent(
+              number, table, first, last, bytes, new Audience(List.copyOf(destinations), route)));
+    }
+    return new StoredSegment(number, extents);
+  }
+}

@@ -1,0 +1,148 @@
+package io.headwater.storage;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bound on tables. A table has a place while it holds records or dead letters, and the place
+ * counts towards the share of the sender that took it. Thread-safe.
+ */
+final class TablePlaces {
+  private static final int TABLES_FOR_ANYONE = 16;
+
+  /** Each table has a ledger in a commit and an extent in a segment, which a small quota feels. */
+  private static final int QUOTA_FOR_A_TABLE = 192 * Sizes.KB;
+
+  /** A new table is empty until its first write has been synced. */
+  private static final long FIRST_WRITE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  private final int maxTables;
+  private final Ledgers ledgers;
+  private final LongSupplier nanoClock;
+  private final long firstWriteNanos;
+  private final Map<TableName, Place> places = new ConcurrentHashMap<>();
+  private final Set<TableName> reserved = new HashSet<>();
+  private final Map<Integer, Integer> byOrigin = new HashMap<>();
+  private final Map<Integer, Integer> byDevice = new HashMap<>();
+
+  /** Without this, each message of a sender that is refused would have all places looked at. */
+  private volatile boolean mayHaveEmptied;
+
+  private long lookedNanos;
+
+  /** {@code before} is the table's ledger when it got the place, or null if it had a backlog. */
+  private record Place(Holder holder, long sinceNanos, @Nullable Ledger before) {}
+
+  TablePlaces(QueueSettings settings, Ledgers ledgers, LongSupplier nanoClock) {
+    this.maxTables = (int) Math.min(settings.maxTables(), settings.maxBytes() / QUOTA_FOR_A_TABLE);
+    this.ledgers = ledgers;
+    this.nanoClock = nanoClock;
+    this.firstWriteNanos = FIRST_WRITE_NANOS + settings.commitDelay().toNanos();
+    review();
+  }
+
+  /** These have their places for good, and count towards nobody's share. */
+  synchronized void reserve(Collection<TableName> tables) {
+    for (TableName table : tables) {
+      reserved.add(table);
+      remove(table);
+      put(table, new Place(Holder.NOBODY, 0, null));
+    }
+  }
+
+  /** Call it after a write that settled records or removed dead letters. */
+  void settled() {
+    mayHaveEmptied = true;
+  }
+
+  void require(TableName table, Sender sender) throws Refusal {
+    if (!places.containsKey(table)) {
+      take(table, Holder.of(sender));
+    }
+  }
+
+  private synchronized void take(TableName table, Holder holder) throws Refusal {
+    long nowNanos = nanoClock.getAsLong();
+    if (!hasPlaceFor(holder) && (mayHaveEmptied || nowNanos - lookedNanos > firstWriteNanos)) {
+      review();
+    }
+    if (places.containsKey(table)) {
+      return;
+    }
+    if (!hasPlaceFor(holder)) {
+      throw new Refusal(
+          Refusal.Kind.NO_TABLE,
+          "no place for the new table "
+              + table
+              + ": "
+              + (places.size() >= maxTables
+                  ? "the queue has its limit of "
+                  : "this sender has begun its share of the ")
+              + maxTables
+              + " tables (queue.max_tables, and one for each 192KB of queue.max_size)");
+    }
+    put(table, new Place(holder, nowNanos, ledgers.get(table)));
+  }
+
+  private boolean hasPlaceFor(Holder holder) {
+    int left = maxTables - places.size();
+    int ofOrigin = byOrigin.getOrDefault(holder.origin(), 0);
+    return left > 0
+        && (ofOrigin < TABLES_FOR_ANYONE
+            || Holder.mayTake(1, left, ofOrigin, byDevice.getOrDefault(holder.device(), 0)));
+  }
+
+  /** Takes back the places of empty tables. That waits until somebody lacks one. */
+  private synchronized void review() {
+    mayHaveEmptied = false;
+    lookedNanos = nanoClock.getAsLong();
+    places.forEach(
+        (table, place) -> {
+          if (!reserved.contains(table) && isEmptyAgain(ledgers.get(table), place)) {
+            remove(table);
+          }
+        });
+    for (Ledger ledger : ledgers.all()) {
+      TableName table = ledger.table();
+      if (table != null && !ledger.isEmpty() && !places.containsKey(table)) {
+        put(table, new Place(ledger.holder(), 0, null));
+      }
+    }
+  }
+
+  private boolean isEmptyAgain(Ledger now, Place place) {
+    Ledger before = place.before();
+    return now.isEmpty()
+        && (before == null
+            || before.digest() != now.digest()
+            || lookedNanos - place.sinceNanos() > firstWriteNanos);
+  }
+
+  private void put(TableName table, Place place) {
+    places.put(table, place);
+    count(place.holder(), 1);
+  }
+
+  private void remove(TableName table) {
+    Place place = places.remove(table);
+    if (place != null) {
+      count(place.holder(), -1);
+    }
+  }
+
+  private void count(Holder holder, int added) {
+    byOrigin.merge(holder.origin(), added, (held, more) -> held + more == 0 ? null : held + more);
+    byDevice.merge(holder.device(), added, (held, more) -> held + more == 0 ? null : held + more);
+  }
+}

@@ -1,0 +1,108 @@
+package io.headwater.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MigrationTest {
+  @TempDir Path directory;
+  private Path root;
+
+  @BeforeEach
+  void unpack() throws IOException {
+    root = directory.resolve("queue");
+    Format1Store.unpack(root);
+  }
+
+  @Test
+  void aStoreOfFormat1IsWholeBeforeAndAfterItsMigration() throws IOException {
+    String id = Files.readAllLines(root.resolve("store.properties")).get(1);
+    try (SteppedQueue store = new SteppedQueue(root, Sizes.GB)) {
+      Format1Store.assertWhole(store);
+      store.rest();
+      Format1Store.assertWhole(store);
+      store.restart();
+      Format1Store.assertWhole(store);
+
+      store.append(new TableName("main.iot.gone"), 1, 10);
+      assertThat(store.drain(SteppedQueue.MAIN, new TableName("main.iot.gone")))
+          .containsExactly(8L);
+      assertThat(store.queue().incidents()).isEmpty();
+    }
+    assertThat(Files.readAllLines(root.resolve("store.properties"))).startsWith("format=2", id);
+    assertThat(new DamageRig(root, QueueSettings.DEFAULTS).ssts(Frame.FORMAT_1_RUN)).isEmpty();
+  }
+
+  @Test
+  void aMigrationThatStopsAfterAnyStepOrWithinOneLosesAndRepeatsNothing() throws IOException {
+    for (boolean hasMore = true; hasMore; ) {
+      try (StoreDirectory locked = StoreDirectory.open(root);
+          Store store = open(locked)) {
+        store.holder().run(Database::awaitRest);
+        // Room for one file, so that each table takes several steps.
+        hasMore = store.holder().call(db -> new Migration(store.ledgers()).step(db, 2500));
+      }
+      assertACopyIsWhole();
+    }
+    assertThat(new DamageRig(root, QueueSettings.DEFAULTS).ssts(Frame.FORMAT_1_RUN)).isEmpty();
+  }
+
+  @Test
+  void aCopyWhoseOriginalsWereNotYetDeletedIsReadOnce() throws IOException {
+    try (StoreDirectory locked = StoreDirectory.open(root);
+        Store store = open(locked)) {
+      store
+          .holder()
+          .run(
+              database -> {
+                try (SegmentWriter writer = new SegmentWriter(database, store.ledgers())) {
+                  writer.copyFormat1(Format1Store.READINGS, Keys.number(200), Keys.number(300));
+                  assertThat(writer.finish()).isNotEmpty();
+                }
+              });
+    }
+    assertACopyIsWhole();
+  }
+
+  @Test
+  void aDamagedStoreOfFormat1IsReadAndSalvaged() throws IOException {
+    Files.delete(root.resolve("db/CURRENT"));
+    List<QueuedRecord> exported = new ArrayList<>();
+    StoreInspector.readBacklog(root, (table, record) -> exported.add(record));
+    assertThat(exported).hasSize(480);
+    assertThat(root.resolve("store.properties")).content().startsWith("format=1");
+
+    try (SteppedQueue store = new SteppedQueue(root, Sizes.GB)) {
+      store.rest();
+      Format1Store.assertWhole(store);
+    }
+  }
+
+  private void assertACopyIsWhole() throws IOException {
+    Path copy = Files.createTempDirectory(directory, "copy").resolve("queue");
+    DamageRig.copy(root, copy);
+    try (SteppedQueue store = new SteppedQueue(copy, Sizes.GB)) {
+      Format1Store.assertWhole(store);
+      store.rest();
+      Format1Store.assertWhole(store);
+      assertThat(store.queue().incidents()).isEmpty();
+    }
+  }
+
+  private static Store open(StoreDirectory locked) throws IOException {
+    List<DestinationRef> both =
+        List.of(new DestinationRef("main", false), new DestinationRef("copy", true));
+    return new Store(
+        locked, QueueSettings.DEFAULTS, both, Disk.REAL, new Space(locked.root(), Sizes.GB));
+  }
+}

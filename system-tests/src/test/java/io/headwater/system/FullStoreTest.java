@@ -1,0 +1,225 @@
+package io.headwater.system;
+
+import static io.headwater.storage.SteppedQueue.MAIN;
+import static io.headwater.storage.SteppedQueue.table;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.route.Router;
+import io.headwater.storage.Format1Store;
+import io.headwater.storage.QueueSettings;
+import io.headwater.storage.SteppedQueue;
+import io.headwater.storage.StoreReport;
+import io.headwater.system.rig.DiskFiller;
+import io.headwater.system.rig.LoopDisk;
+import io.headwater.system.rig.Patience;
+import io.headwater.system.rig.Program;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The store alone, on a disk where another program takes every byte and inode that comes free. */
+class FullStoreTest {
+  @TempDir Path directory;
+  private LoopDisk disk;
+  private DiskFiller filler;
+  private Path root;
+  private SteppedQueue store;
+
+  @BeforeEach
+  void mount() throws IOException {
+    disk = new LoopDisk(directory, directory.resolve("data"), 48L * Sizes.MB, Sizes.KB, 200);
+    filler = new DiskFiller(disk.path());
+    root = disk.path().resolve("queue");
+  }
+
+  @AfterEach
+  void unmount() throws IOException {
+    if (store != null) {
+      store.close();
+    }
+    if (disk != null) {
+      disk.close();
+    }
+  }
+
+  @Test
+  void withNoReserveLeftItStillKeepsItsCursorsAndFreesItsFiles() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    for (int round = 0; round < 100; round++) {
+      store.append(table(round % 2), 100, 1000);
+    }
+    store.rest();
+    store.close();
+    Program.run(directory, "", "find", root.toString(), "-name", "ballast*", "-delete").ok();
+
+    for (int start = 0; start < 10; start++) {
+      filler.fill();
+      disk.cut();
+      store.open();
+      assertThat(store.offer(table(0), store.envelope(""), 10)).contains("disk is full");
+      assertThat(store.queue().fault()).isNull();
+      assertThat(store.queue().verify(StoreReport.Listener.NONE).isSound()).isTrue();
+      for (int number = 0; number < 2; number++) {
+        assertThat(store.deliver(MAIN, table(number), 500))
+            .hasSize(500)
+            .startsWith(500L * start + 1);
+      }
+      if (start % 3 == 2) {
+        long usedBefore = store.queue().usedBytes();
+        store.pass(1);
+        assertThat(store.queue().usedBytes()).isLessThan(usedBefore - Sizes.MB / 2);
+      }
+      store.close();
+      Program.run(directory, "", "find", root.toString(), "-name", "ballast*", "-delete").ok();
+    }
+
+    store.open();
+    store.rest();
+    assertThat(store.queue().usedBytes()).isLessThan(Sizes.MB);
+    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10_000, 10_000, 0, 0, 0));
+    assertThat(store.queue().incidents()).isEmpty();
+  }
+
+  @Test
+  void restartsSpareTheReserveUntilItCanFreeTheLog() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    store.append(table(0), 900, 1000);
+    restartOnAFullDisk(5);
+    assertThat(root.resolve("ballast")).exists();
+
+    assertThat(store.drain(MAIN, table(0))).hasSize(900);
+    store.rest();
+
+    assertThat(store.queue().usedBytes()).isLessThan(600 * Sizes.KB);
+    assertThat(root.resolve("ballast")).exists();
+  }
+
+  @Test
+  void whatAStuckTableSharesItsFilesWithIsFreedToo() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    for (int round = 0; round < 50; round++) {
+      store.append(table(0), 1, 100);
+      store.append(table(1), 100, 1000);
+    }
+    store.rest();
+    restartOnAFullDisk(2);
+
+    store.drain(MAIN, table(1));
+    store.rest();
+
+    assertThat(store.queue().usedBytes()).isLessThan(600 * Sizes.KB);
+    assertThat(store.drain(MAIN, table(0))).hasSize(50);
+  }
+
+  @Test
+  void aWriteThatFailsOnTheFullDiskLeavesItDeliveringAndItResumes() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    store.append(table(0), 900, 1000);
+    filler.fill();
+    assertThatThrownBy(() -> store.append(table(0), 100, 1000)).hasCauseInstanceOf(Refusal.class);
+    Patience.until("the store is open again", () -> store.queue().fault() == null);
+
+    assertThat(store.deliver(MAIN, table(0), 100)).hasSize(100);
+    filler.release();
+    store.rest();
+
+    assertThat(store.offer(table(0), store.envelope("", MAIN), 10)).isNull();
+    assertThat(store.drain(MAIN, table(0))).hasSize(801).startsWith(101L);
+  }
+
+  @Test
+  void manyDeadLettersArePurged() throws Exception {
+    store = new SteppedQueue(root, Sizes.GB);
+    Ingest ingest = ingest();
+    Intake intake = ingest.begin(new Sender(Protocol.MQTT, "pump"));
+    for (int n = 0; n < 3000; n++) {
+      intake.add(new Message("nowhere", null, List.of(), "{}".getBytes(UTF_8)));
+    }
+    intake.commit().join();
+    store.restart();
+    restartOnAFullDisk(1);
+
+    DeadLetters letters = new DeadLetters(store.queue(), new Reentry(ingest(), name -> null));
+    assertThat(letters.purge(letter -> true, 10, done -> {})).isEqualTo(10);
+    assertThat(store.queue().deadLetters(0, 1, 1).get(0).number()).isEqualTo(11);
+    assertThat(letters.purge(letter -> true, Long.MAX_VALUE, done -> {})).isEqualTo(2990);
+  }
+
+  @Test
+  void aDiskWithBytesAndNoInodesHasNoRoom() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    assertThat(store.queue().roomBytes()).isGreaterThan(20 * Sizes.MB);
+
+    filler.takeInodes();
+    store.pass(1);
+
+    assertThat(store.queue().roomBytes()).isZero();
+    assertThat(store.offer(table(0), store.envelope(""), 10)).contains("disk is full");
+  }
+
+  @Test
+  void nothingIsDroppedForADiskThatOthersHaveFilled() throws IOException {
+    QueueSettings dropping =
+        new QueueSettings(16 * Sizes.MB, QueueSettings.Compression.ZSTD, 9, Duration.ZERO, true);
+    store = new SteppedQueue(root, dropping, false);
+    store.append(table(0), 5000, 1000);
+    store.rest();
+    long leftBytes = Files.getFileStore(root).getUsableSpace();
+    Files.write(disk.path().resolve("other"), new byte[(int) leftBytes - 2 * Sizes.MB]);
+    store.pass(1);
+
+    for (int n = 0; store.offer(table(0), store.envelope("", MAIN), 50_000) == null; n++) {
+      assertThat(n).isLessThan(100);
+    }
+
+    assertThat(store.counts(MAIN).discarded()).isZero();
+  }
+
+  @Test
+  void aStoreOfFormat1OpensWholeAndIsMigratedOnceThereIsRoom() throws IOException {
+    Format1Store.unpack(root);
+    filler.fill();
+    store = new SteppedQueue(root, Sizes.GB);
+    restartOnAFullDisk(3);
+    Format1Store.assertWhole(store);
+
+    filler.release();
+    store.rest();
+
+    Format1Store.assertWhole(store);
+    assertThat(store.offer(table(0), store.envelope(""), 10)).isNull();
+  }
+
+  private void restartOnAFullDisk(int times) throws IOException {
+    for (int start = 0; start < times; start++) {
+      store.close();
+      filler.fill();
+      store.open();
+      store.rest();
+    }
+  }
+
+  private Ingest ingest() {
+    return new Ingest(store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.BLOCK);
+  }
+}
