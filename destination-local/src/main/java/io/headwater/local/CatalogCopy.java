@@ -81,6 +81,22 @@ final class CatalogCopy {
     return true;
   }
 
+  /** The first block of rows that fails its checksum, or -1. Reads the whole file. */
+  long firstDamagedBlock(Connection connection) throws IOException, SQLException {
+    CheckedReader reader = new CheckedReader(database());
+    long blockBytes = Layout.blockBytes(connection);
+    for (CatalogTable table : CatalogTable.all(connection)) {
+      for (long block :
+          Sql.numbers(
+              connection, "SELECT DISTINCT unnest(blocks) FROM " + Layout.segments(table))) {
+        if (!reader.isIntact(HEADERS * HEADER_BYTES + block * blockBytes, blockBytes)) {
+          return block;
+        }
+      }
+    }
+    return -1;
+  }
+
   /** Keeps other processes out of the closed database; null if one has it. */
   @Nullable FileLock tryLock() throws IOException {
     return database().getChannel().tryLock();

@@ -157,7 +157,14 @@ final class DiskBudget {
   }
 
   DeliveryFailure diskFull(String detail) {
-    return new DeliveryFailure(DeliveryFailure.Problem.DISK_SPACE, detail, advice());
+    String advice =
+        limits.maxBytes() == null
+            ? advice()
+            : "Records are held until the disk has free bytes and inodes again; free "
+                + Sizes.format(database.logBytes() + Sizes.MB)
+                + " or more, or lower max_size on the local destination and run `headwater"
+                + " reload`.";
+    return new DeliveryFailure(DeliveryFailure.Problem.DISK_SPACE, detail, advice);
   }
 
   private String advice() {

@@ -4,6 +4,7 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,6 +26,9 @@ final class LocalStore {
   private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
   private static final long RETRY_SECONDS = 10;
   private static final long MAX_RETRY_SECONDS = 160;
+
+  /** A larger file is not read through at the start, which would delay delivery. */
+  private static final long MAX_CHECKED_BYTES = 32L * Sizes.MB;
 
   /** Work that may need the reserve. */
   @FunctionalInterface
@@ -52,6 +56,7 @@ final class LocalStore {
   private @Nullable String damage;
 
   private boolean damageReported;
+  private boolean checked;
   private long retryAt = Long.MIN_VALUE;
   private long retrySeconds = RETRY_SECONDS;
 
@@ -234,6 +239,11 @@ final class LocalStore {
     Connection connection = writer.connect();
     recovery.account(connection, ages);
     catalog.refresh(connection);
+    if (!checked && database.fileBytes() <= MAX_CHECKED_BYTES) {
+      long block = catalog.firstDamagedBlock(connection);
+      damage = block < 0 ? damage : "block " + block + " of its file fails its checksum";
+    }
+    checked = true;
     measure();
     open = true;
   }

@@ -86,8 +86,20 @@ class DamageTest {
   }
 
   @Test
-  void aQueryFindsAZeroedPageOfRows() throws IOException {
+  void aQueryFindsAZeroedPageOfRowsAndIsAnswered() throws IOException {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.maintain();
+      zero(file, Files.size(file) / 2 / PAGE * PAGE);
+      assertThat(local.numbers(TABLE, BYTES)).hasSizeBetween(ROWS - 2 * 2048, ROWS - 1);
+    }
+  }
+
+  @Test
+  void aStartFindsAZeroedPageOfRows() throws IOException {
     zero(file, Files.size(file) / 2 / PAGE * PAGE);
+    try (LocalFixture local = new LocalFixture(directory)) {
+      assertThat(local.maintain().incidents()).hasSize(1);
+    }
     assertThat(lostAndCounted()).isBetween(1L, 2 * 2048L);
     assertThat(directory.resolve("damaged/000001-headwater.duckdb")).isNotEmptyFile();
   }
@@ -100,8 +112,9 @@ class DamageTest {
 
   @Test
   void aWriteFindsDamageAndTheNextOneFlows() throws IOException {
-    zero(file, Files.size(file) / 2 / PAGE * PAGE);
     try (LocalFixture local = new LocalFixture(directory)) {
+      local.maintain();
+      zero(file, Files.size(file) / 2 / PAGE * PAGE);
       // A change of type reads the whole column.
       String row = "{\"n\":-1,\"text\":5}";
       assertThatThrownBy(() -> local.store(TABLE, row)).hasMessageContaining("Corrupt");

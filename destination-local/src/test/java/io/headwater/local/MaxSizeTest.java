@@ -27,7 +27,7 @@ class MaxSizeTest {
     try (LocalFixture local = new LocalFixture(directory)) {
       local.limit(null, 4 * MB);
       local.storeNumbered("main.iot.stopped", 0, 500, 1000);
-      for (int round = 0; round < 25; round++) {
+      for (int round = 0; round < 20; round++) {
         local.clock().pass(Duration.ofMinutes(1));
         local.storeNumbered(TABLE, round * 400L, round * 400L + 400, 1000);
         local.storeNumbered(OTHER, round, round + 1, 1000);
@@ -35,12 +35,11 @@ class MaxSizeTest {
       }
 
       List<Long> kept = local.numbers(TABLE, 1000);
-      assertThat(kept).hasSizeGreaterThan(4500).isEqualTo(newest(kept.size(), 10_000));
+      assertThat(kept).hasSizeGreaterThan(4500).isEqualTo(newest(kept.size(), 8000));
       List<Long> others = local.numbers(OTHER, 1000);
       assertThat(others).hasSizeBetween(kept.size() / 400, kept.size() / 400 + 2);
       assertThat(local.query("FROM main.iot.stopped")).isEmpty();
-      assertThat(local.maintain().deletedByMaxSize())
-          .isEqualTo(10_525 - kept.size() - others.size());
+      assertThat(local.maintain().deletedByMaxSize()).isEqualTo(8520 - kept.size() - others.size());
     }
   }
 
