@@ -167,8 +167,10 @@ class DamageTest {
     zero(file, Files.size(file) / 2 / PAGE * PAGE);
     try (LocalFixture local = new LocalFixture(directory)) {
       List<Long> saved = local.numbers(TABLE, BYTES);
-      local.limit(null, 2L * Sizes.MB);
-      assertThat(SmallFiles.sizeOf(directory)).isLessThan(2L * Sizes.MB);
+      long bound = SmallFiles.sizeOf(directory) - 1;
+      local.limit(null, bound);
+      assertThat(directory.resolve("damaged")).isEmptyDirectory();
+      assertThat(SmallFiles.sizeOf(directory)).isLessThan(bound);
       assertThat(local.numbers(TABLE, BYTES)).isEqualTo(saved);
     }
   }
@@ -176,7 +178,7 @@ class DamageTest {
   @Test
   void lostRowsDoNotPassTheirAgeOn(@TempDir Path killed) throws IOException {
     try (LocalFixture local = new LocalFixture(directory)) {
-      local.maintain();
+      local.limit(Duration.ofDays(100), null);
       local.clock().pass(Duration.ofDays(40));
       local.maintain();
       // Too soon for the ages to be saved again.

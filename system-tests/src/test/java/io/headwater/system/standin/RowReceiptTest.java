@@ -1,0 +1,42 @@
+package io.headwater.system.standin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.shape.FitRules;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+/** The local destination's retention goes by it. */
+class RowReceiptTest {
+  @Test
+  void aRowCarriesItsRecordsReceiptHoweverItIsFitted() throws UnfitException {
+    RowMaker maker =
+        new RowMaker(
+            Shaper.of(List.of()),
+            ClockHistory.unsaved(MachineClock.system()),
+            new Identity("plant-7", UUID::randomUUID, Set.of()),
+            Encoding.COMPACT);
+    Draft draft = Fitter.draft("{\"t\":1}", FitRules.PLAIN_ROUTE);
+    for (TableSchema schema :
+        List.of(
+            TableSchema.growing(List.of()),
+            TableSchema.growing(List.of("hw_id")),
+            TableSchema.fixed(List.of(new Column("t", ColumnType.Scalar.BIGINT, true)), null))) {
+      assertThat(maker.fit(draft, schema, Set.of(), false).row().receipt())
+          .isEqualTo(draft.record().envelope().receipt());
+    }
+  }
+}
