@@ -179,20 +179,18 @@ class DamageTest {
   void lostRowsDoNotPassTheirAgeOn(@TempDir Path killed) throws IOException {
     try (LocalFixture local = new LocalFixture(directory)) {
       local.limit(Duration.ofDays(100), null);
+      local.storeNumbered(TABLE, ROWS, ROWS + 100, BYTES);
       local.clock().pass(Duration.ofDays(40));
       local.maintain();
       // Too soon for the ages to be saved again.
-      local.storeNumbered(TABLE, ROWS, ROWS + 5000, BYTES);
+      local.storeNumbered(TABLE, 20_000, 20_500, BYTES);
       local.copyTo(killed);
     }
-    zero(
-        killed.resolve(file.getFileName()),
-        Files.size(shared.resolve("killed").resolve(file.getFileName())) / 2 / PAGE * PAGE);
+    zero(killed.resolve(log.getFileName()), 0);
     try (LocalFixture local = new LocalFixture(killed)) {
-      local.numbers(TABLE, BYTES);
       assertThat(local.limit(Duration.ofDays(30), null).deletedByRetention()).isPositive();
-      assertThat(local.query("SELECT count(*) FROM " + TABLE + " WHERE n >= " + ROWS))
-          .containsExactly("5000");
+      assertThat(local.query("SELECT count(*) FROM " + TABLE + " WHERE n >= 20000"))
+          .containsExactly("500");
     }
   }
 
