@@ -170,9 +170,8 @@ final class Trimmer {
         store.holder().call(database -> compactor.survey(database, now));
     List<LiveFileMetaData> unneeded =
         new ArrayList<>(store.holder().call(migration::unneededFiles));
-    sealed.stream()
-        .filter(one -> !one.isNeeded())
-        .forEach(one -> unneeded.addAll(one.files().files()));
+    unneeded.removeIf(file -> !Database.isAtRest(file));
+    deletableWhileReadOnly(sealed).forEach(one -> unneeded.addAll(one.files().files()));
     if (!unneeded.isEmpty()
         && store.deleteFiles(unneeded.stream().map(Database::numberOf).toList())) {
       return true;
@@ -193,6 +192,24 @@ final class Trimmer {
     }
     nextReopenNanos = now + RETRY_NANOS;
     return !store.isReadOnly();
+  }
+
+  /**
+   * RocksDB still lists a file that is deleted under it, and opens two kinds for reads that are not
+   * about them: all of level 0, and the first rewritten one, where a seek for the newest records
+   * lands. Without them the store would look damaged.
+   */
+  private static List<Compactor.Sealed> deletableWhileReadOnly(List<Compactor.Sealed> sealed) {
+    long firstRewritten =
+        sealed.stream()
+            .mapToLong(one -> one.files().first())
+            .filter(segment -> segment >= SegmentIndex.FIRST_REWRITTEN)
+            .min()
+            .orElse(0);
+    return sealed.stream()
+        .filter(one -> !one.isNeeded() && one.files().isAtRest())
+        .filter(one -> one.files().first() != firstRewritten)
+        .toList();
   }
 
   private List<Compactor.Sealed> partlyDelivered(List<Compactor.Sealed> all, long room, long now) {
