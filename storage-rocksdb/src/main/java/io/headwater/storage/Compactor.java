@@ -89,6 +89,23 @@ final class Compactor {
   }
 
   /**
+   * The unneeded files that RocksDB will not try to open. Every read opens those in level 0, and a
+   * read of those also opens the first rewritten file.
+   */
+  static List<LiveFileMetaData> deletableWhileReadOnly(List<Sealed> surveyed) {
+    boolean sparesFirstRewritten = surveyed.stream().anyMatch(one -> !one.files().isAtRest());
+    List<LiveFileMetaData> files = new ArrayList<>();
+    for (Sealed one : surveyed) {
+      if (sparesFirstRewritten && one.files().first() >= SegmentIndex.FIRST_REWRITTEN) {
+        sparesFirstRewritten = false;
+      } else if (!one.isNeeded() && one.files().isAtRest()) {
+        files.addAll(one.files().files());
+      }
+    }
+    return files;
+  }
+
+  /**
    * The files that gain the most from a rewrite, or none.
    *
    * @param restingPart how much of a file must be delivered, if that has not changed lately

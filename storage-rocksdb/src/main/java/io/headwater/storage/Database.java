@@ -30,6 +30,7 @@ import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.Options;
 import org.rocksdb.ReadOptions;
+import org.rocksdb.ReadTier;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -61,6 +62,9 @@ final class Database implements AutoCloseable {
   private final SegmentIndex index = new SegmentIndex();
   private final WitnessFile witness;
 
+  /** If it is read-only, the first segment that no file has; else none is certain to stay so. */
+  private final long firstOnlyInLog;
+
   /** Takes one stored value, and returns false to stop. */
   @FunctionalInterface
   interface Visitor {
@@ -73,6 +77,7 @@ final class Database implements AutoCloseable {
     this.tuning = tuning;
     this.overlay = overlay;
     this.witness = new WitnessFile(directory);
+    this.firstOnlyInLog = overlay == null ? Long.MAX_VALUE : lastFlushedSegment() + 1;
   }
 
   /** Opens or creates the database, and takes over the tuning. */
@@ -203,6 +208,15 @@ final class Database implements AutoCloseable {
     return files().getOrDefault(family, List.of());
   }
 
+  /** By the manifest, which may list files that are deleted. Later segments are in the log. */
+  long lastFlushedSegment() {
+    return listedFiles(RECORDS).stream()
+        .mapToLong(file -> Keys.number(file.largestKey()))
+        .filter(segment -> segment < SegmentIndex.FIRST_REWRITTEN)
+        .max()
+        .orElse(0);
+  }
+
   /** A family's files by the manifest, which may include some that are deleted. */
   List<LiveFileMetaData> listedFiles(String family) {
     return rocks.getLiveFilesMetaData().stream()
@@ -233,7 +247,7 @@ final class Database implements AutoCloseable {
   void write(WriteBatch batch, Disk disk) throws IOException, RocksDBException {
     if (overlay == null) {
       disk.writeAndSync(rocks, batch);
-    } else if (batch.getDataSize() > ReserveLog.HALF_BYTES
+    } else if (batch.getDataSize() > 2 * overlay.halfBytes()
         || !overlay.append(WalReader.entriesOf(batch.data()))) {
       throw new RejectedWriteException();
     }
@@ -280,7 +294,11 @@ final class Database implements AutoCloseable {
     ColumnFamilyHandle handle = families.get(family);
     if (handle != null) {
       try (Slice end = new Slice(toKey);
-          ReadOptions once = new ReadOptions().setFillCache(false).setIterateUpperBound(end);
+          ReadOptions once =
+              new ReadOptions()
+                  .setFillCache(false)
+                  .setIterateUpperBound(end)
+                  .setReadTier(tierOf(family, fromKey));
           RocksIterator iterator = rocks.newIterator(handle, once)) {
         iterator.seek(fromKey);
         while (iterator.isValid()) {
@@ -364,6 +382,14 @@ final class Database implements AutoCloseable {
         new FlushOptions().setWaitForFlush(waits).setAllowWriteStall(true)) {
       rocks.flush(options, List.copyOf(families.values()));
     }
+  }
+
+  /** A seek opens the next file whatever its bound, and a full disk may have had that deleted. */
+  private ReadTier tierOf(String family, byte[] key) {
+    long segment = family.equals(RECORDS) ? Keys.number(key) : 0;
+    return segment >= firstOnlyInLog && segment < SegmentIndex.FIRST_REWRITTEN
+        ? ReadTier.MEMTABLE_TIER
+        : ReadTier.READ_ALL_TIER;
   }
 
   private boolean isAny(String property) throws RocksDBException {

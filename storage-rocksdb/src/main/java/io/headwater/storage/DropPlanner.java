@@ -1,6 +1,7 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Priority;
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.Progress;
@@ -20,6 +21,7 @@ import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.LiveFileMetaData;
 
 /**
@@ -27,11 +29,15 @@ import org.rocksdb.LiveFileMetaData;
  * the table that holds the most, then its oldest. It picks only what frees space.
  */
 final class DropPlanner {
+  /** A plan takes a small step, so it needs only each table's oldest. */
+  private static final int MOST_STRETCHES = 64;
+
   private final Store store;
   private final Space space;
   private final boolean queueDrops;
   private final List<DestinationRef> destinations;
   private volatile Map<String, Priority> priorities = Map.of();
+  private volatile @Nullable TableName reports;
 
   /** For each scope, what could be freed for a record of each priority. */
   private volatile Map<Scope, Map<Priority, Long>> droppable = Map.of();
@@ -93,7 +99,8 @@ final class DropPlanner {
     return queueDrops || destinations.stream().anyMatch(DestinationRef::dropsOldest);
   }
 
-  void prioritize(Map<String, Priority> byRoute) {
+  void prioritize(Map<String, Priority> byRoute, @Nullable TableName deadLetterTable) {
+    reports = deadLetterTable;
     priorities = Map.copyOf(byRoute);
   }
 
@@ -111,6 +118,11 @@ final class DropPlanner {
     return space.isDiskTheLimit() || store.isReadOnly()
         ? 0
         : droppable.getOrDefault(scope, Map.of()).getOrDefault(newRecords, 0L);
+  }
+
+  /** Has senders refused as if nothing could be dropped, until the next refresh. */
+  void suspend() {
+    droppable = Map.of();
   }
 
   void refresh(Database database) {
@@ -145,6 +157,9 @@ final class DropPlanner {
       left -= victim.dropOldest((double) bytes);
       if (!victim.stretches.isEmpty()) {
         victims.add(victim);
+      } else if (victim.bytes >= 1) {
+        // It has more than this plan knows of, and may still be the largest.
+        break;
       }
     }
     List<Change> changes = new ArrayList<>();
@@ -184,18 +199,25 @@ final class DropPlanner {
       return List.of();
     }
     SegmentIndex index = database.index();
-    List<Extent> extents = index.between(0, Long.MAX_VALUE);
-    long rawBytes = extents.stream().mapToLong(Extent::bytes).sum();
     long fileBytes =
         database.files(Database.RECORDS).stream().mapToLong(LiveFileMetaData::size).sum();
-    double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (rawBytes + 1.0));
-    extents.addAll(index.inOpenSegment());
+    double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (index.sealedBytes() + 1.0));
+    Map<TableName, List<Extent>> open =
+        index.inOpenSegment().stream().collect(Collectors.groupingBy(Extent::table));
     List<Backlog> backlogs = new ArrayList<>();
-    extents.stream()
-        .collect(Collectors.groupingBy(Extent::table))
-        .forEach(
-            (table, own) ->
-                backlogs.addAll(backlogsOf(store.ledgers().get(table), own, slots, compression)));
+    for (Ledger ledger : store.ledgers().all()) {
+      TableName table = ledger.table();
+      if (table != null && !ledger.isDrained()) {
+        List<Extent> extents = new ArrayList<>(index.of(table));
+        extents.addAll(open.getOrDefault(table, List.of()));
+        backlogs.addAll(backlogsOf(ledger, extents, slots, compression));
+      }
+    }
+    // Or each drop would take the row that tells of the one before.
+    backlogs.removeIf(
+        one ->
+            Objects.equals(one.ledger.table(), reports)
+                && one.bytes < space.capacityBytes() / 10.0);
     return backlogs;
   }
 
@@ -225,7 +247,9 @@ final class DropPlanner {
         Backlog backlog =
             byPriority.computeIfAbsent(
                 stretch.priority(), priority -> new Backlog(ledger, priority));
-        backlog.stretches.add(stretch);
+        if (backlog.stretches.size() < MOST_STRETCHES) {
+          backlog.stretches.add(stretch);
+        }
         backlog.bytes += stretch.bytes();
       }
     }

@@ -56,12 +56,13 @@ final class Dropper {
     long bytes = 0;
     Priority highest = Priority.LOW;
     for (List<Change> changes : writes) {
-      // The rows that tell of settled records must not push out others.
+      // Neither moved records, nor the rows that tell of settled ones, may push out others.
       boolean settles = changes.stream().anyMatch(Dropper::settles);
       for (Change change : settles ? List.<Change>of() : changes) {
         Priority priority = priorityOf(change);
         highest = priority.compareTo(highest) > 0 ? priority : highest;
-        bytes += change.bytes();
+        bytes +=
+            change instanceof Change.Release gone ? -gone.filed().letter().bytes() : change.bytes();
       }
     }
     if (bytes > 0 && lacksRoom(bytes, highest)) {
@@ -74,7 +75,7 @@ final class Dropper {
     double part = FIRST_PART;
     while (true) {
       boolean hasFreed = trimmer.freeNow(part);
-      if (!lacksRoom(bytes, priority)) {
+      if (!lacksRoom(bytes, priority) || !trimmer.canRewrite()) {
         return;
       }
       if (!hasFreed) {
@@ -93,7 +94,7 @@ final class Dropper {
 
   /** A destination gives way before any sender is pushed back, which begins ahead of the quota. */
   private boolean lacksRoom(long bytes, Priority priority) {
-    if (space.isDiskTheLimit() || store.isReadOnly() || store.isBeingChecked()) {
+    if (space.isDiskTheLimit() || store.isReadOnly()) {
       return false;
     }
     long room = space.roomBeforeWaiting() - 2 * bytes;
@@ -127,6 +128,7 @@ final class Dropper {
   private static boolean settles(Change change) {
     return change instanceof Change.Deliver
         || change instanceof Change.Discard
+        || change instanceof Change.Withdraw
         || change instanceof Change.Purge;
   }
 }

@@ -12,7 +12,6 @@ import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
-import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.RocksDBException;
 
 /** Fills the index of a database that was just opened, and checks it against the ledgers. */
@@ -61,12 +60,9 @@ final class IndexLoader {
           index.skipPast(segment.number());
           return stored.add(segment.number());
         });
-    long lastFlushed = 0;
-    for (LiveFileMetaData file : database.listedFiles(Database.RECORDS)) {
-      long last = Keys.number(file.largestKey());
-      index.skipPast(last);
-      lastFlushed = last < SegmentIndex.FIRST_REWRITTEN ? Math.max(lastFlushed, last) : lastFlushed;
-    }
+    database
+        .listedFiles(Database.RECORDS)
+        .forEach(file -> index.skipPast(Keys.number(file.largestKey())));
     for (SegmentFiles files : SegmentFiles.of(database)) {
       for (long segment = files.first(); segment <= files.last(); segment++) {
         present.add(segment);
@@ -75,7 +71,9 @@ final class IndexLoader {
         }
       }
     }
-    for (long segment = nextInLog(lastFlushed); segment > 0; segment = nextInLog(segment)) {
+    for (long segment = nextInLog(database.lastFlushedSegment());
+        segment > 0;
+        segment = nextInLog(segment)) {
       present.add(segment);
       index.skipPast(segment);
       index.markUnflushed(segment);

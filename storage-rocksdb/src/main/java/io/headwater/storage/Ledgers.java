@@ -34,7 +34,10 @@ final class Ledgers {
   private Set<String> byAge = new LinkedHashSet<>();
 
   private Map<Integer, Account> forgotten = new HashMap<>();
-  private long forgottenTables;
+  private final HolderCounts forgottenTables = new HolderCounts();
+
+  /** How many forgotten tables have a name with each hash. */
+  private Map<Integer, Integer> forgottenNames = new HashMap<>();
 
   /** The witness's sums, over the forgotten ledgers too. */
   private long records;
@@ -63,7 +66,8 @@ final class Ledgers {
     byTable = other.byTable;
     byAge = other.byAge;
     forgotten = other.forgotten;
-    forgottenTables = other.forgottenTables;
+    forgottenTables.replaceWith(other.forgottenTables);
+    forgottenNames = other.forgottenNames;
     records = other.records;
     digest = other.digest;
   }
@@ -76,7 +80,20 @@ final class Ledgers {
 
   /** Whether a table may have a ledger that is only on disk. */
   synchronized boolean mayHaveForgotten(@Nullable TableName table) {
-    return forgottenTables > 0 && !byTable.containsKey(Keys.nameOrEmpty(table));
+    String name = Keys.nameOrEmpty(table);
+    return forgottenNames.containsKey(name.hashCode()) && !byTable.containsKey(name);
+  }
+
+  /** Whose tables the forgotten ones were. */
+  HolderCounts forgottenTables() {
+    return forgottenTables;
+  }
+
+  /** About what it would take to write every ledger that is in memory. */
+  long storedBytes() {
+    return all().stream()
+        .mapToLong(one -> Keys.nameOrEmpty(one.table()).length() + 48L * (1 + one.slots().size()))
+        .sum();
   }
 
   Collection<Ledger> all() {
@@ -149,7 +166,11 @@ final class Ledgers {
   }
 
   private void addToForgotten(Ledger ledger, int sign) {
-    forgottenTables += sign;
+    forgottenTables.add(ledger.holder(), sign);
+    forgottenNames.merge(
+        Keys.nameOrEmpty(ledger.table()).hashCode(),
+        sign,
+        (held, more) -> held + more == 0 ? null : held + more);
     for (int slot : ledger.slots()) {
       forgotten
           .computeIfAbsent(slot, unused -> new Account())

@@ -3,60 +3,21 @@ package io.headwater.storage;
 import io.headwater.core.model.DeadLetter;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicLongArray;
 import org.rocksdb.RocksDBException;
 
-/**
- * The bytes of dead letters that each sender holds, and the newest letter's number. Thread-safe.
- *
- * <p>Holders are hashed into a fixed number of counters, so made-up names take no memory. Two that
- * meet in one counter share an allowance.
- */
+/** The bytes of dead letters that each sender holds, and the newest one's number. Thread-safe. */
 final class LetterShares {
-  private static final int COUNTERS = 1 << 14;
-
   /** Messages that were kept as they came, and records that failed on their way out. */
-  private final Counters kept = new Counters();
+  private final HolderCounts kept = new HolderCounts();
 
-  private final Counters rejected = new Counters();
+  private final HolderCounts rejected = new HolderCounts();
   private volatile long lastNumber;
 
-  /** One kind of letters. */
-  static final class Counters {
-    private final AtomicLong all = new AtomicLong();
-    private final AtomicLongArray byHolder = new AtomicLongArray(COUNTERS);
-
-    long all() {
-      return all.get();
-    }
-
-    long ofOrigin(Holder holder) {
-      return byHolder.get(Math.floorMod(holder.origin(), COUNTERS / 2));
-    }
-
-    long ofDevice(Holder holder) {
-      return byHolder.get(COUNTERS / 2 + Math.floorMod(holder.device(), COUNTERS / 2));
-    }
-
-    void add(Holder holder, long bytes) {
-      all.addAndGet(bytes);
-      byHolder.addAndGet(Math.floorMod(holder.origin(), COUNTERS / 2), bytes);
-      byHolder.addAndGet(COUNTERS / 2 + Math.floorMod(holder.device(), COUNTERS / 2), bytes);
-    }
-
-    private void replaceWith(Counters other) {
-      all.set(other.all());
-      for (int i = 0; i < COUNTERS; i++) {
-        byHolder.set(i, other.byHolder.get(i));
-      }
-    }
-  }
-
-  Counters kept() {
+  HolderCounts kept() {
     return kept;
   }
 
-  Counters rejected() {
+  HolderCounts rejected() {
     return rejected;
   }
 

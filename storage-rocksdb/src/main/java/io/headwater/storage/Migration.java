@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.RocksDBException;
@@ -32,7 +33,9 @@ final class Migration {
     List<TableName> tables = new ArrayList<>();
     for (TableName table : database.format1Tables()) {
       ColumnFamilyHandle family = database.handle(Database.familyName(table));
-      if (database.rocks().getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0) {
+      // In the order in which records move, so that a flush cannot hide them.
+      if (database.rocks().getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0
+          || database.rocks().getLongProperty(family, "rocksdb.num-entries-imm-mem-tables") > 0) {
         tables.add(table);
       }
     }
@@ -47,35 +50,47 @@ final class Migration {
         .flatMap(
             table ->
                 files.getOrDefault(Database.familyName(table), List.of()).stream()
-                    .filter(file -> isDelivered(table, file)))
+                    .filter(file -> Database.isAtRest(file) && isDelivered(table, file)))
         .toList();
   }
 
-  /** Takes one step, and returns false if there is none to take for now. */
-  boolean step(Database database, long roomBytes) throws IOException, RocksDBException {
+  /** Copies one piece, and returns false if there is none to copy for now. */
+  boolean moveSome(Database database, long roomBytes) throws IOException, RocksDBException {
     List<TableName> tables = database.format1Tables();
-    if (tables.isEmpty()) {
-      return false;
-    }
-    List<TableName> inLog = tablesInLog(database);
-    Map<String, List<LiveFileMetaData>> byFamily = database.files();
-    List<String> finished = new ArrayList<>();
+    Map<String, List<LiveFileMetaData>> byFamily = tables.isEmpty() ? Map.of() : database.files();
     boolean hasMoved = false;
     for (TableName table : tables) {
       String family = Database.familyName(table);
       List<LiveFileMetaData> files = byFamily.getOrDefault(family, List.of());
-      if (ledgers.get(table).isDrained() || (files.isEmpty() && !inLog.contains(table))) {
-        finished.add(family);
-      } else if (!files.isEmpty() && files.stream().allMatch(Database::isAtRest)) {
+      Ledger ledger = ledgers.get(table);
+      if (!ledger.isDrained() && !files.isEmpty() && files.stream().allMatch(Database::isAtRest)) {
         if (isDelivered(table, files.get(0))) {
-          long floor = ledgers.get(table).floor();
-          database.deleteFiles(family, List.of(Keys.number(0), Keys.number(floor - 1)));
+          database.deleteFiles(family, List.of(Keys.number(0), Keys.number(ledger.floor() - 1)));
         }
         hasMoved = hasMoved || moveNewest(database, table, files, roomBytes);
       }
     }
-    if (hasMoved || finished.isEmpty()) {
-      return hasMoved;
+    return hasMoved;
+  }
+
+  /**
+   * Drops the families that hold nothing of use, and returns if there were any. No commit may run.
+   */
+  boolean dropFinished(Database database) throws RocksDBException {
+    List<TableName> tables = database.format1Tables();
+    List<TableName> inLog = tablesInLog(database);
+    Set<String> withFiles = database.files().keySet();
+    List<String> finished =
+        tables.stream()
+            .filter(
+                table ->
+                    ledgers.get(table).isDrained()
+                        || !(inLog.contains(table)
+                            || withFiles.contains(Database.familyName(table))))
+            .map(Database::familyName)
+            .toList();
+    if (finished.isEmpty()) {
+      return false;
     }
     database.drop(finished);
     if (finished.size() == tables.size()) {
@@ -108,7 +123,6 @@ final class Migration {
 
   /** A run's key is its last sequence. */
   private boolean isDelivered(TableName table, LiveFileMetaData file) {
-    Ledger ledger = ledgers.get(table);
-    return ledger.isDrained() || Keys.number(file.largestKey()) < ledger.floor();
+    return Keys.number(file.largestKey()) < ledgers.get(table).floor();
   }
 }

@@ -159,12 +159,12 @@ final class Opener {
   }
 
   private void allocate(ReserveLog reserve) throws IOException {
-    if (reserve.isAllocated() || directory.isFormat1()) {
+    if (reserve.halfBytes() > 0 || directory.isFormat1()) {
       return;
     }
     makeRoom();
     try {
-      reserve.allocate();
+      ReserveLog.allocate(directory.database(), ReserveLog.bytesFor(0));
     } catch (IOException e) {
       if (!isFromFullDisk(e)) {
         throw e;

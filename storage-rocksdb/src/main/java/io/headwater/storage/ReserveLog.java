@@ -29,7 +29,12 @@ import java.util.TreeMap;
  */
 final class ReserveLog {
   static final String FILE = "RESERVE";
-  static final int HALF_BYTES = 64 * Sizes.KB;
+
+  /** Each half is a whole number of these. */
+  private static final int UNIT_BYTES = 64 * Sizes.KB;
+
+  /** For all but ledgers, which must keep their room: they are what frees space. */
+  private static final int OTHERS_BYTES = 16 * Sizes.KB;
 
   /** Newer than all that RocksDB has. */
   private static final long VERSION = Long.MAX_VALUE - 1;
@@ -46,7 +51,7 @@ final class ReserveLog {
   static ReserveLog read(Path database) throws IOException {
     ReserveLog log = new ReserveLog(database.resolve(FILE));
     byte[] bytes = Files.exists(log.file) ? Files.readAllBytes(log.file) : new byte[0];
-    for (int at = 0; at < bytes.length; at += HALF_BYTES) {
+    for (int at = 0; at < bytes.length; at += UNIT_BYTES) {
       int size = Frame.claimedSize(bytes, at, bytes.length);
       if (size > 0 && Frame.kindOf(bytes, at, size) == Frame.RESERVE) {
         log.takeIfNewer(Frame.RESERVE.unwrap(Arrays.copyOfRange(bytes, at, at + size)));
@@ -75,22 +80,32 @@ final class ReserveLog {
     return byFamily.isEmpty() && deletedFiles.isEmpty();
   }
 
-  boolean isAllocated() {
-    return file.toFile().length() >= 2L * HALF_BYTES;
+  /** The most that it can hold. */
+  long halfBytes() {
+    return file.toFile().length() / (2 * UNIT_BYTES) * UNIT_BYTES;
   }
 
-  /** Gives the file its blocks. */
-  void allocate() throws IOException {
-    Ballast.extend(file, 2L * HALF_BYTES);
-    StoreDirectory.sync(file);
-    StoreDirectory.sync(Objects.requireNonNull(file.getParent()));
+  /** The file's size for so many bytes of ledgers. The files that are deleted need room too. */
+  static long bytesFor(long ledgerBytes) {
+    return 2 * UNIT_BYTES * (1 + (ledgerBytes + 2 * OTHERS_BYTES) / UNIT_BYTES);
+  }
+
+  /** Gives a database's file its blocks. It may grow only while it holds nothing. */
+  static void allocate(Path database, long bytes) throws IOException {
+    Path file = database.resolve(FILE);
+    if (file.toFile().length() < bytes) {
+      Ballast.extend(file, bytes);
+      StoreDirectory.sync(file);
+      StoreDirectory.sync(database);
+    }
   }
 
   /** Adds a commit's entries and syncs them. Returns false if they do not fit. */
   boolean append(List<Entry> added) throws IOException {
     List<Entry> all = new ArrayList<>(entries());
     all.addAll(added);
-    return write(index(all), deletedFiles);
+    Map<String, NavigableMap<byte[], Entry>> next = index(all);
+    return othersBytes(next) <= OTHERS_BYTES && write(next, deletedFiles);
   }
 
   /** Notes, durably, files that are about to be deleted. Returns false if that does not fit. */
@@ -102,7 +117,7 @@ final class ReserveLog {
 
   /** Once RocksDB has it all. Both halves, so that damage to one cannot bring old ledgers back. */
   void clear() throws IOException {
-    allocate();
+    allocate(Objects.requireNonNull(file.getParent()), bytesFor(0));
     write(Map.of(), Set.of());
     write(Map.of(), Set.of());
   }
@@ -111,28 +126,33 @@ final class ReserveLog {
       throws IOException {
     ByteWriter out = new ByteWriter(Sizes.KB).varint(generation + 1).varint(files.size());
     files.forEach(out::varint);
-    long ledgerBytes = 0;
     for (NavigableMap<byte[], Entry> family : entries.values()) {
       for (Entry entry : family.values()) {
         byte[] value = entry.value();
         out.varint(value == null ? 0 : 1).sized(value == null ? entry.key() : value);
-        ledgerBytes += value != null && entry.kind() == Frame.LEDGER ? value.length : 0;
       }
     }
     byte[] content = Frame.RESERVE.wrap(out);
-    // Dead letters and side state must leave room for the cursors, which are what frees space.
-    boolean crowdsOutLedgers = out.size() - ledgerBytes - 3L * files.size() > HALF_BYTES / 4;
-    if (!isAllocated() || content.length > HALF_BYTES || crowdsOutLedgers) {
+    long halfBytes = halfBytes();
+    if (content.length > halfBytes) {
       return false;
     }
     try (RandomAccessFile halves = new RandomAccessFile(file.toFile(), "rwd")) {
-      halves.seek((generation + 1) % 2 * HALF_BYTES);
+      halves.seek((generation + 1) % 2 * halfBytes);
       halves.write(content);
     }
     generation++;
     byFamily = entries;
     deletedFiles = files;
     return true;
+  }
+
+  private static long othersBytes(Map<String, NavigableMap<byte[], Entry>> entries) {
+    return entries.values().stream()
+        .flatMap(family -> family.values().stream())
+        .filter(entry -> entry.kind() != Frame.LEDGER)
+        .mapToLong(entry -> Objects.requireNonNullElse(entry.value(), entry.key()).length + 2L)
+        .sum();
   }
 
   private void takeIfNewer(ByteReader in) throws DamagedValueException {

@@ -222,9 +222,12 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     admission.reserve(tables);
   }
 
-  /** Sets which routes' records are dropped first, and last. All others are normal. */
-  public void prioritize(Map<String, Priority> byRoute) {
-    drops.prioritize(byRoute);
+  /**
+   * Sets which routes' records are dropped first, and last; all others are normal. The table that
+   * tells of drops is spared while it is small.
+   */
+  public void prioritize(Map<String, Priority> byRoute, @Nullable TableName deadLetterTable) {
+    drops.prioritize(byRoute, deadLetterTable);
     trimmerThread.wake();
   }
 
@@ -371,7 +374,6 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private boolean round() throws IOException {
     admission.logPushback();
     if (writer.fault() != null) {
-      trimmer.wakeUp();
       return false;
     }
     admission.refresh();

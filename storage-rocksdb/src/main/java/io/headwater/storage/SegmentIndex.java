@@ -169,6 +169,15 @@ final class SegmentIndex {
             open.segment(), table, sequence, Long.MAX_VALUE, 0, Audience.of(Audience.NOBODY));
   }
 
+  synchronized long sealedExtents() {
+    return sealed.values().stream().mapToLong(List::size).sum();
+  }
+
+  /** Their size before compression. */
+  synchronized long sealedBytes() {
+    return sealed.values().stream().flatMap(List::stream).mapToLong(Extent::bytes).sum();
+  }
+
   synchronized int unsavedSegments() {
     return unsaved.size();
   }

@@ -30,6 +30,9 @@ final class Space {
   /** Each start that has no room to flush leaves one more log. */
   private static final int MOST_LOGS = 3;
 
+  /** An extent takes about 64 bytes, and the index may have a fifth of the heap. */
+  static final long MOST_EXTENTS = Runtime.getRuntime().maxMemory() / 5 / 64;
+
   private final Path root;
   private final File disk;
   private final long blockBytes;
@@ -37,6 +40,7 @@ final class Space {
   private final long capacityBytes;
   private final AtomicLong writtenBytes = new AtomicLong();
   private final AtomicLong waitingBytes = new AtomicLong();
+  private volatile long extents;
   private volatile Reading reading = new Reading(new FileSizes(1), 0, 0, 0);
 
   /** One look at the disk. {@code writtenBytes} is the total written before that look began. */
@@ -69,6 +73,11 @@ final class Space {
     Reading last = reading;
     reading =
         new Reading(last.files(), disk.getUsableSpace(), Inodes.free(root), last.writtenBytes());
+  }
+
+  /** The index is in memory, so one that grows too large lowers the quota. */
+  void setExtents(long count) {
+    extents = count;
   }
 
   /** Counts bytes that join, or leave, the writes that wait for the writer. */
@@ -148,7 +157,10 @@ final class Space {
   }
 
   private long quotaRoom(Reading last) {
-    return quotaBytes - last.files().all - reserveBytes();
+    long used = last.files().all;
+    long indexed = extents;
+    long indexable = indexed < MOST_EXTENTS / 2 ? quotaBytes : used / indexed * MOST_EXTENTS;
+    return Math.min(quotaBytes, indexable) - used - reserveBytes();
   }
 
   private long diskRoom(Reading last) {

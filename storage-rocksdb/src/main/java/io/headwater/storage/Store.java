@@ -116,6 +116,13 @@ final class Store implements AutoCloseable {
     holder.run(Database::awaitRest);
   }
 
+  /** Runs work that no commit may overlap. */
+  <T> T betweenCommits(DatabaseHolder.Use<T> use) throws IOException {
+    synchronized (commitLock) {
+      return holder.call(use);
+    }
+  }
+
   /** After a failure. Only the writer calls this. */
   void reopen() throws IOException {
     synchronized (commitLock) {

@@ -5,7 +5,6 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -27,14 +26,16 @@ final class TablePlaces {
   /** A new table is empty until its first write has been synced. */
   private static final long FIRST_WRITE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+  /** A table's ledger stays for good, and a check or a salvage holds them all in memory. */
+  static final int MOST_FORGOTTEN = 30_000;
+
   private final int maxTables;
   private final Ledgers ledgers;
   private final LongSupplier nanoClock;
   private final long firstWriteNanos;
   private final Map<TableName, Place> places = new ConcurrentHashMap<>();
   private final Set<TableName> reserved = new HashSet<>();
-  private final Map<Integer, Integer> byOrigin = new HashMap<>();
-  private final Map<Integer, Integer> byDevice = new HashMap<>();
+  private final HolderCounts held = new HolderCounts();
 
   /** Without this, each message of a sender that is refused would have all places looked at. */
   private volatile boolean mayHaveEmptied;
@@ -73,6 +74,7 @@ final class TablePlaces {
   }
 
   private synchronized void take(TableName table, Holder holder) throws Refusal {
+    requireNameLeft(table, holder);
     long nowNanos = nanoClock.getAsLong();
     if (!hasPlaceFor(holder) && (mayHaveEmptied || nowNanos - lookedNanos > firstWriteNanos)) {
       review();
@@ -95,12 +97,28 @@ final class TablePlaces {
     put(table, new Place(holder, nowNanos, ledgers.get(table)));
   }
 
+  private void requireNameLeft(TableName table, Holder holder) throws Refusal {
+    HolderCounts used = ledgers.forgottenTables();
+    if (!Holder.mayTake(
+            1, MOST_FORGOTTEN - used.all(), used.ofOrigin(holder), used.ofDevice(holder))
+        && ledgers.get(table).slots().isEmpty()
+        && !ledgers.mayHaveForgotten(table)) {
+      throw new Refusal(
+          Refusal.Kind.NO_TABLE,
+          "no place for the new table "
+              + table
+              + ": this sender has used its share of the "
+              + MOST_FORGOTTEN
+              + " names that a queue keeps for good; name the table exactly in a route");
+    }
+  }
+
   private boolean hasPlaceFor(Holder holder) {
     int left = maxTables - places.size();
-    int ofOrigin = byOrigin.getOrDefault(holder.origin(), 0);
+    long ofOrigin = held.ofOrigin(holder);
     return left > 0
         && (ofOrigin < TABLES_FOR_ANYONE
-            || Holder.mayTake(1, left, ofOrigin, byDevice.getOrDefault(holder.device(), 0)));
+            || Holder.mayTake(1, left, ofOrigin, held.ofDevice(holder)));
   }
 
   /** Takes back the places of empty tables. That waits until somebody lacks one. */
@@ -131,18 +149,13 @@ final class TablePlaces {
 
   private void put(TableName table, Place place) {
     places.put(table, place);
-    count(place.holder(), 1);
+    held.add(place.holder(), 1);
   }
 
   private void remove(TableName table) {
     Place place = places.remove(table);
     if (place != null) {
-      count(place.holder(), -1);
+      held.add(place.holder(), -1);
     }
-  }
-
-  private void count(Holder holder, int added) {
-    byOrigin.merge(holder.origin(), added, (held, more) -> held + more == 0 ? null : held + more);
-    byDevice.merge(holder.device(), added, (held, more) -> held + more == 0 ? null : held + more);
   }
 }

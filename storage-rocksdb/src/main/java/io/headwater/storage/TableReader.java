@@ -2,23 +2,23 @@ package io.headwater.storage;
 
 import io.headwater.core.model.TableName;
 import java.io.IOException;
-import java.util.Objects;
 import java.util.concurrent.locks.Lock;
 import org.rocksdb.RocksDBException;
 
 /** Reads one table's records in order, from whichever segments hold them. Used once. */
 final class TableReader {
   private final Database database;
-  private final Ledger ledger;
+  private final Ledgers ledgers;
   private final TableName table;
   private final RunReader.Visitor visitor;
   private long next;
   private boolean wantsMore = true;
 
-  private TableReader(Database database, Ledger ledger, long from, RunReader.Visitor visitor) {
+  private TableReader(
+      Database database, Ledgers ledgers, TableName table, long from, RunReader.Visitor visitor) {
     this.database = database;
-    this.ledger = ledger;
-    this.table = Objects.requireNonNull(ledger.table());
+    this.ledgers = ledgers;
+    this.table = table;
     this.next = from;
     this.visitor = visitor;
   }
@@ -30,7 +30,7 @@ final class TableReader {
     Lock lock = database.index().readLock();
     lock.lock();
     try {
-      new TableReader(database, ledgers.get(table), from, visitor).read();
+      new TableReader(database, ledgers, table, from, visitor).read();
     } finally {
       lock.unlock();
     }
@@ -58,7 +58,7 @@ final class TableReader {
         return;
       }
       if (wantsMore && next <= extent.last()) {
-        if (ledger.unsettled(next, extent.last(), slot -> true) > 0) {
+        if (ledgers.get(table).unsettled(next, extent.last(), slot -> true) > 0) {
           throw new DamagedValueException("record " + next + " of " + table + " is missing");
         }
         next = extent.last() + 1;
@@ -69,6 +69,7 @@ final class TableReader {
   /** Reads what is not yet migrated, up to a sequence. Returns whether there was any. */
   private boolean readFormat1(long beforeSequence) throws IOException, RocksDBException {
     long start = next;
+    Ledger ledger = ledgers.get(table);
     if (database.has(Database.familyName(table)) && !ledger.isDrained()) {
       database.scan(
           Database.familyName(table),

@@ -23,7 +23,7 @@ final class Trimmer {
   /** The time with no commit after which the log is flushed, if that frees enough. */
   private static final long QUIET_TO_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** A flushed file is deleted or rewritten in a later round, so trimming goes on a while. */
+  /** A flushed file is deleted or rewritten in a later round. After this, looks become rare. */
   private static final long QUIET_TO_REST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -54,9 +54,9 @@ final class Trimmer {
   private long writtenAtLastRound;
   private long lastWriteNanos;
   private long lastWorkNanos;
+  private long lastTrimNanos;
   private long nextCopyNanos;
   private long nextReopenNanos;
-  private boolean isResting;
   private boolean hasLoggedFailedCopy;
   private long mostLetterBytesSinceFlush;
 
@@ -81,17 +81,17 @@ final class Trimmer {
     if (space.writtenBytes() != writtenAtLastRound) {
       writtenAtLastRound = space.writtenBytes();
       lastWriteNanos = now;
-      wakeUp(now);
+      lastWorkNanos = now;
     }
     boolean hasWorked = false;
     if (store.isReadOnly()) {
       hasWorked = freeOnFullDisk(now);
-    } else if (!isResting) {
+    } else if (now - lastWorkNanos < QUIET_TO_REST_NANOS || now - lastTrimNanos >= RETRY_NANOS) {
+      lastTrimNanos = now;
       hasWorked = trim(now);
-      isResting = now - lastWorkNanos >= QUIET_TO_REST_NANOS;
     }
     if (hasWorked) {
-      wakeUp(now);
+      lastWorkNanos = now;
     } else {
       store.ballast().fit();
     }
@@ -105,7 +105,7 @@ final class Trimmer {
     List<Compactor.Sealed> sealed =
         store.holder().call(database -> compactor.survey(database, now));
     boolean hasFreed = store.holder().call(database -> compactor.deleteUnneeded(database, sealed));
-    space.measure();
+    measure();
     if (!hasFreed
         && (flushIfWorthwhile(now)
             || rewrite(
@@ -116,20 +116,17 @@ final class Trimmer {
     return hasFreed;
   }
 
+  /** Without a rewrite, dropping a part of a shared file would free nothing. */
+  synchronized boolean canRewrite() {
+    return nanoClock.getAsLong() - nextCopyNanos >= 0 && !store.isBeingChecked();
+  }
+
   synchronized void refreshDroppable() throws IOException {
-    if (drops.isOn()) {
+    if (drops.isOn() && canRewrite()) {
       store.holder().run(drops::refresh);
+    } else {
+      drops.suspend();
     }
-  }
-
-  /** After the store was opened again. */
-  synchronized void wakeUp() {
-    wakeUp(nanoClock.getAsLong());
-  }
-
-  private void wakeUp(long now) {
-    lastWorkNanos = now;
-    isResting = false;
   }
 
   private boolean trim(long now) throws IOException {
@@ -142,8 +139,9 @@ final class Trimmer {
                   compactor.deleteUnneeded(database, surveyed);
                   return surveyed;
                 });
-    space.measure();
+    measure();
     refreshDroppable();
+    store.holder().run(this::fitReserve);
     if (store.holder().call(database -> database.index().unsavedSegments()) > MOST_UNSAVED_SEGMENTS
         && space.hasRoomToOpen()) {
       store.saveIndex();
@@ -154,11 +152,29 @@ final class Trimmer {
             || rewrite(partlyDelivered(sealed, room, now), now)
             || rewrite(compactor.tooSmall(sealed, room), now)
             || copy(database -> Compactor.mergeOthers(database, room), now)
-            || copy(database -> migration.step(database, room), now);
+            || copy(database -> migration.moveSome(database, room), now)
+            || (store.holder().call(database -> !database.format1Tables().isEmpty())
+                && store.betweenCommits(migration::dropFinished));
     if (hasWorked) {
       space.measure();
     }
     return hasWorked;
+  }
+
+  private void measure() throws IOException {
+    space.setExtents(store.holder().call(database -> database.index().sealedExtents()));
+    space.measure();
+  }
+
+  private void fitReserve(Database database) {
+    long wanted = ReserveLog.bytesFor(store.ledgers().storedBytes());
+    try {
+      if (space.hasFree(wanted + Space.BYTES_TO_OPEN, 1)) {
+        ReserveLog.allocate(database.directory(), wanted);
+      }
+    } catch (IOException e) {
+      LOG.debug("The reserve is tried again in the next round", e);
+    }
   }
 
   /** The ballast goes only for what deleting whole files cannot free. */
@@ -170,8 +186,7 @@ final class Trimmer {
         store.holder().call(database -> compactor.survey(database, now));
     List<LiveFileMetaData> unneeded =
         new ArrayList<>(store.holder().call(migration::unneededFiles));
-    unneeded.removeIf(file -> !Database.isAtRest(file));
-    deletableWhileReadOnly(sealed).forEach(one -> unneeded.addAll(one.files().files()));
+    unneeded.addAll(Compactor.deletableWhileReadOnly(sealed));
     if (!unneeded.isEmpty()
         && store.deleteFiles(unneeded.stream().map(Database::numberOf).toList())) {
       return true;
@@ -184,7 +199,8 @@ final class Trimmer {
     if (space.hasRoomToOpen()) {
       store.reopenReadOnly();
     } else if (ballastBytes > 0
-        && (store.holder().call(database -> isFlushWorthwhile(database, now))
+        && (sealed.stream().anyMatch(one -> !one.isNeeded())
+            || store.holder().call(database -> isFlushWorthwhile(database, now))
             || !partlyDelivered(sealed, ballastBytes - Space.BYTES_TO_OPEN, now).isEmpty())) {
       store.reopenWithBallast();
     } else {
@@ -192,24 +208,6 @@ final class Trimmer {
     }
     nextReopenNanos = now + RETRY_NANOS;
     return !store.isReadOnly();
-  }
-
-  /**
-   * RocksDB still lists a file that is deleted under it, and opens two kinds for reads that are not
-   * about them: all of level 0, and the first rewritten one, where a seek for the newest records
-   * lands. Without them the store would look damaged.
-   */
-  private static List<Compactor.Sealed> deletableWhileReadOnly(List<Compactor.Sealed> sealed) {
-    long firstRewritten =
-        sealed.stream()
-            .mapToLong(one -> one.files().first())
-            .filter(segment -> segment >= SegmentIndex.FIRST_REWRITTEN)
-            .min()
-            .orElse(0);
-    return sealed.stream()
-        .filter(one -> !one.isNeeded() && one.files().isAtRest())
-        .filter(one -> one.files().first() != firstRewritten)
-        .toList();
   }
 
   private List<Compactor.Sealed> partlyDelivered(List<Compactor.Sealed> all, long room, long now) {
@@ -259,7 +257,7 @@ final class Trimmer {
   /** A copy that fails leaves its originals, so it is no reason to refuse senders. */
   private boolean copy(DatabaseHolder.Use<Boolean> step, long now) throws IOException {
     try {
-      return now - nextCopyNanos >= 0 && !store.isBeingChecked() && store.holder().call(step);
+      return canRewrite() && store.holder().call(step);
     } catch (IOException | RuntimeException e) {
       if (DatabaseHolder.isDamage(e)) {
         throw e;

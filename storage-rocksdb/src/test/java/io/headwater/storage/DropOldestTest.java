@@ -13,6 +13,7 @@ import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.SequenceRange;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -55,7 +56,7 @@ class DropOldestTest {
   @Test
   void theLowestPriorityGoesFirstAndAHigherOneNever() throws IOException {
     try (SteppedQueue store = new SteppedQueue(directory, DROPPING, false)) {
-      store.queue().prioritize(Map.of("alarms", Priority.HIGH, "debug", Priority.LOW));
+      store.queue().prioritize(Map.of("alarms", Priority.HIGH, "debug", Priority.LOW), null);
       for (int n = 0; n < 90; n++) {
         assertThat(store.offer(table(0), store.envelope("alarms", MAIN), BYTES)).isNull();
         assertThat(store.offer(table(1), store.envelope("debug", MAIN), 2000)).isNull();
@@ -78,7 +79,7 @@ class DropOldestTest {
   @Test
   void alarmsAmongATablesOtherRecordsAreNotDroppedForThose() throws IOException {
     try (SteppedQueue store = new SteppedQueue(directory, DROPPING, false)) {
-      store.queue().prioritize(Map.of("alarms", Priority.HIGH));
+      store.queue().prioritize(Map.of("alarms", Priority.HIGH), null);
       List<Long> alarms = new ArrayList<>();
       for (int n = 0; n < 400; n++) {
         if (n % 50 == 3) {
@@ -133,6 +134,39 @@ class DropOldestTest {
       store.queue().write(List.of(late)).join();
 
       assertThat(store.counts(MAIN)).isEqualTo(new Counts(15, 5, 5, 0, 5));
+    }
+  }
+
+  @Test
+  void theTableThatTellsOfDropsIsSpared() throws IOException {
+    try (SteppedQueue store = new SteppedQueue(directory, DROPPING, false)) {
+      store.queue().prioritize(Map.of("alarms", Priority.HIGH), table(9));
+      store.append(table(9), 10, 100);
+      for (int n = 0; n < 60; n++) {
+        assertThat(store.offer(table(0), store.envelope("alarms", MAIN), 4 * BYTES)).isNull();
+      }
+
+      assertThat(store.progress(MAIN, table(0)).counts().discarded()).isPositive();
+      assertThat(store.drain(MAIN, table(9))).hasSize(10);
+    }
+  }
+
+  @Test
+  void whileNoFileCanBeRewrittenSendersAreRefusedAndTheBacklogStays() throws IOException {
+    try (SteppedQueue store = new SteppedQueue(directory, DROPPING, false)) {
+      store.queue().prioritize(Map.of("alarms", Priority.HIGH), null);
+      Path obstacle =
+          Files.createDirectories(directory.resolve("db/" + SegmentWriter.DRAFT + "/x"));
+      int taken = 0;
+      while (store.offer(table(1), store.envelope("", MAIN), BYTES) == null) {
+        store.append(table(0), store.envelope("alarms", MAIN), 1, 10);
+        assertThat(++taken).isLessThan(400);
+      }
+      assertThat(store.counts(MAIN).discarded()).isLessThan(taken / 10);
+
+      Files.delete(obstacle);
+      store.rest();
+      assertThat(store.offer(table(1), store.envelope("", MAIN), BYTES)).isNull();
     }
   }
 

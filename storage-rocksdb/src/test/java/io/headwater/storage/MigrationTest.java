@@ -10,9 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.RocksDB;
 
 class MigrationTest {
   @TempDir Path directory;
@@ -50,7 +53,9 @@ class MigrationTest {
           Store store = open(locked)) {
         store.holder().run(Database::awaitRest);
         // Room for one file, so that each table takes several steps.
-        hasMore = store.holder().call(db -> new Migration(store.ledgers()).step(db, 2500));
+        Migration migration = new Migration(store.ledgers());
+        hasMore =
+            store.holder().call(db -> migration.moveSome(db, 2500) || migration.dropFinished(db));
       }
       assertACopyIsWhole();
     }
@@ -72,6 +77,28 @@ class MigrationTest {
               });
     }
     assertACopyIsWhole();
+  }
+
+  @Test
+  void aFamilyWhoseRecordsAreBeingFlushedIsNotDropped() throws Exception {
+    RocksDB.loadLibrary();
+    TableName table = new TableName("main.iot.new");
+    Ledger waiting = new Ledger(table).draft(Set.of(0));
+    waiting.enqueue(1, 1);
+    Ledgers ledgers = new Ledgers(1);
+    ledgers.publish(List.of(waiting), List.of());
+    Tuning tuning = new Tuning(QueueSettings.Compression.NONE, Sizes.GB, false);
+    try (Database database = Database.open(directory.resolve("other"), tuning)) {
+      ColumnFamilyHandle family = database.familyOrCreate(Database.familyName(table));
+      database.rocks().put(family, Keys.number(1), new byte[1]);
+      database.rocks().pauseBackgroundWork();
+      database.startFlush();
+
+      boolean hasDropped = new Migration(ledgers).dropFinished(database);
+
+      database.rocks().continueBackgroundWork();
+      assertThat(hasDropped).isFalse();
+    }
   }
 
   @Test

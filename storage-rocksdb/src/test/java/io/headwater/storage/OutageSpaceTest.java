@@ -117,6 +117,31 @@ class OutageSpaceTest {
     }
   }
 
+  @Test
+  void anIdleQueueNoticesSpaceThatWasFreedBehindItsBack() throws IOException {
+    try (SteppedQueue store = new SteppedQueue(directory, 4 * Sizes.MB)) {
+      Path kept = Files.createDirectories(directory.resolve("damaged/000001")).resolve("file");
+      Files.write(kept, new byte[4 * Sizes.MB]);
+      store.pass(3600);
+      assertThat(store.queue().roomBytes()).isZero();
+
+      Files.delete(kept);
+      store.pass(60);
+
+      assertThat(store.queue().roomBytes()).isPositive();
+    }
+  }
+
+  @Test
+  void anIndexThatWouldOutgrowTheHeapLeavesNoRoom() throws IOException {
+    Space space = new Space(directory, Sizes.GB);
+    space.measure();
+    space.setExtents(Space.MOST_EXTENTS / 3);
+    assertThat(space.roomAfter(0)).isPositive();
+    space.setExtents(Space.MOST_EXTENTS);
+    assertThat(space.roomAfter(0)).isNegative();
+  }
+
   private long diskUsage() throws IOException, InterruptedException {
     Process du = new ProcessBuilder("du", "-sk", directory.toString()).start();
     String output = new String(du.getInputStream().readAllBytes(), UTF_8);

@@ -15,6 +15,7 @@ import io.headwater.core.ingest.Reentry;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.ingest.WhenFull;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
@@ -147,6 +148,24 @@ class SharesTest {
     assertThat(store.queue().progress(MAIN)).hasSizeLessThan(tables * 2 / 3);
     assertThat(store.counts(MAIN)).isEqualTo(new Counts(tables + 1, tables, 1, 0, 0));
     assertThat(store.queue().incidents()).isEmpty();
+  }
+
+  @Test
+  void theNamesThatAreKeptForGoodAreSharedOutToo() throws IOException {
+    Envelope plain = store.envelope("", MAIN);
+    Sender babbler = new Sender(Protocol.MQTT, "babbler").at("10.0.0.1");
+    Envelope envelope = new Envelope(babbler, "", List.of(), plain.routing(), plain.receipt());
+    List<Change> changes = new ArrayList<>();
+    for (int n = 0; n < TablePlaces.MOST_FORGOTTEN / 2 + 2 * Ledgers.IDLE_TABLES; n++) {
+      changes.add(SteppedQueue.record(table(n), envelope, 1, 8));
+      changes.add(delivery(MAIN, table(n), 1, List.of()));
+    }
+    store.queue().write(changes).join();
+    restart();
+
+    assertThat(send("babbler", "10.0.0.1", table(-1), "{}")).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("babbler", "10.0.0.1", table(1), "{}")).isInstanceOf(Verdict.Accepted.class);
+    assertThat(send("pump", "10.0.0.1", table(-1), "{}")).isInstanceOf(Verdict.Accepted.class);
   }
 
   private void restart() throws IOException {

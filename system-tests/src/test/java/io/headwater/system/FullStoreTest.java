@@ -1,4 +1,6 @@
 package io.headwater.system;
+import io.headwater.core.model.TableName;
+import java.util.stream.IntStream;
 
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static io.headwater.storage.SteppedQueue.table;
@@ -98,6 +100,44 @@ class FullStoreTest {
     assertThat(store.queue().usedBytes()).isLessThan(Sizes.MB);
     assertThat(store.counts(MAIN)).isEqualTo(new Counts(10_000, 10_000, 0, 0, 0));
     assertThat(store.queue().incidents()).isEmpty();
+  }
+
+  @Test
+  void aMergedFileIsDeletedWhileTheLogStillHoldsRecords() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    for (int start = 0; start < 9; start++) {
+      store.append(table(0), 1, 1000);
+      store.restart();
+      store.rest();
+    }
+    store.append(table(1), 5, 1000);
+    restartOnAFullDisk(1);
+    long filesBefore = store.files();
+
+    store.drain(MAIN, table(0));
+    store.pass(1);
+
+    assertThat(store.files()).isLessThan(filesBefore);
+    assertThat(store.queue().fault()).isNull();
+    assertThat(store.drain(MAIN, table(1))).hasSize(5);
+    assertThat(store.queue().incidents()).isEmpty();
+  }
+
+  @Test
+  void theCursorsOfManyTablesWithLongNamesAllFit() throws IOException {
+    store = new SteppedQueue(root, Sizes.GB);
+    List<TableName> tables =
+        IntStream.range(0, 200)
+            .mapToObj(n -> new TableName("a".repeat(250) + "." + "b".repeat(250) + ".t" + n))
+            .toList();
+    tables.forEach(table -> store.append(table, 1, 10));
+    store.rest();
+    Program.run(directory, "", "find", root.toString(), "-name", "ballast*", "-delete").ok();
+    restartOnAFullDisk(1);
+
+    for (TableName table : tables) {
+      assertThat(store.drain(MAIN, table)).hasSize(1);
+    }
   }
 
   @Test

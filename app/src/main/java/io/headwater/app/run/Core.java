@@ -159,7 +159,8 @@ public final class Core {
     shaper.follow(next.routes());
     queue.prioritize(
         next.routes().stream()
-            .collect(Collectors.toMap(route -> route.match().toString(), Route::priority)));
+            .collect(Collectors.toMap(route -> route.match().toString(), Route::priority)),
+        config.deadLetterTable());
     ingest.follow(policy);
     HealthConfig health = next.health();
     Stream<@Nullable TableName> named =
