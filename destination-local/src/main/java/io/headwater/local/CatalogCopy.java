@@ -108,7 +108,7 @@ final class CatalogCopy {
     CheckedReader reader = new CheckedReader(database());
     int matching = 0;
     for (long at = 0; at < HEADERS * HEADER_BYTES && !pages.isEmpty(); at += HEADER_BYTES) {
-      if (reader.isIntact(at, HEADER_BYTES)) {
+      if (isReadableAndIntact(reader, at, HEADER_BYTES)) {
         if (!Arrays.equals(reader.bytes(at, HEADER_BYTES), pages.get(at))) {
           return Finding.CHANGED;
         }
@@ -120,7 +120,7 @@ final class CatalogCopy {
     }
     Finding finding = Finding.INTACT;
     for (Map.Entry<Long, byte[]> page : pages.entrySet()) {
-      if (!reader.isIntact(page.getKey(), page.getValue().length)) {
+      if (!isReadableAndIntact(reader, page.getKey(), page.getValue().length)) {
         database().seek(page.getKey());
         database().write(page.getValue());
         database().getFD().sync();
@@ -152,6 +152,16 @@ final class CatalogCopy {
     byte[] page = reader.isIntact(at, bytes) ? reader.bytes(at, bytes) : previous.get(at);
     if (page != null) {
       pages.put(at, page);
+    }
+  }
+
+  /** Writing over a bad sector has the disk replace it. */
+  private static boolean isReadableAndIntact(CheckedReader reader, long at, int bytes) {
+    try {
+      return reader.isIntact(at, bytes);
+    } catch (IOException e) {
+      LOG.debug("A page of the local database cannot be read", e);
+      return false;
     }
   }
 

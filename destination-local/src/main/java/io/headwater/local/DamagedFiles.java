@@ -34,9 +34,12 @@ final class DamagedFiles {
     List<Path> older = files();
     String newest = older.isEmpty() ? "0".repeat(DIGITS) : name(older.get(older.size() - 1));
     int number = Integer.parseInt(newest.substring(0, DIGITS)) + 1;
-    while (!files().isEmpty()
-        && (files().size() > MAX_OLDER_FILES || SmallFiles.sizeOf(directory) > MAX_OLDER_BYTES)) {
-      delete(files().get(0));
+    // A file of which nothing was saved is the only copy of its rows, so only the count evicts it.
+    for (boolean hasDeleted = true; hasDeleted; ) {
+      hasDeleted =
+          files().size() > MAX_OLDER_FILES
+              ? deleteOldest(false) || deleteOldest(true)
+              : SmallFiles.sizeOf(directory) > MAX_OLDER_BYTES && deleteOldest(false);
     }
     Files.createDirectories(directory);
     for (Path file : files) {

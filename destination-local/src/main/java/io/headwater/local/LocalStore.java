@@ -240,12 +240,21 @@ final class LocalStore {
     recovery.account(connection, ages);
     catalog.refresh(connection);
     if (!checked && database.fileBytes() <= MAX_CHECKED_BYTES) {
-      long block = catalog.firstDamagedBlock(connection);
-      damage = block < 0 ? damage : "block " + block + " of its file fails its checksum";
+      checkBlocks(connection);
     }
     checked = true;
     measure();
     open = true;
+  }
+
+  private void checkBlocks(Connection connection) throws SQLException {
+    try {
+      long block = catalog.firstDamagedBlock(connection);
+      damage = block < 0 ? damage : "block " + block + " of its file fails its checksum";
+    } catch (IOException e) {
+      // A bad sector under old rows is no reason to hold new ones.
+      LOG.warn("A part of the local database cannot be read: {}", e.toString());
+    }
   }
 
   private void disconnect() {
@@ -297,12 +306,7 @@ final class LocalStore {
   /** Salvages and trims if that is due, as soon as no query runs. */
   private void tidy() throws IOException {
     load();
-    boolean isCopy = !budget.limits().equals(LocalLimits.NONE);
-    while (damage == null
-        && (budget.isOverMaxSize() || budget.isPastShare())
-        && damaged.deleteOldest(isCopy)) {
-      budget.measure();
-    }
+    deleteDamagedFilesInTheWay();
     if (ages.now() < retryAt || (damage == null && !isTrimDue())) {
       gate.open();
       return;
@@ -325,6 +329,15 @@ final class LocalStore {
     }
   }
 
+  private void deleteDamagedFilesInTheWay() throws IOException {
+    boolean isCopy = !budget.limits().equals(LocalLimits.NONE);
+    while (damage == null
+        && (budget.isOverMaxSize() || budget.isPastShare())
+        && damaged.deleteOldest(isCopy)) {
+      budget.measure();
+    }
+  }
+
   private boolean isTrimDue() {
     return open && enforcer.isDue();
   }
@@ -342,6 +355,7 @@ final class LocalStore {
       }
     }
     connect();
+    deleteDamagedFilesInTheWay();
     if (isTrimDue()) {
       trim();
     }

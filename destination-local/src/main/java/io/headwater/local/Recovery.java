@@ -81,7 +81,7 @@ final class Recovery {
     if (!database.exists()) {
       return true;
     }
-    boolean readable = opens();
+    boolean readable = opens(database.file()) || opensWithoutLogs();
     if (readable && !makeRoom(budget)) {
       return false;
     }
@@ -164,10 +164,32 @@ final class Recovery {
     keptFiles = true;
   }
 
-  private boolean opens() throws SQLException {
+  /** If it is only the logs that keep the file shut, sets them aside. */
+  private boolean opensWithoutLogs() throws IOException, SQLException {
+    if (database.logs().isEmpty()) {
+      return false;
+    }
+    // DuckDB finds a file's logs by its name.
+    Path alias = database.file().resolveSibling("without-logs.duckdb");
+    Files.deleteIfExists(alias);
+    try {
+      if (!opens(Files.createLink(alias, database.file()))) {
+        return false;
+      }
+    } catch (IOException | UnsupportedOperationException noLinks) {
+      return false;
+    } finally {
+      Files.deleteIfExists(alias);
+    }
+    damaged.keep(database.logs(), true);
+    database.deleteLogs();
+    lostUncounted = true;
+    return true;
+  }
+
+  private boolean opens(Path file) throws SQLException {
     try (Connection connection = database.scratch()) {
-      Sql.execute(
-          connection, "ATTACH " + Sql.literal(database.file().toString()) + " AS old (READ_ONLY)");
+      Sql.execute(connection, "ATTACH " + Sql.literal(file.toString()) + " AS old (READ_ONLY)");
       return true;
     } catch (SQLException e) {
       if (Errors.isDamage(e)) {

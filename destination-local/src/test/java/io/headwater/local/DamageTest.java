@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
@@ -173,6 +174,42 @@ class DamageTest {
       assertThat(SmallFiles.sizeOf(directory)).isLessThan(bound);
       assertThat(local.numbers(TABLE, BYTES)).isEqualTo(saved);
     }
+  }
+
+  @Test
+  void aSalvageUnderMaxSizeDeletesNoRowForTheFileThatItSetsAside() throws IOException {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.storeNumbered(TABLE, ROWS, 4 * ROWS, BYTES);
+      local.restart();
+      local.limit(null, local.maintain().usedBytes() * 3 / 2);
+      zero(file, Files.size(file) / 2 / PAGE * PAGE);
+
+      assertThat(local.numbers(TABLE, BYTES)).hasSizeGreaterThan(4 * ROWS - 3 * 2048);
+      assertThat(local.maintain().incidents()).hasSize(1);
+      assertThat(local.maintain().deletedByMaxSize()).isZero();
+    }
+  }
+
+  @Test
+  void aLogOfAnotherDatabaseCostsNoRowOfTheFile(@TempDir Path other) throws IOException {
+    try (LocalFixture local = new LocalFixture(other.resolve("running"))) {
+      local.store("a.b.c", "{\"v\":1}");
+      Path foreign = local.copyTo(other.resolve("killed")).resolve(log.getFileName());
+      Files.copy(foreign, log, StandardCopyOption.REPLACE_EXISTING);
+    }
+
+    assertThat(lostAndCounted()).isEqualTo(ROWS - IN_FILE);
+  }
+
+  @Test
+  void aLaterIncidentKeepsALargeFileOfWhichNothingWasSaved() throws IOException {
+    DamagedFiles damaged = new DamagedFiles(directory);
+    cut(file, 200L * Sizes.MB);
+    damaged.keep(List.of(file), true);
+
+    damaged.keep(List.of(log), false);
+
+    assertThat(directory.resolve("damaged/000001-unread-headwater.duckdb")).exists();
   }
 
   @Test

@@ -62,6 +62,7 @@ public final class Healer {
   private final Map<String, String> triedAgainst = new HashMap<>();
   private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
   private final Map<TableName, RescueTrial> trials = new HashMap<>();
+  private final Set<TableName> dueForTrialAlone = new HashSet<>();
   private OptionalLong restUntilNanos = OptionalLong.empty();
   private long births;
 
@@ -99,6 +100,18 @@ public final class Healer {
     if (restUntilNanos.isPresent() && nowNanos - restUntilNanos.getAsLong() < 0) {
       return;
     }
+    MachineClock clock = rowMaker.clock().machine();
+    long startNanos = clock.nanos();
+    try {
+      healWhatIsDue(nowNanos);
+    } finally {
+      // After a failure too: a full disk refuses the writes, and the pass is then made again.
+      restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
+    }
+  }
+
+  private void healWhatIsDue(long nowNanos) throws IOException, Refusal {
+    dueForTrialAlone.clear();
     if (roomRetry.isDue(nowNanos)) {
       roomRetry.afterRetry(heal(letter -> true, roomRetry.throughNumber()), nowNanos);
     }
@@ -117,20 +130,18 @@ public final class Healer {
         });
     secondLooksNanos.values().removeIf(Deque::isEmpty);
     for (Map.Entry<TableName, RescueTrial> trial : trials.entrySet()) {
-      if (trial.getValue().prepare(nowNanos)) {
-        due.add(trial.getKey().name());
+      if (trial.getValue().prepare(nowNanos)
+          && due.add(trial.getKey().name())
+          && !due.contains(ROUTES)) {
+        dueForTrialAlone.add(trial.getKey());
       }
     }
     if (due.isEmpty() && birthsNow == births) {
       return;
     }
-    MachineClock clock = rowMaker.clock().machine();
-    long startNanos = clock.nanos();
     roomRetry.afterPass(
         heal(letter -> isWorthALook(letter, due), queue.lastDeadLetter()), nowNanos);
     trials.values().forEach(trial -> trial.passed(nowNanos));
-    // First, since a full disk refuses the write below, and the pass is then made again.
-    restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
     remember(changed);
     births = birthsNow;
   }
@@ -206,9 +217,10 @@ public final class Healer {
       RescueTrial trial = trials.get(only.table());
       if (trial != null
           && schema != null
-          && needsRescue(only.table(), record, schema)
-          && !trial.admits(record.id())) {
-        throw new UnfitException("the rescue column may not act yet");
+          && (needsRescue(only.table(), record, schema)
+              ? !trial.admits(record.id())
+              : dueForTrialAlone.contains(only.table()))) {
+        throw new UnfitException("the rescue column may not act yet, or does not concern it");
       }
     }
   }

@@ -160,6 +160,8 @@ public final class Forwarder extends VerticleBase {
         // A paused lane keeps its last trouble until it is stepped.
         lane.stepBoth();
         if (lane.isIdle()) {
+          // Its timer may yet ring, when the table has a new lane.
+          lane.stop();
           lanes.remove(lane.table());
         }
       }

@@ -2,6 +2,7 @@ package io.headwater.core.forward;
 
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -117,15 +118,10 @@ final class NeighbourCheck {
   private long nextProbe(Progress progress) {
     long after = Math.max(lastNearProbe, suspect.last());
     long newest = span.lastOf(progress);
-    boolean isFar =
-        isFarNext
-            && newest > Math.max(after, lastFarProbe)
-            && !progress.settled().contains(newest)
-            && progress.settled().ranges().size() < MAX_RANGES;
-    isFarNext = !isFar;
-    if (isFar) {
-      lastFarProbe = newest;
-      return newest;
+    long far = isFarNext ? farProbe(progress, after, newest) : 0;
+    isFarNext = far == 0;
+    if (far != 0) {
+      return far;
     }
     long near = progress.settled().nextMissing(after + 1);
     if (near > newest) {
@@ -133,5 +129,22 @@ final class NeighbourCheck {
     }
     lastNearProbe = near;
     return near;
+  }
+
+  /** The newest record, or else the one below an earlier probe, which adds no range; or 0. */
+  private long farProbe(Progress progress, long after, long newest) {
+    SequenceSet settled = progress.settled();
+    if (newest > Math.max(after, lastFarProbe)
+        && !settled.contains(newest)
+        && settled.ranges().size() < MAX_RANGES) {
+      lastFarProbe = newest;
+      return newest;
+    }
+    long highest = 0;
+    for (SequenceRange range : settled.ranges()) {
+      highest =
+          range.first() - 1 > after && range.first() - 1 <= newest ? range.first() - 1 : highest;
+    }
+    return highest;
   }
 }

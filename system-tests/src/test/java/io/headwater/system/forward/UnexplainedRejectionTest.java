@@ -69,6 +69,19 @@ class UnexplainedRejectionTest {
     assertThat(standIn.counts().streamsOpened()).isLessThan(25 + to - from);
   }
 
+  @Test
+  void aLongRunOfBadRowsIsPassedWithNoNewRecord() throws Exception {
+    List<String> sent = new ArrayList<>(records(0, 220));
+    sent.subList(0, 200).replaceAll(good -> BAD);
+    pipeline.send(TABLE, sent);
+
+    pipeline.forward("max_backoff: 20ms");
+    pipeline.awaitDrained();
+
+    assertThat(pipeline.rows(TABLE)).containsExactlyInAnyOrderElementsOf(records(200, 220));
+    assertThat(standIn.counts().streamsOpened()).isLessThan(250);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"strict", "live_first"})
   void aLoneRowIsHeldUntilANeighbourIsAccepted(String order) throws Exception {
