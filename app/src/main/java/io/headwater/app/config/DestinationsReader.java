@@ -45,6 +45,9 @@ final class DestinationsReader {
 
   private static final int ZEROBUS_WINDOW_BATCHES = 64;
 
+  /** Zerobus has no quota on them, and each turn that tables take costs a token and a handshake. */
+  private static final int ZEROBUS_STREAMS = 128;
+
   private static final List<String> ZEROBUS_KEYS =
       List.of(
           "workspace_url",
@@ -158,7 +161,8 @@ final class DestinationsReader {
               forwarding(
                   section.allow(withCommon(ZEROBUS_KEYS.stream())),
                   ZEROBUS_WINDOW_BATCHES,
-                  ZEROBUS_WINDOW_BYTES),
+                  ZEROBUS_WINDOW_BYTES,
+                  ZEROBUS_STREAMS),
               systemColumns,
               new ZerobusSettings(
                   section.require("workspace_url", ZerobusSettings::parseWorkspaceUrl),
@@ -180,11 +184,13 @@ final class DestinationsReader {
 
   private static ForwardSettings forwarding(Section section) throws ConfigException {
     ForwardSettings defaults = ForwardSettings.DEFAULTS;
-    return forwarding(section, defaults.windowBatches(), defaults.windowBytes());
+    return forwarding(
+        section, defaults.windowBatches(), defaults.windowBytes(), defaults.maxStreams());
   }
 
   private static ForwardSettings forwarding(
-      Section section, int defaultWindowBatches, long defaultWindowBytes) throws ConfigException {
+      Section section, int defaultWindowBatches, long defaultWindowBytes, int defaultStreams)
+      throws ConfigException {
     ForwardSettings defaults = ForwardSettings.DEFAULTS;
     return new ForwardSettings(
         section.get("batch_records", Values.integer(1, 100_000), defaults.batchRecords()),
@@ -192,7 +198,7 @@ final class DestinationsReader {
         section.get("flush_period", Values.duration(0), defaults.flushPeriod()),
         section.get("window_batches", Values.integer(1, 1000), defaultWindowBatches),
         section.get("window_size", Values.size(Sizes.KB, Sizes.GB), defaultWindowBytes),
-        section.get("max_streams", Values.integer(1, 1000), defaults.maxStreams()),
+        section.get("max_streams", Values.integer(1, 1000), defaultStreams),
         section.get("idle_timeout", Values.duration(1), defaults.idleTimeout()),
         section.get("max_stream_age", Values.duration(1000), defaults.maxStreamAge()),
         section.get("ack_timeout", Values.duration(100), defaults.ackTimeout()),

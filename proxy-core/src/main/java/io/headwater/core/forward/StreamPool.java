@@ -14,7 +14,9 @@ import java.util.concurrent.TimeUnit;
 /** Shares out a destination's streams, its window and its reader among the lanes, in turn. */
 final class StreamPool {
 
-  /** The least flush period while tables take turns. They wait longer than this for a turn. */
+  private static final int CROWDED_STREAMS = 32;
+
+  /** The least flush period with more streams than that, or while tables take turns. */
   private static final long CROWDED_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final int maxStreams;
@@ -63,7 +65,8 @@ final class StreamPool {
 
   /** How long a batch may wait to fill. Many tables would otherwise send many tiny batches. */
   long flushNanos(Duration period) {
-    return Math.max(period.toNanos(), waitingForStream.isEmpty() ? 0 : CROWDED_FLUSH_NANOS);
+    boolean isCrowded = !waitingForStream.isEmpty() || holders.size() > CROWDED_STREAMS;
+    return Math.max(period.toNanos(), isCrowded ? CROWDED_FLUSH_NANOS : 0);
   }
 
   void offerStream(Lane lane) {
