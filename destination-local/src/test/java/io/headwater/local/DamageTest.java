@@ -181,7 +181,7 @@ class DamageTest {
     try (LocalFixture local = new LocalFixture(directory)) {
       local.storeNumbered(TABLE, ROWS, 4 * ROWS, BYTES);
       local.restart();
-      local.limit(null, local.maintain().usedBytes() * 3 / 2);
+      local.limit(null, local.maintain().usedBytes() * 9 / 8);
       zero(file, Files.size(file) / 2 / PAGE * PAGE);
 
       assertThat(local.numbers(TABLE, BYTES)).hasSizeGreaterThan(4 * ROWS - 3 * 2048);

@@ -11,7 +11,7 @@ import java.util.List;
 /** Builds a run: consecutive records of one table, stored under the last one's sequence. */
 final class RunWriter {
   /** A run is read whole, so it takes no more groups past this size. */
-  static final int FULL_BYTES = 64 * Sizes.KB;
+  private static final int FULL_BYTES = 64 * Sizes.KB;
 
   private static final byte[] NO_PAYLOADS = {};
 

@@ -1,6 +1,4 @@
 package io.headwater.system;
-import io.headwater.core.model.TableName;
-import java.util.stream.IntStream;
 
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static io.headwater.storage.SteppedQueue.table;
@@ -19,6 +17,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Counts;
 import io.headwater.core.route.Router;
 import io.headwater.storage.Format1Store;
@@ -34,6 +33,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,7 +119,13 @@ class FullStoreTest {
 
     assertThat(store.files()).isLessThan(filesBefore);
     assertThat(store.queue().fault()).isNull();
-    assertThat(store.drain(MAIN, table(1))).hasSize(5);
+    assertThat(store.deliver(MAIN, table(1), 2)).hasSize(2);
+
+    // The first start with room tells RocksDB of the deletion, and stops before any trimming.
+    filler.release();
+    store.restart();
+    store.restart();
+    assertThat(store.drain(MAIN, table(1))).containsExactly(3L, 4L, 5L);
     assertThat(store.queue().incidents()).isEmpty();
   }
 
