@@ -179,12 +179,16 @@ class DamageTest {
   @Test
   void aSalvageUnderMaxSizeDeletesNoRowForTheFileThatItSetsAside() throws IOException {
     try (LocalFixture local = new LocalFixture(directory)) {
-      local.storeNumbered(TABLE, ROWS, 4 * ROWS, BYTES);
+      local.storeNumbered(TABLE, ROWS, 15 * ROWS, BYTES);
       local.restart();
-      local.limit(null, local.maintain().usedBytes() * 9 / 8);
+      // The rows take about 10 MB.
+      assertThat(local.limit(null, 15L * Sizes.MB).deletedByMaxSize()).isZero();
       zero(file, Files.size(file) / 2 / PAGE * PAGE);
+      local.restart();
+      local.maintain();
 
-      assertThat(local.numbers(TABLE, BYTES)).hasSizeGreaterThan(4 * ROWS - 3 * 2048);
+      assertThat(local.query("SELECT count(DISTINCT text) > 13 * " + ROWS + " FROM " + TABLE))
+          .containsExactly("true");
       assertThat(local.maintain().incidents()).hasSize(1);
       assertThat(local.maintain().deletedByMaxSize()).isZero();
     }
