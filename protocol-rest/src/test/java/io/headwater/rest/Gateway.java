@@ -21,6 +21,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
+import io.headwater.core.route.TextRules;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -53,7 +54,7 @@ final class Gateway implements AutoCloseable {
               new Route(
                   new SourcePattern("button/#"),
                   new TableTemplate(TABLE),
-                  new ReadRules(Format.JSON, true, "", Map.of(), "", "", true, true),
+                  new ReadRules(Format.JSON, true, "", Map.of(), "", TextRules.NONE, true, true),
                   ShapeRules.NONE),
               new Route(new SourcePattern("noise/#"), null, Format.JSON),
               new Route(new SourcePattern("raw/#"), new TableName(BLOBS), Format.RAW)),

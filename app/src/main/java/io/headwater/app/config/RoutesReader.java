@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Reads {@code routes}. */
 final class RoutesReader {
@@ -30,7 +31,6 @@ final class RoutesReader {
           "priority",
           "ignore",
           "format",
-          "decimal_mark",
           "http_get",
           "url_token",
           "split",
@@ -55,9 +55,10 @@ final class RoutesReader {
   static List<Route> read(Section root, Function<String, String> destination)
       throws ConfigException {
     List<Route> routes = new ArrayList<>();
+    List<String> keys = Stream.concat(KEYS.stream(), TextRulesReader.KEYS.stream()).toList();
     Set<SourcePattern> patterns = new HashSet<>();
     for (Section entry : root.list("routes", "a route")) {
-      Route route = route(entry.allow(KEYS), destination);
+      Route route = route(entry.allow(keys), destination);
       if (!patterns.add(route.match())) {
         throw entry.error(
             "match", "an earlier route has the same match, so this one would never be used");
@@ -110,7 +111,7 @@ final class RoutesReader {
             isSwitch ? "" : split,
             filter,
             entry.get("device", text -> text, ""),
-            entry.get("decimal_mark", Values::decimalMark, ""),
+            TextRulesReader.read(entry),
             entry.get("http_get", Values::bool, false),
             entry.get("url_token", Values::bool, false));
     if (entry.has("device") && !rules.deviceCapture().isEmpty()) {

@@ -17,6 +17,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
+import io.headwater.core.route.TextRules;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
@@ -88,7 +89,7 @@ record RoutePlan(
             "",
             Map.of(),
             match.captures().contains("device") ? "" : deviceField(objects),
-            "",
+            TextRules.NONE,
             false,
             false);
     Set<SystemColumn> system =

@@ -36,7 +36,7 @@ public final class PayloadDecoder {
         switch (envelope.routing().format()) {
           case JSON -> json(payload, envelope, rules, room);
           case RAW -> raw(payload);
-          case CSV -> Csv.read(payload, rules.decimalMark(), room);
+          case CSV -> Csv.read(payload, rules.text().decimalMark(), room);
           case CBOR -> json(Cbor.toJson(payload, room), envelope, rules, room);
           case SENML -> senml(payload, envelope, room);
           case SPARKPLUG -> Sparkplug.read(payload, envelope, births, room);

@@ -12,7 +12,6 @@ import java.util.Map;
  * @param splitPath the nested array that gives a record for each element, or empty
  * @param filter for each path, the values that let a record pass, or {@link #ANY_VALUE}
  * @param device a {@code {capture}}, a path or {@link #CONNECTION}; empty for the default
- * @param decimalMark {@code .} or {@code ,} for CSV; empty if the route does not say
  * @param httpGet whether an HTTP GET's query is taken as a record
  * @param urlToken whether an HTTP sender may give its token in the URL
  */
@@ -22,14 +21,14 @@ public record ReadRules(
     String splitPath,
     Map<String, List<String>> filter,
     String device,
-    String decimalMark,
+    TextRules text,
     boolean httpGet,
     boolean urlToken) {
   public static final String ANY_VALUE = "*";
   public static final String CONNECTION = ":connection";
 
   public static ReadRules of(Format format) {
-    return new ReadRules(format, true, "", Map.of(), "", "", false, false);
+    return new ReadRules(format, true, "", Map.of(), "", TextRules.NONE, false, false);
   }
 
   /** The capture that holds the device's id, if the route's pattern has it; or empty. */
