@@ -19,6 +19,12 @@ final class DiskBudget {
   private static final long METADATA_BYTES = 192L * Sizes.KB;
   private static final long BLOCK_BYTES = 16L * Sizes.KB;
 
+  /**
+   * Half of DuckDB's memory. A larger merge spills, and no batch is stored meanwhile: text that
+   * does not compress is rewritten at about 10 MB a second.
+   */
+  private static final long MAX_MERGED_BYTES = 64L * Sizes.MB;
+
   private final Path directory;
   private final Database database;
   private final QueueSpace queue;
@@ -88,7 +94,9 @@ final class DiskBudget {
   long merges(long rowBytes) {
     Long max = limits.maxBytes();
     long room = Math.min(share(), max == null ? Long.MAX_VALUE : max);
-    return Math.min(100, room / 16 / (Math.max(64, rowBytes) * Database.ROW_GROUP_ROWS));
+    long groupBytes = Math.max(64, rowBytes) * Database.ROW_GROUP_ROWS;
+    long largestMerge = Math.min(groupBytes, usedBytes + logLimit());
+    return Math.min(room / 16 / groupBytes, MAX_MERGED_BYTES / largestMerge);
   }
 
   /** What a checkpoint of the present log may need. */
