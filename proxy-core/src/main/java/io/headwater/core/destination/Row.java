@@ -1,6 +1,9 @@
 package io.headwater.core.destination;
 
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -10,9 +13,32 @@ import org.jspecify.annotations.Nullable;
  * @param json a JSON object in valid UTF-8, with no key twice
  * @param timestampFields the top-level fields that the gateway filled with microseconds since 1970
  * @param receipt when the gateway took its record; null until the row is fitted
+ * @param otherReadings by top-level key, the JSON of a text cell's other reading: the cell as
+ *     written if the row has its typed value, and else the typed value
+ * @param sequence its record's number in the table's queue, if it has an {@code id}
+ * @param id its record's; null unless the forwarder read the row from the queue
  */
-public record Row(byte[] json, Set<String> timestampFields, @Nullable Receipt receipt) {
+public record Row(
+    byte[] json,
+    Set<String> timestampFields,
+    @Nullable Receipt receipt,
+    Map<String, String> otherReadings,
+    long sequence,
+    @Nullable RecordId id) {
   public Row(byte[] json, Set<String> timestampFields) {
     this(json, timestampFields, null);
+  }
+
+  public Row(byte[] json, Set<String> timestampFields, @Nullable Receipt receipt) {
+    this(json, timestampFields, receipt, Map.of(), 0, null);
+  }
+
+  public Row withOtherReadings(Map<String, String> readings) {
+    return new Row(json, timestampFields, receipt, readings, sequence, id);
+  }
+
+  /** The same row, marked as made from a record. */
+  public Row madeFrom(QueuedRecord record) {
+    return new Row(json, timestampFields, receipt, otherReadings, record.sequence(), record.id());
   }
 }
