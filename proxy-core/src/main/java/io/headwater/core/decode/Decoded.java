@@ -19,6 +19,9 @@ public final class Decoded {
   /** What a further envelope costs in memory beside its bytes. */
   private static final int ENVELOPE_OVERHEAD_BYTES = 256;
 
+  /** Past so many in one message, a filtered record counts for the message's sender. */
+  private static final int MAX_FILTERED_DEVICES = 1024;
+
   private final Records records;
   private final Envelope envelope;
   private final BitSet filtered = new BitSet(0);
@@ -26,6 +29,7 @@ public final class Decoded {
   /** The envelope of the record at each index where the device changes. */
   private final Map<Integer, Envelope> changes = new HashMap<>();
 
+  private final Map<String, Integer> filteredByDevice = new HashMap<>();
   private String latestId = "";
   private int seen;
   private long bytes;
@@ -58,6 +62,11 @@ public final class Decoded {
     return filtered.cardinality();
   }
 
+  /** The same number, by the device that the records name; empty stands for none. */
+  public Map<String, Integer> filteredByDevice() {
+    return filteredByDevice;
+  }
+
   /** What the records add to the queue, roughly. */
   public long bytes() {
     return bytes;
@@ -85,6 +94,7 @@ public final class Decoded {
     boolean hasFields = envelope.routing().format() != Format.RAW;
     if (hasFields && !passes(record, rules.filter())) {
       filtered.set(index);
+      countFiltered(rules.devicePath().isEmpty() ? "" : deviceId(record.find(rules.devicePath())));
       return;
     }
     bytes += record.length();
@@ -98,6 +108,12 @@ public final class Decoded {
         room.requireTotal(bytes);
       }
     }
+  }
+
+  private void countFiltered(String id) {
+    boolean fits =
+        filteredByDevice.size() < MAX_FILTERED_DEVICES || filteredByDevice.containsKey(id);
+    filteredByDevice.merge(fits ? id : "", 1, Integer::sum);
   }
 
   /** Empty if the field names no device. */

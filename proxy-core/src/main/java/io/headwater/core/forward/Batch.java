@@ -2,12 +2,14 @@ package io.headwater.core.forward;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Origin;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -31,10 +33,10 @@ record Batch(
     Set<Sender> senders,
     List<DeadLetter> unfit,
     long memoryBytes,
-    long droppedFields) {
+    Map<Origin, Long> droppedFields) {
 
   static Batch lost(SequenceRange range) {
-    return new Batch(range, true, 0, 0, List.of(), Set.of(), List.of(), 0, 0);
+    return new Batch(range, true, 0, 0, List.of(), Set.of(), List.of(), 0, Map.of());
   }
 
   /** How many records of the range are for other destinations. */

@@ -7,6 +7,7 @@ import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Fitted;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Origin;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.SystemColumn;
@@ -17,6 +18,7 @@ import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -144,12 +146,12 @@ final class BatchReader {
     private final List<QueuedRecord> records = new ArrayList<>();
     private final Set<Sender> senders = new HashSet<>();
     private final List<DeadLetter> unfit = new ArrayList<>();
+    private final Map<Origin, Long> droppedFields = new HashMap<>();
     private long next;
     private long rowBytes;
     private long reasonBytes;
     private long unfitBytes;
     private long recordBytes;
-    private long droppedFields;
 
     Builder(long first, int maxBytes) {
       this.first = first;
@@ -178,7 +180,9 @@ final class BatchReader {
       }
       records.add(record);
       rowBytes += json.length;
-      droppedFields += fitted.droppedFields();
+      if (fitted.droppedFields() > 0) {
+        droppedFields.merge(Origin.of(record.envelope()), (long) fitted.droppedFields(), Long::sum);
+      }
       recordBytes +=
           (json == record.payload() ? 0L : record.payload().length) + RECORD_OVERHEAD_BYTES;
       next++;
@@ -201,7 +205,7 @@ final class BatchReader {
       long memoryBytes =
           rowBytes
               + unfitBytes
-              + (long) SENDER_BYTES * senders.size()
+              + (long) SENDER_BYTES * (senders.size() + droppedFields.size())
               + (keeps ? recordBytes : (long) ROW_OVERHEAD_BYTES * rows.size());
       return new Batch(
           new SequenceRange(first, next - 1),

@@ -2,16 +2,20 @@ package io.headwater.core.forward;
 
 import io.headwater.core.fit.Draft;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Origin;
 import io.headwater.core.model.Sender;
 import java.util.List;
 import java.util.Set;
 
-/** Watches records on their way out. Neither call may block. */
+/** Watches records on their way out. No call may block. */
 public interface ForwardObserver {
   ForwardObserver NONE = new ForwardObserver() {};
 
   /** A record was shaped, perhaps not for the first time. Runs on the forwarder's worker. */
   default void drafted(Draft draft) {}
+
+  /** A batch that has its answer left out fields that its table lacks. Runs on the event loop. */
+  default void droppedFields(Origin origin, long fields) {}
 
   /**
    * The destination has answered for a batch. Runs on the event loop.

@@ -30,7 +30,13 @@ final class Settler {
       writeOff(batch.range());
       return;
     }
-    outlet.droppedFields().merge(table, batch.droppedFields(), Long::sum);
+    batch
+        .droppedFields()
+        .forEach(
+            (origin, fields) -> {
+              outlet.droppedFields().merge(table, fields, Long::sum);
+              outlet.observer().droppedFields(origin, fields);
+            });
     List<DeadLetter> letters = new ArrayList<>(batch.unfit());
     for (RejectedRow row : rejected) {
       letters.add(Batch.deadLetter(table, batch.records().get(row.index()), row.reason()));

@@ -16,8 +16,7 @@ record Routed(Target target, Envelope envelope) {
     if (PayloadDecoder.isControl(envelope)) {
       return new Routed(new Target.Ignore(target.routing()), envelope);
     }
-    return target instanceof Target.Table table && !table.device().isEmpty()
-        ? new Routed(target, envelope.withDevice(table.device()))
-        : new Routed(target, envelope);
+    return new Routed(
+        target, target.device().isEmpty() ? envelope : envelope.withDevice(target.device()));
   }
 }

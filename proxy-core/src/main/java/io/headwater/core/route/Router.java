@@ -104,12 +104,16 @@ public final class Router {
     return entries.stream().anyMatch(entry -> entry.route().format() == format);
   }
 
-  private Optional<ReadRules> readingOf(String source) {
+  /** The first route that matches the source. */
+  public Optional<Route> routeOf(String source) {
     return entries.stream()
         .map(Entry::route)
         .filter(route -> route.match().matches(source))
-        .findFirst()
-        .map(Route::reading);
+        .findFirst();
+  }
+
+  private Optional<ReadRules> readingOf(String source) {
+    return routeOf(source).map(Route::reading);
   }
 
   private Target named(String name, Format format) {
@@ -126,9 +130,10 @@ public final class Router {
     Route route = entry.route();
     Format format = route.format() == Format.JSON ? declared : route.format();
     Routing routing = new Routing("", route.match().toString(), format, entry.destinations());
+    String device = captured.getOrDefault(route.reading().deviceCapture(), "");
     TableTemplate template = route.table();
     if (template == null) {
-      return new Target.Ignore(routing);
+      return new Target.Ignore(routing, device);
     }
     TableName table = entry.fixedTable();
     if (table == null) {
@@ -145,7 +150,6 @@ public final class Router {
             routing);
       }
     }
-    String device = captured.getOrDefault(route.reading().deviceCapture(), "");
     return new Target.Table(table, routing, route.reading(), device);
   }
 }

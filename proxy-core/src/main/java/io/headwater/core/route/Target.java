@@ -7,11 +7,12 @@ import io.headwater.core.model.TableName;
 public sealed interface Target {
   Routing routing();
 
-  /**
-   * Into a table.
-   *
-   * @param device the device's id, if the route takes it from the source; or empty
-   */
+  /** The device's id, if the route takes it from the source; or empty. */
+  default String device() {
+    return "";
+  }
+
+  /** Into a table. */
   record Table(TableName table, Routing routing, ReadRules reading, String device)
       implements Target {
     /** With no route. */
@@ -21,7 +22,11 @@ public sealed interface Target {
   }
 
   /** Nowhere, by a route's choice. */
-  record Ignore(Routing routing) implements Target {}
+  record Ignore(Routing routing, String device) implements Target {
+    public Ignore(Routing routing) {
+      this(routing, "");
+    }
+  }
 
   /** Nowhere, for want of a table. */
   record None(String reason, Routing routing) implements Target {}
