@@ -577,6 +577,24 @@ components:
         queued: {type: integer}
         dead_letters: {type: integer}
         discarded: {type: integer}
+    LeftOut:
+      description: What was acknowledged and left out since the start.
+      type: object
+      required: [ignored, filtered, empty, duplicate, dropped_when_full, dropped_fields, credentials_left_out]
+      properties:
+        ignored: {type: integer}
+        filtered: {type: integer}
+        empty: {type: integer}
+        duplicate: {type: integer}
+        dropped_when_full: {type: integer}
+        dropped_fields: {type: integer}
+        credentials_left_out: {type: integer}
+    LeftOutByRoute:
+      allOf: [{$ref: '#/components/schemas/LeftOut'}]
+      type: object
+      required: [route]
+      properties:
+        route: {type: string, description: 'Its `match`, `(no route)` or `(other)`.'}
     Health:
       type: object
       required: [health]
@@ -587,9 +605,9 @@ components:
         advice: {type: string}
         since: {type: string, format: date-time}
     Status:
-      allOf: [{$ref: '#/components/schemas/Counts'}]
+      allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/LeftOut'}]
       type: object
-      required: [gateway_id, store_id, ready, clock, refused, refused_unnoticed, ignored, filtered, empty, duplicate,
+      required: [gateway_id, store_id, ready, clock, refused, refused_unnoticed, routes,
                  records_in, bytes_in, bytes_out, syncs, bytes_written, acks, ack_micros, connections, failed_logins,
                  queue, incidents, listeners, bridges, destinations, tables]
       properties:
@@ -599,10 +617,7 @@ components:
         clock: {enum: [synced, repaired, unsynced]}
         refused: {type: integer}
         refused_unnoticed: {type: integer}
-        ignored: {type: integer}
-        filtered: {type: integer}
-        empty: {type: integer}
-        duplicate: {type: integer}
+        routes: {type: array, items: {$ref: '#/components/schemas/LeftOutByRoute'}}
         records_in: {type: integer}
         bytes_in: {type: integer}
         bytes_out: {type: integer}
@@ -683,9 +698,10 @@ components:
         schema: {enum: [unknown, hidden, unconfirmed, known, growing]}
         dropped_fields: {type: integer}
     Device:
+      allOf: [{$ref: '#/components/schemas/LeftOut'}]
       type: object
-      required: [name, protocol, last_seen, accepted, refused, dead_letters, last_table, last_refusal, clash,
-                 clock_skew_seconds, last_delivered, diagnosis]
+      required: [name, protocol, last_seen, accepted, refused, dead_letters, last_table, routes, last_refusal,
+                 earlier_refusals, clash, clock_skew_seconds, last_delivered, diagnosis]
       properties:
         name: {type: string}
         protocol: {type: string}
@@ -695,6 +711,8 @@ components:
         dead_letters: {type: integer}
         last_table: {type: [string, 'null']}
         last_refusal: {$ref: '#/components/schemas/Note'}
+        earlier_refusals: {type: array, items: {$ref: '#/components/schemas/Note'}}
+        routes: {type: array, items: {$ref: '#/components/schemas/LeftOutByRoute'}}
         clash: {$ref: '#/components/schemas/Note'}
         clock_skew_seconds: {type: [integer, 'null']}
         last_delivered: {type: [string, 'null']}

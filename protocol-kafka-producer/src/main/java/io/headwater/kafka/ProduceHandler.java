@@ -153,7 +153,7 @@ final class ProduceHandler {
       return intake.commit();
     }
     Producers.Claim claim = Producers.Claim.of(client, batch);
-    CompletableFuture<Long> earlier = producers.findEarlier(claim);
+    CompletableFuture<Long> earlier = producers.findEarlier(claim, intake, batch.topic());
     if (earlier != null) {
       return earlier;
     }
@@ -165,7 +165,7 @@ final class ProduceHandler {
       }
       return producers.expect(claim).thenCompose(noted -> CompletableFuture.failedFuture(refusal));
     }
-    return producers.commit(claim, intake);
+    return producers.commit(claim, intake, batch.topic());
   }
 
   private void read(Intake intake, Batch batch, Allowance allowance) throws BatchRefusal {

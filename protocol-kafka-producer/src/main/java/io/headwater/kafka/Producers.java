@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.access.FairShare;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
@@ -117,7 +117,8 @@ public final class Producers {
    * For a retry, returns a future that succeeds once the first attempt is durable. Returns null for
    * the batch that is next.
    */
-  synchronized @Nullable CompletableFuture<Long> findEarlier(Claim claim) throws BatchRefusal {
+  synchronized @Nullable CompletableFuture<Long> findEarlier(
+      Claim claim, Intake intake, String topic) throws BatchRefusal {
     if (inDoubt) {
       throw new BatchRefusal(Errors.KAFKA_STORAGE_ERROR, "the gateway's disk is failing or full");
     }
@@ -130,12 +131,13 @@ public final class Producers {
       throw new BatchRefusal(Errors.INVALID_PRODUCER_EPOCH, "the producer has a newer epoch");
     }
     if (state.has(claim.firstSequence(), claim.count())) {
-      int count = claim.count();
+      Runnable countDuplicates =
+          intake.duplicateCounter(new Message(topic, null, List.of(), new byte[0]), claim.count());
       return entry
           .lastCommit()
           .thenApply(
               durable -> {
-                ingest.tally().add(Tally.Outcome.DUPLICATE, count);
+                countDuplicates.run();
                 return RecordQueue.NO_SEQUENCE;
               });
     }
@@ -148,8 +150,9 @@ public final class Producers {
   }
 
   /** Commits a batch's intake with its sequence, unless another connection did so meanwhile. */
-  synchronized CompletableFuture<Long> commit(Claim claim, Intake intake) throws BatchRefusal {
-    CompletableFuture<Long> earlier = findEarlier(claim);
+  synchronized CompletableFuture<Long> commit(Claim claim, Intake intake, String topic)
+      throws BatchRefusal {
+    CompletableFuture<Long> earlier = findEarlier(claim, intake, topic);
     return earlier != null ? earlier : advance(claim, claim.count(), intake);
   }
 

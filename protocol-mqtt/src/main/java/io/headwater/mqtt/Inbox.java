@@ -6,7 +6,6 @@ import com.hivemq.mqtt.message.publish.PUBLISH;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
@@ -92,7 +91,7 @@ final class Inbox {
     } else if (message.source().startsWith("$")) {
       turnAway(packet, Ending.RESERVED_TOPIC);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
-      ingest.tally().add(Tally.Outcome.DUPLICATE, 1);
+      openBurst().intake().addDuplicate(message);
       openBurst().addAck(packet);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && !session.hasRoomForUnreleased()) {
       turnAway(packet, Ending.TOO_MANY_UNRELEASED);

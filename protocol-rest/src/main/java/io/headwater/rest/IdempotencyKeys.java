@@ -4,7 +4,6 @@ import io.headwater.core.access.FairShare;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Protocol;
@@ -110,7 +109,8 @@ public final class IdempotencyKeys {
   }
 
   /** The outcome of the same request, which may still wait for its sync; null if this is new. */
-  synchronized @Nullable CompletableFuture<Integer> repeatOf(String client, UUID fingerprint) {
+  synchronized @Nullable CompletableFuture<Integer> repeatOf(
+      String client, UUID fingerprint, Runnable onRepeat) {
     Known first = known.get(client, fingerprint);
     if (first == null) {
       return null;
@@ -119,15 +119,15 @@ public final class IdempotencyKeys {
         .outcome()
         .thenApply(
             records -> {
-              ingest.tally().add(Tally.Outcome.DUPLICATE, 1);
+              onRepeat.run();
               return records;
             });
   }
 
   /** Commits the intake with its fingerprint, unless the same request got there first. */
   synchronized CompletableFuture<Integer> commitOnce(
-      String client, UUID fingerprint, Intake intake, int records) {
-    CompletableFuture<Integer> earlier = repeatOf(client, fingerprint);
+      String client, UUID fingerprint, Intake intake, int records, Runnable onRepeat) {
+    CompletableFuture<Integer> earlier = repeatOf(client, fingerprint, onRepeat);
     if (earlier != null) {
       return earlier;
     }

@@ -14,7 +14,6 @@ import io.vertx.core.WorkerExecutor;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -112,7 +111,7 @@ final class Submitter {
       if (service != null) {
         return serve(service, head, payload, intake);
       }
-      return store(intake, request.principal().name(), head.message(payload), head.idempotencyKey())
+      return store(request, intake, head.message(payload))
           .thenApply(records -> Replies.accepted(head, records));
     } catch (HttpError | Refusal refused) {
       return CompletableFuture.failedFuture(refused);
@@ -159,16 +158,18 @@ final class Submitter {
     return Gzip.unpack(packed, size);
   }
 
-  private CompletableFuture<Integer> store(
-      Intake intake, String client, Message message, @Nullable String key)
+  private CompletableFuture<Integer> store(Request request, Intake intake, Message message)
       throws HttpError, Refusal {
+    String client = request.principal().name();
+    String key = request.head().idempotencyKey();
+    Runnable onRepeat = key == null ? () -> {} : intake.duplicateCounter(message, 1);
     if (message.payload().length == 0) {
       throw emptyBody();
     }
     UUID fingerprint = key == null ? null : IdempotencyKeys.fingerprint(client, key, message);
     if (fingerprint != null) {
       requireAllowed(intake, message);
-      CompletableFuture<Integer> earlier = keys.repeatOf(client, fingerprint);
+      CompletableFuture<Integer> earlier = keys.repeatOf(client, fingerprint, onRepeat);
       if (earlier != null) {
         return earlier;
       }
@@ -179,15 +180,12 @@ final class Submitter {
     }
     if (!(verdict instanceof Verdict.Accepted accepted)) {
       // Ignored or filtered: HTTP can refuse, so nothing of it is ever kept as a dead letter.
-      return CompletableFuture.completedFuture(0);
+      return intake.commit().thenApply(sequence -> 0);
     }
     int records = accepted.records();
-    if (records == 0 && !hasArray(message.payload())) {
-      throw emptyBody();
-    }
     return fingerprint == null || records == 0
         ? intake.commit().thenApply(sequence -> records)
-        : keys.commitOnce(client, fingerprint, intake, records);
+        : keys.commitOnce(client, fingerprint, intake, records, onRepeat);
   }
 
   /** A repeat gets the earlier answer only if its sender may still write that table. */
@@ -197,11 +195,6 @@ final class Submitter {
     } catch (Refusal refusal) {
       throw HttpError.from(refusal);
     }
-  }
-
-  /** Tells {@code []}, which says that there is nothing to send, from mere white space. */
-  private static boolean hasArray(byte[] payload) {
-    return IntStream.range(0, payload.length).anyMatch(i -> payload[i] == '[');
   }
 
   private static HttpError emptyBody() {

@@ -44,8 +44,8 @@ final class DevicesReport {
           "message",
           "No message from "
               + Text.quote(name)
-              + " has been stored or refused since the gateway started. It has sent nothing, cannot"
-              + " reach a listener, sends only what a route ignores, or goes by another name: its"
+              + " has been heard since the gateway started. It has sent nothing, cannot"
+              + " reach a listener, or goes by another name: its"
               + " client's name, its client id, its IP address, or the id that its route finds.");
       near(name, all).forEach(report.putArray("near")::add);
     }
@@ -61,19 +61,26 @@ final class DevicesReport {
         .put("refused", device.refused())
         .put("dead_letters", device.deadLetters())
         .put("last_table", Objects.toString(device.lastTable(), null));
+    OmissionsJson.put(json, device.omissions());
     putNote(json, "last_refusal", device.lastRefusal());
+    ArrayNode earlier = json.putArray("earlier_refusals");
+    device.earlierRefusals().forEach(note -> putNote(earlier.addObject(), note));
     putNote(json, "clash", device.clash());
     json.put("clock_skew_seconds", skew == null ? null : Long.valueOf(skew.toMillis() / 1000))
         .put("last_delivered", time(device.lastDelivered()))
-        .put("diagnosis", diagnosis.of(device));
+        .put("diagnosis", diagnosis.of(device, OmissionsJson.byRoute(json)));
   }
 
   private static void putNote(ObjectNode json, String field, Device.@Nullable Note note) {
     if (note == null) {
       json.putNull(field);
     } else {
-      json.putObject(field).put("time", time(note.time())).put("text", note.text());
+      putNote(json.putObject(field), note);
     }
+  }
+
+  private static void putNote(ObjectNode json, Device.Note note) {
+    json.put("time", time(note.time())).put("text", note.text());
   }
 
   private static @Nullable String time(@Nullable Instant time) {

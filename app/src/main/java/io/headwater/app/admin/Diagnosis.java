@@ -28,7 +28,8 @@ final class Diagnosis {
     this.now = now;
   }
 
-  String of(Device device) {
+  /** {@code omissions} says what each route has left out of its messages. */
+  String of(Device device, List<String> omissions) {
     List<String> findings = new ArrayList<>();
     Device.Note clash = device.clash();
     if (clash != null && isCurrent(clash, device)) {
@@ -63,14 +64,23 @@ final class Diagnosis {
               + ago(device.lastSeen())
               + ". If it should have sent since, check its power and its network.");
     }
-    return findings.isEmpty() ? allIsWell(device) : String.join(" ", findings);
+    if (findings.isEmpty() && table != null) {
+      findings.add(whereRecordsGo(device, omissions.isEmpty()));
+    } else if (findings.isEmpty()) {
+      findings.add("None of its messages has given a record.");
+    }
+    if (!omissions.isEmpty()) {
+      findings.add("Left out since the start: " + String.join("; ", omissions) + ".");
+    }
+    return String.join(" ", findings);
   }
 
-  private String allIsWell(Device device) {
+  private String whereRecordsGo(Device device, boolean isWhole) {
     Instant delivered = device.lastDelivered();
     return delivered == null
         ? "Its records are stored for " + device.lastTable() + ", and wait their turn in the queue."
-        : "Nothing is wrong here. Its records go to "
+        : (isWhole ? "Nothing is wrong here. " : "")
+            + "Its records go to "
             + device.lastTable()
             + ", and one was delivered "
             + ago(delivered)

@@ -16,6 +16,8 @@ enum Metric {
   SENT_BYTES_TOTAL(
       Scope.GATEWAY, "/bytes_out", "The size as JSON of the rows that destinations answered for."),
   UNSTORED_MESSAGES_TOTAL(Scope.OUTCOME, "/count", "Messages that did not become records."),
+  LEFT_OUT_TOTAL(
+      Scope.OMISSION, "/count", "Messages, records or fields that were acknowledged and left out."),
   ACKS_TOTAL(Scope.GATEWAY, "/acks", "Writes of records that were synced."),
   ACK_WAIT_SECONDS_TOTAL(
       Scope.GATEWAY, "/ack_seconds", "The time that those writes waited for their syncs."),
@@ -65,6 +67,7 @@ enum Metric {
   enum Scope {
     GATEWAY(""),
     OUTCOME("outcome"),
+    OMISSION("route reason"),
     HEALTH("destination health"),
     TABLE("destination table"),
     REASON("destination reason"),

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.watch.Omission;
+import io.headwater.core.watch.Omissions;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -67,6 +69,7 @@ final class MetricsApi {
           Stream.of(Tally.Outcome.values())
               .map(StatusReport::label)
               .map(outcome -> count(now.path(outcome).asLong(), outcome));
+      case OMISSION -> omissions(now);
       case HEALTH -> now.path("destinations").valueStream().flatMap(MetricsApi::healths);
       case TABLE -> now.path("tables").valueStream().map(this::table);
       case REASON -> now.path("destinations").valueStream().flatMap(one -> discards(one, now));
@@ -84,6 +87,22 @@ final class MetricsApi {
     }
     String label = labelledTables.contains(name) ? name : OTHER_TABLES;
     return new Subject(List.of(table.path("destination").asText(), label), table);
+  }
+
+  /** Every reason has a series from the start, under the name for no route. */
+  private static Stream<Subject> omissions(JsonNode now) {
+    JsonNode none = Json.MAPPER.createObjectNode().put("route", Omissions.NO_ROUTE);
+    return Stream.concat(Stream.of(none), now.path("routes").valueStream())
+        .flatMap(
+            route ->
+                Stream.of(Omission.values())
+                    .map(Omission::label)
+                    .map(
+                        reason ->
+                            count(
+                                route.path(reason).asLong(),
+                                route.path("route").asText(),
+                                reason)));
   }
 
   private static Stream<Subject> healths(JsonNode destination) {

@@ -59,9 +59,10 @@ public final class StatusReport {
       totals = totals.plus(putDestination(destinations.addObject(), tables, delivery));
     }
     putCounts(status, totals);
-    for (Tally.Outcome outcome : Tally.Outcome.values()) {
+    for (Tally.Outcome outcome : List.of(Tally.Outcome.REFUSED, Tally.Outcome.REFUSED_UNNOTICED)) {
       status.put(label(outcome), gateway.core().ingest().tally().get(outcome));
     }
+    OmissionsJson.put(status, gateway.core().ingest().devices().omissions());
     status
         .put("records_in", gateway.watch().recordsIn())
         .put("bytes_in", gateway.watch().bytesIn())

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
+import io.headwater.app.admin.OmissionsJson;
 import io.headwater.app.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.IOException;
@@ -24,7 +25,14 @@ import picocli.CommandLine.Parameters;
 final class DevicesCommand implements Callable<Integer> {
   private static final List<String> COLUMNS =
       List.of(
-          "name", "protocol", "last_seen", "accepted", "refused", "dead_letters", "last_problem");
+          "name",
+          "protocol",
+          "last_seen",
+          "accepted",
+          "refused",
+          "dead_letters",
+          "left_out",
+          "last_problem");
   private static final int MAX_PROBLEM_CHARS = 70;
 
   @Mixin Invocation invocation;
@@ -64,7 +72,9 @@ final class DevicesCommand implements Callable<Integer> {
           device.hasNonNull("clash")
               ? "two devices share this client id"
               : device.path("last_refusal").path("text").asText();
-      ((ObjectNode) device).put("last_problem", Text.shorten(problem, MAX_PROBLEM_CHARS));
+      ((ObjectNode) device)
+          .put("left_out", OmissionsJson.inWords(device))
+          .put("last_problem", Text.shorten(problem, MAX_PROBLEM_CHARS));
     }
     TextTable.printFields(out, COLUMNS, devices);
   }
@@ -94,9 +104,11 @@ final class DevicesCommand implements Callable<Integer> {
         "%s accepted, %s refused, %s dead letters"
             .formatted(
                 device.path("accepted"), device.path("refused"), device.path("dead_letters")));
+    OmissionsJson.byRoute(device).forEach(route -> line(out, "Left out", route));
     line(out, "Last table", device.path("last_table").asText("none"));
     line(out, "Last delivered", device.path("last_delivered").asText("none since the start"));
     line(out, "Last refusal", note(device.path("last_refusal")));
+    device.path("earlier_refusals").forEach(earlier -> line(out, "Earlier refusal", note(earlier)));
     line(out, "Client id clash", note(device.path("clash")));
     line(
         out,

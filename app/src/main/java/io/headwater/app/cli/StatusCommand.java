@@ -2,6 +2,7 @@ package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.OmissionsJson;
 import io.headwater.app.config.ConfigException;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
@@ -200,12 +201,14 @@ final class StatusCommand implements Callable<Integer> {
     }
     out.printf(
         "Messages not stored since the start: %s refused, %s refused with no way to tell the"
-            + " sender, %s ignored, %s empty, %s duplicate.%n",
+            + " sender, %s ignored, %s filtered, %s empty, %s duplicate.%n",
         text(status, "refused"),
         text(status, "refused_unnoticed"),
         text(status, "ignored"),
+        text(status, "filtered"),
         text(status, "empty"),
         text(status, "duplicate"));
+    OmissionsJson.byRoute(status).forEach(route -> out.println("Left out: " + route + "."));
   }
 
   private static void printStorage(PrintWriter out, JsonNode storage) {

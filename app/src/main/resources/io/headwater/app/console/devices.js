@@ -7,6 +7,16 @@ import { action, field, foreign, redraw, state, table } from "./widgets.js";
 
 const MAX_SHOWN = 100;
 
+const LEFT_OUT = {
+  ignored: "ignored",
+  filtered: "filtered",
+  empty: "empty",
+  duplicate: "duplicate",
+  dropped_when_full: "dropped when full",
+  dropped_fields: "unknown fields",
+  credentials_left_out: "credentials",
+};
+
 let all = null;
 let loadedAt;
 let search = "";
@@ -36,6 +46,7 @@ export const devices = {
         ["Accepted", "number", (row) => count(row.accepted)],
         ["Refused", "number", (row) => count(row.refused)],
         ["Dead letters", "number", (row) => count(row.dead_letters)],
+        ["Left out", "text", leftOut],
         ["Diagnosis", "text", diagnosis],
       ], found.slice(0, MAX_SHOWN), (row) => row.name));
   },
@@ -48,6 +59,11 @@ function summary(found) {
   return `${count(found.length)} of ${plural(all.length, "device")}, as of ${moment(loadedAt)}.${cut}`;
 }
 
+function leftOut(device) {
+  const counts = Object.entries(LEFT_OUT).filter(([field]) => device[field] > 0);
+  return counts.length === 0 ? "–" : counts.map(([field, words]) => h("p", `${count(device[field])} ${words}`));
+}
+
 /** The diagnosis covers the clock and recent trouble; older trouble is added. */
 function diagnosis(device) {
   const event = (label, what) => what && !device.diagnosis.includes(what.text) &&
@@ -55,6 +71,7 @@ function diagnosis(device) {
   return [
     h("p", foreign(device.diagnosis)),
     event("Last refusal", device.last_refusal),
+    ...device.earlier_refusals.map((refusal) => event("Earlier refusal", refusal)),
     event("Clash of ids", device.clash),
   ];
 }

@@ -6,6 +6,8 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.decode.BirthRegistry;
 import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.Format;
+import io.headwater.core.model.Origin;
+import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -13,6 +15,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Router;
 import io.headwater.core.watch.Devices;
+import io.headwater.core.watch.Omission;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -75,6 +78,12 @@ public final class Ingest {
     return begin(sender, Principal.ANONYMOUS);
   }
 
+  /** The sender, under the device's id that a route finds in this source, if it finds one. */
+  public Sender senderOf(Sender sender, String source) {
+    String device = router().route(source, "").device();
+    return device.isEmpty() ? sender : sender.naming(device);
+  }
+
   /** Does all of {@link #follow} that can fail. Blocks if it is the first to read Sparkplug. */
   public synchronized void prepareFor(Router router) throws IOException {
     if (router.uses(Format.SPARKPLUG) && !birthsLoaded) {
@@ -110,6 +119,17 @@ public final class Ingest {
     observers.forEach(observer -> observer.accept(changes));
   }
 
+  void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
+    devices.omitted(origin, receipt, kind, count);
+    switch (kind) {
+      case IGNORED -> tally.add(Tally.Outcome.IGNORED, count);
+      case FILTERED -> tally.add(Tally.Outcome.FILTERED, count);
+      case EMPTY -> tally.add(Tally.Outcome.EMPTY, count);
+      case DUPLICATE -> tally.add(Tally.Outcome.DUPLICATE, count);
+      default -> {}
+    }
+  }
+
   /** Reads the side state that intakes stored in a namespace. Blocks. */
   public Map<String, byte[]> state(String namespace) throws IOException {
     return queue.state(namespace);
@@ -132,9 +152,7 @@ public final class Ingest {
     return budget;
   }
 
-  /**
-   * Intakes count ignored, filtered and empty messages. Protocols count refusals and duplicates.
-   */
+  /** Intakes count what they leave out, and protocols count refusals. */
   public Tally tally() {
     return tally;
   }

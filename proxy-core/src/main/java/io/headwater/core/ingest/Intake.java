@@ -4,6 +4,7 @@ import io.headwater.core.access.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -13,6 +14,7 @@ import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Target;
+import io.headwater.core.watch.Omission;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -34,6 +36,7 @@ public final class Intake {
   private final Policy policy;
   private final Receipt receipt;
   private final PendingChanges pending;
+  private @Nullable PendingOmissions omissions;
   private @Nullable Resolved last;
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
@@ -67,6 +70,26 @@ public final class Intake {
     }
   }
 
+  /** Counts a message that is acknowledged again and not stored again, at the commit. */
+  public void addDuplicate(Message message) {
+    omit(originOf(message), Omission.DUPLICATE, 1);
+  }
+
+  /**
+   * For a protocol that answers a repeat from its first attempt, and commits nothing for it.
+   *
+   * @param message stands for all {@code count} of them; its payload is neither read nor kept
+   * @return what counts them, on any thread
+   */
+  public Runnable duplicateCounter(Message message, int count) {
+    return duplicateCounter(ingest, originOf(message), receipt, count);
+  }
+
+  /** Lists a refusal that the protocol made itself, of a part of what this sender sent. */
+  public void noteRefusal(String reason) {
+    ingest.devices().refused(sender, reason);
+  }
+
   /** Checks that the sender may send such a message, as for a will, and adds nothing. */
   public void requireAllowed(Message message) throws Refusal {
     resolve(message);
@@ -85,11 +108,12 @@ public final class Intake {
   /**
    * Writes all that was added, as {@link RecordQueue#write} does, and charges the budget meanwhile.
    * Only when the future succeeds may the sender be acknowledged. With nothing to write it succeeds
-   * at once, and so possibly ahead of earlier commits.
+   * at once, and so possibly ahead of earlier commits. What was left out is counted on success.
    */
   public CompletableFuture<Long> commit() {
     List<Change> changes = pending.finish();
     if (changes.isEmpty()) {
+      reportOmissions();
       return CompletableFuture.completedFuture(RecordQueue.NO_SEQUENCE);
     }
     long bytes = pending.bytes();
@@ -103,10 +127,21 @@ public final class Intake {
               budget.endCommit(bytes);
               if (failure == null) {
                 ingest.stored(changes);
+                reportOmissions();
               } else {
-                ingest.devices().refused(sender, Refusal.from(failure).reason());
+                noteRefusal(Refusal.from(failure).reason());
               }
             });
+  }
+
+  /** Static, so that a repeat which waits for its first attempt holds none of this intake. */
+  private static Runnable duplicateCounter(
+      Ingest ingest, Origin origin, Receipt receipt, int count) {
+    return () -> ingest.omitted(origin, receipt, Omission.DUPLICATE, count);
+  }
+
+  private Origin originOf(Message message) {
+    return Origin.of(Routed.of(policy.router(), sender, message, receipt).envelope());
   }
 
   private Resolved resolve(Message message) throws Refusal {
@@ -129,11 +164,11 @@ public final class Intake {
 
   private Verdict add(Resolved resolved, byte[] payload) throws Refusal {
     if (resolved.target() instanceof Target.Ignore) {
-      ingest.tally().add(Tally.Outcome.IGNORED, 1);
+      omit(Origin.of(resolved.envelope()), Omission.IGNORED, 1);
       return IGNORED;
     }
     if (payload.length == 0) {
-      return empty();
+      return empty(resolved.envelope());
     }
     ingest.requireTaking();
     if (resolved.target() instanceof Target.Table target) {
@@ -149,12 +184,16 @@ public final class Intake {
     Decoded records;
     try {
       records = ingest.decoder().decode(payload, envelope, target.reading(), ingest.births());
+      if (records.count() == 0 && records.filtered() == 0) {
+        EmptyBatch.require(envelope.routing().format(), payload);
+        return empty(envelope);
+      }
     } catch (Refusal why) {
       return keepOrRefuse(table, envelope, payload, why);
     }
     if (records.count() == 0) {
-      countFiltered(records);
-      return records.filtered() > 0 ? IGNORED : empty();
+      countFiltered(envelope, records);
+      return IGNORED;
     }
     try {
       ingest.queue().admit(table, envelope, pending.bytes() + records.bytes());
@@ -162,10 +201,13 @@ public final class Intake {
       if (why.kind() == Refusal.Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, why);
       }
-      return dropOrRefuse(table, envelope, records.count(), why);
+      Verdict dropped = dropOrRefuse(table, envelope, records.count(), why);
+      countDropped(records);
+      countFiltered(envelope, records);
+      return dropped;
     }
     pending.enqueue(table, records);
-    countFiltered(records);
+    countFiltered(envelope, records);
     return new Verdict.Accepted(records.count());
   }
 
@@ -185,9 +227,12 @@ public final class Intake {
     try {
       ingest.queue().admitDeadLetter(table, sender, pending.keptBytes() + keep.bytes());
     } catch (Refusal noRoom) {
-      return noRoom.kind() == Refusal.Kind.NO_TABLE
-          ? keepOrRefuse(null, envelope, payload, noRoom)
-          : dropOrRefuse(table, envelope, 1, noRoom);
+      if (noRoom.kind() == Refusal.Kind.NO_TABLE) {
+        return keepOrRefuse(null, envelope, payload, noRoom);
+      }
+      Verdict dropped = dropOrRefuse(table, envelope, 1, noRoom);
+      omit(Origin.of(envelope), Omission.DROPPED_WHEN_FULL, 1);
+      return dropped;
     }
     pending.add(keep);
     return new Verdict.Kept(why);
@@ -202,14 +247,40 @@ public final class Intake {
     return new Verdict.Accepted(records);
   }
 
-  private void countFiltered(Decoded records) {
+  private void countDropped(Decoded records) {
+    records.forEach(
+        (envelope, from, offset, length) ->
+            omit(Origin.of(envelope), Omission.DROPPED_WHEN_FULL, 1));
+  }
+
+  private void countFiltered(Envelope envelope, Decoded records) {
     if (records.filtered() > 0) {
-      ingest.tally().add(Tally.Outcome.FILTERED, records.filtered());
+      records
+          .filteredByDevice()
+          .forEach(
+              (device, count) ->
+                  omit(
+                      Origin.of(device.isEmpty() ? envelope : envelope.withDevice(device)),
+                      Omission.FILTERED,
+                      count));
     }
   }
 
-  private Verdict empty() {
-    ingest.tally().add(Tally.Outcome.EMPTY, 1);
+  private void omit(Origin origin, Omission kind, long count) {
+    if (omissions == null) {
+      omissions = new PendingOmissions(sender);
+    }
+    omissions.add(origin, kind, count);
+  }
+
+  private void reportOmissions() {
+    if (omissions != null) {
+      omissions.report(ingest, receipt);
+    }
+  }
+
+  private Verdict empty(Envelope envelope) {
+    omit(Origin.of(envelope), Omission.EMPTY, 1);
     return new Verdict.Accepted(0);
   }
 }

@@ -7,9 +7,7 @@ public sealed interface Verdict {
   /** Answer with success once the commit succeeds. An empty message has no records. */
   record Accepted(int records) implements Verdict {}
 
-  /**
-   * A route ignores it, or filters out all its records. Answer with success; it needs no commit.
-   */
+  /** A route ignores it, or filters out all its records. Answer once the commit succeeds. */
   record Ignored() implements Verdict {}
 
   /** It is kept as a dead letter. Answer once the commit succeeds. */

@@ -2,6 +2,7 @@ package io.headwater.core.watch;
 
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Origin;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
@@ -12,16 +13,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The devices that were heard from. Thread-safe.
+ * The devices that were heard from, and what was left out of their messages. Thread-safe.
  *
  * <p>A name starts among the newcomers, and becomes a regular when it is heard again a while later.
  * Each list forgets its longest silent, so made-up names push out only other newcomers.
@@ -31,6 +34,10 @@ public final class Devices {
   private static final int MAX_REGULARS = 8192;
   private static final int MAX_NAME_CHARS = 128;
   private static final int MAX_NOTE_CHARS = 300;
+  private static final int MAX_EARLIER_REFUSALS = 3;
+  private static final int MAX_EARLIER_NOTE_CHARS = 120;
+  private static final int MAX_ROUTES = 1024;
+  private static final int MAX_ROUTES_OF_DEVICE = 4;
   private static final long REGULAR_AFTER_MICROS = TimeUnit.SECONDS.toMicros(5);
 
   /** One takeover is a device that reconnects; another this soon after is two devices. */
@@ -42,8 +49,12 @@ public final class Devices {
   private final Map<String, Entry> newcomers = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<String, Entry> regulars = new LinkedHashMap<>(16, 0.75f, true);
 
+  /** Of all devices, the forgotten ones too. */
+  private final Omissions omissions = new Omissions(MAX_ROUTES);
+
   private static final class Entry {
     final long firstSeenMicros;
+    final Omissions omissions = new Omissions(MAX_ROUTES_OF_DEVICE);
     Protocol protocol;
     Receipt lastSeen;
     long accepted;
@@ -51,6 +62,7 @@ public final class Devices {
     long deadLetters;
     @Nullable TableName lastTable;
     Device.@Nullable Note lastRefusal;
+    List<Device.Note> earlierRefusals = List.of();
     Device.@Nullable Note clash;
     @Nullable Receipt lastTakeover;
     @Nullable Receipt skewSampled;
@@ -63,6 +75,24 @@ public final class Devices {
       this.lastSeen = seen;
     }
 
+    /** Several senders may share an address, so one cause must not hide all others. */
+    void noteRefusal(Device.Note note) {
+      Device.Note last = lastRefusal;
+      if (last != null && !last.text().equals(note.text())) {
+        Set<String> causes = new HashSet<>(Set.of(brief(note).text()));
+        earlierRefusals =
+            Stream.concat(Stream.of(brief(last)), earlierRefusals.stream())
+                .filter(earlier -> causes.add(earlier.text()))
+                .limit(MAX_EARLIER_REFUSALS)
+                .toList();
+      }
+      lastRefusal = note;
+    }
+
+    private static Device.Note brief(Device.Note note) {
+      return new Device.Note(note.time(), Text.shorten(note.text(), MAX_EARLIER_NOTE_CHARS));
+    }
+
     Device snapshot(String name) {
       return new Device(
           name,
@@ -71,8 +101,10 @@ public final class Devices {
           accepted,
           refused,
           deadLetters,
+          omissions.copy(),
           lastTable,
           lastRefusal,
+          earlierRefusals,
           clash,
           clockSkew,
           lastDelivered);
@@ -96,7 +128,7 @@ public final class Devices {
         Entry entry = heard(envelope.sender(), envelope.receipt());
         entry.accepted++;
         entry.deadLetters++;
-        entry.lastRefusal = note(envelope.receipt(), keep.letter().reason());
+        entry.noteRefusal(note(envelope.receipt(), keep.letter().reason()));
       }
     }
   }
@@ -109,7 +141,27 @@ public final class Devices {
     Receipt now = clock.get();
     Entry entry = heard(sender, now);
     entry.refused++;
-    entry.lastRefusal = note(now, reason);
+    entry.noteRefusal(note(now, reason));
+  }
+
+  /** Counts what was left out of an acknowledged message. Its device has then been heard. */
+  public synchronized void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
+    omissions.add(origin.route(), kind, count);
+    heard(origin.sender(), receipt).omissions.add(origin.route(), kind, count);
+  }
+
+  /** Counts fields that were dropped on the way out. A device that is not listed stays so. */
+  synchronized void droppedFields(Origin origin, long fields) {
+    omissions.add(origin.route(), Omission.DROPPED_FIELDS, fields);
+    Entry entry = known(origin.sender());
+    if (entry != null) {
+      entry.omissions.add(origin.route(), Omission.DROPPED_FIELDS, fields);
+    }
+  }
+
+  /** What was left out since the start, for all devices together. */
+  public synchronized Omissions omissions() {
+    return omissions.copy();
   }
 
   /** Notes that a new MQTT connection took the client id of one that was still open. */
@@ -143,7 +195,7 @@ public final class Devices {
       Entry entry = known(letter.envelope().sender());
       if (entry != null) {
         entry.deadLetters++;
-        entry.lastRefusal = note(now, letter.reason());
+        entry.noteRefusal(note(now, letter.reason()));
       }
     }
   }

@@ -6,6 +6,7 @@ import io.headwater.core.fit.Draft;
 import io.headwater.core.forward.ForwardObserver;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Origin;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.Change;
 import java.util.List;
@@ -51,6 +52,11 @@ public final class Watch {
             devices.skewed(envelope.sender(), ClockSkew.of(draft, encoding));
           }
         }
+      }
+
+      @Override
+      public void droppedFields(Origin origin, long fields) {
+        devices.droppedFields(origin, fields);
       }
 
       @Override
