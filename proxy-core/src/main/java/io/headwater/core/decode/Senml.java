@@ -5,6 +5,7 @@ import io.headwater.core.model.Text;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,6 +44,12 @@ final class Senml {
   /** A smaller time is relative to now. */
   private static final BigDecimal FIRST_ABSOLUTE_SECONDS = BigDecimal.valueOf(1 << 28);
 
+  /** The year 2286. In milliseconds, it is April 1970. */
+  private static final BigDecimal LAST_SECONDS = BigDecimal.TEN.pow(10);
+
+  /** RFC 8428's own, and the default. */
+  private static final int VERSION = 10;
+
   /** Adding numbers whose exponents are far apart would write out every digit between them. */
   private static final int MAX_SCALE = 400;
 
@@ -53,6 +60,10 @@ final class Senml {
   private final Expansion records;
   private Map<String, JsonSlice> fields = new LinkedHashMap<>();
   private int number;
+  private int lastEnd;
+
+  /** That of the pack's first record, or 0 before it. */
+  private int version;
 
   private Senml(long receiptMicros, Room room) {
     this.receiptMicros = receiptMicros;
@@ -62,17 +73,28 @@ final class Senml {
   static Records resolve(Records pack, long receiptMicros, Room room) throws Refusal {
     Senml senml = new Senml(receiptMicros, room);
     try {
-      pack.forEach((from, offset, length) -> senml.entry(new JsonSlice(from, offset, length)));
+      pack.forEach(senml::entry);
     } catch (UncheckedIOException e) {
       throw Refusals.undecodable("not SenML", e);
+    }
+    if (pack.count() > 0 && senml.records.count() == 0) {
+      throw Refusals.undecodable("the SenML pack has only base fields, and no measurement");
     }
     return senml.records;
   }
 
-  private void entry(JsonSlice entry) throws Refusal {
+  private void entry(byte[] from, int offset, int length) throws Refusal {
     number++;
+    // A payload may hold a pack on each line, and base fields end with their pack.
+    if (IntStream.range(lastEnd, offset).anyMatch(index -> from[index] == ']')) {
+      bases.clear();
+      version = 0;
+    }
+    lastEnd = offset + length;
     fields = new LinkedHashMap<>();
-    entry.forEach((key, value) -> field(BY_NUMBER.getOrDefault(key, key), value));
+    new JsonSlice(from, offset, length)
+        .forEach((key, value) -> field(BY_NUMBER.getOrDefault(key, key), value));
+    requireVersion();
     if (fields.isEmpty()) {
       return;
     }
@@ -83,11 +105,10 @@ final class Senml {
     JsonObjectWriter row = new JsonObjectWriter().addText("name", name);
     add(row, "unit", fields.getOrDefault("u", bases.get("bu")));
     row.add(PayloadDecoder.TIME, Scalars.ofLong(micros()));
-    boolean hasOtherValue = Stream.of("vs", "vb", "vd", "s").anyMatch(fields::containsKey);
-    add(row, "value", hasOtherValue && !fields.containsKey("v") ? null : sum("bv", "v"));
+    add(row, "value", value());
     add(row, "string_value", fields.get("vs"));
     add(row, "bool_value", fields.get("vb"));
-    add(row, "data_value", fields.get("vd"));
+    add(row, "data_value", data());
     add(row, "sum", sum("bs", "s"));
     add(row, "update_time", fields.get("ut"));
     fields.forEach((label, value) -> add(row, label, LABELS.contains(label) ? null : value));
@@ -95,7 +116,10 @@ final class Senml {
   }
 
   private void field(String label, JsonSlice value) throws Refusal {
-    if (label.endsWith("_") || COLUMNS.contains(label)) {
+    if (label.endsWith("_")) {
+      throw refusal("the label " + Text.quote(label) + " must be understood, and is unknown here");
+    }
+    if (COLUMNS.contains(label)) {
       throw refusal("the label " + Text.quote(label) + " is not one of RFC 8428");
     }
     if (LABELS.contains(label)) {
@@ -122,6 +146,54 @@ final class Senml {
     }
   }
 
+  private void requireVersion() throws Refusal {
+    JsonSlice stated = bases.get("bver");
+    BigDecimal own = stated == null ? BigDecimal.valueOf(VERSION) : decimal(stated);
+    if (own.signum() <= 0
+        || own.compareTo(BigDecimal.valueOf(VERSION)) > 0
+        || own.stripTrailingZeros().scale() > 0) {
+      throw refusal(
+          "bver is " + Text.quote(text(stated)) + ", and only 1 to " + VERSION + " can be read");
+    }
+    if (version != 0 && version != own.intValue()) {
+      throw refusal("its bver differs from that of the pack's first record");
+    }
+    version = own.intValue();
+  }
+
+  /** The numeric value, if the record has one. Extensions, such as LwM2M's vlo, are values too. */
+  private @Nullable JsonSlice value() throws Refusal {
+    long values =
+        Stream.of("v", "vs", "vb", "vd")
+            .map(fields::get)
+            .filter(value -> value != null && !value.isNull())
+            .count();
+    if (values > 1) {
+      throw refusal("it has more than one of v, vs, vb and vd");
+    }
+    if (fields.keySet().stream().anyMatch(label -> label.startsWith("v") || label.equals("s"))) {
+      return fields.containsKey("v") ? sum("bv", "v") : null;
+    }
+    if (!bases.containsKey("bv") && !bases.containsKey("bs")) {
+      throw refusal("it has no value, in v, vs, vb, vd or s");
+    }
+    return bases.get("bv");
+  }
+
+  /** JSON has base64url, and CBOR has bytes. Both become the base64 that BINARY columns take. */
+  private @Nullable JsonSlice data() throws Refusal {
+    JsonSlice data = fields.get("vd");
+    if (data == null || data.isNull()) {
+      return data;
+    }
+    try {
+      byte[] bytes = Base64.getDecoder().decode(data.text().replace('-', '+').replace('_', '/'));
+      return Scalars.string(Base64.getEncoder().encodeToString(bytes));
+    } catch (IllegalArgumentException e) {
+      throw refusal("vd must be base64url");
+    }
+  }
+
   /** A field plus its base. Either alone keeps its digits. */
   private @Nullable JsonSlice sum(String baseLabel, String label) throws Refusal {
     JsonSlice base = bases.get(baseLabel);
@@ -137,13 +209,18 @@ final class Senml {
   private long micros() throws Refusal {
     JsonSlice time = sum("bt", "t");
     BigDecimal seconds = time == null ? BigDecimal.ZERO : decimal(time);
-    long origin = seconds.compareTo(FIRST_ABSOLUTE_SECONDS) < 0 ? receiptMicros : 0;
-    try {
-      BigDecimal micros = seconds.movePointRight(6).setScale(0, RoundingMode.HALF_EVEN);
-      return Math.addExact(origin, micros.longValueExact());
-    } catch (ArithmeticException e) {
-      throw refusal("the time " + Text.quote(seconds.toString()) + " is not in seconds");
+    if (seconds.abs().compareTo(LAST_SECONDS) > 0) {
+      throw refusal("the time " + Text.quote(text(time)) + ", of bt and t, is not in seconds");
     }
+    if (isAbsolute(bases.get("bt")) && isAbsolute(fields.get("t"))) {
+      throw refusal("bt and t both count from 1970, and SenML adds them");
+    }
+    long origin = isAbsolute(time) ? 0 : receiptMicros;
+    return origin + seconds.movePointRight(6).setScale(0, RoundingMode.HALF_EVEN).longValue();
+  }
+
+  private boolean isAbsolute(@Nullable JsonSlice time) throws Refusal {
+    return time != null && decimal(time).compareTo(FIRST_ABSOLUTE_SECONDS) >= 0;
   }
 
   private BigDecimal decimal(JsonSlice value) throws Refusal {
