@@ -2,7 +2,9 @@ package io.headwater.core.decode;
 
 import io.headwater.core.model.ByteReader;
 import io.headwater.core.model.ByteWriter;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
@@ -25,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * state. Past {@link #MAX_BYTES}, the node that was heard from least recently is forgotten, and is
  * asked for a rebirth when it next sends. Thread-safe.
  *
+ * <p>Each client and bridge has its own nodes, since two sites may use the same names.
+ *
  * <p>A node may hand out its aliases anew with each birth. So a birth names the aliases of an
  * <em>earlier</em> message only if it follows our request within {@link #ANSWER_MICROS}, with no
  * death, new session or restart of the gateway between them, and changes no alias that we knew.
@@ -44,10 +48,11 @@ public final class BirthRegistry extends Births {
   private final Set<Key> unsaved = ConcurrentHashMap.newKeySet();
 
   private final AtomicLong answers = new AtomicLong();
-  private volatile BiConsumer<String, byte[]> commands = (topic, payload) -> {};
+  private final Map<String, BiConsumer<String, byte[]>> bridges = new ConcurrentHashMap<>();
+  private volatile BiConsumer<String, byte[]> ownBroker = (topic, payload) -> {};
   private long bytes;
 
-  /** A node's command topic, and one of its devices or the empty name for itself. */
+  /** A node's client and command topic, and one of its devices or the empty name for itself. */
   private record Key(String node, String device) {
     long bytes() {
       return ENTRY_OVERHEAD_BYTES + 2L * (node.length() + device.length());
@@ -76,9 +81,23 @@ public final class BirthRegistry extends Births {
     SideState.readEach(NAMESPACE, queue.state(NAMESPACE), this::restore);
   }
 
-  /** Sets who publishes a command to a node, by topic and payload. It must not block. */
+  /** Sets who publishes commands on our own broker, by topic and payload. It must not block. */
   public void sendCommandsWith(BiConsumer<String, byte[]> publisher) {
-    commands = publisher;
+    ownBroker = publisher;
+  }
+
+  /** The same for the nodes behind a bridge. Returns what the bridge must run when it stops. */
+  public Runnable sendCommandsWith(String bridge, BiConsumer<String, byte[]> publisher) {
+    bridges.put(bridge, publisher);
+    return () -> bridges.remove(bridge, publisher);
+  }
+
+  /** Notes a message that was never decoded. If it is a birth, the aliases we know are outdated. */
+  public void onUnread(Envelope message) {
+    SparkplugTopic topic = SparkplugTopic.find(message.source());
+    if (topic != null && topic.isBirth()) {
+      onDeath(topic, message, NO_SESSION);
+    }
   }
 
   /** Grows with each birth that makes earlier messages readable. */
@@ -90,29 +109,29 @@ public final class BirthRegistry extends Births {
   public Births forEarlierMessages() {
     return new Births() {
       @Override
-      @Nullable Birth find(SparkplugTopic topic, Receipt receipt) {
-        return trusted(topic, receipt);
+      @Nullable Birth find(SparkplugTopic topic, Envelope message) {
+        return trusted(topic, message);
       }
     };
   }
 
   @Override
-  synchronized @Nullable Birth find(SparkplugTopic topic, Receipt receipt) {
+  synchronized @Nullable Birth find(SparkplugTopic topic, Envelope message) {
     saveAgain();
-    Entry entry = existing(keyOf(topic));
+    Entry entry = existing(keyOf(topic, message));
     return entry != null && entry.current ? entry.birth : null;
   }
 
   @Override
-  synchronized void onBirth(SparkplugTopic topic, Receipt receipt, long session, Birth birth) {
+  synchronized void onBirth(SparkplugTopic topic, Envelope message, long session, Birth birth) {
     saveAgain();
-    Key key = keyOf(topic);
+    Key key = keyOf(topic, message);
     if (key.device().isEmpty()) {
       beginSession(key.node(), session);
     }
     Entry entry = entry(key);
     Birth earlier = entry.birth;
-    long now = receipt.wallMicros();
+    long now = message.receipt().wallMicros();
     if (earlier != null && !birth.extendsBirth(earlier)) {
       entry.trustedFromMicros = now + 1;
     } else if (entry.missingSinceMicros != NEVER) {
@@ -132,8 +151,8 @@ public final class BirthRegistry extends Births {
   }
 
   @Override
-  synchronized void onDeath(SparkplugTopic topic, long session) {
-    Key key = keyOf(topic);
+  synchronized void onDeath(SparkplugTopic topic, Envelope message, long session) {
+    Key key = keyOf(topic, message);
     Node node = nodes.get(key.node());
     if (node == null) {
       return;
@@ -147,22 +166,33 @@ public final class BirthRegistry extends Births {
   }
 
   @Override
-  synchronized void onMissing(SparkplugTopic topic, Receipt receipt) {
-    Key key = keyOf(topic);
+  synchronized void onMissing(SparkplugTopic topic, Envelope message) {
+    Receipt receipt = message.receipt();
+    Key key = keyOf(topic, message);
     Entry entry = entry(key);
     entry.missingSinceMicros = Math.min(entry.missingSinceMicros, receipt.wallMicros());
     Node node = node(key.node());
     if (node.asked == null
         || receipt.monotonicMicros() - node.asked.monotonicMicros() >= ASK_INTERVAL_MICROS) {
       node.asked = receipt;
-      commands.accept(key.node(), Sparkplug.rebirthCommand(receipt.wallMicros() / 1000));
+      brokerOf(message.sender())
+          .accept(topic.commandTopic(), Sparkplug.rebirthCommand(receipt.wallMicros() / 1000));
     }
     keepWithinBound(key.node());
   }
 
-  private synchronized @Nullable Birth trusted(SparkplugTopic topic, Receipt receipt) {
-    Entry entry = existing(keyOf(topic));
-    return entry != null && receipt.wallMicros() >= entry.trustedFromMicros ? entry.birth : null;
+  /** A client may have a bridge's name, but only a bridge has no address. */
+  private BiConsumer<String, byte[]> brokerOf(Sender sender) {
+    return sender.address().isEmpty()
+        ? bridges.getOrDefault(sender.client(), ownBroker)
+        : ownBroker;
+  }
+
+  private synchronized @Nullable Birth trusted(SparkplugTopic topic, Envelope message) {
+    Entry entry = existing(keyOf(topic, message));
+    return entry != null && message.receipt().wallMicros() >= entry.trustedFromMicros
+        ? entry.birth
+        : null;
   }
 
   /** After a node's birth, each of its devices must be born again too. */
@@ -185,8 +215,11 @@ public final class BirthRegistry extends Births {
     return session != other && session != NO_SESSION && other != NO_SESSION;
   }
 
-  private static Key keyOf(SparkplugTopic topic) {
-    return new Key(topic.commandTopic(), topic.device());
+  /** A birth that was stored with no client holds for any client, until its node dies. */
+  private Key keyOf(SparkplugTopic topic, Envelope message) {
+    String node = topic.commandTopic();
+    return new Key(
+        nodes.containsKey(node) ? node : message.sender().client() + '\n' + node, topic.device());
   }
 
   private Node node(String name) {

@@ -1,6 +1,6 @@
 package io.headwater.core.decode;
 
-import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /** What Sparkplug decoding knows of earlier messages. This base knows none and learns nothing. */
@@ -12,15 +12,15 @@ public class Births {
 
   Births() {}
 
-  /** The birth that holds for a message received at this time. */
-  @Nullable Birth find(SparkplugTopic topic, Receipt receipt) {
+  /** The birth that holds for this message. */
+  @Nullable Birth find(SparkplugTopic topic, Envelope message) {
     return null;
   }
 
-  void onBirth(SparkplugTopic topic, Receipt receipt, long session, Birth birth) {}
+  void onBirth(SparkplugTopic topic, Envelope message, long session, Birth birth) {}
 
-  void onDeath(SparkplugTopic topic, long session) {}
+  void onDeath(SparkplugTopic topic, Envelope message, long session) {}
 
   /** A message could not be read without its birth. */
-  void onMissing(SparkplugTopic topic, Receipt receipt) {}
+  void onMissing(SparkplugTopic topic, Envelope message) {}
 }

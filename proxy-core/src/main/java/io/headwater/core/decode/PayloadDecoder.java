@@ -39,7 +39,12 @@ public final class PayloadDecoder {
           case CSV -> Csv.read(payload, rules.text().decimalMark(), room);
           case CBOR -> json(Cbor.toJson(payload, room), envelope, rules, room);
           case SENML -> senml(payload, envelope, room);
-          case SPARKPLUG -> Sparkplug.read(payload, envelope, births, room);
+          case SPARKPLUG ->
+              Sparkplug.read(
+                  payload,
+                  envelope,
+                  births,
+                  size -> Room.forPayload(size, maxRecordBytes, maxRequestBytes));
         };
     return select(records, envelope, rules, room);
   }

@@ -10,62 +10,62 @@ import io.headwater.core.model.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Base64;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a record of each metric in one Sparkplug B message. */
 final class Sparkplug {
-  private static final int PAYLOAD_TIMESTAMP = 1;
-  private static final int PAYLOAD_METRICS = 2;
-  private static final int PAYLOAD_SEQ = 3;
-  private static final int PAYLOAD_UUID = 4;
-  private static final int PAYLOAD_BODY = 5;
+  static final int PAYLOAD_TIMESTAMP = 1;
+  static final int PAYLOAD_METRICS = 2;
+  static final int PAYLOAD_SEQ = 3;
+  static final int PAYLOAD_UUID = 4;
+  static final int PAYLOAD_BODY = 5;
 
-  private static final int NAME = 1;
-  private static final int ALIAS = 2;
-  private static final int TIMESTAMP = 3;
-  private static final int DATATYPE = 4;
-  private static final int IS_HISTORICAL = 5;
-  private static final int IS_NULL = 7;
-  private static final int PROPERTIES = 9;
-  private static final int INT_VALUE = 10;
-  private static final int LONG_VALUE = 11;
-  private static final int BOOLEAN_VALUE = 14;
-  private static final int BYTES_VALUE = 16;
-  private static final int DATASET_VALUE = 17;
-  private static final int TEMPLATE_VALUE = 18;
+  /** The year 9999. In microseconds, it is 1978. */
+  private static final long LAST_MILLIS = 253_402_300_799_999L;
 
-  private static final int TEMPLATE_METRICS = 2;
-  private static final int TEMPLATE_IS_DEFINITION = 5;
-  private static final int MAX_TEMPLATE_DEPTH = 16;
-  private static final int MAX_NAME_CHARS = 1000;
+  private static final long YEAR_SECONDS = TimeUnit.DAYS.toSeconds(366);
+
+  /** A compressed payload has the room of at most this many times its size. */
+  private static final int MAX_CREDITED_RATIO = 16;
 
   private final SparkplugTopic topic;
-  private final Receipt receipt;
-  private final ProtoMessage payload;
+  private final Envelope envelope;
   private final Births births;
   private final Birth birth;
   private final Room room;
   private final Expansion records;
+  private @Nullable JsonSlice seq;
   private long session = Births.NO_SESSION;
 
-  private Sparkplug(
-      SparkplugTopic topic, Receipt receipt, ProtoMessage payload, Births births, Room room) {
+  private Sparkplug(SparkplugTopic topic, Envelope envelope, Births births, Room room) {
     this.topic = topic;
-    this.receipt = receipt;
-    this.payload = payload;
+    this.envelope = envelope;
     this.births = births;
-    Birth known = topic.isBirth() ? null : births.find(topic, receipt);
+    Birth known = topic.isBirth() ? null : births.find(topic, envelope);
     this.birth = known == null ? new Birth() : known;
     this.room = room;
     this.records = new Expansion(room);
   }
 
-  static Records read(byte[] bytes, Envelope envelope, Births births, Room room) throws Refusal {
+  /** {@code rooms} gives the room for a payload of some size. */
+  static Records read(byte[] bytes, Envelope envelope, Births births, IntFunction<Room> rooms)
+      throws Refusal {
     SparkplugTopic topic = SparkplugTopic.parse(envelope.source());
     boolean isRead = false;
     try {
-      ProtoMessage payload = new ProtoMessage(UnsafeByteOperations.unsafeWrap(bytes));
-      Records records = new Sparkplug(topic, envelope.receipt(), payload, births, room).readAll();
+      ByteString encoded = UnsafeByteOperations.unsafeWrap(bytes);
+      ProtoMessage payload = new ProtoMessage(encoded);
+      int size = bytes.length;
+      if (SparkplugCompression.isCompressed(payload)) {
+        int most = (int) Math.min(Integer.MAX_VALUE, (long) MAX_CREDITED_RATIO * size);
+        encoded = SparkplugCompression.unpack(payload, rooms.apply(size));
+        size = Math.min(most, Math.max(size, encoded.size()));
+        payload = new ProtoMessage(encoded);
+      }
+      Records records = new Sparkplug(topic, envelope, births, rooms.apply(size)).readAll(payload);
       isRead = true;
       return records;
     } catch (IOException e) {
@@ -73,7 +73,7 @@ final class Sparkplug {
     } finally {
       if (!isRead && topic.isBirth()) {
         // It has replaced the aliases that we knew, with ones that we cannot read.
-        births.onDeath(topic, Births.NO_SESSION);
+        births.onDeath(topic, envelope, Births.NO_SESSION);
       }
     }
   }
@@ -83,10 +83,10 @@ final class Sparkplug {
     try {
       ByteString.Output metric = ByteString.newOutput();
       CodedOutputStream out = CodedOutputStream.newInstance(metric, 64);
-      out.writeString(NAME, "Node Control/Rebirth");
-      out.writeUInt64(TIMESTAMP, nowMillis);
-      out.writeUInt32(DATATYPE, SparkplugValues.BOOLEAN);
-      out.writeBool(BOOLEAN_VALUE, true);
+      out.writeString(SparkplugMetric.NAME, "Node Control/Rebirth");
+      out.writeUInt64(SparkplugMetric.TIMESTAMP, nowMillis);
+      out.writeUInt32(SparkplugMetric.DATATYPE, SparkplugValues.BOOLEAN);
+      out.writeBool(SparkplugMetric.BOOLEAN_VALUE, true);
       out.flush();
       ByteArrayOutputStream command = new ByteArrayOutputStream();
       out = CodedOutputStream.newInstance(command, 64);
@@ -99,136 +99,117 @@ final class Sparkplug {
     }
   }
 
-  private Records readAll() throws IOException, Refusal {
-    if (payload.text(PAYLOAD_UUID).equals("SPBV1.0_COMPRESSED")) {
-      throw Refusals.undecodable("the Sparkplug payload is compressed: turn that off in the node");
+  private Records readAll(ProtoMessage payload) throws IOException, Refusal {
+    // Much short text is also valid protobuf, with fields that Sparkplug lacks.
+    if (!topic.isDeath()
+        && IntStream.rangeClosed(PAYLOAD_TIMESTAMP, PAYLOAD_BODY).noneMatch(payload::has)) {
+      throw new IOException("it has none of a payload's fields");
     }
-    // A death's own time is that of the CONNECT that left it as a will.
-    boolean hasTime = payload.has(PAYLOAD_TIMESTAMP) && !topic.type().equals("NDEATH");
-    long micros = hasTime ? micros(payload.varint(PAYLOAD_TIMESTAMP)) : receipt.wallMicros();
-    payload.forEach(PAYLOAD_METRICS, metric -> metric(new ProtoMessage(metric), "", micros, 0));
-    if (payload.has(PAYLOAD_BODY)) {
-      records.add(row(micros).addText("data_value", base64(payload.bytes(PAYLOAD_BODY))).finish());
-    } else if (records.count() == 0 && (topic.isBirth() || topic.isDeath())) {
-      records.add(row(micros).finish());
+    if (payload.has(PAYLOAD_SEQ)) {
+      seq = JsonSlice.of(Long.toUnsignedString(payload.varint(PAYLOAD_SEQ)));
+    }
+    long micros = micros(payload.varint(PAYLOAD_TIMESTAMP), envelope.receipt().wallMicros());
+    payload.forEach(
+        PAYLOAD_METRICS, metric -> metric(new SparkplugMetric(metric, room), "", micros, 0));
+    if (payload.has(PAYLOAD_BODY) || records.count() == 0) {
+      JsonObjectWriter row = row(micros);
+      if (payload.has(PAYLOAD_BODY)) {
+        row.add("data_value", SparkplugValues.base64(payload.bytes(PAYLOAD_BODY)));
+      }
+      if (payload.has(PAYLOAD_UUID)) {
+        JsonSlice uuid = SparkplugValues.text(payload, PAYLOAD_UUID, room);
+        row.add("properties", new JsonObjectWriter().add("hw_uuid", uuid).finish());
+      }
+      records.add(row.finish());
     }
     if (topic.isBirth()) {
-      births.onBirth(topic, receipt, session, birth);
+      births.onBirth(topic, envelope, session, birth);
     } else if (topic.isDeath()) {
-      births.onDeath(topic, session);
+      births.onDeath(topic, envelope, session);
     }
     return records;
   }
 
-  private void metric(ProtoMessage metric, String parent, long parentMicros, int depth)
+  private void metric(SparkplugMetric metric, String parent, long parentMicros, int depth)
       throws IOException, Refusal {
     String name = name(metric, parent);
-    int type = metric.varint(DATATYPE) != 0 ? (int) metric.varint(DATATYPE) : birth.type(name);
+    int type = metric.type() != SparkplugValues.UNKNOWN ? metric.type() : birth.type(name);
     if (topic.isBirth()) {
       birth.define(name, type);
-      if (metric.has(ALIAS) && !birth.alias(metric.varint(ALIAS), name)) {
+      if (metric.hasAlias() && !birth.alias(metric.alias(), name)) {
         throw Refusals.undecodable("the birth gives two metrics the alias " + alias(metric));
       }
     }
-    boolean hasTime = metric.has(TIMESTAMP) && !topic.type().equals("NDEATH");
-    long micros = hasTime ? micros(metric.varint(TIMESTAMP)) : parentMicros;
-    if (metric.has(TEMPLATE_VALUE)) {
-      ProtoMessage template = new ProtoMessage(metric.bytes(TEMPLATE_VALUE));
-      if (depth == MAX_TEMPLATE_DEPTH) {
-        throw Refusals.undecodable("templates nest deeper than " + MAX_TEMPLATE_DEPTH + " levels");
-      }
-      if (template.varint(TEMPLATE_IS_DEFINITION) == 0) {
-        template.forEach(
-            TEMPLATE_METRICS,
-            member -> metric(new ProtoMessage(member), name + "/", micros, depth + 1));
-      }
-      return;
-    }
-    long integer = metric.varint(INT_VALUE) | metric.varint(LONG_VALUE);
+    long micros = micros(metric.millis(), parentMicros);
     if (name.equals("bdSeq")) {
-      session = integer;
-    } else if (type == SparkplugValues.UNKNOWN && !topic.isBirth() && integer >>> 7 != 0) {
+      session = metric.integer();
+    } else if (type == SparkplugValues.UNKNOWN && !topic.isBirth() && metric.mayBeNegative()) {
       throw missing("whether the metric " + Text.quote(name) + " has a sign");
     }
-    records.add(values(metric, type, row(micros).addText("name", name)).finish());
+    // In a data message, an instance mostly just holds the members that changed.
+    if (!metric.isInstance() || topic.isBirth() || metric.saysMoreThanItsMembers()) {
+      records.add(metric.describe(row(micros).addText("name", name), type, depth).finish());
+    }
+    if (metric.isInstance()) {
+      metric.forEachMember(
+          depth,
+          member -> metric(member, name + "/", micros, depth + 1),
+          parameter ->
+              records.add(metric.describeParameter(row(micros), name + "/", parameter).finish()));
+    }
   }
 
-  private String name(ProtoMessage metric, String parent) throws IOException, Refusal {
-    String own = metric.text(NAME);
-    if (parent.length() + own.length() > MAX_NAME_CHARS) {
-      throw Refusals.undecodable("a metric's name has more than " + MAX_NAME_CHARS + " characters");
-    }
+  private String name(SparkplugMetric metric, String parent) throws IOException, Refusal {
+    String own = metric.name();
     if (!own.isEmpty()) {
-      return parent + own;
+      return SparkplugMetric.join(parent, own);
     }
-    if (!metric.has(ALIAS) || topic.isBirth()) {
+    if (!metric.hasAlias() || topic.isBirth()) {
       throw Refusals.undecodable("a Sparkplug metric has no name");
     }
-    String name = birth.name(metric.varint(ALIAS));
+    String name = birth.name(metric.alias());
     if (name == null) {
       throw missing("what the alias " + alias(metric) + " stands for");
     }
     return name;
   }
 
-  private JsonObjectWriter values(ProtoMessage metric, int type, JsonObjectWriter row)
-      throws IOException, Refusal {
-    row.addText("datatype", SparkplugValues.typeName(type));
-    if (metric.varint(IS_NULL) == 0) {
-      JsonSlice scalar = SparkplugValues.scalar(metric, INT_VALUE, type, room);
-      if (scalar != null) {
-        row.add(
-            scalar.isString() ? "string_value" : scalar.isBoolean() ? "bool_value" : "value",
-            scalar);
-      } else if (metric.has(BYTES_VALUE)) {
-        row.addText("data_value", base64(metric.bytes(BYTES_VALUE)));
-      } else if (metric.has(DATASET_VALUE)) {
-        ProtoMessage set = new ProtoMessage(metric.bytes(DATASET_VALUE));
-        row.add("dataset_value", SparkplugValues.dataSet(set, room));
-      }
-    }
-    if (metric.varint(IS_HISTORICAL) != 0) {
-      row.add("is_historical", JsonSlice.of("true"));
-    }
-    if (metric.has(PROPERTIES)) {
-      row.add(
-          "properties",
-          SparkplugValues.properties(new ProtoMessage(metric.bytes(PROPERTIES)), 0, room));
-    }
-    return row;
-  }
-
-  private JsonObjectWriter row(long micros) throws IOException {
+  private JsonObjectWriter row(long micros) {
     JsonObjectWriter row =
         new JsonObjectWriter().addText("group_id", topic.group()).addText("node_id", topic.node());
     if (!topic.device().isEmpty()) {
       row.addText("device_id", topic.device());
     }
     row.addText("message_type", topic.type());
-    if (payload.has(PAYLOAD_SEQ)) {
-      row.add("seq", JsonSlice.of(Long.toUnsignedString(payload.varint(PAYLOAD_SEQ))));
+    if (seq != null) {
+      row.add("seq", seq);
     }
     return row.add(PayloadDecoder.TIME, Scalars.ofLong(micros));
   }
 
   private Refusal missing(String what) {
-    births.onMissing(topic, receipt);
+    births.onMissing(topic, envelope);
     return Refusals.undecodable("no Sparkplug birth that holds for this message says " + what);
   }
 
-  private static long micros(long millis) throws Refusal {
-    if (millis < 0 || millis > Long.MAX_VALUE / 1000) {
+  /** A timestamp of 0 is none. */
+  private long micros(long millis, long otherwise) throws Refusal {
+    // A death's own time is that of the CONNECT that left it as a will.
+    if (millis == 0 || topic.type().equals("NDEATH")) {
+      return otherwise;
+    }
+    Receipt receipt = envelope.receipt();
+    boolean isNowInSeconds =
+        receipt.clock() != Receipt.ClockState.UNSYNCED
+            && Math.abs(millis - receipt.wallTime().getEpochSecond()) < YEAR_SECONDS;
+    if (millis < 0 || millis > LAST_MILLIS || isNowInSeconds) {
       throw Refusals.undecodable(
           "the timestamp " + Long.toUnsignedString(millis) + " is not in milliseconds");
     }
     return millis * 1000;
   }
 
-  private static String alias(ProtoMessage metric) throws IOException {
-    return Long.toUnsignedString(metric.varint(ALIAS));
-  }
-
-  private static String base64(ByteString bytes) {
-    return Base64.getEncoder().encodeToString(bytes.toByteArray());
+  private static String alias(SparkplugMetric metric) throws IOException {
+    return Long.toUnsignedString(metric.alias());
   }
 }

@@ -5,6 +5,7 @@ import io.headwater.core.model.Text;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A topic of the form {@code spBv1.0/group/type/node[/device]}.
@@ -24,10 +25,18 @@ record SparkplugTopic(String prefix, String group, String type, String node, Str
   }
 
   static SparkplugTopic parse(String source) throws Refusal {
-    Matcher topic = DATA.matcher(source);
-    if (!topic.matches() || topic.group(3).startsWith("D") == (topic.group(5) == null)) {
+    SparkplugTopic topic = find(source);
+    if (topic == null) {
       throw Refusals.undecodable(
           Text.quote(source) + " is not of the form spBv1.0/group/type/node[/device]");
+    }
+    return topic;
+  }
+
+  static @Nullable SparkplugTopic find(String source) {
+    Matcher topic = DATA.matcher(source);
+    if (!topic.matches() || topic.group(3).startsWith("D") == (topic.group(5) == null)) {
+      return null;
     }
     String device = Objects.requireNonNullElse(topic.group(5), "");
     return new SparkplugTopic(

@@ -1,11 +1,13 @@
 package io.headwater.core.decode;
 
+import com.google.protobuf.ByteString;
 import io.headwater.core.model.Refusal;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.util.Base64;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -20,9 +22,12 @@ final class SparkplugValues {
   private static final int INT16 = 2;
   private static final int INT32 = 3;
   private static final int INT64 = 4;
+  private static final int DATE_TIME = 13;
   private static final int PROPERTY_IS_NULL = 2;
   private static final int PROPERTY_SET = 9;
   private static final int PROPERTY_SET_LIST = 10;
+  private static final int PROPERTY_EXTENSION = 11;
+  private static final int CELL_EXTENSION = 7;
   private static final int MAX_PROPERTY_DEPTH = 8;
   private static final int MAX_COLUMNS = 1000;
   private static final List<String> TYPES =
@@ -32,6 +37,10 @@ final class SparkplugValues {
                   + " Int8Array Int16Array Int32Array Int64Array UInt8Array UInt16Array UInt32Array"
                   + " UInt64Array FloatArray DoubleArray BooleanArray StringArray DateTimeArray")
               .split(" ", -1));
+
+  private static final List<String> METADATA =
+      List.of(
+          "is_multi_part content_type size seq file_name file_type md5 description".split(" ", -1));
 
   private SparkplugValues() {}
 
@@ -57,24 +66,73 @@ final class SparkplugValues {
     } else if (message.has(first + 4)) {
       return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
     }
-    if (!message.has(first + 5)) {
-      return null;
-    }
-    String text = message.text(first + 5);
+    return message.has(first + 5) ? text(message, first + 5, room) : null;
+  }
+
+  static JsonSlice text(ProtoMessage message, int field, Room room) throws IOException, Refusal {
+    String text = message.text(field);
     room.requireText(0, text);
     return Scalars.string(text);
   }
 
-  /** A PropertySet as an object. A list of sets becomes an object keyed by index. */
-  static JsonSlice properties(ProtoMessage set, int depth, Room room) throws IOException, Refusal {
+  static JsonSlice base64(ByteString bytes) {
+    return Scalars.string(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  }
+
+  /** A MetaData as an object, with the names that its fields have in the specification. */
+  static JsonSlice metadata(ProtoMessage metadata, Room room) throws IOException, Refusal {
+    JsonObjectWriter object = new JsonObjectWriter();
+    for (int field = 1; field <= METADATA.size(); field++) {
+      String name = METADATA.get(field - 1);
+      if (metadata.has(field)) {
+        object.add(
+            name,
+            switch (name) {
+              case "is_multi_part" -> JsonSlice.of(Boolean.toString(metadata.varint(field) != 0));
+              case "size", "seq" -> integer(metadata.varint(field), UNKNOWN);
+              default -> text(metadata, field, room);
+            });
+      }
+    }
+    return object.finish();
+  }
+
+  /**
+   * A PropertySet as an object. A list of sets becomes an object keyed by index.
+   *
+   * @param notes further members, for what a row has no column for
+   */
+  static JsonSlice properties(ProtoMessage set, Map<String, JsonSlice> notes, Room room)
+      throws IOException, Refusal {
+    List<String> keys = names(set, 1);
+    if (keys.stream().anyMatch(notes::containsKey)) {
+      throw Refusals.undecodable(
+          "a property has one of the gateway's own names, " + notes.keySet());
+    }
+    JsonObjectWriter object = members(set, keys, 0, room);
+    notes.forEach(object::add);
+    return object.finish();
+  }
+
+  private static JsonSlice nested(ByteString encoded, int depth, Room room)
+      throws IOException, Refusal {
     if (depth > MAX_PROPERTY_DEPTH) {
       throw new IOException("properties nest deeper than " + MAX_PROPERTY_DEPTH + " levels");
     }
-    Iterator<String> keys = names(set, 1).iterator();
+    ProtoMessage set = new ProtoMessage(encoded);
+    return members(set, names(set, 1), depth, room).finish();
+  }
+
+  private static JsonObjectWriter members(
+      ProtoMessage set, List<String> names, int depth, Room room) throws IOException, Refusal {
+    Iterator<String> keys = names.iterator();
     JsonObjectWriter object = new JsonObjectWriter();
     set.forEach(
         2, value -> add(object, next(keys), property(new ProtoMessage(value), depth, room), room));
-    return object.finish();
+    while (keys.hasNext()) {
+      add(object, keys.next(), null, room);
+    }
+    return object;
   }
 
   private static @Nullable JsonSlice property(ProtoMessage value, int depth, Room room)
@@ -83,7 +141,10 @@ final class SparkplugValues {
       return null;
     }
     if (value.has(PROPERTY_SET)) {
-      return properties(new ProtoMessage(value.bytes(PROPERTY_SET)), depth + 1, room);
+      return nested(value.bytes(PROPERTY_SET), depth + 1, room);
+    }
+    if (value.has(PROPERTY_EXTENSION)) {
+      return base64(value.bytes(PROPERTY_EXTENSION));
     }
     if (!value.has(PROPERTY_SET_LIST)) {
       return scalar(value, 3, (int) value.varint(1), room);
@@ -91,14 +152,7 @@ final class SparkplugValues {
     JsonObjectWriter sets = new JsonObjectWriter();
     Iterator<String> indexes = Stream.iterate(0, i -> i + 1).map(String::valueOf).iterator();
     new ProtoMessage(value.bytes(PROPERTY_SET_LIST))
-        .forEach(
-            1,
-            set ->
-                add(
-                    sets,
-                    indexes.next(),
-                    properties(new ProtoMessage(set), depth + 1, room),
-                    room));
+        .forEach(1, set -> add(sets, indexes.next(), nested(set, depth + 1, room), room));
     return sets.finish();
   }
 
@@ -113,8 +167,7 @@ final class SparkplugValues {
   static JsonSlice dataSet(ProtoMessage set, Room room) throws IOException, Refusal {
     List<String> columns = names(set, 2);
     List<Integer> types = set.integers(3, columns.size());
-    ByteArrayOutputStream array = new ByteArrayOutputStream();
-    array.write('[');
+    SparkplugList rows = new SparkplugList("a data set", room);
     set.forEach(
         4,
         encoded -> {
@@ -125,20 +178,17 @@ final class SparkplugValues {
               .forEach(
                   1,
                   element -> {
-                    JsonSlice value = scalar(new ProtoMessage(element), 1, next(type), room);
-                    add(row, next(column), value, room);
+                    ProtoMessage cell = new ProtoMessage(element);
+                    JsonSlice value = scalar(cell, 1, next(type), room);
+                    add(
+                        row,
+                        next(column),
+                        cell.has(CELL_EXTENSION) ? base64(cell.bytes(CELL_EXTENSION)) : value,
+                        room);
                   });
-          if (array.size() > 1) {
-            array.write(',');
-          }
-          row.finish().writeTo(array);
-          room.requireTotal(array.size());
-          if (array.size() > room.recordBytes()) {
-            throw Refusals.tooLarge("a data set", array.size(), room.recordBytes());
-          }
+          rows.add(row.finish());
         });
-    array.write(']');
-    return JsonSlice.of(array.toByteArray());
+    return rows.finish();
   }
 
   /** Signed numbers travel in unsigned fields, widened by some senders and not by others. */
@@ -147,7 +197,7 @@ final class SparkplugValues {
       case INT8 -> Scalars.ofLong(bits >>> Byte.SIZE == 0 ? (byte) bits : (int) bits);
       case INT16 -> Scalars.ofLong(bits >>> Short.SIZE == 0 ? (short) bits : (int) bits);
       case INT32 -> Scalars.ofLong(bits >>> Integer.SIZE == 0 ? (int) bits : bits);
-      case INT64 -> Scalars.ofLong(bits);
+      case INT64, DATE_TIME -> Scalars.ofLong(bits);
       default -> JsonSlice.of(Long.toUnsignedString(bits));
     };
   }

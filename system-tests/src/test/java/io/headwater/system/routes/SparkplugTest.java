@@ -8,10 +8,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.queue.Change;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,6 +88,8 @@ class SparkplugTest {
             "{'name':'none'}",
             "{'name':'bytes','data_value':'YWJj'}",
             "{'name':'set','dataset_value':[{'a':-1,'b':'x'}]}",
+            "{'name':'Motor','dataset_value':[{'name':'rpm','datatype':'Int32'}]}",
+            "{'name':'m1'}",
             "{'name':'m1/rpm','value':9}");
   }
 
@@ -156,6 +162,34 @@ class SparkplugTest {
   }
 
   @Test
+  void twoSitesWithTheSameNamesKeepTheirOwnAliasesAndBrokers() throws Exception {
+    List<String> north = new ArrayList<>();
+    site.ingest.births().sendCommandsWith("north", (topic, payload) -> north.add(topic));
+    sendAs("south", "NBIRTH/n", payload(level("flow")));
+    assertThat(sendAs("north", "NDATA/n", DATA)).isInstanceOf(Verdict.Kept.class);
+    sendAs("north", "NBIRTH/n", payload(level("level")));
+    sendAs("south", "NDATA/n", DATA);
+    site.replay(site.store.deadLetters().get(0));
+
+    assertThat(site.rows()).endsWith("{'name':'flow','value':-5}", LEVEL);
+    assertThat(north).containsExactly("spBv1.0/g/NCMD/n");
+    assertThat(commands).isEmpty();
+  }
+
+  @Test
+  void aBirthThatWasStoredWithNoClientHoldsForAny() throws Exception {
+    send("NBIRTH/n", payload(level("level")));
+    byte[] stored = site.store.queue().state("sparkplug").values().iterator().next();
+    site.store
+        .queue()
+        .write(List.of(new Change.SetState("sparkplug", "spBv1.0/g/NCMD/old/", stored)))
+        .join();
+    restart();
+    sendAs("north", "NDATA/old", DATA);
+    assertThat(site.rows()).endsWith(LEVEL);
+  }
+
+  @Test
   void forgetsTheQuietestNodePastItsBound() throws IOException {
     Proto[] metrics = new Proto[1000];
     Arrays.setAll(metrics, i -> metric("m".repeat(900) + i, 3).number(2, i));
@@ -188,6 +222,13 @@ class SparkplugTest {
 
   private Verdict send(String topic, byte[] payload) {
     return site.send("spBv1.0/g/" + topic, payload);
+  }
+
+  private Verdict sendAs(String client, String topic, byte[] payload) {
+    Intake intake = site.ingest.begin(Site.SENDER, Principal.ofOurOwn(client, List.of("*")));
+    Verdict verdict = intake.add(new Message("spBv1.0/g/" + topic, null, List.of(), payload));
+    intake.commit().join();
+    return verdict;
   }
 
   private void restart() throws Exception {
