@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one connection from its CONNECT to its session, or refuses it with a CONNACK. */
 final class Admission {
-  private static final int MAX_CLIENT_ID_CHARS = 1024;
-
   private final Shared shared;
   private final Doorman doorman;
   private final boolean anonymousMayListen;
@@ -36,6 +34,7 @@ final class Admission {
   private Principal principal = Principal.ANONYMOUS;
   private Runnable unwatch = () -> {};
   private int keepAliveSeconds;
+  private boolean isBridge;
 
   private record Request(
       CONNECT connect, int bytes, CompletableFuture<Principal> login, Runnable onRevoked) {}
@@ -61,7 +60,15 @@ final class Admission {
     this.anonymousMayListen = anonymousMayListen;
     this.channel = channel;
     this.address = address;
-    this.sender = new Sender(Protocol.MQTT, address);
+    this.sender = new Sender(Protocol.MQTT, address).at(address);
+  }
+
+  /** Takes note of what a CONNECT says of its sender, also if it turns out to be malformed. */
+  void introduce(ConnectPacket connect) {
+    isBridge = connect.isBridge();
+    if (!connect.clientId().isEmpty()) {
+      sender = new Sender(Protocol.MQTT, Text.printable(connect.clientId())).at(address);
+    }
   }
 
   /**
@@ -70,9 +77,6 @@ final class Admission {
    * @param onJudged says that it is time to {@link #decide}; possibly before this returns
    */
   void begin(CONNECT connect, int bytes, Runnable onJudged, Runnable onRevoked) {
-    if (!ClientConnectionContext.of(channel).isClientIdAssigned()) {
-      sender = new Sender(Protocol.MQTT, connect.getClientIdentifier());
-    }
     keepAliveSeconds = connect.getKeepAlive();
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     CompletableFuture<Principal> login =
@@ -106,7 +110,6 @@ final class Admission {
       return Optional.of(admit(judged));
     } catch (Denial denial) {
       String reason = Text.printable(String.valueOf(denial.getMessage()));
-      shared.ingest().devices().refused(sender, reason);
       shared.hiveMq().refuseConnect(channel, denial.code, reason);
       return Optional.empty();
     }
@@ -124,7 +127,7 @@ final class Admission {
   /** Tells the list of devices, if the ending is a refusal. */
   void report(Ending ending) {
     String reason = ending.reason();
-    if (ending.cause() == Ending.Cause.REFUSED && reason != null) {
+    if (ending.isRefusal() && reason != null) {
       shared.ingest().devices().refused(sender, reason);
     }
   }
@@ -143,10 +146,11 @@ final class Admission {
             principal,
             address,
             table.isEmpty() ? null : table,
-            !principal.isAnonymous() || anonymousMayListen);
+            !principal.isAnonymous() || anonymousMayListen,
+            isBridge);
     sender = identity.sender();
     Will will = Will.of(connect);
-    requireSupported(connect, will);
+    requireSupported(connect);
     requireAllowed(identity, will);
     // Ids, the table and the will stay in memory, as text.
     long cost =
@@ -190,20 +194,11 @@ final class Admission {
     }
   }
 
-  private static void requireSupported(CONNECT connect, @Nullable Will will) throws Denial {
+  private static void requireSupported(CONNECT connect) throws Denial {
     if (connect.getAuthMethod() != null) {
       throw new Denial(
           Mqtt5ConnAckReasonCode.BAD_AUTHENTICATION_METHOD,
           "there is no enhanced authentication; send a password or a token");
-    }
-    if (connect.getClientIdentifier().length() > MAX_CLIENT_ID_CHARS) {
-      throw new Denial(
-          Mqtt5ConnAckReasonCode.CLIENT_IDENTIFIER_NOT_VALID,
-          "a client id may have " + MAX_CLIENT_ID_CHARS + " characters");
-    }
-    if (will != null && will.message().getTopic().startsWith("$")) {
-      throw new Denial(
-          Mqtt5ConnAckReasonCode.TOPIC_NAME_INVALID, "topics that start with $ are reserved");
     }
   }
 

@@ -1,11 +1,14 @@
 package io.headwater.mqtt;
 
+import com.hivemq.mqtt.message.QoS;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.PooledByteBufAllocator;
@@ -73,7 +76,8 @@ final class Broker {
     this.thread = thread;
     this.loop = thread.next();
     int packetBytes = Framer.maxPublishBytes(ingest.limits());
-    this.hiveMq = new HiveMq(loop, home, packetBytes, new RetainedMessages(limits.retainedBytes()));
+    RetainedMessages retained = new RetainedMessages(limits.retainedBytes());
+    this.hiveMq = new HiveMq(loop, home, packetBytes, retained, new Readers(this::identityOf));
     Sessions sessions = new Sessions(loop, hiveMq, new Wills(ingest, hiveMq), limits);
     this.shared = new Shared(ingest, hiveMq, sessions, new Lobby(), workers);
     this.unsent = new UnsentBytes(packetBytes);
@@ -148,10 +152,14 @@ final class Broker {
 
   private void publish(String topic, byte[] payload) {
     try {
-      loop.execute(() -> hiveMq.publish(topic, payload));
+      loop.execute(() -> hiveMq.publish(topic, payload, QoS.AT_MOST_ONCE, false));
     } catch (RejectedExecutionException stopped) {
       // No subscriber is left to get it.
     }
+  }
+
+  private @Nullable Identity identityOf(String sessionId) {
+    return shared.sessions().identityOf(sessionId);
   }
 
   private void endConnections() {
@@ -189,6 +197,13 @@ final class Broker {
       String address = channel.remoteAddress().getAddress().getHostAddress();
       if (!entrance.seats().tryTake(address)) {
         tooMany.report();
+        shared
+            .ingest()
+            .devices()
+            .refused(
+                new Sender(Protocol.MQTT, address).at(address),
+                "too many connections are open; raise limits.connections or"
+                    + " limits.connections_per_address");
         Sockets.close(channel.pipeline().firstContext());
         return;
       }
@@ -196,12 +211,16 @@ final class Broker {
       Limits limits = shared.ingest().limits();
       Framer framer = new Framer(limits, () -> Sockets.isVersion5(channel));
       Carrier carrier = new Carrier(channel);
-      Gate gate = new Gate(shared, entrance.admission(shared, channel, address), framer, carrier);
+      Admission admission = entrance.admission(shared, channel, address);
+      PacketDecoder decoder = hiveMq.decoder(admission::introduce);
+      Gate gate = new Gate(shared, admission, framer, decoder, carrier);
       gates.put(channel, gate);
-      channel.pipeline().addLast(unsent.meter(channel, () -> gate.end(Ending.GONE)), carrier);
+      channel
+          .pipeline()
+          .addLast(unsent.meter(channel, () -> gate.end(Ending.NOT_READING)), carrier);
       carrier.addLayers(entrance, handshakes, gate::end);
       channel.pipeline().addLast(framer, hiveMqHandlers);
-      HiveMq.insertGate(channel.pipeline(), gate);
+      hiveMq.insertGate(channel.pipeline(), decoder, gate);
     }
 
     private void leave(Channel channel, String address) {

@@ -58,8 +58,21 @@ final class Carrier extends ChannelDuplexHandler {
 
   /** An estimate of what the layers hold before the sender has signed in. */
   long handshakeBytes() {
-    long parsed = Math.min(receivedBytes, MAX_PARSED_BYTES);
+    long parsed = tls == null && frames == null ? 0 : Math.min(receivedBytes, MAX_PARSED_BYTES);
     return tls == null ? parsed : TLS_HANDSHAKE_BYTES + Math.max(parsed, tls.heldBytes());
+  }
+
+  boolean hasReceived() {
+    return receivedBytes > 0;
+  }
+
+  /** Names the layer that the sender has begun to set up and not finished, or gives null. */
+  @Nullable String unfinishedLayer() {
+    if (tls != null && !tls.handshakeFuture().isSuccess()) {
+      return hasReceived() ? "the TLS handshake" : null;
+    }
+    WebSocketUpgrade.Start start = channel.pipeline().get(WebSocketUpgrade.Start.class);
+    return start != null && start.isSeen() ? "the WebSocket upgrade" : null;
   }
 
   /** Sends what was written and then the end of each layer. The socket can still be read. */
@@ -77,14 +90,14 @@ final class Carrier extends ChannelDuplexHandler {
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf input = (ByteBuf) message;
+    receivedBytes += input.readableBytes();
     if (tls == null && frames == null) {
       context.fireChannelRead(message);
       return;
     }
-    ByteBuf input = (ByteBuf) message;
     try {
       if (!outputEnded && (tls == null || !tls.isOver())) {
-        receivedBytes += input.readableBytes();
         // TLS would keep a whole pooled buffer for the sake of a few bytes in it.
         context.fireChannelRead(tls == null ? input.retain() : Unpooled.copiedBuffer(input));
       }

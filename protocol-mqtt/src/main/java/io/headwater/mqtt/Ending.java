@@ -18,11 +18,15 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
   enum Cause {
     /** The client left, or stopped answering. */
     GONE,
+    /** The same, but in the middle of something, so that its operator must be told. */
+    STALLED,
     /** The client sent something that it should not have. */
     REFUSED,
     /** The gateway is stopping or cannot store. The device is well, so its will is no record. */
     GATEWAY
   }
+
+  private static final int MAX_CAUSE_CHARS = 300;
 
   static final Ending GONE = new Ending(Cause.GONE, null);
   static final Ending SILENT =
@@ -30,11 +34,24 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
           Cause.GONE,
           Mqtt5DisconnectReasonCode.KEEP_ALIVE_TIMEOUT,
           "nothing arrived for 1.5 times the keep-alive");
-  static final Ending UNFINISHED_PACKET =
+  static final Ending SILENT_IN_PACKET =
       of(
-          Cause.GONE,
-          Mqtt5DisconnectReasonCode.UNSPECIFIED_ERROR,
-          "a packet was begun and not finished in time");
+          Cause.STALLED,
+          Mqtt5DisconnectReasonCode.KEEP_ALIVE_TIMEOUT,
+          "a packet was begun, and then nothing arrived for 1.5 times the keep-alive; check the"
+              + " length that the packet claims");
+  static final Ending UNFINISHED_PACKET =
+      stalled(
+          "a packet was begun and not finished in time; check the length that it claims, or raise"
+              + " limits.request_timeout");
+  static final Ending CLOSED_IN_PACKET =
+      stalled(
+          "the connection ended in the middle of a packet; check the link, and the length that the"
+              + " packet claims");
+  static final Ending NOT_READING =
+      stalled("the client does not read what it is sent, and the memory for that is spent");
+  static final Ending CROWDED_OUT =
+      stalled("connections that have not signed in are at their memory limit");
   static final Ending TAKEN_OVER =
       of(
           Cause.GONE,
@@ -45,8 +62,9 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
           Cause.GATEWAY,
           Mqtt5DisconnectReasonCode.SERVER_SHUTTING_DOWN,
           "the gateway is shutting down");
-  static final Ending MALFORMED =
-      of(Cause.REFUSED, Mqtt5DisconnectReasonCode.MALFORMED_PACKET, "a packet is malformed");
+  static final Ending DAMAGED_RECORD = malformed("a TLS record is damaged");
+  static final Ending NO_PACKET_TYPE =
+      malformed("sent a packet of the reserved type 0; check the length of the packet before it");
   static final Ending NOT_MQTT =
       refused(
           "the first packet is no CONNECT; check whether the sender and the listener agree on TLS"
@@ -56,20 +74,40 @@ record Ending(Cause cause, @Nullable DISCONNECT farewell) {
           Cause.REFUSED,
           Mqtt5DisconnectReasonCode.NOT_AUTHORIZED,
           "the client was removed or changed");
-  static final Ending RESERVED_TOPIC =
-      of(
-          Cause.REFUSED,
-          Mqtt5DisconnectReasonCode.TOPIC_NAME_INVALID,
-          "topics that start with $ are reserved");
   static final Ending TOO_MANY_UNRELEASED =
       of(
           Cause.GATEWAY,
           Mqtt5DisconnectReasonCode.RECEIVE_MAXIMUM_EXCEEDED,
           "too many QoS 2 messages wait for their PUBREL");
 
-  /** For a fault below MQTT, in TLS or WebSocket. */
   static Ending refused(String reason) {
     return of(Cause.REFUSED, Mqtt5DisconnectReasonCode.PROTOCOL_ERROR, reason);
+  }
+
+  static Ending malformed(String reason) {
+    return of(Cause.REFUSED, Mqtt5DisconnectReasonCode.MALFORMED_PACKET, reason);
+  }
+
+  static Ending stalled(String reason) {
+    return of(Cause.STALLED, Mqtt5DisconnectReasonCode.UNSPECIFIED_ERROR, reason);
+  }
+
+  /** HiveMQ's causes are sentences such as "Sent a PUBLISH with an invalid QoS". */
+  static Ending byHiveMq(@Nullable Mqtt5DisconnectReasonCode code, String cause) {
+    return of(
+        Cause.REFUSED,
+        code == null ? Mqtt5DisconnectReasonCode.PROTOCOL_ERROR : code,
+        Text.shorten(cause.replaceFirst("^Sent ", "sent "), MAX_CAUSE_CHARS));
+  }
+
+  /** Whether the list of devices shows it. */
+  boolean isRefusal() {
+    return cause == Cause.REFUSED || cause == Cause.STALLED;
+  }
+
+  /** Whether the client has stopped sending. */
+  boolean isSilence() {
+    return cause == Cause.GONE || cause == Cause.STALLED;
   }
 
   /** What the sender is told, if anything. */

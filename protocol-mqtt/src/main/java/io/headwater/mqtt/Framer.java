@@ -20,7 +20,11 @@ final class Framer extends ChannelInboundHandlerAdapter {
     }
 
     boolean isConnect() {
-      return header >> 4 == CONNECT_TYPE;
+      return header >> 4 == CONNECT_TYPE && header != TlsLayer.HANDSHAKE_RECORD;
+    }
+
+    boolean hasNoType() {
+      return header >> 4 == 0;
     }
 
     boolean isQos0() {
@@ -50,6 +54,7 @@ final class Framer extends ChannelInboundHandlerAdapter {
   private long packetsBegun;
   private boolean discarding;
   private boolean sawConnect;
+  private boolean afterZero;
 
   Framer(Limits limits, BooleanSupplier isVersion5) {
     this.isVersion5 = isVersion5;
@@ -58,6 +63,11 @@ final class Framer extends ChannelInboundHandlerAdapter {
 
   static int maxPublishBytes(Limits limits) {
     return (int) Math.min((long) limits.recordBytes() + MAX_CONTROL_BYTES, (1 << 28) - 1);
+  }
+
+  /** Reads the first of the whole packets that the framer has passed on. */
+  static ByteBuf readPacket(ByteBuf packets) {
+    return packets.readSlice(packetLength(packets, packets.readerIndex()));
   }
 
   long heldBytes() {
@@ -110,10 +120,19 @@ final class Framer extends ChannelInboundHandlerAdapter {
 
   private void beginPacket(ChannelHandlerContext context, ByteBuf input) {
     int start = input.readerIndex();
+    int header = input.getUnsignedByte(start);
     int length = packetLength(input, start);
-    if (length != UNKNOWN && mustSkip(input.getUnsignedByte(start), length)) {
+    // Firmware that sends a C string sends its final zero too, which Mosquitto passes over.
+    afterZero = header == 0 && sawConnect && !afterZero;
+    if (afterZero) {
+      input.skipBytes(1);
+    } else if (sawConnect ? header >> 4 == 0 : !new Skipped(header).isConnect()) {
+      // These bytes are no MQTT, so no length in them means anything.
+      bytesToSkip = Integer.MAX_VALUE;
+      context.fireChannelRead(new Skipped(header));
+    } else if (length != UNKNOWN && mustSkip(header, length)) {
       bytesToSkip = length;
-      context.fireChannelRead(new Skipped(input.getUnsignedByte(start)));
+      context.fireChannelRead(new Skipped(header));
     } else if (length == UNKNOWN || length > input.readableBytes()) {
       packetsBegun++;
       partial =
@@ -181,7 +200,6 @@ final class Framer extends ChannelInboundHandlerAdapter {
 
   private boolean mustSkip(int header, int length) {
     return discarding
-        || (!sawConnect && header >> 4 != CONNECT_TYPE)
         || length > (header >> 4 == PUBLISH_TYPE ? maxPublishBytes : MAX_CONTROL_BYTES);
   }
 

@@ -4,6 +4,7 @@ import com.hivemq.bootstrap.ClientConnectionContext;
 import com.hivemq.bootstrap.ClientState;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.auth.AUTH;
 import com.hivemq.mqtt.message.connack.CONNACK;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.disconnect.DISCONNECT;
@@ -19,6 +20,7 @@ import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import com.hivemq.mqtt.message.unsuback.UNSUBACK;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.mqtt.PacketDecoder.EarlyPublish;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
@@ -42,6 +44,7 @@ final class Gate extends ChannelDuplexHandler {
   private final SocketChannel channel;
   private final Admission admission;
   private final Framer framer;
+  private final PacketDecoder decoder;
   private final Carrier carrier;
   private final Valve valve;
   private final Subscribing subscribing = new Subscribing();
@@ -61,13 +64,14 @@ final class Gate extends ChannelDuplexHandler {
     ENDED
   }
 
-  Gate(Shared shared, Admission admission, Framer framer, Carrier carrier) {
+  Gate(Shared shared, Admission admission, Framer framer, PacketDecoder decoder, Carrier carrier) {
+    this.decoder = decoder;
     this.shared = shared;
     this.admission = admission;
     this.carrier = carrier;
     this.channel = carrier.channel();
     this.framer = framer;
-    Lobby.Place place = shared.lobby().enter(this::closeNow);
+    Lobby.Place place = shared.lobby().enter(this::crowdOut);
     this.valve = new Valve(shared.ingest(), carrier, framer, place, this::advanceLater);
   }
 
@@ -83,11 +87,7 @@ final class Gate extends ChannelDuplexHandler {
     } else if (waiting.isEmpty() && isReadyFor(packet)) {
       take(packet, framer.lastPacketBytes());
     } else {
-      int bytes =
-          packet instanceof PUBLISH message
-              ? message.getEstimatedSizeInMemory()
-              : framer.lastPacketBytes();
-      waiting.add(packet, bytes);
+      waiting.add(packet, bytesOf(packet));
     }
   }
 
@@ -112,8 +112,8 @@ final class Gate extends ChannelDuplexHandler {
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     FatalErrors.check(cause);
     if (cause instanceof DecoderException) {
-      // HiveMQ would log a stack trace for each.
-      end(Ending.MALFORMED);
+      // From TLS. HiveMQ would log a stack trace for each.
+      end(Ending.DAMAGED_RECORD);
     } else {
       context.fireExceptionCaught(cause);
     }
@@ -170,9 +170,20 @@ final class Gate extends ChannelDuplexHandler {
   void end(Ending ending) {
     if (phase == Phase.OPEN) {
       admitNoMore();
-      waiting.add(ending, 0);
+      waiting.add(ending.equals(Ending.GONE) ? valve.closedByClient() : ending, 0);
     }
     advanceLater();
+  }
+
+  /** Ends the connection, though HiveMQ may never answer its last request. */
+  void endUnanswered(Ending ending) {
+    awaitingHiveMq = false;
+    end(ending);
+  }
+
+  /** Tells the list of devices, if the ending is a refusal. */
+  void report(Ending ending) {
+    admission.report(ending);
   }
 
   /** Closes the socket without waiting. What was not answered then never is. */
@@ -190,7 +201,22 @@ final class Gate extends ChannelDuplexHandler {
     }
   }
 
+  private void crowdOut() {
+    if (phase == Phase.OPEN && carrier.hasReceived()) {
+      report(Ending.CROWDED_OUT);
+    }
+    closeNow();
+  }
+
+  private int bytesOf(Object packet) {
+    if (packet instanceof PUBLISH message) {
+      return message.getEstimatedSizeInMemory();
+    }
+    return packet instanceof EarlyPublish early ? early.bytes().length : framer.lastPacketBytes();
+  }
+
   private void connected(boolean sessionPresent) {
+    decoder.connected();
     HiveMq.removeKeepAlive(channel.pipeline());
     valve.connected(admission.keepAliveSeconds());
     inbox = new Inbox(shared, admission.beginSession(sessionPresent), context(), this::advance);
@@ -207,7 +233,8 @@ final class Gate extends ChannelDuplexHandler {
     if (awaitingHiveMq || inbox == null) {
       return !awaitingHiveMq;
     }
-    boolean forInbox = packet instanceof PUBLISH || packet instanceof PUBREL;
+    boolean forInbox =
+        packet instanceof PUBLISH || packet instanceof EarlyPublish || packet instanceof PUBREL;
     return forInbox ? inbox.hasRoom() : inbox.isIdle();
   }
 
@@ -231,16 +258,20 @@ final class Gate extends ChannelDuplexHandler {
       messages.publish(message);
     } else if (packet instanceof PUBREL release) {
       messages.release(release.getPacketIdentifier());
-    } else if (packet instanceof Framer.Skipped) {
+    } else if (packet instanceof EarlyPublish early) {
+      takeEarly(messages, early);
+    } else if (packet instanceof Framer.Skipped skipped) {
       abandon(packet);
-      conclude(Ending.tooLarge(shared.ingest().limits()));
+      conclude(
+          skipped.hasNoType() ? Ending.NO_PACKET_TYPE : Ending.tooLarge(shared.ingest().limits()));
     } else if (packet instanceof SUBSCRIBE request) {
       subscribing
           .begin(context(), shared.ingest(), messages.session(), request)
           .ifPresent(this::askHiveMq);
     } else if (packet instanceof UNSUBSCRIBE request) {
-      messages.session().unsubscribe(request.getTopics());
-      askHiveMq(request);
+      askHiveMq(Subscribing.unsubscribe(messages.session(), request));
+    } else if (packet instanceof AUTH) {
+      conclude(Ending.refused("sent an AUTH, but there is no enhanced authentication"));
     } else if (packet instanceof DISCONNECT goodbye) {
       if (goodbye.getReasonCode() == Mqtt5DisconnectReasonCode.NORMAL_DISCONNECTION) {
         messages.session().cancelWill();
@@ -250,6 +281,19 @@ final class Gate extends ChannelDuplexHandler {
       finish(Ending.GONE);
     } else {
       context().fireChannelRead(packet);
+    }
+  }
+
+  private void takeEarly(Inbox messages, EarlyPublish early) {
+    Object decoded = decoder.decode(context(), early);
+    if (decoded instanceof Ending ending) {
+      abandon(early);
+      // The end waits until the messages before it are answered.
+      admitNoMore();
+      abandonWaiting();
+      waiting.add(ending, 0);
+    } else {
+      messages.publish((PUBLISH) decoded);
     }
   }
 
@@ -336,12 +380,6 @@ final class Gate extends ChannelDuplexHandler {
     }
   }
 
-  /** Ends the connection, though HiveMQ may never answer its last request. */
-  private void endUnanswered(Ending ending) {
-    awaitingHiveMq = false;
-    end(ending);
-  }
-
   private void admitNoMore() {
     if (phase == Phase.OPEN) {
       phase = Phase.ENDING;
@@ -366,7 +404,7 @@ final class Gate extends ChannelDuplexHandler {
       Sockets.write(context(), ending.farewell());
     }
     context().flush();
-    if (inputEnded || ending.cause() == Ending.Cause.GONE) {
+    if (inputEnded || ending.isSilence()) {
       closeNow();
     } else {
       // Closing on unread bytes resets the connection, and the client may then lose its last acks.
@@ -384,6 +422,8 @@ final class Gate extends ChannelDuplexHandler {
   private void abandon(Object packet) {
     if (packet instanceof PUBLISH message) {
       Burst.countRefused(shared.ingest().tally(), message.getQoS() == QoS.AT_MOST_ONCE);
+    } else if (packet instanceof EarlyPublish early) {
+      abandon(new Framer.Skipped(early.bytes()[0]));
     } else if (packet instanceof Framer.Skipped skipped && skipped.isPublish()) {
       Burst.countRefused(shared.ingest().tally(), skipped.isQos0());
     }

@@ -5,15 +5,10 @@ import com.google.inject.Injector;
 import com.hivemq.bootstrap.netty.ChannelDependencies;
 import com.hivemq.bootstrap.netty.ChannelHandlerNames;
 import com.hivemq.bootstrap.netty.initializer.AbstractChannelInitializer;
-import com.hivemq.codec.decoder.MQTTMessageDecoder;
 import com.hivemq.configuration.service.entity.TcpListener;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PUBLISH;
-import com.hivemq.mqtt.message.publish.PUBLISHFactory;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
-import com.hivemq.mqtt.services.InternalPublishService;
-import com.hivemq.mqtt.topic.tree.LocalTopicTree;
-import com.hivemq.mqtt.topic.tree.TopicSubscribers;
 import com.hivemq.persistence.clientsession.ClientSessionPersistence;
 import com.hivemq.persistence.connection.ConnectionPersistence;
 import com.hivemq.persistence.util.FutureUtils;
@@ -23,29 +18,24 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
-import io.netty.handler.codec.ByteToMessageDecoder;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 
 /** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
 final class HiveMq {
-  private static final String OWN_ID = "headwater";
-
-  private final EventLoop loop;
-  private final RetainedMessages retained;
   private final ChannelDependencies dependencies;
-  private final InternalPublishService publisher;
-  private final LocalTopicTree subscriptions;
+  private final Relay relay;
+  private final SendWindows windows;
   private final ClientSessionPersistence sessions;
   private final ConnectionPersistence connections;
 
-  HiveMq(EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained) {
+  HiveMq(
+      EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained, Readers readers) {
     Injector injector =
-        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained));
-    this.loop = loop;
-    this.retained = retained;
+        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained, readers));
     this.dependencies = injector.getInstance(ChannelDependencies.class);
-    this.publisher = injector.getInstance(InternalPublishService.class);
-    this.subscriptions = injector.getInstance(LocalTopicTree.class);
+    this.relay = injector.getInstance(Relay.class);
+    this.windows = injector.getInstance(SendWindows.class);
     this.sessions = injector.getInstance(ClientSessionPersistence.class);
     this.connections = injector.getInstance(ConnectionPersistence.class);
   }
@@ -59,18 +49,25 @@ final class HiveMq {
     };
   }
 
+  PacketDecoder decoder(Consumer<ConnectPacket> onConnect) {
+    return new PacketDecoder(dependencies, onConnect);
+  }
+
   /**
    * Puts the gate in the place of HiveMQ's two barriers, which would hold packets outside the
    * budget and turn reading back on. HiveMQ looks both up by name, so the names stay.
    */
-  static void insertGate(ChannelPipeline pipeline, Gate gate) {
-    // The default would copy a packet that the framer holds in pieces.
-    pipeline.get(MQTTMessageDecoder.class).setCumulator(ByteToMessageDecoder.COMPOSITE_CUMULATOR);
+  void insertGate(ChannelPipeline pipeline, PacketDecoder decoder, Gate gate) {
+    pipeline.replace(
+        ChannelHandlerNames.MQTT_MESSAGE_DECODER,
+        ChannelHandlerNames.MQTT_MESSAGE_DECODER,
+        decoder);
     pipeline.remove(ChannelHandlerNames.ALL_CHANNELS_GROUP_HANDLER);
     pipeline.addAfter(
         ChannelHandlerNames.MQTT_MESSAGE_ENCODER,
         ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER,
         gate);
+    pipeline.addAfter(ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER, null, windows.handler());
     pipeline.replace(
         ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
         ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
@@ -85,29 +82,20 @@ final class HiveMq {
   }
 
   boolean hasSubscribers(String topic) {
-    TopicSubscribers found = subscriptions.findTopicSubscribers(topic);
-    return !found.getSubscribers().isEmpty() || !found.getSharedSubscriptions().isEmpty();
+    return relay.hasSubscribers(topic);
   }
 
   /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
   void relay(PUBLISH message, Identity sender) {
-    retained.chargeNextTo(sender.owner());
-    FutureUtils.addExceptionLogger(
-        publisher.publish(Messages.withoutSecrets(message), loop, sender.sessionId()));
+    // A $SYS message is taken without a grant, so that it can be ignored.
+    if (!message.getTopic().startsWith("$") || sender.principal().maySendTo(message.getTopic())) {
+      relay.send(Messages.withoutSecrets(message), sender);
+    }
   }
 
-  /** Sends the gateway's own message to subscribers, with QoS 0. It is not stored. */
-  void publish(String topic, byte[] payload) {
-    PUBLISH message =
-        new PUBLISHFactory.Mqtt3Builder()
-            .withHivemqId(OWN_ID)
-            .withTopic(topic)
-            .withPayload(payload)
-            .withQoS(QoS.AT_MOST_ONCE)
-            .withOnwardQos(QoS.AT_MOST_ONCE)
-            .withMessageExpiryInterval(PUBLISH.MESSAGE_EXPIRY_INTERVAL_NOT_SET)
-            .build();
-    FutureUtils.addExceptionLogger(publisher.publish(message, loop, OWN_ID));
+  /** Sends the gateway's own message to subscribers. It is not stored. */
+  void publish(String topic, byte[] payload, QoS qos, boolean retain) {
+    relay.send(Messages.ofOurOwn(topic, payload, qos, retain), null);
   }
 
   /** True already just before the CONNACK, when HiveMQ has settled whether the session resumes. */
@@ -121,6 +109,7 @@ final class HiveMq {
     FutureUtils.addExceptionLogger(sessions.cleanClientData(clientId));
   }
 
+  /** Sends the CONNACK, and lists the refusal. */
   void refuseConnect(Channel channel, Mqtt5ConnAckReasonCode code, String reason) {
     dependencies.getMqttConnacker().connackError(channel, null, null, code, reason);
   }

@@ -2,9 +2,11 @@ package io.headwater.mqtt;
 
 import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
+import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ListeningScheduledExecutorService;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.inject.AbstractModule;
+import com.google.inject.Provider;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import com.hivemq.bootstrap.ioc.HiveMQMainModule;
@@ -50,9 +52,8 @@ import com.hivemq.metrics.gauges.OpenConnectionsGauge;
 import com.hivemq.metrics.ioc.provider.MetricsHolderProvider;
 import com.hivemq.metrics.ioc.provider.OpenConnectionsGaugeProvider;
 import com.hivemq.mqtt.handler.connack.MqttConnacker;
-import com.hivemq.mqtt.handler.connack.MqttConnackerImpl;
 import com.hivemq.mqtt.handler.disconnect.MqttServerDisconnector;
-import com.hivemq.mqtt.handler.disconnect.MqttServerDisconnectorImpl;
+import com.hivemq.mqtt.handler.subscribe.retained.RetainedMessagesSender;
 import com.hivemq.mqtt.ioc.MQTTServiceModule;
 import com.hivemq.mqtt.message.dropping.MessageDroppedService;
 import com.hivemq.mqtt.message.dropping.MessageDroppedServiceProvider;
@@ -105,8 +106,11 @@ final class HiveMqModule extends AbstractModule {
   private final Path home;
   private final int maxPacketBytes;
   private final RetainedMessages retained;
+  private final Readers readers;
 
-  HiveMqModule(EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained) {
+  HiveMqModule(
+      EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained, Readers readers) {
+    this.readers = readers;
     this.loop = loop;
     this.home = home;
     this.maxPacketBytes = maxPacketBytes;
@@ -131,8 +135,8 @@ final class HiveMqModule extends AbstractModule {
     install(new HiveMQMainModule());
     install(new MQTTServiceModule());
     bind(SystemInformation.class).toInstance(new HiveMqHome(home.toFile()));
-    bind(MqttServerDisconnector.class).to(MqttServerDisconnectorImpl.class);
-    bind(MqttConnacker.class).to(MqttConnackerImpl.class);
+    bind(MqttServerDisconnector.class).to(HiveMqRefusals.Disconnector.class).in(Singleton.class);
+    bind(MqttConnacker.class).to(HiveMqRefusals.Connacker.class).in(Singleton.class);
     bind(MessageDroppedService.class)
         .toProvider(MessageDroppedServiceProvider.class)
         .in(Singleton.class);
@@ -144,6 +148,7 @@ final class HiveMqModule extends AbstractModule {
     bind(ChannelGroup.class).toInstance(new DefaultChannelGroup(loop));
     bind(GlobalTrafficShapingHandler.class).toInstance(new GlobalTrafficShapingHandler(loop, 0));
     bindState();
+    bindSubscribers();
     bindEmptyExtensionPoints();
   }
 
@@ -156,6 +161,9 @@ final class HiveMqModule extends AbstractModule {
     mqtt.setTopicAliasMaxPerClient(TOPIC_ALIASES);
     RestrictionsConfigurationService restrictions = new RestrictionsConfigurationServiceImpl();
     restrictions.setNoConnectIdleTimeout(0);
+    // HiveMQ sees ids and shared filters with our prefixes, which must not count against them.
+    restrictions.setMaxClientIdLength(Integer.MAX_VALUE);
+    restrictions.setMaxTopicLength(Integer.MAX_VALUE);
     return new ConfigurationServiceImpl(
         new ListenerConfigurationServiceImpl(),
         mqtt,
@@ -190,13 +198,23 @@ final class HiveMqModule extends AbstractModule {
     bind(ScheduledCleanUpService.class).asEagerSingleton();
   }
 
+  private void bindSubscribers() {
+    bind(EventLoop.class).toInstance(loop);
+    bind(RetainedMessages.class).toInstance(retained);
+    bind(Readers.class).toInstance(readers);
+    bind(RetainedMessagesSender.class).to(RetainedSender.class).in(Singleton.class);
+    bind(SendWindows.class).in(Singleton.class);
+  }
+
   @Provides
   @Singleton
   ClientQueueLocalPersistence subscriberQueues(
-      ClientQueueMemoryLocalPersistence queues, MetricRegistry metrics) {
+      ClientQueueMemoryLocalPersistence queues,
+      MetricRegistry metrics,
+      Provider<SendWindows> windows) {
     Gauge<Long> bytes =
         metrics.gauge(HiveMQMetrics.QUEUED_MESSAGES_MEMORY_PERSISTENCE_TOTAL_SIZE.name());
-    return new SubscriberQueues(queues, bytes::getValue);
+    return new SubscriberQueues(queues, bytes::getValue, Suppliers.memoize(windows::get));
   }
 
   /** HiveMQ's handlers ask these for extensions, and find none. */

@@ -1,7 +1,5 @@
 package io.headwater.mqtt;
 
-import com.hivemq.persistence.clientsession.SharedSubscriptionService;
-import com.hivemq.util.Topics;
 import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
@@ -14,15 +12,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param table the table that its CONNECT named
  * @param mayListen false if it may subscribe nowhere, whatever its principal allows
+ * @param isBridge whether its CONNECT says that it is another broker
  */
 record Identity(
     String clientId,
     Principal principal,
     String address,
     @Nullable String table,
-    boolean mayListen) {
+    boolean mayListen,
+    boolean isBridge) {
   /** In no client's name. */
   private static final char SEPARATOR = '/';
+
+  private static final int OBJECT_BYTES = 64;
 
   static String clientOf(String sessionId) {
     return sessionId.substring(0, sessionId.indexOf(SEPARATOR));
@@ -37,6 +39,11 @@ record Identity(
     return principal.name() + SEPARATOR + clientId;
   }
 
+  /** Roughly what it costs to keep after its connection has ended. */
+  long bytes() {
+    return OBJECT_BYTES + 2L * (clientId.length() + (table == null ? 0 : table.length()));
+  }
+
   Owner owner() {
     return new Owner(principal.name(), principal.isAnonymous() ? address : "");
   }
@@ -47,10 +54,5 @@ record Identity(
 
   Intake begin(Ingest ingest) {
     return ingest.begin(sender(), principal);
-  }
-
-  boolean maySubscribe(String filter) {
-    SharedSubscriptionService.SharedSubscription shared = Topics.checkForSharedSubscription(filter);
-    return mayListen && principal.maySubscribe(shared == null ? filter : shared.getTopicFilter());
   }
 }

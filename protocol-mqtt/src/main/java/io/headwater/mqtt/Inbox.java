@@ -88,8 +88,6 @@ final class Inbox {
     Message message = Messages.of(packet, identity.table());
     if (message.payload().length > ingest.limits().recordBytes()) {
       turnAway(packet, Ending.tooLarge(ingest.limits()));
-    } else if (message.source().startsWith("$")) {
-      turnAway(packet, Ending.RESERVED_TOPIC);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
       openBurst().intake().addDuplicate(message);
       openBurst().addAck(packet);

@@ -1,5 +1,6 @@
 package io.headwater.mqtt;
 
+import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
 import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import com.hivemq.mqtt.message.publish.PUBLISH;
@@ -25,6 +26,19 @@ final class Messages {
     return table == null || !message.namedTable().isEmpty()
         ? message
         : new Message(packet.getTopic(), table, headers, payload);
+  }
+
+  /** A message from the gateway itself. */
+  static PUBLISH ofOurOwn(String topic, byte[] payload, QoS qos, boolean retain) {
+    return new PUBLISHFactory.Mqtt3Builder()
+        .withHivemqId("headwater")
+        .withTopic(topic)
+        .withPayload(payload)
+        .withQoS(qos)
+        .withOnwardQos(qos)
+        .withRetain(retain)
+        .withMessageExpiryInterval(PUBLISH.MESSAGE_EXPIRY_INTERVAL_NOT_SET)
+        .build();
   }
 
   /** The table that these properties name, or empty. */

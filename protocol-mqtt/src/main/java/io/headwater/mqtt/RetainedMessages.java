@@ -1,12 +1,15 @@
 package io.headwater.mqtt;
 
 import com.codahale.metrics.MetricRegistry;
+import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.persistence.RetainedMessage;
 import com.hivemq.persistence.local.memory.RetainedMessageMemoryLocalPersistence;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +20,9 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   /** HiveMQ lists all the topics that a wildcard matches, and then sends them a few at a time. */
   private static final int MAX_LISTED_TOPICS = 100_000;
 
+  private static final int BUCKET = 0;
+  private static final Owner GATEWAY = new Owner("$gateway", "");
+
   private final Shares shares;
   private final Map<String, Cost> costs = new HashMap<>();
   private final Overflow full =
@@ -26,43 +32,50 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   private final Overflow tooManyListed =
       new Overflow(
           "Too many retained MQTT messages were asked for at once: a subscription got none");
-  private Owner sender = new Owner("", "");
   private long listedTopics;
 
-  private record Cost(Owner owner, long bytes) {}
+  private record Cost(@Nullable Identity sender, long bytes) {}
 
   RetainedMessages(long maxBytes) {
     super(new MetricRegistry());
     this.shares = new Shares(maxBytes);
   }
 
-  /** HiveMQ does not say whose message it retains, but does so as soon as it is given one. */
-  void chargeNextTo(Owner owner) {
-    sender = owner;
-  }
-
-  @Override
-  public void put(RetainedMessage message, String topic, int bucket) {
+  /** Retains a message, or with an empty one clears its topic. The gateway's has no sender. */
+  void replace(PUBLISH packet, @Nullable Identity sender) {
+    String topic = packet.getTopic();
+    remove(topic, BUCKET);
+    if (packet.getPayload().length == 0) {
+      return;
+    }
+    RetainedMessage message = new RetainedMessage(packet, packet.getMessageExpiryInterval());
     // HiveMQ's estimate leaves the payload out.
     long cost =
         message.getEstimatedSizeInMemory()
-            + (long) message.getMessage().length
-            + TopicCost.bytes(topic);
-    remove(topic, bucket);
-    if (cost > shares.room(sender) || TopicCost.isTooDeep(topic)) {
+            + (long) packet.getPayload().length
+            + TopicCost.bytes(topic)
+            + (sender == null ? 0 : sender.bytes());
+    if (cost > shares.room(ownerOf(sender)) || TopicCost.isTooDeep(topic)) {
       full.report();
       return;
     }
     costs.put(topic, new Cost(sender, cost));
-    shares.charge(sender, cost);
-    super.put(message, topic, bucket);
+    shares.charge(ownerOf(sender), cost);
+    put(message, topic, BUCKET);
+  }
+
+  /** Takes a topic off a subscription's list, and says whether its message's sender passes. */
+  boolean claim(String topic, Predicate<@Nullable Identity> isReadable) {
+    listedTopics = Math.max(0, listedTopics - 1);
+    Cost cost = costs.get(topic);
+    return cost != null && isReadable.test(cost.sender());
   }
 
   @Override
   public void remove(String topic, int bucket) {
     Cost cost = costs.remove(topic);
     if (cost != null) {
-      shares.charge(cost.owner(), -cost.bytes());
+      shares.charge(ownerOf(cost.sender()), -cost.bytes());
       super.remove(topic, bucket);
     }
   }
@@ -73,15 +86,12 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
       tooManyListed.report();
       return Set.of();
     }
-    Set<String> topics = super.getAllTopics(filter, bucket);
+    Set<String> topics = new HashSet<>(super.getAllTopics(filter, bucket));
+    if (!filter.startsWith("$")) {
+      topics.removeIf(topic -> topic.startsWith("$"));
+    }
     listedTopics += topics.size();
     return topics;
-  }
-
-  @Override
-  public @Nullable RetainedMessage get(String topic, int bucket) {
-    listedTopics = Math.max(0, listedTopics - 1);
-    return super.get(topic, bucket);
   }
 
   @Override
@@ -91,5 +101,9 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
     List<String> expired =
         costs.keySet().stream().filter(topic -> get(topic, bucket) == null).toList();
     expired.forEach(topic -> remove(topic, bucket));
+  }
+
+  private static Owner ownerOf(@Nullable Identity sender) {
+    return sender == null ? GATEWAY : sender.owner();
   }
 }

@@ -7,7 +7,6 @@ import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.Collection;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +51,8 @@ final class Session {
 
   /** Whether its subscriptions, and the messages that wait for them, may pass to a connection. */
   boolean mayPassTo(Identity next) {
-    return identity.principal().isValid() && filters.stream().allMatch(next::maySubscribe);
+    return identity.principal().isValid()
+        && filters.stream().allMatch(filter -> Readers.maySubscribe(next, filter));
   }
 
   @Nullable Will will() {
@@ -70,17 +70,17 @@ final class Session {
     }
   }
 
-  /** Adds all the filters or, if there is no room for them, none. */
-  boolean subscribe(List<String> wanted) {
-    Set<String> added = new HashSet<>(wanted);
-    added.removeAll(filters);
-    long cost = added.stream().mapToLong(TopicCost::bytes).sum();
-    if (added.stream().anyMatch(TopicCost::isTooDeep)
-        || (cost > 0 && !all.admits(identity.owner(), bytes + cost))) {
+  /** Adds a filter, and says whether there was room for it. */
+  boolean subscribe(String filter) {
+    if (filters.contains(filter)) {
+      return true;
+    }
+    long cost = TopicCost.bytes(filter);
+    if (!all.admits(identity.owner(), bytes + cost)) {
       return false;
     }
-    filters.addAll(added);
-    all.countSubscriptions(added.size());
+    filters.add(filter);
+    all.countSubscriptions(1);
     charge(cost);
     return true;
   }

@@ -53,6 +53,12 @@ final class Sessions {
     return byId.get(identity.sessionId());
   }
 
+  /** That of a session's latest connection, or null if there is no such session. */
+  @Nullable Identity identityOf(String sessionId) {
+    Session session = byId.get(sessionId);
+    return session == null ? null : session.identity();
+  }
+
   /** Begins or resumes a session, as HiveMQ has just told the client. */
   Session connect(Identity identity, boolean resumed, @Nullable Will will, long connectCost) {
     Session session = removeOffline(identity.sessionId());

@@ -19,7 +19,11 @@ final class Sockets {
   private Sockets() {}
 
   static boolean isVersion5(Channel channel) {
-    return ClientConnectionContext.of(channel).getProtocolVersion() == ProtocolVersion.MQTTv5;
+    return version(channel) == ProtocolVersion.MQTTv5;
+  }
+
+  static ProtocolVersion version(Channel channel) {
+    return ClientConnectionContext.of(channel).getProtocolVersion();
   }
 
   static void write(ChannelHandlerContext context, Object packet) {

@@ -31,6 +31,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   private final ClientQueueLocalPersistence queues;
   private final LongSupplier queuedBytes;
+  private final Supplier<SendWindows> windows;
   private final Map<Name, Long> bytesByQueue = new HashMap<>();
 
   /** QoS 0 leaves its queue before it is written. It counts until the subscriber asks for more. */
@@ -51,7 +52,9 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     }
   }
 
-  SubscriberQueues(ClientQueueLocalPersistence queues, LongSupplier queuedBytes) {
+  SubscriberQueues(
+      ClientQueueLocalPersistence queues, LongSupplier queuedBytes, Supplier<SendWindows> windows) {
+    this.windows = windows;
     this.queues = queues;
     this.queuedBytes = queuedBytes;
   }
@@ -68,6 +71,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     Name name = new Name(id, shared);
     if (hasRoom(name, message.getEstimatedSizeInMemory())) {
       change(name, () -> queues.add(id, shared, message, max, strategy, retained, bucket));
+      windows.get().queued(id, shared);
     } else {
       full.report();
     }

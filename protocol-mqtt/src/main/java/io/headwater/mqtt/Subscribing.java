@@ -1,80 +1,122 @@
 package io.headwater.mqtt;
 
 import com.google.common.collect.ImmutableList;
+import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.reason.Mqtt5SubAckReasonCode;
 import com.hivemq.mqtt.message.suback.SUBACK;
 import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import com.hivemq.mqtt.message.subscribe.Topic;
+import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
+import com.hivemq.util.Topics;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Text;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One connection's SUBSCRIBE in progress. HiveMQ sees only the filters that are granted. */
 final class Subscribing {
-  private BitSet forbidden = new BitSet(0);
-  private Mqtt5SubAckReasonCode forbiddenCode = Mqtt5SubAckReasonCode.NOT_AUTHORIZED;
-  private int filterCount;
+  /** A code for each filter, or null where HiveMQ gives it. */
+  private List<@Nullable Mqtt5SubAckReasonCode> codes = List.of();
+
+  private record Denial(Mqtt5SubAckReasonCode code, String reason) {}
+
+  /** Returns the request for HiveMQ. */
+  static UNSUBSCRIBE unsubscribe(Session session, UNSUBSCRIBE request) {
+    session.unsubscribe(request.getTopics());
+    return new UNSUBSCRIBE(
+        request.getTopics().stream()
+            .map(filter -> Readers.forHiveMq(session.identity(), filter))
+            .toList(),
+        request.getPacketIdentifier());
+  }
 
   /** Returns the request for HiveMQ, or answers it here if nothing is left of it. */
   Optional<SUBSCRIBE> begin(
       ChannelHandlerContext context, Ingest ingest, Session session, SUBSCRIBE request) {
     Identity identity = session.identity();
+    ProtocolVersion version = Sockets.version(context.channel());
     List<Topic> granted = new ArrayList<>();
-    filterCount = request.getTopics().size();
-    forbidden = new BitSet(filterCount);
-    forbiddenCode = inItsVersion(context, Mqtt5SubAckReasonCode.NOT_AUTHORIZED);
-    for (int index = 0; index < filterCount; index++) {
-      Topic topic = request.getTopics().get(index);
-      if (identity.maySubscribe(topic.getTopic())) {
-        granted.add(topic);
+    Denial first = null;
+    codes = new ArrayList<>(request.getTopics().size());
+    for (Topic topic : request.getTopics()) {
+      Denial denial = subscribe(session, topic.getTopic());
+      if (denial == null) {
+        granted.add(forHiveMq(identity, topic, version));
+        codes.add(null);
       } else {
-        forbidden.set(index);
+        first = first == null ? denial : first;
+        codes.add(inItsVersion(denial.code(), topic, version));
       }
     }
-    if (!forbidden.isEmpty()) {
-      String filter = request.getTopics().get(forbidden.nextSetBit(0)).getTopic();
-      ingest
-          .devices()
-          .refused(
-              identity.sender(),
-              identity.mayListen()
-                  ? "the client may not subscribe to " + Text.quote(filter)
-                  : "anonymous senders may not subscribe, since an MQTT listener needs"
-                      + " credentials");
+    if (first != null) {
+      ingest.devices().refused(identity.sender(), first.reason());
     }
     int id = request.getPacketIdentifier();
-    if (!granted.isEmpty() && session.subscribe(granted.stream().map(Topic::getTopic).toList())) {
-      return Optional.of(
-          forbidden.isEmpty() ? request : new SUBSCRIBE(ImmutableList.copyOf(granted), id));
+    if (granted.isEmpty()) {
+      Sockets.write(context, complete(new SUBACK(id, List.of())));
+      return Optional.empty();
     }
-    Mqtt5SubAckReasonCode full = inItsVersion(context, Mqtt5SubAckReasonCode.QUOTA_EXCEEDED);
-    Sockets.write(context, complete(new SUBACK(id, Collections.nCopies(granted.size(), full))));
-    return Optional.empty();
+    return Optional.of(new SUBSCRIBE(ImmutableList.copyOf(granted), id));
   }
 
-  /** Puts the codes of the forbidden filters back among those of the granted ones. */
+  /** Puts the codes of the refused filters back among those of the granted ones. */
   SUBACK complete(SUBACK answer) {
-    if (forbidden.isEmpty()) {
-      return answer;
-    }
     Iterator<Mqtt5SubAckReasonCode> granted = answer.getReasonCodes().iterator();
-    List<Mqtt5SubAckReasonCode> codes = new ArrayList<>(filterCount);
-    for (int index = 0; index < filterCount; index++) {
-      codes.add(forbidden.get(index) ? forbiddenCode : granted.next());
-    }
-    return new SUBACK(answer.getPacketIdentifier(), codes);
+    List<Mqtt5SubAckReasonCode> all = new ArrayList<>(codes.size());
+    codes.forEach(code -> all.add(code == null ? granted.next() : code));
+    codes = List.of();
+    return new SUBACK(answer.getPacketIdentifier(), all);
   }
 
+  /** Adds the filter to the session, or says why not. */
+  private static @Nullable Denial subscribe(Session session, String filter) {
+    Identity identity = session.identity();
+    if (!Topics.isValidToSubscribe(filter)) {
+      return new Denial(
+          Mqtt5SubAckReasonCode.TOPIC_FILTER_INVALID,
+          "sent a SUBSCRIBE to " + Text.quote(filter) + ", which is no topic filter");
+    }
+    if (TopicCost.isTooDeep(filter)) {
+      return new Denial(
+          Mqtt5SubAckReasonCode.QUOTA_EXCEEDED, "sent a SUBSCRIBE to a filter of too many levels");
+    }
+    if (!Readers.maySubscribe(identity, filter)) {
+      return new Denial(
+          Mqtt5SubAckReasonCode.NOT_AUTHORIZED,
+          identity.mayListen()
+              ? "the client may not subscribe to " + Text.quote(filter)
+              : "anonymous senders may not subscribe, since an MQTT listener needs credentials");
+    }
+    return session.subscribe(filter)
+        ? null
+        : new Denial(
+            Mqtt5SubAckReasonCode.QUOTA_EXCEEDED,
+            "a SUBSCRIBE was refused, since sessions are at limits.mqtt_sessions");
+  }
+
+  /** A bridge that predates version 5 cannot ask for the two options that keep it from looping. */
+  private static Topic forHiveMq(Identity identity, Topic topic, ProtocolVersion version) {
+    boolean oldBridge = identity.isBridge() && version != ProtocolVersion.MQTTv5;
+    return new Topic(
+        Readers.forHiveMq(identity, topic.getTopic()),
+        topic.getQoS(),
+        topic.isNoLocal() || oldBridge,
+        topic.isRetainAsPublished() || oldBridge,
+        topic.getRetainHandling(),
+        topic.getSubscriptionIdentifier());
+  }
+
+  /** Version 3.1 has no code for a refusal: the client is told yes, and gets nothing. */
   private static Mqtt5SubAckReasonCode inItsVersion(
-      ChannelHandlerContext context, Mqtt5SubAckReasonCode failure) {
-    return Sockets.isVersion5(context.channel())
-        ? failure
-        : Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR;
+      Mqtt5SubAckReasonCode failure, Topic topic, ProtocolVersion version) {
+    return switch (version) {
+      case MQTTv5 -> failure;
+      case MQTTv3_1_1 -> Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR;
+      case MQTTv3_1 -> Mqtt5SubAckReasonCode.fromCode(topic.getQoS().getQosNumber());
+    };
   }
 }

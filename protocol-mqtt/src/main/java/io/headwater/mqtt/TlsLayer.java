@@ -11,6 +11,9 @@ import javax.net.ssl.SSLException;
 
 /** Netty's TLS, with the heavy work of a handshake elsewhere, and no more memory than it needs. */
 final class TlsLayer extends SslHandler {
+  /** The first byte that a TLS client sends. */
+  static final int HANDSHAKE_RECORD = 0x16;
+
   private final Consumer<Ending> end;
   private boolean failed;
 
@@ -46,7 +49,7 @@ final class TlsLayer extends SslHandler {
     } else if (cause instanceof SSLException) {
       end.accept(Ending.refused("the TLS handshake failed: " + cause.getMessage()));
     } else {
-      end.accept(Ending.GONE);
+      end.accept(handshakeFuture().isSuccess() ? Ending.DAMAGED_RECORD : Ending.GONE);
     }
   }
 

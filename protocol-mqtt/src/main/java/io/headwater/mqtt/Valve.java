@@ -6,6 +6,7 @@ import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
 import io.netty.channel.Channel;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -134,19 +135,41 @@ final class Valve {
   @Nullable Ending overdue(long nowNanos) {
     long listening = listeningNanos(nowNanos);
     long requestNanos = limits.requestTimeout().toNanos();
+    if (!connected && listening - openedAtNanos > limits.connectTimeout().toNanos()) {
+      return notConnected();
+    }
     if (unfinishedPacket != 0 && listening - packetBegunAtNanos > requestNanos) {
       return Ending.UNFINISHED_PACKET;
     }
-    if (!connected) {
-      return listening - openedAtNanos > limits.connectTimeout().toNanos() ? Ending.GONE : null;
-    }
     long allowed = keepAliveNanos * 3 / 2;
-    return allowed > 0 && listening - heardAtNanos > allowed ? Ending.SILENT : null;
+    if (allowed == 0 || listening - heardAtNanos <= allowed) {
+      return null;
+    }
+    return unfinishedPacket == 0 ? Ending.SILENT : Ending.SILENT_IN_PACKET;
+  }
+
+  /** The ending for a client that has closed its side. */
+  Ending closedByClient() {
+    String layer = carrier.unfinishedLayer();
+    if (layer != null) {
+      return Ending.stalled("the sender closed the connection during " + layer);
+    }
+    return framer.unfinishedPacket() == 0 ? Ending.GONE : Ending.CLOSED_IN_PACKET;
   }
 
   void close() {
     leaveLobby();
     account.close();
+  }
+
+  /** A probe of the port, which sends nothing, is no refusal. */
+  private Ending notConnected() {
+    if (!carrier.hasReceived()) {
+      return Ending.GONE;
+    }
+    return Ending.stalled(
+        Objects.requireNonNullElse(carrier.unfinishedLayer(), "the CONNECT")
+            + " was not finished within limits.connect_timeout");
   }
 
   /** Half a TLS record between two packets has the same deadline as half a packet. */

@@ -19,6 +19,7 @@ final class WebSocketFrames extends ChannelDuplexHandler {
   private static final int OPCODE = 0x0F;
   private static final int MASKED = 0x80;
   private static final int CONTINUATION = 0;
+  private static final int TEXT = 1;
   private static final int BINARY = 2;
   private static final int CLOSE = 8;
   private static final int PING = 9;
@@ -93,15 +94,20 @@ final class WebSocketFrames extends ChannelDuplexHandler {
           case LENGTH_IN_8_BYTES -> 8;
           default -> 0;
         };
-    return header.position() == 2 + lengthBytes + MASK_BYTES;
+    return header.position() == 2 + lengthBytes + (isMasked() ? MASK_BYTES : 0);
+  }
+
+  private boolean isMasked() {
+    return (header.get(1) & MASKED) != 0;
   }
 
   private int opcode() {
     return header.get(0) & OPCODE;
   }
 
+  /** Like Mosquitto, this takes text frames, and frames with no mask. */
   private boolean isData() {
-    return opcode() == BINARY || opcode() == CONTINUATION;
+    return opcode() == TEXT || opcode() == BINARY || opcode() == CONTINUATION;
   }
 
   private void beginFrame(ChannelHandlerContext context) {
@@ -117,10 +123,8 @@ final class WebSocketFrames extends ChannelDuplexHandler {
             && opcode() <= PONG
             && (header.get(0) & FINAL) != 0
             && length <= MAX_SHORT_LENGTH;
-    if ((header.get(0) & RESERVED) != 0
-        || (header.get(1) & MASKED) == 0
-        || !(isData() || isControl)) {
-      endInput(Ending.refused("MQTT needs WebSocket frames that are binary and masked"));
+    if ((header.get(0) & RESERVED) != 0 || !(isData() || isControl)) {
+      endInput(Ending.refused("a WebSocket frame is malformed, or uses an extension"));
     } else if (length < 0 || length > maxFrameBytes) {
       endInput(Ending.refused("a WebSocket frame may have " + maxFrameBytes + " bytes"));
     } else {
@@ -134,9 +138,12 @@ final class WebSocketFrames extends ChannelDuplexHandler {
     byte[] bytes = new byte[Math.min(frameBytes - unmaskedBytes, input.readableBytes())];
     input.readBytes(bytes);
     int maskAt = header.position() - MASK_BYTES;
-    for (int index = 0; index < bytes.length; index++) {
-      bytes[index] ^= header.get(maskAt + unmaskedBytes++ % MASK_BYTES);
+    if (isMasked()) {
+      for (int index = 0; index < bytes.length; index++) {
+        bytes[index] ^= header.get(maskAt + (unmaskedBytes + index) % MASK_BYTES);
+      }
     }
+    unmaskedBytes += bytes.length;
     if (isData()) {
       context.fireChannelRead(Unpooled.wrappedBuffer(bytes));
     } else {

@@ -42,7 +42,9 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
 
   static void addTo(ChannelPipeline pipeline, Endpoint endpoint, Consumer<Ending> end) {
     pipeline.addLast(
-        new HttpRequestDecoder(new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES)),
+        new Start(end),
+        new HttpRequestDecoder(
+            new HttpDecoderConfig().setMaxHeaderSize(MAX_HEADER_BYTES).setStrictLineParsing(false)),
         new HttpResponseEncoder(),
         new WebSocketUpgrade(endpoint, end));
   }
@@ -56,6 +58,7 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     try {
       if (message instanceof HttpRequest request) {
         Sockets.send(context, answer(request));
+        context.pipeline().remove(Start.class);
         context.pipeline().remove(HttpResponseEncoder.class);
         if (upgraded) {
           context.pipeline().get(WebSocketFrames.class).open();
@@ -68,8 +71,7 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
   }
 
   private FullHttpResponse answer(HttpRequest request) {
-    if (request.decoderResult().isFailure()
-        || !"13".equals(request.headers().get(HttpHeaderNames.SEC_WEBSOCKET_VERSION))) {
+    if (request.decoderResult().isFailure()) {
       return notWebSocket();
     }
     if (needsNoSecret() && isFromAnotherOrigin(request.headers())) {
@@ -114,7 +116,8 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
 
   private FullHttpResponse notWebSocket() {
     return refuse(
-        HttpResponseStatus.BAD_REQUEST, "this listener speaks MQTT over WebSocket, version 13");
+        HttpResponseStatus.BAD_REQUEST,
+        "this listener speaks MQTT over WebSocket, and the request is no whole upgrade to it");
   }
 
   private FullHttpResponse refuse(HttpResponseStatus status, String reason) {
@@ -126,6 +129,40 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     HttpUtil.setContentLength(response, response.content().readableBytes());
     HttpUtil.setKeepAlive(response, false);
     return response;
+  }
+
+  /** Looks at the first byte, since the HTTP decoder would wait for a line that never ends. */
+  static final class Start extends ChannelInboundHandlerAdapter {
+    private static final int MQTT_CONNECT = 0x10;
+
+    private final Consumer<Ending> end;
+    private int first = -1;
+
+    private Start(Consumer<Ending> end) {
+      this.end = end;
+    }
+
+    boolean isSeen() {
+      return first >= 0;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+      ByteBuf input = (ByteBuf) message;
+      if (!isSeen() && input.isReadable()) {
+        first = input.getUnsignedByte(input.readerIndex());
+      }
+      if (first != MQTT_CONNECT && first != TlsLayer.HANDSHAKE_RECORD) {
+        context.fireChannelRead(message);
+        return;
+      }
+      input.release();
+      end.accept(
+          Ending.refused(
+              first == MQTT_CONNECT
+                  ? "this listener needs WebSocket, and the sender used none"
+                  : "this WebSocket listener has no TLS, and the sender used TLS"));
+    }
   }
 
   /** Netty's checks and answer, without its decoder. */

@@ -28,6 +28,10 @@ final class Wills {
     try {
       intake.requireAllowed(message);
     } catch (Refusal noLongerAllowed) {
+      if (sender.principal().isValid()) {
+        String reason = "its will was dropped: " + noLongerAllowed.reason();
+        ingest.devices().refused(sender.sender(), reason);
+      }
       return;
     }
     // Not after the commit: a retained "offline" could then replace the next connection's "online".

@@ -128,7 +128,7 @@ class AnswersTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"$SYS/a", "raw/+", "raw/#"})
+  @ValueSource(strings = {"raw/+", "raw/#"})
   void storesNothingUnderATopicThatTheBrokerRefuses(String topic) throws IOException {
     RawClient client = broker.connect(5, "pump-7");
     client.send(client.message(TABLE, 1, 1, "{}"), client.message(topic, 1, 2, "{}"));

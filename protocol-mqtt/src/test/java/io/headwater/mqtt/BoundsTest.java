@@ -5,7 +5,6 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hivemq.mqtt.message.QoS;
-import com.hivemq.persistence.RetainedMessage;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
 import io.headwater.storage.QueueSettings;
@@ -159,14 +158,15 @@ class BoundsTest {
 
   @Test
   void listsOnlySoManyRetainedTopicsAtOnce() {
-    RetainedMessages retained = new RetainedMessages(Sizes.MB);
+    RetainedMessages retained = new RetainedMessages(2L * Sizes.MB);
     for (int n = 0; n < 1000; n++) {
-      retained.put(new RetainedMessage(new byte[1], QoS.AT_MOST_ONCE, n, 3600), "t/" + n, 0);
+      retained.replace(Messages.ofOurOwn("t/" + n, new byte[1], QoS.AT_MOST_ONCE, true), null);
     }
     IntStream.range(0, 101).forEach(n -> assertThat(retained.getAllTopics("#", 0)).hasSize(1000));
 
     assertThat(retained.getAllTopics("#", 0)).isEmpty();
-    IntStream.range(0, 1000).forEach(n -> assertThat(retained.get("t/" + n, 0)).isNotNull());
+    IntStream.range(0, 1000)
+        .forEach(n -> assertThat(retained.claim("t/" + n, sender -> true)).isTrue());
     assertThat(retained.getAllTopics("#", 0)).hasSize(1000);
   }
 

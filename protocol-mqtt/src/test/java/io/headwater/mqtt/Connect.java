@@ -25,6 +25,11 @@ final class Connect {
     return this;
   }
 
+  Connect receiveMaximum(int messages) {
+    properties.u8(0x21).u16(messages);
+    return this;
+  }
+
   Connect keepAlive(int seconds) {
     keepAliveSeconds = seconds;
     return this;

@@ -9,6 +9,7 @@ import com.hivemq.mqtt.message.pubrec.PUBREC;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -136,7 +137,8 @@ final class RawClient implements AutoCloseable {
     return accept(read());
   }
 
-  private String accept(Packet packet) throws IOException {
+  /** Acknowledges a PUBLISH that was read, and returns its payload. */
+  String accept(Packet packet) throws IOException {
     assertThat(packet.header() >> 4).isEqualTo(3);
     int at = 2 + packet.id();
     if ((packet.header() & 0x06) != 0) {
@@ -172,6 +174,11 @@ final class RawClient implements AutoCloseable {
   void expectEnd() throws IOException {
     assertThat(in.read()).as("the end of the stream").isEqualTo(-1);
     close();
+  }
+
+  /** Reads whatever comes, until the broker ends the connection. */
+  void skipToEnd() throws IOException {
+    in.transferTo(OutputStream.nullOutputStream());
   }
 
   Packet expect(int header) throws IOException {

@@ -13,6 +13,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.route.Router;
 import io.headwater.core.route.Target;
 import io.headwater.core.watch.Omission;
 import java.util.List;
@@ -147,12 +148,15 @@ public final class Intake {
   private Resolved resolve(Message message) throws Refusal {
     Resolved resolved = last;
     if (resolved == null || !resolved.covers(message)) {
-      if (!principal.maySendTo(message.source())) {
+      Routed routed = Routed.of(policy.router(), sender, message, receipt);
+      // A broker's bridge reports its state on $SYS unasked, so no grant would think of it.
+      boolean isNoise =
+          routed.target() instanceof Target.Ignore && Router.isSystem(message.source());
+      if (!isNoise && !principal.maySendTo(message.source())) {
         throw new Refusal(
             Refusal.Kind.FORBIDDEN,
             "the client " + principal.name() + " may not send to " + Text.quote(message.source()));
       }
-      Routed routed = Routed.of(policy.router(), sender, message, receipt);
       if (routed.target() instanceof Target.Table target) {
         policy.requireAllowed(principal, target.table());
       }

@@ -8,12 +8,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks a message's table and format. Immutable. */
 public final class Router {
 
+  private static final String SYSTEM = "$SYS";
+  private static final Route IGNORE_SYSTEM =
+      new Route(new SourcePattern(SYSTEM + "/#"), null, Format.JSON);
+
   private final List<Entry> entries;
+
+  /** The routes that name {@code $SYS}, and then one that ignores the rest of it. */
+  private final List<Entry> systemEntries;
+
   private final @Nullable TableName unroutedTable;
 
   private final List<String> defaults;
@@ -48,7 +57,18 @@ public final class Router {
                         (route.destinations().isEmpty() ? defaults : route.destinations())
                             .stream().map(keyOf).toList()))
             .toList();
+    this.systemEntries =
+        Stream.concat(
+                entries.stream().filter(entry -> isSystem(entry.route().match().toString())),
+                Stream.of(new Entry(IGNORE_SYSTEM, null, this.defaults)))
+            .toList();
     this.unroutedTable = unroutedTable;
+  }
+
+  /** Whether a source is below {@code $SYS}, where MQTT brokers report on themselves. */
+  public static boolean isSystem(String source) {
+    return source.startsWith(SYSTEM)
+        && (source.length() == SYSTEM.length() || source.charAt(SYSTEM.length()) == '/');
   }
 
   /** Routes a message that has no content type. */
@@ -58,7 +78,8 @@ public final class Router {
 
   /**
    * Takes the first of: the table that the sender named, the first matching route, the source if it
-   * is a table's name, and the unrouted table.
+   * is a table's name, and the unrouted table. A {@code $SYS} source is ignored unless a route
+   * names {@code $SYS}.
    *
    * @param namedTable empty if the sender named none
    * @param declared the format that the content type names, else JSON
@@ -67,7 +88,7 @@ public final class Router {
     if (!namedTable.isEmpty()) {
       return named(namedTable, declared);
     }
-    for (Entry entry : entries) {
+    for (Entry entry : entriesFor(source)) {
       Map<String, String> captured = entry.route().match().match(source);
       if (captured != null) {
         return routed(entry, captured, declared);
@@ -106,10 +127,14 @@ public final class Router {
 
   /** The first route that matches the source. */
   public Optional<Route> routeOf(String source) {
-    return entries.stream()
+    return entriesFor(source).stream()
         .map(Entry::route)
         .filter(route -> route.match().matches(source))
         .findFirst();
+  }
+
+  private List<Entry> entriesFor(String source) {
+    return isSystem(source) ? systemEntries : entries;
   }
 
   private Optional<ReadRules> readingOf(String source) {

@@ -39,6 +39,29 @@ class RouterTest {
     assertThat(target.routing().format()).isEqualTo(format);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "$aws/things/1/shadow/update, '#'",
+    "$SYSTEM/a, '#'",
+    "$SYS/broker/load, $SYS/broker/+",
+    "$SYS/broker/connection/x/state, $SYS/#",
+    "$SYS, $SYS/#"
+  })
+  void onlyARouteThatNamesItTakesASystemTopic(String source, String route) {
+    TableName table = new TableName("main.iot.all");
+    Router router =
+        new Router(
+            List.of(
+                new Route(new SourcePattern("#"), table, Format.JSON),
+                new Route(new SourcePattern("$SYS/broker/+"), table, Format.JSON)),
+            table);
+
+    Target target = router.route(source, "");
+
+    assertThat(target.routing().route()).isEqualTo(route);
+    assertThat(target instanceof Target.Ignore).isEqualTo(route.equals("$SYS/#"));
+  }
+
   @Test
   void saysWhyAMessageHasNoTable() {
     Router router = new Router(ROUTES, null);

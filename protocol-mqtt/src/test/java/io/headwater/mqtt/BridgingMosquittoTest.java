@@ -1,0 +1,117 @@
+package io.headwater.mqtt;
+
+import static io.headwater.mqtt.BrokerFixture.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.ingest.Tally;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A real Mosquitto that forwards to the gateway with its own bridge. */
+class BridgingMosquittoTest {
+  private final Site site = new Site();
+  private BrokerFixture broker;
+  @TempDir Path directory;
+
+  @BeforeEach
+  void start() throws IOException {
+    site.add("plain", List.of("*"), List.of(), List.of());
+    broker = site.start(directory, Site.OPEN);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    broker.close();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "mqttv311,'',out",
+    "mqttv31,plain,both",
+    "mqttv311,pump,out",
+    "mqttv50,pump,both",
+    "mqttv50,plain,out"
+  })
+  void forwardsItsMessagesWhileItsNotificationsAreIgnored(
+      String version, String client, String direction) throws IOException {
+    String login =
+        client.isEmpty()
+            ? ""
+            : "remote_username %s\nremote_password %s".formatted(client, Site.secretOf(client));
+    try (MosquittoProcess mosquitto = bridge(version, "raw/# " + direction, login)) {
+      mosquitto.awaitLog("SUBACK from");
+      publish(device(mosquitto), "raw/pump/1", "1", 0);
+      eventually().until(() -> broker.stored().size() == 1);
+      assertThat(broker.tally(Tally.Outcome.IGNORED)).isOne();
+    }
+
+    // Its will.
+    eventually().until(() -> broker.tally(Tally.Outcome.IGNORED) == 2);
+    assertThat(broker.queue.counts().accepted()).isOne();
+    if (direction.equals("out")) {
+      assertThat(broker.refusals()).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mqttv31", "mqttv311", "mqttv50"})
+  void bothWaysNothingComesBackAndRetainIsKept(String version) throws IOException {
+    RawClient here = broker.connect(4, "here");
+    try (MosquittoProcess mosquitto = bridge(version, "# both", "")) {
+      mosquitto.awaitLog("SUBACK from");
+      RawClient there = device(mosquitto);
+      publish(there, "raw/up", "up", RawClient.RETAIN);
+      eventually().until(() -> broker.stored().size() == 1);
+      publish(here, "raw/down", "down", RawClient.RETAIN);
+      mosquitto.awaitLog("Sending PUBACK to local.site");
+
+      there.subscribe("raw/down", 0);
+      assertThat(there.receive()).isEqualTo("down");
+      publish(there, "raw/last", "last", 0);
+      eventually().until(() -> broker.stored().size() == 3);
+      assertThat(mosquitto.log()).containsOnlyOnce("Received PUBLISH from local.site");
+    }
+
+    try (MosquittoProcess next = bridge(version, "# both", "")) {
+      next.awaitLog("'raw/down'");
+      publish(here, "raw/end", "end", 0);
+      next.awaitLog("'raw/end'");
+      assertThat(next.log()).as("its own retained message").doesNotContain("'raw/up'");
+    }
+    assertThat(broker.stored()).hasSize(4);
+  }
+
+  private MosquittoProcess bridge(String version, String topic, String more) throws IOException {
+    return new MosquittoProcess(
+        directory,
+        """
+        connection x
+        address 127.0.0.1:%d
+        remote_clientid site
+        bridge_protocol_version %s
+        topic %s 1
+        %s\
+        """
+            .formatted(broker.port(), version, topic, more));
+  }
+
+  private RawClient device(MosquittoProcess mosquitto) throws IOException {
+    RawClient device = broker.open(new Socket("127.0.0.1", mosquitto.port), 4);
+    device.connect(new Connect(4, "device"));
+    return device;
+  }
+
+  private static void publish(RawClient client, String topic, String payload, int flags)
+      throws IOException {
+    client.send(client.message(topic, 1, 1, payload, flags, new Wire()));
+    client.expectAck(1, 1);
+  }
+}
