@@ -19,8 +19,9 @@ import java.util.regex.Pattern;
 public record ZerobusSettings(
     URI workspaceUrl, URI endpoint, String clientId, String clientSecret) {
   private static final String WORKSPACE_FORM =
-      "give the workspace's address as the browser shows it, such as"
-          + " https://dbc-a1b2c3d4-e5f6.cloud.databricks.com";
+      "give the workspace's own URL, such as https://dbc-a1b2c3d4-e5f6.cloud.databricks.com,"
+          + " https://adb-1234567890.10.azuredatabricks.net or"
+          + " https://1234567890.0.gcp.databricks.com";
   private static final String ENDPOINT_FORM =
       "give WORKSPACE_ID.zerobus.REGION.DOMAIN, such as"
           + " 1234567890.zerobus.us-west-2.cloud.databricks.com";
@@ -28,6 +29,17 @@ public record ZerobusSettings(
   private static final Pattern STARTS_WITH_ID = Pattern.compile("\\d+\\..*[a-z].*");
   private static final Pattern GCP_WORKSPACE =
       Pattern.compile("\\d+\\.\\d+\\.gcp\\.databricks\\.com");
+
+  /** An AWS workspace may have any name under cloud.databricks.com, so that domain is not here. */
+  private static final Pattern SHARED_BY_WORKSPACES =
+      Pattern.compile(
+          "([^.]+\\.)?((gcp\\.)?databricks\\.com|azuredatabricks\\.net|databricks\\.azure\\.(us|cn))");
+
+  private static final Pattern ACCOUNT_CONSOLE =
+      Pattern.compile("accounts(-dod)?\\.(.+\\.)?(azure)?databricks\\..+");
+  private static final Pattern OTHER_SITE =
+      Pattern.compile(
+          ".+\\.databricksapps\\.com|portal\\.azure\\.com|console\\.cloud\\.google\\.com");
   private static final Pattern ID_IN_WORKSPACE_URL =
       Pattern.compile("(?:[?&]o=|\\badb-)(\\d{1,20})\\b");
 
@@ -43,9 +55,20 @@ public record ZerobusSettings(
       throw new IllegalArgumentException(
           Text.quote(host) + " is a Zerobus endpoint; " + WORKSPACE_FORM);
     }
-    if (host.startsWith("accounts.")) {
+    if (ACCOUNT_CONSOLE.matcher(host).matches()) {
       throw new IllegalArgumentException(
           Text.quote(host) + " is the account console; " + WORKSPACE_FORM);
+    }
+    // The SDK adds its path to the host and keeps no ?o=, so the host alone must name the
+    // workspace.
+    if (SHARED_BY_WORKSPACES.matcher(host).matches()) {
+      throw new IllegalArgumentException(
+          Text.quote(host)
+              + " is a custom or regional URL, which several workspaces share; "
+              + WORKSPACE_FORM);
+    }
+    if (OTHER_SITE.matcher(host).matches()) {
+      throw new IllegalArgumentException(Text.quote(host) + " is no workspace; " + WORKSPACE_FORM);
     }
     return url;
   }

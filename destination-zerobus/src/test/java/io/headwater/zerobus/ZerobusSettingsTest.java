@@ -26,6 +26,46 @@ class ZerobusSettingsTest {
   }
 
   @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "acme-prod.cloud.databricks.com",
+        "accounts-payable.cloud.databricks.com",
+        "dbc-dp-123.cloud.databricks.com",
+        "acme.cloud.databricks.us",
+        "adb-123.3.azuredatabricks.net",
+        "adb-123.3.privatelink.azuredatabricks.net",
+        "adb-123.3.databricks.azure.cn",
+        "123.3.gcp.databricks.com",
+        "databricks.example.com:8443",
+        "accounts.example.com",
+        "localhost:8443"
+      })
+  void takesAWorkspaceOfAnyCloudAndAProxy(String host) {
+    assertThat(ZerobusSettings.parseWorkspaceUrl(host + "/?o=123")).hasToString("https://" + host);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "acme.databricks.com/?o=123, custom",
+    "https://Acme.Databricks.com./explore/data?o=123#tab, custom",
+    "acme.databricks.com, custom",
+    "acme.azuredatabricks.net/?o=123, custom",
+    "acme.gcp.databricks.com:443/?o=123, custom",
+    "westeurope.azuredatabricks.net/?o=123, regional",
+    "chinaeast2.databricks.azure.cn, regional",
+    "accounts.azuredatabricks.net/workspaces/123, account console",
+    "accounts.gcp.databricks.com, account console",
+    "accounts-dod.cloud.databricks.mil, account console",
+    "pumps-123.aws.databricksapps.com, no workspace",
+    "https://portal.azure.com/#@acme/resource, no workspace"
+  })
+  void asksForTheWorkspacesOwnUrl(String text, String cause) {
+    assertThatThrownBy(() -> ZerobusSettings.parseWorkspaceUrl(text))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll(cause, "give the workspace's own URL");
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "123.zerobus.us-west-2.cloud.databricks.com,"
         + " https://123.zerobus.us-west-2.cloud.databricks.com",

@@ -1,7 +1,7 @@
   main:
     # docs/first-table.md shows how to make the service principal, the table and its grants.
     type: zerobus
-    # The workspace's address, as the browser shows it.
+    # The workspace's own URL, such as https://dbc-a1b2c3d4-e5f6.cloud.databricks.com. A custom URL does not work.
     workspace_url: ${DATABRICKS_WORKSPACE_URL}
     # WORKSPACE_ID.zerobus.REGION.cloud.databricks.com
     endpoint: ${ZEROBUS_ENDPOINT}
