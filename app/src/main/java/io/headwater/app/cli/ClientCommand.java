@@ -16,8 +16,9 @@ import io.headwater.core.model.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -32,15 +33,14 @@ import picocli.CommandLine.Parameters;
 final class ClientCommand {
   @Mixin Invocation invocation;
 
-  /** What a new client may do. */
+  /** What a client may do. A list is null if its option is not given. */
   static final class Grants {
     @Option(
         names = "--tables",
-        required = true,
         split = ",",
         paramLabel = "PATTERN",
-        description = "The tables that it may write; * stands for any text.")
-    List<String> tables = new ArrayList<>();
+        description = "The tables that it may write; * stands for any text. A new client needs it.")
+    @Nullable List<String> tables;
 
     @Option(
         names = "--topics",
@@ -48,14 +48,42 @@ final class ClientCommand {
         paramLabel = "FILTER",
         description =
             "The only topics or paths that it may send to, with + and # as in MQTT. Default: any.")
-    List<String> topics = new ArrayList<>();
+    @Nullable List<String> topics;
 
     @Option(
         names = "--subscribe",
         split = ",",
         paramLabel = "FILTER",
-        description = "Where it may subscribe. Default: nowhere.")
-    List<String> subscriptions = new ArrayList<>();
+        description = "Where it may subscribe. Default, or with '': nowhere.")
+    @Nullable List<String> subscriptions;
+
+    /** Throws IllegalArgumentException, with what would be right. */
+    Client applyTo(@Nullable Client old, String name, SecretHash secret) {
+      List<String> allowed = given(tables, old, Client::tables);
+      if (allowed.isEmpty()) {
+        throw new IllegalArgumentException("give --tables, with the tables that it may write");
+      }
+      // No topics would mean any, and `--topics "$A,$B"` gives none if the variables are unset.
+      if (topics != null && topics.isEmpty()) {
+        throw new IllegalArgumentException("--topics names no filter; write '#' for any topic");
+      }
+      return new Client(
+          name,
+          secret,
+          allowed,
+          given(topics, old, Client::topics),
+          List.of("").equals(subscriptions)
+              ? List.of()
+              : given(subscriptions, old, Client::subscriptions));
+    }
+
+    private static List<String> given(
+        @Nullable List<String> option, @Nullable Client old, Function<Client, List<String>> grant) {
+      if (option != null) {
+        return option;
+      }
+      return old == null ? List.of() : grant.apply(old);
+    }
   }
 
   @Command(
@@ -71,30 +99,32 @@ final class ClientCommand {
           boolean hasPassword,
       @Option(
               names = "--replace",
-              description = "Replaces a client of that name, and ends its connections.")
+              description =
+                  "Gives a client of that name a new secret, and ends its connections and tokens."
+                      + " Grants that are not named stay.")
           boolean replace)
       throws ConfigException, IOException {
     Place place = invocation.place();
     String secret = hasPassword ? readPassword() : SecretHash.newSecret();
-    Client client;
     try {
       SecretHash hash =
           hasPassword ? SecretHash.ofPassword(secret) : SecretHash.ofNewSecret(secret);
-      client = new Client(name, hash, grants.tables, grants.topics, grants.subscriptions);
+      new ClientsFile(place)
+          .edit(
+              clients -> {
+                Client old = clients.get(name);
+                if (old != null && !replace) {
+                  throw new IOException(
+                      "there is a client named "
+                          + name
+                          + "; give --replace to change it, which also changes its secret");
+                }
+                clients.put(name, grants.applyTo(old, name, hash));
+              });
     } catch (IllegalArgumentException e) {
       throw new ParameterException(
           invocation.command.commandLine().getSubcommands().get("add"), e.getMessage());
     }
-    new ClientsFile(place)
-        .edit(
-            clients -> {
-              if (clients.put(name, client) != null && !replace) {
-                throw new IOException(
-                    "there is a client named "
-                        + name
-                        + "; give --replace to change it, which also changes its secret");
-              }
-            });
     if (!hasPassword) {
       invocation.out().println(secret);
     }
