@@ -93,6 +93,6 @@ final class Export implements Flattener.Sink {
   }
 
   private Message message(byte[] json, List<Header> headers) {
-    return new Message("otlp/" + signal.label, table, headers, json);
+    return new Message(signal.layout.source(), table, headers, json);
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.otlp;
 
+import io.headwater.core.destination.OtlpTable;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
@@ -7,17 +8,20 @@ import java.util.function.Function;
 
 /** A kind of telemetry, and its names. */
 public enum Signal {
-  TRACES("trace.v1.TraceService", "span_schema_url", "rejectedSpans"),
-  LOGS("logs.v1.LogsService", "log_schema_url", "rejectedLogRecords"),
-  METRICS("metrics.v1.MetricsService", "metric_schema_url", "rejectedDataPoints");
+  TRACES(OtlpTable.SPANS, "trace.v1.TraceService", "span_schema_url", "rejectedSpans"),
+  LOGS(OtlpTable.LOGS, "logs.v1.LogsService", "log_schema_url", "rejectedLogRecords"),
+  METRICS(
+      OtlpTable.METRICS, "metrics.v1.MetricsService", "metric_schema_url", "rejectedDataPoints");
 
+  final OtlpTable layout;
   final String method;
   final String schemaUrlColumn;
   final String rejectedField;
   final String label = name().toLowerCase(Locale.ROOT);
   final String path = "/v1/" + label;
 
-  Signal(String service, String schemaUrlColumn, String rejectedField) {
+  Signal(OtlpTable layout, String service, String schemaUrlColumn, String rejectedField) {
+    this.layout = layout;
     this.method = "/opentelemetry.proto.collector." + service + "/Export";
     this.schemaUrlColumn = schemaUrlColumn;
     this.rejectedField = rejectedField;

@@ -75,7 +75,7 @@ class OtlpFuzzTest {
     public void row(byte[] json, List<Header> headers) {
       try {
         assertThat(Gateway.JSON.readTree(Telemetry.join(json, headers.get(0).value())).size())
-            .isEqualTo(OtlpDdl.columns(signal).size());
+            .isEqualTo(signal.layout.schema().columns().size());
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

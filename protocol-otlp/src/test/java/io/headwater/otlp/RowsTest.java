@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.core.destination.Column;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
@@ -304,7 +305,7 @@ class RowsTest {
     assertThat(rows.get(0).fieldNames())
         .toIterable()
         .containsExactlyElementsOf(
-            OtlpDdl.columns(signal).stream().map(column -> column.split(" ")[0]).toList());
+            signal.layout.schema().columns().stream().map(Column::name).toList());
     return (ObjectNode) rows.get(0);
   }
 

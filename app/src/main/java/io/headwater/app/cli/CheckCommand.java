@@ -4,6 +4,7 @@ import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.DestinationConfig;
+import io.headwater.app.config.HealthConfig;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Preview;
 import io.headwater.core.model.Header;
@@ -16,6 +17,7 @@ import io.headwater.core.model.Text;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TableTemplate;
+import io.headwater.otlp.Signal;
 import io.headwater.zerobus.SdkNetwork;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -201,7 +203,14 @@ final class CheckCommand implements Callable<Integer> {
             route ->
                 route.destinations().isEmpty() ? isDefault : route.destinations().contains(name))
         .forEach(route -> named.add(route.fixedTable()));
-    named.add(isDefault ? config.unroutedTable() : null);
+    if (isDefault) {
+      HealthConfig health = config.health();
+      named.add(config.unroutedTable());
+      named.add(health == null ? null : health.table());
+      if (config.file() != null) {
+        Stream.of(Signal.values()).map(config.otlp()::of).forEach(named::add);
+      }
+    }
     named.add(config.deadLetterTable());
     return named.stream().filter(Objects::nonNull).toList();
   }

@@ -2,6 +2,8 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.app.config.DestinationConfig;
+import io.headwater.app.ddl.RecordIdAdvice;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
@@ -34,7 +36,12 @@ final class ConnectCheck {
     for (TableName table : tables) {
       String step = "read the schema of " + table;
       try {
-        steps.ok(step + ": " + describe(probe.schema(table)));
+        SchemaAnswer answer = probe.schema(table);
+        steps.ok(step + ": " + describe(answer));
+        String advice = RecordIdAdvice.of(probe.target(), table, answer.schema());
+        if (advice != null) {
+          steps.line("note", advice);
+        }
         step = "open a stream to " + table;
         if (probe.isHeldByGateway()) {
           steps.ok("the running gateway holds the database, and writes " + table + " itself");
@@ -63,6 +70,10 @@ final class ConnectCheck {
       String rejection = probe.write(table, record, row);
       if (rejection == null) {
         steps.ok("the row is acknowledged");
+        if (probe.target() instanceof DestinationConfig.Zerobus) {
+          steps.line(
+              "note", "Zerobus writes it to the table some seconds later; look for it there");
+        }
       } else {
         steps.fail(step + ": " + rejection);
       }

@@ -2,22 +2,18 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
-import io.headwater.app.config.DestinationConfig;
-import io.headwater.app.suggest.Dialect;
+import io.headwater.app.ddl.TableSql;
 import io.headwater.app.suggest.Sample;
 import io.headwater.app.suggest.Suggestion;
 import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
-import io.headwater.core.route.Route;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -74,17 +70,7 @@ final class SuggestCommand implements Callable<Integer> {
       description = "Of times that have none. Default: this machine's.")
   ZoneId zone = ZoneId.systemDefault();
 
-  @Option(
-      names = "--destination",
-      paramLabel = "NAME",
-      description = "The destination to write SQL for. Default: the first that is not local.")
-  @Nullable String destination;
-
-  @Option(
-      names = "--for",
-      paramLabel = "TYPE",
-      description = "Writes SQL for this type of destination instead: ${COMPLETION-CANDIDATES}.")
-  @Nullable Dialect dialect;
+  @Mixin SqlTarget target;
 
   @Option(names = "--only", paramLabel = "PART", description = "Prints only routes or only sql.")
   @Nullable Part only;
@@ -107,7 +93,7 @@ final class SuggestCommand implements Callable<Integer> {
       out.println(suggestion.routes());
     }
     if (only != Part.ROUTES) {
-      out.println("-- For the " + options.dialect() + " destination.");
+      out.println("-- For the " + options.sql().dialect() + " destination.");
       out.print(suggestion.sql());
     }
     out.flush();
@@ -126,30 +112,12 @@ final class SuggestCommand implements Callable<Integer> {
       throw new ParameterException(
           invocation.command.commandLine(), "--schema takes a name such as main.iot");
     }
-    List<DestinationConfig> targets = Destinations.named(destination, config, invocation);
-    DestinationConfig target =
-        targets.stream()
-            .filter(one -> !(one instanceof DestinationConfig.Local))
-            .findFirst()
-            .orElse(targets.get(0));
-    Dialect chosen =
-        dialect != null ? dialect : Dialect.valueOf(target.type().toUpperCase(Locale.ROOT));
-    String usual =
-        Stream.concat(
-                config.routes().stream().map(Route::fixedTable), Stream.of(config.unroutedTable()))
-            .filter(Objects::nonNull)
-            .map(name -> String.join(".", name.parts().subList(0, 2)))
-            .filter(name -> !name.startsWith("local."))
-            .findFirst()
-            .orElse(chosen == Dialect.BIGQUERY ? "my-project.iot" : "main.iot");
+    TableSql sql = target.choose(config, invocation);
     return new Suggestion.Options(
         config.routes(),
         config.limits(),
-        chosen,
-        Objects.requireNonNullElse(schema, usual),
-        target instanceof DestinationConfig.Zerobus zerobus
-            ? zerobus.settings().clientId()
-            : "CLIENT_ID",
+        sql,
+        Objects.requireNonNullElse(schema, SqlTarget.usualSchema(config, sql.dialect())),
         zone);
   }
 }

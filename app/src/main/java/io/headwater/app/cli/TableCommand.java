@@ -2,15 +2,18 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
+import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
+import io.headwater.app.ddl.Dialect;
+import io.headwater.app.ddl.NewTable;
+import io.headwater.app.ddl.TableSql;
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
+import io.headwater.core.destination.OtlpTable;
 import io.headwater.core.model.TableName;
-import io.headwater.otlp.OtlpDdl;
-import io.headwater.otlp.Signal;
+import io.headwater.otlp.OtlpTables;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,46 +41,64 @@ final class TableCommand {
 
   @Command(
       name = "ddl",
-      description = "Prints CREATE TABLE for the tables whose columns Headwater decides.")
+      description =
+          "Prints CREATE TABLE and the grants for the tables whose columns Headwater decides.")
   void ddl(
       @Parameters(
               paramLabel = "KIND",
               arity = "0..*",
               description = "${COMPLETION-CANDIDATES}. Default: all.")
-          @Nullable List<Kind> kinds)
+          @Nullable List<Kind> kinds,
+      @Mixin SqlTarget target)
       throws ConfigException {
     Config config = invocation.config();
-    HealthConfig health = config.health();
+    TableSql sql = target.choose(config, invocation);
+    if (!target.isGiven()) {
+      // The local destination needs no SQL, so whoever asks is preparing for a cloud.
+      sql = sql.dialect() == Dialect.LOCAL ? TableSql.of(Dialect.ZEROBUS) : sql;
+      mentionOtherClouds(config);
+    }
+    String schema = SqlTarget.usualSchema(config, sql.dialect());
     for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
-      invocation
-          .out()
-          .println(
-              switch (kind) {
-                case HEALTH ->
-                    createTable(
-                        health == null ? null : health.table(),
-                        "gateway_health",
-                        HealthTable.COLUMNS);
-                case DEAD_LETTERS ->
-                    createTable(config.deadLetterTable(), "dead_letters", DeadLetterTable.COLUMNS);
-                case OTEL_SPANS -> otel(config, Signal.TRACES, "otel_spans");
-                case OTEL_LOGS -> otel(config, Signal.LOGS, "otel_logs");
-                case OTEL_METRICS -> otel(config, Signal.METRICS, "otel_metrics");
-              });
+      invocation.out().print(sql.create(table(kind, config, schema)));
     }
   }
 
-  private static String createTable(@Nullable TableName table, String name, String columns) {
-    return "CREATE TABLE "
-        + Objects.toString(table, "main.iot." + name)
-        + " (\n  "
-        + columns.replace(", ", ",\n  ")
-        + "\n);";
+  private void mentionOtherClouds(Config config) {
+    List<String> clouds =
+        config.destinations().stream()
+            .filter(destination -> Dialect.of(destination) != Dialect.LOCAL)
+            .map(DestinationConfig::name)
+            .toList();
+    if (clouds.size() > 1) {
+      invocation
+          .err()
+          .printf(
+              "This is the SQL for %s. Give --destination for that of %s.%n",
+              clouds.get(0), String.join(" or ", clouds.subList(1, clouds.size())));
+    }
   }
 
-  /** The built-in tables are DuckDB's, so they are no names to suggest for Databricks. */
-  private static String otel(Config config, Signal signal, String name) {
-    TableName table = config.file() == null ? null : config.otlp().of(signal);
-    return OtlpDdl.createTable(signal, Objects.toString(table, "main.iot." + name));
+  private static NewTable table(Kind kind, Config config, String schema) {
+    HealthConfig health = config.health();
+    // The built-in tables are DuckDB's, so they are no names to suggest for a cloud.
+    OtlpTables otlp = config.file() == null ? OtlpTables.NONE : config.otlp();
+    return switch (kind) {
+      case HEALTH ->
+          NewTable.report(
+              named(health == null ? null : health.table(), schema, "gateway_health"),
+              HealthTable.COLUMNS);
+      case DEAD_LETTERS ->
+          NewTable.report(
+              named(config.deadLetterTable(), schema, "dead_letters"), DeadLetterTable.COLUMNS);
+      case OTEL_SPANS -> NewTable.otlp(named(otlp.traces(), schema, "otel_spans"), OtlpTable.SPANS);
+      case OTEL_LOGS -> NewTable.otlp(named(otlp.logs(), schema, "otel_logs"), OtlpTable.LOGS);
+      case OTEL_METRICS ->
+          NewTable.otlp(named(otlp.metrics(), schema, "otel_metrics"), OtlpTable.METRICS);
+    };
+  }
+
+  private static TableName named(@Nullable TableName configured, String schema, String usual) {
+    return configured != null ? configured : new TableName(schema + "." + usual);
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.app.suggest;
 
+import io.headwater.app.ddl.NewTable;
 import io.headwater.core.model.SystemColumn;
 import java.text.Normalizer;
 import java.util.HashSet;
@@ -13,8 +14,6 @@ import java.util.regex.Pattern;
 
 /** Names that every destination takes for a table or a column. */
 final class Names {
-  static final String RESCUE_COLUMN = "rescued";
-
   private static final int MAX_CHARS = 120;
   private static final Pattern LEGAL = Pattern.compile("[a-z][a-z0-9_]{0," + (MAX_CHARS - 1) + "}");
 
@@ -64,7 +63,7 @@ final class Names {
         (name, paths) -> {
           boolean reserved =
               captures.contains(name)
-                  || name.equals(RESCUE_COLUMN)
+                  || name.equals(NewTable.RESCUE_COLUMN)
                   || SystemColumn.named(name) != null;
           String wanted = reserved ? "sent_" + name : name;
           if (clashing.contains(name)) {

@@ -1,5 +1,6 @@
 package io.headwater.app.suggest;
 
+import io.headwater.app.ddl.Dialect;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Preview;
 import io.headwater.core.model.Envelope;

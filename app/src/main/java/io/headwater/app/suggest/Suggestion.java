@@ -1,5 +1,8 @@
 package io.headwater.app.suggest;
 
+import io.headwater.app.ddl.Dialect;
+import io.headwater.app.ddl.NewTable;
+import io.headwater.app.ddl.TableSql;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Column;
@@ -21,6 +24,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -50,16 +54,14 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
    *
    * @param routes those of the config
    * @param schema the {@code catalog.schema} of new tables
-   * @param principal who is granted the tables
    * @param zone of times that have none
    */
   public record Options(
-      List<Route> routes,
-      Limits limits,
-      Dialect dialect,
-      String schema,
-      String principal,
-      ZoneId zone) {}
+      List<Route> routes, Limits limits, TableSql sql, String schema, ZoneId zone) {
+    Dialect dialect() {
+      return sql.dialect();
+    }
+  }
 
   public static Suggestion of(List<Sample> samples, Options options) {
     Grouping grouping = new Grouping(samples, options);
@@ -119,7 +121,8 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
         .forEach(
             (name, values) -> {
               if (COLUMN_NAME.matcher(name).matches()
-                  && !name.equalsIgnoreCase(Names.RESCUE_COLUMN)) {
+                  && !(options.dialect() == Dialect.ZEROBUS
+                      && name.equalsIgnoreCase(NewTable.RESCUE_COLUMN))) {
                 types.put(
                     name, values.needsZone() && !zoned ? ColumnType.Scalar.STRING : values.type());
                 if (values.count() == 0) {
@@ -135,14 +138,21 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
       }
     }
     SYSTEM_COLUMNS.forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
+    plans.stream()
+        .map(RoutePlan::route)
+        .filter(Objects::nonNull)
+        .flatMap(route -> route.shaping().systemColumns().stream())
+        .sorted()
+        .forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
     List<Column> columns = new ArrayList<>();
     types.forEach((name, type) -> columns.add(new Column(name, type, true)));
+    NewTable created = new NewTable(table, NewTable.Kind.SUGGESTED, columns, onlyNull);
     TableSchema schema =
         options.dialect() == Dialect.LOCAL
             ? TableSchema.growing(List.of())
-            : TableSchema.fixed(columns, null);
+            : TableSchema.fixed(options.sql().columnsOf(created), null);
     plans.forEach(plan -> tryOut(plan, schema, warnings));
-    return options.dialect().create(table, columns, onlyNull, options.principal());
+    return options.sql().create(created);
   }
 
   private static void tryOut(RoutePlan plan, TableSchema schema, List<String> warnings) {

@@ -19,6 +19,7 @@ queue:
   # commit_delay: 1s # fewer syncs spare an SD card, and each ack waits this long
 
 # A message sent to a name like main.iot.readings goes to that table.
+# Give each cloud table the column hw_id STRING, by which repeated rows are found.
 # Routes give other topics and paths a table; the first match wins.
 routes:
   # - {match: "homeassistant/#", ignore: true}

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.app.admin.Json;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.ddl.Dialect;
+import io.headwater.app.ddl.TableSql;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.route.Route;
 import java.io.IOException;
@@ -118,6 +120,10 @@ class SuggestionTest {
     return Suggestion.of(
         List.of(samples),
         new Suggestion.Options(
-            List.of(), Limits.DEFAULTS, Dialect.ZEROBUS, "main.iot", "id", ZoneId.of("UTC")));
+            List.of(),
+            Limits.DEFAULTS,
+            TableSql.of(Dialect.ZEROBUS),
+            "main.iot",
+            ZoneId.of("UTC")));
   }
 }

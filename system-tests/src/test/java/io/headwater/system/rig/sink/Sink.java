@@ -1,7 +1,6 @@
 package io.headwater.system.rig.sink;
 
-import io.headwater.otlp.OtlpDdl;
-import io.headwater.otlp.Signal;
+import io.headwater.core.destination.OtlpTable;
 import io.headwater.system.rig.GatewayProcess;
 import java.util.List;
 import java.util.Map;
@@ -34,8 +33,7 @@ public interface Sink extends AutoCloseable {
 
   /** The tables' columns, in Databricks' types. */
   static String columns() {
-    String ddl = OtlpDdl.createTable(Signal.LOGS, "any");
-    return ddl.substring(ddl.indexOf('(') + 1, ddl.indexOf("\n)")) + ", hw_id STRING";
+    return OtlpTable.LOGS.schema().ddl() + ", hw_id STRING";
   }
 
   /** The destination's type, which is also its name. */

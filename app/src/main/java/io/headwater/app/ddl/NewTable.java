@@ -1,0 +1,56 @@
+package io.headwater.app.ddl;
+
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.OtlpTable;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A table to be created.
+ *
+ * @param onlyNull the columns whose type is a guess, since no sample had a value
+ */
+public record NewTable(TableName name, Kind kind, List<Column> columns, Set<String> onlyNull) {
+  /** The rescue column of a suggested table. */
+  public static final String RESCUE_COLUMN = "rescued";
+
+  /** Where its columns come from. */
+  public enum Kind {
+    /** Senders' fields. */
+    SUGGESTED(SystemColumn.HW_RECEIVED_AT.column()),
+    /** The gateway's reports on itself. */
+    REPORT(""),
+    OTLP_SPANS("time, service_name, trace_id"),
+    OTLP("time, service_name");
+
+    final String clusterBy;
+
+    Kind(String clusterBy) {
+      this.clusterBy = clusterBy;
+    }
+  }
+
+  /** From columns such as {@code "gateway STRING, ready BOOLEAN"}. */
+  public static NewTable report(TableName name, String columns) {
+    return new NewTable(
+        name,
+        Kind.REPORT,
+        Stream.of(columns.split(", ", -1))
+            .map(column -> column.split(" ", 2))
+            .map(parts -> new Column(parts[0], Scalar.valueOf(parts[1]), true))
+            .toList(),
+        Set.of());
+  }
+
+  public static NewTable otlp(TableName name, OtlpTable layout) {
+    return new NewTable(
+        name,
+        layout == OtlpTable.SPANS ? Kind.OTLP_SPANS : Kind.OTLP,
+        layout.schema().columns(),
+        Set.of());
+  }
+}
