@@ -102,8 +102,11 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
 
   /** A list of attributes, and the count of dropped ones in the field after it. */
   void attributesAndDropped(int field) throws IOException, Refusal {
-    attributes("attributes", field);
-    count("dropped_attributes_count", field + 1);
+    String name = "dropped_attributes_count";
+    json.writeFieldName("attributes");
+    long dropped = values.writeAttributes(message, field);
+    dropped += within(Integer.MAX_VALUE, name, message.varint(field + 1));
+    json.writeNumberField(name, Math.min(dropped, Integer.MAX_VALUE));
   }
 
   void struct(String name, ProtoView nested, Members members) throws IOException, Refusal {
@@ -127,8 +130,9 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     numbers(name, field, wireType, count -> json.writeNumber(within(Long.MAX_VALUE, name, count)));
   }
 
+  /** The clouds take no null in an array, so NaN and the infinities are Jackson's strings. */
   void reals(String name, int field) throws IOException, Refusal {
-    numbers(name, field, WIRETYPE_FIXED64, this::writeReal);
+    numbers(name, field, WIRETYPE_FIXED64, bits -> json.writeNumber(Double.longBitsToDouble(bits)));
   }
 
   private long fixed64(int field) throws Refusal {
@@ -144,7 +148,7 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     json.writeEndArray();
   }
 
-  /** JSON has no NaN and no infinity, and a DOUBLE column takes no text. */
+  /** JSON has no NaN and no infinity, so those are null, as on every other way in. */
   private void writeReal(long bits) throws IOException {
     double value = Double.longBitsToDouble(bits);
     if (Double.isFinite(value)) {

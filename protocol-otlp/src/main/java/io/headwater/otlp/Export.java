@@ -22,6 +22,7 @@ final class Export implements Flattener.Sink {
   private final Intake intake;
   private @Nullable Refusal intakesRefusal;
   private long rejected;
+  private long empty;
   private String firstReason = "";
 
   /** Refuses a request with no table. An empty {@code named} means the signal's default. */
@@ -44,6 +45,7 @@ final class Export implements Flattener.Sink {
     intake.requireAllowed(message(new byte[0], List.of()));
     new Flattener(signal, ingest.limits(), this).flatten(request);
     ingest.tally().add(Tally.Outcome.REFUSED, rejected);
+    ingest.tally().add(Tally.Outcome.EMPTY, empty);
   }
 
   /** Whether the refusal came from the intake, which has then taken note of it. */
@@ -67,6 +69,11 @@ final class Export implements Flattener.Sink {
     if (rejected++ == 0) {
       firstReason = reason;
     }
+  }
+
+  @Override
+  public void empty() {
+    empty++;
   }
 
   byte[] protobufReply() {

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +38,9 @@ final class Flattener {
   /** What a rejected item counts as, so that a request of them is bounded too. */
   private static final int REJECTED_BYTES = 256;
 
+  /** The fields of a resource's group and of a scope's. */
+  private static final Set<Integer> GROUP_FIELDS = Set.of(1, 2, 3);
+
   private static final Part NOTHING = new Part("{}".getBytes(UTF_8), null);
 
   private final Signal signal;
@@ -46,6 +50,7 @@ final class Flattener {
   private final long nowNanos = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
   private long heldBytes;
   private long rowBytes;
+  private boolean hasItems;
 
   /** Takes what a request gives. */
   interface Sink {
@@ -53,6 +58,9 @@ final class Flattener {
     void row(byte[] json, List<Header> headers) throws Refusal;
 
     void rejected(String reason);
+
+    /** A request or a metric that has nothing to store. */
+    void empty();
   }
 
   /** Some columns as a JSON object, or why the rows that need them are rejected. */
@@ -77,17 +85,43 @@ final class Flattener {
   }
 
   void flatten(ProtoView request) throws Refusal {
+    String unknown =
+        request.has(1) ? null : UnknownFields.insteadOf(signal.label, request, Set.of());
+    if (unknown != null) {
+      throw new Refusal(
+          Refusal.Kind.UNDECODABLE, "this is no OTLP request for " + signal.path + ": " + unknown);
+    }
     for (ProtoView.Cursor resources = request.fields(); resources.next(1); ) {
       ProtoView group = resources.value();
       Part resource = write(group, Rows::resource);
       ProtoView service = Rows.serviceName(group);
       charge(resource.json().length, 0);
+      if (!group.has(2)) {
+        rejectIfUnknown("scopes", group, GROUP_FIELDS);
+      }
       for (ProtoView.Cursor scopes = group.fields(); scopes.next(2); ) {
         if (scopes.value().has(2)) {
           items(scopes.value(), scope(scopes.value(), resource, service));
+        } else {
+          rejectIfUnknown(signal.label, scopes.value(), GROUP_FIELDS);
         }
       }
     }
+    if (!hasItems) {
+      sink.empty();
+    }
+  }
+
+  /** For a message that lacks its content. Returns whether it was rejected. */
+  private boolean rejectIfUnknown(String content, ProtoView message, Set<Integer> known)
+      throws Refusal {
+    String reason = UnknownFields.insteadOf(content, message, known);
+    if (reason != null) {
+      hasItems = true;
+      charge(REJECTED_BYTES, 0);
+      sink.rejected(reason);
+    }
+    return reason != null;
   }
 
   private Scope scope(ProtoView group, Part resource, @Nullable ProtoView service) throws Refusal {
@@ -99,6 +133,7 @@ final class Flattener {
   }
 
   private void items(ProtoView group, Scope scope) throws Refusal {
+    hasItems = true;
     for (ProtoView.Cursor items = group.fields(); items.next(2); ) {
       ProtoView item = items.value();
       switch (signal) {
@@ -120,6 +155,13 @@ final class Flattener {
   private void points(ProtoView item, Scope scope) throws Refusal {
     Metric metric = Metric.read(item);
     if (metric == null || !metric.data().has(1)) {
+      boolean rejected =
+          metric == null
+              ? rejectIfUnknown("a metric's data", item, Metric.DESCRIBING_FIELDS)
+              : rejectIfUnknown("data points", metric.data(), Metric.DATA_FIELDS);
+      if (!rejected) {
+        sink.empty();
+      }
       return;
     }
     Part metadata = write(item, Metric::metadata);

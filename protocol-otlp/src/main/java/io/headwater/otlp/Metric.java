@@ -7,11 +7,21 @@ import io.headwater.core.model.Refusal;
 import io.opentelemetry.proto.metrics.v1.AggregationTemporality;
 import java.io.IOException;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One metric, read once for the rows of all its data points. */
 final class Metric {
   static final int POINT_TIME = 3;
+
+  /** The name, the description, the unit and the metadata. */
+  static final Set<Integer> DESCRIBING_FIELDS = Set.of(1, 2, 3, 12);
+
+  /** The points, the temporality and whether it is monotonic. */
+  static final Set<Integer> DATA_FIELDS = Set.of(1, 2, 3);
+
+  /** Those of a number's point, but for its value. Field 1 held its labels in early versions. */
+  private static final Set<Integer> POINT_FIELDS = Set.of(1, 2, 3, 5, 7, 8);
 
   private enum Kind {
     GAUGE(5),
@@ -93,6 +103,9 @@ final class Metric {
   }
 
   private static void gauge(Columns point) throws IOException, Refusal {
+    if (!point.message().has(4) && !point.message().has(6)) {
+      UnknownFields.requireNone("a value", point.message(), POINT_FIELDS);
+    }
     point.value(4, 6);
     point.structs("exemplars", 5, Metric::exemplar);
     point.attributes("attributes", 7);

@@ -82,9 +82,17 @@ final class OtlpJson {
   }
 
   private void members(Descriptor type) throws IOException, Refusal {
+    boolean hasUnknown = false;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       FieldDescriptor field = find(type, name);
-      if (parser.nextToken() == JsonToken.VALUE_NULL || field == null) {
+      if (parser.nextToken() == JsonToken.VALUE_NULL) {
+        continue;
+      }
+      if (field == null) {
+        if (!hasUnknown) {
+          out.bytes(UnknownFields.JSON_NAME, name.getBytes(UTF_8));
+        }
+        hasUnknown = true;
         parser.skipChildren();
       } else if (!field.isRepeated()) {
         value(field);
@@ -154,9 +162,15 @@ final class OtlpJson {
           case "NaN", "null" -> Double.NaN;
           case "Infinity" -> Double.POSITIVE_INFINITY;
           case "-Infinity" -> Double.NEGATIVE_INFINITY;
-          default -> Math.copySign(decimal(field).doubleValue(), isNegative() ? -1 : 1);
+          default -> Math.copySign(finite(field), isNegative() ? -1 : 1);
         };
     number(field, Double.doubleToRawLongBits(value));
+  }
+
+  private double finite(FieldDescriptor field) throws IOException, Refusal {
+    double value = decimal(field).doubleValue();
+    require(Double.isFinite(value), field, "a number in the range of a double");
+    return value;
   }
 
   private boolean isNegative() throws IOException {

@@ -6,8 +6,10 @@ import io.headwater.core.grpc.BoundedOutput;
 import io.headwater.core.grpc.ProtoView;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Writes the attributes and bodies of one row as JSON values. The generator bounds their depth. */
 final class Values {
@@ -38,15 +40,19 @@ final class Values {
     return text.text();
   }
 
-  /** Of two values with one key, the later counts. */
-  void writeAttributes(ProtoView message, int field) throws IOException, Refusal {
+  /** Of two values with one key, the later counts. Returns how many others were dropped for it. */
+  int writeAttributes(ProtoView message, int field) throws IOException, Refusal {
+    int dropped = 0;
     Map<String, ProtoView> byKey = new LinkedHashMap<>();
     for (ProtoView.Cursor each = message.fields(); each.next(field); ) {
       if (++keys > MAX_KEYS) {
         throw new Rejection("it has over " + MAX_KEYS + " attributes");
       }
       ProtoView pair = each.value();
-      byKey.put(text(pair.value(1)), pair.value(2));
+      ProtoView earlier = byKey.put(text(pair.value(1)), pair.value(2));
+      if (earlier != null && !Arrays.equals(earlier.toArray(), pair.value(2).toArray())) {
+        dropped++;
+      }
     }
     json.writeStartObject();
     for (Map.Entry<String, ProtoView> attribute : byKey.entrySet()) {
@@ -54,6 +60,7 @@ final class Values {
       write(attribute.getValue());
     }
     json.writeEndObject();
+    return dropped;
   }
 
   void write(ProtoView any) throws IOException, Refusal {
@@ -75,7 +82,10 @@ final class Values {
         ProtoView bytes = any.value(BYTES);
         json.writeBinary(bytes.bytes(), bytes.offset(), bytes.length());
       }
-      default -> json.writeNull();
+      default -> {
+        UnknownFields.requireNone("a value", any, Set.of());
+        json.writeNull();
+      }
     }
   }
 

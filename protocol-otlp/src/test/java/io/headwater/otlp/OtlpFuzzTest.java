@@ -85,5 +85,8 @@ class OtlpFuzzTest {
     public void rejected(String reason) {
       assertThat(reason).isNotBlank();
     }
+
+    @Override
+    public void empty() {}
   }
 }

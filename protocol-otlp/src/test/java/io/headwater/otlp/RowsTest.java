@@ -28,6 +28,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -146,7 +147,7 @@ class RowsTest {
         Arguments.of(
             "histogram",
             "'count':3,'sum':4.5,'bucketCounts':['1',2],'explicitBounds':[1.5,'Infinity'],'min':0,'max':6",
-            "'count':3,'sum':4.5,'bucket_counts':[1,2],'explicit_bounds':[1.5,null],'min':0.0,'max':6.0"
+            "'count':3,'sum':4.5,'bucket_counts':[1,2],'explicit_bounds':[1.5,'Infinity'],'min':0.0,'max':6.0"
                 + both),
         Arguments.of(
             "exponential_histogram",
@@ -204,6 +205,7 @@ class RowsTest {
   static Stream<Arguments> rejected() {
     return Stream.of(
         Arguments.of("{'traceId':'abcd'}", "trace_id has 2 bytes instead of 16"),
+        Arguments.of("{'body':{'string':'jam'}}", "unknown field 'string'"),
         Arguments.of("{'timeUnixNano':'18446744073709551615'}", "its column ends at"),
         Arguments.of("{'body':{'stringValue':'" + "x".repeat(99_900) + "'}}", "over the limit"),
         Arguments.of("{'attributes':[" + "{},".repeat(Values.MAX_KEYS) + "{}]}", "attributes"),
@@ -221,6 +223,43 @@ class RowsTest {
     assertThat(reply.get("errorMessage").asText()).contains(reason);
     assertThat(gateway.rows(Signal.LOGS)).hasSize(2);
     assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(1);
+  }
+
+  @Test
+  void nothingIsAcknowledgedWithoutARowOrACount() throws Exception {
+    String metric = "{'resourceMetrics':[{'scopeMetrics':[{'metrics':[%s]}]}]}";
+    Map<String, String> requestsByField =
+        Map.of(
+            "instrumentationLibraryMetrics",
+            "{'resourceMetrics':[{'instrumentationLibraryMetrics':[{}]}]}",
+            "metric",
+            "{'resourceMetrics':[{'scopeMetrics':[{'metric':[{}]}]}]}",
+            "intGauge",
+            metric.formatted("{'name':'n','intGauge':{}}"),
+            "datapoints",
+            metric.formatted("{'gauge':{'datapoints':[{'asInt':1}]}}"),
+            "value",
+            metric.formatted("{'gauge':{'dataPoints':[{'value':1}]}}"));
+    for (Map.Entry<String, String> each : requestsByField.entrySet()) {
+      assertThat(send(Signal.METRICS, each.getValue()).at("/partialSuccess/errorMessage").asText())
+          .endsWith("unknown field '" + each.getKey() + "'");
+    }
+    assertThatThrownBy(() -> send(Signal.METRICS, "{'resourceLogs':[{}]}"))
+        .hasMessageContainingAll("/v1/metrics", "'resourceLogs'");
+
+    assertThat(send(Signal.METRICS, metric.formatted("{'name':'n'},{'sum':{}}"))).isEmpty();
+    assertThat(send(Signal.METRICS, "{'resourceMetrics':[{'scopeMetrics':[{}]}]}")).isEmpty();
+    assertThat(gateway.ingest.tally().get(Tally.Outcome.EMPTY)).isEqualTo(3);
+    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(5);
+  }
+
+  @Test
+  void anAttributeThatALaterOneReplacesCountsAsDropped() throws Exception {
+    String two = "{'key':'k','value':{'intValue':2}}";
+    sendLogs("{'droppedAttributesCount':3,'attributes':[{'key':'k'}," + two + "," + two + "]}");
+
+    assertThat(onlyRow(Signal.LOGS).properties())
+        .containsAll(json("{'attributes':{'k':2},'dropped_attributes_count':4}").properties());
   }
 
   @Test
@@ -248,6 +287,7 @@ class RowsTest {
         Arguments.of("{'traceId':'W47/95gDgQPSabYzgT/GDA=='}", "traceId must be hex digits"),
         Arguments.of("{'timeUnixNano':1e999999999}", "whole number"),
         Arguments.of("{'timeUnixNano':-1}", "whole number"),
+        Arguments.of("{'body':{'doubleValue':1e400}}", "range of a double"),
         Arguments.of("{'severityNumber':'LOUD'}", "a known name"),
         Arguments.of("{'x':" + "[".repeat(100_000), "nests too deep"),
         Arguments.of("{", "not JSON"),
