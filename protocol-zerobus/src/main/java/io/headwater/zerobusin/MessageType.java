@@ -26,9 +26,15 @@ final class MessageType {
   private static final int MAX_DESCRIPTOR_BYTES = 256 * Sizes.KB;
   private static final int MAX_NAME_CHARS = 512;
 
-  private final boolean mapEntry;
+  private final Kind kind;
   private final Map<Integer, Field> byNumber = new HashMap<>();
   private final List<Field> neverNull = new ArrayList<>();
+
+  private enum Kind {
+    PLAIN,
+    MAP_ENTRY,
+    WRAPPER
+  }
 
   /** A field, whose {@code message} is null unless its type is one. */
   record Field(
@@ -42,17 +48,18 @@ final class MessageType {
     }
 
     boolean isMap() {
-      return isRepeated() && message != null && message.mapEntry;
+      return isRepeated() && message != null && message.kind == Kind.MAP_ENTRY;
     }
   }
 
-  private record Declared(DescriptorProto proto, MessageType type) {}
+  private record Declared(DescriptorProto proto, MessageType type, Syntax syntax) {}
 
-  private MessageType(boolean mapEntry) {
-    this.mapEntry = mapEntry;
+  private MessageType(Kind kind) {
+    this.kind = kind;
   }
 
-  static MessageType read(ProtoView descriptor) throws Refusal {
+  /** Reads a descriptor, as of the {@code assumed} syntax unless it shows its own. */
+  static MessageType read(ProtoView descriptor, Syntax assumed) throws Refusal {
     if (descriptor.length() > MAX_DESCRIPTOR_BYTES) {
       throw new Refusal(
           Refusal.Kind.TOO_LARGE,
@@ -71,9 +78,9 @@ final class MessageType {
       throw RecordStream.invalid("a protobuf stream needs a descriptor with fields");
     }
     Map<String, Declared> byName = new HashMap<>();
-    MessageType type = declare("", root, byName);
+    MessageType type = declare("", root, assumed, byName);
     for (Map.Entry<String, Declared> each : byName.entrySet()) {
-      each.getValue().type().link(each.getKey(), each.getValue().proto(), byName);
+      each.getValue().type().link(each.getKey(), each.getValue(), byName);
     }
     return type;
   }
@@ -82,27 +89,33 @@ final class MessageType {
     return byNumber.get(number);
   }
 
-  /** The required fields, and the repeated ones, which are empty if they are not sent. */
+  boolean isWrapper() {
+    return kind == Kind.WRAPPER;
+  }
+
+  /** The required fields, and those that are empty or zero if they are not sent. */
   List<Field> neverNull() {
     return neverNull;
   }
 
-  private static MessageType declare(String scope, DescriptorProto proto, Map<String, Declared> all)
-      throws Refusal {
+  private static MessageType declare(
+      String scope, DescriptorProto proto, Syntax outer, Map<String, Declared> all) throws Refusal {
+    Syntax syntax = Syntax.of(proto).or(outer);
     String name = checked(scope + "." + proto.getName());
-    MessageType type = new MessageType(proto.getOptions().getMapEntry());
-    if (all.put(name, new Declared(proto, type)) != null) {
+    MessageType type =
+        new MessageType(proto.getOptions().getMapEntry() ? Kind.MAP_ENTRY : Kind.PLAIN);
+    if (all.put(name, new Declared(proto, type, syntax)) != null) {
       throw RecordStream.invalid("the descriptor has the message " + Text.quote(name) + " twice");
     }
     for (DescriptorProto nested : proto.getNestedTypeList()) {
-      declare(name, nested, all);
+      declare(name, nested, syntax, all);
     }
     return type;
   }
 
-  private void link(String name, DescriptorProto proto, Map<String, Declared> all) throws Refusal {
+  private void link(String name, Declared self, Map<String, Declared> all) throws Refusal {
     Set<String> names = new HashSet<>();
-    for (FieldDescriptorProto declared : proto.getFieldList()) {
+    for (FieldDescriptorProto declared : self.proto().getFieldList()) {
       String shown = Text.quote(declared.getName());
       if (!declared.hasType() || declared.getType() == FieldDescriptorProto.Type.TYPE_GROUP) {
         throw RecordStream.invalid(
@@ -120,12 +133,13 @@ final class MessageType {
       if (!names.add(field.name()) || byNumber.put(field.number(), field) != null) {
         throw RecordStream.invalid("the descriptor has the name or number of " + shown + " twice");
       }
-      if (field.label() != Label.LABEL_OPTIONAL) {
+      if (field.label() != Label.LABEL_OPTIONAL || self.syntax().omitsZeroOf(declared)) {
         neverNull.add(field);
       }
     }
     Field key = byNumber.get(1);
-    if (mapEntry && (key == null || key.message() != null || !byNumber.containsKey(2))) {
+    if (kind == Kind.MAP_ENTRY
+        && (key == null || key.message() != null || !byNumber.containsKey(2))) {
       throw RecordStream.invalid("the map entry " + Text.quote(name) + " lacks a key or a value");
     }
   }
@@ -133,6 +147,12 @@ final class MessageType {
   private static MessageType resolve(
       String scope, FieldDescriptorProto field, Map<String, Declared> all) throws Refusal {
     String wanted = checked(field.getTypeName());
+    WireFormat.FieldType wrapped = Wrappers.typeInside(wanted);
+    if (wrapped != null) {
+      MessageType wrapper = new MessageType(Kind.WRAPPER);
+      wrapper.byNumber.put(1, new Field(field.getName(), 1, wrapped, Label.LABEL_OPTIONAL, null));
+      return wrapper;
+    }
     Declared found = null;
     if (!wanted.startsWith(".")) {
       for (int end = scope.length();

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
 import com.google.protobuf.WireFormat;
 import io.headwater.core.decode.Utf8;
 import io.headwater.core.grpc.BoundedOutput;
@@ -75,12 +76,16 @@ final class ProtoJson {
     }
     for (Field field : type.neverNull()) {
       if (!index.has(field.number())) {
-        if (!field.isRepeated()) {
+        if (field.label() == Label.LABEL_REQUIRED) {
           throw RecordStream.invalid(
               "the required field " + Text.quote(field.name()) + " is missing");
         }
         json.writeFieldName(field.name());
-        repeated(json, field, index, 0, 0);
+        if (field.isRepeated()) {
+          repeated(json, field, index, 0, 0);
+        } else {
+          valueOrZero(json, field, ProtoView.EMPTY);
+        }
       }
     }
     json.writeEndObject();
@@ -101,7 +106,7 @@ final class ProtoJson {
       if (isNumber(field)) {
         index
             .at(i)
-            .numbers(field.type().getWireType(), bits -> json.writeRawValue(literal(field, bits)));
+            .numbers(field.type().getWireType(), bits -> json.writeRawValue(element(field, bits)));
       } else {
         delimited(json, field, index.at(i).value());
       }
@@ -118,10 +123,16 @@ final class ProtoJson {
         isNumber(key)
             ? literal(key, entry.number(1, key.type().getWireType()))
             : text(key, entry.value(1)));
-    if (isNumber(value)) {
-      json.writeRawValue(literal(value, entry.number(2, value.type().getWireType())));
+    valueOrZero(json, value, entry);
+  }
+
+  private static void valueOrZero(JsonGenerator json, Field field, ProtoView message)
+      throws IOException, Refusal {
+    if (isNumber(field)) {
+      json.writeRawValue(
+          literal(field, message.number(field.number(), field.type().getWireType())));
     } else {
-      delimited(json, value, entry.value(2));
+      delimited(json, field, message.value(field.number()));
     }
   }
 
@@ -136,7 +147,9 @@ final class ProtoJson {
 
   private static void delimited(JsonGenerator json, Field field, ProtoView value)
       throws IOException, Refusal {
-    if (field.message() != null) {
+    if (field.message() != null && field.message().isWrapper()) {
+      valueOrZero(json, Objects.requireNonNull(field.message().field(1)), value);
+    } else if (field.message() != null) {
       message(json, field.message(), value);
     } else if (field.type() == WireFormat.FieldType.BYTES) {
       json.writeBinary(value.bytes(), value.offset(), value.length());
@@ -154,6 +167,17 @@ final class ProtoJson {
 
   private static boolean isNumber(Field field) {
     return field.type().getWireType() != WireFormat.WIRETYPE_LENGTH_DELIMITED;
+  }
+
+  /** The clouds take no null in an array, and do take "NaN", "Infinity" and "-Infinity". */
+  private static String element(Field field, long bits) {
+    double real =
+        switch (field.type()) {
+          case FLOAT -> Float.intBitsToFloat((int) bits);
+          case DOUBLE -> Double.longBitsToDouble(bits);
+          default -> 0;
+        };
+    return Double.isFinite(real) ? literal(field, bits) : "\"" + real + "\"";
   }
 
   /** JSON has no NaN and no infinity, so those are null, as on every other way in. */

@@ -1,5 +1,6 @@
 package io.headwater.zerobusin;
 
+import io.headwater.core.access.TableGrant;
 import io.headwater.core.grpc.GrpcService;
 import io.headwater.core.grpc.GrpcStatus;
 import io.headwater.core.grpc.ProtoWriter;
@@ -20,10 +21,13 @@ public final class ZerobusService implements GrpcService {
   static final int DESCRIPTOR_ROOM_BYTES = 4 * Sizes.MB;
 
   private final Limits limits;
+  private final TableGrant proto3Tables;
   private final Semaphore descriptorRoom = new Semaphore(DESCRIPTOR_ROOM_BYTES);
 
-  public ZerobusService(Limits limits) {
+  /** A descriptor that does not show its syntax is proto3 for {@code proto3Tables}, else proto2. */
+  public ZerobusService(Limits limits, TableGrant proto3Tables) {
     this.limits = limits;
+    this.proto3Tables = proto3Tables;
   }
 
   @Override
@@ -43,7 +47,7 @@ public final class ZerobusService implements GrpcService {
 
   @Override
   public Conversation open(String method, String table) {
-    return new RecordStream(limits, table, descriptorRoom);
+    return new RecordStream(limits, proto3Tables, table, descriptorRoom);
   }
 
   @Override

@@ -9,6 +9,7 @@ import io.headwater.core.access.Endpoint;
 import io.headwater.core.access.Logins;
 import io.headwater.core.access.Seats;
 import io.headwater.core.access.SecretHash;
+import io.headwater.core.access.TableGrant;
 import io.headwater.core.access.Tls;
 import io.headwater.core.access.Tokens;
 import io.headwater.core.clock.MachineClock;
@@ -66,7 +67,11 @@ final class Gateway implements AutoCloseable {
             new Endpoint(new Address("127.0.0.1", 0), tls, false, false, false),
             new Logins(clients, tokens, Duration.ZERO),
             seats);
-    listener = new GrpcListener(ingest, doorman, List.of(new ZerobusService(limits)));
+    listener =
+        new GrpcListener(
+            ingest,
+            doorman,
+            List.of(new ZerobusService(limits, new TableGrant(List.of("*.proto3")))));
     deployment = vertx.deployVerticle(listener).await();
   }
 

@@ -11,6 +11,8 @@ import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusProtoStream;
 import com.databricks.zerobus.ZerobusSdk;
+import com.google.protobuf.DescriptorProtos.DescriptorProto;
+import com.google.protobuf.TextFormat;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
 import io.headwater.rest.IdempotencyKeys;
@@ -95,6 +97,21 @@ class SdkTest implements AckCallback {
     }
     assertThat(gateway.queue.payloads(TABLE))
         .containsExactly("{\"int64\":9007199254740993}", "{\"string\":\"a\"}", "{}");
+  }
+
+  @Test
+  void theConfigSettlesADescriptorThatShowsNoSyntax() throws Exception {
+    DescriptorProto plain =
+        TextFormat.parse(
+            "name: 'R' field {name: 'n' number: 1 type: TYPE_INT32}", DescriptorProto.class);
+    for (String table : List.of(TABLE, "main.iot.proto3")) {
+      try (ZerobusProtoStream stream =
+          sdk.createProtoStream(table, plain, "pump", Gateway.SECRET, options).join()) {
+        stream.ingestRecordOffset(new byte[0]);
+      }
+    }
+    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{}");
+    assertThat(gateway.queue.payloads("main.iot.proto3")).containsExactly("{\"n\":0}");
   }
 
   @Test
