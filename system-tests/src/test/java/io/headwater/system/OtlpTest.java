@@ -16,6 +16,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Telemetry through the packaged gateway, into each kind of table. */
 class OtlpTest {
@@ -32,8 +34,9 @@ class OtlpTest {
 
   @TempDir Path directory;
 
-  @Test
-  void rowsFitTheTablesThatDdlPrints() throws IOException {
+  @ParameterizedTest(name = "hidden: {0}")
+  @ValueSource(booleans = {false, true})
+  void rowsFitTheTablesThatDdlPrints(boolean hidden) throws IOException {
     try (ZerobusStandIn standIn = ZerobusStandIn.start();
         GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.zerobus(standIn))) {
       String ddl = gateway.cli("table", "ddl", "otel-spans", "otel-logs", "otel-metrics").ok();
@@ -41,9 +44,13 @@ class OtlpTest {
           .matcher(ddl)
           .results()
           .forEach(table -> standIn.table(table.group(1), table.group(2)));
+      if (hidden) {
+        standIn.hideSchemas();
+      }
 
       sendAll(gateway.with(GatewayProcess.SHORT_LIVED).start());
 
+      assertThat(gateway.status().findValues("schema_advice")).as("record_id serves").isEmpty();
       assertThat(standIn.rows("main.iot.otel_spans")).hasSize(1);
       assertThat(standIn.rows("main.iot.otel_metrics")).hasSize(5);
       JsonNode log = Json.MAPPER.readTree(standIn.rows("main.iot.otel_logs").get(0).json());

@@ -123,6 +123,9 @@ public final class RowMaker {
     String timeColumn = encoding.timeColumn();
     Row row =
         timeColumn == null ? draft.shaped().row() : EventTime.add(draft, timeColumn, encoding);
+    if (schema == null) {
+      row = OtlpEncoding.apply(draft, row, encoding);
+    }
     FitRules rules = draft.shaped().rules();
     Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
     filled.addAll(alsoFill);

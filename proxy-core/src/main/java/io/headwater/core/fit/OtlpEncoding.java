@@ -1,0 +1,36 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.OtlpTable;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.shape.Telemetry;
+import io.headwater.core.shape.UnfitException;
+import java.util.Set;
+
+/**
+ * Encodes an OTLP row whose table's schema is hidden. Other senders can write the destination's
+ * encoding themselves, but Headwater makes these rows, and their layout is fixed.
+ */
+final class OtlpEncoding {
+  private OtlpEncoding() {}
+
+  /** Any other row comes back as it is. */
+  static Row apply(Draft draft, Row row, Encoding encoding) throws UnfitException {
+    Envelope envelope = draft.record().envelope();
+    OtlpTable layout = Telemetry.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
+    if (layout == null) {
+      return row;
+    }
+    Terms terms =
+        new Terms(
+            layout.schema(),
+            draft.shaped().rules(),
+            encoding,
+            row.timestampFields(),
+            envelope.receipt().wallMicros(),
+            /* raw= */ false,
+            /* tolerant= */ true);
+    return new Row(Fitting.row(row.json(), terms, Set.of()).json(), row.timestampFields());
+  }
+}
