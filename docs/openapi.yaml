@@ -696,6 +696,7 @@ components:
         destination: {type: string}
         discarded_by_reason: {type: object, additionalProperties: {type: integer}}
         schema: {enum: [unknown, hidden, unconfirmed, known, growing]}
+        schema_advice: {type: string, description: Present if a cloud table has no hw_id. It ends with the SQL that adds it.}
         dropped_fields: {type: integer}
     Device:
       allOf: [{$ref: '#/components/schemas/LeftOut'}]

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.Config;
+import io.headwater.app.ddl.RecordIdAdvice;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure;
@@ -147,8 +148,12 @@ public final class StatusReport {
     putHealth(
         json, table != null && forwarder.isPaused(), table == null ? null : troubles.get(table));
     if (table != null) {
-      json.put("schema", describe(forwarder.schemas().known(table)))
-          .put("dropped_fields", forwarder.droppedFields(table));
+      KnownSchema known = forwarder.schemas().known(table);
+      json.put("schema", describe(known)).put("dropped_fields", forwarder.droppedFields(table));
+      String advice = RecordIdAdvice.of(delivery.config(), table, known.schema());
+      if (advice != null) {
+        json.put("schema_advice", advice);
+      }
     }
   }
 

@@ -146,6 +146,9 @@ final class StatusCommand implements Callable<Integer> {
               + " that do not fit what is known of it.%n",
           name);
     }
+    if (table.has("schema_advice")) {
+      out.printf("%n%s%n", text(table, "schema_advice"));
+    }
     if (table.path("dropped_fields").asLong() > 0) {
       out.printf(
           "%nFields that %s lacks, dropped since the start: %s.%n",

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param destinationsDroppingOldest the names of those with {@code when_full: drop_oldest}
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
+ * @param proto3Tables globs of the tables whose protobuf streams are proto3, unless they show not
  */
 public record Config(
     @Nullable Path file,
@@ -45,6 +46,7 @@ public record Config(
     @Nullable HealthConfig health,
     LogConfig log,
     List<String> allowedTables,
+    List<String> proto3Tables,
     List<Path> filesWithSecrets) {
 
   public List<String> destinationNames() {

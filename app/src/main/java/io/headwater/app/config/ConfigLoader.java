@@ -48,6 +48,7 @@ public final class ConfigLoader {
         null,
         LogConfig.DEFAULT,
         List.of("*"),
+        List.of(),
         List.of());
   }
 
@@ -83,6 +84,7 @@ public final class ConfigLoader {
                 "health_interval",
                 "log",
                 "allowed_tables",
+                "proto3_tables",
                 "token_lifetime",
                 "bridges",
                 "otlp");
@@ -119,6 +121,7 @@ public final class ConfigLoader {
         root.has("allowed_tables")
             ? root.values("allowed_tables", Values::tablePattern)
             : List.of("*"),
+        root.values("proto3_tables", Values::tablePattern),
         List.copyOf(file.withSecrets()));
   }
 

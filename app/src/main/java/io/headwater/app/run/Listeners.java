@@ -75,8 +75,7 @@ final class Listeners {
 
   private void grpc(List<ListenerConfig> entries) throws IOException {
     for (ListenerConfig entry : entries) {
-      made.add(
-          new GrpcListener(ingest, gatehouse.doorman(entry), Services.grpc(ingest, config.otlp())));
+      made.add(new GrpcListener(ingest, gatehouse.doorman(entry), Services.grpc(ingest, config)));
     }
   }
 }

@@ -97,6 +97,7 @@ final class Reloader {
     parts.put("limits", config -> List.of(config.limits(), config.brokerLimits()));
     parts.put("token_lifetime", Config::tokenLifetime);
     parts.put("otlp", Config::otlp);
+    parts.put("proto3_tables", Config::proto3Tables);
     parts.put("dead_letter_table", Config::deadLetterTable);
     parts.put(
         "the destinations' pace and columns",

@@ -1,5 +1,7 @@
 package io.headwater.app.run;
 
+import io.headwater.app.config.Config;
+import io.headwater.core.access.TableGrant;
 import io.headwater.core.grpc.GrpcService;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
@@ -13,8 +15,10 @@ import java.util.List;
 final class Services {
   private Services() {}
 
-  static List<GrpcService> grpc(Ingest ingest, OtlpTables tables) {
-    return List.of(new OtlpGrpc(ingest, tables), new ZerobusService(ingest.limits()));
+  static List<GrpcService> grpc(Ingest ingest, Config config) {
+    return List.of(
+        new OtlpGrpc(ingest, config.otlp()),
+        new ZerobusService(ingest.limits(), new TableGrant(config.proto3Tables())));
   }
 
   static List<PathService> http(Ingest ingest, OtlpTables tables) {

@@ -90,6 +90,8 @@ class CheckTest {
               "FAILED   read the schema of main.iot.missing",
               "GRANT SELECT, MODIFY",
               "ok       read the schema of " + TABLE,
+              "note     " + TABLE + " has no hw_id",
+              "ALTER TABLE " + TABLE + " ADD COLUMN hw_id STRING;",
               "ok       open a stream to " + TABLE,
               "the row is acknowledged");
       assertThat(failed(gateway.cli("check", "--write", TABLE, "{\"other\":1}")))

@@ -119,6 +119,10 @@ class SuggestTest {
               "GRANT SELECT, MODIFY ON TABLE `main`.`iot`.`missing` TO `"
                   + ZerobusStandIn.CLIENT_ID);
       assertThat(gateway.count("queued")).isOne();
+      assertThat(gateway.cli("status").ok())
+          .containsPattern("main.iot.old +ok ")
+          .containsOnlyOnce("ADD COLUMN")
+          .contains("ALTER TABLE main.iot.old ADD COLUMN hw_id STRING;");
       gateway.cli("queue", "export", "backlog.jsonl").ok();
       gateway.stop();
       assertThat(gateway.cli("table", "suggest", "--table", "*.old").ok())
