@@ -63,7 +63,8 @@ final class BridgesReader {
         "version",
         "client_id",
         "keep_alive",
-        "max_in_flight");
+        "max_in_flight",
+        "publish");
     Broker broker = section.require("url", BridgesReader::broker);
     return new BridgeSettings(
         name,
@@ -78,7 +79,8 @@ final class BridgesReader {
         section.get(
             "max_in_flight",
             Values.integer(1, MAX_TWO_BYTES),
-            BridgeSettings.DEFAULT_MAX_IN_FLIGHT));
+            BridgeSettings.DEFAULT_MAX_IN_FLIGHT),
+        section.get("publish", Values::bool, true));
   }
 
   private static Broker broker(String text) {

@@ -53,7 +53,7 @@ public final class Bridges {
   }
 
   private Future<?> start(BridgeSettings settings) {
-    Bridge bridge = new Bridge(ingest, settings);
+    Bridge bridge = new Bridge(ingest, settings, null);
     return vertx.deployVerticle(bridge).onSuccess(id -> running.put(settings, bridge));
   }
 }

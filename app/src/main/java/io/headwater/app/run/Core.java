@@ -180,8 +180,16 @@ public final class Core {
 
   /** Changes when a dead letter may have a new place to go. */
   String rulesFingerprint() {
+    String bridges =
+        rules.bridges().stream()
+            .map(bridge -> bridge.name() + bridge.tables())
+            .collect(Collectors.joining());
     return UUID.nameUUIDFromBytes(
-            (shaper.fingerprint() + rules.unroutedTable() + rules.allowedTables() + grants)
+            (shaper.fingerprint()
+                    + rules.unroutedTable()
+                    + rules.allowedTables()
+                    + grants
+                    + bridges)
                 .getBytes(UTF_8))
         .toString();
   }

@@ -35,7 +35,8 @@ class BridgesReaderTest {
                 List.of(new Filter("plant/#")),
                 List.of("*"),
                 Duration.ofSeconds(30),
-                1024));
+                1024,
+                true));
     assertThat(read("")).isEmpty();
   }
 
@@ -45,8 +46,8 @@ class BridgesReaderTest {
     List<BridgeSettings> bridges =
         read(
             "a: {url: 'SSL://[::1]/', topics: [$share/g/a/+, b], tables: [main.iot.*], username: u,"
-                + " password_file: secret, tls: {ca: ca.pem, cert: c.pem, key: k.pem},"
-                + " version: 3.1.1, client_id: me, keep_alive: 1m, max_in_flight: 5}");
+                + " password_file: secret, tls: {ca: ca.pem, cert: c.pem, key: k.pem}, version:"
+                + " 3.1.1, client_id: me, keep_alive: 1m, max_in_flight: 5, publish: false}");
     assertThat(bridges)
         .containsExactly(
             new BridgeSettings(
@@ -62,7 +63,8 @@ class BridgesReaderTest {
                 List.of(new Filter("$share/g/a/+"), new Filter("b")),
                 List.of("main.iot.*"),
                 Duration.ofMinutes(1),
-                5));
+                5,
+                false));
     assertThat(bridges.toString()).doesNotContain("sesame");
   }
 

@@ -9,6 +9,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.mqtt.SparkplugHost;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -19,6 +20,7 @@ import io.vertx.core.net.NetSocket;
 import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -36,10 +38,14 @@ public final class Bridge extends VerticleBase {
   private final BridgeSettings settings;
   private final Sender sender;
   private final Monitor monitor;
+  private final @Nullable SparkplugHost host;
   private final Backoff reconnects = new Backoff(LONGEST_RECONNECT);
   private @Nullable Running running;
 
-  public Bridge(Ingest ingest, BridgeSettings settings) {
+  /** {@code host} is announced only to a broker whose Sparkplug topics the bridge takes. */
+  public Bridge(Ingest ingest, BridgeSettings settings, @Nullable SparkplugHost host) {
+    boolean takesSparkplug = settings.filters().stream().anyMatch(Filter::takesSparkplug);
+    this.host = settings.publishes() && takesSparkplug ? host : null;
     this.ingest = ingest;
     this.settings = settings;
     this.sender = new Sender(Protocol.MQTT, settings.name(), settings.name());
@@ -53,7 +59,11 @@ public final class Bridge extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    Running started = new Running(new Subscriptions(ingest, sender, settings));
+    List<Filter> wanted = new ArrayList<>(settings.filters());
+    if (host != null) {
+      wanted.add(new Filter(host.willTopic()));
+    }
+    Running started = new Running(new Subscriptions(ingest, sender, settings, wanted));
     running = started;
     vertx.setPeriodic(TICK_MILLIS, unused -> started.tick());
     started.connect();
@@ -90,6 +100,7 @@ public final class Bridge extends VerticleBase {
     private final Subscriptions subscriptions;
     private final Feed feed;
     private final ByteBudget.Account account;
+    private final Runnable endCommands;
     private @Nullable Link link;
     private boolean noted;
     private boolean stopped;
@@ -105,6 +116,18 @@ public final class Bridge extends VerticleBase {
               monitor,
               this);
       this.account = ingest.budget().open(() -> context.runOnContext(unused -> regulate()));
+      this.endCommands =
+          ingest
+              .births()
+              .sendCommandsWith(
+                  settings.name(),
+                  (topic, payload) -> context.runOnContext(unused -> command(topic, payload)));
+    }
+
+    private void command(String topic, byte[] payload) {
+      if (link != null && settings.publishes()) {
+        link.command(topic, payload);
+      }
     }
 
     @Override
@@ -167,6 +190,7 @@ public final class Bridge extends VerticleBase {
                 }
                 feed.abandon();
                 account.close();
+                endCommands.run();
               });
     }
 
@@ -199,7 +223,15 @@ public final class Bridge extends VerticleBase {
       if (stopped) {
         return Future.succeededFuture(Problem.NONE);
       }
-      Link opened = new Link(socket, settings, ingest.limits(), subscriptions, feed, monitor);
+      Link opened =
+          new Link(
+              socket,
+              settings,
+              ingest.limits(),
+              subscriptions,
+              feed,
+              monitor,
+              host == null ? null : host.begin());
       link = opened;
       return opened
           .open(

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param clientId names the session on the broker, so it must stay the same
  * @param tables globs of the tables that it may write
  * @param maxInFlight the messages that a version 5 broker may send ahead of their acks
+ * @param publishes whether it may send Sparkplug's rebirth requests and STATE
  */
 public record BridgeSettings(
     String name,
@@ -25,7 +26,8 @@ public record BridgeSettings(
     List<Filter> filters,
     List<String> tables,
     Duration keepAlive,
-    int maxInFlight) {
+    int maxInFlight,
+    boolean publishes) {
   public static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
   public static final int DEFAULT_MAX_IN_FLIGHT = 1024;
 

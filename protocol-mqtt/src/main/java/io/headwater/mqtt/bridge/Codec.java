@@ -2,6 +2,7 @@ package io.headwater.mqtt.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
@@ -11,12 +12,14 @@ import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.CodecException;
+import io.netty.handler.codec.mqtt.MqttConnectMessage;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import io.netty.handler.codec.mqtt.MqttDecoder;
 import io.netty.handler.codec.mqtt.MqttEncoder;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.buffer.Buffer;
 import java.net.ProtocolException;
@@ -29,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Netty's decoder gives up for good at a packet that is too large or malformed, and the broker
  * would send such a PUBLISH again at every reconnect. So packets are framed here, and a bad PUBLISH
- * comes out as an unfit delivery, which can be acknowledged. An oversized one is never held.
+ * comes out as an unfit delivery, which can be acknowledged. Of an oversized one, only the start is
+ * held.
  */
 final class Codec {
   /** For a PUBLISH's topic and properties, and for any other packet. */
@@ -47,7 +51,7 @@ final class Codec {
     void onPacket(MqttMessage packet);
   }
 
-  private final MqttMessage connect;
+  private final MqttConnectMessage connect;
   private final int payloadBytes;
   private EmbeddedChannel netty = new EmbeddedChannel();
   private ByteBuf unread = Unpooled.buffer(0);
@@ -55,7 +59,7 @@ final class Codec {
   private @Nullable Delivery oversized;
   private int bytesToSkip;
 
-  Codec(MqttMessage connect, int payloadBytes) {
+  Codec(MqttConnectMessage connect, int payloadBytes) {
     this.connect = connect;
     this.payloadBytes = payloadBytes;
   }
@@ -121,7 +125,7 @@ final class Codec {
     require(type == PUBLISH || length <= OTHER_BYTES, "a control packet is over 128KB");
     int size = body - start + length;
     if (length > payloadBytes + OTHER_BYTES) {
-      oversized = unfit(body, length, tooLarge());
+      oversized = unfit(body, length, tooLarge(length));
       bytesToSkip = size;
       return oversized != null;
     }
@@ -183,7 +187,7 @@ final class Codec {
         why = new Refusal(Refusal.Kind.UNDECODABLE, "its topic or its properties are malformed");
       } else if (publish.payload().readableBytes() > payloadBytes
           || length - publish.payload().readableBytes() > OTHER_BYTES) {
-        why = tooLarge();
+        why = tooLarge(length);
       } else {
         return new Delivery(
             flags(), publish.variableHeader().packetId(), Packets.message(publish), null);
@@ -194,7 +198,9 @@ final class Codec {
     return Objects.requireNonNull(unfit(body, length, why));
   }
 
-  /** Reads just the topic and the packet id. Null until they have come. */
+  /**
+   * Reads just the topic, the packet id and the start of the payload. Null until they have come.
+   */
   private @Nullable Delivery unfit(int body, int length, Refusal why) throws ProtocolException {
     int qos = (flags() >> 1) & 3;
     require(qos < 3 && length >= 2, "a PUBLISH is malformed");
@@ -204,22 +210,46 @@ final class Codec {
     int topicBytes = unread.getUnsignedShort(body);
     int headBytes = 2 + topicBytes + (qos == 0 ? 0 : 2);
     require(headBytes <= length, "a PUBLISH is malformed");
-    if (unread.writerIndex() < body + headBytes) {
+    int keptBytes = Math.min(payloadBytes, Intake.CUT_BYTES);
+    int end = body + Math.min(length, OTHER_BYTES + keptBytes);
+    if (unread.writerIndex() < end) {
       return null;
     }
+    int start = payloadStart(body + headBytes, end);
+    byte[] payload = ByteBufUtil.getBytes(unread, start, Math.min(keptBytes, end - start));
     String topic = unread.toString(body + 2, topicBytes, UTF_8);
     int packetId = qos == 0 ? 0 : unread.getUnsignedShort(body + 2 + topicBytes);
-    return new Delivery(flags(), packetId, new Message(topic, null, List.of(), new byte[0]), why);
+    return new Delivery(flags(), packetId, new Message(topic, null, List.of(), payload), why);
+  }
+
+  /** Skips version 5's properties, which may hold a credential. {@code end} if they do not end. */
+  private int payloadStart(int properties, int end) {
+    if (connect.variableHeader().version() != MqttVersion.MQTT_5.protocolLevel()) {
+      return properties;
+    }
+    int length = 0;
+    for (int i = 0; i < MAX_LENGTH_BYTES && properties + i < end; i++) {
+      int digit = unread.getUnsignedByte(properties + i);
+      length |= (digit & 0x7F) << (7 * i);
+      if (digit < 0x80) {
+        return Math.min(end, properties + i + 1 + length);
+      }
+    }
+    return end;
   }
 
   private int flags() {
     return unread.getByte(unread.readerIndex()) & 0x0F;
   }
 
-  private Refusal tooLarge() {
+  private Refusal tooLarge(int length) {
     return new Refusal(
         Refusal.Kind.TOO_LARGE,
-        "its payload is over " + Sizes.format(payloadBytes) + ", or the rest of it over 128KB");
+        "the message has "
+            + length
+            + " bytes; limits.record_size allows "
+            + Sizes.format(payloadBytes)
+            + " for its payload, and the rest may have 128KB");
   }
 
   private static void require(boolean condition, String otherwise) throws ProtocolException {

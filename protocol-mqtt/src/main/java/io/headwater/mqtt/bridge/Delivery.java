@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * One PUBLISH from the broker.
  *
  * @param flags the low four bits of its first byte
- * @param unfit why it can never be stored, in which case the message has only its topic
+ * @param unfit why it can never be stored, in which case the message has only its topic and the
+ *     start of its payload
  */
 record Delivery(int flags, int packetId, Message message, @Nullable Refusal unfit) {
   private static final int MESSAGE_OVERHEAD_BYTES = 200;

@@ -48,7 +48,14 @@ final class Feed {
     void onBlocked();
   }
 
-  private record Entry(Delivery delivery, boolean isRepeat) {}
+  /** What a message is to the bridge. All but new ones are only acknowledged, in their turn. */
+  enum Kind {
+    NEW,
+    REPEAT,
+    UNWANTED
+  }
+
+  private record Entry(Delivery delivery, Kind kind) {}
 
   /** The verdicts on the oldest messages, and why the next one has to wait. */
   private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockage) {}
@@ -69,9 +76,8 @@ final class Feed {
     this.windowBytes = Math.min(2 * Sizes.MB, ingest.limits().bufferBytes() / 8);
   }
 
-  /** A repeat is only acknowledged, in its turn. */
-  void add(Delivery delivery, boolean isRepeat) {
-    waiting.add(new Entry(delivery, isRepeat));
+  void add(Delivery delivery, Kind kind) {
+    waiting.add(new Entry(delivery, kind));
     bytes += delivery.memoryBytes();
   }
 
@@ -121,11 +127,12 @@ final class Feed {
 
   /** Forgets what waits. The broker sends it again, except at QoS 0. */
   void abandon() {
-    Refusal why =
-        new Refusal(Refusal.Kind.UNAVAILABLE, "it has QoS 0, and could not be stored in time");
     for (Entry entry : waiting) {
-      if (entry.delivery().qos() == 0) {
-        countDropped(entry.delivery(), why);
+      if (entry.delivery().qos() == 0 && entry.kind() == Kind.NEW) {
+        Problem problem = Problem.dropped(entry.delivery().topic());
+        ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
+        ingest.devices().refused(sender, problem.error());
+        monitor.count(Count.DROPPED, problem);
       }
     }
     waiting.clear();
@@ -136,25 +143,29 @@ final class Feed {
     Intake intake = ingest.begin(sender, principal);
     List<Verdict> verdicts = new ArrayList<>();
     for (Entry entry : entries) {
-      Refusal unfit = entry.delivery().unfit();
-      Message message = entry.delivery().message();
-      if (entry.isRepeat()) {
-        verdicts.add(new Verdict.Ignored());
-      } else if (unfit != null) {
-        ingest.devices().refused(sender, unfit.reason());
-        verdicts.add(new Verdict.Refused(unfit));
-      } else {
-        Verdict verdict = intake.add(message);
-        if (verdict instanceof Verdict.Refused refused && refused.why().kind().isRetriable()) {
-          return new Batch(intake, verdicts, refused.why());
-        }
-        verdicts.add(verdict);
+      Verdict verdict = add(intake, entry);
+      // What is neither a record nor a dead letter yet gets no ack.
+      if (verdict instanceof Verdict.Refused refused) {
+        return new Batch(intake, verdicts, refused.why());
       }
+      verdicts.add(verdict);
       if (intake.bytes() >= windowBytes) {
         break;
       }
     }
     return new Batch(intake, verdicts, null);
+  }
+
+  private static Verdict add(Intake intake, Entry entry) {
+    Message message = entry.delivery().message();
+    Refusal unfit = entry.delivery().unfit();
+    if (entry.kind() == Kind.NEW) {
+      return unfit == null ? intake.addOrKeep(message) : intake.keepCut(message, unfit);
+    }
+    if (entry.kind() == Kind.REPEAT) {
+      intake.addDuplicate(message);
+    }
+    return new Verdict.Ignored();
   }
 
   private void settle(Batch batch) {
@@ -194,19 +205,12 @@ final class Feed {
   }
 
   private void count(Delivery delivery, Verdict verdict) {
-    if (verdict instanceof Verdict.Refused refused) {
-      countDropped(delivery, refused.why());
-    } else if (verdict instanceof Verdict.Kept) {
-      monitor.count(Count.DEAD_LETTERS);
+    if (verdict instanceof Verdict.Kept kept) {
+      monitor.count(Count.DEAD_LETTERS, Problem.deadLetter(delivery.topic(), kept.why()));
     } else if (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0) {
       monitor.count(Count.STORED);
     } else {
       monitor.count(Count.IGNORED);
     }
-  }
-
-  private void countDropped(Delivery delivery, Refusal why) {
-    ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
-    monitor.count(Count.DROPPED, Problem.dropped(delivery.topic(), why));
   }
 }

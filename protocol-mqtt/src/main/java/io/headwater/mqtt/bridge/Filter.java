@@ -2,8 +2,11 @@ package io.headwater.mqtt.bridge;
 
 import io.headwater.core.access.TopicFilters;
 import io.headwater.core.model.Text;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A topic filter as the broker gets it, perhaps with a prefix that makes it shared. */
 public record Filter(String text) {
@@ -31,6 +34,67 @@ public record Filter(String text) {
   /** Whether it matches every topic that the other one does. */
   public boolean covers(Filter other) {
     return matches(unshared(other.text));
+  }
+
+  /** Filters that match all that these do, of which no two with the same prefix overlap. */
+  static List<Filter> joinOverlapping(List<Filter> filters) {
+    List<Filter> apart = new ArrayList<>();
+    for (Filter filter : filters) {
+      Filter next = filter;
+      int index = 0;
+      while (index < apart.size()) {
+        Filter joined = next.joinedWith(apart.get(index));
+        if (joined == null) {
+          index++;
+        } else {
+          // The wider one may overlap filters that neither of the two did.
+          next = joined;
+          apart.remove(index);
+          index = 0;
+        }
+      }
+      apart.add(next);
+    }
+    return List.copyOf(apart);
+  }
+
+  /** The narrowest filter that covers both; null if they share no topic, or differ in prefix. */
+  @Nullable Filter joinedWith(Filter other) {
+    String levels = join(unshared(text), unshared(other.text));
+    return levels != null && prefix().equals(other.prefix()) ? new Filter(prefix() + levels) : null;
+  }
+
+  /** Whether it matches any topic of Sparkplug B. */
+  boolean takesSparkplug() {
+    return join(unshared(text), "spBv1.0/+/+/+/#") != null;
+  }
+
+  private String prefix() {
+    return text.substring(0, text.length() - unshared(text).length());
+  }
+
+  private static @Nullable String join(String one, String other) {
+    if (one.startsWith("$") != other.startsWith("$")) {
+      return null;
+    }
+    String[] left = one.split("/", -1);
+    String[] right = other.split("/", -1);
+    List<String> levels = new ArrayList<>();
+    for (int i = 0; i < Math.max(left.length, right.length); i++) {
+      if ((i < left.length && left[i].equals("#")) || (i < right.length && right[i].equals("#"))) {
+        levels.add("#");
+        break;
+      }
+      if (i == left.length || i == right.length) {
+        return null;
+      }
+      boolean isSame = left[i].equals(right[i]);
+      if (!isSame && !left[i].equals("+") && !right[i].equals("+")) {
+        return null;
+      }
+      levels.add(isSame ? left[i] : "+");
+    }
+    return String.join("/", levels);
   }
 
   boolean matches(String topic) {

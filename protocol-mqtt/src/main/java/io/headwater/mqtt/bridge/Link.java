@@ -3,6 +3,7 @@ package io.headwater.mqtt.bridge;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.SparkplugHost;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.bridge.Monitor.Count;
 import io.netty.handler.codec.mqtt.MqttConnAckMessage;
@@ -11,6 +12,7 @@ import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
 import io.netty.handler.codec.mqtt.MqttMessageType;
 import io.netty.handler.codec.mqtt.MqttProperties;
+import io.netty.handler.codec.mqtt.MqttPubReplyMessageVariableHeader;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttSubAckMessage;
 import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
@@ -22,6 +24,7 @@ import java.net.ProtocolException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** One connection to the broker: its greeting, subscriptions, keep-alive and acks. */
 final class Link implements Codec.Receiver {
@@ -38,6 +41,8 @@ final class Link implements Codec.Receiver {
   private final Feed feed;
   private final Monitor monitor;
   private final Codec codec;
+  private final SparkplugHost.@Nullable Session host;
+  private final List<Filter> granted = new ArrayList<>();
   private final Promise<Problem> ended = Promise.promise();
   private final long openedNanos = System.nanoTime();
   private long heardNanos = openedNanos;
@@ -46,6 +51,7 @@ final class Link implements Codec.Receiver {
   private long keepAliveNanos;
   private boolean accepted;
   private boolean paused;
+  private int statesSent;
   private List<Filter> asked = List.of();
   private List<Filter> refused = List.of();
   private List<Filter> owedRetained = List.of();
@@ -58,14 +64,16 @@ final class Link implements Codec.Receiver {
       Limits limits,
       Subscriptions subscriptions,
       Feed feed,
-      Monitor monitor) {
+      Monitor monitor,
+      SparkplugHost.@Nullable Session host) {
     this.socket = socket;
     this.settings = settings;
     this.limits = limits;
     this.subscriptions = subscriptions;
     this.feed = feed;
     this.monitor = monitor;
-    this.codec = new Codec(Packets.connect(settings), limits.recordBytes());
+    this.host = host;
+    this.codec = new Codec(Packets.connect(settings, host), limits.recordBytes());
     this.keepAliveNanos = settings.keepAlive().toNanos();
   }
 
@@ -142,8 +150,18 @@ final class Link implements Codec.Receiver {
     }
   }
 
+  void command(String topic, byte[] payload) {
+    if (accepted) {
+      send(codec.encode(Packets.command(topic, payload)));
+    }
+  }
+
   /** Leaves the session on the broker. */
   void leave(Problem why) {
+    if (statesSent > 0) {
+      // DISCONNECT cancels the will.
+      announce(false);
+    }
     send(codec.encode(MqttMessage.DISCONNECT));
     end(why);
   }
@@ -151,12 +169,24 @@ final class Link implements Codec.Receiver {
   @Override
   public void onDelivery(Delivery delivery) {
     String topic = delivery.topic();
+    if (host != null && host.isStateTopic(topic)) {
+      // The will of an earlier connection can come after this one's STATE.
+      if (statesSent > 0 && !SparkplugHost.saysOnline(delivery.message().payload())) {
+        announce(true);
+      }
+      feed.add(delivery, Feed.Kind.UNWANTED);
+      return;
+    }
     if (topic.equals(lastMatched) || anyMatches(settings.filters(), topic)) {
       lastMatched = topic;
+    } else if (subscriptions.isSurplus(topic)) {
+      feed.add(delivery, Feed.Kind.UNWANTED);
+      return;
     } else {
       monitor.count(Count.STRAY, Problem.stray(topic));
     }
-    feed.add(delivery, delivery.isRetained() && !anyMatches(owedRetained, topic));
+    boolean isRepeat = delivery.isRetained() && !anyMatches(owedRetained, topic);
+    feed.add(delivery, isRepeat ? Feed.Kind.REPEAT : Feed.Kind.NEW);
   }
 
   @Override
@@ -168,7 +198,13 @@ final class Link implements Codec.Receiver {
     } else if (packet instanceof MqttUnsubAckMessage unsubAck) {
       if (unsubAck.payload().unsubscribeReasonCodes().stream()
           .allMatch(code -> code < FIRST_FAILURE_CODE)) {
-        subscriptions.update(List.of(), subscriptions.unwanted());
+        subscriptions.update(List.of(), subscriptions.unwanted(List.of()));
+      }
+    } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBACK) {
+      if (packet.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
+          && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE_CODE) {
+        weakness = Problem.stateRefused(Byte.toUnsignedInt(reply.reasonCode()));
+        monitor.link(State.DEGRADED, weakness);
       }
     } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBREL
         && packet.variableHeader() instanceof MqttMessageIdVariableHeader header) {
@@ -210,10 +246,10 @@ final class Link implements Codec.Receiver {
     }
     // Version 3.1.1 answers every SUBSCRIBE with the retained messages; 5 is asked not to.
     boolean repeats = resumed && settings.version() == BridgeSettings.Version.V3_1_1;
-    owedRetained = repeats ? subscriptions.fresh() : settings.filters();
+    owedRetained = repeats ? subscriptions.fresh() : subscriptions.wanted();
     // Always, since a session can be present without its subscriptions. And before the old
     // filters go, so that a topic that both match has no gap.
-    subscribe(settings.filters());
+    subscribe(subscriptions.toAsk());
   }
 
   private void follow(MqttProperties granted) {
@@ -236,26 +272,47 @@ final class Link implements Codec.Receiver {
   }
 
   private void onSubAck(List<Integer> codes) {
-    List<Filter> granted = new ArrayList<>();
     List<Filter> denied = new ArrayList<>();
+    boolean hasNewParts = false;
     Problem refusal = null;
     for (int i = 0; i < asked.size(); i++) {
       Filter filter = asked.get(i);
       int code = i < codes.size() ? codes.get(i) : FIRST_FAILURE_CODE;
-      (code < FIRST_FAILURE_CODE ? granted : denied).add(filter);
-      if (code >= FIRST_FAILURE_CODE) {
+      if (code < FIRST_FAILURE_CODE) {
+        granted.add(filter);
+        weakness = code == 0 ? Problem.downgraded(filter) : weakness;
+      } else if (subscriptions.isJoined(filter)) {
+        // Twice is better than never.
+        denied.addAll(subscriptions.partsOf(filter));
+        hasNewParts = true;
+        weakness = Problem.joinRefused(filter);
+      } else {
+        denied.add(filter);
         refusal = Problem.refused(filter, code);
-      } else if (code == 0) {
-        weakness = Problem.downgraded(filter);
       }
     }
     asked = List.of();
     refused = denied;
     subscriptions.update(granted, List.of());
+    if (hasNewParts) {
+      subscribe(denied);
+      return;
+    }
     Problem problem = refusal == null ? weakness : refusal;
     monitor.link(problem.equals(Problem.NONE) ? State.CONNECTED : State.DEGRADED, problem);
-    if (!subscriptions.unwanted().isEmpty()) {
-      send(codec.encode(Packets.unsubscribe(subscriptions.unwanted())));
+    List<Filter> unwanted = subscriptions.unwanted(granted);
+    if (!unwanted.isEmpty()) {
+      send(codec.encode(Packets.unsubscribe(unwanted)));
+    }
+    // Only now, since the nodes answer with their births at once.
+    if (statesSent == 0 && granted.stream().anyMatch(Filter::takesSparkplug)) {
+      announce(true);
+    }
+  }
+
+  private void announce(boolean online) {
+    if (host != null) {
+      host.states(online).forEach(state -> send(codec.encode(Packets.state(state, statesSent++))));
     }
   }
 

@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Header;
+import io.headwater.mqtt.SparkplugHost;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.mqtt.MqttConnectMessage;
 import io.netty.handler.codec.mqtt.MqttMessage;
 import io.netty.handler.codec.mqtt.MqttMessageBuilders;
 import io.netty.handler.codec.mqtt.MqttProperties;
@@ -16,6 +19,7 @@ import io.netty.handler.codec.mqtt.MqttSubscriptionOption.RetainedHandlingPolicy
 import io.netty.handler.codec.mqtt.MqttVersion;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The packets that a bridge sends, and the core's view of a PUBLISH. */
 final class Packets {
@@ -26,11 +30,12 @@ final class Packets {
   private static final int NEVER_EXPIRES = 0xFFFFFFFF;
   private static final int SUBSCRIBE_ID = 1;
   private static final int UNSUBSCRIBE_ID = 2;
+  private static final int FIRST_STATE_ID = 3;
 
   private Packets() {}
 
   /** It states no maximum packet size, since a broker discards a larger message without a word. */
-  static MqttMessage connect(BridgeSettings settings) {
+  static MqttConnectMessage connect(BridgeSettings settings, SparkplugHost.@Nullable Session host) {
     MqttProperties properties = new MqttProperties();
     properties.add(new IntegerProperty(MqttProperties.SESSION_EXPIRY_INTERVAL, NEVER_EXPIRES));
     properties.add(new IntegerProperty(MqttProperties.RECEIVE_MAXIMUM, settings.maxInFlight()));
@@ -51,7 +56,29 @@ final class Packets {
         connect.password(login.password().getBytes(UTF_8));
       }
     }
+    if (host != null) {
+      connect.willFlag(true).willQoS(MqttQoS.AT_LEAST_ONCE).willRetain(true);
+      connect.willTopic(host.will().topic()).willMessage(host.will().payload());
+    }
     return connect.build();
+  }
+
+  /** At QoS 0 and not retained, as Sparkplug asks. */
+  static MqttMessage command(String topic, byte[] payload) {
+    return publish(topic, payload).qos(MqttQoS.AT_MOST_ONCE).build();
+  }
+
+  /** {@code number} counts the connection's STATE messages. */
+  static MqttMessage state(SparkplugHost.State state, int number) {
+    return publish(state.topic(), state.payload())
+        .qos(MqttQoS.AT_LEAST_ONCE)
+        .retained(true)
+        .messageId(FIRST_STATE_ID + (number & Short.MAX_VALUE))
+        .build();
+  }
+
+  private static MqttMessageBuilders.PublishBuilder publish(String topic, byte[] payload) {
+    return MqttMessageBuilders.publish().topicName(topic).payload(Unpooled.wrappedBuffer(payload));
   }
 
   static MqttMessage subscribe(List<Filter> filters) {

@@ -95,16 +95,36 @@ record Problem(String error, String advice) {
             + " can be stored.");
   }
 
-  static Problem dropped(String topic, Refusal why) {
+  static Problem dropped(String topic) {
     return new Problem(
-        "dropped a message on " + Text.quote(topic) + ": " + Text.printable(why.reason()),
+        "dropped a message on "
+            + Text.quote(topic)
+            + " at QoS 0, which could not be stored in time",
+        "Publish with QoS 1, so that the broker keeps it.");
+  }
+
+  static Problem deadLetter(String topic, Refusal why) {
+    return new Problem(
+        "a message on " + Text.quote(topic) + " is a dead letter: " + Text.printable(why.reason()),
         switch (why.kind()) {
           case FORBIDDEN -> "Allow the table, or take the topic out of the bridge's topics.";
           case TOO_LARGE -> "Raise limits.record_size, or publish smaller messages.";
-
-          case FULL, UNAVAILABLE -> "Publish with QoS 1, so that the broker keeps it.";
-          default -> "Correct the publisher.";
+          default -> "See headwater dead-letters.";
         });
+  }
+
+  static Problem joinRefused(Filter joined) {
+    return new Problem(
+        "the broker refused "
+            + Text.quote(joined.text())
+            + ", which stands for filters that overlap, so a message may be stored twice",
+        "Let this user subscribe to it, or write topics that do not overlap.");
+  }
+
+  static Problem stateRefused(int reasonCode) {
+    return new Problem(
+        String.format("the broker refused the host's STATE with reason code 0x%02X", reasonCode),
+        "Let this user publish it, or set publish: false.");
   }
 
   static Problem stray(String topic) {

@@ -8,6 +8,7 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,25 +17,35 @@ import java.util.concurrent.CompletableFuture;
 /**
  * The filters that the session on the broker may have. MQTT cannot list them, so they are noted in
  * the queue's side state before they are asked for: one entry for each broker and client id.
+ *
+ * <p>A broker may send a message once for each filter that it matches, and the copies look just
+ * like a reading that repeats. So filters that overlap are joined into one wider subscription, and
+ * what only that one matches is left out.
  */
 final class Subscriptions {
   private static final String NAMESPACE = "bridge-filters";
   private static final char GRANTED = '+';
   private static final char ASKED = '?';
+  private static final char JOINED = '*';
 
   private final Ingest ingest;
   private final Sender sender;
   private final String key;
   private final List<Filter> wanted;
+  private final List<Filter> toAsk;
 
-  /** Whether the broker has ever granted each filter. */
-  private final Map<Filter, Boolean> known = new LinkedHashMap<>();
+  /** Each filter's mark. */
+  private final Map<Filter, Character> known = new LinkedHashMap<>();
 
-  Subscriptions(Ingest ingest, Sender sender, BridgeSettings settings) {
+  /** The same as it was at the start, since a backlog outlasts its subscription. */
+  private Map<Filter, Character> atStart = Map.of();
+
+  Subscriptions(Ingest ingest, Sender sender, BridgeSettings settings, List<Filter> wanted) {
     this.ingest = ingest;
     this.sender = sender;
     this.key = settings.broker() + "/" + settings.clientId();
-    this.wanted = settings.filters();
+    this.wanted = wanted;
+    this.toAsk = Filter.joinOverlapping(wanted);
   }
 
   /** Reads what earlier runs noted. Blocks. */
@@ -46,8 +57,7 @@ final class Subscriptions {
           if (broker.equals(key)) {
             new String(text, UTF_8)
                 .lines()
-                .forEach(
-                    line -> known.put(new Filter(line.substring(1)), line.charAt(0) == GRANTED));
+                .forEach(line -> known.put(new Filter(line.substring(1)), line.charAt(0)));
           }
         });
     return this;
@@ -55,28 +65,61 @@ final class Subscriptions {
 
   /** Succeeds when every filter of the config is noted on disk. */
   CompletableFuture<Long> noteWanted() {
-    wanted.forEach(filter -> known.putIfAbsent(filter, false));
+    wanted.forEach(
+        filter -> known.merge(filter, ASKED, (mark, asked) -> mark == GRANTED ? mark : asked));
+    toAsk.stream().filter(this::isJoined).forEach(filter -> known.put(filter, JOINED));
+    atStart = Map.copyOf(known);
     return save();
   }
 
-  /** The filters that earlier configs had. */
-  List<Filter> unwanted() {
-    return known.keySet().stream().filter(filter -> !wanted.contains(filter)).toList();
+  List<Filter> wanted() {
+    return wanted;
+  }
+
+  /** No two of them overlap. */
+  List<Filter> toAsk() {
+    return toAsk;
+  }
+
+  /** Whether it stands for several of the config's filters. */
+  boolean isJoined(Filter asked) {
+    return !wanted.contains(asked);
+  }
+
+  /** The filters of the config that a subscription stands for. */
+  List<Filter> partsOf(Filter asked) {
+    return wanted.stream().filter(part -> asked.equals(asked.joinedWith(part))).toList();
+  }
+
+  /** Whether a topic came only because filters were joined, and no config ever asked for it. */
+  boolean isSurplus(String topic) {
+    List<Character> marks =
+        atStart.keySet().stream().filter(one -> one.matches(topic)).map(atStart::get).toList();
+    return !marks.isEmpty() && marks.stream().allMatch(mark -> mark == JOINED);
+  }
+
+  /** The filters that earlier configs had, and those that a joined one in use stands for. */
+  List<Filter> unwanted(List<Filter> granted) {
+    List<Filter> unwanted = new ArrayList<>(known.keySet());
+    unwanted.removeAll(wanted);
+    unwanted.removeAll(toAsk);
+    granted.stream().filter(this::isJoined).map(this::partsOf).forEach(unwanted::addAll);
+    return unwanted;
   }
 
   /** The filters of the config that no connection has been granted yet. */
   List<Filter> fresh() {
-    return wanted.stream().filter(filter -> !known.getOrDefault(filter, false)).toList();
+    return wanted.stream().filter(filter -> known.getOrDefault(filter, ASKED) != GRANTED).toList();
   }
 
   boolean hadSession() {
-    return known.containsValue(true);
+    return known.containsValue(GRANTED);
   }
 
   /** If this save is lost, the next start only repeats some work. */
   void update(List<Filter> granted, List<Filter> removed) {
-    Map<Filter, Boolean> before = Map.copyOf(known);
-    granted.forEach(filter -> known.put(filter, true));
+    Map<Filter, Character> before = Map.copyOf(known);
+    granted.forEach(filter -> partsOf(filter).forEach(part -> known.put(part, GRANTED)));
     removed.forEach(known::remove);
     if (!known.equals(before)) {
       save().exceptionally(lost -> RecordQueue.NO_SEQUENCE);
@@ -85,9 +128,7 @@ final class Subscriptions {
 
   private CompletableFuture<Long> save() {
     StringBuilder text = new StringBuilder();
-    known.forEach(
-        (filter, granted) ->
-            text.append(granted ? GRANTED : ASKED).append(filter.text()).append('\n'));
+    known.forEach((filter, mark) -> text.append(mark).append(filter.text()).append('\n'));
     Intake intake = ingest.begin(sender);
     intake.setState(NAMESPACE, key, text.toString().getBytes(UTF_8));
     return intake.commit();

@@ -1,6 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import static io.headwater.mqtt.bridge.ScriptedBroker.publish;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,6 +9,7 @@ import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Reentry;
+import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
@@ -40,6 +42,7 @@ class BridgeTest {
   private Ingest ingest;
   private ScriptedBroker broker;
   private Bridge bridge;
+  private List<String> filters = List.of("#");
 
   @AfterEach
   void close() throws IOException {
@@ -67,7 +70,9 @@ class BridgeTest {
     broker.expectAcks(1, 500);
     assertThat(queue.payloads(TABLE)).hasSize(498);
     assertThat(queue.gate().syncs() - syncs).isLessThan(20);
-    assertThat(bridge.health().dropped()).isEqualTo(1);
+    assertThat(queue.deadLetters())
+        .singleElement()
+        .satisfies(letter -> assertThat(letter.payload()).asString(UTF_8).isEqualTo(row(3)));
   }
 
   @Test
@@ -163,6 +168,28 @@ class BridgeTest {
   }
 
   @Test
+  void cutsARefusedMessageThatCouldNeverFit() throws IOException {
+    connect(Sizes.MB, 3);
+    broker.send(publish("main.secret.pay", 1, "x".repeat(200 * Sizes.KB)));
+    broker.expectAcks(1, 1);
+    DeadLetter letter = queue.deadLetters().get(0);
+    assertThat(letter.cause()).isEqualTo(DeadLetter.Cause.CUT);
+    assertThat(letter.reason())
+        .contains("may not write", "its first " + letter.payload().length + " bytes");
+  }
+
+  @Test
+  void fallsBackToOverlappingFiltersIfTheJoinedOneIsRefused() throws IOException {
+    filters = List.of("a/+", "+/b");
+    start(Sizes.GB, 60);
+    broker.accept(0x80);
+    assertThat(broker.read()).startsWith("82").contains("612f2b", "2b2f62");
+    broker.send(new byte[] {(byte) 0x90, 4, 0, 1, 1, 1});
+    awaitState(State.DEGRADED);
+    assertThat(bridge.health().lastError()).contains("refused '+/+'");
+  }
+
+  @Test
   void replacesASilentConnection() throws IOException {
     start(Sizes.GB, 1);
     broker.accept(1);
@@ -207,10 +234,12 @@ class BridgeTest {
                 null,
                 BridgeSettings.Version.V3_1_1,
                 "id",
-                List.of(new Filter("#")),
-                List.of("*"),
+                filters.stream().map(Filter::new).toList(),
+                List.of("main.iot.*"),
                 Duration.ofSeconds(keepAliveSeconds),
-                1));
+                1,
+                true),
+            null);
     vertx.deployVerticle(bridge).await();
   }
 

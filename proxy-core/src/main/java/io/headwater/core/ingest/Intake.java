@@ -16,6 +16,7 @@ import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.Target;
 import io.headwater.core.watch.Omission;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +29,12 @@ import org.jspecify.annotations.Nullable;
 public final class Intake {
   /** Decoding more than this takes too long for an event loop; use a worker. */
   public static final int EVENT_LOOP_BYTES = 256 * Sizes.KB;
+
+  /** The most that is kept of a cut message, so that a few do not fill the dead letters' room. */
+  public static final int CUT_BYTES = 256 * Sizes.KB;
+
+  /** A refused message up to this size waits for room, and is not cut to fit. */
+  private static final int NEVER_CUT_BYTES = 16 * Sizes.KB;
 
   private static final Verdict IGNORED = new Verdict.Ignored();
 
@@ -69,6 +76,27 @@ public final class Intake {
       ingest.devices().refused(from, refusal.reason());
       return new Verdict.Refused(refusal);
     }
+  }
+
+  /**
+   * Like {@link #add}, for a sender that would repeat a refused message for ever. One that is
+   * forbidden or too large becomes a dead letter, so every refusal is a reason to try again.
+   */
+  public Verdict addOrKeep(Message message) {
+    Verdict verdict = add(message);
+    if (!(verdict instanceof Verdict.Refused refused) || refused.why().kind().isRetriable()) {
+      return verdict;
+    }
+    boolean isForbidden = refused.why().kind() == Refusal.Kind.FORBIDDEN;
+    return keepRefused(
+        message,
+        isForbidden ? DeadLetter.Cause.FORBIDDEN : DeadLetter.Cause.TOO_LARGE,
+        refused.why());
+  }
+
+  /** Keeps the start of a message that its protocol could not read whole, as a dead letter. */
+  public Verdict keepCut(Message start, Refusal why) {
+    return keepRefused(start, DeadLetter.Cause.CUT, why);
   }
 
   /** Counts a message that is acknowledged again and not stored again, at the commit. */
@@ -225,6 +253,60 @@ public final class Intake {
     } else {
       throw why;
     }
+    return keep(table, envelope, payload, cause, why);
+  }
+
+  private Verdict keepRefused(Message message, DeadLetter.Cause cause, Refusal why) {
+    Routed routed = Routed.of(policy.router(), sender, message, receipt);
+    Envelope envelope = routed.envelope();
+    byte[] payload = message.payload();
+    if (routed.target() instanceof Target.Ignore) {
+      omit(Origin.of(envelope), Omission.IGNORED, 1);
+      return IGNORED;
+    }
+    if (cause == DeadLetter.Cause.CUT) {
+      ingest.devices().refused(envelope.sender(), why.reason());
+    } else if (payload.length == 0) {
+      return empty(envelope);
+    }
+    ingest.births().onUnread(envelope);
+    try {
+      ingest.requireTaking();
+      int kept = fittingBytes(envelope, payload.length);
+      if (kept == payload.length && cause != DeadLetter.Cause.CUT) {
+        return keep(null, envelope, payload, cause, why);
+      }
+      Refusal cut =
+          new Refusal(why.kind(), why.reason() + "; it is cut to its first " + kept + " bytes");
+      return keep(null, envelope, Arrays.copyOf(payload, kept), DeadLetter.Cause.CUT, cut);
+    } catch (Refusal noRoom) {
+      return new Verdict.Refused(noRoom);
+    }
+  }
+
+  /** A payload that the dead letters' room may never hold would stop its sender for good. */
+  private int fittingBytes(Envelope envelope, int payloadBytes) {
+    int bytes = payloadBytes;
+    while (bytes > NEVER_CUT_BYTES) {
+      try {
+        // With some to spare, for the reason and for the letters that follow.
+        long wanted = pending.keptBytes() + envelope.bytes() + bytes + NEVER_CUT_BYTES;
+        ingest.queue().admitDeadLetter(null, sender, wanted);
+        break;
+      } catch (Refusal noRoom) {
+        bytes = Math.min(CUT_BYTES, bytes / 2);
+      }
+    }
+    return bytes;
+  }
+
+  private Verdict keep(
+      @Nullable TableName table,
+      Envelope envelope,
+      byte[] payload,
+      DeadLetter.Cause cause,
+      Refusal why)
+      throws Refusal {
     Change keep =
         new Change.Keep(
             new DeadLetter(ingest.reserveIds(1), envelope, table, 0, payload, cause, why.reason()));

@@ -59,6 +59,9 @@ public final class Reentry {
    * @throws Refusal if it still has no table, cannot be decoded, or would give no record
    */
   public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
+    if (letter.cause() == DeadLetter.Cause.CUT) {
+      throw new Refusal(Refusal.Kind.UNDECODABLE, "only a part of its message was kept");
+    }
     Envelope old = letter.envelope();
     String named = old.routing().namedTable();
     Message message = new Message(old.source(), named, old.headers(), letter.payload());

@@ -22,7 +22,12 @@ public record DeadLetter(
   public enum Cause {
     UNDECODABLE,
     NO_TABLE,
-    REJECTED
+    REJECTED,
+    /** Its sender may not write its table. It has no table, so that a replay checks again. */
+    FORBIDDEN,
+    TOO_LARGE,
+    /** Only a part of the message is kept, so it never becomes a record. */
+    CUT
   }
 
   public DeadLetter {

@@ -2,14 +2,20 @@ package io.headwater.system.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Reentry;
 import io.headwater.core.model.Address;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.DeadLetter.Cause;
 import io.headwater.core.model.Format;
+import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
@@ -32,6 +38,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,13 +150,14 @@ class MosquittoBridgeTest {
   }
 
   @Test
-  void followsTheTableHeaderAndGetsPastBadMessages() throws IOException {
+  void followsTheTableHeaderAndGetsPastBadMessages() throws IOException, Refusal {
     startBroker();
     Bridge bridge = connected("plant", "#");
     broker.publish(TOPIC, List.of("{broken"));
     broker.publish("elsewhere", rows(0, 1));
     broker.publish(TOPIC, rows(0, 1), header("main.secret.pay"));
-    broker.publish(TOPIC, List.of("x".repeat(9 * Sizes.MB)));
+    // Its start alone would decode.
+    broker.publish(TOPIC, List.of("{}" + " ".repeat(9 * Sizes.MB)), header(TABLE));
     broker.publish(TOPIC, rows(1, 2), header("main.iot.other"));
 
     Patience.until("the last one", () -> bridge.health().stored() == 1);
@@ -159,16 +167,47 @@ class MosquittoBridgeTest {
     assertThat(queue.records("main.iot.other").get(0).envelope().headers())
         .noneMatch(header -> header.text().equals("sesame"));
     assertThat(queue.payloads("main.secret.pay")).isEmpty();
-    assertThat(queue.deadLetters()).hasSize(2);
-    assertThat(bridge.health().deadLetters()).isEqualTo(2);
-    assertThat(bridge.health().dropped()).isEqualTo(2);
-    assertThat(ingest.tally().get(Tally.Outcome.REFUSED_UNNOTICED)).isEqualTo(2);
+    List<DeadLetter> letters = queue.deadLetters();
+    assertThat(letters)
+        .map(DeadLetter::cause)
+        .containsExactly(Cause.UNDECODABLE, Cause.NO_TABLE, Cause.FORBIDDEN, Cause.CUT);
+    assertThat(letters.get(3).payload()).hasSize(Intake.CUT_BYTES).startsWith('{', '}');
+    assertThat(bridge.health().deadLetters()).isEqualTo(4);
+    assertThat(bridge.health().dropped()).isZero();
+    assertThatThrownBy(() -> replay(letters.get(2), "main.iot.*")).hasMessageContaining("may not");
+    assertThat(replay(letters.get(2), "*")).isEqualTo("main.secret.pay");
+    assertThatThrownBy(() -> replay(letters.get(3), "*")).hasMessageContaining("only a part");
 
     stop(bridge);
     Bridge again = connected("plant", "#");
     broker.publish(TOPIC, rows(2, 3));
     awaitStored(rows(2, 3));
     assertThat(again.health().dropped() + again.health().deadLetters()).isZero();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Version.class)
+  void storesOnceWhatOverlappingFiltersMatch(Version spoken) throws IOException {
+    version = spoken;
+    startBroker("allow_duplicate_messages true");
+    broker.publish("plant/a/t", rows(0, 1), "-r");
+    Bridge first = connected("plant", "plant/+/t", "plant/a/+");
+    broker.publish("plant/a/t", List.of(rows(1, 2).get(0), rows(1, 2).get(0)));
+    broker.publish("plant/b/x", rows(9, 10));
+    broker.publish("plant/b/t", rows(2, 3));
+    broker.publish("plant/a/x", rows(3, 4));
+    List<String> expected = new ArrayList<>(rows(0, 4));
+    expected.add(1, expected.get(1));
+    awaitStored(expected);
+    Patience.until("the last ack", () -> first.health().stored() == 5);
+    stop(first);
+
+    // The backlog of the joined filter holds a topic that no config asked for.
+    broker.publish("plant/b/x", rows(9, 10));
+    broker.publish("plant/a/x", rows(4, 5));
+    connected("plant", "plant/a/x");
+    expected.addAll(rows(4, 5));
+    awaitStored(expected);
   }
 
   @Test
@@ -230,6 +269,12 @@ class MosquittoBridgeTest {
     assertThat(failure()).contains("TLS failed", "subject alternative names");
   }
 
+  /** The table that a dead letter would go to, if the bridge had this grant. */
+  private String replay(DeadLetter letter, String tables) throws Refusal {
+    Reentry reentry = new Reentry(ingest, name -> Principal.ofOurOwn(name, List.of(tables)));
+    return reentry.reroute(letter).get(0).table().name();
+  }
+
   private void startBroker(String... settings) throws IOException {
     broker = new Mosquitto(directory.resolve("broker"), settings);
   }
@@ -261,7 +306,9 @@ class MosquittoBridgeTest {
                 Stream.of(filters).map(Filter::new).toList(),
                 List.of("main.iot.*"),
                 BridgeSettings.DEFAULT_KEEP_ALIVE,
-                BridgeSettings.DEFAULT_MAX_IN_FLIGHT));
+                BridgeSettings.DEFAULT_MAX_IN_FLIGHT,
+                true),
+            null);
     deployments.put(bridge, vertx.deployVerticle(bridge).await());
     return bridge;
   }

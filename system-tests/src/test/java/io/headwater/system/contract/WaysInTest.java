@@ -177,16 +177,18 @@ class WaysInTest {
 
   private void expectRefused(Answers answers, String table, int size) {
     long accepted = gateway.count("accepted");
-    long dropped = bridge("dropped").asLong();
+    long letters = bridge("dead_letters").asLong();
     List<Attempt> attempts = sendEach(ALL, table, size);
     expect(answers, attempts);
-    // The bridge acknowledges what it drops.
+    // The bridge acknowledges what it keeps as a dead letter.
     attempts.stream()
         .filter(attempt -> attempt.way() == Way.BRIDGE)
         .forEach(attempt -> acknowledged.remove(attempt.mark()));
 
-    Patience.until("the bridge counts its drop", () -> bridge("dropped").asLong() == dropped + 1);
-    assertThat(gateway.count("accepted")).isEqualTo(accepted);
+    Patience.until(
+        "the bridge keeps its own", () -> bridge("dead_letters").asLong() == letters + 1);
+    assertThat(gateway.count("accepted")).isEqualTo(accepted + 1);
+    gateway.cli("dead-letters", "purge", "--all", "--yes").ok();
   }
 
   private void expectToWaitUntilRecovery(List<Attempt> attempts) throws IOException {
