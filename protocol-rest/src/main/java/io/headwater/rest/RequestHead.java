@@ -2,11 +2,12 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.core.decode.JsonObjectWriter;
-import io.headwater.core.decode.Scalars;
+import io.headwater.core.decode.Form;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
+import io.headwater.core.model.ContentType;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Text;
 import io.headwater.core.route.Router;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param source the path, for a service or a token
  * @param table the table in Zerobus's insert path, or null for {@code /ingest}
- * @param headers the table header, a content type that names a format, and the query parameters:
+ * @param headers the table header, a content type that bears on reading, and the query parameters:
  *     all that is stored of the head
  * @param service the one that serves the path, if any
  */
@@ -51,6 +52,10 @@ record RequestHead(
       HttpHeaders.createOptimized("idempotency-key");
   private static final List<CharSequence> TABLE_HEADERS =
       Message.TABLE_HEADERS.stream().map(HttpHeaders::createOptimized).toList();
+  private static final Header CURLS_TYPE =
+      Header.of(Envelope.CONTENT_TYPE_HEADER, "application/x-www-form-urlencoded");
+  private static final Header QUERY_TYPE =
+      Header.of(Envelope.CONTENT_TYPE_HEADER, ContentType.QUERY);
 
   /** What is done with a request. */
   enum Kind {
@@ -143,13 +148,18 @@ record RequestHead(
 
   Message message(byte[] body) throws HttpError {
     if (!isGet()) {
-      return new Message(source, table, headers, body);
+      // curl labels JSON as a form, which is not worth storing with every record.
+      boolean isJson = body.length > 0 && (body[0] == '{' || body[0] == '[');
+      List<Header> stored =
+          isJson && headers.contains(CURLS_TYPE)
+              ? headers.stream().filter(header -> !header.equals(CURLS_TYPE)).toList()
+              : headers;
+      return new Message(source, table, stored, body);
     }
-    JsonObjectWriter record = new JsonObjectWriter();
-    for (Header parameter : headers) {
-      record.add(parameter.name(), Scalars.typed(UrlText.utf8(parameter.value(), "query")));
+    if (headers.isEmpty()) {
+      throw HttpError.from(Form.noFields());
     }
-    return new Message(source, null, List.of(), record.finish().toBytes());
+    return new Message(source, null, List.of(QUERY_TYPE), UrlText.form(headers));
   }
 
   private static String insertTable(String path) throws HttpError {

@@ -3,14 +3,17 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.decode.Form;
 import io.headwater.core.model.Header;
+import io.headwater.core.model.Refusal;
 import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -29,20 +32,25 @@ final class UrlText {
 
   /** The parameters in their order, without those that carry a credential. */
   static List<Header> parameters(String query) throws HttpError {
-    String[] pairs = AMPERSAND.split(query, MAX_PARAMETERS + 1);
-    if (pairs.length > MAX_PARAMETERS) {
-      throw HttpError.badRequest("the query has more than " + MAX_PARAMETERS + " parameters");
+    try {
+      return Form.fields(query, UTF_8, MAX_PARAMETERS).stream()
+          .filter(parameter -> !CREDENTIALS.contains(parameter.name().toLowerCase(Locale.ROOT)))
+          .toList();
+    } catch (Refusal malformed) {
+      throw HttpError.badRequest(malformed.reason());
     }
-    List<Header> parameters = new ArrayList<>(pairs.length);
-    for (String pair : pairs) {
-      int equals = pair.indexOf('=');
-      String name = utf8(unescape(equals < 0 ? pair : pair.substring(0, equals), "query"), "query");
-      if (!pair.isEmpty() && !CREDENTIALS.contains(name.toLowerCase(Locale.ROOT))) {
-        String value = equals < 0 ? "" : pair.substring(equals + 1);
-        parameters.add(new Header(name, unescape(value, "query")));
-      }
+  }
+
+  /** The parameters as a form's body. */
+  static byte[] form(List<Header> parameters) {
+    StringJoiner form = new StringJoiner("&");
+    for (Header parameter : parameters) {
+      form.add(
+          URLEncoder.encode(parameter.name(), UTF_8)
+              + "="
+              + URLEncoder.encode(new String(parameter.value(), ISO_8859_1), ISO_8859_1));
     }
-    return parameters;
+    return form.toString().getBytes(ISO_8859_1);
   }
 
   /** The first parameter that carries a credential, or null. */
@@ -74,7 +82,7 @@ final class UrlText {
     }
   }
 
-  static String utf8(byte[] bytes, String part) throws HttpError {
+  private static String utf8(byte[] bytes, String part) throws HttpError {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {

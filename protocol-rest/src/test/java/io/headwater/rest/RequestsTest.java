@@ -89,7 +89,8 @@ class RequestsTest {
         .isEqualTo(ONE);
     assertThat(gateway.post("/ingest/raw/1", "a;b", "Content-Type", "text/csv")).isEqualTo(ONE);
 
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"a\":1.5,\"b\":\"x\"}");
+    assertThat(gateway.queue.payloads(TABLE))
+        .containsExactly("{\"hw_other_readings\":{\"a\":\"1,5\"},\"a\":1.5,\"b\":\"x\"}");
     assertThat(gateway.queue.payloads(Gateway.BLOBS)).containsExactly("a;b");
   }
 

@@ -117,8 +117,8 @@ final class RoutesReader {
     if (entry.has("device") && !rules.deviceCapture().isEmpty()) {
       requireCaptures(entry, "device", match, List.of(rules.deviceCapture()));
     }
-    if (rules.httpGet() && rules.format() != Format.JSON) {
-      throw entry.error("http_get", "a query is read as json, so http_get takes no other format");
+    if (rules.httpGet() && rules.format() != Format.JSON && rules.format() != Format.FORM) {
+      throw entry.error("http_get", "a query is read as a form, so http_get takes no other format");
     }
     if (rules.format() == Format.RAW
         && (!filter.isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {

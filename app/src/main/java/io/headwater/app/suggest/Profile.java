@@ -67,7 +67,7 @@ final class Profile {
               measurement
                   + "device_id STRING,is_historical BOOLEAN,properties VARIANT,dataset_value"
                   + " VARIANT";
-          case JSON, CSV, CBOR -> "";
+          case JSON, CSV, FORM, CBOR -> "";
         };
     return Stream.of(columns.split(",", -1))
         .filter(column -> !column.isEmpty())

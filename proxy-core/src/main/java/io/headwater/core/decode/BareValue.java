@@ -1,10 +1,13 @@
 package io.headwater.core.decode;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.route.TextRules;
 import java.io.IOException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -12,28 +15,52 @@ import org.jspecify.annotations.Nullable;
 /** Reads a payload that is one value and no object, such as {@code 63.18} or {@code ON}. */
 final class BareValue {
   private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0a-\\x1f]");
+  private static final int FORM_SAMPLE_BYTES = 4096;
 
   private BareValue() {}
 
   /** Its record; or null if the payload is blank or begins as an object or an array does. */
-  static @Nullable JsonSlice read(byte[] payload, Room room) throws Refusal {
-    int start = Utf8.textStart(payload);
-    int end = Utf8.textEnd(payload);
-    while (start < end && Character.isWhitespace(payload[start])) {
-      start++;
-    }
-    if (start >= end || payload[start] == '{' || payload[start] == '[') {
+  static @Nullable JsonSlice read(byte[] payload, ContentType type, TextRules rules, Room room)
+      throws Refusal {
+    int start = start(payload);
+    if (start < 0) {
       return null;
     }
+    int end = Utf8.textEnd(payload);
     room.requireRecord(1, end - start);
     Refusals.requireUtf8(payload);
     String text = new String(payload, start, end - start, UTF_8);
     if (CONTROL.matcher(text).find()) {
       throw Refusals.undecodable(
           "the payload is neither JSON nor one line of text; if it has another format, such as csv"
-              + " or raw, name that in the route");
+              + " or raw, or another charset, name that in the route");
     }
-    return JsonObjectWriter.wrap(isJsonString(text) ? JsonSlice.of(text) : Scalars.typed(text));
+    if (isJsonString(text)) {
+      return JsonObjectWriter.wrap(JsonSlice.of(text));
+    }
+    Form.requireNone(text, type);
+    CellRecord record = new CellRecord(room);
+    record.addAlone("value", text, rules.decimalMark());
+    return record.finish();
+  }
+
+  /** Refuses a form where no route allows a bare value, before JSON's parser quotes it. */
+  static void requireNoForm(byte[] payload, ContentType type) throws Refusal {
+    int start = start(payload);
+    if (start >= 0) {
+      int length = Math.min(Utf8.textEnd(payload) - start, FORM_SAMPLE_BYTES);
+      Form.requireNone(new String(payload, start, length, ISO_8859_1), type);
+    }
+  }
+
+  /** Where the value begins, or -1 if there is none. */
+  private static int start(byte[] payload) {
+    int start = Utf8.textStart(payload);
+    int end = Utf8.textEnd(payload);
+    while (start < end && Character.isWhitespace(payload[start])) {
+      start++;
+    }
+    return start >= end || payload[start] == '{' || payload[start] == '[' ? -1 : start;
   }
 
   private static boolean isJsonString(String text) {

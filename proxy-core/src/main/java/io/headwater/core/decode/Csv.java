@@ -2,150 +2,133 @@ package io.headwater.core.decode;
 
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import io.headwater.core.decode.CsvLines.Line;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Text;
+import io.headwater.core.route.TextRules;
 import java.io.IOException;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.Objects;
 
-/** Makes a record of each line of CSV, with the header's names as its keys. */
+/**
+ * Makes a record of each row of CSV, with the header's names as its keys. A {@link CsvSurvey} of
+ * the whole file comes first, so that no cell's reading depends on where in the file it stands.
+ */
 final class Csv {
-  private static final Pattern DECIMAL_COMMA =
-      Pattern.compile("-?(0|[1-9]\\d*),\\d+([eE][+-]?\\d+)?");
-  private static final Pattern GROUPED_BY_POINTS =
-      Pattern.compile("-?[1-9]\\d{0,2}(\\.\\d{3}){1,9}(,\\d+)?");
-  private static final Pattern GROUPED_BY_COMMAS =
-      Pattern.compile("-?[1-9]\\d{0,2}(,\\d{3}){1,9}(\\.\\d+)?");
-
-  /** A thousand and more in one country, and a little over one in another. */
-  private static final Pattern AMBIGUOUS = Pattern.compile("-?[1-9]\\d{0,2}[.,]\\d{3}");
-
-  private static final Pattern GROUPED_BY_SPACES =
-      Pattern.compile("-?[1-9]\\d{0,2}([\\u00a0\\u202f]\\d{3}){1,9}([.,]\\d+)?");
-  private static final Pattern TOTAL =
-      Pattern.compile("(Totals?|TOTALS?|Grand [Tt]otal|Sum|SUM|Summe|Gesamt):?");
-
+  private final CsvSurvey survey;
+  private final char separator;
+  private final String routeMark;
   private final Room room;
-  private final CsvLayout layout;
-  private final String decimalMark;
-  private final List<String> names;
 
-  private Csv(CsvLayout layout, String decimalMark, Room room) {
+  /** The decimal mark that the file's numbers show; empty if they show none, or both. */
+  private final String shownMark;
+
+  /** The mark of the columns that are taken for numbers, if others are written with the other. */
+  private final String likelyMark;
+
+  private Csv(CsvSurvey survey, char separator, String routeMark, Room room) {
+    this.survey = survey;
+    this.separator = separator;
+    this.routeMark = routeMark;
     this.room = room;
-    this.layout = layout;
-    this.decimalMark = decimalMark;
-    this.names = layout.header().cells();
+    long points = evidenceFor(".");
+    long commas = evidenceFor(",");
+    if (points > 0 && commas > 0) {
+      shownMark = "";
+      likelyMark = separator == ';' || (separator != ',' && commas > points) ? "," : ".";
+    } else {
+      shownMark = points > 0 ? "." : commas > 0 ? "," : "";
+      likelyMark = shownMark;
+    }
   }
 
-  static Records read(byte[] payload, String decimalMark, Room room) throws Refusal {
+  /** The payload is UTF-8 by now, if it is text at all. */
+  static Records read(byte[] payload, ContentType type, TextRules rules, Room room) throws Refusal {
     Refusals.requireUtf8(payload);
-    Expansion records = new Expansion(room);
-    try {
-      CsvLayout layout = CsvLayout.of(payload);
-      if (layout != null) {
-        new Csv(layout, decimalMark, room).readLines(payload, records);
-      }
+    CsvText text = CsvText.of(payload, Objects.requireNonNullElse(rules.skipLines(), 0));
+    text.requireNoWideCharacters();
+    char separator = CsvSeparator.of(text, rules.columns().size());
+    try (CsvLines firstPass = new CsvLines(text, separator);
+        CsvLines secondPass = new CsvLines(text, separator)) {
+      CsvSurvey survey = new CsvSurvey(firstPass, separator, rules);
+      survey.run(type.parameter("header"));
+      return new Csv(survey, separator, rules.decimalMark(), room).records(secondPass);
     } catch (JsonProcessingException e) {
       JsonLocation place = e.getLocation();
       throw Refusals.undecodable(
-          "not CSV" + (place == null ? "" : ", line " + place.getLineNr()), e);
+          "not CSV" + (place == null ? "" : ", line " + (text.linesAbove() + place.getLineNr())),
+          e);
     } catch (IOException e) {
       throw Refusals.undecodable("not CSV", e);
+    }
+  }
+
+  private long evidenceFor(String mark) {
+    return survey.allColumns().stream()
+        .filter(column -> !column.isText(survey.quotes()))
+        .mapToLong(column -> column.evidenceFor(mark))
+        .sum();
+  }
+
+  private Records records(CsvLines lines) throws IOException, Refusal {
+    Expansion records = new Expansion(room);
+    List<CsvColumn> columns = survey.columnsOf(null);
+    for (CsvLine line = lines.next(); line != null; line = lines.next()) {
+      if (survey.isHeader(line)) {
+        columns = survey.columnsOf(line);
+      } else if (survey.isRow(line)) {
+        CellRecord record = new CellRecord(room);
+        for (int i = 0; i < columns.size(); i++) {
+          if (!columns.get(i).name().isEmpty()) {
+            add(record, columns.get(i), line, line.cell(i));
+          }
+        }
+        records.add(record.finish());
+      }
     }
     return records;
   }
 
-  private void readLines(byte[] payload, Expansion records) throws IOException, Refusal {
-    Set<String> distinct = new HashSet<>();
-    for (String name : names) {
-      if (name.indexOf('\0') >= 0) {
-        throw refusal(layout.header(), "the header has zero bytes; save the file as UTF-8");
-      }
-      if (!name.isEmpty() && !distinct.add(name)) {
-        throw refusal(layout.header(), "the column " + Text.quote(name) + " comes twice");
-      }
+  private void add(CellRecord record, CsvColumn column, CsvLine line, String cell) throws Refusal {
+    // Campbell's loggers write "NAN" for a missing string too.
+    if (cell.isEmpty() || (survey.isCampbell() && cell.equals("NAN"))) {
+      record.addNull(column.name());
+      return;
     }
-    try (CsvLines lines = new CsvLines(payload, layout.separator())) {
-      boolean belowHeader = false;
-      Line last = layout.header();
-      for (Line line = lines.next(); line != null; line = lines.next()) {
-        // Files that were joined repeat their header.
-        if (line.cells().equals(names)) {
-          belowHeader = true;
-        } else if (belowHeader) {
-          records.add(record(line));
-          last = line;
-        }
-      }
-      if (records.count() > 1 && TOTAL.matcher(last.cells().get(0)).matches()) {
-        throw refusal(last, "it looks like a total, which would count twice: remove the line");
-      }
+    CellValue value = CellValue.of(cell);
+    boolean isText = column.isText(survey.quotes());
+    String mark = value.isAmbiguous() ? markOfAmbiguous(column, cell) : "";
+    if (value.isAmbiguous() && mark.isEmpty() && !isText) {
+      throw line.refusal(
+          Text.quote(cell)
+              + " may have decimals or thousands: set decimal_mark to \",\" or \".\" in a route");
     }
+    String fileMark = routeMark.isEmpty() ? likelyMark : routeMark;
+    boolean hasOtherMark = !fileMark.isEmpty() && !value.isWrittenWith(fileMark);
+    // A whole column in the other mark is more likely versions or lists than numbers.
+    isText |=
+        hasOtherMark
+            || (!fileMark.isEmpty() && column.evidenceFor(fileMark.equals(".") ? "," : ".") > 0);
+    record.add(column.name(), cell, value.json(mark), isText);
   }
 
-  private JsonSlice record(Line line) throws Refusal {
-    List<String> cells = line.cells();
-    JsonObjectWriter record = new JsonObjectWriter();
-    for (int i = 0; i < Math.max(names.size(), cells.size()); i++) {
-      boolean named = i < names.size() && !names.get(i).isEmpty();
-      if (named && i < cells.size()) {
-        room.requireText(record.length(), names.get(i) + cells.get(i));
-        record.add(names.get(i), value(line, cells.get(i)));
-      } else if (named || (i < cells.size() && !cells.get(i).isEmpty())) {
-        throw refusal(
-            line,
-            cells.size() == names.size()
-                ? "cell " + (i + 1) + " has a value, but its column has no name"
-                : "it has "
-                    + cells.size()
-                    + " cells, but the header in line "
-                    + layout.header().number()
-                    + " has "
-                    + names.size());
-      }
+  /** The mark by which to read a cell such as 1.234 or 1,234; empty if nothing settles it. */
+  private String markOfAmbiguous(CsvColumn column, String cell) {
+    if (!routeMark.isEmpty()) {
+      return routeMark;
     }
-    return record.finish();
-  }
-
-  private JsonSlice value(Line line, String cell) throws Refusal {
-    if (cell.isEmpty()) {
-      return Scalars.NULL;
+    boolean hasPoints = column.evidenceFor(".") > 0;
+    boolean hasCommas = column.evidenceFor(",") > 0;
+    if (hasPoints || hasCommas) {
+      return hasPoints == hasCommas ? "" : hasPoints ? "." : ",";
     }
-    JsonSlice number = Scalars.typed(withDecimalPoint(line, cell.replace('\u2212', '-')));
-    return number.isString() ? Scalars.string(cell) : number;
-  }
-
-  private String withDecimalPoint(Line line, String cell) throws Refusal {
-    if (GROUPED_BY_SPACES.matcher(cell).matches()) {
-      return cell.replaceAll("\\h", "").replace(',', '.');
+    if (likelyMark.isEmpty()) {
+      return separator != ';' && cell.indexOf(',') < 0 ? "." : "";
     }
-    if (decimalMark.equals(".")) {
-      return GROUPED_BY_COMMAS.matcher(cell).matches() ? cell.replace(",", "") : cell;
+    if (separator == ',' && !shownMark.equals(".")) {
+      // Among commas, another column's "1,2" may well be text, and is too little to go by.
+      return shownMark.isEmpty() && cell.indexOf(',') < 0 ? "." : "";
     }
-    boolean hasComma = cell.indexOf(',') >= 0;
-    if (decimalMark.isEmpty()) {
-      if (!hasComma && layout.separator() != ';') {
-        return cell;
-      }
-      if (AMBIGUOUS.matcher(cell).matches()) {
-        throw refusal(
-            line,
-            Text.quote(cell)
-                + " may have decimals or thousands: set decimal_mark to \",\" or \".\" in a route");
-      }
-      if (!hasComma) {
-        return cell;
-      }
-    }
-    return DECIMAL_COMMA.matcher(cell).matches() || GROUPED_BY_POINTS.matcher(cell).matches()
-        ? cell.replace(".", "").replace(',', '.')
-        : cell;
-  }
-
-  private static Refusal refusal(Line line, String problem) {
-    return Refusals.undecodable("CSV line " + line.number() + ": " + problem);
+    return shownMark;
   }
 }

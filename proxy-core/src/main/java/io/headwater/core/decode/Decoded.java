@@ -94,12 +94,15 @@ public final class Decoded {
     boolean hasFields = envelope.routing().format() != Format.RAW;
     if (hasFields && !passes(record, rules.filter())) {
       filtered.set(index);
-      countFiltered(rules.devicePath().isEmpty() ? "" : deviceId(record.find(rules.devicePath())));
+      countFiltered(
+          rules.devicePath().isEmpty()
+              ? ""
+              : deviceId(OtherReadings.asWritten(record, rules.devicePath())));
       return;
     }
     bytes += record.length();
     if (hasFields && !rules.devicePath().isEmpty()) {
-      String id = deviceId(record.find(rules.devicePath()));
+      String id = deviceId(OtherReadings.asWritten(record, rules.devicePath()));
       if (!id.equals(latestId)) {
         latestId = id;
         Envelope latest = id.isEmpty() ? envelope : envelope.withDevice(id);
@@ -128,7 +131,15 @@ public final class Decoded {
   private static boolean passes(JsonSlice record, Map<String, List<String>> filter) {
     for (Map.Entry<String, List<String>> condition : filter.entrySet()) {
       JsonSlice field = record.find(condition.getKey());
-      if (field == null || condition.getValue().stream().noneMatch(value -> is(field, value))) {
+      JsonSlice other = OtherReadings.find(record, condition.getKey());
+      if (field == null
+          || condition.getValue().stream()
+              .noneMatch(
+                  value ->
+                      is(field, value)
+                          || (other != null
+                              && !value.equals(ReadRules.ANY_VALUE)
+                              && is(other, value)))) {
         return false;
       }
     }

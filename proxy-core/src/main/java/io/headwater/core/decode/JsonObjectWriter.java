@@ -37,6 +37,13 @@ public final class JsonObjectWriter {
     return out.size() == 1;
   }
 
+  /** Finishes both, as one object with these members first. Neither may be empty. */
+  JsonSlice finishWith(JsonObjectWriter rest) {
+    out.write(',');
+    out.write(rest.out.toByteArray(), 1, rest.length() - 1);
+    return finish();
+  }
+
   public JsonSlice finish() {
     out.write('}');
     return JsonSlice.of(out.toByteArray());

@@ -158,6 +158,11 @@ public final class JsonSlice {
     return new String(bytes, start, length(), UTF_8);
   }
 
+  boolean startsWith(byte[] prefix) {
+    return length() >= prefix.length
+        && Arrays.equals(bytes, start, start + prefix.length, prefix, 0, prefix.length);
+  }
+
   private boolean startsWith(char first) {
     return start < end && bytes[start] == first;
   }

@@ -139,6 +139,9 @@ final class JsonSplitter {
     if (text.startsWith("Duplicate field ")) {
       return "the key " + text.substring("Duplicate field ".length()) + " comes twice";
     }
+    if (text.contains("CTRL-CHAR, code 0)")) {
+      return "not JSON: it has a zero byte; if it is UTF-16, name that as its charset";
+    }
     if (e instanceof StreamConstraintsException) {
       return text.replaceFirst(", from `.*`", "");
     }

@@ -1,9 +1,11 @@
 package io.headwater.core.decode;
 
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.TextRules;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 
@@ -32,13 +34,16 @@ public final class PayloadDecoder {
   public Decoded decode(byte[] payload, Envelope envelope, ReadRules rules, Births births)
       throws Refusal {
     Room room = Room.forPayload(payload.length, maxRecordBytes, maxRequestBytes);
+    ContentType type = ContentType.of(envelope.headers());
+    TextRules text = rules.text();
     Records records =
         switch (envelope.routing().format()) {
-          case JSON -> json(payload, envelope, rules, room);
+          case JSON -> json(TextEncoding.toUtf8(payload, type, text), type, envelope, rules, room);
           case RAW -> raw(payload);
-          case CSV -> Csv.read(payload, rules.text().decimalMark(), room);
-          case CBOR -> json(Cbor.toJson(payload, room), envelope, rules, room);
-          case SENML -> senml(payload, envelope, room);
+          case CSV -> Csv.read(TextEncoding.toUtf8(payload, type, text), type, text, room);
+          case FORM -> Form.read(payload, type, text, room);
+          case CBOR -> json(Cbor.toJson(payload, room), type, envelope, rules, room);
+          case SENML -> senml(payload, type, envelope, text, room);
           case SPARKPLUG ->
               Sparkplug.read(
                   payload,
@@ -92,9 +97,15 @@ public final class PayloadDecoder {
     return Places.whole(payload);
   }
 
-  private Records json(byte[] payload, Envelope envelope, ReadRules rules, Room room)
+  private Records json(
+      byte[] payload, ContentType type, Envelope envelope, ReadRules rules, Room room)
       throws Refusal {
-    JsonSlice bare = envelope.routing().route().isEmpty() ? null : BareValue.read(payload, room);
+    JsonSlice bare = null;
+    if (envelope.routing().route().isEmpty()) {
+      BareValue.requireNoForm(payload, type);
+    } else {
+      bare = BareValue.read(payload, type, rules.text(), room);
+    }
     if (bare == null && rules.splitsTopLevel()) {
       return json.split(payload);
     }
@@ -112,8 +123,13 @@ public final class PayloadDecoder {
     return records;
   }
 
-  private Records senml(byte[] payload, Envelope envelope, Room room) throws Refusal {
-    byte[] pack = Cbor.beginsWithArray(payload) ? Cbor.toJson(payload, room) : payload;
+  private Records senml(
+      byte[] payload, ContentType type, Envelope envelope, TextRules text, Room room)
+      throws Refusal {
+    byte[] pack =
+        Cbor.beginsWithArray(payload)
+            ? Cbor.toJson(payload, room)
+            : TextEncoding.toUtf8(payload, type, text);
     return Senml.resolve(json.split(pack), envelope.receipt().wallMicros(), room);
   }
 }

@@ -1,9 +1,12 @@
 package io.headwater.core.decode;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
+import java.nio.charset.Charset;
 
 /** The two ways in which a payload is refused. */
 final class Refusals {
@@ -35,9 +38,15 @@ final class Refusals {
   static void requireUtf8(byte[] payload) throws Refusal {
     int invalid = Utf8.firstInvalid(payload);
     if (invalid >= 0) {
-      throw undecodable(
-          String.format(
-              "the payload is not UTF-8: byte %02X at offset %d", payload[invalid], invalid));
+      throw notText("the payload", UTF_8, payload, invalid);
     }
+  }
+
+  static Refusal notText(String what, Charset charset, byte[] bytes, int offset) {
+    return undecodable(
+        String.format(
+            "%s is not %s: byte %02X at offset %d; name its charset, such as windows-1252, in the"
+                + " content type or else in a route",
+            what, charset, bytes[offset], offset));
   }
 }

@@ -16,18 +16,11 @@ public final class Scalars {
   private static final Pattern LITERAL =
       Pattern.compile("true|false|null|-?(0|[1-9]\\d{0,399})(\\.\\d{1,400})?([eE][+-]?\\d{1,3})?");
 
-  /** Not in every letter case, since Nan is a name. */
-  private static final Pattern NON_FINITE =
-      Pattern.compile("[+-]?(nan|NaN|NAN|inf|Inf|INF|infinity|Infinity|INFINITY)");
-
   private Scalars() {}
 
   /** What JSON would read as a number, a boolean or null is one; any other text is a string. */
   public static JsonSlice typed(String text) {
-    if (LITERAL.matcher(text).matches()) {
-      return JsonSlice.of(text);
-    }
-    return NON_FINITE.matcher(text).matches() ? NULL : string(text);
+    return LITERAL.matcher(text).matches() ? JsonSlice.of(text) : string(text);
   }
 
   public static JsonSlice string(String text) {

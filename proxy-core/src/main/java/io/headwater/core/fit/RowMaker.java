@@ -98,7 +98,8 @@ public final class RowMaker {
       Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
       throws UnfitException {
     try {
-      return fitAndFill(draft, schema, alsoFill, tolerant);
+      Draft chosen = CellReadings.choose(draft, schema);
+      return CellReadings.passOn(chosen, fitAndFill(chosen, schema, alsoFill, tolerant));
     } catch (RuntimeException | StackOverflowError e) {
       throw unexpected(e);
     }

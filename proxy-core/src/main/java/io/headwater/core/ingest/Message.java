@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
@@ -17,22 +18,20 @@ public record Message(String source, @Nullable String table, List<Header> header
   public static final List<String> TABLE_HEADERS =
       List.of("x-databricks-zerobus-table-name", "scst_targetDestination");
 
-  /** The header that keeps a content type; or null if the type names no format but JSON. */
+  /** The header that keeps a content type; or null if the type has no say in reading a payload. */
   public static @Nullable Header contentTypeHeader(@Nullable String contentType) {
-    return contentType == null || Format.ofContentType(contentType) == Format.JSON
-        ? null
-        : Header.of(Envelope.CONTENT_TYPE_HEADER, contentType);
+    if (contentType == null) {
+      return null;
+    }
+    ContentType type = new ContentType(contentType);
+    return type.format() != Format.JSON || type.isForm() || !type.parameter("charset").isEmpty()
+        ? Header.of(Envelope.CONTENT_TYPE_HEADER, contentType)
+        : null;
   }
 
   /** The format that the content type names, else JSON. */
   public Format declaredFormat() {
-    for (Header header : headers) {
-      if (header.name().equals(Envelope.CONTENT_TYPE_HEADER)
-          || header.name().equalsIgnoreCase("content-type")) {
-        return Format.ofContentType(header.text());
-      }
-    }
-    return Format.JSON;
+    return ContentType.of(headers).format();
   }
 
   /** The table that the sender named, as written, or empty. */

@@ -1,10 +1,21 @@
 package io.headwater.core.route;
 
+import java.nio.charset.Charset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /**
  * How a route's text payloads are written.
  *
- * @param decimalMark {@code .} or {@code ,} for CSV; empty if the route does not say
+ * @param decimalMark {@code .} or {@code ,}; empty if the route does not say
+ * @param charset for text that declares none; null if the route does not say
+ * @param skipLines the lines above a CSV's header; null if the route does not say
+ * @param columns the names for a CSV that has no header; or none
  */
-public record TextRules(String decimalMark) {
-  public static final TextRules NONE = new TextRules("");
+public record TextRules(
+    String decimalMark,
+    @Nullable Charset charset,
+    @Nullable Integer skipLines,
+    List<String> columns) {
+  public static final TextRules NONE = new TextRules("", null, null, List.of());
 }

@@ -15,7 +15,8 @@ final class Columns {
 
   private final JsonObjectWriter row = new JsonObjectWriter();
   private final Map<String, Column> byName = new HashMap<>();
-  private final Set<String> sourceTimestamps;
+  private final Row source;
+  private final Map<String, String> otherReadings = new HashMap<>();
   private final Set<String> timestamps = new HashSet<>();
 
   private record Column(String kind, String origin, JsonSlice value) {
@@ -24,28 +25,34 @@ final class Columns {
     }
   }
 
-  /** The record's fields at these paths are known to hold microseconds. */
-  Columns(Set<String> sourceTimestamps) {
-    this.sourceTimestamps = sourceTimestamps;
+  /** What is known of the source's fields follows them to their columns. */
+  Columns(Row source) {
+    this.source = source;
   }
 
   void addField(String name, String path, JsonSlice value) throws UnfitException {
     add(name, new Column("field", path, value));
-    if (sourceTimestamps.contains(path)) {
+    if (source.timestampFields().contains(path)) {
       timestamps.add(name);
+    }
+    String other = source.otherReadings().get(path);
+    if (other != null) {
+      otherReadings.put(name, other);
     }
   }
 
   /** Adds what the route brings. The payload may repeat it, as long as the two agree. */
   void addExtra(String name, String kind, String origin, JsonSlice value) throws UnfitException {
     Column earlier = byName.get(name);
-    if (earlier == null || !earlier.value().text().equals(value.text())) {
+    if (earlier == null
+        || !(earlier.value().text().equals(value.text())
+            || value.toString().equals(otherReadings.get(name)))) {
       add(name, new Column(kind, origin, value));
     }
   }
 
   Row finish() {
-    return new Row(row.finish().toBytes(), timestamps);
+    return new Row(row.finish().toBytes(), timestamps).withOtherReadings(otherReadings);
   }
 
   private void add(String name, Column column) throws UnfitException {

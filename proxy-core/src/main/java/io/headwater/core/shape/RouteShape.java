@@ -68,7 +68,7 @@ final class RouteShape {
     if (!record.isObject()) {
       throw new UnfitException("the record is not a JSON object");
     }
-    Columns columns = new Columns(row.timestampFields());
+    Columns columns = new Columns(row);
     try {
       FieldWalk.run(rules, splitPathInPick, pick(record), columns);
       for (Map.Entry<String, String> kept : rules.keep().entrySet()) {

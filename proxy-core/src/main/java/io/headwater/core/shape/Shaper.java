@@ -2,6 +2,7 @@ package io.headwater.core.shape;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.headwater.core.decode.OtherReadings;
 import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.decode.Utf8;
 import io.headwater.core.destination.Row;
@@ -124,7 +125,7 @@ public final class Shaper {
         switch (envelope.routing().format()) {
           case RAW -> new Row(raw(envelope, record.payload()), RAW_TIMESTAMPS);
           case SENML, SPARKPLUG -> new Row(record.payload(), MEASUREMENT_TIMESTAMPS);
-          case JSON, CSV, CBOR -> new Row(record.payload(), Set.of());
+          case JSON, CSV, FORM, CBOR -> fields(record.payload());
         };
     String route = envelope.routing().route();
     if (route.isEmpty()) {
@@ -176,6 +177,12 @@ public final class Shaper {
         shapes,
         Set.copyOf(stored.keySet()),
         UUID.nameUUIDFromBytes(all.toArray()).toString());
+  }
+
+  private static Row fields(byte[] record) {
+    byte[] fields = OtherReadings.strip(record);
+    Row row = new Row(fields, Set.of());
+    return fields == record ? row : row.withOtherReadings(OtherReadings.of(record));
   }
 
   private static byte[] raw(Envelope envelope, byte[] payload) {

@@ -94,10 +94,10 @@ class FormatsTest {
       value = {
         "`a,b\n1,2\n3,4,5` | CSV line 3: it has 3 cells, but the header in line 1 has 2",
         "`a,b\n1,2\n3` | CSV line 3: it has 1 cells",
-        "`a,b\nx,1\ny,2\nTotal,3` | CSV line 4: it looks like a total",
+        "`a,b\nx,1\ny,2\nTotal,4` | CSV line 4: it looks like a total",
         "`a,a\n1,2` | the column 'a' comes twice",
         "`a,b,\n1,2,3` | cell 3 has a value, but its column has no name",
-        "`x,1\ny,2\nz,w\nv,3` | the CSV has no header",
+        "`x,1\ny,2\nz,w\nv,3` | it may be a row, or a title",
         "`a;b\n1;1,234` | '1,234' may have decimals or thousands: set decimal_mark",
         "`a;b\n1;1.234` | '1.234' may have decimals or thousands",
         "`a,b\n1,\"2` | Missing closing quote"

@@ -1,0 +1,71 @@
+package io.headwater.core.decode;
+
+import io.headwater.core.model.Refusal;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a record of cells, with their {@link OtherReadings}. Its user keeps the keys distinct. */
+final class CellRecord {
+  private final Room room;
+  private final JsonObjectWriter fields = new JsonObjectWriter();
+  private @Nullable JsonObjectWriter others;
+
+  CellRecord(Room room) {
+    this.room = room;
+  }
+
+  void addNull(String key) throws Refusal {
+    add(key, "", Scalars.NULL, null);
+  }
+
+  /**
+   * Adds a cell.
+   *
+   * @param typed the JSON of its reading as a number, a boolean or null, if it has one
+   * @param isText whether it is more likely text, even so
+   */
+  void add(String key, String text, @Nullable String typed, boolean isText) throws Refusal {
+    room.requireText(fields.length(), text);
+    if (typed == null) {
+      add(key, text, Scalars.string(text), null);
+    } else if (isText) {
+      add(key, text, Scalars.string(text), JsonSlice.of(typed));
+    } else {
+      // A column of text gets a number's or a boolean's own spelling anyway.
+      boolean isSpelledSo = typed.equals(text) && !typed.equals("null");
+      add(key, text, JsonSlice.of(typed), isSpelledSo ? null : Scalars.string(text));
+    }
+  }
+
+  /** Adds a bare value or a form's, which has no column around it to go by. */
+  void addAlone(String key, String text, String decimalMark) throws Refusal {
+    CellValue value = CellValue.of(text);
+    // Programs write a point whatever the locale of the route's files.
+    String mark = text.indexOf(',') < 0 ? "." : decimalMark;
+    boolean mayBeList = mark.isEmpty() && text.indexOf('.') < 0;
+    boolean isText =
+        switch (value.kind()) {
+          case NUMBER -> mayBeList || value.isVersionIn(key) || !value.isWrittenWith(mark);
+          case NULL, BOOLEAN -> false;
+          case EMPTY, CODE, WORD -> true;
+        };
+    add(key, text, value.json(mark), isText);
+  }
+
+  JsonSlice finish() {
+    return others == null
+        ? fields.finish()
+        : new JsonObjectWriter().add(OtherReadings.KEY, others.finish()).finishWith(fields);
+  }
+
+  private void add(String key, String text, JsonSlice own, @Nullable JsonSlice other)
+      throws Refusal {
+    if (key.equals(OtherReadings.KEY)) {
+      throw Refusals.undecodable("the name " + OtherReadings.KEY + " is the gateway's own");
+    }
+    room.requireText((long) fields.length() + text.length(), key);
+    fields.add(key, own);
+    if (other != null) {
+      others = (others == null ? new JsonObjectWriter() : others).add(key, other);
+    }
+  }
+}

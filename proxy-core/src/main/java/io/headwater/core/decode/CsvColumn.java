@@ -1,0 +1,126 @@
+package io.headwater.core.decode;
+
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What one column of a file holds, which decides the likelier reading of each of its cells. */
+final class CsvColumn {
+  private static final Pattern VERSION = Pattern.compile("[vV]\\d+\\.\\d.*|\\d+\\.\\d+\\.\\d.*");
+
+  /** The share by which a total may differ from the sum of rows that were rounded. */
+  private static final double ROUNDING = 1e-3;
+
+  private final String name;
+  private final boolean isNamedAsVersion;
+
+  /** Numbers and times, and cells that are neither. */
+  private int values;
+
+  private int labels;
+
+  private int typed;
+  private int words;
+  private int quotedValues;
+  private int nullWords;
+  private boolean hasIdentifier;
+  private boolean hasQuotedTrailingZero;
+  private int onlyWithPoint;
+  private int onlyWithComma;
+  private double sumWithPoint;
+  private double sumWithComma;
+
+  CsvColumn(String name) {
+    this.name = name;
+    this.isNamedAsVersion = CellValue.isVersionName(name);
+  }
+
+  String name() {
+    return name;
+  }
+
+  void add(String cell, boolean isQuoted) {
+    CellValue value = CellValue.of(cell);
+    switch (value.kind()) {
+      case EMPTY -> {}
+      case NULL -> {
+        // Loggers quote NAN as a matter of course, but null only to say that it is text.
+        boolean isQuotedNull = isQuoted && cell.equals("null");
+        typed += isQuotedNull ? 1 : 0;
+        quotedValues += isQuotedNull ? 1 : 0;
+        nullWords++;
+      }
+      case BOOLEAN -> typed++;
+      case NUMBER -> addNumber(cell, value, isQuoted);
+      case CODE -> {
+        values++;
+        hasIdentifier = true;
+      }
+      case WORD -> addWord(cell);
+    }
+  }
+
+  /** Whether all that it has held are numbers and times, so that a word in it is no reading. */
+  boolean holdsOnlyValues() {
+    return values > 0 && labels == 0;
+  }
+
+  /** Whether the cell is the sum of the numbers since {@link #restartSum}. */
+  boolean sumsTo(CellValue cell) {
+    return isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma);
+  }
+
+  void restartSum() {
+    sumWithPoint = 0;
+    sumWithComma = 0;
+  }
+
+  /** Whether it is more likely text than numbers, given what the file's quotes mean. */
+  boolean isText(CsvQuotes quotes) {
+    boolean quotesMeanText =
+        quotes == CsvQuotes.SOME_CELLS
+            || (quotes == CsvQuotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
+    int texts = words + (quotesMeanText ? quotedValues : 0);
+    return hasIdentifier
+        || (onlyWithPoint > 0 && onlyWithComma > 0)
+        || (texts > 0 && texts >= typed + words - texts)
+        || (words > 0 && words + nullWords > typed);
+  }
+
+  /** How many of its numbers can be read only with that decimal mark. */
+  int evidenceFor(String mark) {
+    return mark.equals(".") ? onlyWithPoint : onlyWithComma;
+  }
+
+  private void addNumber(String cell, CellValue value, boolean isQuoted) {
+    values++;
+    typed++;
+    String withPoint = value.withPoint();
+    String withComma = value.withComma();
+    onlyWithPoint += withComma == null ? 1 : 0;
+    onlyWithComma += withPoint == null ? 1 : 0;
+    sumWithPoint += withPoint == null ? 0 : Double.parseDouble(withPoint);
+    sumWithComma += withComma == null ? 0 : Double.parseDouble(withComma);
+    hasIdentifier |= isNamedAsVersion && cell.indexOf('.') > 0;
+    // A comma is reason enough for quotes.
+    if (isQuoted && cell.indexOf(',') < 0) {
+      quotedValues++;
+      hasQuotedTrailingZero |= cell.indexOf('.') > 0 && cell.endsWith("0") && !cell.endsWith(".0");
+    }
+  }
+
+  private void addWord(String cell) {
+    if (CellValue.beginsAsNumber(cell.strip())) {
+      values++;
+    } else if (CsvWords.isFailedReading(cell)) {
+      return;
+    } else {
+      labels++;
+    }
+    words++;
+    hasIdentifier |= cell.indexOf('.') > 0 && VERSION.matcher(cell).matches();
+  }
+
+  private static boolean isNear(@Nullable String number, double sum) {
+    return number != null && Math.abs(Double.parseDouble(number) - sum) <= Math.abs(sum) * ROUNDING;
+  }
+}

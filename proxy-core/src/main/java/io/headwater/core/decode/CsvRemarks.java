@@ -1,0 +1,157 @@
+package io.headwater.core.decode;
+
+import io.headwater.core.model.Refusal;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Tells the lines below a header that are no readings: units, comments, notes and totals. */
+final class CsvRemarks {
+  private CsvRemarks() {}
+
+  /**
+   * Whether a line directly below the header gives units, or rules the header off.
+   *
+   * @param below the next few lines
+   * @param mayBeHeader whether one such word is reason for doubt, as it is with no header above
+   * @throws Refusal if it has words where those have numbers, and the words are no known units
+   */
+  static boolean isUnits(CsvLine line, List<CsvLine> below, boolean mayBeHeader) throws Refusal {
+    if (line.cells().stream().anyMatch(cell -> CsvWords.isValue(cell) && !CsvWords.isUnit(cell))) {
+      return false;
+    }
+    if (line.filled() > 1 && line.cells().stream().allMatch(cell -> cell.matches("|[-=:]{3,}"))) {
+      return true;
+    }
+    List<Integer> words =
+        IntStream.range(0, line.width())
+            .filter(i -> !line.cell(i).isBlank() && !CsvWords.isFailedReading(line.cell(i)))
+            .boxed()
+            .toList();
+    List<Integer> aboveValues =
+        words.stream().filter(i -> below.isEmpty() || holdsValues(i, below)).toList();
+    List<String> units = aboveValues.stream().map(line::cell).filter(CsvWords::isUnit).toList();
+    boolean isAligned = !below.isEmpty() && aboveValues.size() == words.size();
+    // One letter beside a device's name may be a grade or a phase.
+    boolean isPlain =
+        isAligned
+            || units.size() > 1
+            || units.stream().anyMatch(unit -> unit.length() > 1 || unit.equals("%"));
+    if (below.isEmpty()) {
+      return isPlain && units.size() == words.size();
+    }
+    if (isPlain && 2 * units.size() > aboveValues.size()) {
+      return true;
+    }
+    long strange = aboveValues.stream().map(line::cell).distinct().count();
+    if (strange > (isAligned || mayBeHeader ? 0 : 1)) {
+      throw unsure(line);
+    }
+    return false;
+  }
+
+  /** Refuses a line of words above numbers, since the lines above it would then be titles. */
+  static void requireNoHeader(CsvLine line, List<CsvColumn> columns, List<CsvLine> below)
+      throws Refusal {
+    if (line.filled() > 1
+        && !columns.get(0).holdsOnlyValues()
+        && holdsValues(0, below)
+        && line.cells().stream().noneMatch(CsvWords::isFailedReading)
+        && IntStream.range(0, line.width()).filter(i -> holdsValues(i, below)).count() > 1) {
+      throw unsure(line);
+    }
+  }
+
+  static boolean isComment(CsvLine line, List<CsvColumn> columns) throws Refusal {
+    if (!line.beginsWithHash() || CsvWords.isFailedReading(line.first())) {
+      return false;
+    }
+    boolean isProse = line.first().startsWith("# ") || line.first().equals("#");
+    if (line.size() < columns.size() || line.width() > columns.size()) {
+      return isProse || line.filled() == 1;
+    }
+    if (isProse && hasValue(line) && !line.quoted().get(0)) {
+      throw line.refusal(
+          "it may be a comment or a row: remove it, or put its first cell in quotes");
+    }
+    return isProse && !line.quoted().get(0);
+  }
+
+  /**
+   * Whether it has a word where every row above has a time or a number, and so is a note or a
+   * summary.
+   */
+  static boolean isSummary(CsvLine line, List<CsvColumn> columns) throws Refusal {
+    String label = line.first();
+    if (!columns.get(0).holdsOnlyValues()
+        || CsvWords.isValue(label)
+        || CsvWords.isFailedReading(label)) {
+      return false;
+    }
+    if (CsvWords.isTotal(label) || CsvWords.isStatistic(label)) {
+      return true;
+    }
+    if (label.isBlank() || columns.size() == 1) {
+      return false;
+    }
+    if (line.filled() == 1) {
+      return true;
+    }
+    if (!hasValue(line) && columns.stream().skip(1).anyMatch(CsvColumn::holdsOnlyValues)) {
+      throw unsure(line);
+    }
+    return false;
+  }
+
+  /** The line's first cell that is not empty, if it says that the line is a total; else empty. */
+  static String totalLabel(CsvLine line) {
+    for (String cell : line.cells()) {
+      if (!cell.isBlank()) {
+        return !CellValue.beginsAsNumber(cell) && CsvWords.isTotal(cell) ? cell : "";
+      }
+    }
+    return "";
+  }
+
+  /** Whether it has a number other than zero that is the sum of its column. */
+  static boolean hasSum(CsvLine line, List<CsvColumn> columns) {
+    for (int i = 0; i < columns.size(); i++) {
+      CellValue value = CellValue.of(line.cell(i));
+      if (value.kind() == CellValue.Kind.NUMBER
+          && !line.cell(i).matches("[0.,]+")
+          && columns.get(i).sumsTo(value)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static boolean hasValue(CsvLine line) {
+    for (String cell : line.cells()) {
+      if (CsvWords.isValue(cell)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether most of the column's cells in those lines are numbers or times. */
+  private static boolean holdsValues(int column, List<CsvLine> lines) {
+    int lead = 0;
+    for (CsvLine line : lines) {
+      String cell = line.cell(column);
+      if (CsvWords.isValue(cell)) {
+        lead++;
+      } else if (!cell.isBlank() && !CsvWords.isFailedReading(cell) && hasValue(line)) {
+        lead--;
+      }
+    }
+    return lead > 0;
+  }
+
+  private static Refusal unsure(CsvLine line) {
+    return line.refusal(
+        "it has words where the rows have numbers, so it may be a header or units: set skip_lines"
+            + " in a route to the number of lines above the header, or to the number above the"
+            + " first row and name the columns");
+  }
+}

@@ -1,0 +1,76 @@
+package io.headwater.core.decode;
+
+import java.util.regex.Pattern;
+
+/** The words by which lines of CSV that are no readings give themselves away. */
+final class CsvWords {
+  private static final int MAX_CHARS = 40;
+
+  private static final Pattern FAILED_READING =
+      Pattern.compile(
+          "(?i)n/?a|n\\.a\\.|none|nil|err(or)?|fault|ovf|#n/a|#[a-z/0]+[!?]|[-\u2013\u2014?*]+");
+
+  private static final Pattern STATE = Pattern.compile("(?i)on|off|open|closed|ok|yes|no");
+
+  private static final Pattern USUAL_NAME =
+      Pattern.compile("(?i)(device|sensor|station|meter)?[ _]?(id|name)?|tag|channel");
+
+  private static final Pattern UNIT =
+      Pattern.compile(
+          "[(\\[].*[)\\]]|.*[%°º‰µμΩ²³^].*|\\p{L}*\\d?(/\\p{L}+\\d?)+"
+              + "|[mkMGcdhnu]?(m[23]?|g|s|V|A|W|Wh|VA|VAr|var|Ah|Hz|Pa|bar|[lL]|J|N|Nm|S|B|mol)|[CFKh]|(?i:deg(rees?)?["
+              + " _]?[cfk]?|celsius|fahrenheit|kelvin|percent|pct|rh|pp[mbt]|psi[ag]?"
+              + "|rpm|lux|lx|db[am]?|volts?|amps?|watts?|[km]wh|ohms?|m?secs?|seconds?|min|minutes?|hours?"
+              + "|ft|in|inhg|mmhg|mph|kph|knots?|lbs?|gpm|cfs|ntu|psu|met(er|re)s?|units?|unitless|utc|iso"
+              + " ?8601|(yy|dd|mm|hh)[-ymdhs:/. t]+|ts|rn|smp|avg|tot|max|std)");
+
+  private static final Pattern TOTAL =
+      Pattern.compile(
+          "(?i)((grand|sub)[ -]?)?(total[es]?|totaal|sum(me|ma)?|som(me)?|gesamt(summe)?) ?:?");
+
+  private static final Pattern STATISTIC =
+      Pattern.compile(
+          "(?i)(average|avg|mean|median|mittelwert|min(imum)?|max(imum)?|count|rows|std"
+              + " ?dev)\\.?:?");
+
+  private CsvWords() {}
+
+  /** Whether it stands in for a number that could not be measured. */
+  static boolean isFailedReading(String cell) {
+    return matches(FAILED_READING, cell);
+  }
+
+  static boolean isState(String cell) {
+    return matches(STATE, cell);
+  }
+
+  /** Whether it is what a first column of text is mostly called. */
+  static boolean isUsualName(String cell) {
+    return !cell.isBlank() && matches(USUAL_NAME, cell);
+  }
+
+  static boolean isUnit(String cell) {
+    return matches(UNIT, cell) && !isFailedReading(cell);
+  }
+
+  static boolean isTotal(String cell) {
+    return matches(TOTAL, cell);
+  }
+
+  static boolean isStatistic(String cell) {
+    return matches(STATISTIC, cell);
+  }
+
+  /** Whether it is a number, a time, a boolean or a null, which no name, unit or label is. */
+  static boolean isValue(String cell) {
+    if (cell.isBlank()) {
+      return false;
+    }
+    return CellValue.beginsAsNumber(cell.strip())
+        || CellValue.of(cell).kind() != CellValue.Kind.WORD;
+  }
+
+  private static boolean matches(Pattern words, String cell) {
+    return cell.length() <= MAX_CHARS && words.matcher(cell.strip()).matches();
+  }
+}

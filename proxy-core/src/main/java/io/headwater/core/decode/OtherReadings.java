@@ -1,0 +1,67 @@
+package io.headwater.core.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The second reading of a record's cells. Text such as {@code 1,2} or {@code INF} is one thing in a
+ * column of numbers and another in a column of text, and the column is not known until the record
+ * is forwarded. So a record holds the likelier reading under the cell's key, and the other in a
+ * first member that is no field: <code>{"hw_other_readings":{"t":"1,2"},"t":1.2}</code>. One of the
+ * two is always the string as it was written. The form is stored on disk.
+ */
+public final class OtherReadings {
+  static final String KEY = "hw_other_readings";
+
+  private static final byte[] PREFIX = ("{\"" + KEY + "\":{").getBytes(UTF_8);
+
+  private OtherReadings() {}
+
+  /** The JSON of each other reading, by its cell's key. */
+  public static Map<String, String> of(byte[] record) {
+    JsonSlice member = member(JsonSlice.of(record));
+    if (member == null) {
+      return Map.of();
+    }
+    Map<String, String> readings = new HashMap<>();
+    member.forEach((key, value) -> readings.put(key, value.toString()));
+    return readings;
+  }
+
+  /** One cell's other reading, or null. */
+  static @Nullable JsonSlice find(JsonSlice record, String key) {
+    JsonSlice member = member(record);
+    return member == null ? null : member.find(key);
+  }
+
+  /** The value at a path, or the text of its cell if that was read as a number or a boolean. */
+  static @Nullable JsonSlice asWritten(JsonSlice record, String path) {
+    JsonSlice own = record.find(path);
+    JsonSlice other = own == null || own.isString() ? null : find(record, path);
+    return other == null ? own : other;
+  }
+
+  /** The record's own fields: the same array, if it has no other readings. */
+  public static byte[] strip(byte[] record) {
+    JsonSlice member = member(JsonSlice.of(record));
+    if (member == null) {
+      return record;
+    }
+    int next = PREFIX.length - 1 + member.length();
+    while (Utf8.isJsonSpace(record[next])) {
+      next++;
+    }
+    byte[] fields =
+        Arrays.copyOfRange(record, record[next] == ',' ? next : next - 1, record.length);
+    fields[0] = '{';
+    return fields;
+  }
+
+  private static @Nullable JsonSlice member(JsonSlice record) {
+    return record.startsWith(PREFIX) ? record.find(KEY) : null;
+  }
+}

@@ -1,0 +1,91 @@
+package io.headwater.core.fit;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.destination.ColumnType;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.model.Text;
+import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each column the reading of a text cell that suits its type. */
+final class CellReadings {
+  private static final Set<ColumnType> TYPED =
+      Set.of(
+          Scalar.BOOLEAN,
+          Scalar.TINYINT,
+          Scalar.SMALLINT,
+          Scalar.INT,
+          Scalar.BIGINT,
+          Scalar.FLOAT,
+          Scalar.DOUBLE);
+
+  private CellReadings() {}
+
+  /** The draft with the readings that a table of known columns calls for. */
+  static Draft choose(Draft draft, @Nullable TableSchema schema) throws UnfitException {
+    Row row = draft.shaped().row();
+    if (row.otherReadings().isEmpty() || schema == null || !schema.isFixed()) {
+      return draft;
+    }
+    Splice splice = new Splice(row.json());
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
+      parser.nextToken();
+      while (parser.nextValue() != JsonToken.END_OBJECT) {
+        String other = row.otherReadings().get(parser.currentName());
+        int position = schema.row().positionOf(parser.currentName());
+        if (other != null
+            && position >= 0
+            && parser.currentToken().isScalarValue()
+            && suits(other, schema.row().fields().get(position).type())) {
+          if (other.startsWith("[")) {
+            throw new UnfitException(
+                "the field "
+                    + Text.quote(parser.currentName())
+                    + " holds "
+                    + Text.quote(parser.getText())
+                    + ", which may have decimals or thousands: set decimal_mark to \",\" or \".\""
+                    + " in a route");
+          }
+          int start = (int) parser.currentTokenLocation().getByteOffset();
+          parser.finishToken();
+          splice.replace(start, (int) parser.currentLocation().getByteOffset(), other);
+        }
+        parser.skipChildren();
+      }
+    } catch (IOException e) {
+      throw new UnfitException("the row is not valid JSON");
+    }
+    Row chosen = new Row(splice.result(), row.timestampFields());
+    return new Draft(draft.record(), draft.clock(), new Shaped(chosen, draft.shaped().rules()));
+  }
+
+  /** Passes the readings that are still open on, to a destination that makes its own columns. */
+  static Fitted passOn(Draft draft, Fitted fitted) {
+    Map<String, String> readings = draft.shaped().row().otherReadings();
+    if (readings.isEmpty()) {
+      return fitted;
+    }
+    Map<String, String> open = new HashMap<>(readings);
+    open.keySet().removeAll(fitted.row().timestampFields());
+    return new Fitted(fitted.row().withOtherReadings(open), fitted.droppedFields());
+  }
+
+  /** A time keeps the likelier reading, since a pattern needs the leading zeros of 010170. */
+  private static boolean suits(String reading, ColumnType type) {
+    if (type == Scalar.STRING || type == Scalar.BINARY) {
+      return reading.startsWith("\"");
+    }
+    return (TYPED.contains(type) || type instanceof ColumnType.Decimal)
+        ? !reading.startsWith("\"")
+        : reading.equals("null") && type != Scalar.VARIANT;
+  }
+}

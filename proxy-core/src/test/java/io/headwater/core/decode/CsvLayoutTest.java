@@ -1,0 +1,224 @@
+package io.headwater.core.decode;
+
+import static io.headwater.core.decode.Decoding.reason;
+import static io.headwater.core.decode.Decoding.rows;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.route.TextRules;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Which lines of a file are its header and its rows. */
+class CsvLayoutTest {
+  private static final String ROWS =
+      "{'time':1,'temp':21.5,'hum':40}{'time':2,'temp':22.5,'hum':41}";
+
+  private static final String TOA5 =
+      """
+      'TOA5','Weir','CR300','1021','CR300.Std.10','CPU:weir.CR300','5512','Hourly'
+      'TIMESTAMP','RECORD','Level_Avg','Fw'
+      'TS','RN','furlongs',''
+      '','','Avg','Smp'
+      '2026-03-04 07:00:00',0,'NAN','1.10'
+      '2026-03-04 08:00:00',1,1.234,'NAN'
+      """;
+
+  private static final String TOA5_ROWS =
+      "{'TIMESTAMP':'2026-03-04 07:00:00','RECORD':0,'Level_Avg':null,'Fw':'1.10'}"
+          + "{'TIMESTAMP':'2026-03-04 08:00:00','RECORD':1,'Level_Avg':1.234,'Fw':null}";
+
+  private static final String HOBO =
+      """
+      \uFEFF'Plot Title: Weir, north'
+      '#','Date Time, GMT-05:00','Temp, °C (LGR S/N: 7)','Stopped (LGR S/N: 7)'
+      1,03/04/26 07:00:00 AM,4.558
+      2,03/04/26 07:10:09 AM,,Logged
+      """;
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "time,temp,hum\n1,21.5,40\ntime,hum,temp\n2,41,22.5",
+        "time,temp,hum\n1,21.5,40\n\uFEFFtime,temp,hum\n2,22.5,41",
+        "\uFEFF'time','temp','hum'\n1,21.5,40\n\uFEFF'time','temp','hum'\n2,22.5,41",
+        "# exported by logger, v2\n"
+            + "time,temp,hum\n"
+            + "1,21.5,40\n"
+            + "# restarted, a, b\n"
+            + "# x\n"
+            + "2,22.5,41\n"
+            + "#end",
+        "# a, b, c\n# d, e, f\ntime;temp;hum\n1;21,5;40\n2;22,5;41",
+        "# made by a script\n# time,temp,hum\n1,21.5,40\n2,22.5,41",
+        "Interval,0.001\ntime,temp,hum\n1,21.5,40\n2,22.5,41",
+        "Site,Berlin,\nExported:,today,\n,,\ntime,temp,hum\n1,21.5,40\n2,22.5,41",
+        "Report, March\ntime;temp;hum\n1;21,5;40\n2;22,5;41",
+        "time,temp,hum\ns,°C,%\n1,21.5,40\n2,22.5,41",
+        "time,temp,hum\n,degC,\n1,21.5,40\n2,22.5,41",
+        "time,temp,hum\n[s],[C],[1]\n1,21.5,40\ntime,hum,temp\n[s],[1],[C]\n2,41,22.5",
+        "time|temp|hum\n---|---|---\n1|21.5|40\n2|22.5|41",
+        "time,temp,hum\n1,21.5,40\n2,22.5,41\ntotal,44,81",
+        "time,temp,hum\n1,21.5,40\nSubtotal,21.5,40\n2,22.5,41\nAverage,22,40.5\nMax,22.5,41",
+        "time,temp,hum\n1,21.5,40\n2,22.5,41\n,44,81",
+        "time,temp,hum\n1,21.5,40\n2,22.5,41\nExported by Logger,,\nEnd\u001a",
+        "Logger 7\nRate,1\ntime,temp,hum\n1,21.5,40\nLogger 7\nRate,1\ntime,temp,hum\n2,22.5,41",
+        "time,temp,hum\n1,21.5,40,\n2,22.5,41,",
+        "time,temp,hum,\n1,21.5,40\n2,22.5,41,,",
+        "sep=;\r\ntime;temp;hum\r\n1;21,5;40\r\n2;22,5;41",
+        "'sep=:'\ntime:temp:hum\n1:21.5:40\n2:22.5:41",
+        "'time','temp','hum'\n'1','21.5','40'\n'2','22.5','41'"
+      })
+  void findsTheSameRows(String csv) throws Refusal {
+    // A reordered header reorders a record's keys.
+    assertThat(rows(csv).replace("'hum':41,'temp':22.5", "'temp':22.5,'hum':41")).isEqualTo(ROWS);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '`',
+      value = {
+        "`,t\n0,21.5` => {'column_1':0,'t':21.5}",
+        "`,device,state\n0,pump1,ON` => {'column_1':0,'device':'pump1','state':'ON'}",
+        "`,device,state\na,pump1,ON` => {'column_1':'a','device':'pump1','state':'ON'}",
+        "`device,state\n"
+            + "pump1,ON\n"
+            + "pump2,OFF` => {'device':'pump1','state':'ON'}{'device':'pump2','state':'OFF'}",
+        "`Report\ndevice,state\npump1,ON` => {'device':'pump1','state':'ON'}",
+        "`device,t\npump1,ERR\npump2,5` => {'device':'pump1','t':'ERR'}{'device':'pump2','t':5}",
+        "`t\nERR\n5` => {'t':'ERR'}{'t':5}",
+        "`t\n21,5\n22` => {'t':21.5}{'t':22}",
+        "`note\na, b\nc\nd` => {'note':'a, b'}{'note':'c'}{'note':'d'}",
+        "`Temp, C;Hum, %\n21,5;40,1` => {'Temp, C':21.5,'Hum, %':40.1}",
+        "`id,tags\n1,a;b;c` => {'id':1,'tags':'a;b;c'}",
+        "`#id,t\n1,2` => {'#id':1,'t':2}",
+        "`colour,n\n#ff0000,1` => {'colour':'#ff0000','n':1}",
+        "`meter,kwh\na,20\nb,24\ntotal,44\nmax,24` => {'meter':'a','kwh':20}{'meter':'b','kwh':24}",
+        "`stat,v\nmin,1\nmax,2` => {'stat':'min','v':1}{'stat':'max','v':2}",
+        "`m,v\ntotal,9\nfree,2\nx,1` => {'m':'total','v':9}{'m':'free','v':2}{'m':'x','v':1}",
+        "`m,v\n"
+            + "total,9\n"
+            + "free,2\n"
+            + "total,11` => {'m':'total','v':9}{'m':'free','v':2}{'m':'total','v':11}",
+        "`time,t\n1,2\n3,4\n,5` => {'time':1,'t':2}{'time':3,'t':4}{'time':null,'t':5}",
+        "`time,t\n1,2\ntime,t,h\n3,4,5` => {'time':1,'t':2}{'time':3,'t':4,'h':5}",
+        "`time,t\n1,2\ntime,h\n3,4` => {'time':1,'t':2}{'time':3,'h':4}",
+        "`from,to\nkg,lb\nft,in` => {'from':'kg','to':'lb'}{'from':'ft','to':'in'}"
+      })
+  void keepsRowsThatOnlyLookLikeSomethingElse(String csv, String rows) throws Refusal {
+    assertThat(rows(csv)).isEqualTo(rows);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = "=>",
+      quoteCharacter = '`',
+      value = {
+        "`device,state\n"
+            + "pump1,ON,checked` => line 2: it has 3 cells, but the header in line 1 has 2",
+        "`device,state\npump1,ON,checked\npump2,5,x` => skip_lines",
+        "door1,OPEN,ok => set columns",
+        "time,temp => a header and no rows",
+        "`time,temp\ns,°C` => a header and no rows",
+        "`door1,OPEN,ok\ndoor2,CLOSED,bad` => it may be the header or a row",
+        "`gate,north\ndoor,north` => it may be the header or a row",
+        "`pump1,ERR\npump2,5` => it may be the header or a row",
+        "`ON\nOFF` => it may be the header or a row",
+        "`1,21.5\n2,22.5` => columns if there is none",
+        "`pump1,NaN\nfan,5` => columns if there is none",
+        "`Title\n1,a\n2,b` => columns if there is none",
+        "`# exported by logger, v2\n1,21.5` => columns if there is none",
+        "`# only\n# comments` => no header",
+        "`\n \n` => no lines",
+        "`Site,Berlin\nRate,1\ntime,t\n1,21.5` => line 3: it has words",
+        "`Site,Berlin,\nRate,1,\ntime,t,h\n1,21.5,3` => skip_lines",
+        "`Interval,0.001\ntime,temp\n1,21.5` => line 1: it may be a row, or a title",
+        "`Site,Berlin\ntime,temp\n1,21.5` => skip_lines",
+        "`Site,Berlin\ndevice,temp\npump,21.5` => skip_lines",
+        "`Title\ntemp\n21.5` => skip_lines",
+        "`#id,state\ngate,shut` => the header or a comment",
+        "`time,level\nwhenever,furlongs\n1,21.5` => line 2: it has words",
+        "`time,t\n1,2\nstamp,rh\n3,4` => line 3: it has words",
+        "`time,t\n1,2\n# 2,3` => a comment or a row",
+        "`meter,kwh\na,20\ntotal,44` => is not the sum",
+        "`id,t,note\n1,20,\n2,21,5,` => line 3: it has 4 cells",
+        "`time temp\n1 21.5` => separated by spaces",
+        "`a,b;c\n1,x;2` => may be separated by",
+        "`a,hw_other_readings\n1,2` => the gateway's own",
+        "`#,Date Time, GMT-05:00,Temp\n1,03/04/26 07:00,4.5` => it has 3 cells"
+      })
+  void refusesWhenUnsure(String csv, String reason) {
+    assertThat(reason(csv, "", TextRules.NONE)).contains(reason);
+  }
+
+  @Test
+  void readsCampbellTablesWithNoSetting() throws Refusal {
+    assertThat(rows(TOA5)).isEqualTo(TOA5_ROWS);
+    assertThat(rows(TOA5 + TOA5.replace("Weir", "Dam"))).isEqualTo(TOA5_ROWS + TOA5_ROWS);
+    assertThat(rows(TOA5.replace("'Avg','Smp'", "'',''"))).isEqualTo(TOA5_ROWS);
+    assertThat(rows(TOA5.replace("'", ""))).isEqualTo(TOA5_ROWS);
+    assertThat(reason(TOA5.substring(0, TOA5.indexOf("'2026")), "", TextRules.NONE))
+        .contains("no rows");
+  }
+
+  @Test
+  void readsHoboExportsWithNoSetting() throws Refusal {
+    String row =
+        "{'#':%s,'Date Time, GMT-05:00':'03/04/26 %s AM','Temp, °C (LGR S/N: 7)':%s,'Stopped (LGR"
+            + " S/N: 7)':%s}";
+    String rows =
+        row.formatted(1, "07:00:00", "4.558", null)
+            + row.formatted(2, "07:10:09", null, "'Logged'");
+    assertThat(rows(HOBO)).isEqualTo(rows);
+    assertThat(rows(HOBO + HOBO)).isEqualTo(rows + rows);
+    assertThat(rows(HOBO.substring(HOBO.indexOf("'#'")))).isEqualTo(rows);
+    assertThat(reason(HOBO + "3,03/04/26 07:", "", TextRules.NONE)).contains("it has 2 cells");
+  }
+
+  @Test
+  void skipLinesSettlesTheHeader() throws Refusal {
+    assertThat(rows("Interval,'0.001\r\n\r\ntime,t\r\n1,2", "", rules(2)))
+        .isEqualTo("{'time':1,'t':2}");
+    assertThat(rows("Rate,1\ntime,t\n1,2\nRate,5\ntime,t\n3,4", "", rules(1)))
+        .isEqualTo("{'time':1,'t':2}{'time':3,'t':4}");
+    assertThat(rows("ch1,on\nch2,x", "", rules(0))).isEqualTo("{'ch1':'ch2','on':'x'}");
+    assertThat(reason("x\ntime,t\n1,2,3", "", rules(1))).startsWith("CSV line 3:");
+    assertThat(reason("time,t\n1,2\n3,4", "", rules(1))).contains("no header");
+    assertThat(reason("time,t\n1,2", "", rules(5))).contains("skip_lines");
+  }
+
+  @Test
+  void columnsNameAFileWithNoHeader() throws Refusal {
+    TextRules named = rules(null, "id", "state", "t");
+    String row = "{'id':'door1','state':'OPEN','t':21.5}";
+    assertThat(rows("door1,OPEN,21.5", "", named)).isEqualTo(row);
+    assertThat(rows("door1;OPEN;21,5;", "header=absent", named)).isEqualTo(row);
+    assertThat(rows("ID,State,t\ndoor1,OPEN,21.5", "", named)).isEqualTo(row);
+    assertThat(rows("a,b,c\ndoor1,OPEN,21.5", "header=present", named)).isEqualTo(row);
+    assertThat(rows("a,b,c\nx,y,z\ndoor1,OPEN,21.5", "", rules(2, "id", "state", "t")))
+        .isEqualTo(row);
+    assertThat(rows("door1,OPEN,ok", "", named))
+        .isEqualTo("{'id':'door1','state':'OPEN','t':'ok'}");
+    assertThat(rows("21,5\n22", "", rules(null, "t"))).isEqualTo("{'t':21.5}{'t':22}");
+    assertThat(rows("m,kg", "", rules(null, "a", "b"))).isEqualTo("{'a':'m','b':'kg'}");
+    assertThat(reason("door1,OPEN", "", named)).contains("2 cells, but the route's columns are 3");
+    assertThat(reason("name,status,temp\ndoor1,OPEN,21.5", "", named)).contains("skip_lines");
+    assertThat(reason("id,t,state\ndoor1,21.5,OPEN", "", named)).contains("skip_lines");
+  }
+
+  @Test
+  void theContentTypeMaySayWhetherThereIsAHeader() throws Refusal {
+    assertThat(reason("a,b\nc,1", " Header=\"Absent\"", TextRules.NONE)).contains("set columns");
+    assertThat(rows("depth,10,20\n1,2,3", "header=present", TextRules.NONE))
+        .isEqualTo("{'depth':1,'10':2,'20':3}");
+  }
+
+  private static TextRules rules(@Nullable Integer skipLines, String... columns) {
+    return new TextRules("", null, skipLines, List.of(columns));
+  }
+}

@@ -1,0 +1,49 @@
+package io.headwater.core.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import io.headwater.core.model.ContentType;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.route.TextRules;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Reads CSV for tests, which spell " as '. */
+final class Decoding {
+  static final Room ROOM = new Room(Sizes.MB, 16 * Sizes.MB);
+
+  private Decoding() {}
+
+  /** The rows as a table with no known columns gets them, one after another. */
+  static String rows(String csv) throws Refusal {
+    return rows(csv, "", TextRules.NONE);
+  }
+
+  static String rows(String csv, String parameters, TextRules rules) throws Refusal {
+    StringBuilder rows = new StringBuilder();
+    for (byte[] record : records(csv, parameters, rules)) {
+      rows.append(new String(OtherReadings.strip(record), UTF_8).replace("\"", "'"));
+    }
+    return rows.toString();
+  }
+
+  static List<byte[]> records(String csv, String parameters, TextRules rules) throws Refusal {
+    List<byte[]> records = new ArrayList<>();
+    Csv.read(
+            csv.replace('\'', '"').getBytes(UTF_8),
+            new ContentType("text/csv;" + parameters),
+            rules,
+            ROOM)
+        .forEach(
+            (from, offset, length) -> records.add(new JsonSlice(from, offset, length).toBytes()));
+    return records;
+  }
+
+  static String reason(String csv, String parameters, TextRules rules) {
+    Refusal refusal = catchThrowableOfType(Refusal.class, () -> rows(csv, parameters, rules));
+    return Objects.requireNonNull(refusal, "it was not refused").reason();
+  }
+}
