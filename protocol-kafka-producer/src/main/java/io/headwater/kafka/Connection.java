@@ -98,18 +98,26 @@ final class Connection {
       // A client with a certificate may have had nothing to ask so far.
       signIn.tryWithoutSasl();
       if (signIn.isStranger()) {
-        requests.closing("it did not sign in in time");
+        timeOut("it did not sign in in time");
         abort();
       } else {
         advance();
       }
     } else if (framer.owedNanos(nowNanos) > timeout.toNanos()) {
-      requests.closing("it did not send a whole request in time");
+      timeOut("it did not send a whole request in time");
       wire.close();
     } else if (wire.blockedNanos(nowNanos) > timeout.toNanos()) {
       requests.closing("it does not read its replies");
+      framesAreLost = true;
       wire.close();
     }
+  }
+
+  private void timeOut(String reason) {
+    if (!framesAreLost && framer.hasSpoken()) {
+      requests.closing(reason);
+    }
+    framesAreLost = true;
   }
 
   private void onBytes(ByteBuf input) {
@@ -140,6 +148,9 @@ final class Connection {
   }
 
   private void onClosed() {
+    if (state == State.OPEN && !framesAreLost && framer.isMidFrame()) {
+      requests.closing("it hung up in the middle of a request");
+    }
     state = State.CLOSED;
     framer.discard();
     advance();

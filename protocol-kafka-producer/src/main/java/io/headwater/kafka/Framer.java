@@ -23,7 +23,6 @@ final class Framer {
   private static final int OVERSIZED_START_BYTES = 4 * Sizes.KB;
 
   private static final int SHORTEST_REQUEST_BYTES = 10;
-  private static final int TLS_HANDSHAKE = 0x1603;
   private static final String NOT_KAFKA = "what it sent is not a Kafka request";
   private static final byte[] NOTHING = {};
 
@@ -77,6 +76,11 @@ final class Framer {
     return frame;
   }
 
+  /** False for a probe that has connected and sent nothing. */
+  boolean hasSpoken() {
+    return isMidFrame() || !awaitsFirstFrame;
+  }
+
   boolean isMidFrame() {
     return start.position() > 0;
   }
@@ -123,9 +127,6 @@ final class Framer {
   }
 
   private void checkLength() throws BadRequest {
-    if (start.getShort(0) == TLS_HANDSHAKE) {
-      throw new BadRequest("it began with a TLS handshake, and this listener is plain text");
-    }
     boolean isPossible =
         expectsBare
             ? length >= 0 && length <= STRANGER_REQUEST_BYTES
@@ -141,7 +142,7 @@ final class Framer {
   /** Only a Produce request gets an answer if it does not. */
   private boolean fits(short id) throws BadRequest {
     if (!ApiKeys.hasId(id)) {
-      throw new BadRequest(NOT_KAFKA);
+      throw new BadRequest(NOT_KAFKA + " that the gateway knows: its API key is " + id);
     }
     ApiKeys api = ApiKeys.forId(id);
     boolean isStranger = !admits.test(api);

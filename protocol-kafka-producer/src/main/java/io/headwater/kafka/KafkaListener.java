@@ -98,7 +98,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
     String from = socket.remoteAddress().hostAddress();
     Entrance.Visit visit = entrance.admit(socket.channelHandlerContext().channel(), from);
     if (visit == null) {
-      log.closed(from, "the gateway or this address has its limit of connections");
+      log.closed(from, doorman.seats().whyNone(from));
       return;
     }
     Peer peer =
@@ -106,6 +106,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
             from,
             log,
             ingest.devices(),
+            doorman::clientNamedBy,
             credential -> doorman.signIn(credential, visit.session(), from),
             doorman.endpoint().anonymous());
     Requests requests = new Requests(ingest, producers, brokerAddress(socket), peer);

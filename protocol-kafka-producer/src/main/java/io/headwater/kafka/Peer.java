@@ -5,7 +5,6 @@ import io.headwater.core.access.Principal;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.watch.Devices;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.kafka.common.protocol.Errors;
@@ -18,16 +17,33 @@ final class Peer {
   private final Devices devices;
   private final SignIn signIn;
 
+  private final boolean isAnonymousListener;
+  private volatile String lastClientId = "";
+  private volatile String claimedClient = "";
+
   Peer(
       String address,
       RefusalLog log,
       Devices devices,
+      Function<Credential, String> clientNamedBy,
       Function<Credential, CompletableFuture<Principal>> doorman,
       boolean isAnonymousListener) {
     this.address = address;
     this.log = log;
     this.devices = devices;
-    this.signIn = new SignIn(doorman, isAnonymousListener, this::closing);
+    this.isAnonymousListener = isAnonymousListener;
+    this.signIn =
+        new SignIn(
+            credential -> {
+              claimedClient = clientNamedBy.apply(credential);
+              return doorman.apply(credential);
+            },
+            isAnonymousListener,
+            this::closing);
+  }
+
+  void heard(RequestHeader header) {
+    lastClientId = header.clientId();
   }
 
   String address() {
@@ -41,8 +57,7 @@ final class Peer {
   /** Any thread may call it. */
   void refused(RequestHeader header, Errors error, String reason) {
     log.refused(address, header, error, reason);
-    // A stranger must not be able to put refusals under a real device's name.
-    note(signIn.principal() == null ? address : header.clientId(), reason);
+    note(header.clientId(), reason);
   }
 
   void refused(RequestHeader header, BatchRefusal refusal) {
@@ -56,11 +71,18 @@ final class Peer {
   /** Tells why the connection is being closed. Any thread may call it. */
   void closing(String reason) {
     log.closed(address, reason);
-    note(address, reason);
+    note(lastClientId, reason);
   }
 
-  private void note(String device, String reason) {
-    Principal principal = Objects.requireNonNullElse(signIn.principal(), Principal.ANONYMOUS);
-    devices.refused(new Sender(Protocol.KAFKA, device).signedInAs(principal.name()), reason);
+  private void note(String clientId, String reason) {
+    Principal principal = signIn.principal();
+    // A stranger must not make up devices where it may not write.
+    boolean hasId = !clientId.isEmpty() && (principal != null || isAnonymousListener);
+    Sender sender = new Sender(Protocol.KAFKA, hasId ? clientId : address).at(address);
+    if (principal == null) {
+      devices.refused(sender, claimedClient, reason);
+    } else {
+      devices.refused(sender.signedInAs(principal.name()), reason);
+    }
   }
 }

@@ -135,9 +135,7 @@ final class ProduceHandler {
       throw new BatchRefusal(NotServed.TRANSACTIONS, NotServed.REASON);
     }
     if (!Topics.isValid(batch.topic())) {
-      throw new BatchRefusal(
-          Errors.INVALID_TOPIC_EXCEPTION,
-          "a topic has 1 to " + Topics.MAX_NAME_CHARS + " characters");
+      throw new BatchRefusal(Errors.INVALID_TOPIC_EXCEPTION, Topics.RULE);
     }
     if (batch.partition() != Topics.PARTITION) {
       throw new BatchRefusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "every topic has only partition 0");

@@ -13,6 +13,7 @@ import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
+import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.protocol.ApiKeys;
@@ -65,6 +66,7 @@ final class Requests {
     }
     ByteBuffer bytes = ByteBuffer.wrap(frame.bytes());
     RequestHeader header = readHeader(bytes);
+    peer.heard(header);
     Api api = Api.of(header);
     Principal principal = signIn.principal();
     try {
@@ -184,7 +186,7 @@ final class Requests {
     ApiMessage response =
         switch (api) {
           case API_VERSIONS -> Api.advertise(Errors.NONE);
-          case METADATA -> Topics.describe(new MetadataRequestData(body, version), broker);
+          case METADATA -> describe(header, new MetadataRequestData(body, version));
           case INIT_PRODUCER_ID ->
               initProducerId(header, new InitProducerIdRequestData(body, version));
           case FETCH -> refused(header, NotServed.fetch(new FetchRequestData(body, version)));
@@ -194,6 +196,16 @@ final class Requests {
               throw new IllegalArgumentException("it is not answered at once");
         };
     return Reply.encode(header, response, version);
+  }
+
+  /** A producer that is told that its topic is invalid never sends a record. */
+  private ApiMessage describe(RequestHeader header, MetadataRequestData request) throws BadRequest {
+    MetadataResponseData response = Topics.describe(request, broker);
+    if (response.topics().stream()
+        .anyMatch(topic -> topic.errorCode() == Errors.INVALID_TOPIC_EXCEPTION.code())) {
+      peer.refused(header, Errors.INVALID_TOPIC_EXCEPTION, Topics.RULE);
+    }
+    return response;
   }
 
   private ApiMessage initProducerId(RequestHeader header, InitProducerIdRequestData request) {
@@ -220,7 +232,10 @@ final class Requests {
   }
 
   private ApiMessage refused(RequestHeader header, ApiMessage response) {
-    peer.refused(header, Errors.UNSUPPORTED_VERSION, NotServed.REASON);
+    peer.refused(
+        header,
+        Errors.UNSUPPORTED_VERSION,
+        RefusalLog.name(header) + " is not served. " + NotServed.REASON);
     return response;
   }
 }

@@ -18,6 +18,7 @@ import org.apache.kafka.common.protocol.Errors;
 final class Topics {
   static final int MAX_IN_REQUEST = 10_000;
   static final int MAX_NAME_CHARS = 249;
+  static final String RULE = "a topic has 1 to " + MAX_NAME_CHARS + " characters";
   static final int PARTITION = 0;
 
   private static final int BROKER = 1;

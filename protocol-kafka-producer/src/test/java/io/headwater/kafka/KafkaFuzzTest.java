@@ -132,6 +132,7 @@ class KafkaFuzzTest {
             "fuzz",
             LOG,
             ingest.devices(),
+            credential -> "",
             credential ->
                 credential instanceof Credential.None && bytes.length % 2 == 0
                     ? CompletableFuture.failedFuture(

@@ -6,7 +6,10 @@ import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.HostAndPort;
+import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +20,27 @@ final class Browsers {
   private static final CharSequence FETCH_SITE = HttpHeaders.createOptimized("sec-fetch-site");
   private static final CharSequence FETCH_MODE = HttpHeaders.createOptimized("sec-fetch-mode");
 
+  /** The standard's header, and those that Chrome, Firefox and Safari sent before it. */
+  private static final List<CharSequence> PURPOSES =
+      Stream.of("Sec-Purpose", "Purpose", "X-Moz", "X-Purpose")
+          .map(HttpHeaders::createOptimized)
+          .toList();
+
+  private static final Pattern AHEAD_OF_TIME = Pattern.compile("(?i)prefetch|prerender|preview");
+
   private Browsers() {}
+
+  /**
+   * A page's speculation rules load a URL with {@code Sec-Fetch-Site: none}, as if it were typed.
+   * Nobody means such a request as a record, so no token excuses it.
+   */
+  static void requireNoPrefetch(HttpServerRequest request) throws HttpError {
+    for (CharSequence name : PURPOSES) {
+      if (request.headers().getAll(name).stream().anyMatch(AHEAD_OF_TIME.asPredicate())) {
+        throw HttpError.speculative(name.toString());
+      }
+    }
+  }
 
   static void requireNoPage(HttpServerRequest request) throws HttpError {
     String sign = signOfPage(request);

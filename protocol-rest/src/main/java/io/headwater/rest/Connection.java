@@ -5,7 +5,6 @@ import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
-import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
@@ -57,6 +56,7 @@ final class Connection {
   private final Ingest ingest;
   private final Entrance.Visit visit;
   private final Sender sender;
+  private final RefusalReporter refusals;
   private final SocketValve valve;
   private final ByteBudget.Account account;
   private State state = Phase.NEW;
@@ -78,6 +78,7 @@ final class Connection {
     this.ingest = desk.ingest();
     this.visit = visit;
     this.sender = new Sender(Protocol.HTTP, visit.address()).at(visit.address());
+    this.refusals = new RefusalReporter(ingest, desk.doorman(), sender);
     this.valve = valve;
     this.account = ingest.budget().open(() -> context.runOnContext(resumed -> chargeBudget()));
   }
@@ -87,6 +88,7 @@ final class Connection {
       return;
     }
     principal = Principal.ANONYMOUS;
+    refusals.presented(null);
     try {
       RequestHead head =
           RequestHead.read(
@@ -108,8 +110,10 @@ final class Connection {
   void onClosed() {
     closed = true;
     stopWatching.run();
-    if (state instanceof Receiving) {
-      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    if (state instanceof Receiving receiving) {
+      refusals.refused(receiving.request(), principal, HttpError.hungUp(receiving.body().size()));
+    } else if (isWithinHead()) {
+      refusals.refused(watched, "it hung up before its request's headers had come whole");
     }
     // A body that waits for the worker stays charged, or hanging up would get round the budget.
     if (state != Phase.STORING) {
@@ -135,8 +139,21 @@ final class Connection {
     } else if (state instanceof SigningIn waiting) {
       refuseAndClose(waiting.request(), HttpError.unavailable("too many sign-ins are waiting"));
     } else {
+      if (isWithinHead()) {
+        refusals.refused(
+            watched,
+            "the request's headers were not complete after "
+                + timeout.toMillis()
+                + "ms, or it is not HTTP");
+        enter(Phase.CLOSING);
+      }
       valve.closeNow();
     }
+  }
+
+  /** A probe that sends nothing, and a connection that idles between requests, are no refusals. */
+  private boolean isWithinHead() {
+    return (state == Phase.NEW || state == Phase.IDLE) && valve.hasBegunRequest();
   }
 
   /** Refuses a request that is still arriving. One that is being stored gets its answer. */
@@ -167,6 +184,11 @@ final class Connection {
                 admit(request, head, known);
               } else if (state.equals(waiting)) {
                 refuseAndClose(request, HttpError.from(failure));
+              } else if (closed) {
+                refusals.refused(
+                    request,
+                    principal,
+                    failure == null ? HttpError.hungUp(0) : HttpError.from(failure));
               }
               request.resume();
             });
@@ -251,7 +273,8 @@ final class Connection {
                 .issue(
                     receiving.request().getHeader(HttpHeaders.AUTHORIZATION),
                     receiving.body().take(),
-                    visit)
+                    visit,
+                    refusals::presented)
             : desk.submitter()
                 .submit(
                     new Submitter.Request(sender, principal, receiving.head(), receiving.body()),
@@ -264,7 +287,7 @@ final class Connection {
     enter(Phase.IDLE);
     visit.setStranger(!closed);
     if (failure != null) {
-      count(failure);
+      refusals.refused(done.request(), principal, failure);
     }
     if (closed) {
       onClosed();
@@ -285,7 +308,7 @@ final class Connection {
   }
 
   private void refuseAndClose(HttpServerRequest request, HttpError error) {
-    count(error);
+    refusals.refused(request, principal, error);
     beginClosing(request);
     Replies.error(request, desk.serviceAt(request.path()), error)
         .onComplete(written -> visit.endOutput());
@@ -296,14 +319,6 @@ final class Connection {
     account.close();
     valve.linger();
     Replies.markLast(request);
-  }
-
-  private void count(Throwable failure) {
-    ingest.tally().add(Tally.Outcome.REFUSED, 1);
-    // An intake has told of its own refusals.
-    if (HttpError.unwrap(failure) instanceof HttpError error) {
-      ingest.devices().refused(sender.signedInAs(principal.name()), error.reason());
-    }
   }
 
   private void enter(State next) {

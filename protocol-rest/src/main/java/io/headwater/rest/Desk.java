@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
 import java.util.List;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What all connections of one listener share. */
 record Desk(
     Ingest ingest,
+    Doorman doorman,
     List<PathService> services,
     SignIn signIn,
     TokenEndpoint tokens,

@@ -15,9 +15,8 @@ import org.jspecify.annotations.Nullable;
 final class HttpError extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** The decoder quotes what it could not read, which may be the URL or a header. */
-  private static final Pattern SECRET =
-      Pattern.compile("(?is)(token|authorization|basic|bearer).*");
+  /** The decoder goes on to quote what it could not read, which may be a piece of a secret. */
+  private static final Pattern QUOTATION = Pattern.compile("(?s)[:'\"].*");
 
   /** The {@code error_code} of a reply, and its status. */
   enum Code {
@@ -96,6 +95,12 @@ final class HttpError extends Exception {
             + " leave the header out, or sign in with a token");
   }
 
+  static HttpError speculative(String header) {
+    return new HttpError(
+        Code.PERMISSION_DENIED,
+        "its " + header + " header shows that a browser loaded this URL ahead of time, unasked");
+  }
+
   /** What the HTTP decoder could not read. */
   static HttpError malformed(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
@@ -111,7 +116,7 @@ final class HttpError extends Exception {
     String detail = Objects.requireNonNullElse(cause.getMessage(), "bad framing");
     return badRequest(
         "the request is not valid HTTP: "
-            + Text.quote(SECRET.matcher(detail).replaceFirst("$1...")));
+            + Text.printable(QUOTATION.matcher(detail).replaceFirst("").strip()));
   }
 
   static HttpError badRequest(String message) {
@@ -138,6 +143,11 @@ final class HttpError extends Exception {
             + "ms: "
             + receivedBytes
             + " bytes arrived");
+  }
+
+  static HttpError hungUp(int receivedBytes) {
+    return badRequest(
+        "it hung up before its request was read: " + receivedBytes + " bytes of the body arrived");
   }
 
   static HttpError unavailable(String message) {

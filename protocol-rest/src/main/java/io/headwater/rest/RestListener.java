@@ -68,6 +68,7 @@ public final class RestListener extends VerticleBase implements Listener {
     Desk desk =
         new Desk(
             ingest,
+            doorman,
             services,
             new SignIn(doorman, ingest),
             new TokenEndpoint(doorman),

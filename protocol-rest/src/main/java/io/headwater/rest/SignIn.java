@@ -26,6 +26,9 @@ final class SignIn {
   /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
   CompletableFuture<Principal> judge(
       HttpServerRequest request, RequestHead head, Entrance.Visit visit) throws HttpError {
+    if (head.isGet()) {
+      Browsers.requireNoPrefetch(request);
+    }
     Credential credential =
         Credential.ofAuthorization(request.getHeader(HttpHeaders.AUTHORIZATION));
     String urlToken = credential instanceof Credential.None ? UrlText.token(request.query()) : null;

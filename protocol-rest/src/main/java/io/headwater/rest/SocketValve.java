@@ -10,6 +10,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ByteProcessor;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
@@ -37,6 +38,7 @@ final class SocketValve extends ChannelDuplexHandler {
 
   private int unanswered;
   private boolean withinRequest;
+  private boolean hasBegunRequest;
   private boolean reading = true;
   private boolean discarding;
   private boolean mayLinger = true;
@@ -48,7 +50,11 @@ final class SocketValve extends ChannelDuplexHandler {
   static SocketValve install(Channel channel) {
     SocketValve valve = new SocketValve(channel);
     String decoder = channel.pipeline().context(HttpRequestDecoder.class).name();
-    channel.pipeline().addFirst(valve).addAfter(decoder, null, valve.new RequestCounter());
+    channel
+        .pipeline()
+        .addFirst(valve)
+        .addBefore(decoder, null, valve.new RequestStart())
+        .addAfter(decoder, null, valve.new RequestCounter());
     return valve;
   }
 
@@ -68,6 +74,11 @@ final class SocketValve extends ChannelDuplexHandler {
     if (--unanswered == 0 && !held.isEmpty()) {
       resume();
     }
+  }
+
+  /** Whether more than blank lines has come since the last request's end. */
+  boolean hasBegunRequest() {
+    return hasBegunRequest;
   }
 
   /** Whether replies pile up because the sender does not read them. */
@@ -168,12 +179,23 @@ final class SocketValve extends ChannelDuplexHandler {
     }
   }
 
+  /** Sits before the decoder, and behind TLS. */
+  private final class RequestStart extends ChannelInboundHandlerAdapter {
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object bytes) {
+      hasBegunRequest =
+          hasBegunRequest || ((ByteBuf) bytes).forEachByte(ByteProcessor.FIND_NON_CRLF) >= 0;
+      context.fireChannelRead(bytes);
+    }
+  }
+
   /** Sits behind the decoder. */
   private final class RequestCounter extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object decoded) {
       withinRequest = !(decoded instanceof LastHttpContent);
       if (!withinRequest) {
+        hasBegunRequest = false;
         unanswered++;
       }
       context.fireChannelRead(decoded);

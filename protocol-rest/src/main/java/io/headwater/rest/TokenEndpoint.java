@@ -13,6 +13,7 @@ import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -30,13 +31,17 @@ final class TokenEndpoint {
 
   /** Completes on any thread. */
   CompletableFuture<PathService.Reply> issue(
-      @Nullable String authorization, byte[] body, Entrance.Visit visit) {
+      @Nullable String authorization,
+      byte[] body,
+      Entrance.Visit visit,
+      Consumer<Credential> onPresented) {
     TokenForm form;
     try {
       form = TokenForm.read(authorization, body);
     } catch (HttpError malformed) {
       return CompletableFuture.failedFuture(malformed);
     }
+    onPresented.accept(form.readings().get(0));
     SSLSession session = visit.session();
     Function<Credential, CompletableFuture<Principal>> signIn =
         credential -> doorman.signIn(credential, session, visit.address());

@@ -26,7 +26,7 @@ final class VersionCheck extends ChannelInboundHandlerAdapter {
     if (message instanceof HttpRequest request
         && !HttpVersion.HTTP_1_1.equals(request.protocolVersion())
         && !HttpVersion.HTTP_1_0.equals(request.protocolVersion())) {
-      String reason = request.protocolVersion() + " is not served: use HTTP/1.1 or HTTP/1.0";
+      String reason = request.protocolVersion() + " is not served; use HTTP/1.1 or HTTP/1.0";
       request.setDecoderResult(DecoderResult.failure(new IllegalArgumentException(reason)));
       request.setProtocolVersion(HttpVersion.HTTP_1_1);
     }

@@ -65,7 +65,7 @@ class AccessTest {
         .startsWith("401 ")
         .contains("expired");
     assertThat(gateway.post(PATH, "{}", AUTH, basic("pump", "guess"))).startsWith("401 ");
-    assertThat(lastRefusalOf("127.0.0.1")).contains("secret is wrong");
+    assertThat(lastRefusalOf("pump")).contains("secret is wrong (from 127.0.0.1)");
   }
 
   @Test

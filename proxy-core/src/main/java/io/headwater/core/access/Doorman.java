@@ -77,6 +77,15 @@ public final class Doorman {
                                 remote)));
   }
 
+  /**
+   * The name of the listed client that a credential claims to be, or empty. It proves nothing. An
+   * unknown name is not given back, since it may be a secret in the wrong field.
+   */
+  public String clientNamedBy(Credential credential) {
+    Membership named = logins.namedBy(credential);
+    return named == null ? "" : named.client.name();
+  }
+
   private CompletableFuture<Principal> signIn(Credential credential, String remote) {
     if (credential instanceof Credential.None || !endpoint.takesSecrets()) {
       String reason =

@@ -29,6 +29,9 @@ public final class Entrance {
   /** What all strangers together may have sent. Past it, the one that began first is closed. */
   private static final int MAX_STRANGER_BYTES = 8 * Sizes.MB;
 
+  /** The type and the major version of the first TLS record. */
+  private static final int TLS_HANDSHAKE = 0x1603;
+
   private final Doorman doorman;
   private final Protocol protocol;
   private final Ingest ingest;
@@ -50,34 +53,31 @@ public final class Entrance {
   /** Call it before the socket's first read. With no seat, it closes the socket and gives null. */
   public @Nullable Visit admit(Channel channel, String address) {
     if (!doorman.seats().tryTake(address)) {
-      turnAway(channel, address, "the gateway or this address has its limit of connections");
+      note(address, doorman.seats().whyNone(address));
+      abort(channel);
       return null;
     }
     SslHandler tls = handshakes == null ? null : handshakes.handlerFor(channel);
     Visit visit = new Visit(channel, address, tls);
     channel.closeFuture().addListener(closed -> visit.leave());
     if (tls != null) {
-      tls.handshakeFuture().addListener(done -> noteFailure(address, done.cause()));
+      tls.handshakeFuture().addListener(done -> visit.onHandshakeEnd(done.cause()));
       channel.pipeline().addFirst(tls);
     }
     channel.pipeline().addFirst(visit.new Meter());
     return visit;
   }
 
-  private void noteFailure(String address, @Nullable Throwable cause) {
-    if (cause instanceof SSLException) {
+  private static String explain(Throwable failure) {
+    if (failure instanceof NotSslRecordException) {
       // That exception's message is a dump of what was sent, which may hold a secret.
-      note(
-          address,
-          cause instanceof NotSslRecordException
-              ? "it sent plain text, and this listener needs TLS"
-              : "the TLS handshake failed: " + Text.printable(String.valueOf(cause.getMessage())));
+      return "it sent plain text, and this listener needs TLS";
     }
-  }
-
-  private void turnAway(Channel channel, String address, String reason) {
-    note(address, reason);
-    abort(channel);
+    if (failure instanceof SSLException) {
+      return "the TLS handshake failed: " + Text.printable(String.valueOf(failure.getMessage()));
+    }
+    return "the TLS handshake was not finished: the sender stalled or hung up, as some do that do"
+        + " not trust the gateway's certificate";
   }
 
   private static void abort(Channel channel) {
@@ -95,6 +95,8 @@ public final class Entrance {
     private final String address;
     private final @Nullable SslHandler tls;
     private boolean isStranger = true;
+    private boolean hasSpoken;
+    private boolean isTurnedAway;
     private long bytes;
 
     private Visit(Channel channel, String address, @Nullable SslHandler tls) {
@@ -147,6 +149,19 @@ public final class Entrance {
           .addListener(ChannelFutureListener.CLOSE_ON_FAILURE);
     }
 
+    /** A probe that connects and sends nothing is no refusal. */
+    private void onHandshakeEnd(@Nullable Throwable failure) {
+      if (failure != null && hasSpoken && !isTurnedAway) {
+        note(address, explain(failure));
+      }
+    }
+
+    private void turnAway(String reason) {
+      isTurnedAway = true;
+      note(address, reason);
+      abort();
+    }
+
     private void leave() {
       setStranger(false);
       doorman.seats().leave(address);
@@ -159,14 +174,25 @@ public final class Entrance {
       while (strangerBytes > MAX_STRANGER_BYTES) {
         Visit first = strangers.iterator().next();
         first.setStranger(false);
-        turnAway(first.channel, first.address, "too many connections are slow to sign in");
+        first.turnAway("too many connections are slow to sign in");
       }
     }
 
     private final class Meter extends ChannelInboundHandlerAdapter {
       @Override
       public void channelRead(ChannelHandlerContext context, Object message) {
-        int arrived = ((ByteBuf) message).readableBytes();
+        ByteBuf input = (ByteBuf) message;
+        int arrived = input.readableBytes();
+        boolean isFirst = !hasSpoken;
+        hasSpoken |= arrived > 0;
+        if (isFirst
+            && tls == null
+            && arrived >= 2
+            && input.getShort(input.readerIndex()) == TLS_HANDSHAKE) {
+          input.release();
+          turnAway("it began a TLS handshake, and this listener is plain text");
+          return;
+        }
         context.fireChannelRead(message);
         if (isStranger && arrived > 0) {
           charge(arrived);

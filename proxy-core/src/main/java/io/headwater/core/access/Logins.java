@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.LongAdder;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 import javax.naming.ldap.Rdn;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,6 +75,22 @@ public final class Logins {
     }
     return CompletableFuture.completedFuture(
         Optional.ofNullable(named).map(membership -> membership.principal));
+  }
+
+  /** The client that a credential names, rightly or not; or null. */
+  @Nullable Membership namedBy(Credential credential) {
+    if (credential instanceof Credential.Password password) {
+      return clients.named(password.name());
+    }
+    if (!(credential instanceof Credential.Bearer bearer)) {
+      return null;
+    }
+    String token = bearer.token();
+    int colon = token.indexOf(':');
+    if (colon >= 0) {
+      return clients.named(token.substring(0, colon));
+    }
+    return Tokens.looksIssued(token) ? tokens.holderOf(token) : clients.withSecret(token);
   }
 
   /** Counts and logs a failure, and fails with it after the delay. */

@@ -27,6 +27,15 @@ public final class Seats {
     return true;
   }
 
+  /** Which limit has turned a connection from this address away. */
+  public synchronized String whyNone(String address) {
+    return maxPerAddress < max && byAddress.getOrDefault(address, 0) >= maxPerAddress
+        ? "this address has its limit of "
+            + maxPerAddress
+            + " connections (limits.connections_per_address)"
+        : "the gateway has its limit of " + max + " connections (limits.connections)";
+  }
+
   public synchronized void leave(String address) {
     taken--;
     byAddress.computeIfPresent(address, (unused, count) -> count == 1 ? null : count - 1);

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class Tokens {
   private static final String HEADER =
       Hashes.encode("{\"alg\":\"HS256\",\"typ\":\"JWT\"}".getBytes(UTF_8));
+  private static final int SIGNATURE_CHARS = 64;
   private static final long MICROS = 1_000_000;
 
   private final byte[] key;
@@ -69,21 +70,22 @@ public final class Tokens {
     return token.startsWith(HEADER + ".");
   }
 
+  /** Whether the text holds a token of the kind that gateways issue, good or not. */
+  public static boolean isIn(String text) {
+    return text.contains(HEADER + ".");
+  }
+
   /** Null if it is not one of ours, or its client is gone. Throws if it has expired. */
   @Nullable Principal verify(String token) throws Refusal {
-    int dot = token.lastIndexOf('.');
-    String signed = token.substring(0, dot);
-    String ours = signature(signed);
-    String given = token.substring(dot + 1);
-    // Checked first, so that no stranger's JSON is parsed.
-    if (given.length() < ours.length() || !areEqual(given.substring(0, ours.length()), ours)) {
+    JsonObject claims = claims(token);
+    if (claims == null) {
       return null;
     }
-    JsonObject claims =
-        new JsonObject(new String(Hashes.decode(signed.substring(HEADER.length() + 1)), UTF_8));
+    String signed = token.substring(0, token.lastIndexOf('.'));
     Membership membership = clients.named(claims.getString("sub"));
     if (membership == null
-        || !areEqual(given.substring(ours.length()), binding(signed, membership))) {
+        || !areEqual(
+            token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, membership))) {
       return null;
     }
     if (hasExpired(claims)) {
@@ -94,6 +96,25 @@ public final class Tokens {
     return tables.isEmpty()
         ? membership.principal
         : new Principal(membership, new TableGrant(tables));
+  }
+
+  /** The client that it was issued to, even if it is no longer good; or null. */
+  @Nullable Membership holderOf(String token) {
+    JsonObject claims = claims(token);
+    return claims == null ? null : clients.named(claims.getString("sub"));
+  }
+
+  /** Null if this gateway did not sign it. */
+  private @Nullable JsonObject claims(String token) {
+    int dot = token.lastIndexOf('.');
+    String signed = token.substring(0, dot);
+    String ours = signature(signed);
+    String given = token.substring(dot + 1);
+    // Checked first, so that no stranger's JSON is parsed.
+    if (given.length() < ours.length() || !areEqual(given.substring(0, ours.length()), ours)) {
+      return null;
+    }
+    return new JsonObject(new String(Hashes.decode(signed.substring(HEADER.length() + 1)), UTF_8));
   }
 
   private boolean hasExpired(JsonObject claims) {

@@ -101,6 +101,9 @@ final class Call {
 
   /** The stream is gone, so nothing more can be said on it. */
   void onClosed() {
+    if (outcome == null && deframer.held() > 0) {
+      site.refused(sender, "", "the call was cancelled or cut off in the middle of a message");
+    }
     ended = true;
     outcome = Objects.requireNonNullElse(outcome, Outcome.OK);
     discardInput();
@@ -135,8 +138,14 @@ final class Call {
   /** Ends the call without decoding what waits. What is on its way to the disk is answered. */
   void abort(Refusal.Kind kind, String reason) {
     if (!ended) {
-      Refusal why = new Refusal(kind, reason);
       site.ingest().devices().refused(sender, reason);
+      endAtOnce(new Refusal(kind, reason));
+    }
+  }
+
+  /** The same, for a refusal that has been listed. */
+  void endAtOnce(Refusal why) {
+    if (!ended) {
       outcome = outcomeOf(why);
       discardInput();
       advance();

@@ -9,16 +9,12 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionAdapter;
-import io.netty.handler.codec.http2.Http2ConnectionHandler;
-import io.netty.handler.codec.http2.Http2ConnectionHandlerBuilder;
 import io.netty.handler.codec.http2.Http2FrameAdapter;
 import io.netty.handler.codec.http2.Http2Headers;
-import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.vertx.core.Future;
 import io.vertx.core.internal.net.NetSocketInternal;
@@ -40,18 +36,18 @@ final class Connection {
   static final int MAX_CALLS = 128;
   static final Duration GRACE = Listener.STOP_TIMEOUT.multipliedBy(2).dividedBy(3);
 
-  private static final int MAX_HEADER_BYTES = 16 * Sizes.KB;
   private static final Pattern GRPC_TYPE = Pattern.compile("application/grpc(\\+proto)?(;.*)?");
 
   private final Site site;
   private final NetSocketInternal socket;
   private final Sender sender;
   private final Entrance.Visit visit;
-  private final Http2ConnectionHandler http2;
+  private final Http2Handler http2;
   private final ChannelHandlerContext channel;
   private final ByteBudget.Account account;
   private final Map<Integer, Call> calls = new HashMap<>();
   private final long openedNanos = System.nanoTime();
+  private String lastClient = "";
   private int lastOpened;
   private boolean signedIn;
   private boolean closing;
@@ -61,17 +57,7 @@ final class Connection {
     this.socket = socket;
     this.sender = new Sender(Protocol.GRPC, visit.address()).at(visit.address());
     this.visit = visit;
-    this.http2 =
-        new Http2ConnectionHandlerBuilder()
-            .frameListener(new Frames())
-            .gracefulShutdownTimeoutMillis(GRACE.toMillis())
-            .initialSettings(
-                new Http2Settings()
-                    .maxConcurrentStreams(MAX_CALLS)
-                    .maxHeaderListSize(MAX_HEADER_BYTES))
-            .build();
-    // The setting alone binds only a client that has acknowledged it.
-    http2.connection().remote().maxActiveStreams(MAX_CALLS);
+    this.http2 = Http2Handler.of(new Frames(), this::refused);
     http2.connection().addListener(new Closings());
     ChannelHandlerContext last = socket.channelHandlerContext();
     this.channel = last.pipeline().addBefore(last.name(), "http2", http2).context(http2);
@@ -98,6 +84,7 @@ final class Connection {
 
   void checkDeadlines(long nowNanos) {
     if (!signedIn && nowNanos - openedNanos > site.ingest().limits().connectTimeout().toNanos()) {
+      http2.refuseIfUnfinished("its HTTP/2 preface or a call's headers did not come whole in time");
       close();
     } else if (!calls.isEmpty()) {
       run(() -> List.copyOf(calls.values()).forEach(call -> call.checkDeadline(nowNanos)));
@@ -149,28 +136,35 @@ final class Connection {
     String encoding = headers.get("grpc-encoding", "identity").toString();
     GrpcService service =
         site.services().stream().filter(each -> each.serves(method)).findFirst().orElse(null);
+    Credential credential =
+        Credential.ofAuthorization(Objects.toString(headers.get("authorization"), null));
     if (headers.contains("origin")) {
       responder.endWithHttpStatus(
-          "403", refusal(GrpcStatus.PERMISSION_DENIED, "web pages may not write here"));
+          "403", refusal(credential, GrpcStatus.PERMISSION_DENIED, "web pages may not write here"));
     } else if (!"POST".contentEquals(headers.get(":method", ""))
         || !GRPC_TYPE.matcher(headers.get("content-type", "")).matches()) {
       responder.endWithHttpStatus(
-          "415", refusal(GrpcStatus.INVALID_ARGUMENT, "this listener takes only application/grpc"));
+          "415",
+          refusal(
+              credential,
+              GrpcStatus.INVALID_ARGUMENT,
+              "this listener takes only application/grpc"));
     } else if (service == null) {
-      responder.end(refusal(GrpcStatus.UNIMPLEMENTED, whyNot(method)));
+      responder.end(refusal(credential, GrpcStatus.UNIMPLEMENTED, whyNot(method)));
     } else if (!encoding.equals("identity") && !encoding.equals("gzip")) {
       responder.end(
-          refusal(GrpcStatus.UNIMPLEMENTED, "compress with gzip, not " + Text.quote(encoding)));
+          refusal(
+              credential,
+              GrpcStatus.UNIMPLEMENTED,
+              "compress with gzip, not " + Text.quote(encoding)));
     } else {
       Call call = new Call(site, this, service, responder, encoding.equals("gzip"));
       calls.put(streamId, call);
-      signIn(call, headers, service.open(method, table(headers)));
+      signIn(call, credential, service.open(method, table(headers)));
     }
   }
 
-  private void signIn(Call call, Http2Headers headers, GrpcService.Conversation conversation) {
-    Credential credential =
-        Credential.ofAuthorization(Objects.toString(headers.get("authorization"), null));
+  private void signIn(Call call, Credential credential, GrpcService.Conversation conversation) {
     CompletableFuture<Principal> signingIn =
         site.doorman().signIn(credential, visit.session(), sender.device());
     if (signingIn.isDone() && !signingIn.isCompletedExceptionally()) {
@@ -183,13 +177,17 @@ final class Connection {
                 later(
                     () -> {
                       signedIn = true;
+                      lastClient = principal.name();
                       visit.setStranger(false);
                       call.signedIn(principal, conversation);
                     }))
         .onFailure(
             failure -> {
               Refusal why = Refusal.from(failure);
-              later(() -> call.abort(why.kind(), why.reason()));
+              site.ingest()
+                  .devices()
+                  .refused(sender, site.doorman().clientNamedBy(credential), why.reason());
+              later(() -> call.endAtOnce(why));
             });
   }
 
@@ -209,8 +207,12 @@ final class Connection {
         .orElse("the gateway has no method " + Text.quote(method));
   }
 
-  private Outcome refusal(GrpcStatus status, String reason) {
-    site.refused(sender, reason);
+  private void refused(String reason) {
+    site.refused(sender.signedInAs(lastClient), "", reason);
+  }
+
+  private Outcome refusal(Credential credential, GrpcStatus status, String reason) {
+    site.refused(sender, site.doorman().clientNamedBy(credential), reason);
     return new Outcome(status, reason, false);
   }
 

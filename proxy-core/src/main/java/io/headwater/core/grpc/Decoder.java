@@ -60,10 +60,11 @@ final class Decoder {
         refusal = conversation.add(message, intake);
       }
     } catch (Refusal why) {
-      ingest.devices().refused(sender, why.reason());
+      intake.noteRefusal(why.reason());
       refusal = why;
     } catch (RuntimeException bug) {
       LOG.debug("A gRPC message could not be decoded", bug);
+      intake.noteRefusal(Refusal.from(bug).reason());
       return new Turn(cost, CompletableFuture.failedFuture(bug), List.of(), Refusal.from(bug));
     }
     List<byte[]> replies = conversation.takeReplies();

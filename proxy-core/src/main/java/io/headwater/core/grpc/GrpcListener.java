@@ -95,7 +95,7 @@ public final class GrpcListener extends VerticleBase implements Listener {
     String address = socket.remoteAddress().hostAddress();
     socket.exceptionHandler(GrpcListener::logFailure);
     if (stopping) {
-      site.refused(new Sender(Protocol.GRPC, address), "the gateway takes no more connections");
+      site.refused(new Sender(Protocol.GRPC, address), "", "the gateway takes no more connections");
       socket.close();
       return;
     }

@@ -23,8 +23,8 @@ record Site(
   }
 
   /** Counts a refusal that no intake has seen. */
-  void refused(Sender sender, String reason) {
+  void refused(Sender sender, String claimedClient, String reason) {
     ingest.tally().add(Tally.Outcome.REFUSED, 1);
-    ingest.devices().refused(sender, reason);
+    ingest.devices().refused(sender, claimedClient, reason);
   }
 }

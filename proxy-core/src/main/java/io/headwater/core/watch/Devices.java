@@ -144,6 +144,18 @@ public final class Devices {
     entry.noteRefusal(note(now, reason));
   }
 
+  /**
+   * The same for a sender that has not proved who it is, under the client that it claims to be. Its
+   * address goes into the note, since it may be somebody else.
+   *
+   * @param claimedClient a name from the list of clients, or empty
+   */
+  public void refused(Sender sender, String claimedClient, String reason) {
+    refused(
+        sender.signedInAs(claimedClient),
+        claimedClient.isEmpty() ? reason : reason + " (from " + sender.address() + ")");
+  }
+
   /** Counts what was left out of an acknowledged message. Its device has then been heard. */
   public synchronized void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
     omissions.add(origin.route(), kind, count);

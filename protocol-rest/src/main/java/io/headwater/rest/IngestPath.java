@@ -1,0 +1,24 @@
+package io.headwater.rest;
+
+import io.headwater.core.model.Credentials;
+import io.headwater.core.model.Credentials.Rest;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the source from a path under {@code /ingest}. */
+final class IngestPath {
+  private static final String INGEST = "/ingest";
+  private static final String PREFIX = INGEST + "/";
+
+  private IngestPath() {}
+
+  /** The source without credentials, or null for any other path. */
+  static @Nullable Rest<String> sourceOf(String path) throws HttpError {
+    if (!path.startsWith(PREFIX)) {
+      return path.equals(INGEST) ? new Rest<>("", 0) : null;
+    }
+    // Before decoding, since a secret may hold an escaped &. After it, since a whole query may be.
+    Rest<String> raw = Credentials.outOfPath(path.substring(PREFIX.length()));
+    Rest<String> decoded = Credentials.outOfPath(UrlText.decodePath(raw.value()));
+    return new Rest<>(decoded.value(), raw.leftOut() + decoded.leftOut());
+  }
+}

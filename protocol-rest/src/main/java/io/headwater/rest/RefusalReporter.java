@@ -1,0 +1,83 @@
+package io.headwater.rest;
+
+import io.headwater.core.access.Credential;
+import io.headwater.core.access.Doorman;
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Credentials;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Counts one connection's refusals, and lists each under the best name that its request gives. */
+final class RefusalReporter {
+  private final Ingest ingest;
+  private final Doorman doorman;
+  private final Sender sender;
+  private @Nullable Credential inForm;
+
+  RefusalReporter(Ingest ingest, Doorman doorman, Sender sender) {
+    this.ingest = ingest;
+    this.doorman = doorman;
+    this.sender = sender;
+  }
+
+  /** Takes what a request for a token has in its form, or null when a new request begins. */
+  void presented(@Nullable Credential credential) {
+    inForm = credential;
+  }
+
+  /** For a request whose head never came whole. */
+  void refused(Principal lastKnown, String reason) {
+    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    ingest.devices().refused(sender.signedInAs(lastKnown.name()), reason);
+  }
+
+  void refused(HttpServerRequest request, Principal principal, Throwable failure) {
+    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    if (HttpError.unwrap(failure) instanceof Refusal) {
+      // An intake has told of its own refusals.
+      return;
+    }
+    String reason = HttpError.from(failure).reason();
+    String claimed = principal.isAnonymous() ? doorman.clientNamedBy(credential(request)) : "";
+    // A stranger must not make up devices where it may not write.
+    boolean namesDevice =
+        !principal.isAnonymous() || (claimed.isEmpty() && doorman.endpoint().anonymous());
+    Sender known = sender.signedInAs(principal.name());
+    String source = namesDevice ? routedSource(request) : null;
+    ingest
+        .devices()
+        .refused(source == null ? known : ingest.senderOf(known, source), claimed, reason);
+  }
+
+  private static @Nullable String routedSource(HttpServerRequest request) {
+    if (request.path() == null
+        || Message.TABLE_HEADERS.stream().anyMatch(request.headers()::contains)) {
+      return null;
+    }
+    try {
+      Credentials.Rest<String> source = IngestPath.sourceOf(request.path());
+      return source == null ? null : source.value();
+    } catch (HttpError malformed) {
+      return null;
+    }
+  }
+
+  private Credential credential(HttpServerRequest request) {
+    if (inForm != null) {
+      return inForm;
+    }
+    String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+    try {
+      String token = header == null ? UrlText.token(request.query()) : null;
+      return token == null ? Credential.ofAuthorization(header) : new Credential.Bearer(token);
+    } catch (HttpError malformed) {
+      return new Credential.None();
+    }
+  }
+}

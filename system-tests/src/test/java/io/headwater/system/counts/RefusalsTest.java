@@ -1,0 +1,306 @@
+package io.headwater.system.counts;
+
+import static io.headwater.core.model.Protocol.GRPC;
+import static io.headwater.core.model.Protocol.HTTP;
+import static io.headwater.core.model.Protocol.KAFKA;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import io.headwater.core.model.Protocol;
+import io.headwater.core.watch.Device;
+import io.headwater.storage.Certificates;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.way.Client;
+import io.headwater.system.rig.way.Entrance;
+import io.headwater.system.rig.way.Login;
+import io.headwater.system.rig.way.Outcome;
+import io.headwater.system.rig.way.Way;
+import java.io.IOException;
+import java.net.Socket;
+import java.net.SocketException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Whoever is turned away, at any stage, is in the list of devices with the cause. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class RefusalsTest {
+  private static final String HERE = "127.0.0.1";
+  private static final String SECRET = "hunter2";
+  private static final int OPEN = 0;
+  private static final int CLOSED = 1;
+  private static final int TLS = 2;
+  private static final List<Way> SIGNING_IN = List.of(Way.HTTP, Way.OTLP_GRPC);
+  private static final int MAX_CONNECTIONS = 24;
+  private static final String SETTINGS =
+      GatewayProcess.LOCAL
+          + """
+          limits: {connect_timeout: 1s, request_timeout: 1s, connections_per_address: %d}
+          routes: [{match: "wx/{device}", table: main.iot.wx}]
+          """
+              .formatted(MAX_CONNECTIONS);
+
+  /** The start of a ClientHello. */
+  private static final String HELLO = "\026\003\001\001\000\001\000";
+
+  private static final String PREFACE = "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0, "");
+  private static final String EXPORT = "/opentelemetry.proto.collector.logs.v1.LogsService/Export";
+  private static final String AS_PUMP = "Basic " + new Login.Password("pump", SECRET).basic();
+
+  @AutoClose private Site site;
+  private Certificates certificates;
+  private Path directory;
+
+  /** What is sent before hanging up, with a char for each byte, and how that is listed. */
+  record Case(int listener, Protocol protocol, String sent, String device, String cause) {
+    @Override
+    public String toString() {
+      return protocol + ": " + cause;
+    }
+  }
+
+  @BeforeAll
+  void start(@TempDir Path temporary) throws Exception {
+    directory = temporary;
+    certificates = new Certificates(directory.resolve("tls"));
+    certificates.issue("server");
+    site =
+        new Site(
+            directory,
+            SETTINGS,
+            "anonymous: true",
+            "anonymous: false",
+            "tls: {cert: tls/server.pem, key: tls/server.key, client_ca: tls/ca.pem}");
+    site.cli("client", "add", "pump", "--tables", "main.iot.*");
+    SIGNING_IN.forEach(way -> site.cli("client", "add", way.name(), "--tables", "main.iot.*"));
+  }
+
+  @AfterEach
+  void noCauseHoldsASecret() {
+    assertThat(devices().toString()).doesNotContainIgnoringCase(SECRET);
+  }
+
+  static Stream<Case> cases() {
+    String form = "grant_type=client_credentials&client_id=pump&client_secret=" + SECRET;
+    String post = Site.request("POST /ingest/wx/st1", "{\"t\":1}");
+    String plain = "\0pump\0" + SECRET;
+    String sasl = kafka(17, 1, "\0\5PLAIN") + kafka(36, 0, number(plain.length(), 4), plain);
+    String call = PREFACE + headers(EXPORT);
+    Stream<Case> shared =
+        Stream.of(HTTP, KAFKA, GRPC)
+            .flatMap(
+                protocol ->
+                    Stream.of(
+                        new Case(OPEN, protocol, HELLO, HERE, "this listener is plain text"),
+                        new Case(TLS, protocol, post + SECRET, HERE, "this listener needs TLS"),
+                        new Case(TLS, protocol, HELLO, HERE, "handshake was not finished")));
+    return Stream.concat(
+        shared,
+        Stream.of(
+            http("POST /ingest/wx/st1 HT", HERE, "hung up before its request's headers"),
+            http("POST /ingest/wx/st1 HTTP/1.1\r\nHost: a\r\n", "st1", "before received headers"),
+            http(
+                post.substring(0, post.length() - 2), "st1", "hung up before its request was read"),
+            http(Site.request("GET /ingest/a?pwd=a " + SECRET, ""), HERE, "not valid HTTP"),
+            http(Site.request("POST /report/", ""), HERE, "at '/report/'"),
+            http(Site.request("DELETE /ingest/wx/st2", ""), "st2", "takes POST, PUT"),
+            http(Site.request("POST /ingest/wx/st3", " \n"), "st3", "empty but for blanks"),
+            http(Site.request("POST /" + "a".repeat(9000), ""), HERE, "line is longer"),
+            http(
+                Site.request("PUT /v1/logs", "", "Authorization: " + AS_PUMP),
+                "pump",
+                "takes POST"),
+            new Case(CLOSED, HTTP, post, HERE, "needs credentials"),
+            new Case(CLOSED, HTTP, Site.request("POST /oidc/v1/token", form), "pump", "is wrong"),
+            new Case(CLOSED, HTTP, Site.request("POST /oidc/v1/token", "a=1"), HERE, "grant_type"),
+            new Case(OPEN, KAFKA, post, HERE, "not a Kafka request"),
+            new Case(OPEN, KAFKA, kafka(0, 9).substring(0, 9), HERE, "middle of a request"),
+            new Case(OPEN, KAFKA, kafka(200, 0), HERE, "its API key is 200"),
+            new Case(OPEN, KAFKA, kafka(3, 99), "line-1", "Metadata v99 is not served"),
+            new Case(OPEN, KAFKA, kafka(16, 0), "line-1", "ListGroups v0 is not served"),
+            new Case(OPEN, KAFKA, kafka(3, 1, "\0\0\0\1\0\0"), "line-1", "a topic has 1 to 249"),
+            new Case(CLOSED, KAFKA, sasl, "pump", "its secret is wrong (from 127.0.0.1)"),
+            new Case(CLOSED, KAFKA, kafka(16, 0), HERE, "needs credentials"),
+            grpc(Site.request("GET /?pwd=" + SECRET, ""), HERE, "does not speak HTTP/2"),
+            grpc("PRI * HT", HERE, "hung up in the middle of its HTTP/2 preface"),
+            grpc(PREFACE + frame(0, 0, 0, SECRET), HERE, "rules of HTTP/2: PROTOCOL_ERROR"),
+            grpc(PREFACE + headers("/a/B", "authorization", AS_PUMP), "pump", "no method '/a/B'"),
+            grpc(PREFACE + frame(1, 4, 1, field("a", "b").repeat(600)), HERE, "headers are larger"),
+            grpc(call + frame(0, 0, 1, "\0\0\0\0\11a"), HERE, "in the middle of a message")));
+  }
+
+  @ParameterizedTest
+  @MethodSource("cases")
+  void isListedOnceWithItsCause(Case sample) throws IOException {
+    long before = refusals();
+    try (Socket socket = site.connect(sample.listener(), sample.protocol())) {
+      socket.getOutputStream().write(sample.sent().getBytes(ISO_8859_1));
+      socket.shutdownOutput();
+      awaitEnd(socket);
+    }
+    awaitListed(before + 1, sample.device(), sample.cause());
+  }
+
+  @Test
+  void aWrongSecretIsListedUnderItsClient() {
+    Entrance entrance = new Entrance(site.ports(CLOSED), null, null);
+    List<CompletableFuture<String>> attempts =
+        SIGNING_IN.stream()
+            .map(
+                way -> way.attempt(entrance, new Login.Password(way.name(), SECRET), "a.b.c", "{}"))
+            .toList();
+    assertThat(attempts).map(CompletableFuture::join).doesNotContain(Outcome.ACKNOWLEDGED);
+    for (Way way : SIGNING_IN) {
+      assertThat(device(way.name()).lastRefusal().text())
+          .endsWith("its secret is wrong (from 127.0.0.1)");
+    }
+  }
+
+  @Test
+  void aSenderThatStallsIsListedAndAProbeIsNot() throws IOException {
+    long before = refusals();
+    List<Socket> sockets = new ArrayList<>();
+    for (Protocol protocol : List.of(HTTP, KAFKA, GRPC)) {
+      for (int listener : List.of(OPEN, CLOSED, TLS)) {
+        site.connect(listener, protocol).close();
+        sockets.add(site.connect(listener, protocol));
+      }
+    }
+    sockets.add(sending(HTTP, "POST /ingest/wx/st1 HTTP/1.1\r\nHo"));
+    sockets.add(sending(KAFKA, kafka(0, 9).substring(0, 9)));
+    sockets.add(sending(GRPC, PREFACE + headers(EXPORT).substring(0, 20)));
+    // These are idle, and have left nothing unfinished.
+    sockets.add(sending(HTTP, "POST /ingest/wx/st1 HTTP/1.1\r\nContent-Length: 2\r\n\r\n{}\r\n"));
+    sockets.add(sending(GRPC, PREFACE));
+    for (Socket socket : sockets) {
+      awaitEnd(socket);
+    }
+    awaitListed(before + 3, HERE, "");
+    assertThat(site.cli("devices", HERE))
+        .contains("headers were not complete", "a whole request in time", "did not come whole");
+  }
+
+  @Test
+  void anUnknownCertificateIsListed() throws Exception {
+    long before = refusals();
+    SSLContext stranger =
+        certificates.client(new Certificates(directory.resolve("other")).issue("pump"));
+    try (Socket socket =
+        stranger.getSocketFactory().createSocket(HERE, site.ports(TLS).get(KAFKA))) {
+      assertThatThrownBy(() -> socket.getInputStream().read()).isInstanceOf(IOException.class);
+    }
+    awaitListed(before + 1, HERE, "the TLS handshake failed");
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"HTTP", "KAFKA", "GRPC"})
+  void aConnectionPastTheLimitIsListedWithTheKey(Protocol protocol) throws IOException {
+    awaitNoConnection();
+    long before = refusals();
+    List<Socket> sockets = new ArrayList<>();
+    for (int i = 0; i <= MAX_CONNECTIONS; i++) {
+      sockets.add(site.connect(OPEN, protocol));
+    }
+    awaitEnd(sockets.remove(MAX_CONNECTIONS));
+    for (Socket socket : sockets) {
+      socket.close();
+    }
+    awaitListed(before + 1, HERE, "limit of 24 connections (limits.connections_per_address)");
+  }
+
+  private void awaitListed(long refusals, String device, String cause) {
+    awaitNoConnection();
+    await()
+        .pollInterval(Duration.ofMillis(5))
+        .atMost(Duration.ofSeconds(20))
+        .untilAsserted(() -> assertThat(refusals()).as("%s", devices()).isEqualTo(refusals));
+    assertThat(device(device).lastRefusal().text()).contains(cause);
+  }
+
+  private void awaitNoConnection() {
+    await()
+        .pollInterval(Duration.ofMillis(5))
+        .atMost(Client.TIMEOUT)
+        .until(() -> site.gateway.gatehouse().connections() == 0);
+  }
+
+  private Socket sending(Protocol protocol, String bytes) throws IOException {
+    Socket socket = site.connect(OPEN, protocol);
+    socket.getOutputStream().write(bytes.getBytes(ISO_8859_1));
+    return socket;
+  }
+
+  private static void awaitEnd(Socket socket) throws IOException {
+    try (socket) {
+      socket.getInputStream().readAllBytes();
+    } catch (SocketException reset) {
+      // Closing on unread input resets the connection, which is an end too.
+    }
+  }
+
+  private List<Device> devices() {
+    return site.gateway.core().ingest().devices().all();
+  }
+
+  private Device device(String name) {
+    return devices().stream()
+        .filter(device -> device.name().equals(name))
+        .findAny()
+        .orElseThrow(() -> new AssertionError(name + " is not among " + devices()));
+  }
+
+  private long refusals() {
+    return devices().stream().mapToLong(Device::refused).sum();
+  }
+
+  private static Case http(String sent, String device, String cause) {
+    return new Case(OPEN, HTTP, sent, device, cause);
+  }
+
+  private static Case grpc(String sent, String device, String cause) {
+    return new Case(OPEN, GRPC, sent, device, cause);
+  }
+
+  private static String kafka(int api, int version, String... body) {
+    String request =
+        number(api, 2) + number(version, 2) + number(1, 4) + "\0\6line-1" + String.join("", body);
+    // A header of a late version ends in its count of tagged fields.
+    return number(request.length() + 1, 4) + request + "\0";
+  }
+
+  private static String headers(String path, String... more) {
+    StringBuilder block = new StringBuilder(field(":method", "POST") + field(":scheme", "http"));
+    block.append(field(":path", path)).append(field("content-type", "application/grpc"));
+    for (int i = 0; i < more.length; i += 2) {
+      block.append(field(more[i], more[i + 1]));
+    }
+    return frame(1, 4, 1, block.toString());
+  }
+
+  private static String field(String name, String value) {
+    return "\0" + (char) name.length() + name + (char) value.length() + value;
+  }
+
+  private static String frame(int type, int flags, int stream, String payload) {
+    return number(payload.length(), 3) + (char) type + (char) flags + number(stream, 4) + payload;
+  }
+
+  private static String number(int value, int bytes) {
+    return bytes == 0 ? "" : number(value >> 8, bytes - 1) + (char) (value & 0xFF);
+  }
+}
