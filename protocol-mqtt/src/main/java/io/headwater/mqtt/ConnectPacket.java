@@ -22,6 +22,7 @@ final class ConnectPacket {
   private static final int USER_AND_PASSWORD = 0xC0;
   private static final int USER = 0x80;
 
+  private final int header;
   private ByteBuf repaired;
   private String name = "";
   private int level;
@@ -30,9 +31,9 @@ final class ConnectPacket {
 
   ConnectPacket(ByteBuf packet) {
     repaired = packet.slice();
+    header = packet.readUnsignedByte();
     try {
-      int header = packet.readUnsignedByte();
-      read(header, Repairs.body(packet));
+      read(Repairs.body(packet));
     } catch (IndexOutOfBoundsException cutShort) {
       // HiveMQ gets the packet as it came, and names the field.
     }
@@ -58,6 +59,10 @@ final class ConnectPacket {
         || (name.equals(NAME) && (level == LEVEL_3_1_1 || level == LEVEL_5))) {
       return null;
     }
+    // TLS begins with a byte that also reads as a CONNECT with flags.
+    if (header == TlsLayer.HANDSHAKE_RECORD && name.isEmpty()) {
+      return "this listener has no TLS, and the sender used TLS";
+    }
     // Another name is not quoted: with a wrong length it could run on into the password.
     return (name.equals(NAME)
             ? "sent a CONNECT with the protocol name MQTT and level " + level
@@ -65,7 +70,7 @@ final class ConnectPacket {
         + "; the protocol version must be MQTT with level 4 or 5, or MQIsdp with level 3";
   }
 
-  private void read(int header, ByteBuf body) {
+  private void read(ByteBuf body) {
     ByteBuf nameField = Repairs.field(body);
     name = Repairs.text(nameField);
     if (name.length() != NAME.length() && name.length() != NAME_3_1.length()) {
@@ -100,6 +105,8 @@ final class ConnectPacket {
       Repairs.field(rest);
       Repairs.field(rest);
     }
-    return (flags & USER) != 0 && !rest.isReadable() ? kept & ~USER_AND_PASSWORD : kept;
+    boolean hasField =
+        rest.isReadable(2) && rest.isReadable(2 + rest.getUnsignedShort(rest.readerIndex()));
+    return (flags & USER) != 0 && !hasField ? kept & ~USER_AND_PASSWORD : kept;
   }
 }

@@ -20,7 +20,7 @@ final class Framer extends ChannelInboundHandlerAdapter {
     }
 
     boolean isConnect() {
-      return header >> 4 == CONNECT_TYPE && header != TlsLayer.HANDSHAKE_RECORD;
+      return header >> 4 == CONNECT_TYPE;
     }
 
     boolean hasNoType() {
@@ -126,7 +126,7 @@ final class Framer extends ChannelInboundHandlerAdapter {
     afterZero = header == 0 && sawConnect && !afterZero;
     if (afterZero) {
       input.skipBytes(1);
-    } else if (sawConnect ? header >> 4 == 0 : !new Skipped(header).isConnect()) {
+    } else if (sawConnect ? header >> 4 == 0 : header >> 4 != CONNECT_TYPE) {
       // These bytes are no MQTT, so no length in them means anything.
       bytesToSkip = Integer.MAX_VALUE;
       context.fireChannelRead(new Skipped(header));

@@ -108,8 +108,10 @@ final class Repairs {
   private static @Nullable ByteBuf subscription(
       MessageType type, int header, ByteBuf body, ProtocolVersion version) {
     if (version == ProtocolVersion.MQTTv3_1) {
-      // Version 3.1 sets DUP when it repeats the request.
-      return packet((header & TYPE) | QOS_1, body);
+      // Version 3.1 sets DUP when it repeats the request, and allows one with no filter.
+      return body.readableBytes() == 2
+          ? Unpooled.EMPTY_BUFFER
+          : packet((header & TYPE) | QOS_1, body);
     }
     if (version != ProtocolVersion.MQTTv5 || type != MessageType.SUBSCRIBE) {
       return null;

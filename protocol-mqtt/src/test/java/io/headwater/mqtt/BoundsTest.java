@@ -132,6 +132,7 @@ class BoundsTest {
       greedy.send(request.packet(0x82));
 
       eventually().until(() -> broker.stored().size() == 1);
+      assertThat(broker.refusals()).singleElement().asString().contains("greedy", "does not read");
       client.expectNothing();
     }
   }

@@ -105,6 +105,8 @@ class FairnessTest {
           .atMost(limits.connectTimeout().dividedBy(2))
           .until(() -> site.seatsTaken() < count - 10);
       assertThat(broker.ingest.budget().usedBytes()).isZero();
+      eventually().until(() -> !broker.refusals().isEmpty());
+      assertThat(broker.refusals()).singleElement().asString().contains("at their memory limit");
       pump.publish(TABLE, 1, 1, "{}");
       pump.expectAck(1, 1);
       broker.connect(new Connect(5, "b").as("pump"));

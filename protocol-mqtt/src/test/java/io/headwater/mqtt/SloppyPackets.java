@@ -85,6 +85,11 @@ final class SloppyPackets {
         v,
         connect(v, CLEAN | USER | PASSWORD, id().text("u")),
         old ? null : "dev: .*password");
+    connects(
+        "half a user",
+        v,
+        connect(v, CLEAN | USER, id().u16(9).u8('u')),
+        old ? null : "dev: .*username");
     connects("empty credentials", v, connect(v, CLEAN | USER | PASSWORD, id().u32(0)), null);
     connects(
         "a password with no user",
@@ -141,6 +146,8 @@ final class SloppyPackets {
     follows("no flags on PUBREL", v, hex("60020007"), old ? null : "PUBREL");
     follows("no flags on SUBSCRIBE", v, subscribe(v, 0x80, "a", 0), old ? null : "SUBSCRIBE");
     follows("DUP on SUBSCRIBE", v, subscribe(v, 0x8A, "a", 0), old ? null : "SUBSCRIBE");
+    byte[] noFilter = new Wire().u16(1).properties(v, new Wire()).packet(0x82);
+    follows("a SUBSCRIBE with no filter", v, noFilter, old ? null : "SUBSCRIBE");
     follows("QoS 3 in SUBSCRIBE", v, subscribe(v, 0x82, "a", 3), "SUBSCRIBE");
     follows("a subscription to $SYS", v, subscribe(v, 0x82, "$SYS/none/#", 0), null);
     Wire filter = new Wire().u16(1).properties(v, new Wire()).text("a/#");

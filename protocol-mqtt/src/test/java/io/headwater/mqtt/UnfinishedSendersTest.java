@@ -75,7 +75,7 @@ class UnfinishedSendersTest {
               127.0.0.6: .*no whole upgrade.*
               127.0.0.7: this listener needs WebSocket, and the sender used none
               127.0.0.8: this WebSocket listener has no TLS, and the sender used TLS
-              127.0.0.9: the first packet is no CONNECT; .*
+              127.0.0.9: this listener has no TLS, and the sender used TLS
               cut: the connection ended in the middle of a packet; .*
               quiet: a packet was begun, and then nothing arrived for 1.5 times the keep-alive; .*
               slow: a packet was begun and not finished in time; .*\
