@@ -201,9 +201,7 @@ final class Broker {
             .ingest()
             .devices()
             .refused(
-                new Sender(Protocol.MQTT, address).at(address),
-                "too many connections are open; raise limits.connections or"
-                    + " limits.connections_per_address");
+                new Sender(Protocol.MQTT, address).at(address), entrance.seats().whyNone(address));
         Sockets.close(channel.pipeline().firstContext());
         return;
       }

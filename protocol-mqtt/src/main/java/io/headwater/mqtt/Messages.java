@@ -6,6 +6,7 @@ import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.publish.PUBLISHFactory;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Header;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,17 +54,21 @@ final class Messages {
   /** The message as subscribers may see it. */
   static PUBLISH withoutSecrets(PUBLISH packet) {
     List<MqttUserProperty> properties = packet.getUserProperties().asList();
-    if (properties.stream().noneMatch(Messages::isAuthorization)) {
+    if (properties.stream().noneMatch(Messages::isCredential)) {
       return packet;
     }
     MqttUserProperty[] rest =
         properties.stream()
-            .filter(property -> !isAuthorization(property))
+            .filter(property -> !isCredential(property))
             .toArray(MqttUserProperty[]::new);
     return new PUBLISHFactory.Mqtt5Builder()
         .fromPublish(packet)
         .withUserProperties(Mqtt5UserProperties.of(rest))
         .build();
+  }
+
+  private static boolean isCredential(MqttUserProperty property) {
+    return Credentials.isListed(property.getName());
   }
 
   private static List<Header> headers(

@@ -212,7 +212,10 @@ class AccessTest {
             0,
             "{}",
             0,
-            new Wire().userProperty("Authorization", "Bearer x").userProperty("unit", "bar")));
+            new Wire()
+                .userProperty("Authorization", "Bearer x")
+                .userProperty("X-Api-Key", "Bearer y")
+                .userProperty("unit", "bar")));
 
     assertThat(screen.read().body()).asString(UTF_8).contains("unit").doesNotContain("Bearer");
   }
