@@ -3,9 +3,9 @@
  *
  * <pre>
  * socket - UnsentBytes - Carrier - (TLS) - (WebSocket) - Framer
- *        - HiveMQ's codec - Gate - HiveMQ's handlers
- *                            |
- *                          Inbox - Ingest - sync - ack, relay
+ *        - PacketDecoder - Gate - SendWindows - HiveMQ's handlers
+ *                           |
+ *                         Inbox - Ingest - sync - ack, Relay
  * </pre>
  *
  * <p>HiveMQ decodes packets, connects clients, matches subscriptions and delivers to subscribers.
