@@ -1,25 +1,27 @@
 package io.headwater.local;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Progress;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.StringJoiner;
+import java.util.function.Function;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** Writes each batch in one transaction. The writer's thread owns it. */
+/** Writes each batch and its progress in one transaction. The writer's thread owns it. */
 final class BatchWriter {
   /** Past this, schemas are read from the database again. */
   private static final int MAX_CACHED_SCHEMAS = 64;
+
+  /** The progress is written anew for each log, so what it may forget is a small part of one. */
+  private static final int LOG_TO_SETTLED_PROGRESS = 64;
 
   private final Database database;
 
@@ -27,6 +29,8 @@ final class BatchWriter {
   private final Map<String, StoredTable> schemas = new HashMap<>();
 
   private @Nullable DuckDBConnection connection;
+  private @Nullable ProgressTable progressTable;
+  private @Nullable Function<TableName, Progress> queueProgress;
 
   /** Whether the log may end with a change that is not an insert. */
   private boolean logIsMixed;
@@ -48,6 +52,7 @@ final class BatchWriter {
     schemas.clear();
     Database.closeLogging(connection);
     connection = null;
+    progressTable = null;
     database.close();
   }
 
@@ -55,33 +60,60 @@ final class BatchWriter {
     schemas.clear();
   }
 
-  /** Returns once DuckDB has synced the rows to its log. */
-  List<RejectedRow> write(TableName table, List<Row> rows) throws IOException, SQLException {
-    List<RejectedRow> rejected = new ArrayList<>();
-    List<List<Field>> parsed = new ArrayList<>(rows.size());
-    for (int index = 0; index < rows.size(); index++) {
-      try {
-        parsed.add(RowParser.parse(rows.get(index)));
-      } catch (RowParser.BadRowException e) {
-        rejected.add(new RejectedRow(index, e.reason()));
-      }
+  void setQueueProgress(Function<TableName, Progress> progress) {
+    queueProgress = progress;
+  }
+
+  /**
+   * Stores the rows that are not stored yet, and returns once DuckDB has synced them to its log.
+   *
+   * @param isSound false while the file has damage, which may have taken rows that were stored
+   */
+  ParsedBatch write(TableName table, List<Row> rows, boolean isSound, DiskBudget budget)
+      throws IOException, SQLException {
+    ProgressTable progress = progressTable();
+    BitSet stored = isSound ? progress.findStored(table, rows) : new BitSet();
+    StoredTable schema = schemaOf(table);
+    ParsedBatch batch = new ParsedBatch(schema);
+    for (int index = stored.nextClearBit(0); index < rows.size(); ) {
+      batch.add(index, rows.get(index));
+      index = stored.nextClearBit(index + 1);
     }
-    if (!parsed.isEmpty()) {
-      StoredTable schema = schemaOf(table);
-      if (schema.makeRoomFor(parsed)) {
-        logIsMixed = true;
-      }
-      if (logIsMixed) {
-        separateInserts();
-      }
-      append(table, schema, parsed);
+    if (!batch.rows().isEmpty()) {
+      logIsMixed |= progress.createIfMissing();
+      new ColumnPlanner(schema).plan(batch.valuesByColumn());
     }
-    return rejected;
+    if (schema.hasChanges()) {
+      // DuckDB spills a new column's nulls, which on a large table are more than a query may spill.
+      Database.raiseSpillLimit(connect(), budget.freeBytes() / 2);
+      schema.define();
+      logIsMixed = true;
+    }
+    // Also if all the rows were there: they may be in a log whose sync failed.
+    if (logIsMixed) {
+      separateInserts();
+    }
+    if (batch.rows().isEmpty()) {
+      return batch;
+    }
+    DuckDBConnection open = connect();
+    Sql.execute(open, "BEGIN");
+    if (isSound && queueProgress != null && database.logBytes() == 0) {
+      progress.pruneIfDue(queueProgress, budget.logLimit() / LOG_TO_SETTLED_PROGRESS);
+    }
+    try (DuckDBAppender appender = open.createAppender(Sql.schemaOf(table), schema.storedName())) {
+      batch.appendTo(appender);
+      // Closing flushes too, but hides a failure.
+      appender.flush();
+    }
+    progress.add(table, batch.rows());
+    Sql.execute(open, "COMMIT");
+    return batch;
   }
 
   /** The fields that have a column in the table; none if it does not exist. */
   List<String> keysOf(TableName table) throws SQLException {
-    return schemaOf(table).columns().stream().map(Column::key).filter(Objects::nonNull).toList();
+    return schemaOf(table).keys();
   }
 
   /** Starts a new log, so that the inserts behind damage to it are sure to fit their tables. */
@@ -110,45 +142,10 @@ final class BatchWriter {
     return schema;
   }
 
-  private void append(TableName table, StoredTable schema, List<List<Field>> rows)
-      throws SQLException {
-    DuckDBConnection open = connect();
-    Sql.execute(open, "BEGIN");
-    try (DuckDBAppender appender = open.createAppender(Sql.schemaOf(table), Sql.nameOf(table))) {
-      for (List<Field> row : rows) {
-        appendRow(appender, schema, row);
-      }
-      // Closing flushes too, but hides a failure.
-      appender.flush();
+  private ProgressTable progressTable() throws SQLException {
+    if (progressTable == null) {
+      progressTable = new ProgressTable(connect());
     }
-    Sql.execute(open, "COMMIT");
-  }
-
-  private static void appendRow(DuckDBAppender appender, StoredTable schema, List<Field> row)
-      throws SQLException {
-    List<Column> columns = schema.columns();
-    Field[] cells = new Field[columns.size()];
-    StringJoiner extra = null;
-    for (Field field : row) {
-      int position = schema.positionOf(field.key());
-      if (position >= 0) {
-        cells[position] = field;
-      } else {
-        extra = extra == null ? new StringJoiner(",", "{", "}") : extra;
-        extra.add(JsonText.quote(field.key()) + ":" + field.json());
-      }
-    }
-    if (extra != null) {
-      cells[schema.extraPosition()] = Field.nested("", extra.toString());
-    }
-    appender.beginRow();
-    for (int position = 0; position < cells.length; position++) {
-      if (cells[position] == null) {
-        appender.appendNull();
-      } else {
-        cells[position].appendTo(appender, columns.get(position).type());
-      }
-    }
-    appender.endRow();
+    return progressTable;
   }
 }

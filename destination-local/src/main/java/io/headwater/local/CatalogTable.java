@@ -39,14 +39,18 @@ record CatalogTable(String schema, String name, int columns, boolean hidesRowIds
     return tables;
   }
 
-  /** Leaves out those that another client made under a name that no record can have. */
+  /** Leaves out the progress, and what another client made under a name that no record can have. */
   static List<CatalogTable> ours(Connection connection) throws SQLException {
-    return all(connection).stream().filter(table -> table.schema().contains(".")).toList();
+    return all(connection).stream().filter(CatalogTable::holdsRecords).toList();
+  }
+
+  boolean holdsRecords() {
+    return schema.contains(".");
   }
 
   /** The name that senders use, in lower case. */
   String key() {
-    return (schema + "." + name).toLowerCase(Locale.ROOT);
+    return (schema + "." + MergedView.publicName(name)).toLowerCase(Locale.ROOT);
   }
 
   String sql() {

@@ -5,30 +5,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * One column of a table.
  *
- * @param key the field that it stores, or null for the column of fields that have none of their own
+ * @param key the field that it is for; empty for {@link Role#EXTRA}
  */
-record Column(String name, @Nullable String key, ColumnType type) {
-  private static final String KEY_COMMENT = "field: ";
-  private static final String EXTRA_COMMENT = "fields without a column";
+record Column(String name, Role role, String key, ColumnType type) {
+  /** What a column holds. Its comment in the database is this text and the key. */
+  enum Role {
+    VALUES("field: "),
+    /** A field's numbers since one came that its earlier column could not hold. */
+    LATER_VALUES("later values of: "),
+    /** As text, a field's values that its type cannot hold. */
+    ODD_VALUES("odd values of: "),
+    EXTRA("fields without a column");
+
+    private final String comment;
+
+    Role(String comment) {
+      this.comment = comment;
+    }
+  }
 
   /** A column as the database describes it. */
   static Column stored(String name, @Nullable String comment, ColumnType type) {
-    if (EXTRA_COMMENT.equals(comment)) {
-      return new Column(name, null, type);
+    for (Role role : Role.values()) {
+      if (comment != null && comment.startsWith(role.comment)) {
+        return new Column(name, role, comment.substring(role.comment.length()), type);
+      }
     }
-    String key =
-        comment != null && comment.startsWith(KEY_COMMENT)
-            ? comment.substring(KEY_COMMENT.length())
-            : name;
-    return new Column(name, key, type);
+    return new Column(name, Role.VALUES, name, type);
   }
 
   /** What must be remembered beside the name, if anything. */
   @Nullable String comment() {
-    if (key == null) {
-      return EXTRA_COMMENT;
-    }
-    return key.equals(name) ? null : KEY_COMMENT + key;
+    return role == Role.VALUES && key.equals(name) ? null : role.comment + key;
   }
 
   String sql() {

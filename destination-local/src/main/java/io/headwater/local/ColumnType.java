@@ -3,24 +3,30 @@ package io.headwater.local;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The types that columns get. A column has the first that holds all its values exactly. */
+/** The types that columns get. A number moves only down the list. */
 enum ColumnType {
-  VARCHAR("VARCHAR"),
-  BOOLEAN("BOOLEAN"),
-  TIMESTAMP("TIMESTAMP"),
-  BIGINT("BIGINT"),
-  HUGEINT("HUGEINT"),
-  DOUBLE("DOUBLE"),
-  DECIMAL("DECIMAL(38,20)"),
-  JSON("JSON");
+  VARCHAR("VARCHAR", 0),
+  BOOLEAN("BOOLEAN", 0),
+  TIMESTAMP("TIMESTAMP", 0),
+  BIGINT("BIGINT", 0),
+  HUGEINT("HUGEINT", 0),
+  DOUBLE("DOUBLE", 0),
+  DECIMAL("DECIMAL(38,20)", 20),
+  /** Has the whole digits of any 64-bit number. */
+  LARGE_DECIMAL("DECIMAL(38,18)", 18),
+  JSON("JSON", 0);
 
-  static final int DECIMAL_SCALE = 20;
-  static final int DECIMAL_WHOLE_DIGITS = 18;
+  static final int DECIMAL_DIGITS = 38;
+
+  /** A double holds every whole number up to this one. */
+  static final long MAX_WHOLE_DOUBLE = 1L << 53;
 
   private final String sql;
+  private final int scale;
 
-  ColumnType(String sql) {
+  ColumnType(String sql, int scale) {
     this.sql = sql;
+    this.scale = scale;
   }
 
   static @Nullable ColumnType named(String sql) {
@@ -31,19 +37,39 @@ enum ColumnType {
     return sql;
   }
 
-  boolean isNumber() {
-    return compareTo(BIGINT) >= 0 && compareTo(DECIMAL) <= 0;
+  /** A decimal's digits after the point. */
+  int scale() {
+    return scale;
   }
 
-  /** An expression for a column of this type as JSON, with no zeros that only the type added. */
-  String toJson(String column) {
-    return switch (this) {
-      case JSON -> column;
-      case VARCHAR, BOOLEAN -> "to_json(" + column + ")";
-      case TIMESTAMP -> "to_json(replace(" + column + "::VARCHAR, ' ', 'T') || 'Z')";
-      case BIGINT, HUGEINT -> column + "::VARCHAR::JSON";
-      case DOUBLE -> "regexp_replace(" + column + "::VARCHAR, '\\.0$', '')::JSON";
-      case DECIMAL -> "rtrim(rtrim(" + column + "::VARCHAR, '0'), '.')::JSON";
-    };
+  boolean isNumber() {
+    return compareTo(BIGINT) >= 0 && compareTo(LARGE_DECIMAL) <= 0;
+  }
+
+  /** An expression for a column of this number type in another, by way of its digits. */
+  String convert(String column, ColumnType to) {
+    if (to == this) {
+      return column;
+    }
+    return column + (this == BIGINT ? "::" : "::VARCHAR::") + to.sql;
+  }
+
+  /** A condition for the values in a column of this number type that a later type would change. */
+  String changedBy(String column, ColumnType to) {
+    String isLarge = column + " NOT BETWEEN -" + MAX_WHOLE_DOUBLE + " AND " + MAX_WHOLE_DOUBLE;
+    if (to == DOUBLE) {
+      return isLarge;
+    }
+    // The round trip is slow, so it is spared the values that are sure to fit.
+    String isDoubtful =
+        switch (this) {
+          case BIGINT, HUGEINT -> isLarge;
+          case DOUBLE -> isLarge + " OR (abs(" + column + ") < 0.01 AND " + column + " <> 0)";
+          default -> "true";
+        };
+    return String.format(
+        "(%1$s) AND CASE WHEN %1$s THEN TRY_CAST(TRY_CAST(%2$s::VARCHAR AS %3$s)::VARCHAR AS %4$s)"
+            + " IS DISTINCT FROM %2$s END",
+        isDoubtful, column, to.sql, sql);
   }
 }

@@ -37,7 +37,10 @@ final class Compaction {
     long usedBlocks = Layout.usedBytes(connection) / blockBytes;
     long freeBlocks = database.fileBytes() / blockBytes - usedBlocks;
     long firstToEmpty = usedBlocks + usedBlocks / 16 + 4;
-    for (CatalogTable table : CatalogTable.ours(connection)) {
+    for (CatalogTable table : CatalogTable.all(connection)) {
+      if (!table.holdsRecords() && !ProgressTable.is(table)) {
+        continue;
+      }
       List<Chunk> some = new ArrayList<>();
       long blocks = 0;
       for (Chunk chunk : chunksFrom(table, firstToEmpty)) {

@@ -30,6 +30,7 @@ final class Database implements AutoCloseable {
   /** Small blocks, since each column of each table holds one in memory while it is appended to. */
   static final String NEW_FILE_OPTIONS = "(BLOCK_SIZE 16384)";
 
+  private static final long SPILL_BYTES = 1L << 30;
   private static final String LOG_NAME = FILE_NAME + ".wal";
   private static final String CATALOG = "headwater";
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
@@ -131,6 +132,21 @@ final class Database implements AutoCloseable {
     Sql.execute(connection, "SET max_vacuum_tasks = " + merges);
   }
 
+  static void raiseSpillLimit(Connection connection, long bytes) throws SQLException {
+    Sql.execute(
+        connection, "SET max_temp_directory_size = '" + Math.max(SPILL_BYTES, bytes) + "B'");
+  }
+
+  /** After a checkpoint, which frees what the limit was raised for. */
+  static void resetSpillLimit(Connection connection) throws SQLException {
+    // DuckDB refuses a limit below what is in use.
+    long spilled =
+        Sql.number(connection, "SELECT sum(temporary_storage_bytes) FROM duckdb_memory()");
+    if (spilled < SPILL_BYTES / 2) {
+      raiseSpillLimit(connection, 0);
+    }
+  }
+
   boolean isRunning() {
     return !refusing;
   }
@@ -226,7 +242,7 @@ final class Database implements AutoCloseable {
     Properties settings = new Properties();
     settings.setProperty("memory_limit", "128MiB");
     settings.setProperty("threads", "2");
-    settings.setProperty("max_temp_directory_size", "1GiB");
+    settings.setProperty("max_temp_directory_size", SPILL_BYTES + "B");
     // Until the writer knows that the disk has room for a merge.
     settings.setProperty("max_vacuum_tasks", "0");
     settings.setProperty("autoinstall_known_extensions", "false");
@@ -252,7 +268,7 @@ final class Database implements AutoCloseable {
       statement.execute("SET enable_external_access = false");
       statement.execute(
           "SET allowed_configs = ['checkpoint_threshold', 'auto_checkpoint_skip_wal_threshold',"
-              + " 'max_vacuum_tasks', 'experimental_metadata_reuse']");
+              + " 'max_vacuum_tasks', 'experimental_metadata_reuse', 'max_temp_directory_size']");
       statement.execute("SET lock_configuration = true");
     }
   }

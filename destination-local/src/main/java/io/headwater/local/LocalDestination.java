@@ -11,6 +11,7 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Progress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -30,6 +31,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -160,6 +162,13 @@ public final class LocalDestination implements Destination {
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
     return onWriterThread(() -> SchemaAnswer.of(TableSchema.growing(store.keysOf(table))));
+  }
+
+  @Override
+  public synchronized void setQueueProgress(Function<TableName, Progress> progress) {
+    if (!writerThread.isShutdown()) {
+      writerThread.execute(() -> store.setQueueProgress(progress));
+    }
   }
 
   @Override

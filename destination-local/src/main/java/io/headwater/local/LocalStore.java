@@ -6,14 +6,15 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -98,6 +99,10 @@ final class LocalStore {
     }
   }
 
+  void setQueueProgress(Function<TableName, Progress> progress) {
+    writer.setQueueProgress(progress);
+  }
+
   /** Opens the database, and salvages it if it must. */
   void open() throws IOException, SQLException {
     if (open) {
@@ -144,12 +149,8 @@ final class LocalStore {
       throws IOException, SQLException, DeliveryFailure {
     requireRoom(rows.stream().mapToLong(row -> row.json().length).sum());
     ages.saveIfRequired();
-    List<RejectedRow> rejected = writer.write(table, rows);
-    List<Row> stored = new ArrayList<>(rows);
-    for (int index = rejected.size() - 1; index >= 0; index--) {
-      stored.remove(rejected.get(index).index());
-    }
-    ages.add(table.name().toLowerCase(Locale.ROOT), stored);
+    ParsedBatch batch = writer.write(table, rows, damage == null, budget);
+    ages.add(table.name().toLowerCase(Locale.ROOT), batch.rows());
     try {
       rowCount.raise(ages.rows());
       noticeCheckpoint();
@@ -158,7 +159,7 @@ final class LocalStore {
       // The rows are stored, so the batch must not fail.
       recover(e);
     }
-    return rejected;
+    return batch.rejected();
   }
 
   /** One round of upkeep. With nothing due it only looks at the files' sizes. */
@@ -282,6 +283,7 @@ final class LocalStore {
     // A merge would read the damaged block, and fail every checkpoint.
     long merges = damage == null ? budget.merges(rowBytes()) : 0;
     Database.setCheckpoints(writer.connect(), budget.logLimit(), merges);
+    Database.resetSpillLimit(writer.connect());
   }
 
   private long rowBytes() {

@@ -1,5 +1,7 @@
 package io.headwater.local;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.headwater.core.model.Sizes;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -14,7 +16,8 @@ import java.util.List;
  * and silently drops one with a bad header.
  *
  * <p>After the header, each entry is its length, its checksum and an object whose first field is
- * its type. A commit ends with a flush entry.
+ * its type. A commit has entries for its rows and for its progress, in either order, and ends with
+ * a flush entry.
  */
 final class LogRepair {
   /** The shortest: version 2, for any database. */
@@ -28,6 +31,7 @@ final class LogRepair {
   private static final int VERSION = 0x62;
   private static final int USE_TABLE = 25;
   private static final int INSERT = 26;
+  private static final int DELETE = 27;
   private static final int FLUSH = 100;
   private static final int MAX_RANGES = 1024;
 
@@ -84,6 +88,8 @@ final class LogRepair {
     keep(0, at);
     boolean mayGoOn = onlyInsertsAreFollowed;
     long commitStart = at;
+    boolean isProgress = false;
+    boolean lacksRows = false;
     while (at < reader.length()) {
       if (!isEntry(reader, at)) {
         long next = nextCommit(reader, at + 1);
@@ -95,17 +101,25 @@ final class LogRepair {
         }
         at = next;
         commitStart = next;
+        // This may be the middle of a commit, whose progress must not outlive its rows.
+        lacksRows = true;
         continue;
       }
       long type = reader.number(at + FRAME_BYTES + 2, 1);
-      mayGoOn &= type == USE_TABLE || type == INSERT || type == FLUSH;
+      isProgress = type == USE_TABLE ? namesProgressTable(reader, at) : isProgress;
+      lacksRows &= type != INSERT || isProgress;
+      mayGoOn &=
+          type == USE_TABLE || type == INSERT || type == FLUSH || (type == DELETE && isProgress);
       if (damagedAt >= 0 && !mayGoOn) {
         return;
       }
       at += FRAME_BYTES + reader.number(at, Long.BYTES);
       if (type == FLUSH) {
-        keep(commitStart, at);
+        if (!lacksRows) {
+          keep(commitStart, at);
+        }
         commitStart = at;
+        lacksRows = false;
       }
     }
   }
@@ -137,6 +151,12 @@ final class LogRepair {
       at++;
     }
     return at;
+  }
+
+  private static boolean namesProgressTable(CheckedReader reader, long at) throws IOException {
+    int bytes = (int) Math.min(Sizes.KB, reader.number(at, Long.BYTES));
+    return new String(reader.bytes(at + FRAME_BYTES, bytes), ISO_8859_1)
+        .contains(ProgressTable.NAME);
   }
 
   private static boolean isTorn(CheckedReader reader, long at) throws IOException {

@@ -18,10 +18,15 @@ final class NameRewriter {
   private static final Pattern QUOTES = Pattern.compile("[\"`]");
   private static final Pattern WORD = Pattern.compile("[\\w[^\\x00-\\x7F]][\\w$[^\\x00-\\x7F]]*+");
   private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[A-Za-z_]\\w*+)?\\$");
+  private static final Pattern ROWID = Pattern.compile("(?i)\\browid\\b");
   private static final Set<String> BEFORE_A_TABLE = Set.of("from", "join", "describe", "summarize");
 
   private final String sql;
   private final Set<String> lowerCaseTables;
+
+  /** The tables that are read through the view that has their row ids, in lower case. */
+  private final Set<String> viaRowIdView;
+
   private final StringBuilder rewritten = new StringBuilder();
   private int statementEnd;
   private String previous = "";
@@ -35,13 +40,15 @@ final class NameRewriter {
    */
   record Rewritten(String sql, @Nullable String unknownTable) {}
 
-  private NameRewriter(String sql, Set<String> lowerCaseTables) {
+  private NameRewriter(String sql, Set<String> lowerCaseTables, Set<String> viaRowIdView) {
+    this.viaRowIdView = viaRowIdView;
     this.sql = sql;
     this.lowerCaseTables = lowerCaseTables;
   }
 
-  static Rewritten rewrite(String sql, Set<String> lowerCaseTables) {
-    NameRewriter rewriter = new NameRewriter(sql, lowerCaseTables);
+  static Rewritten rewrite(String sql, Set<String> lowerCaseTables, Set<String> lowerCaseViews) {
+    Set<String> viaRowIdView = ROWID.matcher(sql).find() ? lowerCaseViews : Set.of();
+    NameRewriter rewriter = new NameRewriter(sql, lowerCaseTables, viaRowIdView);
     for (int at = 0; at < sql.length(); ) {
       at = rewriter.copyToken(at);
     }
@@ -74,7 +81,11 @@ final class NameRewriter {
     }
     String table = QUOTES.matcher(name.group()).replaceAll("");
     if (lowerCaseTables.contains(table.toLowerCase(Locale.ROOT))) {
-      rewritten.append(' ').append(Sql.qualified(new TableName(table)));
+      TableName known = new TableName(table);
+      boolean needsRowIds = viaRowIdView.contains(table.toLowerCase(Locale.ROOT));
+      rewritten
+          .append(' ')
+          .append(needsRowIds ? MergedView.withRowIds(known) : Sql.qualified(known));
       return name.end();
     }
     if (unknownTable == null && BEFORE_A_TABLE.contains(previous)) {

@@ -119,10 +119,11 @@ final class QueryGuard {
         node.getJsonObject("qualified_name", new JsonObject())
             .getJsonArray("path", new JsonArray());
     String name = path.stream().map(String::valueOf).collect(Collectors.joining("."));
+    String table = name.replace(MergedView.ROWID_SCHEMA_SUFFIX + ".", ".");
     boolean isBare = path.size() <= 1 && !FILE_NAME.matcher(name).find();
     boolean isKnown =
         path.size() == 2
-            && (lowerCaseTables.contains(name.toLowerCase(Locale.ROOT))
+            && (lowerCaseTables.contains(table.toLowerCase(Locale.ROOT))
                 || (CATALOG_SCHEMAS.contains(lowerCase(node, "schema_name"))
                     && !FILE_NAME.matcher(path.getString(1)).find()));
     if (!isBare && !isKnown) {

@@ -27,8 +27,13 @@ final class QueryRunner {
   private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
   private static final int MAX_SQL_CHARS = 64 * Sizes.KB;
   private static final int VALUE_OVERHEAD_BYTES = 64;
+  private static final String STORED_TABLES =
+      "SELECT schema_name || '.' || table_name AS name FROM duckdb_tables() WHERE table_name <> "
+          + Sql.literal(ProgressTable.NAME);
   private static final String LIST_TABLES =
-      "SELECT schema_name || '.' || table_name AS name FROM duckdb_tables() ORDER BY name";
+      String.format(
+          "SELECT replace(name, %s, '') AS name FROM (%s) ORDER BY ALL",
+          Sql.literal(MergedView.TABLE_SUFFIX), STORED_TABLES);
   private static final Pattern SHOW_TABLES = Pattern.compile("(?i)\\s*SHOW\\s+(ALL\\s+)?TABLES");
   private static final Pattern MISSING_TABLE =
       Pattern.compile("Catalog Error: Table with name (.+?) does not exist");
@@ -73,8 +78,16 @@ final class QueryRunner {
 
   private SqlResult checkAndRun(Connection connection, String sql)
       throws SQLException, QueryException {
-    Set<String> tables = lowerCaseTables(connection);
-    NameRewriter.Rewritten query = NameRewriter.rewrite(sql, tables);
+    Set<String> tables = new HashSet<>();
+    Set<String> views = new HashSet<>();
+    for (String stored : Sql.texts(connection, STORED_TABLES)) {
+      String name = MergedView.publicName(stored).toLowerCase(Locale.ROOT);
+      tables.add(name);
+      if (stored.endsWith(MergedView.TABLE_SUFFIX)) {
+        views.add(name);
+      }
+    }
+    NameRewriter.Rewritten query = NameRewriter.rewrite(sql, tables, views);
     QueryGuard guard = new QueryGuard(tables);
     guard.check(connection, query);
     try {
@@ -87,17 +100,6 @@ final class QueryRunner {
       }
       throw e;
     }
-  }
-
-  private static Set<String> lowerCaseTables(Connection connection) throws SQLException {
-    Set<String> tables = new HashSet<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet names = statement.executeQuery(LIST_TABLES)) {
-      while (names.next()) {
-        tables.add(names.getString(1).toLowerCase(Locale.ROOT));
-      }
-    }
-    return tables;
   }
 
   private SqlResult fetch(Connection connection, String query) throws SQLException {

@@ -74,6 +74,7 @@ final class Rebuild {
       for (CatalogTable table : CatalogTable.all(connection)) {
         copyTable(connection, table);
       }
+      forgetLostRows(connection);
       Sql.execute(connection, "CHECKPOINT draft");
     } catch (SQLException | RuntimeException e) {
       finish(database);
@@ -108,12 +109,23 @@ final class Rebuild {
         copyRange(connection, table, from, Math.min(end, from + step));
       }
       long missing = rows - Sql.number(connection, "SELECT count(*) FROM draft." + table.sql());
-      if (missing > 0) {
+      if (missing > 0 && !ProgressTable.is(table)) {
         lost.put(table.key(), missing);
       }
     } catch (SQLException e) {
       requireDamage(e);
-      lostUnknown = true;
+      lostUnknown |= !ProgressTable.is(table);
+    }
+  }
+
+  /** The queue may still have some of them, and must be able to deliver them again. */
+  private void forgetLostRows(Connection connection) throws SQLException {
+    Sql.execute(connection, "USE draft");
+    if (lostUnknown) {
+      ProgressTable.forgetAll(connection);
+    }
+    for (String table : lost.keySet()) {
+      ProgressTable.forget(connection, table);
     }
   }
 

@@ -58,6 +58,11 @@ final class Recovery {
     if (!database.exists()) {
       return;
     }
+    // A kill can leave a commit that is written and not synced. Its rows will count as stored.
+    SmallFiles.sync(database.file());
+    for (Path log : database.logs()) {
+      SmallFiles.sync(log);
+    }
     try (FileLock lock = catalog.tryLock()) {
       if (lock == null) {
         return;
@@ -141,6 +146,10 @@ final class Recovery {
       keptFiles = false;
     }
     if (counted && expected > rows) {
+      if (changedByOthers) {
+        ProgressTable.forgetAll(connection);
+        Sql.execute(connection, "CHECKPOINT");
+      }
       rowCount.lower(rows);
     }
   }

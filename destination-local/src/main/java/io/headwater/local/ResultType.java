@@ -24,6 +24,8 @@ enum ResultType {
       Pattern.compile("(?s).*\\]|(VARIANT|STRUCT|TUPLE|MAP|UNION).*");
   private static final Pattern NUMBER_TYPE =
       Pattern.compile("U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM|DECIMAL.*");
+  private static final Set<String> PADDED_TYPES =
+      Set.of("DOUBLE", "FLOAT", ColumnType.DECIMAL.sql(), ColumnType.LARGE_DECIMAL.sql());
   private static final Pattern PADDING = Pattern.compile("\\.0+$|(\\.\\d*[1-9])0+$");
   private static final Pattern DATE_AND_TIME = Pattern.compile("^([\\d-]+) ([\\d:.]+)(\\+00)?$");
 
@@ -34,7 +36,7 @@ enum ResultType {
     if (sqlType.equals("JSON")) {
       return JSON;
     }
-    if (Set.of("DOUBLE", "FLOAT", ColumnType.DECIMAL.sql()).contains(sqlType)) {
+    if (PADDED_TYPES.contains(sqlType)) {
       return PADDED_NUMBER;
     }
     if (NUMBER_TYPE.matcher(sqlType).matches()) {

@@ -46,7 +46,10 @@ final class RowParser {
           throw new BadRowException("the row has more than " + MAX_FIELDS + " fields");
         }
         String key = parser.currentName();
-        fields.add(field(unicode(key, key), parser, row));
+        boolean isTime = row.timestampFields().contains(key);
+        Field field = field(unicode(key, key), parser, row.json(), isTime);
+        String other = row.otherReadings().get(key);
+        fields.add(other == null || isTime ? field : field.withOther(reading(key, other)));
       }
       return fields;
     } catch (JsonProcessingException e) {
@@ -56,7 +59,14 @@ final class RowParser {
     }
   }
 
-  private static Field field(String key, JsonParser parser, Row row)
+  private static Field reading(String key, String json) throws IOException, BadRowException {
+    byte[] bytes = json.getBytes(UTF_8);
+    try (JsonParser parser = JsonText.FACTORY.createParser(bytes)) {
+      return field(key, parser, bytes, false);
+    }
+  }
+
+  private static Field field(String key, JsonParser parser, byte[] json, boolean isTime)
       throws IOException, BadRowException {
     return switch (parser.nextToken()) {
       case VALUE_NULL -> Field.ofNull(key);
@@ -64,10 +74,8 @@ final class RowParser {
       case VALUE_STRING -> Field.string(key, unicode(parser.getText(), key));
       case VALUE_NUMBER_FLOAT -> Field.number(key, parser.getText(), false);
       case VALUE_NUMBER_INT ->
-          row.timestampFields().contains(key)
-              ? Field.time(key, parser.getText())
-              : Field.number(key, parser.getText(), true);
-      default -> Field.nested(key, nested(key, parser, row.json()));
+          isTime ? Field.time(key, parser.getText()) : Field.number(key, parser.getText(), true);
+      default -> Field.nested(key, nested(key, parser, json));
     };
   }
 

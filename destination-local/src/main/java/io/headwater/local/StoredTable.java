@@ -7,39 +7,48 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A table's columns, and the statements that make it hold new rows. The writer's thread owns it,
- * and throws it away when a statement fails.
+ * A table's columns, and the statements that change them. None of those touches a stored value. The
+ * writer's thread owns it, and throws it away when a statement fails.
  */
 final class StoredTable {
   static final int MAX_COLUMNS = 500;
+
+  /** Each column costs DuckDB memory while it is appended to. */
+  static final int MAX_ODD_COLUMNS = 250;
 
   private static final String EXTRA_COLUMN = "hw_extra";
   private static final Pattern COLUMN_NAME = Pattern.compile("\\P{Cc}{1,255}");
 
   private final Connection connection;
   private final TableName table;
-  private final String tableSql;
   private final List<Column> columns = new ArrayList<>();
-  private final Map<String, Integer> positions = new HashMap<>();
+  private final Map<String, FieldColumns> byKey = new HashMap<>();
+  private final Map<String, FieldColumns> byLowerCaseKey = new HashMap<>();
   private final Set<String> lowerCaseNames = new HashSet<>();
-  private int extraPosition = -1;
+  private int extraPlace = -1;
+
+  /** How many of the columns DuckDB has. */
+  private int defined;
+
+  /** The statements that change those, which {@link #define} has yet to run. */
+  private final List<String> changes = new ArrayList<>();
+
+  private boolean isBehindView;
 
   private StoredTable(Connection connection, TableName table) {
     this.connection = connection;
     this.table = table;
-    this.tableSql = Sql.qualified(table);
   }
 
   /** Reads the columns; a table that does not exist has none. */
@@ -47,9 +56,11 @@ final class StoredTable {
     StoredTable schema = new StoredTable(connection, table);
     try (PreparedStatement query =
         connection.prepareStatement(
-            "SELECT column_name, comment, data_type FROM duckdb_columns() WHERE lower(schema_name"
-                + " || '.' || table_name) = lower(?) ORDER BY column_index")) {
+            "SELECT column_name, c.comment, data_type, t.table_name FROM duckdb_columns() c JOIN"
+                + " duckdb_tables() t USING (table_oid) WHERE lower(t.schema_name || '.' ||"
+                + " t.table_name) IN (lower(?), lower(?)) ORDER BY column_index")) {
       query.setString(1, table.name());
+      query.setString(2, table.name() + MergedView.TABLE_SUFFIX);
       try (ResultSet found = query.executeQuery()) {
         while (found.next()) {
           ColumnType type = ColumnType.named(found.getString(3));
@@ -64,9 +75,11 @@ final class StoredTable {
                     + ", which Headwater does not write");
           }
           schema.register(Column.stored(found.getString(1), found.getString(2), type));
+          schema.isBehindView = found.getString(4).endsWith(MergedView.TABLE_SUFFIX);
         }
       }
     }
+    schema.defined = schema.columns.size();
     return schema;
   }
 
@@ -74,141 +87,183 @@ final class StoredTable {
     return columns;
   }
 
-  /** The place of a key's own column, or -1. */
-  int positionOf(String key) {
-    return positions.getOrDefault(key, -1);
+  /** The fields that have a column. */
+  List<String> keys() {
+    return columns.stream()
+        .filter(column -> column.role() == Column.Role.VALUES)
+        .map(Column::key)
+        .toList();
   }
 
-  /** The place of the column for fields that have none of their own, or -1. */
-  int extraPosition() {
-    return extraPosition;
+  /** The name of the DuckDB table that takes its rows. */
+  String storedName() {
+    return Sql.nameOf(table) + (isBehindView ? MergedView.TABLE_SUFFIX : "");
   }
 
   /**
-   * Creates, extends and widens the table until it holds every value of the rows exactly. Returns
-   * whether it changed.
+   * A field's columns, in any letter case; null if it has none. The exact spelling comes first,
+   * since an older table may have a column for each.
    */
-  boolean makeRoomFor(List<List<Field>> rows) throws SQLException {
-    List<Column> before = List.copyOf(columns);
-    int existing = columns.size();
-    boolean needsExtra = false;
-    for (Map.Entry<String, Set<ColumnType>> need : typesByKey(rows).entrySet()) {
-      String key = need.getKey();
-      int position = positionOf(key);
-      if (position >= 0) {
-        widen(position, need.getValue());
-      } else if (positions.size() < MAX_COLUMNS && COLUMN_NAME.matcher(key).matches()) {
-        register(new Column(freeName(key), key, need.getValue().iterator().next()));
-      } else {
-        needsExtra = true;
-      }
+  @Nullable FieldColumns find(String key) {
+    FieldColumns field = byKey.get(key);
+    if (field == null) {
+      field = byLowerCaseKey.get(key.toLowerCase(Locale.ROOT));
     }
-    // A table must have a column, even if all its rows are {}.
-    if (extraPosition < 0 && (needsExtra || columns.isEmpty())) {
-      register(new Column(freeName(EXTRA_COLUMN), null, ColumnType.JSON));
-    }
-    if (columns.size() > existing) {
-      define(columns.subList(existing, columns.size()), existing == 0);
-    }
-    return !columns.equals(before);
+    // Another DuckDB client may have dropped the column and left that of its odd values.
+    return field == null || field.places.isEmpty() ? null : field;
   }
 
-  private static Map<String, Set<ColumnType>> typesByKey(List<List<Field>> rows) {
-    Map<String, Set<ColumnType>> types = new LinkedHashMap<>();
-    for (List<Field> row : rows) {
-      for (Field field : row) {
-        types
-            .computeIfAbsent(field.key(), key -> EnumSet.allOf(ColumnType.class))
-            .retainAll(field.types());
-      }
+  ColumnType typeOf(FieldColumns field) {
+    return columns.get(field.place()).type();
+  }
+
+  /** The place of the column for fields that have none of their own, or -1. */
+  int extraPlace() {
+    return extraPlace;
+  }
+
+  boolean hasRows(String condition) throws SQLException {
+    return Sql.hasRows(connection, "SELECT 1 FROM " + sql() + " WHERE " + condition);
+  }
+
+  boolean canAddField(String key) {
+    return byKey.size() < MAX_COLUMNS && COLUMN_NAME.matcher(key).matches();
+  }
+
+  boolean canAddOddValues() {
+    return count(Column.Role.ODD_VALUES) < MAX_ODD_COLUMNS;
+  }
+
+  boolean canAddLaterValues() {
+    return count(Column.Role.LATER_VALUES) < MAX_COLUMNS;
+  }
+
+  FieldColumns addField(String key, ColumnType type) {
+    register(new Column(freeName(key), Column.Role.VALUES, key, type));
+    return columnsOf(key);
+  }
+
+  void addOddValues(FieldColumns field) {
+    register(oddValues(field));
+  }
+
+  void addLaterValues(FieldColumns field, ColumnType type) {
+    String name = freeName(columns.get(field.places.get(0)).name() + "$later");
+    register(new Column(name, Column.Role.LATER_VALUES, field.key, type));
+  }
+
+  void addExtraIfMissing() {
+    if (extraPlace < 0) {
+      register(new Column(freeName(EXTRA_COLUMN), Column.Role.EXTRA, "", ColumnType.JSON));
     }
-    return types;
+  }
+
+  /** For a column that holds only nulls. */
+  void setType(FieldColumns field, ColumnType type) {
+    Column column = columns.get(field.place());
+    changes.add(alter("ALTER " + column.sql() + " TYPE " + type.sql() + " USING NULL"));
+    columns.set(field.place(), new Column(column.name(), column.role(), column.key(), type));
+  }
+
+  /** Makes a text column that of the field's odd values, and gives its name to a new one. */
+  void replaceText(FieldColumns field, ColumnType type) {
+    Column text = columns.get(field.place());
+    Column odd = oddValues(field);
+    changes.add(alter("RENAME " + text.sql() + " TO " + odd.sql()));
+    changes.add(comment(odd));
+    field.oddPlace = field.place();
+    field.places.clear();
+    columns.set(field.oddPlace, odd);
+    lowerCaseNames.add(odd.name().toLowerCase(Locale.ROOT));
+    register(new Column(text.name(), text.role(), text.key(), type));
+  }
+
+  boolean hasChanges() {
+    return defined < columns.size() || !changes.isEmpty();
+  }
+
+  /**
+   * Makes the changes in one transaction, so that a column never exists without the comment that
+   * says what it holds.
+   */
+  void define() throws SQLException {
+    List<Column> added = columns.subList(defined, columns.size());
+    if (defined == 0) {
+      String definitions = added.stream().map(Column::definition).collect(Collectors.joining(", "));
+      changes.add("CREATE SCHEMA IF NOT EXISTS " + Sql.identifier(Sql.schemaOf(table)));
+      // Another DuckDB client may have dropped the table and left its view.
+      changes.addAll(MergedView.removals(Sql.schemaOf(table), Sql.nameOf(table)));
+      changes.add("CREATE TABLE " + sql() + " (" + definitions + ")");
+    } else {
+      added.forEach(column -> changes.add(alter("ADD COLUMN " + column.definition())));
+    }
+    added.stream()
+        .filter(column -> column.comment() != null)
+        .map(this::comment)
+        .forEach(changes::add);
+    if (!isBehindView && byKey.values().stream().anyMatch(field -> field.places.size() > 1)) {
+      changes.add(alter("RENAME TO " + Sql.identifier(storedName() + MergedView.TABLE_SUFFIX)));
+      isBehindView = true;
+    }
+    if (isBehindView) {
+      changes.addAll(MergedView.definitions(table, sql(), columns));
+    }
+    Sql.execute(connection, "BEGIN");
+    for (String change : changes) {
+      Sql.execute(connection, change);
+    }
+    Sql.execute(connection, "COMMIT");
+    changes.clear();
+    defined = columns.size();
+  }
+
+  private long count(Column.Role role) {
+    return columns.stream().filter(column -> column.role() == role).count();
   }
 
   private void register(Column column) {
-    if (column.key() == null) {
-      extraPosition = columns.size();
-    } else {
-      positions.put(column.key(), columns.size());
+    switch (column.role()) {
+      case VALUES, LATER_VALUES -> columnsOf(column.key()).places.add(columns.size());
+      case ODD_VALUES -> columnsOf(column.key()).oddPlace = columns.size();
+      case EXTRA -> extraPlace = columns.size();
     }
     lowerCaseNames.add(column.name().toLowerCase(Locale.ROOT));
     columns.add(column);
   }
 
-  /** SQL ignores case, so of {@code temp} and {@code Temp} the later gets a number. */
-  private String freeName(String key) {
-    String name = key;
+  private FieldColumns columnsOf(String key) {
+    FieldColumns field = byKey.computeIfAbsent(key, FieldColumns::new);
+    byLowerCaseKey.merge(
+        key.toLowerCase(Locale.ROOT),
+        field,
+        (first, next) -> first.places.isEmpty() ? next : first);
+    return field;
+  }
+
+  private Column oddValues(FieldColumns field) {
+    String name = freeName(columns.get(field.places.get(0)).name() + "_odd");
+    return new Column(name, Column.Role.ODD_VALUES, field.key, ColumnType.VARCHAR);
+  }
+
+  /** A name that another column has gets a number. */
+  private String freeName(String wanted) {
+    String name = wanted;
     for (int number = 2; lowerCaseNames.contains(name.toLowerCase(Locale.ROOT)); number++) {
-      name = key + "_" + number;
+      name = wanted + "_" + number;
     }
     return name;
   }
 
-  /** One transaction, so that a column never exists without the comment that names its key. */
-  private void define(List<Column> added, boolean isNewTable) throws SQLException {
-    Sql.execute(connection, "BEGIN");
-    if (isNewTable) {
-      String definitions = added.stream().map(Column::definition).collect(Collectors.joining(", "));
-      Sql.execute(connection, "CREATE SCHEMA IF NOT EXISTS " + Sql.identifier(Sql.schemaOf(table)));
-      Sql.execute(connection, "CREATE TABLE " + tableSql + " (" + definitions + ")");
-    }
-    for (Column column : added) {
-      if (!isNewTable) {
-        Sql.execute(connection, "ALTER TABLE " + tableSql + " ADD COLUMN " + column.definition());
-      }
-      String comment = column.comment();
-      if (comment != null) {
-        Sql.execute(
-            connection,
-            "COMMENT ON COLUMN " + tableSql + "." + column.sql() + " IS " + Sql.literal(comment));
-      }
-    }
-    Sql.execute(connection, "COMMIT");
+  private String sql() {
+    return Sql.identifier(Sql.schemaOf(table)) + "." + Sql.identifier(storedName());
   }
 
-  private void widen(int position, Set<ColumnType> wanted) throws SQLException {
-    Column column = columns.get(position);
-    if (wanted.contains(column.type())) {
-      return;
-    }
-    if (!Sql.hasRows(connection, "FROM " + tableSql + " WHERE " + column.sql() + " IS NOT NULL")) {
-      retype(position, wanted.iterator().next(), "NULL");
-      return;
-    }
-    for (ColumnType type : wanted) {
-      if (holdsStoredNumbers(type, column)) {
-        retype(position, type, column.sql() + "::VARCHAR::" + type.sql());
-        return;
-      }
-    }
-    retype(position, ColumnType.JSON, column.type().toJson(column.sql()));
+  private String alter(String change) {
+    return "ALTER TABLE " + sql() + " " + change;
   }
 
-  /** Whether each stored number comes back unchanged from a wider type, by way of its digits. */
-  private boolean holdsStoredNumbers(ColumnType type, Column column) throws SQLException {
-    if (!type.isNumber() || !column.type().isNumber() || type.compareTo(column.type()) < 0) {
-      return false;
-    }
-    return !Sql.hasRows(
-        connection,
-        String.format(
-            "FROM %s WHERE TRY_CAST(TRY_CAST(%s::VARCHAR AS %s)::VARCHAR AS %s) IS DISTINCT FROM"
-                + " %s",
-            tableSql, column.sql(), type.sql(), column.type().sql(), column.sql()));
-  }
-
-  private void retype(int position, ColumnType type, String conversion) throws SQLException {
-    Column column = columns.get(position);
-    Sql.execute(
-        connection,
-        "ALTER TABLE "
-            + tableSql
-            + " ALTER "
-            + column.sql()
-            + " TYPE "
-            + type.sql()
-            + " USING "
-            + conversion);
-    columns.set(position, new Column(column.name(), column.key(), type));
+  private String comment(Column column) {
+    String text = Sql.literal(String.valueOf(column.comment()));
+    return "COMMENT ON COLUMN " + sql() + "." + column.sql() + " IS " + text;
   }
 }

@@ -169,6 +169,10 @@ final class Trimmer {
     Sql.execute(connection, "BEGIN");
     for (CatalogTable table : empty) {
       Sql.execute(connection, "DROP TABLE " + table.sql());
+      for (String removal :
+          MergedView.removals(table.schema(), MergedView.publicName(table.name()))) {
+        Sql.execute(connection, removal);
+      }
     }
     for (String schema :
         Sql.texts(

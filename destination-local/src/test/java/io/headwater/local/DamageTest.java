@@ -11,8 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,16 +115,28 @@ class DamageTest {
   }
 
   @Test
-  void aWriteFindsDamageAndTheNextOneFlows() throws IOException {
+  void aWriteFindsDamageAndTheNextOneFlows() throws IOException, SQLException {
+    try (LocalFixture local = new LocalFixture(directory)) {
+      local.store(
+          "a.b.c",
+          IntStream.range(0, 20_000)
+              .mapToObj(n -> "{\"v\":" + Math.sqrt(n) + "}")
+              .toArray(String[]::new));
+    }
+    long block;
+    try (Database database = Database.readOnly(directory);
+        Connection connection = database.connect()) {
+      block = Sql.number(connection, "SELECT block_id FROM pragma_storage_info('\"a.b\".c')");
+    }
     try (LocalFixture local = new LocalFixture(directory)) {
       local.maintain();
-      zero(file, Files.size(file) / 2 / PAGE * PAGE);
-      // A change of type reads the whole column.
-      String row = "{\"n\":-1,\"text\":5}";
-      assertThatThrownBy(() -> local.store(TABLE, row)).hasMessageContaining("Corrupt");
-      local.store(TABLE, row);
+      zero(file, 3 * PAGE + block * 16 * Sizes.KB);
+      // A number that outgrows its type has the whole column read.
+      String row = "{\"v\":0.10000000000000000001}";
+      assertThatThrownBy(() -> local.store("a.b.c", row)).hasMessageContaining("Corrupt");
+      local.store("a.b.c", row);
       assertThat(local.maintain().incidents()).hasSize(1);
-      assertThat(local.query("SELECT count(text) > 6000 FROM " + TABLE)).containsExactly("true");
+      assertThat(local.query("SELECT count(v) > 15000 FROM a.b.c")).containsExactly("true");
     }
   }
 

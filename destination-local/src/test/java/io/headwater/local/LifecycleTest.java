@@ -66,11 +66,11 @@ class LifecycleTest {
 
     assertThat(
             LocalFixture.lines(LocalDestination.queryStopped(directory, "SELECT v FROM " + TABLE)))
-        .containsExactly("null", "1", "1.5", "0.10000000000000000001", "\"ON\"", "null", "null");
+        .containsExactly("null", "1", "1.5", "0.10000000000000000001", "null", "null", "2");
     try (LocalFixture local = new LocalFixture(directory, QueryLimits.DEFAULTS)) {
       local.store(TABLE, "{\"V\":3}");
-      assertThat(local.query("SELECT V_2 FROM " + TABLE + " OFFSET 5"))
-          .containsExactly("\"x\"", "2", "3");
+      assertThat(local.query("SELECT v, v_odd FROM " + TABLE + " OFFSET 4"))
+          .containsExactly("null,\"ON\"", "null,\"x\"", "2,null", "3,null");
     }
   }
 

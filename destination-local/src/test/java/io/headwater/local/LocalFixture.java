@@ -6,7 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +19,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -25,11 +33,17 @@ import org.jspecify.annotations.Nullable;
 final class LocalFixture implements AutoCloseable {
   static final String TABLE = "main.iot.readings";
 
+  static final UUID ORIGIN = new UUID(1, 1);
+
+  private static final AtomicLong NEXT_SEQUENCE = new AtomicLong();
+
   private final Path directory;
   private final QueryLimits limits;
   private final SettableClock clock = new SettableClock();
   private LocalLimits bounds = LocalLimits.NONE;
   private LocalDestination destination;
+  private volatile SequenceSet settled =
+      SequenceSet.EMPTY.with(new SequenceRange(1, Long.MAX_VALUE - 1));
 
   LocalFixture(Path directory, QueryLimits limits) {
     this.directory = directory;
@@ -46,6 +60,11 @@ final class LocalFixture implements AutoCloseable {
     byte[] noise = new byte[bytes / 2];
     new SplittableRandom(number).nextBytes(noise);
     return "{\"n\":" + number + ",\"text\":\"" + HexFormat.of().formatHex(noise) + "\"}";
+  }
+
+  /** Says what the queue has settled of each table. At first that is everything. */
+  void settle(SequenceSet sequences) {
+    settled = sequences;
   }
 
   SettableClock clock() {
@@ -104,11 +123,26 @@ final class LocalFixture implements AutoCloseable {
   }
 
   private LocalDestination create() {
-    return new LocalDestination(directory, bounds, QueueSpace.NONE, clock, limits);
+    LocalDestination created =
+        new LocalDestination(directory, bounds, QueueSpace.NONE, clock, limits);
+    created.setQueueProgress(
+        table -> new Progress(table, Long.MAX_VALUE, settled, new Counts(0, 0, 0, 0, 0), Map.of()));
+    return created;
   }
 
   static List<Row> rows(String... json) {
-    return Stream.of(json).map(row -> new Row(row.getBytes(UTF_8), Set.of("at"))).toList();
+    return Stream.of(json)
+        .map(
+            row ->
+                row(
+                    row,
+                    NEXT_SEQUENCE.incrementAndGet(),
+                    new RecordId(ORIGIN, NEXT_SEQUENCE.get())))
+        .toList();
+  }
+
+  static Row row(String json, long sequence, RecordId id) {
+    return new Row(json.getBytes(UTF_8), Set.of("at"), null, Map.of(), sequence, id);
   }
 
   /** Each row as its values' JSON, with commas between. */
@@ -123,7 +157,11 @@ final class LocalFixture implements AutoCloseable {
   }
 
   List<RejectedRow> send(String table, String... json) {
-    return destination.open(new TableName(table)).join().send(rows(json)).join();
+    return send(table, rows(json));
+  }
+
+  List<RejectedRow> send(String table, List<Row> rows) {
+    return destination.open(new TableName(table)).join().send(rows).join();
   }
 
   void store(String table, String... json) {

@@ -68,7 +68,7 @@ class MaxSizeTest {
   @Test
   void oneLargeRowGroupIsRewritten() throws IOException {
     try (LocalFixture local = new LocalFixture(directory)) {
-      local.store(OTHER, "{\"t\":1,\"T\":2}");
+      local.store(OTHER, "{\"t\":1}", "{\"t\":\"ERR\"}");
       local.storeNumbered(TABLE, 0, 10_000, 1000);
 
       local.limit(null, 4 * MB);
@@ -76,8 +76,9 @@ class MaxSizeTest {
       assertThat(SmallFiles.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
       List<Long> kept = local.numbers(TABLE, 1000);
       assertThat(kept).hasSizeGreaterThan(2000).isEqualTo(newest(kept.size(), 10_000));
-      local.store(OTHER, "{\"T\":3}");
-      assertThat(local.query("FROM " + OTHER)).containsExactly("1,2", "null,3");
+      local.store(OTHER, "{\"t\":\"OFF\"}");
+      assertThat(local.query("FROM " + OTHER))
+          .containsExactly("1,null", "null,\"ERR\"", "null,\"OFF\"");
       assertThat(local.maintain().incidents()).isEmpty();
     }
   }

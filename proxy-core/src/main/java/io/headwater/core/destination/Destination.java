@@ -1,8 +1,10 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Progress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 
 /**
  * A place that takes rows. It only carries them: retrying, batching, deadlines and the number of
@@ -37,6 +39,12 @@ public interface Destination extends AutoCloseable {
   default boolean namesRejectedRows() {
     return true;
   }
+
+  /**
+   * Gives it the queue's durable progress, which any thread may ask for. A destination that skips
+   * resent rows learns from it which ones it can forget.
+   */
+  default void setQueueProgress(Function<TableName, Progress> progress) {}
 
   /** Says that an open or an ack timed out, so a connection that streams share is suspect. */
   default void suspectConnection() {}

@@ -1,12 +1,14 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Progress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 
 /**
  * A destination whose settings, such as its secret, can change while it runs. New streams go to the
@@ -82,6 +84,11 @@ public final class ReplaceableDestination implements Destination {
   @Override
   public boolean namesRejectedRows() {
     return current.namesRejectedRows();
+  }
+
+  @Override
+  public void setQueueProgress(Function<TableName, Progress> progress) {
+    current.setQueueProgress(progress);
   }
 
   @Override

@@ -169,7 +169,7 @@ final class BatchReader {
       if (rowBytes + json.length > maxBytes && !rows.isEmpty()) {
         return false;
       }
-      rows.add(fitted.row());
+      rows.add(fitted.row().madeFrom(record));
       if (records.isEmpty()
           || !records
               .get(records.size() - 1)

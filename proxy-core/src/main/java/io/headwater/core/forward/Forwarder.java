@@ -78,6 +78,7 @@ public final class Forwarder extends VerticleBase {
   /** Starts it without Vert.x. Call this and {@link #stop} on the scheduler's thread. */
   public Future<?> startOn(Scheduler scheduler) {
     this.scheduler = scheduler;
+    destination.setQueueProgress(table -> queue.progress(name, table));
     Throttle throttle = new Throttle(settings.draining(), scheduler.nanos());
     Outlet outlet =
         new Outlet(

@@ -36,6 +36,10 @@ class CampaignTest {
           run(plan, List.of(zerobus, bigQuery, local), load).required("destinations")) {
         assertComplete(destination, load);
       }
+      Account.Figures stored = load.total("local");
+      assertThat(stored.delivered() + stored.duplicated())
+          .as("rows for the ids at local, which stores each record once")
+          .isEqualTo(stored.ids());
     }
   }
 

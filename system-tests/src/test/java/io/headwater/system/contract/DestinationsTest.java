@@ -12,6 +12,7 @@ import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;
 import io.headwater.system.rig.sink.ZerobusSink;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,9 +49,11 @@ class DestinationsTest {
   private final Map<String, List<Integer>> arrived = new HashMap<>();
   private final List<Sink> sinks = new ArrayList<>();
   private GatewayProcess gateway;
+  private Path earlierQueue;
 
   @BeforeAll
   void start(@TempDir Path directory) throws IOException {
+    earlierQueue = directory.resolve("earlier-queue");
     sinks.add(new ZerobusSink(List.of(TABLE), arrivalsAt("zerobus")));
     sinks.add(new BigQuerySink(directory, List.of(TABLE), arrivalsAt("bigquery")));
     sinks.add(new LocalSink(List.of(TABLE), arrivalsAt("local")));
@@ -92,8 +96,9 @@ class DestinationsTest {
 
   @Order(2)
   @Test
-  void aKillKeepsEveryBacklog() {
+  void aKillKeepsEveryBacklog() throws IOException {
     gateway.close();
+    copy(queue(), earlierQueue);
     gateway.start();
 
     assertThat(sinks)
@@ -142,6 +147,32 @@ class DestinationsTest {
 
     assertThat(sinks)
         .allSatisfy(sink -> assertThat(onceDrained(sink)).containsExactly(1, 2, 3, 4, 5, 6, 7));
+  }
+
+  /** The earlier queue has lost the cursors, as in a crash, and gives later numbers out again. */
+  @Order(7)
+  @Test
+  void theLocalDestinationStoresNoRecordTwiceAndSkipsNoNewOne() throws IOException {
+    Sink local = sinks.get(sinks.size() - 1);
+    gateway.close();
+    Files.move(queue(), earlierQueue.resolveSibling("later-queue"));
+    Files.move(earlierQueue, queue());
+    gateway.start();
+    post(local, IntStream.range(8, 30).mapToObj(DestinationsTest::record).toArray(String[]::new));
+
+    assertThat(onceDrained(local)).isEqualTo(IntStream.range(1, 30).boxed().toList());
+  }
+
+  private Path queue() {
+    return gateway.dataDir().resolve("queue");
+  }
+
+  private static void copy(Path from, Path to) throws IOException {
+    try (Stream<Path> files = Files.walk(from)) {
+      for (Path file : files.toList()) {
+        Files.copy(file, to.resolve(from.relativize(file)));
+      }
+    }
   }
 
   private Consumer<String> arrivalsAt(String name) {

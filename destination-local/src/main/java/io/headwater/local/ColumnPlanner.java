@@ -1,0 +1,149 @@
+package io.headwater.local;
+
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives a table the columns that a batch needs. A field's first value that shows a type decides
+ * what its column is for, and that never changes.
+ */
+final class ColumnPlanner {
+  private final StoredTable table;
+
+  ColumnPlanner(StoredTable table) {
+    this.table = table;
+  }
+
+  /** Takes each field's values in their order. The table has yet to define what is planned. */
+  void plan(Collection<List<Field>> fields) throws SQLException {
+    boolean needsExtra = false;
+    for (List<Field> values : fields) {
+      needsExtra |= !makeRoom(values);
+    }
+    // A table must have a column, even if all its rows are {}.
+    if (needsExtra || table.columns().isEmpty()) {
+      table.addExtraIfMissing();
+    }
+  }
+
+  /** Returns false if some of the values have no column. */
+  private boolean makeRoom(List<Field> values) throws SQLException {
+    String key = values.get(0).key();
+    FieldColumns field = table.find(key);
+    if (field == null) {
+      if (!table.canAddField(key)) {
+        return false;
+      }
+      ColumnType first = firstType(values);
+      field = table.addField(key, first == null ? ColumnType.VARCHAR : first);
+      field.awaitsType = first == null;
+    } else if (table.typeOf(field) == ColumnType.VARCHAR) {
+      typeIfAwaited(field, values);
+    } else if (allFit(values, table.typeOf(field))) {
+      return true;
+    } else if (table.typeOf(field).isNumber() && table.canAddLaterValues()) {
+      ColumnType wider = numberType(table.typeOf(field), values, field);
+      if (wider != table.typeOf(field)) {
+        table.addLaterValues(field, wider);
+      }
+    }
+    if (field.oddPlace >= 0 || allFit(values, table.typeOf(field))) {
+      return true;
+    }
+    if (!table.canAddOddValues()) {
+      return false;
+    }
+    table.addOddValues(field);
+    return true;
+  }
+
+  private static boolean allFit(List<Field> values, ColumnType type) {
+    for (Field value : values) {
+      if (value.in(type) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Null if no value shows one. */
+  private @Nullable ColumnType firstType(List<Field> values) throws SQLException {
+    for (Field value : values) {
+      if (value.hasType()) {
+        ColumnType type = value.firstType();
+        return type.isNumber() ? numberType(type, values, null) : type;
+      }
+    }
+    return null;
+  }
+
+  private void typeIfAwaited(FieldColumns field, List<Field> values) throws SQLException {
+    if (Boolean.FALSE.equals(field.awaitsType)) {
+      return;
+    }
+    ColumnType type = firstType(values);
+    if (type == ColumnType.VARCHAR) {
+      field.awaitsType = false;
+      return;
+    }
+    String column = table.columns().get(field.place()).sql();
+    if (field.awaitsType == null) {
+      field.awaitsType = !table.hasRows(Placeholders.others(column));
+    }
+    if (type == null || !field.awaitsType) {
+      return;
+    }
+    field.awaitsType = false;
+    if (!table.hasRows(column + " IS NOT NULL")) {
+      table.setType(field, type);
+    } else if (table.canAddOddValues()) {
+      table.replaceText(field, type);
+    }
+  }
+
+  /**
+   * Leaves a number type only for a value that it cannot hold, and only for a later type that holds
+   * all the numbers before that value too.
+   *
+   * @param stored null if the table has no number of this field
+   */
+  private ColumnType numberType(ColumnType first, List<Field> values, @Nullable FieldColumns stored)
+      throws SQLException {
+    ColumnType type = first;
+    Set<ColumnType> possible = EnumSet.range(first, ColumnType.LARGE_DECIMAL);
+    for (Field value : values) {
+      Set<ColumnType> holding = value.readingFor(type).types();
+      for (ColumnType next : possible) {
+        if (!holding.contains(type)
+            && next.compareTo(type) > 0
+            && holding.contains(next)
+            && holdsStored(next, stored)) {
+          type = next;
+        }
+      }
+      if (holding.contains(type)) {
+        possible.retainAll(holding);
+      }
+    }
+    return type;
+  }
+
+  private boolean holdsStored(ColumnType type, @Nullable FieldColumns field) throws SQLException {
+    if (field == null) {
+      return true;
+    }
+    for (int place : field.places) {
+      Column column = table.columns().get(place);
+      if (field.ruledOut.contains(type)
+          || table.hasRows(column.type().changedBy(column.sql(), type))) {
+        field.ruledOut.add(type);
+        return false;
+      }
+    }
+    return true;
+  }
+}

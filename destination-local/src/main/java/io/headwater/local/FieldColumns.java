@@ -1,0 +1,32 @@
+package io.headwater.local;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Where one field's values are among a table's columns. The writer's thread owns it. */
+final class FieldColumns {
+  final String key;
+
+  /** The places of its values, oldest first. Only a number has several; the last takes new rows. */
+  final List<Integer> places = new ArrayList<>(1);
+
+  /** The number types that were found not to hold its stored values. */
+  final Set<ColumnType> ruledOut = EnumSet.noneOf(ColumnType.class);
+
+  /** The place of its odd values, or -1. */
+  int oddPlace = -1;
+
+  /** Whether its text column has had only nulls and placeholders; null until that is looked up. */
+  @Nullable Boolean awaitsType;
+
+  FieldColumns(String key) {
+    this.key = key;
+  }
+
+  int place() {
+    return places.get(places.size() - 1);
+  }
+}

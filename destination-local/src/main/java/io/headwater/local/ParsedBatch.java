@@ -1,0 +1,133 @@
+package io.headwater.local;
+
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
+import io.headwater.core.model.Text;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import org.duckdb.DuckDBAppender;
+
+/** The rows of one batch as fields, on their way into one table. */
+final class ParsedBatch {
+  private final StoredTable table;
+  private final List<Row> rows = new ArrayList<>();
+  private final List<List<Field>> fields = new ArrayList<>();
+  private final List<RejectedRow> rejected = new ArrayList<>();
+  private final Map<String, Values> byKey = new HashMap<>();
+
+  /** By the key of their column, which is in lower case if the table has none yet. */
+  private final Map<String, Values> byColumn = new LinkedHashMap<>();
+
+  /** The values for one column. */
+  private static final class Values {
+    final List<Field> all = new ArrayList<>();
+    int lastIndex = -1;
+    String lastKey = "";
+  }
+
+  ParsedBatch(StoredTable table) {
+    this.table = table;
+  }
+
+  /** Takes the row at a place in the batch, or rejects it. */
+  void add(int index, Row row) {
+    try {
+      List<Field> parsed = RowParser.parse(row);
+      Values[] columns = new Values[parsed.size()];
+      for (int field = 0; field < columns.length; field++) {
+        columns[field] = claimColumn(parsed.get(field).key(), index);
+      }
+      for (int field = 0; field < columns.length; field++) {
+        columns[field].all.add(parsed.get(field));
+      }
+      rows.add(row);
+      fields.add(parsed);
+    } catch (RowParser.BadRowException e) {
+      rejected.add(new RejectedRow(index, e.reason()));
+    }
+  }
+
+  /** Those that were not rejected. */
+  List<Row> rows() {
+    return rows;
+  }
+
+  List<RejectedRow> rejected() {
+    return rejected;
+  }
+
+  List<List<Field>> valuesByColumn() {
+    return byColumn.values().stream()
+        .map(values -> values.all)
+        .filter(all -> !all.isEmpty())
+        .toList();
+  }
+
+  /** Once the table has room for them. */
+  void appendTo(DuckDBAppender appender) throws SQLException {
+    List<Column> columns = table.columns();
+    for (List<Field> row : fields) {
+      Field[] cells = cellsOf(row);
+      appender.beginRow();
+      for (int place = 0; place < cells.length; place++) {
+        if (cells[place] == null) {
+          appender.appendNull();
+        } else {
+          cells[place].appendTo(appender, columns.get(place).type());
+        }
+      }
+      appender.endRow();
+    }
+  }
+
+  private Values claimColumn(String key, int index) throws RowParser.BadRowException {
+    Values values = byKey.get(key);
+    if (values == null) {
+      FieldColumns field = table.find(key);
+      String column = field == null ? key.toLowerCase(Locale.ROOT) : field.key;
+      values = byColumn.computeIfAbsent(column, unused -> new Values());
+      byKey.put(key, values);
+    }
+    if (values.lastIndex == index) {
+      throw new RowParser.BadRowException(
+          "two fields, "
+              + Text.quote(values.lastKey)
+              + " and "
+              + Text.quote(key)
+              + ", are for one column: give one another name with a route's `rename`");
+    }
+    values.lastIndex = index;
+    values.lastKey = key;
+    return values;
+  }
+
+  private Field[] cellsOf(List<Field> row) {
+    Field[] cells = new Field[table.columns().size()];
+    StringJoiner extra = null;
+    for (Field value : row) {
+      FieldColumns field = table.find(value.key());
+      Field cell = field == null ? null : value.in(table.typeOf(field));
+      if (field != null && cell != null) {
+        // A column with no type yet is text in name only, and the text would make it so for good.
+        boolean staysNull =
+            value.kind() == Field.Kind.NULL && Boolean.TRUE.equals(field.awaitsType);
+        cells[field.place()] = staysNull ? value : cell;
+      } else if (field != null && field.oddPlace >= 0) {
+        cells[field.oddPlace] = value;
+      } else {
+        extra = extra == null ? new StringJoiner(",", "{", "}") : extra;
+        extra.add(JsonText.quote(value.key()) + ":" + value.json());
+      }
+    }
+    if (extra != null) {
+      cells[table.extraPlace()] = Field.nested("", extra.toString());
+    }
+    return cells;
+  }
+}
