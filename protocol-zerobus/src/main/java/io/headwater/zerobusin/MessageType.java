@@ -16,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +60,7 @@ final class MessageType {
   }
 
   /** Reads a descriptor, as of the {@code assumed} syntax unless it shows its own. */
-  static MessageType read(ProtoView descriptor, Syntax assumed) throws Refusal {
+  static MessageType read(ProtoView descriptor, Supplier<Syntax> assumed) throws Refusal {
     if (descriptor.length() > MAX_DESCRIPTOR_BYTES) {
       throw new Refusal(
           Refusal.Kind.TOO_LARGE,
@@ -78,7 +79,8 @@ final class MessageType {
       throw RecordStream.invalid("a protobuf stream needs a descriptor with fields");
     }
     Map<String, Declared> byName = new HashMap<>();
-    MessageType type = declare("", root, assumed, byName);
+    Syntax shown = Syntax.of(root);
+    MessageType type = declare("", root, shown == Syntax.UNKNOWN ? assumed.get() : shown, byName);
     for (Map.Entry<String, Declared> each : byName.entrySet()) {
       each.getValue().type().link(each.getKey(), each.getValue(), byName);
     }

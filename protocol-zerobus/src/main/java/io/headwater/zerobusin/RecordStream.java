@@ -1,6 +1,5 @@
 package io.headwater.zerobusin;
 
-import io.headwater.core.access.TableGrant;
 import io.headwater.core.grpc.BoundedOutput;
 import io.headwater.core.grpc.GrpcService;
 import io.headwater.core.grpc.ProtoView;
@@ -30,7 +29,7 @@ final class RecordStream implements GrpcService.Conversation {
   private static final int JSON_FIELD = 3;
 
   private final Limits limits;
-  private final TableGrant proto3Tables;
+  private final AssumedSyntax assumedSyntax;
   private final String headerTable;
   private final Semaphore descriptorRoom;
   private @Nullable String table;
@@ -45,9 +44,9 @@ final class RecordStream implements GrpcService.Conversation {
   private boolean closed;
 
   RecordStream(
-      Limits limits, TableGrant proto3Tables, String headerTable, Semaphore descriptorRoom) {
+      Limits limits, AssumedSyntax assumedSyntax, String headerTable, Semaphore descriptorRoom) {
     this.limits = limits;
-    this.proto3Tables = proto3Tables;
+    this.assumedSyntax = assumedSyntax;
     this.headerTable = headerTable;
     this.descriptorRoom = descriptorRoom;
   }
@@ -115,9 +114,9 @@ final class RecordStream implements GrpcService.Conversation {
     long type = request.has(4) ? request.varint(4) : PROTOBUF_TYPE;
     if (type == PROTOBUF_TYPE) {
       ProtoView descriptor = request.value(3);
-      // Databricks' tools write proto2, where a zero for a missing reading would be a false one.
-      Syntax assumed = proto3Tables.covers(new TableName(name)) ? Syntax.PROTO3 : Syntax.PROTO2;
-      ProtoJson reader = new ProtoJson(MessageType.read(descriptor, assumed), limits);
+      MessageType message =
+          MessageType.read(descriptor, () -> assumedSyntax.of(new TableName(name)));
+      ProtoJson reader = new ProtoJson(message, limits);
       reserve(descriptor.length());
       protobuf = reader;
     } else if (type != JSON_TYPE) {

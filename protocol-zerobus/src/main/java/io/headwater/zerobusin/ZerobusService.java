@@ -21,13 +21,13 @@ public final class ZerobusService implements GrpcService {
   static final int DESCRIPTOR_ROOM_BYTES = 4 * Sizes.MB;
 
   private final Limits limits;
-  private final TableGrant proto3Tables;
+  private final AssumedSyntax assumedSyntax;
   private final Semaphore descriptorRoom = new Semaphore(DESCRIPTOR_ROOM_BYTES);
 
   /** A descriptor that does not show its syntax is proto3 for {@code proto3Tables}, else proto2. */
   public ZerobusService(Limits limits, TableGrant proto3Tables) {
     this.limits = limits;
-    this.proto3Tables = proto3Tables;
+    this.assumedSyntax = new AssumedSyntax(proto3Tables);
   }
 
   @Override
@@ -47,7 +47,7 @@ public final class ZerobusService implements GrpcService {
 
   @Override
   public Conversation open(String method, String table) {
-    return new RecordStream(limits, proto3Tables, table, descriptorRoom);
+    return new RecordStream(limits, assumedSyntax, table, descriptorRoom);
   }
 
   @Override

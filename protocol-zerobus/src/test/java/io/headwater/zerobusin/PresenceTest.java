@@ -109,7 +109,7 @@ class PresenceTest {
 
     byte[] json =
         new ProtoJson(
-                MessageType.read(new ProtoView(type.toProto().toByteArray()), assumed),
+                MessageType.read(new ProtoView(type.toProto().toByteArray()), () -> assumed),
                 Limits.DEFAULTS)
             .toJson(new ProtoView(message.build().toByteArray()));
 

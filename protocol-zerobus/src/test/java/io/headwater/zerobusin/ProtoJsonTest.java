@@ -72,13 +72,14 @@ class ProtoJsonTest {
   @Test
   void aDescriptorMustHoldItsTypes() {
     DescriptorProto lacking = Readings.DESCRIPTOR.toBuilder().clearNestedType().build();
-    assertThatThrownBy(() -> MessageType.read(new ProtoView(lacking.toByteArray()), Syntax.PROTO2))
+    assertThatThrownBy(
+            () -> MessageType.read(new ProtoView(lacking.toByteArray()), () -> Syntax.PROTO2))
         .hasMessageContaining("the type of 'part'");
   }
 
   private static String toJson(byte[] record) throws Refusal {
     MessageType type =
-        MessageType.read(new ProtoView(Readings.DESCRIPTOR.toByteArray()), Syntax.PROTO2);
+        MessageType.read(new ProtoView(Readings.DESCRIPTOR.toByteArray()), () -> Syntax.PROTO2);
     return new String(new ProtoJson(type, LIMITS).toJson(new ProtoView(record)), UTF_8);
   }
 }

@@ -45,7 +45,7 @@ class ZerobusFuzzTest {
     }
     try {
       byte[] json =
-          new ProtoJson(MessageType.read(new ProtoView(descriptor), Syntax.PROTO3), LIMITS)
+          new ProtoJson(MessageType.read(new ProtoView(descriptor), () -> Syntax.PROTO3), LIMITS)
               .toJson(new ProtoView(record));
       assertThat(JSON.readTree(json).isObject()).isTrue();
       assertThat(isOneObject(json)).isTrue();
