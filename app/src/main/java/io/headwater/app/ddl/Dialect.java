@@ -18,6 +18,11 @@ public enum Dialect {
 
   private static final int NUMERIC_SCALE = 9;
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_]\\w*");
+  private static final Pattern ZEROBUS_COLUMN = Pattern.compile("\\w{1,255}");
+  private static final Pattern BIGQUERY_COLUMN =
+      Pattern.compile(
+          "(?i)(?!_partition|_table_|_file_|_row_timestamp|__root__|_colidentifier)"
+              + "[\\p{L}\\p{M}\\p{N}_ &%=+:<>#|-]{1,300}");
 
   /** Those of BigQuery and of Databricks' ANSI mode together, since needless quotes do no harm. */
   private static final Set<String> RESERVED_WORDS =
@@ -42,13 +47,16 @@ public enum Dialect {
     return valueOf(destination.type().toUpperCase(Locale.ROOT));
   }
 
-  /** A name in backticks. */
+  /** Whether a column can have this name, even in backticks, and be written by the gateway. */
+  public boolean takesColumn(String name) {
+    return this == BIGQUERY
+        ? BIGQUERY_COLUMN.matcher(name).matches()
+        : ZEROBUS_COLUMN.matcher(name).matches();
+  }
+
+  /** A name in backticks. No name for BigQuery holds one. */
   String quoted(String name) {
-    return "`"
-        + (this == BIGQUERY
-            ? name.replace("\\", "\\\\").replace("`", "\\`")
-            : name.replace("`", "``"))
-        + "`";
+    return "`" + name.replace("`", "``") + "`";
   }
 
   /** A name, in backticks if it needs them. */

@@ -5,7 +5,11 @@ import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType.Scalar;
 import io.headwater.core.destination.TableSchema;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Writes the SQL that creates a table for one destination, and lets the gateway write to it.
@@ -42,15 +46,12 @@ public record TableSql(Dialect dialect, String principal, List<Column> required)
     return new TableSql(Dialect.of(destination), principal, List.copyOf(required));
   }
 
-  /** The table's own columns, and then the required ones that it lacks. */
+  /** The table's own columns and the required ones, whose types win. */
   public List<Column> columnsOf(NewTable table) {
-    List<Column> columns = new ArrayList<>(table.columns());
-    for (Column column : required) {
-      if (columns.stream().noneMatch(own -> own.name().equalsIgnoreCase(column.name()))) {
-        columns.add(column);
-      }
-    }
-    return columns;
+    Map<String, Column> byName = new LinkedHashMap<>();
+    Stream.concat(table.columns().stream(), required.stream())
+        .forEach(column -> byName.put(column.name().toLowerCase(Locale.ROOT), column));
+    return List.copyOf(byName.values());
   }
 
   /** The statements, each with a line end. */

@@ -40,7 +40,7 @@ final class Names {
   }
 
   /** The {@code rename} under which flattened records give legal columns, no two alike. */
-  static Map<String, String> renames(List<byte[]> records, List<String> captures, int maxColumns) {
+  static Map<String, String> renames(List<byte[]> records, List<String> claimed, int maxColumns) {
     Map<String, Set<String>> pathsByName = new LinkedHashMap<>();
     Set<String> clashing = new HashSet<>();
     for (byte[] record : records) {
@@ -57,12 +57,12 @@ final class Names {
       }
     }
     Set<String> taken = new HashSet<>(pathsByName.keySet());
-    taken.addAll(captures);
+    taken.addAll(claimed);
     Map<String, String> renames = new LinkedHashMap<>();
     pathsByName.forEach(
         (name, paths) -> {
           boolean reserved =
-              captures.contains(name)
+              claimed.contains(name)
                   || name.equals(NewTable.RESCUE_COLUMN)
                   || SystemColumn.named(name) != null;
           String wanted = reserved ? "sent_" + name : name;

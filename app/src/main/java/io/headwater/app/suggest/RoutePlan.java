@@ -1,6 +1,7 @@
 package io.headwater.app.suggest;
 
 import io.headwater.app.ddl.Dialect;
+import io.headwater.core.destination.Column;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Preview;
 import io.headwater.core.model.Envelope;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -73,7 +75,8 @@ record RoutePlan(
     boolean fixedFields = !Profile.columnsOf(format).isEmpty();
     List<byte[]> objects =
         fixedFields ? List.of() : records.stream().map(QueuedRecord::payload).toList();
-    Map<String, String> rename = Names.renames(objects, match.captures(), Profile.MAX_COLUMNS);
+    Map<String, String> rename =
+        Names.renames(objects, claimedNames(match, objects, options), Profile.MAX_COLUMNS);
     boolean flatten =
         objects.stream()
             .flatMap(object -> Field.leaves(object).stream())
@@ -172,6 +175,24 @@ record RoutePlan(
         // The trial of the finished suggestion reports it.
       }
     }
+  }
+
+  /** The captures, and the destination's own columns for which the senders' values would not do. */
+  private static List<String> claimedNames(
+      SourcePattern match, List<byte[]> objects, Suggestion.Options options) {
+    List<String> names = new ArrayList<>(match.captures());
+    for (Column column : options.sql().required()) {
+      String name = column.name().toLowerCase(Locale.ROOT);
+      Values values = new Values(name);
+      objects.stream()
+          .flatMap(object -> Field.leaves(object).stream())
+          .filter(field -> field.flatName().equals(name))
+          .forEach(field -> values.add(field, false));
+      if (!values.type().equals(column.type())) {
+        names.add(name);
+      }
+    }
+    return names;
   }
 
   private static TimeRules timeRules(Profile profile, ZoneId zone) {

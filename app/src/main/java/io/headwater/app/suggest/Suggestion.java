@@ -27,7 +27,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
-import java.util.regex.Pattern;
 
 /**
  * Routes and tables for some samples, tried on those samples.
@@ -46,8 +45,6 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
           SystemColumn.HW_CLOCK,
           SystemColumn.HW_GATEWAY,
           SystemColumn.HW_DEVICE);
-
-  private static final Pattern COLUMN_NAME = Pattern.compile("\\w{1,255}");
 
   /**
    * What a suggestion must fit in with.
@@ -120,7 +117,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
         .values()
         .forEach(
             (name, values) -> {
-              if (COLUMN_NAME.matcher(name).matches()
+              if (options.dialect().takesColumn(name)
                   && !(options.dialect() == Dialect.ZEROBUS
                       && name.equalsIgnoreCase(NewTable.RESCUE_COLUMN))) {
                 types.put(

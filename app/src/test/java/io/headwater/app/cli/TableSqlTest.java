@@ -66,14 +66,32 @@ class TableSqlTest {
 
   @Test
   void aSuggestedBigQueryTableTakesAnyTime() throws IOException {
-    Path sample = Files.writeString(directory.resolve("sample.json"), "{\"select\":1}");
+    Path sample =
+        Files.writeString(directory.resolve("sample.json"), "{\"select\":1,\"at\":\"home\"}");
 
     assertThat(
             OfflineCommand.run(
                     config(BIGQUERY), "table", "suggest", "--source=a", "--file=" + sample)
                 .ok())
-        .contains("`select` FLOAT64,", "`at` TIMESTAMP\n)\nCLUSTER BY hw_received_at;\nGRANT")
+        .contains(
+            "`select` FLOAT64,",
+            "`sent_at` STRING,",
+            "`at` TIMESTAMP\n)\nCLUSTER BY hw_received_at;\nGRANT")
         .doesNotContain("PARTITION");
+  }
+
+  @Test
+  void aKeptRouteGetsTheOddColumnsThatItsCloudTakes() throws IOException {
+    Path sample =
+        Files.writeString(
+            directory.resolve("sample.json"), "{\"temp-c\":1,\"a`b\":2,\"_FILE_x\":3}");
+    Path config = config(BIGQUERY + "routes: [{match: a, table: p.d.t, drop: [pin]}]");
+
+    OfflineCommand suggest =
+        OfflineCommand.run(config, "table", "suggest", "--source=a", "--file=" + sample);
+
+    assertThat(suggest.ok()).contains("`temp-c` FLOAT64,").doesNotContain("a`", "_FILE_");
+    assertThat(suggest.err()).contains("would not fit", "a`b");
   }
 
   @Test
