@@ -18,6 +18,7 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -29,6 +30,7 @@ final class ScalarEncoder {
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
   private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
   private static final int MAX_NUMBER_CHARS = 1000;
+  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private ScalarEncoder() {}
 
@@ -71,6 +73,9 @@ final class ScalarEncoder {
   }
 
   private static double floating(JsonParser in) throws IOException, BadValue {
+    if (in.currentToken() == JsonToken.VALUE_STRING && NOT_FINITE.contains(in.getText())) {
+      return Double.parseDouble(in.getText());
+    }
     require(in.currentToken().isNumeric(), "it is not a number");
     double value = in.getDoubleValue();
     require(

@@ -5,10 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
+import com.google.protobuf.CodedInputStream;
 import io.headwater.core.model.Sizes;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RowEncoderTest {
   @Test
@@ -29,6 +33,19 @@ class RowEncoderTest {
     }
 
     assertThat(liveBytes() - before).isLessThan(10L * Sizes.MB);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY})
+  void writesTheNumbersThatJsonSpellsAsWords(double value) throws BadValue, IOException {
+    TableFieldSchema field =
+        TableFieldSchema.newBuilder().setName("f").setType(TableFieldSchema.Type.DOUBLE).build();
+    byte[] json = ("{\"f\":\"" + value + "\"}").getBytes(UTF_8);
+
+    CodedInputStream row = new RowEncoder(List.of(field)).encode(json).bytes().newCodedInput();
+
+    row.readTag();
+    assertThat(Double.valueOf(row.readDouble())).isEqualTo(Double.valueOf(value));
   }
 
   private static long liveBytes() {

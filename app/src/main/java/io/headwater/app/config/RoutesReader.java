@@ -12,6 +12,7 @@ import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.time.EpochUnit;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -153,7 +154,7 @@ final class RoutesReader {
         constants,
         new TimeRules(
             entry.find("time_field", text -> text),
-            entry.find("time_unit", Values::timeUnit),
+            entry.find("time_unit", EpochUnit::parse),
             entry.find("time_pattern", Values::timePattern),
             entry.find("time_zone", Values::zone)),
         entry.get("drop_unknown", Values::bool, false),

@@ -4,7 +4,7 @@ import io.headwater.core.access.TableGrant;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.route.TimeRules;
+import io.headwater.core.time.TimePattern;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -127,18 +126,8 @@ final class Values {
     return text;
   }
 
-  static TimeUnit timeUnit(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "s", "seconds" -> TimeUnit.SECONDS;
-      case "ms", "milliseconds" -> TimeUnit.MILLISECONDS;
-      case "us", "µs", "microseconds" -> TimeUnit.MICROSECONDS;
-      case "ns", "nanoseconds" -> TimeUnit.NANOSECONDS;
-      default -> throw new IllegalArgumentException("write one of s, ms, us, ns");
-    };
-  }
-
   static String timePattern(String text) {
-    TimeRules.formatter(text);
+    TimePattern.check(text);
     return text;
   }
 

@@ -8,8 +8,6 @@ import io.headwater.core.route.TimeRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -17,16 +15,6 @@ import java.util.stream.Collectors;
 /** Writes a proposed route as an entry of {@code routes}. */
 final class RouteYaml {
   private static final Pattern ESCAPED = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}\"\\\\]");
-  private static final Map<TimeUnit, String> UNITS =
-      Map.of(
-          TimeUnit.SECONDS,
-          "s",
-          TimeUnit.MILLISECONDS,
-          "ms",
-          TimeUnit.MICROSECONDS,
-          "us",
-          TimeUnit.NANOSECONDS,
-          "ns");
 
   private RouteYaml() {}
 
@@ -54,7 +42,7 @@ final class RouteYaml {
       lines.add("time_field: " + quote(time.field()));
     }
     if (time.unit() != null) {
-      lines.add("time_unit: " + UNITS.get(time.unit()));
+      lines.add("time_unit: " + time.unit().label());
     }
     if (time.zone() != null) {
       lines.add(

@@ -3,15 +3,15 @@ package io.headwater.app.suggest;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.fit.UnitGuess;
+import io.headwater.core.time.EpochUnit;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +25,6 @@ final class Values {
       Pattern.compile(
           "((?!0000)\\d{4}-\\d\\d-\\d\\d)(?:[T"
               + " ](\\d\\d:\\d\\d(?::\\d\\d)?)(?:(?<=:\\d\\d:\\d\\d)\\.\\d+)?(Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)?)?");
-  private static final List<TimeUnit> UNITS =
-      List.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS, TimeUnit.NANOSECONDS);
-  private static final long YEAR_2000_SECONDS = 946_684_800L;
-  private static final long YEAR_2100_SECONDS = 4_102_444_800L;
   private static final int DOUBLE_WHOLE_DIGITS = 15;
   private static final int DECIMAL_DIGITS = 38;
   private static final int USUAL_SCALE = 9;
@@ -47,7 +43,7 @@ final class Values {
 
   private final String name;
   private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
-  private final Set<TimeUnit> units = EnumSet.copyOf(UNITS);
+  private final Set<EpochUnit> units = EnumSet.copyOf(EpochUnit.GUESSABLE);
   private boolean fitsDouble = true;
   private long wholeDigits;
   private long scale;
@@ -92,7 +88,7 @@ final class Values {
   }
 
   /** A counter can look like a time, so the column's name must say so too. */
-  @Nullable TimeUnit unit() {
+  @Nullable EpochUnit unit() {
     return kinds.equals(Set.of(Kind.NUMBER)) && TIME_NAME.matcher(name).matches()
         ? units.stream().findFirst().orElse(null)
         : null;
@@ -150,10 +146,10 @@ final class Values {
             && (digits <= DOUBLE_WHOLE_DIGITS || !text.matches("-?\\d+"))
             && new BigDecimal(nearest).round(new MathContext(number.precision())).compareTo(number)
                 == 0;
-    units.removeIf(
-        unit ->
-            nearest < unit.convert(YEAR_2000_SECONDS, TimeUnit.SECONDS)
-                || nearest >= unit.convert(YEAR_2100_SECONDS, TimeUnit.SECONDS));
+    if (!units.isEmpty()) {
+      EpochUnit guess = UnitGuess.of(number);
+      units.removeIf(unit -> unit != guess);
+    }
     return Kind.NUMBER;
   }
 }

@@ -23,7 +23,7 @@ public final class Decoded {
   private static final int MAX_FILTERED_DEVICES = 1024;
 
   private final Records records;
-  private final Envelope envelope;
+  private Envelope envelope;
   private final BitSet filtered = new BitSet(0);
 
   /** The envelope of the record at each index where the device changes. */
@@ -70,6 +70,11 @@ public final class Decoded {
   /** What the records add to the queue, roughly. */
   public long bytes() {
     return bytes;
+  }
+
+  public void markAsUpload() {
+    envelope = envelope.asUpload();
+    changes.replaceAll((index, changed) -> changed.asUpload());
   }
 
   public void forEach(Visitor visitor) {

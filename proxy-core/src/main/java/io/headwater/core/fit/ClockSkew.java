@@ -28,7 +28,7 @@ public final class ClockSkew {
         String field = parser.currentName();
         if (parser.nextToken() != JsonToken.VALUE_NULL && terms.isTimeField(field)) {
           long micros = terms.times(field).micros(parser.getText(), false);
-          return Duration.of(micros - terms.receivedMicros(), ChronoUnit.MICROS);
+          return Duration.of(micros - terms.arrival().receivedMicros(), ChronoUnit.MICROS);
         }
         parser.skipChildren();
       }

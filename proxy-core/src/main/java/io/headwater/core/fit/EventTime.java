@@ -36,6 +36,10 @@ final class EventTime {
           name = field;
           nullAt = (int) parser.currentTokenLocation().getByteOffset();
         } else if (!isNull && terms.isTimeField(field)) {
+          if (timeField != null) {
+            throw new UnfitException(
+                "two fields, one of them " + Text.quote(field) + ", are the time_field");
+          }
           timeField = field;
           time = parser.getText();
         }
@@ -44,7 +48,8 @@ final class EventTime {
     } catch (IOException e) {
       throw new UnfitException("the row is not valid JSON");
     }
-    long micros = timeField == null ? terms.receivedMicros() : read(terms, timeField, time);
+    long micros =
+        timeField == null ? terms.arrival().receivedMicros() : read(terms, timeField, time);
     return new Row(
         put(row.json(), name, nullAt, micros), RowMaker.with(row.timestampFields(), name));
   }

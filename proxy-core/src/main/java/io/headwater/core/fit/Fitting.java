@@ -13,6 +13,7 @@ import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -139,10 +140,11 @@ final class Fitting {
     if (parent == null) {
       objections.setRescued(objections.isRescued() && column.nullable());
       if (column.name().equals(rescueColumn) && parser.currentToken() != JsonToken.VALUE_NULL) {
+        objections.setRescued(false);
         misfit(
             column.type(),
             place,
-            Misfit.misleading("only the destination may fill the rescue column"));
+            Misfit.because("only the destination may fill the rescue column"));
         return;
       }
     }
@@ -202,10 +204,21 @@ final class Fitting {
     } else if (token == JsonToken.START_ARRAY && type instanceof ColumnType.ArrayOf array) {
       Place element = place.element();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        value(array.element(), array.holdsNulls(), element);
+        element(array.element(), element);
       }
     } else {
       misfit(type, place, Misfit.wrongType());
+    }
+  }
+
+  /** Protobuf, which both clouds go by, has no null in an array or a map. A VARIANT has its own. */
+  private void element(ColumnType type, Place place) throws IOException, UnfitException {
+    if (parser.currentToken() != JsonToken.VALUE_NULL) {
+      value(type, false, place);
+    } else if (type == Scalar.VARIANT) {
+      text(true, place);
+    } else {
+      misfit(type, place, Misfit.because("the destination takes no null in an array or a map"));
     }
   }
 
@@ -234,7 +247,7 @@ final class Fitting {
       if (type instanceof Scalar scalar) {
         json = Scalars.fit(parser, scalar, terms, field);
       } else if (type instanceof ColumnType.Decimal decimal) {
-        json = Scalars.decimal(parser, decimal, terms.rules().routed());
+        json = Scalars.decimal(parser, decimal, terms.arrival());
       } else {
         throw Misfit.wrongType();
       }
@@ -251,22 +264,42 @@ final class Fitting {
     if (asList) {
       splice.replace(tokenStart(), tokenStart() + 1, "[");
     }
+    Set<String> keys = new HashSet<>();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
       Place entry = new Place(place, parser.currentName());
+      int start = tokenStart();
       if (asList) {
-        splice.replace(tokenStart(), tokenStart(), "{\"key\":");
+        splice.replace(start, start, "{\"key\":");
       }
       parser.nextToken();
+      String key = map.key() == Scalar.STRING ? entry.name() : key(map, place, entry.name(), keys);
+      if (!key.equals(entry.name())) {
+        splice.replace(start, splice.before(tokenStart()), JsonText.quote(key));
+      }
       if (asList) {
         splice.replace(splice.before(tokenStart()), tokenStart(), ",\"value\":");
       }
-      value(map.value(), map.holdsNulls(), entry);
+      element(map.value(), entry);
       if (asList) {
         splice.replace(valueEnd(), valueEnd(), "}");
       }
     }
     if (asList) {
       splice.replace(valueEnd() - 1, valueEnd(), "]");
+    }
+  }
+
+  private String key(ColumnType.MapOf map, Place place, String written, Set<String> earlier)
+      throws UnfitException {
+    try {
+      String key = Scalars.key(written, map.key(), terms, field);
+      if (!earlier.add(key)) {
+        throw Misfit.misleading("another key of the map has the same value");
+      }
+      return key;
+    } catch (Misfit misfit) {
+      objections.misfit(place, map, written, misfit);
+      return written;
     }
   }
 

@@ -23,9 +23,13 @@ final class Misfit extends Exception {
     return new Misfit(why, true);
   }
 
-  /** The destination would take the value, and store something else than was meant. */
+  /** The destination might take the value, and store something else than was meant. */
   static Misfit misleading(String why) {
     return new Misfit(why, false);
+  }
+
+  Misfit asMisleading() {
+    return misleading(why);
   }
 
   /** What follows a statement of the fault: a colon and the cause, or nothing. */

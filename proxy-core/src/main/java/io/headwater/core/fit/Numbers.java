@@ -10,7 +10,11 @@ final class Numbers {
   /** Parsing takes quadratic time, and no column holds more digits. */
   private static final int MAX_CHARS = 1000;
 
+  /** With no exponent, a number of this length is within the range of a FLOAT. */
+  static final int FLOAT_DIGITS = 38;
+
   private static final int LONG_DIGITS = 19;
+  private static final Pattern ZERO = Pattern.compile("[+-]?[0.]++(?:[eE].*)?");
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,6})?");
   private static final Pattern JSON_NUMBER =
@@ -31,6 +35,14 @@ final class Numbers {
     return value.signum() == 0 ? 0 : value.precision() - value.scale();
   }
 
+  /** The digits of a positive whole number of up to 20 digits, or else null. */
+  static @Nullable String digits(BigDecimal value) {
+    BigDecimal shortest = value.stripTrailingZeros();
+    return value.signum() > 0 && shortest.scale() <= 0 && wholeDigits(shortest) <= LONG_DIGITS + 1
+        ? shortest.toPlainString()
+        : null;
+  }
+
   static long whole(String text, long max) throws Misfit {
     BigDecimal value = require(text).stripTrailingZeros();
     if (value.scale() > 0) {
@@ -47,11 +59,23 @@ final class Numbers {
   /** Text as a JSON number, with the same digits where JSON allows them. */
   static String floating(String text, boolean single) throws Misfit {
     BigDecimal value = require(text);
-    double nearest = single ? Float.parseFloat(text) : Double.parseDouble(text);
-    if (Double.isInfinite(nearest) || (nearest == 0 && value.signum() != 0)) {
-      throw Misfit.because("it is out of range");
-    }
+    requireFloating(text, single);
     return JSON_NUMBER.matcher(text).matches() ? text : value.toString();
+  }
+
+  /** Refuses a number that the type would make infinite or zero. */
+  static void requireFloating(String number, boolean single) throws Misfit {
+    if (isSurelyFloating(number)) {
+      return;
+    }
+    double nearest = single ? Float.parseFloat(number) : Double.parseDouble(number);
+    if (Double.isInfinite(nearest) || (nearest == 0 && !ZERO.matcher(number).matches())) {
+      throw Misfit.misleading("it is out of range");
+    }
+  }
+
+  private static boolean isSurelyFloating(String number) {
+    return number.length() <= FLOAT_DIGITS && number.indexOf('e') < 0 && number.indexOf('E') < 0;
   }
 
   /**

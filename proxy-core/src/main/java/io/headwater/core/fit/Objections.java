@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The ways in which one row can fail to fit. Each makes the row unfit, with its reason, unless the
- * rescue column takes the field or the destination is left to judge.
+ * rescue column takes the field or the destination is left to judge. Neither gets a value that it
+ * would store wrongly.
  */
 final class Objections {
   private static final int MAX_TYPE_CHARS = 300;
@@ -58,7 +59,7 @@ final class Objections {
   }
 
   void misfit(Place column, ColumnType type, String value, Misfit misfit) throws UnfitException {
-    if (stands(misfit.isRescuable())) {
+    if (!misfit.isRescuable() || stands(true)) {
       throw new UnfitException(
           "the column "
               + quote(column)

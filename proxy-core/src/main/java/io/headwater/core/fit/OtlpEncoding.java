@@ -28,7 +28,7 @@ final class OtlpEncoding {
             draft.shaped().rules(),
             encoding,
             row.timestampFields(),
-            envelope.receipt().wallMicros(),
+            Arrival.of(draft),
             /* raw= */ false,
             /* tolerant= */ true);
     return new Row(Fitting.row(row.json(), terms, Set.of()).json(), row.timestampFields());

@@ -29,7 +29,7 @@ final class PlainFitting {
     int position = -1;
     while (members.next()) {
       position = positionOf(members, schema, position + 1);
-      if (position < 0 || !fit(members, table.fields().get(position), terms, splice)) {
+      if (position < 0 || !fit(members, json, table.fields().get(position), terms, splice)) {
         return null;
       }
       required += table.fields().get(position).nullable() ? 0 : 1;
@@ -56,7 +56,8 @@ final class PlainFitting {
     return key != null && member.hasKey(key);
   }
 
-  private static boolean fit(PlainJson member, Column column, Terms terms, Splice splice) {
+  private static boolean fit(
+      PlainJson member, byte[] json, Column column, Terms terms, Splice splice) {
     PlainJson.Kind kind = member.kind();
     if (kind == PlainJson.Kind.NULL) {
       return column.nullable();
@@ -71,8 +72,7 @@ final class PlainFitting {
       case SMALLINT -> isWhole(member, 4);
       case INT -> isWhole(member, 9);
       case BIGINT -> isWhole(member, 18);
-      case FLOAT, DOUBLE ->
-          kind == PlainJson.Kind.WHOLE_NUMBER || kind == PlainJson.Kind.OTHER_NUMBER;
+      case FLOAT, DOUBLE -> isFloating(member, json);
       case TIMESTAMP -> fitTime(member, terms.times(column.name()), splice);
       case BINARY, DATE, TIMESTAMP_NTZ, VARIANT -> false;
     };
@@ -84,6 +84,19 @@ final class PlainFitting {
         && member.valueEnd() - member.valueStart() <= safeLength;
   }
 
+  /** Whether it is too short to be out of range, and has no exponent. */
+  private static boolean isFloating(PlainJson member, byte[] json) {
+    if (member.kind() != PlainJson.Kind.OTHER_NUMBER) {
+      return isWhole(member, Numbers.FLOAT_DIGITS);
+    }
+    for (int i = member.valueStart(); i < member.valueEnd(); i++) {
+      if (json[i] > '9') {
+        return false;
+      }
+    }
+    return member.valueEnd() - member.valueStart() <= Numbers.FLOAT_DIGITS;
+  }
+
   private static boolean fitTime(PlainJson member, Times times, Splice splice) {
     boolean isLong = isWhole(member, 18);
     if (!isLong && member.kind() != PlainJson.Kind.TEXT) {
@@ -91,11 +104,9 @@ final class PlainFitting {
     }
     String text = member.text();
     try {
-      long micros =
-          isLong && times.isMicros(Long.parseLong(text))
-              ? Long.parseLong(text)
-              : times.micros(text, false);
-      if (!isLong || micros != Long.parseLong(text)) {
+      long number = isLong ? Long.parseLong(text) : 0;
+      long micros = isLong ? times.micros(number, false) : times.micros(text, false);
+      if (!isLong || micros != number) {
         splice.replace(member.valueStart(), member.valueEnd(), Long.toString(micros));
       }
       return true;

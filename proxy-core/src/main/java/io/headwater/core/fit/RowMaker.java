@@ -14,6 +14,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.shape.FitRules;
+import io.headwater.core.shape.Shaped;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.util.Arrays;
@@ -99,10 +100,33 @@ public final class RowMaker {
       throws UnfitException {
     try {
       Draft chosen = CellReadings.choose(draft, schema);
-      return CellReadings.passOn(chosen, fitAndFill(chosen, schema, alsoFill, tolerant));
+      Fitted fitted;
+      try {
+        fitted = fitAndFill(chosen, schema, alsoFill, tolerant);
+      } catch (UnfitException unfit) {
+        fitted = fitAndFill(withRoutesTimes(chosen, unfit), schema, alsoFill, tolerant);
+      }
+      return CellReadings.passOn(chosen, fitted);
     } catch (RuntimeException | StackOverflowError e) {
       throw unexpected(e);
     }
+  }
+
+  /**
+   * Routes do not apply to a message that names its table, which would leave no way to settle its
+   * times. So a row that is unfit without them gets the time keys of a route for its source.
+   */
+  private Draft withRoutesTimes(Draft draft, UnfitException unfit) throws UnfitException {
+    Shaped shaped = draft.shaped();
+    FitRules routes =
+        shaped.rules().routed() ? null : shaper.bypassedRules(draft.record().envelope());
+    if (routes == null) {
+      throw unfit;
+    }
+    return new Draft(
+        draft.record(),
+        draft.clock(),
+        new Shaped(shaped.row(), shaped.rules().withTimesOf(routes)));
   }
 
   /** The same record would fail the same way at every retry, and hold its table for ever. */
@@ -141,14 +165,7 @@ public final class RowMaker {
     }
     boolean raw = envelope.routing().format() == Format.RAW;
     Terms terms =
-        new Terms(
-            schema,
-            rules,
-            encoding,
-            row.timestampFields(),
-            envelope.receipt().wallMicros(),
-            raw,
-            tolerant);
+        new Terms(schema, rules, encoding, row.timestampFields(), Arrival.of(draft), raw, tolerant);
     Fitting.Result plain = PlainFitting.row(row.json(), terms, filled);
     Fitting.Result own = plain != null ? plain : Fitting.row(row.json(), terms, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());
@@ -194,7 +211,7 @@ public final class RowMaker {
                 rules,
                 encoding,
                 with(Set.of(), timeField),
-                terms.receivedMicros(),
+                terms.arrival(),
                 false,
                 terms.tolerant()));
     return new Fitting.Result(fitted.json(), fitted.droppedFields(), timeField);

@@ -11,6 +11,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * it.
  */
 final class Scalars {
+  /** As protobuf's JSON spells them. */
+  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+
   private Scalars() {}
 
   static @Nullable String fit(JsonParser parser, Scalar type, Terms terms, String field)
@@ -29,10 +33,7 @@ final class Scalars {
       case SMALLINT -> whole(parser, Short.MAX_VALUE);
       case INT -> whole(parser, Integer.MAX_VALUE);
       case BIGINT -> whole(parser, Long.MAX_VALUE);
-      case FLOAT, DOUBLE ->
-          parser.currentToken().isNumeric()
-              ? null
-              : Numbers.floating(parser.getText().strip(), type == Scalar.FLOAT);
+      case FLOAT, DOUBLE -> floating(parser, type == Scalar.FLOAT);
       case BINARY -> binary(parser, encoding.bytes());
       case DATE -> ifChanged(parser, terms.times(field).days(parser.getText()));
       case TIMESTAMP -> timestamp(parser, terms.times(field), false);
@@ -46,18 +47,36 @@ final class Scalars {
     };
   }
 
-  static @Nullable String decimal(JsonParser parser, ColumnType.Decimal type, boolean routed)
+  static @Nullable String decimal(JsonParser parser, ColumnType.Decimal type, Arrival arrival)
       throws IOException, Misfit {
     String text = parser.getText();
     BigDecimal value = Numbers.require(text);
     boolean quoted = parser.currentToken() == JsonToken.VALUE_STRING;
-    if (quoted && !routed && text.equals(text.strip())) {
+    if (quoted && arrival.byZerobusApi() && text.equals(text.strip())) {
       // This is the destination's own encoding, so any rounding is between it and the sender.
       Numbers.requireRange(value, type);
       return null;
     }
     String plain = Numbers.decimal(value, type, quoted);
     return quoted && plain.equals(text) ? null : JsonText.quote(plain);
+  }
+
+  /** A map's key as its type's text. */
+  static String key(String key, ColumnType type, Terms terms, String field) throws Misfit {
+    if (!(type instanceof Scalar scalar)) {
+      return key;
+    }
+    return switch (scalar) {
+      case BOOLEAN -> bool(key);
+      case TINYINT -> Long.toString(Numbers.whole(key, Byte.MAX_VALUE));
+      case SMALLINT -> Long.toString(Numbers.whole(key, Short.MAX_VALUE));
+      case INT -> Long.toString(Numbers.whole(key, Integer.MAX_VALUE));
+      case BIGINT -> Long.toString(Numbers.whole(key, Long.MAX_VALUE));
+      case DATE -> Long.toString(terms.times(field).days(key));
+      case TIMESTAMP -> Long.toString(terms.times(field).micros(key, false));
+      case TIMESTAMP_NTZ -> Long.toString(terms.times(field).micros(key, true));
+      case FLOAT, DOUBLE, STRING, BINARY, VARIANT -> key;
+    };
   }
 
   static boolean isLong(JsonParser parser) throws IOException {
@@ -80,11 +99,23 @@ final class Scalars {
         : Long.toString(Numbers.whole(parser.getText(), max));
   }
 
+  private static @Nullable String floating(JsonParser parser, boolean single)
+      throws IOException, Misfit {
+    String text = parser.getText();
+    if (parser.currentToken().isNumeric()) {
+      Numbers.requireFloating(text, single);
+      return null;
+    }
+    return NOT_FINITE.contains(text) ? null : Numbers.floating(text.strip(), single);
+  }
+
   private static @Nullable String timestamp(JsonParser parser, Times times, boolean wallClock)
       throws IOException, Misfit {
-    return isLong(parser) && times.isMicros(parser.getLongValue())
-        ? null
-        : ifChanged(parser, times.micros(parser.getText(), wallClock));
+    return ifChanged(
+        parser,
+        isLong(parser)
+            ? times.micros(parser.getLongValue(), wallClock)
+            : times.micros(parser.getText(), wallClock));
   }
 
   private static @Nullable String ifChanged(JsonParser parser, long value) throws IOException {
@@ -96,9 +127,16 @@ final class Scalars {
     if (parser.currentToken() != JsonToken.VALUE_STRING) {
       throw Misfit.wrongType();
     }
+    String text = parser.getText();
+    boolean isUrlSafe = text.indexOf('-') >= 0 || text.indexOf('_') >= 0;
     try {
-      byte[] bytes = Base64.getDecoder().decode(parser.getText());
-      return encoding == Encoding.Bytes.BASE64 ? null : Arrays.toString(bytes);
+      byte[] bytes = (isUrlSafe ? Base64.getUrlDecoder() : Base64.getDecoder()).decode(text);
+      if (encoding == Encoding.Bytes.NUMBERS) {
+        return Arrays.toString(bytes);
+      }
+      // Every decoder takes the standard form.
+      String standard = Base64.getEncoder().encodeToString(bytes);
+      return standard.equals(text) ? null : JsonText.quote(standard);
     } catch (IllegalArgumentException notBase64) {
       throw Misfit.because("it is not base64");
     }

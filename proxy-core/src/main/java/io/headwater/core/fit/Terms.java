@@ -4,7 +4,6 @@ import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.shape.FitRules;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ record Terms(
     FitRules rules,
     Encoding encoding,
     Set<String> gatewayTimes,
-    long receivedMicros,
+    Arrival arrival,
     boolean raw,
     boolean tolerant) {
   /** For reading the times in a draft, which no table has a say in. */
@@ -30,7 +29,7 @@ record Terms(
         draft.shaped().rules(),
         encoding,
         draft.shaped().row().timestampFields(),
-        draft.record().envelope().receipt().wallMicros(),
+        Arrival.of(draft),
         false,
         false);
   }
@@ -41,12 +40,15 @@ record Terms(
 
   /** How the times in a top-level field are read. */
   Times times(String field) {
+    return new Times(new TimeKeys(rules, scopeOf(field)), arrival);
+  }
+
+  private TimeKeys.Scope scopeOf(String field) {
     if (gatewayTimes.contains(field)) {
-      return new Times(true, TimeUnit.MICROSECONDS, null, rules.timeZone(), receivedMicros);
+      return TimeKeys.Scope.GATEWAY;
+    } else if (rules.timeField() == null) {
+      return TimeKeys.Scope.ANY_FIELD;
     }
-    return rules.timeField() == null || isTimeField(field)
-        ? new Times(
-            rules.routed(), rules.timeUnit(), rules.timePattern(), rules.timeZone(), receivedMicros)
-        : new Times(rules.routed(), null, null, rules.timeZone(), receivedMicros);
+    return isTimeField(field) ? TimeKeys.Scope.TIME_FIELD : TimeKeys.Scope.OTHER_FIELD;
   }
 }

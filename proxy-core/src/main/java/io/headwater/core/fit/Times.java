@@ -1,238 +1,270 @@
 package io.headwater.core.fit;
 
+import io.headwater.core.model.Text;
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.IsoText;
+import io.headwater.core.time.RepeatedHour;
+import io.headwater.core.time.TimePattern;
+import io.headwater.core.time.WrittenTime;
+import io.headwater.core.time.WrittenTime.Kind;
+import io.headwater.core.time.ZoneNames;
 import java.math.BigDecimal;
-import java.math.RoundingMode;
-import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
-import java.time.temporal.TemporalAccessor;
-import java.time.temporal.TemporalQueries;
-import java.util.List;
-import java.util.Objects;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads times and dates, as a route says for one field.
- *
- * @param routed false if the sender named the table, and may mean the destination's own encoding
- * @param receivedMicros settles which of a repeated hour's two instants is meant
- */
-record Times(
-    boolean routed,
-    @Nullable TimeUnit unit,
-    @Nullable DateTimeFormatter pattern,
-    @Nullable ZoneId zone,
-    long receivedMicros) {
-  private static final long MICROS_PER_SECOND = 1_000_000;
-  private static final long YEAR_2000_SECONDS = 946_684_800L;
-  private static final long YEAR_2101_SECONDS = 4_133_980_800L;
-  private static final long YEAR_1_SECONDS = -62_135_596_800L;
-  private static final long YEAR_10000_SECONDS = 253_402_300_800L;
-  private static final int MAX_DIGITS = 21;
-  private static final int MAX_TEXT_CHARS = 200;
-  private static final List<TimeUnit> UNITS =
-      List.of(TimeUnit.SECONDS, TimeUnit.MILLISECONDS, TimeUnit.MICROSECONDS, TimeUnit.NANOSECONDS);
+/** Reads one field's times and dates, and refuses those that have two readings. */
+record Times(TimeKeys keys, Arrival arrival) {
+  private static final LocalTime LAST_SECOND = LocalTime.of(23, 59, 59);
+  private static final String NO_SUCH_TIME = "there is no such date or time";
+  private static final String FIXED_OFFSET = " to its offset, such as \"+01:00\"";
 
-  /** A DateTimeFormatter that takes as many spellings is several times slower. */
-  private static final Pattern ISO =
-      Pattern.compile(
-          "(\\d{4})-(\\d\\d)-(\\d\\d)(?:[Tt"
-              + " ](\\d\\d):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,6})\\d*+)?)?(?:"
-              + " ?(?:([Zz]|UTC)|([+-]\\d\\d(?::?\\d\\d)?))(?:\\[[\\w/+-]++])?)?)?");
+  /** Text with this may be a date in some pattern. Other text is simply not a time. */
+  private static final Pattern DATE_LIKE =
+      Pattern.compile("\\d[./-]\\d\\d?[./-]\\d|\\d:\\d\\d|\\d{8}|\\d[ -][A-Za-z]{3,9}[ -]\\d\\d");
 
-  /** Whether a whole number is surely microseconds already. */
-  boolean isMicros(long number) {
-    return (unit == null ? pattern == null : unit == TimeUnit.MICROSECONDS)
-        && number >= YEAR_2000_SECONDS * MICROS_PER_SECOND
-        && number < YEAR_2101_SECONDS * MICROS_PER_SECOND;
+  /** The same as for the number's text, and quicker. */
+  long micros(long number, boolean wallClock) throws Misfit {
+    boolean isPlain = keys.pattern() == null && (!wallClock || keys.zone() == null);
+    long micros = isPlain ? numbers().plainMicros(number) : TimeNumbers.NONE;
+    return micros != TimeNumbers.NONE ? micros : micros(Long.toString(number), wallClock);
   }
 
   /** Microseconds since 1970, in UTC or else on the wall clock. Finer digits are cut off. */
   long micros(String text, boolean wallClock) throws Misfit {
-    long utc = pattern == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
+    long utc = keys.pattern() == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
     if (utc != UtcText.OTHER) {
       return utc;
     }
-    TemporalAccessor time = byPattern(text);
     BigDecimal number = Numbers.parse(text);
-    if (number != null && (time == null || unit != null)) {
-      return fromNumber(number, text);
+    if (number != null && numbers().isZerobusEncoding(number)) {
+      return Numbers.whole(text, Long.MAX_VALUE);
     }
-    time = time != null ? time : byIso(text);
-    LocalDateTime local = dateOf(time).atTime(timeOfDay(time));
-    ZoneOffset offset = time.query(TemporalQueries.offset());
-    ZoneId written = offset != null ? offset : time.query(TemporalQueries.zoneId());
-    if (wallClock) {
-      return written == null ? micros(local, ZoneOffset.UTC) : onWallClock(local, written);
+    try {
+      WrittenTime time = read(text.strip(), number, false);
+      return micros(wallClock ? onWallClock(time) : inUtc(time));
+    } catch (Misfit misfit) {
+      throw number == null ? misfit : misfit.asMisleading();
     }
-    ZoneId known = written != null ? written : zone;
-    if (known == null) {
-      throw Misfit.because("it has no zone, and no route sets a time_zone for it");
-    }
-    return inZone(local, known);
   }
 
   /** Days since 1970. */
   long days(String text) throws Misfit {
-    TemporalAccessor time = byPattern(text);
-    if (time == null && Numbers.parse(text) != null) {
+    BigDecimal number = Numbers.parse(text);
+    if (number != null && arrival.byZerobusApi()) {
       long days = Numbers.whole(text, Integer.MAX_VALUE);
-      long seconds = TimeUnit.DAYS.toSeconds(days);
-      if (routed && (seconds < YEAR_1_SECONDS || seconds >= YEAR_10000_SECONDS)) {
-        throw Misfit.misleading("as days since 1970 it is not in the years 1 to 9999");
+      if (TimeNumbers.isDayOfTheYears1To9999(days)) {
+        return days;
       }
-      return days;
     }
-    time = time != null ? time : byIso(text);
-    if (!timeOfDay(time).equals(LocalTime.MIDNIGHT)) {
-      throw Misfit.because("its time of day would be lost");
+    try {
+      LocalDateTime local = read(text.strip(), number, true).local();
+      if (!local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+        throw Misfit.because("its time of day would be lost");
+      }
+      return local.toLocalDate().toEpochDay();
+    } catch (Misfit misfit) {
+      // Zerobus takes digits as its own encoding, quoted or not, and would rescue nothing.
+      throw number == null ? misfit : misfit.asMisleading();
     }
-    return dateOf(time).toEpochDay();
   }
 
   static LocalDateTime utc(long micros) {
     return LocalDateTime.ofInstant(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), ZoneOffset.UTC);
   }
 
-  private long fromNumber(BigDecimal number, String text) throws Misfit {
-    if (unit != null) {
-      Long micros = within(number, unit, YEAR_1_SECONDS, YEAR_10000_SECONDS);
-      if (micros == null) {
-        throw Misfit.misleading("in the route's unit it is not in the years 1 to 9999");
-      }
-      return micros;
-    }
-    for (TimeUnit candidate : UNITS) {
-      Long micros = within(number, candidate, YEAR_2000_SECONDS, YEAR_2101_SECONDS);
-      if (micros != null) {
-        return micros;
-      }
-    }
-    if (routed) {
-      throw Misfit.misleading(
-          "no unit puts it in the years 2000 to 2100; if it is right, set the unit on its route");
-    }
-    return Numbers.whole(text, Long.MAX_VALUE);
+  private TimeNumbers numbers() {
+    return new TimeNumbers(keys, arrival);
   }
 
-  private static @Nullable Long within(
-      BigDecimal number, TimeUnit unit, long fromSeconds, long toSeconds) {
-    // Rounding a number with a huge exponent would write out all its zeros.
-    if (Math.abs(number.precision() - number.scale()) > MAX_DIGITS) {
-      return null;
+  private WrittenTime read(String text, @Nullable BigDecimal number, boolean isDate) throws Misfit {
+    WrittenTime time = number == null ? byPattern(text) : digitsByPattern(text, number);
+    if (time == null && number != null) {
+      requireNoLeadingZero(text, isDate);
+      time = isDate ? numbers().date(number) : numbers().time(number);
+    } else if (time == null) {
+      time = byIso(text);
     }
-    BigDecimal micros = number.multiply(BigDecimal.valueOf(unit.toNanos(1), 3));
-    return micros.compareTo(BigDecimal.valueOf(fromSeconds * MICROS_PER_SECOND)) >= 0
-            && micros.compareTo(BigDecimal.valueOf(toSeconds * MICROS_PER_SECOND)) < 0
-        ? micros.setScale(0, RoundingMode.FLOOR).longValueExact()
-        : null;
-  }
-
-  private @Nullable TemporalAccessor byPattern(String text) {
-    if (pattern == null || text.length() > MAX_TEXT_CHARS) {
-      return null;
+    int year = time.local().getYear();
+    if (time.centuryGuessed()
+        && (year < 1000 || time.local().toEpochSecond(ZoneOffset.UTC) > arrival.latest())) {
+      throw unsettled(
+          "its century is not clear" + keys.set("time_pattern with {19}yy or {20}yy for the year"));
     }
-    try {
-      TemporalAccessor time = pattern.parse(text.strip());
-      // A lenient pattern turns 30 February into the month's last day.
-      TemporalAccessor written = pattern.parseUnresolved(text.strip(), new ParsePosition(0));
-      ChronoField day = ChronoField.DAY_OF_MONTH;
-      return written.isSupported(day) && written.getLong(day) != time.getLong(day) ? null : time;
-    } catch (DateTimeException otherForm) {
-      return null;
-    }
-  }
-
-  private TemporalAccessor byIso(String text) throws Misfit {
-    Matcher iso = ISO.matcher(text.strip());
-    if (!iso.matches()) {
-      throw Misfit.because(
-          pattern == null
-              ? "it is not ISO 8601, and any other form is ambiguous unless a route names its"
-                  + " pattern"
-              : "it is neither ISO 8601 nor in the route's pattern");
-    }
-    try {
-      String fraction = Objects.requireNonNullElse(iso.group(7), "");
-      int nanos = Integer.parseInt(fraction + "0".repeat(9 - fraction.length()));
-      LocalDateTime local =
-          LocalDateTime.of(
-              part(iso, 1),
-              part(iso, 2),
-              part(iso, 3),
-              part(iso, 4),
-              part(iso, 5),
-              part(iso, 6),
-              nanos);
-      if (iso.group(8) != null) {
-        return local.atOffset(ZoneOffset.UTC);
-      }
-      return iso.group(9) == null ? local : local.atOffset(ZoneOffset.of(iso.group(9)));
-    } catch (DateTimeException e) {
-      throw Misfit.because("there is no such date or time");
-    }
-  }
-
-  private static int part(Matcher iso, int group) {
-    String digits = iso.group(group);
-    return digits == null ? 0 : Integer.parseInt(digits);
-  }
-
-  private static LocalDate dateOf(TemporalAccessor time) throws Misfit {
-    LocalDate date = time.query(TemporalQueries.localDate());
-    if (date == null || date.getYear() < 1 || date.getYear() > 9999) {
+    if (year < 1 || year > 9999) {
       throw Misfit.because("it has no date in the years 1 to 9999");
     }
-    return date;
+    return time;
   }
 
-  private static LocalTime timeOfDay(TemporalAccessor time) throws Misfit {
-    LocalTime ofDay = time.query(TemporalQueries.localTime());
-    if (ofDay == null
-        && (time.isSupported(ChronoField.HOUR_OF_AMPM)
-            || time.isSupported(ChronoField.MINUTE_OF_HOUR))) {
-      throw Misfit.because(
-          "the route's pattern does not settle the hour: it needs HH, or hh with a");
+  /** Nobody pads a count, but 020326 is a date. */
+  private void requireNoLeadingZero(String text, boolean isDate) throws Misfit {
+    EpochUnit unit = keys.unit();
+    boolean isGuess = unit == null || unit.countsDays() != isDate;
+    if (isGuess && text.length() > 1 && text.charAt(0) == '0' && text.charAt(1) != '.') {
+      throw Misfit.misleading(
+          "with its leading zero it may be a calendar date"
+              + keys.set("time_pattern or time_unit"));
     }
-    return ofDay == null ? LocalTime.MIDNIGHT : ofDay;
   }
 
-  private long inZone(LocalDateTime local, ZoneId in) throws Misfit {
-    List<ZoneOffset> offsets = in.getRules().getValidOffsets(local);
-    if (offsets.isEmpty()) {
-      throw Misfit.because("the clocks of " + in + " skip that time");
+  private @Nullable WrittenTime byPattern(String text) throws Misfit {
+    TimePattern pattern = keys.pattern();
+    if (pattern == null) {
+      return null;
     }
-    long first = micros(local, offsets.get(0));
-    long last = micros(local, offsets.get(offsets.size() - 1));
-    return Math.abs(first - receivedMicros) <= Math.abs(last - receivedMicros) ? first : last;
+    try {
+      WrittenTime time = pattern.read(text);
+      if (time == null || pattern.fault() == null) {
+        return time;
+      }
+    } catch (DateTimeException e) {
+      if (pattern.fault() == null) {
+        throw Misfit.because("in the route's pattern " + NO_SUCH_TIME + "; check time_pattern");
+      }
+    }
+    throw unsettled("the route's time_pattern must be corrected: " + pattern.fault());
   }
 
-  private long onWallClock(LocalDateTime local, ZoneId written) throws Misfit {
-    long instant = inZone(local, written);
+  /** Null if the number is to be read as a count. */
+  private @Nullable WrittenTime digitsByPattern(String text, BigDecimal number) throws Misfit {
+    if (keys.pattern() == null || (keys.unit() != null && numbers().isPlausible(number))) {
+      return null;
+    }
+    WrittenTime time = keys.unit() == null ? byPattern(text) : byPatternIfValid(text);
+    String digits = Numbers.digits(number);
+    if (time != null || digits == null) {
+      return time;
+    }
+    time = byPatternIfValid(digits);
+    if (time != null) {
+      return time;
+    }
+    // As a number, 040326 has lost its first digit.
+    time = byPatternIfValid("0" + digits);
+    if (time != null && keys.scope() == TimeKeys.Scope.ANY_FIELD && numbers().isPlausible(number)) {
+      throw Misfit.misleading(
+          "it is both a count since 1970 and a date in the time_pattern"
+              + keys.set("time_field to the column that the pattern is for"));
+    }
+    return time;
+  }
+
+  private @Nullable WrittenTime byPatternIfValid(String digits) {
+    try {
+      return byPattern(digits);
+    } catch (Misfit noSuchDate) {
+      return null;
+    }
+  }
+
+  private WrittenTime byIso(String text) throws Misfit {
+    WrittenTime time;
+    try {
+      time = IsoText.read(text);
+    } catch (DateTimeException e) {
+      throw Misfit.because(NO_SUCH_TIME);
+    }
+    if (time != null) {
+      return time;
+    }
+    String why =
+        keys.pattern() == null
+            ? "it is not ISO 8601, and any other form is ambiguous" + keys.set("time_pattern")
+            : "it is neither ISO 8601 nor in the route's pattern; check time_pattern";
+    throw DATE_LIKE.matcher(text).find() ? unsettled(why) : Misfit.because(why);
+  }
+
+  private LocalDateTime inUtc(WrittenTime time) throws Misfit {
+    return requireTrueLeap(time, time.local().minusSeconds(offsetOf(time).getTotalSeconds()));
+  }
+
+  private LocalDateTime onWallClock(WrittenTime time) throws Misfit {
+    if (time.zone() == null && time.zoneName() == null) {
+      return time.kind() == Kind.LEAP_SECOND && keys.zone() != null
+          ? LocalDateTime.ofInstant(inUtc(time).toInstant(ZoneOffset.UTC), keys.zone())
+          : requireTrueLeap(time, time.local());
+    }
+    LocalDateTime utc = inUtc(time);
+    ZoneId zone = keys.zone();
     if (zone != null) {
-      return instant
-          + MICROS_PER_SECOND
-              * zone.getRules().getOffset(utc(instant).toInstant(ZoneOffset.UTC)).getTotalSeconds();
+      return LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), zone);
     }
-    if (instant != micros(local, ZoneOffset.UTC)) {
-      throw Misfit.because(
-          "its zone would be lost, and no route sets a time_zone to convert it to");
+    if (!utc.equals(time.local())) {
+      throw unsettled("its zone would be lost" + keys.setZone(" to the zone of the column"));
     }
-    return instant;
+    return utc;
   }
 
-  private static long micros(LocalDateTime local, ZoneOffset offset) {
-    return local.toEpochSecond(offset) * MICROS_PER_SECOND + local.get(ChronoField.MICRO_OF_SECOND);
+  private ZoneOffset offsetOf(WrittenTime time) throws Misfit {
+    LocalDateTime local = time.local();
+    String name = time.zoneName();
+    if (name != null) {
+      ZoneOffset offset = ZoneNames.offsetOf(name, local, keys.zone());
+      if (offset == null) {
+        throw unsettled(
+            Text.quote(name)
+                + " means no one offset on that date"
+                + keys.setZone(" to the sender's region, or" + FIXED_OFFSET));
+      }
+      return offset;
+    }
+    ZoneId zone = time.zone() != null ? time.zone() : keys.zone();
+    if (zone == null) {
+      throw unsettled("it has no zone" + keys.setZone(""));
+    }
+    ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    if (change == null) {
+      return zone.getRules().getOffset(local);
+    } else if (time.kind() == Kind.DATE_ONLY) {
+      // The day's first instant, whether its midnight is skipped or repeated.
+      return change.getOffsetBefore();
+    }
+    ZoneOffset offset = change.isGap() ? null : arrival.offsetIn(new RepeatedHour(change), local);
+    // A sender that names a region gives way to an operator who knows the offset.
+    if (offset == null
+        && keys.zone() instanceof ZoneOffset stated
+        && change.isValidOffset(stated)) {
+      return stated;
+    }
+    if (offset == null) {
+      throw unsettled(
+          "the clocks of %s %s%s"
+              .formatted(
+                  zone,
+                  change.isGap() ? "skip that time" : "show that time twice",
+                  keys.setZone(FIXED_OFFSET)));
+    }
+    return offset;
+  }
+
+  /** As in java.time, a leap second is read as the second before it. */
+  private static LocalDateTime requireTrueLeap(WrittenTime time, LocalDateTime utc) throws Misfit {
+    if (time.kind() == Kind.LEAP_SECOND && utc.toLocalTime().isBefore(LAST_SECOND)) {
+      throw Misfit.because(NO_SUCH_TIME);
+    }
+    return utc;
+  }
+
+  /**
+   * A time that a route's key would settle waits for it, where a rescue column would leave the
+   * column null for good. A sender to Zerobus's own API gets what Zerobus would do.
+   */
+  private Misfit unsettled(String why) {
+    return arrival.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);
+  }
+
+  private static long micros(LocalDateTime time) {
+    return TimeUnit.SECONDS.toMicros(time.toEpochSecond(ZoneOffset.UTC))
+        + time.get(ChronoField.MICRO_OF_SECOND);
   }
 }

@@ -89,7 +89,8 @@ public final class Reentry {
           Refusal.Kind.UNDECODABLE,
           records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
     }
-    return pack(letter.id(), target.table(), records);
+    return pack(
+        letter.id(), target.table(), Uploads.mark(records, routed.envelope(), ingest.router()));
   }
 
   private static List<Change.Enqueue> pack(RecordId firstId, TableName table, Decoded records) {

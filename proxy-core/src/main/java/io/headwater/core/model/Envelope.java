@@ -1,6 +1,7 @@
 package io.headwater.core.model;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * All that is kept about a record beside its id and its payload.
@@ -14,6 +15,18 @@ public record Envelope(
 
   /** An HTTP or MQTT content type is among the headers if it names a format. */
   public static final String CONTENT_TYPE_HEADER = ":content-type";
+
+  /** Marks the records of a message that came in a repeated hour, and was not live. */
+  private static final Header UPLOAD = Header.of(":upload", "");
+
+  public boolean isUpload() {
+    return headers.contains(UPLOAD);
+  }
+
+  public Envelope asUpload() {
+    List<Header> marked = Stream.concat(headers.stream(), Stream.of(UPLOAD)).toList();
+    return new Envelope(sender, source, marked, routing, receipt);
+  }
 
   public Envelope withDevice(String device) {
     return new Envelope(sender.naming(device), source, headers, routing, receipt);

@@ -120,6 +120,16 @@ public final class Router {
     return readingOf(source).filter(ReadRules::urlToken).isPresent();
   }
 
+  /** The keys for times of the route with this {@code match}. */
+  public TimeRules timeRulesOf(String match) {
+    for (Entry entry : entries) {
+      if (entry.route().match().toString().equals(match)) {
+        return entry.route().shaping().time();
+      }
+    }
+    return TimeRules.NONE;
+  }
+
   /** Whether any route names the format. */
   public boolean uses(Format format) {
     return entries.stream().anyMatch(entry -> entry.route().format() == format);

@@ -1,10 +1,10 @@
 package io.headwater.core.shape;
 
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 public record FitRules(
     boolean routed,
     @Nullable String timeField,
-    @Nullable TimeUnit timeUnit,
-    @Nullable DateTimeFormatter timePattern,
+    @Nullable EpochUnit timeUnit,
+    @Nullable TimePattern timePattern,
     @Nullable ZoneId timeZone,
     boolean dropUnknown,
     Set<SystemColumn> systemColumns) {
@@ -31,4 +31,16 @@ public record FitRules(
       new FitRules(false, null, null, null, null, false, Set.of());
   public static final FitRules PLAIN_ROUTE =
       new FitRules(true, null, null, null, null, false, Set.of());
+
+  /** These rules, with another's keys for times. */
+  public FitRules withTimesOf(FitRules other) {
+    return new FitRules(
+        routed,
+        other.timeField,
+        other.timeUnit,
+        other.timePattern,
+        other.timeZone,
+        dropUnknown,
+        systemColumns);
+  }
 }

@@ -8,6 +8,7 @@ import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.time.EpochUnit;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.time.DateTimeException;
@@ -19,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -172,7 +172,7 @@ final class RouteCodec {
             readMap(value.apply(Field.CONSTANTS)),
             new TimeRules(
                 readText(value.apply(Field.TIME_FIELD), text -> text),
-                readText(value.apply(Field.TIME_UNIT), TimeUnit::valueOf),
+                readText(value.apply(Field.TIME_UNIT), EpochUnit::valueOf),
                 readText(value.apply(Field.TIME_PATTERN), text -> text),
                 readText(value.apply(Field.TIME_ZONE), ZoneId::of)),
             value.apply(Field.DROP_UNKNOWN).varint() != 0,

@@ -12,6 +12,7 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.time.TimePattern;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -42,7 +43,7 @@ final class RouteShape {
             true,
             field == null ? null : columnOf(field, rules, match),
             time.unit(),
-            pattern == null ? null : TimeRules.formatter(pattern),
+            pattern == null ? null : TimePattern.of(pattern),
             time.zone(),
             rules.dropUnknown(),
             rules.systemColumns());
@@ -54,6 +55,10 @@ final class RouteShape {
 
   String splitPath() {
     return splitPath;
+  }
+
+  FitRules fit() {
+    return fit;
   }
 
   ShapeRules rules() {

@@ -10,6 +10,7 @@ import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
@@ -142,6 +143,19 @@ public final class Shaper {
               + " a route for its source to the config");
     }
     return shape.apply(row, envelope);
+  }
+
+  /** The rules of the route that would have sent a record to the table that it named, or null. */
+  public @Nullable FitRules bypassedRules(Envelope envelope) {
+    Known now = known;
+    TableName named = TableName.parse(envelope.routing().namedTable());
+    return now.routes().stream()
+        .filter(route -> named != null && named.equals(route.fixedTable()))
+        .filter(route -> route.match().matches(envelope.source()))
+        .findFirst()
+        .map(route -> now.shapes().get(route.match().toString()))
+        .map(RouteShape::fit)
+        .orElse(null);
   }
 
   private void remember(Map<String, byte[]> definitions, List<Route> routes) {

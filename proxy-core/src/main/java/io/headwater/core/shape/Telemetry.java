@@ -12,6 +12,7 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.time.EpochUnit;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Set;
@@ -24,6 +25,11 @@ public final class Telemetry {
   private static final String HEADER = ":otlp";
   private static final String TIME = "time";
   private static final Set<String> TIMESTAMPS = Set.of(TIME);
+
+  /** The date follows the time, which may be of any year. */
+  private static final FitRules RULES =
+      new FitRules(true, null, EpochUnit.UNIX_DAYS, null, null, false, Set.of());
+
   private static final int EMPTY_OBJECT_BYTES = 2;
   private static final JsonParsers STRICT =
       new JsonParsers(
@@ -67,7 +73,7 @@ public final class Telemetry {
     if (Utf8.firstInvalid(row) >= 0 || !isRow(row)) {
       throw new UnfitException("the record and its " + HEADER + " header make no row");
     }
-    return new Shaped(new Row(row, TIMESTAMPS), FitRules.PLAIN_ROUTE);
+    return new Shaped(new Row(row, TIMESTAMPS), RULES);
   }
 
   private static boolean isRow(byte[] row) {

@@ -10,6 +10,7 @@ import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.time.EpochUnit;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -18,7 +19,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -44,6 +44,14 @@ class PlainFittingTest {
           "9223372036854775808",
           "1.5",
           "1e2",
+          "1e39",
+          "1e400",
+          "1e-400",
+          "999999999999999999999999999999999999999",
+          "\"NaN\"",
+          "2026030407",
+          "20260304071509",
+          "\"20260304071509\"",
           "\"x\"",
           "\"12\"",
           "\"a\\nb\"",
@@ -121,7 +129,7 @@ class PlainFittingTest {
         new FitRules(
             random.nextBoolean(),
             any(Arrays.asList(null, "a")),
-            any(Arrays.asList(null, TimeUnit.SECONDS)),
+            any(Arrays.asList(null, EpochUnit.SECONDS)),
             null,
             any(Arrays.asList(null, ZoneId.of("Europe/Berlin"))),
             random.nextBoolean(),
@@ -131,7 +139,7 @@ class PlainFittingTest {
         rules,
         Encoding.COMPACT,
         any(List.of(Set.of(), Set.of("b"))),
-        0,
+        TimesTest.arrival(Instant.ofEpochSecond(1_772_359_200), true, false),
         random.nextBoolean(),
         false);
   }

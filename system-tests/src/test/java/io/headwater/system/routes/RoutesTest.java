@@ -24,17 +24,15 @@ import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.Shaped;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import java.nio.file.Path;
-import java.time.DateTimeException;
-import java.time.LocalDate;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -155,7 +153,6 @@ class RoutesTest {
     site.send("in", "{ }");
     QueuedRecord record = site.records().get(0);
     Shaped shaped = site.shaper.shape(record);
-    DateTimeFormatter pattern = shaped.rules().timePattern();
 
     assertThat(shaped.row().json()).isSameAs(record.payload());
     assertThat(shaped.rules())
@@ -163,14 +160,11 @@ class RoutesTest {
             new FitRules(
                 true,
                 "t",
-                TimeUnit.MILLISECONDS,
-                pattern,
+                EpochUnit.MILLISECONDS,
+                TimePattern.of("dd/MM/yyyy"),
                 ZoneId.of("Europe/Berlin"),
                 true,
                 Set.of(SystemColumn.HW_ID)));
-    assertThat(LocalDate.parse("03/04/2026", pattern)).hasToString("2026-04-03");
-    assertThatThrownBy(() -> LocalDate.parse("30/02/2026", pattern))
-        .isInstanceOf(DateTimeException.class);
     site.route("flatten: true, rename: {Time: At}, time_field: Time");
     assertThat(site.shaper.shape(record).rules().timeField()).isEqualTo("At");
   }

@@ -19,6 +19,7 @@ import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -153,6 +154,7 @@ class StoredRoutesTest {
                   rules.timeField(),
                   rules.timeUnit(),
                   Optional.ofNullable(rules.timePattern())
+                      .map(pattern -> DateTimeFormatter.ofPattern(pattern.toString()))
                       .map(LocalDateTime.of(2026, 3, 4, 7, 15)::format),
                   rules.timeZone(),
                   rules.dropUnknown())

@@ -129,12 +129,13 @@ interface ColumnType {
     }
   }
 
+  /** As in protobuf's JSON, no element is null, and no value of a map. */
   record ArrayOf(ColumnType element) implements ColumnType {
     @Override
     public void check(JsonParser parser) throws IOException {
       require(parser, parser.currentToken() == JsonToken.START_ARRAY);
       while (parser.nextToken() != JsonToken.END_ARRAY) {
-        element.checkNullable(parser);
+        element.check(parser);
       }
     }
 
@@ -161,7 +162,7 @@ interface ColumnType {
       require(parser, parser.currentToken() == JsonToken.START_OBJECT);
       while (parser.nextFieldName() != null) {
         parser.nextToken();
-        value.checkNullable(parser);
+        value.check(parser);
       }
     }
 

@@ -68,13 +68,14 @@ final class Fitter implements AutoCloseable {
     return new RowMaker(shaper, clock, new Identity("plant-7", store::get, Set.of()), encoding);
   }
 
+  /** With no route, it is from a sender to Zerobus's own API. */
   static Draft draft(byte[] row, FitRules rules, Format format, Instant received) {
     Envelope envelope =
         new Envelope(
             new Sender(Protocol.MQTT, "pump \"3\""),
-            "tele/pump",
+            rules.routed() ? "tele/pump" : TABLE.name(),
             List.of(),
-            new Routing("", "tele/+", format, List.of()),
+            new Routing(rules.routed() ? "" : TABLE.name(), "tele/+", format, List.of()),
             new Receipt(
                 received.toEpochMilli() * 1000, new UUID(1, 2), 5, Receipt.ClockState.SYNCED));
     QueuedRecord record = new QueuedRecord(42, new RecordId(new UUID(0, 1), 7), envelope, row);

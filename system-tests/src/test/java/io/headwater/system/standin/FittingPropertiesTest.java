@@ -6,19 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.model.Format;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -67,6 +67,9 @@ class FittingPropertiesTest {
           "0e999999",
           "1e-999999",
           "\"1e99999\"",
+          "\"NaN\"",
+          "\"-_8\"",
+          "1e39",
           "\"true\"");
   private static final List<FitRules> RULES =
       List.of(
@@ -75,11 +78,16 @@ class FittingPropertiesTest {
           new FitRules(
               true,
               null,
-              TimeUnit.SECONDS,
-              DateTimeFormatter.ofPattern("yyyy[MMdd]", Locale.ROOT),
+              EpochUnit.SECONDS,
+              TimePattern.of("yyyy[MMdd]"),
               ZoneId.of("Europe/Berlin"),
               true,
               Set.of()));
+
+  /** The reasons for refusing a row that Zerobus would take. */
+  private static final Pattern STORED_WRONGLY =
+      Pattern.compile(
+          "^two fields|is (FLOAT|DOUBLE),.* out of range|is (DATE|TIMESTAMP\\w*), and '\"?-?\\d");
 
   private static Fitter fitter;
   private final Random random = new Random(SEED);
@@ -111,7 +119,7 @@ class FittingPropertiesTest {
           passed++;
         } catch (UnfitException e) {
           refused++;
-          if (!rules.routed() && !e.reason().startsWith("two fields")) {
+          if (!rules.routed() && !STORED_WRONGLY.matcher(e.reason()).find()) {
             assertThat(judge.fault(row)).as("%s in %s: %s", row, columns, e.reason()).isNotNull();
           }
         }

@@ -12,18 +12,17 @@ import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -42,26 +41,13 @@ class FittingTest {
           "named", FitRules.NO_ROUTE,
           "route", FitRules.PLAIN_ROUTE,
           "berlin", new FitRules(true, null, null, null, BERLIN, false, Set.of()),
-          "millis", new FitRules(true, "c", TimeUnit.MILLISECONDS, null, null, false, Set.of()),
-          "other", new FitRules(true, "other", TimeUnit.SECONDS, null, null, false, Set.of()),
+          "millis", new FitRules(true, "c", EpochUnit.MILLISECONDS, null, null, false, Set.of()),
+          "other", new FitRules(true, "other", EpochUnit.SECONDS, null, null, false, Set.of()),
           "pattern",
               new FitRules(
-                  true,
-                  null,
-                  null,
-                  DateTimeFormatter.ofPattern("dd/MM/yyyy[ HH:mm]", Locale.ROOT),
-                  BERLIN,
-                  false,
-                  Set.of()),
+                  true, null, null, TimePattern.of("dd/MM/yyyy[ HH:mm]"), BERLIN, false, Set.of()),
           "digits",
-              new FitRules(
-                  true,
-                  null,
-                  null,
-                  DateTimeFormatter.ofPattern("yyyyMMdd", Locale.ROOT),
-                  null,
-                  false,
-                  Set.of()),
+              new FitRules(true, null, null, TimePattern.of("yyyyMMdd"), null, false, Set.of()),
           "drop", new FitRules(true, null, null, null, null, true, Set.of()),
           "asks",
               new FitRules(true, null, null, null, null, false, Set.of(SystemColumn.HW_SEQUENCE)));
@@ -128,7 +114,16 @@ class FittingTest {
           STRING        | route   | false                               | "false"
           STRING        | route   | {"é":"🌡"}                           | "{\\"é\\":\\"🌡\\"}"
           STRING        | route   | null                                | null
-          ARRAY<DATE>   | route   | ["2026-03-04", null, 1]             | [20516, null, 1]
+          ARRAY<DATE>   | route   | ["2026-03-04", 20517]               | [20516, 20517]
+          ARRAY<VARIANT> | route  | [null,1]                            | ["null","1"]
+          MAP<DATE,INT> | route   | {"2026-03-04" : 1}                  | {"20516": 1}
+          MAP<INT,INT>  | route   | {"01":"1"}                          | {"1":1}
+          FLOAT         | route   | "NaN"                               | "NaN"
+          DOUBLE        | route   | "-Infinity"                         | "-Infinity"
+          DOUBLE        | route   | 1e39                                | 1e39
+          DOUBLE        | route   | -0.0e-999                           | -0.0e-999
+          BINARY        | route   | "-_8"                               | "+/8="
+          BINARY        | route   | "AA"                                | "AA=="
           MAP<STRING,INT> | route | {"a":"1","A":2.0}                   | {"a":1,"A":2}
           ARRAY<STRUCT<at:TIMESTAMP,v:VARIANT>> | route | [{"AT":1772608509,"v":{}}] | [{"at":1772608509000000,"v":"{}"}]
           """)
@@ -142,8 +137,8 @@ class FittingTest {
       delimiter = '|',
       textBlock =
           """
-          TIMESTAMP     | route   | 5000                     | no unit puts it in the years 2000 to 2100
-          TIMESTAMP     | millis  | 1772608509420000         | in the route's unit
+          TIMESTAMP     | route   | 5000                     | no unit puts it between 2000 and
+          TIMESTAMP     | millis  | 1772608509420000         | time_unit to us
           TIMESTAMP     | route   | 1e999999                 | no unit
           TIMESTAMP     | route   | "2026-03-04T07:15:09"    | it has no zone
           TIMESTAMP     | named   | "2026-03-04T07:15:09"    | time_zone
@@ -153,7 +148,7 @@ class FittingTest {
           DATE          | route   | "2026-02-30"             | no such date
           DATE          | pattern | "30/02/2026"             | route's pattern
           DATE          | route   | "2026-03-04T07:15:09Z"   | time of day
-          DATE          | route   | 1772608509               | as days
+          DATE          | route   | 46085                    | as days
           INT           | route   | 1.5                      | a fraction
           INT           | named   | "72F"                    | does not fit
           INT           | route   | ""                       | does not fit
@@ -167,6 +162,11 @@ class FittingTest {
           DECIMAL(4,2)  | route   | "1.005"                  | rounded
           BOOLEAN       | route   | 1                        | does not fit
           BINARY        | route   | "no base64"              | not base64
+          FLOAT         | named   | 1e39                     | out of range
+          FLOAT         | route   | 1e-46                    | out of range
+          DOUBLE        | route   | 1e400                    | out of range
+          DATE          | named   | 20260304                 | time_pattern
+          BINARY        | route   | "-/8="                   | not base64
           ARRAY<INT>    | route   | {"a":1}                  | does not fit
           """)
   void namesTheColumnTheValueAndTheType(String type, String rules, String value, String why) {
@@ -209,6 +209,12 @@ class FittingTest {
           t INT, r VARIANT RESCUE          | named | {"r":"1"}         | rescue column
           t TIMESTAMP, r VARIANT RESCUE    | route | {"t":5000}        | no unit
           s ARRAY<STRUCT<a:INT>>           | route | {"s":[{"a":"x"}]} | the column 's[].a' is INT
+          f FLOAT, r VARIANT RESCUE        | route | {"f":1e39}        | out of range
+          s STRUCT<d:DATE>, r VARIANT RESCUE | route | {"s":{"d":"260304"}} | the column 's.d' is DATE
+          m MAP<DATE,INT>, r VARIANT RESCUE | route | {"m":{"260304":1}} | time_pattern
+          m MAP<INT,INT>                   | route | {"m":{"1":1,"01":2}} | another key
+          a ARRAY<INT>                     | named | {"a":[1,null]}    | no null in an array
+          m MAP<STRING,INT>                | route | {"m":{"k":null}}  | the column 'm.k' is INT
           s STRUCT<a:INT>                  | route | {"s":{"b":1}}     | no column for the field 's.b'
           """)
   void refusesARow(String columns, String rules, String row, String why) {
@@ -219,7 +225,7 @@ class FittingTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"2026-10-25T00:30:00Z", "2026-10-25T01:30:00Z"})
-  void aRepeatedHourIsReadAsTheInstantNearestToReceipt(Instant meant) throws UnfitException {
+  void aLiveReadingInTheRepeatedHourGetsItsInstant(Instant meant) throws UnfitException {
     Draft draft =
         Fitter.draft(
             "{\"c\":\"2026-10-25T02:30:00\"}".getBytes(UTF_8),
@@ -234,7 +240,7 @@ class FittingTest {
   void aRowThatNeedsNoChangeKeepsItsArray() throws UnfitException {
     Draft draft =
         Fitter.draft(
-            "{\"at\":1772608509000000, \"s\":{\"a\":[1.0]},\"d\":\"1.50\",\"day\":3}",
+            "{\"at\":1772608509000000, \"s\":{\"a\":[1.0]},\"d\":\"1.50\",\"day\":20516}",
             FitRules.PLAIN_ROUTE);
     TableSchema schema =
         fitter.schema("at TIMESTAMP, s STRUCT<a:ARRAY<DOUBLE>>, d DECIMAL(4,2), day DATE");
@@ -282,7 +288,7 @@ class FittingTest {
                 "hw_protocol",
                 "mqtt",
                 "hw_source",
-                "tele/pump",
+                Fitter.TABLE.name(),
                 "hw_route",
                 "tele/+"));
   }
@@ -303,7 +309,7 @@ class FittingTest {
         new Encoding(Encoding.Bytes.NUMBERS, Encoding.Maps.ENTRIES, Encoding.LocalTimes.ISO_TEXT);
     Draft draft =
         Fitter.draft(
-            "{\"m\":{\"a\" : \"AP8=\",\"b\":null},\"e\":{\"k\":{}},\"t\":1772608509}",
+            "{\"m\":{\"a\" : \"AP8=\",\"b\":\"\"},\"e\":{\"k\":{}},\"t\":1772608509}",
             FitRules.PLAIN_ROUTE);
     TableSchema schema =
         fitter.schema("m MAP<STRING,BINARY>, e MAP<STRING,MAP<STRING,INT>>, t TIMESTAMP_NTZ");
@@ -314,7 +320,7 @@ class FittingTest {
                         UTF_8))
                 .encode())
         .isEqualTo(
-            "{\"m\":[{\"key\":\"a\",\"value\":[0,-1]},{\"key\":\"b\",\"value\":null}],\"e\":[{\"key\":\"k\",\"value\":[]}],\"t\":\"2026-03-04T07:15:09\"}");
+            "{\"m\":[{\"key\":\"a\",\"value\":[0,-1]},{\"key\":\"b\",\"value\":[]}],\"e\":[{\"key\":\"k\",\"value\":[]}],\"t\":\"2026-03-04T07:15:09\"}");
   }
 
   @Test

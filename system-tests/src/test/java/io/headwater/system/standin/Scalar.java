@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The types with no parts, named as Unity Catalog names them. */
@@ -46,7 +47,7 @@ enum Scalar implements ColumnType {
           case SHORT -> isInteger(parser, Short.MAX_VALUE);
           case INT, DATE -> isInteger(parser, Integer.MAX_VALUE);
           case LONG, TIMESTAMP, TIMESTAMP_NTZ -> isInteger(parser, Long.MAX_VALUE);
-          case FLOAT, DOUBLE -> token.isNumeric();
+          case FLOAT, DOUBLE -> isFloating(parser);
           case BOOLEAN -> token.isBoolean();
           case STRING -> isText;
           case BINARY -> isText && isBase64(parser.getText());
@@ -69,9 +70,20 @@ enum Scalar implements ColumnType {
     }
   }
 
+  /** As in protobuf's JSON: one of three words, or a number that does not overflow. */
+  private boolean isFloating(JsonParser parser) throws IOException {
+    String number = parser.getText();
+    if (!parser.currentToken().isNumeric()) {
+      return Set.of("NaN", "Infinity", "-Infinity").contains(number);
+    }
+    return Double.isFinite(this == FLOAT ? Float.parseFloat(number) : Double.parseDouble(number));
+  }
+
+  /** As in protobuf's JSON: either alphabet, with or without padding. */
   private static boolean isBase64(String text) {
+    boolean isUrlSafe = text.contains("-") || text.contains("_");
     try {
-      return Base64.getDecoder().decode(text) != null;
+      return (isUrlSafe ? Base64.getUrlDecoder() : Base64.getDecoder()).decode(text) != null;
     } catch (IllegalArgumentException e) {
       return false;
     }

@@ -29,7 +29,13 @@ class SchemaTest {
           DOUBLE                  | 1                | "1"
           BOOLEAN                 | true             | 1
           STRING                  | "1"              | 1
-          ARRAY<INT>              | [1,null]         | [1,true]
+          DOUBLE                  | "NaN"            | "nan"
+          DOUBLE                  | 1e308            | 1e400
+          FLOAT                   | "-Infinity"      | 1e39
+          BINARY                  | "-_8"            | "-/8="
+          ARRAY<INT>              | [1,2]            | [1,true]
+          ARRAY<STRING>           | []               | ["a",null]
+          MAP<STRING,STRING>      | {}               | {"k":null}
           MAP<STRING,INT>         | {"k":1}          | {"k":[]}
           STRUCT<a:INT,v:VARIANT> | {"v":"1"}        | {"b":1}
           """)

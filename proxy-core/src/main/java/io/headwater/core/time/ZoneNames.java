@@ -1,0 +1,143 @@
+package io.headwater.core.time;
+
+import static java.util.Map.entry;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.zone.ZoneRules;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads offsets, and names such as {@code CEST}. Java's parser maps a name to one region of its own
+ * choice, and then ignores whether the name was the summer's or the winter's.
+ */
+public final class ZoneNames {
+  /** Three digits are left out: +120 may be minutes. */
+  static final String NUMERIC_OFFSET = "(?:UTC|GMT)?[+\\-\u2212](?:\\d{4}|\\d\\d?(?::\\d\\d){0,2})";
+
+  static final String UTC = "(?i:Z|UTC?|GMT)";
+
+  private static final List<DateTimeFormatter> NAMES =
+      Stream.of("z", "zzzz").map(z -> DateTimeFormatter.ofPattern(z, Locale.ENGLISH)).toList();
+
+  /** The regions that each name can mean. Any other name needs a zone that Java calls so. */
+  private static final Map<String, List<String>> REGIONS =
+      Map.ofEntries(
+          entry("WET", List.of("Europe/Lisbon")),
+          entry("WEST", List.of("Europe/Lisbon")),
+          entry("CET", List.of("Europe/Berlin")),
+          entry("CEST", List.of("Europe/Berlin")),
+          entry("EET", List.of("Europe/Athens")),
+          entry("EEST", List.of("Europe/Athens")),
+          entry("MSK", List.of("Europe/Moscow")),
+          entry("SAST", List.of("Africa/Johannesburg")),
+          entry("HKT", List.of("Asia/Hong_Kong")),
+          entry("SGT", List.of("Asia/Singapore")),
+          entry("JST", List.of("Asia/Tokyo")),
+          entry("KST", List.of("Asia/Seoul")),
+          entry("AWST", List.of("Australia/Perth")),
+          entry("ACST", List.of("Australia/Adelaide")),
+          entry("ACDT", List.of("Australia/Adelaide")),
+          entry("AEST", List.of("Australia/Sydney")),
+          entry("AEDT", List.of("Australia/Sydney")),
+          entry("NZST", List.of("Pacific/Auckland")),
+          entry("NZDT", List.of("Pacific/Auckland")),
+          entry("HST", List.of("Pacific/Honolulu")),
+          entry("AKST", List.of("America/Anchorage")),
+          entry("AKDT", List.of("America/Anchorage")),
+          entry("PDT", List.of("America/Los_Angeles")),
+          entry("MST", List.of("America/Denver")),
+          entry("MDT", List.of("America/Denver")),
+          entry("EST", List.of("America/New_York")),
+          entry("EDT", List.of("America/New_York")),
+          entry("AST", List.of("America/Halifax", "Asia/Riyadh")),
+          entry("BST", List.of("Europe/London", "Asia/Dhaka")),
+          entry("CDT", List.of("America/Chicago", "America/Havana")),
+          entry("CST", List.of("America/Chicago", "America/Havana", "Asia/Shanghai")),
+          entry("IST", List.of("Europe/Dublin", "Asia/Jerusalem", "Asia/Kolkata")),
+          entry("PST", List.of("America/Los_Angeles", "Asia/Manila")));
+
+  private ZoneNames() {}
+
+  /**
+   * The offset that a name means at a local time, or null if it has two readings. A winter's name
+   * in summer has two, since many people use it all year.
+   *
+   * @param stated the zone that the operator says the sender is in
+   */
+  public static @Nullable ZoneOffset offsetOf(
+      String name, LocalDateTime local, @Nullable ZoneId stated) {
+    List<ZoneId> regions = regionsOf(name.toUpperCase(Locale.ROOT));
+    ZoneOffset offset = stated == null ? null : offsetIn(stated, name, local);
+    if (offset == null && regions.size() == 1) {
+      offset = offsetIn(regions.get(0), name, local);
+    }
+    return offset != null || stated == null ? offset : constantOffset(stated, regions, local);
+  }
+
+  /** The offset at which a region calls a local time by this name, or null. */
+  static @Nullable ZoneOffset offsetIn(ZoneId region, String name, LocalDateTime local) {
+    List<ZoneOffset> named =
+        region.getRules().getValidOffsets(local).stream()
+            .filter(offset -> isCalled(ZonedDateTime.ofStrict(local, offset, region), name))
+            .toList();
+    return named.size() == 1 ? named.get(0) : null;
+  }
+
+  static boolean isKnown(String name) {
+    return REGIONS.containsKey(name);
+  }
+
+  /** Reads {@link #UTC} or {@link #NUMERIC_OFFSET}. Throws DateTimeException if out of range. */
+  static ZoneOffset parseOffset(String text) {
+    int sign = 0;
+    while (sign < text.length() && Character.isLetter(text.charAt(sign))) {
+      sign++;
+    }
+    if (sign == text.length()) {
+      return ZoneOffset.UTC;
+    }
+    String digits = text.substring(sign + 1);
+    return ZoneOffset.of(
+        (text.charAt(sign) == '+' ? "+" : "-") + (digits.indexOf(':') == 1 ? "0" : "") + digits);
+  }
+
+  private static boolean isCalled(ZonedDateTime time, String name) {
+    return NAMES.stream().anyMatch(names -> names.format(time).equalsIgnoreCase(name));
+  }
+
+  /**
+   * A zone with one offset settles a name that can mean that offset. UTC says nothing of a name.
+   */
+  private static @Nullable ZoneOffset constantOffset(
+      ZoneId stated, List<ZoneId> regions, LocalDateTime local) {
+    ZoneOffset offset = stated.getRules().getOffset(local);
+    Instant instant = local.toInstant(offset);
+    if (regions.contains(stated)) {
+      return stated.getRules().nextTransition(instant) == null ? offset : null;
+    }
+    if (!stated.getRules().isFixedOffset() || offset.equals(ZoneOffset.UTC)) {
+      return null;
+    }
+    for (ZoneId region : regions) {
+      ZoneRules rules = region.getRules();
+      if (offset.equals(rules.getOffset(instant))
+          || offset.equals(rules.getStandardOffset(instant))) {
+        return offset;
+      }
+    }
+    return null;
+  }
+
+  private static List<ZoneId> regionsOf(String name) {
+    return REGIONS.getOrDefault(name, List.of()).stream().map(ZoneId::of).toList();
+  }
+}

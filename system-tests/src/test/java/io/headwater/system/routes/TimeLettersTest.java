@@ -1,0 +1,189 @@
+package io.headwater.system.routes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.Column;
+import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.TimeRules;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Times from a real queue, into a table with a rescue column. */
+class TimeLettersTest {
+  private static final TableName TABLE = new TableName(Site.TABLE);
+  private static final TableSchema SCHEMA =
+      TableSchema.fixed(
+          List.of(
+              new Column("t", Scalar.TIMESTAMP, true),
+              new Column("d", Scalar.DATE, true),
+              new Column("rest", Scalar.VARIANT, true)),
+          "rest");
+  private static final String MARCH_4 = "{'t':1772608509000000}";
+
+  private Site site;
+  private Instant now = Instant.parse("2026-12-31T10:00:00Z");
+  private final MachineClock clock =
+      () -> new Receipt(now.toEpochMilli() * 1000, new UUID(0, 1), 0, Receipt.ClockState.SYNCED);
+
+  @BeforeEach
+  void open(@TempDir Path directory) throws Exception {
+    site = new Site(directory);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    site.close();
+  }
+
+  @Test
+  void theKeyThatAReasonNamesHealsItsLetter() throws Exception {
+    for (String[] each :
+        new String[][] {
+          {"{'t':20260304071509}", "time_pattern: yyyyMMddHHmmss, time_zone: UTC", MARCH_4},
+          {"{'t':'20260304071509'}", "time_pattern: yyyyMMddHHmmss, time_zone: UTC", MARCH_4},
+          {"{'t':'2026-03-04 12:45:09 IST'}", "time_zone: Asia/Kolkata", MARCH_4},
+          {"{'t':800000000}", "time_unit: s", "{'t':800000000000000}"},
+          {"{'d':'260304'}", "time_pattern: yyMMdd", "{'d':20516}"},
+          {"{'d':46085}", "time_unit: spreadsheet_days", "{'d':20516}"}
+        }) {
+      site.routes("");
+      QueuedRecord record = send(Site.TABLE, null, each[0]).get(0);
+      assertThat(fit(record)).contains("does not fit", "set ", each[1].split(":", -1)[0]);
+
+      site.routes("{match: %1$s, table: %1$s, %2$s}".formatted(Site.TABLE, each[1]));
+      assertThat(fit(replay(record))).isEqualTo(each[2]);
+    }
+  }
+
+  @Test
+  void onlyASenderToZerobusApiMayWriteItsEncoding() throws Exception {
+    String early = "{'t':5000,'d':3}";
+    assertThat(fit(send(Site.TABLE, Site.TABLE, early).get(0))).isEqualTo(early);
+    assertThat(fit(send(Site.TABLE, null, early).get(0))).contains("time_unit");
+    QueuedRecord byHeader = send("in/1", Site.TABLE, "{'t':5000}").get(0);
+    assertThat(fit(byHeader)).contains("time_unit");
+
+    site.route("time_unit: s, rename: {t: other}");
+    assertThat(fit(replay(byHeader))).isEqualTo("{'t':5000000000}");
+  }
+
+  @Test
+  void aWrongTimeIsNotLeftForTheDestinationToJudge() throws Exception {
+    RowMaker maker = maker();
+    Draft draft = maker.draft(send(Site.TABLE, null, "{'t':20260304071509}").get(0));
+    assertThatThrownBy(() -> maker.fit(draft, SCHEMA.withoutRescue(), Set.of(), true))
+        .hasMessageContaining("time_pattern");
+  }
+
+  @Test
+  void anUploadInTheRepeatedHourGetsNoWrongInstantAndLiveReadingsLand() throws Exception {
+    site.route("time_zone: Europe/Berlin");
+    now = Instant.parse("2026-10-25T01:30:05Z");
+    String second = "{'t':1792891800000000";
+    String at0230 = "{'t':'2026-10-25 02:30'}";
+    for (String upload : List.of("{'t':'2026-10-25 02:00'}" + at0230, at0230 + at0230)) {
+      for (QueuedRecord record : send("in", null, upload)) {
+        assertThat(List.of(fit(record), fit(replay(record))))
+            .allSatisfy(reason -> assertThat(reason).contains("twice", "time_zone"));
+      }
+    }
+    String twoSensors = "{'t':'2026-10-25 02:30','id':'a'}{'t':'2026-10-25 02:30','id':'b'}";
+    for (String live : List.of(at0230, twoSensors)) {
+      assertThat(send("in", null, live))
+          .isNotEmpty()
+          .allSatisfy(record -> assertThat(fit(record)).startsWith(second));
+    }
+  }
+
+  @Test
+  void aStoredRouteWhosePatternIsNowRefusedStillShapesItsBacklog() throws Exception {
+    site.route("time_zone: UTC");
+    List<QueuedRecord> backlog =
+        send("in", null, "{'t':'04.03.2026 07:15:09.5'}{'t':'2026-03-04T07:15:09Z'}");
+    Route route = site.config.routes().get(0);
+    TimeRules time = new TimeRules(null, null, "dd.MM.yyyy HH:mm:ss.n", ZoneOffset.UTC);
+    ShapeRules old =
+        new ShapeRules(
+            "", Map.of(), false, List.of(), Map.of(), Map.of(), Map.of(), time, false, Set.of());
+    site.shaper.follow(List.of(new Route(route.match(), route.table(), route.reading(), old)));
+
+    site.store.restart();
+    site.routes("");
+    assertThat(fit(backlog.get(0))).contains("time_pattern must be corrected");
+    assertThat(fit(backlog.get(1))).isEqualTo(MARCH_4);
+  }
+
+  /** The records that the message gives. */
+  private List<QueuedRecord> send(String source, @Nullable String table, String payload) {
+    int before = site.records().size();
+    Router router = new Router(site.config.routes(), null);
+    Intake intake =
+        new Ingest(site.store.queue(), router, Limits.DEFAULTS, WhenFull.BLOCK, clock)
+            .begin(Site.SENDER);
+    intake.add(new Message(source, table, List.of(), Site.json(payload).getBytes(UTF_8)));
+    intake.commit().join();
+    return site.records().stream().skip(before).toList();
+  }
+
+  private QueuedRecord replay(QueuedRecord record) throws Refusal {
+    site.replay(
+        new DeadLetter(
+            record.id(),
+            record.envelope(),
+            TABLE,
+            record.sequence(),
+            record.payload(),
+            DeadLetter.Cause.REJECTED,
+            "unfit"));
+    List<QueuedRecord> all = site.records();
+    return all.get(all.size() - 1);
+  }
+
+  /** The row, or the reason for its dead letter. */
+  private String fit(QueuedRecord record) {
+    try {
+      return new String(maker().make(TABLE, record, SCHEMA).json(), UTF_8).replace('"', '\'');
+    } catch (UnfitException e) {
+      return e.reason();
+    }
+  }
+
+  private RowMaker maker() {
+    Identity identity = new Identity("gateway", () -> new UUID(0, 0), Set.of());
+    return new RowMaker(site.shaper, ClockHistory.unsaved(clock), identity, Encoding.COMPACT);
+  }
+}
