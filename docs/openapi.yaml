@@ -745,7 +745,7 @@ components:
         clock: {type: string}
         boot_id: {type: string}
         monotonic_micros: {type: integer}
-        cause: {enum: [undecodable, no_table, rejected], description: For a dead letter.}
+        cause: {enum: [undecodable, no_table, rejected, forbidden, too_large, cut], description: For a dead letter.}
         reason: {type: string}
     TailLine:
       type: object

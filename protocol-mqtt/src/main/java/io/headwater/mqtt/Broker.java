@@ -45,6 +45,9 @@ final class Broker {
   private static final long WATCH_MILLIS = 250;
   private static final int ACCEPT_BACKLOG = 4096;
 
+  /** HiveMQ needs a few turns of the loop to send the host's last STATE. */
+  private static final long OFFLINE_MILLIS = 100;
+
   /** Leaves time to close what is left and end the thread. */
   private static final Duration ANSWER_TIMEOUT = Listener.STOP_TIMEOUT.minusSeconds(1);
 
@@ -67,6 +70,8 @@ final class Broker {
   /** Starts with the first TLS handshake. Each seat has at most one task in its queue. */
   private final ExecutorService handshakes =
       Executors.newSingleThreadExecutor(new DefaultThreadFactory("headwater-mqtt-tls", true));
+
+  private volatile SparkplugHost.@Nullable Session host;
 
   /** Set once the stop has begun. */
   private @Nullable ScheduledFuture<?> giveUp;
@@ -106,6 +111,16 @@ final class Broker {
     }
   }
 
+  /** Says that the gateway is a Sparkplug host, until it stops. */
+  void announce(SparkplugHost.Session session) {
+    loop.execute(
+        () -> {
+          host = session;
+          hiveMq.reserve(session::isStateTopic);
+          publishState(true);
+        });
+  }
+
   /** Opens an address, and returns it with its real port. */
   Address listen(Entrance entrance) throws ListenException {
     Address address = entrance.endpoint().address();
@@ -138,7 +153,9 @@ final class Broker {
   /** Answers what is in flight, closes every socket and ends the thread. */
   void stop() {
     servers.forEach(server -> server.close().awaitUninterruptibly());
-    loop.execute(this::endConnections);
+    loop.submit(() -> publishState(false)).awaitUninterruptibly();
+    loop.schedule(this::endConnections, host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
+        .awaitUninterruptibly();
     allClosed.join();
     watch.cancel(false);
     loop.submit(() -> List.copyOf(gates.values()).forEach(Gate::closeNow)).awaitUninterruptibly();
@@ -155,6 +172,14 @@ final class Broker {
       loop.execute(() -> hiveMq.publish(topic, payload, QoS.AT_MOST_ONCE, false));
     } catch (RejectedExecutionException stopped) {
       // No subscriber is left to get it.
+    }
+  }
+
+  private void publishState(boolean online) {
+    if (host != null) {
+      host.states(online)
+          .forEach(
+              state -> hiveMq.publish(state.topic(), state.payload(), QoS.AT_LEAST_ONCE, true));
     }
   }
 

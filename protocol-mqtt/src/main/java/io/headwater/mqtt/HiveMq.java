@@ -20,6 +20,7 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
 final class HiveMq {
@@ -28,6 +29,7 @@ final class HiveMq {
   private final SendWindows windows;
   private final ClientSessionPersistence sessions;
   private final ConnectionPersistence connections;
+  private Predicate<String> isReserved = topic -> false;
 
   HiveMq(
       EventLoop loop, Path home, int maxPacketBytes, RetainedMessages retained, Readers readers) {
@@ -85,8 +87,16 @@ final class HiveMq {
     return relay.hasSubscribers(topic);
   }
 
+  /** On these topics, subscribers get only the gateway's own messages. */
+  void reserve(Predicate<String> topics) {
+    isReserved = topics;
+  }
+
   /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
   void relay(PUBLISH message, Identity sender) {
+    if (isReserved.test(message.getTopic())) {
+      return;
+    }
     // A $SYS message is taken without a grant, so that it can be ignored.
     if (!message.getTopic().startsWith("$") || sender.principal().maySendTo(message.getTopic())) {
       relay.send(Messages.withoutSecrets(message), sender);

@@ -21,6 +21,7 @@ public final class MqttListener extends VerticleBase implements Listener {
   private final List<Doorman> doormen;
   private final BrokerLimits limits;
   private final Path scratchDirectory;
+  private @Nullable SparkplugHost host;
   private volatile List<Address> bound = List.of();
   private volatile @Nullable Broker broker;
 
@@ -36,6 +37,12 @@ public final class MqttListener extends VerticleBase implements Listener {
     this.doormen = List.copyOf(doormen);
     this.limits = limits;
     this.scratchDirectory = scratchDirectory;
+  }
+
+  /** Makes the broker announce a Sparkplug host, if there is one. Call it before deploying. */
+  public MqttListener announcing(@Nullable SparkplugHost sparkplugHost) {
+    host = sparkplugHost;
+    return this;
   }
 
   @Override
@@ -62,6 +69,9 @@ public final class MqttListener extends VerticleBase implements Listener {
     Executor workers = task -> context.executeBlocking(Executors.callable(task), false);
     Broker started = Broker.start(ingest, limits, scratchDirectory, workers);
     try {
+      if (host != null) {
+        started.announce(host.begin());
+      }
       List<Address> addresses = new ArrayList<>();
       for (Doorman doorman : doormen) {
         addresses.add(started.listen(new Entrance(doorman, doormen, ingest)));

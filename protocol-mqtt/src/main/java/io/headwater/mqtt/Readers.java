@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An anonymous subscriber never gets a signed-in client's message. What a Sparkplug node
  * subscribes to needs no grant, since a node gives up if a filter is refused. Without a grant it
- * gets only the gateway's own messages there and, if it has signed in, the state of any host.
+ * gets only the gateway's own messages there and, if it has signed in, the state of any host. The
+ * same holds for another broker, which mostly bridges all of Sparkplug's topics.
  */
 final class Readers {
   private static final Pattern HOST_STATE = Pattern.compile("(spBv1\\.0/)?STATE/[^/]+");
@@ -34,7 +35,9 @@ final class Readers {
   static boolean maySubscribe(Identity reader, String filter) {
     SharedSubscription shared = Topics.checkForSharedSubscription(filter);
     return shared == null
-        ? isGranted(reader, filter) || NODE_FILTER.matcher(filter).matches()
+        ? isGranted(reader, filter)
+            || NODE_FILTER.matcher(filter).matches()
+            || (reader.isBridge() && filter.startsWith("spBv1.0/"))
         : isGranted(reader, shared.getTopicFilter());
   }
 

@@ -5,6 +5,7 @@ import io.headwater.core.ingest.WhenFull;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.mqtt.BrokerLimits;
+import io.headwater.mqtt.SparkplugHost;
 import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.otlp.OtlpTables;
 import io.headwater.storage.DestinationRef;
@@ -36,6 +37,7 @@ public record Config(
     BrokerLimits brokerLimits,
     Duration tokenLifetime,
     List<BridgeSettings> bridges,
+    SparkplugHost.@Nullable Settings sparkplugHost,
     OtlpTables otlp,
     List<DestinationConfig> destinations,
     Set<String> destinationsDroppingOldest,

@@ -38,6 +38,7 @@ public final class ConfigLoader {
         BrokerLimits.DEFAULTS,
         TOKEN_LIFETIME,
         List.of(),
+        null,
         OtlpTables.LOCAL,
         List.of(new DestinationConfig.Local("local", ForwardSettings.DEFAULTS)),
         Set.of(),
@@ -87,6 +88,7 @@ public final class ConfigLoader {
                 "proto3_tables",
                 "token_lifetime",
                 "bridges",
+                "sparkplug",
                 "otlp");
     Section queue =
         root.section("queue")
@@ -109,6 +111,7 @@ public final class ConfigLoader {
         brokerLimits(root.section("limits")),
         root.get("token_lifetime", Values.duration(1000), TOKEN_LIFETIME),
         BridgesReader.read(root, gatewayId, file),
+        SparkplugReader.read(root.section("sparkplug")),
         otlp(root.section("otlp")),
         destinations,
         DestinationsReader.droppingOldest(root, whenFull),

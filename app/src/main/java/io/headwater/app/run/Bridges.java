@@ -1,6 +1,7 @@
 package io.headwater.app.run;
 
 import io.headwater.core.ingest.Ingest;
+import io.headwater.mqtt.SparkplugHost;
 import io.headwater.mqtt.bridge.Bridge;
 import io.headwater.mqtt.bridge.BridgeHealth;
 import io.headwater.mqtt.bridge.BridgeSettings;
@@ -11,14 +12,17 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The bridges that run. */
 public final class Bridges {
   private final Vertx vertx;
   private final Ingest ingest;
+  private final @Nullable SparkplugHost host;
   private final Map<BridgeSettings, Bridge> running = new ConcurrentHashMap<>();
 
-  Bridges(Vertx vertx, Ingest ingest) {
+  Bridges(Vertx vertx, Ingest ingest, @Nullable SparkplugHost host) {
+    this.host = host;
     this.vertx = vertx;
     this.ingest = ingest;
   }
@@ -53,7 +57,7 @@ public final class Bridges {
   }
 
   private Future<?> start(BridgeSettings settings) {
-    Bridge bridge = new Bridge(ingest, settings, null);
+    Bridge bridge = new Bridge(ingest, settings, host);
     return vertx.deployVerticle(bridge).onSuccess(id -> running.put(settings, bridge));
   }
 }

@@ -17,18 +17,21 @@ import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.watch.Watch;
 import io.headwater.local.LocalDestination;
+import io.headwater.mqtt.SparkplugHost;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 
 /** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
 public final class Gateway implements AutoCloseable {
@@ -38,6 +41,7 @@ public final class Gateway implements AutoCloseable {
   private final Gatehouse gatehouse;
   private final DescriptorShares descriptors;
   private final Vertx vertx;
+  private final @Nullable SparkplugHost sparkplugHost;
   private final Bridges bridges;
   private final Watch watch;
   private final Pauses pauses;
@@ -54,8 +58,11 @@ public final class Gateway implements AutoCloseable {
     this.core = core;
     this.descriptors = DescriptorShares.of(core.config());
     this.gatehouse = new Gatehouse(core.config(), core.clients(), descriptors.connections());
+    SparkplugHost.Settings host = core.config().sparkplugHost();
+    this.sparkplugHost =
+        host == null ? null : new SparkplugHost(host, core.ingest(), Clock.systemUTC());
     this.vertx = newVertx(descriptors.acceptBatch());
-    this.bridges = new Bridges(vertx, core.ingest());
+    this.bridges = new Bridges(vertx, core.ingest(), sparkplugHost);
     this.watch = new Watch(core.ingest().devices());
     this.pauses = new Pauses(core.queue(), deliveries);
     this.adminAddress = core.config().admin().address();
@@ -185,7 +192,7 @@ public final class Gateway implements AutoCloseable {
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
-    List<Listener> created = Listeners.create(config, core.ingest(), gatehouse);
+    List<Listener> created = Listeners.create(config, core.ingest(), gatehouse, sparkplugHost);
     await(Future.join(created.stream().map(this::deploy).toList()));
     listeners = created;
     for (Delivery delivery : deliveries) {

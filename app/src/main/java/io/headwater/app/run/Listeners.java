@@ -11,11 +11,13 @@ import io.headwater.core.model.Protocol;
 import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
 import io.headwater.mqtt.MqttListener;
+import io.headwater.mqtt.SparkplugHost;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the verticles for the configured listeners. A protocol with none is not even loaded. */
 final class Listeners {
@@ -30,7 +32,8 @@ final class Listeners {
     this.gatehouse = gatehouse;
   }
 
-  static List<Listener> create(Config config, Ingest ingest, Gatehouse gatehouse)
+  static List<Listener> create(
+      Config config, Ingest ingest, Gatehouse gatehouse, @Nullable SparkplugHost host)
       throws IOException {
     Listeners listeners = new Listeners(config, ingest, gatehouse);
     for (Protocol protocol : Protocol.values()) {
@@ -38,7 +41,7 @@ final class Listeners {
           config.listeners().stream().filter(entry -> entry.protocol() == protocol).toList();
       if (!entries.isEmpty()) {
         switch (protocol) {
-          case MQTT -> listeners.mqtt(entries);
+          case MQTT -> listeners.mqtt(entries, host);
           case HTTP -> listeners.http(entries);
           case KAFKA -> listeners.kafka(entries);
           case GRPC -> listeners.grpc(entries);
@@ -48,13 +51,14 @@ final class Listeners {
     return List.copyOf(listeners.made);
   }
 
-  private void mqtt(List<ListenerConfig> entries) throws IOException {
+  private void mqtt(List<ListenerConfig> entries, @Nullable SparkplugHost host) throws IOException {
     List<Doorman> doormen = new ArrayList<>();
     for (ListenerConfig entry : entries) {
       doormen.add(gatehouse.doorman(entry));
     }
     made.add(
-        new MqttListener(ingest, doormen, config.brokerLimits(), config.dataDir().resolve("mqtt")));
+        new MqttListener(ingest, doormen, config.brokerLimits(), config.dataDir().resolve("mqtt"))
+            .announcing(host));
   }
 
   private void http(List<ListenerConfig> entries) throws IOException {

@@ -96,6 +96,7 @@ final class Reloader {
     parts.put("a destination's when_full", Config::destinationsDroppingOldest);
     parts.put("limits", config -> List.of(config.limits(), config.brokerLimits()));
     parts.put("token_lifetime", Config::tokenLifetime);
+    parts.put("sparkplug", Config::sparkplugHost);
     parts.put("otlp", Config::otlp);
     parts.put("proto3_tables", Config::proto3Tables);
     parts.put("dead_letter_table", Config::deadLetterTable);

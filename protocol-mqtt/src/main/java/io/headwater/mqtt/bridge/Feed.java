@@ -206,7 +206,13 @@ final class Feed {
 
   private void count(Delivery delivery, Verdict verdict) {
     if (verdict instanceof Verdict.Kept kept) {
-      monitor.count(Count.DEAD_LETTERS, Problem.deadLetter(delivery.topic(), kept.why()));
+      Refusal.Kind kind = kept.why().kind();
+      // The other reasons may quote the payload, which must reach no log.
+      if (kind == Refusal.Kind.FORBIDDEN || kind == Refusal.Kind.TOO_LARGE) {
+        monitor.count(Count.DEAD_LETTERS, Problem.deadLetter(delivery.topic(), kept.why()));
+      } else {
+        monitor.count(Count.DEAD_LETTERS);
+      }
     } else if (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0) {
       monitor.count(Count.STORED);
     } else {

@@ -106,11 +106,9 @@ record Problem(String error, String advice) {
   static Problem deadLetter(String topic, Refusal why) {
     return new Problem(
         "a message on " + Text.quote(topic) + " is a dead letter: " + Text.printable(why.reason()),
-        switch (why.kind()) {
-          case FORBIDDEN -> "Allow the table, or take the topic out of the bridge's topics.";
-          case TOO_LARGE -> "Raise limits.record_size, or publish smaller messages.";
-          default -> "See headwater dead-letters.";
-        });
+        why.kind() == Refusal.Kind.FORBIDDEN
+            ? "Allow the table, or take the topic out of the bridge's topics."
+            : "Raise limits.record_size, or publish smaller messages.");
   }
 
   static Problem joinRefused(Filter joined) {
