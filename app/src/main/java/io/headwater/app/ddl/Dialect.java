@@ -54,9 +54,11 @@ public enum Dialect {
         : ZEROBUS_COLUMN.matcher(name).matches();
   }
 
-  /** A name in backticks. No name for BigQuery holds one. */
+  /** A name in backticks. */
   String quoted(String name) {
-    return "`" + name.replace("`", "``") + "`";
+    String escaped =
+        this == BIGQUERY ? name.replace("\\", "\\\\").replace("`", "\\`") : name.replace("`", "``");
+    return "`" + escaped + "`";
   }
 
   /** A name, in backticks if it needs them. */
