@@ -22,7 +22,6 @@ final class Export implements Flattener.Sink {
   private final Intake intake;
   private @Nullable Refusal intakesRefusal;
   private long rejected;
-  private long empty;
   private String firstReason = "";
 
   /** Refuses a request with no table. An empty {@code named} means the signal's default. */
@@ -45,7 +44,9 @@ final class Export implements Flattener.Sink {
     intake.requireAllowed(message(new byte[0], List.of()));
     new Flattener(signal, ingest.limits(), this).flatten(request);
     ingest.tally().add(Tally.Outcome.REFUSED, rejected);
-    ingest.tally().add(Tally.Outcome.EMPTY, empty);
+    if (rejected > 0) {
+      intake.noteRefusal(explanation());
+    }
   }
 
   /** Whether the refusal came from the intake, which has then taken note of it. */
@@ -73,7 +74,7 @@ final class Export implements Flattener.Sink {
 
   @Override
   public void empty() {
-    empty++;
+    intake.add(message(new byte[0], List.of()));
   }
 
   byte[] protobufReply() {
