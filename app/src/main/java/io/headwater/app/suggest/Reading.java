@@ -3,7 +3,6 @@ package io.headwater.app.suggest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Preview;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
@@ -31,6 +30,7 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
   private static final TableName ANY_TABLE = new TableName("any.any.any");
   private static final String SPARKPLUG_PREFIX = "spBv1.0/";
   private static final Pattern SENML_VALUE = Pattern.compile("v|vs|vb|vd|s");
+  private static final Pattern FORM = Pattern.compile("[^\\s=]+=.*");
   private static final int MAX_RECORDS = 1000;
 
   static Reading of(Sample sample, Limits limits) {
@@ -84,9 +84,11 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
     if (majorType == 4 || majorType == 5) {
       return List.of(Format.SENML, Format.CBOR);
     }
-    return new String(sample.payload(), UTF_8).stripLeading().matches("(?s)[{\\[].*")
-        ? List.of(Format.SENML, Format.JSON)
-        : List.of(Format.JSON, Format.CSV);
+    String text = new String(sample.payload(), UTF_8).strip();
+    if (text.startsWith("{") || text.startsWith("[")) {
+      return List.of(Format.SENML, Format.JSON);
+    }
+    return List.of(Format.JSON, FORM.matcher(text).matches() ? Format.FORM : Format.CSV);
   }
 
   /** Any array of small objects might pass for SenML, so this looks for its own labels. */
@@ -106,9 +108,7 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
     Router router = new Router(List.of(new Route(new SourcePattern("#"), ANY_TABLE, format)), null);
     try {
       return new Preview(router, limits)
-              .of(SENDER, new Message(sample.source(), null, List.of(), sample.payload()))
-              .records()
-              .stream()
+          .of(SENDER, sample.message()).records().stream()
               .limit(MAX_RECORDS)
               .map(QueuedRecord::payload)
               .toList();

@@ -1,5 +1,6 @@
 package io.headwater.app.suggest;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +10,8 @@ import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.ddl.Dialect;
 import io.headwater.app.ddl.TableSql;
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Format;
 import io.headwater.core.route.Route;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,6 +19,7 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +96,26 @@ class SuggestionTest {
             "site/{device}/air main.iot.site_air JSON",
             "site/{device}/power main.iot.site_power JSON",
             "camera main.iot.camera RAW");
+  }
+
+  @Test
+  void formsAndDeclaredCharsetsAreRead() throws IOException, ConfigException {
+    Suggestion suggestion =
+        suggest(
+            sample("station", "id=st1&tempf=41.2"),
+            new Sample(
+                "logger",
+                "unit;t\n°C;21\n°F;70\n".getBytes(ISO_8859_1),
+                List.of(
+                    Objects.requireNonNull(
+                        Message.contentTypeHeader("text/csv; charset=iso-8859-1"))),
+                null,
+                null,
+                false));
+
+    assertThat(load(suggestion)).extracting(Route::format).containsOnly(Format.FORM, Format.CSV);
+    assertThat(suggestion.sql()).contains("`tempf` DOUBLE", "`unit` STRING");
+    assertThat(suggestion.warnings()).isEmpty();
   }
 
   @Test
