@@ -134,7 +134,7 @@ final class BridgesReader {
   }
 
   private static List<Filter> filters(Section section) throws ConfigException {
-    List<Filter> filters = section.values("topics", Filter::new);
+    List<Filter> filters = section.values("topics", Lookalike.IN_TOPIC, Filter::new);
     if (filters.isEmpty()) {
       throw section.error("topics", "a bridge needs topics, such as [\"plant/#\"], in quotes");
     }

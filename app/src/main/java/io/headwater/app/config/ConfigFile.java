@@ -2,6 +2,7 @@ package io.headwater.app.config;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -16,9 +17,15 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.events.ScalarEvent;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.ReaderException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
@@ -36,10 +43,13 @@ record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecr
   private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
 
   Section root() throws ConfigException {
-    Compose yaml = new Compose(LoadSettings.builder().setSchema(new FailsafeSchema()).build());
-    try (InputStream in = Files.newInputStream(path)) {
+    LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
+    String text = "";
+    try {
+      text = readText(path);
+      requireKnownTags(new Parse(settings).parseString(text));
       List<Node> documents = new ArrayList<>();
-      yaml.composeAllFromInputStream(in).forEach(documents::add);
+      new Compose(settings).composeAllFromString(text).forEach(documents::add);
       documents.removeIf(Section::isBlank);
       if (documents.size() > 1) {
         throw error(
@@ -51,13 +61,22 @@ record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecr
       }
       return new Section(this, "the config", documents.get(0));
     } catch (MarkedYamlEngineException e) {
-      throw syntaxError(e);
+      throw syntaxError(e, text);
+    } catch (ReaderException e) {
+      throw new ConfigException(path + ": the file has control characters; save it as UTF-8 text");
     } catch (YamlEngineException e) {
-      boolean badText = e.getCause() instanceof CharacterCodingException;
-      throw new ConfigException(
-          path + ": " + (badText ? "the file is not UTF-8; save it as UTF-8" : e.getMessage()));
+      throw new ConfigException(path + ": " + e.getMessage());
     } catch (IOException e) {
       throw new ConfigException(path + ": " + why(e));
+    }
+  }
+
+  /** In the encoding that its byte-order mark names, or else UTF-8. */
+  static String readText(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      StringWriter text = new StringWriter();
+      new YamlUnicodeReader(in).transferTo(text);
+      return text.toString();
     }
   }
 
@@ -89,9 +108,30 @@ record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecr
     if (e instanceof NoSuchFileException) {
       return "no such file";
     }
+    if (e instanceof CharacterCodingException) {
+      return "the file is not UTF-8; save it as UTF-8";
+    }
     return e instanceof AccessDeniedException
         ? "this user may not read it"
         : "it cannot be read: " + e.getMessage();
+  }
+
+  /** YAML takes the {@code !=} of {@code != 5} for a tag, which leaves the value 5. */
+  private void requireKnownTags(Iterable<Event> events) throws ConfigException {
+    for (Event event : events) {
+      boolean hasOtherTag =
+          event instanceof ScalarEvent scalar
+              ? scalar.getTag().filter(tag -> !tag.equals(Lookalike.LITERAL_TAG)).isPresent()
+              : event instanceof CollectionStartEvent start && start.getTag().isPresent();
+      if (hasOtherTag) {
+        throw error(
+            event.getStartMark(),
+            "YAML takes what begins with ! for a tag, and the only one here is "
+                + Lookalike.LITERAL_TAG
+                + " before a single key or value; put text in quotes. A filter reads no ! or !=,"
+                + " so list the values that pass");
+      }
+    }
   }
 
   private String lookUp(Node at, Matcher variable) throws ConfigException {
@@ -113,12 +153,17 @@ record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecr
   }
 
   /** The library's own message quotes the line, which may hold a secret. */
-  private ConfigException syntaxError(MarkedYamlEngineException e) {
+  private ConfigException syntaxError(MarkedYamlEngineException e, String text) {
     String problem = e.getProblem().replaceFirst("(undefined alias|tag handle) .*", "$1");
     String hint =
         problem.contains("TAB")
             ? "indent with spaces"
-            : "check the indentation, and put values that hold any of # { } * : in quotes";
+            : "check the indentation, and put values that hold any of # { } * : > ! in quotes";
+    int noBreakSpace = text.indexOf('\u00a0');
+    if (noBreakSpace >= 0) {
+      long line = text.substring(0, noBreakSpace + 1).lines().count();
+      hint = "line " + line + " has a no-break space, which is no space to YAML; else " + hint;
+    }
     return error(e.getProblemMark(), "not valid YAML (" + problem + "); " + hint);
   }
 

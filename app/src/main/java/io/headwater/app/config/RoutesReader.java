@@ -1,7 +1,5 @@
 package io.headwater.app.config;
 
-import io.headwater.core.decode.JsonSlice;
-import io.headwater.core.decode.Scalars;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.SystemColumn;
@@ -11,15 +9,14 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
-import io.headwater.core.route.TimeRules;
-import io.headwater.core.time.EpochUnit;
+import io.headwater.core.shape.DropList;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads {@code routes}. */
@@ -51,6 +48,9 @@ final class RoutesReader {
           "drop_unknown",
           "system_columns");
 
+  /** A whole value that is a capture. */
+  static final Pattern CAPTURE = Pattern.compile("\\{(\\w+)}");
+
   private RoutesReader() {}
 
   static List<Route> read(Section root, Function<String, String> destination)
@@ -71,7 +71,7 @@ final class RoutesReader {
 
   private static Route route(Section entry, Function<String, String> destination)
       throws ConfigException {
-    SourcePattern match = entry.require("match", SourcePattern::new);
+    SourcePattern match = entry.require("match", Lookalike.IN_MATCH, SourcePattern::new);
     if (entry.get("ignore", Values::bool, false) == entry.has("table")) {
       throw entry.error(
           "ignore",
@@ -81,103 +81,93 @@ final class RoutesReader {
     if (entry.has("filter") && !entry.has("table")) {
       throw entry.error("filter", "`ignore: true` ignores all that matches, so it takes no filter");
     }
-    TableTemplate table = entry.find("table", TableTemplate::new);
-    if (table != null) {
-      requireCaptures(entry, "table", match, table.captures());
-    }
-    return new Route(
-        match,
-        table,
-        reading(entry, match),
-        shaping(entry, match),
-        entry.values("destinations", destination),
-        entry.get("priority", Values.oneOf(Priority.class), Priority.NORMAL));
-  }
-
-  private static ReadRules reading(Section entry, SourcePattern match) throws ConfigException {
-    String split = entry.get("split", text -> text, "true");
-    boolean isSwitch = Values.isBool(split);
-    Map<String, List<String>> filter = new LinkedHashMap<>();
-    Section conditions = entry.section("filter");
-    for (String path : conditions.keys()) {
-      filter.put(path, conditions.values(path, text -> text));
-      if (conditions.values(path, text -> text).isEmpty()) {
-        throw conditions.error(path, "a filter needs a value, a list of values, or \"*\" for any");
+    TableTemplate table = null;
+    if (entry.has("table")) {
+      table =
+          entry.require(
+              "table", Lookalike.but(Lookalike.IN_ANY, Lookalike.CAPTURE), TableTemplate::new);
+      for (String capture : table.captures()) {
+        requireCaptured(entry, "table", match, "{" + capture + "}");
       }
     }
+    Format format = entry.get("format", Values.oneOf(Format.class), Format.JSON);
+    ShapeRules shaping = ShapeRulesReader.read(entry, match, format);
+    Route route =
+        new Route(
+            match,
+            table,
+            reading(entry, match, format, shaping),
+            shaping,
+            entry.values("destinations", destination),
+            entry.get("priority", Values.oneOf(Priority.class), Priority.NORMAL));
+    if (entry.has("destinations") && route.destinations().isEmpty()) {
+      throw entry.error(
+          "destinations",
+          "destinations is empty; name some, remove the line for the default ones, or write"
+              + " `ignore: true` in place of the table");
+    }
+    if (shaping.systemColumns().contains(SystemColumn.HW_DEVICE) && DropList.namesDeviceOf(route)) {
+      throw entry.error(
+          "drop",
+          "drop names the device's id, so hw_device would be empty; take it out of drop, or"
+              + " hw_device out of system_columns");
+    }
+    return route;
+  }
+
+  private static ReadRules reading(
+      Section entry, SourcePattern match, Format format, ShapeRules shaping)
+      throws ConfigException {
+    String split = entry.get("split", text -> text, "true");
+    boolean isSwitch = Values.isBool(split);
     ReadRules rules =
         new ReadRules(
-            entry.get("format", Values.oneOf(Format.class), Format.JSON),
+            format,
             !isSwitch || Values.bool(split),
-            isSwitch ? "" : split,
-            filter,
-            entry.get("device", text -> text, ""),
+            isSwitch ? "" : entry.fieldPath("split"),
+            FilterReader.read(entry, match, shaping),
+            entry.has("device") ? device(entry, match) : "",
             TextRulesReader.read(entry),
             entry.get("http_get", Values::bool, false),
             entry.get("url_token", Values::bool, false));
-    if (entry.has("device") && !rules.deviceCapture().isEmpty()) {
-      requireCaptures(entry, "device", match, List.of(rules.deviceCapture()));
-    }
     if (rules.httpGet() && rules.format() != Format.JSON && rules.format() != Format.FORM) {
       throw entry.error("http_get", "a query is read as a form, so http_get takes no other format");
     }
     if (rules.format() == Format.RAW
-        && (!filter.isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {
+        && (!rules.filter().isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {
       throw entry.error("format", "a raw payload has no fields for split, filter or device");
     }
     return rules;
   }
 
-  private static ShapeRules shaping(Section entry, SourcePattern match) throws ConfigException {
-    List<String> drop = entry.values("drop", text -> text);
-    requireCaptures(
-        entry,
-        "drop",
-        match,
-        drop.stream()
-            .filter(name -> name.startsWith("{") && name.endsWith("}"))
-            .map(name -> name.substring(1, name.length() - 1))
-            .toList());
-    Map<String, String> constants = new LinkedHashMap<>();
-    Section set = entry.section("set");
-    for (String column : set.keys()) {
-      Function<String, JsonSlice> parser = set.isQuoted(column) ? Scalars::string : Scalars::typed;
-      constants.put(column, set.require(column, parser).toString());
+  private static String device(Section entry, SourcePattern match) throws ConfigException {
+    Scalar device = entry.scalar("device", Set.of());
+    String text = device.text();
+    if (CAPTURE.matcher(text).matches()) {
+      requireCaptured(entry, "device", match, text);
+      return text;
     }
-    return new ShapeRules(
-        entry.get("pick", text -> text, ""),
-        columns(entry, "keep"),
-        entry.get("flatten", Values::bool, false),
-        drop,
-        columns(entry, "rename"),
-        columns(entry, "headers"),
-        constants,
-        new TimeRules(
-            entry.find("time_field", text -> text),
-            entry.find("time_unit", EpochUnit::parse),
-            entry.find("time_pattern", Values::timePattern),
-            entry.find("time_zone", Values::zone)),
-        entry.get("drop_unknown", Values::bool, false),
-        Set.copyOf(entry.values("system_columns", Values.oneOf(SystemColumn.class))));
+    boolean isMistaken =
+        text.contains("{")
+            || match.captures().contains(text)
+            || (text.startsWith(":") && !text.equals(ReadRules.CONNECTION));
+    if (isMistaken && !device.isLiteral()) {
+      throw entry.error(
+          "device",
+          "device is one whole capture in braces, as in \"{id}\", or \":connection\", or a field's"
+              + " path. If the payload has this field, put "
+              + Lookalike.LITERAL_TAG
+              + " before it");
+    }
+    return entry.fieldPath("device");
   }
 
-  private static Map<String, String> columns(Section entry, String key) throws ConfigException {
-    Section pairs = entry.section(key);
-    Map<String, String> columns = new LinkedHashMap<>();
-    for (String from : pairs.keys()) {
-      columns.put(from, pairs.require(from, text -> text));
-    }
-    return columns;
-  }
-
-  private static void requireCaptures(
-      Section entry, String key, SourcePattern match, List<String> used) throws ConfigException {
-    for (String capture : used) {
-      if (!match.captures().contains(capture)) {
-        throw entry.error(
-            key,
-            key + " has " + Text.quote("{" + capture + "}") + ", which match does not capture");
-      }
+  /** Refuses a text that is a capture which the route's pattern lacks. */
+  static void requireCaptured(Section entry, String key, SourcePattern match, String text)
+      throws ConfigException {
+    Matcher capture = CAPTURE.matcher(text);
+    if (capture.matches() && !match.captures().contains(capture.group(1))) {
+      throw entry.error(key, key + " has " + Text.quote(text) + ", which match does not capture");
     }
   }
 }

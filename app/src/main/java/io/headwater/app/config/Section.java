@@ -2,7 +2,6 @@ package io.headwater.app.config;
 
 import io.headwater.core.model.Text;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.common.ScalarStyle;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
@@ -20,6 +20,13 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** One mapping of the config file. Every error that it makes names the line. */
 final class Section {
+  private static final Pattern NOTHING = Pattern.compile("(?!)");
+
+  /** Part of a secret may look like anything. */
+  private static final Pattern WHOLE_VARIABLE =
+      Pattern.compile(
+          "\\$[A-Z_][A-Z0-9_]+|\\$\\(.+\\)|%[A-Z0-9_]+%|\\{\\{.+}}|\\{[A-Z_][A-Z0-9_]+}");
+
   private final ConfigFile file;
   private final String name;
   private final Node node;
@@ -36,6 +43,9 @@ final class Section {
           throw file.error(
               entry.getKeyNode(), "a key must be plain text; put values that hold { } in quotes");
         }
+        if (key.isPlain() && key.getValue().equals("<<")) {
+          throw file.error(key, "YAML's merge key << is not read; write the keys out in " + name);
+        }
         if (entries.put(key.getValue(), entry) != null) {
           throw file.error(
               key,
@@ -49,6 +59,10 @@ final class Section {
 
   static boolean isBlank(Node node) {
     return node instanceof ScalarNode scalar && scalar.getValue().isEmpty();
+  }
+
+  private static boolean isLiteral(Node node) {
+    return node.getTag().getValue().equals(Lookalike.LITERAL_TAG);
   }
 
   Section allow(String... keys) throws ConfigException {
@@ -68,6 +82,7 @@ final class Section {
                 + Text.quote(shown)
                 + " in "
                 + name
+                + likelyCause(key)
                 + "; the keys are "
                 + String.join(", ", keys));
       }
@@ -77,6 +92,23 @@ final class Section {
 
   Set<String> keys() {
     return entries.keySet();
+  }
+
+  /** Keys that are the operator's own names, such as paths. */
+  Set<String> keys(Set<Lookalike> unread) throws ConfigException {
+    for (String key : keys()) {
+      Lookalike lookalike = isLiteralKey(key) ? null : Lookalike.find(unread, key);
+      if (lookalike != null) {
+        throw error(
+            key, name + " has the key " + Text.quote(key) + ", which " + lookalike.advice());
+      }
+    }
+    return keys();
+  }
+
+  boolean isLiteralKey(String key) {
+    NodeTuple entry = entries.get(key);
+    return entry != null && isLiteral(entry.getKeyNode());
   }
 
   boolean has(String key) {
@@ -92,46 +124,74 @@ final class Section {
   }
 
   <T> T require(String key, Function<String, T> parser) throws ConfigException {
-    String written = written(key);
+    return require(key, Lookalike.IN_ANY, parser);
+  }
+
+  <T> T require(String key, Set<Lookalike> unread, Function<String, T> parser)
+      throws ConfigException {
+    Scalar value = scalar(key, unread);
+    if (value.isNull()) {
+      throw error(key, key + " cannot be null; remove the line, or put it in quotes for the text");
+    }
     try {
-      return parser.apply(text(key));
+      return parser.apply(value.text());
     } catch (IllegalArgumentException e) {
-      // As written, not as expanded: a variable may hold a secret.
+      throw error(key, key + " cannot be " + shown(single(key)) + ": " + e.getMessage());
+    }
+  }
+
+  /** A single value that looks like none of these. */
+  Scalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
+    Scalar value = read(key, single(key), unread, NOTHING);
+    if (value.text().isEmpty()) {
       throw error(
           key,
           key
-              + " cannot be "
-              + Text.quote(written.replaceFirst("//[^/]*@", "//...@"))
-              + ": "
-              + e.getMessage());
+              + " has no value; give one, in quotes if it starts with #, or remove the line. A list"
+              + " is written [a, b]");
     }
+    return value;
+  }
+
+  /** The path of one field of a record. */
+  String fieldPath(String key) throws ConfigException {
+    return requireName(key, scalar(key, Lookalike.IN_PATH)).text();
   }
 
   /** A list of single values, or one value alone; none if the key is missing or blank. */
   <T> List<T> values(String key, Function<String, T> parser) throws ConfigException {
-    if (!has(key) || isBlank(value(key))) {
-      return List.of();
-    }
-    if (!(value(key) instanceof SequenceNode sequence)) {
-      return List.of(require(key, parser));
-    }
+    return values(key, Lookalike.IN_ANY, parser);
+  }
+
+  <T> List<T> values(String key, Set<Lookalike> unread, Function<String, T> parser)
+      throws ConfigException {
     List<T> values = new ArrayList<>();
-    for (Node item : sequence.getValue()) {
-      if (!(item instanceof ScalarNode scalar) || isBlank(item)) {
-        throw file.error(item, key + " lists single values; put one in quotes if it holds { }");
-      }
+    for (ScalarNode item : items(key)) {
       try {
-        values.add(parser.apply(file.expand(item, scalar.getValue()).strip()));
+        values.add(parser.apply(read(key, item, inList(key, unread), NOTHING).text()));
       } catch (IllegalArgumentException e) {
-        throw file.error(
-            item, key + " cannot have " + Text.quote(scalar.getValue()) + ": " + e.getMessage());
+        throw file.error(item, key + " cannot have " + shown(item) + ": " + e.getMessage());
       }
     }
     return values;
   }
 
-  boolean isQuoted(String key) throws ConfigException {
-    return value(key) instanceof ScalarNode scalar && !scalar.isPlain();
+  /** The same, where what matches {@code readAs} has a meaning and is no lookalike. */
+  List<Scalar> scalars(String key, Set<Lookalike> unread, Pattern readAs) throws ConfigException {
+    List<Scalar> values = new ArrayList<>();
+    for (ScalarNode item : items(key)) {
+      values.add(read(key, item, unread, readAs));
+    }
+    return values;
+  }
+
+  /** The same for names of fields. */
+  List<Scalar> names(String key, Set<Lookalike> unread, Pattern readAs) throws ConfigException {
+    List<Scalar> names = scalars(key, inList(key, unread), readAs);
+    for (Scalar one : names) {
+      requireName(key, one);
+    }
+    return names;
   }
 
   /** A value that no message shows, given here or in the file that its {@code _file} twin names. */
@@ -142,14 +202,18 @@ final class Section {
           key, name + " needs either " + key + " or " + twin + (has(key) ? ", not both" : ""));
     }
     if (has(key)) {
-      if (!written(key).contains("${") && !key.equals("client_id")) {
+      ScalarNode written = single(key);
+      if ((isLiteral(written) || !written.getValue().contains("${")) && !key.equals("client_id")) {
         file.withSecrets().add(file.path());
       }
-      return text(key);
+      if (!isLiteral(written) && WHOLE_VARIABLE.matcher(written.getValue()).matches()) {
+        throw error(key, key + " " + Lookalike.VARIABLE.advice());
+      }
+      return scalar(key, Set.of()).text();
     }
     Path path = secretPath(twin);
     try {
-      String secret = Files.readString(path).replace("\uFEFF", "").strip();
+      String secret = ConfigFile.readText(path).strip();
       if (secret.isEmpty()) {
         throw error(twin, path + " is empty");
       }
@@ -198,20 +262,73 @@ final class Section {
     return file.error(entry == null ? node : entry.getKeyNode(), problem);
   }
 
-  private String text(String key) throws ConfigException {
-    String text = file.expand(value(key), written(key)).strip();
-    if (text.isEmpty()) {
-      throw error(
-          key, key + " has no value; give one, in quotes if it starts with #, or remove the line");
+  private String likelyCause(String unknownKey) throws ConfigException {
+    if (Lookalike.find(Set.of(Lookalike.INVISIBLE), unknownKey) != null) {
+      return "; it has an invisible character or a no-break space";
     }
-    return text;
+    return isBlank(value(unknownKey)) ? "; if it belongs to a list, write that as [a, b]" : "";
   }
 
-  private String written(String key) throws ConfigException {
+  private Scalar read(String key, ScalarNode node, Set<Lookalike> unread, Pattern readAs)
+      throws ConfigException {
+    if (isLiteral(node)) {
+      return new Scalar(node.getValue(), true, true);
+    }
+    String text = file.expand(node, node.getValue()).strip();
+    Lookalike lookalike = null;
+    if (!readAs.matcher(text).matches()) {
+      // A variable's value, or what $${ leaves, may have any dollar sign or brace.
+      boolean hasVariables = node.getValue().contains("${");
+      lookalike = Lookalike.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
+    }
+    if (lookalike != null) {
+      throw file.error(node, key + " has " + shown(node) + ", which " + lookalike.advice());
+    }
+    return new Scalar(text, !node.isPlain(), false);
+  }
+
+  private Scalar requireName(String key, Scalar value) throws ConfigException {
+    if (value.isNull() || value.isTrueOrFalse()) {
+      throw error(
+          key, key + " takes a field's name; remove the line, or put it in quotes if it is one");
+    }
+    return value;
+  }
+
+  /** Without brackets, a comma or a space was meant to separate values. */
+  private Set<Lookalike> inList(String key, Set<Lookalike> unread) throws ConfigException {
+    return has(key) && value(key) instanceof ScalarNode
+        ? Lookalike.and(unread, Lookalike.COMMAS, Lookalike.SPACES)
+        : unread;
+  }
+
+  private List<ScalarNode> items(String key) throws ConfigException {
+    if (!has(key) || (isBlank(value(key)) && !isLiteral(value(key)))) {
+      return List.of();
+    }
+    if (!(value(key) instanceof SequenceNode sequence)) {
+      return List.of(single(key));
+    }
+    List<ScalarNode> items = new ArrayList<>();
+    for (Node item : sequence.getValue()) {
+      if (!(item instanceof ScalarNode scalar) || (isBlank(item) && !isLiteral(item))) {
+        throw file.error(item, key + " lists single values; put one in quotes if it holds { }");
+      }
+      items.add(scalar);
+    }
+    return items;
+  }
+
+  private ScalarNode single(String key) throws ConfigException {
     if (value(key) instanceof ScalarNode scalar) {
-      return scalar.getValue();
+      return scalar;
     }
     throw error(key, key + " takes a single value; put it in quotes if it holds { } or [ ]");
+  }
+
+  /** As written, not as expanded: a variable may hold a secret. */
+  private static String shown(ScalarNode node) {
+    return Text.quote(node.getValue().replaceFirst("//[^/]*@", "//...@"));
   }
 
   private Node value(String key) throws ConfigException {

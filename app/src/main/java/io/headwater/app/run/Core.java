@@ -69,7 +69,7 @@ public final class Core {
         new Ingest(queue, router(config, queue), config.limits(), config.whenFull(), clock);
     this.shaper = Shaper.open(config.routes(), queue);
     Reentry reentry = new Reentry(ingest, this::grantsOf);
-    this.deadLetters = new DeadLetters(queue, reentry);
+    this.deadLetters = new DeadLetters(queue, reentry, shaper);
     this.operator =
         new StoreOperator(
             queue, deadLetters, new Backlog(queue, reentry, config.destinationNames()), shaper);
@@ -78,7 +78,13 @@ public final class Core {
       for (String name : config.destinationNames()) {
         DeadLetterTable rows =
             new DeadLetterTable(
-                table, name, queue.destinationKey(name), config.gatewayId(), queue::id, clock::now);
+                table,
+                name,
+                queue.destinationKey(name),
+                config.gatewayId(),
+                queue::id,
+                clock::now,
+                shaper);
         deadLetterTables.put(name, rows);
         queue.extendWrites(rows::withRows);
       }

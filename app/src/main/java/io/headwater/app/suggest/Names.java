@@ -66,7 +66,8 @@ final class Names {
                   || name.equals(NewTable.RESCUE_COLUMN)
                   || SystemColumn.named(name) != null;
           String wanted = reserved ? "sent_" + name : name;
-          if (clashing.contains(name)) {
+          if (clashing.contains(name)
+              || paths.stream().map(path -> path.toLowerCase(Locale.ROOT)).distinct().count() > 1) {
             taken.remove(wanted);
             paths.forEach(path -> renames.put(path, claim(wanted, "field", taken)));
           } else if (reserved || !LEGAL.matcher(name).matches()) {

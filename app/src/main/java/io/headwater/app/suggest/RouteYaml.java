@@ -1,5 +1,6 @@
 package io.headwater.app.suggest;
 
+import io.headwater.app.config.Lookalike;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.Route;
@@ -8,6 +9,7 @@ import io.headwater.core.route.TimeRules;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -21,7 +23,9 @@ final class RouteYaml {
   static String of(Route route) {
     List<String> lines =
         new ArrayList<>(
-            List.of("match: " + quote(route.match().toString()), "table: " + route.table()));
+            List.of(
+                "match: " + text(route.match().toString(), Lookalike.IN_MATCH),
+                "table: " + route.table()));
     ShapeRules shaping = route.shaping();
     TimeRules time = shaping.time();
     if (route.format() != Format.JSON) {
@@ -36,10 +40,12 @@ final class RouteYaml {
     }
     if (!shaping.rename().isEmpty()) {
       lines.add("rename:");
-      shaping.rename().forEach((from, to) -> lines.add("  " + quote(from) + ": " + to));
+      shaping
+          .rename()
+          .forEach((from, to) -> lines.add("  " + text(from, Lookalike.IN_PATH) + ": " + to));
     }
     if (time.field() != null) {
-      lines.add("time_field: " + quote(time.field()));
+      lines.add("time_field: " + text(time.field(), Lookalike.IN_PATH));
     }
     if (time.unit() != null) {
       lines.add("time_unit: " + time.unit().label());
@@ -58,6 +64,11 @@ final class RouteYaml {
               .collect(Collectors.joining(", ", "system_columns: [", "]")));
     }
     return "  - " + String.join("\n    ", lines) + "\n";
+  }
+
+  private static String text(String text, Set<Lookalike> unread) {
+    boolean isPlain = Lookalike.find(unread, text) == null && text.equals(text.strip());
+    return (isPlain ? "" : Lookalike.LITERAL_TAG + " ") + quote(text);
   }
 
   static String quote(String text) {

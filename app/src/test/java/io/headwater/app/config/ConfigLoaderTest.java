@@ -114,6 +114,10 @@ class ConfigLoaderTest {
     assertThat(load("---\n" + clean + "---\n")).isEqualTo(expected);
     assertThat(load(("\uFEFF" + clean).getBytes(StandardCharsets.UTF_16LE))).isEqualTo(expected);
     assertThatThrownBy(() -> load(clean.getBytes(ISO_8859_1))).hasMessageContaining("not UTF-8");
+    assertThatThrownBy(() -> load("d\0a\0")).hasMessageContaining("save it as UTF-8");
+    for (String pasted : List.of("data_dir:\u00a0a\ngateway_id: b", "queue:\n\u00a0 a: 1")) {
+      assertThatThrownBy(() -> load(LOCAL + pasted)).hasMessageContaining("a no-break space");
+    }
   }
 
   static Stream<Arguments> mistakes() {

@@ -8,6 +8,7 @@ import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
@@ -20,13 +21,16 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.shape.Disclosure;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -55,6 +59,7 @@ public final class DeadLetterTable {
   private final String gateway;
   private final Supplier<UUID> store;
   private final Supplier<Receipt> clock;
+  private final Shaper shaper;
 
   /** One row, before it is written out. */
   private record Notice(
@@ -92,7 +97,9 @@ public final class DeadLetterTable {
       String destinationKey,
       String gateway,
       Supplier<UUID> store,
-      Supplier<Receipt> clock) {
+      Supplier<Receipt> clock,
+      Shaper shaper) {
+    this.shaper = shaper;
     this.table = table;
     this.destination = destination;
     this.destinationKey = destinationKey;
@@ -190,21 +197,71 @@ public final class DeadLetterTable {
     json.writeObjectField("first_sequence", range == null ? null : range.first());
     json.writeObjectField("last_sequence", range == null ? null : range.last());
     json.writeNumberField("received_at", receipt.wallMicros());
-    // A reason may quote half of a surrogate pair, which no table takes.
-    json.writeStringField("reason", new String(notice.reason().getBytes(UTF_8), UTF_8));
     DeadLetter letter = notice.letter();
     if (letter == null) {
+      writeReason(json, notice.reason());
       return;
     }
+    Disclosure told = shaper.disclosure(letter.envelope());
+    boolean isNew = notice.kind().equals("dead_letter");
+    writeReason(
+        json, told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason());
     json.writeStringField("record_id", letter.id().toString());
     json.writeStringField("protocol", letter.envelope().sender().protocol().label());
-    json.writeStringField("device", letter.envelope().sender().device());
-    json.writeStringField("source", letter.envelope().source());
-    if (notice.kind().equals("dead_letter")) {
+    json.writeStringField("device", told.device());
+    json.writeStringField("source", told.source());
+    if (isNew) {
       json.writeNumberField("payload_bytes", letter.payload().length);
-      Shaper.writePayload(
-          json,
-          Arrays.copyOf(letter.payload(), Math.min(letter.payload().length, MAX_PAYLOAD_BYTES)));
+      byte[] payload = told.hidesFields() ? shapedRow(letter) : letter.payload();
+      if (payload != null) {
+        Shaper.writePayload(
+            json, Arrays.copyOf(payload, Math.min(payload.length, MAX_PAYLOAD_BYTES)));
+      }
+    }
+  }
+
+  private static void writeReason(JsonGenerator json, String reason) throws IOException {
+    // A reason may quote half of a surrogate pair, which no table takes.
+    json.writeStringField("reason", new String(reason.getBytes(UTF_8), UTF_8));
+  }
+
+  /**
+   * A new rejection quotes only the shaped row, and the want of a table only the source. Any other
+   * reason may quote the payload, or be older than the route's drop.
+   */
+  private static String reasonWithoutFields(DeadLetter letter, boolean isNew, Disclosure told) {
+    boolean isAboutSource =
+        letter.cause() == DeadLetter.Cause.NO_TABLE || letter.cause() == DeadLetter.Cause.FORBIDDEN;
+    if ((isNew && letter.cause() == DeadLetter.Cause.REJECTED)
+        || (isAboutSource && told.source().equals(letter.envelope().source()))) {
+      return letter.reason();
+    }
+    String format = letter.envelope().routing().format().name().toLowerCase(Locale.ROOT);
+    String fault =
+        switch (letter.cause()) {
+          case UNDECODABLE -> "it could not be decoded as " + format;
+          case NO_TABLE -> "it had no table";
+          case FORBIDDEN -> "its table was not allowed";
+          case TOO_LARGE, CUT -> "it was too large";
+          case REJECTED -> "it did not fit its table";
+        };
+    return fault + "; its route has drop or pick, so the details stay on the gateway";
+  }
+
+  /** Null if it has none. A long payload is left out too, since this may be an event loop. */
+  private byte @Nullable [] shapedRow(DeadLetter letter) {
+    if (letter.sequence() == 0 || letter.payload().length > MAX_PAYLOAD_BYTES) {
+      return null;
+    }
+    try {
+      return shaper
+          .shape(
+              new QueuedRecord(letter.sequence(), letter.id(), letter.envelope(), letter.payload()))
+          .row()
+          .json();
+    } catch (UnfitException | RuntimeException | StackOverflowError unshaped) {
+      // It may be a dead letter for just that failure, and its write must not fail too.
+      return null;
     }
   }
 }

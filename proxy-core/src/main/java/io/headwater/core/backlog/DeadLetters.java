@@ -9,6 +9,7 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.FiledLetter;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.util.List;
@@ -18,6 +19,7 @@ import java.util.function.Predicate;
 public final class DeadLetters {
   private final RecordQueue queue;
   private final Reentry reentry;
+  private final Shaper shaper;
 
   /**
    * How a replay went.
@@ -41,7 +43,13 @@ public final class DeadLetters {
     void apply(List<FiledLetter> page) throws IOException, Refusal;
   }
 
+  /** For a store whose routes drop nothing. */
   public DeadLetters(RecordQueue queue, Reentry reentry) {
+    this(queue, reentry, Shaper.of(List.of()));
+  }
+
+  public DeadLetters(RecordQueue queue, Reentry reentry, Shaper shaper) {
+    this.shaper = shaper;
     this.queue = queue;
     this.reentry = reentry;
   }
@@ -186,6 +194,9 @@ public final class DeadLetters {
     private List<Change.Enqueue> recordsOf(FiledLetter filed) throws Refusal {
       try {
         List<Change.Enqueue> records = reentry.reroute(filed.letter());
+        shaper.requireSameDrops(
+            filed.letter().envelope().routing().route(),
+            records.get(0).group().envelope().routing().route());
         judge.requireWorthQueuing(filed, records);
         Pages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
         return records;

@@ -3,8 +3,8 @@ package io.headwater.core.decode;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.route.FilterValue;
 import io.headwater.core.route.ReadRules;
-import java.math.BigDecimal;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -133,34 +133,14 @@ public final class Decoded {
     return field != null && isId ? field.text() : "";
   }
 
-  private static boolean passes(JsonSlice record, Map<String, List<String>> filter) {
-    for (Map.Entry<String, List<String>> condition : filter.entrySet()) {
-      JsonSlice field = record.find(condition.getKey());
-      JsonSlice other = OtherReadings.find(record, condition.getKey());
-      if (field == null
-          || condition.getValue().stream()
-              .noneMatch(
-                  value ->
-                      is(field, value)
-                          || (other != null
-                              && !value.equals(ReadRules.ANY_VALUE)
-                              && is(other, value)))) {
+  private static boolean passes(JsonSlice record, Map<String, List<FilterValue>> filter) {
+    for (Map.Entry<String, List<FilterValue>> condition : filter.entrySet()) {
+      String path = condition.getKey();
+      if (!RecordFilter.passes(
+          record.find(path), OtherReadings.find(record, path), condition.getValue())) {
         return false;
       }
     }
     return true;
-  }
-
-  private static boolean is(JsonSlice field, String wanted) {
-    if (wanted.equals(ReadRules.ANY_VALUE)) {
-      return !field.isNull();
-    }
-    try {
-      return field.isNumber()
-          ? new BigDecimal(field.text()).compareTo(new BigDecimal(wanted)) == 0
-          : field.text().equals(wanted);
-    } catch (NumberFormatException noNumber) {
-      return false;
-    }
   }
 }

@@ -47,7 +47,7 @@ public final class JsonSlice {
     return startsWith('n');
   }
 
-  boolean isArray() {
+  public boolean isArray() {
     return startsWith('[');
   }
 

@@ -228,9 +228,9 @@ public final class RowMaker {
           case HW_RECEIVED_AT -> Long.toString(envelope.receipt().wallMicros());
           case HW_CLOCK -> draft.clock().label();
           case HW_GATEWAY -> identity.gateway();
-          case HW_DEVICE -> envelope.sender().device();
+          case HW_DEVICE -> shaper.disclosure(envelope).device();
           case HW_PROTOCOL -> envelope.sender().protocol().label();
-          case HW_SOURCE -> envelope.source();
+          case HW_SOURCE -> shaper.disclosure(envelope).source();
           case HW_ROUTE -> envelope.routing().route();
         };
     if (column == SystemColumn.HW_ID) {

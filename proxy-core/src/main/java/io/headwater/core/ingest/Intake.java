@@ -221,7 +221,7 @@ public final class Intake {
         return empty(envelope);
       }
     } catch (Refusal why) {
-      return keepOrRefuse(table, envelope, payload, why);
+      return keepOrRefuse(table, envelope, payload, policy.withoutHiddenFields(why, envelope));
     }
     if (records.count() == 0) {
       countFiltered(envelope, records);

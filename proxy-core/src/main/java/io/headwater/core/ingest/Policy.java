@@ -2,8 +2,11 @@ package io.headwater.core.ingest;
 
 import io.headwater.core.access.Principal;
 import io.headwater.core.access.TableGrant;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.model.Text;
 import io.headwater.core.route.Router;
 
 /**
@@ -12,6 +15,22 @@ import io.headwater.core.route.Router;
  * @param allowedTables the tables that may be written at all
  */
 public record Policy(Router router, TableGrant allowedTables) {
+  /**
+   * A decoder's reason may quote the payload, with a field that its route drops. In SenML and
+   * Sparkplug it names measurements, which no route can drop.
+   */
+  Refusal withoutHiddenFields(Refusal why, Envelope envelope) {
+    boolean hides =
+        !envelope.routing().route().isEmpty()
+            && router
+                .routeOf(envelope.source())
+                .filter(
+                    route -> route.format() != Format.SENML && route.format() != Format.SPARKPLUG)
+                .filter(route -> route.shaping().hidesFields())
+                .isPresent();
+    return hides ? new Refusal(why.kind(), Text.withoutQuotes(why.reason())) : why;
+  }
+
   void requireAllowed(Principal principal, TableName table) throws Refusal {
     if (!allowedTables.covers(table)) {
       throw new Refusal(

@@ -82,7 +82,7 @@ public final class Reentry {
     } catch (Refusal why) {
       throw isHeapTheLimit && why.kind() == Refusal.Kind.TOO_LARGE
           ? new Refusal(why.kind(), why.reason() + "; a larger heap (-Xmx) may let it through")
-          : why;
+          : ingest.policy().withoutHiddenFields(why, routed.envelope());
     }
     if (records.count() == 0) {
       throw new Refusal(

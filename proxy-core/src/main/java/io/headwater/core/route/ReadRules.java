@@ -10,7 +10,7 @@ import java.util.Map;
  *
  * @param splitsTopLevel whether each element of a top-level array is a record
  * @param splitPath the nested array that gives a record for each element, or empty
- * @param filter for each path, the values that let a record pass, or {@link #ANY_VALUE}
+ * @param filter for each path, the values that let a record pass
  * @param device a {@code {capture}}, a path or {@link #CONNECTION}; empty for the default
  * @param httpGet whether an HTTP GET's query is taken as a record
  * @param urlToken whether an HTTP sender may give its token in the URL
@@ -19,12 +19,11 @@ public record ReadRules(
     Format format,
     boolean splitsTopLevel,
     String splitPath,
-    Map<String, List<String>> filter,
+    Map<String, List<FilterValue>> filter,
     String device,
     TextRules text,
     boolean httpGet,
     boolean urlToken) {
-  public static final String ANY_VALUE = "*";
   public static final String CONNECTION = ":connection";
 
   public static ReadRules of(Format format) {

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  *
  * @param pick the path of the object that is the row, or empty
  * @param keep columns from anywhere in the record, by path
- * @param drop paths or column names, and captures as {@code {name}}
+ * @param drop ends of paths, whole paths after a dot, column names, and captures as {@code {name}}
  * @param rename new names, by path or column name
  * @param headers columns from the envelope's headers, by the header's name
  * @param constants JSON texts, by column
@@ -39,6 +39,33 @@ public record ShapeRules(
           TimeRules.NONE,
           false,
           Set.of());
+
+  /** The fields of a {@code raw} record's row. */
+  public static final List<String> RAW_FIELDS =
+      List.of("source", "device", "received_at", "payload", "payload_base64");
+
+  /** Whether a payload may hold fields that must not leave the gateway. */
+  public boolean hidesFields() {
+    return !pick.isEmpty() || !drop.isEmpty();
+  }
+
+  /** Whether it drops all that another route does, and picks if that one does. */
+  public boolean hidesAllOf(ShapeRules other) {
+    return (other.pick.isEmpty() || !pick.isEmpty())
+        && other.drop.stream().allMatch(entry -> drop.stream().anyMatch(entry::equalsIgnoreCase));
+  }
+
+  public boolean dropsCapture(String name) {
+    return drop.contains("{" + name + "}");
+  }
+
+  /** The entries of {@code drop} that could only be inside a raw record's payload. */
+  public List<String> dropsBeyondRaw() {
+    return drop.stream()
+        .filter(entry -> !entry.startsWith("{"))
+        .filter(entry -> !RAW_FIELDS.contains(entry.replaceFirst("^\\.", "")))
+        .toList();
+  }
 
   /** Whether any step touches the row's fields. */
   public boolean changesFields() {

@@ -28,7 +28,7 @@ public record TableTemplate(String text) {
   }
 
   /** The name with the captured values in it, which may be no valid name. */
-  String fill(Map<String, String> captured) {
+  public String fill(Map<String, String> captured) {
     return CAPTURE
         .matcher(text)
         .replaceAll(found -> Matcher.quoteReplacement(captured.getOrDefault(found.group(1), "")));

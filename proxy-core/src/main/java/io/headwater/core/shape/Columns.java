@@ -4,8 +4,10 @@ import io.headwater.core.decode.JsonObjectWriter;
 import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.Text;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -18,6 +20,7 @@ final class Columns {
   private final Row source;
   private final Map<String, String> otherReadings = new HashMap<>();
   private final Set<String> timestamps = new HashSet<>();
+  private final List<FlatColumn> flattened = new ArrayList<>();
 
   private record Column(String kind, String origin, JsonSlice value) {
     String describe() {
@@ -49,6 +52,14 @@ final class Columns {
             || value.toString().equals(otherReadings.get(name)))) {
       add(name, new Column(kind, origin, value));
     }
+  }
+
+  void noteFlattened(FlatColumn column) {
+    flattened.add(column);
+  }
+
+  List<FlatColumn> flattened() {
+    return flattened;
   }
 
   Row finish() {

@@ -15,26 +15,47 @@ final class FieldWalk {
   private static final int MAX_PATH_CHARS = 1000;
 
   private final ShapeRules rules;
+  private final DropList drop;
   private final String splitPath;
   private final JsonSlice object;
   private final JsonParser parser;
   private final Columns columns;
 
-  private FieldWalk(
-      ShapeRules rules, String splitPath, JsonSlice object, JsonParser parser, Columns columns) {
-    this.rules = rules;
-    this.splitPath = splitPath;
+  /**
+   * A field, or with a separator after each text, the object whose fields are being read.
+   *
+   * @param name its column, unless it is renamed
+   * @param keys see {@link FlatColumn#keys}
+   */
+  private record Field(FieldPath place, String path, String name, String keys) {
+    /** The object whose fields' names begin with nothing of its own. */
+    Field unnamed() {
+      return new Field(place, path + ".", "", "");
+    }
+
+    Field flattened(@Nullable String renamed) {
+      return renamed == null
+          ? new Field(place, path + ".", name + "_", keys + ".")
+          : new Field(place, path + ".", renamed + "_", renamed + ".");
+    }
+  }
+
+  private FieldWalk(RouteShape shape, JsonSlice object, JsonParser parser, Columns columns) {
+    this.rules = shape.rules();
+    this.drop = shape.drop();
+    this.splitPath = shape.splitPathInPick();
     this.object = object;
     this.parser = parser;
     this.columns = columns;
   }
 
-  /** Adds the object's fields. Those of the element at {@code splitPath} count as its own. */
-  static void run(ShapeRules rules, String splitPath, JsonSlice object, Columns columns)
+  /** Adds the picked object's fields. Those of a split array's element count as its own. */
+  static void run(RouteShape shape, JsonSlice object, Columns columns)
       throws IOException, UnfitException {
     try (JsonParser parser = object.parser()) {
       parser.nextToken();
-      new FieldWalk(rules, splitPath, object, parser, columns).members("", "", null);
+      new FieldWalk(shape, object, parser, columns)
+          .members(new Field(shape.top(), "", "", ""), null);
     }
   }
 
@@ -55,54 +76,65 @@ final class FieldWalk {
   }
 
   /** Reads to the end of an object, into {@code nested} or else into the row. */
-  private void members(String parentPath, String prefix, @Nullable JsonObjectWriter nested)
+  private void members(Field parent, @Nullable JsonObjectWriter nested)
       throws IOException, UnfitException {
     while (parser.nextValue() != JsonToken.END_OBJECT) {
       String key = parser.currentName();
-      String path = parentPath + key;
+      String path = parent.path() + key;
       if (path.length() > MAX_PATH_CHARS) {
         throw new UnfitException(
             "the path " + Text.quote(path) + " has more than " + MAX_PATH_CHARS + " characters");
       }
-      String name = rules.flatten() ? prefix + columnName(key) : nested == null ? key : path;
-      if (rules.drop().contains(path) || rules.drop().contains(name)) {
+      String name = rules.flatten() ? parent.name() + columnName(key) : nested == null ? key : path;
+      FieldPath place = parent.place().member(key);
+      if (drop.names(place) || drop.namesColumn(name)) {
         parser.skipChildren();
       } else {
-        member(key, path, name, nested);
+        String keys = parent.keys().equals(parent.path()) ? path : parent.keys() + key;
+        member(new Field(place, path, name, keys), nested);
       }
     }
   }
 
-  private void member(String key, String path, String name, @Nullable JsonObjectWriter nested)
+  private void member(Field field, @Nullable JsonObjectWriter nested)
       throws IOException, UnfitException {
-    String renamed = rules.rename().getOrDefault(path, rules.rename().get(name));
-    String column = renamed == null ? name : renamed;
+    String path = field.path();
+    String renamed = rules.rename().getOrDefault(path, rules.rename().get(field.name()));
     boolean isObject = parser.currentToken() == JsonToken.START_OBJECT;
     if (isObject && renamed == null && !path.isEmpty() && path.equals(splitPath)) {
-      members(path + ".", "", null);
+      members(field.unnamed(), null);
     } else if (isObject && rules.flatten()) {
-      members(path + ".", column + "_", null);
+      members(field.flattened(renamed), null);
     } else {
       JsonSlice value =
-          isObject && hasStepsBelow(path + ".") ? rebuild(path) : object.current(parser);
+          isObject && hasStepsBelow(path + ".")
+              ? rebuild(field)
+              : drop.remainderOf(object.current(parser), field.place());
       if (value != null && (nested == null || renamed != null)) {
-        columns.addField(column, path, value);
+        columns.addField(renamed == null ? field.name() : renamed, path, value);
+        if (rules.flatten() && !isRenamedAlone(rules, path, field.name())) {
+          columns.noteFlattened(new FlatColumn(field.name(), path, field.keys()));
+        }
       } else if (value != null && nested != null) {
-        nested.add(key, value);
+        nested.add(field.place().key(), value);
       }
     }
+  }
+
+  /** A rename by the column's name takes every field that gives that name. */
+  static boolean isRenamedAlone(ShapeRules rules, String path, String name) {
+    return !path.equals(name) && rules.rename().containsKey(path);
   }
 
   /** What the steps leave of a nested object, or null if nothing. */
-  private @Nullable JsonSlice rebuild(String path) throws IOException, UnfitException {
+  private @Nullable JsonSlice rebuild(Field field) throws IOException, UnfitException {
     JsonObjectWriter rest = new JsonObjectWriter();
-    members(path + ".", "", rest);
+    members(field.unnamed(), rest);
     return rest.isEmpty() ? null : rest.finish();
   }
 
   private boolean hasStepsBelow(String parentPath) {
     return splitPath.startsWith(parentPath)
-        || rules.drop().stream().anyMatch(path -> path.startsWith(parentPath))
         || rules.rename().keySet().stream().anyMatch(path -> path.startsWith(parentPath));
   }
 }

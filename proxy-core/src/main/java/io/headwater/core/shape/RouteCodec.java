@@ -7,6 +7,7 @@ import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.time.EpochUnit;
 import java.io.UncheckedIOException;
@@ -54,7 +55,9 @@ final class RouteCodec {
     TIME_PATTERN(11),
     TIME_ZONE(12),
     DROP_UNKNOWN(13),
-    SYSTEM_COLUMNS(14);
+    SYSTEM_COLUMNS(14),
+    DROPS_DEVICE(15),
+    FLAT_TABLE(16);
 
     final int tag;
 
@@ -105,6 +108,10 @@ final class RouteCodec {
   private static byte[] encode(RouteShape shape, int version, int lastUntagged) {
     ByteWriter out = new ByteWriter(128).varint(version);
     for (Field field : Field.values()) {
+      if (field == Field.FLAT_TABLE && version == POSITIONAL) {
+        // A route's table is no part of its shape's identity.
+        continue;
+      }
       byte[] value = valueOf(field, shape).toArray();
       if (field.tag <= lastUntagged) {
         out.raw(value);
@@ -135,6 +142,8 @@ final class RouteCodec {
       case DROP_UNKNOWN -> out.varint(rules.dropUnknown() ? 1 : 0);
       case SYSTEM_COLUMNS ->
           write(out, rules.systemColumns().stream().map(SystemColumn::name).sorted().toList());
+      case DROPS_DEVICE -> out.varint(shape.dropsDevice() ? 1 : 0);
+      case FLAT_TABLE -> out.text(Objects.toString(shape.flatTable(), ""));
     };
   }
 
@@ -179,7 +188,12 @@ final class RouteCodec {
             readList(value.apply(Field.SYSTEM_COLUMNS)).stream()
                 .map(SystemColumn::valueOf)
                 .collect(Collectors.toSet()));
-    return new RouteShape(new SourcePattern(match), splitPath, rules);
+    return new RouteShape(
+        new SourcePattern(match),
+        splitPath,
+        rules,
+        value.apply(Field.DROPS_DEVICE).varint() != 0,
+        readText(value.apply(Field.FLAT_TABLE), TableTemplate::new));
   }
 
   /** A constant goes into rows unread, and an import may bring any bytes. */

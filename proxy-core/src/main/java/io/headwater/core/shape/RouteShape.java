@@ -6,11 +6,13 @@ import io.headwater.core.decode.Scalars;
 import io.headwater.core.decode.Utf8;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Text;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.time.TimePattern;
 import java.io.IOException;
@@ -18,20 +20,42 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All that one route does to a record on its way out. Immutable. */
 final class RouteShape {
   private final SourcePattern match;
   private final String splitPath;
   private final ShapeRules rules;
+  private final boolean dropsDevice;
+  private final @Nullable TableTemplate flatTable;
+  private final DropList drop;
+  private final FieldPath top;
   private final FitRules fit;
   private final boolean changesRows;
+  private final boolean fitsRaw;
   private final String splitPathInPick;
 
-  RouteShape(SourcePattern match, String splitPath, ShapeRules rules) {
+  /**
+   * Takes the parts that are stored.
+   *
+   * @param dropsDevice whether the device's id comes from a field or capture that is dropped
+   * @param flatTable the table of a route that flattens; null if it does not, or none was stored
+   */
+  RouteShape(
+      SourcePattern match,
+      String splitPath,
+      ShapeRules rules,
+      boolean dropsDevice,
+      @Nullable TableTemplate flatTable) {
     this.match = match;
     this.splitPath = splitPath;
     this.rules = rules;
+    this.dropsDevice = dropsDevice;
+    this.flatTable = flatTable;
+    this.drop = new DropList(rules);
+    this.top = FieldPath.top(rules.pick());
+    this.fitsRaw = rules.dropsBeyondRaw().isEmpty();
     this.changesRows = rules.changesFields() || !splitPath.isEmpty() || !match.captures().isEmpty();
     String picked = rules.pick().isEmpty() ? "" : rules.pick() + ".";
     this.splitPathInPick = splitPath.startsWith(picked) ? splitPath.substring(picked.length()) : "";
@@ -50,7 +74,12 @@ final class RouteShape {
   }
 
   static RouteShape of(Route route) {
-    return new RouteShape(route.match(), route.reading().splitPath(), route.shaping());
+    return new RouteShape(
+        route.match(),
+        route.reading().splitPath(),
+        route.shaping(),
+        DropList.namesDeviceOf(route),
+        route.shaping().flatten() ? route.table() : null);
   }
 
   String splitPath() {
@@ -65,9 +94,41 @@ final class RouteShape {
     return rules;
   }
 
-  Shaped apply(Row row, Envelope envelope) throws UnfitException {
+  boolean dropsDevice() {
+    return dropsDevice;
+  }
+
+  @Nullable TableTemplate flatTable() {
+    return flatTable;
+  }
+
+  DropList drop() {
+    return drop;
+  }
+
+  FieldPath top() {
+    return top;
+  }
+
+  String splitPathInPick() {
+    return splitPathInPick;
+  }
+
+  Disclosure disclosure(Envelope envelope) {
+    return new Disclosure(
+        rules.drop().isEmpty() ? envelope.source() : sourceWithoutDropped(envelope),
+        dropsDevice ? "" : envelope.sender().device(),
+        rules.hidesFields());
+  }
+
+  Shaped apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
     if (!changesRows) {
       return new Shaped(row, fit);
+    }
+    if (!fitsRaw && envelope.routing().format() == Format.RAW) {
+      throw new UnfitException(
+          "the record was queued as raw, so its route cannot drop fields from it: replay it to"
+              + " read it in the route's format");
     }
     JsonSlice record = JsonSlice.of(row.json());
     if (!record.isObject()) {
@@ -75,13 +136,8 @@ final class RouteShape {
     }
     Columns columns = new Columns(row);
     try {
-      FieldWalk.run(rules, splitPathInPick, pick(record), columns);
-      for (Map.Entry<String, String> kept : rules.keep().entrySet()) {
-        JsonSlice value = record.find(kept.getKey());
-        if (value != null) {
-          columns.addField(kept.getValue(), kept.getKey(), value);
-        }
-      }
+      FieldWalk.run(this, pick(record), columns);
+      addKept(record, columns);
       addCaptures(envelope.source(), columns);
       addHeaders(envelope.headers(), columns);
       for (Map.Entry<String, String> constant : rules.constants().entrySet()) {
@@ -91,7 +147,61 @@ final class RouteShape {
     } catch (IOException | UncheckedIOException e) {
       throw new UnfitException("the record is not valid JSON");
     }
+    if (rules.flatten()) {
+      owners.claim(tableOf(envelope.source()), columns.flattened(), this::releases);
+    }
     return new Shaped(columns.finish(), fit);
+  }
+
+  private String tableOf(String source) {
+    if (flatTable == null) {
+      return match.toString();
+    }
+    Map<String, String> captured = flatTable.text().contains("{") ? match.match(source) : null;
+    return captured == null ? flatTable.text() : flatTable.fill(captured);
+  }
+
+  private boolean releases(FlatColumn owner) {
+    String path = owner.path();
+    return FieldWalk.isRenamedAlone(rules, path, owner.name())
+        || rules.rename().keySet().stream().anyMatch(renamed -> movesParent(renamed, owner))
+        || drop.covers(top.below(path));
+  }
+
+  private boolean movesParent(String renamed, FlatColumn owner) {
+    return owner.path().startsWith(renamed + ".")
+        && !owner.name().startsWith(rules.rename().get(renamed) + "_");
+  }
+
+  /** On a raw route, dropping {@code {device}} only makes way for the row's own device. */
+  private String sourceWithoutDropped(Envelope envelope) {
+    Map<String, String> captured = match.match(envelope.source());
+    if (captured == null || captured.isEmpty()) {
+      return envelope.source();
+    }
+    boolean isRaw = envelope.routing().format() == Format.RAW;
+    String[] written = match.toString().split("/", -1);
+    String[] levels = envelope.source().split("/", written.length);
+    for (String name : captured.keySet()) {
+      if (rules.dropsCapture(name) && !(isRaw && name.equals("device"))) {
+        int level = List.of(written).indexOf("{" + name + "}");
+        levels[level < 0 ? written.length - 1 : level] = "{" + name + "}";
+      }
+    }
+    return String.join("/", levels);
+  }
+
+  private void addKept(JsonSlice record, Columns columns) throws IOException, UnfitException {
+    for (Map.Entry<String, String> kept : rules.keep().entrySet()) {
+      String path = kept.getKey();
+      JsonSlice value = record.find(path);
+      if (value != null && !rules.drop().isEmpty()) {
+        value = drop.names(path) ? null : drop.remainderOf(value, FieldPath.of(path, rules.pick()));
+      }
+      if (value != null) {
+        columns.addField(kept.getValue(), path, value);
+      }
+    }
   }
 
   /** The time field may be written as it is sent, like the names in {@code rename}. */
@@ -126,7 +236,7 @@ final class RouteShape {
     }
     Map<String, String> captured = match.match(source);
     if (captured == null) {
-      throw new UnfitException("the source " + Text.quote(source) + " does not match its route");
+      throw new UnfitException("its source does not match its route");
     }
     for (Map.Entry<String, String> capture : captured.entrySet()) {
       String written = "{" + capture.getKey() + "}";

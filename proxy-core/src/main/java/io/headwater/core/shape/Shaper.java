@@ -14,6 +14,8 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.TextRules;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,19 +46,21 @@ public final class Shaper {
   private static final Set<String> MEASUREMENT_TIMESTAMPS = Set.of(PayloadDecoder.TIME);
 
   private final @Nullable RouteMemory memory;
+  private final FlatColumnOwners owners;
   private volatile Known known;
 
   private record Known(
       List<Route> routes, Map<String, RouteShape> shapes, Set<String> stored, String fingerprint) {}
 
-  private Shaper(List<Route> routes, @Nullable RouteMemory memory) {
+  private Shaper(List<Route> routes, @Nullable RouteMemory memory, FlatColumnOwners owners) {
+    this.owners = owners;
     this.memory = memory;
     this.known = know(routes, Map.of());
   }
 
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
   public static Shaper open(List<Route> routes, RecordQueue queue) throws IOException {
-    Shaper shaper = new Shaper(routes, new RouteMemory(queue));
+    Shaper shaper = new Shaper(routes, new RouteMemory(queue), new FlatColumnOwners(queue));
     shaper.follow(routes);
     return shaper;
   }
@@ -74,14 +78,15 @@ public final class Shaper {
     }
   }
 
-  /** Makes up for a write of the routes that was refused. Blocks if there was one. */
+  /** Makes up for a write of routes or column names that was refused. Blocks if there was one. */
   public synchronized void save() throws IOException {
     Objects.requireNonNull(memory).save();
+    owners.save();
   }
 
   /** A shaper that knows only these routes and stores nothing. */
   public static Shaper of(List<Route> routes) {
-    return new Shaper(routes, null);
+    return new Shaper(routes, null, new FlatColumnOwners());
   }
 
   /**
@@ -124,7 +129,7 @@ public final class Shaper {
     }
     Row row =
         switch (envelope.routing().format()) {
-          case RAW -> new Row(raw(envelope, record.payload()), RAW_TIMESTAMPS);
+          case RAW -> new Row(raw(record), RAW_TIMESTAMPS);
           case SENML, SPARKPLUG -> new Row(record.payload(), MEASUREMENT_TIMESTAMPS);
           case JSON, CSV, FORM, CBOR -> fields(record.payload());
         };
@@ -142,7 +147,31 @@ public final class Shaper {
                   : ", which this gateway does not know: add")
               + " a route for its source to the config");
     }
-    return shape.apply(row, envelope);
+    return shape.apply(row, envelope, owners);
+  }
+
+  /** What may be told of a record beside its row. An unknown route may have dropped any field. */
+  public Disclosure disclosure(Envelope envelope) {
+    String route = envelope.routing().route();
+    RouteShape shape = known.shapes().get(route);
+    return shape == null ? Disclosure.of(envelope, !route.isEmpty()) : shape.disclosure(envelope);
+  }
+
+  /**
+   * Checks that a dead letter may leave its route for another, or for none.
+   *
+   * @throws UnfitException if that would send what its own route keeps in the gateway
+   */
+  public void requireSameDrops(String ownRoute, String otherRoute) throws UnfitException {
+    RouteShape own = known.shapes().get(ownRoute);
+    RouteShape other = known.shapes().get(otherRoute);
+    if (own != null && !(other == null ? ShapeRules.NONE : other.rules()).hidesAllOf(own.rules())) {
+      throw new UnfitException(
+          "it came by the route "
+              + Text.quote(ownRoute)
+              + ", whose drop or pick would no longer apply: give them to the route that takes its"
+              + " source, or add a route with the old match");
+    }
   }
 
   /** The rules of the route that would have sent a record to the table that it named, or null. */
@@ -182,7 +211,8 @@ public final class Shaper {
     ByteWriter all = new ByteWriter(256).varint(routes.size());
     for (Route route : routes) {
       all.text(route.match().toString()).text(String.valueOf(route.table()));
-      all.text(route.reading().toString());
+      // Keys that a route does not set must not count as a change after an upgrade.
+      all.text(route.reading().toString().replace("text=" + TextRules.NONE, "decimalMark="));
     }
     new TreeMap<>(shapes)
         .forEach((route, shape) -> all.text(route).sized(RouteCodec.identity(shape)));
@@ -199,12 +229,15 @@ public final class Shaper {
     return fields == record ? row : row.withOtherReadings(OtherReadings.of(record));
   }
 
-  private static byte[] raw(Envelope envelope, byte[] payload) {
+  private byte[] raw(QueuedRecord record) {
+    Envelope envelope = record.envelope();
+    byte[] payload = record.payload();
+    Disclosure told = disclosure(envelope);
     ByteArrayOutputStream row = new ByteArrayOutputStream(payload.length + 160);
     try (JsonGenerator json = JSON.createGenerator(row)) {
       json.writeStartObject();
-      json.writeStringField("source", envelope.source());
-      json.writeStringField("device", envelope.sender().device());
+      json.writeStringField("source", told.source());
+      json.writeStringField("device", told.device());
       json.writeNumberField(RECEIVED_AT, envelope.receipt().wallMicros());
       writePayload(json, payload);
       json.writeEndObject();

@@ -70,6 +70,17 @@ class RoutesTest {
           split: d.r, rename: {t: u} | [{'d':{'r':[{'t':1}]}},{'id':2,'d':{'r':[]}},{'id':3}] | {'u':1} & {'id':2} & {'id':3}
           split: d.r, pick: d, flatten: true, filter: {d.r.t: 2} | {'d':{'S':0,'r':[{'t':1},{'t':2.0}]}} | {'s':0,'t':2.0}
           filter: {m: [a, b], x: '*'} | [{'m':'a','x':0},{'m':'c','x':0},{'m':'b','x':null},{'x':1}] | {'m':'a','x':0}
+          filter: {ok: True} | [{'ok':true},{'ok':'TRUE'},{'ok':false},{'ok':1}] | {'ok':true} & {'ok':'TRUE'}
+          filter: {s: off} | [{'s':false},{'s':'OFF'},{'s':'ON'}] | {'s':false} & {'s':'OFF'}
+          filter: {e: ~} | [{'e':null},{'t':1},{'e':0}] | {'e':null} & {'t':1}
+          filter: {n: [1.0, 0x10]} | [{'n':1},{'n':'1.00'},{'n':16},{'n':'x'}] | {'n':1} & {'n':'1.00'} & {'n':16}
+          filter: {v: ['1.10', 007, !literal '*']} | [{'v':'1.1'},{'v':'1.10'},{'v':'7'},{'v':'*'}] | {'v':'1.10'} & {'v':'*'}
+          drop: pin | {'PIN':1,'a':{'Pin':2,'spin':3},'b':{'pin':4},'c':[ {'pin':5},6 ],'d':[ 7 ]} | {'a':{'spin':3},'c':[{},6],'d':[ 7 ]}
+          drop: [u.pin, u.1.x, '0'] | {'pin':1,'s':{'u':[{'pin':2,'x':3},{'x':4,'y':5}]}} | {'pin':1,'s':{'u':[{'x':3},{'y':5}]}}
+          drop: [.id, .u.x] | {'ID':1,'s':{'id':2,'u':{'x':3}},'u':[{'x':4}]} | {'s':{'id':2,'u':{'x':3}},'u':[{}]}
+          pick: d, drop: [d, d.x, .id], keep: {id: k} | {'id':0,'d':{'d':1,'x':2,'id':3,'t':4}} | {'t':4,'k':0}
+          drop: rx, keep: {rx.0.rssi: rssi} | {'rx':[{'rssi':1,'x':2}]} | {'rssi':1}
+          flatten: true, drop: [u_pin, P-] | {'u':[{'PIN':1,'n':2}],'P-':3,'P+':4} | {'u':[{'n':2}],'p':4}
           """)
   void shapesAsTheRouteSays(String keys, String payload, String rows) throws Exception {
     site.route(keys);
@@ -180,8 +191,7 @@ class RoutesTest {
     site.send("in", json("{'a':1,'r':[{'B':2,'x':0}]}"));
     List<String> rows =
         List.of(
-            "{'right':1,'r':[{'B':2,'x':0}],'k':1,'h':'v','c':'é'}",
-            "{'right':1,'b':2,'k':1,'c':'é'}");
+            "{'right':1,'r':[{'B':2}],'k':1,'h':'v','c':'é'}", "{'right':1,'b':2,'k':1,'c':'é'}");
     assertThat(site.rows()).isEqualTo(rows);
     FitRules rules = site.shaper.shape(site.records().get(0)).rules();
 

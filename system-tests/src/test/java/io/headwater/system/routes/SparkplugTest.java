@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SparkplugTest {
   private static final String ROUTE =
       "{match: 'spBv1.0/#', table: main.iot.rows, format: sparkplug,"
-          + " drop: [group_id, node_id, device_id, message_type, time, datatype]}";
+          + " drop: [group_id, node_id, device_id, message_type, time, .datatype]}";
   private static final byte[] DATA = payload(alias(1).number(10, 0xFFFF_FFFBL));
   private static final String LEVEL = "{'name':'level','value':-5}";
 

@@ -58,7 +58,7 @@ class TahuPayloadsTest {
     site = new Site(directory);
     site.routes(
         "{match: 'spBv1.0/#', table: main.iot.rows, format: sparkplug,"
-            + " drop: [group_id, node_id, message_type, time, datatype]}");
+            + " drop: [group_id, node_id, message_type, time, .datatype]}");
   }
 
   static Stream<Arguments> values() {

@@ -1,0 +1,218 @@
+package io.headwater.system.routes;
+
+import static io.headwater.system.routes.Site.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.headwater.core.backlog.DeadLetterTable;
+import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.ingest.Reentry;
+import io.headwater.core.model.ByteReader;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.shape.UnfitException;
+import io.headwater.storage.QueueFixture;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What a destination is sent of a route with {@code drop} or {@code pick}. */
+class DroppedFieldsTest {
+  private static final TableName TABLE = new TableName(Site.TABLE);
+  private static final String SECRET = "s3cr3t";
+  private static final List<String> SPELLINGS =
+      List.of("password", "Password", "PASSWORD", "pass\\u0077ord", " password", "x.password");
+  private static final List<String> STEPS =
+      List.of(
+          "",
+          "flatten: true",
+          "split: r",
+          "split: r, flatten: true",
+          "pick: d",
+          "pick: d, split: d.r, keep: {r: kept, e: other}",
+          "rename: {d: moved, d.e: up, password: pw}",
+          "flatten: true, rename: {d: moved}, keep: {d: kept}",
+          "set: {k: clash}",
+          "device: password");
+
+  @AutoClose private Site site;
+
+  @BeforeEach
+  void open(@TempDir Path directory) throws Exception {
+    site = new Site(directory);
+  }
+
+  @Test
+  void aMarkedSecretIsInNothingThatADestinationReceives() throws Exception {
+    Random random = new Random(13);
+    site.routes(
+        IntStream.range(0, STEPS.size())
+            .mapToObj(
+                i ->
+                    "{match: 'r%d/{key}', table: %s, drop: [password, '{key}'], %s}"
+                        .formatted(i, TABLE, STEPS.get(i)))
+            .collect(Collectors.joining(",")));
+    for (int i = 0; i < 200; i++) {
+      String payload = json(object(random, 3));
+      if (i % 4 == 0) {
+        payload = payload.replace('"' + SECRET + '"', SECRET);
+      } else if (i % 7 == 0) {
+        payload = payload.substring(0, payload.length() - 1);
+      }
+      site.send("r" + random.nextInt(STEPS.size()) + "/" + SECRET, payload);
+    }
+    assertThat(site.store.deadLetters())
+        .hasSizeGreaterThan(40)
+        .allSatisfy(letter -> assertThat(letter.reason()).doesNotContain(SECRET))
+        .allSatisfy(letter -> assertThat(letter.payload()).asString(UTF_8).contains(SECRET));
+
+    List<String> sent = everythingSent();
+    assertThat(sent).noneMatch(row -> row.contains(SECRET));
+    assertThat(sent).filteredOn(row -> row.contains("\"payload\"")).hasSizeGreaterThan(50);
+    assertThat(sent).filteredOn(row -> row.contains("visible")).hasSizeGreaterThan(100);
+
+    site.routes("");
+    assertThat(everythingSent()).hasSameSizeAs(sent).noneMatch(row -> row.contains(SECRET));
+  }
+
+  @Test
+  void theTableHasTheShapedRowAndNothingThatPickLeftOut() throws Exception {
+    site.route("pick: d");
+    site.send("in", json("{'d':{'t':1},'key':'s3cr3t'}{'key':'s3cr3t'}"));
+    site.send("in", json("{'key':s3cr3t}"));
+
+    assertThat(everythingSent())
+        .noneMatch(row -> row.contains(SECRET))
+        .anyMatch(row -> row.contains("\"payload\":\"{\\\"t\\\":1}\""))
+        .anyMatch(row -> row.contains("the route picks 'd'"))
+        .anyMatch(row -> row.contains("could not be decoded as json"));
+  }
+
+  @Test
+  void aRecordThatWasQueuedAsRawIsNotSentPastANewDrop() throws Exception {
+    site.route("format: raw");
+    site.send("in", json("{'password':'s3cr3t'}"));
+    site.route("drop: password");
+
+    assertThatThrownBy(site::rows).hasMessageContaining("queued as raw");
+    assertThat(everythingSent()).noneMatch(row -> row.contains(SECRET));
+  }
+
+  @Test
+  void aRawRowLosesItsPayloadInEitherFormAndADroppedLevelOfItsSource() throws Exception {
+    site.routes(
+        "{match: '{device}/{key...}', table: %s, format: raw,".formatted(TABLE)
+            + " drop: [payload, received_at, '{device}', '{key}']}");
+    site.send("cam/s3/cr3t", new byte[] {-1});
+    assertThat(site.rows()).containsExactly("{'source':'cam/{key}','device':'cam'}");
+  }
+
+  @Test
+  void aLetterLeavesItsRouteOnlyForOneThatDropsAsMuch() throws Exception {
+    site.route("drop: password");
+    site.send("in/a", "t,password\n1,s3cr3t");
+    site.routes("{match: '#', table: " + TABLE + ", format: raw}");
+    assertThat(replay().firstReason()).contains("would no longer apply");
+    assertThat(site.records()).isEmpty();
+
+    site.routes("{match: '#', table: " + TABLE + ", format: csv, drop: [Password, pin]}");
+    assertThat(replay().replayed()).isEqualTo(1);
+    assertThat(site.rows()).containsExactly("{'t':1}");
+  }
+
+  private DeadLetters.Replayed replay() throws Exception {
+    return new DeadLetters(site.store.queue(), new Reentry(site.ingest, name -> null), site.shaper)
+        .replay(letter -> true, DeadLetters.Judge.ANY, done -> {});
+  }
+
+  /** Each record's row, and the dead-letter table's rows if every record is then rejected. */
+  private List<String> everythingSent() throws Exception {
+    RowMaker rows =
+        new RowMaker(
+            site.shaper,
+            ClockHistory.open(MachineClock.system(), site.store.queue()),
+            new Identity("gw", site.store.queue()::id, Set.of(SystemColumn.values())),
+            Encoding.COMPACT);
+    List<String> sent = new ArrayList<>();
+    List<Change> changes = new ArrayList<>();
+    for (QueuedRecord record : site.records()) {
+      String reason;
+      try {
+        sent.add(new String(rows.make(TABLE, record, null).json(), UTF_8));
+        reason = "rejected";
+      } catch (UnfitException e) {
+        reason = e.reason();
+      }
+      SequenceRange range = new SequenceRange(record.sequence(), record.sequence());
+      changes.add(
+          new Change.Deliver(
+              QueueFixture.DESTINATION, TABLE, range, List.of(rejected(record, reason))));
+      DeadLetter olderThanTheDrop = rejected(record, "no column for '" + SECRET + "'");
+      changes.add(
+          new Change.Release(new FiledLetter(1, QueueFixture.DESTINATION, olderThanTheDrop)));
+    }
+    site.store.deadLetters().forEach(letter -> changes.add(new Change.Keep(letter)));
+    DeadLetterTable table =
+        new DeadLetterTable(
+            new TableName("main.iot.dead"),
+            QueueFixture.DESTINATION,
+            site.store.queue().destinationKey(QueueFixture.DESTINATION),
+            "gw",
+            site.store.queue()::id,
+            MachineClock.system()::now,
+            site.shaper);
+    for (Change change : table.withRows(changes)) {
+      if (change instanceof Change.Enqueue row) {
+        sent.add(new String(new ByteReader(row.group().payloads()).sized(), UTF_8));
+      }
+    }
+    return sent;
+  }
+
+  private static DeadLetter rejected(QueuedRecord record, String reason) {
+    return new DeadLetter(
+        record.id(),
+        record.envelope(),
+        TABLE,
+        record.sequence(),
+        record.payload(),
+        DeadLetter.Cause.REJECTED,
+        reason);
+  }
+
+  private static String object(Random random, int depth) {
+    List<String> members = new ArrayList<>(List.of("'k':'visible'"));
+    for (String key : List.of("d", "e", "r")) {
+      if (depth > 0 && random.nextInt(3) > 0) {
+        String inner = object(random, depth - 1);
+        members.add(
+            "'" + key + "':" + (key.equals("r") ? "[" + inner + ",[" + inner + "]]" : inner));
+      }
+    }
+    String secret =
+        List.of("'%s'", "{'v':'%s'}", "['%s']").get(random.nextInt(3)).formatted(SECRET);
+    members.add(
+        random.nextInt(members.size() + 1),
+        "'" + SPELLINGS.get(random.nextInt(SPELLINGS.size())) + "':" + secret);
+    return "{" + String.join(",", members) + "}";
+  }
+}
