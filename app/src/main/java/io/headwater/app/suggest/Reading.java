@@ -2,6 +2,7 @@ package io.headwater.app.suggest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.decode.OtherReadings;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Preview;
 import io.headwater.core.model.Format;
@@ -52,7 +53,7 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
   private static Reading of(Sample sample, Format format, List<byte[]> records) {
     Set<String> shape = new HashSet<>();
     if (format != Format.RAW && !records.isEmpty()) {
-      Field.leaves(records.get(0))
+      Field.leaves(OtherReadings.strip(records.get(0)))
           .forEach(
               field ->
                   shape.add(

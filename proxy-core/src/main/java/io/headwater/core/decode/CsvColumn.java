@@ -7,18 +7,23 @@ import org.jspecify.annotations.Nullable;
 final class CsvColumn {
   private static final Pattern VERSION = Pattern.compile("[vV]\\d+\\.\\d.*|\\d+\\.\\d+\\.\\d.*");
 
+  private static final Pattern TIME = Pattern.compile("\\d{1,4}(:\\d\\d|[-./]\\d\\d?[-./]\\d\\d)");
+
   /** The share by which a total may differ from the sum of rows that were rounded. */
   private static final double ROUNDING = 1e-3;
 
   private final String name;
   private final boolean isNamedAsVersion;
 
-  /** Numbers and times, and cells that are neither. */
+  /** Cells that begin as a number does; those that begin as a date or a time does; and others. */
   private int values;
 
+  private int times;
   private int labels;
 
+  /** Numbers and booleans; and cells that are text in any column, failed readings aside. */
   private int typed;
+
   private int words;
   private int quotedValues;
   private int nullWords;
@@ -62,6 +67,10 @@ final class CsvColumn {
   /** Whether all that it has held are numbers and times, so that a word in it is no reading. */
   boolean holdsOnlyValues() {
     return values > 0 && labels == 0;
+  }
+
+  boolean holdsTimes() {
+    return times > 0 && times == values;
   }
 
   /** Whether the cell is the sum of the numbers since {@link #restartSum}. */
@@ -111,6 +120,7 @@ final class CsvColumn {
   private void addWord(String cell) {
     if (CellValue.beginsAsNumber(cell.strip())) {
       values++;
+      times += TIME.matcher(cell).lookingAt() ? 1 : 0;
     } else if (CsvWords.isFailedReading(cell)) {
       return;
     } else {

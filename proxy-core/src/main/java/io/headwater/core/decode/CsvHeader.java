@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class CsvHeader {
   private static final int MAX_TITLE_LINES = 50;
   private static final int SAMPLE_LINES = 20;
+  private static final int COMPARED_NAMES = 8;
   private static final String SETTINGS =
       "set skip_lines in a route to the number of lines above the header, or columns if there is"
           + " none";
@@ -180,19 +181,18 @@ final class CsvHeader {
   /** Whether its cells are like those below them, as door1 is like door2. */
   private static boolean resemblesRows(CsvLine line, List<CsvLine> rows) {
     boolean isAllText = namesValues(line, rows) == 0;
+    List<String> someNames = line.cells().subList(0, Math.min(line.width(), COMPARED_NAMES));
+    List<CsvLine> noHeaders =
+        rows.stream().filter(row -> !row.cells().containsAll(someNames)).toList();
     for (int i = 0; i < line.width(); i++) {
+      int column = i;
       String name = line.cell(i);
       String shape = shape(name);
-      if (isAllText && CsvWords.isState(name)) {
+      boolean isTelling = !name.isBlank() && (isAllText || !shape.equals(name));
+      if ((isAllText && CsvWords.isState(name))
+          || (isTelling
+              && noHeaders.stream().anyMatch(row -> shape(row.cell(column)).equals(shape)))) {
         return true;
-      }
-      if (!name.isBlank() && (isAllText || !shape.equals(name))) {
-        for (CsvLine row : rows) {
-          if (shape(row.cell(i)).equals(shape)
-              && !row.cells().containsAll(line.cells().subList(0, Math.min(line.width(), 8)))) {
-            return true;
-          }
-        }
       }
     }
     return false;

@@ -19,14 +19,11 @@ final class CsvRemarks {
     if (line.cells().stream().anyMatch(cell -> CsvWords.isValue(cell) && !CsvWords.isUnit(cell))) {
       return false;
     }
-    if (line.filled() > 1 && line.cells().stream().allMatch(cell -> cell.matches("|[-=:]{3,}"))) {
+    if (line.size() > 1 && !below.isEmpty() && line.cells().stream().allMatch(CsvWords::isRule)) {
       return true;
     }
     List<Integer> words =
-        IntStream.range(0, line.width())
-            .filter(i -> !line.cell(i).isBlank() && !CsvWords.isFailedReading(line.cell(i)))
-            .boxed()
-            .toList();
+        IntStream.range(0, line.width()).filter(i -> isWord(line.cell(i))).boxed().toList();
     List<Integer> aboveValues =
         words.stream().filter(i -> below.isEmpty() || holdsValues(i, below)).toList();
     List<String> units = aboveValues.stream().map(line::cell).filter(CsvWords::isUnit).toList();
@@ -82,24 +79,35 @@ final class CsvRemarks {
    */
   static boolean isSummary(CsvLine line, List<CsvColumn> columns) throws Refusal {
     String label = line.first();
-    if (!columns.get(0).holdsOnlyValues()
-        || CsvWords.isValue(label)
-        || CsvWords.isFailedReading(label)) {
+    CsvColumn first = columns.get(0);
+    if (CsvWords.isValue(label) || label.isBlank()) {
       return false;
     }
-    if (CsvWords.isTotal(label) || CsvWords.isStatistic(label)) {
-      return true;
-    }
-    if (label.isBlank() || columns.size() == 1) {
+    if (!first.holdsOnlyValues()) {
+      if (hasWordsForValues(line, columns) && CsvWords.isUsualName(label)) {
+        throw unsure(line);
+      }
       return false;
     }
-    if (line.filled() == 1) {
-      return true;
+    String word = label.split(" ", 2)[0];
+    if (CsvWords.isTotal(label) || CsvWords.isTotal(word) || CsvWords.isStatistic(word)) {
+      return first.holdsTimes() || hasValue(line);
     }
-    if (!hasValue(line) && columns.stream().skip(1).anyMatch(CsvColumn::holdsOnlyValues)) {
+    if (columns.size() == 1 || CsvWords.isFailedReading(label)) {
+      return false;
+    }
+    if (hasWordsForValues(line, columns)) {
       throw unsure(line);
     }
-    return false;
+    // Below numbers, one word or two may be an id whose readings are missing.
+    return line.filled() == 1 && (first.holdsTimes() || label.split(" +", 3).length > 2);
+  }
+
+  /** Whether it has no number, and past its first cell has a word where the rows have numbers. */
+  static boolean hasWordsForValues(CsvLine line, List<CsvColumn> columns) {
+    return !hasValue(line)
+        && IntStream.range(1, Math.min(line.size(), columns.size()))
+            .anyMatch(i -> columns.get(i).holdsOnlyValues() && isWord(line.cell(i)));
   }
 
   /** The line's first cell that is not empty, if it says that the line is a total; else empty. */
@@ -141,11 +149,15 @@ final class CsvRemarks {
       String cell = line.cell(column);
       if (CsvWords.isValue(cell)) {
         lead++;
-      } else if (!cell.isBlank() && !CsvWords.isFailedReading(cell) && hasValue(line)) {
+      } else if (isWord(cell) && hasValue(line)) {
         lead--;
       }
     }
     return lead > 0;
+  }
+
+  private static boolean isWord(String cell) {
+    return !cell.isBlank() && !CsvWords.isFailedReading(cell);
   }
 
   private static Refusal unsure(CsvLine line) {

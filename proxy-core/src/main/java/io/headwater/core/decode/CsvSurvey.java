@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +30,7 @@ final class CsvSurvey {
   /** HOBOware writes its counter, the time and a reading, and may leave out empty cells after. */
   private static final int HOBO_CELLS = 3;
 
-  private static final Pattern COMMENTED_NAME = Pattern.compile("# +(\\S+)");
+  private static final Pattern COMMENTED_NAME = Pattern.compile("# +\\S+");
 
   private final CsvLines lines;
   private final char separator;
@@ -52,9 +51,7 @@ final class CsvSurvey {
   private boolean hasUnquotedCell;
   private int totalLabels;
 
-  /**
-   * A row with an empty cell past the last column; and whether one ends in an empty last column.
-   */
+  /** The first row that fills its last column and has an empty cell after it. */
   private @Nullable CsvLine overlong;
 
   private boolean hasRowEndingEmpty;
@@ -128,15 +125,18 @@ final class CsvSurvey {
           "the CSV's content type says header=absent: set columns in a route");
     }
     // A sender that declares a header may number its columns.
-    boolean isNumbered =
-        hasHeader && first.filled() > 1 && !first.beginsWithHash() && isAsWideAsNext(first);
-    CsvLine found =
-        isNumbered
-            ? first
-            : new CsvHeader(lines, separator == CsvSeparator.NONE, rules.skipLines() != null)
-                .find(first);
-    takeHeader(found);
+    if (hasHeader && first.filled() > 1 && !first.beginsWithHash() && isAsWideAsNext(first)) {
+      takeHeader(first);
+    } else {
+      takeHeader(new CsvHeader(lines, isOneColumn(first), rules.skipLines() != null).find(first));
+    }
     return lines.next();
+  }
+
+  /** Whether no line near the top has a second cell, though each may end in a separator. */
+  private boolean isOneColumn(CsvLine first) throws IOException {
+    return first.width() == 1
+        && lines.peek(MAX_PREAMBLE_LINES).stream().allMatch(line -> line.width() == 1);
   }
 
   private boolean isAsWideAsNext(CsvLine line) throws IOException {
@@ -223,17 +223,11 @@ final class CsvSurvey {
   /** Skips the titles of a further file, which are lines without a reading up to its header. */
   private boolean skipsPreamble(CsvLine line) throws IOException, Refusal {
     int above = headerLines.nextSetBit(0) - 1;
-    if (above < 1
-        || above > MAX_PREAMBLE_LINES
-        || rowsBelowHeader == 0
-        || CsvWords.isValue(line.first())) {
-      return false;
-    }
-    if (line.filled() > 1 && !columns.get(0).holdsOnlyValues() && line.size() == columns.size()) {
+    if (above < 1 || above > MAX_PREAMBLE_LINES || rowsBelowHeader == 0 || !mayBeTitle(line)) {
       return false;
     }
     List<CsvLine> next = lines.peek(above);
-    for (int i = 0; i < next.size() && !CsvWords.isValue(next.get(i).first()); i++) {
+    for (int i = 0; i < next.size() && (i == 0 || mayBeTitle(next.get(i - 1))); i++) {
       if (next.get(i).number() == line.number() + above && isAnotherHeader(next.get(i))) {
         for (int skipped = 0; skipped < i; skipped++) {
           lines.next();
@@ -244,8 +238,16 @@ final class CsvSurvey {
     return false;
   }
 
+  private boolean mayBeTitle(CsvLine line) {
+    return !line.first().isBlank()
+        && !CsvWords.isValue(line.first())
+        && (columns.get(0).holdsOnlyValues()
+            || line.size() != columns.size()
+            || (line.filled() == 1 && line.first().contains(" ")));
+  }
+
   /** Whether it has the same names in any order, or some of them and no values. */
-  private boolean isAnotherHeader(CsvLine line) {
+  private boolean isAnotherHeader(CsvLine line) throws Refusal {
     if (CsvHeader.opensCampbellTable(line) && (isCampbell || rowLines.isEmpty())) {
       return true;
     }
@@ -253,24 +255,36 @@ final class CsvSurvey {
     if (current != null && line.cells().equals(current.cells())) {
       return true;
     }
-    if (CsvRemarks.hasValue(line) || !CsvHeader.hasOnlyNames(line)) {
+    // A name may begin with a digit, as 2m_temp does.
+    if (!byName.containsKey(line.first()) && CsvRemarks.hasValue(line)) {
       return false;
     }
     List<String> names = names(line);
-    if (!rules.columns().isEmpty()) {
-      return String.join("\0", names).equalsIgnoreCase(String.join("\0", rules.columns()));
+    if (isSameButForCase(names, columns.stream().map(CsvColumn::name).toList())) {
+      return true;
     }
-    List<CsvColumn> known =
+    long known =
         names.stream()
-            .filter(name -> !name.isEmpty())
+            .filter(name -> !name.isEmpty() && byName.containsKey(name))
             .distinct()
-            .map(byName::get)
-            .filter(Objects::nonNull)
-            .toList();
-    return known.size() > 1
-        || (names.size() > 1
-            && line.filled() > 1
-            && known.stream().anyMatch(CsvColumn::holdsOnlyValues));
+            .count();
+    boolean isReordered = known > 1 && known == line.filled();
+    if (!rules.columns().isEmpty()) {
+      if (isReordered) {
+        throw line.refusal(
+            "it is a header, and differs from the route's columns: remove columns, or set"
+                + " skip_lines");
+      }
+      return false;
+    }
+    return isReordered
+        || (known > 0
+            && CsvHeader.hasOnlyNames(line)
+            && CsvRemarks.hasWordsForValues(line, columns));
+  }
+
+  private static boolean isSameButForCase(List<String> names, List<String> others) {
+    return String.join("\0", names).equalsIgnoreCase(String.join("\0", others));
   }
 
   private void takeHeader(CsvLine found) throws IOException, Refusal {
@@ -309,11 +323,11 @@ final class CsvSurvey {
     line.cells().subList(0, line.width()).forEach(cell -> names.add(cell.strip()));
     // pandas and R write their index, which is often the time, under no name.
     String first = names.get(0);
-    names.set(
-        0,
-        first.isEmpty()
-            ? "column_1"
-            : COMMENTED_NAME.matcher(first).matches() ? first.substring(1).strip() : first);
+    if (first.isEmpty()) {
+      names.set(0, "column_1");
+    } else if (COMMENTED_NAME.matcher(first).matches()) {
+      names.set(0, first.substring(1).strip());
+    }
     return names;
   }
 
@@ -334,10 +348,9 @@ final class CsvSurvey {
             : wrongWidth(line);
       }
     }
-    overlong =
-        overlong == null && line.size() > declared && line.width() == columns.size()
-            ? line
-            : overlong;
+    if (overlong == null && line.size() > declared && line.width() == columns.size()) {
+      overlong = line;
+    }
     hasRowEndingEmpty |= line.size() == declared && line.width() < columns.size();
     rowLines.set(line.number());
     rowsBelowHeader++;

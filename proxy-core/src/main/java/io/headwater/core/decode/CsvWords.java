@@ -22,7 +22,8 @@ final class CsvWords {
               + " _]?[cfk]?|celsius|fahrenheit|kelvin|percent|pct|rh|pp[mbt]|psi[ag]?"
               + "|rpm|lux|lx|db[am]?|volts?|amps?|watts?|[km]wh|ohms?|m?secs?|seconds?|min|minutes?|hours?"
               + "|ft|in|inhg|mmhg|mph|kph|knots?|lbs?|gpm|cfs|ntu|psu|met(er|re)s?|units?|unitless|utc|iso"
-              + " ?8601|(yy|dd|mm|hh)[-ymdhs:/. t]+|ts|rn|smp|avg|tot|max|std)");
+              + " ?8601|(yy|dd|mm|hh)[-ymdhs:/."
+              + " t]+|string|text|float|double|int(eger)?|bool(ean)?|ts|rn|smp|avg|tot|max|std)");
 
   private static final Pattern TOTAL =
       Pattern.compile(
@@ -30,14 +31,18 @@ final class CsvWords {
 
   private static final Pattern STATISTIC =
       Pattern.compile(
-          "(?i)(average|avg|mean|median|mittelwert|min(imum)?|max(imum)?|count|rows|std"
-              + " ?dev)\\.?:?");
+          "(?i)(average|avg|mean|median|mittelwert|m(in|ax)(imum)?|count|rows|std(dev)?)\\.?:?");
 
   private CsvWords() {}
 
   /** Whether it stands in for a number that could not be measured. */
   static boolean isFailedReading(String cell) {
     return matches(FAILED_READING, cell);
+  }
+
+  /** Whether it is empty, or dashes that rule a header off or stand for no unit. */
+  static boolean isRule(String cell) {
+    return cell.chars().allMatch(character -> "-=: ".indexOf(character) >= 0);
   }
 
   static boolean isState(String cell) {

@@ -45,6 +45,23 @@ public final class OtherReadings {
     return other == null ? own : other;
   }
 
+  /** The record, with the readings that waited for a decimal mark settled by it, if it is known. */
+  static byte[] settle(byte[] record, String decimalMark) {
+    JsonSlice whole = JsonSlice.of(record);
+    JsonSlice member = decimalMark.isEmpty() ? null : member(whole);
+    if (member == null) {
+      return record;
+    }
+    JsonObjectWriter settled = new JsonObjectWriter();
+    member.forEach(
+        (key, value) -> {
+          JsonSlice chosen =
+              value.isArray() ? value.find(decimalMark.equals(".") ? "0" : "1") : null;
+          settled.add(key, chosen == null ? value : chosen);
+        });
+    return whole.replace(member, settled.finish()).toBytes();
+  }
+
   /** The record's own fields: the same array, if it has no other readings. */
   public static byte[] strip(byte[] record) {
     JsonSlice member = member(JsonSlice.of(record));

@@ -58,7 +58,9 @@ public final class PayloadDecoder {
   public Decoded reread(byte[] record, Envelope envelope, ReadRules rules) throws Refusal {
     Room room = Room.forPayload(record.length, maxRecordBytes, maxRequestBytes);
     boolean isRaw = envelope.routing().format() == Format.RAW;
-    return select(isRaw ? raw(record) : json.split(record), envelope, rules, room);
+    Records records =
+        isRaw ? raw(record) : json.split(OtherReadings.settle(record, rules.text().decimalMark()));
+    return select(records, envelope, rules, room);
   }
 
   /** Checks that bytes are one record, exactly as the queue would hold it. */

@@ -63,9 +63,11 @@ class CsvLayoutTest {
         "time,temp,hum\n[s],[C],[1]\n1,21.5,40\ntime,hum,temp\n[s],[1],[C]\n2,41,22.5",
         "time|temp|hum\n---|---|---\n1|21.5|40\n2|22.5|41",
         "time,temp,hum\n1,21.5,40\n2,22.5,41\ntotal,44,81",
+        "time,temp,hum\n1,21.5,40\n2,22.5,41\nTotal for March,44,",
         "time,temp,hum\n1,21.5,40\nSubtotal,21.5,40\n2,22.5,41\nAverage,22,40.5\nMax,22.5,41",
         "time,temp,hum\n1,21.5,40\n2,22.5,41\n,44,81",
-        "time,temp,hum\n1,21.5,40\n2,22.5,41\nExported by Logger,,\nEnd\u001a",
+        "time,temp,hum\n1,21.5,40\n2,22.5,41\nExported by Logger,,\u001a",
+        "time,temp,hum\n,-,-\n1,21.5,40\n2,22.5,41",
         "Logger 7\nRate,1\ntime,temp,hum\n1,21.5,40\nLogger 7\nRate,1\ntime,temp,hum\n2,22.5,41",
         "time,temp,hum\n1,21.5,40,\n2,22.5,41,",
         "time,temp,hum,\n1,21.5,40\n2,22.5,41,,",
@@ -91,6 +93,15 @@ class CsvLayoutTest {
             + "pump2,OFF` => {'device':'pump1','state':'ON'}{'device':'pump2','state':'OFF'}",
         "`Report\ndevice,state\npump1,ON` => {'device':'pump1','state':'ON'}",
         "`device,t\npump1,ERR\npump2,5` => {'device':'pump1','t':'ERR'}{'device':'pump2','t':5}",
+        "`id,t\n1,20\nA7,\nB8,ERR` => {'id':'1','t':20}{'id':'A7','t':null}{'id':'B8','t':'ERR'}",
+        "`level\n1\nmax` => {'level':'1'}{'level':'max'}",
+        "`at,t\n07:15,20\nRestarted\n07:16,21` => {'at':'07:15','t':20}{'at':'07:16','t':21}",
+        "`d,t\np,20\nd,hum\np,40` => {'d':'p','t':20}{'d':'p','hum':40}",
+        "`d,t\np,20\nD,T\np,40` => {'d':'p','t':20}{'D':'p','T':40}",
+        "`k,v,w\nx,w,k` => {'k':'x','v':'w','w':'k'}",
+        "`t,2m,h\n1,2,3\nt,h,2m\n4,5,6` => {'t':1,'2m':2,'h':3}{'t':4,'h':5,'2m':6}",
+        "`t,\n1,\n2,` => {'t':1}{'t':2}",
+        "`Log\nd,t\np,1\nq,\nd,t\nr,2` => {'d':'p','t':1}{'d':'q','t':null}{'d':'r','t':2}",
         "`t\nERR\n5` => {'t':'ERR'}{'t':5}",
         "`t\n21,5\n22` => {'t':21.5}{'t':22}",
         "`note\na, b\nc\nd` => {'note':'a, b'}{'note':'c'}{'note':'d'}",
@@ -144,6 +155,7 @@ class CsvLayoutTest {
         "`#id,state\ngate,shut` => the header or a comment",
         "`time,level\nwhenever,furlongs\n1,21.5` => line 2: it has words",
         "`time,t\n1,2\nstamp,rh\n3,4` => line 3: it has words",
+        "`device,t\np,20\nsensor,rh\np,40` => line 3: it has words",
         "`time,t\n1,2\n# 2,3` => a comment or a row",
         "`meter,kwh\na,20\ntotal,44` => is not the sum",
         "`id,t,note\n1,20,\n2,21,5,` => line 3: it has 4 cells",
@@ -208,7 +220,7 @@ class CsvLayoutTest {
     assertThat(rows("m,kg", "", rules(null, "a", "b"))).isEqualTo("{'a':'m','b':'kg'}");
     assertThat(reason("door1,OPEN", "", named)).contains("2 cells, but the route's columns are 3");
     assertThat(reason("name,status,temp\ndoor1,OPEN,21.5", "", named)).contains("skip_lines");
-    assertThat(reason("id,t,state\ndoor1,21.5,OPEN", "", named)).contains("skip_lines");
+    assertThat(reason("id,t,state\ndoor1,hot,OPEN", "", named)).contains("differs from the route");
   }
 
   @Test

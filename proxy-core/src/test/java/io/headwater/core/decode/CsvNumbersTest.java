@@ -69,13 +69,14 @@ class CsvNumbersTest {
         List.of("1,2", "INF", "null", "1.10", "007", "+21.5", "1,234.5", "TRUE", ".5", "7", "a b");
     List<String> typed =
         List.of("1.2", "null", "null", "1.10", "7", "21.5", "1234.5", "true", "0.5", "7", "a b");
+    List<String> lineEnds = List.of("\n", "\r", "\r\n", "\r\r\n", "\n\r", "\n \n");
     Random random = new Random(13);
     for (int round = 0; round < 500; round++) {
       String separator = List.of(",", ";", "\t").get(round % 3);
       StringBuilder csv = new StringBuilder(String.join(separator, "n", "a", "b"));
       List<Integer> picks = new ArrayList<>();
       for (int row = random.nextInt(4); row >= 0; row--) {
-        csv.append('\n').append(row);
+        csv.append(lineEnds.get(random.nextInt(lineEnds.size()))).append(row);
         for (int column = 0; column < 2; column++) {
           picks.add(random.nextInt(cells.size()));
           String cell = cells.get(picks.get(picks.size() - 1));
