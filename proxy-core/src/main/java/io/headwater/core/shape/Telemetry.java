@@ -12,7 +12,6 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.time.EpochUnit;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Set;
@@ -25,11 +24,6 @@ public final class Telemetry {
   private static final String HEADER = ":otlp";
   private static final String TIME = "time";
   private static final Set<String> TIMESTAMPS = Set.of(TIME);
-
-  /** The date follows the time, which may be of any year. */
-  private static final FitRules RULES =
-      new FitRules(true, null, EpochUnit.UNIX_DAYS, null, null, false, Set.of());
-
   private static final int EMPTY_OBJECT_BYTES = 2;
   private static final JsonParsers STRICT =
       new JsonParsers(
@@ -73,7 +67,7 @@ public final class Telemetry {
     if (Utf8.firstInvalid(row) >= 0 || !isRow(row)) {
       throw new UnfitException("the record and its " + HEADER + " header make no row");
     }
-    return new Shaped(new Row(row, TIMESTAMPS), RULES);
+    return new Shaped(new Row(row, TIMESTAMPS), FitRules.PLAIN_ROUTE);
   }
 
   private static boolean isRow(byte[] row) {
