@@ -33,6 +33,7 @@ public final class Ingest {
   private final RecordQueue queue;
 
   private final Limits limits;
+  private final Uploads uploads = new Uploads();
   private final WhenFull whenFull;
   private final ByteBudget budget;
   private final PayloadDecoder decoder;
@@ -178,6 +179,10 @@ public final class Ingest {
 
   public Router router() {
     return policy.router();
+  }
+
+  Uploads uploads() {
+    return uploads;
   }
 
   PayloadDecoder decoder() {

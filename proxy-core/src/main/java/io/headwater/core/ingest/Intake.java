@@ -238,7 +238,7 @@ public final class Intake {
       countFiltered(envelope, records);
       return dropped;
     }
-    pending.enqueue(table, Uploads.mark(records, envelope, ingest.router()));
+    pending.enqueue(table, ingest.uploads().mark(records, envelope, ingest.router()));
     countFiltered(envelope, records);
     return new Verdict.Accepted(records.count());
   }

@@ -90,7 +90,9 @@ public final class Reentry {
           records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
     }
     return pack(
-        letter.id(), target.table(), Uploads.mark(records, routed.envelope(), ingest.router()));
+        letter.id(),
+        target.table(),
+        ingest.uploads().mark(records, routed.envelope(), ingest.router()));
   }
 
   private static List<Change.Enqueue> pack(RecordId firstId, TableName table, Decoded records) {

@@ -1,98 +1,61 @@
 package io.headwater.core.ingest;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.Decoded;
-import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TimeRules;
-import io.headwater.core.time.IsoText;
 import io.headwater.core.time.RepeatedHour;
-import io.headwater.core.time.TimePattern;
-import io.headwater.core.time.WrittenTime;
-import java.io.IOException;
-import java.time.DateTimeException;
-import java.time.LocalDateTime;
+import java.time.Instant;
 import java.time.ZoneId;
-import java.util.HashSet;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Tells an upload of stored readings from live ones while the clocks repeat an hour. A record that
- * shows the time of its receipt is then either new or an hour old. Only the rest of its message can
- * say which, and rows are fitted one by one, so the answer is stored with the records.
+ * shows the time of its receipt is then either new or an hour old. Only the records around it can
+ * say which, and rows are fitted one by one, so the answer is stored with it. Thread-safe.
  */
 final class Uploads {
-  /** A message with more records counts as an upload. */
-  private static final int MAX_LIVE_RECORDS = 10_000;
+  /** Past this, the sender that has been quiet longest is forgotten. */
+  private static final int MAX_SENDERS = 10_000;
 
-  private final RepeatedHour hour;
-  private final @Nullable TimePattern pattern;
-  private final long receivedSeconds;
+  /** How long after an old reading a sender's messages still belong to its upload. */
+  private static final long PAUSE_SECONDS = 120;
 
-  /** A hash of each record's time and other text. */
-  private final Set<Long> seen = new HashSet<>();
-
-  private boolean isUpload;
-
-  private Uploads(RepeatedHour hour, @Nullable String pattern, long receivedSeconds) {
-    this.hour = hour;
-    this.pattern = pattern == null ? null : TimePattern.of(pattern);
-    this.receivedSeconds = receivedSeconds;
-  }
+  /** The receipt of each sender's last old reading, by a hash of its device and source. */
+  private final Map<Integer, Long> uploading = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Marks the records if they are an upload. Outside a repeated hour it reads none of them. */
-  static Decoded mark(Decoded records, Envelope envelope, Router router) {
-    if (records.count() < 2) {
-      return records;
-    }
+  Decoded mark(Decoded records, Envelope envelope, Router router) {
     TimeRules time = router.timeRulesOf(envelope.routing().route());
     ZoneId zone = time.zone();
-    RepeatedHour hour =
-        zone == null ? null : RepeatedHour.inSecondPassAt(envelope.receipt().wallTime(), zone);
+    if (zone == null || envelope.routing().format() == Format.RAW || envelope.isUpload()) {
+      return records;
+    }
+    Instant received = envelope.receipt().wallTime();
+    RepeatedHour hour = RepeatedHour.inSecondPassAt(received, zone);
     if (hour != null) {
-      Uploads scan =
-          new Uploads(hour, time.pattern(), envelope.receipt().wallTime().getEpochSecond());
-      records.forEach(
-          (unused, from, offset, length) ->
-              scan.isUpload = scan.isUpload || !scan.isLive(from, offset, length));
-      if (scan.isUpload) {
+      LiveScan scan = new LiveScan(hour, time.pattern(), received.getEpochSecond());
+      records.forEach((unused, from, offset, length) -> scan.add(from, offset, length));
+      int sender = List.of(envelope.sender().device(), envelope.source()).hashCode();
+      if (isUploading(sender, scan.hasOldRecord(), received.getEpochSecond())
+          || (records.count() > 1 && !scan.isAllLive())) {
         records.markAsUpload();
       }
     }
     return records;
   }
 
-  /** Whether its times are all the present, and no earlier record has the same time and names. */
-  private boolean isLive(byte[] from, int offset, int length) {
-    boolean hasTime = false;
-    long texts = 0;
-    try (JsonParser parser = JsonParsers.CHECKED.createParser(from, offset, length)) {
-      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-        LocalDateTime time = token.isScalarValue() ? localTime(parser.getText()) : null;
-        if (time != null && !hour.isLiveInSecondPass(time, receivedSeconds)) {
-          return false;
-        }
-        hasTime |= time != null;
-        if (time != null || token == JsonToken.VALUE_STRING || token == JsonToken.FIELD_NAME) {
-          texts = 1_000_003 * texts + parser.getText().hashCode();
-        }
+  private synchronized boolean isUploading(int sender, boolean sentOldRecord, long received) {
+    if (sentOldRecord) {
+      uploading.put(sender, received);
+      if (uploading.size() > MAX_SENDERS) {
+        uploading.remove(uploading.keySet().iterator().next());
       }
-    } catch (IOException notJson) {
-      return false;
     }
-    return hasTime && seen.size() < MAX_LIVE_RECORDS && seen.add(texts);
-  }
-
-  private @Nullable LocalDateTime localTime(String text) {
-    try {
-      WrittenTime time = pattern == null ? null : pattern.read(text.strip());
-      time = time != null ? time : IsoText.read(text.strip());
-      return time == null || time.kind() == WrittenTime.Kind.DATE_ONLY ? null : time.local();
-    } catch (DateTimeException noSuchTime) {
-      return null;
-    }
+    Long last = uploading.get(sender);
+    return last != null && Math.abs(received - last) <= PAUSE_SECONDS;
   }
 }

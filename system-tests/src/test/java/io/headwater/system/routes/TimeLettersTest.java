@@ -55,6 +55,7 @@ class TimeLettersTest {
   private static final String MARCH_4 = "{'t':1772608509000000}";
 
   private Site site;
+  private Ingest ingest;
   private Instant now = Instant.parse("2026-12-31T10:00:00Z");
   private final MachineClock clock =
       () -> new Receipt(now.toEpochMilli() * 1000, new UUID(0, 1), 0, Receipt.ClockState.SYNCED);
@@ -62,6 +63,7 @@ class TimeLettersTest {
   @BeforeEach
   void open(@TempDir Path directory) throws Exception {
     site = new Site(directory);
+    routes("");
   }
 
   @AfterEach
@@ -80,11 +82,11 @@ class TimeLettersTest {
           {"{'d':'260304'}", "time_pattern: yyMMdd", "{'d':20516}"},
           {"{'d':46085}", "time_unit: spreadsheet_days", "{'d':20516}"}
         }) {
-      site.routes("");
+      routes("");
       QueuedRecord record = send(Site.TABLE, null, each[0]).get(0);
       assertThat(fit(record)).contains("does not fit", "set ", each[1].split(":", -1)[0]);
 
-      site.routes("{match: %1$s, table: %1$s, %2$s}".formatted(Site.TABLE, each[1]));
+      routes("{match: %1$s, table: %1$s, %2$s}".formatted(Site.TABLE, each[1]));
       assertThat(fit(replay(record))).isEqualTo(each[2]);
     }
   }
@@ -97,7 +99,7 @@ class TimeLettersTest {
     QueuedRecord byHeader = send("in/1", Site.TABLE, "{'t':5000}").get(0);
     assertThat(fit(byHeader)).contains("time_unit");
 
-    site.route("time_unit: s, rename: {t: other}");
+    route("time_unit: s, rename: {t: other}");
     assertThat(fit(replay(byHeader))).isEqualTo("{'t':5000000000}");
   }
 
@@ -111,18 +113,19 @@ class TimeLettersTest {
 
   @Test
   void anUploadInTheRepeatedHourGetsNoWrongInstantAndLiveReadingsLand() throws Exception {
-    site.route("time_zone: Europe/Berlin");
+    route("time_zone: Europe/Berlin");
     now = Instant.parse("2026-10-25T01:30:05Z");
     String second = "{'t':1792891800000000";
     String at0230 = "{'t':'2026-10-25 02:30'}";
     for (String upload : List.of("{'t':'2026-10-25 02:00'}" + at0230, at0230 + at0230)) {
-      for (QueuedRecord record : send("in", null, upload)) {
+      for (QueuedRecord record : send("in/" + upload.hashCode(), null, upload)) {
         assertThat(List.of(fit(record), fit(replay(record))))
             .allSatisfy(reason -> assertThat(reason).contains("twice", "time_zone"));
       }
     }
     String twoSensors = "{'t':'2026-10-25 02:30','id':'a'}{'t':'2026-10-25 02:30','id':'b'}";
-    for (String live : List.of(at0230, twoSensors)) {
+    String withAnOldTime = "{'t':'2026-10-25 02:30','since':'2024-01-01T10:00:00'}";
+    for (String live : List.of(at0230, twoSensors, withAnOldTime)) {
       assertThat(send("in", null, live))
           .isNotEmpty()
           .allSatisfy(record -> assertThat(fit(record)).startsWith(second));
@@ -130,8 +133,22 @@ class TimeLettersTest {
   }
 
   @Test
+  void anUploadMayComeAsAMessageForEachReading() throws Exception {
+    route("time_zone: Europe/Berlin");
+    now = Instant.parse("2026-10-25T01:30:05Z");
+    send("in/a", null, "{'t':'2026-10-25 02:00'}");
+    assertThat(fit(send("in/a", null, "{'t':'2026-10-25 02:30'}").get(0))).contains("twice");
+    assertThat(fit(send("in/b", null, "{'t':'2026-10-25 02:30'}").get(0)))
+        .isEqualTo("{'t':1792891800000000}");
+
+    now = now.plusSeconds(300);
+    assertThat(fit(send("in/a", null, "{'t':'2026-10-25 02:35'}").get(0)))
+        .isEqualTo("{'t':1792892100000000}");
+  }
+
+  @Test
   void aStoredRouteWhosePatternIsNowRefusedStillShapesItsBacklog() throws Exception {
-    site.route("time_zone: UTC");
+    route("time_zone: UTC");
     List<QueuedRecord> backlog =
         send("in", null, "{'t':'04.03.2026 07:15:09.5'}{'t':'2026-03-04T07:15:09Z'}");
     Route route = site.config.routes().get(0);
@@ -142,18 +159,25 @@ class TimeLettersTest {
     site.shaper.follow(List.of(new Route(route.match(), route.table(), route.reading(), old)));
 
     site.store.restart();
-    site.routes("");
+    routes("");
     assertThat(fit(backlog.get(0))).contains("time_pattern must be corrected");
     assertThat(fit(backlog.get(1))).isEqualTo(MARCH_4);
+  }
+
+  private void route(String keys) throws Exception {
+    routes("{match: 'in/#', table: %s, %s}".formatted(Site.TABLE, keys));
+  }
+
+  private void routes(String entries) throws Exception {
+    site.routes(entries);
+    Router router = new Router(site.config.routes(), null);
+    ingest = new Ingest(site.store.queue(), router, Limits.DEFAULTS, WhenFull.BLOCK, clock);
   }
 
   /** The records that the message gives. */
   private List<QueuedRecord> send(String source, @Nullable String table, String payload) {
     int before = site.records().size();
-    Router router = new Router(site.config.routes(), null);
-    Intake intake =
-        new Ingest(site.store.queue(), router, Limits.DEFAULTS, WhenFull.BLOCK, clock)
-            .begin(Site.SENDER);
+    Intake intake = ingest.begin(Site.SENDER);
     intake.add(new Message(source, table, List.of(), Site.json(payload).getBytes(UTF_8)));
     intake.commit().join();
     return site.records().stream().skip(before).toList();
