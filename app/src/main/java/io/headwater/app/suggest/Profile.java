@@ -65,6 +65,7 @@ final class Profile {
           case SENML -> measurement + "unit STRING,sum DOUBLE,update_time DOUBLE";
           case SPARKPLUG ->
               measurement
+                  + "group_id STRING,node_id STRING,message_type STRING,seq BIGINT,datatype STRING,"
                   + "device_id STRING,is_historical BOOLEAN,properties VARIANT,dataset_value"
                   + " VARIANT";
           case JSON, CSV, FORM, CBOR -> "";

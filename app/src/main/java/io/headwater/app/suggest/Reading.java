@@ -29,7 +29,7 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
   static final Sender SENDER = new Sender(Protocol.MQTT, "sample");
 
   private static final TableName ANY_TABLE = new TableName("any.any.any");
-  private static final String SPARKPLUG_PREFIX = "spBv1.0/";
+  private static final Pattern SPARKPLUG_SOURCE = Pattern.compile("(^|/)spBv1\\.0/");
   private static final Pattern SENML_VALUE = Pattern.compile("v|vs|vb|vd|s");
   private static final Pattern FORM = Pattern.compile("[^\\s=]+=.*");
   private static final int MAX_RECORDS = 1000;
@@ -47,7 +47,17 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
         return of(sample, format, records);
       }
     }
-    return of(sample, Format.RAW, List.of(sample.payload()));
+    return needsBirth(sample)
+        ? of(sample, Format.SPARKPLUG, List.of())
+        : of(sample, Format.RAW, List.of(sample.payload()));
+  }
+
+  /** Most Sparkplug data cannot be read alone, but begins with a timestamp's or a metric's tag. */
+  private static boolean needsBirth(Sample sample) {
+    byte[] payload = sample.payload();
+    return candidates(sample).contains(Format.SPARKPLUG)
+        && payload.length > 0
+        && (payload[0] == 0x08 || payload[0] == 0x12);
   }
 
   private static Reading of(Sample sample, Format format, List<byte[]> records) {
@@ -77,7 +87,7 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
     if (declared != Format.JSON) {
       return List.of(declared);
     }
-    if (sample.source().startsWith(SPARKPLUG_PREFIX)) {
+    if (SPARKPLUG_SOURCE.matcher(sample.source()).find()) {
       return List.of(Format.SPARKPLUG);
     }
     // Most other first bytes are also valid CBOR, of a single value.

@@ -119,6 +119,16 @@ class SuggestionTest {
   }
 
   @Test
+  void sparkplugDataWithNoBirthGetsAllItsColumns() throws IOException, ConfigException {
+    // One metric that has only the alias 7.
+    Suggestion suggestion = suggest(sample("spBv1.0/g/NDATA/n", "\022\002\020\007"));
+    assertThat(load(suggestion))
+        .extracting(route -> route.match() + " " + route.format())
+        .containsExactly("spBv1.0/# SPARKPLUG");
+    assertThat(suggestion.sql()).contains("`node_id` STRING", "`seq` BIGINT", "`value` DOUBLE");
+  }
+
+  @Test
   void aBrokenSampleIsReported() {
     assertThat(
             suggest(sample("tele/a/SENSOR", "{\"t\":1}"), sample("tele/b/SENSOR", "{\"t\":"))
