@@ -24,7 +24,6 @@ import io.netty.util.ReferenceCountUtil;
 import io.vertx.core.buffer.Buffer;
 import java.net.ProtocolException;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +52,7 @@ final class Codec {
 
   private final MqttConnectMessage connect;
   private final int payloadBytes;
+  private final int keptBytes;
   private EmbeddedChannel netty = new EmbeddedChannel();
   private ByteBuf unread = Unpooled.buffer(0);
   private boolean greeted;
@@ -62,6 +62,7 @@ final class Codec {
   Codec(MqttConnectMessage connect, int payloadBytes) {
     this.connect = connect;
     this.payloadBytes = payloadBytes;
+    this.keptBytes = Math.min(payloadBytes, Intake.CUT_BYTES);
   }
 
   /** Returns the CONNECT, from which a new decoder also learns the version. */
@@ -125,9 +126,12 @@ final class Codec {
     require(type == PUBLISH || length <= OTHER_BYTES, "a control packet is over 128KB");
     int size = body - start + length;
     if (length > payloadBytes + OTHER_BYTES) {
+      if (unread.writerIndex() < body + OTHER_BYTES + keptBytes) {
+        return false;
+      }
       oversized = unfit(body, length, tooLarge(length));
       bytesToSkip = size;
-      return oversized != null;
+      return true;
     }
     if (size > unread.readableBytes()) {
       return false;
@@ -195,26 +199,17 @@ final class Codec {
     } finally {
       ReferenceCountUtil.release(packet);
     }
-    return Objects.requireNonNull(unfit(body, length, why));
+    return unfit(body, length, why);
   }
 
-  /**
-   * Reads just the topic, the packet id and the start of the payload. Null until they have come.
-   */
-  private @Nullable Delivery unfit(int body, int length, Refusal why) throws ProtocolException {
+  /** Reads just the topic, the packet id and the start of the payload. */
+  private Delivery unfit(int body, int length, Refusal why) throws ProtocolException {
     int qos = (flags() >> 1) & 3;
     require(qos < 3 && length >= 2, "a PUBLISH is malformed");
-    if (unread.writerIndex() < body + 2) {
-      return null;
-    }
     int topicBytes = unread.getUnsignedShort(body);
     int headBytes = 2 + topicBytes + (qos == 0 ? 0 : 2);
     require(headBytes <= length, "a PUBLISH is malformed");
-    int keptBytes = Math.min(payloadBytes, Intake.CUT_BYTES);
     int end = body + Math.min(length, OTHER_BYTES + keptBytes);
-    if (unread.writerIndex() < end) {
-      return null;
-    }
     int start = payloadStart(body + headBytes, end);
     byte[] payload = ByteBufUtil.getBytes(unread, start, Math.min(keptBytes, end - start));
     String topic = unread.toString(body + 2, topicBytes, UTF_8);

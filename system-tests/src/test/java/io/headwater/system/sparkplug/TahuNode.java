@@ -2,13 +2,14 @@ package io.headwater.system.sparkplug;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.system.rig.Patience;
-import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.paho.client.mqttv3.MqttMessage;
 import org.eclipse.tahu.SparkplugInvalidTypeException;
 import org.eclipse.tahu.edge.EdgeClient;
 import org.eclipse.tahu.edge.api.MetricHandler;
+import org.eclipse.tahu.exception.TahuErrorCode;
 import org.eclipse.tahu.exception.TahuException;
 import org.eclipse.tahu.message.SparkplugBPayloadDecoder;
 import org.eclipse.tahu.message.SparkplugBPayloadEncoder;
@@ -38,6 +39,7 @@ final class TahuNode implements MetricHandler, ClientCallback, AutoCloseable {
 
   private final EdgeNodeDescriptor node;
   private final EdgeClient client;
+  private final AtomicBoolean hasConnected = new AtomicBoolean();
   private final AtomicInteger births = new AtomicInteger();
 
   /** It waits for its primary host, unless that is null. */
@@ -81,7 +83,11 @@ final class TahuNode implements MetricHandler, ClientCallback, AutoCloseable {
   }
 
   @Override
-  public byte[] getDeathPayloadBytes() throws IOException, SparkplugInvalidTypeException {
+  public byte[] getDeathPayloadBytes() throws Exception {
+    // This ends the client's loop, whose attempts to reconnect would keep its lock from close().
+    if (hasConnected.getAndSet(true)) {
+      throw new TahuException(TahuErrorCode.INTERNAL_ERROR, "the node connects only once");
+    }
     return new SparkplugBPayloadEncoder().getBytes(payload(session()), false);
   }
 
