@@ -81,9 +81,7 @@ final class Messages {
       headers.add(contentType);
     }
     for (MqttUserProperty property : properties) {
-      if (!isAuthorization(property)) {
-        headers.add(Header.of(property.getName(), property.getValue()));
-      }
+      headers.add(Header.of(property.getName(), property.getValue()));
     }
     return headers;
   }

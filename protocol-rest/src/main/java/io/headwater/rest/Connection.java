@@ -92,7 +92,11 @@ final class Connection {
     try {
       RequestHead head =
           RequestHead.read(
-              request, desk.serviceAt(request.path()), ingest.limits(), ingest.router());
+              request,
+              desk.serviceAt(request.path()),
+              ingest.limits(),
+              ingest.router(),
+              desk.doorman());
       if (valve.isBackedUp()) {
         throw HttpError.unavailable("the replies to earlier requests have not been read");
       }

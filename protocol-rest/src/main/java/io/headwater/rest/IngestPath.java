@@ -16,7 +16,7 @@ final class IngestPath {
     if (!path.startsWith(PREFIX)) {
       return path.equals(INGEST) ? new Rest<>("", 0) : null;
     }
-    // Before decoding, since a secret may hold an escaped &. After it, since a whole query may be.
+    // Before decoding, since a secret may hold an escaped &. After it, since a name may be escaped.
     Rest<String> raw = Credentials.outOfPath(path.substring(PREFIX.length()));
     Rest<String> decoded = Credentials.outOfPath(UrlText.decodePath(raw.value()));
     return new Rest<>(decoded.value(), raw.leftOut() + decoded.leftOut());

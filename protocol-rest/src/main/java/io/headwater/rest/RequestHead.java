@@ -2,11 +2,15 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.headwater.core.access.Credential;
+import io.headwater.core.access.Doorman;
 import io.headwater.core.decode.Form;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.model.ContentType;
+import io.headwater.core.model.Credentials;
+import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Text;
@@ -31,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * @param table the table in Zerobus's insert path, or null for {@code /ingest}
  * @param headers the table header, a content type that bears on reading, and the query parameters:
  *     all that is stored of the head
+ * @param credentialsLeftOut those in the path, and sign-in tokens in the query. The core finds the
+ *     others.
  * @param service the one that serves the path, if any
  */
 record RequestHead(
@@ -38,6 +44,7 @@ record RequestHead(
     String source,
     @Nullable String table,
     List<Header> headers,
+    int credentialsLeftOut,
     @Nullable PathService service,
     String contentType,
     int maxBodyBytes,
@@ -45,8 +52,6 @@ record RequestHead(
     boolean expectsContinue,
     @Nullable String idempotencyKey) {
 
-  private static final String INGEST = "/ingest";
-  private static final String INGEST_PREFIX = INGEST + "/";
   private static final Pattern INSERT_PATH = Pattern.compile("/zerobus/v1/tables/([^/]+)/insert/?");
   private static final CharSequence IDEMPOTENCY_KEY =
       HttpHeaders.createOptimized("idempotency-key");
@@ -69,14 +74,18 @@ record RequestHead(
 
   /** Reads the head, and refuses all that can be refused before the body is sent. */
   static RequestHead read(
-      HttpServerRequest request, @Nullable PathService service, Limits limits, Router router)
+      HttpServerRequest request,
+      @Nullable PathService service,
+      Limits limits,
+      Router router,
+      Doorman doorman)
       throws HttpError {
     if (request.decoderResult().isFailure()) {
       throw HttpError.malformed(request.decoderResult().cause());
     }
     String path = Objects.requireNonNullElse(request.path(), "");
     if (service == null && !path.equals(TokenEndpoint.PATH)) {
-      return readRecordsHead(request, path, limits, router);
+      return readRecordsHead(request, path, limits, router, doorman);
     }
     int maxBytes = service == null ? TokenEndpoint.MAX_FORM_BYTES : limits.requestBytes();
     requireMethod(request.method(), false, false);
@@ -86,6 +95,7 @@ record RequestHead(
         path,
         null,
         tableHeaders(request),
+        0,
         service,
         contentType(request),
         maxBytes,
@@ -108,17 +118,11 @@ record RequestHead(
   }
 
   private static RequestHead readRecordsHead(
-      HttpServerRequest request, String path, Limits limits, Router router) throws HttpError {
-    String table = null;
-    String source;
-    if (path.startsWith(INGEST_PREFIX)) {
-      source = UrlText.decodePath(path.substring(INGEST_PREFIX.length()));
-    } else if (path.equals(INGEST)) {
-      source = "";
-    } else {
-      table = insertTable(path);
-      source = table;
-    }
+      HttpServerRequest request, String path, Limits limits, Router router, Doorman doorman)
+      throws HttpError {
+    Rest<String> inPath = IngestPath.sourceOf(path);
+    String table = inPath == null ? insertTable(Credentials.outOfPath(path).value()) : null;
+    String source = inPath == null ? Objects.requireNonNull(table) : inPath.value();
     MultiMap headers = request.headers();
     boolean takesGet =
         table == null
@@ -132,12 +136,20 @@ record RequestHead(
       requireMethod(request.method(), table == null, takesGet);
       requireFraming(headers, limits.requestBytes());
     }
+    List<Header> stored = storedHeaders(request, isGet);
+    int sent = stored.size();
+    stored.removeIf(
+        parameter ->
+            Credentials.isTokenParameter(parameter.name())
+                && (router.takesUrlToken(source)
+                    || !doorman.clientNamedBy(new Credential.Bearer(parameter.text())).isEmpty()));
     String key = headers.get(IDEMPOTENCY_KEY);
     return new RequestHead(
         isGet ? Kind.QUERY : Kind.BODY,
         source,
         table,
-        storedHeaders(request, isGet),
+        stored,
+        sent - stored.size() + (inPath == null ? 0 : inPath.leftOut()),
         null,
         contentType(request),
         limits.requestBytes(),

@@ -174,6 +174,7 @@ final class Submitter {
         return earlier;
       }
     }
+    intake.addCredentialsLeftOut(message, request.head().credentialsLeftOut());
     Verdict verdict = intake.add(message);
     if (verdict instanceof Verdict.Refused refused) {
       throw refused.why();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.decode.Form;
+import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import java.net.URLDecoder;
@@ -11,8 +12,6 @@ import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Decodes the parts of a URL, which the HTTP decoder hands over with one char for each byte. */
 final class UrlText {
   private static final int MAX_PARAMETERS = 100;
-  private static final Set<String> CREDENTIALS = Set.of("token", "access_token");
   private static final Pattern AMPERSAND = Pattern.compile("&");
 
   private UrlText() {}
@@ -30,12 +28,10 @@ final class UrlText {
     return isPlain(raw) ? raw : utf8(unescape(raw.replace("+", "%2B"), "path"), "path");
   }
 
-  /** The parameters in their order, without those that carry a credential. */
+  /** The parameters in their order. */
   static List<Header> parameters(String query) throws HttpError {
     try {
-      return Form.fields(query, UTF_8, MAX_PARAMETERS).stream()
-          .filter(parameter -> !CREDENTIALS.contains(parameter.name().toLowerCase(Locale.ROOT)))
-          .toList();
+      return Form.fields(query, UTF_8, MAX_PARAMETERS);
     } catch (Refusal malformed) {
       throw HttpError.badRequest(malformed.reason());
     }
@@ -57,7 +53,7 @@ final class UrlText {
   static @Nullable String token(@Nullable String query) throws HttpError {
     for (String pair : query == null ? new String[0] : AMPERSAND.split(query, MAX_PARAMETERS + 1)) {
       String[] parts = pair.split("=", 2);
-      if (parts.length == 2 && CREDENTIALS.contains(parts[0].toLowerCase(Locale.ROOT))) {
+      if (parts.length == 2 && Credentials.isTokenParameter(parts[0])) {
         return utf8(unescape(parts[1], "query"), "query");
       }
     }

@@ -110,7 +110,8 @@ class AccessTest {
     assertThat(get("/ingest/button/a?n=1&token=" + PUMP_SECRET)).isEqualTo(OK);
     assertThat(gateway.queue.payloads(TABLE)).containsExactly("{}", "{\"n\":1}");
     assertThat(gateway.queue.records(TABLE))
-        .allSatisfy(record -> assertThat(record.envelope().headers()).isEmpty());
+        .flatExtracting(record -> record.envelope().headers())
+        .noneMatch(header -> header.text().contains(PUMP_SECRET));
     assertThat(gateway.post(PATH + "?token=" + PUMP_SECRET, "{}"))
         .startsWith("401 ")
         .contains("url_token")

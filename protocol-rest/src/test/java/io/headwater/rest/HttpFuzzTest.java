@@ -6,8 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.access.Credential;
+import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Header;
+import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -28,6 +29,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes give a result or an HttpError. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
 class HttpFuzzTest {
+  private static final Doorman DOORMAN = Doorman.open(new Address("127.0.0.1", 0), Limits.DEFAULTS);
   private static final int MAX_UNPACKED = Sizes.MB;
 
   static Stream<byte[]> seeds() throws IOException {
@@ -78,7 +80,7 @@ class HttpFuzzTest {
 
   private static void url(byte[] bytes) throws HttpError {
     String text = new String(bytes, ISO_8859_1);
-    assertThat(UrlText.parameters(text)).extracting(Header::name).doesNotContain("token");
+    assertThat(UrlText.parameters(text)).hasSizeLessThanOrEqualTo(100);
     assertThat(UrlText.decodePath(text).length()).isLessThanOrEqualTo(text.length());
   }
 
@@ -93,7 +95,7 @@ class HttpFuzzTest {
     channel.finishAndReleaseAll();
     if (decoded != null) {
       HttpServerRequest request = asVertx(decoded);
-      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, Gateway.ROUTER);
+      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, Gateway.ROUTER, DOORMAN);
       assertThat(head.message(bytes).source()).isEqualTo(head.source());
       assertThat(Credential.ofAuthorization(request.getHeader("authorization"))).isNotNull();
       UrlText.token(request.query());

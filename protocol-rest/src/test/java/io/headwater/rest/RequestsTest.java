@@ -79,7 +79,10 @@ class RequestsTest {
           .isEqualTo(new Sender(Protocol.HTTP, "127.0.0.1").at("127.0.0.1"));
       assertThat(envelope.headers())
           .containsExactly(
-              Header.of(spelling, TABLE), Header.of("site", "a b&"), Header.of("flag", ""));
+              Header.of(spelling, TABLE),
+              Header.of("site", "a b&"),
+              Header.of("token", "x"),
+              Header.of("flag", ""));
     }
   }
 

@@ -119,9 +119,7 @@ final class Packets {
     if (properties.getProperty(MqttProperties.USER_PROPERTY)
         instanceof MqttProperties.UserProperties pairs) {
       for (MqttProperties.StringPair pair : pairs.value()) {
-        if (!pair.key.strip().equalsIgnoreCase("Authorization")) {
-          headers.add(Header.of(pair.key, pair.value));
-        }
+        headers.add(Header.of(pair.key, pair.value));
       }
     }
     return new Message(

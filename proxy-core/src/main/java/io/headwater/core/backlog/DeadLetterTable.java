@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.headwater.core.ingest.FormRedaction;
+import io.headwater.core.model.Credentials;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
@@ -34,6 +36,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -204,16 +207,25 @@ public final class DeadLetterTable {
     }
     Disclosure told = shaper.disclosure(letter.envelope());
     boolean isNew = notice.kind().equals("dead_letter");
+    // An earlier version stored credentials in paths and forms, and a reason may quote either.
+    byte[] sent = FormRedaction.withoutCredentials(letter.payload());
+    boolean hadCredentials =
+        sent.length != letter.payload().length
+            || !Credentials.outOfSource(letter.envelope()).equals(letter.envelope().source());
+    UnaryOperator<String> clean =
+        text -> hadCredentials ? Credentials.outOfPath(text).value() : text;
     writeReason(
-        json, told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason());
+        json,
+        clean.apply(
+            told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason()));
     json.writeStringField("record_id", letter.id().toString());
     json.writeStringField("protocol", letter.envelope().sender().protocol().label());
-    json.writeStringField("device", told.device());
-    json.writeStringField("source", told.source());
+    json.writeStringField("device", clean.apply(told.device()));
+    json.writeStringField("source", clean.apply(told.source()));
     if (isNew) {
       json.writeNumberField("payload_bytes", letter.payload().length);
-      byte[] payload = told.hidesFields() ? shapedRow(letter) : letter.payload();
-      if (payload != null) {
+      byte[] payload = told.hidesFields() ? shapedRow(letter) : sent;
+      if (payload != null && !(told.hidesFields() && hadCredentials)) {
         Shaper.writePayload(
             json, Arrays.copyOf(payload, Math.min(payload.length, MAX_PAYLOAD_BYTES)));
       }

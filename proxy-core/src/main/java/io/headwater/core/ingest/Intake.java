@@ -2,8 +2,10 @@ package io.headwater.core.ingest;
 
 import io.headwater.core.access.Principal;
 import io.headwater.core.decode.Decoded;
+import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
@@ -48,11 +50,12 @@ public final class Intake {
   private @Nullable Resolved last;
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
-  private record Resolved(@Nullable String pathTable, Target target, Envelope envelope) {
+  private record Resolved(
+      @Nullable String pathTable, List<Header> sentHeaders, Target target, Envelope envelope) {
     boolean covers(Message message) {
       return envelope.source().equals(message.source())
           && Objects.equals(pathTable, message.table())
-          && envelope.headers().equals(message.headers());
+          && sentHeaders.equals(message.headers());
     }
   }
 
@@ -71,7 +74,10 @@ public final class Intake {
     try {
       Resolved resolved = resolve(message);
       from = resolved.envelope().sender();
-      return add(resolved, message.payload());
+      Rest<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
+      Verdict verdict = add(resolved, payload.value());
+      countCredentials(resolved.envelope(), payload.leftOut());
+      return verdict;
     } catch (Refusal refusal) {
       ingest.devices().refused(from, refusal.reason());
       return new Verdict.Refused(refusal);
@@ -112,6 +118,13 @@ public final class Intake {
    */
   public Runnable duplicateCounter(Message message, int count) {
     return duplicateCounter(ingest, originOf(message), receipt, count);
+  }
+
+  /** Counts credentials that the protocol itself took out of a message, at the commit. */
+  public void addCredentialsLeftOut(Message message, int count) {
+    if (count > 0) {
+      omit(originOf(message), Omission.CREDENTIALS_LEFT_OUT, count);
+    }
   }
 
   /** Lists a refusal that the protocol made itself, of a part of what this sender sent. */
@@ -188,7 +201,8 @@ public final class Intake {
       if (routed.target() instanceof Target.Table target) {
         policy.requireAllowed(principal, target.table());
       }
-      resolved = new Resolved(message.table(), routed.target(), routed.envelope());
+      resolved =
+          new Resolved(message.table(), message.headers(), routed.target(), routed.envelope());
       last = resolved;
     }
     return resolved;
@@ -259,7 +273,9 @@ public final class Intake {
   private Verdict keepRefused(Message message, DeadLetter.Cause cause, Refusal why) {
     Routed routed = Routed.of(policy.router(), sender, message, receipt);
     Envelope envelope = routed.envelope();
-    byte[] payload = message.payload();
+    Rest<byte[]> rest = Redaction.ofPayload(policy.router(), message, envelope);
+    byte[] payload = rest.value();
+    countCredentials(envelope, rest.leftOut());
     if (routed.target() instanceof Target.Ignore) {
       omit(Origin.of(envelope), Omission.IGNORED, 1);
       return IGNORED;
@@ -331,6 +347,12 @@ public final class Intake {
     }
     pending.add(new Change.Drop(table, envelope.routing(), records));
     return new Verdict.Accepted(records);
+  }
+
+  private void countCredentials(Envelope envelope, int count) {
+    if (count > 0) {
+      omit(Origin.of(envelope), Omission.CREDENTIALS_LEFT_OUT, count);
+    }
   }
 
   private void countDropped(Decoded records) {

@@ -49,11 +49,11 @@ public final class Preview {
             0,
             Receipt.ClockState.UNKNOWN);
     Routed routed = Routed.of(router, sender, message, receipt);
-    if (!(routed.target() instanceof Target.Table table) || message.payload().length == 0) {
+    byte[] payload = Redaction.ofPayload(router, message, routed.envelope()).value();
+    if (!(routed.target() instanceof Target.Table table) || payload.length == 0) {
       return new Outcome(routed.target(), List.of(), 0);
     }
-    Decoded decoded =
-        decoder.decode(message.payload(), routed.envelope(), table.reading(), Births.NONE);
+    Decoded decoded = decoder.decode(payload, routed.envelope(), table.reading(), Births.NONE);
     RecordId firstId = new RecordId(UUID.randomUUID(), 1);
     List<QueuedRecord> records = new ArrayList<>();
     decoded.forEach(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.access.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.model.Credentials;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
@@ -64,7 +65,8 @@ public final class Reentry {
     }
     Envelope old = letter.envelope();
     String named = old.routing().namedTable();
-    Message message = new Message(old.source(), named, old.headers(), letter.payload());
+    Message message =
+        new Message(Credentials.outOfSource(old), named, old.headers(), letter.payload());
     Routed routed = Routed.of(ingest.router(), old.sender(), message, old.receipt());
     if (!(routed.target() instanceof Target.Table target)) {
       throw new Refusal(
@@ -152,7 +154,9 @@ public final class Reentry {
       return decoder.reread(letter.payload(), letter.envelope(), rules);
     }
     if (!wasQueued || before.format() == Format.RAW) {
-      return decoder.decode(letter.payload(), today, rules, ingest.births().forEarlierMessages());
+      // An earlier version kept credentials, and an earlier route may have named them.
+      byte[] payload = Redaction.ofPayload(ingest.router(), letter.payload(), today).value();
+      return decoder.decode(payload, today, rules, ingest.births().forEarlierMessages());
     }
     // It is JSON by now, whatever it was sent as. Its old format still says which field is a time.
     Routing routing = today.routing();

@@ -2,17 +2,21 @@ package io.headwater.core.ingest;
 
 import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.Target;
+import java.util.List;
 
-/** A message's target, and the envelope that its records start from. */
+/** A message's target, and the envelope that its records start from, with no credential in it. */
 record Routed(Target target, Envelope envelope) {
   static Routed of(Router router, Sender sender, Message message, Receipt receipt) {
     Target target = router.route(message.source(), message.namedTable(), message.declaredFormat());
-    Envelope envelope =
-        new Envelope(sender, message.source(), message.headers(), target.routing(), receipt);
+    List<Header> headers =
+        new Redaction(router, sender.protocol(), message.source(), target.routing())
+            .of(message.headers());
+    Envelope envelope = new Envelope(sender, message.source(), headers, target.routing(), receipt);
     if (PayloadDecoder.isControl(envelope)) {
       return new Routed(new Target.Ignore(target.routing()), envelope);
     }

@@ -41,7 +41,7 @@ public final class Credentials {
       Pattern.compile(
           NAMES.stream()
               .map(name -> name.replace(" ", "[" + SEPARATORS + "]?"))
-              .collect(Collectors.joining("|", "(?i)(&?)(?:token|", ")=[^&]*(&?)")));
+              .collect(Collectors.joining("|", "(?i)(&?)(?:token|", ")(?:=|%3D)[^&]*(&?)")));
 
   /**
    * What remains of something.
@@ -71,9 +71,15 @@ public final class Credentials {
     return name.equalsIgnoreCase("token") || name.equalsIgnoreCase("access_token");
   }
 
+  /** The source of a record that an earlier version may have stored, without credentials. */
+  public static String outOfSource(Envelope envelope) {
+    String source = envelope.source();
+    return envelope.sender().protocol() == Protocol.HTTP ? outOfPath(source).value() : source;
+  }
+
   /** An HTTP path without the credentials of a query that lost its {@code ?}. */
   public static Rest<String> outOfPath(String path) {
-    if (path.indexOf('=') < 0) {
+    if (path.indexOf('=') < 0 && path.indexOf('%') < 0) {
       return new Rest<>(path, 0);
     }
     StringBuilder rest = new StringBuilder();

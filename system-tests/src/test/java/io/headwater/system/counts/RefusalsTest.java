@@ -117,7 +117,7 @@ class RefusalsTest {
             http(
                 post.substring(0, post.length() - 2), "st1", "hung up before its request was read"),
             http(Site.request("GET /ingest/a?pwd=a " + SECRET, ""), HERE, "not valid HTTP"),
-            http(Site.request("POST /report/", ""), HERE, "at '/report/'"),
+            http(Site.request("POST /report/PASSKEY=" + SECRET, ""), HERE, "at '/report/'"),
             http(Site.request("DELETE /ingest/wx/st2", ""), "st2", "takes POST, PUT"),
             http(Site.request("POST /ingest/wx/st3", " \n"), "st3", "empty but for blanks"),
             http(Site.request("POST /" + "a".repeat(9000), ""), HERE, "line is longer"),

@@ -92,7 +92,7 @@ class ExamplesTest {
         "{'src':'plug-a8','dst':'plug-a8/events','method':'NotifyStatus',"
             + "'params':{'ts':1772608509.42,'switch:0':{'id':0,'apower':63.2}}}");
     publish("shellies/pm-1/relay/0/power", "63.18");
-    HttpResponse<String> reply = get("shelly-actions/hall?event=single_push&token=secret");
+    HttpResponse<String> reply = get("shelly-actions/hall?event=single_push&password=secret");
 
     assertThat(reply.body()).isEqualTo("{\"accepted\":1}");
     assertThat(reply.headers().firstValue("cache-control")).hasValue("no-store");
