@@ -9,6 +9,7 @@ import io.headwater.core.model.Protocol;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.stream.Stream;
@@ -75,6 +76,19 @@ class ClientReplaceTest {
         .containsExactly(200, 403, 401);
   }
 
+  @Test
+  void anOldTokenDoesNotBecomeAnonymous() throws IOException {
+    String answer =
+        send(basic(addTank()), "/oidc/v1/token", "grant_type=client_credentials&scope=all-apis")
+            .body();
+    String token = "Bearer " + Json.MAPPER.readTree(answer).required("access_token").asText();
+    assertThat(send(token, "/ingest/tanks/4/a", "1").statusCode()).isEqualTo(403);
+
+    live.cli("client", "add", "tank", "--replace");
+
+    assertThat(send(token, "/ingest/tanks/4/a", "1").statusCode()).isEqualTo(401);
+  }
+
   private static String addTank() {
     return live.cli(
             "client",
@@ -88,12 +102,17 @@ class ClientReplaceTest {
   }
 
   private static int post(String secret, String source) {
-    String login = Base64.getEncoder().encodeToString(("tank:" + secret).getBytes(UTF_8));
+    return send(basic(secret), "/ingest/" + source, "{\"level\":1}").statusCode();
+  }
+
+  private static String basic(String secret) {
+    return "Basic " + Base64.getEncoder().encodeToString(("tank:" + secret).getBytes(UTF_8));
+  }
+
+  private static HttpResponse<String> send(String authorization, String path, String body) {
     return LiveGateway.send(
-            HttpRequest.newBuilder(
-                    URI.create("http://" + live.address(Protocol.HTTP) + "/ingest/" + source))
-                .header("Authorization", "Basic " + login)
-                .POST(HttpRequest.BodyPublishers.ofString("{\"level\":1}")))
-        .statusCode();
+        HttpRequest.newBuilder(URI.create("http://" + live.address(Protocol.HTTP) + path))
+            .header("Authorization", authorization)
+            .POST(HttpRequest.BodyPublishers.ofString(body)));
   }
 }

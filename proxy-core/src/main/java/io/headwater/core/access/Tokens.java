@@ -75,7 +75,7 @@ public final class Tokens {
     return text.contains(HEADER + ".");
   }
 
-  /** Null if it is not one of ours, or its client is gone. Throws if it has expired. */
+  /** Null if it is not one of ours, or its client is gone. Throws if it is out of date. */
   @Nullable Principal verify(String token) throws Refusal {
     JsonObject claims = claims(token);
     if (claims == null) {
@@ -83,10 +83,15 @@ public final class Tokens {
     }
     String signed = token.substring(0, token.lastIndexOf('.'));
     Membership membership = clients.named(claims.getString("sub"));
-    if (membership == null
-        || !areEqual(
-            token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, membership))) {
+    if (membership == null) {
       return null;
+    }
+    // Not null, which an anonymous listener would let in with none of the client's limits.
+    if (!areEqual(
+        token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, membership))) {
+      throw new Refusal(
+          Refusal.Kind.UNAUTHENTICATED,
+          "the token is not for the client's present secret; get a new one from /oidc/v1/token");
     }
     if (hasExpired(claims)) {
       throw new Refusal(
