@@ -47,8 +47,8 @@ final class TextRulesReader {
 
   private static List<String> columns(Section route) throws ConfigException {
     List<String> columns = route.values("columns", text -> text);
-    boolean isUnbracketedList = columns.size() == 1 && columns.get(0).matches("(?s).*[,;|\t].*");
-    if (route.has("columns") && (columns.isEmpty() || isUnbracketedList)) {
+    boolean isPastedHeader = columns.size() == 1 && columns.get(0).matches("(?s).*[;|\t].*");
+    if (route.has("columns") && (columns.isEmpty() || isPastedHeader)) {
       throw route.error("columns", "columns is a list of names, such as [time, temp]");
     }
     Set<String> distinct = new HashSet<>();

@@ -97,8 +97,8 @@ class TextPayloadsTest {
 
   @Test
   void aFilterMatchesEitherReadingAndADeviceIsNamedAsWritten() throws Exception {
-    site.route("format: csv, device: id, filter: {t: [1.5, '2,5', 7], h: '*'}, drop: [h]");
-    site.send("in", "id;t;h\n+1;1,5;1\n+2;2,5;1\n+3;3,5;1\n+4;1,5;NaN\n+5;7;1");
+    site.route("format: csv, device: id, filter: {t: [1.5, !literal '2,5'], h: '*'}, drop: [h]");
+    site.send("in", "id;t;h\n+1;1,5;1\n+2;2,5;1\n+3;3,5;1\n+4;1,5;NaN\n+5;1,50;1");
     assertThat(site.records())
         .extracting(record -> record.envelope().sender().device())
         .containsExactly("+1", "+2", "+5");
@@ -209,7 +209,7 @@ class TextPayloadsTest {
             "charset: latin1, format: raw", "read as bytes",
             "skip_lines: -1", "skip_lines",
             "skip_lines: 1, format: form", "is for CSV",
-            "columns: 'a, b'", "a list of names",
+            "columns: 'a;b'", "a list",
             "columns: []", "a list of names",
             "columns: [a, A]", "a name of its own")
         .forEach(
