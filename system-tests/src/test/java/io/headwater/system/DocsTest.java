@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -58,7 +59,14 @@ class DocsTest {
           .containsPattern("tank-1 +1.82")
           .containsPattern("tank-2 +0.64")
           .containsPattern("tank-3 +2.07");
-      String toPaste = gateway.output().substring(gateway.output().indexOf("  curl"));
+      // The commands are indented, and log lines may follow them.
+      String toPaste =
+          gateway
+              .output()
+              .substring(gateway.output().indexOf("  curl"))
+              .lines()
+              .filter(line -> line.startsWith(" "))
+              .collect(Collectors.joining("\n"));
       assertThat(shell(toPaste).finish().ok())
           .containsPattern("tank-7 +1.82")
           .containsPattern("main.iot.readings +ok +4 +4");
