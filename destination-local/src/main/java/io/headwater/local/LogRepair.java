@@ -3,6 +3,7 @@ package io.headwater.local;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.core.model.Sizes;
+import io.headwater.core.model.UnwrittenTail;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
@@ -41,6 +42,7 @@ final class LogRepair {
   private final List<Range> readable = new ArrayList<>();
   private boolean hasHeader;
   private long damagedAt = -1;
+  private long unwrittenAt = -1;
 
   /**
    * Reads the log.
@@ -60,6 +62,16 @@ final class LogRepair {
   /** The offset of the first damage, or -1. A last write that never finished is none. */
   long damagedAt() {
     return damagedAt;
+  }
+
+  /** Cuts off the zeros that a power cut left of a last write, which DuckDB would refuse. */
+  void dropUnwrittenTail() throws IOException {
+    if (unwrittenAt >= 0) {
+      try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "rw")) {
+        file.setLength(unwrittenAt);
+      }
+      SmallFiles.sync(log);
+    }
   }
 
   /** Writes a log of the readable commits, durably. */
@@ -92,6 +104,10 @@ final class LogRepair {
     boolean lacksRows = false;
     while (at < reader.length()) {
       if (!isEntry(reader, at)) {
+        if (at == commitStart && isUnwritten(reader, at)) {
+          unwrittenAt = at;
+          return;
+        }
         long next = nextCommit(reader, at + 1);
         if (damagedAt < 0 && (next < reader.length() || !hasHeader || !isTorn(reader, at))) {
           damagedAt = at;
@@ -157,6 +173,13 @@ final class LogRepair {
     int bytes = (int) Math.min(Sizes.KB, reader.number(at, Long.BYTES));
     return new String(reader.bytes(at + FRAME_BYTES, bytes), ISO_8859_1)
         .contains(ProgressTable.NAME);
+  }
+
+  private static boolean isUnwritten(CheckedReader reader, long at) throws IOException {
+    int inPage = (int) (at % UnwrittenTail.PAGE_BYTES);
+    long bytes = reader.length() - at + inPage;
+    return bytes <= UnwrittenTail.PAGE_BYTES
+        && UnwrittenTail.isAt(reader.bytes(at - inPage, (int) bytes), inPage);
   }
 
   private static boolean isTorn(CheckedReader reader, long at) throws IOException {

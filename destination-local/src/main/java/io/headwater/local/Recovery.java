@@ -158,6 +158,7 @@ final class Recovery {
     LogRepair repair =
         new LogRepair(database.log(), isOurs && !Files.exists(database.mixedLogMarker()));
     if (repair.damagedAt() < 0) {
+      repair.dropUnwrittenTail();
       return;
     }
     Path repaired = database.file().resolveSibling("repaired.wal");

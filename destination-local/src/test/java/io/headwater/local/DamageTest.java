@@ -57,10 +57,13 @@ class DamageTest {
     log = directory.resolve(Database.FILE_NAME + ".wal");
   }
 
-  @Test
-  void aKillAndAnUnfinishedWriteAreNoDamage() throws IOException {
+  /** A write leaves its start, or zeros up to the end of the last synced page. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aKillAndAnUnfinishedWriteAreNoDamage(boolean leftZeros) throws IOException {
     byte[] start = {100, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 0x64, 0, 25};
-    Files.write(log, start, StandardOpenOption.APPEND);
+    byte[] zeros = new byte[(int) (PAGE - Files.size(log) % PAGE)];
+    Files.write(log, leftZeros ? zeros : start, StandardOpenOption.APPEND);
     try (LocalFixture local = new LocalFixture(directory)) {
       assertThat(local.numbers(TABLE, BYTES)).hasSize(ROWS);
       assertThat(local.maintain().incidents()).isEmpty();

@@ -1,5 +1,6 @@
 package io.headwater.storage;
 
+import io.headwater.core.model.UnwrittenTail;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -104,6 +105,8 @@ final class LogFile {
       int next = soundEnd(at);
       if (next > 0) {
         takeSound(at, next);
+      } else if (!inRecord && nextBlock.length == 0 && UnwrittenTail.isAt(block, at)) {
+        return;
       } else {
         next = endByChecksum(at);
         if (next < 0 && isCutShort(at)) {

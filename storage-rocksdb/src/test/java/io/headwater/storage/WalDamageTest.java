@@ -103,6 +103,32 @@ class WalDamageTest {
     assertThat(rig.queue().id()).isEqualTo(id);
   }
 
+  /** The witness tells a write that was acknowledged from one that was not. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void zerosForTheLastWriteRaiseAnAlarmOnlyIfItWasSynced(boolean wasSynced) throws IOException {
+    rig.append(TABLE, 1, 1);
+    byte[] witness = Files.readAllBytes(directory.resolve("db/WITNESS"));
+    long start = appendOneByOne(1).get(0);
+    if (!wasSynced) {
+      Files.write(directory.resolve("db/WITNESS"), witness);
+    }
+    DamageRig.zero(wal, start);
+
+    assertThat(rig.start().waiting(TABLE)).isEqualTo(DamageRig.sequences(1, 1));
+    assertThat(rig.incidents()).hasSize(wasSynced ? 1 : 0);
+    assertThat(rig.queue().id().equals(id)).isEqualTo(!wasSynced);
+  }
+
+  @Test
+  void zerosPastTheLastSyncedPageAreDamageEvenWithNoWitness() throws IOException {
+    List<Long> starts = appendOneByOne(10);
+    Files.delete(directory.resolve("db/WITNESS"));
+    DamageRig.zero(wal, starts.get(2));
+
+    assertThat(rig.start().incident().moreMayBeMissing()).isTrue();
+  }
+
   @ParameterizedTest
   @CsvSource({"cut, 6", "zeroed, 6", "zeroed, 0", "deleted, 0"})
   void aLostTailIsAdmittedAndEndsTheIdentity(String how, int left) throws IOException {

@@ -214,6 +214,7 @@ final class Campaign {
                   row.duplicated(),
                   row.lost()));
     }
+    out.printf("incidents: %s%n", site.gateway.status().findValuesAsText("summary"));
     out.printf("in %d s%n", took.toSeconds());
   }
 
