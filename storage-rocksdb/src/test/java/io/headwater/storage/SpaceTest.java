@@ -20,18 +20,22 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.SequenceRange;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -210,10 +214,20 @@ class SpaceTest {
     return "{\"n\":\"" + Base64.getEncoder().encodeToString(noise) + "\"}";
   }
 
+  /** By inode, since a rewritten file has two names while RocksDB takes it in. */
   private long bytesOnDisk() {
-    return Stream.of(directory, directory.resolve("db"))
-        .flatMap(folder -> Stream.of(folder.toFile().listFiles()))
-        .mapToLong(file -> file.isFile() ? file.length() : 0)
-        .sum();
+    Map<Object, Long> sizes = new HashMap<>();
+    for (Path folder : List.of(directory, directory.resolve("db"))) {
+      for (File file : folder.toFile().listFiles(File::isFile)) {
+        try {
+          BasicFileAttributes found =
+              Files.readAttributes(file.toPath(), BasicFileAttributes.class);
+          sizes.put(found.fileKey(), found.size());
+        } catch (IOException deletedMeanwhile) {
+          // It takes no room.
+        }
+      }
+    }
+    return sizes.values().stream().mapToLong(Long::longValue).sum();
   }
 }
