@@ -146,8 +146,10 @@ final class Sparkplug {
     } else if (type == SparkplugValues.UNKNOWN && !topic.isBirth() && metric.mayBeNegative()) {
       throw missing("whether the metric " + Text.quote(name) + " has a sign");
     }
-    // In a data message, an instance mostly just holds the members that changed.
-    if (!metric.isInstance() || topic.isBirth() || metric.saysMoreThanItsMembers()) {
+    // A data message only repeats which template the birth named.
+    if (!metric.isInstance()
+        || metric.saysMoreThanItsMembers()
+        || (topic.isBirth() && metric.namesItsTemplate())) {
       records.add(metric.describe(row(micros).addText("name", name), type, depth).finish());
     }
     if (metric.isInstance()) {

@@ -106,6 +106,10 @@ final class SparkplugMetric {
     return template != null && template.varint(TEMPLATE_IS_DEFINITION) == 0;
   }
 
+  boolean namesItsTemplate() {
+    return template != null && (template.has(TEMPLATE_REF) || template.has(TEMPLATE_VERSION));
+  }
+
   boolean saysMoreThanItsMembers() {
     return fields.has(PROPERTIES)
         || fields.has(METADATA)

@@ -89,7 +89,6 @@ class SparkplugTest {
             "{'name':'bytes','data_value':'YWJj'}",
             "{'name':'set','dataset_value':[{'a':-1,'b':'x'}]}",
             "{'name':'Motor','dataset_value':[{'name':'rpm','datatype':'Int32'}]}",
-            "{'name':'m1'}",
             "{'name':'m1/rpm','value':9}");
   }
 
