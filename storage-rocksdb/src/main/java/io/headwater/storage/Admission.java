@@ -84,6 +84,10 @@ final class Admission {
     requireRoom(space.roomAfter(bytes) + drops.droppableBytes(Priority.NORMAL), bytes);
   }
 
+  boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+    return letters.hasSpareRoom(sender, bytes);
+  }
+
   /**
    * Charges a write that now waits for the writer. Run the result when it is done, or has failed.
    */

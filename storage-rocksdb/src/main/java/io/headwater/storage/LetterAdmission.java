@@ -26,9 +26,21 @@ final class LetterAdmission {
 
   /** Whether a sender has room for messages that would be dead letters at once. */
   boolean mayKeep(Sender sender, long bytes) {
+    return fits(sender, bytes, roomForKept());
+  }
+
+  /** Whether it would have room even if there were only half as much. */
+  boolean hasSpareRoom(Sender sender, long bytes) {
+    return fits(sender, bytes, roomForKept() / 2);
+  }
+
+  /** Letters found while forwarding cannot be refused, so they must not take all from the rest. */
+  private long roomForKept() {
+    return Math.max(roomBytes - stored.rejected().all(), roomBytes / 4);
+  }
+
+  private boolean fits(Sender sender, long bytes, long room) {
     Holder holder = Holder.of(sender);
-    // Letters found while forwarding cannot be refused, so they must not take all from the rest.
-    long room = Math.max(roomBytes - stored.rejected().all(), roomBytes / 4);
     return Holder.mayTake(
         bytes + FRAME_BYTES,
         room - stored.kept().all() - waiting.kept().all(),

@@ -250,6 +250,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
+  public boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+    return admission.hasSpareRoomForLetter(sender, bytes);
+  }
+
+  @Override
   public CompletableFuture<Long> write(List<Change> changes) {
     return submit(changes, false);
   }

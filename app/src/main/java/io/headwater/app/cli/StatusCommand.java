@@ -183,12 +183,14 @@ final class StatusCommand implements Callable<Integer> {
           text(bridge, "state").equals("connected")
               ? ""
               : " " + text(bridge, "last_error") + " " + text(bridge, "advice");
+      long dropped = bridge.path("dropped").asLong();
       out.printf(
-          "Bridge %s (%s): %s, %s messages stored.%s%n",
+          "Bridge %s (%s): %s, %s messages stored%s.%s%n",
           text(bridge, "name"),
           text(bridge, "broker"),
           text(bridge, "state"),
           text(bridge, "stored"),
+          dropped == 0 ? "" : ", " + dropped + " dropped",
           trouble);
     }
     for (JsonNode destination : status.path("destinations")) {

@@ -130,9 +130,8 @@ final class Feed {
     for (Entry entry : waiting) {
       if (entry.delivery().qos() == 0 && entry.kind() == Kind.NEW) {
         Problem problem = Problem.dropped(entry.delivery().topic());
-        ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
         ingest.devices().refused(sender, problem.error());
-        monitor.count(Count.DROPPED, problem);
+        countDropped(problem);
       }
     }
     waiting.clear();
@@ -144,8 +143,7 @@ final class Feed {
     List<Verdict> verdicts = new ArrayList<>();
     for (Entry entry : entries) {
       Verdict verdict = add(intake, entry);
-      // What is neither a record nor a dead letter yet gets no ack.
-      if (verdict instanceof Verdict.Refused refused) {
+      if (verdict instanceof Verdict.Refused refused && refused.why().kind().isRetriable()) {
         return new Batch(intake, verdicts, refused.why());
       }
       verdicts.add(verdict);
@@ -205,11 +203,15 @@ final class Feed {
   }
 
   private void count(Delivery delivery, Verdict verdict) {
-    if (verdict instanceof Verdict.Kept kept) {
+    if (verdict instanceof Verdict.Refused refused) {
+      countDropped(Problem.notStored(delivery.topic(), "was not stored", refused.why()));
+    } else if (verdict instanceof Verdict.Kept kept) {
       Refusal.Kind kind = kept.why().kind();
       // The other reasons may quote the payload, which must reach no log.
       if (kind == Refusal.Kind.FORBIDDEN || kind == Refusal.Kind.TOO_LARGE) {
-        monitor.count(Count.DEAD_LETTERS, Problem.deadLetter(delivery.topic(), kept.why()));
+        monitor.count(
+            Count.DEAD_LETTERS,
+            Problem.notStored(delivery.topic(), "is a dead letter", kept.why()));
       } else {
         monitor.count(Count.DEAD_LETTERS);
       }
@@ -218,5 +220,10 @@ final class Feed {
     } else {
       monitor.count(Count.IGNORED);
     }
+  }
+
+  private void countDropped(Problem problem) {
+    ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
+    monitor.count(Count.DROPPED, problem);
   }
 }

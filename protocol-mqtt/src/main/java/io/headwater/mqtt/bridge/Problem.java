@@ -103,12 +103,14 @@ record Problem(String error, String advice) {
         "Publish with QoS 1, so that the broker keeps it.");
   }
 
-  static Problem deadLetter(String topic, Refusal why) {
+  static Problem notStored(String topic, String outcome, Refusal why) {
     return new Problem(
-        "a message on " + Text.quote(topic) + " is a dead letter: " + Text.printable(why.reason()),
-        why.kind() == Refusal.Kind.FORBIDDEN
-            ? "Allow the table, or take the topic out of the bridge's topics."
-            : "Raise limits.record_size, or publish smaller messages.");
+        "a message on " + Text.quote(topic) + " " + outcome + ": " + Text.printable(why.reason()),
+        switch (why.kind()) {
+          case FORBIDDEN -> "Allow the table, or take the topic out of the bridge's topics.";
+          case TOO_LARGE -> "Raise limits.record_size, or publish smaller messages.";
+          default -> "Correct what its publisher sends.";
+        });
   }
 
   static Problem joinRefused(Filter joined) {

@@ -35,7 +35,7 @@ public final class Intake {
   /** The most that is kept of a cut message, so that a few do not fill the dead letters' room. */
   public static final int CUT_BYTES = 256 * Sizes.KB;
 
-  /** A refused message up to this size waits for room, and is not cut to fit. */
+  /** A refused message up to this size is kept whole or not at all. */
   private static final int NEVER_CUT_BYTES = 16 * Sizes.KB;
 
   private static final Verdict IGNORED = new Verdict.Ignored();
@@ -70,34 +70,16 @@ public final class Intake {
 
   /** Routes and decodes a message, and holds its records for the commit. */
   public Verdict add(Message message) {
-    Sender from = sender;
-    try {
-      Resolved resolved = resolve(message);
-      from = resolved.envelope().sender();
-      Rest<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
-      Verdict verdict = add(resolved, payload.value());
-      countCredentials(resolved.envelope(), payload.leftOut());
-      return verdict;
-    } catch (Refusal refusal) {
-      ingest.devices().refused(from, refusal.reason());
-      return new Verdict.Refused(refusal);
-    }
+    return add(message, false);
   }
 
   /**
    * Like {@link #add}, for a sender that would repeat a refused message for ever. One that is
-   * forbidden or too large becomes a dead letter, so every refusal is a reason to try again.
+   * forbidden or too large becomes a dead letter while there is room to spare. After that its
+   * refusal is not retriable, and the caller drops it.
    */
   public Verdict addOrKeep(Message message) {
-    Verdict verdict = add(message);
-    if (!(verdict instanceof Verdict.Refused refused) || refused.why().kind().isRetriable()) {
-      return verdict;
-    }
-    boolean isForbidden = refused.why().kind() == Refusal.Kind.FORBIDDEN;
-    return keepRefused(
-        message,
-        isForbidden ? DeadLetter.Cause.FORBIDDEN : DeadLetter.Cause.TOO_LARGE,
-        refused.why());
+    return add(message, true);
   }
 
   /** Keeps the start of a message that its protocol could not read whole, as a dead letter. */
@@ -208,6 +190,25 @@ public final class Intake {
     return resolved;
   }
 
+  private Verdict add(Message message, boolean keepsRefused) {
+    Sender from = sender;
+    try {
+      Resolved resolved = resolve(message);
+      from = resolved.envelope().sender();
+      Rest<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
+      Verdict verdict = add(resolved, payload.value());
+      countCredentials(resolved.envelope(), payload.leftOut());
+      return verdict;
+    } catch (Refusal why) {
+      if (!keepsRefused || why.kind().isRetriable()) {
+        return refuse(from, why);
+      }
+      boolean isForbidden = why.kind() == Refusal.Kind.FORBIDDEN;
+      return keepRefused(
+          message, isForbidden ? DeadLetter.Cause.FORBIDDEN : DeadLetter.Cause.TOO_LARGE, why);
+    }
+  }
+
   private Verdict add(Resolved resolved, byte[] payload) throws Refusal {
     if (resolved.target() instanceof Target.Ignore) {
       omit(Origin.of(resolved.envelope()), Omission.IGNORED, 1);
@@ -280,40 +281,50 @@ public final class Intake {
       omit(Origin.of(envelope), Omission.IGNORED, 1);
       return IGNORED;
     }
-    if (cause == DeadLetter.Cause.CUT) {
-      ingest.devices().refused(envelope.sender(), why.reason());
-    } else if (payload.length == 0) {
+    if (cause != DeadLetter.Cause.CUT && payload.length == 0) {
       return empty(envelope);
     }
     ingest.births().onUnread(envelope);
     try {
       ingest.requireTaking();
-      int kept = fittingBytes(envelope, payload.length);
-      if (kept == payload.length && cause != DeadLetter.Cause.CUT) {
-        return keep(null, envelope, payload, cause, why);
-      }
-      Refusal cut =
-          new Refusal(why.kind(), why.reason() + "; it is cut to its first " + kept + " bytes");
-      return keep(null, envelope, Arrays.copyOf(payload, kept), DeadLetter.Cause.CUT, cut);
-    } catch (Refusal noRoom) {
-      return new Verdict.Refused(noRoom);
+      int kept = fittingBytes(envelope, payload.length, why);
+      boolean isWhole = kept == payload.length && cause != DeadLetter.Cause.CUT;
+      Verdict verdict =
+          isWhole
+              ? keep(null, envelope, payload, cause, why)
+              : keep(
+                  null,
+                  envelope,
+                  Arrays.copyOf(payload, kept),
+                  DeadLetter.Cause.CUT,
+                  adding(why, "it is cut to its first " + kept + " bytes"));
+      ingest.devices().refused(envelope.sender(), why.reason());
+      return verdict;
+    } catch (Refusal notKept) {
+      return refuse(envelope.sender(), notKept);
     }
   }
 
-  /** A payload that the dead letters' room may never hold would stop its sender for good. */
-  private int fittingBytes(Envelope envelope, int payloadBytes) {
+  /** Waiting for room instead would let one bad topic stop all of its sender's others. */
+  private int fittingBytes(Envelope envelope, int payloadBytes, Refusal why) throws Refusal {
+    long others = pending.keptBytes() + envelope.bytes();
     int bytes = payloadBytes;
-    while (bytes > NEVER_CUT_BYTES) {
-      try {
-        // With some to spare, for the reason and for the letters that follow.
-        long wanted = pending.keptBytes() + envelope.bytes() + bytes + NEVER_CUT_BYTES;
-        ingest.queue().admitDeadLetter(null, sender, wanted);
-        break;
-      } catch (Refusal noRoom) {
-        bytes = Math.min(CUT_BYTES, bytes / 2);
+    while (!ingest.queue().hasSpareRoomForLetter(sender, others + bytes)) {
+      if (bytes <= NEVER_CUT_BYTES) {
+        throw adding(why, "it is dropped, since dead letters have no room to spare");
       }
+      bytes = Math.min(CUT_BYTES, bytes / 2);
     }
     return bytes;
+  }
+
+  private Verdict refuse(Sender from, Refusal why) {
+    ingest.devices().refused(from, why.reason());
+    return new Verdict.Refused(why);
+  }
+
+  private static Refusal adding(Refusal why, String outcome) {
+    return new Refusal(why.kind(), why.reason() + "; " + outcome);
   }
 
   private Verdict keep(

@@ -27,6 +27,9 @@ public interface RecordQueue {
   /** Like {@link #admit}, for a dead letter. */
   void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal;
 
+  /** Whether a dead letter that may be dropped would leave room for those that may not. */
+  boolean hasSpareRoomForLetter(Sender sender, long bytes);
+
   /** False only when dead letters are past their share and the quota is all but spent. */
   boolean hasRoomForRejections();
 
