@@ -183,11 +183,9 @@ public final class Bridge extends VerticleBase {
     Future<?> stop() {
       stopped = true;
       return feed.stop()
+          .transform(unused -> link == null ? Future.succeededFuture() : link.leave(Problem.NONE))
           .andThen(
               unused -> {
-                if (link != null) {
-                  link.leave(Problem.NONE);
-                }
                 feed.abandon();
                 account.close();
                 endCommands.run();

@@ -194,7 +194,11 @@ final class Codec {
         why = tooLarge(length);
       } else {
         return new Delivery(
-            flags(), publish.variableHeader().packetId(), Packets.message(publish), null);
+            flags(),
+            publish.variableHeader().packetId(),
+            Packets.subscriptionId(publish),
+            Packets.message(publish),
+            null);
       }
     } finally {
       ReferenceCountUtil.release(packet);
@@ -214,7 +218,7 @@ final class Codec {
     byte[] payload = ByteBufUtil.getBytes(unread, start, Math.min(keptBytes, end - start));
     String topic = unread.toString(body + 2, topicBytes, UTF_8);
     int packetId = qos == 0 ? 0 : unread.getUnsignedShort(body + 2 + topicBytes);
-    return new Delivery(flags(), packetId, new Message(topic, null, List.of(), payload), why);
+    return new Delivery(flags(), packetId, 0, new Message(topic, null, List.of(), payload), why);
   }
 
   /** Skips version 5's properties, which may hold a credential. {@code end} if they do not end. */

@@ -69,6 +69,10 @@ public record Filter(String text) {
     return join(unshared(text), "spBv1.0/+/+/+/#") != null;
   }
 
+  boolean isShared() {
+    return !prefix().isEmpty();
+  }
+
   private String prefix() {
     return text.substring(0, text.length() - unshared(text).length());
   }

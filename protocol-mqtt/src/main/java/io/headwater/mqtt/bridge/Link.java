@@ -22,13 +22,18 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
 import java.net.ProtocolException;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to the broker: its greeting, subscriptions, keep-alive and acks. */
 final class Link implements Codec.Receiver {
   private static final long RESUBSCRIBE_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final long LEAVE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final int FIRST_FAILURE_CODE = 0x80;
 
   /** Far more than the acks for all packet ids, so only a broker that does not read reaches it. */
@@ -43,6 +48,11 @@ final class Link implements Codec.Receiver {
   private final Codec codec;
   private final SparkplugHost.@Nullable Session host;
   private final List<Filter> granted = new ArrayList<>();
+
+  /** The filters of each SUBSCRIBE that has no answer yet, by packet id. */
+  private final Map<Integer, List<Filter>> asked = new HashMap<>();
+
+  private final Map<Filter, Integer> answers = new LinkedHashMap<>();
   private final Promise<Problem> ended = Promise.promise();
   private final long openedNanos = System.nanoTime();
   private long heardNanos = openedNanos;
@@ -52,10 +62,12 @@ final class Link implements Codec.Receiver {
   private boolean accepted;
   private boolean paused;
   private int statesSent;
-  private List<Filter> asked = List.of();
+  private Copies copies = new Copies(List.of());
   private List<Filter> refused = List.of();
   private List<Filter> owedRetained = List.of();
   private Problem weakness = Problem.NONE;
+  private @Nullable Problem leaving;
+  private long leftNanos;
   private String lastMatched = "";
 
   Link(
@@ -130,6 +142,12 @@ final class Link implements Codec.Receiver {
 
   /** Pings go out while reading is paused too, but silence counts only while it is not. */
   void tick(long nowNanos) {
+    if (leaving != null) {
+      if (nowNanos - leftNanos > LEAVE_NANOS) {
+        end(leaving);
+      }
+      return;
+    }
     if (paused) {
       heardNanos = nowNanos;
     }
@@ -156,14 +174,22 @@ final class Link implements Codec.Receiver {
     }
   }
 
-  /** Leaves the session on the broker. */
-  void leave(Problem why) {
+  /**
+   * Leaves the session on the broker, and waits a moment for the broker to close. Closing first
+   * would reset the connection at the broker's next write, and lose what it has not yet read.
+   */
+  Future<Problem> leave(Problem why) {
     if (statesSent > 0) {
       // DISCONNECT cancels the will.
       announce(false);
     }
     send(codec.encode(MqttMessage.DISCONNECT));
-    end(why);
+    if (leaving == null) {
+      leaving = why;
+      leftNanos = System.nanoTime();
+    }
+    setReading(true);
+    return ended.future();
   }
 
   @Override
@@ -185,7 +211,8 @@ final class Link implements Codec.Receiver {
     } else {
       monitor.count(Count.STRAY, Problem.stray(topic));
     }
-    boolean isRepeat = delivery.isRetained() && !anyMatches(owedRetained, topic);
+    boolean isRepeat =
+        (delivery.isRetained() && !anyMatches(owedRetained, topic)) || copies.isCopy(delivery);
     feed.add(delivery, isRepeat ? Feed.Kind.REPEAT : Feed.Kind.NEW);
   }
 
@@ -193,12 +220,12 @@ final class Link implements Codec.Receiver {
   public void onPacket(MqttMessage packet) {
     if (packet instanceof MqttConnAckMessage connAck && !accepted) {
       onConnAck(connAck);
-    } else if (packet instanceof MqttSubAckMessage subAck && !asked.isEmpty()) {
-      onSubAck(subAck.payload().reasonCodes());
+    } else if (packet instanceof MqttSubAckMessage subAck) {
+      onSubAck(subAck.variableHeader().messageId(), subAck.payload().reasonCodes());
     } else if (packet instanceof MqttUnsubAckMessage unsubAck) {
       if (unsubAck.payload().unsubscribeReasonCodes().stream()
           .allMatch(code -> code < FIRST_FAILURE_CODE)) {
-        subscriptions.update(List.of(), subscriptions.unwanted(List.of()));
+        subscriptions.update(List.of(), subscriptions.outdated());
       }
     } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBACK) {
       if (packet.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
@@ -217,7 +244,7 @@ final class Link implements Codec.Receiver {
   }
 
   private void read(Buffer bytes) {
-    if (ended.future().isComplete()) {
+    if (leaving != null || ended.future().isComplete()) {
       return;
     }
     heardNanos = System.nanoTime();
@@ -247,9 +274,20 @@ final class Link implements Codec.Receiver {
     // Version 3.1.1 answers every SUBSCRIBE with the retained messages; 5 is asked not to.
     boolean repeats = resumed && settings.version() == BridgeSettings.Version.V3_1_1;
     owedRetained = repeats ? subscriptions.fresh() : subscriptions.wanted();
+    boolean hasIds = hasSubscriptionIds(connAck.variableHeader().properties());
+    if (hasIds) {
+      copies = new Copies(subscriptions.overlapping());
+    }
     // Always, since a session can be present without its subscriptions. And before the old
     // filters go, so that a topic that both match has no gap.
-    subscribe(subscriptions.toAsk());
+    subscribe(subscriptions.toAsk(hasIds));
+  }
+
+  private boolean hasSubscriptionIds(MqttProperties granted) {
+    return settings.version() == BridgeSettings.Version.V5
+        && !(granted.getProperty(MqttProperties.SUBSCRIPTION_IDENTIFIER_AVAILABLE)
+                instanceof MqttProperties.IntegerProperty available
+            && available.value() == 0);
   }
 
   private void follow(MqttProperties granted) {
@@ -265,19 +303,39 @@ final class Link implements Codec.Receiver {
     }
   }
 
+  /** A SUBSCRIBE has one subscription identifier for all its filters. */
   private void subscribe(List<Filter> filters) {
-    asked = filters;
     subscribedNanos = System.nanoTime();
-    send(codec.encode(Packets.subscribe(filters)));
+    filters.stream()
+        .collect(Collectors.groupingBy(copies::idOf, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (id, group) -> {
+              int packetId = asked.size() + 1;
+              asked.put(packetId, group);
+              send(codec.encode(Packets.subscribe(packetId, id, group)));
+            });
   }
 
-  private void onSubAck(List<Integer> codes) {
+  private void onSubAck(int packetId, List<Integer> codes) {
+    List<Filter> filters = asked.remove(packetId);
+    if (filters == null) {
+      return;
+    }
+    for (int i = 0; i < filters.size(); i++) {
+      answers.put(filters.get(i), i < codes.size() ? codes.get(i) : FIRST_FAILURE_CODE);
+    }
+    if (asked.isEmpty()) {
+      onAllAnswered();
+    }
+  }
+
+  private void onAllAnswered() {
     List<Filter> denied = new ArrayList<>();
     boolean hasNewParts = false;
     Problem refusal = null;
-    for (int i = 0; i < asked.size(); i++) {
-      Filter filter = asked.get(i);
-      int code = i < codes.size() ? codes.get(i) : FIRST_FAILURE_CODE;
+    for (Map.Entry<Filter, Integer> answer : answers.entrySet()) {
+      Filter filter = answer.getKey();
+      int code = answer.getValue();
       if (code < FIRST_FAILURE_CODE) {
         granted.add(filter);
         weakness = code == 0 ? Problem.downgraded(filter) : weakness;
@@ -291,7 +349,7 @@ final class Link implements Codec.Receiver {
         refusal = Problem.refused(filter, code);
       }
     }
-    asked = List.of();
+    answers.clear();
     refused = denied;
     subscriptions.update(granted, List.of());
     if (hasNewParts) {
@@ -319,13 +377,13 @@ final class Link implements Codec.Receiver {
   private void send(Buffer bytes) {
     if (socket.writeQueueFull()) {
       end(Problem.SILENT);
-    } else if (!ended.future().isComplete()) {
+    } else if (leaving == null && !ended.future().isComplete()) {
       socket.write(bytes);
     }
   }
 
   private void end(Problem why) {
-    if (ended.tryComplete(why)) {
+    if (ended.tryComplete(leaving == null ? why : leaving)) {
       socket.close();
     }
   }

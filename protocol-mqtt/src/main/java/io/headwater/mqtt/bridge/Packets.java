@@ -28,9 +28,9 @@ final class Packets {
   static final int PUBCOMP = 0x70;
 
   private static final int NEVER_EXPIRES = 0xFFFFFFFF;
-  private static final int SUBSCRIBE_ID = 1;
-  private static final int UNSUBSCRIBE_ID = 2;
-  private static final int FIRST_STATE_ID = 3;
+  // The packet ids below these are for SUBSCRIBE.
+  private static final int UNSUBSCRIBE_ID = 0x7FFF;
+  private static final int FIRST_STATE_ID = 0x8000;
 
   private Packets() {}
 
@@ -81,7 +81,12 @@ final class Packets {
     return MqttMessageBuilders.publish().topicName(topic).payload(Unpooled.wrappedBuffer(payload));
   }
 
-  static MqttMessage subscribe(List<Filter> filters) {
+  /** A {@code subscriptionId} of 0 is none. */
+  static MqttMessage subscribe(int packetId, int subscriptionId, List<Filter> filters) {
+    MqttProperties properties = new MqttProperties();
+    if (subscriptionId != 0) {
+      properties.add(new IntegerProperty(MqttProperties.SUBSCRIPTION_IDENTIFIER, subscriptionId));
+    }
     MqttSubscriptionOption option =
         new MqttSubscriptionOption(
             MqttQoS.AT_LEAST_ONCE,
@@ -89,7 +94,7 @@ final class Packets {
             false,
             RetainedHandlingPolicy.SEND_AT_SUBSCRIBE_IF_NOT_YET_EXISTS);
     MqttMessageBuilders.SubscribeBuilder subscribe =
-        MqttMessageBuilders.subscribe().messageId(SUBSCRIBE_ID);
+        MqttMessageBuilders.subscribe().messageId(packetId).properties(properties);
     filters.forEach(filter -> subscribe.addSubscription(filter.text(), option));
     return subscribe.build();
   }
@@ -104,6 +109,13 @@ final class Packets {
   /** Success is the same four bytes in every version. */
   static int ack(int type, int packetId) {
     return (type << 24) | (2 << 16) | packetId;
+  }
+
+  /** 0 unless it has exactly one. */
+  static int subscriptionId(MqttPublishMessage publish) {
+    var ids =
+        publish.variableHeader().properties().getProperties(MqttProperties.SUBSCRIPTION_IDENTIFIER);
+    return ids.size() == 1 && ids.get(0) instanceof IntegerProperty id ? id.value() : 0;
   }
 
   static Message message(MqttPublishMessage publish) {

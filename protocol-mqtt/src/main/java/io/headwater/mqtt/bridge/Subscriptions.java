@@ -13,14 +13,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 
 /**
  * The filters that the session on the broker may have. MQTT cannot list them, so they are noted in
  * the queue's side state before they are asked for: one entry for each broker and client id.
  *
  * <p>A broker may send a message once for each filter that it matches, and the copies look just
- * like a reading that repeats. So filters that overlap are joined into one wider subscription, and
- * what only that one matches is left out.
+ * like a reading that repeats. Subscription identifiers tell the {@link Copies} apart. Without
+ * them, filters that overlap are joined into one wider subscription, and what only that one matches
+ * is left out.
  */
 final class Subscriptions {
   private static final String NAMESPACE = "bridge-filters";
@@ -76,9 +78,21 @@ final class Subscriptions {
     return wanted;
   }
 
-  /** No two of them overlap. */
-  List<Filter> toAsk() {
-    return toAsk;
+  /** No two of them overlap, unless the broker has subscription identifiers. */
+  List<Filter> toAsk(boolean hasIds) {
+    return toAsk.stream()
+        .flatMap(one -> hasIds && isDivisible(one) ? partsOf(one).stream() : Stream.of(one))
+        .toList();
+  }
+
+  /** The filters that get a subscription identifier, where the broker has those. */
+  List<Filter> overlapping() {
+    return toAsk.stream().filter(this::isDivisible).flatMap(one -> partsOf(one).stream()).toList();
+  }
+
+  /** The copies for shared filters would go to different gateways. */
+  private boolean isDivisible(Filter asked) {
+    return isJoined(asked) && !asked.isShared();
   }
 
   /** Whether it stands for several of the config's filters. */
@@ -98,12 +112,24 @@ final class Subscriptions {
     return !marks.isEmpty() && marks.stream().allMatch(mark -> mark == JOINED);
   }
 
-  /** The filters that earlier configs had, and those that a joined one in use stands for. */
+  /** The filters that only earlier configs had. */
+  List<Filter> outdated() {
+    List<Filter> outdated = new ArrayList<>(known.keySet());
+    outdated.removeAll(wanted);
+    outdated.removeAll(toAsk);
+    return outdated;
+  }
+
+  /** Those, and either a joined filter or its parts, whichever is not in use. */
   List<Filter> unwanted(List<Filter> granted) {
-    List<Filter> unwanted = new ArrayList<>(known.keySet());
-    unwanted.removeAll(wanted);
-    unwanted.removeAll(toAsk);
-    granted.stream().filter(this::isJoined).map(this::partsOf).forEach(unwanted::addAll);
+    List<Filter> unwanted = outdated();
+    for (Filter one : toAsk) {
+      if (isJoined(one) && granted.contains(one)) {
+        unwanted.addAll(partsOf(one));
+      } else if (isJoined(one) && granted.containsAll(partsOf(one))) {
+        unwanted.add(one);
+      }
+    }
     return unwanted;
   }
 

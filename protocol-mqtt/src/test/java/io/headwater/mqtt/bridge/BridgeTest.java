@@ -9,6 +9,7 @@ import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
@@ -19,6 +20,7 @@ import io.headwater.core.route.Router;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -42,13 +44,14 @@ class BridgeTest {
   private Ingest ingest;
   private ScriptedBroker broker;
   private Bridge bridge;
+  private BridgeSettings.Version version = BridgeSettings.Version.V3_1_1;
   private List<String> filters = List.of("#");
 
   @AfterEach
   void close() throws IOException {
     queue.gate().release();
-    vertx.close().await();
     broker.close();
+    vertx.close().await();
     queue.close();
   }
 
@@ -168,6 +171,44 @@ class BridgeTest {
   }
 
   @Test
+  void dropsForbiddenMessagesBeforeTheyTakeTheRoomOfUndecodableOnes() throws IOException {
+    connect(Sizes.MB, 3);
+    for (int id = 1; id <= 100; id++) {
+      broker.send(publish("main.secret.pay", id, "x".repeat(Sizes.KB)));
+      broker.expectAcks(id, id);
+    }
+    broker.send(publish(TABLE, 101, "{" + "x".repeat(4 * Sizes.KB)));
+    broker.send(publish(TABLE, 102, row(1)));
+    broker.expectAcks(101, 102);
+
+    List<DeadLetter> letters = queue.deadLetters();
+    assertThat(letters).last().returns(DeadLetter.Cause.UNDECODABLE, DeadLetter::cause);
+    assertThat(bridge.health().dropped())
+        .isBetween(1L, 99L)
+        .isEqualTo(101 - letters.size())
+        .isEqualTo(ingest.tally().get(Tally.Outcome.REFUSED_UNNOTICED));
+    assertThat(bridge.health().lastError()).contains("may not write", "dropped");
+    assertThat(queue.payloads(TABLE)).containsExactly(row(1));
+  }
+
+  @Test
+  void joinsFiltersOnlyWhileAVersion5BrokerHasNoSubscriptionIds() throws IOException {
+    filters = List.of("a/+", "+/b");
+    version = BridgeSettings.Version.V5;
+    start(Sizes.GB, 60);
+    broker.greet(new byte[] {0x20, 5, 1, 0, 2, 0x29, 0});
+    assertThat(broker.read()).as("+/+ with no properties").isEqualTo("8200010000032b2f2b11");
+    broker.send(new byte[] {(byte) 0xE0, 0});
+
+    broker.greet(new byte[] {0x20, 3, 1, 0, 0});
+    assertThat(broker.read()).matches("820001..0b.*612f2b11");
+    assertThat(broker.read()).matches("820002..0b.*2b2f6211");
+    broker.send(new byte[] {(byte) 0x90, 4, 0, 2, 0, 1, (byte) 0x90, 4, 0, 1, 0, 1});
+    assertThat(broker.read()).as("UNSUBSCRIBE from +/+").matches("a2....0000032b2f2b");
+    awaitState(State.CONNECTED);
+  }
+
+  @Test
   void cutsARefusedMessageThatCouldNeverFit() throws IOException {
     connect(Sizes.MB, 3);
     broker.send(publish("main.secret.pay", 1, "x".repeat(200 * Sizes.KB)));
@@ -187,6 +228,17 @@ class BridgeTest {
     broker.send(new byte[] {(byte) 0x90, 4, 0, 1, 1, 1});
     awaitState(State.DEGRADED);
     assertThat(bridge.health().lastError()).contains("refused '+/+'");
+  }
+
+  @Test
+  void letsTheBrokerReadItsLastPacketsBeforeItCloses() throws IOException {
+    connect(Sizes.GB, 60);
+    Future<Void> stopped = vertx.undeploy(vertx.deploymentIDs().iterator().next());
+    assertThat(broker.read()).as("DISCONNECT").isEqualTo("e0");
+    // More than the sockets hold, so that it fails if the bridge has closed.
+    broker.send(new byte[8 * Sizes.MB]);
+    broker.close();
+    stopped.await();
   }
 
   @Test
@@ -232,7 +284,7 @@ class BridgeTest {
                 broker.address(),
                 null,
                 null,
-                BridgeSettings.Version.V3_1_1,
+                version,
                 "id",
                 filters.stream().map(Filter::new).toList(),
                 List.of("main.iot.*"),

@@ -11,7 +11,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.HexFormat;
 
-/** A version 3.1.1 broker's end of a socket, for tests of what is on the wire and when. */
+/** A broker's end of a socket, for tests of what is on the wire and when. */
 final class ScriptedBroker implements AutoCloseable {
   private static final int PATIENCE_MILLIS = 60_000;
   private static final int PINGREQ = 0xC0;
@@ -30,6 +30,13 @@ final class ScriptedBroker implements AutoCloseable {
 
   /** Takes the next connection, and answers its subscription to one filter with this code. */
   void accept(int subscriptionCode) throws IOException {
+    greet(new byte[] {0x20, 2, 1, 0});
+    assertThat(read()).startsWith("82");
+    send(new byte[] {(byte) 0x90, 3, 0, 1, (byte) subscriptionCode});
+  }
+
+  /** Takes the next connection, and answers its CONNECT. */
+  void greet(byte[] connAck) throws IOException {
     Socket next = server.accept();
     if (socket != null) {
       socket.close();
@@ -38,9 +45,7 @@ final class ScriptedBroker implements AutoCloseable {
     socket.setSoTimeout(PATIENCE_MILLIS);
     in = new DataInputStream(socket.getInputStream());
     assertThat(read()).startsWith("10");
-    send(new byte[] {0x20, 2, 1, 0});
-    assertThat(read()).startsWith("82");
-    send(new byte[] {(byte) 0x90, 3, 0, 1, (byte) subscriptionCode});
+    send(connAck);
   }
 
   /** A PUBLISH at QoS 1, or at QoS 0 if the id is 0. */

@@ -200,6 +200,8 @@ class MosquittoBridgeTest {
     expected.add(1, expected.get(1));
     awaitStored(expected);
     Patience.until("the last ack", () -> first.health().stored() == 5);
+    // Three copies with subscription identifiers, and else what only the joined filter matches.
+    assertThat(first.health().ignored()).isEqualTo(spoken == Version.V5 ? 3 : 1);
     stop(first);
 
     // The backlog of the joined filter holds a topic that no config asked for.

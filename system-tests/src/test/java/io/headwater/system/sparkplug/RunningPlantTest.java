@@ -115,6 +115,21 @@ class RunningPlantTest {
   }
 
   @Test
+  void aBridgeThatMayNotPublishLeavesNoWillAndAsksForNoRebirth() throws Exception {
+    try (Mosquitto bridged = new Mosquitto(directory.resolve("bridged"), "log_type all")) {
+      String bridge = BRIDGE.formatted(bridged.url(), "5, publish: false");
+      start(ROUTE + bridge + "sparkplug: {host_id: scada}");
+      awaitBridge();
+      // A metric that has only the alias 1.
+      bridged.publish("spBv1.0/plant/NDATA/far", List.of("\022\002\020\001"));
+      Patience.until("a dead letter", () -> gateway.bridges().health().get(0).deadLetters() == 1);
+      stop();
+      Patience.until("its end", () -> bridged.log().contains("Received DISCONNECT from gateway"));
+      assertThat(bridged.log()).doesNotContain("Received PUBLISH from gateway", "Will message");
+    }
+  }
+
+  @Test
   void aForbiddenMessageHealsOnceItsBridgeMayWriteTheTable() throws Exception {
     try (Mosquitto bridged = new Mosquitto(directory.resolve("bridged"))) {
       String bridge = BRIDGE.formatted(bridged.url(), "5, tables: [%s]");
