@@ -17,8 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes each batch and its progress in one transaction. The writer's thread owns it. */
 final class BatchWriter {
-  /** Past this, schemas are read from the database again. */
-  private static final int MAX_CACHED_SCHEMAS = 64;
+  /** Past either, schemas are read again, and each reading goes through DuckDB's whole catalog. */
+  private static final int MAX_CACHED_SCHEMAS = 1024;
+
+  private static final int MAX_CACHED_COLUMNS = 32_000;
 
   /** The progress is written anew for each log, so what it may forget is a small part of one. */
   private static final int LOG_TO_SETTLED_PROGRESS = 64;
@@ -133,7 +135,8 @@ final class BatchWriter {
     String name = table.name().toLowerCase(Locale.ROOT);
     StoredTable schema = schemas.get(name);
     if (schema == null) {
-      if (schemas.size() == MAX_CACHED_SCHEMAS) {
+      int columns = schemas.values().stream().mapToInt(cached -> cached.columns().size()).sum();
+      if (schemas.size() == MAX_CACHED_SCHEMAS || columns > MAX_CACHED_COLUMNS) {
         schemas.clear();
       }
       schema = StoredTable.load(connect(), table);
