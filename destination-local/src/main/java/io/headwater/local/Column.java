@@ -11,6 +11,8 @@ record Column(String name, Role role, String key, ColumnType type) {
   /** What a column holds. Its comment in the database is this text and the key. */
   enum Role {
     VALUES("field: "),
+    /** A field's values, once one was text. The rows that show this may since have been deleted. */
+    TEXT("text of: "),
     /** A field's numbers since one came that its earlier column could not hold. */
     LATER_VALUES("later values of: "),
     /** As text, a field's values that its type cannot hold. */

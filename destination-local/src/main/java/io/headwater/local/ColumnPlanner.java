@@ -41,6 +41,9 @@ final class ColumnPlanner {
       ColumnType first = firstType(values);
       field = table.addField(key, first == null ? ColumnType.VARCHAR : first);
       field.awaitsType = first == null;
+      if (first == ColumnType.VARCHAR) {
+        table.keepAsText(field);
+      }
     } else if (table.typeOf(field) == ColumnType.VARCHAR) {
       typeIfAwaited(field, values);
     } else if (allFit(values, table.typeOf(field))) {
@@ -82,26 +85,31 @@ final class ColumnPlanner {
   }
 
   private void typeIfAwaited(FieldColumns field, List<Field> values) throws SQLException {
-    if (Boolean.FALSE.equals(field.awaitsType)) {
+    if (table.isTextForGood(field)) {
       return;
     }
     ColumnType type = firstType(values);
-    if (type == ColumnType.VARCHAR) {
-      field.awaitsType = false;
+    // The look below may read the whole column, and plain nulls are stored alike either way.
+    if (type == null && values.stream().allMatch(value -> value.other() == null)) {
       return;
     }
     String column = table.columns().get(field.place()).sql();
-    if (field.awaitsType == null) {
-      field.awaitsType = !table.hasRows(Placeholders.others(column));
-    }
-    if (type == null || !field.awaitsType) {
+    // An older version did not mark its text columns.
+    if (type == ColumnType.VARCHAR
+        || (!field.awaitsType && table.hasRows(Placeholders.others(column)))) {
+      table.keepAsText(field);
       return;
     }
-    field.awaitsType = false;
+    field.awaitsType = type == null;
+    if (type == null) {
+      return;
+    }
     if (!table.hasRows(column + " IS NOT NULL")) {
       table.setType(field, type);
     } else if (table.canAddOddValues()) {
       table.replaceText(field, type);
+    } else {
+      table.keepAsText(field);
     }
   }
 

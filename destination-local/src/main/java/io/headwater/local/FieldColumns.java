@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Where one field's values are among a table's columns. The writer's thread owns it. */
 final class FieldColumns {
@@ -19,8 +18,8 @@ final class FieldColumns {
   /** The place of its odd values, or -1. */
   int oddPlace = -1;
 
-  /** Whether its text column has had only nulls and placeholders; null until that is looked up. */
-  @Nullable Boolean awaitsType;
+  /** Whether its text column is known to have had only nulls and placeholders. */
+  boolean awaitsType;
 
   FieldColumns(String key) {
     this.key = key;

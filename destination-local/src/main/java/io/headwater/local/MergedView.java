@@ -1,6 +1,8 @@
 package io.headwater.local;
 
 import io.headwater.core.model.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,6 +27,14 @@ final class MergedView {
     return table.endsWith(TABLE_SUFFIX)
         ? table.substring(0, table.length() - TABLE_SUFFIX.length())
         : table;
+  }
+
+  static boolean exists(Connection connection, TableName table) throws SQLException {
+    return Sql.hasRows(
+        connection,
+        "FROM duckdb_views() WHERE lower(schema_name || '.' || view_name) = lower("
+            + Sql.literal(table.name())
+            + ")");
   }
 
   /** The name, in SQL, of the twin that also has the table's {@code rowid}, as no view does. */

@@ -115,8 +115,7 @@ final class ParsedBatch {
       Field cell = field == null ? null : value.in(table.typeOf(field));
       if (field != null && cell != null) {
         // A column with no type yet is text in name only, and the text would make it so for good.
-        boolean staysNull =
-            value.kind() == Field.Kind.NULL && Boolean.TRUE.equals(field.awaitsType);
+        boolean staysNull = value.kind() == Field.Kind.NULL && field.awaitsType;
         cells[field.place()] = staysNull ? value : cell;
       } else if (field != null && field.oddPlace >= 0) {
         cells[field.oddPlace] = value;

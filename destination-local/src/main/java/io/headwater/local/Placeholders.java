@@ -11,7 +11,8 @@ final class Placeholders {
       Pattern.compile(
           "(?i)[ \\p{P}]*(n/?a|nan|null|nil|none|\\+?inf(inity)?|unknown|unavailable|undefined"
               + "|invalid|no ?data|offline|timeout"
-              + "|(err(or)?|fail(ed|ure)?|fault)[ \\p{P}]*[0-9]*)?[ \\p{P}]*");
+              + "|e-[0-9]{1,3}|(sensor[ _])?(err(or)?|fail(ed|ure)?|fault)[ \\p{P}]*[0-9]*)?"
+              + "[ \\p{P}]*");
 
   private Placeholders() {}
 

@@ -80,6 +80,10 @@ final class StoredTable {
       }
     }
     schema.defined = schema.columns.size();
+    // Another DuckDB client may have dropped the view, without which no query finds the rows.
+    if (schema.isBehindView && !MergedView.exists(connection, table)) {
+      schema.changes.addAll(MergedView.definitions(table, schema.sql(), schema.columns));
+    }
     return schema;
   }
 
@@ -90,7 +94,7 @@ final class StoredTable {
   /** The fields that have a column. */
   List<String> keys() {
     return columns.stream()
-        .filter(column -> column.role() == Column.Role.VALUES)
+        .filter(column -> column.role() == Column.Role.VALUES || column.role() == Column.Role.TEXT)
         .map(Column::key)
         .toList();
   }
@@ -158,6 +162,20 @@ final class StoredTable {
     }
   }
 
+  boolean isTextForGood(FieldColumns field) {
+    return columns.get(field.place()).role() == Column.Role.TEXT;
+  }
+
+  void keepAsText(FieldColumns field) {
+    String name = columns.get(field.place()).name();
+    Column text = new Column(name, Column.Role.TEXT, field.key, ColumnType.VARCHAR);
+    columns.set(field.place(), text);
+    if (field.place() < defined) {
+      changes.add(comment(text));
+    }
+    field.awaitsType = false;
+  }
+
   /** For a column that holds only nulls. */
   void setType(FieldColumns field, ColumnType type) {
     Column column = columns.get(field.place());
@@ -223,7 +241,7 @@ final class StoredTable {
 
   private void register(Column column) {
     switch (column.role()) {
-      case VALUES, LATER_VALUES -> columnsOf(column.key()).places.add(columns.size());
+      case VALUES, TEXT, LATER_VALUES -> columnsOf(column.key()).places.add(columns.size());
       case ODD_VALUES -> columnsOf(column.key()).oddPlace = columns.size();
       case EXTRA -> extraPlace = columns.size();
     }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -52,7 +53,7 @@ class ColumnsTest {
       textBlock =
           """
           DOUBLE         | null 21 21.5 1e+30 0.30000000000000004 "22.50">22.5 "+.5">0.5 "ERR"! "007"! true! [1]! 1e400!
-          DOUBLE         | "ERR"! null "n/a"! ""! 9.5 100 "pump"!
+          DOUBLE         | "ERR"! null "n/a"! "E-04"! "sensor_error"! ""! 9.5 100 "pump"!
           BIGINT         | 1 9007199254740993 -9223372036854775808 1772608509000000000
           HUGEINT        | -9223372036854775808 18446744073709551615 "-18446744073709551615">-18446744073709551615
           DECIMAL(38,20) | 21.5 0.10000000000000000001 -0.5 100 21.100000000000001 18446744073709551615!
@@ -129,6 +130,23 @@ class ColumnsTest {
   }
 
   @Test
+  void aTextColumnStaysOneWhenItsRowsAreDeleted(@TempDir Path directory) throws SQLException {
+    try (Connection older = connect(directory)) {
+      Sql.execute(older, "CREATE SCHEMA \"a.b\"; CREATE TABLE \"a.b\".c AS SELECT 'pump-1' AS old");
+    }
+    try (LocalFixture opened = new LocalFixture(directory)) {
+      opened.limit(Duration.ofHours(1), null);
+      opened.store("a.b.c", "{\"old\":1,\"Id\":\"pump-1\",\"late\":null}");
+      opened.store("a.b.c", "{\"late\":\"pump-1\"}");
+      opened.clock().pass(Duration.ofHours(2));
+      opened.maintain();
+      opened.store("a.b.c", "{\"old\":7,\"id\":7,\"late\":7}");
+
+      assertThat(opened.query("FROM a.b.c")).containsExactly("\"7\",\"7\",\"7\"");
+    }
+  }
+
+  @Test
   void keysThatDifferInCaseAreOneColumn() {
     String table = newTable();
     local.store(table, "{\"Temp\":10}", "{\"temp\":20}");
@@ -195,6 +213,21 @@ class ColumnsTest {
     try (Connection other = DriverManager.getConnection("jdbc:duckdb:")) {
       Sql.execute(other, "ATTACH " + Sql.literal(file(directory)) + " AS hw (READ_ONLY)");
       assertThat(Sql.texts(other, "SELECT sum(t) FROM hw.\"a.b\".c")).containsExactly("47543.5");
+    }
+  }
+
+  @Test
+  void aViewThatAnotherClientDroppedIsMadeAgain(@TempDir Path directory) throws SQLException {
+    try (LocalFixture opened = new LocalFixture(directory)) {
+      opened.store("a.b.c", "{\"t\":21}");
+      opened.store("a.b.c", "{\"t\":21.5}");
+    }
+    try (Connection other = connect(directory)) {
+      Sql.execute(other, "DROP VIEW \"a.b\".c");
+    }
+    try (LocalFixture opened = new LocalFixture(directory)) {
+      opened.store("a.b.c", "{\"t\":22}");
+      assertThat(opened.query("FROM a.b.c")).containsExactly("21", "21.5", "22");
     }
   }
 
