@@ -16,7 +16,9 @@ public enum Lookalike {
       "has an invisible character or a no-break space; type it again", "[\\p{Cf}\\u00a0\\u202f]"),
   VARIABLE(
       "looks like a variable; write ${NAME}, which is read in values and not in keys",
-      "\\$(?!SYS\\b)[A-Z_][A-Z0-9_]+\\b|\\$\\(|%[A-Z_]{2,}%|\\{\\{.*}}|(^|[^$])\\$\\{"),
+      "(?!^\\$\\w+/)\\$(?!SYS\\b)[A-Z_][A-Z0-9_]+\\b|\\$\\(|%[A-Z_]{2,}%|\\{\\{.*}}|(^|[^$])\\$\\{"),
+  /** Apart from the others, since a broker's own topics begin so, as in $EDC/a. */
+  LEADING_VARIABLE("looks like a variable; write ${NAME}", "^\\$(?!SYS/)[A-Z_][A-Z0-9_]+/"),
   JSON_PATH(
       "looks like a JSONPath, which is not read; a path is keys joined by dots, as in a.b",
       "^[$@][.\\[]|^\\$$"),
@@ -33,7 +35,8 @@ public enum Lookalike {
           + " {level: [warn, error]}",
       "^[<>=!~≤≥≠].|[<>=!≤≥≠]$|[=!<>]=|[\\w\\s][<>≤≥≠]\\s*-?\\d|\\s[<>=]\\s|&&"
           + "|(?i)^\\$?(not|gte?|lte?|ge|le|eq|neq?|like|between|contains|matches|regexp?"
-          + "|(starts|ends)_?with)[\\s:(]|^in\\s*[(\\[]|^is\\s+(not|null)\\b"),
+          + "|(starts|ends)_?with)[\\s:(]|^in\\s*[(\\[]|^is\\s+(not|null)\\b"
+          + "|^(above|below|over|under|(greater|less|more) than|at (least|most))\\s+-?[\\d.]+$"),
   RANGE(
       "looks like a range, which is not read; list the values, as in [1, 2, 3]",
       "\\d\\s*(\\.\\.[.=<]?|[…–~]|\\sto\\s|\\s-\\s)\\s*-?\\d|^\\.\\.\\d|^[\\d.]+(\\.\\.|\\+)$"
@@ -50,7 +53,7 @@ public enum Lookalike {
   PATTERN(
       "looks like a wildcard or a regular expression, which is not read; write each name or value"
           + " in full",
-      "\\*|.\\?|\\?.|^\\^|.\\$$|\\.\\+|\\\\[dwsb.]|\\[[^]]*\\w-\\w[^]]*]|\\w\\[\\d\\d+]|^/.+/[a-z]?$"
+      "(?<!\\d)\\*|\\*(?!\\d)|.\\?|\\?.|^\\^|.\\$$|\\.\\+|\\\\[dwsb.]|\\[[^]]*\\w-\\w[^]]*]|\\w\\[\\d\\d+]|^/.+/[a-z]?$"
           + "|\\{\\d+(,\\d*)?}|\\{.*,.*}"),
   TOPIC_FILTER(
       "looks like a topic filter, which only match reads; write each value in full",
@@ -78,11 +81,13 @@ public enum Lookalike {
   public static final String LITERAL_TAG = "!literal";
 
   /** What no value is read as. */
-  static final Set<Lookalike> IN_ANY = and(Set.of(), CURLY_QUOTES, VARIABLE, CAPTURE);
+  static final Set<Lookalike> IN_ANY =
+      and(Set.of(), CURLY_QUOTES, VARIABLE, LEADING_VARIABLE, CAPTURE);
 
   static final Set<Lookalike> IN_CONSTANT = and(IN_ANY, JSON_PATH, FORMULA);
   static final Set<Lookalike> IN_COLUMN = and(IN_ANY, INVISIBLE, JSON_PATH, INDEX, NAMES);
-  static final Set<Lookalike> IN_TOPIC = and(IN_ANY, INVISIBLE, ALTERNATIVES, WILDCARD, COMMAS);
+  static final Set<Lookalike> IN_TOPIC =
+      and(but(IN_ANY, LEADING_VARIABLE), INVISIBLE, ALTERNATIVES, WILDCARD, COMMAS);
   static final Set<Lookalike> IN_FILTER =
       and(
           IN_ANY,

@@ -2,6 +2,7 @@ package io.headwater.app.config;
 
 import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.decode.Scalars;
+import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.Text;
@@ -17,11 +18,18 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads the keys of a route that act on the way out. */
 final class ShapeRulesReader {
   private static final Set<Lookalike> IN_DROP =
       Lookalike.but(Lookalike.IN_PATH, Lookalike.LEADING_DOT);
+
+  /** A field that is given one column is neither a list nor a condition. */
+  private static final Set<Lookalike> IN_SOURCE =
+      Lookalike.but(Lookalike.IN_PATH, Lookalike.NAMES, Lookalike.COMPARISON);
+
+  private static final Pattern WORDS = Pattern.compile("[\\p{L}\\d_.-]+(\\s+[\\p{L}\\d_.-]+)+");
 
   /** A capture, or a path that begins with a field of a SenML or Sparkplug record. */
   private static final Pattern IN_MEASUREMENT =
@@ -42,7 +50,7 @@ final class ShapeRulesReader {
             drop(route, match, isRaw),
             columns(route, "rename"),
             columns(route, "headers"),
-            constants(route.section("set")),
+            constants(route.section("set"), match),
             new TimeRules(
                 route.has("time_field") ? route.fieldPath("time_field") : null,
                 route.find("time_unit", EpochUnit::parse),
@@ -51,6 +59,7 @@ final class ShapeRulesReader {
             route.get("drop_unknown", Values::bool, false),
             Set.copyOf(route.values("system_columns", Values.oneOf(SystemColumn.class))));
     requireNothingDroppedAdded(route, match, rules);
+    requireNothingNeededDropped(route, rules);
     if (isRaw) {
       requireOnlyRawFields(route, rules);
     } else if (format == Format.SENML || format == Format.SPARKPLUG) {
@@ -66,6 +75,13 @@ final class ShapeRulesReader {
       if (!entry.isLiteral()) {
         RoutesReader.requireCaptured(route, "drop", match, entry.text());
       }
+      if (!entry.isQuoted() && lacksCommas(entry.text())) {
+        throw route.error(
+            "drop",
+            "drop has "
+                + Text.quote(entry.text())
+                + ", which looks like several names; write [a, b], or put one name in quotes");
+      }
       drop.add(entry.text());
     }
     if (isRaw && (drop.contains("payload") || drop.contains(".payload"))) {
@@ -74,7 +90,14 @@ final class ShapeRulesReader {
     return List.copyOf(drop);
   }
 
-  /** A name in drop would leave the gateway after all, by a capture, a header or keep. */
+  /** A heading such as Wind Speed is one name. */
+  private static boolean lacksCommas(String entry) {
+    return WORDS.matcher(entry).matches()
+        && (!Character.isUpperCase(entry.charAt(0))
+            || Stream.of(entry.split("[\\s.]+")).anyMatch(Credentials::isListed));
+  }
+
+  /** A name in drop would leave the gateway after all, by a capture or a header. */
   private static void requireNothingDroppedAdded(
       Section route, SourcePattern match, ShapeRules rules) throws ConfigException {
     for (String entry : rules.drop()) {
@@ -93,17 +116,33 @@ final class ShapeRulesReader {
         }
       }
     }
+  }
+
+  /** An entry that was meant for the top would also take a nested field that the route needs. */
+  private static void requireNothingNeededDropped(Section route, ShapeRules rules)
+      throws ConfigException {
     DropList drop = new DropList(rules);
     for (String path : rules.keep().keySet()) {
       if (drop.names(path)) {
-        throw route.error(
-            "keep",
-            "keep has "
-                + Text.quote(path)
-                + ", which drop names, since it acts at any depth; take one out, or begin the"
-                + " entry in drop with a dot to drop only that path");
+        throw needed(route, "keep", path);
       }
     }
+    String picked = rules.pick().isEmpty() ? "" : rules.pick() + ".";
+    for (String path : rules.rename().keySet()) {
+      if (drop.names(picked + path) && rules.drop().stream().noneMatch(path::equalsIgnoreCase)) {
+        throw needed(route, "rename", path);
+      }
+    }
+  }
+
+  private static ConfigException needed(Section route, String key, String path) {
+    return route.error(
+        key,
+        key
+            + " has "
+            + Text.quote(path)
+            + ", which drop names, since it acts at any depth; take one out, or begin the entry in"
+            + " drop with a dot to drop only that path");
   }
 
   private static void requireNoMeasurementDropped(Section route, ShapeRules rules)
@@ -145,13 +184,14 @@ final class ShapeRulesReader {
   private static Map<String, String> columns(Section route, String key) throws ConfigException {
     Section pairs = route.section(key);
     Map<String, String> columns = new LinkedHashMap<>();
-    for (String from : pairs.keys(Lookalike.IN_PATH)) {
+    for (String from : pairs.keys(IN_SOURCE)) {
       columns.put(from, pairs.require(from, Lookalike.IN_COLUMN, text -> text));
     }
     return columns;
   }
 
-  private static Map<String, String> constants(Section set) throws ConfigException {
+  private static Map<String, String> constants(Section set, SourcePattern match)
+      throws ConfigException {
     Map<String, String> constants = new LinkedHashMap<>();
     for (String column : set.keys(Lookalike.IN_COLUMN)) {
       Scalar value = set.scalar(column, Lookalike.IN_CONSTANT);
@@ -161,12 +201,11 @@ final class ShapeRulesReader {
         json = JsonSlice.of(text.toLowerCase(Locale.ROOT));
       } else if (value.isNull()) {
         json = JsonSlice.of("null");
-      } else if (!value.isQuoted() && Values.isBool(text)) {
+      } else if (!value.isLiteral()
+          && text.matches("[$:<%].+")
+          && match.captures().contains(text.replaceAll("[$:<>%]", ""))) {
         throw set.error(
-            column,
-            "the value of "
-                + Text.quote(column)
-                + " has two readings; write true or false, or put it in quotes for text");
+            column, column + " has " + Text.quote(text) + ", which " + Lookalike.CAPTURE.advice());
       }
       constants.put(column, json.toString());
     }

@@ -36,6 +36,7 @@ class LookalikeTest {
             "x > 5",
             "not ok",
             "gt 5",
+            "above 5",
             "in (1)",
             "1..5",
             "1-5",
@@ -134,6 +135,11 @@ class LookalikeTest {
           filter: {$.a: 1} -> JSONPath
           drop: password, pin -> [a, b]
           drop: password pin -> [a, b]
+          drop: [password pin] -> several names
+          drop: [PIN Password] -> several names
+          rename: {sensor.id: s}\\n    drop: [id] -> which drop names
+          set: {st: $site} -> a capture
+          set: {st: <site>} -> a capture
           drop: ['password,pin'] -> several names
           drop: ${LIST} -> [a, b]
           drop: ['users[*].pin'] -> an index
@@ -160,7 +166,6 @@ class LookalikeTest {
           time_field: 'a[0]' -> an index
           set: {st: '{site}'} -> a capture
           set: {bar: psi * 0.07} -> a formula
-          set: {country: NO} -> two readings
           set: {<<: x} -> merge key
           destinations: main, copy -> [a, b]
           destinations: [] -> destinations is empty
@@ -179,6 +184,7 @@ class LookalikeTest {
           """
           gateway_id: gw-$HOSTNAME -> a variable
           gateway_id: '{{ host }}' -> a variable
+          data_dir: $HOME/data -> a variable
           gateway_id: null -> cannot be null
           allowed_tables: a.b.*, a.c.* -> [a, b]
           default_destinations: main copy -> [a, b]
@@ -207,6 +213,18 @@ class LookalikeTest {
         .containsExactly("\"{site} ${X}\"", "true", "null", "\"no\"", "\"{a}$BC\"");
     assertThat(route.shaping().rename()).containsOnlyKeys("Ch[1]");
     assertThat(load("routes: [{match: '$SYS/#', ignore: true}]").routes()).hasSize(1);
+  }
+
+  @Test
+  void whatHasOnePlainReadingIsTaken() throws Exception {
+    Route route =
+        route(
+            "drop: [Wind Speed, 'wind speed']\n    set: {country: NO, mode: off}\n"
+                + "    rename: {'PM<2.5': pm, 'Temp, F': t, '1-0:1.8.0*255': kwh}");
+    assertThat(route.shaping().drop()).containsExactly("Wind Speed", "wind speed");
+    assertThat(route.shaping().constants().values()).containsExactly("\"NO\"", "\"off\"");
+    assertThat(route.shaping().rename()).hasSize(3);
+    assertThat(load("routes: [{match: '$EDC/{id}/#', table: a.b.c}]").routes()).hasSize(1);
   }
 
   private Route route(String keys) throws IOException, ConfigException {

@@ -4,10 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.headwater.core.ingest.FormRedaction;
-import io.headwater.core.model.Credentials;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.FormRedaction;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -36,13 +35,13 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The table that explains every record which is not a row of its own table. Its rows are queued in
  * the same write as what they tell of, and their ids follow from that, so a repeat has the same id.
+ * The {@link Shaper} takes credentials out of them, and applies a newer {@code drop}.
  */
 public final class DeadLetterTable {
   public static final String COLUMNS =
@@ -176,7 +175,7 @@ public final class DeadLetterTable {
             new Sender(
                 letter == null ? Protocol.HTTP : letter.envelope().sender().protocol(), gateway),
             table.name(),
-            List.of(),
+            letter == null ? List.of() : shaper.letterRowHeaders(letter.envelope()),
             new Routing(table.name(), "", Format.JSON, List.of(destinationKey)),
             receipt);
     ByteArrayOutputStream row = new ByteArrayOutputStream();
@@ -207,25 +206,16 @@ public final class DeadLetterTable {
     }
     Disclosure told = shaper.disclosure(letter.envelope());
     boolean isNew = notice.kind().equals("dead_letter");
-    // An earlier version stored credentials in paths and forms, and a reason may quote either.
-    byte[] sent = FormRedaction.withoutCredentials(letter.payload());
-    boolean hadCredentials =
-        sent.length != letter.payload().length
-            || !Credentials.outOfSource(letter.envelope()).equals(letter.envelope().source());
-    UnaryOperator<String> clean =
-        text -> hadCredentials ? Credentials.outOfPath(text).value() : text;
     writeReason(
-        json,
-        clean.apply(
-            told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason()));
+        json, told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason());
     json.writeStringField("record_id", letter.id().toString());
     json.writeStringField("protocol", letter.envelope().sender().protocol().label());
-    json.writeStringField("device", clean.apply(told.device()));
-    json.writeStringField("source", clean.apply(told.source()));
+    json.writeStringField("device", told.device());
+    json.writeStringField("source", told.source());
     if (isNew) {
       json.writeNumberField("payload_bytes", letter.payload().length);
-      byte[] payload = told.hidesFields() ? shapedRow(letter) : sent;
-      if (payload != null && !(told.hidesFields() && hadCredentials)) {
+      byte[] payload = told.hidesFields() ? shapedRow(letter) : letter.payload();
+      if (payload != null) {
         Shaper.writePayload(
             json, Arrays.copyOf(payload, Math.min(payload.length, MAX_PAYLOAD_BYTES)));
       }
@@ -263,6 +253,10 @@ public final class DeadLetterTable {
   /** Null if it has none. A long payload is left out too, since this may be an event loop. */
   private byte @Nullable [] shapedRow(DeadLetter letter) {
     if (letter.sequence() == 0 || letter.payload().length > MAX_PAYLOAD_BYTES) {
+      return null;
+    }
+    // An earlier version stored a form's credentials, which a shaped row would hide from the check.
+    if (FormRedaction.withoutCredentials(letter.payload()).length != letter.payload().length) {
       return null;
     }
     try {

@@ -63,6 +63,16 @@ public final class JsonSlice {
     return startsWith('-') || (start < end && Character.isDigit(bytes[start]));
   }
 
+  /** Whether it has a backslash, as only a string with an escape does. */
+  public boolean hasEscape() {
+    for (int at = start; at < end; at++) {
+      if (bytes[at] == '\\') {
+        return true;
+      }
+    }
+    return false;
+  }
+
   int length() {
     return end - start;
   }

@@ -4,6 +4,7 @@ import io.headwater.core.access.Tokens;
 import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.FormRedaction;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;

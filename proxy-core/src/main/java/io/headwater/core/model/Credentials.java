@@ -53,7 +53,10 @@ public final class Credentials {
   private Credentials() {}
 
   /** In any letter case, with any separators, and with or without a header's {@code X-}. */
-  public static boolean isListed(String name) {
+  public static boolean isListed(String written) {
+    // As in user[password], and after an &amp; or a second ? that was meant as a separator.
+    int start = Math.max(written.lastIndexOf(';'), written.lastIndexOf('?'));
+    String name = written.substring(Math.max(start, written.lastIndexOf('[')) + 1).replace("]", "");
     if (name.length() > MAX_NAME_CHARS) {
       return false;
     }

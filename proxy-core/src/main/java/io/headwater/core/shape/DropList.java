@@ -3,27 +3,36 @@ package io.headwater.core.shape;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.JsonObjectWriter;
+import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.decode.JsonSlice;
+import io.headwater.core.decode.Scalars;
 import io.headwater.core.model.Format;
+import io.headwater.core.model.Text;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The fields that a route's {@code drop} names. An entry names every field whose path ends with it,
- * in any letter case and through arrays; after a leading dot it is a whole path. Immutable.
+ * in any letter case, through arrays and in JSON that a string holds; after a leading dot it is a
+ * whole path. Immutable.
  */
 public final class DropList {
   private static final JsonSlice NULL = JsonSlice.of("null");
   private static final JsonSlice NO_FIELDS = JsonSlice.of("{}");
+  private static final JsonParsers EMBEDDED = JsonParsers.CHECKED.withMaxDepth(100);
+  private static final Pattern KEY_IN_TEXT = Pattern.compile("\"([^\"\\\\]{1,256}+)\\\\*+\"\\s*+:");
 
   private final List<Entry> entries;
   private final String pick;
   private final boolean flatten;
+  private final boolean readsStrings;
 
   private record Entry(String keys, boolean fromTop) {
     static Entry of(String written) {
@@ -33,9 +42,19 @@ public final class DropList {
   }
 
   public DropList(ShapeRules rules) {
-    this.entries = rules.drop().stream().map(Entry::of).toList();
-    this.pick = rules.pick();
-    this.flatten = rules.flatten();
+    this(rules.drop().stream().map(Entry::of).toList(), rules.pick(), rules.flatten(), true);
+  }
+
+  private DropList(List<Entry> entries, String pick, boolean flatten, boolean readsStrings) {
+    this.entries = entries;
+    this.pick = pick;
+    this.flatten = flatten;
+    this.readsStrings = readsStrings;
+  }
+
+  /** One that leaves every string as it is. */
+  DropList outsideStrings() {
+    return new DropList(entries, pick, flatten, false);
   }
 
   /** Whether a route drops the field or capture that its devices' ids come from. */
@@ -88,20 +107,65 @@ public final class DropList {
   /**
    * A value without the fields below it that are dropped. If there are none it keeps its bytes.
    * Null stands for an object that has lost all its fields.
+   *
+   * @throws UnfitException if a string has a dropped field that cannot be taken out of it
    */
-  @Nullable JsonSlice remainderOf(JsonSlice value, FieldPath place) throws IOException {
-    if (entries.isEmpty() || !(value.isObject() || value.isArray())) {
+  @Nullable JsonSlice remainderOf(JsonSlice value, FieldPath place)
+      throws IOException, UnfitException {
+    if (entries.isEmpty()) {
       return value;
+    }
+    if (!value.isObject() && !value.isArray()) {
+      return remainderOfScalar(value, place);
     }
     try (JsonParser parser = value.parser()) {
       parser.nextToken();
-      if (!holdsDropped(parser, place)) {
+      if (!holdsDropped(value, parser, place)) {
         return value;
       }
     }
     try (JsonParser parser = value.parser()) {
       parser.nextToken();
       return copy(value, parser, place);
+    }
+  }
+
+  private @Nullable JsonSlice remainderOfScalar(JsonSlice value, FieldPath place)
+      throws IOException, UnfitException {
+    // A key's quotes are escapes in a string.
+    if (!readsStrings || !value.hasEscape()) {
+      return value;
+    }
+    String text = value.text().strip();
+    JsonSlice whole = JsonSlice.of(text);
+    JsonSlice rest = isStructure(whole) ? outsideStrings().remainderOf(whole, place) : whole;
+    if (rest == null) {
+      return null;
+    }
+    for (Matcher key = KEY_IN_TEXT.matcher(rest.toString()); key.find(); ) {
+      if (namesKey(key.group(1).strip())) {
+        throw new UnfitException(
+            "the text of "
+                + Text.quote(place.key())
+                + " has the dropped field "
+                + Text.quote(key.group(1))
+                + ", and is no JSON that it can be taken out of: add that text's field to drop");
+      }
+    }
+    return rest.hasSameBytes(whole) ? value : Scalars.string(rest.toString());
+  }
+
+  private static boolean isStructure(JsonSlice text) {
+    if (!text.isObject() && !text.isArray()) {
+      return false;
+    }
+    try (JsonParser parser = EMBEDDED.createParser(text.toBytes())) {
+      while (parser.nextToken() != null && !parser.getParsingContext().inRoot()) {
+        parser.finishToken();
+      }
+      return parser.nextToken() == null;
+    } catch (IOException notJson) {
+      return false;
     }
   }
 
@@ -119,25 +183,33 @@ public final class DropList {
     return names(child) && !(child.isIndex() && namesKey(child.key()));
   }
 
-  private boolean holdsDropped(JsonParser parser, FieldPath place) throws IOException {
+  private boolean holdsDropped(JsonSlice whole, JsonParser parser, FieldPath place)
+      throws IOException, UnfitException {
     boolean isArray = parser.currentToken() == JsonToken.START_ARRAY;
     for (int index = 0; !parser.nextValue().isStructEnd(); index++) {
       FieldPath child = isArray ? place.element(index) : place.member(parser.currentName());
       if (namesChild(child)
-          || (parser.currentToken().isStructStart() && holdsDropped(parser, child))) {
+          || (parser.currentToken().isStructStart() && holdsDropped(whole, parser, child))) {
         return true;
+      }
+      if (parser.currentToken() == JsonToken.VALUE_STRING) {
+        JsonSlice string = whole.current(parser);
+        JsonSlice rest = remainderOfScalar(string, child);
+        if (rest == null || !rest.hasSameBytes(string)) {
+          return true;
+        }
       }
     }
     return false;
   }
 
   private @Nullable JsonSlice copy(JsonSlice whole, JsonParser parser, FieldPath place)
-      throws IOException {
+      throws IOException, UnfitException {
     if (parser.currentToken() == JsonToken.START_ARRAY) {
       return copyElements(whole, parser, place);
     }
     if (parser.currentToken() != JsonToken.START_OBJECT) {
-      return whole.current(parser);
+      return remainderOfScalar(whole.current(parser), place);
     }
     JsonObjectWriter rest = new JsonObjectWriter();
     boolean hadFields = false;
@@ -154,7 +226,7 @@ public final class DropList {
 
   /** An element that is gone leaves {@code {}} or null, so that the others keep their indexes. */
   private JsonSlice copyElements(JsonSlice whole, JsonParser parser, FieldPath place)
-      throws IOException {
+      throws IOException, UnfitException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     out.write('[');
     for (int index = 0; parser.nextValue() != JsonToken.END_ARRAY; index++) {
@@ -171,7 +243,7 @@ public final class DropList {
   }
 
   private @Nullable JsonSlice copyUnlessDropped(JsonSlice whole, JsonParser parser, FieldPath child)
-      throws IOException {
+      throws IOException, UnfitException {
     if (namesChild(child)) {
       parser.skipChildren();
       return null;

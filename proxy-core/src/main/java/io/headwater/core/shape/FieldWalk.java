@@ -40,9 +40,10 @@ final class FieldWalk {
     }
   }
 
-  private FieldWalk(RouteShape shape, JsonSlice object, JsonParser parser, Columns columns) {
+  private FieldWalk(
+      RouteShape shape, DropList drop, JsonSlice object, JsonParser parser, Columns columns) {
     this.rules = shape.rules();
-    this.drop = shape.drop();
+    this.drop = drop;
     this.splitPath = shape.splitPathInPick();
     this.object = object;
     this.parser = parser;
@@ -50,11 +51,11 @@ final class FieldWalk {
   }
 
   /** Adds the picked object's fields. Those of a split array's element count as its own. */
-  static void run(RouteShape shape, JsonSlice object, Columns columns)
+  static void run(RouteShape shape, DropList drop, JsonSlice object, Columns columns)
       throws IOException, UnfitException {
     try (JsonParser parser = object.parser()) {
       parser.nextToken();
-      new FieldWalk(shape, object, parser, columns)
+      new FieldWalk(shape, drop, object, parser, columns)
           .members(new Field(shape.top(), "", "", ""), null);
     }
   }

@@ -102,10 +102,6 @@ final class RouteShape {
     return flatTable;
   }
 
-  DropList drop() {
-    return drop;
-  }
-
   FieldPath top() {
     return top;
   }
@@ -125,7 +121,8 @@ final class RouteShape {
     if (!changesRows) {
       return new Shaped(row, fit);
     }
-    if (!fitsRaw && envelope.routing().format() == Format.RAW) {
+    Format format = envelope.routing().format();
+    if (!fitsRaw && format == Format.RAW) {
       throw new UnfitException(
           "the record was queued as raw, so its route cannot drop fields from it: replay it to"
               + " read it in the route's format");
@@ -135,9 +132,13 @@ final class RouteShape {
       throw new UnfitException("the record is not a JSON object");
     }
     Columns columns = new Columns(row);
+    // In these formats drop names the format's own columns, and no part of a payload or a value.
+    boolean hasOwnColumns =
+        format == Format.RAW || format == Format.SENML || format == Format.SPARKPLUG;
+    DropList dropped = hasOwnColumns ? drop.outsideStrings() : drop;
     try {
-      FieldWalk.run(this, pick(record), columns);
-      addKept(record, columns);
+      FieldWalk.run(this, dropped, pick(record), columns);
+      addKept(record, dropped, columns);
       addCaptures(envelope.source(), columns);
       addHeaders(envelope.headers(), columns);
       for (Map.Entry<String, String> constant : rules.constants().entrySet()) {
@@ -191,12 +192,16 @@ final class RouteShape {
     return String.join("/", levels);
   }
 
-  private void addKept(JsonSlice record, Columns columns) throws IOException, UnfitException {
+  private void addKept(JsonSlice record, DropList dropped, Columns columns)
+      throws IOException, UnfitException {
     for (Map.Entry<String, String> kept : rules.keep().entrySet()) {
       String path = kept.getKey();
       JsonSlice value = record.find(path);
       if (value != null && !rules.drop().isEmpty()) {
-        value = drop.names(path) ? null : drop.remainderOf(value, FieldPath.of(path, rules.pick()));
+        value =
+            dropped.names(path)
+                ? null
+                : dropped.remainderOf(value, FieldPath.of(path, rules.pick()));
       }
       if (value != null) {
         columns.addField(kept.getValue(), path, value);

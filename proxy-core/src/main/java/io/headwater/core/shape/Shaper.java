@@ -8,6 +8,7 @@ import io.headwater.core.decode.Utf8;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
@@ -127,11 +128,13 @@ public final class Shaper {
     if (Telemetry.covers(envelope)) {
       return Telemetry.shape(record);
     }
+    byte[] payload =
+        LetterRows.covers(record) ? LetterRows.redact(record, this::shapeOf) : record.payload();
     Row row =
         switch (envelope.routing().format()) {
           case RAW -> new Row(raw(record), RAW_TIMESTAMPS);
           case SENML, SPARKPLUG -> new Row(record.payload(), MEASUREMENT_TIMESTAMPS);
-          case JSON, CSV, FORM, CBOR -> fields(record.payload());
+          case JSON, CSV, FORM, CBOR -> fields(payload);
         };
     String route = envelope.routing().route();
     if (route.isEmpty()) {
@@ -155,6 +158,11 @@ public final class Shaper {
     String route = envelope.routing().route();
     RouteShape shape = known.shapes().get(route);
     return shape == null ? Disclosure.of(envelope, !route.isEmpty()) : shape.disclosure(envelope);
+  }
+
+  /** The headers of the dead-letter table's row about a record with this envelope. */
+  public List<Header> letterRowHeaders(Envelope about) {
+    return LetterRows.headers(known.shapes().get(about.routing().route()));
   }
 
   /**
@@ -184,6 +192,15 @@ public final class Shaper {
         .findFirst()
         .map(route -> now.shapes().get(route.match().toString()))
         .map(RouteShape::fit)
+        .orElse(null);
+  }
+
+  private @Nullable RouteShape shapeOf(String source) {
+    Known now = known;
+    return now.routes().stream()
+        .filter(route -> route.match().matches(source))
+        .findFirst()
+        .map(route -> now.shapes().get(route.match().toString()))
         .orElse(null);
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Credentials;
+import io.headwater.core.model.FormRedaction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -40,6 +41,7 @@ class CredentialsTest {
         "?pwd=x&a=1 | ?a=1",
         "\357\273\277pwd=x&a=1 | \357\273\277a=1",
         "{\"value\":\"PASSKEY=x&a=1\"} | {\"value\":\"a=1\"}",
+        "a=1&amp;pwd=x&user%5Bpassword%5D=y&pwd[age]=2 | a=1&pwd[age]=2",
         "flag&pwd=x&a=1 | flag&a=1",
         "pwd=x~ | ''",
         "a=1&pwd=x~pwd=y&a=2~ | a=1~a=2~",

@@ -139,6 +139,61 @@ class DroppedFieldsTest {
     assertThat(site.rows()).containsExactly("{'t':1}");
   }
 
+  @Test
+  void jsonInAStringLosesItsDroppedFieldsAndOtherTextStaysAsItIs() throws Exception {
+    site.route("drop: [password, users.pin]");
+    site.send("in", json("{'a':'{\\'t\\':1,\\'Password\\':2}','b':['{ \\'pin\\': 3 }']}"));
+    site.send("in", json("{'a':{'users':'[{\\'pin\\':4,\\'n\\':5}]'},'b':'a \\'password\\''}"));
+    site.send("in", json("'{\\'t\\':6,\\'password\\':7}'"));
+    assertThat(site.rows())
+        .containsExactly(
+            "{'a':'{\\'t\\':1}','b':['{ \\'pin\\': 3 }']}",
+            "{'a':{'users':'[{\\'n\\':5}]'},'b':'a \\'password\\''}",
+            "{'value':'{\\'t\\':6}'}");
+
+    site.send("in", json("data {'password':'s3cr3t'}"));
+    site.send("in", json("{'a':['{\\'password\\':\\'s3cr3t']}"));
+    site.send("in", json("{'a':'{\\'b\\':\\'{\\\\\\'password\\\\\\':\\\\\\'s3cr3t\\\\\\'}\\'}'}"));
+    assertThat(everythingSent())
+        .noneMatch(row -> row.contains(SECRET))
+        .filteredOn(row -> row.contains("has the dropped field 'password'"))
+        .hasSize(3);
+  }
+
+  @Test
+  void aRawPayloadKeepsAFieldThatIsNamedLikeADroppedColumn() throws Exception {
+    site.route("format: raw, drop: [device, received_at]");
+    site.send("in", json("{'device':1}"));
+    assertThat(site.rows()).containsExactly("{'source':'in','payload':'{\\'device\\':1}'}");
+  }
+
+  @Test
+  void aNewDropReachesTheRowsOfTheDeadLetterTableThatAreQueued() throws Exception {
+    String route = "{match: 'in/{device}', table: " + TABLE + ", drop: [%s]}";
+    for (String earlier : List.of("", "pin")) {
+      site.routes(route.formatted(earlier));
+      site.send("in/s3cr3t", json("{'password':'s3cr3t'}"));
+      site.send("in/s3cr3t", json("{'password':s3cr3t}"));
+      List<QueuedRecord> queued = letterRows(site.records().stream().map(this::rejection).toList());
+      assertThat(forwarded(queued)).anyMatch(row -> row.contains("password"));
+
+      site.routes(route.formatted("password, '{device}'"));
+      assertThat(forwarded(queued))
+          .allMatch(row -> row.contains("\"source\":\"in/{device}\""))
+          .noneMatch(row -> row.contains(SECRET));
+    }
+  }
+
+  private Change rejection(QueuedRecord record) {
+    return rejection(record, "no column for '" + SECRET + "'");
+  }
+
+  private static Change rejection(QueuedRecord record, String reason) {
+    SequenceRange range = new SequenceRange(record.sequence(), record.sequence());
+    return new Change.Deliver(
+        QueueFixture.DESTINATION, TABLE, range, List.of(rejected(record, reason)));
+  }
+
   private DeadLetters.Replayed replay() throws Exception {
     return new DeadLetters(site.store.queue(), new Reentry(site.ingest, name -> null), site.shaper)
         .replay(letter -> true, DeadLetters.Judge.ANY, done -> {});
@@ -162,14 +217,18 @@ class DroppedFieldsTest {
       } catch (UnfitException e) {
         reason = e.reason();
       }
-      SequenceRange range = new SequenceRange(record.sequence(), record.sequence());
-      changes.add(
-          new Change.Deliver(
-              QueueFixture.DESTINATION, TABLE, range, List.of(rejected(record, reason))));
+      changes.add(rejection(record, reason));
       DeadLetter olderThanTheDrop = rejected(record, "no column for '" + SECRET + "'");
       changes.add(
           new Change.Release(new FiledLetter(1, QueueFixture.DESTINATION, olderThanTheDrop)));
     }
+    sent.addAll(forwarded(letterRows(changes)));
+    return sent;
+  }
+
+  /** The rows that tell of these changes, and of the messages that were kept as dead letters. */
+  private List<QueuedRecord> letterRows(List<Change> told) {
+    List<Change> changes = new ArrayList<>(told);
     site.store.deadLetters().forEach(letter -> changes.add(new Change.Keep(letter)));
     DeadLetterTable table =
         new DeadLetterTable(
@@ -180,10 +239,20 @@ class DroppedFieldsTest {
             site.store.queue()::id,
             MachineClock.system()::now,
             site.shaper);
+    List<QueuedRecord> rows = new ArrayList<>();
     for (Change change : table.withRows(changes)) {
       if (change instanceof Change.Enqueue row) {
-        sent.add(new String(new ByteReader(row.group().payloads()).sized(), UTF_8));
+        byte[] json = new ByteReader(row.group().payloads()).sized();
+        rows.add(new QueuedRecord(1, row.group().firstId(), row.group().envelope(), json));
       }
+    }
+    return rows;
+  }
+
+  private List<String> forwarded(List<QueuedRecord> records) throws UnfitException {
+    List<String> sent = new ArrayList<>();
+    for (QueuedRecord record : records) {
+      sent.add(new String(site.shaper.shape(record).row().json(), UTF_8));
     }
     return sent;
   }

@@ -1,8 +1,7 @@
-package io.headwater.core.ingest;
+package io.headwater.core.model;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Credentials.Rest;
 import java.net.URLDecoder;
 import java.util.Arrays;
@@ -19,7 +18,7 @@ public final class FormRedaction {
   private static final int SAMPLE_BYTES = 256;
 
   /** JSON, CBOR, protobuf and a CSV's header do not begin so. */
-  private static final Pattern FORM_START = Pattern.compile(LEAD + "[\\w.%+~$*&:\\[\\] -]*+=");
+  private static final Pattern FORM_START = Pattern.compile(LEAD + "[\\w.%+~$*&:;\\[\\] -]*+=");
 
   /** Several lines with no {@code &} in the first are settings or a log, and no form. */
   private static final Pattern LINES = Pattern.compile(LEAD + "[^&\\r\\n]*+[\\r\\n][\\s\\x00]*+.");
@@ -57,7 +56,8 @@ public final class FormRedaction {
    *
    * @param isForm whether it is read as a form, and so is one however it begins
    */
-  static Rest<byte[]> of(byte[] payload, boolean isForm, BiPredicate<String, String> leavesOut) {
+  public static Rest<byte[]> of(
+      byte[] payload, boolean isForm, BiPredicate<String, String> leavesOut) {
     Rest<String> rest = null;
     if (payload.length > 0 && payload[0] != '{' && payload[0] != '[') {
       String start = new String(payload, 0, Math.min(payload.length, SAMPLE_BYTES), ISO_8859_1);
