@@ -148,7 +148,7 @@ final class Connection {
   }
 
   private void onClosed() {
-    if (state == State.OPEN && !framesAreLost && framer.isMidFrame()) {
+    if (state == State.OPEN && !framesAreLost && framer.isMidFrame() && !wire.isTurnedAway()) {
       requests.closing("it hung up in the middle of a request");
     }
     state = State.CLOSED;

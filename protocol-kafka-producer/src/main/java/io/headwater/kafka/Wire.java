@@ -57,6 +57,10 @@ final class Wire {
     visit.setStranger(false);
   }
 
+  boolean isTurnedAway() {
+    return visit.isTurnedAway();
+  }
+
   void setReading(boolean reading) {
     channel.config().setAutoRead(reading);
   }

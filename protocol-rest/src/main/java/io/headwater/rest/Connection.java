@@ -5,6 +5,7 @@ import io.headwater.core.access.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
+import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
@@ -114,7 +115,9 @@ final class Connection {
   void onClosed() {
     closed = true;
     stopWatching.run();
-    if (state instanceof Receiving receiving) {
+    if (visit.isTurnedAway()) {
+      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    } else if (state instanceof Receiving receiving) {
       refusals.refused(receiving.request(), principal, HttpError.hungUp(receiving.body().size()));
     } else if (isWithinHead()) {
       refusals.refused(watched, "it hung up before its request's headers had come whole");

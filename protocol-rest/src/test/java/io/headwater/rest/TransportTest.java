@@ -113,6 +113,9 @@ class TransportTest {
     awaitRefusal("too many connections are slow to sign in");
     assertThat(gateway.ingest.budget().usedBytes()).isZero();
     assertThat(gateway.post(PATH, "{}", "Authorization", PUMP)).startsWith("200 ");
+    assertThat(gateway.refusals("127.0.0.1"))
+        .as("once the closed ones are gone")
+        .containsExactly("too many connections are slow to sign in");
   }
 
   private void start(Tls tls, Limits limits) throws IOException {

@@ -119,6 +119,11 @@ public final class Entrance {
       return tls != null && !tls.handshakeFuture().isDone();
     }
 
+    /** Whether it was closed here, for a cause that is already listed. It did not hang up then. */
+    public boolean isTurnedAway() {
+      return isTurnedAway;
+    }
+
     /** Closes the socket at once, with no farewell. */
     public void abort() {
       Entrance.abort(channel);

@@ -57,7 +57,14 @@ final class Connection {
     this.socket = socket;
     this.sender = new Sender(Protocol.GRPC, visit.address()).at(visit.address());
     this.visit = visit;
-    this.http2 = Http2Handler.of(new Frames(), this::refused);
+    this.http2 =
+        Http2Handler.of(
+            new Frames(),
+            reason -> {
+              if (!visit.isTurnedAway()) {
+                refused(reason);
+              }
+            });
     http2.connection().addListener(new Closings());
     ChannelHandlerContext last = socket.channelHandlerContext();
     this.channel = last.pipeline().addBefore(last.name(), "http2", http2).context(http2);
