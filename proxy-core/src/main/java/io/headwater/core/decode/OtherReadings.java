@@ -2,6 +2,7 @@ package io.headwater.core.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.model.Refusal;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -19,7 +20,33 @@ public final class OtherReadings {
 
   private static final byte[] PREFIX = ("{\"" + KEY + "\":{").getBytes(UTF_8);
 
+  private static final byte[] NAME = Arrays.copyOf(PREFIX, PREFIX.length - 2);
+
   private OtherReadings() {}
+
+  /**
+   * A sender's JSON records, with a space after the brace of any that begins with this member's
+   * name. The member is then a field like any other.
+   */
+  static Records escape(Records sent, Room room) throws Refusal {
+    boolean[] hasName = {false};
+    sent.forEach(
+        (from, offset, length) ->
+            hasName[0] |= new JsonSlice(from, offset, length).startsWith(NAME));
+    if (!hasName[0]) {
+      return sent;
+    }
+    Expansion escaped = new Expansion(room);
+    sent.forEach(
+        (from, offset, length) -> {
+          JsonSlice record = new JsonSlice(from, offset, length);
+          escaped.add(
+              record.startsWith(NAME)
+                  ? JsonSlice.of("{ " + record.toString().substring(1))
+                  : record);
+        });
+    return escaped;
+  }
 
   /** The JSON of each other reading, by its cell's key. */
   public static Map<String, String> of(byte[] record) {

@@ -109,7 +109,7 @@ public final class PayloadDecoder {
       bare = BareValue.read(payload, type, rules.text(), room);
     }
     if (bare == null && rules.splitsTopLevel()) {
-      return json.split(payload);
+      return OtherReadings.escape(json.split(payload), room);
     }
     Expansion records = new Expansion(room);
     if (bare != null) {
@@ -122,7 +122,7 @@ public final class PayloadDecoder {
               JsonSlice value = new JsonSlice(from, offset, length);
               records.add(value.isObject() ? value : JsonObjectWriter.wrap(value));
             });
-    return records;
+    return OtherReadings.escape(records, room);
   }
 
   private Records senml(

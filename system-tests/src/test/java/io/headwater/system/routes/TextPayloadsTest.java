@@ -75,6 +75,18 @@ class TextPayloadsTest {
   }
 
   @Test
+  void aSendersOwnOtherReadingsAreAFieldLikeAnyOther() throws Exception {
+    String sent = "{'hw_other_readings':{'c':'x'},'c':1}";
+    site.route("");
+    site.send("in", json(sent + "{'c':2}"));
+    assertThat(site.rows()).map(row -> row.replace(" ", "")).containsExactly(sent, "{'c':2}");
+
+    site.route("filter: {c: x}");
+    site.send("in", json(sent));
+    assertThat(site.records()).hasSize(2);
+  }
+
+  @Test
   void aNumberWithTwoReadingsIsALetterThatHealsByTheDecimalMark() throws Exception {
     site.route("rename: {value: c}");
     site.send("in", "1,234");
