@@ -21,7 +21,7 @@ public final class JsonSlice {
 
   /** Takes an object's member, or an array's element with its index as the key. */
   @FunctionalInterface
-  interface Visitor<E extends Exception> {
+  public interface Visitor<E extends Exception> {
     void visit(String key, JsonSlice value) throws E;
   }
 
@@ -118,7 +118,7 @@ public final class JsonSlice {
   }
 
   /** Visits what an object or an array holds. */
-  <E extends Exception> void forEach(Visitor<E> visitor) throws E {
+  public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
     try (JsonParser parser = parser()) {
       parser.nextToken();
       for (int index = 0; !parser.nextValue().isStructEnd(); index++) {

@@ -40,7 +40,7 @@ record Terms(
 
   /** How the times in a top-level field are read. */
   Times times(String field) {
-    return new Times(new TimeKeys(rules, scopeOf(field)), arrival);
+    return new Times(new TimeKeys(rules, scopeOf(field), rules.fieldOffsets().get(field)), arrival);
   }
 
   private TimeKeys.Scope scopeOf(String field) {

@@ -4,10 +4,19 @@ import io.headwater.core.shape.FitRules;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.TimePattern;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
-/** A route's keys for times, as they apply to one top-level field. */
-record TimeKeys(FitRules rules, Scope scope) {
+/**
+ * A route's keys for times, as they apply to one top-level field.
+ *
+ * @param fieldOffset the offset that the field's name in a CSV header states, if any
+ */
+record TimeKeys(FitRules rules, Scope scope, @Nullable ZoneOffset fieldOffset) {
+  TimeKeys(FitRules rules, Scope scope) {
+    this(rules, scope, null);
+  }
+
   /** How the field stands to the route's {@code time_field}. */
   enum Scope {
     /** The gateway filled it with microseconds. */

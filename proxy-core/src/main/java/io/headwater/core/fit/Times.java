@@ -218,6 +218,9 @@ record Times(TimeKeys keys, Arrival arrival) {
       }
       return offset;
     }
+    if (time.zone() == null && keys.fieldOffset() != null) {
+      return keys.fieldOffset();
+    }
     ZoneId zone = time.zone() != null ? time.zone() : keys.zone();
     if (zone == null) {
       throw unsettled("it has no zone" + keys.setZone(""));

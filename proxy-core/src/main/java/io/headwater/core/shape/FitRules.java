@@ -4,6 +4,8 @@ import io.headwater.core.model.SystemColumn;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.TimePattern;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeZone the zone of times that are written without one
  * @param dropUnknown whether a field that the table lacks is dropped, and counted
  * @param systemColumns the system columns to fill even if the table is not known to have them
+ * @param fieldOffsets by column, the offset that its name in a CSV header states
  */
 public record FitRules(
     boolean routed,
@@ -26,11 +29,28 @@ public record FitRules(
     @Nullable TimePattern timePattern,
     @Nullable ZoneId timeZone,
     boolean dropUnknown,
-    Set<SystemColumn> systemColumns) {
+    Set<SystemColumn> systemColumns,
+    Map<String, ZoneOffset> fieldOffsets) {
   public static final FitRules NO_ROUTE =
       new FitRules(false, null, null, null, null, false, Set.of());
   public static final FitRules PLAIN_ROUTE =
       new FitRules(true, null, null, null, null, false, Set.of());
+
+  public FitRules(
+      boolean routed,
+      @Nullable String timeField,
+      @Nullable EpochUnit timeUnit,
+      @Nullable TimePattern timePattern,
+      @Nullable ZoneId timeZone,
+      boolean dropUnknown,
+      Set<SystemColumn> systemColumns) {
+    this(routed, timeField, timeUnit, timePattern, timeZone, dropUnknown, systemColumns, Map.of());
+  }
+
+  FitRules withFieldOffsets(Map<String, ZoneOffset> offsets) {
+    return new FitRules(
+        routed, timeField, timeUnit, timePattern, timeZone, dropUnknown, systemColumns, offsets);
+  }
 
   /** These rules, with another's keys for times. */
   public FitRules withTimesOf(FitRules other) {
@@ -41,6 +61,7 @@ public record FitRules(
         other.timePattern,
         other.timeZone,
         dropUnknown,
-        systemColumns);
+        systemColumns,
+        fieldOffsets);
   }
 }

@@ -118,8 +118,10 @@ final class RouteShape {
   }
 
   Shaped apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
+    FitRules fitting =
+        HeaderOffsets.addTo(fit, row, envelope, name -> columnOf(name, rules, match));
     if (!changesRows) {
-      return new Shaped(row, fit);
+      return new Shaped(row, fitting);
     }
     Format format = envelope.routing().format();
     if (!fitsRaw && format == Format.RAW) {
@@ -151,7 +153,7 @@ final class RouteShape {
     if (rules.flatten()) {
       owners.claim(tableOf(envelope.source()), columns.flattened(), this::releases);
     }
-    return new Shaped(columns.finish(), fit);
+    return new Shaped(columns.finish(), fitting);
   }
 
   private String tableOf(String source) {

@@ -138,7 +138,7 @@ public final class Shaper {
         };
     String route = envelope.routing().route();
     if (route.isEmpty()) {
-      return new Shaped(row, FitRules.NO_ROUTE);
+      return new Shaped(row, HeaderOffsets.addTo(FitRules.NO_ROUTE, row, envelope, name -> name));
     }
     RouteShape shape = known.shapes().get(route);
     if (shape == null) {

@@ -2,6 +2,7 @@ package io.headwater.core.time;
 
 import static java.util.Map.entry;
 
+import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -12,6 +13,8 @@ import java.time.zone.ZoneRules;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +68,21 @@ public final class ZoneNames {
           entry("IST", List.of("Europe/Dublin", "Asia/Jerusalem", "Asia/Kolkata")),
           entry("PST", List.of("America/Los_Angeles", "Asia/Manila")));
 
+  private static final Pattern IN_COLUMN_NAME =
+      Pattern.compile(
+          "(?i)(?:.*(?:date|time).*[ _(\\[,])?((?:UTC|GMT)(?:" + NUMERIC_OFFSET + ")?)[)\\]]?");
+
   private ZoneNames() {}
+
+  /** The offset that ends the name of a column of times, as in "Date Time, GMT-05:00", or null. */
+  public static @Nullable ZoneOffset offsetInColumnName(String name) {
+    Matcher offset = IN_COLUMN_NAME.matcher(name);
+    try {
+      return name.length() < 100 && offset.matches() ? parseOffset(offset.group(1)) : null;
+    } catch (DateTimeException outOfRange) {
+      return null;
+    }
+  }
 
   /**
    * The offset that a name means at a local time, or null if it has two readings. A winter's name

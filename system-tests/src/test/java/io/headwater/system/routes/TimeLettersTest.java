@@ -92,6 +92,25 @@ class TimeLettersTest {
   }
 
   @Test
+  void anOffsetInACsvHeaderComesBeforeTheRoutesZone() throws Exception {
+    Map<String, String> times =
+        Map.of(
+            "Date Time, GMT-05:00", "02:15:09",
+            "Date Time (GMT+0100)", "08:15:09",
+            "time_utc", "07:15:09",
+            "Time [UTC]", "08:15:09+01:00",
+            "local time", "08:15:09");
+    for (String name : times.keySet()) {
+      String keys =
+          "format: csv, time_field: t, time_zone: Europe/Berlin, rename: {!literal '%s': t}";
+      route(keys.formatted(name));
+      assertThat(fit(send("in", null, "'" + name + "'\n2026-03-04T" + times.get(name)).get(0)))
+          .as(name)
+          .isEqualTo(MARCH_4);
+    }
+  }
+
+  @Test
   void onlyASenderToZerobusApiMayWriteItsEncoding() throws Exception {
     String early = "{'t':5000,'d':3}";
     assertThat(fit(send(Site.TABLE, Site.TABLE, early).get(0))).isEqualTo(early);
