@@ -30,8 +30,11 @@ record CellValue(Kind kind, @Nullable String withPoint, @Nullable String withCom
   private static final Pattern CODE =
       Pattern.compile("0\\d.*|\\+[\\d ]{8,}|\\d+( \\d{3}){2,}|\\d{1,3}(\\.\\d{3}){3}");
 
+  /** Not kwh_rev, which is energy in reverse, nor conversion. */
   private static final Pattern VERSION_NAME =
-      Pattern.compile("(?i)(.*[ _.-])?(fw|firmware|ver|rev|release)|.*version");
+      Pattern.compile(
+          "(?i)(.*[ _.-])?(fw|ver|release|build)|((fw|sw|hw|board)[ _.-]?)?(ver|rev)"
+              + "|.*(firmware|software|revision|(?<!(?<![a-z])(con|in|di))version).*");
 
   enum Kind {
     EMPTY,

@@ -50,7 +50,7 @@ final class Csv {
     char separator = CsvSeparator.of(text, rules.columns().size());
     try (CsvLines firstPass = new CsvLines(text, separator);
         CsvLines secondPass = new CsvLines(text, separator)) {
-      CsvSurvey survey = new CsvSurvey(firstPass, separator, rules);
+      CsvSurvey survey = new CsvSurvey(text, firstPass, separator, rules);
       survey.run(type.parameter("header"));
       return new Csv(survey, separator, rules.decimalMark(), room).records(secondPass);
     } catch (JsonProcessingException e) {

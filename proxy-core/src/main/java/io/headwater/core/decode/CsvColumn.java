@@ -9,6 +9,8 @@ final class CsvColumn {
 
   private static final Pattern TIME = Pattern.compile("\\d{1,4}(:\\d\\d|[-./]\\d\\d?[-./]\\d\\d)");
 
+  private static final Pattern HEX = Pattern.compile("\\p{XDigit}++");
+
   /** The share by which a total may differ from the sum of rows that were rounded. */
   private static final double ROUNDING = 1e-3;
 
@@ -29,10 +31,18 @@ final class CsvColumn {
   private int nullWords;
   private boolean hasIdentifier;
   private boolean hasQuotedTrailingZero;
+
+  /** Beside an id such as AB12, 12E3 is one too. */
+  private boolean hasHexWord;
+
+  private boolean hasBareExponent;
   private int onlyWithPoint;
   private int onlyWithComma;
   private double sumWithPoint;
   private double sumWithComma;
+
+  /** How many numbers in the sum are not zero. */
+  private int terms;
 
   CsvColumn(String name) {
     this.name = name;
@@ -75,12 +85,18 @@ final class CsvColumn {
 
   /** Whether the cell is the sum of the numbers since {@link #restartSum}. */
   boolean sumsTo(CellValue cell) {
-    return isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma);
+    return cell.kind() == CellValue.Kind.NUMBER
+        && (isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma));
+  }
+
+  boolean hasSeveralTerms() {
+    return terms > 1;
   }
 
   void restartSum() {
     sumWithPoint = 0;
     sumWithComma = 0;
+    terms = 0;
   }
 
   /** Whether it is more likely text than numbers, given what the file's quotes mean. */
@@ -90,6 +106,7 @@ final class CsvColumn {
             || (quotes == CsvQuotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
     int texts = words + (quotesMeanText ? quotedValues : 0);
     return hasIdentifier
+        || (hasHexWord && hasBareExponent)
         || (onlyWithPoint > 0 && onlyWithComma > 0)
         || (texts > 0 && texts >= typed + words - texts)
         || (words > 0 && words + nullWords > typed);
@@ -107,9 +124,13 @@ final class CsvColumn {
     String withComma = value.withComma();
     onlyWithPoint += withComma == null ? 1 : 0;
     onlyWithComma += withPoint == null ? 1 : 0;
-    sumWithPoint += withPoint == null ? 0 : Double.parseDouble(withPoint);
-    sumWithComma += withComma == null ? 0 : Double.parseDouble(withComma);
+    double byPoint = withPoint == null ? 0 : Double.parseDouble(withPoint);
+    double byComma = withComma == null ? 0 : Double.parseDouble(withComma);
+    sumWithPoint += byPoint;
+    sumWithComma += byComma;
+    terms += byPoint == 0 && byComma == 0 ? 0 : 1;
     hasIdentifier |= isNamedAsVersion && cell.indexOf('.') > 0;
+    hasBareExponent |= (cell.contains("E") || cell.contains("e")) && HEX.matcher(cell).matches();
     // A comma is reason enough for quotes.
     if (isQuoted && cell.indexOf(',') < 0) {
       quotedValues++;
@@ -127,6 +148,7 @@ final class CsvColumn {
       labels++;
     }
     words++;
+    hasHexWord |= HEX.matcher(cell).matches();
     hasIdentifier |= cell.indexOf('.') > 0 && VERSION.matcher(cell).matches();
   }
 

@@ -25,6 +25,7 @@ final class CsvHeader {
       Pattern.compile("(?s)#|%|(?![+-]?\\d++[-.,:/]\\d)\\P{L}*+\\p{L}.*");
 
   private static final Pattern DIGITS = Pattern.compile("\\d+");
+  private static final Pattern NUMBERED = Pattern.compile(".*\\d");
   private static final Pattern SPACES = Pattern.compile(" +");
 
   private final CsvLines lines;
@@ -33,6 +34,9 @@ final class CsvHeader {
 
   /** The fullest line so far that was taken for a title. */
   private @Nullable CsvLine title;
+
+  /** The last line that was skipped though it has a name and a value, as a row may. */
+  private @Nullable CsvLine reading;
 
   /** {@code isPlaceKnown} says that no title stands above the header. */
   CsvHeader(CsvLines lines, boolean isOneColumn, boolean isPlaceKnown) {
@@ -63,11 +67,14 @@ final class CsvHeader {
         }
       } else if (isHeader(line)) {
         return line;
-      } else if (isPlaceKnown || (line.filled() > 1 && CsvWords.isValue(line.first()))) {
+      } else if (isPlaceKnown || beginsAsRow(line)) {
         break;
       } else {
         titles++;
         title = title == null || line.filled() > title.filled() ? line : title;
+      }
+      if (!isLabel(line) && !line.first().startsWith("# ") && CsvRemarks.hasValue(line)) {
+        reading = line;
       }
     }
     throw Refusals.undecodable(
@@ -75,6 +82,13 @@ final class CsvHeader {
             + Text.quote(first.first())
             + ": "
             + SETTINGS);
+  }
+
+  /** A date alone may be a title. */
+  private static boolean beginsAsRow(CsvLine line) {
+    return line.filled() > 1
+        ? CsvWords.isValue(line.first())
+        : CellValue.of(line.first()).kind() == CellValue.Kind.NUMBER;
   }
 
   private static boolean isName(String cell) {
@@ -127,8 +141,10 @@ final class CsvHeader {
     if (above != null
         && (above.filled() >= line.filled() + (lacksFirstName ? 1 : 0) || !isLabel(above))
         && !(above.filled() < line.filled() && isSurelyHeader(line, rows))) {
-      throw above.refusal(
-          "it may be a row, or a title above a header in line " + line.number() + ": " + SETTINGS);
+      throw mayBeRow(above, line);
+    }
+    if (reading != null && !hasValueBelow(0, rows)) {
+      throw mayBeRow(reading, line);
     }
     if (!rows.isEmpty() && resemblesRows(line, rows)) {
       throw line.refusal("it may be the header or a row: " + SETTINGS);
@@ -137,6 +153,11 @@ final class CsvHeader {
       throw line.refusal("its cells seem separated by spaces: use , ; | or a tab");
     }
     return true;
+  }
+
+  private static Refusal mayBeRow(CsvLine title, CsvLine header) {
+    return title.refusal(
+        "it may be a row, or a title above a header in line " + header.number() + ": " + SETTINGS);
   }
 
   private static boolean isLabel(CsvLine line) {
@@ -181,6 +202,15 @@ final class CsvHeader {
   /** Whether its cells are like those below them, as door1 is like door2. */
   private static boolean resemblesRows(CsvLine line, List<CsvLine> rows) {
     boolean isAllText = namesValues(line, rows) == 0;
+    // A device is numbered, as pump1 is, and a column only along with others: col1, col2.
+    if (!hasValueBelow(0, rows)
+        && rows.stream()
+            .anyMatch(row -> isName(row.first()) && !CsvWords.isFailedReading(row.first()))
+        && NUMBERED.matcher(line.first()).matches()
+        && line.cells().stream().filter(NUMBERED.asMatchPredicate()).count() == 1
+        && line.filled() > 1) {
+      return true;
+    }
     List<String> someNames = line.cells().subList(0, Math.min(line.width(), COMPARED_NAMES));
     List<CsvLine> noHeaders =
         rows.stream().filter(row -> !row.cells().containsAll(someNames)).toList();

@@ -1,6 +1,7 @@
 package io.headwater.core.decode;
 
 import io.headwater.core.model.Refusal;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -37,6 +38,15 @@ final class CsvRemarks {
       return isPlain && units.size() == words.size();
     }
     if (isPlain && 2 * units.size() > aboveValues.size()) {
+      // In "tank1,max" the first cell is like those below it, so the second may be its reading.
+      if (!holdsValues(0, below)
+          && words.stream()
+              .filter(i -> !aboveValues.contains(i))
+              .map(line::cell)
+              .filter(word -> !word.endsWith(":"))
+              .anyMatch(word -> !CsvWords.isUnit(word) && !CsvWords.isUsualName(word))) {
+        throw unsure(line);
+      }
       return true;
     }
     long strange = aboveValues.stream().map(line::cell).distinct().count();
@@ -58,7 +68,8 @@ final class CsvRemarks {
     }
   }
 
-  static boolean isComment(CsvLine line, List<CsvColumn> columns) throws Refusal {
+  static boolean isComment(CsvLine line, List<CsvColumn> columns, CsvLines lines)
+      throws IOException, Refusal {
     if (!line.beginsWithHash() || CsvWords.isFailedReading(line.first())) {
       return false;
     }
@@ -66,18 +77,23 @@ final class CsvRemarks {
     if (line.size() < columns.size() || line.width() > columns.size()) {
       return isProse || line.filled() == 1;
     }
-    if (isProse && hasValue(line) && !line.quoted().get(0)) {
+    if (!isProse || line.quoted().get(0)) {
+      return false;
+    }
+    boolean isAmongValues = columns.get(0).holdsOnlyValues() || holdsValues(0, lines.peek(1));
+    if (hasValue(line) || (!isAmongValues && CsvWords.isValue(line.first().substring(1)))) {
       throw line.refusal(
           "it may be a comment or a row: remove it, or put its first cell in quotes");
     }
-    return isProse && !line.quoted().get(0);
+    return true;
   }
 
   /**
    * Whether it has a word where every row above has a time or a number, and so is a note or a
    * summary.
    */
-  static boolean isSummary(CsvLine line, List<CsvColumn> columns) throws Refusal {
+  static boolean isSummary(CsvLine line, List<CsvColumn> columns, CsvLines lines)
+      throws IOException, Refusal {
     String label = line.first();
     CsvColumn first = columns.get(0);
     if (CsvWords.isValue(label) || label.isBlank()) {
@@ -91,7 +107,18 @@ final class CsvRemarks {
     }
     String word = label.split(" ", 2)[0];
     if (CsvWords.isTotal(label) || CsvWords.isTotal(word) || CsvWords.isStatistic(word)) {
-      return first.holdsTimes() || hasValue(line);
+      if (first.holdsTimes() || !hasValue(line)) {
+        return first.holdsTimes();
+      }
+      // Among numbers that may be ids, "Max" or "Total flow" may be one too.
+      boolean isBelowRows =
+          lines.peek(1).stream().noneMatch(next -> CsvWords.isValue(next.first()));
+      if (CsvWords.isTotal(label)
+          || (isBelowRows && CsvWords.isStatistic(label))
+          || hasSum(line, columns)) {
+        return true;
+      }
+      throw line.refusal("it may be a summary or a row: remove it, or change its first cell");
     }
     if (columns.size() == 1 || CsvWords.isFailedReading(label)) {
       return false;
@@ -100,7 +127,9 @@ final class CsvRemarks {
       throw unsure(line);
     }
     // Below numbers, one word or two may be an id whose readings are missing.
-    return line.filled() == 1 && (first.holdsTimes() || label.split(" +", 3).length > 2);
+    return line.filled() == 1
+        && !CsvWords.hasReading(label)
+        && (first.holdsTimes() || label.split(" +", 3).length > 2);
   }
 
   /** Whether it has no number, and past its first cell has a word where the rows have numbers. */
@@ -110,23 +139,35 @@ final class CsvRemarks {
             .anyMatch(i -> columns.get(i).holdsOnlyValues() && isWord(line.cell(i)));
   }
 
-  /** The line's first cell that is not empty, if it says that the line is a total; else empty. */
-  static String totalLabel(CsvLine line) {
-    for (String cell : line.cells()) {
-      if (!cell.isBlank()) {
-        return !CellValue.beginsAsNumber(cell) && CsvWords.isTotal(cell) ? cell : "";
-      }
+  /** The index of the line's first cell that is not empty, if it says "total"; else -1. */
+  static int totalLabel(CsvLine line) {
+    int at = 0;
+    while (line.cell(at).isBlank()) {
+      at++;
     }
-    return "";
+    return !CellValue.beginsAsNumber(line.cell(at)) && CsvWords.isTotal(line.cell(at)) ? at : -1;
+  }
+
+  /** Whether a line with no label has only sums. A sum of one number shows nothing. */
+  static boolean hasOnlySums(CsvLine line, List<CsvColumn> columns) throws Refusal {
+    List<CsvColumn> summed =
+        IntStream.range(0, columns.size())
+            .filter(i -> columns.get(i).sumsTo(CellValue.of(line.cell(i))))
+            .mapToObj(columns::get)
+            .toList();
+    if (summed.stream().noneMatch(CsvColumn::hasSeveralTerms)) {
+      return false;
+    }
+    if (summed.size() < line.filled()) {
+      throw line.refusal("it may be a total or a row: remove it, or fill its first cell");
+    }
+    return true;
   }
 
   /** Whether it has a number other than zero that is the sum of its column. */
   static boolean hasSum(CsvLine line, List<CsvColumn> columns) {
     for (int i = 0; i < columns.size(); i++) {
-      CellValue value = CellValue.of(line.cell(i));
-      if (value.kind() == CellValue.Kind.NUMBER
-          && !line.cell(i).matches("[0.,]+")
-          && columns.get(i).sumsTo(value)) {
+      if (!line.cell(i).matches("[0.,]+") && columns.get(i).sumsTo(CellValue.of(line.cell(i)))) {
         return true;
       }
     }

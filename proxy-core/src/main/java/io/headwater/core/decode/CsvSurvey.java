@@ -31,7 +31,9 @@ final class CsvSurvey {
   private static final int HOBO_CELLS = 3;
 
   private static final Pattern COMMENTED_NAME = Pattern.compile("# +\\S+");
+  private static final Pattern VARYING = Pattern.compile("[\\d\\s\"\uFEFF]+");
 
+  private final CsvText text;
   private final CsvLines lines;
   private final char separator;
   private final TextRules rules;
@@ -46,17 +48,22 @@ final class CsvSurvey {
   private @Nullable CsvLine header;
   private int rowsBelowHeader;
   private int unitsBelowHeader;
+  private boolean hasNewNames;
   private boolean isCampbell;
   private boolean isHobo;
   private boolean hasUnquotedCell;
   private int totalLabels;
+
+  /** How the lines above the first header begin; null until it is needed. */
+  private @Nullable Set<String> titles;
 
   /** The first row that fills its last column and has an empty cell after it. */
   private @Nullable CsvLine overlong;
 
   private boolean hasRowEndingEmpty;
 
-  CsvSurvey(CsvLines lines, char separator, TextRules rules) {
+  CsvSurvey(CsvText text, CsvLines lines, char separator, TextRules rules) {
+    this.text = text;
     this.lines = lines;
     this.separator = separator;
     this.rules = rules;
@@ -76,6 +83,9 @@ final class CsvSurvey {
     if (rowLines.isEmpty()) {
       throw first.refusal(
           "the file has a header and no rows; if that line is a row, set columns in a route");
+    }
+    if (header != null && rowsBelowHeader == 0 && hasNewNames) {
+      throw header.refusal("it may be a row, or a header with no rows: remove the line");
     }
     if (overlong != null && hasRowEndingEmpty && separator == ',') {
       // A decimal comma that lacks its quotes moves each later cell into the next column.
@@ -152,7 +162,7 @@ final class CsvSurvey {
   }
 
   private boolean isRemark(CsvLine line) throws IOException, Refusal {
-    if (CsvRemarks.isComment(line, columns)) {
+    if (CsvRemarks.isComment(line, columns, lines)) {
       return true;
     }
     if (rowsBelowHeader == 0 && unitsBelowHeader < MAX_UNITS_LINES && isUnits(line)) {
@@ -162,7 +172,7 @@ final class CsvSurvey {
     if (rowsBelowHeader > 0 && isNearTop(line) && !CsvRemarks.hasValue(line)) {
       CsvRemarks.requireNoHeader(line, columns, lines.peek(SAMPLE_LINES));
     }
-    return CsvRemarks.isSummary(line, columns) || isTotal(line);
+    return CsvRemarks.isSummary(line, columns, lines) || isTotal(line);
   }
 
   /** Whether what was taken for the header and its rows may still turn out to be titles. */
@@ -185,14 +195,17 @@ final class CsvSurvey {
 
   /** In a column of names, one may be "total": only the sum shows that the line repeats others. */
   private boolean isTotal(CsvLine line) throws IOException, Refusal {
-    boolean isLabelled = !CsvRemarks.totalLabel(line).isEmpty();
+    int label = CsvRemarks.totalLabel(line);
+    boolean isLabelled = label >= 0 && label < columns.size();
     boolean lacksTime =
         line.first().isBlank() && columns.get(0).holdsOnlyValues() && rowsBelowHeader > 1;
     totalLabels += isLabelled ? 1 : 0;
     if ((!isLabelled && !lacksTime) || rowsBelowHeader == 0 || !CsvRemarks.hasValue(line)) {
       return false;
     }
-    if (isLabelled && lacksTime) {
+    if (isLabelled
+        && lacksTime
+        && (columns.get(label).holdsOnlyValues() || CsvRemarks.hasSum(line, columns))) {
       return true;
     }
     List<CsvLine> next = lines.peek(1);
@@ -203,19 +216,15 @@ final class CsvSurvey {
     if (!isLast || totalLabels > 1) {
       return false;
     }
-    if (!CsvRemarks.hasSum(line, columns)) {
-      if (isLabelled) {
-        throw line.refusal(
-            "it looks like a total, but is not the sum of the rows: remove the line");
-      }
-      return false;
+    if (!isLabelled) {
+      return CsvRemarks.hasOnlySums(line, columns);
     }
-    if (isLabelled) {
-      totalLabels = 0;
-      while (lines.peek(1).stream()
-          .anyMatch(statistic -> CsvWords.isStatistic(statistic.first()))) {
-        lines.next();
-      }
+    if (!CsvRemarks.hasSum(line, columns)) {
+      throw line.refusal("it looks like a total, but is not the sum of the rows: remove the line");
+    }
+    totalLabels = 0;
+    while (lines.peek(1).stream().anyMatch(statistic -> CsvWords.isStatistic(statistic.first()))) {
+      lines.next();
     }
     return true;
   }
@@ -238,12 +247,29 @@ final class CsvSurvey {
     return false;
   }
 
+  /** Whether it begins as one of the first file's titles does, or cannot hold a reading. */
   private boolean mayBeTitle(CsvLine line) {
-    return !line.first().isBlank()
-        && !CsvWords.isValue(line.first())
-        && (columns.get(0).holdsOnlyValues()
-            || line.size() != columns.size()
-            || (line.filled() == 1 && line.first().contains(" ")));
+    if (line.first().isBlank() || CsvWords.isValue(line.first())) {
+      return false;
+    }
+    if (titles == null) {
+      titles = new HashSet<>();
+      for (String title : text.topLines(headerLines.nextSetBit(0) - 1)) {
+        titles.add(opening(title));
+      }
+    }
+    CsvColumn first = columns.get(0);
+    boolean isOutOfPlace =
+        first.holdsOnlyValues() || line.size() != columns.size() || line.first().contains(" ");
+    return titles.contains(opening(line.first()))
+        || (first.holdsOnlyValues() && first.holdsTimes())
+        || (line.filled() == 1 && isOutOfPlace && !CsvWords.hasReading(line.first()));
+  }
+
+  /** The text up to the first separator, without the marks and digits that may vary. */
+  private String opening(String line) {
+    int end = line.indexOf(separator);
+    return VARYING.matcher(end < 0 ? line : line.substring(0, end)).replaceAll("");
   }
 
   /** Whether it has the same names in any order, or some of them and no values. */
@@ -304,7 +330,9 @@ final class CsvSurvey {
     }
     header = line;
     headerLines.set(line.number());
+    int known = byName.size();
     columns = columnsOf(line);
+    hasNewNames = byName.size() > known && !isCampbell;
     if (byName.size() > CsvLines.MAX_CELLS) {
       throw line.refusal("the file has more than " + CsvLines.MAX_CELLS + " columns");
     }

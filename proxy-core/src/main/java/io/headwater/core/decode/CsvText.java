@@ -3,9 +3,11 @@ package io.headwater.core.decode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.model.Refusal;
+import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -46,6 +48,12 @@ record CsvText(byte[] bytes, int start, int end, int linesAbove, String declared
 
   Reader reader() {
     return new InputStreamReader(new ByteArrayInputStream(bytes, start, end - start), UTF_8);
+  }
+
+  /** The payload's first lines, including those that {@code skip_lines} leaves out. */
+  List<String> topLines(int count) {
+    Reader payload = new CsvText(bytes, 0, end, 0, "").reader();
+    return new BufferedReader(payload).lines().limit(count).toList();
   }
 
   private CsvText belowFirstLine() {

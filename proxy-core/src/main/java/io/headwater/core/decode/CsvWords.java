@@ -10,7 +10,8 @@ final class CsvWords {
       Pattern.compile(
           "(?i)n/?a|n\\.a\\.|none|nil|err(or)?|fault|ovf|#n/a|#[a-z/0]+[!?]|[-\u2013\u2014?*]+");
 
-  private static final Pattern STATE = Pattern.compile("(?i)on|off|open|closed|ok|yes|no");
+  private static final Pattern STATE =
+      Pattern.compile("(?i)on|off|open|closed|ok|yes|no|stopped|idle|offline");
 
   private static final Pattern USUAL_NAME =
       Pattern.compile("(?i)(device|sensor|station|meter)?[ _]?(id|name)?|tag|channel");
@@ -25,6 +26,9 @@ final class CsvWords {
               + " ?8601|(yy|dd|mm|hh)[-ymdhs:/."
               + " t]+|string|text|float|double|int(eger)?|bool(ean)?|ts|rn|smp|avg|tot|max|std)");
 
+  /** Units that begin as a number does. Any other such cell, as 45% is, is a reading. */
+  private static final Pattern NUMERIC_UNIT = Pattern.compile("1/\\p{L}+\\d?|10\\^.*");
+
   private static final Pattern TOTAL =
       Pattern.compile(
           "(?i)((grand|sub)[ -]?)?(total[es]?|totaal|sum(me|ma)?|som(me)?|gesamt(summe)?) ?:?");
@@ -33,7 +37,16 @@ final class CsvWords {
       Pattern.compile(
           "(?i)(average|avg|mean|median|mittelwert|m(in|ax)(imum)?|count|rows|std(dev)?)\\.?:?");
 
+  /** A number after a separator or a line break, or one with a fraction that is no version. */
+  private static final Pattern READING =
+      Pattern.compile("(?i)[;|\t=\r\n] ?[+-]?\\d|(?<![\\w.:]|version )\\d++[.,]\\d++(?!\\.\\d)");
+
   private CsvWords() {}
+
+  /** Whether a note has a reading in it, as a line with the wrong separator has. */
+  static boolean hasReading(String note) {
+    return READING.matcher(note).find();
+  }
 
   /** Whether it stands in for a number that could not be measured. */
   static boolean isFailedReading(String cell) {
@@ -55,7 +68,7 @@ final class CsvWords {
   }
 
   static boolean isUnit(String cell) {
-    return matches(UNIT, cell) && !isFailedReading(cell);
+    return matches(isValue(cell) ? NUMERIC_UNIT : UNIT, cell) && !isFailedReading(cell);
   }
 
   static boolean isTotal(String cell) {

@@ -119,6 +119,22 @@ class CsvLayoutTest {
         "`time,t\n1,2\n3,4\n,5` => {'time':1,'t':2}{'time':3,'t':4}{'time':null,'t':5}",
         "`time,t\n1,2\ntime,t,h\n3,4,5` => {'time':1,'t':2}{'time':3,'t':4,'h':5}",
         "`time,t\n1,2\ntime,h\n3,4` => {'time':1,'t':2}{'time':3,'h':4}",
+        "`d,h\np1,45%\np2,46%` => {'d':'p1','h':'45%'}{'d':'p2','h':'46%'}",
+        "`d,t\np,21.5°C\nq,5/h\nr,2` => {'d':'p','t':'21.5°C'}{'d':'q','t':'5/h'}{'d':'r','t':'2'}",
+        "`d,t,n\nname,°C,1/min\np,1,2` => {'d':'p','t':1,'n':2}",
+        "`n,t\n1,0\n2,5\n,5` => {'n':1,'t':0}{'n':2,'t':5}{'n':null,'t':5}",
+        "`n,m,v\n"
+            + "1,a,1\n"
+            + ",b,2\n"
+            + ",total,9\n"
+            + "2,a,1` =>"
+            + " {'n':1,'m':'a','v':1}{'n':null,'m':'b','v':2}{'n':null,'m':'total','v':9}{'n':2,'m':'a','v':1}",
+        "`Log\nid,t\n1,2\nA7,3\nid,t\n4,5` => {'id':1,'t':2}{'id':'A7','t':3}{'id':4,'t':5}",
+        "`Log,\nd,t\np,1\nLog,\nd,t\nq,2` => {'d':'p','t':1}{'d':'q','t':2}",
+        "`co2,t\nERR,1\n,2` => {'co2':'ERR','t':1}{'co2':null,'t':2}",
+        "`at,t\n07:15,20\nSaved 04.03.2026 by version 2.1` => {'at':'07:15','t':20}",
+        "`d,t\nUnits:,°C\np,1` => {'d':'p','t':1}",
+        "`col1,col2\nx,y` => {'col1':'x','col2':'y'}",
         "`from,to\nkg,lb\nft,in` => {'from':'kg','to':'lb'}{'from':'ft','to':'in'}"
       })
   void keepsRowsThatOnlyLookLikeSomethingElse(String csv, String rows) throws Refusal {
@@ -159,6 +175,23 @@ class CsvLayoutTest {
         "`time,t\n1,2\n# 2,3` => a comment or a row",
         "`meter,kwh\na,20\ntotal,44` => is not the sum",
         "`id,t,note\n1,20,\n2,21,5,` => line 3: it has 4 cells",
+        "`d,level\ntank1,max\ntank2,55` => line 2: it has words",
+        "`d,h\np1,<5%\np2,46` => line 2: it has words",
+        "`door,state\nfront,OPEN\n# 2,SHUT` => a comment or a row",
+        "`id,t\n1,20\nMax,21\n3,22` => line 3: it may be a summary or a row",
+        "`id,t\n1,20\nTotal flow,55` => line 3: it may be a summary or a row",
+        "`n,on,t\n1,1,5\n2,1,6\n,2,7` => line 4: it may be a total or a row",
+        "`Log\nd,t,h\np,1,2\nq,3\nd,t,h\nr,4,5` => line 4: it has 2 cells",
+        "`sensor,value\ntemp,21\nsensor,unplugged` => line 3: it may be a row",
+        "`gate,21.5,\nfan,ERR,low\npump,5,7` => line 1: it may be a row, or a title",
+        "`#1,21.5\nfan,ERR\n#3,5` => line 1: it may be a row, or a title",
+        "`pump1,running\nfan,broken` => it may be the header or a row",
+        "`gate,idle\nfan,busy` => it may be the header or a row",
+        "`at,t\n07:15,20\nALARM 99.5` => line 3: it has 1 cells",
+        "`at,t\n07:15,20\nMar 4 07:16;22` => line 3: it has 1 cells",
+        "`at,t\n07:15,20\n'note\n07:16,21'` => it has 1 cells",
+        "`21.5\n22.5\ntime,t\n1,2` => skip_lines",
+        "`p,5\nq,6\nd,t,h\nr,2,3` => line 2: it may be a row, or a title",
         "`time temp\n1 21.5` => separated by spaces",
         "`a,b;c\n1,x;2` => may be separated by",
         "`a,hw_other_readings\n1,2` => the gateway's own",
@@ -198,6 +231,8 @@ class CsvLayoutTest {
         .isEqualTo("{'time':1,'t':2}");
     assertThat(rows("Rate,1\ntime,t\n1,2\nRate,5\ntime,t\n3,4", "", rules(1)))
         .isEqualTo("{'time':1,'t':2}{'time':3,'t':4}");
+    assertThat(rows("Site,A\nd,t\np,1\nSite,B\nd,t\nq,2", "", rules(1)))
+        .isEqualTo("{'d':'p','t':1}{'d':'q','t':2}");
     assertThat(rows("ch1,on\nch2,x", "", rules(0))).isEqualTo("{'ch1':'ch2','on':'x'}");
     assertThat(reason("x\ntime,t\n1,2,3", "", rules(1))).startsWith("CSV line 3:");
     assertThat(reason("time,t\n1,2\n3,4", "", rules(1))).contains("no header");

@@ -37,6 +37,14 @@ class CsvNumbersTest {
         "`id,x\n'a','1.10'` => {'id':'a','x':'1.10'}",
         "`'id','fw','t'\n'a','1.10','21.50'` => {'id':'a','fw':'1.10','t':21.50}",
         "`x\n1.10\n1.9\n2.0.1` => {'x':'1.10'}{'x':'1.9'}{'x':'2.0.1'}",
+        "`fwRev,Firmware no,software\n"
+            + "1.10,1.10,1.10` => {'fwRev':'1.10','Firmware no':'1.10','software':'1.10'}",
+        "`kwh_rev,conversion,inversion_m\n"
+            + "1.5,2.5,3.5` => {'kwh_rev':1.5,'conversion':2.5,'inversion_m':3.5}",
+        "`id,n\n"
+            + "12E3,12E3\n"
+            + "AB12,1\n"
+            + "1234,2` => {'id':'12E3','n':12E3}{'id':'AB12','n':1}{'id':'1234','n':2}",
         "`zip\n12345\n01234` => {'zip':'12345'}{'zip':'01234'}",
         "`n,x\n1,'1,2'\n2,INF\n3,hello` => {'n':1,'x':'1,2'}{'n':2,'x':'INF'}{'n':3,'x':'hello'}",
         "`n,x\n1,'1,2'\n2,INF\n3,'null'` => {'n':1,'x':'1,2'}{'n':2,'x':'INF'}{'n':3,'x':'null'}",
