@@ -2,6 +2,7 @@ package io.headwater.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Protocol;
@@ -9,7 +10,6 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
 import java.io.IOException;
-import java.time.Clock;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -20,7 +20,7 @@ public final class SparkplugHost {
 
   private final Settings settings;
   private final Ingest ingest;
-  private final Clock clock;
+  private final MachineClock clock;
   private long lastMillis;
 
   /** Of Sparkplug. */
@@ -70,7 +70,7 @@ public final class SparkplugHost {
   }
 
   /** Blocks, to read the last run's timestamp. */
-  public SparkplugHost(Settings settings, Ingest ingest, Clock clock) throws IOException {
+  public SparkplugHost(Settings settings, Ingest ingest, MachineClock clock) throws IOException {
     this.settings = settings;
     this.ingest = ingest;
     this.clock = clock;
@@ -93,7 +93,7 @@ public final class SparkplugHost {
    * the clock is unset after a power cut.
    */
   public synchronized Session begin() {
-    lastMillis = Math.max(lastMillis + 1, clock.millis());
+    lastMillis = Math.max(lastMillis + 1, clock.now().wallTime().toEpochMilli());
     Intake intake = ingest.begin(new Sender(Protocol.MQTT, settings.id()));
     intake.setState(NAMESPACE, "timestamp", Long.toString(lastMillis).getBytes(UTF_8));
     intake.commit().exceptionally(lost -> RecordQueue.NO_SEQUENCE);

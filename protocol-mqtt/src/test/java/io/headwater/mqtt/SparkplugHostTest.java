@@ -2,12 +2,12 @@ package io.headwater.mqtt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.model.Receipt;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Clock;
-import java.time.Instant;
-import java.time.ZoneOffset;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -29,7 +29,8 @@ class SparkplugHostTest {
 
   private static SparkplugHost.Session begin(
       QueueFixture queue, SparkplugHost.Version version, long millis) throws IOException {
-    Clock clock = Clock.fixed(Instant.ofEpochMilli(millis), ZoneOffset.UTC);
+    MachineClock clock =
+        () -> new Receipt(millis * 1000, new UUID(0, 0), 0, Receipt.ClockState.UNKNOWN);
     return new SparkplugHost(new SparkplugHost.Settings("scada", version), queue.ingest(), clock)
         .begin();
   }

@@ -24,7 +24,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
-import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,8 +58,7 @@ public final class Gateway implements AutoCloseable {
     this.descriptors = DescriptorShares.of(core.config());
     this.gatehouse = new Gatehouse(core.config(), core.clients(), descriptors.connections());
     SparkplugHost.Settings host = core.config().sparkplugHost();
-    this.sparkplugHost =
-        host == null ? null : new SparkplugHost(host, core.ingest(), Clock.systemUTC());
+    this.sparkplugHost = host == null ? null : new SparkplugHost(host, core.ingest(), core.clock());
     this.vertx = newVertx(descriptors.acceptBatch());
     this.bridges = new Bridges(vertx, core.ingest(), sparkplugHost);
     this.watch = new Watch(core.ingest().devices());

@@ -130,6 +130,7 @@ class WaysInTest {
 
   @Test
   void aFullQueuePushesBack() throws IOException {
+    long purged = gateway.count("discarded");
     List<Attempt> refused = new ArrayList<>();
     // Room returns now and then, as the store flushes its log.
     Patience.until(
@@ -161,7 +162,7 @@ class WaysInTest {
         });
     recover();
     expect(Answers.STORED, waiting);
-    assertThat(gateway.count("discarded")).isZero();
+    assertThat(gateway.count("discarded")).isEqualTo(purged);
     assertThat(arrived).doesNotContainAnyElementsOf(refused.stream().map(Attempt::mark).toList());
   }
 

@@ -1,6 +1,6 @@
 package io.headwater.system.install;
 
-import io.headwater.app.cli.Main;
+import io.headwater.app.config.Config;
 import io.headwater.storage.Needs;
 import io.headwater.system.rig.Program;
 import java.nio.file.Path;
@@ -8,7 +8,9 @@ import java.nio.file.Path;
 /** What {@code mvn package} left in packaging/target. */
 final class Archives {
   static final String THIS_MACHINE = System.getProperty("os.arch").replace("aarch64", "arm64");
-  static final String VERSION = Main.class.getPackage().getImplementationVersion();
+
+  /** From a package that no test shares, since its first loaded class gives it its manifest. */
+  static final String VERSION = Config.class.getPackage().getImplementationVersion();
 
   private Archives() {}
 
