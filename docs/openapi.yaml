@@ -580,7 +580,7 @@ components:
     LeftOut:
       description: What was acknowledged and left out since the start.
       type: object
-      required: [ignored, filtered, empty, duplicate, dropped_when_full, dropped_fields, credentials_left_out]
+      required: [ignored, filtered, empty, skipped_lines, duplicate, dropped_when_full, dropped_fields, credentials_left_out]
       properties:
         ignored: {type: integer}
         filtered: {type: integer}
@@ -588,6 +588,7 @@ components:
         duplicate: {type: integer}
         dropped_when_full: {type: integer}
         dropped_fields: {type: integer}
+        skipped_lines: {type: integer}
         credentials_left_out: {type: integer}
     LeftOutByRoute:
       allOf: [{$ref: '#/components/schemas/LeftOut'}]

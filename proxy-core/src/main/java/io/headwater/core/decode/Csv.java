@@ -52,7 +52,9 @@ final class Csv {
         CsvLines secondPass = new CsvLines(text, separator)) {
       CsvSurvey survey = new CsvSurvey(text, firstPass, separator, rules);
       survey.run(type.parameter("header"));
-      return new Csv(survey, separator, rules.decimalMark(), room).records(secondPass);
+      Expansion records = new Csv(survey, separator, rules.decimalMark(), room).records(secondPass);
+      records.addSkipped(text.linesAbove());
+      return records;
     } catch (JsonProcessingException e) {
       JsonLocation place = e.getLocation();
       throw Refusals.undecodable(
@@ -70,7 +72,7 @@ final class Csv {
         .sum();
   }
 
-  private Records records(CsvLines lines) throws IOException, Refusal {
+  private Expansion records(CsvLines lines) throws IOException, Refusal {
     Expansion records = new Expansion(room);
     List<CsvColumn> columns = survey.columnsOf(null);
     for (CsvLine line = lines.next(); line != null; line = lines.next()) {
@@ -84,6 +86,8 @@ final class Csv {
           }
         }
         records.add(record.finish());
+      } else {
+        records.addSkipped(1);
       }
     }
     return records;

@@ -23,6 +23,7 @@ public final class Decoded {
   private static final int MAX_FILTERED_DEVICES = 1024;
 
   private final Records records;
+  private final int skippedLines;
   private Envelope envelope;
   private final BitSet filtered = new BitSet(0);
 
@@ -40,14 +41,16 @@ public final class Decoded {
     void visit(Envelope envelope, byte[] from, int offset, int length);
   }
 
-  private Decoded(Records records, Envelope envelope) {
+  private Decoded(Records records, int skippedLines, Envelope envelope) {
+    this.skippedLines = skippedLines;
     this.records = records;
     this.envelope = envelope;
   }
 
-  static Decoded select(Records records, Envelope envelope, ReadRules rules, Room room)
+  static Decoded select(
+      Records records, int skippedLines, Envelope envelope, ReadRules rules, Room room)
       throws Refusal {
-    Decoded decoded = new Decoded(records, envelope);
+    Decoded decoded = new Decoded(records, skippedLines, envelope);
     records.forEach(
         (from, offset, length) -> decoded.look(new JsonSlice(from, offset, length), rules, room));
     return decoded;
@@ -65,6 +68,11 @@ public final class Decoded {
   /** The same number, by the device that the records name; empty stands for none. */
   public Map<String, Integer> filteredByDevice() {
     return filteredByDevice;
+  }
+
+  /** The lines of CSV that were taken for neither a header nor a row. */
+  public int skippedLines() {
+    return skippedLines;
   }
 
   /** What the records add to the queue, roughly. */

@@ -15,6 +15,7 @@ final class Expansion implements Records {
   private final Room room;
   private final List<ByteWriter> chunks = new ArrayList<>();
   private int count;
+  private int skippedLines;
   private long bytes;
 
   Expansion(Room room) {
@@ -30,6 +31,15 @@ final class Expansion implements Records {
     }
     chunks.get(chunks.size() - 1).sized(record.toBytes());
     count++;
+  }
+
+  void addSkipped(int lines) {
+    skippedLines += lines;
+  }
+
+  @Override
+  public int skippedLines() {
+    return skippedLines;
   }
 
   @Override

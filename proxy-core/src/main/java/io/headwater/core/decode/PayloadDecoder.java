@@ -86,7 +86,7 @@ public final class PayloadDecoder {
     boolean splits = !rules.splitPath().isEmpty() && envelope.routing().format() != Format.RAW;
     try {
       Records split = splits ? NestedSplit.split(records, rules.splitPath(), room) : records;
-      return Decoded.select(split, envelope, rules, room);
+      return Decoded.select(split, records.skippedLines(), envelope, rules, room);
     } catch (UncheckedIOException e) {
       throw Refusals.undecodable("not JSON", e);
     }

@@ -10,5 +10,10 @@ interface Records {
 
   int count();
 
+  /** The payload's lines that were taken for neither a header nor a record. */
+  default int skippedLines() {
+    return 0;
+  }
+
   <E extends Exception> void forEach(Visitor<E> visitor) throws E;
 }

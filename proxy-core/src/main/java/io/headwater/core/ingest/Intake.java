@@ -239,7 +239,7 @@ public final class Intake {
       return keepOrRefuse(table, envelope, payload, policy.withoutHiddenFields(why, envelope));
     }
     if (records.count() == 0) {
-      countFiltered(envelope, records);
+      countLeftOut(envelope, records);
       return IGNORED;
     }
     try {
@@ -250,11 +250,11 @@ public final class Intake {
       }
       Verdict dropped = dropOrRefuse(table, envelope, records.count(), why);
       countDropped(records);
-      countFiltered(envelope, records);
+      countLeftOut(envelope, records);
       return dropped;
     }
     pending.enqueue(table, ingest.uploads().mark(records, envelope, ingest.router()));
-    countFiltered(envelope, records);
+    countLeftOut(envelope, records);
     return new Verdict.Accepted(records.count());
   }
 
@@ -372,7 +372,10 @@ public final class Intake {
             omit(Origin.of(envelope), Omission.DROPPED_WHEN_FULL, 1));
   }
 
-  private void countFiltered(Envelope envelope, Decoded records) {
+  private void countLeftOut(Envelope envelope, Decoded records) {
+    if (records.skippedLines() > 0) {
+      omit(Origin.of(envelope), Omission.SKIPPED_LINES, records.skippedLines());
+    }
     if (records.filtered() > 0) {
       records
           .filteredByDevice()

@@ -88,6 +88,10 @@ class LeftOutTest {
   void eachCountShowsByDeviceAndByRoute() throws IOException {
     site.http("POST /ingest/noise/fan", "1");
     site.http("POST /ingest/json/idle", "[]");
+    site.http(
+        "POST /ingest/json/logger",
+        "# exported\nid,t\na,20\nb,24\ntotal,44\n",
+        "Content-Type: text/csv");
     site.http("POST /ingest/events", json("{'id':'quiet','t':2}{'id':'wide','t':1,'a':1,'b':2}"));
     site.http("POST /ingest/json/twice", json("{'t':1}"), "Idempotency-Key: 1");
     site.http("POST /ingest/json/twice", json("{'t':1}"), "Idempotency-Key: 1");
@@ -96,6 +100,7 @@ class LeftOutTest {
 
     assertShows("fan", "noise/{device}", Omission.IGNORED, 1);
     assertShows("idle", "json/{device}", Omission.EMPTY, 1);
+    assertShows("logger", "json/{device}", Omission.SKIPPED_LINES, 2);
     assertShows("quiet", "events", Omission.FILTERED, 1);
     assertShows("wide", "events", Omission.DROPPED_FIELDS, 2);
     assertShows("twice", "json/{device}", Omission.DUPLICATE, 1);
