@@ -69,15 +69,14 @@ final class RouteCodec {
   private RouteCodec() {}
 
   static byte[] encode(RouteShape shape) {
-    return encode(shape, TAGGED, 0);
-  }
-
-  /**
-   * Bytes that change only when the shape does, and not with the stored form or with new options
-   * that it does not use. A change makes the healer send rejected rows again.
-   */
-  static byte[] identity(RouteShape shape) {
-    return encode(shape, POSITIONAL, LAST_POSITIONAL_TAG);
+    ByteWriter out = new ByteWriter(128).varint(TAGGED);
+    for (Field field : Field.values()) {
+      byte[] value = valueOf(field, shape).toArray();
+      if (!Arrays.equals(value, DEFAULT)) {
+        out.varint(field.tag).sized(value);
+      }
+    }
+    return out.toArray();
   }
 
   /**
@@ -103,23 +102,6 @@ final class RouteCodec {
         | UncheckedIOException e) {
       return null;
     }
-  }
-
-  private static byte[] encode(RouteShape shape, int version, int lastUntagged) {
-    ByteWriter out = new ByteWriter(128).varint(version);
-    for (Field field : Field.values()) {
-      if (field == Field.FLAT_TABLE && version == POSITIONAL) {
-        // A route's table is no part of its shape's identity.
-        continue;
-      }
-      byte[] value = valueOf(field, shape).toArray();
-      if (field.tag <= lastUntagged) {
-        out.raw(value);
-      } else if (!Arrays.equals(value, DEFAULT)) {
-        out.varint(field.tag).sized(value);
-      }
-    }
-    return out.toArray();
   }
 
   private static ByteWriter valueOf(Field field, RouteShape shape) {

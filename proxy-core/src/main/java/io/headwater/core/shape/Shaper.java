@@ -16,7 +16,6 @@ import io.headwater.core.model.Text;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
-import io.headwater.core.route.TextRules;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -228,11 +227,10 @@ public final class Shaper {
     ByteWriter all = new ByteWriter(256).varint(routes.size());
     for (Route route : routes) {
       all.text(route.match().toString()).text(String.valueOf(route.table()));
-      // Keys that a route does not set must not count as a change after an upgrade.
-      all.text(route.reading().toString().replace("text=" + TextRules.NONE, "decimalMark="));
+      all.text(route.reading().toString());
     }
     new TreeMap<>(shapes)
-        .forEach((route, shape) -> all.text(route).sized(RouteCodec.identity(shape)));
+        .forEach((route, shape) -> all.text(route).sized(RouteCodec.encode(shape)));
     return new Known(
         List.copyOf(routes),
         shapes,
