@@ -23,6 +23,7 @@ class MigrationTest {
 
   @BeforeEach
   void unpack() throws IOException {
+    RocksDB.loadLibrary();
     root = directory.resolve("queue");
     Format1Store.unpack(root);
   }
@@ -81,7 +82,6 @@ class MigrationTest {
 
   @Test
   void aFamilyWhoseRecordsAreBeingFlushedIsNotDropped() throws Exception {
-    RocksDB.loadLibrary();
     TableName table = new TableName("main.iot.new");
     Ledger waiting = new Ledger(table).draft(Set.of(0));
     waiting.enqueue(1, 1);
