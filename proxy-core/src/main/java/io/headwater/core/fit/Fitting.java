@@ -156,7 +156,7 @@ final class Fitting {
     int start = tokenStart();
     boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
     if (!fixed) {
-      if (terms.schema() != null && timeField == null && terms.isTimeField(field)) {
+      if (timeField == null && terms.isTimeField(field)) {
         timeField = field;
         value(Scalar.TIMESTAMP, true, place);
       }

@@ -56,7 +56,7 @@ public final class RowMaker {
   /**
    * The record's row in a table. One that needs no change has the record's own bytes.
    *
-   * @param schema null if it is not known; the row then gets only the system columns asked for
+   * @param schema null if it is not known; then only the time field is fitted
    */
   public Row make(TableName table, QueuedRecord record, @Nullable TableSchema schema)
       throws UnfitException {
@@ -160,7 +160,7 @@ public final class RowMaker {
       filled.addAll(schema.systemColumns().keySet());
     }
     Envelope envelope = draft.record().envelope();
-    if (filled.isEmpty() && (schema == null || (!schema.isFixed() && rules.timeField() == null))) {
+    if (filled.isEmpty() && (schema == null || !schema.isFixed()) && rules.timeField() == null) {
       return new Fitted(new Row(row.json(), row.timestampFields(), envelope.receipt()), 0);
     }
     boolean raw = envelope.routing().format() == Format.RAW;

@@ -71,6 +71,19 @@ class TimeLettersTest {
     site.close();
   }
 
+  /** Zerobus would take the seconds as they are, and put them in 1970. */
+  @Test
+  void theTimeFieldIsConvertedForAHiddenSchemaToo() throws Exception {
+    routes("{match: %1$s, table: %1$s, time_field: t}".formatted(Site.TABLE));
+    QueuedRecord record = send(Site.TABLE, null, "{'t':1772608509,'n':1772608509}").get(0);
+    QueuedRecord digits = send(Site.TABLE, null, "{'t':20260304071509}").get(0);
+
+    assertThat(new String(maker().make(TABLE, record, null).json(), UTF_8))
+        .isEqualTo("{\"t\":1772608509000000,\"n\":1772608509}");
+    assertThatThrownBy(() -> maker().make(TABLE, digits, null))
+        .hasMessageContaining("time_pattern");
+  }
+
   @Test
   void theKeyThatAReasonNamesHealsItsLetter() throws Exception {
     for (String[] each :
