@@ -4,6 +4,7 @@ import io.headwater.core.model.Format;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.model.Text;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +24,7 @@ public final class Router {
   /** The routes that name {@code $SYS}, and then one that ignores the rest of it. */
   private final List<Entry> systemEntries;
 
+  private final Map<String, TimeRules> timeRules = new HashMap<>();
   private final @Nullable TableName unroutedTable;
 
   private final List<String> defaults;
@@ -62,6 +64,8 @@ public final class Router {
                 entries.stream().filter(entry -> isSystem(entry.route().match().toString())),
                 Stream.of(new Entry(IGNORE_SYSTEM, null, this.defaults)))
             .toList();
+    routes.forEach(
+        route -> timeRules.putIfAbsent(route.match().toString(), route.shaping().time()));
     this.unroutedTable = unroutedTable;
   }
 
@@ -122,12 +126,7 @@ public final class Router {
 
   /** The keys for times of the route with this {@code match}. */
   public TimeRules timeRulesOf(String match) {
-    for (Entry entry : entries) {
-      if (entry.route().match().toString().equals(match)) {
-        return entry.route().shaping().time();
-      }
-    }
-    return TimeRules.NONE;
+    return timeRules.getOrDefault(match, TimeRules.NONE);
   }
 
   /** Whether any route names the format. */
