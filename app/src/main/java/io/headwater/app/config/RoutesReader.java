@@ -127,7 +127,7 @@ final class RoutesReader {
             isSwitch ? "" : entry.fieldPath("split"),
             FilterReader.read(entry, match, shaping),
             entry.has("device") ? device(entry, match) : "",
-            TextRulesReader.read(entry),
+            TextRulesReader.read(entry, format),
             entry.get("http_get", Values::bool, false),
             entry.get("url_token", Values::bool, false));
     if (rules.httpGet() && rules.format() != Format.JSON && rules.format() != Format.FORM) {

@@ -17,8 +17,7 @@ final class TextRulesReader {
 
   private TextRulesReader() {}
 
-  static TextRules read(Section route) throws ConfigException {
-    Format format = route.get("format", Values.oneOf(Format.class), Format.JSON);
+  static TextRules read(Section route, Format format) throws ConfigException {
     // A route that leaves its format as json takes CSV from senders whose content type names it.
     for (String key : List.of("skip_lines", "columns")) {
       if (route.has(key) && format != Format.CSV && format != Format.JSON) {
