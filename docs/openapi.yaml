@@ -3,7 +3,7 @@ info:
   title: Headwater
   version: 0.1.0
   description: >-
-    The ingest API of the http listener (see http.md) and the admin API (see operations.md).
+    The ingest API of the http listener (see reference/http.md) and the admin API (see reference/commands.md).
     Paths under /api/console/ are internal to the console. A reply of the type application/x-ndjson
     is a stream of JSON Lines, and its schema is that of one line. An admin POST whose body is not
     a JSON object or empty, or has a field that is not listed for it, gets 400 with the field's name.
@@ -74,7 +74,7 @@ paths:
     servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
     post:
       operationId: exportTraces
-      summary: Stores traces, as OTLP/HTTP says (see otlp.md).
+      summary: Stores traces, as OTLP/HTTP says (see reference/otlp.md).
       security: [{}, {client: []}, {clientToken: []}]
       requestBody:
         content:
@@ -89,7 +89,7 @@ paths:
     servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
     post:
       operationId: exportLogs
-      summary: Stores logs, as OTLP/HTTP says (see otlp.md).
+      summary: Stores logs, as OTLP/HTTP says (see reference/otlp.md).
       security: [{}, {client: []}, {clientToken: []}]
       requestBody:
         content:
@@ -104,7 +104,7 @@ paths:
     servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
     post:
       operationId: exportMetrics
-      summary: Stores metrics, as OTLP/HTTP says (see otlp.md).
+      summary: Stores metrics, as OTLP/HTTP says (see reference/otlp.md).
       security: [{}, {client: []}, {clientToken: []}]
       requestBody:
         content:
@@ -173,7 +173,7 @@ paths:
   /metrics:
     get:
       operationId: metrics
-      summary: The metrics in metrics.md.
+      summary: The metrics in reference/metrics.md.
       security: [{}, {adminToken: []}]
       responses:
         '200':

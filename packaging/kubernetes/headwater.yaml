@@ -1,4 +1,5 @@
-# Three gateways, each with its own queue. docs/fleet.md says what to fill in, and how to scale down.
+# Three gateways, each with its own queue.
+# docs/guides/run-a-fleet.md says what to fill in, and how to scale down.
 apiVersion: v1
 kind: ConfigMap
 metadata:

@@ -1,5 +1,5 @@
 # The service's config. After a change: sudo headwater check && sudo systemctl restart headwater
-# /usr/share/doc/headwater/configuration.md lists every key.
+# /usr/share/doc/headwater/reference/configuration.md lists every key.
 
 # To keep the queue on another disk, mount that disk here.
 data_dir: /var/lib/headwater

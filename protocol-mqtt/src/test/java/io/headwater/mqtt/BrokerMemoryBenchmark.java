@@ -30,7 +30,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Runs the broker and its queue in a process of their own, with the launcher's memory settings. It
- * measures, so it runs only when named: docs/mqtt.md has the command.
+ * measures, so it runs only when named: docs/reference/measurements.md has the command.
  */
 class BrokerMemoryBenchmark {
   private static final int CLIENTS = 2000;

@@ -1,5 +1,5 @@
 /**
- * The durable queue, on RocksDB. docs/store-format.md has the byte layout.
+ * The durable queue, on RocksDB. docs/internals/store-format.md has the byte layout.
  *
  * <p>Invariants:
  *

@@ -129,8 +129,8 @@ class DocsTest {
   }
 
   private static List<Path> filesIn(String name) throws IOException {
-    try (Stream<Path> files = Files.list(Program.CHECKOUT.resolve(name))) {
-      return files.toList();
+    try (Stream<Path> files = Files.walk(Program.CHECKOUT.resolve(name))) {
+      return files.filter(Files::isRegularFile).toList();
     }
   }
 

@@ -79,7 +79,8 @@ class HealingTest {
             + "dead_letter_table: "
             + LETTERS
             + "\n";
-    List<String> queries = Docs.blocks(Program.CHECKOUT.resolve("docs/completeness.md"), "sql");
+    List<String> queries =
+        Docs.blocks(Program.CHECKOUT.resolve("docs/guides/check-completeness.md"), "sql");
     String unique = queries.get(0).replaceFirst("CREATE VIEW \\S+ AS", "").replace(";", "");
     String gaps = queries.get(1);
     try (GatewayProcess gateway = new GatewayProcess(directory, settings)) {

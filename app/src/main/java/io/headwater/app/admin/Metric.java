@@ -4,7 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Locale;
 
-/** The catalogue of metrics, which also makes docs/metrics.md. Each is read from the status. */
+/**
+ * The catalogue of metrics, which also makes docs/reference/metrics.md. Each is read from the
+ * status.
+ */
 enum Metric {
   READY(Scope.GATEWAY, "/ready", "1 while every listener takes records."),
   CLOCK_UNSYNCED(Scope.GATEWAY, "/clock=unsynced", "1 while the machine's clock is not set."),
@@ -148,7 +151,7 @@ enum Metric {
     return this == DISK_WRITTEN_BYTES_TOTAL && subject.at(source).isMissingNode();
   }
 
-  /** The table in docs/metrics.md. */
+  /** The table in docs/reference/metrics.md. */
   static String markdown() {
     StringBuilder table =
         new StringBuilder("| Metric | Type | Labels | Meaning |\n|---|---|---|---|\n");

@@ -1,5 +1,6 @@
   main:
-    # docs/first-table.md shows how to make the service principal, the table and its grants.
+    # docs/getting-started/first-databricks-table.md shows how to make the service principal,
+    # the table and its grants.
     type: zerobus
     # The workspace's own URL, such as https://dbc-a1b2c3d4-e5f6.cloud.databricks.com. A custom URL does not work.
     workspace_url: ${DATABRICKS_WORKSPACE_URL}

@@ -1,5 +1,5 @@
 # Headwater's config. Check it with `headwater check --config FILE`.
-# docs/configuration.md lists every key.
+# docs/reference/configuration.md lists every key.
 
 # The queue lives here. A relative path starts from this file's directory.
 data_dir: data

@@ -18,7 +18,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MetricsTest {
-  private static final Path PAGE = Path.of("../docs/metrics.md");
+  private static final Path PAGE = Path.of("../docs/reference/metrics.md");
   private static final Path ALERTS = Path.of("../packaging/alerts.yaml");
 
   @Test

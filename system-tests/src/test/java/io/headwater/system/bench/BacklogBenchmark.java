@@ -30,7 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Memory and start time with a large backlog, and memory with a stalled disk. It measures, so it
- * runs only when named: docs/performance.md has the command.
+ * runs only when named: docs/reference/measurements.md has the command.
  */
 class BacklogBenchmark {
   private static final String TABLE = "main.iot.readings";

@@ -37,7 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What input past each limit, and the largest legal input, cost the packaged gateway. It measures,
- * so it runs only when named: docs/guarantees.md has the command.
+ * so it runs only when named: docs/reference/measurements.md has the command.
  */
 class LimitsBenchmark {
   private static final String TABLE = "main.iot.readings";

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** Checks against BigQuery itself what the stand-in assumes. See docs/testing.md. */
+/** Checks against BigQuery itself what the stand-in assumes. See docs/internals/testing.md. */
 @EnabledIfEnvironmentVariable(named = "BIGQUERY_TEST_TABLE", matches = ".+")
 @EnabledIfEnvironmentVariable(named = "BIGQUERY_TEST_CREDENTIALS", matches = "(?s).+")
 class BigQueryLiveTest {

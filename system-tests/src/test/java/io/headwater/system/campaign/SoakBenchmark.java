@@ -21,7 +21,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Every way in at once, on default settings, with an outage in each minute. It takes {@code
- * -Dminutes}, 30 by default, so it runs only when named: docs/performance.md has the command.
+ * -Dminutes}, 30 by default, so it runs only when named: docs/reference/measurements.md has the
+ * command.
  */
 class SoakBenchmark {
   private static final Duration LENGTH = Duration.ofMinutes(Integer.getInteger("minutes", 30));

@@ -37,7 +37,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three gateways behind the nginx.conf of docs/fleet.md. */
+/** Three gateways behind the nginx.conf of docs/guides/run-a-fleet.md. */
 class NginxTest {
   private static final String TABLE = "main.iot.readings";
   private static final int MQTT_SENDERS = 6;
@@ -106,7 +106,8 @@ class NginxTest {
   }
 
   private Program startNginx() throws IOException {
-    String config = Docs.blocks(Program.CHECKOUT.resolve("docs/fleet.md"), "nginx").get(0);
+    String config =
+        Docs.blocks(Program.CHECKOUT.resolve("docs/guides/run-a-fleet.md"), "nginx").get(0);
     for (int i = 1; i <= 3; i++) {
       GatewayProcess gateway = gateways.get(i - 1);
       config =

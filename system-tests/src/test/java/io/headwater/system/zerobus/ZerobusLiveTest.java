@@ -14,7 +14,7 @@ import java.util.Objects;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** Checks against a real workspace what the stand-in assumes. See docs/testing.md. */
+/** Checks against a real workspace what the stand-in assumes. See docs/internals/testing.md. */
 @EnabledIfEnvironmentVariable(named = "ZEROBUS_TEST_TABLE", matches = ".+")
 @EnabledIfEnvironmentVariable(named = "DATABRICKS_CLIENT_SECRET", matches = ".+")
 class ZerobusLiveTest {
