@@ -120,6 +120,13 @@
       </dependency>
       <dependency>
         <groupId>io.headwater</groupId>
+        <artifactId>proxy-core</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
         <artifactId>storage-rocksdb</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

@@ -93,6 +93,12 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>proxy-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>storage-rocksdb</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

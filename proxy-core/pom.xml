@@ -37,4 +37,27 @@
       <artifactId>protobuf-java</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- The package io.headwater.core.testing serves the tests of every module. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Made even when tests are skipped, or the other modules could not resolve it. -->
+              <skip>false</skip>
+              <includes>
+                <include>io/headwater/core/testing/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -138,7 +138,7 @@ class ColumnsTest {
       opened.limit(Duration.ofHours(1), null);
       opened.store("a.b.c", "{\"old\":1,\"Id\":\"pump-1\",\"late\":null}");
       opened.store("a.b.c", "{\"late\":\"pump-1\"}");
-      opened.clock().pass(Duration.ofHours(2));
+      opened.clock().advance(Duration.ofHours(2));
       opened.maintain();
       opened.store("a.b.c", "{\"old\":7,\"id\":7,\"late\":7}");
 

@@ -239,7 +239,7 @@ class DamageTest {
     try (LocalFixture local = new LocalFixture(directory)) {
       local.limit(Duration.ofDays(100), null);
       local.storeNumbered(TABLE, ROWS, ROWS + 100, BYTES);
-      local.clock().pass(Duration.ofDays(40));
+      local.clock().advance(Duration.ofDays(40));
       local.maintain();
       // Too soon for the ages to be saved again.
       local.storeNumbered(TABLE, 20_000, 20_500, BYTES);

@@ -12,6 +12,7 @@ import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.testing.SimulatedClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +40,7 @@ final class LocalFixture implements AutoCloseable {
 
   private final Path directory;
   private final QueryLimits limits;
-  private final SettableClock clock = new SettableClock();
+  private final SimulatedClock clock = new SimulatedClock();
   private LocalLimits bounds = LocalLimits.NONE;
   private LocalDestination destination;
   private volatile SequenceSet settled =
@@ -67,7 +68,7 @@ final class LocalFixture implements AutoCloseable {
     settled = sequences;
   }
 
-  SettableClock clock() {
+  SimulatedClock clock() {
     return clock;
   }
 

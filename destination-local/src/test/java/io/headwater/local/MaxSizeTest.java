@@ -28,7 +28,7 @@ class MaxSizeTest {
       local.limit(null, 4 * MB);
       local.storeNumbered("main.iot.stopped", 0, 500, 1000);
       for (int round = 0; round < 20; round++) {
-        local.clock().pass(Duration.ofMinutes(1));
+        local.clock().advance(Duration.ofMinutes(1));
         local.storeNumbered(TABLE, round * 400L, round * 400L + 400, 1000);
         local.storeNumbered(OTHER, round, round + 1, 1000);
         assertThat(SmallFiles.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
@@ -48,7 +48,7 @@ class MaxSizeTest {
     try (LocalFixture local = new LocalFixture(directory)) {
       local.limit(null, 16 * MB);
       local.storeNumbered(TABLE, 0, 10_000, 1000);
-      local.clock().pass(Duration.ofMinutes(1));
+      local.clock().advance(Duration.ofMinutes(1));
       local.store(OTHER, "{}", "{\"rowid\":\"x\",\"j\":[1],\"d\":0.1,\"at\":0,\"none\":null}");
       Object before = fileKey();
 

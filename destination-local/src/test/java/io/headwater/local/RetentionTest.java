@@ -38,15 +38,15 @@ class RetentionTest {
   void deletesByReceiptAndNotByDelivery() {
     local.limit(ofDays(30), null);
     Receipt old = local.clock().now();
-    local.clock().pass(ofDays(20));
+    local.clock().advance(ofDays(20));
     local.storeReceived(old, "{\"n\":1}");
     local.storeReceived(local.clock().now(), "{\"n\":2}");
 
-    local.clock().pass(ofDays(10).minusMinutes(1));
+    local.clock().advance(ofDays(10).minusMinutes(1));
     local.maintain();
     assertThat(local.query(ALL)).containsExactly("1", "2");
 
-    local.clock().pass(ofHours(1));
+    local.clock().advance(ofHours(1));
     assertThat(local.maintain().deletedByRetention()).isEqualTo(1);
     assertThat(local.query(ALL)).containsExactly("2");
     local.restart();
@@ -59,7 +59,7 @@ class RetentionTest {
     local.clock().step(ofDays(-20_000));
     local.storeReceived(local.clock().now(), "{\"n\":1}");
     Receipt queuedBeforeTheReboot = local.clock().now();
-    local.clock().pass(ofDays(20));
+    local.clock().advance(ofDays(20));
     local.clock().step(ofDays(20_000));
     local.maintain();
     local.destination().close();
@@ -67,12 +67,12 @@ class RetentionTest {
     local.clock().step(ofDays(400));
     local.restart();
     local.storeReceived(queuedBeforeTheReboot, "{\"n\":2}");
-    local.clock().pass(ofDays(9));
+    local.clock().advance(ofDays(9));
     local.maintain();
     assertThat(local.query(ALL)).containsExactly("1", "2");
 
     local.clock().step(ofDays(-1000));
-    local.clock().pass(ofDays(2));
+    local.clock().advance(ofDays(2));
     local.maintain();
     assertThat(local.query(ALL)).isEmpty();
   }
@@ -82,14 +82,14 @@ class RetentionTest {
     local.store(TABLE, "{\"n\":1}");
     local.destination().close();
     Files.delete(directory.resolve("ages"));
-    local.clock().pass(ofDays(100));
+    local.clock().advance(ofDays(100));
     local.restart();
     local.limit(ofDays(30), null);
-    local.clock().pass(ofDays(29));
+    local.clock().advance(ofDays(29));
     local.store(TABLE, "{\"n\":2}");
     assertThat(local.query(ALL)).containsExactly("1", "2");
 
-    local.clock().pass(ofDays(2));
+    local.clock().advance(ofDays(2));
     local.maintain();
     assertThat(local.query(ALL)).containsExactly("2");
   }
@@ -97,7 +97,7 @@ class RetentionTest {
   @Test
   void rowsThatAnotherClientDeletedDoNotPassTheirAgeOn() throws SQLException {
     local.store(TABLE, "{\"n\":1}", "{\"n\":2}");
-    local.clock().pass(ofDays(40));
+    local.clock().advance(ofDays(40));
     local.store(TABLE, "{\"n\":3}");
     local.destination().close();
     try (Database database = Database.writable(directory);
@@ -114,9 +114,9 @@ class RetentionTest {
   void aFieldNamedRowidIsOnlyData() {
     local.limit(ofDays(1), null);
     local.store(TABLE, "{\"RowId\":7}");
-    local.clock().pass(ofDays(1));
+    local.clock().advance(ofDays(1));
     local.store(TABLE, "{\"RowId\":0}", "{\"RowId\":-1}");
-    local.clock().pass(ofHours(1));
+    local.clock().advance(ofHours(1));
     local.maintain();
     local.store(TABLE, "{\"RowId\":5}");
 
@@ -131,7 +131,7 @@ class RetentionTest {
     assertThat(SmallFiles.sizeOf(directory)).isGreaterThan(5L * Sizes.MB);
     local.restart();
     for (int day = 0; day < 40; day++) {
-      local.clock().pass(ofDays(1));
+      local.clock().advance(ofDays(1));
       local.storeNumbered(TABLE, 6000 + day, 6001 + day, 1000);
       local.maintain();
     }

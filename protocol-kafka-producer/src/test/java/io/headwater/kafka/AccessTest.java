@@ -1,10 +1,10 @@
 package io.headwater.kafka;
 
+import static io.headwater.core.testing.Roster.METER_PASSWORD;
+import static io.headwater.core.testing.Roster.PUMP_SECRET;
+import static io.headwater.core.testing.Roster.VALVE_SECRET;
 import static io.headwater.kafka.Gateway.PATIENCE;
 import static io.headwater.kafka.Gateway.TABLE;
-import static io.headwater.storage.Roster.METER_PASSWORD;
-import static io.headwater.storage.Roster.PUMP_SECRET;
-import static io.headwater.storage.Roster.VALVE_SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,10 +15,10 @@ import io.headwater.core.access.Seats;
 import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.storage.Certificates;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Certificates;
+import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Roster;
 import io.headwater.storage.QueueSettings;
-import io.headwater.storage.Roster;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

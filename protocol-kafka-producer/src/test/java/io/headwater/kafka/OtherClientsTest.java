@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.access.Endpoint;
 import io.headwater.core.access.Tls;
 import io.headwater.core.model.Sizes;
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -10,7 +10,7 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;

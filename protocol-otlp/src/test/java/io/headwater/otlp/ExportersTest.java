@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Sizes;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.logs.Severity;

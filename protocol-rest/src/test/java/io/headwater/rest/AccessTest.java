@@ -1,16 +1,16 @@
 package io.headwater.rest;
 
+import static io.headwater.core.testing.Roster.METER_PASSWORD;
+import static io.headwater.core.testing.Roster.PUMP_SECRET;
+import static io.headwater.core.testing.Roster.VALVE_SECRET;
 import static io.headwater.rest.Gateway.PATH;
 import static io.headwater.rest.Gateway.TABLE;
-import static io.headwater.storage.Roster.METER_PASSWORD;
-import static io.headwater.storage.Roster.PUMP_SECRET;
-import static io.headwater.storage.Roster.VALVE_SECRET;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.testing.Roster;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.Roster;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URLEncoder;

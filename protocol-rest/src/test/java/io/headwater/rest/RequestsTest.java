@@ -19,7 +19,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -4,17 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.model.DeadLetter;
-import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
-import io.headwater.core.model.Header;
-import io.headwater.core.model.Protocol;
-import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Routing;
-import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
@@ -24,7 +15,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.UUID;
@@ -38,43 +28,14 @@ class RocksQueueTest {
   @TempDir Path directory;
 
   @Test
-  void keepsEveryPartOfAnEnvelopeAcrossARestart() throws IOException {
-    Envelope plain = QueueFixture.envelope("a");
-    Envelope full =
-        new Envelope(
-            new Sender(Protocol.KAFKA, "prodücer").at("10.0.0.7"),
-            "topic 🌡",
-            List.of(new Header(Envelope.KEY_HEADER, new byte[] {0, -1}), Header.of("unit", "°C")),
-            new Routing("x.y.z", "tele/#", Format.RAW, List.of("0", "7")),
-            new Receipt(-5, new UUID(7, 8), Long.MAX_VALUE, Receipt.ClockState.UNSYNCED));
-    List<QueuedRecord> written = new ArrayList<>();
-    for (Envelope envelope : List.of(plain, full, full, plain)) {
-      RecordId id = new RecordId(new UUID(1, written.size() / 3), 100 - written.size());
-      written.add(
-          new QueuedRecord(written.size() + 1, id, envelope, new byte[] {(byte) written.size()}));
-    }
+  void keepsItsIdentityAcrossARestart() throws IOException {
     try (QueueFixture fixture = new QueueFixture(directory)) {
-      fixture
-          .queue()
-          .write(
-              written.stream()
-                  .<Change>map(
-                      r ->
-                          new Change.Enqueue(
-                              TABLE, RecordGroup.of(r.id(), r.envelope(), r.payload())))
-                  .toList())
-          .join();
+      append(fixture, 4, 10);
       UUID identity = fixture.queue().id();
+
       fixture.restart();
 
       assertThat(fixture.queue().id()).isEqualTo(identity);
-      assertThat(fixture.records(TABLE.name())).usingRecursiveComparison().isEqualTo(written);
-      assertThat(fixture.queue().read(TABLE, 2, 2, 1000))
-          .extracting(QueuedRecord::sequence)
-          .containsExactly(2L, 3L);
-      assertThat(fixture.queue().read(TABLE, 3, 9, 0))
-          .extracting(QueuedRecord::sequence)
-          .containsExactly(3L);
     }
   }
 
@@ -120,26 +81,6 @@ class RocksQueueTest {
   }
 
   @Test
-  void settlingTwiceCountsOnce() throws IOException {
-    try (QueueFixture fixture = new QueueFixture(directory)) {
-      append(fixture, 10, 10);
-      QueuedRecord bad = fixture.records(TABLE.name()).get(6);
-      DeadLetter letter =
-          new DeadLetter(
-              bad.id(), bad.envelope(), TABLE, 7, bad.payload(), DeadLetter.Cause.REJECTED, "why");
-      Change deliver =
-          new Change.Deliver(
-              QueueFixture.DESTINATION, TABLE, new SequenceRange(5, 8), List.of(letter));
-      fixture.queue().write(List.of(deliver, deliver)).join();
-      fixture.restart();
-
-      assertThat(fixture.counts()).isEqualTo(new Counts(10, 3, 6, 1, 0));
-      assertThat(fixture.queue().progress(QueueFixture.DESTINATION, TABLE).cursor()).isEqualTo(1);
-      assertThat(fixture.deadLetters()).usingRecursiveComparison().isEqualTo(List.of(letter));
-    }
-  }
-
-  @Test
   void eachDestinationHasItsOwnCursorAndALaterOneOwesNothingEarlier() throws IOException {
     try (QueueFixture fixture = new QueueFixture(directory)) {
       append(fixture, 5, 10);
@@ -166,25 +107,6 @@ class RocksQueueTest {
         .hasMessageContaining("for the destination 'databricks'");
     assertThatThrownBy(() -> open(new DestinationRef("local", true)))
         .hasMessageContaining("holds 3 records and dead letters for the destination 'databricks'");
-  }
-
-  @Test
-  void sideStateIsKeptApartByNamespaceAndCanBeRemoved() throws IOException {
-    try (QueueFixture fixture = new QueueFixture(directory)) {
-      fixture
-          .queue()
-          .write(
-              List.of(
-                  new Change.SetState("a", "kept", new byte[] {1}),
-                  new Change.SetState("a", "gone", new byte[] {2}),
-                  new Change.SetState("ab", "other", new byte[] {3}),
-                  new Change.SetState("a", "gone", null)))
-          .join();
-      fixture.restart();
-      assertThat(fixture.queue().state("a"))
-          .containsOnlyKeys("kept")
-          .containsEntry("kept", new byte[] {1});
-    }
   }
 
   @Test

@@ -1,14 +1,12 @@
 package io.headwater.storage;
 
-import static org.awaitility.Awaitility.await;
-
-import java.time.Duration;
+import io.headwater.core.testing.CommitGate;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
 /** Stands between the writer and the real disk, so that a test can hold or fail a sync. */
-public final class SyncGate implements Disk {
+public final class SyncGate implements Disk, CommitGate {
   private enum Mode {
     OPEN,
     HOLD,
@@ -20,37 +18,27 @@ public final class SyncGate implements Disk {
   private boolean holding;
   private int syncs;
 
-  /** The next commit waits before its sync, until {@link #release} or {@link #fail}. */
+  @Override
   public void hold() {
     set(Mode.HOLD);
   }
 
-  /**
-   * Lets the held commit and all later ones through. After failures the store reopens by itself.
-   */
+  @Override
   public void release() {
     set(Mode.OPEN);
   }
 
-  /** Fails the held commit and all later ones, until {@link #release}. */
+  @Override
   public void fail() {
     set(Mode.FAIL);
   }
 
-  /** Like {@link #fail}, but each commit reaches the disk all the same. */
+  @Override
   public void failAfterWriting() {
     set(Mode.FAIL_AFTER_WRITING);
   }
 
-  /** Waits until a commit is being held. */
-  public void awaitHeld() {
-    await()
-        .pollInterval(Duration.ofMillis(5))
-        .atMost(Duration.ofSeconds(60))
-        .until(this::isHolding);
-  }
-
-  /** The commits that went through. */
+  @Override
   public synchronized int syncs() {
     return syncs;
   }
@@ -69,7 +57,8 @@ public final class SyncGate implements Disk {
     }
   }
 
-  private synchronized boolean isHolding() {
+  @Override
+  public synchronized boolean isHolding() {
     return holding && mode == Mode.HOLD;
   }
 

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.config.ConfigException;
 import io.headwater.core.model.Protocol;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

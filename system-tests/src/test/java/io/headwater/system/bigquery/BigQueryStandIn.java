@@ -2,7 +2,7 @@ package io.headwater.system.bigquery;
 
 import io.headwater.bigquery.BigQuerySettings;
 import io.headwater.bigquery.ServiceAccountKey;
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.standin.Port;
 import io.vertx.core.Context;

@@ -3,7 +3,7 @@ package io.headwater.system.bigquery;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.CountingProxy;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;

@@ -13,7 +13,7 @@ import io.headwater.bigquery.ServiceAccountKey;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.CountingProxy;
 import io.headwater.system.rig.Patience;
 import java.io.IOException;

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.admin.Json;
 import io.headwater.core.model.Protocol;
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mark;
 import io.headwater.system.rig.Patience;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.model.Protocol;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
 import java.io.IOException;

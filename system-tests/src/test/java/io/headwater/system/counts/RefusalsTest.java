@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Certificates;
 import io.headwater.core.watch.Device;
-import io.headwater.storage.Certificates;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.way.Client;
 import io.headwater.system.rig.way.Entrance;

@@ -1,7 +1,7 @@
 package io.headwater.system.install;
 
 import io.headwater.app.config.Config;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.headwater.system.rig.Program;
 import java.nio.file.Path;
 

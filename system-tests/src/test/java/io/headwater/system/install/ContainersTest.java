@@ -7,7 +7,7 @@ import io.headwater.app.admin.Json;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
 import java.io.IOException;

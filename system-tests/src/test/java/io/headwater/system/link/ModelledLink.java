@@ -1,6 +1,6 @@
 package io.headwater.system.link;
 
-import io.headwater.system.rig.SimulatedClock;
+import io.headwater.core.testing.SimulatedClock;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

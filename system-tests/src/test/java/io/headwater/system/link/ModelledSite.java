@@ -11,7 +11,7 @@ import io.headwater.core.forward.UplinkSettings;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.shape.Shaper;
-import io.headwater.system.rig.SimulatedClock;
+import io.headwater.core.testing.SimulatedClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

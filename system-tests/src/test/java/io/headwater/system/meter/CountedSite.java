@@ -3,7 +3,7 @@ package io.headwater.system.meter;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.CountingProxy;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.standin.ZerobusStandIn;

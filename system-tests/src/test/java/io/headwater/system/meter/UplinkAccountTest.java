@@ -4,11 +4,10 @@ import static io.headwater.storage.QueueFixture.DESTINATION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import io.headwater.core.clock.MachineClock;
-import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Receipt.ClockState;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
+import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -18,12 +17,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -39,7 +36,7 @@ class UplinkAccountTest {
 
   private static final QueueSettings SMALL = QueueSettings.DEFAULTS.withMaxBytes(Sizes.MB);
 
-  private final Machine machine = new Machine();
+  private final SimulatedClock machine = new SimulatedClock(Instant.parse("2027-04-01T00:00:00Z"));
   private QueueFixture store;
   private UplinkAccount account;
   private int saves;
@@ -65,10 +62,10 @@ class UplinkAccountTest {
   @Test
   void aDaysShareComesAtOnceTheRestEvenlyAndSavingsEndWithTheMonth() {
     assertThat(spendAll()).isEqualTo(DAY);
-    machine.run(Duration.ofDays(15));
+    machine.advance(Duration.ofDays(15));
     assertThat(account.availableBytes()).isEqualTo((BUDGET - DAY) / 2);
 
-    machine.run(Duration.ofDays(15));
+    machine.advance(Duration.ofDays(15));
     assertThat(account.usage().month()).isEqualTo(YearMonth.of(2027, 5));
     assertThat(account.usage().monthBytes()).isZero();
     assertThat(account.usage().totalBytes()).isEqualTo(DAY);
@@ -82,9 +79,9 @@ class UplinkAccountTest {
     assertThat(wait).isBetween(Duration.ofMinutes(37), Duration.ofMinutes(38));
     assertThat(account.usage().forecastBytes()).isEqualTo(BUDGET);
 
-    machine.run(wait.minusSeconds(1));
+    machine.advance(wait.minusSeconds(1));
     assertThat(account.availableBytes()).isZero();
-    machine.run(Duration.ofSeconds(2));
+    machine.advance(Duration.ofSeconds(2));
     assertThat(account.availableBytes()).isGreaterThanOrEqualTo(256 * Sizes.KB);
   }
 
@@ -93,8 +90,8 @@ class UplinkAccountTest {
   void wrongClocksNeitherRenewNorLockIt(long seed) throws IOException {
     Random random = new Random(seed);
     Map<YearMonth, Long> byMonth = new TreeMap<>();
-    while (machine.month().isBefore(YearMonth.of(2027, 7))) {
-      byMonth.merge(machine.month(), spendAll(), Long::sum);
+    while (trueMonth().isBefore(YearMonth.of(2027, 7))) {
+      byMonth.merge(trueMonth(), spendAll(), Long::sum);
       switch (random.nextInt(12)) {
         case 0 -> machine.show(YEARS.plusDays(random.nextInt(99)), ClockState.SYNCED);
         case 1 -> machine.show(Duration.ofDays(random.nextInt(99) - 50), ClockState.UNKNOWN);
@@ -103,12 +100,12 @@ class UplinkAccountTest {
         case 4 -> start();
         default -> machine.show(Duration.ZERO, ClockState.SYNCED);
       }
-      machine.run(Duration.ofHours(4));
-      byMonth.merge(machine.month(), spendAll(), Long::sum);
+      machine.advance(Duration.ofHours(4));
+      byMonth.merge(trueMonth(), spendAll(), Long::sum);
       machine.show(Duration.ZERO, ClockState.SYNCED);
     }
 
-    byMonth.remove(machine.month());
+    byMonth.remove(trueMonth());
     assertThat(byMonth.values())
         .hasSize(3)
         .allSatisfy(bytes -> assertThat(bytes).isBetween(BUDGET - DAY, BUDGET));
@@ -116,13 +113,13 @@ class UplinkAccountTest {
 
   @Test
   void aClockThatStaysWrongMovesTheMonthAndNotTheBalance() {
-    machine.run(Duration.ofDays(20));
+    machine.advance(Duration.ofDays(20));
     spendAll();
     machine.show(Duration.ofDays(365 + 12), ClockState.SYNCED);
-    machine.run(Duration.ofHours(23));
+    machine.advance(Duration.ofHours(23));
     assertThat(account.usage().month()).isEqualTo(YearMonth.of(2027, 4));
 
-    machine.run(Duration.ofHours(1));
+    machine.advance(Duration.ofHours(1));
     assertThat(account.usage().month()).isEqualTo(YearMonth.of(2028, 5));
     assertThat(account.availableBytes()).isCloseTo(DAY, withinPercentage(5));
   }
@@ -136,10 +133,10 @@ class UplinkAccountTest {
     for (int boot = 0; boot < 40; boot++) {
       boolean isUnset = atBoot.equals(Instant.EPOCH);
       powerCut(
-          Duration.between(machine.time, atBoot),
+          Duration.between(machine.trueTime(), atBoot),
           isUnset ? ClockState.UNSYNCED : ClockState.UNKNOWN);
       for (int step = 0; step < 18; step++) {
-        machine.run(Duration.ofSeconds(10));
+        machine.advance(Duration.ofSeconds(10));
         spent += spendAll();
       }
     }
@@ -150,15 +147,15 @@ class UplinkAccountTest {
   @Test
   void timeWithoutPowerCountsOnceTheClockIsSet() throws IOException {
     spendAll();
-    machine.time = machine.time.plus(Duration.ofDays(15));
+    machine.passWhileOff(Duration.ofDays(15));
     powerCut(Duration.ofDays(-20_000), ClockState.UNSYNCED);
     assertThat(account.availableBytes()).isZero();
     machine.show(Duration.ZERO, ClockState.SYNCED);
     assertThat(spendAll()).isEqualTo((BUDGET - DAY) / 2);
 
-    machine.time = machine.time.plus(Duration.ofDays(200));
+    machine.passWhileOff(Duration.ofDays(200));
     powerCut(Duration.ZERO, ClockState.SYNCED);
-    assertThat(account.usage().month()).isEqualTo(machine.month());
+    assertThat(account.usage().month()).isEqualTo(trueMonth());
     assertThat(spendAll()).isEqualTo(DAY);
   }
 
@@ -168,7 +165,7 @@ class UplinkAccountTest {
     assertThat(spendAll()).isEqualTo(DAY);
     assertThat(account.usage().month()).isNull();
 
-    machine.time = machine.time.plus(Duration.ofDays(15));
+    machine.passWhileOff(Duration.ofDays(15));
     machine.show(Duration.ZERO, ClockState.SYNCED);
     assertThat(account.usage().month()).isEqualTo(YearMonth.of(2027, 4));
     assertThat(account.usage().monthBytes()).isEqualTo(DAY);
@@ -214,7 +211,7 @@ class UplinkAccountTest {
 
   private void trickle(int steps, Duration step, long bytes) {
     for (int i = 0; i < steps; i++) {
-      machine.run(step);
+      machine.advance(step);
       account.add(bytes);
       account.runOnce();
     }
@@ -230,8 +227,7 @@ class UplinkAccountTest {
   }
 
   private void powerCut(Duration clockError, ClockState state) throws IOException {
-    machine.bootId = UUID.randomUUID();
-    machine.uptime = Duration.ZERO;
+    machine.reboot();
     machine.show(clockError, state);
     start();
   }
@@ -243,31 +239,7 @@ class UplinkAccountTest {
     account.runOnce();
   }
 
-  private static final class Machine implements MachineClock {
-    Instant time = Instant.parse("2027-04-01T00:00:00Z");
-    UUID bootId = UUID.randomUUID();
-    Duration uptime = Duration.ZERO;
-    private Duration error = Duration.ZERO;
-    private ClockState state = ClockState.SYNCED;
-
-    @Override
-    public Receipt now() {
-      long wall = ChronoUnit.MILLIS.between(Instant.EPOCH, time.plus(error)) * 1000;
-      return new Receipt(wall, bootId, uptime.toNanos() / 1000, state);
-    }
-
-    void run(Duration span) {
-      time = time.plus(span);
-      uptime = uptime.plus(span);
-    }
-
-    void show(Duration error, ClockState state) {
-      this.error = error;
-      this.state = state;
-    }
-
-    YearMonth month() {
-      return YearMonth.from(time.atZone(ZoneOffset.UTC));
-    }
+  private YearMonth trueMonth() {
+    return YearMonth.from(machine.trueTime().atZone(ZoneOffset.UTC));
   }
 }

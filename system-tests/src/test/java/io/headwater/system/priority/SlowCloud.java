@@ -11,7 +11,7 @@ import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.system.rig.SimulatedClock;
+import io.headwater.core.testing.SimulatedClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

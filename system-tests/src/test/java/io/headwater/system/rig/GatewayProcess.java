@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.io.File;
 import java.io.IOException;

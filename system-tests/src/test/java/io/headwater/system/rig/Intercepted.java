@@ -1,6 +1,7 @@
 package io.headwater.system.rig;
 
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.testing.SimulatedClock;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;

@@ -3,7 +3,7 @@ package io.headwater.system.rig;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -1,6 +1,6 @@
 package io.headwater.system.rig;
 
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.headwater.system.speed;
 
-import io.headwater.storage.Needs;
+import io.headwater.core.testing.Needs;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
 import java.io.IOException;

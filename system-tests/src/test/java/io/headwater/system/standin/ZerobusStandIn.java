@@ -1,6 +1,6 @@
 package io.headwater.system.standin;
 
-import io.headwater.storage.Certificates;
+import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.CountingProxy;
 import io.headwater.zerobus.ZerobusSettings;
 import io.vertx.core.Context;

@@ -1,4 +1,4 @@
-package io.headwater.storage;
+package io.headwater.core.testing;
 
 import io.headwater.core.access.Client;
 import io.headwater.core.access.Clients;

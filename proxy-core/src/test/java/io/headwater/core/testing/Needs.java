@@ -1,4 +1,4 @@
-package io.headwater.storage;
+package io.headwater.core.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.headwater.storage;
+package io.headwater.core.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

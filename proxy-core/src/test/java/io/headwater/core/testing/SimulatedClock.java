@@ -1,4 +1,4 @@
-package io.headwater.system.rig;
+package io.headwater.core.testing;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.clock.Scheduler;
@@ -7,7 +7,6 @@ import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Queue;
@@ -24,9 +23,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * runs once, at its end.
  */
 public final class SimulatedClock implements MachineClock, Scheduler {
-  private static final long START_MICROS =
-      ChronoUnit.MICROS.between(Instant.EPOCH, Instant.parse("2027-01-01T00:00:00Z"));
-
   private record Due(long nanos, long order, Runnable task) {}
 
   private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
@@ -37,11 +33,44 @@ public final class SimulatedClock implements MachineClock, Scheduler {
   private volatile long nanos;
   private volatile long bootNanos;
   private volatile UUID bootId = UUID.randomUUID();
+  private volatile Instant start;
+  private volatile Duration error = Duration.ZERO;
+  private volatile Receipt.ClockState state = Receipt.ClockState.SYNCED;
+
+  public SimulatedClock() {
+    this(Instant.parse("2027-01-01T00:00:00Z"));
+  }
+
+  public SimulatedClock(Instant start) {
+    this.start = start;
+  }
 
   @Override
   public Receipt now() {
-    return new Receipt(
-        START_MICROS + nanos / 1000, bootId, (nanos - bootNanos) / 1000, Receipt.ClockState.SYNCED);
+    Instant shown = trueTime().plus(error);
+    long wallMicros = shown.getEpochSecond() * 1_000_000 + shown.getNano() / 1000;
+    return new Receipt(wallMicros, bootId, (nanos - bootNanos) / 1000, state);
+  }
+
+  /** What a right wall clock would show. */
+  public Instant trueTime() {
+    return start.plusNanos(nanos);
+  }
+
+  /** Sets how far the wall clock is ahead of the true time, and what the machine says of it. */
+  public void show(Duration wallError, Receipt.ClockState said) {
+    error = wallError;
+    state = said;
+  }
+
+  /** Sets the wall clock forward or back. No time passes. */
+  public void step(Duration by) {
+    error = error.plus(by);
+  }
+
+  /** Moves the true time but not the monotonic clock, as while the machine is off. */
+  public void passWhileOff(Duration span) {
+    start = start.plus(span);
   }
 
   @Override
