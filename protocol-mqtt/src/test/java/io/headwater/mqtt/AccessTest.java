@@ -115,7 +115,7 @@ class AccessTest {
     client.expectAck(1, 1);
     assertThat(broker.queue.payloads("main.iot.other")).containsExactly("{}");
 
-    broker.ingest.follow(new Policy(broker.ingest.router(), new TableGrant(List.of(TABLE))));
+    broker.ingest.applyConfig(new Policy(broker.ingest.router(), new TableGrant(List.of(TABLE))));
     broker
         .knock(0, new Connect(5, "b").property(TABLE_HEADER, "main.iot.other").as("pump"))
         .expectRefusal(NOT_AUTHORIZED);

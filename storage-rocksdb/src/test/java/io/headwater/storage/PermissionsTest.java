@@ -84,7 +84,7 @@ class PermissionsTest {
   @Test
   void theGatewaysOwnListBindsAnonymousSendersToo() {
     Ingest ingest = fixture.ingest();
-    ingest.follow(new Policy(ingest.router(), new TableGrant(List.of("main.iot.*"))));
+    ingest.applyConfig(new Policy(ingest.router(), new TableGrant(List.of("main.iot.*"))));
     assertThat(kind(send(ingest, Principal.ANONYMOUS, OTHER.name(), null, "{}")))
         .isEqualTo(Refusal.Kind.FORBIDDEN);
     assertThat(send(ingest, Principal.ANONYMOUS, OWN.name(), null, "{}"))

@@ -2,8 +2,8 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.testing.Needs;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;

@@ -3,7 +3,7 @@ package io.headwater.app.access;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.Place;
+import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.SecretHash;
 import java.io.IOException;
@@ -38,7 +38,7 @@ public final class ClientsFile {
     void apply(Map<String, Client> clients) throws IOException;
   }
 
-  public ClientsFile(Place place) {
+  public ClientsFile(GatewayLocation place) {
     this.file = place.dataDir().resolve("clients.json");
   }
 

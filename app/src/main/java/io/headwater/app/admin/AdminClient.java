@@ -8,7 +8,7 @@ import io.headwater.app.access.KeyFile;
 import io.headwater.app.backlog.Answers;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.AdminConfig;
-import io.headwater.app.config.Place;
+import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.access.PemFiles;
 import io.headwater.core.model.Address;
 import io.headwater.local.SqlResult;
@@ -40,7 +40,7 @@ public final class AdminClient {
   private final Address address;
   private final Path tokenFile;
 
-  public AdminClient(Place place) {
+  public AdminClient(GatewayLocation place) {
     this.admin = place.admin();
     this.address = admin.address().fromThisMachine();
     this.tokenFile = place.adminTokenFile();

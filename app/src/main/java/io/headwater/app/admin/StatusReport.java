@@ -106,8 +106,8 @@ public final class StatusReport {
       }
     }
     status
-        .put("connections", gateway.gatehouse().connections())
-        .put("failed_logins", gateway.gatehouse().failedLogins());
+        .put("connections", gateway.accessControl().connections())
+        .put("failed_logins", gateway.accessControl().failedLogins());
     ArrayNode bridges = status.putArray("bridges");
     gateway.bridges().health().forEach(bridge -> putBridge(bridges.addObject(), bridge));
     status.set("destinations", destinations);

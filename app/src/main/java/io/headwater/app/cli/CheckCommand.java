@@ -2,9 +2,9 @@ package io.headwater.app.cli;
 
 import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Preview;
 import io.headwater.core.model.Header;

@@ -8,10 +8,10 @@ import io.headwater.app.access.ClientsFile;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
 import io.headwater.app.admin.NotRunningException;
-import io.headwater.app.config.ConfigException;
-import io.headwater.app.config.Place;
+import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.access.Client;
 import io.headwater.core.access.SecretHash;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -104,7 +104,7 @@ final class ClientCommand {
                       + " Grants that are not named stay.")
           boolean replace)
       throws ConfigException, IOException {
-    Place place = invocation.place();
+    GatewayLocation place = invocation.location();
     String secret = hasPassword ? readPassword() : SecretHash.newSecret();
     try {
       SecretHash hash =
@@ -135,7 +135,7 @@ final class ClientCommand {
   void list(@Option(names = "--json", description = "Prints an array.") boolean json)
       throws ConfigException, IOException {
     ArrayNode rows = Json.MAPPER.createArrayNode();
-    for (Client client : new ClientsFile(invocation.place()).read().values()) {
+    for (Client client : new ClientsFile(invocation.location()).read().values()) {
       ObjectNode row = rows.addObject().put("name", client.name());
       client.tables().forEach(row.putArray("tables")::add);
       (client.topics().isEmpty() ? List.of("#") : client.topics())
@@ -152,7 +152,7 @@ final class ClientCommand {
 
   @Command(name = "remove", description = "Removes a client, and ends its connections and tokens.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws ConfigException, IOException {
-    Place place = invocation.place();
+    GatewayLocation place = invocation.location();
     new ClientsFile(place)
         .edit(
             clients -> {
@@ -173,7 +173,7 @@ final class ClientCommand {
     return password;
   }
 
-  private void tellGateway(Place place) throws IOException {
+  private void tellGateway(GatewayLocation place) throws IOException {
     try {
       new AdminClient(place).post("/api/clients/reload");
     } catch (NotRunningException stopped) {

@@ -2,8 +2,8 @@ package io.headwater.app.cli;
 
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.config.ConfigException;
-import io.headwater.app.config.Place;
+import io.headwater.app.config.GatewayLocation;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Address;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -19,7 +19,7 @@ final class ConsoleCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    Place place = invocation.place();
+    GatewayLocation place = invocation.location();
     // Fails, with the reason, unless a gateway runs and takes the token.
     new AdminClient(place).post("/api/console/overview");
     String signIn = "/#token=" + KeyFile.read(place.adminTokenFile());

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.backlog.RecordJson;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.io.PrintWriter;

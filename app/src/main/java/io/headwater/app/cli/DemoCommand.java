@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.demo.Demo;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
 import io.headwater.app.admin.OmissionsJson;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -46,7 +46,7 @@ final class DevicesCommand implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException, IOException {
     JsonNode answer =
-        new AdminClient(invocation.place())
+        new AdminClient(invocation.location())
             .post("/api/devices", Json.MAPPER.createObjectNode().put("name", name));
     JsonNode devices = answer.path("devices");
     PrintWriter out = invocation.out();

@@ -3,7 +3,7 @@ package io.headwater.app.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.UplinkReport;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -38,7 +38,7 @@ final class DrainCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    AdminClient admin = new AdminClient(invocation.place());
+    AdminClient admin = new AdminClient(invocation.location());
     admin.post("/api/drain");
     PrintWriter out = invocation.out();
     out.println("The gateway takes no more records until it is restarted.");

@@ -1,9 +1,9 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.config.Place;
+import io.headwater.app.config.GatewayLocation;
+import io.headwater.core.config.ConfigException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -37,10 +37,10 @@ final class Invocation {
     return file == null ? ConfigLoader.builtIn() : ConfigLoader.load(file, System.getenv());
   }
 
-  Place place() throws ConfigException {
+  GatewayLocation location() throws ConfigException {
     Path file = configFile();
     return file == null
-        ? ConfigLoader.builtIn().place()
-        : ConfigLoader.place(file, System.getenv());
+        ? ConfigLoader.builtIn().location()
+        : ConfigLoader.location(file, System.getenv());
   }
 }

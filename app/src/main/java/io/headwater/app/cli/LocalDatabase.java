@@ -56,7 +56,7 @@ final class LocalDatabase {
   SqlResult query(String sql) throws IOException {
     try {
       return running
-          ? new AdminClient(config.place()).sql(sql)
+          ? new AdminClient(config.location()).sql(sql)
           : LocalDestination.queryStopped(config.localDir(), sql);
     } catch (QueryException e) {
       throw new IOException(e.getMessage(), e);
@@ -69,7 +69,7 @@ final class LocalDatabase {
       return false;
     }
     try {
-      new AdminClient(config.place()).status();
+      new AdminClient(config.location()).status();
       return true;
     } catch (NotRunningException stopped) {
       return false;

@@ -2,7 +2,7 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -3,7 +3,7 @@ package io.headwater.app.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -30,7 +30,7 @@ final class PauseCommand implements Callable<Integer> {
   static int ask(Invocation invocation, String path, @Nullable String destination)
       throws ConfigException, IOException {
     JsonNode answer =
-        new AdminClient(invocation.place())
+        new AdminClient(invocation.location())
             .post(path, Json.MAPPER.createObjectNode().put("destination", destination));
     invocation.out().println(Text.printable(answer.path("message").asText()));
     return 0;

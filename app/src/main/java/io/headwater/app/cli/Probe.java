@@ -143,7 +143,7 @@ final class Probe implements AutoCloseable {
           public void progress(Object done) {}
         };
     try {
-      return new AdminClient(config.place())
+      return new AdminClient(config.location())
           .run(Operation.WRITE_ROW, request, none)
           .path("failure")
           .textValue();

@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -18,7 +18,8 @@ final class ReloadCommand implements Callable<Integer> {
   public Integer call() throws ConfigException, IOException {
     invocation
         .out()
-        .println(new AdminClient(invocation.place()).post("/api/reload").path("message").asText());
+        .println(
+            new AdminClient(invocation.location()).post("/api/reload").path("message").asText());
     return 0;
   }
 }

@@ -1,6 +1,6 @@
 package io.headwater.app.cli;
 
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;

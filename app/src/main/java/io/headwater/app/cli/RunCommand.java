@@ -1,11 +1,11 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.LogConfig;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.Hangup;
 import io.headwater.app.run.LogSetup;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +25,7 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException, IOException {
     Config config = invocation.config();
-    LogSetup.follow(config.log());
+    LogSetup.applyConfig(config.log());
     CompletableFuture<Gateway> started = new CompletableFuture<>();
     Hangup.on(() -> reload(started.join()));
     // Completes with the exit status that the first reason to stop asks for.

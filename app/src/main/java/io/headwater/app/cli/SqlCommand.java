@@ -4,7 +4,7 @@ import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.admin.SqlApi;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.local.LocalDestination;
 import io.headwater.local.QueryException;
 import io.headwater.local.SqlResult;
@@ -57,7 +57,7 @@ final class SqlCommand implements Callable<Integer> {
       throw new IOException(SqlApi.NOT_LOCAL);
     }
     try {
-      return new AdminClient(config.place()).sql(query);
+      return new AdminClient(config.location()).sql(query);
     } catch (NotRunningException stopped) {
       return LocalDestination.queryStopped(config.localDir(), query);
     }

@@ -5,7 +5,7 @@ import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.BadRowStatus;
 import io.headwater.app.admin.OmissionsJson;
 import io.headwater.app.admin.UplinkReport;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
 import java.io.IOException;
@@ -55,7 +55,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    AdminClient gateway = new AdminClient(invocation.place());
+    AdminClient gateway = new AdminClient(invocation.location());
     PrintWriter out = invocation.out();
     if (watch) {
       showOnce(out, gateway);

@@ -7,10 +7,10 @@ import io.headwater.app.backlog.Answers;
 import io.headwater.app.backlog.Inspections;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
-import io.headwater.app.config.Place;
+import io.headwater.app.config.GatewayLocation;
 import io.headwater.app.run.Core;
 import io.headwater.core.backlog.Sink;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -23,14 +23,14 @@ final class StoreAccess implements AutoCloseable {
   private static final long PROGRESS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final Invocation invocation;
-  private final Place place;
+  private final GatewayLocation place;
   private final PrintWriter err;
   private @Nullable Core stopped;
   private long lastProgressNanos = System.nanoTime();
 
   StoreAccess(Invocation invocation) throws ConfigException {
     this.invocation = invocation;
-    this.place = invocation.place();
+    this.place = invocation.location();
     this.err = invocation.err();
   }
 

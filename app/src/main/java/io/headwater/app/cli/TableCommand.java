@@ -1,7 +1,6 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.app.ddl.Dialect;
@@ -9,6 +8,7 @@ import io.headwater.app.ddl.NewTable;
 import io.headwater.app.ddl.TableSql;
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.OtlpTable;
 import io.headwater.core.model.TableName;
 import io.headwater.otlp.OtlpTables;

@@ -3,7 +3,7 @@ package io.headwater.app.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Text;
 import java.io.IOException;
 import java.time.Instant;
@@ -51,7 +51,7 @@ final class TailCommand implements Callable<Integer> {
     if (limit < 1) {
       throw new ParameterException(invocation.command.commandLine(), "--limit must be 1 or more");
     }
-    new AdminClient(invocation.place())
+    new AdminClient(invocation.location())
         .follow(
             "/api/tail",
             Json.MAPPER

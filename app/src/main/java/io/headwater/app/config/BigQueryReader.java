@@ -2,6 +2,8 @@ package io.headwater.app.config;
 
 import io.headwater.bigquery.BigQuerySettings;
 import io.headwater.bigquery.ServiceAccountKey;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
 import io.headwater.core.model.SystemColumn;
 import java.util.List;
 import java.util.function.Function;

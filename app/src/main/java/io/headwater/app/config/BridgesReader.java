@@ -1,5 +1,10 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.ConfigFile;
+import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Text;
 import io.headwater.mqtt.bridge.BridgeSettings;

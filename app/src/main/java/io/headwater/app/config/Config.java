@@ -72,14 +72,14 @@ public record Config(
   }
 
   public Path queueDir() {
-    return place().queueDir();
+    return location().queueDir();
   }
 
   public Path localDir() {
     return dataDir.resolve("local");
   }
 
-  public Place place() {
-    return new Place(dataDir, admin);
+  public GatewayLocation location() {
+    return new GatewayLocation(dataDir, admin);
   }
 }

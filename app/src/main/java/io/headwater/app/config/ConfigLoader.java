@@ -1,5 +1,9 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.ConfigFile;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.WhenFull;
@@ -54,13 +58,14 @@ public final class ConfigLoader {
   }
 
   /** Reads only where the gateway is, so the variables of the other keys need not be set. */
-  public static Place place(Path path, Map<String, String> environment) throws ConfigException {
+  public static GatewayLocation location(Path path, Map<String, String> environment)
+      throws ConfigException {
     ConfigFile file = new ConfigFile(path, environment);
-    return place(file, file.root());
+    return location(file, file.root());
   }
 
-  private static Place place(ConfigFile file, Section root) throws ConfigException {
-    return new Place(
+  private static GatewayLocation location(ConfigFile file, Section root) throws ConfigException {
+    return new GatewayLocation(
         root.get("data_dir", file::resolve, file.resolve("data")),
         ListenersReader.admin(root.section("admin")));
   }
@@ -94,7 +99,7 @@ public final class ConfigLoader {
         root.section("queue")
             .allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
     String gatewayId = root.get("gateway_id", Function.identity(), hostName());
-    Place place = place(file, root);
+    GatewayLocation place = location(file, root);
     AdminConfig admin = place.admin();
     List<DestinationConfig> destinations = DestinationsReader.read(root);
     Function<String, String> destination = DestinationsReader.nameAmong(destinations);

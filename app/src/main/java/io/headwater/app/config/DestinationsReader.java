@@ -1,5 +1,8 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.forward.Draining;
 import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.RetryWaits;

@@ -1,5 +1,10 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.Scalar;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.model.Text;
 import io.headwater.core.route.FilterValue;
 import io.headwater.core.route.FilterValue.Kind;

@@ -1,6 +1,9 @@
 package io.headwater.app.config;
 
 import io.headwater.core.access.Tls;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import java.util.ArrayList;

@@ -1,5 +1,10 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.Scalar;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.decode.Scalars;
 import io.headwater.core.model.Credentials;

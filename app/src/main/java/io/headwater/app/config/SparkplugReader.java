@@ -1,5 +1,7 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
 import io.headwater.core.model.Text;
 import io.headwater.mqtt.SparkplugHost;
 import org.jspecify.annotations.Nullable;

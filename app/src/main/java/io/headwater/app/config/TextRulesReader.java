@@ -1,5 +1,8 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Text;
 import io.headwater.core.route.TextRules;

@@ -3,8 +3,8 @@ package io.headwater.app.demo;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -58,7 +58,7 @@ final class ChildGateway implements AutoCloseable {
   }
 
   AdminClient admin() {
-    return new AdminClient(config.place());
+    return new AdminClient(config.location());
   }
 
   /** Returns once it is ready. */

@@ -1,6 +1,6 @@
 package io.headwater.app.demo;
 
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Protocol;
 import io.headwater.local.SqlResult;
 import java.io.IOException;

@@ -37,7 +37,7 @@ public final class Bridges {
   /**
    * Stops those that are gone or changed, then starts the new. The others keep their connections.
    */
-  Future<?> follow(List<BridgeSettings> wanted) {
+  Future<?> applyConfig(List<BridgeSettings> wanted) {
     List<Future<?>> stops = new ArrayList<>();
     running.forEach(
         (settings, bridge) -> {

@@ -126,7 +126,7 @@ public final class Core {
 
   /** Reads the list of clients. Blocks. */
   synchronized PreparedChange prepareClients() throws IOException {
-    ClientsFile file = new ClientsFile(config.place());
+    ClientsFile file = new ClientsFile(config.location());
     long version = file.version();
     long reading = ++clientReadings;
     Collection<Client> listed = file.read().values();
@@ -149,7 +149,7 @@ public final class Core {
    * So that a removal takes effect even if the command could not reach the admin listener. Blocks.
    */
   synchronized void loadClientsIfChanged() throws IOException {
-    if (new ClientsFile(config.place()).version() != clientsVersion) {
+    if (new ClientsFile(config.location()).version() != clientsVersion) {
       loadClients();
     }
   }
@@ -163,7 +163,7 @@ public final class Core {
 
   private void applyRules(Config next, Policy policy) {
     // The shaper first, or a record could come by a route that it does not know.
-    shaper.follow(next.routes());
+    shaper.applyConfig(next.routes());
     HealthConfig health = next.health();
     queue.prioritize(
         new Priorities(
@@ -171,7 +171,7 @@ public final class Core {
                 .collect(Collectors.toMap(route -> route.match().toString(), Route::priority)),
             health == null ? null : health.table()),
         config.deadLetterTable());
-    ingest.follow(policy);
+    ingest.applyConfig(policy);
     Stream<@Nullable TableName> named =
         Stream.concat(
             next.routes().stream().map(Route::fixedTable),

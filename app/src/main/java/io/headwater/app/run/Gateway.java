@@ -1,7 +1,7 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.AccessControl;
 import io.headwater.app.access.DescriptorShares;
-import io.headwater.app.access.Gatehouse;
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.admin.AdminApi;
 import io.headwater.app.admin.AdminGuard;
@@ -38,7 +38,7 @@ public final class Gateway implements AutoCloseable {
   private static final Duration METER_PERIOD = Duration.ofMillis(500);
 
   private final Core core;
-  private final Gatehouse gatehouse;
+  private final AccessControl accessControl;
   private final DescriptorShares descriptors;
   private final Vertx vertx;
   private final @Nullable SparkplugHost sparkplugHost;
@@ -46,7 +46,7 @@ public final class Gateway implements AutoCloseable {
   private final Watch watch;
   private final Pauses pauses;
   private final Trends trends;
-  private final Caretaker caretaker = new Caretaker();
+  private final MaintenanceScheduler maintenance = new MaintenanceScheduler();
   private final Reloader reloader = new Reloader(this);
   private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
   private final List<String> deployments = new CopyOnWriteArrayList<>();
@@ -57,7 +57,8 @@ public final class Gateway implements AutoCloseable {
   private Gateway(Core core) throws IOException {
     this.core = core;
     this.descriptors = DescriptorShares.of(core.config());
-    this.gatehouse = new Gatehouse(core.config(), core.clients(), descriptors.connections());
+    this.accessControl =
+        new AccessControl(core.config(), core.clients(), descriptors.connections());
     SparkplugHost.Settings host = core.config().sparkplugHost();
     this.sparkplugHost = host == null ? null : new SparkplugHost(host, core.ingest(), core.clock());
     this.vertx = newVertx(descriptors.acceptBatch());
@@ -93,8 +94,8 @@ public final class Gateway implements AutoCloseable {
     return core;
   }
 
-  public Gatehouse gatehouse() {
-    return gatehouse;
+  public AccessControl accessControl() {
+    return accessControl;
   }
 
   public List<Listener> listeners() {
@@ -137,7 +138,7 @@ public final class Gateway implements AutoCloseable {
   /** Reads the config file again. Blocks. Returns what became of it, or throws why nothing did. */
   public String reload() throws IOException {
     String outcome = reloader.reload();
-    LogSetup.follow(core.rules().log());
+    LogSetup.applyConfig(core.rules().log());
     return outcome;
   }
 
@@ -148,9 +149,9 @@ public final class Gateway implements AutoCloseable {
   public void close() throws IOException {
     core.ingest().stopTaking();
     core.queue().endCommitDelay();
-    caretaker.close();
+    maintenance.close();
     trends.close();
-    List<Future<?>> stops = new ArrayList<>(List.of(bridges.follow(List.of())));
+    List<Future<?>> stops = new ArrayList<>(List.of(bridges.applyConfig(List.of())));
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(stops).otherwiseEmpty().await();
@@ -186,35 +187,35 @@ public final class Gateway implements AutoCloseable {
     pauses.restore();
     trends.start();
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
-    KeyFile adminToken = KeyFile.renew(config.place().adminTokenFile());
+    KeyFile adminToken = KeyFile.renew(config.location().adminTokenFile());
     AdminGuard guard = new AdminGuard(config.admin(), adminToken.key());
     AdminApi admin =
         new AdminApi(
             config.admin().address(),
-            gatehouse.tls(config.admin().tls()),
+            accessControl.tls(config.admin().tls()),
             guard,
             descriptors.adminConnections(),
             AdminRoutes.of(this));
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
-    List<Listener> created = Listeners.create(config, core.ingest(), gatehouse, sparkplugHost);
+    List<Listener> created = Listeners.create(config, core.ingest(), accessControl, sparkplugHost);
     await(Future.join(created.stream().map(this::deploy).toList()));
     listeners = created;
     for (Delivery delivery : deliveries) {
       await(deploy(delivery.forwarder()));
-      caretaker.lookAfter(core, delivery);
-      caretaker.every(CHORE_PERIOD, delivery.destination()::closeUnused);
-      caretaker.every(METER_PERIOD, delivery.uplink()::runOnce);
+      maintenance.lookAfter(core, delivery);
+      maintenance.every(CHORE_PERIOD, delivery.destination()::closeUnused);
+      maintenance.every(METER_PERIOD, delivery.uplink()::runOnce);
     }
-    await(bridges.follow(config.bridges()));
-    caretaker.every(CHORE_PERIOD, gatehouse::refreshCertificates);
-    caretaker.every(CHORE_PERIOD, core::loadClientsIfChanged);
-    caretaker.every(CHORE_PERIOD, core.shaper()::save);
-    caretaker.every(CHORE_PERIOD, adminToken::save);
-    caretaker.every(CHORE_PERIOD, gatehouse.tokenKey()::save);
+    await(bridges.applyConfig(config.bridges()));
+    maintenance.every(CHORE_PERIOD, accessControl::refreshCertificates);
+    maintenance.every(CHORE_PERIOD, core::loadClientsIfChanged);
+    maintenance.every(CHORE_PERIOD, core.shaper()::save);
+    maintenance.every(CHORE_PERIOD, adminToken::save);
+    maintenance.every(CHORE_PERIOD, accessControl.tokenKey()::save);
     started = true;
-    caretaker.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
+    maintenance.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
   }
 
   private Future<String> deploy(Deployable verticle) {

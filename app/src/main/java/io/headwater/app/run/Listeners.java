@@ -1,6 +1,6 @@
 package io.headwater.app.run;
 
-import io.headwater.app.access.Gatehouse;
+import io.headwater.app.access.AccessControl;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
 import io.headwater.core.access.Doorman;
@@ -23,19 +23,19 @@ import org.jspecify.annotations.Nullable;
 final class Listeners {
   private final Config config;
   private final Ingest ingest;
-  private final Gatehouse gatehouse;
+  private final AccessControl accessControl;
   private final List<Listener> made = new ArrayList<>();
 
-  private Listeners(Config config, Ingest ingest, Gatehouse gatehouse) {
+  private Listeners(Config config, Ingest ingest, AccessControl accessControl) {
     this.config = config;
     this.ingest = ingest;
-    this.gatehouse = gatehouse;
+    this.accessControl = accessControl;
   }
 
   static List<Listener> create(
-      Config config, Ingest ingest, Gatehouse gatehouse, @Nullable SparkplugHost host)
+      Config config, Ingest ingest, AccessControl accessControl, @Nullable SparkplugHost host)
       throws IOException {
-    Listeners listeners = new Listeners(config, ingest, gatehouse);
+    Listeners listeners = new Listeners(config, ingest, accessControl);
     for (Protocol protocol : Protocol.values()) {
       List<ListenerConfig> entries =
           config.listeners().stream().filter(entry -> entry.protocol() == protocol).toList();
@@ -54,7 +54,7 @@ final class Listeners {
   private void mqtt(List<ListenerConfig> entries, @Nullable SparkplugHost host) throws IOException {
     List<Doorman> doormen = new ArrayList<>();
     for (ListenerConfig entry : entries) {
-      doormen.add(gatehouse.doorman(entry));
+      doormen.add(accessControl.doorman(entry));
     }
     made.add(
         new MqttListener(ingest, doormen, config.brokerLimits(), config.dataDir().resolve("mqtt"))
@@ -66,20 +66,22 @@ final class Listeners {
     for (ListenerConfig entry : entries) {
       made.add(
           new RestListener(
-              ingest, keys, gatehouse.doorman(entry), Services.http(ingest, config.otlp())));
+              ingest, keys, accessControl.doorman(entry), Services.http(ingest, config.otlp())));
     }
   }
 
   private void kafka(List<ListenerConfig> entries) throws IOException {
     Producers producers = Producers.load(ingest);
     for (ListenerConfig entry : entries) {
-      made.add(new KafkaListener(ingest, producers, gatehouse.doorman(entry), entry.advertised()));
+      made.add(
+          new KafkaListener(ingest, producers, accessControl.doorman(entry), entry.advertised()));
     }
   }
 
   private void grpc(List<ListenerConfig> entries) throws IOException {
     for (ListenerConfig entry : entries) {
-      made.add(new GrpcListener(ingest, gatehouse.doorman(entry), Services.grpc(ingest, config)));
+      made.add(
+          new GrpcListener(ingest, accessControl.doorman(entry), Services.grpc(ingest, config)));
     }
   }
 }

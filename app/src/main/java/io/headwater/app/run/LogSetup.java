@@ -49,7 +49,7 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
   }
 
   /** Applies to the events from now on. The libraries never log below warnings. */
-  public static void follow(LogConfig config) {
+  public static void applyConfig(LogConfig config) {
     asJson = config.format() == LogConfig.Style.JSON;
     Level level = Level.toLevel(config.level().name());
     LoggerContext loggers = (LoggerContext) LoggerFactory.getILoggerFactory();

@@ -2,9 +2,9 @@ package io.headwater.app.run;
 
 import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -67,13 +67,13 @@ final class Reloader {
       changes.add(delivery.prepare(started, next.destinations().get(index)));
     }
     changes.add(gateway.core().prepareRules(next));
-    changes.add(gateway.gatehouse()::refreshCertificates);
+    changes.add(gateway.accessControl()::refreshCertificates);
     // A bridge retries all that can fail, so only a gateway that is stopping does not start it.
     changes.add(
         () ->
             gateway
                 .bridges()
-                .follow(next.bridges())
+                .applyConfig(next.bridges())
                 .otherwiseEmpty()
                 .toCompletionStage()
                 .toCompletableFuture()

@@ -1,6 +1,6 @@
 package io.headwater.app.suggest;
 
-import io.headwater.app.config.Lookalike;
+import io.headwater.core.config.Lookalike;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.Route;

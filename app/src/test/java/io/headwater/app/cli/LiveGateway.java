@@ -3,9 +3,9 @@ package io.headwater.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Gateway;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;

@@ -9,7 +9,7 @@ import com.networknt.schema.SpecVersion;
 import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.AdminRoutes;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;
 import java.net.URI;
@@ -65,7 +65,7 @@ class OpenApiTest {
             routes:
               - {match: "button", table: main.iot.buttons, http_get: true}
             """);
-    token = Files.readString(live.gateway().core().config().place().adminTokenFile()).strip();
+    token = Files.readString(live.gateway().core().config().location().adminTokenFile()).strip();
   }
 
   @AfterAll

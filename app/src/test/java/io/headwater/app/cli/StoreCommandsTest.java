@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.ConfigException;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
@@ -49,7 +49,7 @@ class StoreCommandsTest {
   @Test
   void aFilterThatIsAListIsRefused() throws IOException {
     String token =
-        Files.readString(live.gateway().core().config().place().adminTokenFile()).strip();
+        Files.readString(live.gateway().core().config().location().adminTokenFile()).strip();
     HttpRequest.Builder replay =
         live.admin("/api/dead-letters/replay")
             .header("Authorization", "Bearer " + token)

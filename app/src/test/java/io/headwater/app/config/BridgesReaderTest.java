@@ -3,6 +3,8 @@ package io.headwater.app.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.ConfigFile;
 import io.headwater.core.model.Address;
 import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.mqtt.bridge.Filter;

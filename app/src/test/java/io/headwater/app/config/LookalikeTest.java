@@ -3,6 +3,7 @@ package io.headwater.app.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.route.FilterValue;
 import io.headwater.core.route.Route;
 import java.io.IOException;

@@ -34,8 +34,8 @@ class CaughtErrorsTest {
 
   @Test
   void fromAChore() {
-    try (Caretaker caretaker = new Caretaker()) {
-      caretaker.every(Duration.ofDays(1), this::fail);
+    try (MaintenanceScheduler maintenance = new MaintenanceScheduler()) {
+      maintenance.every(Duration.ofDays(1), this::fail);
       await().dontCatchUncaughtExceptions().until(() -> reported.contains(error));
     }
   }

@@ -50,12 +50,12 @@ class LogSetupTest {
     ByteArrayOutputStream output = new ByteArrayOutputStream();
     System.setOut(new PrintStream(output, true, UTF_8));
     try {
-      LogSetup.follow(new LogConfig(style, LogConfig.Level.WARN));
+      LogSetup.applyConfig(new LogConfig(style, LogConfig.Level.WARN));
       LOG.info("below the level");
       LOG.warn("one\ntwo", new IOException("why"));
     } finally {
       System.setOut(console);
-      LogSetup.follow(ConfigLoader.builtIn().log());
+      LogSetup.applyConfig(ConfigLoader.builtIn().log());
     }
     return output.toString(UTF_8);
   }

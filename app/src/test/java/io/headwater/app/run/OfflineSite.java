@@ -1,8 +1,8 @@
 package io.headwater.app.run;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

@@ -60,7 +60,7 @@ class ReloaderTest {
     Config config = configure("old", "");
     Core core = Core.open(config);
     try {
-      ClientsFile file = new ClientsFile(config.place());
+      ClientsFile file = new ClientsFile(config.location());
       Client pump =
           new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
       file.edit(clients -> clients.put("pump", pump));

@@ -110,7 +110,7 @@ class StoredInputTest {
 
         Client pump =
             new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
-        new ClientsFile(config.place()).edit(clients -> clients.put("pump", pump));
+        new ClientsFile(config.location()).edit(clients -> clients.put("pump", pump));
 
         await().until(() -> gateway.core().clients().grantsOf("pump") != null);
       }

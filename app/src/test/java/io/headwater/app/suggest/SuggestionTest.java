@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.ddl.Dialect;
 import io.headwater.app.ddl.TableSql;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Format;

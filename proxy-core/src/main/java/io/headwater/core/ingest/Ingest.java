@@ -66,7 +66,7 @@ public final class Ingest {
     this.budget = new ByteBudget(limits.bufferBytes());
     this.decoder = limits.decoder();
     this.births = new BirthRegistry(queue);
-    follow(policy);
+    applyConfig(policy);
   }
 
   /** Begins one atomic write: a request, a batch, or all that one read of a socket brought. */
@@ -85,7 +85,9 @@ public final class Ingest {
     return device.isEmpty() ? sender : sender.naming(device);
   }
 
-  /** Does all of {@link #follow} that can fail. Blocks if it is the first to read Sparkplug. */
+  /**
+   * Does all of {@link #applyConfig} that can fail. Blocks if it is the first to read Sparkplug.
+   */
   public synchronized void prepareFor(Router router) throws IOException {
     if (router.uses(Format.SPARKPLUG) && !birthsLoaded) {
       births.load();
@@ -94,7 +96,7 @@ public final class Ingest {
   }
 
   /** Applies to the intakes that begin from now on. Blocks unless its router was prepared for. */
-  public synchronized void follow(Policy next) {
+  public synchronized void applyConfig(Policy next) {
     try {
       prepareFor(next.router());
     } catch (IOException e) {

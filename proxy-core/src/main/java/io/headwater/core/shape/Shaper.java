@@ -61,12 +61,12 @@ public final class Shaper {
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
   public static Shaper open(List<Route> routes, RecordQueue queue) throws IOException {
     Shaper shaper = new Shaper(routes, new RouteMemory(queue), new FlatColumnOwners(queue));
-    shaper.follow(routes);
+    shaper.applyConfig(routes);
     return shaper;
   }
 
   /** Takes these as today's routes, and remembers the others. Blocks. */
-  public synchronized void follow(List<Route> routes) {
+  public synchronized void applyConfig(List<Route> routes) {
     Map<String, byte[]> definitions = new HashMap<>();
     shapesOf(routes).forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
     remember(definitions, routes);

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Delivery;
 import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.backlog.Healer;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.Identity;

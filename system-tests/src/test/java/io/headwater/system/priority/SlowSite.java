@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;

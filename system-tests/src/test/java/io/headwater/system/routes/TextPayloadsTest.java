@@ -6,9 +6,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.app.config.ConfigException;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.ColumnType.Scalar;

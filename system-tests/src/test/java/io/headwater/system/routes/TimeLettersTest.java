@@ -188,7 +188,7 @@ class TimeLettersTest {
     ShapeRules old =
         new ShapeRules(
             "", Map.of(), false, List.of(), Map.of(), Map.of(), Map.of(), time, false, Set.of());
-    site.shaper.follow(List.of(new Route(route.match(), route.table(), route.reading(), old)));
+    site.shaper.applyConfig(List.of(new Route(route.match(), route.table(), route.reading(), old)));
 
     site.store.restart();
     routes("");

@@ -167,7 +167,7 @@ class RunningPlantTest {
     Config config = configure(settings);
     SecretHash secret = SecretHash.ofNewSecret(TahuNode.SECRET);
     Client client = new Client(TahuNode.CLIENT, secret, List.of("*"), List.of(), List.of());
-    new ClientsFile(config.place()).edit(clients -> clients.put(client.name(), client));
+    new ClientsFile(config.location()).edit(clients -> clients.put(client.name(), client));
     gateway = Gateway.start(config);
     gateway.pauses().set(null, true);
   }

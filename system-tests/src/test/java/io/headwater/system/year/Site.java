@@ -1,12 +1,12 @@
 package io.headwater.system.year;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Core;
 import io.headwater.core.backlog.Healer;
 import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;

@@ -1,8 +1,8 @@
 package io.headwater.system.rig.sink;
 
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.config.ConfigException;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.config.ConfigException;
 import io.headwater.local.SqlResult;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
@@ -83,7 +83,7 @@ public final class LocalSink implements Sink {
   @Override
   public void collect(GatewayProcess gateway) {
     try {
-      AdminClient admin = new AdminClient(ConfigLoader.place(gateway.configFile(), Map.of()));
+      AdminClient admin = new AdminClient(ConfigLoader.location(gateway.configFile(), Map.of()));
       for (Map.Entry<String, Integer> table : collected.entrySet()) {
         List<List<SqlResult.Value>> page;
         do {

@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.core.config;
 
 /**
  * One value of the config file.
@@ -7,13 +7,13 @@ package io.headwater.app.config;
  * @param isQuoted whether it is text for certain, and no number, boolean or null
  * @param isLiteral whether it has {@link Lookalike#LITERAL_TAG}
  */
-record Scalar(String text, boolean isQuoted, boolean isLiteral) {
+public record Scalar(String text, boolean isQuoted, boolean isLiteral) {
   /** Whether YAML would take it for null. */
-  boolean isNull() {
+  public boolean isNull() {
     return !isQuoted && text.matches("~|null|Null|NULL");
   }
 
-  boolean isTrueOrFalse() {
+  public boolean isTrueOrFalse() {
     return !isQuoted && text.matches("true|True|TRUE|false|False|FALSE");
   }
 }

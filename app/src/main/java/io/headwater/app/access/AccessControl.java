@@ -18,7 +18,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the listeners' doormen, which share the clients, the tokens and the seats. */
-public final class Gatehouse {
+public final class AccessControl {
   private static final Duration FAILED_LOGIN_DELAY = Duration.ofSeconds(1);
 
   private final KeyFile tokenKey;
@@ -26,7 +26,7 @@ public final class Gatehouse {
   private final Seats seats;
   private final List<Tls> certificates = new CopyOnWriteArrayList<>();
 
-  public Gatehouse(Config config, Clients clients, int connections) throws IOException {
+  public AccessControl(Config config, Clients clients, int connections) throws IOException {
     this.tokenKey = KeyFile.readOrCreate(config.dataDir().resolve("token.key"));
     byte[] key = HexFormat.of().parseHex(tokenKey.key());
     this.logins =

@@ -25,11 +25,11 @@ import org.slf4j.LoggerFactory;
  * The thread that does the chores, and the one that heals dead letters, since a pass over them can
  * take minutes. With nothing changed, neither touches the disk.
  */
-final class Caretaker implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Caretaker.class);
+final class MaintenanceScheduler implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(MaintenanceScheduler.class);
 
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "caretaker"));
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "maintenance"));
   private final ScheduledExecutorService healingThread =
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "healer"));
   private final List<ScheduledFuture<?>> chores = new CopyOnWriteArrayList<>();

@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.core.config;
 
 import java.util.Collections;
 import java.util.EnumSet;
@@ -81,14 +81,14 @@ public enum Lookalike {
   public static final String LITERAL_TAG = "!literal";
 
   /** What no value is read as. */
-  static final Set<Lookalike> IN_ANY =
+  public static final Set<Lookalike> IN_ANY =
       and(Set.of(), CURLY_QUOTES, VARIABLE, LEADING_VARIABLE, CAPTURE);
 
-  static final Set<Lookalike> IN_CONSTANT = and(IN_ANY, JSON_PATH, FORMULA);
-  static final Set<Lookalike> IN_COLUMN = and(IN_ANY, INVISIBLE, JSON_PATH, INDEX, NAMES);
-  static final Set<Lookalike> IN_TOPIC =
+  public static final Set<Lookalike> IN_CONSTANT = and(IN_ANY, JSON_PATH, FORMULA);
+  public static final Set<Lookalike> IN_COLUMN = and(IN_ANY, INVISIBLE, JSON_PATH, INDEX, NAMES);
+  public static final Set<Lookalike> IN_TOPIC =
       and(but(IN_ANY, LEADING_VARIABLE), INVISIBLE, ALTERNATIVES, WILDCARD, COMMAS);
-  static final Set<Lookalike> IN_FILTER =
+  public static final Set<Lookalike> IN_FILTER =
       and(
           IN_ANY,
           INVISIBLE,
@@ -129,14 +129,14 @@ public enum Lookalike {
     return Collections.unmodifiableSet(all);
   }
 
-  static Set<Lookalike> but(Set<Lookalike> kinds, Lookalike... less) {
+  public static Set<Lookalike> but(Set<Lookalike> kinds, Lookalike... less) {
     Set<Lookalike> rest = EnumSet.copyOf(kinds);
     rest.removeAll(Set.of(less));
     return Collections.unmodifiableSet(rest);
   }
 
   /** What follows the value in its error. */
-  String advice() {
+  public String advice() {
     return advice + ". If it is meant as written, put " + LITERAL_TAG + " before it";
   }
 }

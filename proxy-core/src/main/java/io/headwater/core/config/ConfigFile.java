@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.core.config;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,15 +34,15 @@ import org.snakeyaml.engine.v2.schema.FailsafeSchema;
  * A YAML file, with the environment that its values may read, and the files in which secrets were
  * met.
  */
-record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecrets) {
-  ConfigFile(Path path, Map<String, String> environment) {
+public record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecrets) {
+  public ConfigFile(Path path, Map<String, String> environment) {
     this(path, environment, new LinkedHashSet<>());
   }
 
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{([^}]*)}?");
   private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
 
-  Section root() throws ConfigException {
+  public Section root() throws ConfigException {
     LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
     String text = "";
     try {
@@ -81,7 +81,7 @@ record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecr
   }
 
   /** A path as written in the file: a relative one starts from the file's directory. */
-  Path resolve(String written) {
+  public Path resolve(String written) {
     if (written.startsWith("~")) {
       throw new IllegalArgumentException("~ means nothing here; write ${HOME} or the full path");
     }

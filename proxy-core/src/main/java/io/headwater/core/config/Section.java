@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.core.config;
 
 import io.headwater.core.model.Text;
 import java.io.IOException;
@@ -19,7 +19,7 @@ import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
 /** One mapping of the config file. Every error that it makes names the line. */
-final class Section {
+public final class Section {
   private static final Pattern NOTHING = Pattern.compile("(?!)");
 
   /** Part of a secret may look like anything. */
@@ -65,12 +65,12 @@ final class Section {
     return node.getTag().getValue().equals(Lookalike.LITERAL_TAG);
   }
 
-  Section allow(String... keys) throws ConfigException {
+  public Section allow(String... keys) throws ConfigException {
     return allow(List.of(keys));
   }
 
   /** Refuses any other key. Call it first, so that a typo is not reported as a missing key. */
-  Section allow(List<String> keys) throws ConfigException {
+  public Section allow(List<String> keys) throws ConfigException {
     for (String key : entries.keySet()) {
       if (!keys.contains(key)) {
         // With no space after the colon, YAML takes the value, perhaps a secret, as part of the
@@ -90,12 +90,12 @@ final class Section {
     return this;
   }
 
-  Set<String> keys() {
+  public Set<String> keys() {
     return entries.keySet();
   }
 
   /** Keys that are the operator's own names, such as paths. */
-  Set<String> keys(Set<Lookalike> unread) throws ConfigException {
+  public Set<String> keys(Set<Lookalike> unread) throws ConfigException {
     for (String key : keys()) {
       Lookalike lookalike = isLiteralKey(key) ? null : Lookalike.find(unread, key);
       if (lookalike != null) {
@@ -106,28 +106,28 @@ final class Section {
     return keys();
   }
 
-  boolean isLiteralKey(String key) {
+  public boolean isLiteralKey(String key) {
     NodeTuple entry = entries.get(key);
     return entry != null && isLiteral(entry.getKeyNode());
   }
 
-  boolean has(String key) {
+  public boolean has(String key) {
     return entries.containsKey(key);
   }
 
-  <T> T get(String key, Function<String, T> parser, T otherwise) throws ConfigException {
+  public <T> T get(String key, Function<String, T> parser, T otherwise) throws ConfigException {
     return has(key) ? require(key, parser) : otherwise;
   }
 
-  <T> @Nullable T find(String key, Function<String, T> parser) throws ConfigException {
+  public <T> @Nullable T find(String key, Function<String, T> parser) throws ConfigException {
     return has(key) ? require(key, parser) : null;
   }
 
-  <T> T require(String key, Function<String, T> parser) throws ConfigException {
+  public <T> T require(String key, Function<String, T> parser) throws ConfigException {
     return require(key, Lookalike.IN_ANY, parser);
   }
 
-  <T> T require(String key, Set<Lookalike> unread, Function<String, T> parser)
+  public <T> T require(String key, Set<Lookalike> unread, Function<String, T> parser)
       throws ConfigException {
     Scalar value = scalar(key, unread);
     if (value.isNull()) {
@@ -141,7 +141,7 @@ final class Section {
   }
 
   /** A single value that looks like none of these. */
-  Scalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
+  public Scalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
     Scalar value = read(key, single(key), unread, NOTHING);
     if (value.text().isEmpty()) {
       throw error(
@@ -154,16 +154,16 @@ final class Section {
   }
 
   /** The path of one field of a record. */
-  String fieldPath(String key) throws ConfigException {
+  public String fieldPath(String key) throws ConfigException {
     return requireName(key, scalar(key, Lookalike.IN_PATH)).text();
   }
 
   /** A list of single values, or one value alone; none if the key is missing or blank. */
-  <T> List<T> values(String key, Function<String, T> parser) throws ConfigException {
+  public <T> List<T> values(String key, Function<String, T> parser) throws ConfigException {
     return values(key, Lookalike.IN_ANY, parser);
   }
 
-  <T> List<T> values(String key, Set<Lookalike> unread, Function<String, T> parser)
+  public <T> List<T> values(String key, Set<Lookalike> unread, Function<String, T> parser)
       throws ConfigException {
     List<T> values = new ArrayList<>();
     for (ScalarNode item : items(key)) {
@@ -177,7 +177,8 @@ final class Section {
   }
 
   /** The same, where what matches {@code readAs} has a meaning and is no lookalike. */
-  List<Scalar> scalars(String key, Set<Lookalike> unread, Pattern readAs) throws ConfigException {
+  public List<Scalar> scalars(String key, Set<Lookalike> unread, Pattern readAs)
+      throws ConfigException {
     List<Scalar> values = new ArrayList<>();
     for (ScalarNode item : items(key)) {
       values.add(read(key, item, unread, readAs));
@@ -186,7 +187,8 @@ final class Section {
   }
 
   /** The same for names of fields. */
-  List<Scalar> names(String key, Set<Lookalike> unread, Pattern readAs) throws ConfigException {
+  public List<Scalar> names(String key, Set<Lookalike> unread, Pattern readAs)
+      throws ConfigException {
     List<Scalar> names = scalars(key, inList(key, unread), readAs);
     for (Scalar one : names) {
       requireName(key, one);
@@ -195,7 +197,7 @@ final class Section {
   }
 
   /** A value that no message shows, given here or in the file that its {@code _file} twin names. */
-  String secret(String key) throws ConfigException {
+  public String secret(String key) throws ConfigException {
     String twin = key + "_file";
     if (has(key) == has(twin)) {
       throw error(
@@ -223,17 +225,17 @@ final class Section {
     }
   }
 
-  Path path(String key) throws ConfigException {
+  public Path path(String key) throws ConfigException {
     return require(key, file::resolve);
   }
 
-  Path secretPath(String key) throws ConfigException {
+  public Path secretPath(String key) throws ConfigException {
     Path path = path(key);
     file.withSecrets().add(path);
     return path;
   }
 
-  Section section(String key) throws ConfigException {
+  public Section section(String key) throws ConfigException {
     NodeTuple entry = entries.get(key);
     return entry == null
         ? new Section(file, key, new ScalarNode(node.getTag(), "", ScalarStyle.PLAIN))
@@ -241,7 +243,7 @@ final class Section {
   }
 
   /** The mappings of a list; none if the key is missing or blank. */
-  List<Section> list(String key, String itemName) throws ConfigException {
+  public List<Section> list(String key, String itemName) throws ConfigException {
     NodeTuple entry = entries.get(key);
     if (entry == null || isBlank(entry.getValueNode())) {
       return List.of();
@@ -257,7 +259,7 @@ final class Section {
   }
 
   /** An error at a key's line, or at the section's first line if it lacks the key. */
-  ConfigException error(String key, String problem) {
+  public ConfigException error(String key, String problem) {
     NodeTuple entry = entries.get(key);
     return file.error(entry == null ? node : entry.getKeyNode(), problem);
   }

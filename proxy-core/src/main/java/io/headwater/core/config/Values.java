@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.core.config;
 
 import io.headwater.core.access.TableGrant;
 import io.headwater.core.model.Address;
@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the config's kinds of value. Each throws IllegalArgumentException with what is right. */
-final class Values {
+public final class Values {
   private static final Pattern SIZE =
       Pattern.compile("(?i)(\\d{1,13}(?:\\.\\d{1,6})?)\\h*(?:b|([kmgt])(?:i?b)?)");
   private static final Pattern DURATION =
@@ -33,7 +33,7 @@ final class Values {
 
   private Values() {}
 
-  static Function<String, Long> size(long min, long max) {
+  public static Function<String, Long> size(long min, long max) {
     return text -> {
       Matcher size = match(SIZE, text, "write a size with its unit, such as 64MB or 5GB");
       int power =
@@ -46,16 +46,16 @@ final class Values {
     };
   }
 
-  static Function<String, Integer> intSize(int min, int max) {
+  public static Function<String, Integer> intSize(int min, int max) {
     return size(min, max).andThen(Long::intValue);
   }
 
-  static Function<String, Duration> duration(long minMillis) {
+  public static Function<String, Duration> duration(long minMillis) {
     return duration(minMillis, LONGEST);
   }
 
   /** The longest is whole days, hours or seconds. */
-  static Function<String, Duration> duration(long minMillis, Duration longest) {
+  public static Function<String, Duration> duration(long minMillis, Duration longest) {
     String shortMax = longest.toHours() > 0 ? longest.toHours() + "h" : longest.toSeconds() + "s";
     String max = longest.toDays() > 1 ? longest.toDays() + "d" : shortMax;
     return text -> {
@@ -70,7 +70,7 @@ final class Values {
     };
   }
 
-  static Function<String, Integer> integer(int min, int max) {
+  public static Function<String, Integer> integer(int min, int max) {
     return text -> {
       String right = "write a whole number from " + min + " to " + max;
       int number = Integer.parseInt(match(INTEGER, text, right).group());
@@ -79,11 +79,11 @@ final class Values {
     };
   }
 
-  static boolean isBool(String text) {
+  public static boolean isBool(String text) {
     return text.matches("(?i)true|yes|on|false|no|off");
   }
 
-  static boolean bool(String text) {
+  public static boolean bool(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
       case "false", "no", "off" -> false;
@@ -91,7 +91,7 @@ final class Values {
     };
   }
 
-  static <E extends Enum<E>> Function<String, E> oneOf(Class<E> type) {
+  public static <E extends Enum<E>> Function<String, E> oneOf(Class<E> type) {
     return text -> {
       List<String> names = new ArrayList<>();
       for (E constant : type.getEnumConstants()) {
@@ -104,7 +104,7 @@ final class Values {
     };
   }
 
-  static Address address(String text) {
+  public static Address address(String text) {
     Matcher address =
         match(
             ADDRESS, text, "write a host and a port, such as \"127.0.0.1:1883\" or \"[::1]:1883\"");
@@ -113,7 +113,7 @@ final class Values {
     return new Address(address.group(1) != null ? address.group(1) : address.group(2), port);
   }
 
-  static TableName table(String text) {
+  public static TableName table(String text) {
     TableName table = TableName.parse(text);
     if (table == null) {
       throw new IllegalArgumentException("write " + TableName.FORM);
@@ -121,17 +121,17 @@ final class Values {
     return table;
   }
 
-  static String decimalMark(String text) {
+  public static String decimalMark(String text) {
     require(text.equals(".") || text.equals(","), "write \".\" or \",\"");
     return text;
   }
 
-  static String timePattern(String text) {
+  public static String timePattern(String text) {
     TimePattern.check(text);
     return text;
   }
 
-  static ZoneId zone(String text) {
+  public static ZoneId zone(String text) {
     try {
       return ZoneId.of(
           ZoneId.getAvailableZoneIds().stream()
@@ -143,7 +143,7 @@ final class Values {
     }
   }
 
-  static String tablePattern(String text) {
+  public static String tablePattern(String text) {
     TableGrant.requirePattern(text);
     return text;
   }

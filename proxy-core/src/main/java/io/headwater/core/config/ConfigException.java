@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.core.config;
 
 import io.headwater.core.model.Text;
 

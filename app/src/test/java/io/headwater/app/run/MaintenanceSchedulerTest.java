@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
-class CaretakerTest {
+class MaintenanceSchedulerTest {
   @Test
   void eachFailingChoreIsLoggedOnceAndTriedAgain() {
-    try (Caretaker caretaker = new Caretaker()) {
+    try (MaintenanceScheduler maintenance = new MaintenanceScheduler()) {
       for (String fault : List.of("the first chore's fault", "the second chore's fault")) {
         AtomicInteger rounds = new AtomicInteger();
-        caretaker.every(
+        maintenance.every(
             Duration.ofMillis(10),
             () -> {
               rounds.incrementAndGet();
