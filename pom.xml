@@ -24,8 +24,7 @@
     <module>protocol-mqtt</module>
     <module>protocol-rest</module>
     <module>protocol-kafka-producer</module>
-    <module>protocol-otlp</module>
-    <module>protocol-zerobus</module>
+    <module>protocol-grpc</module>
     <module>destination-zerobus</module>
     <module>destination-bigquery</module>
     <module>destination-local</module>
@@ -90,12 +89,7 @@
       </dependency>
       <dependency>
         <groupId>io.headwater</groupId>
-        <artifactId>protocol-otlp</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>io.headwater</groupId>
-        <artifactId>protocol-zerobus</artifactId>
+        <artifactId>protocol-grpc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -34,11 +34,7 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
-      <artifactId>protocol-otlp</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>io.headwater</groupId>
-      <artifactId>protocol-zerobus</artifactId>
+      <artifactId>protocol-grpc</artifactId>
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>

@@ -17,7 +17,7 @@ import io.headwater.core.model.Text;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TableTemplate;
-import io.headwater.otlp.Signal;
+import io.headwater.grpc.otlp.Signal;
 import io.headwater.zerobus.SdkNetwork;
 import java.io.IOException;
 import java.io.PrintWriter;

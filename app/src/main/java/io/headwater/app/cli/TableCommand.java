@@ -11,7 +11,7 @@ import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.OtlpTable;
 import io.headwater.core.model.TableName;
-import io.headwater.otlp.OtlpTables;
+import io.headwater.grpc.otlp.OtlpTables;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

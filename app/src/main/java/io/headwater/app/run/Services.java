@@ -2,13 +2,13 @@ package io.headwater.app.run;
 
 import io.headwater.app.config.Config;
 import io.headwater.core.access.TableGrant;
-import io.headwater.core.grpc.GrpcService;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
-import io.headwater.otlp.OtlpGrpc;
-import io.headwater.otlp.OtlpHttp;
-import io.headwater.otlp.OtlpTables;
-import io.headwater.zerobusin.ZerobusService;
+import io.headwater.grpc.GrpcService;
+import io.headwater.grpc.otlp.OtlpGrpc;
+import io.headwater.grpc.otlp.OtlpHttp;
+import io.headwater.grpc.otlp.OtlpTables;
+import io.headwater.grpc.zerobus.ZerobusService;
 import java.util.List;
 
 /** The protocols that live on another's listener. */

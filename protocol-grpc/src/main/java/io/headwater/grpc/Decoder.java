@@ -1,0 +1,86 @@
+package io.headwater.grpc;
+
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a call's waiting messages into one commit, on the worker thread. */
+final class Decoder {
+  private static final Logger LOG = LoggerFactory.getLogger(Decoder.class);
+
+  /** After this much, other calls get the worker. */
+  private static final int TURN_BYTES = 256 * Sizes.KB;
+
+  private final Ingest ingest;
+  private final Sender sender;
+  private final Principal principal;
+  private final GrpcService.Conversation conversation;
+
+  /**
+   * What came of some messages.
+   *
+   * @param cost of the frames that were taken
+   * @param replies to send once the commit has succeeded
+   * @param refusal why the call ends after them, if it does
+   */
+  record Turn(
+      long cost, CompletableFuture<?> commit, List<byte[]> replies, @Nullable Refusal refusal) {}
+
+  Decoder(
+      Ingest ingest, Sender sender, Principal principal, GrpcService.Conversation conversation) {
+    this.ingest = ingest;
+    this.sender = sender;
+    this.principal = principal;
+    this.conversation = conversation;
+  }
+
+  Turn take(Queue<Frame> inbox) {
+    Intake intake = ingest.begin(sender, principal);
+    long cost = 0;
+    long unpacked = 0;
+    Refusal refusal = null;
+    try {
+      while (refusal == null && cost + unpacked + intake.bytes() < TURN_BYTES) {
+        Frame frame = inbox.poll();
+        if (frame == null) {
+          break;
+        }
+        cost += frame.cost();
+        byte[] message = frame.unpack(ingest.limits().requestBytes());
+        unpacked += frame.gzip() ? message.length : 0;
+        refusal = conversation.add(message, intake);
+      }
+    } catch (Refusal why) {
+      intake.noteRefusal(why.reason());
+      refusal = why;
+    } catch (RuntimeException bug) {
+      LOG.debug("A gRPC message could not be decoded", bug);
+      intake.noteRefusal(Refusal.from(bug).reason());
+      return new Turn(cost, CompletableFuture.failedFuture(bug), List.of(), Refusal.from(bug));
+    }
+    List<byte[]> replies = conversation.takeReplies();
+    CompletableFuture<?> commit =
+        replies.isEmpty() ? CompletableFuture.completedFuture(0) : intake.commit();
+    return new Turn(cost, commit, replies, refusal);
+  }
+
+  void close() {
+    conversation.close();
+  }
+
+  /** Small messages could otherwise fill the heap with what they expand to. */
+  void awaitIfBudgetIsSpent(Turn turn) {
+    if (ingest.budget().usedBytes() >= ingest.limits().bufferBytes()) {
+      turn.commit().handle((done, answeredElsewhere) -> 0).join();
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package io.headwater.grpc;
+
+import io.headwater.core.access.Doorman;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Sender;
+import io.vertx.core.Context;
+import io.vertx.core.WorkerExecutor;
+import java.util.List;
+
+/** What the connections of one listener share. */
+record Site(
+    Ingest ingest,
+    Doorman doorman,
+    List<GrpcService> services,
+    Context context,
+    WorkerExecutor worker) {
+  /** Each connection may send one window unasked, so past this much calls are refused. */
+  boolean isSwamped() {
+    Limits limits = ingest.limits();
+    return ingest.budget().usedBytes() > limits.bufferBytes() + 2L * limits.requestBytes();
+  }
+
+  /** Counts a refusal that no intake has seen. */
+  void refused(Sender sender, String claimedClient, String reason) {
+    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    ingest.devices().refused(sender, claimedClient, reason);
+  }
+}

@@ -1,0 +1,249 @@
+package io.headwater.grpc.otlp;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.EnumValueDescriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Descriptors.OneofDescriptor;
+import com.google.protobuf.WireFormat;
+import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Text;
+import io.headwater.grpc.ProtoView;
+import io.opentelemetry.proto.logs.v1.LogsData;
+import io.opentelemetry.proto.metrics.v1.MetricsData;
+import io.opentelemetry.proto.trace.v1.TracesData;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Rewrites OTLP's JSON as protobuf. It differs from protobuf's own JSON in having hex ids. */
+final class OtlpJson {
+  private static final Set<String> IDS = Set.of("trace_id", "span_id", "parent_span_id");
+  private static final int MAX_NUMBER_CHARS = 400;
+  private static final int MAX_WHOLE_DIGITS = 20;
+
+  /** One level of a map in a row takes four in the request. */
+  private static final int MAX_NESTING = 4 * Flattener.MAX_DEPTH + 32;
+
+  private static final JsonParsers JSON =
+      new JsonParsers(
+          JsonFactory.builder()
+              .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
+              .build());
+
+  private final JsonParser parser;
+  private final WireBuffer out;
+
+  private OtlpJson(JsonParser parser, WireBuffer out) {
+    this.parser = parser;
+    this.out = out;
+  }
+
+  static ProtoView toProtobuf(Signal signal, byte[] json) throws Refusal {
+    // These have the same one field as the requests.
+    Descriptor request =
+        switch (signal) {
+          case TRACES -> TracesData.getDescriptor();
+          case LOGS -> LogsData.getDescriptor();
+          case METRICS -> MetricsData.getDescriptor();
+        };
+    WireBuffer out = new WireBuffer(json.length / 2);
+    try (JsonParser parser = JSON.createParser(json)) {
+      if (parser.nextToken() != JsonToken.START_OBJECT) {
+        throw undecodable("the body is not a JSON object");
+      }
+      new OtlpJson(parser, out).members(request);
+      if (parser.nextToken() != null) {
+        throw undecodable("more follows the body's JSON object: send one request at a time");
+      }
+      return out.view();
+    } catch (StreamConstraintsException e) {
+      throw undecodable("the body nests too deep, or has too long a number, name or string");
+    } catch (JsonProcessingException e) {
+      throw undecodable("the body is not JSON: " + Text.quote(e.getOriginalMessage()));
+    } catch (IOException e) {
+      throw undecodable("the body is not JSON in UTF-8");
+    }
+  }
+
+  private void members(Descriptor type) throws IOException, Refusal {
+    boolean hasUnknown = false;
+    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+      FieldDescriptor field = find(type, name);
+      if (parser.nextToken() == JsonToken.VALUE_NULL) {
+        continue;
+      }
+      if (field == null) {
+        if (!hasUnknown) {
+          out.bytes(UnknownFields.JSON_NAME, name.getBytes(UTF_8));
+        }
+        hasUnknown = true;
+        parser.skipChildren();
+      } else if (!field.isRepeated()) {
+        value(field);
+      } else {
+        require(parser.currentToken() == JsonToken.START_ARRAY, field, "an array");
+        while (parser.nextToken() != JsonToken.END_ARRAY) {
+          value(field);
+        }
+      }
+    }
+  }
+
+  private static @Nullable FieldDescriptor find(Descriptor type, String name) {
+    for (FieldDescriptor field : type.getFields()) {
+      if (field.getJsonName().equals(name) || field.getName().equals(name)) {
+        return field;
+      }
+    }
+    return null;
+  }
+
+  private void value(FieldDescriptor field) throws IOException, Refusal {
+    JsonToken token = parser.currentToken();
+    switch (field.getJavaType()) {
+      case MESSAGE -> {
+        require(token == JsonToken.START_OBJECT, field, "an object");
+        int start = out.beginMessage(field.getNumber());
+        members(field.getMessageType());
+        out.endMessage(start);
+      }
+      case STRING -> {
+        require(token == JsonToken.VALUE_STRING, field, "a string");
+        out.bytes(field.getNumber(), parser.getText().getBytes(UTF_8));
+      }
+      case BYTE_STRING -> out.bytes(field.getNumber(), bytes(field));
+      case BOOLEAN -> {
+        require(token.isBoolean(), field, "true or false");
+        number(field, parser.getBooleanValue() ? 1 : 0);
+      }
+      case ENUM -> {
+        EnumValueDescriptor named = field.getEnumType().findValueByName(parser.getText());
+        number(field, named != null ? named.getNumber() : whole(field, decimal(field)));
+      }
+      case DOUBLE, FLOAT -> real(field);
+      case INT, LONG -> integer(field);
+    }
+  }
+
+  private byte[] bytes(FieldDescriptor field) throws IOException, Refusal {
+    boolean hex = IDS.contains(field.getName());
+    String wanted = hex ? "hex digits" : "base64";
+    require(parser.currentToken() == JsonToken.VALUE_STRING, field, wanted);
+    String text = parser.getText();
+    try {
+      return hex
+          ? HexFormat.of().parseHex(text)
+          : Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
+    } catch (IllegalArgumentException e) {
+      throw wrong(field, wanted);
+    }
+  }
+
+  private void real(FieldDescriptor field) throws IOException, Refusal {
+    double value =
+        switch (parser.getText()) {
+          // JavaScript writes null for these, which in an array is not the same as no value.
+          case "NaN", "null" -> Double.NaN;
+          case "Infinity" -> Double.POSITIVE_INFINITY;
+          case "-Infinity" -> Double.NEGATIVE_INFINITY;
+          default -> Math.copySign(finite(field), isNegative() ? -1 : 1);
+        };
+    number(field, Double.doubleToRawLongBits(value));
+  }
+
+  private double finite(FieldDescriptor field) throws IOException, Refusal {
+    double value = decimal(field).doubleValue();
+    require(Double.isFinite(value), field, "a number in the range of a double");
+    return value;
+  }
+
+  private boolean isNegative() throws IOException {
+    return parser.getText().startsWith("-");
+  }
+
+  private void integer(FieldDescriptor field) throws IOException, Refusal {
+    BigDecimal value = decimal(field);
+    OneofDescriptor choice = field.getRealContainingOneof();
+    if (choice != null
+        && value.abs().doubleValue() >= 0x1p63
+        && parser.currentToken().isNumeric()) {
+      // JavaScript sends any whole number as an integer, 1e21 included.
+      for (FieldDescriptor other : choice.getFields()) {
+        if (other.getType() == FieldDescriptor.Type.DOUBLE && !fits(field, value)) {
+          real(other);
+          return;
+        }
+      }
+    }
+    long whole = whole(field, value);
+    boolean zigzag = field.getType() == FieldDescriptor.Type.SINT32;
+    number(field, zigzag ? CodedOutputStream.encodeZigZag64(whole) : whole);
+  }
+
+  private BigDecimal decimal(FieldDescriptor field) throws IOException, Refusal {
+    String wanted = field.getType() == FieldDescriptor.Type.ENUM ? "a known name" : "a number";
+    require(parser.getTextLength() <= MAX_NUMBER_CHARS, field, wanted);
+    try {
+      return new BigDecimal(parser.getText());
+    } catch (NumberFormatException e) {
+      throw wrong(field, wanted);
+    }
+  }
+
+  private long whole(FieldDescriptor field, BigDecimal value) throws IOException, Refusal {
+    require(fits(field, value), field, "a whole number in its range");
+    return value.longValue();
+  }
+
+  private static boolean fits(FieldDescriptor field, BigDecimal value) {
+    // Checked first, since a huge exponent would be written out in full.
+    if (Math.abs((long) value.scale()) > MAX_NUMBER_CHARS
+        || value.precision() - value.scale() > MAX_WHOLE_DIGITS
+        || value.stripTrailingZeros().scale() > 0) {
+      return false;
+    }
+    BigInteger whole = value.toBigInteger();
+    int bits = field.getJavaType() == FieldDescriptor.JavaType.LONG ? Long.SIZE : Integer.SIZE;
+    return switch (field.getType()) {
+      case UINT32, FIXED32, UINT64, FIXED64 -> whole.signum() >= 0 && whole.bitLength() <= bits;
+      default -> whole.bitLength() < bits;
+    };
+  }
+
+  private void number(FieldDescriptor field, long value) {
+    WireFormat.FieldType type = field.getLiteType();
+    out.number(field.getNumber(), type.getWireType(), value);
+  }
+
+  private void require(boolean isMet, FieldDescriptor field, String wanted)
+      throws IOException, Refusal {
+    if (!isMet) {
+      throw wrong(field, wanted);
+    }
+  }
+
+  private Refusal wrong(FieldDescriptor field, String wanted) throws IOException {
+    return undecodable(
+        field.getJsonName() + " must be " + wanted + ", not " + Text.quote(parser.getText()));
+  }
+
+  private static Refusal undecodable(String reason) {
+    return new Refusal(Refusal.Kind.UNDECODABLE, reason);
+  }
+}

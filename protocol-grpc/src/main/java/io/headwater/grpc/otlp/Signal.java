@@ -1,0 +1,34 @@
+package io.headwater.grpc.otlp;
+
+import io.headwater.core.destination.OtlpTable;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A kind of telemetry, and its names. */
+public enum Signal {
+  TRACES(OtlpTable.SPANS, "trace.v1.TraceService", "span_schema_url", "rejectedSpans"),
+  LOGS(OtlpTable.LOGS, "logs.v1.LogsService", "log_schema_url", "rejectedLogRecords"),
+  METRICS(
+      OtlpTable.METRICS, "metrics.v1.MetricsService", "metric_schema_url", "rejectedDataPoints");
+
+  final OtlpTable layout;
+  final String method;
+  final String schemaUrlColumn;
+  final String rejectedField;
+  final String label = name().toLowerCase(Locale.ROOT);
+  final String path = "/v1/" + label;
+
+  Signal(OtlpTable layout, String service, String schemaUrlColumn, String rejectedField) {
+    this.layout = layout;
+    this.method = "/opentelemetry.proto.collector." + service + "/Export";
+    this.schemaUrlColumn = schemaUrlColumn;
+    this.rejectedField = rejectedField;
+  }
+
+  /** The signal with this gRPC method or HTTP path. */
+  static Optional<Signal> at(String place, Function<Signal, String> placeOf) {
+    return Arrays.stream(values()).filter(each -> placeOf.apply(each).equals(place)).findFirst();
+  }
+}

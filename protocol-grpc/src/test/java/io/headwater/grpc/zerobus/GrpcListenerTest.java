@@ -1,0 +1,272 @@
+package io.headwater.grpc.zerobus;
+
+import static io.headwater.grpc.zerobus.Gateway.PATIENCE;
+import static io.headwater.grpc.zerobus.Gateway.TABLE;
+import static io.headwater.grpc.zerobus.RawCall.prefix;
+import static io.headwater.grpc.zerobus.RawCall.record;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.headwater.core.access.Tls;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.model.Sizes;
+import io.headwater.core.testing.Certificates;
+import io.headwater.core.watch.Device;
+import io.vertx.core.net.PemKeyCertOptions;
+import io.vertx.core.net.PemTrustOptions;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The listener's own rules on who comes in and how much, seen through the stream. */
+class GrpcListenerTest {
+  private static final int REQUEST_BYTES = 2 * Sizes.MB;
+  private static final int BUFFER_BYTES = 256 * Sizes.KB;
+  private static final Duration BRIEF = Duration.ofSeconds(1);
+
+  @TempDir Path directory;
+  private Gateway gateway;
+
+  @AfterEach
+  void close() throws IOException {
+    if (gateway != null) {
+      gateway.close();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "authorization, , 16",
+    "authorization, Bearer wrong, 16",
+    "origin, https://example.com, 7",
+    "content-type, application/grpc-web+proto, 3",
+    "grpc-encoding, snappy, 12"
+  })
+  void aCallIsRefusedByItsHeaders(String name, String value, String code) throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    RawCall call =
+        new RawCall(gateway, name, value).send(RawCall.create(TABLE, 2), record(0, "{}"));
+
+    assertThat(call.status()).startsWith(code + " ");
+    assertThat(gateway.queue.counts().queued()).isZero();
+    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest.devices().all())
+        .singleElement()
+        .extracting(Device::refused)
+        .isEqualTo(1L);
+  }
+
+  @Test
+  void removingAClientEndsItsStreams() throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    String basic = Base64.getEncoder().encodeToString(("pump:" + Gateway.SECRET).getBytes(UTF_8));
+    RawCall call = new RawCall(gateway, "authorization", "Basic " + basic).open();
+
+    gateway.clients.replaceAll(List.of());
+    assertThat(call.status()).startsWith("16 the client was removed");
+  }
+
+  @Test
+  void aCertificateSignsInAndTheServersIsRenewed() throws Exception {
+    Certificates certificates = new Certificates(directory.resolve("tls"));
+    Tls tls = certificates.server(true);
+    start(PATIENCE, PATIENCE, tls);
+    Certificates.Pair pump = certificates.issue("pump");
+    Callable<X509Certificate> visit =
+        () -> {
+          var client =
+              gateway.vertx.createHttpClient(
+                  RawCall.options()
+                      .setSsl(true)
+                      .setUseAlpn(true)
+                      .setTrustOptions(
+                          new PemTrustOptions().addCertPath(certificates.ca().toString()))
+                      .setKeyCertOptions(
+                          new PemKeyCertOptions()
+                              .setCertPath(pump.cert().toString())
+                              .setKeyPath(pump.key().toString())));
+          RawCall call = new RawCall(gateway, client, ZerobusService.METHOD, "authorization", null);
+          call.open().send(record(0, "{}")).awaitReply("ack 0");
+          var shown = (X509Certificate) call.request.connection().peerCertificates().get(0);
+          client.close().await();
+          return shown;
+        };
+    X509Certificate first = visit.call();
+    assertThat(gateway.queue.records(TABLE).get(0).envelope().sender().device()).isEqualTo("pump");
+
+    certificates.issue("server");
+    tls.refresh();
+    Gateway.until(() -> !visit.call().equals(first));
+  }
+
+  @Test
+  void aHeldDiskStopsTheSenderAndLosesNothing() throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    RawCall call = new RawCall(gateway).open();
+    gateway.queue.gate().hold();
+    for (int offset = 0; offset < 300; offset++) {
+      call.send(record(offset, padded(10_000)));
+    }
+    Gateway.until(() -> used() >= BUFFER_BYTES);
+    await().during(Duration.ofMillis(500)).until(() -> used() < 3 * BUFFER_BYTES);
+
+    gateway.queue.gate().release();
+    call.awaitReply("ack 299");
+    assertThat(gateway.queue.records(TABLE)).hasSize(300);
+    Gateway.until(() -> used() == 0);
+  }
+
+  @Test
+  void messagesLargerThanTheBudgetTakeTurns() throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    var shared = gateway.vertx.createHttpClient(RawCall.options());
+    List<RawCall> calls =
+        List.of(
+            new RawCall(gateway).open(),
+            new RawCall(gateway).open(),
+            new RawCall(gateway, shared, ZerobusService.METHOD).open(),
+            new RawCall(gateway, shared, ZerobusService.METHOD).open());
+    calls.forEach(call -> call.send(record(0, padded(700_000)), record(1, padded(700_000))));
+    calls.forEach(call -> call.awaitReply("ack 1"));
+  }
+
+  @Test
+  void onlyWhatCameIsChargedAndOnlyUntilTheDeadline() throws IOException {
+    start(BRIEF.multipliedBy(2), PATIENCE, null);
+    RawCall call = new RawCall(gateway).open();
+    RawCall idle = new RawCall(gateway).open();
+    call.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[1000]));
+
+    Gateway.until(() -> used() == 1005);
+    assertThat(call.status()).startsWith("14 a message took over");
+    Gateway.until(() -> used() == 0);
+    idle.send(record(0, "{}")).awaitReply("ack 0");
+  }
+
+  @Test
+  void oneConnectionCannotHoldManyHalfMessages() throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    var shared = gateway.vertx.createHttpClient(RawCall.options());
+    RawCall first = new RawCall(gateway, shared, ZerobusService.METHOD).open();
+    RawCall second = new RawCall(gateway, shared, ZerobusService.METHOD).open();
+    first.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[REQUEST_BYTES - 1])).await();
+    second.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[100_000]));
+
+    Gateway.until(() -> first.trailers.isDone() || second.trailers.isDone());
+    assertThat((first.trailers.isDone() ? first : second).status())
+        .isEqualTo("14 the gateway is busy");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {REQUEST_BYTES + 1, Integer.MAX_VALUE, -1})
+  void aClaimPastTheLimitIsRefusedAtOnce(int length) throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    RawCall call = new RawCall(gateway).open();
+    call.request.write(prefix(0, length));
+    assertThat(call.status()).startsWith("11 a message of " + Integer.toUnsignedString(length));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "100, 0, 0",
+    "3000000, 0, 11 the decompressed",
+    "100, 6, 3 the message is not valid gzip"
+  })
+  void gzipIsCheckedAndBounded(int size, int extraBytes, String status) throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
+      out.write(record(0, padded(size)).toBytes());
+    }
+    packed.write(new byte[extraBytes]);
+    RawCall call = new RawCall(gateway, "grpc-encoding", "gzip").open();
+    call.request.end(prefix(1, packed.size()).appendBytes(packed.toByteArray()));
+
+    assertThat(call.status()).startsWith(status);
+    assertThat(gateway.queue.counts().queued()).isEqualTo(status.equals("0") ? 1 : 0);
+  }
+
+  @Test
+  void aCallThatEndsInsideAMessageFails() throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    RawCall call = new RawCall(gateway).open();
+    call.request.end(prefix(0, 10));
+    assertThat(call.status()).startsWith("3 the call ended without a whole message");
+  }
+
+  @Test
+  void silentConnectionsTakeSeatsUntilTheConnectTimeout() throws IOException {
+    start(PATIENCE, BRIEF.multipliedBy(2), null);
+    RawCall signedIn = new RawCall(gateway).open();
+    try (Socket second = connect();
+        Socket third = connect();
+        Socket fourth = connect()) {
+      Gateway.until(() -> gateway.seats.taken() == 4);
+      try (Socket extra = connect()) {
+        assertThat(extra.getInputStream().read()).isEqualTo(-1);
+      }
+      for (Socket silent : List.of(second, third, fourth)) {
+        assertThat(silent.getInputStream().readAllBytes()).as("the server's settings").isNotEmpty();
+      }
+    }
+    Gateway.until(() -> gateway.seats.taken() == 1);
+    signedIn.send(record(0, "{}")).awaitReply("ack 0");
+    assertThat(
+            signedIn
+                .request
+                .connection()
+                .remoteSettings()
+                .get(io.vertx.core.http.Http2Settings.MAX_CONCURRENT_STREAMS))
+        .isEqualTo(128);
+  }
+
+  @Test
+  void aSocketThatNeverBeginsTlsTakesASeatUntilTheConnectTimeout() throws IOException {
+    start(
+        PATIENCE, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
+    try (Socket silent = connect()) {
+      Gateway.until(() -> gateway.seats.taken() == 1);
+      silent.getInputStream().readAllBytes();
+      Gateway.until(() -> gateway.seats.taken() == 0);
+    }
+  }
+
+  private void start(Duration requestTimeout, Duration connectTimeout, Tls tls) throws IOException {
+    gateway =
+        new Gateway(
+            directory,
+            new Limits(
+                Sizes.MB, REQUEST_BYTES, 8, BUFFER_BYTES, 4, requestTimeout, 4, connectTimeout),
+            tls);
+  }
+
+  private Socket connect() throws IOException {
+    Socket socket = new Socket(InetAddress.getLoopbackAddress(), gateway.port());
+    socket.setSoTimeout((int) PATIENCE.toMillis());
+    return socket;
+  }
+
+  private long used() {
+    return gateway.ingest.budget().usedBytes();
+  }
+
+  private static String padded(int bytes) {
+    return "{\"pad\":\"" + "x".repeat(bytes) + "\"}";
+  }
+}

@@ -1,0 +1,131 @@
+package io.headwater.grpc.zerobus;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.grpc.ProtoView;
+import io.headwater.grpc.ProtoWriter;
+import io.vertx.core.MultiMap;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpClientOptions;
+import io.vertx.core.http.HttpClientRequest;
+import io.vertx.core.http.HttpClientResponse;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpVersion;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A call on Vert.x's HTTP/2 client, for what no SDK sends or shows. */
+final class RawCall {
+  /** Each as "open", "ack 3" or "close". */
+  final List<String> replies = new CopyOnWriteArrayList<>();
+
+  final CompletableFuture<MultiMap> trailers = new CompletableFuture<>();
+  final HttpClientRequest request;
+
+  /** Vert.x closes a client that nothing refers to. */
+  final HttpClient client;
+
+  private Buffer unread = Buffer.buffer();
+
+  /** The headers come in pairs, and replace the usual ones. A null value leaves one out. */
+  RawCall(Gateway gateway, HttpClient client, String method, String... headers) {
+    this.client = client;
+    request = client.request(HttpMethod.POST, gateway.port(), "127.0.0.1", method).await();
+    request.setChunked(true).putHeader("content-type", "application/grpc");
+    request.putHeader("authorization", "Bearer " + Gateway.SECRET);
+    for (int i = 0; i < headers.length; i += 2) {
+      request.headers().remove(headers[i]);
+      if (headers[i + 1] != null) {
+        request.putHeader(headers[i], headers[i + 1]);
+      }
+    }
+    request.exceptionHandler(reset -> {});
+    request.response().onSuccess(this::read).onFailure(trailers::completeExceptionally);
+    request.writeHead().await();
+  }
+
+  RawCall(Gateway gateway, String... headers) {
+    this(gateway, gateway.vertx.createHttpClient(options()), ZerobusService.METHOD, headers);
+  }
+
+  static HttpClientOptions options() {
+    return new HttpClientOptions()
+        .setProtocolVersion(HttpVersion.HTTP_2)
+        .setHttp2ClearTextUpgrade(false);
+  }
+
+  static ProtoWriter create(String table, int type) {
+    return new ProtoWriter().message(1, new ProtoWriter().text(1, table).varint(4, type));
+  }
+
+  static ProtoWriter record(long offset, String json) {
+    return new ProtoWriter().message(2, new ProtoWriter().varint(1, offset).text(3, json));
+  }
+
+  static ProtoWriter batch(long offset, String... records) {
+    ProtoWriter list = new ProtoWriter();
+    Arrays.stream(records).forEach(record -> list.text(1, record));
+    return new ProtoWriter().message(3, new ProtoWriter().varint(1, offset).message(3, list));
+  }
+
+  static Buffer prefix(int flag, int length) {
+    return Buffer.buffer().appendByte((byte) flag).appendInt(length);
+  }
+
+  RawCall open() {
+    send(create(Gateway.TABLE, 2));
+    awaitReply("open");
+    return this;
+  }
+
+  RawCall send(ProtoWriter... messages) {
+    Buffer all = Buffer.buffer();
+    for (ProtoWriter message : messages) {
+      byte[] bytes = message.toBytes();
+      all.appendBuffer(prefix(0, bytes.length)).appendBytes(bytes);
+    }
+    request.write(all);
+    return this;
+  }
+
+  void awaitReply(String reply) {
+    Gateway.until(() -> replies.contains(reply) || trailers.isDone());
+    assertThat(replies).as(() -> String.valueOf(trailers.getNow(null))).contains(reply);
+  }
+
+  /** The code and the message, with a space between. */
+  String status() {
+    MultiMap last = trailers.join();
+    return last.get("grpc-status") + " " + Objects.toString(last.get("grpc-message"), "");
+  }
+
+  private void read(HttpClientResponse response) {
+    response.exceptionHandler(trailers::completeExceptionally);
+    response.endHandler(
+        end ->
+            trailers.complete(
+                response.trailers().isEmpty() ? response.headers() : response.trailers()));
+    response.handler(
+        chunk -> {
+          unread.appendBuffer(chunk);
+          while (unread.length() >= 5 && unread.length() >= 5 + unread.getInt(1)) {
+            int end = 5 + unread.getInt(1);
+            replies.add(describe(new ProtoView(unread.getBytes(5, end))));
+            unread = unread.getBuffer(end, unread.length());
+          }
+        });
+  }
+
+  private static String describe(ProtoView reply) {
+    try {
+      return reply.has(1) ? "open" : reply.has(2) ? "ack " + reply.message(2).varint(1) : "close";
+    } catch (Refusal e) {
+      throw new AssertionError(e);
+    }
+  }
+}
