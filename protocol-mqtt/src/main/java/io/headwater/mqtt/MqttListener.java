@@ -6,6 +6,10 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.mqtt.connection.Entrance;
+import io.headwater.mqtt.connection.MqttServer;
+import io.headwater.mqtt.session.BrokerLimits;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import java.nio.file.Path;
@@ -23,7 +27,7 @@ public final class MqttListener extends VerticleBase implements Listener {
   private final Path scratchDirectory;
   private @Nullable SparkplugHost host;
   private volatile List<Address> bound = List.of();
-  private volatile @Nullable Broker broker;
+  private volatile @Nullable MqttServer broker;
 
   /**
    * Prepares a listener. Nothing runs until it is deployed.
@@ -65,9 +69,9 @@ public final class MqttListener extends VerticleBase implements Listener {
     return context.executeBlocking(Executors.callable(this::stopBroker), false);
   }
 
-  private Broker startBroker() throws ListenException {
+  private MqttServer startBroker() throws ListenException {
     Executor workers = task -> context.executeBlocking(Executors.callable(task), false);
-    Broker started = Broker.start(ingest, limits, scratchDirectory, workers);
+    MqttServer started = MqttServer.start(ingest, limits, scratchDirectory, workers);
     try {
       if (host != null) {
         started.announce(host.begin());
@@ -86,7 +90,7 @@ public final class MqttListener extends VerticleBase implements Listener {
   }
 
   private void stopBroker() {
-    Broker running = broker;
+    MqttServer running = broker;
     if (running != null) {
       running.stop();
     }

@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hivemq.mqtt.message.QoS;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.hivemq.RetainedMessages;
+import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -161,7 +163,7 @@ class BoundsTest {
   void listsOnlySoManyRetainedTopicsAtOnce() {
     RetainedMessages retained = new RetainedMessages(2L * Sizes.MB);
     for (int n = 0; n < 1000; n++) {
-      retained.replace(Messages.ofOurOwn("t/" + n, new byte[1], QoS.AT_MOST_ONCE, true), null);
+      retained.replace(PublishMapper.ofOurOwn("t/" + n, new byte[1], QoS.AT_MOST_ONCE, true), null);
     }
     IntStream.range(0, 101).forEach(n -> assertThat(retained.getAllTopics("#", 0)).hasSize(1000));
 

@@ -12,6 +12,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import io.vertx.core.Future;
@@ -26,7 +27,7 @@ import java.util.Objects;
 import org.awaitility.core.ConditionFactory;
 
 /** A listener on a real queue and a free port. */
-final class BrokerFixture implements AutoCloseable {
+public final class BrokerFixture implements AutoCloseable {
   static final String TABLE = "main.iot.readings";
   static final Duration PATIENCE = Duration.ofSeconds(60);
 
@@ -71,7 +72,7 @@ final class BrokerFixture implements AutoCloseable {
     deployment = vertx.deployVerticle(listener).await();
   }
 
-  static ConditionFactory eventually() {
+  public static ConditionFactory eventually() {
     return await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE);
   }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.connection.Lobby;
+import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

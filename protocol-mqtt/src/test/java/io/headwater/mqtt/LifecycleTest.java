@@ -9,6 +9,7 @@ import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
+import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.packet.MqttFramer;
+import io.headwater.mqtt.transport.WebSocketFrames;
+import io.headwater.mqtt.transport.WebSocketUpgrade;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -97,7 +100,7 @@ class ParsersFuzzTest {
   private static Outcome parse(byte[] input, int readBytes) {
     UnpooledByteBufAllocator memory = new UnpooledByteBufAllocator(false, true);
     List<Object> refusals = new ArrayList<>();
-    Framer framer = new Framer(LIMITS, () -> true);
+    MqttFramer framer = new MqttFramer(LIMITS, () -> true);
     EmbeddedChannel channel = pipeline(input[0], framer, refusals);
     channel.config().setAllocator(memory);
     for (int at = 2; at < input.length; at += readBytes) {
@@ -119,7 +122,7 @@ class ParsersFuzzTest {
       if (out instanceof ByteBuf bytes) {
         packets.update(ByteBufUtil.getBytes(bytes));
         bytes.release();
-      } else if (out instanceof Framer.Skipped) {
+      } else if (out instanceof MqttFramer.Skipped) {
         refusals.add(out);
       }
     }
@@ -128,7 +131,7 @@ class ParsersFuzzTest {
     return new Outcome(Long.toHexString(packets.getValue()), refusals);
   }
 
-  private static EmbeddedChannel pipeline(int layers, Framer framer, List<Object> refusals) {
+  private static EmbeddedChannel pipeline(int layers, MqttFramer framer, List<Object> refusals) {
     EmbeddedChannel channel = new EmbeddedChannel();
     if ((layers & UPGRADE) != 0) {
       WebSocketUpgrade.addTo(channel.pipeline(), Site.OPEN, refusals::add);
@@ -138,7 +141,7 @@ class ParsersFuzzTest {
           .pipeline()
           .addLast(
               new WebSocketFrames(
-                  Framer.maxPublishBytes(LIMITS), ending -> refusals.add(ending.cause())));
+                  MqttFramer.maxPublishBytes(LIMITS), ending -> refusals.add(ending.cause())));
     }
     channel.pipeline().addLast(framer);
     return channel;

@@ -11,6 +11,7 @@ import io.headwater.core.access.Tokens;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Address;
+import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -16,6 +16,7 @@ import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
+import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;

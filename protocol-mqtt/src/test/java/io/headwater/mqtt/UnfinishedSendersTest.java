@@ -9,6 +9,7 @@ import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.watch.Device;
+import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;

@@ -8,7 +8,7 @@ import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Text;
 import io.headwater.mqtt.bridge.BridgeSettings;
-import io.headwater.mqtt.bridge.Filter;
+import io.headwater.mqtt.bridge.SubscriptionFilter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -138,8 +138,9 @@ final class BridgesReader {
     return new BridgeSettings.Login(section.require("username", BridgesReader::mqttText), password);
   }
 
-  private static List<Filter> filters(Section section) throws ConfigException {
-    List<Filter> filters = section.values("topics", Lookalike.IN_TOPIC, Filter::new);
+  private static List<SubscriptionFilter> filters(Section section) throws ConfigException {
+    List<SubscriptionFilter> filters =
+        section.values("topics", Lookalike.IN_TOPIC, SubscriptionFilter::new);
     if (filters.isEmpty()) {
       throw section.error("topics", "a bridge needs topics, such as [\"plant/#\"], in quotes");
     }

@@ -10,7 +10,7 @@ import io.headwater.core.ingest.WhenFull;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.grpc.otlp.OtlpTables;
-import io.headwater.mqtt.BrokerLimits;
+import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package io.headwater.app.config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.model.Text;
-import io.headwater.mqtt.SparkplugHost;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code sparkplug}. */

@@ -1,10 +1,10 @@
 package io.headwater.app.run;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.mqtt.SparkplugHost;
 import io.headwater.mqtt.bridge.Bridge;
 import io.headwater.mqtt.bridge.BridgeHealth;
 import io.headwater.mqtt.bridge.BridgeSettings;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.util.ArrayList;

@@ -17,7 +17,7 @@ import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.watch.Watch;
 import io.headwater.local.LocalDestination;
-import io.headwater.mqtt.SparkplugHost;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

@@ -11,7 +11,7 @@ import io.headwater.grpc.GrpcListener;
 import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
 import io.headwater.mqtt.MqttListener;
-import io.headwater.mqtt.SparkplugHost;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import java.io.IOException;

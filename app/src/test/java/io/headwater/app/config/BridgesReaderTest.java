@@ -7,7 +7,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.model.Address;
 import io.headwater.mqtt.bridge.BridgeSettings;
-import io.headwater.mqtt.bridge.Filter;
+import io.headwater.mqtt.bridge.SubscriptionFilter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,7 +34,7 @@ class BridgesReaderTest {
                 null,
                 BridgeSettings.Version.V5,
                 "headwater-gw-plant",
-                List.of(new Filter("plant/#")),
+                List.of(new SubscriptionFilter("plant/#")),
                 List.of("*"),
                 Duration.ofSeconds(30),
                 1024,
@@ -62,7 +62,7 @@ class BridgesReaderTest {
                 new BridgeSettings.Login("u", "sesame"),
                 BridgeSettings.Version.V3_1_1,
                 "me",
-                List.of(new Filter("$share/g/a/+"), new Filter("b")),
+                List.of(new SubscriptionFilter("$share/g/a/+"), new SubscriptionFilter("b")),
                 List.of("main.iot.*"),
                 Duration.ofMinutes(1),
                 5,

@@ -9,8 +9,8 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.mqtt.SparkplugHost;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.net.KeyCertOptions;
@@ -37,19 +37,20 @@ public final class Bridge extends VerticleBase {
   private final Ingest ingest;
   private final BridgeSettings settings;
   private final Sender sender;
-  private final Monitor monitor;
+  private final BridgeMonitor monitor;
   private final @Nullable SparkplugHost host;
   private final Backoff reconnects = new Backoff(LONGEST_RECONNECT);
   private @Nullable Running running;
 
   /** {@code host} is announced only to a broker whose Sparkplug topics the bridge takes. */
   public Bridge(Ingest ingest, BridgeSettings settings, @Nullable SparkplugHost host) {
-    boolean takesSparkplug = settings.filters().stream().anyMatch(Filter::takesSparkplug);
+    boolean takesSparkplug =
+        settings.filters().stream().anyMatch(SubscriptionFilter::takesSparkplug);
     this.host = settings.publishes() && takesSparkplug ? host : null;
     this.ingest = ingest;
     this.settings = settings;
     this.sender = new Sender(Protocol.MQTT, settings.name(), settings.name());
-    this.monitor = new Monitor(settings);
+    this.monitor = new BridgeMonitor(settings);
   }
 
   /** Any thread may ask. */
@@ -59,11 +60,11 @@ public final class Bridge extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    List<Filter> wanted = new ArrayList<>(settings.filters());
+    List<SubscriptionFilter> wanted = new ArrayList<>(settings.filters());
     if (host != null) {
-      wanted.add(new Filter(host.willTopic()));
+      wanted.add(new SubscriptionFilter(host.willTopic()));
     }
-    Running started = new Running(new Subscriptions(ingest, sender, settings, wanted));
+    Running started = new Running(new KnownSubscriptions(ingest, sender, settings, wanted));
     running = started;
     vertx.setPeriodic(TICK_MILLIS, unused -> started.tick());
     started.connect();
@@ -96,19 +97,19 @@ public final class Bridge extends VerticleBase {
   }
 
   /** The bridge between its start and its stop. */
-  private final class Running implements Feed.Owner {
-    private final Subscriptions subscriptions;
-    private final Feed feed;
+  private final class Running implements BridgeIngester.Owner {
+    private final KnownSubscriptions subscriptions;
+    private final BridgeIngester feed;
     private final ByteBudget.Account account;
     private final Runnable endCommands;
-    private @Nullable Link link;
+    private @Nullable BridgeConnection link;
     private boolean noted;
     private boolean stopped;
 
-    Running(Subscriptions subscriptions) {
+    Running(KnownSubscriptions subscriptions) {
       this.subscriptions = subscriptions;
       this.feed =
-          new Feed(
+          new BridgeIngester(
               context,
               ingest,
               sender,
@@ -131,7 +132,7 @@ public final class Bridge extends VerticleBase {
     }
 
     @Override
-    public void onSettled(List<Delivery> deliveries) {
+    public void onSettled(List<ReceivedPublish> deliveries) {
       if (link != null) {
         link.acknowledge(deliveries);
       }
@@ -143,7 +144,8 @@ public final class Bridge extends VerticleBase {
     public void onBlocked() {
       if (ingest.budget().usedBytes() > ingest.limits().bufferBytes() * 3 / 4) {
         if (link != null) {
-          link.leave(new Problem("the bridge left to free memory", "It reconnects by itself."));
+          link.leave(
+              new BridgeProblem("the bridge left to free memory", "It reconnects by itself."));
         }
         feed.abandon();
         regulate();
@@ -176,14 +178,15 @@ public final class Bridge extends VerticleBase {
               saved ->
                   saved.succeeded()
                       ? dial()
-                      : Future.succeededFuture(Problem.blocked(Refusal.from(saved.cause()))))
+                      : Future.succeededFuture(BridgeProblem.blocked(Refusal.from(saved.cause()))))
           .onSuccess(this::reconnect);
     }
 
     Future<?> stop() {
       stopped = true;
       return feed.stop()
-          .transform(unused -> link == null ? Future.succeededFuture() : link.leave(Problem.NONE))
+          .transform(
+              unused -> link == null ? Future.succeededFuture() : link.leave(BridgeProblem.NONE))
           .andThen(
               unused -> {
                 feed.abandon();
@@ -193,7 +196,7 @@ public final class Bridge extends VerticleBase {
     }
 
     /** The future gets the reason why the attempt, or the connection that it made, ended. */
-    private Future<Problem> dial() {
+    private Future<BridgeProblem> dial() {
       noted = true;
       return context
           .executeBlocking(Bridge.this::options)
@@ -201,15 +204,17 @@ public final class Bridge extends VerticleBase {
               options -> {
                 if (options.failed()) {
                   return Future.succeededFuture(
-                      new Problem(
+                      new BridgeProblem(
                           String.valueOf(options.cause().getMessage()), "Check the files in tls."));
                 }
-                return stopped ? Future.succeededFuture(Problem.NONE) : dial(options.result());
+                return stopped
+                    ? Future.succeededFuture(BridgeProblem.NONE)
+                    : dial(options.result());
               })
-          .otherwise(Problem::of);
+          .otherwise(BridgeProblem::of);
     }
 
-    private Future<Problem> dial(NetClientOptions options) {
+    private Future<BridgeProblem> dial(NetClientOptions options) {
       NetClient client = vertx.createNetClient(options);
       return client
           .connect(settings.broker().port(), settings.broker().host())
@@ -217,12 +222,12 @@ public final class Bridge extends VerticleBase {
           .andThen(unused -> client.close());
     }
 
-    private Future<Problem> serve(NetSocket socket) {
+    private Future<BridgeProblem> serve(NetSocket socket) {
       if (stopped) {
-        return Future.succeededFuture(Problem.NONE);
+        return Future.succeededFuture(BridgeProblem.NONE);
       }
-      Link opened =
-          new Link(
+      BridgeConnection opened =
+          new BridgeConnection(
               socket,
               settings,
               ingest.limits(),
@@ -248,7 +253,7 @@ public final class Bridge extends VerticleBase {
               });
     }
 
-    private void reconnect(Problem why) {
+    private void reconnect(BridgeProblem why) {
       if (!stopped) {
         monitor.link(State.DISCONNECTED, why);
         vertx.setTimer(reconnects.next(FIRST_RECONNECT).toMillis(), unused -> connect());

@@ -23,7 +23,7 @@ public record BridgeSettings(
     @Nullable Login login,
     Version version,
     String clientId,
-    List<Filter> filters,
+    List<SubscriptionFilter> filters,
     List<String> tables,
     Duration keepAlive,
     int maxInFlight,

@@ -286,7 +286,7 @@ class BridgeTest {
                 null,
                 version,
                 "id",
-                filters.stream().map(Filter::new).toList(),
+                filters.stream().map(SubscriptionFilter::new).toList(),
                 List.of("main.iot.*"),
                 Duration.ofSeconds(keepAliveSeconds),
                 1,

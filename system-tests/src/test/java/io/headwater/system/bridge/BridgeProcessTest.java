@@ -58,7 +58,7 @@ class BridgeProcessTest {
       assertThat(gateway.status().at("/bridges/0/sessions_lost").asInt()).isEqualTo(1);
       gateway.stop().ok();
       assertThat(Files.readString(classes).lines())
-          .anyMatch(line -> line.contains("io.headwater.mqtt.bridge.Link"))
+          .anyMatch(line -> line.contains("io.headwater.mqtt.bridge.BridgeConnection"))
           .noneMatch(line -> line.contains("com.hivemq"));
     }
   }

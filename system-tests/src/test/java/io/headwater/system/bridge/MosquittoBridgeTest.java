@@ -29,7 +29,7 @@ import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.mqtt.bridge.BridgeSettings.Login;
 import io.headwater.mqtt.bridge.BridgeSettings.TlsFiles;
 import io.headwater.mqtt.bridge.BridgeSettings.Version;
-import io.headwater.mqtt.bridge.Filter;
+import io.headwater.mqtt.bridge.SubscriptionFilter;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.Mosquitto;
 import io.headwater.system.rig.Patience;
@@ -305,7 +305,7 @@ class MosquittoBridgeTest {
                 login,
                 version,
                 name,
-                Stream.of(filters).map(Filter::new).toList(),
+                Stream.of(filters).map(SubscriptionFilter::new).toList(),
                 List.of("main.iot.*"),
                 BridgeSettings.DEFAULT_KEEP_ALIVE,
                 BridgeSettings.DEFAULT_MAX_IN_FLIGHT,

@@ -1,0 +1,260 @@
+package io.headwater.mqtt.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.handler.codec.CodecException;
+import io.netty.handler.codec.mqtt.MqttConnectMessage;
+import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import io.netty.handler.codec.mqtt.MqttDecoder;
+import io.netty.handler.codec.mqtt.MqttEncoder;
+import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageBuilders;
+import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttVersion;
+import io.netty.util.ReferenceCountUtil;
+import io.vertx.core.buffer.Buffer;
+import java.net.ProtocolException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connection's bytes and packets.
+ *
+ * <p>Netty's decoder gives up for good at a packet that is too large or malformed, and the broker
+ * would send such a PUBLISH again at every reconnect. So packets are framed here, and a bad PUBLISH
+ * comes out as an unfit delivery, which can be acknowledged. Of an oversized one, only the start is
+ * held.
+ */
+final class BridgeCodec {
+  /** For a PUBLISH's topic and properties, and for any other packet. */
+  private static final int OTHER_BYTES = 128 * Sizes.KB;
+
+  private static final int CONNACK = 2;
+  private static final int PUBLISH = 3;
+  private static final int MAX_LENGTH_BYTES = 4;
+  private static final UnpooledByteBufAllocator HEAP = new UnpooledByteBufAllocator(false);
+
+  /** Gets the packets, in order. */
+  interface Receiver {
+    void onDelivery(ReceivedPublish delivery);
+
+    void onPacket(MqttMessage packet);
+  }
+
+  private final MqttConnectMessage connect;
+  private final int payloadBytes;
+  private final int keptBytes;
+  private EmbeddedChannel netty = new EmbeddedChannel();
+  private ByteBuf unread = Unpooled.buffer(0);
+  private boolean greeted;
+  private @Nullable ReceivedPublish oversized;
+  private int bytesToSkip;
+
+  BridgeCodec(MqttConnectMessage connect, int payloadBytes) {
+    this.connect = connect;
+    this.payloadBytes = payloadBytes;
+    this.keptBytes = Math.min(payloadBytes, Intake.CUT_BYTES);
+  }
+
+  /** Returns the CONNECT, from which a new decoder also learns the version. */
+  Buffer begin() {
+    netty =
+        new EmbeddedChannel(MqttEncoder.INSTANCE, new MqttDecoder(payloadBytes + 2 * OTHER_BYTES));
+    netty.config().setAllocator(HEAP);
+    return encode(connect);
+  }
+
+  Buffer encode(MqttMessage packet) {
+    netty.writeOutbound(packet);
+    ByteBuf encoded = netty.readOutbound();
+    Buffer bytes = Buffer.buffer(ByteBufUtil.getBytes(encoded));
+    encoded.release();
+    return bytes;
+  }
+
+  int heldBytes() {
+    return unread.readableBytes();
+  }
+
+  void read(byte[] bytes, Receiver receiver) throws ProtocolException {
+    unread.writeBytes(bytes);
+    boolean more = true;
+    while (more && unread.isReadable()) {
+      more = oversized == null ? next(receiver) : skip(oversized, receiver);
+    }
+    if (unread.readerIndex() > 0) {
+      // A copy, so that the room that a large message took is given back.
+      unread = Unpooled.buffer(unread.readableBytes()).writeBytes(unread);
+    }
+  }
+
+  private boolean skip(ReceivedPublish delivery, Receiver receiver) {
+    int skipped = Math.min(bytesToSkip, unread.readableBytes());
+    unread.skipBytes(skipped);
+    bytesToSkip -= skipped;
+    if (bytesToSkip == 0) {
+      oversized = null;
+      receiver.onDelivery(delivery);
+    }
+    return true;
+  }
+
+  /** False if the next packet needs more bytes. */
+  private boolean next(Receiver receiver) throws ProtocolException {
+    int start = unread.readerIndex();
+    int type = unread.getUnsignedByte(start) >> 4;
+    require(greeted || type == CONNACK, "its first packet is no CONNACK");
+    int body = start + 1;
+    int length = 0;
+    for (int i = 0, digit = 0x80; digit >= 0x80; i++) {
+      require(i < MAX_LENGTH_BYTES, "a packet's length has more than four bytes");
+      if (body == unread.writerIndex()) {
+        return false;
+      }
+      digit = unread.getUnsignedByte(body++);
+      length |= (digit & 0x7F) << (7 * i);
+    }
+    require(type == PUBLISH || length <= OTHER_BYTES, "a control packet is over 128KB");
+    int size = body - start + length;
+    if (length > payloadBytes + OTHER_BYTES) {
+      if (unread.writerIndex() < body + OTHER_BYTES + keptBytes) {
+        return false;
+      }
+      oversized = unfit(body, length, tooLarge(length));
+      bytesToSkip = size;
+      return true;
+    }
+    if (size > unread.readableBytes()) {
+      return false;
+    }
+    greeted = true;
+    MqttMessage packet = type == CONNACK && length == 2 ? oldConnAck(body) : decode(size);
+    if (type == PUBLISH) {
+      receiver.onDelivery(delivery(packet, body, length));
+    } else if (packet != null) {
+      receiver.onPacket(packet);
+    } else {
+      throw new ProtocolException("a packet of type " + type + " is malformed");
+    }
+    unread.skipBytes(size);
+    return true;
+  }
+
+  /** A broker that lacks version 5 says so in the form of 3.1.1, which Netty does not expect. */
+  private @Nullable MqttMessage oldConnAck(int body) {
+    try {
+      return MqttMessageBuilders.connAck()
+          .sessionPresent(unread.getByte(body) == 1)
+          .returnCode(MqttConnectReturnCode.valueOf(unread.getByte(body + 1)))
+          .build();
+    } catch (IllegalArgumentException unknownCode) {
+      return null;
+    }
+  }
+
+  /** Null if the packet is malformed. */
+  private @Nullable MqttMessage decode(int size) {
+    ByteBuf frame =
+        Unpooled.wrappedBuffer(unread.array(), unread.arrayOffset() + unread.readerIndex(), size);
+    MqttMessage packet;
+    try {
+      netty.writeInbound(frame);
+      packet = netty.readInbound();
+    } catch (CodecException malformed) {
+      packet = null;
+    }
+    if (packet == null
+        || packet.decoderResult().isFailure()
+        || frame.isReadable()
+        || !netty.inboundMessages().isEmpty()) {
+      ReferenceCountUtil.release(packet);
+      begin();
+      return null;
+    }
+    return packet;
+  }
+
+  private ReceivedPublish delivery(@Nullable MqttMessage packet, int body, int length)
+      throws ProtocolException {
+    Refusal why;
+    try {
+      if (!(packet instanceof MqttPublishMessage publish)) {
+        why = new Refusal(Refusal.Kind.UNDECODABLE, "its topic or its properties are malformed");
+      } else if (publish.payload().readableBytes() > payloadBytes
+          || length - publish.payload().readableBytes() > OTHER_BYTES) {
+        why = tooLarge(length);
+      } else {
+        return new ReceivedPublish(
+            flags(),
+            publish.variableHeader().packetId(),
+            BridgePackets.subscriptionId(publish),
+            BridgePackets.message(publish),
+            null);
+      }
+    } finally {
+      ReferenceCountUtil.release(packet);
+    }
+    return unfit(body, length, why);
+  }
+
+  /** Reads just the topic, the packet id and the start of the payload. */
+  private ReceivedPublish unfit(int body, int length, Refusal why) throws ProtocolException {
+    int qos = (flags() >> 1) & 3;
+    require(qos < 3 && length >= 2, "a PUBLISH is malformed");
+    int topicBytes = unread.getUnsignedShort(body);
+    int headBytes = 2 + topicBytes + (qos == 0 ? 0 : 2);
+    require(headBytes <= length, "a PUBLISH is malformed");
+    int end = body + Math.min(length, OTHER_BYTES + keptBytes);
+    int start = payloadStart(body + headBytes, end);
+    byte[] payload = ByteBufUtil.getBytes(unread, start, Math.min(keptBytes, end - start));
+    String topic = unread.toString(body + 2, topicBytes, UTF_8);
+    int packetId = qos == 0 ? 0 : unread.getUnsignedShort(body + 2 + topicBytes);
+    return new ReceivedPublish(
+        flags(), packetId, 0, new Message(topic, null, List.of(), payload), why);
+  }
+
+  /** Skips version 5's properties, which may hold a credential. {@code end} if they do not end. */
+  private int payloadStart(int properties, int end) {
+    if (connect.variableHeader().version() != MqttVersion.MQTT_5.protocolLevel()) {
+      return properties;
+    }
+    int length = 0;
+    for (int i = 0; i < MAX_LENGTH_BYTES && properties + i < end; i++) {
+      int digit = unread.getUnsignedByte(properties + i);
+      length |= (digit & 0x7F) << (7 * i);
+      if (digit < 0x80) {
+        return Math.min(end, properties + i + 1 + length);
+      }
+    }
+    return end;
+  }
+
+  private int flags() {
+    return unread.getByte(unread.readerIndex()) & 0x0F;
+  }
+
+  private Refusal tooLarge(int length) {
+    return new Refusal(
+        Refusal.Kind.TOO_LARGE,
+        "the message has "
+            + length
+            + " bytes; limits.record_size allows "
+            + Sizes.format(payloadBytes)
+            + " for its payload, and the rest may have 128KB");
+  }
+
+  private static void require(boolean condition, String otherwise) throws ProtocolException {
+    if (!condition) {
+      throw new ProtocolException(otherwise);
+    }
+  }
+}

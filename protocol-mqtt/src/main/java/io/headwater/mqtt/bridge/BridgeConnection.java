@@ -1,0 +1,396 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.FatalErrors;
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.mqtt.bridge.BridgeMonitor.Count;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
+import io.netty.handler.codec.mqtt.MqttConnAckMessage;
+import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageIdVariableHeader;
+import io.netty.handler.codec.mqtt.MqttMessageType;
+import io.netty.handler.codec.mqtt.MqttProperties;
+import io.netty.handler.codec.mqtt.MqttPubReplyMessageVariableHeader;
+import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
+import io.netty.handler.codec.mqtt.MqttSubAckMessage;
+import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.net.NetSocket;
+import java.net.ProtocolException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One connection to the broker: its greeting, subscriptions, keep-alive and acks. */
+final class BridgeConnection implements BridgeCodec.Receiver {
+  private static final long RESUBSCRIBE_NANOS = TimeUnit.MINUTES.toNanos(1);
+  private static final long LEAVE_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final int FIRST_FAILURE_CODE = 0x80;
+
+  /** Far more than the acks for all packet ids, so only a broker that does not read reaches it. */
+  private static final int UNSENT_BYTES = 2 * Sizes.MB;
+
+  private final NetSocket socket;
+  private final BridgeSettings settings;
+  private final Limits limits;
+  private final KnownSubscriptions subscriptions;
+  private final BridgeIngester feed;
+  private final BridgeMonitor monitor;
+  private final BridgeCodec codec;
+  private final SparkplugHost.@Nullable Session host;
+  private final List<SubscriptionFilter> granted = new ArrayList<>();
+
+  /** The filters of each SUBSCRIBE that has no answer yet, by packet id. */
+  private final Map<Integer, List<SubscriptionFilter>> asked = new HashMap<>();
+
+  private final Map<SubscriptionFilter, Integer> answers = new LinkedHashMap<>();
+  private final Promise<BridgeProblem> ended = Promise.promise();
+  private final long openedNanos = System.nanoTime();
+  private long heardNanos = openedNanos;
+  private long pingedNanos = openedNanos;
+  private long subscribedNanos;
+  private long keepAliveNanos;
+  private boolean accepted;
+  private boolean paused;
+  private int statesSent;
+  private CopyDetector copies = new CopyDetector(List.of());
+  private List<SubscriptionFilter> refused = List.of();
+  private List<SubscriptionFilter> owedRetained = List.of();
+  private BridgeProblem weakness = BridgeProblem.NONE;
+  private @Nullable BridgeProblem leaving;
+  private long leftNanos;
+  private String lastMatched = "";
+
+  BridgeConnection(
+      NetSocket socket,
+      BridgeSettings settings,
+      Limits limits,
+      KnownSubscriptions subscriptions,
+      BridgeIngester feed,
+      BridgeMonitor monitor,
+      SparkplugHost.@Nullable Session host) {
+    this.socket = socket;
+    this.settings = settings;
+    this.limits = limits;
+    this.subscriptions = subscriptions;
+    this.feed = feed;
+    this.monitor = monitor;
+    this.host = host;
+    this.codec = new BridgeCodec(BridgePackets.connect(settings, host), limits.recordBytes());
+    this.keepAliveNanos = settings.keepAlive().toNanos();
+  }
+
+  /** Sends CONNECT. The future gets the reason for the connection's end. */
+  Future<BridgeProblem> open(Runnable afterRead) {
+    socket.setWriteQueueMaxSize(UNSENT_BYTES);
+    socket.exceptionHandler(
+        failure -> {
+          FatalErrors.check(failure);
+          end(BridgeProblem.of(failure));
+        });
+    socket.closeHandler(unused -> end(accepted ? BridgeProblem.CLOSED : BridgeProblem.UNANSWERED));
+    socket.handler(
+        bytes -> {
+          read(bytes);
+          afterRead.run();
+        });
+    socket.write(codec.begin());
+    return ended.future();
+  }
+
+  long ageNanos() {
+    return System.nanoTime() - openedNanos;
+  }
+
+  int heldBytes() {
+    return codec.heldBytes();
+  }
+
+  void setReading(boolean reading) {
+    if (reading == paused) {
+      paused = !reading;
+      heardNanos = System.nanoTime();
+      if (reading) {
+        socket.resume();
+      } else {
+        socket.pause();
+      }
+    }
+  }
+
+  void acknowledge(List<ReceivedPublish> deliveries) {
+    Buffer acks = Buffer.buffer();
+    for (ReceivedPublish delivery : deliveries) {
+      if (delivery.qos() > 0) {
+        int type = delivery.qos() == 1 ? BridgePackets.PUBACK : BridgePackets.PUBREC;
+        acks.appendInt(BridgePackets.ack(type, delivery.packetId()));
+      }
+    }
+    if (acks.length() > 0) {
+      send(acks);
+    }
+  }
+
+  /** Pings go out while reading is paused too, but silence counts only while it is not. */
+  void tick(long nowNanos) {
+    if (leaving != null) {
+      if (nowNanos - leftNanos > LEAVE_NANOS) {
+        end(leaving);
+      }
+      return;
+    }
+    if (paused) {
+      heardNanos = nowNanos;
+    }
+    long silentNanos = nowNanos - heardNanos;
+    if (!accepted) {
+      if (silentNanos > limits.connectTimeout().toNanos()) {
+        end(BridgeProblem.UNANSWERED);
+      }
+    } else if (silentNanos > keepAliveNanos * 3 / 2) {
+      end(BridgeProblem.SILENT);
+    } else if (nowNanos - pingedNanos >= keepAliveNanos / 2) {
+      pingedNanos = nowNanos;
+      send(codec.encode(MqttMessage.PINGREQ));
+    } else if (asked.isEmpty()
+        && !refused.isEmpty()
+        && nowNanos - subscribedNanos > RESUBSCRIBE_NANOS) {
+      subscribe(refused);
+    }
+  }
+
+  void command(String topic, byte[] payload) {
+    if (accepted) {
+      send(codec.encode(BridgePackets.command(topic, payload)));
+    }
+  }
+
+  /**
+   * Leaves the session on the broker, and waits a moment for the broker to close. Closing first
+   * would reset the connection at the broker's next write, and lose what it has not yet read.
+   */
+  Future<BridgeProblem> leave(BridgeProblem why) {
+    if (statesSent > 0) {
+      // DISCONNECT cancels the will.
+      announce(false);
+    }
+    send(codec.encode(MqttMessage.DISCONNECT));
+    if (leaving == null) {
+      leaving = why;
+      leftNanos = System.nanoTime();
+    }
+    setReading(true);
+    return ended.future();
+  }
+
+  @Override
+  public void onDelivery(ReceivedPublish delivery) {
+    String topic = delivery.topic();
+    if (host != null && host.isStateTopic(topic)) {
+      // The will of an earlier connection can come after this one's STATE.
+      if (statesSent > 0 && !SparkplugHost.saysOnline(delivery.message().payload())) {
+        announce(true);
+      }
+      feed.add(delivery, BridgeIngester.Kind.UNWANTED);
+      return;
+    }
+    if (topic.equals(lastMatched) || anyMatches(settings.filters(), topic)) {
+      lastMatched = topic;
+    } else if (subscriptions.isSurplus(topic)) {
+      feed.add(delivery, BridgeIngester.Kind.UNWANTED);
+      return;
+    } else {
+      monitor.count(Count.STRAY, BridgeProblem.stray(topic));
+    }
+    boolean isRepeat =
+        (delivery.isRetained() && !anyMatches(owedRetained, topic)) || copies.isCopy(delivery);
+    feed.add(delivery, isRepeat ? BridgeIngester.Kind.REPEAT : BridgeIngester.Kind.NEW);
+  }
+
+  @Override
+  public void onPacket(MqttMessage packet) {
+    if (packet instanceof MqttConnAckMessage connAck && !accepted) {
+      onConnAck(connAck);
+    } else if (packet instanceof MqttSubAckMessage subAck) {
+      onSubAck(subAck.variableHeader().messageId(), subAck.payload().reasonCodes());
+    } else if (packet instanceof MqttUnsubAckMessage unsubAck) {
+      if (unsubAck.payload().unsubscribeReasonCodes().stream()
+          .allMatch(code -> code < FIRST_FAILURE_CODE)) {
+        subscriptions.update(List.of(), subscriptions.outdated());
+      }
+    } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBACK) {
+      if (packet.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
+          && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE_CODE) {
+        weakness = BridgeProblem.stateRefused(Byte.toUnsignedInt(reply.reasonCode()));
+        monitor.link(State.DEGRADED, weakness);
+      }
+    } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBREL
+        && packet.variableHeader() instanceof MqttMessageIdVariableHeader header) {
+      // QoS 2 comes only from a session that another client began.
+      send(Buffer.buffer().appendInt(BridgePackets.ack(BridgePackets.PUBCOMP, header.messageId())));
+    } else if (packet.variableHeader()
+        instanceof MqttReasonCodeAndPropertiesVariableHeader header) {
+      end(BridgeProblem.disconnected(Byte.toUnsignedInt(header.reasonCode())));
+    }
+  }
+
+  private void read(Buffer bytes) {
+    if (leaving != null || ended.future().isComplete()) {
+      return;
+    }
+    heardNanos = System.nanoTime();
+    try {
+      codec.read(bytes.getBytes(), this);
+    } catch (ProtocolException e) {
+      end(
+          new BridgeProblem(
+              "the broker broke the protocol: " + e.getMessage(),
+              BridgeProblem.UNANSWERED.advice()));
+    }
+  }
+
+  private void onConnAck(MqttConnAckMessage connAck) {
+    MqttConnectReturnCode code = connAck.variableHeader().connectReturnCode();
+    if (code != MqttConnectReturnCode.CONNECTION_ACCEPTED) {
+      end(BridgeProblem.refused(code));
+      return;
+    }
+    accepted = true;
+    monitor.count(Count.CONNECTIONS);
+    monitor.link(State.CONNECTING, BridgeProblem.NONE);
+    follow(connAck.variableHeader().properties());
+    boolean resumed = connAck.variableHeader().isSessionPresent();
+    if (!resumed && subscriptions.hadSession()) {
+      monitor.count(Count.SESSIONS_LOST, BridgeProblem.SESSION_LOST);
+    }
+    // Version 3.1.1 answers every SUBSCRIBE with the retained messages; 5 is asked not to.
+    boolean repeats = resumed && settings.version() == BridgeSettings.Version.V3_1_1;
+    owedRetained = repeats ? subscriptions.fresh() : subscriptions.wanted();
+    boolean hasIds = hasSubscriptionIds(connAck.variableHeader().properties());
+    if (hasIds) {
+      copies = new CopyDetector(subscriptions.overlapping());
+    }
+    // Always, since a session can be present without its subscriptions. And before the old
+    // filters go, so that a topic that both match has no gap.
+    subscribe(subscriptions.toAsk(hasIds));
+  }
+
+  private boolean hasSubscriptionIds(MqttProperties granted) {
+    return settings.version() == BridgeSettings.Version.V5
+        && !(granted.getProperty(MqttProperties.SUBSCRIPTION_IDENTIFIER_AVAILABLE)
+                instanceof MqttProperties.IntegerProperty available
+            && available.value() == 0);
+  }
+
+  private void follow(MqttProperties granted) {
+    if (granted.getProperty(MqttProperties.SERVER_KEEP_ALIVE)
+            instanceof MqttProperties.IntegerProperty seconds
+        && seconds.value() > 0) {
+      keepAliveNanos = TimeUnit.SECONDS.toNanos(seconds.value());
+    }
+    if (granted.getProperty(MqttProperties.SESSION_EXPIRY_INTERVAL)
+            instanceof MqttProperties.IntegerProperty seconds
+        && seconds.value() == 0) {
+      weakness = BridgeProblem.NO_SESSION;
+    }
+  }
+
+  /** A SUBSCRIBE has one subscription identifier for all its filters. */
+  private void subscribe(List<SubscriptionFilter> filters) {
+    subscribedNanos = System.nanoTime();
+    filters.stream()
+        .collect(Collectors.groupingBy(copies::idOf, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (id, group) -> {
+              int packetId = asked.size() + 1;
+              asked.put(packetId, group);
+              send(codec.encode(BridgePackets.subscribe(packetId, id, group)));
+            });
+  }
+
+  private void onSubAck(int packetId, List<Integer> codes) {
+    List<SubscriptionFilter> filters = asked.remove(packetId);
+    if (filters == null) {
+      return;
+    }
+    for (int i = 0; i < filters.size(); i++) {
+      answers.put(filters.get(i), i < codes.size() ? codes.get(i) : FIRST_FAILURE_CODE);
+    }
+    if (asked.isEmpty()) {
+      onAllAnswered();
+    }
+  }
+
+  private void onAllAnswered() {
+    List<SubscriptionFilter> denied = new ArrayList<>();
+    boolean hasNewParts = false;
+    BridgeProblem refusal = null;
+    for (Map.Entry<SubscriptionFilter, Integer> answer : answers.entrySet()) {
+      SubscriptionFilter filter = answer.getKey();
+      int code = answer.getValue();
+      if (code < FIRST_FAILURE_CODE) {
+        granted.add(filter);
+        weakness = code == 0 ? BridgeProblem.downgraded(filter) : weakness;
+      } else if (subscriptions.isJoined(filter)) {
+        // Twice is better than never.
+        denied.addAll(subscriptions.partsOf(filter));
+        hasNewParts = true;
+        weakness = BridgeProblem.joinRefused(filter);
+      } else {
+        denied.add(filter);
+        refusal = BridgeProblem.refused(filter, code);
+      }
+    }
+    answers.clear();
+    refused = denied;
+    subscriptions.update(granted, List.of());
+    if (hasNewParts) {
+      subscribe(denied);
+      return;
+    }
+    BridgeProblem problem = refusal == null ? weakness : refusal;
+    monitor.link(problem.equals(BridgeProblem.NONE) ? State.CONNECTED : State.DEGRADED, problem);
+    List<SubscriptionFilter> unwanted = subscriptions.unwanted(granted);
+    if (!unwanted.isEmpty()) {
+      send(codec.encode(BridgePackets.unsubscribe(unwanted)));
+    }
+    // Only now, since the nodes answer with their births at once.
+    if (statesSent == 0 && granted.stream().anyMatch(SubscriptionFilter::takesSparkplug)) {
+      announce(true);
+    }
+  }
+
+  private void announce(boolean online) {
+    if (host != null) {
+      host.states(online)
+          .forEach(state -> send(codec.encode(BridgePackets.state(state, statesSent++))));
+    }
+  }
+
+  private void send(Buffer bytes) {
+    if (socket.writeQueueFull()) {
+      end(BridgeProblem.SILENT);
+    } else if (leaving == null && !ended.future().isComplete()) {
+      socket.write(bytes);
+    }
+  }
+
+  private void end(BridgeProblem why) {
+    if (ended.tryComplete(leaving == null ? why : leaving)) {
+      socket.close();
+    }
+  }
+
+  private static boolean anyMatches(List<SubscriptionFilter> filters, String topic) {
+    return filters.stream().anyMatch(filter -> filter.matches(topic));
+  }
+}

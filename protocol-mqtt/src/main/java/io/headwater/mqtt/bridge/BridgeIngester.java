@@ -1,0 +1,229 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.access.Principal;
+import io.headwater.core.forward.Backoff;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.bridge.BridgeMonitor.Count;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The messages between a bridge's socket and the disk. It stores them in order. */
+final class BridgeIngester {
+  private static final Duration FIRST_RETRY = Duration.ofMillis(250);
+  private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
+
+  private final Context context;
+  private final Ingest ingest;
+  private final Sender sender;
+  private final Principal principal;
+  private final BridgeMonitor monitor;
+  private final Owner owner;
+  private final long windowBytes;
+  private final Backoff retries = new Backoff(LONGEST_RETRY);
+  private final Deque<Entry> waiting = new ArrayDeque<>();
+  private long bytes;
+  private Future<Void> round = Future.succeededFuture();
+  private boolean busy;
+  private boolean stopped;
+
+  /** The bridge, as its feed needs it. */
+  interface Owner {
+    /** These are durable, or will never be. */
+    void onSettled(List<ReceivedPublish> deliveries);
+
+    /** The oldest message cannot be stored yet. It is tried again, unless it is abandoned. */
+    void onBlocked();
+  }
+
+  /** What a message is to the bridge. All but new ones are only acknowledged, in their turn. */
+  enum Kind {
+    NEW,
+    REPEAT,
+    UNWANTED
+  }
+
+  private record Entry(ReceivedPublish delivery, Kind kind) {}
+
+  /** The verdicts on the oldest messages, and why the next one has to wait. */
+  private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockage) {}
+
+  BridgeIngester(
+      Context context,
+      Ingest ingest,
+      Sender sender,
+      Principal principal,
+      BridgeMonitor monitor,
+      Owner owner) {
+    this.context = context;
+    this.ingest = ingest;
+    this.sender = sender;
+    this.principal = principal;
+    this.monitor = monitor;
+    this.owner = owner;
+    this.windowBytes = Math.min(2 * Sizes.MB, ingest.limits().bufferBytes() / 8);
+  }
+
+  void add(ReceivedPublish delivery, Kind kind) {
+    waiting.add(new Entry(delivery, kind));
+    bytes += delivery.memoryBytes();
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  boolean hasRoom() {
+    return bytes < windowBytes;
+  }
+
+  boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  /** Commits what waits, unless a commit or the wait for a retry is under way. */
+  void store() {
+    if (busy || stopped || waiting.isEmpty()) {
+      return;
+    }
+    busy = true;
+    List<Entry> entries = List.copyOf(waiting);
+    Future<Batch> prepared =
+        bytes > Intake.EVENT_LOOP_BYTES
+            ? context.executeBlocking(() -> prepare(entries), false)
+            : Future.succeededFuture(entries).map(this::prepare);
+    round =
+        prepared
+            .compose(
+                batch -> Future.fromCompletionStage(batch.intake().commit(), context).map(batch))
+            .transform(
+                done -> {
+                  if (done.succeeded()) {
+                    settle(done.result());
+                  } else {
+                    block(Refusal.from(done.cause()));
+                  }
+                  return Future.succeededFuture();
+                });
+  }
+
+  /** Succeeds once the commit under way has been answered. */
+  Future<Void> stop() {
+    stopped = true;
+    return round;
+  }
+
+  /** Forgets what waits. The broker sends it again, except at QoS 0. */
+  void abandon() {
+    for (Entry entry : waiting) {
+      if (entry.delivery().qos() == 0 && entry.kind() == Kind.NEW) {
+        BridgeProblem problem = BridgeProblem.dropped(entry.delivery().topic());
+        ingest.devices().refused(sender, problem.error());
+        countDropped(problem);
+      }
+    }
+    waiting.clear();
+    bytes = 0;
+  }
+
+  private Batch prepare(List<Entry> entries) {
+    Intake intake = ingest.begin(sender, principal);
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Entry entry : entries) {
+      Verdict verdict = add(intake, entry);
+      if (verdict instanceof Verdict.Refused refused && refused.why().kind().isRetriable()) {
+        return new Batch(intake, verdicts, refused.why());
+      }
+      verdicts.add(verdict);
+      if (intake.bytes() >= windowBytes) {
+        break;
+      }
+    }
+    return new Batch(intake, verdicts, null);
+  }
+
+  private static Verdict add(Intake intake, Entry entry) {
+    Message message = entry.delivery().message();
+    Refusal unfit = entry.delivery().unfit();
+    if (entry.kind() == Kind.NEW) {
+      return unfit == null ? intake.addOrKeep(message) : intake.keepCut(message, unfit);
+    }
+    if (entry.kind() == Kind.REPEAT) {
+      intake.addDuplicate(message);
+    }
+    return new Verdict.Ignored();
+  }
+
+  private void settle(Batch batch) {
+    List<ReceivedPublish> settled = new ArrayList<>(batch.verdicts().size());
+    for (Verdict verdict : batch.verdicts()) {
+      ReceivedPublish delivery = waiting.remove().delivery();
+      bytes -= delivery.memoryBytes();
+      settled.add(delivery);
+      count(delivery, verdict);
+    }
+    if (!settled.isEmpty()) {
+      retries.reset();
+      owner.onSettled(settled);
+    }
+    if (batch.blockage() != null) {
+      block(batch.blockage());
+      return;
+    }
+    if (batch.intake().bytes() > 0 || waiting.isEmpty()) {
+      monitor.unblocked();
+    }
+    context.runOnContext(unused -> storeAgain());
+  }
+
+  private void block(Refusal why) {
+    if (stopped || !ingest.isTaking()) {
+      return;
+    }
+    monitor.blocked(BridgeProblem.blocked(why));
+    owner.onBlocked();
+    context.owner().setTimer(retries.next(FIRST_RETRY).toMillis(), unused -> storeAgain());
+  }
+
+  private void storeAgain() {
+    busy = false;
+    store();
+  }
+
+  private void count(ReceivedPublish delivery, Verdict verdict) {
+    if (verdict instanceof Verdict.Refused refused) {
+      countDropped(BridgeProblem.notStored(delivery.topic(), "was not stored", refused.why()));
+    } else if (verdict instanceof Verdict.Kept kept) {
+      Refusal.Kind kind = kept.why().kind();
+      // The other reasons may quote the payload, which must reach no log.
+      if (kind == Refusal.Kind.FORBIDDEN || kind == Refusal.Kind.TOO_LARGE) {
+        monitor.count(
+            Count.DEAD_LETTERS,
+            BridgeProblem.notStored(delivery.topic(), "is a dead letter", kept.why()));
+      } else {
+        monitor.count(Count.DEAD_LETTERS);
+      }
+    } else if (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0) {
+      monitor.count(Count.STORED);
+    } else {
+      monitor.count(Count.IGNORED);
+    }
+  }
+
+  private void countDropped(BridgeProblem problem) {
+    ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
+    monitor.count(Count.DROPPED, problem);
+  }
+}

@@ -1,0 +1,129 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.mqtt.bridge.BridgeHealth.State;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps a bridge's health, and logs its changes. Thread-safe. */
+final class BridgeMonitor {
+  private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
+  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** See {@link BridgeHealth}. */
+  enum Count {
+    STORED,
+    DEAD_LETTERS,
+    IGNORED,
+    DROPPED,
+    STRAY,
+    CONNECTIONS,
+    SESSIONS_LOST
+  }
+
+  private final BridgeSettings settings;
+  private final Map<Count, Long> counts = new EnumMap<>(Count.class);
+  private final Map<Enum<?>, Long> loggedNanos = new HashMap<>();
+  private State linkState = State.CONNECTING;
+  private BridgeProblem linkProblem = BridgeProblem.NONE;
+  private @Nullable BridgeProblem blockage;
+  private boolean blockageLogged;
+  private BridgeProblem last = BridgeProblem.NONE;
+
+  BridgeMonitor(BridgeSettings settings) {
+    this.settings = settings;
+  }
+
+  synchronized void link(State state, BridgeProblem problem) {
+    if (state == linkState && problem.equals(linkProblem)) {
+      return;
+    }
+    linkState = state;
+    linkProblem = problem;
+    if (!problem.equals(BridgeProblem.NONE)) {
+      warn("is " + state.label(), problem);
+    } else if (state == State.CONNECTED) {
+      LOG.info("Bridge is connected: bridge={} broker={}", settings.name(), settings.broker());
+    }
+  }
+
+  /** A queue that hovers at its limit blocks and unblocks all the time. */
+  synchronized void blocked(BridgeProblem problem) {
+    last = problem;
+    if (!blockageLogged && isDue(State.BLOCKED)) {
+      blockageLogged = true;
+      warn("is blocked", problem);
+    }
+    blockage = problem;
+  }
+
+  synchronized void unblocked() {
+    if (blockageLogged) {
+      LOG.info("Bridge is storing again: bridge={}", settings.name());
+    }
+    blockageLogged = false;
+    blockage = null;
+  }
+
+  synchronized void count(Count count) {
+    counts.merge(count, 1L, Long::sum);
+  }
+
+  /** Counts an event that publishers can repeat at will, so each kind is logged once a minute. */
+  synchronized void count(Count count, BridgeProblem problem) {
+    count(count);
+    last = problem;
+    if (isDue(count)) {
+      warn("has a problem", problem);
+    }
+  }
+
+  synchronized BridgeHealth health() {
+    BridgeProblem shown =
+        Objects.requireNonNullElse(
+            blockage, linkProblem.equals(BridgeProblem.NONE) ? last : linkProblem);
+    return new BridgeHealth(
+        settings.name(),
+        settings.broker().toString(),
+        blockage == null ? linkState : State.BLOCKED,
+        shown.error(),
+        shown.advice(),
+        get(Count.STORED),
+        get(Count.DEAD_LETTERS),
+        get(Count.IGNORED),
+        get(Count.DROPPED),
+        get(Count.STRAY),
+        get(Count.CONNECTIONS),
+        get(Count.SESSIONS_LOST));
+  }
+
+  private boolean isDue(Enum<?> kind) {
+    long now = System.nanoTime();
+    Long logged = loggedNanos.get(kind);
+    if (logged != null && now - logged < QUIET_NANOS) {
+      return false;
+    }
+    loggedNanos.put(kind, now);
+    return true;
+  }
+
+  private long get(Count count) {
+    return counts.getOrDefault(count, 0L);
+  }
+
+  private void warn(String what, BridgeProblem problem) {
+    last = problem;
+    LOG.warn(
+        "Bridge {}: bridge={} broker={}: {}. {}",
+        what,
+        settings.name(),
+        settings.broker(),
+        problem.error(),
+        problem.advice());
+  }
+}

@@ -1,0 +1,143 @@
+package io.headwater.mqtt.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Header;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.mqtt.MqttConnectMessage;
+import io.netty.handler.codec.mqtt.MqttMessage;
+import io.netty.handler.codec.mqtt.MqttMessageBuilders;
+import io.netty.handler.codec.mqtt.MqttProperties;
+import io.netty.handler.codec.mqtt.MqttProperties.IntegerProperty;
+import io.netty.handler.codec.mqtt.MqttPublishMessage;
+import io.netty.handler.codec.mqtt.MqttQoS;
+import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
+import io.netty.handler.codec.mqtt.MqttSubscriptionOption.RetainedHandlingPolicy;
+import io.netty.handler.codec.mqtt.MqttVersion;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The packets that a bridge sends, and the core's view of a PUBLISH. */
+final class BridgePackets {
+  static final int PUBACK = 0x40;
+  static final int PUBREC = 0x50;
+  static final int PUBCOMP = 0x70;
+
+  private static final int NEVER_EXPIRES = 0xFFFFFFFF;
+  // The packet ids below these are for SUBSCRIBE.
+  private static final int UNSUBSCRIBE_ID = 0x7FFF;
+  private static final int FIRST_STATE_ID = 0x8000;
+
+  private BridgePackets() {}
+
+  /** It states no maximum packet size, since a broker discards a larger message without a word. */
+  static MqttConnectMessage connect(BridgeSettings settings, SparkplugHost.@Nullable Session host) {
+    MqttProperties properties = new MqttProperties();
+    properties.add(new IntegerProperty(MqttProperties.SESSION_EXPIRY_INTERVAL, NEVER_EXPIRES));
+    properties.add(new IntegerProperty(MqttProperties.RECEIVE_MAXIMUM, settings.maxInFlight()));
+    MqttMessageBuilders.ConnectBuilder connect =
+        MqttMessageBuilders.connect()
+            .protocolVersion(
+                settings.version() == BridgeSettings.Version.V5
+                    ? MqttVersion.MQTT_5
+                    : MqttVersion.MQTT_3_1_1)
+            .clientId(settings.clientId())
+            .cleanSession(false)
+            .keepAlive((int) settings.keepAlive().toSeconds())
+            .properties(properties);
+    BridgeSettings.Login login = settings.login();
+    if (login != null) {
+      connect.username(login.username());
+      if (login.password() != null) {
+        connect.password(login.password().getBytes(UTF_8));
+      }
+    }
+    if (host != null) {
+      connect.willFlag(true).willQoS(MqttQoS.AT_LEAST_ONCE).willRetain(true);
+      connect.willTopic(host.will().topic()).willMessage(host.will().payload());
+    }
+    return connect.build();
+  }
+
+  /** At QoS 0 and not retained, as Sparkplug asks. */
+  static MqttMessage command(String topic, byte[] payload) {
+    return publish(topic, payload).qos(MqttQoS.AT_MOST_ONCE).build();
+  }
+
+  /** {@code number} counts the connection's STATE messages. */
+  static MqttMessage state(SparkplugHost.State state, int number) {
+    return publish(state.topic(), state.payload())
+        .qos(MqttQoS.AT_LEAST_ONCE)
+        .retained(true)
+        .messageId(FIRST_STATE_ID + (number & Short.MAX_VALUE))
+        .build();
+  }
+
+  private static MqttMessageBuilders.PublishBuilder publish(String topic, byte[] payload) {
+    return MqttMessageBuilders.publish().topicName(topic).payload(Unpooled.wrappedBuffer(payload));
+  }
+
+  /** A {@code subscriptionId} of 0 is none. */
+  static MqttMessage subscribe(int packetId, int subscriptionId, List<SubscriptionFilter> filters) {
+    MqttProperties properties = new MqttProperties();
+    if (subscriptionId != 0) {
+      properties.add(new IntegerProperty(MqttProperties.SUBSCRIPTION_IDENTIFIER, subscriptionId));
+    }
+    MqttSubscriptionOption option =
+        new MqttSubscriptionOption(
+            MqttQoS.AT_LEAST_ONCE,
+            false,
+            false,
+            RetainedHandlingPolicy.SEND_AT_SUBSCRIBE_IF_NOT_YET_EXISTS);
+    MqttMessageBuilders.SubscribeBuilder subscribe =
+        MqttMessageBuilders.subscribe().messageId(packetId).properties(properties);
+    filters.forEach(filter -> subscribe.addSubscription(filter.text(), option));
+    return subscribe.build();
+  }
+
+  static MqttMessage unsubscribe(List<SubscriptionFilter> filters) {
+    MqttMessageBuilders.UnsubscribeBuilder unsubscribe =
+        MqttMessageBuilders.unsubscribe().messageId(UNSUBSCRIBE_ID);
+    filters.forEach(filter -> unsubscribe.addTopicFilter(filter.text()));
+    return unsubscribe.build();
+  }
+
+  /** Success is the same four bytes in every version. */
+  static int ack(int type, int packetId) {
+    return (type << 24) | (2 << 16) | packetId;
+  }
+
+  /** 0 unless it has exactly one. */
+  static int subscriptionId(MqttPublishMessage publish) {
+    var ids =
+        publish.variableHeader().properties().getProperties(MqttProperties.SUBSCRIPTION_IDENTIFIER);
+    return ids.size() == 1 && ids.get(0) instanceof IntegerProperty id ? id.value() : 0;
+  }
+
+  static Message message(MqttPublishMessage publish) {
+    MqttProperties properties = publish.variableHeader().properties();
+    List<Header> headers = new ArrayList<>(0);
+    if (properties.getProperty(MqttProperties.CONTENT_TYPE)
+        instanceof MqttProperties.StringProperty type) {
+      Header header = Message.contentTypeHeader(type.value());
+      if (header != null) {
+        headers.add(header);
+      }
+    }
+    if (properties.getProperty(MqttProperties.USER_PROPERTY)
+        instanceof MqttProperties.UserProperties pairs) {
+      for (MqttProperties.StringPair pair : pairs.value()) {
+        headers.add(Header.of(pair.key, pair.value));
+      }
+    }
+    return new Message(
+        publish.variableHeader().topicName(),
+        null,
+        headers,
+        ByteBufUtil.getBytes(publish.payload()));
+  }
+}

@@ -1,0 +1,136 @@
+package io.headwater.mqtt.bridge;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Text;
+import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
+import java.util.Locale;
+import java.util.Objects;
+import javax.net.ssl.SSLException;
+
+/** What went wrong, and what an operator can do. A broker's text in it is quoted. */
+record BridgeProblem(String error, String advice) {
+  static final BridgeProblem NONE = new BridgeProblem("", "");
+
+  private static final String OWN_ID = "Give each gateway and bridge its own client_id.";
+  private static final String TLS_ADVICE =
+      "Check that the port speaks TLS, that tls.ca signed the broker's certificate, that the"
+          + " certificate names the host in url, and whether the broker wants tls.cert and"
+          + " tls.key.";
+  private static final int SESSION_TAKEN_OVER = 0x8E;
+
+  static final BridgeProblem CLOSED =
+      new BridgeProblem(
+          "the broker closed the connection", "If this repeats, see the broker's log. " + OWN_ID);
+  static final BridgeProblem UNANSWERED =
+      new BridgeProblem(
+          "the broker did not answer CONNECT",
+          "Check that url names an MQTT port, with mqtts:// if that has TLS, and whether the broker"
+              + " wants tls.cert and tls.key. For a broker without MQTT 5, set version: 3.1.1.");
+  static final BridgeProblem SILENT =
+      new BridgeProblem("the broker stopped answering", "Check the broker and the network to it.");
+  static final BridgeProblem SESSION_LOST =
+      new BridgeProblem(
+          "the broker had forgotten the session; what was published meanwhile is missing",
+          "Turn on the broker's persistence, and let its sessions outlast an outage.");
+  static final BridgeProblem NO_SESSION =
+      new BridgeProblem(
+          "the broker keeps no session, so it keeps nothing while the bridge is away",
+          "Allow persistent sessions on the broker.");
+
+  static BridgeProblem of(Throwable failure) {
+    Throwable root = failure;
+    boolean tls = failure instanceof SSLException;
+    while (root.getCause() != null) {
+      root = root.getCause();
+      tls |= root instanceof SSLException;
+    }
+    String why = Text.quote(Objects.requireNonNullElse(root.getMessage(), root.toString()));
+    return tls
+        ? new BridgeProblem("TLS failed: " + why, TLS_ADVICE)
+        : new BridgeProblem(
+            "the connection failed: " + why,
+            "Check that the broker runs, and the url's host and port.");
+  }
+
+  static BridgeProblem refused(MqttConnectReturnCode code) {
+    String advice =
+        switch (Byte.toUnsignedInt(code.byteValue())) {
+          case 0x01, 0x84 -> "Set version to one that the broker speaks: 5 or 3.1.1.";
+          case 0x02, 0x85 -> "Set a client_id that the broker allows.";
+          case 0x04, 0x05, 0x86, 0x87 ->
+              "Check username and password, and that the broker lets this user connect.";
+          default -> "See the broker's log.";
+        };
+    String why = code.name().replace("CONNECTION_REFUSED_", "").replace('_', ' ');
+    return new BridgeProblem(
+        "the broker refused the connection: " + why.toLowerCase(Locale.ROOT), advice);
+  }
+
+  static BridgeProblem refused(SubscriptionFilter filter, int reasonCode) {
+    return new BridgeProblem(
+        String.format(
+            "the broker refused the filter %s with reason code 0x%02X",
+            Text.quote(filter.text()), reasonCode),
+        "Let this user subscribe to it. The bridge asks again every minute.");
+  }
+
+  static BridgeProblem downgraded(SubscriptionFilter filter) {
+    return new BridgeProblem(
+        "the broker granted only QoS 0 for " + Text.quote(filter.text()),
+        "It will not send such messages again after a break. Allow QoS 1 on the broker.");
+  }
+
+  static BridgeProblem disconnected(int reasonCode) {
+    return reasonCode == SESSION_TAKEN_OVER
+        ? new BridgeProblem("another client with the same id took the session over", OWN_ID)
+        : new BridgeProblem(
+            String.format("the broker disconnected with reason code 0x%02X", reasonCode),
+            "If this repeats, see the broker's log.");
+  }
+
+  static BridgeProblem blocked(Refusal why) {
+    return new BridgeProblem(
+        why.reason(),
+        "Messages wait on the broker, up to its own limits. The bridge resumes by itself when they"
+            + " can be stored.");
+  }
+
+  static BridgeProblem dropped(String topic) {
+    return new BridgeProblem(
+        "dropped a message on "
+            + Text.quote(topic)
+            + " at QoS 0, which could not be stored in time",
+        "Publish with QoS 1, so that the broker keeps it.");
+  }
+
+  static BridgeProblem notStored(String topic, String outcome, Refusal why) {
+    return new BridgeProblem(
+        "a message on " + Text.quote(topic) + " " + outcome + ": " + Text.printable(why.reason()),
+        switch (why.kind()) {
+          case FORBIDDEN -> "Allow the table, or take the topic out of the bridge's topics.";
+          case TOO_LARGE -> "Raise limits.record_size, or publish smaller messages.";
+          default -> "Correct what its publisher sends.";
+        });
+  }
+
+  static BridgeProblem joinRefused(SubscriptionFilter joined) {
+    return new BridgeProblem(
+        "the broker refused "
+            + Text.quote(joined.text())
+            + ", which stands for filters that overlap, so a message may be stored twice",
+        "Let this user subscribe to it, or write topics that do not overlap.");
+  }
+
+  static BridgeProblem stateRefused(int reasonCode) {
+    return new BridgeProblem(
+        String.format("the broker refused the host's STATE with reason code 0x%02X", reasonCode),
+        "Let this user publish it, or set publish: false.");
+  }
+
+  static BridgeProblem stray(String topic) {
+    return new BridgeProblem(
+        "a message came on " + Text.quote(topic) + ", which no filter of the config matches",
+        "The backlog of a removed filter ends by itself. If it goes on, the session has an unknown"
+            + " subscription: delete the session on the broker, or set a new client_id.");
+  }
+}

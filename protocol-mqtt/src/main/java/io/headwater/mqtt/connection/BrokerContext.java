@@ -1,0 +1,14 @@
+package io.headwater.mqtt.connection;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.mqtt.hivemq.HiveMq;
+import io.headwater.mqtt.session.SessionRegistry;
+import java.util.concurrent.Executor;
+
+/**
+ * What all connections of one broker have in common.
+ *
+ * @param workers for decoding that is too long for the event loop
+ */
+record BrokerContext(
+    Ingest ingest, HiveMq hiveMq, SessionRegistry sessions, Lobby lobby, Executor workers) {}

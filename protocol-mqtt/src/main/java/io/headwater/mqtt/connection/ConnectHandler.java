@@ -1,0 +1,246 @@
+package io.headwater.mqtt.connection;
+
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.mqtt.message.connect.CONNECT;
+import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
+import io.headwater.core.access.Credential;
+import io.headwater.core.access.Doorman;
+import io.headwater.core.access.Principal;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.Text;
+import io.headwater.core.route.Target;
+import io.headwater.mqtt.hivemq.RawConnect;
+import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.PublishMapper;
+import io.headwater.mqtt.session.ClientIdentity;
+import io.headwater.mqtt.session.LastWill;
+import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.session.MqttSession;
+import io.netty.channel.Channel;
+import io.netty.handler.ssl.SslHandler;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one connection from its CONNECT to its session, or refuses it with a CONNACK. */
+final class ConnectHandler {
+  private final BrokerContext shared;
+  private final Doorman doorman;
+  private final boolean anonymousMayListen;
+  private final Channel channel;
+  private final String address;
+  private Sender sender;
+  private @Nullable Request request;
+  private @Nullable Granted granted;
+  private Principal principal = Principal.ANONYMOUS;
+  private Runnable unwatch = () -> {};
+  private int keepAliveSeconds;
+  private boolean isBridge;
+
+  private record Request(
+      CONNECT connect, int bytes, CompletableFuture<Principal> login, Runnable onRevoked) {}
+
+  private record Granted(ClientIdentity identity, @Nullable LastWill will, long cost) {}
+
+  /** A refusal with its CONNACK code. */
+  private static final class Denial extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    private final Mqtt5ConnAckReasonCode code;
+
+    Denial(Mqtt5ConnAckReasonCode code, String reason) {
+      super(reason, null, false, false);
+      this.code = code;
+    }
+  }
+
+  ConnectHandler(
+      BrokerContext shared,
+      Doorman doorman,
+      boolean anonymousMayListen,
+      Channel channel,
+      String address) {
+    this.shared = shared;
+    this.doorman = doorman;
+    this.anonymousMayListen = anonymousMayListen;
+    this.channel = channel;
+    this.address = address;
+    this.sender = new Sender(Protocol.MQTT, address).at(address);
+  }
+
+  /** Takes note of what a CONNECT says of its sender, also if it turns out to be malformed. */
+  void introduce(RawConnect connect) {
+    isBridge = connect.isBridge();
+    if (!connect.clientId().isEmpty()) {
+      sender = new Sender(Protocol.MQTT, Text.printable(connect.clientId())).at(address);
+    }
+  }
+
+  /**
+   * Starts the sign-in. Both callbacks run on the event loop.
+   *
+   * @param onJudged says that it is time to {@link #decide}; possibly before this returns
+   */
+  void begin(CONNECT connect, int bytes, Runnable onJudged, Runnable onRevoked) {
+    keepAliveSeconds = connect.getKeepAlive();
+    SslHandler tls = channel.pipeline().get(SslHandler.class);
+    CompletableFuture<Principal> login =
+        doorman.signIn(
+            ConnectMapper.credential(connect),
+            tls == null ? null : tls.engine().getSession(),
+            address);
+    request = new Request(connect, bytes, login, onRevoked);
+    if (login.isDone()) {
+      onJudged.run();
+    } else {
+      LoopTasks.when(login, failure -> LoopTasks.later(channel, onJudged));
+    }
+  }
+
+  boolean isSigningIn() {
+    return request != null;
+  }
+
+  boolean isRevoked() {
+    return !principal.isValid();
+  }
+
+  int keepAliveSeconds() {
+    return keepAliveSeconds;
+  }
+
+  /** The CONNECT for HiveMQ, or nothing if the sender has been refused. */
+  Optional<CONNECT> decide() {
+    Request judged = Objects.requireNonNull(request);
+    request = null;
+    try {
+      return Optional.of(admit(judged));
+    } catch (Denial denial) {
+      String reason = Text.printable(String.valueOf(denial.getMessage()));
+      shared.hiveMq().refuseConnect(channel, denial.code, reason);
+      return Optional.empty();
+    }
+  }
+
+  /** Begins or resumes the session, as HiveMQ has just told the client. */
+  MqttSession beginSession(boolean resumed) {
+    Granted admitted = Objects.requireNonNull(granted);
+    granted = null;
+    return shared
+        .sessions()
+        .connect(admitted.identity(), resumed, admitted.will(), admitted.cost());
+  }
+
+  /** Tells the list of devices, if the ending is a refusal. */
+  void report(CloseReason ending) {
+    String reason = ending.reason();
+    if (ending.isRefusal() && reason != null) {
+      shared.ingest().devices().refused(sender, reason);
+    }
+  }
+
+  void close() {
+    unwatch.run();
+  }
+
+  private CONNECT admit(Request judged) throws Denial {
+    CONNECT connect = judged.connect();
+    principal = signedIn(judged);
+    String table = PublishMapper.namedTable(connect.getUserProperties().asList());
+    ClientIdentity identity =
+        new ClientIdentity(
+            connect.getClientIdentifier(),
+            principal,
+            address,
+            table.isEmpty() ? null : table,
+            !principal.isAnonymous() || anonymousMayListen,
+            isBridge);
+    sender = identity.sender();
+    LastWill will = LastWill.of(connect);
+    requireSupported(connect);
+    requireAllowed(identity, will);
+    // Ids, the table and the will stay in memory, as text.
+    long cost =
+        2L * (will == null ? identity.sessionId().length() + table.length() : judged.bytes());
+    if (!shared.sessions().admits(identity.owner(), cost)) {
+      throw new Denial(
+          LoopTasks.isVersion5(channel)
+              ? Mqtt5ConnAckReasonCode.QUOTA_EXCEEDED
+              : Mqtt5ConnAckReasonCode.SERVER_UNAVAILABLE,
+          "sessions are at their memory limit");
+    }
+    MqttSession earlier = shared.sessions().find(identity);
+    if (earlier != null && shared.hiveMq().isConnected(identity.sessionId())) {
+      shared.ingest().devices().tookOver(sender, earlier.identity().address(), address);
+    }
+    granted = new Granted(identity, will, cost);
+    unwatch = principal.whenRevoked(() -> LoopTasks.later(channel, judged.onRevoked()));
+    ClientConnectionContext connection = ClientConnectionContext.of(channel);
+    connection.setClientId(identity.sessionId());
+    connection.setAuthUsername(null);
+    connection.setAuthPassword(null);
+    boolean cleanStart =
+        connect.isCleanStart() || (earlier != null && !earlier.mayPassTo(identity));
+    return ConnectMapper.forHiveMq(connect, identity.sessionId(), cleanStart);
+  }
+
+  private static Principal signedIn(Request judged) throws Denial {
+    try {
+      return judged.login().join();
+    } catch (CompletionException failure) {
+      Refusal why = Refusal.from(failure);
+      if (why.kind().isRetriable()) {
+        throw new Denial(Mqtt5ConnAckReasonCode.SERVER_BUSY, why.reason());
+      }
+      boolean sentNone = ConnectMapper.credential(judged.connect()) instanceof Credential.None;
+      throw new Denial(
+          sentNone
+              ? Mqtt5ConnAckReasonCode.NOT_AUTHORIZED
+              : Mqtt5ConnAckReasonCode.BAD_USER_NAME_OR_PASSWORD,
+          why.reason());
+    }
+  }
+
+  private static void requireSupported(CONNECT connect) throws Denial {
+    if (connect.getAuthMethod() != null) {
+      throw new Denial(
+          Mqtt5ConnAckReasonCode.BAD_AUTHENTICATION_METHOD,
+          "there is no enhanced authentication; send a password or a token");
+    }
+  }
+
+  private void requireAllowed(ClientIdentity identity, @Nullable LastWill will) throws Denial {
+    try {
+      if (identity.table() != null) {
+        requireWritable(identity.table());
+      }
+      if (will != null) {
+        identity
+            .begin(shared.ingest())
+            .requireAllowed(PublishMapper.of(will.toPublish(), identity.table()));
+      }
+    } catch (Refusal why) {
+      throw new Denial(Mqtt5ConnAckReasonCode.NOT_AUTHORIZED, why.reason());
+    }
+  }
+
+  /** The topics are not known yet, so the client's tables and the gateway's are asked apart. */
+  private void requireWritable(String name) throws Denial, Refusal {
+    Target target = shared.ingest().router().route(name, name);
+    if (target instanceof Target.None none) {
+      throw new Denial(Mqtt5ConnAckReasonCode.TOPIC_NAME_INVALID, none.reason());
+    }
+    if (target instanceof Target.Table named && !principal.mayWrite(named.table())) {
+      throw new Refusal(
+          Refusal.Kind.FORBIDDEN,
+          "the client " + principal.name() + " may not write " + named.table());
+    }
+    shared.ingest().begin(sender).requireAllowed(new Message(name, name, List.of(), new byte[0]));
+  }
+}

@@ -1,0 +1,273 @@
+package io.headwater.mqtt.connection;
+
+import com.hivemq.mqtt.message.QoS;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.FatalErrors;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
+import io.headwater.mqtt.hivemq.HiveMq;
+import io.headwater.mqtt.hivemq.LenientDecoder;
+import io.headwater.mqtt.hivemq.RetainedMessages;
+import io.headwater.mqtt.hivemq.SubscriptionPolicy;
+import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.MqttFramer;
+import io.headwater.mqtt.session.BrokerLimits;
+import io.headwater.mqtt.session.ClientIdentity;
+import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.session.OverflowLog;
+import io.headwater.mqtt.session.SessionRegistry;
+import io.headwater.mqtt.session.WillPublisher;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
+import io.headwater.mqtt.transport.TransportLayers;
+import io.headwater.mqtt.transport.UnsentBytesLimiter;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.netty.util.concurrent.ScheduledFuture;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The event loop, its sockets and all that they share. Starting and stopping block the caller. */
+public final class MqttServer {
+  private static final long WATCH_MILLIS = 250;
+  private static final int ACCEPT_BACKLOG = 4096;
+
+  /** HiveMQ needs a few turns of the loop to send the host's last STATE. */
+  private static final long OFFLINE_MILLIS = 100;
+
+  /** Leaves time to close what is left and end the thread. */
+  private static final Duration ANSWER_TIMEOUT = Listener.STOP_TIMEOUT.minusSeconds(1);
+
+  /** One arena of 1 MB chunks, since there is one thread. Larger buffers are not pooled. */
+  private static final ByteBufAllocator BUFFERS =
+      new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 8, false);
+
+  private final EventLoopGroup thread;
+  private final EventLoop loop;
+  private final HiveMq hiveMq;
+  private final BrokerContext shared;
+  private final UnsentBytesLimiter unsent;
+  private final List<Channel> servers = new ArrayList<>();
+  private final Map<Channel, PacketGate> gates = new HashMap<>();
+  private final OverflowLog tooMany =
+      new OverflowLog("MQTT connections are at their limit: new ones are closed");
+  private final CompletableFuture<Boolean> allClosed = new CompletableFuture<>();
+  private final ScheduledFuture<?> watch;
+
+  /** Starts with the first TLS handshake. Each seat has at most one task in its queue. */
+  private final ExecutorService handshakes =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("headwater-mqtt-tls", true));
+
+  private volatile SparkplugHost.@Nullable Session host;
+
+  /** Set once the stop has begun. */
+  private @Nullable ScheduledFuture<?> giveUp;
+
+  private MqttServer(
+      EventLoopGroup thread, Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
+    this.thread = thread;
+    this.loop = thread.next();
+    int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
+    RetainedMessages retained = new RetainedMessages(limits.retainedBytes());
+    this.hiveMq =
+        new HiveMq(loop, home, packetBytes, retained, new SubscriptionPolicy(this::identityOf));
+    SessionRegistry sessions =
+        new SessionRegistry(loop, hiveMq, new WillPublisher(ingest, hiveMq), limits);
+    this.shared = new BrokerContext(ingest, hiveMq, sessions, new Lobby(), workers);
+    this.unsent = new UnsentBytesLimiter(packetBytes);
+    ingest.births().sendCommandsWith(this::publish);
+    this.watch =
+        loop.scheduleWithFixedDelay(
+            this::checkDeadlines, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+    // Netty drops a periodic task that throws, and then no sender would ever time out.
+    watch.addListener(
+        ended -> {
+          if (!ended.isCancelled()) {
+            FatalErrors.report(ended.cause());
+          }
+        });
+  }
+
+  public static MqttServer start(Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
+    EventLoopGroup thread =
+        new MultiThreadIoEventLoopGroup(
+            1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
+    try {
+      return new MqttServer(thread, ingest, limits, home, workers);
+    } catch (RuntimeException | LinkageError e) {
+      end(thread);
+      throw e;
+    }
+  }
+
+  /** Says that the gateway is a Sparkplug host, until it stops. */
+  public void announce(SparkplugHost.Session session) {
+    loop.execute(
+        () -> {
+          host = session;
+          hiveMq.reserve(session::isStateTopic);
+          publishState(true);
+        });
+  }
+
+  /** Opens an address, and returns it with its real port. */
+  public Address listen(Entrance entrance) throws ListenException {
+    Address address = entrance.endpoint().address();
+    InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
+    if (resolved.isUnresolved()) {
+      throw new ListenException("mqtt", address, new IOException("the host name is unknown"));
+    }
+    ChannelFuture binding =
+        new ServerBootstrap()
+            .group(thread)
+            .channel(NioServerSocketChannel.class)
+            .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
+            .childOption(ChannelOption.ALLOCATOR, BUFFERS)
+            .childOption(ChannelOption.TCP_NODELAY, true)
+            .childOption(ChannelOption.SO_KEEPALIVE, true)
+            // Only the gate closes a socket: a sender that has gone may have left messages in it.
+            .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
+            .childOption(ChannelOption.AUTO_CLOSE, false)
+            .childHandler(new Door(entrance))
+            .bind(resolved)
+            .awaitUninterruptibly();
+    if (!binding.isSuccess()) {
+      throw new ListenException("mqtt", address, binding.cause());
+    }
+    servers.add(binding.channel());
+    return new Address(
+        address.host(), ((InetSocketAddress) binding.channel().localAddress()).getPort());
+  }
+
+  /** Answers what is in flight, closes every socket and ends the thread. */
+  public void stop() {
+    servers.forEach(server -> server.close().awaitUninterruptibly());
+    loop.submit(() -> publishState(false)).awaitUninterruptibly();
+    loop.schedule(this::endConnections, host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
+        .awaitUninterruptibly();
+    allClosed.join();
+    watch.cancel(false);
+    loop.submit(() -> List.copyOf(gates.values()).forEach(PacketGate::closeNow))
+        .awaitUninterruptibly();
+    end(thread);
+    handshakes.shutdownNow();
+  }
+
+  private static void end(EventLoopGroup thread) {
+    thread.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+  }
+
+  private void publish(String topic, byte[] payload) {
+    try {
+      loop.execute(() -> hiveMq.publish(topic, payload, QoS.AT_MOST_ONCE, false));
+    } catch (RejectedExecutionException stopped) {
+      // No subscriber is left to get it.
+    }
+  }
+
+  private void publishState(boolean online) {
+    if (host != null) {
+      host.states(online)
+          .forEach(
+              state -> hiveMq.publish(state.topic(), state.payload(), QoS.AT_LEAST_ONCE, true));
+    }
+  }
+
+  private @Nullable ClientIdentity identityOf(String sessionId) {
+    return shared.sessions().identityOf(sessionId);
+  }
+
+  private void endConnections() {
+    giveUp =
+        loop.schedule(
+            () -> allClosed.complete(false), ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    List.copyOf(gates.values()).forEach(gate -> gate.end(CloseReason.STOPPING));
+    reportIfAllClosed();
+  }
+
+  private void reportIfAllClosed() {
+    if (giveUp != null && gates.isEmpty()) {
+      giveUp.cancel(false);
+      allClosed.complete(true);
+    }
+  }
+
+  private void checkDeadlines() {
+    long nowNanos = System.nanoTime();
+    List.copyOf(gates.values()).forEach(gate -> gate.checkDeadlines(nowNanos));
+  }
+
+  /** Builds the pipelines of one address. */
+  private final class Door extends ChannelInitializer<SocketChannel> {
+    private final Entrance entrance;
+    private final ChannelInitializer<Channel> hiveMqHandlers;
+
+    Door(Entrance entrance) {
+      this.entrance = entrance;
+      this.hiveMqHandlers = hiveMq.handlers(entrance.endpoint().address());
+    }
+
+    @Override
+    protected void initChannel(SocketChannel channel) {
+      String address = channel.remoteAddress().getAddress().getHostAddress();
+      if (!entrance.seats().tryTake(address)) {
+        tooMany.report();
+        shared
+            .ingest()
+            .devices()
+            .refused(
+                new Sender(Protocol.MQTT, address).at(address), entrance.seats().whyNone(address));
+        LoopTasks.close(channel.pipeline().firstContext());
+        return;
+      }
+      channel.closeFuture().addListener(closed -> leave(channel, address));
+      Limits limits = shared.ingest().limits();
+      MqttFramer framer = new MqttFramer(limits, () -> LoopTasks.isVersion5(channel));
+      TransportLayers carrier = new TransportLayers(channel);
+      ConnectHandler admission = entrance.admission(shared, channel, address);
+      LenientDecoder decoder = hiveMq.decoder(admission::introduce);
+      PacketGate gate = new PacketGate(shared, admission, framer, decoder, carrier);
+      gates.put(channel, gate);
+      channel
+          .pipeline()
+          .addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), carrier);
+      carrier.addLayers(entrance, handshakes, gate::end);
+      channel.pipeline().addLast(framer, hiveMqHandlers);
+      hiveMq.insertGate(channel.pipeline(), decoder, gate);
+    }
+
+    private void leave(Channel channel, String address) {
+      entrance.seats().leave(address);
+      gates.remove(channel);
+      reportIfAllClosed();
+    }
+  }
+}

@@ -1,0 +1,454 @@
+package io.headwater.mqtt.connection;
+
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.bootstrap.ClientState;
+import com.hivemq.mqtt.message.PINGREQ;
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.auth.AUTH;
+import com.hivemq.mqtt.message.connack.CONNACK;
+import com.hivemq.mqtt.message.connect.CONNECT;
+import com.hivemq.mqtt.message.disconnect.DISCONNECT;
+import com.hivemq.mqtt.message.puback.PUBACK;
+import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.pubrec.PUBREC;
+import com.hivemq.mqtt.message.pubrel.PUBREL;
+import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
+import com.hivemq.mqtt.message.suback.SUBACK;
+import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
+import com.hivemq.mqtt.message.unsuback.UNSUBACK;
+import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
+import io.headwater.core.model.FatalErrors;
+import io.headwater.mqtt.hivemq.HiveMq;
+import io.headwater.mqtt.hivemq.LenientDecoder;
+import io.headwater.mqtt.hivemq.LenientDecoder.EarlyPublish;
+import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.MqttFramer;
+import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.transport.TransportLayers;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.handler.codec.DecoderException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one connection's packets in order between HiveMQ's decoder and the rest of HiveMQ.
+ *
+ * <p>A PUBLISH goes to the {@link PublishHandler}. Any other packet waits until the messages before
+ * it are answered, except pings and a subscriber's acks. The end of the connection waits in the
+ * same line, whoever asks for it. So a client that reconnects finds the outcome of all that it sent
+ * before.
+ */
+public final class PacketGate extends ChannelDuplexHandler {
+
+  private static final long LINGER_MILLIS = 1000;
+
+  private final BrokerContext shared;
+  private final SocketChannel channel;
+  private final ConnectHandler admission;
+  private final MqttFramer framer;
+  private final LenientDecoder decoder;
+  private final TransportLayers carrier;
+  private final ReadRegulator valve;
+  private final SubscribeHandler subscribing = new SubscribeHandler();
+  private final PendingPackets waiting = new PendingPackets();
+  private Phase phase = Phase.OPEN;
+  private @Nullable PublishHandler inbox;
+  private boolean awaitingHiveMq;
+  private boolean advancing;
+  private boolean inputEnded;
+  private boolean takenOver;
+
+  private enum Phase {
+    OPEN,
+    /** The end waits in line, and nothing is admitted behind it. */
+    ENDING,
+    /** All is answered. The socket is closed, or is about to be. */
+    ENDED
+  }
+
+  PacketGate(
+      BrokerContext shared,
+      ConnectHandler admission,
+      MqttFramer framer,
+      LenientDecoder decoder,
+      TransportLayers carrier) {
+    this.decoder = decoder;
+    this.shared = shared;
+    this.admission = admission;
+    this.carrier = carrier;
+    this.channel = carrier.channel();
+    this.framer = framer;
+    Lobby.Place place = shared.lobby().enter(this::crowdOut);
+    this.valve = new ReadRegulator(shared.ingest(), carrier, framer, place, this::advanceLater);
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object packet) {
+    if (packet == MqttFramer.Read.DONE) {
+      valve.heard();
+      regulate();
+    } else if (phase != Phase.OPEN) {
+      abandon(packet);
+    } else if (inbox != null && overtakes(packet)) {
+      context.fireChannelRead(packet);
+    } else if (waiting.isEmpty() && isReadyFor(packet)) {
+      take(packet, framer.lastPacketBytes());
+    } else {
+      waiting.add(packet, bytesOf(packet));
+    }
+  }
+
+  @Override
+  public void channelReadComplete(ChannelHandlerContext context) {
+    advance();
+  }
+
+  @Override
+  public void userEventTriggered(ChannelHandlerContext context, Object event) {
+    if (event instanceof ChannelInputShutdownEvent) {
+      inputEnded = true;
+      if (phase == Phase.ENDED) {
+        closeNow();
+      }
+      end(CloseReason.GONE);
+    }
+    context.fireUserEventTriggered(event);
+  }
+
+  @Override
+  public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+    FatalErrors.check(cause);
+    if (cause instanceof DecoderException) {
+      // From TLS. HiveMQ would log a stack trace for each.
+      end(CloseReason.DAMAGED_RECORD);
+    } else {
+      context.fireExceptionCaught(cause);
+    }
+  }
+
+  @Override
+  public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
+    if (packet instanceof DISCONNECT farewell) {
+      endForHiveMq(farewell);
+      promise.setSuccess();
+      return;
+    }
+    if (packet instanceof CONNACK answer
+        && answer.getReasonCode() == Mqtt5ConnAckReasonCode.SUCCESS) {
+      LoopTasks.write(context, ConnectMapper.forClient(answer), promise);
+      connected(answer.isSessionPresent());
+    } else if (packet instanceof SUBACK answer) {
+      LoopTasks.write(context, subscribing.complete(answer), promise);
+    } else if (packet instanceof PUBLISH && admission.isRevoked()) {
+      // The connection may have to wait for the disk before it ends.
+      promise.setSuccess();
+    } else {
+      LoopTasks.write(context, packet, promise);
+    }
+    if (inbox == null
+        || !(packet instanceof CONNACK || packet instanceof SUBACK || packet instanceof UNSUBACK)) {
+      return;
+    }
+    awaitingHiveMq = false;
+    advanceLater();
+  }
+
+  @Override
+  public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    channel.closeFuture().addListener(closed -> promise.trySuccess());
+    endForHiveMq(null);
+  }
+
+  @Override
+  public void channelInactive(ChannelHandlerContext context) {
+    phase = Phase.ENDED;
+    abandonWaiting();
+    valve.close();
+    admission.close();
+    ClientConnectionContext connection = ClientConnectionContext.of(channel);
+    connection.setPreventLwt(true);
+    context.fireChannelInactive();
+    if (inbox != null) {
+      shared.sessions().disconnect(inbox.session(), connection.getClientSessionExpiryInterval());
+    }
+  }
+
+  /** Ends the connection once all that has arrived is answered. */
+  void end(CloseReason ending) {
+    if (phase == Phase.OPEN) {
+      admitNoMore();
+      waiting.add(ending.equals(CloseReason.GONE) ? valve.closedByClient() : ending, 0);
+    }
+    advanceLater();
+  }
+
+  /** Ends the connection, though HiveMQ may never answer its last request. */
+  public void endUnanswered(CloseReason ending) {
+    awaitingHiveMq = false;
+    end(ending);
+  }
+
+  /** Tells the list of devices, if the ending is a refusal. */
+  public void report(CloseReason ending) {
+    admission.report(ending);
+  }
+
+  /** Closes the socket without waiting. What was not answered then never is. */
+  void closeNow() {
+    if (phase != Phase.ENDED && inbox != null) {
+      inbox.session().excuseWill();
+    }
+    carrier.closeSocket();
+  }
+
+  void checkDeadlines(long nowNanos) {
+    CloseReason overdue = phase == Phase.OPEN && !awaitingHiveMq ? valve.overdue(nowNanos) : null;
+    if (overdue != null) {
+      end(overdue);
+    }
+  }
+
+  private void crowdOut() {
+    if (phase == Phase.OPEN && carrier.hasReceived()) {
+      report(CloseReason.CROWDED_OUT);
+    }
+    closeNow();
+  }
+
+  private int bytesOf(Object packet) {
+    if (packet instanceof PUBLISH message) {
+      return message.getEstimatedSizeInMemory();
+    }
+    return packet instanceof EarlyPublish early ? early.bytes().length : framer.lastPacketBytes();
+  }
+
+  private void connected(boolean sessionPresent) {
+    decoder.connected();
+    HiveMq.removeKeepAlive(channel.pipeline());
+    valve.connected(admission.keepAliveSeconds());
+    inbox =
+        new PublishHandler(
+            shared, admission.beginSession(sessionPresent), context(), this::advance);
+  }
+
+  private static boolean overtakes(Object packet) {
+    return packet instanceof PINGREQ
+        || packet instanceof PUBACK
+        || packet instanceof PUBREC
+        || packet instanceof PUBCOMP;
+  }
+
+  private boolean isReadyFor(Object packet) {
+    if (awaitingHiveMq || inbox == null) {
+      return !awaitingHiveMq;
+    }
+    boolean forInbox =
+        packet instanceof PUBLISH || packet instanceof EarlyPublish || packet instanceof PUBREL;
+    return forInbox ? inbox.hasRoom() : inbox.isIdle();
+  }
+
+  private void take(Object packet, int bytes) {
+    if (packet instanceof CloseReason ending) {
+      conclude(ending);
+    } else if (inbox != null) {
+      takeConnected(inbox, packet);
+    } else if (packet instanceof CONNECT connect) {
+      awaitingHiveMq = true;
+      admission.begin(connect, bytes, this::signedIn, () -> end(CloseReason.REVOKED));
+    } else if (packet instanceof MqttFramer.Skipped skipped) {
+      conclude(
+          skipped.isConnect()
+              ? CloseReason.tooLarge(shared.ingest().limits())
+              : CloseReason.NOT_MQTT);
+    } else {
+      abandon(packet);
+    }
+  }
+
+  private void takeConnected(PublishHandler messages, Object packet) {
+    if (packet instanceof PUBLISH message) {
+      messages.publish(message);
+    } else if (packet instanceof PUBREL release) {
+      messages.release(release.getPacketIdentifier());
+    } else if (packet instanceof EarlyPublish early) {
+      takeEarly(messages, early);
+    } else if (packet instanceof MqttFramer.Skipped skipped) {
+      abandon(packet);
+      conclude(
+          skipped.hasNoType()
+              ? CloseReason.NO_PACKET_TYPE
+              : CloseReason.tooLarge(shared.ingest().limits()));
+    } else if (packet instanceof SUBSCRIBE request) {
+      subscribing
+          .begin(context(), shared.ingest(), messages.session(), request)
+          .ifPresent(this::askHiveMq);
+    } else if (packet instanceof UNSUBSCRIBE request) {
+      askHiveMq(SubscribeHandler.unsubscribe(messages.session(), request));
+    } else if (packet instanceof AUTH) {
+      conclude(CloseReason.refused("sent an AUTH, but there is no enhanced authentication"));
+    } else if (packet instanceof DISCONNECT goodbye) {
+      if (goodbye.getReasonCode() == Mqtt5DisconnectReasonCode.NORMAL_DISCONNECTION) {
+        messages.session().cancelWill();
+      }
+      admitNoMore();
+      context().fireChannelRead(goodbye);
+      finish(CloseReason.GONE);
+    } else {
+      context().fireChannelRead(packet);
+    }
+  }
+
+  private void takeEarly(PublishHandler messages, EarlyPublish early) {
+    Object decoded = decoder.decode(context(), early);
+    if (decoded instanceof CloseReason ending) {
+      abandon(early);
+      // The end waits until the messages before it are answered.
+      admitNoMore();
+      abandonWaiting();
+      waiting.add(ending, 0);
+    } else {
+      messages.publish((PUBLISH) decoded);
+    }
+  }
+
+  /** Goes on with the CONNECT, unless HiveMQ has ended the connection meanwhile. */
+  private void signedIn() {
+    if (awaitingHiveMq && phase != Phase.ENDED) {
+      admission
+          .decide()
+          .ifPresent(
+              connect -> {
+                valve.leaveLobby();
+                askHiveMq(connect);
+              });
+    }
+    advanceLater();
+  }
+
+  /** Passes a packet on, and takes no other until HiveMQ has answered it. */
+  private void askHiveMq(Object packet) {
+    awaitingHiveMq = true;
+    context().fireChannelRead(packet);
+  }
+
+  private void advanceLater() {
+    LoopTasks.later(channel, this::advance);
+  }
+
+  /** Takes the waiting packets whose turn has come, commits, and sends what there is to send. */
+  private void advance() {
+    if (advancing || !channel.isOpen()) {
+      return;
+    }
+    advancing = true;
+    try {
+      do {
+        takeWaiting();
+      } while (inbox != null && inbox.commit());
+      context().flush();
+      regulate();
+    } catch (RuntimeException e) {
+      context().fireExceptionCaught(e);
+    } finally {
+      advancing = false;
+    }
+  }
+
+  private void takeWaiting() {
+    while (!waiting.isEmpty() && !isRefused() && isReadyFor(waiting.first())) {
+      PendingPackets.Entry next = waiting.remove();
+      take(next.packet(), next.bytes());
+    }
+    CloseReason refusal = inbox == null || phase == Phase.ENDED ? null : inbox.refusal();
+    if (inbox != null && refusal != null) {
+      admitNoMore();
+      abandonWaiting();
+      if (inbox.isIdle()) {
+        finish(refusal);
+      }
+    }
+  }
+
+  private boolean isRefused() {
+    return inbox != null && inbox.refusal() != null;
+  }
+
+  private void regulate() {
+    long held = waiting.bytes() + (inbox == null ? 0 : inbox.heldBytes());
+    long window = waiting.bytes() + (inbox == null ? 0 : inbox.windowBytes());
+    boolean hasRoom = valve.hold(held, window);
+    if (inputEnded) {
+      channel.config().setAutoRead(false);
+    } else {
+      valve.setPaused((!hasRoom || admission.isSigningIn()) && phase == Phase.OPEN);
+    }
+  }
+
+  private void endForHiveMq(@Nullable DISCONNECT farewell) {
+    if (ClientConnectionContext.of(channel).getClientState()
+        != ClientState.DISCONNECTED_TAKEN_OVER) {
+      endUnanswered(new CloseReason(CloseReason.Cause.REFUSED, farewell));
+    } else if (!takenOver) {
+      takenOver = true;
+      new Takeover(channel, valve, () -> endUnanswered(CloseReason.TAKEN_OVER)).endWhenQuiet();
+    }
+  }
+
+  private void admitNoMore() {
+    if (phase == Phase.OPEN) {
+      phase = Phase.ENDING;
+      framer.discard();
+    }
+  }
+
+  /** Finishes for a cause that no intake has seen. */
+  private void conclude(CloseReason ending) {
+    admission.report(ending);
+    finish(ending);
+  }
+
+  private void finish(CloseReason ending) {
+    admitNoMore();
+    phase = Phase.ENDED;
+    abandonWaiting();
+    if (inbox != null && (ending.cause() == CloseReason.Cause.GATEWAY || valve.isStrained())) {
+      inbox.session().excuseWill();
+    }
+    if (ending.farewell() != null && inbox != null && LoopTasks.isVersion5(channel)) {
+      LoopTasks.write(context(), ending.farewell());
+    }
+    context().flush();
+    if (inputEnded || ending.isSilence()) {
+      closeNow();
+    } else {
+      // Closing on unread bytes resets the connection, and the client may then lose its last acks.
+      carrier.endOutput();
+      LoopTasks.after(channel, LINGER_MILLIS, this::closeNow);
+    }
+  }
+
+  private void abandonWaiting() {
+    while (!waiting.isEmpty()) {
+      abandon(waiting.remove().packet());
+    }
+  }
+
+  private void abandon(Object packet) {
+    if (packet instanceof PUBLISH message) {
+      PublishBatch.countRefused(shared.ingest().tally(), message.getQoS() == QoS.AT_MOST_ONCE);
+    } else if (packet instanceof EarlyPublish early) {
+      abandon(new MqttFramer.Skipped(early.bytes()[0]));
+    } else if (packet instanceof MqttFramer.Skipped skipped && skipped.isPublish()) {
+      PublishBatch.countRefused(shared.ingest().tally(), skipped.isQos0());
+    }
+  }
+
+  private ChannelHandlerContext context() {
+    return channel.pipeline().context(this);
+  }
+}

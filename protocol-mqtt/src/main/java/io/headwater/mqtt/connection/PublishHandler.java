@@ -1,0 +1,267 @@
+package io.headwater.mqtt.connection;
+
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.PublishMapper;
+import io.headwater.mqtt.session.ClientIdentity;
+import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.session.MqttSession;
+import io.netty.channel.ChannelHandlerContext;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores one connection's messages, and answers them in the order in which they came. Several
+ * bursts may be in commits at once. After a refusal it takes nothing more, so that no later message
+ * gets ahead of one that the client will send again.
+ */
+final class PublishHandler {
+  private static final long BURST_BYTES = Sizes.MB;
+
+  private final BrokerContext shared;
+  private final Ingest ingest;
+  private final MqttSession session;
+  private final ClientIdentity identity;
+  private final ChannelHandlerContext context;
+  private final boolean version5;
+  private final Runnable onProgress;
+  private final Deque<Committed> committed = new ArrayDeque<>(2);
+  private @Nullable PublishBatch open;
+  private long committedOwnBytes;
+  private long committedIntakeBytes;
+  private long decodingBytes;
+  private @Nullable CloseReason refusal;
+  private boolean ackWithheld;
+
+  /** Set on the writer's thread, so that the next burst knows before the event loop is told. */
+  private volatile @Nullable Refusal failedWithAcks;
+
+  private @Nullable String lastTopic;
+  private boolean lastTopicHasSubscribers;
+
+  private record Committed(PublishBatch burst, long intakeBytes) {}
+
+  /** Takes messages for a session, and calls {@code onProgress} when it has room again. */
+  PublishHandler(
+      BrokerContext shared,
+      MqttSession session,
+      ChannelHandlerContext context,
+      Runnable onProgress) {
+    this.shared = shared;
+    this.ingest = shared.ingest();
+    this.session = session;
+    this.identity = session.identity();
+    this.context = context;
+    this.version5 = LoopTasks.isVersion5(context.channel());
+    this.onProgress = onProgress;
+  }
+
+  MqttSession session() {
+    return session;
+  }
+
+  /** Why the connection must end once the inbox is idle, or null. */
+  @Nullable CloseReason refusal() {
+    return refusal;
+  }
+
+  boolean hasRoom() {
+    return decodingBytes == 0 && refusal == null && windowBytes() < ReadRegulator.WINDOW_BYTES;
+  }
+
+  boolean isIdle() {
+    return decodingBytes == 0 && open == null && committed.isEmpty();
+  }
+
+  /** The memory held here, apart from what commits are charged for. */
+  long heldBytes() {
+    long openBytes = open == null ? 0 : open.ownBytes() + open.intake().bytes();
+    return openBytes + committedOwnBytes + decodingBytes;
+  }
+
+  long windowBytes() {
+    return heldBytes() + committedIntakeBytes;
+  }
+
+  void publish(PUBLISH packet) {
+    Message message = PublishMapper.of(packet, identity.table());
+    if (message.payload().length > ingest.limits().recordBytes()) {
+      turnAway(packet, CloseReason.tooLarge(ingest.limits()));
+    } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
+      openBurst().intake().addDuplicate(message);
+      openBurst().addAck(packet);
+    } else if (packet.getQoS() == QoS.EXACTLY_ONCE && !session.hasRoomForUnreleased()) {
+      turnAway(packet, CloseReason.TOO_MANY_UNRELEASED);
+    } else if (message.payload().length > Intake.EVENT_LOOP_BYTES) {
+      decodeOnWorker(packet, message);
+    } else {
+      PublishBatch burst = openBurst();
+      note(burst, packet, burst.intake().add(message));
+      if (burst.intake().bytes() > BURST_BYTES) {
+        commit();
+      }
+    }
+  }
+
+  /** Answers a PUBREL. Its message is durable already, so this waits for nothing. */
+  void release(int packetId) {
+    session.release(packetId);
+    LoopTasks.write(context, new PUBCOMP(packetId));
+  }
+
+  /** Commits the open burst, and says whether there was one. */
+  boolean commit() {
+    PublishBatch burst = open;
+    if (burst == null) {
+      return false;
+    }
+    open = null;
+    lastTopic = null;
+    Refusal earlier = failedWithAcks;
+    CompletableFuture<Long> durable =
+        earlier == null ? burst.intake().commit() : CompletableFuture.failedFuture(earlier);
+    Committed entry = new Committed(burst, burst.intake().bytes());
+    committed.add(entry);
+    committedOwnBytes += burst.ownBytes();
+    committedIntakeBytes += entry.intakeBytes();
+    LoopTasks.when(durable, failure -> hopBack(burst, failure));
+    return true;
+  }
+
+  private void hopBack(PublishBatch burst, @Nullable Throwable failure) {
+    Refusal why = failure == null ? null : Refusal.from(failure);
+    if (why != null && burst.owesAcks()) {
+      failedWithAcks = why;
+    }
+    LoopTasks.later(
+        context.channel(),
+        () -> {
+          burst.settle(why);
+          answerSettled();
+          onProgress.run();
+        });
+  }
+
+  private void answerSettled() {
+    while (!committed.isEmpty() && committed.element().burst().isSettled()) {
+      Committed entry = committed.remove();
+      PublishBatch burst = entry.burst();
+      committedOwnBytes -= burst.ownBytes();
+      committedIntakeBytes -= entry.intakeBytes();
+      Refusal failure = burst.failure();
+      if (failure != null && burst.owesAcks() && !ackWithheld) {
+        ackWithheld = true;
+        refusal = CloseReason.of(failure);
+      }
+      boolean acknowledged = failure == null && !ackWithheld;
+      if (acknowledged) {
+        burst.acknowledge(context);
+        context.flush();
+      } else {
+        burst.undo(ingest.tally(), session);
+      }
+      burst.relay(shared.hiveMq(), identity, acknowledged);
+    }
+  }
+
+  private PublishBatch openBurst() {
+    if (open == null) {
+      open = new PublishBatch(identity.begin(ingest));
+    }
+    return open;
+  }
+
+  private void decodeOnWorker(PUBLISH packet, Message message) {
+    commit();
+    PublishBatch burst = new PublishBatch(identity.begin(ingest));
+    // The payload, and the intake's copy of it.
+    decodingBytes = 2L * message.payload().length;
+    CompletableFuture<Verdict> decoded =
+        CompletableFuture.supplyAsync(() -> burst.intake().add(message), shared.workers());
+    LoopTasks.when(
+        decoded,
+        failure ->
+            LoopTasks.later(
+                context.channel(),
+                () -> {
+                  decodingBytes = 0;
+                  open = burst;
+                  note(
+                      burst,
+                      packet,
+                      failure == null
+                          ? decoded.join()
+                          : new Verdict.Refused(Refusal.from(failure)));
+                  commit();
+                  onProgress.run();
+                }));
+  }
+
+  private void note(PublishBatch burst, PUBLISH packet, Verdict verdict) {
+    boolean qos0 = packet.getQoS() == QoS.AT_MOST_ONCE;
+    if (verdict instanceof Verdict.Refused refused) {
+      if (!qos0 || !refused.why().kind().isRetriable()) {
+        refuse(packet, CloseReason.of(refused.why()));
+        return;
+      }
+      PublishBatch.countRefused(ingest.tally(), true);
+    } else if (qos0) {
+      if (isStored(verdict)) {
+        burst.addStoredQos0();
+      }
+    } else if (version5
+        && verdict instanceof Verdict.Kept kept
+        && kept.why().kind() == Refusal.Kind.UNDECODABLE) {
+      burst.addInvalidPayloadAck(packet, kept.why());
+    } else {
+      burst.addAck(packet);
+      if (packet.getQoS() == QoS.EXACTLY_ONCE) {
+        session.addUnreleased(packet);
+        burst.addNewQos2Id(packet.getPacketIdentifier());
+      }
+    }
+    if (packet.isRetain() || hasSubscribers(packet.getTopic())) {
+      burst.addForSubscribers(packet);
+    }
+  }
+
+  private static boolean isStored(Verdict verdict) {
+    return verdict instanceof Verdict.Kept
+        || (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0);
+  }
+
+  /** Most messages have none, and need not be held through the commit. */
+  private boolean hasSubscribers(String topic) {
+    if (!shared.sessions().hasSubscriptions()) {
+      return false;
+    }
+    if (!topic.equals(lastTopic)) {
+      lastTopic = topic;
+      lastTopicHasSubscribers = shared.hiveMq().hasSubscribers(topic);
+    }
+    return lastTopicHasSubscribers;
+  }
+
+  /** Refuses a message that no intake has seen. */
+  private void turnAway(PUBLISH packet, CloseReason why) {
+    ingest.devices().refused(identity.sender(), String.valueOf(why.reason()));
+    refuse(packet, why);
+  }
+
+  private void refuse(PUBLISH packet, CloseReason why) {
+    PublishBatch.countRefused(ingest.tally(), packet.getQoS() == QoS.AT_MOST_ONCE);
+    if (refusal == null) {
+      refusal = why;
+    }
+  }
+}

@@ -1,0 +1,221 @@
+package io.headwater.mqtt.connection;
+
+import io.headwater.core.ingest.ByteBudget;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.MqttFramer;
+import io.headwater.mqtt.transport.TransportLayers;
+import io.netty.channel.Channel;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts and stops the reading of one socket, and keeps its deadlines. They run on a clock that
+ * stands still while the socket is not read, since a sender is not late when nobody listens.
+ */
+final class ReadRegulator {
+  /** What one connection may have waiting and in commits, so that it leaves room for others. */
+  static final long WINDOW_BYTES = 4L * Sizes.MB;
+
+  private static final int READ_BYTES = 64 * Sizes.KB;
+  private static final int READS_IN_A_BURST = 8;
+
+  /** Each open socket gets one more read after the budget is spent, so that read is small. */
+  private static final int LAST_READ_BYTES = 512;
+
+  /** Little of what follows a CONNECT is read before the sender has signed in. */
+  private static final int LOBBY_READ_BYTES = 2 * Sizes.KB;
+
+  private final Channel channel;
+  private final MqttFramer framer;
+  private final TransportLayers carrier;
+  private final Limits limits;
+  private final ByteBudget budget;
+  private final ByteBudget.Account account;
+  private final long openedAtNanos = System.nanoTime();
+
+  /** Null once the sender has signed in. */
+  private Lobby.@Nullable Place place;
+
+  private boolean overdrawing;
+  private boolean paused;
+  private long pausedAtNanos;
+  private long pausedTotalNanos;
+  private long strainedUntilNanos = System.nanoTime();
+  private long heardAtNanos = System.nanoTime();
+  private long packetBegunAtNanos = heardAtNanos;
+  private long unfinishedPacket;
+  private long reads;
+  private long keepAliveNanos;
+  private boolean connected;
+
+  ReadRegulator(
+      Ingest ingest,
+      TransportLayers carrier,
+      MqttFramer framer,
+      Lobby.Place place,
+      Runnable resume) {
+    this.channel = carrier.channel();
+    this.carrier = carrier;
+    this.place = place;
+    this.framer = framer;
+    this.limits = ingest.limits();
+    this.budget = ingest.budget();
+    this.account = budget.open(resume);
+    channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_IN_A_BURST));
+  }
+
+  /** From now on the connection draws on the byte budget. */
+  void leaveLobby() {
+    if (place != null) {
+      place.leave();
+      place = null;
+    }
+  }
+
+  void connected(int keepAliveSeconds) {
+    connected = true;
+    keepAliveNanos = TimeUnit.SECONDS.toNanos(keepAliveSeconds);
+  }
+
+  /** Notes that bytes have arrived. */
+  void heard() {
+    reads++;
+    heardAtNanos = listeningNanos(System.nanoTime());
+  }
+
+  /**
+   * Charges the budget, and says whether there is room to read on.
+   *
+   * @param heldBytes the connection's whole packets, apart from what commits are charged for
+   * @param windowBytes the same, with what commits are charged for
+   */
+  boolean hold(long heldBytes, long windowBytes) {
+    noteUnfinished();
+    if (place != null) {
+      place.hold(heldBytes + framer.heldBytes() + carrier.handshakeBytes());
+      return true;
+    }
+    // Not their sum: it would shrink with each TLS record, and a large packet lose its overdraft.
+    boolean allowed = account.hold(heldBytes + Math.max(framer.heldBytes(), carrier.heldBytes()));
+    boolean spent = isSpent();
+    overdrawing = allowed && spent;
+    // An overdraft is for finishing a packet, not for adding to those that wait.
+    return allowed && windowBytes < (spent ? 1 : WINDOW_BYTES);
+  }
+
+  void setPaused(boolean pause) {
+    if (pause == paused) {
+      return;
+    }
+    long nowNanos = System.nanoTime();
+    if (pause) {
+      pausedAtNanos = nowNanos;
+    } else {
+      if (isLongPause(nowNanos)) {
+        strainedUntilNanos = nowNanos + 2 * keepAliveNanos;
+      }
+      pausedTotalNanos += nowNanos - pausedAtNanos;
+    }
+    paused = pause;
+    channel.config().setAutoRead(!pause);
+  }
+
+  /** Whether a ping may just have gone unanswered for so long that the client gave up. */
+  boolean isStrained() {
+    long nowNanos = System.nanoTime();
+    return isLongPause(nowNanos) || nowNanos - strainedUntilNanos < 0;
+  }
+
+  long reads() {
+    return reads;
+  }
+
+  boolean isPaused() {
+    return paused;
+  }
+
+  /** The ending for a deadline that has passed, or null. */
+  @Nullable CloseReason overdue(long nowNanos) {
+    long listening = listeningNanos(nowNanos);
+    long requestNanos = limits.requestTimeout().toNanos();
+    if (!connected && listening - openedAtNanos > limits.connectTimeout().toNanos()) {
+      return notConnected();
+    }
+    if (unfinishedPacket != 0 && listening - packetBegunAtNanos > requestNanos) {
+      return CloseReason.UNFINISHED_PACKET;
+    }
+    long allowed = keepAliveNanos * 3 / 2;
+    if (allowed == 0 || listening - heardAtNanos <= allowed) {
+      return null;
+    }
+    return unfinishedPacket == 0 ? CloseReason.SILENT : CloseReason.SILENT_IN_PACKET;
+  }
+
+  /** The ending for a client that has closed its side. */
+  CloseReason closedByClient() {
+    String layer = carrier.unfinishedLayer();
+    if (layer != null) {
+      return CloseReason.stalled("the sender closed the connection during " + layer);
+    }
+    return framer.unfinishedPacket() == 0 ? CloseReason.GONE : CloseReason.CLOSED_IN_PACKET;
+  }
+
+  void close() {
+    leaveLobby();
+    account.close();
+  }
+
+  /** A probe of the port, which sends nothing, is no refusal. */
+  private CloseReason notConnected() {
+    if (!carrier.hasReceived()) {
+      return CloseReason.GONE;
+    }
+    return CloseReason.stalled(
+        Objects.requireNonNullElse(carrier.unfinishedLayer(), "the CONNECT")
+            + " was not finished within limits.connect_timeout");
+  }
+
+  /** Half a TLS record between two packets has the same deadline as half a packet. */
+  private void noteUnfinished() {
+    long unfinished = framer.unfinishedPacket();
+    if (unfinished == 0 && carrier.heldBytes() > 0) {
+      unfinished = -reads;
+    }
+    if (unfinishedPacket != unfinished) {
+      unfinishedPacket = unfinished;
+      packetBegunAtNanos = listeningNanos(System.nanoTime());
+    }
+  }
+
+  private boolean isLongPause(long nowNanos) {
+    return paused && keepAliveNanos > 0 && nowNanos - pausedAtNanos >= keepAliveNanos / 2;
+  }
+
+  private long listeningNanos(long nowNanos) {
+    return (paused ? pausedAtNanos : nowNanos) - pausedTotalNanos;
+  }
+
+  private boolean isSpent() {
+    return budget.usedBytes() >= limits.bufferBytes();
+  }
+
+  private final class ReadSizes extends DefaultMaxMessagesRecvByteBufAllocator {
+    @Override
+    public ExtendedHandle newHandle() {
+      return new MaxMessageHandle() {
+        @Override
+        public int guess() {
+          if (place != null) {
+            return LOBBY_READ_BYTES;
+          }
+          return overdrawing || !isSpent() ? READ_BYTES : LAST_READ_BYTES;
+        }
+      };
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package io.headwater.mqtt.connection;
+
+import com.google.common.collect.ImmutableList;
+import com.hivemq.mqtt.message.ProtocolVersion;
+import com.hivemq.mqtt.message.reason.Mqtt5SubAckReasonCode;
+import com.hivemq.mqtt.message.suback.SUBACK;
+import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
+import com.hivemq.mqtt.message.subscribe.Topic;
+import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
+import com.hivemq.util.Topics;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.model.Text;
+import io.headwater.mqtt.hivemq.SubscriptionPolicy;
+import io.headwater.mqtt.session.ClientIdentity;
+import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.session.MqttSession;
+import io.headwater.mqtt.session.TopicCost;
+import io.netty.channel.ChannelHandlerContext;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's SUBSCRIBE in progress. HiveMQ sees only the filters that are granted. */
+final class SubscribeHandler {
+  /** A code for each filter, or null where HiveMQ gives it. */
+  private List<@Nullable Mqtt5SubAckReasonCode> codes = List.of();
+
+  private record Denial(Mqtt5SubAckReasonCode code, String reason) {}
+
+  /** Returns the request for HiveMQ. */
+  static UNSUBSCRIBE unsubscribe(MqttSession session, UNSUBSCRIBE request) {
+    session.unsubscribe(request.getTopics());
+    return new UNSUBSCRIBE(
+        request.getTopics().stream()
+            .map(filter -> SubscriptionPolicy.forHiveMq(session.identity(), filter))
+            .toList(),
+        request.getPacketIdentifier());
+  }
+
+  /** Returns the request for HiveMQ, or answers it here if nothing is left of it. */
+  Optional<SUBSCRIBE> begin(
+      ChannelHandlerContext context, Ingest ingest, MqttSession session, SUBSCRIBE request) {
+    ClientIdentity identity = session.identity();
+    ProtocolVersion version = LoopTasks.version(context.channel());
+    List<Topic> granted = new ArrayList<>();
+    Denial first = null;
+    codes = new ArrayList<>(request.getTopics().size());
+    for (Topic topic : request.getTopics()) {
+      Denial denial = subscribe(session, topic.getTopic());
+      if (denial == null) {
+        granted.add(forHiveMq(identity, topic, version));
+        codes.add(null);
+      } else {
+        first = first == null ? denial : first;
+        codes.add(inItsVersion(denial.code(), topic, version));
+      }
+    }
+    if (first != null) {
+      ingest.devices().refused(identity.sender(), first.reason());
+    }
+    int id = request.getPacketIdentifier();
+    if (granted.isEmpty()) {
+      LoopTasks.write(context, complete(new SUBACK(id, List.of())));
+      return Optional.empty();
+    }
+    return Optional.of(new SUBSCRIBE(ImmutableList.copyOf(granted), id));
+  }
+
+  /** Puts the codes of the refused filters back among those of the granted ones. */
+  SUBACK complete(SUBACK answer) {
+    Iterator<Mqtt5SubAckReasonCode> granted = answer.getReasonCodes().iterator();
+    List<Mqtt5SubAckReasonCode> all = new ArrayList<>(codes.size());
+    codes.forEach(code -> all.add(code == null ? granted.next() : code));
+    codes = List.of();
+    return new SUBACK(answer.getPacketIdentifier(), all);
+  }
+
+  /** Adds the filter to the session, or says why not. */
+  private static @Nullable Denial subscribe(MqttSession session, String filter) {
+    ClientIdentity identity = session.identity();
+    if (!Topics.isValidToSubscribe(filter)) {
+      return new Denial(
+          Mqtt5SubAckReasonCode.TOPIC_FILTER_INVALID,
+          "sent a SUBSCRIBE to " + Text.quote(filter) + ", which is no topic filter");
+    }
+    if (TopicCost.isTooDeep(filter)) {
+      return new Denial(
+          Mqtt5SubAckReasonCode.QUOTA_EXCEEDED, "sent a SUBSCRIBE to a filter of too many levels");
+    }
+    if (!SubscriptionPolicy.maySubscribe(identity, filter)) {
+      return new Denial(
+          Mqtt5SubAckReasonCode.NOT_AUTHORIZED,
+          identity.mayListen()
+              ? "the client may not subscribe to " + Text.quote(filter)
+              : "anonymous senders may not subscribe, since an MQTT listener needs credentials");
+    }
+    return session.subscribe(filter)
+        ? null
+        : new Denial(
+            Mqtt5SubAckReasonCode.QUOTA_EXCEEDED,
+            "a SUBSCRIBE was refused, since sessions are at limits.mqtt_sessions");
+  }
+
+  /** A bridge that predates version 5 cannot ask for the two options that keep it from looping. */
+  private static Topic forHiveMq(ClientIdentity identity, Topic topic, ProtocolVersion version) {
+    boolean oldBridge = identity.isBridge() && version != ProtocolVersion.MQTTv5;
+    return new Topic(
+        SubscriptionPolicy.forHiveMq(identity, topic.getTopic()),
+        topic.getQoS(),
+        topic.isNoLocal() || oldBridge,
+        topic.isRetainAsPublished() || oldBridge,
+        topic.getRetainHandling(),
+        topic.getSubscriptionIdentifier());
+  }
+
+  /** Version 3.1 has no code for a refusal: the client is told yes, and gets nothing. */
+  private static Mqtt5SubAckReasonCode inItsVersion(
+      Mqtt5SubAckReasonCode failure, Topic topic, ProtocolVersion version) {
+    return switch (version) {
+      case MQTTv5 -> failure;
+      case MQTTv3_1_1 -> Mqtt5SubAckReasonCode.UNSPECIFIED_ERROR;
+      case MQTTv3_1 -> Mqtt5SubAckReasonCode.fromCode(topic.getQoS().getQosNumber());
+    };
+  }
+}

@@ -1,0 +1,133 @@
+package io.headwater.mqtt.hivemq;
+
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import com.hivemq.bootstrap.netty.ChannelDependencies;
+import com.hivemq.bootstrap.netty.ChannelHandlerNames;
+import com.hivemq.bootstrap.netty.initializer.AbstractChannelInitializer;
+import com.hivemq.configuration.service.entity.TcpListener;
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
+import com.hivemq.persistence.clientsession.ClientSessionPersistence;
+import com.hivemq.persistence.connection.ConnectionPersistence;
+import com.hivemq.persistence.util.FutureUtils;
+import io.headwater.core.model.Address;
+import io.headwater.mqtt.connection.PacketGate;
+import io.headwater.mqtt.packet.PublishMapper;
+import io.headwater.mqtt.session.ClientIdentity;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoop;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
+public final class HiveMq {
+  private final ChannelDependencies dependencies;
+  private final MessageDispatcher relay;
+  private final SendWindows windows;
+  private final ClientSessionPersistence sessions;
+  private final ConnectionPersistence connections;
+  private Predicate<String> isReserved = topic -> false;
+
+  public HiveMq(
+      EventLoop loop,
+      Path home,
+      int maxPacketBytes,
+      RetainedMessages retained,
+      SubscriptionPolicy readers) {
+    Injector injector =
+        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained, readers));
+    this.dependencies = injector.getInstance(ChannelDependencies.class);
+    this.relay = injector.getInstance(MessageDispatcher.class);
+    this.windows = injector.getInstance(SendWindows.class);
+    this.sessions = injector.getInstance(ClientSessionPersistence.class);
+    this.connections = injector.getInstance(ConnectionPersistence.class);
+  }
+
+  /** Adds HiveMQ's handlers to the pipeline that it is added to. */
+  public ChannelInitializer<Channel> handlers(Address address) {
+    TcpListener listener = new TcpListener(address.port(), address.host(), address.toString());
+    return new AbstractChannelInitializer(dependencies, listener) {
+      @Override
+      protected void addSpecialHandlers(Channel channel) {}
+    };
+  }
+
+  public LenientDecoder decoder(Consumer<RawConnect> onConnect) {
+    return new LenientDecoder(dependencies, onConnect);
+  }
+
+  /**
+   * Puts the gate in the place of HiveMQ's two barriers, which would hold packets outside the
+   * budget and turn reading back on. HiveMQ looks both up by name, so the names stay.
+   */
+  public void insertGate(ChannelPipeline pipeline, LenientDecoder decoder, PacketGate gate) {
+    pipeline.replace(
+        ChannelHandlerNames.MQTT_MESSAGE_DECODER,
+        ChannelHandlerNames.MQTT_MESSAGE_DECODER,
+        decoder);
+    pipeline.remove(ChannelHandlerNames.ALL_CHANNELS_GROUP_HANDLER);
+    pipeline.addAfter(
+        ChannelHandlerNames.MQTT_MESSAGE_ENCODER,
+        ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER,
+        gate);
+    pipeline.addAfter(ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER, null, windows.handler());
+    pipeline.replace(
+        ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
+        ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
+        new ChannelInboundHandlerAdapter());
+  }
+
+  /** HiveMQ's keep-alive would go on counting while the gate does not read. */
+  public static void removeKeepAlive(ChannelPipeline pipeline) {
+    if (pipeline.get(ChannelHandlerNames.MQTT_KEEPALIVE_IDLE_HANDLER) != null) {
+      pipeline.remove(ChannelHandlerNames.MQTT_KEEPALIVE_IDLE_HANDLER);
+    }
+  }
+
+  public boolean hasSubscribers(String topic) {
+    return relay.hasSubscribers(topic);
+  }
+
+  /** On these topics, subscribers get only the gateway's own messages. */
+  public void reserve(Predicate<String> topics) {
+    isReserved = topics;
+  }
+
+  /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
+  public void relay(PUBLISH message, ClientIdentity sender) {
+    if (isReserved.test(message.getTopic())) {
+      return;
+    }
+    // A $SYS message is taken without a grant, so that it can be ignored.
+    if (!message.getTopic().startsWith("$") || sender.principal().maySendTo(message.getTopic())) {
+      relay.send(PublishMapper.withoutSecrets(message), sender);
+    }
+  }
+
+  /** Sends the gateway's own message to subscribers. It is not stored. */
+  public void publish(String topic, byte[] payload, QoS qos, boolean retain) {
+    relay.send(PublishMapper.ofOurOwn(topic, payload, qos, retain), null);
+  }
+
+  /** True already just before the CONNACK, when HiveMQ has settled whether the session resumes. */
+  public boolean isConnected(String clientId) {
+    return connections.get(clientId) != null;
+  }
+
+  /** Ends the session of a client that is offline. */
+  public void forget(String clientId) {
+    FutureUtils.addExceptionLogger(sessions.setSessionExpiryInterval(clientId, 0));
+    FutureUtils.addExceptionLogger(sessions.cleanClientData(clientId));
+  }
+
+  /** Sends the CONNACK, and lists the refusal. */
+  public void refuseConnect(Channel channel, Mqtt5ConnAckReasonCode code, String reason) {
+    dependencies.getMqttConnacker().connackError(channel, null, null, code, reason);
+  }
+}

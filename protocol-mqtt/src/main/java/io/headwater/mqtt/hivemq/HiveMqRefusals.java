@@ -1,0 +1,80 @@
+package io.headwater.mqtt.hivemq;
+
+import com.google.inject.Inject;
+import com.hivemq.logging.EventLog;
+import com.hivemq.mqtt.handler.connack.MqttConnackerImpl;
+import com.hivemq.mqtt.handler.disconnect.MqttServerDisconnectorImpl;
+import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
+import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
+import io.headwater.mqtt.connection.PacketGate;
+import io.headwater.mqtt.packet.CloseReason;
+import io.netty.channel.Channel;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * HiveMQ's two ways to turn a client away, changed to hand the cause to the gate. HiveMQ itself
+ * tells it only to its event log and to version 5 clients.
+ */
+final class HiveMqRefusals {
+  private HiveMqRefusals() {}
+
+  /** Refuses a CONNECT. */
+  static final class Connacker extends MqttConnackerImpl {
+    @Inject
+    Connacker(EventLog log) {
+      super(log);
+    }
+
+    @Override
+    public void connackError(
+        Channel channel,
+        @Nullable String logMessage,
+        @Nullable String cause,
+        @Nullable Mqtt5ConnAckReasonCode code,
+        @Nullable String reason,
+        Mqtt5UserProperties properties,
+        boolean isAuthentication) {
+      PacketGate gate = channel.pipeline().get(PacketGate.class);
+      if (gate != null) {
+        gate.report(CloseReason.byHiveMq(null, either(cause, reason)));
+      }
+      super.connackError(channel, null, null, code, reason, properties, isAuthentication);
+    }
+  }
+
+  /** Ends a connection. */
+  static final class Disconnector extends MqttServerDisconnectorImpl {
+    @Inject
+    Disconnector(EventLog log) {
+      super(log);
+    }
+
+    @Override
+    public void disconnect(
+        Channel channel,
+        @Nullable String logMessage,
+        @Nullable String cause,
+        @Nullable Mqtt5DisconnectReasonCode code,
+        @Nullable String reason,
+        Mqtt5UserProperties properties,
+        boolean isAuthentication,
+        boolean force) {
+      PacketGate gate = channel.pipeline().get(PacketGate.class);
+      if (gate == null || code == Mqtt5DisconnectReasonCode.SESSION_TAKEN_OVER) {
+        super.disconnect(
+            channel, logMessage, cause, code, reason, properties, isAuthentication, force);
+        return;
+      }
+      CloseReason ending = CloseReason.byHiveMq(code, either(cause, reason));
+      if (!channel.pipeline().get(LenientDecoder.class).intercepts(ending)) {
+        gate.endUnanswered(ending);
+      }
+    }
+  }
+
+  private static String either(@Nullable String cause, @Nullable String reason) {
+    return cause != null ? cause : Objects.requireNonNullElse(reason, "broke the MQTT protocol");
+  }
+}

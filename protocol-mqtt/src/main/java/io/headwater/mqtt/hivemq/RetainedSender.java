@@ -1,0 +1,48 @@
+package io.headwater.mqtt.hivemq;
+
+import com.google.common.util.concurrent.ListenableFuture;
+import com.google.inject.Inject;
+import com.hivemq.bootstrap.ClientConnection;
+import com.hivemq.configuration.HivemqId;
+import com.hivemq.configuration.service.MqttConfigurationService;
+import com.hivemq.mqtt.handler.subscribe.retained.RetainedMessagesSender;
+import com.hivemq.mqtt.message.subscribe.Topic;
+import com.hivemq.persistence.clientqueue.ClientQueuePersistence;
+import com.hivemq.persistence.retained.RetainedMessagePersistence;
+import io.netty.channel.Channel;
+import java.util.Arrays;
+
+/** Sends a new subscription only those retained messages that it may read. */
+final class RetainedSender extends RetainedMessagesSender {
+  private final RetainedMessages retained;
+  private final SubscriptionPolicy readers;
+
+  @Inject
+  RetainedSender(
+      HivemqId id,
+      RetainedMessagePersistence persistence,
+      ClientQueuePersistence queues,
+      MqttConfigurationService settings,
+      RetainedMessages retained,
+      SubscriptionPolicy readers) {
+    super(id, persistence, queues, settings);
+    this.retained = retained;
+    this.readers = readers;
+  }
+
+  /** HiveMQ fetches the messages within this call, so none can be replaced after its check. */
+  @Override
+  public ListenableFuture<Void> writeRetainedMessages(Channel channel, Topic... topics) {
+    String sessionId = ClientConnection.of(channel).getClientId();
+    return super.writeRetainedMessages(
+        channel,
+        Arrays.stream(topics)
+            .filter(
+                topic ->
+                    retained.claim(
+                        topic.getTopic(),
+                        sender ->
+                            readers.gets(sessionId, topic.isNoLocal(), topic.getTopic(), sender)))
+            .toArray(Topic[]::new));
+  }
+}

@@ -1,0 +1,227 @@
+package io.headwater.mqtt.hivemq;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.ImmutableSet;
+import com.google.common.primitives.ImmutableIntArray;
+import com.hivemq.configuration.service.MqttConfigurationService.QueuedMessagesStrategy;
+import com.hivemq.mqtt.message.MessageWithID;
+import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.pubrel.PUBREL;
+import com.hivemq.persistence.clientqueue.ClientQueueLocalPersistence;
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.session.ClientIdentity;
+import io.headwater.mqtt.session.MemoryShares;
+import io.headwater.mqtt.session.OverflowLog;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * HiveMQ's queues for subscribers, with a bound in bytes. HiveMQ bounds only each one's length.
+ *
+ * <p>A queue may hold no more than is still free, so slow and offline subscribers always leave room
+ * for those that keep up. A message that does not fit is dropped for that subscriber.
+ */
+final class SubscriberQueues implements ClientQueueLocalPersistence {
+  static final long MAX_BYTES = 16L * Sizes.MB;
+
+  /** What one subscriber takes from its queue at a time. */
+  private static final long BATCH_BYTES = 64L * Sizes.KB;
+
+  private final ClientQueueLocalPersistence queues;
+  private final LongSupplier queuedBytes;
+  private final Supplier<SendWindows> windows;
+  private final Map<Name, Long> bytesByQueue = new HashMap<>();
+
+  /** QoS 0 leaves its queue before it is written. It counts until the subscriber asks for more. */
+  private final Map<Name, Long> leavingByQueue = new HashMap<>();
+
+  /** The sum of both maps for each client, whose made-up ids must not fill all the room. */
+  private final Map<String, Long> bytesByClient = new HashMap<>();
+
+  private final OverflowLog full =
+      new OverflowLog(
+          "An MQTT subscriber is slow or offline and its queue is full: it misses messages");
+  private long leavingBytes;
+
+  private record Name(String id, boolean shared) {
+    /** Shared subscriptions count as one client. */
+    String client() {
+      return shared ? "$share" : ClientIdentity.clientOf(id);
+    }
+  }
+
+  SubscriberQueues(
+      ClientQueueLocalPersistence queues, LongSupplier queuedBytes, Supplier<SendWindows> windows) {
+    this.windows = windows;
+    this.queues = queues;
+    this.queuedBytes = queuedBytes;
+  }
+
+  @Override
+  public void add(
+      String id,
+      boolean shared,
+      PUBLISH message,
+      long max,
+      QueuedMessagesStrategy strategy,
+      boolean retained,
+      int bucket) {
+    Name name = new Name(id, shared);
+    if (hasRoom(name, message.getEstimatedSizeInMemory())) {
+      change(name, () -> queues.add(id, shared, message, max, strategy, retained, bucket));
+      windows.get().queued(id, shared);
+    } else {
+      full.report();
+    }
+  }
+
+  @Override
+  public void add(
+      String id,
+      boolean shared,
+      List<PUBLISH> messages,
+      long max,
+      QueuedMessagesStrategy strategy,
+      boolean retained,
+      int bucket) {
+    messages.forEach(message -> add(id, shared, message, max, strategy, retained, bucket));
+  }
+
+  @Override
+  public ImmutableList<PUBLISH> readNew(
+      String id, boolean shared, ImmutableIntArray packetIds, long bytesLimit, int bucket) {
+    Name name = new Name(id, shared);
+    ImmutableList<PUBLISH> batch =
+        measure(name, () -> queues.readNew(id, shared, packetIds, BATCH_BYTES, bucket));
+    long leaving = 0;
+    for (PUBLISH message : batch) {
+      if (message.getQoS() == QoS.AT_MOST_ONCE) {
+        leaving += message.getEstimatedSizeInMemory();
+      }
+    }
+    setLeaving(name, leaving);
+    return batch;
+  }
+
+  @Override
+  public ImmutableList<MessageWithID> readInflight(
+      String id, boolean shared, int batchSize, long bytesLimit, int bucket) {
+    return queues.readInflight(id, shared, batchSize, bytesLimit, bucket);
+  }
+
+  @Override
+  public @Nullable String replace(String id, PUBREL release, int bucket) {
+    Name name = new Name(id, false);
+    String replaced = measure(name, () -> queues.replace(id, release, bucket));
+    if (replaced == null && !hasRoom(name, 0)) {
+      // HiveMQ queues a PUBREL even for a PUBREC that answers nothing.
+      remove(id, release.getPacketIdentifier(), bucket);
+    }
+    return replaced;
+  }
+
+  @Override
+  public @Nullable String remove(String id, int packetId, int bucket) {
+    return remove(id, packetId, null, bucket);
+  }
+
+  @Override
+  public @Nullable String remove(String id, int packetId, @Nullable String uniqueId, int bucket) {
+    return measure(new Name(id, false), () -> queues.remove(id, packetId, uniqueId, bucket));
+  }
+
+  @Override
+  public int size(String id, boolean shared, int bucket) {
+    return queues.size(id, shared, bucket);
+  }
+
+  @Override
+  public void clear(String id, boolean shared, int bucket) {
+    Name name = new Name(id, shared);
+    queues.clear(id, shared, bucket);
+    setQueued(name, 0);
+    setLeaving(name, 0);
+  }
+
+  @Override
+  public void removeAllQos0Messages(String id, boolean shared, int bucket) {
+    Name name = new Name(id, shared);
+    change(name, () -> queues.removeAllQos0Messages(id, shared, bucket));
+    setLeaving(name, 0);
+  }
+
+  @Override
+  public ImmutableSet<String> cleanUp(int bucket) {
+    ImmutableSet<String> sharedQueues = queues.cleanUp(bucket);
+    // Messages expired from unknown queues. A queue's count is right again once it is empty.
+    bytesByQueue.keySet().stream()
+        .filter(name -> size(name.id(), name.shared(), bucket) == 0)
+        .toList()
+        .forEach(name -> setQueued(name, 0));
+    return sharedQueues;
+  }
+
+  @Override
+  public void removeShared(String id, String uniqueId, int bucket) {
+    change(new Name(id, true), () -> queues.removeShared(id, uniqueId, bucket));
+  }
+
+  @Override
+  public void removeInFlightMarker(String id, String uniqueId, int bucket) {
+    queues.removeInFlightMarker(id, uniqueId, bucket);
+  }
+
+  @Override
+  public void closeDB(int bucket) {
+    queues.closeDB(bucket);
+  }
+
+  private boolean hasRoom(Name name, long bytes) {
+    long free =
+        MemoryShares.roomWithin(
+            MAX_BYTES - queuedBytes.getAsLong() - leavingBytes,
+            bytesByClient.getOrDefault(name.client(), 0L));
+    long held = bytesByQueue.getOrDefault(name, 0L) + leavingByQueue.getOrDefault(name, 0L);
+    return held == 0 ? free > 0 : held + bytes <= free;
+  }
+
+  private void change(Name name, Runnable action) {
+    long before = queuedBytes.getAsLong();
+    action.run();
+    charge(name, before);
+  }
+
+  private <T> T measure(Name name, Supplier<T> action) {
+    long before = queuedBytes.getAsLong();
+    T result = action.get();
+    charge(name, before);
+    return result;
+  }
+
+  private void charge(Name name, long totalBefore) {
+    setQueued(
+        name,
+        Math.max(0, bytesByQueue.getOrDefault(name, 0L) + queuedBytes.getAsLong() - totalBefore));
+  }
+
+  private void setQueued(Name name, long bytes) {
+    set(bytesByQueue, name, bytes);
+  }
+
+  private void setLeaving(Name name, long bytes) {
+    leavingBytes += set(leavingByQueue, name, bytes);
+  }
+
+  /** Returns the change. */
+  private long set(Map<Name, Long> byQueue, Name name, long bytes) {
+    Long before = bytes == 0 ? byQueue.remove(name) : byQueue.put(name, bytes);
+    long change = bytes - (before == null ? 0 : before);
+    MemoryShares.add(bytesByClient, name.client(), change);
+    return change;
+  }
+}

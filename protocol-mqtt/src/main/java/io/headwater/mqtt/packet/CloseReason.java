@@ -1,0 +1,147 @@
+package io.headwater.mqtt.packet;
+
+import com.hivemq.mqtt.message.disconnect.DISCONNECT;
+import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
+import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Text;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a connection ends.
+ *
+ * @param farewell what a version 5 client is told, if anything
+ */
+public record CloseReason(Cause cause, @Nullable DISCONNECT farewell) {
+  /** Decides what becomes of the will, and whether the client may still be sending. */
+  public enum Cause {
+    /** The client left, or stopped answering. */
+    GONE,
+    /** The same, but in the middle of something, so that its operator must be told. */
+    STALLED,
+    /** The client sent something that it should not have. */
+    REFUSED,
+    /** The gateway is stopping or cannot store. The device is well, so its will is no record. */
+    GATEWAY
+  }
+
+  private static final int MAX_CAUSE_CHARS = 300;
+
+  public static final CloseReason GONE = new CloseReason(Cause.GONE, null);
+  public static final CloseReason SILENT =
+      of(
+          Cause.GONE,
+          Mqtt5DisconnectReasonCode.KEEP_ALIVE_TIMEOUT,
+          "nothing arrived for 1.5 times the keep-alive");
+  public static final CloseReason SILENT_IN_PACKET =
+      of(
+          Cause.STALLED,
+          Mqtt5DisconnectReasonCode.KEEP_ALIVE_TIMEOUT,
+          "a packet was begun, and then nothing arrived for 1.5 times the keep-alive; check the"
+              + " length that the packet claims");
+  public static final CloseReason UNFINISHED_PACKET =
+      stalled(
+          "a packet was begun and not finished in time; check the length that it claims, or raise"
+              + " limits.request_timeout");
+  public static final CloseReason CLOSED_IN_PACKET =
+      stalled(
+          "the connection ended in the middle of a packet; check the link, and the length that the"
+              + " packet claims");
+  public static final CloseReason NOT_READING =
+      stalled("the client does not read what it is sent, and the memory for that is spent");
+  public static final CloseReason CROWDED_OUT =
+      stalled("connections that have not signed in are at their memory limit");
+  public static final CloseReason TAKEN_OVER =
+      of(
+          Cause.GONE,
+          Mqtt5DisconnectReasonCode.SESSION_TAKEN_OVER,
+          "another connection has the same client id");
+  public static final CloseReason STOPPING =
+      of(
+          Cause.GATEWAY,
+          Mqtt5DisconnectReasonCode.SERVER_SHUTTING_DOWN,
+          "the gateway is shutting down");
+  public static final CloseReason DAMAGED_RECORD = malformed("a TLS record is damaged");
+  public static final CloseReason NO_PACKET_TYPE =
+      malformed("sent a packet of the reserved type 0; check the length of the packet before it");
+  public static final CloseReason NOT_MQTT =
+      refused(
+          "the first packet is no CONNECT; check whether the sender and the listener agree on TLS"
+              + " and WebSocket");
+  public static final CloseReason REVOKED =
+      of(
+          Cause.REFUSED,
+          Mqtt5DisconnectReasonCode.NOT_AUTHORIZED,
+          "the client was removed or changed");
+  public static final CloseReason TOO_MANY_UNRELEASED =
+      of(
+          Cause.GATEWAY,
+          Mqtt5DisconnectReasonCode.RECEIVE_MAXIMUM_EXCEEDED,
+          "too many QoS 2 messages wait for their PUBREL");
+
+  public static CloseReason refused(String reason) {
+    return of(Cause.REFUSED, Mqtt5DisconnectReasonCode.PROTOCOL_ERROR, reason);
+  }
+
+  public static CloseReason malformed(String reason) {
+    return of(Cause.REFUSED, Mqtt5DisconnectReasonCode.MALFORMED_PACKET, reason);
+  }
+
+  public static CloseReason stalled(String reason) {
+    return of(Cause.STALLED, Mqtt5DisconnectReasonCode.UNSPECIFIED_ERROR, reason);
+  }
+
+  /** HiveMQ's causes are sentences such as "Sent a PUBLISH with an invalid QoS". */
+  public static CloseReason byHiveMq(@Nullable Mqtt5DisconnectReasonCode code, String cause) {
+    return of(
+        Cause.REFUSED,
+        code == null ? Mqtt5DisconnectReasonCode.PROTOCOL_ERROR : code,
+        Text.shorten(cause.replaceFirst("^Sent ", "sent "), MAX_CAUSE_CHARS));
+  }
+
+  /** Whether the list of devices shows it. */
+  public boolean isRefusal() {
+    return cause == Cause.REFUSED || cause == Cause.STALLED;
+  }
+
+  /** Whether the client has stopped sending. */
+  public boolean isSilence() {
+    return cause == Cause.GONE || cause == Cause.STALLED;
+  }
+
+  /** What the sender is told, if anything. */
+  public @Nullable String reason() {
+    return farewell == null ? null : farewell.getReasonString();
+  }
+
+  public static CloseReason tooLarge(Limits limits) {
+    return of(
+        Cause.REFUSED,
+        Mqtt5DisconnectReasonCode.PACKET_TOO_LARGE,
+        "a payload may have " + limits.recordBytes() + " bytes, and the rest of a packet 128 KB");
+  }
+
+  public static CloseReason of(Refusal why) {
+    return switch (why.kind()) {
+      case FULL -> of(Cause.GATEWAY, Mqtt5DisconnectReasonCode.QUOTA_EXCEEDED, why.reason());
+      case UNAVAILABLE -> of(Cause.GATEWAY, Mqtt5DisconnectReasonCode.SERVER_BUSY, why.reason());
+      case TOO_LARGE -> of(Cause.REFUSED, Mqtt5DisconnectReasonCode.PACKET_TOO_LARGE, why.reason());
+      case UNAUTHENTICATED, FORBIDDEN ->
+          of(Cause.REFUSED, Mqtt5DisconnectReasonCode.NOT_AUTHORIZED, why.reason());
+      case UNDECODABLE, NO_TABLE ->
+          of(Cause.REFUSED, Mqtt5DisconnectReasonCode.UNSPECIFIED_ERROR, why.reason());
+    };
+  }
+
+  private static CloseReason of(Cause cause, Mqtt5DisconnectReasonCode code, String reason) {
+    return new CloseReason(
+        cause,
+        new DISCONNECT(
+            code,
+            Text.printable(reason),
+            Mqtt5UserProperties.NO_USER_PROPERTIES,
+            null,
+            DISCONNECT.SESSION_EXPIRY_NOT_SET));
+  }
+}

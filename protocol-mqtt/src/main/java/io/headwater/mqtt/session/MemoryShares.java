@@ -1,0 +1,63 @@
+package io.headwater.mqtt.session;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Divides a bound among owners. Each may hold 7/8 of what the others leave. Anonymous senders count
+ * as one more owner, and divide their part among their addresses in the same way.
+ */
+public final class MemoryShares {
+  private static final int PARTS = 8;
+
+  private final long maxBytes;
+  private final Map<MemoryOwner, Long> byOwner = new HashMap<>();
+  private long anonymousBytes;
+  private long totalBytes;
+
+  public MemoryShares(long maxBytes) {
+    this.maxBytes = maxBytes;
+  }
+
+  /** What an owner may add to what it holds. */
+  public static long roomWithin(long freeBytes, long heldBytes) {
+    return freeBytes - (freeBytes + heldBytes) / PARTS;
+  }
+
+  /** Changes a count, and forgets it at zero. */
+  public static <K> void add(Map<K, Long> counts, K key, long change) {
+    if (change != 0 && counts.merge(key, change, Long::sum) == 0) {
+      counts.remove(key);
+    }
+  }
+
+  public long room(MemoryOwner owner) {
+    long free = maxBytes - totalBytes;
+    return roomWithin(
+        owner.isAnonymous() ? roomWithin(free, anonymousBytes) : free,
+        byOwner.getOrDefault(owner, 0L));
+  }
+
+  public void charge(MemoryOwner owner, long change) {
+    add(byOwner, owner, change);
+    totalBytes += change;
+    if (owner.isAnonymous()) {
+      anonymousBytes += change;
+    }
+  }
+
+  boolean isOverdrawn() {
+    return totalBytes > maxBytes;
+  }
+
+  /** The owner that holds most. There must be one. */
+  MemoryOwner largest() {
+    Comparator<Map.Entry<MemoryOwner, Long>> withItsKind =
+        Comparator.comparingLong(
+            entry -> entry.getKey().isAnonymous() ? anonymousBytes : entry.getValue());
+    return Collections.max(byOwner.entrySet(), withItsKind.thenComparing(Map.Entry::getValue))
+        .getKey();
+  }
+}

@@ -1,0 +1,23 @@
+package io.headwater.mqtt.session;
+
+/** What a topic or filter costs in one of HiveMQ's trees, which have a node for each level. */
+public final class TopicCost {
+  /** The trees are walked by recursion. */
+  private static final int MAX_LEVELS = 128;
+
+  private static final int LEVEL_BYTES = 160;
+
+  private TopicCost() {}
+
+  public static boolean isTooDeep(String topic) {
+    return levels(topic) > MAX_LEVELS;
+  }
+
+  public static long bytes(String topic) {
+    return (levels(topic) + 1) * LEVEL_BYTES + 4L * topic.length();
+  }
+
+  private static long levels(String topic) {
+    return topic.chars().filter(character -> character == '/').count() + 1;
+  }
+}

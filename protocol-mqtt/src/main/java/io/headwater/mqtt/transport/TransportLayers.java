@@ -1,0 +1,154 @@
+package io.headwater.mqtt.transport;
+
+import io.headwater.core.model.Sizes;
+import io.headwater.mqtt.connection.Entrance;
+import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.MqttFramer;
+import io.headwater.mqtt.session.LoopTasks;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.SocketChannel;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What carries one connection's packets: the socket, and TLS and WebSocket if it has them. It
+ * stands before those layers, and keeps them from reading or closing the socket on their own.
+ */
+public final class TransportLayers extends ChannelDuplexHandler {
+  /** Roughly what an engine holds in the middle of a handshake, apart from the peer's messages. */
+  private static final int TLS_HANDSHAKE_BYTES = 10 * Sizes.KB;
+
+  /** Java's TLS takes no longer handshake message, and the upgrade no longer request. */
+  private static final int MAX_PARSED_BYTES = 32 * Sizes.KB;
+
+  private final SocketChannel channel;
+  private @Nullable MqttTlsHandler tls;
+  private @Nullable WebSocketFrames frames;
+  private long receivedBytes;
+  private boolean outputEnded;
+
+  public TransportLayers(SocketChannel channel) {
+    this.channel = channel;
+  }
+
+  public SocketChannel channel() {
+    return channel;
+  }
+
+  /** Adds the layers that the address asks for, which call {@code end} when they are over. */
+  public void addLayers(Entrance entrance, Executor handshakes, Consumer<CloseReason> end) {
+    SSLEngine engine = entrance.newEngine();
+    if (engine != null) {
+      tls = new MqttTlsHandler(engine, task -> handshakes.execute(() -> runIfOpen(task)), end);
+      channel.pipeline().addLast(tls);
+    }
+    if (entrance.endpoint().websocket()) {
+      frames = new WebSocketFrames(MqttFramer.maxPublishBytes(entrance.limits()), end);
+      WebSocketUpgrade.addTo(channel.pipeline(), entrance.endpoint(), end);
+      channel.pipeline().addLast(frames);
+    }
+  }
+
+  /** The bytes of an unfinished TLS record. */
+  public long heldBytes() {
+    return tls == null ? 0 : tls.heldBytes();
+  }
+
+  /** An estimate of what the layers hold before the sender has signed in. */
+  public long handshakeBytes() {
+    long parsed = tls == null && frames == null ? 0 : Math.min(receivedBytes, MAX_PARSED_BYTES);
+    return tls == null ? parsed : TLS_HANDSHAKE_BYTES + Math.max(parsed, tls.heldBytes());
+  }
+
+  public boolean hasReceived() {
+    return receivedBytes > 0;
+  }
+
+  /** Names the layer that the sender has begun to set up and not finished, or gives null. */
+  public @Nullable String unfinishedLayer() {
+    if (tls != null && !tls.handshakeFuture().isSuccess()) {
+      return hasReceived() ? "the TLS handshake" : null;
+    }
+    WebSocketUpgrade.Start start = channel.pipeline().get(WebSocketUpgrade.Start.class);
+    return start != null && start.isSeen() ? "the WebSocket upgrade" : null;
+  }
+
+  /** Sends what was written and then the end of each layer. The socket can still be read. */
+  public void endOutput() {
+    endLayers();
+    context()
+        .writeAndFlush(Unpooled.EMPTY_BUFFER)
+        .addListener(sent -> LoopTasks.endOutput(channel));
+  }
+
+  public void closeSocket() {
+    if (channel.isOpen()) {
+      endLayers();
+      LoopTasks.close(context());
+    }
+  }
+
+  @Override
+  public void channelRead(ChannelHandlerContext context, Object message) {
+    ByteBuf input = (ByteBuf) message;
+    receivedBytes += input.readableBytes();
+    if (tls == null && frames == null) {
+      context.fireChannelRead(message);
+      return;
+    }
+    try {
+      if (!outputEnded && (tls == null || !tls.isOver())) {
+        // TLS would keep a whole pooled buffer for the sake of a few bytes in it.
+        context.fireChannelRead(tls == null ? input.retain() : Unpooled.copiedBuffer(input));
+      }
+    } finally {
+      input.release();
+    }
+  }
+
+  @Override
+  public void read(ChannelHandlerContext context) {
+    if (channel.config().isAutoRead()) {
+      context.read();
+    }
+  }
+
+  /** Only TLS gets here, after a failure. The gate closes, once the peer could read the alert. */
+  @Override
+  public void close(ChannelHandlerContext context, ChannelPromise promise) {
+    channel.closeFuture().addListener(closed -> promise.trySuccess());
+    if (tls != null) {
+      tls.fail();
+    }
+  }
+
+  private void endLayers() {
+    if (outputEnded) {
+      return;
+    }
+    outputEnded = true;
+    if (frames != null) {
+      frames.sayGoodbye(channel.pipeline().context(frames));
+    }
+    if (tls != null) {
+      tls.sayGoodbye();
+    }
+  }
+
+  /** In a storm, no time goes to those who have given up. */
+  private void runIfOpen(Runnable task) {
+    if (channel.isOpen()) {
+      task.run();
+    }
+  }
+
+  private ChannelHandlerContext context() {
+    return channel.pipeline().context(this);
+  }
+}
