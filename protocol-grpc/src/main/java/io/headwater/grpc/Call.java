@@ -1,6 +1,6 @@
 package io.headwater.grpc;
 
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;

@@ -1,8 +1,7 @@
 package io.headwater.grpc;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Entrance;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.Message;
@@ -10,6 +9,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Text;
+import io.headwater.core.net.SocketAdmission;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.Http2ConnectionAdapter;
@@ -41,7 +41,7 @@ final class Connection {
   private final Site site;
   private final NetSocketInternal socket;
   private final Sender sender;
-  private final Entrance.Visit visit;
+  private final SocketAdmission.AdmittedSocket visit;
   private final Http2Handler http2;
   private final ChannelHandlerContext channel;
   private final ByteBudget.Account account;
@@ -52,7 +52,7 @@ final class Connection {
   private boolean signedIn;
   private boolean closing;
 
-  Connection(Site site, NetSocketInternal socket, Entrance.Visit visit) {
+  Connection(Site site, NetSocketInternal socket, SocketAdmission.AdmittedSocket visit) {
     this.site = site;
     this.socket = socket;
     this.sender = new Sender(Protocol.GRPC, visit.address()).at(visit.address());
@@ -61,7 +61,7 @@ final class Connection {
         Http2Handler.of(
             new Frames(),
             reason -> {
-              if (!visit.isTurnedAway()) {
+              if (!visit.isRefused()) {
                 refused(reason);
               }
             });
@@ -173,10 +173,10 @@ final class Connection {
 
   private void signIn(Call call, Credential credential, GrpcService.Conversation conversation) {
     CompletableFuture<Principal> signingIn =
-        site.doorman().signIn(credential, visit.session(), sender.device());
+        site.listenerPort().authenticator().signIn(credential, visit.session(), sender.device());
     if (signingIn.isDone() && !signingIn.isCompletedExceptionally()) {
       // At once, or the data that came in the same read would count as a stranger's.
-      visit.setStranger(false);
+      visit.setUnauthenticated(false);
     }
     Future.fromCompletionStage(signingIn)
         .onSuccess(
@@ -185,7 +185,7 @@ final class Connection {
                     () -> {
                       signedIn = true;
                       lastClient = principal.name();
-                      visit.setStranger(false);
+                      visit.setUnauthenticated(false);
                       call.signedIn(principal, conversation);
                     }))
         .onFailure(
@@ -193,7 +193,10 @@ final class Connection {
               Refusal why = Refusal.from(failure);
               site.ingest()
                   .devices()
-                  .refused(sender, site.doorman().clientNamedBy(credential), why.reason());
+                  .refused(
+                      sender,
+                      site.listenerPort().authenticator().clientNamedBy(credential),
+                      why.reason());
               later(() -> call.endAtOnce(why));
             });
   }
@@ -219,7 +222,7 @@ final class Connection {
   }
 
   private Outcome refusal(Credential credential, GrpcStatus status, String reason) {
-    site.refused(sender, site.doorman().clientNamedBy(credential), reason);
+    site.refused(sender, site.listenerPort().authenticator().clientNamedBy(credential), reason);
     return new Outcome(status, reason, false);
   }
 

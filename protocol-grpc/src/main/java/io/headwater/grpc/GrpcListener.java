@@ -1,7 +1,5 @@
 package io.headwater.grpc;
 
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
@@ -10,6 +8,8 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketAdmission;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
@@ -31,16 +31,16 @@ public final class GrpcListener extends VerticleBase implements Listener {
   private static final int ACCEPT_BACKLOG = 4096;
 
   private final Ingest ingest;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final List<GrpcService> services;
   private final Set<Connection> connections = new HashSet<>();
   private final Promise<Void> drained = Promise.promise();
   private volatile @Nullable NetServer server;
   private volatile boolean stopping;
 
-  public GrpcListener(Ingest ingest, Doorman doorman, List<GrpcService> services) {
+  public GrpcListener(Ingest ingest, ListenerPort listenerPort, List<GrpcService> services) {
     this.ingest = ingest;
-    this.doorman = doorman;
+    this.listenerPort = listenerPort;
     this.services = List.copyOf(services);
   }
 
@@ -54,7 +54,7 @@ public final class GrpcListener extends VerticleBase implements Listener {
     NetServer started = server;
     return started == null
         ? List.of()
-        : List.of(new Address(doorman.endpoint().address().host(), started.actualPort()));
+        : List.of(new Address(listenerPort.endpoint().address().host(), started.actualPort()));
   }
 
   @Override
@@ -62,10 +62,10 @@ public final class GrpcListener extends VerticleBase implements Listener {
     // One thread for all listeners: the heap has room for one message and what it expands to.
     WorkerExecutor worker =
         vertx.createSharedWorkerExecutor("headwater-grpc-decode", 1, 1, TimeUnit.DAYS);
-    Site site = new Site(ingest, doorman, services, context, worker);
+    Site site = new Site(ingest, listenerPort, services, context, worker);
     vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> sweep());
-    Address address = doorman.endpoint().address();
-    Entrance entrance = new Entrance(doorman, Protocol.GRPC, ingest);
+    Address address = listenerPort.endpoint().address();
+    SocketAdmission entrance = new SocketAdmission(listenerPort, Protocol.GRPC, ingest);
     return vertx
         .createNetServer(
             new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true))
@@ -91,7 +91,7 @@ public final class GrpcListener extends VerticleBase implements Listener {
         .transform(either -> started.close());
   }
 
-  private void accept(Site site, Entrance entrance, NetSocketInternal socket) {
+  private void accept(Site site, SocketAdmission entrance, NetSocketInternal socket) {
     String address = socket.remoteAddress().hostAddress();
     socket.exceptionHandler(GrpcListener::logFailure);
     if (stopping) {
@@ -99,7 +99,8 @@ public final class GrpcListener extends VerticleBase implements Listener {
       socket.close();
       return;
     }
-    Entrance.Visit visit = entrance.admit(socket.channelHandlerContext().channel(), address);
+    SocketAdmission.AdmittedSocket visit =
+        entrance.admit(socket.channelHandlerContext().channel(), address);
     if (visit == null) {
       ingest.tally().add(Tally.Outcome.REFUSED, 1);
       return;

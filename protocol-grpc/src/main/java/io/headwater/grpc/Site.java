@@ -1,10 +1,10 @@
 package io.headwater.grpc;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.ListenerPort;
 import io.vertx.core.Context;
 import io.vertx.core.WorkerExecutor;
 import java.util.List;
@@ -12,7 +12,7 @@ import java.util.List;
 /** What the connections of one listener share. */
 record Site(
     Ingest ingest,
-    Doorman doorman,
+    ListenerPort listenerPort,
     List<GrpcService> services,
     Context context,
     WorkerExecutor worker) {

@@ -1,12 +1,12 @@
 package io.headwater.kafka;
 
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketAdmission;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.WorkerExecutor;
@@ -29,7 +29,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
 
   private final Ingest ingest;
   private final Producers producers;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final Address address;
   private final @Nullable Address advertised;
   private final RefusalLog log = new RefusalLog();
@@ -44,11 +44,11 @@ public final class KafkaListener extends VerticleBase implements Listener {
    * @param advertised where clients are told to connect; null for the address that each one reached
    */
   public KafkaListener(
-      Ingest ingest, Producers producers, Doorman doorman, @Nullable Address advertised) {
+      Ingest ingest, Producers producers, ListenerPort listenerPort, @Nullable Address advertised) {
     this.ingest = ingest;
     this.producers = producers;
-    this.doorman = doorman;
-    this.address = doorman.endpoint().address();
+    this.listenerPort = listenerPort;
+    this.address = listenerPort.endpoint().address();
     this.advertised = advertised;
   }
 
@@ -65,7 +65,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
   @Override
   public Future<?> start() {
     WorkerExecutor decoder = vertx.createSharedWorkerExecutor(DECODER, 1);
-    Entrance entrance = new Entrance(doorman, Protocol.KAFKA, ingest);
+    SocketAdmission entrance = new SocketAdmission(listenerPort, Protocol.KAFKA, ingest);
     vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> closeOverdue());
     NetServer created = vertx.createNetServer(new NetServerOptions().setTcpKeepAlive(true));
     server = created;
@@ -90,15 +90,16 @@ public final class KafkaListener extends VerticleBase implements Listener {
             });
   }
 
-  private void accept(NetSocketInternal socket, Entrance entrance, WorkerExecutor decoder) {
+  private void accept(NetSocketInternal socket, SocketAdmission entrance, WorkerExecutor decoder) {
     if (stopping) {
       socket.close();
       return;
     }
     String from = socket.remoteAddress().hostAddress();
-    Entrance.Visit visit = entrance.admit(socket.channelHandlerContext().channel(), from);
+    SocketAdmission.AdmittedSocket visit =
+        entrance.admit(socket.channelHandlerContext().channel(), from);
     if (visit == null) {
-      log.closed(from, doorman.seats().whyNone(from));
+      log.closed(from, listenerPort.limiter().whyRefused(from));
       return;
     }
     Peer peer =
@@ -106,9 +107,9 @@ public final class KafkaListener extends VerticleBase implements Listener {
             from,
             log,
             ingest.devices(),
-            doorman::clientNamedBy,
-            credential -> doorman.signIn(credential, visit.session(), from),
-            doorman.endpoint().anonymous());
+            listenerPort.authenticator()::clientNamedBy,
+            credential -> listenerPort.authenticator().signIn(credential, visit.session(), from),
+            listenerPort.endpoint().anonymous());
     Requests requests = new Requests(ingest, producers, brokerAddress(socket), peer);
     Connection connection =
         new Connection(new Wire(socket, visit, vertx), context, ingest, requests, decoder);

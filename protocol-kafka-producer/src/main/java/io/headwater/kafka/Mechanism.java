@@ -2,7 +2,7 @@ package io.headwater.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.access.Credential;
+import io.headwater.core.auth.Credential;
 import io.headwater.core.model.Refusal;
 import java.util.List;
 import java.util.stream.Stream;

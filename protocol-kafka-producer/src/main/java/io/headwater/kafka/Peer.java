@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.watch.Devices;
@@ -26,7 +26,7 @@ final class Peer {
       RefusalLog log,
       Devices devices,
       Function<Credential, String> clientNamedBy,
-      Function<Credential, CompletableFuture<Principal>> doorman,
+      Function<Credential, CompletableFuture<Principal>> authenticator,
       boolean isAnonymousListener) {
     this.address = address;
     this.log = log;
@@ -36,7 +36,7 @@ final class Peer {
         new SignIn(
             credential -> {
               claimedClient = clientNamedBy.apply(credential);
-              return doorman.apply(credential);
+              return authenticator.apply(credential);
             },
             isAnonymousListener,
             this::closing);

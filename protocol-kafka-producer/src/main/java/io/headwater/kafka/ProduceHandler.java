@@ -1,6 +1,6 @@
 package io.headwater.kafka;
 
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Tally;

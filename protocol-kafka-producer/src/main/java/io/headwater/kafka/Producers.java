@@ -2,7 +2,7 @@ package io.headwater.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.access.FairShare;
+import io.headwater.core.auth.PerClientMap;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -47,7 +47,7 @@ public final class Producers {
   private final SecureRandom random = new SecureRandom();
 
   /** Least recently written first. */
-  private final FairShare<String, Entry> entries = new FairShare<>();
+  private final PerClientMap<String, Entry> entries = new PerClientMap<>();
 
   private long uses;
   private volatile boolean inDoubt;
@@ -177,7 +177,7 @@ public final class Producers {
     ProducerState state = before.after(count, ++uses);
     intake.setState(NAMESPACE, stateKey(claim.client(), claim.key()), state.encode());
     while (entries.size() >= maxEntries) {
-      FairShare.Item<String, Entry> evicted = entries.evict();
+      PerClientMap.Item<String, Entry> evicted = entries.evict();
       intake.setState(NAMESPACE, stateKey(evicted.client(), evicted.key()), null);
     }
     CompletableFuture<Long> commit = intake.commit().whenComplete(this::doubtIfFailed);

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.model.Refusal;
 import java.nio.ByteBuffer;
 import java.util.Optional;
@@ -34,7 +34,7 @@ final class SignIn {
     FAILED
   }
 
-  private final Function<Credential, CompletableFuture<Principal>> doorman;
+  private final Function<Credential, CompletableFuture<Principal>> authenticator;
   private final boolean isAnonymousListener;
   private final Consumer<String> onRefused;
   private volatile Step step = Step.OPEN;
@@ -43,10 +43,10 @@ final class SignIn {
   private boolean hasChosenItsWay;
 
   SignIn(
-      Function<Credential, CompletableFuture<Principal>> doorman,
+      Function<Credential, CompletableFuture<Principal>> authenticator,
       boolean isAnonymousListener,
       Consumer<String> onRefused) {
-    this.doorman = doorman;
+    this.authenticator = authenticator;
     this.isAnonymousListener = isAnonymousListener;
     this.onRefused = onRefused;
   }
@@ -81,11 +81,12 @@ final class SignIn {
     return !isStranger();
   }
 
-  /** The doorman lets a certificate or an anonymous sender in at once, or not at all. */
+  /** The authenticator lets a certificate or an anonymous sender in at once, or not at all. */
   void tryWithoutSasl() {
     if (!hasChosenItsWay) {
       hasChosenItsWay = true;
-      principal = doorman.apply(new Credential.None()).exceptionally(refused -> null).getNow(null);
+      principal =
+          authenticator.apply(new Credential.None()).exceptionally(refused -> null).getNow(null);
       step = principal == null ? Step.OPEN : Step.DONE;
     }
   }
@@ -154,7 +155,7 @@ final class SignIn {
         throw new Refusal(Refusal.Kind.UNAUTHENTICATED, "SaslHandshake must come first");
       }
       step = Step.JUDGING;
-      return doorman.apply(mechanism.read(message));
+      return authenticator.apply(mechanism.read(message));
     } catch (Refusal refusal) {
       return CompletableFuture.failedFuture(refusal);
     }

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import io.headwater.core.access.Entrance;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.core.net.SocketAdmission;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.vertx.core.Vertx;
@@ -20,13 +20,13 @@ final class Wire {
 
   private final NetSocketInternal socket;
   private final Channel channel;
-  private final Entrance.Visit visit;
+  private final SocketAdmission.AdmittedSocket visit;
   private final Vertx vertx;
   private long unsentBytes;
   private long lastSentNanos;
   private boolean ending;
 
-  Wire(NetSocketInternal socket, Entrance.Visit visit, Vertx vertx) {
+  Wire(NetSocketInternal socket, SocketAdmission.AdmittedSocket visit, Vertx vertx) {
     this.visit = visit;
     this.socket = socket;
     this.channel = socket.channelHandlerContext().channel();
@@ -54,11 +54,11 @@ final class Wire {
 
   /** From now on, the budget bounds what it sends. */
   void admit() {
-    visit.setStranger(false);
+    visit.setUnauthenticated(false);
   }
 
   boolean isTurnedAway() {
-    return visit.isTurnedAway();
+    return visit.isRefused();
   }
 
   void setReading(boolean reading) {

@@ -10,11 +10,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
@@ -55,7 +55,7 @@ class AccessTest {
   @TempDir Path directory;
   private final Roster roster = new Roster();
   private Gateway gateway;
-  private Seats seats;
+  private ConnectionLimiter seats;
 
   @AfterEach
   void stop() throws IOException {
@@ -210,7 +210,7 @@ class AccessTest {
       assertThat(client.receiveAnswer().errorMessage()).contains("over the limit");
       client.assertClosed();
       bare.write(ByteBuffer.allocate(4).putInt(Integer.MAX_VALUE).array());
-      await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.taken() == 0);
+      await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 0);
     }
   }
 
@@ -226,7 +226,7 @@ class AccessTest {
       }
       assertThat(gateway.ingest().budget().usedBytes()).isZero();
       assertThat(pump.produce(RawClient.plain("{}"))).isEqualTo(Errors.NONE);
-      await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.taken() == 1);
+      await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 1);
       assertThat(pump.produce(RawClient.plain("{}"))).isEqualTo(Errors.NONE);
     } finally {
       for (RawClient stranger : strangers) {
@@ -236,9 +236,10 @@ class AccessTest {
   }
 
   private void start(Tls tls, boolean anonymous, Limits limits) throws Exception {
-    Doorman doorman = roster.doorman(tls, anonymous, limits);
-    seats = doorman.seats();
-    gateway = new Gateway(directory.resolve("queue"), QueueSettings.DEFAULTS, limits, 4, doorman);
+    ListenerPort listenerPort = roster.listenerPort(tls, anonymous, limits);
+    seats = listenerPort.limiter();
+    gateway =
+        new Gateway(directory.resolve("queue"), QueueSettings.DEFAULTS, limits, 4, listenerPort);
   }
 
   private List<String> devices() {

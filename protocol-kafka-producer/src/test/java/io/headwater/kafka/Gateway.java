@@ -1,10 +1,10 @@
 package io.headwater.kafka;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Address;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Router;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -27,7 +27,7 @@ final class Gateway implements AutoCloseable {
   private final Vertx vertx = Vertx.vertx();
   private final Limits limits;
   private final int maxProducers;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private Ingest ingest;
   private String deployment;
   private int port;
@@ -41,10 +41,15 @@ final class Gateway implements AutoCloseable {
     this(directory, settings, limits, maxProducers, null);
   }
 
-  /** With no doorman, it lets anybody in and keeps its port over a restart. */
-  Gateway(Path directory, QueueSettings settings, Limits limits, int maxProducers, Doorman doorman)
+  /** With no listener port, it lets anybody in and keeps its port over a restart. */
+  Gateway(
+      Path directory,
+      QueueSettings settings,
+      Limits limits,
+      int maxProducers,
+      ListenerPort listenerPort)
       throws Exception {
-    this.doorman = doorman;
+    this.listenerPort = listenerPort;
     this.store = new QueueFixture(directory, settings);
     this.limits = limits;
     this.maxProducers = maxProducers;
@@ -86,7 +91,7 @@ final class Gateway implements AutoCloseable {
   int listen(Address address, Address advertised) throws Exception {
     KafkaListener listener =
         new KafkaListener(
-            ingest, Producers.load(ingest), Doorman.open(address, limits), advertised);
+            ingest, Producers.load(ingest), ListenerPort.open(address, limits), advertised);
     get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
     return listener.addresses().get(0).port();
   }
@@ -124,7 +129,9 @@ final class Gateway implements AutoCloseable {
         new KafkaListener(
             ingest,
             Producers.load(ingest, maxProducers),
-            doorman != null ? doorman : Doorman.open(new Address("127.0.0.1", port), limits),
+            listenerPort != null
+                ? listenerPort
+                : ListenerPort.open(new Address("127.0.0.1", port), limits),
             null);
     deployment = get(vertx.deployVerticle(listener).toCompletionStage().toCompletableFuture());
     port = listener.addresses().get(0).port();

@@ -1,11 +1,11 @@
 package io.headwater.mqtt;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.mqtt.connection.Entrance;
 import io.headwater.mqtt.connection.MqttServer;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Serves MQTT 5 and 3.1.1 on any number of addresses, as one broker. */
 public final class MqttListener extends VerticleBase implements Listener {
   private final Ingest ingest;
-  private final List<Doorman> doormen;
+  private final List<ListenerPort> listenerPorts;
   private final BrokerLimits limits;
   private final Path scratchDirectory;
   private @Nullable SparkplugHost host;
@@ -32,13 +32,13 @@ public final class MqttListener extends VerticleBase implements Listener {
   /**
    * Prepares a listener. Nothing runs until it is deployed.
    *
-   * @param doormen one for each address, in the order of {@link #addresses}
+   * @param listenerPorts one for each address, in the order of {@link #addresses}
    * @param scratchDirectory HiveMQ's home, so that it never turns to the temp directory
    */
   public MqttListener(
-      Ingest ingest, List<Doorman> doormen, BrokerLimits limits, Path scratchDirectory) {
+      Ingest ingest, List<ListenerPort> listenerPorts, BrokerLimits limits, Path scratchDirectory) {
     this.ingest = ingest;
-    this.doormen = List.copyOf(doormen);
+    this.listenerPorts = List.copyOf(listenerPorts);
     this.limits = limits;
     this.scratchDirectory = scratchDirectory;
   }
@@ -77,8 +77,8 @@ public final class MqttListener extends VerticleBase implements Listener {
         started.announce(host.begin());
       }
       List<Address> addresses = new ArrayList<>();
-      for (Doorman doorman : doormen) {
-        addresses.add(started.listen(new Entrance(doorman, doormen, ingest)));
+      for (ListenerPort listenerPort : listenerPorts) {
+        addresses.add(started.listen(new Entrance(listenerPort, listenerPorts, ingest)));
       }
       bound = List.copyOf(addresses);
     } catch (ListenException | RuntimeException e) {

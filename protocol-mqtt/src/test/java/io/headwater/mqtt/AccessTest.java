@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
-import io.headwater.core.access.Client;
-import io.headwater.core.access.SecretHash;
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.SecretHash;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.ingest.Policy;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.watch.Device;

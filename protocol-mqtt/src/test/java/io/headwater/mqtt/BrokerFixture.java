@@ -2,13 +2,13 @@ package io.headwater.mqtt;
 
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.TableName;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
@@ -55,7 +55,7 @@ public final class BrokerFixture implements AutoCloseable {
         directory,
         limits,
         settings,
-        List.of(Doorman.open(new Address("127.0.0.1", 0), limits)),
+        List.of(ListenerPort.open(new Address("127.0.0.1", 0), limits)),
         BrokerLimits.DEFAULTS);
   }
 
@@ -63,12 +63,12 @@ public final class BrokerFixture implements AutoCloseable {
       Path directory,
       Limits limits,
       QueueSettings settings,
-      List<Doorman> doormen,
+      List<ListenerPort> listenerPorts,
       BrokerLimits bounds)
       throws IOException {
     queue = new QueueFixture(directory.resolve("queue"), settings);
     ingest = queue.ingest(ROUTES, limits);
-    listener = new MqttListener(ingest, doormen, bounds, directory.resolve("mqtt"));
+    listener = new MqttListener(ingest, listenerPorts, bounds, directory.resolve("mqtt"));
     deployment = vertx.deployVerticle(listener).await();
   }
 

@@ -5,10 +5,10 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
@@ -28,8 +28,10 @@ class LifecycleTest {
 
   @TempDir Path directory;
 
-  private static List<Doorman> open(Address... addresses) {
-    return Stream.of(addresses).map(address -> Doorman.open(address, Limits.DEFAULTS)).toList();
+  private static List<ListenerPort> open(Address... addresses) {
+    return Stream.of(addresses)
+        .map(address -> ListenerPort.open(address, Limits.DEFAULTS))
+        .toList();
   }
 
   @Test

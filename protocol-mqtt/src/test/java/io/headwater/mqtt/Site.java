@@ -1,16 +1,16 @@
 package io.headwater.mqtt;
 
-import io.headwater.core.access.Client;
-import io.headwater.core.access.Clients;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Endpoint;
-import io.headwater.core.access.Logins;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.SecretHash;
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.auth.SecretHash;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Address;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
@@ -34,7 +34,7 @@ final class Site {
       new Tokens(new byte[32], Duration.ofHours(1), MachineClock.system()::now, clients);
   private final Logins logins = new Logins(clients, tokens, Duration.ofMillis(20));
 
-  private Seats seats = new Seats(0, 0);
+  private ConnectionLimiter seats = new ConnectionLimiter(0, 0);
 
   /** With a pump that is tied to its topics, a screen that hears all, and a rival. */
   Site() {
@@ -66,7 +66,7 @@ final class Site {
   }
 
   int seatsTaken() {
-    return seats.taken();
+    return seats.openConnections();
   }
 
   String token(String client) {
@@ -79,9 +79,9 @@ final class Site {
 
   BrokerFixture start(Path directory, Limits limits, BrokerLimits bounds, Endpoint... endpoints)
       throws IOException {
-    seats = new Seats(limits.connections(), limits.connectionsPerAddress());
-    List<Doorman> doormen =
-        Stream.of(endpoints).map(endpoint -> new Doorman(endpoint, logins, seats)).toList();
-    return new BrokerFixture(directory, limits, QueueSettings.DEFAULTS, doormen, bounds);
+    seats = new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress());
+    List<ListenerPort> listenerPorts =
+        Stream.of(endpoints).map(endpoint -> new ListenerPort(endpoint, logins, seats)).toList();
+    return new BrokerFixture(directory, limits, QueueSettings.DEFAULTS, listenerPorts, bounds);
   }
 }

@@ -2,7 +2,7 @@ package io.headwater.mqtt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.access.Endpoint;
+import io.headwater.core.net.Endpoint;
 import io.headwater.core.watch.Device;
 import io.headwater.mqtt.SloppyPackets.Case;
 import java.io.EOFException;

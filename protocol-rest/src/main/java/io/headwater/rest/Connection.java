@@ -1,7 +1,6 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.Entrance;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
@@ -9,6 +8,7 @@ import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.SocketAdmission;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -55,7 +55,7 @@ final class Connection {
   private final Context context;
   private final Desk desk;
   private final Ingest ingest;
-  private final Entrance.Visit visit;
+  private final SocketAdmission.AdmittedSocket visit;
   private final Sender sender;
   private final RefusalReporter refusals;
   private final SocketValve valve;
@@ -73,13 +73,13 @@ final class Connection {
 
   private Runnable stopWatching = () -> {};
 
-  Connection(SocketValve valve, Entrance.Visit visit, Context context, Desk desk) {
+  Connection(SocketValve valve, SocketAdmission.AdmittedSocket visit, Context context, Desk desk) {
     this.context = context;
     this.desk = desk;
     this.ingest = desk.ingest();
     this.visit = visit;
     this.sender = new Sender(Protocol.HTTP, visit.address()).at(visit.address());
-    this.refusals = new RefusalReporter(ingest, desk.doorman(), sender);
+    this.refusals = new RefusalReporter(ingest, desk.listenerPort(), sender);
     this.valve = valve;
     this.account = ingest.budget().open(() -> context.runOnContext(resumed -> chargeBudget()));
   }
@@ -97,7 +97,7 @@ final class Connection {
               desk.serviceAt(request.path()),
               ingest.limits(),
               ingest.router(),
-              desk.doorman());
+              desk.listenerPort());
       if (valve.isBackedUp()) {
         throw HttpError.unavailable("the replies to earlier requests have not been read");
       }
@@ -115,7 +115,7 @@ final class Connection {
   void onClosed() {
     closed = true;
     stopWatching.run();
-    if (visit.isTurnedAway()) {
+    if (visit.isRefused()) {
       ingest.tally().add(Tally.Outcome.REFUSED, 1);
     } else if (state instanceof Receiving receiving) {
       refusals.refused(receiving.request(), principal, HttpError.hungUp(receiving.body().size()));
@@ -219,7 +219,7 @@ final class Connection {
   private void receive(HttpServerRequest request, RequestHead head) {
     enter(new Receiving(request, head, new Body()));
     if (head.kind() != RequestHead.Kind.TOKEN) {
-      visit.setStranger(false);
+      visit.setUnauthenticated(false);
     }
     wasHeldBack = false;
     request.handler(this::onChunk).endHandler(end -> onEnd()).exceptionHandler(this::onBroken);
@@ -292,7 +292,7 @@ final class Connection {
 
   private void answer(Receiving done, PathService.Reply reply, @Nullable Throwable failure) {
     enter(Phase.IDLE);
-    visit.setStranger(!closed);
+    visit.setUnauthenticated(!closed);
     if (failure != null) {
       refusals.refused(done.request(), principal, failure);
     }

@@ -1,15 +1,15 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
+import io.headwater.core.net.ListenerPort;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What all connections of one listener share. */
 record Desk(
     Ingest ingest,
-    Doorman doorman,
+    ListenerPort listenerPort,
     List<PathService> services,
     SignIn signIn,
     TokenEndpoint tokens,

@@ -1,6 +1,6 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.FairShare;
+import io.headwater.core.auth.PerClientMap;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -40,7 +40,7 @@ public final class IdempotencyKeys {
   private final Ingest ingest;
   private final int capacity;
 
-  private final FairShare<UUID, Known> known = new FairShare<>();
+  private final PerClientMap<UUID, Known> known = new PerClientMap<>();
   private final BitSet takenSlots = new BitSet();
   private final AtomicBoolean hasDoubts = new AtomicBoolean();
   private long nextNumber;
@@ -158,7 +158,7 @@ public final class IdempotencyKeys {
       return;
     }
     try {
-      List<FairShare.Item<UUID, Known>> failed = failedRequests();
+      List<PerClientMap.Item<UUID, Known>> failed = failedRequests();
       // What the store shows is durable only once it has synced again.
       Intake probe = ingest.begin(new Sender(Protocol.HTTP, ""));
       probe.setState(NAMESPACE, "probe", null);
@@ -171,11 +171,12 @@ public final class IdempotencyKeys {
     }
   }
 
-  private synchronized List<FairShare.Item<UUID, Known>> failedRequests() {
+  private synchronized List<PerClientMap.Item<UUID, Known>> failedRequests() {
     return known.items().filter(item -> item.value().outcome().isCompletedExceptionally()).toList();
   }
 
-  private synchronized void settle(FairShare.Item<UUID, Known> failed, Map<String, byte[]> slots) {
+  private synchronized void settle(
+      PerClientMap.Item<UUID, Known> failed, Map<String, byte[]> slots) {
     if (!failed.value().equals(known.get(failed.client(), failed.key()))) {
       return;
     }

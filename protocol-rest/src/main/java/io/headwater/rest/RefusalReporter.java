@@ -1,14 +1,14 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.ListenerPort;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Counts one connection's refusals, and lists each under the best name that its request gives. */
 final class RefusalReporter {
   private final Ingest ingest;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final Sender sender;
   private @Nullable Credential inForm;
 
-  RefusalReporter(Ingest ingest, Doorman doorman, Sender sender) {
+  RefusalReporter(Ingest ingest, ListenerPort listenerPort, Sender sender) {
     this.ingest = ingest;
-    this.doorman = doorman;
+    this.listenerPort = listenerPort;
     this.sender = sender;
   }
 
@@ -44,10 +44,13 @@ final class RefusalReporter {
       return;
     }
     String reason = HttpError.from(failure).reason();
-    String claimed = principal.isAnonymous() ? doorman.clientNamedBy(credential(request)) : "";
+    String claimed =
+        principal.isAnonymous()
+            ? listenerPort.authenticator().clientNamedBy(credential(request))
+            : "";
     // A stranger must not make up devices where it may not write.
     boolean namesDevice =
-        !principal.isAnonymous() || (claimed.isEmpty() && doorman.endpoint().anonymous());
+        !principal.isAnonymous() || (claimed.isEmpty() && listenerPort.endpoint().anonymous());
     Sender known = sender.signedInAs(principal.name());
     String source = namesDevice ? routedSource(request) : null;
     ingest

@@ -2,8 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Doorman;
+import io.headwater.core.auth.Credential;
 import io.headwater.core.decode.Form;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
@@ -14,6 +13,7 @@ import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Text;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Router;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
@@ -78,14 +78,14 @@ record RequestHead(
       @Nullable PathService service,
       Limits limits,
       Router router,
-      Doorman doorman)
+      ListenerPort listenerPort)
       throws HttpError {
     if (request.decoderResult().isFailure()) {
       throw HttpError.malformed(request.decoderResult().cause());
     }
     String path = Objects.requireNonNullElse(request.path(), "");
     if (service == null && !path.equals(TokenEndpoint.PATH)) {
-      return readRecordsHead(request, path, limits, router, doorman);
+      return readRecordsHead(request, path, limits, router, listenerPort);
     }
     int maxBytes = service == null ? TokenEndpoint.MAX_FORM_BYTES : limits.requestBytes();
     requireMethod(request.method(), false, false);
@@ -118,7 +118,11 @@ record RequestHead(
   }
 
   private static RequestHead readRecordsHead(
-      HttpServerRequest request, String path, Limits limits, Router router, Doorman doorman)
+      HttpServerRequest request,
+      String path,
+      Limits limits,
+      Router router,
+      ListenerPort listenerPort)
       throws HttpError {
     Rest<String> inPath = IngestPath.sourceOf(path);
     String table = inPath == null ? insertTable(Credentials.outOfPath(path).value()) : null;
@@ -142,7 +146,10 @@ record RequestHead(
         parameter ->
             Credentials.isTokenParameter(parameter.name())
                 && (router.takesUrlToken(source)
-                    || !doorman.clientNamedBy(new Credential.Bearer(parameter.text())).isEmpty()));
+                    || !listenerPort
+                        .authenticator()
+                        .clientNamedBy(new Credential.Bearer(parameter.text()))
+                        .isEmpty()));
     String key = headers.get(IDEMPOTENCY_KEY);
     return new RequestHead(
         isGet ? Kind.QUERY : Kind.BODY,

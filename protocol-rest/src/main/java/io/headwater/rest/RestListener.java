@@ -1,7 +1,5 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Entrance;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
@@ -11,6 +9,8 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketAdmission;
 import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -36,19 +36,19 @@ public final class RestListener extends VerticleBase implements Listener {
 
   private final Ingest ingest;
   private final IdempotencyKeys keys;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final List<PathService> services;
   private final Address address;
   private final IdentityHashMap<HttpConnection, Connection> connections = new IdentityHashMap<>();
   private volatile @Nullable HttpServer server;
 
   public RestListener(
-      Ingest ingest, IdempotencyKeys keys, Doorman doorman, List<PathService> services) {
+      Ingest ingest, IdempotencyKeys keys, ListenerPort listenerPort, List<PathService> services) {
     this.ingest = ingest;
     this.keys = keys;
-    this.doorman = doorman;
+    this.listenerPort = listenerPort;
     this.services = List.copyOf(services);
-    this.address = doorman.endpoint().address();
+    this.address = listenerPort.endpoint().address();
   }
 
   @Override
@@ -64,14 +64,14 @@ public final class RestListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> start() {
-    Entrance entrance = new Entrance(doorman, Protocol.HTTP, ingest);
+    SocketAdmission entrance = new SocketAdmission(listenerPort, Protocol.HTTP, ingest);
     Desk desk =
         new Desk(
             ingest,
-            doorman,
+            listenerPort,
             services,
-            new SignIn(doorman, ingest),
-            new TokenEndpoint(doorman),
+            new SignIn(listenerPort, ingest),
+            new TokenEndpoint(listenerPort),
             new Submitter(vertx, ingest, keys));
     vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> sweep());
     return vertx
@@ -108,9 +108,10 @@ public final class RestListener extends VerticleBase implements Listener {
         .setAcceptBacklog(ACCEPT_BACKLOG);
   }
 
-  private void accept(HttpConnection http, Entrance entrance, Desk desk) {
+  private void accept(HttpConnection http, SocketAdmission entrance, Desk desk) {
     Channel channel = ((ConnectionBase) http).channel();
-    Entrance.Visit visit = entrance.admit(channel, http.remoteAddress().hostAddress());
+    SocketAdmission.AdmittedSocket visit =
+        entrance.admit(channel, http.remoteAddress().hostAddress());
     if (visit == null) {
       ingest.tally().add(Tally.Outcome.REFUSED, 1);
       return;

@@ -1,10 +1,10 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Entrance;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketAdmission;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.concurrent.CompletableFuture;
@@ -15,17 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds whom a request acts for, from its head and its connection's certificate. */
 final class SignIn {
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final Ingest ingest;
 
-  SignIn(Doorman doorman, Ingest ingest) {
-    this.doorman = doorman;
+  SignIn(ListenerPort listenerPort, Ingest ingest) {
+    this.listenerPort = listenerPort;
     this.ingest = ingest;
   }
 
   /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
   CompletableFuture<Principal> judge(
-      HttpServerRequest request, RequestHead head, Entrance.Visit visit) throws HttpError {
+      HttpServerRequest request, RequestHead head, SocketAdmission.AdmittedSocket visit)
+      throws HttpError {
     if (head.isGet()) {
       Browsers.requireNoPrefetch(request);
     }
@@ -43,7 +44,8 @@ final class SignIn {
     if (page != null && (!(credential instanceof Credential.Bearer) || hasCertificate(session))) {
       throw HttpError.fromPage(page);
     }
-    return doorman
+    return listenerPort
+        .authenticator()
         .signIn(credential, session, visit.address())
         .handle(
             (principal, failure) -> {

@@ -1,14 +1,14 @@
 package io.headwater.rest;
 
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Entrance;
-import io.headwater.core.access.Principal;
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketAdmission;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,17 +23,17 @@ final class TokenEndpoint {
   static final String PATH = "/oidc/v1/token";
   static final int MAX_FORM_BYTES = 16 * Sizes.KB;
 
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
 
-  TokenEndpoint(Doorman doorman) {
-    this.doorman = doorman;
+  TokenEndpoint(ListenerPort listenerPort) {
+    this.listenerPort = listenerPort;
   }
 
   /** Completes on any thread. */
   CompletableFuture<PathService.Reply> issue(
       @Nullable String authorization,
       byte[] body,
-      Entrance.Visit visit,
+      SocketAdmission.AdmittedSocket visit,
       Consumer<Credential> onPresented) {
     TokenForm form;
     try {
@@ -44,7 +44,7 @@ final class TokenEndpoint {
     onPresented.accept(form.readings().get(0));
     SSLSession session = visit.session();
     Function<Credential, CompletableFuture<Principal>> signIn =
-        credential -> doorman.signIn(credential, session, visit.address());
+        credential -> listenerPort.authenticator().signIn(credential, session, visit.address());
     CompletableFuture<Principal> principal = signIn.apply(form.readings().get(0));
     for (Credential other : form.readings().subList(1, form.readings().size())) {
       principal =
@@ -84,7 +84,7 @@ final class TokenEndpoint {
                 "the client " + principal.name() + " may not write " + table.name()));
       }
     }
-    Tokens tokens = doorman.tokens();
+    Tokens tokens = listenerPort.authenticator().tokens();
     return Replies.json(
         new JsonObject()
             .put("access_token", tokens.issue(principal, tables))

@@ -2,7 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.access.Credential;
+import io.headwater.core.auth.Credential;
 import io.headwater.core.model.TableName;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;

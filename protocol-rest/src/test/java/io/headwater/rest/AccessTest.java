@@ -217,7 +217,7 @@ class AccessTest {
         new Gateway(
             new QueueFixture(directory),
             Limits.DEFAULTS,
-            roster.doorman(null, anonymous, Limits.DEFAULTS));
+            roster.listenerPort(null, anonymous, Limits.DEFAULTS));
   }
 
   private String lastRefusalOf(String device) {

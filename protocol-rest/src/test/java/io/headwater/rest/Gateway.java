@@ -3,7 +3,6 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
@@ -15,6 +14,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
@@ -64,7 +64,7 @@ final class Gateway implements AutoCloseable {
   final Vertx vertx = Vertx.vertx();
   Ingest ingest;
   private final Limits limits;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private RestListener listener;
   private String deployment;
 
@@ -73,11 +73,11 @@ final class Gateway implements AutoCloseable {
   }
 
   Gateway(QueueFixture queue, Limits limits) throws IOException {
-    this(queue, limits, Doorman.open(new Address("127.0.0.1", 0), limits));
+    this(queue, limits, ListenerPort.open(new Address("127.0.0.1", 0), limits));
   }
 
-  Gateway(QueueFixture queue, Limits limits, Doorman doorman) throws IOException {
-    this.doorman = doorman;
+  Gateway(QueueFixture queue, Limits limits, ListenerPort listenerPort) throws IOException {
+    this.listenerPort = listenerPort;
     this.queue = queue;
     this.limits = limits;
     start();
@@ -187,7 +187,7 @@ final class Gateway implements AutoCloseable {
     ingest = queue.ingest(ROUTER, limits);
     listener =
         new RestListener(
-            ingest, IdempotencyKeys.load(ingest, KEY_CAPACITY), doorman, List.of(new Lines()));
+            ingest, IdempotencyKeys.load(ingest, KEY_CAPACITY), listenerPort, List.of(new Lines()));
     deployment = vertx.deployVerticle(listener).await();
   }
 }

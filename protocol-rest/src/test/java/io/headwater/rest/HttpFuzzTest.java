@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Doorman;
+import io.headwater.core.auth.Credential;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.ListenerPort;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderResult;
@@ -29,7 +29,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes give a result or an HttpError. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
 class HttpFuzzTest {
-  private static final Doorman DOORMAN = Doorman.open(new Address("127.0.0.1", 0), Limits.DEFAULTS);
+  private static final ListenerPort PORT =
+      ListenerPort.open(new Address("127.0.0.1", 0), Limits.DEFAULTS);
   private static final int MAX_UNPACKED = Sizes.MB;
 
   static Stream<byte[]> seeds() throws IOException {
@@ -95,7 +96,7 @@ class HttpFuzzTest {
     channel.finishAndReleaseAll();
     if (decoded != null) {
       HttpServerRequest request = asVertx(decoded);
-      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, Gateway.ROUTER, DOORMAN);
+      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, Gateway.ROUTER, PORT);
       assertThat(head.message(bytes).source()).isEqualTo(head.source());
       assertThat(Credential.ofAuthorization(request.getHeader("authorization"))).isNotNull();
       UrlText.token(request.query());

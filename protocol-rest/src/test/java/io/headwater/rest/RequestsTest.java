@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
@@ -19,6 +18,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.Text;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.Needs;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
@@ -253,7 +253,7 @@ class RequestsTest {
           new RestListener(
               gateway.ingest,
               IdempotencyKeys.load(gateway.ingest),
-              Doorman.open(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
+              ListenerPort.open(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
               List.of());
       assertThatThrownBy(() -> gateway.vertx.deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);

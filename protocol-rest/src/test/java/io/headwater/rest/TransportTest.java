@@ -7,10 +7,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
@@ -39,7 +39,7 @@ class TransportTest {
   private final Roster roster = new Roster();
   private final List<RawClient> clients = new ArrayList<>();
   private Gateway gateway;
-  private Seats seats;
+  private ConnectionLimiter seats;
 
   @AfterEach
   void stop() throws IOException {
@@ -85,10 +85,10 @@ class TransportTest {
         new Certificates(directory.resolve("ca")).server(false),
         Roster.limits(1, PATIENCE.multipliedBy(2)));
     RawClient silent = connect();
-    await().atMost(PATIENCE).until(() -> seats.taken() == 1);
+    await().atMost(PATIENCE).until(() -> seats.openConnections() == 1);
     assertThat(connect().isAtEnd()).isTrue();
     silent.close();
-    await().atMost(PATIENCE).until(() -> seats.taken() == 0);
+    await().atMost(PATIENCE).until(() -> seats.openConnections() == 0);
   }
 
   @ParameterizedTest
@@ -101,7 +101,7 @@ class TransportTest {
       connect().write(secure ? "\026" : RawClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
     }
     assertThat(gateway.ingest.budget().usedBytes()).isZero();
-    await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.taken() == 0);
+    await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 0);
   }
 
   @Test
@@ -119,9 +119,9 @@ class TransportTest {
   }
 
   private void start(Tls tls, Limits limits) throws IOException {
-    Doorman doorman = roster.doorman(tls, false, limits);
-    seats = doorman.seats();
-    gateway = new Gateway(new QueueFixture(directory.resolve("queue")), limits, doorman);
+    ListenerPort listenerPort = roster.listenerPort(tls, false, limits);
+    seats = listenerPort.limiter();
+    gateway = new Gateway(new QueueFixture(directory.resolve("queue")), limits, listenerPort);
   }
 
   private RawClient connect() throws IOException {

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.databricks.zerobus.ZerobusSdk;
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.Roster;
 import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
@@ -52,7 +52,7 @@ class TokenClientsTest {
     store = new QueueFixture(directory);
     ingest = store.ingest();
     RestListener listener =
-        new RestListener(ingest, IdempotencyKeys.load(ingest), doorman(), List.of());
+        new RestListener(ingest, IdempotencyKeys.load(ingest), listenerPort(), List.of());
     vertx.deployVerticle(listener).await();
     http = "http://" + listener.addresses().get(0);
   }
@@ -66,7 +66,7 @@ class TokenClientsTest {
 
   @Test
   void kafkasLoginHandlerGetsATokenAndProduces() throws Exception {
-    KafkaListener kafka = new KafkaListener(ingest, Producers.load(ingest), doorman(), null);
+    KafkaListener kafka = new KafkaListener(ingest, Producers.load(ingest), listenerPort(), null);
     vertx.deployVerticle(kafka).await();
     System.setProperty(ALLOWED_URLS, http + "/oidc/v1/token");
     Map<String, Object> settings =
@@ -129,8 +129,8 @@ class TokenClientsTest {
     assertThat(insert("main.iot.other", presented.join())).isEqualTo(403);
   }
 
-  private Doorman doorman() {
-    return roster.doorman(null, false, Limits.DEFAULTS);
+  private ListenerPort listenerPort() {
+    return roster.listenerPort(null, false, Limits.DEFAULTS);
   }
 
   private int insert(String table, String authorization) throws Exception {

@@ -2,14 +2,14 @@ package io.headwater.app.access;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
-import io.headwater.core.access.Clients;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Endpoint;
-import io.headwater.core.access.Logins;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.Tls;
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -17,13 +17,13 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the listeners' doormen, which share the clients, the tokens and the seats. */
+/** Makes the listeners' ports, which share the clients, the tokens and the connection limit. */
 public final class AccessControl {
   private static final Duration FAILED_LOGIN_DELAY = Duration.ofSeconds(1);
 
   private final KeyFile tokenKey;
   private final Logins logins;
-  private final Seats seats;
+  private final ConnectionLimiter seats;
   private final List<Tls> certificates = new CopyOnWriteArrayList<>();
 
   public AccessControl(Config config, Clients clients, int connections) throws IOException {
@@ -34,10 +34,10 @@ public final class AccessControl {
             clients,
             new Tokens(key, config.tokenLifetime(), MachineClock.system()::now, clients),
             FAILED_LOGIN_DELAY);
-    this.seats = new Seats(connections, config.limits().connectionsPerAddress());
+    this.seats = new ConnectionLimiter(connections, config.limits().connectionsPerAddress());
   }
 
-  public Doorman doorman(ListenerConfig listener) throws IOException {
+  public ListenerPort listenerPort(ListenerConfig listener) throws IOException {
     Endpoint endpoint =
         new Endpoint(
             listener.address(),
@@ -45,7 +45,7 @@ public final class AccessControl {
             listener.anonymous(),
             listener.plaintextSecrets(),
             listener.websocket());
-    return new Doorman(endpoint, logins, seats);
+    return new ListenerPort(endpoint, logins, seats);
   }
 
   /** Reads the files, which {@link #refreshCertificates} then watches. */
@@ -68,7 +68,7 @@ public final class AccessControl {
   }
 
   public int connections() {
-    return seats.taken();
+    return seats.openConnections();
   }
 
   public long failedLogins() {

@@ -2,8 +2,8 @@ package io.headwater.app.access;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
-import io.headwater.core.access.PemFiles;
-import io.headwater.core.access.Tls;
+import io.headwater.core.net.PemFiles;
+import io.headwater.core.net.Tls;
 import io.headwater.mqtt.bridge.BridgeSettings;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package io.headwater.app.admin;
 
-import io.headwater.core.access.Handshakes;
-import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.Tls;
+import io.headwater.core.net.TlsHandshakes;
 import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -29,7 +29,7 @@ public final class AdminApi extends VerticleBase {
   private static final int IDLE_TIMEOUT_SECONDS = 150;
   private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
 
-  private final @Nullable Handshakes handshakes;
+  private final @Nullable TlsHandshakes handshakes;
   private final AdminGuard guard;
   private final Map<String, AdminRoute> routes = new HashMap<>();
   private final AdminConnections connections;
@@ -43,7 +43,7 @@ public final class AdminApi extends VerticleBase {
       int maxConnections,
       List<AdminRoute> routes) {
     this.address = address;
-    this.handshakes = tls == null ? null : new Handshakes(tls, HANDSHAKE_TIMEOUT, false);
+    this.handshakes = tls == null ? null : new TlsHandshakes(tls, HANDSHAKE_TIMEOUT, false);
     this.connections = new AdminConnections(maxConnections);
     this.guard = guard;
     routes.forEach(route -> this.routes.put(route.method() + " " + route.path(), route));

@@ -1,7 +1,7 @@
 package io.headwater.app.config;
 
-import io.headwater.core.access.Tls;
 import io.headwater.core.model.Address;
+import io.headwater.core.net.Tls;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package io.headwater.app.config;
 
-import io.headwater.core.access.Tls;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.Tls;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,11 @@
 package io.headwater.app.config;
 
-import io.headwater.core.access.Tls;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.Tls;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -7,10 +7,10 @@ import io.headwater.app.access.OwnFiles;
 import io.headwater.app.backlog.StoreOperator;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
-import io.headwater.core.access.Client;
-import io.headwater.core.access.Clients;
-import io.headwater.core.access.Principal;
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.backlog.Backlog;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.backlog.DeadLetters;
@@ -249,7 +249,7 @@ public final class Core {
     for (BridgeSettings bridge : rules.bridges()) {
       if (bridge.name().equals(name)) {
         // If a client has the same name, nobody can say whose the dead letter is.
-        return clients.grantsOf(name) == null ? Principal.ofOurOwn(name, bridge.tables()) : null;
+        return clients.grantsOf(name) == null ? Principal.internal(name, bridge.tables()) : null;
       }
     }
     return clients.grantsOf(name);

@@ -3,10 +3,10 @@ package io.headwater.app.run;
 import io.headwater.app.access.AccessControl;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ListenerConfig;
-import io.headwater.core.access.Doorman;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.grpc.GrpcListener;
 import io.headwater.kafka.KafkaListener;
 import io.headwater.kafka.Producers;
@@ -52,12 +52,13 @@ final class Listeners {
   }
 
   private void mqtt(List<ListenerConfig> entries, @Nullable SparkplugHost host) throws IOException {
-    List<Doorman> doormen = new ArrayList<>();
+    List<ListenerPort> listenerPorts = new ArrayList<>();
     for (ListenerConfig entry : entries) {
-      doormen.add(accessControl.doorman(entry));
+      listenerPorts.add(accessControl.listenerPort(entry));
     }
     made.add(
-        new MqttListener(ingest, doormen, config.brokerLimits(), config.dataDir().resolve("mqtt"))
+        new MqttListener(
+                ingest, listenerPorts, config.brokerLimits(), config.dataDir().resolve("mqtt"))
             .announcing(host));
   }
 
@@ -66,7 +67,10 @@ final class Listeners {
     for (ListenerConfig entry : entries) {
       made.add(
           new RestListener(
-              ingest, keys, accessControl.doorman(entry), Services.http(ingest, config.otlp())));
+              ingest,
+              keys,
+              accessControl.listenerPort(entry),
+              Services.http(ingest, config.otlp())));
     }
   }
 
@@ -74,14 +78,16 @@ final class Listeners {
     Producers producers = Producers.load(ingest);
     for (ListenerConfig entry : entries) {
       made.add(
-          new KafkaListener(ingest, producers, accessControl.doorman(entry), entry.advertised()));
+          new KafkaListener(
+              ingest, producers, accessControl.listenerPort(entry), entry.advertised()));
     }
   }
 
   private void grpc(List<ListenerConfig> entries) throws IOException {
     for (ListenerConfig entry : entries) {
       made.add(
-          new GrpcListener(ingest, accessControl.doorman(entry), Services.grpc(ingest, config)));
+          new GrpcListener(
+              ingest, accessControl.listenerPort(entry), Services.grpc(ingest, config)));
     }
   }
 }

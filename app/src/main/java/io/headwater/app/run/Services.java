@@ -1,7 +1,7 @@
 package io.headwater.app.run;
 
 import io.headwater.app.config.Config;
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
 import io.headwater.grpc.GrpcService;

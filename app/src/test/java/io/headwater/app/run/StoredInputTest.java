@@ -6,8 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.config.Config;
-import io.headwater.core.access.Client;
-import io.headwater.core.access.SecretHash;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.SecretHash;
 import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;

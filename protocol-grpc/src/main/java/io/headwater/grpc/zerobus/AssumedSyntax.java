@@ -1,6 +1,6 @@
 package io.headwater.grpc.zerobus;
 
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.TableName;
 import java.util.HashSet;
 import java.util.Set;

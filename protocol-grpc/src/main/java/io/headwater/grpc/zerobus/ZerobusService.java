@@ -1,6 +1,6 @@
 package io.headwater.grpc.zerobus;
 
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sizes;

@@ -2,14 +2,11 @@ package io.headwater.grpc.otlp;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.core.access.Client;
-import io.headwater.core.access.Clients;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Endpoint;
-import io.headwater.core.access.Logins;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.SecretHash;
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.auth.SecretHash;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
@@ -17,6 +14,9 @@ import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
@@ -63,15 +63,18 @@ final class Gateway implements AutoCloseable {
                 List.of())));
     Tokens tokens =
         new Tokens(new byte[32], Duration.ofHours(1), MachineClock.system()::now, clients);
-    Doorman doorman =
-        new Doorman(
+    ListenerPort listenerPort =
+        new ListenerPort(
             new Endpoint(new Address("127.0.0.1", 0), null, anonymous, false, false),
             new Logins(clients, tokens, Duration.ZERO),
-            new Seats(100, 100));
-    grpc = new GrpcListener(ingest, doorman, List.of(new OtlpGrpc(ingest, tables)));
+            new ConnectionLimiter(100, 100));
+    grpc = new GrpcListener(ingest, listenerPort, List.of(new OtlpGrpc(ingest, tables)));
     http =
         new RestListener(
-            ingest, IdempotencyKeys.load(ingest), doorman, List.of(new OtlpHttp(ingest, tables)));
+            ingest,
+            IdempotencyKeys.load(ingest),
+            listenerPort,
+            List.of(new OtlpHttp(ingest, tables)));
     vertx.deployVerticle(grpc).await();
     vertx.deployVerticle(http).await();
   }

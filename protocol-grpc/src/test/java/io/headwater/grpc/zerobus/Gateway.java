@@ -2,22 +2,22 @@ package io.headwater.grpc.zerobus;
 
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Client;
-import io.headwater.core.access.Clients;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Endpoint;
-import io.headwater.core.access.Logins;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.SecretHash;
-import io.headwater.core.access.TableGrant;
-import io.headwater.core.access.Tls;
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.auth.SecretHash;
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import io.headwater.core.route.Router;
 import io.headwater.grpc.GrpcListener;
 import io.headwater.storage.QueueFixture;
@@ -40,8 +40,8 @@ final class Gateway implements AutoCloseable {
   final Ingest ingest;
   final Vertx vertx = Vertx.vertx();
   final Clients clients = new Clients();
-  final Seats seats;
-  final Doorman doorman;
+  final ConnectionLimiter seats;
+  final ListenerPort listenerPort;
   private final Listener listener;
   private final String deployment;
 
@@ -61,16 +61,16 @@ final class Gateway implements AutoCloseable {
                 List.of())));
     Tokens tokens =
         new Tokens(new byte[32], Duration.ofHours(1), MachineClock.system()::now, clients);
-    seats = new Seats(limits.connections(), limits.connectionsPerAddress());
-    doorman =
-        new Doorman(
+    seats = new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress());
+    listenerPort =
+        new ListenerPort(
             new Endpoint(new Address("127.0.0.1", 0), tls, false, false, false),
             new Logins(clients, tokens, Duration.ZERO),
             seats);
     listener =
         new GrpcListener(
             ingest,
-            doorman,
+            listenerPort,
             List.of(new ZerobusService(limits, new TableGrant(List.of("*.proto3")))));
     deployment = vertx.deployVerticle(listener).await();
   }

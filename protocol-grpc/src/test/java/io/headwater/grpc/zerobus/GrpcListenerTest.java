@@ -8,10 +8,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Tally;
 import io.headwater.core.model.Sizes;
+import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.watch.Device;
 import io.vertx.core.net.PemKeyCertOptions;
@@ -217,7 +217,7 @@ class GrpcListenerTest {
     try (Socket second = connect();
         Socket third = connect();
         Socket fourth = connect()) {
-      Gateway.until(() -> gateway.seats.taken() == 4);
+      Gateway.until(() -> gateway.seats.openConnections() == 4);
       try (Socket extra = connect()) {
         assertThat(extra.getInputStream().read()).isEqualTo(-1);
       }
@@ -225,7 +225,7 @@ class GrpcListenerTest {
         assertThat(silent.getInputStream().readAllBytes()).as("the server's settings").isNotEmpty();
       }
     }
-    Gateway.until(() -> gateway.seats.taken() == 1);
+    Gateway.until(() -> gateway.seats.openConnections() == 1);
     signedIn.send(record(0, "{}")).awaitReply("ack 0");
     assertThat(
             signedIn
@@ -241,9 +241,9 @@ class GrpcListenerTest {
     start(
         PATIENCE, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
     try (Socket silent = connect()) {
-      Gateway.until(() -> gateway.seats.taken() == 1);
+      Gateway.until(() -> gateway.seats.openConnections() == 1);
       silent.getInputStream().readAllBytes();
-      Gateway.until(() -> gateway.seats.taken() == 0);
+      Gateway.until(() -> gateway.seats.openConnections() == 0);
     }
   }
 

@@ -48,7 +48,7 @@ class SdkTest implements AckCallback {
     gateway = new Gateway(directory, Limits.DEFAULTS, null);
     RestListener http =
         new RestListener(
-            gateway.ingest, IdempotencyKeys.load(gateway.ingest), gateway.doorman, List.of());
+            gateway.ingest, IdempotencyKeys.load(gateway.ingest), gateway.listenerPort, List.of());
     gateway.vertx.deployVerticle(http).await();
     sdk = new ZerobusSdk("http://127.0.0.1:" + gateway.port(), "http://" + http.addresses().get(0));
   }

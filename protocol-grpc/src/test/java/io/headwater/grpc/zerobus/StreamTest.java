@@ -180,6 +180,6 @@ class StreamTest {
     assertThat(call.status()).isEqualTo("14 the gateway is shutting down");
     assertThat(call.replies).containsExactly("open", "close", "ack 0");
     stopped.await();
-    Gateway.until(() -> gateway.seats.taken() == 0);
+    Gateway.until(() -> gateway.seats.openConnections() == 0);
   }
 }

@@ -1,14 +1,14 @@
 package io.headwater.mqtt.bridge;
 
-import io.headwater.core.access.PemFiles;
-import io.headwater.core.access.Principal;
-import io.headwater.core.access.Tls;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.forward.Backoff;
 import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.PemFiles;
+import io.headwater.core.net.Tls;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;
@@ -113,7 +113,7 @@ public final class Bridge extends VerticleBase {
               context,
               ingest,
               sender,
-              Principal.ofOurOwn(settings.name(), settings.tables()),
+              Principal.internal(settings.name(), settings.tables()),
               monitor,
               this);
       this.account = ingest.budget().open(() -> context.runOnContext(unused -> regulate()));

@@ -1,6 +1,6 @@
 package io.headwater.mqtt.bridge;
 
-import io.headwater.core.access.TopicFilters;
+import io.headwater.core.auth.TopicFilters;
 import io.headwater.core.model.Text;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,14 +3,14 @@ package io.headwater.mqtt.connection;
 import com.hivemq.bootstrap.ClientConnectionContext;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
-import io.headwater.core.access.Credential;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.Text;
+import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Target;
 import io.headwater.mqtt.hivemq.RawConnect;
 import io.headwater.mqtt.packet.CloseReason;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes one connection from its CONNECT to its session, or refuses it with a CONNACK. */
 final class ConnectHandler {
   private final BrokerContext shared;
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final boolean anonymousMayListen;
   private final Channel channel;
   private final String address;
@@ -62,12 +62,12 @@ final class ConnectHandler {
 
   ConnectHandler(
       BrokerContext shared,
-      Doorman doorman,
+      ListenerPort listenerPort,
       boolean anonymousMayListen,
       Channel channel,
       String address) {
     this.shared = shared;
-    this.doorman = doorman;
+    this.listenerPort = listenerPort;
     this.anonymousMayListen = anonymousMayListen;
     this.channel = channel;
     this.address = address;
@@ -91,10 +91,12 @@ final class ConnectHandler {
     keepAliveSeconds = connect.getKeepAlive();
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     CompletableFuture<Principal> login =
-        doorman.signIn(
-            ConnectMapper.credential(connect),
-            tls == null ? null : tls.engine().getSession(),
-            address);
+        listenerPort
+            .authenticator()
+            .signIn(
+                ConnectMapper.credential(connect),
+                tls == null ? null : tls.engine().getSession(),
+                address);
     request = new Request(connect, bytes, login, onRevoked);
     if (login.isDone()) {
       onJudged.run();

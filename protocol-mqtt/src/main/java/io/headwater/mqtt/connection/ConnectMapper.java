@@ -4,7 +4,7 @@ import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.connack.CONNACK;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
-import io.headwater.core.access.Credential;
+import io.headwater.core.auth.Credential;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
 import java.util.Objects;

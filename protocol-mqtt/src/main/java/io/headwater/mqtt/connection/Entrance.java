@@ -1,11 +1,11 @@
 package io.headwater.mqtt.connection;
 
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Endpoint;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.Tls;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Limits;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import io.netty.channel.Channel;
 import io.vertx.core.http.ClientAuth;
 import java.security.GeneralSecurityException;
@@ -20,23 +20,23 @@ public final class Entrance {
   /** Clients that resume by ticket need no entry. */
   private static final int CACHED_TLS_SESSIONS = 256;
 
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final Limits limits;
   private final boolean anonymousMayListen;
   private volatile @Nullable SSLContext tlsContext;
 
-  public Entrance(Doorman doorman, List<Doorman> all, Ingest ingest) {
-    this.doorman = doorman;
+  public Entrance(ListenerPort listenerPort, List<ListenerPort> all, Ingest ingest) {
+    this.listenerPort = listenerPort;
     this.limits = ingest.limits();
     // One broker serves all addresses, so an open one must not show what a guarded one is sent.
     this.anonymousMayListen =
         all.stream()
-            .map(Doorman::endpoint)
+            .map(ListenerPort::endpoint)
             .allMatch(
                 other ->
                     other.anonymous()
-                        && (needsCertificate(doorman.endpoint()) || !needsCertificate(other)));
-    Tls tls = doorman.endpoint().tls();
+                        && (needsCertificate(listenerPort.endpoint()) || !needsCertificate(other)));
+    Tls tls = listenerPort.endpoint().tls();
     if (tls != null) {
       tls.onRenewal(() -> load(tls));
       load(tls);
@@ -44,11 +44,11 @@ public final class Entrance {
   }
 
   public Endpoint endpoint() {
-    return doorman.endpoint();
+    return listenerPort.endpoint();
   }
 
-  Seats seats() {
-    return doorman.seats();
+  ConnectionLimiter seats() {
+    return listenerPort.limiter();
   }
 
   public Limits limits() {
@@ -56,7 +56,7 @@ public final class Entrance {
   }
 
   ConnectHandler admission(BrokerContext shared, Channel channel, String address) {
-    return new ConnectHandler(shared, doorman, anonymousMayListen, channel, address);
+    return new ConnectHandler(shared, listenerPort, anonymousMayListen, channel, address);
   }
 
   /** An engine with today's certificate, or null if the address has no TLS. */

@@ -238,13 +238,14 @@ public final class MqttServer {
     @Override
     protected void initChannel(SocketChannel channel) {
       String address = channel.remoteAddress().getAddress().getHostAddress();
-      if (!entrance.seats().tryTake(address)) {
+      if (!entrance.seats().tryAcquire(address)) {
         tooMany.report();
         shared
             .ingest()
             .devices()
             .refused(
-                new Sender(Protocol.MQTT, address).at(address), entrance.seats().whyNone(address));
+                new Sender(Protocol.MQTT, address).at(address),
+                entrance.seats().whyRefused(address));
         LoopTasks.close(channel.pipeline().firstContext());
         return;
       }
@@ -265,7 +266,7 @@ public final class MqttServer {
     }
 
     private void leave(Channel channel, String address) {
-      entrance.seats().leave(address);
+      entrance.seats().release(address);
       gates.remove(channel);
       reportIfAllClosed();
     }

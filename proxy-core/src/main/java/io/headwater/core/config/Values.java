@@ -1,6 +1,6 @@
 package io.headwater.core.config;
 
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;

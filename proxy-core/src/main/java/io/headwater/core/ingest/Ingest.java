@@ -1,7 +1,7 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.access.Principal;
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.decode.BirthRegistry;
 import io.headwater.core.decode.PayloadDecoder;

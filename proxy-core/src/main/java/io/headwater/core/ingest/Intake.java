@@ -1,6 +1,6 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.DeadLetter;

@@ -1,7 +1,7 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.access.Principal;
-import io.headwater.core.access.TableGrant;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;

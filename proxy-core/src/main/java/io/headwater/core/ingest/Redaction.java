@@ -1,6 +1,6 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.Envelope;

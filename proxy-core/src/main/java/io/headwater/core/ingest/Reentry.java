@@ -2,7 +2,7 @@ package io.headwater.core.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.decode.Decoded;
 import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.Credentials;

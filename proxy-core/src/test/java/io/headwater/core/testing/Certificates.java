@@ -3,8 +3,8 @@ package io.headwater.core.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.access.PemFiles;
-import io.headwater.core.access.Tls;
+import io.headwater.core.net.PemFiles;
+import io.headwater.core.net.Tls;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

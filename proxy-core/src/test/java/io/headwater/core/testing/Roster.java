@@ -1,18 +1,18 @@
 package io.headwater.core.testing;
 
-import io.headwater.core.access.Client;
-import io.headwater.core.access.Clients;
-import io.headwater.core.access.Doorman;
-import io.headwater.core.access.Endpoint;
-import io.headwater.core.access.Logins;
-import io.headwater.core.access.Seats;
-import io.headwater.core.access.SecretHash;
-import io.headwater.core.access.Tls;
-import io.headwater.core.access.Tokens;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.auth.SecretHash;
+import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Receipt;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -41,11 +41,11 @@ public final class Roster {
     remove("");
   }
 
-  public Doorman doorman(Tls tls, boolean anonymous, Limits limits) {
-    return new Doorman(
+  public ListenerPort listenerPort(Tls tls, boolean anonymous, Limits limits) {
+    return new ListenerPort(
         new Endpoint(new Address("127.0.0.1", 0), tls, anonymous, false, false),
         logins,
-        new Seats(limits.connections(), limits.connectionsPerAddress()));
+        new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress()));
   }
 
   /** Leaves the others on the list. */

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Limits;
@@ -273,7 +273,7 @@ class MosquittoBridgeTest {
 
   /** The table that a dead letter would go to, if the bridge had this grant. */
   private String replay(DeadLetter letter, String tables) throws Refusal {
-    Reentry reentry = new Reentry(ingest, name -> Principal.ofOurOwn(name, List.of(tables)));
+    Reentry reentry = new Reentry(ingest, name -> Principal.internal(name, List.of(tables)));
     return reentry.reroute(letter).get(0).table().name();
   }
 

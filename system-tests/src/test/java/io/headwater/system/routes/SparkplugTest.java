@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.access.Principal;
+import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
@@ -224,7 +224,7 @@ class SparkplugTest {
   }
 
   private Verdict sendAs(String client, String topic, byte[] payload) {
-    Intake intake = site.ingest.begin(Site.SENDER, Principal.ofOurOwn(client, List.of("*")));
+    Intake intake = site.ingest.begin(Site.SENDER, Principal.internal(client, List.of("*")));
     Verdict verdict = intake.add(new Message("spBv1.0/g/" + topic, null, List.of(), payload));
     intake.commit().join();
     return verdict;

@@ -1,7 +1,7 @@
 package io.headwater.system.rig.way;
 
-import io.headwater.core.access.PemFiles;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.PemFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

@@ -1,7 +1,7 @@
 package io.headwater.system.rig.way;
 
-import io.headwater.core.access.PemFiles;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.PemFiles;
 import io.opentelemetry.exporter.otlp.http.logs.OtlpHttpLogRecordExporter;
 import io.opentelemetry.exporter.otlp.logs.OtlpGrpcLogRecordExporter;
 import io.opentelemetry.sdk.common.CompletableResultCode;

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.TableName;
+import io.headwater.core.net.ConnectionLimiter;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -17,7 +20,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-class DoormanTest {
+class AuthenticatorTest {
   private static final TableName OWN = new TableName("Main.iot.readings");
   private static final String SECRET = SecretHash.newSecret();
   private static final Client PUMP =
@@ -35,7 +38,7 @@ class DoormanTest {
   private final Tokens tokens =
       new Tokens(new byte[32], Duration.ofSeconds(100), () -> now, clients);
   private final Logins logins = new Logins(clients, tokens, Duration.ZERO);
-  private final Doorman doorman = doorman("127.0.0.1", false);
+  private final ListenerPort listenerPort = listenerPort("127.0.0.1", false);
 
   @BeforeEach
   void listClients() {
@@ -59,14 +62,21 @@ class DoormanTest {
 
   @Test
   void anAnonymousListenerIgnoresStrangersButNotAWrongSecretOrASecretInTheClear() {
-    Doorman open = doorman("127.0.0.1", true);
+    ListenerPort open = listenerPort("127.0.0.1", true);
     assertThat(
-            open.signIn(new Credential.Password("DVES_USER", "x"), null, "").join().isAnonymous())
+            open.authenticator()
+                .signIn(new Credential.Password("DVES_USER", "x"), null, "")
+                .join()
+                .isAnonymous())
         .isTrue();
-    assertThatThrownBy(open.signIn(new Credential.Password("pump", "x"), null, "")::join)
+    assertThatThrownBy(
+            open.authenticator().signIn(new Credential.Password("pump", "x"), null, "")::join)
         .hasMessageContaining("secret is wrong");
     assertThatThrownBy(
-            doorman("0.0.0.0", false).signIn(new Credential.Bearer(SECRET), null, "")::join)
+            listenerPort("0.0.0.0", false)
+                    .authenticator()
+                    .signIn(new Credential.Bearer(SECRET), null, "")
+                ::join)
         .hasMessageContaining("without TLS");
   }
 
@@ -107,7 +117,7 @@ class DoormanTest {
   void aTokenIsGoodForItsTablesAndItsLifetimeWhateverTheWallClockDoes() {
     Credential.Bearer token =
         new Credential.Bearer(tokens.issue(clients.grantsOf("pump"), List.of(OWN)));
-    Principal scoped = doorman.signIn(token, null, "").join();
+    Principal scoped = listenerPort.authenticator().signIn(token, null, "").join();
     assertThat(scoped.mayWrite(OWN)).isTrue();
     assertThat(scoped.mayWrite(new TableName("main.iot.other"))).isFalse();
     assertThat(nameOf(new Credential.Bearer(token.token().replaceFirst("\\.e", ".f")))).isNull();
@@ -135,20 +145,23 @@ class DoormanTest {
 
   @Test
   void seatsAreBoundedInAllAndForEachAddress() {
-    Seats seats = new Seats(3, 2);
-    assertThat(Stream.of("a", "a", "a", "b", "c").map(seats::tryTake))
+    ConnectionLimiter seats = new ConnectionLimiter(3, 2);
+    assertThat(Stream.of("a", "a", "a", "b", "c").map(seats::tryAcquire))
         .containsExactly(true, true, false, true, false);
-    seats.leave("a");
-    assertThat(seats.tryTake("c")).isTrue();
+    seats.release("a");
+    assertThat(seats.tryAcquire("c")).isTrue();
   }
 
-  private Doorman doorman(String host, boolean anonymous) {
-    return new Doorman(
-        new Endpoint(new Address(host, 0), null, anonymous, false, false), logins, new Seats(1, 1));
+  private ListenerPort listenerPort(String host, boolean anonymous) {
+    return new ListenerPort(
+        new Endpoint(new Address(host, 0), null, anonymous, false, false),
+        logins,
+        new ConnectionLimiter(1, 1));
   }
 
   private String nameOf(Credential credential) {
-    return doorman
+    return listenerPort
+        .authenticator()
         .signIn(credential, null, "test")
         .thenApply(Principal::name)
         .exceptionally(refused -> null)

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import io.headwater.core.model.Text;
 import java.util.List;

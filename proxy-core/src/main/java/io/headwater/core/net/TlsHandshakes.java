@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
@@ -17,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 
 /** Gives a listener's sockets their TLS, with the latest certificate. Thread-safe. */
-public final class Handshakes {
+public final class TlsHandshakes {
   private static final int MAX_CACHED_SESSIONS = 1024;
   private static final ApplicationProtocolConfig HTTP2 =
       new ApplicationProtocolConfig(
@@ -47,7 +47,7 @@ public final class Handshakes {
   private volatile SslContext context;
 
   /** With {@code http2}, ALPN names that protocol. */
-  public Handshakes(Tls tls, Duration timeout, boolean http2) {
+  public TlsHandshakes(Tls tls, Duration timeout, boolean http2) {
     this.timeout = timeout;
     this.context = contextOf(tls, http2);
     tls.onRenewal(() -> context = contextOf(tls, http2));

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import java.util.Collection;
 import java.util.HashMap;
@@ -9,38 +9,38 @@ import org.jspecify.annotations.Nullable;
 public final class Clients {
   private volatile Index index = new Index(Map.of(), Map.of());
 
-  private record Index(Map<String, Membership> byName, Map<SecretHash, Membership> byQuickHash) {}
+  private record Index(Map<String, ClientEntry> byName, Map<SecretHash, ClientEntry> byQuickHash) {}
 
   /** Takes effect at once: the connections of a client that is gone or changed are ended. */
   public synchronized void replaceAll(Collection<Client> clients) {
-    Map<String, Membership> before = index.byName();
-    Map<String, Membership> byName = new HashMap<>();
-    Map<SecretHash, Membership> byQuickHash = new HashMap<>();
+    Map<String, ClientEntry> before = index.byName();
+    Map<String, ClientEntry> byName = new HashMap<>();
+    Map<SecretHash, ClientEntry> byQuickHash = new HashMap<>();
     for (Client client : clients) {
-      Membership old = before.get(client.name());
-      Membership membership =
-          old != null && old.client.equals(client) ? old : new Membership(client);
+      ClientEntry old = before.get(client.name());
+      ClientEntry membership =
+          old != null && old.client.equals(client) ? old : new ClientEntry(client);
       byName.put(client.name(), membership);
       byQuickHash.put(client.secret(), membership);
     }
     index = new Index(byName, byQuickHash);
     before.values().stream()
         .filter(old -> byName.get(old.client.name()) != old)
-        .forEach(Membership::end);
+        .forEach(ClientEntry::end);
   }
 
   /** What a client may do today, or null if it is not on the list. It proves no identity. */
   public @Nullable Principal grantsOf(String name) {
-    Membership membership = named(name);
+    ClientEntry membership = named(name);
     return membership == null ? null : membership.principal;
   }
 
-  @Nullable Membership named(String name) {
+  @Nullable ClientEntry named(String name) {
     return index.byName().get(name);
   }
 
   /** The client whose generated secret this is. */
-  @Nullable Membership withSecret(String secret) {
+  @Nullable ClientEntry withSecret(String secret) {
     return index.byQuickHash().get(SecretHash.ofNewSecret(secret));
   }
 }

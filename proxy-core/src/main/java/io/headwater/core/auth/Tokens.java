@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -59,7 +59,7 @@ public final class Tokens {
             .put("until", now.monotonicMicros() + lifetime.toNanos() / 1000)
             .put("tables", new JsonArray(tables.stream().map(TableName::name).toList()));
     String signed = HEADER + "." + Hashes.encode(claims.encode().getBytes(UTF_8));
-    Membership membership = clients.named(principal.name());
+    ClientEntry membership = clients.named(principal.name());
     return signed
         + "."
         + signature(signed)
@@ -82,7 +82,7 @@ public final class Tokens {
       return null;
     }
     String signed = token.substring(0, token.lastIndexOf('.'));
-    Membership membership = clients.named(claims.getString("sub"));
+    ClientEntry membership = clients.named(claims.getString("sub"));
     if (membership == null) {
       return null;
     }
@@ -104,7 +104,7 @@ public final class Tokens {
   }
 
   /** The client that it was issued to, even if it is no longer good; or null. */
-  @Nullable Membership holderOf(String token) {
+  @Nullable ClientEntry holderOf(String token) {
     JsonObject claims = claims(token);
     return claims == null ? null : clients.named(claims.getString("sub"));
   }
@@ -135,7 +135,7 @@ public final class Tokens {
     return HexFormat.of().formatHex(Hashes.hmac(key, signed));
   }
 
-  private String binding(String signed, Membership membership) {
+  private String binding(String signed, ClientEntry membership) {
     return signature(membership.client.secret().text() + signed);
   }
 

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
 import io.vertx.core.impl.transports.NioTransport;
 import io.vertx.core.transport.Transport;

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import io.headwater.core.model.Refusal;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
  * Checks secrets. A slow hash is computed on one thread, and only until the client's password has
  * been seen once; so a site that reconnects all at once, or a guesser, costs little. Thread-safe.
  */
-final class Passwords {
+final class PasswordChecker {
   private static final int MAX_WAITING = 16_384;
 
   /** So that guesses at one client's password cannot keep the thread from the others. */
@@ -33,7 +33,7 @@ final class Passwords {
           });
 
   /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
-  CompletableFuture<Boolean> check(Membership membership, String secret) {
+  CompletableFuture<Boolean> check(ClientEntry membership, String secret) {
     SecretHash hash = membership.client.secret();
     if (!hash.isSlow()) {
       return CompletableFuture.completedFuture(hash.matches(secret));
@@ -60,7 +60,7 @@ final class Passwords {
     }
   }
 
-  private static boolean prove(Membership membership, String secret, byte[] quick) {
+  private static boolean prove(ClientEntry membership, String secret, byte[] quick) {
     boolean right = membership.client.secret().matches(secret);
     if (right) {
       membership.proven = quick;

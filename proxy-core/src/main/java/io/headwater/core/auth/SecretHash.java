@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import java.util.HexFormat;
 import java.util.regex.Pattern;

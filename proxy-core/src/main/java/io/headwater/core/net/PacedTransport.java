@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.model.Refusal;
@@ -24,7 +24,7 @@ public final class Logins {
   private final Clients clients;
   private final Tokens tokens;
   private final Duration failureDelay;
-  private final Passwords passwords = new Passwords();
+  private final PasswordChecker passwords = new PasswordChecker();
   private final LongAdder failures = new LongAdder();
   private long periodStartNanos = System.nanoTime();
   private int linesThisPeriod;
@@ -59,7 +59,7 @@ public final class Logins {
    * {@link Refusal} if it names a client and is wrong.
    */
   CompletableFuture<Optional<Principal>> identify(Credential credential) {
-    Membership named = null;
+    ClientEntry named = null;
     if (credential instanceof Credential.Password password) {
       return identify(password.name(), password.secret());
     } else if (credential instanceof Credential.Bearer bearer) {
@@ -78,7 +78,7 @@ public final class Logins {
   }
 
   /** The client that a credential names, rightly or not; or null. */
-  @Nullable Membership namedBy(Credential credential) {
+  @Nullable ClientEntry namedBy(Credential credential) {
     if (credential instanceof Credential.Password password) {
       return clients.named(password.name());
     }
@@ -126,7 +126,7 @@ public final class Logins {
   }
 
   private CompletableFuture<Optional<Principal>> identify(String name, String secret) {
-    Membership membership = clients.named(name);
+    ClientEntry membership = clients.named(name);
     if (membership == null) {
       return CompletableFuture.completedFuture(Optional.empty());
     }

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import io.headwater.core.model.TableName;
 import java.util.List;
@@ -9,17 +9,17 @@ public final class Principal {
   /** Anybody, on a listener that allows it. */
   public static final Principal ANONYMOUS = new Principal(null, TableGrant.ALL);
 
-  private final @Nullable Membership membership;
+  private final @Nullable ClientEntry membership;
   private final TableGrant tokenScope;
 
-  Principal(@Nullable Membership membership, TableGrant tokenScope) {
+  Principal(@Nullable ClientEntry membership, TableGrant tokenScope) {
     this.membership = membership;
     this.tokenScope = tokenScope;
   }
 
   /** For a way in that the gateway opens itself, such as a bridge. Nobody can sign in as it. */
-  public static Principal ofOurOwn(String name, List<String> tables) {
-    return new Membership(
+  public static Principal internal(String name, List<String> tables) {
+    return new ClientEntry(
             new Client(
                 name, SecretHash.ofNewSecret(SecretHash.newSecret()), tables, List.of(), List.of()))
         .principal;

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Protocol;
@@ -25,40 +25,40 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Vert.x's own TLS shows a socket only after its handshake, too late to count or bound it.
  */
-public final class Entrance {
+public final class SocketAdmission {
   /** What all strangers together may have sent. Past it, the one that began first is closed. */
   private static final int MAX_STRANGER_BYTES = 8 * Sizes.MB;
 
   /** The type and the major version of the first TLS record. */
   private static final int TLS_HANDSHAKE = 0x1603;
 
-  private final Doorman doorman;
+  private final ListenerPort listenerPort;
   private final Protocol protocol;
   private final Ingest ingest;
-  private final @Nullable Handshakes handshakes;
-  private final Set<Visit> strangers = new LinkedHashSet<>();
+  private final @Nullable TlsHandshakes handshakes;
+  private final Set<AdmittedSocket> strangers = new LinkedHashSet<>();
   private long strangerBytes;
 
-  public Entrance(Doorman doorman, Protocol protocol, Ingest ingest) {
-    this.doorman = doorman;
+  public SocketAdmission(ListenerPort listenerPort, Protocol protocol, Ingest ingest) {
+    this.listenerPort = listenerPort;
     this.protocol = protocol;
     this.ingest = ingest;
-    Tls tls = doorman.endpoint().tls();
+    Tls tls = listenerPort.endpoint().tls();
     this.handshakes =
         tls == null
             ? null
-            : new Handshakes(tls, ingest.limits().connectTimeout(), protocol == Protocol.GRPC);
+            : new TlsHandshakes(tls, ingest.limits().connectTimeout(), protocol == Protocol.GRPC);
   }
 
   /** Call it before the socket's first read. With no seat, it closes the socket and gives null. */
-  public @Nullable Visit admit(Channel channel, String address) {
-    if (!doorman.seats().tryTake(address)) {
-      note(address, doorman.seats().whyNone(address));
+  public @Nullable AdmittedSocket admit(Channel channel, String address) {
+    if (!listenerPort.limiter().tryAcquire(address)) {
+      note(address, listenerPort.limiter().whyRefused(address));
       abort(channel);
       return null;
     }
     SslHandler tls = handshakes == null ? null : handshakes.handlerFor(channel);
-    Visit visit = new Visit(channel, address, tls);
+    AdmittedSocket visit = new AdmittedSocket(channel, address, tls);
     channel.closeFuture().addListener(closed -> visit.leave());
     if (tls != null) {
       tls.handshakeFuture().addListener(done -> visit.onHandshakeEnd(done.cause()));
@@ -90,16 +90,16 @@ public final class Entrance {
   }
 
   /** One socket that has a seat. It begins as a stranger. */
-  public final class Visit {
+  public final class AdmittedSocket {
     private final Channel channel;
     private final String address;
     private final @Nullable SslHandler tls;
     private boolean isStranger = true;
     private boolean hasSpoken;
-    private boolean isTurnedAway;
+    private boolean isRefused;
     private long bytes;
 
-    private Visit(Channel channel, String address, @Nullable SslHandler tls) {
+    private AdmittedSocket(Channel channel, String address, @Nullable SslHandler tls) {
       this.channel = channel;
       this.address = address;
       this.tls = tls;
@@ -120,17 +120,17 @@ public final class Entrance {
     }
 
     /** Whether it was closed here, for a cause that is already listed. It did not hang up then. */
-    public boolean isTurnedAway() {
-      return isTurnedAway;
+    public boolean isRefused() {
+      return isRefused;
     }
 
     /** Closes the socket at once, with no farewell. */
     public void abort() {
-      Entrance.abort(channel);
+      SocketAdmission.abort(channel);
     }
 
     /** Says whether what arrives from now on is a stranger's, or is charged to the budget. */
-    public void setStranger(boolean stranger) {
+    public void setUnauthenticated(boolean stranger) {
       isStranger = stranger;
       if (bytes > 0) {
         strangers.remove(this);
@@ -156,20 +156,20 @@ public final class Entrance {
 
     /** A probe that connects and sends nothing is no refusal. */
     private void onHandshakeEnd(@Nullable Throwable failure) {
-      if (failure != null && hasSpoken && !isTurnedAway) {
+      if (failure != null && hasSpoken && !isRefused) {
         note(address, explain(failure));
       }
     }
 
     private void turnAway(String reason) {
-      isTurnedAway = true;
+      isRefused = true;
       note(address, reason);
       abort();
     }
 
     private void leave() {
-      setStranger(false);
-      doorman.seats().leave(address);
+      setUnauthenticated(false);
+      listenerPort.limiter().release(address);
     }
 
     private void charge(int arrived) {
@@ -177,8 +177,8 @@ public final class Entrance {
       bytes += arrived;
       strangerBytes += arrived;
       while (strangerBytes > MAX_STRANGER_BYTES) {
-        Visit first = strangers.iterator().next();
-        first.setStranger(false);
+        AdmittedSocket first = strangers.iterator().next();
+        first.setUnauthenticated(false);
         first.turnAway("too many connections are slow to sign in");
       }
     }

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

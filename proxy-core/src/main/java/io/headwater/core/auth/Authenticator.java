@@ -1,6 +1,5 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Refusal;
 import java.security.cert.X509Certificate;
@@ -10,40 +9,35 @@ import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** Applies one listener's rules on who comes in. Thread-safe; no call blocks. */
-public final class Doorman {
+/** Signs senders in by one listener's rules. Thread-safe; no call blocks. */
+public final class Authenticator {
   private static final CompletableFuture<Principal> ANYBODY =
       CompletableFuture.completedFuture(Principal.ANONYMOUS);
 
-  private final Endpoint endpoint;
   private final Logins logins;
-  private final Seats seats;
+  private final Rules rules;
 
-  public Doorman(Endpoint endpoint, Logins logins, Seats seats) {
-    this.endpoint = endpoint;
+  /**
+   * What one listener accepts.
+   *
+   * @param listener its address, for the log
+   * @param anonymous whether a sender needs no credentials
+   * @param takesSecrets false where a secret would cross a network in the clear
+   */
+  public record Rules(
+      Address listener, boolean anonymous, boolean takesSecrets, boolean asksForCertificates) {}
+
+  public Authenticator(Logins logins, Rules rules) {
     this.logins = logins;
-    this.seats = seats;
+    this.rules = rules;
   }
 
-  /** Lets anybody in, with no TLS. */
-  public static Doorman open(Address address, Limits limits) {
-    return new Doorman(
-        Endpoint.open(address),
-        Logins.nobody(),
-        new Seats(limits.connections(), limits.connectionsPerAddress()));
-  }
-
-  public Endpoint endpoint() {
-    return endpoint;
+  public boolean allowsAnonymous() {
+    return rules.anonymous();
   }
 
   public Tokens tokens() {
     return logins.tokens();
-  }
-
-  /** The connections of all listeners. */
-  public Seats seats() {
-    return seats;
   }
 
   /**
@@ -82,14 +76,14 @@ public final class Doorman {
    * unknown name is not given back, since it may be a secret in the wrong field.
    */
   public String clientNamedBy(Credential credential) {
-    Membership named = logins.namedBy(credential);
+    ClientEntry named = logins.namedBy(credential);
     return named == null ? "" : named.client.name();
   }
 
   private CompletableFuture<Principal> signIn(Credential credential, String remote) {
-    if (credential instanceof Credential.None || !endpoint.takesSecrets()) {
+    if (credential instanceof Credential.None || !rules.takesSecrets()) {
       String reason =
-          endpoint.takesSecrets()
+          rules.takesSecrets()
               ? "this listener needs credentials"
               : "this listener takes no secrets without TLS";
       return nobody(new Refusal(Refusal.Kind.UNAUTHENTICATED, reason), credential, remote);
@@ -109,16 +103,15 @@ public final class Doorman {
   }
 
   private CompletableFuture<Principal> nobody(Refusal why, Credential credential, String remote) {
-    return endpoint.anonymous() ? ANYBODY : logins.refuse(why, credential, where(remote));
+    return rules.anonymous() ? ANYBODY : logins.refuse(why, credential, where(remote));
   }
 
   private String where(String remote) {
-    return "listener=" + endpoint.address() + " from=" + remote;
+    return "listener=" + rules.listener() + " from=" + remote;
   }
 
   private @Nullable X509Certificate peerCertificate(@Nullable SSLSession session) {
-    Tls tls = endpoint.tls();
-    if (session == null || tls == null || !tls.asksForCertificates()) {
+    if (session == null || !rules.asksForCertificates()) {
       return null;
     }
     try {

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * What is remembered for several clients in one bounded space. The one that has the most gives way,
  * so no client can push another below an equal share. Not thread-safe.
  */
-public final class FairShare<K, V> {
+public final class PerClientMap<K, V> {
   private final Map<String, Share<K, V>> byClient = new HashMap<>();
   private final TreeSet<Share<K, V>> bySize =
       new TreeSet<>(

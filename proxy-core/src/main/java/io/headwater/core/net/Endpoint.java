@@ -1,5 +1,6 @@
-package io.headwater.core.access;
+package io.headwater.core.net;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.model.Address;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,11 @@ public record Endpoint(
     return new Endpoint(address, null, true, false, false);
   }
 
-  boolean takesSecrets() {
-    return tls != null || plaintextSecrets || address.isLoopback();
+  Authenticator.Rules signInRules() {
+    return new Authenticator.Rules(
+        address,
+        anonymous,
+        tls != null || plaintextSecrets || address.isLoopback(),
+        tls != null && tls.asksForCertificates());
   }
 }

@@ -1,4 +1,4 @@
-package io.headwater.core.access;
+package io.headwater.core.auth;
 
 import java.util.HashMap;
 import java.util.List;
@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A client's time on the list. A change to the client ends it, and with it all its connections. */
-final class Membership {
+final class ClientEntry {
   final Client client;
   final TableGrant tables;
   final Principal principal;
@@ -23,7 +23,7 @@ final class Membership {
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
   private volatile boolean ended;
 
-  Membership(Client client) {
+  ClientEntry(Client client) {
     this.client = client;
     this.tables = new TableGrant(client.tables());
     this.principal = new Principal(this, TableGrant.ALL);

@@ -1,0 +1,26 @@
+package io.headwater.core.net;
+
+import io.headwater.core.auth.Authenticator;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.ingest.Limits;
+import io.headwater.core.model.Address;
+
+/**
+ * One configured address of a listener, with what decides who may connect and write there.
+ *
+ * @param limiter shared by all listeners
+ */
+public record ListenerPort(
+    Endpoint endpoint, Authenticator authenticator, ConnectionLimiter limiter) {
+  public ListenerPort(Endpoint endpoint, Logins logins, ConnectionLimiter limiter) {
+    this(endpoint, new Authenticator(logins, endpoint.signInRules()), limiter);
+  }
+
+  /** Anonymous, with no TLS. */
+  public static ListenerPort open(Address address, Limits limits) {
+    return new ListenerPort(
+        Endpoint.open(address),
+        Logins.nobody(),
+        new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress()));
+  }
+}
