@@ -15,7 +15,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -21,7 +21,7 @@ import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.UplinkMeter;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;

@@ -15,7 +15,7 @@ import com.google.protobuf.Descriptors.DescriptorValidationException;
 import com.google.protobuf.UnsafeByteOperations;
 import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.ColumnType;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package io.headwater.bigquery;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.security.GeneralSecurityException;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.protobuf.CodedInputStream;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Receipt;
 import java.util.LinkedHashMap;
 import java.util.Map;

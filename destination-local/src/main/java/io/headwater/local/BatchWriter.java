@@ -2,7 +2,7 @@ package io.headwater.local;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.BitSet;
@@ -32,7 +32,7 @@ final class BatchWriter {
 
   private @Nullable DuckDBConnection connection;
   private @Nullable ProgressTable progressTable;
-  private @Nullable Function<TableName, Progress> queueProgress;
+  private @Nullable Function<TableName, TableProgress> queueProgress;
 
   /** Whether the log may end with a change that is not an insert. */
   private boolean logIsMixed;
@@ -62,7 +62,7 @@ final class BatchWriter {
     schemas.clear();
   }
 
-  void setQueueProgress(Function<TableName, Progress> progress) {
+  void setQueueProgress(Function<TableName, TableProgress> progress) {
     queueProgress = progress;
   }
 

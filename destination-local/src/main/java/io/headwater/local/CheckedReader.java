@@ -1,6 +1,6 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.RandomAccessFile;

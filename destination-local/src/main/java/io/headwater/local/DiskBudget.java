@@ -1,7 +1,7 @@
 package io.headwater.local;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -9,9 +9,9 @@ import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -165,7 +165,7 @@ public final class LocalDestination implements Destination {
   }
 
   @Override
-  public synchronized void setQueueProgress(Function<TableName, Progress> progress) {
+  public synchronized void setQueueProgress(Function<TableName, TableProgress> progress) {
     if (!writerThread.isShutdown()) {
       writerThread.execute(() -> store.setQueueProgress(progress));
     }

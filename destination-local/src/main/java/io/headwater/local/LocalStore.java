@@ -4,9 +4,9 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,7 +99,7 @@ final class LocalStore {
     }
   }
 
-  void setQueueProgress(Function<TableName, Progress> progress) {
+  void setQueueProgress(Function<TableName, TableProgress> progress) {
     writer.setQueueProgress(progress);
   }
 

@@ -2,8 +2,8 @@ package io.headwater.local;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.UnwrittenTail;
+import io.headwater.core.disk.UnwrittenTail;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;

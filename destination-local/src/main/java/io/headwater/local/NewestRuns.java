@@ -1,6 +1,6 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;

@@ -2,7 +2,7 @@ package io.headwater.local;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package io.headwater.local;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Sizes;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -139,18 +139,19 @@ final class ProgressTable {
    * is restored from a copy. Call it within a transaction, and only while DuckDB's log is empty:
    * the deletion then names no row that damage to the log could take away.
    */
-  void pruneIfDue(Function<TableName, Progress> queue, long maxSettledBytes) throws SQLException {
+  void pruneIfDue(Function<TableName, TableProgress> queue, long maxSettledBytes)
+      throws SQLException {
     if (batchesSincePruning < MIN_BATCHES_TO_PRUNE) {
       return;
     }
     NewestRuns unsettled = new NewestRuns(MAX_UNSETTLED_BYTES);
     NewestRuns settled = new NewestRuns(maxSettledBytes);
-    Map<String, Progress> byTable = new HashMap<>();
+    Map<String, TableProgress> byTable = new HashMap<>();
     try (Statement statement = connection.createStatement();
         ResultSet found = statement.executeQuery("SELECT table_name, runs FROM " + SQL)) {
       while (found.next()) {
         String table = found.getString(1);
-        Progress progress =
+        TableProgress progress =
             byTable.computeIfAbsent(table, name -> queue.apply(new TableName(name)));
         for (RecordRuns.Run run : RecordRuns.decode(found.getBytes(2))) {
           long waiting = progress.settled().nextMissing(run.first());

@@ -1,6 +1,6 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,6 +1,6 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;

@@ -1,6 +1,6 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 
 /**
  * The bounds on one query. A result past its rows or bytes is cut; past the time, the query fails.

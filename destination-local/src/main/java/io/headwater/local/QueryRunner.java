@@ -1,6 +1,6 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

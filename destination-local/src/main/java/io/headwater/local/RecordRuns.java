@@ -1,7 +1,7 @@
 package io.headwater.local;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.RecordId;
 import java.util.ArrayList;
 import java.util.List;

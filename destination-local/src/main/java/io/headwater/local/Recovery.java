@@ -1,7 +1,7 @@
 package io.headwater.local;
 
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;

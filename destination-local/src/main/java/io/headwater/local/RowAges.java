@@ -2,8 +2,8 @@ package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

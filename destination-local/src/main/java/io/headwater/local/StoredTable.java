@@ -1,7 +1,7 @@
 package io.headwater.local;
 
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

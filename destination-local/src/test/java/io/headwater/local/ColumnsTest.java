@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;

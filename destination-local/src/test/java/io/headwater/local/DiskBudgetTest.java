@@ -2,7 +2,7 @@ package io.headwater.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

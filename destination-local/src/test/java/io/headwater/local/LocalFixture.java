@@ -8,10 +8,10 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.testing.SimulatedClock;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -127,7 +127,9 @@ final class LocalFixture implements AutoCloseable {
     LocalDestination created =
         new LocalDestination(directory, bounds, QueueSpace.NONE, clock, limits);
     created.setQueueProgress(
-        table -> new Progress(table, Long.MAX_VALUE, settled, new Counts(0, 0, 0, 0, 0), Map.of()));
+        table ->
+            new TableProgress(
+                table, Long.MAX_VALUE, settled, new RecordCounts(0, 0, 0, 0, 0), Map.of()));
     return created;
   }
 

@@ -5,9 +5,9 @@ import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Receipt;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

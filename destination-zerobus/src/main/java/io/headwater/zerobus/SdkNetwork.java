@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Egress;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;

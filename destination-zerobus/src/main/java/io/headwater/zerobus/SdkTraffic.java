@@ -4,8 +4,8 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Egress;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import java.util.List;
 import java.util.regex.Pattern;
 

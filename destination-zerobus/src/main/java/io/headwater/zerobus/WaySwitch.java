@@ -2,8 +2,8 @@ package io.headwater.zerobus;
 
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableWay;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Base64;

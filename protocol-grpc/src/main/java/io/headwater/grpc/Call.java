@@ -1,10 +1,10 @@
 package io.headwater.grpc;
 
 import io.headwater.core.auth.Principal;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -254,7 +254,7 @@ final class Call {
     outcome = last;
     discardInput();
     if (last.status() != GrpcStatus.OK) {
-      site.ingest().tally().add(Tally.Outcome.REFUSED, 1);
+      site.ingest().refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     }
     if (last.retriable() && service.streams() && site.ingest().isTaking()) {
       // A Zerobus SDK reopens a failed stream at once, and would spin while the queue is full.

@@ -5,7 +5,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

@@ -1,6 +1,6 @@
 package io.headwater.grpc;
 
-import io.headwater.core.ingest.Gunzip;
+import io.headwater.core.limits.Gunzip;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
 

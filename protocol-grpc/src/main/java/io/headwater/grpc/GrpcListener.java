@@ -3,7 +3,7 @@ package io.headwater.grpc;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
@@ -102,7 +102,7 @@ public final class GrpcListener extends VerticleBase implements Listener {
     SocketAdmission.AdmittedSocket visit =
         entrance.admit(socket.channelHandlerContext().channel(), address);
     if (visit == null) {
-      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+      ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
       return;
     }
     Connection connection = new Connection(site, socket, visit);

@@ -1,6 +1,6 @@
 package io.headwater.grpc;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.http2.AbstractHttp2ConnectionHandlerBuilder;

@@ -2,7 +2,7 @@ package io.headwater.grpc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.netty.handler.codec.http2.Http2Headers;
 import java.time.Duration;
 import java.util.Base64;

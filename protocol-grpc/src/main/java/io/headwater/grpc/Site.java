@@ -1,8 +1,8 @@
 package io.headwater.grpc;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenerPort;
 import io.vertx.core.Context;
@@ -24,7 +24,7 @@ record Site(
 
   /** Counts a refusal that no intake has seen. */
   void refused(Sender sender, String claimedClient, String reason) {
-    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     ingest.devices().refused(sender, claimedClient, reason);
   }
 }

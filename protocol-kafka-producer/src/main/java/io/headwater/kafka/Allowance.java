@@ -1,6 +1,6 @@
 package io.headwater.kafka;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 
 /** What one request may still take, over all its batches. */
 final class Allowance {

@@ -2,7 +2,7 @@ package io.headwater.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;

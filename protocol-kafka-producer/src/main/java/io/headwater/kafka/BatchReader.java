@@ -3,12 +3,12 @@ package io.headwater.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;

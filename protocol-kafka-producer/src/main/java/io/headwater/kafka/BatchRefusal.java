@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import org.apache.kafka.common.protocol.Errors;
 
 /** Why a batch was not stored, in Kafka's terms. The reason is shown to the sender. */

@@ -2,7 +2,7 @@ package io.headwater.kafka;
 
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;

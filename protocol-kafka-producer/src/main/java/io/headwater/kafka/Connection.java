@@ -1,9 +1,9 @@
 package io.headwater.kafka;
 
 import io.headwater.core.auth.Principal;
-import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;

@@ -1,6 +1,6 @@
 package io.headwater.kafka;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

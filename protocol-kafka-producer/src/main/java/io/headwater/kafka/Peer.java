@@ -4,7 +4,7 @@ import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.core.watch.Devices;
+import io.headwater.core.watch.DeviceRegistry;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.kafka.common.protocol.Errors;
@@ -14,7 +14,7 @@ import org.apache.kafka.common.requests.RequestHeader;
 final class Peer {
   private final String address;
   private final RefusalLog log;
-  private final Devices devices;
+  private final DeviceRegistry devices;
   private final SignIn signIn;
 
   private final boolean isAnonymousListener;
@@ -24,7 +24,7 @@ final class Peer {
   Peer(
       String address,
       RefusalLog log,
-      Devices devices,
+      DeviceRegistry devices,
       Function<Credential, String> clientNamedBy,
       Function<Credential, CompletableFuture<Principal>> authenticator,
       boolean isAnonymousListener) {

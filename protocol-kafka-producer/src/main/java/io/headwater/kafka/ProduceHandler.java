@@ -3,7 +3,7 @@ package io.headwater.kafka;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -87,7 +87,7 @@ final class ProduceHandler {
 
   void abandon(Produce request) {
     for (Batch batch : request.batches()) {
-      ingest.tally().add(refusalOutcome(request), batch.tallyCount());
+      ingest.refusals().add(refusalOutcome(request), batch.tallyCount());
     }
   }
 
@@ -102,7 +102,7 @@ final class ProduceHandler {
       stored = CompletableFuture.failedFuture(refusal);
     }
     RequestHeader header = request.header();
-    Tally.Outcome outcome = refusalOutcome(request);
+    RefusalCounts.Outcome outcome = refusalOutcome(request);
     String topic = batch.topic();
     int partition = batch.partition();
     int count = batch.tallyCount();
@@ -114,10 +114,10 @@ final class ProduceHandler {
           Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
           BatchRefusal refusal =
               cause instanceof BatchRefusal known ? known : BatchRefusal.of(Refusal.from(failure));
-          if (refusal.isPassing() && outcome == Tally.Outcome.REFUSED) {
+          if (refusal.isPassing() && outcome == RefusalCounts.Outcome.REFUSED) {
             fencedTopics.add(topic);
           }
-          ingest.tally().add(outcome, count);
+          ingest.refusals().add(outcome, count);
           peer.refused(header, refusal);
           return new BatchAnswer(topic, partition, RecordQueue.NO_SEQUENCE, refusal);
         });
@@ -197,7 +197,9 @@ final class ProduceHandler {
     }
   }
 
-  private static Tally.Outcome refusalOutcome(Produce request) {
-    return request.acks() == 0 ? Tally.Outcome.REFUSED_UNNOTICED : Tally.Outcome.REFUSED;
+  private static RefusalCounts.Outcome refusalOutcome(Produce request) {
+    return request.acks() == 0
+        ? RefusalCounts.Outcome.REFUSED_UNNOTICED
+        : RefusalCounts.Outcome.REFUSED;
   }
 }

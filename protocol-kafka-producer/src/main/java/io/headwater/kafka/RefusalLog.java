@@ -1,6 +1,6 @@
 package io.headwater.kafka;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;

@@ -1,6 +1,6 @@
 package io.headwater.kafka;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;

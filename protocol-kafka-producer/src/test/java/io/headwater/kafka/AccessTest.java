@@ -10,8 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;

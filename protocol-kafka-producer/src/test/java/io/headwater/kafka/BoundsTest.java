@@ -10,9 +10,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -225,8 +225,8 @@ class BoundsTest {
     await()
         .during(Duration.ofMillis(200))
         .atMost(PATIENCE)
-        .failFast(() -> gateway.tally(Tally.Outcome.EMPTY) >= Replies.MAX_UNANSWERED)
-        .until(() -> gateway.tally(Tally.Outcome.EMPTY) == Replies.MAX_UNANSWERED - 1);
+        .failFast(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) >= Replies.MAX_UNANSWERED)
+        .until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == Replies.MAX_UNANSWERED - 1);
     gateway.store.gate().release();
     for (int n = 0; n <= more; n++) {
       assertThat(client.receiveError()).isEqualTo(Errors.NONE);
@@ -263,7 +263,7 @@ class BoundsTest {
     assertThat(client.produce(stored)).isEqualTo(Errors.NONE);
     client.write(client.frame(RawClient.request(TABLE, 0, plain(LARGE)), RawClient.VERSION));
     assertThat(client.produce(plain(LARGE))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
-    assertThat(gateway.tally(Tally.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
+    assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
     assertThat(gateway.payloads()).containsExactly("{}");
   }
 

@@ -1,8 +1,8 @@
 package io.headwater.kafka;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Router;
@@ -79,8 +79,8 @@ final class Gateway implements AutoCloseable {
     return ingest;
   }
 
-  long tally(Tally.Outcome outcome) {
-    return ingest.tally().get(outcome);
+  long tally(RefusalCounts.Outcome outcome) {
+    return ingest.refusals().get(outcome);
   }
 
   List<String> payloads() {

@@ -5,9 +5,9 @@ import static io.headwater.kafka.RawClient.idempotent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueSettings;
 import io.headwater.storage.SyncGate;
 import java.io.IOException;
@@ -53,7 +53,7 @@ class IdempotenceTest {
       assertThat(produce(idempotent(7, 0, sequence, A, B))).isEqualTo(Errors.NONE);
     }
     assertThat(gateway.payloads()).hasSize(12);
-    assertThat(gateway.tally(Tally.Outcome.DUPLICATE)).isEqualTo(10);
+    assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(10);
   }
 
   @ParameterizedTest
@@ -65,7 +65,7 @@ class IdempotenceTest {
       first.write(first.frame(idempotent(7, 0, 0, A)));
       gate.awaitHeld();
       second.write(second.frame(idempotent(7, 0, 0, A)), second.frame(RawClient.plain("")));
-      await().atMost(PATIENCE).until(() -> gateway.tally(Tally.Outcome.EMPTY) == 1);
+      await().atMost(PATIENCE).until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == 1);
       second.assertSilent();
       if (syncs) {
         gate.release();
@@ -133,7 +133,7 @@ class IdempotenceTest {
     assertThat(gateway.ingest().state(Producers.NAMESPACE)).hasSize(MAX_PRODUCERS);
     produce(idempotent(1, 0, 1, A));
     produce(idempotent(3, 0, 0, A));
-    assertThat(gateway.tally(Tally.Outcome.DUPLICATE)).isEqualTo(2);
+    assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(2);
     assertThat(produce(idempotent(2, 0, 50, B))).isEqualTo(Errors.NONE);
   }
 

@@ -10,12 +10,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.SyncGate;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -115,7 +115,7 @@ class JavaClientTest {
     }
     assertThat(gateway.payloads()).containsExactly("{}");
     assertThat(gateway.store.deadLetters()).hasSize(1);
-    assertThat(gateway.tally(Tally.Outcome.EMPTY)).isEqualTo(1);
+    assertThat(gateway.tally(RefusalCounts.Outcome.EMPTY)).isEqualTo(1);
   }
 
   @Test
@@ -160,7 +160,7 @@ class JavaClientTest {
       } else {
         gate.fail();
       }
-      await().atMost(PATIENCE).until(() -> gateway.tally(Tally.Outcome.REFUSED) > 0);
+      await().atMost(PATIENCE).until(() -> gateway.tally(RefusalCounts.Outcome.REFUSED) > 0);
       assertThat(sent).noneMatch(Future::isDone);
       gate.release();
       for (Future<RecordMetadata> one : sent) {

@@ -14,7 +14,7 @@ import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.storage.SyncGate;
 import java.io.IOException;
@@ -101,7 +101,7 @@ class ProtocolTest {
     gate.fail();
     assertThat(client.receiveError()).isEqualTo(error);
     client.assertClosed();
-    assertThat(gateway.tally(Tally.Outcome.REFUSED)).isEqualTo(2);
+    assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
   }
 
   @Test
@@ -116,7 +116,7 @@ class ProtocolTest {
       client.write(client.frame(new MetadataRequestData(), 9));
     }
     client.write(client.frame(plain("")));
-    await().atMost(PATIENCE).until(() -> gateway.tally(Tally.Outcome.EMPTY) == 1);
+    await().atMost(PATIENCE).until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == 1);
     client.assertSilent();
     gate.release();
     for (int n = 0; n < readings.size(); n++) {
@@ -175,7 +175,7 @@ class ProtocolTest {
     }
     client.close();
     await().atMost(PATIENCE).until(() -> gateway.payloads().size() == 100);
-    assertThat(gateway.tally(Tally.Outcome.REFUSED_UNNOTICED)).isEqualTo(2);
+    assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(2);
     await().atMost(PATIENCE).until(() -> gateway.ingest().budget().usedBytes() == 0);
   }
 

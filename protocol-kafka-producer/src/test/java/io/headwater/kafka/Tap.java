@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
 import io.headwater.core.model.Address;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.vertx.core.Vertx;

@@ -10,9 +10,9 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.TableGrant;
-import io.headwater.core.ingest.Policy;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.watch.Device;
+import io.headwater.core.ingest.IngestPolicy;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.DeviceSummary;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -115,7 +115,8 @@ class AccessTest {
     client.expectAck(1, 1);
     assertThat(broker.queue.payloads("main.iot.other")).containsExactly("{}");
 
-    broker.ingest.applyConfig(new Policy(broker.ingest.router(), new TableGrant(List.of(TABLE))));
+    broker.ingest.applyConfig(
+        new IngestPolicy(broker.ingest.router(), new TableGrant(List.of(TABLE))));
     broker
         .knock(0, new Connect(5, "b").property(TABLE_HEADER, "main.iot.other").as("pump"))
         .expectRefusal(NOT_AUTHORIZED);
@@ -238,7 +239,7 @@ class AccessTest {
     }
     assertThat(broker.ingest.devices().all())
         .filteredOn(device -> device.clash() != null)
-        .extracting(Device::name)
+        .extracting(DeviceSummary::name)
         .containsExactly("pump");
   }
 

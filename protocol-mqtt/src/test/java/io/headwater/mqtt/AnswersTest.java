@@ -4,12 +4,12 @@ import static io.headwater.mqtt.BrokerFixture.TABLE;
 import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -81,8 +81,8 @@ class AnswersTest {
     client.expectAck(1, 1);
     client.expectDisconnect(0x95);
     assertThat(broker.stored()).hasSize(1);
-    eventually().until(() -> broker.tally(Tally.Outcome.REFUSED_UNNOTICED) == 1);
-    assertThat(broker.tally(Tally.Outcome.REFUSED)).isEqualTo(2);
+    eventually().until(() -> broker.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED) == 1);
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
   }
 
   @Test
@@ -123,8 +123,8 @@ class AnswersTest {
         .containsExactly("{\"qos\":0}", "on");
     subscriber.expectNothing();
     assertThat(broker.stored()).isEmpty();
-    assertThat(broker.tally(Tally.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
-    assertThat(broker.tally(Tally.Outcome.REFUSED)).isEqualTo(2);
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
   }
 
   @ParameterizedTest

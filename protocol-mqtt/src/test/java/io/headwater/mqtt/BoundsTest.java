@@ -5,8 +5,8 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hivemq.mqtt.message.QoS;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.hivemq.RetainedMessages;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.storage.QueueSettings;

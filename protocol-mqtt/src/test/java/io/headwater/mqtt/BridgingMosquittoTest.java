@@ -3,7 +3,7 @@ package io.headwater.mqtt;
 import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -50,11 +50,11 @@ class BridgingMosquittoTest {
       mosquitto.awaitLog("SUBACK from");
       publish(device(mosquitto), "raw/pump/1", "1", 0);
       eventually().until(() -> broker.stored().size() == 1);
-      assertThat(broker.tally(Tally.Outcome.IGNORED)).isOne();
+      assertThat(broker.tally(RefusalCounts.Outcome.IGNORED)).isOne();
     }
 
     // Its will.
-    eventually().until(() -> broker.tally(Tally.Outcome.IGNORED) == 2);
+    eventually().until(() -> broker.tally(RefusalCounts.Outcome.IGNORED) == 2);
     assertThat(broker.queue.counts().accepted()).isOne();
     if (direction.equals("out")) {
       assertThat(broker.refusals()).isEmpty();

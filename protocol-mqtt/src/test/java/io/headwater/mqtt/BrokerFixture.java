@@ -3,8 +3,8 @@ package io.headwater.mqtt;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.TableName;
@@ -124,8 +124,8 @@ public final class BrokerFixture implements AutoCloseable {
     return queue.payloads(TABLE);
   }
 
-  long tally(Tally.Outcome outcome) {
-    return ingest.tally().get(outcome);
+  long tally(RefusalCounts.Outcome outcome) {
+    return ingest.refusals().get(outcome);
   }
 
   /** Stops the listener as the gateway does. */

@@ -4,10 +4,10 @@ import static io.headwater.mqtt.BrokerFixture.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.text.Sizes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.storage.SyncGate;
@@ -70,7 +70,7 @@ class DurabilityTest {
     client.expectNothing();
     disk.fail();
     client.expectDisconnect(0x89);
-    assertThat(broker.tally(Tally.Outcome.REFUSED)).isEqualTo(2);
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
 
     disk.release();
     broker.queue.awaitWritable();
@@ -90,7 +90,7 @@ class DurabilityTest {
 
     assertThat(client.receive()).isEqualTo("{}");
     client.expectNothing();
-    assertThat(broker.tally(Tally.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -166,7 +166,7 @@ class DurabilityTest {
     second.expectAck(2, 9);
     second.expectAck(2, 9);
     assertThat(broker.stored()).hasSize(1);
-    assertThat(broker.tally(Tally.Outcome.DUPLICATE)).isEqualTo(2);
+    assertThat(broker.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(2);
 
     second.release(9);
     second.publish(TABLE, 2, 9, "{\"n\":1}");

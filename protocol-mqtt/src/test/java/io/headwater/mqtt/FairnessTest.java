@@ -4,8 +4,8 @@ import static io.headwater.mqtt.BrokerFixture.TABLE;
 import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.connection.Lobby;
 import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;

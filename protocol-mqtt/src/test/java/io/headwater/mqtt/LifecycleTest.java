@@ -5,8 +5,8 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.mqtt.session.BrokerLimits;

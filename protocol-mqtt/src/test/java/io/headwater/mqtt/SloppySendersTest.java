@@ -3,7 +3,7 @@ package io.headwater.mqtt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.net.Endpoint;
-import io.headwater.core.watch.Device;
+import io.headwater.core.watch.DeviceSummary;
 import io.headwater.mqtt.SloppyPackets.Case;
 import java.io.EOFException;
 import java.io.IOException;
@@ -151,7 +151,7 @@ class SloppySendersTest {
   }
 
   private static long refused() {
-    return broker.ingest.devices().all().stream().mapToLong(Device::refused).sum();
+    return broker.ingest.devices().all().stream().mapToLong(DeviceSummary::refused).sum();
   }
 
   private static Case plain() {

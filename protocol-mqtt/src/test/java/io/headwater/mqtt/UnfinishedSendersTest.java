@@ -4,11 +4,11 @@ import static io.headwater.mqtt.BrokerFixture.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.testing.Certificates;
-import io.headwater.core.watch.Device;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.DeviceSummary;
 import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -81,7 +81,7 @@ class UnfinishedSendersTest {
               quiet: a packet was begun, and then nothing arrived for 1.5 times the keep-alive; .*
               slow: a packet was begun and not finished in time; .*\
               """);
-      assertThat(broker.ingest.devices().all()).extracting(Device::refused).containsOnly(1L);
+      assertThat(broker.ingest.devices().all()).extracting(DeviceSummary::refused).containsOnly(1L);
     }
   }
 

@@ -4,9 +4,9 @@ import static io.headwater.mqtt.BrokerFixture.TABLE;
 import static io.headwater.mqtt.BrokerFixture.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.ByteBudget;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.limits.Limits;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -116,7 +116,7 @@ class WillsTest {
 
     assertThat(subscriber.receive()).isEqualTo(WILL);
     subscriber.expectNothing();
-    assertThat(broker.tally(Tally.Outcome.REFUSED_UNNOTICED))
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED))
         .as("wills that it tried to store")
         .isZero();
   }
@@ -152,7 +152,7 @@ class WillsTest {
     stopped.await();
 
     assertThat(broker.stored()).isEmpty();
-    assertThat(broker.tally(Tally.Outcome.REFUSED_UNNOTICED))
+    assertThat(broker.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED))
         .as("wills that it tried to store")
         .isZero();
   }

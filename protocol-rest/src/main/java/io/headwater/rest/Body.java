@@ -1,6 +1,6 @@
 package io.headwater.rest;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.vertx.core.buffer.Buffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

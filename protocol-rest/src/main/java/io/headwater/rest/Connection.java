@@ -1,14 +1,14 @@
 package io.headwater.rest;
 
 import io.headwater.core.auth.Principal;
-import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.PathService;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.net.SocketAdmission;
+import io.headwater.core.text.Sizes;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -116,7 +116,7 @@ final class Connection {
     closed = true;
     stopWatching.run();
     if (visit.isRefused()) {
-      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+      ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     } else if (state instanceof Receiving receiving) {
       refusals.refused(receiving.request(), principal, HttpError.hungUp(receiving.body().size()));
     } else if (isWithinHead()) {

@@ -1,6 +1,6 @@
 package io.headwater.rest;
 
-import io.headwater.core.ingest.Gunzip;
+import io.headwater.core.limits.Gunzip;
 import java.io.EOFException;
 import java.io.IOException;
 

@@ -1,8 +1,8 @@
 package io.headwater.rest;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
 import java.time.Duration;

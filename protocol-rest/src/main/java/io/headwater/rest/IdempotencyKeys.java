@@ -1,11 +1,11 @@
 package io.headwater.rest;
 
 import io.headwater.core.auth.PerClientMap;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.SideState;

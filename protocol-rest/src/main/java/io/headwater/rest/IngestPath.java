@@ -1,7 +1,7 @@
 package io.headwater.rest;
 
-import io.headwater.core.model.Credentials;
-import io.headwater.core.model.Credentials.Rest;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.redact.Credentials.Redacted;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the source from a path under {@code /ingest}. */
@@ -12,13 +12,13 @@ final class IngestPath {
   private IngestPath() {}
 
   /** The source without credentials, or null for any other path. */
-  static @Nullable Rest<String> sourceOf(String path) throws HttpError {
+  static @Nullable Redacted<String> sourceOf(String path) throws HttpError {
     if (!path.startsWith(PREFIX)) {
-      return path.equals(INGEST) ? new Rest<>("", 0) : null;
+      return path.equals(INGEST) ? new Redacted<>("", 0) : null;
     }
     // Before decoding, since a secret may hold an escaped &. After it, since a name may be escaped.
-    Rest<String> raw = Credentials.outOfPath(path.substring(PREFIX.length()));
-    Rest<String> decoded = Credentials.outOfPath(UrlText.decodePath(raw.value()));
-    return new Rest<>(decoded.value(), raw.leftOut() + decoded.leftOut());
+    Redacted<String> raw = Credentials.outOfPath(path.substring(PREFIX.length()));
+    Redacted<String> decoded = Credentials.outOfPath(UrlText.decodePath(raw.value()));
+    return new Redacted<>(decoded.value(), raw.leftOut() + decoded.leftOut());
   }
 }

@@ -4,11 +4,11 @@ import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
-import io.headwater.core.model.Credentials;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.redact.Credentials;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
@@ -33,12 +33,12 @@ final class RefusalReporter {
 
   /** For a request whose head never came whole. */
   void refused(Principal lastKnown, String reason) {
-    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     ingest.devices().refused(sender.signedInAs(lastKnown.name()), reason);
   }
 
   void refused(HttpServerRequest request, Principal principal, Throwable failure) {
-    ingest.tally().add(Tally.Outcome.REFUSED, 1);
+    ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     if (HttpError.unwrap(failure) instanceof Refusal) {
       // An intake has told of its own refusals.
       return;
@@ -64,7 +64,7 @@ final class RefusalReporter {
       return null;
     }
     try {
-      Credentials.Rest<String> source = IngestPath.sourceOf(request.path());
+      Credentials.Redacted<String> source = IngestPath.sourceOf(request.path());
       return source == null ? null : source.value();
     } catch (HttpError malformed) {
       return null;

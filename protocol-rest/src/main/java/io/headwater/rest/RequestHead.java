@@ -4,17 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.core.auth.Credential;
 import io.headwater.core.decode.Form;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.ContentType;
-import io.headwater.core.model.Credentials;
-import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
-import io.headwater.core.model.Text;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.redact.Credentials.Redacted;
 import io.headwater.core.route.Router;
+import io.headwater.core.text.Text;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -124,7 +124,7 @@ record RequestHead(
       Router router,
       ListenerPort listenerPort)
       throws HttpError {
-    Rest<String> inPath = IngestPath.sourceOf(path);
+    Redacted<String> inPath = IngestPath.sourceOf(path);
     String table = inPath == null ? insertTable(Credentials.outOfPath(path).value()) : null;
     String source = inPath == null ? Objects.requireNonNull(table) : inPath.value();
     MultiMap headers = request.headers();

@@ -4,13 +4,13 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.PathService;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SocketAdmission;
+import io.headwater.core.text.Sizes;
 import io.netty.channel.Channel;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -113,7 +113,7 @@ public final class RestListener extends VerticleBase implements Listener {
     SocketAdmission.AdmittedSocket visit =
         entrance.admit(channel, http.remoteAddress().hostAddress());
     if (visit == null) {
-      ingest.tally().add(Tally.Outcome.REFUSED, 1);
+      ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
       return;
     }
     VersionCheck.install(http);

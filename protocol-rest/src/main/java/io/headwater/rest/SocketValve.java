@@ -1,6 +1,6 @@
 package io.headwater.rest;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;

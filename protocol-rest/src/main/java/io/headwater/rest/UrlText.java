@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.decode.Form;
-import io.headwater.core.model.Credentials;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.redact.Credentials;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;

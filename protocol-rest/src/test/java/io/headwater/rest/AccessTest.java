@@ -8,7 +8,7 @@ import static io.headwater.rest.Gateway.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.Roster;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.json.JsonObject;

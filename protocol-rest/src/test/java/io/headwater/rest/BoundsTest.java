@@ -5,8 +5,8 @@ import static io.headwater.rest.Gateway.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;

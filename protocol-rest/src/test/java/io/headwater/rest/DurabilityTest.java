@@ -5,8 +5,8 @@ import static io.headwater.rest.Gateway.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -91,7 +91,7 @@ class DurabilityTest {
         .isEqualTo("200 {\"accepted\":2}");
 
     assertThat(gateway.queue.records(TABLE)).hasSize(2);
-    assertThat(gateway.count(Tally.Outcome.DUPLICATE)).isEqualTo(1);
+    assertThat(gateway.count(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(1);
   }
 
   @Test

@@ -5,11 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
@@ -124,8 +124,8 @@ final class Gateway implements AutoCloseable {
     return new RawClient(port());
   }
 
-  long count(Tally.Outcome outcome) {
-    return ingest.tally().get(outcome);
+  long count(RefusalCounts.Outcome outcome) {
+    return ingest.refusals().get(outcome);
   }
 
   /** The device's last refusal, if it has one. */

@@ -6,10 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.auth.Credential;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderResult;

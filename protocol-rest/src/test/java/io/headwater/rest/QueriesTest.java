@@ -2,7 +2,7 @@ package io.headwater.rest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -6,20 +6,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.Text;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.Needs;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -206,7 +206,7 @@ class RequestsTest {
 
     assertThat(gateway.post(PATH, "{\"n\":1}")).isEqualTo(ONE);
     assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"n\":1}");
-    assertThat(gateway.count(Tally.Outcome.REFUSED)).isEqualTo(2);
+    assertThat(gateway.count(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
   }
 
   @Test
@@ -266,7 +266,7 @@ class RequestsTest {
 
   private void assertRefused(String request, String statusAndCode, String cause)
       throws IOException {
-    long before = gateway.count(Tally.Outcome.REFUSED);
+    long before = gateway.count(RefusalCounts.Outcome.REFUSED);
     try (RawClient client = gateway.connect()) {
       String reply = client.write(request).reply();
       assertThat(reply).as(Text.quote(request)).contains("error_code");
@@ -276,7 +276,7 @@ class RequestsTest {
           .isEqualTo(statusAndCode);
       assertThat(error.getString("message")).contains(cause);
     }
-    assertThat(gateway.count(Tally.Outcome.REFUSED)).isEqualTo(before + 1);
+    assertThat(gateway.count(RefusalCounts.Outcome.REFUSED)).isEqualTo(before + 1);
   }
 
   private String curl(String... arguments) throws Exception {

@@ -1,15 +1,15 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,8 +25,8 @@ final class Account {
   private Map<DiscardReason, Long> discards = Map.of();
 
   /**
-   * See {@link Progress#ahead}. A route's entry goes when the cursor passes it, so there is at most
-   * one for each route with a record in the backlog. Replaced and never changed.
+   * See {@link TableProgress#ahead}. A route's entry goes when the cursor passes it, so there is at
+   * most one for each route with a record in the backlog. Replaced and never changed.
    */
   private Map<String, Long> ahead = Map.of();
 
@@ -176,9 +176,9 @@ final class Account {
     return discarded;
   }
 
-  Progress progress(@Nullable TableName table, long lastSequence) {
-    Counts counts = new Counts(accepted, delivered, queued(), deadLetters, discarded());
-    return new Progress(table, lastSequence, settled, counts, Map.copyOf(discards), ahead);
+  TableProgress progress(@Nullable TableName table, long lastSequence) {
+    RecordCounts counts = new RecordCounts(accepted, delivered, queued(), deadLetters, discarded());
+    return new TableProgress(table, lastSequence, settled, counts, Map.copyOf(discards), ahead);
   }
 
   void write(ByteWriter out, long lastSequence) {

@@ -5,9 +5,9 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -116,7 +116,7 @@ final class Admission {
       bytes += added;
       if (change instanceof Change.Enqueue enqueue) {
         shares.add(enqueue.table(), enqueue.group().envelope().sender(), added);
-      } else if (change instanceof Change.Keep keep) {
+      } else if (change instanceof Change.AddDeadLetter keep) {
         newLetters.add(keep.letter());
       } else if (!(change instanceof Change.SetState)) {
         settles = true;

@@ -7,7 +7,7 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import java.io.IOException;
@@ -104,7 +104,7 @@ final class Commit implements AutoCloseable {
       if (change instanceof Change.Enqueue enqueue) {
         long sequence = enqueue(enqueue);
         first = first == RecordQueue.NO_SEQUENCE ? sequence : first;
-      } else if (change instanceof Change.Keep keep) {
+      } else if (change instanceof Change.AddDeadLetter keep) {
         keep(keep.letter());
       } else if (change instanceof Change.Drop drop) {
         drop(drop);
@@ -116,9 +116,9 @@ final class Commit implements AutoCloseable {
         int slot = slots.slotOf(discard.destination());
         long own = settle(slot, discard.table(), discard.range(), discard.others(), true);
         draft(discard.table()).account(slot).addDiscarded(discard.reason(), own);
-      } else if (change instanceof Change.Release release) {
+      } else if (change instanceof Change.ReplayDeadLetter release) {
         removeDeadLetter(release.filed()).addAccepted(-1);
-      } else if (change instanceof Change.Purge purge) {
+      } else if (change instanceof Change.PurgeDeadLetter purge) {
         removeDeadLetter(purge.filed()).addDiscarded(DiscardReason.PURGED, 1);
       } else if (change instanceof Change.Withdraw withdraw) {
         int slot = slots.slotOf(withdraw.destination());
@@ -218,7 +218,7 @@ final class Commit implements AutoCloseable {
     letterBytes.add(new LetterBytes(letter, value.length));
   }
 
-  private Account removeDeadLetter(FiledLetter filed) throws IOException, RocksDBException {
+  private Account removeDeadLetter(FiledDeadLetter filed) throws IOException, RocksDBException {
     byte[] key = Keys.number(filed.number());
     int storedBytes = database.sizeOf(Database.DEAD_LETTERS, key);
     if (storedBytes == RocksDB.NOT_FOUND) {

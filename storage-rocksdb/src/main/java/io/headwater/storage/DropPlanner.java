@@ -4,8 +4,8 @@ import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -176,7 +176,7 @@ final class DropPlanner {
   }
 
   private void addDiscards(List<Change> changes, String destination, Backlog backlog) {
-    Progress progress = backlog.ledger.progress(store.slots().slotOf(destination));
+    TableProgress progress = backlog.ledger.progress(store.slots().slotOf(destination));
     for (SequenceRange range : backlog.dropped) {
       long first = progress.settled().nextMissing(range.first());
       if (first <= range.last()) {

@@ -1,8 +1,8 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Priority;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -62,7 +62,9 @@ final class Dropper {
         Priority priority = priorityOf(change);
         highest = priority.compareTo(highest) > 0 ? priority : highest;
         bytes +=
-            change instanceof Change.Release gone ? -gone.filed().letter().bytes() : change.bytes();
+            change instanceof Change.ReplayDeadLetter gone
+                ? -gone.filed().letter().bytes()
+                : change.bytes();
       }
     }
     if (bytes > 0 && lacksRoom(bytes, highest)) {
@@ -122,13 +124,13 @@ final class Dropper {
     if (change instanceof Change.Enqueue enqueue) {
       return planner.priorityOf(enqueue.group().envelope().routing().route());
     }
-    return change instanceof Change.Keep ? Priority.NORMAL : Priority.LOW;
+    return change instanceof Change.AddDeadLetter ? Priority.NORMAL : Priority.LOW;
   }
 
   private static boolean settles(Change change) {
     return change instanceof Change.Deliver
         || change instanceof Change.Discard
         || change instanceof Change.Withdraw
-        || change instanceof Change.Purge;
+        || change instanceof Change.PurgeDeadLetter;
   }
 }

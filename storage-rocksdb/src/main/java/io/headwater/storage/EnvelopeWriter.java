@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;

@@ -1,7 +1,7 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import java.io.ByteArrayOutputStream;

@@ -1,11 +1,11 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Map;
@@ -85,7 +85,7 @@ final class Ledger {
     return account == null ? Account.after(lastSequence) : account;
   }
 
-  Progress progress(int slot) {
+  TableProgress progress(int slot) {
     return account(slot).progress(table, lastSequence);
   }
 

@@ -116,8 +116,8 @@ final class Ledgers {
   }
 
   /** One consistent view of a destination's tables. */
-  synchronized Standing standing(int slot) {
-    return new Standing(
+  synchronized DestinationProgress standing(int slot) {
+    return new DestinationProgress(
         all().stream()
             .sorted(Comparator.comparing(ledger -> Keys.nameOrEmpty(ledger.table())))
             .map(ledger -> ledger.progress(slot))

@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.UnwrittenTail;
+import io.headwater.core.disk.UnwrittenTail;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

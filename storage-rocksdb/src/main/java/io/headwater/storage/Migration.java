@@ -1,7 +1,7 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

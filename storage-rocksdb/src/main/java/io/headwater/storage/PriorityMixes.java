@@ -3,9 +3,9 @@ package io.headwater.storage;
 import io.headwater.core.model.Priority;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -17,7 +17,11 @@ final class PriorityMixes {
   private PriorityMixes() {}
 
   static PriorityMix of(
-      List<Extent> extents, int slot, Progress progress, Priorities priorities, long highFrom) {
+      List<Extent> extents,
+      int slot,
+      TableProgress progress,
+      Priorities priorities,
+      long highFrom) {
     Set<String> highRoutes = new HashSet<>();
     List<SequenceRange> high = new ArrayList<>();
     long firstLower = PriorityMix.NOWHERE;

@@ -1,8 +1,8 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Priority;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Priorities;
+import io.headwater.core.text.Sizes;
 
 /** The routes' priorities, and the room that is kept for the higher ones. Thread-safe. */
 final class PriorityReserve {

@@ -1,8 +1,8 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;

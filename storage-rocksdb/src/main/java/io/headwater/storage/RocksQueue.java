@@ -7,11 +7,11 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -245,7 +245,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public @Nullable PriorityMix mix(
-      String destination, Progress progress, Priorities priorities, long highFrom) {
+      String destination, TableProgress progress, Priorities priorities, long highFrom) {
     List<Extent> extents = store.extentsOf(Objects.requireNonNull(progress.table()));
     return extents == null
         ? null
@@ -272,7 +272,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+  public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
     return admission.hasSpareRoomForLetter(sender, bytes);
   }
 
@@ -336,17 +336,17 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
+  public List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
       throws IOException {
     Map<Integer, String> names = new HashMap<>();
     destinations.forEach(ref -> names.put(store.slots().slotOf(ref.name()), ref.name()));
-    Page<FiledLetter> page = new Page<>(maxLetters, maxBytes);
+    Page<FiledDeadLetter> page = new Page<>(maxLetters, maxBytes);
     Database.Visitor take =
         value -> {
           StoredDeadLetter stored = StoredDeadLetter.decode(value);
           String destination = Objects.requireNonNull(names.get(stored.slot()));
           return page.take(
-              new FiledLetter(stored.number(), destination, stored.letter()), value.length);
+              new FiledDeadLetter(stored.number(), destination, stored.letter()), value.length);
         };
     store
         .holder()
@@ -367,16 +367,16 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public List<Progress> progress(String destination) {
-    return standing(destination).tables();
+  public List<TableProgress> progress(String destination) {
+    return destinationProgress(destination).tables();
   }
 
-  public Standing standing(String destination) {
+  public DestinationProgress destinationProgress(String destination) {
     return store.ledgers().standing(store.slots().slotOf(destination));
   }
 
   @Override
-  public Progress progress(String destination, TableName table) {
+  public TableProgress progress(String destination, TableName table) {
     return store.ledgers().get(table).progress(store.slots().slotOf(destination));
   }
 

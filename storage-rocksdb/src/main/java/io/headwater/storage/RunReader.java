@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
+import io.headwater.core.disk.ByteReader;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;

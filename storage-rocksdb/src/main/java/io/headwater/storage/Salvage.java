@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

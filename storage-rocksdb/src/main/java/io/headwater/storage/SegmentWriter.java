@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Routing;

@@ -2,7 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

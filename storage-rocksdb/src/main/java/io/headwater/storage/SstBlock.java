@@ -1,8 +1,8 @@
 package io.headwater.storage;
 
 import com.github.luben.zstd.Zstd;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.text.Sizes;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package io.headwater.storage;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.core.model.ByteReader;
+import io.headwater.core.disk.ByteReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

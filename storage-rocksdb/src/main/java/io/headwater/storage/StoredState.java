@@ -1,7 +1,7 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 
 /** One entry of side state as it is kept. */
 record StoredState(String namespace, String key, byte[] value) {

@@ -2,8 +2,8 @@ package io.headwater.storage;
 
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;

@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.ByteReader;
+import io.headwater.core.disk.ByteReader;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayDeque;

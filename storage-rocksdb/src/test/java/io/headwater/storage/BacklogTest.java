@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.backlog.Backlog;
-import io.headwater.core.backlog.DeadLetters;
-import io.headwater.core.backlog.LetterFilter;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.DeadLetterFilter;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Format;
-import io.headwater.core.model.Glob;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordId;
@@ -22,11 +21,12 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.text.Glob;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -66,7 +66,7 @@ class BacklogTest {
     send("other", "{}");
     RecordId id = fixture.deadLetters().get(0).id();
 
-    DeadLetters.Replayed result = replayAll();
+    DeadLetterOperations.Replayed result = replayAll();
     assertThat(result.replayed()).isEqualTo(1);
     assertThat(result.left()).isEqualTo(2);
     assertThat(result.firstReason()).contains("ends early");
@@ -75,7 +75,7 @@ class BacklogTest {
         .extracting(QueuedRecord::id)
         .startsWith(id)
         .doesNotHaveDuplicates();
-    assertThat(fixture.counts()).isEqualTo(new Counts(4, 0, 2, 2, 0));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(4, 0, 2, 2, 0));
   }
 
   @ParameterizedTest
@@ -92,7 +92,7 @@ class BacklogTest {
 
     assertThat(replayAll().replayed()).isEqualTo(reachedTheDisk ? 0 : 1);
     assertThat(fixture.payloads(TABLE.name())).containsExactly("{\"n\":1}");
-    assertThat(fixture.counts()).isEqualTo(new Counts(1, 0, 1, 0, 0));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(1, 0, 1, 0, 0));
   }
 
   @Test
@@ -101,15 +101,16 @@ class BacklogTest {
     send("b/1", "{}");
     long asked = fixture.queue().lastDeadLetter();
     send("a/2", "{}");
-    LetterFilter filter =
-        new LetterFilter(null, null, new Glob("a/*"), null, "NO TABLE", null, null);
+    DeadLetterFilter filter =
+        new DeadLetterFilter(null, null, new Glob("a/*"), null, "NO TABLE", null, null);
 
-    assertThat(new DeadLetters(fixture.queue(), reentry()).purge(filter, asked, done -> {}))
+    assertThat(
+            new DeadLetterOperations(fixture.queue(), reentry()).purge(filter, asked, done -> {}))
         .isEqualTo(1);
     assertThat(fixture.deadLetters())
         .extracting(letter -> letter.envelope().source())
         .containsExactly("b/1", "a/2");
-    assertThat(fixture.counts()).isEqualTo(new Counts(3, 0, 0, 2, 1));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(3, 0, 0, 2, 1));
   }
 
   @Test
@@ -132,8 +133,8 @@ class BacklogTest {
     assertThat(backlog().move(TYPO, TABLE, done -> {})).isEqualTo(11_990);
     assertThat(fixture.records(TABLE.name())).extracting(QueuedRecord::id).isEqualTo(ids);
     assertThat(fixture.queue().progress(QueueFixture.DESTINATION, TYPO).counts())
-        .isEqualTo(new Counts(10, 10, 0, 0, 0));
-    assertThat(fixture.counts()).isEqualTo(new Counts(12_000, 10, 11_990, 0, 0));
+        .isEqualTo(new RecordCounts(10, 10, 0, 0, 0));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(12_000, 10, 11_990, 0, 0));
 
     QueuedRecord moved = fixture.records(TABLE.name()).get(0);
     DeadLetter letter =
@@ -153,7 +154,7 @@ class BacklogTest {
     send(TABLE.name(), "{}{}{}{}");
     assertThat(backlog().clear(TABLE, 3)).isEqualTo(3);
     assertThat(backlog().clear(TABLE, 3)).isZero();
-    assertThat(fixture.counts()).isEqualTo(new Counts(4, 0, 1, 0, 3));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(4, 0, 1, 0, 3));
   }
 
   @Test
@@ -170,22 +171,22 @@ class BacklogTest {
             .map(record -> new TableRecord(TABLE, record))
             .toList();
     assertThatThrownBy(() -> backlog().importAll(records)).isInstanceOf(Refusal.class);
-    assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+    assertThat(fixture.counts()).isEqualTo(RecordCounts.ZERO);
   }
 
-  private DeadLetters.Replayed replayAll() throws IOException, Refusal {
-    return new DeadLetters(fixture.queue(), reentry())
-        .replay(letter -> true, DeadLetters.Judge.ANY, done -> {});
+  private DeadLetterOperations.Replayed replayAll() throws IOException, Refusal {
+    return new DeadLetterOperations(fixture.queue(), reentry())
+        .replay(letter -> true, DeadLetterOperations.ReplayCheck.ANY, done -> {});
   }
 
-  private Backlog backlog() {
-    return new Backlog(fixture.queue(), reentry(), List.of(QueueFixture.DESTINATION));
+  private BacklogOperations backlog() {
+    return new BacklogOperations(fixture.queue(), reentry(), List.of(QueueFixture.DESTINATION));
   }
 
-  private Reentry reentry() {
+  private Rerouter reentry() {
     Router today =
         new Router(List.of(new Route(new SourcePattern("tanks/+"), TABLE, Format.JSON)), null);
-    return new Reentry(fixture.ingest(today, Limits.DEFAULTS), name -> null);
+    return new Rerouter(fixture.ingest(today, Limits.DEFAULTS), name -> null);
   }
 
   private void send(String source, String payload) {

@@ -11,11 +11,11 @@ import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -119,13 +119,13 @@ final class DamageRig implements AutoCloseable {
         new Change.SetState("test", "cursor", new byte[] {1}));
   }
 
-  Progress progress(TableName table) {
+  TableProgress progress(TableName table) {
     return queue().progress(QueueFixture.DESTINATION, table);
   }
 
   /** The sequences of the records that wait, once their payloads are checked. */
   List<Long> waiting(TableName table) throws IOException {
-    Progress progress = progress(table);
+    TableProgress progress = progress(table);
     List<Long> sequences = new ArrayList<>();
     for (QueuedRecord record : queue().read(table, 1, Integer.MAX_VALUE, Long.MAX_VALUE)) {
       assertThat(record.payload()).isEqualTo(payload(table, record.sequence()));
@@ -235,7 +235,7 @@ final class DamageRig implements AutoCloseable {
     assertThat(waiting(TABLE))
         .isEqualTo(sequences(1, accepted).stream().filter(n -> !gone.contains(n)).toList());
     assertThat(progress(TABLE).counts())
-        .isEqualTo(new Counts(accepted, 0, accepted - gone.size(), 0, gone.size()));
+        .isEqualTo(new RecordCounts(accepted, 0, accepted - gone.size(), 0, gone.size()));
     assertThat(progress(TABLE).discards().getOrDefault(DiscardReason.DAMAGED_DISK, 0L))
         .isEqualTo(gone.size());
     assertThat(incident().losses())

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Priority;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.Priorities;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,7 @@ class DropOldestTest {
     try (SteppedQueue store = new SteppedQueue(directory, DROPPING, false)) {
       List<Change.Discard> told = new ArrayList<>();
       store.queue().extendWrites(changes -> note(changes, told));
-      store.queue().write(List.of(new Change.Keep(DamageRig.letter("odd")))).join();
+      store.queue().write(List.of(new Change.AddDeadLetter(DamageRig.letter("odd")))).join();
       Envelope envelope = store.envelope("", MAIN);
       for (int n = 0; n < 500; n++) {
         assertThat(store.offer(table(0), envelope, BYTES)).isNull();
@@ -105,7 +105,7 @@ class DropOldestTest {
         assertThat(store.offer(table(0), store.envelope(""), BYTES)).isNull();
         store.drain(MAIN, table(0));
       }
-      assertThat(store.counts(MAIN)).isEqualTo(new Counts(400, 400, 0, 0, 0));
+      assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(400, 400, 0, 0, 0));
       assertThat(store.counts(COPY).discarded()).isBetween(200L, 300L);
 
       // Now main is down too, and it blocks.
@@ -113,7 +113,7 @@ class DropOldestTest {
       while (store.offer(table(0), store.envelope(""), BYTES) == null) {
         assertThat(++taken).isLessThan(400);
       }
-      assertThat(store.counts(MAIN)).isEqualTo(new Counts(400 + taken, 400, taken, 0, 0));
+      assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(400 + taken, 400, taken, 0, 0));
       assertThat(store.drain(COPY, table(0))).isEqualTo(DamageRig.sequences(401, 400 + taken));
     }
   }
@@ -137,7 +137,7 @@ class DropOldestTest {
       store.queue().write(List.of(drop)).join();
       store.queue().write(List.of(late)).join();
 
-      assertThat(store.counts(MAIN)).isEqualTo(new Counts(15, 5, 5, 0, 5));
+      assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(15, 5, 5, 0, 5));
     }
   }
 

@@ -3,9 +3,9 @@ package io.headwater.storage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +29,7 @@ import java.util.zip.ZipInputStream;
 public final class Format1Store {
   public static final TableName READINGS = new TableName("main.iot.readings");
   public static final TableName EVENTS = new TableName("main.iot.events");
-  public static final Counts COUNTS = new Counts(541, 0, 480, 4, 57);
+  public static final RecordCounts COUNTS = new RecordCounts(541, 0, 480, 4, 57);
 
   private Format1Store() {}
 

@@ -5,11 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
-import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
@@ -17,14 +16,15 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,9 +73,9 @@ class IngestTest {
     assertThat(fixture.records(TABLE)).isEmpty();
     if (verdict instanceof Verdict.Refused refused) {
       assertThat(refused.why().kind().name()).isEqualTo(cause);
-      assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+      assertThat(fixture.counts()).isEqualTo(RecordCounts.ZERO);
     } else {
-      assertThat(fixture.counts()).isEqualTo(new Counts(1, 0, 0, 1, 0));
+      assertThat(fixture.counts()).isEqualTo(new RecordCounts(1, 0, 0, 1, 0));
       assertThat(fixture.deadLetters().get(0).cause().name()).isEqualTo(cause);
       assertThat(fixture.deadLetters().get(0).payload())
           .asString(UTF_8)
@@ -111,8 +111,8 @@ class IngestTest {
         .isEqualTo(new Verdict.Ignored());
     assertThat(send(ingest, Protocol.MQTT, "no/table", "")).isEqualTo(new Verdict.Accepted(0));
     assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, "{}"))).isEqualTo(Refusal.Kind.FULL);
-    assertThat(ingest.tally().get(Tally.Outcome.IGNORED)).isEqualTo(1);
-    assertThat(ingest.tally().get(Tally.Outcome.EMPTY)).isEqualTo(1);
+    assertThat(ingest.refusals().get(RefusalCounts.Outcome.IGNORED)).isEqualTo(1);
+    assertThat(ingest.refusals().get(RefusalCounts.Outcome.EMPTY)).isEqualTo(1);
     assertThat(fixture.deadLetters()).isEmpty();
   }
 
@@ -125,8 +125,9 @@ class IngestTest {
     assertThat(send(ingest, Protocol.HTTP, TABLE, "[{},{}]")).isEqualTo(new Verdict.Accepted(2));
     fixture.restart();
 
-    Progress progress = fixture.queue().progress(QueueFixture.DESTINATION, new TableName(TABLE));
-    assertThat(progress.counts()).isEqualTo(new Counts(2, 0, 0, 0, 2));
+    TableProgress progress =
+        fixture.queue().progress(QueueFixture.DESTINATION, new TableName(TABLE));
+    assertThat(progress.counts()).isEqualTo(new RecordCounts(2, 0, 0, 0, 2));
     assertThat(progress.discards()).isEqualTo(Map.of(DiscardReason.QUEUE_FULL, 2L));
   }
 

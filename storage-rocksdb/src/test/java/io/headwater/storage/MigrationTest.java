@@ -3,8 +3,8 @@ package io.headwater.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -7,10 +7,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ class OutageSpaceTest {
     try (SteppedQueue store = new SteppedQueue(directory, Sizes.GB)) {
       for (int start = 0; start < 40; start++) {
         store.append(table(0), 3, 100);
-        store.queue().write(List.of(new Change.Keep(DamageRig.letter("odd")))).join();
+        store.queue().write(List.of(new Change.AddDeadLetter(DamageRig.letter("odd")))).join();
         store.restart();
         store.rest();
       }
@@ -77,7 +77,7 @@ class OutageSpaceTest {
       assertThat(StoreInspector.verify(directory, StoreReport.Listener.NONE).isSound()).isTrue();
       store.open();
       assertThat(store.drain(COPY, table(0))).isEqualTo(waitedFor);
-      assertThat(store.counts(COPY)).isEqualTo(new Counts(100, 100, 0, 0, 0));
+      assertThat(store.counts(COPY)).isEqualTo(new RecordCounts(100, 100, 0, 0, 0));
       assertThat(store.queue().incidents()).isEmpty();
     } catch (Refusal e) {
       throw new AssertionError(e);

@@ -10,25 +10,25 @@ import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.IngestPolicy;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Policy;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.net.Tls;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,7 +76,7 @@ class PermissionsTest {
         fixture.ingest(new Router(List.of(route("hr/#", OTHER)), OTHER), Limits.DEFAULTS);
     assertThat(kind(send(ingest, clients.grantsOf("pump"), source, named, "not even JSON")))
         .isEqualTo(Refusal.Kind.FORBIDDEN);
-    assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+    assertThat(fixture.counts()).isEqualTo(RecordCounts.ZERO);
     assertThat(ingest.devices().all().get(0).lastRefusal().text())
         .isEqualTo("the client pump may not write main.hr.pay");
   }
@@ -84,7 +84,7 @@ class PermissionsTest {
   @Test
   void theGatewaysOwnListBindsAnonymousSendersToo() {
     Ingest ingest = fixture.ingest();
-    ingest.applyConfig(new Policy(ingest.router(), new TableGrant(List.of("main.iot.*"))));
+    ingest.applyConfig(new IngestPolicy(ingest.router(), new TableGrant(List.of("main.iot.*"))));
     assertThat(kind(send(ingest, Principal.ANONYMOUS, OTHER.name(), null, "{}")))
         .isEqualTo(Refusal.Kind.FORBIDDEN);
     assertThat(send(ingest, Principal.ANONYMOUS, OWN.name(), null, "{}"))
@@ -151,8 +151,8 @@ class PermissionsTest {
     assertThat(renewals).hasValue(1);
   }
 
-  private Reentry reentry(TableName table) {
-    return new Reentry(
+  private Rerouter reentry(TableName table) {
+    return new Rerouter(
         fixture.ingest(new Router(List.of(route("later/#", table)), null), Limits.DEFAULTS),
         clients::grantsOf);
   }

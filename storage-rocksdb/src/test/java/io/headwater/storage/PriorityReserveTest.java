@@ -5,8 +5,8 @@ import static io.headwater.storage.SteppedQueue.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Priority;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Priorities;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,9 +4,9 @@ import static io.headwater.storage.DamageRig.OTHER;
 import static io.headwater.storage.DamageRig.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code -Ddamage.seeds=1000} runs a longer campaign. */
 class RandomDamageTest {
-  private static final Counts WRITTEN = new Counts(404, 50, 350, 4, 0);
+  private static final RecordCounts WRITTEN = new RecordCounts(404, 50, 350, 4, 0);
 
   @TempDir static Path originals;
 
@@ -31,7 +31,7 @@ class RandomDamageTest {
       try (DamageRig rig = rig(originals.resolve(compression.name()), compression)) {
         for (int round = 0; round < 4; round++) {
           rig.start().append(TABLE, 16, 5);
-          rig.write(new Change.Keep(DamageRig.letter("letter " + round)));
+          rig.write(new Change.AddDeadLetter(DamageRig.letter("letter " + round)));
           rig.append(OTHER, 10, 2);
           rig.deliver(50);
         }
@@ -58,7 +58,7 @@ class RandomDamageTest {
       rig.start().readThroughDamage();
 
       String story = done + " " + rig.incidents();
-      Counts counts = rig.fixture().counts();
+      RecordCounts counts = rig.fixture().counts();
       assertThat(counts.accepted())
           .as(story)
           .isEqualTo(

@@ -1,8 +1,8 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.testing.RecordQueueContract;
 import io.headwater.core.testing.TestQueue;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -6,11 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,7 +76,7 @@ class RocksQueueTest {
       fixture.restart();
       assertThat(fixture.records(TABLE.name())).isEmpty();
       assertThat(append(fixture, 1, 10)).isEqualTo(3001);
-      assertThat(fixture.counts()).isEqualTo(new Counts(3001, 3000, 1, 0, 0));
+      assertThat(fixture.counts()).isEqualTo(new RecordCounts(3001, 3000, 1, 0, 0));
     }
   }
 
@@ -88,8 +88,8 @@ class RocksQueueTest {
     try (RocksQueue queue =
         open(new DestinationRef("main", false), new DestinationRef("copy", true))) {
       queue.write(List.of(enqueue(10, new Random(1)))).join();
-      assertThat(queue.progress("main", TABLE).counts()).isEqualTo(new Counts(6, 0, 6, 0, 0));
-      assertThat(queue.progress("copy", TABLE).counts()).isEqualTo(new Counts(1, 0, 1, 0, 0));
+      assertThat(queue.progress("main", TABLE).counts()).isEqualTo(new RecordCounts(6, 0, 6, 0, 0));
+      assertThat(queue.progress("copy", TABLE).counts()).isEqualTo(new RecordCounts(1, 0, 1, 0, 0));
     }
   }
 
@@ -100,7 +100,8 @@ class RocksQueueTest {
       deliver(fixture, QueueFixture.DESTINATION, 1, 2);
     }
     try (RocksQueue queue = open(new DestinationRef("databricks", false))) {
-      assertThat(queue.progress("databricks", TABLE).counts()).isEqualTo(new Counts(5, 2, 3, 0, 0));
+      assertThat(queue.progress("databricks", TABLE).counts())
+          .isEqualTo(new RecordCounts(5, 2, 3, 0, 0));
     }
     assertThatThrownBy(
             () -> open(new DestinationRef("staging", false), new DestinationRef("prod", false)))

@@ -3,22 +3,22 @@ package io.headwater.storage;
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.Backlog;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.disk.ByteReader;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Reentry;
-import io.headwater.core.ingest.WhenFull;
-import io.headwater.core.model.ByteReader;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,10 +61,10 @@ class RoutesAheadTest {
     write(ahead);
     store.restart();
     write(new Change.Deliver(MAIN, TABLE, new SequenceRange(6, 6), List.of()));
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10, 3, 6, 1, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 3, 6, 1, 0));
 
     write(new Change.Deliver(MAIN, TABLE, new SequenceRange(1, 9), 4, List.of()));
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10, 8, 1, 1, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 8, 1, 1, 0));
     assertThat(store.progress(MAIN, TABLE).ahead()).isEmpty();
   }
 
@@ -74,7 +74,7 @@ class RoutesAheadTest {
     write(new Change.Discard(MAIN, TABLE, new SequenceRange(1, 6), 0, DiscardReason.CLEARED));
     write(alarms(6, 8, List.of()));
 
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10, 3, 3, 0, 4));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 3, 3, 0, 4));
   }
 
   @Test
@@ -82,13 +82,14 @@ class RoutesAheadTest {
     write(alarms(2, 8, List.of()));
     Ingest ingest =
         new Ingest(store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.BLOCK);
-    Backlog backlog = new Backlog(store.queue(), new Reentry(ingest, name -> null), List.of(MAIN));
+    BacklogOperations backlog =
+        new BacklogOperations(store.queue(), new Rerouter(ingest, name -> null), List.of(MAIN));
     List<Long> exported = new ArrayList<>();
     backlog.export(TABLE, one -> exported.add(one.record().sequence()));
 
     assertThat(exported).containsExactly(1L, 3L, 5L, 7L, 9L, 10L);
     assertThat(backlog.move(TABLE, SteppedQueue.table(1), moved -> {})).isEqualTo(6);
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10, 4, 6, 0, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 4, 6, 0, 0));
   }
 
   @Test
@@ -100,7 +101,7 @@ class RoutesAheadTest {
 
     assertThat(before - store.queue().usedBytes()).isGreaterThan(4L * ALARM_BYTES);
     assertThat(store.drain(MAIN, TABLE)).containsExactly(1L, 3L, 5L, 7L, 9L);
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10, 10, 0, 0, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 10, 0, 0, 0));
   }
 
   @Test
@@ -111,7 +112,7 @@ class RoutesAheadTest {
     store.open();
 
     assertThat(store.queue().incidents()).hasSize(1);
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10, 3, 6, 1, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 3, 6, 1, 0));
   }
 
   @Test
@@ -136,7 +137,7 @@ class RoutesAheadTest {
 
     assertThat(store.queue().incidents().get(0).summary())
         .contains("lost 5 records (sequences 1-10)");
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(17, 11, 1, 0, 5));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(17, 11, 1, 0, 5));
   }
 
   @Test

@@ -6,11 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -135,11 +135,11 @@ class SalvageTest {
     fill(QueueSettings.Compression.NONE);
     rig.start().deliver(400);
     for (String text : List.of("purged", "kept")) {
-      rig.write(new Change.Keep(DamageRig.letter(text)), state(text, new byte[] {1}));
+      rig.write(new Change.AddDeadLetter(DamageRig.letter(text)), state(text, new byte[] {1}));
     }
     rig.close();
     withStore(SalvageTest::purgeFirstLetter);
-    rig.start().write(new Change.Keep(DamageRig.letter("wrecked")));
+    rig.start().write(new Change.AddDeadLetter(DamageRig.letter("wrecked")));
     rig.write(state("purged", null));
     rig.close();
     Path wal = rig.file(".*\\.log");
@@ -151,7 +151,7 @@ class SalvageTest {
         .containsExactly("kept");
     assertThat(rig.queue().state("test")).containsOnlyKeys("kept", "cursor");
     assertThat(rig.fixture().records(TABLE.name())).hasSize(210);
-    assertThat(rig.progress(TABLE).counts()).isEqualTo(new Counts(613, 400, 210, 1, 2));
+    assertThat(rig.progress(TABLE).counts()).isEqualTo(new RecordCounts(613, 400, 210, 1, 2));
     assertThat(rig.incident().losses()).containsExactly(new Incident.Loss(TABLE, 0, List.of(), 1));
   }
 

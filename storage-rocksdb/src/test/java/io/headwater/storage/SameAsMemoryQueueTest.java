@@ -10,9 +10,9 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledLetter;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.TestQueue;
 import java.io.IOException;
@@ -68,11 +68,11 @@ class SameAsMemoryQueueTest {
         random.nextBoolean()
             ? memory.routed(pick(ROUTES))
             : memory.routed(pick(ROUTES), pick(DESTINATIONS));
-    List<FiledLetter> letters = memory.filedLetters();
+    List<FiledDeadLetter> letters = memory.filedLetters();
     int kind = random.nextInt(20);
     if (kind == 0) {
       RecordId id = new RecordId(new UUID(1, 1), random.nextInt(1000));
-      return new Change.Keep(
+      return new Change.AddDeadLetter(
           new DeadLetter(
               id,
               envelope,
@@ -85,13 +85,15 @@ class SameAsMemoryQueueTest {
       return new Change.Drop(table, envelope.routing(), 1 + random.nextInt(3));
     } else if (kind == 2 && !letters.isEmpty()) {
       // Never the newest, since a restart may give its number to another.
-      FiledLetter filed = letters.get(0);
+      FiledDeadLetter filed = letters.get(0);
       if (letters.size() > 1) {
-        return random.nextBoolean() ? new Change.Release(filed) : new Change.Purge(filed);
+        return random.nextBoolean()
+            ? new Change.ReplayDeadLetter(filed)
+            : new Change.PurgeDeadLetter(filed);
       }
     } else if (kind < 8) {
       String destination = pick(DESTINATIONS);
-      Progress progress = memory.queue().progress(destination, table);
+      TableProgress progress = memory.queue().progress(destination, table);
       if (progress.counts().queued() > 0) {
         return settlement(destination, progress);
       }
@@ -100,7 +102,7 @@ class SameAsMemoryQueueTest {
   }
 
   /** Settles a few records: at the cursor, further on, or the alarms alone. */
-  private Change settlement(String destination, Progress progress) {
+  private Change settlement(String destination, TableProgress progress) {
     TableName table = progress.table();
     int kind = random.nextInt(6);
     Set<String> routes = kind == 0 ? Set.of("alarms") : Set.of();
@@ -169,7 +171,7 @@ class SameAsMemoryQueueTest {
     for (String destination : DESTINATIONS) {
       String key = store.queue().destinationKey(destination);
       for (TableName table : TABLES) {
-        Progress progress = store.queue().progress(destination, table);
+        TableProgress progress = store.queue().progress(destination, table);
         contents.add(
             store.records(table.name()).stream()
                 .filter(

@@ -6,11 +6,11 @@ import static io.headwater.storage.SteppedQueue.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,26 +6,26 @@ import static io.headwater.storage.SteppedQueue.table;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.ingest.Verdict;
-import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -142,11 +142,11 @@ class SharesTest {
 
     send("pump", "10.0.0.2", table(0), "{}");
     assertThat(store.progress(MAIN, table(0)).cursor()).isEqualTo(2);
-    assertThat(store.progress(MAIN, table(0)).counts()).isEqualTo(new Counts(2, 1, 1, 0, 0));
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(tables + 1, tables, 1, 0, 0));
+    assertThat(store.progress(MAIN, table(0)).counts()).isEqualTo(new RecordCounts(2, 1, 1, 0, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(tables + 1, tables, 1, 0, 0));
     restart();
     assertThat(store.queue().progress(MAIN)).hasSizeLessThan(tables * 2 / 3);
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(tables + 1, tables, 1, 0, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(tables + 1, tables, 1, 0, 0));
     assertThat(store.queue().incidents()).isEmpty();
   }
 
@@ -216,7 +216,7 @@ class SharesTest {
   }
 
   private void purge() throws IOException, Refusal {
-    new DeadLetters(store.queue(), new Reentry(ingest, name -> null))
+    new DeadLetterOperations(store.queue(), new Rerouter(ingest, name -> null))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
   }
 

@@ -4,22 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -105,12 +105,12 @@ class SpaceTest {
       assertThat(send(TABLE, "odd", noise())).isNull();
     }
     settleAll(fixture.records(TABLE.name()));
-    assertThat(fixture.counts()).isEqualTo(new Counts(100, 0, 0, 100, 0));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(100, 0, 0, 100, 0));
     assertThat(send(TABLE, "odd", "{}")).contains("dead letters");
     assertThat(send(TABLE, "sound", "{}")).isNull();
 
     await().atMost(Duration.ofSeconds(60)).until(() -> bytesOnDisk() < 2 * Sizes.MB);
-    new DeadLetters(fixture.queue(), new Reentry(ingest, name -> null))
+    new DeadLetterOperations(fixture.queue(), new Rerouter(ingest, name -> null))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
     assertThat(send(TABLE, "odd", "{}")).isNull();
     settleAll(List.of());

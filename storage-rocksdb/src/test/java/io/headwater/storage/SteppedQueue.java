@@ -11,9 +11,9 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,21 +127,21 @@ public final class SteppedQueue implements AutoCloseable {
     return new Change.Enqueue(table, RecordGroup.of(id, envelope, payload(table, sequence, bytes)));
   }
 
-  public Progress progress(String destination, TableName table) {
+  public TableProgress progress(String destination, TableName table) {
     return queue.progress(destination, table);
   }
 
-  public Counts counts(String destination) {
-    Standing standing = queue.standing(destination);
+  public RecordCounts counts(String destination) {
+    DestinationProgress standing = queue.destinationProgress(destination);
     return standing.tables().stream()
-        .map(Progress::counts)
-        .reduce(standing.idle().counts(), Counts::plus);
+        .map(TableProgress::counts)
+        .reduce(standing.idle().counts(), RecordCounts::plus);
   }
 
   /** Settles a table's next sequences as a forwarder does, and returns the destination's own. */
   public List<Long> deliver(String destination, TableName table, int mostSequences)
       throws IOException {
-    Progress progress = progress(destination, table);
+    TableProgress progress = progress(destination, table);
     long first = progress.cursor();
     long last =
         Math.min(

@@ -3,9 +3,9 @@ package io.headwater.storage;
 import static io.headwater.storage.DamageRig.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ class WriterTest {
     CompletableFuture<Long> write = send(Protocol.HTTP, TABLE, "{\"n\":1}");
     fixture.gate().awaitHeld();
     assertThat(write).isNotDone();
-    assertThat(fixture.counts()).isEqualTo(Counts.ZERO);
+    assertThat(fixture.counts()).isEqualTo(RecordCounts.ZERO);
 
     fixture.gate().release();
     assertThat(write.join()).isEqualTo(1);
@@ -70,7 +70,7 @@ class WriterTest {
     writes.forEach(CompletableFuture::join);
 
     assertThat(fixture.gate().syncs()).isEqualTo(2);
-    assertThat(fixture.counts()).isEqualTo(new Counts(91, 0, 91, 0, 0));
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(91, 0, 91, 0, 0));
     assertThat(fixture.payloads("main.iot.t2")).hasSize(18).startsWith("{\"n\":2}", "{\"n\":7}");
   }
 

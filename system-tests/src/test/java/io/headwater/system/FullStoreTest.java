@@ -6,20 +6,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
-import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.Format1Store;
 import io.headwater.storage.QueueSettings;
 import io.headwater.storage.SteppedQueue;
@@ -98,7 +98,7 @@ class FullStoreTest {
     store.open();
     store.rest();
     assertThat(store.queue().usedBytes()).isLessThan(Sizes.MB);
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(10_000, 10_000, 0, 0, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10_000, 10_000, 0, 0, 0));
     assertThat(store.queue().incidents()).isEmpty();
   }
 
@@ -205,7 +205,8 @@ class FullStoreTest {
     store.restart();
     restartOnAFullDisk(1);
 
-    DeadLetters letters = new DeadLetters(store.queue(), new Reentry(ingest(), name -> null));
+    DeadLetterOperations letters =
+        new DeadLetterOperations(store.queue(), new Rerouter(ingest(), name -> null));
     assertThat(letters.purge(letter -> true, 10, done -> {})).isEqualTo(10);
     assertThat(store.queue().deadLetters(0, 1, 1).get(0).number()).isEqualTo(11);
     assertThat(letters.purge(letter -> true, Long.MAX_VALUE, done -> {})).isEqualTo(2990);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;

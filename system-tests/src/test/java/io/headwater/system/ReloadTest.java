@@ -3,7 +3,7 @@ package io.headwater.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
 import io.headwater.system.rig.GatewayProcess;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.Roster;
 import io.headwater.kafka.KafkaListener;

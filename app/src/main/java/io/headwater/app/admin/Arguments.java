@@ -2,9 +2,9 @@ package io.headwater.app.admin;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Glob;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Glob;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.util.List;

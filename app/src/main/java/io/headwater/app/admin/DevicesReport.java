@@ -3,9 +3,9 @@ package io.headwater.app.admin;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.run.Gateway;
-import io.headwater.core.model.Text;
-import io.headwater.core.watch.Device;
-import io.headwater.core.watch.Devices;
+import io.headwater.core.text.Text;
+import io.headwater.core.watch.DeviceRegistry;
+import io.headwater.core.watch.DeviceSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -23,7 +23,7 @@ final class DevicesReport {
   private static final int MAX_NEAR_NAMES = 5;
   private static final double NEAR_ENOUGH = 0.5;
 
-  private final Devices devices;
+  private final DeviceRegistry devices;
   private final Diagnosis diagnosis;
 
   DevicesReport(Gateway gateway) {
@@ -35,9 +35,9 @@ final class DevicesReport {
   ObjectNode toJson(@Nullable String name) {
     ObjectNode report = Json.MAPPER.createObjectNode();
     ArrayNode found = report.putArray("devices");
-    List<Device> all = devices.all();
+    List<DeviceSummary> all = devices.all();
     all.stream()
-        .filter(device -> name == null || device.name().equals(Devices.listedAs(name)))
+        .filter(device -> name == null || device.name().equals(DeviceRegistry.listedAs(name)))
         .forEach(device -> put(found.addObject(), device));
     if (name != null && found.isEmpty()) {
       report.put(
@@ -52,7 +52,7 @@ final class DevicesReport {
     return report;
   }
 
-  private void put(ObjectNode json, Device device) {
+  private void put(ObjectNode json, DeviceSummary device) {
     Duration skew = device.clockSkew();
     json.put("name", device.name())
         .put("protocol", device.protocol().label())
@@ -71,7 +71,7 @@ final class DevicesReport {
         .put("diagnosis", diagnosis.of(device, OmissionsJson.byRoute(json)));
   }
 
-  private static void putNote(ObjectNode json, String field, Device.@Nullable Note note) {
+  private static void putNote(ObjectNode json, String field, DeviceSummary.@Nullable Note note) {
     if (note == null) {
       json.putNull(field);
     } else {
@@ -79,7 +79,7 @@ final class DevicesReport {
     }
   }
 
-  private static void putNote(ObjectNode json, Device.Note note) {
+  private static void putNote(ObjectNode json, DeviceSummary.Note note) {
     json.put("time", time(note.time())).put("text", note.text());
   }
 
@@ -87,7 +87,7 @@ final class DevicesReport {
     return time == null ? null : time.truncatedTo(ChronoUnit.SECONDS).toString();
   }
 
-  private static List<String> near(String name, List<Device> all) {
+  private static List<String> near(String name, List<DeviceSummary> all) {
     Set<String> wanted = letterPairs(name);
     return all.stream()
         .map(device -> Map.entry(device.name(), likeness(wanted, letterPairs(device.name()))))

@@ -5,7 +5,7 @@ import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.forward.Trouble;
 import io.headwater.core.model.TableName;
-import io.headwater.core.watch.Device;
+import io.headwater.core.watch.DeviceSummary;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -30,13 +30,13 @@ final class Diagnosis {
   }
 
   /** {@code omissions} says what each route has left out of its messages. */
-  String of(Device device, List<String> omissions) {
+  String of(DeviceSummary device, List<String> omissions) {
     List<String> findings = new ArrayList<>();
-    Device.Note clash = device.clash();
+    DeviceSummary.Note clash = device.clash();
     if (clash != null && isCurrent(clash, device)) {
       findings.add("Two devices share this name: " + sentence(clash.text()));
     }
-    Device.Note refusal = device.lastRefusal();
+    DeviceSummary.Note refusal = device.lastRefusal();
     if (refusal != null && isCurrent(refusal, device)) {
       findings.add(
           "A message was not taken " + ago(refusal.time()) + ": " + sentence(refusal.text()));
@@ -76,7 +76,7 @@ final class Diagnosis {
     return String.join(" ", findings);
   }
 
-  private String whereRecordsGo(Device device, boolean isWhole) {
+  private String whereRecordsGo(DeviceSummary device, boolean isWhole) {
     Instant delivered = device.lastDelivered();
     return delivered == null
         ? "Its records are stored for " + device.lastTable() + ", and wait their turn in the queue."
@@ -112,7 +112,7 @@ final class Diagnosis {
     return findings;
   }
 
-  private boolean isCurrent(Device.Note note, Device device) {
+  private boolean isCurrent(DeviceSummary.Note note, DeviceSummary device) {
     return note.time().isAfter(device.lastSeen().minus(LATELY));
   }
 

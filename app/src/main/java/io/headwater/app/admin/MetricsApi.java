@@ -2,10 +2,10 @@ package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.watch.Omission;
-import io.headwater.core.watch.Omissions;
+import io.headwater.core.watch.OmissionCounts;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpHeaders;
@@ -66,7 +66,7 @@ final class MetricsApi {
     return switch (scope) {
       case GATEWAY -> Stream.of(new Subject(List.of(), now));
       case OUTCOME ->
-          Stream.of(Tally.Outcome.values())
+          Stream.of(RefusalCounts.Outcome.values())
               .map(StatusReport::label)
               .map(outcome -> count(now.path(outcome).asLong(), outcome));
       case OMISSION -> omissions(now);
@@ -93,7 +93,7 @@ final class MetricsApi {
 
   /** Every reason has a series from the start, under the name for no route. */
   private static Stream<Subject> omissions(JsonNode now) {
-    JsonNode none = Json.MAPPER.createObjectNode().put("route", Omissions.NO_ROUTE);
+    JsonNode none = Json.MAPPER.createObjectNode().put("route", OmissionCounts.NO_ROUTE);
     return Stream.concat(Stream.of(none), now.path("routes").valueStream())
         .flatMap(
             route ->

@@ -3,9 +3,9 @@ package io.headwater.app.admin;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.core.watch.Omission;
-import io.headwater.core.watch.Omissions;
+import io.headwater.core.watch.OmissionCounts;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -15,7 +15,7 @@ public final class OmissionsJson {
   private OmissionsJson() {}
 
   /** Adds each total, and {@code routes} with the same counts for each route. */
-  static void put(ObjectNode json, Omissions omissions) {
+  static void put(ObjectNode json, OmissionCounts omissions) {
     for (Omission kind : Omission.values()) {
       json.put(kind.label(), omissions.total(kind));
     }
@@ -47,8 +47,8 @@ public final class OmissionsJson {
 
   private static String where(String route) {
     return switch (route) {
-      case Omissions.NO_ROUTE -> " with no route";
-      case Omissions.OTHER_ROUTES -> " on other routes";
+      case OmissionCounts.NO_ROUTE -> " with no route";
+      case OmissionCounts.OTHER_ROUTES -> " on other routes";
       default -> " on the route " + Text.quote(route);
     };
   }

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.backlog.Answers;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.backlog.StoreOperator;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

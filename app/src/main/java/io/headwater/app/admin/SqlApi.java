@@ -1,7 +1,7 @@
 package io.headwater.app.admin;
 
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.local.LocalDestination;
 import io.headwater.local.QueryException;
 import io.vertx.core.Context;
@@ -29,9 +29,9 @@ public final class SqlApi {
   private static final long POLL_MILLIS = 25;
 
   private final @Nullable LocalDestination local;
-  private final Supplier<List<Progress>> progress;
+  private final Supplier<List<TableProgress>> progress;
 
-  SqlApi(@Nullable LocalDestination local, Supplier<List<Progress>> progress) {
+  SqlApi(@Nullable LocalDestination local, Supplier<List<TableProgress>> progress) {
     this.local = local;
     this.progress = progress;
   }

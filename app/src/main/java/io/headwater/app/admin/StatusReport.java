@@ -15,15 +15,15 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.KnownSchema;
 import io.headwater.core.forward.Trouble;
 import io.headwater.core.ingest.Listener;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.mqtt.bridge.BridgeHealth;
+import io.headwater.storage.DestinationProgress;
 import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
-import io.headwater.storage.Standing;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
@@ -60,13 +60,14 @@ public final class StatusReport {
         .put("clock", gateway.deliveries().get(0).forwarder().rowMaker().clock().present().label());
     ArrayNode destinations = JsonNodeFactory.instance.arrayNode();
     ArrayNode tables = JsonNodeFactory.instance.arrayNode();
-    Counts totals = Counts.ZERO;
+    RecordCounts totals = RecordCounts.ZERO;
     for (Delivery delivery : gateway.deliveries()) {
       totals = totals.plus(putDestination(destinations.addObject(), tables, delivery));
     }
     putCounts(status, totals);
-    for (Tally.Outcome outcome : List.of(Tally.Outcome.REFUSED, Tally.Outcome.REFUSED_UNNOTICED)) {
-      status.put(label(outcome), gateway.core().ingest().tally().get(outcome));
+    for (RefusalCounts.Outcome outcome :
+        List.of(RefusalCounts.Outcome.REFUSED, RefusalCounts.Outcome.REFUSED_UNNOTICED)) {
+      status.put(label(outcome), gateway.core().ingest().refusals().get(outcome));
     }
     OmissionsJson.put(status, gateway.core().ingest().devices().omissions());
     status
@@ -116,12 +117,12 @@ public final class StatusReport {
   }
 
   /** Adds its tables too, and returns their sum. */
-  private Counts putDestination(ObjectNode json, ArrayNode tables, Delivery delivery) {
+  private RecordCounts putDestination(ObjectNode json, ArrayNode tables, Delivery delivery) {
     Map<TableName, Trouble> troubles = delivery.forwarder().troubles();
     Map<TableName, BadRowReport> badRows = delivery.forwarder().badRows();
-    Standing standing = queue.standing(delivery.config().name());
-    Counts sum = standing.idle().counts();
-    for (Progress progress : standing.tables()) {
+    DestinationProgress standing = queue.destinationProgress(delivery.config().name());
+    RecordCounts sum = standing.idle().counts();
+    for (TableProgress progress : standing.tables()) {
       sum = sum.plus(progress.counts());
       if (progress.counts().accepted() > 0) {
         ObjectNode table = tables.addObject();
@@ -146,7 +147,10 @@ public final class StatusReport {
   }
 
   private static void putTable(
-      ObjectNode json, Delivery delivery, Progress progress, Map<TableName, Trouble> troubles) {
+      ObjectNode json,
+      Delivery delivery,
+      TableProgress progress,
+      Map<TableName, Trouble> troubles) {
     TableName table = progress.table();
     Forwarder forwarder = delivery.forwarder();
     json.put("table", table == null ? "(no table)" : table.name())
@@ -197,7 +201,7 @@ public final class StatusReport {
     return schema.isFixed() ? "known" : "growing";
   }
 
-  private static void putCounts(ObjectNode json, Counts counts) {
+  private static void putCounts(ObjectNode json, RecordCounts counts) {
     json.put("accepted", counts.accepted())
         .put("delivered", counts.delivered())
         .put("queued", counts.queued())

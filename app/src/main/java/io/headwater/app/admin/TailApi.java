@@ -8,12 +8,12 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
-import io.headwater.core.queue.FiledLetter;
-import io.headwater.core.watch.Tap;
-import io.headwater.core.watch.Watch;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
+import io.headwater.core.watch.TrafficMonitor;
+import io.headwater.core.watch.TrafficTap;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -33,18 +33,18 @@ final class TailApi {
   private static final int MAX_NAME_CHARS = 512;
   private static final String KEEP_ALIVE = "{\"progress\":0}\n";
 
-  private final Watch watch;
+  private final TrafficMonitor watch;
   private int listeners;
 
-  TailApi(Watch watch) {
+  TailApi(TrafficMonitor watch) {
     this.watch = watch;
   }
 
   Future<Void> start(Buffer body, HttpServerResponse response) {
-    Tap tap;
+    TrafficTap tap;
     try {
       Arguments filter = Arguments.of(body, "table", "device", "source");
-      tap = new Tap(filter.glob("table"), filter.glob("device"), filter.glob("source"));
+      tap = new TrafficTap(filter.glob("table"), filter.glob("device"), filter.glob("source"));
     } catch (IOException e) {
       return Future.failedFuture(ApiError.badRequest(e.getMessage()));
     }
@@ -102,13 +102,13 @@ final class TailApi {
     return Arrays.copyOf(bytes, end);
   }
 
-  private static final class Lines implements Tap.Reader {
-    private final Tap tap;
+  private static final class Lines implements TrafficTap.Reader {
+    private final TrafficTap tap;
     private final HttpServerResponse response;
     private final StringBuilder chunk = new StringBuilder();
     private int quietPolls;
 
-    Lines(Tap tap, HttpServerResponse response) {
+    Lines(TrafficTap tap, HttpServerResponse response) {
       this.tap = tap;
       this.response = response;
     }
@@ -144,7 +144,7 @@ final class TailApi {
               cut(letter.payload(), MAX_PAYLOAD_BYTES),
               letter.cause(),
               letter.reason());
-      ObjectNode item = RecordJson.of(new FiledLetter(0, "", shown));
+      ObjectNode item = RecordJson.of(new FiledDeadLetter(0, "", shown));
       item.remove("destination");
       add(item, letter.payload());
     }

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.core.backlog.Sink;
+import io.headwater.core.backlog.ResultSink;
 import io.headwater.core.backlog.TableRecord;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +64,7 @@ public final class ExportFile {
    *
    * @param partial whether to take the whole records of a file that is cut short or changed
    */
-  public static ExportFile read(Path file, boolean partial, Sink<JsonNode> sink)
+  public static ExportFile read(Path file, boolean partial, ResultSink<JsonNode> sink)
       throws IOException {
     ExportFile export = new ExportFile();
     String problem = "it is cut short after record ";

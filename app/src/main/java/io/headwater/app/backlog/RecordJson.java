@@ -19,7 +19,7 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ public final class RecordJson {
   }
 
   /** Without its payload and the envelope's details. */
-  public static ObjectNode summary(FiledLetter filed) {
+  public static ObjectNode summary(FiledDeadLetter filed) {
     DeadLetter letter = filed.letter();
     return head(letter.id(), letter.table(), letter.sequence(), letter.envelope())
         .put("destination", filed.destination())
@@ -50,7 +50,7 @@ public final class RecordJson {
         .put("reason", letter.reason());
   }
 
-  public static ObjectNode of(FiledLetter filed) {
+  public static ObjectNode of(FiledDeadLetter filed) {
     return withPayload(summary(filed), filed.letter().envelope(), filed.letter().payload());
   }
 

@@ -1,16 +1,16 @@
 package io.headwater.app.backlog;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.backlog.Backlog;
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Glob;
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Glob;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +41,8 @@ final class Sampler {
   }
 
   /** Returns how many it handed over. */
-  int run(RecordQueue queue, Backlog backlog, DeadLetters letters) throws IOException {
+  int run(RecordQueue queue, BacklogOperations backlog, DeadLetterOperations letters)
+      throws IOException {
     letters.list(
         letter ->
             tables.matches(Objects.toString(letter.table(), ""))
@@ -52,7 +53,7 @@ final class Sampler {
             answers.item(RecordJson.of(filed));
           }
         });
-    for (Progress progress : backlog.tables()) {
+    for (TableProgress progress : backlog.tables()) {
       TableName table = progress.table();
       if (table != null && tables.matches(table.name())) {
         sampleTable(queue, table, progress.cursor());

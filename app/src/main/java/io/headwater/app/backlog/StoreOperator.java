@@ -3,15 +3,15 @@ package io.headwater.app.backlog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.core.backlog.Backlog;
-import io.headwater.core.backlog.DeadLetters;
-import io.headwater.core.backlog.LetterFilter;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.DeadLetterFilter;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
-import io.headwater.core.model.Glob;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.text.Glob;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
 import java.time.Instant;
@@ -31,11 +31,12 @@ public final class StoreOperator {
   private static final Logger LOG = LoggerFactory.getLogger(StoreOperator.class);
 
   private final RocksQueue queue;
-  private final DeadLetters letters;
-  private final Backlog backlog;
+  private final DeadLetterOperations letters;
+  private final BacklogOperations backlog;
   private final Shaper shaper;
 
-  public StoreOperator(RocksQueue queue, DeadLetters letters, Backlog backlog, Shaper shaper) {
+  public StoreOperator(
+      RocksQueue queue, DeadLetterOperations letters, BacklogOperations backlog, Shaper shaper) {
     this.queue = queue;
     this.letters = letters;
     this.backlog = backlog;
@@ -82,8 +83,8 @@ public final class StoreOperator {
   }
 
   private JsonNode replay(JsonNode request, Answers answers) throws IOException, Refusal {
-    DeadLetters.Replayed result =
-        letters.replay(filter(request), DeadLetters.Judge.ANY, answers::progress);
+    DeadLetterOperations.Replayed result =
+        letters.replay(filter(request), DeadLetterOperations.ReplayCheck.ANY, answers::progress);
     return count(result.replayed())
         .put("left", result.left())
         .put("first_reason", result.firstReason());
@@ -98,7 +99,7 @@ public final class StoreOperator {
 
   private JsonNode listBacklog(JsonNode request, Answers answers) throws IOException {
     long queued = 0;
-    for (Progress table : tables(request)) {
+    for (TableProgress table : tables(request)) {
       answers.item(
           count(table.counts().queued())
               .put("table", String.valueOf(table.table()))
@@ -110,7 +111,7 @@ public final class StoreOperator {
 
   private JsonNode export(JsonNode request, Answers answers) throws IOException, Refusal {
     answers.item(ExportFile.header(queue.id(), queue.state(Shaper.NAMESPACE)));
-    for (Progress table : tables(request)) {
+    for (TableProgress table : tables(request)) {
       backlog.export(
           Objects.requireNonNull(table.table()), record -> answers.item(RecordJson.of(record)));
     }
@@ -152,21 +153,21 @@ public final class StoreOperator {
     return count(cleared);
   }
 
-  private Backlog backlog(JsonNode request) {
+  private BacklogOperations backlog(JsonNode request) {
     return request.hasNonNull("destination")
         ? backlog.of(request.path("destination").asText())
         : backlog;
   }
 
-  private List<Progress> tables(JsonNode request) {
+  private List<TableProgress> tables(JsonNode request) {
     Glob wanted = new Glob(request.path("table").asText("*"));
     return backlog(request).tables().stream()
         .filter(table -> wanted.matches(String.valueOf(table.table())))
         .toList();
   }
 
-  private static LetterFilter filter(JsonNode request) {
-    return new LetterFilter(
+  private static DeadLetterFilter filter(JsonNode request) {
+    return new DeadLetterFilter(
         field(request, "id", Function.identity()),
         field(request, "table", Glob::new),
         field(request, "source", Glob::new),

@@ -3,8 +3,8 @@ package io.headwater.app.backlog;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.core.backlog.Backlog;
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.forward.SchemaCache;
 import io.headwater.core.model.QueuedRecord;
@@ -39,7 +39,8 @@ final class TableCalls {
   /**
    * Queues a record for one destination, and waits. Answers with {@code failure} if not delivered.
    */
-  static JsonNode write(RecordQueue queue, Backlog backlog, DeadLetters letters, JsonNode request)
+  static JsonNode write(
+      RecordQueue queue, BacklogOperations backlog, DeadLetterOperations letters, JsonNode request)
       throws IOException, Refusal {
     String destination = request.required("destination").asText();
     TableRecord parsed = RecordJson.parse(request.required("record"));

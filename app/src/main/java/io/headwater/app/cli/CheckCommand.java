@@ -6,17 +6,17 @@ import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TableTemplate;
+import io.headwater.core.text.Text;
 import io.headwater.grpc.otlp.Signal;
 import io.headwater.zerobus.SdkNetwork;
 import java.io.IOException;
@@ -181,7 +181,7 @@ final class CheckCommand implements Callable<Integer> {
             Payloads.of(write.get(1), config.limits().requestBytes()));
     try {
       List<QueuedRecord> records =
-          new Preview(new Router(List.of(), null), config.limits())
+          new MessagePreview(new Router(List.of(), null), config.limits())
               .of(new Sender(Protocol.HTTP, "check"), message)
               .records();
       if (records.size() != 1) {

@@ -12,7 +12,7 @@ import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

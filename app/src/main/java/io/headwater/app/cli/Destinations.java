@@ -2,7 +2,7 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ParameterException;

@@ -6,7 +6,7 @@ import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
 import io.headwater.app.admin.OmissionsJson;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.UplinkReport;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;

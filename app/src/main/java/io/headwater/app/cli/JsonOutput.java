@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.stream.Collectors;
 
 /** JSON for a terminal. It also escapes the control characters that JSON allows in a string. */

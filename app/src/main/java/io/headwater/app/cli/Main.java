@@ -3,7 +3,7 @@ package io.headwater.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;

@@ -2,7 +2,7 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

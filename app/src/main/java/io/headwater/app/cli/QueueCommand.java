@@ -7,7 +7,7 @@ import io.headwater.app.admin.Json;
 import io.headwater.app.backlog.ExportFile;
 import io.headwater.app.backlog.Operation;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

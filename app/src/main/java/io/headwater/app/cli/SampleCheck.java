@@ -17,17 +17,17 @@ import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Fitted;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.Target;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -59,9 +59,10 @@ final class SampleCheck {
         new Router(
             config.routes(), config.unroutedTable(), config.defaultDestinations(), name -> name);
     describe(router.route(message.source(), message.namedTable(), message.declaredFormat()));
-    Preview.Outcome outcome;
+    MessagePreview.Outcome outcome;
     try {
-      outcome = new Preview(router, config.limits()).of(new Sender(protocol, "check"), message);
+      outcome =
+          new MessagePreview(router, config.limits()).of(new Sender(protocol, "check"), message);
     } catch (Refusal why) {
       steps.fail(
           fate(why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable())

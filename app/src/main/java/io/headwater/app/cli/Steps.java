@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.PrintWriter;
 
 /** Prints a line for each step of a check, and remembers whether any failed. */

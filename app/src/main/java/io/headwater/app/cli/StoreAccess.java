@@ -9,7 +9,7 @@ import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.app.run.Core;
-import io.headwater.core.backlog.Sink;
+import io.headwater.core.backlog.ResultSink;
 import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -38,7 +38,8 @@ final class StoreAccess implements AutoCloseable {
     return run(operation, request, item -> {});
   }
 
-  JsonNode run(Operation operation, JsonNode request, Sink<JsonNode> items) throws IOException {
+  JsonNode run(Operation operation, JsonNode request, ResultSink<JsonNode> items)
+      throws IOException {
     Answers answers =
         new Answers() {
           @Override

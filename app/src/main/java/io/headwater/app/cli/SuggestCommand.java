@@ -6,7 +6,7 @@ import io.headwater.app.suggest.Sample;
 import io.headwater.app.suggest.Suggestion;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;

@@ -2,7 +2,7 @@ package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.DestinationConfig;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.local.SqlResult.Kind;
 import io.headwater.local.SqlResult.Value;
 import java.io.PrintWriter;

@@ -6,7 +6,7 @@ import io.headwater.core.config.Lookalike;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.mqtt.bridge.SubscriptionFilter;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package io.headwater.app.config;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Route;
 import io.headwater.grpc.otlp.OtlpTables;
 import io.headwater.mqtt.bridge.BridgeSettings;

@@ -2,7 +2,7 @@ package io.headwater.app.config;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import org.jspecify.annotations.Nullable;
 

@@ -6,7 +6,7 @@ import io.headwater.app.admin.ApiError;
 import io.headwater.app.admin.Arguments;
 import io.headwater.app.admin.Json;
 import io.headwater.app.run.Gateway;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;

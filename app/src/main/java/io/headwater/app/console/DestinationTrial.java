@@ -12,8 +12,8 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -89,7 +89,7 @@ final class DestinationTrial {
     Set<TableName> troubled = delivery.forwarder().troubles().keySet();
     return gateway.core().queue().progress(delivery.config().name()).stream()
         .filter(progress -> progress.counts().accepted() > 0)
-        .map(Progress::table)
+        .map(TableProgress::table)
         .filter(Objects::nonNull)
         .sorted(Comparator.comparing(table -> !troubled.contains(table)))
         .toList();

@@ -3,7 +3,7 @@ package io.headwater.app.console;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

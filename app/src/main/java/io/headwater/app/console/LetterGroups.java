@@ -5,12 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.decode.Utf8;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.Arrays;
@@ -31,9 +31,9 @@ final class LetterGroups {
   private static final int SHOWN_PAYLOAD_BYTES = 600;
   private static final int SHOWN_NAME_CHARS = 300;
 
-  private final DeadLetters letters;
+  private final DeadLetterOperations letters;
 
-  LetterGroups(DeadLetters letters) {
+  LetterGroups(DeadLetterOperations letters) {
     this.letters = letters;
   }
 
@@ -63,9 +63,11 @@ final class LetterGroups {
   /** Sends the letters of one group through today's routes. */
   ObjectNode replay(String groupId) throws IOException {
     try {
-      DeadLetters.Replayed result =
+      DeadLetterOperations.Replayed result =
           letters.replay(
-              letter -> Key.of(letter).id().equals(groupId), DeadLetters.Judge.ANY, done -> {});
+              letter -> Key.of(letter).id().equals(groupId),
+              DeadLetterOperations.ReplayCheck.ANY,
+              done -> {});
       return Json.MAPPER
           .createObjectNode()
           .put("count", result.replayed())
@@ -98,7 +100,7 @@ final class LetterGroups {
       this.key = key;
     }
 
-    void add(FiledLetter filed) {
+    void add(FiledDeadLetter filed) {
       DeadLetter letter = filed.letter();
       Instant received = letter.envelope().receipt().wallTime();
       first = received.isBefore(first) ? received : first;

@@ -1,6 +1,6 @@
 package io.headwater.app.console;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 

@@ -11,13 +11,13 @@ import io.headwater.core.auth.Client;
 import io.headwater.core.auth.Clients;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
-import io.headwater.core.backlog.Backlog;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Policy;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.IngestPolicy;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.route.Route;
@@ -49,7 +49,7 @@ public final class Core {
   private final Clients clients = new Clients();
   private final Ingest ingest;
   private final Shaper shaper;
-  private final DeadLetters deadLetters;
+  private final DeadLetterOperations deadLetters;
   private final Map<String, DeadLetterTable> deadLetterTables = new HashMap<>();
   private final StoreOperator operator;
   private final Config config;
@@ -69,11 +69,14 @@ public final class Core {
     this.ingest =
         new Ingest(queue, router(config, queue), config.limits(), config.whenFull(), clock);
     this.shaper = Shaper.open(config.routes(), queue);
-    Reentry reentry = new Reentry(ingest, this::grantsOf);
-    this.deadLetters = new DeadLetters(queue, reentry, shaper);
+    Rerouter reentry = new Rerouter(ingest, this::grantsOf);
+    this.deadLetters = new DeadLetterOperations(queue, reentry, shaper);
     this.operator =
         new StoreOperator(
-            queue, deadLetters, new Backlog(queue, reentry, config.destinationNames()), shaper);
+            queue,
+            deadLetters,
+            new BacklogOperations(queue, reentry, config.destinationNames()),
+            shaper);
     TableName table = config.deadLetterTable();
     if (table != null) {
       for (String name : config.destinationNames()) {
@@ -156,12 +159,13 @@ public final class Core {
 
   /** Prepares a config's routes and allowed tables. Blocks. */
   PreparedChange prepareRules(Config next) throws IOException {
-    Policy policy = new Policy(router(next, queue), new TableGrant(next.allowedTables()));
+    IngestPolicy policy =
+        new IngestPolicy(router(next, queue), new TableGrant(next.allowedTables()));
     ingest.prepareFor(policy.router());
     return () -> applyRules(next, policy);
   }
 
-  private void applyRules(Config next, Policy policy) {
+  private void applyRules(Config next, IngestPolicy policy) {
     // The shaper first, or a record could come by a route that it does not know.
     shaper.applyConfig(next.routes());
     HealthConfig health = next.health();
@@ -237,7 +241,7 @@ public final class Core {
     return operator;
   }
 
-  public DeadLetters deadLetters() {
+  public DeadLetterOperations deadLetters() {
     return deadLetters;
   }
 

@@ -15,7 +15,7 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.PacedTransport;
-import io.headwater.core.watch.Watch;
+import io.headwater.core.watch.TrafficMonitor;
 import io.headwater.local.LocalDestination;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Deployable;
@@ -43,7 +43,7 @@ public final class Gateway implements AutoCloseable {
   private final Vertx vertx;
   private final @Nullable SparkplugHost sparkplugHost;
   private final Bridges bridges;
-  private final Watch watch;
+  private final TrafficMonitor watch;
   private final Pauses pauses;
   private final Trends trends;
   private final MaintenanceScheduler maintenance = new MaintenanceScheduler();
@@ -63,7 +63,7 @@ public final class Gateway implements AutoCloseable {
     this.sparkplugHost = host == null ? null : new SparkplugHost(host, core.ingest(), core.clock());
     this.vertx = newVertx(descriptors.acceptBatch());
     this.bridges = new Bridges(vertx, core.ingest(), sparkplugHost);
-    this.watch = new Watch(core.ingest().devices());
+    this.watch = new TrafficMonitor(core.ingest().devices());
     this.pauses = new Pauses(core.queue(), deliveries);
     this.adminAddress = core.config().admin().address();
     this.trends = new Trends(() -> new StatusReport(this).toJson());
@@ -110,7 +110,7 @@ public final class Gateway implements AutoCloseable {
     return deliveries;
   }
 
-  public Watch watch() {
+  public TrafficMonitor watch() {
     return watch;
   }
 

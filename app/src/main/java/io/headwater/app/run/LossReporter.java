@@ -1,11 +1,11 @@
 package io.headwater.app.run;
 
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SideState;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
@@ -74,7 +74,7 @@ final class LossReporter {
       rows.add(
           table.row(
               "lost", null, null, "an unknown number of the newest records may be missing" + when));
-      for (Progress progress : queue.progress(destination)) {
+      for (TableProgress progress : queue.progress(destination)) {
         progress
             .settled()
             .ranges()

@@ -1,7 +1,7 @@
 package io.headwater.app.run;
 
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.backlog.Healer;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.FatalErrors;
@@ -48,8 +48,8 @@ final class MaintenanceScheduler implements AutoCloseable {
       every(Duration.ofSeconds(1), new LossReporter(core.queue(), name, table)::runOnce);
     }
     Forwarder forwarder = delivery.forwarder();
-    Healer healer =
-        new Healer(
+    DeadLetterRetrier healer =
+        new DeadLetterRetrier(
             name,
             core.queue(),
             core.deadLetters(),
@@ -94,7 +94,8 @@ final class MaintenanceScheduler implements AutoCloseable {
     }
   }
 
-  private record Present(Core core, Forwarder forwarder) implements Healer.Circumstances {
+  private record Present(Core core, Forwarder forwarder)
+      implements DeadLetterRetrier.Circumstances {
     @Override
     public String routesFingerprint() {
       return core.rulesFingerprint();

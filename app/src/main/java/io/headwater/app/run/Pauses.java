@@ -1,9 +1,9 @@
 package io.headwater.app.run;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,8 +3,8 @@ package io.headwater.app.suggest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.decode.OtherReadings;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.MessagePreview;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -118,7 +118,7 @@ record Reading(Sample sample, Format format, List<byte[]> records, Set<String> s
   static @Nullable List<byte[]> decode(Sample sample, Format format, Limits limits) {
     Router router = new Router(List.of(new Route(new SourcePattern("#"), ANY_TABLE, format)), null);
     try {
-      return new Preview(router, limits)
+      return new MessagePreview(router, limits)
           .of(SENDER, sample.message()).records().stream()
               .limit(MAX_RECORDS)
               .map(QueuedRecord::payload)

@@ -2,8 +2,8 @@ package io.headwater.app.suggest;
 
 import io.headwater.app.ddl.Dialect;
 import io.headwater.core.destination.Column;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.MessagePreview;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
@@ -144,7 +144,7 @@ record RoutePlan(
       } else {
         try {
           records.addAll(
-              new Preview(new Router(List.of(route), null), limits)
+              new MessagePreview(new Router(List.of(route), null), limits)
                   .of(Reading.SENDER, sample.message())
                   .records());
         } catch (Refusal undecodable) {

@@ -11,7 +11,7 @@ import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;

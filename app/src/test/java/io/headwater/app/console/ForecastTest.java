@@ -3,7 +3,7 @@ package io.headwater.app.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 

@@ -8,7 +8,7 @@ import io.headwater.app.access.ClientsFile;
 import io.headwater.app.config.Config;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
@@ -120,7 +120,7 @@ class StoredInputTest {
   private static boolean isAPassUnderWay() {
     return Thread.getAllStackTraces().values().stream()
         .flatMap(Stream::of)
-        .anyMatch(frame -> frame.getClassName().equals(DeadLetters.class.getName()));
+        .anyMatch(frame -> frame.getClassName().equals(DeadLetterOperations.class.getName()));
   }
 
   private static String triedRoutes(Gateway gateway) throws IOException {

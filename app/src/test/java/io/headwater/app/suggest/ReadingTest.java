@@ -3,7 +3,7 @@ package io.headwater.app.suggest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import java.util.List;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.PlainJson;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;

@@ -3,7 +3,7 @@ package io.headwater.zerobus.arrow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.ColumnType;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 
 /**
  * A column or a part of one, as a refusal names it.

@@ -1,6 +1,6 @@
 package io.headwater.zerobus.flight;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
 import io.netty.channel.Channel;
 import io.vertx.core.Future;

@@ -2,7 +2,7 @@ package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.WireShare;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.arrow.NotEncodableException;

@@ -3,7 +3,7 @@ package io.headwater.grpc.otlp;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
@@ -43,7 +43,7 @@ final class Export implements Flattener.Sink {
   void add(ProtoView request) throws Refusal {
     intake.requireAllowed(message(new byte[0], List.of()));
     new Flattener(signal, ingest.limits(), this).flatten(request);
-    ingest.tally().add(Tally.Outcome.REFUSED, rejected);
+    ingest.refusals().add(RefusalCounts.Outcome.REFUSED, rejected);
     if (rejected > 0) {
       intake.noteRefusal(explanation());
     }

@@ -5,7 +5,7 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.grpc.ProtoView;
 import io.headwater.grpc.ProtoWriter;
 import io.vertx.core.json.JsonObject;

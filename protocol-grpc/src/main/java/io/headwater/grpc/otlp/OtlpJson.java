@@ -16,7 +16,7 @@ import com.google.protobuf.Descriptors.OneofDescriptor;
 import com.google.protobuf.WireFormat;
 import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.grpc.ProtoView;
 import io.opentelemetry.proto.logs.v1.LogsData;
 import io.opentelemetry.proto.metrics.v1.MetricsData;

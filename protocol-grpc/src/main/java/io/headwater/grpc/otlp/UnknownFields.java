@@ -1,7 +1,7 @@
 package io.headwater.grpc.otlp;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.grpc.ProtoView;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

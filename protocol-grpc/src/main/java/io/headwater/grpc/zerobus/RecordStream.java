@@ -1,12 +1,12 @@
 package io.headwater.grpc.zerobus;
 
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.grpc.BoundedOutput;
 import io.headwater.grpc.GrpcService;
 import io.headwater.grpc.ProtoView;

@@ -1,9 +1,9 @@
 package io.headwater.grpc.zerobus;
 
 import io.headwater.core.auth.TableGrant;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.grpc.GrpcService;
 import io.headwater.grpc.GrpcStatus;
 import io.headwater.grpc.ProtoWriter;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.Needs;
+import io.headwater.core.text.Sizes;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.logs.Severity;
@@ -179,7 +179,7 @@ class ExportersTest {
     gateway =
         new Gateway(directory, new Limits(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE), true);
     assertThat(outcome(export(transport, span("x".repeat(60_000))))).isEqualTo(code);
-    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
   }
 
   @Test

@@ -4,11 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.shape.Telemetry;
+import io.headwater.core.text.Sizes;
 import io.headwater.grpc.ProtoView;
 import java.io.IOException;
 import java.io.UncheckedIOException;

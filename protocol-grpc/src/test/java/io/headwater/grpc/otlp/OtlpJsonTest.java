@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.lang.management.ManagementFactory;
 import org.junit.jupiter.api.Test;
 

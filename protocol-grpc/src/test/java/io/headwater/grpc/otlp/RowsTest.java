@@ -8,17 +8,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.destination.Column;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.shape.Telemetry;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Sizes;
 import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceResponse;
 import io.opentelemetry.proto.logs.v1.LogRecord;
 import io.opentelemetry.proto.logs.v1.LogsData;
@@ -222,7 +222,7 @@ class RowsTest {
     assertThat(reply.get("rejectedLogRecords").textValue()).isEqualTo("1");
     assertThat(reply.get("errorMessage").asText()).contains(reason);
     assertThat(gateway.rows(Signal.LOGS)).hasSize(2);
-    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
   }
 
   @Test
@@ -249,8 +249,8 @@ class RowsTest {
 
     assertThat(send(Signal.METRICS, metric.formatted("{'name':'n'},{'sum':{}}"))).isEmpty();
     assertThat(send(Signal.METRICS, "{'resourceMetrics':[{'scopeMetrics':[{}]}]}")).isEmpty();
-    assertThat(gateway.ingest.tally().get(Tally.Outcome.EMPTY)).isEqualTo(3);
-    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(5);
+    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.EMPTY)).isEqualTo(3);
+    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(5);
   }
 
   @Test

@@ -8,12 +8,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
-import io.headwater.core.watch.Device;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.DeviceSummary;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import java.io.ByteArrayOutputStream;
@@ -65,10 +65,10 @@ class GrpcListenerTest {
 
     assertThat(call.status()).startsWith(code + " ");
     assertThat(gateway.queue.counts().queued()).isZero();
-    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
     assertThat(gateway.ingest.devices().all())
         .singleElement()
-        .extracting(Device::refused)
+        .extracting(DeviceSummary::refused)
         .isEqualTo(1L);
   }
 

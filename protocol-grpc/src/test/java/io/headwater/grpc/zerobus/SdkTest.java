@@ -13,8 +13,8 @@ import com.databricks.zerobus.ZerobusProtoStream;
 import com.databricks.zerobus.ZerobusSdk;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.TextFormat;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import java.io.IOException;
@@ -119,7 +119,7 @@ class SdkTest implements AckCallback {
     try (ZerobusJsonStream stream = jsonStream(TABLE)) {
       gateway.queue.gate().fail();
       stream.ingestRecordOffset("{\"n\":1}");
-      Gateway.until(() -> gateway.ingest.tally().get(Tally.Outcome.REFUSED) > 0);
+      Gateway.until(() -> gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED) > 0);
       assertThat(acked).hasValue(-1);
 
       gateway.queue.gate().release();

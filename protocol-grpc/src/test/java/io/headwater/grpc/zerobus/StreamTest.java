@@ -7,11 +7,11 @@ import static io.headwater.grpc.zerobus.RawCall.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.watch.Device;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.DeviceSummary;
 import io.headwater.grpc.ProtoView;
 import io.headwater.grpc.ProtoWriter;
 import io.vertx.core.Future;
@@ -110,10 +110,10 @@ class StreamTest {
     assertThat(call.status()).startsWith(status);
     assertThat(call.replies).containsExactly("open", "ack 0");
     assertThat(gateway.queue.payloads(TABLE)).containsExactly(good);
-    assertThat(gateway.ingest.tally().get(Tally.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
     assertThat(gateway.ingest.devices().all())
         .singleElement()
-        .extracting(Device::refused)
+        .extracting(DeviceSummary::refused)
         .isEqualTo(1L);
   }
 

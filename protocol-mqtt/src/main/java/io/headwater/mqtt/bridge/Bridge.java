@@ -2,8 +2,8 @@ package io.headwater.mqtt.bridge;
 
 import io.headwater.core.auth.Principal;
 import io.headwater.core.forward.Backoff;
-import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;

@@ -1,8 +1,8 @@
 package io.headwater.mqtt.bridge;
 
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.bridge.BridgeMonitor.Count;
 import io.headwater.mqtt.sparkplug.SparkplugHost;

@@ -5,11 +5,11 @@ import io.headwater.core.forward.Backoff;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeMonitor.Count;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -223,7 +223,7 @@ final class BridgeIngester {
   }
 
   private void countDropped(BridgeProblem problem) {
-    ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
+    ingest.refusals().add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
     monitor.count(Count.DROPPED, problem);
   }
 }

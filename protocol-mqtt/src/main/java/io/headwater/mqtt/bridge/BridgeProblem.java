@@ -1,7 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
 import java.util.Locale;
 import java.util.Objects;

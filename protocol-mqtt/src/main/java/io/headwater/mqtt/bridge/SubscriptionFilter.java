@@ -1,7 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.auth.TopicFilters;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;

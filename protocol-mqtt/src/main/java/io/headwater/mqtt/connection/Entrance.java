@@ -1,7 +1,7 @@
 package io.headwater.mqtt.connection;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;

@@ -1,6 +1,6 @@
 package io.headwater.mqtt.connection;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.OverflowLog;
 import java.util.Comparator;
 import java.util.TreeSet;

@@ -2,9 +2,9 @@ package io.headwater.mqtt.connection;
 
 import com.hivemq.mqtt.message.QoS;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;

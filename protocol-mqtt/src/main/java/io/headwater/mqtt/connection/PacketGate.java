@@ -440,11 +440,11 @@ public final class PacketGate extends ChannelDuplexHandler {
 
   private void abandon(Object packet) {
     if (packet instanceof PUBLISH message) {
-      PublishBatch.countRefused(shared.ingest().tally(), message.getQoS() == QoS.AT_MOST_ONCE);
+      PublishBatch.countRefused(shared.ingest().refusals(), message.getQoS() == QoS.AT_MOST_ONCE);
     } else if (packet instanceof EarlyPublish early) {
       abandon(new MqttFramer.Skipped(early.bytes()[0]));
     } else if (packet instanceof MqttFramer.Skipped skipped && skipped.isPublish()) {
-      PublishBatch.countRefused(shared.ingest().tally(), skipped.isQos0());
+      PublishBatch.countRefused(shared.ingest().refusals(), skipped.isQos0());
     }
   }
 

@@ -8,9 +8,9 @@ import com.hivemq.mqtt.message.pubrec.PUBREC;
 import com.hivemq.mqtt.message.reason.Mqtt5PubAckReasonCode;
 import com.hivemq.mqtt.message.reason.Mqtt5PubRecReasonCode;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.mqtt.hivemq.HiveMq;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.LoopTasks;
@@ -47,8 +47,8 @@ final class PublishBatch {
     this.intake = intake;
   }
 
-  static void countRefused(Tally tally, boolean qos0) {
-    tally.add(qos0 ? Tally.Outcome.REFUSED_UNNOTICED : Tally.Outcome.REFUSED, 1);
+  static void countRefused(RefusalCounts tally, boolean qos0) {
+    tally.add(qos0 ? RefusalCounts.Outcome.REFUSED_UNNOTICED : RefusalCounts.Outcome.REFUSED, 1);
   }
 
   Intake intake() {
@@ -121,9 +121,9 @@ final class PublishBatch {
   }
 
   /** Counts what was not stored, and lets the session take the same QoS 2 messages again. */
-  void undo(Tally tally, MqttSession session) {
-    tally.add(Tally.Outcome.REFUSED, toAcknowledge);
-    tally.add(Tally.Outcome.REFUSED_UNNOTICED, storedQos0);
+  void undo(RefusalCounts tally, MqttSession session) {
+    tally.add(RefusalCounts.Outcome.REFUSED, toAcknowledge);
+    tally.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, storedQos0);
     newQos2Ids.forEach(session::release);
   }
 

@@ -8,7 +8,7 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
@@ -168,7 +168,7 @@ final class PublishHandler {
         burst.acknowledge(context);
         context.flush();
       } else {
-        burst.undo(ingest.tally(), session);
+        burst.undo(ingest.refusals(), session);
       }
       burst.relay(shared.hiveMq(), identity, acknowledged);
     }
@@ -214,7 +214,7 @@ final class PublishHandler {
         refuse(packet, CloseReason.of(refused.why()));
         return;
       }
-      PublishBatch.countRefused(ingest.tally(), true);
+      PublishBatch.countRefused(ingest.refusals(), true);
     } else if (qos0) {
       if (isStored(verdict)) {
         burst.addStoredQos0();
@@ -259,7 +259,7 @@ final class PublishHandler {
   }
 
   private void refuse(PUBLISH packet, CloseReason why) {
-    PublishBatch.countRefused(ingest.tally(), packet.getQoS() == QoS.AT_MOST_ONCE);
+    PublishBatch.countRefused(ingest.refusals(), packet.getQoS() == QoS.AT_MOST_ONCE);
     if (refusal == null) {
       refusal = why;
     }

@@ -1,9 +1,9 @@
 package io.headwater.mqtt.connection;
 
-import io.headwater.core.ingest.ByteBudget;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
 import io.headwater.mqtt.transport.TransportLayers;

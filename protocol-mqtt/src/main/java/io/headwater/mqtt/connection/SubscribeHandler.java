@@ -9,7 +9,7 @@ import com.hivemq.mqtt.message.subscribe.Topic;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
 import com.hivemq.util.Topics;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.mqtt.hivemq.SubscriptionPolicy;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.LoopTasks;

@@ -85,7 +85,7 @@ import com.hivemq.persistence.retained.RetainedMessageLocalPersistence;
 import com.hivemq.persistence.retained.RetainedMessagePersistence;
 import com.hivemq.persistence.retained.RetainedMessagePersistenceImpl;
 import com.hivemq.statistics.UsageStatisticsConfigImpl;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;

@@ -9,7 +9,7 @@ import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.pubrel.PUBREL;
 import com.hivemq.persistence.clientqueue.ClientQueueLocalPersistence;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.MemoryShares;
 import io.headwater.mqtt.session.OverflowLog;

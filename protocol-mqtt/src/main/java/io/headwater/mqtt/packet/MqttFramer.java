@@ -1,7 +1,7 @@
 package io.headwater.mqtt.packet;
 
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;

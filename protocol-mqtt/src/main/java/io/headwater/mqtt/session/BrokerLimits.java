@@ -1,6 +1,6 @@
 package io.headwater.mqtt.session;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 
 /**
  * The bounds on what the broker keeps in memory for its clients. Each is a size under {@code

@@ -4,7 +4,7 @@ import com.hivemq.mqtt.message.publish.PUBLISH;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.mqtt.hivemq.HiveMq;
@@ -58,6 +58,6 @@ public final class WillPublisher {
   }
 
   private void countLost() {
-    ingest.tally().add(Tally.Outcome.REFUSED_UNNOTICED, 1);
+    ingest.refusals().add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
   }
 }

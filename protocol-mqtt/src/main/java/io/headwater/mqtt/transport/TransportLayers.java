@@ -1,6 +1,6 @@
 package io.headwater.mqtt.transport;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.connection.Entrance;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;

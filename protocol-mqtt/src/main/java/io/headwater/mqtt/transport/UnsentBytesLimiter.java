@@ -1,6 +1,6 @@
 package io.headwater.mqtt.transport;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.OverflowLog;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;

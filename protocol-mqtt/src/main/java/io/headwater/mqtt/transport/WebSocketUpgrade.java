@@ -2,8 +2,8 @@ package io.headwater.mqtt.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.net.Endpoint;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.session.LoopTasks;
 import io.netty.buffer.ByteBuf;

@@ -5,18 +5,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.Reentry;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Router;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -163,7 +163,7 @@ class BridgeTest {
     assertThat(bridge.health().lastError()).contains("dead letters");
     broker.expectOnlyPings(1);
 
-    new DeadLetters(queue.queue(), new Reentry(ingest, name -> null))
+    new DeadLetterOperations(queue.queue(), new Rerouter(ingest, name -> null))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
     broker.expectAcks(2, 2);
     assertThat(queue.deadLetters()).hasSize(1);
@@ -186,7 +186,7 @@ class BridgeTest {
     assertThat(bridge.health().dropped())
         .isBetween(1L, 99L)
         .isEqualTo(101 - letters.size())
-        .isEqualTo(ingest.tally().get(Tally.Outcome.REFUSED_UNNOTICED));
+        .isEqualTo(ingest.refusals().get(RefusalCounts.Outcome.REFUSED_UNNOTICED));
     assertThat(bridge.health().lastError()).contains("may not write", "dropped");
     assertThat(queue.payloads(TABLE)).containsExactly(row(1));
   }

@@ -1,8 +1,8 @@
 package io.headwater.core.auth;
 
-import io.headwater.core.model.Glob;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Glob;
+import io.headwater.core.text.Text;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,6 +1,6 @@
 package io.headwater.core.auth;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.List;
 
 /** MQTT's topic filters, as grants and as a bridge's subscriptions. */

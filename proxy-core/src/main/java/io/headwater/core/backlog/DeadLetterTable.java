@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.FormRedaction;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -15,16 +14,17 @@ import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.redact.FormRedaction;
 import io.headwater.core.shape.Disclosure;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -114,15 +114,15 @@ public final class DeadLetterTable {
   public List<Change> withRows(List<Change> changes) {
     List<Notice> notices = new ArrayList<>(0);
     for (Change change : changes) {
-      if (change instanceof Change.Keep keep
+      if (change instanceof Change.AddDeadLetter keep
           && keep.letter().envelope().routing().isFor(destinationKey)) {
         notices.add(Notice.of("dead_letter", keep.letter()));
       } else if (change instanceof Change.Deliver deliver
           && deliver.destination().equals(destination)) {
         deliver.rejected().forEach(letter -> notices.add(Notice.of("dead_letter", letter)));
-      } else if (change instanceof Change.Release release && isAbout(release.filed())) {
+      } else if (change instanceof Change.ReplayDeadLetter release && isAbout(release.filed())) {
         notices.add(Notice.of("replayed", release.filed().letter()));
-      } else if (change instanceof Change.Purge purge && isAbout(purge.filed())) {
+      } else if (change instanceof Change.PurgeDeadLetter purge && isAbout(purge.filed())) {
         notices.add(Notice.of("purged", purge.filed().letter()));
       } else if (change instanceof Change.Withdraw moved
           && moved.destination().equals(destination)) {
@@ -151,7 +151,7 @@ public final class DeadLetterTable {
     return enqueue(new Notice(kind, about, range, reason, null));
   }
 
-  private boolean isAbout(FiledLetter filed) {
+  private boolean isAbout(FiledDeadLetter filed) {
     return filed.letter().sequence() == 0
         ? filed.letter().envelope().routing().isFor(destinationKey)
         : filed.destination().equals(destination);

@@ -2,9 +2,9 @@ package io.headwater.core.backlog;
 
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.FiledLetter;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -54,7 +54,7 @@ final class RescueTrial {
   /** Whether it wants a pass over the letters now. Call it before every pass. Blocks. */
   boolean prepare(long nowNanos) throws IOException {
     chosen = null;
-    Progress progress = queue.progress(destination, table);
+    TableProgress progress = queue.progress(destination, table);
     if (sent != null) {
       if (progress.cursor() <= sent.lastSequence()) {
         return false;
@@ -101,7 +101,8 @@ final class RescueTrial {
   /** It is if it came back, and also if the queue had no room for it. */
   private boolean isALetter(RecordId id) throws IOException {
     for (long after = 0; ; ) {
-      List<FiledLetter> page = queue.deadLetters(after, Pages.MAX_RECORDS, Pages.MAX_BYTES);
+      List<FiledDeadLetter> page =
+          queue.deadLetters(after, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES);
       if (page.isEmpty()) {
         return false;
       }

@@ -1,7 +1,7 @@
 package io.headwater.core.clock;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;

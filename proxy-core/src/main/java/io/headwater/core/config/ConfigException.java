@@ -1,6 +1,6 @@
 package io.headwater.core.config;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 
 /** The config cannot be used. The message is one line: the file, the line, and what is right. */
 public final class ConfigException extends Exception {

@@ -1,6 +1,6 @@
 package io.headwater.core.config;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -2,8 +2,8 @@ package io.headwater.core.config;
 
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Address;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.time.TimePattern;
 import java.math.BigDecimal;
 import java.time.DateTimeException;

@@ -1,14 +1,14 @@
 package io.headwater.core.decode;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Iterator;

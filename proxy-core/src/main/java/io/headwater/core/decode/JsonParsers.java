@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonFactory.Feature;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.concurrent.atomic.AtomicLong;
 

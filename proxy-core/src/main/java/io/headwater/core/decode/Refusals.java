@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import java.nio.charset.Charset;
 
 /** The two ways in which a payload is refused. */

@@ -1,7 +1,7 @@
 package io.headwater.core.decode;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 
 /**
  * What one payload may decode to. A header, a base name or a parent is repeated in every record, so

@@ -1,7 +1,7 @@
 package io.headwater.core.decode;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;

@@ -6,7 +6,7 @@ import com.google.protobuf.UnsafeByteOperations;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

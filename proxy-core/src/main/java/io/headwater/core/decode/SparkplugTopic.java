@@ -1,7 +1,7 @@
 package io.headwater.core.decode;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Text;
 import io.headwater.core.route.TextRules;
+import io.headwater.core.text.Text;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;

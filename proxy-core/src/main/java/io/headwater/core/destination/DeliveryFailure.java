@@ -1,7 +1,7 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.concurrent.CompletionException;
 
 /** Why a stream did not open, or ended. Its text reaches logs and status, so it holds no secret. */

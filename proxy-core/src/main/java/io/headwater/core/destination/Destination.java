@@ -1,7 +1,7 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -59,7 +59,7 @@ public interface Destination extends AutoCloseable {
    * Gives it the queue's durable progress, which any thread may ask for. A destination that skips
    * resent rows learns from it which ones it can forget.
    */
-  default void setQueueProgress(Function<TableName, Progress> progress) {}
+  default void setQueueProgress(Function<TableName, TableProgress> progress) {}
 
   /** Whether rows reach it over the uplink, whose speed then decides the size of batches. */
   default boolean isOverUplink() {

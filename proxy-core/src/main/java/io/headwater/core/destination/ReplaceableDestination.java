@@ -1,7 +1,7 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -110,7 +110,7 @@ public final class ReplaceableDestination implements Destination {
   }
 
   @Override
-  public void setQueueProgress(Function<TableName, Progress> progress) {
+  public void setQueueProgress(Function<TableName, TableProgress> progress) {
     current.setQueueProgress(progress);
   }
 

@@ -2,8 +2,8 @@ package io.headwater.core.destination;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.SystemColumn;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;

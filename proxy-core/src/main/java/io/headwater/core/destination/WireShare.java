@@ -1,6 +1,6 @@
 package io.headwater.core.destination;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 
 /** Estimates {@link TableStream#wireShare} from recent batches. Thread-safe. */
 public final class WireShare {

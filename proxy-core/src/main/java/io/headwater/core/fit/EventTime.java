@@ -7,8 +7,8 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Text;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 
 /** Fills a column with the route's time field, else the time of receipt, unless the row does. */

@@ -2,8 +2,8 @@ package io.headwater.core.fit;
 
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
-import io.headwater.core.model.Text;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,7 +3,7 @@ package io.headwater.core.fit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.decode.Utf8;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
 /** JSON with some stretches replaced, from left to right. Copies nothing until the first. */

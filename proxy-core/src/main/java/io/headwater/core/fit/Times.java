@@ -1,6 +1,6 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.IsoText;
 import io.headwater.core.time.RepeatedHour;

@@ -2,8 +2,8 @@ package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.model.Priority;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.core.uplink.UplinkUsage;
 import java.time.Duration;

@@ -1,10 +1,10 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.text.Sizes;
 import io.vertx.core.Future;
 import java.util.ArrayList;
 import java.util.List;

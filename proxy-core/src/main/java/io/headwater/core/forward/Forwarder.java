@@ -4,8 +4,8 @@ import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.uplink.UplinkAccount;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -134,7 +134,7 @@ public final class Forwarder extends VerticleBase {
     schemas.onChange(table -> scheduler.execute(() -> schemaChanged(table, timer)));
     timer.start();
     queue.onAppend(table -> announce(table, outlet));
-    for (Progress progress : queue.progress(name)) {
+    for (TableProgress progress : queue.progress(name)) {
       TableName table = progress.table();
       if (table != null) {
         lanes.put(table, new TableLanes(table, outlet, progress.counts().queued() > 0));
@@ -173,7 +173,10 @@ public final class Forwarder extends VerticleBase {
 
   private void forgetGoneTables(Outlet outlet) {
     Set<TableName> kept = new HashSet<>();
-    queue.progress(name).stream().map(Progress::table).filter(Objects::nonNull).forEach(kept::add);
+    queue.progress(name).stream()
+        .map(TableProgress::table)
+        .filter(Objects::nonNull)
+        .forEach(kept::add);
     for (TableLanes lane : List.copyOf(lanes.values())) {
       if (!kept.contains(lane.table())) {
         // A paused lane keeps its last trouble until it is stepped.

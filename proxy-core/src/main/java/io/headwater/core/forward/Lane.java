@@ -7,8 +7,8 @@ import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.NeighbourCheck.Verdict;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -276,7 +276,7 @@ final class Lane {
     return span.unsent(progress());
   }
 
-  private Progress progress() {
+  private TableProgress progress() {
     return outlet.queue().progress(outlet.name(), table);
   }
 

@@ -1,8 +1,8 @@
 package io.headwater.core.forward;
 
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +74,7 @@ final class NeighbourCheck {
       boolean isProved,
       boolean isFreshStream,
       boolean wasSuspect,
-      Progress progress) {
+      TableProgress progress) {
     if (inFlight.first() > suspectEnd) {
       acceptedAtSuspicion =
           Math.min(
@@ -124,7 +124,7 @@ final class NeighbourCheck {
     }
   }
 
-  Verdict probeRejected(Progress progress) {
+  Verdict probeRejected(TableProgress progress) {
     rejectedProbes = Math.min(NEAR_PROBES_FIRST, rejectedProbes + 1);
     probe = rejectedProbes < NEAR_PROBES_FIRST ? nextProbe(progress) : 0;
     return probe == 0 ? Verdict.HOLD : Verdict.GO_ON;
@@ -144,7 +144,7 @@ final class NeighbourCheck {
   }
 
   /** The probe's record gave no row to send. */
-  void skipProbe(Progress progress) {
+  void skipProbe(TableProgress progress) {
     probe = nextProbe(progress);
   }
 
@@ -161,7 +161,7 @@ final class NeighbourCheck {
     blamedSinceAcceptance = 0;
   }
 
-  private Verdict askForProbe(Progress progress) {
+  private Verdict askForProbe(TableProgress progress) {
     probe = nextProbe(progress);
     if (probe != 0) {
       return Verdict.GO_ON;
@@ -171,7 +171,7 @@ final class NeighbourCheck {
   }
 
   /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */
-  private long nextProbe(Progress progress) {
+  private long nextProbe(TableProgress progress) {
     long after = Math.max(lastNearProbe, suspect.last());
     long newest = span.lastOf(progress);
     boolean isFar = isFarNext && rejectedProbes == NEAR_PROBES_FIRST;
@@ -189,7 +189,7 @@ final class NeighbourCheck {
   }
 
   /** The newest record, or else the one below an earlier probe, which adds no range; or 0. */
-  private long farProbe(Progress progress, long after, long newest) {
+  private long farProbe(TableProgress progress, long after, long newest) {
     SequenceSet settled = progress.settled();
     if (newest > Math.max(after, lastFarProbe)
         && !settled.contains(newest)

@@ -1,7 +1,7 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

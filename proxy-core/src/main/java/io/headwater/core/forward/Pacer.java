@@ -1,7 +1,7 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;

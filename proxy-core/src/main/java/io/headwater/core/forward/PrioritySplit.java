@@ -3,9 +3,9 @@ package io.headwater.core.forward;
 import io.headwater.core.model.Priority;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -30,7 +30,7 @@ final class PrioritySplit {
 
   private Priorities priorities;
   private PriorityMix mix = PriorityMix.ALL_NORMAL;
-  private @Nullable Progress mixedAt;
+  private @Nullable TableProgress mixedAt;
 
   /** No high record before it waits. That spares a search, since an extent gives only a range. */
   private long highFrom = 1;
@@ -50,7 +50,7 @@ final class PrioritySplit {
   }
 
   /** The urgent span's next stretch from a sequence on, or null. */
-  @Nullable SequenceRange urgentFrom(long from, Progress progress) {
+  @Nullable SequenceRange urgentFrom(long from, TableProgress progress) {
     long first = mix.nextHigh(from, progress.settled());
     if (first == PriorityMix.NOWHERE
         || !mix.hasHighBehindLower()
@@ -62,7 +62,7 @@ final class PrioritySplit {
   }
 
   /** The priority of what a span in order sends next, between two sequences. */
-  Priority priorityInOrder(long from, long last, Progress progress) {
+  Priority priorityInOrder(long from, long last, TableProgress progress) {
     long high = mix.nextHigh(from, progress.settled());
     return high < mix.firstLower() && high <= last && !isUrgentLaneBusy.getAsBoolean()
         ? Priority.HIGH
@@ -70,7 +70,7 @@ final class PrioritySplit {
   }
 
   /** The sequence at which a span in order must stop, when it sends at this priority. */
-  long endInOrder(long from, Priority priority, Progress progress) {
+  long endInOrder(long from, Priority priority, TableProgress progress) {
     return priority == Priority.HIGH ? mix.firstLower() : mix.nextHigh(from, progress.settled());
   }
 
@@ -80,7 +80,7 @@ final class PrioritySplit {
   }
 
   /** Call it before the questions above. */
-  void update(Progress progress) {
+  void update(TableProgress progress) {
     Priorities latest = queue.priorities();
     // The urgent lane's batches are settled by route, so the routes must hold until they are saved.
     if (!latest.equals(priorities) && !isUrgentLaneBusy.getAsBoolean()) {

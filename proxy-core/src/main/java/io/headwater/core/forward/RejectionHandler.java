@@ -6,8 +6,8 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.forward.BatchChoice.Role;
 import io.headwater.core.forward.NeighbourCheck.Verdict;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import io.vertx.core.Future;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -318,7 +318,7 @@ final class RejectionHandler {
     return outlet.troubles().badRows().of(table, outlet);
   }
 
-  private Progress progress() {
+  private TableProgress progress() {
     return outlet.queue().progress(outlet.name(), table);
   }
 }

@@ -2,7 +2,7 @@ package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -73,7 +73,7 @@ final class SchemaTimer {
     Map<TableName, Duration> nextPeriods = new HashMap<>();
     // Senders that make many dead letters are refused, which hides their traffic.
     boolean refusesSenders = outlet.queue().pushback() != null;
-    for (Progress progress : outlet.queue().progress(outlet.name())) {
+    for (TableProgress progress : outlet.queue().progress(outlet.name())) {
       TableName table = progress.table();
       if (table == null) {
         continue;

@@ -1,7 +1,7 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.TableProgress;
 import java.util.Set;
 
 /**
@@ -10,7 +10,7 @@ import java.util.Set;
  * @param routes empty for all
  * @param readsOn whether to read more than a batch holds, since many records may be passed over
  */
-record Selection(Progress progress, Set<String> routes, boolean readsOn) {
+record Selection(TableProgress progress, Set<String> routes, boolean readsOn) {
 
   boolean takes(QueuedRecord record) {
     return !progress.isAhead(record)

@@ -2,7 +2,7 @@ package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.model.Priority;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.model.Priority;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +58,7 @@ final class Span {
    *
    * @param isSearching whether a bad row is looked for, which halves ranges and not rows
    */
-  Selection selection(Progress progress, boolean isProbe, boolean isSearching) {
+  Selection selection(TableProgress progress, boolean isProbe, boolean isSearching) {
     boolean isSparse = isUrgent || !progress.ahead().isEmpty();
     return new Selection(
         progress, isProbe ? Set.of() : routes(), isSparse && !isProbe && !isSearching);
@@ -93,7 +93,7 @@ final class Span {
   }
 
   /** The next stretch to send, or null. */
-  @Nullable SequenceRange unsent(Progress progress) {
+  @Nullable SequenceRange unsent(TableProgress progress) {
     split.update(progress);
     if (isUrgent) {
       priority = Priority.HIGH;
@@ -108,14 +108,14 @@ final class Span {
     return firstUnsent > end ? null : new SequenceRange(firstUnsent, end);
   }
 
-  private @Nullable SequenceRange unsettled(Progress progress) {
+  private @Nullable SequenceRange unsettled(TableProgress progress) {
     firstUnsent = progress.settled().nextMissing(firstUnsent);
     long end = Math.min(lastOf(progress), progress.settled().nextPresent(firstUnsent) - 1);
     return firstUnsent > end ? null : new SequenceRange(firstUnsent, end);
   }
 
   /** The newest record that it answers for. */
-  long lastOf(Progress progress) {
+  long lastOf(TableProgress progress) {
     return Math.min(last, progress.lastSequence());
   }
 
@@ -138,7 +138,7 @@ final class Span {
   }
 
   /** Leaves all but the newest records to the span behind. Nothing may be in flight or unsaved. */
-  void leaveBacklogBehind(Progress progress) {
+  void leaveBacklogBehind(TableProgress progress) {
     SequenceRange waiting = isUrgent || isBehind() ? null : unsettled(progress);
     if (waiting == null || progress.settled().ranges().size() >= MAX_RANGES) {
       return;

@@ -1,6 +1,6 @@
 package io.headwater.core.forward;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.time.Duration;
 
 /**

@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.Change;
 import java.util.List;

@@ -5,6 +5,8 @@ import io.headwater.core.auth.TableGrant;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.decode.BirthRegistry;
 import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
@@ -13,8 +15,9 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
-import io.headwater.core.watch.Devices;
+import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.Omission;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -33,18 +36,18 @@ public final class Ingest {
   private final RecordQueue queue;
 
   private final Limits limits;
-  private final Uploads uploads = new Uploads();
+  private final UploadDetector uploads = new UploadDetector();
   private final WhenFull whenFull;
   private final ByteBudget budget;
   private final PayloadDecoder decoder;
   private final BirthRegistry births;
-  private final Tally tally = new Tally();
+  private final RefusalCounts refusals = new RefusalCounts();
   private final MachineClock clock;
   private final UUID origin = UUID.randomUUID();
   private final AtomicLong nextId = new AtomicLong(1);
-  private final Devices devices;
+  private final DeviceRegistry devices;
   private final List<Consumer<List<Change>>> observers = new CopyOnWriteArrayList<>();
-  private volatile Policy policy;
+  private volatile IngestPolicy policy;
   private boolean birthsLoaded;
   private volatile boolean taking = true;
 
@@ -57,10 +60,10 @@ public final class Ingest {
   public Ingest(
       RecordQueue queue, Router router, Limits limits, WhenFull whenFull, MachineClock clock) {
     this.clock = clock;
-    this.devices = new Devices(clock::now);
+    this.devices = new DeviceRegistry(clock::now);
     observers.add(devices::stored);
     this.queue = queue;
-    this.policy = new Policy(router, TableGrant.ALL);
+    this.policy = new IngestPolicy(router, TableGrant.ALL);
     this.limits = limits;
     this.whenFull = whenFull;
     this.budget = new ByteBudget(limits.bufferBytes());
@@ -96,7 +99,7 @@ public final class Ingest {
   }
 
   /** Applies to the intakes that begin from now on. Blocks unless its router was prepared for. */
-  public synchronized void applyConfig(Policy next) {
+  public synchronized void applyConfig(IngestPolicy next) {
     try {
       prepareFor(next.router());
     } catch (IOException e) {
@@ -110,11 +113,11 @@ public final class Ingest {
     observers.add(observer);
   }
 
-  public Devices devices() {
+  public DeviceRegistry devices() {
     return devices;
   }
 
-  Policy policy() {
+  IngestPolicy policy() {
     return policy;
   }
 
@@ -125,10 +128,10 @@ public final class Ingest {
   void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
     devices.omitted(origin, receipt, kind, count);
     switch (kind) {
-      case IGNORED -> tally.add(Tally.Outcome.IGNORED, count);
-      case FILTERED -> tally.add(Tally.Outcome.FILTERED, count);
-      case EMPTY -> tally.add(Tally.Outcome.EMPTY, count);
-      case DUPLICATE -> tally.add(Tally.Outcome.DUPLICATE, count);
+      case IGNORED -> refusals.add(RefusalCounts.Outcome.IGNORED, count);
+      case FILTERED -> refusals.add(RefusalCounts.Outcome.FILTERED, count);
+      case EMPTY -> refusals.add(RefusalCounts.Outcome.EMPTY, count);
+      case DUPLICATE -> refusals.add(RefusalCounts.Outcome.DUPLICATE, count);
       default -> {}
     }
   }
@@ -156,8 +159,8 @@ public final class Ingest {
   }
 
   /** Intakes count what they leave out, and protocols count refusals. */
-  public Tally tally() {
-    return tally;
+  public RefusalCounts refusals() {
+    return refusals;
   }
 
   void requireTaking() throws Refusal {
@@ -183,7 +186,7 @@ public final class Ingest {
     return policy.router();
   }
 
-  Uploads uploads() {
+  UploadDetector uploads() {
     return uploads;
   }
 

@@ -2,7 +2,7 @@ package io.headwater.core.ingest;
 
 import io.headwater.core.auth.Principal;
 import io.headwater.core.decode.Decoded;
-import io.headwater.core.model.Credentials.Rest;
+import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
@@ -10,13 +10,15 @@ import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.WhenFull;
+import io.headwater.core.redact.Credentials.Redacted;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.Target;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import io.headwater.core.watch.Omission;
 import java.util.Arrays;
 import java.util.List;
@@ -43,7 +45,7 @@ public final class Intake {
   private final Ingest ingest;
   private final Sender sender;
   private final Principal principal;
-  private final Policy policy;
+  private final IngestPolicy policy;
   private final Receipt receipt;
   private final PendingChanges pending;
   private @Nullable PendingOmissions omissions;
@@ -165,13 +167,13 @@ public final class Intake {
   }
 
   private Origin originOf(Message message) {
-    return Origin.of(Routed.of(policy.router(), sender, message, receipt).envelope());
+    return Origin.of(RoutedMessage.of(policy.router(), sender, message, receipt).envelope());
   }
 
   private Resolved resolve(Message message) throws Refusal {
     Resolved resolved = last;
     if (resolved == null || !resolved.covers(message)) {
-      Routed routed = Routed.of(policy.router(), sender, message, receipt);
+      RoutedMessage routed = RoutedMessage.of(policy.router(), sender, message, receipt);
       // A broker's bridge reports its state on $SYS unasked, so no grant would think of it.
       boolean isNoise =
           routed.target() instanceof Target.Ignore && Router.isSystem(message.source());
@@ -195,7 +197,7 @@ public final class Intake {
     try {
       Resolved resolved = resolve(message);
       from = resolved.envelope().sender();
-      Rest<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
+      Redacted<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
       Verdict verdict = add(resolved, payload.value());
       countCredentials(resolved.envelope(), payload.leftOut());
       return verdict;
@@ -272,9 +274,9 @@ public final class Intake {
   }
 
   private Verdict keepRefused(Message message, DeadLetter.Cause cause, Refusal why) {
-    Routed routed = Routed.of(policy.router(), sender, message, receipt);
+    RoutedMessage routed = RoutedMessage.of(policy.router(), sender, message, receipt);
     Envelope envelope = routed.envelope();
-    Rest<byte[]> rest = Redaction.ofPayload(policy.router(), message, envelope);
+    Redacted<byte[]> rest = Redaction.ofPayload(policy.router(), message, envelope);
     byte[] payload = rest.value();
     countCredentials(envelope, rest.leftOut());
     if (routed.target() instanceof Target.Ignore) {
@@ -309,7 +311,7 @@ public final class Intake {
   private int fittingBytes(Envelope envelope, int payloadBytes, Refusal why) throws Refusal {
     long others = pending.keptBytes() + envelope.bytes();
     int bytes = payloadBytes;
-    while (!ingest.queue().hasSpareRoomForLetter(sender, others + bytes)) {
+    while (!ingest.queue().hasSpareRoomForDeadLetter(sender, others + bytes)) {
       if (bytes <= NEVER_CUT_BYTES) {
         throw adding(why, "it is dropped, since dead letters have no room to spare");
       }
@@ -335,7 +337,7 @@ public final class Intake {
       Refusal why)
       throws Refusal {
     Change keep =
-        new Change.Keep(
+        new Change.AddDeadLetter(
             new DeadLetter(ingest.reserveIds(1), envelope, table, 0, payload, cause, why.reason()));
     try {
       ingest.queue().admitDeadLetter(table, sender, pending.keptBytes() + keep.bytes());

@@ -33,7 +33,7 @@ final class PendingChanges {
   private void append(Change change) {
     changes.add(change);
     bytes += change.bytes() + CHANGE_OVERHEAD_BYTES;
-    if (change instanceof Change.Keep) {
+    if (change instanceof Change.AddDeadLetter) {
       keptBytes += change.bytes();
     }
   }

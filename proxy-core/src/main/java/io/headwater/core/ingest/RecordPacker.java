@@ -1,12 +1,12 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;

@@ -1,14 +1,14 @@
 package io.headwater.core.ingest;
 
 import io.headwater.core.auth.Tokens;
-import io.headwater.core.model.Credentials;
-import io.headwater.core.model.Credentials.Rest;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.FormRedaction;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Routing;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.redact.Credentials.Redacted;
+import io.headwater.core.redact.FormRedaction;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
@@ -48,21 +48,21 @@ final class Redaction {
   }
 
   /** The payload to store, and the count for the whole message, whose envelope is given. */
-  static Rest<byte[]> ofPayload(Router router, Message message, Envelope envelope) {
-    Rest<byte[]> rest = ofPayload(router, message.payload(), envelope);
+  static Redacted<byte[]> ofPayload(Router router, Message message, Envelope envelope) {
+    Redacted<byte[]> rest = ofPayload(router, message.payload(), envelope);
     int headers = message.headers().size() - envelope.headers().size();
-    return new Rest<>(rest.value(), rest.leftOut() + headers);
+    return new Redacted<>(rest.value(), rest.leftOut() + headers);
   }
 
-  static Rest<byte[]> ofPayload(Router router, byte[] payload, Envelope envelope) {
+  static Redacted<byte[]> ofPayload(Router router, byte[] payload, Envelope envelope) {
     return new Redaction(
             router, envelope.sender().protocol(), envelope.source(), envelope.routing())
         .of(payload);
   }
 
-  private Rest<byte[]> of(byte[] payload) {
+  private Redacted<byte[]> of(byte[] payload) {
     Format format = routing.format();
-    Rest<byte[]> rest = FormRedaction.of(payload, format == Format.FORM, this::leavesOut);
+    Redacted<byte[]> rest = FormRedaction.of(payload, format == Format.FORM, this::leavesOut);
     byte[] form = rest.value();
     boolean staysAForm = format == Format.FORM || (format != Format.RAW && form.length > 0);
     if (rest.leftOut() == 0 || !staysAForm || hasAmpersand(form)) {
@@ -72,7 +72,7 @@ final class Redaction {
     byte[] marked = new byte[form.length + 1];
     marked[0] = '&';
     System.arraycopy(form, 0, marked, 1, form.length);
-    return new Rest<>(marked, rest.leftOut());
+    return new Redacted<>(marked, rest.leftOut());
   }
 
   private static boolean hasAmpersand(byte[] form) {

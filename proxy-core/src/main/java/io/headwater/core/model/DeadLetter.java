@@ -1,5 +1,6 @@
 package io.headwater.core.model;
 
+import io.headwater.core.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**

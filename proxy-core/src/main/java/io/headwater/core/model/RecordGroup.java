@@ -1,5 +1,7 @@
 package io.headwater.core.model;
 
+import io.headwater.core.disk.ByteWriter;
+
 /**
  * Records that share one envelope and have consecutive ids.
  *

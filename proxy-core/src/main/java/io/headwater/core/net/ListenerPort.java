@@ -2,7 +2,7 @@ package io.headwater.core.net;
 
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Logins;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 
 /**

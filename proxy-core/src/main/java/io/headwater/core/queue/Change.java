@@ -34,7 +34,7 @@ public sealed interface Change {
   }
 
   /** Keeps a message that could not be queued, once, under the first destination that it is for. */
-  record Keep(DeadLetter letter) implements Change {
+  record AddDeadLetter(DeadLetter letter) implements Change {
     @Override
     public long bytes() {
       return letter.bytes();
@@ -103,10 +103,10 @@ public sealed interface Change {
    * Removes a dead letter whose records the same write queues again. It no longer counts as
    * accepted.
    */
-  record Release(FiledLetter filed) implements Change {}
+  record ReplayDeadLetter(FiledDeadLetter filed) implements Change {}
 
   /** Removes a dead letter, and counts it as discarded. */
-  record Purge(FiledLetter filed) implements Change {}
+  record PurgeDeadLetter(FiledDeadLetter filed) implements Change {}
 
   /** Takes a range of records out of a table, because the same write queues them in another. */
   record Withdraw(

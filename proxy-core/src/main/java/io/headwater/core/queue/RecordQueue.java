@@ -28,7 +28,7 @@ public interface RecordQueue {
   void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal;
 
   /** Whether a dead letter that may be dropped would leave room for those that may not. */
-  boolean hasSpareRoomForLetter(Sender sender, long bytes);
+  boolean hasSpareRoomForDeadLetter(Sender sender, long bytes);
 
   /** False only when dead letters are past their share and the quota is all but spent. */
   boolean hasRoomForRejections();
@@ -61,7 +61,8 @@ public interface RecordQueue {
    * Reads the dead letters after a number, oldest first, within limits as {@link #read} does.
    * Blocks.
    */
-  List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) throws IOException;
+  List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
+      throws IOException;
 
   /** A number that no dead letter's is above. */
   long lastDeadLetter() throws IOException;
@@ -73,10 +74,10 @@ public interface RecordQueue {
   String destinationKey(String destination);
 
   /** A destination's durable progress with every table, but for long idle, empty ones. */
-  List<Progress> progress(String destination);
+  List<TableProgress> progress(String destination);
 
   /** A destination's durable progress with one table. */
-  Progress progress(String destination, TableName table);
+  TableProgress progress(String destination, TableName table);
 
   /** The priorities that hold now, also for records that were queued under others. */
   default Priorities priorities() {
@@ -90,7 +91,7 @@ public interface RecordQueue {
    * @return null if no index has their routes, as for records of store format 1
    */
   default @Nullable PriorityMix mix(
-      String destination, Progress progress, Priorities priorities, long highFrom) {
+      String destination, TableProgress progress, Priorities priorities, long highFrom) {
     return null;
   }
 

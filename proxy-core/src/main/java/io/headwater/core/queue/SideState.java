@@ -1,6 +1,6 @@
 package io.headwater.core.queue;
 
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

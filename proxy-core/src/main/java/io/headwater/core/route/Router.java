@@ -3,7 +3,7 @@ package io.headwater.core.route;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.headwater.core.shape;
 import io.headwater.core.decode.JsonObjectWriter;
 import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Text;
+import io.headwater.core.text.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

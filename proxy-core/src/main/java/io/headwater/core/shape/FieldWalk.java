@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.JsonObjectWriter;
 import io.headwater.core.decode.JsonSlice;
-import io.headwater.core.model.Text;
 import io.headwater.core.route.ShapeRules;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,13 +1,13 @@
 package io.headwater.core.shape;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
-import io.headwater.core.model.Text;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,8 +2,8 @@ package io.headwater.core.shape;
 
 import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.decode.Scalars;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;

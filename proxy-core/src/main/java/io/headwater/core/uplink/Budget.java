@@ -1,6 +1,6 @@
 package io.headwater.core.uplink;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 
 /**
  * How a month's bytes are spread: about a day's share at once, and the rest evenly.

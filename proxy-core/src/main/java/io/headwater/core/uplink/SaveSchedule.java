@@ -1,6 +1,6 @@
 package io.headwater.core.uplink;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.util.concurrent.TimeUnit;
 
 /**

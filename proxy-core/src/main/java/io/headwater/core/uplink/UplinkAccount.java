@@ -2,14 +2,14 @@ package io.headwater.core.uplink;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.UplinkMeter;
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
+import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -180,9 +180,9 @@ public final class UplinkAccount implements UplinkMeter {
     isSpent &= budget.isSet() && ledger.balance(budget) < budget.instalmentBytes();
   }
 
-  private Counts counts() {
+  private RecordCounts counts() {
     return queue.progress(destination).stream()
-        .map(Progress::counts)
-        .reduce(Counts.ZERO, Counts::plus);
+        .map(TableProgress::counts)
+        .reduce(RecordCounts.ZERO, RecordCounts::plus);
   }
 }

@@ -1,8 +1,8 @@
 package io.headwater.core.uplink;
 
-import io.headwater.core.model.ByteReader;
-import io.headwater.core.model.ByteWriter;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.queue.RecordCounts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,14 +34,14 @@ final class UsualRate {
   private long deliveredBefore;
 
   /** A period is at least a flush period, so that each has its batch. */
-  UsualRate(Duration flushPeriod, Counts counts) {
+  UsualRate(Duration flushPeriod, RecordCounts counts) {
     long flushMicros = TimeUnit.MICROSECONDS.convert(flushPeriod);
     periodMicros = Math.min(DAY_MICROS, Math.max(SHORTEST_PERIOD_MICROS, flushMicros));
     beginPeriod(counts);
   }
 
   static UsualRate read(ByteReader in) {
-    UsualRate rate = new UsualRate(Duration.ofNanos(in.varint() * 1000), Counts.ZERO);
+    UsualRate rate = new UsualRate(Duration.ofNanos(in.varint() * 1000), RecordCounts.ZERO);
     rate.elapsedMicros = in.varint();
     rate.bytes = in.varint();
     rate.acceptedBefore = in.varint();
@@ -64,11 +64,11 @@ final class UsualRate {
     elapsedMicros += runMicros + Math.min(offMicros, periodMicros);
   }
 
-  void endPeriodIfDue(Supplier<Counts> present) {
+  void endPeriodIfDue(Supplier<RecordCounts> present) {
     if (elapsedMicros < periodMicros) {
       return;
     }
-    Counts counts = present.get();
+    RecordCounts counts = present.get();
     long accepted = Math.max(0, counts.accepted() - acceptedBefore);
     long delivered = counts.delivered() - deliveredBefore;
     // Records beyond those that arrived were a backlog, which will not come again.
@@ -97,7 +97,7 @@ final class UsualRate {
         sorted.stream().mapToLong(rate -> Math.min(rate, ceiling)).sum() / sorted.size());
   }
 
-  private void beginPeriod(Counts counts) {
+  private void beginPeriod(RecordCounts counts) {
     elapsedMicros = 0;
     bytes = 0;
     acceptedBefore = counts.accepted();

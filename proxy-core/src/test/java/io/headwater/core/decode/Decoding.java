@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.route.TextRules;
+import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

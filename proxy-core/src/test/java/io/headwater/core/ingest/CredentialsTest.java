@@ -3,8 +3,8 @@ package io.headwater.core.ingest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Credentials;
-import io.headwater.core.model.FormRedaction;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.redact.FormRedaction;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

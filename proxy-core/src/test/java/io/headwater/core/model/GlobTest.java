@@ -2,6 +2,7 @@ package io.headwater.core.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.text.Glob;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 

@@ -2,11 +2,11 @@ package io.headwater.core.testing;
 
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 record MemoryAccount(
     SequenceSet settled,
     Map<String, Long> ahead,
-    Counts counts,
+    RecordCounts counts,
     Map<DiscardReason, Long> discards) {
   static final MemoryAccount EMPTY =
-      new MemoryAccount(SequenceSet.EMPTY, Map.of(), Counts.ZERO, Map.of());
+      new MemoryAccount(SequenceSet.EMPTY, Map.of(), RecordCounts.ZERO, Map.of());
 
-  Progress progress(@Nullable TableName table, long lastSequence) {
-    return new Progress(table, lastSequence, settled, counts, discards, ahead);
+  TableProgress progress(@Nullable TableName table, long lastSequence) {
+    return new TableProgress(table, lastSequence, settled, counts, discards, ahead);
   }
 
   boolean hasPassed(long sequence, Envelope envelope) {
@@ -32,16 +32,16 @@ record MemoryAccount(
 
   /** Counts records as accepted and queued, or with a negative number takes them back. */
   MemoryAccount accept(long records) {
-    return plus(new Counts(records, 0, records, 0, 0));
+    return plus(new RecordCounts(records, 0, records, 0, 0));
   }
 
   MemoryAccount deliver(long records) {
-    return plus(new Counts(0, records, -records, 0, 0));
+    return plus(new RecordCounts(0, records, -records, 0, 0));
   }
 
   /** Counts queued records as dead letters, or with a negative number as queued again. */
   MemoryAccount reject(long records) {
-    return plus(new Counts(0, 0, -records, records, 0));
+    return plus(new RecordCounts(0, 0, -records, records, 0));
   }
 
   MemoryAccount discard(DiscardReason reason, long records) {
@@ -49,7 +49,7 @@ record MemoryAccount(
     more.merge(reason, records, Long::sum);
     more.remove(reason, 0L);
     return new MemoryAccount(settled, ahead, counts, Map.copyOf(more))
-        .plus(new Counts(0, 0, -records, 0, records));
+        .plus(new RecordCounts(0, 0, -records, 0, records));
   }
 
   /** Moves these routes past a range, or all routes if none is named. */
@@ -68,7 +68,7 @@ record MemoryAccount(
         : this;
   }
 
-  private MemoryAccount plus(Counts added) {
+  private MemoryAccount plus(RecordCounts added) {
     return new MemoryAccount(settled, ahead, counts.plus(added), discards);
   }
 }

@@ -8,13 +8,13 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -113,7 +113,7 @@ public final class MemoryQueue implements RecordQueue {
   }
 
   @Override
-  public boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+  public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
     return hasRoom(2 * bytes);
   }
 
@@ -144,7 +144,7 @@ public final class MemoryQueue implements RecordQueue {
   }
 
   @Override
-  public List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) {
+  public List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) {
     return store.deadLetters(afterNumber, maxLetters, maxBytes);
   }
 
@@ -164,12 +164,12 @@ public final class MemoryQueue implements RecordQueue {
   }
 
   @Override
-  public List<Progress> progress(String destination) {
+  public List<TableProgress> progress(String destination) {
     return store.progress(destination);
   }
 
   @Override
-  public Progress progress(String destination, TableName table) {
+  public TableProgress progress(String destination, TableName table) {
     return store.progress(destination, table);
   }
 
@@ -179,7 +179,8 @@ public final class MemoryQueue implements RecordQueue {
   }
 
   @Override
-  public PriorityMix mix(String destination, Progress progress, Priorities asked, long highFrom) {
+  public PriorityMix mix(
+      String destination, TableProgress progress, Priorities asked, long highFrom) {
     Set<String> highRoutes = new HashSet<>();
     SequenceSet high = SequenceSet.EMPTY;
     long firstLower = PriorityMix.NOWHERE;

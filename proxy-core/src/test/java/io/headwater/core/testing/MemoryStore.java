@@ -1,6 +1,6 @@
 package io.headwater.core.testing;
 
-import io.headwater.core.model.ByteReader;
+import io.headwater.core.disk.ByteReader;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
@@ -8,10 +8,10 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledLetter;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class MemoryStore {
   private final List<String> destinations;
   private final Map<String, Table> tablesByName = new TreeMap<>();
-  private final NavigableMap<Long, FiledLetter> letters = new TreeMap<>();
+  private final NavigableMap<Long, FiledDeadLetter> letters = new TreeMap<>();
   private final Map<String, Map<String, byte[]>> state = new HashMap<>();
   private long lastLetter;
 
@@ -100,7 +100,7 @@ final class MemoryStore {
         find(table).records.tailMap(from).values(), maxRecords, maxBytes, MemoryStore::bytes);
   }
 
-  synchronized List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) {
+  synchronized List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) {
     return page(
         letters.tailMap(afterNumber, false).values(),
         maxLetters,
@@ -116,11 +116,11 @@ final class MemoryStore {
     return new HashMap<>(state.getOrDefault(namespace, Map.of()));
   }
 
-  synchronized List<Progress> progress(String destination) {
+  synchronized List<TableProgress> progress(String destination) {
     return tablesByName.values().stream().map(table -> progress(destination, table.name)).toList();
   }
 
-  synchronized Progress progress(String destination, @Nullable TableName name) {
+  synchronized TableProgress progress(String destination, @Nullable TableName name) {
     keyOf(destination);
     Table table = find(name);
     return table.account(destination).progress(name, table.lastSequence);
@@ -185,7 +185,7 @@ final class MemoryStore {
   }
 
   private void apply(Change change) {
-    if (change instanceof Change.Keep keep) {
+    if (change instanceof Change.AddDeadLetter keep) {
       String destination = targets(keep.letter().envelope().routing()).get(0);
       update(destination, keep.letter().table(), account -> account.accept(1));
       file(destination, keep.letter());
@@ -227,9 +227,9 @@ final class MemoryStore {
               withdraw.others(),
               true);
       update(withdraw.destination(), withdraw.table(), account -> account.accept(-own));
-    } else if (change instanceof Change.Release release) {
+    } else if (change instanceof Change.ReplayDeadLetter release) {
       remove(release.filed(), account -> account.accept(-1));
-    } else if (change instanceof Change.Purge purge) {
+    } else if (change instanceof Change.PurgeDeadLetter purge) {
       remove(purge.filed(), account -> account.discard(DiscardReason.PURGED, 1));
     } else {
       throw new IllegalArgumentException("unknown change " + change.getClass());
@@ -295,11 +295,11 @@ final class MemoryStore {
   private void file(String destination, DeadLetter letter) {
     long number = ++lastLetter;
     undo.push(() -> lastLetter--);
-    set(letters, number, new FiledLetter(number, destination, letter));
+    set(letters, number, new FiledDeadLetter(number, destination, letter));
     update(destination, letter.table(), account -> account.reject(1));
   }
 
-  private void remove(FiledLetter filed, UnaryOperator<MemoryAccount> fate) {
+  private void remove(FiledDeadLetter filed, UnaryOperator<MemoryAccount> fate) {
     require(letters.containsKey(filed.number()), "there is no dead letter " + filed.number());
     set(letters, filed.number(), null);
     update(filed.destination(), filed.letter().table(), account -> fate.apply(account.reject(-1)));

@@ -3,7 +3,7 @@ package io.headwater.core.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
@@ -17,17 +17,17 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -126,7 +126,7 @@ public abstract class RecordQueueContract {
 
     assertThat(events).isEmpty();
     assertThat(store.records(TABLE.name())).isEmpty();
-    assertThat(store.counts()).isEqualTo(Counts.ZERO);
+    assertThat(store.counts()).isEqualTo(RecordCounts.ZERO);
 
     store.gate().release();
     CompletableFuture.allOf(first, second).join();
@@ -180,9 +180,10 @@ public abstract class RecordQueueContract {
             deliver(MAIN, 1, 2, 0),
             deliver("unknown", 1, 1, 0),
             TestQueue.enqueue(TABLE, forNobody, "{}"),
-            new Change.Purge(new FiledLetter(9, MAIN, kept(PLAIN))))) {
+            new Change.PurgeDeadLetter(new FiledDeadLetter(9, MAIN, kept(PLAIN))))) {
       assertRefused(
-          () -> store.write(record("a"), state("k"), new Change.Keep(kept(PLAIN)), invalid),
+          () ->
+              store.write(record("a"), state("k"), new Change.AddDeadLetter(kept(PLAIN)), invalid),
           Refusal.Kind.UNAVAILABLE);
     }
 
@@ -196,7 +197,7 @@ public abstract class RecordQueueContract {
   void aFullQueueAdmitsNothingAndSaysWhyButStillSettles() throws Refusal {
     store.queue().admit(TABLE, PLAIN, 100);
     store.queue().admitDeadLetter(null, PLAIN.sender(), 100);
-    assertThat(store.queue().hasSpareRoomForLetter(PLAIN.sender(), 100)).isTrue();
+    assertThat(store.queue().hasSpareRoomForDeadLetter(PLAIN.sender(), 100)).isTrue();
     assertThat(store.queue().pushback()).isNull();
     store.write(record("a"));
 
@@ -204,11 +205,11 @@ public abstract class RecordQueueContract {
 
     assertRefused(() -> store.queue().admit(TABLE, PLAIN, 1), Refusal.Kind.FULL);
     assertRefused(() -> store.queue().admitDeadLetter(null, PLAIN.sender(), 1), Refusal.Kind.FULL);
-    assertThat(store.queue().hasSpareRoomForLetter(PLAIN.sender(), Sizes.GB)).isFalse();
+    assertThat(store.queue().hasSpareRoomForDeadLetter(PLAIN.sender(), Sizes.GB)).isFalse();
     assertThat(store.queue().pushback()).isEqualTo("the queue is full");
     assertThat(store.queue().hasRoomForRejections()).isTrue();
     store.write(deliver(MAIN, 1, 1, 0));
-    assertThat(progress(MAIN).counts()).isEqualTo(new Counts(1, 1, 0, 0, 0));
+    assertThat(progress(MAIN).counts()).isEqualTo(new RecordCounts(1, 1, 0, 0, 0));
   }
 
   @Test
@@ -220,7 +221,7 @@ public abstract class RecordQueueContract {
     store.write(deliver, deliver);
     store.restart();
 
-    assertThat(store.counts()).isEqualTo(new Counts(10, 3, 6, 1, 0));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(10, 3, 6, 1, 0));
     assertThat(progress(MAIN).cursor()).isEqualTo(1);
     assertThat(store.deadLetters()).usingRecursiveComparison().isEqualTo(List.of(letter));
   }
@@ -236,9 +237,9 @@ public abstract class RecordQueueContract {
 
     store.write(deliver(MAIN, 2, 4, 1));
 
-    assertThat(progress(MAIN).counts()).isEqualTo(new Counts(3, 2, 1, 0, 0));
+    assertThat(progress(MAIN).counts()).isEqualTo(new RecordCounts(3, 2, 1, 0, 0));
     assertThat(progress(MAIN).cursor()).isEqualTo(5);
-    assertThat(progress(COPY).counts()).isEqualTo(new Counts(3, 0, 3, 0, 0));
+    assertThat(progress(COPY).counts()).isEqualTo(new RecordCounts(3, 0, 3, 0, 0));
     assertThat(progress(COPY).cursor()).isEqualTo(1);
   }
 
@@ -254,32 +255,33 @@ public abstract class RecordQueueContract {
             MAIN, TABLE, new SequenceRange(1, 4), Change.Discard.UNKNOWN, DiscardReason.CLEARED),
         new Change.Withdraw(MAIN, TABLE, new SequenceRange(4, 5), 0, OTHER));
 
-    assertThat(progress(MAIN).counts()).isEqualTo(new Counts(11, 0, 1, 0, 10));
+    assertThat(progress(MAIN).counts()).isEqualTo(new RecordCounts(11, 0, 1, 0, 10));
     assertThat(progress(MAIN).discards())
         .isEqualTo(Map.of(DiscardReason.QUEUE_FULL, 7L, DiscardReason.CLEARED, 3L));
-    assertThat(progress(COPY).counts()).isEqualTo(new Counts(8, 0, 1, 0, 7));
+    assertThat(progress(COPY).counts()).isEqualTo(new RecordCounts(8, 0, 1, 0, 7));
   }
 
   @Test
   void aDeadLetterIsKeptOnceUntilItIsReleasedOrPurged() throws IOException {
-    Change forAll = new Change.Keep(kept(PLAIN));
-    store.write(forAll, new Change.Keep(kept(store.routed("", COPY))), forAll);
+    Change forAll = new Change.AddDeadLetter(kept(PLAIN));
+    store.write(forAll, new Change.AddDeadLetter(kept(store.routed("", COPY))), forAll);
     store.restart();
-    List<FiledLetter> filed = store.filedLetters();
+    List<FiledDeadLetter> filed = store.filedLetters();
 
-    assertThat(filed).extracting(FiledLetter::destination).containsExactly(MAIN, COPY, MAIN);
+    assertThat(filed).extracting(FiledDeadLetter::destination).containsExactly(MAIN, COPY, MAIN);
     assertThat(store.queue().lastDeadLetter()).isGreaterThanOrEqualTo(filed.get(2).number());
     assertThat(store.queue().deadLetters(0, 2, Long.MAX_VALUE)).hasSize(2);
     assertThat(store.queue().deadLetters(filed.get(0).number(), 9, 0))
-        .extracting(FiledLetter::destination)
+        .extracting(FiledDeadLetter::destination)
         .containsExactly(COPY);
-    assertThat(store.queue().progress(MAIN)).extracting(Progress::table).containsOnlyNulls();
+    assertThat(store.queue().progress(MAIN)).extracting(TableProgress::table).containsOnlyNulls();
 
-    store.write(new Change.Release(filed.get(0)), new Change.Purge(filed.get(2)));
+    store.write(
+        new Change.ReplayDeadLetter(filed.get(0)), new Change.PurgeDeadLetter(filed.get(2)));
 
     assertThat(store.deadLetters()).hasSize(1);
-    assertThat(store.counts(MAIN)).isEqualTo(new Counts(1, 0, 0, 0, 1));
-    assertThat(store.counts(COPY)).isEqualTo(new Counts(1, 0, 0, 1, 0));
+    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(1, 0, 0, 0, 1));
+    assertThat(store.counts(COPY)).isEqualTo(new RecordCounts(1, 0, 0, 1, 0));
   }
 
   @Test
@@ -305,11 +307,11 @@ public abstract class RecordQueueContract {
     store.write(ahead);
     store.restart();
     store.write(deliver(MAIN, 6, 6, 0));
-    assertThat(store.counts()).isEqualTo(new Counts(10, 3, 6, 1, 0));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(10, 3, 6, 1, 0));
 
     store.write(deliver(MAIN, 1, 9, 4));
 
-    assertThat(store.counts()).isEqualTo(new Counts(10, 8, 1, 1, 0));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(10, 8, 1, 1, 0));
     assertThat(progress(MAIN).ahead()).isEmpty();
   }
 
@@ -320,7 +322,7 @@ public abstract class RecordQueueContract {
     store.write(new Change.Discard(MAIN, TABLE, new SequenceRange(1, 6), 0, DiscardReason.CLEARED));
     store.write(alarms(6, 8, List.of()));
 
-    assertThat(store.counts()).isEqualTo(new Counts(10, 3, 3, 0, 4));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(10, 3, 3, 0, 4));
   }
 
   @Test
@@ -355,7 +357,7 @@ public abstract class RecordQueueContract {
             .toArray(Change[]::new));
   }
 
-  private Progress progress(String destination) {
+  private TableProgress progress(String destination) {
     return store.queue().progress(destination, TABLE);
   }
 

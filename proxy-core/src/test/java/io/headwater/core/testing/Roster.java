@@ -6,7 +6,7 @@ import io.headwater.core.auth.Logins;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.ingest.Limits;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.net.ConnectionLimiter;

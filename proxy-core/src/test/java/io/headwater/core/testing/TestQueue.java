@@ -3,8 +3,7 @@ package io.headwater.core.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Limits;
-import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
@@ -17,11 +16,12 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.Priorities;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -112,7 +112,7 @@ public interface TestQueue extends AutoCloseable {
     return records(table).stream().map(record -> new String(record.payload(), UTF_8)).toList();
   }
 
-  default List<FiledLetter> filedLetters() {
+  default List<FiledDeadLetter> filedLetters() {
     try {
       return queue().deadLetters(0, Integer.MAX_VALUE, Long.MAX_VALUE);
     } catch (IOException e) {
@@ -121,17 +121,17 @@ public interface TestQueue extends AutoCloseable {
   }
 
   default List<DeadLetter> deadLetters() {
-    return filedLetters().stream().map(FiledLetter::letter).toList();
+    return filedLetters().stream().map(FiledDeadLetter::letter).toList();
   }
 
   /** The totals of {@link #DESTINATION} over all tables. */
-  default Counts counts() {
+  default RecordCounts counts() {
     return counts(DESTINATION);
   }
 
-  default Counts counts(String destination) {
+  default RecordCounts counts(String destination) {
     return queue().progress(destination).stream()
-        .map(Progress::counts)
-        .reduce(Counts.ZERO, Counts::plus);
+        .map(TableProgress::counts)
+        .reduce(RecordCounts.ZERO, RecordCounts::plus);
   }
 }

@@ -13,8 +13,8 @@ class DevicesTest {
   private static final Sender PUMP = new Sender(Protocol.MQTT, "pump");
 
   private long seconds;
-  private final Devices devices =
-      new Devices(
+  private final DeviceRegistry devices =
+      new DeviceRegistry(
           () -> new Receipt(0, new UUID(0, 0), seconds * 1_000_000, Receipt.ClockState.UNKNOWN));
 
   @Test

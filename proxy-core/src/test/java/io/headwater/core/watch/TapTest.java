@@ -3,20 +3,20 @@ package io.headwater.core.watch;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
-import io.headwater.core.model.Glob;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.text.Glob;
+import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -27,10 +27,11 @@ class TapTest {
   private static final TableName TABLE = new TableName("main.iot.readings");
   private static final Glob ANY = new Glob("*");
 
-  private final Watch watch = new Watch(new Devices(MachineClock.system()::now));
+  private final TrafficMonitor watch =
+      new TrafficMonitor(new DeviceRegistry(MachineClock.system()::now));
   private final List<String> seen = new ArrayList<>();
-  private final Tap.Reader reader =
-      new Tap.Reader() {
+  private final TrafficTap.Reader reader =
+      new TrafficTap.Reader() {
         @Override
         public void record(TableName table, QueuedRecord record) {
           seen.add(record.envelope().sender().device());
@@ -44,25 +45,25 @@ class TapTest {
 
   @Test
   void countsWhatAReaderIsTooSlowFor() {
-    Tap tap = new Tap(ANY, new Glob("pump*"), ANY);
+    TrafficTap tap = new TrafficTap(ANY, new Glob("pump*"), ANY);
     watch.attach(tap);
     store("valve", 1, 10);
     store("pump-1", 30, 10);
     store("pump-2", 1000, 10);
 
-    assertThat(tap.take(reader)).isEqualTo(1030 - Tap.MAX_RECORDS);
-    assertThat(seen).hasSize(Tap.MAX_RECORDS).containsOnly("pump-1", "pump-2");
+    assertThat(tap.take(reader)).isEqualTo(1030 - TrafficTap.MAX_RECORDS);
+    assertThat(seen).hasSize(TrafficTap.MAX_RECORDS).containsOnly("pump-1", "pump-2");
 
     watch.detach(tap);
     store("pump-1", 1, 10);
     assertThat(tap.take(reader)).isZero();
-    assertThat(seen).hasSize(Tap.MAX_RECORDS);
+    assertThat(seen).hasSize(TrafficTap.MAX_RECORDS);
     assertThat(watch.recordsIn()).isEqualTo(1032);
   }
 
   @Test
   void holdsFewLargeRecords() {
-    Tap tap = new Tap(ANY, ANY, ANY);
+    TrafficTap tap = new TrafficTap(ANY, ANY, ANY);
     watch.attach(tap);
     for (int i = 0; i < 10; i++) {
       store("camera", 1, Sizes.MB);

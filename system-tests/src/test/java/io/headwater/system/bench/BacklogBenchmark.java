@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.SlowDisk;
 import io.headwater.system.standin.ZerobusStandIn;

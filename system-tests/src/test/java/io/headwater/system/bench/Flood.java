@@ -3,9 +3,9 @@ package io.headwater.system.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.ByteWriter;
+import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.MqttBytes;
 import java.io.IOException;

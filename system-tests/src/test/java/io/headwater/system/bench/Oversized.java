@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.github.luben.zstd.ZstdOutputStream;
 import com.google.protobuf.CodedOutputStream;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

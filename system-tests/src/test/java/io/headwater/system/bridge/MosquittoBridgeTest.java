@@ -8,20 +8,20 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.DeadLetter.Cause;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.Bridge;
 import io.headwater.mqtt.bridge.BridgeHealth;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
@@ -273,7 +273,7 @@ class MosquittoBridgeTest {
 
   /** The table that a dead letter would go to, if the bridge had this grant. */
   private String replay(DeadLetter letter, String tables) throws Refusal {
-    Reentry reentry = new Reentry(ingest, name -> Principal.internal(name, List.of(tables)));
+    Rerouter reentry = new Rerouter(ingest, name -> Principal.internal(name, List.of(tables)));
     return reentry.reroute(letter).get(0).table().name();
   }
 

@@ -3,7 +3,7 @@ package io.headwater.system.campaign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.sink.BigQuerySink;
 import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;

@@ -2,7 +2,7 @@ package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.LoopDisk;
 import java.io.IOException;
 import java.nio.file.Files;

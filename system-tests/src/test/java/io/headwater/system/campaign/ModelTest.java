@@ -19,9 +19,9 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.Priorities;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.Shaper;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.RocksQueue;
@@ -229,7 +229,7 @@ class ModelTest {
             .map(letter -> new String(letter.payload(), UTF_8));
     assertThat(byRoute(letters)).isEqualTo(byRoute(bad.stream()));
     assertThat(progress(table).counts())
-        .isEqualTo(new Counts(good.size() + bad.size(), good.size(), 0, bad.size(), 0));
+        .isEqualTo(new RecordCounts(good.size() + bad.size(), good.size(), 0, bad.size(), 0));
   }
 
   /** Each route keeps its order, whatever becomes of its priority. */
@@ -241,8 +241,8 @@ class ModelTest {
     return record.substring(record.indexOf(':') + 2, record.indexOf(',') - 1);
   }
 
-  private void assertAddsUp(Progress progress) {
-    Counts counts = progress.counts();
+  private void assertAddsUp(TableProgress progress) {
+    RecordCounts counts = progress.counts();
     List<String> records = accepted.get(progress.table());
     long waiting =
         IntStream.rangeClosed(1, (int) progress.lastSequence())
@@ -258,7 +258,7 @@ class ModelTest {
             counts.delivered() + counts.queued() + counts.deadLetters() + counts.discarded());
   }
 
-  private Progress progress(TableName table) {
+  private TableProgress progress(TableName table) {
     return store.queue().progress(QueueFixture.DESTINATION, table);
   }
 

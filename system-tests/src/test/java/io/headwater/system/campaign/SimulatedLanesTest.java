@@ -16,14 +16,14 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.Priorities;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.SteppedQueue;
 import io.headwater.system.rig.Intercepted;
@@ -264,9 +264,9 @@ class SimulatedLanesTest {
   }
 
   /** The real queue forgets idle tables only when it has very many. */
-  private static List<Progress> withoutIdleTables(List<?> tables) {
+  private static List<TableProgress> withoutIdleTables(List<?> tables) {
     return tables.stream()
-        .map(Progress.class::cast)
+        .map(TableProgress.class::cast)
         .filter(progress -> progress.cursor() <= progress.lastSequence())
         .toList();
   }
@@ -299,7 +299,7 @@ class SimulatedLanesTest {
         .map(filed -> new String(filed.letter().payload(), UTF_8))
         .containsExactlyInAnyOrderElementsOf(bad);
     assertThat(store.counts(MAIN))
-        .isEqualTo(new Counts(good.size() + bad.size(), good.size(), 0, bad.size(), 0));
+        .isEqualTo(new RecordCounts(good.size() + bad.size(), good.size(), 0, bad.size(), 0));
   }
 
   private static Map<String, List<String>> byTableAndRoute(Collection<String> rows) {

@@ -1,7 +1,7 @@
 package io.headwater.system.campaign;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;
 import io.headwater.system.rig.Patience;

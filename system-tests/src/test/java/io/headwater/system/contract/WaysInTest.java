@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mark;
 import io.headwater.system.rig.Patience;

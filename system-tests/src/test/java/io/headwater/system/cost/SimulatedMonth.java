@@ -10,7 +10,7 @@ import io.headwater.app.run.Delivery;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.system.rig.CountingProxy;
 import io.headwater.system.standin.ZerobusStandIn;
@@ -100,7 +100,7 @@ final class SimulatedMonth {
   }
 
   /** A site that is cheap because it does not work would be no result. */
-  private static void check(SiteKind kind, Counts counts) {
+  private static void check(SiteKind kind, RecordCounts counts) {
     if (kind.isBlocked()) {
       assertThat(counts.queued()).as(kind.title).isEqualTo(counts.accepted()).isPositive();
     } else if (kind.hasTraffic && !kind.sendsMisfits()) {

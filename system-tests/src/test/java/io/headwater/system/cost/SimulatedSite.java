@@ -6,7 +6,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Core;
-import io.headwater.core.backlog.Healer;
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.Destination;
@@ -19,7 +19,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.storage.RocksQueue;
@@ -43,7 +43,7 @@ final class SimulatedSite implements AutoCloseable {
 
   Forwarder forwarder;
   private final Core core;
-  private Healer healer;
+  private DeadLetterRetrier healer;
 
   SimulatedSite(Path directory, String settings) throws IOException, ConfigException {
     Path file = directory.resolve("site.yaml");
@@ -74,7 +74,8 @@ final class SimulatedSite implements AutoCloseable {
     forwarder.startOn(clock);
     clock.runDue();
     healer =
-        new Healer(name, core.queue(), core.deadLetters(), rowMaker, new FixedRoutes(forwarder));
+        new DeadLetterRetrier(
+            name, core.queue(), core.deadLetters(), rowMaker, new FixedRoutes(forwarder));
   }
 
   /** The source is a table's name, or one that a route matches. */
@@ -99,7 +100,7 @@ final class SimulatedSite implements AutoCloseable {
     }
   }
 
-  Counts counts(String table) {
+  RecordCounts counts(String table) {
     return core.queue().progress(target().name(), new TableName(table)).counts();
   }
 

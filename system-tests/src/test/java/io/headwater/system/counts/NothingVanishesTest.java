@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Format;
-import io.headwater.core.watch.Device;
-import io.headwater.core.watch.Devices;
+import io.headwater.core.watch.DeviceRegistry;
+import io.headwater.core.watch.DeviceSummary;
 import io.headwater.core.watch.Omission;
-import io.headwater.core.watch.Omissions;
+import io.headwater.core.watch.OmissionCounts;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mosquitto;
 import io.headwater.system.rig.Patience;
@@ -63,7 +63,7 @@ class NothingVanishesTest {
   @AutoClose private Mosquitto mosquitto;
   @AutoClose private Site site;
   @AutoClose private Senders senders;
-  private Devices devices;
+  private DeviceRegistry devices;
 
   enum RoutedWay {
     HTTP,
@@ -150,25 +150,25 @@ class NothingVanishesTest {
   }
 
   private List<Sample> unaccounted(List<Sample> samples) {
-    Map<String, Device> byName = new HashMap<>();
-    for (Device device : devices.all()) {
+    Map<String, DeviceSummary> byName = new HashMap<>();
+    for (DeviceSummary device : devices.all()) {
       byName.put(device.name().substring(device.name().lastIndexOf('/') + 1), device);
     }
     return samples.stream().filter(one -> !isAccounted(one, byName.get(one.device()))).toList();
   }
 
-  private static boolean isAccounted(Sample sample, Device device) {
+  private static boolean isAccounted(Sample sample, DeviceSummary device) {
     if (device == null) {
       return false;
     }
-    Omissions left = device.omissions();
+    OmissionCounts left = device.omissions();
     boolean isByRule =
         (left.total(Omission.FILTERED) > 0 && sample.source().contains("filtering"))
             || (left.total(Omission.CREDENTIALS_LEFT_OUT) > 0 && sample.payload().contains("pwd="));
     boolean isEmpty =
         sample.payload().matches("|[\\s\\x00]*\\[[\\s\\x00\\[\\]]*|[\\x80\\x9f\\xff]+");
     return device.accepted() + device.refused() > 0
-        || (isByRule && !left.byRoute().containsKey(Omissions.NO_ROUTE))
+        || (isByRule && !left.byRoute().containsKey(OmissionCounts.NO_ROUTE))
         || (isEmpty && left.total(Omission.EMPTY) == 1);
   }
 

@@ -10,7 +10,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
-import io.headwater.core.watch.Device;
+import io.headwater.core.watch.DeviceSummary;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.way.Client;
 import io.headwater.system.rig.way.Entrance;
@@ -253,11 +253,11 @@ class RefusalsTest {
     }
   }
 
-  private List<Device> devices() {
+  private List<DeviceSummary> devices() {
     return site.gateway.core().ingest().devices().all();
   }
 
-  private Device device(String name) {
+  private DeviceSummary device(String name) {
     return devices().stream()
         .filter(device -> device.name().equals(name))
         .findAny()
@@ -265,7 +265,7 @@ class RefusalsTest {
   }
 
   private long refusals() {
-    return devices().stream().mapToLong(Device::refused).sum();
+    return devices().stream().mapToLong(DeviceSummary::refused).sum();
   }
 
   private static Case http(String sent, String device, String cause) {

@@ -13,17 +13,17 @@ import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.WhenFull;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.SteppedQueue;
 import io.headwater.system.forward.BadRows.Flaw;
 import io.headwater.system.forward.RejectingServer.Manner;
@@ -262,7 +262,9 @@ class BadRowSearchTest {
 
   private void drain() {
     Duration start = clock.elapsed();
-    for (Counts counts = store.counts(MAIN); counts.queued() > 0; counts = store.counts(MAIN)) {
+    for (RecordCounts counts = store.counts(MAIN);
+        counts.queued() > 0;
+        counts = store.counts(MAIN)) {
       assertThat(clock.elapsed().minus(start)).as("%s", counts).isLessThan(Duration.ofMinutes(2));
       clock.advance(STEP);
     }

@@ -8,14 +8,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.route.Router;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
@@ -125,7 +125,7 @@ class ForwarderTest {
 
     assertThat(pipeline.rows(TABLE).stream().distinct()).isEqualTo(records(0, 1000));
     assertThat(standIn.counts().streamsOpened()).isGreaterThan(3);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(1000, 1000, 0, 0, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(1000, 1000, 0, 0, 0));
   }
 
   @Test
@@ -191,7 +191,7 @@ class ForwarderTest {
     pipeline.forward("batch_records: 128");
     pipeline.awaitDrained();
 
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(2000, 1995, 0, 5, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2000, 1995, 0, 5, 0));
     assertThat(pipeline.rows(TABLE).stream().distinct())
         .isEqualTo(sent.stream().filter(row -> !row.contains("F")).toList());
     assertThat(pipeline.fixture.deadLetters())
@@ -211,7 +211,7 @@ class ForwarderTest {
     standIn.table(TABLE, "n BIGINT, added STRING");
     pipeline.send(TABLE, List.of("{\"added\":\"x\"}"));
     pipeline.awaitDrained();
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(2, 2, 0, 0, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
   }
 
   @Test
@@ -231,7 +231,7 @@ class ForwarderTest {
     pipeline.forward();
     pipeline.awaitDrained();
 
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(2, 1, 0, 1, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
     assertThat(pipeline.fixture.deadLetters().get(0).reason())
         .contains("the destination takes at most");
   }

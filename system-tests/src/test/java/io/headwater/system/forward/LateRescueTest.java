@@ -3,9 +3,9 @@ package io.headwater.system.forward;
 import static io.headwater.system.forward.Pipeline.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.Healer;
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.system.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
@@ -29,7 +29,7 @@ class LateRescueTest {
 
   private Pipeline pipeline;
   private ZerobusStandIn standIn;
-  private Healer healer;
+  private DeadLetterRetrier healer;
   private Duration now = Duration.ZERO;
 
   @BeforeEach
@@ -63,7 +63,8 @@ class LateRescueTest {
     }
     standIn.heal();
     heal(Duration.ofMinutes(2));
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(LETTERS + 1, LETTERS + 1, 0, 0, 0));
+    assertThat(pipeline.fixture.counts())
+        .isEqualTo(new RecordCounts(LETTERS + 1, LETTERS + 1, 0, 0, 0));
     assertThat(standIn.counts().streamsOpened()).isLessThan(35);
   }
 

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Delivery;
-import io.headwater.core.backlog.DeadLetters;
-import io.headwater.core.backlog.Healer;
+import io.headwater.core.backlog.DeadLetterOperations;
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
@@ -20,7 +20,7 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.Trouble;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
@@ -85,14 +85,15 @@ final class Pipeline implements AutoCloseable {
   }
 
   /** A new healer for the forwarder, whose routes never change. */
-  Healer healer() throws IOException {
+  DeadLetterRetrier healer() throws IOException {
     return healer(fixture, fixture.queue(), forwarder);
   }
 
-  static Healer healer(QueueFixture fixture, RecordQueue queue, Forwarder forwarder)
+  static DeadLetterRetrier healer(QueueFixture fixture, RecordQueue queue, Forwarder forwarder)
       throws IOException {
-    DeadLetters letters = new DeadLetters(queue, new Reentry(fixture.ingest(), client -> null));
-    return new Healer(
+    DeadLetterOperations letters =
+        new DeadLetterOperations(queue, new Rerouter(fixture.ingest(), client -> null));
+    return new DeadLetterRetrier(
         QueueFixture.DESTINATION, queue, letters, forwarder.rowMaker(), new FixedRoutes(forwarder));
   }
 

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.standin.TokenAnswer;
 import io.headwater.system.standin.ZerobusStandIn;
@@ -59,7 +59,7 @@ class SchemasTest {
     pipeline.awaitDrained();
     deliver(sent.subList(2500, 5000).toArray(String[]::new));
 
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(5000, 4900, 0, 100, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(5000, 4900, 0, 100, 0));
     assertThat(pipeline.rows(TABLE))
         .isEqualTo(sent.stream().filter(row -> !row.contains("F")).toList());
     assertThat(pipeline.fixture.deadLetters())
@@ -82,7 +82,7 @@ class SchemasTest {
           return pipeline.fixture.counts().accepted() > 80;
         });
     pipeline.awaitDrained();
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(81, 41, 0, 40, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(81, 41, 0, 40, 0));
     assertThat((long) standIn.schemaRequests())
         .isLessThanOrEqualTo(2 + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began) / 2);
   }
@@ -93,7 +93,7 @@ class SchemasTest {
     deliver("{\"n\":0}");
     standIn.table(TABLE, "n BIGINT, added STRING");
     deliver(NEW_COLUMN);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(2, 2, 0, 0, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
     assertThat(standIn.counts().streamsOpened()).isEqualTo(2);
     assertThat(standIn.counts().batchesReceived()).isEqualTo(2);
   }
@@ -121,7 +121,7 @@ class SchemasTest {
 
     pipeline.send(TABLE, List.of(NEW_COLUMN));
     Patience.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(3, 2, 1, 0, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(3, 2, 1, 0, 0));
     standIn.heal();
     pipeline.awaitDrained();
     assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1}", NEW_COLUMN);

@@ -4,7 +4,7 @@ import static io.headwater.storage.QueueFixture.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.Healer;
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Column;
 import io.headwater.core.destination.ColumnType;
@@ -21,17 +21,17 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.SchemaCache;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.Intercepted;
 import java.io.IOException;
@@ -99,7 +99,7 @@ class SteppedForwarderTest {
               return ((List<?>) found).subList(2, 3);
             }));
 
-    assertThat(store.counts()).isEqualTo(new Counts(3, 1, 0, 0, 2));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(3, 1, 0, 0, 2));
     assertThat(written).filteredOn(Change.Discard.class::isInstance).hasSize(1);
   }
 
@@ -109,7 +109,7 @@ class SteppedForwarderTest {
     failsOnce.set(true);
     forward(store.queue());
 
-    assertThat(store.counts()).isEqualTo(new Counts(2, 1, 0, 1, 0));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
     assertThat(store.deadLetters().get(0).reason()).contains("the gateway failed");
   }
 
@@ -118,7 +118,7 @@ class SteppedForwarderTest {
     RecordQueue forgetful = forgetful();
     send(List.of(TABLE), "{\"n\":1}");
     forward(forgetful);
-    Healer healer = Pipeline.healer(store, forgetful, forwarder);
+    DeadLetterRetrier healer = Pipeline.healer(store, forgetful, forwarder);
     healer.runOnce(clock.nanos());
     assertThat(sideState()).containsExactly(TABLE.name(), TABLE.name());
 
@@ -136,7 +136,7 @@ class SteppedForwarderTest {
     isForgotten.set(false);
     send(List.of(TABLE), "{\"n\":2}");
     clock.runDue();
-    assertThat(store.counts()).isEqualTo(new Counts(2, 2, 0, 0, 0));
+    assertThat(store.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
     assertThat(batches).hasSize(2);
   }
 
@@ -181,7 +181,7 @@ class SteppedForwarderTest {
             return List.of();
           }
           askedAbout.add(arguments[1]);
-          return new Progress(TABLE, 0, SequenceSet.EMPTY, Counts.ZERO, Map.of());
+          return new TableProgress(TABLE, 0, SequenceSet.EMPTY, RecordCounts.ZERO, Map.of());
         });
   }
 

@@ -6,7 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.system.rig.Patience;
 import io.headwater.system.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
@@ -88,11 +88,11 @@ class UnexplainedRejectionTest {
     pipeline.forward("max_backoff: 20ms", "drain_order: " + order);
     pipeline.send(TABLE, List.of(BAD));
     Patience.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(1, 0, 1, 0, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(1, 0, 1, 0, 0));
 
     pipeline.send(TABLE, records(0, 1));
     pipeline.awaitDrained();
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(2, 1, 0, 1, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
     assertThat(pipeline.problem(TABLE)).isNull();
   }
 
@@ -107,7 +107,7 @@ class UnexplainedRejectionTest {
     Patience.until(
         "every row has been tried",
         () -> standIn.counts().streamsOpened() > 40 || pipeline.fixture.counts().queued() == 0);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new Counts(15, 5, 10, 0, 0));
+    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(15, 5, 10, 0, 0));
     assertThat(pipeline.problem(TABLE)).isEqualTo(DeliveryFailure.Problem.OTHER);
 
     standIn.heal();

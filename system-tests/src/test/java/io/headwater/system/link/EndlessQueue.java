@@ -8,11 +8,11 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.FiledLetter;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.storage.QueueFixture;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -66,16 +66,16 @@ final class EndlessQueue implements RecordQueue {
   }
 
   @Override
-  public List<Progress> progress(String destination) {
+  public List<TableProgress> progress(String destination) {
     return lastSequences.keySet().stream().map(table -> progress(destination, table)).toList();
   }
 
   @Override
-  public Progress progress(String destination, TableName table) {
+  public TableProgress progress(String destination, TableName table) {
     long last = lastSequences.getOrDefault(table, 0L);
     SequenceSet done = settledOf(table);
-    Counts counts = new Counts(last, done.size(), last - done.size(), 0, 0);
-    return new Progress(table, last, done, counts, Map.of());
+    RecordCounts counts = new RecordCounts(last, done.size(), last - done.size(), 0, 0);
+    return new TableProgress(table, last, done, counts, Map.of());
   }
 
   @Override
@@ -104,12 +104,12 @@ final class EndlessQueue implements RecordQueue {
   }
 
   @Override
-  public boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+  public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
     return true;
   }
 
   @Override
-  public List<FiledLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) {
+  public List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes) {
     return List.of();
   }
 

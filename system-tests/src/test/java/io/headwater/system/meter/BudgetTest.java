@@ -24,14 +24,14 @@ import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
 import io.headwater.core.queue.Priorities;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.Intercepted;
@@ -196,7 +196,7 @@ class BudgetTest {
 
     assertThat(rows()).isEqualTo(153);
     assertThat(store.queue().progress(DESTINATION, table).counts())
-        .isEqualTo(new Counts(153, 153, 0, 0, 0));
+        .isEqualTo(new RecordCounts(153, 153, 0, 0, 0));
   }
 
   @Test

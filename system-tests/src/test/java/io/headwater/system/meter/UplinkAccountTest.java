@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.headwater.core.model.Receipt.ClockState;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.queue.Change;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;

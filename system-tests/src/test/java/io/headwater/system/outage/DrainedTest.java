@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;

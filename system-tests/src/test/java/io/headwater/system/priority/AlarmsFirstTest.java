@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -77,7 +77,7 @@ class AlarmsFirstTest {
     assertThat(site.timeAlarm(SHARED)).isLessThan(HALF_THE_ACK_TIMEOUT);
     assertThat(site.timeAlarm(OWN)).isLessThan(HALF_THE_ACK_TIMEOUT);
 
-    assertThat(site.progress(SHARED).counts()).isEqualTo(new Counts(4, 3, 1, 0, 0));
+    assertThat(site.progress(SHARED).counts()).isEqualTo(new RecordCounts(4, 3, 1, 0, 0));
     site.runUntil(() -> site.progress(SHARED).counts().queued() == 0);
     assertThat(site.cloud.arrivals).hasSize(5);
   }
@@ -131,7 +131,7 @@ class AlarmsFirstTest {
     for (String route : new String[] {ALARM, READING, DEBUG}) {
       assertThat(site.rowsOf(route)).hasSize(1000).isSorted().doesNotHaveDuplicates();
     }
-    assertThat(site.progress(SHARED).counts()).isEqualTo(new Counts(3000, 3000, 0, 0, 0));
+    assertThat(site.progress(SHARED).counts()).isEqualTo(new RecordCounts(3000, 3000, 0, 0, 0));
     assertThat(site.cloud.batches).isLessThan(300);
   }
 
@@ -145,7 +145,7 @@ class AlarmsFirstTest {
     site.runUntil(() -> site.progress(SHARED).counts().queued() == 0);
 
     assertThat(site.rowsOf(ALARM)).hasSize(1001).isSorted().doesNotHaveDuplicates();
-    assertThat(site.progress(SHARED).counts()).isEqualTo(new Counts(1002, 1002, 0, 0, 0));
+    assertThat(site.progress(SHARED).counts()).isEqualTo(new RecordCounts(1002, 1002, 0, 0, 0));
   }
 
   @Test
@@ -187,7 +187,7 @@ class AlarmsFirstTest {
     site.runUntil(() -> site.progress(SHARED).counts().queued() == 0);
     assertThat(site.rowsOf(ALARM)).hasSize(300).isSorted().doesNotHaveDuplicates();
     assertThat(site.rowsOf(READING)).hasSize(900).isSorted().doesNotHaveDuplicates();
-    assertThat(site.progress(SHARED).counts()).isEqualTo(new Counts(1200, 1200, 0, 0, 0));
+    assertThat(site.progress(SHARED).counts()).isEqualTo(new RecordCounts(1200, 1200, 0, 0, 0));
   }
 
   @ParameterizedTest

@@ -20,8 +20,8 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Priorities;
-import io.headwater.core.queue.Progress;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.storage.QueueFixture;
@@ -173,7 +173,7 @@ final class SlowSite implements AutoCloseable {
         .toList();
   }
 
-  Progress progress(TableName table) {
+  TableProgress progress(TableName table) {
     return queue.progress(DESTINATION, table);
   }
 

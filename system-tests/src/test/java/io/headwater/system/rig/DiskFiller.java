@@ -2,7 +2,7 @@ package io.headwater.system.rig;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;

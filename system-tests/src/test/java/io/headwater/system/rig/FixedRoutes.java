@@ -1,13 +1,13 @@
 package io.headwater.system.rig;
 
-import io.headwater.core.backlog.Healer;
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.TableName;
 import org.jspecify.annotations.Nullable;
 
 /** What a healer sees of a gateway where only the schemas change. */
-public record FixedRoutes(Forwarder forwarder) implements Healer.Circumstances {
+public record FixedRoutes(Forwarder forwarder) implements DeadLetterRetrier.Circumstances {
   @Override
   public String routesFingerprint() {
     return "fixed";

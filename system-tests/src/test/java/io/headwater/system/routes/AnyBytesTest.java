@@ -4,10 +4,10 @@ import static io.headwater.system.routes.Site.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.MessagePreview;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
@@ -159,7 +159,7 @@ class AnyBytesTest {
       assertThat(refusal.reason()).isNotBlank().doesNotContain("\n");
       return 0;
     }
-    Reentry checks = new Reentry(site.ingest, name -> null);
+    Rerouter checks = new Rerouter(site.ingest, name -> null);
     for (QueuedRecord record : records) {
       checks.requireRecord(record.envelope().routing(), record.payload());
       checks.requireRecord(
@@ -169,7 +169,7 @@ class AnyBytesTest {
   }
 
   private List<QueuedRecord> decode(byte[] payload) throws Refusal {
-    return new Preview(site.ingest.router(), Limits.DEFAULTS)
+    return new MessagePreview(site.ingest.router(), Limits.DEFAULTS)
         .of(Site.SENDER, new Message(SOURCE, null, List.of(), payload))
         .records();
   }

@@ -5,21 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.backlog.DeadLetters;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Encoding;
+import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.ingest.Reentry;
-import io.headwater.core.model.ByteReader;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.storage.QueueFixture;
@@ -194,9 +194,10 @@ class DroppedFieldsTest {
         QueueFixture.DESTINATION, TABLE, range, List.of(rejected(record, reason)));
   }
 
-  private DeadLetters.Replayed replay() throws Exception {
-    return new DeadLetters(site.store.queue(), new Reentry(site.ingest, name -> null), site.shaper)
-        .replay(letter -> true, DeadLetters.Judge.ANY, done -> {});
+  private DeadLetterOperations.Replayed replay() throws Exception {
+    return new DeadLetterOperations(
+            site.store.queue(), new Rerouter(site.ingest, name -> null), site.shaper)
+        .replay(letter -> true, DeadLetterOperations.ReplayCheck.ANY, done -> {});
   }
 
   /** Each record's row, and the dead-letter table's rows if every record is then rejected. */
@@ -220,7 +221,8 @@ class DroppedFieldsTest {
       changes.add(rejection(record, reason));
       DeadLetter olderThanTheDrop = rejected(record, "no column for '" + SECRET + "'");
       changes.add(
-          new Change.Release(new FiledLetter(1, QueueFixture.DESTINATION, olderThanTheDrop)));
+          new Change.ReplayDeadLetter(
+              new FiledDeadLetter(1, QueueFixture.DESTINATION, olderThanTheDrop)));
     }
     sent.addAll(forwarded(letterRows(changes)));
     return sent;
@@ -229,7 +231,7 @@ class DroppedFieldsTest {
   /** The rows that tell of these changes, and of the messages that were kept as dead letters. */
   private List<QueuedRecord> letterRows(List<Change> told) {
     List<Change> changes = new ArrayList<>(told);
-    site.store.deadLetters().forEach(letter -> changes.add(new Change.Keep(letter)));
+    site.store.deadLetters().forEach(letter -> changes.add(new Change.AddDeadLetter(letter)));
     DeadLetterTable table =
         new DeadLetterTable(
             new TableName("main.iot.dead"),

@@ -17,18 +17,18 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableSchema;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.MessagePreview;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -159,7 +159,7 @@ class PayloadFuzzTest {
             ENCODINGS.get(input[1] >> 2 & 1));
     try {
       for (QueuedRecord record :
-          new Preview(new Router(chosen, null), Limits.DEFAULTS)
+          new MessagePreview(new Router(chosen, null), Limits.DEFAULTS)
               .of(Site.SENDER, message)
               .records()) {
         requireObject(maker.make(TABLE, record, SCHEMAS.get(input[1] & 3)));

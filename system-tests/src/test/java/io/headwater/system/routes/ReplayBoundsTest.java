@@ -3,17 +3,17 @@ package io.headwater.system.routes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.Backlog;
-import io.headwater.core.backlog.DeadLetters;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
-import io.headwater.core.ingest.ByteBudget;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.Patience;
 import java.io.IOException;
@@ -64,7 +64,8 @@ class ReplayBoundsTest {
   @Test
   void aReplayAndAnImportWaitWhileSendersHoldTheBudget() throws Exception {
     keep("n\n1\n", 1);
-    Backlog backlog = new Backlog(site.store.queue(), reentry(), List.of(QueueFixture.DESTINATION));
+    BacklogOperations backlog =
+        new BacklogOperations(site.store.queue(), reentry(), List.of(QueueFixture.DESTINATION));
     QueuedRecord record =
         new QueuedRecord(
             1,
@@ -73,7 +74,7 @@ class ReplayBoundsTest {
             "{}".getBytes(UTF_8));
     List<Callable<?>> writers =
         List.of(
-            () -> replay(DeadLetters.Judge.ANY),
+            () -> replay(DeadLetterOperations.ReplayCheck.ANY),
             () -> {
               backlog.importAll(List.of(new TableRecord(new TableName(Site.TABLE), record)));
               return "imported";
@@ -100,7 +101,7 @@ class ReplayBoundsTest {
     keep("n\n1\n", 3);
     RecordId first = site.store.deadLetters().get(0).id();
 
-    DeadLetters.Replayed result =
+    DeadLetterOperations.Replayed result =
         replay(
             (filed, records) -> {
               if (filed.letter().id().equals(first)) {
@@ -121,11 +122,13 @@ class ReplayBoundsTest {
     site.route("format: csv");
   }
 
-  private DeadLetters.Replayed replay(DeadLetters.Judge judge) throws IOException, Refusal {
-    return new DeadLetters(site.store.queue(), reentry()).replay(letter -> true, judge, done -> {});
+  private DeadLetterOperations.Replayed replay(DeadLetterOperations.ReplayCheck judge)
+      throws IOException, Refusal {
+    return new DeadLetterOperations(site.store.queue(), reentry())
+        .replay(letter -> true, judge, done -> {});
   }
 
-  private Reentry reentry() {
-    return new Reentry(site.ingest, name -> null);
+  private Rerouter reentry() {
+    return new Rerouter(site.ingest, name -> null);
   }
 }

@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
-import io.headwater.core.ingest.Tally;
+import io.headwater.core.ingest.MessagePreview;
+import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
@@ -140,7 +140,7 @@ class RoutesTest {
     site.send(
         "in", json("[{'t':1,'ids':{'id':'a'}},{'ids':{'id':'b'}},{'t':1,'ids':{'id':7}},{'t':1}]"));
     assertThat(site.send("in", "{}")).isInstanceOf(Verdict.Ignored.class);
-    assertThat(site.ingest.tally().get(Tally.Outcome.FILTERED)).isEqualTo(2);
+    assertThat(site.ingest.refusals().get(RefusalCounts.Outcome.FILTERED)).isEqualTo(2);
     site.routes("{match: '{device}', table: main.iot.rows, device: ':connection'}");
     site.send("c", "{}");
 
@@ -286,8 +286,8 @@ class RoutesTest {
   void aPreviewGivesTheRecordsWithoutAQueue() throws Exception {
     site.route("device: d, filter: {d: '*'}, rename: {d: e}");
     byte[] payload = json("[{'d':'a'},{}]").getBytes(UTF_8);
-    Preview.Outcome outcome =
-        new Preview(new Router(site.config.routes(), null), Limits.DEFAULTS)
+    MessagePreview.Outcome outcome =
+        new MessagePreview(new Router(site.config.routes(), null), Limits.DEFAULTS)
             .of(Site.SENDER, new Message("in", null, List.of(), payload));
 
     assertThat(((Target.Table) outcome.target()).table()).hasToString(TABLE);

@@ -7,10 +7,10 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Reentry;
+import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
@@ -90,7 +90,7 @@ final class Site implements AutoCloseable {
   }
 
   void replay(DeadLetter letter) throws Refusal {
-    store.queue().write(List.copyOf(new Reentry(ingest, name -> null).reroute(letter))).join();
+    store.queue().write(List.copyOf(new Rerouter(ingest, name -> null).reroute(letter))).join();
   }
 
   static String json(String withSingleQuotes) {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
-import io.headwater.core.ingest.Limits;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Preview;
+import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.ingest.Verdict;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.text.Sizes;
 import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -169,7 +169,7 @@ class TahuPayloadsTest {
     metric.setTimestamp(new Date(unit.between(Instant.EPOCH, Instant.now())));
     Message message = message(encode("NDATA", payload(metric)));
     // A preview's clock is never known to be unsynced, as the machine's may be.
-    Preview preview = new Preview(site.ingest.router(), Limits.DEFAULTS);
+    MessagePreview preview = new MessagePreview(site.ingest.router(), Limits.DEFAULTS);
     assertThatThrownBy(() -> preview.of(Site.SENDER, message))
         .hasMessageContaining("not in milliseconds");
   }

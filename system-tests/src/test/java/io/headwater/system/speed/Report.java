@@ -1,6 +1,6 @@
 package io.headwater.system.speed;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;

@@ -3,7 +3,7 @@ package io.headwater.system.speed;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.Program;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.io.IOException;

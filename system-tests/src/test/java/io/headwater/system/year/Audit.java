@@ -2,11 +2,11 @@ package io.headwater.system.year;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledLetter;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -88,7 +88,7 @@ final class Audit {
   private BitSet deadLetters() throws IOException {
     BitSet numbers = new BitSet();
     for (long after = 0; ; ) {
-      List<FiledLetter> page = site.queue().deadLetters(after, 1000, Sizes.MB);
+      List<FiledDeadLetter> page = site.queue().deadLetters(after, 1000, Sizes.MB);
       if (page.isEmpty()) {
         return numbers;
       }

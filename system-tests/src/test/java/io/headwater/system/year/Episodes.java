@@ -2,8 +2,8 @@ package io.headwater.system.year;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.year.Filler.Takes;
 import java.io.IOException;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package io.headwater.system.year;
 
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Random;

@@ -4,7 +4,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Core;
-import io.headwater.core.backlog.Healer;
+import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.fit.Identity;
@@ -12,16 +12,16 @@ import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sizes;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.Counts;
-import io.headwater.core.queue.Progress;
+import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.DestinationProgress;
 import io.headwater.storage.DestinationRef;
 import io.headwater.storage.RocksQueue;
-import io.headwater.storage.Standing;
 import io.headwater.system.rig.FixedRoutes;
 import io.headwater.system.rig.Intercepted;
 import io.vertx.core.Future;
@@ -71,7 +71,7 @@ final class Site implements AutoCloseable {
 
   private final Config config;
   private final List<Forwarder> forwarders = new ArrayList<>();
-  private final List<Healer> healers = new ArrayList<>();
+  private final List<DeadLetterRetrier> healers = new ArrayList<>();
   private Consumer<Change> observer = change -> {};
   private Core core;
   private boolean isRunning;
@@ -109,14 +109,15 @@ final class Site implements AutoCloseable {
       await(forwarder.startOn(clock));
       forwarders.add(forwarder);
       healers.add(
-          new Healer(cloud.name, queue, core.deadLetters(), rowMaker, new FixedRoutes(forwarder)));
+          new DeadLetterRetrier(
+              cloud.name, queue, core.deadLetters(), rowMaker, new FixedRoutes(forwarder)));
     }
   }
 
   /** Lets time pass, and then does a round of housekeeping. */
   void pass(Duration time) {
     clock.advance(time);
-    for (Healer healer : healers) {
+    for (DeadLetterRetrier healer : healers) {
       try {
         healer.runOnce(clock.nanos());
       } catch (IOException | Refusal e) {
@@ -139,11 +140,11 @@ final class Site implements AutoCloseable {
     return config.queueDir();
   }
 
-  Counts counts(Cloud cloud) {
-    Standing standing = queue().standing(cloud.name);
+  RecordCounts counts(Cloud cloud) {
+    DestinationProgress standing = queue().destinationProgress(cloud.name);
     return standing.tables().stream()
-        .map(Progress::counts)
-        .reduce(standing.idle().counts(), Counts::plus);
+        .map(TableProgress::counts)
+        .reduce(standing.idle().counts(), RecordCounts::plus);
   }
 
   /** What an operator would be told of the trouble. */

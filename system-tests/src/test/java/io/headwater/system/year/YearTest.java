@@ -1,7 +1,7 @@
 package io.headwater.system.year;
 
-import io.headwater.core.model.Sizes;
-import io.headwater.core.queue.Counts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.LoopDisk;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -116,7 +116,7 @@ class YearTest {
   }
 
   private void print(Duration took) {
-    Counts main = site.counts(site.main);
+    RecordCounts main = site.counts(site.main);
     System.out.printf(
         """
 

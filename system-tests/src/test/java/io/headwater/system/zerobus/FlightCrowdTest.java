@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import io.headwater.system.standin.ZerobusStandIn;
 import java.util.HexFormat;
 import java.util.List;

@@ -1,7 +1,7 @@
 package io.headwater.system.rig.way;
 
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Sizes;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.time.Duration;

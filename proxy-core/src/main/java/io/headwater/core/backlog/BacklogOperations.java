@@ -1,0 +1,242 @@
+package io.headwater.core.backlog;
+
+import io.headwater.core.ingest.BudgetedWrite;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What an operator can do with queued records. Every call blocks. */
+public final class BacklogOperations {
+  private final RecordQueue queue;
+  private final Rerouter reentry;
+  private final List<String> destinations;
+
+  /** A stretch of records with no gap, and each destination's progress when it was read. */
+  private record Page(List<QueuedRecord> records, Map<String, TableProgress> progress) {
+    SequenceRange range() {
+      return new SequenceRange(
+          records.get(0).sequence(), records.get(records.size() - 1).sequence());
+    }
+  }
+
+  @FunctionalInterface
+  private interface PageAction {
+    void apply(Page page) throws IOException, Refusal;
+  }
+
+  /** For the records that any of these destinations waits for. */
+  public BacklogOperations(RecordQueue queue, Rerouter reentry, List<String> destinations) {
+    this.queue = queue;
+    this.reentry = reentry;
+    this.destinations = destinations;
+  }
+
+  /** The same for one destination alone. Throws IllegalArgumentException if there is none such. */
+  public BacklogOperations of(String destination) {
+    if (!destinations.contains(destination)) {
+      throw new IllegalArgumentException(
+          "no destination is named " + Text.quote(destination) + "; there are " + destinations);
+    }
+    return new BacklogOperations(queue, reentry, List.of(destination));
+  }
+
+  /**
+   * The tables that have a backlog, each with the progress of the destination that has the most.
+   */
+  public List<TableProgress> tables() {
+    Map<String, TableProgress> longest = new TreeMap<>();
+    destinations.stream()
+        .flatMap(destination -> queue.progress(destination).stream())
+        .filter(progress -> progress.counts().queued() > 0)
+        .sorted(Comparator.comparingLong(progress -> progress.counts().queued()))
+        .forEach(progress -> longest.put(String.valueOf(progress.table()), progress));
+    return List.copyOf(longest.values());
+  }
+
+  /** Hands over a table's queued records, in order. They stay queued. */
+  public void export(TableName table, ResultSink<TableRecord> sink) throws IOException, Refusal {
+    eachPage(
+        table,
+        Long.MAX_VALUE,
+        page -> {
+          for (QueuedRecord record : page.records()) {
+            if (!waitingFor(record, page).isEmpty()) {
+              sink.accept(new TableRecord(table, record));
+            }
+          }
+        });
+  }
+
+  /** Queues records from elsewhere, all or none. They keep their ids and get new sequences. */
+  public void importAll(List<TableRecord> records) throws Refusal {
+    try (BudgetedWrite write = reentry.beginWrite()) {
+      write.awaitRoom(records.stream().mapToLong(one -> one.record().payload().length).sum());
+      addAll(records, write);
+      write.commit();
+    }
+  }
+
+  private void addAll(List<TableRecord> records, BudgetedWrite write) throws Refusal {
+    long bytes = 0;
+    for (TableRecord imported : records) {
+      QueuedRecord record = imported.record();
+      Routing routing = record.envelope().routing();
+      reentry.requireRecord(routing, record.payload());
+      List<String> keys =
+          destinations.size() == 1
+              ? List.of(queue.destinationKey(destinations.get(0)))
+              : reentry.destinationsToday(record.envelope());
+      Envelope envelope = record.envelope().withRouting(routing.toOnly(keys));
+      Change change =
+          new Change.Enqueue(
+              imported.table(), RecordGroup.of(record.id(), envelope, record.payload()));
+      bytes += change.bytes();
+      queue.admit(imported.table(), envelope, bytes);
+      write.add(change);
+    }
+  }
+
+  /** Moves a backlog to the end of another table, each page in one write. Returns how many. */
+  public long move(TableName from, TableName to, ResultSink<Long> progress)
+      throws IOException, Refusal {
+    AtomicLong moved = new AtomicLong();
+    eachPage(
+        from,
+        Long.MAX_VALUE,
+        page -> {
+          QueuePages.requireTable(queue, to, page.records().get(0).envelope());
+          List<Change> changes = new ArrayList<>();
+          destinations.forEach(
+              destination ->
+                  changes.add(
+                      new Change.Withdraw(
+                          destination, from, page.range(), others(destination, page), to)));
+          for (QueuedRecord record : page.records()) {
+            List<String> keys = waitingFor(record, page);
+            if (!keys.isEmpty()) {
+              // It names the table, so that a later replay does not route the record back.
+              Routing old = record.envelope().routing();
+              Envelope envelope =
+                  record
+                      .envelope()
+                      .withRouting(new Routing(to.name(), old.route(), old.format(), keys));
+              changes.add(
+                  new Change.Enqueue(to, RecordGroup.of(record.id(), envelope, record.payload())));
+              moved.incrementAndGet();
+            }
+          }
+          QueuePages.write(queue, changes);
+          progress.accept(moved.get());
+        });
+    return moved.get();
+  }
+
+  /** Discards a table's queued records up to a sequence, counts them, and returns how many. */
+  public long clear(TableName table, long throughSequence) throws IOException, Refusal {
+    long before = cleared(table);
+    for (String destination : destinations) {
+      TableProgress progress = queue.progress(destination, table);
+      long last = Math.min(throughSequence, progress.lastSequence());
+      if (progress.hasOthersRecords()) {
+        of(destination)
+            .eachPage(
+                table,
+                last,
+                page -> discard(destination, table, page.range(), others(destination, page)));
+      } else if (last >= progress.cursor()) {
+        discard(destination, table, new SequenceRange(progress.cursor(), last), 0);
+      }
+    }
+    return cleared(table) - before;
+  }
+
+  private void discard(String destination, TableName table, SequenceRange range, long others)
+      throws Refusal {
+    QueuePages.write(
+        queue,
+        List.of(new Change.Discard(destination, table, range, others, DiscardReason.CLEARED)));
+  }
+
+  /** The records that come meanwhile are left. */
+  private void eachPage(TableName table, long throughSequence, PageAction action)
+      throws IOException, Refusal {
+    long last =
+        Math.min(throughSequence, queue.progress(destinations.get(0), table).lastSequence());
+    long next = 1;
+    while (true) {
+      Map<String, TableProgress> progress = new HashMap<>();
+      long first = Long.MAX_VALUE;
+      for (String destination : destinations) {
+        TableProgress now = queue.progress(destination, table);
+        progress.put(destination, now);
+        first = Math.min(first, now.settled().nextMissing(next));
+      }
+      List<QueuedRecord> records = new ArrayList<>();
+      for (QueuedRecord record :
+          queue.read(table, first, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES)) {
+        if (record.sequence() > last || (!records.isEmpty() && record.sequence() != next)) {
+          break;
+        }
+        records.add(record);
+        next = record.sequence() + 1;
+      }
+      if (records.isEmpty()) {
+        return;
+      }
+      action.apply(new Page(records, progress));
+    }
+  }
+
+  /** The keys of the destinations that wait for a record. */
+  private List<String> waitingFor(QueuedRecord record, Page page) {
+    return destinations.stream()
+        .filter(destination -> isUnsettled(destination, record, page))
+        .map(queue::destinationKey)
+        .filter(record.envelope().routing()::isFor)
+        .toList();
+  }
+
+  /** How many of the page's records a destination has yet to pass, though they are for others. */
+  private long others(String destination, Page page) {
+    String key = queue.destinationKey(destination);
+    return page.records().stream()
+        .filter(
+            record ->
+                isUnsettled(destination, record, page) && !record.envelope().routing().isFor(key))
+        .count();
+  }
+
+  private static boolean isUnsettled(String destination, QueuedRecord record, Page page) {
+    return !Objects.requireNonNull(page.progress().get(destination)).hasPassed(record);
+  }
+
+  private long cleared(TableName table) {
+    return destinations.stream()
+        .mapToLong(
+            destination ->
+                queue
+                    .progress(destination, table)
+                    .discards()
+                    .getOrDefault(DiscardReason.CLEARED, 0L))
+        .sum();
+  }
+}

@@ -1,0 +1,260 @@
+package io.headwater.core.backlog;
+
+import io.headwater.core.ingest.BudgetedWrite;
+import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What an operator can do with dead letters. Every call blocks; any thread may make one. */
+public final class DeadLetterOperations {
+  private final RecordQueue queue;
+  private final Rerouter reentry;
+  private final Shaper shaper;
+
+  /**
+   * How a replay went.
+   *
+   * @param left the letters that still cannot be queued, and stay as they were
+   * @param firstReason why the first of those stays, or empty
+   * @param lastWithoutRoom the number of the last whose records the queue had no room for, or 0
+   */
+  public record Replayed(long replayed, long left, String firstReason, long lastWithoutRoom) {}
+
+  /** Decides whether a dead letter, as today's routes read it, should go back in the queue. */
+  @FunctionalInterface
+  public interface ReplayCheck {
+    ReplayCheck ANY = (filed, records) -> {};
+
+    void requireWorthQueuing(FiledDeadLetter filed, List<Change.Enqueue> records)
+        throws UnfitException;
+  }
+
+  @FunctionalInterface
+  private interface PageAction {
+    void apply(List<FiledDeadLetter> page) throws IOException, Refusal;
+  }
+
+  /** For a store whose routes drop nothing. */
+  public DeadLetterOperations(RecordQueue queue, Rerouter reentry) {
+    this(queue, reentry, Shaper.of(List.of()));
+  }
+
+  public DeadLetterOperations(RecordQueue queue, Rerouter reentry, Shaper shaper) {
+    this.shaper = shaper;
+    this.queue = queue;
+    this.reentry = reentry;
+  }
+
+  /** Hands over the matching letters, oldest first, up to a number of them. Returns how many. */
+  public long list(Predicate<DeadLetter> filter, long limit, ResultSink<FiledDeadLetter> sink)
+      throws IOException {
+    long listed = 0;
+    long last = queue.lastDeadLetter();
+    for (List<FiledDeadLetter> page = page(0, last);
+        !page.isEmpty();
+        page = page(lastNumber(page), last)) {
+      for (FiledDeadLetter filed : page) {
+        if (listed == limit) {
+          return listed;
+        }
+        if (filter.test(filed.letter())) {
+          sink.accept(filed);
+          listed++;
+        }
+      }
+    }
+    return listed;
+  }
+
+  /**
+   * Sends the matching letters through today's routes. Each leaves the dead letters and joins the
+   * queue in one write, so a crash neither loses nor doubles it.
+   */
+  public Replayed replay(Predicate<DeadLetter> filter, ReplayCheck judge, ResultSink<Long> progress)
+      throws IOException, Refusal {
+    return replay(filter, queue.lastDeadLetter(), judge, progress);
+  }
+
+  /** The same for the letters up to a number. */
+  public Replayed replay(
+      Predicate<DeadLetter> filter,
+      long throughNumber,
+      ReplayCheck judge,
+      ResultSink<Long> progress)
+      throws IOException, Refusal {
+    Replay replay = new Replay(judge);
+    changeEachPage(filter, throughNumber, replay::apply, progress);
+    return new Replayed(replay.replayed, replay.left, replay.firstReason, replay.lastWithoutRoom);
+  }
+
+  /**
+   * Discards the matching letters up to a number, counts them as discarded, and returns how many.
+   */
+  public long purge(Predicate<DeadLetter> filter, long throughNumber, ResultSink<Long> progress)
+      throws IOException, Refusal {
+    return changeEachPage(
+        filter,
+        throughNumber,
+        page ->
+            QueuePages.write(
+                queue, page.stream().<Change>map(Change.PurgeDeadLetter::new).toList()),
+        progress);
+  }
+
+  private long changeEachPage(
+      Predicate<DeadLetter> filter, long last, PageAction action, ResultSink<Long> progress)
+      throws IOException, Refusal {
+    long matched = 0;
+    long after = 0;
+    while (true) {
+      // Two callers that read the same letter would both act on it.
+      synchronized (this) {
+        List<FiledDeadLetter> page = page(after, last);
+        if (page.isEmpty()) {
+          return matched;
+        }
+        after = lastNumber(page);
+        List<FiledDeadLetter> matching =
+            page.stream().filter(filed -> filter.test(filed.letter())).toList();
+        action.apply(matching);
+        matched += matching.size();
+      }
+      progress.accept(matched);
+    }
+  }
+
+  /** Stops at {@code last}, or a replayed letter that fails again would be met again for ever. */
+  private List<FiledDeadLetter> page(long after, long last) throws IOException {
+    return queue.deadLetters(after, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES).stream()
+        .filter(filed -> filed.number() <= last)
+        .toList();
+  }
+
+  /** The other destinations have had the record, or have their own dead letter of it. */
+  private Change forOnly(String destination, Change.Enqueue record) {
+    RecordGroup group = record.group();
+    Routing routing = group.envelope().routing().toOnly(List.of(queue.destinationKey(destination)));
+    return new Change.Enqueue(
+        record.table(),
+        new RecordGroup(
+            group.firstId(),
+            group.envelope().withRouting(routing),
+            group.count(),
+            group.payloads()));
+  }
+
+  private static long lastNumber(List<FiledDeadLetter> page) {
+    return page.get(page.size() - 1).number();
+  }
+
+  private final class Replay {
+    private final ReplayCheck judge;
+    private long replayed;
+    private long left;
+    private String firstReason = "";
+    private long lastWithoutRoom;
+
+    /** How much more the uncommitted records take than their letters did. */
+    private long growthBytes;
+
+    Replay(ReplayCheck judge) {
+      this.judge = judge;
+    }
+
+    void apply(List<FiledDeadLetter> page) throws Refusal {
+      try (BudgetedWrite write = reentry.beginWrite()) {
+        for (FiledDeadLetter filed : page) {
+          write.awaitRoom(filed.letter().bytes());
+          add(filed, write);
+          // Each letter of a page may expand to many times the page.
+          if (write.bytes() >= QueuePages.MAX_BYTES) {
+            commit(write);
+          }
+        }
+        commit(write);
+      }
+    }
+
+    private void add(FiledDeadLetter filed, BudgetedWrite write) throws Refusal {
+      List<Change.Enqueue> records = recordsOf(filed);
+      if (!records.isEmpty() && hasRoom(filed, records, write)) {
+        write.add(new Change.ReplayDeadLetter(filed));
+        for (Change.Enqueue record : records) {
+          write.add(filed.letter().sequence() == 0 ? record : forOnly(filed.destination(), record));
+        }
+        replayed++;
+      }
+    }
+
+    /** None if the letter stays. */
+    private List<Change.Enqueue> recordsOf(FiledDeadLetter filed) throws Refusal {
+      try {
+        List<Change.Enqueue> records = reentry.reroute(filed.letter());
+        shaper.requireSameDrops(
+            filed.letter().envelope().routing().route(),
+            records.get(0).group().envelope().routing().route());
+        judge.requireWorthQueuing(filed, records);
+        QueuePages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
+        return records;
+      } catch (UnfitException why) {
+        leave(why.reason());
+      } catch (Refusal why) {
+        if (why.kind().isRetriable()) {
+          throw why;
+        }
+        leave(why.reason());
+      } catch (RuntimeException | StackOverflowError fault) {
+        // Or every pass would end here, and the letters behind it would never heal.
+        // Not its message, which may quote a field that a route drops.
+        leave("the gateway failed while reading it, with " + fault.getClass().getName());
+      }
+      return List.of();
+    }
+
+    /** Records that are no larger than their letter replace it even in a full queue. */
+    private boolean hasRoom(
+        FiledDeadLetter filed, List<Change.Enqueue> records, BudgetedWrite write) throws Refusal {
+      long growth = records.stream().mapToLong(Change::bytes).sum() - filed.letter().bytes();
+      if (growth <= 0) {
+        return true;
+      }
+      try {
+        queue.admit(records.get(0).table(), filed.letter().envelope(), growthBytes + growth);
+        growthBytes += growth;
+        return true;
+      } catch (Refusal why) {
+        if (why.kind() == Refusal.Kind.UNAVAILABLE) {
+          throw why;
+        }
+        if (growthBytes > 0) {
+          commit(write);
+          return hasRoom(filed, records, write);
+        }
+        lastWithoutRoom = filed.number();
+        leave("its records have no room: " + why.reason());
+        return false;
+      }
+    }
+
+    private void commit(BudgetedWrite write) throws Refusal {
+      growthBytes = 0;
+      write.commit();
+    }
+
+    private void leave(String reason) {
+      if (left++ == 0) {
+        firstReason = reason;
+      }
+    }
+  }
+}

@@ -1,0 +1,276 @@
+package io.headwater.core.backlog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.TableSchema;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.shape.UnfitException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Puts dead letters back in the queue when a route, a schema or a Sparkplug birth has changed so
+ * that they fit. One thread calls {@link #runOnce}.
+ *
+ * <p>A letter that the destination rejected may look fit for ever, so a letter that was once queued
+ * is tried only after a change. What it was last tried against is kept, so a restart is no change.
+ */
+public final class DeadLetterRetrier {
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetterRetrier.class);
+  private static final String ROUTES = "routes";
+
+  /**
+   * A record judged just before its schema changed becomes a dead letter only when its batch ends.
+   */
+  private static final List<Duration> SECOND_LOOKS =
+      List.of(Duration.ofSeconds(3), Duration.ofMinutes(2));
+
+  /** Passes take at most about a tenth of the time, however often things change. */
+  private static final int REST_FACTOR = 10;
+
+  private final String destination;
+  private final RecordQueue queue;
+  private final DeadLetterOperations letters;
+  private final RowMaker rowMaker;
+  private final Circumstances now;
+  private final QueueFullRetry roomRetry;
+  private final Map<String, String> triedAgainst = new HashMap<>();
+  private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
+  private final Map<TableName, RescueTrial> trials = new HashMap<>();
+  private final Set<TableName> dueForTrialAlone = new HashSet<>();
+  private OptionalLong restUntilNanos = OptionalLong.empty();
+  private long births;
+
+  /** What decides whether a dead letter fits. */
+  public interface Circumstances {
+    String routesFingerprint();
+
+    @Nullable TableSchema schema(TableName table);
+
+    /** Rises when a birth comes that dead letters were waiting for. */
+    long births();
+  }
+
+  /** Blocks. */
+  public DeadLetterRetrier(
+      String destination,
+      RecordQueue queue,
+      DeadLetterOperations letters,
+      RowMaker rowMaker,
+      Circumstances now)
+      throws IOException {
+    this.destination = destination;
+    this.queue = queue;
+    this.letters = letters;
+    this.rowMaker = rowMaker;
+    this.now = now;
+    this.roomRetry = new QueueFullRetry(queue, destination);
+    queue
+        .state(namespace())
+        .forEach((key, value) -> triedAgainst.put(key, new String(value, UTF_8)));
+  }
+
+  /** Makes one pass over the dead letters if anything has changed. Blocks. */
+  public void runOnce(long nowNanos) throws IOException, Refusal {
+    if (restUntilNanos.isPresent() && nowNanos - restUntilNanos.getAsLong() < 0) {
+      return;
+    }
+    MachineClock clock = rowMaker.clock().machine();
+    long startNanos = clock.nanos();
+    try {
+      healWhatIsDue(nowNanos);
+    } finally {
+      // After a failure too: a full disk refuses the writes, and the pass is then made again.
+      restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
+    }
+  }
+
+  private void healWhatIsDue(long nowNanos) throws IOException, Refusal {
+    dueForTrialAlone.clear();
+    if (roomRetry.isDue(nowNanos)) {
+      roomRetry.afterRetry(heal(letter -> true, roomRetry.throughNumber()), nowNanos);
+    }
+    long birthsNow = now.births();
+    List<TableName> tables =
+        queue.progress(destination).stream()
+            .map(TableProgress::table)
+            .filter(Objects::nonNull)
+            .toList();
+    forgetAllBut(tables);
+    Map<String, String> changed = changes(tables, nowNanos);
+    Set<String> due = new HashSet<>(changed.keySet());
+    secondLooksNanos.forEach(
+        (table, looks) -> {
+          if (nowNanos - looks.element() >= 0) {
+            looks.remove();
+            due.add(table.name());
+          }
+        });
+    secondLooksNanos.values().removeIf(Deque::isEmpty);
+    for (Map.Entry<TableName, RescueTrial> trial : trials.entrySet()) {
+      if (trial.getValue().prepare(nowNanos)
+          && due.add(trial.getKey().name())
+          && !due.contains(ROUTES)) {
+        dueForTrialAlone.add(trial.getKey());
+      }
+    }
+    if (due.isEmpty() && birthsNow == births) {
+      return;
+    }
+    roomRetry.afterPass(
+        heal(letter -> isWorthALook(letter, due), queue.lastDeadLetter()), nowNanos);
+    trials.values().forEach(trial -> trial.passed(nowNanos));
+    remember(changed);
+    births = birthsNow;
+  }
+
+  private DeadLetterOperations.Replayed heal(Predicate<DeadLetter> filter, long throughNumber)
+      throws IOException, Refusal {
+    DeadLetterOperations.Replayed pass =
+        letters.replay(filter, throughNumber, this::requireFit, done -> {});
+    if (pass.replayed() > 0) {
+      LOG.info(
+          "Dead letters fit now, and are queued again: destination={} count={}",
+          destination,
+          pass.replayed());
+    }
+    if (pass.lastWithoutRoom() > roomRetry.throughNumber()) {
+      LOG.warn(
+          "Dead letters fit now, and wait for room in the queue; if they stay, raise"
+              + " queue.max_size: destination={}",
+          destination);
+    }
+    return pass;
+  }
+
+  /** The fingerprints that differ from those last tried, by table and for the routes. */
+  private Map<String, String> changes(List<TableName> tables, long nowNanos) {
+    Map<String, String> changed = new HashMap<>();
+    if (!now.routesFingerprint().equals(triedAgainst.get(ROUTES))) {
+      changed.put(ROUTES, now.routesFingerprint());
+    }
+    for (TableName table : tables) {
+      TableSchema schema = now.schema(table);
+      if (schema != null
+          && schema.isFixed()
+          && !schema.fingerprint().equals(triedAgainst.get(table.name()))) {
+        changed.put(table.name(), schema.fingerprint());
+        trials.remove(table);
+        if (schema.rescueColumn() != null) {
+          trials.put(table, new RescueTrial(queue, destination, table, nowNanos));
+        }
+        if (triedAgainst.containsKey(table.name())) {
+          secondLooksNanos.put(
+              table,
+              new ArrayDeque<>(
+                  SECOND_LOOKS.stream().map(wait -> nowNanos + wait.toNanos()).toList()));
+        }
+      }
+    }
+    return changed;
+  }
+
+  private static boolean isWorthALook(DeadLetter letter, Set<String> due) {
+    return letter.sequence() == 0
+        || due.contains(ROUTES)
+        || due.contains(String.valueOf(letter.table()));
+  }
+
+  private void requireFit(FiledDeadLetter filed, List<Change.Enqueue> records)
+      throws UnfitException {
+    if (!filed.destination().equals(destination)) {
+      throw new UnfitException("it belongs to another destination");
+    }
+    // A message that becomes records at last is queued; each is then judged by itself.
+    if (filed.letter().sequence() > 0 && records.size() == 1) {
+      Change.Enqueue only = records.get(0);
+      RecordGroup group = only.group();
+      QueuedRecord record =
+          new QueuedRecord(
+              filed.letter().sequence(),
+              group.firstId(),
+              group.envelope(),
+              new ByteReader(group.payloads()).sized());
+      boolean sameTable = only.table().equals(filed.letter().table());
+      TableSchema schema = sameTable ? now.schema(only.table()) : null;
+      rowMaker.make(only.table(), record, schema);
+      RescueTrial trial = trials.get(only.table());
+      if (trial != null
+          && schema != null
+          && (needsRescue(only.table(), record, schema)
+              ? !trial.admits(record.id())
+              : dueForTrialAlone.contains(only.table()))) {
+        throw new UnfitException("the rescue column may not act yet, or does not concern it");
+      }
+    }
+  }
+
+  private boolean needsRescue(TableName table, QueuedRecord record, TableSchema schema) {
+    try {
+      rowMaker.make(table, record, schema.withoutRescue());
+      return false;
+    } catch (UnfitException e) {
+      return true;
+    }
+  }
+
+  /** The queue forgets only a table that has no dead letters. */
+  private void forgetAllBut(List<TableName> tables) throws Refusal {
+    Set<String> gone = new HashSet<>(triedAgainst.keySet());
+    gone.remove(ROUTES);
+    tables.forEach(table -> gone.remove(table.name()));
+    QueuePages.write(
+        queue,
+        gone.stream().<Change>map(key -> new Change.SetState(namespace(), key, null)).toList());
+    triedAgainst.keySet().removeAll(gone);
+    trials.keySet().removeIf(table -> gone.contains(table.name()));
+  }
+
+  private void remember(Map<String, String> fingerprints) throws Refusal {
+    Map<String, String> toSave = new HashMap<>(fingerprints);
+    // A table's is saved only when its trial is over, so that a restart takes the trial up again.
+    trials.forEach(
+        (table, trial) -> {
+          String fingerprint = toSave.remove(table.name());
+          if (trial.isOver()) {
+            toSave.put(
+                table.name(), fingerprint == null ? triedAgainst.get(table.name()) : fingerprint);
+          }
+        });
+    List<Change> changes = new ArrayList<>();
+    toSave.forEach(
+        (key, value) -> changes.add(new Change.SetState(namespace(), key, value.getBytes(UTF_8))));
+    QueuePages.write(queue, changes);
+    triedAgainst.putAll(fingerprints);
+    trials.values().removeIf(RescueTrial::isOver);
+  }
+
+  private String namespace() {
+    return "healed." + destination;
+  }
+}

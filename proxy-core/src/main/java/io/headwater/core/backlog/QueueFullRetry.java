@@ -1,0 +1,77 @@
+package io.headwater.core.backlog;
+
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SideState;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * When to try again the dead letters whose records had no room in the queue. The last one's number
+ * is kept in side state, so a restart, as after a raised quota, tries them at once.
+ */
+final class QueueFullRetry {
+  private static final String NAMESPACE = "no-room";
+  private static final long FIRST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final long LONGEST_WAIT_NANOS = TimeUnit.HOURS.toNanos(1);
+
+  private final RecordQueue queue;
+  private final String destination;
+  private long throughNumber;
+  private long triedNanos;
+  private long waitNanos;
+
+  /** Blocks. */
+  QueueFullRetry(RecordQueue queue, String destination) throws IOException {
+    this.queue = queue;
+    this.destination = destination;
+    SideState.readEach(
+        NAMESPACE,
+        queue.state(NAMESPACE),
+        (name, number) -> {
+          if (name.equals(destination)) {
+            throughNumber = new ByteReader(number).varint();
+          }
+        });
+  }
+
+  boolean isDue(long nowNanos) {
+    return throughNumber > 0 && (waitNanos == 0 || nowNanos - triedNanos >= waitNanos);
+  }
+
+  /** No later letter is waiting for room. */
+  long throughNumber() {
+    return throughNumber;
+  }
+
+  /** Notes how a pass over some of the letters went. Blocks. */
+  void afterPass(DeadLetterOperations.Replayed pass, long nowNanos) throws Refusal {
+    if (pass.lastWithoutRoom() > throughNumber) {
+      triedNanos = nowNanos;
+      waitNanos = FIRST_WAIT_NANOS;
+      save(pass.lastWithoutRoom());
+    }
+  }
+
+  /** Notes how a pass over all those up to {@link #throughNumber} went. Blocks. */
+  void afterRetry(DeadLetterOperations.Replayed retry, long nowNanos) throws Refusal {
+    triedNanos = nowNanos;
+    waitNanos =
+        retry.replayed() > 0 || waitNanos == 0
+            ? FIRST_WAIT_NANOS
+            : Math.min(2 * waitNanos, LONGEST_WAIT_NANOS);
+    save(retry.lastWithoutRoom());
+  }
+
+  private void save(long number) throws Refusal {
+    if (number != throughNumber) {
+      byte[] value = number == 0 ? null : new ByteWriter(4).varint(number).toArray();
+      QueuePages.write(queue, List.of(new Change.SetState(NAMESPACE, destination, value)));
+      throughNumber = number;
+    }
+  }
+}

@@ -1,0 +1,68 @@
+package io.headwater.core.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.util.UUID;
+
+/** Reads what {@link ByteWriter} wrote. Reading past the end throws BufferUnderflowException. */
+public final class ByteReader {
+  private final ByteBuffer bytes;
+
+  public ByteReader(byte[] bytes) {
+    this(ByteBuffer.wrap(bytes));
+  }
+
+  public ByteReader(ByteBuffer bytes) {
+    this.bytes = bytes;
+  }
+
+  public long varint() {
+    long value = 0;
+    for (int shift = 0; ; shift += 7) {
+      byte next = bytes.get();
+      value |= (next & 0x7FL) << shift;
+      if (next >= 0) {
+        return value;
+      }
+    }
+  }
+
+  public long signed() {
+    long zigzag = varint();
+    return (zigzag >>> 1) ^ -(zigzag & 1);
+  }
+
+  /** A number of things that follow, each at least a byte long. */
+  public int count() {
+    long count = varint();
+    if (count < 0 || count > bytes.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    return (int) count;
+  }
+
+  public UUID uuid() {
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  public String text() {
+    return new String(sized(), UTF_8);
+  }
+
+  public byte[] sized() {
+    byte[] value = new byte[count()];
+    bytes.get(value);
+    return value;
+  }
+
+  public void skipSized() {
+    int length = count();
+    bytes.position(bytes.position() + length);
+  }
+
+  public boolean hasMore() {
+    return bytes.hasRemaining();
+  }
+}

@@ -1,0 +1,87 @@
+package io.headwater.core.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.UUID;
+
+/** Builds the byte layouts of the store: varints, big-endian longs and sized bytes. */
+public final class ByteWriter {
+  private byte[] bytes;
+  private int size;
+
+  public ByteWriter(int capacity) {
+    bytes = new byte[capacity];
+  }
+
+  /** Seven bits a byte, lowest first. */
+  public ByteWriter varint(long value) {
+    long rest = value;
+    while ((rest & ~0x7FL) != 0) {
+      put((byte) (rest | 0x80));
+      rest >>>= 7;
+    }
+    put((byte) rest);
+    return this;
+  }
+
+  /** A zigzag varint, which keeps small negative numbers short. */
+  public ByteWriter signed(long value) {
+    return varint((value << 1) ^ (value >> 63));
+  }
+
+  public ByteWriter uuid(UUID id) {
+    ByteBuffer both = ByteBuffer.allocate(16);
+    return raw(
+        both.putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array());
+  }
+
+  public ByteWriter text(String text) {
+    return sized(text.getBytes(UTF_8));
+  }
+
+  public ByteWriter sized(byte[] value) {
+    return sized(value, 0, value.length);
+  }
+
+  /** The length as a varint, then the bytes. */
+  public ByteWriter sized(byte[] from, int offset, int length) {
+    return varint(length).raw(from, offset, length);
+  }
+
+  public ByteWriter raw(byte[] value) {
+    return raw(value, 0, value.length);
+  }
+
+  public ByteWriter raw(byte[] from, int offset, int length) {
+    reserve(length);
+    System.arraycopy(from, offset, bytes, size, length);
+    size += length;
+    return this;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  /** What was written, without a copy; valid until the next write. */
+  public ByteBuffer view() {
+    return ByteBuffer.wrap(bytes, 0, size);
+  }
+
+  public byte[] toArray() {
+    return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
+  }
+
+  private void put(byte value) {
+    reserve(1);
+    bytes[size++] = value;
+  }
+
+  private void reserve(int more) {
+    if (size + more > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(size + more, 2 * bytes.length));
+    }
+  }
+}

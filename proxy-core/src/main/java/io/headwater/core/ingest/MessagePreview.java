@@ -1,0 +1,70 @@
+package io.headwater.core.ingest;
+
+import io.headwater.core.decode.Births;
+import io.headwater.core.decode.Decoded;
+import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.Target;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+
+/** Shows what a message would become. It needs no queue, and stores, counts and learns nothing. */
+public final class MessagePreview {
+  private final Router router;
+  private final PayloadDecoder decoder;
+
+  /**
+   * What a message gives.
+   *
+   * @param target its table and, in the routing, its route; or why it has none
+   * @param records as the queue would hold them, numbered from 1
+   * @param filtered the number of records that the route's filter took out
+   */
+  public record Outcome(Target target, List<QueuedRecord> records, int filtered) {}
+
+  public MessagePreview(Router router, Limits limits) {
+    this.router = router;
+    this.decoder = limits.decoder();
+  }
+
+  /**
+   * Routes and decodes a message. No Sparkplug birth is known to it.
+   *
+   * @throws Refusal if the payload cannot be decoded or is too large
+   */
+  public Outcome of(Sender sender, Message message) throws Refusal {
+    Receipt receipt =
+        new Receipt(
+            ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()),
+            new UUID(0, 0),
+            0,
+            Receipt.ClockState.UNKNOWN);
+    RoutedMessage routed = RoutedMessage.of(router, sender, message, receipt);
+    byte[] payload = Redaction.ofPayload(router, message, routed.envelope()).value();
+    if (!(routed.target() instanceof Target.Table table) || payload.length == 0) {
+      return new Outcome(routed.target(), List.of(), 0);
+    }
+    Decoded decoded = decoder.decode(payload, routed.envelope(), table.reading(), Births.NONE);
+    RecordId firstId = new RecordId(UUID.randomUUID(), 1);
+    List<QueuedRecord> records = new ArrayList<>();
+    decoded.forEach(
+        (envelope, from, offset, length) ->
+            records.add(
+                new QueuedRecord(
+                    records.size() + 1L,
+                    firstId.plus(records.size()),
+                    envelope,
+                    Arrays.copyOfRange(from, offset, offset + length))));
+    return new Outcome(table, records, decoded.filtered());
+  }
+}

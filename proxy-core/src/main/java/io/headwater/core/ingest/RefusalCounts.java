@@ -1,0 +1,33 @@
+package io.headwater.core.ingest;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Counts, since the process started, the messages that did not become records. Thread-safe. */
+public final class RefusalCounts {
+  /** What became of such a message. */
+  public enum Outcome {
+    /** Its sender was told so, or was disconnected without an ack. */
+    REFUSED,
+    /** Refused, but sent with QoS 0 or {@code acks=0} or as a will: its sender cannot know. */
+    REFUSED_UNNOTICED,
+    IGNORED,
+    /** A record that its route's filter took out. */
+    FILTERED,
+    EMPTY,
+    /** A repeat of a message that is already stored. */
+    DUPLICATE
+  }
+
+  private final Map<Outcome, LongAdder> counts = new ConcurrentHashMap<>();
+
+  public void add(Outcome outcome, long messages) {
+    counts.computeIfAbsent(outcome, unused -> new LongAdder()).add(messages);
+  }
+
+  public long get(Outcome outcome) {
+    LongAdder count = counts.get(outcome);
+    return count == null ? 0 : count.sum();
+  }
+}

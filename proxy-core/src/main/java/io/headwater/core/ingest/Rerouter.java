@@ -1,0 +1,170 @@
+package io.headwater.core.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.auth.Principal;
+import io.headwater.core.decode.Decoded;
+import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.Target;
+import io.headwater.core.text.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Brings back records that already have an id and an envelope: dead letters, and imports. */
+public final class Rerouter {
+  /** Decoding and packing can hold three copies of a message's records, beside others' requests. */
+  private static final int HEAP_FRACTION = 6;
+
+  private final Ingest ingest;
+  private final PayloadDecoder decoder;
+  private final boolean isHeapTheLimit;
+  private final Function<String, @Nullable Principal> grants;
+
+  /** {@code grants} gives what a client may do today, or null if it is gone. */
+  public Rerouter(Ingest ingest, Function<String, @Nullable Principal> grants) {
+    this.grants = grants;
+    this.ingest = ingest;
+    // A sender's message that exhausts a small heap does so once; a stored one would at every
+    // start.
+    Limits limits = ingest.limits();
+    long bytes = Math.min(limits.requestBytes(), Runtime.getRuntime().maxMemory() / HEAP_FRACTION);
+    this.isHeapTheLimit = bytes < limits.requestBytes();
+    this.decoder = new PayloadDecoder(limits.recordBytes(), (int) bytes, limits.nestingDepth());
+  }
+
+  /** The caller closes it. */
+  public BudgetedWrite beginWrite() {
+    return new BudgetedWrite(ingest);
+  }
+
+  /**
+   * What today's routes make of a dead letter. Its first record keeps its id, and any others get
+   * ids that follow from it. Nothing is written.
+   *
+   * @return at least one change, all for one table; the first has the first record alone
+   * @throws Refusal if it still has no table, cannot be decoded, or would give no record
+   */
+  public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
+    if (letter.cause() == DeadLetter.Cause.CUT) {
+      throw new Refusal(Refusal.Kind.UNDECODABLE, "only a part of its message was kept");
+    }
+    Envelope old = letter.envelope();
+    String named = old.routing().namedTable();
+    Message message =
+        new Message(Credentials.outOfSource(old), named, old.headers(), letter.payload());
+    RoutedMessage routed = RoutedMessage.of(ingest.router(), old.sender(), message, old.receipt());
+    if (!(routed.target() instanceof Target.Table target)) {
+      throw new Refusal(
+          Refusal.Kind.NO_TABLE,
+          routed.target() instanceof Target.None none
+              ? none.reason()
+              : "a route ignores its source");
+    }
+    if (!target.table().equals(letter.table())) {
+      ingest.policy().requireAllowed(grantsOf(old.sender()), target.table());
+    }
+    Decoded records;
+    try {
+      records = decode(letter, routed.envelope(), target.reading());
+    } catch (Refusal why) {
+      throw isHeapTheLimit && why.kind() == Refusal.Kind.TOO_LARGE
+          ? new Refusal(why.kind(), why.reason() + "; a larger heap (-Xmx) may let it through")
+          : ingest.policy().withoutHiddenFields(why, routed.envelope());
+    }
+    if (records.count() == 0) {
+      throw new Refusal(
+          Refusal.Kind.UNDECODABLE,
+          records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
+    }
+    return pack(
+        letter.id(),
+        target.table(),
+        ingest.uploads().mark(records, routed.envelope(), ingest.router()));
+  }
+
+  private static List<Change.Enqueue> pack(RecordId firstId, TableName table, Decoded records) {
+    UUID derived = UUID.nameUUIDFromBytes(firstId.toString().getBytes(UTF_8));
+    List<Change.Enqueue> changes = new ArrayList<>();
+    AtomicLong packed = new AtomicLong();
+    RecordPacker packer =
+        new RecordPacker(
+            count -> {
+              long index = packed.getAndAdd(count);
+              return index == 0 ? firstId : new RecordId(derived, index);
+            },
+            changes::add);
+    records.forEach(
+        (envelope, from, offset, length) -> {
+          packer.add(table, envelope, from, offset, length);
+          // A group's ids are consecutive, and the first record's is not among the derived ones.
+          if (changes.isEmpty()) {
+            packer.closeGroup();
+          }
+        });
+    packer.closeGroup();
+    return changes;
+  }
+
+  /** The keys of the destinations that today's routes give such a record; none means all. */
+  public List<String> destinationsToday(Envelope envelope) {
+    Routing then = envelope.routing();
+    return ingest
+        .router()
+        .route(envelope.source(), then.route().isEmpty() ? then.namedTable() : "")
+        .routing()
+        .destinations();
+  }
+
+  /** Checks that a payload from outside is one record, as the queue would hold it. */
+  public void requireRecord(Routing routing, byte[] payload) throws Refusal {
+    decoder.requireRecord(routing.format(), payload);
+  }
+
+  private Principal grantsOf(Sender sender) throws Refusal {
+    Principal principal =
+        sender.client().isEmpty() ? Principal.ANONYMOUS : grants.apply(sender.client());
+    if (principal == null) {
+      throw new Refusal(
+          Refusal.Kind.FORBIDDEN,
+          "its client, " + Text.quote(sender.client()) + ", is no longer on the list");
+    }
+    return principal;
+  }
+
+  private Decoded decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {
+    Routing before = letter.envelope().routing();
+    boolean wasQueued = letter.sequence() > 0;
+    if (wasQueued && !before.namedTable().isEmpty()) {
+      // Its table was named by its sender, or by an operator's move, which keeps its route's shape.
+      return decoder.reread(letter.payload(), letter.envelope(), rules);
+    }
+    if (!wasQueued || before.format() == Format.RAW) {
+      // An earlier version kept credentials, and an earlier route may have named them.
+      byte[] payload = Redaction.ofPayload(ingest.router(), letter.payload(), today).value();
+      return decoder.decode(payload, today, rules, ingest.births().forEarlierMessages());
+    }
+    // It is JSON by now, whatever it was sent as. Its old format still says which field is a time.
+    Routing routing = today.routing();
+    Format format = routing.format() == Format.RAW ? Format.RAW : before.format();
+    Routing kept = new Routing("", routing.route(), format, routing.destinations());
+    Envelope envelope =
+        new Envelope(today.sender(), today.source(), today.headers(), kept, today.receipt());
+    return decoder.reread(letter.payload(), envelope, rules);
+  }
+}

@@ -1,0 +1,131 @@
+package io.headwater.core.limits;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one bound on all bytes between the sockets and the disk. Thread-safe.
+ *
+ * <p>{@code Ingest} charges it for commits under way. Each connection charges it, through an {@link
+ * Account}, for what it holds itself, such as half a request. When it is spent, connections stop
+ * reading. Half-received messages could then wait on each other for ever, so while the disk keeps
+ * up one connection at a time may overdraw, to finish its message.
+ */
+public final class ByteBudget {
+  private final long limit;
+  private final Set<Account> paused = new LinkedHashSet<>();
+  private long receiving;
+  private long committing;
+  private @Nullable Account overdrawn;
+
+  public ByteBudget(long limit) {
+    this.limit = limit;
+  }
+
+  /**
+   * Opens an account for one connection.
+   *
+   * @param resume called on any thread when a paused connection may read again; must not block
+   */
+  public Account open(Runnable resume) {
+    return new Account(resume);
+  }
+
+  public synchronized long usedBytes() {
+    return receiving + committing;
+  }
+
+  public synchronized void beginCommit(long bytes) {
+    committing += bytes;
+  }
+
+  public void endCommit(long bytes) {
+    List<Account> resumed;
+    synchronized (this) {
+      committing -= bytes;
+      resumed = unpause();
+    }
+    resumed.forEach(account -> account.resume.run());
+  }
+
+  private boolean mayRead(Account account) {
+    if (usedBytes() < limit) {
+      return true;
+    }
+    if (overdrawn == null && account.held > 0 && committing <= limit / 2) {
+      overdrawn = account;
+    }
+    return overdrawn == account;
+  }
+
+  private List<Account> unpause() {
+    boolean nobodyCanRead = usedBytes() >= limit && (overdrawn != null || committing > limit / 2);
+    if (paused.isEmpty() || nobodyCanRead) {
+      return List.of();
+    }
+    List<Account> resumed = paused.stream().filter(this::mayRead).toList();
+    resumed.forEach(paused::remove);
+    return resumed;
+  }
+
+  /** One connection's share. */
+  public final class Account implements AutoCloseable {
+    private final Runnable resume;
+    private long held;
+    private boolean closed;
+
+    private Account(Runnable resume) {
+      this.resume = resume;
+    }
+
+    /**
+     * States all the bytes that the connection holds now, apart from those in a commit. Call it
+     * after every read, and after handing bytes to a commit.
+     *
+     * @return false if the connection must stop reading until it is resumed
+     */
+    public boolean hold(long bytes) {
+      boolean mayRead;
+      List<Account> resumed;
+      synchronized (ByteBudget.this) {
+        if (closed) {
+          return false;
+        }
+        boolean shrank = bytes < held;
+        setHeld(bytes);
+        // Those who waited get the overdraft before this connection gets it again.
+        resumed = shrank ? unpause() : List.of();
+        mayRead = mayRead(this);
+        if (mayRead) {
+          paused.remove(this);
+        } else {
+          paused.add(this);
+        }
+      }
+      resumed.forEach(account -> account.resume.run());
+      return mayRead;
+    }
+
+    @Override
+    public void close() {
+      List<Account> resumed;
+      synchronized (ByteBudget.this) {
+        closed = true;
+        paused.remove(this);
+        setHeld(0);
+        resumed = unpause();
+      }
+      resumed.forEach(account -> account.resume.run());
+    }
+
+    private void setHeld(long bytes) {
+      if (overdrawn == this && (bytes < held || committing > limit / 2 || usedBytes() < limit)) {
+        overdrawn = null;
+      }
+      receiving += bytes - held;
+      held = bytes;
+    }
+  }
+}

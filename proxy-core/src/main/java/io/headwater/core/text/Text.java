@@ -1,0 +1,42 @@
+package io.headwater.core.text;
+
+import java.util.regex.Pattern;
+
+/** Makes a sender's text safe for a log line, a terminal or an error message. */
+public final class Text {
+  private static final int MAX_QUOTED_CHARS = 200;
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
+
+  /** A quote may hold any character, or be cut short, so only the last ' can be taken to end it. */
+  private static final Pattern QUOTES =
+      Pattern.compile("(?s)(?<!\\w)'(.*'(?!\\w)( \\(code [^)]*\\))?|.*)");
+
+  private Text() {}
+
+  /** The reason with all that it quotes left out. */
+  public static String withoutQuotes(String reason) {
+    return QUOTES.matcher(reason).replaceAll("'...'");
+  }
+
+  /** The text in quotes, on one line, cut short if it is long. */
+  public static String quote(String text) {
+    return "'" + printable(shorten(text, MAX_QUOTED_CHARS)) + "'";
+  }
+
+  /** The text with line breaks and other control characters written as escapes. */
+  public static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(found -> String.format("\\\\u%04x", (int) found.group().charAt(0)));
+  }
+
+  /** At most the first {@code maxChars} of the text, with a mark if more followed. */
+  public static String shorten(String text, int maxChars) {
+    if (text.length() <= maxChars) {
+      return text;
+    }
+    boolean splitsPair = Character.isLowSurrogate(text.charAt(maxChars));
+    return text.substring(0, splitsPair ? maxChars - 1 : maxChars) + "...";
+  }
+}

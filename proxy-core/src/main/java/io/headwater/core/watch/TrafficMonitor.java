@@ -1,0 +1,99 @@
+package io.headwater.core.watch;
+
+import io.headwater.core.destination.Encoding;
+import io.headwater.core.fit.ClockSkew;
+import io.headwater.core.fit.Draft;
+import io.headwater.core.forward.ForwardObserver;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Origin;
+import io.headwater.core.model.Sender;
+import io.headwater.core.queue.Change;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Follows records in and out, for the operator's eyes. Thread-safe. */
+public final class TrafficMonitor {
+  private final DeviceRegistry devices;
+  private final List<TrafficTap> taps = new CopyOnWriteArrayList<>();
+  private final LongAdder recordsIn = new LongAdder();
+  private final LongAdder bytesIn = new LongAdder();
+  private final LongAdder bytesOut = new LongAdder();
+
+  public TrafficMonitor(DeviceRegistry devices) {
+    this.devices = devices;
+  }
+
+  /** Takes note of an intake's changes, on the writer's thread. */
+  public void stored(List<Change> changes) {
+    for (Change change : changes) {
+      if (change instanceof Change.Enqueue enqueue) {
+        recordsIn.add(enqueue.group().count());
+        bytesIn.add(enqueue.group().payloads().length);
+        offer(change);
+      } else if (change instanceof Change.AddDeadLetter keep) {
+        recordsIn.increment();
+        bytesIn.add(keep.letter().payload().length);
+        offer(change);
+      }
+    }
+  }
+
+  /** The observer for one destination's forwarder. */
+  public ForwardObserver forwarding(Encoding encoding) {
+    return new ForwardObserver() {
+      @Override
+      public void drafted(Draft draft) {
+        if (draft.shaped().rules().timeField() != null) {
+          Envelope envelope = draft.record().envelope();
+          if (devices.claimSkewSample(envelope.sender(), envelope.receipt())) {
+            devices.skewed(envelope.sender(), ClockSkew.of(draft, encoding));
+          }
+        }
+      }
+
+      @Override
+      public void droppedFields(Origin origin, long fields) {
+        devices.droppedFields(origin, fields);
+      }
+
+      @Override
+      public void settled(Set<Sender> delivered, long rowBytes, List<DeadLetter> letters) {
+        bytesOut.add(rowBytes);
+        devices.settled(delivered, letters);
+        letters.forEach(letter -> offer(new Change.AddDeadLetter(letter)));
+      }
+    };
+  }
+
+  public void attach(TrafficTap tap) {
+    taps.add(tap);
+  }
+
+  public void detach(TrafficTap tap) {
+    taps.remove(tap);
+  }
+
+  /** The records and dead letters stored since the start. */
+  public long recordsIn() {
+    return recordsIn.sum();
+  }
+
+  /** Their size as decoded, before compression. */
+  public long bytesIn() {
+    return bytesIn.sum();
+  }
+
+  /** The size, as JSON, of the rows that destinations have answered for since the start. */
+  public long bytesOut() {
+    return bytesOut.sum();
+  }
+
+  private void offer(Change change) {
+    if (!taps.isEmpty()) {
+      taps.forEach(tap -> tap.offer(change));
+    }
+  }
+}
