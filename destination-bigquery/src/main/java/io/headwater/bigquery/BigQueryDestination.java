@@ -1,7 +1,6 @@
 package io.headwater.bigquery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.api.core.ApiFuture;
 import com.google.api.core.ApiFutureCallback;
 import com.google.api.core.ApiFutures;
@@ -10,18 +9,18 @@ import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
 import com.google.cloud.bigquery.storage.v1.GetWriteStreamRequest;
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.cloud.bigquery.storage.v1.WriteStreamView;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.Egress;
-import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.UplinkMeter;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Text;
+import io.headwater.core.uplink.UplinkMeter;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -213,8 +212,8 @@ public final class BigQueryDestination implements Destination {
   }
 
   @Override
-  public Encoding encoding() {
-    return Encoding.COMPACT.withTimeColumn(settings.timeColumn());
+  public RowEncoding encoding() {
+    return RowEncoding.COMPACT.withTimeColumn(settings.timeColumn());
   }
 
   @Override

@@ -1,6 +1,6 @@
 package io.headwater.bigquery;
 
-import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.forward.context.ForwardSettings;
 import java.time.Duration;
 
 /**

@@ -4,7 +4,7 @@ import com.google.api.gax.grpc.GrpcCallContext;
 import io.grpc.CallOptions;
 import io.grpc.ClientStreamTracer;
 import io.grpc.Metadata;
-import io.headwater.core.destination.WireShare;
+import io.headwater.core.destination.CompressionEstimator;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -14,14 +14,14 @@ final class RequestSizes extends ClientStreamTracer.Factory {
   private static final double FIRST_COMPRESSED_SHARE = 0.3;
 
   private final boolean compresses;
-  private final WireShare share;
+  private final CompressionEstimator share;
 
   /** The bytes of JSON in each request that gRPC has yet to frame. */
   private final Queue<Long> unframed = new ConcurrentLinkedQueue<>();
 
   RequestSizes(boolean compresses) {
     this.compresses = compresses;
-    this.share = new WireShare(compresses ? FIRST_COMPRESSED_SHARE : FIRST_SHARE);
+    this.share = new CompressionEstimator(compresses ? FIRST_COMPRESSED_SHARE : FIRST_SHARE);
   }
 
   GrpcCallContext applyTo(GrpcCallContext call) {
@@ -35,7 +35,7 @@ final class RequestSizes extends ClientStreamTracer.Factory {
   }
 
   double wireShare() {
-    return share.share();
+    return share.ratio();
   }
 
   @Override

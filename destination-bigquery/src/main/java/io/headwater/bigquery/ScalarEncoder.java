@@ -7,7 +7,7 @@ import com.google.cloud.bigquery.storage.v1.CivilTimeEncoder;
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
-import io.headwater.core.destination.ColumnType;
+import io.headwater.core.schema.ColumnType;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;

@@ -1,7 +1,7 @@
 package io.headwater.bigquery;
 
-import io.headwater.core.destination.SocketCounter;
-import io.headwater.core.destination.UplinkMeter;
+import io.headwater.core.egress.SocketCounter;
+import io.headwater.core.uplink.UplinkMeter;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelFutureListener;

@@ -1,14 +1,14 @@
 package io.headwater.zerobus;
 
+import io.headwater.core.destination.CompressionEstimator;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableWay;
-import io.headwater.core.destination.UplinkMeter;
-import io.headwater.core.destination.WireShare;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.flight.FlightClient;
 import io.headwater.zerobus.flight.FlightSettings;
 import io.headwater.zerobus.flight.TableEncoding;
@@ -35,7 +35,7 @@ public final class MeteredZerobus implements Destination {
   private final FlightClient flight;
   private final ArrowTable.Services services;
   private final Duration ackTimeout;
-  private final WireShare allShare = TableEncoding.firstGuess();
+  private final CompressionEstimator allShare = TableEncoding.firstGuess();
   private volatile UplinkMeter meter = UplinkMeter.NONE;
 
   // Guarded by this.
@@ -147,7 +147,7 @@ public final class MeteredZerobus implements Destination {
   }
 
   @Override
-  public synchronized @Nullable TableWay way(TableName table) {
+  public synchronized @Nullable TableTransport transport(TableName table) {
     Table known = tables.get(table);
     return known == null ? null : known.way().way();
   }

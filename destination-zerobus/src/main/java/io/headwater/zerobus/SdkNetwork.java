@@ -1,9 +1,8 @@
 package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Egress;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.net.URI;

@@ -1,9 +1,9 @@
 package io.headwater.zerobus;
 
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.Egress;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import java.util.List;

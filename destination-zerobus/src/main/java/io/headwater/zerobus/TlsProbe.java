@@ -1,7 +1,7 @@
 package io.headwater.zerobus;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Egress;
+import io.headwater.core.egress.Egress;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;

@@ -2,13 +2,13 @@ package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Egress;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.net.URLEncoder;

@@ -1,8 +1,8 @@
 package io.headwater.zerobus;
 
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.function.LongSupplier;
@@ -25,8 +25,9 @@ import org.slf4j.LoggerFactory;
  */
 final class WaySwitch {
   private static final String JSON = "json";
-  private static final TableWay ARROW = new TableWay("arrow", "the link is metered");
-  private static final TableWay HIDDEN = new TableWay(JSON, "the table's schema is hidden");
+  private static final TableTransport ARROW = new TableTransport("arrow", "the link is metered");
+  private static final TableTransport HIDDEN =
+      new TableTransport(JSON, "the table's schema is hidden");
 
   private static final int STAY_ACK_TIMEOUTS = 5;
   private static final long STAY_BYTES = 256L * Sizes.KB;
@@ -103,7 +104,7 @@ final class WaySwitch {
   private final long ackTimeoutNanos;
   private final LongSupplier clock;
   private @Nullable Stay stay;
-  private @Nullable TableWay shown;
+  private @Nullable TableTransport shown;
 
   /** Arrow streams that failed in a row with nothing confirmed, and when the first did. */
   private int failures;
@@ -118,7 +119,7 @@ final class WaySwitch {
   }
 
   /** Null until a stream has been chosen. It shows Arrow again only once Arrow has carried rows. */
-  synchronized @Nullable TableWay way() {
+  synchronized @Nullable TableTransport way() {
     return shown;
   }
 
@@ -152,14 +153,14 @@ final class WaySwitch {
   /** Arrow cannot carry a table with this schema. */
   synchronized void leaveArrowForGood(TableSchema schema, String reason) {
     stay = new Stay(Kind.LASTING, schema, reason, 0, 0);
-    show(new TableWay(JSON, reason));
+    show(new TableTransport(JSON, reason));
   }
 
   /** The stay is longer by the batch that Arrow failed at, so that JSON gets past it. */
   synchronized void leaveArrow(TableSchema schema, String reason, long batchBytes) {
     if (isArrowDue(schema)) {
       stay = new Stay(Kind.LIMITED, schema, reason, nextDoublings(), batchBytes);
-      show(new TableWay(JSON, reason));
+      show(new TableTransport(JSON, reason));
     }
   }
 
@@ -211,7 +212,7 @@ final class WaySwitch {
   synchronized void jsonConfirmed() {
     if (stay != null && stay.kind == Kind.TRIAL) {
       stay.kind = Kind.LIMITED;
-      show(new TableWay(JSON, stay.reason));
+      show(new TableTransport(JSON, stay.reason));
     }
   }
 
@@ -235,7 +236,7 @@ final class WaySwitch {
     return stay == null || stay.hasArrowLasted() ? 0 : Math.min(MOST_DOUBLINGS, stay.doublings + 1);
   }
 
-  private void show(TableWay way) {
+  private void show(TableTransport way) {
     if (!way.name().equals(shown == null ? ARROW.name() : shown.name())) {
       LOG.info(
           "A table changes its way: table={} way={} reason={}", table, way.name(), way.reason());

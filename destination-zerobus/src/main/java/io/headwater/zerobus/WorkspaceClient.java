@@ -1,9 +1,8 @@
 package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Egress;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.json.DecodeException;

@@ -2,7 +2,7 @@ package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.destination.Egress;
+import io.headwater.core.egress.Egress;
 import java.net.HttpURLConnection;
 import java.util.Base64;
 import java.util.regex.Matcher;

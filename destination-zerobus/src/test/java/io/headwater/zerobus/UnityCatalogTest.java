@@ -2,11 +2,10 @@ package io.headwater.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Egress;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;

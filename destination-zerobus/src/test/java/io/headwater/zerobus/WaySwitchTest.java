@@ -1,12 +1,11 @@
 package io.headwater.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.WaySwitch.Symptom;
 import java.time.Duration;
@@ -59,7 +58,7 @@ class WaySwitchTest {
     nowNanos += 4 * MINUTE;
     way.jsonRowRejected();
     way.arrowConfirmed(SCHEMA, 100);
-    assertThat(shown()).isEqualTo(new TableWay("json", "refused"));
+    assertThat(shown()).isEqualTo(new TableTransport("json", "refused"));
     assertThat(minutesUntilArrow()).isEqualTo(5);
   }
 
@@ -122,7 +121,7 @@ class WaySwitchTest {
     return minutes;
   }
 
-  private TableWay shown() {
+  private TableTransport shown() {
     return Objects.requireNonNull(way.way());
   }
 

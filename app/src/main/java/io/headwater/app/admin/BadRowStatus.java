@@ -3,7 +3,7 @@ package io.headwater.app.admin;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.run.Gateway;
-import io.headwater.core.forward.BadRowReport;
+import io.headwater.core.forward.badrows.BadRowReport;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package io.headwater.app.admin;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.forward.Trouble;
+import io.headwater.core.forward.retry.DeliveryHold;
 import io.headwater.core.model.TableName;
 import io.headwater.core.watch.DeviceSummary;
 import java.time.Duration;
@@ -93,7 +93,7 @@ final class Diagnosis {
     for (Delivery delivery : gateway.deliveries()) {
       String name = delivery.config().name();
       long queued = gateway.core().queue().progress(name, table).counts().queued();
-      Trouble trouble = delivery.forwarder().troubles().get(table);
+      DeliveryHold trouble = delivery.forwarder().holds().get(table);
       String waiting = "The queue holds " + queued + " of the records of " + table;
       if (queued > 0 && delivery.forwarder().isPaused()) {
         findings.add(

@@ -8,18 +8,18 @@ import io.headwater.app.ddl.RecordIdAdvice;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.TableWay;
-import io.headwater.core.forward.BadRowReport;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.forward.KnownSchema;
-import io.headwater.core.forward.Trouble;
+import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.batch.KnownSchema;
+import io.headwater.core.forward.retry.DeliveryHold;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.mqtt.bridge.BridgeHealth;
 import io.headwater.storage.DestinationProgress;
 import io.headwater.storage.Incident;
@@ -118,7 +118,7 @@ public final class StatusReport {
 
   /** Adds its tables too, and returns their sum. */
   private RecordCounts putDestination(ObjectNode json, ArrayNode tables, Delivery delivery) {
-    Map<TableName, Trouble> troubles = delivery.forwarder().troubles();
+    Map<TableName, DeliveryHold> troubles = delivery.forwarder().holds();
     Map<TableName, BadRowReport> badRows = delivery.forwarder().badRows();
     DestinationProgress standing = queue.destinationProgress(delivery.config().name());
     RecordCounts sum = standing.idle().counts();
@@ -150,7 +150,7 @@ public final class StatusReport {
       ObjectNode json,
       Delivery delivery,
       TableProgress progress,
-      Map<TableName, Trouble> troubles) {
+      Map<TableName, DeliveryHold> troubles) {
     TableName table = progress.table();
     Forwarder forwarder = delivery.forwarder();
     json.put("table", table == null ? "(no table)" : table.name())
@@ -168,7 +168,7 @@ public final class StatusReport {
       if (advice != null) {
         json.put("schema_advice", advice);
       }
-      TableWay way = delivery.destination().way(table);
+      TableTransport way = delivery.destination().transport(table);
       if (way != null) {
         json.put("way", way.name()).put("way_reason", way.reason());
       }
@@ -209,7 +209,7 @@ public final class StatusReport {
         .put("discarded", counts.discarded());
   }
 
-  private static void putHealth(ObjectNode json, boolean paused, @Nullable Trouble trouble) {
+  private static void putHealth(ObjectNode json, boolean paused, @Nullable DeliveryHold trouble) {
     if (paused || trouble == null) {
       json.put("health", paused ? "paused" : "ok");
       return;
@@ -222,13 +222,13 @@ public final class StatusReport {
         .put("since", trouble.since().truncatedTo(ChronoUnit.SECONDS).toString());
   }
 
-  private static @Nullable Trouble worst(Collection<Trouble> troubles) {
+  private static @Nullable DeliveryHold worst(Collection<DeliveryHold> troubles) {
     return troubles.stream()
         .max(Comparator.comparing(trouble -> HEALTHS.indexOf(healthOf(trouble))))
         .orElse(null);
   }
 
-  private static String healthOf(Trouble trouble) {
+  private static String healthOf(DeliveryHold trouble) {
     DeliveryFailure.Problem problem = trouble.failure().problem();
     if (problem == DeliveryFailure.Problem.BUDGET) {
       return UplinkReport.OVER_BUDGET;

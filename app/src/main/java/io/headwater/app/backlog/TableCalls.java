@@ -6,7 +6,7 @@ import io.headwater.app.admin.Json;
 import io.headwater.core.backlog.BacklogOperations;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
-import io.headwater.core.forward.SchemaCache;
+import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;

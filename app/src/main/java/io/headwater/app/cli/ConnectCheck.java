@@ -7,11 +7,11 @@ import io.headwater.app.ddl.RecordIdAdvice;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.util.List;
 import java.util.Set;
@@ -88,7 +88,7 @@ final class ConnectCheck {
   }
 
   private void showWay(TableName table) {
-    TableWay way = probe.way(table);
+    TableTransport way = probe.way(table);
     if (way != null) {
       steps.line("way", way.name() + ": " + way.reason());
     }

@@ -18,12 +18,12 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
 import java.io.IOException;
 import java.util.HashMap;
@@ -111,8 +111,8 @@ final class Probe implements AutoCloseable {
   }
 
   /** The way that the table's last stream took, if the destination has more than one. */
-  @Nullable TableWay way(TableName table) {
-    return destination.way(table);
+  @Nullable TableTransport way(TableName table) {
+    return destination.transport(table);
   }
 
   @Override

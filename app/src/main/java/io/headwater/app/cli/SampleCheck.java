@@ -1,18 +1,15 @@
 package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
 import io.headwater.app.suggest.Field;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.destination.Column;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Fitted;
 import io.headwater.core.fit.RowMaker;
@@ -26,6 +23,8 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.Target;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;

@@ -4,7 +4,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
-import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;

@@ -1,7 +1,7 @@
 package io.headwater.app.config;
 
 import io.headwater.bigquery.BigQuerySettings;
-import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.local.LocalLimits;
 import io.headwater.zerobus.ZerobusSettings;

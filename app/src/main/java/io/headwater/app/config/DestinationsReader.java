@@ -3,11 +3,11 @@ package io.headwater.app.config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
-import io.headwater.core.forward.Draining;
-import io.headwater.core.forward.ForwardSettings;
-import io.headwater.core.forward.RetryWaits;
-import io.headwater.core.forward.SchemaPeriods;
-import io.headwater.core.forward.UplinkSettings;
+import io.headwater.core.forward.context.DrainSettings;
+import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.forward.context.RetryWaits;
+import io.headwater.core.forward.context.SchemaPeriods;
+import io.headwater.core.forward.context.UplinkSettings;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.text.Sizes;
@@ -247,7 +247,7 @@ final class DestinationsReader {
             "schema_refresh",
             Values.duration(100).andThen(SchemaPeriods::every),
             isLocal ? defaults.schemaPeriods() : uplinkPeriods),
-        new Draining(
+        new DrainSettings(
             section.get("drain_order", Values.oneOf(Order.class), Order.STRICT) == Order.LIVE_FIRST,
             section.get("max_records_per_second", Values.integer(1, 100_000_000), 0),
             section.get("max_bytes_per_second", Values.size(16, Sizes.GB), 0L)),

@@ -10,9 +10,9 @@ import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.Comparator;
@@ -86,7 +86,7 @@ final class DestinationTrial {
 
   /** Those that have had records, and first those in trouble. */
   private List<TableName> tables() {
-    Set<TableName> troubled = delivery.forwarder().troubles().keySet();
+    Set<TableName> troubled = delivery.forwarder().holds().keySet();
     return gateway.core().queue().progress(delivery.config().name()).stream()
         .filter(progress -> progress.counts().accepted() > 0)
         .map(TableProgress::table)

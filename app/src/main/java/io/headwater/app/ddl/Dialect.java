@@ -1,10 +1,10 @@
 package io.headwater.app.ddl;
 
 import io.headwater.app.config.DestinationConfig;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;

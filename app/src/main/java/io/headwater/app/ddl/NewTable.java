@@ -1,10 +1,10 @@
 package io.headwater.app.ddl;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.OtlpTable;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.OtlpTable;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;

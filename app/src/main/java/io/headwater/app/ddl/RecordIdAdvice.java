@@ -1,11 +1,11 @@
 package io.headwater.app.ddl;
 
 import io.headwater.app.config.DestinationConfig;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.OtlpTable;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.OtlpTable;
+import io.headwater.core.schema.TableSchema;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package io.headwater.app.ddl;
 
 import io.headwater.app.config.DestinationConfig;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

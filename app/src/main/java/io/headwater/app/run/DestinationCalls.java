@@ -6,7 +6,7 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.forward.ForwardSettings;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.TableName;
 import java.time.Duration;
 import java.util.HashMap;

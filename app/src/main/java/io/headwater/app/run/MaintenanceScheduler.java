@@ -2,11 +2,11 @@ package io.headwater.app.run;
 
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,10 +1,10 @@
 package io.headwater.app.suggest;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType.Scalar;
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

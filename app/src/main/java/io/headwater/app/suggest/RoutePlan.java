@@ -1,7 +1,6 @@
 package io.headwater.app.suggest;
 
 import io.headwater.app.ddl.Dialect;
-import io.headwater.core.destination.Column;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
@@ -21,6 +20,7 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TextRules;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.schema.Column;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.time.ZoneId;

@@ -5,10 +5,7 @@ import io.headwater.app.ddl.NewTable;
 import io.headwater.app.ddl.TableSql;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.limits.Limits;
@@ -16,6 +13,9 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -158,7 +158,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
             plan.shaper(),
             ClockHistory.unsaved(MachineClock.system()),
             new Identity("gateway", () -> new UUID(0, 0), Set.of()),
-            Encoding.COMPACT);
+            RowEncoding.COMPACT);
     int unfit = 0;
     String firstReason = "";
     for (QueuedRecord record : plan.records()) {

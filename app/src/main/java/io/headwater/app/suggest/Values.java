@@ -1,9 +1,9 @@
 package io.headwater.app.suggest;
 
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
 import io.headwater.core.fit.UnitGuess;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.time.EpochUnit;
 import java.math.BigDecimal;
 import java.math.MathContext;

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import io.headwater.core.decode.PlainJson.Kind;
-import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.Arrays;
 import java.util.Base64;
 

@@ -2,8 +2,8 @@ package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.decode.PlainJson.Kind;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.io.IOException;
 import java.util.BitSet;
 

@@ -1,12 +1,11 @@
 package io.headwater.zerobus.arrow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.PlainJson;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.function.BiFunction;

@@ -2,7 +2,7 @@ package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.destination.ColumnType;
+import io.headwater.core.schema.ColumnType;
 import java.io.IOException;
 
 /** ARRAY, as offsets into one array of all the elements. */

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.decode.PlainJson;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.TableSchema;
 import java.io.IOException;
 import java.util.function.Predicate;
 

@@ -1,9 +1,9 @@
 package io.headwater.zerobus.arrow;
 
 import com.google.flatbuffers.FlatBufferBuilder;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.List;
 import org.apache.arrow.flatbuf.Date;
 import org.apache.arrow.flatbuf.DateUnit;

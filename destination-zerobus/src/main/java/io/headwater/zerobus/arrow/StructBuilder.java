@@ -1,7 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.headwater.core.destination.ColumnType;
+import io.headwater.core.schema.ColumnType;
 import java.io.IOException;
 
 /** STRUCT, whose fields each have a slot for every one of its own. */

@@ -1,8 +1,8 @@
 package io.headwater.zerobus.arrow;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.EnumSet;
 import java.util.Set;
 

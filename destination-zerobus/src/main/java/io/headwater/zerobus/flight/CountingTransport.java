@@ -1,8 +1,8 @@
 package io.headwater.zerobus.flight;
 
-import io.headwater.core.destination.SocketCounter;
-import io.headwater.core.destination.UplinkMeter;
+import io.headwater.core.egress.SocketCounter;
 import io.headwater.core.net.CustomTransport;
+import io.headwater.core.uplink.UplinkMeter;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
 import io.netty.channel.ChannelHandlerContext;

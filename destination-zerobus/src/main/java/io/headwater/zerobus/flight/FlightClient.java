@@ -1,7 +1,7 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.UplinkMeter;
+import io.headwater.core.uplink.UplinkMeter;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;

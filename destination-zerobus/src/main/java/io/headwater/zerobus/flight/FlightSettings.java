@@ -1,6 +1,6 @@
 package io.headwater.zerobus.flight;
 
-import io.headwater.core.destination.Egress;
+import io.headwater.core.egress.Egress;
 import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

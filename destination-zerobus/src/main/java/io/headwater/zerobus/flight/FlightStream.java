@@ -86,7 +86,7 @@ final class FlightStream implements TableStream {
   }
 
   @Override
-  public double wireShare() {
+  public double compressionRatio() {
     return table.encoding().share();
   }
 

@@ -1,8 +1,8 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import java.util.concurrent.CompletableFuture;
 
 /** What one stream needs from its owner, and tells it. Called on the event loop; nothing blocks. */

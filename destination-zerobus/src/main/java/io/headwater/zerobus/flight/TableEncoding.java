@@ -1,7 +1,7 @@
 package io.headwater.zerobus.flight;
 
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.destination.WireShare;
+import io.headwater.core.destination.CompressionEstimator;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
@@ -21,20 +21,20 @@ public final class TableEncoding {
   /** A first batch that does not compress at all then takes a third of the ack timeout. */
   private static final double LEAST_GUESS = 0.1;
 
-  private final WireShare allTables;
-  private final WireShare share;
+  private final CompressionEstimator allTables;
+  private final CompressionEstimator share;
   private volatile int overheadBytes = Sizes.KB;
   private volatile @Nullable ArrowEncoder preferred;
 
   /** Its first guess is what {@code allTables} has shown, and its batches add to that. */
-  public TableEncoding(WireShare allTables) {
+  public TableEncoding(CompressionEstimator allTables) {
     this.allTables = allTables;
-    this.share = new WireShare(Math.max(LEAST_GUESS, allTables.share()));
+    this.share = new CompressionEstimator(Math.max(LEAST_GUESS, allTables.ratio()));
   }
 
   /** For a destination's tables to share. */
-  public static WireShare firstGuess() {
-    return new WireShare(FIRST_GUESS);
+  public static CompressionEstimator firstGuess() {
+    return new CompressionEstimator(FIRST_GUESS);
   }
 
   ArrowEncoder encoderFor(TableSchema schema) throws NotEncodableException {
@@ -48,7 +48,7 @@ public final class TableEncoding {
   }
 
   double share() {
-    return share.share();
+    return share.ratio();
   }
 
   int overheadBytes() {

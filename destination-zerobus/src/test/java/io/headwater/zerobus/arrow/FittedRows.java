@@ -4,11 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
@@ -20,6 +17,9 @@ import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.Shaped;
 import io.headwater.core.shape.Shaper;
@@ -62,7 +62,7 @@ final class FittedRows {
           Shaper.of(List.of()),
           ClockHistory.unsaved(MachineClock.system()),
           new Identity("plant-7", () -> STORE, Set.of()),
-          Encoding.COMPACT);
+          RowEncoding.COMPACT);
 
   private FittedRows() {}
 

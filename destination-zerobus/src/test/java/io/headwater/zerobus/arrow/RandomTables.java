@@ -2,9 +2,9 @@ package io.headwater.zerobus.arrow;
 
 import static java.util.stream.Collectors.joining;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;

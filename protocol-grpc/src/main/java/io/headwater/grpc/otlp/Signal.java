@@ -1,6 +1,6 @@
 package io.headwater.grpc.otlp;
 
-import io.headwater.core.destination.OtlpTable;
+import io.headwater.core.schema.OtlpTable;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;

@@ -3,10 +3,8 @@ package io.headwater.grpc.otlp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.core.destination.Column;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
@@ -16,6 +14,7 @@ import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.schema.Column;
 import io.headwater.core.shape.Telemetry;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Sizes;

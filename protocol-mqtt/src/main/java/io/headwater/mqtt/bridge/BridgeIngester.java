@@ -1,7 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.auth.Principal;
-import io.headwater.core.forward.Backoff;
+import io.headwater.core.clock.Backoff;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;

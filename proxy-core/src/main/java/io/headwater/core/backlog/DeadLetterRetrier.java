@@ -1,9 +1,7 @@
 package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
@@ -15,6 +13,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,6 +2,8 @@ package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.uplink.UplinkMeter;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -28,7 +30,7 @@ public interface Destination extends AutoCloseable {
   }
 
   /** Null if it has only one way, or has chosen none for the table yet. Any thread may ask. */
-  default @Nullable TableWay way(TableName table) {
+  default @Nullable TableTransport transport(TableName table) {
     return null;
   }
 
@@ -38,8 +40,8 @@ public interface Destination extends AutoCloseable {
   }
 
   /** How it wants the types that JSON lacks. */
-  default Encoding encoding() {
-    return Encoding.COMPACT;
+  default RowEncoding encoding() {
+    return RowEncoding.COMPACT;
   }
 
   /** The most bytes of rows in one batch. A larger row becomes a dead letter. */

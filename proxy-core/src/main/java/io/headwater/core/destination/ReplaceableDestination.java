@@ -2,6 +2,8 @@ package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.uplink.UplinkMeter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,16 +83,16 @@ public final class ReplaceableDestination implements Destination {
 
   /** A table stays with an old instance for as long as its stream does. */
   @Override
-  public synchronized @Nullable TableWay way(TableName table) {
+  public synchronized @Nullable TableTransport transport(TableName table) {
     return Stream.concat(Stream.of(current), streams.keySet().stream())
-        .map(instance -> instance.way(table))
+        .map(instance -> instance.transport(table))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);
   }
 
   @Override
-  public Encoding encoding() {
+  public RowEncoding encoding() {
     return current.encoding();
   }
 
@@ -160,8 +162,8 @@ public final class ReplaceableDestination implements Destination {
     }
 
     @Override
-    public double wireShare() {
-      return stream.wireShare();
+    public double compressionRatio() {
+      return stream.compressionRatio();
     }
 
     @Override

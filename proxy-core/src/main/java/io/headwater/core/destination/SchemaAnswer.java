@@ -1,5 +1,6 @@
 package io.headwater.core.destination;
 
+import io.headwater.core.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -15,7 +15,7 @@ public interface TableStream {
   CompletableFuture<List<RejectedRow>> send(List<Row> rows);
 
   /** The bytes that the link carries for each byte of rows: below 1 if the stream compresses. */
-  default double wireShare() {
+  default double compressionRatio() {
     return 1;
   }
 

@@ -4,8 +4,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.decode.JsonParsers;
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -16,7 +16,7 @@ public final class ClockSkew {
   private ClockSkew() {}
 
   /** The route's time field less the time of receipt, or null if either cannot be trusted. */
-  public static @Nullable Duration of(Draft draft, Encoding encoding) {
+  public static @Nullable Duration of(Draft draft, RowEncoding encoding) {
     if (draft.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
     }

@@ -1,12 +1,11 @@
 package io.headwater.core.fit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.JsonParsers;
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -15,7 +14,7 @@ import java.io.IOException;
 final class EventTime {
   private EventTime() {}
 
-  static Row add(Draft draft, String column, Encoding encoding) throws UnfitException {
+  static Row add(Draft draft, String column, RowEncoding encoding) throws UnfitException {
     Row row = draft.shaped().row();
     Terms terms = Terms.withoutTable(draft, encoding);
     String name = column;

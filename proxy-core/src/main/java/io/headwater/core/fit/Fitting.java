@@ -3,12 +3,12 @@ package io.headwater.core.fit;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.decode.JsonParsers;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -268,7 +268,7 @@ final class Fitting {
   }
 
   private void entries(ColumnType.MapOf map, Place place) throws IOException, UnfitException {
-    boolean asList = terms.encoding().maps() == Encoding.Maps.ENTRIES;
+    boolean asList = terms.encoding().maps() == RowEncoding.Maps.ENTRIES;
     if (asList) {
       splice.replace(tokenStart(), tokenStart() + 1, "[");
     }

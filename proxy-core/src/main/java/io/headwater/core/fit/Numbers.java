@@ -1,6 +1,6 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.destination.ColumnType;
+import io.headwater.core.schema.ColumnType;
 import java.math.BigDecimal;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

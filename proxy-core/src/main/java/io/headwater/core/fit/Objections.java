@@ -1,7 +1,7 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.OtlpTable;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.schema.OtlpTable;
 import io.headwater.core.shape.Telemetry;
 import io.headwater.core.shape.UnfitException;
 import java.util.Set;
@@ -16,7 +16,7 @@ final class OtlpEncoding {
   private OtlpEncoding() {}
 
   /** Any other row comes back as it is. */
-  static Row apply(Draft draft, Row row, Encoding encoding) throws UnfitException {
+  static Row apply(Draft draft, Row row, RowEncoding encoding) throws UnfitException {
     Envelope envelope = draft.record().envelope();
     OtlpTable layout = Telemetry.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
     if (layout == null) {

@@ -1,10 +1,10 @@
 package io.headwater.core.fit;
 
 import io.headwater.core.decode.PlainJson;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -3,16 +3,16 @@ package io.headwater.core.fit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.Shaped;
 import io.headwater.core.shape.Shaper;
@@ -39,10 +39,10 @@ public final class RowMaker {
   private final Shaper shaper;
   private final ClockHistory clock;
   private final Identity identity;
-  private final Encoding encoding;
+  private final RowEncoding encoding;
   private final AtomicBoolean hasLoggedAFailure = new AtomicBoolean();
 
-  public RowMaker(Shaper shaper, ClockHistory clock, Identity identity, Encoding encoding) {
+  public RowMaker(Shaper shaper, ClockHistory clock, Identity identity, RowEncoding encoding) {
     this.shaper = shaper;
     this.clock = clock;
     this.identity = identity;

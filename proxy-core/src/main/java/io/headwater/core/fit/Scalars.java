@@ -2,9 +2,9 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.format.DateTimeFormatter;
@@ -26,7 +26,7 @@ final class Scalars {
 
   static @Nullable String fit(JsonParser parser, Scalar type, Terms terms, String field)
       throws IOException, Misfit {
-    Encoding encoding = terms.encoding();
+    RowEncoding encoding = terms.encoding();
     return switch (type) {
       case BOOLEAN -> parser.currentToken().isBoolean() ? null : bool(parser.getText());
       case TINYINT -> whole(parser, Byte.MAX_VALUE);
@@ -38,7 +38,7 @@ final class Scalars {
       case DATE -> ifChanged(parser, terms.times(field).days(parser.getText()));
       case TIMESTAMP -> timestamp(parser, terms.times(field), false);
       case TIMESTAMP_NTZ ->
-          encoding.localTimes() == Encoding.LocalTimes.MICROS
+          encoding.localTimes() == RowEncoding.LocalTimes.MICROS
               ? timestamp(parser, terms.times(field), true)
               : JsonText.quote(
                   DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
@@ -122,7 +122,7 @@ final class Scalars {
     return isLong(parser) && parser.getLongValue() == value ? null : Long.toString(value);
   }
 
-  private static @Nullable String binary(JsonParser parser, Encoding.Bytes encoding)
+  private static @Nullable String binary(JsonParser parser, RowEncoding.Bytes encoding)
       throws IOException, Misfit {
     if (parser.currentToken() != JsonToken.VALUE_STRING) {
       throw Misfit.wrongType();
@@ -131,7 +131,7 @@ final class Scalars {
     boolean isUrlSafe = text.indexOf('-') >= 0 || text.indexOf('_') >= 0;
     try {
       byte[] bytes = (isUrlSafe ? Base64.getUrlDecoder() : Base64.getDecoder()).decode(text);
-      if (encoding == Encoding.Bytes.NUMBERS) {
+      if (encoding == RowEncoding.Bytes.NUMBERS) {
         return Arrays.toString(bytes);
       }
       // Every decoder takes the standard form.

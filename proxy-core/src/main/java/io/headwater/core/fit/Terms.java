@@ -1,7 +1,7 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
 record Terms(
     @Nullable TableSchema schema,
     FitRules rules,
-    Encoding encoding,
+    RowEncoding encoding,
     Set<String> gatewayTimes,
     Arrival arrival,
     boolean raw,
     boolean tolerant) {
   /** For reading the times in a draft, which no table has a say in. */
-  static Terms withoutTable(Draft draft, Encoding encoding) {
+  static Terms withoutTable(Draft draft, RowEncoding encoding) {
     return new Terms(
         null,
         draft.shaped().rules(),

@@ -5,11 +5,11 @@ import io.headwater.core.destination.DeliveryFailure.Problem;
 import java.time.Duration;
 
 /** The failures that the forwarder finds itself, rather than hears from a destination. */
-final class Failures {
+public final class Failures {
   private Failures() {}
 
   /** {@code what} did not happen within the limit. */
-  static DeliveryFailure timeout(String what, Duration limit) {
+  public static DeliveryFailure timeout(String what, Duration limit) {
     return new DeliveryFailure(
         Problem.TIMEOUT,
         what + " within " + limit.toMillis() + "ms",
@@ -30,7 +30,7 @@ final class Failures {
         rejection.advice());
   }
 
-  static DeliveryFailure retriedSlowly(DeliveryFailure failure) {
+  public static DeliveryFailure retriedSlowly(DeliveryFailure failure) {
     return new DeliveryFailure(
         failure.problem(),
         failure.detail(),

@@ -3,6 +3,23 @@ package io.headwater.core.forward;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.batch.BatchReader;
+import io.headwater.core.forward.batch.ForwardObserver;
+import io.headwater.core.forward.budget.BudgetGate;
+import io.headwater.core.forward.budget.BudgetHold;
+import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.forward.pacing.DrainRateLimiter;
+import io.headwater.core.forward.pacing.OpenLimiter;
+import io.headwater.core.forward.pacing.Pacer;
+import io.headwater.core.forward.pacing.SendArbiter;
+import io.headwater.core.forward.pacing.StreamLifetime;
+import io.headwater.core.forward.pacing.StreamPool;
+import io.headwater.core.forward.retry.DeliveryHold;
+import io.headwater.core.forward.retry.HoldTracker;
+import io.headwater.core.forward.retry.RetryCoordinator;
+import io.headwater.core.forward.schema.SchemaCache;
+import io.headwater.core.forward.schema.SchemaRefresher;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
@@ -43,13 +60,13 @@ public final class Forwarder extends VerticleBase {
   private final RowMaker rowMaker;
   private final SchemaCache schemas;
   private final Map<TableName, Long> droppedFields = new ConcurrentHashMap<>();
-  private final Troubles troubles;
+  private final HoldTracker holds;
   private final Map<TableName, TableLanes> lanes = new HashMap<>();
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean stepScheduled = new AtomicBoolean();
   private volatile ForwardObserver observer = ForwardObserver.NONE;
   private volatile @Nullable Scheduler scheduler;
-  private @Nullable SchemaTimer schemaTimer;
+  private @Nullable SchemaRefresher schemaTimer;
   private volatile @Nullable UplinkAccount account;
   private volatile boolean paused;
   private volatile boolean flushesAtOnce;
@@ -68,7 +85,7 @@ public final class Forwarder extends VerticleBase {
     this.destination = destination;
     this.settings = settings;
     this.queue = queue;
-    this.troubles = new Troubles(name);
+    this.holds = new HoldTracker(name);
   }
 
   /** Call it before the start. */
@@ -90,13 +107,13 @@ public final class Forwarder extends VerticleBase {
   public Future<?> startOn(Scheduler scheduler) {
     this.scheduler = scheduler;
     destination.setQueueProgress(table -> queue.progress(name, table));
-    Throttle throttle = new Throttle(settings.draining(), scheduler.nanos());
-    OpenLimit opens = new OpenLimit(settings, scheduler);
+    DrainRateLimiter throttle = new DrainRateLimiter(settings.draining(), scheduler.nanos());
+    OpenLimiter opens = new OpenLimiter(settings, scheduler);
     Pacer pacer =
         new Pacer(
             settings.ackTimeout(), destination.isOverUplink(), scheduler, opens, schemas::isAsking);
-    Outlet outlet =
-        new Outlet(
+    LaneContext outlet =
+        new LaneContext(
             name,
             destination,
             settings,
@@ -104,15 +121,15 @@ public final class Forwarder extends VerticleBase {
             scheduler,
             new BatchReader(queue, queue.destinationKey(name), rowMaker, destination, observer),
             new StreamPool(settings.maxStreams(), opens, pacer, scheduler),
-            new SendTurns(settings.windowBytes(), pacer, throttle, scheduler),
+            new SendArbiter(settings.windowBytes(), pacer, throttle, scheduler),
             pacer,
             throttle,
-            new BudgetGate(account, pacer, troubles, scheduler),
+            new BudgetGate(account, pacer, holds, scheduler),
             () -> paused,
             () -> flushesAtOnce,
-            new RetryTurns(scheduler),
-            new StreamAge(settings.maxStreamAge(), settings.ackTimeout()),
-            troubles,
+            new RetryCoordinator(scheduler),
+            new StreamLifetime(settings.maxStreamAge(), settings.ackTimeout()),
+            holds,
             schemas,
             droppedFields,
             observer);
@@ -125,11 +142,11 @@ public final class Forwarder extends VerticleBase {
     return schemas;
   }
 
-  private void begin(Outlet outlet) {
+  private void begin(LaneContext outlet) {
     Scheduler scheduler = outlet.scheduler();
     watchClock(scheduler);
     watchTables(outlet);
-    SchemaTimer timer = new SchemaTimer(outlet, () -> stopping);
+    SchemaRefresher timer = new SchemaRefresher(outlet, () -> stopping);
     schemaTimer = timer;
     schemas.onChange(table -> scheduler.execute(() -> schemaChanged(table, timer)));
     timer.start();
@@ -158,7 +175,7 @@ public final class Forwarder extends VerticleBase {
   }
 
   /** Lets go of the tables that the queue has forgotten. One that returns starts afresh. */
-  private void watchTables(Outlet outlet) {
+  private void watchTables(LaneContext outlet) {
     outlet
         .scheduler()
         .after(
@@ -171,7 +188,7 @@ public final class Forwarder extends VerticleBase {
             });
   }
 
-  private void forgetGoneTables(Outlet outlet) {
+  private void forgetGoneTables(LaneContext outlet) {
     Set<TableName> kept = new HashSet<>();
     queue.progress(name).stream()
         .map(TableProgress::table)
@@ -194,7 +211,7 @@ public final class Forwarder extends VerticleBase {
     droppedFields.keySet().retainAll(kept);
   }
 
-  private void schemaChanged(TableName table, SchemaTimer timer) {
+  private void schemaChanged(TableName table, SchemaRefresher timer) {
     timer.schemaChanged(table);
     TableLanes changed = lanes.get(table);
     if (changed != null) {
@@ -257,13 +274,13 @@ public final class Forwarder extends VerticleBase {
   }
 
   /** The tables whose records are being held, and why. Any thread may ask. */
-  public Map<TableName, Trouble> troubles() {
-    return BudgetHold.updated(troubles.snapshot(), account);
+  public Map<TableName, DeliveryHold> holds() {
+    return BudgetHold.updated(holds.snapshot(), account);
   }
 
   /** The tables that are searching for a rejected row, or lately have. Any thread may ask. */
   public Map<TableName, BadRowReport> badRows() {
-    return troubles.badRows().snapshot();
+    return holds.badRows().snapshot();
   }
 
   /** The schemas of the destination's tables. The kept ones are there once this has started. */
@@ -283,7 +300,7 @@ public final class Forwarder extends VerticleBase {
   }
 
   /** Runs on the writer's thread, and hops to the event loop once for a whole commit. */
-  private void announce(TableName table, Outlet outlet) {
+  private void announce(TableName table, LaneContext outlet) {
     if (stopping) {
       return;
     }
@@ -293,7 +310,7 @@ public final class Forwarder extends VerticleBase {
     }
   }
 
-  private void stepAppended(Outlet outlet) {
+  private void stepAppended(LaneContext outlet) {
     stepScheduled.set(false);
     for (Iterator<TableName> tables = appended.iterator(); tables.hasNext() && !stopping; ) {
       TableName table = tables.next();

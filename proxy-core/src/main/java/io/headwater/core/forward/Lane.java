@@ -1,14 +1,27 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
-import io.headwater.core.destination.TableSchema;
-import io.headwater.core.forward.NeighbourCheck.Verdict;
+import io.headwater.core.forward.badrows.BatchChoice;
+import io.headwater.core.forward.badrows.NeighbourCheck.Verdict;
+import io.headwater.core.forward.badrows.RejectionHandler;
+import io.headwater.core.forward.batch.KnownSchema;
+import io.headwater.core.forward.batch.RecordFilter;
+import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.forward.pacing.Retirement;
+import io.headwater.core.forward.pacing.SendWindow;
+import io.headwater.core.forward.priority.HighPriorityPolicy;
+import io.headwater.core.forward.priority.LaneCursor;
+import io.headwater.core.forward.retry.RetrySchedule;
+import io.headwater.core.forward.schema.SchemaGate;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Future;
 import java.time.Duration;
@@ -28,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *                           +--------------+--------+----> Resting -> Closed    after a failure
  * </pre>
  */
-final class Lane {
+public final class Lane {
   private sealed interface Link {}
 
   private record Closed() implements Link {}
@@ -37,27 +50,28 @@ final class Lane {
 
   private record AwaitingSchema() implements Link {}
 
-  private record Opening(CompletableFuture<Window> attempt, long deadlineNanos) implements Link {}
+  private record Opening(CompletableFuture<SendWindow> attempt, long deadlineNanos)
+      implements Link {}
 
-  private record Open(Window window) implements Link {}
+  private record Open(SendWindow window) implements Link {}
 
   private record Resting() implements Link {}
 
   private static final long HEALING_NANOS = Duration.ofSeconds(5).toNanos();
 
   private final TableName table;
-  private final Outlet outlet;
+  private final LaneContext outlet;
   private final ForwardSettings settings;
   private final Scheduler scheduler;
-  private final Alarm alarm;
+  private final DeadlineTimer alarm;
   private final CursorSaver saver;
-  private final Settler settler;
+  private final OutcomeRecorder settler;
   private final Retirement retirement;
   private final RetrySchedule retry;
   private final RejectionHandler search;
   private final SchemaGate schemaGate;
-  private final Span span;
-  private final Urgency urgency;
+  private final LaneCursor span;
+  private final HighPriorityPolicy urgency;
   private final TableLanes siblings;
 
   private Link link = new Closed();
@@ -68,7 +82,7 @@ final class Lane {
   private boolean isSavingProbe;
 
   /** {@code hasBacklog} if its records are from before the start. */
-  Lane(TableLanes siblings, Outlet outlet, Span span, boolean hasBacklog) {
+  Lane(TableLanes siblings, LaneContext outlet, LaneCursor span, boolean hasBacklog) {
     this.siblings = siblings;
     this.span = span;
     this.interrupted = hasBacklog;
@@ -76,10 +90,10 @@ final class Lane {
     this.outlet = outlet;
     this.settings = outlet.settings();
     this.scheduler = outlet.scheduler();
-    this.alarm = new Alarm(scheduler, this::step);
+    this.alarm = new DeadlineTimer(scheduler, this::step);
     this.saver = new CursorSaver(outlet.queue(), scheduler, siblings::step);
-    this.urgency = new Urgency(span, settings.ackTimeout());
-    this.settler = new Settler(table, outlet, saver);
+    this.urgency = new HighPriorityPolicy(span, settings.ackTimeout());
+    this.settler = new OutcomeRecorder(table, outlet, saver);
     this.retirement =
         new Retirement(settings.idleTimeout(), outlet.streamAge(), outlet.pool(), alarm);
     this.retry = new RetrySchedule(table, outlet, urgency);
@@ -87,26 +101,26 @@ final class Lane {
     this.schemaGate = new SchemaGate(table, outlet, this::step);
   }
 
-  TableName table() {
+  public TableName table() {
     return table;
   }
 
-  boolean isBehind() {
+  public boolean isBehind() {
     return span.isBehind();
   }
 
   /**
    * That of the records that it sends next, as of its last step. If it is high, all of them are.
    */
-  Priority priority() {
+  public Priority priority() {
     return span.priority();
   }
 
-  boolean isHealth() {
+  public boolean isHealth() {
     return table.equals(outlet.queue().priorities().healthTable());
   }
 
-  boolean mayOpenFirst() {
+  public boolean mayOpenFirst() {
     return urgency.mayOpenFirst();
   }
 
@@ -132,7 +146,7 @@ final class Lane {
     step();
   }
 
-  void step() {
+  public void step() {
     if (link instanceof Resting && (unsent() == null || retry.isDue(alarm))) {
       link = new Closed();
     }
@@ -167,7 +181,7 @@ final class Lane {
   }
 
   /** Called by the pool before it gives a place, which the lane may no longer need. */
-  boolean leavesLine() {
+  public boolean leavesLine() {
     if (unsent() != null && !outlet.paused().getAsBoolean() && !siblings.isStopping()) {
       return false;
     }
@@ -177,7 +191,7 @@ final class Lane {
   }
 
   /** Called by the pool, when this lane has its place. */
-  void open() {
+  public void open() {
     link = new AwaitingSchema();
     // The cache has its own deadline, so that a slow link leaves the stream all of its time.
     afterThisStep(
@@ -198,7 +212,7 @@ final class Lane {
             outlet
                 .destination()
                 .open(table, schema)
-                .thenApply(stream -> new Window(stream, schema, outlet, scheduler.nanos())),
+                .thenApply(stream -> new SendWindow(stream, schema, outlet, scheduler.nanos())),
             scheduler.nanos() + settings.connectTimeout().toNanos());
     link = opening;
     afterThisStep(opening.attempt(), result -> opened(opening, result));
@@ -217,7 +231,7 @@ final class Lane {
     return link instanceof Closed && saver.isSaved() && unsent() == null;
   }
 
-  private void opened(Opening opening, AsyncResult<Window> result) {
+  private void opened(Opening opening, AsyncResult<SendWindow> result) {
     if (!link.equals(opening)) {
       if (result.succeeded()) {
         result.result().close();
@@ -237,7 +251,7 @@ final class Lane {
     }
   }
 
-  private void stepOpen(Window window) {
+  private void stepOpen(SendWindow window) {
     if (!window.isEmpty() && alarm.isDue(outlet.pacer().ackDeadlineNanos(window))) {
       outlet.pacer().timedOut(window);
       timedOut("no ack came", settings.ackTimeout());
@@ -298,7 +312,7 @@ final class Lane {
         || alarm.isDue(flushDueNanos.getAsLong());
   }
 
-  private boolean hasRoom(Window window) {
+  private boolean hasRoom(SendWindow window) {
     isSavingProbe &= !saver.isSaved();
     return window.size() < search.maxBatches(span.firstUnconfirmed())
         && !isSavingProbe
@@ -308,12 +322,12 @@ final class Lane {
         && outlet.turns().tryBeginRead(this, window);
   }
 
-  private void read(Window window, KnownSchema known, SequenceRange unsent) {
+  private void read(SendWindow window, KnownSchema known, SequenceRange unsent) {
     int maxRecords = Math.min(search.maxRecords(unsent.first()), outlet.throttle().maxRecords());
     int maxBytes = outlet.maxBatchBytes(this, window);
     long newest = progress().lastSequence();
     BatchChoice.Chooser chooser = search.chooser(unsent);
-    Selection selection =
+    RecordFilter selection =
         span.selection(progress(), search.isProbing(), search.isCareful(unsent.first()));
     BatchChoice.Source source =
         (wanted, records) ->
@@ -334,11 +348,11 @@ final class Lane {
             });
   }
 
-  private void take(Window window, BatchChoice choice, long newest) {
+  private void take(SendWindow window, BatchChoice choice, long newest) {
     if (!search.admits(choice, window)) {
       return;
     }
-    Batch batch = choice.reading().batch();
+    RowBatch batch = choice.reading().batch();
     if (batch != null && search.isProbe(batch)) {
       send(window, batch, choice);
       return;
@@ -373,12 +387,12 @@ final class Lane {
     return unsent != null && unsent.first() == range.first() && unsent.last() >= range.last();
   }
 
-  private void send(Window window, Batch batch, BatchChoice choice) {
+  private void send(SendWindow window, RowBatch batch, BatchChoice choice) {
     long nowNanos = scheduler.nanos();
     outlet.budget().sent(this, window, batch);
     outlet.throttle().sent(batch.rows(), batch.rowBytes(), nowNanos);
     outlet.turns().sent(priority(), batch.rowBytes());
-    Window.Sent sent = window.add(batch, nowNanos);
+    SendWindow.Sent sent = window.add(batch, nowNanos);
     afterThisStep(
         search.send(choice, batch, window),
         (AsyncResult<List<RejectedRow>> result) -> {
@@ -391,9 +405,9 @@ final class Lane {
         });
   }
 
-  private void confirm(Window window) {
+  private void confirm(SendWindow window) {
     long nowNanos = scheduler.nanos();
-    for (Window.Sent sent = window.pollAnswered(nowNanos);
+    for (SendWindow.Sent sent = window.pollAnswered(nowNanos);
         sent != null;
         sent = window.pollAnswered(nowNanos)) {
       List<RejectedRow> rejected = Objects.requireNonNull(sent.answer);
@@ -409,7 +423,7 @@ final class Lane {
     carryOn();
   }
 
-  private void settle(Batch batch, List<RejectedRow> rejected) {
+  private void settle(RowBatch batch, List<RejectedRow> rejected) {
     span.confirmed(batch.range());
     retry.succeeded();
     urgency.confirmed();
@@ -426,9 +440,9 @@ final class Lane {
     boolean routine = failure.isRoutine();
     DeliveryFailure trouble = failure;
     if (link instanceof Open open) {
-      Window window = open.window();
-      List<Batch> unconfirmed = window.close();
-      Batch part = Batch.confirmedPart(unconfirmed, window.stream.partialAck());
+      SendWindow window = open.window();
+      List<RowBatch> unconfirmed = window.close();
+      RowBatch part = RowBatch.confirmedPart(unconfirmed, window.stream.partialAck());
       if (part != null) {
         settle(part, List.of());
       }
@@ -482,7 +496,7 @@ final class Lane {
     siblings.step();
   }
 
-  private boolean isCurrent(Window window) {
+  private boolean isCurrent(SendWindow window) {
     return link instanceof Open open && open.window() == window;
   }
 

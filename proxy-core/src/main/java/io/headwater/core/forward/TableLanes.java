@@ -1,5 +1,6 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.forward.priority.PrioritySplit;
 import io.headwater.core.model.TableName;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableLanes {
   private final TableName table;
-  private final Outlet outlet;
+  private final LaneContext outlet;
   private final PrioritySplit split;
   private final AtomicLong acceptedBatches = new AtomicLong();
 
@@ -24,7 +25,7 @@ final class TableLanes {
   private boolean stopping;
 
   /** {@code hasBacklog} if the table's records are from before the start. */
-  TableLanes(TableName table, Outlet outlet, boolean hasBacklog) {
+  TableLanes(TableName table, LaneContext outlet, boolean hasBacklog) {
     this.table = table;
     this.outlet = outlet;
     this.split = new PrioritySplit(outlet.name(), outlet.queue(), this::isUrgentLaneBusy);

@@ -57,7 +57,7 @@ final class LedgerClock {
     return confirmed != Confirmed.NEVER;
   }
 
-  Step advance(Receipt now, MonthLedger ledger, Budget budget) {
+  Step advance(Receipt now, MonthLedger ledger, MonthlyBudget budget) {
     boolean isSameBoot = now.bootId().equals(bootId) && now.monotonicMicros() >= monotonicMicros;
     long runMicros = isSameBoot ? now.monotonicMicros() - monotonicMicros : 0;
     bootId = now.bootId();
@@ -71,7 +71,7 @@ final class LedgerClock {
         : compare(now, runMicros, ledger, budget);
   }
 
-  private Step compare(Receipt now, long runMicros, MonthLedger ledger, Budget budget) {
+  private Step compare(Receipt now, long runMicros, MonthLedger ledger, MonthlyBudget budget) {
     long aheadMicros = now.wallMicros() - ledger.nowMicros();
     boolean mayHaveBeenOff = confirmed == Confirmed.EARLIER_BOOT && aheadMicros > 0;
     boolean isNews = confirmed != Confirmed.THIS_BOOT;

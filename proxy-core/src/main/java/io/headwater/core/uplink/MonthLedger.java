@@ -57,7 +57,7 @@ final class MonthLedger {
    * Changes the date, and adds nothing to the balance. Time that no longer fits in the month takes
    * its share of the bytes with it, or the budget would be spent long before the month is.
    */
-  void correctTo(long micros, Budget budget) {
+  void correctTo(long micros, MonthlyBudget budget) {
     long balance = balance(budget);
     long earnedBefore = earnedMicros;
     setTime(micros);
@@ -71,16 +71,16 @@ final class MonthLedger {
   }
 
   /** Negative when more was spent than allowed. */
-  long balance(Budget budget) {
+  long balance(MonthlyBudget budget) {
     return budget.allowance(shareOf(earnedMicros)) - bytes;
   }
 
-  long allowanceAtEnd(Budget budget) {
+  long allowanceAtEnd(MonthlyBudget budget) {
     return budget.allowance(shareOf(earnedMicros + leftMicros()));
   }
 
   /** How long until the balance is an instalment, if nothing more is spent. */
-  long microsUntilInstalment(Budget budget) {
+  long microsUntilInstalment(MonthlyBudget budget) {
     double missing = Math.max(0, budget.instalmentBytes() - balance(budget));
     double months = missing / Math.max(1, budget.spreadBytes());
     return Math.min(leftMicros(), (long) (months * (endMicros - startMicros)));

@@ -1,7 +1,6 @@
 package io.headwater.core.uplink;
 
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.UplinkMeter;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Receipt;
@@ -26,10 +25,10 @@ public final class UplinkAccount implements UplinkMeter {
   private final MachineClock machine;
   private final AtomicLong unbookedBytes = new AtomicLong();
   private final SaveSchedule saves = new SaveSchedule();
-  private volatile Budget budget;
+  private volatile MonthlyBudget budget;
   private MonthLedger ledger;
   private LedgerClock clock;
-  private UsualRate rate;
+  private DailyRateEstimator rate;
   private long totalBytes;
 
   /** Set from when the allowance runs out until it has regained an instalment. */
@@ -45,10 +44,10 @@ public final class UplinkAccount implements UplinkMeter {
     this.destination = destination;
     this.queue = queue;
     this.machine = machine;
-    this.budget = new Budget(monthlyBytes);
+    this.budget = new MonthlyBudget(monthlyBytes);
     this.ledger = new MonthLedger(Math.max(0, now.wallMicros()));
     this.clock = new LedgerClock(now.bootId(), now.monotonicMicros());
-    this.rate = new UsualRate(flushPeriod, counts());
+    this.rate = new DailyRateEstimator(flushPeriod, counts());
   }
 
   /** Reads the account from the queue's side state. {@code monthlyBytes} is 0 for no budget. */
@@ -80,7 +79,7 @@ public final class UplinkAccount implements UplinkMeter {
   /** 0 for no budget. What the month has spent counts against the new one. */
   public synchronized void setBudget(long monthlyBytes) {
     if (monthlyBytes != budget.monthlyBytes()) {
-      budget = new Budget(monthlyBytes);
+      budget = new MonthlyBudget(monthlyBytes);
       isSpent = false;
     }
   }
@@ -108,7 +107,7 @@ public final class UplinkAccount implements UplinkMeter {
   public synchronized UplinkUsage usage() {
     update();
     OptionalLong bytesADay = rate.bytesADay();
-    double daysLeft = (double) ledger.leftMicros() / UsualRate.DAY_MICROS;
+    double daysLeft = (double) ledger.leftMicros() / DailyRateEstimator.DAY_MICROS;
     long forecast = ledger.bytes() + (long) (bytesADay.orElse(0) * daysLeft);
     return new UplinkUsage(
         totalBytes,
@@ -160,7 +159,7 @@ public final class UplinkAccount implements UplinkMeter {
     boolean wasSpent = in.varint() == 1;
     MonthLedger storedLedger = MonthLedger.read(in);
     LedgerClock storedClock = LedgerClock.read(in);
-    rate = UsualRate.read(in);
+    rate = DailyRateEstimator.read(in);
     clock = storedClock;
     ledger = storedLedger;
     totalBytes = storedBytes;

@@ -1,9 +1,9 @@
 package io.headwater.core.watch;
 
-import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.ClockSkew;
 import io.headwater.core.fit.Draft;
-import io.headwater.core.forward.ForwardObserver;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Origin;
@@ -42,7 +42,7 @@ public final class TrafficMonitor {
   }
 
   /** The observer for one destination's forwarder. */
-  public ForwardObserver forwarding(Encoding encoding) {
+  public ForwardObserver forwarding(RowEncoding encoding) {
     return new ForwardObserver() {
       @Override
       public void drafted(Draft draft) {

@@ -3,11 +3,11 @@ package io.headwater.core.fit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochUnit;
@@ -137,7 +137,7 @@ class PlainFittingTest {
     return new Terms(
         TableSchema.fixed(columns, any(Arrays.asList(null, "rest"))),
         rules,
-        Encoding.COMPACT,
+        RowEncoding.COMPACT,
         any(List.of(Set.of(), Set.of("b"))),
         TimesTest.arrival(Instant.ofEpochSecond(1_772_359_200), true, false),
         random.nextBoolean(),

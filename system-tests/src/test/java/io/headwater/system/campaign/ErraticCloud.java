@@ -1,21 +1,20 @@
 package io.headwater.system.campaign;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure.Reopen;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.PartialAck;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.UplinkMeter;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkMeter;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -171,7 +170,7 @@ final class ErraticCloud implements Destination {
     }
 
     @Override
-    public double wireShare() {
+    public double compressionRatio() {
       return isCompressed ? 0.25 : 1;
     }
 

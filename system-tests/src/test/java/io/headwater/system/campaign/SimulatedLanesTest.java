@@ -4,15 +4,14 @@ import static io.headwater.storage.SteppedQueue.COPY;
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
@@ -120,9 +119,7 @@ class SimulatedLanesTest {
       forwarder.setPaused(false);
     }
     for (int round = 0; store.counts(MAIN).queued() > 0; round++) {
-      assertThat(round)
-          .as("%s %s", store.queue().progress(MAIN), forwarder.troubles())
-          .isLessThan(60);
+      assertThat(round).as("%s %s", store.queue().progress(MAIN), forwarder.holds()).isLessThan(60);
       for (int table = 0; table < TABLES && !isTextKnown; table++) {
         // A rejected row is held until another is accepted.
         append(table, ROUTES.get(round % ROUTES.size()), ".");
@@ -136,7 +133,7 @@ class SimulatedLanesTest {
     }
     clock.advance(Duration.ofHours(1));
     assertThat(cloud.streams).isEmpty();
-    assertThat(forwarder.troubles()).isEmpty();
+    assertThat(forwarder.holds()).isEmpty();
   }
 
   @ParameterizedTest

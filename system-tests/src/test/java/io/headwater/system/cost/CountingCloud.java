@@ -1,19 +1,18 @@
 package io.headwater.system.cost;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +36,7 @@ final class CountingCloud implements Destination {
   /** Whether the next open says that the schema has changed. */
   boolean refusesSchemaOnce;
 
-  @Nullable TableWay way;
+  @Nullable TableTransport way;
   int schemaReads;
   int opens;
   int batches;
@@ -72,7 +71,7 @@ final class CountingCloud implements Destination {
   }
 
   @Override
-  public @Nullable TableWay way(TableName table) {
+  public @Nullable TableTransport transport(TableName table) {
     return way;
   }
 

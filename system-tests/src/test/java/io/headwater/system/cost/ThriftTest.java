@@ -7,10 +7,10 @@ import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.ColumnType.Scalar;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.ColumnType.Scalar;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -86,7 +86,7 @@ class ThriftTest {
 
   @Test
   void anArrowStreamNeedsNoReadOfItsOwn() throws Exception {
-    cloud.way = new TableWay("arrow", "the link is metered");
+    cloud.way = new TableTransport("arrow", "the link is metered");
     start("link: metered, max_stream_age: 270s");
     sendEvery(ofMinutes(1), ofHours(1), GOOD);
     assertThat(cloud.opens).isEqualTo(12);
@@ -310,7 +310,7 @@ class ThriftTest {
     pause(ofDays(1));
     assertThat(cloud.opens).isBetween(10, 14);
     assertThat(cloud.schemaReads).isLessThanOrEqualTo(cloud.opens + 1);
-    assertThat(site.forwarder.troubles().get(new TableName(TABLE)).failure().advice())
+    assertThat(site.forwarder.holds().get(new TableName(TABLE)).failure().advice())
         .contains("headwater reload");
 
     cloud.sendProblem = null;
@@ -336,7 +336,7 @@ class ThriftTest {
 
     cloud.openProblem = table -> null;
     site.run(ofMinutes(8), ofMinutes(1), traffic);
-    assertThat(site.forwarder.troubles()).isEmpty();
+    assertThat(site.forwarder.holds()).isEmpty();
   }
 
   @ParameterizedTest

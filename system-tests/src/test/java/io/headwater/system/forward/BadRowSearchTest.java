@@ -3,14 +3,13 @@ package io.headwater.system.forward;
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.BadRowReport;
-import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -193,7 +192,7 @@ class BadRowSearchTest {
     }
 
     assertThat(deadLetters()).isSubsetOf(rows.bad()).hasSizeLessThanOrEqualTo(6);
-    assertThat(forwarder.troubles()).containsOnlyKeys(TABLE);
+    assertThat(forwarder.holds()).containsOnlyKeys(TABLE);
     assertThat(server.streams - streamsBefore).isLessThan(40);
   }
 
@@ -209,7 +208,7 @@ class BadRowSearchTest {
     assertThat(report.streams()).isEqualTo(server.streams - 1);
     assertThat(report.reason()).isEqualTo(RejectingServer.REASON);
     assertThat(report.advice()).contains("Mend the sender", "read the schema");
-    assertThat(forwarder.troubles()).isEmpty();
+    assertThat(forwarder.holds()).isEmpty();
 
     clock.advance(Duration.ofSeconds(31));
     assertThat(forwarder.badRows()).isEmpty();

@@ -2,7 +2,6 @@ package io.headwater.system.forward;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Delivery;
@@ -15,9 +14,9 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.forward.Trouble;
+import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.forward.retry.DeliveryHold;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Rerouter;
@@ -124,7 +123,7 @@ final class Pipeline implements AutoCloseable {
 
   /** Null while the table has no trouble. */
   DeliveryFailure.Problem problem(String table) {
-    Trouble trouble = forwarder.troubles().get(new TableName(table));
+    DeliveryHold trouble = forwarder.holds().get(new TableName(table));
     return trouble == null ? null : trouble.failure().problem();
   }
 

@@ -3,22 +3,18 @@ package io.headwater.system.forward;
 import static io.headwater.storage.QueueFixture.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.forward.SchemaCache;
+import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
@@ -29,6 +25,9 @@ import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
@@ -147,11 +146,11 @@ class SteppedForwarderTest {
     forward(forgetful());
     forwarder.setPaused(true);
     clock.advance(Duration.ofMinutes(2));
-    assertThat(forwarder.troubles()).containsOnlyKeys(TABLE);
+    assertThat(forwarder.holds()).containsOnlyKeys(TABLE);
 
     isForgotten.set(true);
     clock.advance(Duration.ofMinutes(2));
-    assertThat(forwarder.troubles()).isEmpty();
+    assertThat(forwarder.holds()).isEmpty();
   }
 
   @Test

@@ -26,7 +26,7 @@ class ArrowSizesTest {
         MeteredZerobus destination =
             new MeteredZerobus(standIn.settings(), TIMEOUT, TIMEOUT, Map.of())) {
       TableStream first = open(standIn, destination, 0);
-      assertThat(first.wireShare()).isEqualTo(0.3);
+      assertThat(first.compressionRatio()).isEqualTo(0.3);
 
       standIn.holdAcks();
       Row row = new Row(("{\"device\":\"" + "x".repeat(987) + "\"}").getBytes(UTF_8), Set.of());
@@ -37,8 +37,8 @@ class ArrowSizesTest {
       confirmed.join();
       assertThat(first.releasedBytes()).isZero();
 
-      assertThat(first.wireShare()).isLessThan(0.1);
-      assertThat(open(standIn, destination, 1).wireShare()).isEqualTo(0.1);
+      assertThat(first.compressionRatio()).isLessThan(0.1);
+      assertThat(open(standIn, destination, 1).compressionRatio()).isEqualTo(0.1);
     }
   }
 

@@ -1,16 +1,16 @@
 package io.headwater.system.link;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
@@ -186,7 +186,7 @@ final class ModelledCloud implements Destination {
     }
 
     @Override
-    public double wireShare() {
+    public double compressionRatio() {
       return wireShare;
     }
 

@@ -3,12 +3,11 @@ package io.headwater.system.meter;
 import static io.headwater.storage.QueueFixture.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
@@ -16,8 +15,8 @@ import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.ForwardSettings;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Priority;
@@ -131,8 +130,8 @@ class BudgetTest {
 
     assertThat(monthBytes()).isEqualTo(spent);
     assertThat(openStreams).isZero();
-    assertThat(forwarder.troubles()).containsOnlyKeys(TABLES);
-    assertThat(forwarder.troubles().values())
+    assertThat(forwarder.holds()).containsOnlyKeys(TABLES);
+    assertThat(forwarder.holds().values())
         .allSatisfy(
             trouble ->
                 assertThat(trouble.failure().detail())
@@ -142,7 +141,7 @@ class BudgetTest {
     account.setBudget(Sizes.GB);
     run(2, Duration.ofSeconds(1));
     assertThat(store.counts().queued()).isZero();
-    assertThat(forwarder.troubles()).isEmpty();
+    assertThat(forwarder.holds()).isEmpty();
   }
 
   @Test
@@ -176,7 +175,7 @@ class BudgetTest {
     forwarder.setPaused(false);
     clock.runDue();
 
-    DeliveryFailure shown = forwarder.troubles().get(TABLES.get(0)).failure();
+    DeliveryFailure shown = forwarder.holds().get(TABLES.get(0)).failure();
     assertThat(shown.problem()).isEqualTo(Problem.TABLE);
     assertThat(shown.advice()).startsWith("Mend it.").containsOnlyOnce("monthly_budget");
   }
@@ -209,7 +208,7 @@ class BudgetTest {
     }
     run(30, Duration.ofSeconds(1));
 
-    assertThat(forwarder.troubles().values())
+    assertThat(forwarder.holds().values())
         .extracting(trouble -> trouble.failure().problem())
         .containsOnly(Problem.UNREACHABLE);
   }

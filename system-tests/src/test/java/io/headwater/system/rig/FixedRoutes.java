@@ -1,9 +1,9 @@
 package io.headwater.system.rig;
 
 import io.headwater.core.backlog.DeadLetterRetrier;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /** What a healer sees of a gateway where only the schemas change. */

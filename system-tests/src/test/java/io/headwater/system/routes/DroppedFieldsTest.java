@@ -4,12 +4,11 @@ import static io.headwater.system.routes.Site.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.Encoding;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
@@ -207,7 +206,7 @@ class DroppedFieldsTest {
             site.shaper,
             ClockHistory.open(MachineClock.system(), site.store.queue()),
             new Identity("gw", site.store.queue()::id, Set.of(SystemColumn.values())),
-            Encoding.COMPACT);
+            RowEncoding.COMPACT);
     List<String> sent = new ArrayList<>();
     List<Change> changes = new ArrayList<>();
     for (QueuedRecord record : site.records()) {

@@ -2,19 +2,14 @@ package io.headwater.system.routes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.decode.PayloadDecoder;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Message;
@@ -26,6 +21,10 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Sizes;
@@ -94,11 +93,13 @@ class PayloadFuzzTest {
           TableSchema.fixed(COLUMNS, null),
           TableSchema.growing(List.of("hw_id")),
           null);
-  private static final List<Encoding> ENCODINGS =
+  private static final List<RowEncoding> ENCODINGS =
       List.of(
-          Encoding.COMPACT,
-          new Encoding(
-              Encoding.Bytes.NUMBERS, Encoding.Maps.ENTRIES, Encoding.LocalTimes.ISO_TEXT));
+          RowEncoding.COMPACT,
+          new RowEncoding(
+              RowEncoding.Bytes.NUMBERS,
+              RowEncoding.Maps.ENTRIES,
+              RowEncoding.LocalTimes.ISO_TEXT));
   private static final TableName TABLE = new TableName(Site.TABLE);
 
   private static List<Route> routes;

@@ -9,17 +9,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.net.URLEncoder;
 import java.nio.charset.Charset;
@@ -250,7 +250,7 @@ class TextPayloadsTest {
             site.shaper,
             ClockHistory.unsaved(MachineClock.system()),
             new Identity("gateway", () -> new UUID(0, 0), Set.of()),
-            Encoding.COMPACT);
+            RowEncoding.COMPACT);
     TableSchema schema = TableSchema.fixed(List.of(new Column("c", type, true)), null);
     return new String(maker.make(new TableName(Site.TABLE), record, schema).json(), UTF_8)
         .replace('"', '\'');

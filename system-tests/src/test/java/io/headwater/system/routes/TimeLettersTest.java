@@ -3,13 +3,9 @@ package io.headwater.system.routes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType.Scalar;
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
@@ -27,6 +23,9 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -240,6 +239,6 @@ class TimeLettersTest {
 
   private RowMaker maker() {
     Identity identity = new Identity("gateway", () -> new UUID(0, 0), Set.of());
-    return new RowMaker(site.shaper, ClockHistory.unsaved(clock), identity, Encoding.COMPACT);
+    return new RowMaker(site.shaper, ClockHistory.unsaved(clock), identity, RowEncoding.COMPACT);
   }
 }

@@ -5,9 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Fitted;
 import io.headwater.core.fit.Identity;
@@ -21,6 +20,7 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.Shaped;
 import io.headwater.core.shape.Shaper;
@@ -64,7 +64,7 @@ final class Fitter implements AutoCloseable {
         });
   }
 
-  RowMaker maker(Encoding encoding) {
+  RowMaker maker(RowEncoding encoding) {
     return new RowMaker(shaper, clock, new Identity("plant-7", store::get, Set.of()), encoding);
   }
 
@@ -89,7 +89,7 @@ final class Fitter implements AutoCloseable {
 
   Fitted fit(TableSchema schema, Draft draft) throws UnfitException {
     try {
-      return maker(Encoding.COMPACT).fit(draft, schema, Set.of(), false);
+      return maker(RowEncoding.COMPACT).fit(draft, schema, Set.of(), false);
     } catch (UnfitException why) {
       // A fault of ours is reported as an unfit row too, and must not pass for one.
       assertThat(why.reason()).doesNotContain("the gateway failed");

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.destination.Encoding;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochUnit;
@@ -305,8 +305,9 @@ class FittingTest {
 
   @Test
   void aDestinationSaysHowItWritesEachType() throws UnfitException {
-    Encoding encoding =
-        new Encoding(Encoding.Bytes.NUMBERS, Encoding.Maps.ENTRIES, Encoding.LocalTimes.ISO_TEXT);
+    RowEncoding encoding =
+        new RowEncoding(
+            RowEncoding.Bytes.NUMBERS, RowEncoding.Maps.ENTRIES, RowEncoding.LocalTimes.ISO_TEXT);
     Draft draft =
         Fitter.draft(
             "{\"m\":{\"a\" : \"AP8=\",\"b\":\"\"},\"e\":{\"k\":{}},\"t\":1772608509}",

@@ -4,13 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
-import io.headwater.core.destination.Encoding;
-import io.headwater.core.destination.TableSchema;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.Draft;
 import io.headwater.core.fit.Identity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
@@ -28,7 +28,7 @@ class RowReceiptTest {
             Shaper.of(List.of()),
             ClockHistory.unsaved(MachineClock.system()),
             new Identity("plant-7", UUID::randomUUID, Set.of()),
-            Encoding.COMPACT);
+            RowEncoding.COMPACT);
     Draft draft = Fitter.draft("{\"t\":1}", FitRules.PLAIN_ROUTE);
     for (TableSchema schema :
         List.of(

@@ -1,15 +1,15 @@
 package io.headwater.system.year;
 
-import io.headwater.core.destination.Column;
-import io.headwater.core.destination.ColumnType;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.BitSet;

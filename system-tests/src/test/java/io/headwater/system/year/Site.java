@@ -155,7 +155,7 @@ final class Site implements AutoCloseable {
             counts(main),
             counts(second),
             forwarders.stream()
-                .flatMap(forwarder -> forwarder.troubles().values().stream())
+                .flatMap(forwarder -> forwarder.holds().values().stream())
                 .map(trouble -> trouble.failure().detail())
                 .distinct()
                 .toList());

@@ -5,10 +5,10 @@ import static io.headwater.system.zerobus.Rig.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableSchema;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.zerobus.MeteredZerobus;
 import io.headwater.zerobus.ZerobusSettings;
 import java.time.Duration;
@@ -53,8 +53,8 @@ final class MeteredRig implements AutoCloseable {
     return result(destination.open(table, schema(table)));
   }
 
-  TableWay way() {
-    return destination.way(TABLE);
+  TableTransport way() {
+    return destination.transport(TABLE);
   }
 
   /** Rows whose ids, like their sequences, run from the first to the last. */

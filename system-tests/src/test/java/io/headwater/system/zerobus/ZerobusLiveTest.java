@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableWay;
+import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.zerobus.ZerobusDestination;
 import io.headwater.zerobus.ZerobusSettings;
@@ -42,7 +42,7 @@ class ZerobusLiveTest {
         assertThat(Rig.result(stream.send(Rig.rows(row)))).isEmpty();
         stream.close();
       }
-      TableWay way = rig.destination.way(table);
+      TableTransport way = rig.destination.transport(table);
       System.out.println(table + " went as " + way.name() + ": " + way.reason());
       assertThat(way.name()).as(way.reason()).isEqualTo("arrow");
     }

@@ -1,6 +1,6 @@
 package io.headwater.system.rig.sink;
 
-import io.headwater.core.destination.OtlpTable;
+import io.headwater.core.schema.OtlpTable;
 import io.headwater.system.rig.GatewayProcess;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,33 @@
+package io.headwater.core.destination;
+
+import io.headwater.core.text.Sizes;
+
+/** Estimates {@link TableStream#wireShare} from recent batches. Thread-safe. */
+public final class CompressionEstimator {
+  /** Bounds the overshoot when rows that were all alike start to differ. */
+  private static final double LEAST = 0.03;
+
+  /** A smaller batch is nearly all overhead, and says nothing of the share. */
+  private static final int LEAST_SAMPLE_BYTES = 2 * Sizes.KB;
+
+  /** What the past weighs against a new batch. */
+  private static final int PAST_BYTES = 16 * Sizes.KB;
+
+  private double ratio;
+
+  /** The guess should be on the high side, so that a first batch is too small and not too large. */
+  public CompressionEstimator(double firstGuess) {
+    ratio = firstGuess;
+  }
+
+  public synchronized double ratio() {
+    return ratio;
+  }
+
+  /** Takes the size of a batch's rows as JSON, and as they were sent. */
+  public synchronized void measure(long rowBytes, long wireBytes) {
+    if (rowBytes >= LEAST_SAMPLE_BYTES) {
+      ratio = Math.max(LEAST, (ratio * PAST_BYTES + wireBytes) / (PAST_BYTES + rowBytes));
+    }
+  }
+}

@@ -1,0 +1,198 @@
+package io.headwater.core.egress;
+
+import io.headwater.core.uplink.UplinkMeter;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.Authenticator;
+import java.net.HttpURLConnection;
+import java.net.InetSocketAddress;
+import java.net.PasswordAuthentication;
+import java.net.Proxy;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
+import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLSocketFactory;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Reaches a destination with the system's CA certificates, through the system's proxy. */
+public final class Egress {
+  private static final List<String> SYSTEM_BUNDLES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem",
+          "/etc/ssl/cert.pem");
+
+  private final Map<String, String> environment;
+  private final ThreadLocal<AtomicLong> receivedByThread = ThreadLocal.withInitial(AtomicLong::new);
+  private volatile UplinkMeter meter = UplinkMeter.NONE;
+  private @Nullable SSLSocketFactory sockets;
+
+  public Egress(Map<String, String> environment) {
+    this.environment = environment;
+  }
+
+  /** Has it count the bytes of every HTTPS {@link #connection}. It cannot see plain HTTP. */
+  public void setMeter(UplinkMeter meter) {
+    this.meter = meter;
+  }
+
+  public UplinkMeter meter() {
+    return meter;
+  }
+
+  /** The bytes that the calling thread has read over HTTPS since it last asked, TLS included. */
+  public long takeReceivedBytes() {
+    return receivedByThread.get().getAndSet(0);
+  }
+
+  /** A connection that is not made yet, and follows no redirect. */
+  public HttpURLConnection connection(URI url) throws IOException {
+    URI proxy = proxyFor(url);
+    String login = proxy == null ? null : proxy.getUserInfo();
+    if (login != null) {
+      // Java otherwise refuses to give a password to a proxy for a tunnel.
+      System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+    }
+    Proxy via =
+        proxy == null
+            ? Proxy.NO_PROXY
+            : new Proxy(
+                Proxy.Type.HTTP,
+                InetSocketAddress.createUnresolved(
+                    proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
+    HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection(via);
+    connection.setInstanceFollowRedirects(false);
+    if (login != null) {
+      connection.setAuthenticator(new ProxyLogin(login));
+    }
+    if (connection instanceof HttpsURLConnection secure) {
+      secure.setSSLSocketFactory(sockets());
+    }
+    return connection;
+  }
+
+  /** Plain HTTP is for loopback, and so never goes through a proxy. */
+  public @Nullable URI proxyFor(URI url) throws IOException {
+    String proxy = variable("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY");
+    if (proxy.isEmpty() || !"https".equals(url.getScheme())) {
+      return null;
+    }
+    String host = "." + String.valueOf(url.getHost()).toLowerCase(Locale.ROOT);
+    for (String entry : variable("no_proxy", "NO_PROXY").split(",", -1)) {
+      String domain = entry.strip().toLowerCase(Locale.ROOT).replaceFirst("^\\*?\\.", "");
+      if (domain.equals("*") || (!domain.isEmpty() && host.endsWith("." + domain))) {
+        return null;
+      }
+    }
+    try {
+      return new URI(proxy.contains("://") ? proxy : "http://" + proxy).parseServerAuthority();
+    } catch (URISyntaxException e) {
+      // The exception's text would show the proxy's password.
+      throw new IOException("https_proxy is not a URL: " + e.getReason());
+    }
+  }
+
+  /** Trusts the system's CA certificates, or those that the environment names. */
+  public TrustManagerFactory trust() throws IOException, GeneralSecurityException {
+    TrustManagerFactory trust =
+        TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+    trust.init(authorities());
+    return trust;
+  }
+
+  private synchronized SSLSocketFactory sockets() throws IOException {
+    if (sockets == null) {
+      try {
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(null, trust().getTrustManagers(), null);
+        sockets =
+            new MeteredTlsSockets(
+                context.getSocketFactory(), bytes -> meter.add(bytes), this::countReceived);
+      } catch (GeneralSecurityException e) {
+        throw new SSLException("the CA certificates cannot be read", new CertificateException(e));
+      }
+    }
+    return sockets;
+  }
+
+  private void countReceived(long bytes) {
+    meter.add(bytes);
+    receivedByThread.get().addAndGet(bytes);
+  }
+
+  /** Null, which means Java's own, where the system has no file of them. */
+  private @Nullable KeyStore authorities() throws IOException, GeneralSecurityException {
+    List<Path> files = new ArrayList<>();
+    if (!variable("SSL_CERT_FILE").isEmpty()) {
+      files.add(Path.of(variable("SSL_CERT_FILE")));
+    }
+    if (!variable("SSL_CERT_DIR").isEmpty()
+        && Files.isDirectory(Path.of(variable("SSL_CERT_DIR")))) {
+      try (Stream<Path> listed = Files.list(Path.of(variable("SSL_CERT_DIR")))) {
+        listed
+            .filter(
+                file -> file.toString().matches(".*\\.(\\d+|pem|crt)") && Files.isRegularFile(file))
+            .forEach(files::add);
+      }
+    }
+    if (files.isEmpty()) {
+      SYSTEM_BUNDLES.stream()
+          .map(Path::of)
+          .filter(Files::isReadable)
+          .findFirst()
+          .ifPresent(files::add);
+    }
+    KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+    store.load(null, null);
+    for (Path file : files) {
+      try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+        for (Certificate certificate :
+            CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+          store.setCertificateEntry("ca-" + store.size(), certificate);
+        }
+      }
+    }
+    return files.isEmpty() ? null : store;
+  }
+
+  private String variable(String... names) {
+    return Stream.of(names)
+        .map(name -> environment.getOrDefault(name, "").strip())
+        .filter(value -> !value.isEmpty())
+        .findFirst()
+        .orElse("");
+  }
+
+  private static final class ProxyLogin extends Authenticator {
+    private final String[] login;
+
+    ProxyLogin(String userInfo) {
+      this.login = userInfo.split(":", 2);
+    }
+
+    @Override
+    protected @Nullable PasswordAuthentication getPasswordAuthentication() {
+      return getRequestorType() == RequestorType.PROXY
+          ? new PasswordAuthentication(login[0], (login.length > 1 ? login[1] : "").toCharArray())
+          : null;
+    }
+  }
+}

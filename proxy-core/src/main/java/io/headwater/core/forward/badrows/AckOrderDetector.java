@@ -1,0 +1,48 @@
+package io.headwater.core.forward.badrows;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Learns whether a server answers in order: whether a batch gets its ack though the next one ends
+ * the stream. A server that rejects sooner than it acknowledges does not, and may store the batch
+ * all the same. So one that is as slow to reject is tried, until it first drops an ack.
+ */
+final class AckOrderDetector {
+  /** Quicker answers are mostly noise, and are not worth an overlap. */
+  private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private static final double AS_SLOW = 0.95;
+  private static final long UNKNOWN = Long.MAX_VALUE;
+
+  private long quickestAckNanos = UNKNOWN;
+  private long quickestRejectionNanos = UNKNOWN;
+
+  /** The last record of a batch that got no ack, until a bad row of its own explains that; or 0. */
+  private long unexplainedEnd;
+
+  boolean isLikely() {
+    return unexplainedEnd == 0
+        && quickestRejectionNanos != UNKNOWN
+        && quickestRejectionNanos >= SLOW_NANOS
+        && quickestRejectionNanos >= AS_SLOW * quickestAckNanos;
+  }
+
+  void acknowledged(long tookNanos) {
+    quickestAckNanos = Math.min(quickestAckNanos, tookNanos);
+  }
+
+  void rejected(long tookNanos) {
+    quickestRejectionNanos = Math.min(quickestRejectionNanos, tookNanos);
+  }
+
+  /** The batch that ends with this record was rejected together with the suspect behind it. */
+  void missedAck(long last) {
+    unexplainedEnd = last;
+  }
+
+  void found(long badRow) {
+    if (badRow <= unexplainedEnd) {
+      unexplainedEnd = 0;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.headwater.core.forward.badrows;
+
+import io.headwater.core.clock.DeadlineTimer;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.LaneContext;
+import io.headwater.core.model.TableName;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reports a table from a rejection until the next one is overdue, by the clock or by the rows that
+ * were accepted since. So a steady trickle of bad rows is one report, and one line in the log.
+ */
+final class BadRowReporter {
+  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+
+  private static final int QUIET_TIME_GAPS = 5;
+  private static final int QUIET_ROW_GAPS = 10;
+  private static final long LEAST_QUIET_ROWS = 500;
+
+  /** Rejections that are this many ack timeouts apart have nothing to do with each other. */
+  private static final int MEMORY_ACK_TIMEOUTS = 15;
+
+  private final TableName table;
+  private final LaneContext outlet;
+  private final Runnable onForgotten;
+  private final DeadlineTimer alarm;
+  private final long ackNanos;
+  private volatile @Nullable BadRowReport report;
+  private long rows;
+  private long streams;
+  private boolean isSearching;
+  private long lastEventNanos;
+  private long acceptedRows;
+
+  /** The longest recent distances between rejections. They fade as shorter ones come. */
+  private long gapNanos;
+
+  private long gapRows;
+
+  BadRowReporter(TableName table, LaneContext outlet, Runnable onForgotten) {
+    this.table = table;
+    this.outlet = outlet;
+    this.onForgotten = onForgotten;
+    this.alarm = new DeadlineTimer(outlet.scheduler(), this::age);
+    this.ackNanos = outlet.settings().ackTimeout().toNanos();
+    this.lastEventNanos = outlet.scheduler().nanos();
+    age();
+  }
+
+  /** Null while there is nothing to report. Any thread may ask. */
+  @Nullable BadRowReport report() {
+    return report;
+  }
+
+  void spentAStream() {
+    streams++;
+  }
+
+  void rejected(DeliveryFailure failure) {
+    long nowNanos = outlet.scheduler().nanos();
+    if (!isSearching) {
+      gapNanos = Math.max(nowNanos - lastEventNanos, gapNanos - gapNanos / 8);
+      gapRows = Math.max(acceptedRows, gapRows - gapRows / 8);
+    }
+    lastEventNanos = nowNanos;
+    acceptedRows = 0;
+    isSearching = true;
+    BadRowReport before = report;
+    Instant since = before == null ? Instant.now() : before.since();
+    String advice = advice(failure);
+    report = new BadRowReport(since, rows, streams, failure.detail(), advice);
+    if (before == null) {
+      LOG.warn(
+          "Rows are rejected, and the search for them slows delivery: destination={} table={}"
+              + " detail={} advice={}",
+          outlet.name(),
+          table,
+          failure.detail(),
+          advice);
+    }
+    age();
+  }
+
+  /** The last rejection made a dead letter. */
+  void found() {
+    isSearching = false;
+    rows++;
+    BadRowReport last = report;
+    if (last != null) {
+      report = new BadRowReport(last.since(), rows, streams, last.reason(), last.advice());
+    }
+  }
+
+  void accepted(int count, boolean wereRejected) {
+    isSearching &= wereRejected;
+    if (isSearching) {
+      lastEventNanos = outlet.scheduler().nanos();
+      return;
+    }
+    acceptedRows += count;
+    if (acceptedRows >= Math.max(LEAST_QUIET_ROWS, QUIET_ROW_GAPS * gapRows)) {
+      end();
+    }
+  }
+
+  private void age() {
+    long memoryNanos = MEMORY_ACK_TIMEOUTS * ackNanos;
+    long quietNanos = Math.max(isSearching ? 2 * ackNanos : 0, QUIET_TIME_GAPS * gapNanos);
+    if (alarm.isDue(lastEventNanos + Math.min(memoryNanos, Math.max(ackNanos / 2, quietNanos)))) {
+      end();
+      if (alarm.isDue(lastEventNanos + memoryNanos)) {
+        onForgotten.run();
+      }
+    }
+  }
+
+  private void end() {
+    if (report != null) {
+      LOG.info(
+          "Rows are no longer rejected: destination={} table={} bad_rows={} streams={}",
+          outlet.name(),
+          table,
+          rows,
+          streams);
+      report = null;
+      rows = 0;
+      streams = 0;
+    }
+  }
+
+  private String advice(DeliveryFailure failure) {
+    String mend =
+        "Mend the sender or the table; `headwater dead-letters list` shows the bad rows. ";
+    return outlet.schemas().known(table).refused()
+        ? mend
+            + "Let the service principal read the schema of "
+            + table
+            + " (grant USE CATALOG, USE SCHEMA and SELECT, and allow its secret all-apis), so"
+            + " that the gateway finds bad rows without sending them."
+        : mend + failure.advice();
+  }
+}

@@ -1,0 +1,209 @@
+package io.headwater.core.forward.badrows;
+
+import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.priority.LaneCursor;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells a bad row from a bad set-up, when the destination rejects rows and does not say why.
+ *
+ * <p>A row is blamed only if another row of its table was accepted between two of its rejections.
+ * The search mostly brings that about. If not, a later record is sent ahead of the row as a probe.
+ * A destination that rejects everything thus makes no dead letter.
+ */
+public final class NeighbourCheck {
+  /** Also the most good rows that are blamed if the set-up fails just after a probe. */
+  private static final int MAX_BLAMED_FOR_A_PROBE = 64;
+
+  /** A far probe that is accepted adds a range to the ledger, so past this many none is sent. */
+  private static final int MAX_RANGES = 32;
+
+  /** The first probes follow each other at once, and are the next records, to keep the order. */
+  private static final int NEAR_PROBES_FIRST = 3;
+
+  /** The rows in a run that one accepted row stands for, if they look like earlier bad rows. */
+  private static final int MAX_SUSPECTS_FOR_AN_ACCEPTANCE = 4;
+
+  public enum Verdict {
+    BLAME,
+    GO_ON,
+    HOLD
+  }
+
+  private final LaneCursor span;
+
+  /** Counts for all of a table's lanes. */
+  private final AtomicLong acceptedBatches;
+
+  private long suspectEnd;
+  private long acceptedAtSuspicion;
+
+  /** Takes the place of that for a row that was expected to be bad. */
+  private long acceptedBeforeSuspects = Long.MAX_VALUE;
+
+  private int blamedSinceAcceptance;
+
+  /** The rejected batch that waits for a probe. */
+  private SequenceRange suspect = new SequenceRange(1, 1);
+
+  private long probe;
+  private long lastNearProbe;
+  private long lastFarProbe;
+  private boolean isFarNext;
+  private int rejectedProbes;
+  private long acceptedProbe;
+  private int blamesLeft;
+
+  NeighbourCheck(LaneCursor span, AtomicLong acceptedBatches) {
+    this.span = span;
+    this.acceptedBatches = acceptedBatches;
+  }
+
+  /**
+   * Takes a rejection of what was in flight.
+   *
+   * @param isProved whether it was one row, which has been rejected before
+   * @param isFreshStream whether the stream had confirmed nothing
+   * @param wasSuspect whether it was expected to be bad. Its first rejection may then be one that
+   *     it shared with an earlier bad row.
+   */
+  Verdict rejected(
+      SequenceRange inFlight,
+      boolean isProved,
+      boolean isFreshStream,
+      boolean wasSuspect,
+      TableProgress progress) {
+    if (inFlight.first() > suspectEnd) {
+      acceptedAtSuspicion =
+          Math.min(
+              acceptedBatches.get(),
+              isProved && wasSuspect ? acceptedBeforeSuspects : Long.MAX_VALUE);
+    }
+    suspectEnd = Math.max(suspectEnd, inFlight.last());
+    if (!isProved) {
+      return Verdict.GO_ON;
+    }
+    if (blamesLeft > 0 && inFlight.last() < acceptedProbe) {
+      blamesLeft--;
+    } else if (!isFreshStream) {
+      return Verdict.GO_ON;
+    } else if (acceptedBatches.get() == acceptedAtSuspicion) {
+      suspect = inFlight;
+      return askForProbe(progress);
+    }
+    // The next row needs evidence of its own, unless it is a suspect.
+    suspectEnd = 0;
+    blamedSinceAcceptance++;
+    acceptedBeforeSuspects =
+        blamedSinceAcceptance < MAX_SUSPECTS_FOR_AN_ACCEPTANCE
+            ? acceptedAtSuspicion
+            : acceptedBatches.get();
+    return Verdict.BLAME;
+  }
+
+  /** The record to send ahead of those that are unsent, or null. */
+  @Nullable SequenceRange probeAheadOf(SequenceRange unsent) {
+    if (unsent.first() != suspect.first() || !needsProbe()) {
+      probe = 0;
+    }
+    return probe == 0 ? null : new SequenceRange(probe, probe);
+  }
+
+  /** Whether no probe was rejected since a row was last accepted. */
+  boolean isFirstProbe() {
+    return rejectedProbes == 0;
+  }
+
+  /** The probe is this record, which may be later than the one that was asked for. */
+  void probeWith(long sequence) {
+    if (sequence != probe) {
+      probe = sequence;
+      lastNearProbe = sequence;
+    }
+  }
+
+  Verdict probeRejected(TableProgress progress) {
+    rejectedProbes = Math.min(NEAR_PROBES_FIRST, rejectedProbes + 1);
+    probe = rejectedProbes < NEAR_PROBES_FIRST ? nextProbe(progress) : 0;
+    return probe == 0 ? Verdict.HOLD : Verdict.GO_ON;
+  }
+
+  boolean isProbing() {
+    return probe != 0;
+  }
+
+  /** None is needed once another lane has had a row accepted. */
+  boolean needsProbe() {
+    return probe != 0 && acceptedBatches.get() == acceptedAtSuspicion;
+  }
+
+  boolean isProbe(RowBatch batch) {
+    return batch.range().first() == probe;
+  }
+
+  /** The probe's record gave no row to send. */
+  void skipProbe(TableProgress progress) {
+    probe = nextProbe(progress);
+  }
+
+  void endProbe() {
+    probe = 0;
+  }
+
+  /** The destination took at least one row of the batch. */
+  void accepted(RowBatch batch) {
+    acceptedBatches.incrementAndGet();
+    acceptedProbe = isProbe(batch) ? probe : 0;
+    blamesLeft = MAX_BLAMED_FOR_A_PROBE;
+    rejectedProbes = 0;
+    blamedSinceAcceptance = 0;
+  }
+
+  private Verdict askForProbe(TableProgress progress) {
+    probe = nextProbe(progress);
+    if (probe != 0) {
+      return Verdict.GO_ON;
+    }
+    lastNearProbe = 0;
+    return Verdict.HOLD;
+  }
+
+  /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */
+  private long nextProbe(TableProgress progress) {
+    long after = Math.max(lastNearProbe, suspect.last());
+    long newest = span.lastOf(progress);
+    boolean isFar = isFarNext && rejectedProbes == NEAR_PROBES_FIRST;
+    long far = isFar ? farProbe(progress, after, newest) : 0;
+    isFarNext = far == 0;
+    if (far != 0) {
+      return far;
+    }
+    long near = progress.settled().nextMissing(after + 1);
+    if (near > newest) {
+      return 0;
+    }
+    lastNearProbe = near;
+    return near;
+  }
+
+  /** The newest record, or else the one below an earlier probe, which adds no range; or 0. */
+  private long farProbe(TableProgress progress, long after, long newest) {
+    SequenceSet settled = progress.settled();
+    if (newest > Math.max(after, lastFarProbe)
+        && !settled.contains(newest)
+        && settled.ranges().size() < MAX_RANGES) {
+      lastFarProbe = newest;
+      return newest;
+    }
+    long highest = 0;
+    for (SequenceRange range : settled.ranges()) {
+      highest =
+          range.first() - 1 > after && range.first() - 1 <= newest ? range.first() - 1 : highest;
+    }
+    return highest;
+  }
+}

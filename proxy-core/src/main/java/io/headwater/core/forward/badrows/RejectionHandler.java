@@ -1,0 +1,331 @@
+package io.headwater.core.forward.badrows;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.Row;
+import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.badrows.BatchChoice.Role;
+import io.headwater.core.forward.badrows.NeighbourCheck.Verdict;
+import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.pacing.SendWindow;
+import io.headwater.core.forward.priority.LaneCursor;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
+import io.vertx.core.Future;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a lane does about a destination which rejects a stream for a row that it does not name.
+ *
+ * <p>A row becomes a dead letter only when it was rejected alone, on a stream that was opened after
+ * a first rejection and after the row was queued: an older stream may not know a column that the
+ * table has gained. If the destination's text is unknown, {@link NeighbourCheck} must agree.
+ */
+public final class RejectionHandler {
+  /** A stream that is older than this share of the ack timeout needs a second rejection. */
+  private static final int YOUNG_STREAM_DIVISOR = 6;
+
+  /** With fewer records behind a suspect, an overlap gains little and may cost a second stream. */
+  private static final int BACKLOG_RECORDS = 32;
+
+  private record InFlight(RowBatch batch, Role role, BatchChoice.Looks looks, long sentNanos) {}
+
+  private record Judged(DeliveryFailure failure, Verdict verdict) {}
+
+  private final TableName table;
+  private final LaneContext outlet;
+  private final BadRowSearch search;
+  private final NeighbourCheck neighbours;
+  private final AckOrderDetector answerOrder = new AckOrderDetector();
+
+  /** The batches of the window whose rows were looked at, oldest first. */
+  private final Deque<InFlight> inFlight = new ArrayDeque<>();
+
+  private @Nullable SuspectStream spare;
+
+  /** A rejection on the spare stream, on its way to the lane. */
+  private @Nullable Judged judged;
+
+  /** The newest record at the last rejection that ended the lane's stream. */
+  private long coveredSequence;
+
+  private boolean isTextKnown;
+
+  /** Whether a suspect may follow the last batch on the lane's stream, ahead of that one's ack. */
+  private boolean overlaps;
+
+  /** The first record of the last batch that followed so. */
+  private long overlapped;
+
+  public RejectionHandler(
+      TableName table, LaneContext outlet, LaneCursor span, AtomicLong acceptedBatches) {
+    this.table = table;
+    this.outlet = outlet;
+    this.search = new BadRowSearch(outlet.settings().batchRecords());
+    this.neighbours = new NeighbourCheck(span, acceptedBatches);
+  }
+
+  /** Whether the batch that starts here is part of a search. */
+  public boolean isCareful(long first) {
+    return search.isCareful(first);
+  }
+
+  public int maxBatches(long firstUnconfirmed) {
+    int most = outlet.settings().windowBatches();
+    return isCareful(firstUnconfirmed) ? Math.min(most, overlaps ? 2 : 1) : most;
+  }
+
+  public int maxRecords(long first) {
+    return search.maxRecords(first);
+  }
+
+  /** Whether sending the batch may lead to a dead letter. */
+  public boolean mayBlame(RowBatch batch) {
+    return search.wasRejected(batch.range().first());
+  }
+
+  public boolean isProbe(RowBatch batch) {
+    return neighbours.isProbe(batch);
+  }
+
+  /** Whether the last {@link #chooser} looks for a probe. */
+  public boolean isProbing() {
+    return neighbours.isProbing();
+  }
+
+  /** Whether the next batch would be a probe. */
+  public boolean needsProbe() {
+    return neighbours.needsProbe();
+  }
+
+  public BatchChoice.Chooser chooser(SequenceRange unsent) {
+    SequenceRange probe = neighbours.probeAheadOf(unsent);
+    if (probe == null) {
+      // With an unknown text a row must be rejected twice, and one batch does that for many.
+      return search.chooser(unsent, isTextKnown && outlet.queue().hasRoomForRejections());
+    }
+    return neighbours.isFirstProbe() && probe.first() < unsent.last()
+        ? search.likelyProbe(new SequenceRange(probe.first(), unsent.last()))
+        : BatchChoice.plain(probe, Role.PROBE);
+  }
+
+  /** Whether the lane may go on with what was read. If not, it reads again when it has room. */
+  public boolean admits(BatchChoice choice, SendWindow window) {
+    RowBatch batch = choice.reading().batch();
+    if (choice.role() == Role.PROBE) {
+      if (batch == null || batch.rows() == 0) {
+        neighbours.skipProbe(progress());
+        return false;
+      }
+      neighbours.probeWith(batch.range().first());
+    }
+    search.expect(choice.suspect());
+    return choice.role() != Role.SUSPECT || window.isEmpty() || overlaps;
+  }
+
+  /** Sends a batch that the window has just taken. A row that is proved bad comes back named. */
+  public CompletableFuture<List<RejectedRow>> send(
+      BatchChoice choice, RowBatch batch, SendWindow window) {
+    List<Row> rows = choice.reading().rows();
+    boolean follows = overlaps;
+    overlaps = mayOverlap(choice, window);
+    overlapped = follows ? batch.range().first() : 0;
+    if (rows.isEmpty()) {
+      return CompletableFuture.completedFuture(List.of());
+    }
+    if (choice.suspect() == 0) {
+      // The row that it was opened for is gone, or no longer suspect.
+      closeSpare();
+    }
+    if (choice.looks() == null) {
+      return window.stream.send(rows);
+    }
+    inFlight.add(new InFlight(batch, choice.role(), choice.looks(), outlet.scheduler().nanos()));
+    if (follows || overlaps) {
+      return window.stream.send(rows);
+    }
+    boolean isAlone =
+        choice.role() == Role.SUSPECT || (choice.role() == Role.REMAINDER && !isTextKnown);
+    boolean ownWillDo =
+        !window.hasConfirmed() && proves(batch, coveredSequence, window.openedNanos);
+    if (spare == null && (isAlone ? !ownWillDo : choice.suspect() != 0)) {
+      spare = SuspectStream.open(table, outlet, progress().lastSequence());
+      if (spare != null) {
+        watch().spentAStream();
+      }
+    }
+    return isAlone && spare != null ? sendOn(spare, batch, rows) : window.stream.send(rows);
+  }
+
+  /** The destination has answered for the window's oldest batch. */
+  public void confirmed(RowBatch batch, List<RejectedRow> rejected) {
+    InFlight oldest = inFlight.peek();
+    if (oldest != null && oldest.batch().range().equals(batch.range())) {
+      inFlight.remove();
+      if (rejected.isEmpty()) {
+        search.accepted(oldest.looks());
+        answerOrder.acknowledged(outlet.scheduler().nanos() - oldest.sentNanos());
+      }
+    }
+    boolean wasProbe = isProbe(batch);
+    if (batch.rows() > rejected.size()) {
+      neighbours.accepted(batch);
+      outlet.troubles().badRows().accepted(table, batch.rows(), mayBlame(batch));
+    }
+    if (wasProbe) {
+      neighbours.endProbe();
+    }
+  }
+
+  /**
+   * The lane's stream has ended with a failure.
+   *
+   * @return what to do about the first unconfirmed batch; null if no row is at fault
+   */
+  public @Nullable Verdict failed(
+      List<RowBatch> unconfirmed, DeliveryFailure failure, SendWindow window) {
+    if (failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW || unconfirmed.isEmpty()) {
+      neighbours.endProbe();
+      return null;
+    }
+    long covered = coveredSequence;
+    coveredSequence = progress().lastSequence();
+    watch().spentAStream();
+    if (judged != null && judged.failure().equals(failure)) {
+      return judged.verdict();
+    }
+    if (isProbe(unconfirmed.get(0))) {
+      watch().rejected(failure);
+      return neighbours.probeRejected(progress());
+    }
+    neighbours.endProbe();
+    if (unconfirmed.get(0).range().last() < overlapped) {
+      answerOrder.missedAck(overlapped - 1);
+    } else if (unconfirmed.size() == 1 && !inFlight.isEmpty()) {
+      answerOrder.rejected(outlet.scheduler().nanos() - inFlight.element().sentNanos());
+    }
+    return judge(unconfirmed, failure, !window.hasConfirmed(), covered, window.openedNanos);
+  }
+
+  /** The lane has given up its stream, for any reason. */
+  public void released() {
+    inFlight.clear();
+    judged = null;
+    overlaps = false;
+    closeSpare();
+  }
+
+  /** An unknown text needs a fresh stream for each suspect, and a known schema may mean Arrow. */
+  private boolean mayOverlap(BatchChoice choice, SendWindow window) {
+    return choice.role() == Role.ORDINARY
+        && choice.suspect() != 0
+        && isTextKnown
+        && window.schema == null
+        && spare == null
+        && answerOrder.isLikely()
+        && progress().lastSequence() - choice.suspect() >= BACKLOG_RECORDS;
+  }
+
+  private CompletableFuture<List<RejectedRow>> sendOn(
+      SuspectStream stream, RowBatch batch, List<Row> rows) {
+    CompletableFuture<List<RejectedRow>> answer = new CompletableFuture<>();
+    Future.fromCompletionStage(stream.send(rows))
+        .onComplete(
+            result ->
+                outlet
+                    .scheduler()
+                    .execute(
+                        () -> {
+                          if (!stream.equals(spare)) {
+                            return;
+                          }
+                          closeSpare();
+                          if (result.succeeded()) {
+                            answer.complete(result.result());
+                          } else {
+                            spareFailed(
+                                stream, batch, DeliveryFailure.from(result.cause()), answer);
+                          }
+                        }));
+    return answer;
+  }
+
+  private void spareFailed(
+      SuspectStream stream,
+      RowBatch batch,
+      DeliveryFailure failure,
+      CompletableFuture<List<RejectedRow>> answer) {
+    if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW) {
+      Verdict verdict =
+          judge(List.of(batch), failure, true, stream.coveredSequence, stream.askedNanos);
+      if (verdict == Verdict.BLAME) {
+        answer.complete(List.of(new RejectedRow(0, failure.detail())));
+        return;
+      }
+      judged = new Judged(failure, verdict);
+    }
+    answer.completeExceptionally(failure);
+  }
+
+  private Verdict judge(
+      List<RowBatch> rejected,
+      DeliveryFailure failure,
+      boolean isFreshStream,
+      long covered,
+      long openedNanos) {
+    RowBatch first = rejected.get(0);
+    SequenceRange range =
+        new SequenceRange(first.range().first(), rejected.get(rejected.size() - 1).range().last());
+    InFlight sent = inFlight.peek();
+    boolean wasSuspect = sent != null && sent.role() == Role.SUSPECT;
+    isTextKnown = failure.problem() == DeliveryFailure.Problem.BAD_ROW;
+    boolean isProved =
+        rejected.size() == 1
+            && first.rows() == 1
+            && proves(first, wasSuspect ? covered : 0, openedNanos);
+    search.rejected(range, rejected.size());
+    watch().rejected(failure);
+    Verdict verdict = isProved ? Verdict.BLAME : Verdict.GO_ON;
+    if (!isTextKnown) {
+      verdict = neighbours.rejected(range, isProved, isFreshStream, wasSuspect, progress());
+    }
+    if (verdict == Verdict.BLAME) {
+      long[] features = sent == null ? new long[0] : sent.looks().firstRow();
+      answerOrder.found(range.last());
+      search.found(range.last(), features, wasSuspect);
+      watch().found();
+    }
+    return verdict;
+  }
+
+  /** Whether a rejection of the batch alone would count, on a stream that covers these records. */
+  private boolean proves(RowBatch batch, long covered, long openedNanos) {
+    long youngNanos = outlet.settings().ackTimeout().toNanos() / YOUNG_STREAM_DIVISOR;
+    return search.wasRejected(batch.range().last())
+        || (isTextKnown
+            && batch.range().last() <= covered
+            && outlet.scheduler().nanos() - openedNanos <= youngNanos);
+  }
+
+  private void closeSpare() {
+    SuspectStream closing = spare;
+    spare = null;
+    if (closing != null) {
+      closing.close();
+    }
+  }
+
+  private BadRowReporter watch() {
+    return outlet.troubles().badRows().of(table, outlet);
+  }
+
+  private TableProgress progress() {
+    return outlet.queue().progress(outlet.name(), table);
+  }
+}

@@ -1,0 +1,114 @@
+package io.headwater.core.forward.badrows;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * What a table's accepted and rejected rows look like, in {@link RowFeatures}. It only guides the
+ * search, and never makes a dead letter. The event loop teaches it, and the worker asks it.
+ */
+final class RowProfile {
+  private static final int ACCEPTED_BITS_LOG = 16;
+
+  /** Past this many, the accepted features are forgotten, since too many would collide. */
+  private static final int MAX_ACCEPTED = 1 << (ACCEPTED_BITS_LOG - 2);
+
+  /** Past this many, the oldest is forgotten. */
+  private static final int MAX_MARKED = 256;
+
+  private static final int MARKS_OF_A_SUSPECT = 2;
+  private static final int MAX_SLOT_SCORE = 4;
+
+  private final BitSet accepted = new BitSet();
+
+  /** The features of rejected rows that no accepted row has had since. */
+  private final Map<Long, Integer> marks = new LinkedHashMap<>();
+
+  /** How much more often something new in a slot was rejected than accepted. */
+  private final Map<Integer, Integer> slotScores = new LinkedHashMap<>();
+
+  /** The keys of one accepted row, which include all that the table requires. */
+  private long[] usualKeys = {};
+
+  synchronized long[] usualKeys() {
+    return usualKeys;
+  }
+
+  synchronized boolean isSuspect(long[] row) {
+    for (long feature : row) {
+      if (isMarked(feature)
+          || (isNew(feature) && slotScores.containsKey(RowFeatures.slotOf(feature)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Those of a row's features that its acceptance would teach something about. */
+  synchronized long[] lessonsOf(long[] row) {
+    return Arrays.stream(row).filter(each -> isNew(each) || marks.containsKey(each)).toArray();
+  }
+
+  /** Whether no accepted row has had it. */
+  synchronized boolean isNew(long feature) {
+    return !RowFeatures.isValue(feature) && !accepted.get(bitOf(feature));
+  }
+
+  /** Takes the lessons of accepted rows, and the keys of one of them. */
+  synchronized void accepted(Collection<Long> lessons, long[] keys) {
+    if (accepted.cardinality() > MAX_ACCEPTED) {
+      accepted.clear();
+    }
+    usualKeys = usualKeys.length == 0 ? keys : usualKeys;
+    for (long feature : lessons) {
+      marks.remove(feature);
+      if (isNew(feature)) {
+        accepted.set(bitOf(feature));
+        slotScores.computeIfPresent(
+            RowFeatures.slotOf(feature), (slot, score) -> score == 1 ? null : score - 1);
+      }
+    }
+  }
+
+  /** What is new in a bad row is suspect at once. If nothing is, a feature must be seen twice. */
+  synchronized void rejected(long[] row) {
+    if (Arrays.stream(row).anyMatch(this::isMarked)) {
+      return;
+    }
+    Set<Integer> slots = new HashSet<>();
+    for (long feature : row) {
+      if (isNew(feature)) {
+        put(marks, feature, MARKS_OF_A_SUSPECT);
+        slots.add(RowFeatures.slotOf(feature));
+      }
+    }
+    for (int slot : slots) {
+      put(slotScores, slot, Math.min(MAX_SLOT_SCORE, slotScores.getOrDefault(slot, 0) + 1));
+    }
+    if (slots.isEmpty()) {
+      Arrays.stream(row).forEach(each -> put(marks, each, marks.getOrDefault(each, 0) + 1));
+    }
+  }
+
+  private boolean isMarked(long feature) {
+    return marks.getOrDefault(feature, 0) >= MARKS_OF_A_SUSPECT;
+  }
+
+  private static <K> void put(Map<K, Integer> map, K key, int value) {
+    map.remove(key);
+    map.put(key, value);
+    if (map.size() > MAX_MARKED) {
+      map.remove(map.keySet().iterator().next());
+    }
+  }
+
+  private static int bitOf(long feature) {
+    long mixed = (feature ^ (feature >>> 29)) * 0x9E3779B97F4A7C15L;
+    return (int) (mixed >>> (Long.SIZE - ACCEPTED_BITS_LOG));
+  }
+}

@@ -1,0 +1,69 @@
+package io.headwater.core.forward.badrows;
+
+import io.headwater.core.destination.Row;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Rows as a {@link RowProfile} sees them, up to the first that is sought. Made on the worker. */
+final class RowScan {
+  /** Further ones are left for a later batch to teach. */
+  private static final int MAX_LESSONS = 8192;
+
+  /** The first row that has each feature. */
+  private final Map<Long, Integer> lessons = new HashMap<>();
+
+  private final List<Integer> unusual = new ArrayList<>();
+  private long[] firstRow = {};
+  private int end = -1;
+
+  /** Says whether the scan ends at a row. */
+  @FunctionalInterface
+  interface Stop {
+    boolean isAt(Row row, long[] features);
+  }
+
+  RowScan(List<Row> rows, RowProfile profile, Stop stop) throws IOException {
+    long[] keys = profile.usualKeys();
+    for (int index = 0; index < rows.size() && end < 0; index++) {
+      long[] features = RowFeatures.of(rows.get(index).json());
+      keys = keys.length == 0 ? RowFeatures.keysOf(features) : keys;
+      features = RowFeatures.withMissing(features, keys);
+      firstRow = index == 0 ? features : firstRow;
+      boolean isUnusual = false;
+      for (long feature : profile.lessonsOf(features)) {
+        if (lessons.size() < MAX_LESSONS && lessons.putIfAbsent(feature, index) == null) {
+          isUnusual |= profile.isNew(feature);
+        }
+      }
+      if (isUnusual) {
+        unusual.add(index);
+      }
+      end = stop.isAt(rows.get(index), features) ? index : -1;
+    }
+  }
+
+  /** The index of the row that it stopped at, or -1. */
+  int end() {
+    return end;
+  }
+
+  /** The indexes of the rows with a feature that no accepted or earlier row has. */
+  List<Integer> unusual() {
+    return unusual;
+  }
+
+  long[] firstRow() {
+    return firstRow;
+  }
+
+  /** What the acceptance of the first rows would teach. */
+  List<Long> lessonsOfFirst(int rows) {
+    return lessons.entrySet().stream()
+        .filter(lesson -> lesson.getValue() < rows)
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+}

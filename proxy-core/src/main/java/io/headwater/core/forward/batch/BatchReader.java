@@ -1,0 +1,255 @@
+package io.headwater.core.forward.batch;
+
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.Row;
+import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.Fitted;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Origin;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Sizes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Reads records and makes their rows. Blocks, so it runs on the forwarder's one worker. */
+public final class BatchReader {
+  /** The objects around a record's bytes. */
+  private static final int RECORD_OVERHEAD_BYTES = 96;
+
+  private static final int ROW_OVERHEAD_BYTES = 32;
+  private static final int SENDER_BYTES = 192;
+
+  /** A batch of scattered records ends after this many reads, so that other tables get a turn. */
+  private static final int MAX_PAGES = 32;
+
+  private static final int PAGE_RECORDS = 5000;
+  private static final int PAGE_BYTES = 128 * Sizes.KB;
+
+  private final RecordQueue queue;
+  private final String destinationKey;
+  private final RowMaker rowMaker;
+  private final int maxRowBytes;
+  private final boolean keepsRecords;
+  private final ForwardObserver observer;
+
+  /**
+   * The system columns that routes gave to growing tables, ahead of their schemas' next refresh.
+   */
+  private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
+
+  public BatchReader(
+      RecordQueue queue,
+      String destinationKey,
+      RowMaker rowMaker,
+      Destination destination,
+      ForwardObserver observer) {
+    this.observer = observer;
+    this.queue = queue;
+    this.destinationKey = destinationKey;
+    this.rowMaker = rowMaker;
+    this.maxRowBytes = destination.maxBatchBytes();
+    this.keepsRecords = destination.namesRejectedRows();
+  }
+
+  /** Reads from the start of a range of durable records, as far as fits in {@code maxBytes}. */
+  public Reading read(
+      TableName table,
+      KnownSchema known,
+      RecordFilter selection,
+      SequenceRange wanted,
+      int maxRecords,
+      int maxBytes)
+      throws IOException {
+    List<QueuedRecord> found = queue.read(table, wanted.first(), maxRecords, maxBytes);
+    long firstFound = found.isEmpty() ? Long.MAX_VALUE : found.get(0).sequence();
+    if (firstFound > wanted.first()) {
+      SequenceRange lost =
+          new SequenceRange(wanted.first(), Math.min(wanted.last(), firstFound - 1));
+      return new Reading(RowBatch.lost(lost), List.of(), 0, false);
+    }
+    rowMaker.clock().check();
+    Builder batch = new Builder(wanted.first(), maxBytes);
+    Iterator<QueuedRecord> page = found.iterator();
+    int pagesLeft = selection.readsOn() ? MAX_PAGES - 1 : 0;
+    while (batch.next <= wanted.last() && !batch.isFull() && batch.taken() < maxRecords) {
+      if (!page.hasNext() && pagesLeft-- > 0 && batch.isUnderHalfFull()) {
+        int records = (int) Math.min(PAGE_RECORDS, wanted.last() + 1 - batch.next);
+        page = queue.read(table, batch.next, records, PAGE_BYTES).iterator();
+      }
+      QueuedRecord record = page.hasNext() ? page.next() : null;
+      if (record == null || record.sequence() != batch.next) {
+        break;
+      }
+      if (!record.envelope().routing().isFor(destinationKey) || !selection.takes(record)) {
+        batch.next++;
+        continue;
+      }
+      try {
+        Fitted fitted = rowOf(table, record, known);
+        if (fitted == null) {
+          return new Reading(
+              batch.build(keepsRecords), batch.rows, record.sequence(), batch.leavesMisfits);
+        }
+        if (!batch.add(record, fitted)) {
+          break;
+        }
+      } catch (UnfitException e) {
+        batch.addUnfit(RowBatch.deadLetter(table, record, e.reason()));
+      }
+    }
+    return new Reading(batch.build(keepsRecords), batch.rows, 0, batch.leavesMisfits);
+  }
+
+  /** Forgets all other tables. Any thread may call it. */
+  public void keepOnly(Set<TableName> tables) {
+    grown.keySet().retainAll(tables);
+  }
+
+  /** Null if the record does not fit a schema that may be older than itself. */
+  private @Nullable Fitted rowOf(TableName table, QueuedRecord record, KnownSchema known)
+      throws UnfitException {
+    Draft draft = rowMaker.draft(record);
+    observer.drafted(draft);
+    TableSchema schema = known.schema();
+    boolean fixed = schema != null && schema.isFixed();
+    boolean covered = record.sequence() <= known.coveredSequence();
+    Set<SystemColumn> alsoFill = Set.of();
+    if (schema != null && !fixed) {
+      alsoFill = grown.computeIfAbsent(table, unused -> EnumSet.noneOf(SystemColumn.class));
+      alsoFill.addAll(draft.shaped().rules().systemColumns());
+    }
+    Fitted fitted;
+    try {
+      fitted = rowMaker.fit(draft, schema, alsoFill, covered && known.refused());
+    } catch (UnfitException e) {
+      if (fixed && !covered) {
+        return null;
+      }
+      throw e;
+    }
+    int length = fitted.row().json().length;
+    if (length > maxRowBytes) {
+      throw new UnfitException(
+          "its row has " + length + " bytes, and the destination takes at most " + maxRowBytes);
+    }
+    return fitted;
+  }
+
+  /**
+   * What a read gave.
+   *
+   * @param batch null if the very first record is in doubt
+   * @param doubtedSequence the record that ended the batch by waiting for a newer schema, or 0
+   * @param leavesMisfits whether a row has a field that only the destination can judge
+   */
+  public record Reading(
+      @Nullable RowBatch batch, List<Row> rows, long doubtedSequence, boolean leavesMisfits) {}
+
+  private static final class Builder {
+    private final long first;
+    private final int maxBytes;
+    private final List<Row> rows = new ArrayList<>();
+    private final List<QueuedRecord> records = new ArrayList<>();
+    private final Set<Sender> senders = new HashSet<>();
+    private final List<DeadLetter> unfit = new ArrayList<>();
+    private final Map<Origin, Long> droppedFields = new HashMap<>();
+    private long next;
+    private long rowBytes;
+    private long reasonBytes;
+    private long unfitBytes;
+    private long recordBytes;
+    private boolean leavesMisfits;
+
+    Builder(long first, int maxBytes) {
+      this.first = first;
+      this.next = first;
+      this.maxBytes = maxBytes;
+    }
+
+    /** A reason can be many times the size of its record. */
+    boolean isFull() {
+      return reasonBytes >= maxBytes;
+    }
+
+    boolean isUnderHalfFull() {
+      return Math.max(rowBytes, recordBytes) + unfitBytes < maxBytes / 2;
+    }
+
+    int taken() {
+      return rows.size() + unfit.size();
+    }
+
+    boolean add(QueuedRecord record, Fitted fitted) {
+      byte[] json = fitted.row().json();
+      if (rowBytes + json.length > maxBytes && !rows.isEmpty()) {
+        return false;
+      }
+      rows.add(fitted.row().madeFrom(record));
+      if (records.isEmpty()
+          || !records
+              .get(records.size() - 1)
+              .envelope()
+              .sender()
+              .equals(record.envelope().sender())) {
+        senders.add(record.envelope().sender());
+      }
+      records.add(record);
+      leavesMisfits |= fitted.leavesMisfits();
+      rowBytes += json.length;
+      if (fitted.droppedFields() > 0) {
+        droppedFields.merge(Origin.of(record.envelope()), (long) fitted.droppedFields(), Long::sum);
+      }
+      recordBytes +=
+          (json == record.payload() ? 0L : record.payload().length) + RECORD_OVERHEAD_BYTES;
+      next++;
+      return true;
+    }
+
+    void addUnfit(DeadLetter letter) {
+      unfit.add(letter);
+      reasonBytes += letter.reason().length();
+      unfitBytes += letter.bytes() + RECORD_OVERHEAD_BYTES;
+      next++;
+    }
+
+    @Nullable RowBatch build(boolean keepsRecords) {
+      if (next == first) {
+        return null;
+      }
+      // Any destination can reject a row that it was sent alone.
+      boolean keeps = keepsRecords || rows.size() == 1;
+      long memoryBytes =
+          rowBytes
+              + unfitBytes
+              + (long) SENDER_BYTES * (senders.size() + droppedFields.size())
+              + (keeps ? recordBytes : (long) ROW_OVERHEAD_BYTES * rows.size());
+      return new RowBatch(
+          new SequenceRange(first, next - 1),
+          false,
+          rows.size(),
+          rowBytes,
+          keeps ? records : List.of(),
+          senders,
+          unfit,
+          memoryBytes,
+          droppedFields);
+    }
+  }
+}

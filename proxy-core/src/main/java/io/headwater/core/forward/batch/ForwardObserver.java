@@ -1,0 +1,27 @@
+package io.headwater.core.forward.batch;
+
+import io.headwater.core.fit.Draft;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Origin;
+import io.headwater.core.model.Sender;
+import java.util.List;
+import java.util.Set;
+
+/** Watches records on their way out. No call may block. */
+public interface ForwardObserver {
+  ForwardObserver NONE = new ForwardObserver() {};
+
+  /** A record was shaped, perhaps not for the first time. Runs on the forwarder's worker. */
+  default void drafted(Draft draft) {}
+
+  /** A batch that has its answer left out fields that its table lacks. Runs on the event loop. */
+  default void droppedFields(Origin origin, long fields) {}
+
+  /**
+   * The destination has answered for a batch. Runs on the event loop.
+   *
+   * @param delivered the senders of the rows that it took
+   * @param rowBytes the size of the rows that were sent, as JSON
+   */
+  default void settled(Set<Sender> delivered, long rowBytes, List<DeadLetter> letters) {}
+}

@@ -1,0 +1,19 @@
+package io.headwater.core.forward.batch;
+
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.queue.TableProgress;
+import java.util.Set;
+
+/**
+ * Which of a destination's records in a range a batch takes. It passes over the others.
+ *
+ * @param routes empty for all
+ * @param readsOn whether to read more than a batch holds, since many records may be passed over
+ */
+public record RecordFilter(TableProgress progress, Set<String> routes, boolean readsOn) {
+
+  boolean takes(QueuedRecord record) {
+    return !progress.isAhead(record)
+        && (routes.isEmpty() || routes.contains(record.envelope().routing().route()));
+  }
+}

@@ -1,0 +1,101 @@
+package io.headwater.core.forward.batch;
+
+import io.headwater.core.destination.PartialAck;
+import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Origin;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceRange;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered of a stretch of a table's queue until the destination has answered for it.
+ *
+ * @param range all that the batch settles
+ * @param lost whether the disk no longer has the range; there are no rows then
+ * @param records the record behind each row, or none if no row can come back as a dead letter
+ * @param senders those of the rows
+ * @param unfit the records in the range that can never be sent as they are
+ * @param memoryBytes what it costs to hold until it is confirmed, the destination's copy included
+ * @param droppedFields the fields that routes dropped from its rows because the table lacks them
+ */
+public record RowBatch(
+    SequenceRange range,
+    boolean lost,
+    int rows,
+    long rowBytes,
+    List<QueuedRecord> records,
+    Set<Sender> senders,
+    List<DeadLetter> unfit,
+    long memoryBytes,
+    Map<Origin, Long> droppedFields) {
+
+  static RowBatch lost(SequenceRange range) {
+    return new RowBatch(range, true, 0, 0, List.of(), Set.of(), List.of(), 0, Map.of());
+  }
+
+  /** How many records of the range are for other destinations. */
+  public long others() {
+    return range.size() - rows - unfit.size();
+  }
+
+  /** The start of the oldest batch that the ack confirms, or null if it is for no such part. */
+  public static @Nullable RowBatch confirmedPart(
+      List<RowBatch> unconfirmed, @Nullable PartialAck ack) {
+    if (ack == null || unconfirmed.isEmpty()) {
+      return null;
+    }
+    RowBatch oldest = unconfirmed.get(0);
+    return ack.firstSequence() >= oldest.range.first() && ack.lastSequence() < oldest.range.last()
+        ? oldest.upTo(ack)
+        : null;
+  }
+
+  /** Bytes and dropped fields are not kept for each row, so the part has its share of them. */
+  private RowBatch upTo(PartialAck ack) {
+    Map<Origin, Long> dropped = new HashMap<>(droppedFields);
+    dropped.replaceAll((origin, fields) -> fields * ack.rows() / rows);
+    return new RowBatch(
+        new SequenceRange(range.first(), ack.lastSequence()),
+        false,
+        ack.rows(),
+        rowBytes * ack.rows() / rows,
+        List.of(),
+        senders,
+        unfit.stream().filter(letter -> letter.sequence() <= ack.lastSequence()).toList(),
+        0,
+        dropped);
+  }
+
+  /** The senders of the rows that the destination took. */
+  public Set<Sender> sendersBut(List<RejectedRow> rejected) {
+    if (rejected.isEmpty()) {
+      return senders;
+    }
+    BitSet taken = new BitSet();
+    taken.set(0, rows);
+    rejected.forEach(row -> taken.clear(row.index()));
+    return taken.stream()
+        .mapToObj(index -> records.get(index).envelope().sender())
+        .collect(Collectors.toSet());
+  }
+
+  public static DeadLetter deadLetter(TableName table, QueuedRecord record, String reason) {
+    return new DeadLetter(
+        record.id(),
+        record.envelope(),
+        table,
+        record.sequence(),
+        record.payload(),
+        DeadLetter.Cause.REJECTED,
+        reason);
+  }
+}

@@ -1,0 +1,141 @@
+package io.headwater.core.forward.pacing;
+
+import io.headwater.core.text.Sizes;
+import java.time.Duration;
+
+/**
+ * How many bytes may be on the link: what it carries, at its measured speed, in a tenth of the ack
+ * timeout, and less on a fast link. An ack then comes in time on any link that is alive, and little
+ * is left to send twice when a stream is given up.
+ */
+final class CongestionWindow {
+  /** 32 kbit/s, which is assumed until acks show more. */
+  private static final double FIRST_BYTES_A_NANO = 4000 / 1e9;
+
+  private static final long SMALLEST_BYTES = 4L * Sizes.KB;
+
+  /** For a destination on this machine, whose slow acks say nothing of a link. */
+  private static final long SMALLEST_LOCAL_BYTES = 4L * Sizes.MB;
+
+  /** Enough for batches that compress well. More would only be more to send twice. */
+  private static final long LARGE_BYTES = 96L * Sizes.KB;
+
+  /** A busy machine delays acks this long, which under a short timeout would look like a queue. */
+  private static final long JITTER_NANOS = 200_000_000;
+
+  /** A policer lets a first burst through at any speed, so a round trip only triples the window. */
+  private static final int GROWTH = 2;
+
+  /** For the same reason, quick acks of small batches prove no window of many times their size. */
+  private static final int MOST_TIMES_USED = 8;
+
+  /** An ack is late when it takes this many times as long as the speed predicts. */
+  private static final double LATE = 1.5;
+
+  /** More than a handshake's packets explain. */
+  private static final double VERY_LATE = 2;
+
+  private static final double RISE = 1.25;
+  private static final int TRIPS_FOR_A_RISE = 4;
+
+  /**
+   * What one confirmed batch shows of the link.
+   *
+   * @param bytes its own
+   * @param inFlight the bytes on the link once it was sent
+   * @param window the window at that time
+   * @param confirmedMeanwhile the bytes of all batches confirmed since, its own included
+   * @param nanos how long its ack took
+   */
+  record Sample(long bytes, long inFlight, long window, long confirmedMeanwhile, long nanos) {}
+
+  private final long timeoutNanos;
+  private final long smallestBytes;
+  private final RoundTripEstimator roundTrip;
+  private double bytesANano = FIRST_BYTES_A_NANO;
+  private long periodStartNanos;
+  private double bestOfPeriod;
+  private double risenFrom;
+  private long risingUntilNanos;
+
+  CongestionWindow(
+      Duration ackTimeout, boolean overUplink, RoundTripEstimator roundTrip, long nowNanos) {
+    this.timeoutNanos = ackTimeout.toNanos();
+    this.smallestBytes = overUplink ? SMALLEST_BYTES : SMALLEST_LOCAL_BYTES;
+    this.roundTrip = roundTrip;
+    this.periodStartNanos = nowNanos;
+    this.risingUntilNanos = nowNanos;
+  }
+
+  long bytes() {
+    long tripNanos = roundTrip.nanos();
+    long ackNanos = Math.max(2 * tripNanos, JITTER_NANOS);
+    long longNanos =
+        Math.max(timeoutNanos / 10, Math.min(ackNanos, (timeoutNanos + tripNanos) / 2));
+    long large = Math.max(LARGE_BYTES, bytesIn(Math.max(timeoutNanos / 60, 3 * tripNanos)));
+    return Math.max(smallestBytes, Math.min(bytesIn(longNanos), large));
+  }
+
+  /** The window that holds no more than the link carries in this time. */
+  long bytesWithin(long nanos) {
+    return Math.max(smallestBytes, Math.min(bytes(), bytesIn(nanos)));
+  }
+
+  long nanosFor(long bytes) {
+    return (long) (bytes / bytesANano);
+  }
+
+  /** Returns whether the ack was very late. */
+  boolean confirmed(Sample sample, long nowNanos) {
+    double rateOfAByte = bytesANano / bytes();
+    double step = rateOfAByte * sample.bytes();
+    double delivered = (double) sample.confirmedMeanwhile() / sample.nanos();
+    // Acks that come in a bunch show no more than what was on the link.
+    double proved =
+        Math.min(
+            delivered,
+            sample.inFlight() * Math.min(1.0 / sample.nanos(), MOST_TIMES_USED * rateOfAByte));
+    long expectedNanos =
+        Math.max(
+            roundTrip.nanos() + nanosFor(sample.bytes()),
+            nanosFor(Math.max(sample.window(), sample.inFlight())));
+    bestOfPeriod = Math.max(bestOfPeriod, proved);
+    if (proved > bytesANano) {
+      bytesANano = Math.min(proved, bytesANano + GROWTH * step);
+    } else if (sample.nanos() > LATE * expectedNanos) {
+      bytesANano = Math.min(bytesANano, Math.max(delivered, bytesANano - step));
+    }
+    if (bytesANano >= RISE * risenFrom) {
+      risenFrom = bytesANano;
+      risingUntilNanos = nowNanos + TRIPS_FOR_A_RISE * roundTrip.nanos();
+    }
+    risenFrom = Math.min(risenFrom, bytesANano);
+    return sample.nanos() > VERY_LATE * expectedNanos;
+  }
+
+  /** Whether the speed has risen by a quarter in the last few round trips. */
+  boolean isRising(long nowNanos) {
+    return nowNanos - risingUntilNanos < 0;
+  }
+
+  /** Forgets a speed that no ack has shown for an ack timeout, since the link may be another. */
+  void age(long nowNanos) {
+    long periods = (nowNanos - periodStartNanos) / timeoutNanos;
+    if (periods > 0) {
+      double shown = periods == 1 ? bestOfPeriod : 0;
+      bytesANano = Math.min(bytesANano, Math.max(FIRST_BYTES_A_NANO, shown));
+      bestOfPeriod = 0;
+      periodStartNanos = nowNanos;
+    }
+  }
+
+  /** The link was lost, and may come back as another. */
+  void restart() {
+    bytesANano = Math.min(bytesANano, FIRST_BYTES_A_NANO);
+    risenFrom = 0;
+  }
+
+  private long bytesIn(long nanos) {
+    return (long) (bytesANano * nanos);
+  }
+}

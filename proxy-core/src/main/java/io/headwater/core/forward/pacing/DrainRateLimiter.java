@@ -1,0 +1,53 @@
+package io.headwater.core.forward.pacing;
+
+import io.headwater.core.forward.context.DrainSettings;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Paces a destination's batches. It saves up no credit, so neither a pause nor a restart bursts.
+ */
+public final class DrainRateLimiter {
+  private static final double NANOS_A_SECOND = 1e9;
+  private static final int BATCHES_A_SECOND = 4;
+
+  /** The time that reading a batch takes is not held against the next. */
+  private static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private final DrainSettings limits;
+  private long readyNanos;
+
+  public DrainRateLimiter(DrainSettings limits, long nowNanos) {
+    this.limits = limits;
+    this.readyNanos = nowNanos;
+  }
+
+  public int maxRecords() {
+    return share(limits.recordsPerSecond());
+  }
+
+  public int maxBytes() {
+    return share(limits.bytesPerSecond());
+  }
+
+  /** When the next batch may go. */
+  long readyNanos() {
+    return readyNanos;
+  }
+
+  public void sent(int rows, long bytes, long nowNanos) {
+    long cost =
+        Math.max(
+            nanosFor(rows, limits.recordsPerSecond()), nanosFor(bytes, limits.bytesPerSecond()));
+    readyNanos = nowNanos + Math.max(readyNanos - nowNanos, -SLACK_NANOS) + cost;
+  }
+
+  private static long nanosFor(long amount, long perSecond) {
+    return perSecond == 0 ? 0 : (long) (amount * NANOS_A_SECOND / perSecond);
+  }
+
+  private static int share(long perSecond) {
+    return perSecond == 0
+        ? Integer.MAX_VALUE
+        : (int) Math.min(Integer.MAX_VALUE, Math.max(1, perSecond / BATCHES_A_SECOND));
+  }
+}

@@ -1,0 +1,112 @@
+package io.headwater.core.forward.pacing;
+
+import io.headwater.core.clock.DeadlineTimer;
+import io.headwater.core.clock.Scheduler;
+import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.text.Sizes;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * When another stream may begin to open. Each costs a token and a handshake or two, so on a slow
+ * link many at once would all time out, and on a full one they would crowd out the rows.
+ */
+public final class OpenLimiter {
+  /** The rows that a full link carries for each open: about eight times what the open sends. */
+  private static final long BYTES_FOR_AN_OPEN = 48L * Sizes.KB;
+
+  private static final int FIRST_AT_ONCE = 2;
+
+  /** An SDK's open takes 200 KB, and all metered tables may fall back to it at the same moment. */
+  private static final int MOST_METERED_AT_ONCE = 20;
+
+  /** An ample limit, which nothing overflows when it is added. */
+  private static final long ANY_NANOS = Long.MAX_VALUE / 4;
+
+  private record Start(long nanos, int atOnce) {}
+
+  private final Scheduler scheduler;
+  private final long timeoutNanos;
+  private final int mostAtOnce;
+
+  /** The oldest first. */
+  private final Map<Object, Start> underWay = new LinkedHashMap<>();
+
+  private double atOnce = FIRST_AT_ONCE;
+
+  /** The confirmed bytes that earlier opens have used up. */
+  private long spentBytes;
+
+  private boolean isOpenPutOff;
+
+  public OpenLimiter(ForwardSettings settings, Scheduler scheduler) {
+    this.scheduler = scheduler;
+    this.timeoutNanos = settings.connectTimeout().toNanos();
+    this.mostAtOnce = settings.uplink().metered() ? MOST_METERED_AT_ONCE : Integer.MAX_VALUE;
+  }
+
+  /**
+   * How long packets may wait behind the rows. A handshake takes about seven round trips, and each
+   * waits so. The nearer an open is to its timeout, the less is allowed, down to the queue that the
+   * rows need to fill the link, if a handshake can bear that.
+   */
+  long allowedQueueNanos(Pacer pacer, long neededNanos, boolean isReadingSchema) {
+    // An open that waits for its rows should not find a long queue.
+    if (underWay.isEmpty() && !isReadingSchema && (!isOpenPutOff || isEarned(pacer))) {
+      return ANY_NANOS;
+    }
+    long ageNanos =
+        underWay.isEmpty() ? 0 : scheduler.nanos() - underWay.values().iterator().next().nanos();
+    return Math.max(
+        (timeoutNanos - ageNanos * 3 / 2) / 20, Math.min(neededNanos, timeoutNanos / 16));
+  }
+
+  /** If time alone will change a no, the alarm will ring. */
+  boolean admits(Pacer pacer, DeadlineTimer alarm) {
+    isOpenPutOff = !isEarned(pacer) && pacer.isBusy(alarm);
+    if (isOpenPutOff) {
+      return false;
+    }
+    long fitting = Math.max((long) Math.ceil(atOnce), pacer.windowBytes() / BYTES_FOR_AN_OPEN);
+    int most = (int) Math.min(fitting, mostAtOnce);
+    // An open that hangs keeps its place for three quarters of its timeout.
+    List<Start> starts = List.copyOf(underWay.values());
+    return starts.size() < most
+        || alarm.isDue(starts.get(starts.size() - most).nanos() + timeoutNanos * 3 / 4);
+  }
+
+  /** By the lane or the spare stream that opens. */
+  void started(Object opener, Pacer pacer) {
+    underWay.put(opener, new Start(scheduler.nanos(), underWay.size() + 1));
+    long confirmed = pacer.confirmedBytes();
+    long saved = Math.min(confirmed - spentBytes, pacer.windowBytes() + BYTES_FOR_AN_OPEN);
+    spentBytes = confirmed - Math.max(0, saved - BYTES_FOR_AN_OPEN);
+  }
+
+  /** The schema has come, and the stream has a timeout of its own. */
+  void schemaKnown(Object opener) {
+    Start start = underWay.remove(opener);
+    if (start != null) {
+      underWay.put(opener, new Start(scheduler.nanos(), start.atOnce()));
+    }
+  }
+
+  /** Aims for opens that take half of their timeout, and at most quadruples their number. */
+  void ended(Object opener) {
+    Start start = underWay.remove(opener);
+    if (start == null) {
+      return;
+    }
+    double fitting =
+        start.atOnce() * timeoutNanos / 2.0 / Math.max(1, scheduler.nanos() - start.nanos());
+    atOnce =
+        fitting >= start.atOnce()
+            ? Math.max(atOnce, Math.min(fitting, 4 * start.atOnce()))
+            : Math.max(1, Math.min(atOnce, fitting));
+  }
+
+  private boolean isEarned(Pacer pacer) {
+    return pacer.confirmedBytes() - spentBytes >= BYTES_FOR_AN_OPEN;
+  }
+}

@@ -1,0 +1,67 @@
+package io.headwater.core.forward.priority;
+
+import io.headwater.core.forward.Lane;
+import io.headwater.core.model.Priority;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lanes that wait their turn to send: the priorities by weight, and within one the longest wait.
+ */
+public final class FairLaneQueue {
+  private static final int HIGH_BURST_STREAMS = 4;
+
+  private final WeightedFairOrder share = new WeightedFairOrder(HIGH_BURST_STREAMS);
+
+  /** No set is empty. */
+  private final Map<Priority, Set<Lane>> byPriority = new EnumMap<>(Priority.class);
+
+  /** Adds a lane, or moves one whose priority has changed. Returns false if it did neither. */
+  public boolean place(Lane lane) {
+    if (byPriority.getOrDefault(lane.priority(), Set.of()).contains(lane)) {
+      return false;
+    }
+    remove(lane);
+    return byPriority.computeIfAbsent(lane.priority(), unused -> new LinkedHashSet<>()).add(lane);
+  }
+
+  public @Nullable Lane first() {
+    return byPriority.entrySet().stream()
+        .min(Map.Entry.comparingByKey(share))
+        .map(lanes -> lanes.getValue().iterator().next())
+        .orElse(null);
+  }
+
+  /** The lane got its turn. That counts against its priority only if another waits. */
+  public void served(Lane lane) {
+    if (byPriority.size() > 1) {
+      share.took(lane.priority(), 1);
+    }
+    remove(lane);
+  }
+
+  public int size() {
+    int lanes = 0;
+    for (Set<Lane> ofOnePriority : byPriority.values()) {
+      lanes += ofOnePriority.size();
+    }
+    return lanes;
+  }
+
+  public boolean has(Priority priority) {
+    return byPriority.containsKey(priority);
+  }
+
+  public List<Lane> lanes() {
+    return byPriority.values().stream().flatMap(Set::stream).toList();
+  }
+
+  public void remove(Lane lane) {
+    byPriority.values().forEach(lanes -> lanes.remove(lane));
+    byPriority.values().removeIf(Set::isEmpty);
+  }
+}

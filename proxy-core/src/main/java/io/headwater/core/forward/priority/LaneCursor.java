@@ -1,0 +1,154 @@
+package io.headwater.core.forward.priority;
+
+import io.headwater.core.forward.batch.RecordFilter;
+import io.headwater.core.model.Priority;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part of a table's queue that one lane answers for, and how far it has got. The lane in front
+ * has all of it, until it leaves a backlog to a second lane behind it. An urgent lane takes the
+ * high records out of both, as {@link PrioritySplit} says.
+ */
+public final class LaneCursor {
+  /** The newest records stay in front: they came while the stream was about to open. */
+  private static final int MAX_KEPT_IN_FRONT = 100;
+
+  /** Each backlog left behind is a range in the ledger. Past this many, order is strict again. */
+  private static final int MAX_RANGES = 32;
+
+  private final PrioritySplit split;
+  private final boolean isUrgent;
+  private Priority priority = Priority.NORMAL;
+  private long firstUnconfirmed = 1;
+  private long firstUnsent = 1;
+  private long last;
+
+  private LaneCursor(PrioritySplit split, boolean isUrgent, long last) {
+    this.split = split;
+    this.isUrgent = isUrgent;
+    this.last = last;
+  }
+
+  static LaneCursor front(PrioritySplit split) {
+    return new LaneCursor(split, false, Long.MAX_VALUE);
+  }
+
+  static LaneCursor behind(PrioritySplit split) {
+    return new LaneCursor(split, false, 0);
+  }
+
+  static LaneCursor urgent(PrioritySplit split) {
+    return new LaneCursor(split, true, Long.MAX_VALUE);
+  }
+
+  /** That of the last stretch that {@link #unsent} gave. If it is high, all its rows are. */
+  public Priority priority() {
+    return priority;
+  }
+
+  /** The routes whose records it sends; empty for all. */
+  public Set<String> routes() {
+    return isUrgent ? split.highRoutes() : Set.of();
+  }
+
+  /**
+   * What to take from a stretch.
+   *
+   * @param isSearching whether a bad row is looked for, which halves ranges and not rows
+   */
+  public RecordFilter selection(TableProgress progress, boolean isProbe, boolean isSearching) {
+    boolean isSparse = isUrgent || !progress.ahead().isEmpty();
+    return new RecordFilter(
+        progress, isProbe ? Set.of() : routes(), isSparse && !isProbe && !isSearching);
+  }
+
+  /** Whether it must wait, since another lane has a part of its next stretch. */
+  public boolean mustWaitWith(SequenceRange unsent) {
+    return isUrgent && split.isSentInOrder(unsent);
+  }
+
+  /** Whether it has got into an unsettled range, given that it answers for none before a start. */
+  boolean hasSent(SequenceRange range, long start) {
+    long first = Math.max(start, range.first());
+    return first <= Math.min(last, range.last()) && first < firstUnsent;
+  }
+
+  long last() {
+    return last;
+  }
+
+  /** The newest high record that waits in the table, or 0. */
+  long lastHigh() {
+    return split.lastHigh();
+  }
+
+  public boolean isBehind() {
+    return last != Long.MAX_VALUE;
+  }
+
+  public long firstUnconfirmed() {
+    return firstUnconfirmed;
+  }
+
+  /** The next stretch to send, or null. */
+  public @Nullable SequenceRange unsent(TableProgress progress) {
+    split.update(progress);
+    if (isUrgent) {
+      priority = Priority.HIGH;
+      return split.urgentFrom(firstUnsent, progress);
+    }
+    SequenceRange next = unsettled(progress);
+    if (next == null) {
+      return null;
+    }
+    priority = split.priorityInOrder(firstUnsent, last, progress);
+    long end = Math.min(next.last(), split.endInOrder(firstUnsent, priority, progress) - 1);
+    return firstUnsent > end ? null : new SequenceRange(firstUnsent, end);
+  }
+
+  private @Nullable SequenceRange unsettled(TableProgress progress) {
+    firstUnsent = progress.settled().nextMissing(firstUnsent);
+    long end = Math.min(lastOf(progress), progress.settled().nextPresent(firstUnsent) - 1);
+    return firstUnsent > end ? null : new SequenceRange(firstUnsent, end);
+  }
+
+  /** The newest record that it answers for. */
+  public long lastOf(TableProgress progress) {
+    return Math.min(last, progress.lastSequence());
+  }
+
+  public void sent(SequenceRange range) {
+    firstUnsent = Math.max(firstUnsent, range.last() + 1);
+  }
+
+  public void confirmed(SequenceRange range) {
+    firstUnconfirmed = range.last() + 1;
+  }
+
+  public void rewind() {
+    firstUnsent = firstUnconfirmed;
+  }
+
+  /** Looks at the whole table again. Nothing may be in flight or unsaved. */
+  void restart() {
+    firstUnconfirmed = 1;
+    firstUnsent = 1;
+  }
+
+  /** Leaves all but the newest records to the span behind. Nothing may be in flight or unsaved. */
+  public void leaveBacklogBehind(TableProgress progress) {
+    SequenceRange waiting = isUrgent || isBehind() ? null : unsettled(progress);
+    if (waiting == null || progress.settled().ranges().size() >= MAX_RANGES) {
+      return;
+    }
+    long kept =
+        Math.max(
+            1, Math.min(MAX_KEPT_IN_FRONT, (progress.lastSequence() + 1 - waiting.first()) / 10));
+    firstUnconfirmed = progress.lastSequence() + 1 - kept;
+    firstUnsent = firstUnconfirmed;
+    split.behind.last = firstUnconfirmed - 1;
+  }
+}

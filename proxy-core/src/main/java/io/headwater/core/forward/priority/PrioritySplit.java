@@ -1,0 +1,115 @@
+package io.headwater.core.forward.priority;
+
+import io.headwater.core.model.Priority;
+import io.headwater.core.queue.Priorities;
+import io.headwater.core.queue.PriorityMix;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Divides a table's records among its lanes' spans, so that no two lanes have the same one in
+ * flight and high records stay in order.
+ *
+ * <p>While high records wait behind lower ones, the urgent span sends them ahead. The two spans in
+ * order stop short of the first high record that is not yet saved as delivered. They send high
+ * records themselves only if no lower one comes first and the urgent lane is at rest.
+ */
+public final class PrioritySplit {
+  public final LaneCursor front = LaneCursor.front(this);
+  public final LaneCursor behind = LaneCursor.behind(this);
+  public final LaneCursor urgent = LaneCursor.urgent(this);
+
+  private final String destination;
+  private final RecordQueue queue;
+  private final BooleanSupplier isUrgentLaneBusy;
+
+  private Priorities priorities;
+  private PriorityMix mix = PriorityMix.ALL_NORMAL;
+  private @Nullable TableProgress mixedAt;
+
+  /** No high record before it waits. That spares a search, since an extent gives only a range. */
+  private long highFrom = 1;
+
+  /** It only grows under one set of priorities, so it has the routes of every batch in flight. */
+  private Set<String> highRoutes = Set.of();
+
+  public PrioritySplit(String destination, RecordQueue queue, BooleanSupplier isUrgentLaneBusy) {
+    this.destination = destination;
+    this.queue = queue;
+    this.isUrgentLaneBusy = isUrgentLaneBusy;
+    this.priorities = queue.priorities();
+  }
+
+  Set<String> highRoutes() {
+    return highRoutes;
+  }
+
+  /** The urgent span's next stretch from a sequence on, or null. */
+  @Nullable SequenceRange urgentFrom(long from, TableProgress progress) {
+    long first = mix.nextHigh(from, progress.settled());
+    if (first == PriorityMix.NOWHERE
+        || !mix.hasHighBehindLower()
+        || !priorities.equals(queue.priorities())) {
+      return null;
+    }
+    long end = Math.min(mix.high().nextMissing(first), progress.settled().nextPresent(first));
+    return new SequenceRange(first, end - 1);
+  }
+
+  /** The priority of what a span in order sends next, between two sequences. */
+  Priority priorityInOrder(long from, long last, TableProgress progress) {
+    long high = mix.nextHigh(from, progress.settled());
+    return high < mix.firstLower() && high <= last && !isUrgentLaneBusy.getAsBoolean()
+        ? Priority.HIGH
+        : mix.lower();
+  }
+
+  /** The sequence at which a span in order must stop, when it sends at this priority. */
+  long endInOrder(long from, Priority priority, TableProgress progress) {
+    return priority == Priority.HIGH ? mix.firstLower() : mix.nextHigh(from, progress.settled());
+  }
+
+  /** Whether a lane in order has a part of this unsettled range in flight, or not yet saved. */
+  boolean isSentInOrder(SequenceRange range) {
+    return behind.hasSent(range, 1) || front.hasSent(range, behind.last() + 1);
+  }
+
+  /** Call it before the questions above. */
+  void update(TableProgress progress) {
+    Priorities latest = queue.priorities();
+    // The urgent lane's batches are settled by route, so the routes must hold until they are saved.
+    if (!latest.equals(priorities) && !isUrgentLaneBusy.getAsBoolean()) {
+      priorities = latest;
+      mix = PriorityMix.ALL_NORMAL;
+      mixedAt = null;
+      highFrom = 1;
+      highRoutes = Set.of();
+      urgent.restart();
+    }
+    if (priorities.areAllNormal() || progress.equals(mixedAt)) {
+      return;
+    }
+    PriorityMix found = queue.mix(destination, progress, priorities, highFrom);
+    if (found == null) {
+      return;
+    }
+    mix = found;
+    mixedAt = progress;
+    highFrom = Math.min(mix.nextHigh(1, progress.settled()), progress.lastSequence() + 1);
+    if (!highRoutes.containsAll(mix.highRoutes())) {
+      Set<String> routes = new HashSet<>(highRoutes);
+      routes.addAll(mix.highRoutes());
+      highRoutes = Set.copyOf(routes);
+    }
+  }
+
+  /** The newest high record that waits, or 0. */
+  long lastHigh() {
+    return mix.lastHigh();
+  }
+}

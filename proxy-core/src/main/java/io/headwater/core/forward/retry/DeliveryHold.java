@@ -1,0 +1,11 @@
+package io.headwater.core.forward.retry;
+
+import io.headwater.core.destination.DeliveryFailure;
+import java.time.Instant;
+
+/**
+ * Why a table's records are being held.
+ *
+ * @param since the first failure after the last delivery, for display only
+ */
+public record DeliveryHold(DeliveryFailure failure, Instant since) {}

@@ -1,0 +1,227 @@
+package io.headwater.core.forward.retry;
+
+import io.headwater.core.clock.Backoff;
+import io.headwater.core.clock.DeadlineTimer;
+import io.headwater.core.clock.Scheduler;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.forward.Failures;
+import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.RetryWaits;
+import io.headwater.core.forward.priority.HighPriorityPolicy;
+import io.headwater.core.forward.retry.RetryCoordinator.Group;
+import io.headwater.core.model.TableName;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When a lane that has failed tries again. An attempt on a dead link costs nothing, so those stay
+ * quick. One that the destination refuses costs a token and handshakes, so the wait grows with the
+ * failure's age, and further if the table gets no new records. So does one that finds no endpoint
+ * while schemas can be read.
+ */
+public final class RetrySchedule {
+  /** What shortens a wait sends no signal, so a lane looks this often in each quick wait. */
+  private static final int CHECKS_IN_A_QUICK_WAIT = 6;
+
+  private static final int QUICK_WAITS_BEFORE_SHARING = 20;
+  private static final int SETUP_AGE_TO_WAIT = 4;
+  private static final int SERVICE_AGE_TO_WAIT = 10;
+  private static final int QUIET_SERVICE_AGE_TO_WAIT = 2;
+  private static final int FIRST_QUIET_WAITS_IN_A_FULL_ONE = 8;
+  private static final double JITTER = 0.1;
+
+  private enum Cause {
+    LINK,
+    SERVICE,
+    SETUP;
+
+    static Cause of(Problem problem) {
+      return switch (problem) {
+        case UNREACHABLE, TIMEOUT, ROTATED -> LINK;
+        case TLS -> SETUP;
+        default -> problem.kind() == DeliveryFailure.Kind.PASSING ? SERVICE : SETUP;
+      };
+    }
+  }
+
+  /**
+   * The last failure.
+   *
+   * @param ageNanos how long its cause had lasted
+   * @param accepted the table's records until then
+   */
+  private record Failed(
+      Problem problem,
+      Cause cause,
+      long nanos,
+      long ageNanos,
+      long quickWaitNanos,
+      double jitter,
+      long accepted,
+      long recoveries) {}
+
+  private final TableName table;
+  private final LaneContext outlet;
+  private final Scheduler scheduler;
+  private final RetryCoordinator turns;
+  private final RetryWaits waits;
+  private final Backoff backoff;
+  private final HighPriorityPolicy urgency;
+  private @Nullable Failed last;
+  private long failingSinceNanos;
+  private boolean hasSlowed;
+
+  public RetrySchedule(TableName table, LaneContext outlet, HighPriorityPolicy urgency) {
+    this.urgency = urgency;
+    this.table = table;
+    this.outlet = outlet;
+    this.scheduler = outlet.scheduler();
+    this.turns = outlet.retryTurns();
+    this.waits = outlet.settings().retryWaits();
+    this.backoff = new Backoff(waits.quick());
+  }
+
+  /** Whether the last failure came from the destination, and not from the link. */
+  public boolean isRefused() {
+    return last != null && last.cause() != Cause.LINK;
+  }
+
+  /** A problem of the kind {@code BAD_ROW} stands for a row that is held. */
+  public void failed(Problem problem) {
+    Failed before = last;
+    long nowNanos = scheduler.nanos();
+    failingSinceNanos = before == null ? nowNanos : failingSinceNanos;
+    Cause cause = Cause.of(problem) == Cause.LINK && isLinkUp() ? Cause.SERVICE : Cause.of(problem);
+    boolean goesOn = before != null && before.cause() == cause;
+    if (before != null
+        && ((before.cause() == Cause.LINK && !goesOn)
+            || (before.problem() == Problem.CREDENTIALS && problem == Problem.TABLE))) {
+      tellOfRecovery();
+    }
+    hasSlowed &= goesOn;
+    last =
+        new Failed(
+            problem,
+            cause,
+            nowNanos,
+            before != null && goesOn ? before.ageNanos() + nowNanos - before.nanos() : 0,
+            backoff.nextNanos(problem.kind()),
+            1 + ThreadLocalRandom.current().nextDouble(-JITTER, JITTER),
+            accepted(),
+            turns.recoveries());
+  }
+
+  /** Adds how to cut the wait short, if the last failure is one that somebody must mend. */
+  public DeliveryFailure withAdvice(DeliveryFailure failure) {
+    return last != null && last.cause() == Cause.SETUP && !waits.isFixed()
+        ? Failures.retriedSlowly(failure)
+        : failure;
+  }
+
+  public void succeeded() {
+    tellOfRecovery();
+    reset();
+  }
+
+  /** Ends the wait, and makes the next ones short again. */
+  public void reset() {
+    if (last != null) {
+      last = null;
+      hasSlowed = false;
+      backoff.reset();
+      turns.leave(this);
+    }
+  }
+
+  /** After a yes the lane must try. After a no the alarm will ring. */
+  public boolean isDue(DeadlineTimer alarm) {
+    Failed failed = last;
+    if (failed == null) {
+      return true;
+    }
+    boolean mayHurry =
+        failed.cause() == Cause.LINK || (Cause.of(failed.problem()) == Cause.LINK && !hasSlowed);
+    if (mayHurry && urgency.endsBackoff(failed.nanos(), alarm)) {
+      turns.leave(this);
+      return true;
+    }
+    if (!alarm.isDue(failed.nanos() + failed.quickWaitNanos())) {
+      return false;
+    }
+    if (waits.isFixed() || mayBeMended(failed) || isSlowWaitOver(failed)) {
+      turns.leave(this);
+      return true;
+    }
+    return alarm.isDue(scheduler.nanos() + waits.quick().toNanos() / CHECKS_IN_A_QUICK_WAIT);
+  }
+
+  /** Whether the table's schema has come since it began to fail, and at the last asking. */
+  private boolean isLinkUp() {
+    return !outlet.schemas().hasFailed(table)
+        && outlet.schemas().ageNanos(table) < scheduler.nanos() - failingSinceNanos;
+  }
+
+  private boolean mayBeMended(Failed failed) {
+    return turns.recoveries() != failed.recoveries()
+        || (failed.problem() == Problem.DEAD_LETTERS && outlet.queue().hasRoomForRejections());
+  }
+
+  private boolean isSlowWaitOver(Failed failed) {
+    long quickNanos = waits.quick().toNanos();
+    if (failed.cause() == Cause.LINK) {
+      // On a link that loses most packets, each attempt still costs some.
+      hasSlowed |= failed.ageNanos() > QUICK_WAITS_BEFORE_SHARING * quickNanos;
+      return !hasSlowed || turns.tryTake(this, Group.LINK, failed.quickWaitNanos());
+    }
+    // A full queue hides that the devices still send.
+    boolean hasTraffic = accepted() > failed.accepted() || outlet.queue().pushback() != null;
+    long waitNanos = hasTraffic ? waitWithTraffic(failed) : quietWait(failed);
+    if (waitNanos <= quickNanos) {
+      return true;
+    }
+    hasSlowed = true;
+    if (scheduler.nanos() - failed.nanos() < waitNanos * failed.jitter()) {
+      turns.leave(this);
+      return false;
+    }
+    Group group = hasTraffic ? sharedBy(failed.problem()) : Group.QUIET;
+    return group == null || turns.tryTake(this, group, waitNanos);
+  }
+
+  private long waitWithTraffic(Failed failed) {
+    int share = failed.cause() == Cause.SETUP ? SETUP_AGE_TO_WAIT : SERVICE_AGE_TO_WAIT;
+    return Math.min(waits.withTraffic().toNanos(), failed.ageNanos() / share);
+  }
+
+  private long quietWait(Failed failed) {
+    long quietNanos = waits.quiet().toNanos();
+    if (failed.cause() == Cause.SERVICE) {
+      return Math.min(quietNanos, failed.ageNanos() / QUIET_SERVICE_AGE_TO_WAIT);
+    }
+    if (failed.ageNanos() < waits.quick().toNanos() / 2) {
+      return 0;
+    }
+    long firstNanos = quietNanos / FIRST_QUIET_WAITS_IN_A_FULL_ONE;
+    return failed.ageNanos() < firstNanos / 2 ? firstNanos : quietNanos;
+  }
+
+  /** Null if the problem may be one table's own, so that another's attempt tells nothing. */
+  private static @Nullable Group sharedBy(Problem problem) {
+    return switch (problem) {
+      case CREDENTIALS -> Group.CREDENTIALS;
+      case THROTTLED, INTERCEPTED, TLS, UNREACHABLE, TIMEOUT -> Group.SERVICE;
+      default -> null;
+    };
+  }
+
+  private void tellOfRecovery() {
+    if (hasSlowed) {
+      turns.recovered();
+    }
+  }
+
+  private long accepted() {
+    return outlet.queue().progress(outlet.name(), table).counts().accepted();
+  }
+}

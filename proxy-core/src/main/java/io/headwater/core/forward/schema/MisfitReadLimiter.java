@@ -1,0 +1,75 @@
+package io.headwater.core.forward.schema;
+
+import io.headwater.core.clock.DeadlineTimer;
+import io.headwater.core.clock.Scheduler;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Spaces the schema reads that one table's misfits cause. The pause doubles with each read, so a
+ * rare misfit gets a read of its own and a steady stream of them shares one every few minutes.
+ */
+final class MisfitReadLimiter {
+  /** Also the longest pause for which records are held back. */
+  private static final long FIRST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private static final long LONGEST_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(10);
+
+  private final Scheduler scheduler;
+  private final long longestNanos;
+  private final Runnable read;
+  private final DeadlineTimer alarm;
+  private long pauseNanos;
+  private long nextNanos;
+  private boolean isOwed;
+
+  /** {@code read} starts a read that nothing waits for. */
+  MisfitReadLimiter(Duration longest, Scheduler scheduler, Runnable read) {
+    this.scheduler = scheduler;
+    this.longestNanos = Math.min(LONGEST_PAUSE_NANOS, longest.toNanos());
+    this.read = read;
+    this.alarm = new DeadlineTimer(scheduler, this::readIfOwed);
+    this.nextNanos = scheduler.nanos();
+  }
+
+  long nextNanos() {
+    return nextNanos;
+  }
+
+  boolean isDue() {
+    return scheduler.nanos() - nextNanos >= 0;
+  }
+
+  /** Whether the next read is too far off for records to wait for it. */
+  boolean isPutOff() {
+    return pauseNanos > FIRST_PAUSE_NANOS && !isDue();
+  }
+
+  /** Call it as a read for a misfit begins. */
+  void began() {
+    long nowNanos = scheduler.nanos();
+    boolean wasCalm = nowNanos - nextNanos > longestNanos;
+    pauseNanos = Math.max(FIRST_PAUSE_NANOS, wasCalm ? 0 : Math.min(longestNanos, 2 * pauseNanos));
+    nextNanos = nowNanos + pauseNanos;
+    isOwed = false;
+  }
+
+  /** A record was judged by a schema that may be old, so a read follows when the pause ends. */
+  void owe() {
+    isOwed = true;
+    readIfOwed();
+  }
+
+  void reset() {
+    pauseNanos = 0;
+    nextNanos = scheduler.nanos();
+    readIfOwed();
+  }
+
+  private void readIfOwed() {
+    if (isOwed && alarm.isDue(nextNanos)) {
+      began();
+      read.run();
+    }
+  }
+}

@@ -1,0 +1,205 @@
+package io.headwater.core.forward.schema;
+
+import io.headwater.core.clock.DeadlineTimer;
+import io.headwater.core.clock.Scheduler;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.TableTransport;
+import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.batch.KnownSchema;
+import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.SchemaPeriods;
+import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When one lane needs its table's schema read again, and whether it may go on without.
+ *
+ * <p>A stream takes rows by the table as it was at the open, so one that does not check the schema
+ * itself needs a read near its open.
+ *
+ * <p>A misfit waits for a schema that is newer than itself. Once such reads keep showing no change,
+ * it becomes a dead letter at once and a read follows; the healer takes the letter back if that
+ * read shows a change.
+ */
+public final class SchemaGate {
+  private final TableName table;
+  private final Destination destination;
+  private final SchemaCache schemas;
+  private final SchemaPeriods periods;
+  private final Scheduler scheduler;
+  private final MisfitReadLimiter misfitReads;
+  private final DeadlineTimer followUp;
+  private final Runnable onRead;
+
+  /** A record that does not fit, and waits for a schema that is newer than itself. */
+  private long doubtedSequence;
+
+  private @Nullable TableSchema lastSeen;
+  private boolean rejected;
+  private boolean failedSinceLastBatch;
+  private boolean refusedSinceLastBatch;
+  private long openNanos;
+  private boolean refreshing;
+
+  public SchemaGate(TableName table, LaneContext outlet, Runnable onRead) {
+    this.table = table;
+    this.destination = outlet.destination();
+    this.schemas = outlet.schemas();
+    this.periods = outlet.settings().schemaPeriods();
+    this.scheduler = outlet.scheduler();
+    this.misfitReads =
+        new MisfitReadLimiter(periods.troubled(), scheduler, () -> read(succeeded -> {}));
+    this.followUp = new DeadlineTimer(scheduler, this::followUpOpen);
+    this.onRead = onRead;
+  }
+
+  /** The schema to open a stream with. A kept one will do, unless a record waits for a newer. */
+  public CompletableFuture<KnownSchema> beforeOpen() {
+    KnownSchema known = schemas.known(table);
+    boolean keptWillDo = known.isUsable() && !hasDoubt();
+    boolean readsForRejection = rejected && misfitReads.isDue();
+    if (readsForRejection) {
+      misfitReads.began();
+    } else if (rejected) {
+      misfitReads.owe();
+    }
+    rejected = false;
+    openNanos = scheduler.nanos();
+    // After a refusal the open will probably fail again, and the first batch can wait for the read.
+    boolean canWait = refusedSinceLastBatch || (goesAsArrow() && !failedSinceLastBatch);
+    Duration trusted = canWait ? periods.steady() : periods.shortest();
+    if (keptWillDo && !readsForRejection && !schemas.isOlderThan(table, trusted)) {
+      return CompletableFuture.completedFuture(known);
+    }
+    CompletableFuture<KnownSchema> fresh = schemas.refresh(table);
+    return keptWillDo ? fresh.exceptionally(failure -> known) : fresh;
+  }
+
+  /** What to fit the next batch to. */
+  public KnownSchema forBatch(KnownSchema known) {
+    schemas.markUsed(table);
+    if (lastSeen != null && !Objects.equals(lastSeen, known.schema())) {
+      misfitReads.reset();
+    }
+    lastSeen = known.schema();
+    return judgesAtOnce() ? known.coveringAll() : known;
+  }
+
+  /**
+   * Whether a batch may go as it was fitted. If not, the schema is being read, and the batch must
+   * be made again: what a row loses, or leaves to the destination, no later read could mend.
+   */
+  public boolean admits(RowBatch batch, boolean leavesMisfits) {
+    long covered = schemas.known(table).coveredSequence();
+    long newerRecords = batch.range().last() - covered;
+    boolean drops = !batch.droppedFields().isEmpty();
+    // Whoever mends a refusal may change the table.
+    boolean needsRecent = leavesMisfits || (drops && newerRecords > 0) || refusedSinceLastBatch;
+    boolean followsFailure = failedSinceLastBatch;
+    failedSinceLastBatch = false;
+    refusedSinceLastBatch = false;
+    boolean isTooOld = needsRecent && schemas.isOlderThan(table, periods.shortest());
+    if (periods.isFixed()) {
+      // The timer alone keeps the schema as recent as the user asked for.
+      isTooOld = false;
+    } else if (drops && batch.range().first() > covered && misfitReads.isDue()) {
+      misfitReads.began();
+      isTooOld = true;
+    }
+    boolean hasFailed = schemas.hasFailed(table);
+    if (schemas.isExpired(table) || (hasFailed ? followsFailure : isTooOld)) {
+      refreshing = true;
+      read(succeeded -> resume());
+    } else if (isTooOld
+        || (newerRecords >= periods.busyRecords()
+            && schemas.isOlderThan(table, periods.shortest()))) {
+      // Rows wait neither for a routine read, nor for one after another while the catalog is down.
+      read(succeeded -> {});
+    }
+    if (!batch.unfit().isEmpty() && newerRecords > 0 && judgesAtOnce()) {
+      misfitReads.owe();
+    }
+    followUpOpen();
+    return !refreshing;
+  }
+
+  public void rowRejected() {
+    rejected = true;
+  }
+
+  /** {@code isRefusal} unless the link is at fault. */
+  public void failed(boolean isRefusal) {
+    failedSinceLastBatch = true;
+    refusedSinceLastBatch |= isRefusal;
+  }
+
+  /** The next misfit gets a read of its own. */
+  public void reset() {
+    misfitReads.reset();
+  }
+
+  public void doubt(long sequence) {
+    doubtedSequence = sequence;
+  }
+
+  public boolean isWaiting() {
+    return refreshing || hasDoubt();
+  }
+
+  /** Starts the refresh that a record waits for, when it is due. Reports whether it succeeded. */
+  public void refreshWhenDue(DeadlineTimer alarm, Consumer<Boolean> onDone) {
+    if (refreshing || (!misfitReads.isPutOff() && !alarm.isDue(misfitReads.nextNanos()))) {
+      return;
+    }
+    refreshing = true;
+    misfitReads.began();
+    read(
+        succeeded -> {
+          refreshing = false;
+          onDone.accept(succeeded);
+        });
+  }
+
+  private void resume() {
+    refreshing = false;
+    onRead.run();
+  }
+
+  /** A stream that opened on a kept schema may have seen a newer table, so a read follows. */
+  private void followUpOpen() {
+    if (periods.isFixed() || schemas.isExpired(table)) {
+      return;
+    }
+    long readNanos = scheduler.nanos() - schemas.ageNanos(table);
+    if (openNanos - readNanos > 0
+        && !goesAsArrow()
+        && followUp.isDue(readNanos + periods.shortest().toNanos())) {
+      read(succeeded -> {});
+    }
+  }
+
+  /** An Arrow stream names its columns' types, and does not open if the table has others. */
+  private boolean goesAsArrow() {
+    TableTransport way = destination.transport(table);
+    return way != null && way.name().equals("arrow");
+  }
+
+  private boolean hasDoubt() {
+    return doubtedSequence > schemas.known(table).coveredSequence() && !judgesAtOnce();
+  }
+
+  private boolean judgesAtOnce() {
+    return misfitReads.isPutOff() && !schemas.hasFailed(table);
+  }
+
+  private void read(Consumer<Boolean> onDone) {
+    Future.fromCompletionStage(schemas.refresh(table))
+        .onComplete(result -> scheduler.execute(() -> onDone.accept(result.succeeded())));
+  }
+}

@@ -1,0 +1,121 @@
+package io.headwater.core.forward.schema;
+
+import io.headwater.core.clock.Scheduler;
+import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.SchemaPeriods;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.TableProgress;
+import io.vertx.core.Future;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BooleanSupplier;
+
+/**
+ * Reads schemas in the background, one at a time: those of tables with traffic or dead letters. A
+ * failure leaves the kept schema, and is the lanes' to report.
+ */
+public final class SchemaRefresher {
+  private final LaneContext outlet;
+  private final SchemaCache schemas;
+  private final SchemaPeriods periods;
+  private final Scheduler scheduler;
+  private final BooleanSupplier isStopping;
+
+  /** For each table with dead letters, the period that doubles with each read. */
+  private Map<TableName, Duration> letterPeriods = new HashMap<>();
+
+  private long nextQuietNanos;
+
+  public SchemaRefresher(LaneContext outlet, BooleanSupplier isStopping) {
+    this.outlet = outlet;
+    this.schemas = outlet.schemas();
+    this.periods = outlet.settings().schemaPeriods();
+    this.scheduler = outlet.scheduler();
+    this.isStopping = isStopping;
+    this.nextQuietNanos = scheduler.nanos();
+  }
+
+  public void start() {
+    readEach(due().iterator(), () -> scheduler.after(periods.shortest().toNanos(), this::start));
+  }
+
+  /** Reads the schemas of tables with dead letters now, and the others before their next batch. */
+  public void readAllAgain() {
+    schemas.expireAll();
+    letterPeriods.clear();
+    readEach(due().iterator(), () -> {});
+  }
+
+  /** Somebody is mending tables, so the next ones are worth an early look. */
+  public void schemaChanged(TableName table) {
+    letterPeriods.remove(table);
+    nextQuietNanos = scheduler.nanos();
+  }
+
+  private void readEach(Iterator<TableName> tables, Runnable then) {
+    if (isStopping.getAsBoolean()) {
+      return;
+    }
+    if (tables.hasNext() && outlet.budget().allowsBackgroundReads()) {
+      Future.fromCompletionStage(schemas.refresh(tables.next()))
+          .onComplete(done -> scheduler.execute(() -> readEach(tables, then)));
+    } else {
+      then.run();
+    }
+  }
+
+  private List<TableName> due() {
+    List<TableName> due = new ArrayList<>();
+    List<TableName> quiet = new ArrayList<>();
+    Map<TableName, Duration> nextPeriods = new HashMap<>();
+    // Senders that make many dead letters are refused, which hides their traffic.
+    boolean refusesSenders = outlet.queue().pushback() != null;
+    for (TableProgress progress : outlet.queue().progress(outlet.name())) {
+      TableName table = progress.table();
+      if (table == null) {
+        continue;
+      }
+      if (progress.counts().deadLetters() == 0) {
+        Duration period = schemas.hasFailed(table) ? periods.troubled() : periods.steady();
+        if (schemas.takeUsed(table) && (periods.isFixed() || schemas.isOlderThan(table, period))) {
+          due.add(table);
+        }
+        continue;
+      }
+      Duration period = letterPeriods.getOrDefault(table, periods.shortest());
+      if (periods.isFixed() || schemas.isExpired(table)) {
+        due.add(table);
+      } else if (!schemas.isUsed(table) && !refusesSenders) {
+        quiet.add(table);
+      } else if (schemas.isOlderThan(table, period)) {
+        due.add(table);
+        period = doubled(period);
+      }
+      nextPeriods.put(table, period);
+    }
+    letterPeriods = nextPeriods;
+    quiet.stream()
+        .max(Comparator.comparingLong(schemas::ageNanos))
+        .filter(this::takesQuietTurn)
+        .ifPresent(due::add);
+    return due;
+  }
+
+  private Duration doubled(Duration period) {
+    Duration twice = period.multipliedBy(2);
+    return twice.compareTo(periods.troubled()) < 0 ? twice : periods.troubled();
+  }
+
+  private boolean takesQuietTurn(TableName table) {
+    if (scheduler.nanos() - nextQuietNanos < 0 || !schemas.isOlderThan(table, periods.quiet())) {
+      return false;
+    }
+    nextQuietNanos = scheduler.nanos() + periods.quiet().toNanos();
+    return true;
+  }
+}

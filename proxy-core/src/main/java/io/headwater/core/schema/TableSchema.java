@@ -1,0 +1,174 @@
+package io.headwater.core.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.model.SystemColumn;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What a table takes. Immutable. */
+public final class TableSchema {
+  private static final int FINGERPRINT_BYTES = 12;
+
+  private final ColumnType.Struct row;
+  private final @Nullable String rescueColumn;
+  private final boolean fixed;
+  private final Map<SystemColumn, Column> systemColumns;
+
+  private final byte[][] sendersKeys;
+  private volatile @Nullable String fingerprint;
+
+  private TableSchema(List<Column> columns, @Nullable String rescueColumn, boolean fixed) {
+    this.row = new ColumnType.Struct(columns);
+    this.rescueColumn = rescueColumn;
+    this.fixed = fixed;
+    Map<SystemColumn, Column> found = new EnumMap<>(SystemColumn.class);
+    for (SystemColumn column : SystemColumn.values()) {
+      int position = row.positionOf(column.column());
+      if (position >= 0) {
+        found.put(column, columns.get(position));
+      }
+    }
+    this.systemColumns = Collections.unmodifiableMap(found);
+    this.sendersKeys = new byte[columns.size()][];
+    for (int i = 0; i < columns.size(); i++) {
+      String name = columns.get(i).name();
+      if (SystemColumn.named(name) == null
+          && !name.equals(rescueColumn)
+          && row.positionOf(name) == i) {
+        sendersKeys[i] = name.getBytes(UTF_8);
+      }
+    }
+  }
+
+  /**
+   * A table that has these columns and no others.
+   *
+   * @param rescueColumn the column in which the destination keeps what fits no other, if any
+   */
+  public static TableSchema fixed(List<Column> columns, @Nullable String rescueColumn) {
+    return new TableSchema(columns, rescueColumn, true);
+  }
+
+  /** A table that grows to hold any row. Of its columns, only the system columns matter. */
+  public static TableSchema growing(List<String> columnNames) {
+    List<Column> columns = new ArrayList<>();
+    for (String name : columnNames) {
+      SystemColumn system = SystemColumn.named(name);
+      if (system != null) {
+        columns.add(new Column(name, typeOf(system), true));
+      }
+    }
+    return new TableSchema(columns, null, false);
+  }
+
+  /** The type that a system column is meant to have. */
+  public static ColumnType typeOf(SystemColumn column) {
+    return switch (column) {
+      case HW_SEQUENCE -> ColumnType.Scalar.BIGINT;
+      case HW_RECEIVED_AT -> ColumnType.Scalar.TIMESTAMP;
+      default -> ColumnType.Scalar.STRING;
+    };
+  }
+
+  public ColumnType.Struct row() {
+    return row;
+  }
+
+  public List<Column> columns() {
+    return row.fields();
+  }
+
+  public @Nullable String rescueColumn() {
+    return rescueColumn;
+  }
+
+  /** The same table, were its rescue column an ordinary one. */
+  public TableSchema withoutRescue() {
+    return new TableSchema(columns(), null, fixed);
+  }
+
+  public boolean isFixed() {
+    return fixed;
+  }
+
+  /** The system columns that the table has. */
+  public Map<SystemColumn, Column> systemColumns() {
+    return systemColumns;
+  }
+
+  /** The name, in UTF-8, of the column at a position; null unless it is one for senders to fill. */
+  public byte @Nullable [] sendersKeyAt(int position) {
+    return position >= 0 && position < sendersKeys.length ? sendersKeys[position] : null;
+  }
+
+  /** The columns as they stand between the brackets of Databricks' CREATE TABLE. */
+  public String ddl() {
+    return columns().stream().map(Column::ddl).collect(Collectors.joining(", "));
+  }
+
+  /** The same for equal schemas, in any process, and different for others. */
+  public String fingerprint() {
+    String known = fingerprint;
+    if (known == null) {
+      known = digest();
+      fingerprint = known;
+    }
+    return known;
+  }
+
+  private String digest() {
+    try {
+      byte[] hash = MessageDigest.getInstance("SHA-256").digest(toBytes());
+      return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** The form that is kept on disk. */
+  public byte[] toBytes() {
+    ByteWriter out =
+        new ByteWriter(256)
+            .varint(fixed ? 1 : 0)
+            .text(Objects.requireNonNullElse(rescueColumn, ""));
+    TypeCodec.writeFields(out, columns());
+    return out.toArray();
+  }
+
+  /** Reads what {@link #toBytes} wrote. */
+  public static TableSchema fromBytes(byte[] bytes) {
+    ByteReader in = new ByteReader(bytes);
+    boolean fixed = in.varint() == 1;
+    String rescue = in.text();
+    return new TableSchema(TypeCodec.readFields(in), rescue.isEmpty() ? null : rescue, fixed);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof TableSchema that
+        && fixed == that.fixed
+        && row.equals(that.row)
+        && Objects.equals(rescueColumn, that.rescueColumn);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(row, rescueColumn, fixed);
+  }
+
+  @Override
+  public String toString() {
+    return ddl();
+  }
+}
