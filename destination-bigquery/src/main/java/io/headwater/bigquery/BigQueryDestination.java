@@ -1,6 +1,7 @@
 package io.headwater.bigquery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.api.core.ApiFuture;
 import com.google.api.core.ApiFutureCallback;
 import com.google.api.core.ApiFutures;
@@ -9,8 +10,8 @@ import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
 import com.google.cloud.bigquery.storage.v1.GetWriteStreamRequest;
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.cloud.bigquery.storage.v1.WriteStreamView;
-import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;

@@ -1,6 +1,7 @@
 package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.text.Text;

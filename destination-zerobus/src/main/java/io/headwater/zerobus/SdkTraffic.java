@@ -1,7 +1,7 @@
 package io.headwater.zerobus;
 
-import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Row;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;

@@ -2,6 +2,7 @@ package io.headwater.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;

@@ -1,6 +1,7 @@
 package io.headwater.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;

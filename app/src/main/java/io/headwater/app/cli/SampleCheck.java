@@ -1,6 +1,7 @@
 package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.backlog.Operation;

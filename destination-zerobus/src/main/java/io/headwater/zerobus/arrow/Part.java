@@ -1,6 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 

@@ -1,6 +1,7 @@
 package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.RowMaker;

@@ -1,8 +1,11 @@
 package io.headwater.core.clock;
 
+import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 
 /** One thread with its monotonic clock and timers, and one worker for what blocks. */
 public interface Scheduler {
@@ -24,6 +27,11 @@ public interface Scheduler {
 
   /** Runs the work on the worker, in the order of the calls. The result comes on the thread. */
   <T> Future<T> blocking(Callable<T> work);
+
+  /** Handles another thread's outcome on this thread, and never inside this call. */
+  default <T> void whenDone(CompletableFuture<T> outcome, Consumer<AsyncResult<T>> handler) {
+    Future.fromCompletionStage(outcome).onComplete(result -> execute(() -> handler.accept(result)));
+  }
 
   /**
    * A verticle's event loop. Call it in the verticle, whose end stops the timers and the worker.

@@ -19,7 +19,9 @@ public interface TableStream {
     return 1;
   }
 
-  /** The bytes that each batch costs on top of its {@link #wireShare}, however few its rows. */
+  /**
+   * The bytes that each batch costs on top of its {@link #compressionRatio}, however few its rows.
+   */
   default int wireOverheadBytes() {
     return 0;
   }

@@ -23,13 +23,11 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
 import io.vertx.core.AsyncResult;
-import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -194,7 +192,7 @@ public final class Lane {
   public void open() {
     link = new AwaitingSchema();
     // The cache has its own deadline, so that a slow link leaves the stream all of its time.
-    afterThisStep(
+    scheduler.whenDone(
         schemaGate.beforeOpen(),
         known -> {
           if (known.succeeded()) {
@@ -215,7 +213,7 @@ public final class Lane {
                 .thenApply(stream -> new SendWindow(stream, schema, outlet, scheduler.nanos())),
             scheduler.nanos() + settings.connectTimeout().toNanos());
     link = opening;
-    afterThisStep(opening.attempt(), result -> opened(opening, result));
+    scheduler.whenDone(opening.attempt(), result -> opened(opening, result));
     step();
   }
 
@@ -393,7 +391,7 @@ public final class Lane {
     outlet.throttle().sent(batch.rows(), batch.rowBytes(), nowNanos);
     outlet.turns().sent(priority(), batch.rowBytes());
     SendWindow.Sent sent = window.add(batch, nowNanos);
-    afterThisStep(
+    scheduler.whenDone(
         search.send(choice, batch, window),
         (AsyncResult<List<RejectedRow>> result) -> {
           if (isCurrent(window) && result.succeeded()) {
@@ -498,11 +496,5 @@ public final class Lane {
 
   private boolean isCurrent(SendWindow window) {
     return link instanceof Open open && open.window() == window;
-  }
-
-  /** Handles an outcome on the event loop, and never inside the call that asked for it. */
-  private <T> void afterThisStep(CompletableFuture<T> outcome, Consumer<AsyncResult<T>> handler) {
-    Future.fromCompletionStage(outcome)
-        .onComplete(result -> scheduler.execute(() -> handler.accept(result)));
   }
 }

@@ -1,6 +1,7 @@
 package io.headwater.core.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.SystemColumn;

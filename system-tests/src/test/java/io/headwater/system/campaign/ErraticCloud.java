@@ -1,9 +1,10 @@
 package io.headwater.system.campaign;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure.Reopen;
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.PartialAck;
 import io.headwater.core.destination.RejectedRow;

@@ -2,6 +2,7 @@ package io.headwater.system.campaign;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;

@@ -4,6 +4,7 @@ import static io.headwater.storage.SteppedQueue.COPY;
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;

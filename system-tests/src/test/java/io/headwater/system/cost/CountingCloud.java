@@ -1,8 +1,9 @@
 package io.headwater.system.cost;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import io.headwater.core.destination.DeliveryFailure.Problem;
+
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;

@@ -3,6 +3,7 @@ package io.headwater.system.forward;
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.fit.Identity;

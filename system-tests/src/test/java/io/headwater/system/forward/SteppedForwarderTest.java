@@ -3,6 +3,7 @@ package io.headwater.system.forward;
 import static io.headwater.storage.QueueFixture.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;

@@ -1,7 +1,7 @@
 package io.headwater.system.link;
 
-import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;

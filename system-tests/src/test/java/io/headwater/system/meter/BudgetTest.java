@@ -3,11 +3,12 @@ package io.headwater.system.meter;
 import static io.headwater.storage.QueueFixture.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;

@@ -4,6 +4,7 @@ import static io.headwater.system.routes.Site.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.ClockHistory;

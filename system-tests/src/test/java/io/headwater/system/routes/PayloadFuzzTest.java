@@ -2,6 +2,7 @@ package io.headwater.system.routes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
@@ -22,8 +23,8 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.schema.Column;
-import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;

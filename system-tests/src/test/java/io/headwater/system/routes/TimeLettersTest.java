@@ -3,6 +3,7 @@ package io.headwater.system.routes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.RowEncoding;
