@@ -3,8 +3,8 @@ package io.headwater.kafka;
 import static io.headwater.core.testing.Roster.METER_PASSWORD;
 import static io.headwater.core.testing.Roster.PUMP_SECRET;
 import static io.headwater.core.testing.Roster.VALVE_SECRET;
-import static io.headwater.kafka.Gateway.PATIENCE;
-import static io.headwater.kafka.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -16,9 +16,9 @@ import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
-import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -54,7 +54,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class AccessTest {
   @TempDir Path directory;
   private final Roster roster = new Roster();
-  private Gateway gateway;
+  private KafkaGateway gateway;
   private ConnectionLimiter seats;
 
   @AfterEach
@@ -95,7 +95,7 @@ class AccessTest {
       assertThat(client.receiveError()).isEqualTo(Errors.TOPIC_AUTHORIZATION_FAILED);
       client.assertClosed();
     }
-    assertThat(gateway.payloads()).isEmpty();
+    assertThat(gateway.stored()).isEmpty();
     assertThat(gateway.ingest().devices().all())
         .singleElement()
         .satisfies(device -> assertThat(device.lastRefusal().text()).contains("needs credentials"));
@@ -179,7 +179,7 @@ class AccessTest {
               new SimpleRecord(0, null, value, elsewhere));
       assertThat(client.produce(batch)).isEqualTo(Errors.TOPIC_AUTHORIZATION_FAILED);
     }
-    assertThat(gateway.payloads()).isEmpty();
+    assertThat(gateway.stored()).isEmpty();
   }
 
   @Test
@@ -196,7 +196,7 @@ class AccessTest {
     try (RawClient pump = signedIn("pump", PUMP_SECRET)) {
       assertThat(pump.produce(RawClient.idempotent(0, 0, 0, "{}"))).isEqualTo(Errors.NONE);
     }
-    assertThat(gateway.payloads()).hasSize(11);
+    assertThat(gateway.stored()).hasSize(11);
     assertThat(gateway.ingest().state(Producers.NAMESPACE)).hasSize(4);
   }
 
@@ -238,12 +238,11 @@ class AccessTest {
   private void start(Tls tls, boolean anonymous, Limits limits) throws Exception {
     ListenerPort listenerPort = roster.listenerPort(tls, anonymous, limits);
     seats = listenerPort.limiter();
-    gateway =
-        new Gateway(directory.resolve("queue"), QueueSettings.DEFAULTS, limits, 4, listenerPort);
+    gateway = new KafkaGateway(new MemoryFixture(), limits, 4, listenerPort);
   }
 
   private List<String> devices() {
-    return gateway.store.records(TABLE).stream()
+    return gateway.store().records(TABLE).stream()
         .map(record -> record.envelope().sender().device())
         .toList();
   }
@@ -281,7 +280,7 @@ class AccessTest {
   }
 
   private static void send(KafkaProducer<String, String> producer, String topic) throws Exception {
-    Gateway.get(producer.send(new ProducerRecord<>(topic, "{}")));
+    KafkaGateway.get(producer.send(new ProducerRecord<>(topic, "{}")));
   }
 
   /** What it printed, which is nothing if all went well. */

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import static io.headwater.kafka.Gateway.PATIENCE;
-import static io.headwater.kafka.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.kafka.RawClient.around;
 import static io.headwater.kafka.RawClient.plain;
 import static io.headwater.kafka.RawClient.simple;
@@ -13,6 +13,7 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.text.Sizes;
+import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -56,7 +57,7 @@ class BoundsTest {
 
   @TempDir Path directory;
   private final List<RawClient> clients = new ArrayList<>();
-  private Gateway gateway;
+  private KafkaGateway gateway;
 
   @AfterEach
   void stop() throws IOException {
@@ -75,14 +76,14 @@ class BoundsTest {
     String blank = " ".repeat(100 * Sizes.KB);
     assertThat(client.produce(repeated(codec, blank, 11))).isEqualTo(Errors.MESSAGE_TOO_LARGE);
     assertThat(client.produce(repeated(codec, LARGE, 10))).isEqualTo(Errors.NONE);
-    assertThat(gateway.payloads()).hasSize(10).containsOnly(LARGE);
+    assertThat(gateway.stored()).hasSize(10).containsOnly(LARGE);
   }
 
   @Test
   void refusesTinyRecordsThatWouldSwellInMemory() throws Exception {
     assertThat(start().produce(repeated(Compression.NONE, "?", 50_000)))
         .isEqualTo(Errors.MESSAGE_TOO_LARGE);
-    assertThat(gateway.store.deadLetters()).isEmpty();
+    assertThat(gateway.store().deadLetters()).isEmpty();
   }
 
   @Test
@@ -185,7 +186,7 @@ class BoundsTest {
   void staysNearTheBudgetWhileTheDiskStalls(String codec) throws Exception {
     start();
     MemoryRecords records = repeated(Compression.of(codec).build(), LARGE, 6);
-    gateway.store.gate().hold();
+    gateway.store().gate().hold();
     CompletableFuture<Void> decoder = gateway.occupyDecoder();
     ExecutorService senders = Executors.newCachedThreadPool();
     try {
@@ -197,28 +198,28 @@ class BoundsTest {
       long arrived = Math.min(BUFFER_BYTES, 30L * records.sizeInBytes());
       await().atMost(PATIENCE).until(() -> usedBytes() >= arrived);
       decoder.complete(null);
-      gateway.store.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
       await()
           .during(Duration.ofMillis(700))
           .atMost(PATIENCE)
           .failFast(() -> usedBytes() > BUFFER_BYTES + 4 * REQUEST_BYTES)
           .until(() -> true);
-      gateway.store.gate().release();
+      gateway.store().gate().release();
       for (CompletableFuture<Errors> answer : answers) {
-        assertThat(Gateway.get(answer)).isEqualTo(Errors.NONE);
+        assertThat(KafkaGateway.get(answer)).isEqualTo(Errors.NONE);
       }
     } finally {
       senders.shutdownNow();
     }
-    assertThat(gateway.payloads()).hasSize(180);
+    assertThat(gateway.stored()).hasSize(180);
     await().atMost(PATIENCE).until(() -> usedBytes() == 0);
   }
 
   @Test
   void stopsHandlingAtTheBoundOnUnansweredRequests() throws Exception {
-    gateway = new Gateway(directory);
+    gateway = new KafkaGateway(new QueueFixture(directory));
     RawClient client = connect();
-    gateway.store.gate().hold();
+    gateway.store().gate().hold();
     client.write(client.frame(plain("{}")));
     int more = Replies.MAX_UNANSWERED + 50;
     client.write(Stream.generate(() -> client.frame(plain(""))).limit(more).toArray(byte[][]::new));
@@ -227,7 +228,7 @@ class BoundsTest {
         .atMost(PATIENCE)
         .failFast(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) >= Replies.MAX_UNANSWERED)
         .until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == Replies.MAX_UNANSWERED - 1);
-    gateway.store.gate().release();
+    gateway.store().gate().release();
     for (int n = 0; n <= more; n++) {
       assertThat(client.receiveError()).isEqualTo(Errors.NONE);
     }
@@ -254,17 +255,19 @@ class BoundsTest {
   @Test
   void refusesRetriablyWhenTheQueueIsFull() throws Exception {
     gateway =
-        new Gateway(
-            directory, QueueSettings.DEFAULTS.withMaxBytes(4 * Sizes.MB), Limits.DEFAULTS, 100);
+        new KafkaGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(4 * Sizes.MB)),
+            Limits.DEFAULTS,
+            100);
     MemoryRecords stored = RawClient.idempotent(7, 0, 0, "{}");
     RawClient client = connect();
     assertThat(client.produce(stored)).isEqualTo(Errors.NONE);
-    gateway.store.fill();
+    gateway.store().fill();
     assertThat(client.produce(stored)).isEqualTo(Errors.NONE);
     client.write(client.frame(RawClient.request(TABLE, 0, plain(LARGE)), RawClient.VERSION));
     assertThat(client.produce(plain(LARGE))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
     assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(1);
-    assertThat(gateway.payloads()).containsExactly("{}");
+    assertThat(gateway.stored()).containsExactly("{}");
   }
 
   private RawClient start() throws Exception {
@@ -274,7 +277,7 @@ class BoundsTest {
   private RawClient start(Duration timeout, int connections) throws Exception {
     Limits limits =
         new Limits(128 * Sizes.KB, REQUEST_BYTES, 16, BUFFER_BYTES, connections, timeout);
-    gateway = new Gateway(directory, QueueSettings.DEFAULTS, limits, 100);
+    gateway = new KafkaGateway(new QueueFixture(directory), limits, 100);
     return connect();
   }
 

@@ -1,15 +1,15 @@
 package io.headwater.kafka;
 
-import static io.headwater.kafka.Gateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.kafka.RawClient.idempotent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.CommitGate;
 import io.headwater.core.text.Sizes;
-import io.headwater.storage.QueueSettings;
-import io.headwater.storage.SyncGate;
+import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -29,13 +29,13 @@ class IdempotenceTest {
   private static final String A = "{\"n\":\"a\"}";
   private static final String B = "{\"n\":\"b\"}";
 
-  private Gateway gateway;
-  private SyncGate gate;
+  private KafkaGateway gateway;
+  private CommitGate gate;
 
   @BeforeEach
   void start(@TempDir Path directory) throws Exception {
-    gateway = new Gateway(directory, QueueSettings.DEFAULTS, Limits.DEFAULTS, MAX_PRODUCERS);
-    gate = gateway.store.gate();
+    gateway = new KafkaGateway(new QueueFixture(directory), Limits.DEFAULTS, MAX_PRODUCERS);
+    gate = gateway.store().gate();
   }
 
   @AfterEach
@@ -52,7 +52,7 @@ class IdempotenceTest {
     for (int sequence = 0; sequence < 12; sequence += 2) {
       assertThat(produce(idempotent(7, 0, sequence, A, B))).isEqualTo(Errors.NONE);
     }
-    assertThat(gateway.payloads()).hasSize(12);
+    assertThat(gateway.stored()).hasSize(12);
     assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(10);
   }
 
@@ -70,7 +70,7 @@ class IdempotenceTest {
       if (syncs) {
         gate.release();
         assertThat(second.receiveError()).isEqualTo(Errors.NONE);
-        assertThat(gateway.payloads()).containsExactly(A);
+        assertThat(gateway.stored()).containsExactly(A);
       } else {
         gate.fail();
         assertThat(second.receiveError()).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
@@ -92,7 +92,7 @@ class IdempotenceTest {
     gate.release();
     await().atMost(PATIENCE).until(() -> produce(idempotent(7, 0, 0, A)) == Errors.NONE);
     assertThat(produce(idempotent(7, 0, 1, B))).isEqualTo(Errors.NONE);
-    assertThat(gateway.payloads()).containsExactly(A, B);
+    assertThat(gateway.stored()).containsExactly(A, B);
   }
 
   @Test
@@ -102,7 +102,7 @@ class IdempotenceTest {
     assertThat(produce(idempotent(7, 0, 0, B))).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
     assertThat(produce(idempotent(7, 1, 0, B, B))).isEqualTo(Errors.NONE);
     assertThat(produce(idempotent(7, 0, 2, A))).isEqualTo(Errors.INVALID_PRODUCER_EPOCH);
-    assertThat(gateway.payloads()).containsExactly(A, A, B, B);
+    assertThat(gateway.stored()).containsExactly(A, A, B, B);
   }
 
   @Test
@@ -110,7 +110,7 @@ class IdempotenceTest {
     assertThat(produce(idempotent(7, 4, Integer.MAX_VALUE, A, A))).isEqualTo(Errors.NONE);
     assertThat(produce(idempotent(7, 4, 1, B))).isEqualTo(Errors.NONE);
     assertThat(produce(idempotent(7, 4, Integer.MAX_VALUE, A, A))).isEqualTo(Errors.NONE);
-    assertThat(gateway.payloads()).containsExactly(A, A, B);
+    assertThat(gateway.stored()).containsExactly(A, A, B);
   }
 
   @Test
@@ -119,7 +119,7 @@ class IdempotenceTest {
         .isEqualTo(Errors.MESSAGE_TOO_LARGE);
     assertThat(produce(idempotent(7, 0, 2, B))).isEqualTo(Errors.OUT_OF_ORDER_SEQUENCE_NUMBER);
     assertThat(produce(idempotent(7, 0, 0, A))).isEqualTo(Errors.NONE);
-    assertThat(gateway.payloads()).containsExactly(A);
+    assertThat(gateway.stored()).containsExactly(A);
   }
 
   @Test

@@ -1,9 +1,9 @@
 package io.headwater.kafka;
 
-import static io.headwater.kafka.Gateway.PATIENCE;
-import static io.headwater.kafka.Gateway.TABLE;
-import static io.headwater.kafka.Gateway.get;
-import static io.headwater.kafka.Gateway.readings;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.kafka.KafkaGateway.get;
+import static io.headwater.kafka.KafkaGateway.readings;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,8 +15,9 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.core.testing.CommitGate;
 import io.headwater.core.text.Sizes;
-import io.headwater.storage.SyncGate;
+import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -49,11 +50,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Apache Kafka's own clients. */
 class JavaClientTest {
-  private Gateway gateway;
+  private KafkaGateway gateway;
 
   @BeforeEach
   void start(@TempDir Path directory) throws Exception {
-    gateway = new Gateway(directory);
+    gateway = new KafkaGateway(new QueueFixture(directory));
   }
 
   @AfterEach
@@ -78,9 +79,7 @@ class JavaClientTest {
         get(sent);
       }
     }
-    await()
-        .atMost(PATIENCE)
-        .untilAsserted(() -> assertThat(gateway.payloads()).isEqualTo(readings));
+    await().atMost(PATIENCE).untilAsserted(() -> assertThat(gateway.stored()).isEqualTo(readings));
   }
 
   @Test
@@ -95,8 +94,8 @@ class JavaClientTest {
         producer.send(message);
       }
     }
-    assertThat(gateway.store.payloads("a.b.one")).containsExactly("{}");
-    Envelope envelope = gateway.store.records("a.b.two").get(0).envelope();
+    assertThat(gateway.store().payloads("a.b.one")).containsExactly("{}");
+    Envelope envelope = gateway.store().records("a.b.two").get(0).envelope();
     assertThat(envelope.sender()).isEqualTo(new Sender(Protocol.KAFKA, "pump-7").at("127.0.0.1"));
     assertThat(envelope.source()).isEqualTo("no-table");
     assertThat(envelope.headers())
@@ -113,8 +112,8 @@ class JavaClientTest {
         get(sent);
       }
     }
-    assertThat(gateway.payloads()).containsExactly("{}");
-    assertThat(gateway.store.deadLetters()).hasSize(1);
+    assertThat(gateway.stored()).containsExactly("{}");
+    assertThat(gateway.store().deadLetters()).hasSize(1);
     assertThat(gateway.tally(RefusalCounts.Outcome.EMPTY)).isEqualTo(1);
   }
 
@@ -143,14 +142,14 @@ class JavaClientTest {
       producer.flush();
       get(send(producer, List.of("{}")).get(0));
     }
-    assertThat(gateway.payloads()).containsExactly("{}");
+    assertThat(gateway.stored()).containsExactly("{}");
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void retriesThroughAFailedSyncStoreOnceInOrder(boolean reachesDisk) throws Exception {
     List<String> readings = readings(2000);
-    SyncGate gate = gateway.store.gate();
+    CommitGate gate = gateway.store().gate();
     try (var producer = producer(Map.of())) {
       gate.hold();
       var sent = send(producer, readings);
@@ -167,7 +166,7 @@ class JavaClientTest {
         get(one);
       }
     }
-    assertThat(gateway.payloads()).isEqualTo(readings);
+    assertThat(gateway.stored()).isEqualTo(readings);
   }
 
   @Test
@@ -178,7 +177,7 @@ class JavaClientTest {
       gateway.restart();
       get(send(producer, readings.subList(1000, 2000)).get(999));
     }
-    assertThat(gateway.payloads()).isEqualTo(readings);
+    assertThat(gateway.stored()).isEqualTo(readings);
   }
 
   @ParameterizedTest

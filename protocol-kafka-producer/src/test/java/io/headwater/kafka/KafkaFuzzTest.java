@@ -14,6 +14,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.route.Router;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.netty.buffer.ByteBuf;
@@ -48,7 +49,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class KafkaFuzzTest {
   private static final int REQUEST_BYTES = Sizes.MB;
   private static final Limits LIMITS =
-      new Limits(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, Gateway.PATIENCE);
+      new Limits(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.PATIENCE);
   private static final RefusalLog LOG = new RefusalLog();
 
   @TempDir static Path directory;
@@ -79,7 +80,8 @@ class KafkaFuzzTest {
         seeds.add(Arrays.copyOf(batch.array(), batch.limit()));
       }
     }
-    ApiMessage produce = RawClient.request(Gateway.TABLE, 1, RawClient.idempotent(1, 0, 0, "{}"));
+    ApiMessage produce =
+        RawClient.request(TestGateway.TABLE, 1, RawClient.idempotent(1, 0, 0, "{}"));
     ApiMessage plain = new SaslHandshakeRequestData().setMechanism("PLAIN");
     seeds.add(join(frame(new MetadataRequestData(), 12), frame(produce, 3)));
     seeds.add(join(frame(plain, 0), "\0\0\0\4\0a\0b".getBytes(UTF_8), frame(produce, 9)));
@@ -99,7 +101,7 @@ class KafkaFuzzTest {
   @FuzzTest(maxDuration = "10m")
   void readsOrRefuses(byte[] input) {
     byte[] bytes = input == null ? new byte[0] : input;
-    readBatch(new Batch(Gateway.TABLE, 0, ByteBuffer.wrap(bytes)));
+    readBatch(new Batch(TestGateway.TABLE, 0, ByteBuffer.wrap(bytes)));
     try {
       readRequests(bytes);
     } catch (BadRequest refused) {

@@ -1,12 +1,13 @@
 package io.headwater.kafka;
 
-import static io.headwater.kafka.Gateway.PATIENCE;
-import static io.headwater.kafka.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,19 +26,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 class OtherClientsTest {
   private static final String PYTHON = "/usr/bin/python3";
   private static final Path CLIENTS = Path.of("src/test/clients");
-  private static final List<String> READINGS = Gateway.readings(200);
+  private static final List<String> READINGS = KafkaGateway.readings(200);
   private static final Header KEY = Header.of(Envelope.KEY_HEADER, "k");
   private static final Header SITE = Header.of("site", "Köln");
 
   @TempDir Path directory;
-  private Gateway gateway;
+  private KafkaGateway gateway;
   private Tap tap;
 
   private record Ended(int status, String output) {}
 
   @BeforeEach
   void start() throws Exception {
-    gateway = new Gateway(directory.resolve("queue"));
+    gateway = new KafkaGateway(new MemoryFixture());
     tap = new Tap(gateway);
   }
 
@@ -106,11 +107,9 @@ class OtherClientsTest {
 
   private void assertArrived(Ended ended, String codec, Header... headers) {
     assertThat(ended.status()).as(ended.output()).isZero();
-    await()
-        .atMost(PATIENCE)
-        .untilAsserted(() -> assertThat(gateway.payloads()).isEqualTo(READINGS));
+    await().atMost(PATIENCE).untilAsserted(() -> assertThat(gateway.stored()).isEqualTo(READINGS));
     assertThat(tap.codecs()).contains(codec);
-    assertThat(gateway.store.records(TABLE))
+    assertThat(gateway.store().records(TABLE))
         .allSatisfy(record -> assertThat(record.envelope().headers()).containsExactly(headers));
   }
 

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import static io.headwater.kafka.Gateway.PATIENCE;
-import static io.headwater.kafka.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.kafka.RawClient.VERSION;
 import static io.headwater.kafka.RawClient.plain;
 import static io.headwater.kafka.RawClient.request;
@@ -16,7 +16,8 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
-import io.headwater.storage.SyncGate;
+import io.headwater.core.testing.CommitGate;
+import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -62,14 +63,14 @@ import org.slf4j.LoggerFactory;
 
 /** When answers come, in which order, and for which versions. */
 class ProtocolTest {
-  private Gateway gateway;
-  private SyncGate gate;
+  private KafkaGateway gateway;
+  private CommitGate gate;
   private RawClient client;
 
   @BeforeEach
   void start(@TempDir Path directory) throws Exception {
-    gateway = new Gateway(directory);
-    gate = gateway.store.gate();
+    gateway = new KafkaGateway(new QueueFixture(directory));
+    gate = gateway.store().gate();
     client = new RawClient(gateway.port());
   }
 
@@ -88,7 +89,7 @@ class ProtocolTest {
     client.assertSilent();
     gate.release();
     assertThat(client.receiveError()).isEqualTo(Errors.NONE);
-    assertThat(gateway.payloads()).containsExactly("{}");
+    assertThat(gateway.stored()).containsExactly("{}");
   }
 
   @ParameterizedTest
@@ -106,7 +107,7 @@ class ProtocolTest {
 
   @Test
   void pipelinedRequestsShareSyncsAndAreAnsweredInOrder() throws IOException {
-    List<String> readings = Gateway.readings(50);
+    List<String> readings = KafkaGateway.readings(50);
     gate.hold();
     int syncsBefore = gate.syncs();
     for (int n = 0; n < readings.size(); n++) {
@@ -123,7 +124,7 @@ class ProtocolTest {
       assertThat(client.receiveAnswer().baseOffset()).isEqualTo(n + 1);
       assertThat(client.receive()).isInstanceOf(MetadataResponse.class);
     }
-    assertThat(gateway.payloads()).isEqualTo(readings);
+    assertThat(gateway.stored()).isEqualTo(readings);
     assertThat(gate.syncs() - syncsBefore).isLessThanOrEqualTo(2);
   }
 
@@ -139,7 +140,7 @@ class ProtocolTest {
     assertThat(client.receiveError()).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
     assertThat(client.receiveError()).isEqualTo(Errors.NONE);
     client.assertClosed();
-    assertThat(gateway.payloads()).isEmpty();
+    assertThat(gateway.stored()).isEmpty();
   }
 
   @Test
@@ -162,7 +163,7 @@ class ProtocolTest {
             new SimpleRecord(0, null, value, badTable.toArray()));
     assertThat(client.produce(records)).isEqualTo(Errors.UNKNOWN_TOPIC_OR_PARTITION);
     assertThat(client.produce(plain("{\"n\":1}"))).isEqualTo(Errors.NONE);
-    assertThat(gateway.payloads()).containsExactly("{\"n\":1}");
+    assertThat(gateway.stored()).containsExactly("{\"n\":1}");
   }
 
   @Test
@@ -174,7 +175,7 @@ class ProtocolTest {
       client.write(client.frame(request(TABLE, 0, zipped), VERSION));
     }
     client.close();
-    await().atMost(PATIENCE).until(() -> gateway.payloads().size() == 100);
+    await().atMost(PATIENCE).until(() -> gateway.stored().size() == 100);
     assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(2);
     await().atMost(PATIENCE).until(() -> gateway.ingest().budget().usedBytes() == 0);
   }
@@ -213,7 +214,7 @@ class ProtocolTest {
         assertThat(errors.keySet()).as("%s v%d", key, version).isEqualTo(expected);
       }
     }
-    assertThat(gateway.payloads()).hasSize(10);
+    assertThat(gateway.stored()).hasSize(10);
   }
 
   @Test
@@ -258,7 +259,7 @@ class ProtocolTest {
   void namesABusyPort() throws IOException {
     try (var busy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       assertThatThrownBy(() -> gateway.listen(new Address("127.0.0.1", busy.getLocalPort()), null))
-          .hasCauseInstanceOf(ListenException.class);
+          .isInstanceOf(ListenException.class);
     }
   }
 
@@ -267,13 +268,13 @@ class ProtocolTest {
     gate.hold();
     client.write(client.frame(plain("{}")));
     gate.awaitHeld();
-    CompletableFuture<Void> stopped = gateway.stop();
+    CompletableFuture<Void> stopped = gateway.stop().toCompletionStage().toCompletableFuture();
     client.assertSilent();
     gate.release();
     assertThat(client.receiveError()).isEqualTo(Errors.NONE);
     client.assertClosed();
     client.close();
-    Gateway.get(stopped);
+    KafkaGateway.get(stopped);
   }
 
   @Test
@@ -281,7 +282,7 @@ class ProtocolTest {
     gate.hold();
     client.write(client.frame(plain("{}")));
     gate.awaitHeld();
-    Gateway.get(gateway.stop());
+    gateway.stop().await();
     client.assertClosed();
   }
 

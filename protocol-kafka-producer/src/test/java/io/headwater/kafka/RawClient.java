@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.testing.TestGateway;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -43,7 +44,7 @@ final class RawClient implements AutoCloseable {
 
   RawClient(int port) throws IOException {
     socket = new Socket("127.0.0.1", port);
-    socket.setSoTimeout((int) Gateway.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
     socket.setTcpNoDelay(true);
     input = new DataInputStream(socket.getInputStream());
   }
@@ -111,7 +112,7 @@ final class RawClient implements AutoCloseable {
   }
 
   byte[] frame(MemoryRecords records) {
-    return frame(request(Gateway.TABLE, -1, records), VERSION);
+    return frame(request(TestGateway.TABLE, -1, records), VERSION);
   }
 
   /** Sends them in one write. */
@@ -157,7 +158,7 @@ final class RawClient implements AutoCloseable {
   void assertSilent() {
     await()
         .during(Duration.ofMillis(200))
-        .atMost(Gateway.PATIENCE)
+        .atMost(TestGateway.PATIENCE)
         .failFast(() -> input.available() > 0)
         .until(() -> true);
   }

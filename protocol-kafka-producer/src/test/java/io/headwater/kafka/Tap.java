@@ -25,7 +25,7 @@ final class Tap implements AutoCloseable {
   private final int port;
   private volatile int listenerPort;
 
-  Tap(Gateway gateway) throws Exception {
+  Tap(KafkaGateway gateway) throws Exception {
     port =
         vertx
             .createNetServer()

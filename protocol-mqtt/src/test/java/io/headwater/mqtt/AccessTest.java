@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +11,7 @@ import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.ingest.IngestPolicy;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import java.io.IOException;
@@ -44,7 +45,7 @@ class AccessTest {
 
   @Test
   void takesAPasswordOrATokenAndNamesTheDeviceAfterTheClient() throws IOException {
-    String token = site.token("pump");
+    String token = site.roster.tokenOf("pump");
     List<Connect> ways =
         List.of(
             new Connect(4, "screen").as("pump"),
@@ -58,7 +59,7 @@ class AccessTest {
       client.expectAck(1, 1);
     }
 
-    assertThat(broker.queue.records(TABLE))
+    assertThat(broker.store().records(TABLE))
         .hasSize(5)
         .allMatch(record -> record.envelope().sender().device().equals("pump"));
   }
@@ -87,10 +88,10 @@ class AccessTest {
 
   @Test
   void storesWhatFollowedAConnectOnceItsSlowPasswordIsChecked() throws IOException {
-    site.add(
+    site.roster.add(
         new Client(
             "old",
-            SecretHash.ofPassword(Site.secretOf("old")),
+            SecretHash.ofPassword(Roster.secretOf("old")),
             List.of("*"),
             List.of(),
             List.of()));
@@ -113,10 +114,11 @@ class AccessTest {
         broker.connect(new Connect(5, "a").property(TABLE_HEADER, "main.iot.other").as("pump"));
     client.publish("raw/pump/1", 1, 1, "{}");
     client.expectAck(1, 1);
-    assertThat(broker.queue.payloads("main.iot.other")).containsExactly("{}");
+    assertThat(broker.store().payloads("main.iot.other")).containsExactly("{}");
 
-    broker.ingest.applyConfig(
-        new IngestPolicy(broker.ingest.router(), new TableGrant(List.of(TABLE))));
+    broker
+        .ingest()
+        .applyConfig(new IngestPolicy(broker.ingest().router(), new TableGrant(List.of(TABLE))));
     broker
         .knock(0, new Connect(5, "b").property(TABLE_HEADER, "main.iot.other").as("pump"))
         .expectRefusal(NOT_AUTHORIZED);
@@ -134,7 +136,7 @@ class AccessTest {
 
     screen.subscribe("#", 0);
     screen.expectNothing();
-    assertThat(broker.queue.counts().accepted()).isZero();
+    assertThat(broker.store().counts().accepted()).isZero();
   }
 
   @ParameterizedTest
@@ -154,7 +156,7 @@ class AccessTest {
     RawClient online =
         broker.connect(new Connect(5, "online").persistent().will(TABLE, "{}").as("pump"));
 
-    site.remove("pump");
+    site.roster.remove("pump");
     online.expectDisconnect(NOT_AUTHORIZED);
     broker.knock(0, new Connect(5, "online").as("pump")).expectRefusal(0x86);
     site.add("pump", List.of("*"), List.of(), List.of("#"));
@@ -237,7 +239,7 @@ class AccessTest {
       pump.expectDisconnect(0x8E);
       pump = next;
     }
-    assertThat(broker.ingest.devices().all())
+    assertThat(broker.ingest().devices().all())
         .filteredOn(device -> device.clash() != null)
         .extracting(DeviceSummary::name)
         .containsExactly("pump");
@@ -251,7 +253,7 @@ class AccessTest {
             .serverPort(broker.port())
             .simpleAuth()
             .username("pump")
-            .password(Site.secretOf("pump").getBytes(UTF_8))
+            .password(Roster.secretOf("pump").getBytes(UTF_8))
             .applySimpleAuth()
             .buildBlocking();
     String id =

@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.RefusalCounts;
@@ -9,6 +9,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
@@ -62,7 +63,7 @@ class AnswersTest {
     RawClient.Packet answer = client.read();
     assertThat(List.of(answer.id(), answer.code())).containsExactly(2, code);
     client.expectAck(qos, 3);
-    assertThat(broker.queue.deadLetters())
+    assertThat(broker.store().deadLetters())
         .extracting(DeadLetter::cause)
         .containsExactlyInAnyOrder(DeadLetter.Cause.UNDECODABLE, DeadLetter.Cause.NO_TABLE);
   }
@@ -110,7 +111,7 @@ class AnswersTest {
     RawClient subscriber = broker.connect(version, "subscriber");
     subscriber.subscribe("#", 0);
     RawClient client = broker.connect(version, "pump-7");
-    broker.queue.fill();
+    broker.store().fill();
     client.send(
         client.message(TABLE, 0, 0, "{\"qos\":0}"),
         client.message("ignored/a", qos, 1, "on"),
@@ -135,7 +136,7 @@ class AnswersTest {
 
     client.expectAck(1, 1);
     client.expectDisconnect(0x90);
-    assertThat(broker.queue.counts().accepted()).isEqualTo(1);
+    assertThat(broker.store().counts().accepted()).isEqualTo(1);
   }
 
   @Test
@@ -185,7 +186,7 @@ class AnswersTest {
     node.publish("spBv1.0/plant/NDATA/edge", 0, 0, "\022\002\020\007");
 
     assertThat(node.receive()).contains("Node Control/Rebirth").endsWith("\040\013\160\001");
-    BrokerFixture.eventually().until(() -> broker.queue.deadLetters().size() == 1);
+    TestGateway.eventually().until(() -> broker.store().deadLetters().size() == 1);
     assertThat(broker.stored()).isEmpty();
   }
 
@@ -205,7 +206,7 @@ class AnswersTest {
 
     client.expectAck(1, 1);
     client.expectAck(1, 2);
-    Envelope envelope = broker.queue.records(TABLE).get(0).envelope();
+    Envelope envelope = broker.store().records(TABLE).get(0).envelope();
     assertThat(envelope.source()).isEqualTo("line/4");
     assertThat(envelope.headers())
         .containsExactly(Header.of("site", "Köln"), Header.of("scst_targetDestination", TABLE));

@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hivemq.mqtt.message.QoS;
@@ -43,20 +43,20 @@ class BoundsTest {
       RawClient clock = broker.connect(new Connect(5, "clock").keepAlive(1));
       // The clock must be left alone before the budget is spent, or it is paused too.
       clients.get(0).expectNothing();
-      broker.queue.gate().hold();
+      broker.store().gate().hold();
       List<Callable<Boolean>> work =
           clients.stream().map(BoundsTest::sendAroundASubscribe).toList();
       List<Future<Boolean>> sending = work.stream().map(senders::submit).toList();
-      eventually().until(() -> broker.ingest.budget().usedBytes() >= Sizes.MB);
+      eventually().until(() -> broker.ingest().budget().usedBytes() >= Sizes.MB);
       clock.expectDisconnect(0x8D);
 
-      assertThat(broker.ingest.budget().usedBytes()).isLessThan(4L * Sizes.MB);
-      broker.queue.gate().release();
+      assertThat(broker.ingest().budget().usedBytes()).isLessThan(4L * Sizes.MB);
+      broker.store().gate().release();
       for (Future<Boolean> sender : sending) {
         assertThat(sender.get()).isTrue();
       }
-      assertThat(broker.queue.counts().accepted()).isEqualTo(32);
-      eventually().until(() -> broker.ingest.budget().usedBytes() == 0);
+      assertThat(broker.store().counts().accepted()).isEqualTo(32);
+      eventually().until(() -> broker.ingest().budget().usedBytes() == 0);
     } finally {
       senders.shutdownNow();
     }
@@ -82,10 +82,10 @@ class BoundsTest {
       client.send(new Wire().u8(0x32).varInt(8_000_000).raw(new byte[1000]).bytes());
 
       eventually()
-          .until(() -> broker.ingest.budget().usedBytes(), used -> used > 1000 && used < 4000);
+          .until(() -> broker.ingest().budget().usedBytes(), used -> used > 1000 && used < 4000);
       client.expectDisconnect(0x80);
       mute.expectEnd();
-      eventually().until(() -> broker.ingest.budget().usedBytes() == 0);
+      eventually().until(() -> broker.ingest().budget().usedBytes() == 0);
     }
   }
 

@@ -1,9 +1,10 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.testing.Roster;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ class BridgingMosquittoTest {
     String login =
         client.isEmpty()
             ? ""
-            : "remote_username %s\nremote_password %s".formatted(client, Site.secretOf(client));
+            : "remote_username %s\nremote_password %s".formatted(client, Roster.secretOf(client));
     try (MosquittoProcess mosquitto = bridge(version, "raw/# " + direction, login)) {
       mosquitto.awaitLog("SUBACK from");
       publish(device(mosquitto), "raw/pump/1", "1", 0);
@@ -55,7 +56,7 @@ class BridgingMosquittoTest {
 
     // Its will.
     eventually().until(() -> broker.tally(RefusalCounts.Outcome.IGNORED) == 2);
-    assertThat(broker.queue.counts().accepted()).isOne();
+    assertThat(broker.store().counts().accepted()).isOne();
     if (direction.equals("out")) {
       assertThat(broker.refusals()).isEmpty();
     }

@@ -1,5 +1,7 @@
 package io.headwater.mqtt;
 
+import io.headwater.core.testing.Roster;
+
 /** Builds a CONNECT. Version 4 is MQTT 3.1.1. */
 final class Connect {
   final int version;
@@ -59,7 +61,7 @@ final class Connect {
 
   /** Signs in as one of a {@link Site}'s clients. */
   Connect as(String client) {
-    return user(client).password(Site.secretOf(client));
+    return user(client).password(Roster.secretOf(client));
   }
 
   Connect property(String name, String value) {

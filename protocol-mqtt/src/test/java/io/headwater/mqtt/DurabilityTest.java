@@ -1,14 +1,14 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.storage.SyncGate;
+import io.headwater.core.testing.CommitGate;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,12 +25,12 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** No ack before the sync, and no success without one. */
 class DurabilityTest {
   private BrokerFixture broker;
-  private SyncGate disk;
+  private CommitGate disk;
 
   @BeforeEach
   void start(@TempDir Path directory) throws IOException {
     broker = new BrokerFixture(directory);
-    disk = broker.queue.gate();
+    disk = broker.store().gate();
   }
 
   @AfterEach
@@ -53,7 +53,7 @@ class DurabilityTest {
     disk.release();
     client.expectAck(qos, 9);
     assertThat(subscriber.receive()).isEqualTo("{\"n\":1}");
-    assertThat(broker.queue.records(TABLE))
+    assertThat(broker.store().records(TABLE))
         .extracting(record -> record.envelope().sender())
         .containsExactly(new Sender(Protocol.MQTT, "pump-7").at("127.0.0.1"));
   }
@@ -73,7 +73,7 @@ class DurabilityTest {
     assertThat(broker.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
 
     disk.release();
-    broker.queue.awaitWritable();
+    broker.store().awaitWritable();
     RawClient again = broker.connect(new Connect(version, "pump-7").persistent());
     again.send(again.message(TABLE, qos, 9, "{\"n\":1}", RawClient.DUP, new Wire()));
     again.expectAck(qos, 9);

@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
@@ -97,7 +97,7 @@ class FairnessTest {
     try (BrokerFixture broker = site.start(directory, Site.GUARDED)) {
       RawClient pump = broker.connect(new Connect(5, "a").as("pump"));
       byte[] almostWhole = new Wire().u8(0x10).varInt(128_000).raw(new byte[127_000]).bytes();
-      Limits limits = broker.ingest.limits();
+      Limits limits = broker.ingest().limits();
       long count = Lobby.MAX_BYTES / almostWhole.length + 20;
       for (int n = 0; n < count; n++) {
         broker.open(5).send(almostWhole);
@@ -105,8 +105,8 @@ class FairnessTest {
 
       eventually()
           .atMost(limits.connectTimeout().dividedBy(2))
-          .until(() -> site.seatsTaken() < count - 10);
-      assertThat(broker.ingest.budget().usedBytes()).isZero();
+          .until(() -> site.openConnections() < count - 10);
+      assertThat(broker.ingest().budget().usedBytes()).isZero();
       eventually().until(() -> !broker.refusals().isEmpty());
       assertThat(broker.refusals()).singleElement().asString().contains("at their memory limit");
       pump.publish(TABLE, 1, 1, "{}");

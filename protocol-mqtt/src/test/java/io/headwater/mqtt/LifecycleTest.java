@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -96,12 +96,12 @@ class LifecycleTest {
     try (BrokerFixture broker = new BrokerFixture(directory)) {
       RawClient idle = broker.connect(5, "idle");
       RawClient client = broker.connect(5, "pump-7");
-      broker.queue.gate().hold();
+      broker.store().gate().hold();
       client.publish(TABLE, 1, 1, "{}");
-      broker.queue.gate().awaitHeld();
+      broker.store().gate().awaitHeld();
       Future<Void> stopped = broker.stop();
       idle.expectDisconnect(0x8B);
-      broker.queue.gate().release();
+      broker.store().gate().release();
 
       client.expectAck(1, 1);
       client.expectDisconnect(0x8B);
@@ -113,9 +113,9 @@ class LifecycleTest {
   void stopsWithoutAnAckWhenTheDiskHangs() throws IOException {
     try (BrokerFixture broker = new BrokerFixture(directory)) {
       RawClient client = broker.connect(4, "pump-7");
-      broker.queue.gate().hold();
+      broker.store().gate().hold();
       client.publish(TABLE, 1, 1, "{}");
-      broker.queue.gate().awaitHeld();
+      broker.store().gate().awaitHeld();
       broker.stop().await();
 
       client.expectEnd();

@@ -1,6 +1,6 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.Needs;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hivemq.mqtt.message.puback.PUBACK;
 import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
 import com.hivemq.mqtt.message.pubrec.PUBREC;
+import io.headwater.core.testing.TestGateway;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class RawClient implements AutoCloseable {
     this.socket = socket;
     this.version = version;
     socket.setTcpNoDelay(true);
-    socket.setSoTimeout((int) BrokerFixture.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
 

@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -3,6 +3,7 @@ package io.headwater.mqtt;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.net.Endpoint;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.mqtt.SloppyPackets.Case;
 import java.io.EOFException;
@@ -37,7 +38,8 @@ class SloppySendersTest {
   static void start(@TempDir Path directory) throws IOException {
     broker =
         new Site()
-            .start(directory, Site.OPEN, new Endpoint(Site.ANY_PORT, null, true, false, true));
+            .start(
+                directory, Site.OPEN, new Endpoint(TestGateway.ANY_PORT, null, true, false, true));
     mosquittoWebSocket = MosquittoProcess.freePort();
     mosquitto =
         new MosquittoProcess(
@@ -107,13 +109,13 @@ class SloppySendersTest {
         () -> new WebSocketClient(broker.port(1), upgrade, firstByte, masked), PLAIN, true)) {
       Dialer reference = () -> new WebSocketClient(mosquittoWebSocket, upgrade, firstByte, masked);
       assertThat(takes(reference, PLAIN, true)).as("Mosquitto takes it").isFalse();
-      BrokerFixture.eventually().until(() -> refused() == before + 1);
+      TestGateway.eventually().until(() -> refused() == before + 1);
     }
   }
 
   private static void check(Dialer dialer, Case sender, boolean pipelined) throws IOException {
     long refusedBefore = refused();
-    long storedBefore = broker.queue.counts().accepted() - broker.queue.counts().deadLetters();
+    long storedBefore = broker.store().counts().accepted() - broker.store().counts().deadLetters();
     String listing = sender.listing();
 
     assertThat(takes(dialer, sender, pipelined))
@@ -123,7 +125,7 @@ class SloppySendersTest {
     if (listing != null) {
       assertThat(broker.refusals()).anyMatch(line -> line.matches(listing + ".*"));
     } else {
-      assertThat(broker.queue.counts().accepted() - broker.queue.counts().deadLetters())
+      assertThat(broker.store().counts().accepted() - broker.store().counts().deadLetters())
           .isEqualTo(storedBefore + sender.stored() + 1);
     }
   }
@@ -151,7 +153,7 @@ class SloppySendersTest {
   }
 
   private static long refused() {
-    return broker.ingest.devices().all().stream().mapToLong(DeviceSummary::refused).sum();
+    return broker.ingest().devices().all().stream().mapToLong(DeviceSummary::refused).sum();
   }
 
   private static Case plain() {

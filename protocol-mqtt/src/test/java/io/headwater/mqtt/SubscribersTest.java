@@ -1,6 +1,6 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -79,7 +79,7 @@ class SubscribersTest {
 
     assertThat(screen.receive()).isEqualTo("granted");
     assertThat(subscriber(new Connect(5, "b").as("screen"), "$SYS/#").countUntilQuiet()).isOne();
-    assertThat(broker.queue.counts().accepted()).isZero();
+    assertThat(broker.store().counts().accepted()).isZero();
   }
 
   @ParameterizedTest

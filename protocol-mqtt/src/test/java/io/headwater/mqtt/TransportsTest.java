@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,6 +15,8 @@ import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
@@ -65,7 +67,7 @@ class TransportsTest {
     boolean secure = !scheme.equals("ws");
     MqttConnectOptions options = new MqttConnectOptions();
     options.setUserName("pump");
-    options.setPassword(Site.secretOf("pump").toCharArray());
+    options.setPassword(Roster.secretOf("pump").toCharArray());
     if (secure) {
       options.setSocketFactory(certificates.client(null).getSocketFactory());
     }
@@ -104,7 +106,7 @@ class TransportsTest {
       client
           .connectWith()
           .userProperties()
-          .add("Authorization", "Bearer " + site.token("pump"))
+          .add("Authorization", "Bearer " + site.roster.tokenOf("pump"))
           .add("x-databricks-zerobus-table-name", TABLE)
           .applyUserProperties()
           .send();
@@ -149,7 +151,8 @@ class TransportsTest {
 
       assertThat(sender.waitFor()).isZero();
       eventually().until(() -> broker.stored().size() == 1);
-      assertThat(broker.queue.records(TABLE).get(0).envelope().sender().device()).isEqualTo("pump");
+      assertThat(broker.store().records(TABLE).get(0).envelope().sender().device())
+          .isEqualTo("pump");
     }
   }
 
@@ -243,14 +246,14 @@ class TransportsTest {
               return client.expect(RawClient.PUBACK).id();
             });
       }
-      broker.queue.gate().hold();
+      broker.store().gate().hold();
       List<Future<Integer>> acks = work.stream().map(senders::submit).toList();
       eventually()
           .during(Duration.ofMillis(300))
           .until(
-              () -> broker.ingest.budget().usedBytes(),
+              () -> broker.ingest().budget().usedBytes(),
               used -> used > Sizes.MB && used < 3 * Sizes.MB);
-      broker.queue.gate().release();
+      broker.store().gate().release();
 
       for (Future<Integer> ack : acks) {
         assertThat(ack.get()).isEqualTo(1);
@@ -275,7 +278,8 @@ class TransportsTest {
   void anAnonymousWebSocketRefusesPagesFromElsewhere(
       boolean anonymous, String host, @Nullable String origin, String status) throws IOException {
     try (BrokerFixture broker =
-            site.start(directory, new Endpoint(Site.ANY_PORT, null, anonymous, false, true));
+            site.start(
+                directory, new Endpoint(TestGateway.ANY_PORT, null, anonymous, false, true));
         Socket socket = new Socket("127.0.0.1", broker.port())) {
       socket.getOutputStream().write(upgrade(host, origin));
 
@@ -326,7 +330,7 @@ class TransportsTest {
   }
 
   private static Endpoint guarded(@Nullable Tls tls, boolean websocket) {
-    return new Endpoint(Site.ANY_PORT, tls, false, false, websocket);
+    return new Endpoint(TestGateway.ANY_PORT, tls, false, false, websocket);
   }
 
   private static SSLSocket socket(BrokerFixture broker, Certificates.@Nullable Pair identity)

@@ -1,12 +1,13 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -44,8 +45,8 @@ class UnfinishedSendersTest {
             limits(100, Duration.ofSeconds(2)),
             BrokerLimits.DEFAULTS,
             Site.OPEN,
-            new Endpoint(Site.ANY_PORT, certificates.server(false), true, false, false),
-            new Endpoint(Site.ANY_PORT, null, true, false, true))) {
+            new Endpoint(TestGateway.ANY_PORT, certificates.server(false), true, false, false),
+            new Endpoint(TestGateway.ANY_PORT, null, true, false, true))) {
       send(broker, PLAIN, 2, Arrays.copyOf(CONNECT, 9));
       send(broker, TLS, 3, HALF_A_HELLO);
       send(broker, TLS, 4, HALF_A_HELLO).shutdownOutput();
@@ -81,16 +82,19 @@ class UnfinishedSendersTest {
               quiet: a packet was begun, and then nothing arrived for 1.5 times the keep-alive; .*
               slow: a packet was begun and not finished in time; .*\
               """);
-      assertThat(broker.ingest.devices().all()).extracting(DeviceSummary::refused).containsOnly(1L);
+      assertThat(broker.ingest().devices().all())
+          .extracting(DeviceSummary::refused)
+          .containsOnly(1L);
     }
   }
 
   @Test
   void listsASenderPastTheConnectionLimitAndOneWithADamagedTlsRecord() throws Exception {
     Certificates certificates = new Certificates(directory);
-    Endpoint tls = new Endpoint(Site.ANY_PORT, certificates.server(false), true, false, false);
+    Endpoint tls =
+        new Endpoint(TestGateway.ANY_PORT, certificates.server(false), true, false, false);
     try (BrokerFixture broker =
-            site.start(directory, limits(1, BrokerFixture.PATIENCE), BrokerLimits.DEFAULTS, tls);
+            site.start(directory, limits(1, TestGateway.PATIENCE), BrokerLimits.DEFAULTS, tls);
         Socket beneath = new Socket("127.0.0.1", broker.port())) {
       Socket secure =
           certificates

@@ -2,6 +2,7 @@ package io.headwater.mqtt;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.testing.TestGateway;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
@@ -33,7 +34,7 @@ final class WebSocketClient extends Socket {
     super("127.0.0.1", port);
     this.firstByte = firstByte;
     this.masked = masked;
-    setSoTimeout((int) BrokerFixture.PATIENCE.toMillis());
+    setSoTimeout((int) TestGateway.PATIENCE.toMillis());
     frames = new DataInputStream(new BufferedInputStream(super.getInputStream()));
     super.getOutputStream().write(upgrade.getBytes(UTF_8));
     StringBuilder answer = new StringBuilder();

@@ -1,7 +1,7 @@
 package io.headwater.mqtt;
 
-import static io.headwater.mqtt.BrokerFixture.TABLE;
-import static io.headwater.mqtt.BrokerFixture.eventually;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.ingest.RefusalCounts;
@@ -53,12 +53,12 @@ class WillsTest {
   @ValueSource(ints = {4, 5})
   void doesNotFireWhenADisconnectWaitsBehindACommit(int version) throws IOException {
     RawClient client = broker.connect(new Connect(version, "pump-7").will(TABLE, WILL));
-    broker.queue.gate().hold();
+    broker.store().gate().hold();
     client.send(client.message(TABLE, 0, 0, "{}"), new Wire().packet(0xE0));
     client.close();
-    broker.queue.gate().awaitHeld();
+    broker.store().gate().awaitHeld();
     subscriber.expectNothing();
-    broker.queue.gate().release();
+    broker.store().gate().release();
 
     assertThat(subscriber.receive()).isEqualTo("{}");
     assertStored("{}");
@@ -102,7 +102,7 @@ class WillsTest {
     broker.connect(5, "starts-clean");
 
     eventually().until(() -> broker.stored().size() >= 3);
-    assertThat(broker.queue.records(TABLE))
+    assertThat(broker.store().records(TABLE))
         .extracting(record -> record.envelope().sender().device())
         .containsExactlyInAnyOrder("starts-clean", "delayed", "expires");
   }
@@ -110,7 +110,7 @@ class WillsTest {
   @Test
   void isNoRecordWhenAFailingDiskEndedTheConnection() throws IOException {
     RawClient client = broker.connect(new Connect(5, "pump-7").will(TABLE, WILL));
-    broker.queue.gate().fail();
+    broker.store().gate().fail();
     client.publish(TABLE, 1, 1, "{}");
     client.expectDisconnect(0x89);
 
@@ -128,7 +128,7 @@ class WillsTest {
     RawClient clock = broker.connect(new Connect(5, "clock").keepAlive(2));
     // The clock must be left alone before the budget is spent, or it is paused too.
     subscriber.expectNothing();
-    try (ByteBudget.Account others = broker.ingest.budget().open(() -> {})) {
+    try (ByteBudget.Account others = broker.ingest().budget().open(() -> {})) {
       others.hold(Limits.DEFAULTS.bufferBytes());
       for (RawClient paused : List.of(client, patient)) {
         paused.send(new Wire().packet(0xC0));

@@ -3,25 +3,23 @@ package io.headwater.rest;
 import static io.headwater.core.testing.Roster.METER_PASSWORD;
 import static io.headwater.core.testing.Roster.PUMP_SECRET;
 import static io.headwater.core.testing.Roster.VALVE_SECRET;
-import static io.headwater.rest.Gateway.PATH;
-import static io.headwater.rest.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Roster;
-import io.headwater.storage.QueueFixture;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URLEncoder;
-import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class AccessTest {
   private static final String AUTH = "Authorization";
@@ -29,9 +27,8 @@ class AccessTest {
   private static final String OK = "200 {\"accepted\":1}";
   private static final String GRANT = "grant_type=client_credentials&scope=all-apis&resource=x";
 
-  @TempDir Path directory;
   private final Roster roster = new Roster();
-  private Gateway gateway;
+  private HttpGateway gateway;
 
   static String basic(String name, String secret) {
     return "Basic " + Base64.getEncoder().encodeToString((name + ":" + secret).getBytes(UTF_8));
@@ -56,7 +53,7 @@ class AccessTest {
           .startsWith("403 ")
           .contains("may not write main.hr.pay");
     }
-    assertThat(gateway.queue.records(TABLE))
+    assertThat(gateway.store().records(TABLE))
         .extracting(record -> record.envelope().sender().device())
         .containsExactly("pump", "meter", "valve", "pump");
     String token = roster.tokenOf("pump");
@@ -108,8 +105,8 @@ class AccessTest {
     start(false);
     assertThat(gateway.post("/ingest/button/a?token=" + PUMP_SECRET, "{}")).isEqualTo(OK);
     assertThat(get("/ingest/button/a?n=1&token=" + PUMP_SECRET)).isEqualTo(OK);
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{}", "{\"n\":1}");
-    assertThat(gateway.queue.records(TABLE))
+    assertThat(gateway.store().payloads(TABLE)).containsExactly("{}", "{\"n\":1}");
+    assertThat(gateway.store().records(TABLE))
         .flatExtracting(record -> record.envelope().headers())
         .noneMatch(header -> header.text().contains(PUMP_SECRET));
     assertThat(gateway.post(PATH + "?token=" + PUMP_SECRET, "{}"))
@@ -131,8 +128,8 @@ class AccessTest {
     }
     gateway.restart();
     assertThat(gateway.post(PATH, "{}", AUTH, PUMP, "Idempotency-Key", "0")).isEqualTo(OK);
-    assertThat(gateway.queue.payloads(TABLE)).hasSize(11);
-    assertThat(gateway.ingest.state("http")).hasSize(Gateway.KEY_CAPACITY);
+    assertThat(gateway.store().payloads(TABLE)).hasSize(11);
+    assertThat(gateway.ingest().state("http")).hasSize(HttpGateway.KEY_CAPACITY);
     String narrow = bearer(mint(GRANT + details("main.iot.other"), AUTH, PUMP));
     assertThat(gateway.post(PATH, "{}", AUTH, narrow, "Idempotency-Key", "0")).startsWith("403 ");
   }
@@ -189,7 +186,7 @@ class AccessTest {
                 get(url, "User-Agent: Mozilla/5.0", language, "Host: 10.0.0.2"),
                 get(url, "User-Agent: changed", language, "Host: page.example:8080")))
         .allSatisfy(reply -> assertThat(reply).startsWith("403 ").contains("web page"));
-    assertThat(gateway.queue.payloads(TABLE)).isEmpty();
+    assertThat(gateway.store().payloads(TABLE)).isEmpty();
     assertThat(
             List.of(
                 get(url),
@@ -205,8 +202,9 @@ class AccessTest {
   void aServiceGetsTheSameGuardsAndWritesItsOwnErrors() throws IOException {
     start(false);
     String[] headers = {AUTH, PUMP, "Content-Encoding", "gzip"};
-    assertThat(gateway.post("/lines", Gateway.gzip("{}"), headers)).isEqualTo("200 stored");
-    assertThat(gateway.queue.records(TABLE).get(0).envelope().sender().client()).isEqualTo("pump");
+    assertThat(gateway.post("/lines", HttpGateway.gzip("{}"), headers)).isEqualTo("200 stored");
+    assertThat(gateway.store().records(TABLE).get(0).envelope().sender().client())
+        .isEqualTo("pump");
     assertThat(gateway.post("/lines", "{}")).startsWith("401 error 401: ");
     assertThat(gateway.post("/lines", "{}", headers)).startsWith("400 error 400: ");
     assertThat(gateway.post("/lines", "{", AUTH, PUMP)).startsWith("400 error 400: ");
@@ -214,8 +212,8 @@ class AccessTest {
 
   private void start(boolean anonymous) throws IOException {
     gateway =
-        new Gateway(
-            new QueueFixture(directory),
+        new HttpGateway(
+            new MemoryFixture(),
             Limits.DEFAULTS,
             roster.listenerPort(null, anonymous, Limits.DEFAULTS));
   }

@@ -1,11 +1,12 @@
 package io.headwater.rest;
 
-import static io.headwater.rest.Gateway.PATH;
-import static io.headwater.rest.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.rest.HttpGateway.PATH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -27,7 +28,7 @@ class BoundsTest {
   @TempDir Path directory;
 
   private static Limits limits(int requestBytes, int bufferBytes) {
-    return new Limits(requestBytes, requestBytes, 16, bufferBytes, 1000, Gateway.PATIENCE);
+    return new Limits(requestBytes, requestBytes, 16, bufferBytes, 1000, TestGateway.PATIENCE);
   }
 
   @Test
@@ -37,13 +38,14 @@ class BoundsTest {
             + RAW
             + " HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n"
             + "1\r\nx\r\n".repeat(1000);
-    try (Gateway gateway = new Gateway(directory, limits(1000, Sizes.MB));
+    try (HttpGateway gateway =
+            new HttpGateway(new QueueFixture(directory), limits(1000, Sizes.MB));
         RawClient client = gateway.connect()) {
       assertThat(client.write(start + "0\r\n\r\n").reply()).isEqualTo(ONE);
       assertThat(client.write(start + "1\r\nx\r\n0\r\n\r\n").reply())
           .startsWith("413 ")
           .contains("for a request");
-      assertThat(gateway.queue.payloads(Gateway.BLOBS)).containsExactly("x".repeat(1000));
+      assertThat(gateway.store().payloads(HttpGateway.BLOBS)).containsExactly("x".repeat(1000));
     }
   }
 
@@ -51,19 +53,20 @@ class BoundsTest {
   void stopsReadingWhileTheDiskIsStalled() throws IOException {
     byte[] body = new byte[4 * Sizes.MB];
     new Random(1).nextBytes(body);
-    try (Gateway gateway = new Gateway(directory, limits(8 * Sizes.MB, Sizes.MB))) {
-      gateway.queue.gate().hold();
+    try (HttpGateway gateway =
+        new HttpGateway(new QueueFixture(directory), limits(8 * Sizes.MB, Sizes.MB))) {
+      gateway.store().gate().hold();
       List<CompletableFuture<String>> replies =
           Stream.generate(() -> gateway.send(RAW, body)).limit(6).toList();
-      gateway.queue.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
       await()
           .during(Duration.ofMillis(500))
-          .atMost(Gateway.PATIENCE)
-          .until(() -> gateway.ingest.budget().usedBytes() < 8.5 * Sizes.MB);
+          .atMost(TestGateway.PATIENCE)
+          .until(() -> gateway.ingest().budget().usedBytes() < 8.5 * Sizes.MB);
 
-      gateway.queue.gate().release();
+      gateway.store().gate().release();
       assertThat(replies).extracting(CompletableFuture::join).containsOnly(ONE);
-      assertThat(gateway.queue.records(Gateway.BLOBS))
+      assertThat(gateway.store().records(HttpGateway.BLOBS))
           .hasSize(6)
           .allMatch(record -> Arrays.equals(record.payload(), body));
       gateway.awaitBudget(used -> used == 0);
@@ -72,30 +75,31 @@ class BoundsTest {
 
   @Test
   void unpacksNoMoreWhileTheDiskIsStalled() throws IOException {
-    byte[] packed = Gateway.gzip("x".repeat(2 * Sizes.MB));
-    try (Gateway gateway = new Gateway(directory, limits(8 * Sizes.MB, Sizes.MB))) {
-      gateway.queue.gate().hold();
+    byte[] packed = HttpGateway.gzip("x".repeat(2 * Sizes.MB));
+    try (HttpGateway gateway =
+        new HttpGateway(new QueueFixture(directory), limits(8 * Sizes.MB, Sizes.MB))) {
+      gateway.store().gate().hold();
       List<CompletableFuture<String>> replies =
           Stream.generate(() -> gateway.send(RAW, packed, "Content-Encoding", "gzip"))
               .limit(6)
               .toList();
-      gateway.queue.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
       await()
           .during(Duration.ofMillis(500))
-          .atMost(Gateway.PATIENCE)
-          .until(() -> gateway.ingest.budget().usedBytes() < 3 * Sizes.MB);
+          .atMost(TestGateway.PATIENCE)
+          .until(() -> gateway.ingest().budget().usedBytes() < 3 * Sizes.MB);
 
-      gateway.queue.gate().release();
+      gateway.store().gate().release();
       assertThat(replies).extracting(CompletableFuture::join).containsOnly(ONE);
     }
   }
 
   @Test
   void refusesSmallRequestsOnceTheyFillTheBuffer() throws IOException {
-    try (Gateway gateway = new Gateway(directory, limits(500, 500))) {
-      gateway.queue.gate().hold();
+    try (HttpGateway gateway = new HttpGateway(new QueueFixture(directory), limits(500, 500))) {
+      gateway.store().gate().hold();
       for (int sent = 1; sent <= 2; sent++) {
-        long before = gateway.ingest.budget().usedBytes();
+        long before = gateway.ingest().budget().usedBytes();
         try (RawClient client = gateway.connect()) {
           client.write(RawClient.post(RAW, "x".repeat(450)));
           gateway.awaitBudget(used -> used > before && used < before + 1000);
@@ -107,7 +111,8 @@ class BoundsTest {
 
   @Test
   void aStalledUploadHoldsUpNoSmallRequest() throws IOException {
-    try (Gateway gateway = new Gateway(directory, limits(8 * Sizes.MB, Sizes.MB));
+    try (HttpGateway gateway =
+            new HttpGateway(new QueueFixture(directory), limits(8 * Sizes.MB, Sizes.MB));
         RawClient stalled = gateway.connect();
         RawClient small = gateway.connect()) {
       stalled.write(RawClient.head(RAW, 3 * Sizes.MB) + "x".repeat(2 * Sizes.MB));
@@ -121,22 +126,22 @@ class BoundsTest {
   @Test
   void timesOutSendersThatStall() throws IOException {
     Limits limits = new Limits(1000, 1000, 16, Sizes.MB, 10, Duration.ofSeconds(1));
-    try (Gateway gateway = new Gateway(directory, limits);
+    try (HttpGateway gateway = new HttpGateway(new QueueFixture(directory), limits);
         RawClient inBody = gateway.connect().write(RawClient.head(PATH, 9) + "{}");
         RawClient inHead = gateway.connect().write("POST /ing");
         RawClient silent = gateway.connect()) {
       assertThat(inBody.reply()).startsWith("408 ").contains("2 bytes arrived");
       assertThat(inHead.isAtEnd()).isTrue();
       assertThat(silent.isAtEnd()).isTrue();
-      assertThat(gateway.ingest.budget().usedBytes()).isZero();
-      assertThat(gateway.queue.records(TABLE)).isEmpty();
+      assertThat(gateway.ingest().budget().usedBytes()).isZero();
+      assertThat(gateway.store().records(TABLE)).isEmpty();
     }
   }
 
   @Test
   void closesConnectionsPastTheLimit() throws IOException {
     Limits limits = new Limits(1000, 1000, 16, Sizes.MB, 1, Duration.ofMinutes(10));
-    try (Gateway gateway = new Gateway(directory, limits)) {
+    try (HttpGateway gateway = new HttpGateway(new QueueFixture(directory), limits)) {
       try (RawClient first = gateway.connect()) {
         assertThat(first.write(RawClient.post(PATH, "{}")).reply()).isEqualTo(ONE);
         try (RawClient second = gateway.connect()) {
@@ -144,7 +149,7 @@ class BoundsTest {
         }
       }
       await()
-          .atMost(Gateway.PATIENCE)
+          .atMost(TestGateway.PATIENCE)
           .ignoreExceptions()
           .until(() -> gateway.post(PATH, "{}").equals(ONE));
     }
@@ -152,13 +157,13 @@ class BoundsTest {
 
   @Test
   void aFullQueueRefusesNewRequestsButAnswersRepeats() throws IOException {
-    try (Gateway gateway =
-        new Gateway(
+    try (HttpGateway gateway =
+        new HttpGateway(
             new QueueFixture(
                 directory, QueueSettings.DEFAULTS.withMaxBytes(QueueSettings.SMALLEST_QUOTA)),
             Limits.DEFAULTS)) {
       assertThat(gateway.post(PATH, "{}", "Idempotency-Key", "a")).isEqualTo(ONE);
-      gateway.queue.fill();
+      gateway.store().fill();
 
       assertThat(gateway.post(PATH, "{}")).startsWith("503 {\"error_code\":\"QUEUE_FULL\"");
       assertThat(gateway.post(PATH, "{}", "Idempotency-Key", "a")).isEqualTo(ONE);

@@ -1,12 +1,14 @@
 package io.headwater.rest;
 
-import static io.headwater.rest.Gateway.PATH;
-import static io.headwater.rest.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.rest.HttpGateway.PATH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.TestGateway;
+import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -23,11 +25,11 @@ class DurabilityTest {
   private static final String KEY = "Idempotency-Key";
 
   @TempDir Path directory;
-  private Gateway gateway;
+  private HttpGateway gateway;
 
   @BeforeEach
   void start() throws IOException {
-    gateway = new Gateway(directory, Limits.DEFAULTS);
+    gateway = new HttpGateway(new QueueFixture(directory), Limits.DEFAULTS);
   }
 
   @AfterEach
@@ -37,24 +39,24 @@ class DurabilityTest {
 
   @Test
   void withholdsTheReplyUntilDurable() throws IOException {
-    gateway.queue.gate().hold();
+    gateway.store().gate().hold();
     try (RawClient client = gateway.connect()) {
       client.write(RawClient.post(PATH, "{}"));
-      gateway.queue.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
       assertNoReply(client);
 
-      gateway.queue.gate().release();
+      gateway.store().gate().release();
       assertThat(client.reply()).isEqualTo(ONE);
     }
   }
 
   @Test
   void aFailedSyncIsNoSuccess() throws IOException {
-    gateway.queue.gate().hold();
+    gateway.store().gate().hold();
     try (RawClient client = gateway.connect()) {
       client.write(RawClient.post(PATH, "{}"));
-      gateway.queue.gate().awaitHeld();
-      gateway.queue.gate().fail();
+      gateway.store().gate().awaitHeld();
+      gateway.store().gate().fail();
 
       assertThat(client.reply()).startsWith("503 {\"error_code\":\"UNAVAILABLE\"");
       assertThat(client.replyHead()).contains("retry-after: ");
@@ -69,13 +71,13 @@ class DurabilityTest {
       assertThat(idle.write(RawClient.post(PATH, "[]")).reply()).startsWith("200 ");
       assertThat(receiving.write(RawClient.head(PATH, 9, "Expect: 100-continue")).reply())
           .isEqualTo("100 ");
-      gateway.queue.gate().hold();
+      gateway.store().gate().hold();
       storing.write(RawClient.post(PATH, "{}"));
-      gateway.queue.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
 
       Future<Void> stopped = gateway.stop();
       assertThat(receiving.reply()).startsWith("503 ").contains("shutting down");
-      gateway.queue.gate().release();
+      gateway.store().gate().release();
       assertThat(storing.reply()).isEqualTo(ONE);
       stopped.await();
       assertThat(idle.isAtEnd()).isTrue();
@@ -87,27 +89,28 @@ class DurabilityTest {
     assertThat(gateway.post(PATH, "[{},{}]", KEY, "a")).isEqualTo("200 {\"accepted\":2}");
     assertThat(gateway.post(PATH, "[{},{}]", KEY, "a")).isEqualTo("200 {\"accepted\":2}");
     gateway.restart();
-    assertThat(gateway.post(PATH, Gateway.gzip("[{},{}]"), KEY, "a", "Content-Encoding", "gzip"))
+    assertThat(
+            gateway.post(PATH, HttpGateway.gzip("[{},{}]"), KEY, "a", "Content-Encoding", "gzip"))
         .isEqualTo("200 {\"accepted\":2}");
 
-    assertThat(gateway.queue.records(TABLE)).hasSize(2);
-    assertThat(gateway.count(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(1);
+    assertThat(gateway.store().records(TABLE)).hasSize(2);
+    assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(1);
   }
 
   @Test
   void aRepeatWaitsForTheFirstOnesSync() throws IOException {
-    gateway.queue.gate().hold();
+    gateway.store().gate().hold();
     try (RawClient first = gateway.connect();
         RawClient repeat = gateway.connect()) {
       first.write(RawClient.post(PATH, "{}", KEY + ": a"));
-      gateway.queue.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
       repeat.write(RawClient.post(PATH, "{}", KEY + ": a"));
       assertNoReply(repeat);
 
-      gateway.queue.gate().release();
+      gateway.store().gate().release();
       assertThat(List.of(first.reply(), repeat.reply())).containsOnly(ONE);
     }
-    assertThat(gateway.queue.records(TABLE)).hasSize(1);
+    assertThat(gateway.store().records(TABLE)).hasSize(1);
   }
 
   @Test
@@ -118,23 +121,25 @@ class DurabilityTest {
     gateway.post(PATH + "?site=2", "{\"n\":2}", KEY, "a");
     gateway.post("/ingest/main.iot.other", "{\"n\":2}", KEY, "a");
 
-    assertThat(gateway.queue.counts().accepted()).isEqualTo(5);
+    assertThat(gateway.store().counts().accepted()).isEqualTo(5);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aRetryAfterAFailedSyncIsStoredOnce(boolean reachedTheDisk) {
     if (reachedTheDisk) {
-      gateway.queue.gate().failAfterWriting();
+      gateway.store().gate().failAfterWriting();
     } else {
-      gateway.queue.gate().fail();
+      gateway.store().gate().fail();
     }
     assertThat(gateway.post(PATH, "{}", KEY, "a")).startsWith("503 ");
     assertThat(gateway.post(PATH, "{}", KEY, "a")).startsWith("503 ");
-    gateway.queue.gate().release();
+    gateway.store().gate().release();
 
-    await().atMost(Gateway.PATIENCE).until(() -> gateway.post(PATH, "{}", KEY, "a").equals(ONE));
-    assertThat(gateway.queue.records(TABLE)).hasSize(1);
+    await()
+        .atMost(TestGateway.PATIENCE)
+        .until(() -> gateway.post(PATH, "{}", KEY, "a").equals(ONE));
+    assertThat(gateway.store().records(TABLE)).hasSize(1);
   }
 
   @Test
@@ -147,11 +152,11 @@ class DurabilityTest {
     for (int key = 3; key <= 6; key++) {
       gateway.post(PATH, "{}", KEY, "k" + key);
     }
-    assertThat(gateway.queue.records(TABLE)).hasSize(7);
+    assertThat(gateway.store().records(TABLE)).hasSize(7);
 
     gateway.post(PATH, "{}", KEY, "k2");
-    assertThat(gateway.queue.records(TABLE)).hasSize(8);
-    assertThat(gateway.ingest.state("http")).hasSize(Gateway.KEY_CAPACITY);
+    assertThat(gateway.store().records(TABLE)).hasSize(8);
+    assertThat(gateway.ingest().state("http")).hasSize(HttpGateway.KEY_CAPACITY);
   }
 
   /** Two round trips on the listener's one thread show that it has dealt with what came before. */

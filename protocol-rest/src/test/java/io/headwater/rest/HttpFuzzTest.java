@@ -35,7 +35,7 @@ class HttpFuzzTest {
 
   static Stream<byte[]> seeds() throws IOException {
     return Stream.concat(
-        Stream.of(Gateway.gzip("{\"a\":1}")),
+        Stream.of(HttpGateway.gzip("{\"a\":1}")),
         Stream.of(
                 RawClient.post(
                     "/ingest/a%20b?x=%C3%A9&token=t",
@@ -96,7 +96,7 @@ class HttpFuzzTest {
     channel.finishAndReleaseAll();
     if (decoded != null) {
       HttpServerRequest request = asVertx(decoded);
-      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, Gateway.ROUTER, PORT);
+      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, HttpGateway.ROUTER, PORT);
       assertThat(head.message(bytes).source()).isEqualTo(head.source());
       assertThat(Credential.ofAuthorization(request.getHeader("authorization"))).isNotNull();
       UrlText.token(request.query());

@@ -2,6 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.testing.TestGateway;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
@@ -20,7 +21,7 @@ final class RawClient implements AutoCloseable {
 
   RawClient(int port) throws IOException {
     socket = new Socket("127.0.0.1", port);
-    socket.setSoTimeout((int) Gateway.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
   }
 
   static String head(String path, long length, String... headers) {

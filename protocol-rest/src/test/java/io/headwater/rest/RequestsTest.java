@@ -1,7 +1,7 @@
 package io.headwater.rest;
 
-import static io.headwater.rest.Gateway.PATH;
-import static io.headwater.rest.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +17,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
@@ -40,11 +41,11 @@ class RequestsTest {
   private static final String NONE = "200 {\"accepted\":0}";
 
   @TempDir Path directory;
-  private Gateway gateway;
+  private HttpGateway gateway;
 
   @BeforeEach
   void start() throws IOException {
-    gateway = new Gateway(directory.resolve("queue"), Limits.DEFAULTS);
+    gateway = new HttpGateway(new MemoryFixture(), Limits.DEFAULTS);
   }
 
   @AfterEach
@@ -61,7 +62,7 @@ class RequestsTest {
     assertThat(gateway.post(PATH, "[]")).isEqualTo(NONE);
     assertThat(gateway.post("/ingest/noise/a", "anything")).isEqualTo(NONE);
 
-    assertThat(gateway.queue.payloads(TABLE))
+    assertThat(gateway.store().payloads(TABLE))
         .containsExactly("{\"s\":\"é😀\"}", "{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
   }
 
@@ -72,7 +73,7 @@ class RequestsTest {
       assertThat(gateway.post(path, "{}", spelling, TABLE, "Authorization", "Bearer z"))
           .isEqualTo(ONE);
 
-      List<QueuedRecord> records = gateway.queue.records(TABLE);
+      List<QueuedRecord> records = gateway.store().records(TABLE);
       Envelope envelope = records.get(records.size() - 1).envelope();
       assertThat(envelope.source()).isEqualTo("hall 1/a+b/é");
       assertThat(envelope.sender())
@@ -92,15 +93,15 @@ class RequestsTest {
         .isEqualTo(ONE);
     assertThat(gateway.post("/ingest/raw/1", "a;b", "Content-Type", "text/csv")).isEqualTo(ONE);
 
-    assertThat(gateway.queue.payloads(TABLE))
+    assertThat(gateway.store().payloads(TABLE))
         .containsExactly("{\"hw_other_readings\":{\"a\":\"1,5\"},\"a\":1.5,\"b\":\"x\"}");
-    assertThat(gateway.queue.payloads(Gateway.BLOBS)).containsExactly("a;b");
+    assertThat(gateway.store().payloads(HttpGateway.BLOBS)).containsExactly("a;b");
   }
 
   @Test
   void takesWhatCurlSends() throws Exception {
     Needs.program("curl");
-    Path packed = Files.write(directory.resolve("rows.gz"), Gateway.gzip("{\"n\":1}"));
+    Path packed = Files.write(directory.resolve("rows.gz"), HttpGateway.gzip("{\"n\":1}"));
 
     assertThat(curl("-d", "{\"s\":\"a+b&c=5%\"}")).isEqualTo("{\"accepted\":1}");
     assertThat(
@@ -115,7 +116,7 @@ class RequestsTest {
     assertThat(curl("--http1.0", "-d", "{\"n\":2}")).isEqualTo("{\"accepted\":1}");
     assertThat(curl("--http2", "-H", "Transfer-Encoding: chunked", "-d", "{\"n\":3}"))
         .isEqualTo("{\"accepted\":1}");
-    assertThat(gateway.queue.payloads(TABLE))
+    assertThat(gateway.store().payloads(TABLE))
         .containsExactly("{\"s\":\"a+b&c=5%\"}", "{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
   }
 
@@ -148,7 +149,7 @@ class RequestsTest {
       assertThat(client.reply()).startsWith("404 ");
       assertThat(client.isAtEnd()).isTrue();
     }
-    assertThat(gateway.queue.records(TABLE)).hasSize(3);
+    assertThat(gateway.store().records(TABLE)).hasSize(3);
   }
 
   @Test
@@ -188,7 +189,7 @@ class RequestsTest {
     assertRefused(chunked + "zz\r\n", "400 BAD_REQUEST", "not valid HTTP");
     assertRefused(RawClient.post(PATH, "{}").replace("1.1", "1.2"), "400 BAD_REQUEST", "HTTP/1.1");
 
-    assertThat(gateway.queue.counts().accepted()).isZero();
+    assertThat(gateway.store().counts().accepted()).isZero();
   }
 
   @Test
@@ -205,15 +206,18 @@ class RequestsTest {
     }
 
     assertThat(gateway.post(PATH, "{\"n\":1}")).isEqualTo(ONE);
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"n\":1}");
-    assertThat(gateway.count(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
+    assertThat(gateway.store().payloads(TABLE)).containsExactly("{\"n\":1}");
+    assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(2);
   }
 
   @Test
   void takesGzipWholeOrNotAtAll() throws IOException {
-    byte[] first = Gateway.gzip("{\"n\":1}\n");
+    byte[] first = HttpGateway.gzip("{\"n\":1}\n");
     byte[] both =
-        ByteBuffer.allocate(2 * first.length).put(first).put(Gateway.gzip("{\"n\":2}\n")).array();
+        ByteBuffer.allocate(2 * first.length)
+            .put(first)
+            .put(HttpGateway.gzip("{\"n\":2}\n"))
+            .array();
     for (int length = 1; length < both.length; length++) {
       if (length != first.length) {
         assertThat(postGzip(Arrays.copyOf(both, length)))
@@ -224,13 +228,13 @@ class RequestsTest {
     }
     first[first.length - 6] ^= 1;
     assertThat(postGzip(first)).startsWith("400 ").contains("gzip");
-    assertThat(postGzip(Gateway.gzip(""))).startsWith("400 ").contains("empty");
-    assertThat(postGzip(Gateway.gzip("{}" + " ".repeat(32 * Sizes.MB - 1))))
+    assertThat(postGzip(HttpGateway.gzip(""))).startsWith("400 ").contains("empty");
+    assertThat(postGzip(HttpGateway.gzip("{}" + " ".repeat(32 * Sizes.MB - 1))))
         .startsWith("413 ")
         .contains("decompressed");
 
     assertThat(postGzip(both)).isEqualTo("200 {\"accepted\":2}");
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"n\":1}", "{\"n\":2}");
+    assertThat(gateway.store().payloads(TABLE)).containsExactly("{\"n\":1}", "{\"n\":2}");
   }
 
   @ParameterizedTest
@@ -251,11 +255,11 @@ class RequestsTest {
         new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress())) {
       RestListener listener =
           new RestListener(
-              gateway.ingest,
-              IdempotencyKeys.load(gateway.ingest),
+              gateway.ingest(),
+              IdempotencyKeys.load(gateway.ingest()),
               ListenerPort.open(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
               List.of());
-      assertThatThrownBy(() -> gateway.vertx.deployVerticle(listener).await())
+      assertThatThrownBy(() -> gateway.vertx().deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);
     }
   }
@@ -266,7 +270,7 @@ class RequestsTest {
 
   private void assertRefused(String request, String statusAndCode, String cause)
       throws IOException {
-    long before = gateway.count(RefusalCounts.Outcome.REFUSED);
+    long before = gateway.tally(RefusalCounts.Outcome.REFUSED);
     try (RawClient client = gateway.connect()) {
       String reply = client.write(request).reply();
       assertThat(reply).as(Text.quote(request)).contains("error_code");
@@ -276,7 +280,7 @@ class RequestsTest {
           .isEqualTo(statusAndCode);
       assertThat(error.getString("message")).contains(cause);
     }
-    assertThat(gateway.count(RefusalCounts.Outcome.REFUSED)).isEqualTo(before + 1);
+    assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(before + 1);
   }
 
   private String curl(String... arguments) throws Exception {

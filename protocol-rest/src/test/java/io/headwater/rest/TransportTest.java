@@ -1,8 +1,8 @@
 package io.headwater.rest;
 
-import static io.headwater.rest.Gateway.PATH;
-import static io.headwater.rest.Gateway.PATIENCE;
-import static io.headwater.rest.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -12,9 +12,9 @@ import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
-import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -38,7 +38,7 @@ class TransportTest {
   @TempDir Path directory;
   private final Roster roster = new Roster();
   private final List<RawClient> clients = new ArrayList<>();
-  private Gateway gateway;
+  private HttpGateway gateway;
   private ConnectionLimiter seats;
 
   @AfterEach
@@ -56,13 +56,14 @@ class TransportTest {
     Certificates.Pair pump = ca.issue("pump");
     Path large = Files.writeString(directory.resolve("large"), " ".repeat(2_000_000) + "{}");
     assertThat(curl(ca, pump, large)).isEqualTo("{\"accepted\":1}");
-    assertThat(gateway.queue.records(TABLE).get(0).envelope().sender().device()).isEqualTo("pump");
+    assertThat(gateway.store().records(TABLE).get(0).envelope().sender().device())
+        .isEqualTo("pump");
     assertThat(curl(ca, ca.issue("nobody"), large)).contains("UNAUTHENTICATED");
     assertThat(curl(ca, pump, large, "-H", "Origin: null", "-H", "Authorization: Bearer x"))
         .contains("web page");
     assertThat(curl(ca, new Certificates(directory.resolve("other")).issue("pump"), large))
         .startsWith("curl: ");
-    assertThat(gateway.queue.payloads(TABLE)).hasSize(1);
+    assertThat(gateway.store().payloads(TABLE)).hasSize(1);
   }
 
   @Test
@@ -100,7 +101,7 @@ class TransportTest {
     for (int n = 0; n < 1000; n++) {
       connect().write(secure ? "\026" : RawClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
     }
-    assertThat(gateway.ingest.budget().usedBytes()).isZero();
+    assertThat(gateway.ingest().budget().usedBytes()).isZero();
     await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 0);
   }
 
@@ -111,7 +112,7 @@ class TransportTest {
       connect().write(RawClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
     }
     awaitRefusal("too many connections are slow to sign in");
-    assertThat(gateway.ingest.budget().usedBytes()).isZero();
+    assertThat(gateway.ingest().budget().usedBytes()).isZero();
     assertThat(gateway.post(PATH, "{}", "Authorization", PUMP)).startsWith("200 ");
     assertThat(gateway.refusals("127.0.0.1"))
         .as("once the closed ones are gone")
@@ -121,7 +122,7 @@ class TransportTest {
   private void start(Tls tls, Limits limits) throws IOException {
     ListenerPort listenerPort = roster.listenerPort(tls, false, limits);
     seats = listenerPort.limiter();
-    gateway = new Gateway(new QueueFixture(directory.resolve("queue")), limits, listenerPort);
+    gateway = new HttpGateway(new MemoryFixture(), limits, listenerPort);
   }
 
   private RawClient connect() throws IOException {

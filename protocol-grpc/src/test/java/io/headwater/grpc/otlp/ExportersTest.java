@@ -8,7 +8,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.text.Sizes;
+import io.headwater.storage.QueueFixture;
+import io.headwater.storage.QueueSettings;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.logs.Severity;
@@ -61,7 +64,7 @@ class ExportersTest {
   }
 
   @TempDir Path directory;
-  private Gateway gateway;
+  private OtlpGateway gateway;
 
   @AfterEach
   void close() throws IOException {
@@ -73,7 +76,11 @@ class ExportersTest {
   @ParameterizedTest
   @EnumSource
   void eachSignalArrives(Transport transport) throws Exception {
-    gateway = new Gateway(directory, Limits.DEFAULTS, true);
+    gateway =
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            true);
     SpanData span = span("stamp");
     assertThat(outcome(export(transport, span))).isEqualTo("OK");
     sendLog(transport == Transport.GRPC);
@@ -104,15 +111,19 @@ class ExportersTest {
   @ParameterizedTest
   @EnumSource
   void successComesOnlyAfterTheSync(Transport transport) throws Exception {
-    gateway = new Gateway(directory, Limits.DEFAULTS, true);
-    gateway.queue.gate().hold();
+    gateway =
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            true);
+    gateway.store().gate().hold();
     CompletableResultCode first = export(transport, span("held"));
-    gateway.queue.gate().awaitHeld();
+    gateway.store().gate().awaitHeld();
     await().during(Duration.ofMillis(200)).until(() -> !first.isDone());
-    gateway.queue.gate().release();
+    gateway.store().gate().release();
     assertThat(outcome(first)).isEqualTo("OK");
 
-    gateway.queue.gate().fail();
+    gateway.store().gate().fail();
     assertThat(outcome(export(transport, span("lost"))))
         .isEqualTo(transport == Transport.GRPC ? "14" : "503");
   }
@@ -120,8 +131,12 @@ class ExportersTest {
   @ParameterizedTest
   @CsvSource({"GRPC, 14", "HTTP, 429|503"})
   void aFullQueueGivesACodeThatExportersRetry(Transport transport, String code) throws Exception {
-    gateway = new Gateway(directory, Limits.DEFAULTS, true);
-    gateway.queue.fill();
+    gateway =
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            true);
+    gateway.store().fill();
     assertThat(outcome(export(transport, span("late")))).matches(code);
   }
 
@@ -134,17 +149,21 @@ class ExportersTest {
   })
   void theHeadersNameTheClientAndTheTable(
       Transport transport, String secret, String table, String code) throws Exception {
-    gateway = new Gateway(directory, Limits.DEFAULTS, false);
+    gateway =
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            false);
     Map<String, String> headers =
         Map.of(
             "authorization",
-            "Bearer " + (secret.equals("right") ? Gateway.SECRET : secret),
+            "Bearer " + (secret.equals("right") ? Roster.PUMP_SECRET : secret),
             "x-databricks-zerobus-table-name",
             table);
 
     assertThat(outcome(export(transport, span("named"), headers))).isEqualTo(code);
-    assertThat(gateway.queue.counts().queued()).isEqualTo(code.equals("OK") ? 1 : 0);
-    assertThat(gateway.queue.records("local.default.t"))
+    assertThat(gateway.store().counts().queued()).isEqualTo(code.equals("OK") ? 1 : 0);
+    assertThat(gateway.store().records("local.default.t"))
         .hasSize(code.equals("OK") ? 1 : 0)
         .allMatch(record -> record.envelope().sender().device().equals("pump"));
   }
@@ -157,13 +176,21 @@ class ExportersTest {
   })
   void theListOfDevicesHearsOfARefusalOnce(Transport transport, String table, String reason)
       throws Exception {
-    gateway = new Gateway(directory, Limits.DEFAULTS, false, OtlpTables.NONE);
+    gateway =
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            false,
+            OtlpTables.NONE);
     Map<String, String> headers =
         Map.of(
-            "authorization", "Bearer " + Gateway.SECRET, "x-databricks-zerobus-table-name", table);
+            "authorization",
+            "Bearer " + Roster.PUMP_SECRET,
+            "x-databricks-zerobus-table-name",
+            table);
 
     assertThat(outcome(export(transport, span("refused"), headers))).isNotEqualTo("OK");
-    assertThat(gateway.ingest.devices().all())
+    assertThat(gateway.ingest().devices().all())
         .singleElement()
         .satisfies(
             device -> {
@@ -177,9 +204,12 @@ class ExportersTest {
   void aRequestThatInflatesPastTheLimitIsRefused(Transport transport, String code)
       throws Exception {
     gateway =
-        new Gateway(directory, new Limits(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE), true);
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new Limits(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE),
+            true);
     assertThat(outcome(export(transport, span("x".repeat(60_000))))).isEqualTo(code);
-    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
   }
 
   @Test
@@ -187,7 +217,11 @@ class ExportersTest {
     Path clients = Path.of("src/test/clients");
     Needs.program("node");
     Needs.that(Files.exists(clients.resolve("node_modules")), "needs npm install in " + clients);
-    gateway = new Gateway(directory, Limits.DEFAULTS, true);
+    gateway =
+        new OtlpGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            true);
     ProcessBuilder builder =
         new ProcessBuilder("node", clients + "/export.js", gateway.httpUrl(), gateway.grpcUrl());
     builder.environment().put("no_proxy", "127.0.0.1");

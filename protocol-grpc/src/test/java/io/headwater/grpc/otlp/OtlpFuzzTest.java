@@ -74,7 +74,7 @@ class OtlpFuzzTest {
     @Override
     public void row(byte[] json, List<Header> headers) {
       try {
-        assertThat(Gateway.JSON.readTree(Telemetry.join(json, headers.get(0).value())).size())
+        assertThat(OtlpGateway.JSON.readTree(Telemetry.join(json, headers.get(0).value())).size())
             .isEqualTo(signal.layout.schema().columns().size());
       } catch (IOException e) {
         throw new UncheckedIOException(e);

@@ -18,6 +18,7 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.schema.Column;
 import io.headwater.core.shape.Telemetry;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.text.Sizes;
 import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceResponse;
 import io.opentelemetry.proto.logs.v1.LogRecord;
@@ -25,7 +26,6 @@ import io.opentelemetry.proto.logs.v1.LogsData;
 import io.opentelemetry.proto.logs.v1.ResourceLogs;
 import io.opentelemetry.proto.logs.v1.ScopeLogs;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +34,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,14 +55,13 @@ class RowsTest {
       "'exemplars':[{'time_unix_nano':9,'value':0.5,'span_id':'%s','trace_id':'%s','filtered_attributes':{'k':1}}]"
           .formatted(SPAN, TRACE);
 
-  @TempDir Path directory;
-  private Gateway gateway;
+  private OtlpGateway gateway;
 
   @BeforeEach
   void open() throws IOException {
     gateway =
-        new Gateway(
-            directory,
+        new OtlpGateway(
+            new MemoryFixture(),
             new Limits(100_000, 2 * Sizes.MB, 16, Sizes.MB, 9, Duration.ofMinutes(1)),
             true);
   }
@@ -222,7 +220,7 @@ class RowsTest {
     assertThat(reply.get("rejectedLogRecords").textValue()).isEqualTo("1");
     assertThat(reply.get("errorMessage").asText()).contains(reason);
     assertThat(gateway.rows(Signal.LOGS)).hasSize(2);
-    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
   }
 
   @Test
@@ -249,8 +247,8 @@ class RowsTest {
 
     assertThat(send(Signal.METRICS, metric.formatted("{'name':'n'},{'sum':{}}"))).isEmpty();
     assertThat(send(Signal.METRICS, "{'resourceMetrics':[{'scopeMetrics':[{}]}]}")).isEmpty();
-    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.EMPTY)).isEqualTo(3);
-    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(5);
+    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.EMPTY)).isEqualTo(3);
+    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(5);
   }
 
   @Test
@@ -329,7 +327,7 @@ class RowsTest {
   @ParameterizedTest
   @ValueSource(strings = {"{\"time\":2}", "{\"a\":1},{\"b\":2}", "not json"})
   void aForgedHeaderMakesNoBrokenRow(String shared) {
-    Intake intake = gateway.ingest.begin(new Sender(Protocol.KAFKA, "forger"));
+    Intake intake = gateway.ingest().begin(new Sender(Protocol.KAFKA, "forger"));
     List<Header> headers = List.of(Telemetry.header(shared.getBytes(UTF_8)));
     intake.add(
         new Message("t", OtlpTables.LOCAL.logs().name(), headers, "{\"time\":1}".getBytes(UTF_8)));
@@ -355,20 +353,20 @@ class RowsTest {
 
   private JsonNode send(Signal signal, String request) throws Exception {
     byte[] body = request.replace('\'', '"').getBytes(UTF_8);
-    return Gateway.JSON.readTree(
+    return OtlpGateway.JSON.readTree(
         send(signal, "Application/JSON; charset=utf-8", body, OtlpTables.LOCAL));
   }
 
   private byte[] send(Signal signal, String type, byte[] body, OtlpTables tables) throws Refusal {
-    Intake intake = gateway.ingest.begin(new Sender(Protocol.HTTP, "test"));
+    Intake intake = gateway.ingest().begin(new Sender(Protocol.HTTP, "test"));
     PathService.Reply reply =
-        new OtlpHttp(gateway.ingest, tables)
+        new OtlpHttp(gateway.ingest(), tables)
             .add(new PathService.Request(signal.path, type, List.of(), body), intake);
     intake.commit().join();
     return reply.body();
   }
 
   private static JsonNode json(String text) throws IOException {
-    return Gateway.JSON.readTree(text.replace('\'', '"'));
+    return OtlpGateway.JSON.readTree(text.replace('\'', '"'));
   }
 }

@@ -1,7 +1,7 @@
 package io.headwater.grpc.zerobus;
 
-import static io.headwater.grpc.zerobus.Gateway.PATIENCE;
-import static io.headwater.grpc.zerobus.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.grpc.zerobus.RawCall.prefix;
 import static io.headwater.grpc.zerobus.RawCall.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -12,6 +12,9 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import io.vertx.core.net.PemKeyCertOptions;
@@ -41,7 +44,7 @@ class GrpcListenerTest {
   private static final Duration BRIEF = Duration.ofSeconds(1);
 
   @TempDir Path directory;
-  private Gateway gateway;
+  private ZerobusGateway gateway;
 
   @AfterEach
   void close() throws IOException {
@@ -64,9 +67,9 @@ class GrpcListenerTest {
         new RawCall(gateway, name, value).send(RawCall.create(TABLE, 2), record(0, "{}"));
 
     assertThat(call.status()).startsWith(code + " ");
-    assertThat(gateway.queue.counts().queued()).isZero();
-    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
-    assertThat(gateway.ingest.devices().all())
+    assertThat(gateway.store().counts().queued()).isZero();
+    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest().devices().all())
         .singleElement()
         .extracting(DeviceSummary::refused)
         .isEqualTo(1L);
@@ -75,10 +78,11 @@ class GrpcListenerTest {
   @Test
   void removingAClientEndsItsStreams() throws IOException {
     start(PATIENCE, PATIENCE, null);
-    String basic = Base64.getEncoder().encodeToString(("pump:" + Gateway.SECRET).getBytes(UTF_8));
+    String basic =
+        Base64.getEncoder().encodeToString(("pump:" + Roster.PUMP_SECRET).getBytes(UTF_8));
     RawCall call = new RawCall(gateway, "authorization", "Basic " + basic).open();
 
-    gateway.clients.replaceAll(List.of());
+    gateway.roster.remove("pump");
     assertThat(call.status()).startsWith("16 the client was removed");
   }
 
@@ -91,16 +95,18 @@ class GrpcListenerTest {
     Callable<X509Certificate> visit =
         () -> {
           var client =
-              gateway.vertx.createHttpClient(
-                  RawCall.options()
-                      .setSsl(true)
-                      .setUseAlpn(true)
-                      .setTrustOptions(
-                          new PemTrustOptions().addCertPath(certificates.ca().toString()))
-                      .setKeyCertOptions(
-                          new PemKeyCertOptions()
-                              .setCertPath(pump.cert().toString())
-                              .setKeyPath(pump.key().toString())));
+              gateway
+                  .vertx()
+                  .createHttpClient(
+                      RawCall.options()
+                          .setSsl(true)
+                          .setUseAlpn(true)
+                          .setTrustOptions(
+                              new PemTrustOptions().addCertPath(certificates.ca().toString()))
+                          .setKeyCertOptions(
+                              new PemKeyCertOptions()
+                                  .setCertPath(pump.cert().toString())
+                                  .setKeyPath(pump.key().toString())));
           RawCall call = new RawCall(gateway, client, ZerobusService.METHOD, "authorization", null);
           call.open().send(record(0, "{}")).awaitReply("ack 0");
           var shown = (X509Certificate) call.request.connection().peerCertificates().get(0);
@@ -108,34 +114,35 @@ class GrpcListenerTest {
           return shown;
         };
     X509Certificate first = visit.call();
-    assertThat(gateway.queue.records(TABLE).get(0).envelope().sender().device()).isEqualTo("pump");
+    assertThat(gateway.store().records(TABLE).get(0).envelope().sender().device())
+        .isEqualTo("pump");
 
     certificates.issue("server");
     tls.refresh();
-    Gateway.until(() -> !visit.call().equals(first));
+    TestGateway.eventually().until(() -> !visit.call().equals(first));
   }
 
   @Test
   void aHeldDiskStopsTheSenderAndLosesNothing() throws IOException {
     start(PATIENCE, PATIENCE, null);
     RawCall call = new RawCall(gateway).open();
-    gateway.queue.gate().hold();
+    gateway.store().gate().hold();
     for (int offset = 0; offset < 300; offset++) {
       call.send(record(offset, padded(10_000)));
     }
-    Gateway.until(() -> used() >= BUFFER_BYTES);
+    TestGateway.eventually().until(() -> used() >= BUFFER_BYTES);
     await().during(Duration.ofMillis(500)).until(() -> used() < 3 * BUFFER_BYTES);
 
-    gateway.queue.gate().release();
+    gateway.store().gate().release();
     call.awaitReply("ack 299");
-    assertThat(gateway.queue.records(TABLE)).hasSize(300);
-    Gateway.until(() -> used() == 0);
+    assertThat(gateway.store().records(TABLE)).hasSize(300);
+    TestGateway.eventually().until(() -> used() == 0);
   }
 
   @Test
   void messagesLargerThanTheBudgetTakeTurns() throws IOException {
     start(PATIENCE, PATIENCE, null);
-    var shared = gateway.vertx.createHttpClient(RawCall.options());
+    var shared = gateway.vertx().createHttpClient(RawCall.options());
     List<RawCall> calls =
         List.of(
             new RawCall(gateway).open(),
@@ -153,22 +160,22 @@ class GrpcListenerTest {
     RawCall idle = new RawCall(gateway).open();
     call.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[1000]));
 
-    Gateway.until(() -> used() == 1005);
+    TestGateway.eventually().until(() -> used() == 1005);
     assertThat(call.status()).startsWith("14 a message took over");
-    Gateway.until(() -> used() == 0);
+    TestGateway.eventually().until(() -> used() == 0);
     idle.send(record(0, "{}")).awaitReply("ack 0");
   }
 
   @Test
   void oneConnectionCannotHoldManyHalfMessages() throws IOException {
     start(PATIENCE, PATIENCE, null);
-    var shared = gateway.vertx.createHttpClient(RawCall.options());
+    var shared = gateway.vertx().createHttpClient(RawCall.options());
     RawCall first = new RawCall(gateway, shared, ZerobusService.METHOD).open();
     RawCall second = new RawCall(gateway, shared, ZerobusService.METHOD).open();
     first.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[REQUEST_BYTES - 1])).await();
     second.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[100_000]));
 
-    Gateway.until(() -> first.trailers.isDone() || second.trailers.isDone());
+    TestGateway.eventually().until(() -> first.trailers.isDone() || second.trailers.isDone());
     assertThat((first.trailers.isDone() ? first : second).status())
         .isEqualTo("14 the gateway is busy");
   }
@@ -199,7 +206,7 @@ class GrpcListenerTest {
     call.request.end(prefix(1, packed.size()).appendBytes(packed.toByteArray()));
 
     assertThat(call.status()).startsWith(status);
-    assertThat(gateway.queue.counts().queued()).isEqualTo(status.equals("0") ? 1 : 0);
+    assertThat(gateway.store().counts().queued()).isEqualTo(status.equals("0") ? 1 : 0);
   }
 
   @Test
@@ -217,7 +224,7 @@ class GrpcListenerTest {
     try (Socket second = connect();
         Socket third = connect();
         Socket fourth = connect()) {
-      Gateway.until(() -> gateway.seats.openConnections() == 4);
+      TestGateway.eventually().until(() -> gateway.openConnections() == 4);
       try (Socket extra = connect()) {
         assertThat(extra.getInputStream().read()).isEqualTo(-1);
       }
@@ -225,7 +232,7 @@ class GrpcListenerTest {
         assertThat(silent.getInputStream().readAllBytes()).as("the server's settings").isNotEmpty();
       }
     }
-    Gateway.until(() -> gateway.seats.openConnections() == 1);
+    TestGateway.eventually().until(() -> gateway.openConnections() == 1);
     signedIn.send(record(0, "{}")).awaitReply("ack 0");
     assertThat(
             signedIn
@@ -241,16 +248,16 @@ class GrpcListenerTest {
     start(
         PATIENCE, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
     try (Socket silent = connect()) {
-      Gateway.until(() -> gateway.seats.openConnections() == 1);
+      TestGateway.eventually().until(() -> gateway.openConnections() == 1);
       silent.getInputStream().readAllBytes();
-      Gateway.until(() -> gateway.seats.openConnections() == 0);
+      TestGateway.eventually().until(() -> gateway.openConnections() == 0);
     }
   }
 
   private void start(Duration requestTimeout, Duration connectTimeout, Tls tls) throws IOException {
     gateway =
-        new Gateway(
-            directory,
+        new ZerobusGateway(
+            new MemoryFixture(),
             new Limits(
                 Sizes.MB, REQUEST_BYTES, 8, BUFFER_BYTES, 4, requestTimeout, 4, connectTimeout),
             tls);
@@ -263,7 +270,7 @@ class GrpcListenerTest {
   }
 
   private long used() {
-    return gateway.ingest.budget().usedBytes();
+    return gateway.ingest().budget().usedBytes();
   }
 
   private static String padded(int bytes) {

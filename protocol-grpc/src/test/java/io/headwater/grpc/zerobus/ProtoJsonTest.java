@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.ProtoView;
 import java.util.HexFormat;
@@ -18,7 +19,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class ProtoJsonTest {
-  private static final Limits LIMITS = new Limits(1000, Sizes.MB, 8, Sizes.MB, 1, Gateway.PATIENCE);
+  private static final Limits LIMITS =
+      new Limits(1000, Sizes.MB, 8, Sizes.MB, 1, TestGateway.PATIENCE);
 
   @ParameterizedTest
   @CsvSource(

@@ -3,6 +3,8 @@ package io.headwater.grpc.zerobus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Refusal;
+import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.grpc.ProtoView;
 import io.headwater.grpc.ProtoWriter;
 import io.vertx.core.MultiMap;
@@ -33,11 +35,11 @@ final class RawCall {
   private Buffer unread = Buffer.buffer();
 
   /** The headers come in pairs, and replace the usual ones. A null value leaves one out. */
-  RawCall(Gateway gateway, HttpClient client, String method, String... headers) {
+  RawCall(ZerobusGateway gateway, HttpClient client, String method, String... headers) {
     this.client = client;
     request = client.request(HttpMethod.POST, gateway.port(), "127.0.0.1", method).await();
     request.setChunked(true).putHeader("content-type", "application/grpc");
-    request.putHeader("authorization", "Bearer " + Gateway.SECRET);
+    request.putHeader("authorization", "Bearer " + Roster.PUMP_SECRET);
     for (int i = 0; i < headers.length; i += 2) {
       request.headers().remove(headers[i]);
       if (headers[i + 1] != null) {
@@ -49,8 +51,8 @@ final class RawCall {
     request.writeHead().await();
   }
 
-  RawCall(Gateway gateway, String... headers) {
-    this(gateway, gateway.vertx.createHttpClient(options()), ZerobusService.METHOD, headers);
+  RawCall(ZerobusGateway gateway, String... headers) {
+    this(gateway, gateway.vertx().createHttpClient(options()), ZerobusService.METHOD, headers);
   }
 
   static HttpClientOptions options() {
@@ -78,7 +80,7 @@ final class RawCall {
   }
 
   RawCall open() {
-    send(create(Gateway.TABLE, 2));
+    send(create(TestGateway.TABLE, 2));
     awaitReply("open");
     return this;
   }
@@ -94,7 +96,7 @@ final class RawCall {
   }
 
   void awaitReply(String reply) {
-    Gateway.until(() -> replies.contains(reply) || trailers.isDone());
+    TestGateway.eventually().until(() -> replies.contains(reply) || trailers.isDone());
     assertThat(replies).as(() -> String.valueOf(trailers.getNow(null))).contains(reply);
   }
 

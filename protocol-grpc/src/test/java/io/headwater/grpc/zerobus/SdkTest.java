@@ -1,6 +1,6 @@
 package io.headwater.grpc.zerobus;
 
-import static io.headwater.grpc.zerobus.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -15,8 +15,13 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.TextFormat;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestGateway;
+import io.headwater.core.text.Sizes;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
+import io.headwater.storage.QueueFixture;
+import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -40,16 +45,23 @@ class SdkTest implements AckCallback {
           .setRecoveryBackoffMs(100)
           .setRecoveryRetries(100)
           .build();
-  private Gateway gateway;
+  private ZerobusGateway gateway;
   private ZerobusSdk sdk;
 
   @BeforeEach
   void open() throws IOException {
-    gateway = new Gateway(directory, Limits.DEFAULTS, null);
+    gateway =
+        new ZerobusGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            Limits.DEFAULTS,
+            null);
     RestListener http =
         new RestListener(
-            gateway.ingest, IdempotencyKeys.load(gateway.ingest), gateway.listenerPort, List.of());
-    gateway.vertx.deployVerticle(http).await();
+            gateway.ingest(),
+            IdempotencyKeys.load(gateway.ingest()),
+            gateway.listenerPort,
+            List.of());
+    gateway.vertx().deployVerticle(http).await();
     sdk = new ZerobusSdk("http://127.0.0.1:" + gateway.port(), "http://" + http.addresses().get(0));
   }
 
@@ -73,29 +85,30 @@ class SdkTest implements AckCallback {
   void manyRecordsAreInFlightAndNoneIsAckedBeforeItsSync() throws Exception {
     List<String> records = IntStream.range(0, 3000).mapToObj(n -> "{\"n\":" + n + "}").toList();
     try (ZerobusJsonStream stream = jsonStream(TABLE)) {
-      gateway.queue.gate().hold();
+      gateway.store().gate().hold();
       for (String record : records.subList(0, 2000)) {
         stream.ingestRecordOffset(record);
       }
       stream.ingestRecordsOffset(records.subList(2000, 3000));
-      gateway.queue.gate().awaitHeld();
+      gateway.store().gate().awaitHeld();
       await().during(Duration.ofMillis(300)).until(() -> acked.get() == -1);
 
-      gateway.queue.gate().release();
-      Gateway.until(() -> acked.get() == 2000);
+      gateway.store().gate().release();
+      TestGateway.eventually().until(() -> acked.get() == 2000);
     }
-    assertThat(gateway.queue.payloads(TABLE)).isEqualTo(records);
-    assertThat(gateway.queue.gate().syncs()).isLessThan(1000);
+    assertThat(gateway.store().payloads(TABLE)).isEqualTo(records);
+    assertThat(gateway.store().gate().syncs()).isLessThan(1000);
   }
 
   @Test
   void protobufRecordsBecomeJson() throws Exception {
     try (ZerobusProtoStream stream =
-        sdk.createProtoStream(TABLE, Readings.DESCRIPTOR, "pump", Gateway.SECRET, options).join()) {
+        sdk.createProtoStream(TABLE, Readings.DESCRIPTOR, "pump", Roster.PUMP_SECRET, options)
+            .join()) {
       stream.ingestRecordOffset(Readings.of("int64: 9007199254740993"));
       stream.ingestRecordsOffset(List.of(Readings.of("string: 'a'"), Readings.of("")));
     }
-    assertThat(gateway.queue.payloads(TABLE))
+    assertThat(gateway.store().payloads(TABLE))
         .containsExactly("{\"int64\":9007199254740993}", "{\"string\":\"a\"}", "{}");
   }
 
@@ -106,26 +119,27 @@ class SdkTest implements AckCallback {
             "name: 'R' field {name: 'n' number: 1 type: TYPE_INT32}", DescriptorProto.class);
     for (String table : List.of(TABLE, "main.iot.proto3")) {
       try (ZerobusProtoStream stream =
-          sdk.createProtoStream(table, plain, "pump", Gateway.SECRET, options).join()) {
+          sdk.createProtoStream(table, plain, "pump", Roster.PUMP_SECRET, options).join()) {
         stream.ingestRecordOffset(new byte[0]);
       }
     }
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{}");
-    assertThat(gateway.queue.payloads("main.iot.proto3")).containsExactly("{\"n\":0}");
+    assertThat(gateway.store().payloads(TABLE)).containsExactly("{}");
+    assertThat(gateway.store().payloads("main.iot.proto3")).containsExactly("{\"n\":0}");
   }
 
   @Test
   void theSdkSendsAgainAfterAFailedSync() throws Exception {
     try (ZerobusJsonStream stream = jsonStream(TABLE)) {
-      gateway.queue.gate().fail();
+      gateway.store().gate().fail();
       stream.ingestRecordOffset("{\"n\":1}");
-      Gateway.until(() -> gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED) > 0);
+      TestGateway.eventually()
+          .until(() -> gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED) > 0);
       assertThat(acked).hasValue(-1);
 
-      gateway.queue.gate().release();
-      Gateway.until(() -> acked.get() == 0);
+      gateway.store().gate().release();
+      TestGateway.eventually().until(() -> acked.get() == 0);
     }
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly("{\"n\":1}");
+    assertThat(gateway.store().payloads(TABLE)).containsExactly("{\"n\":1}");
   }
 
   @Test
@@ -134,7 +148,7 @@ class SdkTest implements AckCallback {
     stream.ingestRecordOffset("{}");
     stream.ingestRecordOffset("nonsense");
 
-    Gateway.until(() -> !errors.isEmpty());
+    TestGateway.eventually().until(() -> !errors.isEmpty());
     assertThat(errors.get(0)).contains("offset 1: a record must be one whole JSON object");
     assertThat(acked).hasValue(0);
     assertThatThrownBy(() -> stream.waitForOffset(1)).isInstanceOf(NonRetriableException.class);
@@ -148,6 +162,6 @@ class SdkTest implements AckCallback {
   }
 
   private ZerobusJsonStream jsonStream(String table) {
-    return sdk.createJsonStream(table, "pump", Gateway.SECRET, options).join();
+    return sdk.createJsonStream(table, "pump", Roster.PUMP_SECRET, options).join();
   }
 }

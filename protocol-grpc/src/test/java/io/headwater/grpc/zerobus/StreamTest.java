@@ -1,6 +1,6 @@
 package io.headwater.grpc.zerobus;
 
-import static io.headwater.grpc.zerobus.Gateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.grpc.zerobus.RawCall.batch;
 import static io.headwater.grpc.zerobus.RawCall.create;
 import static io.headwater.grpc.zerobus.RawCall.record;
@@ -10,10 +10,13 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.grpc.ProtoView;
 import io.headwater.grpc.ProtoWriter;
+import io.headwater.storage.QueueFixture;
+import io.headwater.storage.QueueSettings;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -33,12 +36,15 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** The stream's rules, message by message. */
 class StreamTest {
   @TempDir Path directory;
-  private Gateway gateway;
+  private ZerobusGateway gateway;
 
   @BeforeEach
   void open() throws IOException {
     gateway =
-        new Gateway(directory, new Limits(1000, Sizes.MB, 8, Sizes.MB, 9, Gateway.PATIENCE), null);
+        new ZerobusGateway(
+            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new Limits(1000, Sizes.MB, 8, Sizes.MB, 9, TestGateway.PATIENCE),
+            null);
   }
 
   @AfterEach
@@ -49,14 +55,14 @@ class StreamTest {
   @Test
   void acksWaitForTheSyncAndKeepTheirOrder() {
     RawCall call = new RawCall(gateway).open();
-    gateway.queue.gate().hold();
+    gateway.store().gate().hold();
     call.send(record(0, "{\"n\":0}"));
-    gateway.queue.gate().awaitHeld();
+    gateway.store().gate().awaitHeld();
     call.send(batch(1));
     call.request.end();
     await().during(Duration.ofMillis(200)).until(() -> call.replies.equals(List.of("open")));
 
-    gateway.queue.gate().release();
+    gateway.store().gate().release();
     assertThat(call.status()).isEqualTo("0 ");
     assertThat(call.replies).containsExactly("open", "ack 0", "ack 1");
   }
@@ -64,14 +70,14 @@ class StreamTest {
   @Test
   void aFailedSyncGivesNoAck() {
     RawCall call = new RawCall(gateway).open();
-    gateway.queue.gate().fail();
+    gateway.store().gate().fail();
     assertThat(call.send(record(0, "{}")).status()).startsWith("14 ");
     assertThat(call.replies).containsExactly("open");
   }
 
   @Test
   void aFullQueueIsRetriableAndSaysWhen() throws Refusal {
-    gateway.queue.fill();
+    gateway.store().fill();
     RawCall call = new RawCall(gateway).open().send(record(0, "{}"));
 
     assertThat(call.status()).startsWith("8 ");
@@ -109,9 +115,9 @@ class StreamTest {
 
     assertThat(call.status()).startsWith(status);
     assertThat(call.replies).containsExactly("open", "ack 0");
-    assertThat(gateway.queue.payloads(TABLE)).containsExactly(good);
-    assertThat(gateway.ingest.refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
-    assertThat(gateway.ingest.devices().all())
+    assertThat(gateway.store().payloads(TABLE)).containsExactly(good);
+    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
+    assertThat(gateway.ingest().devices().all())
         .singleElement()
         .extracting(DeviceSummary::refused)
         .isEqualTo(1L);
@@ -138,7 +144,7 @@ class StreamTest {
 
   @Test
   void arrowFlightIsRefusedByName() {
-    var client = gateway.vertx.createHttpClient(RawCall.options());
+    var client = gateway.vertx().createHttpClient(RawCall.options());
     assertThat(new RawCall(gateway, client, "/arrow.flight.protocol.FlightService/DoPut").status())
         .startsWith("12 Headwater takes no Arrow");
   }
@@ -152,7 +158,7 @@ class StreamTest {
             .toBytes();
     ProtoWriter create =
         new ProtoWriter().message(1, new ProtoWriter().text(1, TABLE).bytes(3, descriptor));
-    var client = gateway.vertx.createHttpClient(RawCall.options());
+    var client = gateway.vertx().createHttpClient(RawCall.options());
     RawCall last = null;
     for (int i = 0; i < ZerobusService.DESCRIPTOR_ROOM_BYTES / descriptor.length; i++) {
       last = new RawCall(gateway, client, ZerobusService.METHOD).send(create);
@@ -169,17 +175,17 @@ class StreamTest {
   @Test
   void aStopSignalsAndAcksWhatIsInFlight() {
     RawCall call = new RawCall(gateway).open();
-    gateway.queue.gate().hold();
+    gateway.store().gate().hold();
     call.send(record(0, "{}"));
-    gateway.queue.gate().awaitHeld();
+    gateway.store().gate().awaitHeld();
 
     Future<Void> stopped = gateway.stop();
     call.awaitReply("close");
-    gateway.queue.gate().release();
+    gateway.store().gate().release();
 
     assertThat(call.status()).isEqualTo("14 the gateway is shutting down");
     assertThat(call.replies).containsExactly("open", "close", "ack 0");
     stopped.await();
-    Gateway.until(() -> gateway.seats.openConnections() == 0);
+    TestGateway.eventually().until(() -> gateway.openConnections() == 0);
   }
 }

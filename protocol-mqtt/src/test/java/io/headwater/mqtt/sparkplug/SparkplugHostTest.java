@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.model.Receipt;
-import io.headwater.mqtt.BrokerFixture;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -19,7 +19,7 @@ class SparkplugHostTest {
     try (QueueFixture queue = new QueueFixture(directory)) {
       assertThat(begin(queue, SparkplugHost.Version.V2_2, 5000).will())
           .isEqualTo(new SparkplugHost.State("STATE/scada", "OFFLINE"));
-      BrokerFixture.eventually().until(() -> !queue.queue().state("sparkplug-host").isEmpty());
+      TestGateway.eventually().until(() -> !queue.queue().state("sparkplug-host").isEmpty());
       queue.restart();
       assertThat(begin(queue, SparkplugHost.Version.V3_0, 10).will())
           .isEqualTo(

@@ -7,24 +7,29 @@ import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Address;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Three clients and a clock, for the tests of a listener on loopback. */
+/** A list of clients with their tokens and a clock, for the tests of a listener on loopback. */
 public final class Roster {
+  private static final Map<String, String> SECRETS = new ConcurrentHashMap<>();
+
   /** That of "pump", who may write main.iot.*. */
-  public static final String PUMP_SECRET = SecretHash.newSecret();
+  public static final String PUMP_SECRET = secretOf("pump");
 
   /** That of "valve", who may write the same. */
-  public static final String VALVE_SECRET = SecretHash.newSecret();
+  public static final String VALVE_SECRET = secretOf("valve");
 
   /** The chosen password of "meter", who may write the same. Its check is slow. */
   public static final String METER_PASSWORD = "a+b %41:é";
@@ -32,31 +37,62 @@ public final class Roster {
   private static final SecretHash METER_HASH = SecretHash.ofPassword(METER_PASSWORD);
   private static final Duration LIFETIME = Duration.ofHours(1);
 
+  private final Map<String, Client> listed = new HashMap<>();
   private final Clients clients = new Clients();
   private final AtomicLong skippedMicros = new AtomicLong();
   private final Tokens tokens = new Tokens(new byte[32], LIFETIME, this::now, clients);
   private final Logins logins = new Logins(clients, tokens, Duration.ofMillis(20));
 
+  /** With the pump, the valve and the meter. */
   public Roster() {
-    remove("");
+    this(
+        client("pump", "main.iot.*"),
+        client("valve", "main.iot.*"),
+        new Client("meter", METER_HASH, List.of("main.iot.*"), List.of(), List.of()));
   }
 
-  public ListenerPort listenerPort(Tls tls, boolean anonymous, Limits limits) {
-    return new ListenerPort(
-        new Endpoint(new Address("127.0.0.1", 0), tls, anonymous, false, false),
-        logins,
-        new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress()));
+  public Roster(Client... first) {
+    Stream.of(first).forEach(this::add);
   }
 
-  /** Leaves the others on the list. */
+  /** The secret of a client that this class makes. */
+  public static String secretOf(String name) {
+    return SECRETS.computeIfAbsent(name, unused -> SecretHash.newSecret());
+  }
+
+  /** A client that may write the tables that match a pattern. */
+  public static Client client(String name, String tables) {
+    return client(name, List.of(tables), List.of(), List.of());
+  }
+
+  public static Client client(
+      String name, List<String> tables, List<String> topics, List<String> subscriptions) {
+    return new Client(name, SecretHash.ofNewSecret(secretOf(name)), tables, topics, subscriptions);
+  }
+
+  /** For a free port. */
+  public ListenerPort listenerPort(@Nullable Tls tls, boolean anonymous, Limits limits) {
+    return listenerPorts(limits, new Endpoint(TestGateway.ANY_PORT, tls, anonymous, false, false))
+        .get(0);
+  }
+
+  /** One for each endpoint. They share the limits on connections. */
+  public List<ListenerPort> listenerPorts(Limits limits, Endpoint... endpoints) {
+    ConnectionLimiter limiter =
+        new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress());
+    return Stream.of(endpoints)
+        .map(endpoint -> new ListenerPort(endpoint, logins, limiter))
+        .toList();
+  }
+
+  public void add(Client client) {
+    listed.put(client.name(), client);
+    clients.replaceAll(listed.values());
+  }
+
   public void remove(String name) {
-    clients.replaceAll(
-        Stream.of(
-                client("pump", SecretHash.ofNewSecret(PUMP_SECRET)),
-                client("valve", SecretHash.ofNewSecret(VALVE_SECRET)),
-                client("meter", METER_HASH))
-            .filter(client -> !client.name().equals(name))
-            .toList());
+    listed.remove(name);
+    clients.replaceAll(listed.values());
   }
 
   public String tokenOf(String name) {
@@ -79,10 +115,6 @@ public final class Roster {
         usual.requestTimeout(),
         connections,
         connectTimeout);
-  }
-
-  private static Client client(String name, SecretHash secret) {
-    return new Client(name, secret, List.of("main.iot.*"), List.of(), List.of());
   }
 
   private Receipt now() {

@@ -1,16 +1,12 @@
 package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
-import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Address;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
@@ -22,30 +18,25 @@ import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TextRules;
-import io.headwater.storage.QueueFixture;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
+import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestQueue;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.zip.GZIPOutputStream;
 
-/** An HTTP listener on a real queue and a free port, with the JDK's client. */
-final class Gateway implements AutoCloseable {
-  static final String TABLE = "main.iot.readings";
+/** An HTTP listener on a free port, with the JDK's client. */
+final class HttpGateway extends TestGateway {
   static final String PATH = "/ingest/" + TABLE;
   static final String BLOBS = "main.iot.blobs";
   static final int KEY_CAPACITY = 4;
-  static final Duration PATIENCE = Duration.ofSeconds(60);
 
   private static final HttpClient CLIENT = HttpClient.newHttpClient();
   static final Router ROUTER =
@@ -60,26 +51,15 @@ final class Gateway implements AutoCloseable {
               new Route(new SourcePattern("raw/#"), new TableName(BLOBS), Format.RAW)),
           null);
 
-  final QueueFixture queue;
-  final Vertx vertx = Vertx.vertx();
-  Ingest ingest;
-  private final Limits limits;
   private final ListenerPort listenerPort;
-  private RestListener listener;
-  private String deployment;
 
-  Gateway(Path directory, Limits limits) throws IOException {
-    this(new QueueFixture(directory), limits);
+  HttpGateway(TestQueue store, Limits limits) throws IOException {
+    this(store, limits, ListenerPort.open(ANY_PORT, limits));
   }
 
-  Gateway(QueueFixture queue, Limits limits) throws IOException {
-    this(queue, limits, ListenerPort.open(new Address("127.0.0.1", 0), limits));
-  }
-
-  Gateway(QueueFixture queue, Limits limits, ListenerPort listenerPort) throws IOException {
+  HttpGateway(TestQueue store, Limits limits, ListenerPort listenerPort) throws IOException {
+    super(store, ROUTER, limits);
     this.listenerPort = listenerPort;
-    this.queue = queue;
-    this.limits = limits;
     start();
   }
 
@@ -89,10 +69,6 @@ final class Gateway implements AutoCloseable {
       out.write(text.getBytes(UTF_8));
     }
     return packed.toByteArray();
-  }
-
-  int port() {
-    return listener.addresses().get(0).port();
   }
 
   String url(String path) {
@@ -124,41 +100,13 @@ final class Gateway implements AutoCloseable {
     return new RawClient(port());
   }
 
-  long count(RefusalCounts.Outcome outcome) {
-    return ingest.refusals().get(outcome);
-  }
-
-  /** The device's last refusal, if it has one. */
-  List<String> refusals(String device) {
-    return ingest.devices().all().stream()
-        .filter(heard -> heard.name().equals(device) && heard.lastRefusal() != null)
-        .map(heard -> heard.lastRefusal().text())
-        .toList();
-  }
-
   void awaitBudget(Predicate<Long> used) {
-    await()
-        .pollInterval(Duration.ofMillis(10))
-        .atMost(PATIENCE)
-        .until(() -> used.test(ingest.budget().usedBytes()));
-  }
-
-  Future<Void> stop() {
-    ingest.stopTaking();
-    return vertx.undeploy(deployment);
+    eventually().until(() -> used.test(ingest().budget().usedBytes()));
   }
 
   void restart() throws IOException {
-    stop().await();
-    queue.restart();
+    reopen();
     start();
-  }
-
-  @Override
-  public void close() throws IOException {
-    queue.gate().release();
-    vertx.close().await();
-    queue.close();
   }
 
   /** A service that stores its body in the usual table, and answers in plain text. */
@@ -184,10 +132,11 @@ final class Gateway implements AutoCloseable {
   }
 
   private void start() throws IOException {
-    ingest = queue.ingest(ROUTER, limits);
-    listener =
+    deploy(
         new RestListener(
-            ingest, IdempotencyKeys.load(ingest, KEY_CAPACITY), listenerPort, List.of(new Lines()));
-    deployment = vertx.deployVerticle(listener).await();
+            ingest(),
+            IdempotencyKeys.load(ingest(), KEY_CAPACITY),
+            listenerPort,
+            List.of(new Lines())));
   }
 }

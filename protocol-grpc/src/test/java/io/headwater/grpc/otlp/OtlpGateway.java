@@ -1,0 +1,65 @@
+package io.headwater.grpc.otlp;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
+import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestQueue;
+import io.headwater.grpc.GrpcListener;
+import io.headwater.rest.IdempotencyKeys;
+import io.headwater.rest.RestListener;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** OTLP on both listeners. The client "pump" may write local.default.*. */
+final class OtlpGateway extends TestGateway {
+  static final ObjectMapper JSON = new ObjectMapper();
+
+  private final Listener grpc;
+  private final Listener http;
+
+  OtlpGateway(TestQueue store, Limits limits, boolean anonymous) throws IOException {
+    this(store, limits, anonymous, OtlpTables.LOCAL);
+  }
+
+  OtlpGateway(TestQueue store, Limits limits, boolean anonymous, OtlpTables tables)
+      throws IOException {
+    super(store, NO_ROUTES, limits);
+    Ingest ingest = ingest();
+    ListenerPort listenerPort =
+        new Roster(Roster.client("pump", "local.default.*")).listenerPort(null, anonymous, limits);
+    grpc = deploy(new GrpcListener(ingest, listenerPort, List.of(new OtlpGrpc(ingest, tables))));
+    http =
+        deploy(
+            new RestListener(
+                ingest,
+                IdempotencyKeys.load(ingest),
+                listenerPort,
+                List.of(new OtlpHttp(ingest, tables))));
+  }
+
+  String grpcUrl() {
+    return "http://" + grpc.addresses().get(0);
+  }
+
+  String httpUrl() {
+    return "http://" + http.addresses().get(0);
+  }
+
+  /** The rows as they leave the queue. */
+  List<JsonNode> rows(Signal signal) throws IOException, UnfitException {
+    List<JsonNode> rows = new ArrayList<>();
+    for (QueuedRecord record : store().records(OtlpTables.LOCAL.of(signal).name())) {
+      rows.add(JSON.readTree(Shaper.of(List.of()).shape(record).row().json()));
+    }
+    return rows;
+  }
+}

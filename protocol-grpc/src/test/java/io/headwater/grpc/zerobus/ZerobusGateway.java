@@ -1,0 +1,29 @@
+package io.headwater.grpc.zerobus;
+
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
+import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestQueue;
+import io.headwater.grpc.GrpcListener;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The stream on a gRPC listener, which only the clients of a {@link Roster} may use. */
+final class ZerobusGateway extends TestGateway {
+  final Roster roster = new Roster();
+  final ListenerPort listenerPort;
+
+  ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {
+    super(store, NO_ROUTES, limits);
+    listenerPort = roster.listenerPort(tls, false, limits);
+    ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")));
+    deploy(new GrpcListener(ingest(), listenerPort, List.of(service)));
+  }
+
+  int openConnections() {
+    return listenerPort.limiter().openConnections();
+  }
+}
