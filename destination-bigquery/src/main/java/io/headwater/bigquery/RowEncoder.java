@@ -13,7 +13,7 @@ import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Descriptors.DescriptorValidationException;
 import com.google.protobuf.UnsafeByteOperations;
-import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 import java.io.ByteArrayOutputStream;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.json.JsonParsers;
 import java.io.IOException;
 import java.io.StringWriter;
 

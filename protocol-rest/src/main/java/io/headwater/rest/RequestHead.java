@@ -3,7 +3,7 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.core.auth.Credential;
-import io.headwater.core.decode.Form;
+import io.headwater.core.format.form.FormDecoder;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.limits.Limits;
@@ -176,7 +176,7 @@ record RequestHead(
       return new Message(source, table, stored, body);
     }
     if (headers.isEmpty()) {
-      throw HttpError.from(Form.noFields());
+      throw HttpError.from(FormDecoder.noFields());
     }
     return new Message(source, null, List.of(QUERY_TYPE), UrlText.form(headers));
   }

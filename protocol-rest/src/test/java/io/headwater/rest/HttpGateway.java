@@ -2,6 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
@@ -17,7 +18,6 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
-import io.headwater.core.route.TextRules;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import java.io.ByteArrayOutputStream;
@@ -45,7 +45,8 @@ final class HttpGateway extends TestGateway {
               new Route(
                   new SourcePattern("button/#"),
                   new TableTemplate(TABLE),
-                  new ReadRules(Format.JSON, true, "", Map.of(), "", TextRules.NONE, true, true),
+                  new ReadRules(
+                      Format.JSON, true, "", Map.of(), "", FormatOptions.NONE, true, true),
                   ShapeRules.NONE),
               new Route(new SourcePattern("noise/#"), null, Format.JSON),
               new Route(new SourcePattern("raw/#"), new TableName(BLOBS), Format.RAW)),

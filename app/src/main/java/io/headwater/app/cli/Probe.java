@@ -19,7 +19,7 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableTransport;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
@@ -68,7 +68,7 @@ final class Probe implements AutoCloseable {
     return new RowMaker(
         Shaper.of(config.routes()),
         ClockHistory.unsaved(MachineClock.system()),
-        new Identity(config.gatewayId(), () -> store, target.systemColumns()),
+        new GatewayIdentity(config.gatewayId(), () -> store, target.systemColumns()),
         destination.encoding());
   }
 

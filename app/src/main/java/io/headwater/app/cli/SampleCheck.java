@@ -6,14 +6,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
-import io.headwater.app.suggest.Field;
+import io.headwater.app.suggest.SampleField;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.fit.Draft;
-import io.headwater.core.fit.Fitted;
+import io.headwater.core.fit.FittedRow;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.model.Protocol;
@@ -22,8 +22,8 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.Target;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
@@ -69,9 +69,9 @@ final class SampleCheck {
               + why.reason());
       return;
     }
-    if (outcome.target() instanceof Target.None none) {
+    if (outcome.target() instanceof RouteTarget.None none) {
       steps.fail(fate(protocol.keepsUnrouted()) + none.reason());
-    } else if (!(outcome.target() instanceof Target.Table table)) {
+    } else if (!(outcome.target() instanceof RouteTarget.Table table)) {
       steps.fail("it is ignored: acknowledged, counted and not stored");
     } else if (outcome.records().isEmpty()) {
       steps.fail(
@@ -99,10 +99,10 @@ final class SampleCheck {
     return kept ? "it becomes a dead letter: " : "it is refused: ";
   }
 
-  private void describe(Target target) {
+  private void describe(RouteTarget target) {
     Routing routing = target.routing();
     steps.line("route", routing.route().isEmpty() ? "none" : routing.route());
-    if (target instanceof Target.Table table) {
+    if (target instanceof RouteTarget.Table table) {
       steps.line(
           "table", table.table() + ", read as " + routing.format().name().toLowerCase(Locale.ROOT));
     }
@@ -115,8 +115,8 @@ final class SampleCheck {
     RowMaker maker = probe.rowMaker();
     for (QueuedRecord record : records) {
       try {
-        Draft draft = maker.draft(record);
-        Fitted fitted = maker.fit(draft, answer.schema(), Set.of(), answer.refused());
+        ShapedRecord draft = maker.draft(record);
+        FittedRow fitted = maker.fit(draft, answer.schema(), Set.of(), answer.refused());
         if (fitted.row().json().length > probe.maxRowBytes()) {
           throw new UnfitException(
               "it is larger than the destination's " + probe.maxRowBytes() + " bytes");
@@ -133,15 +133,15 @@ final class SampleCheck {
   }
 
   private void explain(
-      RowMaker maker, Draft draft, Fitted fitted, TableSchema schema, boolean judged) {
-    Map<String, Field> before = byName(draft.shaped().row());
-    Map<String, Field> after = byName(fitted.row());
+      RowMaker maker, ShapedRecord draft, FittedRow fitted, TableSchema schema, boolean judged) {
+    Map<String, SampleField> before = byName(draft.shaped().row());
+    Map<String, SampleField> after = byName(fitted.row());
     List<String> converted = new ArrayList<>();
     List<String> empty = new ArrayList<>();
     for (Column column : schema.columns()) {
       String name = column.name().toLowerCase(Locale.ROOT);
-      Field was = before.get(name);
-      Field is = after.get(name);
+      SampleField was = before.get(name);
+      SampleField is = after.get(name);
       if (is == null) {
         empty.add(column.name());
       } else if (was != null && (was.token() != is.token() || !was.text().equals(is.text()))) {
@@ -172,9 +172,9 @@ final class SampleCheck {
     return names.isEmpty() ? "" : label + String.join(", ", names);
   }
 
-  private static Map<String, Field> byName(Row row) {
-    Map<String, Field> fields = new HashMap<>();
-    Field.topLevel(row.json())
+  private static Map<String, SampleField> byName(Row row) {
+    Map<String, SampleField> fields = new HashMap<>();
+    SampleField.topLevel(row.json())
         .forEach(field -> fields.put(field.path().toLowerCase(Locale.ROOT), field));
     return fields;
   }

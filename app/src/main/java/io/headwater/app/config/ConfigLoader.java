@@ -8,6 +8,7 @@ import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;
+import io.headwater.core.route.config.RoutesReader;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.otlp.OtlpTables;
 import io.headwater.mqtt.session.BrokerLimits;

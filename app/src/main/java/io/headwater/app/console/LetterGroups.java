@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.backlog.DeadLetterOperations;
-import io.headwater.core.decode.Utf8;
+import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.FiledDeadLetter;

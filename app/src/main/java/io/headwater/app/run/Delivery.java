@@ -7,7 +7,7 @@ import io.headwater.bigquery.LinkSettings;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.ReplaceableDestination;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -54,7 +54,8 @@ public final class Delivery {
             queue,
             core.clock());
     destination.setMeter(uplink);
-    Identity identity = new Identity(core.config().gatewayId(), queue::id, target.systemColumns());
+    GatewayIdentity identity =
+        new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
     RowMaker rowMaker = new RowMaker(core.shaper(), clock, identity, destination.encoding());
     this.forwarder =
         new Forwarder(target.name(), destination, target.forwarding(), queue, rowMaker);

@@ -1,6 +1,7 @@
 package io.headwater.app.suggest;
 
 import io.headwater.app.ddl.Dialect;
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
@@ -18,7 +19,6 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
-import io.headwater.core.route.TextRules;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
 import io.headwater.core.shape.Shaper;
@@ -58,28 +58,32 @@ record RoutePlan(
 
   /** A new route, which gives legal columns and reads the samples' times. */
   static RoutePlan propose(
-      SourcePattern match, TableName table, List<Reading> readings, Suggestion.Options options) {
+      SourcePattern match,
+      TableName table,
+      List<DecodedSample> readings,
+      Suggestion.Options options) {
     Format format = commonFormat(readings);
     List<QueuedRecord> records = new ArrayList<>();
     int unread = 0;
-    for (Reading reading : readings) {
+    for (DecodedSample reading : readings) {
       List<byte[]> read =
           reading.format() == format
               ? reading.records()
-              : Reading.decode(reading.sample(), format, options.limits());
+              : DecodedSample.decode(reading.sample(), format, options.limits());
       unread += read == null ? 1 : 0;
       for (byte[] record : read == null ? List.<byte[]>of() : read) {
         records.add(queued(reading.sample(), match.toString(), format, record));
       }
     }
-    boolean fixedFields = !Profile.columnsOf(format).isEmpty();
+    boolean fixedFields = !TableProfile.columnsOf(format).isEmpty();
     List<byte[]> objects =
         fixedFields ? List.of() : records.stream().map(QueuedRecord::payload).toList();
     Map<String, String> rename =
-        Names.renames(objects, claimedNames(match, objects, options), Profile.MAX_COLUMNS);
+        LegalNames.renames(
+            objects, claimedNames(match, objects, options), TableProfile.MAX_COLUMNS);
     boolean flatten =
         objects.stream()
-            .flatMap(object -> Field.leaves(object).stream())
+            .flatMap(object -> SampleField.leaves(object).stream())
             .anyMatch(field -> !field.path().equals(field.flatName()));
     // A raw row has its device already.
     List<String> drop =
@@ -93,7 +97,7 @@ record RoutePlan(
             "",
             Map.of(),
             match.captures().contains("device") ? "" : deviceField(objects),
-            TextRules.NONE,
+            FormatOptions.NONE,
             false,
             false);
     Set<SystemColumn> system =
@@ -114,7 +118,7 @@ record RoutePlan(
                 records,
                 readings.size(),
                 0);
-    Profile profile = new Profile();
+    TableProfile profile = new TableProfile();
     plan.apply(TimeRules.NONE).addRowsTo(profile);
     return new RoutePlan(
         plan.apply(timeRules(profile, options.zone())).route(),
@@ -128,10 +132,10 @@ record RoutePlan(
 
   /** The config's own route, or none. */
   static RoutePlan keep(
-      @Nullable Route route, TableName table, List<Reading> readings, Limits limits) {
+      @Nullable Route route, TableName table, List<DecodedSample> readings, Limits limits) {
     List<QueuedRecord> records = new ArrayList<>();
     int unread = 0;
-    for (Reading reading : readings) {
+    for (DecodedSample reading : readings) {
       Sample sample = reading.sample();
       if (route == null || sample.decodedFrom() != null) {
         unread += reading.format() == Format.RAW ? 1 : 0;
@@ -145,7 +149,7 @@ record RoutePlan(
         try {
           records.addAll(
               new MessagePreview(new Router(List.of(route), null), limits)
-                  .of(Reading.SENDER, sample.message())
+                  .of(DecodedSample.SENDER, sample.message())
                   .records());
         } catch (Refusal undecodable) {
           unread++;
@@ -166,7 +170,7 @@ record RoutePlan(
     return Shaper.of(route == null ? List.of() : List.of(route));
   }
 
-  void addRowsTo(Profile profile) {
+  void addRowsTo(TableProfile profile) {
     Shaper shaper = shaper();
     for (QueuedRecord record : records) {
       try {
@@ -183,9 +187,9 @@ record RoutePlan(
     List<String> names = new ArrayList<>(match.captures());
     for (Column column : options.sql().required()) {
       String name = column.name().toLowerCase(Locale.ROOT);
-      Values values = new Values(name);
+      ColumnProfile values = new ColumnProfile(name);
       objects.stream()
-          .flatMap(object -> Field.leaves(object).stream())
+          .flatMap(object -> SampleField.leaves(object).stream())
           .filter(field -> field.flatName().equals(name))
           .forEach(field -> values.add(field, false));
       if (!values.type().equals(column.type())) {
@@ -195,15 +199,15 @@ record RoutePlan(
     return names;
   }
 
-  private static TimeRules timeRules(Profile profile, ZoneId zone) {
+  private static TimeRules timeRules(TableProfile profile, ZoneId zone) {
     String field = profile.timeField();
-    Values values = field == null ? null : profile.values().get(field);
+    ColumnProfile values = field == null ? null : profile.values().get(field);
     return new TimeRules(
         field, values == null ? null : values.unit(), null, profile.needsZone() ? zone : null);
   }
 
   /** A few broken payloads do not make a source raw. */
-  private static Format commonFormat(List<Reading> readings) {
+  private static Format commonFormat(List<DecodedSample> readings) {
     Map<Format, Integer> counts = new EnumMap<>(Format.class);
     readings.forEach(reading -> counts.merge(reading.format(), 1, Integer::sum));
     return Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
@@ -212,7 +216,8 @@ record RoutePlan(
   private static String deviceField(List<byte[]> objects) {
     List<String> inAll = new ArrayList<>(objects.isEmpty() ? List.of() : DEVICE_FIELDS);
     objects.forEach(
-        object -> inAll.retainAll(Field.leaves(object).stream().map(Field::path).toList()));
+        object ->
+            inAll.retainAll(SampleField.leaves(object).stream().map(SampleField::path).toList()));
     return inAll.isEmpty() ? "" : inAll.get(0);
   }
 
@@ -221,7 +226,7 @@ record RoutePlan(
         1,
         new RecordId(RECEIPT.bootId(), 1),
         new Envelope(
-            Reading.SENDER,
+            DecodedSample.SENDER,
             sample.source(),
             sample.headers(),
             new Routing("", route, format, List.of()),

@@ -6,7 +6,7 @@ import io.headwater.app.ddl.TableSql;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.QueuedRecord;
@@ -61,7 +61,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
   }
 
   public static Suggestion of(List<Sample> samples, Options options) {
-    Grouping grouping = new Grouping(samples, options);
+    SampleGrouping grouping = new SampleGrouping(samples, options);
     List<String> warnings = new ArrayList<>(grouping.warnings());
     StringBuilder routes = new StringBuilder("routes:\n");
     grouping
@@ -106,7 +106,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
 
   private static String table(
       TableName table, List<RoutePlan> plans, Options options, List<String> warnings) {
-    Profile profile = new Profile();
+    TableProfile profile = new TableProfile();
     plans.forEach(plan -> plan.addRowsTo(profile));
     Map<String, ColumnType> types = new LinkedHashMap<>();
     Set<String> onlyNull = new HashSet<>();
@@ -128,7 +128,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
               }
             });
     for (RoutePlan plan : plans) {
-      for (Column column : Profile.columnsOf(plan.format())) {
+      for (Column column : TableProfile.columnsOf(plan.format())) {
         if (onlyNull.remove(column.name()) || !types.containsKey(column.name())) {
           types.put(column.name(), column.type());
         }
@@ -157,7 +157,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
         new RowMaker(
             plan.shaper(),
             ClockHistory.unsaved(MachineClock.system()),
-            new Identity("gateway", () -> new UUID(0, 0), Set.of()),
+            new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
             RowEncoding.COMPACT);
     int unfit = 0;
     String firstReason = "";

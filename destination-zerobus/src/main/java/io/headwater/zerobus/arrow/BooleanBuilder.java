@@ -1,6 +1,6 @@
 package io.headwater.zerobus.arrow;
 
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 import java.util.BitSet;
 
 /** BOOLEAN, as one bit for each slot. */

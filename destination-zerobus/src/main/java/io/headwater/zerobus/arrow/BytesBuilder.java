@@ -1,6 +1,6 @@
 package io.headwater.zerobus.arrow;
 
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.Arrays;
 import java.util.Base64;

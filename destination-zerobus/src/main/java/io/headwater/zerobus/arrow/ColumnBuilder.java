@@ -1,7 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import java.io.IOException;

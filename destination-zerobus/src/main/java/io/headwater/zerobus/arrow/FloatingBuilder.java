@@ -3,7 +3,7 @@ package io.headwater.zerobus.arrow;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberInput;
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 
 /**
  * FLOAT and DOUBLE. Each is rounded once, from the text: a FLOAT does not pass through a double.

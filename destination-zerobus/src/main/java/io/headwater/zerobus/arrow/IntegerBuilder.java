@@ -1,6 +1,6 @@
 package io.headwater.zerobus.arrow;
 
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 
 /** The integer types, and dates and times, which fitting has made counts since 1970. */
 final class IntegerBuilder extends FixedWidthBuilder {

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 
 /** A nullable column that the stream's schema leaves out. It takes only nulls. */
 final class OmittedColumn extends ColumnBuilder {

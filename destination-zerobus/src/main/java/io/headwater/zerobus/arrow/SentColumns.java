@@ -2,8 +2,8 @@ package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.TableSchema;
 import java.io.IOException;

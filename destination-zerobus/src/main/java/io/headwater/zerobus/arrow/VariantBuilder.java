@@ -1,6 +1,6 @@
 package io.headwater.zerobus.arrow;
 
-import io.headwater.core.decode.PlainJson.Kind;
+import io.headwater.core.json.PlainJson.Kind;
 
 /** VARIANT, which fitting has made a string of JSON text, as a struct of metadata and value. */
 final class VariantBuilder extends ColumnBuilder {

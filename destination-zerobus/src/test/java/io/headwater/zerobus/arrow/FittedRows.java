@@ -6,9 +6,9 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Draft;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
@@ -21,7 +21,7 @@ import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.util.ArrayList;
@@ -61,7 +61,7 @@ final class FittedRows {
       new RowMaker(
           Shaper.of(List.of()),
           ClockHistory.unsaved(MachineClock.system()),
-          new Identity("plant-7", () -> STORE, Set.of()),
+          new GatewayIdentity("plant-7", () -> STORE, Set.of()),
           RowEncoding.COMPACT);
 
   private FittedRows() {}
@@ -114,8 +114,9 @@ final class FittedRows {
             new Receipt(receivedMicros, ORIGIN, 5, Receipt.ClockState.SYNCED));
     QueuedRecord record =
         new QueuedRecord(sequence, new RecordId(ORIGIN, sequence), envelope, sent.json());
-    Draft draft =
-        new Draft(record, ClockHistory.Quality.SYNCED, new Shaped(sent, FitRules.PLAIN_ROUTE));
+    ShapedRecord draft =
+        new ShapedRecord(
+            record, ClockHistory.Quality.SYNCED, new ShapedRow(sent, FitRules.PLAIN_ROUTE));
     return MAKER.fit(draft, table, Set.of(), tolerant).row();
   }
 }

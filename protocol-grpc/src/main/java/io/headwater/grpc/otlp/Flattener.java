@@ -10,7 +10,7 @@ import com.google.protobuf.WireFormat;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.shape.Telemetry;
+import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.BoundedOutput;
 import io.headwater.grpc.ProtoView;
@@ -66,7 +66,9 @@ final class Flattener {
   /** Some columns as a JSON object, or why the rows that need them are rejected. */
   private record Part(byte[] json, @Nullable String rejection) {
     Part plus(Part other) {
-      return rejection != null ? this : new Part(Telemetry.join(json, other.json), other.rejection);
+      return rejection != null
+          ? this
+          : new Part(OtlpRecords.join(json, other.json), other.rejection);
     }
   }
 
@@ -128,7 +130,7 @@ final class Flattener {
     Part shared = resource.plus(write(group, columns -> Rows.scope(columns, signal)));
     charge(shared.json().length, 0);
     boolean inHeader = shared.rejection() == null && shared.json().length <= MAX_SHARED_BYTES;
-    Header header = Telemetry.header((inHeader ? shared : NOTHING).json());
+    Header header = OtlpRecords.header((inHeader ? shared : NOTHING).json());
     return new Scope(service, List.of(header), inHeader ? NOTHING : shared);
   }
 

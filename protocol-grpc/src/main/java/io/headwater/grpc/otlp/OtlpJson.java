@@ -14,7 +14,7 @@ import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
 import com.google.protobuf.WireFormat;
-import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.headwater.grpc.ProtoView;

@@ -7,7 +7,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.shape.Telemetry;
+import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.ProtoView;
 import java.io.IOException;
@@ -74,7 +74,7 @@ class OtlpFuzzTest {
     @Override
     public void row(byte[] json, List<Header> headers) {
       try {
-        assertThat(OtlpGateway.JSON.readTree(Telemetry.join(json, headers.get(0).value())).size())
+        assertThat(OtlpGateway.JSON.readTree(OtlpRecords.join(json, headers.get(0).value())).size())
             .isEqualTo(signal.layout.schema().columns().size());
       } catch (IOException e) {
         throw new UncheckedIOException(e);

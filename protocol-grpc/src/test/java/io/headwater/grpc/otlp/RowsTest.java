@@ -16,7 +16,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.schema.Column;
-import io.headwater.core.shape.Telemetry;
+import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.text.Sizes;
@@ -328,7 +328,7 @@ class RowsTest {
   @ValueSource(strings = {"{\"time\":2}", "{\"a\":1},{\"b\":2}", "not json"})
   void aForgedHeaderMakesNoBrokenRow(String shared) {
     Intake intake = gateway.ingest().begin(new Sender(Protocol.KAFKA, "forger"));
-    List<Header> headers = List.of(Telemetry.header(shared.getBytes(UTF_8)));
+    List<Header> headers = List.of(OtlpRecords.header(shared.getBytes(UTF_8)));
     intake.add(
         new Message("t", OtlpTables.LOCAL.logs().name(), headers, "{\"time\":1}".getBytes(UTF_8)));
     intake.commit().join();

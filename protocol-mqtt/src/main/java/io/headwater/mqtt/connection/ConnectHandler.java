@@ -10,7 +10,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenerPort;
-import io.headwater.core.route.Target;
+import io.headwater.core.route.RouteTarget;
 import io.headwater.core.text.Text;
 import io.headwater.mqtt.hivemq.RawConnect;
 import io.headwater.mqtt.packet.CloseReason;
@@ -234,11 +234,11 @@ final class ConnectHandler {
 
   /** The topics are not known yet, so the client's tables and the gateway's are asked apart. */
   private void requireWritable(String name) throws Denial, Refusal {
-    Target target = shared.ingest().router().route(name, name);
-    if (target instanceof Target.None none) {
+    RouteTarget target = shared.ingest().router().route(name, name);
+    if (target instanceof RouteTarget.None none) {
       throw new Denial(Mqtt5ConnAckReasonCode.TOPIC_NAME_INVALID, none.reason());
     }
-    if (target instanceof Target.Table named && !principal.mayWrite(named.table())) {
+    if (target instanceof RouteTarget.Table named && !principal.mayWrite(named.table())) {
       throw new Refusal(
           Refusal.Kind.FORBIDDEN,
           "the client " + principal.name() + " may not write " + named.table());

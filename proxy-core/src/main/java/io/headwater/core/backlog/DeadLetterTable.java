@@ -21,7 +21,7 @@ import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.redact.FormRedaction;
-import io.headwater.core.shape.Disclosure;
+import io.headwater.core.shape.RedactedOrigin;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Sizes;
@@ -204,7 +204,7 @@ public final class DeadLetterTable {
       writeReason(json, notice.reason());
       return;
     }
-    Disclosure told = shaper.disclosure(letter.envelope());
+    RedactedOrigin told = shaper.redactedOrigin(letter.envelope());
     boolean isNew = notice.kind().equals("dead_letter");
     writeReason(
         json, told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason());
@@ -231,7 +231,7 @@ public final class DeadLetterTable {
    * A new rejection quotes only the shaped row, and the want of a table only the source. Any other
    * reason may quote the payload, or be older than the route's drop.
    */
-  private static String reasonWithoutFields(DeadLetter letter, boolean isNew, Disclosure told) {
+  private static String reasonWithoutFields(DeadLetter letter, boolean isNew, RedactedOrigin told) {
     boolean isAboutSource =
         letter.cause() == DeadLetter.Cause.NO_TABLE || letter.cause() == DeadLetter.Cause.FORBIDDEN;
     if ((isNew && letter.cause() == DeadLetter.Cause.REJECTED)

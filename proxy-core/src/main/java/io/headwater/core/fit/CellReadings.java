@@ -2,12 +2,13 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonEditor;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
-import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -31,12 +32,13 @@ final class CellReadings {
   private CellReadings() {}
 
   /** The draft with the readings that a table of known columns calls for. */
-  static Draft choose(Draft draft, @Nullable TableSchema schema) throws UnfitException {
+  static ShapedRecord choose(ShapedRecord draft, @Nullable TableSchema schema)
+      throws UnfitException {
     Row row = draft.shaped().row();
     if (row.otherReadings().isEmpty() || schema == null || !schema.isFixed()) {
       return draft;
     }
-    Splice splice = new Splice(row.json());
+    JsonEditor splice = new JsonEditor(row.json());
     try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       parser.nextToken();
       while (parser.nextValue() != JsonToken.END_OBJECT) {
@@ -65,18 +67,19 @@ final class CellReadings {
       throw new UnfitException("the row is not valid JSON");
     }
     Row chosen = new Row(splice.result(), row.timestampFields());
-    return new Draft(draft.record(), draft.clock(), new Shaped(chosen, draft.shaped().rules()));
+    return new ShapedRecord(
+        draft.record(), draft.clock(), new ShapedRow(chosen, draft.shaped().rules()));
   }
 
   /** Passes the readings that are still open on, to a destination that makes its own columns. */
-  static Fitted passOn(Draft draft, Fitted fitted) {
+  static FittedRow passOn(ShapedRecord draft, FittedRow fitted) {
     Map<String, String> readings = draft.shaped().row().otherReadings();
     if (readings.isEmpty()) {
       return fitted;
     }
     Map<String, String> open = new HashMap<>(readings);
     open.keySet().removeAll(fitted.row().timestampFields());
-    return new Fitted(
+    return new FittedRow(
         fitted.row().withOtherReadings(open), fitted.droppedFields(), fitted.leavesMisfits());
   }
 

@@ -3,9 +3,10 @@ package io.headwater.core.fit;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.fit.convert.Misfit;
+import io.headwater.core.json.JsonParsers;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -16,12 +17,12 @@ public final class ClockSkew {
   private ClockSkew() {}
 
   /** The route's time field less the time of receipt, or null if either cannot be trusted. */
-  public static @Nullable Duration of(Draft draft, RowEncoding encoding) {
+  public static @Nullable Duration of(ShapedRecord draft, RowEncoding encoding) {
     if (draft.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
     }
     Row row = draft.shaped().row();
-    Terms terms = Terms.withoutTable(draft, encoding);
+    FitContext terms = FitContext.withoutTable(draft, encoding);
     try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       parser.nextToken();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonParsers;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.fit.convert.Misfit;
+import io.headwater.core.json.JsonEditor;
+import io.headwater.core.json.JsonParsers;
+import io.headwater.core.json.JsonText;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -15,9 +18,9 @@ import java.io.IOException;
 final class EventTime {
   private EventTime() {}
 
-  static Row add(Draft draft, String column, RowEncoding encoding) throws UnfitException {
+  static Row add(ShapedRecord draft, String column, RowEncoding encoding) throws UnfitException {
     Row row = draft.shaped().row();
-    Terms terms = Terms.withoutTable(draft, encoding);
+    FitContext terms = FitContext.withoutTable(draft, encoding);
     String name = column;
     int nullAt = -1;
     String timeField = null;
@@ -54,7 +57,7 @@ final class EventTime {
         put(row.json(), name, nullAt, micros), RowMaker.with(row.timestampFields(), name));
   }
 
-  private static long read(Terms terms, String field, String time) throws UnfitException {
+  private static long read(FitContext terms, String field, String time) throws UnfitException {
     try {
       return terms.times(field).micros(time, false);
     } catch (Misfit misfit) {
@@ -72,7 +75,7 @@ final class EventTime {
     if (nullAt < 0) {
       return RowMaker.join(json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));
     }
-    Splice splice = new Splice(json);
+    JsonEditor splice = new JsonEditor(json);
     splice.replace(nullAt, nullAt + "null".length(), Long.toString(micros));
     return splice.result();
   }

@@ -2,9 +2,10 @@ package io.headwater.core.fit;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.fit.convert.TimeContext;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.schema.OtlpTable;
-import io.headwater.core.shape.Telemetry;
+import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.shape.UnfitException;
 import java.util.Set;
 
@@ -16,21 +17,21 @@ final class OtlpEncoding {
   private OtlpEncoding() {}
 
   /** Any other row comes back as it is. */
-  static Row apply(Draft draft, Row row, RowEncoding encoding) throws UnfitException {
+  static Row apply(ShapedRecord draft, Row row, RowEncoding encoding) throws UnfitException {
     Envelope envelope = draft.record().envelope();
-    OtlpTable layout = Telemetry.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
+    OtlpTable layout = OtlpRecords.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
     if (layout == null) {
       return row;
     }
-    Terms terms =
-        new Terms(
+    FitContext terms =
+        new FitContext(
             layout.schema(),
             draft.shaped().rules(),
             encoding,
             row.timestampFields(),
-            Arrival.of(draft),
+            TimeContext.of(draft),
             /* raw= */ false,
             /* tolerant= */ true);
-    return new Row(Fitting.row(row.json(), terms, Set.of()).json(), row.timestampFields());
+    return new Row(RowFitter.row(row.json(), terms, Set.of()).json(), row.timestampFields());
   }
 }

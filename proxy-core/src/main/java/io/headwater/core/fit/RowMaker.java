@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.fit.convert.TimeContext;
+import io.headwater.core.json.JsonEditor;
+import io.headwater.core.json.JsonText;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
@@ -14,7 +17,7 @@ import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.util.Arrays;
@@ -38,11 +41,12 @@ public final class RowMaker {
 
   private final Shaper shaper;
   private final ClockHistory clock;
-  private final Identity identity;
+  private final GatewayIdentity identity;
   private final RowEncoding encoding;
   private final AtomicBoolean hasLoggedAFailure = new AtomicBoolean();
 
-  public RowMaker(Shaper shaper, ClockHistory clock, Identity identity, RowEncoding encoding) {
+  public RowMaker(
+      Shaper shaper, ClockHistory clock, GatewayIdentity identity, RowEncoding encoding) {
     this.shaper = shaper;
     this.clock = clock;
     this.identity = identity;
@@ -64,7 +68,7 @@ public final class RowMaker {
   }
 
   /** The first half of {@link #make}, which no schema has a say in. */
-  public Draft draft(QueuedRecord record) throws UnfitException {
+  public ShapedRecord draft(QueuedRecord record) throws UnfitException {
     try {
       return dateAndShape(record);
     } catch (RuntimeException | StackOverflowError e) {
@@ -72,7 +76,7 @@ public final class RowMaker {
     }
   }
 
-  private Draft dateAndShape(QueuedRecord record) throws UnfitException {
+  private ShapedRecord dateAndShape(QueuedRecord record) throws UnfitException {
     Envelope envelope = record.envelope();
     ClockHistory.Quality quality = clock.qualityOf(envelope.receipt());
     QueuedRecord dated = record;
@@ -86,7 +90,7 @@ public final class RowMaker {
               clock.repair(envelope.receipt()));
       dated = new QueuedRecord(record.sequence(), record.id(), repaired, record.payload());
     }
-    return new Draft(dated, quality, shaper.shape(dated));
+    return new ShapedRecord(dated, quality, shaper.shape(dated));
   }
 
   /**
@@ -95,12 +99,15 @@ public final class RowMaker {
    * @param alsoFill system columns beyond those that the table has or the config asks for
    * @param tolerant whether what does not fit is left in, for the destination to judge
    */
-  public Fitted fit(
-      Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
+  public FittedRow fit(
+      ShapedRecord draft,
+      @Nullable TableSchema schema,
+      Set<SystemColumn> alsoFill,
+      boolean tolerant)
       throws UnfitException {
     try {
-      Draft chosen = CellReadings.choose(draft, schema);
-      Fitted fitted;
+      ShapedRecord chosen = CellReadings.choose(draft, schema);
+      FittedRow fitted;
       try {
         fitted = fitAndFill(chosen, schema, alsoFill, tolerant);
       } catch (UnfitException unfit) {
@@ -116,17 +123,18 @@ public final class RowMaker {
    * Routes do not apply to a message that names its table, which would leave no way to settle its
    * times. So a row that is unfit without them gets the time keys of a route for its source.
    */
-  private Draft withRoutesTimes(Draft draft, UnfitException unfit) throws UnfitException {
-    Shaped shaped = draft.shaped();
+  private ShapedRecord withRoutesTimes(ShapedRecord draft, UnfitException unfit)
+      throws UnfitException {
+    ShapedRow shaped = draft.shaped();
     FitRules routes =
         shaped.rules().routed() ? null : shaper.bypassedRules(draft.record().envelope());
     if (routes == null) {
       throw unfit;
     }
-    return new Draft(
+    return new ShapedRecord(
         draft.record(),
         draft.clock(),
-        new Shaped(shaped.row(), shaped.rules().withTimesOf(routes)));
+        new ShapedRow(shaped.row(), shaped.rules().withTimesOf(routes)));
   }
 
   /** The same record would fail the same way at every retry, and hold its table for ever. */
@@ -142,8 +150,11 @@ public final class RowMaker {
         "the gateway failed while making its row, with " + failure.getClass().getName());
   }
 
-  private Fitted fitAndFill(
-      Draft draft, @Nullable TableSchema schema, Set<SystemColumn> alsoFill, boolean tolerant)
+  private FittedRow fitAndFill(
+      ShapedRecord draft,
+      @Nullable TableSchema schema,
+      Set<SystemColumn> alsoFill,
+      boolean tolerant)
       throws UnfitException {
     String timeColumn = encoding.timeColumn();
     Row row =
@@ -161,20 +172,22 @@ public final class RowMaker {
     }
     Envelope envelope = draft.record().envelope();
     if (filled.isEmpty() && (schema == null || !schema.isFixed()) && rules.timeField() == null) {
-      return new Fitted(new Row(row.json(), row.timestampFields(), envelope.receipt()), 0, false);
+      return new FittedRow(
+          new Row(row.json(), row.timestampFields(), envelope.receipt()), 0, false);
     }
     boolean raw = envelope.routing().format() == Format.RAW;
-    Terms terms =
-        new Terms(schema, rules, encoding, row.timestampFields(), Arrival.of(draft), raw, tolerant);
-    Fitting.Result plain = PlainFitting.row(row.json(), terms, filled);
-    Fitting.Result own = plain != null ? plain : Fitting.row(row.json(), terms, filled);
+    FitContext terms =
+        new FitContext(
+            schema, rules, encoding, row.timestampFields(), TimeContext.of(draft), raw, tolerant);
+    RowFitter.Result plain = PlainRowFitter.row(row.json(), terms, filled);
+    RowFitter.Result own = plain != null ? plain : RowFitter.row(row.json(), terms, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());
     if (filled.isEmpty()) {
-      return new Fitted(
+      return new FittedRow(
           new Row(own.json(), times, envelope.receipt()), own.droppedFields(), own.leavesMisfits());
     }
-    Fitting.Result system = systemColumns(draft, filled, terms);
-    return new Fitted(
+    RowFitter.Result system = systemColumns(draft, filled, terms);
+    return new FittedRow(
         new Row(
             join(own.json(), system.json()), with(times, system.timeField()), envelope.receipt()),
         own.droppedFields() + system.droppedFields(),
@@ -182,8 +195,8 @@ public final class RowMaker {
   }
 
   /** An object of the system columns. It is fitted only if the table has other ideas of them. */
-  private Fitting.Result systemColumns(Draft draft, Set<SystemColumn> filled, Terms terms)
-      throws UnfitException {
+  private RowFitter.Result systemColumns(
+      ShapedRecord draft, Set<SystemColumn> filled, FitContext terms) throws UnfitException {
     TableSchema schema = terms.schema();
     StringBuilder json = new StringBuilder(64 * filled.size());
     String timeField = null;
@@ -201,14 +214,14 @@ public final class RowMaker {
     }
     byte[] bytes = json.append('}').toString().getBytes(UTF_8);
     if (fits) {
-      return new Fitting.Result(bytes, 0, timeField, false);
+      return new RowFitter.Result(bytes, 0, timeField, false);
     }
     FitRules rules =
         new FitRules(true, null, null, null, null, terms.rules().dropUnknown(), Set.of());
-    Fitting.Result fitted =
-        Fitting.part(
+    RowFitter.Result fitted =
+        RowFitter.part(
             bytes,
-            new Terms(
+            new FitContext(
                 schema,
                 rules,
                 encoding,
@@ -216,11 +229,11 @@ public final class RowMaker {
                 terms.arrival(),
                 false,
                 terms.tolerant()));
-    return new Fitting.Result(
+    return new RowFitter.Result(
         fitted.json(), fitted.droppedFields(), timeField, fitted.leavesMisfits());
   }
 
-  private void appendValue(SystemColumn column, Draft draft, StringBuilder json) {
+  private void appendValue(SystemColumn column, ShapedRecord draft, StringBuilder json) {
     QueuedRecord record = draft.record();
     Envelope envelope = record.envelope();
     String value =
@@ -231,9 +244,9 @@ public final class RowMaker {
           case HW_RECEIVED_AT -> Long.toString(envelope.receipt().wallMicros());
           case HW_CLOCK -> draft.clock().label();
           case HW_GATEWAY -> identity.gateway();
-          case HW_DEVICE -> shaper.disclosure(envelope).device();
+          case HW_DEVICE -> shaper.redactedOrigin(envelope).device();
           case HW_PROTOCOL -> envelope.sender().protocol().label();
-          case HW_SOURCE -> shaper.disclosure(envelope).source();
+          case HW_SOURCE -> shaper.redactedOrigin(envelope).source();
           case HW_ROUTE -> envelope.routing().route();
         };
     if (column == SystemColumn.HW_ID) {
@@ -251,7 +264,7 @@ public final class RowMaker {
     if (second.length == EMPTY_OBJECT.length()) {
       return first;
     }
-    Splice splice = new Splice(first);
+    JsonEditor splice = new JsonEditor(first);
     int closingBrace = splice.before(first.length);
     if (first[splice.before(closingBrace)] == '{') {
       return second;

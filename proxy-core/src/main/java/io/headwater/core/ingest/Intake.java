@@ -1,7 +1,6 @@
 package io.headwater.core.ingest;
 
 import io.headwater.core.auth.Principal;
-import io.headwater.core.decode.Decoded;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -15,8 +14,9 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.redact.Credentials.Redacted;
+import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.Target;
+import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.headwater.core.watch.Omission;
@@ -53,7 +53,7 @@ public final class Intake {
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
   private record Resolved(
-      @Nullable String pathTable, List<Header> sentHeaders, Target target, Envelope envelope) {
+      @Nullable String pathTable, List<Header> sentHeaders, RouteTarget target, Envelope envelope) {
     boolean covers(Message message) {
       return envelope.source().equals(message.source())
           && Objects.equals(pathTable, message.table())
@@ -176,13 +176,13 @@ public final class Intake {
       RoutedMessage routed = RoutedMessage.of(policy.router(), sender, message, receipt);
       // A broker's bridge reports its state on $SYS unasked, so no grant would think of it.
       boolean isNoise =
-          routed.target() instanceof Target.Ignore && Router.isSystem(message.source());
+          routed.target() instanceof RouteTarget.Ignore && Router.isSystem(message.source());
       if (!isNoise && !principal.maySendTo(message.source())) {
         throw new Refusal(
             Refusal.Kind.FORBIDDEN,
             "the client " + principal.name() + " may not send to " + Text.quote(message.source()));
       }
-      if (routed.target() instanceof Target.Table target) {
+      if (routed.target() instanceof RouteTarget.Table target) {
         policy.requireAllowed(principal, target.table());
       }
       resolved =
@@ -212,7 +212,7 @@ public final class Intake {
   }
 
   private Verdict add(Resolved resolved, byte[] payload) throws Refusal {
-    if (resolved.target() instanceof Target.Ignore) {
+    if (resolved.target() instanceof RouteTarget.Ignore) {
       omit(Origin.of(resolved.envelope()), Omission.IGNORED, 1);
       return IGNORED;
     }
@@ -220,17 +220,18 @@ public final class Intake {
       return empty(resolved.envelope());
     }
     ingest.requireTaking();
-    if (resolved.target() instanceof Target.Table target) {
+    if (resolved.target() instanceof RouteTarget.Table target) {
       return addRecords(target, resolved.envelope(), payload);
     }
-    Refusal why = new Refusal(Refusal.Kind.NO_TABLE, ((Target.None) resolved.target()).reason());
+    Refusal why =
+        new Refusal(Refusal.Kind.NO_TABLE, ((RouteTarget.None) resolved.target()).reason());
     return keepOrRefuse(null, resolved.envelope(), payload, why);
   }
 
-  private Verdict addRecords(Target.Table target, Envelope envelope, byte[] payload)
+  private Verdict addRecords(RouteTarget.Table target, Envelope envelope, byte[] payload)
       throws Refusal {
     TableName table = target.table();
-    Decoded records;
+    DecodedMessage records;
     try {
       records = ingest.decoder().decode(payload, envelope, target.reading(), ingest.births());
       if (records.count() == 0 && records.filtered() == 0) {
@@ -279,7 +280,7 @@ public final class Intake {
     Redacted<byte[]> rest = Redaction.ofPayload(policy.router(), message, envelope);
     byte[] payload = rest.value();
     countCredentials(envelope, rest.leftOut());
-    if (routed.target() instanceof Target.Ignore) {
+    if (routed.target() instanceof RouteTarget.Ignore) {
       omit(Origin.of(envelope), Omission.IGNORED, 1);
       return IGNORED;
     }
@@ -368,13 +369,13 @@ public final class Intake {
     }
   }
 
-  private void countDropped(Decoded records) {
+  private void countDropped(DecodedMessage records) {
     records.forEach(
         (envelope, from, offset, length) ->
             omit(Origin.of(envelope), Omission.DROPPED_WHEN_FULL, 1));
   }
 
-  private void countLeftOut(Envelope envelope, Decoded records) {
+  private void countLeftOut(Envelope envelope, DecodedMessage records) {
     if (records.skippedLines() > 0) {
       omit(Origin.of(envelope), Omission.SKIPPED_LINES, records.skippedLines());
     }

@@ -2,7 +2,7 @@ package io.headwater.core.ingest;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.time.IsoText;
 import io.headwater.core.time.RepeatedHour;
 import io.headwater.core.time.TimePattern;

@@ -1,16 +1,16 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.decode.Births;
-import io.headwater.core.decode.Decoded;
-import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.format.sparkplug.Births;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.Target;
+import io.headwater.core.route.decode.DecodedMessage;
+import io.headwater.core.route.decode.PayloadDecoder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ public final class MessagePreview {
    * @param records as the queue would hold them, numbered from 1
    * @param filtered the number of records that the route's filter took out
    */
-  public record Outcome(Target target, List<QueuedRecord> records, int filtered) {}
+  public record Outcome(RouteTarget target, List<QueuedRecord> records, int filtered) {}
 
   public MessagePreview(Router router, Limits limits) {
     this.router = router;
@@ -51,10 +51,11 @@ public final class MessagePreview {
             Receipt.ClockState.UNKNOWN);
     RoutedMessage routed = RoutedMessage.of(router, sender, message, receipt);
     byte[] payload = Redaction.ofPayload(router, message, routed.envelope()).value();
-    if (!(routed.target() instanceof Target.Table table) || payload.length == 0) {
+    if (!(routed.target() instanceof RouteTarget.Table table) || payload.length == 0) {
       return new Outcome(routed.target(), List.of(), 0);
     }
-    Decoded decoded = decoder.decode(payload, routed.envelope(), table.reading(), Births.NONE);
+    DecodedMessage decoded =
+        decoder.decode(payload, routed.envelope(), table.reading(), Births.NONE);
     RecordId firstId = new RecordId(UUID.randomUUID(), 1);
     List<QueuedRecord> records = new ArrayList<>();
     decoded.forEach(

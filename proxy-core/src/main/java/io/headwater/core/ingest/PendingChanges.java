@@ -1,8 +1,8 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.route.decode.DecodedMessage;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +20,7 @@ final class PendingChanges {
     this.packer = new RecordPacker(ingest::reserveIds, this::append);
   }
 
-  void enqueue(TableName table, Decoded records) {
+  void enqueue(TableName table, DecodedMessage records) {
     records.forEach(
         (envelope, from, offset, length) -> packer.add(table, envelope, from, offset, length));
   }

@@ -3,8 +3,6 @@ package io.headwater.core.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.auth.Principal;
-import io.headwater.core.decode.Decoded;
-import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -17,7 +15,9 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.route.ReadRules;
-import io.headwater.core.route.Target;
+import io.headwater.core.route.RouteTarget;
+import io.headwater.core.route.decode.DecodedMessage;
+import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,17 +69,17 @@ public final class Rerouter {
     Message message =
         new Message(Credentials.outOfSource(old), named, old.headers(), letter.payload());
     RoutedMessage routed = RoutedMessage.of(ingest.router(), old.sender(), message, old.receipt());
-    if (!(routed.target() instanceof Target.Table target)) {
+    if (!(routed.target() instanceof RouteTarget.Table target)) {
       throw new Refusal(
           Refusal.Kind.NO_TABLE,
-          routed.target() instanceof Target.None none
+          routed.target() instanceof RouteTarget.None none
               ? none.reason()
               : "a route ignores its source");
     }
     if (!target.table().equals(letter.table())) {
       ingest.policy().requireAllowed(grantsOf(old.sender()), target.table());
     }
-    Decoded records;
+    DecodedMessage records;
     try {
       records = decode(letter, routed.envelope(), target.reading());
     } catch (Refusal why) {
@@ -98,7 +98,8 @@ public final class Rerouter {
         ingest.uploads().mark(records, routed.envelope(), ingest.router()));
   }
 
-  private static List<Change.Enqueue> pack(RecordId firstId, TableName table, Decoded records) {
+  private static List<Change.Enqueue> pack(
+      RecordId firstId, TableName table, DecodedMessage records) {
     UUID derived = UUID.nameUUIDFromBytes(firstId.toString().getBytes(UTF_8));
     List<Change.Enqueue> changes = new ArrayList<>();
     AtomicLong packed = new AtomicLong();
@@ -147,7 +148,7 @@ public final class Rerouter {
     return principal;
   }
 
-  private Decoded decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {
+  private DecodedMessage decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {
     Routing before = letter.envelope().routing();
     boolean wasQueued = letter.sequence() > 0;
     if (wasQueued && !before.namedTable().isEmpty()) {

@@ -1,24 +1,25 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
+import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.Target;
+import io.headwater.core.route.decode.PayloadDecoder;
 import java.util.List;
 
 /** A message's target, and the envelope that its records start from, with no credential in it. */
-record RoutedMessage(Target target, Envelope envelope) {
+record RoutedMessage(RouteTarget target, Envelope envelope) {
   static RoutedMessage of(Router router, Sender sender, Message message, Receipt receipt) {
-    Target target = router.route(message.source(), message.namedTable(), message.declaredFormat());
+    RouteTarget target =
+        router.route(message.source(), message.namedTable(), message.declaredFormat());
     List<Header> headers =
         new Redaction(router, sender.protocol(), message.source(), target.routing())
             .of(message.headers());
     Envelope envelope = new Envelope(sender, message.source(), headers, target.routing(), receipt);
     if (PayloadDecoder.isControl(envelope)) {
-      return new RoutedMessage(new Target.Ignore(target.routing()), envelope);
+      return new RoutedMessage(new RouteTarget.Ignore(target.routing()), envelope);
     }
     return new RoutedMessage(
         target, target.device().isEmpty() ? envelope : envelope.withDevice(target.device()));

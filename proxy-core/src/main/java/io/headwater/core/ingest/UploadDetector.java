@@ -1,10 +1,10 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.decode.Decoded;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.time.RepeatedHour;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -28,7 +28,7 @@ final class UploadDetector {
   private final Map<Integer, Long> uploading = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Marks the records if they are an upload. Outside a repeated hour it reads none of them. */
-  Decoded mark(Decoded records, Envelope envelope, Router router) {
+  DecodedMessage mark(DecodedMessage records, Envelope envelope, Router router) {
     TimeRules time = router.timeRulesOf(envelope.routing().route());
     ZoneId zone = time.zone();
     if (zone == null || envelope.routing().format() == Format.RAW || envelope.isUpload()) {

@@ -1,6 +1,6 @@
 package io.headwater.core.limits;
 
-import io.headwater.core.decode.PayloadDecoder;
+import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
 

@@ -1,5 +1,6 @@
 package io.headwater.core.route;
 
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.model.Format;
 import java.util.List;
 import java.util.Map;
@@ -21,13 +22,13 @@ public record ReadRules(
     String splitPath,
     Map<String, List<FilterValue>> filter,
     String device,
-    TextRules text,
+    FormatOptions text,
     boolean httpGet,
     boolean urlToken) {
   public static final String CONNECTION = ":connection";
 
   public static ReadRules of(Format format) {
-    return new ReadRules(format, true, "", Map.of(), "", TextRules.NONE, false, false);
+    return new ReadRules(format, true, "", Map.of(), "", FormatOptions.NONE, false, false);
   }
 
   /** The capture that holds the device's id, if the route's pattern has it; or empty. */

@@ -76,7 +76,7 @@ public final class Router {
   }
 
   /** Routes a message that has no content type. */
-  public Target route(String source, String namedTable) {
+  public RouteTarget route(String source, String namedTable) {
     return route(source, namedTable, Format.JSON);
   }
 
@@ -88,7 +88,7 @@ public final class Router {
    * @param namedTable empty if the sender named none
    * @param declared the format that the content type names, else JSON
    */
-  public Target route(String source, String namedTable, Format declared) {
+  public RouteTarget route(String source, String namedTable, Format declared) {
     if (!namedTable.isEmpty()) {
       return named(namedTable, declared);
     }
@@ -101,12 +101,12 @@ public final class Router {
     Routing bySource = new Routing("", "", declared, defaults);
     TableName table = TableName.parse(source);
     if (table != null) {
-      return new Target.Table(table, bySource);
+      return new RouteTarget.Table(table, bySource);
     }
     if (unroutedTable != null) {
-      return new Target.Table(unroutedTable, new Routing("", "", Format.RAW, defaults));
+      return new RouteTarget.Table(unroutedTable, new Routing("", "", Format.RAW, defaults));
     }
-    return new Target.None(
+    return new RouteTarget.None(
         "no table for "
             + Text.quote(source)
             + ": send to a name of the form catalog.schema.table,"
@@ -150,31 +150,31 @@ public final class Router {
     return routeOf(source).map(Route::reading);
   }
 
-  private Target named(String name, Format format) {
+  private RouteTarget named(String name, Format format) {
     Routing routing = new Routing(name, "", format, defaults);
     TableName table = TableName.parse(name);
     return table != null
-        ? new Target.Table(table, routing)
-        : new Target.None(
+        ? new RouteTarget.Table(table, routing)
+        : new RouteTarget.None(
             "the table name " + Text.quote(name) + " is not of the form " + TableName.FORM,
             routing);
   }
 
-  private static Target routed(Entry entry, Map<String, String> captured, Format declared) {
+  private static RouteTarget routed(Entry entry, Map<String, String> captured, Format declared) {
     Route route = entry.route();
     Format format = route.format() == Format.JSON ? declared : route.format();
     Routing routing = new Routing("", route.match().toString(), format, entry.destinations());
     String device = captured.getOrDefault(route.reading().deviceCapture(), "");
     TableTemplate template = route.table();
     if (template == null) {
-      return new Target.Ignore(routing, device);
+      return new RouteTarget.Ignore(routing, device);
     }
     TableName table = entry.fixedTable();
     if (table == null) {
       String name = template.fill(captured);
       table = TableName.parse(name);
       if (table == null) {
-        return new Target.None(
+        return new RouteTarget.None(
             "the route "
                 + Text.quote(routing.route())
                 + " gives this source the table name "
@@ -184,6 +184,6 @@ public final class Router {
             routing);
       }
     }
-    return new Target.Table(table, routing, route.reading(), device);
+    return new RouteTarget.Table(table, routing, route.reading(), device);
   }
 }

@@ -2,10 +2,10 @@ package io.headwater.core.shape;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonObjectWriter;
-import io.headwater.core.decode.JsonParsers;
-import io.headwater.core.decode.JsonSlice;
-import io.headwater.core.decode.Scalars;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonParsers;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Format;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
@@ -152,7 +152,7 @@ public final class DropList {
                 + ", and is no JSON that it can be taken out of: add that text's field to drop");
       }
     }
-    return rest.hasSameBytes(whole) ? value : Scalars.string(rest.toString());
+    return rest.hasSameBytes(whole) ? value : JsonScalars.string(rest.toString());
   }
 
   private static boolean isStructure(JsonSlice text) {

@@ -2,8 +2,8 @@ package io.headwater.core.shape;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonObjectWriter;
-import io.headwater.core.decode.JsonSlice;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -19,7 +19,7 @@ final class FieldWalk {
   private final String splitPath;
   private final JsonSlice object;
   private final JsonParser parser;
-  private final Columns columns;
+  private final ShapedColumns columns;
 
   /**
    * A field, or with a separator after each text, the object whose fields are being read.
@@ -41,7 +41,7 @@ final class FieldWalk {
   }
 
   private FieldWalk(
-      RouteShape shape, DropList drop, JsonSlice object, JsonParser parser, Columns columns) {
+      RouteShape shape, DropList drop, JsonSlice object, JsonParser parser, ShapedColumns columns) {
     this.rules = shape.rules();
     this.drop = drop;
     this.splitPath = shape.splitPathInPick();
@@ -51,7 +51,7 @@ final class FieldWalk {
   }
 
   /** Adds the picked object's fields. Those of a split array's element count as its own. */
-  static void run(RouteShape shape, DropList drop, JsonSlice object, Columns columns)
+  static void run(RouteShape shape, DropList drop, JsonSlice object, ShapedColumns columns)
       throws IOException, UnfitException {
     try (JsonParser parser = object.parser()) {
       parser.nextToken();

@@ -2,8 +2,8 @@ package io.headwater.core.shape;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.headwater.core.decode.JsonSlice;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.time.ZoneNames;

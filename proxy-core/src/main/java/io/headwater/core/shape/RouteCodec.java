@@ -1,9 +1,9 @@
 package io.headwater.core.shape;
 
-import io.headwater.core.decode.JsonSlice;
-import io.headwater.core.decode.Scalars;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
@@ -181,8 +181,8 @@ final class RouteCodec {
   /** A constant goes into rows unread, and an import may bring any bytes. */
   private static boolean isScalar(String json) {
     JsonSlice value = JsonSlice.of(json);
-    return value.hasSameBytes(Scalars.typed(json))
-        || value.hasSameBytes(Scalars.string(value.text()));
+    return value.hasSameBytes(JsonScalars.typed(json))
+        || value.hasSameBytes(JsonScalars.string(value.text()));
   }
 
   private static ByteWriter write(ByteWriter out, List<String> texts) {

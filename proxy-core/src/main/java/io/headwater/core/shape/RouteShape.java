@@ -1,10 +1,10 @@
 package io.headwater.core.shape;
 
-import io.headwater.core.decode.JsonObjectWriter;
-import io.headwater.core.decode.JsonSlice;
-import io.headwater.core.decode.Scalars;
-import io.headwater.core.decode.Utf8;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
@@ -110,18 +110,18 @@ final class RouteShape {
     return splitPathInPick;
   }
 
-  Disclosure disclosure(Envelope envelope) {
-    return new Disclosure(
+  RedactedOrigin redactedOrigin(Envelope envelope) {
+    return new RedactedOrigin(
         rules.drop().isEmpty() ? envelope.source() : sourceWithoutDropped(envelope),
         dropsDevice ? "" : envelope.sender().device(),
         rules.hidesFields());
   }
 
-  Shaped apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
+  ShapedRow apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
     FitRules fitting =
         HeaderOffsets.addTo(fit, row, envelope, name -> columnOf(name, rules, match));
     if (!changesRows) {
-      return new Shaped(row, fitting);
+      return new ShapedRow(row, fitting);
     }
     Format format = envelope.routing().format();
     if (!fitsRaw && format == Format.RAW) {
@@ -133,7 +133,7 @@ final class RouteShape {
     if (!record.isObject()) {
       throw new UnfitException("the record is not a JSON object");
     }
-    Columns columns = new Columns(row);
+    ShapedColumns columns = new ShapedColumns(row);
     // In these formats drop names the format's own columns, and no part of a payload or a value.
     boolean hasOwnColumns =
         format == Format.RAW || format == Format.SENML || format == Format.SPARKPLUG;
@@ -153,7 +153,7 @@ final class RouteShape {
     if (rules.flatten()) {
       owners.claim(tableOf(envelope.source()), columns.flattened(), this::releases);
     }
-    return new Shaped(columns.finish(), fitting);
+    return new ShapedRow(columns.finish(), fitting);
   }
 
   private String tableOf(String source) {
@@ -194,7 +194,7 @@ final class RouteShape {
     return String.join("/", levels);
   }
 
-  private void addKept(JsonSlice record, DropList dropped, Columns columns)
+  private void addKept(JsonSlice record, DropList dropped, ShapedColumns columns)
       throws IOException, UnfitException {
     for (Map.Entry<String, String> kept : rules.keep().entrySet()) {
       String path = kept.getKey();
@@ -237,7 +237,7 @@ final class RouteShape {
     return picked.isObject() ? picked : JsonObjectWriter.wrap(picked);
   }
 
-  private void addCaptures(String source, Columns columns) throws UnfitException {
+  private void addCaptures(String source, ShapedColumns columns) throws UnfitException {
     if (match.captures().isEmpty()) {
       return;
     }
@@ -248,12 +248,13 @@ final class RouteShape {
     for (Map.Entry<String, String> capture : captured.entrySet()) {
       String written = "{" + capture.getKey() + "}";
       if (!rules.drop().contains(written)) {
-        columns.addExtra(capture.getKey(), "capture", written, Scalars.string(capture.getValue()));
+        columns.addExtra(
+            capture.getKey(), "capture", written, JsonScalars.string(capture.getValue()));
       }
     }
   }
 
-  private void addHeaders(List<Header> headers, Columns columns) throws UnfitException {
+  private void addHeaders(List<Header> headers, ShapedColumns columns) throws UnfitException {
     for (Map.Entry<String, String> wanted : rules.headers().entrySet()) {
       for (Header header : headers) {
         if (header.name().equalsIgnoreCase(wanted.getKey())) {
@@ -261,7 +262,7 @@ final class RouteShape {
             throw new UnfitException("the header " + Text.quote(header.name()) + " is not UTF-8");
           }
           columns.addExtra(
-              wanted.getValue(), "header", header.name(), Scalars.string(header.text()));
+              wanted.getValue(), "header", header.name(), JsonScalars.string(header.text()));
         }
       }
     }

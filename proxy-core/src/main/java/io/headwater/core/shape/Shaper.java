@@ -2,11 +2,10 @@ package io.headwater.core.shape;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.headwater.core.decode.OtherReadings;
-import io.headwater.core.decode.PayloadDecoder;
-import io.headwater.core.decode.Utf8;
 import io.headwater.core.destination.Row;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.format.AlternateReadings;
+import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
@@ -14,6 +13,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.io.ByteArrayOutputStream;
@@ -45,14 +45,14 @@ public final class Shaper {
   private static final Set<String> RAW_TIMESTAMPS = Set.of(RECEIVED_AT);
   private static final Set<String> MEASUREMENT_TIMESTAMPS = Set.of(PayloadDecoder.TIME);
 
-  private final @Nullable RouteMemory memory;
+  private final @Nullable StoredRoutes memory;
   private final FlatColumnOwners owners;
   private volatile Known known;
 
   private record Known(
       List<Route> routes, Map<String, RouteShape> shapes, Set<String> stored, String fingerprint) {}
 
-  private Shaper(List<Route> routes, @Nullable RouteMemory memory, FlatColumnOwners owners) {
+  private Shaper(List<Route> routes, @Nullable StoredRoutes memory, FlatColumnOwners owners) {
     this.owners = owners;
     this.memory = memory;
     this.known = know(routes, Map.of());
@@ -60,7 +60,7 @@ public final class Shaper {
 
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
   public static Shaper open(List<Route> routes, RecordQueue queue) throws IOException {
-    Shaper shaper = new Shaper(routes, new RouteMemory(queue), new FlatColumnOwners(queue));
+    Shaper shaper = new Shaper(routes, new StoredRoutes(queue), new FlatColumnOwners(queue));
     shaper.applyConfig(routes);
     return shaper;
   }
@@ -97,7 +97,7 @@ public final class Shaper {
     Map<String, byte[]> lacking = new HashMap<>();
     definitions.forEach(
         (route, definition) -> {
-          if (lacking.size() < RouteMemory.MAX_RETIRED
+          if (lacking.size() < StoredRoutes.MAX_RETIRED
               && !known.stored().contains(route)
               && route.length() + definition.length <= MAX_ADOPTED_BYTES
               && RouteCodec.decode(route, definition) != null) {
@@ -122,13 +122,15 @@ public final class Shaper {
     return FieldWalk.columnName(key);
   }
 
-  public Shaped shape(QueuedRecord record) throws UnfitException {
+  public ShapedRow shape(QueuedRecord record) throws UnfitException {
     Envelope envelope = record.envelope();
-    if (Telemetry.covers(envelope)) {
-      return Telemetry.shape(record);
+    if (OtlpRecords.covers(envelope)) {
+      return OtlpRecords.shape(record);
     }
     byte[] payload =
-        LetterRows.covers(record) ? LetterRows.redact(record, this::shapeOf) : record.payload();
+        DeadLetterRowRedactor.covers(record)
+            ? DeadLetterRowRedactor.redact(record, this::shapeOf)
+            : record.payload();
     Row row =
         switch (envelope.routing().format()) {
           case RAW -> new Row(raw(record), RAW_TIMESTAMPS);
@@ -137,7 +139,8 @@ public final class Shaper {
         };
     String route = envelope.routing().route();
     if (route.isEmpty()) {
-      return new Shaped(row, HeaderOffsets.addTo(FitRules.NO_ROUTE, row, envelope, name -> name));
+      return new ShapedRow(
+          row, HeaderOffsets.addTo(FitRules.NO_ROUTE, row, envelope, name -> name));
     }
     RouteShape shape = known.shapes().get(route);
     if (shape == null) {
@@ -153,15 +156,17 @@ public final class Shaper {
   }
 
   /** What may be told of a record beside its row. An unknown route may have dropped any field. */
-  public Disclosure disclosure(Envelope envelope) {
+  public RedactedOrigin redactedOrigin(Envelope envelope) {
     String route = envelope.routing().route();
     RouteShape shape = known.shapes().get(route);
-    return shape == null ? Disclosure.of(envelope, !route.isEmpty()) : shape.disclosure(envelope);
+    return shape == null
+        ? RedactedOrigin.of(envelope, !route.isEmpty())
+        : shape.redactedOrigin(envelope);
   }
 
   /** The headers of the dead-letter table's row about a record with this envelope. */
   public List<Header> letterRowHeaders(Envelope about) {
-    return LetterRows.headers(known.shapes().get(about.routing().route()));
+    return DeadLetterRowRedactor.headers(known.shapes().get(about.routing().route()));
   }
 
   /**
@@ -204,7 +209,7 @@ public final class Shaper {
   }
 
   private void remember(Map<String, byte[]> definitions, List<Route> routes) {
-    RouteMemory kept = Objects.requireNonNull(memory);
+    StoredRoutes kept = Objects.requireNonNull(memory);
     kept.remember(definitions, shapesOf(routes).keySet());
     known = know(routes, kept.definitions());
   }
@@ -239,15 +244,15 @@ public final class Shaper {
   }
 
   private static Row fields(byte[] record) {
-    byte[] fields = OtherReadings.strip(record);
+    byte[] fields = AlternateReadings.strip(record);
     Row row = new Row(fields, Set.of());
-    return fields == record ? row : row.withOtherReadings(OtherReadings.of(record));
+    return fields == record ? row : row.withOtherReadings(AlternateReadings.of(record));
   }
 
   private byte[] raw(QueuedRecord record) {
     Envelope envelope = record.envelope();
     byte[] payload = record.payload();
-    Disclosure told = disclosure(envelope);
+    RedactedOrigin told = redactedOrigin(envelope);
     ByteArrayOutputStream row = new ByteArrayOutputStream(payload.length + 160);
     try (JsonGenerator json = JSON.createGenerator(row)) {
       json.writeStartObject();

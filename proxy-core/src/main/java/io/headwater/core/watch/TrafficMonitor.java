@@ -2,7 +2,7 @@ package io.headwater.core.watch;
 
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.ClockSkew;
-import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -45,7 +45,7 @@ public final class TrafficMonitor {
   public ForwardObserver forwarding(RowEncoding encoding) {
     return new ForwardObserver() {
       @Override
-      public void drafted(Draft draft) {
+      public void drafted(ShapedRecord draft) {
         if (draft.shaped().rules().timeField() != null) {
           Envelope envelope = draft.record().envelope();
           if (devices.claimSkewSample(envelope.sender(), envelope.receipt())) {

@@ -34,8 +34,9 @@ class RouterTest {
   })
   void takesTheHeaderThenTheFirstRouteThenTheSourceThenTheUnroutedTable(
       String source, String named, String table, Format format) {
-    Target target = new Router(ROUTES, new TableName("main.iot.messages")).route(source, named);
-    assertThat(((Target.Table) target).table().name()).isEqualTo(table);
+    RouteTarget target =
+        new Router(ROUTES, new TableName("main.iot.messages")).route(source, named);
+    assertThat(((RouteTarget.Table) target).table().name()).isEqualTo(table);
     assertThat(target.routing().format()).isEqualTo(format);
   }
 
@@ -56,19 +57,19 @@ class RouterTest {
                 new Route(new SourcePattern("$SYS/broker/+"), table, Format.JSON)),
             table);
 
-    Target target = router.route(source, "");
+    RouteTarget target = router.route(source, "");
 
     assertThat(target.routing().route()).isEqualTo(route);
-    assertThat(target instanceof Target.Ignore).isEqualTo(route.equals("$SYS/#"));
+    assertThat(target instanceof RouteTarget.Ignore).isEqualTo(route.equals("$SYS/#"));
   }
 
   @Test
   void saysWhyAMessageHasNoTable() {
     Router router = new Router(ROUTES, null);
-    assertThat(router.route("homeassistant", "")).isInstanceOf(Target.Ignore.class);
-    assertThat(((Target.None) router.route("line\nbreak", "")).reason())
+    assertThat(router.route("homeassistant", "")).isInstanceOf(RouteTarget.Ignore.class);
+    assertThat(((RouteTarget.None) router.route("line\nbreak", "")).reason())
         .contains("'line\\u000abreak'");
-    assertThat(((Target.None) router.route("a.b.c", "readings")).reason())
+    assertThat(((RouteTarget.None) router.route("a.b.c", "readings")).reason())
         .contains("'readings'", "catalog.schema.table");
   }
 

@@ -7,7 +7,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -208,7 +208,7 @@ class ModelTest {
         new RowMaker(
             Shaper.of(config.routes()),
             ClockHistory.open(MachineClock.system(), queue),
-            new Identity("model", queue::id, Set.of()),
+            new GatewayIdentity("model", queue::id, Set.of()),
             destination.encoding());
     Forwarder forwarder =
         new Forwarder(QueueFixture.DESTINATION, destination, settings, queue, rowMaker);

@@ -9,7 +9,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -253,7 +253,7 @@ class SimulatedLanesTest {
         new RowMaker(
             Shaper.of(config.routes()),
             ClockHistory.unsaved(clock),
-            new Identity("test", store.queue()::id, Set.of()),
+            new GatewayIdentity("test", store.queue()::id, Set.of()),
             cloud.encoding());
     forwarder = new Forwarder(MAIN, cloud, settings(), queue, rowMaker);
     forwarder.keepWithin(account);

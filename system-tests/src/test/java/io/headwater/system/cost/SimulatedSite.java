@@ -10,7 +10,7 @@ import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.ingest.Intake;
@@ -66,7 +66,7 @@ final class SimulatedSite implements AutoCloseable {
             Intercepted.inStepWith(clock, core.queue()),
             "pushback",
             (arguments, real) -> isPushingBack ? "the queue is full" : real);
-    Identity identity = new Identity(config.gatewayId(), core.queue()::id, Set.of());
+    GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), core.queue()::id, Set.of());
     RowMaker rowMaker =
         new RowMaker(core.shaper(), ClockHistory.unsaved(clock), identity, destination.encoding());
     String name = target().name();

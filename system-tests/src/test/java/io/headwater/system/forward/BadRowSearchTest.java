@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.badrows.BadRowReport;
@@ -252,7 +252,7 @@ class BadRowSearchTest {
         new RowMaker(
             Shaper.of(List.of()),
             ClockHistory.unsaved(clock),
-            new Identity("test", store.queue()::id, Set.of()),
+            new GatewayIdentity("test", store.queue()::id, Set.of()),
             server.encoding());
     forwarder =
         new Forwarder(

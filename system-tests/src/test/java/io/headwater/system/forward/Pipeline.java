@@ -13,7 +13,7 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -79,7 +79,7 @@ final class Pipeline implements AutoCloseable {
             new RowMaker(
                 Shaper.open(List.of(), fixture.queue()),
                 ClockHistory.open(clock, fixture.queue()),
-                new Identity("test", fixture.queue()::id, Set.of()),
+                new GatewayIdentity("test", fixture.queue()::id, Set.of()),
                 destination.encoding()));
     deployment = vertx.deployVerticle(forwarder).await();
   }

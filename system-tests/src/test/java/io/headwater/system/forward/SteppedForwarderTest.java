@@ -11,7 +11,7 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -223,7 +223,7 @@ class SteppedForwarderTest {
         new RowMaker(
             Shaper.of(List.of()),
             ClockHistory.unsaved(clock),
-            new Identity("test", this::storeId, Set.of()),
+            new GatewayIdentity("test", this::storeId, Set.of()),
             destination.encoding());
     forwarder = new Forwarder(DESTINATION, destination, ForwardSettings.DEFAULTS, queue, rowMaker);
     forwarder.startOn(clock);

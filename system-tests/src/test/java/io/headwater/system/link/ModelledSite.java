@@ -1,7 +1,7 @@
 package io.headwater.system.link;
 
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -101,7 +101,7 @@ final class ModelledSite {
         new RowMaker(
             Shaper.of(List.of()),
             ClockHistory.unsaved(clock),
-            new Identity("test", () -> new UUID(1, 1), Set.of()),
+            new GatewayIdentity("test", () -> new UUID(1, 1), Set.of()),
             cloud.encoding());
     new Forwarder("main", cloud, settings, queue, rowMaker).startOn(clock);
     return this;

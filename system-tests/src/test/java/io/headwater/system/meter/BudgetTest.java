@@ -14,7 +14,7 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
@@ -91,7 +91,7 @@ class BudgetTest {
         new RowMaker(
             Shaper.of(ConfigLoader.load(config, Map.of()).routes()),
             ClockHistory.unsaved(clock),
-            new Identity("test", () -> id, Set.of()),
+            new GatewayIdentity("test", () -> id, Set.of()),
             cloud.encoding());
     forwarder = new Forwarder(DESTINATION, cloud, ForwardSettings.DEFAULTS, queue, rowMaker);
     forwarder.keepWithin(account);

@@ -8,7 +8,7 @@ import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.Envelope;
@@ -93,7 +93,7 @@ final class SlowSite implements AutoCloseable {
         new RowMaker(
             Shaper.of(config.routes()),
             ClockHistory.unsaved(clock),
-            new Identity("test", queue::id, Set.of()),
+            new GatewayIdentity("test", queue::id, Set.of()),
             cloud.encoding());
     RecordQueue counted =
         Intercepted.queue(

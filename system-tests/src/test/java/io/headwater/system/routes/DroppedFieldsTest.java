@@ -11,7 +11,7 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.disk.ByteReader;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.DeadLetter;
@@ -206,7 +206,7 @@ class DroppedFieldsTest {
         new RowMaker(
             site.shaper,
             ClockHistory.open(MachineClock.system(), site.store.queue()),
-            new Identity("gw", site.store.queue()::id, Set.of(SystemColumn.values())),
+            new GatewayIdentity("gw", site.store.queue()::id, Set.of(SystemColumn.values())),
             RowEncoding.COMPACT);
     List<String> sent = new ArrayList<>();
     List<Change> changes = new ArrayList<>();

@@ -8,10 +8,9 @@ import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.decode.PayloadDecoder;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
@@ -22,6 +21,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
+import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
@@ -157,7 +157,7 @@ class PayloadFuzzTest {
         new RowMaker(
             Shaper.of(chosen),
             ClockHistory.unsaved(MachineClock.system()),
-            new Identity("gateway", () -> new UUID(0, 0), Set.of()),
+            new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
             ENCODINGS.get(input[1] >> 2 & 1));
     try {
       for (QueuedRecord record :

@@ -18,10 +18,10 @@ import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.Target;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochUnit;
@@ -163,7 +163,7 @@ class RoutesTest {
             + " drop_unknown: true, system_columns: [hw_id]");
     site.send("in", "{ }");
     QueuedRecord record = site.records().get(0);
-    Shaped shaped = site.shaper.shape(record);
+    ShapedRow shaped = site.shaper.shape(record);
 
     assertThat(shaped.row().json()).isSameAs(record.payload());
     assertThat(shaped.rules())
@@ -290,7 +290,7 @@ class RoutesTest {
         new MessagePreview(new Router(site.config.routes(), null), Limits.DEFAULTS)
             .of(Site.SENDER, new Message("in", null, List.of(), payload));
 
-    assertThat(((Target.Table) outcome.target()).table()).hasToString(TABLE);
+    assertThat(((RouteTarget.Table) outcome.target()).table()).hasToString(TABLE);
     assertThat(outcome.filtered()).isEqualTo(1);
     assertThat(outcome.records().get(0).envelope().sender().device()).isEqualTo("a");
     assertThat(Shaper.of(site.config.routes()).shape(outcome.records().get(0)).row().json())

@@ -13,7 +13,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.queue.Change;
 import io.headwater.core.route.Route;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
@@ -136,7 +136,7 @@ class StoredRoutesTest {
       throws UnfitException {
     List<String> rows = new ArrayList<>();
     for (QueuedRecord record : records) {
-      Shaped shaped = shaper.shape(record);
+      ShapedRow shaped = shaper.shape(record);
       FitRules rules = shaped.rules();
       rows.add(
           new String(shaped.row().json(), UTF_8)

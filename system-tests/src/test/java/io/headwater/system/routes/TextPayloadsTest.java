@@ -10,7 +10,7 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Header;
@@ -249,7 +249,7 @@ class TextPayloadsTest {
         new RowMaker(
             site.shaper,
             ClockHistory.unsaved(MachineClock.system()),
-            new Identity("gateway", () -> new UUID(0, 0), Set.of()),
+            new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
             RowEncoding.COMPACT);
     TableSchema schema = TableSchema.fixed(List.of(new Column("c", type, true)), null);
     return new String(maker.make(new TableName(Site.TABLE), record, schema).json(), UTF_8)

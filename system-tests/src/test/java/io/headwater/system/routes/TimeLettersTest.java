@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Draft;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -138,7 +138,7 @@ class TimeLettersTest {
   @Test
   void aWrongTimeIsNotLeftForTheDestinationToJudge() throws Exception {
     RowMaker maker = maker();
-    Draft draft = maker.draft(send(Site.TABLE, null, "{'t':20260304071509}").get(0));
+    ShapedRecord draft = maker.draft(send(Site.TABLE, null, "{'t':20260304071509}").get(0));
     assertThatThrownBy(() -> maker.fit(draft, SCHEMA.withoutRescue(), Set.of(), true))
         .hasMessageContaining("time_pattern");
   }
@@ -239,7 +239,7 @@ class TimeLettersTest {
   }
 
   private RowMaker maker() {
-    Identity identity = new Identity("gateway", () -> new UUID(0, 0), Set.of());
+    GatewayIdentity identity = new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of());
     return new RowMaker(site.shaper, ClockHistory.unsaved(clock), identity, RowEncoding.COMPACT);
   }
 }

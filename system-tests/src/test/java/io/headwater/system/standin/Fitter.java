@@ -7,10 +7,10 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Draft;
-import io.headwater.core.fit.Fitted;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.FittedRow;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
@@ -22,7 +22,7 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.Shaped;
+import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.storage.QueueFixture;
@@ -65,11 +65,12 @@ final class Fitter implements AutoCloseable {
   }
 
   RowMaker maker(RowEncoding encoding) {
-    return new RowMaker(shaper, clock, new Identity("plant-7", store::get, Set.of()), encoding);
+    return new RowMaker(
+        shaper, clock, new GatewayIdentity("plant-7", store::get, Set.of()), encoding);
   }
 
   /** With no route, it is from a sender to Zerobus's own API. */
-  static Draft draft(byte[] row, FitRules rules, Format format, Instant received) {
+  static ShapedRecord draft(byte[] row, FitRules rules, Format format, Instant received) {
     Envelope envelope =
         new Envelope(
             new Sender(Protocol.MQTT, "pump \"3\""),
@@ -79,15 +80,15 @@ final class Fitter implements AutoCloseable {
             new Receipt(
                 received.toEpochMilli() * 1000, new UUID(1, 2), 5, Receipt.ClockState.SYNCED));
     QueuedRecord record = new QueuedRecord(42, new RecordId(new UUID(0, 1), 7), envelope, row);
-    return new Draft(
-        record, ClockHistory.Quality.SYNCED, new Shaped(new Row(row, Set.of()), rules));
+    return new ShapedRecord(
+        record, ClockHistory.Quality.SYNCED, new ShapedRow(new Row(row, Set.of()), rules));
   }
 
-  static Draft draft(String row, FitRules rules) {
+  static ShapedRecord draft(String row, FitRules rules) {
     return draft(row.getBytes(UTF_8), rules, Format.JSON, Instant.ofEpochSecond(1_772_608_500));
   }
 
-  Fitted fit(TableSchema schema, Draft draft) throws UnfitException {
+  FittedRow fit(TableSchema schema, ShapedRecord draft) throws UnfitException {
     try {
       return maker(RowEncoding.COMPACT).fit(draft, schema, Set.of(), false);
     } catch (UnfitException why) {
@@ -98,7 +99,7 @@ final class Fitter implements AutoCloseable {
   }
 
   /** The row that is sent, once the stand-in has been seen to take it. */
-  String sent(String columns, Draft draft) throws UnfitException {
+  String sent(String columns, ShapedRecord draft) throws UnfitException {
     String row = new String(fit(schema(columns), draft).row().json(), UTF_8);
     assertThat(Schema.parse(columns).fault(row)).as(row).isNull();
     return row;

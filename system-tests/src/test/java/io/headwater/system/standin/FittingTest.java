@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.schema.TableSchema;
@@ -226,7 +226,7 @@ class FittingTest {
   @ParameterizedTest
   @ValueSource(strings = {"2026-10-25T00:30:00Z", "2026-10-25T01:30:00Z"})
   void aLiveReadingInTheRepeatedHourGetsItsInstant(Instant meant) throws UnfitException {
-    Draft draft =
+    ShapedRecord draft =
         Fitter.draft(
             "{\"c\":\"2026-10-25T02:30:00\"}".getBytes(UTF_8),
             RULES.get("berlin"),
@@ -238,7 +238,7 @@ class FittingTest {
 
   @Test
   void aRowThatNeedsNoChangeKeepsItsArray() throws UnfitException {
-    Draft draft =
+    ShapedRecord draft =
         Fitter.draft(
             "{\"at\":1772608509000000, \"s\":{\"a\":[1.0]},\"d\":\"1.50\",\"day\":20516}",
             FitRules.PLAIN_ROUTE);
@@ -249,7 +249,7 @@ class FittingTest {
 
   @Test
   void countsDroppedFieldsButNotTheNullsOfARawRow() throws UnfitException {
-    Draft raw =
+    ShapedRecord raw =
         Fitter.draft(
             "{\"n\":1,\"x\":2,\"y\":null}".getBytes(UTF_8),
             RULES.get("drop"),
@@ -308,7 +308,7 @@ class FittingTest {
     RowEncoding encoding =
         new RowEncoding(
             RowEncoding.Bytes.NUMBERS, RowEncoding.Maps.ENTRIES, RowEncoding.LocalTimes.ISO_TEXT);
-    Draft draft =
+    ShapedRecord draft =
         Fitter.draft(
             "{\"m\":{\"a\" : \"AP8=\",\"b\":\"\"},\"e\":{\"k\":{}},\"t\":1772608509}",
             FitRules.PLAIN_ROUTE);

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.Draft;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.TableSchema;
@@ -27,9 +27,9 @@ class RowReceiptTest {
         new RowMaker(
             Shaper.of(List.of()),
             ClockHistory.unsaved(MachineClock.system()),
-            new Identity("plant-7", UUID::randomUUID, Set.of()),
+            new GatewayIdentity("plant-7", UUID::randomUUID, Set.of()),
             RowEncoding.COMPACT);
-    Draft draft = Fitter.draft("{\"t\":1}", FitRules.PLAIN_ROUTE);
+    ShapedRecord draft = Fitter.draft("{\"t\":1}", FitRules.PLAIN_ROUTE);
     for (TableSchema schema :
         List.of(
             TableSchema.growing(List.of()),

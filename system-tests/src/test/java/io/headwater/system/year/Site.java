@@ -7,7 +7,7 @@ import io.headwater.app.run.Core;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.fit.Identity;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.ingest.Ingest;
@@ -103,7 +103,7 @@ final class Site implements AutoCloseable {
     ClockHistory history = ClockHistory.open(clock, inStep);
     for (DestinationConfig target : config.destinations()) {
       Cloud cloud = target.name().equals(main.name) ? main : second;
-      Identity identity = new Identity(config.gatewayId(), queue::id, Set.of());
+      GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), queue::id, Set.of());
       RowMaker rowMaker = new RowMaker(core.shaper(), history, identity, cloud.encoding());
       Forwarder forwarder = new Forwarder(cloud.name, cloud, target.forwarding(), inStep, rowMaker);
       await(forwarder.startOn(clock));

@@ -2,7 +2,7 @@ package io.headwater.core.forward.badrows;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.decode.JsonParsers;
+import io.headwater.core.json.JsonParsers;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.time.Year;

@@ -2,9 +2,9 @@ package io.headwater.core.forward.batch;
 
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
-import io.headwater.core.fit.Draft;
-import io.headwater.core.fit.Fitted;
+import io.headwater.core.fit.FittedRow;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.QueuedRecord;
@@ -102,7 +102,7 @@ public final class BatchReader {
         continue;
       }
       try {
-        Fitted fitted = rowOf(table, record, known);
+        FittedRow fitted = rowOf(table, record, known);
         if (fitted == null) {
           return new Reading(
               batch.build(keepsRecords), batch.rows, record.sequence(), batch.leavesMisfits);
@@ -123,9 +123,9 @@ public final class BatchReader {
   }
 
   /** Null if the record does not fit a schema that may be older than itself. */
-  private @Nullable Fitted rowOf(TableName table, QueuedRecord record, KnownSchema known)
+  private @Nullable FittedRow rowOf(TableName table, QueuedRecord record, KnownSchema known)
       throws UnfitException {
-    Draft draft = rowMaker.draft(record);
+    ShapedRecord draft = rowMaker.draft(record);
     observer.drafted(draft);
     TableSchema schema = known.schema();
     boolean fixed = schema != null && schema.isFixed();
@@ -135,7 +135,7 @@ public final class BatchReader {
       alsoFill = grown.computeIfAbsent(table, unused -> EnumSet.noneOf(SystemColumn.class));
       alsoFill.addAll(draft.shaped().rules().systemColumns());
     }
-    Fitted fitted;
+    FittedRow fitted;
     try {
       fitted = rowMaker.fit(draft, schema, alsoFill, covered && known.refused());
     } catch (UnfitException e) {
@@ -196,7 +196,7 @@ public final class BatchReader {
       return rows.size() + unfit.size();
     }
 
-    boolean add(QueuedRecord record, Fitted fitted) {
+    boolean add(QueuedRecord record, FittedRow fitted) {
       byte[] json = fitted.row().json();
       if (rowBytes + json.length > maxBytes && !rows.isEmpty()) {
         return false;

@@ -1,6 +1,6 @@
 package io.headwater.core.forward.batch;
 
-import io.headwater.core.fit.Draft;
+import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.Sender;
@@ -12,7 +12,7 @@ public interface ForwardObserver {
   ForwardObserver NONE = new ForwardObserver() {};
 
   /** A record was shaped, perhaps not for the first time. Runs on the forwarder's worker. */
-  default void drafted(Draft draft) {}
+  default void drafted(ShapedRecord draft) {}
 
   /** A batch that has its answer left out fields that its table lacks. Runs on the event loop. */
   default void droppedFields(Origin origin, long fields) {}

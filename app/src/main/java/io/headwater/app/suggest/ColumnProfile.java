@@ -1,0 +1,155 @@
+package io.headwater.app.suggest;
+
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.fit.convert.UnitGuess;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.time.EpochUnit;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What one column has held, and the widest type that alters none of it. */
+final class ColumnProfile {
+  private static final Pattern TIME_NAME =
+      Pattern.compile(
+          "(?i)(.*_)?(t|ts|time|timestamp|datetime|date|epoch|at|seen|updated)(_(s|ms|us|ns|utc))?");
+  private static final Pattern ISO =
+      Pattern.compile(
+          "((?!0000)\\d{4}-\\d\\d-\\d\\d)(?:[T"
+              + " ](\\d\\d:\\d\\d(?::\\d\\d)?)(?:(?<=:\\d\\d:\\d\\d)\\.\\d+)?(Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)?)?");
+  private static final int DOUBLE_WHOLE_DIGITS = 15;
+  private static final int DECIMAL_DIGITS = 38;
+  private static final int USUAL_SCALE = 9;
+  private static final int MAX_NUMBER_CHARS = 100;
+
+  private enum Kind {
+    BOOLEAN,
+    NUMBER,
+    DATE,
+    ZONED_TIME,
+    LOCAL_TIME,
+    GATEWAY_TIME,
+    TEXT,
+    NESTED
+  }
+
+  private final String name;
+  private final Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+  private final Set<EpochUnit> units = EnumSet.copyOf(EpochUnit.GUESSABLE);
+  private boolean fitsDouble = true;
+  private long wholeDigits;
+  private long scale;
+  private int count;
+
+  ColumnProfile(String name) {
+    this.name = name;
+  }
+
+  void add(SampleField field, boolean isGatewayTime) {
+    if (field.token() != JsonToken.VALUE_NULL) {
+      count++;
+      kinds.add(isGatewayTime ? Kind.GATEWAY_TIME : kindOf(field));
+    }
+  }
+
+  /** How many values were not null. */
+  int count() {
+    return count;
+  }
+
+  ColumnType type() {
+    if (kinds.contains(Kind.NESTED)) {
+      return Scalar.VARIANT;
+    } else if (kinds.equals(Set.of(Kind.BOOLEAN))) {
+      return Scalar.BOOLEAN;
+    } else if (kinds.equals(Set.of(Kind.DATE))) {
+      return Scalar.DATE;
+    } else if (isSendersTime() || kinds.equals(Set.of(Kind.GATEWAY_TIME))) {
+      return Scalar.TIMESTAMP;
+    }
+    return kinds.equals(Set.of(Kind.NUMBER)) ? numberType() : Scalar.STRING;
+  }
+
+  boolean isSendersTime() {
+    return unit() != null
+        || (!kinds.isEmpty() && Set.of(Kind.ZONED_TIME, Kind.LOCAL_TIME).containsAll(kinds));
+  }
+
+  boolean needsZone() {
+    return isSendersTime() && kinds.contains(Kind.LOCAL_TIME);
+  }
+
+  /** A counter can look like a time, so the column's name must say so too. */
+  @Nullable EpochUnit unit() {
+    return kinds.equals(Set.of(Kind.NUMBER)) && TIME_NAME.matcher(name).matches()
+        ? units.stream().findFirst().orElse(null)
+        : null;
+  }
+
+  private ColumnType numberType() {
+    if (fitsDouble) {
+      return Scalar.DOUBLE;
+    }
+    return wholeDigits + scale > DECIMAL_DIGITS
+        ? Scalar.STRING
+        : new ColumnType.Decimal(
+            DECIMAL_DIGITS,
+            (int) Math.max(scale, Math.min(USUAL_SCALE, DECIMAL_DIGITS - wholeDigits)));
+  }
+
+  private Kind kindOf(SampleField field) {
+    if (field.token().isNumeric()) {
+      return addNumber(field.text());
+    } else if (field.token().isBoolean()) {
+      return Kind.BOOLEAN;
+    }
+    return field.token().isStructStart() ? Kind.NESTED : kindOfText(field.text());
+  }
+
+  private static Kind kindOfText(String text) {
+    Matcher iso = ISO.matcher(text);
+    if (!iso.matches()) {
+      return Kind.TEXT;
+    }
+    try {
+      LocalDate.parse(iso.group(1));
+      if (iso.group(2) == null) {
+        return Kind.DATE;
+      }
+      LocalTime.parse(iso.group(2));
+      return iso.group(3) == null ? Kind.LOCAL_TIME : Kind.ZONED_TIME;
+    } catch (DateTimeException noSuchTime) {
+      return Kind.TEXT;
+    }
+  }
+
+  private Kind addNumber(String text) {
+    if (text.length() > MAX_NUMBER_CHARS || text.matches(".*[eE][+-]?\\d{4,}")) {
+      return Kind.TEXT;
+    }
+    BigDecimal number = new BigDecimal(text).stripTrailingZeros();
+    int digits = number.precision() - number.scale();
+    wholeDigits = Math.max(wholeDigits, digits);
+    scale = Math.max(scale, number.scale());
+    double nearest = number.doubleValue();
+    // A long integer that a double happens to hold has neighbours that it does not.
+    fitsDouble &=
+        Double.isFinite(nearest)
+            && (digits <= DOUBLE_WHOLE_DIGITS || !text.matches("-?\\d+"))
+            && new BigDecimal(nearest).round(new MathContext(number.precision())).compareTo(number)
+                == 0;
+    if (!units.isEmpty()) {
+      EpochUnit guess = UnitGuess.of(number);
+      units.removeIf(unit -> unit != guess);
+    }
+    return Kind.NUMBER;
+  }
+}

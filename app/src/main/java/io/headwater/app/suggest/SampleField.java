@@ -1,0 +1,67 @@
+package io.headwater.app.suggest;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.headwater.core.shape.Shaper;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * One value of a JSON object.
+ *
+ * @param path its keys, joined by dots
+ * @param flatName the column that {@code flatten} gives it
+ * @param text a scalar's text, as written
+ */
+public record SampleField(String path, String flatName, JsonToken token, String text) {
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder()
+                  .maxNumberLength(Integer.MAX_VALUE)
+                  .maxStringLength(Integer.MAX_VALUE)
+                  .maxNameLength(Integer.MAX_VALUE)
+                  .build())
+          .build();
+
+  /** The values that are not objects, at any depth. */
+  static List<SampleField> leaves(byte[] object) {
+    return read(object, true);
+  }
+
+  public static List<SampleField> topLevel(byte[] object) {
+    return read(object, false);
+  }
+
+  /** What is no JSON object has no fields. */
+  private static List<SampleField> read(byte[] object, boolean descend) {
+    List<SampleField> fields = new ArrayList<>();
+    try (JsonParser parser = JSON.createParser(object)) {
+      if (parser.nextToken() == JsonToken.START_OBJECT) {
+        members(parser, "", "", descend, fields);
+      }
+      return fields;
+    } catch (IOException notJson) {
+      return List.of();
+    }
+  }
+
+  private static void members(
+      JsonParser parser, String path, String prefix, boolean descend, List<SampleField> fields)
+      throws IOException {
+    while (parser.nextValue() != JsonToken.END_OBJECT) {
+      String key = parser.currentName();
+      JsonToken token = parser.currentToken();
+      if (descend && token == JsonToken.START_OBJECT) {
+        members(parser, path + key + ".", prefix + Shaper.flatName(key) + "_", true, fields);
+      } else {
+        fields.add(
+            new SampleField(path + key, prefix + Shaper.flatName(key), token, parser.getText()));
+        parser.skipChildren();
+      }
+    }
+  }
+}

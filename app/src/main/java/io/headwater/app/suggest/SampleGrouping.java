@@ -1,0 +1,129 @@
+package io.headwater.app.suggest;
+
+import io.headwater.core.model.Format;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.RouteTarget;
+import io.headwater.core.route.Router;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.SourcePattern;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts samples by the route that they need, and plans each route. */
+final class SampleGrouping {
+  private final Suggestion.Options options;
+  private final Set<SourcePattern> chatter = new LinkedHashSet<>();
+  private final Map<Configured, List<DecodedSample>> configured = new LinkedHashMap<>();
+  private final List<DecodedSample> unrouted = new ArrayList<>();
+  private final List<RoutePlan> plans = new ArrayList<>();
+  private final List<String> warnings = new ArrayList<>();
+  private final Set<String> tableNames = new HashSet<>();
+
+  /** A table, and the config's route into it unless the sender names it. */
+  private record Configured(@Nullable Route route, TableName table) {}
+
+  SampleGrouping(List<Sample> samples, Suggestion.Options options) {
+    this.options = options;
+    Router router = new Router(options.routes(), null);
+    for (Route route : options.routes()) {
+      reserve(route.fixedTable());
+    }
+    samples.stream()
+        .filter(sample -> sample.payload().length > 0)
+        .forEach(sample -> sort(sample, router));
+    configured.forEach(this::planConfigured);
+    planUnrouted();
+  }
+
+  /** The patterns to ignore. */
+  Set<SourcePattern> chatter() {
+    return chatter;
+  }
+
+  List<RoutePlan> plans() {
+    return plans;
+  }
+
+  List<String> warnings() {
+    return warnings;
+  }
+
+  private void sort(Sample sample, Router router) {
+    TableName named = sample.named() ? sample.table() : null;
+    RouteTarget target = router.route(sample.source(), named == null ? "" : named.name());
+    if (target instanceof RouteTarget.Table table) {
+      Route route =
+          options.routes().stream()
+              .filter(one -> one.match().toString().equals(table.routing().route()))
+              .findFirst()
+              .orElse(null);
+      if (route == null && named == null) {
+        route = new Route(new SourcePattern(sample.source()), table.table(), Format.JSON);
+      }
+      reserve(table.table());
+      configured
+          .computeIfAbsent(new Configured(route, table.table()), key -> new ArrayList<>())
+          .add(DecodedSample.of(sample, options.limits()));
+    } else if (target instanceof RouteTarget.None) {
+      SourcePatterns.CHATTER.stream()
+          .filter(pattern -> pattern.matches(sample.source()))
+          .findFirst()
+          .ifPresentOrElse(
+              chatter::add, () -> unrouted.add(DecodedSample.of(sample, options.limits())));
+    }
+  }
+
+  private void reserve(@Nullable TableName table) {
+    if (table != null) {
+      tableNames.add(table.parts().get(2).toLowerCase(Locale.ROOT));
+    }
+  }
+
+  /** A route that says more than its match and its table is the operator's, and stays. */
+  private void planConfigured(Configured key, List<DecodedSample> readings) {
+    Route route = key.route();
+    plans.add(
+        route != null
+                && route.equals(
+                    new Route(
+                        route.match(), route.table(), ReadRules.of(Format.JSON), ShapeRules.NONE))
+                && route.fixedTable() != null
+            ? RoutePlan.propose(route.match(), key.table(), readings, options)
+            : RoutePlan.keep(route, key.table(), readings, options.limits()));
+  }
+
+  private void planUnrouted() {
+    List<DecodedSample> left = unrouted;
+    for (SourcePattern pattern : SourcePatterns.of(unrouted)) {
+      Map<Boolean, List<DecodedSample>> matching =
+          left.stream()
+              .collect(
+                  Collectors.partitioningBy(reading -> pattern.matches(reading.sample().source())));
+      List<DecodedSample> taken = matching.getOrDefault(true, List.of());
+      left = matching.getOrDefault(false, List.of());
+      if (!taken.isEmpty()) {
+        String name =
+            LegalNames.claim(
+                String.join("_", SourcePatterns.literals(pattern)), "messages", tableNames);
+        plans.add(
+            RoutePlan.propose(
+                pattern, new TableName(options.schema() + "." + name), taken, options));
+      }
+    }
+    if (!left.isEmpty()) {
+      warnings.add(
+          "%d samples need more than %d routes and were left out; choose some with --source"
+              .formatted(left.size(), SourcePatterns.MAX_PATTERNS));
+    }
+  }
+}

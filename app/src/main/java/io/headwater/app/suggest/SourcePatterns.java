@@ -1,0 +1,163 @@
+package io.headwater.app.suggest;
+
+import io.headwater.core.route.SourcePattern;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Groups sources into patterns. */
+final class SourcePatterns {
+  /** Sources that would need more patterns than this are left out. */
+  static final int MAX_PATTERNS = 100;
+
+  /** What publishers of these kinds say about themselves, and not about what they measure. */
+  static final List<SourcePattern> CHATTER =
+      Stream.of(
+              "homeassistant/#",
+              "tasmota/discovery/#",
+              "esphome/discover/#",
+              "zigbee2mqtt/bridge/#")
+          .map(SourcePattern::new)
+          .toList();
+
+  /** Layouts in which one device is enough to tell the levels apart. A + stays as it was sent. */
+  private static final List<String> CONVENTIONS =
+      List.of(
+          "spBv1.0/#",
+          "tele/{device}/+",
+          "stat/{device}/+",
+          "{device}/events/rpc",
+          "shellies/{device}/+/{channel}/+",
+          "zigbee2mqtt/{device}/availability",
+          "zigbee2mqtt/{device}/set",
+          "zigbee2mqtt/{device...}",
+          "{device}/sensor/{sensor}/state",
+          "{device}/binary_sensor/{sensor}/state",
+          "{device}/switch/{switch}/state",
+          "v3/{application}/devices/{device}/+");
+
+  private static final List<SourcePattern> CONVENTION_PATTERNS =
+      CONVENTIONS.stream().map(SourcePattern::new).toList();
+  private static final Pattern LITERAL = Pattern.compile("[^+#*{}\\p{C}\\p{Zl}\\p{Zp}]*");
+
+  private final Set<String> conventional = new LinkedHashSet<>();
+  private final List<Cluster> clusters = new ArrayList<>();
+
+  /** Sources with as many levels and similar payloads, which have a level in common. */
+  private static final class Cluster {
+    private final DecodedSample first;
+    private final List<Set<String>> values = new ArrayList<>();
+
+    Cluster(DecodedSample first, List<String> levels) {
+      this.first = first;
+      levels.forEach(level -> values.add(new HashSet<>(Set.of(level))));
+    }
+
+    boolean adopt(DecodedSample reading, List<String> levels) {
+      boolean belongs =
+          levels.size() == values.size()
+              && first.resembles(reading)
+              && (reading.sample().source().equals(first.sample().source())
+                  || IntStream.range(0, levels.size())
+                      .anyMatch(
+                          i ->
+                              !levels.get(i).isEmpty()
+                                  && isLiteral(i)
+                                  && values.get(i).contains(levels.get(i))));
+      for (int i = 0; belongs && i < levels.size(); i++) {
+        values.get(i).add(levels.get(i));
+      }
+      return belongs;
+    }
+
+    boolean isLiteral(int level) {
+      return values.get(level).size() == 1
+          && LITERAL.matcher(values.get(level).iterator().next()).matches();
+    }
+
+    /** Ids tend to have digits, and there are more devices than sites. */
+    int deviceLevel() {
+      Comparator<Integer> likelier =
+          Comparator.<Integer, Boolean>comparing(
+                  i -> values.get(i).stream().allMatch(value -> value.matches("(?s).*\\d.*")))
+              .thenComparing(i -> values.get(i).size());
+      return IntStream.range(0, values.size())
+          .filter(i -> !isLiteral(i))
+          .boxed()
+          .max(likelier)
+          .orElse(-1);
+    }
+
+    String pattern() {
+      int device = deviceLevel();
+      String pattern =
+          IntStream.range(0, values.size())
+              .mapToObj(
+                  i ->
+                      isLiteral(i)
+                          ? values.get(i).iterator().next()
+                          : i == device ? "{device}" : "{level_" + (i + 1) + "}")
+              .collect(Collectors.joining("/"));
+      return pattern.isEmpty() ? "+" : pattern;
+    }
+  }
+
+  private SourcePatterns() {}
+
+  /** The narrowest come first, so that none hides another. */
+  static List<SourcePattern> of(List<DecodedSample> readings) {
+    SourcePatterns found = new SourcePatterns();
+    readings.forEach(found::add);
+    return Stream.concat(found.conventional.stream(), found.clusters.stream().map(Cluster::pattern))
+        .distinct()
+        .map(SourcePattern::new)
+        .sorted(
+            Comparator.comparing((SourcePattern pattern) -> -literals(pattern).size())
+                .thenComparing(SourcePattern::toString))
+        .toList();
+  }
+
+  /** The levels that are neither captures nor wildcards. */
+  static List<String> literals(SourcePattern pattern) {
+    return Stream.of(pattern.toString().split("/", -1)).filter(LITERAL.asMatchPredicate()).toList();
+  }
+
+  private void add(DecodedSample reading) {
+    String source = reading.sample().source();
+    List<String> levels = List.of(source.split("/", -1));
+    boolean hasRoom = conventional.size() + clusters.size() < MAX_PATTERNS;
+    for (SourcePattern convention : CONVENTION_PATTERNS) {
+      if (convention.matches(source)) {
+        if (hasRoom) {
+          conventional.add(fill(convention, levels));
+        }
+        return;
+      }
+    }
+    for (Cluster cluster : clusters) {
+      if (cluster.adopt(reading, levels)) {
+        return;
+      }
+    }
+    if (hasRoom) {
+      clusters.add(new Cluster(reading, levels));
+    }
+  }
+
+  private static String fill(SourcePattern convention, List<String> levels) {
+    String[] parts = convention.toString().split("/", -1);
+    for (int i = 0; i < parts.length; i++) {
+      if (parts[i].equals("+") && LITERAL.matcher(levels.get(i)).matches()) {
+        parts[i] = levels.get(i);
+      }
+    }
+    return String.join("/", parts);
+  }
+}

@@ -1,0 +1,18 @@
+package io.headwater.core.fit;
+
+import org.jspecify.annotations.Nullable;
+
+/** The way from a row to a value. */
+record ColumnPath(@Nullable ColumnPath parent, String name) {
+  private static final String ELEMENT = "[]";
+
+  /** Any element of the array that is here. */
+  ColumnPath element() {
+    return new ColumnPath(this, ELEMENT);
+  }
+
+  @Override
+  public String toString() {
+    return parent == null ? name : parent + (name.equals(ELEMENT) ? "" : ".") + name;
+  }
+}

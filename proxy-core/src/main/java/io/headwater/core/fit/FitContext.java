@@ -1,0 +1,58 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.fit.convert.FieldTimeRules;
+import io.headwater.core.fit.convert.TimeContext;
+import io.headwater.core.fit.convert.TimeConverter;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.shape.FitRules;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that decides how one row is fitted.
+ *
+ * @param schema null if it is not known
+ * @param gatewayTimes the top-level fields that already hold microseconds since 1970
+ * @param raw whether the gateway made the row around a payload, so that its nulls say nothing
+ * @param tolerant whether what does not fit is left in, for the destination to judge
+ */
+record FitContext(
+    @Nullable TableSchema schema,
+    FitRules rules,
+    RowEncoding encoding,
+    Set<String> gatewayTimes,
+    TimeContext arrival,
+    boolean raw,
+    boolean tolerant) {
+  /** For reading the times in a draft, which no table has a say in. */
+  static FitContext withoutTable(ShapedRecord draft, RowEncoding encoding) {
+    return new FitContext(
+        null,
+        draft.shaped().rules(),
+        encoding,
+        draft.shaped().row().timestampFields(),
+        TimeContext.of(draft),
+        false,
+        false);
+  }
+
+  boolean isTimeField(String field) {
+    return field.equalsIgnoreCase(rules.timeField());
+  }
+
+  /** How the times in a top-level field are read. */
+  TimeConverter times(String field) {
+    return new TimeConverter(
+        new FieldTimeRules(rules, scopeOf(field), rules.fieldOffsets().get(field)), arrival);
+  }
+
+  private FieldTimeRules.Scope scopeOf(String field) {
+    if (gatewayTimes.contains(field)) {
+      return FieldTimeRules.Scope.GATEWAY;
+    } else if (rules.timeField() == null) {
+      return FieldTimeRules.Scope.ANY_FIELD;
+    }
+    return isTimeField(field) ? FieldTimeRules.Scope.TIME_FIELD : FieldTimeRules.Scope.OTHER_FIELD;
+  }
+}

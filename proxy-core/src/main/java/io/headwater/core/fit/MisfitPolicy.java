@@ -1,0 +1,96 @@
+package io.headwater.core.fit;
+
+import io.headwater.core.fit.convert.Misfit;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Text;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ways in which one row can fail to fit. Each makes the row unfit, with its reason, unless the
+ * rescue column takes the field or the destination is left to judge. Neither gets a value that it
+ * would store wrongly.
+ */
+final class MisfitPolicy {
+  private static final int MAX_TYPE_CHARS = 300;
+
+  private final boolean tolerant;
+  private boolean rescued;
+  private boolean hasWaivedAny;
+
+  MisfitPolicy(boolean tolerant) {
+    this.tolerant = tolerant;
+  }
+
+  /** Whether the rescue column would take the top-level field that is being read. */
+  boolean isRescued() {
+    return rescued;
+  }
+
+  void setRescued(boolean rescued) {
+    this.rescued = rescued;
+  }
+
+  /** Leaves a misfit in the row. */
+  void waive() {
+    hasWaivedAny = true;
+  }
+
+  boolean hasWaivedAny() {
+    return hasWaivedAny;
+  }
+
+  void secondField(ColumnPath column, String field) throws UnfitException {
+    if (stands(false)) {
+      throw new UnfitException(
+          "two fields, one of them " + Text.quote(field) + ", are for the column " + quote(column));
+    }
+  }
+
+  void noColumn(ColumnPath field, String value) throws UnfitException {
+    if (stands(true)) {
+      throw new UnfitException(
+          "the table has no column for the field "
+              + quote(field)
+              + ", which holds "
+              + Text.quote(value));
+    }
+  }
+
+  void noValue(@Nullable ColumnPath parent, Column column) throws UnfitException {
+    if (stands(true)) {
+      throw new UnfitException(
+          "the column "
+              + quote(new ColumnPath(parent, column.name()))
+              + " is "
+              + column.type().ddl()
+              + " NOT NULL, and the row has no value for it");
+    }
+  }
+
+  void misfit(ColumnPath column, ColumnType type, String value, Misfit misfit)
+      throws UnfitException {
+    if (!misfit.isRescuable() || stands(true)) {
+      throw new UnfitException(
+          "the column "
+              + quote(column)
+              + " is "
+              + Text.printable(Text.shorten(type.ddl(), MAX_TYPE_CHARS))
+              + ", and "
+              + Text.quote(value)
+              + " does not fit"
+              + misfit.suffix());
+    }
+  }
+
+  private boolean stands(boolean rescuable) {
+    boolean isWaived = tolerant || (rescuable && rescued);
+    hasWaivedAny |= isWaived;
+    return !isWaived;
+  }
+
+  private static String quote(ColumnPath place) {
+    return Text.quote(place.toString());
+  }
+}

@@ -1,0 +1,204 @@
+package io.headwater.core.fit.convert;
+
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.WrittenTime;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a time or a date that is a count of some unit, stated or guessed. */
+record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
+  /** No time in the years 1 to 9999. */
+  static final long NONE = UtcText.OTHER;
+
+  private static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
+  private static final long YEAR_1 = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
+  private static final long YEAR_2101 = LocalDate.of(2101, 1, 1).toEpochDay() * MICROS_PER_DAY;
+  private static final long YEAR_10000 = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
+  private static final BigDecimal SERIAL_OF_1970 = BigDecimal.valueOf(25_569);
+
+  /** Spreadsheets disagree about the days before, since some have a 29 February 1900. */
+  private static final long MARCH_1900 = LocalDate.of(1900, 3, 1).toEpochDay() * MICROS_PER_DAY;
+
+  private static final int MAX_DIGITS = 21;
+  private static final String IMPLAUSIBLE = "between 2000 and ten years after its receipt";
+
+  /** The quick way for the commonest numbers: microseconds, or {@link #NONE} for all else. */
+  long plainMicros(long number) {
+    for (EpochUnit unit : EpochUnit.GUESSABLE) {
+      long seconds = number / (EpochUnit.SECONDS.nanos() / unit.nanos());
+      if (arrival.isPlausible(seconds)) {
+        boolean sure = keys.unit() == null ? isSure(seconds, unit) : keys.unit() == unit;
+        if (!sure) {
+          return NONE;
+        }
+        return unit == EpochUnit.NANOSECONDS ? number / 1000 : number * (unit.nanos() / 1000);
+      }
+    }
+    return NONE;
+  }
+
+  /** Whether a route's unit, or with none a guess, gives a plausible time. */
+  boolean isPlausible(BigDecimal number) {
+    EpochUnit unit = keys.unit();
+    return unit != null
+        ? isPlausible(micros(number, unit))
+        : guess(number) != null || isPlausible(micros(number, EpochUnit.UNIX_DAYS));
+  }
+
+  WrittenTime time(BigDecimal number) throws Misfit {
+    EpochUnit unit = keys.unit();
+    // A route's unit of days is for its dates, and may leave its other times to a guess.
+    if (unit != null && !(unit.countsDays() && guess(number) != null)) {
+      return stated(number, unit);
+    }
+    unit = guess(number);
+    if (unit == null) {
+      throw implausible(
+          number,
+          "no unit puts it " + IMPLAUSIBLE,
+          "time_unit (spreadsheet_days for a spreadsheet's serial)");
+    }
+    long micros = micros(number, unit);
+    if (!isSure(seconds(micros), unit)) {
+      throw Misfit.misleading(
+          "its digits are both a calendar date and a count since 1970"
+              + keys.set("time_pattern or time_unit"));
+    }
+    return new WrittenTime(TimeConverter.utc(micros), ZoneOffset.UTC);
+  }
+
+  /** A date. A count of seconds or less must be a midnight, in UTC or in the route's zone. */
+  WrittenTime date(BigDecimal number) throws Misfit {
+    EpochUnit unit = keys.unit();
+    long asDays = micros(number, EpochUnit.UNIX_DAYS);
+    if (unit != null && unit.countsDays()) {
+      return time(number);
+    } else if (isPlausible(asDays)) {
+      return new WrittenTime(TimeConverter.utc(asDays), null);
+    }
+    if (guess(number) != null || (unit != null && micros(number, unit) % MICROS_PER_DAY == 0)) {
+      WrittenTime utc = time(number);
+      ZoneId zone = keys.zone();
+      return zone == null || utc.local().toLocalTime().equals(LocalTime.MIDNIGHT)
+          ? utc
+          : new WrittenTime(
+              LocalDateTime.ofInstant(utc.local().toInstant(ZoneOffset.UTC), zone), zone);
+    }
+    throw implausible(
+        number,
+        "as days since 1970 it is not " + IMPLAUSIBLE,
+        "time_unit to unix_days or spreadsheet_days");
+  }
+
+  /**
+   * Whether a sender to Zerobus's own API surely means microseconds. A number that another unit
+   * puts in this century is read as anybody's is.
+   */
+  boolean isZerobusEncoding(BigDecimal number) {
+    if (!arrival.byZerobusApi()) {
+      return false;
+    }
+    for (EpochUnit unit : EpochUnit.GUESSABLE) {
+      long micros = micros(number, unit);
+      if (micros >= TimeContext.YEAR_2000 * MICROS_PER_SECOND && micros < YEAR_2101) {
+        // The gateway's own rows hold their receipt, which an unset clock puts in 1970.
+        return (unit == EpochUnit.MICROSECONDS && number.scale() <= 0)
+            || number.compareTo(BigDecimal.valueOf(arrival.receivedMicros())) == 0;
+      }
+    }
+    return true;
+  }
+
+  static boolean isDayOfTheYears1To9999(long days) {
+    return days >= YEAR_1 / MICROS_PER_DAY && days < YEAR_10000 / MICROS_PER_DAY;
+  }
+
+  /** The only unit that gives a plausible time, or null. */
+  @Nullable EpochUnit guess(BigDecimal number) {
+    for (EpochUnit unit : EpochUnit.GUESSABLE) {
+      if (isPlausible(micros(number, unit))) {
+        return unit;
+      }
+    }
+    return null;
+  }
+
+  private WrittenTime stated(BigDecimal number, EpochUnit unit) throws Misfit {
+    long micros = micros(number, unit);
+    if (keys.scope() != FieldTimeRules.Scope.GATEWAY && !isPlausible(micros)) {
+      EpochUnit other = guess(number);
+      if (other != null && arrival.isOfOurTime(seconds(micros(number, other)))) {
+        throw Misfit.misleading(
+            "it is far from the present in %s, and near it in %s%s"
+                .formatted(unit.label(), other.label(), keys.set("time_unit to " + other.label())));
+      }
+      requireNoCalendarDate(number);
+    }
+    if (micros == NONE) {
+      throw Misfit.misleading(
+          "in the route's unit it is not in the years %d to 9999%s"
+              .formatted(
+                  unit == EpochUnit.SPREADSHEET_DAYS ? 1900 : 1,
+                  keys.set("another time_unit, or time_pattern")));
+    }
+    return new WrittenTime(
+        TimeConverter.utc(micros), unit == EpochUnit.SPREADSHEET_DAYS ? null : ZoneOffset.UTC);
+  }
+
+  private Misfit implausible(BigDecimal number, String why, String unitKey) throws Misfit {
+    requireNoCalendarDate(number);
+    return Misfit.misleading(
+        why + keys.set("time_pattern if its digits are a calendar date, or else " + unitKey));
+  }
+
+  private void requireNoCalendarDate(BigDecimal number) throws Misfit {
+    String digits = NumberConverter.digits(number);
+    String pattern = digits == null ? null : CalendarDigits.yearFirstPattern(digits, arrival);
+    if (pattern != null) {
+      throw Misfit.misleading(
+          "its digits are a calendar date, which no time_unit reads"
+              + keys.set("time_pattern to " + pattern + ", with time_zone for a TIMESTAMP"));
+    }
+  }
+
+  private boolean isSure(long seconds, EpochUnit unit) {
+    return arrival.isNear(seconds) || !CalendarDigits.spellADate(seconds, unit, arrival);
+  }
+
+  private boolean isPlausible(long micros) {
+    return arrival.isPlausible(seconds(micros));
+  }
+
+  private static long seconds(long micros) {
+    return Math.floorDiv(micros, MICROS_PER_SECOND);
+  }
+
+  /** Microseconds since 1970, or {@link #NONE}. Finer digits are cut off. */
+  private static long micros(BigDecimal number, EpochUnit unit) {
+    // Rounding a number with a huge exponent would write out all its zeros.
+    if (Math.abs(number.precision() - number.scale()) > MAX_DIGITS) {
+      return NONE;
+    }
+    boolean isSerial = unit == EpochUnit.SPREADSHEET_DAYS;
+    BigDecimal micros =
+        (isSerial ? number.subtract(SERIAL_OF_1970) : number)
+            .multiply(BigDecimal.valueOf(unit.nanos(), 3));
+    // A second is no decimal fraction of a day, so its last digits are noise.
+    micros =
+        unit.countsDays()
+            ? micros.setScale(-3, RoundingMode.HALF_EVEN)
+            : micros.setScale(0, RoundingMode.FLOOR);
+    return micros.compareTo(BigDecimal.valueOf(isSerial ? MARCH_1900 : YEAR_1)) >= 0
+            && micros.compareTo(BigDecimal.valueOf(YEAR_10000)) < 0
+        ? micros.longValueExact()
+        : NONE;
+  }
+}

@@ -1,0 +1,43 @@
+package io.headwater.core.fit.convert;
+
+/** Why one value does not fit its type. */
+public final class Misfit extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  private final String why;
+  private final boolean rescuable;
+
+  private Misfit(String why, boolean rescuable) {
+    super(why, null, false, false);
+    this.why = why;
+    this.rescuable = rescuable;
+  }
+
+  /** The type's name says it all. */
+  public static Misfit wrongType() {
+    return because("");
+  }
+
+  /** The destination would see the fault too, so a rescue column can take the value. */
+  public static Misfit because(String why) {
+    return new Misfit(why, true);
+  }
+
+  /** The destination might take the value, and store something else than was meant. */
+  public static Misfit misleading(String why) {
+    return new Misfit(why, false);
+  }
+
+  Misfit asMisleading() {
+    return misleading(why);
+  }
+
+  /** What follows a statement of the fault: a colon and the cause, or nothing. */
+  public String suffix() {
+    return why.isEmpty() ? "" : ": " + why;
+  }
+
+  public boolean isRescuable() {
+    return rescuable;
+  }
+}

@@ -1,0 +1,275 @@
+package io.headwater.core.fit.convert;
+
+import io.headwater.core.text.Text;
+import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.IsoText;
+import io.headwater.core.time.RepeatedHour;
+import io.headwater.core.time.TimePattern;
+import io.headwater.core.time.WrittenTime;
+import io.headwater.core.time.WrittenTime.Kind;
+import io.headwater.core.time.ZoneNames;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one field's times and dates, and refuses those that have two readings. */
+public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
+  private static final LocalTime LAST_SECOND = LocalTime.of(23, 59, 59);
+  private static final String NO_SUCH_TIME = "there is no such date or time";
+  private static final String FIXED_OFFSET = " to its offset, such as \"+01:00\"";
+
+  /** Text with this may be a date in some pattern. Other text is simply not a time. */
+  private static final Pattern DATE_LIKE =
+      Pattern.compile("\\d[./-]\\d\\d?[./-]\\d|\\d:\\d\\d|\\d{8}|\\d[ -][A-Za-z]{3,9}[ -]\\d\\d");
+
+  /** The same as for the number's text, and quicker. */
+  public long micros(long number, boolean wallClock) throws Misfit {
+    boolean isPlain = keys.pattern() == null && (!wallClock || keys.zone() == null);
+    long micros = isPlain ? numbers().plainMicros(number) : EpochConverter.NONE;
+    return micros != EpochConverter.NONE ? micros : micros(Long.toString(number), wallClock);
+  }
+
+  /** Microseconds since 1970, in UTC or else on the wall clock. Finer digits are cut off. */
+  public long micros(String text, boolean wallClock) throws Misfit {
+    long utc = keys.pattern() == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
+    if (utc != UtcText.OTHER) {
+      return utc;
+    }
+    BigDecimal number = NumberConverter.parse(text);
+    if (number != null && numbers().isZerobusEncoding(number)) {
+      return NumberConverter.whole(text, Long.MAX_VALUE);
+    }
+    try {
+      WrittenTime time = read(text.strip(), number, false);
+      return micros(wallClock ? onWallClock(time) : inUtc(time));
+    } catch (Misfit misfit) {
+      throw number == null ? misfit : misfit.asMisleading();
+    }
+  }
+
+  /** Days since 1970. */
+  public long days(String text) throws Misfit {
+    BigDecimal number = NumberConverter.parse(text);
+    if (number != null && arrival.byZerobusApi()) {
+      long days = NumberConverter.whole(text, Integer.MAX_VALUE);
+      if (EpochConverter.isDayOfTheYears1To9999(days)) {
+        return days;
+      }
+    }
+    try {
+      LocalDateTime local = read(text.strip(), number, true).local();
+      if (!local.toLocalTime().equals(LocalTime.MIDNIGHT)) {
+        throw Misfit.because("its time of day would be lost");
+      }
+      return local.toLocalDate().toEpochDay();
+    } catch (Misfit misfit) {
+      // Zerobus takes digits as its own encoding, quoted or not, and would rescue nothing.
+      throw number == null ? misfit : misfit.asMisleading();
+    }
+  }
+
+  public static LocalDateTime utc(long micros) {
+    return LocalDateTime.ofInstant(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), ZoneOffset.UTC);
+  }
+
+  private EpochConverter numbers() {
+    return new EpochConverter(keys, arrival);
+  }
+
+  private WrittenTime read(String text, @Nullable BigDecimal number, boolean isDate) throws Misfit {
+    WrittenTime time = number == null ? byPattern(text) : digitsByPattern(text, number);
+    if (time == null && number != null) {
+      requireNoLeadingZero(text, isDate);
+      time = isDate ? numbers().date(number) : numbers().time(number);
+    } else if (time == null) {
+      time = byIso(text);
+    }
+    int year = time.local().getYear();
+    if (time.centuryGuessed()
+        && (year < 1000 || time.local().toEpochSecond(ZoneOffset.UTC) > arrival.latest())) {
+      throw unsettled(
+          "its century is not clear" + keys.set("time_pattern with {19}yy or {20}yy for the year"));
+    }
+    if (year < 1 || year > 9999) {
+      throw Misfit.because("it has no date in the years 1 to 9999");
+    }
+    return time;
+  }
+
+  /** Nobody pads a count, but 020326 is a date. */
+  private void requireNoLeadingZero(String text, boolean isDate) throws Misfit {
+    EpochUnit unit = keys.unit();
+    boolean isGuess = unit == null || unit.countsDays() != isDate;
+    if (isGuess && text.length() > 1 && text.charAt(0) == '0' && text.charAt(1) != '.') {
+      throw Misfit.misleading(
+          "with its leading zero it may be a calendar date"
+              + keys.set("time_pattern or time_unit"));
+    }
+  }
+
+  private @Nullable WrittenTime byPattern(String text) throws Misfit {
+    TimePattern pattern = keys.pattern();
+    if (pattern == null) {
+      return null;
+    }
+    try {
+      WrittenTime time = pattern.read(text);
+      if (time == null || pattern.fault() == null) {
+        return time;
+      }
+    } catch (DateTimeException e) {
+      if (pattern.fault() == null) {
+        throw Misfit.because("in the route's pattern " + NO_SUCH_TIME + "; check time_pattern");
+      }
+    }
+    throw unsettled("the route's time_pattern must be corrected: " + pattern.fault());
+  }
+
+  /** Null if the number is to be read as a count. */
+  private @Nullable WrittenTime digitsByPattern(String text, BigDecimal number) throws Misfit {
+    if (keys.pattern() == null || (keys.unit() != null && numbers().isPlausible(number))) {
+      return null;
+    }
+    WrittenTime time = keys.unit() == null ? byPattern(text) : byPatternIfValid(text);
+    String digits = NumberConverter.digits(number);
+    if (time != null || digits == null) {
+      return time;
+    }
+    time = byPatternIfValid(digits);
+    if (time != null) {
+      return time;
+    }
+    // As a number, 040326 has lost its first digit.
+    time = byPatternIfValid("0" + digits);
+    if (time != null
+        && keys.scope() == FieldTimeRules.Scope.ANY_FIELD
+        && numbers().isPlausible(number)) {
+      throw Misfit.misleading(
+          "it is both a count since 1970 and a date in the time_pattern"
+              + keys.set("time_field to the column that the pattern is for"));
+    }
+    return time;
+  }
+
+  private @Nullable WrittenTime byPatternIfValid(String digits) {
+    try {
+      return byPattern(digits);
+    } catch (Misfit noSuchDate) {
+      return null;
+    }
+  }
+
+  private WrittenTime byIso(String text) throws Misfit {
+    WrittenTime time;
+    try {
+      time = IsoText.read(text);
+    } catch (DateTimeException e) {
+      throw Misfit.because(NO_SUCH_TIME);
+    }
+    if (time != null) {
+      return time;
+    }
+    String why =
+        keys.pattern() == null
+            ? "it is not ISO 8601, and any other form is ambiguous" + keys.set("time_pattern")
+            : "it is neither ISO 8601 nor in the route's pattern; check time_pattern";
+    throw DATE_LIKE.matcher(text).find() ? unsettled(why) : Misfit.because(why);
+  }
+
+  private LocalDateTime inUtc(WrittenTime time) throws Misfit {
+    return requireTrueLeap(time, time.local().minusSeconds(offsetOf(time).getTotalSeconds()));
+  }
+
+  private LocalDateTime onWallClock(WrittenTime time) throws Misfit {
+    if (time.zone() == null && time.zoneName() == null) {
+      return time.kind() == Kind.LEAP_SECOND && keys.zone() != null
+          ? LocalDateTime.ofInstant(inUtc(time).toInstant(ZoneOffset.UTC), keys.zone())
+          : requireTrueLeap(time, time.local());
+    }
+    LocalDateTime utc = inUtc(time);
+    ZoneId zone = keys.zone();
+    if (zone != null) {
+      return LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), zone);
+    }
+    if (!utc.equals(time.local())) {
+      throw unsettled("its zone would be lost" + keys.setZone(" to the zone of the column"));
+    }
+    return utc;
+  }
+
+  private ZoneOffset offsetOf(WrittenTime time) throws Misfit {
+    LocalDateTime local = time.local();
+    String name = time.zoneName();
+    if (name != null) {
+      ZoneOffset offset = ZoneNames.offsetOf(name, local, keys.zone());
+      if (offset == null) {
+        throw unsettled(
+            Text.quote(name)
+                + " means no one offset on that date"
+                + keys.setZone(" to the sender's region, or" + FIXED_OFFSET));
+      }
+      return offset;
+    }
+    if (time.zone() == null && keys.fieldOffset() != null) {
+      return keys.fieldOffset();
+    }
+    ZoneId zone = time.zone() != null ? time.zone() : keys.zone();
+    if (zone == null) {
+      throw unsettled("it has no zone" + keys.setZone(""));
+    }
+    ZoneOffsetTransition change = zone.getRules().getTransition(local);
+    if (change == null) {
+      return zone.getRules().getOffset(local);
+    } else if (time.kind() == Kind.DATE_ONLY) {
+      // The day's first instant, whether its midnight is skipped or repeated.
+      return change.getOffsetBefore();
+    }
+    ZoneOffset offset = change.isGap() ? null : arrival.offsetIn(new RepeatedHour(change), local);
+    // A sender that names a region gives way to an operator who knows the offset.
+    if (offset == null
+        && keys.zone() instanceof ZoneOffset stated
+        && change.isValidOffset(stated)) {
+      return stated;
+    }
+    if (offset == null) {
+      throw unsettled(
+          "the clocks of %s %s%s"
+              .formatted(
+                  zone,
+                  change.isGap() ? "skip that time" : "show that time twice",
+                  keys.setZone(FIXED_OFFSET)));
+    }
+    return offset;
+  }
+
+  /** As in java.time, a leap second is read as the second before it. */
+  private static LocalDateTime requireTrueLeap(WrittenTime time, LocalDateTime utc) throws Misfit {
+    if (time.kind() == Kind.LEAP_SECOND && utc.toLocalTime().isBefore(LAST_SECOND)) {
+      throw Misfit.because(NO_SUCH_TIME);
+    }
+    return utc;
+  }
+
+  /**
+   * A time that a route's key would settle waits for it, where a rescue column would leave the
+   * column null for good. A sender to Zerobus's own API gets what Zerobus would do.
+   */
+  private Misfit unsettled(String why) {
+    return arrival.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);
+  }
+
+  private static long micros(LocalDateTime time) {
+    return TimeUnit.SECONDS.toMicros(time.toEpochSecond(ZoneOffset.UTC))
+        + time.get(ChronoField.MICRO_OF_SECOND);
+  }
+}

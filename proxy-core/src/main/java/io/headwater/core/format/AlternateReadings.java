@@ -1,0 +1,114 @@
+package io.headwater.core.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.json.Utf8;
+import io.headwater.core.model.Refusal;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The second reading of a record's cells. Text such as {@code 1,2} or {@code INF} is one thing in a
+ * column of numbers and another in a column of text, and the column is not known until the record
+ * is forwarded. So a record holds the likelier reading under the cell's key, and the other in a
+ * first member that is no field: <code>{"hw_other_readings":{"t":"1,2"},"t":1.2}</code>. One of the
+ * two is always the string as it was written. The form is stored on disk.
+ */
+public final class AlternateReadings {
+  static final String KEY = "hw_other_readings";
+
+  private static final byte[] PREFIX = ("{\"" + KEY + "\":{").getBytes(UTF_8);
+
+  private static final byte[] NAME = Arrays.copyOf(PREFIX, PREFIX.length - 2);
+
+  private AlternateReadings() {}
+
+  /**
+   * A sender's JSON records, with a space after the brace of any that begins with this member's
+   * name. The member is then a field like any other.
+   */
+  public static PayloadRecords escape(PayloadRecords sent, DecodeLimit room) throws Refusal {
+    boolean[] hasName = {false};
+    sent.forEach(
+        (from, offset, length) ->
+            hasName[0] |= new JsonSlice(from, offset, length).startsWith(NAME));
+    if (!hasName[0]) {
+      return sent;
+    }
+    RecordBuffer escaped = new RecordBuffer(room);
+    sent.forEach(
+        (from, offset, length) -> {
+          JsonSlice record = new JsonSlice(from, offset, length);
+          escaped.add(
+              record.startsWith(NAME)
+                  ? JsonSlice.of("{ " + record.toString().substring(1))
+                  : record);
+        });
+    return escaped;
+  }
+
+  /** The JSON of each other reading, by its cell's key. */
+  public static Map<String, String> of(byte[] record) {
+    JsonSlice member = member(JsonSlice.of(record));
+    if (member == null) {
+      return Map.of();
+    }
+    Map<String, String> readings = new HashMap<>();
+    member.forEach((key, value) -> readings.put(key, value.toString()));
+    return readings;
+  }
+
+  /** One cell's other reading, or null. */
+  public static @Nullable JsonSlice find(JsonSlice record, String key) {
+    JsonSlice member = member(record);
+    return member == null ? null : member.find(key);
+  }
+
+  /** The value at a path, or the text of its cell if that was read as a number or a boolean. */
+  public static @Nullable JsonSlice asWritten(JsonSlice record, String path) {
+    JsonSlice own = record.find(path);
+    JsonSlice other = own == null || own.isString() ? null : find(record, path);
+    return other == null ? own : other;
+  }
+
+  /** The record, with the readings that waited for a decimal mark settled by it, if it is known. */
+  public static byte[] settle(byte[] record, String decimalMark) {
+    JsonSlice whole = JsonSlice.of(record);
+    JsonSlice member = decimalMark.isEmpty() ? null : member(whole);
+    if (member == null) {
+      return record;
+    }
+    JsonObjectWriter settled = new JsonObjectWriter();
+    member.forEach(
+        (key, value) -> {
+          JsonSlice chosen =
+              value.isArray() ? value.find(decimalMark.equals(".") ? "0" : "1") : null;
+          settled.add(key, chosen == null ? value : chosen);
+        });
+    return whole.replace(member, settled.finish()).toBytes();
+  }
+
+  /** The record's own fields: the same array, if it has no other readings. */
+  public static byte[] strip(byte[] record) {
+    JsonSlice member = member(JsonSlice.of(record));
+    if (member == null) {
+      return record;
+    }
+    int next = PREFIX.length - 1 + member.length();
+    while (Utf8.isJsonSpace(record[next])) {
+      next++;
+    }
+    byte[] fields =
+        Arrays.copyOfRange(record, record[next] == ',' ? next : next - 1, record.length);
+    fields[0] = '{';
+    return fields;
+  }
+
+  private static @Nullable JsonSlice member(JsonSlice record) {
+    return record.startsWith(PREFIX) ? record.find(KEY) : null;
+  }
+}

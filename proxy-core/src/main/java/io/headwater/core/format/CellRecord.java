@@ -1,0 +1,77 @@
+package io.headwater.core.format;
+
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.value.CellValue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a record of cells, with their {@link AlternateReadings}. Its user keeps the keys distinct.
+ */
+public final class CellRecord {
+  private final DecodeLimit room;
+  private final JsonObjectWriter fields = new JsonObjectWriter();
+  private @Nullable JsonObjectWriter others;
+
+  public CellRecord(DecodeLimit room) {
+    this.room = room;
+  }
+
+  public void addNull(String key) throws Refusal {
+    add(key, "", JsonScalars.NULL, null);
+  }
+
+  /**
+   * Adds a cell.
+   *
+   * @param typed the JSON of its reading as a number, a boolean or null, if it has one
+   * @param isText whether it is more likely text, even so
+   */
+  public void add(String key, String text, @Nullable String typed, boolean isText) throws Refusal {
+    room.requireText(fields.length(), text);
+    if (typed == null) {
+      add(key, text, JsonScalars.string(text), null);
+    } else if (isText) {
+      add(key, text, JsonScalars.string(text), JsonSlice.of(typed));
+    } else {
+      // A column of text gets a number's or a boolean's own spelling anyway.
+      boolean isSpelledSo = typed.equals(text) && !typed.equals("null");
+      add(key, text, JsonSlice.of(typed), isSpelledSo ? null : JsonScalars.string(text));
+    }
+  }
+
+  /** Adds a bare value or a form's, which has no column around it to go by. */
+  public void addAlone(String key, String text, String decimalMark) throws Refusal {
+    CellValue value = CellValue.of(text);
+    // Programs write a point whatever the locale of the route's files.
+    String mark = text.indexOf(',') < 0 ? "." : decimalMark;
+    boolean mayBeList = mark.isEmpty() && text.indexOf('.') < 0;
+    boolean isText =
+        switch (value.kind()) {
+          case NUMBER -> mayBeList || value.isVersionIn(key) || !value.isWrittenWith(mark);
+          case NULL, BOOLEAN -> false;
+          case EMPTY, CODE, WORD -> true;
+        };
+    add(key, text, value.json(mark), isText);
+  }
+
+  public JsonSlice finish() {
+    return others == null
+        ? fields.finish()
+        : new JsonObjectWriter().add(AlternateReadings.KEY, others.finish()).finishWith(fields);
+  }
+
+  private void add(String key, String text, JsonSlice own, @Nullable JsonSlice other)
+      throws Refusal {
+    if (key.equals(AlternateReadings.KEY)) {
+      throw DecodeErrors.undecodable("the name " + AlternateReadings.KEY + " is the gateway's own");
+    }
+    room.requireText((long) fields.length() + text.length(), key);
+    fields.add(key, own);
+    if (other != null) {
+      others = (others == null ? new JsonObjectWriter() : others).add(key, other);
+    }
+  }
+}

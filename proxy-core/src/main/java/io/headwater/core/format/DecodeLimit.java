@@ -1,0 +1,45 @@
+package io.headwater.core.format;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.text.Sizes;
+
+/**
+ * What one payload may decode to. A header, a base name or a parent is repeated in every record, so
+ * a small payload could otherwise fill the heap.
+ */
+public record DecodeLimit(int recordBytes, long totalBytes) {
+  private static final int MAX_GROWTH = 64;
+
+  public static DecodeLimit forPayload(int payloadBytes, int recordBytes, int requestBytes) {
+    return new DecodeLimit(
+        recordBytes,
+        Math.min(Math.max(requestBytes, recordBytes), Sizes.MB + (long) MAX_GROWTH * payloadBytes));
+  }
+
+  public void requireRecord(int number, long bytes) throws Refusal {
+    if (bytes > recordBytes) {
+      throw DecodeErrors.tooLarge("record " + number, bytes, recordBytes);
+    }
+  }
+
+  /** Checks text before it joins a record, since JSON's escapes can make it six times as long. */
+  public void requireText(long recordSoFar, String text) throws Refusal {
+    long bytes = recordSoFar + text.length();
+    for (int i = 0; i < text.length(); i++) {
+      bytes += text.charAt(i) < ' ' && "\n\r\t".indexOf(text.charAt(i)) < 0 ? 5 : 0;
+    }
+    if (bytes > recordBytes) {
+      throw DecodeErrors.tooLarge("a record's text", bytes, recordBytes);
+    }
+  }
+
+  public void requireTotal(long bytes) throws Refusal {
+    if (bytes > totalBytes) {
+      throw new Refusal(
+          Refusal.Kind.TOO_LARGE,
+          "the payload decodes to more than "
+              + Sizes.format(totalBytes)
+              + ", the limit for one of its size: send fewer records at once");
+    }
+  }
+}

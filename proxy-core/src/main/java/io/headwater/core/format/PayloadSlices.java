@@ -1,0 +1,48 @@
+package io.headwater.core.format;
+
+import io.headwater.core.disk.ByteReader;
+import io.headwater.core.disk.ByteWriter;
+
+/** Records that are parts of the payload itself. */
+public final class PayloadSlices implements PayloadRecords {
+  private final byte[] bytes;
+
+  /** Varints, since a large request of tiny records would outgrow itself in plain ints. */
+  private final ByteWriter gapsAndLengths = new ByteWriter(8);
+
+  private int count;
+  private int lastEnd;
+
+  public PayloadSlices(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  public static PayloadSlices whole(byte[] bytes) {
+    PayloadSlices records = new PayloadSlices(bytes);
+    records.add(0, bytes.length);
+    return records;
+  }
+
+  public void add(int start, int end) {
+    gapsAndLengths.varint(start - lastEnd).varint(end - start);
+    lastEnd = end;
+    count++;
+  }
+
+  @Override
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
+    ByteReader places = new ByteReader(gapsAndLengths.view());
+    int offset = 0;
+    while (places.hasMore()) {
+      offset += (int) places.varint();
+      int length = (int) places.varint();
+      visitor.visit(bytes, offset, length);
+      offset += length;
+    }
+  }
+}

@@ -1,0 +1,159 @@
+package io.headwater.core.format.csv;
+
+import io.headwater.core.value.CellValue;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What one column of a file holds, which decides the likelier reading of each of its cells. */
+final class CsvColumn {
+  private static final Pattern VERSION = Pattern.compile("[vV]\\d+\\.\\d.*|\\d+\\.\\d+\\.\\d.*");
+
+  private static final Pattern TIME = Pattern.compile("\\d{1,4}(:\\d\\d|[-./]\\d\\d?[-./]\\d\\d)");
+
+  private static final Pattern HEX = Pattern.compile("\\p{XDigit}++");
+
+  /** The share by which a total may differ from the sum of rows that were rounded. */
+  private static final double ROUNDING = 1e-3;
+
+  private final String name;
+  private final boolean isNamedAsVersion;
+
+  /** Cells that begin as a number does; those that begin as a date or a time does; and others. */
+  private int values;
+
+  private int times;
+  private int labels;
+
+  /** Numbers and booleans; and cells that are text in any column, failed readings aside. */
+  private int typed;
+
+  private int words;
+  private int quotedValues;
+  private int nullWords;
+  private boolean hasIdentifier;
+  private boolean hasQuotedTrailingZero;
+
+  /** Beside an id such as AB12, 12E3 is one too. */
+  private boolean hasHexWord;
+
+  private boolean hasBareExponent;
+  private int onlyWithPoint;
+  private int onlyWithComma;
+  private double sumWithPoint;
+  private double sumWithComma;
+
+  /** How many numbers in the sum are not zero. */
+  private int terms;
+
+  CsvColumn(String name) {
+    this.name = name;
+    this.isNamedAsVersion = CellValue.isVersionName(name);
+  }
+
+  String name() {
+    return name;
+  }
+
+  void add(String cell, boolean isQuoted) {
+    CellValue value = CellValue.of(cell);
+    switch (value.kind()) {
+      case EMPTY -> {}
+      case NULL -> {
+        // Loggers quote NAN as a matter of course, but null only to say that it is text.
+        boolean isQuotedNull = isQuoted && cell.equals("null");
+        typed += isQuotedNull ? 1 : 0;
+        quotedValues += isQuotedNull ? 1 : 0;
+        nullWords++;
+      }
+      case BOOLEAN -> typed++;
+      case NUMBER -> addNumber(cell, value, isQuoted);
+      case CODE -> {
+        values++;
+        hasIdentifier = true;
+      }
+      case WORD -> addWord(cell);
+    }
+  }
+
+  /** Whether all that it has held are numbers and times, so that a word in it is no reading. */
+  boolean holdsOnlyValues() {
+    return values > 0 && labels == 0;
+  }
+
+  boolean holdsTimes() {
+    return times > 0 && times == values;
+  }
+
+  /** Whether the cell is the sum of the numbers since {@link #restartSum}. */
+  boolean sumsTo(CellValue cell) {
+    return cell.kind() == CellValue.Kind.NUMBER
+        && (isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma));
+  }
+
+  boolean hasSeveralTerms() {
+    return terms > 1;
+  }
+
+  void restartSum() {
+    sumWithPoint = 0;
+    sumWithComma = 0;
+    terms = 0;
+  }
+
+  /** Whether it is more likely text than numbers, given what the file's quotes mean. */
+  boolean isText(CsvQuotes quotes) {
+    boolean quotesMeanText =
+        quotes == CsvQuotes.SOME_CELLS
+            || (quotes == CsvQuotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
+    int texts = words + (quotesMeanText ? quotedValues : 0);
+    return hasIdentifier
+        || (hasHexWord && hasBareExponent)
+        || (onlyWithPoint > 0 && onlyWithComma > 0)
+        || (texts > 0 && texts >= typed + words - texts)
+        || (words > 0 && words + nullWords > typed);
+  }
+
+  /** How many of its numbers can be read only with that decimal mark. */
+  int evidenceFor(String mark) {
+    return mark.equals(".") ? onlyWithPoint : onlyWithComma;
+  }
+
+  private void addNumber(String cell, CellValue value, boolean isQuoted) {
+    values++;
+    typed++;
+    String withPoint = value.withPoint();
+    String withComma = value.withComma();
+    onlyWithPoint += withComma == null ? 1 : 0;
+    onlyWithComma += withPoint == null ? 1 : 0;
+    double byPoint = withPoint == null ? 0 : Double.parseDouble(withPoint);
+    double byComma = withComma == null ? 0 : Double.parseDouble(withComma);
+    sumWithPoint += byPoint;
+    sumWithComma += byComma;
+    terms += byPoint == 0 && byComma == 0 ? 0 : 1;
+    hasIdentifier |= isNamedAsVersion && cell.indexOf('.') > 0;
+    hasBareExponent |= (cell.contains("E") || cell.contains("e")) && HEX.matcher(cell).matches();
+    // A comma is reason enough for quotes.
+    if (isQuoted && cell.indexOf(',') < 0) {
+      quotedValues++;
+      hasQuotedTrailingZero |= cell.indexOf('.') > 0 && cell.endsWith("0") && !cell.endsWith(".0");
+    }
+  }
+
+  private void addWord(String cell) {
+    if (CellValue.beginsAsNumber(cell.strip())) {
+      values++;
+      times += TIME.matcher(cell).lookingAt() ? 1 : 0;
+    } else if (CsvVocabulary.isFailedReading(cell)) {
+      return;
+    } else {
+      labels++;
+    }
+    words++;
+    hasHexWord |= HEX.matcher(cell).matches();
+    hasIdentifier |= cell.indexOf('.') > 0 && VERSION.matcher(cell).matches();
+  }
+
+  private static boolean isNear(@Nullable String number, double sum) {
+    return number != null && Math.abs(Double.parseDouble(number) - sum) <= Math.abs(sum) * ROUNDING;
+  }
+}

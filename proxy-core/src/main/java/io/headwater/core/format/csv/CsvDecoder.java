@@ -1,0 +1,146 @@
+package io.headwater.core.format.csv;
+
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import io.headwater.core.format.CellRecord;
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.format.FormatOptions;
+import io.headwater.core.format.PayloadRecords;
+import io.headwater.core.format.RecordBuffer;
+import io.headwater.core.model.ContentType;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.text.Text;
+import io.headwater.core.value.CellValue;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * Makes a record of each row of CSV, with the header's names as its keys. A {@link CsvLayout} of
+ * the whole file comes first, so that no cell's reading depends on where in the file it stands.
+ */
+public final class CsvDecoder {
+  private final CsvLayout survey;
+  private final char separator;
+  private final String routeMark;
+  private final DecodeLimit room;
+
+  /** The decimal mark that the file's numbers show; empty if they show none, or both. */
+  private final String shownMark;
+
+  /** The mark of the columns that are taken for numbers, if others are written with the other. */
+  private final String likelyMark;
+
+  private CsvDecoder(CsvLayout survey, char separator, String routeMark, DecodeLimit room) {
+    this.survey = survey;
+    this.separator = separator;
+    this.routeMark = routeMark;
+    this.room = room;
+    long points = evidenceFor(".");
+    long commas = evidenceFor(",");
+    if (points > 0 && commas > 0) {
+      shownMark = "";
+      likelyMark = separator == ';' || (separator != ',' && commas > points) ? "," : ".";
+    } else {
+      shownMark = points > 0 ? "." : commas > 0 ? "," : "";
+      likelyMark = shownMark;
+    }
+  }
+
+  /** The payload is UTF-8 by now, if it is text at all. */
+  public static PayloadRecords read(
+      byte[] payload, ContentType type, FormatOptions rules, DecodeLimit room) throws Refusal {
+    DecodeErrors.requireUtf8(payload);
+    CsvText text = CsvText.of(payload, Objects.requireNonNullElse(rules.skipLines(), 0));
+    text.requireNoWideCharacters();
+    char separator = CsvSeparator.of(text, rules.columns().size());
+    try (CsvLines firstPass = new CsvLines(text, separator);
+        CsvLines secondPass = new CsvLines(text, separator)) {
+      CsvLayout survey = new CsvLayout(text, firstPass, separator, rules);
+      survey.run(type.parameter("header"));
+      RecordBuffer records =
+          new CsvDecoder(survey, separator, rules.decimalMark(), room).records(secondPass);
+      records.addSkipped(text.linesAbove());
+      return records;
+    } catch (JsonProcessingException e) {
+      JsonLocation place = e.getLocation();
+      throw DecodeErrors.undecodable(
+          "not CSV" + (place == null ? "" : ", line " + (text.linesAbove() + place.getLineNr())),
+          e);
+    } catch (IOException e) {
+      throw DecodeErrors.undecodable("not CSV", e);
+    }
+  }
+
+  private long evidenceFor(String mark) {
+    return survey.allColumns().stream()
+        .filter(column -> !column.isText(survey.quotes()))
+        .mapToLong(column -> column.evidenceFor(mark))
+        .sum();
+  }
+
+  private RecordBuffer records(CsvLines lines) throws IOException, Refusal {
+    RecordBuffer records = new RecordBuffer(room);
+    List<CsvColumn> columns = survey.columnsOf(null);
+    for (CsvLine line = lines.next(); line != null; line = lines.next()) {
+      if (survey.isHeader(line)) {
+        columns = survey.columnsOf(line);
+      } else if (survey.isRow(line)) {
+        CellRecord record = new CellRecord(room);
+        for (int i = 0; i < columns.size(); i++) {
+          if (!columns.get(i).name().isEmpty()) {
+            add(record, columns.get(i), line, line.cell(i));
+          }
+        }
+        records.add(record.finish());
+      } else {
+        records.addSkipped(1);
+      }
+    }
+    return records;
+  }
+
+  private void add(CellRecord record, CsvColumn column, CsvLine line, String cell) throws Refusal {
+    // Campbell's loggers write "NAN" for a missing string too.
+    if (cell.isEmpty() || (survey.isCampbell() && cell.equals("NAN"))) {
+      record.addNull(column.name());
+      return;
+    }
+    CellValue value = CellValue.of(cell);
+    boolean isText = column.isText(survey.quotes());
+    String mark = value.isAmbiguous() ? markOfAmbiguous(column, cell) : "";
+    if (value.isAmbiguous() && mark.isEmpty() && !isText) {
+      throw line.refusal(
+          Text.quote(cell)
+              + " may have decimals or thousands: set decimal_mark to \",\" or \".\" in a route");
+    }
+    String fileMark = routeMark.isEmpty() ? likelyMark : routeMark;
+    boolean hasOtherMark = !fileMark.isEmpty() && !value.isWrittenWith(fileMark);
+    // A whole column in the other mark is more likely versions or lists than numbers.
+    isText |=
+        hasOtherMark
+            || (!fileMark.isEmpty() && column.evidenceFor(fileMark.equals(".") ? "," : ".") > 0);
+    record.add(column.name(), cell, value.json(mark), isText);
+  }
+
+  /** The mark by which to read a cell such as 1.234 or 1,234; empty if nothing settles it. */
+  private String markOfAmbiguous(CsvColumn column, String cell) {
+    if (!routeMark.isEmpty()) {
+      return routeMark;
+    }
+    boolean hasPoints = column.evidenceFor(".") > 0;
+    boolean hasCommas = column.evidenceFor(",") > 0;
+    if (hasPoints || hasCommas) {
+      return hasPoints == hasCommas ? "" : hasPoints ? "." : ",";
+    }
+    if (likelyMark.isEmpty()) {
+      return separator != ';' && cell.indexOf(',') < 0 ? "." : "";
+    }
+    if (separator == ',' && !shownMark.equals(".")) {
+      // Among commas, another column's "1,2" may well be text, and is too little to go by.
+      return shownMark.isEmpty() && cell.indexOf(',') < 0 ? "." : "";
+    }
+    return shownMark;
+  }
+}

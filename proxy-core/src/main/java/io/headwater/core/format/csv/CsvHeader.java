@@ -1,0 +1,244 @@
+package io.headwater.core.format.csv;
+
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.text.Text;
+import io.headwater.core.value.CellValue;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a file's header: the first line of names, below any comments and titles. A line that might
+ * as well be a row or a title is refused, since either mistake would lose or mislabel readings.
+ */
+final class CsvHeader {
+  private static final int MAX_TITLE_LINES = 50;
+  private static final int SAMPLE_LINES = 20;
+  private static final int COMPARED_NAMES = 8;
+  private static final String SETTINGS =
+      "set skip_lines in a route to the number of lines above the header, or columns if there is"
+          + " none";
+
+  /** Has a letter, and does not begin as a date or a measurement does. */
+  private static final Pattern NAME =
+      Pattern.compile("(?s)#|%|(?![+-]?\\d++[-.,:/]\\d)\\P{L}*+\\p{L}.*");
+
+  private static final Pattern DIGITS = Pattern.compile("\\d+");
+  private static final Pattern NUMBERED = Pattern.compile(".*\\d");
+  private static final Pattern SPACES = Pattern.compile(" +");
+
+  private final CsvLines lines;
+  private final boolean isOneColumn;
+  private final boolean isPlaceKnown;
+
+  /** The fullest line so far that was taken for a title. */
+  private @Nullable CsvLine title;
+
+  /** The last line that was skipped though it has a name and a value, as a row may. */
+  private @Nullable CsvLine reading;
+
+  /** {@code isPlaceKnown} says that no title stands above the header. */
+  CsvHeader(CsvLines lines, boolean isOneColumn, boolean isPlaceKnown) {
+    this.lines = lines;
+    this.isOneColumn = isOneColumn;
+    this.isPlaceKnown = isPlaceKnown;
+  }
+
+  static boolean hasOnlyNames(CsvLine line) {
+    return line.cells().stream().allMatch(cell -> cell.isBlank() || isName(cell.strip()));
+  }
+
+  /** Whether it opens a Campbell Scientific table, whose names are in the next line. */
+  static boolean opensCampbellTable(CsvLine line) {
+    return line.first().equals("TOA5") || line.first().equals("TOACI1");
+  }
+
+  /** Reads up to and including the header, or the line that opens a Campbell table. */
+  CsvLine find(CsvLine first) throws IOException, Refusal {
+    int titles = 0;
+    for (CsvLine line = first; line != null && titles <= MAX_TITLE_LINES; line = lines.next()) {
+      if (opensCampbellTable(line)) {
+        return line;
+      }
+      if (line.beginsWithHash() && !(line.first().equals("#") && line.filled() > 1)) {
+        if (isCommentedHeader(line)) {
+          return line;
+        }
+      } else if (isHeader(line)) {
+        return line;
+      } else if (isPlaceKnown || beginsAsRow(line)) {
+        break;
+      } else {
+        titles++;
+        title = title == null || line.filled() > title.filled() ? line : title;
+      }
+      if (!isLabel(line) && !line.first().startsWith("# ") && CsvNonDataLines.hasValue(line)) {
+        reading = line;
+      }
+    }
+    throw DecodeErrors.undecodable(
+        "the CSV has no header, which is a line of names that each have a letter; it begins with "
+            + Text.quote(first.first())
+            + ": "
+            + SETTINGS);
+  }
+
+  /** A date alone may be a title. */
+  private static boolean beginsAsRow(CsvLine line) {
+    return line.filled() > 1
+        ? CsvVocabulary.isValue(line.first())
+        : CellValue.of(line.first()).kind() == CellValue.Kind.NUMBER;
+  }
+
+  private static boolean isName(String cell) {
+    return NAME.matcher(cell).matches() && CellValue.of(cell).kind() == CellValue.Kind.WORD;
+  }
+
+  /** NumPy and gnuplot write the header as the last comment. A name may also begin with #. */
+  private boolean isCommentedHeader(CsvLine line) throws IOException, Refusal {
+    List<CsvLine> next = lines.peek(1);
+    if (next.isEmpty() || !hasOnlyNames(line) || line.first().equals("#")) {
+      return false;
+    }
+    CsvLine below = next.get(0);
+    String names = String.join("", line.cells()).substring(1).strip();
+    boolean isProse = names.contains(" ") && !isPlaceKnown;
+    if (isProse || below.size() != line.size() || below.first().startsWith("# ")) {
+      return false;
+    }
+    if (!hasOnlyNames(below)) {
+      return true;
+    }
+    if (line.first().startsWith("# ")
+        || line.size() == 1
+        || namesValues(below, rowsBelow(below)) > 0) {
+      return false;
+    }
+    if (isPlaceKnown) {
+      return true;
+    }
+    throw line.refusal("it may be the header or a comment: " + SETTINGS);
+  }
+
+  private boolean isHeader(CsvLine line) throws IOException, Refusal {
+    boolean lacksFirstName = line.size() == 2 && line.first().isEmpty();
+    if (!hasOnlyNames(line)
+        || (line.filled() < 2 && !isOneColumn && !lacksFirstName && !isPlaceKnown)) {
+      return false;
+    }
+    if (isPlaceKnown) {
+      return true;
+    }
+    if (line.first().endsWith(":") && !line.cell(1).endsWith(":") && !isOneColumn) {
+      return false;
+    }
+    List<CsvLine> rows = rowsBelow(line);
+    if (isTitle(line, rows)) {
+      return false;
+    }
+    CsvLine above = title;
+    if (above != null
+        && (above.filled() >= line.filled() + (lacksFirstName ? 1 : 0) || !isLabel(above))
+        && !(above.filled() < line.filled() && isSurelyHeader(line, rows))) {
+      throw mayBeRow(above, line);
+    }
+    if (reading != null && !hasValueBelow(0, rows)) {
+      throw mayBeRow(reading, line);
+    }
+    if (!rows.isEmpty() && resemblesRows(line, rows)) {
+      throw line.refusal("it may be the header or a row: " + SETTINGS);
+    }
+    if (isOneColumn && !rows.isEmpty() && isSpaceSeparated(line, rows.get(0))) {
+      throw line.refusal("its cells seem separated by spaces: use , ; | or a tab");
+    }
+    return true;
+  }
+
+  private static Refusal mayBeRow(CsvLine title, CsvLine header) {
+    return title.refusal(
+        "it may be a row, or a title above a header in line " + header.number() + ": " + SETTINGS);
+  }
+
+  private static boolean isLabel(CsvLine line) {
+    return line.filled() == 1 || line.first().endsWith(":");
+  }
+
+  /** Whether only more titles stand between it and a wider line that is surely the header. */
+  private boolean isTitle(CsvLine line, List<CsvLine> below) throws IOException {
+    for (CsvLine next : below) {
+      boolean isNames = hasOnlyNames(next);
+      if (next.filled() > line.filled() && next.width() > line.width()) {
+        return isNames && isSurelyHeader(next, rowsBelow(next));
+      }
+      if (!isNames && !next.first().endsWith(":")) {
+        break;
+      }
+    }
+    return false;
+  }
+
+  /** The first lines below one, without comments and repeats of it. */
+  private List<CsvLine> rowsBelow(CsvLine line) throws IOException {
+    return lines.peek(SAMPLE_LINES).stream()
+        .filter(row -> row.number() > line.number() && !row.first().startsWith("# "))
+        .filter(row -> !row.cells().equals(line.cells()))
+        .toList();
+  }
+
+  private static boolean isSurelyHeader(CsvLine line, List<CsvLine> rows) {
+    return hasValueBelow(0, rows) || 2 * namesValues(line, rows) >= line.filled();
+  }
+
+  /** How many of the line's cells stand above a number or a time. */
+  private static long namesValues(CsvLine line, List<CsvLine> rows) {
+    return IntStream.range(0, line.width()).filter(i -> hasValueBelow(i, rows)).count();
+  }
+
+  private static boolean hasValueBelow(int column, List<CsvLine> rows) {
+    return rows.stream().anyMatch(row -> CsvVocabulary.isValue(row.cell(column)));
+  }
+
+  /** Whether its cells are like those below them, as door1 is like door2. */
+  private static boolean resemblesRows(CsvLine line, List<CsvLine> rows) {
+    boolean isAllText = namesValues(line, rows) == 0;
+    // A device is numbered, as pump1 is, and a column only along with others: col1, col2.
+    if (!hasValueBelow(0, rows)
+        && rows.stream()
+            .anyMatch(row -> isName(row.first()) && !CsvVocabulary.isFailedReading(row.first()))
+        && NUMBERED.matcher(line.first()).matches()
+        && line.cells().stream().filter(NUMBERED.asMatchPredicate()).count() == 1
+        && line.filled() > 1) {
+      return true;
+    }
+    List<String> someNames = line.cells().subList(0, Math.min(line.width(), COMPARED_NAMES));
+    List<CsvLine> noHeaders =
+        rows.stream().filter(row -> !row.cells().containsAll(someNames)).toList();
+    for (int i = 0; i < line.width(); i++) {
+      int column = i;
+      String name = line.cell(i);
+      String shape = shape(name);
+      boolean isTelling = !name.isBlank() && (isAllText || !shape.equals(name));
+      if ((isAllText && CsvVocabulary.isState(name))
+          || (isTelling
+              && noHeaders.stream().anyMatch(row -> shape(row.cell(column)).equals(shape)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String shape(String cell) {
+    return DIGITS.matcher(cell).replaceAll("\0");
+  }
+
+  private static boolean isSpaceSeparated(CsvLine line, CsvLine row) {
+    String[] cells = SPACES.split(row.first(), CsvLines.MAX_CELLS);
+    return line.first().contains(" ")
+        && !line.quoted().get(0)
+        && cells.length > 1
+        && CellValue.of(cells[cells.length - 1]).kind() == CellValue.Kind.NUMBER;
+  }
+}

@@ -1,0 +1,403 @@
+package io.headwater.core.format.csv;
+
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.FormatOptions;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first of two passes over a file. It finds which lines are headers and which are rows, and
+ * what each column holds. Files that were joined repeat their titles and header, in any order of
+ * columns.
+ */
+final class CsvLayout {
+  private static final int SAMPLE_LINES = 10;
+  private static final int MAX_PREAMBLE_LINES = 100;
+
+  /** A Campbell table has a line of units and one of processing below its names. */
+  private static final int MAX_UNITS_LINES = 2;
+
+  /** HOBOware writes its counter, the time and a reading, and may leave out empty cells after. */
+  private static final int HOBO_CELLS = 3;
+
+  private static final Pattern COMMENTED_NAME = Pattern.compile("# +\\S+");
+  private static final Pattern VARYING = Pattern.compile("[\\d\\s\"\uFEFF]+");
+
+  private final CsvText text;
+  private final CsvLines lines;
+  private final char separator;
+  private final FormatOptions rules;
+  private final Map<String, CsvColumn> byName = new HashMap<>();
+
+  /** The numbers of the lines that have each job. */
+  private final BitSet headerLines = new BitSet();
+
+  private final BitSet rowLines = new BitSet();
+
+  private List<CsvColumn> columns = List.of();
+  private @Nullable CsvLine header;
+  private int rowsBelowHeader;
+  private int unitsBelowHeader;
+  private boolean hasNewNames;
+  private boolean isCampbell;
+  private boolean isHobo;
+  private boolean hasUnquotedCell;
+  private int totalLabels;
+
+  /** How the lines above the first header begin; null until it is needed. */
+  private @Nullable Set<String> titles;
+
+  /** The first row that fills its last column and has an empty cell after it. */
+  private @Nullable CsvLine overlong;
+
+  private boolean hasRowEndingEmpty;
+
+  CsvLayout(CsvText text, CsvLines lines, char separator, FormatOptions rules) {
+    this.text = text;
+    this.lines = lines;
+    this.separator = separator;
+    this.rules = rules;
+  }
+
+  /** {@code declaredHeader} is the content type's: {@code present}, {@code absent} or empty. */
+  void run(String declaredHeader) throws IOException, Refusal {
+    CsvLine first = lines.next();
+    if (first == null) {
+      throw DecodeErrors.undecodable(
+          "the CSV has no lines" + (rules.skipLines() == null ? "" : " below those of skip_lines"));
+    }
+    CsvLine line = begin(first, declaredHeader);
+    for (; line != null; line = lines.next()) {
+      read(line);
+    }
+    if (rowLines.isEmpty()) {
+      throw first.refusal(
+          "the file has a header and no rows; if that line is a row, set columns in a route");
+    }
+    if (header != null && rowsBelowHeader == 0 && hasNewNames) {
+      throw header.refusal("it may be a row, or a header with no rows: remove the line");
+    }
+    if (overlong != null && hasRowEndingEmpty && separator == ',') {
+      // A decimal comma that lacks its quotes moves each later cell into the next column.
+      throw wrongWidth(overlong);
+    }
+  }
+
+  boolean isHeader(CsvLine line) {
+    return headerLines.get(line.number());
+  }
+
+  boolean isRow(CsvLine line) {
+    return rowLines.get(line.number());
+  }
+
+  boolean isCampbell() {
+    return isCampbell;
+  }
+
+  Collection<CsvColumn> allColumns() {
+    return byName.values();
+  }
+
+  CsvQuotes quotes() {
+    if (hasUnquotedCell) {
+      return CsvQuotes.SOME_CELLS;
+    }
+    return header == null || header.quoted().get(0) ? CsvQuotes.ALL : CsvQuotes.ALL_BUT_HEADER;
+  }
+
+  /** The route's columns, else those of a header. A column with no name has the empty one. */
+  List<CsvColumn> columnsOf(@Nullable CsvLine line) {
+    List<String> names = line == null || !rules.columns().isEmpty() ? rules.columns() : names(line);
+    return names.stream().map(name -> byName.computeIfAbsent(name, CsvColumn::new)).toList();
+  }
+
+  /** Reads the file's top, and gives the first line that is still to be looked at. */
+  private @Nullable CsvLine begin(CsvLine first, String declaredHeader)
+      throws IOException, Refusal {
+    boolean hasHeader = declaredHeader.equals("present");
+    if (!rules.columns().isEmpty() && !hasHeader) {
+      columns = columnsOf(null);
+      return first;
+    }
+    if (declaredHeader.equals("absent")) {
+      throw DecodeErrors.undecodable(
+          "the CSV's content type says header=absent: set columns in a route");
+    }
+    // A sender that declares a header may number its columns.
+    if (hasHeader && first.filled() > 1 && !first.beginsWithHash() && isAsWideAsNext(first)) {
+      takeHeader(first);
+    } else {
+      takeHeader(new CsvHeader(lines, isOneColumn(first), rules.skipLines() != null).find(first));
+    }
+    return lines.next();
+  }
+
+  /** Whether no line near the top has a second cell, though each may end in a separator. */
+  private boolean isOneColumn(CsvLine first) throws IOException {
+    return first.width() == 1
+        && lines.peek(MAX_PREAMBLE_LINES).stream().allMatch(line -> line.width() == 1);
+  }
+
+  private boolean isAsWideAsNext(CsvLine line) throws IOException {
+    return lines.peek(1).stream().allMatch(next -> next.size() == line.size());
+  }
+
+  private void read(CsvLine line) throws IOException, Refusal {
+    if (isAnotherHeader(line)) {
+      takeHeader(line);
+    } else if (!skipsPreamble(line) && !isRemark(line)) {
+      takeRow(line);
+    }
+  }
+
+  private boolean isRemark(CsvLine line) throws IOException, Refusal {
+    if (CsvNonDataLines.isComment(line, columns, lines)) {
+      return true;
+    }
+    if (rowsBelowHeader == 0 && unitsBelowHeader < MAX_UNITS_LINES && isUnits(line)) {
+      unitsBelowHeader++;
+      return true;
+    }
+    if (rowsBelowHeader > 0 && isNearTop(line) && !CsvNonDataLines.hasValue(line)) {
+      CsvNonDataLines.requireNoHeader(line, columns, lines.peek(SAMPLE_LINES));
+    }
+    return CsvNonDataLines.isSummary(line, columns, lines) || isTotal(line);
+  }
+
+  /** Whether what was taken for the header and its rows may still turn out to be titles. */
+  private boolean isNearTop(CsvLine line) {
+    return line.number() <= MAX_PREAMBLE_LINES && (rules.skipLines() == null || rowLines.isEmpty());
+  }
+
+  private boolean isUnits(CsvLine line) throws IOException, Refusal {
+    if (isCampbell && header != null && line.number() <= header.number() + MAX_UNITS_LINES) {
+      return !CsvVocabulary.isValue(line.first());
+    }
+    // With no header, the operator may have said where the rows begin, and a lone line is one.
+    boolean isSettled = header == null && (rules.skipLines() != null || lines.peek(1).isEmpty());
+    boolean mayBeHeader =
+        header == null || (rules.skipLines() == null && CsvVocabulary.isUsualName(line.first()));
+    return !isSettled
+        && !CsvVocabulary.isValue(line.first())
+        && CsvNonDataLines.isUnits(line, lines.peek(SAMPLE_LINES), mayBeHeader);
+  }
+
+  /** In a column of names, one may be "total": only the sum shows that the line repeats others. */
+  private boolean isTotal(CsvLine line) throws IOException, Refusal {
+    int label = CsvNonDataLines.totalLabel(line);
+    boolean isLabelled = label >= 0 && label < columns.size();
+    boolean lacksTime =
+        line.first().isBlank() && columns.get(0).holdsOnlyValues() && rowsBelowHeader > 1;
+    totalLabels += isLabelled ? 1 : 0;
+    if ((!isLabelled && !lacksTime) || rowsBelowHeader == 0 || !CsvNonDataLines.hasValue(line)) {
+      return false;
+    }
+    if (isLabelled
+        && lacksTime
+        && (columns.get(label).holdsOnlyValues() || CsvNonDataLines.hasSum(line, columns))) {
+      return true;
+    }
+    List<CsvLine> next = lines.peek(1);
+    boolean isLast =
+        next.isEmpty()
+            || !CsvNonDataLines.hasValue(next.get(0))
+            || CsvVocabulary.isStatistic(next.get(0).first());
+    if (!isLast || totalLabels > 1) {
+      return false;
+    }
+    if (!isLabelled) {
+      return CsvNonDataLines.hasOnlySums(line, columns);
+    }
+    if (!CsvNonDataLines.hasSum(line, columns)) {
+      throw line.refusal("it looks like a total, but is not the sum of the rows: remove the line");
+    }
+    totalLabels = 0;
+    while (lines.peek(1).stream()
+        .anyMatch(statistic -> CsvVocabulary.isStatistic(statistic.first()))) {
+      lines.next();
+    }
+    return true;
+  }
+
+  /** Skips the titles of a further file, which are lines without a reading up to its header. */
+  private boolean skipsPreamble(CsvLine line) throws IOException, Refusal {
+    int above = headerLines.nextSetBit(0) - 1;
+    if (above < 1 || above > MAX_PREAMBLE_LINES || rowsBelowHeader == 0 || !mayBeTitle(line)) {
+      return false;
+    }
+    List<CsvLine> next = lines.peek(above);
+    for (int i = 0; i < next.size() && (i == 0 || mayBeTitle(next.get(i - 1))); i++) {
+      if (next.get(i).number() == line.number() + above && isAnotherHeader(next.get(i))) {
+        for (int skipped = 0; skipped < i; skipped++) {
+          lines.next();
+        }
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether it begins as one of the first file's titles does, or cannot hold a reading. */
+  private boolean mayBeTitle(CsvLine line) {
+    if (line.first().isBlank() || CsvVocabulary.isValue(line.first())) {
+      return false;
+    }
+    if (titles == null) {
+      titles = new HashSet<>();
+      for (String title : text.topLines(headerLines.nextSetBit(0) - 1)) {
+        titles.add(opening(title));
+      }
+    }
+    CsvColumn first = columns.get(0);
+    boolean isOutOfPlace =
+        first.holdsOnlyValues() || line.size() != columns.size() || line.first().contains(" ");
+    return titles.contains(opening(line.first()))
+        || (first.holdsOnlyValues() && first.holdsTimes())
+        || (line.filled() == 1 && isOutOfPlace && !CsvVocabulary.hasReading(line.first()));
+  }
+
+  /** The text up to the first separator, without the marks and digits that may vary. */
+  private String opening(String line) {
+    int end = line.indexOf(separator);
+    return VARYING.matcher(end < 0 ? line : line.substring(0, end)).replaceAll("");
+  }
+
+  /** Whether it has the same names in any order, or some of them and no values. */
+  private boolean isAnotherHeader(CsvLine line) throws Refusal {
+    if (CsvHeader.opensCampbellTable(line) && (isCampbell || rowLines.isEmpty())) {
+      return true;
+    }
+    CsvLine current = header;
+    if (current != null && line.cells().equals(current.cells())) {
+      return true;
+    }
+    // A name may begin with a digit, as 2m_temp does.
+    if (!byName.containsKey(line.first()) && CsvNonDataLines.hasValue(line)) {
+      return false;
+    }
+    List<String> names = names(line);
+    if (isSameButForCase(names, columns.stream().map(CsvColumn::name).toList())) {
+      return true;
+    }
+    long known =
+        names.stream()
+            .filter(name -> !name.isEmpty() && byName.containsKey(name))
+            .distinct()
+            .count();
+    boolean isReordered = known > 1 && known == line.filled();
+    if (!rules.columns().isEmpty()) {
+      if (isReordered) {
+        throw line.refusal(
+            "it is a header, and differs from the route's columns: remove columns, or set"
+                + " skip_lines");
+      }
+      return false;
+    }
+    return isReordered
+        || (known > 0
+            && CsvHeader.hasOnlyNames(line)
+            && CsvNonDataLines.hasWordsForValues(line, columns));
+  }
+
+  private static boolean isSameButForCase(List<String> names, List<String> others) {
+    return String.join("\0", names).equalsIgnoreCase(String.join("\0", others));
+  }
+
+  private void takeHeader(CsvLine found) throws IOException, Refusal {
+    isCampbell |= CsvHeader.opensCampbellTable(found);
+    CsvLine line = CsvHeader.opensCampbellTable(found) ? lines.next() : found;
+    if (line == null) {
+      throw found.refusal("the table ends before its line of names");
+    }
+    Set<String> distinct = new HashSet<>();
+    for (String name : names(line)) {
+      if (!name.isEmpty() && !distinct.add(name) && rules.columns().isEmpty()) {
+        throw line.refusal(
+            "the column "
+                + Text.quote(name)
+                + " comes twice; skip_lines and columns can name them anew");
+      }
+    }
+    header = line;
+    headerLines.set(line.number());
+    int known = byName.size();
+    columns = columnsOf(line);
+    hasNewNames = byName.size() > known && !isCampbell;
+    if (byName.size() > CsvLines.MAX_CELLS) {
+      throw line.refusal("the file has more than " + CsvLines.MAX_CELLS + " columns");
+    }
+    columns.forEach(CsvColumn::restartSum);
+    rowsBelowHeader = 0;
+    unitsBelowHeader = 0;
+    // With no quotes around "Date Time, GMT-05:00", the names would not line up with the cells.
+    isHobo =
+        line.first().equals("#")
+            && line.cell(1).startsWith("Date")
+            && !line.cell(2).startsWith("GMT");
+  }
+
+  private static List<String> names(CsvLine line) {
+    List<String> names = new ArrayList<>(line.width());
+    line.cells().subList(0, line.width()).forEach(cell -> names.add(cell.strip()));
+    // pandas and R write their index, which is often the time, under no name.
+    String first = names.get(0);
+    if (first.isEmpty()) {
+      names.set(0, "column_1");
+    } else if (COMMENTED_NAME.matcher(first).matches()) {
+      names.set(0, first.substring(1).strip());
+    }
+    return names;
+  }
+
+  private void takeRow(CsvLine line) throws Refusal {
+    if (line.size() < (isHobo ? Math.min(HOBO_CELLS, columns.size()) : columns.size())) {
+      throw wrongWidth(line);
+    }
+    int declared = header == null ? columns.size() : header.size();
+    for (int i = 0; i < line.size(); i++) {
+      String cell = line.cell(i);
+      if (i < columns.size() && !columns.get(i).name().isEmpty()) {
+        columns.get(i).add(cell, line.quoted().get(i));
+        hasUnquotedCell |= !cell.isEmpty() && !line.quoted().get(i);
+      } else if (!cell.isBlank()) {
+        throw line.size() == declared && rules.columns().isEmpty()
+            ? line.refusal(
+                "cell " + (i + 1) + " has a value, but its column has no name" + advice(line))
+            : wrongWidth(line);
+      }
+    }
+    if (overlong == null && line.size() > declared && line.width() == columns.size()) {
+      overlong = line;
+    }
+    hasRowEndingEmpty |= line.size() == declared && line.width() < columns.size();
+    rowLines.set(line.number());
+    rowsBelowHeader++;
+  }
+
+  private Refusal wrongWidth(CsvLine line) {
+    String expected =
+        header == null || !rules.columns().isEmpty()
+            ? "the route's columns are "
+            : "the header in line " + header.number() + " has ";
+    return line.refusal(
+        "it has " + line.size() + " cells, but " + expected + columns.size() + advice(line));
+  }
+
+  private String advice(CsvLine line) {
+    return isNearTop(line)
+        ? "; if the header is misjudged, set skip_lines or columns in a route"
+        : "";
+  }
+}

@@ -1,0 +1,49 @@
+package io.headwater.core.format.csv;
+
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.model.Refusal;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * One line of CSV that is not empty. Cells have no white space around them unless it was in quotes.
+ *
+ * @param number counted from 1 at the top of the payload
+ * @param quoted the indexes of the cells that were in quotes
+ */
+record CsvLine(int number, List<String> cells, BitSet quoted) {
+  String first() {
+    return cells.get(0);
+  }
+
+  /** Empty past the line's end. */
+  String cell(int index) {
+    return index < cells.size() ? cells.get(index) : "";
+  }
+
+  int size() {
+    return cells.size();
+  }
+
+  /** The number of cells up to the last that is not empty. */
+  int width() {
+    int width = cells.size();
+    while (width > 0 && cells.get(width - 1).isBlank()) {
+      width--;
+    }
+    return width;
+  }
+
+  int filled() {
+    return (int) cells.stream().filter(cell -> !cell.isBlank()).count();
+  }
+
+  /** Whether it begins as a comment does. A header or a row may too. */
+  boolean beginsWithHash() {
+    return first().startsWith("#");
+  }
+
+  Refusal refusal(String problem) {
+    return DecodeErrors.undecodable("CSV line " + number + ": " + problem);
+  }
+}

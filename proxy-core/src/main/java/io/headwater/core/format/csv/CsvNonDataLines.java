@@ -1,0 +1,219 @@
+package io.headwater.core.format.csv;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.value.CellValue;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Tells the lines below a header that are no readings: units, comments, notes and totals. */
+final class CsvNonDataLines {
+  private CsvNonDataLines() {}
+
+  /**
+   * Whether a line directly below the header gives units, or rules the header off.
+   *
+   * @param below the next few lines
+   * @param mayBeHeader whether one such word is reason for doubt, as it is with no header above
+   * @throws Refusal if it has words where those have numbers, and the words are no known units
+   */
+  static boolean isUnits(CsvLine line, List<CsvLine> below, boolean mayBeHeader) throws Refusal {
+    if (line.cells().stream()
+        .anyMatch(cell -> CsvVocabulary.isValue(cell) && !CsvVocabulary.isUnit(cell))) {
+      return false;
+    }
+    if (line.size() > 1
+        && !below.isEmpty()
+        && line.cells().stream().allMatch(CsvVocabulary::isRule)) {
+      return true;
+    }
+    List<Integer> words =
+        IntStream.range(0, line.width()).filter(i -> isWord(line.cell(i))).boxed().toList();
+    List<Integer> aboveValues =
+        words.stream().filter(i -> below.isEmpty() || holdsValues(i, below)).toList();
+    List<String> units =
+        aboveValues.stream().map(line::cell).filter(CsvVocabulary::isUnit).toList();
+    boolean isAligned = !below.isEmpty() && aboveValues.size() == words.size();
+    // One letter beside a device's name may be a grade or a phase.
+    boolean isPlain =
+        isAligned
+            || units.size() > 1
+            || units.stream().anyMatch(unit -> unit.length() > 1 || unit.equals("%"));
+    if (below.isEmpty()) {
+      return isPlain && units.size() == words.size();
+    }
+    if (isPlain && 2 * units.size() > aboveValues.size()) {
+      // In "tank1,max" the first cell is like those below it, so the second may be its reading.
+      if (!holdsValues(0, below)
+          && words.stream()
+              .filter(i -> !aboveValues.contains(i))
+              .map(line::cell)
+              .filter(word -> !word.endsWith(":"))
+              .anyMatch(word -> !CsvVocabulary.isUnit(word) && !CsvVocabulary.isUsualName(word))) {
+        throw unsure(line);
+      }
+      return true;
+    }
+    long strange = aboveValues.stream().map(line::cell).distinct().count();
+    if (strange > (isAligned || mayBeHeader ? 0 : 1)) {
+      throw unsure(line);
+    }
+    return false;
+  }
+
+  /** Refuses a line of words above numbers, since the lines above it would then be titles. */
+  static void requireNoHeader(CsvLine line, List<CsvColumn> columns, List<CsvLine> below)
+      throws Refusal {
+    if (line.filled() > 1
+        && !columns.get(0).holdsOnlyValues()
+        && holdsValues(0, below)
+        && line.cells().stream().noneMatch(CsvVocabulary::isFailedReading)
+        && IntStream.range(0, line.width()).filter(i -> holdsValues(i, below)).count() > 1) {
+      throw unsure(line);
+    }
+  }
+
+  static boolean isComment(CsvLine line, List<CsvColumn> columns, CsvLines lines)
+      throws IOException, Refusal {
+    if (!line.beginsWithHash() || CsvVocabulary.isFailedReading(line.first())) {
+      return false;
+    }
+    boolean isProse = line.first().startsWith("# ") || line.first().equals("#");
+    if (line.size() < columns.size() || line.width() > columns.size()) {
+      return isProse || line.filled() == 1;
+    }
+    if (!isProse || line.quoted().get(0)) {
+      return false;
+    }
+    boolean isAmongValues = columns.get(0).holdsOnlyValues() || holdsValues(0, lines.peek(1));
+    if (hasValue(line) || (!isAmongValues && CsvVocabulary.isValue(line.first().substring(1)))) {
+      throw line.refusal(
+          "it may be a comment or a row: remove it, or put its first cell in quotes");
+    }
+    return true;
+  }
+
+  /**
+   * Whether it has a word where every row above has a time or a number, and so is a note or a
+   * summary.
+   */
+  static boolean isSummary(CsvLine line, List<CsvColumn> columns, CsvLines lines)
+      throws IOException, Refusal {
+    String label = line.first();
+    CsvColumn first = columns.get(0);
+    if (CsvVocabulary.isValue(label) || label.isBlank()) {
+      return false;
+    }
+    if (!first.holdsOnlyValues()) {
+      if (hasWordsForValues(line, columns) && CsvVocabulary.isUsualName(label)) {
+        throw unsure(line);
+      }
+      return false;
+    }
+    String word = label.split(" ", 2)[0];
+    if (CsvVocabulary.isTotal(label)
+        || CsvVocabulary.isTotal(word)
+        || CsvVocabulary.isStatistic(word)) {
+      if (first.holdsTimes() || !hasValue(line)) {
+        return first.holdsTimes();
+      }
+      // Among numbers that may be ids, "Max" or "Total flow" may be one too.
+      boolean isBelowRows =
+          lines.peek(1).stream().noneMatch(next -> CsvVocabulary.isValue(next.first()));
+      if (CsvVocabulary.isTotal(label)
+          || (isBelowRows && CsvVocabulary.isStatistic(label))
+          || hasSum(line, columns)) {
+        return true;
+      }
+      throw line.refusal("it may be a summary or a row: remove it, or change its first cell");
+    }
+    if (columns.size() == 1 || CsvVocabulary.isFailedReading(label)) {
+      return false;
+    }
+    if (hasWordsForValues(line, columns)) {
+      throw unsure(line);
+    }
+    // Below numbers, one word or two may be an id whose readings are missing.
+    return line.filled() == 1
+        && !CsvVocabulary.hasReading(label)
+        && (first.holdsTimes() || label.split(" +", 3).length > 2);
+  }
+
+  /** Whether it has no number, and past its first cell has a word where the rows have numbers. */
+  static boolean hasWordsForValues(CsvLine line, List<CsvColumn> columns) {
+    return !hasValue(line)
+        && IntStream.range(1, Math.min(line.size(), columns.size()))
+            .anyMatch(i -> columns.get(i).holdsOnlyValues() && isWord(line.cell(i)));
+  }
+
+  /** The index of the line's first cell that is not empty, if it says "total"; else -1. */
+  static int totalLabel(CsvLine line) {
+    int at = 0;
+    while (line.cell(at).isBlank()) {
+      at++;
+    }
+    return !CellValue.beginsAsNumber(line.cell(at)) && CsvVocabulary.isTotal(line.cell(at))
+        ? at
+        : -1;
+  }
+
+  /** Whether a line with no label has only sums. A sum of one number shows nothing. */
+  static boolean hasOnlySums(CsvLine line, List<CsvColumn> columns) throws Refusal {
+    List<CsvColumn> summed =
+        IntStream.range(0, columns.size())
+            .filter(i -> columns.get(i).sumsTo(CellValue.of(line.cell(i))))
+            .mapToObj(columns::get)
+            .toList();
+    if (summed.stream().noneMatch(CsvColumn::hasSeveralTerms)) {
+      return false;
+    }
+    if (summed.size() < line.filled()) {
+      throw line.refusal("it may be a total or a row: remove it, or fill its first cell");
+    }
+    return true;
+  }
+
+  /** Whether it has a number other than zero that is the sum of its column. */
+  static boolean hasSum(CsvLine line, List<CsvColumn> columns) {
+    for (int i = 0; i < columns.size(); i++) {
+      if (!line.cell(i).matches("[0.,]+") && columns.get(i).sumsTo(CellValue.of(line.cell(i)))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static boolean hasValue(CsvLine line) {
+    for (String cell : line.cells()) {
+      if (CsvVocabulary.isValue(cell)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether most of the column's cells in those lines are numbers or times. */
+  private static boolean holdsValues(int column, List<CsvLine> lines) {
+    int lead = 0;
+    for (CsvLine line : lines) {
+      String cell = line.cell(column);
+      if (CsvVocabulary.isValue(cell)) {
+        lead++;
+      } else if (isWord(cell) && hasValue(line)) {
+        lead--;
+      }
+    }
+    return lead > 0;
+  }
+
+  private static boolean isWord(String cell) {
+    return !cell.isBlank() && !CsvVocabulary.isFailedReading(cell);
+  }
+
+  private static Refusal unsure(CsvLine line) {
+    return line.refusal(
+        "it has words where the rows have numbers, so it may be a header or units: set skip_lines"
+            + " in a route to the number of lines above the header, or to the number above the"
+            + " first row and name the columns");
+  }
+}

@@ -1,0 +1,26 @@
+package io.headwater.core.format.sparkplug;
+
+import io.headwater.core.model.Envelope;
+import org.jspecify.annotations.Nullable;
+
+/** What Sparkplug decoding knows of earlier messages. This base knows none and learns nothing. */
+public class Births {
+  public static final Births NONE = new Births();
+
+  /** Stands for the number of a node's session where its message has no {@code bdSeq}. */
+  static final long NO_SESSION = -1;
+
+  Births() {}
+
+  /** The birth that holds for this message. */
+  @Nullable Birth find(SparkplugTopic topic, Envelope message) {
+    return null;
+  }
+
+  void onBirth(SparkplugTopic topic, Envelope message, long session, Birth birth) {}
+
+  void onDeath(SparkplugTopic topic, Envelope message, long session) {}
+
+  /** A message could not be read without its birth. */
+  void onMissing(SparkplugTopic topic, Envelope message) {}
+}

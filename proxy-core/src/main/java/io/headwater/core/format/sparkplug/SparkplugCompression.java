@@ -1,0 +1,94 @@
+package io.headwater.core.format.sparkplug;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.UnsafeByteOperations;
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Locale;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.InflaterInputStream;
+
+/** Unpacks a payload that is the compressed body of another, as Eclipse Tahu writes it. */
+final class SparkplugCompression {
+  private static final String MARK = "SPBV1.0_COMPRESSED";
+
+  private final ByteString.Output outerFields = ByteString.newOutput();
+  private final CodedOutputStream out = CodedOutputStream.newInstance(outerFields, 64);
+  private String algorithm = "DEFLATE";
+
+  private SparkplugCompression() {}
+
+  static boolean isCompressed(ProtoMessage payload) throws IOException {
+    return payload.text(SparkplugDecoder.PAYLOAD_UUID).equals(MARK);
+  }
+
+  /** Returns the inner payload. It gets the outer one's time and seq, unless it has its own. */
+  static ByteString unpack(ProtoMessage outer, DecodeLimit room) throws IOException, Refusal {
+    SparkplugCompression compression = new SparkplugCompression();
+    compression.readFields(outer, room);
+    ByteString inner = compression.inflate(outer.bytes(SparkplugDecoder.PAYLOAD_BODY), room);
+    if (inner.isEmpty() || isCompressed(new ProtoMessage(inner))) {
+      throw new IOException("its compressed body is empty, or compressed again");
+    }
+    // Protobuf merges messages that follow each other, and the later value of a field wins.
+    return UnsafeByteOperations.unsafeWrap(
+        compression.outerFields.toByteString().concat(inner).toByteArray());
+  }
+
+  private void readFields(ProtoMessage outer, DecodeLimit room) throws IOException, Refusal {
+    for (int field : new int[] {SparkplugDecoder.PAYLOAD_TIMESTAMP, SparkplugDecoder.PAYLOAD_SEQ}) {
+      if (outer.has(field)) {
+        out.writeUInt64(field, outer.varint(field));
+      }
+    }
+    outer.forEach(
+        SparkplugDecoder.PAYLOAD_METRICS,
+        encoded -> {
+          SparkplugMetric metric = new SparkplugMetric(encoded, room);
+          if (metric.name().equals("algorithm")) {
+            algorithm = metric.text();
+          } else {
+            out.writeBytes(SparkplugDecoder.PAYLOAD_METRICS, encoded);
+          }
+        });
+    out.flush();
+  }
+
+  /** A refusal is not of the kind TOO_LARGE, since a node does not send at QoS 0 again. */
+  private ByteString inflate(ByteString body, DecodeLimit room) throws Refusal {
+    int most = (int) Math.min(room.recordBytes(), room.totalBytes());
+    byte[] plain;
+    try (InputStream in = open(body.newInput())) {
+      plain = in.readNBytes(most + 1);
+    } catch (IOException e) {
+      throw DecodeErrors.undecodable("the compressed Sparkplug payload is damaged", e);
+    }
+    if (plain.length > most) {
+      throw DecodeErrors.undecodable(
+          "the compressed Sparkplug payload unpacks to more than "
+              + Sizes.format(most)
+              + (most == room.recordBytes()
+                  ? ": raise limits.record_size"
+                  : ", the limit for one of its size"));
+    }
+    return UnsafeByteOperations.unsafeWrap(plain);
+  }
+
+  private InputStream open(InputStream packed) throws IOException, Refusal {
+    return switch (algorithm.toUpperCase(Locale.ROOT)) {
+      case "DEFLATE" -> new InflaterInputStream(packed);
+      case "GZIP" -> new GZIPInputStream(packed);
+      default ->
+          throw DecodeErrors.undecodable(
+              "the Sparkplug payload is compressed with "
+                  + Text.quote(algorithm)
+                  + ", not GZIP or DEFLATE");
+    };
+  }
+}

@@ -1,0 +1,228 @@
+package io.headwater.core.format.sparkplug;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.UnsafeByteOperations;
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.format.PayloadRecords;
+import io.headwater.core.format.RecordBuffer;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.route.decode.PayloadDecoder;
+import io.headwater.core.text.Text;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a record of each metric in one Sparkplug B message. */
+public final class SparkplugDecoder {
+  static final int PAYLOAD_TIMESTAMP = 1;
+  static final int PAYLOAD_METRICS = 2;
+  static final int PAYLOAD_SEQ = 3;
+  static final int PAYLOAD_UUID = 4;
+  static final int PAYLOAD_BODY = 5;
+
+  /** The year 9999. In microseconds, it is 1978. */
+  private static final long LAST_MILLIS = 253_402_300_799_999L;
+
+  private static final long YEAR_SECONDS = TimeUnit.DAYS.toSeconds(366);
+
+  /** A compressed payload has the room of at most this many times its size. */
+  private static final int MAX_CREDITED_RATIO = 16;
+
+  private final SparkplugTopic topic;
+  private final Envelope envelope;
+  private final Births births;
+  private final Birth birth;
+  private final DecodeLimit room;
+  private final RecordBuffer records;
+  private @Nullable JsonSlice seq;
+  private long session = Births.NO_SESSION;
+
+  private SparkplugDecoder(
+      SparkplugTopic topic, Envelope envelope, Births births, DecodeLimit room) {
+    this.topic = topic;
+    this.envelope = envelope;
+    this.births = births;
+    Birth known = topic.isBirth() ? null : births.find(topic, envelope);
+    this.birth = known == null ? new Birth() : known;
+    this.room = room;
+    this.records = new RecordBuffer(room);
+  }
+
+  /** {@code rooms} gives the room for a payload of some size. */
+  public static PayloadRecords read(
+      byte[] bytes, Envelope envelope, Births births, IntFunction<DecodeLimit> rooms)
+      throws Refusal {
+    SparkplugTopic topic = SparkplugTopic.parse(envelope.source());
+    boolean isRead = false;
+    try {
+      ByteString encoded = UnsafeByteOperations.unsafeWrap(bytes);
+      ProtoMessage payload = new ProtoMessage(encoded);
+      int size = bytes.length;
+      if (SparkplugCompression.isCompressed(payload)) {
+        int most = (int) Math.min(Integer.MAX_VALUE, (long) MAX_CREDITED_RATIO * size);
+        encoded = SparkplugCompression.unpack(payload, rooms.apply(size));
+        size = Math.min(most, Math.max(size, encoded.size()));
+        payload = new ProtoMessage(encoded);
+      }
+      PayloadRecords records =
+          new SparkplugDecoder(topic, envelope, births, rooms.apply(size)).readAll(payload);
+      isRead = true;
+      return records;
+    } catch (IOException e) {
+      throw DecodeErrors.undecodable("not Sparkplug B", e);
+    } finally {
+      if (!isRead && topic.isBirth()) {
+        // It has replaced the aliases that we knew, with ones that we cannot read.
+        births.onDeath(topic, envelope, Births.NO_SESSION);
+      }
+    }
+  }
+
+  /** The payload of an NCMD that asks a node to publish its births again. */
+  static byte[] rebirthCommand(long nowMillis) {
+    try {
+      ByteString.Output metric = ByteString.newOutput();
+      CodedOutputStream out = CodedOutputStream.newInstance(metric, 64);
+      out.writeString(SparkplugMetric.NAME, "Node Control/Rebirth");
+      out.writeUInt64(SparkplugMetric.TIMESTAMP, nowMillis);
+      out.writeUInt32(SparkplugMetric.DATATYPE, SparkplugValues.BOOLEAN);
+      out.writeBool(SparkplugMetric.BOOLEAN_VALUE, true);
+      out.flush();
+      ByteArrayOutputStream command = new ByteArrayOutputStream();
+      out = CodedOutputStream.newInstance(command, 64);
+      out.writeUInt64(PAYLOAD_TIMESTAMP, nowMillis);
+      out.writeBytes(PAYLOAD_METRICS, metric.toByteString());
+      out.flush();
+      return command.toByteArray();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private PayloadRecords readAll(ProtoMessage payload) throws IOException, Refusal {
+    // Much short text is also valid protobuf, with fields that Sparkplug lacks.
+    if (!topic.isDeath()
+        && IntStream.rangeClosed(PAYLOAD_TIMESTAMP, PAYLOAD_BODY).noneMatch(payload::has)) {
+      throw new IOException("it has none of a payload's fields");
+    }
+    if (payload.has(PAYLOAD_SEQ)) {
+      seq = JsonSlice.of(Long.toUnsignedString(payload.varint(PAYLOAD_SEQ)));
+    }
+    long micros = micros(payload.varint(PAYLOAD_TIMESTAMP), envelope.receipt().wallMicros());
+    payload.forEach(
+        PAYLOAD_METRICS, metric -> metric(new SparkplugMetric(metric, room), "", micros, 0));
+    if (payload.has(PAYLOAD_BODY) || records.count() == 0) {
+      JsonObjectWriter row = row(micros);
+      if (payload.has(PAYLOAD_BODY)) {
+        row.add("data_value", SparkplugValues.base64(payload.bytes(PAYLOAD_BODY)));
+      }
+      if (payload.has(PAYLOAD_UUID)) {
+        JsonSlice uuid = SparkplugValues.text(payload, PAYLOAD_UUID, room);
+        row.add("properties", new JsonObjectWriter().add("hw_uuid", uuid).finish());
+      }
+      records.add(row.finish());
+    }
+    if (topic.isBirth()) {
+      births.onBirth(topic, envelope, session, birth);
+    } else if (topic.isDeath()) {
+      births.onDeath(topic, envelope, session);
+    }
+    return records;
+  }
+
+  private void metric(SparkplugMetric metric, String parent, long parentMicros, int depth)
+      throws IOException, Refusal {
+    String name = name(metric, parent);
+    int type = metric.type() != SparkplugValues.UNKNOWN ? metric.type() : birth.type(name);
+    if (topic.isBirth()) {
+      birth.define(name, type);
+      if (metric.hasAlias() && !birth.alias(metric.alias(), name)) {
+        throw DecodeErrors.undecodable("the birth gives two metrics the alias " + alias(metric));
+      }
+    }
+    long micros = micros(metric.millis(), parentMicros);
+    if (name.equals("bdSeq")) {
+      session = metric.integer();
+    } else if (type == SparkplugValues.UNKNOWN && !topic.isBirth() && metric.mayBeNegative()) {
+      throw missing("whether the metric " + Text.quote(name) + " has a sign");
+    }
+    // A data message only repeats which template the birth named.
+    if (!metric.isInstance()
+        || metric.saysMoreThanItsMembers()
+        || (topic.isBirth() && metric.namesItsTemplate())) {
+      records.add(metric.describe(row(micros).addText("name", name), type, depth).finish());
+    }
+    if (metric.isInstance()) {
+      metric.forEachMember(
+          depth,
+          member -> metric(member, name + "/", micros, depth + 1),
+          parameter ->
+              records.add(metric.describeParameter(row(micros), name + "/", parameter).finish()));
+    }
+  }
+
+  private String name(SparkplugMetric metric, String parent) throws IOException, Refusal {
+    String own = metric.name();
+    if (!own.isEmpty()) {
+      return SparkplugMetric.join(parent, own);
+    }
+    if (!metric.hasAlias() || topic.isBirth()) {
+      throw DecodeErrors.undecodable("a Sparkplug metric has no name");
+    }
+    String name = birth.name(metric.alias());
+    if (name == null) {
+      throw missing("what the alias " + alias(metric) + " stands for");
+    }
+    return name;
+  }
+
+  private JsonObjectWriter row(long micros) {
+    JsonObjectWriter row =
+        new JsonObjectWriter().addText("group_id", topic.group()).addText("node_id", topic.node());
+    if (!topic.device().isEmpty()) {
+      row.addText("device_id", topic.device());
+    }
+    row.addText("message_type", topic.type());
+    if (seq != null) {
+      row.add("seq", seq);
+    }
+    return row.add(PayloadDecoder.TIME, JsonScalars.ofLong(micros));
+  }
+
+  private Refusal missing(String what) {
+    births.onMissing(topic, envelope);
+    return DecodeErrors.undecodable("no Sparkplug birth that holds for this message says " + what);
+  }
+
+  /** A timestamp of 0 is none. */
+  private long micros(long millis, long otherwise) throws Refusal {
+    // A death's own time is that of the CONNECT that left it as a will.
+    if (millis == 0 || topic.type().equals("NDEATH")) {
+      return otherwise;
+    }
+    Receipt receipt = envelope.receipt();
+    boolean isNowInSeconds =
+        receipt.clock() != Receipt.ClockState.UNSYNCED
+            && Math.abs(millis - receipt.wallTime().getEpochSecond()) < YEAR_SECONDS;
+    if (millis < 0 || millis > LAST_MILLIS || isNowInSeconds) {
+      throw DecodeErrors.undecodable(
+          "the timestamp " + Long.toUnsignedString(millis) + " is not in milliseconds");
+    }
+    return millis * 1000;
+  }
+
+  private static String alias(SparkplugMetric metric) throws IOException {
+    return Long.toUnsignedString(metric.alias());
+  }
+}

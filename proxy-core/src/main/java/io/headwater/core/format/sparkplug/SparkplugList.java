@@ -1,0 +1,36 @@
+package io.headwater.core.format.sparkplug;
+
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Refusal;
+import java.io.ByteArrayOutputStream;
+
+/** A JSON array that must fit one record: a data set's rows, or a template's members. */
+final class SparkplugList {
+  private final ByteArrayOutputStream array = new ByteArrayOutputStream();
+  private final String what;
+  private final DecodeLimit room;
+
+  SparkplugList(String what, DecodeLimit room) {
+    this.what = what;
+    this.room = room;
+    array.write('[');
+  }
+
+  void add(JsonSlice element) throws Refusal {
+    if (array.size() > 1) {
+      array.write(',');
+    }
+    element.writeTo(array);
+    room.requireTotal(array.size());
+    if (array.size() > room.recordBytes()) {
+      throw DecodeErrors.tooLarge(what, array.size(), room.recordBytes());
+    }
+  }
+
+  JsonSlice finish() {
+    array.write(']');
+    return JsonSlice.of(array.toByteArray());
+  }
+}

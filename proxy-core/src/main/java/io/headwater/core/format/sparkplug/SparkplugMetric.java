@@ -1,0 +1,237 @@
+package io.headwater.core.format.sparkplug;
+
+import com.google.protobuf.ByteString;
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Refusal;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One metric of a Sparkplug B payload, and its columns. What has no column of its own goes into
+ * {@code properties} under a name that begins with {@code hw_}, so that no table must change.
+ */
+final class SparkplugMetric {
+  static final int NAME = 1;
+  private static final int ALIAS = 2;
+  static final int TIMESTAMP = 3;
+  static final int DATATYPE = 4;
+  private static final int IS_HISTORICAL = 5;
+  private static final int IS_TRANSIENT = 6;
+  private static final int IS_NULL = 7;
+  private static final int METADATA = 8;
+  private static final int PROPERTIES = 9;
+  private static final int INT_VALUE = 10;
+  private static final int LONG_VALUE = 11;
+  static final int BOOLEAN_VALUE = 14;
+  private static final int STRING_VALUE = 15;
+  private static final int BYTES_VALUE = 16;
+  private static final int DATASET_VALUE = 17;
+  private static final int TEMPLATE_VALUE = 18;
+  private static final int EXTENSION_VALUE = 19;
+
+  private static final int TEMPLATE_VERSION = 1;
+  private static final int TEMPLATE_METRICS = 2;
+  private static final int TEMPLATE_PARAMETERS = 3;
+  private static final int TEMPLATE_REF = 4;
+  private static final int TEMPLATE_IS_DEFINITION = 5;
+
+  private static final int PARAMETER_TYPE = 2;
+  private static final int PARAMETER_INT_VALUE = 3;
+  private static final int PARAMETER_EXTENSION = 9;
+
+  private static final int MAX_TEMPLATE_DEPTH = 16;
+  private static final int MAX_NAME_CHARS = 1000;
+  private static final JsonSlice TRUE = JsonSlice.of("true");
+
+  private final ProtoMessage fields;
+  private final @Nullable ProtoMessage template;
+  private final DecodeLimit room;
+
+  /** Takes a part of a template. */
+  @FunctionalInterface
+  interface Visitor<T> {
+    void visit(T part) throws IOException, Refusal;
+  }
+
+  SparkplugMetric(ByteString encoded, DecodeLimit room) throws IOException {
+    this.fields = new ProtoMessage(encoded);
+    this.template =
+        fields.has(TEMPLATE_VALUE) ? new ProtoMessage(fields.bytes(TEMPLATE_VALUE)) : null;
+    this.room = room;
+  }
+
+  static String join(String parent, String name) throws Refusal {
+    if (parent.length() + name.length() > MAX_NAME_CHARS) {
+      throw DecodeErrors.undecodable(
+          "a metric's name has more than " + MAX_NAME_CHARS + " characters");
+    }
+    return parent + name;
+  }
+
+  String name() throws IOException {
+    return fields.text(NAME);
+  }
+
+  boolean hasAlias() {
+    return fields.has(ALIAS);
+  }
+
+  long alias() throws IOException {
+    return fields.varint(ALIAS);
+  }
+
+  int type() throws IOException {
+    return (int) fields.varint(DATATYPE);
+  }
+
+  long millis() throws IOException {
+    return fields.varint(TIMESTAMP);
+  }
+
+  String text() throws IOException {
+    return fields.text(STRING_VALUE);
+  }
+
+  long integer() throws IOException {
+    return fields.varint(INT_VALUE) | fields.varint(LONG_VALUE);
+  }
+
+  /** Whether only its type tells what its integer is. */
+  boolean mayBeNegative() throws IOException {
+    return integer() >>> 7 != 0;
+  }
+
+  /** Whether it is a template whose members are readings. */
+  boolean isInstance() throws IOException {
+    return template != null && template.varint(TEMPLATE_IS_DEFINITION) == 0;
+  }
+
+  boolean namesItsTemplate() {
+    return template != null && (template.has(TEMPLATE_REF) || template.has(TEMPLATE_VERSION));
+  }
+
+  boolean saysMoreThanItsMembers() {
+    return fields.has(PROPERTIES)
+        || fields.has(METADATA)
+        || template == null
+        || !(template.has(TEMPLATE_METRICS) || template.has(TEMPLATE_PARAMETERS));
+  }
+
+  /** {@code depth} is the number of templates around this one. */
+  void forEachMember(int depth, Visitor<SparkplugMetric> members, Visitor<ProtoMessage> parameters)
+      throws IOException, Refusal {
+    if (depth == MAX_TEMPLATE_DEPTH) {
+      throw DecodeErrors.undecodable(
+          "templates nest deeper than " + MAX_TEMPLATE_DEPTH + " levels");
+    }
+    if (template != null) {
+      template.forEach(
+          TEMPLATE_METRICS, member -> members.visit(new SparkplugMetric(member, room)));
+      template.forEach(TEMPLATE_PARAMETERS, one -> parameters.visit(new ProtoMessage(one)));
+    }
+  }
+
+  /** Adds the columns from {@code datatype} on. An instance's members are left to the caller. */
+  JsonObjectWriter describe(JsonObjectWriter row, int type, int depth) throws IOException, Refusal {
+    row.addText("datatype", SparkplugValues.typeName(type));
+    if (template != null && !isInstance()) {
+      row.add("dataset_value", members(depth));
+    } else if (fields.varint(IS_NULL) == 0) {
+      addValue(row, type);
+    }
+    if (fields.varint(IS_HISTORICAL) != 0) {
+      row.add("is_historical", TRUE);
+    }
+    Map<String, JsonSlice> notes = notes();
+    if (fields.has(PROPERTIES) || !notes.isEmpty()) {
+      ProtoMessage set = new ProtoMessage(fields.bytes(PROPERTIES));
+      row.add("properties", SparkplugValues.properties(set, notes, room));
+    }
+    return row;
+  }
+
+  /** Adds the columns from {@code name} on, for a parameter of this template. */
+  JsonObjectWriter describeParameter(JsonObjectWriter row, String parent, ProtoMessage parameter)
+      throws IOException, Refusal {
+    int type = (int) parameter.varint(PARAMETER_TYPE);
+    long integer =
+        parameter.varint(PARAMETER_INT_VALUE) | parameter.varint(PARAMETER_INT_VALUE + 1);
+    if (type == SparkplugValues.UNKNOWN && integer >>> 7 != 0) {
+      throw DecodeErrors.undecodable("a template's parameter has no type, so its sign is unknown");
+    }
+    row.addText("name", join(parent, parameter.text(NAME)));
+    row.addText("datatype", SparkplugValues.typeName(type));
+    JsonSlice scalar = SparkplugValues.scalar(parameter, PARAMETER_INT_VALUE, type, room);
+    if (scalar != null) {
+      row.add(columnOf(scalar), scalar);
+    } else if (parameter.has(PARAMETER_EXTENSION)) {
+      row.add("data_value", SparkplugValues.base64(parameter.bytes(PARAMETER_EXTENSION)));
+    }
+    if (fields.varint(IS_HISTORICAL) != 0) {
+      row.add("is_historical", TRUE);
+    }
+    return row.add("properties", new JsonObjectWriter().add("hw_parameter", TRUE).finish());
+  }
+
+  private void addValue(JsonObjectWriter row, int type) throws IOException, Refusal {
+    JsonSlice scalar = SparkplugValues.scalar(fields, INT_VALUE, type, room);
+    if (scalar != null) {
+      row.add(columnOf(scalar), scalar);
+    } else if (fields.has(BYTES_VALUE) || fields.has(EXTENSION_VALUE)) {
+      ByteString bytes = fields.bytes(fields.has(BYTES_VALUE) ? BYTES_VALUE : EXTENSION_VALUE);
+      row.add("data_value", SparkplugValues.base64(bytes));
+    } else if (fields.has(DATASET_VALUE)) {
+      ProtoMessage set = new ProtoMessage(fields.bytes(DATASET_VALUE));
+      row.add("dataset_value", SparkplugValues.dataSet(set, room));
+    }
+  }
+
+  /** A definition's values are defaults and no readings, so its members share one row. */
+  private JsonSlice members(int depth) throws IOException, Refusal {
+    SparkplugList list = new SparkplugList("a template's definition", room);
+    listMembers(list, "", depth);
+    return list.finish();
+  }
+
+  private void listMembers(SparkplugList list, String parent, int depth)
+      throws IOException, Refusal {
+    forEachMember(
+        depth,
+        member -> {
+          String name = join(parent, member.name());
+          JsonObjectWriter entry = new JsonObjectWriter().addText("name", name);
+          list.add(member.describe(entry, member.type(), depth + 1).finish());
+          if (member.isInstance()) {
+            member.listMembers(list, name + "/", depth + 1);
+          }
+        },
+        one -> list.add(describeParameter(new JsonObjectWriter(), parent, one).finish()));
+  }
+
+  private Map<String, JsonSlice> notes() throws IOException, Refusal {
+    Map<String, JsonSlice> notes = new LinkedHashMap<>();
+    if (fields.varint(IS_TRANSIENT) != 0) {
+      notes.put("hw_transient", TRUE);
+    }
+    if (fields.has(METADATA)) {
+      ProtoMessage metadata = new ProtoMessage(fields.bytes(METADATA));
+      notes.put("hw_metadata", SparkplugValues.metadata(metadata, room));
+    }
+    if (template != null && template.has(TEMPLATE_REF)) {
+      notes.put("hw_template", SparkplugValues.text(template, TEMPLATE_REF, room));
+    }
+    if (template != null && template.has(TEMPLATE_VERSION)) {
+      notes.put("hw_version", SparkplugValues.text(template, TEMPLATE_VERSION, room));
+    }
+    return notes;
+  }
+
+  private static String columnOf(JsonSlice scalar) {
+    return scalar.isString() ? "string_value" : scalar.isBoolean() ? "bool_value" : "value";
+  }
+}

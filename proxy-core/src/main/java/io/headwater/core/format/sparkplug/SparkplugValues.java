@@ -1,0 +1,231 @@
+package io.headwater.core.format.sparkplug;
+
+import com.google.protobuf.ByteString;
+import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Refusal;
+import java.io.IOException;
+import java.util.Base64;
+import java.util.Iterator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the values of Sparkplug B's metrics, properties and data sets. */
+final class SparkplugValues {
+  static final int UNKNOWN = 0;
+  static final int BOOLEAN = 11;
+
+  private static final int INT8 = 1;
+  private static final int INT16 = 2;
+  private static final int INT32 = 3;
+  private static final int INT64 = 4;
+  private static final int DATE_TIME = 13;
+  private static final int PROPERTY_IS_NULL = 2;
+  private static final int PROPERTY_SET = 9;
+  private static final int PROPERTY_SET_LIST = 10;
+  private static final int PROPERTY_EXTENSION = 11;
+  private static final int CELL_EXTENSION = 7;
+  private static final int MAX_PROPERTY_DEPTH = 8;
+  private static final int MAX_COLUMNS = 1000;
+  private static final List<String> TYPES =
+      List.of(
+          ("Unknown Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64 Float Double Boolean String"
+                  + " DateTime Text UUID DataSet Bytes File Template PropertySet PropertySetList"
+                  + " Int8Array Int16Array Int32Array Int64Array UInt8Array UInt16Array UInt32Array"
+                  + " UInt64Array FloatArray DoubleArray BooleanArray StringArray DateTimeArray")
+              .split(" ", -1));
+
+  private static final List<String> METADATA =
+      List.of(
+          "is_multi_part content_type size seq file_name file_type md5 description".split(" ", -1));
+
+  private SparkplugValues() {}
+
+  static String typeName(int type) {
+    return type >= 0 && type < TYPES.size() ? TYPES.get(type) : Integer.toUnsignedString(type);
+  }
+
+  /**
+   * A scalar, or null if there is none. All three kinds of message have an int, a long, a float, a
+   * double, a boolean and a string field, in that order from {@code first} on.
+   */
+  static @Nullable JsonSlice scalar(ProtoMessage message, int first, int type, DecodeLimit room)
+      throws IOException, Refusal {
+    if (message.has(first)) {
+      long bits = message.varint(first);
+      return integer(type == INT64 ? (int) bits : bits & 0xFFFF_FFFFL, type);
+    } else if (message.has(first + 1)) {
+      return integer(message.varint(first + 1), type);
+    } else if (message.has(first + 2)) {
+      return JsonScalars.ofFloat(message.asFloat(first + 2));
+    } else if (message.has(first + 3)) {
+      return JsonScalars.ofDouble(message.asDouble(first + 3));
+    } else if (message.has(first + 4)) {
+      return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
+    }
+    return message.has(first + 5) ? text(message, first + 5, room) : null;
+  }
+
+  static JsonSlice text(ProtoMessage message, int field, DecodeLimit room)
+      throws IOException, Refusal {
+    String text = message.text(field);
+    room.requireText(0, text);
+    return JsonScalars.string(text);
+  }
+
+  static JsonSlice base64(ByteString bytes) {
+    return JsonScalars.string(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  }
+
+  /** A MetaData as an object, with the names that its fields have in the specification. */
+  static JsonSlice metadata(ProtoMessage metadata, DecodeLimit room) throws IOException, Refusal {
+    JsonObjectWriter object = new JsonObjectWriter();
+    for (int field = 1; field <= METADATA.size(); field++) {
+      String name = METADATA.get(field - 1);
+      if (metadata.has(field)) {
+        object.add(
+            name,
+            switch (name) {
+              case "is_multi_part" -> JsonSlice.of(Boolean.toString(metadata.varint(field) != 0));
+              case "size", "seq" -> integer(metadata.varint(field), UNKNOWN);
+              default -> text(metadata, field, room);
+            });
+      }
+    }
+    return object.finish();
+  }
+
+  /**
+   * A PropertySet as an object. A list of sets becomes an object keyed by index.
+   *
+   * @param notes further members, for what a row has no column for
+   */
+  static JsonSlice properties(ProtoMessage set, Map<String, JsonSlice> notes, DecodeLimit room)
+      throws IOException, Refusal {
+    List<String> keys = names(set, 1);
+    if (keys.stream().anyMatch(notes::containsKey)) {
+      throw DecodeErrors.undecodable(
+          "a property has one of the gateway's own names, " + notes.keySet());
+    }
+    JsonObjectWriter object = members(set, keys, 0, room);
+    notes.forEach(object::add);
+    return object.finish();
+  }
+
+  private static JsonSlice nested(ByteString encoded, int depth, DecodeLimit room)
+      throws IOException, Refusal {
+    if (depth > MAX_PROPERTY_DEPTH) {
+      throw new IOException("properties nest deeper than " + MAX_PROPERTY_DEPTH + " levels");
+    }
+    ProtoMessage set = new ProtoMessage(encoded);
+    return members(set, names(set, 1), depth, room).finish();
+  }
+
+  private static JsonObjectWriter members(
+      ProtoMessage set, List<String> names, int depth, DecodeLimit room)
+      throws IOException, Refusal {
+    Iterator<String> keys = names.iterator();
+    JsonObjectWriter object = new JsonObjectWriter();
+    set.forEach(
+        2, value -> add(object, next(keys), property(new ProtoMessage(value), depth, room), room));
+    while (keys.hasNext()) {
+      add(object, keys.next(), null, room);
+    }
+    return object;
+  }
+
+  private static @Nullable JsonSlice property(ProtoMessage value, int depth, DecodeLimit room)
+      throws IOException, Refusal {
+    if (value.varint(PROPERTY_IS_NULL) != 0) {
+      return null;
+    }
+    if (value.has(PROPERTY_SET)) {
+      return nested(value.bytes(PROPERTY_SET), depth + 1, room);
+    }
+    if (value.has(PROPERTY_EXTENSION)) {
+      return base64(value.bytes(PROPERTY_EXTENSION));
+    }
+    if (!value.has(PROPERTY_SET_LIST)) {
+      return scalar(value, 3, (int) value.varint(1), room);
+    }
+    JsonObjectWriter sets = new JsonObjectWriter();
+    Iterator<String> indexes = Stream.iterate(0, i -> i + 1).map(String::valueOf).iterator();
+    new ProtoMessage(value.bytes(PROPERTY_SET_LIST))
+        .forEach(1, set -> add(sets, indexes.next(), nested(set, depth + 1, room), room));
+    return sets.finish();
+  }
+
+  private static void add(
+      JsonObjectWriter object, String key, @Nullable JsonSlice value, DecodeLimit room)
+      throws Refusal {
+    JsonSlice written = Objects.requireNonNullElse(value, JsonScalars.NULL);
+    room.requireText((long) object.length() + written.length(), key);
+    object.add(key, written);
+  }
+
+  /** A DataSet as an array with an object for each row. */
+  static JsonSlice dataSet(ProtoMessage set, DecodeLimit room) throws IOException, Refusal {
+    List<String> columns = names(set, 2);
+    List<Integer> types = set.integers(3, columns.size());
+    SparkplugList rows = new SparkplugList("a data set", room);
+    set.forEach(
+        4,
+        encoded -> {
+          Iterator<String> column = columns.iterator();
+          Iterator<Integer> type = types.iterator();
+          JsonObjectWriter row = new JsonObjectWriter();
+          new ProtoMessage(encoded)
+              .forEach(
+                  1,
+                  element -> {
+                    ProtoMessage cell = new ProtoMessage(element);
+                    JsonSlice value = scalar(cell, 1, next(type), room);
+                    add(
+                        row,
+                        next(column),
+                        cell.has(CELL_EXTENSION) ? base64(cell.bytes(CELL_EXTENSION)) : value,
+                        room);
+                  });
+          rows.add(row.finish());
+        });
+    return rows.finish();
+  }
+
+  /** Signed numbers travel in unsigned fields, widened by some senders and not by others. */
+  private static JsonSlice integer(long bits, int type) {
+    return switch (type) {
+      case INT8 -> JsonScalars.ofLong(bits >>> Byte.SIZE == 0 ? (byte) bits : (int) bits);
+      case INT16 -> JsonScalars.ofLong(bits >>> Short.SIZE == 0 ? (short) bits : (int) bits);
+      case INT32 -> JsonScalars.ofLong(bits >>> Integer.SIZE == 0 ? (int) bits : bits);
+      case INT64, DATE_TIME -> JsonScalars.ofLong(bits);
+      default -> JsonSlice.of(Long.toUnsignedString(bits));
+    };
+  }
+
+  private static List<String> names(ProtoMessage message, int field) throws IOException, Refusal {
+    Set<String> names = new LinkedHashSet<>();
+    message.forEach(
+        field,
+        name -> {
+          if (!names.add(ProtoMessage.text(name)) || names.size() > MAX_COLUMNS) {
+            throw new IOException("a set has a name twice, or more than " + MAX_COLUMNS);
+          }
+        });
+    return List.copyOf(names);
+  }
+
+  private static <T> T next(Iterator<T> described) throws IOException {
+    if (!described.hasNext()) {
+      throw new IOException("a set has more values than names and types");
+    }
+    return described.next();
+  }
+}

@@ -1,0 +1,64 @@
+package io.headwater.core.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.disk.ByteWriter;
+import org.jspecify.annotations.Nullable;
+
+/** JSON with some stretches replaced, from left to right. Copies nothing until the first. */
+public final class JsonEditor {
+  private final byte[] source;
+  private @Nullable ByteWriter edited;
+  private int copied;
+
+  public JsonEditor(byte[] source) {
+    this.source = source;
+  }
+
+  public void replace(int start, int end, String text) {
+    replace(start, end, text.getBytes(UTF_8));
+  }
+
+  void replace(int start, int end, byte[] bytes) {
+    if (edited == null) {
+      edited = new ByteWriter(source.length + bytes.length - (end - start));
+    }
+    edited.raw(source, copied, start - copied).raw(bytes);
+    copied = end;
+  }
+
+  /** Takes a member out of its object, with one comma. */
+  public void removeMember(int start, int end, boolean followsAKeptMember) {
+    if (followsAKeptMember) {
+      replace(before(start), end, "");
+    } else {
+      int next = end;
+      while (Utf8.isJsonSpace(source[next])) {
+        next++;
+      }
+      replace(start, source[next] == ',' ? next + 1 : end, "");
+    }
+  }
+
+  /** The place of the comma or the colon ahead of a token. */
+  public int before(int tokenStart) {
+    int at = tokenStart - 1;
+    while (Utf8.isJsonSpace(source[at])) {
+      at--;
+    }
+    return at;
+  }
+
+  public String original(int start, int end) {
+    return new String(source, start, end - start, UTF_8);
+  }
+
+  public byte[] result() {
+    if (edited == null) {
+      return source;
+    }
+    edited.raw(source, copied, source.length - copied);
+    copied = source.length;
+    return edited.toArray();
+  }
+}

@@ -1,0 +1,51 @@
+package io.headwater.core.json;
+
+import java.io.ByteArrayOutputStream;
+
+/** Joins values that are JSON already into an object. Its user keeps the keys distinct. */
+public final class JsonObjectWriter {
+  private final ByteArrayOutputStream out = new ByteArrayOutputStream(128);
+
+  public JsonObjectWriter() {
+    out.write('{');
+  }
+
+  /** The record for a value that is no object. */
+  public static JsonSlice wrap(JsonSlice value) {
+    return new JsonObjectWriter().add("value", value).finish();
+  }
+
+  public JsonObjectWriter add(String key, JsonSlice value) {
+    if (!isEmpty()) {
+      out.write(',');
+    }
+    JsonScalars.string(key).writeTo(out);
+    out.write(':');
+    value.writeTo(out);
+    return this;
+  }
+
+  public JsonObjectWriter addText(String key, String text) {
+    return add(key, JsonScalars.string(text));
+  }
+
+  public int length() {
+    return out.size();
+  }
+
+  public boolean isEmpty() {
+    return out.size() == 1;
+  }
+
+  /** Finishes both, as one object with these members first. Neither may be empty. */
+  public JsonSlice finishWith(JsonObjectWriter rest) {
+    out.write(',');
+    out.write(rest.out.toByteArray(), 1, rest.length() - 1);
+    return finish();
+  }
+
+  public JsonSlice finish() {
+    out.write('}');
+    return JsonSlice.of(out.toByteArray());
+  }
+}

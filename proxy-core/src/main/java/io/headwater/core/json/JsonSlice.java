@@ -1,0 +1,179 @@
+package io.headwater.core.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One JSON value, as a place in bytes that stay as they were sent. It builds no tree and reads no
+ * number. If the bytes are not JSON after all, its methods throw UncheckedIOException.
+ */
+public final class JsonSlice {
+  private final byte[] bytes;
+  private final int start;
+  private final int end;
+
+  /** Takes an object's member, or an array's element with its index as the key. */
+  @FunctionalInterface
+  public interface Visitor<E extends Exception> {
+    void visit(String key, JsonSlice value) throws E;
+  }
+
+  public JsonSlice(byte[] bytes, int offset, int length) {
+    this.bytes = bytes;
+    this.start = offset;
+    this.end = offset + length;
+  }
+
+  public static JsonSlice of(byte[] json) {
+    return new JsonSlice(json, 0, json.length);
+  }
+
+  public static JsonSlice of(String json) {
+    return of(json.getBytes(UTF_8));
+  }
+
+  public boolean isObject() {
+    return startsWith('{');
+  }
+
+  public boolean isNull() {
+    return startsWith('n');
+  }
+
+  public boolean isArray() {
+    return startsWith('[');
+  }
+
+  public boolean isString() {
+    return startsWith('"');
+  }
+
+  public boolean isBoolean() {
+    return startsWith('t') || startsWith('f');
+  }
+
+  public boolean isNumber() {
+    return startsWith('-') || (start < end && Character.isDigit(bytes[start]));
+  }
+
+  /** Whether it has a backslash, as only a string with an escape does. */
+  public boolean hasEscape() {
+    for (int at = start; at < end; at++) {
+      if (bytes[at] == '\\') {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public int length() {
+    return end - start;
+  }
+
+  /** A string's content, or any other value as it is written. */
+  public String text() {
+    if (!isString()) {
+      return toString();
+    }
+    try (JsonParser parser = parser()) {
+      parser.nextToken();
+      return parser.getText();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The value at a path of keys and array indexes joined by dots. A key may itself hold dots. */
+  public @Nullable JsonSlice find(String path) {
+    if (!isObject() && !isArray()) {
+      return null;
+    }
+    try (JsonParser parser = parser()) {
+      parser.nextToken();
+      for (int index = 0; !parser.nextValue().isStructEnd(); index++) {
+        String key = isObject() ? parser.currentName() : Integer.toString(index);
+        if (path.equals(key)) {
+          return current(parser);
+        }
+        if (path.startsWith(key) && path.charAt(key.length()) == '.') {
+          JsonSlice found = current(parser).find(path.substring(key.length() + 1));
+          if (found != null) {
+            return found;
+          }
+        } else {
+          parser.skipChildren();
+        }
+      }
+      return null;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Visits what an object or an array holds. */
+  public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
+    try (JsonParser parser = parser()) {
+      parser.nextToken();
+      for (int index = 0; !parser.nextValue().isStructEnd(); index++) {
+        visitor.visit(isObject() ? parser.currentName() : Integer.toString(index), current(parser));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public JsonParser parser() throws IOException {
+    return JsonParsers.CHECKED.createParser(bytes, start, length());
+  }
+
+  /** The value at which a {@link #parser} of this slice stands. The parser moves to its end. */
+  public JsonSlice current(JsonParser parser) throws IOException {
+    int from = (int) parser.currentTokenLocation().getByteOffset();
+    parser.skipChildren().finishToken();
+    return new JsonSlice(
+        bytes, start + from, (int) parser.currentLocation().getByteOffset() - from);
+  }
+
+  /** These bytes, with a value that was found in them replaced. */
+  public JsonSlice replace(JsonSlice part, JsonSlice replacement) {
+    ByteBuffer joined = ByteBuffer.allocate(length() - part.length() + replacement.length());
+    joined.put(bytes, start, part.start - start);
+    joined.put(replacement.bytes, replacement.start, replacement.length());
+    joined.put(bytes, part.end, end - part.end);
+    return of(joined.array());
+  }
+
+  public boolean hasSameBytes(JsonSlice other) {
+    return Arrays.equals(bytes, start, end, other.bytes, other.start, other.end);
+  }
+
+  public void writeTo(ByteArrayOutputStream out) {
+    out.write(bytes, start, length());
+  }
+
+  /** The bytes, which are shared if the slice covers its whole array. */
+  public byte[] toBytes() {
+    return length() == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, end);
+  }
+
+  @Override
+  public String toString() {
+    return new String(bytes, start, length(), UTF_8);
+  }
+
+  public boolean startsWith(byte[] prefix) {
+    return length() >= prefix.length
+        && Arrays.equals(bytes, start, start + prefix.length, prefix, 0, prefix.length);
+  }
+
+  private boolean startsWith(char first) {
+    return start < end && bytes[start] == first;
+  }
+}

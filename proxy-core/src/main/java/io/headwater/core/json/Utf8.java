@@ -1,0 +1,73 @@
+package io.headwater.core.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+import java.util.Arrays;
+
+/** Checks that bytes are UTF-8. */
+public final class Utf8 {
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
+  private Utf8() {}
+
+  public static boolean isJsonSpace(byte character) {
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+  }
+
+  /** Where the text begins, after any byte-order mark. */
+  public static int textStart(byte[] bytes) {
+    int mark = BYTE_ORDER_MARK.length;
+    return bytes.length >= mark && Arrays.equals(bytes, 0, mark, BYTE_ORDER_MARK, 0, mark)
+        ? mark
+        : 0;
+  }
+
+  /** Where it ends, before white space and the terminator that C firmware sends with a string. */
+  public static int textEnd(byte[] bytes) {
+    int end = bytes.length;
+    while (end > 0 && (bytes[end - 1] == 0 || Character.isWhitespace(bytes[end - 1]))) {
+      end--;
+    }
+    return end;
+  }
+
+  /** The offset of the first byte that is not UTF-8, or -1 if all are. */
+  public static int firstInvalid(byte[] bytes) {
+    int ascii = 0;
+    ByteBuffer all = ByteBuffer.wrap(bytes);
+    while (ascii <= bytes.length - Long.BYTES && (all.getLong(ascii) & HIGH_BITS) == 0) {
+      ascii += Long.BYTES;
+    }
+    while (ascii < bytes.length && bytes[ascii] >= 0) {
+      ascii++;
+    }
+    if (ascii == bytes.length) {
+      return -1;
+    }
+    ByteBuffer rest = all.position(ascii);
+    CharBuffer scratch = CharBuffer.allocate(256);
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    CoderResult result;
+    do {
+      result = decoder.decode(rest, scratch.clear(), true);
+    } while (result.isOverflow());
+    return result.isError() ? rest.position() : -1;
+  }
+
+  /** Whether the bytes are UTF-8 with few control characters, which take six bytes each in JSON. */
+  public static boolean isText(byte[] bytes) {
+    long controls = 0;
+    for (byte next : bytes) {
+      if (next >= 0 && next < ' ' && next != '\t' && next != '\n' && next != '\r') {
+        controls++;
+      }
+    }
+    return controls <= 1 + bytes.length / 16 && firstInvalid(bytes) < 0;
+  }
+}

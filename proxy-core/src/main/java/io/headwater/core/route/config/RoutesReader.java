@@ -1,0 +1,178 @@
+package io.headwater.core.route.config;
+
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.Scalar;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Priority;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
+import io.headwater.core.shape.DropList;
+import io.headwater.core.text.Text;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads {@code routes}. */
+public final class RoutesReader {
+  private static final List<String> KEYS =
+      List.of(
+          "match",
+          "table",
+          "destinations",
+          "priority",
+          "ignore",
+          "format",
+          "http_get",
+          "url_token",
+          "split",
+          "filter",
+          "device",
+          "pick",
+          "drop",
+          "rename",
+          "flatten",
+          "keep",
+          "headers",
+          "set",
+          "time_field",
+          "time_unit",
+          "time_pattern",
+          "time_zone",
+          "drop_unknown",
+          "system_columns");
+
+  /** A whole value that is a capture. */
+  static final Pattern CAPTURE = Pattern.compile("\\{(\\w+)}");
+
+  private RoutesReader() {}
+
+  public static List<Route> read(Section root, Function<String, String> destination)
+      throws ConfigException {
+    List<Route> routes = new ArrayList<>();
+    List<String> keys = Stream.concat(KEYS.stream(), FormatOptionsReader.KEYS.stream()).toList();
+    Set<SourcePattern> patterns = new HashSet<>();
+    for (Section entry : root.list("routes", "a route")) {
+      Route route = route(entry.allow(keys), destination);
+      if (!patterns.add(route.match())) {
+        throw entry.error(
+            "match", "an earlier route has the same match, so this one would never be used");
+      }
+      routes.add(route);
+    }
+    return List.copyOf(routes);
+  }
+
+  private static Route route(Section entry, Function<String, String> destination)
+      throws ConfigException {
+    SourcePattern match = entry.require("match", Lookalike.IN_MATCH, SourcePattern::new);
+    if (entry.get("ignore", Values::bool, false) == entry.has("table")) {
+      throw entry.error(
+          "ignore",
+          "a route needs either a table or `ignore: true`"
+              + (entry.has("table") ? ", not both" : ""));
+    }
+    if (entry.has("filter") && !entry.has("table")) {
+      throw entry.error("filter", "`ignore: true` ignores all that matches, so it takes no filter");
+    }
+    TableTemplate table = null;
+    if (entry.has("table")) {
+      table =
+          entry.require(
+              "table", Lookalike.but(Lookalike.IN_ANY, Lookalike.CAPTURE), TableTemplate::new);
+      for (String capture : table.captures()) {
+        requireCaptured(entry, "table", match, "{" + capture + "}");
+      }
+    }
+    Format format = entry.get("format", Values.oneOf(Format.class), Format.JSON);
+    ShapeRules shaping = ShapeRulesReader.read(entry, match, format);
+    Route route =
+        new Route(
+            match,
+            table,
+            reading(entry, match, format, shaping),
+            shaping,
+            entry.values("destinations", destination),
+            entry.get("priority", Values.oneOf(Priority.class), Priority.NORMAL));
+    if (entry.has("destinations") && route.destinations().isEmpty()) {
+      throw entry.error(
+          "destinations",
+          "destinations is empty; name some, remove the line for the default ones, or write"
+              + " `ignore: true` in place of the table");
+    }
+    if (shaping.systemColumns().contains(SystemColumn.HW_DEVICE) && DropList.namesDeviceOf(route)) {
+      throw entry.error(
+          "drop",
+          "drop names the device's id, so hw_device would be empty; take it out of drop, or"
+              + " hw_device out of system_columns");
+    }
+    return route;
+  }
+
+  private static ReadRules reading(
+      Section entry, SourcePattern match, Format format, ShapeRules shaping)
+      throws ConfigException {
+    String split = entry.get("split", text -> text, "true");
+    boolean isSwitch = Values.isBool(split);
+    ReadRules rules =
+        new ReadRules(
+            format,
+            !isSwitch || Values.bool(split),
+            isSwitch ? "" : entry.fieldPath("split"),
+            FilterReader.read(entry, match, shaping),
+            entry.has("device") ? device(entry, match) : "",
+            FormatOptionsReader.read(entry, format),
+            entry.get("http_get", Values::bool, false),
+            entry.get("url_token", Values::bool, false));
+    if (rules.httpGet() && rules.format() != Format.JSON && rules.format() != Format.FORM) {
+      throw entry.error("http_get", "a query is read as a form, so http_get takes no other format");
+    }
+    if (rules.format() == Format.RAW
+        && (!rules.filter().isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {
+      throw entry.error("format", "a raw payload has no fields for split, filter or device");
+    }
+    return rules;
+  }
+
+  private static String device(Section entry, SourcePattern match) throws ConfigException {
+    Scalar device = entry.scalar("device", Set.of());
+    String text = device.text();
+    if (CAPTURE.matcher(text).matches()) {
+      requireCaptured(entry, "device", match, text);
+      return text;
+    }
+    boolean isMistaken =
+        text.contains("{")
+            || match.captures().contains(text)
+            || (text.startsWith(":") && !text.equals(ReadRules.CONNECTION));
+    if (isMistaken && !device.isLiteral()) {
+      throw entry.error(
+          "device",
+          "device is one whole capture in braces, as in \"{id}\", or \":connection\", or a field's"
+              + " path. If the payload has this field, put "
+              + Lookalike.LITERAL_TAG
+              + " before it");
+    }
+    return entry.fieldPath("device");
+  }
+
+  /** Refuses a text that is a capture which the route's pattern lacks. */
+  static void requireCaptured(Section entry, String key, SourcePattern match, String text)
+      throws ConfigException {
+    Matcher capture = CAPTURE.matcher(text);
+    if (capture.matches() && !match.captures().contains(capture.group(1))) {
+      throw entry.error(key, key + " has " + Text.quote(text) + ", which match does not capture");
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package io.headwater.core.route.config;
+
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.Scalar;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
+import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.SystemColumn;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TimeRules;
+import io.headwater.core.shape.DropList;
+import io.headwater.core.text.Text;
+import io.headwater.core.time.EpochUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Reads the keys of a route that act on the way out. */
+final class ShapeRulesReader {
+  private static final Set<Lookalike> IN_DROP =
+      Lookalike.but(Lookalike.IN_PATH, Lookalike.LEADING_DOT);
+
+  /** A field that is given one column is neither a list nor a condition. */
+  private static final Set<Lookalike> IN_SOURCE =
+      Lookalike.but(Lookalike.IN_PATH, Lookalike.NAMES, Lookalike.COMPARISON);
+
+  private static final Pattern WORDS = Pattern.compile("[\\p{L}\\d_.-]+(\\s+[\\p{L}\\d_.-]+)+");
+
+  /** A capture, or a path that begins with a field of a SenML or Sparkplug record. */
+  private static final Pattern IN_MEASUREMENT =
+      Pattern.compile(
+          "(?is)\\{.*|\\.?(name|unit|time|sum|update_time|((string|bool|data)_)?value|seq|datatype"
+              + "|(group|node|device)_id|message_type|is_historical)"
+              + "|\\.?(properties|dataset_value).*");
+
+  private ShapeRulesReader() {}
+
+  static ShapeRules read(Section route, SourcePattern match, Format format) throws ConfigException {
+    boolean isRaw = format == Format.RAW;
+    ShapeRules rules =
+        new ShapeRules(
+            route.has("pick") ? route.fieldPath("pick") : "",
+            columns(route, "keep"),
+            route.get("flatten", Values::bool, false),
+            drop(route, match, isRaw),
+            columns(route, "rename"),
+            columns(route, "headers"),
+            constants(route.section("set"), match),
+            new TimeRules(
+                route.has("time_field") ? route.fieldPath("time_field") : null,
+                route.find("time_unit", EpochUnit::parse),
+                route.find("time_pattern", Values::timePattern),
+                route.find("time_zone", Values::zone)),
+            route.get("drop_unknown", Values::bool, false),
+            Set.copyOf(route.values("system_columns", Values.oneOf(SystemColumn.class))));
+    requireNothingDroppedAdded(route, match, rules);
+    requireNothingNeededDropped(route, rules);
+    if (isRaw) {
+      requireOnlyRawFields(route, rules);
+    } else if (format == Format.SENML || format == Format.SPARKPLUG) {
+      requireNoMeasurementDropped(route, rules);
+    }
+    return rules;
+  }
+
+  private static List<String> drop(Section route, SourcePattern match, boolean isRaw)
+      throws ConfigException {
+    List<String> drop = new ArrayList<>();
+    for (Scalar entry : route.names("drop", IN_DROP, RoutesReader.CAPTURE)) {
+      if (!entry.isLiteral()) {
+        RoutesReader.requireCaptured(route, "drop", match, entry.text());
+      }
+      if (!entry.isQuoted() && lacksCommas(entry.text())) {
+        throw route.error(
+            "drop",
+            "drop has "
+                + Text.quote(entry.text())
+                + ", which looks like several names; write [a, b], or put one name in quotes");
+      }
+      drop.add(entry.text());
+    }
+    if (isRaw && (drop.contains("payload") || drop.contains(".payload"))) {
+      drop.add("payload_base64");
+    }
+    return List.copyOf(drop);
+  }
+
+  /** A heading such as Wind Speed is one name. */
+  private static boolean lacksCommas(String entry) {
+    return WORDS.matcher(entry).matches()
+        && (!Character.isUpperCase(entry.charAt(0))
+            || Stream.of(entry.split("[\\s.]+")).anyMatch(Credentials::isListed));
+  }
+
+  /** A name in drop would leave the gateway after all, by a capture or a header. */
+  private static void requireNothingDroppedAdded(
+      Section route, SourcePattern match, ShapeRules rules) throws ConfigException {
+    for (String entry : rules.drop()) {
+      String dropped = "drop has " + Text.quote(entry) + ", which ";
+      String alone = "write \"." + entry + "\" to drop only the payload's own field";
+      for (String capture : match.captures()) {
+        if (capture.equalsIgnoreCase(entry) && !rules.dropsCapture(capture)) {
+          throw route.error(
+              "drop",
+              dropped + "match captures; add \"{" + capture + "}\" to drop that too, or " + alone);
+        }
+      }
+      for (Map.Entry<String, String> header : rules.headers().entrySet()) {
+        if (entry.equalsIgnoreCase(header.getKey()) || entry.equalsIgnoreCase(header.getValue())) {
+          throw route.error("drop", dropped + "headers adds; take it out there, or " + alone);
+        }
+      }
+    }
+  }
+
+  /** An entry that was meant for the top would also take a nested field that the route needs. */
+  private static void requireNothingNeededDropped(Section route, ShapeRules rules)
+      throws ConfigException {
+    DropList drop = new DropList(rules);
+    for (String path : rules.keep().keySet()) {
+      if (drop.names(path)) {
+        throw needed(route, "keep", path);
+      }
+    }
+    String picked = rules.pick().isEmpty() ? "" : rules.pick() + ".";
+    for (String path : rules.rename().keySet()) {
+      if (drop.names(picked + path) && rules.drop().stream().noneMatch(path::equalsIgnoreCase)) {
+        throw needed(route, "rename", path);
+      }
+    }
+  }
+
+  private static ConfigException needed(Section route, String key, String path) {
+    return route.error(
+        key,
+        key
+            + " has "
+            + Text.quote(path)
+            + ", which drop names, since it acts at any depth; take one out, or begin the entry in"
+            + " drop with a dot to drop only that path");
+  }
+
+  private static void requireNoMeasurementDropped(Section route, ShapeRules rules)
+      throws ConfigException {
+    for (String entry : rules.drop()) {
+      if (!IN_MEASUREMENT.matcher(entry).matches()) {
+        throw route.error(
+            "drop",
+            "this format gives a row for each measurement, and "
+                + Text.quote(entry)
+                + " is none of its columns; to leave measurements out, list the others in filter,"
+                + " as in {name: [a, b]}");
+      }
+    }
+  }
+
+  private static void requireOnlyRawFields(Section route, ShapeRules rules) throws ConfigException {
+    Map<String, List<String>> named = new LinkedHashMap<>();
+    named.put("drop", rules.dropsBeyondRaw());
+    named.put("pick", rules.pick().isEmpty() ? List.of() : List.of(rules.pick()));
+    named.put("keep", List.copyOf(rules.keep().keySet()));
+    named.put("rename", List.copyOf(rules.rename().keySet()));
+    for (Map.Entry<String, List<String>> step : named.entrySet()) {
+      for (String field : step.getValue()) {
+        if (!ShapeRules.RAW_FIELDS.contains(field)) {
+          throw route.error(
+              step.getKey(),
+              "a raw payload is sent whole, so "
+                  + step.getKey()
+                  + " cannot reach "
+                  + Text.quote(field)
+                  + " in it; name its format, or one of "
+                  + String.join(", ", ShapeRules.RAW_FIELDS));
+        }
+      }
+    }
+  }
+
+  private static Map<String, String> columns(Section route, String key) throws ConfigException {
+    Section pairs = route.section(key);
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (String from : pairs.keys(IN_SOURCE)) {
+      columns.put(from, pairs.require(from, Lookalike.IN_COLUMN, text -> text));
+    }
+    return columns;
+  }
+
+  private static Map<String, String> constants(Section set, SourcePattern match)
+      throws ConfigException {
+    Map<String, String> constants = new LinkedHashMap<>();
+    for (String column : set.keys(Lookalike.IN_COLUMN)) {
+      Scalar value = set.scalar(column, Lookalike.IN_CONSTANT);
+      String text = value.text();
+      JsonSlice json = value.isQuoted() ? JsonScalars.string(text) : JsonScalars.typed(text);
+      if (value.isTrueOrFalse()) {
+        json = JsonSlice.of(text.toLowerCase(Locale.ROOT));
+      } else if (value.isNull()) {
+        json = JsonSlice.of("null");
+      } else if (!value.isLiteral()
+          && text.matches("[$:<%].+")
+          && match.captures().contains(text.replaceAll("[$:<>%]", ""))) {
+        throw set.error(
+            column, column + " has " + Text.quote(text) + ", which " + Lookalike.CAPTURE.advice());
+      }
+      constants.put(column, json.toString());
+    }
+    return constants;
+  }
+}

@@ -1,0 +1,162 @@
+package io.headwater.core.route.decode;
+
+import io.headwater.core.format.AlternateReadings;
+import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.format.PayloadRecords;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.route.FilterValue;
+import io.headwater.core.route.ReadRules;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The records of one message that pass its route's filter, each with its envelope. */
+public final class DecodedMessage {
+  /** A longer field is not taken for a device's id. */
+  private static final int MAX_DEVICE_BYTES = 256;
+
+  /** What a further envelope costs in memory beside its bytes. */
+  private static final int ENVELOPE_OVERHEAD_BYTES = 256;
+
+  /** Past so many in one message, a filtered record counts for the message's sender. */
+  private static final int MAX_FILTERED_DEVICES = 1024;
+
+  private final PayloadRecords records;
+  private final int skippedLines;
+  private Envelope envelope;
+  private final BitSet filtered = new BitSet(0);
+
+  /** The envelope of the record at each index where the device changes. */
+  private final Map<Integer, Envelope> changes = new HashMap<>();
+
+  private final Map<String, Integer> filteredByDevice = new HashMap<>();
+  private String latestId = "";
+  private int seen;
+  private long bytes;
+
+  /** Takes one record. */
+  @FunctionalInterface
+  public interface Visitor {
+    void visit(Envelope envelope, byte[] from, int offset, int length);
+  }
+
+  private DecodedMessage(PayloadRecords records, int skippedLines, Envelope envelope) {
+    this.skippedLines = skippedLines;
+    this.records = records;
+    this.envelope = envelope;
+  }
+
+  static DecodedMessage select(
+      PayloadRecords records,
+      int skippedLines,
+      Envelope envelope,
+      ReadRules rules,
+      DecodeLimit room)
+      throws Refusal {
+    DecodedMessage decoded = new DecodedMessage(records, skippedLines, envelope);
+    records.forEach(
+        (from, offset, length) -> decoded.look(new JsonSlice(from, offset, length), rules, room));
+    return decoded;
+  }
+
+  public int count() {
+    return records.count() - filtered();
+  }
+
+  /** The number of records that the filter took out. */
+  public int filtered() {
+    return filtered.cardinality();
+  }
+
+  /** The same number, by the device that the records name; empty stands for none. */
+  public Map<String, Integer> filteredByDevice() {
+    return filteredByDevice;
+  }
+
+  /** The lines of CSV that were taken for neither a header nor a row. */
+  public int skippedLines() {
+    return skippedLines;
+  }
+
+  /** What the records add to the queue, roughly. */
+  public long bytes() {
+    return bytes;
+  }
+
+  public void markAsUpload() {
+    envelope = envelope.asUpload();
+    changes.replaceAll((index, changed) -> changed.asUpload());
+  }
+
+  public void forEach(Visitor visitor) {
+    records.forEach(
+        new PayloadRecords.Visitor<RuntimeException>() {
+          private Envelope current = envelope;
+          private int index;
+
+          @Override
+          public void visit(byte[] from, int offset, int length) {
+            if (!filtered.get(index)) {
+              current = changes.isEmpty() ? current : changes.getOrDefault(index, current);
+              visitor.visit(current, from, offset, length);
+            }
+            index++;
+          }
+        });
+  }
+
+  private void look(JsonSlice record, ReadRules rules, DecodeLimit room) throws Refusal {
+    int index = seen++;
+    boolean hasFields = envelope.routing().format() != Format.RAW;
+    if (hasFields && !passes(record, rules.filter())) {
+      filtered.set(index);
+      countFiltered(
+          rules.devicePath().isEmpty()
+              ? ""
+              : deviceId(AlternateReadings.asWritten(record, rules.devicePath())));
+      return;
+    }
+    bytes += record.length();
+    if (hasFields && !rules.devicePath().isEmpty()) {
+      String id = deviceId(AlternateReadings.asWritten(record, rules.devicePath()));
+      if (!id.equals(latestId)) {
+        latestId = id;
+        Envelope latest = id.isEmpty() ? envelope : envelope.withDevice(id);
+        changes.put(index, latest);
+        bytes += changes.size() > 1 ? latest.bytes() + ENVELOPE_OVERHEAD_BYTES : 0;
+        room.requireTotal(bytes);
+      }
+    }
+  }
+
+  private void countFiltered(String id) {
+    boolean fits =
+        filteredByDevice.size() < MAX_FILTERED_DEVICES || filteredByDevice.containsKey(id);
+    filteredByDevice.merge(fits ? id : "", 1, Integer::sum);
+  }
+
+  /** Empty if the field names no device. */
+  private static String deviceId(@Nullable JsonSlice field) {
+    boolean isId =
+        field != null
+            && (field.isString() || field.isNumber())
+            && field.length() <= MAX_DEVICE_BYTES;
+    return field != null && isId ? field.text() : "";
+  }
+
+  private static boolean passes(JsonSlice record, Map<String, List<FilterValue>> filter) {
+    for (Map.Entry<String, List<FilterValue>> condition : filter.entrySet()) {
+      String path = condition.getKey();
+      if (!RecordFilter.passes(
+          record.find(path), AlternateReadings.find(record, path), condition.getValue())) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

@@ -1,0 +1,60 @@
+package io.headwater.core.route.decode;
+
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.route.FilterValue;
+import java.math.BigDecimal;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a field with the values of a route's {@code filter}. */
+final class RecordFilter {
+  /** Reading a number takes time that grows with the square of its digits. */
+  private static final int MAX_NUMBER_CHARS = 1000;
+
+  private RecordFilter() {}
+
+  /**
+   * Whether a field has any of the values.
+   *
+   * @param field null if the record lacks it
+   * @param other its {@code AlternateReadings other reading}, if it has one
+   */
+  static boolean passes(
+      @Nullable JsonSlice field, @Nullable JsonSlice other, List<FilterValue> values) {
+    for (FilterValue wanted : values) {
+      if ((field == null ? wanted.kind() == FilterValue.Kind.NULL : is(field, wanted))
+          || (other != null && wanted.kind() != FilterValue.Kind.ANY && is(other, wanted))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean is(JsonSlice field, FilterValue wanted) {
+    return switch (wanted.kind()) {
+      case ANY -> !field.isNull();
+      case NULL -> field.isNull() || field.text().equals(wanted.text());
+      case TRUE -> isWord(field.text(), "true", wanted);
+      case FALSE -> isWord(field.text(), "false", wanted);
+      case NUMBER -> isSameNumber(field.text(), wanted.text());
+      case TEXT ->
+          field.isNumber()
+              ? isSameNumber(field.text(), wanted.text())
+              : field.text().equals(wanted.text());
+    };
+  }
+
+  private static boolean isWord(String sent, String meaning, FilterValue wanted) {
+    return sent.equalsIgnoreCase(meaning) || sent.equalsIgnoreCase(wanted.text());
+  }
+
+  private static boolean isSameNumber(String sent, String wanted) {
+    try {
+      return sent.equals(wanted)
+          || (sent.length() <= MAX_NUMBER_CHARS
+              && new BigDecimal(sent).compareTo(new BigDecimal(wanted)) == 0);
+    } catch (NumberFormatException noNumber) {
+      return false;
+    }
+  }
+}

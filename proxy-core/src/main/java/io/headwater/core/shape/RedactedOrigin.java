@@ -1,0 +1,16 @@
+package io.headwater.core.shape;
+
+import io.headwater.core.model.Envelope;
+
+/**
+ * What a destination may be told of a record beside its row.
+ *
+ * @param source with {@code {name}} in place of each capture that the route drops
+ * @param device empty if the route drops the field or capture that it came from
+ * @param hidesFields whether the payload may hold fields that must stay in the gateway
+ */
+public record RedactedOrigin(String source, String device, boolean hidesFields) {
+  static RedactedOrigin of(Envelope envelope, boolean hidesFields) {
+    return new RedactedOrigin(envelope.source(), envelope.sender().device(), hidesFields);
+  }
+}

@@ -1,6 +1,0 @@
-package io.headwater.core.shape;
-
-import io.headwater.core.destination.Row;
-
-/** A row as its route made it, before it is fitted to its table. */
-public record Shaped(Row row, FitRules rules) {}

@@ -1,0 +1,85 @@
+package io.headwater.core.shape;
+
+import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.text.Text;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The columns of one row as they are gathered. No column silently takes the place of another. */
+final class ShapedColumns {
+  private static final int MAX_COLUMNS = 10_000;
+
+  private final JsonObjectWriter row = new JsonObjectWriter();
+  private final Map<String, Column> byName = new HashMap<>();
+  private final Row source;
+  private final Map<String, String> otherReadings = new HashMap<>();
+  private final Set<String> timestamps = new HashSet<>();
+  private final List<FlatColumn> flattened = new ArrayList<>();
+
+  private record Column(String kind, String origin, JsonSlice value) {
+    String describe() {
+      return "the " + kind + " " + Text.quote(origin);
+    }
+  }
+
+  /** What is known of the source's fields follows them to their columns. */
+  ShapedColumns(Row source) {
+    this.source = source;
+  }
+
+  void addField(String name, String path, JsonSlice value) throws UnfitException {
+    add(name, new Column("field", path, value));
+    if (source.timestampFields().contains(path)) {
+      timestamps.add(name);
+    }
+    String other = source.otherReadings().get(path);
+    if (other != null) {
+      otherReadings.put(name, other);
+    }
+  }
+
+  /** Adds what the route brings. The payload may repeat it, as long as the two agree. */
+  void addExtra(String name, String kind, String origin, JsonSlice value) throws UnfitException {
+    Column earlier = byName.get(name);
+    if (earlier == null
+        || !(earlier.value().text().equals(value.text())
+            || value.toString().equals(otherReadings.get(name)))) {
+      add(name, new Column(kind, origin, value));
+    }
+  }
+
+  void noteFlattened(FlatColumn column) {
+    flattened.add(column);
+  }
+
+  List<FlatColumn> flattened() {
+    return flattened;
+  }
+
+  Row finish() {
+    return new Row(row.finish().toBytes(), timestamps).withOtherReadings(otherReadings);
+  }
+
+  private void add(String name, Column column) throws UnfitException {
+    Column earlier = byName.putIfAbsent(name, column);
+    if (earlier != null) {
+      throw new UnfitException(
+          earlier.describe()
+              + " and "
+              + column.describe()
+              + " both give the column "
+              + Text.quote(name)
+              + ": rename or drop one in the route");
+    }
+    if (byName.size() > MAX_COLUMNS) {
+      throw new UnfitException("the row has more than " + MAX_COLUMNS + " columns");
+    }
+    row.add(name, column.value());
+  }
+}

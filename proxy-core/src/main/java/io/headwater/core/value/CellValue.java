@@ -1,0 +1,162 @@
+package io.headwater.core.value;
+
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a cell's text can mean, apart from itself. No number passes through a double.
+ *
+ * @param withPoint its JSON if the decimal mark is a point; null if it then has none
+ * @param withComma the same for a comma
+ */
+public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String withComma) {
+  private static final CellValue WORD = new CellValue(Kind.WORD, null, null);
+  private static final int MAX_NUMBER_CHARS = 810;
+
+  /** Not in every letter case, since Nan is a name. */
+  private static final Pattern NO_VALUE =
+      Pattern.compile("null|NULL|[+-]?(nan|NaN|NAN|inf|Inf|INF|infinity|Infinity|INFINITY)");
+
+  private static final Set<String> TRUE = Set.of("true", "True", "TRUE");
+  private static final Set<String> FALSE = Set.of("false", "False", "FALSE");
+  private static final Pattern WITH_POINT = numeral("\\.", ",");
+  private static final Pattern WITH_COMMA = numeral(",", ".");
+  private static final Pattern NOT_A_DIGIT = Pattern.compile("\\D");
+  private static final Pattern LEADING_ZEROS = Pattern.compile("^0+(?=\\d)");
+
+  /** A number with leading zeros, a telephone number or an IP address. */
+  private static final Pattern CODE =
+      Pattern.compile("0\\d.*|\\+[\\d ]{8,}|\\d+( \\d{3}){2,}|\\d{1,3}(\\.\\d{3}){3}");
+
+  /** Not kwh_rev, which is energy in reverse, nor conversion. */
+  private static final Pattern VERSION_NAME =
+      Pattern.compile(
+          "(?i)(.*[ _.-])?(fw|ver|release|build)|((fw|sw|hw|board)[ _.-]?)?(ver|rev)"
+              + "|.*(firmware|software|revision|(?<!(?<![a-z])(con|in|di))version).*");
+
+  public enum Kind {
+    EMPTY,
+    /** A word for no value, such as {@code NaN}. */
+    NULL,
+    BOOLEAN,
+    NUMBER,
+    /** It can be read as a number, but is written as an identifier is. */
+    CODE,
+    WORD
+  }
+
+  public static CellValue of(String cell) {
+    String text = cell.strip();
+    if (text.isEmpty()) {
+      return same(Kind.EMPTY, "null");
+    }
+    if (text.length() > MAX_NUMBER_CHARS) {
+      return WORD;
+    }
+    if (beginsAsNumber(text)) {
+      return isPlainWhole(text) ? same(Kind.NUMBER, text) : number(text);
+    }
+    if (TRUE.contains(text) || FALSE.contains(text)) {
+      return same(Kind.BOOLEAN, Boolean.toString(TRUE.contains(text)));
+    }
+    return NO_VALUE.matcher(text).matches() ? same(Kind.NULL, "null") : WORD;
+  }
+
+  /** Whether a digit comes first, or after a sign and a decimal mark, as in a number or a date. */
+  public static boolean beginsAsNumber(String text) {
+    int at = !text.isEmpty() && "+-\u2212".indexOf(text.charAt(0)) >= 0 ? 1 : 0;
+    at += at < text.length() && ".,".indexOf(text.charAt(at)) >= 0 ? 1 : 0;
+    return at < text.length() && isDigit(text.charAt(at));
+  }
+
+  /** Whether it is a thousand and more in one country, and a little over one in another. */
+  public boolean isAmbiguous() {
+    return withPoint != null && withComma != null && !withPoint.equals(withComma);
+  }
+
+  /** Whether it has a reading with that decimal mark. The empty mark stands for either. */
+  public boolean isWrittenWith(String mark) {
+    return mark.isEmpty() ? !isAmbiguous() : (mark.equals(".") ? withPoint : withComma) != null;
+  }
+
+  /** Whether it has a fraction and its column is named as a version's, where 1.10 is not 1.1. */
+  public boolean isVersionIn(String column) {
+    return withPoint != null && withPoint.indexOf('.') > 0 && isVersionName(column);
+  }
+
+  public static boolean isVersionName(String column) {
+    return column.length() < 100 && VERSION_NAME.matcher(column).matches();
+  }
+
+  /**
+   * Its only reading, else that with the decimal mark; null if it has none. With no mark to choose
+   * by, the two readings come as an array, which no column of numbers takes.
+   */
+  public @Nullable String json(String mark) {
+    if (!isAmbiguous()) {
+      return withPoint != null ? withPoint : withComma;
+    }
+    if (mark.isEmpty()) {
+      return "[" + withPoint + "," + withComma + "]";
+    }
+    return mark.equals(".") ? withPoint : withComma;
+  }
+
+  private static CellValue same(Kind kind, String json) {
+    return new CellValue(kind, json, json);
+  }
+
+  private static CellValue number(String text) {
+    String withPoint = json(WITH_POINT.matcher(text));
+    String withComma = json(WITH_COMMA.matcher(text));
+    if (withPoint == null && withComma == null) {
+      return WORD;
+    }
+    return new CellValue(
+        CODE.matcher(text).matches() ? Kind.CODE : Kind.NUMBER, withPoint, withComma);
+  }
+
+  /** Its groups are the sign, plain digits, grouped digits, the fraction and the exponent. */
+  private static Pattern numeral(String mark, String thousands) {
+    return Pattern.compile(
+        "([+\\-\u2212]?)(?:(\\d{0,400}+)|([1-9]\\d{0,2}(?:["
+            + thousands
+            + " \u00a0\u202f'\u2019]\\d{3}){1,9}))(?:"
+            + mark
+            + "(\\d{1,400}+))?([eE][+-]?\\d{1,3})?");
+  }
+
+  private static @Nullable String json(Matcher numeral) {
+    if (!numeral.matches()) {
+      return null;
+    }
+    String whole = numeral.group(2);
+    if (whole == null) {
+      whole = NOT_A_DIGIT.matcher(numeral.group(3)).replaceAll("");
+    } else if (whole.isEmpty()) {
+      whole = "0";
+    } else if (whole.length() > 1 && whole.charAt(0) == '0') {
+      whole = LEADING_ZEROS.matcher(whole).replaceFirst("");
+    }
+    return (numeral.group(1).isEmpty() || numeral.group(1).equals("+") ? "" : "-")
+        + whole
+        + (numeral.group(4) == null ? "" : "." + numeral.group(4))
+        + (numeral.group(5) == null ? "" : numeral.group(5));
+  }
+
+  /** The commonest cell, which is spared the patterns. */
+  private static boolean isPlainWhole(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (!isDigit(text.charAt(i))) {
+        return false;
+      }
+    }
+    return text.length() == 1 || (text.charAt(0) != '0' && text.length() <= 400);
+  }
+
+  private static boolean isDigit(char character) {
+    return character >= '0' && character <= '9';
+  }
+}
