@@ -1,7 +1,15 @@
 package io.headwater.bigquery;
 
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.type.DestinationContext;
+import io.headwater.core.destination.type.DestinationSettings;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param timeColumn the column that gets the time of each event, if any
  */
 public record BigQuerySettings(
-    URI endpoint, @Nullable ServiceAccountKey key, @Nullable String timeColumn) {
+    URI endpoint, @Nullable ServiceAccountKey key, @Nullable String timeColumn)
+    implements DestinationSettings {
   public static final URI GOOGLE = URI.create("https://bigquerystorage.googleapis.com:443");
 
   private static final String FORM = "give a host such as bigquerystorage.googleapis.com";
@@ -55,6 +64,27 @@ public record BigQuerySettings(
         && url.getUserInfo() == null
         && ("https".equals(url.getScheme())
             || ("http".equals(url.getScheme()) && LOOPBACK.matcher(url.getHost()).matches()));
+  }
+
+  @Override
+  public Destination create(DestinationContext context) throws IOException {
+    return new BigQueryDestination(
+        this, LinkSettings.of(context.forwarding()), context.environment());
+  }
+
+  @Override
+  public String whereRowsGo() {
+    return "go to BigQuery at " + endpoint + ", using " + writer();
+  }
+
+  @Override
+  public TableSql tableSql() {
+    return new TableSql(
+        new BigQueryDialect(),
+        key == null ? "SERVICE_ACCOUNT_EMAIL" : key.email(),
+        timeColumn == null
+            ? List.of()
+            : List.of(new Column(timeColumn, ColumnType.Scalar.TIMESTAMP, true)));
   }
 
   boolean isPlaintext() {

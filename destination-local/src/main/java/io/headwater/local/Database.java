@@ -191,7 +191,7 @@ final class Database implements AutoCloseable {
         connection.close();
       }
     } catch (SQLException e) {
-      LOG.warn("The local database did not close cleanly: {}", QueryException.oneLine(e));
+      LOG.warn("The local database did not close cleanly: {}", Errors.oneLine(e));
     }
   }
 
@@ -231,7 +231,7 @@ final class Database implements AutoCloseable {
       return "DuckDB's native library cannot be loaded: "
           + Objects.requireNonNullElse(failure.getCause(), failure);
     }
-    String detail = QueryException.oneLine(failure);
+    String detail = Errors.oneLine(failure);
     return detail.contains("Could not set lock")
         ? "another process has the local database open: "
             + detail.replaceFirst("\\.? See also .*", "")

@@ -1,6 +1,8 @@
 package io.headwater.local;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.text.Sizes;
 import java.io.File;
 import java.io.IOException;

@@ -1,5 +1,9 @@
 package io.headwater.local;
 
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.text.Text;
+import java.sql.SQLException;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Tells DuckDB's failures apart. Its driver gives no codes, so this goes by their text. */
@@ -12,6 +16,12 @@ final class Errors {
   /** A query can put any text in an error, but not at its start. */
   private static final Pattern FROM_STORAGE =
       Pattern.compile("(Data Corruption|IO|FATAL) Error|the local database in ");
+
+  /** DuckDB quotes the statement, which is ours rather than the one that was typed. */
+  private static final Pattern EXCERPT = Pattern.compile("(?s)\n\n(LINE \\d+|Stack Trace):.*");
+
+  private static final Pattern DRIVER_PREAMBLE =
+      Pattern.compile("(?s).*closed pending query result\nError: ");
 
   private Errors() {}
 
@@ -36,5 +46,18 @@ final class Errors {
 
   static boolean isOutOfMemory(Throwable failure) {
     return String.valueOf(failure.getMessage()).contains("Out of Memory Error");
+  }
+
+  /** The cause of a failure, without what the driver adds around it. */
+  static String oneLine(Throwable failure) {
+    String message =
+        failure instanceof SQLException ? String.valueOf(failure.getMessage()) : failure.toString();
+    Matcher preamble = DRIVER_PREAMBLE.matcher(message);
+    String own = preamble.lookingAt() ? message.substring(preamble.end()) : message;
+    return EXCERPT
+        .matcher(Text.shorten(own, QueryException.MAX_CHARS))
+        .replaceFirst("")
+        .strip()
+        .replaceAll("\\s*\n\\s*", " ");
   }
 }

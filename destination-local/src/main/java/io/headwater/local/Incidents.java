@@ -1,6 +1,7 @@
 package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.database.LocalIncident;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import java.io.IOException;

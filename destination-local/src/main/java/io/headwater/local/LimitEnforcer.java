@@ -1,5 +1,6 @@
 package io.headwater.local;
 
+import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.sql.Connection;

@@ -2,11 +2,16 @@ package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.database.LocalStatus;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
+import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
@@ -37,7 +42,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stores rows in DuckDB and answers queries. Thread-safe. DuckDB is loaded at its first use. */
-public final class LocalDestination implements Destination {
+public final class LocalDestination implements LocalDatabase {
   private static final Logger LOG = LoggerFactory.getLogger(LocalDestination.class);
   private static final int MAX_BATCH_BYTES = 16 * Sizes.MB;
   private static final int QUERY_THREADS = 2;
@@ -94,6 +99,7 @@ public final class LocalDestination implements Destination {
   }
 
   /** Makes the directory if it can, and does a round of {@link #maintain} every second. */
+  @Override
   public synchronized void start() {
     try {
       database.createDirectory();
@@ -112,14 +118,14 @@ public final class LocalDestination implements Destination {
         });
   }
 
-  /** They hold from the next round or batch on. Does not block. */
+  @Override
   public synchronized void setLimits(LocalLimits limits) {
     if (!writerThread.isShutdown()) {
       writerThread.execute(() -> store.setLimits(limits));
     }
   }
 
-  /** From memory. */
+  @Override
   public LocalStatus status() {
     return store.status();
   }
@@ -137,7 +143,7 @@ public final class LocalDestination implements Destination {
     }
   }
 
-  /** Runs one read-only statement. Fails with a {@link QueryException}. */
+  @Override
   public CompletableFuture<SqlResult> query(String sql) {
     try {
       return call(queryThreads, () -> queryAndHeal(sql));
@@ -293,7 +299,7 @@ public final class LocalDestination implements Destination {
   private DeliveryFailure failure(Throwable cause) {
     return new DeliveryFailure(
         DeliveryFailure.Problem.OTHER,
-        QueryException.oneLine(cause),
+        Errors.oneLine(cause),
         "Records are held and delivery is retried; check that "
             + directory
             + " is writable, has space, and is not open in another program.");

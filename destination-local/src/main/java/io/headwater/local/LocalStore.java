@@ -4,6 +4,9 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.database.LocalStatus;
+import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.text.Sizes;
@@ -186,7 +189,7 @@ final class LocalStore {
   /** Lets go of the database after any failure, which is how DuckDB recovers. */
   void recover(Throwable failure) {
     if (damage == null && Errors.isDamage(failure)) {
-      damage = QueryException.oneLine(failure).replaceFirst("^.* cannot be opened: ", "");
+      damage = Errors.oneLine(failure).replaceFirst("^.* cannot be opened: ", "");
       retryAt = Long.MIN_VALUE;
     }
     disconnect();
@@ -201,7 +204,7 @@ final class LocalStore {
   }
 
   DeliveryFailure diskFull(Throwable failure) {
-    return budget.diskFull(QueryException.oneLine(failure));
+    return budget.diskFull(Errors.oneLine(failure));
   }
 
   void close() {
@@ -396,8 +399,7 @@ final class LocalStore {
   private void postpone(Exception failure) {
     if (retrySeconds == RETRY_SECONDS && !Errors.isDamage(failure) && database.isRunning()) {
       LOG.warn(
-          "The local database's upkeep failed, and is tried again: {}",
-          QueryException.oneLine(failure));
+          "The local database's upkeep failed, and is tried again: {}", Errors.oneLine(failure));
     }
     waitLonger();
     recover(failure);

@@ -1,5 +1,6 @@
 package io.headwater.local;
 
+import io.headwater.core.destination.database.QueryException;
 import java.util.concurrent.TimeUnit;
 
 /**

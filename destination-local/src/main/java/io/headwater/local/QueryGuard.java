@@ -1,5 +1,6 @@
 package io.headwater.local;
 
+import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.text.Text;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;

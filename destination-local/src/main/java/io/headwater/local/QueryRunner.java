@@ -1,5 +1,7 @@
 package io.headwater.local;
 
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.text.Sizes;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -62,7 +64,7 @@ final class QueryRunner {
       throw new QueryException(
           "the query was stopped at the time limit of " + limits.timeoutSeconds() + "s");
     } catch (SQLException e) {
-      throw new QueryException(QueryException.oneLine(e));
+      throw new QueryException(Errors.oneLine(e));
     }
   }
 
@@ -94,7 +96,7 @@ final class QueryRunner {
       return fetch(
           connection, SHOW_TABLES.matcher(query.sql()).matches() ? LIST_TABLES : query.sql());
     } catch (SQLException e) {
-      Matcher missing = MISSING_TABLE.matcher(QueryException.oneLine(e));
+      Matcher missing = MISSING_TABLE.matcher(Errors.oneLine(e));
       if (missing.lookingAt()) {
         throw guard.noTable(missing.group(1));
       }

@@ -1,8 +1,8 @@
 package io.headwater.local;
 
 import com.fasterxml.jackson.core.JsonParser;
-import io.headwater.local.SqlResult.Kind;
-import io.headwater.local.SqlResult.Value;
+import io.headwater.core.destination.database.SqlResult.Kind;
+import io.headwater.core.destination.database.SqlResult.Value;
 import java.io.IOException;
 import java.util.Set;
 import java.util.regex.Pattern;

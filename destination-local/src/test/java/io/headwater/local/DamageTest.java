@@ -4,6 +4,7 @@ import static io.headwater.local.LocalFixture.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.destination.database.LocalIncident;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -2,6 +2,8 @@ package io.headwater.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.text.Sizes;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

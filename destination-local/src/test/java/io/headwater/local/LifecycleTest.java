@@ -8,6 +8,8 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.TableName;
 import java.io.BufferedReader;
 import java.io.IOException;

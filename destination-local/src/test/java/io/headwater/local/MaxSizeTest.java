@@ -4,6 +4,7 @@ import static io.headwater.local.LocalFixture.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;

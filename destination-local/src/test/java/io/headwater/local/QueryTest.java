@@ -3,6 +3,7 @@ package io.headwater.local;
 import static io.headwater.local.LocalFixture.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.destination.database.SqlResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

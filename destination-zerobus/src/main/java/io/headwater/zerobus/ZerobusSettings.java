@@ -2,11 +2,19 @@ package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.type.DestinationContext;
+import io.headwater.core.destination.type.DestinationSettings;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.text.Text;
+import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -16,8 +24,8 @@ import java.util.regex.Pattern;
  * @param workspaceUrl where tokens come from, as {@link #parseWorkspaceUrl} returns it
  * @param endpoint where rows go, as {@link #parseEndpoint} returns it
  */
-public record ZerobusSettings(
-    URI workspaceUrl, URI endpoint, String clientId, String clientSecret) {
+public record ZerobusSettings(URI workspaceUrl, URI endpoint, String clientId, String clientSecret)
+    implements DestinationSettings {
   private static final String WORKSPACE_FORM =
       "give the workspace's own URL, such as https://dbc-a1b2c3d4-e5f6.cloud.databricks.com,"
           + " https://adb-1234567890.10.azuredatabricks.net or"
@@ -138,6 +146,36 @@ public record ZerobusSettings(
     }
     boolean usualPort = port < 0 || (port == 443 && scheme.equals("https"));
     return URI.create(scheme + "://" + host + (usualPort ? "" : ":" + port));
+  }
+
+  @Override
+  public Destination create(DestinationContext context) throws IOException {
+    ForwardSettings forwarding = context.forwarding();
+    return forwarding.uplink().metered()
+        ? new MeteredZerobus(
+            this, forwarding.connectTimeout(), forwarding.ackTimeout(), context.environment())
+        : new ZerobusDestination(this, forwarding.connectTimeout());
+  }
+
+  @Override
+  public String whereRowsGo() {
+    return "go to Databricks Zerobus at " + endpoint;
+  }
+
+  @Override
+  public TableSql tableSql() {
+    return new TableSql(new DatabricksDialect(), clientId, List.of());
+  }
+
+  @Override
+  public NetworkCheck checkNetwork(Map<String, String> environment) {
+    SdkNetwork network = new SdkNetwork(this, environment);
+    return new NetworkCheck(network.ways(), network.doubts(), network.faults());
+  }
+
+  @Override
+  public String noteAfterWrite() {
+    return "Zerobus writes it to the table some seconds later; look for it there";
   }
 
   /** What follows "Basic" in a request for a token. It is as secret as the secret. */

@@ -9,7 +9,7 @@ import io.headwater.app.console.ConsoleRoutes;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.RecentLogs;
-import io.headwater.local.LocalDestination;
+import io.headwater.core.destination.database.LocalDatabase;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
@@ -99,7 +99,7 @@ public final class AdminRoutes {
 
   private static SqlApi sql(Gateway gateway) {
     for (Delivery delivery : gateway.deliveries()) {
-      if (delivery.destination().current() instanceof LocalDestination local) {
+      if (delivery.destination().current() instanceof LocalDatabase local) {
         return new SqlApi(local, () -> gateway.core().queue().progress(delivery.config().name()));
       }
     }

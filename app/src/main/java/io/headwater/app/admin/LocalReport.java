@@ -2,11 +2,11 @@ package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Delivery;
-import io.headwater.local.LocalDestination;
-import io.headwater.local.LocalIncident;
-import io.headwater.local.LocalStatus;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.LocalIncident;
+import io.headwater.core.destination.database.LocalStatus;
 import java.time.Duration;
 
 /** What the status says of a local destination. For any other it adds nothing. */
@@ -14,8 +14,8 @@ final class LocalReport {
   private LocalReport() {}
 
   static void putStorage(ObjectNode destination, Delivery delivery) {
-    LocalDestination local = delivery.local();
-    if (local != null && delivery.config() instanceof DestinationConfig.Local config) {
+    LocalDatabase local = delivery.local();
+    if (local != null && delivery.config().settings() instanceof LocalDatabaseSettings config) {
       LocalStatus status = local.status();
       Duration retention = config.limits().retention();
       destination
@@ -29,7 +29,7 @@ final class LocalReport {
   }
 
   static void addIncidents(ArrayNode incidents, Delivery delivery) {
-    LocalDestination local = delivery.local();
+    LocalDatabase local = delivery.local();
     if (local != null) {
       for (LocalIncident incident : local.status().incidents()) {
         incidents

@@ -1,9 +1,9 @@
 package io.headwater.app.admin;
 
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
-import io.headwater.local.LocalDestination;
-import io.headwater.local.QueryException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -28,10 +28,10 @@ public final class SqlApi {
 
   private static final long POLL_MILLIS = 25;
 
-  private final @Nullable LocalDestination local;
+  private final @Nullable LocalDatabase local;
   private final Supplier<List<TableProgress>> progress;
 
-  SqlApi(@Nullable LocalDestination local, Supplier<List<TableProgress>> progress) {
+  SqlApi(@Nullable LocalDatabase local, Supplier<List<TableProgress>> progress) {
     this.local = local;
     this.progress = progress;
   }
@@ -44,7 +44,7 @@ public final class SqlApi {
     } catch (IOException e) {
       return Future.failedFuture(ApiError.badRequest(e.getMessage()));
     }
-    LocalDestination database = local;
+    LocalDatabase database = local;
     if (database == null) {
       return Future.failedFuture(ApiError.badRequest(NOT_LOCAL));
     }

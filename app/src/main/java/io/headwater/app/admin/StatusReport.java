@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.Config;
-import io.headwater.app.ddl.RecordIdAdvice;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure;
@@ -135,7 +134,7 @@ public final class StatusReport {
       putTable(idle, delivery, standing.idle(), troubles);
       idle.put("table", "(idle tables)");
     }
-    json.put("name", delivery.config().name()).put("type", delivery.config().type());
+    json.put("name", delivery.config().name()).put("type", delivery.config().type().name());
     putCounts(json, sum);
     boolean paused = delivery.forwarder().isPaused();
     json.put("paused", paused);
@@ -164,7 +163,7 @@ public final class StatusReport {
     if (table != null) {
       KnownSchema known = forwarder.schemas().known(table);
       json.put("schema", describe(known)).put("dropped_fields", forwarder.droppedFields(table));
-      String advice = RecordIdAdvice.of(delivery.config(), table, known.schema());
+      String advice = delivery.config().tableSql().recordIdAdvice(table, known.schema());
       if (advice != null) {
         json.put("schema_advice", advice);
       }

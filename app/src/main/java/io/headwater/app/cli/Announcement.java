@@ -52,7 +52,7 @@ final class Announcement {
     out.println("Try, in another terminal:");
 
     // A sample row for Databricks would wait for ever for a table that does not exist.
-    if (config.hasLocalDestination() && config.destinations().size() == 1 && !first.isEmpty()) {
+    if (config.localDatabase() != null && config.destinations().size() == 1 && !first.isEmpty()) {
       Protocol protocol =
           first.containsKey(Protocol.HTTP) ? Protocol.HTTP : first.keySet().iterator().next();
       out.println("  " + sample(protocol, Objects.requireNonNull(first.get(protocol))));

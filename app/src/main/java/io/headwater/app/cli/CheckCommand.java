@@ -2,9 +2,10 @@ package io.headwater.app.cli;
 
 import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.destination.type.DestinationSettings;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.model.Header;
@@ -18,7 +19,6 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.text.Text;
 import io.headwater.grpc.otlp.Signal;
-import io.headwater.zerobus.SdkNetwork;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -216,12 +216,10 @@ final class CheckCommand implements Callable<Integer> {
   }
 
   private static void checkNetwork(DestinationConfig target, Steps steps) {
-    if (target instanceof DestinationConfig.Zerobus zerobus) {
-      SdkNetwork network = new SdkNetwork(zerobus.settings(), System.getenv());
-      network.ways().forEach(way -> steps.line("network", way));
-      network.doubts().forEach(doubt -> steps.line("warning", doubt));
-      network.faults().forEach(steps::fail);
-    }
+    DestinationSettings.NetworkCheck network = target.settings().checkNetwork(System.getenv());
+    network.paths().forEach(path -> steps.line("network", path));
+    network.warnings().forEach(warning -> steps.line("warning", warning));
+    network.faults().forEach(steps::fail);
   }
 
   private static void summarize(Config config, PrintWriter out) {

@@ -2,8 +2,6 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.app.config.DestinationConfig;
-import io.headwater.app.ddl.RecordIdAdvice;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
@@ -27,7 +25,8 @@ final class ConnectCheck {
   }
 
   void connect(List<TableName> tables) {
-    steps.heading("Destination " + probe.target().name() + " (" + probe.target().type() + "):");
+    steps.heading(
+        "Destination " + probe.target().name() + " (" + probe.target().type().name() + "):");
     if (!probe.isLocal() && !signIn(tables)) {
       return;
     }
@@ -39,7 +38,7 @@ final class ConnectCheck {
       try {
         SchemaAnswer answer = probe.schema(table);
         steps.ok(step + ": " + describe(answer));
-        String advice = RecordIdAdvice.of(probe.target(), table, answer.schema());
+        String advice = probe.target().tableSql().recordIdAdvice(table, answer.schema());
         if (advice != null) {
           steps.line("note", advice);
         }
@@ -73,9 +72,9 @@ final class ConnectCheck {
       if (rejection == null) {
         steps.ok("the row is acknowledged");
         showWay(table);
-        if (probe.target() instanceof DestinationConfig.Zerobus) {
-          steps.line(
-              "note", "Zerobus writes it to the table some seconds later; look for it there");
+        String note = probe.target().settings().noteAfterWrite();
+        if (note != null) {
+          steps.line("note", note);
         }
       } else {
         steps.fail(step + ": " + rejection);

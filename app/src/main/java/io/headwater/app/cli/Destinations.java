@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -8,8 +8,6 @@ import io.headwater.app.backlog.Answers;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.backlog.RecordJson;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
-import io.headwater.app.run.Delivery;
 import io.headwater.app.run.DestinationCalls;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.clock.ClockHistory;
@@ -19,6 +17,8 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;
@@ -37,7 +37,7 @@ final class Probe implements AutoCloseable {
   private final Config config;
   private final DestinationConfig target;
   private final Destination destination;
-  private final @Nullable LocalDatabase local;
+  private final @Nullable LocalQueries local;
   private final DestinationCalls calls;
   private final Map<TableName, SchemaAnswer> localSchemas = new HashMap<>();
 
@@ -45,8 +45,11 @@ final class Probe implements AutoCloseable {
   Probe(Config config, DestinationConfig target) throws IOException {
     this.config = config;
     this.target = target;
-    this.local = target instanceof DestinationConfig.Local ? new LocalDatabase(config) : null;
-    this.destination = Delivery.destination(config, target);
+    this.local =
+        target.settings() instanceof LocalDatabaseSettings settings
+            ? new LocalQueries(config, settings)
+            : null;
+    this.destination = target.createForCheck();
     this.calls = new DestinationCalls(destination, target.forwarding());
   }
 

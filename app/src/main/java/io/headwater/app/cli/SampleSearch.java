@@ -9,10 +9,11 @@ import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
 import io.headwater.app.suggest.Sample;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Glob;
 import io.headwater.core.text.Sizes;
-import io.headwater.local.SqlResult;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -86,10 +87,9 @@ final class SampleSearch {
       }
     }
     TableName unrouted = config.unroutedTable();
-    if (unrouted != null
-        && new Glob(table).matches(unrouted.name())
-        && config.hasLocalDestination()) {
-      LocalDatabase local = new LocalDatabase(config);
+    LocalDatabaseSettings database = config.localDatabase();
+    if (unrouted != null && new Glob(table).matches(unrouted.name()) && database != null) {
+      LocalQueries local = new LocalQueries(config, database);
       if (local.columns(unrouted).containsAll(List.of("source", "received_at"))) {
         String like = sources.replaceAll("[!%_]", "!$0").replace('*', '%').replace("'", "''");
         addRawRows(

@@ -5,9 +5,9 @@ import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.admin.SqlApi;
 import io.headwater.app.config.Config;
 import io.headwater.core.config.ConfigException;
-import io.headwater.local.LocalDestination;
-import io.headwater.local.QueryException;
-import io.headwater.local.SqlResult;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
@@ -53,13 +53,14 @@ final class SqlCommand implements Callable<Integer> {
   }
 
   private SqlResult ask(Config config) throws IOException, QueryException {
-    if (!config.hasLocalDestination()) {
+    LocalDatabaseSettings database = config.localDatabase();
+    if (database == null) {
       throw new IOException(SqlApi.NOT_LOCAL);
     }
     try {
       return new AdminClient(config.location()).sql(query);
     } catch (NotRunningException stopped) {
-      return LocalDestination.queryStopped(config.localDir(), query);
+      return database.queryStopped(query);
     }
   }
 

@@ -1,16 +1,22 @@
 package io.headwater.app.cli;
 
+import io.headwater.app.config.Adapters;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
-import io.headwater.app.ddl.Dialect;
-import io.headwater.app.ddl.TableSql;
+import io.headwater.core.config.Values;
+import io.headwater.core.ddl.SqlDialect;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.destination.type.DestinationType;
 import io.headwater.core.route.Route;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** The options that say whose SQL a command prints. */
 final class SqlTarget {
@@ -23,30 +29,49 @@ final class SqlTarget {
   @Option(
       names = "--for",
       paramLabel = "TYPE",
-      description = "Writes SQL for this type of destination instead: ${COMPLETION-CANDIDATES}.")
-  @Nullable Dialect dialect;
+      description = "Writes SQL for this type of destination instead: ${COMPLETION-CANDIDATES}.",
+      completionCandidates = TypeNames.class,
+      converter = TypeNames.class)
+  @Nullable DestinationType type;
 
   boolean isGiven() {
-    return destination != null || dialect != null;
+    return destination != null || type != null;
   }
 
   TableSql choose(Config config, Invocation invocation) {
     List<DestinationConfig> targets = Destinations.named(destination, config, invocation);
     return targets.stream()
-        .filter(target -> dialect == null || Dialect.of(target) == dialect)
-        .min(Comparator.comparing(DestinationConfig.Local.class::isInstance))
-        .map(TableSql::of)
-        .orElseGet(() -> TableSql.of(Objects.requireNonNull(dialect)));
+        .filter(target -> type == null || target.type().equals(type))
+        .min(Comparator.comparing(target -> target.type().isLocal()))
+        .map(DestinationConfig::tableSql)
+        .orElseGet(() -> Objects.requireNonNull(type).exampleSql());
   }
 
   /** The {@code catalog.schema} for a table that the config does not name: beside those it does. */
-  static String usualSchema(Config config, Dialect dialect) {
+  static String usualSchema(Config config, SqlDialect dialect) {
     return Stream.concat(
             config.routes().stream().map(Route::fixedTable), Stream.of(config.unroutedTable()))
         .filter(Objects::nonNull)
         .map(name -> String.join(".", name.parts().subList(0, 2)))
         .filter(name -> !name.startsWith("local."))
         .findFirst()
-        .orElse(dialect == Dialect.BIGQUERY ? "my-project.iot" : "main.iot");
+        .orElse(dialect.exampleSchema());
+  }
+
+  /** Lists and reads the values of {@code --for}. */
+  static final class TypeNames implements Iterable<String>, ITypeConverter<DestinationType> {
+    @Override
+    public Iterator<String> iterator() {
+      return Adapters.DESTINATIONS.stream().map(DestinationType::name).iterator();
+    }
+
+    @Override
+    public DestinationType convert(String name) {
+      try {
+        return Values.oneOf(Adapters.DESTINATIONS, DestinationType::name).apply(name);
+      } catch (IllegalArgumentException unknown) {
+        throw new TypeConversionException(unknown.getMessage());
+      }
+    }
   }
 }

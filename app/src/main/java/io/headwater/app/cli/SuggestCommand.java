@@ -1,10 +1,10 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.ddl.TableSql;
 import io.headwater.app.suggest.Sample;
 import io.headwater.app.suggest.Suggestion;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.ddl.TableSql;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Text;
 import java.io.IOException;

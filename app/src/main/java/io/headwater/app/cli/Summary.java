@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -31,7 +31,7 @@ final class Summary {
           out,
           "rows",
           (config.destinations().size() > 1 ? "for " + destination.name() + " " : "")
-              + fateOfRows(config, destination));
+              + destination.settings().whereRowsGo());
     }
     for (Path file : config.filesWithSecrets()) {
       if (othersMayRead(file)) {
@@ -52,19 +52,6 @@ final class Summary {
     } catch (IOException missing) {
       return false;
     }
-  }
-
-  private static String fateOfRows(Config config, DestinationConfig destination) {
-    if (destination instanceof DestinationConfig.Zerobus zerobus) {
-      return "go to Databricks Zerobus at " + zerobus.settings().endpoint();
-    }
-    if (destination instanceof DestinationConfig.BigQuery bigQuery) {
-      return "go to BigQuery at "
-          + bigQuery.settings().endpoint()
-          + ", using "
-          + bigQuery.settings().writer();
-    }
-    return "stay on this machine, in DuckDB under " + config.localDir();
   }
 
   /** A command line that runs this same Headwater from the present directory. */

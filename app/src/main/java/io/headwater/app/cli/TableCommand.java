@@ -1,14 +1,14 @@
 package io.headwater.app.cli;
 
+import io.headwater.app.config.Adapters;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.config.HealthConfig;
-import io.headwater.app.ddl.Dialect;
-import io.headwater.app.ddl.NewTable;
-import io.headwater.app.ddl.TableSql;
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.ddl.NewTable;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.OtlpTable;
 import io.headwater.grpc.otlp.OtlpTables;
@@ -55,7 +55,7 @@ final class TableCommand {
     TableSql sql = target.choose(config, invocation);
     if (!target.isGiven()) {
       // The local destination needs no SQL, so whoever asks is preparing for a cloud.
-      sql = sql.dialect() == Dialect.LOCAL ? TableSql.of(Dialect.ZEROBUS) : sql;
+      sql = sql.dialect().growsTables() ? Adapters.DESTINATIONS.get(0).exampleSql() : sql;
       mentionOtherClouds(config);
     }
     String schema = SqlTarget.usualSchema(config, sql.dialect());
@@ -67,7 +67,7 @@ final class TableCommand {
   private void mentionOtherClouds(Config config) {
     List<String> clouds =
         config.destinations().stream()
-            .filter(destination -> Dialect.of(destination) != Dialect.LOCAL)
+            .filter(destination -> !destination.type().isLocal())
             .map(DestinationConfig::name)
             .toList();
     if (clouds.size() > 1) {

@@ -1,9 +1,9 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.destination.database.SqlResult.Kind;
+import io.headwater.core.destination.database.SqlResult.Value;
 import io.headwater.core.text.Text;
-import io.headwater.local.SqlResult.Kind;
-import io.headwater.local.SqlResult.Value;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;

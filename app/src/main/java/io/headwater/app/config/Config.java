@@ -1,5 +1,7 @@
 package io.headwater.app.config;
 
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;
@@ -13,14 +15,12 @@ import io.headwater.storage.QueueSettings;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A checked configuration.
  *
  * @param file null for the built-in default
- * @param destinationsDroppingOldest the names of those with {@code when_full: drop_oldest}
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
  * @param proto3Tables globs of the tables whose protobuf streams are proto3, unless they show not
@@ -40,7 +40,6 @@ public record Config(
     SparkplugHost.@Nullable Settings sparkplugHost,
     OtlpTables otlp,
     List<DestinationConfig> destinations,
-    Set<String> destinationsDroppingOldest,
     List<String> defaultDestinations,
     List<Route> routes,
     @Nullable TableName unroutedTable,
@@ -58,25 +57,22 @@ public record Config(
   /** The destinations, as the store knows them. */
   public List<DestinationRef> destinationRefs() {
     return destinations.stream()
-        .map(
-            one ->
-                new DestinationRef(
-                    one.name(),
-                    one instanceof DestinationConfig.Local,
-                    destinationsDroppingOldest.contains(one.name())))
+        .map(one -> new DestinationRef(one.name(), one.type().isLocal(), one.dropsOldest()))
         .toList();
   }
 
-  public boolean hasLocalDestination() {
-    return destinations.stream().anyMatch(DestinationConfig.Local.class::isInstance);
+  /** Null if all rows leave this machine. */
+  public @Nullable LocalDatabaseSettings localDatabase() {
+    for (DestinationConfig destination : destinations) {
+      if (destination.settings() instanceof LocalDatabaseSettings local) {
+        return local;
+      }
+    }
+    return null;
   }
 
   public Path queueDir() {
     return location().queueDir();
-  }
-
-  public Path localDir() {
-    return dataDir.resolve("local");
   }
 
   public GatewayLocation location() {

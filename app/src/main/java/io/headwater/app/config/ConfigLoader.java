@@ -4,7 +4,8 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
-import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.destination.type.DestinationsReader;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;
@@ -19,7 +20,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -27,35 +27,22 @@ import org.jspecify.annotations.Nullable;
 public final class ConfigLoader {
   private static final Duration TOKEN_LIFETIME = Duration.ofHours(1);
 
+  private static final String BUILT_IN =
+      """
+      destinations: {local: {type: local}}
+      unrouted_table: local.default.messages
+      otlp:
+        traces: local.default.otel_spans
+        logs: local.default.otel_logs
+        metrics: local.default.otel_metrics
+      """;
+
   private ConfigLoader() {}
 
   /** Loopback listeners, and DuckDB under {@code ./data}. */
-  public static Config builtIn() {
-    return new Config(
-        null,
-        Path.of("data").toAbsolutePath(),
-        hostName(),
-        AdminConfig.DEFAULT,
-        ListenersReader.DEFAULTS,
-        QueueSettings.DEFAULTS,
-        WhenFull.BLOCK,
-        Limits.DEFAULTS,
-        BrokerLimits.DEFAULTS,
-        TOKEN_LIFETIME,
-        List.of(),
-        null,
-        OtlpTables.LOCAL,
-        List.of(new DestinationConfig.Local("local", ForwardSettings.DEFAULTS)),
-        Set.of(),
-        List.of(),
-        List.of(),
-        new TableName("local.default.messages"),
-        null,
-        null,
-        LogConfig.DEFAULT,
-        List.of("*"),
-        List.of(),
-        List.of());
+  public static Config builtIn() throws ConfigException {
+    ConfigFile file = new ConfigFile(Path.of("built-in.yaml"), Map.of());
+    return read(null, file, file.parse(BUILT_IN));
   }
 
   /** Reads only where the gateway is, so the variables of the other keys need not be set. */
@@ -73,42 +60,48 @@ public final class ConfigLoader {
 
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
     ConfigFile file = new ConfigFile(path, environment);
-    Section root =
-        file.root()
-            .allow(
-                "data_dir",
-                "gateway_id",
-                "admin",
-                "listeners",
-                "queue",
-                "limits",
-                "destinations",
-                "default_destinations",
-                "routes",
-                "unrouted_table",
-                "dead_letter_table",
-                "health_table",
-                "health_interval",
-                "log",
-                "allowed_tables",
-                "proto3_tables",
-                "token_lifetime",
-                "bridges",
-                "sparkplug",
-                "otlp");
+    return read(path, file, file.root());
+  }
+
+  private static Config read(@Nullable Path path, ConfigFile file, Section root)
+      throws ConfigException {
+    root.allow(
+        "data_dir",
+        "gateway_id",
+        "admin",
+        "listeners",
+        "queue",
+        "limits",
+        "destinations",
+        "default_destinations",
+        "routes",
+        "unrouted_table",
+        "dead_letter_table",
+        "health_table",
+        "health_interval",
+        "log",
+        "allowed_tables",
+        "proto3_tables",
+        "token_lifetime",
+        "bridges",
+        "sparkplug",
+        "otlp");
     Section queue =
         root.section("queue")
             .allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
     String gatewayId = root.get("gateway_id", Function.identity(), hostName());
-    GatewayLocation place = location(file, root);
-    AdminConfig admin = place.admin();
-    List<DestinationConfig> destinations = DestinationsReader.read(root);
-    Function<String, String> destination = DestinationsReader.nameAmong(destinations);
-    List<String> defaults = root.values("default_destinations", destination);
+    GatewayLocation location = location(file, root);
+    AdminConfig admin = location.admin();
     WhenFull whenFull = queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK);
+    List<DestinationConfig> destinations =
+        new DestinationsReader(
+                Adapters.DESTINATIONS, location.dataDir(), whenFull != WhenFull.BLOCK)
+            .read(root);
+    Function<String, String> destination = nameAmong(destinations);
+    List<String> defaults = root.values("default_destinations", destination);
     return new Config(
         path,
-        place.dataDir(),
+        location.dataDir(),
         gatewayId,
         admin,
         ListenersReader.listeners(root, admin.address()),
@@ -121,7 +114,6 @@ public final class ConfigLoader {
         SparkplugReader.read(root.section("sparkplug")),
         otlp(root.section("otlp")),
         destinations,
-        DestinationsReader.droppingOldest(root, whenFull),
         defaults,
         RoutesReader.read(root, destination),
         root.find("unrouted_table", Values::table),
@@ -133,6 +125,17 @@ public final class ConfigLoader {
             : List.of("*"),
         root.values("proto3_tables", Values::tablePattern),
         List.copyOf(file.withSecrets()));
+  }
+
+  /** Reads the name of one of these destinations. */
+  private static Function<String, String> nameAmong(List<DestinationConfig> destinations) {
+    List<String> names = destinations.stream().map(DestinationConfig::name).toList();
+    return name -> {
+      if (!names.contains(name)) {
+        throw new IllegalArgumentException("the destinations are " + String.join(", ", names));
+      }
+      return name;
+    };
   }
 
   private static @Nullable HealthConfig health(

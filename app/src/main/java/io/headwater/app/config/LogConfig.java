@@ -2,7 +2,7 @@ package io.headwater.app.config;
 
 /** How the gateway writes its log. */
 public record LogConfig(Style format, Level level) {
-  static final LogConfig DEFAULT = new LogConfig(Style.TEXT, Level.INFO);
+  public static final LogConfig DEFAULT = new LogConfig(Style.TEXT, Level.INFO);
 
   /** The form of a line. */
   public enum Style {

@@ -3,7 +3,6 @@ package io.headwater.app.console;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.DestinationCalls;
 import io.headwater.app.run.Gateway;
@@ -40,11 +39,11 @@ final class DestinationTrial {
 
   /** Blocks. */
   ObjectNode run() throws IOException {
-    if (delivery.config() instanceof DestinationConfig.Local) {
+    if (delivery.config().type().isLocal()) {
       return tryTables(delivery.destination());
     }
     // One of its own, since the forwarder's may hold a token from before the secret was revoked.
-    try (Destination fresh = Delivery.destination(gateway.core().config(), delivery.config())) {
+    try (Destination fresh = delivery.config().createForCheck()) {
       fresh.setMeter(delivery.uplink());
       return tryTables(fresh);
     }

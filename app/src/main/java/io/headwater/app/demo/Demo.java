@@ -1,8 +1,8 @@
 package io.headwater.app.demo;
 
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.Protocol;
-import io.headwater.local.SqlResult;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;

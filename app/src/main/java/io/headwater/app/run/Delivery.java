@@ -1,24 +1,19 @@
 package io.headwater.app.run;
 
-import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
-import io.headwater.bigquery.BigQueryDestination;
-import io.headwater.bigquery.LinkSettings;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.ReplaceableDestination;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.destination.type.DestinationContext;
+import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.uplink.UplinkAccount;
-import io.headwater.local.LocalDestination;
-import io.headwater.local.QueueSpace;
 import io.headwater.storage.RocksQueue;
-import io.headwater.zerobus.MeteredZerobus;
-import io.headwater.zerobus.ZerobusDestination;
 import java.io.IOException;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** A destination and the forwarder that feeds it. */
@@ -28,7 +23,7 @@ public final class Delivery {
   private final UplinkAccount uplink;
 
   /** As at the start. A destination must keep to the link and the timeouts of its forwarder. */
-  private final ForwardSettings forwarding;
+  private final DestinationContext context;
 
   private volatile DestinationConfig config;
 
@@ -36,16 +31,14 @@ public final class Delivery {
   Delivery(DestinationConfig target, Core core, ClockHistory clock) throws IOException {
     RocksQueue queue = core.queue();
     this.config = target;
-    this.forwarding = target.forwarding();
-    this.destination =
-        new ReplaceableDestination(
-            target instanceof DestinationConfig.Local settings
-                ? new LocalDestination(
-                    core.config().localDir(),
-                    settings.limits(),
-                    new QueueSpace(core.config().queue().maxBytes(), queue::usedBytes),
-                    core.clock())
-                : destination(core.config(), target));
+
+    this.context =
+        new DestinationContext(
+            target.forwarding(),
+            System.getenv(),
+            core.clock(),
+            new QueueSpace(core.config().queue().maxBytes(), queue::usedBytes));
+    this.destination = new ReplaceableDestination(target.settings().create(context));
     this.uplink =
         UplinkAccount.open(
             target.name(),
@@ -62,35 +55,13 @@ public final class Delivery {
     forwarder.keepWithin(uplink);
   }
 
-  /** The caller closes it. */
-  public static Destination destination(Config config, DestinationConfig target)
-      throws IOException {
-    return destination(config, target, target.forwarding());
-  }
-
-  private static Destination destination(
-      Config config, DestinationConfig target, ForwardSettings forwarding) throws IOException {
-    Duration timeout = forwarding.connectTimeout();
-    if (target instanceof DestinationConfig.Zerobus zerobus) {
-      return forwarding.uplink().metered()
-          ? new MeteredZerobus(
-              zerobus.settings(), timeout, forwarding.ackTimeout(), System.getenv())
-          : new ZerobusDestination(zerobus.settings(), timeout);
-    }
-    if (target instanceof DestinationConfig.BigQuery bigQuery) {
-      return new BigQueryDestination(
-          bigQuery.settings(), LinkSettings.of(forwarding), System.getenv());
-    }
-    return new LocalDestination(config.localDir());
-  }
-
   public ReplaceableDestination destination() {
     return destination;
   }
 
   /** Null for any other type. */
-  public @Nullable LocalDestination local() {
-    return destination.current() instanceof LocalDestination local ? local : null;
+  public @Nullable LocalDatabase local() {
+    return destination.current() instanceof LocalDatabase local ? local : null;
   }
 
   public DestinationConfig config() {
@@ -106,29 +77,30 @@ public final class Delivery {
   }
 
   /** Once applied, later streams open with a changed secret or address, or new limits hold. */
-  PreparedChange prepare(Config gateway, DestinationConfig next) throws IOException {
+  PreparedChange prepare(DestinationConfig next) throws IOException {
     if (next.equals(config)) {
       return PreparedChange.NONE;
     }
-    LocalDestination local = local();
-    if (local != null && next instanceof DestinationConfig.Local settings) {
-      return () -> {
-        local.setLimits(settings.limits());
-        config = next;
-      };
-    }
-    Destination replacement = destination(gateway, next, forwarding);
+    LocalDatabase local = local();
+    boolean staysOpen = local != null || next.settings().equals(config.settings());
+    Destination replacement = staysOpen ? null : next.settings().create(context);
     return new PreparedChange() {
       @Override
       public void apply() {
-        destination.replace(replacement);
+        if (replacement != null) {
+          destination.replace(replacement);
+        } else if (local != null && next.settings() instanceof LocalDatabaseSettings settings) {
+          local.setLimits(settings.limits());
+        }
         uplink.setBudget(next.forwarding().uplink().monthlyBytes());
         config = next;
       }
 
       @Override
       public void discard() {
-        replacement.close();
+        if (replacement != null) {
+          replacement.close();
+        }
       }
     };
   }

@@ -8,15 +8,15 @@ import io.headwater.app.admin.AdminGuard;
 import io.headwater.app.admin.AdminRoutes;
 import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.console.Trends;
 import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.PacedTransport;
 import io.headwater.core.watch.TrafficMonitor;
-import io.headwater.local.LocalDestination;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Deployable;
 import io.vertx.core.Future;
@@ -179,10 +179,7 @@ public final class Gateway implements AutoCloseable {
       deliveries.add(delivery);
       delivery.forwarder().observe(watch.forwarding(delivery.destination().encoding()));
     }
-    deliveries.stream()
-        .map(Delivery::local)
-        .filter(Objects::nonNull)
-        .forEach(LocalDestination::start);
+    deliveries.stream().map(Delivery::local).filter(Objects::nonNull).forEach(LocalDatabase::start);
     core.ingest().observe(watch::stored);
     pauses.restore();
     trends.start();

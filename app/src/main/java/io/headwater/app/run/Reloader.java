@@ -3,8 +3,8 @@ package io.headwater.app.run;
 import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.type.DestinationConfig;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -64,7 +64,7 @@ final class Reloader {
     changes.add(gateway.core().prepareClients());
     for (Delivery delivery : gateway.deliveries()) {
       int index = next.destinationNames().indexOf(delivery.config().name());
-      changes.add(delivery.prepare(started, next.destinations().get(index)));
+      changes.add(delivery.prepare(next.destinations().get(index)));
     }
     changes.add(gateway.core().prepareRules(next));
     changes.add(gateway.accessControl()::refreshCertificates);
@@ -82,7 +82,7 @@ final class Reloader {
 
   private static List<String> kinds(Config config) {
     return config.destinations().stream()
-        .map(destination -> destination.name() + " " + destination.type())
+        .map(destination -> destination.name() + " " + destination.type().name())
         .sorted()
         .toList();
   }
@@ -94,7 +94,12 @@ final class Reloader {
     parts.put("admin", Config::admin);
     parts.put("listeners", Config::listeners);
     parts.put("queue", config -> List.of(config.queue(), config.whenFull()));
-    parts.put("a destination's when_full", Config::destinationsDroppingOldest);
+    parts.put(
+        "a destination's when_full",
+        config ->
+            config.destinations().stream()
+                .collect(
+                    Collectors.toMap(DestinationConfig::name, DestinationConfig::dropsOldest)));
     parts.put("limits", config -> List.of(config.limits(), config.brokerLimits()));
     parts.put("token_lifetime", Config::tokenLifetime);
     parts.put("sparkplug", Config::sparkplugHost);

@@ -1,6 +1,6 @@
 package io.headwater.app.suggest;
 
-import io.headwater.app.ddl.NewTable;
+import io.headwater.core.ddl.NewTable;
 import io.headwater.core.model.SystemColumn;
 import java.text.Normalizer;
 import java.util.HashSet;

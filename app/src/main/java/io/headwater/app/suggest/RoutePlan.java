@@ -1,6 +1,5 @@
 package io.headwater.app.suggest;
 
-import io.headwater.app.ddl.Dialect;
 import io.headwater.core.format.FormatOptions;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
@@ -101,7 +100,7 @@ record RoutePlan(
             false,
             false);
     Set<SystemColumn> system =
-        options.dialect() == Dialect.LOCAL ? Set.copyOf(Suggestion.SYSTEM_COLUMNS) : Set.of();
+        options.dialect().growsTables() ? Set.copyOf(Suggestion.SYSTEM_COLUMNS) : Set.of();
     Function<TimeRules, RoutePlan> plan =
         time ->
             new RoutePlan(

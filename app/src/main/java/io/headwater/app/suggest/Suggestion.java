@@ -1,10 +1,10 @@
 package io.headwater.app.suggest;
 
-import io.headwater.app.ddl.Dialect;
-import io.headwater.app.ddl.NewTable;
-import io.headwater.app.ddl.TableSql;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.ddl.NewTable;
+import io.headwater.core.ddl.SqlDialect;
+import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
@@ -55,7 +55,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
    */
   public record Options(
       List<Route> routes, Limits limits, TableSql sql, String schema, ZoneId zone) {
-    Dialect dialect() {
+    SqlDialect dialect() {
       return sql.dialect();
     }
   }
@@ -117,9 +117,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
         .values()
         .forEach(
             (name, values) -> {
-              if (options.dialect().takesColumn(name)
-                  && !(options.dialect() == Dialect.ZEROBUS
-                      && name.equalsIgnoreCase(NewTable.RESCUE_COLUMN))) {
+              if (options.dialect().takesColumn(name)) {
                 types.put(
                     name, values.needsZone() && !zoned ? ColumnType.Scalar.STRING : values.type());
                 if (values.count() == 0) {
@@ -145,7 +143,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
     types.forEach((name, type) -> columns.add(new Column(name, type, true)));
     NewTable created = new NewTable(table, NewTable.Kind.SUGGESTED, columns, onlyNull);
     TableSchema schema =
-        options.dialect() == Dialect.LOCAL
+        options.dialect().growsTables()
             ? TableSchema.growing(List.of())
             : TableSchema.fixed(options.sql().columnsOf(created), null);
     plans.forEach(plan -> tryOut(plan, schema, warnings));

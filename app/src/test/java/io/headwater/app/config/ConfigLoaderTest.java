@@ -6,9 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.text.Sizes;
-import io.headwater.local.LocalLimits;
 import io.headwater.storage.DestinationRef;
+import io.headwater.zerobus.ZerobusSettings;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -50,10 +51,12 @@ class ConfigLoaderTest {
 
   @Test
   void theLocalDestinationHasOnlyTheLimitsThatAreSet() throws Exception {
-    assertThat(load(LOCAL).destinations().get(0)).extracting("limits").isEqualTo(LocalLimits.NONE);
+    assertThat(load(LOCAL).destinations().get(0))
+        .extracting("settings.limits")
+        .isEqualTo(LocalLimits.NONE);
     Config config = load("destinations: {main: {type: local, retention: 30d, max_size: 2GB}}");
     assertThat(config.destinations().get(0))
-        .extracting("limits")
+        .extracting("settings.limits")
         .isEqualTo(new LocalLimits(Duration.ofDays(30), 2L << 30));
   }
 
@@ -74,9 +77,9 @@ class ConfigLoaderTest {
     Files.writeString(directory.resolve("secret.txt"), "\uFEFF" + SECRET + "\r\n");
     for (String line : List.of("client_secret: ${SECRET}", "client_secret_file: secret.txt")) {
       Config config = load(ZEROBUS + "    " + line + "\n");
-      DestinationConfig.Zerobus zerobus = (DestinationConfig.Zerobus) config.destinations().get(0);
-      assertThat(zerobus.settings().clientSecret()).isEqualTo(SECRET);
-      assertThat(zerobus.settings().clientId()).isEqualTo("007");
+      ZerobusSettings zerobus = (ZerobusSettings) config.destinations().get(0).settings();
+      assertThat(zerobus.clientSecret()).isEqualTo(SECRET);
+      assertThat(zerobus.clientId()).isEqualTo("007");
       assertThat(config.toString()).doesNotContain("s3cr3t");
     }
     assertThat(load(LOCAL + "gateway_id: a$${b}$c").gatewayId()).isEqualTo("a${b}$c");

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
-import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.config.LogConfig;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -55,7 +54,7 @@ class LogSetupTest {
       LOG.warn("one\ntwo", new IOException("why"));
     } finally {
       System.setOut(console);
-      LogSetup.applyConfig(ConfigLoader.builtIn().log());
+      LogSetup.applyConfig(LogConfig.DEFAULT);
     }
     return output.toString(UTF_8);
   }

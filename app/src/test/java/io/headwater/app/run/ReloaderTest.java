@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.type.DestinationConfig;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

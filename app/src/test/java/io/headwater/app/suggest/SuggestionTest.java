@@ -6,13 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.admin.Json;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.ddl.Dialect;
-import io.headwater.app.ddl.TableSql;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
 import io.headwater.core.route.Route;
+import io.headwater.zerobus.ZerobusDestinationType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -156,7 +155,7 @@ class SuggestionTest {
         new Suggestion.Options(
             List.of(),
             Limits.DEFAULTS,
-            TableSql.of(Dialect.ZEROBUS),
+            new ZerobusDestinationType().exampleSql(),
             "main.iot",
             ZoneId.of("UTC")));
   }

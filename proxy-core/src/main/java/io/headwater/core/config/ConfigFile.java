@@ -42,11 +42,19 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{([^}]*)}?");
   private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
 
+  /** Reads the file. Blocks. */
   public Section root() throws ConfigException {
-    LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
-    String text = "";
     try {
-      text = readText(path);
+      return parse(readText(path));
+    } catch (IOException e) {
+      throw new ConfigException(path + ": " + why(e));
+    }
+  }
+
+  /** Reads a text as if it were the file's. */
+  public Section parse(String text) throws ConfigException {
+    LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
+    try {
       requireKnownTags(new Parse(settings).parseString(text));
       List<Node> documents = new ArrayList<>();
       new Compose(settings).composeAllFromString(text).forEach(documents::add);
@@ -66,8 +74,6 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
       throw new ConfigException(path + ": the file has control characters; save it as UTF-8 text");
     } catch (YamlEngineException e) {
       throw new ConfigException(path + ": " + e.getMessage());
-    } catch (IOException e) {
-      throw new ConfigException(path + ": " + why(e));
     }
   }
 

@@ -9,7 +9,6 @@ import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -92,15 +91,19 @@ public final class Values {
   }
 
   public static <E extends Enum<E>> Function<String, E> oneOf(Class<E> type) {
+    return oneOf(List.of(type.getEnumConstants()), one -> one.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** Reads the name of one of the choices, in any case. */
+  public static <T> Function<String, T> oneOf(List<T> choices, Function<T, String> nameOf) {
     return text -> {
-      List<String> names = new ArrayList<>();
-      for (E constant : type.getEnumConstants()) {
-        if (constant.name().equalsIgnoreCase(text)) {
-          return constant;
+      for (T choice : choices) {
+        if (nameOf.apply(choice).equalsIgnoreCase(text)) {
+          return choice;
         }
-        names.add(constant.name().toLowerCase(Locale.ROOT));
       }
-      throw new IllegalArgumentException("write one of " + String.join(", ", names));
+      throw new IllegalArgumentException(
+          "write one of " + String.join(", ", choices.stream().map(nameOf).toList()));
     };
   }
 

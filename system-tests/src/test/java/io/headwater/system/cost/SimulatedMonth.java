@@ -6,7 +6,6 @@ import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.app.config.HealthConfig;
-import io.headwater.app.run.Delivery;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.RecordId;
@@ -72,7 +71,7 @@ final class SimulatedMonth {
     Duration measured = Duration.ofHours(kind.hasTraffic ? 3 : 48);
     try (CountingProxy proxy = standIn.proxy();
         SimulatedSite site = new SimulatedSite(directory, kind.prepare(standIn, proxy));
-        Destination real = Delivery.destination(site.config, site.target())) {
+        Destination real = site.target().createForCheck()) {
       site.forwardTo(inStep(Destination.class, real, site.clock));
       JsonObject bytes = new JsonObject();
       long before = 0;

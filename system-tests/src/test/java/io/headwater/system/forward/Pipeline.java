@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.run.Delivery;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
@@ -68,7 +67,7 @@ final class Pipeline implements AutoCloseable {
     ForwardSettings settings = config.destinations().get(0).forwarding();
     destination =
         settings.uplink().metered()
-            ? Delivery.destination(config, config.destinations().get(0))
+            ? config.destinations().get(0).createForCheck()
             : new ZerobusDestination(standIn.settings());
     forwarder =
         new Forwarder(

@@ -2,11 +2,11 @@ package io.headwater.system.year;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.config.DestinationConfig;
 import io.headwater.app.run.Core;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;

@@ -3,7 +3,7 @@ package io.headwater.system.rig.sink;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
-import io.headwater.local.SqlResult;
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.nio.file.Files;

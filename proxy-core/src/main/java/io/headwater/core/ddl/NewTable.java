@@ -1,4 +1,4 @@
-package io.headwater.app.ddl;
+package io.headwater.core.ddl;
 
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
@@ -27,10 +27,15 @@ public record NewTable(TableName name, Kind kind, List<Column> columns, Set<Stri
     OTLP_SPANS("time, service_name, trace_id"),
     OTLP("time, service_name");
 
-    final String clusterBy;
+    private final String clusterBy;
 
     Kind(String clusterBy) {
       this.clusterBy = clusterBy;
+    }
+
+    /** The columns to cluster by, or empty. */
+    public String clusterBy() {
+      return clusterBy;
     }
   }
 
@@ -52,5 +57,10 @@ public record NewTable(TableName name, Kind kind, List<Column> columns, Set<Stri
         layout == OtlpTable.SPANS ? Kind.OTLP_SPANS : Kind.OTLP,
         layout.schema().columns(),
         Set.of());
+  }
+
+  /** Senders choose any word, including those that become reserved after this release. */
+  public boolean quotesAll() {
+    return kind == Kind.SUGGESTED;
   }
 }

@@ -1,8 +1,8 @@
-package io.headwater.local;
+package io.headwater.core.destination.type;
 
 import java.util.function.LongSupplier;
 
 /** The quota and the present size of the queue that shares the disk. */
 public record QueueSpace(long quotaBytes, LongSupplier usedBytes) {
-  static final QueueSpace NONE = new QueueSpace(0, () -> 0);
+  public static final QueueSpace NONE = new QueueSpace(0, () -> 0);
 }

@@ -1,4 +1,4 @@
-package io.headwater.local;
+package io.headwater.core.destination.database;
 
 import io.headwater.core.text.Sizes;
 import java.time.Duration;

@@ -1,5 +1,6 @@
-package io.headwater.local;
+package io.headwater.core.destination.database;
 
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.List;
 
 /**
@@ -25,11 +26,11 @@ public record SqlResult(List<String> columns, List<List<Value>> rows, boolean tr
    * @param text for a table: a string's content, else the JSON. It may hold control characters.
    */
   public record Value(Kind kind, String text) {
-    static final Value NULL = new Value(Kind.NULL, "null");
+    public static final Value NULL = new Value(Kind.NULL, "null");
 
     /** The value as valid JSON on one line, to be written as it is. */
     public String json() {
-      return kind == Kind.STRING ? JsonText.quote(text) : text;
+      return kind == Kind.STRING ? TextNode.valueOf(text).toString() : text;
     }
   }
 }

@@ -1,4 +1,4 @@
-package io.headwater.local;
+package io.headwater.core.destination.database;
 
 import java.time.Instant;
 

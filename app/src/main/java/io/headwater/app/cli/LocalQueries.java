@@ -3,21 +3,23 @@ package io.headwater.app.cli;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.config.Config;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.TableName;
-import io.headwater.local.LocalDestination;
-import io.headwater.local.QueryException;
-import io.headwater.local.SqlResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
 /** Reads the local destination: through the gateway if one runs, since that holds its lock. */
-final class LocalDatabase {
+final class LocalQueries {
   private final Config config;
+  private final LocalDatabaseSettings database;
   private final boolean running;
 
-  LocalDatabase(Config config) throws IOException {
+  LocalQueries(Config config, LocalDatabaseSettings database) throws IOException {
+    this.database = database;
     this.config = config;
     this.running = isRunning(config);
   }
@@ -28,7 +30,7 @@ final class LocalDatabase {
 
   /** The table's columns; none if it does not exist yet. */
   List<String> columns(TableName table) throws IOException {
-    if (!Files.isDirectory(config.localDir())) {
+    if (!Files.isDirectory(database.directory())) {
       return List.of();
     }
     boolean exists =
@@ -55,9 +57,7 @@ final class LocalDatabase {
 
   SqlResult query(String sql) throws IOException {
     try {
-      return running
-          ? new AdminClient(config.location()).sql(sql)
-          : LocalDestination.queryStopped(config.localDir(), sql);
+      return running ? new AdminClient(config.location()).sql(sql) : database.queryStopped(sql);
     } catch (QueryException e) {
       throw new IOException(e.getMessage(), e);
     }

@@ -1,4 +1,4 @@
-package io.headwater.local;
+package io.headwater.core.destination.database;
 
 import java.util.List;
 
@@ -11,5 +11,5 @@ import java.util.List;
  */
 public record LocalStatus(
     long usedBytes, long deletedByRetention, long deletedByMaxSize, List<LocalIncident> incidents) {
-  static final LocalStatus EMPTY = new LocalStatus(0, 0, 0, List.of());
+  public static final LocalStatus EMPTY = new LocalStatus(0, 0, 0, List.of());
 }

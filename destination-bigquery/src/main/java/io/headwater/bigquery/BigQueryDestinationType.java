@@ -1,26 +1,38 @@
-package io.headwater.app.config;
+package io.headwater.bigquery;
 
-import io.headwater.bigquery.BigQuerySettings;
-import io.headwater.bigquery.ServiceAccountKey;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.type.DestinationType;
 import io.headwater.core.model.SystemColumn;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the keys of a destination of the type {@code bigquery}. */
-final class BigQueryReader {
-  static final List<String> KEYS =
-      List.of("endpoint", "credentials", "credentials_file", "time_column");
+/** {@code type: bigquery}: tables in Google BigQuery, written through the Storage Write API. */
+public final class BigQueryDestinationType implements DestinationType {
+  @Override
+  public String name() {
+    return "bigquery";
+  }
 
-  private BigQueryReader() {}
+  @Override
+  public List<String> keys() {
+    return List.of("endpoint", "credentials", "credentials_file", "time_column");
+  }
 
-  static BigQuerySettings read(Section section) throws ConfigException {
+  @Override
+  public TableSql exampleSql() {
+    return new BigQuerySettings(BigQuerySettings.GOOGLE, null, null).tableSql();
+  }
+
+  @Override
+  public BigQuerySettings read(Section section, Path dataDir) throws ConfigException {
     return new BigQuerySettings(
         section.get("endpoint", BigQuerySettings::parseEndpoint, BigQuerySettings.GOOGLE),
         key(section),
-        section.find("time_column", BigQueryReader::timeColumn));
+        section.find("time_column", BigQueryDestinationType::timeColumn));
   }
 
   private static @Nullable ServiceAccountKey key(Section section) throws ConfigException {

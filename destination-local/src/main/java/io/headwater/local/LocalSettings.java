@@ -1,0 +1,57 @@
+package io.headwater.local;
+
+import io.headwater.core.ddl.NewTable;
+import io.headwater.core.ddl.SqlDialect;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
+import io.headwater.core.destination.type.DestinationContext;
+import io.headwater.core.destination.type.QueueSpace;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Where the local database is, and how much it keeps. Nothing here loads DuckDB. */
+record LocalSettings(Path directory, LocalLimits limits) implements LocalDatabaseSettings {
+  static final TableSql SQL = new TableSql(new NoDdl(), "", List.of());
+
+  @Override
+  public Destination create(DestinationContext context) {
+    QueueSpace queue = context.queue();
+    return queue == null
+        ? new LocalDestination(directory)
+        : new LocalDestination(directory, limits, queue, context.clock());
+  }
+
+  @Override
+  public SqlResult queryStopped(String sql) throws QueryException {
+    return LocalDestination.queryStopped(directory, sql);
+  }
+
+  @Override
+  public String whereRowsGo() {
+    return "stay on this machine, in DuckDB under " + directory;
+  }
+
+  @Override
+  public TableSql tableSql() {
+    return SQL;
+  }
+
+  private static final class NoDdl implements SqlDialect {
+    @Override
+    public String create(NewTable table, String principal) {
+      return "-- "
+          + table.name()
+          + " needs no CREATE TABLE: the local destination makes tables and columns as rows"
+          + " come.\n";
+    }
+
+    @Override
+    public boolean growsTables() {
+      return true;
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package io.headwater.core.destination.type;
+
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.Destination;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a type's own keys say. Implement it as a record: a reload replaces the destination when the
+ * new settings are not equal to the old.
+ */
+public interface DestinationSettings {
+  /** Makes the destination without contacting it. The caller closes it. */
+  Destination create(DestinationContext context) throws IOException;
+
+  /** Completes the sentence "The rows ...", as in "go to BigQuery at ...". */
+  String whereRowsGo();
+
+  TableSql tableSql();
+
+  /** What {@code check} can tell about the network settings without contacting anything. */
+  default NetworkCheck checkNetwork(Map<String, String> environment) {
+    return new NetworkCheck(List.of(), List.of(), List.of());
+  }
+
+  /** What {@code check --write} adds once its row is acknowledged, or null. */
+  default @Nullable String noteAfterWrite() {
+    return null;
+  }
+
+  /**
+   * Lines for the operator.
+   *
+   * @param paths how each host is reached, if not directly
+   */
+  record NetworkCheck(List<String> paths, List<String> warnings, List<String> faults) {}
+}

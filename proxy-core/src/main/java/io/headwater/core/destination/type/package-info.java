@@ -1,0 +1,7 @@
+/**
+ * The extension point for destinations. A {@link
+ * io.headwater.core.destination.type.DestinationType} reads its own keys into settings, which then
+ * make the destination and its SQL. The keys that all types share are read here. This runs on the
+ * thread that loads the config, and contacts nothing.
+ */
+package io.headwater.core.destination.type;
