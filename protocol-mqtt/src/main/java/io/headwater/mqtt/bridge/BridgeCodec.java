@@ -1,11 +1,13 @@
 package io.headwater.mqtt.bridge;
 
+import static io.headwater.mqtt.packet.PacketFormat.MAX_CONTROL_BYTES;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Sizes;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -35,12 +37,7 @@ import org.jspecify.annotations.Nullable;
  * held.
  */
 final class BridgeCodec {
-  /** For a PUBLISH's topic and properties, and for any other packet. */
-  private static final int OTHER_BYTES = 128 * Sizes.KB;
 
-  private static final int CONNACK = 2;
-  private static final int PUBLISH = 3;
-  private static final int MAX_LENGTH_BYTES = 4;
   private static final UnpooledByteBufAllocator HEAP = new UnpooledByteBufAllocator(false);
 
   /** Gets the packets, in order. */
@@ -68,7 +65,8 @@ final class BridgeCodec {
   /** Returns the CONNECT, from which a new decoder also learns the version. */
   Buffer begin() {
     netty =
-        new EmbeddedChannel(MqttEncoder.INSTANCE, new MqttDecoder(payloadBytes + 2 * OTHER_BYTES));
+        new EmbeddedChannel(
+            MqttEncoder.INSTANCE, new MqttDecoder(payloadBytes + 2 * MAX_CONTROL_BYTES));
     netty.config().setAllocator(HEAP);
     return encode(connect);
   }
@@ -111,22 +109,21 @@ final class BridgeCodec {
   /** False if the next packet needs more bytes. */
   private boolean next(Receiver receiver) throws ProtocolException {
     int start = unread.readerIndex();
-    int type = unread.getUnsignedByte(start) >> 4;
-    require(greeted || type == CONNACK, "its first packet is no CONNACK");
-    int body = start + 1;
-    int length = 0;
-    for (int i = 0, digit = 0x80; digit >= 0x80; i++) {
-      require(i < MAX_LENGTH_BYTES, "a packet's length has more than four bytes");
-      if (body == unread.writerIndex()) {
-        return false;
-      }
-      digit = unread.getUnsignedByte(body++);
-      length |= (digit & 0x7F) << (7 * i);
+    int type = PacketFormat.type(unread.getUnsignedByte(start));
+    require(greeted || type == PacketFormat.CONNACK, "its first packet is no CONNACK");
+    int end = PacketFormat.blockEnd(unread, start + 1);
+    require(end != PacketFormat.MALFORMED, "a packet's length has more than four bytes");
+    if (end == PacketFormat.INCOMPLETE) {
+      return false;
     }
-    require(type == PUBLISH || length <= OTHER_BYTES, "a control packet is over 128KB");
-    int size = body - start + length;
-    if (length > payloadBytes + OTHER_BYTES) {
-      if (unread.writerIndex() < body + OTHER_BYTES + keptBytes) {
+    int body = PacketFormat.blockStart(unread, start + 1);
+    int length = end - body;
+    require(
+        type == PacketFormat.PUBLISH || length <= MAX_CONTROL_BYTES,
+        "a control packet is over 128KB");
+    int size = end - start;
+    if (length > payloadBytes + MAX_CONTROL_BYTES) {
+      if (unread.writerIndex() < body + MAX_CONTROL_BYTES + keptBytes) {
         return false;
       }
       oversized = unfit(body, length, tooLarge(length));
@@ -137,8 +134,9 @@ final class BridgeCodec {
       return false;
     }
     greeted = true;
-    MqttMessage packet = type == CONNACK && length == 2 ? oldConnAck(body) : decode(size);
-    if (type == PUBLISH) {
+    MqttMessage packet =
+        type == PacketFormat.CONNACK && length == 2 ? oldConnAck(body) : decode(size);
+    if (type == PacketFormat.PUBLISH) {
       receiver.onDelivery(delivery(packet, body, length));
     } else if (packet != null) {
       receiver.onPacket(packet);
@@ -190,7 +188,7 @@ final class BridgeCodec {
       if (!(packet instanceof MqttPublishMessage publish)) {
         why = new Refusal(Refusal.Kind.UNDECODABLE, "its topic or its properties are malformed");
       } else if (publish.payload().readableBytes() > payloadBytes
-          || length - publish.payload().readableBytes() > OTHER_BYTES) {
+          || length - publish.payload().readableBytes() > MAX_CONTROL_BYTES) {
         why = tooLarge(length);
       } else {
         return new ReceivedPublish(
@@ -208,12 +206,12 @@ final class BridgeCodec {
 
   /** Reads just the topic, the packet id and the start of the payload. */
   private ReceivedPublish unfit(int body, int length, Refusal why) throws ProtocolException {
-    int qos = (flags() >> 1) & 3;
+    int qos = PacketFormat.qos(flags());
     require(qos < 3 && length >= 2, "a PUBLISH is malformed");
     int topicBytes = unread.getUnsignedShort(body);
     int headBytes = 2 + topicBytes + (qos == 0 ? 0 : 2);
     require(headBytes <= length, "a PUBLISH is malformed");
-    int end = body + Math.min(length, OTHER_BYTES + keptBytes);
+    int end = body + Math.min(length, MAX_CONTROL_BYTES + keptBytes);
     int start = payloadStart(body + headBytes, end);
     byte[] payload = ByteBufUtil.getBytes(unread, start, Math.min(keptBytes, end - start));
     String topic = unread.toString(body + 2, topicBytes, UTF_8);
@@ -227,15 +225,8 @@ final class BridgeCodec {
     if (connect.variableHeader().version() != MqttVersion.MQTT_5.protocolLevel()) {
       return properties;
     }
-    int length = 0;
-    for (int i = 0; i < MAX_LENGTH_BYTES && properties + i < end; i++) {
-      int digit = unread.getUnsignedByte(properties + i);
-      length |= (digit & 0x7F) << (7 * i);
-      if (digit < 0x80) {
-        return Math.min(end, properties + i + 1 + length);
-      }
-    }
-    return end;
+    int propertiesEnd = PacketFormat.blockEnd(unread, properties);
+    return propertiesEnd < 0 ? end : Math.min(end, propertiesEnd);
   }
 
   private int flags() {

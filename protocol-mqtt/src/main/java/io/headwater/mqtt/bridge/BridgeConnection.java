@@ -5,6 +5,7 @@ import io.headwater.core.model.FatalErrors;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.bridge.BridgeMonitor.Count;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.netty.handler.codec.mqtt.MqttConnAckMessage;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
@@ -131,8 +132,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     Buffer acks = Buffer.buffer();
     for (ReceivedPublish delivery : deliveries) {
       if (delivery.qos() > 0) {
-        int type = delivery.qos() == 1 ? BridgePackets.PUBACK : BridgePackets.PUBREC;
-        acks.appendInt(BridgePackets.ack(type, delivery.packetId()));
+        acks.appendInt(PacketFormat.ack(delivery.qos(), delivery.packetId()));
       }
     }
     if (acks.length() > 0) {
@@ -236,7 +236,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBREL
         && packet.variableHeader() instanceof MqttMessageIdVariableHeader header) {
       // QoS 2 comes only from a session that another client began.
-      send(Buffer.buffer().appendInt(BridgePackets.ack(BridgePackets.PUBCOMP, header.messageId())));
+      send(Buffer.buffer().appendInt(PacketFormat.pubcomp(header.messageId())));
     } else if (packet.variableHeader()
         instanceof MqttReasonCodeAndPropertiesVariableHeader header) {
       end(BridgeProblem.disconnected(Byte.toUnsignedInt(header.reasonCode())));

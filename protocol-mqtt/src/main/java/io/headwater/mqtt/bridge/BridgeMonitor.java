@@ -1,11 +1,11 @@
 package io.headwater.mqtt.bridge;
 
+import com.google.common.util.concurrent.RateLimiter;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -13,7 +13,6 @@ import org.slf4j.LoggerFactory;
 /** Keeps a bridge's health, and logs its changes. Thread-safe. */
 final class BridgeMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
-  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   /** See {@link BridgeHealth}. */
   enum Count {
@@ -28,7 +27,7 @@ final class BridgeMonitor {
 
   private final BridgeSettings settings;
   private final Map<Count, Long> counts = new EnumMap<>(Count.class);
-  private final Map<Enum<?>, Long> loggedNanos = new HashMap<>();
+  private final Map<Enum<?>, RateLimiter> logRates = new HashMap<>();
   private State linkState = State.CONNECTING;
   private BridgeProblem linkProblem = BridgeProblem.NONE;
   private @Nullable BridgeProblem blockage;
@@ -103,13 +102,7 @@ final class BridgeMonitor {
   }
 
   private boolean isDue(Enum<?> kind) {
-    long now = System.nanoTime();
-    Long logged = loggedNanos.get(kind);
-    if (logged != null && now - logged < QUIET_NANOS) {
-      return false;
-    }
-    loggedNanos.put(kind, now);
-    return true;
+    return logRates.computeIfAbsent(kind, first -> RateLimiter.create(1 / 60.0)).tryAcquire();
   }
 
   private long get(Count count) {

@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The packets that a bridge sends, and the core's view of a PUBLISH. */
 final class BridgePackets {
-  static final int PUBACK = 0x40;
-  static final int PUBREC = 0x50;
-  static final int PUBCOMP = 0x70;
 
   private static final int NEVER_EXPIRES = 0xFFFFFFFF;
   // The packet ids below these are for SUBSCRIBE.
@@ -104,11 +101,6 @@ final class BridgePackets {
         MqttMessageBuilders.unsubscribe().messageId(UNSUBSCRIBE_ID);
     filters.forEach(filter -> unsubscribe.addTopicFilter(filter.text()));
     return unsubscribe.build();
-  }
-
-  /** Success is the same four bytes in every version. */
-  static int ack(int type, int packetId) {
-    return (type << 24) | (2 << 16) | packetId;
   }
 
   /** 0 unless it has exactly one. */

@@ -3,6 +3,7 @@ package io.headwater.mqtt.bridge;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
+import io.headwater.mqtt.packet.PacketFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ record ReceivedPublish(
   private static final int HEADER_OVERHEAD_BYTES = 100;
 
   int qos() {
-    return (flags >> 1) & 3;
+    return PacketFormat.qos(flags);
   }
 
   /** Whether it is an old value, sent because of a SUBSCRIBE, and for the first time. */

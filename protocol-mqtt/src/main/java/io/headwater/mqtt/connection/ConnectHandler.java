@@ -1,6 +1,5 @@
 package io.headwater.mqtt.connection;
 
-import com.hivemq.bootstrap.ClientConnectionContext;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
 import io.headwater.core.auth.Credential;
@@ -12,7 +11,9 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.text.Text;
+import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.hivemq.RawConnect;
+import io.headwater.mqtt.hivemq.SubscriptionPolicy;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Takes one connection from its CONNECT to its session, or refuses it with a CONNACK. */
@@ -101,7 +103,7 @@ final class ConnectHandler {
     if (login.isDone()) {
       onJudged.run();
     } else {
-      LoopTasks.when(login, failure -> LoopTasks.later(channel, onJudged));
+      LoopTasks.whenDone(login, channel.eventLoop(), failure -> onJudged.run());
     }
   }
 
@@ -172,7 +174,7 @@ final class ConnectHandler {
         2L * (will == null ? identity.sessionId().length() + table.length() : judged.bytes());
     if (!shared.sessions().admits(identity.owner(), cost)) {
       throw new Denial(
-          LoopTasks.isVersion5(channel)
+          HiveMqChannels.isVersion5(channel)
               ? Mqtt5ConnAckReasonCode.QUOTA_EXCEEDED
               : Mqtt5ConnAckReasonCode.SERVER_UNAVAILABLE,
           "sessions are at their memory limit");
@@ -182,13 +184,11 @@ final class ConnectHandler {
       shared.ingest().devices().tookOver(sender, earlier.identity().address(), address);
     }
     granted = new Granted(identity, will, cost);
-    unwatch = principal.whenRevoked(() -> LoopTasks.later(channel, judged.onRevoked()));
-    ClientConnectionContext connection = ClientConnectionContext.of(channel);
-    connection.setClientId(identity.sessionId());
-    connection.setAuthUsername(null);
-    connection.setAuthPassword(null);
+    unwatch = principal.whenRevoked(() -> LoopTasks.later(channel.eventLoop(), judged.onRevoked()));
+    HiveMqChannels.signIn(channel, identity.sessionId());
+    Predicate<String> isAllowed = filter -> SubscriptionPolicy.maySubscribe(identity, filter);
     boolean cleanStart =
-        connect.isCleanStart() || (earlier != null && !earlier.mayPassTo(identity));
+        connect.isCleanStart() || (earlier != null && !earlier.mayResume(isAllowed));
     return ConnectMapper.forHiveMq(connect, identity.sessionId(), cleanStart);
   }
 

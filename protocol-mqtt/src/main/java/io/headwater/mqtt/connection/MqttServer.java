@@ -10,9 +10,8 @@ import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.mqtt.hivemq.HiveMq;
+import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.hivemq.LenientDecoder;
-import io.headwater.mqtt.hivemq.RetainedMessages;
-import io.headwater.mqtt.hivemq.SubscriptionPolicy;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -20,7 +19,6 @@ import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.session.OverflowLog;
 import io.headwater.mqtt.session.SessionRegistry;
-import io.headwater.mqtt.session.WillPublisher;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.headwater.mqtt.transport.TransportLayers;
 import io.headwater.mqtt.transport.UnsentBytesLimiter;
@@ -51,7 +49,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -96,11 +93,9 @@ public final class MqttServer {
     this.thread = thread;
     this.loop = thread.next();
     int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
-    RetainedMessages retained = new RetainedMessages(limits.retainedBytes());
-    this.hiveMq =
-        new HiveMq(loop, home, packetBytes, retained, new SubscriptionPolicy(this::identityOf));
-    SessionRegistry sessions =
-        new SessionRegistry(loop, hiveMq, new WillPublisher(ingest, hiveMq), limits);
+
+    this.hiveMq = new HiveMq(loop, home, packetBytes, limits.retainedBytes(), this::identityOf);
+    SessionRegistry sessions = new SessionRegistry(loop, hiveMq, ingest, limits);
     this.shared = new BrokerContext(ingest, hiveMq, sessions, new Lobby(), workers);
     this.unsent = new UnsentBytesLimiter(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
@@ -186,11 +181,7 @@ public final class MqttServer {
   }
 
   private void publish(String topic, byte[] payload) {
-    try {
-      loop.execute(() -> hiveMq.publish(topic, payload, QoS.AT_MOST_ONCE, false));
-    } catch (RejectedExecutionException stopped) {
-      // No subscriber is left to get it.
-    }
+    LoopTasks.later(loop, () -> hiveMq.publish(topic, payload, QoS.AT_MOST_ONCE, false));
   }
 
   private void publishState(boolean online) {
@@ -246,12 +237,12 @@ public final class MqttServer {
             .refused(
                 new Sender(Protocol.MQTT, address).at(address),
                 entrance.seats().whyRefused(address));
-        LoopTasks.close(channel.pipeline().firstContext());
+        channel.pipeline().firstContext().close().addListener(closed -> {});
         return;
       }
       channel.closeFuture().addListener(closed -> leave(channel, address));
       Limits limits = shared.ingest().limits();
-      MqttFramer framer = new MqttFramer(limits, () -> LoopTasks.isVersion5(channel));
+      MqttFramer framer = new MqttFramer(limits, () -> HiveMqChannels.isVersion5(channel));
       TransportLayers carrier = new TransportLayers(channel);
       ConnectHandler admission = entrance.admission(shared, channel, address);
       LenientDecoder decoder = hiveMq.decoder(admission::introduce);

@@ -1,7 +1,5 @@
 package io.headwater.mqtt.connection;
 
-import com.hivemq.bootstrap.ClientConnectionContext;
-import com.hivemq.bootstrap.ClientState;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.auth.AUTH;
@@ -21,6 +19,8 @@ import com.hivemq.mqtt.message.unsuback.UNSUBACK;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.mqtt.hivemq.HiveMq;
+import io.headwater.mqtt.hivemq.HiveMqChannels;
+import io.headwater.mqtt.hivemq.HiveMqRefusals;
 import io.headwater.mqtt.hivemq.LenientDecoder;
 import io.headwater.mqtt.hivemq.LenientDecoder.EarlyPublish;
 import io.headwater.mqtt.packet.CloseReason;
@@ -33,6 +33,7 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,9 +44,11 @@ import org.jspecify.annotations.Nullable;
  * same line, whoever asks for it. So a client that reconnects finds the outcome of all that it sent
  * before.
  */
-public final class PacketGate extends ChannelDuplexHandler {
+@SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
+final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Handler {
 
   private static final long LINGER_MILLIS = 1000;
+  private static final long MAX_TAKEOVER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final BrokerContext shared;
   private final SocketChannel channel;
@@ -140,15 +143,15 @@ public final class PacketGate extends ChannelDuplexHandler {
     }
     if (packet instanceof CONNACK answer
         && answer.getReasonCode() == Mqtt5ConnAckReasonCode.SUCCESS) {
-      LoopTasks.write(context, ConnectMapper.forClient(answer), promise);
+      context.write(ConnectMapper.forClient(answer), promise);
       connected(answer.isSessionPresent());
     } else if (packet instanceof SUBACK answer) {
-      LoopTasks.write(context, subscribing.complete(answer), promise);
+      context.write(subscribing.complete(answer), promise);
     } else if (packet instanceof PUBLISH && admission.isRevoked()) {
       // The connection may have to wait for the disk before it ends.
       promise.setSuccess();
     } else {
-      LoopTasks.write(context, packet, promise);
+      context.write(packet, promise);
     }
     if (inbox == null
         || !(packet instanceof CONNACK || packet instanceof SUBACK || packet instanceof UNSUBACK)) {
@@ -170,11 +173,10 @@ public final class PacketGate extends ChannelDuplexHandler {
     abandonWaiting();
     valve.close();
     admission.close();
-    ClientConnectionContext connection = ClientConnectionContext.of(channel);
-    connection.setPreventLwt(true);
+    HiveMqChannels.preventWill(channel);
     context.fireChannelInactive();
     if (inbox != null) {
-      shared.sessions().disconnect(inbox.session(), connection.getClientSessionExpiryInterval());
+      shared.sessions().disconnect(inbox.session(), HiveMqChannels.sessionExpirySeconds(channel));
     }
   }
 
@@ -187,13 +189,13 @@ public final class PacketGate extends ChannelDuplexHandler {
     advanceLater();
   }
 
-  /** Ends the connection, though HiveMQ may never answer its last request. */
+  @Override
   public void endUnanswered(CloseReason ending) {
     awaitingHiveMq = false;
     end(ending);
   }
 
-  /** Tells the list of devices, if the ending is a refusal. */
+  @Override
   public void report(CloseReason ending) {
     admission.report(ending);
   }
@@ -337,7 +339,7 @@ public final class PacketGate extends ChannelDuplexHandler {
   }
 
   private void advanceLater() {
-    LoopTasks.later(channel, this::advance);
+    LoopTasks.later(channel.eventLoop(), this::advance);
   }
 
   /** Takes the waiting packets whose turn has come, commits, and sends what there is to send. */
@@ -390,12 +392,13 @@ public final class PacketGate extends ChannelDuplexHandler {
   }
 
   private void endForHiveMq(@Nullable DISCONNECT farewell) {
-    if (ClientConnectionContext.of(channel).getClientState()
-        != ClientState.DISCONNECTED_TAKEN_OVER) {
+    if (!HiveMqChannels.isTakenOver(channel)) {
       endUnanswered(new CloseReason(CloseReason.Cause.REFUSED, farewell));
     } else if (!takenOver) {
       takenOver = true;
-      new Takeover(channel, valve, () -> endUnanswered(CloseReason.TAKEN_OVER)).endWhenQuiet();
+      // A device that sends, closes and reconnects may have left QoS 0 messages in this socket.
+      valve.whenQuiet(
+          System.nanoTime() + MAX_TAKEOVER_NANOS, () -> endUnanswered(CloseReason.TAKEN_OVER));
     }
   }
 
@@ -419,8 +422,8 @@ public final class PacketGate extends ChannelDuplexHandler {
     if (inbox != null && (ending.cause() == CloseReason.Cause.GATEWAY || valve.isStrained())) {
       inbox.session().excuseWill();
     }
-    if (ending.farewell() != null && inbox != null && LoopTasks.isVersion5(channel)) {
-      LoopTasks.write(context(), ending.farewell());
+    if (ending.farewell() != null && inbox != null && HiveMqChannels.isVersion5(channel)) {
+      context().write(ending.farewell());
     }
     context().flush();
     if (inputEnded || ending.isSilence()) {
@@ -428,7 +431,7 @@ public final class PacketGate extends ChannelDuplexHandler {
     } else {
       // Closing on unread bytes resets the connection, and the client may then lose its last acks.
       carrier.endOutput();
-      LoopTasks.after(channel, LINGER_MILLIS, this::closeNow);
+      channel.eventLoop().schedule(this::closeNow, LINGER_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
 

@@ -12,8 +12,8 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.headwater.mqtt.hivemq.HiveMq;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.headwater.mqtt.session.ClientIdentity;
-import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.session.MqttSession;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The messages of one read: one intake, one commit, and the answers that wait for it. */
 final class PublishBatch {
-  private static final int PUBACK_HEADER = 0x40;
-  private static final int PUBREC_HEADER = 0x50;
+
   private static final int ACK_BYTES = 4;
   private static final int OVERHEAD_BYTES = 1024;
 
@@ -73,14 +72,12 @@ final class PublishBatch {
     ownBytes += message.getEstimatedSizeInMemory();
   }
 
-  /** Success is the same four bytes in every version. */
   void addAck(PUBLISH message) {
     if (acks == null) {
       acks = Unpooled.buffer(ACK_BYTES);
       answers.add(acks);
     }
-    int header = message.getQoS() == QoS.AT_LEAST_ONCE ? PUBACK_HEADER : PUBREC_HEADER;
-    acks.writeInt(header << 24 | 2 << 16 | message.getPacketIdentifier());
+    acks.writeInt(PacketFormat.ack(message.getQoS().getQosNumber(), message.getPacketIdentifier()));
     toAcknowledge++;
     ownBytes += 2 * ACK_BYTES;
   }
@@ -116,8 +113,9 @@ final class PublishBatch {
     return toAcknowledge > 0;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
   void acknowledge(ChannelHandlerContext context) {
-    answers.forEach(answer -> LoopTasks.write(context, answer));
+    answers.forEach(context::write);
   }
 
   /** Counts what was not stored, and lets the session take the same QoS 2 messages again. */

@@ -9,6 +9,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Sizes;
+import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
@@ -62,7 +63,7 @@ final class PublishHandler {
     this.session = session;
     this.identity = session.identity();
     this.context = context;
-    this.version5 = LoopTasks.isVersion5(context.channel());
+    this.version5 = HiveMqChannels.isVersion5(context.channel());
     this.onProgress = onProgress;
   }
 
@@ -114,12 +115,14 @@ final class PublishHandler {
   }
 
   /** Answers a PUBREL. Its message is durable already, so this waits for nothing. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
   void release(int packetId) {
     session.release(packetId);
-    LoopTasks.write(context, new PUBCOMP(packetId));
+    context.write(new PUBCOMP(packetId));
   }
 
   /** Commits the open burst, and says whether there was one. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the failure.
   boolean commit() {
     PublishBatch burst = open;
     if (burst == null) {
@@ -134,7 +137,7 @@ final class PublishHandler {
     committed.add(entry);
     committedOwnBytes += burst.ownBytes();
     committedIntakeBytes += entry.intakeBytes();
-    LoopTasks.when(durable, failure -> hopBack(burst, failure));
+    durable.whenComplete((sequence, failure) -> hopBack(burst, failure));
     return true;
   }
 
@@ -144,7 +147,7 @@ final class PublishHandler {
       failedWithAcks = why;
     }
     LoopTasks.later(
-        context.channel(),
+        context.channel().eventLoop(),
         () -> {
           burst.settle(why);
           answerSettled();
@@ -188,23 +191,19 @@ final class PublishHandler {
     decodingBytes = 2L * message.payload().length;
     CompletableFuture<Verdict> decoded =
         CompletableFuture.supplyAsync(() -> burst.intake().add(message), shared.workers());
-    LoopTasks.when(
+    LoopTasks.whenDone(
         decoded,
-        failure ->
-            LoopTasks.later(
-                context.channel(),
-                () -> {
-                  decodingBytes = 0;
-                  open = burst;
-                  note(
-                      burst,
-                      packet,
-                      failure == null
-                          ? decoded.join()
-                          : new Verdict.Refused(Refusal.from(failure)));
-                  commit();
-                  onProgress.run();
-                }));
+        context.channel().eventLoop(),
+        failure -> {
+          decodingBytes = 0;
+          open = burst;
+          note(
+              burst,
+              packet,
+              failure == null ? decoded.join() : new Verdict.Refused(Refusal.from(failure)));
+          commit();
+          onProgress.run();
+        });
   }
 
   private void note(PublishBatch burst, PUBLISH packet, Verdict verdict) {

@@ -23,6 +23,7 @@ final class ReadRegulator {
 
   private static final int READ_BYTES = 64 * Sizes.KB;
   private static final int READS_IN_A_BURST = 8;
+  private static final long QUIET_MILLIS = 20;
 
   /** Each open socket gets one more read after the budget is spent, so that read is small. */
   private static final int LAST_READ_BYTES = 512;
@@ -131,12 +132,19 @@ final class ReadRegulator {
     return isLongPause(nowNanos) || nowNanos - strainedUntilNanos < 0;
   }
 
-  long reads() {
-    return reads;
-  }
-
-  boolean isPaused() {
-    return paused;
+  /** Runs a task once the socket has had nothing to read for a moment, or at the deadline. */
+  @SuppressWarnings("FutureReturnValueIgnored") // Nothing cancels the timer.
+  void whenQuiet(long deadlineNanos, Runnable task) {
+    long readsBefore = reads;
+    Runnable check =
+        () -> {
+          if ((reads == readsBefore && !paused) || System.nanoTime() - deadlineNanos > 0) {
+            task.run();
+          } else {
+            whenQuiet(deadlineNanos, task);
+          }
+        };
+    channel.eventLoop().schedule(check, QUIET_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   /** The ending for a deadline that has passed, or null. */

@@ -7,12 +7,11 @@ import com.hivemq.mqtt.message.suback.SUBACK;
 import com.hivemq.mqtt.message.subscribe.SUBSCRIBE;
 import com.hivemq.mqtt.message.subscribe.Topic;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
-import com.hivemq.util.Topics;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.text.Text;
+import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.hivemq.SubscriptionPolicy;
 import io.headwater.mqtt.session.ClientIdentity;
-import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.session.MqttSession;
 import io.headwater.mqtt.session.TopicCost;
 import io.netty.channel.ChannelHandlerContext;
@@ -40,10 +39,11 @@ final class SubscribeHandler {
   }
 
   /** Returns the request for HiveMQ, or answers it here if nothing is left of it. */
+  @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
   Optional<SUBSCRIBE> begin(
       ChannelHandlerContext context, Ingest ingest, MqttSession session, SUBSCRIBE request) {
     ClientIdentity identity = session.identity();
-    ProtocolVersion version = LoopTasks.version(context.channel());
+    ProtocolVersion version = HiveMqChannels.version(context.channel());
     List<Topic> granted = new ArrayList<>();
     Denial first = null;
     codes = new ArrayList<>(request.getTopics().size());
@@ -62,7 +62,7 @@ final class SubscribeHandler {
     }
     int id = request.getPacketIdentifier();
     if (granted.isEmpty()) {
-      LoopTasks.write(context, complete(new SUBACK(id, List.of())));
+      context.write(complete(new SUBACK(id, List.of())));
       return Optional.empty();
     }
     return Optional.of(new SUBSCRIBE(ImmutableList.copyOf(granted), id));
@@ -80,7 +80,7 @@ final class SubscribeHandler {
   /** Adds the filter to the session, or says why not. */
   private static @Nullable Denial subscribe(MqttSession session, String filter) {
     ClientIdentity identity = session.identity();
-    if (!Topics.isValidToSubscribe(filter)) {
+    if (!SubscriptionPolicy.isValid(filter)) {
       return new Denial(
           Mqtt5SubAckReasonCode.TOPIC_FILTER_INVALID,
           "sent a SUBSCRIBE to " + Text.quote(filter) + ", which is no topic filter");

@@ -13,9 +13,9 @@ import com.hivemq.persistence.clientsession.ClientSessionPersistence;
 import com.hivemq.persistence.connection.ConnectionPersistence;
 import com.hivemq.persistence.util.FutureUtils;
 import io.headwater.core.model.Address;
-import io.headwater.mqtt.connection.PacketGate;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
+import io.headwater.mqtt.session.SessionRegistry;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
@@ -23,10 +23,12 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
 import java.nio.file.Path;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
-public final class HiveMq {
+public final class HiveMq implements SessionRegistry.Broker {
   private final ChannelDependencies dependencies;
   private final MessageDispatcher relay;
   private final SendWindows windows;
@@ -38,8 +40,10 @@ public final class HiveMq {
       EventLoop loop,
       Path home,
       int maxPacketBytes,
-      RetainedMessages retained,
-      SubscriptionPolicy readers) {
+      long retainedBytes,
+      Function<String, @Nullable ClientIdentity> bySessionId) {
+    RetainedMessages retained = new RetainedMessages(retainedBytes);
+    SubscriptionPolicy readers = new SubscriptionPolicy(bySessionId);
     Injector injector =
         Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained, readers));
     this.dependencies = injector.getInstance(ChannelDependencies.class);
@@ -66,7 +70,8 @@ public final class HiveMq {
    * Puts the gate in the place of HiveMQ's two barriers, which would hold packets outside the
    * budget and turn reading back on. HiveMQ looks both up by name, so the names stay.
    */
-  public void insertGate(ChannelPipeline pipeline, LenientDecoder decoder, PacketGate gate) {
+  public void insertGate(
+      ChannelPipeline pipeline, LenientDecoder decoder, HiveMqRefusals.Handler gate) {
     pipeline.replace(
         ChannelHandlerNames.MQTT_MESSAGE_DECODER,
         ChannelHandlerNames.MQTT_MESSAGE_DECODER,
@@ -99,7 +104,7 @@ public final class HiveMq {
     isReserved = topics;
   }
 
-  /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
+  @Override
   public void relay(PUBLISH message, ClientIdentity sender) {
     if (isReserved.test(message.getTopic())) {
       return;
@@ -115,12 +120,12 @@ public final class HiveMq {
     relay.send(PublishMapper.ofOurOwn(topic, payload, qos, retain), null);
   }
 
-  /** True already just before the CONNACK, when HiveMQ has settled whether the session resumes. */
+  @Override
   public boolean isConnected(String clientId) {
     return connections.get(clientId) != null;
   }
 
-  /** Ends the session of a client that is offline. */
+  @Override
   public void forget(String clientId) {
     FutureUtils.addExceptionLogger(sessions.setSessionExpiryInterval(clientId, 0));
     FutureUtils.addExceptionLogger(sessions.cleanClientData(clientId));

@@ -7,9 +7,9 @@ import com.hivemq.mqtt.handler.disconnect.MqttServerDisconnectorImpl;
 import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
 import com.hivemq.mqtt.message.reason.Mqtt5DisconnectReasonCode;
-import io.headwater.mqtt.connection.PacketGate;
 import io.headwater.mqtt.packet.CloseReason;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,16 @@ import org.jspecify.annotations.Nullable;
  * HiveMQ's two ways to turn a client away, changed to hand the cause to the gate. HiveMQ itself
  * tells it only to its event log and to version 5 clients.
  */
-final class HiveMqRefusals {
+public final class HiveMqRefusals {
+  /** The handler in a connection's pipeline that is told the causes. */
+  public interface Handler extends ChannelHandler {
+    /** Tells the list of devices, if the reason is a refusal. */
+    void report(CloseReason reason);
+
+    /** Ends the connection, though HiveMQ may never answer its last request. */
+    void endUnanswered(CloseReason reason);
+  }
+
   private HiveMqRefusals() {}
 
   /** Refuses a CONNECT. */
@@ -36,7 +45,7 @@ final class HiveMqRefusals {
         @Nullable String reason,
         Mqtt5UserProperties properties,
         boolean isAuthentication) {
-      PacketGate gate = channel.pipeline().get(PacketGate.class);
+      Handler gate = channel.pipeline().get(Handler.class);
       if (gate != null) {
         gate.report(CloseReason.byHiveMq(null, either(cause, reason)));
       }
@@ -61,7 +70,7 @@ final class HiveMqRefusals {
         Mqtt5UserProperties properties,
         boolean isAuthentication,
         boolean force) {
-      PacketGate gate = channel.pipeline().get(PacketGate.class);
+      Handler gate = channel.pipeline().get(Handler.class);
       if (gate == null || code == Mqtt5DisconnectReasonCode.SESSION_TAKEN_OVER) {
         super.disconnect(
             channel, logMessage, cause, code, reason, properties, isAuthentication, force);

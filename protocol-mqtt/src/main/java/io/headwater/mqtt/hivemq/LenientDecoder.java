@@ -9,7 +9,6 @@ import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
-import io.headwater.mqtt.session.LoopTasks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
@@ -116,7 +115,7 @@ public final class LenientDecoder extends MQTTMessageDecoder {
     // HiveMQ clears the buffer when it refuses a packet.
     ByteBuf packet = MqttFramer.readPacket(input.setIndex(start, end));
     int header = packet.getUnsignedByte(0);
-    ByteBuf repaired = PacketRepairs.of(packet, LoopTasks.version(context.channel()));
+    ByteBuf repaired = PacketRepairs.of(packet, HiveMqChannels.version(context.channel()));
     if (repaired != null) {
       ending = repaired.isReadable() ? attempt(context, repaired, out) : null;
     }

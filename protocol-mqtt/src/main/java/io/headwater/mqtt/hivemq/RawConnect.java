@@ -1,6 +1,6 @@
 package io.headwater.mqtt.hivemq;
 
-import io.headwater.mqtt.transport.MqttTlsHandler;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +62,7 @@ public final class RawConnect {
       return null;
     }
     // TLS begins with a byte that also reads as a CONNECT with flags.
-    if (header == MqttTlsHandler.HANDSHAKE_RECORD && name.isEmpty()) {
+    if (header == PacketFormat.TLS_HANDSHAKE && name.isEmpty()) {
       return "this listener has no TLS, and the sender used TLS";
     }
     // Another name is not quoted: with a wrong length it could run on into the password.

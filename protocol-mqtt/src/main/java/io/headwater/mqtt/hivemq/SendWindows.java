@@ -84,6 +84,7 @@ final class SendWindows {
     private boolean refillIsDue;
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller has the promise.
     public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
       if (packet instanceof PUBLISH message) {
         if (message.getQoS() != QoS.AT_MOST_ONCE) {
@@ -91,7 +92,7 @@ final class SendWindows {
         }
         refillLater(context.channel());
       }
-      LoopTasks.write(context, packet, promise);
+      context.write(packet, promise);
     }
 
     @Override

@@ -33,6 +33,10 @@ public final class SubscriptionPolicy {
     this.bySessionId = bySessionId;
   }
 
+  public static boolean isValid(String filter) {
+    return Topics.isValidToSubscribe(filter);
+  }
+
   public static boolean maySubscribe(ClientIdentity reader, String filter) {
     SharedSubscription shared = Topics.checkForSharedSubscription(filter);
     return shared == null

@@ -16,19 +16,19 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
   /** A packet that was passed over without being decoded. */
   public record Skipped(int header) {
     public boolean isPublish() {
-      return header >> 4 == PUBLISH_TYPE;
+      return PacketFormat.type(header) == PacketFormat.PUBLISH;
     }
 
     public boolean isConnect() {
-      return header >> 4 == CONNECT_TYPE;
+      return PacketFormat.type(header) == PacketFormat.CONNECT;
     }
 
     public boolean hasNoType() {
-      return header >> 4 == 0;
+      return PacketFormat.type(header) == 0;
     }
 
     public boolean isQos0() {
-      return (header & 0b110) == 0;
+      return PacketFormat.qos(header) == 0;
     }
   }
 
@@ -37,14 +37,9 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
     DONE
   }
 
-  private static final int CONNECT_TYPE = 1;
-  private static final int PUBLISH_TYPE = 3;
   private static final int MAX_HEADER_BYTES = 5;
   private static final int UNKNOWN = -1;
   private static final int MAX_SPARE_BYTES = 64 * Sizes.KB;
-
-  /** For any other packet, and for a PUBLISH without its payload. */
-  private static final int MAX_CONTROL_BYTES = 128 * Sizes.KB;
 
   private final int maxPublishBytes;
   private final BooleanSupplier isVersion5;
@@ -62,7 +57,8 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
   }
 
   public static int maxPublishBytes(Limits limits) {
-    return (int) Math.min((long) limits.recordBytes() + MAX_CONTROL_BYTES, (1 << 28) - 1);
+    return (int)
+        Math.min((long) limits.recordBytes() + PacketFormat.MAX_CONTROL_BYTES, (1 << 28) - 1);
   }
 
   /** Reads the first of the whole packets that the framer has passed on. */
@@ -126,7 +122,9 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
     afterZero = header == 0 && sawConnect && !afterZero;
     if (afterZero) {
       input.skipBytes(1);
-    } else if (sawConnect ? header >> 4 == 0 : header >> 4 != CONNECT_TYPE) {
+    } else if (sawConnect
+        ? PacketFormat.type(header) == 0
+        : PacketFormat.type(header) != PacketFormat.CONNECT) {
       // These bytes are no MQTT, so no length in them means anything.
       bytesToSkip = Integer.MAX_VALUE;
       context.fireChannelRead(new Skipped(header));
@@ -149,7 +147,8 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
   /** The bytes of the whole PUBLISH packets at the front, which the decoder takes in one go. */
   private int wholePublishes(ByteBuf input) {
     int at = input.readerIndex();
-    while (at < input.writerIndex() && input.getUnsignedByte(at) >> 4 == PUBLISH_TYPE) {
+    while (at < input.writerIndex()
+        && PacketFormat.type(input.getUnsignedByte(at)) == PacketFormat.PUBLISH) {
       int length = packetLength(input, at);
       if (length == UNKNOWN || length > input.writerIndex() - at) {
         break;
@@ -200,37 +199,29 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
 
   private boolean mustSkip(int header, int length) {
     return discarding
-        || length > (header >> 4 == PUBLISH_TYPE ? maxPublishBytes : MAX_CONTROL_BYTES);
+        || length
+            > (PacketFormat.type(header) == PacketFormat.PUBLISH
+                ? maxPublishBytes
+                : PacketFormat.MAX_CONTROL_BYTES);
   }
 
   /** Megabytes of tiny properties would decode to ten times their size. */
   private boolean hasHugeProperties(ByteBuf packet) {
-    if (packet.writerIndex() <= MAX_CONTROL_BYTES || !isVersion5.getAsBoolean()) {
+    if (packet.writerIndex() <= PacketFormat.MAX_CONTROL_BYTES || !isVersion5.getAsBoolean()) {
       return false;
     }
-    int topicAt = 2;
-    while (packet.getByte(topicAt - 1) < 0) {
-      topicAt++;
-    }
-    int packetIdBytes = new Skipped(packet.getUnsignedByte(0)).isQos0() ? 0 : 2;
+    int topicAt = PacketFormat.blockStart(packet, 1);
+    int packetIdBytes = PacketFormat.qos(packet.getByte(0)) == 0 ? 0 : 2;
     int propertiesAt = topicAt + 2 + packet.getUnsignedShort(topicAt) + packetIdBytes;
-    // Their length is written like a packet's, which follows one byte.
-    return propertiesAt + packetLength(packet, propertiesAt - 1) > MAX_CONTROL_BYTES;
+    return PacketFormat.blockEnd(packet, propertiesAt) >= PacketFormat.MAX_CONTROL_BYTES;
   }
 
   /** A packet's length with its header. A malformed header counts as a packet, to be refused. */
   private static int packetLength(ByteBuf bytes, int start) {
-    int remaining = 0;
-    for (int index = 1; index < MAX_HEADER_BYTES; index++) {
-      if (start + index >= bytes.writerIndex()) {
-        return UNKNOWN;
-      }
-      byte digit = bytes.getByte(start + index);
-      remaining |= (digit & 0x7F) << (7 * (index - 1));
-      if (digit >= 0) {
-        return index + 1 + remaining;
-      }
+    int end = PacketFormat.blockEnd(bytes, start + 1);
+    if (end == PacketFormat.INCOMPLETE) {
+      return UNKNOWN;
     }
-    return MAX_HEADER_BYTES;
+    return end == PacketFormat.MALFORMED ? MAX_HEADER_BYTES : end - start;
   }
 }

@@ -4,6 +4,14 @@ import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.connect.MqttWillPublish;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.publish.PUBLISHFactory;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.mqtt.packet.PublishMapper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,5 +44,41 @@ public record LastWill(MqttWillPublish message, boolean isRecord) {
         .withCorrelationData(message.getCorrelationData())
         .withUserProperties(message.getUserProperties())
         .build();
+  }
+
+  /** Sends the will to subscribers, and stores it if it is a record, unless its grant is gone. */
+  void fire(ClientIdentity sender, Ingest ingest, SessionRegistry.Broker broker) {
+    PUBLISH packet = toPublish();
+    Message record = PublishMapper.of(packet, sender.table());
+    Intake intake = sender.begin(ingest);
+    try {
+      intake.requireAllowed(record);
+    } catch (Refusal noLongerAllowed) {
+      if (sender.principal().isValid()) {
+        String reason = "its will was dropped: " + noLongerAllowed.reason();
+        ingest.devices().refused(sender.sender(), reason);
+      }
+      return;
+    }
+    // Not after the commit: a retained "offline" could then replace the next connection's "online".
+    broker.relay(packet, sender);
+    if (isRecord) {
+      store(
+          intake, record, () -> ingest.refusals().add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1));
+    }
+  }
+
+  private static void store(Intake intake, Message record, Runnable countLost) {
+    if (intake.add(record) instanceof Verdict.Refused) {
+      countLost.run();
+      return;
+    }
+    intake
+        .commit()
+        .exceptionally(
+            lost -> {
+              countLost.run();
+              return RecordQueue.NO_SEQUENCE;
+            });
   }
 }

@@ -3,12 +3,12 @@ package io.headwater.mqtt.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.hivemq.mqtt.message.publish.PUBLISH;
-import io.headwater.mqtt.hivemq.SubscriptionPolicy;
 import io.netty.util.collection.IntObjectHashMap;
 import io.netty.util.collection.IntObjectMap;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -51,9 +51,8 @@ public final class MqttSession {
   }
 
   /** Whether its subscriptions, and the messages that wait for them, may pass to a connection. */
-  public boolean mayPassTo(ClientIdentity next) {
-    return identity.principal().isValid()
-        && filters.stream().allMatch(filter -> SubscriptionPolicy.maySubscribe(next, filter));
+  public boolean mayResume(Predicate<String> isFilterAllowed) {
+    return identity.principal().isValid() && filters.stream().allMatch(isFilterAllowed);
   }
 
   @Nullable LastWill will() {

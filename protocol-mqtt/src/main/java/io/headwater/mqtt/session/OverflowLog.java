@@ -1,16 +1,15 @@
 package io.headwater.mqtt.session;
 
-import java.util.concurrent.TimeUnit;
+import com.google.common.util.concurrent.RateLimiter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Logs that a bound was reached, at most once a minute however often it happens. */
 public final class OverflowLog {
   private static final Logger LOG = LoggerFactory.getLogger(OverflowLog.class);
-  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final String message;
-  private long quietUntilNanos = System.nanoTime();
+  private final RateLimiter onceAMinute = RateLimiter.create(1 / 60.0);
   private long times;
 
   public OverflowLog(String message) {
@@ -19,9 +18,7 @@ public final class OverflowLog {
 
   public void report() {
     times++;
-    long nowNanos = System.nanoTime();
-    if (nowNanos - quietUntilNanos >= 0) {
-      quietUntilNanos = nowNanos + QUIET_NANOS;
+    if (onceAMinute.tryAcquire()) {
       LOG.warn("{} (times since the start: {})", message, times);
     }
   }

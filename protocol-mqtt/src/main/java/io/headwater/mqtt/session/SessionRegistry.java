@@ -1,6 +1,7 @@
 package io.headwater.mqtt.session;
 
-import io.headwater.mqtt.hivemq.HiveMq;
+import com.hivemq.mqtt.message.publish.PUBLISH;
+import io.headwater.core.ingest.Ingest;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -24,8 +25,8 @@ public final class SessionRegistry {
   private static final int OFFLINE_OVERHEAD_BYTES = 640;
 
   private final EventLoop loop;
-  private final HiveMq hiveMq;
-  private final WillPublisher wills;
+  private final Broker broker;
+  private final Ingest ingest;
   private final MemoryShares shares;
   private final MemoryShares offlineShares;
   private final Map<String, MqttSession> byId = new HashMap<>();
@@ -38,13 +39,27 @@ public final class SessionRegistry {
       new OverflowLog("Offline MQTT sessions are at their memory limit: the oldest was ended");
   private long subscriptions;
 
+  /** What sessions need of HiveMQ. */
+  public interface Broker {
+    /**
+     * True already just before the CONNACK, when HiveMQ has settled whether the session resumes.
+     */
+    boolean isConnected(String sessionId);
+
+    /** Ends the session of a client that is offline. */
+    void forget(String sessionId);
+
+    /** Retains a message if it asks for that, and queues it for subscribers. Waits for none. */
+    void relay(PUBLISH message, ClientIdentity sender);
+  }
+
   private record Offline(
       MqttSession session, long bytes, List<ScheduledFuture<?>> timers, Runnable unwatch) {}
 
-  public SessionRegistry(EventLoop loop, HiveMq hiveMq, WillPublisher wills, BrokerLimits limits) {
+  public SessionRegistry(EventLoop loop, Broker broker, Ingest ingest, BrokerLimits limits) {
     this.loop = loop;
-    this.hiveMq = hiveMq;
-    this.wills = wills;
+    this.broker = broker;
+    this.ingest = ingest;
     this.shares = new MemoryShares(limits.sessionBytes());
     this.offlineShares = new MemoryShares(limits.offlineSessionBytes());
   }
@@ -132,7 +147,7 @@ public final class SessionRegistry {
               .map(entry -> entry.session().identity())
               .filter(identity -> identity.owner().equals(largest))
               .map(ClientIdentity::sessionId)
-              .filter(id -> !hiveMq.isConnected(id))
+              .filter(id -> !broker.isConnected(id))
               .findFirst();
       if (oldest.isEmpty()) {
         return;
@@ -150,9 +165,9 @@ public final class SessionRegistry {
   }
 
   private void expire(String sessionId) {
-    MqttSession session = hiveMq.isConnected(sessionId) ? null : removeOffline(sessionId);
+    MqttSession session = broker.isConnected(sessionId) ? null : removeOffline(sessionId);
     if (session != null) {
-      hiveMq.forget(sessionId);
+      broker.forget(sessionId);
       end(session);
     }
   }
@@ -178,7 +193,7 @@ public final class SessionRegistry {
     LastWill will = session.will();
     if (will != null) {
       session.cancelWill();
-      wills.fire(session.identity(), will);
+      will.fire(session.identity(), ingest, broker);
     }
   }
 }

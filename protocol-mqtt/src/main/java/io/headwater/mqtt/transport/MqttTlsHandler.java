@@ -12,8 +12,6 @@ import javax.net.ssl.SSLException;
 
 /** Netty's TLS, with the heavy work of a handshake elsewhere, and no more memory than it needs. */
 public final class MqttTlsHandler extends SslHandler {
-  /** The first byte that a TLS client sends. */
-  public static final int HANDSHAKE_RECORD = 0x16;
 
   private final Consumer<CloseReason> end;
   private boolean failed;

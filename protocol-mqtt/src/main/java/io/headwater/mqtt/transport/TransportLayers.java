@@ -4,7 +4,6 @@ import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.connection.Entrance;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
-import io.headwater.mqtt.session.LoopTasks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
@@ -20,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * What carries one connection's packets: the socket, and TLS and WebSocket if it has them. It
  * stands before those layers, and keeps them from reading or closing the socket on their own.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket that fails also ends its input.
 public final class TransportLayers extends ChannelDuplexHandler {
   /** Roughly what an engine holds in the middle of a handshake, apart from the peer's messages. */
   private static final int TLS_HANDSHAKE_BYTES = 10 * Sizes.KB;
@@ -82,15 +82,13 @@ public final class TransportLayers extends ChannelDuplexHandler {
   /** Sends what was written and then the end of each layer. The socket can still be read. */
   public void endOutput() {
     endLayers();
-    context()
-        .writeAndFlush(Unpooled.EMPTY_BUFFER)
-        .addListener(sent -> LoopTasks.endOutput(channel));
+    context().writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(sent -> channel.shutdownOutput());
   }
 
   public void closeSocket() {
     if (channel.isOpen()) {
       endLayers();
-      LoopTasks.close(context());
+      context().close();
     }
   }
 

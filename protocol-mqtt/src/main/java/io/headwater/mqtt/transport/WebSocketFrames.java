@@ -1,12 +1,15 @@
 package io.headwater.mqtt.transport;
 
 import io.headwater.mqtt.packet.CloseReason;
-import io.headwater.mqtt.session.LoopTasks;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
+import io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.PongWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocket13FrameEncoder;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
@@ -15,6 +18,7 @@ import java.util.function.Consumer;
  * Turns WebSocket frames into a stream of bytes, and back. A frame's bytes pass on as they arrive:
  * Netty's decoder would hold each frame whole, outside the byte budget.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
 public final class WebSocketFrames extends ChannelDuplexHandler {
   private static final int FINAL = 0x80;
   private static final int RESERVED = 0x70;
@@ -47,6 +51,12 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
     this.end = end;
   }
 
+  /** Netty's encoder writes the frames. */
+  @Override
+  public void handlerAdded(ChannelHandlerContext context) {
+    context.pipeline().addBefore(context.name(), null, new WebSocket13FrameEncoder(false));
+  }
+
   /** The upgrade has been answered. */
   void open() {
     open = true;
@@ -55,7 +65,7 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
   void sayGoodbye(ChannelHandlerContext context) {
     if (open) {
       open = false;
-      LoopTasks.send(context, frame(CLOSE, Unpooled.copyShort(NORMAL_CLOSURE)));
+      context.writeAndFlush(new CloseWebSocketFrame(NORMAL_CLOSURE, ""));
     }
   }
 
@@ -81,12 +91,7 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
   @Override
   public void write(ChannelHandlerContext context, Object message, ChannelPromise promise) {
     ByteBuf bytes = (ByteBuf) message;
-    if (!bytes.isReadable()) {
-      LoopTasks.write(context, bytes, promise);
-      return;
-    }
-    LoopTasks.write(context, header(BINARY, bytes.readableBytes()));
-    LoopTasks.write(context, bytes, promise);
+    context.write(bytes.isReadable() ? new BinaryWebSocketFrame(bytes) : bytes, promise);
   }
 
   private boolean hasWholeHeader() {
@@ -159,7 +164,7 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
       return;
     }
     if (opcode() == PING) {
-      LoopTasks.write(context, frame(PONG, Unpooled.wrappedBuffer(control.toByteArray())));
+      context.write(new PongWebSocketFrame(Unpooled.wrappedBuffer(control.toByteArray())));
     } else if (opcode() == CLOSE) {
       endInput(CloseReason.GONE);
     }
@@ -170,19 +175,5 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
   private void endInput(CloseReason ending) {
     inputOver = true;
     end.accept(ending);
-  }
-
-  private static ByteBuf frame(int opcode, ByteBuf payload) {
-    return Unpooled.wrappedBuffer(header(opcode, payload.readableBytes()), payload);
-  }
-
-  private static ByteBuf header(int opcode, int length) {
-    ByteBuf bytes = Unpooled.buffer(MAX_HEADER_BYTES).writeByte(FINAL | opcode);
-    if (length <= MAX_SHORT_LENGTH) {
-      return bytes.writeByte(length);
-    }
-    return length <= Character.MAX_VALUE
-        ? bytes.writeByte(LENGTH_IN_2_BYTES).writeShort(length)
-        : bytes.writeByte(LENGTH_IN_8_BYTES).writeLong(length);
   }
 }

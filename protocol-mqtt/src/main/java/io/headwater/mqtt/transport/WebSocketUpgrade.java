@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.CloseReason;
-import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
@@ -52,6 +52,7 @@ public final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
   }
 
   @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
   public void channelRead(ChannelHandlerContext context, Object message) {
     if (upgraded && message instanceof ByteBuf) {
       context.fireChannelRead(message);
@@ -59,7 +60,7 @@ public final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     }
     try {
       if (message instanceof HttpRequest request) {
-        LoopTasks.send(context, answer(request));
+        context.writeAndFlush(answer(request));
         context.pipeline().remove(Start.class);
         context.pipeline().remove(HttpResponseEncoder.class);
         if (upgraded) {
@@ -154,7 +155,7 @@ public final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
       if (!isSeen() && input.isReadable()) {
         first = input.getUnsignedByte(input.readerIndex());
       }
-      if (first != MQTT_CONNECT && first != MqttTlsHandler.HANDSHAKE_RECORD) {
+      if (first != MQTT_CONNECT && first != PacketFormat.TLS_HANDSHAKE) {
         context.fireChannelRead(message);
         return;
       }
