@@ -15,6 +15,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.WireCost;
 import io.headwater.core.text.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -94,8 +95,8 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   }
 
   @Override
-  public double compressionRatio() {
-    return sizes.wireShare();
+  public WireCost wireCost() {
+    return new WireCost(sizes.wireShare(), 0);
   }
 
   private void take(Batch batch) {

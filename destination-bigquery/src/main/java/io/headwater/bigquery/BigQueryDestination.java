@@ -13,6 +13,7 @@ import com.google.cloud.bigquery.storage.v1.WriteStreamView;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
@@ -213,18 +214,12 @@ public final class BigQueryDestination implements Destination {
   }
 
   @Override
-  public RowEncoding encoding() {
-    return RowEncoding.COMPACT.withTimeColumn(settings.timeColumn());
-  }
-
-  @Override
-  public boolean isOverUplink() {
-    return true;
-  }
-
-  @Override
-  public int maxBatchBytes() {
-    return RowEncoder.MAX_BYTES;
+  public DestinationTraits traits() {
+    return new DestinationTraits(
+        RowEncoding.COMPACT.withTimeColumn(settings.timeColumn()),
+        RowEncoder.MAX_BYTES,
+        /* namesRejectedRows= */ true,
+        /* isOverUplink= */ true);
   }
 
   @Override

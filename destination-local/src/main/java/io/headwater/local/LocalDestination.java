@@ -2,8 +2,10 @@ package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.database.LocalDatabase;
@@ -178,8 +180,12 @@ public final class LocalDestination implements LocalDatabase {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return MAX_BATCH_BYTES;
+  public DestinationTraits traits() {
+    return new DestinationTraits(
+        RowEncoding.COMPACT,
+        MAX_BATCH_BYTES,
+        /* namesRejectedRows= */ true,
+        /* isOverUplink= */ false);
   }
 
   @Override

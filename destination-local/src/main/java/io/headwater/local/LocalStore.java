@@ -150,7 +150,7 @@ final class LocalStore {
 
   List<RejectedRow> write(TableName table, List<Row> rows)
       throws IOException, SQLException, DeliveryFailure {
-    requireRoom(rows.stream().mapToLong(row -> row.json().length).sum());
+    requireRoom(Row.bytesOf(rows));
     ages.saveIfRequired();
     ParsedBatch batch = writer.write(table, rows, damage == null, budget);
     ages.add(table.name().toLowerCase(Locale.ROOT), batch.rows());

@@ -117,7 +117,7 @@ class StoringTest {
 
   @Test
   void storesRowsOfTheLargestSize() {
-    String row = "{\"s\":\"" + "x".repeat(local.destination().maxBatchBytes() - 8) + "\"}";
+    String row = "{\"s\":\"" + "x".repeat(local.destination().traits().maxBatchBytes() - 8) + "\"}";
     for (int i = 0; i < 4; i++) {
       local.store(TABLE, row);
     }

@@ -10,7 +10,6 @@ import io.headwater.core.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +20,6 @@ final class FallbackStream implements TableStream {
   private final TableStream json;
   private final WaySwitch way;
   private final @Nullable TableSchema schema;
-  private final AtomicLong unconfirmedBytes = new AtomicLong();
 
   // Guarded by this.
   private final List<CompletableFuture<List<RejectedRow>>> unsent = new ArrayList<>();
@@ -58,13 +56,10 @@ final class FallbackStream implements TableStream {
       hasSent = true;
       inFlight++;
     }
-    long rowBytes = rows.stream().mapToLong(row -> row.json().length).sum();
-    way.jsonSent(rowBytes);
-    unconfirmedBytes.addAndGet(rowBytes);
+    way.jsonSent(Row.bytesOf(rows));
     Threads.whenDone(
         json.send(rows),
         rejected -> {
-          unconfirmedBytes.addAndGet(-rowBytes);
           way.jsonConfirmed();
           done.complete(rejected);
           answered(null);
@@ -84,8 +79,8 @@ final class FallbackStream implements TableStream {
 
   /** Its rows count twice, so that the SDK leaves memory for the Flight client. */
   @Override
-  public long releasedBytes() {
-    return -unconfirmedBytes.get();
+  public long heldBytes(long unconfirmedRowBytes) {
+    return 2 * unconfirmedRowBytes;
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.headwater.zerobus;
 
 import io.headwater.core.destination.CompressionEstimator;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableTransport;
@@ -158,8 +159,8 @@ public final class MeteredZerobus implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return sdk.maxBatchBytes();
+  public DestinationTraits traits() {
+    return sdk.traits();
   }
 
   /**
@@ -171,16 +172,6 @@ public final class MeteredZerobus implements Destination {
     return Math.min(
         sdk.batchBytesAmong(sdk.openStreams()) / 2,
         Math.max(sdk.batchBytesAmong(streams), ALL_BATCHES_BYTES / Math.max(1, streams)));
-  }
-
-  @Override
-  public boolean namesRejectedRows() {
-    return false;
-  }
-
-  @Override
-  public boolean isOverUplink() {
-    return true;
   }
 
   @Override

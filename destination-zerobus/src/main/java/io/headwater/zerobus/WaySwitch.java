@@ -24,10 +24,9 @@ import org.slf4j.LoggerFactory;
  * its rows, and is otherwise forgotten.
  */
 final class WaySwitch {
-  private static final String JSON = "json";
-  private static final TableTransport ARROW = new TableTransport("arrow", "the link is metered");
-  private static final TableTransport HIDDEN =
-      new TableTransport(JSON, "the table's schema is hidden");
+  private static final TableTransport ARROW =
+      new TableTransport("arrow", "the link is metered", /* checksTypesAtOpen= */ true);
+  private static final TableTransport HIDDEN = json("the table's schema is hidden");
 
   private static final int STAY_ACK_TIMEOUTS = 5;
   private static final long STAY_BYTES = 256L * Sizes.KB;
@@ -153,14 +152,14 @@ final class WaySwitch {
   /** Arrow cannot carry a table with this schema. */
   synchronized void leaveArrowForGood(TableSchema schema, String reason) {
     stay = new Stay(Kind.LASTING, schema, reason, 0, 0);
-    show(new TableTransport(JSON, reason));
+    show(json(reason));
   }
 
   /** The stay is longer by the batch that Arrow failed at, so that JSON gets past it. */
   synchronized void leaveArrow(TableSchema schema, String reason, long batchBytes) {
     if (isArrowDue(schema)) {
       stay = new Stay(Kind.LIMITED, schema, reason, nextDoublings(), batchBytes);
-      show(new TableTransport(JSON, reason));
+      show(json(reason));
     }
   }
 
@@ -212,7 +211,7 @@ final class WaySwitch {
   synchronized void jsonConfirmed() {
     if (stay != null && stay.kind == Kind.TRIAL) {
       stay.kind = Kind.LIMITED;
-      show(new TableTransport(JSON, stay.reason));
+      show(json(stay.reason));
     }
   }
 
@@ -234,6 +233,10 @@ final class WaySwitch {
 
   private int nextDoublings() {
     return stay == null || stay.hasArrowLasted() ? 0 : Math.min(MOST_DOUBLINGS, stay.doublings + 1);
+  }
+
+  private static TableTransport json(String reason) {
+    return new TableTransport("json", reason, /* checksTypesAtOpen= */ false);
   }
 
   private void show(TableTransport way) {

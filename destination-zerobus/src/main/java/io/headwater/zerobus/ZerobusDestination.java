@@ -7,6 +7,8 @@ import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
@@ -245,35 +247,29 @@ public final class ZerobusDestination implements Destination {
   }
 
   @Override
-  public boolean isOverUplink() {
-    return true;
-  }
-
-  @Override
   public void setMeter(UplinkMeter meter) {
     network.egress().setMeter(meter);
   }
 
   @Override
-  public int maxBatchBytes() {
-    return MAX_MESSAGE_BYTES - MAX_BATCH_ROWS * ROW_ENVELOPE_BYTES - BATCH_ENVELOPE_BYTES;
+  public DestinationTraits traits() {
+    return new DestinationTraits(
+        RowEncoding.COMPACT,
+        MAX_MESSAGE_BYTES - MAX_BATCH_ROWS * ROW_ENVELOPE_BYTES - BATCH_ENVELOPE_BYTES,
+        /* namesRejectedRows= */ false,
+        /* isOverUplink= */ true);
   }
 
   /** In the SDK, a stream keeps buffers as large as its largest batch. */
   @Override
   public int batchBytesAmong(int streams) {
     return streams <= FEW_STREAMS
-        ? maxBatchBytes()
+        ? traits().maxBatchBytes()
         : Math.max(SMALL_BATCH_BYTES, ALL_BATCHES_BYTES / streams);
   }
 
   synchronized int openStreams() {
     return streams.size();
-  }
-
-  @Override
-  public boolean namesRejectedRows() {
-    return false;
   }
 
   /** The next open makes a new connection; the SDK would use a frozen one for ever. */

@@ -59,7 +59,7 @@ class WaySwitchTest {
     nowNanos += 4 * MINUTE;
     way.jsonRowRejected();
     way.arrowConfirmed(SCHEMA, 100);
-    assertThat(shown()).isEqualTo(new TableTransport("json", "refused"));
+    assertThat(shown()).isEqualTo(new TableTransport("json", "refused", false));
     assertThat(minutesUntilArrow()).isEqualTo(5);
   }
 

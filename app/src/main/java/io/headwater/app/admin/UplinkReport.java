@@ -14,7 +14,9 @@ public final class UplinkReport {
 
   static void put(ObjectNode destination, Delivery delivery) {
     UplinkUsage usage =
-        delivery.destination().isOverUplink() ? delivery.uplink().usage() : UplinkUsage.NONE;
+        delivery.destination().traits().isOverUplink()
+            ? delivery.uplink().usage()
+            : UplinkUsage.NONE;
     destination
         .put("uplink_bytes", usage.totalBytes())
         .put("uplink_bytes_month", usage.monthBytes())

@@ -72,11 +72,11 @@ final class Probe implements AutoCloseable {
         Shaper.of(config.routes()),
         ClockHistory.unsaved(MachineClock.system()),
         new GatewayIdentity(config.gatewayId(), () -> store, target.systemColumns()),
-        destination.encoding());
+        destination.traits().encoding());
   }
 
   int maxRowBytes() {
-    return destination.maxBatchBytes();
+    return destination.traits().maxBatchBytes();
   }
 
   void signIn(List<TableName> tables) throws DeliveryFailure {

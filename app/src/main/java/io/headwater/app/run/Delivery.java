@@ -49,7 +49,8 @@ public final class Delivery {
     destination.setMeter(uplink);
     GatewayIdentity identity =
         new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
-    RowMaker rowMaker = new RowMaker(core.shaper(), clock, identity, destination.encoding());
+    RowMaker rowMaker =
+        new RowMaker(core.shaper(), clock, identity, destination.traits().encoding());
     this.forwarder =
         new Forwarder(target.name(), destination, target.forwarding(), queue, rowMaker);
     forwarder.keepWithin(uplink);

@@ -177,7 +177,7 @@ public final class Gateway implements AutoCloseable {
     for (DestinationConfig target : config.destinations()) {
       Delivery delivery = new Delivery(target, core, clock);
       deliveries.add(delivery);
-      delivery.forwarder().observe(watch.forwarding(delivery.destination().encoding()));
+      delivery.forwarder().observe(watch.forwarding(delivery.destination().traits().encoding()));
     }
     deliveries.stream().map(Delivery::local).filter(Objects::nonNull).forEach(LocalDatabase::start);
     core.ingest().observe(watch::stored);

@@ -5,6 +5,7 @@ import io.headwater.core.destination.PartialAck;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.WireCost;
 import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.arrow.NotEncodableException;
@@ -75,8 +76,7 @@ final class FlightStream implements TableStream {
     if (failure != null) {
       return CompletableFuture.failedFuture(failure);
     }
-    long rowBytes = rows.stream().mapToLong(row -> row.json().length).sum();
-    Waiting batch = new Waiting(rows, rowBytes, new CompletableFuture<>());
+    Waiting batch = new Waiting(rows, Row.bytesOf(rows), new CompletableFuture<>());
     post(
         () -> {
           waiting.add(batch);
@@ -86,18 +86,13 @@ final class FlightStream implements TableStream {
   }
 
   @Override
-  public double compressionRatio() {
-    return table.encoding().share();
+  public WireCost wireCost() {
+    return table.encoding().wireCost();
   }
 
   @Override
-  public int wireOverheadBytes() {
-    return table.encoding().overheadBytes();
-  }
-
-  @Override
-  public long releasedBytes() {
-    return releasedBytes.get();
+  public long heldBytes(long unconfirmedRowBytes) {
+    return unconfirmedRowBytes - releasedBytes.get();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.CompressionEstimator;
+import io.headwater.core.destination.WireCost;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.arrow.ArrowEncoder;
@@ -47,12 +48,8 @@ public final class TableEncoding {
     preferred = encoder;
   }
 
-  double share() {
-    return share.ratio();
-  }
-
-  int overheadBytes() {
-    return overheadBytes;
+  WireCost wireCost() {
+    return new WireCost(share.ratio(), overheadBytes);
   }
 
   void measure(long rowBytes, List<ArrowMessage> messages) {

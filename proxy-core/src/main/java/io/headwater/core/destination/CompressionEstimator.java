@@ -2,7 +2,7 @@ package io.headwater.core.destination;
 
 import io.headwater.core.text.Sizes;
 
-/** Estimates {@link TableStream#wireShare} from recent batches. Thread-safe. */
+/** Estimates {@link WireCost#ratio} from recent batches. Thread-safe. */
 public final class CompressionEstimator {
   /** Bounds the overshoot when rows that were all alike start to differ. */
   private static final double LEAST = 0.03;

@@ -39,22 +39,11 @@ public interface Destination extends AutoCloseable {
     return CompletableFuture.completedFuture(SchemaAnswer.of(TableSchema.growing(List.of())));
   }
 
-  /** How it wants the types that JSON lacks. */
-  default RowEncoding encoding() {
-    return RowEncoding.COMPACT;
-  }
-
-  /** The most bytes of rows in one batch. A larger row becomes a dead letter. */
-  int maxBatchBytes();
+  DestinationTraits traits();
 
   /** The bytes at which a batch should end while this many streams are open. */
   default int batchBytesAmong(int streams) {
-    return maxBatchBytes();
-  }
-
-  /** Whether a stream's answer can name rows that it rejected. If not, none are kept for that. */
-  default boolean namesRejectedRows() {
-    return true;
+    return traits().maxBatchBytes();
   }
 
   /**
@@ -62,11 +51,6 @@ public interface Destination extends AutoCloseable {
    * resent rows learns from it which ones it can forget.
    */
   default void setQueueProgress(Function<TableName, TableProgress> progress) {}
-
-  /** Whether rows reach it over the uplink, whose speed then decides the size of batches. */
-  default boolean isOverUplink() {
-    return false;
-  }
 
   /** Gives it the meter to which it reports all its traffic, before any stream is opened. */
   default void setMeter(UplinkMeter meter) {}

@@ -92,13 +92,8 @@ public final class ReplaceableDestination implements Destination {
   }
 
   @Override
-  public RowEncoding encoding() {
-    return current.encoding();
-  }
-
-  @Override
-  public int maxBatchBytes() {
-    return current.maxBatchBytes();
+  public DestinationTraits traits() {
+    return current.traits();
   }
 
   @Override
@@ -107,18 +102,8 @@ public final class ReplaceableDestination implements Destination {
   }
 
   @Override
-  public boolean namesRejectedRows() {
-    return current.namesRejectedRows();
-  }
-
-  @Override
   public void setQueueProgress(Function<TableName, TableProgress> progress) {
     current.setQueueProgress(progress);
-  }
-
-  @Override
-  public boolean isOverUplink() {
-    return current.isOverUplink();
   }
 
   @Override
@@ -162,18 +147,13 @@ public final class ReplaceableDestination implements Destination {
     }
 
     @Override
-    public double compressionRatio() {
-      return stream.compressionRatio();
+    public WireCost wireCost() {
+      return stream.wireCost();
     }
 
     @Override
-    public long releasedBytes() {
-      return stream.releasedBytes();
-    }
-
-    @Override
-    public int wireOverheadBytes() {
-      return stream.wireOverheadBytes();
+    public long heldBytes(long unconfirmedRowBytes) {
+      return stream.heldBytes(unconfirmedRowBytes);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.headwater.core.destination;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +32,11 @@ public record Row(
 
   public Row(byte[] json, Set<String> timestampFields, @Nullable Receipt receipt) {
     this(json, timestampFields, receipt, Map.of(), 0, null);
+  }
+
+  /** The size of the rows as JSON. */
+  public static long bytesOf(List<Row> rows) {
+    return rows.stream().mapToLong(row -> row.json().length).sum();
   }
 
   public Row withOtherReadings(Map<String, String> readings) {

@@ -14,16 +14,9 @@ public interface TableStream {
    */
   CompletableFuture<List<RejectedRow>> send(List<Row> rows);
 
-  /** The bytes that the link carries for each byte of rows: below 1 if the stream compresses. */
-  default double compressionRatio() {
-    return 1;
-  }
-
-  /**
-   * The bytes that each batch costs on top of its {@link #compressionRatio}, however few its rows.
-   */
-  default int wireOverheadBytes() {
-    return 0;
+  /** What its batches have lately cost on the link. */
+  default WireCost wireCost() {
+    return WireCost.UNCOMPRESSED;
   }
 
   /** The confirmed part of the oldest unconfirmed batch, if any. It outlasts the stream's end. */
@@ -31,12 +24,9 @@ public interface TableStream {
     return null;
   }
 
-  /**
-   * The memory that it has freed so far, by keeping unconfirmed rows only in compressed form.
-   * Negative if they must count for more than their bytes.
-   */
-  default long releasedBytes() {
-    return 0;
+  /** The memory that its unconfirmed rows take, given their size as JSON. Less if compressed. */
+  default long heldBytes(long unconfirmedRowBytes) {
+    return unconfirmedRowBytes;
   }
 
   /** Ends the stream without waiting for batches in flight, whose futures may never complete. */

@@ -111,7 +111,11 @@ public final class Forwarder extends VerticleBase {
     OpenLimiter opens = new OpenLimiter(settings, scheduler);
     Pacer pacer =
         new Pacer(
-            settings.ackTimeout(), destination.isOverUplink(), scheduler, opens, schemas::isAsking);
+            settings.ackTimeout(),
+            destination.traits().isOverUplink(),
+            scheduler,
+            opens,
+            schemas::isAsking);
     LaneContext outlet =
         new LaneContext(
             name,

@@ -51,6 +51,6 @@ public record LaneContext(
             throttle.maxBytes(),
             budget.batchBytes(lane, window),
             pacer.batchBytes(window))
-        .reduce(destination.maxBatchBytes(), Math::min);
+        .reduce(destination.traits().maxBatchBytes(), Math::min);
   }
 }

@@ -70,7 +70,7 @@ class BigQueryUplinkTest {
     double json = 3 * BACKLOG.stream().mapToInt(row -> row.json().length).sum();
     double share = proxy.bytesUp() / json;
     assertThat(share).isBetween(compresses ? 0 : 0.5, compresses ? 0.1 : 1);
-    assertThat(stream.compressionRatio()).isCloseTo(share, withinPercentage(20));
+    assertThat(stream.wireCost().ratio()).isCloseTo(share, withinPercentage(20));
   }
 
   @Test

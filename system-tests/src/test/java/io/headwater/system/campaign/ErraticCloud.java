@@ -6,11 +6,14 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure.Reopen;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.PartialAck;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.WireCost;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.testing.SimulatedClock;
@@ -78,18 +81,8 @@ final class ErraticCloud implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return Sizes.MB;
-  }
-
-  @Override
-  public boolean isOverUplink() {
-    return true;
-  }
-
-  @Override
-  public boolean namesRejectedRows() {
-    return false;
+  public DestinationTraits traits() {
+    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, false, true);
   }
 
   @Override
@@ -171,8 +164,8 @@ final class ErraticCloud implements Destination {
     }
 
     @Override
-    public double compressionRatio() {
-      return isCompressed ? 0.25 : 1;
+    public WireCost wireCost() {
+      return new WireCost(isCompressed ? 0.25 : 1, 0);
     }
 
     @Override

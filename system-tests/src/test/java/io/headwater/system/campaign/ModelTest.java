@@ -209,7 +209,7 @@ class ModelTest {
             Shaper.of(config.routes()),
             ClockHistory.open(MachineClock.system(), queue),
             new GatewayIdentity("model", queue::id, Set.of()),
-            destination.encoding());
+            destination.traits().encoding());
     Forwarder forwarder =
         new Forwarder(QueueFixture.DESTINATION, destination, settings, queue, rowMaker);
     deployment = vertx.deployVerticle(forwarder).await();

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
@@ -55,8 +57,8 @@ final class ScriptedDestination implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return Sizes.MB;
+  public DestinationTraits traits() {
+    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
   }
 
   @Override

@@ -254,7 +254,7 @@ class SimulatedLanesTest {
             Shaper.of(config.routes()),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", store.queue()::id, Set.of()),
-            cloud.encoding());
+            cloud.traits().encoding());
     forwarder = new Forwarder(MAIN, cloud, settings(), queue, rowMaker);
     forwarder.keepWithin(account);
     forwarder.startOn(clock);

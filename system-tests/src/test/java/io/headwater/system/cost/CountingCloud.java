@@ -5,8 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableTransport;
@@ -77,8 +79,8 @@ final class CountingCloud implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return Sizes.MB;
+  public DestinationTraits traits() {
+    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
   }
 
   @Override

@@ -68,7 +68,8 @@ final class SimulatedSite implements AutoCloseable {
             (arguments, real) -> isPushingBack ? "the queue is full" : real);
     GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), core.queue()::id, Set.of());
     RowMaker rowMaker =
-        new RowMaker(core.shaper(), ClockHistory.unsaved(clock), identity, destination.encoding());
+        new RowMaker(
+            core.shaper(), ClockHistory.unsaved(clock), identity, destination.traits().encoding());
     String name = target().name();
     forwarder = new Forwarder(name, destination, target().forwarding(), queue, rowMaker);
     forwarder.startOn(clock);

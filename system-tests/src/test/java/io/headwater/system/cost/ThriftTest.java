@@ -86,7 +86,7 @@ class ThriftTest {
 
   @Test
   void anArrowStreamNeedsNoReadOfItsOwn() throws Exception {
-    cloud.way = new TableTransport("arrow", "the link is metered");
+    cloud.way = new TableTransport("arrow", "the link is metered", true);
     start("link: metered, max_stream_age: 270s");
     sendEvery(ofMinutes(1), ofHours(1), GOOD);
     assertThat(cloud.opens).isEqualTo(12);

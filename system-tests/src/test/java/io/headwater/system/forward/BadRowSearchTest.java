@@ -253,7 +253,7 @@ class BadRowSearchTest {
             Shaper.of(List.of()),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", store.queue()::id, Set.of()),
-            server.encoding());
+            server.traits().encoding());
     forwarder =
         new Forwarder(
             MAIN, server, settings, Intercepted.inStepWith(clock, store.queue()), rowMaker);

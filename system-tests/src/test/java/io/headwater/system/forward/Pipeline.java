@@ -79,7 +79,7 @@ final class Pipeline implements AutoCloseable {
                 Shaper.open(List.of(), fixture.queue()),
                 ClockHistory.open(clock, fixture.queue()),
                 new GatewayIdentity("test", fixture.queue()::id, Set.of()),
-                destination.encoding()));
+                destination.traits().encoding()));
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

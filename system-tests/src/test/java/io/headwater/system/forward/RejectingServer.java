@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
@@ -77,18 +79,8 @@ final class RejectingServer implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return Sizes.MB;
-  }
-
-  @Override
-  public boolean isOverUplink() {
-    return true;
-  }
-
-  @Override
-  public boolean namesRejectedRows() {
-    return false;
+  public DestinationTraits traits() {
+    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, false, true);
   }
 
   @Override

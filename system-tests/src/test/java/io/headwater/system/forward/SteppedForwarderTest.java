@@ -7,8 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.fit.GatewayIdentity;
@@ -224,7 +226,7 @@ class SteppedForwarderTest {
             Shaper.of(List.of()),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", this::storeId, Set.of()),
-            destination.encoding());
+            destination.traits().encoding());
     forwarder = new Forwarder(DESTINATION, destination, ForwardSettings.DEFAULTS, queue, rowMaker);
     forwarder.startOn(clock);
     clock.runDue();
@@ -254,8 +256,8 @@ class SteppedForwarderTest {
     }
 
     @Override
-    public int maxBatchBytes() {
-      return Sizes.MB;
+    public DestinationTraits traits() {
+      return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
     }
 
     @Override

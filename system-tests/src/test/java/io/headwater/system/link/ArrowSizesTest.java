@@ -26,19 +26,19 @@ class ArrowSizesTest {
         MeteredZerobus destination =
             new MeteredZerobus(standIn.settings(), TIMEOUT, TIMEOUT, Map.of())) {
       TableStream first = open(standIn, destination, 0);
-      assertThat(first.compressionRatio()).isEqualTo(0.3);
+      assertThat(first.wireCost().ratio()).isEqualTo(0.3);
 
       standIn.holdAcks();
       Row row = new Row(("{\"device\":\"" + "x".repeat(987) + "\"}").getBytes(UTF_8), Set.of());
       CompletableFuture<?> confirmed = first.send(Collections.nCopies(200, row));
       Patience.until("the batch has arrived", () -> standIn.counts().batchesReceived() == 1);
-      assertThat(first.releasedBytes()).isEqualTo(200_000 - standIn.arrowBatchBytes());
+      assertThat(first.heldBytes(200_000)).isEqualTo(standIn.arrowBatchBytes());
       standIn.releaseAcks();
       confirmed.join();
-      assertThat(first.releasedBytes()).isZero();
+      assertThat(first.heldBytes(0)).isZero();
 
-      assertThat(first.compressionRatio()).isLessThan(0.1);
-      assertThat(open(standIn, destination, 1).compressionRatio()).isEqualTo(0.1);
+      assertThat(first.wireCost().ratio()).isLessThan(0.1);
+      assertThat(open(standIn, destination, 1).wireCost().ratio()).isEqualTo(0.1);
     }
   }
 

@@ -3,10 +3,13 @@ package io.headwater.system.link;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.WireCost;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
@@ -99,18 +102,8 @@ final class ModelledCloud implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return 10 * Sizes.MB;
-  }
-
-  @Override
-  public boolean namesRejectedRows() {
-    return false;
-  }
-
-  @Override
-  public boolean isOverUplink() {
-    return isOverUplink;
+  public DestinationTraits traits() {
+    return new DestinationTraits(RowEncoding.COMPACT, 10 * Sizes.MB, false, isOverUplink);
   }
 
   @Override
@@ -186,18 +179,14 @@ final class ModelledCloud implements Destination {
     }
 
     @Override
-    public double compressionRatio() {
-      return wireShare;
+    public WireCost wireCost() {
+      return new WireCost(wireShare, wireShare < 1 ? ARROW_BATCH_BYTES : 0);
     }
 
     @Override
-    public long releasedBytes() {
-      return wireShare < 1 ? (long) (unconfirmedBytes / wireShare - unconfirmedBytes) : 0;
-    }
-
-    @Override
-    public int wireOverheadBytes() {
-      return wireShare < 1 ? ARROW_BATCH_BYTES : 0;
+    public long heldBytes(long unconfirmedRowBytes) {
+      return unconfirmedRowBytes
+          - (wireShare < 1 ? (long) (unconfirmedBytes / wireShare - unconfirmedBytes) : 0);
     }
 
     @Override

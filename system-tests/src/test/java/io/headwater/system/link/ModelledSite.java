@@ -102,7 +102,7 @@ final class ModelledSite {
             Shaper.of(List.of()),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", () -> new UUID(1, 1), Set.of()),
-            cloud.encoding());
+            cloud.traits().encoding());
     new Forwarder("main", cloud, settings, queue, rowMaker).startOn(clock);
     return this;
   }

@@ -10,8 +10,10 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.fit.GatewayIdentity;
@@ -92,7 +94,7 @@ class BudgetTest {
             Shaper.of(ConfigLoader.load(config, Map.of()).routes()),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", () -> id, Set.of()),
-            cloud.encoding());
+            cloud.traits().encoding());
     forwarder = new Forwarder(DESTINATION, cloud, ForwardSettings.DEFAULTS, queue, rowMaker);
     forwarder.keepWithin(account);
     forwarder.startOn(clock);
@@ -259,8 +261,8 @@ class BudgetTest {
     }
 
     @Override
-    public int maxBatchBytes() {
-      return Sizes.MB;
+    public DestinationTraits traits() {
+      return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
     }
 
     @Override

@@ -94,7 +94,7 @@ final class SlowSite implements AutoCloseable {
             Shaper.of(config.routes()),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", queue::id, Set.of()),
-            cloud.encoding());
+            cloud.traits().encoding());
     RecordQueue counted =
         Intercepted.queue(
             Intercepted.inStepWith(clock, queue),

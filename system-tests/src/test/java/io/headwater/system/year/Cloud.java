@@ -2,8 +2,10 @@ package io.headwater.system.year;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
@@ -72,8 +74,8 @@ final class Cloud implements Destination {
   }
 
   @Override
-  public int maxBatchBytes() {
-    return Sizes.MB;
+  public DestinationTraits traits() {
+    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
   }
 
   @Override

@@ -104,7 +104,7 @@ final class Site implements AutoCloseable {
     for (DestinationConfig target : config.destinations()) {
       Cloud cloud = target.name().equals(main.name) ? main : second;
       GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), queue::id, Set.of());
-      RowMaker rowMaker = new RowMaker(core.shaper(), history, identity, cloud.encoding());
+      RowMaker rowMaker = new RowMaker(core.shaper(), history, identity, cloud.traits().encoding());
       Forwarder forwarder = new Forwarder(cloud.name, cloud, target.forwarding(), inStep, rowMaker);
       await(forwarder.startOn(clock));
       forwarders.add(forwarder);

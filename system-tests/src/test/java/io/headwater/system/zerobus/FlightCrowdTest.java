@@ -76,10 +76,10 @@ class FlightCrowdTest {
     List<Row> rows = MeteredRig.rows(1, 1);
     standIn.holdAcks();
     CompletableFuture<?> sent = json.send(rows);
-    assertThat(json.releasedBytes()).isEqualTo(-rows.get(0).json().length);
+    assertThat(json.heldBytes(Row.bytesOf(rows))).isEqualTo(2 * Row.bytesOf(rows));
     standIn.releaseAcks();
     result(sent);
-    assertThat(json.releasedBytes()).isZero();
+    assertThat(json.heldBytes(0)).isZero();
   }
 
   private static List<Row> incompressible(int bytes) {

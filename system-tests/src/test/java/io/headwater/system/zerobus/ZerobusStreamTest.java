@@ -93,7 +93,7 @@ class ZerobusStreamTest {
     AtomicInteger stored = new AtomicInteger();
     rig.standIn.onRow(row -> stored.incrementAndGet());
     // Rows of 128 bytes are the smallest whose length takes two bytes.
-    int large = (rig.destination.maxBatchBytes() - 100_000 * 18) / 110;
+    int large = (rig.destination.traits().maxBatchBytes() - 100_000 * 18) / 110;
     List<Row> full = new ArrayList<>(Collections.nCopies(large, rowOf(128)));
     full.addAll(Collections.nCopies(100_000 - large, rowOf(18)));
     result(stream.send(full));

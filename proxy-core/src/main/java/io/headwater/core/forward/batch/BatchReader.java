@@ -64,8 +64,8 @@ public final class BatchReader {
     this.queue = queue;
     this.destinationKey = destinationKey;
     this.rowMaker = rowMaker;
-    this.maxRowBytes = destination.maxBatchBytes();
-    this.keepsRecords = destination.namesRejectedRows();
+    this.maxRowBytes = destination.traits().maxBatchBytes();
+    this.keepsRecords = destination.traits().namesRejectedRows();
   }
 
   /** Reads from the start of a range of durable records, as far as fits in {@code maxBytes}. */

@@ -91,7 +91,7 @@ public final class BudgetGate {
     long bytes = bytesFor(lane, account);
     return bytes < LEAST_BATCH_BYTES && !window.isEmpty()
         ? 0
-        : (int) (Math.max(LEAST_BATCH_BYTES, bytes) / window.stream.compressionRatio());
+        : (int) (Math.max(LEAST_BATCH_BYTES, bytes) / window.stream.wireCost().ratio());
   }
 
   /** The lane's set-up is paid for, and its batch now counts as in flight. */
@@ -100,7 +100,7 @@ public final class BudgetGate {
     if (before != null) {
       long setUp = window.isEmpty() && !window.hasConfirmed() ? SET_UP_BYTES : 0;
       long used =
-          Math.min(before, setUp + (long) (batch.rowBytes() * window.stream.compressionRatio()));
+          Math.min(before, setUp + (long) (batch.rowBytes() * window.stream.wireCost().ratio()));
       reserved.put(lane, before - used);
       reservedBytes -= used;
     }

@@ -106,12 +106,12 @@ public final class Pacer {
 
   /** The most bytes of rows in the stream's next batch. */
   public int batchBytes(SendWindow window) {
-    double share = window.stream.compressionRatio();
+    double share = window.stream.wireCost().ratio();
     long bytes =
         share < 1 && !isUrgentOpen
             ? Math.max(
                 size.bytes() / COMPRESSED_BATCHES_IN_A_WINDOW,
-                OVERHEADS_IN_A_BATCH * window.stream.wireOverheadBytes())
+                OVERHEADS_IN_A_BATCH * window.stream.wireCost().overheadBytes())
             : windowBytes() / BATCHES_IN_A_WINDOW;
     return (int) (Math.max(SMALLEST_BATCH_BYTES, isFull() ? 0 : bytes) / share);
   }
@@ -169,10 +169,10 @@ public final class Pacer {
         batch.rows() == 0
             ? 0
             : BATCH_OVERHEAD_BYTES
-                + window.stream.wireOverheadBytes()
-                + (long) (batch.rowBytes() * window.stream.compressionRatio());
+                + window.stream.wireCost().overheadBytes()
+                + (long) (batch.rowBytes() * window.stream.wireCost().ratio());
     lastEventNanos = scheduler.nanos();
-    lastCompressedBytes = window.stream.compressionRatio() < 1 ? bytes : 0;
+    lastCompressedBytes = window.stream.wireCost().ratio() < 1 ? bytes : 0;
     lastRowBytes = bytes / Math.max(1, batch.rows());
     Flow flow = flows.computeIfAbsent(window, unused -> new Flow());
     if (flow.departures.isEmpty()) {

@@ -24,7 +24,9 @@ public final class SendWindow {
   private long progressNanos;
   private boolean hasConfirmed;
   private long unsentRecords;
-  private long releasedBytes;
+  private long rowBytes;
+  private long memoryBytes;
+  private long chargedBytes;
 
   /** Set when the stream takes no more batches, and closes once it is drained. */
   public boolean retiring;
@@ -64,8 +66,9 @@ public final class SendWindow {
       progressNanos = nowNanos;
     }
     batches.add(sent);
-    turns.addMemory(batch.memoryBytes());
-    setReleased(stream.releasedBytes());
+    rowBytes += batch.rowBytes();
+    memoryBytes += batch.memoryBytes();
+    charge();
     return sent;
   }
 
@@ -76,8 +79,9 @@ public final class SendWindow {
       return null;
     }
     batches.remove();
-    turns.addMemory(-oldest.batch.memoryBytes());
-    setReleased(batches.isEmpty() ? 0 : stream.releasedBytes());
+    rowBytes -= oldest.batch.rowBytes();
+    memoryBytes -= oldest.batch.memoryBytes();
+    charge();
     progressNanos = nowNanos;
     hasConfirmed = true;
     pacer.confirmed(this);
@@ -104,17 +108,17 @@ public final class SendWindow {
   /** Ends the stream, and returns what was left unconfirmed. */
   public List<RowBatch> close() {
     List<RowBatch> unconfirmed = batches.stream().map(sent -> sent.batch).toList();
-    unconfirmed.forEach(batch -> turns.addMemory(-batch.memoryBytes()));
     batches.clear();
-    setReleased(0);
+    charge();
     setUnsent(0);
     pacer.remove(this);
     stream.close();
     return unconfirmed;
   }
 
-  private void setReleased(long bytes) {
-    turns.addMemory(releasedBytes - bytes);
-    releasedBytes = bytes;
+  private void charge() {
+    long bytes = batches.isEmpty() ? 0 : memoryBytes - rowBytes + stream.heldBytes(rowBytes);
+    turns.addMemory(bytes - chargedBytes);
+    chargedBytes = bytes;
   }
 }

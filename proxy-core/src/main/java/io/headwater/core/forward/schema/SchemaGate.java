@@ -72,7 +72,7 @@ public final class SchemaGate {
     rejected = false;
     openNanos = scheduler.nanos();
     // After a refusal the open will probably fail again, and the first batch can wait for the read.
-    boolean canWait = refusedSinceLastBatch || (goesAsArrow() && !failedSinceLastBatch);
+    boolean canWait = refusedSinceLastBatch || (checksTypesAtOpen() && !failedSinceLastBatch);
     Duration trusted = canWait ? periods.steady() : periods.shortest();
     if (keptWillDo && !readsForRejection && !schemas.isOlderThan(table, trusted)) {
       return CompletableFuture.completedFuture(known);
@@ -178,16 +178,15 @@ public final class SchemaGate {
     }
     long readNanos = scheduler.nanos() - schemas.ageNanos(table);
     if (openNanos - readNanos > 0
-        && !goesAsArrow()
+        && !checksTypesAtOpen()
         && followUp.isDue(readNanos + periods.shortest().toNanos())) {
       read(succeeded -> {});
     }
   }
 
-  /** An Arrow stream names its columns' types, and does not open if the table has others. */
-  private boolean goesAsArrow() {
-    TableTransport way = destination.transport(table);
-    return way != null && way.name().equals("arrow");
+  private boolean checksTypesAtOpen() {
+    TableTransport transport = destination.transport(table);
+    return transport != null && transport.checksTypesAtOpen();
   }
 
   private boolean hasDoubt() {
