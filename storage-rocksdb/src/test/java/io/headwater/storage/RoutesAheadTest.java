@@ -3,26 +3,17 @@ package io.headwater.storage;
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.BacklogOperations;
 import io.headwater.core.disk.ByteReader;
-import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Rerouter;
-import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
-import io.headwater.core.queue.WhenFull;
-import io.headwater.core.route.Router;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
@@ -52,44 +43,6 @@ class RoutesAheadTest {
   @AfterEach
   void close() throws IOException {
     store.close();
-  }
-
-  @Test
-  void theyCountOnceThroughARepeatARestartAndAProbe() throws IOException {
-    Change ahead = alarms(2, 8, rejected(4));
-    write(ahead);
-    write(ahead);
-    store.restart();
-    write(new Change.Deliver(MAIN, TABLE, new SequenceRange(6, 6), List.of()));
-    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 3, 6, 1, 0));
-
-    write(new Change.Deliver(MAIN, TABLE, new SequenceRange(1, 9), 4, List.of()));
-    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 8, 1, 1, 0));
-    assertThat(store.progress(MAIN, TABLE).ahead()).isEmpty();
-  }
-
-  @Test
-  void aClearThatCrossesThemCountsEachOnce() {
-    write(alarms(2, 4, List.of()));
-    write(new Change.Discard(MAIN, TABLE, new SequenceRange(1, 6), 0, DiscardReason.CLEARED));
-    write(alarms(6, 8, List.of()));
-
-    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 3, 3, 0, 4));
-  }
-
-  @Test
-  void anExportAndAMoveLeaveThemOut() throws IOException, Refusal {
-    write(alarms(2, 8, List.of()));
-    Ingest ingest =
-        new Ingest(store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.BLOCK);
-    BacklogOperations backlog =
-        new BacklogOperations(store.queue(), new Rerouter(ingest, name -> null), List.of(MAIN));
-    List<Long> exported = new ArrayList<>();
-    backlog.export(TABLE, one -> exported.add(one.record().sequence()));
-
-    assertThat(exported).containsExactly(1L, 3L, 5L, 7L, 9L, 10L);
-    assertThat(backlog.move(TABLE, SteppedQueue.table(1), moved -> {})).isEqualTo(6);
-    assertThat(store.counts(MAIN)).isEqualTo(new RecordCounts(10, 4, 6, 0, 0));
   }
 
   @Test

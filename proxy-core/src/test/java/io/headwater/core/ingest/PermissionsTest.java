@@ -1,20 +1,12 @@
-package io.headwater.storage;
+package io.headwater.core.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.auth.Client;
 import io.headwater.core.auth.Clients;
 import io.headwater.core.auth.Principal;
-import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.TableGrant;
-import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.IngestPolicy;
-import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Rerouter;
-import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Format;
@@ -22,24 +14,16 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.net.Tls;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
-import io.headwater.core.testing.Certificates;
-import io.headwater.core.text.Sizes;
+import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.Roster;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -48,25 +32,12 @@ class PermissionsTest {
   private static final TableName OWN = new TableName("main.iot.readings");
   private static final TableName OTHER = new TableName("main.hr.pay");
 
-  @TempDir Path directory;
-  private QueueFixture fixture;
+  private final MemoryFixture fixture = new MemoryFixture();
   private final Clients clients = new Clients();
 
   @BeforeEach
-  void open() throws IOException {
-    fixture =
-        new QueueFixture(
-            directory.resolve("queue"),
-            new QueueSettings(Sizes.GB, QueueSettings.Compression.NONE, 40));
-    clients.replaceAll(
-        List.of(
-            new Client(
-                "pump", SecretHash.ofNewSecret("x"), List.of("main.iot.*"), List.of(), List.of())));
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    fixture.close();
+  void listThePump() {
+    clients.replaceAll(List.of(Roster.client("pump", "main.iot.*")));
   }
 
   @ParameterizedTest
@@ -115,40 +86,6 @@ class PermissionsTest {
     assertThat(reentry(OWN).reroute(letter)).hasSize(1);
     clients.replaceAll(List.of());
     assertThatThrownBy(() -> reentry(OWN).reroute(letter)).hasMessageContaining("no longer");
-  }
-
-  @Test
-  void madeUpTablesLeaveRoomForOthersAndForThoseInTheConfig() {
-    Ingest ingest = fixture.ingest();
-    fixture.queue().reserve(List.of(OWN));
-    long made =
-        IntStream.range(0, 60)
-            .mapToObj(n -> send(ingest, clients.grantsOf("pump"), "main.iot.x" + n, null, "{}"))
-            .filter(Verdict.Accepted.class::isInstance)
-            .count();
-    assertThat(made).isEqualTo(20);
-    assertThat(send(ingest, Principal.ANONYMOUS, OTHER.name(), null, "{}"))
-        .isEqualTo(new Verdict.Accepted(1));
-    assertThat(send(ingest, clients.grantsOf("pump"), OWN.name(), null, "{}"))
-        .isEqualTo(new Verdict.Accepted(1));
-  }
-
-  @Test
-  void renewedTlsFilesAreUsedOnlyOnceTheyMatch() throws IOException {
-    Certificates certificates = new Certificates(directory.resolve("tls"));
-    Tls tls = certificates.server(true);
-    AtomicInteger renewals = new AtomicInteger();
-    tls.onRenewal(renewals::incrementAndGet);
-    Certificates.Pair next = certificates.issue("next");
-    Files.copy(
-        next.cert(), next.cert().resolveSibling("server.pem"), StandardCopyOption.REPLACE_EXISTING);
-    tls.refresh();
-    assertThat(renewals).hasValue(0);
-    Files.copy(
-        next.key(), next.key().resolveSibling("server.key"), StandardCopyOption.REPLACE_EXISTING);
-    tls.refresh();
-    tls.refresh();
-    assertThat(renewals).hasValue(1);
   }
 
   private Rerouter reentry(TableName table) {

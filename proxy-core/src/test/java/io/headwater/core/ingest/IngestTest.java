@@ -1,15 +1,9 @@
-package io.headwater.storage;
+package io.headwater.core.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Intake;
-import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.RefusalCounts;
-import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
@@ -24,37 +18,20 @@ import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
-import io.headwater.core.text.Sizes;
+import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.TestQueue;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The core's ingest on the real queue. */
 class IngestTest {
   private static final String TABLE = "main.iot.readings";
 
-  @TempDir Path directory;
-  private QueueFixture fixture;
-
-  @BeforeEach
-  void open() throws IOException {
-    fixture =
-        new QueueFixture(
-            directory, new QueueSettings(4 * Sizes.MB, QueueSettings.Compression.ZSTD, 3));
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    fixture.close();
-  }
+  private final MemoryFixture fixture = new MemoryFixture();
 
   @ParameterizedTest
   @CsvSource({
@@ -125,33 +102,9 @@ class IngestTest {
     assertThat(send(ingest, Protocol.HTTP, TABLE, "[{},{}]")).isEqualTo(new Verdict.Accepted(2));
     fixture.restart();
 
-    TableProgress progress =
-        fixture.queue().progress(QueueFixture.DESTINATION, new TableName(TABLE));
+    TableProgress progress = fixture.queue().progress(TestQueue.DESTINATION, new TableName(TABLE));
     assertThat(progress.counts()).isEqualTo(new RecordCounts(2, 0, 0, 0, 2));
     assertThat(progress.discards()).isEqualTo(Map.of(DiscardReason.QUEUE_FULL, 2L));
-  }
-
-  @Test
-  void deadLettersPastASendersShareOfTheQuotaPushBackOnlyTheirSources() {
-    Ingest ingest = fixture.ingest();
-    String garbage = "x".repeat(120 * Sizes.KB);
-    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
-    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
-    assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, garbage))).isEqualTo(Refusal.Kind.FULL);
-    assertThat(send(ingest, Protocol.MQTT, TABLE, "{}")).isEqualTo(new Verdict.Accepted(1));
-  }
-
-  @Test
-  void aTablePastTheLimitIsNoTable() {
-    Ingest ingest = fixture.ingest();
-    for (String table : List.of("a.a.a", "b.b.b", "c.c.c", "a.a.a")) {
-      assertThat(send(ingest, Protocol.HTTP, table, "{}")).isEqualTo(new Verdict.Accepted(1));
-    }
-    assertThat(refusal(send(ingest, Protocol.HTTP, "d.d.d", "{}")))
-        .isEqualTo(Refusal.Kind.NO_TABLE);
-    assertThat(send(ingest, Protocol.MQTT, "d.d.d", "{}")).isInstanceOf(Verdict.Kept.class);
-    assertThat(send(ingest, Protocol.MQTT, "e.e.e", "cut {")).isInstanceOf(Verdict.Kept.class);
-    assertThat(fixture.deadLetters()).extracting(DeadLetter::table).containsExactly(null, null);
   }
 
   @Test

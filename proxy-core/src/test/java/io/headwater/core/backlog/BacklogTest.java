@@ -1,13 +1,9 @@
-package io.headwater.storage;
+package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.backlog.BacklogOperations;
-import io.headwater.core.backlog.DeadLetterFilter;
-import io.headwater.core.backlog.DeadLetterOperations;
-import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Rerouter;
@@ -26,38 +22,27 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.TestQueue;
 import io.headwater.core.text.Glob;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The core's operations on dead letters and the backlog, on the real queue. */
+/** The operations on dead letters and the backlog. */
 class BacklogTest {
   private static final TableName TABLE = new TableName("main.iot.readings");
   private static final TableName TYPO = new TableName("main.iot.raedings");
 
-  @TempDir Path directory;
-  private QueueFixture fixture;
-
-  @BeforeEach
-  void open() throws IOException {
-    fixture = new QueueFixture(directory);
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    fixture.close();
-  }
+  private final MemoryFixture fixture = new MemoryFixture();
 
   @Test
   void aReplayGoesThroughTodaysRoutesAndKeepsTheId() throws Exception {
@@ -125,14 +110,14 @@ class BacklogTest {
         .write(
             List.of(
                 new Change.Deliver(
-                    QueueFixture.DESTINATION, TYPO, new SequenceRange(1, 10), List.of())))
+                    TestQueue.DESTINATION, TYPO, new SequenceRange(1, 10), List.of())))
         .join();
     List<RecordId> ids =
         fixture.records(TYPO.name()).stream().skip(10).map(QueuedRecord::id).toList();
 
     assertThat(backlog().move(TYPO, TABLE, done -> {})).isEqualTo(11_990);
     assertThat(fixture.records(TABLE.name())).extracting(QueuedRecord::id).isEqualTo(ids);
-    assertThat(fixture.queue().progress(QueueFixture.DESTINATION, TYPO).counts())
+    assertThat(fixture.queue().progress(TestQueue.DESTINATION, TYPO).counts())
         .isEqualTo(new RecordCounts(10, 10, 0, 0, 0));
     assertThat(fixture.counts()).isEqualTo(new RecordCounts(12_000, 10, 11_990, 0, 0));
 
@@ -147,6 +132,24 @@ class BacklogTest {
             DeadLetter.Cause.REJECTED,
             "no");
     assertThat(reentry().reroute(letter).get(0).table()).isEqualTo(TABLE);
+  }
+
+  @Test
+  void anExportAndAMoveLeaveOutRecordsThatWentAhead() throws IOException, Refusal {
+    for (int pair = 0; pair < 5; pair++) {
+      fixture.append(TYPO, fixture.routed("readings"), "{}");
+      fixture.append(TYPO, fixture.routed("alarms"), "{}");
+    }
+    fixture.write(
+        new Change.Deliver(
+            TestQueue.DESTINATION, TYPO, new SequenceRange(2, 8), 3, List.of(), Set.of("alarms")));
+    List<Long> exported = new ArrayList<>();
+
+    backlog().export(TYPO, one -> exported.add(one.record().sequence()));
+
+    assertThat(exported).containsExactly(1L, 3L, 5L, 7L, 9L, 10L);
+    assertThat(backlog().move(TYPO, TABLE, moved -> {})).isEqualTo(6);
+    assertThat(fixture.counts()).isEqualTo(new RecordCounts(10, 4, 6, 0, 0));
   }
 
   @Test
@@ -166,7 +169,7 @@ class BacklogTest {
                     new QueuedRecord(
                         1,
                         new RecordId(UUID.randomUUID(), 1),
-                        QueueFixture.envelope("a"),
+                        TestQueue.envelope("a"),
                         json.getBytes(UTF_8)))
             .map(record -> new TableRecord(TABLE, record))
             .toList();
@@ -180,7 +183,7 @@ class BacklogTest {
   }
 
   private BacklogOperations backlog() {
-    return new BacklogOperations(fixture.queue(), reentry(), List.of(QueueFixture.DESTINATION));
+    return new BacklogOperations(fixture.queue(), reentry(), List.of(TestQueue.DESTINATION));
   }
 
   private Rerouter reentry() {
