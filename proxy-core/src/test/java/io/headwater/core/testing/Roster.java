@@ -5,9 +5,7 @@ import io.headwater.core.auth.Clients;
 import io.headwater.core.auth.Logins;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.Tokens;
-import io.headwater.core.clock.MachineClock;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Receipt;
 import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
@@ -17,7 +15,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +36,8 @@ public final class Roster {
 
   private final Map<String, Client> listed = new HashMap<>();
   private final Clients clients = new Clients();
-  private final AtomicLong skippedMicros = new AtomicLong();
-  private final Tokens tokens = new Tokens(new byte[32], LIFETIME, this::now, clients);
+  private final SimulatedClock clock = new SimulatedClock();
+  private final Tokens tokens = new Tokens(new byte[32], LIFETIME, clock::now, clients);
   private final Logins logins = new Logins(clients, tokens, Duration.ofMillis(20));
 
   /** With the pump, the valve and the meter. */
@@ -100,7 +97,7 @@ public final class Roster {
   }
 
   public void expireTokens() {
-    skippedMicros.addAndGet(LIFETIME.toNanos() / 1000);
+    clock.advance(LIFETIME.plusSeconds(1));
   }
 
   /** The default limits, with these for connections. */
@@ -115,11 +112,5 @@ public final class Roster {
         usual.requestTimeout(),
         connections,
         connectTimeout);
-  }
-
-  private Receipt now() {
-    Receipt now = MachineClock.system().now();
-    return new Receipt(
-        now.wallMicros(), now.bootId(), now.monotonicMicros() + skippedMicros.get(), now.clock());
   }
 }
