@@ -8,14 +8,13 @@ import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.time.EpochMicros;
+import io.headwater.core.value.NumberSyntax;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Set;
@@ -79,7 +78,7 @@ final class ScalarEncoder {
     require(in.currentToken().isNumeric(), "it is not a number");
     double value = in.getDoubleValue();
     require(
-        Double.isFinite(value) && (value != 0 || in.getText().matches("-?[0.]++(?:[eE].*)?")),
+        Double.isFinite(value) && (value != 0 || NumberSyntax.ZERO.matches(in.getText())),
         "it is out of range");
     return value;
   }
@@ -120,8 +119,7 @@ final class ScalarEncoder {
   }
 
   private static long dateTime(long micros) {
-    return CivilTimeEncoder.encodePacked64DatetimeMicrosLocalDateTime(
-        LocalDateTime.ofInstant(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), ZoneOffset.UTC));
+    return CivilTimeEncoder.encodePacked64DatetimeMicrosLocalDateTime(EpochMicros.toUtc(micros));
   }
 
   private static long timeOfDay(String text) throws BadValue {

@@ -1,5 +1,6 @@
 package io.headwater.local;
 
+import io.headwater.core.value.FailedReading;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -96,7 +97,7 @@ final class ColumnPlanner {
     String column = table.columns().get(field.place()).sql();
     // An older version did not mark its text columns.
     if (type == ColumnType.VARCHAR
-        || (!field.awaitsType && table.hasRows(Placeholders.others(column)))) {
+        || (!field.awaitsType && table.hasRows(isNoPlaceholder(column)))) {
       table.keepAsText(field);
       return;
     }
@@ -153,5 +154,13 @@ final class ColumnPlanner {
       }
     }
     return true;
+  }
+
+  /** A condition for the values of a text column that are neither null nor a placeholder. */
+  private static String isNoPlaceholder(String column) {
+    FailedReading words = FailedReading.PLACEHOLDER;
+    return String.format(
+        "length(%1$s) > %2$s OR NOT regexp_full_match(%1$s, %3$s)",
+        column, words.maxChars(), Sql.literal(words.regex()));
   }
 }

@@ -1,18 +1,18 @@
 package io.headwater.local;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
+import io.headwater.core.json.JsonText;
+import io.headwater.core.time.EpochMicros;
+import io.headwater.core.time.IsoText;
+import io.headwater.core.value.Decimals;
+import io.headwater.core.value.FailedReading;
+import io.headwater.core.value.NumberSyntax;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.format.DateTimeParseException;
-import java.time.temporal.ChronoUnit;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.duckdb.DuckDBAppender;
 import org.jspecify.annotations.Nullable;
 
@@ -34,24 +34,6 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
     NESTED,
     TIME
   }
-
-  /** A double holds any decimal of 15 digits. */
-  private static final int ALWAYS_EXACT_CHARS = 15;
-
-  /** Nothing longer is worth parsing, which takes quadratic time. */
-  private static final int MAX_NUMBER_CHARS = 100;
-
-  private static final long MICROS_PER_SECOND = 1_000_000;
-  private static final int NANOS_PER_MICRO = 1000;
-  private static final long YEAR_1_MICROS = -62_135_596_800_000_000L;
-  private static final long YEAR_10000_MICROS = 253_402_300_800_000_000L;
-
-  /** With no leading zero, which makes digits a code that a number would not give back. */
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?(?:(?:0|[1-9]\\d*+)(?:\\.\\d*+)?|\\.\\d++)(?:[eE][+-]?\\d++)?");
-
-  private static final Pattern WHOLE = Pattern.compile("[+-]?\\d++");
-  private static final Pattern DATE_AND_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ].{6,30}");
 
   private static final Set<ColumnType> ANY = EnumSet.allOf(ColumnType.class);
   private static final Set<ColumnType> NESTED = EnumSet.of(ColumnType.JSON);
@@ -91,7 +73,7 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
       return number;
     }
     long value = Long.parseLong(micros);
-    return value < YEAR_1_MICROS || value >= YEAR_10000_MICROS
+    return value < EpochMicros.YEAR_1 || value >= EpochMicros.YEAR_10000
         ? number
         : new Field(key, Kind.TIME, micros, TIME, null);
   }
@@ -102,7 +84,7 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
 
   /** Whether it shows what its column is for. */
   boolean hasType() {
-    return kind != Kind.NULL && !(kind == Kind.STRING && Placeholders.is(text));
+    return kind != Kind.NULL && !(kind == Kind.STRING && FailedReading.PLACEHOLDER.matches(text));
   }
 
   /** The type of a column that begins with this value. */
@@ -135,16 +117,17 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
       return other;
     }
     String bare = text.strip();
-    if (type.isNumber() && bare.length() <= MAX_NUMBER_CHARS && NUMBER.matcher(bare).matches()) {
-      return number(key, bare, WHOLE.matcher(bare).matches());
+    if (type.isNumber()
+        && bare.length() <= Decimals.MAX_INFERRED_CHARS
+        && NumberSyntax.FOR_INFERRED_COLUMN.matches(bare)) {
+      return number(key, bare, NumberSyntax.WHOLE.matches(bare));
     }
     if (type == ColumnType.BOOLEAN
         && (bare.equalsIgnoreCase("true") || bare.equalsIgnoreCase("false"))) {
       return bool(key, bare.toLowerCase(Locale.ROOT));
     }
-    return type == ColumnType.TIMESTAMP && DATE_AND_TIME.matcher(bare).matches()
-        ? timeWithOffset(bare)
-        : this;
+    Long micros = type == ColumnType.TIMESTAMP ? IsoText.exactMicros(bare) : null;
+    return micros == null ? this : time(key, micros.toString());
   }
 
   /** The value as its sender wrote it. A time is in ISO 8601. */
@@ -152,9 +135,7 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
     if (other != null && other.kind == Kind.STRING) {
       return other.text;
     }
-    return kind == Kind.TIME
-        ? Instant.EPOCH.plus(Long.parseLong(text), ChronoUnit.MICROS).toString()
-        : text;
+    return kind == Kind.TIME ? EpochMicros.toInstant(Long.parseLong(text)).toString() : text;
   }
 
   String json() {
@@ -180,21 +161,11 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
     }
   }
 
-  private Field timeWithOffset(String iso) {
-    try {
-      OffsetDateTime time = OffsetDateTime.parse(iso.replace(' ', 'T'));
-      long micros = time.toEpochSecond() * MICROS_PER_SECOND + time.getNano() / NANOS_PER_MICRO;
-      return time.getNano() % NANOS_PER_MICRO == 0 ? time(key, Long.toString(micros)) : this;
-    } catch (DateTimeParseException noOffsetOrNoTime) {
-      return this;
-    }
-  }
-
   private static Set<ColumnType> numberTypes(String text, boolean isWhole) {
-    if (text.length() <= ALWAYS_EXACT_CHARS && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
+    if (text.length() <= Decimals.DOUBLE_DIGITS && text.indexOf('e') < 0 && text.indexOf('E') < 0) {
       return isWhole ? SHORT_WHOLE : SHORT_FRACTION;
     }
-    if (text.length() > MAX_NUMBER_CHARS) {
+    if (text.length() > Decimals.MAX_INFERRED_CHARS) {
       return NESTED;
     }
     try {
@@ -214,15 +185,15 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
     if (bits < 2 * Long.SIZE) {
       types.add(ColumnType.HUGEINT);
     }
-    // A double is shown with the fewest digits that identify it, so those must be the ones sent.
+
     if (Math.abs(nearest) <= (isWhole ? ColumnType.MAX_WHOLE_DOUBLE : Double.MAX_VALUE)
-        && new BigDecimal(NumberOutput.toString(nearest, true)).compareTo(value) == 0) {
+        && Decimals.isShownAs(nearest, value)) {
       types.add(ColumnType.DOUBLE);
     }
     for (ColumnType decimal : List.of(ColumnType.DECIMAL, ColumnType.LARGE_DECIMAL)) {
-      long wholeDigits = (long) value.precision() - value.scale();
+
       if (value.scale() <= decimal.scale()
-          && wholeDigits <= ColumnType.DECIMAL_DIGITS - decimal.scale()) {
+          && Decimals.wholeDigits(value) <= ColumnType.DECIMAL_DIGITS - decimal.scale()) {
         types.add(decimal);
       }
     }

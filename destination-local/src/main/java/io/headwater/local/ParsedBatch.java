@@ -2,6 +2,7 @@ package io.headwater.local;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonText;
 import io.headwater.core.text.Text;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -3,6 +3,8 @@ package io.headwater.local;
 import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.destination.database.SqlResult.Kind;
 import io.headwater.core.destination.database.SqlResult.Value;
+import io.headwater.core.json.JsonParsers;
+import io.headwater.core.json.JsonText;
 import java.io.IOException;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -78,7 +80,7 @@ enum ResultType {
   }
 
   private static Value json(String text) {
-    try (JsonParser parser = JsonText.FACTORY.createParser(text)) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(text)) {
       return switch (parser.nextToken()) {
         case VALUE_NULL -> Value.NULL;
         case VALUE_TRUE, VALUE_FALSE -> new Value(Kind.BOOLEAN, parser.getText());

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -36,7 +37,7 @@ final class RowParser {
   private RowParser() {}
 
   static List<Field> parse(Row row) throws BadRowException {
-    try (JsonParser parser = JsonText.FACTORY.createParser(row.json())) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new BadRowException("the row is not a JSON object");
       }
@@ -61,7 +62,7 @@ final class RowParser {
 
   private static Field reading(String key, String json) throws IOException, BadRowException {
     byte[] bytes = json.getBytes(UTF_8);
-    try (JsonParser parser = JsonText.FACTORY.createParser(bytes)) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(bytes)) {
       return field(key, parser, bytes, false);
     }
   }

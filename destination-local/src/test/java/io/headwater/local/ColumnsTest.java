@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonText;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import java.nio.file.Files;

@@ -5,14 +5,13 @@ import io.headwater.core.fit.convert.UnitGuess;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.IsoText;
+import io.headwater.core.time.WrittenTime;
+import io.headwater.core.value.Decimals;
+import io.headwater.core.value.NumberSyntax;
 import java.math.BigDecimal;
-import java.math.MathContext;
-import java.time.DateTimeException;
-import java.time.LocalDate;
-import java.time.LocalTime;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -21,14 +20,8 @@ final class ColumnProfile {
   private static final Pattern TIME_NAME =
       Pattern.compile(
           "(?i)(.*_)?(t|ts|time|timestamp|datetime|date|epoch|at|seen|updated)(_(s|ms|us|ns|utc))?");
-  private static final Pattern ISO =
-      Pattern.compile(
-          "((?!0000)\\d{4}-\\d\\d-\\d\\d)(?:[T"
-              + " ](\\d\\d:\\d\\d(?::\\d\\d)?)(?:(?<=:\\d\\d:\\d\\d)\\.\\d+)?(Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)?)?");
-  private static final int DOUBLE_WHOLE_DIGITS = 15;
   private static final int DECIMAL_DIGITS = 38;
   private static final int USUAL_SCALE = 9;
-  private static final int MAX_NUMBER_CHARS = 100;
 
   private enum Kind {
     BOOLEAN,
@@ -115,24 +108,17 @@ final class ColumnProfile {
   }
 
   private static Kind kindOfText(String text) {
-    Matcher iso = ISO.matcher(text);
-    if (!iso.matches()) {
+    WrittenTime time = IsoText.readStrictly(text);
+    if (time == null) {
       return Kind.TEXT;
+    } else if (time.kind() == WrittenTime.Kind.DATE_ONLY) {
+      return Kind.DATE;
     }
-    try {
-      LocalDate.parse(iso.group(1));
-      if (iso.group(2) == null) {
-        return Kind.DATE;
-      }
-      LocalTime.parse(iso.group(2));
-      return iso.group(3) == null ? Kind.LOCAL_TIME : Kind.ZONED_TIME;
-    } catch (DateTimeException noSuchTime) {
-      return Kind.TEXT;
-    }
+    return time.zone() == null ? Kind.LOCAL_TIME : Kind.ZONED_TIME;
   }
 
   private Kind addNumber(String text) {
-    if (text.length() > MAX_NUMBER_CHARS || text.matches(".*[eE][+-]?\\d{4,}")) {
+    if (text.length() > Decimals.MAX_INFERRED_CHARS || !NumberSyntax.SHORT_JSON.matches(text)) {
       return Kind.TEXT;
     }
     BigDecimal number = new BigDecimal(text).stripTrailingZeros();
@@ -143,9 +129,8 @@ final class ColumnProfile {
     // A long integer that a double happens to hold has neighbours that it does not.
     fitsDouble &=
         Double.isFinite(nearest)
-            && (digits <= DOUBLE_WHOLE_DIGITS || !text.matches("-?\\d+"))
-            && new BigDecimal(nearest).round(new MathContext(number.precision())).compareTo(number)
-                == 0;
+            && (digits <= Decimals.DOUBLE_DIGITS || !NumberSyntax.WHOLE.matches(text))
+            && Decimals.roundsTo(nearest, number);
     if (!units.isEmpty()) {
       EpochUnit guess = UnitGuess.of(number);
       units.removeIf(unit -> unit != guess);

@@ -32,7 +32,7 @@ record FitContext(
         draft.shaped().rules(),
         encoding,
         draft.shaped().row().timestampFields(),
-        TimeContext.of(draft),
+        draft.timeContext(),
         false,
         false);
   }

@@ -2,7 +2,6 @@ package io.headwater.core.fit;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.convert.TimeContext;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.schema.OtlpTable;
 import io.headwater.core.shape.OtlpRecords;
@@ -29,7 +28,7 @@ final class OtlpEncoding {
             draft.shaped().rules(),
             encoding,
             row.timestampFields(),
-            TimeContext.of(draft),
+            draft.timeContext(),
             /* raw= */ false,
             /* tolerant= */ true);
     return new Row(RowFitter.row(row.json(), terms, Set.of()).json(), row.timestampFields());

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.Misfit;
-import io.headwater.core.fit.convert.TimeConverter;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.JsonText;
@@ -14,8 +13,8 @@ import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.time.EpochMicros;
 import java.io.IOException;
-import java.time.ZoneOffset;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -248,7 +247,7 @@ final class RowFitter {
     int end = valueEnd();
     String text =
         isGatewayTime
-            ? TimeConverter.utc(parser.getLongValue()).toInstant(ZoneOffset.UTC).toString()
+            ? EpochMicros.toInstant(parser.getLongValue()).toString()
             : splice.original(start, end);
     splice.replace(start, end, JsonText.quote(text));
   }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.fit.convert.TimeContext;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.model.Envelope;
@@ -178,7 +177,7 @@ public final class RowMaker {
     boolean raw = envelope.routing().format() == Format.RAW;
     FitContext terms =
         new FitContext(
-            schema, rules, encoding, row.timestampFields(), TimeContext.of(draft), raw, tolerant);
+            schema, rules, encoding, row.timestampFields(), draft.timeContext(), raw, tolerant);
     RowFitter.Result plain = PlainRowFitter.row(row.json(), terms, filled);
     RowFitter.Result own = plain != null ? plain : RowFitter.row(row.json(), terms, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());

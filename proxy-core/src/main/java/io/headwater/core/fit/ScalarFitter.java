@@ -10,6 +10,7 @@ import io.headwater.core.fit.convert.TimeConverter;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.time.EpochMicros;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.format.DateTimeFormatter;
@@ -47,7 +48,7 @@ final class ScalarFitter {
               ? timestamp(parser, terms.times(field), true)
               : JsonText.quote(
                   DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
-                      TimeConverter.utc(terms.times(field).micros(parser.getText(), true))));
+                      EpochMicros.toUtc(terms.times(field).micros(parser.getText(), true))));
       case STRING, VARIANT -> throw new IllegalArgumentException(type + " takes any value");
     };
   }

@@ -3,24 +3,23 @@ package io.headwater.core.json;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.headwater.core.value.NumberSyntax;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.regex.Pattern;
 
 /** Makes JSON values of text and of binary numbers. */
 public final class JsonScalars {
   public static final JsonSlice NULL = JsonSlice.of("null");
 
   private static final JsonFactory JSON = new JsonFactory();
-  private static final Pattern LITERAL =
-      Pattern.compile("true|false|null|-?(0|[1-9]\\d{0,399})(\\.\\d{1,400})?([eE][+-]?\\d{1,3})?");
 
   private JsonScalars() {}
 
   /** What JSON would read as a number, a boolean or null is one; any other text is a string. */
   public static JsonSlice typed(String text) {
-    return LITERAL.matcher(text).matches() ? JsonSlice.of(text) : string(text);
+    boolean isWord = text.equals("true") || text.equals("false") || text.equals("null");
+    return isWord || NumberSyntax.SHORT_JSON.matches(text) ? JsonSlice.of(text) : string(text);
   }
 
   public static JsonSlice string(String text) {

@@ -1,13 +1,23 @@
 package io.headwater.core.json;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.IOException;
+import java.io.StringWriter;
 
-/** Reading and writing JSON text. */
+/** Reads and writes JSON in strings, and never turns a number into a binary one. */
 public final class JsonText {
   /** A string's content was not bounded by ingest, and each level of it costs memory. */
   private static final JsonParsers EMBEDDED = JsonParsers.CHECKED.withMaxDepth(1000);
+
+  private static final JsonFactory GENERATORS =
+      JsonFactory.builder()
+          .streamWriteConstraints(
+              StreamWriteConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+          .build();
 
   private JsonText() {}
 
@@ -27,5 +37,20 @@ public final class JsonText {
     } catch (IOException notJson) {
       return false;
     }
+  }
+
+  /** The rest of the parser's input, from its current token on, without white space. */
+  public static String compact(JsonParser parser) throws IOException {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator generator = GENERATORS.createGenerator(text)) {
+      do {
+        if (parser.currentToken().isNumeric()) {
+          generator.writeNumber(parser.getText());
+        } else {
+          generator.copyCurrentEvent(parser);
+        }
+      } while (parser.nextToken() != null);
+    }
+    return text.toString();
   }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A route's table, whose name may hold captures such as {@code {kind}}. */
 public record TableTemplate(String text) {
-  private static final Pattern CAPTURE = Pattern.compile("\\{(\\w+)}");
+  /** A use of a capture in any key of a route. Its group is the name. */
+  public static final Pattern CAPTURE = Pattern.compile("\\{(\\w+)}");
 
   public TableTemplate {
     if (TableName.parse(CAPTURE.matcher(text).replaceAll("x")) == null) {

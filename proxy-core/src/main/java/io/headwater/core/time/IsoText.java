@@ -1,9 +1,14 @@
 package io.headwater.core.time;
 
 import io.headwater.core.time.WrittenTime.Kind;
+import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +30,12 @@ public final class IsoText {
   private static final Pattern BASIC =
       Pattern.compile(
           "(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(?:(\\d\\d)%s)?%s".formatted(FRACTION, ZONE));
+
+  private static final Pattern STRICT =
+      Pattern.compile(
+          "(?!0000)\\d{4}-\\d\\d-\\d\\d(?:[T ](?:[01]\\d|2[0-3]):\\d\\d(?::[0-5]\\d(?:\\.\\d+)?)?"
+              + "(?:Z|[+-](?:0\\d|1[0-4])(?::?[0-5]\\d)?)?)?");
+  private static final Pattern DATE_AND_TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d[T ].{6,30}");
 
   private static final int HOUR = 4;
   private static final int MINUTE = 5;
@@ -59,6 +70,30 @@ public final class IsoText {
     ZoneId zone = zone(iso);
     return new WrittenTime(
         local, second == 60 ? Kind.LEAP_SECOND : Kind.DATE_AND_TIME, zone, iso.group(NAME), false);
+  }
+
+  /** Reads only the usual spellings, which show that a column is for times. Null for all else. */
+  public static @Nullable WrittenTime readStrictly(String text) {
+    try {
+      return STRICT.matcher(text).matches() ? read(text) : null;
+    } catch (DateTimeException noSuchTime) {
+      return null;
+    }
+  }
+
+  /** Microseconds since 1970; null unless the text has an offset, and no digit would be lost. */
+  public static @Nullable Long exactMicros(String text) {
+    if (!DATE_AND_TIME.matcher(text).matches()) {
+      return null;
+    }
+    try {
+      Instant time = OffsetDateTime.parse(text.replace(' ', 'T')).toInstant();
+      return time.equals(time.truncatedTo(ChronoUnit.MICROS))
+          ? EpochMicros.ofUtc(LocalDateTime.ofInstant(time, ZoneOffset.UTC))
+          : null;
+    } catch (DateTimeException noOffsetOrNoTime) {
+      return null;
+    }
   }
 
   private static @Nullable ZoneId zone(Matcher iso) {

@@ -15,10 +15,6 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
   private static final CellValue WORD = new CellValue(Kind.WORD, null, null);
   private static final int MAX_NUMBER_CHARS = 810;
 
-  /** Not in every letter case, since Nan is a name. */
-  private static final Pattern NO_VALUE =
-      Pattern.compile("null|NULL|[+-]?(nan|NaN|NAN|inf|Inf|INF|infinity|Infinity|INFINITY)");
-
   private static final Set<String> TRUE = Set.of("true", "True", "TRUE");
   private static final Set<String> FALSE = Set.of("false", "False", "FALSE");
   private static final Pattern WITH_POINT = numeral("\\.", ",");
@@ -61,7 +57,7 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
     if (TRUE.contains(text) || FALSE.contains(text)) {
       return same(Kind.BOOLEAN, Boolean.toString(TRUE.contains(text)));
     }
-    return NO_VALUE.matcher(text).matches() ? same(Kind.NULL, "null") : WORD;
+    return FailedReading.NULL_CELL.matches(text) ? same(Kind.NULL, "null") : WORD;
   }
 
   /** Whether a digit comes first, or after a sign and a decimal mark, as in a number or a date. */

@@ -1,15 +1,18 @@
 package io.headwater.core.fit.convert;
 
+import static io.headwater.core.time.EpochMicros.PER_DAY;
+import static io.headwater.core.time.EpochMicros.YEAR_1;
+import static io.headwater.core.time.EpochMicros.YEAR_10000;
+
+import io.headwater.core.time.EpochMicros;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.WrittenTime;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a time or a date that is a count of some unit, stated or guessed. */
@@ -18,14 +21,11 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
   static final long NONE = UtcText.OTHER;
 
   private static final long MICROS_PER_SECOND = 1_000_000;
-  private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
-  private static final long YEAR_1 = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
-  private static final long YEAR_2101 = LocalDate.of(2101, 1, 1).toEpochDay() * MICROS_PER_DAY;
-  private static final long YEAR_10000 = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
+  private static final long YEAR_2101 = EpochMicros.ofMonth(2101, 1);
   private static final BigDecimal SERIAL_OF_1970 = BigDecimal.valueOf(25_569);
 
   /** Spreadsheets disagree about the days before, since some have a 29 February 1900. */
-  private static final long MARCH_1900 = LocalDate.of(1900, 3, 1).toEpochDay() * MICROS_PER_DAY;
+  private static final long MARCH_1900 = EpochMicros.ofMonth(1900, 3);
 
   private static final int MAX_DIGITS = 21;
   private static final String IMPLAUSIBLE = "between 2000 and ten years after its receipt";
@@ -72,7 +72,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
           "its digits are both a calendar date and a count since 1970"
               + keys.set("time_pattern or time_unit"));
     }
-    return new WrittenTime(TimeConverter.utc(micros), ZoneOffset.UTC);
+    return new WrittenTime(EpochMicros.toUtc(micros), ZoneOffset.UTC);
   }
 
   /** A date. A count of seconds or less must be a midnight, in UTC or in the route's zone. */
@@ -82,9 +82,9 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
     if (unit != null && unit.countsDays()) {
       return time(number);
     } else if (isPlausible(asDays)) {
-      return new WrittenTime(TimeConverter.utc(asDays), null);
+      return new WrittenTime(EpochMicros.toUtc(asDays), null);
     }
-    if (guess(number) != null || (unit != null && micros(number, unit) % MICROS_PER_DAY == 0)) {
+    if (guess(number) != null || (unit != null && micros(number, unit) % PER_DAY == 0)) {
       WrittenTime utc = time(number);
       ZoneId zone = keys.zone();
       return zone == null || utc.local().toLocalTime().equals(LocalTime.MIDNIGHT)
@@ -118,7 +118,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
   }
 
   static boolean isDayOfTheYears1To9999(long days) {
-    return days >= YEAR_1 / MICROS_PER_DAY && days < YEAR_10000 / MICROS_PER_DAY;
+    return days >= YEAR_1 / PER_DAY && days < YEAR_10000 / PER_DAY;
   }
 
   /** The only unit that gives a plausible time, or null. */
@@ -150,7 +150,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
                   keys.set("another time_unit, or time_pattern")));
     }
     return new WrittenTime(
-        TimeConverter.utc(micros), unit == EpochUnit.SPREADSHEET_DAYS ? null : ZoneOffset.UTC);
+        EpochMicros.toUtc(micros), unit == EpochUnit.SPREADSHEET_DAYS ? null : ZoneOffset.UTC);
   }
 
   private Misfit implausible(BigDecimal number, String why, String unitKey) throws Misfit {

@@ -1,8 +1,9 @@
 package io.headwater.core.fit.convert;
 
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.value.Decimals;
+import io.headwater.core.value.NumberSyntax;
 import java.math.BigDecimal;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between the spellings of a number, and never changes its value. */
@@ -14,31 +15,23 @@ public final class NumberConverter {
   public static final int FLOAT_DIGITS = 38;
 
   private static final int LONG_DIGITS = 19;
-  private static final Pattern ZERO = Pattern.compile("[+-]?[0.]++(?:[eE].*)?");
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][+-]?\\d{1,6})?");
-  private static final Pattern JSON_NUMBER =
-      Pattern.compile("-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?(?:[eE][+-]?\\d++)?");
 
   private NumberConverter() {}
 
   /** Null if the text is not a number. */
   static @Nullable BigDecimal parse(String text) {
     String number = text.strip();
-    return number.length() <= MAX_CHARS && NUMBER.matcher(number).matches()
+    return number.length() <= MAX_CHARS && NumberSyntax.FOR_DECLARED_COLUMN.matches(number)
         ? new BigDecimal(number)
         : null;
-  }
-
-  /** The number of digits ahead of the point, which is negative for 0.001. */
-  static int wholeDigits(BigDecimal value) {
-    return value.signum() == 0 ? 0 : value.precision() - value.scale();
   }
 
   /** The digits of a positive whole number of up to 20 digits, or else null. */
   static @Nullable String digits(BigDecimal value) {
     BigDecimal shortest = value.stripTrailingZeros();
-    return value.signum() > 0 && shortest.scale() <= 0 && wholeDigits(shortest) <= LONG_DIGITS + 1
+    return value.signum() > 0
+            && shortest.scale() <= 0
+            && Decimals.wholeDigits(shortest) <= LONG_DIGITS + 1
         ? shortest.toPlainString()
         : null;
   }
@@ -48,7 +41,7 @@ public final class NumberConverter {
     if (value.scale() > 0) {
       throw Misfit.because("it has a fraction");
     }
-    if (wholeDigits(value) > LONG_DIGITS
+    if (Decimals.wholeDigits(value) > LONG_DIGITS
         || value.compareTo(BigDecimal.valueOf(max)) > 0
         || value.compareTo(BigDecimal.valueOf(-max - 1)) < 0) {
       throw Misfit.because("it is out of range");
@@ -60,7 +53,7 @@ public final class NumberConverter {
   public static String floating(String text, boolean single) throws Misfit {
     BigDecimal value = require(text);
     requireFloating(text, single);
-    return JSON_NUMBER.matcher(text).matches() ? text : value.toString();
+    return NumberSyntax.JSON.matches(text) ? text : value.toString();
   }
 
   /** Refuses a number that the type would make infinite or zero. */
@@ -69,7 +62,7 @@ public final class NumberConverter {
       return;
     }
     double nearest = single ? Float.parseFloat(number) : Double.parseDouble(number);
-    if (Double.isInfinite(nearest) || (nearest == 0 && !ZERO.matcher(number).matches())) {
+    if (Double.isInfinite(nearest) || (nearest == 0 && !NumberSyntax.ZERO.matches(number))) {
       throw Misfit.misleading("it is out of range");
     }
   }
@@ -95,7 +88,7 @@ public final class NumberConverter {
   }
 
   public static void requireRange(BigDecimal value, ColumnType.Decimal type) throws Misfit {
-    if (wholeDigits(value) > type.precision() - type.scale()) {
+    if (Decimals.wholeDigits(value) > type.precision() - type.scale()) {
       throw Misfit.because("it is out of range");
     }
   }

@@ -1,10 +1,5 @@
 package io.headwater.core.fit.convert;
 
-import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.fit.ShapedRecord;
-import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Routing;
 import io.headwater.core.time.RepeatedHour;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -31,21 +26,6 @@ public record TimeContext(
 
   private static final long TEN_YEARS = 3653 * DAY;
   private static final long NEAR = 2 * DAY;
-
-  public static TimeContext of(ShapedRecord draft) {
-    Envelope envelope = draft.record().envelope();
-    Routing routing = envelope.routing();
-    // Zerobus's insert path, stream and MQTT topic are the table's name, which is given twice.
-    boolean byZerobusApi =
-        !draft.shaped().rules().routed()
-            && (envelope.sender().protocol() == Protocol.GRPC
-                || routing.namedTable().equalsIgnoreCase(envelope.source()));
-    return new TimeContext(
-        envelope.receipt().wallMicros(),
-        draft.clock() != ClockHistory.Quality.UNSYNCED,
-        envelope.isUpload(),
-        byZerobusApi);
-  }
 
   /** Whether a guess may give this time. */
   boolean isPlausible(long time) {

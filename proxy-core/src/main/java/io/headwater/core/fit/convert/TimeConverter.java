@@ -1,6 +1,7 @@
 package io.headwater.core.fit.convert;
 
 import io.headwater.core.text.Text;
+import io.headwater.core.time.EpochMicros;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.IsoText;
 import io.headwater.core.time.RepeatedHour;
@@ -10,15 +11,11 @@ import io.headwater.core.time.WrittenTime.Kind;
 import io.headwater.core.time.ZoneNames;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.temporal.ChronoField;
-import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +48,7 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
     }
     try {
       WrittenTime time = read(text.strip(), number, false);
-      return micros(wallClock ? onWallClock(time) : inUtc(time));
+      return EpochMicros.ofUtc(wallClock ? onWallClock(time) : inUtc(time));
     } catch (Misfit misfit) {
       throw number == null ? misfit : misfit.asMisleading();
     }
@@ -76,10 +73,6 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
       // Zerobus takes digits as its own encoding, quoted or not, and would rescue nothing.
       throw number == null ? misfit : misfit.asMisleading();
     }
-  }
-
-  public static LocalDateTime utc(long micros) {
-    return LocalDateTime.ofInstant(Instant.EPOCH.plus(micros, ChronoUnit.MICROS), ZoneOffset.UTC);
   }
 
   private EpochConverter numbers() {
@@ -266,10 +259,5 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
    */
   private Misfit unsettled(String why) {
     return arrival.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);
-  }
-
-  private static long micros(LocalDateTime time) {
-    return TimeUnit.SECONDS.toMicros(time.toEpochSecond(ZoneOffset.UTC))
-        + time.get(ChronoField.MICRO_OF_SECOND);
   }
 }

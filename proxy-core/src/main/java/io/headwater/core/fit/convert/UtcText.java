@@ -1,9 +1,8 @@
 package io.headwater.core.fit.convert;
 
+import io.headwater.core.time.EpochMicros;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.util.concurrent.TimeUnit;
 
 /** Reads the commonest spelling of a time, 2026-03-01T10:11:12.345Z, with no pattern. */
 public final class UtcText {
@@ -40,8 +39,7 @@ public final class UtcText {
               number(text, 17, 2));
       return time.getYear() < 1
           ? OTHER
-          : TimeUnit.SECONDS.toMicros(time.toEpochSecond(ZoneOffset.UTC))
-              + number(text, SECONDS_END + 1, MICROS_DIGITS);
+          : EpochMicros.ofUtc(time) + number(text, SECONDS_END + 1, MICROS_DIGITS);
     } catch (DateTimeException noSuchTime) {
       return OTHER;
     }

@@ -1,6 +1,7 @@
 package io.headwater.core.format.csv;
 
 import io.headwater.core.value.CellValue;
+import io.headwater.core.value.FailedReading;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -143,7 +144,7 @@ final class CsvColumn {
     if (CellValue.beginsAsNumber(cell.strip())) {
       values++;
       times += TIME.matcher(cell).lookingAt() ? 1 : 0;
-    } else if (CsvVocabulary.isFailedReading(cell)) {
+    } else if (FailedReading.TEXT_CELL.matches(cell)) {
       return;
     } else {
       labels++;

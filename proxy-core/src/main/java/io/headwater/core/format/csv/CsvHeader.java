@@ -4,6 +4,7 @@ import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.headwater.core.value.CellValue;
+import io.headwater.core.value.FailedReading;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -207,7 +208,7 @@ final class CsvHeader {
     // A device is numbered, as pump1 is, and a column only along with others: col1, col2.
     if (!hasValueBelow(0, rows)
         && rows.stream()
-            .anyMatch(row -> isName(row.first()) && !CsvVocabulary.isFailedReading(row.first()))
+            .anyMatch(row -> isName(row.first()) && !FailedReading.TEXT_CELL.matches(row.first()))
         && NUMBERED.matcher(line.first()).matches()
         && line.cells().stream().filter(NUMBERED.asMatchPredicate()).count() == 1
         && line.filled() > 1) {

@@ -2,6 +2,7 @@ package io.headwater.core.format.csv;
 
 import io.headwater.core.model.Refusal;
 import io.headwater.core.value.CellValue;
+import io.headwater.core.value.FailedReading;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -67,7 +68,7 @@ final class CsvNonDataLines {
     if (line.filled() > 1
         && !columns.get(0).holdsOnlyValues()
         && holdsValues(0, below)
-        && line.cells().stream().noneMatch(CsvVocabulary::isFailedReading)
+        && line.cells().stream().noneMatch(FailedReading.TEXT_CELL::matches)
         && IntStream.range(0, line.width()).filter(i -> holdsValues(i, below)).count() > 1) {
       throw unsure(line);
     }
@@ -75,7 +76,7 @@ final class CsvNonDataLines {
 
   static boolean isComment(CsvLine line, List<CsvColumn> columns, CsvLines lines)
       throws IOException, Refusal {
-    if (!line.beginsWithHash() || CsvVocabulary.isFailedReading(line.first())) {
+    if (!line.beginsWithHash() || FailedReading.TEXT_CELL.matches(line.first())) {
       return false;
     }
     boolean isProse = line.first().startsWith("# ") || line.first().equals("#");
@@ -127,7 +128,7 @@ final class CsvNonDataLines {
       }
       throw line.refusal("it may be a summary or a row: remove it, or change its first cell");
     }
-    if (columns.size() == 1 || CsvVocabulary.isFailedReading(label)) {
+    if (columns.size() == 1 || FailedReading.TEXT_CELL.matches(label)) {
       return false;
     }
     if (hasWordsForValues(line, columns)) {
@@ -207,7 +208,7 @@ final class CsvNonDataLines {
   }
 
   private static boolean isWord(String cell) {
-    return !cell.isBlank() && !CsvVocabulary.isFailedReading(cell);
+    return !cell.isBlank() && !FailedReading.TEXT_CELL.matches(cell);
   }
 
   private static Refusal unsure(CsvLine line) {

@@ -1,15 +1,12 @@
 package io.headwater.core.format.csv;
 
 import io.headwater.core.value.CellValue;
+import io.headwater.core.value.FailedReading;
 import java.util.regex.Pattern;
 
 /** The words by which lines of CSV that are no readings give themselves away. */
 final class CsvVocabulary {
   private static final int MAX_CHARS = 40;
-
-  private static final Pattern FAILED_READING =
-      Pattern.compile(
-          "(?i)n/?a|n\\.a\\.|none|nil|err(or)?|fault|ovf|#n/a|#[a-z/0]+[!?]|[-\u2013\u2014?*]+");
 
   private static final Pattern STATE =
       Pattern.compile("(?i)on|off|open|closed|ok|yes|no|stopped|idle|offline");
@@ -49,11 +46,6 @@ final class CsvVocabulary {
     return READING.matcher(note).find();
   }
 
-  /** Whether it stands in for a number that could not be measured. */
-  static boolean isFailedReading(String cell) {
-    return matches(FAILED_READING, cell);
-  }
-
   /** Whether it is empty, or dashes that rule a header off or stand for no unit. */
   static boolean isRule(String cell) {
     return cell.chars().allMatch(character -> "-=: ".indexOf(character) >= 0);
@@ -69,7 +61,8 @@ final class CsvVocabulary {
   }
 
   static boolean isUnit(String cell) {
-    return matches(isValue(cell) ? NUMERIC_UNIT : UNIT, cell) && !isFailedReading(cell);
+    return matches(isValue(cell) ? NUMERIC_UNIT : UNIT, cell)
+        && !FailedReading.TEXT_CELL.matches(cell);
   }
 
   static boolean isTotal(String cell) {

@@ -3,14 +3,12 @@ package io.headwater.core.format.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.value.FailedReading;
 import java.io.ByteArrayOutputStream;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Mends what firmware prints for a failed reading: {@code nan}, {@code inf} and their kin. */
 final class NonFiniteNumbers {
-  private static final Pattern WORD = Pattern.compile("(?i)[+-]?(nan|inf|infinity)");
-  private static final int LONGEST_WORD = "-infinity".length();
   private static final byte[] NULL = "null".getBytes(UTF_8);
 
   private NonFiniteNumbers() {}
@@ -43,8 +41,8 @@ final class NonFiniteNumbers {
   private static boolean isNonFinite(byte[] json, int start, int end) {
     int length = end - start;
     return length >= 3
-        && length <= LONGEST_WORD
-        && WORD.matcher(new String(json, start, length, ISO_8859_1)).matches();
+        && length <= FailedReading.IN_JSON.maxChars()
+        && FailedReading.IN_JSON.matches(new String(json, start, length, ISO_8859_1));
   }
 
   /** The end of the string, bare word or single other byte that starts here. */

@@ -15,6 +15,7 @@ import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Text;
+import io.headwater.core.time.EpochMicros;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -32,7 +33,7 @@ public final class SparkplugDecoder {
   static final int PAYLOAD_BODY = 5;
 
   /** The year 9999. In microseconds, it is 1978. */
-  private static final long LAST_MILLIS = 253_402_300_799_999L;
+  private static final long LAST_MILLIS = EpochMicros.YEAR_10000 / 1000 - 1;
 
   private static final long YEAR_SECONDS = TimeUnit.DAYS.toSeconds(366);
 

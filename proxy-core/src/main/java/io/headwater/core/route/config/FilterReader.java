@@ -10,6 +10,7 @@ import io.headwater.core.route.FilterValue.Kind;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.text.Text;
+import io.headwater.core.value.NumberSyntax;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,9 +20,6 @@ import java.util.stream.Stream;
 
 /** Reads a route's {@code filter}. */
 final class FilterReader {
-  /** With a leading zero, as in 007, it is an id. */
-  private static final Pattern NUMBER =
-      Pattern.compile("[+-]?((0|[1-9]\\d*)(\\.\\d*)?|\\.\\d+)([eE][+-]?\\d{1,3})?");
 
   private static final Pattern ANY = Pattern.compile("\\*");
 
@@ -84,6 +82,6 @@ final class FilterReader {
     if (value.isNull() || (!value.isQuoted() && text.equals("None"))) {
       return Kind.NULL;
     }
-    return !value.isQuoted() && NUMBER.matcher(text).matches() ? Kind.NUMBER : Kind.TEXT;
+    return !value.isQuoted() && NumberSyntax.IN_FILTER.matches(text) ? Kind.NUMBER : Kind.TEXT;
   }
 }

@@ -21,7 +21,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads {@code routes}. */
@@ -52,9 +51,6 @@ public final class RoutesReader {
           "time_zone",
           "drop_unknown",
           "system_columns");
-
-  /** A whole value that is a capture. */
-  static final Pattern CAPTURE = Pattern.compile("\\{(\\w+)}");
 
   private RoutesReader() {}
 
@@ -148,7 +144,7 @@ public final class RoutesReader {
   private static String device(Section entry, SourcePattern match) throws ConfigException {
     Scalar device = entry.scalar("device", Set.of());
     String text = device.text();
-    if (CAPTURE.matcher(text).matches()) {
+    if (TableTemplate.CAPTURE.matcher(text).matches()) {
       requireCaptured(entry, "device", match, text);
       return text;
     }
@@ -170,7 +166,7 @@ public final class RoutesReader {
   /** Refuses a text that is a capture which the route's pattern lacks. */
   static void requireCaptured(Section entry, String key, SourcePattern match, String text)
       throws ConfigException {
-    Matcher capture = CAPTURE.matcher(text);
+    Matcher capture = TableTemplate.CAPTURE.matcher(text);
     if (capture.matches() && !match.captures().contains(capture.group(1))) {
       throw entry.error(key, key + " has " + Text.quote(text) + ", which match does not capture");
     }

@@ -12,6 +12,7 @@ import io.headwater.core.model.SystemColumn;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.shape.DropList;
 import io.headwater.core.text.Text;
@@ -76,7 +77,7 @@ final class ShapeRulesReader {
   private static List<String> drop(Section route, SourcePattern match, boolean isRaw)
       throws ConfigException {
     List<String> drop = new ArrayList<>();
-    for (Scalar entry : route.names("drop", IN_DROP, RoutesReader.CAPTURE)) {
+    for (Scalar entry : route.names("drop", IN_DROP, TableTemplate.CAPTURE)) {
       if (!entry.isLiteral()) {
         RoutesReader.requireCaptured(route, "drop", match, entry.text());
       }

@@ -3,6 +3,7 @@ package io.headwater.core.fit.convert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.shape.FitRules;
+import io.headwater.core.time.EpochMicros;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.TimePattern;
 import java.time.Instant;
@@ -295,7 +296,7 @@ public class TimeConverterTest {
 
   private static String timestamp(TimeConverter times, String text, boolean wallClock) {
     try {
-      return TimeConverter.utc(times.micros(text, wallClock)).toString();
+      return EpochMicros.toUtc(times.micros(text, wallClock)).toString();
     } catch (Misfit misfit) {
       return reason(misfit);
     }
