@@ -134,7 +134,12 @@ final class LocalFixture implements AutoCloseable {
     created.setQueueProgress(
         table ->
             new TableProgress(
-                table, Long.MAX_VALUE, settled, new RecordCounts(0, 0, 0, 0, 0), Map.of()));
+                table,
+                Long.MAX_VALUE,
+                settled,
+                new RecordCounts(0, 0, 0, 0, 0),
+                Map.of(),
+                Map.of()));
     return created;
   }
 

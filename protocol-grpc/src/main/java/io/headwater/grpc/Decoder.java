@@ -79,8 +79,6 @@ final class Decoder {
 
   /** Small messages could otherwise fill the heap with what they expand to. */
   void awaitIfBudgetIsSpent(Turn turn) {
-    if (ingest.budget().usedBytes() >= ingest.limits().bufferBytes()) {
-      turn.commit().handle((done, answeredElsewhere) -> 0).join();
-    }
+    ingest.budget().awaitIfSpent(turn.commit());
   }
 }

@@ -2,7 +2,6 @@ package io.headwater.grpc;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.RefusalCounts;
-import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenerPort;
 import io.vertx.core.Context;
@@ -18,8 +17,7 @@ record Site(
     WorkerExecutor worker) {
   /** Each connection may send one window unasked, so past this much calls are refused. */
   boolean isSwamped() {
-    Limits limits = ingest.limits();
-    return ingest.budget().usedBytes() > limits.bufferBytes() + 2L * limits.requestBytes();
+    return ingest.budget().isOverdrawnBy(2);
   }
 
   /** Counts a refusal that no intake has seen. */

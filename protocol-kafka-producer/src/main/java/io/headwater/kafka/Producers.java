@@ -104,11 +104,11 @@ public final class Producers {
   /** Tries to end any doubt. Completes when that has worked or failed, and never fails itself. */
   synchronized CompletableFuture<Void> settle(Executor worker) {
     if (inDoubt && settling.isDone()) {
-      // Only after a write has succeeded is the store open again, with all that it recovered.
-      Intake probe = ingest.begin(SELF);
-      probe.setState(NAMESPACE, "probe", null);
       settling =
-          probe.commit().thenRunAsync(this::readBack, worker).exceptionally(stillFailing -> null);
+          ingest
+              .commitProbe(SELF, NAMESPACE)
+              .thenRunAsync(this::readBack, worker)
+              .exceptionally(stillFailing -> null);
     }
     return settling;
   }

@@ -12,7 +12,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
@@ -226,8 +228,8 @@ class BoundsTest {
     await()
         .during(Duration.ofMillis(200))
         .atMost(PATIENCE)
-        .failFast(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) >= Replies.MAX_UNANSWERED)
-        .until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == Replies.MAX_UNANSWERED - 1);
+        .failFast(() -> gateway.omitted(Omission.EMPTY) >= Replies.MAX_UNANSWERED)
+        .until(() -> gateway.omitted(Omission.EMPTY) == Replies.MAX_UNANSWERED - 1);
     gateway.store().gate().release();
     for (int n = 0; n <= more; n++) {
       assertThat(client.receiveError()).isEqualTo(Errors.NONE);
@@ -276,7 +278,7 @@ class BoundsTest {
 
   private RawClient start(Duration timeout, int connections) throws Exception {
     Limits limits =
-        new Limits(128 * Sizes.KB, REQUEST_BYTES, 16, BUFFER_BYTES, connections, timeout);
+        TestLimits.of(128 * Sizes.KB, REQUEST_BYTES, 16, BUFFER_BYTES, connections, timeout);
     gateway = new KafkaGateway(new QueueFixture(directory), limits, 100);
     return connect();
   }

@@ -5,10 +5,10 @@ import static io.headwater.kafka.RawClient.idempotent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.CommitGate;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,7 +53,7 @@ class IdempotenceTest {
       assertThat(produce(idempotent(7, 0, sequence, A, B))).isEqualTo(Errors.NONE);
     }
     assertThat(gateway.stored()).hasSize(12);
-    assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(10);
+    assertThat(gateway.omitted(Omission.DUPLICATE)).isEqualTo(10);
   }
 
   @ParameterizedTest
@@ -65,7 +65,7 @@ class IdempotenceTest {
       first.write(first.frame(idempotent(7, 0, 0, A)));
       gate.awaitHeld();
       second.write(second.frame(idempotent(7, 0, 0, A)), second.frame(RawClient.plain("")));
-      await().atMost(PATIENCE).until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == 1);
+      await().atMost(PATIENCE).until(() -> gateway.omitted(Omission.EMPTY) == 1);
       second.assertSilent();
       if (syncs) {
         gate.release();
@@ -133,7 +133,7 @@ class IdempotenceTest {
     assertThat(gateway.ingest().state(Producers.NAMESPACE)).hasSize(MAX_PRODUCERS);
     produce(idempotent(1, 0, 1, A));
     produce(idempotent(3, 0, 0, A));
-    assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(2);
+    assertThat(gateway.omitted(Omission.DUPLICATE)).isEqualTo(2);
     assertThat(produce(idempotent(2, 0, 50, B))).isEqualTo(Errors.NONE);
   }
 

@@ -17,6 +17,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.testing.CommitGate;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -114,7 +115,7 @@ class JavaClientTest {
     }
     assertThat(gateway.stored()).containsExactly("{}");
     assertThat(gateway.store().deadLetters()).hasSize(1);
-    assertThat(gateway.tally(RefusalCounts.Outcome.EMPTY)).isEqualTo(1);
+    assertThat(gateway.omitted(Omission.EMPTY)).isEqualTo(1);
   }
 
   @Test

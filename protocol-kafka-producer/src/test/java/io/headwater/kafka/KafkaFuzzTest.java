@@ -15,6 +15,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.route.Router;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.netty.buffer.ByteBuf;
@@ -49,7 +50,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class KafkaFuzzTest {
   private static final int REQUEST_BYTES = Sizes.MB;
   private static final Limits LIMITS =
-      new Limits(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.PATIENCE);
+      TestLimits.of(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.PATIENCE);
   private static final RefusalLog LOG = new RefusalLog();
 
   @TempDir static Path directory;

@@ -17,6 +17,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.testing.CommitGate;
+import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -117,7 +118,7 @@ class ProtocolTest {
       client.write(client.frame(new MetadataRequestData(), 9));
     }
     client.write(client.frame(plain("")));
-    await().atMost(PATIENCE).until(() -> gateway.tally(RefusalCounts.Outcome.EMPTY) == 1);
+    await().atMost(PATIENCE).until(() -> gateway.omitted(Omission.EMPTY) == 1);
     client.assertSilent();
     gate.release();
     for (int n = 0; n < readings.size(); n++) {

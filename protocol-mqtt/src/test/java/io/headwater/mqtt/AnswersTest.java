@@ -10,6 +10,7 @@ import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
@@ -37,7 +38,7 @@ class AnswersTest {
   @BeforeEach
   void start(@TempDir Path directory) throws IOException {
     Limits limits =
-        new Limits(RECORD_BYTES, Sizes.MB, 16, 16 * Sizes.MB, 100, Duration.ofSeconds(60));
+        TestLimits.of(RECORD_BYTES, Sizes.MB, 16, 16 * Sizes.MB, 100, Duration.ofSeconds(60));
     broker =
         new BrokerFixture(
             directory,

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hivemq.mqtt.message.QoS;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.hivemq.RetainedMessages;
 import io.headwater.mqtt.packet.PublishMapper;
@@ -216,7 +217,7 @@ class BoundsTest {
   private BrokerFixture limited(long bufferBytes, int connections, Duration requestTimeout)
       throws IOException {
     Limits limits =
-        new Limits(8 * Sizes.MB, 8 * Sizes.MB, 16, bufferBytes, connections, requestTimeout);
+        TestLimits.of(8 * Sizes.MB, 8 * Sizes.MB, 16, bufferBytes, connections, requestTimeout);
     return new BrokerFixture(directory, limits, QueueSettings.DEFAULTS);
   }
 }

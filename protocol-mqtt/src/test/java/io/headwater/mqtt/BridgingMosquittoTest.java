@@ -3,8 +3,8 @@ package io.headwater.mqtt;
 import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.testing.Roster;
+import io.headwater.core.watch.Omission;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -51,11 +51,11 @@ class BridgingMosquittoTest {
       mosquitto.awaitLog("SUBACK from");
       publish(device(mosquitto), "raw/pump/1", "1", 0);
       eventually().until(() -> broker.stored().size() == 1);
-      assertThat(broker.tally(RefusalCounts.Outcome.IGNORED)).isOne();
+      assertThat(broker.omitted(Omission.IGNORED)).isOne();
     }
 
     // Its will.
-    eventually().until(() -> broker.tally(RefusalCounts.Outcome.IGNORED) == 2);
+    eventually().until(() -> broker.omitted(Omission.IGNORED) == 2);
     assertThat(broker.store().counts().accepted()).isOne();
     if (direction.equals("out")) {
       assertThat(broker.refusals()).isEmpty();

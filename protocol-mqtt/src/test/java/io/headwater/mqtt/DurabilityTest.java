@@ -9,6 +9,7 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.testing.CommitGate;
+import io.headwater.core.watch.Omission;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -166,7 +167,7 @@ class DurabilityTest {
     second.expectAck(2, 9);
     second.expectAck(2, 9);
     assertThat(broker.stored()).hasSize(1);
-    assertThat(broker.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(2);
+    assertThat(broker.omitted(Omission.DUPLICATE)).isEqualTo(2);
 
     second.release(9);
     second.publish(TABLE, 2, 9, "{\"n\":1}");

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.MqttFramer;
 import io.headwater.mqtt.transport.WebSocketFrames;
@@ -35,7 +36,7 @@ class ParsersFuzzTest {
 
   private static final int LARGEST_READ = 64 * Sizes.KB;
   private static final Limits LIMITS =
-      new Limits(Sizes.KB * 32, Sizes.MB, 16, Sizes.MB, 1, Duration.ofSeconds(1));
+      TestLimits.of(Sizes.KB * 32, Sizes.MB, 16, Sizes.MB, 1, Duration.ofSeconds(1));
 
   private record Outcome(String packets, List<Object> refusals) {}
 

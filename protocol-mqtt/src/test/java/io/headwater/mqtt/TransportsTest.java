@@ -17,6 +17,7 @@ import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
@@ -232,7 +233,8 @@ class TransportsTest {
 
   @Test
   void largeMessagesOverTlsTakeTurnsInASmallBudget() throws Exception {
-    Limits limits = new Limits(Sizes.MB, Sizes.MB, 16, 256 * Sizes.KB, 10, Duration.ofSeconds(60));
+    Limits limits =
+        TestLimits.of(Sizes.MB, Sizes.MB, 16, 256 * Sizes.KB, 10, Duration.ofSeconds(60));
     ExecutorService senders = Executors.newCachedThreadPool();
     try (BrokerFixture broker =
         site.start(directory, limits, BrokerLimits.DEFAULTS, guarded(serverOnly, false))) {

@@ -159,10 +159,7 @@ public final class IdempotencyKeys {
     }
     try {
       List<PerClientMap.Item<UUID, Known>> failed = failedRequests();
-      // What the store shows is durable only once it has synced again.
-      Intake probe = ingest.begin(new Sender(Protocol.HTTP, ""));
-      probe.setState(NAMESPACE, "probe", null);
-      probe.commit().join();
+      ingest.commitProbe(new Sender(Protocol.HTTP, ""), NAMESPACE).join();
       Map<String, byte[]> slots = ingest.state(NAMESPACE);
       failed.forEach(request -> settle(request, slots));
     } catch (IOException | RuntimeException stillFailing) {

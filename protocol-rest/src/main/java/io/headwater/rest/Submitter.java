@@ -48,7 +48,7 @@ final class Submitter {
     if (!ingest.isTaking()) {
       throw HttpError.shuttingDown();
     }
-    if (ingest.budget().usedBytes() > limits.bufferBytes() + limits.requestBytes()) {
+    if (ingest.budget().isOverdrawnBy(1)) {
       throw HttpError.busy();
     }
   }
@@ -77,7 +77,7 @@ final class Submitter {
               }
               CompletableFuture<PathService.Reply> commit = attempt(request, released);
               commit.thenAccept(outcome::complete).exceptionally(failure -> fail(outcome, failure));
-              awaitIfBudgetIsSpent(commit);
+              ingest.budget().awaitIfSpent(commit);
               return null;
             },
             false)
@@ -92,13 +92,6 @@ final class Submitter {
   private static @Nullable Void fail(CompletableFuture<?> future, Throwable failure) {
     future.completeExceptionally(failure);
     return null;
-  }
-
-  /** Small packed bodies could otherwise fill the heap with what they unpack to. */
-  private void awaitIfBudgetIsSpent(CompletableFuture<?> commit) {
-    if (ingest.budget().usedBytes() >= limits.bufferBytes()) {
-      commit.handle((stored, answeredElsewhere) -> 0).join();
-    }
   }
 
   private CompletableFuture<PathService.Reply> attempt(Request request, Runnable released) {
@@ -151,8 +144,7 @@ final class Submitter {
 
   private byte[] unpack(byte[] packed) throws HttpError {
     int size = Gzip.measure(packed, limits.requestBytes());
-    long others = ingest.budget().usedBytes() - packed.length;
-    if (others + 2L * size > limits.bufferBytes() + 2L * limits.requestBytes()) {
+    if (!ingest.budget().hasRoomToUnpack(packed.length, size)) {
       throw HttpError.busy();
     }
     return Gzip.unpack(packed, size);

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -28,7 +29,7 @@ class BoundsTest {
   @TempDir Path directory;
 
   private static Limits limits(int requestBytes, int bufferBytes) {
-    return new Limits(requestBytes, requestBytes, 16, bufferBytes, 1000, TestGateway.PATIENCE);
+    return TestLimits.of(requestBytes, requestBytes, 16, bufferBytes, 1000, TestGateway.PATIENCE);
   }
 
   @Test
@@ -125,7 +126,7 @@ class BoundsTest {
 
   @Test
   void timesOutSendersThatStall() throws IOException {
-    Limits limits = new Limits(1000, 1000, 16, Sizes.MB, 10, Duration.ofSeconds(1));
+    Limits limits = TestLimits.of(1000, 1000, 16, Sizes.MB, 10, Duration.ofSeconds(1));
     try (HttpGateway gateway = new HttpGateway(new QueueFixture(directory), limits);
         RawClient inBody = gateway.connect().write(RawClient.head(PATH, 9) + "{}");
         RawClient inHead = gateway.connect().write("POST /ing");
@@ -140,7 +141,7 @@ class BoundsTest {
 
   @Test
   void closesConnectionsPastTheLimit() throws IOException {
-    Limits limits = new Limits(1000, 1000, 16, Sizes.MB, 1, Duration.ofMinutes(10));
+    Limits limits = TestLimits.of(1000, 1000, 16, Sizes.MB, 1, Duration.ofMinutes(10));
     try (HttpGateway gateway = new HttpGateway(new QueueFixture(directory), limits)) {
       try (RawClient first = gateway.connect()) {
         assertThat(first.write(RawClient.post(PATH, "{}")).reply()).isEqualTo(ONE);

@@ -5,9 +5,9 @@ import static io.headwater.rest.HttpGateway.PATH;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import java.io.IOException;
@@ -94,7 +94,7 @@ class DurabilityTest {
         .isEqualTo("200 {\"accepted\":2}");
 
     assertThat(gateway.store().records(TABLE)).hasSize(2);
-    assertThat(gateway.tally(RefusalCounts.Outcome.DUPLICATE)).isEqualTo(1);
+    assertThat(gateway.omitted(Omission.DUPLICATE)).isEqualTo(1);
   }
 
   @Test

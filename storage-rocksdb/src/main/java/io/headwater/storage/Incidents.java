@@ -2,6 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import java.io.ByteArrayOutputStream;
@@ -48,7 +49,7 @@ final class Incidents {
         .skip(Math.max(0, earlier.size() + 1 - MOST))
         .forEach(incident -> out.writeBytes(encode(incident)));
     out.writeBytes(encode(latest));
-    StoreDirectory.replace(database.resolve(FILE), out.toByteArray());
+    DurableFiles.replace(database.resolve(FILE), out.toByteArray());
   }
 
   private static byte[] encode(Incident incident) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,8 +115,8 @@ final class Manifest {
     totals.varint(NEXT_FILE).varint(number + 1).varint(LAST_VERSION).varint(version);
     edits.add(totals.varint(MAX_FAMILY).varint(families.size() - 1).toArray());
     String name = String.format(Locale.ROOT, "MANIFEST-%06d", number);
-    StoreDirectory.replace(database.resolve(name), LogFile.encode(edits));
-    StoreDirectory.replace(database.resolve(CURRENT), (name + "\n").getBytes(UTF_8));
+    DurableFiles.replace(database.resolve(name), LogFile.encode(edits));
+    DurableFiles.replace(database.resolve(CURRENT), (name + "\n").getBytes(UTF_8));
   }
 
   /** Takes files that were deleted behind RocksDB's back off its list: all of them or none. */
@@ -137,7 +138,7 @@ final class Manifest {
         .filter(manifest.files::containsKey)
         .map(manifest.deletions::get)
         .forEach(edits::add);
-    StoreDirectory.replace(file, LogFile.encode(edits));
+    DurableFiles.replace(file, LogFile.encode(edits));
   }
 
   /** The same, in memory alone. */

@@ -1,5 +1,6 @@
 package io.headwater.storage;
 
+import io.headwater.core.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -178,7 +179,7 @@ final class Opener {
     Database database =
         Database.open(directory.database(), tuning(checkup.wal().families().size()));
     try {
-      StoreDirectory.sync(directory.root());
+      DurableFiles.sync(directory.root());
       if (!reserve.isEmpty()) {
         takeOver(reserve, database);
       }

@@ -1,5 +1,6 @@
 package io.headwater.storage;
 
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,9 +43,9 @@ final class Quarantine {
     if (!Files.exists(directory)) {
       return null;
     }
-    StoreDirectory.sync(directory);
+    DurableFiles.sync(directory);
     evictPast(room, directory);
-    StoreDirectory.sync(root);
+    DurableFiles.sync(root);
     return directory.toString();
   }
 

@@ -2,6 +2,8 @@ package io.headwater.storage;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.disk.DurableFiles;
+import io.headwater.core.disk.ReserveFile;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -94,9 +96,9 @@ final class ReserveLog {
   static void allocate(Path database, long bytes) throws IOException {
     Path file = database.resolve(FILE);
     if (file.toFile().length() < bytes) {
-      Ballast.extend(file, bytes);
-      StoreDirectory.sync(file);
-      StoreDirectory.sync(database);
+      new ReserveFile(file, List.of()).growTo(bytes);
+      DurableFiles.sync(file);
+      DurableFiles.sync(database);
     }
   }
 

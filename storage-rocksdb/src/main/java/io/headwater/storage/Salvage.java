@@ -1,10 +1,10 @@
 package io.headwater.storage;
 
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
@@ -54,7 +54,7 @@ final class Salvage {
   void tidy() throws IOException {
     Path current = currentDatabase(directory);
     if (!current.equals(directory.database())) {
-      rename(current, directory.database());
+      DurableFiles.rename(current, directory.database());
     }
     StoreDirectory.deleteFlat(directory.root().resolve(NEW));
     StoreDirectory.deleteFlat(directory.root().resolve(OLD));
@@ -93,8 +93,8 @@ final class Salvage {
         // The lost records' sequences will be given out again.
         directory.writeIdentity(UUID.randomUUID());
       }
-      StoreDirectory.sync(directory.root());
-      rename(database, directory.root().resolve(OLD));
+      DurableFiles.sync(directory.root());
+      DurableFiles.rename(database, directory.root().resolve(OLD));
       LOG.error("{}", incident.summary());
     } finally {
       tidy();
@@ -125,10 +125,5 @@ final class Salvage {
             fromFilesAlone && unknown);
     Incidents.write(built, earlier, incident);
     return incident;
-  }
-
-  private void rename(Path from, Path to) throws IOException {
-    Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
-    StoreDirectory.sync(directory.root());
   }
 }

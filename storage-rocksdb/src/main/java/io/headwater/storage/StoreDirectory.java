@@ -2,17 +2,16 @@ package io.headwater.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.disk.DurableFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
@@ -99,7 +98,7 @@ final class StoreDirectory implements AutoCloseable {
 
   /** This also marks the store as of the present format. */
   void writeIdentity(UUID next) throws IOException {
-    replace(identityFile(), identityText(next).getBytes(UTF_8));
+    DurableFiles.replace(identityFile(), identityText(next).getBytes(UTF_8));
     id = next;
     identityDamaged = false;
     isFormat1 = false;
@@ -108,28 +107,6 @@ final class StoreDirectory implements AutoCloseable {
   @Override
   public void close() throws IOException {
     unlock(root, lock);
-  }
-
-  /** Makes a directory's entries durable. */
-  static void sync(Path directory) throws IOException {
-    try (FileChannel channel = FileChannel.open(directory)) {
-      channel.force(true);
-    }
-  }
-
-  /** Durably gives a file new content: all of it or none. */
-  static void replace(Path file, byte[] content) throws IOException {
-    Path draft = file.resolveSibling(file.getFileName() + ".new");
-    try {
-      Files.write(draft, content);
-      sync(draft);
-    } catch (IOException e) {
-      // On a full disk, what was written of it is room that the store needs.
-      Files.deleteIfExists(draft);
-      throw e;
-    }
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    sync(Objects.requireNonNull(file.getParent()));
   }
 
   /** A directory's entries, or none if it is not there. */
@@ -242,7 +219,7 @@ final class StoreDirectory implements AutoCloseable {
     for (Path above = root.getParent();
         above != null && Files.isWritable(above);
         above = above.getParent()) {
-      sync(above);
+      DurableFiles.sync(above);
     }
   }
 }

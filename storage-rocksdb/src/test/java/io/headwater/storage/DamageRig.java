@@ -115,7 +115,8 @@ final class DamageRig implements AutoCloseable {
   /** With side state in the same commit, so that the cursor does not wait for another. */
   void deliver(long last) {
     write(
-        new Change.Deliver(QueueFixture.DESTINATION, TABLE, new SequenceRange(1, last), List.of()),
+        new Change.Deliver(
+            QueueFixture.DESTINATION, TABLE, new SequenceRange(1, last), 0, List.of(), Set.of()),
         new Change.SetState("test", "cursor", new byte[] {1}));
   }
 

@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -132,7 +133,8 @@ class DropOldestTest {
               new SequenceRange(1, 12),
               Change.Discard.UNKNOWN,
               DiscardReason.OVERWRITTEN);
-      Change late = new Change.Deliver(MAIN, table(0), new SequenceRange(1, 20), 10, List.of());
+      Change late =
+          new Change.Deliver(MAIN, table(0), new SequenceRange(1, 20), 10, List.of(), Set.of());
 
       store.queue().write(List.of(drop)).join();
       store.queue().write(List.of(late)).join();

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -147,7 +148,8 @@ class RocksQueueTest {
         .queue()
         .write(
             List.of(
-                new Change.Deliver(destination, TABLE, new SequenceRange(first, last), List.of())))
+                new Change.Deliver(
+                    destination, TABLE, new SequenceRange(first, last), 0, List.of(), Set.of())))
         .join();
   }
 }

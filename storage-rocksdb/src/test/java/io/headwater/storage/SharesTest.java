@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.backlog.DeadLetterOperations;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -25,11 +26,13 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -171,7 +174,12 @@ class SharesTest {
   private void restart() throws IOException {
     store.restart();
     ingest =
-        new Ingest(store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.BLOCK);
+        new Ingest(
+            store.queue(),
+            new Router(List.of(), null),
+            Limits.DEFAULTS,
+            WhenFull.BLOCK,
+            MachineClock.system());
   }
 
   /** Sends until the outcome is no longer that of the first. */
@@ -216,11 +224,12 @@ class SharesTest {
   }
 
   private void purge() throws IOException, Refusal {
-    new DeadLetterOperations(store.queue(), new Rerouter(ingest, name -> null))
+    new DeadLetterOperations(
+            store.queue(), new Rerouter(ingest, name -> null), Shaper.of(List.of()))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
   }
 
   private static Change delivery(String to, TableName table, long last, List<DeadLetter> rejected) {
-    return new Change.Deliver(to, table, new SequenceRange(1, last), rejected);
+    return new Change.Deliver(to, table, new SequenceRange(1, last), 0, rejected, Set.of());
   }
 }

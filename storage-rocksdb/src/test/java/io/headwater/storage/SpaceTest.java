@@ -19,6 +19,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.text.Sizes;
 import java.io.File;
 import java.io.IOException;
@@ -31,6 +32,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
@@ -110,7 +112,8 @@ class SpaceTest {
     assertThat(send(TABLE, "sound", "{}")).isNull();
 
     await().atMost(Duration.ofSeconds(60)).until(() -> bytesOnDisk() < 2 * Sizes.MB);
-    new DeadLetterOperations(fixture.queue(), new Rerouter(ingest, name -> null))
+    new DeadLetterOperations(
+            fixture.queue(), new Rerouter(ingest, name -> null), Shaper.of(List.of()))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
     assertThat(send(TABLE, "odd", "{}")).isNull();
     settleAll(List.of());
@@ -196,7 +199,12 @@ class SpaceTest {
         .write(
             List.of(
                 new Change.Deliver(
-                    QueueFixture.DESTINATION, TABLE, new SequenceRange(1, last), letters)))
+                    QueueFixture.DESTINATION,
+                    TABLE,
+                    new SequenceRange(1, last),
+                    0,
+                    letters,
+                    Set.of())))
         .join();
   }
 

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
@@ -165,7 +166,9 @@ public final class SteppedQueue implements AutoCloseable {
     }
     SequenceRange range = new SequenceRange(first, last);
     long others = range.size() - own.size();
-    queue.write(List.of(new Change.Deliver(destination, table, range, others, List.of()))).join();
+    queue
+        .write(List.of(new Change.Deliver(destination, table, range, others, List.of(), Set.of())))
+        .join();
     return own;
   }
 

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -110,7 +111,12 @@ class WriterTest {
     CompletableFuture<Long> before = send(Protocol.HTTP, TABLE, "{\"n\":2}");
     Change pastTheEnd =
         new Change.Deliver(
-            QueueFixture.DESTINATION, new TableName(TABLE), new SequenceRange(1, 99), List.of());
+            QueueFixture.DESTINATION,
+            new TableName(TABLE),
+            new SequenceRange(1, 99),
+            0,
+            List.of(),
+            Set.of());
     CompletableFuture<Long> invalid = fixture.queue().write(List.of(pastTheEnd));
     CompletableFuture<Long> after = send(Protocol.HTTP, TABLE, "{\"n\":3}");
     fixture.gate().release();

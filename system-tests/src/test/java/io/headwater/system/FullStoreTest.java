@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.backlog.DeadLetterOperations;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -19,6 +20,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.Format1Store;
 import io.headwater.storage.QueueSettings;
@@ -206,7 +208,8 @@ class FullStoreTest {
     restartOnAFullDisk(1);
 
     DeadLetterOperations letters =
-        new DeadLetterOperations(store.queue(), new Rerouter(ingest(), name -> null));
+        new DeadLetterOperations(
+            store.queue(), new Rerouter(ingest(), name -> null), Shaper.of(List.of()));
     assertThat(letters.purge(letter -> true, 10, done -> {})).isEqualTo(10);
     assertThat(store.queue().deadLetters(0, 1, 1).get(0).number()).isEqualTo(11);
     assertThat(letters.purge(letter -> true, Long.MAX_VALUE, done -> {})).isEqualTo(2990);
@@ -267,6 +270,11 @@ class FullStoreTest {
   }
 
   private Ingest ingest() {
-    return new Ingest(store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.BLOCK);
+    return new Ingest(
+        store.queue(),
+        new Router(List.of(), null),
+        Limits.DEFAULTS,
+        WhenFull.BLOCK,
+        MachineClock.system());
   }
 }

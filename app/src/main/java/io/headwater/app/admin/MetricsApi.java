@@ -66,7 +66,13 @@ final class MetricsApi {
     return switch (scope) {
       case GATEWAY -> Stream.of(new Subject(List.of(), now));
       case OUTCOME ->
-          Stream.of(RefusalCounts.Outcome.values())
+          Stream.<Enum<?>>of(
+                  RefusalCounts.Outcome.REFUSED,
+                  RefusalCounts.Outcome.REFUSED_UNNOTICED,
+                  Omission.IGNORED,
+                  Omission.FILTERED,
+                  Omission.EMPTY,
+                  Omission.DUPLICATE)
               .map(StatusReport::label)
               .map(outcome -> count(now.path(outcome).asLong(), outcome));
       case OMISSION -> omissions(now);

@@ -9,6 +9,7 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -206,7 +207,7 @@ class ExportersTest {
     gateway =
         new OtlpGateway(
             new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
-            new Limits(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE),
+            TestLimits.of(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE),
             true);
     assertThat(outcome(export(transport, span("x".repeat(60_000))))).isEqualTo(code);
     assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);

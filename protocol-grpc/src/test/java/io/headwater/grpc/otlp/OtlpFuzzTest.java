@@ -8,6 +8,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.shape.OtlpRecords;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.ProtoView;
 import java.io.IOException;
@@ -24,7 +25,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Any bytes, as JSON or protobuf, give whole rows or a refusal. */
 class OtlpFuzzTest {
   private static final Limits LIMITS =
-      new Limits(20_000, 200_000, 16, Sizes.MB, 1, Duration.ofMinutes(1));
+      TestLimits.of(20_000, 200_000, 16, Sizes.MB, 1, Duration.ofMinutes(1));
 
   static Stream<byte[]> seeds() throws Refusal {
     String attributes =

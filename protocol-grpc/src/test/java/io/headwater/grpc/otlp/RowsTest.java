@@ -10,7 +10,6 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.RefusalCounts;
-import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
@@ -19,7 +18,9 @@ import io.headwater.core.schema.Column;
 import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.watch.Omission;
 import io.opentelemetry.proto.collector.logs.v1.ExportLogsServiceResponse;
 import io.opentelemetry.proto.logs.v1.LogRecord;
 import io.opentelemetry.proto.logs.v1.LogsData;
@@ -62,7 +63,7 @@ class RowsTest {
     gateway =
         new OtlpGateway(
             new MemoryFixture(),
-            new Limits(100_000, 2 * Sizes.MB, 16, Sizes.MB, 9, Duration.ofMinutes(1)),
+            TestLimits.of(100_000, 2 * Sizes.MB, 16, Sizes.MB, 9, Duration.ofMinutes(1)),
             true);
   }
 
@@ -247,7 +248,7 @@ class RowsTest {
 
     assertThat(send(Signal.METRICS, metric.formatted("{'name':'n'},{'sum':{}}"))).isEmpty();
     assertThat(send(Signal.METRICS, "{'resourceMetrics':[{'scopeMetrics':[{}]}]}")).isEmpty();
-    assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.EMPTY)).isEqualTo(3);
+    assertThat(gateway.ingest().devices().omissions().total(Omission.EMPTY)).isEqualTo(3);
     assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(5);
   }
 

@@ -8,6 +8,7 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.ProtoView;
 import java.util.HexFormat;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ProtoJsonTest {
   private static final Limits LIMITS =
-      new Limits(1000, Sizes.MB, 8, Sizes.MB, 1, TestGateway.PATIENCE);
+      TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 1, TestGateway.PATIENCE);
 
   @ParameterizedTest
   @CsvSource(

@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.RefusalCounts;
-import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.grpc.ProtoView;
@@ -43,7 +43,7 @@ class StreamTest {
     gateway =
         new ZerobusGateway(
             new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
-            new Limits(1000, Sizes.MB, 8, Sizes.MB, 9, TestGateway.PATIENCE),
+            TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 9, TestGateway.PATIENCE),
             null);
   }
 

@@ -8,6 +8,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.ProtoView;
 import java.io.IOException;
@@ -22,7 +23,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ZerobusFuzzTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Limits LIMITS =
-      new Limits(20_000, Sizes.MB, 16, Sizes.MB, 1, Duration.ofMinutes(1));
+      TestLimits.of(20_000, Sizes.MB, 16, Sizes.MB, 1, Duration.ofMinutes(1));
 
   static Stream<Arguments> seeds() {
     return Stream.of(

@@ -142,7 +142,7 @@ public final class Bridge extends VerticleBase {
     /** A wait can last for days, and must not keep the shared memory from other senders. */
     @Override
     public void onBlocked() {
-      if (ingest.budget().usedBytes() > ingest.limits().bufferBytes() * 3 / 4) {
+      if (ingest.budget().isNearlySpent()) {
         if (link != null) {
           link.leave(
               new BridgeProblem("the bridge left to free memory", "It reconnects by itself."));

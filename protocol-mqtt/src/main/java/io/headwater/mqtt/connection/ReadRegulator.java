@@ -103,7 +103,7 @@ final class ReadRegulator {
     }
     // Not their sum: it would shrink with each TLS record, and a large packet lose its overdraft.
     boolean allowed = account.hold(heldBytes + Math.max(framer.heldBytes(), carrier.heldBytes()));
-    boolean spent = isSpent();
+    boolean spent = budget.isSpent();
     overdrawing = allowed && spent;
     // An overdraft is for finishing a packet, not for adding to those that wait.
     return allowed && windowBytes < (spent ? 1 : WINDOW_BYTES);
@@ -208,10 +208,6 @@ final class ReadRegulator {
     return (paused ? pausedAtNanos : nowNanos) - pausedTotalNanos;
   }
 
-  private boolean isSpent() {
-    return budget.usedBytes() >= limits.bufferBytes();
-  }
-
   private final class ReadSizes extends DefaultMaxMessagesRecvByteBufAllocator {
     @Override
     public ExtendedHandle newHandle() {
@@ -221,7 +217,7 @@ final class ReadRegulator {
           if (place != null) {
             return LOBBY_READ_BYTES;
           }
-          return overdrawing || !isSpent() ? READ_BYTES : LAST_READ_BYTES;
+          return overdrawing || !budget.isSpent() ? READ_BYTES : LAST_READ_BYTES;
         }
       };
     }

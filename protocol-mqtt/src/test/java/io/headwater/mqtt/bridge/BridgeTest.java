@@ -16,6 +16,8 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Router;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.storage.QueueFixture;
@@ -27,6 +29,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterEach;
@@ -36,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 class BridgeTest {
   private static final String TABLE = "main.iot.readings";
   private static final Limits LIMITS =
-      new Limits(Sizes.MB, Sizes.MB, 128, Sizes.MB, 10, Duration.ofSeconds(60));
+      TestLimits.of(Sizes.MB, Sizes.MB, 128, Sizes.MB, 10, Duration.ofSeconds(60));
 
   @TempDir Path directory;
   private final Vertx vertx = Vertx.vertx();
@@ -116,7 +119,9 @@ class BridgeTest {
     SequenceRange all = new SequenceRange(1, queue.records(ballast.name()).size());
     queue
         .queue()
-        .write(List.of(new Change.Deliver(QueueFixture.DESTINATION, ballast, all, List.of())))
+        .write(
+            List.of(
+                new Change.Deliver(QueueFixture.DESTINATION, ballast, all, 0, List.of(), Set.of())))
         .join();
     broker.expectAcks(1, 2);
     assertThat(queue.payloads(TABLE)).containsExactly(row(1), row(2));
@@ -163,7 +168,8 @@ class BridgeTest {
     assertThat(bridge.health().lastError()).contains("dead letters");
     broker.expectOnlyPings(1);
 
-    new DeadLetterOperations(queue.queue(), new Rerouter(ingest, name -> null))
+    new DeadLetterOperations(
+            queue.queue(), new Rerouter(ingest, name -> null), Shaper.of(List.of()))
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
     broker.expectAcks(2, 2);
     assertThat(queue.deadLetters()).hasSize(1);

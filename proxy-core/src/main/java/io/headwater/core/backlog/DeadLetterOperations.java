@@ -44,11 +44,6 @@ public final class DeadLetterOperations {
     void apply(List<FiledDeadLetter> page) throws IOException, Refusal;
   }
 
-  /** For a store whose routes drop nothing. */
-  public DeadLetterOperations(RecordQueue queue, Rerouter reentry) {
-    this(queue, reentry, Shaper.of(List.of()));
-  }
-
   public DeadLetterOperations(RecordQueue queue, Rerouter reentry, Shaper shaper) {
     this.shaper = shaper;
     this.queue = queue;

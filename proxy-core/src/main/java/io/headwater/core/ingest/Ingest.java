@@ -7,8 +7,6 @@ import io.headwater.core.format.sparkplug.BirthRegistry;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
-import io.headwater.core.model.Origin;
-import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -18,12 +16,12 @@ import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.watch.DeviceRegistry;
-import io.headwater.core.watch.Omission;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -52,11 +50,6 @@ public final class Ingest {
   private volatile boolean taking = true;
 
   /** Blocks if a route reads Sparkplug, to load the births of the last run. */
-  public Ingest(RecordQueue queue, Router router, Limits limits, WhenFull whenFull) {
-    this(queue, router, limits, whenFull, MachineClock.system());
-  }
-
-  /** The same, with the clock that stamps its receipts. */
   public Ingest(
       RecordQueue queue, Router router, Limits limits, WhenFull whenFull, MachineClock clock) {
     this.clock = clock;
@@ -66,7 +59,7 @@ public final class Ingest {
     this.policy = new IngestPolicy(router, TableGrant.ALL);
     this.limits = limits;
     this.whenFull = whenFull;
-    this.budget = new ByteBudget(limits.bufferBytes());
+    this.budget = new ByteBudget(limits.bufferBytes(), limits.requestBytes());
     this.decoder = limits.decoder();
     this.births = new BirthRegistry(queue);
     applyConfig(policy);
@@ -125,20 +118,21 @@ public final class Ingest {
     observers.forEach(observer -> observer.accept(changes));
   }
 
-  void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
-    devices.omitted(origin, receipt, kind, count);
-    switch (kind) {
-      case IGNORED -> refusals.add(RefusalCounts.Outcome.IGNORED, count);
-      case FILTERED -> refusals.add(RefusalCounts.Outcome.FILTERED, count);
-      case EMPTY -> refusals.add(RefusalCounts.Outcome.EMPTY, count);
-      case DUPLICATE -> refusals.add(RefusalCounts.Outcome.DUPLICATE, count);
-      default -> {}
-    }
-  }
-
   /** Reads the side state that intakes stored in a namespace. Blocks. */
   public Map<String, byte[]> state(String namespace) throws IOException {
     return queue.state(namespace);
+  }
+
+  /**
+   * Commits a write that changes nothing. A write that failed may have reached the disk all the
+   * same, and {@link #state} tells reliably whether it did only after a later commit has succeeded.
+   *
+   * @param self the listener, under whose name a failure of this commit is listed
+   */
+  public CompletableFuture<Long> commitProbe(Sender self, String namespace) {
+    Intake probe = begin(self);
+    probe.setState(namespace, "probe", null);
+    return probe.commit();
   }
 
   /** Refuses every message from now on. Commits under way still finish. */
@@ -158,7 +152,7 @@ public final class Ingest {
     return budget;
   }
 
-  /** Intakes count what they leave out, and protocols count refusals. */
+  /** Protocols count the refusals; {@link #devices} counts what intakes leave out. */
   public RefusalCounts refusals() {
     return refusals;
   }

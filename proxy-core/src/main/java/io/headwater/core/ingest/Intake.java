@@ -19,6 +19,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
+import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.Omission;
 import java.util.Arrays;
 import java.util.List;
@@ -101,7 +102,7 @@ public final class Intake {
    * @return what counts them, on any thread
    */
   public Runnable duplicateCounter(Message message, int count) {
-    return duplicateCounter(ingest, originOf(message), receipt, count);
+    return duplicateCounter(ingest.devices(), originOf(message), receipt, count);
   }
 
   /** Counts credentials that the protocol itself took out of a message, at the commit. */
@@ -162,8 +163,8 @@ public final class Intake {
 
   /** Static, so that a repeat which waits for its first attempt holds none of this intake. */
   private static Runnable duplicateCounter(
-      Ingest ingest, Origin origin, Receipt receipt, int count) {
-    return () -> ingest.omitted(origin, receipt, Omission.DUPLICATE, count);
+      DeviceRegistry devices, Origin origin, Receipt receipt, int count) {
+    return () -> devices.omitted(origin, receipt, Omission.DUPLICATE, count);
   }
 
   private Origin originOf(Message message) {
@@ -400,7 +401,7 @@ public final class Intake {
 
   private void reportOmissions() {
     if (omissions != null) {
-      omissions.report(ingest, receipt);
+      omissions.report(ingest.devices(), receipt);
     }
   }
 

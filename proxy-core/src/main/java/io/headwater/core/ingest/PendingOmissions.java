@@ -3,6 +3,7 @@ package io.headwater.core.ingest;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
+import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.Omission;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,8 +31,8 @@ final class PendingOmissions {
     counts.merge(fits ? key : new Key(new Origin(sender, origin.route()), kind), count, Long::sum);
   }
 
-  void report(Ingest ingest, Receipt receipt) {
-    counts.forEach((key, count) -> ingest.omitted(key.origin(), receipt, key.kind(), count));
+  void report(DeviceRegistry devices, Receipt receipt) {
+    counts.forEach((key, count) -> devices.omitted(key.origin(), receipt, key.kind(), count));
     counts.clear();
   }
 }

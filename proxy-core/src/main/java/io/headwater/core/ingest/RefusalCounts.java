@@ -4,20 +4,14 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Counts, since the process started, the messages that did not become records. Thread-safe. */
+/** Counts, since the process started, the messages that were refused. Thread-safe. */
 public final class RefusalCounts {
-  /** What became of such a message. */
+  /** Whether the sender learns of a refusal. */
   public enum Outcome {
     /** Its sender was told so, or was disconnected without an ack. */
     REFUSED,
     /** Refused, but sent with QoS 0 or {@code acks=0} or as a will: its sender cannot know. */
-    REFUSED_UNNOTICED,
-    IGNORED,
-    /** A record that its route's filter took out. */
-    FILTERED,
-    EMPTY,
-    /** A repeat of a message that is already stored. */
-    DUPLICATE
+    REFUSED_UNNOTICED
   }
 
   private final Map<Outcome, LongAdder> counts = new ConcurrentHashMap<>();

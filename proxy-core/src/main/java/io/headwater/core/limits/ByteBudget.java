@@ -3,6 +3,7 @@ package io.headwater.core.limits;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +16,16 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ByteBudget {
   private final long limit;
+  private final long requestBytes;
   private final Set<Account> paused = new LinkedHashSet<>();
   private long receiving;
   private long committing;
   private @Nullable Account overdrawn;
 
-  public ByteBudget(long limit) {
+  /** {@code requestBytes} is the largest request, and so the most that one overdraft can take. */
+  public ByteBudget(long limit, long requestBytes) {
     this.limit = limit;
+    this.requestBytes = requestBytes;
   }
 
   /**
@@ -37,6 +41,43 @@ public final class ByteBudget {
     return receiving + committing;
   }
 
+  /** Whether connections have to stop reading. */
+  public boolean isSpent() {
+    return usedBytes() >= limit;
+  }
+
+  /** Whether a holder that may wait for days should give its memory back. */
+  public boolean isNearlySpent() {
+    return usedBytes() > limit * 3 / 4;
+  }
+
+  /**
+   * Whether more than so many of the largest requests are held beyond the limit. A listener then
+   * refuses new requests, since it cannot pause what a sender may send unasked.
+   */
+  public boolean isOverdrawnBy(int requests) {
+    return usedBytes() > limit + requests * requestBytes;
+  }
+
+  /**
+   * Whether a packed request, which is charged already, may be unpacked and decoded: two copies.
+   */
+  public boolean hasRoomToUnpack(long packedBytes, long unpackedBytes) {
+    return usedBytes() - packedBytes + 2 * unpackedBytes <= limit + 2 * requestBytes;
+  }
+
+  /**
+   * Blocks a worker until its commit has ended, if the budget is spent. Small packed messages could
+   * otherwise fill the heap with what they unpack to. The commit's failure is its caller's to
+   * answer.
+   */
+  public void awaitIfSpent(CompletableFuture<?> commit) {
+    if (isSpent()) {
+      commit.handle((stored, failure) -> 0).join();
+    }
+  }
+
+  /** Charges the bytes of a commit, until {@link #endCommit}. */
   public synchronized void beginCommit(long bytes) {
     committing += bytes;
   }
@@ -50,18 +91,22 @@ public final class ByteBudget {
     resumed.forEach(account -> account.resume.run());
   }
 
+  private boolean isDiskBehind() {
+    return committing > limit / 2;
+  }
+
   private boolean mayRead(Account account) {
-    if (usedBytes() < limit) {
+    if (!isSpent()) {
       return true;
     }
-    if (overdrawn == null && account.held > 0 && committing <= limit / 2) {
+    if (overdrawn == null && account.held > 0 && !isDiskBehind()) {
       overdrawn = account;
     }
     return overdrawn == account;
   }
 
   private List<Account> unpause() {
-    boolean nobodyCanRead = usedBytes() >= limit && (overdrawn != null || committing > limit / 2);
+    boolean nobodyCanRead = isSpent() && (overdrawn != null || isDiskBehind());
     if (paused.isEmpty() || nobodyCanRead) {
       return List.of();
     }
@@ -121,7 +166,7 @@ public final class ByteBudget {
     }
 
     private void setHeld(long bytes) {
-      if (overdrawn == this && (bytes < held || committing > limit / 2 || usedBytes() < limit)) {
+      if (overdrawn == this && (bytes < held || isDiskBehind() || !isSpent())) {
         overdrawn = null;
       }
       receiving += bytes - held;

@@ -38,25 +38,6 @@ public record Limits(
 
   private static final long MAX_SWEEP_PERIOD_MILLIS = 1000;
 
-  /** With no bound for each address, since sites use NAT, and the same time for connecting. */
-  public Limits(
-      int recordBytes,
-      int requestBytes,
-      int nestingDepth,
-      long bufferBytes,
-      int connections,
-      Duration requestTimeout) {
-    this(
-        recordBytes,
-        requestBytes,
-        nestingDepth,
-        bufferBytes,
-        connections,
-        requestTimeout,
-        connections,
-        requestTimeout);
-  }
-
   /** How often a listener looks for senders that are past either timeout. */
   public long sweepPeriodMillis() {
     long timeoutMillis = Math.min(requestTimeout.toMillis(), connectTimeout.toMillis());

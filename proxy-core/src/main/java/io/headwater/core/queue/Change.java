@@ -69,21 +69,6 @@ public sealed interface Change {
       List<DeadLetter> rejected,
       Set<String> routes)
       implements Change {
-    /** For the records of all routes. */
-    public Deliver(
-        String destination,
-        TableName table,
-        SequenceRange range,
-        long others,
-        List<DeadLetter> rejected) {
-      this(destination, table, range, others, rejected, Set.of());
-    }
-
-    /** For a range with no record for other destinations. */
-    public Deliver(
-        String destination, TableName table, SequenceRange range, List<DeadLetter> rejected) {
-      this(destination, table, range, 0, rejected);
-    }
 
     @Override
     public long bytes() {

@@ -24,16 +24,6 @@ public record TableProgress(
     Map<DiscardReason, Long> discards,
     Map<String, Long> ahead) {
 
-  /** For a table in which no route is ahead. */
-  public TableProgress(
-      @Nullable TableName table,
-      long lastSequence,
-      SequenceSet settled,
-      RecordCounts counts,
-      Map<DiscardReason, Long> discards) {
-    this(table, lastSequence, settled, counts, discards, Map.of());
-  }
-
   /** Whether the destination is done with a record, in order or ahead of it. */
   public boolean hasPassed(QueuedRecord record) {
     return settled.contains(record.sequence()) || isAhead(record);

@@ -22,6 +22,7 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.TestQueue;
 import io.headwater.core.text.Glob;
@@ -90,7 +91,8 @@ class BacklogTest {
         new DeadLetterFilter(null, null, new Glob("a/*"), null, "NO TABLE", null, null);
 
     assertThat(
-            new DeadLetterOperations(fixture.queue(), reentry()).purge(filter, asked, done -> {}))
+            new DeadLetterOperations(fixture.queue(), reentry(), Shaper.of(List.of()))
+                .purge(filter, asked, done -> {}))
         .isEqualTo(1);
     assertThat(fixture.deadLetters())
         .extracting(letter -> letter.envelope().source())
@@ -110,7 +112,7 @@ class BacklogTest {
         .write(
             List.of(
                 new Change.Deliver(
-                    TestQueue.DESTINATION, TYPO, new SequenceRange(1, 10), List.of())))
+                    TestQueue.DESTINATION, TYPO, new SequenceRange(1, 10), 0, List.of(), Set.of())))
         .join();
     List<RecordId> ids =
         fixture.records(TYPO.name()).stream().skip(10).map(QueuedRecord::id).toList();
@@ -178,7 +180,7 @@ class BacklogTest {
   }
 
   private DeadLetterOperations.Replayed replayAll() throws IOException, Refusal {
-    return new DeadLetterOperations(fixture.queue(), reentry())
+    return new DeadLetterOperations(fixture.queue(), reentry(), Shaper.of(List.of()))
         .replay(letter -> true, DeadLetterOperations.ReplayCheck.ANY, done -> {});
   }
 

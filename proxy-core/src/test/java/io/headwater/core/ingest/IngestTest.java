@@ -3,6 +3,7 @@ package io.headwater.core.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
@@ -20,6 +21,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.TestQueue;
+import io.headwater.core.watch.Omission;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -88,8 +90,8 @@ class IngestTest {
         .isEqualTo(new Verdict.Ignored());
     assertThat(send(ingest, Protocol.MQTT, "no/table", "")).isEqualTo(new Verdict.Accepted(0));
     assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, "{}"))).isEqualTo(Refusal.Kind.FULL);
-    assertThat(ingest.refusals().get(RefusalCounts.Outcome.IGNORED)).isEqualTo(1);
-    assertThat(ingest.refusals().get(RefusalCounts.Outcome.EMPTY)).isEqualTo(1);
+    assertThat(ingest.devices().omissions().total(Omission.IGNORED)).isEqualTo(1);
+    assertThat(ingest.devices().omissions().total(Omission.EMPTY)).isEqualTo(1);
     assertThat(fixture.deadLetters()).isEmpty();
   }
 
@@ -98,7 +100,11 @@ class IngestTest {
     fixture.fill();
     Ingest ingest =
         new Ingest(
-            fixture.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.DROP_NEW);
+            fixture.queue(),
+            new Router(List.of(), null),
+            Limits.DEFAULTS,
+            WhenFull.DROP_NEW,
+            MachineClock.system());
     assertThat(send(ingest, Protocol.HTTP, TABLE, "[{},{}]")).isEqualTo(new Verdict.Accepted(2));
     fixture.restart();
 

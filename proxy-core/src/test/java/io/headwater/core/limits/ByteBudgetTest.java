@@ -7,7 +7,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ByteBudgetTest {
-  private final ByteBudget budget = new ByteBudget(100);
+  private final ByteBudget budget = new ByteBudget(100, 30);
   private final List<String> resumed = new ArrayList<>();
   private final ByteBudget.Account first = budget.open(() -> resumed.add("first"));
   private final ByteBudget.Account second = budget.open(() -> resumed.add("second"));
@@ -41,5 +41,33 @@ class ByteBudgetTest {
     first.close();
     assertThat(budget.usedBytes()).isEqualTo(5);
     assertThat(resumed).containsExactly("second");
+  }
+
+  @Test
+  void isSpentAtItsLimitAndNearlySpentPastThreeQuarters() {
+    first.hold(75);
+    assertThat(budget.isNearlySpent()).isFalse();
+    first.hold(76);
+    assertThat(budget.isNearlySpent()).isTrue();
+    first.hold(99);
+    assertThat(budget.isSpent()).isFalse();
+    first.hold(100);
+    assertThat(budget.isSpent()).isTrue();
+  }
+
+  @Test
+  void measuresAnOverdraftInWholeRequests() {
+    first.hold(130);
+    assertThat(budget.isOverdrawnBy(1)).isFalse();
+    first.hold(131);
+    assertThat(budget.isOverdrawnBy(1)).isTrue();
+    assertThat(budget.isOverdrawnBy(2)).isFalse();
+  }
+
+  @Test
+  void countsAnUnpackedRequestTwiceInPlaceOfItsPackedBytes() {
+    first.hold(130);
+    assertThat(budget.hasRoomToUnpack(10, 20)).isTrue();
+    assertThat(budget.hasRoomToUnpack(10, 21)).isFalse();
   }
 }

@@ -10,6 +10,7 @@ import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.RecordQueueContract;
 import io.headwater.core.testing.TestQueue;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +60,6 @@ class MemoryQueueTest extends RecordQueueContract {
 
   private static Change deliverFirst(long others) {
     return new Change.Deliver(
-        TestQueue.DESTINATION, TABLE, new SequenceRange(1, 1), others, List.of());
+        TestQueue.DESTINATION, TABLE, new SequenceRange(1, 1), others, List.of(), Set.of());
   }
 }

@@ -216,7 +216,8 @@ public abstract class RecordQueueContract {
   void settlingTwiceCountsOnce() throws IOException {
     appendTen();
     DeadLetter letter = rejected(7);
-    Change deliver = new Change.Deliver(MAIN, TABLE, new SequenceRange(5, 8), List.of(letter));
+    Change deliver =
+        new Change.Deliver(MAIN, TABLE, new SequenceRange(5, 8), 0, List.of(letter), Set.of());
 
     store.write(deliver, deliver);
     store.restart();
@@ -382,7 +383,7 @@ public abstract class RecordQueueContract {
 
   private static Change deliver(String destination, long first, long last, long others) {
     return new Change.Deliver(
-        destination, TABLE, new SequenceRange(first, last), others, List.of());
+        destination, TABLE, new SequenceRange(first, last), others, List.of(), Set.of());
   }
 
   private static Change alarms(long first, long last, List<DeadLetter> rejected) {

@@ -9,6 +9,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.route.Router;
 import io.headwater.core.watch.DeviceSummary;
+import io.headwater.core.watch.Omission;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -79,6 +80,10 @@ public class TestGateway implements AutoCloseable {
 
   public final long tally(RefusalCounts.Outcome outcome) {
     return ingest.refusals().get(outcome);
+  }
+
+  public final long omitted(Omission kind) {
+    return ingest.devices().omissions().total(kind);
   }
 
   /** Each device's last refusal, as {@code device: reason}. */

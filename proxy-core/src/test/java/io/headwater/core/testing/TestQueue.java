@@ -2,6 +2,7 @@ package io.headwater.core.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
@@ -95,7 +96,7 @@ public interface TestQueue extends AutoCloseable {
   }
 
   default Ingest ingest(Router router, Limits limits) {
-    return new Ingest(queue(), router, limits, WhenFull.BLOCK);
+    return new Ingest(queue(), router, limits, WhenFull.BLOCK, MachineClock.system());
   }
 
   /** A table's durable records that are not yet trimmed. */

@@ -117,7 +117,11 @@ class LeftOutTest {
       store.fill();
       Ingest ingest =
           new Ingest(
-              store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.DROP_NEW);
+              store.queue(),
+              new Router(List.of(), null),
+              Limits.DEFAULTS,
+              WhenFull.DROP_NEW,
+              MachineClock.system());
       Intake intake = ingest.begin(new Sender(Protocol.MQTT, "pump"));
       for (String payload : List.of("[{},{}]", "{")) {
         intake.add(new Message(ROWS, null, List.of(), payload.getBytes(StandardCharsets.UTF_8)));

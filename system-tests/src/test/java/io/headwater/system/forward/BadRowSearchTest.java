@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
@@ -230,7 +231,12 @@ class BadRowSearchTest {
 
   private void send(List<String> rows) {
     Ingest ingest =
-        new Ingest(store.queue(), new Router(List.of(), null), Limits.DEFAULTS, WhenFull.BLOCK);
+        new Ingest(
+            store.queue(),
+            new Router(List.of(), null),
+            Limits.DEFAULTS,
+            WhenFull.BLOCK,
+            MachineClock.system());
     Intake intake = ingest.begin(new Sender(Protocol.HTTP, "test"));
     intake.add(new Message(TABLE.name(), null, List.of(), String.join("\n", rows).getBytes(UTF_8)));
     intake.commit().join();

@@ -91,7 +91,8 @@ final class Pipeline implements AutoCloseable {
   static DeadLetterRetrier healer(QueueFixture fixture, RecordQueue queue, Forwarder forwarder)
       throws IOException {
     DeadLetterOperations letters =
-        new DeadLetterOperations(queue, new Rerouter(fixture.ingest(), client -> null));
+        new DeadLetterOperations(
+            queue, new Rerouter(fixture.ingest(), client -> null), Shaper.of(List.of()));
     return new DeadLetterRetrier(
         QueueFixture.DESTINATION, queue, letters, forwarder.rowMaker(), new FixedRoutes(forwarder));
   }

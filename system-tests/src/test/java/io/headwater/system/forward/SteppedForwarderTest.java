@@ -183,7 +183,8 @@ class SteppedForwarderTest {
             return List.of();
           }
           askedAbout.add(arguments[1]);
-          return new TableProgress(TABLE, 0, SequenceSet.EMPTY, RecordCounts.ZERO, Map.of());
+          return new TableProgress(
+              TABLE, 0, SequenceSet.EMPTY, RecordCounts.ZERO, Map.of(), Map.of());
         });
   }
 

@@ -75,7 +75,7 @@ final class EndlessQueue implements RecordQueue {
     long last = lastSequences.getOrDefault(table, 0L);
     SequenceSet done = settledOf(table);
     RecordCounts counts = new RecordCounts(last, done.size(), last - done.size(), 0, 0);
-    return new TableProgress(table, last, done, counts, Map.of());
+    return new TableProgress(table, last, done, counts, Map.of(), Map.of());
   }
 
   @Override

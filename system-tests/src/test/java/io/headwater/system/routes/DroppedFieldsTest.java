@@ -191,7 +191,7 @@ class DroppedFieldsTest {
   private static Change rejection(QueuedRecord record, String reason) {
     SequenceRange range = new SequenceRange(record.sequence(), record.sequence());
     return new Change.Deliver(
-        QueueFixture.DESTINATION, TABLE, range, List.of(rejected(record, reason)));
+        QueueFixture.DESTINATION, TABLE, range, 0, List.of(rejected(record, reason)), Set.of());
   }
 
   private DeadLetterOperations.Replayed replay() throws Exception {

@@ -13,6 +13,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.Patience;
@@ -124,7 +125,7 @@ class ReplayBoundsTest {
 
   private DeadLetterOperations.Replayed replay(DeadLetterOperations.ReplayCheck judge)
       throws IOException, Refusal {
-    return new DeadLetterOperations(site.store.queue(), reentry())
+    return new DeadLetterOperations(site.store.queue(), reentry(), Shaper.of(List.of()))
         .replay(letter -> true, judge, done -> {});
   }
 

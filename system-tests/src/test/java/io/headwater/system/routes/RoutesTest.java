@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
-import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
@@ -26,6 +25,7 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochUnit;
 import io.headwater.core.time.TimePattern;
+import io.headwater.core.watch.Omission;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -140,7 +140,7 @@ class RoutesTest {
     site.send(
         "in", json("[{'t':1,'ids':{'id':'a'}},{'ids':{'id':'b'}},{'t':1,'ids':{'id':7}},{'t':1}]"));
     assertThat(site.send("in", "{}")).isInstanceOf(Verdict.Ignored.class);
-    assertThat(site.ingest.refusals().get(RefusalCounts.Outcome.FILTERED)).isEqualTo(2);
+    assertThat(site.ingest.devices().omissions().total(Omission.FILTERED)).isEqualTo(2);
     site.routes("{match: '{device}', table: main.iot.rows, device: ':connection'}");
     site.send("c", "{}");
 
