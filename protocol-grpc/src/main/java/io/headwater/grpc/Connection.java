@@ -8,7 +8,7 @@ import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.net.SocketAdmission;
+import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.text.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -41,7 +41,7 @@ final class Connection {
   private final Site site;
   private final NetSocketInternal socket;
   private final Sender sender;
-  private final SocketAdmission.AdmittedSocket visit;
+  private final AdmittedSocket visit;
   private final Http2Handler http2;
   private final ChannelHandlerContext channel;
   private final ByteBudget.Account account;
@@ -52,7 +52,7 @@ final class Connection {
   private boolean signedIn;
   private boolean closing;
 
-  Connection(Site site, NetSocketInternal socket, SocketAdmission.AdmittedSocket visit) {
+  Connection(Site site, NetSocketInternal socket, AdmittedSocket visit) {
     this.site = site;
     this.socket = socket;
     this.sender = new Sender(Protocol.GRPC, visit.address()).at(visit.address());
@@ -176,7 +176,7 @@ final class Connection {
         site.listenerPort().authenticator().signIn(credential, visit.session(), sender.device());
     if (signingIn.isDone() && !signingIn.isCompletedExceptionally()) {
       // At once, or the data that came in the same read would count as a stranger's.
-      visit.setUnauthenticated(false);
+      visit.setSignedIn(true);
     }
     Future.fromCompletionStage(signingIn)
         .onSuccess(
@@ -185,7 +185,7 @@ final class Connection {
                     () -> {
                       signedIn = true;
                       lastClient = principal.name();
-                      visit.setUnauthenticated(false);
+                      visit.setSignedIn(true);
                       call.signedIn(principal, conversation);
                     }))
         .onFailure(

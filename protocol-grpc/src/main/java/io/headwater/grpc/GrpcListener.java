@@ -8,7 +8,9 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SenderAdmission;
 import io.headwater.core.net.SocketAdmission;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -65,7 +67,8 @@ public final class GrpcListener extends VerticleBase implements Listener {
     Site site = new Site(ingest, listenerPort, services, context, worker);
     vertx.setPeriodic(ingest.limits().sweepPeriodMillis(), timer -> sweep());
     Address address = listenerPort.endpoint().address();
-    SocketAdmission entrance = new SocketAdmission(listenerPort, Protocol.GRPC, ingest);
+    SocketAdmission entrance =
+        new SenderAdmission(listenerPort, Protocol.GRPC, ingest, (from, why) -> {});
     return vertx
         .createNetServer(
             new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true))
@@ -99,8 +102,7 @@ public final class GrpcListener extends VerticleBase implements Listener {
       socket.close();
       return;
     }
-    SocketAdmission.AdmittedSocket visit =
-        entrance.admit(socket.channelHandlerContext().channel(), address);
+    AdmittedSocket visit = entrance.admit(socket.channelHandlerContext().channel());
     if (visit == null) {
       ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
       return;

@@ -3,6 +3,7 @@ package io.headwater.kafka;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.net.ConnectionHandler;
 import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.AsyncResult;
@@ -25,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * budget allows, the last one is back from the worker, and its unanswered requests and unread
  * replies are within their bounds.
  */
-final class Connection {
+final class Connection implements ConnectionHandler.Tcp {
   private static final int MAX_UNSENT_BYTES = 256 * Sizes.KB;
 
   private enum State {
@@ -69,28 +70,31 @@ final class Connection {
   }
 
   void start() {
-    wire.open(this::onBytes, this::onClosed);
     advance();
   }
 
   /** Completes when the socket is closed and nothing is left to store. */
-  Future<Void> finished() {
+  @Override
+  public Future<Void> finished() {
     return finished.future();
   }
 
-  void drain() {
+  @Override
+  public void stop() {
     beginDraining();
     advance();
   }
 
   /** Closes without waiting for the disk or the peer. */
-  void abort() {
+  @Override
+  public void abort() {
     abandonFrames();
     account.close();
     wire.close();
   }
 
-  void closeIfOverdue(long nowNanos) {
+  @Override
+  public void checkDeadlines(long nowNanos) {
     if (state == State.CLOSED) {
       return;
     }
@@ -120,7 +124,8 @@ final class Connection {
     framesAreLost = true;
   }
 
-  private void onBytes(ByteBuf input) {
+  @Override
+  public void onBytes(ByteBuf input) {
     try {
       while (!framesAreLost && input.isReadable()) {
         Frame frame = framer.next(input);
@@ -147,7 +152,8 @@ final class Connection {
     }
   }
 
-  private void onClosed() {
+  @Override
+  public void onClosed() {
     if (state == State.OPEN && !framesAreLost && framer.isMidFrame() && !wire.isTurnedAway()) {
       requests.closing("it hung up in the middle of a request");
     }

@@ -1,68 +1,38 @@
 package io.headwater.kafka;
 
-import io.headwater.core.model.FatalErrors;
-import io.headwater.core.net.SocketAdmission;
+import io.headwater.core.net.AdmittedSocket;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
 import io.vertx.core.Vertx;
-import io.vertx.core.internal.net.NetSocketInternal;
-import java.util.function.Consumer;
 
-/**
- * A socket, with the few things that need Vert.x's internals: reads without a copy, a pause that
- * buffers nothing behind the budget's back, and a half-close. Belongs to its event loop.
- */
+/** The output side of a Kafka socket, and its pause and end. Its event loop owns it. */
 final class Wire {
   /** Some clients drop the replies that they read together with the end of the stream. */
   private static final long HALF_CLOSE_DELAY_MILLIS = 50;
 
   private static final long LINGER_MILLIS = 1000;
 
-  private final NetSocketInternal socket;
-  private final Channel channel;
-  private final SocketAdmission.AdmittedSocket visit;
+  private final AdmittedSocket socket;
   private final Vertx vertx;
   private long unsentBytes;
   private long lastSentNanos;
   private boolean ending;
 
-  Wire(NetSocketInternal socket, SocketAdmission.AdmittedSocket visit, Vertx vertx) {
-    this.visit = visit;
+  Wire(AdmittedSocket socket, Vertx vertx) {
     this.socket = socket;
-    this.channel = socket.channelHandlerContext().channel();
     this.vertx = vertx;
-  }
-
-  /** The bytes are valid only during the call. */
-  void open(Consumer<ByteBuf> onBytes, Runnable onClosed) {
-    socket.messageHandler(
-        message -> {
-          ByteBuf bytes = (ByteBuf) message;
-          try {
-            onBytes.accept(bytes);
-          } finally {
-            bytes.release();
-          }
-        });
-    socket.exceptionHandler(
-        failure -> {
-          FatalErrors.check(failure);
-          close();
-        });
-    socket.closeHandler(closed -> onClosed.run());
   }
 
   /** From now on, the budget bounds what it sends. */
   void admit() {
-    visit.setUnauthenticated(false);
+    socket.setSignedIn(true);
   }
 
   boolean isTurnedAway() {
-    return visit.isRefused();
+    return socket.isRefused();
   }
 
   void setReading(boolean reading) {
-    channel.config().setAutoRead(reading);
+    socket.channel().config().setAutoRead(reading);
   }
 
   /** Calls back when the bytes have left, or never will. */
@@ -73,8 +43,9 @@ final class Wire {
     }
     unsentBytes += length;
     socket
-        .writeMessage(bytes)
-        .onComplete(
+        .channel()
+        .writeAndFlush(bytes)
+        .addListener(
             sent -> {
               unsentBytes -= length;
               lastSentNanos = System.nanoTime();
@@ -95,13 +66,12 @@ final class Wire {
   void end() {
     if (!ending) {
       ending = true;
-      vertx.setTimer(HALF_CLOSE_DELAY_MILLIS, timer -> visit.endOutput());
+      vertx.setTimer(HALF_CLOSE_DELAY_MILLIS, timer -> socket.endOutput());
       vertx.setTimer(LINGER_MILLIS, timer -> close());
     }
   }
 
-  /** Closes now. Vert.x's own close would wait for a peer that does not read. */
   void close() {
-    socket.channelHandlerContext().close().addListener(closed -> {});
+    socket.close();
   }
 }

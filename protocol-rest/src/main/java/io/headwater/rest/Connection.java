@@ -7,7 +7,8 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
-import io.headwater.core.net.SocketAdmission;
+import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.net.ConnectionHandler;
 import io.headwater.core.text.Sizes;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A request for a token signs in last, since its form may hold the credentials. It stays a
  * stranger's, and takes nothing from the budget.
  */
-final class Connection {
+final class Connection implements ConnectionHandler.Http {
   /** What a request costs beside its body, so that tiny ones are bounded too. */
   private static final int REQUEST_OVERHEAD_BYTES = Sizes.KB;
 
@@ -55,7 +56,7 @@ final class Connection {
   private final Context context;
   private final Desk desk;
   private final Ingest ingest;
-  private final SocketAdmission.AdmittedSocket visit;
+  private final AdmittedSocket visit;
   private final Sender sender;
   private final RefusalReporter refusals;
   private final SocketValve valve;
@@ -73,18 +74,25 @@ final class Connection {
 
   private Runnable stopWatching = () -> {};
 
-  Connection(SocketValve valve, SocketAdmission.AdmittedSocket visit, Context context, Desk desk) {
+  Connection(AdmittedSocket visit, Context context, Desk desk) {
     this.context = context;
     this.desk = desk;
     this.ingest = desk.ingest();
     this.visit = visit;
     this.sender = new Sender(Protocol.HTTP, visit.address()).at(visit.address());
     this.refusals = new RefusalReporter(ingest, desk.listenerPort(), sender);
-    this.valve = valve;
+    VersionCheck.install(visit.channel().pipeline());
+    this.valve = SocketValve.install(visit.channel());
     this.account = ingest.budget().open(() -> context.runOnContext(resumed -> chargeBudget()));
   }
 
-  void onRequest(HttpServerRequest request) {
+  @Override
+  public void onInvalidRequest(HttpServerRequest request) {
+    onRequest(request);
+  }
+
+  @Override
+  public void onRequest(HttpServerRequest request) {
     if (state == Phase.CLOSING) {
       return;
     }
@@ -112,7 +120,8 @@ final class Connection {
     }
   }
 
-  void onClosed() {
+  @Override
+  public void onClosed() {
     closed = true;
     stopWatching.run();
     if (visit.isRefused()) {
@@ -129,7 +138,8 @@ final class Connection {
     }
   }
 
-  void checkDeadline(long nowNanos) {
+  @Override
+  public void checkDeadlines(long nowNanos) {
     boolean isConnecting =
         state == Phase.NEW
             || state instanceof SigningIn
@@ -164,7 +174,8 @@ final class Connection {
   }
 
   /** Refuses a request that is still arriving. One that is being stored gets its answer. */
-  void stop() {
+  @Override
+  public void stop() {
     if (state instanceof Receiving receiving) {
       refuseAndClose(receiving.request(), HttpError.shuttingDown());
     } else if (state instanceof SigningIn waiting) {
@@ -219,7 +230,7 @@ final class Connection {
   private void receive(HttpServerRequest request, RequestHead head) {
     enter(new Receiving(request, head, new Body()));
     if (head.kind() != RequestHead.Kind.TOKEN) {
-      visit.setUnauthenticated(false);
+      visit.setSignedIn(true);
     }
     wasHeldBack = false;
     request.handler(this::onChunk).endHandler(end -> onEnd()).exceptionHandler(this::onBroken);
@@ -292,7 +303,7 @@ final class Connection {
 
   private void answer(Receiving done, PathService.Reply reply, @Nullable Throwable failure) {
     enter(Phase.IDLE);
-    visit.setUnauthenticated(!closed);
+    visit.setSignedIn(false);
     if (failure != null) {
       refusals.refused(done.request(), principal, failure);
     }

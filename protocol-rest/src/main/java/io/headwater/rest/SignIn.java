@@ -3,8 +3,8 @@ package io.headwater.rest;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ListenerPort;
-import io.headwater.core.net.SocketAdmission;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.concurrent.CompletableFuture;
@@ -25,8 +25,7 @@ final class SignIn {
 
   /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
   CompletableFuture<Principal> judge(
-      HttpServerRequest request, RequestHead head, SocketAdmission.AdmittedSocket visit)
-      throws HttpError {
+      HttpServerRequest request, RequestHead head, AdmittedSocket visit) throws HttpError {
     if (head.isGet()) {
       Browsers.requireNoPrefetch(request);
     }

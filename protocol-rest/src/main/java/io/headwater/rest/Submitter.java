@@ -7,13 +7,14 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.DecodeWorker;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +38,7 @@ final class Submitter {
     this.limits = ingest.limits();
     this.keys = keys;
     // One thread for all listeners: decoding holds a body twice, and the heap has room for one.
-    this.worker = vertx.createSharedWorkerExecutor("headwater-http-decode", 1, 1, TimeUnit.DAYS);
+    this.worker = DecodeWorker.of(vertx, Protocol.HTTP);
   }
 
   /**

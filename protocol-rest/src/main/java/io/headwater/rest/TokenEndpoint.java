@@ -6,8 +6,8 @@ import io.headwater.core.auth.Tokens;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ListenerPort;
-import io.headwater.core.net.SocketAdmission;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
@@ -33,7 +33,7 @@ final class TokenEndpoint {
   CompletableFuture<PathService.Reply> issue(
       @Nullable String authorization,
       byte[] body,
-      SocketAdmission.AdmittedSocket visit,
+      AdmittedSocket visit,
       Consumer<Credential> onPresented) {
     TokenForm form;
     try {

@@ -3,11 +3,10 @@ package io.headwater.rest;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
 import io.netty.handler.codec.DecoderResult;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpVersion;
-import io.vertx.core.http.HttpConnection;
-import io.vertx.core.net.impl.ConnectionBase;
 
 /** Marks a request of an unknown HTTP version as malformed. Vert.x would answer it with no body. */
 @ChannelHandler.Sharable
@@ -16,9 +15,9 @@ final class VersionCheck extends ChannelInboundHandlerAdapter {
 
   private VersionCheck() {}
 
-  static void install(HttpConnection connection) {
-    ChannelHandlerContext vertx = ((ConnectionBase) connection).channelHandlerContext();
-    vertx.pipeline().addBefore(vertx.name(), "headwater-version", INSTANCE);
+  /** Last before Vert.x's own handler. */
+  static void install(ChannelPipeline pipeline) {
+    pipeline.addBefore(pipeline.lastContext().name(), null, INSTANCE);
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  *
  * @param connections the most for all listeners together
  * @param adminConnections the most from this machine, and again from others
- * @param acceptBatch for the {@link io.headwater.core.net.PacedTransport}
+ * @param acceptBatch for {@link io.headwater.core.net.EventLoops#forListeners}
  */
 public record DescriptorShares(int connections, int adminConnections, int acceptBatch) {
   private static final Logger LOG = LoggerFactory.getLogger(DescriptorShares.class);

@@ -15,7 +15,7 @@ import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
-import io.headwater.core.net.PacedTransport;
+import io.headwater.core.net.EventLoops;
 import io.headwater.core.watch.TrafficMonitor;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Deployable;
@@ -238,6 +238,6 @@ public final class Gateway implements AutoCloseable {
                 new FileSystemOptions()
                     .setClassPathResolvingEnabled(false)
                     .setFileCachingEnabled(false));
-    return Vertx.builder().with(options).withTransport(new PacedTransport(acceptBatch)).build();
+    return EventLoops.forListeners(options, acceptBatch);
   }
 }

@@ -1,7 +1,6 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.egress.SocketCounter;
-import io.headwater.core.net.CustomTransport;
 import io.headwater.core.uplink.UplinkMeter;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
@@ -18,10 +17,10 @@ import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Vert.x's usual transport, with sockets that report their bytes and can be aborted. Vert.x itself
- * counts only above TLS, and its close lets the kernel go on sending. For the event loop alone.
+ * Makes sockets that report their bytes and can be aborted. Vert.x itself counts only above TLS,
+ * and its close lets the kernel go on sending. For the event loop alone.
  */
-final class CountingTransport extends CustomTransport {
+final class CountingTransport implements ChannelFactory<Channel> {
   /** NATs forget a connection after four or five minutes, and a probe costs less than a new one. */
   private static final int KEEPALIVE_SECONDS = 180;
 
@@ -60,8 +59,8 @@ final class CountingTransport extends CustomTransport {
   }
 
   @Override
-  public ChannelFactory<? extends Channel> channelFactory(boolean domainSocket) {
-    return CountedSocket::new;
+  public Channel newChannel() {
+    return new CountedSocket();
   }
 
   private final class CountedSocket extends NioSocketChannel {

@@ -1,12 +1,12 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.net.EventLoops;
 import io.headwater.core.uplink.UplinkMeter;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
-import io.vertx.core.internal.VertxInternal;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
@@ -41,14 +41,14 @@ public final class FlightClient implements AutoCloseable {
                     .setClassPathResolvingEnabled(false)
                     .setFileCachingEnabled(false));
     this.settings = settings;
-    this.vertx = Vertx.builder().with(options).withTransport(sockets).build();
+    this.context = EventLoops.forClient(options, sockets);
+    this.vertx = context.owner();
     // The gRPC client throws at an answer that is not gRPC, after it has reset the call.
     vertx.exceptionHandler(
         thrown -> {
           LoopWatch.caught(thrown);
           LOG.warn("The Flight client met an error: {}", thrown.toString());
         });
-    this.context = ((VertxInternal) vertx).createEventLoopContext();
     this.connector = new Connector(settings, context, sockets);
     this.watch = new LoopWatch(task -> context.runOnContext(now -> task.run()), System::nanoTime);
   }

@@ -7,8 +7,12 @@ import java.util.List;
 public final class TopicFilters {
   private TopicFilters() {}
 
+  public static boolean isValid(String filter) {
+    return !filter.isEmpty() && filter.matches("((\\+|[^/+#]*)/)*(\\+|#|[^/+#]*)");
+  }
+
   static void requireFilter(String filter) {
-    if (filter.isEmpty() || !filter.matches("((\\+|[^/+#]*)/)*(\\+|#|[^/+#]*)")) {
+    if (!isValid(filter)) {
       throw new IllegalArgumentException(
           Text.quote(filter)
               + " is no topic filter; + is one whole level and # the rest, as in sensors/tank-7/#");

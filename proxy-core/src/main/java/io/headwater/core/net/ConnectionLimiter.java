@@ -1,14 +1,16 @@
 package io.headwater.core.net;
 
+import io.netty.channel.Channel;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 
-/** Counts the open connections of all listeners, in all and by address. Thread-safe. */
+/** Bounds the open connections of all listeners, in all and for each address. Thread-safe. */
 public final class ConnectionLimiter {
   private final int max;
   private final int maxPerAddress;
   private final Map<String, Integer> byAddress = new HashMap<>();
-  private int openConnections;
+  private int open;
 
   public ConnectionLimiter(int max, int maxPerAddress) {
     this.max = max;
@@ -16,33 +18,43 @@ public final class ConnectionLimiter {
   }
 
   /**
-   * Takes a seat for a new connection. If there is none, close it, and do not call {@link
-   * #release}.
+   * Counts a new socket until it closes. Past a limit, it tells {@code onRefused} which one, closes
+   * the socket and returns false.
    */
-  public synchronized boolean tryAcquire(String address) {
-    if (openConnections >= max || byAddress.getOrDefault(address, 0) >= maxPerAddress) {
+  public boolean admit(Channel channel, Consumer<String> onRefused) {
+    String address = Channels.peerAddress(channel);
+    if (!tryAcquire(address)) {
+      onRefused.accept(whyRefused(address));
+      Channels.abort(channel);
       return false;
     }
-    openConnections++;
+    channel.closeFuture().addListener(closed -> release(address));
+    return true;
+  }
+
+  public synchronized int openConnections() {
+    return open;
+  }
+
+  public synchronized boolean tryAcquire(String address) {
+    if (open >= max || byAddress.getOrDefault(address, 0) >= maxPerAddress) {
+      return false;
+    }
+    open++;
     byAddress.merge(address, 1, Integer::sum);
     return true;
   }
 
-  /** Which limit has turned a connection from this address away. */
+  public synchronized void release(String address) {
+    open--;
+    byAddress.computeIfPresent(address, (unused, count) -> count == 1 ? null : count - 1);
+  }
+
   public synchronized String whyRefused(String address) {
     return maxPerAddress < max && byAddress.getOrDefault(address, 0) >= maxPerAddress
         ? "this address has its limit of "
             + maxPerAddress
             + " connections (limits.connections_per_address)"
         : "the gateway has its limit of " + max + " connections (limits.connections)";
-  }
-
-  public synchronized void release(String address) {
-    openConnections--;
-    byAddress.computeIfPresent(address, (unused, count) -> count == 1 ? null : count - 1);
-  }
-
-  public synchronized int openConnections() {
-    return openConnections;
   }
 }

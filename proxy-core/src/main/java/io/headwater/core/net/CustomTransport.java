@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Vert.x's usual transport, for a subclass to change its sockets. Vert.x has no public way to do
  * that, so only this class names its implementation.
  */
-public abstract class CustomTransport extends NioTransport implements Transport {
+abstract class CustomTransport extends NioTransport implements Transport {
   @Override
   public final String name() {
     return "nio";

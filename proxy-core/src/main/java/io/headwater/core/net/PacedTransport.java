@@ -17,11 +17,10 @@ import java.util.concurrent.TimeUnit;
  * ahead, and take every descriptor of the process. Here it waits for the listener after each batch,
  * while the flood stays in the kernel's backlog.
  */
-public final class PacedTransport extends CustomTransport {
+final class PacedTransport extends CustomTransport {
   private final int batchSockets;
 
-  /** A listener then has less than twice so many sockets that it has not counted. */
-  public PacedTransport(int batchSockets) {
+  PacedTransport(int batchSockets) {
     this.batchSockets = batchSockets;
   }
 

@@ -1,5 +1,6 @@
 package io.headwater.core.net;
 
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
@@ -14,6 +15,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 
 /** Gives a listener's sockets their TLS, with the latest certificate. Thread-safe. */
@@ -53,17 +55,26 @@ public final class TlsHandshakes {
     tls.onRenewal(() -> context = contextOf(tls, http2));
   }
 
-  public SslHandler handlerFor(Channel channel) {
-    SslHandler handler =
-        context.newHandler(channel.alloc(), task -> THREAD.execute(() -> runFor(channel, task)));
-    handler.setHandshakeTimeoutMillis(timeout.toMillis());
-    return handler;
+  /** For a protocol that makes its own handler, and gives it {@link #executorFor}. */
+  public SSLEngine newEngine(ByteBufAllocator allocator) {
+    return context.newEngine(allocator);
   }
 
-  private static void runFor(Channel channel, Runnable task) {
-    if (channel.isOpen()) {
-      task.run();
-    }
+  /** Where a socket's handshake does its heavy work. No time goes to a peer that has given up. */
+  public static Executor executorFor(Channel channel) {
+    return task ->
+        THREAD.execute(
+            () -> {
+              if (channel.isOpen()) {
+                task.run();
+              }
+            });
+  }
+
+  public SslHandler handlerFor(Channel channel) {
+    SslHandler handler = context.newHandler(channel.alloc(), executorFor(channel));
+    handler.setHandshakeTimeoutMillis(timeout.toMillis());
+    return handler;
   }
 
   private static SslContext contextOf(Tls tls, boolean http2) {

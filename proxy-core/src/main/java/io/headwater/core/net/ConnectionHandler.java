@@ -1,0 +1,50 @@
+package io.headwater.core.net;
+
+import io.netty.buffer.ByteBuf;
+import io.vertx.core.Future;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
+
+/**
+ * What a protocol does with one socket of a {@link SocketServer}. Its event loop makes all calls.
+ */
+public interface ConnectionHandler {
+  /** Called periodically. One timer for all connections costs less than one for each request. */
+  default void checkDeadlines(long nowNanos) {}
+
+  /** The server is stopping: answer what is under way, and close. */
+  default void stop() {}
+
+  /** The server has stopped waiting for this connection to finish. */
+  default void abort() {}
+
+  /** The socket has closed, and all its input has been handed over. */
+  default void onClosed() {}
+
+  /** Asked after {@link #onClosed}. A stop waits for the work that outlives the socket. */
+  default Future<?> finished() {
+    return Future.succeededFuture();
+  }
+
+  /** A protocol that reads the bytes itself, and writes to the socket's channel. */
+  interface Tcp extends ConnectionHandler {
+    /** The bytes are valid only during the call. */
+    void onBytes(ByteBuf bytes);
+  }
+
+  /** A protocol on HTTP/1 or HTTP/2. */
+  interface Http extends ConnectionHandler {
+    /** At once on HTTP/1, and after the peer's preface on HTTP/2. */
+    default void onConnected(HttpConnection connection) {}
+
+    void onRequest(HttpServerRequest request);
+
+    /** An HTTP/1 request whose head could not be decoded. */
+    default void onInvalidRequest(HttpServerRequest request) {
+      HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(request);
+    }
+
+    /** The connection failed. The message may quote what was sent, so do not pass it on. */
+    default void onFailure(Throwable failure) {}
+  }
+}

@@ -1,0 +1,257 @@
+package io.headwater.core.net;
+
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.ingest.Listener;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.FatalErrors;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Handler;
+import io.vertx.core.Promise;
+import io.vertx.core.http.Http2ServerConfig;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServer;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.net.NetServer;
+import io.vertx.core.net.NetServerOptions;
+import io.vertx.core.net.impl.ConnectionBase;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Serves one address on a verticle's event loop. It binds, admits each socket, gives it to a {@link
+ * ConnectionHandler}, has the handlers check their deadlines, and stops them.
+ *
+ * <p>Call one of the {@code listen} methods, once, from the verticle's start. Its future fails with
+ * a {@link ListenException}.
+ */
+public final class SocketServer {
+  /** How long a stop waits for connections. The rest of a listener's time is for closing. */
+  public static final Duration STOP_GRACE = Listener.STOP_TIMEOUT.multipliedBy(2).dividedBy(3);
+
+  private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
+  private static final int ACCEPT_BACKLOG = 4096;
+
+  private final String name;
+  private final Address address;
+  private final SocketAdmission admission;
+  private final Map<Channel, ConnectionHandler> open = new HashMap<>();
+  private final Promise<Void> drained = Promise.promise();
+  private volatile List<Address> bound = List.of();
+  private Supplier<Future<Void>> shutdown = Future::succeededFuture;
+  private boolean stopping;
+
+  /** {@code name} is the listener's, as in the config. */
+  public SocketServer(String name, Address address, SocketAdmission admission) {
+    this.name = name;
+    this.address = address;
+    this.admission = admission;
+  }
+
+  /** The address with its real port; none until it is bound. Any thread may ask. */
+  public List<Address> addresses() {
+    return bound;
+  }
+
+  public Future<?> listenTcp(
+      Context context, Function<AdmittedSocket, ConnectionHandler.Tcp> handlers) {
+    return listen(
+        context,
+        (netSocket, socket) -> {
+          ConnectionHandler.Tcp handler = track(context, socket, handlers);
+          netSocket.messageHandler(message -> deliver((ByteBuf) message, handler));
+          netSocket.exceptionHandler(
+              failure -> {
+                logFailure(failure);
+                socket.close();
+              });
+        });
+  }
+
+  /** HTTP/1.0 and 1.1, with no upgrade to HTTP/2. Leave TLS out of the options. */
+  public Future<?> listenHttp1(
+      Context context,
+      HttpServerOptions options,
+      Function<AdmittedSocket, ConnectionHandler.Http> handlers) {
+    HttpServer server =
+        context
+            .owner()
+            .createHttpServer(
+                options.setHttp2ClearTextEnabled(false).setAcceptBacklog(ACCEPT_BACKLOG));
+    // Vert.x knows which of its connections are idle, and closes those at once.
+    shutdown = () -> server.shutdown(STOP_GRACE);
+    server
+        .connectionHandler(
+            connection -> {
+              AdmittedSocket socket = admit(channelOf(connection));
+              if (socket != null) {
+                ConnectionHandler.Http handler = track(context, socket, handlers);
+                connection.exceptionHandler(failuresTo(handler));
+                handler.onConnected(connection);
+              }
+            })
+        .requestHandler(request -> dispatch(request, ConnectionHandler.Http::onRequest))
+        .invalidRequestHandler(
+            request -> dispatch(request, ConnectionHandler.Http::onInvalidRequest))
+        .exceptionHandler(this::logFailure);
+    return awaitBind(server.listen(address.port(), address.host()).map(HttpServer::actualPort));
+  }
+
+  /** HTTP/2 alone: by prior knowledge, or by ALPN if the admission's TLS offers it. */
+  public Future<?> listenHttp2(
+      Context context,
+      Http2ServerConfig config,
+      Function<AdmittedSocket, ConnectionHandler.Http> handlers) {
+    return listen(
+        context,
+        (netSocket, socket) -> {
+          ConnectionHandler.Http handler = track(context, socket, handlers);
+          Http2Pipeline.install(
+              (ContextInternal) context, socket.channel(), config, handler, failuresTo(handler));
+        });
+  }
+
+  /** Has every connection check its deadlines, until the verticle is undeployed. */
+  public void sweepEvery(Context context, long periodMillis) {
+    context
+        .owner()
+        .setPeriodic(
+            periodMillis,
+            timer -> {
+              long nowNanos = System.nanoTime();
+              List.copyOf(open.values()).forEach(handler -> handler.checkDeadlines(nowNanos));
+            });
+  }
+
+  /** Stops every connection, waits for them up to {@link #STOP_GRACE}, and closes the rest. */
+  public Future<?> stop() {
+    stopping = true;
+    List.copyOf(open.values()).forEach(ConnectionHandler::stop);
+    completeIfDrained();
+    return shutdown.get();
+  }
+
+  private Future<?> listen(Context context, BiConsumer<NetSocketInternal, AdmittedSocket> serve) {
+    NetServer server =
+        context
+            .owner()
+            .createNetServer(
+                new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true));
+    shutdown = () -> awaitDrained().transform(either -> server.close());
+    server
+        .connectHandler(
+            accepted -> {
+              NetSocketInternal netSocket = (NetSocketInternal) accepted;
+              AdmittedSocket socket = admit(netSocket.channelHandlerContext().channel());
+              if (socket != null) {
+                serve.accept(netSocket, socket);
+              }
+            })
+        .exceptionHandler(this::logFailure);
+    return awaitBind(server.listen(address.port(), address.host()).map(NetServer::actualPort));
+  }
+
+  private Future<?> awaitBind(Future<Integer> port) {
+    return port.map(actual -> bound = List.of(new Address(address.host(), actual)))
+        .recover(cause -> Future.failedFuture(new ListenException(name, address, cause)));
+  }
+
+  private @Nullable AdmittedSocket admit(Channel channel) {
+    if (stopping) {
+      Channels.abort(channel);
+      return null;
+    }
+    return admission.admit(channel);
+  }
+
+  private <H extends ConnectionHandler> H track(
+      Context context, AdmittedSocket socket, Function<AdmittedSocket, H> handlers) {
+    Channel channel = socket.channel();
+    H handler = handlers.apply(socket);
+    open.put(channel, handler);
+    channel
+        .pipeline()
+        .addFirst(
+            new ChannelInboundHandlerAdapter() {
+              /** A channel's last event, after the decoders have handed over what they held. */
+              @Override
+              public void channelUnregistered(ChannelHandlerContext first) {
+                first.fireChannelUnregistered();
+                ((ContextInternal) context).dispatch(() -> onClosed(channel, handler));
+              }
+            });
+    return handler;
+  }
+
+  private void onClosed(Channel channel, ConnectionHandler handler) {
+    handler.onClosed();
+    handler
+        .finished()
+        .onComplete(
+            done -> {
+              open.remove(channel);
+              completeIfDrained();
+            });
+  }
+
+  private void dispatch(
+      HttpServerRequest request, BiConsumer<ConnectionHandler.Http, HttpServerRequest> method) {
+    if (open.get(channelOf(request.connection())) instanceof ConnectionHandler.Http handler) {
+      method.accept(handler, request);
+    }
+  }
+
+  private static void deliver(ByteBuf bytes, ConnectionHandler.Tcp handler) {
+    try {
+      handler.onBytes(bytes);
+    } finally {
+      bytes.release();
+    }
+  }
+
+  private static Channel channelOf(HttpConnection connection) {
+    return ((ConnectionBase) connection).channel();
+  }
+
+  private Future<Void> awaitDrained() {
+    return drained
+        .future()
+        .timeout(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS)
+        .onFailure(late -> List.copyOf(open.values()).forEach(ConnectionHandler::abort));
+  }
+
+  private void completeIfDrained() {
+    if (stopping && open.isEmpty()) {
+      drained.tryComplete();
+    }
+  }
+
+  private Handler<Throwable> failuresTo(ConnectionHandler.Http handler) {
+    return failure -> {
+      logFailure(failure);
+      handler.onFailure(failure);
+    };
+  }
+
+  /** Without its message, which may quote what was sent. */
+  private void logFailure(Throwable failure) {
+    FatalErrors.check(failure);
+    LOG.debug("A connection failed: listener={} cause={}", name, failure.getClass().getName());
+  }
+}
