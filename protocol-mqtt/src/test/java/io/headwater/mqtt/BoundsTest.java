@@ -164,7 +164,8 @@ class BoundsTest {
   void listsOnlySoManyRetainedTopicsAtOnce() {
     RetainedMessages retained = new RetainedMessages(2L * Sizes.MB);
     for (int n = 0; n < 1000; n++) {
-      retained.replace(PublishMapper.ofOurOwn("t/" + n, new byte[1], QoS.AT_MOST_ONCE, true), null);
+      retained.replace(
+          PublishMapper.fromGateway("t/" + n, new byte[1], QoS.AT_MOST_ONCE, true), null);
     }
     IntStream.range(0, 101).forEach(n -> assertThat(retained.getAllTopics("#", 0)).hasSize(1000));
 

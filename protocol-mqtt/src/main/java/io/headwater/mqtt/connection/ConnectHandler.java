@@ -32,14 +32,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes one connection from its CONNECT to its session, or refuses it with a CONNACK. */
 final class ConnectHandler {
-  private final BrokerContext shared;
+  private final BrokerContext broker;
   private final ListenerPort listenerPort;
-  private final boolean anonymousMayListen;
+  private final boolean anonymousMaySubscribe;
   private final Channel channel;
   private final String address;
   private Sender sender;
   private @Nullable Request request;
-  private @Nullable Granted granted;
+  private @Nullable Accepted accepted;
   private Principal principal = Principal.ANONYMOUS;
   private Runnable unwatch = () -> {};
   private int keepAliveSeconds;
@@ -48,7 +48,7 @@ final class ConnectHandler {
   private record Request(
       CONNECT connect, int bytes, CompletableFuture<Principal> login, Runnable onRevoked) {}
 
-  private record Granted(ClientIdentity identity, @Nullable LastWill will, long cost) {}
+  private record Accepted(ClientIdentity identity, @Nullable LastWill will, long cost) {}
 
   /** A refusal with its CONNACK code. */
   private static final class Denial extends Exception {
@@ -63,21 +63,21 @@ final class ConnectHandler {
   }
 
   ConnectHandler(
-      BrokerContext shared,
+      BrokerContext broker,
       ListenerPort listenerPort,
-      boolean anonymousMayListen,
+      boolean anonymousMaySubscribe,
       Channel channel,
       String address) {
-    this.shared = shared;
+    this.broker = broker;
     this.listenerPort = listenerPort;
-    this.anonymousMayListen = anonymousMayListen;
+    this.anonymousMaySubscribe = anonymousMaySubscribe;
     this.channel = channel;
     this.address = address;
     this.sender = new Sender(Protocol.MQTT, address).at(address);
   }
 
   /** Takes note of what a CONNECT says of its sender, also if it turns out to be malformed. */
-  void introduce(RawConnect connect) {
+  void noteSender(RawConnect connect) {
     isBridge = connect.isBridge();
     if (!connect.clientId().isEmpty()) {
       sender = new Sender(Protocol.MQTT, Text.printable(connect.clientId())).at(address);
@@ -87,9 +87,9 @@ final class ConnectHandler {
   /**
    * Starts the sign-in. Both callbacks run on the event loop.
    *
-   * @param onJudged says that it is time to {@link #decide}; possibly before this returns
+   * @param onAuthenticated says that it is time to {@link #decide}; possibly before this returns
    */
-  void begin(CONNECT connect, int bytes, Runnable onJudged, Runnable onRevoked) {
+  void begin(CONNECT connect, int bytes, Runnable onAuthenticated, Runnable onRevoked) {
     keepAliveSeconds = connect.getKeepAlive();
     SslHandler tls = channel.pipeline().get(SslHandler.class);
     CompletableFuture<Principal> login =
@@ -101,9 +101,9 @@ final class ConnectHandler {
                 address);
     request = new Request(connect, bytes, login, onRevoked);
     if (login.isDone()) {
-      onJudged.run();
+      onAuthenticated.run();
     } else {
-      LoopTasks.whenDone(login, channel.eventLoop(), failure -> onJudged.run());
+      LoopTasks.whenDone(login, channel.eventLoop(), failure -> onAuthenticated.run());
     }
   }
 
@@ -121,31 +121,31 @@ final class ConnectHandler {
 
   /** The CONNECT for HiveMQ, or nothing if the sender has been refused. */
   Optional<CONNECT> decide() {
-    Request judged = Objects.requireNonNull(request);
+    Request pending = Objects.requireNonNull(request);
     request = null;
     try {
-      return Optional.of(admit(judged));
+      return Optional.of(admit(pending));
     } catch (Denial denial) {
       String reason = Text.printable(String.valueOf(denial.getMessage()));
-      shared.hiveMq().refuseConnect(channel, denial.code, reason);
+      broker.hiveMq().refuseConnect(channel, denial.code, reason);
       return Optional.empty();
     }
   }
 
   /** Begins or resumes the session, as HiveMQ has just told the client. */
   MqttSession beginSession(boolean resumed) {
-    Granted admitted = Objects.requireNonNull(granted);
-    granted = null;
-    return shared
+    Accepted admitted = Objects.requireNonNull(accepted);
+    accepted = null;
+    return broker
         .sessions()
         .connect(admitted.identity(), resumed, admitted.will(), admitted.cost());
   }
 
   /** Tells the list of devices, if the ending is a refusal. */
-  void report(CloseReason ending) {
-    String reason = ending.reason();
-    if (ending.isRefusal() && reason != null) {
-      shared.ingest().devices().refused(sender, reason);
+  void report(CloseReason why) {
+    String reason = why.reason();
+    if (why.isRefusal() && reason != null) {
+      broker.ingest().devices().refused(sender, reason);
     }
   }
 
@@ -153,9 +153,9 @@ final class ConnectHandler {
     unwatch.run();
   }
 
-  private CONNECT admit(Request judged) throws Denial {
-    CONNECT connect = judged.connect();
-    principal = signedIn(judged);
+  private CONNECT admit(Request pending) throws Denial {
+    CONNECT connect = pending.connect();
+    principal = signedIn(pending);
     String table = PublishMapper.namedTable(connect.getUserProperties().asList());
     ClientIdentity identity =
         new ClientIdentity(
@@ -163,7 +163,7 @@ final class ConnectHandler {
             principal,
             address,
             table.isEmpty() ? null : table,
-            !principal.isAnonymous() || anonymousMayListen,
+            !principal.isAnonymous() || anonymousMaySubscribe,
             isBridge);
     sender = identity.sender();
     LastWill will = LastWill.of(connect);
@@ -171,20 +171,21 @@ final class ConnectHandler {
     requireAllowed(identity, will);
     // Ids, the table and the will stay in memory, as text.
     long cost =
-        2L * (will == null ? identity.sessionId().length() + table.length() : judged.bytes());
-    if (!shared.sessions().admits(identity.owner(), cost)) {
+        2L * (will == null ? identity.sessionId().length() + table.length() : pending.bytes());
+    if (!broker.sessions().admits(identity.owner(), cost)) {
       throw new Denial(
           HiveMqChannels.isVersion5(channel)
               ? Mqtt5ConnAckReasonCode.QUOTA_EXCEEDED
               : Mqtt5ConnAckReasonCode.SERVER_UNAVAILABLE,
           "sessions are at their memory limit");
     }
-    MqttSession earlier = shared.sessions().find(identity);
-    if (earlier != null && shared.hiveMq().isConnected(identity.sessionId())) {
-      shared.ingest().devices().tookOver(sender, earlier.identity().address(), address);
+    MqttSession earlier = broker.sessions().find(identity);
+    if (earlier != null && broker.hiveMq().isConnected(identity.sessionId())) {
+      broker.ingest().devices().tookOver(sender, earlier.identity().address(), address);
     }
-    granted = new Granted(identity, will, cost);
-    unwatch = principal.whenRevoked(() -> LoopTasks.later(channel.eventLoop(), judged.onRevoked()));
+    accepted = new Accepted(identity, will, cost);
+    unwatch =
+        principal.whenRevoked(() -> LoopTasks.later(channel.eventLoop(), pending.onRevoked()));
     HiveMqChannels.signIn(channel, identity.sessionId());
     Predicate<String> isAllowed = filter -> SubscriptionPolicy.maySubscribe(identity, filter);
     boolean cleanStart =
@@ -192,15 +193,15 @@ final class ConnectHandler {
     return ConnectMapper.forHiveMq(connect, identity.sessionId(), cleanStart);
   }
 
-  private static Principal signedIn(Request judged) throws Denial {
+  private static Principal signedIn(Request pending) throws Denial {
     try {
-      return judged.login().join();
+      return pending.login().join();
     } catch (CompletionException failure) {
       Refusal why = Refusal.from(failure);
       if (why.kind().isRetriable()) {
         throw new Denial(Mqtt5ConnAckReasonCode.SERVER_BUSY, why.reason());
       }
-      boolean sentNone = ConnectMapper.credential(judged.connect()) instanceof Credential.None;
+      boolean sentNone = ConnectMapper.credential(pending.connect()) instanceof Credential.None;
       throw new Denial(
           sentNone
               ? Mqtt5ConnAckReasonCode.NOT_AUTHORIZED
@@ -224,7 +225,7 @@ final class ConnectHandler {
       }
       if (will != null) {
         identity
-            .begin(shared.ingest())
+            .begin(broker.ingest())
             .requireAllowed(PublishMapper.of(will.toPublish(), identity.table()));
       }
     } catch (Refusal why) {
@@ -234,7 +235,7 @@ final class ConnectHandler {
 
   /** The topics are not known yet, so the client's tables and the gateway's are asked apart. */
   private void requireWritable(String name) throws Denial, Refusal {
-    RouteTarget target = shared.ingest().router().route(name, name);
+    RouteTarget target = broker.ingest().router().route(name, name);
     if (target instanceof RouteTarget.None none) {
       throw new Denial(Mqtt5ConnAckReasonCode.TOPIC_NAME_INVALID, none.reason());
     }
@@ -243,6 +244,6 @@ final class ConnectHandler {
           Refusal.Kind.FORBIDDEN,
           "the client " + principal.name() + " may not write " + named.table());
     }
-    shared.ingest().begin(sender).requireAllowed(new Message(name, name, List.of(), new byte[0]));
+    broker.ingest().begin(sender).requireAllowed(new Message(name, name, List.of(), new byte[0]));
   }
 }

@@ -22,14 +22,14 @@ public final class Entrance {
 
   private final ListenerPort listenerPort;
   private final Limits limits;
-  private final boolean anonymousMayListen;
+  private final boolean anonymousMaySubscribe;
   private volatile @Nullable SSLContext tlsContext;
 
   public Entrance(ListenerPort listenerPort, List<ListenerPort> all, Ingest ingest) {
     this.listenerPort = listenerPort;
     this.limits = ingest.limits();
     // One broker serves all addresses, so an open one must not show what a guarded one is sent.
-    this.anonymousMayListen =
+    this.anonymousMaySubscribe =
         all.stream()
             .map(ListenerPort::endpoint)
             .allMatch(
@@ -55,8 +55,8 @@ public final class Entrance {
     return limits;
   }
 
-  ConnectHandler admission(BrokerContext shared, Channel channel, String address) {
-    return new ConnectHandler(shared, listenerPort, anonymousMayListen, channel, address);
+  ConnectHandler connects(BrokerContext broker, Channel channel, String address) {
+    return new ConnectHandler(broker, listenerPort, anonymousMaySubscribe, channel, address);
   }
 
   /** An engine with today's certificate, or null if the address has no TLS. */

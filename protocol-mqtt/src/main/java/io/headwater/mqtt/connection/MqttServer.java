@@ -70,7 +70,7 @@ public final class MqttServer {
   private final EventLoopGroup thread;
   private final EventLoop loop;
   private final HiveMq hiveMq;
-  private final BrokerContext shared;
+  private final BrokerContext broker;
   private final UnsentBytesLimiter unsent;
   private final List<Channel> servers = new ArrayList<>();
   private final Map<Channel, PacketGate> gates = new HashMap<>();
@@ -96,7 +96,7 @@ public final class MqttServer {
 
     this.hiveMq = new HiveMq(loop, home, packetBytes, limits.retainedBytes(), this::identityOf);
     SessionRegistry sessions = new SessionRegistry(loop, hiveMq, ingest, limits);
-    this.shared = new BrokerContext(ingest, hiveMq, sessions, new Lobby(), workers);
+    this.broker = new BrokerContext(ingest, hiveMq, sessions, new Lobby(), workers);
     this.unsent = new UnsentBytesLimiter(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
     this.watch =
@@ -193,7 +193,7 @@ public final class MqttServer {
   }
 
   private @Nullable ClientIdentity identityOf(String sessionId) {
-    return shared.sessions().identityOf(sessionId);
+    return broker.sessions().identityOf(sessionId);
   }
 
   private void endConnections() {
@@ -231,7 +231,7 @@ public final class MqttServer {
       String address = channel.remoteAddress().getAddress().getHostAddress();
       if (!entrance.seats().tryAcquire(address)) {
         tooMany.report();
-        shared
+        broker
             .ingest()
             .devices()
             .refused(
@@ -241,17 +241,17 @@ public final class MqttServer {
         return;
       }
       channel.closeFuture().addListener(closed -> leave(channel, address));
-      Limits limits = shared.ingest().limits();
+      Limits limits = broker.ingest().limits();
       MqttFramer framer = new MqttFramer(limits, () -> HiveMqChannels.isVersion5(channel));
-      TransportLayers carrier = new TransportLayers(channel);
-      ConnectHandler admission = entrance.admission(shared, channel, address);
-      LenientDecoder decoder = hiveMq.decoder(admission::introduce);
-      PacketGate gate = new PacketGate(shared, admission, framer, decoder, carrier);
+      TransportLayers layers = new TransportLayers(channel);
+      ConnectHandler connects = entrance.connects(broker, channel, address);
+      LenientDecoder decoder = hiveMq.decoder(connects::noteSender);
+      PacketGate gate = new PacketGate(broker, connects, framer, decoder, layers);
       gates.put(channel, gate);
       channel
           .pipeline()
-          .addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), carrier);
-      carrier.addLayers(entrance, handshakes, gate::end);
+          .addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), layers);
+      layers.addLayers(entrance, handshakes, gate::end);
       channel.pipeline().addLast(framer, hiveMqHandlers);
       hiveMq.insertGate(channel.pipeline(), decoder, gate);
     }

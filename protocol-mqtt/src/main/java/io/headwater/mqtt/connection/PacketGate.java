@@ -50,17 +50,17 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   private static final long LINGER_MILLIS = 1000;
   private static final long MAX_TAKEOVER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final BrokerContext shared;
+  private final BrokerContext broker;
   private final SocketChannel channel;
-  private final ConnectHandler admission;
+  private final ConnectHandler connects;
   private final MqttFramer framer;
   private final LenientDecoder decoder;
-  private final TransportLayers carrier;
-  private final ReadRegulator valve;
-  private final SubscribeHandler subscribing = new SubscribeHandler();
+  private final TransportLayers layers;
+  private final ReadRegulator regulator;
+  private final SubscribeHandler subscribes = new SubscribeHandler();
   private final PendingPackets waiting = new PendingPackets();
   private Phase phase = Phase.OPEN;
-  private @Nullable PublishHandler inbox;
+  private @Nullable PublishHandler publishes;
   private boolean awaitingHiveMq;
   private boolean advancing;
   private boolean inputEnded;
@@ -75,29 +75,29 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   }
 
   PacketGate(
-      BrokerContext shared,
-      ConnectHandler admission,
+      BrokerContext broker,
+      ConnectHandler connects,
       MqttFramer framer,
       LenientDecoder decoder,
-      TransportLayers carrier) {
+      TransportLayers layers) {
     this.decoder = decoder;
-    this.shared = shared;
-    this.admission = admission;
-    this.carrier = carrier;
-    this.channel = carrier.channel();
+    this.broker = broker;
+    this.connects = connects;
+    this.layers = layers;
+    this.channel = layers.channel();
     this.framer = framer;
-    Lobby.Place place = shared.lobby().enter(this::crowdOut);
-    this.valve = new ReadRegulator(shared.ingest(), carrier, framer, place, this::advanceLater);
+    Lobby.Place place = broker.lobby().enter(this::onEvicted);
+    this.regulator = new ReadRegulator(broker.ingest(), layers, framer, place, this::advanceLater);
   }
 
   @Override
   public void channelRead(ChannelHandlerContext context, Object packet) {
     if (packet == MqttFramer.Read.DONE) {
-      valve.heard();
+      regulator.onRead();
       regulate();
     } else if (phase != Phase.OPEN) {
       abandon(packet);
-    } else if (inbox != null && overtakes(packet)) {
+    } else if (publishes != null && overtakes(packet)) {
       context.fireChannelRead(packet);
     } else if (waiting.isEmpty() && isReadyFor(packet)) {
       take(packet, framer.lastPacketBytes());
@@ -136,8 +136,8 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
 
   @Override
   public void write(ChannelHandlerContext context, Object packet, ChannelPromise promise) {
-    if (packet instanceof DISCONNECT farewell) {
-      endForHiveMq(farewell);
+    if (packet instanceof DISCONNECT disconnect) {
+      endForHiveMq(disconnect);
       promise.setSuccess();
       return;
     }
@@ -146,14 +146,14 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
       context.write(ConnectMapper.forClient(answer), promise);
       connected(answer.isSessionPresent());
     } else if (packet instanceof SUBACK answer) {
-      context.write(subscribing.complete(answer), promise);
-    } else if (packet instanceof PUBLISH && admission.isRevoked()) {
+      context.write(subscribes.complete(answer), promise);
+    } else if (packet instanceof PUBLISH && connects.isRevoked()) {
       // The connection may have to wait for the disk before it ends.
       promise.setSuccess();
     } else {
       context.write(packet, promise);
     }
-    if (inbox == null
+    if (publishes == null
         || !(packet instanceof CONNACK || packet instanceof SUBACK || packet instanceof UNSUBACK)) {
       return;
     }
@@ -171,53 +171,56 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   public void channelInactive(ChannelHandlerContext context) {
     phase = Phase.ENDED;
     abandonWaiting();
-    valve.close();
-    admission.close();
+    regulator.close();
+    connects.close();
     HiveMqChannels.preventWill(channel);
     context.fireChannelInactive();
-    if (inbox != null) {
-      shared.sessions().disconnect(inbox.session(), HiveMqChannels.sessionExpirySeconds(channel));
+    if (publishes != null) {
+      broker
+          .sessions()
+          .disconnect(publishes.session(), HiveMqChannels.sessionExpirySeconds(channel));
     }
   }
 
   /** Ends the connection once all that has arrived is answered. */
-  void end(CloseReason ending) {
+  void end(CloseReason why) {
     if (phase == Phase.OPEN) {
       admitNoMore();
-      waiting.add(ending.equals(CloseReason.GONE) ? valve.closedByClient() : ending, 0);
+      waiting.add(why.equals(CloseReason.GONE) ? regulator.closedByClient() : why, 0);
     }
     advanceLater();
   }
 
   @Override
-  public void endUnanswered(CloseReason ending) {
+  public void endUnanswered(CloseReason why) {
     awaitingHiveMq = false;
-    end(ending);
+    end(why);
   }
 
   @Override
-  public void report(CloseReason ending) {
-    admission.report(ending);
+  public void report(CloseReason why) {
+    connects.report(why);
   }
 
   /** Closes the socket without waiting. What was not answered then never is. */
   void closeNow() {
-    if (phase != Phase.ENDED && inbox != null) {
-      inbox.session().excuseWill();
+    if (phase != Phase.ENDED && publishes != null) {
+      publishes.session().skipStoringWill();
     }
-    carrier.closeSocket();
+    layers.closeSocket();
   }
 
   void checkDeadlines(long nowNanos) {
-    CloseReason overdue = phase == Phase.OPEN && !awaitingHiveMq ? valve.overdue(nowNanos) : null;
+    CloseReason overdue =
+        phase == Phase.OPEN && !awaitingHiveMq ? regulator.overdue(nowNanos) : null;
     if (overdue != null) {
       end(overdue);
     }
   }
 
-  private void crowdOut() {
-    if (phase == Phase.OPEN && carrier.hasReceived()) {
-      report(CloseReason.CROWDED_OUT);
+  private void onEvicted() {
+    if (phase == Phase.OPEN && layers.hasReceived()) {
+      report(CloseReason.PRE_AUTH_MEMORY_FULL);
     }
     closeNow();
   }
@@ -232,10 +235,9 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   private void connected(boolean sessionPresent) {
     decoder.connected();
     HiveMq.removeKeepAlive(channel.pipeline());
-    valve.connected(admission.keepAliveSeconds());
-    inbox =
-        new PublishHandler(
-            shared, admission.beginSession(sessionPresent), context(), this::advance);
+    regulator.connected(connects.keepAliveSeconds());
+    publishes =
+        new PublishHandler(broker, connects.beginSession(sessionPresent), context(), this::advance);
   }
 
   private static boolean overtakes(Object packet) {
@@ -246,86 +248,86 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   }
 
   private boolean isReadyFor(Object packet) {
-    if (awaitingHiveMq || inbox == null) {
+    if (awaitingHiveMq || publishes == null) {
       return !awaitingHiveMq;
     }
-    boolean forInbox =
+    boolean isMessage =
         packet instanceof PUBLISH || packet instanceof EarlyPublish || packet instanceof PUBREL;
-    return forInbox ? inbox.hasRoom() : inbox.isIdle();
+    return isMessage ? publishes.hasRoom() : publishes.isIdle();
   }
 
   private void take(Object packet, int bytes) {
-    if (packet instanceof CloseReason ending) {
-      conclude(ending);
-    } else if (inbox != null) {
-      takeConnected(inbox, packet);
+    if (packet instanceof CloseReason why) {
+      reportAndFinish(why);
+    } else if (publishes != null) {
+      takeConnected(publishes, packet);
     } else if (packet instanceof CONNECT connect) {
       awaitingHiveMq = true;
-      admission.begin(connect, bytes, this::signedIn, () -> end(CloseReason.REVOKED));
+      connects.begin(connect, bytes, this::signedIn, () -> end(CloseReason.REVOKED));
     } else if (packet instanceof MqttFramer.Skipped skipped) {
-      conclude(
+      reportAndFinish(
           skipped.isConnect()
-              ? CloseReason.tooLarge(shared.ingest().limits())
+              ? CloseReason.tooLarge(broker.ingest().limits())
               : CloseReason.NOT_MQTT);
     } else {
       abandon(packet);
     }
   }
 
-  private void takeConnected(PublishHandler messages, Object packet) {
+  private void takeConnected(PublishHandler handler, Object packet) {
     if (packet instanceof PUBLISH message) {
-      messages.publish(message);
+      handler.publish(message);
     } else if (packet instanceof PUBREL release) {
-      messages.release(release.getPacketIdentifier());
+      handler.release(release.getPacketIdentifier());
     } else if (packet instanceof EarlyPublish early) {
-      takeEarly(messages, early);
+      takeEarly(handler, early);
     } else if (packet instanceof MqttFramer.Skipped skipped) {
       abandon(packet);
-      conclude(
+      reportAndFinish(
           skipped.hasNoType()
               ? CloseReason.NO_PACKET_TYPE
-              : CloseReason.tooLarge(shared.ingest().limits()));
+              : CloseReason.tooLarge(broker.ingest().limits()));
     } else if (packet instanceof SUBSCRIBE request) {
-      subscribing
-          .begin(context(), shared.ingest(), messages.session(), request)
+      subscribes
+          .begin(context(), broker.ingest(), handler.session(), request)
           .ifPresent(this::askHiveMq);
     } else if (packet instanceof UNSUBSCRIBE request) {
-      askHiveMq(SubscribeHandler.unsubscribe(messages.session(), request));
+      askHiveMq(SubscribeHandler.unsubscribe(handler.session(), request));
     } else if (packet instanceof AUTH) {
-      conclude(CloseReason.refused("sent an AUTH, but there is no enhanced authentication"));
-    } else if (packet instanceof DISCONNECT goodbye) {
-      if (goodbye.getReasonCode() == Mqtt5DisconnectReasonCode.NORMAL_DISCONNECTION) {
-        messages.session().cancelWill();
+      reportAndFinish(CloseReason.refused("sent an AUTH, but there is no enhanced authentication"));
+    } else if (packet instanceof DISCONNECT disconnect) {
+      if (disconnect.getReasonCode() == Mqtt5DisconnectReasonCode.NORMAL_DISCONNECTION) {
+        handler.session().cancelWill();
       }
       admitNoMore();
-      context().fireChannelRead(goodbye);
+      context().fireChannelRead(disconnect);
       finish(CloseReason.GONE);
     } else {
       context().fireChannelRead(packet);
     }
   }
 
-  private void takeEarly(PublishHandler messages, EarlyPublish early) {
+  private void takeEarly(PublishHandler handler, EarlyPublish early) {
     Object decoded = decoder.decode(context(), early);
-    if (decoded instanceof CloseReason ending) {
+    if (decoded instanceof CloseReason why) {
       abandon(early);
       // The end waits until the messages before it are answered.
       admitNoMore();
       abandonWaiting();
-      waiting.add(ending, 0);
+      waiting.add(why, 0);
     } else {
-      messages.publish((PUBLISH) decoded);
+      handler.publish((PUBLISH) decoded);
     }
   }
 
   /** Goes on with the CONNECT, unless HiveMQ has ended the connection meanwhile. */
   private void signedIn() {
     if (awaitingHiveMq && phase != Phase.ENDED) {
-      admission
+      connects
           .decide()
           .ifPresent(
               connect -> {
-                valve.leaveLobby();
+                regulator.onSignedIn();
                 askHiveMq(connect);
               });
     }
@@ -351,7 +353,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     try {
       do {
         takeWaiting();
-      } while (inbox != null && inbox.commit());
+      } while (publishes != null && publishes.commit());
       context().flush();
       regulate();
     } catch (RuntimeException e) {
@@ -366,38 +368,38 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
       PendingPackets.Entry next = waiting.remove();
       take(next.packet(), next.bytes());
     }
-    CloseReason refusal = inbox == null || phase == Phase.ENDED ? null : inbox.refusal();
-    if (inbox != null && refusal != null) {
+    CloseReason refusal = publishes == null || phase == Phase.ENDED ? null : publishes.refusal();
+    if (publishes != null && refusal != null) {
       admitNoMore();
       abandonWaiting();
-      if (inbox.isIdle()) {
+      if (publishes.isIdle()) {
         finish(refusal);
       }
     }
   }
 
   private boolean isRefused() {
-    return inbox != null && inbox.refusal() != null;
+    return publishes != null && publishes.refusal() != null;
   }
 
   private void regulate() {
-    long held = waiting.bytes() + (inbox == null ? 0 : inbox.heldBytes());
-    long window = waiting.bytes() + (inbox == null ? 0 : inbox.windowBytes());
-    boolean hasRoom = valve.hold(held, window);
+    long held = waiting.bytes() + (publishes == null ? 0 : publishes.heldBytes());
+    long window = waiting.bytes() + (publishes == null ? 0 : publishes.windowBytes());
+    boolean hasRoom = regulator.hold(held, window);
     if (inputEnded) {
       channel.config().setAutoRead(false);
     } else {
-      valve.setPaused((!hasRoom || admission.isSigningIn()) && phase == Phase.OPEN);
+      regulator.setPaused((!hasRoom || connects.isSigningIn()) && phase == Phase.OPEN);
     }
   }
 
-  private void endForHiveMq(@Nullable DISCONNECT farewell) {
+  private void endForHiveMq(@Nullable DISCONNECT disconnect) {
     if (!HiveMqChannels.isTakenOver(channel)) {
-      endUnanswered(new CloseReason(CloseReason.Cause.REFUSED, farewell));
+      endUnanswered(new CloseReason(CloseReason.Cause.REFUSED, disconnect));
     } else if (!takenOver) {
       takenOver = true;
       // A device that sends, closes and reconnects may have left QoS 0 messages in this socket.
-      valve.whenQuiet(
+      regulator.whenQuiet(
           System.nanoTime() + MAX_TAKEOVER_NANOS, () -> endUnanswered(CloseReason.TAKEN_OVER));
     }
   }
@@ -410,27 +412,28 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   }
 
   /** Finishes for a cause that no intake has seen. */
-  private void conclude(CloseReason ending) {
-    admission.report(ending);
-    finish(ending);
+  private void reportAndFinish(CloseReason why) {
+    connects.report(why);
+    finish(why);
   }
 
-  private void finish(CloseReason ending) {
+  private void finish(CloseReason why) {
     admitNoMore();
     phase = Phase.ENDED;
     abandonWaiting();
-    if (inbox != null && (ending.cause() == CloseReason.Cause.GATEWAY || valve.isStrained())) {
-      inbox.session().excuseWill();
+    if (publishes != null
+        && (why.cause() == CloseReason.Cause.GATEWAY || regulator.mayHaveMissedPing())) {
+      publishes.session().skipStoringWill();
     }
-    if (ending.farewell() != null && inbox != null && HiveMqChannels.isVersion5(channel)) {
-      context().write(ending.farewell());
+    if (why.disconnect() != null && publishes != null && HiveMqChannels.isVersion5(channel)) {
+      context().write(why.disconnect());
     }
     context().flush();
-    if (inputEnded || ending.isSilence()) {
+    if (inputEnded || why.isSilence()) {
       closeNow();
     } else {
       // Closing on unread bytes resets the connection, and the client may then lose its last acks.
-      carrier.endOutput();
+      layers.endOutput();
       channel.eventLoop().schedule(this::closeNow, LINGER_MILLIS, TimeUnit.MILLISECONDS);
     }
   }
@@ -443,11 +446,11 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
 
   private void abandon(Object packet) {
     if (packet instanceof PUBLISH message) {
-      PublishBatch.countRefused(shared.ingest().refusals(), message.getQoS() == QoS.AT_MOST_ONCE);
+      PublishBatch.countRefused(broker.ingest().refusals(), message.getQoS() == QoS.AT_MOST_ONCE);
     } else if (packet instanceof EarlyPublish early) {
       abandon(new MqttFramer.Skipped(early.bytes()[0]));
     } else if (packet instanceof MqttFramer.Skipped skipped && skipped.isPublish()) {
-      PublishBatch.countRefused(shared.ingest().refusals(), skipped.isQos0());
+      PublishBatch.countRefused(broker.ingest().refusals(), skipped.isQos0());
     }
   }
 

@@ -46,8 +46,8 @@ final class PublishBatch {
     this.intake = intake;
   }
 
-  static void countRefused(RefusalCounts tally, boolean qos0) {
-    tally.add(qos0 ? RefusalCounts.Outcome.REFUSED_UNNOTICED : RefusalCounts.Outcome.REFUSED, 1);
+  static void countRefused(RefusalCounts refusals, boolean qos0) {
+    refusals.add(qos0 ? RefusalCounts.Outcome.REFUSED_UNNOTICED : RefusalCounts.Outcome.REFUSED, 1);
   }
 
   Intake intake() {
@@ -119,9 +119,9 @@ final class PublishBatch {
   }
 
   /** Counts what was not stored, and lets the session take the same QoS 2 messages again. */
-  void undo(RefusalCounts tally, MqttSession session) {
-    tally.add(RefusalCounts.Outcome.REFUSED, toAcknowledge);
-    tally.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, storedQos0);
+  void undo(RefusalCounts refusals, MqttSession session) {
+    refusals.add(RefusalCounts.Outcome.REFUSED, toAcknowledge);
+    refusals.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, storedQos0);
     newQos2Ids.forEach(session::release);
   }
 

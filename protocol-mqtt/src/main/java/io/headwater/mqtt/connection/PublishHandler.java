@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  * gets ahead of one that the client will send again.
  */
 final class PublishHandler {
-  private static final long BURST_BYTES = Sizes.MB;
+  private static final long BATCH_BYTES = Sizes.MB;
 
-  private final BrokerContext shared;
+  private final BrokerContext broker;
   private final Ingest ingest;
   private final MqttSession session;
   private final ClientIdentity identity;
@@ -50,16 +50,16 @@ final class PublishHandler {
   private @Nullable String lastTopic;
   private boolean lastTopicHasSubscribers;
 
-  private record Committed(PublishBatch burst, long intakeBytes) {}
+  private record Committed(PublishBatch batch, long intakeBytes) {}
 
   /** Takes messages for a session, and calls {@code onProgress} when it has room again. */
   PublishHandler(
-      BrokerContext shared,
+      BrokerContext broker,
       MqttSession session,
       ChannelHandlerContext context,
       Runnable onProgress) {
-    this.shared = shared;
-    this.ingest = shared.ingest();
+    this.broker = broker;
+    this.ingest = broker.ingest();
     this.session = session;
     this.identity = session.identity();
     this.context = context;
@@ -97,18 +97,18 @@ final class PublishHandler {
   void publish(PUBLISH packet) {
     Message message = PublishMapper.of(packet, identity.table());
     if (message.payload().length > ingest.limits().recordBytes()) {
-      turnAway(packet, CloseReason.tooLarge(ingest.limits()));
+      reportAndRefuse(packet, CloseReason.tooLarge(ingest.limits()));
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
-      openBurst().intake().addDuplicate(message);
-      openBurst().addAck(packet);
+      openBatch().intake().addDuplicate(message);
+      openBatch().addAck(packet);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && !session.hasRoomForUnreleased()) {
-      turnAway(packet, CloseReason.TOO_MANY_UNRELEASED);
+      reportAndRefuse(packet, CloseReason.TOO_MANY_UNRELEASED);
     } else if (message.payload().length > Intake.EVENT_LOOP_BYTES) {
       decodeOnWorker(packet, message);
     } else {
-      PublishBatch burst = openBurst();
-      note(burst, packet, burst.intake().add(message));
-      if (burst.intake().bytes() > BURST_BYTES) {
+      PublishBatch batch = openBatch();
+      applyVerdict(batch, packet, batch.intake().add(message));
+      if (batch.intake().bytes() > BATCH_BYTES) {
         commit();
       }
     }
@@ -124,60 +124,60 @@ final class PublishHandler {
   /** Commits the open burst, and says whether there was one. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the failure.
   boolean commit() {
-    PublishBatch burst = open;
-    if (burst == null) {
+    PublishBatch batch = open;
+    if (batch == null) {
       return false;
     }
     open = null;
     lastTopic = null;
     Refusal earlier = failedWithAcks;
     CompletableFuture<Long> durable =
-        earlier == null ? burst.intake().commit() : CompletableFuture.failedFuture(earlier);
-    Committed entry = new Committed(burst, burst.intake().bytes());
+        earlier == null ? batch.intake().commit() : CompletableFuture.failedFuture(earlier);
+    Committed entry = new Committed(batch, batch.intake().bytes());
     committed.add(entry);
-    committedOwnBytes += burst.ownBytes();
+    committedOwnBytes += batch.ownBytes();
     committedIntakeBytes += entry.intakeBytes();
-    durable.whenComplete((sequence, failure) -> hopBack(burst, failure));
+    durable.whenComplete((sequence, failure) -> onCommitDone(batch, failure));
     return true;
   }
 
-  private void hopBack(PublishBatch burst, @Nullable Throwable failure) {
+  private void onCommitDone(PublishBatch batch, @Nullable Throwable failure) {
     Refusal why = failure == null ? null : Refusal.from(failure);
-    if (why != null && burst.owesAcks()) {
+    if (why != null && batch.owesAcks()) {
       failedWithAcks = why;
     }
     LoopTasks.later(
         context.channel().eventLoop(),
         () -> {
-          burst.settle(why);
+          batch.settle(why);
           answerSettled();
           onProgress.run();
         });
   }
 
   private void answerSettled() {
-    while (!committed.isEmpty() && committed.element().burst().isSettled()) {
+    while (!committed.isEmpty() && committed.element().batch().isSettled()) {
       Committed entry = committed.remove();
-      PublishBatch burst = entry.burst();
-      committedOwnBytes -= burst.ownBytes();
+      PublishBatch batch = entry.batch();
+      committedOwnBytes -= batch.ownBytes();
       committedIntakeBytes -= entry.intakeBytes();
-      Refusal failure = burst.failure();
-      if (failure != null && burst.owesAcks() && !ackWithheld) {
+      Refusal failure = batch.failure();
+      if (failure != null && batch.owesAcks() && !ackWithheld) {
         ackWithheld = true;
         refusal = CloseReason.of(failure);
       }
       boolean acknowledged = failure == null && !ackWithheld;
       if (acknowledged) {
-        burst.acknowledge(context);
+        batch.acknowledge(context);
         context.flush();
       } else {
-        burst.undo(ingest.refusals(), session);
+        batch.undo(ingest.refusals(), session);
       }
-      burst.relay(shared.hiveMq(), identity, acknowledged);
+      batch.relay(broker.hiveMq(), identity, acknowledged);
     }
   }
 
-  private PublishBatch openBurst() {
+  private PublishBatch openBatch() {
     if (open == null) {
       open = new PublishBatch(identity.begin(ingest));
     }
@@ -186,19 +186,19 @@ final class PublishHandler {
 
   private void decodeOnWorker(PUBLISH packet, Message message) {
     commit();
-    PublishBatch burst = new PublishBatch(identity.begin(ingest));
+    PublishBatch batch = new PublishBatch(identity.begin(ingest));
     // The payload, and the intake's copy of it.
     decodingBytes = 2L * message.payload().length;
     CompletableFuture<Verdict> decoded =
-        CompletableFuture.supplyAsync(() -> burst.intake().add(message), shared.workers());
+        CompletableFuture.supplyAsync(() -> batch.intake().add(message), broker.workers());
     LoopTasks.whenDone(
         decoded,
         context.channel().eventLoop(),
         failure -> {
           decodingBytes = 0;
-          open = burst;
-          note(
-              burst,
+          open = batch;
+          applyVerdict(
+              batch,
               packet,
               failure == null ? decoded.join() : new Verdict.Refused(Refusal.from(failure)));
           commit();
@@ -206,7 +206,7 @@ final class PublishHandler {
         });
   }
 
-  private void note(PublishBatch burst, PUBLISH packet, Verdict verdict) {
+  private void applyVerdict(PublishBatch batch, PUBLISH packet, Verdict verdict) {
     boolean qos0 = packet.getQoS() == QoS.AT_MOST_ONCE;
     if (verdict instanceof Verdict.Refused refused) {
       if (!qos0 || !refused.why().kind().isRetriable()) {
@@ -216,21 +216,21 @@ final class PublishHandler {
       PublishBatch.countRefused(ingest.refusals(), true);
     } else if (qos0) {
       if (isStored(verdict)) {
-        burst.addStoredQos0();
+        batch.addStoredQos0();
       }
     } else if (version5
         && verdict instanceof Verdict.Kept kept
         && kept.why().kind() == Refusal.Kind.UNDECODABLE) {
-      burst.addInvalidPayloadAck(packet, kept.why());
+      batch.addInvalidPayloadAck(packet, kept.why());
     } else {
-      burst.addAck(packet);
+      batch.addAck(packet);
       if (packet.getQoS() == QoS.EXACTLY_ONCE) {
         session.addUnreleased(packet);
-        burst.addNewQos2Id(packet.getPacketIdentifier());
+        batch.addNewQos2Id(packet.getPacketIdentifier());
       }
     }
     if (packet.isRetain() || hasSubscribers(packet.getTopic())) {
-      burst.addForSubscribers(packet);
+      batch.addForSubscribers(packet);
     }
   }
 
@@ -241,18 +241,18 @@ final class PublishHandler {
 
   /** Most messages have none, and need not be held through the commit. */
   private boolean hasSubscribers(String topic) {
-    if (!shared.sessions().hasSubscriptions()) {
+    if (!broker.sessions().hasSubscriptions()) {
       return false;
     }
     if (!topic.equals(lastTopic)) {
       lastTopic = topic;
-      lastTopicHasSubscribers = shared.hiveMq().hasSubscribers(topic);
+      lastTopicHasSubscribers = broker.hiveMq().hasSubscribers(topic);
     }
     return lastTopicHasSubscribers;
   }
 
   /** Refuses a message that no intake has seen. */
-  private void turnAway(PUBLISH packet, CloseReason why) {
+  private void reportAndRefuse(PUBLISH packet, CloseReason why) {
     ingest.devices().refused(identity.sender(), String.valueOf(why.reason()));
     refuse(packet, why);
   }

@@ -22,18 +22,18 @@ final class ReadRegulator {
   static final long WINDOW_BYTES = 4L * Sizes.MB;
 
   private static final int READ_BYTES = 64 * Sizes.KB;
-  private static final int READS_IN_A_BURST = 8;
+  private static final int READS_PER_TURN = 8;
   private static final long QUIET_MILLIS = 20;
 
   /** Each open socket gets one more read after the budget is spent, so that read is small. */
   private static final int LAST_READ_BYTES = 512;
 
   /** Little of what follows a CONNECT is read before the sender has signed in. */
-  private static final int LOBBY_READ_BYTES = 2 * Sizes.KB;
+  private static final int PRE_AUTH_READ_BYTES = 2 * Sizes.KB;
 
   private final Channel channel;
   private final MqttFramer framer;
-  private final TransportLayers carrier;
+  private final TransportLayers layers;
   private final Limits limits;
   private final ByteBudget budget;
   private final ByteBudget.Account account;
@@ -46,9 +46,9 @@ final class ReadRegulator {
   private boolean paused;
   private long pausedAtNanos;
   private long pausedTotalNanos;
-  private long strainedUntilNanos = System.nanoTime();
-  private long heardAtNanos = System.nanoTime();
-  private long packetBegunAtNanos = heardAtNanos;
+  private long missedPingUntilNanos = System.nanoTime();
+  private long lastReadNanos = System.nanoTime();
+  private long packetBegunAtNanos = lastReadNanos;
   private long unfinishedPacket;
   private long reads;
   private long keepAliveNanos;
@@ -56,22 +56,22 @@ final class ReadRegulator {
 
   ReadRegulator(
       Ingest ingest,
-      TransportLayers carrier,
+      TransportLayers layers,
       MqttFramer framer,
       Lobby.Place place,
       Runnable resume) {
-    this.channel = carrier.channel();
-    this.carrier = carrier;
+    this.channel = layers.channel();
+    this.layers = layers;
     this.place = place;
     this.framer = framer;
     this.limits = ingest.limits();
     this.budget = ingest.budget();
     this.account = budget.open(resume);
-    channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_IN_A_BURST));
+    channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_PER_TURN));
   }
 
   /** From now on the connection draws on the byte budget. */
-  void leaveLobby() {
+  void onSignedIn() {
     if (place != null) {
       place.leave();
       place = null;
@@ -84,9 +84,9 @@ final class ReadRegulator {
   }
 
   /** Notes that bytes have arrived. */
-  void heard() {
+  void onRead() {
     reads++;
-    heardAtNanos = listeningNanos(System.nanoTime());
+    lastReadNanos = listeningNanos(System.nanoTime());
   }
 
   /**
@@ -98,11 +98,11 @@ final class ReadRegulator {
   boolean hold(long heldBytes, long windowBytes) {
     noteUnfinished();
     if (place != null) {
-      place.hold(heldBytes + framer.heldBytes() + carrier.handshakeBytes());
+      place.hold(heldBytes + framer.heldBytes() + layers.handshakeBytes());
       return true;
     }
     // Not their sum: it would shrink with each TLS record, and a large packet lose its overdraft.
-    boolean allowed = account.hold(heldBytes + Math.max(framer.heldBytes(), carrier.heldBytes()));
+    boolean allowed = account.hold(heldBytes + Math.max(framer.heldBytes(), layers.heldBytes()));
     boolean spent = budget.isSpent();
     overdrawing = allowed && spent;
     // An overdraft is for finishing a packet, not for adding to those that wait.
@@ -118,7 +118,7 @@ final class ReadRegulator {
       pausedAtNanos = nowNanos;
     } else {
       if (isLongPause(nowNanos)) {
-        strainedUntilNanos = nowNanos + 2 * keepAliveNanos;
+        missedPingUntilNanos = nowNanos + 2 * keepAliveNanos;
       }
       pausedTotalNanos += nowNanos - pausedAtNanos;
     }
@@ -127,9 +127,9 @@ final class ReadRegulator {
   }
 
   /** Whether a ping may just have gone unanswered for so long that the client gave up. */
-  boolean isStrained() {
+  boolean mayHaveMissedPing() {
     long nowNanos = System.nanoTime();
-    return isLongPause(nowNanos) || nowNanos - strainedUntilNanos < 0;
+    return isLongPause(nowNanos) || nowNanos - missedPingUntilNanos < 0;
   }
 
   /** Runs a task once the socket has had nothing to read for a moment, or at the deadline. */
@@ -158,7 +158,7 @@ final class ReadRegulator {
       return CloseReason.UNFINISHED_PACKET;
     }
     long allowed = keepAliveNanos * 3 / 2;
-    if (allowed == 0 || listening - heardAtNanos <= allowed) {
+    if (allowed == 0 || listening - lastReadNanos <= allowed) {
       return null;
     }
     return unfinishedPacket == 0 ? CloseReason.SILENT : CloseReason.SILENT_IN_PACKET;
@@ -166,7 +166,7 @@ final class ReadRegulator {
 
   /** The ending for a client that has closed its side. */
   CloseReason closedByClient() {
-    String layer = carrier.unfinishedLayer();
+    String layer = layers.unfinishedLayer();
     if (layer != null) {
       return CloseReason.stalled("the sender closed the connection during " + layer);
     }
@@ -174,24 +174,24 @@ final class ReadRegulator {
   }
 
   void close() {
-    leaveLobby();
+    onSignedIn();
     account.close();
   }
 
   /** A probe of the port, which sends nothing, is no refusal. */
   private CloseReason notConnected() {
-    if (!carrier.hasReceived()) {
+    if (!layers.hasReceived()) {
       return CloseReason.GONE;
     }
     return CloseReason.stalled(
-        Objects.requireNonNullElse(carrier.unfinishedLayer(), "the CONNECT")
+        Objects.requireNonNullElse(layers.unfinishedLayer(), "the CONNECT")
             + " was not finished within limits.connect_timeout");
   }
 
   /** Half a TLS record between two packets has the same deadline as half a packet. */
   private void noteUnfinished() {
     long unfinished = framer.unfinishedPacket();
-    if (unfinished == 0 && carrier.heldBytes() > 0) {
+    if (unfinished == 0 && layers.heldBytes() > 0) {
       unfinished = -reads;
     }
     if (unfinishedPacket != unfinished) {
@@ -215,7 +215,7 @@ final class ReadRegulator {
         @Override
         public int guess() {
           if (place != null) {
-            return LOBBY_READ_BYTES;
+            return PRE_AUTH_READ_BYTES;
           }
           return overdrawing || !budget.isSpent() ? READ_BYTES : LAST_READ_BYTES;
         }

@@ -92,7 +92,7 @@ final class SubscribeHandler {
     if (!SubscriptionPolicy.maySubscribe(identity, filter)) {
       return new Denial(
           Mqtt5SubAckReasonCode.NOT_AUTHORIZED,
-          identity.mayListen()
+          identity.maySubscribeAtAll()
               ? "the client may not subscribe to " + Text.quote(filter)
               : "anonymous senders may not subscribe, since an MQTT listener needs credentials");
     }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
 public final class HiveMq implements SessionRegistry.Broker {
   private final ChannelDependencies dependencies;
-  private final MessageDispatcher relay;
+  private final MessageDispatcher dispatcher;
   private final SendWindows windows;
   private final ClientSessionPersistence sessions;
   private final ConnectionPersistence connections;
@@ -43,11 +43,11 @@ public final class HiveMq implements SessionRegistry.Broker {
       long retainedBytes,
       Function<String, @Nullable ClientIdentity> bySessionId) {
     RetainedMessages retained = new RetainedMessages(retainedBytes);
-    SubscriptionPolicy readers = new SubscriptionPolicy(bySessionId);
+    SubscriptionPolicy policy = new SubscriptionPolicy(bySessionId);
     Injector injector =
-        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained, readers));
+        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained, policy));
     this.dependencies = injector.getInstance(ChannelDependencies.class);
-    this.relay = injector.getInstance(MessageDispatcher.class);
+    this.dispatcher = injector.getInstance(MessageDispatcher.class);
     this.windows = injector.getInstance(SendWindows.class);
     this.sessions = injector.getInstance(ClientSessionPersistence.class);
     this.connections = injector.getInstance(ConnectionPersistence.class);
@@ -96,7 +96,7 @@ public final class HiveMq implements SessionRegistry.Broker {
   }
 
   public boolean hasSubscribers(String topic) {
-    return relay.hasSubscribers(topic);
+    return dispatcher.hasSubscribers(topic);
   }
 
   /** On these topics, subscribers get only the gateway's own messages. */
@@ -111,13 +111,13 @@ public final class HiveMq implements SessionRegistry.Broker {
     }
     // A $SYS message is taken without a grant, so that it can be ignored.
     if (!message.getTopic().startsWith("$") || sender.principal().maySendTo(message.getTopic())) {
-      relay.send(PublishMapper.withoutSecrets(message), sender);
+      dispatcher.send(PublishMapper.withoutSecrets(message), sender);
     }
   }
 
   /** Sends the gateway's own message to subscribers. It is not stored. */
   public void publish(String topic, byte[] payload, QoS qos, boolean retain) {
-    relay.send(PublishMapper.ofOurOwn(topic, payload, qos, retain), null);
+    dispatcher.send(PublishMapper.fromGateway(topic, payload, qos, retain), null);
   }
 
   @Override

@@ -106,15 +106,15 @@ final class HiveMqModule extends AbstractModule {
   private final Path home;
   private final int maxPacketBytes;
   private final RetainedMessages retained;
-  private final SubscriptionPolicy readers;
+  private final SubscriptionPolicy policy;
 
   HiveMqModule(
       EventLoop loop,
       Path home,
       int maxPacketBytes,
       RetainedMessages retained,
-      SubscriptionPolicy readers) {
-    this.readers = readers;
+      SubscriptionPolicy policy) {
+    this.policy = policy;
     this.loop = loop;
     this.home = home;
     this.maxPacketBytes = maxPacketBytes;
@@ -205,7 +205,7 @@ final class HiveMqModule extends AbstractModule {
   private void bindSubscribers() {
     bind(EventLoop.class).toInstance(loop);
     bind(RetainedMessages.class).toInstance(retained);
-    bind(SubscriptionPolicy.class).toInstance(readers);
+    bind(SubscriptionPolicy.class).toInstance(policy);
     bind(RetainedMessagesSender.class).to(RetainedSender.class).in(Singleton.class);
     bind(SendWindows.class).in(Singleton.class);
   }

@@ -76,9 +76,9 @@ public final class HiveMqRefusals {
             channel, logMessage, cause, code, reason, properties, isAuthentication, force);
         return;
       }
-      CloseReason ending = CloseReason.byHiveMq(code, either(cause, reason));
-      if (!channel.pipeline().get(LenientDecoder.class).intercepts(ending)) {
-        gate.endUnanswered(ending);
+      CloseReason why = CloseReason.byHiveMq(code, either(cause, reason));
+      if (!channel.pipeline().get(LenientDecoder.class).intercepts(why)) {
+        gate.endUnanswered(why);
       }
     }
   }

@@ -53,9 +53,9 @@ public final class LenientDecoder extends MQTTMessageDecoder {
   }
 
   /** Takes HiveMQ's wish to disconnect, and says whether it is about the packet being decoded. */
-  boolean intercepts(CloseReason ending) {
+  boolean intercepts(CloseReason why) {
     if (decoding) {
-      refusal = ending;
+      refusal = why;
     }
     return decoding;
   }
@@ -97,9 +97,9 @@ public final class LenientDecoder extends MQTTMessageDecoder {
           Mqtt5ConnAckReasonCode.UNSUPPORTED_PROTOCOL_VERSION,
           null);
     } else {
-      CloseReason ending = attempt(context, connect.repaired(), out);
-      if (ending != null) {
-        out.add(ending);
+      CloseReason why = attempt(context, connect.repaired(), out);
+      if (why != null) {
+        out.add(why);
       }
     }
     version = connection.getProtocolVersion();
@@ -108,8 +108,8 @@ public final class LenientDecoder extends MQTTMessageDecoder {
   private void decodeOrRepair(ChannelHandlerContext context, ByteBuf input, List<Object> out) {
     int start = input.readerIndex();
     int end = input.writerIndex();
-    CloseReason ending = attempt(context, input, out);
-    if (ending == null) {
+    CloseReason why = attempt(context, input, out);
+    if (why == null) {
       return;
     }
     // HiveMQ clears the buffer when it refuses a packet.
@@ -117,10 +117,10 @@ public final class LenientDecoder extends MQTTMessageDecoder {
     int header = packet.getUnsignedByte(0);
     ByteBuf repaired = PacketRepairs.of(packet, HiveMqChannels.version(context.channel()));
     if (repaired != null) {
-      ending = repaired.isReadable() ? attempt(context, repaired, out) : null;
+      why = repaired.isReadable() ? attempt(context, repaired, out) : null;
     }
-    if (ending != null) {
-      out.add(ending);
+    if (why != null) {
+      out.add(why);
       out.add(new MqttFramer.Skipped(header));
     }
   }

@@ -26,18 +26,18 @@ final class MessageDispatcher {
   private final LocalTopicTree subscriptions;
   private final PublishDistributor distributor;
   private final RetainedMessages retained;
-  private final SubscriptionPolicy readers;
+  private final SubscriptionPolicy policy;
 
   @Inject
   MessageDispatcher(
       LocalTopicTree subscriptions,
       PublishDistributor distributor,
       RetainedMessages retained,
-      SubscriptionPolicy readers) {
+      SubscriptionPolicy policy) {
     this.subscriptions = subscriptions;
     this.distributor = distributor;
     this.retained = retained;
-    this.readers = readers;
+    this.policy = policy;
   }
 
   boolean hasSubscribers(String topic) {
@@ -56,7 +56,7 @@ final class MessageDispatcher {
     Map<String, SubscriberWithIdentifiers> sessions = new HashMap<>();
     for (SubscriberWithIdentifiers one : found.getSubscribers()) {
       if (!one.isSharedSubscription()
-          && readers.gets(one.getSubscriber(), one.isNoLocal(), topic, sender)) {
+          && policy.mayReceive(one.getSubscriber(), one.isNoLocal(), topic, sender)) {
         sessions.put(one.getSubscriber(), one);
       }
     }
@@ -66,7 +66,7 @@ final class MessageDispatcher {
     }
     if (!found.getSharedSubscriptions().isEmpty()) {
       Set<String> groups = new HashSet<>(found.getSharedSubscriptions());
-      groups.removeIf(group -> !SubscriptionPolicy.groupGets(group, sender));
+      groups.removeIf(group -> !SubscriptionPolicy.groupMayReceive(group, sender));
       FutureUtils.addExceptionLogger(
           distributor.distributeToSharedSubscribers(groups, message, AT_ONCE));
     }

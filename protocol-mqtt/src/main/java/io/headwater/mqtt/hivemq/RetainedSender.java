@@ -15,7 +15,7 @@ import java.util.Arrays;
 /** Sends a new subscription only those retained messages that it may read. */
 final class RetainedSender extends RetainedMessagesSender {
   private final RetainedMessages retained;
-  private final SubscriptionPolicy readers;
+  private final SubscriptionPolicy policy;
 
   @Inject
   RetainedSender(
@@ -24,10 +24,10 @@ final class RetainedSender extends RetainedMessagesSender {
       ClientQueuePersistence queues,
       MqttConfigurationService settings,
       RetainedMessages retained,
-      SubscriptionPolicy readers) {
+      SubscriptionPolicy policy) {
     super(id, persistence, queues, settings);
     this.retained = retained;
-    this.readers = readers;
+    this.policy = policy;
   }
 
   /** HiveMQ fetches the messages within this call, so none can be replaced after its check. */
@@ -42,7 +42,8 @@ final class RetainedSender extends RetainedMessagesSender {
                     retained.claim(
                         topic.getTopic(),
                         sender ->
-                            readers.gets(sessionId, topic.isNoLocal(), topic.getTopic(), sender)))
+                            policy.mayReceive(
+                                sessionId, topic.isNoLocal(), topic.getTopic(), sender)))
             .toArray(Topic[]::new));
   }
 }

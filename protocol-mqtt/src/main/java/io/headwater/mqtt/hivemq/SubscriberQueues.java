@@ -35,10 +35,10 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   private final ClientQueueLocalPersistence queues;
   private final LongSupplier queuedBytes;
   private final Supplier<SendWindows> windows;
-  private final Map<Name, Long> bytesByQueue = new HashMap<>();
+  private final Map<QueueName, Long> bytesByQueue = new HashMap<>();
 
   /** QoS 0 leaves its queue before it is written. It counts until the subscriber asks for more. */
-  private final Map<Name, Long> leavingByQueue = new HashMap<>();
+  private final Map<QueueName, Long> leavingByQueue = new HashMap<>();
 
   /** The sum of both maps for each client, whose made-up ids must not fill all the room. */
   private final Map<String, Long> bytesByClient = new HashMap<>();
@@ -48,7 +48,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
           "An MQTT subscriber is slow or offline and its queue is full: it misses messages");
   private long leavingBytes;
 
-  private record Name(String id, boolean shared) {
+  private record QueueName(String id, boolean shared) {
     /** Shared subscriptions count as one client. */
     String client() {
       return shared ? "$share" : ClientIdentity.clientOf(id);
@@ -71,7 +71,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
       QueuedMessagesStrategy strategy,
       boolean retained,
       int bucket) {
-    Name name = new Name(id, shared);
+    QueueName name = new QueueName(id, shared);
     if (hasRoom(name, message.getEstimatedSizeInMemory())) {
       change(name, () -> queues.add(id, shared, message, max, strategy, retained, bucket));
       windows.get().queued(id, shared);
@@ -95,7 +95,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   @Override
   public ImmutableList<PUBLISH> readNew(
       String id, boolean shared, ImmutableIntArray packetIds, long bytesLimit, int bucket) {
-    Name name = new Name(id, shared);
+    QueueName name = new QueueName(id, shared);
     ImmutableList<PUBLISH> batch =
         measure(name, () -> queues.readNew(id, shared, packetIds, BATCH_BYTES, bucket));
     long leaving = 0;
@@ -116,7 +116,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   @Override
   public @Nullable String replace(String id, PUBREL release, int bucket) {
-    Name name = new Name(id, false);
+    QueueName name = new QueueName(id, false);
     String replaced = measure(name, () -> queues.replace(id, release, bucket));
     if (replaced == null && !hasRoom(name, 0)) {
       // HiveMQ queues a PUBREL even for a PUBREC that answers nothing.
@@ -132,7 +132,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   @Override
   public @Nullable String remove(String id, int packetId, @Nullable String uniqueId, int bucket) {
-    return measure(new Name(id, false), () -> queues.remove(id, packetId, uniqueId, bucket));
+    return measure(new QueueName(id, false), () -> queues.remove(id, packetId, uniqueId, bucket));
   }
 
   @Override
@@ -142,7 +142,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   @Override
   public void clear(String id, boolean shared, int bucket) {
-    Name name = new Name(id, shared);
+    QueueName name = new QueueName(id, shared);
     queues.clear(id, shared, bucket);
     setQueued(name, 0);
     setLeaving(name, 0);
@@ -150,7 +150,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   @Override
   public void removeAllQos0Messages(String id, boolean shared, int bucket) {
-    Name name = new Name(id, shared);
+    QueueName name = new QueueName(id, shared);
     change(name, () -> queues.removeAllQos0Messages(id, shared, bucket));
     setLeaving(name, 0);
   }
@@ -168,7 +168,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   @Override
   public void removeShared(String id, String uniqueId, int bucket) {
-    change(new Name(id, true), () -> queues.removeShared(id, uniqueId, bucket));
+    change(new QueueName(id, true), () -> queues.removeShared(id, uniqueId, bucket));
   }
 
   @Override
@@ -181,7 +181,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     queues.closeDB(bucket);
   }
 
-  private boolean hasRoom(Name name, long bytes) {
+  private boolean hasRoom(QueueName name, long bytes) {
     long free =
         MemoryShares.roomWithin(
             MAX_BYTES - queuedBytes.getAsLong() - leavingBytes,
@@ -190,35 +190,35 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     return held == 0 ? free > 0 : held + bytes <= free;
   }
 
-  private void change(Name name, Runnable action) {
+  private void change(QueueName name, Runnable action) {
     long before = queuedBytes.getAsLong();
     action.run();
     charge(name, before);
   }
 
-  private <T> T measure(Name name, Supplier<T> action) {
+  private <T> T measure(QueueName name, Supplier<T> action) {
     long before = queuedBytes.getAsLong();
     T result = action.get();
     charge(name, before);
     return result;
   }
 
-  private void charge(Name name, long totalBefore) {
+  private void charge(QueueName name, long totalBefore) {
     setQueued(
         name,
         Math.max(0, bytesByQueue.getOrDefault(name, 0L) + queuedBytes.getAsLong() - totalBefore));
   }
 
-  private void setQueued(Name name, long bytes) {
+  private void setQueued(QueueName name, long bytes) {
     set(bytesByQueue, name, bytes);
   }
 
-  private void setLeaving(Name name, long bytes) {
+  private void setLeaving(QueueName name, long bytes) {
     leavingBytes += set(leavingByQueue, name, bytes);
   }
 
   /** Returns the change. */
-  private long set(Map<Name, Long> byQueue, Name name, long bytes) {
+  private long set(Map<QueueName, Long> byQueue, QueueName name, long bytes) {
     Long before = bytes == 0 ? byQueue.remove(name) : byQueue.put(name, bytes);
     long change = bytes - (before == null ? 0 : before);
     MemoryShares.add(bytesByClient, name.client(), change);

@@ -37,51 +37,52 @@ public final class SubscriptionPolicy {
     return Topics.isValidToSubscribe(filter);
   }
 
-  public static boolean maySubscribe(ClientIdentity reader, String filter) {
+  public static boolean maySubscribe(ClientIdentity subscriber, String filter) {
     SharedSubscription shared = Topics.checkForSharedSubscription(filter);
     return shared == null
-        ? isGranted(reader, filter)
+        ? isGranted(subscriber, filter)
             || NODE_FILTER.matcher(filter).matches()
-            || (reader.isBridge() && filter.startsWith("spBv1.0/"))
-        : isGranted(reader, shared.getTopicFilter());
+            || (subscriber.isBridge() && filter.startsWith("spBv1.0/"))
+        : isGranted(subscriber, shared.getTopicFilter());
   }
 
   /**
    * The filter as HiveMQ knows it. A group has one queue for all its members, so anonymous and
    * signed-in members get groups of their own.
    */
-  public static String forHiveMq(ClientIdentity reader, String filter) {
+  public static String forHiveMq(ClientIdentity subscriber, String filter) {
     if (!Topics.isSharedSubscriptionTopic(filter)) {
       return filter;
     }
-    char kind = reader.principal().isAnonymous() ? ANONYMOUS_GROUP : SIGNED_IN_GROUP;
+    char kind = subscriber.principal().isAnonymous() ? ANONYMOUS_GROUP : SIGNED_IN_GROUP;
     return SHARE + kind + filter.substring(SHARE.length());
   }
 
   /** For a group under the name that {@link #forHiveMq} gave it. */
-  static boolean groupGets(String group, @Nullable ClientIdentity sender) {
+  static boolean groupMayReceive(String group, @Nullable ClientIdentity sender) {
     return group.charAt(0) == SIGNED_IN_GROUP || sender == null || sender.principal().isAnonymous();
   }
 
   /** For a subscription that matches the topic. */
-  boolean gets(String sessionId, boolean noLocal, String topic, @Nullable ClientIdentity sender) {
+  boolean mayReceive(
+      String sessionId, boolean noLocal, String topic, @Nullable ClientIdentity sender) {
     if (sender == null) {
       return true;
     }
-    ClientIdentity reader = bySessionId.apply(sessionId);
-    if (reader == null
+    ClientIdentity subscriber = bySessionId.apply(sessionId);
+    if (subscriber == null
         || (noLocal && sessionId.equals(sender.sessionId()))
-        || (reader.principal().isAnonymous() && !sender.principal().isAnonymous())) {
+        || (subscriber.principal().isAnonymous() && !sender.principal().isAnonymous())) {
       return false;
     }
     // Any other topic matches only a filter that was granted.
     boolean mayBeForNodes = topic.startsWith("spBv1.0/") || topic.startsWith("STATE/");
     return !mayBeForNodes
-        || isGranted(reader, topic)
-        || (reader.mayListen() && HOST_STATE.matcher(topic).matches());
+        || isGranted(subscriber, topic)
+        || (subscriber.maySubscribeAtAll() && HOST_STATE.matcher(topic).matches());
   }
 
-  private static boolean isGranted(ClientIdentity reader, String filter) {
-    return reader.mayListen() && reader.principal().maySubscribe(filter);
+  private static boolean isGranted(ClientIdentity subscriber, String filter) {
+    return subscriber.maySubscribeAtAll() && subscriber.principal().maySubscribe(filter);
   }
 }

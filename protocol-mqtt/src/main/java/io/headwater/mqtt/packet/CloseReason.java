@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Why a connection ends.
  *
- * @param farewell what a version 5 client is told, if anything
+ * @param disconnect what a version 5 client is told, if anything
  */
-public record CloseReason(Cause cause, @Nullable DISCONNECT farewell) {
+public record CloseReason(Cause cause, @Nullable DISCONNECT disconnect) {
   /** Decides what becomes of the will, and whether the client may still be sending. */
   public enum Cause {
     /** The client left, or stopped answering. */
@@ -50,7 +50,7 @@ public record CloseReason(Cause cause, @Nullable DISCONNECT farewell) {
               + " packet claims");
   public static final CloseReason NOT_READING =
       stalled("the client does not read what it is sent, and the memory for that is spent");
-  public static final CloseReason CROWDED_OUT =
+  public static final CloseReason PRE_AUTH_MEMORY_FULL =
       stalled("connections that have not signed in are at their memory limit");
   public static final CloseReason TAKEN_OVER =
       of(
@@ -112,7 +112,7 @@ public record CloseReason(Cause cause, @Nullable DISCONNECT farewell) {
 
   /** What the sender is told, if anything. */
   public @Nullable String reason() {
-    return farewell == null ? null : farewell.getReasonString();
+    return disconnect == null ? null : disconnect.getReasonString();
   }
 
   public static CloseReason tooLarge(Limits limits) {

@@ -30,7 +30,7 @@ public final class PublishMapper {
   }
 
   /** A message from the gateway itself. */
-  public static PUBLISH ofOurOwn(String topic, byte[] payload, QoS qos, boolean retain) {
+  public static PUBLISH fromGateway(String topic, byte[] payload, QoS qos, boolean retain) {
     return new PUBLISHFactory.Mqtt3Builder()
         .withHivemqId("headwater")
         .withTopic(topic)

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Who is at the other end of a connection that has signed in.
  *
  * @param table the table that its CONNECT named
- * @param mayListen false if it may subscribe nowhere, whatever its principal allows
+ * @param maySubscribeAtAll false if it may subscribe nowhere, whatever its principal allows
  * @param isBridge whether its CONNECT says that it is another broker
  */
 public record ClientIdentity(
@@ -19,7 +19,7 @@ public record ClientIdentity(
     Principal principal,
     String address,
     @Nullable String table,
-    boolean mayListen,
+    boolean maySubscribeAtAll,
     boolean isBridge) {
   /** In no client's name. */
   private static final char SEPARATOR = '/';

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class MqttSession {
   private static final int UNRELEASED_BYTES = 40;
 
-  private final SessionRegistry all;
+  private final SessionRegistry registry;
   private final Set<String> filters = new HashSet<>(0);
 
   /** QoS 2 messages that are stored and wait for their PUBREL: a checksum for each packet id. */
@@ -27,9 +27,9 @@ public final class MqttSession {
   private long connectCost;
   private long bytes;
 
-  MqttSession(ClientIdentity identity, SessionRegistry all) {
+  MqttSession(ClientIdentity identity, SessionRegistry registry) {
     this.identity = identity;
-    this.all = all;
+    this.registry = registry;
   }
 
   /** That of its latest connection. */
@@ -42,8 +42,8 @@ public final class MqttSession {
   }
 
   void connected(ClientIdentity next, @Nullable LastWill newWill, long newConnectCost) {
-    all.charge(identity.owner(), -bytes);
-    all.charge(next.owner(), bytes);
+    registry.charge(identity.owner(), -bytes);
+    registry.charge(next.owner(), bytes);
     identity = next;
     will = newWill;
     charge(newConnectCost - connectCost);
@@ -64,7 +64,7 @@ public final class MqttSession {
   }
 
   /** The will still goes to subscribers, but is no record. */
-  public void excuseWill() {
+  public void skipStoringWill() {
     if (will != null) {
       will = new LastWill(will.message(), false);
     }
@@ -76,11 +76,11 @@ public final class MqttSession {
       return true;
     }
     long cost = TopicCost.bytes(filter);
-    if (!all.admits(identity.owner(), bytes + cost)) {
+    if (!registry.admits(identity.owner(), bytes + cost)) {
       return false;
     }
     filters.add(filter);
-    all.countSubscriptions(1);
+    registry.countSubscriptions(1);
     charge(cost);
     return true;
   }
@@ -88,7 +88,7 @@ public final class MqttSession {
   public void unsubscribe(Collection<String> unwanted) {
     for (String filter : unwanted) {
       if (filters.remove(filter)) {
-        all.countSubscriptions(-1);
+        registry.countSubscriptions(-1);
         charge(-TopicCost.bytes(filter));
       }
     }
@@ -104,7 +104,7 @@ public final class MqttSession {
   }
 
   public boolean hasRoomForUnreleased() {
-    return all.admits(identity.owner(), bytes + UNRELEASED_BYTES);
+    return registry.admits(identity.owner(), bytes + UNRELEASED_BYTES);
   }
 
   public void addUnreleased(PUBLISH message) {
@@ -128,7 +128,7 @@ public final class MqttSession {
 
   /** Gives back all that the session was charged. */
   void end() {
-    all.countSubscriptions(-filters.size());
+    registry.countSubscriptions(-filters.size());
     filters.clear();
     unreleased = null;
     charge(-bytes);
@@ -136,7 +136,7 @@ public final class MqttSession {
 
   private void charge(long change) {
     bytes += change;
-    all.charge(identity.owner(), change);
+    registry.charge(identity.owner(), change);
   }
 
   private static int checksum(PUBLISH message) {

@@ -52,7 +52,7 @@ public final class MqttTlsHandler extends SslHandler {
     }
   }
 
-  void sayGoodbye() {
+  void sendClose() {
     // Before that, the engine may be locked by the handshake thread.
     if (handshakeFuture().isSuccess()) {
       closeOutbound().addListener(sent -> failed = true);

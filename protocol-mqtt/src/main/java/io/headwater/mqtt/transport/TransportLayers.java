@@ -132,10 +132,10 @@ public final class TransportLayers extends ChannelDuplexHandler {
     }
     outputEnded = true;
     if (frames != null) {
-      frames.sayGoodbye(channel.pipeline().context(frames));
+      frames.sendClose(channel.pipeline().context(frames));
     }
     if (tls != null) {
-      tls.sayGoodbye();
+      tls.sendClose();
     }
   }
 

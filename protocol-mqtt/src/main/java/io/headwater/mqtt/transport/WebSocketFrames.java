@@ -62,7 +62,7 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
     open = true;
   }
 
-  void sayGoodbye(ChannelHandlerContext context) {
+  void sendClose(ChannelHandlerContext context) {
     if (open) {
       open = false;
       context.writeAndFlush(new CloseWebSocketFrame(NORMAL_CLOSURE, ""));
@@ -172,8 +172,8 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
     header.clear();
   }
 
-  private void endInput(CloseReason ending) {
+  private void endInput(CloseReason why) {
     inputOver = true;
-    end.accept(ending);
+    end.accept(why);
   }
 }
