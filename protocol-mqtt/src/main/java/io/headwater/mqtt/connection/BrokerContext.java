@@ -6,7 +6,7 @@ import io.headwater.mqtt.session.SessionRegistry;
 import java.util.concurrent.Executor;
 
 /**
- * What all connections of one broker have in common.
+ * The services that all connections of one broker use.
  *
  * @param workers for decoding that is too long for the event loop
  */

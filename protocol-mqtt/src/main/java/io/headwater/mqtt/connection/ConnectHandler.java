@@ -76,7 +76,7 @@ final class ConnectHandler {
     this.sender = new Sender(Protocol.MQTT, address).at(address);
   }
 
-  /** Takes note of what a CONNECT says of its sender, also if it turns out to be malformed. */
+  /** Notes what a CONNECT says of its sender, even if the packet turns out to be malformed. */
   void noteSender(RawConnect connect) {
     isBridge = connect.isBridge();
     if (!connect.clientId().isEmpty()) {
@@ -141,7 +141,7 @@ final class ConnectHandler {
         .connect(admitted.identity(), resumed, admitted.will(), admitted.cost());
   }
 
-  /** Tells the list of devices, if the ending is a refusal. */
+  /** Tells the list of devices, if the close reason is a refusal. */
   void report(CloseReason why) {
     String reason = why.reason();
     if (why.isRefusal() && reason != null) {

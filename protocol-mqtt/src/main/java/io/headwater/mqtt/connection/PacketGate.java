@@ -41,8 +41,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A PUBLISH goes to the {@link PublishHandler}. Any other packet waits until the messages before
  * it are answered, except pings and a subscriber's acks. The end of the connection waits in the
- * same line, whoever asks for it. So a client that reconnects finds the outcome of all that it sent
- * before.
+ * same queue, whoever asks for it. So a client that reconnects finds the outcome of all that it
+ * sent before.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
 final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Handler {
@@ -68,7 +68,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
 
   private enum Phase {
     OPEN,
-    /** The end waits in line, and nothing is admitted behind it. */
+    /** The close reason waits for its turn, and later packets are dropped. */
     ENDING,
     /** All is answered. The socket is closed, or is about to be. */
     ENDED
@@ -411,7 +411,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     }
   }
 
-  /** Finishes for a cause that no intake has seen. */
+  /** Ends the connection for a reason that the list of devices does not have yet. */
   private void reportAndFinish(CloseReason why) {
     connects.report(why);
     finish(why);

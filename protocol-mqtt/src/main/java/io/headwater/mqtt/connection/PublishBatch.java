@@ -125,7 +125,10 @@ final class PublishBatch {
     newQos2Ids.forEach(session::release);
   }
 
-  /** Without an ack a message is sent again, so subscribers get it then. QoS 0 comes only once. */
+  /**
+   * Gives subscribers the messages, except those that the client will send again for want of an
+   * ack.
+   */
   void relay(HiveMq hiveMq, ClientIdentity sender, boolean acknowledged) {
     for (PUBLISH message : forSubscribers) {
       if (acknowledged || message.getQoS() == QoS.AT_MOST_ONCE) {

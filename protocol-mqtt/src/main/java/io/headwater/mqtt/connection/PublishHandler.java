@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stores one connection's messages, and answers them in the order in which they came. Several
- * bursts may be in commits at once. After a refusal it takes nothing more, so that no later message
- * gets ahead of one that the client will send again.
+ * batches may be in commits at once. After a refusal it takes nothing more, so that no later
+ * message gets ahead of one that the client will send again.
  */
 final class PublishHandler {
   private static final long BATCH_BYTES = Sizes.MB;
@@ -44,7 +44,7 @@ final class PublishHandler {
   private @Nullable CloseReason refusal;
   private boolean ackWithheld;
 
-  /** Set on the writer's thread, so that the next burst knows before the event loop is told. */
+  /** Set on the writer's thread, so that the next batch knows before the event loop is told. */
   private volatile @Nullable Refusal failedWithAcks;
 
   private @Nullable String lastTopic;
@@ -71,7 +71,7 @@ final class PublishHandler {
     return session;
   }
 
-  /** Why the connection must end once the inbox is idle, or null. */
+  /** Why the connection must end once this handler is idle, or null. */
   @Nullable CloseReason refusal() {
     return refusal;
   }
@@ -121,7 +121,7 @@ final class PublishHandler {
     context.write(new PUBCOMP(packetId));
   }
 
-  /** Commits the open burst, and says whether there was one. */
+  /** Commits the open batch, and says whether there was one. */
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the failure.
   boolean commit() {
     PublishBatch batch = open;
@@ -239,7 +239,7 @@ final class PublishHandler {
         || (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0);
   }
 
-  /** Most messages have none, and need not be held through the commit. */
+  /** Most messages have no subscriber, and need not be held through the commit. */
   private boolean hasSubscribers(String topic) {
     if (!broker.sessions().hasSubscriptions()) {
       return false;

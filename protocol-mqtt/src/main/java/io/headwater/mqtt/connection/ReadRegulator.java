@@ -14,8 +14,8 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts and stops the reading of one socket, and keeps its deadlines. They run on a clock that
- * stands still while the socket is not read, since a sender is not late when nobody listens.
+ * Starts and stops the reading of one socket, and keeps its deadlines. The deadlines' clock stands
+ * still while the socket is paused, since that delay is not the sender's.
  */
 final class ReadRegulator {
   /** What one connection may have waiting and in commits, so that it leaves room for others. */
@@ -147,7 +147,7 @@ final class ReadRegulator {
     channel.eventLoop().schedule(check, QUIET_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  /** The ending for a deadline that has passed, or null. */
+  /** The close reason for a deadline that has passed, or null. */
   @Nullable CloseReason overdue(long nowNanos) {
     long listening = listeningNanos(nowNanos);
     long requestNanos = limits.requestTimeout().toNanos();
@@ -164,7 +164,7 @@ final class ReadRegulator {
     return unfinishedPacket == 0 ? CloseReason.SILENT : CloseReason.SILENT_IN_PACKET;
   }
 
-  /** The ending for a client that has closed its side. */
+  /** The close reason for a client that has closed its side. */
   CloseReason closedByClient() {
     String layer = layers.unfinishedLayer();
     if (layer != null) {

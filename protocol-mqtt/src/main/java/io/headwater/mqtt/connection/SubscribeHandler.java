@@ -21,7 +21,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's SUBSCRIBE in progress. HiveMQ sees only the filters that are granted. */
+/**
+ * Checks one connection's SUBSCRIBE and UNSUBSCRIBE requests. HiveMQ sees only the filters that are
+ * granted.
+ */
 final class SubscribeHandler {
   /** A code for each filter, or null where HiveMQ gives it. */
   private List<@Nullable Mqtt5SubAckReasonCode> codes = List.of();

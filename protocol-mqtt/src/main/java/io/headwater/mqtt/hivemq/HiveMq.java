@@ -27,7 +27,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of HiveMQ that the gate uses. They start no thread and touch no file. */
+/**
+ * The parts of HiveMQ that connections and sessions use. They start no thread and touch no file.
+ */
 public final class HiveMq implements SessionRegistry.Broker {
   private final ChannelDependencies dependencies;
   private final MessageDispatcher dispatcher;

@@ -93,12 +93,7 @@ import io.netty.handler.traffic.GlobalTrafficShapingHandler;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 
-/**
- * Assembles HiveMQ's broker in memory, on one event loop.
- *
- * <p>Its own start-up is left out. That would take over logging and the uncaught-exception handler,
- * unpack native code into the temp directory, report usage, and carry on when a port is busy.
- */
+/** Assembles HiveMQ's broker in memory, on one event loop. The package comment says why. */
 final class HiveMqModule extends AbstractModule {
   private static final int TOPIC_ALIASES = 64;
 
@@ -128,7 +123,7 @@ final class HiveMqModule extends AbstractModule {
     InternalConfigurations.PERSISTENCE_BUCKET_COUNT.set(1);
     InternalConfigurations.INTERVAL_BETWEEN_CLEANUP_JOBS_SEC.set(1);
     InternalConfigurations.QOS_0_MEMORY_LIMIT_PER_CLIENT_BYTES.set(Integer.MAX_VALUE);
-    // UnsentBytes bounds this. HiveMQ would drop a slow subscriber's retained messages.
+    // UnsentBytesLimiter bounds this. HiveMQ would drop a slow subscriber's retained messages.
     InternalConfigurations.NOT_WRITABLE_QUEUE_SIZE.set(Integer.MAX_VALUE);
     InternalConfigurations.TOPIC_ALIAS_GLOBAL_MEMORY_SOFT_LIMIT_BYTES.set(2 * Sizes.MB);
     InternalConfigurations.TOPIC_ALIAS_GLOBAL_MEMORY_HARD_LIMIT_BYTES.set(4 * Sizes.MB);

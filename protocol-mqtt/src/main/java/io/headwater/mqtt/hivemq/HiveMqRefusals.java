@@ -14,8 +14,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * HiveMQ's two ways to turn a client away, changed to hand the cause to the gate. HiveMQ itself
- * tells it only to its event log and to version 5 clients.
+ * HiveMQ's two ways to refuse a client, changed to hand the cause to the gate. HiveMQ itself tells
+ * the cause only to its event log and to version 5 clients.
  */
 public final class HiveMqRefusals {
   /** The handler in a connection's pipeline that is told the causes. */

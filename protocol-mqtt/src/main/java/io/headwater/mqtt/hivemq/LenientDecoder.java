@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * HiveMQ's decoder, made as tolerant as Mosquitto's. A packet that it refuses is {@link
  * PacketRepairs repaired} and tried again, so a correct packet costs nothing more. One that still
- * fails becomes an {@link CloseReason}, which takes its turn behind the packets before it.
+ * fails becomes a {@link CloseReason}, which takes its turn behind the packets before it.
  */
 public final class LenientDecoder extends MQTTMessageDecoder {
   /**
@@ -52,7 +52,7 @@ public final class LenientDecoder extends MQTTMessageDecoder {
     connected = true;
   }
 
-  /** Takes HiveMQ's wish to disconnect, and says whether it is about the packet being decoded. */
+  /** Keeps HiveMQ's reason to disconnect if a packet is being decoded, and says whether it did. */
   boolean intercepts(CloseReason why) {
     if (decoding) {
       refusal = why;
@@ -60,7 +60,7 @@ public final class LenientDecoder extends MQTTMessageDecoder {
     return decoding;
   }
 
-  /** The PUBLISH, or the ending that it causes. */
+  /** Returns the PUBLISH, or the close reason if it is malformed. */
   public Object decode(ChannelHandlerContext gate, EarlyPublish early) {
     earlyPublishes--;
     List<Object> out = new ArrayList<>(2);

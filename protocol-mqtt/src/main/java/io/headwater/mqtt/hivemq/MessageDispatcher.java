@@ -45,7 +45,7 @@ final class MessageDispatcher {
     return !found.getSubscribers().isEmpty() || !found.getSharedSubscriptions().isEmpty();
   }
 
-  /** Waits for no subscriber. The gateway's own message has no sender. */
+  /** Does not wait for any subscriber. The gateway's own message has no sender. */
   void send(PUBLISH message, @Nullable ClientIdentity sender) {
     String topic = message.getTopic();
     message.setDuplicateDelivery(false);

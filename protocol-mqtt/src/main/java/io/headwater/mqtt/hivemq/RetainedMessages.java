@@ -69,7 +69,7 @@ public final class RetainedMessages extends RetainedMessageMemoryLocalPersistenc
     put(message, topic, BUCKET);
   }
 
-  /** Takes a topic off a subscription's list, and says whether its message's sender passes. */
+  /** Counts a listed topic as fetched, and says whether the subscriber may read its message. */
   public boolean claim(String topic, Predicate<@Nullable ClientIdentity> isReadable) {
     listedTopics = Math.max(0, listedTopics - 1);
     Cost cost = costs.get(topic);

@@ -58,12 +58,12 @@ public final class SubscriptionPolicy {
     return SHARE + kind + filter.substring(SHARE.length());
   }
 
-  /** For a group under the name that {@link #forHiveMq} gave it. */
+  /** Whether a group, under the name that {@link #forHiveMq} gave it, gets the sender's message. */
   static boolean groupMayReceive(String group, @Nullable ClientIdentity sender) {
     return group.charAt(0) == SIGNED_IN_GROUP || sender == null || sender.principal().isAnonymous();
   }
 
-  /** For a subscription that matches the topic. */
+  /** Whether a session whose subscription matches the topic gets the sender's message. */
   boolean mayReceive(
       String sessionId, boolean noLocal, String topic, @Nullable ClientIdentity sender) {
     if (sender == null) {

@@ -18,11 +18,11 @@ public record CloseReason(Cause cause, @Nullable DISCONNECT disconnect) {
   public enum Cause {
     /** The client left, or stopped answering. */
     GONE,
-    /** The same, but in the middle of something, so that its operator must be told. */
+    /** The client left or fell silent in the middle of something. Its operator must be told. */
     STALLED,
     /** The client sent something that it should not have. */
     REFUSED,
-    /** The gateway is stopping or cannot store. The device is well, so its will is no record. */
+    /** The gateway is stopping or cannot store. The device is well, so its will is not stored. */
     GATEWAY
   }
 

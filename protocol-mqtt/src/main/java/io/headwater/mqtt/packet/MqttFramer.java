@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * one unfinished packet is here, where the budget sees it, and grows only as its bytes arrive.
  */
 public final class MqttFramer extends ChannelInboundHandlerAdapter {
-  /** A packet that was passed over without being decoded. */
+  /** A packet that was skipped without being decoded. */
   public record Skipped(int header) {
     public boolean isPublish() {
       return PacketFormat.type(header) == PacketFormat.PUBLISH;
@@ -32,7 +32,7 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** Follows the packets of each read. */
+  /** A marker that the framer passes on after the packets of each read. */
   public enum Read {
     DONE
   }
@@ -70,7 +70,7 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
     return partial == null ? 0 : partial.capacity();
   }
 
-  /** Tells one unfinished packet from the next; 0 if there is none. */
+  /** A number that identifies the unfinished packet; 0 if there is none. */
   public long unfinishedPacket() {
     return partial == null ? 0 : packetsBegun;
   }

@@ -12,7 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Turns what MQTT carries into what the core takes. */
+/** Turns a PUBLISH into the core's message, and builds the PUBLISH that subscribers get. */
 public final class PublishMapper {
   private PublishMapper() {}
 

@@ -21,7 +21,7 @@ public record ClientIdentity(
     @Nullable String table,
     boolean maySubscribeAtAll,
     boolean isBridge) {
-  /** In no client's name. */
+  /** No client's name contains this character. */
   private static final char SEPARATOR = '/';
 
   private static final int OBJECT_BYTES = 64;
@@ -34,12 +34,12 @@ public record ClientIdentity(
     return sessionId.substring(sessionId.indexOf(SEPARATOR) + 1);
   }
 
-  /** The id that HiveMQ knows. Two clients never have the same, whatever ids they choose. */
+  /** The id that HiveMQ knows. Two clients never share one, whatever client ids they choose. */
   public String sessionId() {
     return principal.name() + SEPARATOR + clientId;
   }
 
-  /** Roughly what it costs to keep after its connection has ended. */
+  /** Roughly the memory that this record holds after its connection has ended. */
   public long bytes() {
     return OBJECT_BYTES + 2L * (clientId.length() + (table == null ? 0 : table.length()));
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The message that a client left with its CONNECT.
  *
- * @param isRecord false once the gateway itself has caused the disconnect
+ * @param isRecord whether it is to be stored: not if the gateway itself caused the disconnect
  */
 public record LastWill(MqttWillPublish message, boolean isRecord) {
   public static @Nullable LastWill of(CONNECT connect) {

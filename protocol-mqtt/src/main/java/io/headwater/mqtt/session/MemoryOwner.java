@@ -1,8 +1,8 @@
 package io.headwater.mqtt.session;
 
 /**
- * Whom memory is charged to: a client, or an anonymous sender's address. Never a client id, since
- * anybody can make those up.
+ * The party that memory is charged to: a client, or an anonymous sender's address. Never a client
+ * id, since anybody can make those up.
  */
 public record MemoryOwner(String client, String address) {
   boolean isAnonymous() {

@@ -6,8 +6,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Divides a bound among owners. Each may hold 7/8 of what the others leave. Anonymous senders count
- * as one more owner, and divide their part among their addresses in the same way.
+ * Divides a bound on memory among owners. Each may hold 7/8 of what the others leave. Anonymous
+ * senders count as one more owner, and divide their part among their addresses in the same way.
  */
 public final class MemoryShares {
   private static final int PARTS = 8;

@@ -12,7 +12,7 @@ import java.util.function.Predicate;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
-/** What the gate keeps for a client id beyond one connection, and what all of that costs. */
+/** A client id's state beyond one connection: its filters, will and QoS 2 ids, and their cost. */
 public final class MqttSession {
   private static final int UNRELEASED_BYTES = 40;
 
@@ -32,7 +32,7 @@ public final class MqttSession {
     this.registry = registry;
   }
 
-  /** That of its latest connection. */
+  /** The identity of the session's latest connection. */
   public ClientIdentity identity() {
     return identity;
   }
@@ -50,7 +50,9 @@ public final class MqttSession {
     connectCost = newConnectCost;
   }
 
-  /** Whether its subscriptions, and the messages that wait for them, may pass to a connection. */
+  /**
+   * Whether its subscriptions, and the messages that wait for them, may pass to a new connection.
+   */
   public boolean mayResume(Predicate<String> isFilterAllowed) {
     return identity.principal().isValid() && filters.stream().allMatch(isFilterAllowed);
   }
@@ -63,7 +65,7 @@ public final class MqttSession {
     will = null;
   }
 
-  /** The will still goes to subscribers, but is no record. */
+  /** Keeps the will out of the queue. It still goes to subscribers. */
   public void skipStoringWill() {
     if (will != null) {
       will = new LastWill(will.message(), false);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * longest.
  */
 public final class SessionRegistry {
-  /** HiveMQ's objects and ours. While a client is connected, the connection limit bounds these. */
+  /** HiveMQ's objects and ours. While a client is connected, the connection limit bounds them. */
   private static final int OFFLINE_OVERHEAD_BYTES = 640;
 
   private final EventLoop loop;
@@ -69,7 +69,7 @@ public final class SessionRegistry {
     return byId.get(identity.sessionId());
   }
 
-  /** That of a session's latest connection, or null if there is no such session. */
+  /** The identity of a session's latest connection, or null if there is no such session. */
   public @Nullable ClientIdentity identityOf(String sessionId) {
     MqttSession session = byId.get(sessionId);
     return session == null ? null : session.identity();

@@ -1,6 +1,9 @@
 package io.headwater.mqtt.session;
 
-/** What a topic or filter costs in one of HiveMQ's trees, which have a node for each level. */
+/**
+ * The memory that a topic or filter takes in one of HiveMQ's trees, which have a node for each
+ * level.
+ */
 public final class TopicCost {
   /** The trees are walked by recursion. */
   private static final int MAX_LEVELS = 128;

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 
-/** Netty's TLS, with the heavy work of a handshake elsewhere, and no more memory than it needs. */
+/** Netty's TLS handler, which reports its end as a close reason and keeps no spare buffer. */
 public final class MqttTlsHandler extends SslHandler {
 
   private final Consumer<CloseReason> end;
@@ -19,7 +19,7 @@ public final class MqttTlsHandler extends SslHandler {
   MqttTlsHandler(SSLEngine engine, Executor handshakes, Consumer<CloseReason> end) {
     super(engine, handshakes);
     this.end = end;
-    // The valve has one deadline for this and the CONNECT.
+    // The connection has one deadline for the handshake and the CONNECT.
     setHandshakeTimeoutMillis(0);
     sslCloseFuture()
         .addListener(
@@ -53,7 +53,7 @@ public final class MqttTlsHandler extends SslHandler {
   }
 
   void sendClose() {
-    // Before that, the engine may be locked by the handshake thread.
+    // Until the handshake is done, the engine may be locked by the handshake thread.
     if (handshakeFuture().isSuccess()) {
       closeOutbound().addListener(sent -> failed = true);
     }

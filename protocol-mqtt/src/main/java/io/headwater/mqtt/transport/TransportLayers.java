@@ -16,8 +16,9 @@ import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What carries one connection's packets: the socket, and TLS and WebSocket if it has them. It
- * stands before those layers, and keeps them from reading or closing the socket on their own.
+ * The layers below one connection's packets: the socket, and TLS and WebSocket if it has them. This
+ * handler stands before those layers, and keeps them from reading or closing the socket on their
+ * own.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket that fails also ends its input.
 public final class TransportLayers extends ChannelDuplexHandler {

@@ -92,7 +92,7 @@ public final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     }
   }
 
-  /** A browser shows its certificate for any page. */
+  /** A certificate is no secret here, since a browser presents it for any page. */
   private boolean needsNoSecret() {
     return endpoint.anonymous() || (endpoint.tls() != null && endpoint.tls().asksForCertificates());
   }
