@@ -5,6 +5,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.text.Sizes;
 import java.util.List;
 import java.util.Queue;
@@ -62,6 +63,9 @@ final class Decoder {
     } catch (Refusal why) {
       intake.noteRefusal(why.reason());
       refusal = why;
+    } catch (ProtoView.Malformed e) {
+      refusal = e.refusal();
+      intake.noteRefusal(refusal.reason());
     } catch (RuntimeException bug) {
       LOG.debug("A gRPC message could not be decoded", bug);
       intake.noteRefusal(Refusal.from(bug).reason());

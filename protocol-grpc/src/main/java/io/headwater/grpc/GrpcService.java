@@ -2,6 +2,7 @@ package io.headwater.grpc;
 
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ public interface GrpcService {
      * @return the refusal if the intake refused it, and else null
      * @throws Refusal if the service itself refuses it
      */
-    @Nullable Refusal add(byte[] message, Intake intake) throws Refusal;
+    @Nullable Refusal add(byte[] message, Intake intake) throws Refusal, ProtoView.Malformed;
 
     /**
      * What to send once the messages added since the last time are durable. If there is nothing,

@@ -2,6 +2,7 @@ package io.headwater.grpc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Text;
 import io.netty.handler.codec.http2.Http2Headers;
 import java.time.Duration;
@@ -28,7 +29,11 @@ record Outcome(GrpcStatus status, String message, boolean retriable) {
               .text(1, "type.googleapis.com/google.rpc.RetryInfo")
               .message(2, new ProtoWriter().duration(1, RETRY_DELAY));
       byte[] details =
-          new ProtoWriter().varint(1, status.code()).text(2, text).message(3, retryInfo).toBytes();
+          new ProtoWriter()
+              .varint(1, status.code())
+              .text(2, text)
+              .message(3, retryInfo)
+              .toByteArray();
       trailers.set(
           "grpc-status-details-bin", Base64.getEncoder().withoutPadding().encodeToString(details));
     }

@@ -1,13 +1,10 @@
 package io.headwater.grpc.otlp;
 
-import static com.google.protobuf.WireFormat.WIRETYPE_FIXED32;
 import static com.google.protobuf.WireFormat.WIRETYPE_FIXED64;
-import static com.google.protobuf.WireFormat.WIRETYPE_VARINT;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.protobuf.CodedInputStream;
-import io.headwater.core.model.Refusal;
-import io.headwater.grpc.ProtoView;
+import io.headwater.core.protobuf.ProtoView;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.function.IntFunction;
@@ -20,54 +17,54 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
 
   /** Writes the members of an object. */
   interface Members {
-    void write(Columns columns) throws IOException, Refusal;
+    void write(Columns columns) throws IOException;
   }
 
   Columns of(ProtoView other) {
     return new Columns(json, values, other);
   }
 
-  void text(String name, int field) throws IOException, Refusal {
+  void text(String name, int field) throws IOException {
     json.writeStringField(name, values.text(message.value(field)));
   }
 
-  void traceId(int field) throws IOException, Refusal {
+  void traceId(int field) throws IOException {
     id("trace_id", field, TRACE_ID_BYTES);
   }
 
-  void spanId(String name, int field) throws IOException, Refusal {
+  void spanId(String name, int field) throws IOException {
     id(name, field, SPAN_ID_BYTES);
   }
 
   /** A fixed64, for a BIGINT. */
-  void bigint(String name, int field) throws IOException, Refusal {
-    json.writeNumberField(name, within(Long.MAX_VALUE, name, fixed64(field)));
+  void bigint(String name, int field) throws IOException {
+    json.writeNumberField(name, within(Long.MAX_VALUE, name, message.fixed64(field)));
   }
 
   /** A uint32, for an INT. */
-  void count(String name, int field) throws IOException, Refusal {
+  void count(String name, int field) throws IOException {
     json.writeNumberField(name, within(Integer.MAX_VALUE, name, message.varint(field)));
   }
 
-  void sint32(String name, int field) throws IOException, Refusal {
+  void sint32(String name, int field) throws IOException {
     json.writeNumberField(name, CodedInputStream.decodeZigZag32((int) message.varint(field)));
   }
 
   /** Flags keep their 32 bits, so the highest makes the INT negative. */
-  void fixedFlags(int field) throws IOException, Refusal {
-    json.writeNumberField("flags", (int) message.number(field, WIRETYPE_FIXED32));
+  void fixedFlags(int field) throws IOException {
+    json.writeNumberField("flags", message.fixed32(field));
   }
 
-  void varintFlags(int field) throws IOException, Refusal {
-    json.writeNumberField("flags", (int) message.number(field, WIRETYPE_VARINT));
+  void varintFlags(int field) throws IOException {
+    json.writeNumberField("flags", (int) message.varint(field));
   }
 
-  void real(String name, int field) throws IOException, Refusal {
+  void real(String name, int field) throws IOException {
     json.writeFieldName(name);
-    writeReal(fixed64(field));
+    writeReal(message.fixed64(field));
   }
 
-  void optionalReal(String name, int field) throws IOException, Refusal {
+  void optionalReal(String name, int field) throws IOException {
     if (message.has(field)) {
       real(name, field);
     } else {
@@ -76,16 +73,16 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
   }
 
   /** The value of a point or an exemplar, which is a double or an integer. */
-  void value(int doubleField, int integerField) throws IOException, Refusal {
+  void value(int doubleField, int integerField) throws IOException {
     if (message.has(integerField)) {
-      json.writeNumberField("value", fixed64(integerField));
+      json.writeNumberField("value", message.fixed64(integerField));
     } else {
       optionalReal("value", doubleField);
     }
   }
 
   void enumName(String name, int field, IntFunction<@Nullable Enum<?>> byNumber)
-      throws IOException, Refusal {
+      throws IOException {
     json.writeStringField(name, nameOf(message.varint(field), byNumber));
   }
 
@@ -95,13 +92,13 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     return known == null ? Long.toString(number) : known.name();
   }
 
-  void attributes(String name, int field) throws IOException, Refusal {
+  void attributes(String name, int field) throws IOException {
     json.writeFieldName(name);
     values.writeAttributes(message, field);
   }
 
   /** A list of attributes, and the count of dropped ones in the field after it. */
-  void attributesAndDropped(int field) throws IOException, Refusal {
+  void attributesAndDropped(int field) throws IOException {
     String name = "dropped_attributes_count";
     json.writeFieldName("attributes");
     long dropped = values.writeAttributes(message, field);
@@ -109,13 +106,13 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     json.writeNumberField(name, Math.min(dropped, Integer.MAX_VALUE));
   }
 
-  void struct(String name, ProtoView nested, Members members) throws IOException, Refusal {
+  void struct(String name, ProtoView nested, Members members) throws IOException {
     json.writeObjectFieldStart(name);
     members.write(of(nested));
     json.writeEndObject();
   }
 
-  void structs(String name, int field, Members members) throws IOException, Refusal {
+  void structs(String name, int field, Members members) throws IOException {
     json.writeArrayFieldStart(name);
     for (ProtoView.Cursor each = message.fields(); each.next(field); ) {
       json.writeStartObject();
@@ -125,26 +122,20 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     json.writeEndArray();
   }
 
-  void bucketCounts(int field, int wireType) throws IOException, Refusal {
+  void bucketCounts(int field, int wireType) throws IOException {
     String name = "bucket_counts";
     numbers(name, field, wireType, count -> json.writeNumber(within(Long.MAX_VALUE, name, count)));
   }
 
   /** The clouds take no null in an array, so NaN and the infinities are Jackson's strings. */
-  void reals(String name, int field) throws IOException, Refusal {
+  void reals(String name, int field) throws IOException {
     numbers(name, field, WIRETYPE_FIXED64, bits -> json.writeNumber(Double.longBitsToDouble(bits)));
   }
 
-  private long fixed64(int field) throws Refusal {
-    return message.number(field, WIRETYPE_FIXED64);
-  }
-
-  private void numbers(String name, int field, int wireType, ProtoView.NumberSink sink)
-      throws IOException, Refusal {
+  private void numbers(String name, int field, int wireType, ProtoView.NumberVisitor writer)
+      throws IOException {
     json.writeArrayFieldStart(name);
-    for (ProtoView.Cursor each = message.fields(); each.next(field); ) {
-      each.numbers(wireType, sink);
-    }
+    message.forEachNumber(field, wireType, writer);
     json.writeEndArray();
   }
 
@@ -158,7 +149,7 @@ record Columns(JsonGenerator json, Values values, ProtoView message) {
     }
   }
 
-  private void id(String name, int field, int length) throws IOException, Refusal {
+  private void id(String name, int field, int length) throws IOException {
     ProtoView id = message.value(field);
     if (id.length() == 0) {
       json.writeNullField(name);

@@ -7,8 +7,8 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import io.headwater.grpc.ProtoView;
-import io.headwater.grpc.ProtoWriter;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.Objects;
@@ -42,7 +42,11 @@ final class Export implements Flattener.Sink {
   /** Adds the request's rows. After a refusal, the intake must not be committed. */
   void add(ProtoView request) throws Refusal {
     intake.requireAllowed(message(new byte[0], List.of()));
-    new Flattener(signal, ingest.limits(), this).flatten(request);
+    try {
+      new Flattener(signal, ingest.limits(), this).flatten(request);
+    } catch (ProtoView.Malformed e) {
+      throw e.refusal();
+    }
     ingest.refusals().add(RefusalCounts.Outcome.REFUSED, rejected);
     if (rejected > 0) {
       intake.noteRefusal(explanation());
@@ -82,7 +86,7 @@ final class Export implements Flattener.Sink {
         ? new byte[0]
         : new ProtoWriter()
             .message(1, new ProtoWriter().varint(1, rejected).text(2, explanation()))
-            .toBytes();
+            .toByteArray();
   }
 
   byte[] jsonReply() {

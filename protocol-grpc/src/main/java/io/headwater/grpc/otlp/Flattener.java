@@ -6,14 +6,14 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.google.protobuf.WireFormat;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.BoundedOutput;
-import io.headwater.grpc.ProtoView;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -86,7 +86,7 @@ final class Flattener {
             .build();
   }
 
-  void flatten(ProtoView request) throws Refusal {
+  void flatten(ProtoView request) throws Malformed, Refusal {
     String unknown =
         request.has(1) ? null : UnknownFields.insteadOf(signal.label, request, Set.of());
     if (unknown != null) {
@@ -116,7 +116,7 @@ final class Flattener {
 
   /** For a message that lacks its content. Returns whether it was rejected. */
   private boolean rejectIfUnknown(String content, ProtoView message, Set<Integer> known)
-      throws Refusal {
+      throws Malformed, Refusal {
     String reason = UnknownFields.insteadOf(content, message, known);
     if (reason != null) {
       hasItems = true;
@@ -126,7 +126,8 @@ final class Flattener {
     return reason != null;
   }
 
-  private Scope scope(ProtoView group, Part resource, @Nullable ProtoView service) throws Refusal {
+  private Scope scope(ProtoView group, Part resource, @Nullable ProtoView service)
+      throws Malformed, Refusal {
     Part shared = resource.plus(write(group, columns -> Rows.scope(columns, signal)));
     charge(shared.json().length, 0);
     boolean inHeader = shared.rejection() == null && shared.json().length <= MAX_SHARED_BYTES;
@@ -134,18 +135,18 @@ final class Flattener {
     return new Scope(service, List.of(header), inHeader ? NOTHING : shared);
   }
 
-  private void items(ProtoView group, Scope scope) throws Refusal {
+  private void items(ProtoView group, Scope scope) throws Malformed, Refusal {
     hasItems = true;
     for (ProtoView.Cursor items = group.fields(); items.next(2); ) {
       ProtoView item = items.value();
       switch (signal) {
-        case TRACES -> row(scope, item, time(item, Rows.SPAN_START), Rows::span, NOTHING);
+        case TRACES -> row(scope, item, item.fixed64(Rows.SPAN_START), Rows::span, NOTHING);
         case LOGS -> {
-          long time = time(item, Rows.LOG_TIME);
+          long time = item.fixed64(Rows.LOG_TIME);
           row(
               scope,
               item,
-              time == 0 ? time(item, Rows.LOG_OBSERVED_TIME) : time,
+              time == 0 ? item.fixed64(Rows.LOG_OBSERVED_TIME) : time,
               Rows::log,
               NOTHING);
         }
@@ -154,7 +155,7 @@ final class Flattener {
     }
   }
 
-  private void points(ProtoView item, Scope scope) throws Refusal {
+  private void points(ProtoView item, Scope scope) throws Malformed, Refusal {
     Metric metric = Metric.read(item);
     if (metric == null || !metric.data().has(1)) {
       boolean rejected =
@@ -169,12 +170,12 @@ final class Flattener {
     Part metadata = write(item, Metric::metadata);
     for (ProtoView.Cursor points = metric.data().fields(); points.next(1); ) {
       ProtoView point = points.value();
-      row(scope, point, time(point, Metric.POINT_TIME), metric::point, metadata);
+      row(scope, point, point.fixed64(Metric.POINT_TIME), metric::point, metadata);
     }
   }
 
   private void row(Scope scope, ProtoView item, long nanos, Columns.Members own, Part after)
-      throws Refusal {
+      throws Malformed, Refusal {
     Columns.Members all =
         columns -> {
           firstColumns(columns, nanos == 0 ? nowNanos : nanos, scope.service());
@@ -218,6 +219,8 @@ final class Flattener {
       json.writeEndObject();
       json.flush();
       return new Part(out.toArray(), null);
+    } catch (Malformed e) {
+      throw e.refusal();
     } catch (BoundedOutput.Overflow e) {
       rejection = tooLarge();
     } catch (StreamConstraintsException e) {
@@ -248,9 +251,5 @@ final class Flattener {
 
   private static int depth(Limits limits) {
     return Math.min(limits.nestingDepth(), MAX_DEPTH);
-  }
-
-  private static long time(ProtoView item, int field) throws Refusal {
-    return item.number(field, WireFormat.WIRETYPE_FIXED64);
   }
 }

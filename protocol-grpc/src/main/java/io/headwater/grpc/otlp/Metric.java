@@ -2,8 +2,8 @@ package io.headwater.grpc.otlp;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.protobuf.WireFormat;
-import io.headwater.core.model.Refusal;
-import io.headwater.grpc.ProtoView;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.opentelemetry.proto.metrics.v1.AggregationTemporality;
 import java.io.IOException;
 import java.util.Locale;
@@ -46,7 +46,7 @@ final class Metric {
   private final String temporality;
   private final boolean monotonic;
 
-  private Metric(Kind kind, ProtoView metric) throws Refusal {
+  private Metric(Kind kind, ProtoView metric) throws Malformed {
     this.kind = kind;
     this.data = metric.message(kind.field);
     this.name = metric.value(1);
@@ -57,7 +57,7 @@ final class Metric {
   }
 
   /** Null if it has no data of a known kind. */
-  static @Nullable Metric read(ProtoView metric) throws Refusal {
+  static @Nullable Metric read(ProtoView metric) throws Malformed {
     for (Kind kind : Kind.values()) {
       if (metric.has(kind.field)) {
         return new Metric(kind, metric);
@@ -66,7 +66,7 @@ final class Metric {
     return null;
   }
 
-  static void metadata(Columns metric) throws IOException, Refusal {
+  static void metadata(Columns metric) throws IOException {
     metric.attributes("metadata", 12);
   }
 
@@ -75,7 +75,7 @@ final class Metric {
     return data;
   }
 
-  void point(Columns point) throws IOException, Refusal {
+  void point(Columns point) throws IOException {
     JsonGenerator json = point.json();
     point.bigint("start_time_unix_nano", 2);
     point.bigint("time_unix_nano", POINT_TIME);
@@ -102,7 +102,7 @@ final class Metric {
     };
   }
 
-  private static void gauge(Columns point) throws IOException, Refusal {
+  private static void gauge(Columns point) throws IOException {
     if (!point.message().has(4) && !point.message().has(6)) {
       UnknownFields.requireNone("a value", point.message(), POINT_FIELDS);
     }
@@ -112,13 +112,13 @@ final class Metric {
     point.varintFlags(8);
   }
 
-  private void sum(Columns point) throws IOException, Refusal {
+  private void sum(Columns point) throws IOException {
     gauge(point);
     temporality(point);
     point.json().writeBooleanField("is_monotonic", monotonic);
   }
 
-  private void histogram(Columns point) throws IOException, Refusal {
+  private void histogram(Columns point) throws IOException {
     point.bigint("count", 4);
     point.optionalReal("sum", 5);
     point.bucketCounts(6, WireFormat.WIRETYPE_FIXED64);
@@ -131,7 +131,7 @@ final class Metric {
     temporality(point);
   }
 
-  private void exponentialHistogram(Columns point) throws IOException, Refusal {
+  private void exponentialHistogram(Columns point) throws IOException {
     point.attributes("attributes", 1);
     point.bigint("count", 4);
     point.optionalReal("sum", 5);
@@ -147,7 +147,7 @@ final class Metric {
     temporality(point);
   }
 
-  private static void summary(Columns point) throws IOException, Refusal {
+  private static void summary(Columns point) throws IOException {
     point.bigint("count", 4);
     point.real("sum", 5);
     point.structs(
@@ -165,12 +165,12 @@ final class Metric {
     point.json().writeStringField("aggregation_temporality", temporality);
   }
 
-  private static void buckets(Columns buckets) throws IOException, Refusal {
+  private static void buckets(Columns buckets) throws IOException {
     buckets.sint32("offset", 1);
     buckets.bucketCounts(2, WireFormat.WIRETYPE_VARINT);
   }
 
-  private static void exemplar(Columns exemplar) throws IOException, Refusal {
+  private static void exemplar(Columns exemplar) throws IOException {
     exemplar.bigint("time_unix_nano", 2);
     exemplar.value(3, 6);
     exemplar.spanId("span_id", 4);

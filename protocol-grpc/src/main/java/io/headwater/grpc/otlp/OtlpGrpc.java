@@ -3,9 +3,9 @@ package io.headwater.grpc.otlp;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import io.headwater.grpc.GrpcService;
 import io.headwater.grpc.GrpcStatus;
-import io.headwater.grpc.ProtoView;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -5,9 +5,9 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.PathService;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Text;
-import io.headwater.grpc.ProtoView;
-import io.headwater.grpc.ProtoWriter;
 import io.vertx.core.json.JsonObject;
 import java.util.Locale;
 import java.util.Set;
@@ -54,7 +54,7 @@ public final class OtlpHttp implements PathService {
   @Override
   public Reply error(String contentType, int status, String message) {
     return isProtobuf(contentType)
-        ? new Reply(PROTOBUF, new ProtoWriter().text(2, message).toBytes())
+        ? new Reply(PROTOBUF, new ProtoWriter().text(2, message).toByteArray())
         : new Reply(JSON, JsonObject.of("message", message).toBuffer().getBytes());
   }
 

@@ -1,7 +1,5 @@
 package io.headwater.grpc.otlp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -16,8 +14,9 @@ import com.google.protobuf.Descriptors.OneofDescriptor;
 import com.google.protobuf.WireFormat;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Text;
-import io.headwater.grpc.ProtoView;
 import io.opentelemetry.proto.logs.v1.LogsData;
 import io.opentelemetry.proto.metrics.v1.MetricsData;
 import io.opentelemetry.proto.trace.v1.TracesData;
@@ -47,9 +46,9 @@ final class OtlpJson {
               .build());
 
   private final JsonParser parser;
-  private final WireBuffer out;
+  private final ProtoWriter out;
 
-  private OtlpJson(JsonParser parser, WireBuffer out) {
+  private OtlpJson(JsonParser parser, ProtoWriter out) {
     this.parser = parser;
     this.out = out;
   }
@@ -62,7 +61,7 @@ final class OtlpJson {
           case LOGS -> LogsData.getDescriptor();
           case METRICS -> MetricsData.getDescriptor();
         };
-    WireBuffer out = new WireBuffer(json.length / 2);
+    ProtoWriter out = new ProtoWriter(json.length / 2);
     try (JsonParser parser = JSON.createParser(json)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw undecodable("the body is not a JSON object");
@@ -90,7 +89,7 @@ final class OtlpJson {
       }
       if (field == null) {
         if (!hasUnknown) {
-          out.bytes(UnknownFields.JSON_NAME, name.getBytes(UTF_8));
+          out.text(UnknownFields.JSON_NAME, name);
         }
         hasUnknown = true;
         parser.skipChildren();
@@ -125,7 +124,7 @@ final class OtlpJson {
       }
       case STRING -> {
         require(token == JsonToken.VALUE_STRING, field, "a string");
-        out.bytes(field.getNumber(), parser.getText().getBytes(UTF_8));
+        out.text(field.getNumber(), parser.getText());
       }
       case BYTE_STRING -> out.bytes(field.getNumber(), bytes(field));
       case BOOLEAN -> {

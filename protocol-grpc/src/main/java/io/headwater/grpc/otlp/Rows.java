@@ -2,8 +2,8 @@ package io.headwater.grpc.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.Refusal;
-import io.headwater.grpc.ProtoView;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.opentelemetry.proto.logs.v1.SeverityNumber;
 import io.opentelemetry.proto.trace.v1.Span;
 import io.opentelemetry.proto.trace.v1.Status;
@@ -19,7 +19,7 @@ final class Rows {
 
   private Rows() {}
 
-  static void span(Columns span) throws IOException, Refusal {
+  static void span(Columns span) throws IOException {
     span.traceId(1);
     span.spanId("span_id", 2);
     span.text("trace_state", 3);
@@ -37,7 +37,7 @@ final class Rows {
     span.struct("status", span.message().message(15), Rows::status);
   }
 
-  static void log(Columns log) throws IOException, Refusal {
+  static void log(Columns log) throws IOException {
     log.text("event_name", 12);
     log.traceId(9);
     log.spanId("span_id", 10);
@@ -52,13 +52,13 @@ final class Rows {
   }
 
   /** From a ResourceSpans, ResourceLogs or ResourceMetrics. */
-  static void resource(Columns group) throws IOException, Refusal {
+  static void resource(Columns group) throws IOException {
     group.struct("resource", group.message().message(1), each -> each.attributesAndDropped(1));
     group.text("resource_schema_url", 3);
   }
 
   /** From a ScopeSpans, ScopeLogs or ScopeMetrics. */
-  static void scope(Columns group, Signal signal) throws IOException, Refusal {
+  static void scope(Columns group, Signal signal) throws IOException {
     group.struct(
         "instrumentation_scope",
         group.message().message(1),
@@ -71,7 +71,7 @@ final class Rows {
   }
 
   /** From the same as {@link #resource}; null unless the attribute is there, and is text. */
-  static @Nullable ProtoView serviceName(ProtoView group) throws Refusal {
+  static @Nullable ProtoView serviceName(ProtoView group) throws Malformed {
     byte[] wanted = "service.name".getBytes(UTF_8);
     ProtoView name = null;
     for (ProtoView.Cursor each = group.message(1).fields(); each.next(1); ) {
@@ -84,13 +84,13 @@ final class Rows {
     return name;
   }
 
-  private static void event(Columns event) throws IOException, Refusal {
+  private static void event(Columns event) throws IOException {
     event.bigint("time_unix_nano", 1);
     event.text("name", 2);
     event.attributesAndDropped(3);
   }
 
-  private static void link(Columns link) throws IOException, Refusal {
+  private static void link(Columns link) throws IOException {
     link.traceId(1);
     link.spanId("span_id", 2);
     link.text("trace_state", 3);
@@ -98,7 +98,7 @@ final class Rows {
     link.fixedFlags(6);
   }
 
-  private static void status(Columns status) throws IOException, Refusal {
+  private static void status(Columns status) throws IOException {
     status.text("message", 2);
     status.enumName("code", 3, Status.StatusCode::forNumber);
   }

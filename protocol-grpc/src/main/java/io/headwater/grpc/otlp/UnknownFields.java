@@ -1,8 +1,9 @@
 package io.headwater.grpc.otlp;
 
-import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.headwater.core.text.Text;
-import io.headwater.grpc.ProtoView;
+import java.io.IOException;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ final class UnknownFields {
    * @param known the numbers of the fields that it may have all the same
    */
   static @Nullable String insteadOf(String content, ProtoView message, Set<Integer> known)
-      throws Refusal {
+      throws Malformed {
     for (ProtoView.Cursor each = message.fields(); each.next(); ) {
       if (!known.contains(each.field())) {
         return "in place of "
@@ -36,7 +37,7 @@ final class UnknownFields {
 
   /** Rejects the item if {@link #insteadOf} gives a reason. */
   static void requireNone(String content, ProtoView message, Set<Integer> known)
-      throws Refusal, Rejection {
+      throws IOException {
     String reason = insteadOf(content, message, known);
     if (reason != null) {
       throw new Rejection(reason);

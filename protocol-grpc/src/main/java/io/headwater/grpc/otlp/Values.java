@@ -1,10 +1,8 @@
 package io.headwater.grpc.otlp;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.google.protobuf.WireFormat;
-import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import io.headwater.grpc.BoundedOutput;
-import io.headwater.grpc.ProtoView;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -41,7 +39,7 @@ final class Values {
   }
 
   /** Of two values with one key, the later counts. Returns how many others were dropped for it. */
-  int writeAttributes(ProtoView message, int field) throws IOException, Refusal {
+  int writeAttributes(ProtoView message, int field) throws IOException {
     int dropped = 0;
     Map<String, ProtoView> byKey = new LinkedHashMap<>();
     for (ProtoView.Cursor each = message.fields(); each.next(field); ) {
@@ -63,7 +61,7 @@ final class Values {
     return dropped;
   }
 
-  void write(ProtoView any) throws IOException, Refusal {
+  void write(ProtoView any) throws IOException {
     int kind = 0;
     for (ProtoView.Cursor each = any.fields(); each.next(); ) {
       kind = each.field() <= BYTES ? each.field() : kind;
@@ -73,9 +71,7 @@ final class Values {
       case BOOL -> json.writeBoolean(any.varint(BOOL) != 0);
       case INT -> json.writeNumber(any.varint(INT));
       // Jackson writes NaN and the infinities as strings.
-      case DOUBLE ->
-          json.writeNumber(
-              Double.longBitsToDouble(any.number(DOUBLE, WireFormat.WIRETYPE_FIXED64)));
+      case DOUBLE -> json.writeNumber(Double.longBitsToDouble(any.fixed64(DOUBLE)));
       case ARRAY -> writeArray(any.value(ARRAY));
       case MAP -> writeAttributes(any.value(MAP), 1);
       case BYTES -> {
@@ -89,11 +85,9 @@ final class Values {
     }
   }
 
-  private void writeArray(ProtoView array) throws IOException, Refusal {
+  private void writeArray(ProtoView array) throws IOException {
     json.writeStartArray();
-    for (ProtoView.Cursor each = array.fields(); each.next(1); ) {
-      write(each.value());
-    }
+    array.forEach(1, this::write);
     json.writeEndArray();
   }
 }

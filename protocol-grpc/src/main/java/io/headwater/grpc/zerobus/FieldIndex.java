@@ -1,7 +1,7 @@
 package io.headwater.grpc.zerobus;
 
-import io.headwater.core.model.Refusal;
-import io.headwater.grpc.ProtoView;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
 import java.util.Arrays;
 
 /** A message's values in the order of their field numbers, since protobuf lets them come mixed. */
@@ -11,7 +11,7 @@ final class FieldIndex {
   /** Each has a field number in its upper half, and the value's place in its lower. */
   private final long[] entries;
 
-  FieldIndex(ProtoView message) throws Refusal {
+  FieldIndex(ProtoView message) throws Malformed {
     this.message = message;
     int count = 0;
     for (ProtoView.Cursor each = message.fields(); each.next(); ) {
@@ -48,7 +48,7 @@ final class FieldIndex {
     return index < entries.length && numberAt(index) == number;
   }
 
-  ProtoView.Cursor at(int index) throws Refusal {
+  ProtoView.Cursor at(int index) throws Malformed {
     int start = (int) entries[index];
     ProtoView.Cursor cursor =
         new ProtoView(message.bytes(), message.offset() + start, message.length() - start).fields();

@@ -1,7 +1,7 @@
 package io.headwater.grpc.zerobus;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.grpc.ProtoView;
+import io.headwater.core.protobuf.ProtoView;
 
 /** Keeps a batch's JSON records apart. The intake checks all else about them. */
 final class JsonRecord {

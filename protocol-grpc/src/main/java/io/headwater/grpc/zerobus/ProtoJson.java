@@ -8,12 +8,11 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
 import com.google.protobuf.WireFormat;
-import io.headwater.core.json.Utf8;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.text.Text;
 import io.headwater.grpc.BoundedOutput;
-import io.headwater.grpc.ProtoView;
 import io.headwater.grpc.zerobus.MessageType.Field;
 import java.io.IOException;
 import java.util.Objects;
@@ -49,6 +48,8 @@ final class ProtoJson {
       message(json, root, record);
     } catch (StreamConstraintsException e) {
       throw RecordStream.invalid("it nests deeper than " + maxDepth + " levels");
+    } catch (ProtoView.Malformed e) {
+      throw e.refusal();
     } catch (IOException overflow) {
       throw tooLarge();
     }
@@ -159,7 +160,7 @@ final class ProtoJson {
   }
 
   private static String text(Field field, ProtoView value) throws Refusal {
-    if (Utf8.firstInvalid(value.toArray()) >= 0) {
+    if (!value.isUtf8()) {
       throw RecordStream.invalid("the string " + Text.quote(field.name()) + " is not UTF-8");
     }
     return value.text();

@@ -6,11 +6,12 @@ import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Text;
 import io.headwater.grpc.BoundedOutput;
 import io.headwater.grpc.GrpcService;
-import io.headwater.grpc.ProtoView;
-import io.headwater.grpc.ProtoWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,7 +53,7 @@ final class RecordStream implements GrpcService.Conversation {
   }
 
   @Override
-  public @Nullable Refusal add(byte[] message, Intake intake) throws Refusal {
+  public @Nullable Refusal add(byte[] message, Intake intake) throws Refusal, Malformed {
     ProtoView.Cursor request = new ProtoView(message).fields();
     int kind = request.next() ? request.field() : 0;
     if (table == null ? kind != CREATE : (kind != RECORD && kind != BATCH)) {
@@ -100,7 +101,7 @@ final class RecordStream implements GrpcService.Conversation {
     descriptorBytes = 0;
   }
 
-  private void create(ProtoView request, Intake intake) throws Refusal {
+  private void create(ProtoView request, Intake intake) throws Refusal, Malformed {
     String name = request.has(1) ? request.value(1).text() : headerTable;
     if (TableName.parse(name) == null) {
       throw invalid("the table name " + Text.quote(name) + " is not of the form " + TableName.FORM);
@@ -134,7 +135,7 @@ final class RecordStream implements GrpcService.Conversation {
   }
 
   /** The records as JSON Lines. */
-  private byte[] lines(ProtoView request, boolean batch) throws Refusal {
+  private byte[] lines(ProtoView request, boolean batch) throws Refusal, Malformed {
     int field = protobuf == null ? JSON_FIELD : PROTOBUF_FIELD;
     if (!request.has(field) || request.has(JSON_FIELD + PROTOBUF_FIELD - field)) {
       throw at(invalid("the stream was opened for " + (protobuf == null ? "JSON" : "protobuf")));
@@ -154,7 +155,9 @@ final class RecordStream implements GrpcService.Conversation {
       }
       return lines.toArray();
     } catch (Refusal why) {
-      throw at(batch ? new Refusal(why.kind(), "record " + index + ": " + why.reason()) : why);
+      throw at(batch ? inRecord(index, why) : why);
+    } catch (Malformed e) {
+      throw at(batch ? inRecord(index, e.refusal()) : e.refusal());
     } catch (IOException overflow) {
       throw at(
           new Refusal(
@@ -163,12 +166,16 @@ final class RecordStream implements GrpcService.Conversation {
     }
   }
 
+  private static Refusal inRecord(int index, Refusal why) {
+    return new Refusal(why.kind(), "record " + index + ": " + why.reason());
+  }
+
   private Refusal at(Refusal why) {
     return new Refusal(why.kind(), "offset " + nextOffset + ": " + why.reason());
   }
 
   private static byte[] response(int kind, ProtoWriter body) {
-    return new ProtoWriter().message(kind, body).toBytes();
+    return new ProtoWriter().message(kind, body).toByteArray();
   }
 
   static Refusal invalid(String reason) {

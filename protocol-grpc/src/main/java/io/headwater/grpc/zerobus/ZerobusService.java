@@ -3,10 +3,10 @@ package io.headwater.grpc.zerobus;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.GrpcService;
 import io.headwater.grpc.GrpcStatus;
-import io.headwater.grpc.ProtoWriter;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +65,6 @@ public final class ZerobusService implements GrpcService {
 
   @Override
   public byte[] closeSignal(Duration left) {
-    return new ProtoWriter().message(3, new ProtoWriter().duration(1, left)).toBytes();
+    return new ProtoWriter().message(3, new ProtoWriter().duration(1, left)).toByteArray();
   }
 }

@@ -7,10 +7,10 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
-import io.headwater.grpc.ProtoView;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -65,6 +65,8 @@ class OtlpFuzzTest {
         boolean json = request.length > 0 && request[0] == '{';
         new Flattener(signal, LIMITS, new Checker(signal))
             .flatten(json ? OtlpJson.toProtobuf(signal, request) : new ProtoView(request));
+      } catch (ProtoView.Malformed e) {
+        assertThat(e).hasMessageMatching("(?s).+");
       } catch (Refusal why) {
         assertThat(why.kind()).isIn(Refusal.Kind.UNDECODABLE, Refusal.Kind.TOO_LARGE);
       }

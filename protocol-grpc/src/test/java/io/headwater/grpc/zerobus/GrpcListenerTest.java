@@ -199,7 +199,7 @@ class GrpcListenerTest {
     start(PATIENCE, PATIENCE, null);
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
-      out.write(record(0, padded(size)).toBytes());
+      out.write(record(0, padded(size)).toByteArray());
     }
     packed.write(new byte[extraBytes]);
     RawCall call = new RawCall(gateway, "grpc-encoding", "gzip").open();

@@ -11,7 +11,7 @@ import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.TextFormat;
 import com.google.protobuf.WrappersProto;
 import io.headwater.core.limits.Limits;
-import io.headwater.grpc.ProtoView;
+import io.headwater.core.protobuf.ProtoView;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;

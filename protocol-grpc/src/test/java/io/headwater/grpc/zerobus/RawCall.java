@@ -2,11 +2,10 @@ package io.headwater.grpc.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
-import io.headwater.grpc.ProtoView;
-import io.headwater.grpc.ProtoWriter;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClient;
@@ -88,7 +87,7 @@ final class RawCall {
   RawCall send(ProtoWriter... messages) {
     Buffer all = Buffer.buffer();
     for (ProtoWriter message : messages) {
-      byte[] bytes = message.toBytes();
+      byte[] bytes = message.toByteArray();
       all.appendBuffer(prefix(0, bytes.length)).appendBytes(bytes);
     }
     request.write(all);
@@ -126,7 +125,7 @@ final class RawCall {
   private static String describe(ProtoView reply) {
     try {
       return reply.has(1) ? "open" : reply.has(2) ? "ack " + reply.message(2).varint(1) : "close";
-    } catch (Refusal e) {
+    } catch (ProtoView.Malformed e) {
       throw new AssertionError(e);
     }
   }

@@ -8,13 +8,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.RefusalCounts;
-import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
-import io.headwater.grpc.ProtoView;
-import io.headwater.grpc.ProtoWriter;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import io.vertx.core.Future;
@@ -76,7 +75,7 @@ class StreamTest {
   }
 
   @Test
-  void aFullQueueIsRetriableAndSaysWhen() throws Refusal {
+  void aFullQueueIsRetriableAndSaysWhen() throws IOException {
     gateway.store().fill();
     RawCall call = new RawCall(gateway).open().send(record(0, "{}"));
 
@@ -155,7 +154,7 @@ class StreamTest {
         new ProtoWriter()
             .message(2, new ProtoWriter().text(1, "n").varint(3, 1).varint(5, 3))
             .text(10, "x".repeat(250_000))
-            .toBytes();
+            .toByteArray();
     ProtoWriter create =
         new ProtoWriter().message(1, new ProtoWriter().text(1, TABLE).bytes(3, descriptor));
     var client = gateway.vertx().createHttpClient(RawCall.options());

@@ -1,13 +1,13 @@
 package io.headwater.core.format.sparkplug;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.UnsafeByteOperations;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Locale;
@@ -18,33 +18,32 @@ import java.util.zip.InflaterInputStream;
 final class SparkplugCompression {
   private static final String MARK = "SPBV1.0_COMPRESSED";
 
-  private final ByteString.Output outerFields = ByteString.newOutput();
-  private final CodedOutputStream out = CodedOutputStream.newInstance(outerFields, 64);
+  private final ProtoWriter merged = new ProtoWriter();
   private String algorithm = "DEFLATE";
 
   private SparkplugCompression() {}
 
-  static boolean isCompressed(ProtoMessage payload) throws IOException {
-    return payload.text(SparkplugDecoder.PAYLOAD_UUID).equals(MARK);
+  static boolean isCompressed(ProtoView payload) throws IOException {
+    return SparkplugValues.utf8(payload.value(SparkplugDecoder.PAYLOAD_UUID)).equals(MARK);
   }
 
   /** Returns the inner payload. It gets the outer one's time and seq, unless it has its own. */
-  static ByteString unpack(ProtoMessage outer, DecodeLimit room) throws IOException, Refusal {
+  static ProtoView unpack(ProtoView outer, DecodeLimit room) throws IOException, Refusal {
     SparkplugCompression compression = new SparkplugCompression();
     compression.readFields(outer, room);
-    ByteString inner = compression.inflate(outer.bytes(SparkplugDecoder.PAYLOAD_BODY), room);
-    if (inner.isEmpty() || isCompressed(new ProtoMessage(inner))) {
+    byte[] inner = compression.inflate(outer.value(SparkplugDecoder.PAYLOAD_BODY), room);
+    if (inner.length == 0 || isCompressed(new ProtoView(inner))) {
       throw new IOException("its compressed body is empty, or compressed again");
     }
     // Protobuf merges messages that follow each other, and the later value of a field wins.
-    return UnsafeByteOperations.unsafeWrap(
-        compression.outerFields.toByteString().concat(inner).toByteArray());
+    compression.merged.writeBytes(inner);
+    return compression.merged.view();
   }
 
-  private void readFields(ProtoMessage outer, DecodeLimit room) throws IOException, Refusal {
+  private void readFields(ProtoView outer, DecodeLimit room) throws IOException, Refusal {
     for (int field : new int[] {SparkplugDecoder.PAYLOAD_TIMESTAMP, SparkplugDecoder.PAYLOAD_SEQ}) {
       if (outer.has(field)) {
-        out.writeUInt64(field, outer.varint(field));
+        merged.varint(field, outer.varint(field));
       }
     }
     outer.forEach(
@@ -54,17 +53,17 @@ final class SparkplugCompression {
           if (metric.name().equals("algorithm")) {
             algorithm = metric.text();
           } else {
-            out.writeBytes(SparkplugDecoder.PAYLOAD_METRICS, encoded);
+            merged.bytes(SparkplugDecoder.PAYLOAD_METRICS, encoded.toArray());
           }
         });
-    out.flush();
   }
 
   /** A refusal is not of the kind TOO_LARGE, since a node does not send at QoS 0 again. */
-  private ByteString inflate(ByteString body, DecodeLimit room) throws Refusal {
+  private byte[] inflate(ProtoView body, DecodeLimit room) throws Refusal {
     int most = (int) Math.min(room.recordBytes(), room.totalBytes());
     byte[] plain;
-    try (InputStream in = open(body.newInput())) {
+    try (InputStream in =
+        open(new ByteArrayInputStream(body.bytes(), body.offset(), body.length()))) {
       plain = in.readNBytes(most + 1);
     } catch (IOException e) {
       throw DecodeErrors.undecodable("the compressed Sparkplug payload is damaged", e);
@@ -77,7 +76,7 @@ final class SparkplugCompression {
                   ? ": raise limits.record_size"
                   : ", the limit for one of its size"));
     }
-    return UnsafeByteOperations.unsafeWrap(plain);
+    return plain;
   }
 
   private InputStream open(InputStream packed) throws IOException, Refusal {

@@ -1,8 +1,5 @@
 package io.headwater.core.format.sparkplug;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.CodedOutputStream;
-import com.google.protobuf.UnsafeByteOperations;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.PayloadRecords;
@@ -13,15 +10,14 @@ import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Text;
 import io.headwater.core.time.EpochMicros;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a record of each metric in one Sparkplug B message. */
@@ -67,14 +63,12 @@ public final class SparkplugDecoder {
     SparkplugTopic topic = SparkplugTopic.parse(envelope.source());
     boolean isRead = false;
     try {
-      ByteString encoded = UnsafeByteOperations.unsafeWrap(bytes);
-      ProtoMessage payload = new ProtoMessage(encoded);
+      ProtoView payload = new ProtoView(bytes);
       int size = bytes.length;
       if (SparkplugCompression.isCompressed(payload)) {
         int most = (int) Math.min(Integer.MAX_VALUE, (long) MAX_CREDITED_RATIO * size);
-        encoded = SparkplugCompression.unpack(payload, rooms.apply(size));
-        size = Math.min(most, Math.max(size, encoded.size()));
-        payload = new ProtoMessage(encoded);
+        payload = SparkplugCompression.unpack(payload, rooms.apply(size));
+        size = Math.min(most, Math.max(size, payload.length()));
       }
       PayloadRecords records =
           new SparkplugDecoder(topic, envelope, births, rooms.apply(size)).readAll(payload);
@@ -92,29 +86,21 @@ public final class SparkplugDecoder {
 
   /** The payload of an NCMD that asks a node to publish its births again. */
   static byte[] rebirthCommand(long nowMillis) {
-    try {
-      ByteString.Output metric = ByteString.newOutput();
-      CodedOutputStream out = CodedOutputStream.newInstance(metric, 64);
-      out.writeString(SparkplugMetric.NAME, "Node Control/Rebirth");
-      out.writeUInt64(SparkplugMetric.TIMESTAMP, nowMillis);
-      out.writeUInt32(SparkplugMetric.DATATYPE, SparkplugValues.BOOLEAN);
-      out.writeBool(SparkplugMetric.BOOLEAN_VALUE, true);
-      out.flush();
-      ByteArrayOutputStream command = new ByteArrayOutputStream();
-      out = CodedOutputStream.newInstance(command, 64);
-      out.writeUInt64(PAYLOAD_TIMESTAMP, nowMillis);
-      out.writeBytes(PAYLOAD_METRICS, metric.toByteString());
-      out.flush();
-      return command.toByteArray();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    ProtoWriter metric =
+        new ProtoWriter()
+            .text(SparkplugMetric.NAME, "Node Control/Rebirth")
+            .varint(SparkplugMetric.TIMESTAMP, nowMillis)
+            .varint(SparkplugMetric.DATATYPE, SparkplugValues.BOOLEAN)
+            .varint(SparkplugMetric.BOOLEAN_VALUE, 1);
+    return new ProtoWriter()
+        .varint(PAYLOAD_TIMESTAMP, nowMillis)
+        .message(PAYLOAD_METRICS, metric)
+        .toByteArray();
   }
 
-  private PayloadRecords readAll(ProtoMessage payload) throws IOException, Refusal {
+  private PayloadRecords readAll(ProtoView payload) throws IOException, Refusal {
     // Much short text is also valid protobuf, with fields that Sparkplug lacks.
-    if (!topic.isDeath()
-        && IntStream.rangeClosed(PAYLOAD_TIMESTAMP, PAYLOAD_BODY).noneMatch(payload::has)) {
+    if (!hasPayloadField(payload) && !topic.isDeath()) {
       throw new IOException("it has none of a payload's fields");
     }
     if (payload.has(PAYLOAD_SEQ)) {
@@ -126,7 +112,7 @@ public final class SparkplugDecoder {
     if (payload.has(PAYLOAD_BODY) || records.count() == 0) {
       JsonObjectWriter row = row(micros);
       if (payload.has(PAYLOAD_BODY)) {
-        row.add("data_value", SparkplugValues.base64(payload.bytes(PAYLOAD_BODY)));
+        row.add("data_value", SparkplugValues.base64(payload.value(PAYLOAD_BODY)));
       }
       if (payload.has(PAYLOAD_UUID)) {
         JsonSlice uuid = SparkplugValues.text(payload, PAYLOAD_UUID, room);
@@ -140,6 +126,15 @@ public final class SparkplugDecoder {
       births.onDeath(topic, envelope, session);
     }
     return records;
+  }
+
+  private static boolean hasPayloadField(ProtoView message) throws IOException {
+    for (int field = PAYLOAD_TIMESTAMP; field <= PAYLOAD_BODY; field++) {
+      if (message.has(field)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private void metric(SparkplugMetric metric, String parent, long parentMicros, int depth)

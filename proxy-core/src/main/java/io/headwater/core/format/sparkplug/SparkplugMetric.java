@@ -1,11 +1,11 @@
 package io.headwater.core.format.sparkplug;
 
-import com.google.protobuf.ByteString;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -48,8 +48,9 @@ final class SparkplugMetric {
   private static final int MAX_NAME_CHARS = 1000;
   private static final JsonSlice TRUE = JsonSlice.of("true");
 
-  private final ProtoMessage fields;
-  private final @Nullable ProtoMessage template;
+  private final ProtoView fields;
+  private final @Nullable ProtoView template;
+  private final boolean isHistorical;
   private final DecodeLimit room;
 
   /** Takes a part of a template. */
@@ -58,10 +59,10 @@ final class SparkplugMetric {
     void visit(T part) throws IOException, Refusal;
   }
 
-  SparkplugMetric(ByteString encoded, DecodeLimit room) throws IOException {
-    this.fields = new ProtoMessage(encoded);
-    this.template =
-        fields.has(TEMPLATE_VALUE) ? new ProtoMessage(fields.bytes(TEMPLATE_VALUE)) : null;
+  SparkplugMetric(ProtoView fields, DecodeLimit room) throws IOException {
+    this.fields = fields;
+    this.isHistorical = fields.varint(IS_HISTORICAL) != 0;
+    this.template = fields.has(TEMPLATE_VALUE) ? fields.value(TEMPLATE_VALUE) : null;
     this.room = room;
   }
 
@@ -74,10 +75,10 @@ final class SparkplugMetric {
   }
 
   String name() throws IOException {
-    return fields.text(NAME);
+    return SparkplugValues.utf8(fields.value(NAME));
   }
 
-  boolean hasAlias() {
+  boolean hasAlias() throws IOException {
     return fields.has(ALIAS);
   }
 
@@ -94,7 +95,7 @@ final class SparkplugMetric {
   }
 
   String text() throws IOException {
-    return fields.text(STRING_VALUE);
+    return SparkplugValues.utf8(fields.value(STRING_VALUE));
   }
 
   long integer() throws IOException {
@@ -111,11 +112,11 @@ final class SparkplugMetric {
     return template != null && template.varint(TEMPLATE_IS_DEFINITION) == 0;
   }
 
-  boolean namesItsTemplate() {
+  boolean namesItsTemplate() throws IOException {
     return template != null && (template.has(TEMPLATE_REF) || template.has(TEMPLATE_VERSION));
   }
 
-  boolean saysMoreThanItsMembers() {
+  boolean saysMoreThanItsMembers() throws IOException {
     return fields.has(PROPERTIES)
         || fields.has(METADATA)
         || template == null
@@ -123,7 +124,7 @@ final class SparkplugMetric {
   }
 
   /** {@code depth} is the number of templates around this one. */
-  void forEachMember(int depth, Visitor<SparkplugMetric> members, Visitor<ProtoMessage> parameters)
+  void forEachMember(int depth, Visitor<SparkplugMetric> members, Visitor<ProtoView> parameters)
       throws IOException, Refusal {
     if (depth == MAX_TEMPLATE_DEPTH) {
       throw DecodeErrors.undecodable(
@@ -132,7 +133,7 @@ final class SparkplugMetric {
     if (template != null) {
       template.forEach(
           TEMPLATE_METRICS, member -> members.visit(new SparkplugMetric(member, room)));
-      template.forEach(TEMPLATE_PARAMETERS, one -> parameters.visit(new ProtoMessage(one)));
+      template.forEach(TEMPLATE_PARAMETERS, parameters::visit);
     }
   }
 
@@ -144,19 +145,19 @@ final class SparkplugMetric {
     } else if (fields.varint(IS_NULL) == 0) {
       addValue(row, type);
     }
-    if (fields.varint(IS_HISTORICAL) != 0) {
+    if (isHistorical) {
       row.add("is_historical", TRUE);
     }
     Map<String, JsonSlice> notes = notes();
     if (fields.has(PROPERTIES) || !notes.isEmpty()) {
-      ProtoMessage set = new ProtoMessage(fields.bytes(PROPERTIES));
+      ProtoView set = fields.value(PROPERTIES);
       row.add("properties", SparkplugValues.properties(set, notes, room));
     }
     return row;
   }
 
   /** Adds the columns from {@code name} on, for a parameter of this template. */
-  JsonObjectWriter describeParameter(JsonObjectWriter row, String parent, ProtoMessage parameter)
+  JsonObjectWriter describeParameter(JsonObjectWriter row, String parent, ProtoView parameter)
       throws IOException, Refusal {
     int type = (int) parameter.varint(PARAMETER_TYPE);
     long integer =
@@ -164,15 +165,15 @@ final class SparkplugMetric {
     if (type == SparkplugValues.UNKNOWN && integer >>> 7 != 0) {
       throw DecodeErrors.undecodable("a template's parameter has no type, so its sign is unknown");
     }
-    row.addText("name", join(parent, parameter.text(NAME)));
+    row.addText("name", join(parent, SparkplugValues.utf8(parameter.value(NAME))));
     row.addText("datatype", SparkplugValues.typeName(type));
     JsonSlice scalar = SparkplugValues.scalar(parameter, PARAMETER_INT_VALUE, type, room);
     if (scalar != null) {
       row.add(columnOf(scalar), scalar);
     } else if (parameter.has(PARAMETER_EXTENSION)) {
-      row.add("data_value", SparkplugValues.base64(parameter.bytes(PARAMETER_EXTENSION)));
+      row.add("data_value", SparkplugValues.base64(parameter.value(PARAMETER_EXTENSION)));
     }
-    if (fields.varint(IS_HISTORICAL) != 0) {
+    if (isHistorical) {
       row.add("is_historical", TRUE);
     }
     return row.add("properties", new JsonObjectWriter().add("hw_parameter", TRUE).finish());
@@ -183,10 +184,10 @@ final class SparkplugMetric {
     if (scalar != null) {
       row.add(columnOf(scalar), scalar);
     } else if (fields.has(BYTES_VALUE) || fields.has(EXTENSION_VALUE)) {
-      ByteString bytes = fields.bytes(fields.has(BYTES_VALUE) ? BYTES_VALUE : EXTENSION_VALUE);
+      ProtoView bytes = fields.value(fields.has(BYTES_VALUE) ? BYTES_VALUE : EXTENSION_VALUE);
       row.add("data_value", SparkplugValues.base64(bytes));
     } else if (fields.has(DATASET_VALUE)) {
-      ProtoMessage set = new ProtoMessage(fields.bytes(DATASET_VALUE));
+      ProtoView set = fields.value(DATASET_VALUE);
       row.add("dataset_value", SparkplugValues.dataSet(set, room));
     }
   }
@@ -219,7 +220,7 @@ final class SparkplugMetric {
       notes.put("hw_transient", TRUE);
     }
     if (fields.has(METADATA)) {
-      ProtoMessage metadata = new ProtoMessage(fields.bytes(METADATA));
+      ProtoView metadata = fields.value(METADATA);
       notes.put("hw_metadata", SparkplugValues.metadata(metadata, room));
     }
     if (template != null && template.has(TEMPLATE_REF)) {

@@ -1,13 +1,15 @@
 package io.headwater.core.format.sparkplug;
 
-import com.google.protobuf.ByteString;
+import com.google.protobuf.WireFormat;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
@@ -57,7 +59,7 @@ final class SparkplugValues {
    * A scalar, or null if there is none. All three kinds of message have an int, a long, a float, a
    * double, a boolean and a string field, in that order from {@code first} on.
    */
-  static @Nullable JsonSlice scalar(ProtoMessage message, int first, int type, DecodeLimit room)
+  static @Nullable JsonSlice scalar(ProtoView message, int first, int type, DecodeLimit room)
       throws IOException, Refusal {
     if (message.has(first)) {
       long bits = message.varint(first);
@@ -65,28 +67,35 @@ final class SparkplugValues {
     } else if (message.has(first + 1)) {
       return integer(message.varint(first + 1), type);
     } else if (message.has(first + 2)) {
-      return JsonScalars.ofFloat(message.asFloat(first + 2));
+      return JsonScalars.ofFloat(Float.intBitsToFloat(message.fixed32(first + 2)));
     } else if (message.has(first + 3)) {
-      return JsonScalars.ofDouble(message.asDouble(first + 3));
+      return JsonScalars.ofDouble(Double.longBitsToDouble(message.fixed64(first + 3)));
     } else if (message.has(first + 4)) {
       return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
     }
     return message.has(first + 5) ? text(message, first + 5, room) : null;
   }
 
-  static JsonSlice text(ProtoMessage message, int field, DecodeLimit room)
+  static JsonSlice text(ProtoView message, int field, DecodeLimit room)
       throws IOException, Refusal {
-    String text = message.text(field);
+    String text = utf8(message.value(field));
     room.requireText(0, text);
     return JsonScalars.string(text);
   }
 
-  static JsonSlice base64(ByteString bytes) {
-    return JsonScalars.string(Base64.getEncoder().encodeToString(bytes.toByteArray()));
+  static String utf8(ProtoView string) throws IOException {
+    if (!string.isUtf8()) {
+      throw new IOException("a string is not UTF-8");
+    }
+    return string.text();
+  }
+
+  static JsonSlice base64(ProtoView bytes) {
+    return JsonScalars.string(Base64.getEncoder().encodeToString(bytes.toArray()));
   }
 
   /** A MetaData as an object, with the names that its fields have in the specification. */
-  static JsonSlice metadata(ProtoMessage metadata, DecodeLimit room) throws IOException, Refusal {
+  static JsonSlice metadata(ProtoView metadata, DecodeLimit room) throws IOException, Refusal {
     JsonObjectWriter object = new JsonObjectWriter();
     for (int field = 1; field <= METADATA.size(); field++) {
       String name = METADATA.get(field - 1);
@@ -108,7 +117,7 @@ final class SparkplugValues {
    *
    * @param notes further members, for what a row has no column for
    */
-  static JsonSlice properties(ProtoMessage set, Map<String, JsonSlice> notes, DecodeLimit room)
+  static JsonSlice properties(ProtoView set, Map<String, JsonSlice> notes, DecodeLimit room)
       throws IOException, Refusal {
     List<String> keys = names(set, 1);
     if (keys.stream().anyMatch(notes::containsKey)) {
@@ -120,45 +129,44 @@ final class SparkplugValues {
     return object.finish();
   }
 
-  private static JsonSlice nested(ByteString encoded, int depth, DecodeLimit room)
+  private static JsonSlice nested(ProtoView set, int depth, DecodeLimit room)
       throws IOException, Refusal {
     if (depth > MAX_PROPERTY_DEPTH) {
       throw new IOException("properties nest deeper than " + MAX_PROPERTY_DEPTH + " levels");
     }
-    ProtoMessage set = new ProtoMessage(encoded);
+
     return members(set, names(set, 1), depth, room).finish();
   }
 
   private static JsonObjectWriter members(
-      ProtoMessage set, List<String> names, int depth, DecodeLimit room)
-      throws IOException, Refusal {
+      ProtoView set, List<String> names, int depth, DecodeLimit room) throws IOException, Refusal {
     Iterator<String> keys = names.iterator();
     JsonObjectWriter object = new JsonObjectWriter();
-    set.forEach(
-        2, value -> add(object, next(keys), property(new ProtoMessage(value), depth, room), room));
+    set.forEach(2, value -> add(object, next(keys), property(value, depth, room), room));
     while (keys.hasNext()) {
       add(object, keys.next(), null, room);
     }
     return object;
   }
 
-  private static @Nullable JsonSlice property(ProtoMessage value, int depth, DecodeLimit room)
+  private static @Nullable JsonSlice property(ProtoView value, int depth, DecodeLimit room)
       throws IOException, Refusal {
     if (value.varint(PROPERTY_IS_NULL) != 0) {
       return null;
     }
     if (value.has(PROPERTY_SET)) {
-      return nested(value.bytes(PROPERTY_SET), depth + 1, room);
+      return nested(value.value(PROPERTY_SET), depth + 1, room);
     }
     if (value.has(PROPERTY_EXTENSION)) {
-      return base64(value.bytes(PROPERTY_EXTENSION));
+      return base64(value.value(PROPERTY_EXTENSION));
     }
     if (!value.has(PROPERTY_SET_LIST)) {
       return scalar(value, 3, (int) value.varint(1), room);
     }
     JsonObjectWriter sets = new JsonObjectWriter();
     Iterator<String> indexes = Stream.iterate(0, i -> i + 1).map(String::valueOf).iterator();
-    new ProtoMessage(value.bytes(PROPERTY_SET_LIST))
+    value
+        .value(PROPERTY_SET_LIST)
         .forEach(1, set -> add(sets, indexes.next(), nested(set, depth + 1, room), room));
     return sets.finish();
   }
@@ -172,9 +180,17 @@ final class SparkplugValues {
   }
 
   /** A DataSet as an array with an object for each row. */
-  static JsonSlice dataSet(ProtoMessage set, DecodeLimit room) throws IOException, Refusal {
+  static JsonSlice dataSet(ProtoView set, DecodeLimit room) throws IOException, Refusal {
     List<String> columns = names(set, 2);
-    List<Integer> types = set.integers(3, columns.size());
+    List<Integer> types = new ArrayList<>();
+    set.forEachNumber(
+        3,
+        WireFormat.WIRETYPE_VARINT,
+        type -> {
+          if (types.size() < columns.size()) {
+            types.add((int) type);
+          }
+        });
     SparkplugList rows = new SparkplugList("a data set", room);
     set.forEach(
         4,
@@ -182,18 +198,16 @@ final class SparkplugValues {
           Iterator<String> column = columns.iterator();
           Iterator<Integer> type = types.iterator();
           JsonObjectWriter row = new JsonObjectWriter();
-          new ProtoMessage(encoded)
-              .forEach(
-                  1,
-                  element -> {
-                    ProtoMessage cell = new ProtoMessage(element);
-                    JsonSlice value = scalar(cell, 1, next(type), room);
-                    add(
-                        row,
-                        next(column),
-                        cell.has(CELL_EXTENSION) ? base64(cell.bytes(CELL_EXTENSION)) : value,
-                        room);
-                  });
+          encoded.forEach(
+              1,
+              cell -> {
+                JsonSlice value = scalar(cell, 1, next(type), room);
+                add(
+                    row,
+                    next(column),
+                    cell.has(CELL_EXTENSION) ? base64(cell.value(CELL_EXTENSION)) : value,
+                    room);
+              });
           rows.add(row.finish());
         });
     return rows.finish();
@@ -210,12 +224,12 @@ final class SparkplugValues {
     };
   }
 
-  private static List<String> names(ProtoMessage message, int field) throws IOException, Refusal {
+  private static List<String> names(ProtoView message, int field) throws IOException, Refusal {
     Set<String> names = new LinkedHashSet<>();
     message.forEach(
         field,
         name -> {
-          if (!names.add(ProtoMessage.text(name)) || names.size() > MAX_COLUMNS) {
+          if (!names.add(utf8(name)) || names.size() > MAX_COLUMNS) {
             throw new IOException("a set has a name twice, or more than " + MAX_COLUMNS);
           }
         });
