@@ -2,13 +2,13 @@ package io.headwater.grpc;
 
 import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.source.Listener;
 import io.headwater.core.text.Text;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;

@@ -2,7 +2,6 @@ package io.headwater.grpc;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
@@ -12,6 +11,7 @@ import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SenderAdmission;
 import io.headwater.core.net.SocketAdmission;
+import io.headwater.core.source.Listener;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;

@@ -1,14 +1,13 @@
 package io.headwater.kafka;
 
-import io.headwater.core.auth.Authenticator;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SenderAdmission;
 import io.headwater.core.net.SocketServer;
+import io.headwater.core.source.Listener;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.WorkerExecutor;
@@ -22,7 +21,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
 
   private final Ingest ingest;
   private final Producers producers;
-  private final Authenticator authenticator;
+  private final ListenerPort port;
   private final @Nullable Address advertised;
   private final RefusalLog log = new RefusalLog();
   private final SocketServer server;
@@ -33,15 +32,15 @@ public final class KafkaListener extends VerticleBase implements Listener {
    * @param advertised where clients are told to connect; null for the address that each one reached
    */
   public KafkaListener(
-      Ingest ingest, Producers producers, ListenerPort listenerPort, @Nullable Address advertised) {
+      Ingest ingest, Producers producers, ListenerPort port, @Nullable Address advertised) {
     this.ingest = ingest;
     this.producers = producers;
-    this.authenticator = listenerPort.authenticator();
+    this.port = port;
     this.server =
         new SocketServer(
             "kafka",
-            listenerPort.endpoint().address(),
-            new SenderAdmission(listenerPort, Protocol.KAFKA, ingest, log::closed));
+            port.endpoint().address(),
+            new SenderAdmission(port, Protocol.KAFKA, ingest, log::closed));
     this.advertised = advertised;
   }
 
@@ -53,6 +52,14 @@ public final class KafkaListener extends VerticleBase implements Listener {
   @Override
   public List<Address> addresses() {
     return server.addresses();
+  }
+
+  @Override
+  public @Nullable String sampleCommand(String table, String quotedRow) {
+    return port.endpoint().isOpen()
+        ? "echo %s | kcat -P -b %s -t %s"
+            .formatted(quotedRow, addresses().get(0).fromThisMachine(), table)
+        : null;
   }
 
   @Override
@@ -74,9 +81,9 @@ public final class KafkaListener extends VerticleBase implements Listener {
             from,
             log,
             ingest.devices(),
-            authenticator::clientNamedBy,
-            credential -> authenticator.signIn(credential, socket.session(), from),
-            authenticator.allowsAnonymous());
+            port.authenticator()::clientNamedBy,
+            credential -> port.authenticator().signIn(credential, socket.session(), from),
+            port.authenticator().allowsAnonymous());
     Requests requests = new Requests(ingest, producers, brokerAddress(socket), peer);
     Connection connection =
         new Connection(new Wire(socket, vertx), context, ingest, requests, decoder);

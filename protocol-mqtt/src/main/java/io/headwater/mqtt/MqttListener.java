@@ -2,10 +2,11 @@ package io.headwater.mqtt;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.source.Listener;
 import io.headwater.mqtt.connection.Entrance;
 import io.headwater.mqtt.connection.MqttServer;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -57,6 +58,19 @@ public final class MqttListener extends VerticleBase implements Listener {
   @Override
   public List<Address> addresses() {
     return bound;
+  }
+
+  @Override
+  public @Nullable String sampleCommand(String table, String quotedRow) {
+    for (int i = 0; i < listenerPorts.size(); i++) {
+      Endpoint endpoint = listenerPorts.get(i).endpoint();
+      if (endpoint.isOpen() && !endpoint.websocket()) {
+        Address address = bound.get(i).fromThisMachine();
+        return "mosquitto_pub -h %s -p %s -q 1 -t %s -m %s"
+            .formatted(address.host(), address.port(), table, quotedRow);
+      }
+    }
+    return null;
   }
 
   @Override

@@ -2,13 +2,13 @@ package io.headwater.rest;
 
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ConnectionHandler;
+import io.headwater.core.source.PathService;
 import io.headwater.core.text.Sizes;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;

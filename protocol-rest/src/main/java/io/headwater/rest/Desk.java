@@ -1,8 +1,8 @@
 package io.headwater.rest;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.PathService;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.source.PathService;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

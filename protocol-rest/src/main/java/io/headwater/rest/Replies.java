@@ -2,7 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.ingest.PathService;
+import io.headwater.core.source.PathService;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;

@@ -1,8 +1,6 @@
 package io.headwater.rest;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Listener;
-import io.headwater.core.ingest.PathService;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
@@ -10,11 +8,14 @@ import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SenderAdmission;
 import io.headwater.core.net.SocketAdmission;
 import io.headwater.core.net.SocketServer;
+import io.headwater.core.source.Listener;
+import io.headwater.core.source.PathService;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.http.HttpServerOptions;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Takes records over HTTP/1.0 and 1.1 on one address. Its event loop owns all its state. */
 public final class RestListener extends VerticleBase implements Listener {
@@ -50,6 +51,14 @@ public final class RestListener extends VerticleBase implements Listener {
   @Override
   public List<Address> addresses() {
     return server.addresses();
+  }
+
+  @Override
+  public @Nullable String sampleCommand(String table, String quotedRow) {
+    return port.endpoint().isOpen()
+        ? "curl -d %s http://%s/ingest/%s"
+            .formatted(quotedRow, addresses().get(0).fromThisMachine(), table)
+        : null;
   }
 
   @Override

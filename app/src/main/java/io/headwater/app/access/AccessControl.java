@@ -1,7 +1,6 @@
 package io.headwater.app.access;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ListenerConfig;
 import io.headwater.core.auth.Clients;
 import io.headwater.core.auth.Logins;
 import io.headwater.core.auth.Tokens;
@@ -10,6 +9,7 @@ import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
+import io.headwater.core.source.ListenerConfig;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;
@@ -37,14 +37,14 @@ public final class AccessControl {
     this.seats = new ConnectionLimiter(connections, config.limits().connectionsPerAddress());
   }
 
-  public ListenerPort listenerPort(ListenerConfig listener) throws IOException {
+  public ListenerPort listenerPort(ListenerConfig listener, boolean websocket) throws IOException {
     Endpoint endpoint =
         new Endpoint(
             listener.address(),
             tls(listener.tls()),
             listener.anonymous(),
             listener.plaintextSecrets(),
-            listener.websocket());
+            websocket);
     return new ListenerPort(endpoint, logins, seats);
   }
 

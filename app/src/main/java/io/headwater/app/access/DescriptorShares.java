@@ -38,7 +38,7 @@ public record DescriptorShares(int connections, int adminConnections, int accept
             + FOR_FILES
             + 2L * admin
             + 2L * batch * (config.listeners().size() + 1)
-            + config.bridges().size()
+            + config.connectors().size()
             + config.destinations().stream()
                 .mapToLong(one -> (long) one.forwarding().maxStreams() + FOR_A_DESTINATION)
                 .sum();

@@ -12,14 +12,14 @@ import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.badrows.BadRowReport;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.retry.DeliveryHold;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
-import io.headwater.mqtt.bridge.BridgeHealth;
+import io.headwater.core.source.ConnectorHealth;
+import io.headwater.core.source.Listener;
 import io.headwater.storage.DestinationProgress;
 import io.headwater.storage.Incident;
 import io.headwater.storage.RocksQueue;
@@ -97,7 +97,7 @@ public final class StatusReport {
     }
     gateway.deliveries().forEach(delivery -> LocalReport.addIncidents(incidents, delivery));
     ArrayNode addresses = status.putArray("listeners");
-    for (Listener listener : gateway.listeners()) {
+    for (Listener listener : gateway.sources().listeners()) {
       for (Address address : listener.addresses()) {
         addresses
             .addObject()
@@ -109,7 +109,7 @@ public final class StatusReport {
         .put("connections", gateway.accessControl().connections())
         .put("failed_logins", gateway.accessControl().failedLogins());
     ArrayNode bridges = status.putArray("bridges");
-    gateway.bridges().health().forEach(bridge -> putBridge(bridges.addObject(), bridge));
+    gateway.sources().connectorHealth().forEach(bridge -> putBridge(bridges.addObject(), bridge));
     status.set("destinations", destinations);
     status.set("tables", tables);
     return status;
@@ -174,7 +174,7 @@ public final class StatusReport {
     }
   }
 
-  private static void putBridge(ObjectNode json, BridgeHealth bridge) {
+  private static void putBridge(ObjectNode json, ConnectorHealth bridge) {
     json.put("name", bridge.name())
         .put("broker", bridge.broker())
         .put("state", bridge.state().label())

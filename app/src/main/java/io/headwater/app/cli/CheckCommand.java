@@ -1,6 +1,5 @@
 package io.headwater.app.cli;
 
-import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.core.config.ConfigException;
@@ -18,7 +17,6 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.text.Text;
-import io.headwater.grpc.otlp.Signal;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -94,7 +92,7 @@ final class CheckCommand implements Callable<Integer> {
   public Integer call() throws ConfigException, IOException {
     requireSense();
     Config config = invocation.config();
-    TlsFiles.requireUsable(config);
+    config.requireUsableFiles();
     List<DestinationConfig> targets = Destinations.named(destination, config, invocation);
     Steps steps = new Steps(invocation.out());
     invocation
@@ -208,7 +206,7 @@ final class CheckCommand implements Callable<Integer> {
       named.add(config.unroutedTable());
       named.add(health == null ? null : health.table());
       if (config.file() != null) {
-        Stream.of(Signal.values()).map(config.otlp()::of).forEach(named::add);
+        named.addAll(config.sourceTables().values());
       }
     }
     named.add(config.deadLetterTable());

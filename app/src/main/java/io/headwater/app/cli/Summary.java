@@ -22,9 +22,7 @@ final class Summary {
   }
 
   static void whereDataGoes(PrintWriter out, Config config) {
-    config
-        .bridges()
-        .forEach(bridge -> line(out, "bridge", bridge.name() + ", from " + bridge.broker()));
+    config.connectors().forEach(one -> line(out, one.kind(), one.name() + ", from " + one.peer()));
     line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
     for (DestinationConfig destination : config.destinations()) {
       line(

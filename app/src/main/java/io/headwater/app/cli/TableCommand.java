@@ -11,7 +11,6 @@ import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.OtlpTable;
-import io.headwater.grpc.otlp.OtlpTables;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +81,7 @@ final class TableCommand {
   private static NewTable table(Kind kind, Config config, String schema) {
     HealthConfig health = config.health();
     // The built-in tables are DuckDB's, so they are no names to suggest for a cloud.
-    OtlpTables otlp = config.file() == null ? OtlpTables.NONE : config.otlp();
+    TableName ofSource = config.file() == null ? null : config.sourceTables().get(kind.toString());
     return switch (kind) {
       case HEALTH ->
           NewTable.report(
@@ -91,10 +90,10 @@ final class TableCommand {
       case DEAD_LETTERS ->
           NewTable.report(
               named(config.deadLetterTable(), schema, "dead_letters"), DeadLetterTable.COLUMNS);
-      case OTEL_SPANS -> NewTable.otlp(named(otlp.traces(), schema, "otel_spans"), OtlpTable.SPANS);
-      case OTEL_LOGS -> NewTable.otlp(named(otlp.logs(), schema, "otel_logs"), OtlpTable.LOGS);
+      case OTEL_SPANS -> NewTable.otlp(named(ofSource, schema, "otel_spans"), OtlpTable.SPANS);
+      case OTEL_LOGS -> NewTable.otlp(named(ofSource, schema, "otel_logs"), OtlpTable.LOGS);
       case OTEL_METRICS ->
-          NewTable.otlp(named(otlp.metrics(), schema, "otel_metrics"), OtlpTable.METRICS);
+          NewTable.otlp(named(ofSource, schema, "otel_metrics"), OtlpTable.METRICS);
     };
   }
 

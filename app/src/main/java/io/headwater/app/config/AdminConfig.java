@@ -1,7 +1,11 @@
 package io.headwater.app.config;
 
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.Tls;
+import io.headwater.core.source.ListenersReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +16,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record AdminConfig(
     Address address, Tls.@Nullable Source tls, boolean publicHealth, boolean plaintextSecrets) {
-  static final AdminConfig DEFAULT =
-      new AdminConfig(new Address("127.0.0.1", 9600), null, false, false);
+  private static final Address DEFAULT_ADDRESS = new Address("127.0.0.1", 9600);
+
+  static AdminConfig read(Section admin) throws ConfigException {
+    admin.allow("address", "tls", "public_health", "plaintext_secrets");
+    admin.section("tls").allow("cert", "key");
+    return new AdminConfig(
+        admin.get("address", Values::address, DEFAULT_ADDRESS),
+        ListenersReader.tls(admin),
+        admin.get("public_health", Values::bool, false),
+        admin.get("plaintext_secrets", Values::bool, false));
+  }
 
   /** Where a browser or the CLI on this machine reaches it, with no path. */
   public String url() {

@@ -4,17 +4,23 @@ import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
+import io.headwater.core.net.PemFiles;
+import io.headwater.core.net.Tls;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Route;
-import io.headwater.grpc.otlp.OtlpTables;
-import io.headwater.mqtt.bridge.BridgeSettings;
-import io.headwater.mqtt.session.BrokerLimits;
-import io.headwater.mqtt.sparkplug.SparkplugHost;
+import io.headwater.core.source.ConnectorConfig;
+import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.SourceConfig;
 import io.headwater.storage.DestinationRef;
 import io.headwater.storage.QueueSettings;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  * @param file null for the built-in default
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
- * @param proto3Tables globs of the tables whose protobuf streams are proto3, unless they show not
  */
 public record Config(
     @Nullable Path file,
@@ -34,11 +39,8 @@ public record Config(
     QueueSettings queue,
     WhenFull whenFull,
     Limits limits,
-    BrokerLimits brokerLimits,
     Duration tokenLifetime,
-    List<BridgeSettings> bridges,
-    SparkplugHost.@Nullable Settings sparkplugHost,
-    OtlpTables otlp,
+    List<SourceConfig> sources,
     List<DestinationConfig> destinations,
     List<String> defaultDestinations,
     List<Route> routes,
@@ -47,8 +49,32 @@ public record Config(
     @Nullable HealthConfig health,
     LogConfig log,
     List<String> allowedTables,
-    List<String> proto3Tables,
     List<Path> filesWithSecrets) {
+
+  public List<ConnectorConfig> connectors() {
+    return sources.stream().flatMap(source -> source.connectors().stream()).toList();
+  }
+
+  /** The tables that the sources' own keys name, by their kind. */
+  public Map<String, TableName> sourceTables() {
+    Map<String, TableName> tables = new LinkedHashMap<>();
+    sources.forEach(source -> tables.putAll(source.tables()));
+    return tables;
+  }
+
+  /** Reads every PEM file that it names, and throws with the first that is unusable. Blocks. */
+  public void requireUsableFiles() throws IOException {
+    List<Tls.Source> served =
+        Stream.concat(listeners.stream().map(ListenerConfig::tls), Stream.ofNullable(admin.tls()))
+            .filter(Objects::nonNull)
+            .toList();
+    for (Tls.Source tls : served) {
+      PemFiles.requireUsable(tls.cert(), tls.key(), tls.clientCa());
+    }
+    for (ConnectorConfig connector : connectors()) {
+      connector.requireUsableFiles();
+    }
+  }
 
   public List<String> destinationNames() {
     return destinations.stream().map(DestinationConfig::name).toList();

@@ -10,23 +10,55 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.config.RoutesReader;
+import io.headwater.core.source.ListenersReader;
+import io.headwater.core.source.SourceConfig;
+import io.headwater.core.source.SourceType;
+import io.headwater.core.source.SourceType.ListenerEntry;
 import io.headwater.core.text.Sizes;
-import io.headwater.grpc.otlp.OtlpTables;
-import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Config} from a file, or the built-in one. It contacts nothing. */
 public final class ConfigLoader {
   private static final Duration TOKEN_LIFETIME = Duration.ofHours(1);
 
+  private static final List<String> KEYS =
+      List.of(
+          "data_dir",
+          "gateway_id",
+          "admin",
+          "listeners",
+          "queue",
+          "limits",
+          "destinations",
+          "default_destinations",
+          "routes",
+          "unrouted_table",
+          "dead_letter_table",
+          "health_table",
+          "health_interval",
+          "log",
+          "allowed_tables",
+          "token_lifetime");
+  private static final List<String> LIMIT_KEYS =
+      List.of(
+          "record_size",
+          "request_size",
+          "nesting",
+          "buffer_size",
+          "connections",
+          "request_timeout",
+          "connections_per_address",
+          "connect_timeout");
   private static final String BUILT_IN =
       """
       destinations: {local: {type: local}}
@@ -55,7 +87,7 @@ public final class ConfigLoader {
   private static GatewayLocation location(ConfigFile file, Section root) throws ConfigException {
     return new GatewayLocation(
         root.get("data_dir", file::resolve, file.resolve("data")),
-        ListenersReader.admin(root.section("admin")));
+        AdminConfig.read(root.section("admin")));
   }
 
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
@@ -65,27 +97,8 @@ public final class ConfigLoader {
 
   private static Config read(@Nullable Path path, ConfigFile file, Section root)
       throws ConfigException {
-    root.allow(
-        "data_dir",
-        "gateway_id",
-        "admin",
-        "listeners",
-        "queue",
-        "limits",
-        "destinations",
-        "default_destinations",
-        "routes",
-        "unrouted_table",
-        "dead_letter_table",
-        "health_table",
-        "health_interval",
-        "log",
-        "allowed_tables",
-        "proto3_tables",
-        "token_lifetime",
-        "bridges",
-        "sparkplug",
-        "otlp");
+    root.allow(withSourceKeys(KEYS, SourceType::topLevelKeys));
+    Limits limits = limits(root.section("limits"));
     Section queue =
         root.section("queue")
             .allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
@@ -99,20 +112,18 @@ public final class ConfigLoader {
             .read(root);
     Function<String, String> destination = nameAmong(destinations);
     List<String> defaults = root.values("default_destinations", destination);
+    List<ListenerEntry> listeners = ListenersReader.read(root, Adapters.SOURCES, admin.address());
     return new Config(
         path,
         location.dataDir(),
         gatewayId,
         admin,
-        ListenersReader.listeners(root, admin.address()),
+        listeners.stream().map(ListenerEntry::config).toList(),
         queue(queue, whenFull),
         whenFull,
-        limits(root.section("limits")),
-        brokerLimits(root.section("limits")),
+        limits,
         root.get("token_lifetime", Values.duration(1000), TOKEN_LIFETIME),
-        BridgesReader.read(root, gatewayId, file),
-        SparkplugReader.read(root.section("sparkplug")),
-        otlp(root.section("otlp")),
+        sources(root, gatewayId, location.dataDir(), listeners),
         destinations,
         defaults,
         RoutesReader.read(root, destination),
@@ -123,8 +134,29 @@ public final class ConfigLoader {
         root.has("allowed_tables")
             ? root.values("allowed_tables", Values::tablePattern)
             : List.of("*"),
-        root.values("proto3_tables", Values::tablePattern),
         List.copyOf(file.withSecrets()));
+  }
+
+  private static List<SourceConfig> sources(
+      Section root, String gatewayId, Path dataDir, List<ListenerEntry> listeners)
+      throws ConfigException {
+    List<SourceConfig> sources = new ArrayList<>();
+    for (SourceType type : Adapters.SOURCES) {
+      SourceType.ListenerKind kind = type.listenerKind();
+      List<ListenerEntry> own =
+          listeners.stream()
+              .filter(entry -> kind != null && entry.config().protocol() == kind.protocol())
+              .toList();
+      sources.add(type.read(new SourceType.Input(root, gatewayId, dataDir, own)));
+    }
+    return List.copyOf(sources);
+  }
+
+  private static List<String> withSourceKeys(
+      List<String> common, Function<SourceType, List<String>> keysOf) {
+    return Stream.concat(
+            common.stream(), Adapters.SOURCES.stream().map(keysOf).flatMap(List::stream))
+        .toList();
   }
 
   /** Reads the name of one of these destinations. */
@@ -179,18 +211,7 @@ public final class ConfigLoader {
   }
 
   private static Limits limits(Section limits) throws ConfigException {
-    limits.allow(
-        "record_size",
-        "request_size",
-        "nesting",
-        "buffer_size",
-        "connections",
-        "request_timeout",
-        "connections_per_address",
-        "connect_timeout",
-        "mqtt_retained",
-        "mqtt_sessions",
-        "mqtt_offline_sessions");
+    limits.allow(withSourceKeys(LIMIT_KEYS, SourceType::limitKeys));
     Limits defaults = Limits.DEFAULTS;
     return new Limits(
         limits.get("record_size", Values.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
@@ -205,23 +226,6 @@ public final class ConfigLoader {
             Values.integer(1, 1_000_000),
             defaults.connectionsPerAddress()),
         limits.get("connect_timeout", Values.duration(100), defaults.connectTimeout()));
-  }
-
-  private static BrokerLimits brokerLimits(Section limits) throws ConfigException {
-    BrokerLimits defaults = BrokerLimits.DEFAULTS;
-    Function<String, Long> size = Values.size(64L * Sizes.KB, Sizes.GB);
-    return new BrokerLimits(
-        limits.get("mqtt_retained", size, defaults.retainedBytes()),
-        limits.get("mqtt_sessions", size, defaults.sessionBytes()),
-        limits.get("mqtt_offline_sessions", size, defaults.offlineSessionBytes()));
-  }
-
-  private static OtlpTables otlp(Section otlp) throws ConfigException {
-    otlp.allow("traces", "logs", "metrics");
-    return new OtlpTables(
-        otlp.find("traces", Values::table),
-        otlp.find("logs", Values::table),
-        otlp.find("metrics", Values::table));
   }
 
   /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */

@@ -1,7 +1,7 @@
 package io.headwater.app.demo;
 
-import io.headwater.app.config.ListenerConfig;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.source.ListenerConfig;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;

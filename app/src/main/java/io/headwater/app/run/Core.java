@@ -23,7 +23,7 @@ import io.headwater.core.queue.Priorities;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
-import io.headwater.mqtt.bridge.BridgeSettings;
+import io.headwater.core.source.ConnectorConfig;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
 import java.util.Collection;
@@ -182,10 +182,8 @@ public final class Core {
             Stream.of(
                 next.unroutedTable(),
                 next.deadLetterTable(),
-                health == null ? null : health.table(),
-                next.otlp().traces(),
-                next.otlp().logs(),
-                next.otlp().metrics()));
+                health == null ? null : health.table()));
+    named = Stream.concat(named, next.sourceTables().values().stream());
     queue.reserve(
         exactNames(Stream.concat(named.map(String::valueOf), next.allowedTables().stream())));
     rules = next;
@@ -193,16 +191,16 @@ public final class Core {
 
   /** Changes when a dead letter may have a new place to go. */
   String rulesFingerprint() {
-    String bridges =
-        rules.bridges().stream()
-            .map(bridge -> bridge.name() + bridge.tables())
+    String connectors =
+        rules.connectors().stream()
+            .map(connector -> connector.name() + connector.tables())
             .collect(Collectors.joining());
     return UUID.nameUUIDFromBytes(
             (shaper.fingerprint()
                     + rules.unroutedTable()
                     + rules.allowedTables()
                     + grants
-                    + bridges)
+                    + connectors)
                 .getBytes(UTF_8))
         .toString();
   }
@@ -250,10 +248,10 @@ public final class Core {
   }
 
   private @Nullable Principal grantsOf(String name) {
-    for (BridgeSettings bridge : rules.bridges()) {
-      if (bridge.name().equals(name)) {
+    for (ConnectorConfig connector : rules.connectors()) {
+      if (connector.name().equals(name)) {
         // If a client has the same name, nobody can say whose the dead letter is.
-        return clients.grantsOf(name) == null ? Principal.internal(name, bridge.tables()) : null;
+        return clients.grantsOf(name) == null ? Principal.internal(name, connector.tables()) : null;
       }
     }
     return clients.grantsOf(name);

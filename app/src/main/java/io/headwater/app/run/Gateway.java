@@ -13,12 +13,9 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.ingest.ListenException;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.EventLoops;
 import io.headwater.core.watch.TrafficMonitor;
-import io.headwater.mqtt.sparkplug.SparkplugHost;
-import io.vertx.core.Deployable;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -30,7 +27,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 
 /** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
 public final class Gateway implements AutoCloseable {
@@ -41,8 +37,7 @@ public final class Gateway implements AutoCloseable {
   private final AccessControl accessControl;
   private final DescriptorShares descriptors;
   private final Vertx vertx;
-  private final @Nullable SparkplugHost sparkplugHost;
-  private final Bridges bridges;
+  private final Sources sources;
   private final TrafficMonitor watch;
   private final Pauses pauses;
   private final Trends trends;
@@ -50,7 +45,7 @@ public final class Gateway implements AutoCloseable {
   private final Reloader reloader = new Reloader(this);
   private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
   private final List<String> deployments = new CopyOnWriteArrayList<>();
-  private volatile List<Listener> listeners = List.of();
+
   private volatile Address adminAddress;
   private volatile boolean started;
 
@@ -59,10 +54,9 @@ public final class Gateway implements AutoCloseable {
     this.descriptors = DescriptorShares.of(core.config());
     this.accessControl =
         new AccessControl(core.config(), core.clients(), descriptors.connections());
-    SparkplugHost.Settings host = core.config().sparkplugHost();
-    this.sparkplugHost = host == null ? null : new SparkplugHost(host, core.ingest(), core.clock());
+
     this.vertx = newVertx(descriptors.acceptBatch());
-    this.bridges = new Bridges(vertx, core.ingest(), sparkplugHost);
+    this.sources = new Sources(vertx, core, accessControl);
     this.watch = new TrafficMonitor(core.ingest().devices());
     this.pauses = new Pauses(core.queue(), deliveries);
     this.adminAddress = core.config().admin().address();
@@ -98,12 +92,8 @@ public final class Gateway implements AutoCloseable {
     return accessControl;
   }
 
-  public List<Listener> listeners() {
-    return listeners;
-  }
-
-  public Bridges bridges() {
-    return bridges;
+  public Sources sources() {
+    return sources;
   }
 
   public List<Delivery> deliveries() {
@@ -151,7 +141,7 @@ public final class Gateway implements AutoCloseable {
     core.queue().endCommitDelay();
     maintenance.close();
     trends.close();
-    List<Future<?>> stops = new ArrayList<>(List.of(bridges.applyConfig(List.of())));
+    List<Future<?>> stops = new ArrayList<>(List.of(sources.stop()));
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(stops).otherwiseEmpty().await();
@@ -196,16 +186,14 @@ public final class Gateway implements AutoCloseable {
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
-    List<Listener> created = Listeners.create(config, core.ingest(), accessControl, sparkplugHost);
-    await(Future.join(created.stream().map(this::deploy).toList()));
-    listeners = created;
+    await(sources.startListeners());
     for (Delivery delivery : deliveries) {
-      await(deploy(delivery.forwarder()));
+      await(vertx.deployVerticle(delivery.forwarder()).map(deployments::add));
       maintenance.lookAfter(core, delivery);
       maintenance.every(CHORE_PERIOD, delivery.destination()::closeUnused);
       maintenance.every(METER_PERIOD, delivery.uplink()::runOnce);
     }
-    await(bridges.applyConfig(config.bridges()));
+    await(sources.applyConfig(config.connectors()));
     maintenance.every(CHORE_PERIOD, accessControl::refreshCertificates);
     maintenance.every(CHORE_PERIOD, core::loadClientsIfChanged);
     maintenance.every(CHORE_PERIOD, core.shaper()::save);
@@ -213,17 +201,6 @@ public final class Gateway implements AutoCloseable {
     maintenance.every(CHORE_PERIOD, accessControl.tokenKey()::save);
     started = true;
     maintenance.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
-  }
-
-  private Future<String> deploy(Deployable verticle) {
-    return vertx
-        .deployVerticle(verticle)
-        .andThen(
-            (id, failure) -> {
-              if (failure == null) {
-                deployments.add(id);
-              }
-            });
   }
 
   private static Vertx newVertx(int acceptBatch) {

@@ -1,19 +1,20 @@
 package io.headwater.app.run;
 
-import io.headwater.app.access.TlsFiles;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.source.SourceConfig;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -60,7 +61,7 @@ final class Reloader {
     if (!kinds(next).equals(kinds(started))) {
       throw new IOException("adding, removing or renaming a destination needs a restart");
     }
-    TlsFiles.requireUsable(next);
+    next.requireUsableFiles();
     changes.add(gateway.core().prepareClients());
     for (Delivery delivery : gateway.deliveries()) {
       int index = next.destinationNames().indexOf(delivery.config().name());
@@ -68,12 +69,12 @@ final class Reloader {
     }
     changes.add(gateway.core().prepareRules(next));
     changes.add(gateway.accessControl()::refreshCertificates);
-    // A bridge retries all that can fail, so only a gateway that is stopping does not start it.
+    // A connector retries all that can fail, so only a gateway that is stopping does not start it.
     changes.add(
         () ->
             gateway
-                .bridges()
-                .applyConfig(next.bridges())
+                .sources()
+                .applyConfig(next.connectors())
                 .otherwiseEmpty()
                 .toCompletionStage()
                 .toCompletableFuture()
@@ -88,34 +89,38 @@ final class Reloader {
   }
 
   private static List<String> needingARestart(Config started, Config next) {
-    Map<String, Function<Config, @Nullable Object>> parts = new LinkedHashMap<>();
-    parts.put("data_dir", Config::dataDir);
-    parts.put("gateway_id", Config::gatewayId);
-    parts.put("admin", Config::admin);
-    parts.put("listeners", Config::listeners);
-    parts.put("queue", config -> List.of(config.queue(), config.whenFull()));
-    parts.put(
-        "a destination's when_full",
-        config ->
-            config.destinations().stream()
-                .collect(
-                    Collectors.toMap(DestinationConfig::name, DestinationConfig::dropsOldest)));
-    parts.put("limits", config -> List.of(config.limits(), config.brokerLimits()));
-    parts.put("token_lifetime", Config::tokenLifetime);
-    parts.put("sparkplug", Config::sparkplugHost);
-    parts.put("otlp", Config::otlp);
-    parts.put("proto3_tables", Config::proto3Tables);
-    parts.put("dead_letter_table", Config::deadLetterTable);
-    parts.put(
-        "the destinations' link, pace and columns",
-        config ->
-            config.destinations().stream()
-                .collect(Collectors.toMap(DestinationConfig::name, Reloader::pace)));
-    parts.values().removeIf(part -> Objects.equals(part.apply(started), part.apply(next)));
-    return List.copyOf(parts.keySet());
+    Map<String, Object> before = fixedSettings(started);
+    Map<String, Object> after = fixedSettings(next);
+    return before.keySet().stream()
+        .filter(name -> !Objects.equals(before.get(name), after.get(name)))
+        .toList();
   }
 
-  private static List<Object> pace(DestinationConfig destination) {
-    return List.of(destination.forwarding().withoutBudget(), destination.systemColumns());
+  /** The settings that only a restart applies, by the name that the operator is told. */
+  private static Map<String, Object> fixedSettings(Config config) {
+    Map<String, Object> settings = new LinkedHashMap<>();
+    settings.put("data_dir", config.dataDir());
+    settings.put("gateway_id", config.gatewayId());
+    settings.put("admin", config.admin());
+    settings.put("listeners", config.listeners());
+    settings.put("queue", List.of(config.queue(), config.whenFull()));
+    settings.put("a destination's when_full", byName(config, DestinationConfig::dropsOldest));
+    settings.put("limits", config.limits());
+    settings.put("token_lifetime", config.tokenLifetime());
+    for (SourceConfig source : config.sources()) {
+      new TreeMap<>(source.fixedSettings())
+          .forEach((name, own) -> settings.merge(name, own, List::of));
+    }
+    settings.put("dead_letter_table", Optional.ofNullable(config.deadLetterTable()));
+    settings.put(
+        "the destinations' link, pace and columns",
+        byName(config, one -> List.of(one.forwarding().withoutBudget(), one.systemColumns())));
+    return settings;
+  }
+
+  private static Map<String, Object> byName(
+      Config config, Function<DestinationConfig, Object> setting) {
+    return config.destinations().stream()
+        .collect(Collectors.toMap(DestinationConfig::name, setting));
   }
 }

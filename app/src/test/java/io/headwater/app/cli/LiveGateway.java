@@ -75,7 +75,7 @@ final class LiveGateway implements AutoCloseable {
   }
 
   Address address(Protocol protocol) {
-    return gateway.listeners().stream()
+    return gateway.sources().listeners().stream()
         .filter(listener -> listener.protocol() == protocol)
         .findAny()
         .orElseThrow()

@@ -9,7 +9,9 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.net.Tls;
-import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.core.source.Connector;
+import io.headwater.core.source.ConnectorHealth;
+import io.headwater.core.source.ConnectorHealth.State;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a connection to one broker and stores what it sends. Its start cannot fail, and waits for
  * nothing.
  */
-public final class Bridge extends VerticleBase {
+public final class Bridge extends VerticleBase implements Connector {
   private static final Duration FIRST_RECONNECT = Duration.ofMillis(250);
   private static final Duration LONGEST_RECONNECT = Duration.ofSeconds(30);
   private static final long TICK_MILLIS = 200;
@@ -54,7 +56,8 @@ public final class Bridge extends VerticleBase {
   }
 
   /** Any thread may ask. */
-  public BridgeHealth health() {
+  @Override
+  public ConnectorHealth health() {
     return monitor.health();
   }
 

@@ -2,8 +2,8 @@ package io.headwater.mqtt.bridge;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.core.source.ConnectorHealth.State;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.bridge.BridgeMonitor.Count;
 import io.headwater.mqtt.packet.PacketFormat;
 import io.headwater.mqtt.sparkplug.SparkplugHost;

@@ -1,7 +1,8 @@
 package io.headwater.mqtt.bridge;
 
 import com.google.common.util.concurrent.RateLimiter;
-import io.headwater.mqtt.bridge.BridgeHealth.State;
+import io.headwater.core.source.ConnectorHealth;
+import io.headwater.core.source.ConnectorHealth.State;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,7 +15,7 @@ import org.slf4j.LoggerFactory;
 final class BridgeMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
 
-  /** See {@link BridgeHealth}. */
+  /** See {@link ConnectorHealth}. */
   enum Count {
     STORED,
     DEAD_LETTERS,
@@ -82,11 +83,11 @@ final class BridgeMonitor {
     }
   }
 
-  synchronized BridgeHealth health() {
+  synchronized ConnectorHealth health() {
     BridgeProblem shown =
         Objects.requireNonNullElse(
             blockage, linkProblem.equals(BridgeProblem.NONE) ? last : linkProblem);
-    return new BridgeHealth(
+    return new ConnectorHealth(
         settings.name(),
         settings.broker().toString(),
         blockage == null ? linkState : State.BLOCKED,

@@ -1,6 +1,11 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.model.Address;
+import io.headwater.core.net.PemFiles;
+import io.headwater.core.source.ConnectorConfig;
+import io.headwater.core.source.SourceContext;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -27,9 +32,32 @@ public record BridgeSettings(
     List<String> tables,
     Duration keepAlive,
     int maxInFlight,
-    boolean publishes) {
+    boolean publishes)
+    implements ConnectorConfig {
   public static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
   public static final int DEFAULT_MAX_IN_FLIGHT = 1024;
+
+  @Override
+  public String kind() {
+    return "bridge";
+  }
+
+  @Override
+  public String peer() {
+    return broker.toString();
+  }
+
+  @Override
+  public void requireUsableFiles() throws IOException {
+    if (tls != null) {
+      PemFiles.requireUsable(tls.cert(), tls.key(), tls.ca());
+    }
+  }
+
+  @Override
+  public Bridge create(SourceContext context) {
+    return new Bridge(context.ingest(), this, context.shared(SparkplugHost.class));
+  }
 
   /** Of MQTT. */
   public enum Version {

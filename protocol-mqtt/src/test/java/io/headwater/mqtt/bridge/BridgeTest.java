@@ -17,9 +17,10 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.source.ConnectorHealth;
+import io.headwater.core.source.ConnectorHealth.State;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import io.vertx.core.Future;
@@ -303,7 +304,7 @@ class BridgeTest {
 
   private void awaitState(State state) {
     eventually()
-        .untilAsserted(() -> assertThat(bridge.health()).returns(state, BridgeHealth::state));
+        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorHealth::state));
   }
 
   private static ConditionFactory eventually() {

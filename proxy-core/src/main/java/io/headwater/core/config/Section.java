@@ -229,6 +229,10 @@ public final class Section {
     return require(key, file::resolve);
   }
 
+  public @Nullable Path findPath(String key) throws ConfigException {
+    return find(key, file::resolve);
+  }
+
   public Path secretPath(String key) throws ConfigException {
     Path path = path(key);
     file.withSecrets().add(path);

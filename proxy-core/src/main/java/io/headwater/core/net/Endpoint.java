@@ -22,6 +22,11 @@ public record Endpoint(
     return new Endpoint(address, null, true, false, false);
   }
 
+  /** Whether a sender needs neither credentials nor TLS. */
+  public boolean isOpen() {
+    return anonymous && tls == null;
+  }
+
   Authenticator.Rules signInRules() {
     return new Authenticator.Rules(
         address,

@@ -16,12 +16,24 @@ import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads PEM files. Every call blocks, and an exception names the file and what is wrong with it.
  */
 public final class PemFiles {
   private PemFiles() {}
+
+  /** Reads those that are given, and throws with the first that is missing or unusable. */
+  public static void requireUsable(@Nullable Path cert, @Nullable Path key, @Nullable Path ca)
+      throws IOException {
+    if (cert != null && key != null) {
+      keys(cert, key);
+    }
+    if (ca != null) {
+      trust(ca);
+    }
+  }
 
   /** A certificate with its chain, and its key in PKCS#8, PKCS#1 or SEC1 form. */
   public static KeyManagerFactory keys(Path cert, Path key) throws IOException {

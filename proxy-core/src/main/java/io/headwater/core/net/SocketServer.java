@@ -1,9 +1,9 @@
 package io.headwater.core.net;
 
 import io.headwater.core.ingest.ListenException;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.core.source.Listener;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;

@@ -3,11 +3,11 @@ package io.headwater.core.testing;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Listener;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.route.Router;
+import io.headwater.core.source.Listener;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.core.watch.Omission;
 import io.vertx.core.Future;

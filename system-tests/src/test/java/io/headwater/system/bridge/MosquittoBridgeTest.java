@@ -20,11 +20,11 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.source.ConnectorHealth;
+import io.headwater.core.source.ConnectorHealth.State;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.Bridge;
-import io.headwater.mqtt.bridge.BridgeHealth;
-import io.headwater.mqtt.bridge.BridgeHealth.State;
 import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.mqtt.bridge.BridgeSettings.Login;
 import io.headwater.mqtt.bridge.BridgeSettings.TlsFiles;
@@ -333,7 +333,7 @@ class MosquittoBridgeTest {
     await()
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofSeconds(60))
-        .untilAsserted(() -> assertThat(bridge.health()).returns(state, BridgeHealth::state));
+        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorHealth::state));
   }
 
   private static String[] header(String table) {

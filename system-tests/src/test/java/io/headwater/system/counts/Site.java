@@ -54,7 +54,7 @@ final class Site implements AutoCloseable {
             Collectors.toMap(
                 protocol -> protocol,
                 protocol ->
-                    gateway.listeners().stream()
+                    gateway.sources().listeners().stream()
                         .filter(listener -> listener.protocol() == protocol)
                         .flatMap(listener -> listener.addresses().stream())
                         .toList()

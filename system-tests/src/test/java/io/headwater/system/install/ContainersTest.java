@@ -65,9 +65,8 @@ class ContainersTest {
     JsonNode set = objects.get(objects.size() - 1).path("spec");
     JsonNode container = set.at("/template/spec/containers/0");
 
-    assertThat(config.listeners())
-        .map(listener -> String.valueOf(listener.advertised()))
-        .contains("headwater-1." + set.path("serviceName").asText() + ".plant.svc:9092");
+    assertThat(config.sources().toString())
+        .contains("advertised=headwater-1." + set.path("serviceName").asText() + ".plant.svc:9092");
     assertThat(container.findValues("containerPort"))
         .map(JsonNode::asInt)
         .hasSameElementsAs(

@@ -122,7 +122,8 @@ class RunningPlantTest {
       awaitBridge();
       // A metric that has only the alias 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\022\002\020\001"));
-      Patience.until("a dead letter", () -> gateway.bridges().health().get(0).deadLetters() == 1);
+      Patience.until(
+          "a dead letter", () -> gateway.sources().connectorHealth().get(0).deadLetters() == 1);
       stop();
       Patience.until("its end", () -> bridged.log().contains("Received DISCONNECT from gateway"));
       assertThat(bridged.log()).doesNotContain("Received PUBLISH from gateway", "Will message");
@@ -137,7 +138,8 @@ class RunningPlantTest {
       awaitBridge();
       // A payload that has only the timestamp 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\010\001"));
-      Patience.until("a dead letter", () -> gateway.bridges().health().get(0).deadLetters() == 1);
+      Patience.until(
+          "a dead letter", () -> gateway.sources().connectorHealth().get(0).deadLetters() == 1);
       Patience.until(
           "a pass over the dead letters",
           () -> !gateway.core().queue().state("healed.local").isEmpty());
@@ -187,7 +189,7 @@ class RunningPlantTest {
   private void awaitBridge() {
     Patience.until(
         "the bridge is connected",
-        () -> gateway.bridges().health().get(0).state().label().equals("connected"));
+        () -> gateway.sources().connectorHealth().get(0).state().label().equals("connected"));
   }
 
   private void awaitRow(String node, int level) {

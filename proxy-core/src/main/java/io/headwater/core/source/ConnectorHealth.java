@@ -1,9 +1,10 @@
-package io.headwater.mqtt.bridge;
+package io.headwater.core.source;
 
 import java.util.Locale;
 
 /**
- * How a bridge is doing. The counts are of messages, since the process started.
+ * How a connector, such as a bridge, is doing. The counts are of messages, since the process
+ * started.
  *
  * @param lastError the latest problem, which is over if the state is {@code CONNECTED}; or empty
  * @param advice what to do about that problem, or empty
@@ -17,7 +18,7 @@ import java.util.Locale;
  * @param connections the times that the broker accepted the bridge
  * @param sessionsLost the times that the broker had forgotten the session, and so its backlog
  */
-public record BridgeHealth(
+public record ConnectorHealth(
     String name,
     String broker,
     State state,

@@ -1,5 +1,6 @@
-package io.headwater.core.ingest;
+package io.headwater.core.source;
 
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import java.util.List;

@@ -1,16 +1,15 @@
-package io.headwater.app.config;
+package io.headwater.mqtt.sparkplug;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.text.Text;
-import io.headwater.mqtt.sparkplug.SparkplugHost;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code sparkplug}. */
-final class SparkplugReader {
+public final class SparkplugReader {
   private SparkplugReader() {}
 
-  static SparkplugHost.@Nullable Settings read(Section section) throws ConfigException {
+  public static SparkplugHost.@Nullable Settings read(Section section) throws ConfigException {
     if (section.allow("host_id", "version").keys().isEmpty()) {
       return null;
     }

@@ -1,4 +1,4 @@
-package io.headwater.app.config;
+package io.headwater.mqtt.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -6,8 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.model.Address;
-import io.headwater.mqtt.bridge.BridgeSettings;
-import io.headwater.mqtt.bridge.SubscriptionFilter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -112,6 +110,6 @@ class BridgesReaderTest {
     Path path =
         Files.writeString(directory.resolve("headwater.yaml"), "bridges: {" + bridges + "}");
     ConfigFile file = new ConfigFile(path, Map.of());
-    return BridgesReader.read(file.root(), "gw", file);
+    return BridgesReader.read(file.root(), "gw");
   }
 }

@@ -1,14 +1,11 @@
-package io.headwater.app.config;
+package io.headwater.mqtt.bridge;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Lookalike;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
 import io.headwater.core.model.Address;
 import io.headwater.core.text.Text;
-import io.headwater.mqtt.bridge.BridgeSettings;
-import io.headwater.mqtt.bridge.SubscriptionFilter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads {@code bridges}. */
-final class BridgesReader {
+public final class BridgesReader {
   private static final Pattern URL =
       Pattern.compile("(?i)(mqtt|tcp|mqtts|ssl|tls|tcps)://(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d+)?/?");
   private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,128}");
@@ -30,15 +27,14 @@ final class BridgesReader {
 
   private BridgesReader() {}
 
-  static List<BridgeSettings> read(Section root, String gatewayId, ConfigFile file)
-      throws ConfigException {
+  public static List<BridgeSettings> read(Section root, String gatewayId) throws ConfigException {
     Section all = root.section("bridges");
     List<BridgeSettings> bridges = new ArrayList<>();
     for (String name : all.keys()) {
       if (!NAME.matcher(name).matches()) {
         throw all.error(name, "a bridge's name has 1 to 128 letters, digits, _ . @ or -");
       }
-      BridgeSettings bridge = bridge(name, all.section(name), gatewayId, file);
+      BridgeSettings bridge = bridge(name, all.section(name), gatewayId);
       for (BridgeSettings other : bridges) {
         if (other.broker().equals(bridge.broker()) && other.clientId().equals(bridge.clientId())) {
           throw all.error(
@@ -54,8 +50,8 @@ final class BridgesReader {
     return List.copyOf(bridges);
   }
 
-  private static BridgeSettings bridge(
-      String name, Section section, String gatewayId, ConfigFile file) throws ConfigException {
+  private static BridgeSettings bridge(String name, Section section, String gatewayId)
+      throws ConfigException {
     section.allow(
         "url",
         "topics",
@@ -74,7 +70,7 @@ final class BridgesReader {
     return new BridgeSettings(
         name,
         broker.address(),
-        tls(section, broker, file),
+        tls(section, broker),
         login(section, broker),
         section.get("version", BridgesReader::version, BridgeSettings.Version.V5),
         section.get("client_id", BridgesReader::mqttText, "headwater-" + gatewayId + "-" + name),
@@ -99,8 +95,8 @@ final class BridgesReader {
     return new Broker(Values.address(url.group(2) + port), tls);
   }
 
-  private static BridgeSettings.@Nullable TlsFiles tls(
-      Section section, Broker broker, ConfigFile file) throws ConfigException {
+  private static BridgeSettings.@Nullable TlsFiles tls(Section section, Broker broker)
+      throws ConfigException {
     if (!broker.tls()) {
       if (section.has("tls")) {
         throw section.error("tls", "tls needs a url that starts with mqtts://");
@@ -112,9 +108,7 @@ final class BridgesReader {
       throw section.error("tls", "a client certificate needs both cert and key");
     }
     return new BridgeSettings.TlsFiles(
-        tls.find("ca", file::resolve),
-        tls.find("cert", file::resolve),
-        tls.find("key", file::resolve));
+        tls.findPath("ca"), tls.findPath("cert"), tls.findPath("key"));
   }
 
   private static BridgeSettings.@Nullable Login login(Section section, Broker broker)

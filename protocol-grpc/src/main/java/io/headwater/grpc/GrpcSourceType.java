@@ -1,0 +1,92 @@
+package io.headwater.grpc;
+
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.TableName;
+import io.headwater.core.source.Listener;
+import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.PathService;
+import io.headwater.core.source.SourceConfig;
+import io.headwater.core.source.SourceContext;
+import io.headwater.core.source.SourceType;
+import io.headwater.grpc.otlp.OtlpGrpc;
+import io.headwater.grpc.otlp.OtlpHttp;
+import io.headwater.grpc.otlp.OtlpTables;
+import io.headwater.grpc.zerobus.ZerobusService;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** {@code protocol: grpc}, with its services: OTLP, which HTTP listeners serve too, and Zerobus. */
+public final class GrpcSourceType implements SourceType {
+  @Override
+  public List<String> topLevelKeys() {
+    return List.of("otlp", "proto3_tables");
+  }
+
+  @Override
+  public ListenerKind listenerKind() {
+    return new ListenerKind(Protocol.GRPC, 4317, List.of());
+  }
+
+  @Override
+  public SourceConfig read(Input input) throws ConfigException {
+    Section otlp = input.root().section("otlp").allow("traces", "logs", "metrics");
+    return new GrpcConfig(
+        input.listenerConfigs(),
+        new OtlpTables(
+            otlp.find("traces", Values::table),
+            otlp.find("logs", Values::table),
+            otlp.find("metrics", Values::table)),
+        input.root().values("proto3_tables", Values::tablePattern));
+  }
+
+  /**
+   * The settings of the services.
+   *
+   * @param proto3Tables globs of the tables whose protobuf streams are taken for proto3
+   */
+  private record GrpcConfig(List<ListenerConfig> ports, OtlpTables otlp, List<String> proto3Tables)
+      implements SourceConfig {
+    @Override
+    public List<Listener> createListeners(SourceContext context) throws IOException {
+      Ingest ingest = context.ingest();
+      List<Listener> listeners = new ArrayList<>();
+      for (ListenerConfig port : ports) {
+        List<GrpcService> services =
+            List.of(
+                new OtlpGrpc(ingest, otlp),
+                new ZerobusService(ingest.limits(), new TableGrant(proto3Tables)));
+        listeners.add(new GrpcListener(ingest, context.port(port, false), services));
+      }
+      return listeners;
+    }
+
+    @Override
+    public List<PathService> httpServices(Ingest ingest) {
+      return List.of(new OtlpHttp(ingest, otlp));
+    }
+
+    @Override
+    public Map<String, TableName> tables() {
+      Map<String, TableName> tables = new LinkedHashMap<>();
+      tables.put("otel-spans", otlp.traces());
+      tables.put("otel-logs", otlp.logs());
+      tables.put("otel-metrics", otlp.metrics());
+      tables.values().removeIf(Objects::isNull);
+      return tables;
+    }
+
+    @Override
+    public Map<String, Object> fixedSettings() {
+      return Map.of("otlp", otlp, "proto3_tables", proto3Tables);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package io.headwater.mqtt;
+
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.Values;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.source.ConnectorConfig;
+import io.headwater.core.source.Listener;
+import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.SourceConfig;
+import io.headwater.core.source.SourceContext;
+import io.headwater.core.source.SourceType;
+import io.headwater.core.text.Sizes;
+import io.headwater.mqtt.bridge.BridgesReader;
+import io.headwater.mqtt.session.BrokerLimits;
+import io.headwater.mqtt.sparkplug.SparkplugHost;
+import io.headwater.mqtt.sparkplug.SparkplugReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** {@code protocol: mqtt}, {@code bridges}, and the {@code sparkplug} host that both announce. */
+public final class MqttSourceType implements SourceType {
+  @Override
+  public List<String> topLevelKeys() {
+    return List.of("bridges", "sparkplug");
+  }
+
+  @Override
+  public List<String> limitKeys() {
+    return List.of("mqtt_retained", "mqtt_sessions", "mqtt_offline_sessions");
+  }
+
+  @Override
+  public ListenerKind listenerKind() {
+    return new ListenerKind(Protocol.MQTT, 1883, List.of("websocket"));
+  }
+
+  @Override
+  public SourceConfig read(Input input) throws ConfigException {
+    List<Port> ports = new ArrayList<>();
+    for (ListenerEntry entry : input.listeners()) {
+      ports.add(new Port(entry.config(), entry.section().get("websocket", Values::bool, false)));
+    }
+    return new MqttConfig(
+        ports,
+        brokerLimits(input.root().section("limits")),
+        input.dataDir().resolve("mqtt"),
+        List.copyOf(BridgesReader.read(input.root(), input.gatewayId())),
+        SparkplugReader.read(input.root().section("sparkplug")));
+  }
+
+  private static BrokerLimits brokerLimits(Section limits) throws ConfigException {
+    BrokerLimits defaults = BrokerLimits.DEFAULTS;
+    Function<String, Long> size = Values.size(64L * Sizes.KB, Sizes.GB);
+    return new BrokerLimits(
+        limits.get("mqtt_retained", size, defaults.retainedBytes()),
+        limits.get("mqtt_sessions", size, defaults.sessionBytes()),
+        limits.get("mqtt_offline_sessions", size, defaults.offlineSessionBytes()));
+  }
+
+  private record Port(ListenerConfig config, boolean websocket) {}
+
+  private record MqttConfig(
+      List<Port> ports,
+      BrokerLimits limits,
+      Path scratchDirectory,
+      List<ConnectorConfig> connectors,
+      SparkplugHost.@Nullable Settings sparkplug)
+      implements SourceConfig {
+    /** One broker serves all the ports. */
+    @Override
+    public List<Listener> createListeners(SourceContext context) throws IOException {
+      if (sparkplug != null) {
+        context.share(
+            SparkplugHost.class, new SparkplugHost(sparkplug, context.ingest(), context.clock()));
+      }
+      if (ports.isEmpty()) {
+        return List.of();
+      }
+      List<ListenerPort> opened = new ArrayList<>();
+      for (Port port : ports) {
+        opened.add(context.port(port.config(), port.websocket()));
+      }
+      return List.of(
+          new MqttListener(context.ingest(), opened, limits, scratchDirectory)
+              .announcing(context.shared(SparkplugHost.class)));
+    }
+
+    @Override
+    public Map<String, Object> fixedSettings() {
+      return Map.of(
+          "listeners", ports, "limits", limits, "sparkplug", Optional.ofNullable(sparkplug));
+    }
+  }
+}

@@ -1,0 +1,7 @@
+package io.headwater.core.source;
+
+/** A source that connects out, as a bridge does. It retries every failure, so it always starts. */
+public interface Connector extends Source {
+  /** Any thread may ask. */
+  ConnectorHealth health();
+}

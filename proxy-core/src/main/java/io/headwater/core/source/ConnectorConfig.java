@@ -1,0 +1,28 @@
+package io.headwater.core.source;
+
+import java.io.IOException;
+import java.util.List;
+
+/**
+ * The settings of one {@link Connector}. Implement it as a record: a reload restarts the connectors
+ * whose settings are not equal to the old, and leaves the others connected.
+ */
+public interface ConnectorConfig {
+  /** Also the client that its records are from. */
+  String name();
+
+  /** One word for the operator, such as "bridge". */
+  String kind();
+
+  /** What it connects to, without any secret. */
+  String peer();
+
+  /** Globs of the tables that it may write. */
+  List<String> tables();
+
+  /** Reads the files that it names, and throws with the first that is unusable. Blocks. */
+  default void requireUsableFiles() throws IOException {}
+
+  /** Must not block. */
+  Connector create(SourceContext context);
+}

@@ -1,0 +1,23 @@
+package io.headwater.core.source;
+
+import io.headwater.core.ingest.ListenException;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Protocol;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A source to which senders connect. Its start fails with a {@link ListenException}. */
+public interface Listener extends Source {
+  Protocol protocol();
+
+  /** Where it listens, with the real ports. Valid once it has started. */
+  List<Address> addresses();
+
+  /**
+   * A shell command with which a new user of this machine can send a row. Returns null if the
+   * listener needs credentials or TLS, or if no common tool speaks its protocol.
+   */
+  default @Nullable String sampleCommand(String table, String quotedRow) {
+    return null;
+  }
+}

@@ -1,0 +1,14 @@
+package io.headwater.core.source;
+
+import io.headwater.core.model.Address;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.net.Tls;
+import org.jspecify.annotations.Nullable;
+
+/** What an entry of {@code listeners} says, whatever its protocol. */
+public record ListenerConfig(
+    Protocol protocol,
+    Address address,
+    Tls.@Nullable Source tls,
+    boolean anonymous,
+    boolean plaintextSecrets) {}

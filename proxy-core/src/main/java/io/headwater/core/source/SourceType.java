@@ -1,0 +1,54 @@
+package io.headwater.core.source;
+
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.model.Protocol;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way in which records reach the gateway. Every command loads every type, so a type must start
+ * no thread and load no native code until the config has a source of it.
+ */
+public interface SourceType {
+  /** Its own keys at the top of the config. */
+  default List<String> topLevelKeys() {
+    return List.of();
+  }
+
+  /** Its own keys under {@code limits}. */
+  default List<String> limitKeys() {
+    return List.of();
+  }
+
+  /** How an entry of {@code listeners} asks for it, or null if it does not listen. */
+  default @Nullable ListenerKind listenerKind() {
+    return null;
+  }
+
+  /** Reads its own keys, which may all be absent. Contacts nothing. */
+  SourceConfig read(Input input) throws ConfigException;
+
+  /**
+   * A value of a listener's {@code protocol}.
+   *
+   * @param defaultPort where it listens, on loopback, if the config has no {@code listeners}
+   * @param keys those that it takes beside the keys of every listener
+   */
+  record ListenerKind(Protocol protocol, int defaultPort, List<String> keys) {}
+
+  /**
+   * The config, as one type reads it.
+   *
+   * @param listeners the entries of {@code listeners} that have this type's protocol
+   */
+  record Input(Section root, String gatewayId, Path dataDir, List<ListenerEntry> listeners) {
+    public List<ListenerConfig> listenerConfigs() {
+      return listeners.stream().map(ListenerEntry::config).toList();
+    }
+  }
+
+  /** A listener's common settings, and its section, from which a type reads its own keys. */
+  record ListenerEntry(ListenerConfig config, Section section) {}
+}
