@@ -3,6 +3,7 @@ package io.headwater.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.text.Text;
+import io.headwater.kafka.batch.BatchRefusal;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
@@ -45,7 +46,7 @@ record BatchAnswer(String topic, int partition, long offset, @Nullable BatchRefu
             response
                 .responses()
                 .add(new TopicProduceResponse().setName(topic).setPartitionResponses(partitions)));
-    return Reply.encode(header, response, version);
+    return PendingReply.encode(header, response, version);
   }
 
   private PartitionProduceResponse toKafka(short version) {

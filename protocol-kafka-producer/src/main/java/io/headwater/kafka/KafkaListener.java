@@ -20,7 +20,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
   static final String DECODER = "kafka-decoder";
 
   private final Ingest ingest;
-  private final Producers producers;
+  private final ProducerSequences producers;
   private final ListenerPort port;
   private final @Nullable Address advertised;
   private final RefusalLog log = new RefusalLog();
@@ -32,7 +32,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
    * @param advertised where clients are told to connect; null for the address that each one reached
    */
   public KafkaListener(
-      Ingest ingest, Producers producers, ListenerPort port, @Nullable Address advertised) {
+      Ingest ingest, ProducerSequences producers, ListenerPort port, @Nullable Address advertised) {
     this.ingest = ingest;
     this.producers = producers;
     this.port = port;
@@ -74,19 +74,20 @@ public final class KafkaListener extends VerticleBase implements Listener {
     return server.stop();
   }
 
-  private Connection accept(AdmittedSocket socket, WorkerExecutor decoder) {
+  private KafkaConnection accept(AdmittedSocket socket, WorkerExecutor decoder) {
     String from = socket.address();
-    Peer peer =
-        new Peer(
+    KafkaPeer peer =
+        new KafkaPeer(
             from,
             log,
             ingest.devices(),
             port.authenticator()::clientNamedBy,
             credential -> port.authenticator().signIn(credential, socket.session(), from),
             port.authenticator().allowsAnonymous());
-    Requests requests = new Requests(ingest, producers, brokerAddress(socket), peer);
-    Connection connection =
-        new Connection(new Wire(socket, vertx), context, ingest, requests, decoder);
+    RequestDispatcher requests =
+        new RequestDispatcher(ingest, producers, brokerAddress(socket), peer);
+    KafkaConnection connection =
+        new KafkaConnection(new KafkaSocket(socket, vertx), context, ingest, requests, decoder);
     connection.start();
     return connection;
   }

@@ -41,7 +41,7 @@ public final class KafkaSourceType implements SourceType {
     public List<Listener> createListeners(SourceContext context) throws IOException {
       List<Listener> listeners = new ArrayList<>();
       if (!ports.isEmpty()) {
-        Producers producers = Producers.load(context.ingest());
+        ProducerSequences producers = ProducerSequences.load(context.ingest());
         for (Port port : ports) {
           listeners.add(
               new KafkaListener(

@@ -8,6 +8,10 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.kafka.batch.BatchRefusal;
+import io.headwater.kafka.batch.DecodeAllowance;
+import io.headwater.kafka.batch.PartitionBatch;
+import io.headwater.kafka.batch.PartitionBatchReader;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,17 +35,17 @@ final class ProduceHandler {
   private static final int ANSWER_OVERHEAD_BYTES = 256;
 
   private final Ingest ingest;
-  private final Producers producers;
-  private final Peer peer;
+  private final ProducerSequences producers;
+  private final KafkaPeer peer;
 
   /** The writer's thread adds to it too. */
   private final Set<String> fencedTopics = ConcurrentHashMap.newKeySet();
 
-  private @Nullable Shape lastTooLarge;
+  private @Nullable BatchShape lastTooLarge;
 
-  private record Shape(String topic, int count, int bytes) {}
+  private record BatchShape(String topic, int count, int bytes) {}
 
-  ProduceHandler(Ingest ingest, Producers producers, Peer peer) {
+  ProduceHandler(Ingest ingest, ProducerSequences producers, KafkaPeer peer) {
     this.ingest = ingest;
     this.producers = producers;
     this.peer = peer;
@@ -51,11 +55,11 @@ final class ProduceHandler {
     return !fencedTopics.isEmpty();
   }
 
-  Reply store(Produce request, Principal principal) {
-    Allowance allowance = new Allowance(ingest.limits().requestBytes());
+  PendingReply store(ParsedProduce request, Principal principal) {
+    DecodeAllowance allowance = new DecodeAllowance(ingest.limits().requestBytes());
     List<CompletableFuture<BatchAnswer>> answers = new ArrayList<>(request.batches().size());
     long heldBytes = (long) ANSWER_OVERHEAD_BYTES + request.header().clientId().length();
-    for (Batch batch : request.batches()) {
+    for (PartitionBatch batch : request.batches()) {
       answers.add(answer(request, principal, batch, allowance));
       heldBytes += batch.topic().length() + ANSWER_OVERHEAD_BYTES;
     }
@@ -66,15 +70,15 @@ final class ProduceHandler {
             ? () -> null
             : () ->
                 BatchAnswer.encode(header, answers.stream().map(CompletableFuture::join).toList());
-    return new Reply(
+    return new PendingReply(
         CompletableFuture.allOf(answers.toArray(CompletableFuture<?>[]::new)), encoder, heldBytes);
   }
 
   /** Refuses all of a request whose sender has not signed in. */
-  @Nullable ByteBuffer refuseStranger(Produce request) {
+  @Nullable ByteBuffer refuseUnauthenticated(ParsedProduce request) {
     abandon(request);
     BatchRefusal refusal =
-        new BatchRefusal(Errors.TOPIC_AUTHORIZATION_FAILED, SignIn.NEEDS_CREDENTIALS);
+        new BatchRefusal(Errors.TOPIC_AUTHORIZATION_FAILED, KafkaSignIn.NEEDS_CREDENTIALS);
     List<BatchAnswer> answers =
         request.batches().stream()
             .map(
@@ -85,14 +89,14 @@ final class ProduceHandler {
     return request.acks() == 0 ? null : BatchAnswer.encode(request.header(), answers);
   }
 
-  void abandon(Produce request) {
-    for (Batch batch : request.batches()) {
-      ingest.refusals().add(refusalOutcome(request), batch.tallyCount());
+  void abandon(ParsedProduce request) {
+    for (PartitionBatch batch : request.batches()) {
+      ingest.refusals().add(refusalOutcome(request), batch.claimedCount());
     }
   }
 
   private CompletableFuture<BatchAnswer> answer(
-      Produce request, Principal principal, Batch batch, Allowance allowance) {
+      ParsedProduce request, Principal principal, PartitionBatch batch, DecodeAllowance allowance) {
     CompletableFuture<Long> stored;
     try {
       check(request, batch);
@@ -105,7 +109,7 @@ final class ProduceHandler {
     RefusalCounts.Outcome outcome = refusalOutcome(request);
     String topic = batch.topic();
     int partition = batch.partition();
-    int count = batch.tallyCount();
+    int count = batch.claimedCount();
     return stored.handle(
         (offset, failure) -> {
           if (failure == null) {
@@ -114,7 +118,7 @@ final class ProduceHandler {
           Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
           BatchRefusal refusal =
               cause instanceof BatchRefusal known ? known : BatchRefusal.of(Refusal.from(failure));
-          if (refusal.isPassing() && outcome == RefusalCounts.Outcome.REFUSED) {
+          if (refusal.isRetriable() && outcome == RefusalCounts.Outcome.REFUSED) {
             fencedTopics.add(topic);
           }
           ingest.refusals().add(outcome, count);
@@ -123,7 +127,7 @@ final class ProduceHandler {
         });
   }
 
-  private void check(Produce request, Batch batch) throws BatchRefusal {
+  private void check(ParsedProduce request, PartitionBatch batch) throws BatchRefusal {
     if (request.isOversized()) {
       throw endFutileSplitting(
           batch, BatchRefusal.tooLarge("the request", ingest.limits().requestBytes()));
@@ -132,12 +136,12 @@ final class ProduceHandler {
       throw new BatchRefusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or all");
     }
     if (request.isTransactional()) {
-      throw new BatchRefusal(NotServed.TRANSACTIONS, NotServed.REASON);
+      throw new BatchRefusal(UnservedApis.TRANSACTIONS, UnservedApis.REASON);
     }
-    if (!Topics.isValid(batch.topic())) {
-      throw new BatchRefusal(Errors.INVALID_TOPIC_EXCEPTION, Topics.RULE);
+    if (!TopicMetadata.isValid(batch.topic())) {
+      throw new BatchRefusal(Errors.INVALID_TOPIC_EXCEPTION, TopicMetadata.RULE);
     }
-    if (batch.partition() != Topics.PARTITION) {
+    if (batch.partition() != TopicMetadata.PARTITION) {
       throw new BatchRefusal(Errors.UNKNOWN_TOPIC_OR_PARTITION, "every topic has only partition 0");
     }
     requireUnfenced(batch);
@@ -145,12 +149,13 @@ final class ProduceHandler {
   }
 
   private CompletableFuture<Long> write(
-      String client, Intake intake, Batch batch, Allowance allowance) throws BatchRefusal {
+      String client, Intake intake, PartitionBatch batch, DecodeAllowance allowance)
+      throws BatchRefusal {
     if (!batch.isIdempotent()) {
       read(intake, batch, allowance);
       return intake.commit();
     }
-    Producers.Claim claim = Producers.Claim.of(client, batch);
+    ProducerSequences.BatchSequence claim = ProducerSequences.BatchSequence.of(client, batch);
     CompletableFuture<Long> earlier = producers.findEarlier(claim, intake, batch.topic());
     if (earlier != null) {
       return earlier;
@@ -158,7 +163,7 @@ final class ProduceHandler {
     try {
       read(intake, batch, allowance);
     } catch (BatchRefusal refusal) {
-      if (refusal.isPassing()) {
+      if (refusal.isRetriable()) {
         throw refusal;
       }
       return producers.expect(claim).thenCompose(noted -> CompletableFuture.failedFuture(refusal));
@@ -166,9 +171,10 @@ final class ProduceHandler {
     return producers.commit(claim, intake, batch.topic());
   }
 
-  private void read(Intake intake, Batch batch, Allowance allowance) throws BatchRefusal {
+  private void read(Intake intake, PartitionBatch batch, DecodeAllowance allowance)
+      throws BatchRefusal {
     try {
-      new BatchReader(batch, intake, allowance, ingest.limits()).read();
+      new PartitionBatchReader(batch, intake, allowance, ingest.limits()).read();
     } catch (BatchRefusal refusal) {
       throw endFutileSplitting(batch, refusal);
     }
@@ -180,24 +186,24 @@ final class ProduceHandler {
    * The Java producer splits a batch that is too large and sends the parts. When a tiny record
    * follows the large one, it makes the same batch again for minutes, unless the error changes.
    */
-  private BatchRefusal endFutileSplitting(Batch batch, BatchRefusal refusal) {
-    if (refusal.error() != Errors.MESSAGE_TOO_LARGE || batch.tallyCount() == 1) {
+  private BatchRefusal endFutileSplitting(PartitionBatch batch, BatchRefusal refusal) {
+    if (refusal.error() != Errors.MESSAGE_TOO_LARGE || batch.claimedCount() == 1) {
       return refusal;
     }
-    Shape shape = new Shape(batch.topic(), batch.tallyCount(), batch.bytes().limit());
+    BatchShape shape = new BatchShape(batch.topic(), batch.claimedCount(), batch.bytes().limit());
     boolean isRepeat = shape.equals(lastTooLarge);
     lastTooLarge = shape;
     return isRepeat ? new BatchRefusal(Errors.RECORD_LIST_TOO_LARGE, refusal.reason()) : refusal;
   }
 
-  private void requireUnfenced(Batch batch) throws BatchRefusal {
+  private void requireUnfenced(PartitionBatch batch) throws BatchRefusal {
     if (fencedTopics.contains(batch.topic())) {
       throw new BatchRefusal(
           Errors.KAFKA_STORAGE_ERROR, "an earlier batch must be sent again first");
     }
   }
 
-  private static RefusalCounts.Outcome refusalOutcome(Produce request) {
+  private static RefusalCounts.Outcome refusalOutcome(ParsedProduce request) {
     return request.acks() == 0
         ? RefusalCounts.Outcome.REFUSED_UNNOTICED
         : RefusalCounts.Outcome.REFUSED;

@@ -26,7 +26,7 @@ final class RefusalLog {
   }
 
   void refused(String peer, RequestHeader header, Errors error, String reason) {
-    if (isNews(name(header) + error)) {
+    if (isFirstInPeriod(name(header) + error)) {
       LOG.warn(
           "Refused Kafka {} from {} at {}: {}",
           name(header),
@@ -37,12 +37,12 @@ final class RefusalLog {
   }
 
   void closed(String peer, String reason) {
-    if (isNews(reason)) {
+    if (isFirstInPeriod(reason)) {
       LOG.warn("Closed a Kafka connection from {}: {}", peer, Text.printable(reason));
     }
   }
 
-  private synchronized boolean isNews(String kind) {
+  private synchronized boolean isFirstInPeriod(String kind) {
     long nowNanos = System.nanoTime();
     if (nowNanos - periodStartNanos > PERIOD_NANOS) {
       periodStartNanos = nowNanos;

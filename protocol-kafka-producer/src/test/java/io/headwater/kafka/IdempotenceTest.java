@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
 import static io.headwater.core.testing.TestGateway.PATIENCE;
-import static io.headwater.kafka.RawClient.idempotent;
+import static io.headwater.kafka.RawKafkaClient.idempotent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -59,12 +59,12 @@ class IdempotenceTest {
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void aRetrySharesTheFateOfAFirstAttemptThatAwaitsItsSync(boolean syncs) throws IOException {
-    try (RawClient first = new RawClient(gateway.port());
-        RawClient second = new RawClient(gateway.port())) {
+    try (RawKafkaClient first = new RawKafkaClient(gateway.port());
+        RawKafkaClient second = new RawKafkaClient(gateway.port())) {
       gate.hold();
       first.write(first.frame(idempotent(7, 0, 0, A)));
       gate.awaitHeld();
-      second.write(second.frame(idempotent(7, 0, 0, A)), second.frame(RawClient.plain("")));
+      second.write(second.frame(idempotent(7, 0, 0, A)), second.frame(RawKafkaClient.plain("")));
       await().atMost(PATIENCE).until(() -> gateway.omitted(Omission.EMPTY) == 1);
       second.assertSilent();
       if (syncs) {
@@ -130,7 +130,7 @@ class IdempotenceTest {
     produce(idempotent(1, 0, 1, A));
     gateway.restart();
     produce(idempotent(4, 0, 0, A));
-    assertThat(gateway.ingest().state(Producers.NAMESPACE)).hasSize(MAX_PRODUCERS);
+    assertThat(gateway.ingest().state(ProducerSequences.NAMESPACE)).hasSize(MAX_PRODUCERS);
     produce(idempotent(1, 0, 1, A));
     produce(idempotent(3, 0, 0, A));
     assertThat(gateway.omitted(Omission.DUPLICATE)).isEqualTo(2);
@@ -145,14 +145,14 @@ class IdempotenceTest {
   }
 
   private long newId() throws IOException {
-    try (RawClient client = new RawClient(gateway.port())) {
+    try (RawKafkaClient client = new RawKafkaClient(gateway.port())) {
       var request = new InitProducerIdRequestData().setTransactionalId(null);
       return ((InitProducerIdResponse) client.call(request, 4)).data().producerId();
     }
   }
 
   private Errors produce(MemoryRecords records) throws IOException {
-    try (RawClient client = new RawClient(gateway.port())) {
+    try (RawKafkaClient client = new RawKafkaClient(gateway.port())) {
       return client.produce(records);
     }
   }

@@ -17,6 +17,10 @@ import io.headwater.core.route.Router;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
+import io.headwater.kafka.batch.BatchRefusal;
+import io.headwater.kafka.batch.DecodeAllowance;
+import io.headwater.kafka.batch.PartitionBatch;
+import io.headwater.kafka.batch.PartitionBatchReader;
 import io.headwater.storage.QueueFixture;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -56,13 +60,13 @@ class KafkaFuzzTest {
   @TempDir static Path directory;
   private static QueueFixture store;
   private static Ingest ingest;
-  private static Producers producers;
+  private static ProducerSequences producers;
 
   @BeforeAll
   static void open() throws IOException {
     store = new QueueFixture(directory);
     ingest = store.ingest(new Router(List.of(), null), LIMITS);
-    producers = Producers.load(ingest);
+    producers = ProducerSequences.load(ingest);
   }
 
   @AfterAll
@@ -76,13 +80,13 @@ class KafkaFuzzTest {
       for (byte format = (byte) (codec == CompressionType.ZSTD ? 2 : 0); format <= 2; format++) {
         ByteBuffer batch =
             MemoryRecords.withRecords(
-                    format, Compression.of(codec).build(), RawClient.simple("{}", "{\"a\":1}"))
+                    format, Compression.of(codec).build(), RawKafkaClient.simple("{}", "{\"a\":1}"))
                 .buffer();
         seeds.add(Arrays.copyOf(batch.array(), batch.limit()));
       }
     }
     ApiMessage produce =
-        RawClient.request(TestGateway.TABLE, 1, RawClient.idempotent(1, 0, 0, "{}"));
+        RawKafkaClient.request(TestGateway.TABLE, 1, RawKafkaClient.idempotent(1, 0, 0, "{}"));
     ApiMessage plain = new SaslHandshakeRequestData().setMechanism("PLAIN");
     seeds.add(join(frame(new MetadataRequestData(), 12), frame(produce, 3)));
     seeds.add(join(frame(plain, 0), "\0\0\0\4\0a\0b".getBytes(UTF_8), frame(produce, 9)));
@@ -102,7 +106,7 @@ class KafkaFuzzTest {
   @FuzzTest(maxDuration = "10m")
   void readsOrRefuses(byte[] input) {
     byte[] bytes = input == null ? new byte[0] : input;
-    readBatch(new Batch(TestGateway.TABLE, 0, ByteBuffer.wrap(bytes)));
+    readBatch(new PartitionBatch(TestGateway.TABLE, 0, ByteBuffer.wrap(bytes)));
     try {
       readRequests(bytes);
     } catch (BadRequest refused) {
@@ -112,7 +116,7 @@ class KafkaFuzzTest {
   }
 
   /** It reads past a wrong CRC of a record batch, which a fuzzer would seldom get right. */
-  private static void readBatch(Batch batch) {
+  private static void readBatch(PartitionBatch batch) {
     Intake intake = ingest.begin(new Sender(Protocol.KAFKA, "fuzz"));
     try {
       try {
@@ -122,7 +126,7 @@ class KafkaFuzzTest {
           throw refusal;
         }
       }
-      new BatchReader(batch, intake, new Allowance(REQUEST_BYTES), LIMITS).read();
+      new PartitionBatchReader(batch, intake, new DecodeAllowance(REQUEST_BYTES), LIMITS).read();
       assertThat(intake.bytes()).isLessThanOrEqualTo(2L * REQUEST_BYTES);
     } catch (BatchRefusal refusal) {
       assertThat(refusal.reason()).isNotBlank();
@@ -130,8 +134,8 @@ class KafkaFuzzTest {
   }
 
   private static void readRequests(byte[] bytes) throws BadRequest {
-    Peer peer =
-        new Peer(
+    KafkaPeer peer =
+        new KafkaPeer(
             "fuzz",
             LOG,
             ingest.devices(),
@@ -142,19 +146,20 @@ class KafkaFuzzTest {
                         new Refusal(Refusal.Kind.UNAUTHENTICATED, "no"))
                     : CompletableFuture.completedFuture(Principal.ANONYMOUS),
             false);
-    Requests requests = new Requests(ingest, producers, new Address("localhost", 1), peer);
-    Framer framer = new Framer(REQUEST_BYTES, peer.signIn()::admits);
+    RequestDispatcher requests =
+        new RequestDispatcher(ingest, producers, new Address("localhost", 1), peer);
+    RequestFramer framer = new RequestFramer(REQUEST_BYTES, peer.signIn()::allowsFullSize);
     int step = 1 + bytes.length % 97;
     for (int at = 0; at < bytes.length; at += step) {
       ByteBuf piece = Unpooled.wrappedBuffer(bytes, at, Math.min(step, bytes.length - at));
       while (piece.isReadable()) {
-        Frame frame = framer.next(piece);
+        RequestFrame frame = framer.next(piece);
         assertThat(framer.heldBytes()).isLessThanOrEqualTo(2L * bytes.length + 8);
         if (frame != null) {
           // Its work is not run, so that nothing waits for the disk.
           assertThat(requests.read(frame)).isNotNull();
         }
-        if (framer.givenUp() != null) {
+        if (framer.abortReason() != null) {
           return;
         }
       }

@@ -58,7 +58,10 @@ final class KafkaGateway extends TestGateway {
   int listen(Address address, Address advertised) throws IOException {
     KafkaListener listener =
         new KafkaListener(
-            ingest(), Producers.load(ingest()), ListenerPort.open(address, limits), advertised);
+            ingest(),
+            ProducerSequences.load(ingest()),
+            ListenerPort.open(address, limits),
+            advertised);
     return deploy(listener).addresses().get(0).port();
   }
 
@@ -80,7 +83,7 @@ final class KafkaGateway extends TestGateway {
     deploy(
         new KafkaListener(
             ingest(),
-            Producers.load(ingest(), maxProducers),
+            ProducerSequences.load(ingest(), maxProducers),
             listenerPort != null ? listenerPort : ListenerPort.open(address, limits),
             null));
   }

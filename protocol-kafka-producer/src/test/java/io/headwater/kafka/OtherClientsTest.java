@@ -32,14 +32,14 @@ class OtherClientsTest {
 
   @TempDir Path directory;
   private KafkaGateway gateway;
-  private Tap tap;
+  private RecordingProxy tap;
 
   private record Ended(int status, String output) {}
 
   @BeforeEach
   void start() throws Exception {
     gateway = new KafkaGateway(new MemoryFixture());
-    tap = new Tap(gateway);
+    tap = new RecordingProxy(gateway);
   }
 
   @AfterEach

@@ -2,9 +2,9 @@ package io.headwater.kafka;
 
 import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
-import static io.headwater.kafka.RawClient.VERSION;
-import static io.headwater.kafka.RawClient.plain;
-import static io.headwater.kafka.RawClient.request;
+import static io.headwater.kafka.RawKafkaClient.VERSION;
+import static io.headwater.kafka.RawKafkaClient.plain;
+import static io.headwater.kafka.RawKafkaClient.request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -66,13 +66,13 @@ import org.slf4j.LoggerFactory;
 class ProtocolTest {
   private KafkaGateway gateway;
   private CommitGate gate;
-  private RawClient client;
+  private RawKafkaClient client;
 
   @BeforeEach
   void start(@TempDir Path directory) throws Exception {
     gateway = new KafkaGateway(new QueueFixture(directory));
     gate = gateway.store().gate();
-    client = new RawClient(gateway.port());
+    client = new RawKafkaClient(gateway.port());
   }
 
   @AfterEach
@@ -114,7 +114,7 @@ class ProtocolTest {
     for (int n = 0; n < readings.size(); n++) {
       Compression codec = n % 3 == 0 ? Compression.gzip().build() : Compression.NONE;
       client.write(
-          client.frame(MemoryRecords.withRecords(codec, RawClient.simple(readings.get(n)))));
+          client.frame(MemoryRecords.withRecords(codec, RawKafkaClient.simple(readings.get(n)))));
       client.write(client.frame(new MetadataRequestData(), 9));
     }
     client.write(client.frame(plain("")));
@@ -147,7 +147,7 @@ class ProtocolTest {
   @Test
   void checksTheCrcOfTheOldFormat() throws IOException {
     MemoryRecords damaged =
-        MemoryRecords.withRecords((byte) 1, Compression.NONE, RawClient.simple("{\"n\":1}"));
+        MemoryRecords.withRecords((byte) 1, Compression.NONE, RawKafkaClient.simple("{\"n\":1}"));
     damaged.buffer().put(damaged.sizeInBytes() - 2, (byte) '7');
     assertThat(client.produce(damaged)).isEqualTo(Errors.CORRUPT_MESSAGE);
   }
@@ -170,7 +170,7 @@ class ProtocolTest {
   @Test
   void storesOrCountsAcksZeroFromASenderThatLeavesAtOnce() throws IOException {
     MemoryRecords zipped =
-        MemoryRecords.withRecords(Compression.gzip().build(), RawClient.simple("{}"));
+        MemoryRecords.withRecords(Compression.gzip().build(), RawKafkaClient.simple("{}"));
     client.write(client.frame(request("nowhere", 0, plain("{}", "{}")), VERSION));
     for (int n = 0; n < 100; n++) {
       client.write(client.frame(request(TABLE, 0, zipped), VERSION));
@@ -250,7 +250,7 @@ class ProtocolTest {
   @Test
   void advertisesTheAddressThatTheClientReached() throws Exception {
     int port = gateway.listen(new Address("0.0.0.0", 0), null);
-    try (RawClient other = new RawClient(port)) {
+    try (RawKafkaClient other = new RawKafkaClient(port)) {
       assertThat(((MetadataResponse) other.call(new MetadataRequestData(), 9)).brokers())
           .containsExactly(new Node(1, "127.0.0.1", port));
     }

@@ -40,12 +40,12 @@ public final class IdempotencyKeys {
   private final Ingest ingest;
   private final int capacity;
 
-  private final PerClientMap<UUID, Known> known = new PerClientMap<>();
+  private final PerClientMap<UUID, KnownRequest> known = new PerClientMap<>();
   private final BitSet takenSlots = new BitSet();
   private final AtomicBoolean hasDoubts = new AtomicBoolean();
   private long nextNumber;
 
-  private record Known(int slot, CompletableFuture<Integer> outcome) {}
+  private record KnownRequest(int slot, CompletableFuture<Integer> outcome) {}
 
   private record Slot(int index, long number, String client, UUID fingerprint, int records) {
     static Slot read(String name, byte[] bytes) {
@@ -63,8 +63,8 @@ public final class IdempotencyKeys {
           .toArray();
     }
 
-    Known known() {
-      return new Known(index, CompletableFuture.completedFuture(records));
+    KnownRequest known() {
+      return new KnownRequest(index, CompletableFuture.completedFuture(records));
     }
   }
 
@@ -111,7 +111,7 @@ public final class IdempotencyKeys {
   /** The outcome of the same request, which may still wait for its sync; null if this is new. */
   synchronized @Nullable CompletableFuture<Integer> repeatOf(
       String client, UUID fingerprint, Runnable onRepeat) {
-    Known first = known.get(client, fingerprint);
+    KnownRequest first = known.get(client, fingerprint);
     if (first == null) {
       return null;
     }
@@ -135,7 +135,7 @@ public final class IdempotencyKeys {
     Slot slot = new Slot(index, nextNumber, client, fingerprint, records);
     intake.setState(NAMESPACE, slotName(index), slot.bytes());
     CompletableFuture<Integer> outcome = intake.commit().thenApply(sequence -> records);
-    remember(slot, new Known(index, outcome));
+    remember(slot, new KnownRequest(index, outcome));
     return outcome.whenComplete(
         (stored, failure) -> {
           if (failure != null) {
@@ -153,27 +153,27 @@ public final class IdempotencyKeys {
    * Asks the store which failed writes it has, and forgets the others. Blocks. Until this succeeds,
    * a repeat of a failed request fails too.
    */
-  void settleDoubts() throws IOException {
+  void resolveDoubts() throws IOException {
     if (!hasDoubts.getAndSet(false)) {
       return;
     }
     try {
-      List<PerClientMap.Item<UUID, Known>> failed = failedRequests();
+      List<PerClientMap.Item<UUID, KnownRequest>> failed = failedRequests();
       ingest.commitProbe(new Sender(Protocol.HTTP, ""), NAMESPACE).join();
       Map<String, byte[]> slots = ingest.state(NAMESPACE);
-      failed.forEach(request -> settle(request, slots));
+      failed.forEach(request -> resolve(request, slots));
     } catch (IOException | RuntimeException stillFailing) {
       hasDoubts.set(true);
       throw stillFailing;
     }
   }
 
-  private synchronized List<PerClientMap.Item<UUID, Known>> failedRequests() {
+  private synchronized List<PerClientMap.Item<UUID, KnownRequest>> failedRequests() {
     return known.items().filter(item -> item.value().outcome().isCompletedExceptionally()).toList();
   }
 
-  private synchronized void settle(
-      PerClientMap.Item<UUID, Known> failed, Map<String, byte[]> slots) {
+  private synchronized void resolve(
+      PerClientMap.Item<UUID, KnownRequest> failed, Map<String, byte[]> slots) {
     if (!failed.value().equals(known.get(failed.client(), failed.key()))) {
       return;
     }
@@ -187,7 +187,7 @@ public final class IdempotencyKeys {
     }
   }
 
-  private synchronized void remember(Slot slot, Known request) {
+  private synchronized void remember(Slot slot, KnownRequest request) {
     forget(slot.client(), slot.fingerprint());
     known.put(slot.client(), slot.fingerprint(), request);
     takenSlots.set(slot.index());
@@ -195,7 +195,7 @@ public final class IdempotencyKeys {
   }
 
   private void forget(String client, UUID fingerprint) {
-    Known forgotten = known.remove(client, fingerprint);
+    KnownRequest forgotten = known.remove(client, fingerprint);
     if (forgotten != null) {
       takenSlots.clear(forgotten.slot());
     }

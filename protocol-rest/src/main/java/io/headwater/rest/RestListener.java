@@ -63,16 +63,17 @@ public final class RestListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> start() {
-    Desk desk =
-        new Desk(
+    HttpContext desk =
+        new HttpContext(
             ingest,
             port,
             services,
-            new SignIn(port, ingest),
+            new HttpSignIn(port, ingest),
             new TokenEndpoint(port),
-            new Submitter(vertx, ingest, keys));
+            new RequestSubmitter(vertx, ingest, keys));
     server.sweepEvery(context, ingest.limits().sweepPeriodMillis());
-    return server.listenHttp1(context, options(), socket -> new Connection(socket, context, desk));
+    return server.listenHttp1(
+        context, options(), socket -> new RestConnection(socket, context, desk));
   }
 
   @Override
@@ -87,6 +88,6 @@ public final class RestListener extends VerticleBase implements Listener {
         .setPerFrameWebSocketCompressionSupported(false)
         .setMaxInitialLineLength(MAX_LINE_BYTES)
         .setMaxHeaderSize(MAX_HEADER_BYTES)
-        .setMaxChunkSize(Body.BLOCK_BYTES);
+        .setMaxChunkSize(RequestBody.BLOCK_BYTES);
   }
 }

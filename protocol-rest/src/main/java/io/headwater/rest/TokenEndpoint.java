@@ -72,7 +72,8 @@ final class TokenEndpoint {
           case UNAVAILABLE -> "temporarily_unavailable";
           default -> "invalid_request";
         };
-    return Replies.json(JsonObject.of("error", name, "error_description", error.reason()).encode());
+    return HttpReplies.json(
+        JsonObject.of("error", name, "error_description", error.reason()).encode());
   }
 
   private PathService.Reply grant(Principal principal, List<TableName> tables) {
@@ -85,7 +86,7 @@ final class TokenEndpoint {
       }
     }
     Tokens tokens = listenerPort.authenticator().tokens();
-    return Replies.json(
+    return HttpReplies.json(
         new JsonObject()
             .put("access_token", tokens.issue(principal, tables))
             .put("scope", "all-apis")

@@ -40,8 +40,8 @@ class DurabilityTest {
   @Test
   void withholdsTheReplyUntilDurable() throws IOException {
     gateway.store().gate().hold();
-    try (RawClient client = gateway.connect()) {
-      client.write(RawClient.post(PATH, "{}"));
+    try (RawHttpClient client = gateway.connect()) {
+      client.write(RawHttpClient.post(PATH, "{}"));
       gateway.store().gate().awaitHeld();
       assertNoReply(client);
 
@@ -53,8 +53,8 @@ class DurabilityTest {
   @Test
   void aFailedSyncIsNoSuccess() throws IOException {
     gateway.store().gate().hold();
-    try (RawClient client = gateway.connect()) {
-      client.write(RawClient.post(PATH, "{}"));
+    try (RawHttpClient client = gateway.connect()) {
+      client.write(RawHttpClient.post(PATH, "{}"));
       gateway.store().gate().awaitHeld();
       gateway.store().gate().fail();
 
@@ -65,14 +65,14 @@ class DurabilityTest {
 
   @Test
   void stoppingAnswersWhatIsInFlight() throws IOException {
-    try (RawClient storing = gateway.connect();
-        RawClient receiving = gateway.connect();
-        RawClient idle = gateway.connect()) {
-      assertThat(idle.write(RawClient.post(PATH, "[]")).reply()).startsWith("200 ");
-      assertThat(receiving.write(RawClient.head(PATH, 9, "Expect: 100-continue")).reply())
+    try (RawHttpClient storing = gateway.connect();
+        RawHttpClient receiving = gateway.connect();
+        RawHttpClient idle = gateway.connect()) {
+      assertThat(idle.write(RawHttpClient.post(PATH, "[]")).reply()).startsWith("200 ");
+      assertThat(receiving.write(RawHttpClient.head(PATH, 9, "Expect: 100-continue")).reply())
           .isEqualTo("100 ");
       gateway.store().gate().hold();
-      storing.write(RawClient.post(PATH, "{}"));
+      storing.write(RawHttpClient.post(PATH, "{}"));
       gateway.store().gate().awaitHeld();
 
       Future<Void> stopped = gateway.stop();
@@ -100,11 +100,11 @@ class DurabilityTest {
   @Test
   void aRepeatWaitsForTheFirstOnesSync() throws IOException {
     gateway.store().gate().hold();
-    try (RawClient first = gateway.connect();
-        RawClient repeat = gateway.connect()) {
-      first.write(RawClient.post(PATH, "{}", KEY + ": a"));
+    try (RawHttpClient first = gateway.connect();
+        RawHttpClient repeat = gateway.connect()) {
+      first.write(RawHttpClient.post(PATH, "{}", KEY + ": a"));
       gateway.store().gate().awaitHeld();
-      repeat.write(RawClient.post(PATH, "{}", KEY + ": a"));
+      repeat.write(RawHttpClient.post(PATH, "{}", KEY + ": a"));
       assertNoReply(repeat);
 
       gateway.store().gate().release();
@@ -160,7 +160,7 @@ class DurabilityTest {
   }
 
   /** Two round trips on the listener's one thread show that it has dealt with what came before. */
-  private void assertNoReply(RawClient client) throws IOException {
+  private void assertNoReply(RawHttpClient client) throws IOException {
     assertThat(gateway.post(PATH, "[]")).startsWith("200 ");
     assertThat(gateway.post(PATH, "[]")).startsWith("200 ");
     assertThat(client.hasReply()).isFalse();

@@ -37,7 +37,7 @@ class HttpFuzzTest {
     return Stream.concat(
         Stream.of(HttpGateway.gzip("{\"a\":1}")),
         Stream.of(
-                RawClient.post(
+                RawHttpClient.post(
                     "/ingest/a%20b?x=%C3%A9&token=t",
                     "{}",
                     "Content-Encoding: gzip",
@@ -48,7 +48,7 @@ class HttpFuzzTest {
                 "GET /ingest/button/a?n=1.5&s=x HTTP/1.0\r\n"
                     + "Accept-Language: en\r\n"
                     + "Host: a.b:1\r\n\r\n",
-                RawClient.head(TokenEndpoint.PATH, 5),
+                RawHttpClient.head(TokenEndpoint.PATH, 5),
                 "grant_type=client_credentials&client_id=a&client_secret=%41&authorization_details="
                     + "[{\"object_type\":\"TABLE\",\"object_full_path\":\"a.b.c\"}]")
             .map(text -> text.getBytes(UTF_8)));
@@ -100,7 +100,7 @@ class HttpFuzzTest {
       assertThat(head.message(bytes).source()).isEqualTo(head.source());
       assertThat(Credential.ofAuthorization(request.getHeader("authorization"))).isNotNull();
       UrlText.token(request.query());
-      Browsers.requireNoPage(request);
+      BrowserGuard.requireNoPage(request);
     }
   }
 

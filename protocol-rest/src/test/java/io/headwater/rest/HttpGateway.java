@@ -97,8 +97,8 @@ final class HttpGateway extends TestGateway {
         .thenApply(response -> response.statusCode() + " " + response.body());
   }
 
-  RawClient connect() throws IOException {
-    return new RawClient(port());
+  RawHttpClient connect() throws IOException {
+    return new RawHttpClient(port());
   }
 
   void awaitBudget(Predicate<Long> used) {

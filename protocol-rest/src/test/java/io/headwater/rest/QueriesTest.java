@@ -25,7 +25,7 @@ class QueriesTest {
   }
 
   private static String get(HttpGateway gateway, String tail) throws IOException {
-    try (RawClient client = gateway.connect()) {
+    try (RawHttpClient client = gateway.connect()) {
       return client.write("GET /ingest/button" + tail + " HTTP/1.0\r\n\r\n").reply();
     }
   }

@@ -122,11 +122,11 @@ class RequestsTest {
 
   @Test
   void invitesOnlyABodyThatItMayTake() throws IOException {
-    try (RawClient client = gateway.connect()) {
-      assertThat(client.write(RawClient.head(PATH, 2, "Expect: 100-continue")).reply())
+    try (RawHttpClient client = gateway.connect()) {
+      assertThat(client.write(RawHttpClient.head(PATH, 2, "Expect: 100-continue")).reply())
           .isEqualTo("100 ");
       assertThat(client.write("{}").reply()).isEqualTo(ONE);
-      assertThat(client.write(RawClient.head(PATH, 1L << 40, "Expect: 100-continue")).reply())
+      assertThat(client.write(RawHttpClient.head(PATH, 1L << 40, "Expect: 100-continue")).reply())
           .startsWith("413 ");
       assertThat(client.replyHead()).contains("connection: close");
       assertThat(client.isAtEnd()).isTrue();
@@ -135,13 +135,13 @@ class RequestsTest {
 
   @Test
   void answersPipelinedRequestsInOrder() throws IOException {
-    try (RawClient client = gateway.connect()) {
+    try (RawHttpClient client = gateway.connect()) {
       client.write(
-          RawClient.post(PATH, "[{},{}]")
-              + RawClient.post(PATH, "{")
-              + RawClient.post(PATH, "{}")
-              + RawClient.post("/nowhere", "{}")
-              + RawClient.post(PATH, "{}"));
+          RawHttpClient.post(PATH, "[{},{}]")
+              + RawHttpClient.post(PATH, "{")
+              + RawHttpClient.post(PATH, "{}")
+              + RawHttpClient.post("/nowhere", "{}")
+              + RawHttpClient.post(PATH, "{}"));
 
       assertThat(client.reply()).isEqualTo("200 {\"accepted\":2}");
       assertThat(client.reply()).startsWith("400 ");
@@ -156,30 +156,35 @@ class RequestsTest {
   void namesTheCauseOfEachRefusalAndStoresNothing() throws IOException {
     String line = "POST " + PATH + " HTTP/1.1\r\n";
     String chunked = line + "Transfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n";
-    assertRefused(RawClient.post(PATH, "{}\n{\"a\":}"), "400 INVALID_PAYLOAD", "record 2, line 2");
-    assertRefused(RawClient.post(PATH, ""), "400 INVALID_PAYLOAD", "empty");
-    assertRefused(RawClient.post("/ingest/noise/a", ""), "400 INVALID_PAYLOAD", "empty");
-    assertRefused(RawClient.post(PATH, " \r\n"), "400 INVALID_PAYLOAD", "empty");
+    assertRefused(
+        RawHttpClient.post(PATH, "{}\n{\"a\":}"), "400 INVALID_PAYLOAD", "record 2, line 2");
+    assertRefused(RawHttpClient.post(PATH, ""), "400 INVALID_PAYLOAD", "empty");
+    assertRefused(RawHttpClient.post("/ingest/noise/a", ""), "400 INVALID_PAYLOAD", "empty");
+    assertRefused(RawHttpClient.post(PATH, " \r\n"), "400 INVALID_PAYLOAD", "empty");
     assertRefused(
         "POST " + PATH + " HTTP/1.0\r\n\r\n{}\r\n", "411 LENGTH_REQUIRED", "Content-Length");
     assertRefused(line + "\r\n{}", "411 LENGTH_REQUIRED", "Content-Length");
     assertRefused(
-        RawClient.post("/ingest/%22a%0A", "{}"), "404 NO_TABLE", "no table for '\"a\\u000a'");
+        RawHttpClient.post("/ingest/%22a%0A", "{}"), "404 NO_TABLE", "no table for '\"a\\u000a'");
     assertRefused(
-        RawClient.post("/zerobus/v1/tables/a.b/insert", "{}"),
+        RawHttpClient.post("/zerobus/v1/tables/a.b/insert", "{}"),
         "404 NO_TABLE",
         "catalog.schema.table");
     assertRefused("GET / HTTP/1.1\r\n\r\n", "404 NOT_FOUND", "/ingest/");
     assertRefused("GET " + PATH + " HTTP/1.1\r\n\r\n", "405 METHOD_NOT_ALLOWED", "POST, PUT");
-    assertRefused(RawClient.post("/ingest/5%", "{}"), "400 BAD_REQUEST", "%25");
-    assertRefused(RawClient.post("/ingest/%FF", "{}"), "400 BAD_REQUEST", "UTF-8");
+    assertRefused(RawHttpClient.post("/ingest/5%", "{}"), "400 BAD_REQUEST", "%25");
+    assertRefused(RawHttpClient.post("/ingest/%FF", "{}"), "400 BAD_REQUEST", "UTF-8");
     assertRefused(
-        RawClient.post(PATH + "?" + "a&".repeat(200), "{}"), "400 BAD_REQUEST", "100 parameters");
+        RawHttpClient.post(PATH + "?" + "a&".repeat(200), "{}"),
+        "400 BAD_REQUEST",
+        "100 parameters");
     assertRefused(
-        RawClient.post(PATH, "{}", "Content-Encoding: br"), "415 UNSUPPORTED_ENCODING", "'br'");
-    assertRefused(RawClient.post("/" + "a".repeat(9000), "{}"), "414 URL_TOO_LONG", "8KB");
+        RawHttpClient.post(PATH, "{}", "Content-Encoding: br"), "415 UNSUPPORTED_ENCODING", "'br'");
+    assertRefused(RawHttpClient.post("/" + "a".repeat(9000), "{}"), "414 URL_TOO_LONG", "8KB");
     assertRefused(
-        RawClient.post(PATH, "{}", "A: " + "a".repeat(17_000)), "431 HEADERS_TOO_LARGE", "16KB");
+        RawHttpClient.post(PATH, "{}", "A: " + "a".repeat(17_000)),
+        "431 HEADERS_TOO_LARGE",
+        "16KB");
     assertRefused(line + "Content-Length: two\r\n\r\n{}", "400 BAD_REQUEST", "Content-Length");
     assertRefused(
         line + "Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n",
@@ -187,7 +192,8 @@ class RequestsTest {
         "Transfer-Encoding");
     assertRefused("hello\r\n\r\n", "400 BAD_REQUEST", "not valid HTTP");
     assertRefused(chunked + "zz\r\n", "400 BAD_REQUEST", "not valid HTTP");
-    assertRefused(RawClient.post(PATH, "{}").replace("1.1", "1.2"), "400 BAD_REQUEST", "HTTP/1.1");
+    assertRefused(
+        RawHttpClient.post(PATH, "{}").replace("1.1", "1.2"), "400 BAD_REQUEST", "HTTP/1.1");
 
     assertThat(gateway.store().counts().accepted()).isZero();
   }
@@ -196,9 +202,9 @@ class RequestsTest {
   void storesNothingOfABodyThatIsCutShort() throws IOException {
     for (String request :
         List.of(
-            RawClient.head(PATH, 30_000_000) + "{}",
+            RawHttpClient.head(PATH, 30_000_000) + "{}",
             "POST " + PATH + " HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n")) {
-      try (RawClient client = gateway.connect()) {
+      try (RawHttpClient client = gateway.connect()) {
         client.write(request);
         gateway.awaitBudget(used -> used > 0 && used < 10_000);
       }
@@ -240,8 +246,8 @@ class RequestsTest {
   @ParameterizedTest
   @ValueSource(strings = {"1.0", "1.1"})
   void aSenderThatWritesAllBeforeReadingStillGetsItsRefusal(String version) throws IOException {
-    try (RawClient client = gateway.connect()) {
-      client.write(RawClient.head(PATH, 40 * Sizes.MB).replace("1.1", version));
+    try (RawHttpClient client = gateway.connect()) {
+      client.write(RawHttpClient.head(PATH, 40 * Sizes.MB).replace("1.1", version));
       for (int i = 0; i < 40; i++) {
         client.write(" ".repeat(Sizes.MB));
       }
@@ -271,7 +277,7 @@ class RequestsTest {
   private void assertRefused(String request, String statusAndCode, String cause)
       throws IOException {
     long before = gateway.tally(RefusalCounts.Outcome.REFUSED);
-    try (RawClient client = gateway.connect()) {
+    try (RawHttpClient client = gateway.connect()) {
       String reply = client.write(request).reply();
       assertThat(reply).as(Text.quote(request)).contains("error_code");
       JsonObject error = new JsonObject(reply.substring(4));

@@ -18,7 +18,7 @@ class SocketValveTest {
   private final EmbeddedChannel channel = new EmbeddedChannel(new HttpRequestDecoder());
   private final SocketValve valve = SocketValve.install(channel);
   private final ByteBuf pipelined =
-      Unpooled.copiedBuffer(RawClient.post("/ingest/a.b.c", "{}").repeat(REQUESTS), UTF_8);
+      Unpooled.copiedBuffer(RawHttpClient.post("/ingest/a.b.c", "{}").repeat(REQUESTS), UTF_8);
 
   @Test
   void decodesPipelinedRequestsOnlyAsFastAsTheyAreAnswered() {

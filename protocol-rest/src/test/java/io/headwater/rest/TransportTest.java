@@ -33,17 +33,17 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TransportTest {
-  private static final String PUMP = AccessTest.basic("pump", Roster.PUMP_SECRET);
+  private static final String PUMP = HttpAccessTest.basic("pump", Roster.PUMP_SECRET);
 
   @TempDir Path directory;
   private final Roster roster = new Roster();
-  private final List<RawClient> clients = new ArrayList<>();
+  private final List<RawHttpClient> clients = new ArrayList<>();
   private HttpGateway gateway;
   private ConnectionLimiter seats;
 
   @AfterEach
   void stop() throws IOException {
-    for (RawClient client : clients) {
+    for (RawHttpClient client : clients) {
       client.close();
     }
     gateway.close();
@@ -76,7 +76,7 @@ class TransportTest {
     tls.refresh();
     assertThat(serverCertificate(ca.client(null))).isNotEqualTo(before);
 
-    connect().write(RawClient.post(PATH, "{}", "Authorization: " + PUMP));
+    connect().write(RawHttpClient.post(PATH, "{}", "Authorization: " + PUMP));
     awaitRefusal("it sent plain text, and this listener needs TLS");
   }
 
@@ -85,7 +85,7 @@ class TransportTest {
     start(
         new Certificates(directory.resolve("ca")).server(false),
         Roster.limits(1, PATIENCE.multipliedBy(2)));
-    RawClient silent = connect();
+    RawHttpClient silent = connect();
     await().atMost(PATIENCE).until(() -> seats.openConnections() == 1);
     assertThat(connect().isAtEnd()).isTrue();
     silent.close();
@@ -99,7 +99,8 @@ class TransportTest {
         secure ? new Certificates(directory.resolve("ca")).server(false) : null,
         Roster.limits(2000, Duration.ofSeconds(1)));
     for (int n = 0; n < 1000; n++) {
-      connect().write(secure ? "\026" : RawClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
+      connect()
+          .write(secure ? "\026" : RawHttpClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
     }
     assertThat(gateway.ingest().budget().usedBytes()).isZero();
     await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 0);
@@ -109,7 +110,7 @@ class TransportTest {
   void strangersShareABoundedMemory() throws Exception {
     start(null, Roster.limits(2000, PATIENCE.multipliedBy(2)));
     for (int n = 0; n < 600; n++) {
-      connect().write(RawClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
+      connect().write(RawHttpClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
     }
     awaitRefusal("too many connections are slow to sign in");
     assertThat(gateway.ingest().budget().usedBytes()).isZero();
@@ -125,8 +126,8 @@ class TransportTest {
     gateway = new HttpGateway(new MemoryFixture(), limits, listenerPort);
   }
 
-  private RawClient connect() throws IOException {
-    RawClient client = gateway.connect();
+  private RawHttpClient connect() throws IOException {
+    RawHttpClient client = gateway.connect();
     clients.add(client);
     return client;
   }

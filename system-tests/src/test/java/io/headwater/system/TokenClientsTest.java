@@ -9,7 +9,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.Roster;
 import io.headwater.kafka.KafkaListener;
-import io.headwater.kafka.Producers;
+import io.headwater.kafka.ProducerSequences;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import io.headwater.storage.QueueFixture;
@@ -66,7 +66,8 @@ class TokenClientsTest {
 
   @Test
   void kafkasLoginHandlerGetsATokenAndProduces() throws Exception {
-    KafkaListener kafka = new KafkaListener(ingest, Producers.load(ingest), listenerPort(), null);
+    KafkaListener kafka =
+        new KafkaListener(ingest, ProducerSequences.load(ingest), listenerPort(), null);
     vertx.deployVerticle(kafka).await();
     System.setProperty(ALLOWED_URLS, http + "/oidc/v1/token");
     Map<String, Object> settings =

@@ -99,7 +99,7 @@ public final class Authenticator {
             named ->
                 named
                     .map(CompletableFuture::completedFuture)
-                    .orElseGet(() -> nobody(Logins.wrong(), credential, remote)));
+                    .orElseGet(() -> nobody(Logins.wrongSecret(), credential, remote)));
   }
 
   private CompletableFuture<Principal> nobody(Refusal why, Credential credential, String remote) {

@@ -18,7 +18,7 @@ final class ClientEntry {
   final Map<String, CompletableFuture<Boolean>> checks = new HashMap<>();
 
   /** A quick, keyed hash of its slow password, once that has been seen. */
-  volatile byte @Nullable [] proven;
+  volatile byte @Nullable [] verifiedHash;
 
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
   private volatile boolean ended;

@@ -120,7 +120,7 @@ public final class Logins {
     return later;
   }
 
-  static Refusal wrong() {
+  static Refusal wrongSecret() {
     return new Refusal(
         Refusal.Kind.UNAUTHENTICATED, "the client is unknown, or its secret is wrong");
   }
@@ -136,7 +136,7 @@ public final class Logins {
             right ->
                 right && !membership.isEnded()
                     ? CompletableFuture.completedFuture(Optional.of(membership.principal))
-                    : CompletableFuture.failedFuture(wrong()));
+                    : CompletableFuture.failedFuture(wrongSecret()));
   }
 
   private CompletableFuture<Optional<Principal>> verify(String token) {

@@ -39,7 +39,7 @@ final class PasswordChecker {
       return CompletableFuture.completedFuture(hash.matches(secret));
     }
     byte[] quick = Hashes.hmac(processKey, secret);
-    byte[] proven = membership.proven;
+    byte[] proven = membership.verifiedHash;
     if (proven != null) {
       return CompletableFuture.completedFuture(Hashes.areEqual(proven, quick));
     }
@@ -63,7 +63,7 @@ final class PasswordChecker {
   private static boolean prove(ClientEntry membership, String secret, byte[] quick) {
     boolean right = membership.client.secret().matches(secret);
     if (right) {
-      membership.proven = quick;
+      membership.verifiedHash = quick;
     }
     return right;
   }

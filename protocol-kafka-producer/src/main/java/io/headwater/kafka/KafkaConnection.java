@@ -1,0 +1,327 @@
+package io.headwater.kafka;
+
+import io.headwater.core.auth.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.net.ConnectionHandler;
+import io.headwater.core.text.Sizes;
+import io.netty.buffer.ByteBuf;
+import io.vertx.core.AsyncResult;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.WorkerExecutor;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One client. All its state belongs to one event loop, and every event ends in {@link #advance}.
+ *
+ * <p>It reads only while it has no whole frame left to handle. It handles a frame only while the
+ * budget allows, the last one is back from the worker, and its unanswered requests and unread
+ * replies are within their bounds.
+ */
+final class KafkaConnection implements ConnectionHandler.Tcp {
+  private static final int MAX_UNSENT_BYTES = 256 * Sizes.KB;
+
+  private enum State {
+    OPEN,
+    /** Answers the frames that it had, counts later ones as refused, and then closes. */
+    DRAINING,
+    /** The socket is gone. Frames that had arrived are still stored, as acks=0 needs. */
+    CLOSED
+  }
+
+  private final KafkaSocket wire;
+  private final Context context;
+  private final RequestDispatcher requests;
+  private final WorkerExecutor decoder;
+  private final RequestFramer framer;
+  private final KafkaSignIn signIn;
+  private final Duration timeout;
+  private final long signInDueNanos;
+  private final ByteBudget.Account account;
+  private final Deque<RequestFrame> frames = new ArrayDeque<>(4);
+  private final ReplyQueue replies = new ReplyQueue();
+  private final Promise<Void> finished = Promise.promise();
+  private final AtomicBoolean wakeIsDue = new AtomicBoolean();
+  private State state = State.OPEN;
+  private boolean framesAreLost;
+  private boolean awaitsWorker;
+  private @Nullable Runnable stopWatching;
+  private long frameBytes;
+  private long chargedBytes;
+
+  KafkaConnection(
+      KafkaSocket wire,
+      Context context,
+      Ingest ingest,
+      RequestDispatcher requests,
+      WorkerExecutor decoder) {
+    this.wire = wire;
+    this.context = context;
+    this.requests = requests;
+    this.decoder = decoder;
+    this.signIn = requests.signIn();
+    this.signInDueNanos = System.nanoTime() + ingest.limits().connectTimeout().toNanos();
+    this.framer = new RequestFramer(ingest.limits().requestBytes(), signIn::allowsFullSize);
+    this.timeout = ingest.limits().requestTimeout();
+    this.account = ingest.budget().open(this::wake);
+  }
+
+  void start() {
+    advance();
+  }
+
+  /** Completes when the socket is closed and nothing is left to store. */
+  @Override
+  public Future<Void> finished() {
+    return finished.future();
+  }
+
+  @Override
+  public void stop() {
+    beginDraining();
+    advance();
+  }
+
+  /** Closes without waiting for the disk or the peer. */
+  @Override
+  public void abort() {
+    abandonFrames();
+    account.close();
+    wire.close();
+  }
+
+  @Override
+  public void checkDeadlines(long nowNanos) {
+    if (state == State.CLOSED) {
+      return;
+    }
+    if (signIn.needsSignIn() && nowNanos - signInDueNanos > 0) {
+      // A client with a certificate may have had nothing to ask so far.
+      signIn.tryWithoutSasl();
+      if (signIn.needsSignIn()) {
+        timeOut("it did not sign in in time");
+        abort();
+      } else {
+        advance();
+      }
+    } else if (framer.waitedNanos(nowNanos) > timeout.toNanos()) {
+      timeOut("it did not send a whole request in time");
+      wire.close();
+    } else if (wire.blockedNanos(nowNanos) > timeout.toNanos()) {
+      requests.closing("it does not read its replies");
+      framesAreLost = true;
+      wire.close();
+    }
+  }
+
+  private void timeOut(String reason) {
+    if (!framesAreLost && framer.hasSpoken()) {
+      requests.closing(reason);
+    }
+    framesAreLost = true;
+  }
+
+  @Override
+  public void onBytes(ByteBuf input) {
+    try {
+      while (!framesAreLost && input.isReadable()) {
+        RequestFrame frame = framer.next(input);
+        if (frame != null && state == State.OPEN) {
+          frames.add(frame);
+          frameBytes += frame.heldBytes();
+        } else if (frame != null) {
+          requests.abandon(frame);
+        }
+        String givenUp = framer.abortReason();
+        if (givenUp != null) {
+          throw new BadRequest(givenUp);
+        }
+      }
+    } catch (BadRequest | OutOfMemoryError cause) {
+      framesAreLost = true;
+      framer.discard();
+      requests.closing(cause);
+      beginDraining();
+    }
+    advance();
+    if (!signIn.needsSignIn()) {
+      wire.admit();
+    }
+  }
+
+  @Override
+  public void onClosed() {
+    if (state == State.OPEN && !framesAreLost && framer.isMidFrame() && !wire.isTurnedAway()) {
+      requests.closing("it hung up in the middle of a request");
+    }
+    state = State.CLOSED;
+    framer.discard();
+    advance();
+  }
+
+  private void beginDraining() {
+    if (state == State.OPEN) {
+      state = State.DRAINING;
+    }
+  }
+
+  /** Any thread may call it. One commit answers many requests, and they share one hop. */
+  private void wake() {
+    if (wakeIsDue.compareAndSet(false, true)) {
+      context.runOnContext(
+          event -> {
+            wakeIsDue.set(false);
+            advance();
+          });
+    }
+  }
+
+  private void advance() {
+    sendReplies();
+    while (!frames.isEmpty() && canHandle() && charge()) {
+      handle(frames.removeFirst());
+    }
+    sendReplies();
+    followSignIn();
+    if (requests.mustReconnect()) {
+      beginDraining();
+    }
+    boolean isIdle = frames.isEmpty() && !awaitsWorker && replies.isEmpty();
+    if (isIdle && state == State.CLOSED) {
+      account.close();
+      if (stopWatching != null) {
+        stopWatching.run();
+      }
+      finished.tryComplete();
+      return;
+    }
+    boolean budgetAllows = charge();
+    if (budgetAllows && !frames.isEmpty() && canHandle()) {
+      wake();
+    }
+    wire.setReading(budgetAllows && frames.isEmpty() && (canHandle() || signIn.hasFailed()));
+    if (isIdle && state == State.DRAINING && wire.unsentBytes() == 0) {
+      wire.end();
+    }
+  }
+
+  private void followSignIn() {
+    Principal principal = signIn.principal();
+    if (principal != null && stopWatching == null) {
+      wire.admit();
+      stopWatching = principal.whenRevoked(this::wake);
+    }
+    boolean isRevoked = principal != null && !principal.isValid();
+    if (isRevoked && state == State.OPEN) {
+      requests.closing("its client was removed or changed");
+    }
+    if (isRevoked || signIn.hasFailed()) {
+      abandonFrames();
+      beginDraining();
+    }
+  }
+
+  private boolean canHandle() {
+    return signIn.mayHandleRequests()
+        && !awaitsWorker
+        && !replies.isFull()
+        && wire.unsentBytes() < MAX_UNSENT_BYTES;
+  }
+
+  private boolean charge() {
+    if (signIn.needsSignIn()) {
+      // The entrance bounds strangers, so that they cannot use up what real senders need.
+      return true;
+    }
+    long held = framer.heldBytes() + frameBytes + replies.heldBytes() + wire.unsentBytes();
+    // Shrinking gives up the budget's overdraft, which must last until the frame is whole.
+    chargedBytes = framer.isMidFrame() ? Math.max(held, chargedBytes) : held;
+    return account.hold(chargedBytes);
+  }
+
+  private void handle(RequestFrame frame) {
+    try {
+      RequestDispatcher.Work work = requests.read(frame);
+      if (work.isHeavy()) {
+        handleOnWorker(frame, work);
+        return;
+      }
+      expect(work.run().get());
+    } catch (BadRequest | RuntimeException | OutOfMemoryError cause) {
+      fail(cause);
+    }
+    release(frame);
+  }
+
+  private void handleOnWorker(RequestFrame frame, RequestDispatcher.Work work) {
+    awaitsWorker = true;
+    long charged = chargedBytes;
+    // Requests ahead in the worker's line may inflate and spend the budget, so ask again there.
+    Callable<@Nullable PendingReply> task = () -> account.hold(charged) ? work.run().get() : null;
+    Future.fromCompletionStage(requests.prepare(this::runOnWorker), context)
+        .compose(prepared -> decoder.executeBlocking(task, false))
+        .onComplete(result -> onWorkerDone(frame, result));
+  }
+
+  private void runOnWorker(Runnable task) {
+    decoder.executeBlocking(Executors.callable(task), false);
+  }
+
+  private void onWorkerDone(RequestFrame frame, AsyncResult<@Nullable PendingReply> result) {
+    awaitsWorker = false;
+    PendingReply reply = result.result();
+    if (result.failed()) {
+      requests.abandon(frame);
+      fail(result.cause());
+      release(frame);
+    } else if (reply == null) {
+      frames.addFirst(frame);
+    } else {
+      expect(reply);
+      release(frame);
+    }
+    advance();
+  }
+
+  private void expect(PendingReply reply) {
+    replies.add(reply);
+    if (!reply.ready().isDone()) {
+      reply.ready().thenRun(this::wake).exceptionally(eventLoopIsGone -> null);
+    }
+  }
+
+  private void release(RequestFrame frame) {
+    frameBytes -= frame.heldBytes();
+    chargedBytes = 0;
+  }
+
+  /** A request that gets no answer ends the connection, or later answers would be out of step. */
+  private void fail(Throwable cause) {
+    requests.closing(cause);
+    abandonFrames();
+    beginDraining();
+  }
+
+  private void abandonFrames() {
+    while (!frames.isEmpty()) {
+      RequestFrame frame = frames.removeFirst();
+      requests.abandon(frame);
+      release(frame);
+    }
+  }
+
+  private void sendReplies() {
+    ByteBuf ready = replies.takeReady();
+    if (ready.isReadable() && state != State.CLOSED) {
+      wire.write(ready, this::wake);
+    }
+  }
+}

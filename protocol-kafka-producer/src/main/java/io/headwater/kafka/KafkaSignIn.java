@@ -1,0 +1,169 @@
+package io.headwater.kafka;
+
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.model.Refusal;
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.common.message.SaslAuthenticateRequestData;
+import org.apache.kafka.common.message.SaslAuthenticateResponseData;
+import org.apache.kafka.common.message.SaslHandshakeRequestData;
+import org.apache.kafka.common.message.SaslHandshakeResponseData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.requests.RequestHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whom one connection acts for. It signs in once: by SASL or, with its first request that is
+ * neither ApiVersions nor SASL, by its certificate or as nobody. Its event loop calls it, and the
+ * verdict on a credential comes on any thread.
+ */
+final class KafkaSignIn {
+  static final String NEEDS_CREDENTIALS =
+      "this listener needs credentials: use SASL PLAIN, SASL OAUTHBEARER or a client's certificate";
+
+  private enum Step {
+    OPEN,
+    AWAITS_MESSAGE,
+    JUDGING,
+    DONE,
+    FAILED
+  }
+
+  private final Function<Credential, CompletableFuture<Principal>> authenticator;
+  private final boolean isAnonymousListener;
+  private final Consumer<String> onRefused;
+  private volatile Step step = Step.OPEN;
+  private volatile @Nullable Principal principal;
+  private SaslMechanism mechanism = SaslMechanism.PLAIN;
+  private boolean hasChosenMethod;
+
+  KafkaSignIn(
+      Function<Credential, CompletableFuture<Principal>> authenticator,
+      boolean isAnonymousListener,
+      Consumer<String> onRefused) {
+    this.authenticator = authenticator;
+    this.isAnonymousListener = isAnonymousListener;
+    this.onRefused = onRefused;
+  }
+
+  /** Null until it has signed in. */
+  @Nullable Principal principal() {
+    return principal;
+  }
+
+  /** Whether it has yet to sign in, on a listener that needs that. */
+  boolean needsSignIn() {
+    return principal == null && !isAnonymousListener;
+  }
+
+  /** Whether the next request may be handled. */
+  boolean mayHandleRequests() {
+    Step now = step;
+    return now != Step.JUDGING && now != Step.FAILED;
+  }
+
+  boolean hasFailed() {
+    return step == Step.FAILED;
+  }
+
+  /** Sees each request as it begins to arrive, and says whether it may have the full size. */
+  boolean allowsFullSize(ApiKeys api) {
+    if (api == ApiKeys.SASL_HANDSHAKE) {
+      hasChosenMethod = true;
+    } else if (api != ApiKeys.API_VERSIONS && api != ApiKeys.SASL_AUTHENTICATE) {
+      tryWithoutSasl();
+    }
+    return !needsSignIn();
+  }
+
+  /** The authenticator lets a certificate or an anonymous sender in at once, or not at all. */
+  void tryWithoutSasl() {
+    if (!hasChosenMethod) {
+      hasChosenMethod = true;
+      principal =
+          authenticator.apply(new Credential.None()).exceptionally(refused -> null).getNow(null);
+      step = principal == null ? Step.OPEN : Step.DONE;
+    }
+  }
+
+  SaslHandshakeResponseData handshake(SaslHandshakeRequestData request) {
+    SaslMechanism asked = SaslMechanism.named(request.mechanism());
+    Errors error = Errors.NONE;
+    if (step != Step.OPEN) {
+      error = Errors.ILLEGAL_SASL_STATE;
+      fail("it began SASL twice, or after other requests");
+    } else if (asked == null) {
+      error = Errors.UNSUPPORTED_SASL_MECHANISM;
+      fail("it asked for a SASL mechanism other than PLAIN and OAUTHBEARER");
+    } else {
+      mechanism = asked;
+      step = Step.AWAITS_MESSAGE;
+    }
+    return new SaslHandshakeResponseData()
+        .setErrorCode(error.code())
+        .setMechanisms(SaslMechanism.NAMES);
+  }
+
+  PendingReply authenticate(RequestHeader header, SaslAuthenticateRequestData request) {
+    return verify(
+        request.authBytes(),
+        refusal -> {
+          SaslAuthenticateResponseData response = new SaslAuthenticateResponseData();
+          if (refusal.isPresent()) {
+            if (refusal.get().kind().isRetriable()) {
+              // Clients give up on any SASL error, but come back after a close.
+              return null;
+            }
+            response
+                .setErrorCode(Errors.SASL_AUTHENTICATION_FAILED.code())
+                .setErrorMessage(refusal.get().reason());
+          }
+          return PendingReply.encode(header, response, header.apiVersion());
+        });
+  }
+
+  /** After SaslHandshake v0 the message has no header, and a refusal can only be a close. */
+  PendingReply authenticateBare(byte[] message) {
+    return verify(message, refusal -> refusal.isEmpty() ? ByteBuffer.allocate(0) : null);
+  }
+
+  private PendingReply verify(
+      byte[] message, Function<Optional<Refusal>, @Nullable ByteBuffer> encoder) {
+    CompletableFuture<Optional<Refusal>> verdict =
+        ask(message)
+            .handle(
+                (known, failure) -> {
+                  if (failure != null) {
+                    Refusal refusal = Refusal.from(failure);
+                    fail(refusal.reason());
+                    return Optional.of(refusal);
+                  }
+                  principal = known;
+                  step = Step.DONE;
+                  return Optional.empty();
+                });
+    return new PendingReply(verdict, () -> encoder.apply(verdict.join()), 0);
+  }
+
+  private CompletableFuture<Principal> ask(byte[] message) {
+    try {
+      if (step != Step.AWAITS_MESSAGE) {
+        throw new Refusal(Refusal.Kind.UNAUTHENTICATED, "SaslHandshake must come first");
+      }
+      step = Step.JUDGING;
+      return authenticator.apply(mechanism.read(message));
+    } catch (Refusal refusal) {
+      return CompletableFuture.failedFuture(refusal);
+    }
+  }
+
+  private void fail(String reason) {
+    onRefused.accept(reason);
+    step = Step.FAILED;
+  }
+}

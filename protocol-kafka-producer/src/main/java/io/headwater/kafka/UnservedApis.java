@@ -1,0 +1,85 @@
+package io.headwater.kafka;
+
+import org.apache.kafka.common.message.FetchRequestData;
+import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
+import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
+import org.apache.kafka.common.message.FetchResponseData;
+import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
+import org.apache.kafka.common.message.FindCoordinatorRequestData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData;
+import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.protocol.ApiMessage;
+import org.apache.kafka.common.protocol.ByteBufferAccessor;
+import org.apache.kafka.common.protocol.Errors;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.requests.AbstractRequest;
+import org.apache.kafka.common.requests.FindCoordinatorRequest;
+import org.apache.kafka.common.requests.RequestHeader;
+
+/**
+ * Answers for consumers, transactions and admin calls. Clients retry or swallow most errors in
+ * these replies. They all hand the authorization errors to their caller, so those are used.
+ */
+public final class UnservedApis {
+  public static final String REASON =
+      "Headwater serves only producers: no consumers, transactions or admin calls";
+  public static final Errors TRANSACTIONS = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+
+  private UnservedApis() {}
+
+  /** The error goes on each partition, since one on the whole fetch only restarts its session. */
+  static ApiMessage fetch(FetchRequestData request) {
+    FetchResponseData response = new FetchResponseData();
+    for (FetchTopic topic : request.topics()) {
+      FetchableTopicResponse refused = new FetchableTopicResponse().setTopic(topic.topic());
+      for (FetchPartition partition : topic.partitions()) {
+        refused
+            .partitions()
+            .add(
+                new FetchResponseData.PartitionData()
+                    .setPartitionIndex(partition.partition())
+                    .setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code())
+                    .setHighWatermark(-1)
+                    .setRecords(MemoryRecords.EMPTY));
+      }
+      response.responses().add(refused);
+    }
+    return response;
+  }
+
+  static ApiMessage other(RequestHeader header, ByteBufferAccessor body) {
+    AbstractRequest request =
+        AbstractRequest.parseRequest(header.apiKey(), header.apiVersion(), body).request;
+    if (request instanceof FindCoordinatorRequest find) {
+      return coordinator(find.data(), header.apiVersion());
+    }
+    Errors error =
+        header.apiKey() == ApiKeys.LIST_OFFSETS
+            ? Errors.TOPIC_AUTHORIZATION_FAILED
+            : Errors.UNSUPPORTED_VERSION;
+    return request.getErrorResponse(0, error.exception(REASON)).data();
+  }
+
+  private static ApiMessage coordinator(FindCoordinatorRequestData request, short version) {
+    boolean isTransaction =
+        request.keyType() == FindCoordinatorRequest.CoordinatorType.TRANSACTION.id();
+    short error = (isTransaction ? TRANSACTIONS : Errors.GROUP_AUTHORIZATION_FAILED).code();
+    FindCoordinatorResponseData response = new FindCoordinatorResponseData();
+    if (version < FindCoordinatorRequest.MIN_BATCHED_VERSION) {
+      return response.setErrorCode(error).setErrorMessage(REASON).setNodeId(-1).setPort(-1);
+    }
+    return response.setCoordinators(
+        request.coordinatorKeys().stream()
+            .limit(TopicMetadata.MAX_IN_REQUEST)
+            .map(
+                key ->
+                    new Coordinator()
+                        .setKey(key)
+                        .setErrorCode(error)
+                        .setErrorMessage(REASON)
+                        .setNodeId(-1)
+                        .setPort(-1))
+            .toList());
+  }
+}

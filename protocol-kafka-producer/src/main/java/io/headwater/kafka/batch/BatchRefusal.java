@@ -1,0 +1,68 @@
+package io.headwater.kafka.batch;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.text.Sizes;
+import org.apache.kafka.common.protocol.Errors;
+
+/** Why a batch was not stored, in Kafka's terms. The reason is shown to the sender. */
+public final class BatchRefusal extends Exception {
+  private static final long serialVersionUID = 1L;
+
+  private final Errors error;
+  private final String reason;
+  private final boolean isFromIntake;
+
+  public BatchRefusal(Errors error, String reason) {
+    this(error, reason, false);
+  }
+
+  private BatchRefusal(Errors error, String reason, boolean isFromIntake) {
+    super(reason, null, false, false);
+    this.error = error;
+    this.reason = reason;
+    this.isFromIntake = isFromIntake;
+  }
+
+  public static BatchRefusal of(Refusal refusal) {
+    Errors error =
+        switch (refusal.kind()) {
+          case UNDECODABLE -> Errors.INVALID_RECORD;
+          case NO_TABLE -> Errors.UNKNOWN_TOPIC_OR_PARTITION;
+          case UNAUTHENTICATED, FORBIDDEN -> Errors.TOPIC_AUTHORIZATION_FAILED;
+          case TOO_LARGE -> Errors.MESSAGE_TOO_LARGE;
+          case FULL, UNAVAILABLE -> Errors.KAFKA_STORAGE_ERROR;
+        };
+    return new BatchRefusal(error, refusal.reason(), true);
+  }
+
+  static BatchRefusal invalid(String reason) {
+    return new BatchRefusal(Errors.INVALID_RECORD, reason);
+  }
+
+  static BatchRefusal corrupt() {
+    return new BatchRefusal(Errors.CORRUPT_MESSAGE, "the batch does not match its CRC");
+  }
+
+  public static BatchRefusal tooLarge(String what, long limitBytes) {
+    return new BatchRefusal(
+        Errors.MESSAGE_TOO_LARGE, what + " is over the limit of " + Sizes.format(limitBytes));
+  }
+
+  public Errors error() {
+    return error;
+  }
+
+  public String reason() {
+    return reason;
+  }
+
+  /** An intake has told the list of devices of its own refusals. */
+  public boolean isFromIntake() {
+    return isFromIntake;
+  }
+
+  /** Whether the same batch may succeed when it is sent again. */
+  public boolean isRetriable() {
+    return error == Errors.KAFKA_STORAGE_ERROR || error == Errors.CORRUPT_MESSAGE;
+  }
+}

@@ -1,0 +1,79 @@
+package io.headwater.rest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.source.PathService;
+import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Writes replies: short, with a length and never chunked, for the simplest of clients. */
+final class HttpReplies {
+  private static final String RETRY_AFTER_SECONDS = "5";
+  private static final List<String> CHALLENGES =
+      List.of("Basic realm=\"headwater\", charset=\"UTF-8\"", "Bearer realm=\"headwater\"");
+
+  private HttpReplies() {}
+
+  static PathService.Reply json(String text) {
+    return new PathService.Reply("application/json", text.getBytes(UTF_8));
+  }
+
+  static PathService.Reply accepted(RequestHead head, int records) {
+    return json(head.table() == null ? "{\"accepted\":" + records + "}" : "{}");
+  }
+
+  static Future<Void> success(
+      HttpServerRequest request, RequestHead head, PathService.Reply reply) {
+    if (head.isGet() || head.kind() == RequestHead.Kind.TOKEN) {
+      // A cache that answered the next GET would lose its record.
+      request.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+    }
+    return end(request.response(), reply);
+  }
+
+  /** The body has the form of the service, if the path is one's. */
+  static Future<Void> error(
+      HttpServerRequest request, @Nullable PathService service, HttpError error) {
+    int status = error.code().status();
+    HttpServerResponse response = request.response().setStatusCode(status);
+    if (status == 503) {
+      response.putHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
+    }
+    if (error.code() == HttpError.Code.UNAUTHENTICATED) {
+      response.putHeader("www-authenticate", CHALLENGES);
+    } else if (status == 401) {
+      response.putHeader("www-authenticate", CHALLENGES.get(1));
+    }
+    if (error.allowedMethods() != null) {
+      response.putHeader(HttpHeaders.ALLOW, error.allowedMethods());
+    }
+    if (service != null) {
+      return end(response, service.error(RequestHead.contentType(request), status, error.reason()));
+    }
+    if (TokenEndpoint.PATH.equals(request.path())) {
+      return end(response, TokenEndpoint.error(error));
+    }
+    JsonObject body = JsonObject.of("error_code", error.code().name(), "message", error.reason());
+    return end(response, json(body.encode()));
+  }
+
+  /** Makes the reply say that the connection takes no more requests. */
+  static void markLast(HttpServerRequest request) {
+    HttpServerResponse response = request.response();
+    // Set last, since Vert.x answers HTTP/1.0's keep-alive in kind.
+    response.headersEndHandler(
+        end -> response.headers().set(HttpHeaders.CONNECTION, HttpHeaders.CLOSE));
+  }
+
+  private static Future<Void> end(HttpServerResponse response, PathService.Reply reply) {
+    return response
+        .putHeader(HttpHeaders.CONTENT_TYPE, reply.contentType())
+        .end(Buffer.buffer(reply.body()));
+  }
+}

@@ -1,0 +1,76 @@
+package io.headwater.rest;
+
+import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.net.ListenerPort;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** Finds whom a request acts for, from its head and its connection's certificate. */
+final class HttpSignIn {
+  private final ListenerPort listenerPort;
+  private final Ingest ingest;
+
+  HttpSignIn(ListenerPort listenerPort, Ingest ingest) {
+    this.listenerPort = listenerPort;
+    this.ingest = ingest;
+  }
+
+  /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
+  CompletableFuture<Principal> signIn(
+      HttpServerRequest request, RequestHead head, AdmittedSocket visit) throws HttpError {
+    if (head.isGet()) {
+      BrowserGuard.requireNoPrefetch(request);
+    }
+    Credential credential =
+        Credential.ofAuthorization(request.getHeader(HttpHeaders.AUTHORIZATION));
+    String urlToken = credential instanceof Credential.None ? UrlText.token(request.query()) : null;
+    boolean tokenIsTaken =
+        urlToken != null && head.isIngest() && ingest.router().takesUrlToken(head.source());
+    if (urlToken != null && tokenIsTaken) {
+      credential = new Credential.Bearer(urlToken);
+    }
+    // A browser adds Basic credentials and certificates by itself, but never a token.
+    String page = BrowserGuard.signOfPage(request);
+    SSLSession session = visit.session();
+    if (page != null && (!(credential instanceof Credential.Bearer) || hasCertificate(session))) {
+      throw HttpError.fromPage(page);
+    }
+    return listenerPort
+        .authenticator()
+        .signIn(credential, session, visit.address())
+        .handle(
+            (principal, failure) -> {
+              if (failure != null) {
+                throw new CompletionException(
+                    urlToken == null || tokenIsTaken ? HttpError.from(failure) : misplacedToken());
+              }
+              if (page != null && principal.isAnonymous()) {
+                throw new CompletionException(HttpError.fromPage(page));
+              }
+              return principal;
+            });
+  }
+
+  private static HttpError misplacedToken() {
+    return new HttpError(
+        HttpError.Code.UNAUTHENTICATED,
+        "a token in the URL is taken only by a route with url_token: true;"
+            + " send it in an Authorization header");
+  }
+
+  private static boolean hasCertificate(@Nullable SSLSession session) {
+    try {
+      return session != null && session.getPeerCertificates().length > 0;
+    } catch (SSLPeerUnverifiedException sentNone) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package io.headwater.rest;
+
+import io.headwater.core.auth.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.net.DecodeWorker;
+import io.headwater.core.source.PathService;
+import io.vertx.core.Vertx;
+import io.vertx.core.WorkerExecutor;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Turns a complete request into one commit, on the event loop if that is quick, else on a worker.
+ */
+final class RequestSubmitter {
+  private static final Logger LOG = LoggerFactory.getLogger(RequestSubmitter.class);
+
+  private final Ingest ingest;
+  private final Limits limits;
+  private final IdempotencyKeys keys;
+  private final WorkerExecutor worker;
+
+  /** A request that has signed in and arrived whole. */
+  record Request(Sender sender, Principal principal, RequestHead head, RequestBody body) {}
+
+  RequestSubmitter(Vertx vertx, Ingest ingest, IdempotencyKeys keys) {
+    this.ingest = ingest;
+    this.limits = ingest.limits();
+    this.keys = keys;
+    // One thread for all listeners: decoding holds a body twice, and the heap has room for one.
+    this.worker = DecodeWorker.of(vertx, Protocol.HTTP);
+  }
+
+  /**
+   * Refuses a new request before its body is read. A request that fits in one read of its socket
+   * cannot be paused, so this is what bounds those.
+   */
+  void requireRoom() throws HttpError {
+    if (!ingest.isTaking()) {
+      throw HttpError.shuttingDown();
+    }
+    if (ingest.budget().isOverdrawnBy(1)) {
+      throw HttpError.busy();
+    }
+  }
+
+  /**
+   * Stores a request.
+   *
+   * @param released called on any thread, once the body is in a commit or refused
+   * @return the reply once the records are durable, on any thread; or a failure for {@link
+   *     HttpError#from}
+   */
+  CompletableFuture<PathService.Reply> submit(Request request, Runnable released) {
+    RequestHead head = request.head();
+    boolean needsDisk = head.idempotencyKey() != null && keys.hasDoubts();
+    boolean isHeavy =
+        head.service() != null || head.gzip() || request.body().size() > Intake.EVENT_LOOP_BYTES;
+    if (!needsDisk && !isHeavy) {
+      return attempt(request, released);
+    }
+    CompletableFuture<PathService.Reply> outcome = new CompletableFuture<>();
+    worker
+        .executeBlocking(
+            () -> {
+              if (needsDisk) {
+                keys.resolveDoubts();
+              }
+              CompletableFuture<PathService.Reply> commit = attempt(request, released);
+              commit.thenAccept(outcome::complete).exceptionally(failure -> fail(outcome, failure));
+              ingest.budget().awaitIfSpent(commit);
+              return null;
+            },
+            false)
+        .onFailure(
+            failure -> {
+              released.run();
+              outcome.completeExceptionally(failure);
+            });
+    return outcome;
+  }
+
+  private static @Nullable Void fail(CompletableFuture<?> future, Throwable failure) {
+    future.completeExceptionally(failure);
+    return null;
+  }
+
+  private CompletableFuture<PathService.Reply> attempt(Request request, Runnable released) {
+    RequestHead head = request.head();
+    RequestBody body = request.body();
+    try {
+      byte[] payload = head.gzip() && body.size() > 0 ? unpack(body.take()) : body.take();
+      Intake intake = ingest.begin(request.sender(), request.principal());
+      PathService service = head.service();
+      if (service != null) {
+        return serve(service, head, payload, intake);
+      }
+      return store(request, intake, head.message(payload))
+          .thenApply(records -> HttpReplies.accepted(head, records));
+    } catch (HttpError | Refusal refused) {
+      return CompletableFuture.failedFuture(refused);
+    } catch (RuntimeException bug) {
+      LOG.debug("An HTTP request could not be decoded", bug);
+      return CompletableFuture.failedFuture(bug);
+    } finally {
+      released.run();
+    }
+  }
+
+  private static CompletableFuture<PathService.Reply> serve(
+      PathService service, RequestHead head, byte[] payload, Intake intake)
+      throws HttpError, Refusal {
+    try {
+      PathService.Reply reply =
+          service.add(
+              new PathService.Request(head.source(), head.contentType(), head.headers(), payload),
+              intake);
+      return intake.commit().thenApply(sequence -> reply);
+    } catch (Refusal refusal) {
+      if (isServicesOwn(refusal, head)) {
+        throw HttpError.from(refusal);
+      }
+      throw refusal;
+    }
+  }
+
+  /**
+   * Whether the intake has not seen the refusal, so that the list of devices has yet to hear of it.
+   * A service checks the body and the grant itself, and leaves a table's name to the intake.
+   */
+  private static boolean isServicesOwn(Refusal refusal, RequestHead head) {
+    boolean namesNoTable = head.headers().isEmpty();
+    return refusal.kind() == Refusal.Kind.NO_TABLE ? namesNoTable : !refusal.kind().isRetriable();
+  }
+
+  private byte[] unpack(byte[] packed) throws HttpError {
+    int size = Gzip.measure(packed, limits.requestBytes());
+    if (!ingest.budget().hasRoomToUnpack(packed.length, size)) {
+      throw HttpError.busy();
+    }
+    return Gzip.unpack(packed, size);
+  }
+
+  private CompletableFuture<Integer> store(Request request, Intake intake, Message message)
+      throws HttpError, Refusal {
+    String client = request.principal().name();
+    String key = request.head().idempotencyKey();
+    Runnable onRepeat = key == null ? () -> {} : intake.duplicateCounter(message, 1);
+    if (message.payload().length == 0) {
+      throw emptyBody();
+    }
+    UUID fingerprint = key == null ? null : IdempotencyKeys.fingerprint(client, key, message);
+    if (fingerprint != null) {
+      requireAllowed(intake, message);
+      CompletableFuture<Integer> earlier = keys.repeatOf(client, fingerprint, onRepeat);
+      if (earlier != null) {
+        return earlier;
+      }
+    }
+    intake.addCredentialsLeftOut(message, request.head().credentialsLeftOut());
+    Verdict verdict = intake.add(message);
+    if (verdict instanceof Verdict.Refused refused) {
+      throw refused.why();
+    }
+    if (!(verdict instanceof Verdict.Accepted accepted)) {
+      // Ignored or filtered: HTTP can refuse, so nothing of it is ever kept as a dead letter.
+      return intake.commit().thenApply(sequence -> 0);
+    }
+    int records = accepted.records();
+    return fingerprint == null || records == 0
+        ? intake.commit().thenApply(sequence -> records)
+        : keys.commitOnce(client, fingerprint, intake, records, onRepeat);
+  }
+
+  /** A repeat gets the earlier answer only if its sender may still write that table. */
+  private static void requireAllowed(Intake intake, Message message) throws HttpError {
+    try {
+      intake.requireAllowed(message);
+    } catch (Refusal refusal) {
+      throw HttpError.from(refusal);
+    }
+  }
+
+  private static HttpError emptyBody() {
+    return new HttpError(
+        HttpError.Code.INVALID_PAYLOAD,
+        "the body is empty: send a JSON object, an array of objects, JSON Lines, or CSV with a row"
+            + " below its header");
+  }
+}
