@@ -7,7 +7,6 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.Listener;
-import io.headwater.mqtt.connection.Entrance;
 import io.headwater.mqtt.connection.MqttServer;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
@@ -92,7 +91,7 @@ public final class MqttListener extends VerticleBase implements Listener {
       }
       List<Address> addresses = new ArrayList<>();
       for (ListenerPort listenerPort : listenerPorts) {
-        addresses.add(started.listen(new Entrance(listenerPort, listenerPorts, ingest)));
+        addresses.add(started.listen(listenerPort, listenerPorts));
       }
       bound = List.copyOf(addresses);
     } catch (ListenException | RuntimeException e) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.connection.Lobby;
+import io.headwater.mqtt.connection.MqttServer;
 import io.headwater.mqtt.session.BrokerLimits;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -98,7 +98,7 @@ class FairnessTest {
       RawClient pump = broker.connect(new Connect(5, "a").as("pump"));
       byte[] almostWhole = new Wire().u8(0x10).varInt(128_000).raw(new byte[127_000]).bytes();
       Limits limits = broker.ingest().limits();
-      long count = Lobby.MAX_BYTES / almostWhole.length + 20;
+      long count = MqttServer.PRE_AUTH_BYTES / almostWhole.length + 20;
       for (int n = 0; n < count; n++) {
         broker.open(5).send(almostWhole);
       }

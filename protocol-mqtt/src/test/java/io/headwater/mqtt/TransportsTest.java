@@ -33,6 +33,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
 import org.eclipse.paho.client.mqttv3.MqttClient;
@@ -288,6 +289,23 @@ class TransportsTest {
       assertThat(socket.getInputStream().readNBytes(12))
           .asString(UTF_8)
           .isEqualTo("HTTP/1.1 " + status);
+    }
+  }
+
+  /** Netty's own list of cipher suites has neither of these. */
+  @ParameterizedTest
+  @ValueSource(strings = {"_WITH_AES_128_CBC_SHA256", "_CHACHA20_POLY1305_SHA256"})
+  void aDeviceWithOneUncommonCipherConnects(String cipher) throws Exception {
+    try (BrokerFixture broker = site.start(directory, guarded(serverOnly, false));
+        SSLSocket socket = socket(broker, null)) {
+      socket.setEnabledCipherSuites(
+          Stream.of(socket.getEnabledCipherSuites())
+              .filter(suite -> suite.endsWith(cipher))
+              .toArray(String[]::new));
+
+      broker.open(socket, 4).connect(new Connect(4, "a").as("pump"));
+
+      assertThat(socket.getSession().getCipherSuite()).endsWith(cipher);
     }
   }
 

@@ -22,12 +22,9 @@ public record SubscriptionFilter(String text) {
     if (topics.isEmpty() || topics.startsWith("$share/")) {
       throw new IllegalArgumentException("write a shared filter as $share/GROUP/FILTER");
     }
-    String[] levels = topics.split("/", -1);
-    for (int i = 0; i < levels.length; i++) {
-      if (!levels[i].matches(i == levels.length - 1 ? "[+#]|[^+#]*" : "\\+|[^+#]*")) {
-        throw new IllegalArgumentException(
-            "+ is one whole level and # the rest, as in sensors/+/temperature or plant/#");
-      }
+    if (!TopicFilters.isValid(topics)) {
+      throw new IllegalArgumentException(
+          "+ is one whole level and # the rest, as in sensors/+/temperature or plant/#");
     }
   }
 

@@ -8,6 +8,8 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.Channels;
+import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.text.Text;
@@ -22,6 +24,7 @@ import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.session.MqttSession;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
+import io.vertx.core.http.ClientAuth;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -66,14 +69,25 @@ final class ConnectHandler {
       BrokerContext broker,
       ListenerPort listenerPort,
       boolean anonymousMaySubscribe,
-      Channel channel,
-      String address) {
+      Channel channel) {
     this.broker = broker;
     this.listenerPort = listenerPort;
     this.anonymousMaySubscribe = anonymousMaySubscribe;
     this.channel = channel;
-    this.address = address;
+    this.address = Channels.peerAddress(channel);
     this.sender = new Sender(Protocol.MQTT, address).at(address);
+  }
+
+  /** One broker serves all addresses, so an open one must not show what a guarded one is sent. */
+  static boolean anonymousMaySubscribe(Endpoint own, List<ListenerPort> all) {
+    return all.stream()
+        .map(ListenerPort::endpoint)
+        .allMatch(
+            other -> other.anonymous() && (needsCertificate(own) || !needsCertificate(other)));
+  }
+
+  private static boolean needsCertificate(Endpoint endpoint) {
+    return endpoint.tls() != null && endpoint.tls().clientAuth() == ClientAuth.REQUIRED;
   }
 
   /** Notes what a CONNECT says of its sender, even if the packet turns out to be malformed. */
@@ -145,8 +159,12 @@ final class ConnectHandler {
   void report(CloseReason why) {
     String reason = why.reason();
     if (why.isRefusal() && reason != null) {
-      broker.ingest().devices().refused(sender, reason);
+      reportRefusal(reason);
     }
+  }
+
+  void reportRefusal(String reason) {
+    broker.ingest().devices().refused(sender, reason);
   }
 
   void close() {

@@ -6,9 +6,12 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Sender;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.PreAuthMemory;
+import io.headwater.core.net.Tls;
+import io.headwater.core.net.TlsHandshakes;
 import io.headwater.core.source.Listener;
+import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.hivemq.HiveMq;
 import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.hivemq.LenientDecoder;
@@ -29,9 +32,12 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
@@ -45,17 +51,20 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** The event loop, its sockets and all that they share. Starting and stopping block the caller. */
+/**
+ * The broker's event loop, its sockets and all that they share. Starting and stopping block the
+ * caller.
+ */
 public final class MqttServer {
   private static final long WATCH_MILLIS = 250;
   private static final int ACCEPT_BACKLOG = 4096;
+
+  /** What connections that have not signed in may hold together. */
+  public static final long PRE_AUTH_BYTES = 32L * Sizes.MB;
 
   /** HiveMQ needs a few turns of the loop to send the host's last STATE. */
   private static final long OFFLINE_MILLIS = 100;
@@ -76,17 +85,10 @@ public final class MqttServer {
   private final Map<Channel, PacketGate> gates = new HashMap<>();
   private final OverflowLog tooMany =
       new OverflowLog("MQTT connections are at their limit: new ones are closed");
-  private final CompletableFuture<Boolean> allClosed = new CompletableFuture<>();
+
   private final ScheduledFuture<?> watch;
 
-  /** Starts with the first TLS handshake. Each seat has at most one task in its queue. */
-  private final ExecutorService handshakes =
-      Executors.newSingleThreadExecutor(new DefaultThreadFactory("headwater-mqtt-tls", true));
-
   private volatile SparkplugHost.@Nullable Session host;
-
-  /** Set once the stop has begun. */
-  private @Nullable ScheduledFuture<?> giveUp;
 
   private MqttServer(
       EventLoopGroup thread, Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
@@ -96,7 +98,11 @@ public final class MqttServer {
 
     this.hiveMq = new HiveMq(loop, home, packetBytes, limits.retainedBytes(), this::identityOf);
     SessionRegistry sessions = new SessionRegistry(loop, hiveMq, ingest, limits);
-    this.broker = new BrokerContext(ingest, hiveMq, sessions, new Lobby(), workers);
+    PreAuthMemory preAuth = new PreAuthMemory(PRE_AUTH_BYTES, PreAuthMemory.Evict.LARGEST);
+    OverflowLog preAuthFull =
+        new OverflowLog(
+            "MQTT connections that have not signed in are at their memory limit: one was closed");
+    this.broker = new BrokerContext(ingest, hiveMq, sessions, preAuth, preAuthFull, workers);
     this.unsent = new UnsentBytesLimiter(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
     this.watch =
@@ -133,9 +139,9 @@ public final class MqttServer {
         });
   }
 
-  /** Opens an address, and returns it with its real port. */
-  public Address listen(Entrance entrance) throws ListenException {
-    Address address = entrance.endpoint().address();
+  /** Opens one of all the broker's addresses, and returns it with its real port. */
+  public Address listen(ListenerPort port, List<ListenerPort> all) throws ListenException {
+    Address address = port.endpoint().address();
     InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
     if (resolved.isUnresolved()) {
       throw new ListenException("mqtt", address, new IOException("the host name is unknown"));
@@ -151,7 +157,7 @@ public final class MqttServer {
             // Only the gate closes a socket: a sender that has gone may have left messages in it.
             .childOption(ChannelOption.ALLOW_HALF_CLOSURE, true)
             .childOption(ChannelOption.AUTO_CLOSE, false)
-            .childHandler(new Door(entrance))
+            .childHandler(new PipelineBuilder(port, all))
             .bind(resolved)
             .awaitUninterruptibly();
     if (!binding.isSuccess()) {
@@ -166,14 +172,15 @@ public final class MqttServer {
   public void stop() {
     servers.forEach(server -> server.close().awaitUninterruptibly());
     loop.submit(() -> publishState(false)).awaitUninterruptibly();
-    loop.schedule(this::endConnections, host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
+    ChannelGroup open = new DefaultChannelGroup(loop);
+    loop.schedule(
+            () -> endConnections(open), host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
         .awaitUninterruptibly();
-    allClosed.join();
+    open.newCloseFuture().awaitUninterruptibly(ANSWER_TIMEOUT.toMillis());
     watch.cancel(false);
     loop.submit(() -> List.copyOf(gates.values()).forEach(PacketGate::closeNow))
         .awaitUninterruptibly();
     end(thread);
-    handshakes.shutdownNow();
   }
 
   private static void end(EventLoopGroup thread) {
@@ -196,19 +203,9 @@ public final class MqttServer {
     return broker.sessions().identityOf(sessionId);
   }
 
-  private void endConnections() {
-    giveUp =
-        loop.schedule(
-            () -> allClosed.complete(false), ANSWER_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+  private void endConnections(ChannelGroup open) {
+    open.addAll(gates.keySet());
     List.copyOf(gates.values()).forEach(gate -> gate.end(CloseReason.STOPPING));
-    reportIfAllClosed();
-  }
-
-  private void reportIfAllClosed() {
-    if (giveUp != null && gates.isEmpty()) {
-      giveUp.cancel(false);
-      allClosed.complete(true);
-    }
   }
 
   private void checkDeadlines() {
@@ -217,49 +214,40 @@ public final class MqttServer {
   }
 
   /** Builds the pipelines of one address. */
-  private final class Door extends ChannelInitializer<SocketChannel> {
-    private final Entrance entrance;
+  private final class PipelineBuilder extends ChannelInitializer<SocketChannel> {
+    private final ListenerPort port;
+    private final boolean anonymousMaySubscribe;
+    private final @Nullable TlsHandshakes handshakes;
     private final ChannelInitializer<Channel> hiveMqHandlers;
 
-    Door(Entrance entrance) {
-      this.entrance = entrance;
-      this.hiveMqHandlers = hiveMq.handlers(entrance.endpoint().address());
+    PipelineBuilder(ListenerPort port, List<ListenerPort> all) {
+      this.port = port;
+      this.anonymousMaySubscribe = ConnectHandler.anonymousMaySubscribe(port.endpoint(), all);
+      Tls tls = port.endpoint().tls();
+
+      this.handshakes = tls == null ? null : new TlsHandshakes(tls, Duration.ZERO, false);
+      this.hiveMqHandlers = hiveMq.handlers(port.endpoint().address());
     }
 
     @Override
     protected void initChannel(SocketChannel channel) {
-      String address = channel.remoteAddress().getAddress().getHostAddress();
-      if (!entrance.seats().tryAcquire(address)) {
+      ConnectHandler connects = new ConnectHandler(broker, port, anonymousMaySubscribe, channel);
+      if (!port.limiter().admit(channel, connects::reportRefusal)) {
         tooMany.report();
-        broker
-            .ingest()
-            .devices()
-            .refused(
-                new Sender(Protocol.MQTT, address).at(address),
-                entrance.seats().whyRefused(address));
-        channel.pipeline().firstContext().close().addListener(closed -> {});
         return;
       }
-      channel.closeFuture().addListener(closed -> leave(channel, address));
       Limits limits = broker.ingest().limits();
       MqttFramer framer = new MqttFramer(limits, () -> HiveMqChannels.isVersion5(channel));
       TransportLayers layers = new TransportLayers(channel);
-      ConnectHandler connects = entrance.connects(broker, channel, address);
       LenientDecoder decoder = hiveMq.decoder(connects::noteSender);
       PacketGate gate = new PacketGate(broker, connects, framer, decoder, layers);
       gates.put(channel, gate);
-      channel
-          .pipeline()
-          .addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), layers);
-      layers.addLayers(entrance, handshakes, gate::end);
-      channel.pipeline().addLast(framer, hiveMqHandlers);
-      hiveMq.insertGate(channel.pipeline(), decoder, gate);
-    }
-
-    private void leave(Channel channel, String address) {
-      entrance.seats().release(address);
-      gates.remove(channel);
-      reportIfAllClosed();
+      channel.closeFuture().addListener(closed -> gates.remove(channel));
+      ChannelPipeline pipeline = channel.pipeline();
+      pipeline.addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), layers);
+      layers.addLayers(port.endpoint(), handshakes, limits, gate::end);
+      pipeline.addLast(framer, hiveMqHandlers);
+      hiveMq.insertGate(pipeline, decoder, gate);
     }
   }
 }

@@ -86,8 +86,8 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     this.layers = layers;
     this.channel = layers.channel();
     this.framer = framer;
-    Lobby.Place place = broker.lobby().enter(this::onEvicted);
-    this.regulator = new ReadRegulator(broker.ingest(), layers, framer, place, this::advanceLater);
+
+    this.regulator = new ReadRegulator(broker, layers, framer, this::onEvicted, this::advanceLater);
   }
 
   @Override
@@ -219,6 +219,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   }
 
   private void onEvicted() {
+    broker.preAuthFull().report();
     if (phase == Phase.OPEN && layers.hasReceived()) {
       report(CloseReason.PRE_AUTH_MEMORY_FULL);
     }

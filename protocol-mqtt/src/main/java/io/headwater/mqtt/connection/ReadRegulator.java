@@ -1,8 +1,8 @@
 package io.headwater.mqtt.connection;
 
-import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.net.PreAuthMemory;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
@@ -40,7 +40,7 @@ final class ReadRegulator {
   private final long openedAtNanos = System.nanoTime();
 
   /** Null once the sender has signed in. */
-  private Lobby.@Nullable Place place;
+  private PreAuthMemory.@Nullable Account preAuth;
 
   private boolean overdrawing;
   private boolean paused;
@@ -55,26 +55,26 @@ final class ReadRegulator {
   private boolean connected;
 
   ReadRegulator(
-      Ingest ingest,
+      BrokerContext broker,
       TransportLayers layers,
       MqttFramer framer,
-      Lobby.Place place,
+      Runnable onEvicted,
       Runnable resume) {
     this.channel = layers.channel();
     this.layers = layers;
-    this.place = place;
+    this.preAuth = broker.preAuth().open(onEvicted);
     this.framer = framer;
-    this.limits = ingest.limits();
-    this.budget = ingest.budget();
+    this.limits = broker.ingest().limits();
+    this.budget = broker.ingest().budget();
     this.account = budget.open(resume);
     channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_PER_TURN));
   }
 
   /** From now on the connection draws on the byte budget. */
   void onSignedIn() {
-    if (place != null) {
-      place.leave();
-      place = null;
+    if (preAuth != null) {
+      preAuth.close();
+      preAuth = null;
     }
   }
 
@@ -97,8 +97,8 @@ final class ReadRegulator {
    */
   boolean hold(long heldBytes, long windowBytes) {
     noteUnfinished();
-    if (place != null) {
-      place.hold(heldBytes + framer.heldBytes() + layers.handshakeBytes());
+    if (preAuth != null) {
+      preAuth.hold(heldBytes + framer.heldBytes() + layers.handshakeBytes());
       return true;
     }
     // Not their sum: it would shrink with each TLS record, and a large packet lose its overdraft.
@@ -214,7 +214,7 @@ final class ReadRegulator {
       return new MaxMessageHandle() {
         @Override
         public int guess() {
-          if (place != null) {
+          if (preAuth != null) {
             return PRE_AUTH_READ_BYTES;
           }
           return overdrawing || !budget.isSpent() ? READ_BYTES : LAST_READ_BYTES;

@@ -1,7 +1,9 @@
 package io.headwater.mqtt.transport;
 
+import io.headwater.core.limits.Limits;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.TlsHandshakes;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.connection.Entrance;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
 import io.netty.buffer.ByteBuf;
@@ -10,9 +12,7 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.SocketChannel;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLEngine;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,15 +43,20 @@ public final class TransportLayers extends ChannelDuplexHandler {
   }
 
   /** Adds the layers that the address asks for, which call {@code end} when they are over. */
-  public void addLayers(Entrance entrance, Executor handshakes, Consumer<CloseReason> end) {
-    SSLEngine engine = entrance.newEngine();
-    if (engine != null) {
-      tls = new MqttTlsHandler(engine, task -> handshakes.execute(() -> runIfOpen(task)), end);
+  public void addLayers(
+      Endpoint endpoint,
+      @Nullable TlsHandshakes handshakes,
+      Limits limits,
+      Consumer<CloseReason> end) {
+    if (handshakes != null) {
+      tls =
+          new MqttTlsHandler(
+              handshakes.newEngine(channel.alloc()), TlsHandshakes.executorFor(channel), end);
       channel.pipeline().addLast(tls);
     }
-    if (entrance.endpoint().websocket()) {
-      frames = new WebSocketFrames(MqttFramer.maxPublishBytes(entrance.limits()), end);
-      WebSocketUpgrade.addTo(channel.pipeline(), entrance.endpoint(), end);
+    if (endpoint.websocket()) {
+      frames = new WebSocketFrames(MqttFramer.maxPublishBytes(limits), end);
+      WebSocketUpgrade.addTo(channel.pipeline(), endpoint, end);
       channel.pipeline().addLast(frames);
     }
   }
@@ -137,13 +142,6 @@ public final class TransportLayers extends ChannelDuplexHandler {
     }
     if (tls != null) {
       tls.sendClose();
-    }
-  }
-
-  /** In a storm, no time goes to those who have given up. */
-  private void runIfOpen(Runnable task) {
-    if (channel.isOpen()) {
-      task.run();
     }
   }
 

@@ -5,6 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
 import io.netty.handler.ssl.ClientAuth;
+import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -55,9 +56,16 @@ public final class TlsHandshakes {
     tls.onRenewal(() -> context = contextOf(tls, http2));
   }
 
-  /** For a protocol that makes its own handler, and gives it {@link #executorFor}. */
+  /**
+   * For a protocol that makes its own handler, and gives it {@link #executorFor}. It has all of
+   * Java's default cipher suites, which are more than Netty's: firmware may know only one.
+   */
   public SSLEngine newEngine(ByteBufAllocator allocator) {
-    return context.newEngine(allocator);
+    JdkSslContext current = (JdkSslContext) context;
+    SSLEngine engine = current.newEngine(allocator);
+    engine.setEnabledCipherSuites(
+        current.context().getServerSocketFactory().getDefaultCipherSuites());
+    return engine;
   }
 
   /** Where a socket's handshake does its heavy work. No time goes to a peer that has given up. */
