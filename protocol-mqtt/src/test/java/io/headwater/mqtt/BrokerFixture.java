@@ -1,7 +1,9 @@
 package io.headwater.mqtt;
 
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
+import io.headwater.core.format.sparkplug.SparkplugFormat;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.TableName;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.route.Route;
@@ -23,9 +25,10 @@ final class BrokerFixture extends TestGateway {
   private static final Router ROUTES =
       new Router(
           List.of(
-              new Route(new SourcePattern("ignored/#"), null, Format.JSON),
-              new Route(new SourcePattern("spBv1.0/#"), new TableName(TABLE), Format.SPARKPLUG),
-              new Route(new SourcePattern("raw/#"), new TableName(TABLE), Format.RAW)),
+              new Route(new SourcePattern("ignored/#"), null, JsonFormat.JSON),
+              new Route(
+                  new SourcePattern("spBv1.0/#"), new TableName(TABLE), SparkplugFormat.SPARKPLUG),
+              new Route(new SourcePattern("raw/#"), new TableName(TABLE), RawFormat.RAW)),
           null);
 
   final MqttListener listener;

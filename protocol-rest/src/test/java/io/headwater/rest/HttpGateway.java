@@ -3,11 +3,12 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.format.FormatOptions;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.net.ListenerPort;
@@ -45,11 +46,10 @@ final class HttpGateway extends TestGateway {
               new Route(
                   new SourcePattern("button/#"),
                   new TableTemplate(TABLE),
-                  new ReadRules(
-                      Format.JSON, true, "", Map.of(), "", FormatOptions.NONE, true, true),
+                  new ReadRules(JsonFormat.JSON, "", Map.of(), "", FormatOptions.NONE, true, true),
                   ShapeRules.NONE),
-              new Route(new SourcePattern("noise/#"), null, Format.JSON),
-              new Route(new SourcePattern("raw/#"), new TableName(BLOBS), Format.RAW)),
+              new Route(new SourcePattern("noise/#"), null, JsonFormat.JSON),
+              new Route(new SourcePattern("raw/#"), new TableName(BLOBS), RawFormat.RAW)),
           null);
 
   private final ListenerPort listenerPort;

@@ -1,6 +1,6 @@
 package io.headwater.storage;
 
-import io.headwater.core.model.Format;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Routing;
 import java.util.List;
 
@@ -11,7 +11,7 @@ import java.util.List;
  */
 record Audience(List<String> destinations, String route) {
   /** The routing of a record whose space was freed. No destination has this key. */
-  static final Routing NOBODY = new Routing("", "", Format.JSON, List.of("-"));
+  static final Routing NOBODY = new Routing("", "", JsonFormat.JSON, List.of("-"));
 
   static Audience of(Routing routing) {
     return new Audience(routing.destinations(), routing.route());

@@ -1,8 +1,9 @@
 package io.headwater.storage;
 
 import io.headwater.core.disk.ByteReader;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Receipt;
@@ -21,7 +22,7 @@ final class EnvelopeReader {
   private Sender sender = new Sender(Protocol.MQTT, "");
   private String source = "";
   private List<Header> headers = List.of();
-  private Routing routing = new Routing("", "", Format.JSON, List.of());
+  private Routing routing = new Routing("", "", JsonFormat.JSON, List.of());
   private UUID bootId = new UUID(0, 0);
   private Receipt.ClockState clock = Receipt.ClockState.UNKNOWN;
   private long expectedCounter;
@@ -54,7 +55,8 @@ final class EnvelopeReader {
       headers = list(() -> new Header(in.text(), in.sized()));
     }
     if ((changed & EnvelopeWriter.ROUTING) != 0) {
-      routing = new Routing(in.text(), in.text(), Format.valueOf(in.text()), list(in::text));
+      routing =
+          new Routing(in.text(), in.text(), Formats.BUILT_IN.named(in.text()), list(in::text));
     }
     if ((changed & EnvelopeWriter.BOOT) != 0) {
       bootId = in.uuid();

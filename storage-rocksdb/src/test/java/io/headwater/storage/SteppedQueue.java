@@ -2,8 +2,8 @@ package io.headwater.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
@@ -94,7 +94,7 @@ public final class SteppedQueue implements AutoCloseable {
 
   public Envelope envelope(String route, String... destinationNames) {
     List<String> keys = Stream.of(destinationNames).map(queue::destinationKey).toList();
-    return QueueFixture.envelope("d").withRouting(new Routing("", route, Format.JSON, keys));
+    return QueueFixture.envelope("d").withRouting(new Routing("", route, JsonFormat.JSON, keys));
   }
 
   /** One commit of records for {@code main}, whose noise no codec can shrink. */

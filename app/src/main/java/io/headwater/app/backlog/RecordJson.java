@@ -7,10 +7,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -73,7 +73,7 @@ public final class RecordJson {
               new Routing(
                   text(json, "named_table"),
                   text(json, "route"),
-                  constant(Format.class, json, "format"),
+                  Formats.BUILT_IN.named(text(json, "format")),
                   List.of()),
               new Receipt(
                   micros(Instant.parse(text(json, "received_at"))),
@@ -122,7 +122,7 @@ public final class RecordJson {
                 putBytes(headers.addObject().put("name", header.name()), "value", header.value()));
     Routing routing = envelope.routing();
     Receipt receipt = envelope.receipt();
-    return json.put("format", lower(routing.format()))
+    return json.put("format", routing.format().label())
         .put("client", envelope.sender().client())
         .put("route", routing.route())
         .put("named_table", routing.namedTable())

@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -229,9 +228,7 @@ final class CheckCommand implements Callable<Integer> {
     for (Route route : config.routes()) {
       TableTemplate table = route.table();
       String fate =
-          table == null
-              ? " is ignored"
-              : " goes to " + table + ", as " + route.format().name().toLowerCase(Locale.ROOT);
+          table == null ? " is ignored" : " goes to " + table + ", as " + route.format().label();
       Summary.line(out, "route", route.match() + fate);
     }
     TableName unrouted = config.unroutedTable();

@@ -103,8 +103,7 @@ final class SampleCheck {
     Routing routing = target.routing();
     steps.line("route", routing.route().isEmpty() ? "none" : routing.route());
     if (target instanceof RouteTarget.Table table) {
-      steps.line(
-          "table", table.table() + ", read as " + routing.format().name().toLowerCase(Locale.ROOT));
+      steps.line("table", table.table() + ", read as " + routing.format().label());
     }
   }
 

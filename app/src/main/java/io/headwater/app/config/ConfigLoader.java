@@ -6,6 +6,7 @@ import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationsReader;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;
@@ -126,7 +127,7 @@ public final class ConfigLoader {
         sources(root, gatewayId, location.dataDir(), listeners),
         destinations,
         defaults,
-        RoutesReader.read(root, destination),
+        RoutesReader.read(root, Formats.BUILT_IN, destination),
         root.find("unrouted_table", Values::table),
         root.find("dead_letter_table", Values::table),
         health(root, destinations, defaults),

@@ -8,8 +8,8 @@ import io.headwater.app.admin.Json;
 import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordGroup;
@@ -78,7 +78,7 @@ public final class HealthTable {
             new Sender(Protocol.HTTP, core.config().gatewayId()),
             table.name(),
             List.of(),
-            new Routing(table.name(), "", Format.JSON, destinations),
+            new Routing(table.name(), "", JsonFormat.JSON, destinations),
             core.clock().now());
     RecordId id = new RecordId(origin, ++rows);
     byte[] row = row(new StatusReport(gateway).toJson(), id, envelope.receipt());

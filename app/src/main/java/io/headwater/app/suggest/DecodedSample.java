@@ -1,11 +1,13 @@
 package io.headwater.app.suggest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.format.AlternateReadings;
+import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.Resemblance;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
@@ -14,10 +16,13 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,44 +30,53 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shape its fields' paths, or the kind of its bare value
  */
-record DecodedSample(Sample sample, Format format, List<byte[]> records, Set<String> shape) {
+record DecodedSample(Sample sample, PayloadFormat format, List<byte[]> records, Set<String> shape) {
   static final Sender SENDER = new Sender(Protocol.MQTT, "sample");
 
   private static final TableName ANY_TABLE = new TableName("any.any.any");
-  private static final Pattern SPARKPLUG_SOURCE = Pattern.compile("(^|/)spBv1\\.0/");
-  private static final Pattern SENML_VALUE = Pattern.compile("v|vs|vb|vd|s");
-  private static final Pattern FORM = Pattern.compile("[^\\s=]+=.*");
   private static final int MAX_RECORDS = 1000;
 
   static DecodedSample of(Sample sample, Limits limits) {
-    Format known = sample.decodedFrom();
+    PayloadFormat known = sample.decodedFrom();
     if (known != null) {
       return of(sample, known, List.of(sample.payload()));
     }
-    for (Format format : candidates(sample)) {
+    for (PayloadFormat format : candidates(sample)) {
       List<byte[]> records = decode(sample, format, limits);
-      if (records != null
-          && (format != Format.SENML || isSenml(sample, limits))
-          && (format != Format.CSV || !records.isEmpty())) {
+      if (records != null) {
         return of(sample, format, records);
+      } else if (resemblance(sample, format) == Resemblance.CERTAIN) {
+        return of(sample, format, List.of());
       }
     }
-    return needsBirth(sample)
-        ? of(sample, Format.SPARKPLUG, List.of())
-        : of(sample, Format.RAW, List.of(sample.payload()));
+    return of(sample, RawFormat.RAW, List.of(sample.payload()));
   }
 
-  /** Most Sparkplug data cannot be read alone, but begins with a timestamp's or a metric's tag. */
-  private static boolean needsBirth(Sample sample) {
-    byte[] payload = sample.payload();
-    return candidates(sample).contains(Format.SPARKPLUG)
-        && payload.length > 0
-        && (payload[0] == 0x08 || payload[0] == 0x12);
+  /** The formats to try, the likeliest first. */
+  private static List<PayloadFormat> candidates(Sample sample) {
+    PayloadFormat declared = sample.message().declaredFormat();
+    if (declared != JsonFormat.JSON) {
+      return List.of(declared);
+    }
+    Map<Resemblance, List<PayloadFormat>> found = new TreeMap<>(Comparator.reverseOrder());
+    for (PayloadFormat format : Formats.BUILT_IN.all()) {
+      Resemblance resemblance = resemblance(sample, format);
+      if (resemblance.compareTo(Resemblance.SOURCE) >= 0) {
+        return List.of(format);
+      } else if (resemblance != Resemblance.NONE) {
+        found.computeIfAbsent(resemblance, first -> new ArrayList<>()).add(format);
+      }
+    }
+    return found.values().stream().flatMap(List::stream).toList();
   }
 
-  private static DecodedSample of(Sample sample, Format format, List<byte[]> records) {
+  private static Resemblance resemblance(Sample sample, PayloadFormat format) {
+    return format.resemblance(sample.source(), sample.payload());
+  }
+
+  private static DecodedSample of(Sample sample, PayloadFormat format, List<byte[]> records) {
     Set<String> shape = new HashSet<>();
-    if (format != Format.RAW && !records.isEmpty()) {
+    if (!format.isRaw() && !records.isEmpty()) {
       SampleField.leaves(AlternateReadings.strip(records.get(0)))
           .forEach(
               field ->
@@ -82,43 +96,8 @@ record DecodedSample(Sample sample, Format format, List<byte[]> records, Set<Str
             || shape.equals(other.shape()));
   }
 
-  private static List<Format> candidates(Sample sample) {
-    Format declared = sample.message().declaredFormat();
-    if (declared != Format.JSON) {
-      return List.of(declared);
-    }
-    if (SPARKPLUG_SOURCE.matcher(sample.source()).find()) {
-      return List.of(Format.SPARKPLUG);
-    }
-    // Most other first bytes are also valid CBOR, of a single value.
-    int majorType = sample.payload().length == 0 ? 0 : (sample.payload()[0] & 0xFF) >> 5;
-    if (majorType == 4 || majorType == 5) {
-      return List.of(Format.SENML, Format.CBOR);
-    }
-    String text = new String(sample.payload(), UTF_8).strip();
-    if (text.startsWith("{") || text.startsWith("[")) {
-      return List.of(Format.SENML, Format.JSON);
-    }
-    return List.of(Format.JSON, FORM.matcher(text).matches() ? Format.FORM : Format.CSV);
-  }
-
-  /** Any array of small objects might pass for SenML, so this looks for its own labels. */
-  private static boolean isSenml(Sample sample, Limits limits) {
-    List<byte[]> plain = decode(sample, Format.JSON, limits);
-    if (plain == null || sample.message().declaredFormat() == Format.SENML) {
-      return true;
-    }
-    List<String> keys =
-        plain.stream()
-            .flatMap(record -> SampleField.leaves(record).stream())
-            .map(SampleField::path)
-            .toList();
-    return keys.stream().anyMatch(SENML_VALUE.asMatchPredicate())
-        && keys.stream().allMatch(key -> key.matches("b[ntuvs]|bver|[nutvs]|v[sbd]|ut"));
-  }
-
   /** Null if the payload is not in that format. */
-  static @Nullable List<byte[]> decode(Sample sample, Format format, Limits limits) {
+  static @Nullable List<byte[]> decode(Sample sample, PayloadFormat format, Limits limits) {
     Router router = new Router(List.of(new Route(new SourcePattern("#"), ANY_TABLE, format)), null);
     try {
       return new MessagePreview(router, limits)

@@ -1,10 +1,12 @@
 package io.headwater.app.suggest;
 
 import io.headwater.core.format.FormatOptions;
+import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
@@ -25,7 +27,7 @@ import io.headwater.core.shape.UnfitException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,7 +48,7 @@ record RoutePlan(
     @Nullable Route route,
     boolean isNew,
     TableName table,
-    Format format,
+    PayloadFormat format,
     List<QueuedRecord> records,
     int samples,
     int unread) {
@@ -61,7 +63,7 @@ record RoutePlan(
       TableName table,
       List<DecodedSample> readings,
       Suggestion.Options options) {
-    Format format = commonFormat(readings);
+    PayloadFormat format = commonFormat(readings);
     List<QueuedRecord> records = new ArrayList<>();
     int unread = 0;
     for (DecodedSample reading : readings) {
@@ -74,9 +76,9 @@ record RoutePlan(
         records.add(queued(reading.sample(), match.toString(), format, record));
       }
     }
-    boolean fixedFields = !TableProfile.columnsOf(format).isEmpty();
+
     List<byte[]> objects =
-        fixedFields ? List.of() : records.stream().map(QueuedRecord::payload).toList();
+        format.hasFixedColumns() ? List.of() : records.stream().map(QueuedRecord::payload).toList();
     Map<String, String> rename =
         LegalNames.renames(
             objects, claimedNames(match, objects, options), TableProfile.MAX_COLUMNS);
@@ -86,13 +88,10 @@ record RoutePlan(
             .anyMatch(field -> !field.path().equals(field.flatName()));
     // A raw row has its device already.
     List<String> drop =
-        format == Format.RAW && match.captures().contains("device")
-            ? List.of("{device}")
-            : List.of();
+        format.isRaw() && match.captures().contains("device") ? List.of("{device}") : List.of();
     ReadRules reading =
         new ReadRules(
             format,
-            true,
             "",
             Map.of(),
             match.captures().contains("device") ? "" : deviceField(objects),
@@ -137,9 +136,8 @@ record RoutePlan(
     for (DecodedSample reading : readings) {
       Sample sample = reading.sample();
       if (route == null || sample.decodedFrom() != null) {
-        unread += reading.format() == Format.RAW ? 1 : 0;
-        for (byte[] record :
-            reading.format() == Format.RAW ? List.<byte[]>of() : reading.records()) {
+        unread += reading.format().isRaw() ? 1 : 0;
+        for (byte[] record : reading.format().isRaw() ? List.<byte[]>of() : reading.records()) {
           records.add(
               queued(
                   sample, route == null ? "" : route.match().toString(), reading.format(), record));
@@ -159,7 +157,7 @@ record RoutePlan(
         route,
         false,
         table,
-        route == null ? Format.JSON : route.format(),
+        route == null ? JsonFormat.JSON : route.format(),
         records,
         readings.size(),
         unread);
@@ -206,10 +204,10 @@ record RoutePlan(
   }
 
   /** A few broken payloads do not make a source raw. */
-  private static Format commonFormat(List<DecodedSample> readings) {
-    Map<Format, Integer> counts = new EnumMap<>(Format.class);
-    readings.forEach(reading -> counts.merge(reading.format(), 1, Integer::sum));
-    return Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
+  private static PayloadFormat commonFormat(List<DecodedSample> readings) {
+    List<PayloadFormat> found = readings.stream().map(DecodedSample::format).toList();
+    return Collections.max(
+        Formats.BUILT_IN.all(), Comparator.comparingInt(one -> Collections.frequency(found, one)));
   }
 
   private static String deviceField(List<byte[]> objects) {
@@ -220,7 +218,8 @@ record RoutePlan(
     return inAll.isEmpty() ? "" : inAll.get(0);
   }
 
-  private static QueuedRecord queued(Sample sample, String route, Format format, byte[] payload) {
+  private static QueuedRecord queued(
+      Sample sample, String route, PayloadFormat format, byte[] payload) {
     return new QueuedRecord(
         1,
         new RecordId(RECEIPT.bootId(), 1),

@@ -1,14 +1,13 @@
 package io.headwater.app.suggest;
 
 import io.headwater.core.config.Lookalike;
-import io.headwater.core.model.Format;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.TimeRules;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -28,8 +27,8 @@ final class RouteYaml {
                 "table: " + route.table()));
     ShapeRules shaping = route.shaping();
     TimeRules time = shaping.time();
-    if (route.format() != Format.JSON) {
-      lines.add("format: " + route.format().name().toLowerCase(Locale.ROOT));
+    if (route.format() != JsonFormat.JSON) {
+      lines.add("format: " + route.format().label());
     }
     if (!route.reading().device().isEmpty()) {
       lines.add("device: " + route.reading().device());

@@ -4,14 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.backlog.RecordJson;
+import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.TableName;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ public record Sample(
     String source,
     byte[] payload,
     List<Header> headers,
-    @Nullable Format decodedFrom,
+    @Nullable PayloadFormat decodedFrom,
     @Nullable TableName table,
     boolean named) {
 
@@ -53,15 +53,15 @@ public record Sample(
         json.path("payload").isTextual()
             ? json.path("payload").asText().getBytes(UTF_8)
             : Base64.getDecoder().decode(json.path("payload_base64").asText(""));
-    Format format = Format.valueOf(json.path("format").asText("raw").toUpperCase(Locale.ROOT));
-    boolean unrouted = format == Format.RAW && json.path("route").asText("").isEmpty();
+    PayloadFormat format = Formats.BUILT_IN.named(json.path("format").asText("raw"));
+    boolean unrouted = format.isRaw() && json.path("route").asText("").isEmpty();
     boolean wasQueued = json.path("cause").asText("rejected").equals("rejected");
     TableName table = unrouted ? null : TableName.parse(json.path("table").asText(""));
     return new Sample(
         json.path("source").asText(),
         payload,
         headers,
-        wasQueued && format != Format.RAW ? format : null,
+        wasQueued && !format.isRaw() ? format : null,
         table,
         table != null && !json.path("named_table").asText("").isEmpty());
   }

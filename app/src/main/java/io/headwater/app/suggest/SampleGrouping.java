@@ -1,6 +1,6 @@
 package io.headwater.app.suggest;
 
-import io.headwater.core.model.Format;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
@@ -68,7 +68,7 @@ final class SampleGrouping {
               .findFirst()
               .orElse(null);
       if (route == null && named == null) {
-        route = new Route(new SourcePattern(sample.source()), table.table(), Format.JSON);
+        route = new Route(new SourcePattern(sample.source()), table.table(), JsonFormat.JSON);
       }
       reserve(table.table());
       configured
@@ -96,7 +96,10 @@ final class SampleGrouping {
         route != null
                 && route.equals(
                     new Route(
-                        route.match(), route.table(), ReadRules.of(Format.JSON), ShapeRules.NONE))
+                        route.match(),
+                        route.table(),
+                        ReadRules.of(JsonFormat.JSON),
+                        ShapeRules.NONE))
                 && route.fixedTable() != null
             ? RoutePlan.propose(route.match(), key.table(), readings, options)
             : RoutePlan.keep(route, key.table(), readings, options.limits()));

@@ -22,7 +22,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -126,7 +125,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
               }
             });
     for (RoutePlan plan : plans) {
-      for (Column column : TableProfile.columnsOf(plan.format())) {
+      for (Column column : plan.format().fixedColumns()) {
         if (onlyNull.remove(column.name()) || !types.containsKey(column.name())) {
           types.put(column.name(), column.type());
         }
@@ -169,11 +168,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
     if (plan.unread() > 0) {
       warnings.add(
           "%s: %d of %d samples cannot be read as %s; `check --sample` says why"
-              .formatted(
-                  plan.table(),
-                  plan.unread(),
-                  plan.samples(),
-                  plan.format().name().toLowerCase(Locale.ROOT)));
+              .formatted(plan.table(), plan.unread(), plan.samples(), plan.format().label()));
     }
     if (unfit > 0) {
       warnings.add(

@@ -1,17 +1,12 @@
 package io.headwater.app.suggest;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
-import io.headwater.core.schema.Column;
-import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of some rows, in the order in which they first came. */
@@ -53,28 +48,5 @@ final class TableProfile {
 
   boolean needsZone() {
     return values.values().stream().anyMatch(ColumnProfile::needsZone);
-  }
-
-  /** The columns that a format can give, whether or not a sample did. */
-  static List<Column> columnsOf(Format format) {
-    String measurement =
-        "name STRING,time TIMESTAMP,value DOUBLE,string_value STRING,bool_value BOOLEAN,data_value"
-            + " STRING,";
-    String columns =
-        switch (format) {
-          case RAW -> "payload STRING,payload_base64 STRING";
-          case SENML -> measurement + "unit STRING,sum DOUBLE,update_time DOUBLE";
-          case SPARKPLUG ->
-              measurement
-                  + "group_id STRING,node_id STRING,message_type STRING,seq BIGINT,datatype STRING,"
-                  + "device_id STRING,is_historical BOOLEAN,properties VARIANT,dataset_value"
-                  + " VARIANT";
-          case JSON, CSV, FORM, CBOR -> "";
-        };
-    return Stream.of(columns.split(",", -1))
-        .filter(column -> !column.isEmpty())
-        .map(column -> column.split(" ", 2))
-        .map(parts -> new Column(parts[0], Scalar.valueOf(parts[1]), true))
-        .toList();
   }
 }

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -39,7 +39,7 @@ class ExportFileTest {
                   "source 🌡",
                   List.of(
                       new Header(Envelope.KEY_HEADER, new byte[] {-1}), Header.of("unit", "°C")),
-                  new Routing("a.b.c", "tele/#", Format.RAW, List.of()),
+                  new Routing("a.b.c", "tele/#", RawFormat.RAW, List.of()),
                   new Receipt(
                       1_772_608_500_000_001L, new UUID(3, 4), -9, Receipt.ClockState.UNSYNCED)),
               new byte[] {0, -2}));

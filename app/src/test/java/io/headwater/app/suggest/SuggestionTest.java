@@ -7,9 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.app.admin.Json;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.format.csv.CsvFormat;
+import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
 import io.headwater.core.route.Route;
 import io.headwater.zerobus.ZerobusDestinationType;
 import java.io.IOException;
@@ -112,7 +113,9 @@ class SuggestionTest {
                 null,
                 false));
 
-    assertThat(load(suggestion)).extracting(Route::format).containsOnly(Format.FORM, Format.CSV);
+    assertThat(load(suggestion))
+        .extracting(Route::format)
+        .containsOnly(FormFormat.FORM, CsvFormat.CSV);
     assertThat(suggestion.sql()).contains("`tempf` DOUBLE", "`unit` STRING");
     assertThat(suggestion.warnings()).isEmpty();
   }

@@ -9,8 +9,8 @@ import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
@@ -110,7 +110,7 @@ final class FittedRows {
             new Sender(Protocol.MQTT, "pump"),
             "plant/pumps",
             List.of(),
-            new Routing("", "", Format.JSON, List.of()),
+            new Routing("", "", JsonFormat.JSON, List.of()),
             new Receipt(receivedMicros, ORIGIN, 5, Receipt.ClockState.SYNCED));
     QueuedRecord record =
         new QueuedRecord(sequence, new RecordId(ORIGIN, sequence), envelope, sent.json());

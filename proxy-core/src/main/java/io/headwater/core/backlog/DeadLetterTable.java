@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
@@ -31,7 +32,6 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -176,7 +176,7 @@ public final class DeadLetterTable {
                 letter == null ? Protocol.HTTP : letter.envelope().sender().protocol(), gateway),
             table.name(),
             letter == null ? List.of() : shaper.letterRowHeaders(letter.envelope()),
-            new Routing(table.name(), "", Format.JSON, List.of(destinationKey)),
+            new Routing(table.name(), "", JsonFormat.JSON, List.of(destinationKey)),
             receipt);
     ByteArrayOutputStream row = new ByteArrayOutputStream();
     try (JsonGenerator json = JSON.createGenerator(row)) {
@@ -216,7 +216,7 @@ public final class DeadLetterTable {
       json.writeNumberField("payload_bytes", letter.payload().length);
       byte[] payload = told.hidesFields() ? shapedRow(letter) : letter.payload();
       if (payload != null) {
-        Shaper.writePayload(
+        RawFormat.writePayload(
             json, Arrays.copyOf(payload, Math.min(payload.length, MAX_PAYLOAD_BYTES)));
       }
     }
@@ -238,7 +238,7 @@ public final class DeadLetterTable {
         || (isAboutSource && told.source().equals(letter.envelope().source()))) {
       return letter.reason();
     }
-    String format = letter.envelope().routing().format().name().toLowerCase(Locale.ROOT);
+    String format = letter.envelope().routing().format().label();
     String fault =
         switch (letter.cause()) {
           case UNDECODABLE -> "it could not be decoded as " + format;

@@ -8,7 +8,6 @@ import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
@@ -174,7 +173,7 @@ public final class RowMaker {
       return new FittedRow(
           new Row(row.json(), row.timestampFields(), envelope.receipt()), 0, false);
     }
-    boolean raw = envelope.routing().format() == Format.RAW;
+    boolean raw = envelope.routing().format().isRaw();
     FitContext terms =
         new FitContext(
             schema, rules, encoding, row.timestampFields(), draft.timeContext(), raw, tolerant);

@@ -6,14 +6,22 @@ import io.headwater.core.text.Sizes;
 /**
  * What one payload may decode to. A header, a base name or a parent is repeated in every record, so
  * a small payload could otherwise fill the heap.
+ *
+ * @param requestBytes the most that any payload may decode to
+ * @param payloadBytes the size of this payload, with which its own limit grows
  */
-public record DecodeLimit(int recordBytes, long totalBytes) {
+public record DecodeLimit(int recordBytes, int requestBytes, int nestingDepth, int payloadBytes) {
   private static final int MAX_GROWTH = 64;
 
-  public static DecodeLimit forPayload(int payloadBytes, int recordBytes, int requestBytes) {
-    return new DecodeLimit(
-        recordBytes,
-        Math.min(Math.max(requestBytes, recordBytes), Sizes.MB + (long) MAX_GROWTH * payloadBytes));
+  /** The same limits, for a payload of another size. */
+  public DecodeLimit forPayload(int bytes) {
+    return new DecodeLimit(recordBytes, requestBytes, nestingDepth, bytes);
+  }
+
+  /** The most that all the payload's records may take together. */
+  public long totalBytes() {
+    return Math.min(
+        Math.max(requestBytes, recordBytes), Sizes.MB + (long) MAX_GROWTH * payloadBytes);
   }
 
   public void requireRecord(int number, long bytes) throws Refusal {
@@ -34,11 +42,11 @@ public record DecodeLimit(int recordBytes, long totalBytes) {
   }
 
   public void requireTotal(long bytes) throws Refusal {
-    if (bytes > totalBytes) {
+    if (bytes > totalBytes()) {
       throw new Refusal(
           Refusal.Kind.TOO_LARGE,
           "the payload decodes to more than "
-              + Sizes.format(totalBytes)
+              + Sizes.format(totalBytes())
               + ", the limit for one of its size: send fewer records at once");
     }
   }

@@ -2,20 +2,24 @@ package io.headwater.core.format;
 
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a route's text payloads are written.
+ * What a route says about how its payloads are written.
  *
+ * @param splitsTopLevel whether each element of a top-level array is a record
  * @param decimalMark {@code .} or {@code ,}; empty if the route does not say
  * @param charset for text that declares none; null if the route does not say
- * @param skipLines the lines above a CSV's header; null if the route does not say
- * @param columns the names for a CSV that has no header; or none
+ * @param ofFormats what {@link PayloadFormat#readOptions} gave. A route that names no format may
+ *     have the keys of several, since each sender's content type then chooses one.
  */
 public record FormatOptions(
-    String decimalMark,
-    @Nullable Charset charset,
-    @Nullable Integer skipLines,
-    List<String> columns) {
-  public static final FormatOptions NONE = new FormatOptions("", null, null, List.of());
+    boolean splitsTopLevel, String decimalMark, @Nullable Charset charset, List<Record> ofFormats) {
+  public static final FormatOptions NONE = new FormatOptions(true, "", null, List.of());
+
+  /** One format's own options, if the route has any of its keys. */
+  public <T extends Record> Optional<T> find(Class<T> type) {
+    return ofFormats.stream().filter(type::isInstance).map(type::cast).findFirst();
+  }
 }

@@ -17,9 +17,10 @@ public final class PayloadSlices implements PayloadRecords {
     this.bytes = bytes;
   }
 
-  public static PayloadSlices whole(byte[] bytes) {
+  /** One record, of the first so many bytes. */
+  public static PayloadSlices first(byte[] bytes, int length) {
     PayloadSlices records = new PayloadSlices(bytes);
-    records.add(0, bytes.length);
+    records.add(0, length);
     return records;
   }
 

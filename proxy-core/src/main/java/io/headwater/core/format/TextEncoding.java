@@ -39,23 +39,23 @@ public final class TextEncoding {
   }
 
   /** The charset that the payload's byte-order mark names, else the {@link #declared} one. */
-  public static Charset of(byte[] payload, ContentType type, FormatOptions rules) throws Refusal {
+  public static Charset charsetOf(Payload sent) throws Refusal {
+    byte[] payload = sent.bytes();
     if (startsWith(payload, 0xFF, 0xFE, 0, 0) || startsWith(payload, 0, 0, 0xFE, 0xFF)) {
       return UTF_32;
     }
     if (startsWith(payload, 0xFF, 0xFE) || startsWith(payload, 0xFE, 0xFF)) {
       return UTF_16;
     }
-    return Utf8.textStart(payload) > 0 ? UTF_8 : declared(type, rules);
+    return Utf8.textStart(payload) > 0 ? UTF_8 : declared(sent.contentType(), sent.options());
   }
 
   /** The payload itself if it is declared as UTF-8, which its reader then checks. */
-  public static byte[] toUtf8(byte[] payload, ContentType type, FormatOptions rules)
-      throws Refusal {
-    Charset charset = of(payload, type, rules);
+  public static byte[] toUtf8(Payload payload) throws Refusal {
+    Charset charset = charsetOf(payload);
     return charset.equals(UTF_8)
-        ? payload
-        : decode(payload, charset, "the payload").getBytes(UTF_8);
+        ? payload.bytes()
+        : decode(payload.bytes(), charset, "the payload").getBytes(UTF_8);
   }
 
   public static String decode(byte[] bytes, Charset charset, String what) throws Refusal {

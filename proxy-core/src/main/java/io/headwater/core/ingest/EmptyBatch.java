@@ -3,7 +3,6 @@ package io.headwater.core.ingest;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import java.nio.charset.StandardCharsets;
-import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Judges a payload that its decoder has read without a fault, and that gave no record. */
@@ -26,7 +25,7 @@ final class EmptyBatch {
           BLANK.matcher(bytes).matches()
               ? "the payload is empty but for blanks or zero bytes"
               : "the payload holds no record when it is read as "
-                  + format.name().toLowerCase(Locale.ROOT)
+                  + format.label()
                   + "; if it has another format, name that in the route");
     }
   }

@@ -3,10 +3,13 @@ package io.headwater.core.ingest;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.format.FormatState;
+import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.sparkplug.BirthRegistry;
+import io.headwater.core.format.sparkplug.SparkplugFormat;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -38,7 +42,7 @@ public final class Ingest {
   private final WhenFull whenFull;
   private final ByteBudget budget;
   private final PayloadDecoder decoder;
-  private final BirthRegistry births;
+  private final Map<PayloadFormat, FormatState> formatStates = new ConcurrentHashMap<>();
   private final RefusalCounts refusals = new RefusalCounts();
   private final MachineClock clock;
   private final UUID origin = UUID.randomUUID();
@@ -46,10 +50,9 @@ public final class Ingest {
   private final DeviceRegistry devices;
   private final List<Consumer<List<Change>>> observers = new CopyOnWriteArrayList<>();
   private volatile IngestPolicy policy;
-  private boolean birthsLoaded;
   private volatile boolean taking = true;
 
-  /** Blocks if a route reads Sparkplug, to load the births of the last run. */
+  /** Blocks if a route's format has state to load, as Sparkplug has its births. */
   public Ingest(
       RecordQueue queue, Router router, Limits limits, WhenFull whenFull, MachineClock clock) {
     this.clock = clock;
@@ -61,7 +64,7 @@ public final class Ingest {
     this.whenFull = whenFull;
     this.budget = new ByteBudget(limits.bufferBytes(), limits.requestBytes());
     this.decoder = limits.decoder();
-    this.births = new BirthRegistry(queue);
+
     applyConfig(policy);
   }
 
@@ -81,13 +84,10 @@ public final class Ingest {
     return device.isEmpty() ? sender : sender.naming(device);
   }
 
-  /**
-   * Does all of {@link #applyConfig} that can fail. Blocks if it is the first to read Sparkplug.
-   */
+  /** Does all of {@link #applyConfig} that can fail. Blocks to load a format's state. */
   public synchronized void prepareFor(Router router) throws IOException {
-    if (router.uses(Format.SPARKPLUG) && !birthsLoaded) {
-      births.load();
-      birthsLoaded = true;
+    for (PayloadFormat format : router.formats()) {
+      stateOf(format).load();
     }
   }
 
@@ -173,7 +173,16 @@ public final class Ingest {
 
   /** What is known of Sparkplug nodes. */
   public BirthRegistry births() {
-    return births;
+    return (BirthRegistry) stateOf(SparkplugFormat.SPARKPLUG);
+  }
+
+  FormatState stateOf(PayloadFormat format) {
+    return formatStates.computeIfAbsent(format, unused -> format.newState(queue));
+  }
+
+  /** Tells the formats of a message that was refused before it could be decoded. */
+  void noteUnread(Envelope message) {
+    formatStates.values().forEach(state -> state.onUnread(message));
   }
 
   public Router router() {

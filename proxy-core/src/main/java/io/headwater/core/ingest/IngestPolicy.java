@@ -3,7 +3,6 @@ package io.headwater.core.ingest;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Router;
@@ -16,16 +15,15 @@ import io.headwater.core.text.Text;
  */
 public record IngestPolicy(Router router, TableGrant allowedTables) {
   /**
-   * A decoder's reason may quote the payload, with a field that its route drops. In SenML and
-   * Sparkplug it names measurements, which no route can drop.
+   * A decoder's reason may quote the payload, with a field that its route drops. With fixed columns
+   * it names only measurements, which no route can drop.
    */
   Refusal withoutHiddenFields(Refusal why, Envelope envelope) {
     boolean hides =
         !envelope.routing().route().isEmpty()
             && router
                 .routeOf(envelope.source())
-                .filter(
-                    route -> route.format() != Format.SENML && route.format() != Format.SPARKPLUG)
+                .filter(route -> !route.format().hasFixedColumns())
                 .filter(route -> route.shaping().hidesFields())
                 .isPresent();
     return hides ? new Refusal(why.kind(), Text.withoutQuotes(why.reason())) : why;

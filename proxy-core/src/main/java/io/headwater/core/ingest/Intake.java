@@ -14,6 +14,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.redact.Credentials.Redacted;
+import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.DecodedMessage;
@@ -234,7 +235,8 @@ public final class Intake {
     TableName table = target.table();
     DecodedMessage records;
     try {
-      records = ingest.decoder().decode(payload, envelope, target.reading(), ingest.births());
+      ReadRules rules = target.reading();
+      records = ingest.decoder().decode(payload, envelope, rules, ingest.stateOf(rules.format()));
       if (records.count() == 0 && records.filtered() == 0) {
         EmptyBatch.require(envelope.routing().format(), payload);
         return empty(envelope);
@@ -288,7 +290,7 @@ public final class Intake {
     if (cause != DeadLetter.Cause.CUT && payload.length == 0) {
       return empty(envelope);
     }
-    ingest.births().onUnread(envelope);
+    ingest.noteUnread(envelope);
     try {
       ingest.requireTaking();
       int kept = fittingBytes(envelope, payload.length, why);

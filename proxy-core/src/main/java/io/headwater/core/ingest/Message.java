@@ -1,8 +1,10 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,14 +26,16 @@ public record Message(String source, @Nullable String table, List<Header> header
       return null;
     }
     ContentType type = new ContentType(contentType);
-    return type.format() != Format.JSON || type.isForm() || !type.parameter("charset").isEmpty()
+    return Formats.BUILT_IN.declaredBy(type) != JsonFormat.JSON
+            || type.isForm()
+            || !type.parameter("charset").isEmpty()
         ? Header.of(Envelope.CONTENT_TYPE_HEADER, contentType)
         : null;
   }
 
   /** The format that the content type names, else JSON. */
-  public Format declaredFormat() {
-    return ContentType.of(headers).format();
+  public PayloadFormat declaredFormat() {
+    return Formats.BUILT_IN.declaredBy(ContentType.of(headers));
   }
 
   /** The table that the sender named, as written, or empty. */

@@ -1,6 +1,6 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.format.sparkplug.Births;
+import io.headwater.core.format.FormatState;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
@@ -55,7 +55,7 @@ public final class MessagePreview {
       return new Outcome(routed.target(), List.of(), 0);
     }
     DecodedMessage decoded =
-        decoder.decode(payload, routed.envelope(), table.reading(), Births.NONE);
+        decoder.decode(payload, routed.envelope(), table.reading(), FormatState.NONE);
     RecordId firstId = new RecordId(UUID.randomUUID(), 1);
     List<QueuedRecord> records = new ArrayList<>();
     decoded.forEach(

@@ -62,9 +62,9 @@ final class Redaction {
 
   private Redacted<byte[]> of(byte[] payload) {
     Format format = routing.format();
-    Redacted<byte[]> rest = FormRedaction.of(payload, format == Format.FORM, this::leavesOut);
+    Redacted<byte[]> rest = FormRedaction.of(payload, format.isForm(), this::leavesOut);
     byte[] form = rest.value();
-    boolean staysAForm = format == Format.FORM || (format != Format.RAW && form.length > 0);
+    boolean staysAForm = format.isForm() || (!format.isRaw() && form.length > 0);
     if (rest.leftOut() == 0 || !staysAForm || hasAmpersand(form)) {
       return rest;
     }

@@ -3,6 +3,7 @@ package io.headwater.core.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.auth.Principal;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -155,14 +156,15 @@ public final class Rerouter {
       // Its table was named by its sender, or by an operator's move, which keeps its route's shape.
       return decoder.reread(letter.payload(), letter.envelope(), rules);
     }
-    if (!wasQueued || before.format() == Format.RAW) {
+    if (!wasQueued || before.format().isRaw()) {
       // An earlier version kept credentials, and an earlier route may have named them.
       byte[] payload = Redaction.ofPayload(ingest.router(), letter.payload(), today).value();
-      return decoder.decode(payload, today, rules, ingest.births().forEarlierMessages());
+      return decoder.decode(
+          payload, today, rules, ingest.stateOf(rules.format()).forEarlierMessages());
     }
     // It is JSON by now, whatever it was sent as. Its old format still says which field is a time.
     Routing routing = today.routing();
-    Format format = routing.format() == Format.RAW ? Format.RAW : before.format();
+    Format format = routing.format().isRaw() ? RawFormat.RAW : before.format();
     Routing kept = new Routing("", routing.route(), format, routing.destinations());
     Envelope envelope =
         new Envelope(today.sender(), today.source(), today.headers(), kept, today.receipt());

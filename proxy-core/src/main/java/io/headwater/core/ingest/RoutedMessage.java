@@ -6,7 +6,6 @@ import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.decode.PayloadDecoder;
 import java.util.List;
 
 /** A message's target, and the envelope that its records start from, with no credential in it. */
@@ -18,7 +17,7 @@ record RoutedMessage(RouteTarget target, Envelope envelope) {
         new Redaction(router, sender.protocol(), message.source(), target.routing())
             .of(message.headers());
     Envelope envelope = new Envelope(sender, message.source(), headers, target.routing(), receipt);
-    if (PayloadDecoder.isControl(envelope)) {
+    if (target.routing().format().isControl(message.source())) {
       return new RoutedMessage(new RouteTarget.Ignore(target.routing()), envelope);
     }
     return new RoutedMessage(

@@ -1,7 +1,6 @@
 package io.headwater.core.ingest;
 
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.route.decode.DecodedMessage;
@@ -31,7 +30,7 @@ final class UploadDetector {
   DecodedMessage mark(DecodedMessage records, Envelope envelope, Router router) {
     TimeRules time = router.timeRulesOf(envelope.routing().route());
     ZoneId zone = time.zone();
-    if (zone == null || envelope.routing().format() == Format.RAW || envelope.isUpload()) {
+    if (zone == null || envelope.routing().format().isRaw() || envelope.isUpload()) {
       return records;
     }
     Instant received = envelope.receipt().wallTime();

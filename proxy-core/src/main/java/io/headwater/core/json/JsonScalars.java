@@ -1,6 +1,5 @@
 package io.headwater.core.json;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.headwater.core.value.NumberSyntax;
@@ -11,8 +10,6 @@ import java.io.UncheckedIOException;
 /** Makes JSON values of text and of binary numbers. */
 public final class JsonScalars {
   public static final JsonSlice NULL = JsonSlice.of("null");
-
-  private static final JsonFactory JSON = new JsonFactory();
 
   private JsonScalars() {}
 
@@ -26,7 +23,7 @@ public final class JsonScalars {
     ByteArrayOutputStream out = new ByteArrayOutputStream(text.length() + 2);
     if (hasSurrogate(text)) {
       // The encoder below refuses half a pair, which JSON can hold as an escape.
-      try (JsonGenerator json = JSON.createGenerator(out)) {
+      try (JsonGenerator json = JsonText.generator(out)) {
         json.writeString(text);
       } catch (IOException e) {
         throw new UncheckedIOException(e);

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.StringWriter;
 
 /** Reads and writes JSON in strings, and never turns a number into a binary one. */
@@ -52,5 +53,10 @@ public final class JsonText {
       } while (parser.nextToken() != null);
     }
     return text.toString();
+  }
+
+  /** A generator of UTF-8, which takes any depth. */
+  public static JsonGenerator generator(OutputStream out) throws IOException {
+    return GENERATORS.createGenerator(out);
   }
 }

@@ -21,21 +21,6 @@ public record ContentType(String text) {
     return NONE;
   }
 
-  /** The format that it names. Any other type gives JSON. So does a form's, as curl's default. */
-  public Format format() {
-    return switch (mediaType()) {
-      case "text/csv", "application/csv", "text/tab-separated-values" -> Format.CSV;
-      case "application/cbor", "application/cbor-seq" -> Format.CBOR;
-      case "application/senml+json",
-          "application/senml+cbor",
-          "application/sensml+json",
-          "application/sensml+cbor" ->
-          Format.SENML;
-      case QUERY -> Format.FORM;
-      default -> Format.JSON;
-    };
-  }
-
   public boolean isForm() {
     return mediaType().equals("application/x-www-form-urlencoded");
   }
@@ -53,7 +38,8 @@ public record ContentType(String text) {
     return "";
   }
 
-  private String mediaType() {
+  /** The type without its parameters, in lower case. */
+  public String mediaType() {
     int semicolon = text.indexOf(';');
     return (semicolon < 0 ? text : text.substring(0, semicolon)).strip().toLowerCase(Locale.ROOT);
   }

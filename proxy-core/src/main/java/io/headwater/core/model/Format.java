@@ -1,22 +1,48 @@
 package io.headwater.core.model;
 
+import java.util.Locale;
+import java.util.Set;
+
 /**
- * How a payload is read. The names are stored on disk. The queue holds a raw record as it was sent,
- * and any other as a JSON object.
+ * The format that a record came in, as far as routing and forwarding need to know it. Each is a
+ * constant that implements {@code PayloadFormat}, which adds the decoding.
  */
-public enum Format {
-  /** One JSON object for each record. */
-  JSON,
-  /** Any bytes, as one record. */
-  RAW,
-  /** A header line, and a record for each line below it. */
-  CSV,
-  /** As JSON, in the encoding of RFC 8949. */
-  CBOR,
-  /** RFC 8428, in JSON or CBOR: a record for each measurement. */
-  SENML,
-  /** Sparkplug B: a record for each metric. */
-  SPARKPLUG,
-  /** {@code a=1&b=2}, as one record. */
-  FORM
+public interface Format {
+  /** The name that the store keeps with each record, in upper case. It never changes. */
+  String name();
+
+  /** The name that users see and write. */
+  default String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Whether the queue holds the payload as it was sent. Any other record is a JSON object. */
+  default boolean isRaw() {
+    return false;
+  }
+
+  /** Whether the payload is a form however it begins, so that credentials are looked for in it. */
+  default boolean isForm() {
+    return false;
+  }
+
+  /** Whether the format names a row's columns. If not, the sender does. */
+  default boolean hasFixedColumns() {
+    return false;
+  }
+
+  /** Whether the names come from a header line, which may state the offset of a column's times. */
+  default boolean hasHeaderLine() {
+    return false;
+  }
+
+  /** The fields of a row that the gateway fills with microseconds since 1970. */
+  default Set<String> timestampFields() {
+    return Set.of();
+  }
+
+  /** Whether messages from this source are commands that hold no data, and are ignored. */
+  default boolean isControl(String source) {
+    return false;
+  }
 }

@@ -1,7 +1,7 @@
 package io.headwater.core.route;
 
 import io.headwater.core.format.FormatOptions;
-import io.headwater.core.model.Format;
+import io.headwater.core.format.PayloadFormat;
 import java.util.List;
 import java.util.Map;
 
@@ -9,7 +9,6 @@ import java.util.Map;
  * What a route does on the way in. A path is a field's keys from the top of the record, joined by
  * dots.
  *
- * @param splitsTopLevel whether each element of a top-level array is a record
  * @param splitPath the nested array that gives a record for each element, or empty
  * @param filter for each path, the values that let a record pass
  * @param device a {@code {capture}}, a path or {@link #CONNECTION}; empty for the default
@@ -17,18 +16,22 @@ import java.util.Map;
  * @param urlToken whether an HTTP sender may give its token in the URL
  */
 public record ReadRules(
-    Format format,
-    boolean splitsTopLevel,
+    PayloadFormat format,
     String splitPath,
     Map<String, List<FilterValue>> filter,
     String device,
-    FormatOptions text,
+    FormatOptions options,
     boolean httpGet,
     boolean urlToken) {
   public static final String CONNECTION = ":connection";
 
-  public static ReadRules of(Format format) {
-    return new ReadRules(format, true, "", Map.of(), "", FormatOptions.NONE, false, false);
+  public static ReadRules of(PayloadFormat format) {
+    return new ReadRules(format, "", Map.of(), "", FormatOptions.NONE, false, false);
+  }
+
+  /** The same rules, for the format that a message's content type names. */
+  ReadRules withFormat(PayloadFormat declared) {
+    return new ReadRules(declared, splitPath, filter, device, options, httpGet, urlToken);
   }
 
   /** The capture that holds the device's id, if the route's pattern has it; or empty. */

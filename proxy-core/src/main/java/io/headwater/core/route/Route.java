@@ -1,6 +1,6 @@
 package io.headwater.core.route;
 
-import io.headwater.core.model.Format;
+import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 import java.util.List;
@@ -26,7 +26,7 @@ public record Route(
   }
 
   /** A route that only picks a table and a format. */
-  public Route(SourcePattern match, @Nullable TableName table, Format format) {
+  public Route(SourcePattern match, @Nullable TableName table, PayloadFormat format) {
     this(
         match,
         table == null ? null : new TableTemplate(table.name()),
@@ -34,7 +34,7 @@ public record Route(
         ShapeRules.NONE);
   }
 
-  public Format format() {
+  public PayloadFormat format() {
     return reading.format();
   }
 

@@ -1,5 +1,6 @@
 package io.headwater.core.route;
 
+import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 
@@ -12,12 +13,12 @@ public sealed interface RouteTarget {
     return "";
   }
 
-  /** Into a table. */
+  /** Into a table. The rules have the format that this message is read in. */
   record Table(TableName table, Routing routing, ReadRules reading, String device)
       implements RouteTarget {
     /** With no route. */
-    public Table(TableName table, Routing routing) {
-      this(table, routing, ReadRules.of(routing.format()), "");
+    Table(TableName table, Routing routing, PayloadFormat format) {
+      this(table, routing, ReadRules.of(format), "");
     }
   }
 

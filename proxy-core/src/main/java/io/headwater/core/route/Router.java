@@ -1,6 +1,8 @@
 package io.headwater.core.route;
 
-import io.headwater.core.model.Format;
+import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Text;
@@ -17,7 +19,7 @@ public final class Router {
 
   private static final String SYSTEM = "$SYS";
   private static final Route IGNORE_SYSTEM =
-      new Route(new SourcePattern(SYSTEM + "/#"), null, Format.JSON);
+      new Route(new SourcePattern(SYSTEM + "/#"), null, JsonFormat.JSON);
 
   private final List<Entry> entries;
 
@@ -77,7 +79,7 @@ public final class Router {
 
   /** Routes a message that has no content type. */
   public RouteTarget route(String source, String namedTable) {
-    return route(source, namedTable, Format.JSON);
+    return route(source, namedTable, JsonFormat.JSON);
   }
 
   /**
@@ -88,7 +90,7 @@ public final class Router {
    * @param namedTable empty if the sender named none
    * @param declared the format that the content type names, else JSON
    */
-  public RouteTarget route(String source, String namedTable, Format declared) {
+  public RouteTarget route(String source, String namedTable, PayloadFormat declared) {
     if (!namedTable.isEmpty()) {
       return named(namedTable, declared);
     }
@@ -101,10 +103,11 @@ public final class Router {
     Routing bySource = new Routing("", "", declared, defaults);
     TableName table = TableName.parse(source);
     if (table != null) {
-      return new RouteTarget.Table(table, bySource);
+      return new RouteTarget.Table(table, bySource, declared);
     }
     if (unroutedTable != null) {
-      return new RouteTarget.Table(unroutedTable, new Routing("", "", Format.RAW, defaults));
+      return new RouteTarget.Table(
+          unroutedTable, new Routing("", "", RawFormat.RAW, defaults), RawFormat.RAW);
     }
     return new RouteTarget.None(
         "no table for "
@@ -129,9 +132,9 @@ public final class Router {
     return timeRules.getOrDefault(match, TimeRules.NONE);
   }
 
-  /** Whether any route names the format. */
-  public boolean uses(Format format) {
-    return entries.stream().anyMatch(entry -> entry.route().format() == format);
+  /** The formats that the routes name. */
+  public List<PayloadFormat> formats() {
+    return entries.stream().map(entry -> entry.route().format()).distinct().toList();
   }
 
   /** The first route that matches the source. */
@@ -150,20 +153,23 @@ public final class Router {
     return routeOf(source).map(Route::reading);
   }
 
-  private RouteTarget named(String name, Format format) {
+  private RouteTarget named(String name, PayloadFormat format) {
     Routing routing = new Routing(name, "", format, defaults);
     TableName table = TableName.parse(name);
     return table != null
-        ? new RouteTarget.Table(table, routing)
+        ? new RouteTarget.Table(table, routing, format)
         : new RouteTarget.None(
             "the table name " + Text.quote(name) + " is not of the form " + TableName.FORM,
             routing);
   }
 
-  private static RouteTarget routed(Entry entry, Map<String, String> captured, Format declared) {
+  private static RouteTarget routed(
+      Entry entry, Map<String, String> captured, PayloadFormat declared) {
     Route route = entry.route();
-    Format format = route.format() == Format.JSON ? declared : route.format();
-    Routing routing = new Routing("", route.match().toString(), format, entry.destinations());
+    ReadRules reading =
+        route.format() == JsonFormat.JSON ? route.reading().withFormat(declared) : route.reading();
+    Routing routing =
+        new Routing("", route.match().toString(), reading.format(), entry.destinations());
     String device = captured.getOrDefault(route.reading().deviceCapture(), "");
     TableTemplate template = route.table();
     if (template == null) {
@@ -184,6 +190,6 @@ public final class Router {
             routing);
       }
     }
-    return new RouteTarget.Table(table, routing, route.reading(), device);
+    return new RouteTarget.Table(table, routing, reading, device);
   }
 }

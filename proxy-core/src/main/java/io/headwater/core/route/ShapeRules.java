@@ -40,10 +40,6 @@ public record ShapeRules(
           false,
           Set.of());
 
-  /** The fields of a {@code raw} record's row. */
-  public static final List<String> RAW_FIELDS =
-      List.of("source", "device", "received_at", "payload", "payload_base64");
-
   /** Whether a payload may hold fields that must not leave the gateway. */
   public boolean hidesFields() {
     return !pick.isEmpty() || !drop.isEmpty();
@@ -57,14 +53,6 @@ public record ShapeRules(
 
   public boolean dropsCapture(String name) {
     return drop.contains("{" + name + "}");
-  }
-
-  /** The entries of {@code drop} that could only be inside a raw record's payload. */
-  public List<String> dropsBeyondRaw() {
-    return drop.stream()
-        .filter(entry -> !entry.startsWith("{"))
-        .filter(entry -> !RAW_FIELDS.contains(entry.replaceFirst("^\\.", "")))
-        .toList();
   }
 
   /** Whether any step touches the row's fields. */

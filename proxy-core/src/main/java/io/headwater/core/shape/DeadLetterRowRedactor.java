@@ -2,11 +2,12 @@ package io.headwater.core.shape;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.json.JsonSlice;
+import io.headwater.core.json.JsonText;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
@@ -27,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class DeadLetterRowRedactor {
   private static final String HEADER = ":hidden";
-  private static final JsonFactory JSON = new JsonFactory();
 
   private DeadLetterRowRedactor() {}
 
@@ -80,7 +80,7 @@ final class DeadLetterRowRedactor {
   private static byte[] rewrite(JsonSlice row, RedactedOrigin told, String reason) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try (JsonParser parser = row.parser();
-        JsonGenerator json = JSON.createGenerator(out)) {
+        JsonGenerator json = JsonText.generator(out)) {
       parser.nextToken();
       json.writeStartObject();
       while (parser.nextValue() != JsonToken.END_OBJECT) {
@@ -95,7 +95,7 @@ final class DeadLetterRowRedactor {
                   name.equals("payload")
                       ? parser.getText().getBytes(UTF_8)
                       : parser.getBinaryValue();
-              Shaper.writePayload(json, FormRedaction.withoutCredentials(payload));
+              RawFormat.writePayload(json, FormRedaction.withoutCredentials(payload));
             }
           }
           default -> {

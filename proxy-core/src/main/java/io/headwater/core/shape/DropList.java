@@ -6,7 +6,6 @@ import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
-import io.headwater.core.model.Format;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
@@ -62,8 +61,7 @@ public final class DropList {
     ReadRules reading = route.reading();
     if (reading.devicePath().isEmpty()) {
       // A raw row has a device column of its own, which is why its route drops the capture.
-      return reading.format() != Format.RAW
-          && route.shaping().dropsCapture(reading.deviceCapture());
+      return !reading.format().isRaw() && route.shaping().dropsCapture(reading.deviceCapture());
     }
     ShapeRules shaping = route.shaping();
     return new DropList(shaping).covers(FieldPath.of(reading.devicePath(), shaping.pick()));

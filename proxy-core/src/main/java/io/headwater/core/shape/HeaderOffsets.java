@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.headwater.core.destination.Row;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.time.ZoneNames;
 import java.time.ZoneOffset;
 import java.util.Map;
@@ -18,7 +17,7 @@ final class HeaderOffsets {
   private HeaderOffsets() {}
 
   static FitRules addTo(FitRules rules, Row row, Envelope envelope, UnaryOperator<String> column) {
-    if (envelope.routing().format() != Format.CSV) {
+    if (!envelope.routing().format().hasHeaderLine()) {
       return rules;
     }
     String text = new String(row.json(), ISO_8859_1);

@@ -6,10 +6,10 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import io.headwater.core.destination.Row;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import java.io.IOException;
@@ -46,7 +46,7 @@ public final class OtlpRecords {
     return envelope.headers().size() == 1
         && envelope.headers().get(0).name().equals(HEADER)
         && !envelope.routing().namedTable().isEmpty()
-        && envelope.routing().format() == Format.JSON;
+        && envelope.routing().format() == JsonFormat.JSON;
   }
 
   /** One object with the members of two that have no white space around their braces. */

@@ -1,6 +1,7 @@
 package io.headwater.core.shape;
 
 import io.headwater.core.destination.Row;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
@@ -55,7 +56,7 @@ final class RouteShape {
     this.flatTable = flatTable;
     this.drop = new DropList(rules);
     this.top = FieldPath.top(rules.pick());
-    this.fitsRaw = rules.dropsBeyondRaw().isEmpty();
+    this.fitsRaw = rules.drop().stream().allMatch(RawFormat::canDrop);
     this.changesRows = rules.changesFields() || !splitPath.isEmpty() || !match.captures().isEmpty();
     String picked = rules.pick().isEmpty() ? "" : rules.pick() + ".";
     this.splitPathInPick = splitPath.startsWith(picked) ? splitPath.substring(picked.length()) : "";
@@ -124,7 +125,7 @@ final class RouteShape {
       return new ShapedRow(row, fitting);
     }
     Format format = envelope.routing().format();
-    if (!fitsRaw && format == Format.RAW) {
+    if (!fitsRaw && format.isRaw()) {
       throw new UnfitException(
           "the record was queued as raw, so its route cannot drop fields from it: replay it to"
               + " read it in the route's format");
@@ -134,10 +135,9 @@ final class RouteShape {
       throw new UnfitException("the record is not a JSON object");
     }
     ShapedColumns columns = new ShapedColumns(row);
-    // In these formats drop names the format's own columns, and no part of a payload or a value.
-    boolean hasOwnColumns =
-        format == Format.RAW || format == Format.SENML || format == Format.SPARKPLUG;
-    DropList dropped = hasOwnColumns ? drop.outsideStrings() : drop;
+    // With fixed columns, drop names the format's own columns, and no part of a payload or a value.
+
+    DropList dropped = format.hasFixedColumns() ? drop.outsideStrings() : drop;
     try {
       FieldWalk.run(this, dropped, pick(record), columns);
       addKept(record, dropped, columns);
@@ -182,7 +182,7 @@ final class RouteShape {
     if (captured == null || captured.isEmpty()) {
       return envelope.source();
     }
-    boolean isRaw = envelope.routing().format() == Format.RAW;
+    boolean isRaw = envelope.routing().format().isRaw();
     String[] written = match.toString().split("/", -1);
     String[] levels = envelope.source().split("/", written.length);
     for (String name : captured.keySet()) {

@@ -1,24 +1,20 @@
 package io.headwater.core.shape;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonGenerator;
 import io.headwater.core.destination.Row;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.format.AlternateReadings;
-import io.headwater.core.json.Utf8;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
-import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +35,7 @@ public final class Shaper {
   public static final String NAMESPACE = "routes";
 
   private static final Logger LOG = LoggerFactory.getLogger(Shaper.class);
-  private static final JsonFactory JSON = new JsonFactory();
   private static final int MAX_ADOPTED_BYTES = 16 * Sizes.KB;
-  private static final String RECEIVED_AT = "received_at";
-  private static final Set<String> RAW_TIMESTAMPS = Set.of(RECEIVED_AT);
-  private static final Set<String> MEASUREMENT_TIMESTAMPS = Set.of(PayloadDecoder.TIME);
 
   private final @Nullable StoredRoutes memory;
   private final FlatColumnOwners owners;
@@ -127,16 +119,7 @@ public final class Shaper {
     if (OtlpRecords.covers(envelope)) {
       return OtlpRecords.shape(record);
     }
-    byte[] payload =
-        DeadLetterRowRedactor.covers(record)
-            ? DeadLetterRowRedactor.redact(record, this::shapeOf)
-            : record.payload();
-    Row row =
-        switch (envelope.routing().format()) {
-          case RAW -> new Row(raw(record), RAW_TIMESTAMPS);
-          case SENML, SPARKPLUG -> new Row(record.payload(), MEASUREMENT_TIMESTAMPS);
-          case JSON, CSV, FORM, CBOR -> fields(payload);
-        };
+    Row row = rowOf(record);
     String route = envelope.routing().route();
     if (route.isEmpty()) {
       return new ShapedRow(
@@ -199,6 +182,23 @@ public final class Shaper {
         .orElse(null);
   }
 
+  /** A record's row before any route's steps. */
+  private Row rowOf(QueuedRecord record) {
+    Format format = record.envelope().routing().format();
+    if (format.isRaw()) {
+      RedactedOrigin origin = redactedOrigin(record.envelope());
+      return new Row(
+          RawFormat.row(record, origin.source(), origin.device()), format.timestampFields());
+    }
+    byte[] payload =
+        DeadLetterRowRedactor.covers(record)
+            ? DeadLetterRowRedactor.redact(record, this::shapeOf)
+            : record.payload();
+    byte[] fields = AlternateReadings.strip(payload);
+    Row row = new Row(fields, format.timestampFields());
+    return fields == payload ? row : row.withOtherReadings(AlternateReadings.of(payload));
+  }
+
   private @Nullable RouteShape shapeOf(String source) {
     Known now = known;
     return now.routes().stream()
@@ -241,39 +241,5 @@ public final class Shaper {
         shapes,
         Set.copyOf(stored.keySet()),
         UUID.nameUUIDFromBytes(all.toArray()).toString());
-  }
-
-  private static Row fields(byte[] record) {
-    byte[] fields = AlternateReadings.strip(record);
-    Row row = new Row(fields, Set.of());
-    return fields == record ? row : row.withOtherReadings(AlternateReadings.of(record));
-  }
-
-  private byte[] raw(QueuedRecord record) {
-    Envelope envelope = record.envelope();
-    byte[] payload = record.payload();
-    RedactedOrigin told = redactedOrigin(envelope);
-    ByteArrayOutputStream row = new ByteArrayOutputStream(payload.length + 160);
-    try (JsonGenerator json = JSON.createGenerator(row)) {
-      json.writeStartObject();
-      json.writeStringField("source", told.source());
-      json.writeStringField("device", told.device());
-      json.writeNumberField(RECEIVED_AT, envelope.receipt().wallMicros());
-      writePayload(json, payload);
-      json.writeEndObject();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return row.toByteArray();
-  }
-
-  /** Writes bytes as {@code payload} if they are text, and as {@code payload_base64} if not. */
-  public static void writePayload(JsonGenerator json, byte[] payload) throws IOException {
-    if (Utf8.isText(payload)) {
-      json.writeFieldName("payload");
-      json.writeUTF8String(payload, 0, payload.length);
-    } else {
-      json.writeBinaryField("payload_base64", payload);
-    }
   }
 }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordId;
@@ -190,7 +190,7 @@ class BacklogTest {
 
   private Rerouter reentry() {
     Router today =
-        new Router(List.of(new Route(new SourcePattern("tanks/+"), TABLE, Format.JSON)), null);
+        new Router(List.of(new Route(new SourcePattern("tanks/+"), TABLE, JsonFormat.JSON)), null);
     return new Rerouter(fixture.ingest(today, Limits.DEFAULTS), name -> null);
   }
 

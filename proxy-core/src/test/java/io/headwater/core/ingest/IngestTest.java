@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -82,7 +82,7 @@ class IngestTest {
   @Test
   void emptyAndIgnoredMessagesAreCountedApartEvenWhenFull() {
     Router router =
-        new Router(List.of(new Route(new SourcePattern("skip/#"), null, Format.JSON)), null);
+        new Router(List.of(new Route(new SourcePattern("skip/#"), null, JsonFormat.JSON)), null);
     Ingest ingest = fixture.ingest(router, Limits.DEFAULTS);
     fixture.fill();
 

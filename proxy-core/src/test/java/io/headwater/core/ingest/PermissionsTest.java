@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.auth.Clients;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
@@ -95,7 +95,7 @@ class PermissionsTest {
   }
 
   private static Route route(String match, TableName table) {
-    return new Route(new SourcePattern(match), table, Format.JSON);
+    return new Route(new SourcePattern(match), table, JsonFormat.JSON);
   }
 
   private static Refusal.Kind kind(Verdict verdict) {

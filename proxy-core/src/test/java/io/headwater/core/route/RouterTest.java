@@ -3,7 +3,8 @@ package io.headwater.core.route;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.model.Format;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.TableName;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -14,11 +15,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RouterTest {
   private static final List<Route> ROUTES =
       List.of(
-          new Route(new SourcePattern("homeassistant/#"), null, Format.JSON),
+          new Route(new SourcePattern("homeassistant/#"), null, JsonFormat.JSON),
           new Route(
-              new SourcePattern("tele/+/SENSOR"), new TableName("main.iot.sensors"), Format.JSON),
-          new Route(new SourcePattern("tele/#"), new TableName("main.iot.blobs"), Format.RAW),
-          new Route(new SourcePattern("main.iot.old"), new TableName("main.iot.new"), Format.JSON));
+              new SourcePattern("tele/+/SENSOR"),
+              new TableName("main.iot.sensors"),
+              JsonFormat.JSON),
+          new Route(new SourcePattern("tele/#"), new TableName("main.iot.blobs"), RawFormat.RAW),
+          new Route(
+              new SourcePattern("main.iot.old"), new TableName("main.iot.new"), JsonFormat.JSON));
 
   @ParameterizedTest
   @CsvSource({
@@ -33,11 +37,11 @@ class RouterTest {
     "a/b.c.d,           '',            main.iot.messages, RAW",
   })
   void takesTheHeaderThenTheFirstRouteThenTheSourceThenTheUnroutedTable(
-      String source, String named, String table, Format format) {
+      String source, String named, String table, String format) {
     RouteTarget target =
         new Router(ROUTES, new TableName("main.iot.messages")).route(source, named);
     assertThat(((RouteTarget.Table) target).table().name()).isEqualTo(table);
-    assertThat(target.routing().format()).isEqualTo(format);
+    assertThat(target.routing().format().name()).isEqualTo(format);
   }
 
   @ParameterizedTest
@@ -53,8 +57,8 @@ class RouterTest {
     Router router =
         new Router(
             List.of(
-                new Route(new SourcePattern("#"), table, Format.JSON),
-                new Route(new SourcePattern("$SYS/broker/+"), table, Format.JSON)),
+                new Route(new SourcePattern("#"), table, JsonFormat.JSON),
+                new Route(new SourcePattern("$SYS/broker/+"), table, JsonFormat.JSON)),
             table);
 
     RouteTarget target = router.route(source, "");

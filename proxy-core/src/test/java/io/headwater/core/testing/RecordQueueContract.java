@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.Protocol;
@@ -90,7 +90,7 @@ public abstract class RecordQueueContract {
             "topic 🌡",
             List.of(new Header(Envelope.KEY_HEADER, new byte[] {0, -1}), Header.of("unit", "°C")),
             new Routing(
-                "x.y.z", "tele/#", Format.RAW, List.of(store.queue().destinationKey(MAIN), "7")),
+                "x.y.z", "tele/#", RawFormat.RAW, List.of(store.queue().destinationKey(MAIN), "7")),
             new Receipt(-5, new UUID(7, 8), Long.MAX_VALUE, Receipt.ClockState.UNSYNCED));
     List<QueuedRecord> written = new ArrayList<>();
     List<Change> changes = new ArrayList<>();

@@ -3,11 +3,11 @@ package io.headwater.core.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
@@ -63,14 +63,14 @@ public interface TestQueue extends AutoCloseable {
         new Sender(Protocol.MQTT, device),
         "tests/" + device,
         List.of(),
-        new Routing("", "", Format.JSON, List.of()),
+        new Routing("", "", JsonFormat.JSON, List.of()),
         new Receipt(1_772_608_500_000_000L, new UUID(1, 2), 5, Receipt.ClockState.UNKNOWN));
   }
 
   /** An envelope of a route, for the named destinations or else for all. */
   default Envelope routed(String route, String... destinations) {
     List<String> keys = Stream.of(destinations).map(queue()::destinationKey).toList();
-    return envelope("d").withRouting(new Routing("", route, Format.JSON, keys));
+    return envelope("d").withRouting(new Routing("", route, JsonFormat.JSON, keys));
   }
 
   /** Commits the changes, and returns the sequence of the first record that they queue. */

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
@@ -80,7 +80,7 @@ class TapTest {
             new Sender(Protocol.MQTT, device),
             "topic",
             List.of(),
-            new Routing("", "", Format.JSON, List.of()),
+            new Routing("", "", JsonFormat.JSON, List.of()),
             MachineClock.system().now());
     RecordId id = new RecordId(UUID.randomUUID(), 1);
     watch.stored(

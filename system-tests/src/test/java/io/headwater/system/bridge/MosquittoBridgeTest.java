@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.auth.Principal;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -14,7 +15,6 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.DeadLetter.Cause;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
@@ -69,7 +69,7 @@ class MosquittoBridgeTest {
   @BeforeEach
   void openQueue() throws IOException {
     queue = new QueueFixture(directory.resolve("queue"));
-    Route route = new Route(new SourcePattern("plant/#"), new TableName(TABLE), Format.JSON);
+    Route route = new Route(new SourcePattern("plant/#"), new TableName(TABLE), JsonFormat.JSON);
     ingest = queue.ingest(new Router(List.of(route), null), Limits.DEFAULTS);
   }
 

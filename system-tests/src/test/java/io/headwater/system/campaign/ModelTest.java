@@ -9,10 +9,10 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
@@ -282,7 +282,7 @@ class ModelTest {
         String record = "{\"route\":\"" + route + "\",\"n\":" + ++nextNumber + mark + "}";
         Envelope envelope =
             QueueFixture.envelope("model")
-                .withRouting(new Routing("", route, Format.JSON, List.of()));
+                .withRouting(new Routing("", route, JsonFormat.JSON, List.of()));
         records.add(record);
         RecordId id = new RecordId(origin, nextNumber);
         changes.add(

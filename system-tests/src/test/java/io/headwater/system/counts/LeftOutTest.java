@@ -6,13 +6,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.RecordId;
@@ -185,7 +185,7 @@ class LeftOutTest {
             new Sender(Protocol.HTTP, "old"),
             "form/old&pwd=" + SECRET,
             List.of(Header.of("Authorization", SECRET)),
-            new Routing("", "", Format.JSON, List.of()),
+            new Routing("", "", JsonFormat.JSON, List.of()),
             MachineClock.system().now());
     byte[] form = ("PASSKEY=" + SECRET + "&t=8").getBytes(StandardCharsets.UTF_8);
     RecordId id = new RecordId(UUID.randomUUID(), 1);

@@ -3,6 +3,14 @@ package io.headwater.system.counts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.format.cbor.CborFormat;
+import io.headwater.core.format.csv.CsvFormat;
+import io.headwater.core.format.form.FormFormat;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
+import io.headwater.core.format.registry.Formats;
+import io.headwater.core.format.senml.SenmlFormat;
+import io.headwater.core.format.sparkplug.SparkplugFormat;
 import io.headwater.core.model.Format;
 import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.DeviceSummary;
@@ -50,13 +58,14 @@ class NothingVanishesTest {
   /** Payloads that are good, or that are near to holding nothing. A char stands for a byte. */
   private static final Map<Format, List<String>> SAMPLES =
       Map.of(
-          Format.JSON, List.of("", "[]", " \n", "\0", "[[]]", "{\"k\":1,\"a\":[]}\n{\"k\":2}"),
-          Format.RAW, List.of("\0", "a=1"),
-          Format.CSV, List.of("door1,OPEN,ok", "# note\n", ",,\n", "[]", "k,t\n1,2\n2,3\n"),
-          Format.CBOR, List.of("\200", "\237\377", "\366", "\202\241ak\1\241ak\2"),
-          Format.SENML, List.of("[]", "[{\"bn\":\"a\"}]", "[{\"n\":\"a\",\"v\":1}]"),
-          Format.SPARKPLUG, List.of("\10\1", "\22\0", "\22\7\n\1a \3P\7", "\22\6\n\1a\222\1\0"),
-          Format.FORM, List.of("&", "k=1&t=2", "pwd=x", "="));
+          JsonFormat.JSON, List.of("", "[]", " \n", "\0", "[[]]", "{\"k\":1,\"a\":[]}\n{\"k\":2}"),
+          RawFormat.RAW, List.of("\0", "a=1"),
+          CsvFormat.CSV, List.of("door1,OPEN,ok", "# note\n", ",,\n", "[]", "k,t\n1,2\n2,3\n"),
+          CborFormat.CBOR, List.of("\200", "\237\377", "\366", "\202\241ak\1\241ak\2"),
+          SenmlFormat.SENML, List.of("[]", "[{\"bn\":\"a\"}]", "[{\"n\":\"a\",\"v\":1}]"),
+          SparkplugFormat.SPARKPLUG,
+              List.of("\10\1", "\22\0", "\22\7\n\1a \3P\7", "\22\6\n\1a\222\1\0"),
+          FormFormat.FORM, List.of("&", "k=1&t=2", "pwd=x", "="));
 
   private static final String FRAGMENTS = "\n\0 []{},;&=#\"\200\377";
 
@@ -79,7 +88,7 @@ class NothingVanishesTest {
   void start(@TempDir Path directory) throws Exception {
     mosquitto = new Mosquitto(directory.resolve("broker"), "log_type all");
     String routes =
-        Stream.of(Format.values())
+        Formats.BUILT_IN.all().stream()
             .flatMap(format -> Stream.of(route(format, false), route(format, true)))
             .collect(Collectors.joining(", ", "routes: [", "]\n"));
     String bridge =
@@ -179,7 +188,7 @@ class NothingVanishesTest {
   private static List<Sample> samples(RoutedWay way) {
     Random random = new Random(SEED + way.name().hashCode());
     List<Sample> samples = new ArrayList<>();
-    for (Format format : Format.values()) {
+    for (Format format : Formats.BUILT_IN.all()) {
       for (String payload : SAMPLES.get(format)) {
         for (int i = 0; i < 2 + MUTANTS_OF_EACH; i++) {
           String device = way + "-" + samples.size();
@@ -207,7 +216,9 @@ class NothingVanishesTest {
 
   private static String prefix(Format format, boolean filters) {
     String group = filters ? "filtering" : "plain";
-    return format == Format.SPARKPLUG ? "spBv1.0/" + group + "/NDATA/" : format + "/" + group + "/";
+    return format == SparkplugFormat.SPARKPLUG
+        ? "spBv1.0/" + group + "/NDATA/"
+        : format + "/" + group + "/";
   }
 
   private static String route(Format format, boolean filters) {
@@ -215,7 +226,7 @@ class NothingVanishesTest {
         .formatted(
             prefix(format, filters),
             format.name().toLowerCase(Locale.ROOT),
-            format == Format.JSON || format == Format.FORM ? ", http_get: true" : "",
-            filters && format != Format.RAW ? ", filter: {k: 1}" : "");
+            format == JsonFormat.JSON || format == FormFormat.FORM ? ", http_get: true" : "",
+            filters && format != RawFormat.RAW ? ", filter: {k: 1}" : "");
   }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.disk.ByteReader;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
@@ -64,9 +66,9 @@ class LateClockTest {
     pipeline.standIn.down();
     now.set(new Receipt(STALE, BOOT, 10 * SECOND, before));
     pipeline.forward();
-    receive(Format.JSON);
+    receive(JsonFormat.JSON);
     now.set(new Receipt(TRUE, BOOT, 70 * SECOND, after));
-    receive(Format.JSON);
+    receive(JsonFormat.JSON);
     Patience.until(
         "the step is on disk",
         () ->
@@ -76,7 +78,7 @@ class LateClockTest {
     pipeline.fixture.restart();
 
     now.set(new Receipt(STALE, new UUID(2, 2), SECOND, ClockState.UNSYNCED));
-    receive(Format.JSON);
+    receive(JsonFormat.JSON);
     pipeline.standIn.up();
     pipeline.forward();
     pipeline.awaitDrained();
@@ -90,7 +92,7 @@ class LateClockTest {
     pipeline.standIn.table(
         TABLE, "source STRING, device STRING, received_at TIMESTAMP, payload STRING");
     now.set(new Receipt(5 * SECOND, BOOT, 10 * SECOND, ClockState.UNSYNCED));
-    receive(Format.RAW);
+    receive(RawFormat.RAW);
     now.set(new Receipt(TRUE, BOOT, 70 * SECOND, ClockState.UNKNOWN));
     pipeline.forward();
     pipeline.awaitDrained();
@@ -101,9 +103,9 @@ class LateClockTest {
   @Test
   void aTimeThatWasKnownToBeRightIsNeverMoved() throws Exception {
     now.set(new Receipt(TRUE, BOOT, 10 * SECOND, ClockState.SYNCED));
-    receive(Format.JSON);
+    receive(JsonFormat.JSON);
     now.set(new Receipt(TRUE + 3600 * SECOND, BOOT, 11 * SECOND, ClockState.UNKNOWN));
-    receive(Format.JSON);
+    receive(JsonFormat.JSON);
     pipeline.forward();
     pipeline.awaitDrained();
     assertThat(pipeline.rows(TABLE))
@@ -118,7 +120,7 @@ class LateClockTest {
       now.set(new Receipt(TRUE + boot, new UUID(0, boot), 0, ClockState.SYNCED));
       history.check();
     }
-    receive(Format.JSON);
+    receive(JsonFormat.JSON);
     assertThat(pipeline.fixture.queue().state("clock"))
         .hasSize(256)
         .containsKey(new UUID(0, 299).toString())

@@ -18,10 +18,10 @@ import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
@@ -234,7 +234,8 @@ class BudgetTest {
 
   private void send(TableName table, int records, String route) {
     Envelope envelope =
-        QueueFixture.envelope("pump").withRouting(new Routing("", route, Format.JSON, List.of()));
+        QueueFixture.envelope("pump")
+            .withRouting(new Routing("", route, JsonFormat.JSON, List.of()));
     byte[] payload = ("{\"note\":\"" + "x".repeat(ROW_BYTES - 11) + "\"}").getBytes(UTF_8);
     RecordGroup group = RecordGroup.of(new RecordId(UUID.randomUUID(), 1), envelope, payload);
     store.queue().write(Collections.nCopies(records, new Change.Enqueue(table, group))).join();

@@ -10,9 +10,9 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
@@ -130,7 +130,8 @@ final class SlowSite implements AutoCloseable {
     for (int i = 0; i < times * routes.length; i++) {
       String route = routes[i % routes.length];
       Envelope envelope =
-          QueueFixture.envelope("pump").withRouting(new Routing("", route, Format.JSON, List.of()));
+          QueueFixture.envelope("pump")
+              .withRouting(new Routing("", route, JsonFormat.JSON, List.of()));
       String start =
           "{\"route\":\"%s\",\"n\":%s,\"text\":\"".formatted(route, 100_000 + ++lastNumber);
       json = start + "x".repeat(ROW_BYTES - start.length() - 2) + "\"}";

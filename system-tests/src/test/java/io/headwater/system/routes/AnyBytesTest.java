@@ -4,12 +4,12 @@ import static io.headwater.system.routes.Site.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
@@ -163,7 +163,7 @@ class AnyBytesTest {
     for (QueuedRecord record : records) {
       checks.requireRecord(record.envelope().routing(), record.payload());
       checks.requireRecord(
-          new Routing("", "", Format.JSON, List.of()), site.shaper.shape(record).row().json());
+          new Routing("", "", JsonFormat.JSON, List.of()), site.shaper.shape(record).row().json());
     }
     return records.size();
   }

@@ -12,10 +12,10 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
@@ -173,7 +173,7 @@ class PayloadFuzzTest {
 
   private static void requireObject(Row row) {
     try {
-      new PayloadDecoder(Sizes.MB, Sizes.MB, 1000).requireRecord(Format.JSON, row.json());
+      new PayloadDecoder(Sizes.MB, Sizes.MB, 1000).requireRecord(JsonFormat.JSON, row.json());
     } catch (Refusal why) {
       throw new AssertionError(new String(row.json(), UTF_8), why);
     }

@@ -11,6 +11,7 @@ import io.headwater.core.fit.FittedRow;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Protocol;
@@ -85,7 +86,7 @@ final class Fitter implements AutoCloseable {
   }
 
   static ShapedRecord draft(String row, FitRules rules) {
-    return draft(row.getBytes(UTF_8), rules, Format.JSON, Instant.ofEpochSecond(1_772_608_500));
+    return draft(row.getBytes(UTF_8), rules, JsonFormat.JSON, Instant.ofEpochSecond(1_772_608_500));
   }
 
   FittedRow fit(TableSchema schema, ShapedRecord draft) throws UnfitException {

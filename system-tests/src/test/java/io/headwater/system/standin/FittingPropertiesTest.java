@@ -3,7 +3,7 @@ package io.headwater.system.standin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.model.Format;
+import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochUnit;
@@ -141,7 +141,7 @@ class FittingPropertiesTest {
       try {
         fitter.fit(
             fitter.schema(pick(tables)),
-            Fitter.draft(row, pick(RULES), Format.JSON, Instant.EPOCH));
+            Fitter.draft(row, pick(RULES), JsonFormat.JSON, Instant.EPOCH));
       } catch (UnfitException e) {
         unfit++;
       }

@@ -7,7 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.ShapedRecord;
-import io.headwater.core.model.Format;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
@@ -230,7 +231,7 @@ class FittingTest {
         Fitter.draft(
             "{\"c\":\"2026-10-25T02:30:00\"}".getBytes(UTF_8),
             RULES.get("berlin"),
-            Format.JSON,
+            JsonFormat.JSON,
             meant.plusSeconds(3));
     assertThat(fitter.sent("c TIMESTAMP", draft))
         .isEqualTo("{\"c\":" + meant.getEpochSecond() + "000000}");
@@ -253,7 +254,7 @@ class FittingTest {
         Fitter.draft(
             "{\"n\":1,\"x\":2,\"y\":null}".getBytes(UTF_8),
             RULES.get("drop"),
-            Format.RAW,
+            RawFormat.RAW,
             Instant.EPOCH);
     assertThat(fitter.fit(fitter.schema("n INT"), raw).droppedFields()).isEqualTo(1);
     assertThat(fitter.sent("n INT", raw)).isEqualTo("{\"n\":1}");

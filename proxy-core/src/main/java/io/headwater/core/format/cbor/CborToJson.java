@@ -18,6 +18,7 @@ import java.math.BigDecimal;
 /** Writes CBOR as JSON. Byte strings become base64, and tags that make no number are left out. */
 public final class CborToJson {
   private static final int ARRAY_TYPE = 4;
+  private static final int MAP_TYPE = 5;
   private static final int TAG_TYPE = 6;
 
   /** Printing a longer number takes quadratic time, and the JSON reader would refuse it. */
@@ -35,12 +36,15 @@ public final class CborToJson {
   private CborToJson() {}
 
   /** Whether the first byte is that of an array or a tag, with which no JSON begins. */
-  public static boolean beginsWithArray(byte[] payload) {
-    int type = payload.length == 0 ? 0 : (payload[0] & 0xFF) >> 5;
-    return type == ARRAY_TYPE || type == TAG_TYPE;
+  public static boolean beginsWithArrayOrTag(byte[] payload) {
+    return majorType(payload) == ARRAY_TYPE || majorType(payload) == TAG_TYPE;
   }
 
-  public static byte[] toJson(byte[] payload, DecodeLimit room) throws Refusal {
+  public static boolean beginsWithArrayOrMap(byte[] payload) {
+    return majorType(payload) == ARRAY_TYPE || majorType(payload) == MAP_TYPE;
+  }
+
+  public static byte[] convert(byte[] payload, DecodeLimit room) throws Refusal {
     ByteArrayBuilder out = new ByteArrayBuilder();
     try (JsonParser cbor = CBOR.createParser(payload);
         JsonGenerator json = JSON.createGenerator(out)) {
@@ -60,6 +64,10 @@ public final class CborToJson {
       throw DecodeErrors.undecodable("not CBOR", e);
     }
     return out.toByteArray();
+  }
+
+  private static int majorType(byte[] payload) {
+    return payload.length == 0 ? 0 : (payload[0] & 0xFF) >> 5;
   }
 
   private static void copy(JsonParser cbor, JsonGenerator json) throws IOException, Refusal {

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headwater.core.format.CellRecord;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
-import io.headwater.core.format.FormatOptions;
+import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
-import io.headwater.core.model.ContentType;
+import io.headwater.core.format.TextEncoding;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.headwater.core.value.CellValue;
@@ -48,19 +48,20 @@ public final class CsvDecoder {
     }
   }
 
-  /** The payload is UTF-8 by now, if it is text at all. */
-  public static PayloadRecords read(
-      byte[] payload, ContentType type, FormatOptions rules, DecodeLimit room) throws Refusal {
-    DecodeErrors.requireUtf8(payload);
-    CsvText text = CsvText.of(payload, Objects.requireNonNullElse(rules.skipLines(), 0));
+  static PayloadRecords read(Payload payload) throws Refusal {
+    byte[] utf8 = TextEncoding.toUtf8(payload);
+    DecodeErrors.requireUtf8(utf8);
+    CsvOptions rules = payload.options().find(CsvOptions.class).orElse(CsvOptions.NONE);
+    CsvText text = CsvText.of(utf8, Objects.requireNonNullElse(rules.skipLines(), 0));
     text.requireNoWideCharacters();
     char separator = CsvSeparator.of(text, rules.columns().size());
     try (CsvLines firstPass = new CsvLines(text, separator);
         CsvLines secondPass = new CsvLines(text, separator)) {
       CsvLayout survey = new CsvLayout(text, firstPass, separator, rules);
-      survey.run(type.parameter("header"));
+      survey.run(payload.contentType().parameter("header"));
       RecordBuffer records =
-          new CsvDecoder(survey, separator, rules.decimalMark(), room).records(secondPass);
+          new CsvDecoder(survey, separator, payload.options().decimalMark(), payload.limit())
+              .records(secondPass);
       records.addSkipped(text.linesAbove());
       return records;
     } catch (JsonProcessingException e) {

@@ -1,7 +1,6 @@
 package io.headwater.core.format.csv;
 
 import io.headwater.core.format.DecodeErrors;
-import io.headwater.core.format.FormatOptions;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -37,7 +36,7 @@ final class CsvLayout {
   private final CsvText text;
   private final CsvLines lines;
   private final char separator;
-  private final FormatOptions rules;
+  private final CsvOptions rules;
   private final Map<String, CsvColumn> byName = new HashMap<>();
 
   /** The numbers of the lines that have each job. */
@@ -63,7 +62,7 @@ final class CsvLayout {
 
   private boolean hasRowEndingEmpty;
 
-  CsvLayout(CsvText text, CsvLines lines, char separator, FormatOptions rules) {
+  CsvLayout(CsvText text, CsvLines lines, char separator, CsvOptions rules) {
     this.text = text;
     this.lines = lines;
     this.separator = separator;

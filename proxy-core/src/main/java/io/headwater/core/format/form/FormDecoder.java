@@ -7,13 +7,13 @@ import io.headwater.core.format.CellRecord;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.FormatOptions;
+import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.format.TextEncoding;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.ContentType;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
@@ -69,17 +69,17 @@ public final class FormDecoder {
     return fields;
   }
 
-  public static PayloadRecords read(
-      byte[] payload, ContentType type, FormatOptions rules, DecodeLimit room) throws Refusal {
-    room.requireRecord(1, payload.length);
-    Charset charset = TextEncoding.of(payload, type, rules);
+  static PayloadRecords read(Payload payload) throws Refusal {
+    DecodeLimit room = payload.limit();
+    room.requireRecord(1, payload.bytes().length);
+    Charset charset = TextEncoding.charsetOf(payload);
     // Escapes stand for bytes of the charset, unless it is one that does not write & as ASCII does.
     boolean extendsAscii = new String(new byte[] {'&'}, charset).equals("&");
-    byte[] bytes = extendsAscii ? payload : TextEncoding.toUtf8(payload, type, rules);
+    byte[] bytes = extendsAscii ? payload.bytes() : TextEncoding.toUtf8(payload);
     int start = Utf8.textStart(bytes);
     String body =
         new String(bytes, start, Math.max(0, Utf8.textEnd(bytes) - start), ISO_8859_1).trim();
-    boolean isQuery = type.format() == Format.FORM;
+    boolean isQuery = payload.contentType().mediaType().equals(ContentType.QUERY);
     if (!isQuery && (body.startsWith("{") || body.startsWith("[") || body.indexOf('=') < 0)) {
       throw DecodeErrors.undecodable(
           "the payload has no fields of a form, such as a=1&b=2: name its format in the route");
@@ -93,7 +93,7 @@ public final class FormDecoder {
     Charset escaped = extendsAscii ? charset : UTF_8;
     List<Header> fields =
         fields(body.startsWith("?") ? body.substring(1) : body, escaped, MAX_FIELDS);
-    records.add(record(fields, escaped, rules, room));
+    records.add(record(fields, escaped, payload.options(), room));
     return records;
   }
 

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.PayloadSlices;
 import io.headwater.core.json.JsonParsers;
@@ -26,30 +27,22 @@ import org.jspecify.annotations.Nullable;
  * Finds the objects in a JSON payload: one, an array of them, or several in a row, as in JSON
  * Lines. It builds no tree and reads no number, so a record keeps the bytes that were sent.
  */
-public final class JsonSplitter {
+public record JsonSplitter(DecodeLimit limit) {
   /** Jackson's advice on its own features and its view of the source mean nothing to a sender. */
   private static final Pattern PARSER_ASIDES =
       Pattern.compile(
           "(?s)(: enable `| \\((for|start marker) | \\(not recognized as|: was expecting"
               + " \\(JSON).*");
 
-  private final JsonParsers parsers;
-  private final int maxRecordBytes;
-  private final int maxDepth;
-
-  public JsonSplitter(int maxRecordBytes, int maxDepth) {
-    this.maxRecordBytes = maxRecordBytes;
-    this.maxDepth = maxDepth;
-    this.parsers =
-        new JsonParsers(
-            JsonFactory.builder()
-                .disable(JsonFactory.Feature.CHARSET_DETECTION)
-                .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-                .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
-                .build());
-  }
+  private static final JsonParsers PARSERS =
+      new JsonParsers(
+          JsonFactory.builder()
+              .disable(JsonFactory.Feature.CHARSET_DETECTION)
+              .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+              .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+              .streamReadConstraints(
+                  StreamReadConstraints.builder().maxNestingDepth(Integer.MAX_VALUE).build())
+              .build());
 
   public PayloadRecords split(byte[] payload) throws Refusal {
     return split(payload, false);
@@ -63,10 +56,8 @@ public final class JsonSplitter {
   private PayloadRecords split(byte[] payload, boolean keepsArrays) throws Refusal {
     DecodeErrors.requireUtf8(payload);
     int end = Utf8.textEnd(payload);
-    if (end <= maxRecordBytes && PlainJson.isObject(payload, end, maxDepth)) {
-      PayloadSlices one = new PayloadSlices(payload);
-      one.add(0, end);
-      return one;
+    if (end <= limit.recordBytes() && PlainJson.isObject(payload, end, limit.nestingDepth())) {
+      return PayloadSlices.first(payload, end);
     }
     try {
       return parse(payload, keepsArrays);
@@ -83,7 +74,7 @@ public final class JsonSplitter {
     int start = Utf8.textStart(bytes);
     int end = Utf8.textEnd(bytes);
     PayloadSlices records = new PayloadSlices(bytes);
-    try (JsonParser parser = parsers.createParser(bytes, start, end - start)) {
+    try (JsonParser parser = PARSERS.createParser(bytes, start, end - start)) {
       while (parser.nextToken() != null) {
         boolean isArray = parser.currentToken() == JsonToken.START_ARRAY;
         if (isArray && !keepsArrays) {
@@ -116,16 +107,14 @@ public final class JsonSplitter {
       JsonToken token = parser.nextToken();
       if (token.isStructEnd()) {
         depth--;
-      } else if (token.isStructStart() && ++depth > maxDepth) {
+      } else if (token.isStructStart() && ++depth > limit.nestingDepth()) {
         throw DecodeErrors.undecodable(
-            place(records, location) + "it nests deeper than " + maxDepth + " levels");
+            place(records, location) + "it nests deeper than " + limit.nestingDepth() + " levels");
       }
     }
     int start = base + (int) location.getByteOffset();
     int end = base + (int) parser.currentLocation().getByteOffset();
-    if (end - start > maxRecordBytes) {
-      throw DecodeErrors.tooLarge("record " + (records.count() + 1), end - start, maxRecordBytes);
-    }
+    limit.requireRecord(records.count() + 1, end - start);
     records.add(start, end);
   }
 

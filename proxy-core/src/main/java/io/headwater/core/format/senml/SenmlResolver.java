@@ -2,13 +2,14 @@ package io.headwater.core.format.senml;
 
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.route.decode.PayloadDecoder;
+import io.headwater.core.schema.Column;
 import io.headwater.core.text.Text;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** Resolves a SenML pack (RFC 8428, section 4.6) into one record for each measurement. */
 public final class SenmlResolver {
   /** CBOR's integer labels from -6 on, by the names that JSON has for them. */
-  private static final List<String> LABELS =
+  static final List<String> LABELS =
       List.of(
           "bs", "bv", "bu", "bt", "bn", "bver", "n", "u", "v", "vs", "vb", "s", "t", "ut", "vd");
 
@@ -38,16 +39,7 @@ public final class SenmlResolver {
   private static final Set<String> BASES = Set.of("bs", "bv", "bu", "bt", "bn", "bver");
   private static final Set<String> TEXTS = Set.of("bu", "bn", "n", "u", "vs", "vd");
   private static final Set<String> COLUMNS =
-      Set.of(
-          "name",
-          "unit",
-          PayloadDecoder.TIME,
-          "value",
-          "string_value",
-          "bool_value",
-          "data_value",
-          "sum",
-          "update_time");
+      SenmlFormat.SENML.fixedColumns().stream().map(Column::name).collect(Collectors.toSet());
 
   /** A smaller time is relative to now. */
   private static final BigDecimal FIRST_ABSOLUTE_SECONDS = BigDecimal.valueOf(1 << 28);
@@ -113,7 +105,7 @@ public final class SenmlResolver {
     }
     JsonObjectWriter row = new JsonObjectWriter().addText("name", name);
     add(row, "unit", fields.getOrDefault("u", bases.get("bu")));
-    row.add(PayloadDecoder.TIME, JsonScalars.ofLong(micros()));
+    row.add(MeasurementFormat.TIME, JsonScalars.ofLong(micros()));
     add(row, "value", value());
     add(row, "string_value", fields.get("vs"));
     add(row, "bool_value", fields.get("vb"));

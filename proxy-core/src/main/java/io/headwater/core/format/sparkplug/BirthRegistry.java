@@ -51,6 +51,7 @@ public final class BirthRegistry extends Births {
   private final Map<String, BiConsumer<String, byte[]>> bridges = new ConcurrentHashMap<>();
   private volatile BiConsumer<String, byte[]> ownBroker = (topic, payload) -> {};
   private long bytes;
+  private boolean isLoaded;
 
   /** A node's client and command topic, and one of its devices or the empty name for itself. */
   private record Key(String node, String device) {
@@ -76,9 +77,13 @@ public final class BirthRegistry extends Births {
     this.queue = queue;
   }
 
-  /** Reads the births of the last run. Blocks. */
+  /** Reads the births of the last run, the first time that it is called. */
+  @Override
   public synchronized void load() throws IOException {
-    SideState.readEach(NAMESPACE, queue.state(NAMESPACE), this::restore);
+    if (!isLoaded) {
+      SideState.readEach(NAMESPACE, queue.state(NAMESPACE), this::restore);
+      isLoaded = true;
+    }
   }
 
   /** Sets who publishes commands on our own broker, by topic and payload. It must not block. */
@@ -93,6 +98,7 @@ public final class BirthRegistry extends Births {
   }
 
   /** Notes a message that was never decoded. If it is a birth, the aliases we know are outdated. */
+  @Override
   public void onUnread(Envelope message) {
     SparkplugTopic topic = SparkplugTopic.find(message.source());
     if (topic != null && topic.isBirth()) {
@@ -106,6 +112,7 @@ public final class BirthRegistry extends Births {
   }
 
   /** A view for messages that were received earlier. It changes nothing and asks no node. */
+  @Override
   public Births forEarlierMessages() {
     return new Births() {
       @Override

@@ -1,10 +1,11 @@
 package io.headwater.core.format.sparkplug;
 
+import io.headwater.core.format.FormatState;
 import io.headwater.core.model.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /** What Sparkplug decoding knows of earlier messages. This base knows none and learns nothing. */
-public class Births {
+public class Births implements FormatState {
   public static final Births NONE = new Births();
 
   /** Stands for the number of a node's session where its message has no {@code bdSeq}. */

@@ -2,6 +2,7 @@ package io.headwater.core.format.sparkplug;
 
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.json.JsonObjectWriter;
@@ -12,7 +13,6 @@ import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoWriter;
-import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Text;
 import io.headwater.core.time.EpochMicros;
 import java.io.IOException;
@@ -193,7 +193,7 @@ public final class SparkplugDecoder {
     if (seq != null) {
       row.add("seq", seq);
     }
-    return row.add(PayloadDecoder.TIME, JsonScalars.ofLong(micros));
+    return row.add(MeasurementFormat.TIME, JsonScalars.ofLong(micros));
   }
 
   private Refusal missing(String what) {

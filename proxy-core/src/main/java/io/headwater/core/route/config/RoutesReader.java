@@ -5,7 +5,9 @@ import io.headwater.core.config.Lookalike;
 import io.headwater.core.config.Scalar;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
-import io.headwater.core.model.Format;
+import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ReadRules;
@@ -21,7 +23,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
-import java.util.stream.Stream;
 
 /** Reads {@code routes}. */
 public final class RoutesReader {
@@ -50,17 +51,20 @@ public final class RoutesReader {
           "time_pattern",
           "time_zone",
           "drop_unknown",
-          "system_columns");
+          "system_columns",
+          "decimal_mark",
+          "charset");
 
   private RoutesReader() {}
 
-  public static List<Route> read(Section root, Function<String, String> destination)
-      throws ConfigException {
+  public static List<Route> read(
+      Section root, Formats formats, Function<String, String> destination) throws ConfigException {
     List<Route> routes = new ArrayList<>();
-    List<String> keys = Stream.concat(KEYS.stream(), FormatOptionsReader.KEYS.stream()).toList();
+    List<String> keys = new ArrayList<>(KEYS);
+    formats.all().forEach(format -> keys.addAll(format.routeKeys()));
     Set<SourcePattern> patterns = new HashSet<>();
     for (Section entry : root.list("routes", "a route")) {
-      Route route = route(entry.allow(keys), destination);
+      Route route = route(entry.allow(keys), formats, destination);
       if (!patterns.add(route.match())) {
         throw entry.error(
             "match", "an earlier route has the same match, so this one would never be used");
@@ -70,7 +74,7 @@ public final class RoutesReader {
     return List.copyOf(routes);
   }
 
-  private static Route route(Section entry, Function<String, String> destination)
+  private static Route route(Section entry, Formats formats, Function<String, String> destination)
       throws ConfigException {
     SourcePattern match = entry.require("match", Lookalike.IN_MATCH, SourcePattern::new);
     if (entry.get("ignore", Values::bool, false) == entry.has("table")) {
@@ -91,13 +95,13 @@ public final class RoutesReader {
         requireCaptured(entry, "table", match, "{" + capture + "}");
       }
     }
-    Format format = entry.get("format", Values.oneOf(Format.class), Format.JSON);
+    PayloadFormat format = entry.get("format", formats::named, JsonFormat.JSON);
     ShapeRules shaping = ShapeRulesReader.read(entry, match, format);
     Route route =
         new Route(
             match,
             table,
-            reading(entry, match, format, shaping),
+            reading(entry, match, formats, format, shaping),
             shaping,
             entry.values("destinations", destination),
             entry.get("priority", Values.oneOf(Priority.class), Priority.NORMAL));
@@ -117,24 +121,23 @@ public final class RoutesReader {
   }
 
   private static ReadRules reading(
-      Section entry, SourcePattern match, Format format, ShapeRules shaping)
+      Section entry, SourcePattern match, Formats formats, PayloadFormat format, ShapeRules shaping)
       throws ConfigException {
     String split = entry.get("split", text -> text, "true");
     boolean isSwitch = Values.isBool(split);
     ReadRules rules =
         new ReadRules(
             format,
-            !isSwitch || Values.bool(split),
             isSwitch ? "" : entry.fieldPath("split"),
             FilterReader.read(entry, match, shaping),
             entry.has("device") ? device(entry, match) : "",
-            FormatOptionsReader.read(entry, format),
+            FormatOptionsReader.read(entry, formats, format, !isSwitch || Values.bool(split)),
             entry.get("http_get", Values::bool, false),
             entry.get("url_token", Values::bool, false));
-    if (rules.httpGet() && rules.format() != Format.JSON && rules.format() != Format.FORM) {
+    if (rules.httpGet() && format != JsonFormat.JSON && !format.isForm()) {
       throw entry.error("http_get", "a query is read as a form, so http_get takes no other format");
     }
-    if (rules.format() == Format.RAW
+    if (format.isRaw()
         && (!rules.filter().isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {
       throw entry.error("format", "a raw payload has no fields for split, filter or device");
     }

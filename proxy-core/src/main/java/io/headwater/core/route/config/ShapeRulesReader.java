@@ -5,9 +5,9 @@ import io.headwater.core.config.Lookalike;
 import io.headwater.core.config.Scalar;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
+import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.route.ShapeRules;
@@ -37,23 +37,17 @@ final class ShapeRulesReader {
 
   private static final Pattern WORDS = Pattern.compile("[\\p{L}\\d_.-]+(\\s+[\\p{L}\\d_.-]+)+");
 
-  /** A capture, or a path that begins with a field of a SenML or Sparkplug record. */
-  private static final Pattern IN_MEASUREMENT =
-      Pattern.compile(
-          "(?is)\\{.*|\\.?(name|unit|time|sum|update_time|((string|bool|data)_)?value|seq|datatype"
-              + "|(group|node|device)_id|message_type|is_historical)"
-              + "|\\.?(properties|dataset_value).*");
-
   private ShapeRulesReader() {}
 
-  static ShapeRules read(Section route, SourcePattern match, Format format) throws ConfigException {
-    boolean isRaw = format == Format.RAW;
+  static ShapeRules read(Section route, SourcePattern match, PayloadFormat format)
+      throws ConfigException {
+
     ShapeRules rules =
         new ShapeRules(
             route.has("pick") ? route.fieldPath("pick") : "",
             columns(route, "keep"),
             route.get("flatten", Values::bool, false),
-            drop(route, match, isRaw),
+            drop(route, match, format.isRaw()),
             columns(route, "rename"),
             columns(route, "headers"),
             constants(route.section("set"), match),
@@ -66,11 +60,12 @@ final class ShapeRulesReader {
             Set.copyOf(route.values("system_columns", Values.oneOf(SystemColumn.class))));
     requireNothingDroppedAdded(route, match, rules);
     requireNothingNeededDropped(route, rules);
-    if (isRaw) {
-      requireOnlyRawFields(route, rules);
-    } else if (format == Format.SENML || format == Format.SPARKPLUG) {
-      requireNoMeasurementDropped(route, rules);
-    }
+    Map<String, List<String>> fieldsByKey = new LinkedHashMap<>();
+    fieldsByKey.put("drop", rules.drop());
+    fieldsByKey.put("pick", rules.pick().isEmpty() ? List.of() : List.of(rules.pick()));
+    fieldsByKey.put("keep", List.copyOf(rules.keep().keySet()));
+    fieldsByKey.put("rename", List.copyOf(rules.rename().keySet()));
+    format.checkFields(route, fieldsByKey);
     return rules;
   }
 
@@ -149,42 +144,6 @@ final class ShapeRulesReader {
             + Text.quote(path)
             + ", which drop names, since it acts at any depth; take one out, or begin the entry in"
             + " drop with a dot to drop only that path");
-  }
-
-  private static void requireNoMeasurementDropped(Section route, ShapeRules rules)
-      throws ConfigException {
-    for (String entry : rules.drop()) {
-      if (!IN_MEASUREMENT.matcher(entry).matches()) {
-        throw route.error(
-            "drop",
-            "this format gives a row for each measurement, and "
-                + Text.quote(entry)
-                + " is none of its columns; to leave measurements out, list the others in filter,"
-                + " as in {name: [a, b]}");
-      }
-    }
-  }
-
-  private static void requireOnlyRawFields(Section route, ShapeRules rules) throws ConfigException {
-    Map<String, List<String>> named = new LinkedHashMap<>();
-    named.put("drop", rules.dropsBeyondRaw());
-    named.put("pick", rules.pick().isEmpty() ? List.of() : List.of(rules.pick()));
-    named.put("keep", List.copyOf(rules.keep().keySet()));
-    named.put("rename", List.copyOf(rules.rename().keySet()));
-    for (Map.Entry<String, List<String>> step : named.entrySet()) {
-      for (String field : step.getValue()) {
-        if (!ShapeRules.RAW_FIELDS.contains(field)) {
-          throw route.error(
-              step.getKey(),
-              "a raw payload is sent whole, so "
-                  + step.getKey()
-                  + " cannot reach "
-                  + Text.quote(field)
-                  + " in it; name its format, or one of "
-                  + String.join(", ", ShapeRules.RAW_FIELDS));
-        }
-      }
-    }
   }
 
   private static Map<String, String> columns(Section route, String key) throws ConfigException {

@@ -5,7 +5,6 @@ import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.route.FilterValue;
 import io.headwater.core.route.ReadRules;
@@ -112,7 +111,7 @@ public final class DecodedMessage {
 
   private void look(JsonSlice record, ReadRules rules, DecodeLimit room) throws Refusal {
     int index = seen++;
-    boolean hasFields = envelope.routing().format() != Format.RAW;
+    boolean hasFields = !envelope.routing().format().isRaw();
     if (hasFields && !passes(record, rules.filter())) {
       filtered.set(index);
       countFiltered(

@@ -267,6 +267,6 @@ class CsvLayoutTest {
   }
 
   private static FormatOptions rules(@Nullable Integer skipLines, String... columns) {
-    return new FormatOptions("", null, skipLines, List.of(columns));
+    return new FormatOptions(true, "", null, List.of(new CsvOptions(skipLines, List.of(columns))));
   }
 }

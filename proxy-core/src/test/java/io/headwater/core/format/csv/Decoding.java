@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.FormatOptions;
+import io.headwater.core.format.FormatState;
+import io.headwater.core.format.Payload;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.testing.TestQueue;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +19,7 @@ import java.util.Objects;
 
 /** Reads CSV for tests, which spell " as '. */
 final class Decoding {
-  static final DecodeLimit ROOM = new DecodeLimit(Sizes.MB, 16 * Sizes.MB);
+  static final DecodeLimit ROOM = new DecodeLimit(Sizes.MB, 16 * Sizes.MB, 1, Sizes.MB);
 
   private Decoding() {}
 
@@ -36,10 +39,13 @@ final class Decoding {
   static List<byte[]> records(String csv, String parameters, FormatOptions rules) throws Refusal {
     List<byte[]> records = new ArrayList<>();
     CsvDecoder.read(
-            csv.replace('\'', '"').getBytes(UTF_8),
-            new ContentType("text/csv;" + parameters),
-            rules,
-            ROOM)
+            new Payload(
+                csv.replace('\'', '"').getBytes(UTF_8),
+                TestQueue.envelope("d"),
+                new ContentType("text/csv;" + parameters),
+                rules,
+                ROOM,
+                FormatState.NONE))
         .forEach(
             (from, offset, length) -> records.add(new JsonSlice(from, offset, length).toBytes()));
     return records;

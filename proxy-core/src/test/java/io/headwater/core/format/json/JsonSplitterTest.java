@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.model.Refusal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -19,7 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class JsonSplitterTest {
   private static final int MAX_RECORD_BYTES = 4000;
-  private final JsonSplitter splitter = new JsonSplitter(MAX_RECORD_BYTES, 128);
+  private final JsonSplitter splitter =
+      new JsonSplitter(new DecodeLimit(MAX_RECORD_BYTES, MAX_RECORD_BYTES, 128, 0));
 
   static Stream<Arguments> payloads() {
     List<String> two = List.of("{\"a\":1}", "{\"a\":2}");

@@ -1,0 +1,72 @@
+package io.headwater.core.format;
+
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.model.Format;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.schema.Column;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way to read payloads: the extension point for formats. An implementation is an enum with one
+ * constant, whose name is the format's. It must be thread-safe, and cheap to load.
+ */
+public interface PayloadFormat extends Format {
+  /** Finds all the records in a payload, within its limit, or refuses it whole. */
+  PayloadRecords decode(Payload payload) throws Refusal;
+
+  /** The media types, in lower case, that choose this format unless a route names another. */
+  default List<String> mediaTypes() {
+    return List.of();
+  }
+
+  /** Whether the payload can be text, so that a route may name its {@code charset}. */
+  default boolean isText() {
+    return true;
+  }
+
+  /** The keys of a route that are for this format alone. */
+  default List<String> routeKeys() {
+    return List.of();
+  }
+
+  /**
+   * Reads the {@link #routeKeys} of a route that has any of them. Decoding gets the result from
+   * {@link FormatOptions#find}. Its {@code toString} must change when a key's value does, since
+   * that makes the gateway retry dead letters.
+   */
+  default @Nullable Record readOptions(Section route) throws ConfigException {
+    return null;
+  }
+
+  /**
+   * Refuses a route that names a field which this format's rows cannot have.
+   *
+   * @param fieldsByKey what {@code drop}, {@code pick}, {@code keep} and {@code rename} name
+   */
+  default void checkFields(Section route, Map<String, List<String>> fieldsByKey)
+      throws ConfigException {}
+
+  /** The columns that its rows can have whatever the sender writes; none if the sender says. */
+  default List<Column> fixedColumns() {
+    return List.of();
+  }
+
+  @Override
+  default boolean hasFixedColumns() {
+    return !fixedColumns().isEmpty();
+  }
+
+  /** Makes what it remembers between messages, once for each running gateway. */
+  default FormatState newState(RecordQueue queue) {
+    return FormatState.NONE;
+  }
+
+  /** How much a sample with no content type looks like this format. Ingest never guesses. */
+  default Resemblance resemblance(String source, byte[] sample) {
+    return Resemblance.NONE;
+  }
+}
