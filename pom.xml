@@ -127,6 +127,20 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>destination-zerobus</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>destination-bigquery</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
         <version>11.8.1</version>

@@ -61,5 +61,46 @@
       <artifactId>parquet-variant</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
+      <artifactId>proxy-core</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-grpc-server</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The tests against the stand-in mostly wait. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
+      <!-- The system tests run the gateway against this module's stand-in. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Made even when tests are skipped, or the other modules could not resolve it. -->
+              <skip>false</skip>
+              <includes>
+                <include>io/headwater/zerobus/standin/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

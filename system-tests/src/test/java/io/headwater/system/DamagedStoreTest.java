@@ -8,7 +8,7 @@ import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;
 import io.headwater.system.rig.Program;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

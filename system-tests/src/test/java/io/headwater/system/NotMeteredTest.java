@@ -3,8 +3,8 @@ package io.headwater.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.ZerobusStandIn;
-import io.headwater.system.standin.ZerobusStandIn.StoredRow;
+import io.headwater.zerobus.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package io.headwater.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Files;

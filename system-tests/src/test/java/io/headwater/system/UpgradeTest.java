@@ -2,14 +2,14 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.Format1Store;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.LoopDisk;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;
 import io.headwater.system.rig.SlowDisk;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

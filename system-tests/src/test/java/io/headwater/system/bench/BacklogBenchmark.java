@@ -7,7 +7,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.SlowDisk;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

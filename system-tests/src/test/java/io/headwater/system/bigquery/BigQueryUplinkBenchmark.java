@@ -3,8 +3,9 @@ package io.headwater.system.bigquery;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.core.testing.Certificates;
-import io.headwater.system.rig.CountingProxy;
+import io.headwater.core.testing.CountingProxy;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,9 +3,9 @@ package io.headwater.system.bridge;
 import static io.headwater.system.bridge.MosquittoBridgeTest.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mosquitto;
-import io.headwater.system.rig.Patience;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,8 +1,8 @@
 package io.headwater.system.campaign;
 
+import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mark;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.way.Broker;
 import io.headwater.system.rig.way.Client;
 import io.headwater.system.rig.way.Entrance;

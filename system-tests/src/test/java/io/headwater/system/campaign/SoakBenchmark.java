@@ -2,9 +2,9 @@ package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.SlowDisk;
 import io.headwater.system.rig.sink.Sink;
 import io.headwater.system.rig.sink.ZerobusSink;

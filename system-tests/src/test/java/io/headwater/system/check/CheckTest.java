@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,9 +3,9 @@ package io.headwater.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mark;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;
 import io.headwater.system.rig.sink.BigQuerySink;
 import io.headwater.system.rig.sink.LocalSink;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mark;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.SlowDisk;
 import io.headwater.system.rig.sink.Sink;
 import io.headwater.system.rig.sink.ZerobusSink;

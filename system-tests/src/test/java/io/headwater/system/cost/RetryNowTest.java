@@ -2,9 +2,9 @@ package io.headwater.system.cost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Patience;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;

@@ -2,10 +2,10 @@ package io.headwater.system.cost;
 
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.system.rig.CountingProxy;
+import io.headwater.core.testing.CountingProxy;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.TokenAnswer;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.TokenAnswer;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.time.Instant;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.system.forward.BadRows.Flaw;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;

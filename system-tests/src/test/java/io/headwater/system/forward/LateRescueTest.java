@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
 import java.io.IOException;

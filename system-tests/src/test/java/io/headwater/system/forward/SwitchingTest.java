@@ -4,10 +4,10 @@ import static io.headwater.system.forward.Pipeline.TABLE;
 import static io.headwater.system.forward.Pipeline.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.system.rig.Patience;
-import io.headwater.system.standin.TokenAnswer;
-import io.headwater.system.standin.ZerobusStandIn;
-import io.headwater.system.standin.ZerobusStandIn.StoredRow;
+import io.headwater.core.testing.Patience;
+import io.headwater.zerobus.standin.TokenAnswer;
+import io.headwater.zerobus.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.grpc.common.GrpcStatus;

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.queue.RecordCounts;
-import io.headwater.system.rig.Patience;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.core.testing.Patience;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.junit5.VertxExtension;

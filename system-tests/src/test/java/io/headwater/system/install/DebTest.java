@@ -5,10 +5,10 @@ import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.Program;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.headwater.system.link;
 
-import io.headwater.system.standin.ZerobusStandIn.StoredRow;
+import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;

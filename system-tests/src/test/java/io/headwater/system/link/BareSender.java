@@ -5,7 +5,7 @@ import com.databricks.zerobus.ZerobusException;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.core.model.RecordId;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;

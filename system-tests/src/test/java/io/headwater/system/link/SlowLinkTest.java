@@ -2,9 +2,9 @@ package io.headwater.system.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Patience;
 import io.headwater.system.link.Arrivals.Totals;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Patience;
 import io.headwater.system.rig.ShapedLink.Shape;
 import java.io.IOException;
 import java.nio.file.Path;

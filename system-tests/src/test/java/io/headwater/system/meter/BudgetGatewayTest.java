@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.run.HealthTable;
+import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.meter.CountedSite.Server;
-import io.headwater.system.rig.Patience;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;

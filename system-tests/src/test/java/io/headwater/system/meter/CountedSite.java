@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.testing.Certificates;
-import io.headwater.system.rig.CountingProxy;
+import io.headwater.core.testing.CountingProxy;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

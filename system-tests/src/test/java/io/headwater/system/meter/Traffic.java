@@ -3,8 +3,8 @@ package io.headwater.system.meter;
 import static io.headwater.system.meter.CountedSite.HIDDEN_TABLE;
 import static io.headwater.system.meter.CountedSite.TABLE;
 
-import io.headwater.system.rig.Patience;
-import io.headwater.system.standin.TokenAnswer;
+import io.headwater.core.testing.Patience;
+import io.headwater.zerobus.standin.TokenAnswer;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.function.IntSupplier;

@@ -6,8 +6,8 @@ import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.TokenAnswer;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.TokenAnswer;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.grpc.common.GrpcStatus;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -9,7 +9,7 @@ import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
 import io.headwater.system.rig.SlowDisk;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;

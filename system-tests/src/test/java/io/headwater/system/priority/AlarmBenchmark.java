@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.ShapedLink;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;

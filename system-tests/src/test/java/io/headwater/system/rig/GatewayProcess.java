@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.FreePorts;
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -26,9 +26,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -44,10 +42,6 @@ public final class GatewayProcess implements AutoCloseable {
 
   private static final HttpClient HTTP =
       HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
-
-  /** Below the range that the system gives to clients, so that none takes one during a restart. */
-  private static final AtomicInteger NEXT_PORT =
-      new AtomicInteger(10_000 + new Random().nextInt(20_000));
 
   private final Path directory;
   private final int adminPort = freePort();
@@ -83,14 +77,7 @@ public final class GatewayProcess implements AutoCloseable {
   }
 
   public static int freePort() {
-    while (true) {
-      try (ServerSocket socket =
-          new ServerSocket(NEXT_PORT.incrementAndGet(), 1, InetAddress.getLoopbackAddress())) {
-        return socket.getLocalPort();
-      } catch (IOException busy) {
-        // The next one, then.
-      }
-    }
+    return FreePorts.next();
   }
 
   /** Rewrites the config, for the next start. */

@@ -1,6 +1,7 @@
 package io.headwater.system.rig;
 
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;

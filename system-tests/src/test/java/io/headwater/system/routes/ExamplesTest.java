@@ -9,7 +9,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.model.Protocol;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Program;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.shape.UnfitException;
-import io.headwater.system.rig.Patience;
+import io.headwater.core.testing.Patience;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,7 +1,7 @@
 package io.headwater.system.sparkplug;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.system.rig.Patience;
+import io.headwater.core.testing.Patience;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;

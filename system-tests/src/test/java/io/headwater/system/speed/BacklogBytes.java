@@ -2,8 +2,8 @@ package io.headwater.system.speed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.system.rig.CountingProxy;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.core.testing.CountingProxy;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -8,7 +8,7 @@ import com.databricks.zerobus.ZerobusException;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.core.model.RecordId;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.time.Instant;

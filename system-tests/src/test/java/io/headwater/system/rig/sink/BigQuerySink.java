@@ -1,6 +1,6 @@
 package io.headwater.system.rig.sink;
 
-import io.headwater.system.bigquery.BigQueryStandIn;
+import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.system.rig.GatewayProcess;
 import io.vertx.grpc.common.GrpcStatus;
 import java.io.IOException;

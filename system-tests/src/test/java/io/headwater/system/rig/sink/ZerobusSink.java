@@ -1,8 +1,8 @@
 package io.headwater.system.rig.sink;
 
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.standin.TokenAnswer;
-import io.headwater.system.standin.ZerobusStandIn;
+import io.headwater.zerobus.standin.TokenAnswer;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.List;
