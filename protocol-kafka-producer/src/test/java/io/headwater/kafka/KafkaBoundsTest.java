@@ -17,7 +17,6 @@ import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.Omission;
 import io.headwater.kafka.batch.PartitionBatchReader;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -259,9 +258,7 @@ class KafkaBoundsTest {
   void refusesRetriablyWhenTheQueueIsFull() throws Exception {
     gateway =
         new KafkaGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(4 * Sizes.MB)),
-            Limits.DEFAULTS,
-            100);
+            new QueueFixture(directory, QueueFixture.settings(4 * Sizes.MB)), Limits.DEFAULTS, 100);
     MemoryRecords stored = RawKafkaClient.idempotent(7, 0, 0, "{}");
     RawKafkaClient client = connect();
     assertThat(client.produce(stored)).isEqualTo(Errors.NONE);

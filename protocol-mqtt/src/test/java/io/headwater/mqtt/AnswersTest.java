@@ -12,6 +12,7 @@ import io.headwater.core.model.Header;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
+import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,9 +42,7 @@ class AnswersTest {
         TestLimits.of(RECORD_BYTES, Sizes.MB, 16, 16 * Sizes.MB, 100, Duration.ofSeconds(60));
     broker =
         new BrokerFixture(
-            directory,
-            limits,
-            QueueSettings.DEFAULTS.withMaxBytes(QueueSettings.SMALLEST_QUOTA * 4));
+            directory, limits, QueueFixture.settings(QueueSettings.SMALLEST_QUOTA * 4));
   }
 
   @AfterEach

@@ -160,8 +160,7 @@ class HttpBoundsTest {
   void aFullQueueRefusesNewRequestsButAnswersRepeats() throws IOException {
     try (HttpGateway gateway =
         new HttpGateway(
-            new QueueFixture(
-                directory, QueueSettings.DEFAULTS.withMaxBytes(QueueSettings.SMALLEST_QUOTA)),
+            new QueueFixture(directory, QueueFixture.settings(QueueSettings.SMALLEST_QUOTA)),
             Limits.DEFAULTS)) {
       assertThat(gateway.post(PATH, "{}", "Idempotency-Key", "a")).isEqualTo(ONE);
       gateway.store().fill();

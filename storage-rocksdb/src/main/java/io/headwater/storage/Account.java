@@ -186,8 +186,7 @@ final class Account {
         .varint(delivered)
         .varint(deadLetters)
         .varint(deadLetterBytes);
-    out.varint(settled.ranges().size());
-    settled.ranges().forEach(range -> out.varint(range.first()).varint(range.last()));
+    out.list(settled.ranges(), range -> out.varint(range.first()).varint(range.last()));
     out.varint(discards.size());
     discards.forEach((reason, count) -> out.text(reason.name()).varint(count));
   }
@@ -217,9 +216,7 @@ final class Account {
     account.addAccepted(in.varint());
     account.addDelivered(in.varint());
     account.addDeadLetters(in.varint(), in.varint());
-    for (int left = in.count(); left > 0; left--) {
-      account.settle(new SequenceRange(in.varint(), in.varint()));
-    }
+    in.list(() -> new SequenceRange(in.varint(), in.varint())).forEach(account::settle);
     for (int left = in.count(); left > 0; left--) {
       account.addDiscarded(DiscardReason.valueOf(in.text()), in.varint());
     }

@@ -26,7 +26,6 @@ import org.slf4j.LoggerFactory;
  */
 final class Admission {
   static final int DEVICE_FRACTION = 16;
-  static final String DISK_IS_FULL = "the gateway's disk is full";
 
   private static final int TABLE_FRACTION = 64;
 
@@ -187,17 +186,18 @@ final class Admission {
               + "; send less, or raise queue.max_size");
     }
     if (room < 0 || store.isReadOnly()) {
-      throw full(store.isReadOnly() || space.isDiskTheLimit() ? DISK_IS_FULL : "the queue is full");
+      throw full(
+          store.isReadOnly() || space.isDiskTheLimit() ? Space.DISK_IS_FULL : "the queue is full");
     }
     if (room < kept) {
-      String limit = space.isDiskTheLimit() ? DISK_IS_FULL : "the queue is full";
+      String limit = space.isDiskTheLimit() ? Space.DISK_IS_FULL : "the queue is full";
       throw full(limit + ", but for the room that is kept for higher priorities");
     }
   }
 
   private void requireFairShare(TableName table, Sender sender, long room) throws Refusal {
-    long allHeld = ledgers.all().stream().mapToLong(Ledger::heldBytes).sum();
-    double compression = Math.min(1, space.usedBytes() / (allHeld + 1.0));
+
+    double compression = Math.min(1, space.usedBytes() / (ledgers.heldBytes() + 1.0));
     if (room < compression * shares.heldBytes(table, sender) / DEVICE_FRACTION) {
       throw full("the queue is full for this device, which holds much of it");
     }

@@ -22,6 +22,6 @@ record Audience(List<String> destinations, String route) {
   }
 
   boolean includes(int slot) {
-    return destinations.isEmpty() || destinations.contains(DestinationSlots.key(slot));
+    return destinations.isEmpty() || destinations.contains(Keys.destination(slot));
   }
 }

@@ -69,7 +69,7 @@ final class Commit implements AutoCloseable {
       database.index().saveIn(batch);
     }
     long segment = database.index().openSegment();
-    ColumnFamilyHandle records = database.handle(Database.RECORDS);
+    ColumnFamilyHandle records = database.handle(ColumnFamily.RECORDS);
     for (RunWriter run : runs) {
       batch.put(records, run.key(segment), run.value(segment));
     }
@@ -213,18 +213,18 @@ final class Commit implements AutoCloseable {
   private void putDeadLetter(int slot, DeadLetter letter) throws IOException, RocksDBException {
     long number = ++lastLetter;
     byte[] value = new StoredDeadLetter(number, slot, letter).encode();
-    batch.put(database.handle(Database.DEAD_LETTERS), Keys.number(number), value);
+    batch.put(database.handle(ColumnFamily.DEAD_LETTERS), Keys.number(number), value);
     draft(letter.table()).account(slot).addDeadLetters(1, value.length);
     letterBytes.add(new LetterBytes(letter, value.length));
   }
 
   private Account removeDeadLetter(FiledDeadLetter filed) throws IOException, RocksDBException {
     byte[] key = Keys.number(filed.number());
-    int storedBytes = database.sizeOf(Database.DEAD_LETTERS, key);
+    int storedBytes = database.sizeOf(ColumnFamily.DEAD_LETTERS, key);
     if (storedBytes == RocksDB.NOT_FOUND) {
       throw new IllegalArgumentException("there is no dead letter " + filed.number());
     }
-    batch.delete(database.handle(Database.DEAD_LETTERS), key);
+    batch.delete(database.handle(ColumnFamily.DEAD_LETTERS), key);
     Account account = draft(filed.letter().table()).account(slots.slotOf(filed.destination()));
     account.addDeadLetters(-1, -storedBytes);
     letterBytes.add(new LetterBytes(filed.letter(), -storedBytes));
@@ -283,26 +283,22 @@ final class Commit implements AutoCloseable {
   /** Counts the records in a range that a destination waits for: of these routes, or else all. */
   private long countOwn(int slot, TableName table, SequenceRange range, Set<String> routes)
       throws IOException, RocksDBException {
-    String key = DestinationSlots.key(slot);
-    Account account = draft(table).account(slot);
+    Ledger draft = draft(table);
     AtomicLong own = new AtomicLong();
     TableReader.read(
         database,
         ledgers,
         table,
-        account.settled().nextMissing(range.first()),
+        draft.account(slot).settled().nextMissing(range.first()),
         new RunReader.Visitor() {
           @Override
           public boolean stored(QueuedRecord record) {
-            long sequence = record.sequence();
-            Routing routing = record.envelope().routing();
-            if (sequence <= range.last()
-                && routing.isFor(key)
-                && (routes.isEmpty() || routes.contains(routing.route()))
-                && !account.hasPassed(record.envelope(), sequence)) {
+            if (record.sequence() <= range.last()
+                && draft.waitsFor(slot, record)
+                && (routes.isEmpty() || routes.contains(record.envelope().routing().route()))) {
               own.incrementAndGet();
             }
-            return sequence < range.last();
+            return record.sequence() < range.last();
           }
 
           @Override
@@ -324,7 +320,9 @@ final class Commit implements AutoCloseable {
 
   private Ledger latest(@Nullable TableName table) throws IOException, RocksDBException {
     byte[] stored =
-        ledgers.mayHaveForgotten(table) ? database.get(Database.META, Keys.ledger(table)) : null;
+        ledgers.mayHaveForgotten(table)
+            ? database.get(ColumnFamily.META, Keys.ledger(table))
+            : null;
     if (stored == null) {
       return ledgers.get(table);
     }

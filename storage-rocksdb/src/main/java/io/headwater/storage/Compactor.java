@@ -170,7 +170,7 @@ final class Compactor {
    */
   static boolean mergeOthers(Database database, long roomBytes) throws RocksDBException {
     Map<String, List<LiveFileMetaData>> byFamily = database.files();
-    for (String family : List.of(Database.META, Database.DEAD_LETTERS)) {
+    for (String family : List.of(ColumnFamily.META, ColumnFamily.DEAD_LETTERS)) {
       List<LiveFileMetaData> files = byFamily.getOrDefault(family, List.of());
       long allBytes = files.stream().mapToLong(LiveFileMetaData::size).sum();
       if (files.size() > SPARE_OTHER_FILES + allBytes / BYTES_A_FILE
@@ -202,6 +202,6 @@ final class Compactor {
       database.index().remove(files.first(), files.last());
       ranges.addAll(List.of(Keys.number(files.first()), Keys.endOfSegment(files.last())));
     }
-    database.deleteFiles(Database.RECORDS, ranges);
+    database.deleteFiles(ColumnFamily.RECORDS, ranges);
   }
 }

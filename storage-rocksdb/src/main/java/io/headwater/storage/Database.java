@@ -46,11 +46,9 @@ import org.rocksdb.WriteOptions;
  * <p>Opened read-only, it shows what the {@link ReserveLog} holds on top of RocksDB's content.
  */
 final class Database implements AutoCloseable {
-  static final String DEAD_LETTERS = "dead-letters";
-  static final String META = "default";
-  static final String RECORDS = "records";
+  /** The file of a rewritten segment, until it is moved into the database. */
+  static final String SEGMENT_DRAFT = "REWRITE.tmp";
 
-  private static final String TABLE_PREFIX = "table:";
   private static final long FLUSH_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
   private static final int POLLS_A_PROBE = 100;
 
@@ -98,7 +96,7 @@ final class Database implements AutoCloseable {
     try {
       Set<String> names = storedFamilies(directory);
       if (overlay == null) {
-        names.addAll(List.of(DEAD_LETTERS, RECORDS));
+        names.addAll(List.of(ColumnFamily.DEAD_LETTERS, ColumnFamily.RECORDS));
       }
       List<ColumnFamilyDescriptor> descriptors =
           names.stream()
@@ -117,11 +115,6 @@ final class Database implements AutoCloseable {
       tuning.close();
       throw e;
     }
-  }
-
-  /** A table's own family, in format 1. */
-  static String familyName(TableName table) {
-    return TABLE_PREFIX + table;
   }
 
   static boolean isAtRest(LiveFileMetaData file) {
@@ -163,15 +156,30 @@ final class Database implements AutoCloseable {
 
   /** A read-only database may lack the family, but then each value names its own. */
   ColumnFamilyHandle handle(String family) {
-    return Objects.requireNonNull(families.get(overlay != null && !has(family) ? META : family));
+    return Objects.requireNonNull(
+        families.get(overlay != null && !has(family) ? ColumnFamily.META : family));
   }
 
   /** The tables that still have a family of format 1. */
   List<TableName> format1Tables() {
     return families.keySet().stream()
-        .filter(name -> name.startsWith(TABLE_PREFIX))
-        .map(name -> new TableName(name.substring(TABLE_PREFIX.length())))
+        .filter(name -> name.startsWith(ColumnFamily.FORMAT_1_PREFIX))
+        .map(name -> new TableName(name.substring(ColumnFamily.FORMAT_1_PREFIX.length())))
         .toList();
+  }
+
+  /** The tables with records of format 1 in the log, after a start that had no room to flush. */
+  List<TableName> format1TablesInLog() throws RocksDBException {
+    List<TableName> tables = new ArrayList<>();
+    for (TableName table : format1Tables()) {
+      ColumnFamilyHandle family = handle(ColumnFamily.format1(table));
+      // In the order in which records move, so that a flush cannot hide them.
+      if (rocks.getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0
+          || rocks.getLongProperty(family, "rocksdb.num-entries-imm-mem-tables") > 0) {
+        tables.add(table);
+      }
+    }
+    return tables;
   }
 
   ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
@@ -210,7 +218,7 @@ final class Database implements AutoCloseable {
 
   /** By the manifest, which may list files that are deleted. Later segments are in the log. */
   long lastFlushedSegment() {
-    return listedFiles(RECORDS).stream()
+    return listedFiles(ColumnFamily.RECORDS).stream()
         .mapToLong(file -> Keys.number(file.largestKey()))
         .filter(segment -> segment < SegmentIndex.FIRST_REWRITTEN)
         .max()
@@ -230,6 +238,12 @@ final class Database implements AutoCloseable {
       index.awaitReaders();
       rocks.deleteFilesInRanges(handle(family), ranges, true);
     }
+  }
+
+  /** Deletes a segment that is only in the log. The next flush drops it instead of writing it. */
+  void deleteSegment(long segment) throws RocksDBException {
+    rocks.deleteRange(
+        handle(ColumnFamily.RECORDS), Keys.number(segment), Keys.endOfSegment(segment));
   }
 
   /** Has RocksDB merge the files between two keys. */
@@ -262,13 +276,18 @@ final class Database implements AutoCloseable {
             // A version that is not in the log would look like a lost write.
             .setAllowGlobalSeqNo(false)
             .setAllowBlockingFlush(false)) {
-      rocks.ingestExternalFile(handle(RECORDS), List.of(file.toString()), options);
+      rocks.ingestExternalFile(handle(ColumnFamily.RECORDS), List.of(file.toString()), options);
     }
   }
 
   byte @Nullable [] get(String family, byte[] key) throws RocksDBException {
     Entry newer = overlay == null ? null : overlay.entries(family).get(key);
     return newer != null ? newer.value() : rocks.get(handle(family), key);
+  }
+
+  DestinationSlots slots() throws DamagedValueException, RocksDBException {
+    byte[] value = get(ColumnFamily.META, Keys.DESTINATIONS);
+    return value == null ? DestinationSlots.NONE : DestinationSlots.decode(value);
   }
 
   /** A value's size, which spares reading a large one, or {@link RocksDB#NOT_FOUND}. */
@@ -282,7 +301,12 @@ final class Database implements AutoCloseable {
 
   /** Visits the default family's values whose keys start with a prefix. */
   void scanPrefix(byte[] prefix, Visitor visitor) throws IOException, RocksDBException {
-    scan(META, prefix, Keys.endOf(prefix), visitor);
+    scan(ColumnFamily.META, prefix, Keys.endOf(prefix), visitor);
+  }
+
+  /** Visits the values of a family whose keys start with a number, from a number on. */
+  void scanFrom(String family, long number, Visitor visitor) throws IOException, RocksDBException {
+    scan(family, Keys.number(number), Keys.END, visitor);
   }
 
   /** Visits a family's values in order, from one key up to another, which is left out. */
@@ -386,7 +410,7 @@ final class Database implements AutoCloseable {
 
   /** A seek opens the next file whatever its bound, and a full disk may have had that deleted. */
   private ReadTier tierOf(String family, byte[] key) {
-    long segment = family.equals(RECORDS) ? Keys.number(key) : 0;
+    long segment = family.equals(ColumnFamily.RECORDS) ? Keys.number(key) : 0;
     return segment >= firstOnlyInLog && segment < SegmentIndex.FIRST_REWRITTEN
         ? ReadTier.MEMTABLE_TIER
         : ReadTier.READ_ALL_TIER;
@@ -416,7 +440,7 @@ final class Database implements AutoCloseable {
   }
 
   private static Set<String> storedFamilies(Path directory) throws RocksDBException {
-    Set<String> names = new LinkedHashSet<>(List.of(META));
+    Set<String> names = new LinkedHashSet<>(List.of(ColumnFamily.META));
     if (Files.exists(directory.resolve(Manifest.CURRENT))) {
       try (Options options = new Options()) {
         for (byte[] name : RocksDB.listColumnFamilies(options, directory.toString())) {

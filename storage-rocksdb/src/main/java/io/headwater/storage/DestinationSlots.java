@@ -3,19 +3,17 @@ package io.headwater.storage;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Routing;
-import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.WriteBatch;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,31 +32,13 @@ final class DestinationSlots {
     this.bySlot = bySlot;
   }
 
-  static DestinationSlots read(Database database) throws IOException, RocksDBException {
+  static DestinationSlots decode(byte[] value) throws DamagedValueException {
     Map<Integer, DestinationRef> bySlot = new TreeMap<>();
-    byte[] value = database.get(Database.META, Keys.DESTINATIONS);
-    if (value != null) {
-      ByteReader in = Frame.DESTINATIONS.unwrap(value);
-      while (in.hasMore()) {
-        bySlot.put((int) in.varint(), new DestinationRef(in.text(), in.varint() == 1));
-      }
+    ByteReader in = Frame.DESTINATIONS.unwrap(value);
+    while (in.hasMore()) {
+      bySlot.put((int) in.varint(), new DestinationRef(in.text(), in.varint() == 1));
     }
     return new DestinationSlots(bySlot);
-  }
-
-  /** Stores these slots, and gives every ledger an account for each and for no other. */
-  void write(Database database) throws IOException, RocksDBException {
-    try (WriteBatch batch = new WriteBatch()) {
-      batch.put(Keys.DESTINATIONS, encode());
-      database.scanPrefix(
-          Keys.LEDGERS,
-          value -> {
-            Ledger ledger = Ledger.decode(value);
-            batch.put(Keys.ledger(ledger.table()), ledger.draft(all()).encode());
-            return true;
-          });
-      database.write(batch, Disk.REAL);
-    }
   }
 
   byte[] encode() {
@@ -127,17 +107,17 @@ final class DestinationSlots {
     return new DestinationSlots(guessed);
   }
 
-  static String key(int slot) {
-    return Integer.toString(slot);
-  }
-
   /** The slots that a record is for. */
   List<Integer> of(Routing routing) {
-    return all().stream().filter(slot -> routing.isFor(key(slot))).toList();
+    return all().stream().filter(slot -> routing.isFor(Keys.destination(slot))).toList();
   }
 
   Set<Integer> all() {
     return bySlot.keySet();
+  }
+
+  String nameOf(int slot) {
+    return Objects.requireNonNull(bySlot.get(slot)).name();
   }
 
   int slotOf(String destination) {

@@ -206,7 +206,7 @@ final class DropPlanner {
     }
     SegmentIndex index = database.index();
     long fileBytes =
-        database.files(Database.RECORDS).stream().mapToLong(LiveFileMetaData::size).sum();
+        database.files(ColumnFamily.RECORDS).stream().mapToLong(LiveFileMetaData::size).sum();
     double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (index.sealedBytes() + 1.0));
     Map<TableName, List<Extent>> open =
         index.inOpenSegment().stream().collect(Collectors.groupingBy(Extent::table));

@@ -53,7 +53,7 @@ record Entry(Frame kind, byte[] key, long version, byte @Nullable [] value) {
     if (run != null) {
       return run.family();
     }
-    return kind == Frame.DEAD_LETTER ? Database.DEAD_LETTERS : Database.META;
+    return kind == Frame.DEAD_LETTER ? ColumnFamily.DEAD_LETTERS : ColumnFamily.META;
   }
 
   private static byte[] keyOf(Frame kind, byte[] value) throws DamagedValueException {

@@ -10,10 +10,8 @@ import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.function.Supplier;
 
 /** Reads what {@link EnvelopeWriter} wrote. The first envelope sets every field. */
 final class EnvelopeReader {
@@ -52,11 +50,11 @@ final class EnvelopeReader {
       source = in.text();
     }
     if ((changed & EnvelopeWriter.HEADERS) != 0) {
-      headers = list(() -> new Header(in.text(), in.sized()));
+      headers = in.list(() -> new Header(in.text(), in.sized()));
     }
     if ((changed & EnvelopeWriter.ROUTING) != 0) {
       routing =
-          new Routing(in.text(), in.text(), Formats.BUILT_IN.named(in.text()), list(in::text));
+          new Routing(in.text(), in.text(), Formats.BUILT_IN.named(in.text()), in.list(in::text));
     }
     if ((changed & EnvelopeWriter.BOOT) != 0) {
       bootId = in.uuid();
@@ -72,13 +70,5 @@ final class EnvelopeReader {
     expectedCounter = firstId.counter() + count;
     Receipt receipt = new Receipt(wallMicros, bootId, monotonicMicros, clock);
     return new Entry(firstId, new Envelope(sender, source, headers, routing, receipt), count);
-  }
-
-  private <T> List<T> list(Supplier<T> element) {
-    List<T> elements = new ArrayList<>();
-    for (int left = in.count(); left > 0; left--) {
-      elements.add(element.get());
-    }
-    return List.copyOf(elements);
   }
 }

@@ -47,14 +47,12 @@ final class EnvelopeWriter {
       out.text(envelope.source());
     }
     if ((changed & HEADERS) != 0) {
-      out.varint(envelope.headers().size());
-      envelope.headers().forEach(header -> out.text(header.name()).sized(header.value()));
+      out.list(envelope.headers(), header -> out.text(header.name()).sized(header.value()));
     }
     if ((changed & ROUTING) != 0) {
       Routing routing = envelope.routing();
       out.text(routing.namedTable()).text(routing.route()).text(routing.format().name());
-      out.varint(routing.destinations().size());
-      routing.destinations().forEach(out::text);
+      out.list(routing.destinations(), out::text);
     }
     Receipt receipt = envelope.receipt();
     if ((changed & BOOT) != 0) {

@@ -3,6 +3,7 @@ package io.headwater.storage;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +66,14 @@ enum Frame {
       throw new DamagedValueException("a stored value of kind " + this + " fails its checksum");
     }
     return new ByteReader(bytes.limit(HEADER_BYTES + length));
+  }
+
+  /** The sound value of this kind that starts at an offset, or null. */
+  byte @Nullable [] soundValueAt(byte[] bytes, int at) {
+    int size = claimedSize(bytes, at, bytes.length);
+    return size > 0 && kindOf(bytes, at, size) == this
+        ? Arrays.copyOfRange(bytes, at, at + size)
+        : null;
   }
 
   /** The size that a value at a place gives itself, or -1 if none starts there or it cannot fit. */

@@ -55,89 +55,53 @@ final class Holdings {
   }
 
   private SequenceSet readable() {
-    SequenceSet readable = SequenceSet.EMPTY;
-    for (Stretch stretch : stretches()) {
-      readable = readable.with(stretch.range());
-    }
-    return readable;
+    return SequenceSet.union(stretches.stream().map(Stretch::range).toList());
   }
 
   /** A draft of the ledger that reaches to the last readable record, should it be old or lost. */
   Ledger ledger(Collection<Integer> slots) {
-    List<SequenceRange> ranges = readable().ranges();
+    SequenceSet readable = readable();
     Ledger known = ledger;
     if (known == null) {
       // What came before the oldest record was most likely delivered and trimmed.
       known = new Ledger(table);
-      known.enqueue(ranges.isEmpty() ? 0 : ranges.get(0).first() - 1, 0);
+      known.enqueue(readable.size() == 0 ? 0 : readable.nextPresent(0) - 1, 0);
     }
     Ledger draft = known.draft(slots);
-    draft.reach(ranges.isEmpty() ? 0 : ranges.get(ranges.size() - 1).last());
+    draft.reach(readable.last());
     return draft;
   }
 
   /** The sequences that some destination still waits for. */
   SequenceSet waiting() {
-    Set<Integer> slots = slots();
-    Ledger whole = ledger(slots);
-    SequenceSet waiting = SequenceSet.EMPTY;
-    for (int slot : slots) {
-      for (SequenceRange range : gaps(whole.account(slot).settled(), whole.lastSequence())) {
-        waiting = waiting.with(range);
-      }
+    Ledger whole = ledger(slots());
+    if (whole.lastSequence() == 0) {
+      return SequenceSet.EMPTY;
     }
-    return waiting;
+    SequenceRange all = new SequenceRange(1, whole.lastSequence());
+    return SequenceSet.union(
+        slots().stream()
+            .flatMap(slot -> whole.account(slot).settled().gapsIn(all).stream())
+            .toList());
   }
 
   /** Tells of a record whether a destination that it is for still waits for it. */
   Predicate<QueuedRecord> isWaitedFor() {
-    Set<Integer> slots = slots();
-    Ledger whole = ledger(slots);
-    // With no ledger, nobody can say who has had it.
+    Ledger whole = ledger(slots());
+    // With no ledger, nobody can say who has had the record.
     return record ->
-        ledger == null
-            || slots.stream()
-                .anyMatch(
-                    slot ->
-                        record.envelope().routing().isFor(DestinationSlots.key(slot))
-                            && !whole
-                                .account(slot)
-                                .hasPassed(record.envelope(), record.sequence()));
+        ledger == null || slots().stream().anyMatch(slot -> whole.waitsFor(slot, record));
   }
 
   /** Those of them that are not readable. */
   SequenceSet missing() {
-    List<SequenceRange> waiting = waiting().ranges();
-    long last = waiting.isEmpty() ? 0 : waiting.get(waiting.size() - 1).last();
-    SequenceSet accountedFor = readable();
-    for (SequenceRange settled : gaps(new SequenceSet(waiting), last)) {
-      accountedFor = accountedFor.with(settled);
-    }
-    return new SequenceSet(gaps(accountedFor, last));
-  }
-
-  static boolean overlaps(SequenceSet set, long first, long last) {
-    return set.ranges().stream().anyMatch(range -> range.first() <= last && first <= range.last());
+    SequenceSet readable = readable();
+    return new SequenceSet(
+        waiting().ranges().stream().flatMap(range -> readable.gapsIn(range).stream()).toList());
   }
 
   /** With no ledger, one destination is assumed. */
   private Set<Integer> slots() {
     return ledger == null ? Set.of(0) : ledger.slots();
-  }
-
-  /** The sequences from 1 to {@code last} that a set lacks. */
-  private static List<SequenceRange> gaps(SequenceSet set, long last) {
-    List<SequenceRange> gaps = new ArrayList<>();
-    long next = 1;
-    for (SequenceRange range : set.ranges()) {
-      if (next < range.first() && next <= last) {
-        gaps.add(new SequenceRange(next, Math.min(last, range.first() - 1)));
-      }
-      next = range.last() + 1;
-    }
-    if (next <= last) {
-      gaps.add(new SequenceRange(next, last));
-    }
-    return List.copyOf(gaps);
   }
 }

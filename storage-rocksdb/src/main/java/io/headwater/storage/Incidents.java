@@ -11,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 
@@ -29,10 +28,10 @@ final class Incidents {
     byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
     List<Incident> incidents = new ArrayList<>();
     for (int at = 0; at < bytes.length; at++) {
-      int size = Frame.claimedSize(bytes, at, bytes.length);
-      if (size > 0 && Frame.kindOf(bytes, at, size) == Frame.INCIDENT) {
-        incidents.add(decode(Arrays.copyOfRange(bytes, at, at + size)));
-        at += size - 1;
+      byte[] value = Frame.INCIDENT.soundValueAt(bytes, at);
+      if (value != null) {
+        incidents.add(decode(value));
+        at += value.length - 1;
       }
     }
     return List.copyOf(incidents);
@@ -57,8 +56,8 @@ final class Incidents {
     out.varint(incident.number()).signed(incident.time().toEpochMilli()).text(incident.damage());
     out.text(Objects.toString(incident.keptIn(), "")).varint(incident.losses().size());
     for (Incident.Loss loss : incident.losses()) {
-      out.text(Keys.nameOrEmpty(loss.table())).varint(loss.records()).varint(loss.ranges().size());
-      loss.ranges().forEach(range -> out.varint(range.first()).varint(range.last()));
+      out.text(Keys.nameOrEmpty(loss.table())).varint(loss.records());
+      out.list(loss.ranges(), range -> out.varint(range.first()).varint(range.last()));
       out.varint(loss.deadLetters());
     }
     return Frame.INCIDENT.wrap(out.varint(incident.moreMayBeMissing() ? 1 : 0));
@@ -70,22 +69,15 @@ final class Incidents {
     Instant time = Instant.ofEpochMilli(in.signed());
     String damage = in.text();
     String keptIn = in.text();
-    List<Incident.Loss> losses = new ArrayList<>();
-    for (int left = in.count(); left > 0; left--) {
-      TableName table = TableName.parse(in.text());
-      long records = in.varint();
-      List<SequenceRange> ranges = new ArrayList<>();
-      for (int more = in.count(); more > 0; more--) {
-        ranges.add(new SequenceRange(in.varint(), in.varint()));
-      }
-      losses.add(new Incident.Loss(table, records, ranges, in.varint()));
-    }
+    List<Incident.Loss> losses = in.list(() -> decodeLoss(in));
     return new Incident(
-        number,
-        time,
-        damage,
-        keptIn.isEmpty() ? null : keptIn,
-        List.copyOf(losses),
-        in.varint() == 1);
+        number, time, damage, keptIn.isEmpty() ? null : keptIn, losses, in.varint() == 1);
+  }
+
+  private static Incident.Loss decodeLoss(ByteReader in) {
+    TableName table = TableName.parse(in.text());
+    long records = in.varint();
+    List<SequenceRange> ranges = in.list(() -> new SequenceRange(in.varint(), in.varint()));
+    return new Incident.Loss(table, records, ranges, in.varint());
   }
 }

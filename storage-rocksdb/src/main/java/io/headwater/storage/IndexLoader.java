@@ -34,7 +34,7 @@ final class IndexLoader {
   /** This is what notices a log that is gone, though later ones are there. */
   static void requireRecordsOf(Ledger ledger, Database database) throws DamagedValueException {
     TableName table = ledger.table();
-    if (table == null || database.has(Database.familyName(table))) {
+    if (table == null || database.has(ColumnFamily.format1(table))) {
       return;
     }
     List<Extent> extents = new ArrayList<>(database.index().of(table));
@@ -42,10 +42,10 @@ final class IndexLoader {
     long next = 1;
     long missing = 0;
     for (Extent extent : extents) {
-      missing += ledger.unsettled(next, extent.first() - 1, slot -> true);
+      missing += ledger.unsettled(next, extent.first() - 1);
       next = Math.max(next, extent.last() + 1);
     }
-    missing += ledger.unsettled(next, ledger.lastSequence(), slot -> true);
+    missing += ledger.unsettled(next, ledger.lastSequence());
     if (missing > 0) {
       throw new DamagedValueException(missing + " records of " + table + " are missing");
     }
@@ -61,7 +61,7 @@ final class IndexLoader {
           return stored.add(segment.number());
         });
     database
-        .listedFiles(Database.RECORDS)
+        .listedFiles(ColumnFamily.RECORDS)
         .forEach(file -> index.skipPast(Keys.number(file.largestKey())));
     for (SegmentFiles files : SegmentFiles.of(database)) {
       for (long segment = files.first(); segment <= files.last(); segment++) {
@@ -90,7 +90,7 @@ final class IndexLoader {
   private long nextInLog(long after) throws IOException, RocksDBException {
     AtomicLong found = new AtomicLong();
     database.scan(
-        Database.RECORDS,
+        ColumnFamily.RECORDS,
         Keys.number(after + 1),
         Keys.number(SegmentIndex.FIRST_REWRITTEN),
         value -> {
@@ -103,7 +103,7 @@ final class IndexLoader {
   private void read(long segment) throws IOException, RocksDBException {
     ExtentBuilder extents = new ExtentBuilder(segment);
     database.scan(
-        Database.RECORDS,
+        ColumnFamily.RECORDS,
         Keys.number(segment),
         Keys.endOfSegment(segment),
         value -> {
@@ -114,8 +114,8 @@ final class IndexLoader {
                 @Override
                 public boolean stored(QueuedRecord record) {
                   Routing routing = record.envelope().routing();
-                  extents.add(
-                      run.table(), record.sequence(), 1, record.payload().length + 1L, routing);
+                  long bytes = record.payload().length + 1L;
+                  extents.add(run.table(), record.sequence(), 1, bytes, routing);
                   return true;
                 }
 

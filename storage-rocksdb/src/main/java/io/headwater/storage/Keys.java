@@ -59,6 +59,11 @@ final class Keys {
     return ("S" + namespace + "/" + key).getBytes(UTF_8);
   }
 
+  /** What stands for a destination's slot in a stored routing. */
+  static String destination(int slot) {
+    return Integer.toString(slot);
+  }
+
   /** How "no table" is stored. {@link TableName#parse} turns it back into null. */
   static String nameOrEmpty(@Nullable TableName table) {
     return table == null ? "" : table.name();

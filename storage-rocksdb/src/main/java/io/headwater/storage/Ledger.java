@@ -2,6 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceSet;
@@ -137,6 +138,11 @@ final class Ledger {
     return last;
   }
 
+  /** How many sequences in a range any destination has not settled. */
+  long unsettled(long first, long last) {
+    return unsettled(first, last, slot -> true);
+  }
+
   /** How many sequences in a range one of some destinations has not settled. */
   long unsettled(long first, long last, IntPredicate slots) {
     long count = 0;
@@ -146,6 +152,12 @@ final class Ledger {
       next = firstUnsettled(end + 1, slots);
     }
     return count;
+  }
+
+  /** Whether a record is for a destination, and that has not passed it yet. */
+  boolean waitsFor(int slot, QueuedRecord record) {
+    return record.envelope().routing().isFor(Keys.destination(slot))
+        && !account(slot).hasPassed(record.envelope(), record.sequence());
   }
 
   /** The destinations of an audience whose route has not got past a sequence. */

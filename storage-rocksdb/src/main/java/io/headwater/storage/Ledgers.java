@@ -1,19 +1,16 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.TableName;
-import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.rocksdb.RocksDBException;
 
 /**
  * The durable ledgers, as of the last commit. The writer publishes; any thread reads.
@@ -46,20 +43,6 @@ final class Ledgers {
 
   Ledgers(int maxTables) {
     this.maxTables = maxTables;
-  }
-
-  /** What a database has, with accounts for these slots. This object stays as it is. */
-  Ledgers readAnew(Database database, DestinationSlots slots) throws IOException, RocksDBException {
-    Ledgers found = new Ledgers(maxTables);
-    database.scanPrefix(
-        Keys.LEDGERS,
-        value -> {
-          Ledger stored = Ledger.decode(value);
-          found.publish(
-              List.of(slots.all().isEmpty() ? stored : stored.draft(slots.all())), Set.of());
-          return true;
-        });
-    return found;
   }
 
   synchronized void replaceWith(Ledgers other) {
@@ -103,14 +86,24 @@ final class Ledgers {
     return byTable.values();
   }
 
-  boolean needs(Extent extent) {
-    return extent.isNeeded(get(extent.table()));
+  /** The size, before compression, of the records that some destination waits for. */
+  long heldBytes() {
+    return all().stream().mapToLong(Ledger::heldBytes).sum();
   }
 
+  /** Whether some destination has yet to pass a sequence of the extent, its own or not. */
+  boolean needs(Extent extent) {
+    return get(extent.table()).unsettled(extent.first(), extent.last()) > 0;
+  }
+
+  /** About how many of the extents' bytes some destination waits for. */
   long waitingBytes(Collection<Extent> extents) {
     long bytes = 0;
     for (Extent extent : extents) {
-      bytes += extent.waitingBytes(get(extent.table()));
+      Ledger ledger = get(extent.table());
+      long last = extent.last();
+      long waiting = ledger.unsettled(extent.first(), last, ledger.behind(extent.audience(), last));
+      bytes += (long) Math.ceil((double) extent.bytes() * waiting / (last - extent.first() + 1));
     }
     return bytes;
   }

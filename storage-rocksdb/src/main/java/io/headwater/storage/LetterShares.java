@@ -1,9 +1,6 @@
 package io.headwater.storage;
 
 import io.headwater.core.model.DeadLetter;
-import java.io.IOException;
-import java.util.concurrent.atomic.AtomicLong;
-import org.rocksdb.RocksDBException;
 
 /** The bytes of dead letters that each sender holds, and the newest one's number. Thread-safe. */
 final class LetterShares {
@@ -39,24 +36,8 @@ final class LetterShares {
         .add(Holder.of(letter.envelope().sender()), storedBytes);
   }
 
-  /** Reads all letters, so that a restart renews nobody's share. */
-  void recount(Database database, long expectedLetters) throws IOException, RocksDBException {
-    LetterShares found = new LetterShares();
-    AtomicLong count = new AtomicLong();
-    database.scan(
-        Database.DEAD_LETTERS,
-        Keys.number(0),
-        Keys.END,
-        value -> {
-          StoredDeadLetter stored = StoredDeadLetter.decode(value);
-          found.add(stored.letter(), value.length);
-          found.reach(stored.number());
-          count.incrementAndGet();
-          return true;
-        });
-    if (count.get() < expectedLetters) {
-      throw new DamagedValueException("dead letters are missing");
-    }
+  /** Takes over the counts of a fresh reading of all dead letters. */
+  void replaceWith(LetterShares found) {
     kept.replaceWith(found.kept);
     rejected.replaceWith(found.rejected);
     reach(Math.max(lastNumber, found.lastNumber));

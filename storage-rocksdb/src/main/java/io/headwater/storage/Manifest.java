@@ -46,7 +46,7 @@ final class Manifest {
   private static final int END_OF_FIELDS = 1;
   private static final int PUT = 1;
 
-  private final Map<Long, String> families = new HashMap<>(Map.of(0L, Database.META));
+  private final Map<Long, String> families = new HashMap<>(Map.of(0L, ColumnFamily.META));
   private final Map<Long, LiveFile> files = new TreeMap<>();
   private final Set<Long> deleted = new HashSet<>();
 
@@ -93,7 +93,7 @@ final class Manifest {
 
   /** Makes a database of files that are in its directory, and do not overlap within a family. */
   static void create(Path database, List<ReusedFile> files, int level) throws IOException {
-    Set<String> names = new LinkedHashSet<>(List.of(Database.META, Database.DEAD_LETTERS));
+    Set<String> names = new LinkedHashSet<>(List.of(ColumnFamily.META, ColumnFamily.DEAD_LETTERS));
     files.forEach(reused -> names.add(reused.file().family()));
     List<String> families = List.copyOf(names);
     List<byte[]> edits = new ArrayList<>();

@@ -3,11 +3,9 @@ package io.headwater.storage;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.RocksDBException;
 import org.slf4j.Logger;
@@ -28,20 +26,6 @@ final class Migration {
     this.ledgers = ledgers;
   }
 
-  /** The tables with records of format 1 in the log, after a start that had no room to flush. */
-  static List<TableName> tablesInLog(Database database) throws RocksDBException {
-    List<TableName> tables = new ArrayList<>();
-    for (TableName table : database.format1Tables()) {
-      ColumnFamilyHandle family = database.handle(Database.familyName(table));
-      // In the order in which records move, so that a flush cannot hide them.
-      if (database.rocks().getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0
-          || database.rocks().getLongProperty(family, "rocksdb.num-entries-imm-mem-tables") > 0) {
-        tables.add(table);
-      }
-    }
-    return tables;
-  }
-
   /** The files that hold only delivered records. */
   List<LiveFileMetaData> unneededFiles(Database database) {
     List<TableName> tables = database.format1Tables();
@@ -49,7 +33,7 @@ final class Migration {
     return tables.stream()
         .flatMap(
             table ->
-                files.getOrDefault(Database.familyName(table), List.of()).stream()
+                files.getOrDefault(ColumnFamily.format1(table), List.of()).stream()
                     .filter(file -> Database.isAtRest(file) && isDelivered(table, file)))
         .toList();
   }
@@ -60,7 +44,7 @@ final class Migration {
     Map<String, List<LiveFileMetaData>> byFamily = tables.isEmpty() ? Map.of() : database.files();
     boolean hasMoved = false;
     for (TableName table : tables) {
-      String family = Database.familyName(table);
+      String family = ColumnFamily.format1(table);
       List<LiveFileMetaData> files = byFamily.getOrDefault(family, List.of());
       Ledger ledger = ledgers.get(table);
       if (!ledger.isDrained() && !files.isEmpty() && files.stream().allMatch(Database::isAtRest)) {
@@ -78,7 +62,7 @@ final class Migration {
    */
   boolean dropFinished(Database database) throws RocksDBException {
     List<TableName> tables = database.format1Tables();
-    List<TableName> inLog = tablesInLog(database);
+    List<TableName> inLog = database.format1TablesInLog();
     Set<String> withFiles = database.files().keySet();
     List<String> finished =
         tables.stream()
@@ -86,8 +70,8 @@ final class Migration {
                 table ->
                     ledgers.get(table).isDrained()
                         || !(inLog.contains(table)
-                            || withFiles.contains(Database.familyName(table))))
-            .map(Database::familyName)
+                            || withFiles.contains(ColumnFamily.format1(table))))
+            .map(ColumnFamily::format1)
             .toList();
     if (finished.isEmpty()) {
       return false;
@@ -117,7 +101,7 @@ final class Migration {
       writer.copyFormat1(table, first, Keys.endOf(last));
       writer.finish();
     }
-    database.deleteFiles(Database.familyName(table), List.of(first, last));
+    database.deleteFiles(ColumnFamily.format1(table), List.of(first, last));
     return true;
   }
 

@@ -68,7 +68,7 @@ final class Opener {
       throws IOException {
     try {
       salvage.tidy();
-      Files.deleteIfExists(directory.database().resolve(SegmentWriter.DRAFT));
+      Files.deleteIfExists(directory.database().resolve(Database.SEGMENT_DRAFT));
       if (directory.isIdentityDamaged()) {
         makeRoom();
         salvage.mendIdentity();
@@ -174,19 +174,9 @@ final class Opener {
   }
 
   private Database openForWriting(Checkup checkup) throws IOException, RocksDBException {
-    ReserveLog reserve = checkup.reserve();
-    Manifest.removeFiles(directory.database(), reserve.deletedFiles());
+    Manifest.removeFiles(directory.database(), checkup.reserve().deletedFiles());
     Database database =
         Database.open(directory.database(), tuning(checkup.wal().families().size()));
-    try {
-      DurableFiles.sync(directory.root());
-      if (!reserve.isEmpty()) {
-        takeOver(reserve, database);
-      }
-    } catch (IOException | RocksDBException | RuntimeException e) {
-      DatabaseHolder.close(database);
-      throw e;
-    }
     load(database, checkup);
     if (wasReadOnly) {
       LOG.info("The disk has room again for the queue's own writes");
@@ -198,6 +188,9 @@ final class Opener {
   /** After a power cut in between this is done again, with no other commit since. */
   private static void takeOver(ReserveLog reserve, Database database)
       throws IOException, RocksDBException {
+    if (reserve.isEmpty()) {
+      return;
+    }
     try (WriteBatch batch = new WriteBatch()) {
       for (Entry entry : reserve.entries()) {
         byte[] value = entry.value();
@@ -216,6 +209,10 @@ final class Opener {
 
   private Database load(Database database, Checkup checkup) throws IOException, RocksDBException {
     try {
+      if (database.overlay() == null) {
+        DurableFiles.sync(directory.root());
+        takeOver(checkup.reserve(), database);
+      }
       loader.load(database, checkup.witness());
       space.measure();
       return database;

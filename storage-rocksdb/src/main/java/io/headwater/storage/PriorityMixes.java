@@ -7,7 +7,6 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -47,23 +46,8 @@ final class PriorityMixes {
     }
     return new PriorityMix(
         highRoutes,
-        merged(high),
+        SequenceSet.union(high),
         firstLower,
         firstLower == PriorityMix.NOWHERE ? Priority.NORMAL : lower);
-  }
-
-  /** In one pass, since adding each to a {@link SequenceSet} would copy all the others. */
-  private static SequenceSet merged(List<SequenceRange> ranges) {
-    ranges.sort(Comparator.comparingLong(SequenceRange::first));
-    List<SequenceRange> merged = new ArrayList<>();
-    for (SequenceRange range : ranges) {
-      SequenceRange before = merged.isEmpty() ? null : merged.get(merged.size() - 1);
-      if (before == null || before.last() + 1 < range.first()) {
-        merged.add(range);
-      } else if (before.last() < range.last()) {
-        merged.set(merged.size() - 1, new SequenceRange(before.first(), range.last()));
-      }
-    }
-    return new SequenceSet(merged);
   }
 }

@@ -23,21 +23,12 @@ public record QueueSettings(
   public static final Duration LONGEST_COMMIT_DELAY = Duration.ofSeconds(5);
 
   public static final QueueSettings DEFAULTS =
-      new QueueSettings(5 * Sizes.GB, Compression.ZSTD, 512);
+      new QueueSettings(5 * Sizes.GB, Compression.ZSTD, 512, Duration.ZERO, false);
 
   /** The codec for a backlog's files. It can be changed at any start. */
   public enum Compression {
     ZSTD,
     LZ4,
     NONE
-  }
-
-  /** With no commit delay, and nothing dropped. */
-  public QueueSettings(long maxBytes, Compression compression, int maxTables) {
-    this(maxBytes, compression, maxTables, Duration.ZERO, false);
-  }
-
-  public QueueSettings withMaxBytes(long bytes) {
-    return new QueueSettings(bytes, compression, maxTables, commitDelay, dropsOldest);
   }
 }

@@ -67,7 +67,7 @@ final class Rebuild {
     for (Holdings table : survey.tables()) {
       SequenceSet waiting = table.waiting();
       table.stretches().stream()
-          .filter(one -> Holdings.overlaps(waiting, one.range().first(), one.range().last()))
+          .filter(one -> waiting.overlaps(one.range()))
           .forEach(stretch -> waitedFor.add(stretch.file()));
     }
     List<Manifest.ReusedFile> candidates = new ArrayList<>(survey.reusable());
@@ -77,7 +77,7 @@ final class Rebuild {
     for (Manifest.ReusedFile file : candidates) {
       String family = file.file().family();
       if (Arrays.compareUnsigned(file.first().key(), reached.getOrDefault(family, new byte[0])) > 0
-          && (family.equals(Database.DEAD_LETTERS)
+          && (family.equals(ColumnFamily.DEAD_LETTERS)
               || waitedFor.contains(survey.checkup().sst(file.file().number())))) {
         chosen.add(file);
         reached.put(family, file.last().key());
@@ -88,7 +88,7 @@ final class Rebuild {
 
   private void fill(Map<Path, String> linked) throws IOException, RocksDBException {
     for (Map.Entry<Path, String> file : linked.entrySet()) {
-      if (file.getValue().equals(Database.DEAD_LETTERS)) {
+      if (file.getValue().equals(ColumnFamily.DEAD_LETTERS)) {
         survey.read(file.getKey(), entry -> copy(entry, true));
       }
     }
@@ -125,8 +125,7 @@ final class Rebuild {
   private boolean isWanted(Entry entry) throws IOException, RocksDBException {
     RunReader run = entry.run();
     if (run != null) {
-      SequenceSet wanted = waiting.getOrDefault(run.table(), SequenceSet.EMPTY);
-      return Holdings.overlaps(wanted, run.range().first(), run.range().last());
+      return waiting.getOrDefault(run.table(), SequenceSet.EMPTY).overlaps(run.range());
     }
     // Both are worked out anew from the records.
     if (entry.kind() == Frame.LEDGER || entry.kind() == Frame.SEGMENT) {

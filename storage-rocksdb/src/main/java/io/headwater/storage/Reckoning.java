@@ -49,7 +49,7 @@ final class Reckoning {
   static List<Incident.Loss> settle(
       Survey survey, Database database, List<DestinationRef> configured)
       throws IOException, RocksDBException {
-    DestinationSlots slots = DestinationSlots.read(database).orGuess(configured, survey.ledgers());
+    DestinationSlots slots = database.slots().orGuess(configured, survey.ledgers());
     Reckoning reckoning = new Reckoning(slots.all());
     for (Ledger ledger : survey.ledgers()) {
       reckoning.drafts.put(Keys.nameOrEmpty(ledger.table()), ledger.draft(slots.all()));
@@ -61,9 +61,9 @@ final class Reckoning {
     }
     reckoning.drafts.values().forEach(reckoning::noteOthers);
     if (missing.values().stream().anyMatch(lost -> lost.size() > 0)) {
-      database.scan(Database.RECORDS, Keys.number(0), Keys.END, reckoning::findOthers);
+      database.scanFrom(ColumnFamily.RECORDS, 0, reckoning::findOthers);
     }
-    database.scan(Database.DEAD_LETTERS, Keys.number(0), Keys.END, reckoning::count);
+    database.scanFrom(ColumnFamily.DEAD_LETTERS, 0, reckoning::count);
     List<Incident.Loss> losses = new ArrayList<>();
     try (WriteBatch batch = new WriteBatch()) {
       batch.put(Keys.DESTINATIONS, slots.encode());
@@ -107,7 +107,7 @@ final class Reckoning {
     Account account = ledger.account(slot);
     Routing routing = record.envelope().routing();
     boolean isOther =
-        !routing.isFor(DestinationSlots.key(slot))
+        !routing.isFor(Keys.destination(slot))
             || account.isAhead(routing.route(), record.sequence());
     if (isOther && !account.settled().contains(record.sequence())) {
       othersBySlot.computeIfPresent(

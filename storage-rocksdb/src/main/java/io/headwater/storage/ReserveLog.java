@@ -54,9 +54,9 @@ final class ReserveLog {
     ReserveLog log = new ReserveLog(database.resolve(FILE));
     byte[] bytes = Files.exists(log.file) ? Files.readAllBytes(log.file) : new byte[0];
     for (int at = 0; at < bytes.length; at += UNIT_BYTES) {
-      int size = Frame.claimedSize(bytes, at, bytes.length);
-      if (size > 0 && Frame.kindOf(bytes, at, size) == Frame.RESERVE) {
-        log.takeIfNewer(Frame.RESERVE.unwrap(Arrays.copyOfRange(bytes, at, at + size)));
+      byte[] value = Frame.RESERVE.soundValueAt(bytes, at);
+      if (value != null) {
+        log.takeIfNewer(Frame.RESERVE.unwrap(value));
       }
     }
     return log;
@@ -126,8 +126,8 @@ final class ReserveLog {
 
   private boolean write(Map<String, NavigableMap<byte[], Entry>> entries, Set<Long> files)
       throws IOException {
-    ByteWriter out = new ByteWriter(Sizes.KB).varint(generation + 1).varint(files.size());
-    files.forEach(out::varint);
+    ByteWriter out = new ByteWriter(Sizes.KB).varint(generation + 1);
+    out.list(files, out::varint);
     for (NavigableMap<byte[], Entry> family : entries.values()) {
       for (Entry entry : family.values()) {
         byte[] value = entry.value();
@@ -162,10 +162,7 @@ final class ReserveLog {
     if (written <= generation) {
       return;
     }
-    Set<Long> files = new HashSet<>();
-    for (int left = in.count(); left > 0; left--) {
-      files.add(in.varint());
-    }
+    Set<Long> files = new HashSet<>(in.list(in::varint));
     List<Entry> entries = new ArrayList<>();
     while (in.hasMore()) {
       boolean isPut = in.varint() == 1;

@@ -34,9 +34,10 @@ import org.rocksdb.RocksDB;
 /** The durable queue, on RocksDB. */
 public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final StoreDirectory directory;
-  private final List<DestinationRef> destinations;
+
   private final Space space;
   private final Store store;
+  private final DatabaseHolder holder;
   private final PriorityReserve reserve;
   private final Admission admission;
   private final Writer writer;
@@ -56,9 +57,10 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       throws IOException {
     LongSupplier clock = steppedClock == null ? System::nanoTime : steppedClock;
     this.directory = directory;
-    this.destinations = destinations;
+
     this.space = new Space(directory.root(), settings.maxBytes());
     this.store = new Store(directory, settings, destinations, disk, space);
+    this.holder = store.holder();
     this.reserve = new PriorityReserve(space);
     this.drops = new DropPlanner(settings, destinations, store, space, reserve);
     this.admission = new Admission(settings, store, space, drops, reserve, clock);
@@ -139,7 +141,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     try {
       do {
         if (writer.fault() == null) {
-          store.holder().run(Database::awaitRest);
+          holder.run(Database::awaitRest);
         }
       } while (round());
     } catch (IOException e) {
@@ -164,7 +166,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   /** The size, before compression, of the records that some destination still waits for. */
   public long backlogBytes() {
-    return store.ledgers().all().stream().mapToLong(Ledger::heldBytes).sum();
+    return store.ledgers().heldBytes();
   }
 
   /** The commits since the start, each with one sync. */
@@ -312,47 +314,36 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     Page<QueuedRecord> page = new Page<>(maxRecords, maxBytes);
     RunReader.Visitor take =
         record -> page.take(record, record.payload().length + record.envelope().bytes());
-    store
-        .holder()
-        .run(database -> TableReader.read(database, store.ledgers(), table, fromSequence, take));
+    holder.run(database -> TableReader.read(database, store.ledgers(), table, fromSequence, take));
     return page.items();
   }
 
   @Override
   public Map<String, byte[]> state(String namespace) throws IOException {
     Map<String, byte[]> state = new HashMap<>();
-    store
-        .holder()
-        .run(
-            database ->
-                database.scanPrefix(
-                    Keys.state(namespace, ""),
-                    value -> {
-                      StoredState entry = StoredState.decode(value);
-                      state.put(entry.key(), entry.value());
-                      return true;
-                    }));
+    Database.Visitor take =
+        value -> {
+          StoredState entry = StoredState.decode(value);
+          state.put(entry.key(), entry.value());
+          return true;
+        };
+    holder.run(database -> database.scanPrefix(Keys.state(namespace, ""), take));
     return state;
   }
 
   @Override
   public List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
       throws IOException {
-    Map<Integer, String> names = new HashMap<>();
-    destinations.forEach(ref -> names.put(store.slots().slotOf(ref.name()), ref.name()));
+
     Page<FiledDeadLetter> page = new Page<>(maxLetters, maxBytes);
     Database.Visitor take =
         value -> {
           StoredDeadLetter stored = StoredDeadLetter.decode(value);
-          String destination = Objects.requireNonNull(names.get(stored.slot()));
+          String destination = store.slots().nameOf(stored.slot());
           return page.take(
               new FiledDeadLetter(stored.number(), destination, stored.letter()), value.length);
         };
-    store
-        .holder()
-        .run(
-            database ->
-                database.scan(Database.DEAD_LETTERS, Keys.number(afterNumber + 1), Keys.END, take));
+    holder.run(database -> database.scanFrom(ColumnFamily.DEAD_LETTERS, afterNumber + 1, take));
     return page.items();
   }
 
@@ -363,7 +354,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public String destinationKey(String destination) {
-    return DestinationSlots.key(store.slots().slotOf(destination));
+    return Keys.destination(store.slots().slotOf(destination));
   }
 
   @Override

@@ -69,7 +69,7 @@ final class RunReader {
   }
 
   String family() {
-    return segment == 0 ? Database.familyName(table) : Database.RECORDS;
+    return segment == 0 ? ColumnFamily.format1(table) : ColumnFamily.RECORDS;
   }
 
   byte[] key() {

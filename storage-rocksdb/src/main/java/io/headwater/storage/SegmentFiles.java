@@ -12,7 +12,7 @@ record SegmentFiles(long first, long last, List<LiveFileMetaData> files) {
   /** In the order of their numbers. */
   static List<SegmentFiles> of(Database database) {
     List<SegmentFiles> all = new ArrayList<>();
-    for (LiveFileMetaData file : database.files(Database.RECORDS)) {
+    for (LiveFileMetaData file : database.files(ColumnFamily.RECORDS)) {
       long first = Keys.number(file.smallestKey());
       long last = Keys.number(file.largestKey());
       List<LiveFileMetaData> files = new ArrayList<>(List.of(file));

@@ -24,7 +24,6 @@ import org.rocksdb.SstFileWriter;
  * and a read takes each sequence once.
  */
 final class SegmentWriter implements AutoCloseable {
-  static final String DRAFT = "REWRITE.tmp";
 
   private final Database database;
   private final Ledgers ledgers;
@@ -38,7 +37,7 @@ final class SegmentWriter implements AutoCloseable {
   SegmentWriter(Database database, Ledgers ledgers) {
     this.database = database;
     this.ledgers = ledgers;
-    this.draft = database.directory().resolve(DRAFT);
+    this.draft = database.directory().resolve(Database.SEGMENT_DRAFT);
     this.options = database.tuning().forNewFile();
     this.file = new SstFileWriter(envOptions, options);
     this.extents = new ExtentBuilder(database.index().newRewrittenSegment());
@@ -52,10 +51,10 @@ final class SegmentWriter implements AutoCloseable {
     for (Extent extent : inKeyOrder) {
       TableCopy copy = copyOf(extent.table());
       long first = Math.max(copy.next, extent.first());
-      if (copy.ledger.unsettled(first, extent.last(), slot -> true) > 0) {
+      if (copy.ledger.unsettled(first, extent.last()) > 0) {
         copy.next = first;
         copy.read(
-            Database.RECORDS,
+            ColumnFamily.RECORDS,
             Keys.run(extent.segment(), extent.table(), first),
             Keys.run(extent.segment(), extent.table(), Long.MAX_VALUE),
             extent.last());
@@ -67,7 +66,7 @@ final class SegmentWriter implements AutoCloseable {
   void copyFormat1(TableName table, byte[] fromKey, byte[] toKey)
       throws IOException, RocksDBException {
     file.open(draft.toString());
-    copyOf(table).read(Database.familyName(table), fromKey, toKey, Long.MAX_VALUE);
+    copyOf(table).read(ColumnFamily.format1(table), fromKey, toKey, Long.MAX_VALUE);
   }
 
   /** Makes the copy durable and readable, and returns its extents. */
@@ -160,7 +159,7 @@ final class SegmentWriter implements AutoCloseable {
 
     @Override
     public boolean freed(long first, long last) {
-      if (ledger.unsettled(first, last, slot -> true) > 0) {
+      if (ledger.unsettled(first, last) > 0) {
         continueAt(first);
         if (!group.isEmpty()) {
           endGroup();

@@ -18,6 +18,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * file before it frees the log.
  */
 final class Space {
+  /** What a refused sender is told. */
+  static final String DISK_IS_FULL = "the gateway's disk is full";
+
   /** For a manifest, a log, the options, a flush of each family and a rewritten segment. */
   static final int INODES_TO_OPEN = 8;
 

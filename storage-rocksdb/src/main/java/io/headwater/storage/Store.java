@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,6 +26,7 @@ final class Store implements AutoCloseable {
   private final List<DestinationRef> destinations;
   private final Disk disk;
   private final Space space;
+  private final int maxTables;
   private final DatabaseHolder holder = new DatabaseHolder();
   private final Ledgers ledgers;
   private final LetterShares letters = new LetterShares();
@@ -67,7 +69,8 @@ final class Store implements AutoCloseable {
     this.destinations = destinations;
     this.disk = disk;
     this.space = space;
-    this.ledgers = new Ledgers(settings.maxTables());
+    this.maxTables = settings.maxTables();
+    this.ledgers = new Ledgers(maxTables);
     this.ballast = new Ballast(directory.root(), space);
     this.opener = new Opener(directory, settings, destinations, space, ballast, this::load);
     holder.onDamage(this::damaged);
@@ -174,7 +177,7 @@ final class Store implements AutoCloseable {
   /** All of a table's extents, or null while it has records of format 1. Never blocks. */
   @Nullable List<Extent> extentsOf(TableName table) {
     Database database = Objects.requireNonNull(indexed);
-    return database.has(Database.familyName(table)) ? null : database.index().allOf(table);
+    return database.has(ColumnFamily.format1(table)) ? null : database.index().allOf(table);
   }
 
   /** The listener must have the writer {@link #reopen} the store, which salvages it. */
@@ -240,7 +243,7 @@ final class Store implements AutoCloseable {
   }
 
   boolean hasRoomToFlush(Database database) throws RocksDBException {
-    return space.hasRoomToFlush(Migration.tablesInLog(database).size());
+    return space.hasRoomToFlush(database.format1TablesInLog().size());
   }
 
   long syncs() {
@@ -323,14 +326,9 @@ final class Store implements AutoCloseable {
     SegmentIndex index = database.index();
     for (long segment : index.takeUnflushed()) {
       if (index.between(segment, segment).stream().noneMatch(ledgers::needs)) {
-        // The flush then drops the segment instead of writing it.
+
         index.remove(segment, segment);
-        database
-            .rocks()
-            .deleteRange(
-                database.handle(Database.RECORDS),
-                Keys.number(segment),
-                Keys.endOfSegment(segment));
+        database.deleteSegment(segment);
       }
     }
     database.startFlush();
@@ -374,8 +372,8 @@ final class Store implements AutoCloseable {
 
   /** Changes the ledgers in memory only if the database is sound: salvage may need the old ones. */
   private void load(Database database, Witness witness) throws IOException, RocksDBException {
-    DestinationSlots stored = DestinationSlots.read(database);
-    Ledgers found = ledgers.readAnew(database, stored);
+    DestinationSlots stored = database.slots();
+    Ledgers found = readLedgers(database, stored);
     if (found.witness(0).records() < witness.records()) {
       throw new DamagedValueException("the newest commits are missing");
     }
@@ -384,18 +382,70 @@ final class Store implements AutoCloseable {
       IndexLoader.requireRecordsOf(ledger, database);
     }
     if (!isMemoryCurrent || damage != null) {
-      letters.recount(database, found.all().stream().mapToLong(Ledger::deadLetters).sum());
+      recountDeadLetters(database, found.all().stream().mapToLong(Ledger::deadLetters).sum());
     }
     DestinationSlots matched = stored.matchedTo(destinations, found.all());
     if (!Arrays.equals(stored.encode(), matched.encode())) {
-      matched.write(database);
-      found = ledgers.readAnew(database, matched);
+      writeSlots(database, matched);
+      found = readLedgers(database, matched);
     }
     // The index first, so that it has every record that a reader finds in the ledgers.
     indexed = database;
     ledgers.replaceWith(found);
     slots = matched;
     loaded = true;
+  }
+
+  /** The database's ledgers, with accounts for these slots. */
+  private Ledgers readLedgers(Database database, DestinationSlots slots)
+      throws IOException, RocksDBException {
+    Ledgers found = new Ledgers(maxTables);
+    database.scanPrefix(
+        Keys.LEDGERS,
+        value -> {
+          Ledger stored = Ledger.decode(value);
+          found.publish(
+              List.of(slots.all().isEmpty() ? stored : stored.draft(slots.all())), Set.of());
+          return true;
+        });
+    return found;
+  }
+
+  /** Reads all dead letters, so that a restart renews nobody's share. */
+  private void recountDeadLetters(Database database, long expected)
+      throws IOException, RocksDBException {
+    LetterShares found = new LetterShares();
+    AtomicLong count = new AtomicLong();
+    database.scanFrom(
+        ColumnFamily.DEAD_LETTERS,
+        0,
+        value -> {
+          StoredDeadLetter stored = StoredDeadLetter.decode(value);
+          found.add(stored.letter(), value.length);
+          found.reach(stored.number());
+          count.incrementAndGet();
+          return true;
+        });
+    if (count.get() < expected) {
+      throw new DamagedValueException("dead letters are missing");
+    }
+    letters.replaceWith(found);
+  }
+
+  /** Stores the slots, and gives every ledger an account for each and for no other. */
+  private static void writeSlots(Database database, DestinationSlots slots)
+      throws IOException, RocksDBException {
+    try (WriteBatch batch = new WriteBatch()) {
+      batch.put(Keys.DESTINATIONS, slots.encode());
+      database.scanPrefix(
+          Keys.LEDGERS,
+          value -> {
+            Ledger ledger = Ledger.decode(value);
+            batch.put(Keys.ledger(ledger.table()), ledger.draft(slots.all()).encode());
+            return true;
+          });
+      database.write(batch, Disk.REAL);
+    }
   }
 
   private void announce(TableName table) {

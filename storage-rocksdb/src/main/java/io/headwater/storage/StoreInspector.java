@@ -2,6 +2,7 @@ package io.headwater.storage;
 
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -69,7 +70,7 @@ public final class StoreInspector {
     for (Holdings.Stretch stretch : holdings.stretches()) {
       long last = stretch.range().last();
       long first = Math.max(next, stretch.range().first());
-      if (first > last || !Holdings.overlaps(waiting, first, last)) {
+      if (first > last || !waiting.overlaps(new SequenceRange(first, last))) {
         continue;
       }
       // A run can be in a file twice, and two files can hold the same run.

@@ -13,8 +13,7 @@ record StoredSegment(long number, List<Extent> extents) {
     for (Extent extent : extents) {
       out.text(extent.table().name()).varint(extent.first()).varint(extent.last() - extent.first());
       out.varint(extent.bytes()).text(extent.audience().route());
-      out.varint(extent.audience().destinations().size());
-      extent.audience().destinations().forEach(out::text);
+      out.list(extent.audience().destinations(), out::text);
     }
     return Frame.SEGMENT.wrap(out);
   }
@@ -29,13 +28,8 @@ record StoredSegment(long number, List<Extent> extents) {
       long last = first + in.varint();
       long bytes = in.varint();
       String route = in.text();
-      List<String> destinations = new ArrayList<>();
-      for (int left = in.count(); left > 0; left--) {
-        destinations.add(in.text());
-      }
-      extents.add(
-          new Extent(
-              number, table, first, last, bytes, new Audience(List.copyOf(destinations), route)));
+      Audience audience = new Audience(in.list(in::text), route);
+      extents.add(new Extent(number, table, first, last, bytes, audience));
     }
     return new StoredSegment(number, extents);
   }

@@ -118,15 +118,16 @@ final class Survey {
   boolean moreMayBeMissing() {
     WalReader wal = checkup.wal();
     Witness witness = checkup.witness();
-    Witness found = Witness.of(wal.lastCommitVersion(), ledgers());
-    if (wal.isTailDamaged() || checkup.isEndLost() || found.records() < witness.records()) {
+    long records = ledgers().stream().mapToLong(Ledger::lastSequence).sum();
+    long digest = ledgers().stream().mapToLong(Ledger::digest).sum();
+    if (wal.isTailDamaged() || checkup.isEndLost() || records < witness.records()) {
       return true;
     }
-    boolean vouchedFor = found.digest() == witness.digest() && found.version() <= witness.version();
+    boolean vouchedFor = digest == witness.digest() && wal.lastCommitVersion() <= witness.version();
     return !vouchedFor
         && (!wal.damaged().isEmpty()
             || (wal.hasGapBetweenFiles() && !checkup.problems().isEmpty())
-            || damagedFilesByFamily.containsKey(Database.META)
+            || damagedFilesByFamily.containsKey(ColumnFamily.META)
             || damagedFilesByFamily.containsKey(""));
   }
 
@@ -156,8 +157,8 @@ final class Survey {
             .distinct()
             .count();
     int ofItsFamilies =
-        damagedFilesByFamily.getOrDefault(Database.RECORDS, 0)
-            + damagedFilesByFamily.getOrDefault(Database.familyName(table.table()), 0);
+        damagedFilesByFamily.getOrDefault(ColumnFamily.RECORDS, 0)
+            + damagedFilesByFamily.getOrDefault(ColumnFamily.format1(table.table()), 0);
     return table.missing().size() > 0 ? ofItsFamilies : (int) readableInDamaged;
   }
 
@@ -204,7 +205,7 @@ final class Survey {
         && extent.last != null
         && !extent.deletes
         && !sst.hasRangeDeletes()
-        && !extent.family.equals(Database.META)) {
+        && !extent.family.equals(ColumnFamily.META)) {
       reusable.add(
           new Manifest.ReusedFile(
               new Manifest.LiveFile(number, extent.family, size, extent.newestVersion),

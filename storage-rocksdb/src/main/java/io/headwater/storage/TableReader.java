@@ -46,7 +46,7 @@ final class TableReader {
       }
       next = Math.max(next, extent.first());
       database.scan(
-          Database.RECORDS,
+          ColumnFamily.RECORDS,
           Keys.run(extent.segment(), table, next),
           Keys.run(extent.segment(), table, Long.MAX_VALUE),
           value -> {
@@ -58,7 +58,7 @@ final class TableReader {
         return;
       }
       if (wantsMore && next <= extent.last()) {
-        if (ledgers.get(table).unsettled(next, extent.last(), slot -> true) > 0) {
+        if (ledgers.get(table).unsettled(next, extent.last()) > 0) {
           throw new DamagedValueException("record " + next + " of " + table + " is missing");
         }
         next = extent.last() + 1;
@@ -70,9 +70,9 @@ final class TableReader {
   private boolean readFormat1(long beforeSequence) throws IOException, RocksDBException {
     long start = next;
     Ledger ledger = ledgers.get(table);
-    if (database.has(Database.familyName(table)) && !ledger.isDrained()) {
+    if (database.has(ColumnFamily.format1(table)) && !ledger.isDrained()) {
       database.scan(
-          Database.familyName(table),
+          ColumnFamily.format1(table),
           // Below the floor, a full disk may have had the files deleted.
           Keys.number(Math.max(next, ledger.floor())),
           Keys.END,

@@ -45,6 +45,7 @@ final class Trimmer {
   private static final double NEVER = 2;
 
   private final Store store;
+  private final DatabaseHolder holder;
   private final Space space;
   private final DropPlanner drops;
   private final LongSupplier nanoClock;
@@ -62,6 +63,7 @@ final class Trimmer {
 
   Trimmer(Store store, Space space, DropPlanner drops, LongSupplier nanoClock) {
     this.store = store;
+    this.holder = store.holder();
     this.space = space;
     this.drops = drops;
     this.nanoClock = nanoClock;
@@ -101,10 +103,9 @@ final class Trimmer {
   /** For a commit that waits. Takes one step, and rewrites a file if that frees this part of it. */
   synchronized boolean freeNow(double part) throws IOException {
     long now = nanoClock.getAsLong();
-    store.holder().run(Database::awaitRest);
-    List<Compactor.Sealed> sealed =
-        store.holder().call(database -> compactor.survey(database, now));
-    boolean hasFreed = store.holder().call(database -> compactor.deleteUnneeded(database, sealed));
+    holder.run(Database::awaitRest);
+    List<Compactor.Sealed> sealed = holder.call(database -> compactor.survey(database, now));
+    boolean hasFreed = holder.call(database -> compactor.deleteUnneeded(database, sealed));
     measure();
     if (!hasFreed
         && (flushIfWorthwhile(now)
@@ -123,7 +124,7 @@ final class Trimmer {
 
   synchronized void refreshDroppable() throws IOException {
     if (drops.isOn() && canRewrite()) {
-      store.holder().run(drops::refresh);
+      holder.run(drops::refresh);
     } else {
       drops.suspend();
     }
@@ -131,18 +132,16 @@ final class Trimmer {
 
   private boolean trim(long now) throws IOException {
     List<Compactor.Sealed> sealed =
-        store
-            .holder()
-            .call(
-                database -> {
-                  List<Compactor.Sealed> surveyed = compactor.survey(database, now);
-                  compactor.deleteUnneeded(database, surveyed);
-                  return surveyed;
-                });
+        holder.call(
+            database -> {
+              List<Compactor.Sealed> surveyed = compactor.survey(database, now);
+              compactor.deleteUnneeded(database, surveyed);
+              return surveyed;
+            });
     measure();
     refreshDroppable();
-    store.holder().run(this::fitReserve);
-    if (store.holder().call(database -> database.index().unsavedSegments()) > MOST_UNSAVED_SEGMENTS
+    holder.run(this::fitReserve);
+    if (holder.call(database -> database.index().unsavedSegments()) > MOST_UNSAVED_SEGMENTS
         && space.hasRoomToOpen()) {
       store.saveIndex();
     }
@@ -153,7 +152,7 @@ final class Trimmer {
             || rewrite(compactor.tooSmall(sealed, room), now)
             || copy(database -> Compactor.mergeOthers(database, room), now)
             || copy(database -> migration.moveSome(database, room), now)
-            || (store.holder().call(database -> !database.format1Tables().isEmpty())
+            || (holder.call(database -> !database.format1Tables().isEmpty())
                 && store.betweenCommits(migration::dropFinished));
     if (hasWorked) {
       space.measure();
@@ -162,7 +161,7 @@ final class Trimmer {
   }
 
   private void measure() throws IOException {
-    space.setExtents(store.holder().call(database -> database.index().sealedExtents()));
+    space.setExtents(holder.call(database -> database.index().sealedExtents()));
     space.measure();
   }
 
@@ -182,10 +181,8 @@ final class Trimmer {
     if (store.isBeingChecked()) {
       return false;
     }
-    List<Compactor.Sealed> sealed =
-        store.holder().call(database -> compactor.survey(database, now));
-    List<LiveFileMetaData> unneeded =
-        new ArrayList<>(store.holder().call(migration::unneededFiles));
+    List<Compactor.Sealed> sealed = holder.call(database -> compactor.survey(database, now));
+    List<LiveFileMetaData> unneeded = new ArrayList<>(holder.call(migration::unneededFiles));
     unneeded.addAll(Compactor.deletableWhileReadOnly(sealed));
     if (!unneeded.isEmpty()
         && store.deleteFiles(unneeded.stream().map(Database::numberOf).toList())) {
@@ -200,7 +197,7 @@ final class Trimmer {
       store.reopenReadOnly();
     } else if (ballastBytes > 0
         && (sealed.stream().anyMatch(one -> !one.isNeeded())
-            || store.holder().call(database -> isFlushWorthwhile(database, now))
+            || holder.call(database -> isFlushWorthwhile(database, now))
             || !partlyDelivered(sealed, ballastBytes - Space.BYTES_TO_OPEN, now).isEmpty())) {
       store.reopenWithBallast();
     } else {
@@ -217,7 +214,7 @@ final class Trimmer {
   }
 
   private boolean flushIfWorthwhile(long now) throws IOException {
-    if (!store.holder().call(database -> isFlushWorthwhile(database, now))) {
+    if (!holder.call(database -> isFlushWorthwhile(database, now))) {
       return false;
     }
     mostLetterBytesSinceFlush = store.letters().bytes();
@@ -229,7 +226,7 @@ final class Trimmer {
   private boolean isFlushWorthwhile(Database database, long now) throws RocksDBException {
     Ledgers ledgers = store.ledgers();
     List<Extent> inLog = database.index().inLog();
-    List<TableName> format1 = Migration.tablesInLog(database);
+    List<TableName> format1 = database.format1TablesInLog();
     boolean writesRecords =
         inLog.stream().anyMatch(ledgers::needs)
             || format1.stream().anyMatch(table -> !ledgers.get(table).isDrained());
@@ -257,7 +254,7 @@ final class Trimmer {
   /** A copy that fails leaves its originals, so it is no reason to refuse senders. */
   private boolean copy(DatabaseHolder.Use<Boolean> step, long now) throws IOException {
     try {
-      return canRewrite() && store.holder().call(step);
+      return canRewrite() && holder.call(step);
     } catch (IOException | RuntimeException e) {
       if (DatabaseHolder.isDamage(e)) {
         throw e;

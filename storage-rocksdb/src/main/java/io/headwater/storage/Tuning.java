@@ -74,7 +74,7 @@ final class Tuning implements AutoCloseable {
   }
 
   ColumnFamilyOptions family(String name) {
-    return name.equals(Database.RECORDS) ? records : others;
+    return name.equals(ColumnFamily.RECORDS) ? records : others;
   }
 
   /** For a segment's file that is written outside the database. The caller closes them. */

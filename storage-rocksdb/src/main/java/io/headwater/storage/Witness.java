@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collection;
 
 /**
  * A note of the last commit, outside the log, which shows when the log has lost its end. It is
@@ -30,16 +29,6 @@ record Witness(long version, long records, long digest) {
     } catch (NoSuchFileException | DamagedValueException e) {
       return NONE;
     }
-  }
-
-  static Witness of(long version, Collection<Ledger> ledgers) {
-    long records = 0;
-    long digest = 0;
-    for (Ledger ledger : ledgers) {
-      records += ledger.lastSequence();
-      digest += ledger.digest();
-    }
-    return new Witness(version, records, digest);
   }
 
   byte[] encode() {

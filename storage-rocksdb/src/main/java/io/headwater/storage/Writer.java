@@ -299,7 +299,7 @@ final class Writer {
   }
 
   private static void refuseAsFull(Write write) {
-    write.done().completeExceptionally(new Refusal(Refusal.Kind.FULL, Admission.DISK_IS_FULL));
+    write.done().completeExceptionally(new Refusal(Refusal.Kind.FULL, Space.DISK_IS_FULL));
   }
 
   private void expectReturnOf(long records, long commitBeganNanos) {

@@ -100,8 +100,7 @@ class DropOldestTest {
 
   @Test
   void aDestinationGivesWayBeforeASenderIsPushedBackButOnlyIfThatFreesSpace() throws IOException {
-    try (SteppedQueue store =
-        new SteppedQueue(directory, QueueSettings.DEFAULTS.withMaxBytes(QUOTA), true)) {
+    try (SteppedQueue store = new SteppedQueue(directory, QueueFixture.settings(QUOTA), true)) {
       for (int n = 0; n < 400; n++) {
         assertThat(store.offer(table(0), store.envelope(""), BYTES)).isNull();
         store.drain(MAIN, table(0));
@@ -162,7 +161,7 @@ class DropOldestTest {
     try (SteppedQueue store = new SteppedQueue(directory, DROPPING, false)) {
       store.queue().prioritize(new Priorities(Map.of("alarms", Priority.HIGH), null), null);
       Path obstacle =
-          Files.createDirectories(directory.resolve("db/" + SegmentWriter.DRAFT + "/x"));
+          Files.createDirectories(directory.resolve("db/" + Database.SEGMENT_DRAFT + "/x"));
       int taken = 0;
       while (store.offer(table(1), store.envelope("", MAIN), BYTES) == null) {
         store.append(table(0), store.envelope("alarms", MAIN), 1, 10);

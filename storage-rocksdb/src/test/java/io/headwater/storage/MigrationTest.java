@@ -89,7 +89,7 @@ class MigrationTest {
     ledgers.publish(List.of(waiting), List.of());
     Tuning tuning = new Tuning(QueueSettings.Compression.NONE, Sizes.GB, false);
     try (Database database = Database.open(directory.resolve("other"), tuning)) {
-      ColumnFamilyHandle family = database.familyOrCreate(Database.familyName(table));
+      ColumnFamilyHandle family = database.familyOrCreate(ColumnFamily.format1(table));
       database.rocks().put(family, Keys.number(1), new byte[1]);
       database.rocks().pauseBackgroundWork();
       database.startFlush();

@@ -109,7 +109,7 @@ class OutageSpaceTest {
       Tuning noFlush = new Tuning(QueueSettings.Compression.ZSTD, Sizes.GB, true);
       try (Database database = Database.open(directory.resolve("db"), noFlush)) {
         byte[] ledger = Keys.ledger(DamageRig.TABLE);
-        database.rocks().put(ledger, database.get(Database.META, ledger));
+        database.rocks().put(ledger, database.get(ColumnFamily.META, ledger));
       }
       Files.delete(closed);
 

@@ -94,4 +94,16 @@ public final class QueueFixture implements TestQueue {
   private RocksQueue open() throws IOException {
     return RocksQueue.open(directory, settings, destinations, gate, null);
   }
+
+  /** The default settings, with another quota. */
+  public static QueueSettings settings(long maxBytes) {
+    return settings(
+        maxBytes, QueueSettings.DEFAULTS.compression(), QueueSettings.DEFAULTS.maxTables());
+  }
+
+  /** With no commit delay, and nothing dropped. */
+  public static QueueSettings settings(
+      long maxBytes, QueueSettings.Compression compression, int maxTables) {
+    return new QueueSettings(maxBytes, compression, maxTables, Duration.ZERO, false);
+  }
 }

@@ -82,7 +82,7 @@ class RandomDamageTest {
   }
 
   private static DamageRig rig(Path root, QueueSettings.Compression compression) {
-    return new DamageRig(root, new QueueSettings(Sizes.GB, compression, 8));
+    return new DamageRig(root, QueueFixture.settings(Sizes.GB, compression, 8));
   }
 
   private static String damage(DamageRig rig, Random random) throws IOException {

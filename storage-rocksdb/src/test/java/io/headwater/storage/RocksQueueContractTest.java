@@ -13,7 +13,6 @@ class RocksQueueContractTest extends RecordQueueContract {
 
   @Override
   protected TestQueue open(List<String> destinations) throws IOException {
-    return new QueueFixture(
-        directory, QueueSettings.DEFAULTS.withMaxBytes(4 * Sizes.MB), destinations);
+    return new QueueFixture(directory, QueueFixture.settings(4 * Sizes.MB), destinations);
   }
 }

@@ -274,14 +274,14 @@ class SalvageTest {
                   db ->
                       db.rocks()
                           .deleteRange(
-                              db.handle(Database.RECORDS),
+                              db.handle(ColumnFamily.RECORDS),
                               Keys.run(2, TABLE, 251),
                               Keys.run(2, TABLE, 252)));
           // The compaction that the flush starts may fail first.
           DatabaseHolder.Task compact =
               database -> {
                 database.flush();
-                database.rocks().compactRange(database.handle(Database.RECORDS));
+                database.rocks().compactRange(database.handle(ColumnFamily.RECORDS));
               };
           assertThatThrownBy(() -> store.holder().run(compact)).isInstanceOf(IOException.class);
           store.reopen();
@@ -291,7 +291,7 @@ class SalvageTest {
 
   /** Three SST files of 200 records, in runs of 10, and 10 more records in the log. */
   private void fill(QueueSettings.Compression compression) throws IOException {
-    rig = new DamageRig(directory, new QueueSettings(Sizes.GB, compression, 8));
+    rig = new DamageRig(directory, QueueFixture.settings(Sizes.GB, compression, 8));
     for (int file = 0; file < 3; file++) {
       rig.start().append(TABLE, 20, 10);
     }
@@ -328,7 +328,7 @@ class SalvageTest {
         .holder()
         .run(
             database -> {
-              database.rocks().delete(database.handle(Database.DEAD_LETTERS), Keys.number(1));
+              database.rocks().delete(database.handle(ColumnFamily.DEAD_LETTERS), Keys.number(1));
               database.rocks().put(Keys.ledger(TABLE), ledger.encode());
             });
   }

@@ -81,7 +81,7 @@ class SenderLimitsTest {
   private Ingest open(long maxBytes, int maxTables) throws IOException {
     fixture =
         new QueueFixture(
-            directory, new QueueSettings(maxBytes, QueueSettings.Compression.ZSTD, maxTables));
+            directory, QueueFixture.settings(maxBytes, QueueSettings.Compression.ZSTD, maxTables));
     return fixture.ingest();
   }
 

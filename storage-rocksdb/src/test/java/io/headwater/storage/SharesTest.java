@@ -53,7 +53,7 @@ class SharesTest {
   void open() throws IOException {
     store =
         new SteppedQueue(
-            directory, new QueueSettings(QUOTA, QueueSettings.Compression.ZSTD, PLACES), false);
+            directory, QueueFixture.settings(QUOTA, QueueSettings.Compression.ZSTD, PLACES), false);
     restart();
   }
 

@@ -56,7 +56,7 @@ class SpaceTest {
 
   @BeforeEach
   void open() throws IOException {
-    fixture = new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(QUOTA));
+    fixture = new QueueFixture(directory, QueueFixture.settings(QUOTA));
     ingest = fixture.ingest();
   }
 
@@ -150,7 +150,7 @@ class SpaceTest {
   void compressionIsASetting(QueueSettings.Compression compression, long leastKb, long mostKb)
       throws IOException {
     fixture.close();
-    fixture = new QueueFixture(directory, new QueueSettings(Sizes.GB, compression, 9));
+    fixture = new QueueFixture(directory, QueueFixture.settings(Sizes.GB, compression, 9));
     ingest = fixture.ingest();
     String readings =
         IntStream.range(0, 30_000)

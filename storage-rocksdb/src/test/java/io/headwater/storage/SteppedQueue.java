@@ -41,7 +41,7 @@ public final class SteppedQueue implements AutoCloseable {
   private RocksQueue queue;
 
   public SteppedQueue(Path root, long quotaBytes) throws IOException {
-    this(root, QueueSettings.DEFAULTS.withMaxBytes(quotaBytes), false);
+    this(root, QueueFixture.settings(quotaBytes), false);
   }
 
   public SteppedQueue(Path root, QueueSettings settings, boolean copyDropsOldest)

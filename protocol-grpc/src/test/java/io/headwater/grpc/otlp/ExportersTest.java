@@ -12,7 +12,6 @@ import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.api.common.Attributes;
 import io.opentelemetry.api.logs.Severity;
@@ -79,7 +78,7 @@ class ExportersTest {
   void eachSignalArrives(Transport transport) throws Exception {
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             true);
     SpanData span = span("stamp");
@@ -114,7 +113,7 @@ class ExportersTest {
   void successComesOnlyAfterTheSync(Transport transport) throws Exception {
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             true);
     gateway.store().gate().hold();
@@ -134,7 +133,7 @@ class ExportersTest {
   void aFullQueueGivesACodeThatExportersRetry(Transport transport, String code) throws Exception {
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             true);
     gateway.store().fill();
@@ -152,7 +151,7 @@ class ExportersTest {
       Transport transport, String secret, String table, String code) throws Exception {
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             false);
     Map<String, String> headers =
@@ -179,7 +178,7 @@ class ExportersTest {
       throws Exception {
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             false,
             OtlpTables.NONE);
@@ -206,7 +205,7 @@ class ExportersTest {
       throws Exception {
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             TestLimits.of(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE),
             true);
     assertThat(outcome(export(transport, span("x".repeat(60_000))))).isEqualTo(code);
@@ -220,7 +219,7 @@ class ExportersTest {
     Needs.that(Files.exists(clients.resolve("node_modules")), "needs npm install in " + clients);
     gateway =
         new OtlpGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             true);
     ProcessBuilder builder =

@@ -21,7 +21,6 @@ import io.headwater.core.text.Sizes;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -52,7 +51,7 @@ class SdkTest implements AckCallback {
   void open() throws IOException {
     gateway =
         new ZerobusGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             null);
     RestListener http =

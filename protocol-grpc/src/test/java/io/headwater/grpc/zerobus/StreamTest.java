@@ -15,7 +15,6 @@ import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,7 +40,7 @@ class StreamTest {
   void open() throws IOException {
     gateway =
         new ZerobusGateway(
-            new QueueFixture(directory, QueueSettings.DEFAULTS.withMaxBytes(32 * Sizes.MB)),
+            new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 9, TestGateway.PATIENCE),
             null);
   }

@@ -280,7 +280,7 @@ class BridgeTest {
   private void start(long queueBytes, int keepAliveSeconds) throws IOException {
     queue =
         new QueueFixture(
-            directory, new QueueSettings(queueBytes, QueueSettings.DEFAULTS.compression(), 10));
+            directory, QueueFixture.settings(queueBytes, QueueSettings.DEFAULTS.compression(), 10));
     ingest = queue.ingest(new Router(List.of(), null), LIMITS);
     broker = new ScriptedBroker();
     bridge =

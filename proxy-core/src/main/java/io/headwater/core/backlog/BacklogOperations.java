@@ -144,7 +144,7 @@ public final class BacklogOperations {
               moved.incrementAndGet();
             }
           }
-          QueuePages.write(queue, changes);
+          queue.writeAndWait(changes);
           progress.accept(moved.get());
         });
     return moved.get();
@@ -171,8 +171,7 @@ public final class BacklogOperations {
 
   private void discard(String destination, TableName table, SequenceRange range, long others)
       throws Refusal {
-    QueuePages.write(
-        queue,
+    queue.writeAndWait(
         List.of(new Change.Discard(destination, table, range, others, DiscardReason.CLEARED)));
   }
 

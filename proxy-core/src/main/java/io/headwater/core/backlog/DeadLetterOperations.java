@@ -100,9 +100,7 @@ public final class DeadLetterOperations {
     return changeEachPage(
         filter,
         throughNumber,
-        page ->
-            QueuePages.write(
-                queue, page.stream().<Change>map(Change.PurgeDeadLetter::new).toList()),
+        page -> queue.writeAndWait(page.stream().<Change>map(Change.PurgeDeadLetter::new).toList()),
         progress);
   }
 

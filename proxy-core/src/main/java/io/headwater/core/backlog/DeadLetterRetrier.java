@@ -244,8 +244,7 @@ public final class DeadLetterRetrier {
     Set<String> gone = new HashSet<>(triedAgainst.keySet());
     gone.remove(ROUTES);
     tables.forEach(table -> gone.remove(table.name()));
-    QueuePages.write(
-        queue,
+    queue.writeAndWait(
         gone.stream().<Change>map(key -> new Change.SetState(namespace(), key, null)).toList());
     triedAgainst.keySet().removeAll(gone);
     trials.keySet().removeIf(table -> gone.contains(table.name()));
@@ -265,7 +264,7 @@ public final class DeadLetterRetrier {
     List<Change> changes = new ArrayList<>();
     toSave.forEach(
         (key, value) -> changes.add(new Change.SetState(namespace(), key, value.getBytes(UTF_8))));
-    QueuePages.write(queue, changes);
+    queue.writeAndWait(changes);
     triedAgainst.putAll(fingerprints);
     trials.values().removeIf(RescueTrial::isOver);
   }

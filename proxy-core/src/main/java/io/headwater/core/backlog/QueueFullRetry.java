@@ -70,7 +70,7 @@ final class QueueFullRetry {
   private void save(long number) throws Refusal {
     if (number != throughNumber) {
       byte[] value = number == 0 ? null : new ByteWriter(4).varint(number).toArray();
-      QueuePages.write(queue, List.of(new Change.SetState(NAMESPACE, destination, value)));
+      queue.writeAndWait(List.of(new Change.SetState(NAMESPACE, destination, value)));
       throughNumber = number;
     }
   }

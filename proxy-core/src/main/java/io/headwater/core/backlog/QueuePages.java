@@ -3,11 +3,8 @@ package io.headwater.core.backlog;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.text.Sizes;
-import java.util.List;
-import java.util.concurrent.CompletionException;
 
 /** Walks and writes the queue a bounded page at a time. Every call blocks. */
 final class QueuePages {
@@ -15,17 +12,6 @@ final class QueuePages {
   static final long MAX_BYTES = 512L * Sizes.KB;
 
   private QueuePages() {}
-
-  /** Writes and waits for the sync. */
-  static void write(RecordQueue queue, List<Change> changes) throws Refusal {
-    try {
-      if (!changes.isEmpty()) {
-        queue.write(changes).join();
-      }
-    } catch (CompletionException e) {
-      throw Refusal.from(e);
-    }
-  }
 
   /** Checks that a table may exist. A full queue is no obstacle to what replaces its own bytes. */
   static void requireTable(RecordQueue queue, TableName table, Envelope envelope) throws Refusal {

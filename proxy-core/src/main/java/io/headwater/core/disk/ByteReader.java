@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Reads what {@link ByteWriter} wrote. Reading past the end throws BufferUnderflowException. */
 public final class ByteReader {
@@ -41,6 +44,15 @@ public final class ByteReader {
       throw new BufferUnderflowException();
     }
     return (int) count;
+  }
+
+  /** Reads what {@link ByteWriter#list} wrote. */
+  public <T> List<T> list(Supplier<T> readElement) {
+    List<T> elements = new ArrayList<>();
+    for (int left = count(); left > 0; left--) {
+      elements.add(readElement.get());
+    }
+    return List.copyOf(elements);
   }
 
   public UUID uuid() {

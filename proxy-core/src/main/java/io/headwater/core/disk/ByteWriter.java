@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /** Builds the byte layouts of the store: varints, big-endian longs and sized bytes. */
 public final class ByteWriter {
@@ -29,6 +31,13 @@ public final class ByteWriter {
   /** A zigzag varint, which keeps small negative numbers short. */
   public ByteWriter signed(long value) {
     return varint((value << 1) ^ (value >> 63));
+  }
+
+  /** The number of elements, then each of them. */
+  public <T> ByteWriter list(Collection<T> elements, Consumer<T> writeElement) {
+    varint(elements.size());
+    elements.forEach(writeElement);
+    return this;
   }
 
   public ByteWriter uuid(UUID id) {

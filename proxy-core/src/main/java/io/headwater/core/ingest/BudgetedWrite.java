@@ -4,7 +4,6 @@ import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.Change;
 import java.util.List;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 
@@ -21,7 +20,7 @@ public final class BudgetedWrite implements AutoCloseable {
   BudgetedWrite(Ingest ingest) {
     this.ingest = ingest;
     this.account = ingest.budget().open(resumed::release);
-    this.pending = new PendingChanges(ingest);
+    this.pending = new PendingChanges(ingest::reserveIds);
   }
 
   /** Charges the budget for input, and waits until it may be worked on. */
@@ -53,16 +52,14 @@ public final class BudgetedWrite implements AutoCloseable {
   public void commit() throws Refusal {
     List<Change> changes = pending.finish();
     long bytes = pending.bytes();
-    pending = new PendingChanges(ingest);
+    pending = new PendingChanges(ingest::reserveIds);
     if (changes.isEmpty()) {
       return;
     }
     ingest.budget().beginCommit(bytes);
     try {
       account.hold(0);
-      ingest.queue().write(changes).join();
-    } catch (CompletionException e) {
-      throw Refusal.from(e);
+      ingest.queue().writeAndWait(changes);
     } finally {
       ingest.budget().endCommit(bytes);
     }

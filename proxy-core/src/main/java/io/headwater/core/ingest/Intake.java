@@ -69,7 +69,7 @@ public final class Intake {
     this.ingest = ingest;
     this.sender = sender;
     this.receipt = receipt;
-    this.pending = new PendingChanges(ingest);
+    this.pending = new PendingChanges(ingest::reserveIds);
   }
 
   /** Routes and decodes a message, and holds its records for the commit. */
@@ -259,7 +259,9 @@ public final class Intake {
       countLeftOut(envelope, records);
       return dropped;
     }
-    pending.enqueue(table, ingest.uploads().mark(records, envelope, ingest.router()));
+    ingest.uploads().mark(records, envelope, ingest.router());
+    records.forEach(
+        (own, from, offset, length) -> pending.enqueue(table, own, from, offset, length));
     countLeftOut(envelope, records);
     return new Verdict.Accepted(records.count());
   }
@@ -313,7 +315,7 @@ public final class Intake {
 
   /** Waiting for room instead would let one bad topic stop all of its sender's others. */
   private int fittingBytes(Envelope envelope, int payloadBytes, Refusal why) throws Refusal {
-    long others = pending.keptBytes() + envelope.bytes();
+    long others = pending.deadLetterBytes() + envelope.bytes();
     int bytes = payloadBytes;
     while (!ingest.queue().hasSpareRoomForDeadLetter(sender, others + bytes)) {
       if (bytes <= NEVER_CUT_BYTES) {
@@ -344,7 +346,7 @@ public final class Intake {
         new Change.AddDeadLetter(
             new DeadLetter(ingest.reserveIds(1), envelope, table, 0, payload, cause, why.reason()));
     try {
-      ingest.queue().admitDeadLetter(table, sender, pending.keptBytes() + keep.bytes());
+      ingest.queue().admitDeadLetter(table, sender, pending.deadLetterBytes() + keep.bytes());
     } catch (Refusal noRoom) {
       if (noRoom.kind() == Refusal.Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, noRoom);

@@ -20,7 +20,6 @@ import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.text.Text;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
@@ -93,34 +92,30 @@ public final class Rerouter {
           Refusal.Kind.UNDECODABLE,
           records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
     }
-    return pack(
-        letter.id(),
-        target.table(),
-        ingest.uploads().mark(records, routed.envelope(), ingest.router()));
+    ingest.uploads().mark(records, routed.envelope(), ingest.router());
+    return pack(letter.id(), target.table(), records);
   }
 
   private static List<Change.Enqueue> pack(
       RecordId firstId, TableName table, DecodedMessage records) {
     UUID derived = UUID.nameUUIDFromBytes(firstId.toString().getBytes(UTF_8));
-    List<Change.Enqueue> changes = new ArrayList<>();
+
     AtomicLong packed = new AtomicLong();
-    RecordPacker packer =
-        new RecordPacker(
+    PendingChanges pending =
+        new PendingChanges(
             count -> {
               long index = packed.getAndAdd(count);
               return index == 0 ? firstId : new RecordId(derived, index);
-            },
-            changes::add);
+            });
     records.forEach(
         (envelope, from, offset, length) -> {
-          packer.add(table, envelope, from, offset, length);
+          pending.enqueue(table, envelope, from, offset, length);
           // A group's ids are consecutive, and the first record's is not among the derived ones.
-          if (changes.isEmpty()) {
-            packer.closeGroup();
+          if (packed.get() == 0) {
+            pending.closeGroup();
           }
         });
-    packer.closeGroup();
-    return changes;
+    return pending.finish().stream().map(Change.Enqueue.class::cast).toList();
   }
 
   /** The keys of the destinations that today's routes give such a record; none means all. */

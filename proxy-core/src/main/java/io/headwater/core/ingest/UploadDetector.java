@@ -27,11 +27,11 @@ final class UploadDetector {
   private final Map<Integer, Long> uploading = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Marks the records if they are an upload. Outside a repeated hour it reads none of them. */
-  DecodedMessage mark(DecodedMessage records, Envelope envelope, Router router) {
+  void mark(DecodedMessage records, Envelope envelope, Router router) {
     TimeRules time = router.timeRulesOf(envelope.routing().route());
     ZoneId zone = time.zone();
     if (zone == null || envelope.routing().format().isRaw() || envelope.isUpload()) {
-      return records;
+      return;
     }
     Instant received = envelope.receipt().wallTime();
     RepeatedHour hour = RepeatedHour.inSecondPassAt(received, zone);
@@ -44,7 +44,6 @@ final class UploadDetector {
         records.markAsUpload();
       }
     }
-    return records;
   }
 
   private synchronized boolean isUploading(int sender, boolean sentOldRecord, long received) {

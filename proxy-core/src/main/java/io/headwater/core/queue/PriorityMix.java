@@ -33,7 +33,7 @@ public record PriorityMix(
 
   /** The newest high record, or 0. */
   public long lastHigh() {
-    return high.ranges().isEmpty() ? 0 : high.ranges().get(high.ranges().size() - 1).last();
+    return high.last();
   }
 
   /** Whether a lower record may wait ahead of a high one. */

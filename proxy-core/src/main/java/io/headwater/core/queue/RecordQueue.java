@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,17 @@ public interface RecordQueue {
    * fails with a {@link Refusal}; then every write that was waiting behind it fails too.
    */
   CompletableFuture<Long> write(List<Change> changes);
+
+  /** Like {@link #write}, but blocks until the sync. An empty list writes nothing. */
+  default void writeAndWait(List<Change> changes) throws Refusal {
+    try {
+      if (!changes.isEmpty()) {
+        write(changes).join();
+      }
+    } catch (CompletionException e) {
+      throw Refusal.from(e);
+    }
+  }
 
   /** Like {@link #write}, but its records may wait for others to share their sync. */
   CompletableFuture<Long> writeForSender(List<Change> changes);

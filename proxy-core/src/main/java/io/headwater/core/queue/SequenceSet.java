@@ -1,6 +1,7 @@
 package io.headwater.core.queue;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 
@@ -12,21 +13,46 @@ import java.util.List;
 public record SequenceSet(List<SequenceRange> ranges) {
   public static final SequenceSet EMPTY = new SequenceSet(List.of());
 
-  public SequenceSet with(SequenceRange added) {
-    List<SequenceRange> merged = new ArrayList<>(ranges.size() + 1);
-    long first = added.first();
-    long last = added.last();
-    for (SequenceRange range : ranges) {
-      if (range.last() + 1 < added.first() || range.first() > added.last() + 1) {
+  /** The union of ranges, which may overlap and come in any order. */
+  public static SequenceSet union(Collection<SequenceRange> ranges) {
+    List<SequenceRange> sorted = new ArrayList<>(ranges);
+    sorted.sort(Comparator.comparingLong(SequenceRange::first));
+    List<SequenceRange> merged = new ArrayList<>(sorted.size());
+    for (SequenceRange range : sorted) {
+      SequenceRange before = merged.isEmpty() ? null : merged.get(merged.size() - 1);
+      if (before == null || before.last() + 1 < range.first()) {
         merged.add(range);
-      } else {
-        first = Math.min(first, range.first());
-        last = Math.max(last, range.last());
+      } else if (before.last() < range.last()) {
+        merged.set(merged.size() - 1, new SequenceRange(before.first(), range.last()));
       }
     }
-    merged.add(new SequenceRange(first, last));
-    merged.sort(Comparator.comparingLong(SequenceRange::first));
     return new SequenceSet(List.copyOf(merged));
+  }
+
+  public SequenceSet with(SequenceRange added) {
+    List<SequenceRange> all = new ArrayList<>(ranges);
+    all.add(added);
+    return union(all);
+  }
+
+  /** The parts of a range that are not in the set, in order. */
+  public List<SequenceRange> gapsIn(SequenceRange range) {
+    List<SequenceRange> gaps = new ArrayList<>();
+    for (long first = nextMissing(range.first()); first <= range.last(); ) {
+      long last = Math.min(range.last(), nextPresent(first) - 1);
+      gaps.add(new SequenceRange(first, last));
+      first = nextMissing(last + 1);
+    }
+    return gaps;
+  }
+
+  public boolean overlaps(SequenceRange other) {
+    return contains(other.first()) || nextPresent(other.first()) <= other.last();
+  }
+
+  /** The highest sequence, or 0 if the set is empty. */
+  public long last() {
+    return ranges.isEmpty() ? 0 : ranges.get(ranges.size() - 1).last();
   }
 
   /** The first sequence at or after {@code from} that is not in the set. */

@@ -25,7 +25,6 @@ import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
@@ -112,8 +111,7 @@ class LeftOutTest {
 
   @Test
   void dropNewCountsForTheDeviceAndOnlyAtTheCommit(@TempDir Path other) throws IOException {
-    try (QueueFixture store =
-        new QueueFixture(other, QueueSettings.DEFAULTS.withMaxBytes(4 * Sizes.MB))) {
+    try (QueueFixture store = new QueueFixture(other, QueueFixture.settings(4 * Sizes.MB))) {
       store.fill();
       Ingest ingest =
           new Ingest(

@@ -34,7 +34,7 @@ class UplinkAccountTest {
   private static final long DAY = BUDGET / 30;
   private static final Duration YEARS = Duration.ofDays(3000);
 
-  private static final QueueSettings SMALL = QueueSettings.DEFAULTS.withMaxBytes(Sizes.MB);
+  private static final QueueSettings SMALL = QueueFixture.settings(Sizes.MB);
 
   private final SimulatedClock machine = new SimulatedClock(Instant.parse("2027-04-01T00:00:00Z"));
   private QueueFixture store;
