@@ -64,7 +64,7 @@ public final class GrpcSourceType implements SourceType {
             List.of(
                 new OtlpGrpc(ingest, otlp),
                 new ZerobusService(ingest.limits(), new TableGrant(proto3Tables)));
-        listeners.add(new GrpcListener(ingest, context.port(port, false), services));
+        listeners.add(new GrpcListener(ingest, context.port(port), services));
       }
       return listeners;
     }

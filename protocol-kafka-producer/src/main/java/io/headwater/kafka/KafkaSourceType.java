@@ -45,10 +45,7 @@ public final class KafkaSourceType implements SourceType {
         for (Port port : ports) {
           listeners.add(
               new KafkaListener(
-                  context.ingest(),
-                  producers,
-                  context.port(port.config(), false),
-                  port.advertised()));
+                  context.ingest(), producers, context.port(port.config()), port.advertised()));
         }
       }
       return listeners;

@@ -4,7 +4,6 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
@@ -13,11 +12,11 @@ import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgesReader;
+import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.headwater.mqtt.sparkplug.SparkplugReader;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +50,6 @@ public final class MqttSourceType implements SourceType {
     return new MqttConfig(
         ports,
         brokerLimits(input.root().section("limits")),
-        input.dataDir().resolve("mqtt"),
         List.copyOf(BridgesReader.read(input.root(), input.gatewayId())),
         SparkplugReader.read(input.root().section("sparkplug")));
   }
@@ -70,7 +68,6 @@ public final class MqttSourceType implements SourceType {
   private record MqttConfig(
       List<Port> ports,
       BrokerLimits limits,
-      Path scratchDirectory,
       List<ConnectorConfig> connectors,
       SparkplugHost.@Nullable Settings sparkplug)
       implements SourceConfig {
@@ -84,13 +81,12 @@ public final class MqttSourceType implements SourceType {
       if (ports.isEmpty()) {
         return List.of();
       }
-      List<ListenerPort> opened = new ArrayList<>();
+      List<BrokerPort> opened = new ArrayList<>();
       for (Port port : ports) {
-        opened.add(context.port(port.config(), port.websocket()));
+        opened.add(new BrokerPort(context.port(port.config()), port.websocket()));
       }
       return List.of(
-          new MqttListener(context.ingest(), opened, limits, scratchDirectory)
-              .announcing(context.shared(SparkplugHost.class)));
+          new MqttListener(context.ingest(), opened, limits, context.shared(SparkplugHost.class)));
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.QueueSettings;
@@ -43,7 +44,7 @@ final class BrokerFixture extends TestGateway {
         directory,
         limits,
         settings,
-        List.of(ListenerPort.open(ANY_PORT, limits)),
+        List.of(new BrokerPort(ListenerPort.open(ANY_PORT, limits), false)),
         BrokerLimits.DEFAULTS);
   }
 
@@ -51,11 +52,11 @@ final class BrokerFixture extends TestGateway {
       Path directory,
       Limits limits,
       QueueSettings settings,
-      List<ListenerPort> listenerPorts,
+      List<BrokerPort> ports,
       BrokerLimits bounds)
       throws IOException {
     super(new QueueFixture(directory.resolve("queue"), settings), ROUTES, limits);
-    listener = deploy(new MqttListener(ingest(), listenerPorts, bounds, directory.resolve("mqtt")));
+    listener = deploy(new MqttListener(ingest(), ports, bounds, null));
   }
 
   int port(int index) {

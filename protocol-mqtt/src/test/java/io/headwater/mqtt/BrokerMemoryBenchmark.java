@@ -4,10 +4,8 @@ import static io.headwater.core.testing.TestGateway.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
-import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -48,8 +46,7 @@ class BrokerMemoryBenchmark {
       IntStream.range(0, CLIENTS)
           .forEach(n -> site.add("device-" + n, List.of("*"), List.of(), List.of()));
       Tls tls = new Tls(new Tls.Source(Path.of(arguments[1]), Path.of(arguments[2]), null, false));
-      try (BrokerFixture broker =
-          site.start(directory, new Endpoint(TestGateway.ANY_PORT, tls, false, false, false))) {
+      try (BrokerFixture broker = site.start(directory, new Site.Port(tls, false, false))) {
         System.out.println("port " + broker.port());
         System.in.readAllBytes();
       }

@@ -9,10 +9,12 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -28,24 +30,21 @@ class LifecycleTest {
 
   @TempDir Path directory;
 
-  private static List<ListenerPort> open(Address... addresses) {
+  private static List<BrokerPort> open(Address... addresses) {
     return Stream.of(addresses)
-        .map(address -> ListenerPort.open(address, Limits.DEFAULTS))
+        .map(address -> new BrokerPort(ListenerPort.open(address, Limits.DEFAULTS), false))
         .toList();
   }
 
   @Test
   void servesSeveralAddressesAsOneBrokerOnOneThreadAndWritesNoFile() throws IOException {
     Vertx vertx = Vertx.vertx();
+    List<String> filesBefore = hiveMqTempFiles();
     Thread.UncaughtExceptionHandler handler = Thread.getDefaultUncaughtExceptionHandler();
     try (QueueFixture queue = new QueueFixture(directory.resolve("queue"))) {
       Set<Thread> before = Thread.getAllStackTraces().keySet();
       MqttListener listener =
-          new MqttListener(
-              queue.ingest(),
-              open(ANY_PORT, ANY_PORT),
-              BrokerLimits.DEFAULTS,
-              directory.resolve("mqtt"));
+          new MqttListener(queue.ingest(), open(ANY_PORT, ANY_PORT), BrokerLimits.DEFAULTS, null);
       String deployment = vertx.deployVerticle(listener).await();
       try (RawClient subscriber = new RawClient(listener.addresses().get(0).port(), 5);
           RawClient client = new RawClient(listener.addresses().get(1).port(), 4)) {
@@ -64,7 +63,7 @@ class LifecycleTest {
                       .asString()
                       .startsWith("headwater-mqtt"));
       assertThat(Thread.getDefaultUncaughtExceptionHandler()).isSameAs(handler);
-      assertThat(directory.resolve("mqtt")).doesNotExist();
+      assertThat(hiveMqTempFiles()).isEqualTo(filesBefore);
       vertx.undeploy(deployment).await();
       eventually().untilAsserted(() -> assertThat(threadsSince(before)).isEmpty());
     } finally {
@@ -80,7 +79,7 @@ class LifecycleTest {
       Set<Thread> before = Thread.getAllStackTraces().keySet();
       Address busy = new Address("127.0.0.1", taken.getLocalPort());
       MqttListener listener =
-          new MqttListener(queue.ingest(), open(ANY_PORT, busy), BrokerLimits.DEFAULTS, directory);
+          new MqttListener(queue.ingest(), open(ANY_PORT, busy), BrokerLimits.DEFAULTS, null);
 
       assertThatThrownBy(() -> vertx.deployVerticle(listener).await())
           .isInstanceOf(ListenException.class)
@@ -120,6 +119,14 @@ class LifecycleTest {
 
       client.expectEnd();
     }
+  }
+
+  /** HiveMQ's own start-up makes its home in the temp directory. */
+  private static List<String> hiveMqTempFiles() {
+    return Stream.of(new File(System.getProperty("java.io.tmpdir")).list())
+        .filter(name -> name.startsWith("hivemq"))
+        .sorted()
+        .toList();
   }
 
   /** Without those of Vert.x and the test tools. */

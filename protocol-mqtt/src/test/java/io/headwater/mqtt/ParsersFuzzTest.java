@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.MqttFramer;
@@ -135,7 +137,8 @@ class ParsersFuzzTest {
   private static EmbeddedChannel pipeline(int layers, MqttFramer framer, List<Object> refusals) {
     EmbeddedChannel channel = new EmbeddedChannel();
     if ((layers & UPGRADE) != 0) {
-      WebSocketUpgrade.addTo(channel.pipeline(), Site.OPEN, refusals::add);
+      WebSocketUpgrade.addTo(
+          channel.pipeline(), Endpoint.open(TestGateway.ANY_PORT), refusals::add);
     }
     if ((layers & (WEBSOCKET | UPGRADE)) != 0) {
       channel

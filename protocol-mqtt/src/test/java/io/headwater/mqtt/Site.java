@@ -3,18 +3,30 @@ package io.headwater.mqtt;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
+import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A list of clients, and brokers that go by it. */
 final class Site {
-  static final Endpoint GUARDED = new Endpoint(TestGateway.ANY_PORT, null, false, false, false);
-  static final Endpoint OPEN = Endpoint.open(TestGateway.ANY_PORT);
+  static final Port GUARDED = new Port(null, false, false);
+  static final Port OPEN = new Port(null, true, false);
+
+  /** What one free port of a broker asks of its senders. */
+  record Port(@Nullable Tls tls, boolean anonymous, boolean websocket) {
+    Endpoint endpoint() {
+      return new Endpoint(TestGateway.ANY_PORT, tls, anonymous, false);
+    }
+  }
 
   /** A pump that is tied to its topics, a screen that hears all, and a rival. */
   final Roster roster =
@@ -37,13 +49,18 @@ final class Site {
     return listenerPorts.get(0).limiter().openConnections();
   }
 
-  BrokerFixture start(Path directory, Endpoint... endpoints) throws IOException {
-    return start(directory, Limits.DEFAULTS, BrokerLimits.DEFAULTS, endpoints);
+  BrokerFixture start(Path directory, Port... ports) throws IOException {
+    return start(directory, Limits.DEFAULTS, BrokerLimits.DEFAULTS, ports);
   }
 
-  BrokerFixture start(Path directory, Limits limits, BrokerLimits bounds, Endpoint... endpoints)
+  BrokerFixture start(Path directory, Limits limits, BrokerLimits bounds, Port... ports)
       throws IOException {
-    listenerPorts = roster.listenerPorts(limits, endpoints);
-    return new BrokerFixture(directory, limits, QueueSettings.DEFAULTS, listenerPorts, bounds);
+    listenerPorts =
+        roster.listenerPorts(limits, Stream.of(ports).map(Port::endpoint).toArray(Endpoint[]::new));
+    List<BrokerPort> opened =
+        IntStream.range(0, ports.length)
+            .mapToObj(i -> new BrokerPort(listenerPorts.get(i), ports[i].websocket()))
+            .toList();
+    return new BrokerFixture(directory, limits, QueueSettings.DEFAULTS, opened, bounds);
   }
 }

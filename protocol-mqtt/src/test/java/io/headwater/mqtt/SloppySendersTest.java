@@ -2,7 +2,6 @@ package io.headwater.mqtt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.net.Endpoint;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.mqtt.SloppyPackets.Case;
@@ -36,10 +35,7 @@ class SloppySendersTest {
 
   @BeforeAll
   static void start(@TempDir Path directory) throws IOException {
-    broker =
-        new Site()
-            .start(
-                directory, Site.OPEN, new Endpoint(TestGateway.ANY_PORT, null, true, false, true));
+    broker = new Site().start(directory, Site.OPEN, new Site.Port(null, true, true));
     mosquittoWebSocket = MosquittoProcess.freePort();
     mosquitto =
         new MosquittoProcess(

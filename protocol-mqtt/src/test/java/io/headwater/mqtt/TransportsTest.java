@@ -11,12 +11,10 @@ import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
-import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -280,9 +278,7 @@ class TransportsTest {
   })
   void anAnonymousWebSocketRefusesPagesFromElsewhere(
       boolean anonymous, String host, @Nullable String origin, String status) throws IOException {
-    try (BrokerFixture broker =
-            site.start(
-                directory, new Endpoint(TestGateway.ANY_PORT, null, anonymous, false, true));
+    try (BrokerFixture broker = site.start(directory, new Site.Port(null, anonymous, true));
         Socket socket = new Socket("127.0.0.1", broker.port())) {
       socket.getOutputStream().write(upgrade(host, origin));
 
@@ -349,8 +345,8 @@ class TransportsTest {
         .getBytes(UTF_8);
   }
 
-  private static Endpoint guarded(@Nullable Tls tls, boolean websocket) {
-    return new Endpoint(TestGateway.ANY_PORT, tls, false, false, websocket);
+  private static Site.Port guarded(@Nullable Tls tls, boolean websocket) {
+    return new Site.Port(tls, false, websocket);
   }
 
   private static SSLSocket socket(BrokerFixture broker, Certificates.@Nullable Pair identity)

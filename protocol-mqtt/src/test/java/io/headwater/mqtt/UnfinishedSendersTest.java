@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
-import io.headwater.core.net.Endpoint;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
@@ -45,8 +44,8 @@ class UnfinishedSendersTest {
             limits(100, Duration.ofSeconds(2)),
             BrokerLimits.DEFAULTS,
             Site.OPEN,
-            new Endpoint(TestGateway.ANY_PORT, certificates.server(false), true, false, false),
-            new Endpoint(TestGateway.ANY_PORT, null, true, false, true))) {
+            new Site.Port(certificates.server(false), true, false),
+            new Site.Port(null, true, true))) {
       send(broker, PLAIN, 2, Arrays.copyOf(CONNECT, 9));
       send(broker, TLS, 3, HALF_A_HELLO);
       send(broker, TLS, 4, HALF_A_HELLO).shutdownOutput();
@@ -91,8 +90,7 @@ class UnfinishedSendersTest {
   @Test
   void listsASenderPastTheConnectionLimitAndOneWithADamagedTlsRecord() throws Exception {
     Certificates certificates = new Certificates(directory);
-    Endpoint tls =
-        new Endpoint(TestGateway.ANY_PORT, certificates.server(false), true, false, false);
+    Site.Port tls = new Site.Port(certificates.server(false), true, false);
     try (BrokerFixture broker =
             site.start(directory, limits(1, TestGateway.PATIENCE), BrokerLimits.DEFAULTS, tls);
         Socket beneath = new Socket("127.0.0.1", broker.port())) {

@@ -30,8 +30,7 @@ public final class HttpSourceType implements SourceType {
         IdempotencyKeys keys = IdempotencyKeys.load(context.ingest());
         for (ListenerConfig port : ports) {
           listeners.add(
-              new RestListener(
-                  context.ingest(), keys, context.port(port, false), context.httpServices()));
+              new RestListener(context.ingest(), keys, context.port(port), context.httpServices()));
         }
       }
       return listeners;

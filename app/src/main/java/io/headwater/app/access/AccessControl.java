@@ -37,14 +37,13 @@ public final class AccessControl {
     this.seats = new ConnectionLimiter(connections, config.limits().connectionsPerAddress());
   }
 
-  public ListenerPort listenerPort(ListenerConfig listener, boolean websocket) throws IOException {
+  public ListenerPort listenerPort(ListenerConfig listener) throws IOException {
     Endpoint endpoint =
         new Endpoint(
             listener.address(),
             tls(listener.tls()),
             listener.anonymous(),
-            listener.plaintextSecrets(),
-            websocket);
+            listener.plaintextSecrets());
     return new ListenerPort(endpoint, logins, seats);
   }
 

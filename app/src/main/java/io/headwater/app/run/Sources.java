@@ -103,8 +103,8 @@ public final class Sources implements SourceContext {
   }
 
   @Override
-  public ListenerPort port(ListenerConfig listener, boolean websocket) throws IOException {
-    return access.listenerPort(listener, websocket);
+  public ListenerPort port(ListenerConfig listener) throws IOException {
+    return access.listenerPort(listener);
   }
 
   @Override

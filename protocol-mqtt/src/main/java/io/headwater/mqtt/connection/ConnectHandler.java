@@ -79,9 +79,9 @@ final class ConnectHandler {
   }
 
   /** One broker serves all addresses, so an open one must not show what a guarded one is sent. */
-  static boolean anonymousMaySubscribe(Endpoint own, List<ListenerPort> all) {
+  static boolean anonymousMaySubscribe(Endpoint own, List<BrokerPort> all) {
     return all.stream()
-        .map(ListenerPort::endpoint)
+        .map(BrokerPort::endpoint)
         .allMatch(
             other -> other.anonymous() && (needsCertificate(own) || !needsCertificate(other)));
   }

@@ -6,7 +6,6 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.PreAuthMemory;
 import io.headwater.core.net.Tls;
 import io.headwater.core.net.TlsHandshakes;
@@ -45,7 +44,6 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.netty.util.concurrent.ScheduledFuture;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -90,13 +88,12 @@ public final class MqttServer {
 
   private volatile SparkplugHost.@Nullable Session host;
 
-  private MqttServer(
-      EventLoopGroup thread, Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
+  private MqttServer(EventLoopGroup thread, Ingest ingest, BrokerLimits limits, Executor workers) {
     this.thread = thread;
     this.loop = thread.next();
     int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
 
-    this.hiveMq = new HiveMq(loop, home, packetBytes, limits.retainedBytes(), this::identityOf);
+    this.hiveMq = new HiveMq(loop, packetBytes, limits.retainedBytes(), this::identityOf);
     SessionRegistry sessions = new SessionRegistry(loop, hiveMq, ingest, limits);
     PreAuthMemory preAuth = new PreAuthMemory(PRE_AUTH_BYTES, PreAuthMemory.Evict.LARGEST);
     OverflowLog preAuthFull =
@@ -117,12 +114,12 @@ public final class MqttServer {
         });
   }
 
-  public static MqttServer start(Ingest ingest, BrokerLimits limits, Path home, Executor workers) {
+  public static MqttServer start(Ingest ingest, BrokerLimits limits, Executor workers) {
     EventLoopGroup thread =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
     try {
-      return new MqttServer(thread, ingest, limits, home, workers);
+      return new MqttServer(thread, ingest, limits, workers);
     } catch (RuntimeException | LinkageError e) {
       end(thread);
       throw e;
@@ -140,7 +137,7 @@ public final class MqttServer {
   }
 
   /** Opens one of all the broker's addresses, and returns it with its real port. */
-  public Address listen(ListenerPort port, List<ListenerPort> all) throws ListenException {
+  public Address listen(BrokerPort port, List<BrokerPort> all) throws ListenException {
     Address address = port.endpoint().address();
     InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
     if (resolved.isUnresolved()) {
@@ -215,12 +212,12 @@ public final class MqttServer {
 
   /** Builds the pipelines of one address. */
   private final class PipelineBuilder extends ChannelInitializer<SocketChannel> {
-    private final ListenerPort port;
+    private final BrokerPort port;
     private final boolean anonymousMaySubscribe;
     private final @Nullable TlsHandshakes handshakes;
     private final ChannelInitializer<Channel> hiveMqHandlers;
 
-    PipelineBuilder(ListenerPort port, List<ListenerPort> all) {
+    PipelineBuilder(BrokerPort port, List<BrokerPort> all) {
       this.port = port;
       this.anonymousMaySubscribe = ConnectHandler.anonymousMaySubscribe(port.endpoint(), all);
       Tls tls = port.endpoint().tls();
@@ -231,8 +228,9 @@ public final class MqttServer {
 
     @Override
     protected void initChannel(SocketChannel channel) {
-      ConnectHandler connects = new ConnectHandler(broker, port, anonymousMaySubscribe, channel);
-      if (!port.limiter().admit(channel, connects::reportRefusal)) {
+      ConnectHandler connects =
+          new ConnectHandler(broker, port.listenerPort(), anonymousMaySubscribe, channel);
+      if (!port.listenerPort().limiter().admit(channel, connects::reportRefusal)) {
         tooMany.report();
         return;
       }
@@ -245,7 +243,12 @@ public final class MqttServer {
       channel.closeFuture().addListener(closed -> gates.remove(channel));
       ChannelPipeline pipeline = channel.pipeline();
       pipeline.addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), layers);
-      layers.addLayers(port.endpoint(), handshakes, limits, gate::end);
+      if (handshakes != null) {
+        layers.addTls(handshakes, gate::end);
+      }
+      if (port.websocket()) {
+        layers.addWebSocket(port.endpoint(), MqttFramer.maxPublishBytes(limits), gate::end);
+      }
       pipeline.addLast(framer, hiveMqHandlers);
       hiveMq.insertGate(pipeline, decoder, gate);
     }

@@ -21,7 +21,6 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
-import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -40,14 +39,13 @@ public final class HiveMq implements SessionRegistry.Broker {
 
   public HiveMq(
       EventLoop loop,
-      Path home,
       int maxPacketBytes,
       long retainedBytes,
       Function<String, @Nullable ClientIdentity> bySessionId) {
     RetainedMessages retained = new RetainedMessages(retainedBytes);
     SubscriptionPolicy policy = new SubscriptionPolicy(bySessionId);
     Injector injector =
-        Guice.createInjector(new HiveMqModule(loop, home, maxPacketBytes, retained, policy));
+        Guice.createInjector(new HiveMqModule(loop, maxPacketBytes, retained, policy));
     this.dependencies = injector.getInstance(ChannelDependencies.class);
     this.dispatcher = injector.getInstance(MessageDispatcher.class);
     this.windows = injector.getInstance(SendWindows.class);

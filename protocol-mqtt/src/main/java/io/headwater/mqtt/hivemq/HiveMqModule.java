@@ -12,7 +12,6 @@ import com.google.inject.Singleton;
 import com.hivemq.bootstrap.ioc.HiveMQMainModule;
 import com.hivemq.bootstrap.ioc.lazysingleton.LazySingletonModule;
 import com.hivemq.configuration.HivemqId;
-import com.hivemq.configuration.info.SystemInformation;
 import com.hivemq.configuration.ioc.ConfigurationModule;
 import com.hivemq.configuration.service.FullConfigurationService;
 import com.hivemq.configuration.service.InternalConfigurations;
@@ -90,7 +89,6 @@ import io.netty.channel.EventLoop;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.handler.traffic.GlobalTrafficShapingHandler;
-import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Assembles HiveMQ's broker in memory, on one event loop. The package comment says why. */
@@ -98,20 +96,17 @@ final class HiveMqModule extends AbstractModule {
   private static final int TOPIC_ALIASES = 64;
 
   private final EventLoop loop;
-  private final Path home;
+
   private final int maxPacketBytes;
   private final RetainedMessages retained;
   private final SubscriptionPolicy policy;
 
   HiveMqModule(
-      EventLoop loop,
-      Path home,
-      int maxPacketBytes,
-      RetainedMessages retained,
-      SubscriptionPolicy policy) {
+      EventLoop loop, int maxPacketBytes, RetainedMessages retained, SubscriptionPolicy policy) {
+
     this.policy = policy;
     this.loop = loop;
-    this.home = home;
+
     this.maxPacketBytes = maxPacketBytes;
     this.retained = retained;
   }
@@ -133,7 +128,7 @@ final class HiveMqModule extends AbstractModule {
     install(new ConfigurationModule(configuration(), new HivemqId()));
     install(new HiveMQMainModule());
     install(new MQTTServiceModule());
-    bind(SystemInformation.class).toInstance(new HiveMqHome(home.toFile()));
+
     bind(MqttServerDisconnector.class).to(HiveMqRefusals.Disconnector.class).in(Singleton.class);
     bind(MqttConnacker.class).to(HiveMqRefusals.Connacker.class).in(Singleton.class);
     bind(MessageDroppedService.class)
@@ -223,7 +218,8 @@ final class HiveMqModule extends AbstractModule {
     bind(Initializers.class).to(InitializersImpl.class).in(Singleton.class);
     bind(Interceptors.class).to(InterceptorsImpl.class).in(Singleton.class);
     bind(LifecycleEventListeners.class).to(LifecycleEventListenersImpl.class).in(Singleton.class);
-    bind(ServerInformation.class).to(ServerInformationImpl.class).in(Singleton.class);
+    // Only an extension would read it. HiveMQ's system information probes the hardware natively.
+    bind(ServerInformation.class).toInstance(new ServerInformationImpl(null, null));
     bind(PluginAuthenticatorService.class).to(PluginAuthenticatorServiceImpl.class);
     bind(PluginAuthorizerService.class).to(PluginAuthorizerServiceImpl.class);
     bind(PluginOutPutAsyncer.class).to(PluginOutputAsyncerImpl.class);

@@ -1,11 +1,9 @@
 package io.headwater.mqtt.transport;
 
-import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.TlsHandshakes;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.CloseReason;
-import io.headwater.mqtt.packet.MqttFramer;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
@@ -42,23 +40,19 @@ public final class TransportLayers extends ChannelDuplexHandler {
     return channel;
   }
 
-  /** Adds the layers that the address asks for, which call {@code end} when they are over. */
-  public void addLayers(
-      Endpoint endpoint,
-      @Nullable TlsHandshakes handshakes,
-      Limits limits,
-      Consumer<CloseReason> end) {
-    if (handshakes != null) {
-      tls =
-          new MqttTlsHandler(
-              handshakes.newEngine(channel.alloc()), TlsHandshakes.executorFor(channel), end);
-      channel.pipeline().addLast(tls);
-    }
-    if (endpoint.websocket()) {
-      frames = new WebSocketFrames(MqttFramer.maxPublishBytes(limits), end);
-      WebSocketUpgrade.addTo(channel.pipeline(), endpoint, end);
-      channel.pipeline().addLast(frames);
-    }
+  /** Adds TLS, which calls {@code end} when it is over. */
+  public void addTls(TlsHandshakes handshakes, Consumer<CloseReason> end) {
+    tls =
+        new MqttTlsHandler(
+            handshakes.newEngine(channel.alloc()), TlsHandshakes.executorFor(channel), end);
+    channel.pipeline().addLast(tls);
+  }
+
+  /** Adds WebSocket, above any TLS. It calls {@code end} when it is over. */
+  public void addWebSocket(Endpoint endpoint, int maxFrameBytes, Consumer<CloseReason> end) {
+    frames = new WebSocketFrames(maxFrameBytes, end);
+    WebSocketUpgrade.addTo(channel.pipeline(), endpoint, end);
+    channel.pipeline().addLast(frames);
   }
 
   /** The bytes of an unfinished TLS record. */

@@ -9,17 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param anonymous whether a sender needs no credentials
  * @param plaintextSecrets whether secrets are taken with no TLS, off loopback
- * @param websocket for MQTT: whether it is spoken over WebSocket
  */
 public record Endpoint(
-    Address address,
-    @Nullable Tls tls,
-    boolean anonymous,
-    boolean plaintextSecrets,
-    boolean websocket) {
+    Address address, @Nullable Tls tls, boolean anonymous, boolean plaintextSecrets) {
   /** Anonymous, with no TLS. */
   public static Endpoint open(Address address) {
-    return new Endpoint(address, null, true, false, false);
+    return new Endpoint(address, null, true, false);
   }
 
   /** Whether a sender needs neither credentials nor TLS. */

@@ -14,7 +14,7 @@ public interface SourceContext {
   MachineClock clock();
 
   /** The TLS, sign-in and connection limit of one listener. Blocks, to read its certificate. */
-  ListenerPort port(ListenerConfig listener, boolean websocket) throws IOException;
+  ListenerPort port(ListenerConfig listener) throws IOException;
 
   /** The paths that other types add to the HTTP listeners. */
   List<PathService> httpServices();

@@ -154,7 +154,7 @@ class AuthenticatorTest {
 
   private ListenerPort listenerPort(String host, boolean anonymous) {
     return new ListenerPort(
-        new Endpoint(new Address(host, 0), null, anonymous, false, false),
+        new Endpoint(new Address(host, 0), null, anonymous, false),
         logins,
         new ConnectionLimiter(1, 1));
   }

@@ -69,8 +69,7 @@ public final class Roster {
 
   /** For a free port. */
   public ListenerPort listenerPort(@Nullable Tls tls, boolean anonymous, Limits limits) {
-    return listenerPorts(limits, new Endpoint(TestGateway.ANY_PORT, tls, anonymous, false, false))
-        .get(0);
+    return listenerPorts(limits, new Endpoint(TestGateway.ANY_PORT, tls, anonymous, false)).get(0);
   }
 
   /** One for each endpoint. They share the limits on connections. */

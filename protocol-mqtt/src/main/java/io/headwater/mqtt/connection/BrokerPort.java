@@ -1,0 +1,11 @@
+package io.headwater.mqtt.connection;
+
+import io.headwater.core.net.Endpoint;
+import io.headwater.core.net.ListenerPort;
+
+/** One address of the broker, and whether MQTT is spoken over WebSocket there. */
+public record BrokerPort(ListenerPort listenerPort, boolean websocket) {
+  public Endpoint endpoint() {
+    return listenerPort.endpoint();
+  }
+}
