@@ -13,7 +13,7 @@ import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
+import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -10,7 +10,7 @@ import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.hivemq.RetainedMessages;
 import io.headwater.mqtt.packet.PublishMapper;
-import io.headwater.storage.QueueSettings;
+import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -13,7 +13,7 @@ import io.headwater.core.testing.TestGateway;
 import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
+import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;

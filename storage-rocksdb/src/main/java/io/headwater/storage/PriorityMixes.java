@@ -6,6 +6,7 @@ import io.headwater.core.queue.PriorityMix;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.storage.format.Extent;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

@@ -12,6 +12,32 @@ import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.storage.commit.QueueWriter;
+import io.headwater.storage.commit.Store;
+import io.headwater.storage.database.BatchSyncer;
+import io.headwater.storage.database.DatabaseHolder;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.TableReader;
+import io.headwater.storage.disk.DiskSpace;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.disk.StoreDirectory;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.Extent;
+import io.headwater.storage.format.RunReader;
+import io.headwater.storage.format.StoreException;
+import io.headwater.storage.format.StoreKeys;
+import io.headwater.storage.format.StoredDeadLetter;
+import io.headwater.storage.format.StoredState;
+import io.headwater.storage.ledger.DestinationProgress;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.quota.DropPlanner;
+import io.headwater.storage.quota.PriorityReserve;
+import io.headwater.storage.quota.QuotaPolicy;
+import io.headwater.storage.salvage.Incident;
+import io.headwater.storage.salvage.StoreReport;
+import io.headwater.storage.trim.OldestDropper;
+import io.headwater.storage.trim.QueueTrimmer;
+import io.headwater.storage.trim.TrimmerThread;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
@@ -35,14 +61,14 @@ import org.rocksdb.RocksDB;
 public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final StoreDirectory directory;
 
-  private final Space space;
+  private final DiskSpace space;
   private final Store store;
   private final DatabaseHolder holder;
   private final PriorityReserve reserve;
-  private final Admission admission;
-  private final Writer writer;
+  private final QuotaPolicy admission;
+  private final QueueWriter writer;
   private final DropPlanner drops;
-  private final Trimmer trimmer;
+  private final QueueTrimmer trimmer;
   private final TrimmerThread trimmerThread;
   private final LongAdder acks = new LongAdder();
   private final LongAdder ackMicros = new LongAdder();
@@ -52,27 +78,27 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       StoreDirectory directory,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      Disk disk,
+      BatchSyncer disk,
       @Nullable LongSupplier steppedClock)
       throws IOException {
     LongSupplier clock = steppedClock == null ? System::nanoTime : steppedClock;
     this.directory = directory;
 
-    this.space = new Space(directory.root(), settings.maxBytes());
+    this.space = new DiskSpace(directory.root(), settings.maxBytes());
     this.store = new Store(directory, settings, destinations, disk, space);
     this.holder = store.holder();
     this.reserve = new PriorityReserve(space);
     this.drops = new DropPlanner(settings, destinations, store, space, reserve);
-    this.admission = new Admission(settings, store, space, drops, reserve, clock);
-    this.trimmer = new Trimmer(store, space, drops, clock);
-    Dropper dropper =
-        new Dropper(store, space, drops, trimmer, changes -> extension.apply(changes), clock);
+    this.admission = new QuotaPolicy(settings, store, space, drops, reserve, clock);
+    this.trimmer = new QueueTrimmer(store, space, drops, clock);
+    OldestDropper dropper =
+        new OldestDropper(store, space, drops, trimmer, changes -> extension.apply(changes), clock);
     this.writer =
-        new Writer(
+        new QueueWriter(
             store,
             dropper::makeRoomFor,
             settings.commitDelay(),
-            steppedClock == null ? Writer.CURSOR_DELAY : Duration.ZERO);
+            steppedClock == null ? QueueWriter.CURSOR_DELAY : Duration.ZERO);
     this.trimmerThread = new TrimmerThread(this::round, writer::fail);
   }
 
@@ -84,7 +110,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
    */
   public static RocksQueue open(
       Path path, QueueSettings settings, List<DestinationRef> destinations) throws IOException {
-    return open(path, settings, destinations, Disk.REAL, null);
+    return open(path, settings, destinations, BatchSyncer.REAL, null);
   }
 
   /**
@@ -94,14 +120,14 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   public static RocksQueue openStepped(
       Path path, QueueSettings settings, List<DestinationRef> destinations, LongSupplier nanoClock)
       throws IOException {
-    return open(path, settings, destinations, Disk.REAL, nanoClock);
+    return open(path, settings, destinations, BatchSyncer.REAL, nanoClock);
   }
 
   static RocksQueue open(
       Path path,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      Disk disk,
+      BatchSyncer disk,
       @Nullable LongSupplier steppedClock)
       throws IOException {
     StoreDirectory directory;
@@ -141,7 +167,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     try {
       do {
         if (writer.fault() == null) {
-          holder.run(Database::awaitRest);
+          holder.run(RocksDatabase::awaitRest);
         }
       } while (round());
     } catch (IOException e) {
@@ -311,7 +337,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   @Override
   public List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
       throws IOException {
-    Page<QueuedRecord> page = new Page<>(maxRecords, maxBytes);
+    ReadPage<QueuedRecord> page = new ReadPage<>(maxRecords, maxBytes);
     RunReader.Visitor take =
         record -> page.take(record, record.payload().length + record.envelope().bytes());
     holder.run(database -> TableReader.read(database, store.ledgers(), table, fromSequence, take));
@@ -321,13 +347,13 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   @Override
   public Map<String, byte[]> state(String namespace) throws IOException {
     Map<String, byte[]> state = new HashMap<>();
-    Database.Visitor take =
+    RocksDatabase.Visitor take =
         value -> {
           StoredState entry = StoredState.decode(value);
           state.put(entry.key(), entry.value());
           return true;
         };
-    holder.run(database -> database.scanPrefix(Keys.state(namespace, ""), take));
+    holder.run(database -> database.scanPrefix(StoreKeys.state(namespace, ""), take));
     return state;
   }
 
@@ -335,8 +361,8 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   public List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
       throws IOException {
 
-    Page<FiledDeadLetter> page = new Page<>(maxLetters, maxBytes);
-    Database.Visitor take =
+    ReadPage<FiledDeadLetter> page = new ReadPage<>(maxLetters, maxBytes);
+    RocksDatabase.Visitor take =
         value -> {
           StoredDeadLetter stored = StoredDeadLetter.decode(value);
           String destination = store.slots().nameOf(stored.slot());
@@ -354,7 +380,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public String destinationKey(String destination) {
-    return Keys.destination(store.slots().slotOf(destination));
+    return StoreKeys.destination(store.slots().slotOf(destination));
   }
 
   @Override

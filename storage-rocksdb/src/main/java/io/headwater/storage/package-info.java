@@ -4,8 +4,8 @@
  * <p>Invariants:
  *
  * <ul>
- *   <li>One thread, the {@code Writer}, numbers records and writes them. A commit is one synced
- *       batch; futures complete and ledgers are published only after it.
+ *   <li>One thread, the {@code QueueWriter}, numbers records and writes them. A commit is one
+ *       synced batch; futures complete and ledgers are published only after it.
  *   <li>A table's ledger is in the same batch as its records, so the two never disagree, and a
  *       drained table never reuses a number.
  *   <li>A record is removed only once each destination that it is for has durably settled it. While

@@ -16,6 +16,13 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.disk.StoreDirectory;
+import io.headwater.storage.format.ValueFrame;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.rocksfile.SstFile;
+import io.headwater.storage.salvage.Incident;
+import io.headwater.storage.salvage.IncidentFile;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -32,37 +39,37 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** A real store, filled with records whose payloads follow from their sequences, to be damaged. */
-final class DamageRig implements AutoCloseable {
-  static final TableName TABLE = new TableName("main.iot.readings");
-  static final TableName OTHER = new TableName("main.iot.events");
-  static final List<DestinationRef> DESTINATIONS =
+public final class DamageRig implements AutoCloseable {
+  public static final TableName TABLE = new TableName("main.iot.readings");
+  public static final TableName OTHER = new TableName("main.iot.events");
+  public static final List<DestinationRef> DESTINATIONS =
       List.of(new DestinationRef(QueueFixture.DESTINATION, false));
 
   private static final int PAYLOAD_BYTES = 1000;
 
-  final Path root;
+  public final Path root;
   private final QueueSettings settings;
   private QueueFixture fixture;
   private boolean open;
 
-  DamageRig(Path root, QueueSettings settings) {
+  public DamageRig(Path root, QueueSettings settings) {
     this.root = root;
     this.settings = settings;
   }
 
   /** Opens the store. A start moves the write-ahead log to SST files. */
-  DamageRig start() throws IOException {
+  public DamageRig start() throws IOException {
     close();
     fixture = new QueueFixture(root, settings);
     open = true;
     return this;
   }
 
-  QueueFixture fixture() {
+  public QueueFixture fixture() {
     return fixture;
   }
 
-  RocksQueue queue() {
+  public RocksQueue queue() {
     return fixture.queue();
   }
 
@@ -75,19 +82,19 @@ final class DamageRig implements AutoCloseable {
   }
 
   /** Half noise, so that it is stored compressed and still fills many blocks. */
-  static byte[] payload(TableName table, long sequence) {
+  public static byte[] payload(TableName table, long sequence) {
     byte[] noise = new byte[PAYLOAD_BYTES / 2];
     new Random(sequence * 31 + table.name().length()).nextBytes(noise);
     return Arrays.copyOf(noise, PAYLOAD_BYTES);
   }
 
-  static Change enqueue(TableName table, byte[] payload) {
+  public static Change enqueue(TableName table, byte[] payload) {
     return new Change.Enqueue(
         table,
         RecordGroup.of(new RecordId(new UUID(7, 7), 1), QueueFixture.envelope("d"), payload));
   }
 
-  static DeadLetter letter(String text) {
+  public static DeadLetter letter(String text) {
     return new DeadLetter(
         new RecordId(new UUID(7, 7), 1),
         QueueFixture.envelope("d"),
@@ -98,11 +105,11 @@ final class DamageRig implements AutoCloseable {
         "not JSON");
   }
 
-  long write(Change... changes) {
+  public long write(Change... changes) {
     return queue().write(List.of(changes)).join();
   }
 
-  void append(TableName table, int commits, int recordsEach) {
+  public void append(TableName table, int commits, int recordsEach) {
     for (int i = 0; i < commits; i++) {
       long first = progress(table).lastSequence() + 1;
       write(
@@ -113,19 +120,19 @@ final class DamageRig implements AutoCloseable {
   }
 
   /** With side state in the same commit, so that the cursor does not wait for another. */
-  void deliver(long last) {
+  public void deliver(long last) {
     write(
         new Change.Deliver(
             QueueFixture.DESTINATION, TABLE, new SequenceRange(1, last), 0, List.of(), Set.of()),
         new Change.SetState("test", "cursor", new byte[] {1}));
   }
 
-  TableProgress progress(TableName table) {
+  public TableProgress progress(TableName table) {
     return queue().progress(QueueFixture.DESTINATION, table);
   }
 
   /** The sequences of the records that wait, once their payloads are checked. */
-  List<Long> waiting(TableName table) throws IOException {
+  public List<Long> waiting(TableName table) throws IOException {
     TableProgress progress = progress(table);
     List<Long> sequences = new ArrayList<>();
     for (QueuedRecord record : queue().read(table, 1, Integer.MAX_VALUE, Long.MAX_VALUE)) {
@@ -138,7 +145,7 @@ final class DamageRig implements AutoCloseable {
   }
 
   /** Reads until the damage that reading meets is salvaged. */
-  void readThroughDamage() {
+  public void readThroughDamage() {
     await()
         .pollDelay(Duration.ZERO)
         .atMost(Duration.ofSeconds(60))
@@ -153,33 +160,33 @@ final class DamageRig implements AutoCloseable {
             });
   }
 
-  List<Incident> incidents() throws IOException {
-    return Incidents.read(root.resolve("db"));
+  public List<Incident> incidents() throws IOException {
+    return IncidentFile.read(root.resolve("db"));
   }
 
-  Incident incident() throws IOException {
+  public Incident incident() throws IOException {
     assertThat(incidents()).hasSize(1);
     return incidents().get(0);
   }
 
   /** The database's files whose names match, oldest first. */
-  List<Path> files(String pattern) throws IOException {
+  public List<Path> files(String pattern) throws IOException {
     return StoreDirectory.list(root.resolve("db")).stream()
         .filter(file -> file.getFileName().toString().matches(pattern))
         .sorted()
         .toList();
   }
 
-  Path file(String pattern) throws IOException {
+  public Path file(String pattern) throws IOException {
     List<Path> files = files(pattern);
     return files.get(files.size() - 1);
   }
 
   /** The SST files that hold values of a kind, oldest first. */
-  List<Path> ssts(Frame kind) throws IOException {
+  public List<Path> ssts(ValueFrame kind) throws IOException {
     List<Path> found = new ArrayList<>();
     for (Path file : files(".*\\.sst")) {
-      Set<Frame> kinds = new HashSet<>();
+      Set<ValueFrame> kinds = new HashSet<>();
       SstFile.read(file, entry -> kinds.add(entry.kind()));
       if (kinds.contains(kind)) {
         found.add(file);
@@ -189,40 +196,40 @@ final class DamageRig implements AutoCloseable {
   }
 
   /** Where a record's payload lies in a file that is not compressed. */
-  static int offsetOf(Path file, long sequence) throws IOException {
+  public static int offsetOf(Path file, long sequence) throws IOException {
     return offsetOf(file, Arrays.copyOf(payload(TABLE, sequence), 16));
   }
 
-  static int offsetOf(Path file, byte[] bytes) throws IOException {
+  public static int offsetOf(Path file, byte[] bytes) throws IOException {
     int at = Files.readString(file, ISO_8859_1).indexOf(new String(bytes, ISO_8859_1));
     assertThat(at).isNotNegative();
     return at;
   }
 
-  static void flip(Path file, long at, int bits) throws IOException {
+  public static void flip(Path file, long at, int bits) throws IOException {
     overwrite(file, at, new byte[] {(byte) (Files.readAllBytes(file)[(int) at] ^ bits)});
   }
 
-  static void overwrite(Path file, long at, byte[] bytes) throws IOException {
+  public static void overwrite(Path file, long at, byte[] bytes) throws IOException {
     try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
       out.seek(at);
       out.write(bytes, 0, (int) Math.min(bytes.length, out.length() - at));
     }
   }
 
-  static void zero(Path file, long from) throws IOException {
+  public static void zero(Path file, long from) throws IOException {
     overwrite(file, from, new byte[(int) Files.size(file)]);
   }
 
-  static void truncate(Path file, long size) throws IOException {
+  public static void truncate(Path file, long size) throws IOException {
     Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) size));
   }
 
-  static List<Long> sequences(long first, long last) {
+  public static List<Long> sequences(long first, long last) {
     return LongStream.rangeClosed(first, last).boxed().toList();
   }
 
-  static void copy(Path from, Path to) throws IOException {
+  public static void copy(Path from, Path to) throws IOException {
     try (Stream<Path> tree = Files.walk(from)) {
       for (Path file : tree.toList()) {
         Files.copy(file, to.resolve(from.relativize(file)));
@@ -231,7 +238,7 @@ final class DamageRig implements AutoCloseable {
   }
 
   /** Requires that exactly these of the table's records are lost, and that numbering goes on. */
-  void assertLost(long accepted, SequenceRange... lost) throws IOException {
+  public void assertLost(long accepted, SequenceRange... lost) throws IOException {
     SequenceSet gone = new SequenceSet(List.of(lost));
     assertThat(waiting(TABLE))
         .isEqualTo(sequences(1, accepted).stream().filter(n -> !gone.contains(n)).toList());

@@ -9,6 +9,8 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.testing.TestQueue;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.ledger.DestinationRef;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -15,6 +15,7 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.TestQueue;
+import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,12 +1,13 @@
 package io.headwater.storage;
 
 import io.headwater.core.testing.CommitGate;
+import io.headwater.storage.database.BatchSyncer;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
 /** Stands between the writer and the real disk, so that a test can hold or fail a sync. */
-public final class SyncGate implements Disk, CommitGate {
+public final class SyncGate implements BatchSyncer, CommitGate {
   private enum Mode {
     OPEN,
     HOLD,
@@ -47,7 +48,7 @@ public final class SyncGate implements Disk, CommitGate {
   public void writeAndSync(RocksDB rocks, WriteBatch batch) throws RocksDBException {
     Mode verdict = awaitVerdict();
     if (verdict != Mode.FAIL) {
-      Disk.REAL.writeAndSync(rocks, batch);
+      BatchSyncer.REAL.writeAndSync(rocks, batch);
     }
     if (verdict != Mode.OPEN) {
       throw new RocksDBException("the test failed this sync");

@@ -16,7 +16,7 @@ import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.source.SourceType.ListenerEntry;
 import io.headwater.core.text.Sizes;
-import io.headwater.storage.QueueSettings;
+import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

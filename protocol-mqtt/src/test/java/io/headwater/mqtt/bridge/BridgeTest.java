@@ -22,7 +22,7 @@ import io.headwater.core.source.ConnectorHealth.State;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
+import io.headwater.storage.disk.QueueSettings;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.QueueFixture;
-import io.headwater.storage.QueueSettings;
+import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -1,0 +1,350 @@
+package io.headwater.storage.commit;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.storage.database.RejectedWriteException;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.TableReader;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.RunReader;
+import io.headwater.storage.format.RunWriter;
+import io.headwater.storage.format.StoreKeys;
+import io.headwater.storage.format.StoredDeadLetter;
+import io.headwater.storage.format.StoredState;
+import io.headwater.storage.ledger.DeadLetterShares;
+import io.headwater.storage.ledger.DestinationAccount;
+import io.headwater.storage.ledger.DestinationSlots;
+import io.headwater.storage.ledger.Ledger;
+import io.headwater.storage.ledger.Ledgers;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+
+/** Turns changes into one RocksDB batch and the drafts of the ledgers that they touch. */
+final class CommitBatch implements AutoCloseable {
+  private final RocksDatabase database;
+  private final Ledgers ledgers;
+  private final DestinationSlots slots;
+  private final DeadLetterShares letters;
+  private final WriteBatch batch = new WriteBatch();
+  private final Map<String, Ledger> drafts = new HashMap<>();
+  private final List<Ledger> recalled = new ArrayList<>(0);
+  private final Map<TableName, RunWriter> openRuns = new HashMap<>();
+  private final List<RunWriter> runs = new ArrayList<>();
+  private final List<Numbered> enqueued = new ArrayList<>();
+  private final List<LetterBytes> letterBytes = new ArrayList<>(0);
+  private long lastLetter;
+
+  private record Numbered(Change.Enqueue records, long firstSequence) {}
+
+  private record LetterBytes(DeadLetter letter, long added) {}
+
+  CommitBatch(
+      RocksDatabase database, Ledgers ledgers, DestinationSlots slots, DeadLetterShares letters) {
+    this.database = database;
+    this.ledgers = ledgers;
+    this.slots = slots;
+    this.letters = letters;
+    this.lastLetter = letters.lastNumber();
+  }
+
+  /** Stages the writes, and returns the sequence of the first record that each queues. */
+  long[] stage(List<List<Change>> writes) throws IOException, RocksDBException {
+    long[] firstSequences = new long[writes.size()];
+    try {
+      for (int i = 0; i < firstSequences.length; i++) {
+        firstSequences[i] = stageOne(writes.get(i));
+      }
+    } catch (RuntimeException e) {
+      throw new RejectedWriteException(e);
+    }
+    return firstSequences;
+  }
+
+  /** The whole batch, with the runs in the segment that is open by now. */
+  WriteBatch finish() throws RocksDBException {
+    if (database.overlay() == null) {
+      database.index().saveIn(batch);
+    }
+    long segment = database.index().openSegment();
+    ColumnFamilyHandle records = database.handle(ColumnFamily.RECORDS);
+    for (RunWriter run : runs) {
+      batch.put(records, run.key(segment), run.value(segment));
+    }
+    for (Ledger draft : drafts.values()) {
+      slots.all().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
+      batch.put(StoreKeys.ledger(draft.table()), draft.finish());
+    }
+    return batch;
+  }
+
+  /** Shows the commit to readers. Only after its sync. */
+  void publish() {
+    enqueued.forEach(one -> database.index().append(one.records(), one.firstSequence()));
+    letterBytes.forEach(one -> letters.add(one.letter(), one.added()));
+    letters.reach(lastLetter);
+    ledgers.publish(drafts.values(), recalled);
+  }
+
+  /** The tables that got new records. */
+  Set<TableName> appended() {
+    return openRuns.keySet();
+  }
+
+  @Override
+  public void close() {
+    batch.close();
+  }
+
+  private long stageOne(List<Change> changes) throws IOException, RocksDBException {
+    long first = RecordQueue.NO_SEQUENCE;
+    for (Change change : changes) {
+      if (change instanceof Change.Enqueue enqueue) {
+        long sequence = enqueue(enqueue);
+        first = first == RecordQueue.NO_SEQUENCE ? sequence : first;
+      } else if (change instanceof Change.AddDeadLetter keep) {
+        keep(keep.letter());
+      } else if (change instanceof Change.Drop drop) {
+        drop(drop);
+      } else if (change instanceof Change.SetState state) {
+        setState(state);
+      } else if (change instanceof Change.Deliver deliver) {
+        deliver(deliver);
+      } else if (change instanceof Change.Discard discard) {
+        int slot = slots.slotOf(discard.destination());
+        long own = settle(slot, discard.table(), discard.range(), discard.others(), true);
+        draft(discard.table()).account(slot).addDiscarded(discard.reason(), own);
+      } else if (change instanceof Change.ReplayDeadLetter release) {
+        removeDeadLetter(release.filed()).addAccepted(-1);
+      } else if (change instanceof Change.PurgeDeadLetter purge) {
+        removeDeadLetter(purge.filed()).addDiscarded(DiscardReason.PURGED, 1);
+      } else if (change instanceof Change.Withdraw withdraw) {
+        int slot = slots.slotOf(withdraw.destination());
+        long own = settle(slot, withdraw.table(), withdraw.range(), withdraw.others(), true);
+        draft(withdraw.table()).account(slot).addAccepted(-own);
+      } else {
+        throw new IllegalArgumentException("unknown change " + change.getClass());
+      }
+    }
+    return first;
+  }
+
+  private long enqueue(Change.Enqueue enqueue) throws IOException, RocksDBException {
+    TableName table = enqueue.table();
+    RecordGroup group = enqueue.group();
+    Ledger draft = draft(table);
+    RunWriter run = openRuns.get(table);
+    if (run == null) {
+      draft.holdFor(group.envelope().sender());
+    }
+    long first = draft.enqueue(group.count(), enqueue.bytes());
+    Routing routing = group.envelope().routing();
+    if (!routing.destinations().isEmpty()) {
+      List<Integer> targets = targets(routing);
+      slots.all().stream()
+          .filter(slot -> !targets.contains(slot))
+          .forEach(slot -> draft.account(slot).addAccepted(-group.count()));
+    }
+    if (run == null || run.isFull()) {
+      run = new RunWriter(table, first);
+      openRuns.put(table, run);
+      runs.add(run);
+    }
+    run.add(group);
+    enqueued.add(new Numbered(enqueue, first));
+    return first;
+  }
+
+  private List<Integer> targets(Routing routing) {
+    List<Integer> targets = slots.of(routing);
+    if (targets.isEmpty()) {
+      throw new IllegalArgumentException(
+          "a record is for no destination: " + routing.destinations());
+    }
+    return targets;
+  }
+
+  private void keep(DeadLetter letter) throws IOException, RocksDBException {
+    int slot = targets(letter.envelope().routing()).get(0);
+    draft(letter.table()).holdFor(letter.envelope().sender());
+    draft(letter.table()).account(slot).addAccepted(1);
+    putDeadLetter(slot, letter);
+  }
+
+  private void drop(Change.Drop drop) throws IOException, RocksDBException {
+    for (int slot : targets(drop.routing())) {
+      DestinationAccount account = draft(drop.table()).account(slot);
+      account.addAccepted(drop.records());
+      account.addDiscarded(DiscardReason.QUEUE_FULL, drop.records());
+    }
+  }
+
+  private void setState(Change.SetState state) throws RocksDBException {
+    byte[] key = StoreKeys.state(state.namespace(), state.key());
+    byte[] value = state.value();
+    if (value == null) {
+      batch.delete(key);
+    } else {
+      batch.put(key, new StoredState(state.namespace(), state.key(), value).encode());
+    }
+  }
+
+  private void deliver(Change.Deliver deliver) throws IOException, RocksDBException {
+    int slot = slots.slotOf(deliver.destination());
+    DestinationAccount account = draft(deliver.table()).account(slot);
+    long rejected = 0;
+    for (DeadLetter letter : deliver.rejected()) {
+      if (!account.hasPassed(letter.envelope(), letter.sequence())) {
+        putDeadLetter(slot, letter);
+        rejected++;
+      }
+    }
+    // Lanes send different records, but for a probe, which is one record out of turn.
+    boolean mayBeProbe = deliver.range().size() == 1;
+    long own =
+        deliver.routes().isEmpty()
+            ? settle(slot, deliver.table(), deliver.range(), deliver.others(), mayBeProbe)
+            : settleAhead(slot, deliver);
+    account.addDelivered(own - rejected);
+  }
+
+  private void putDeadLetter(int slot, DeadLetter letter) throws IOException, RocksDBException {
+    long number = ++lastLetter;
+    byte[] value = new StoredDeadLetter(number, slot, letter).encode();
+    batch.put(database.handle(ColumnFamily.DEAD_LETTERS), StoreKeys.number(number), value);
+    draft(letter.table()).account(slot).addDeadLetters(1, value.length);
+    letterBytes.add(new LetterBytes(letter, value.length));
+  }
+
+  private DestinationAccount removeDeadLetter(FiledDeadLetter filed)
+      throws IOException, RocksDBException {
+    byte[] key = StoreKeys.number(filed.number());
+    int storedBytes = database.sizeOf(ColumnFamily.DEAD_LETTERS, key);
+    if (storedBytes == RocksDB.NOT_FOUND) {
+      throw new IllegalArgumentException("there is no dead letter " + filed.number());
+    }
+    batch.delete(database.handle(ColumnFamily.DEAD_LETTERS), key);
+    DestinationAccount account =
+        draft(filed.letter().table()).account(slots.slotOf(filed.destination()));
+    account.addDeadLetters(-1, -storedBytes);
+    letterBytes.add(new LetterBytes(filed.letter(), -storedBytes));
+    return account;
+  }
+
+  /**
+   * Returns how many of the records that it newly settles are the destination's own.
+   *
+   * @param mayBeOvertaken whether a record of the range may have gone ahead since it was counted
+   */
+  private long settle(
+      int slot, TableName table, SequenceRange range, long claimedOthers, boolean mayBeOvertaken)
+      throws IOException, RocksDBException {
+    Ledger draft = draftWith(table, range);
+    DestinationAccount account = draft.account(slot);
+    boolean isInDoubt = mayBeOvertaken && account.isAnyAhead(account.ahead().keySet(), range);
+    long others = isInDoubt ? Change.Discard.UNKNOWN : claimedOthers;
+    // A clear or a drop may have settled a part of the range since the claim was counted.
+    if (others > 0) {
+      long unsettled = draft.unsettled(range.first(), range.last(), one -> one == slot);
+      if (others == Change.Discard.UNKNOWN || unsettled < range.size()) {
+        long most = account.others(draft.lastSequence());
+        others =
+            most == 0 || unsettled == 0
+                ? 0
+                : Math.min(most, unsettled - countOwn(slot, table, range, Set.of()));
+      }
+    }
+    return account.settleOwn(range, others, draft.lastSequence());
+  }
+
+  /** Moves some routes past a range, and returns how many of their records that newly settles. */
+  private long settleAhead(int slot, Change.Deliver deliver) throws IOException, RocksDBException {
+    SequenceRange range = deliver.range();
+    Ledger draft = draftWith(deliver.table(), range);
+    DestinationAccount account = draft.account(slot);
+    long unsettled = draft.unsettled(range.first(), range.last(), one -> one == slot);
+    long own = range.size() - deliver.others();
+    if (unsettled < range.size() || account.isAnyAhead(deliver.routes(), range)) {
+      own = unsettled == 0 ? 0 : countOwn(slot, deliver.table(), range, deliver.routes());
+    }
+    account.moveAhead(deliver.routes(), range.last());
+    return own;
+  }
+
+  private Ledger draftWith(TableName table, SequenceRange range)
+      throws IOException, RocksDBException {
+    Ledger draft = draft(table);
+    if (range.last() > draft.lastSequence()) {
+      throw new IllegalArgumentException(table + " has no record " + range.last() + " to settle");
+    }
+    return draft;
+  }
+
+  /** Counts the records in a range that a destination waits for: of these routes, or else all. */
+  private long countOwn(int slot, TableName table, SequenceRange range, Set<String> routes)
+      throws IOException, RocksDBException {
+    Ledger draft = draft(table);
+    AtomicLong own = new AtomicLong();
+    TableReader.read(
+        database,
+        ledgers,
+        table,
+        draft.account(slot).settled().nextMissing(range.first()),
+        new RunReader.Visitor() {
+          @Override
+          public boolean stored(QueuedRecord record) {
+            if (record.sequence() <= range.last()
+                && draft.waitsFor(slot, record)
+                && (routes.isEmpty() || routes.contains(record.envelope().routing().route()))) {
+              own.incrementAndGet();
+            }
+            return record.sequence() < range.last();
+          }
+
+          @Override
+          public boolean freed(long first, long last) {
+            return last < range.last();
+          }
+        });
+    return own.get();
+  }
+
+  private Ledger draft(@Nullable TableName table) throws IOException, RocksDBException {
+    Ledger draft = drafts.get(StoreKeys.nameOrEmpty(table));
+    if (draft == null) {
+      draft = latest(table).draft(slots.all());
+      drafts.put(StoreKeys.nameOrEmpty(table), draft);
+    }
+    return draft;
+  }
+
+  private Ledger latest(@Nullable TableName table) throws IOException, RocksDBException {
+    byte[] stored =
+        ledgers.mayHaveForgotten(table)
+            ? database.get(ColumnFamily.META, StoreKeys.ledger(table))
+            : null;
+    if (stored == null) {
+      return ledgers.get(table);
+    }
+    Ledger forgotten = Ledger.decode(stored).draft(slots.all());
+    recalled.add(forgotten);
+    return forgotten;
+  }
+}

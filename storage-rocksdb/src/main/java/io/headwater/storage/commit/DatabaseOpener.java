@@ -1,0 +1,258 @@
+package io.headwater.storage.commit;
+
+import io.headwater.core.disk.DurableFiles;
+import io.headwater.storage.database.BatchSyncer;
+import io.headwater.storage.database.DatabaseHolder;
+import io.headwater.storage.database.ReserveLog;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.RocksOptions;
+import io.headwater.storage.disk.DiskSpace;
+import io.headwater.storage.disk.FullDiskReserve;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.disk.StoreDirectory;
+import io.headwater.storage.format.DamagedValueException;
+import io.headwater.storage.format.LastCommitMarker;
+import io.headwater.storage.format.StoreException;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.Ledger;
+import io.headwater.storage.rocksfile.FileEntry;
+import io.headwater.storage.rocksfile.Manifest;
+import io.headwater.storage.salvage.Incident;
+import io.headwater.storage.salvage.IncidentFile;
+import io.headwater.storage.salvage.PreOpenCheck;
+import io.headwater.storage.salvage.Salvage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Opens the database: for writing if the disk has room for that, and else read-only. It salvages a
+ * damaged one first, and marks a store of format 1 as this format's.
+ */
+final class DatabaseOpener {
+  private static final Logger LOG = LoggerFactory.getLogger(DatabaseOpener.class);
+  private static final Pattern NO_ROOM = Pattern.compile("No space left|quota exceeded");
+
+  private final StoreDirectory directory;
+  private final QueueSettings settings;
+  private final DiskSpace space;
+  private final FullDiskReserve ballast;
+  private final Loader loader;
+  private final Salvage salvage;
+  private volatile List<Incident> incidents = List.of();
+  private boolean wasReadOnly;
+
+  /** Reads what is kept in memory, and may find damage. */
+  @FunctionalInterface
+  interface Loader {
+    void load(RocksDatabase database, LastCommitMarker witness)
+        throws IOException, RocksDBException;
+  }
+
+  DatabaseOpener(
+      StoreDirectory directory,
+      QueueSettings settings,
+      List<DestinationRef> destinations,
+      DiskSpace space,
+      FullDiskReserve ballast,
+      Loader loader) {
+    this.directory = directory;
+    this.settings = settings;
+    this.space = space;
+    this.ballast = ballast;
+    this.loader = loader;
+    this.salvage = new Salvage(directory, destinations, () -> tuning(0), space.capacityBytes());
+  }
+
+  List<Incident> incidents() {
+    return incidents;
+  }
+
+  /**
+   * No other may be open.
+   *
+   * @param damage how damage showed, or null
+   * @param remembered the ledgers of a store that was running, or null
+   * @param insistsOnWriting tries that first, however little room there is
+   */
+  RocksDatabase open(
+      @Nullable String damage, @Nullable Collection<Ledger> remembered, boolean insistsOnWriting)
+      throws IOException {
+    try {
+      salvage.tidy();
+      Files.deleteIfExists(directory.database().resolve(RocksDatabase.SEGMENT_DRAFT));
+      if (directory.isIdentityDamaged()) {
+        makeRoom();
+        salvage.mendIdentity();
+      }
+      if (directory.isFormat1()) {
+        markAsUpgraded();
+      }
+      String cause = damage;
+      if (cause == null) {
+        try {
+          return openIfSound(insistsOnWriting);
+        } catch (IOException | RocksDBException e) {
+          if (!DatabaseHolder.isDamage(e)) {
+            throw e;
+          }
+          cause = String.valueOf(e.getMessage());
+        }
+      }
+      makeRoom();
+      directory.writeIdentity(directory.id());
+      salvage.run(cause, remembered);
+      return openIfSound(false);
+    } catch (RocksDBException e) {
+      throw new StoreException(
+          "the queue in " + directory.root() + " cannot be opened: " + e.getMessage(), e);
+    }
+  }
+
+  /** Until this is durable nothing else is written, since format 1's release could misread it. */
+  private void markAsUpgraded() throws IOException {
+    // RocksDB reads neither of these, and on a full disk they are the room for the mark.
+    for (Path file : StoreDirectory.list(directory.database())) {
+      if (String.valueOf(file.getFileName()).matches("LOG(\\.old\\.\\d+)?|OPTIONS-.*")) {
+        Files.delete(file);
+      }
+    }
+    makeRoom();
+    try {
+      directory.writeIdentity(directory.id());
+      LOG.info("The queue is migrated from store format 1 in the background");
+    } catch (IOException e) {
+      if (!isFromFullDisk(e)) {
+        throw e;
+      }
+    }
+  }
+
+  private void makeRoom() throws IOException {
+    space.measure();
+    if (!space.hasRoomToOpen()) {
+      ballast.release();
+      space.measure();
+    }
+  }
+
+  private RocksDatabase openIfSound(boolean insistsOnWriting) throws IOException, RocksDBException {
+    PreOpenCheck checkup = PreOpenCheck.of(directory.database(), log -> entry -> {});
+    if (!checkup.problems().isEmpty()) {
+      throw new DamagedValueException(String.join(", ", checkup.describe()));
+    }
+    if (checkup.isNew()) {
+      // Sequences start at 1 again, even if it is only the database that is gone.
+      directory.writeIdentity(UUID.randomUUID());
+      Files.deleteIfExists(directory.database().resolve(Manifest.CURRENT));
+      Files.deleteIfExists(checkup.reserve().file());
+      Files.createDirectories(directory.database());
+    }
+    incidents = IncidentFile.read(directory.database());
+    for (long number : checkup.reserve().deletedFiles()) {
+      Files.deleteIfExists(checkup.sst(number));
+    }
+    allocate(checkup.reserve());
+    space.measure();
+    if (!directory.isFormat1() && (insistsOnWriting || checkup.isNew() || space.hasRoomToOpen())) {
+      try {
+        return openForWriting(checkup);
+      } catch (IOException | RocksDBException e) {
+        if (checkup.isNew() || DatabaseHolder.isDamage(e) || !isFromFullDisk(e)) {
+          throw e;
+        }
+      }
+    }
+    if (!wasReadOnly) {
+      LOG.warn("The disk is full. The queue takes no records, but delivers and frees what it can");
+    }
+    wasReadOnly = true;
+    ReserveLog reserve = ReserveLog.read(directory.database());
+    return load(RocksDatabase.openReadOnly(directory.database(), tuning(0), reserve), checkup);
+  }
+
+  private void allocate(ReserveLog reserve) throws IOException {
+    if (reserve.halfBytes() > 0 || directory.isFormat1()) {
+      return;
+    }
+    makeRoom();
+    try {
+      ReserveLog.allocate(directory.database(), ReserveLog.bytesFor(0));
+    } catch (IOException e) {
+      if (!isFromFullDisk(e)) {
+        throw e;
+      }
+    }
+  }
+
+  private RocksDatabase openForWriting(PreOpenCheck checkup) throws IOException, RocksDBException {
+    Manifest.removeFiles(directory.database(), checkup.reserve().deletedFiles());
+    RocksDatabase database =
+        RocksDatabase.open(directory.database(), tuning(checkup.wal().families().size()));
+    load(database, checkup);
+    if (wasReadOnly) {
+      LOG.info("The disk has room again for the queue's own writes");
+    }
+    wasReadOnly = false;
+    return database;
+  }
+
+  /** After a power cut in between this is done again, with no other commit since. */
+  private static void takeOver(ReserveLog reserve, RocksDatabase database)
+      throws IOException, RocksDBException {
+    if (reserve.isEmpty()) {
+      return;
+    }
+    try (WriteBatch batch = new WriteBatch()) {
+      for (FileEntry entry : reserve.entries()) {
+        byte[] value = entry.value();
+        if (value == null) {
+          batch.delete(database.handle(entry.family()), entry.key());
+        } else {
+          batch.put(database.handle(entry.family()), entry.key(), value);
+        }
+      }
+      if (batch.count() > 0) {
+        database.write(batch, BatchSyncer.REAL);
+      }
+    }
+    reserve.clear();
+  }
+
+  private RocksDatabase load(RocksDatabase database, PreOpenCheck checkup)
+      throws IOException, RocksDBException {
+    try {
+      if (database.overlay() == null) {
+        DurableFiles.sync(directory.root());
+        takeOver(checkup.reserve(), database);
+      }
+      loader.load(database, checkup.witness());
+      space.measure();
+      return database;
+    } catch (IOException | RocksDBException | RuntimeException e) {
+      DatabaseHolder.close(database);
+      throw e;
+    }
+  }
+
+  /** Any other failure, such as of permissions, is the operator's to see. */
+  private boolean isFromFullDisk(Exception failure) throws IOException {
+    LOG.debug("A write failed while the queue was opened", failure);
+    space.measure();
+    return !space.hasRoomToOpen() || NO_ROOM.matcher(String.valueOf(failure.getMessage())).find();
+  }
+
+  private RocksOptions tuning(int familiesInLog) {
+    return new RocksOptions(
+        settings.compression(), space.capacityBytes(), !space.hasRoomToFlush(familiesInLog));
+  }
+}

@@ -1,0 +1,481 @@
+package io.headwater.storage.commit;
+
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.database.BatchSyncer;
+import io.headwater.storage.database.DatabaseHolder;
+import io.headwater.storage.database.IndexLoader;
+import io.headwater.storage.database.RejectedWriteException;
+import io.headwater.storage.database.ReserveLog;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.RocksOptions;
+import io.headwater.storage.database.SegmentIndex;
+import io.headwater.storage.disk.DiskSpace;
+import io.headwater.storage.disk.FullDiskReserve;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.disk.StoreDirectory;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.DamagedValueException;
+import io.headwater.storage.format.Extent;
+import io.headwater.storage.format.LastCommitMarker;
+import io.headwater.storage.format.StoreKeys;
+import io.headwater.storage.format.StoredDeadLetter;
+import io.headwater.storage.ledger.DeadLetterShares;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.DestinationSlots;
+import io.headwater.storage.ledger.Ledger;
+import io.headwater.storage.ledger.Ledgers;
+import io.headwater.storage.salvage.Incident;
+import io.headwater.storage.salvage.StoreReport;
+import io.headwater.storage.salvage.StoreScan;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+
+/** The database with its ledgers: commits to it, flushes it, and opens it again when it must. */
+public final class Store implements AutoCloseable {
+  /** A look costs time, so not every commit takes one. */
+  private static final long LOOK_AT_BUFFERS_BYTES = Sizes.MB;
+
+  private final StoreDirectory directory;
+  private final List<DestinationRef> destinations;
+  private final BatchSyncer disk;
+  private final DiskSpace space;
+  private final int maxTables;
+  private final DatabaseHolder holder = new DatabaseHolder();
+  private final Ledgers ledgers;
+  private final DeadLetterShares letters = new DeadLetterShares();
+  private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
+  private final AtomicLong syncs = new AtomicLong();
+  private final AtomicLong logBytes = new AtomicLong();
+  private final AtomicInteger checks = new AtomicInteger();
+  private final FullDiskReserve ballast;
+  private final DatabaseOpener opener;
+
+  /** Held to commit, seal or reopen. It is taken before the holder's lock, never within it. */
+  private final Object commitLock = new Object();
+
+  private volatile DestinationSlots slots = DestinationSlots.NONE;
+  private volatile Consumer<Exception> damageListener = cause -> {};
+  private volatile boolean isReadOnly;
+
+  /** The database that the ledgers are from. Only its memory is used, which needs no lock. */
+  private volatile @Nullable RocksDatabase indexed;
+
+  /** How damage showed that is not yet salvaged. */
+  private volatile @Nullable String damage;
+
+  /** Whether the ledgers in memory are those of every acknowledged commit. */
+  private boolean loaded;
+
+  /** False after a failed write, which may have reached the disk all the same. */
+  private boolean isMemoryCurrent;
+
+  private long writtenAtLastLook;
+
+  public Store(
+      StoreDirectory directory,
+      QueueSettings settings,
+      List<DestinationRef> destinations,
+      BatchSyncer disk,
+      DiskSpace space)
+      throws IOException {
+    this.directory = directory;
+    this.destinations = destinations;
+    this.disk = disk;
+    this.space = space;
+    this.maxTables = settings.maxTables();
+    this.ledgers = new Ledgers(maxTables);
+    this.ballast = new FullDiskReserve(directory.root(), space);
+    this.opener = new DatabaseOpener(directory, settings, destinations, space, ballast, this::load);
+    holder.onDamage(this::damaged);
+    open(false);
+  }
+
+  /**
+   * Writes and syncs, and returns each write's first sequence. Only the writer calls this.
+   *
+   * @throws RejectedWriteException if nothing was written, and the store is as sound as before
+   */
+  public long[] commit(List<List<Change>> writes) throws IOException {
+    synchronized (commitLock) {
+      try {
+        return write(writes, disk);
+      } catch (RejectedWriteException e) {
+        boolean mayFit =
+            e.isForWantOfRoom()
+                && writes.size() == 1
+                && writes.get(0).stream().mapToLong(Change::bytes).sum() < ballast.bytes() / 2;
+        if (!mayFit) {
+          throw e;
+        }
+        reopenWithBallast();
+        return write(writes, disk);
+      }
+    }
+  }
+
+  /** For when no commit comes that the index could ride in. */
+  public void saveIndex() throws IOException {
+    synchronized (commitLock) {
+      write(List.of(), BatchSyncer.REAL);
+    }
+  }
+
+  /** Ends the open segment, and waits until the log has become files. */
+  public void flush() throws IOException {
+    holder.run(RocksDatabase::awaitFlush);
+    synchronized (commitLock) {
+      requireCurrent();
+      holder.run(
+          database -> {
+            database.awaitFlush();
+            database.index().seal();
+            startFlush(database);
+          });
+    }
+    holder.run(RocksDatabase::awaitRest);
+  }
+
+  /** Runs work that no commit may overlap. */
+  public <T> T betweenCommits(DatabaseHolder.Use<T> use) throws IOException {
+    synchronized (commitLock) {
+      return holder.call(use);
+    }
+  }
+
+  /** After a failure. Only the writer calls this. */
+  public void reopen() throws IOException {
+    synchronized (commitLock) {
+      isMemoryCurrent = false;
+      holder.replace(null);
+      open(false);
+    }
+  }
+
+  /** Opens a read-only store again, for writing if the disk now has room. Reads wait meanwhile. */
+  public void reopenReadOnly() throws IOException {
+    reopenUnnoticed(false);
+  }
+
+  /** The same, with the ballast's room. */
+  public void reopenWithBallast() throws IOException {
+    ballast.release();
+    reopenUnnoticed(true);
+  }
+
+  /**
+   * Deletes files that nobody needs from under a read-only database, which takes no room at all.
+   * Returns false if it cannot note that first.
+   */
+  public boolean deleteFiles(List<Long> numbers) throws IOException {
+    synchronized (commitLock) {
+      requireCurrent();
+      ReserveLog log =
+          holder.call(database -> Optional.ofNullable(database.overlay())).orElse(null);
+      if (log == null || checks.get() > 0 || !log.addDeletedFiles(numbers)) {
+        return false;
+      }
+      reopenUnnoticed(false);
+      return true;
+    }
+  }
+
+  public void onAppend(Consumer<TableName> listener) {
+    appendListeners.add(listener);
+  }
+
+  public void announceAll() {
+    ledgers.all().stream().map(Ledger::table).filter(Objects::nonNull).forEach(this::announce);
+  }
+
+  /** All of a table's extents, or null while it has records of format 1. Never blocks. */
+  public @Nullable List<Extent> extentsOf(TableName table) {
+    RocksDatabase database = Objects.requireNonNull(indexed);
+    return database.has(ColumnFamily.format1(table)) ? null : database.index().allOf(table);
+  }
+
+  /** The listener must have the writer {@link #reopen} the store, which salvages it. */
+  void onDamage(Consumer<Exception> listener) {
+    damageListener = listener;
+  }
+
+  /** The newest incidents, oldest first. Any thread may call it. */
+  public List<Incident> incidents() {
+    return opener.incidents();
+  }
+
+  /**
+   * Checks every value while the store runs, and has any damage salvaged. Blocks the caller only,
+   * but no space is given back meanwhile.
+   */
+  public StoreReport verify(StoreReport.Listener listener) throws IOException {
+    RocksDatabase held =
+        holder.call(
+            database -> {
+              if (database.overlay() == null) {
+                database.rocks().disableFileDeletions();
+              }
+              checks.incrementAndGet();
+              return database;
+            });
+    try {
+      StoreReport report = StoreScan.of(directory.database(), List.of(), listener).report();
+      holder.run(
+          database -> {
+            if (!database.equals(held)) {
+              throw new IOException("the queue was reopened while it was checked; try again");
+            }
+            if (!report.isSound()) {
+              damaged(new DamagedValueException("a check of the queue found damage"));
+            }
+          });
+      return report;
+    } finally {
+      checks.decrementAndGet();
+      holder.run(
+          database -> {
+            if (database.equals(held) && database.overlay() == null) {
+              database.rocks().enableFileDeletions();
+            }
+          });
+    }
+  }
+
+  /** Whether a check keeps every file in place just now. */
+  public boolean isBeingChecked() {
+    return checks.get() > 0;
+  }
+
+  /** Whether the disk is so full that only the {@link ReserveLog} can be written. */
+  public boolean isReadOnly() {
+    return isReadOnly;
+  }
+
+  /** What has gone to the log since the last flush. */
+  public long logBytes() {
+    return logBytes.get();
+  }
+
+  public boolean hasRoomToFlush(RocksDatabase database) throws RocksDBException {
+    return space.hasRoomToFlush(database.format1TablesInLog().size());
+  }
+
+  public long syncs() {
+    return syncs.get();
+  }
+
+  public FullDiskReserve ballast() {
+    return ballast;
+  }
+
+  public DatabaseHolder holder() {
+    return holder;
+  }
+
+  public Ledgers ledgers() {
+    return ledgers;
+  }
+
+  public DeadLetterShares letters() {
+    return letters;
+  }
+
+  public DestinationSlots slots() {
+    return slots;
+  }
+
+  @Override
+  public void close() {
+    holder.replace(null);
+  }
+
+  private long[] write(List<List<Change>> writes, BatchSyncer to) throws IOException {
+    requireCurrent();
+    isMemoryCurrent = false;
+    try {
+      long[] firstSequences = holder.call(database -> write(database, writes, to));
+      isMemoryCurrent = true;
+      return firstSequences;
+    } catch (RejectedWriteException e) {
+      isMemoryCurrent = true;
+      throw e;
+    }
+  }
+
+  private long[] write(RocksDatabase database, List<List<Change>> writes, BatchSyncer to)
+      throws IOException, RocksDBException {
+    if (space.writtenBytes() - writtenAtLastLook > LOOK_AT_BUFFERS_BYTES && !isReadOnly) {
+      database.awaitBufferRoom();
+      writtenAtLastLook = space.writtenBytes();
+    }
+    try (CommitBatch commit = new CommitBatch(database, ledgers, slots, letters)) {
+      long[] firstSequences = commit.stage(writes);
+      boolean endsSegment =
+          !isReadOnly
+              && logBytes.get() >= RocksOptions.segmentBytes(space.capacityBytes())
+              && hasRoomToFlush(database);
+      if (endsSegment) {
+        database.awaitFlush();
+        database.index().seal();
+      }
+      WriteBatch batch = commit.finish();
+      if (endsSegment) {
+        startFlush(database);
+      }
+      long version = database.rocks().getLatestSequenceNumber() + batch.count();
+      database.write(batch, to);
+      syncs.incrementAndGet();
+      space.wrote(batch.getDataSize());
+      commit.publish();
+      if (!isReadOnly) {
+        logBytes.addAndGet(batch.getDataSize());
+        database.witness().write(ledgers.witness(version));
+      }
+      commit.appended().forEach(this::announce);
+      return firstSequences;
+    }
+  }
+
+  private void startFlush(RocksDatabase database) throws RocksDBException {
+    SegmentIndex index = database.index();
+    for (long segment : index.takeUnflushed()) {
+      if (index.between(segment, segment).stream().noneMatch(ledgers::needs)) {
+
+        index.remove(segment, segment);
+        database.deleteSegment(segment);
+      }
+    }
+    database.startFlush();
+    logBytes.set(0);
+  }
+
+  private void requireCurrent() throws IOException {
+    if (!isMemoryCurrent) {
+      throw new IOException("the store has to be opened again");
+    }
+  }
+
+  private void reopenUnnoticed(boolean insistsOnWriting) throws IOException {
+    synchronized (commitLock) {
+      if (isReadOnly) {
+        holder.withoutUsers(() -> open(insistsOnWriting));
+      }
+    }
+  }
+
+  private void open(boolean insistsOnWriting) throws IOException {
+    try {
+      RocksDatabase database = opener.open(damage, loaded ? ledgers.all() : null, insistsOnWriting);
+      damage = null;
+      isReadOnly = database.overlay() != null;
+      logBytes.set(space.walBytes());
+      isMemoryCurrent = true;
+      holder.replace(database);
+    } catch (IOException | RuntimeException e) {
+      isMemoryCurrent = false;
+      throw e;
+    }
+    // A write that failed may have reached the disk after all.
+    announceAll();
+  }
+
+  private void damaged(Exception cause) {
+    damage = String.valueOf(cause.getMessage());
+    damageListener.accept(cause);
+  }
+
+  /** Changes the ledgers in memory only if the database is sound: salvage may need the old ones. */
+  private void load(RocksDatabase database, LastCommitMarker witness)
+      throws IOException, RocksDBException {
+    DestinationSlots stored = database.slots();
+    Ledgers found = readLedgers(database, stored);
+    if (found.witness(0).records() < witness.records()) {
+      throw new DamagedValueException("the newest commits are missing");
+    }
+    IndexLoader.load(database);
+    for (Ledger ledger : found.all()) {
+      IndexLoader.requireRecordsOf(ledger, database);
+    }
+    if (!isMemoryCurrent || damage != null) {
+      recountDeadLetters(database, found.all().stream().mapToLong(Ledger::deadLetters).sum());
+    }
+    DestinationSlots matched = stored.matchedTo(destinations, found.all());
+    if (!Arrays.equals(stored.encode(), matched.encode())) {
+      writeSlots(database, matched);
+      found = readLedgers(database, matched);
+    }
+    // The index first, so that it has every record that a reader finds in the ledgers.
+    indexed = database;
+    ledgers.replaceWith(found);
+    slots = matched;
+    loaded = true;
+  }
+
+  /** The database's ledgers, with accounts for these slots. */
+  private Ledgers readLedgers(RocksDatabase database, DestinationSlots slots)
+      throws IOException, RocksDBException {
+    Ledgers found = new Ledgers(maxTables);
+    database.scanPrefix(
+        StoreKeys.ledgers(),
+        value -> {
+          Ledger stored = Ledger.decode(value);
+          found.publish(
+              List.of(slots.all().isEmpty() ? stored : stored.draft(slots.all())), Set.of());
+          return true;
+        });
+    return found;
+  }
+
+  /** Reads all dead letters, so that a restart renews nobody's share. */
+  private void recountDeadLetters(RocksDatabase database, long expected)
+      throws IOException, RocksDBException {
+    DeadLetterShares found = new DeadLetterShares();
+    AtomicLong count = new AtomicLong();
+    database.scanFrom(
+        ColumnFamily.DEAD_LETTERS,
+        0,
+        value -> {
+          StoredDeadLetter stored = StoredDeadLetter.decode(value);
+          found.add(stored.letter(), value.length);
+          found.reach(stored.number());
+          count.incrementAndGet();
+          return true;
+        });
+    if (count.get() < expected) {
+      throw new DamagedValueException("dead letters are missing");
+    }
+    letters.replaceWith(found);
+  }
+
+  /** Stores the slots, and gives every ledger an account for each and for no other. */
+  private static void writeSlots(RocksDatabase database, DestinationSlots slots)
+      throws IOException, RocksDBException {
+    try (WriteBatch batch = new WriteBatch()) {
+      batch.put(StoreKeys.destinations(), slots.encode());
+      database.scanPrefix(
+          StoreKeys.ledgers(),
+          value -> {
+            Ledger ledger = Ledger.decode(value);
+            batch.put(StoreKeys.ledger(ledger.table()), ledger.draft(slots.all()).encode());
+            return true;
+          });
+      database.write(batch, BatchSyncer.REAL);
+    }
+  }
+
+  private void announce(TableName table) {
+    appendListeners.forEach(listener -> listener.accept(table));
+  }
+}

@@ -1,0 +1,22 @@
+package io.headwater.storage.database;
+
+import java.io.IOException;
+
+/** A commit was turned down before any of it was written, so the store is as sound as before. */
+public final class RejectedWriteException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  /** The disk is full, and the commit does not fit the {@link ReserveLog}. */
+  RejectedWriteException() {
+    super("the disk is full");
+  }
+
+  /** One of its changes makes no sense. */
+  public RejectedWriteException(RuntimeException cause) {
+    super(cause.toString(), cause);
+  }
+
+  public boolean isForWantOfRoom() {
+    return getCause() == null;
+  }
+}

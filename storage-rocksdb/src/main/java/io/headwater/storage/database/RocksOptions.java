@@ -1,0 +1,146 @@
+package io.headwater.storage.database;
+
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.format.ColumnFamily;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactionStyle;
+import org.rocksdb.CompressionOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.WALRecoveryMode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * RocksDB's options, chosen so that it appends, relabels and deletes whole files, and never
+ * rewrites a backlog by itself. Owns their native objects, which must outlive the database.
+ */
+public final class RocksOptions implements AutoCloseable {
+  /** Files in level 0 cannot be deleted by range. With one below, a key meets its deletion soon. */
+  public static final int LEVELS = 2;
+
+  private static final Logger LOG = LoggerFactory.getLogger(RocksOptions.class);
+  private static final long ALL_BUFFERS_BYTES = 24L * Sizes.MB;
+  private static final long BLOCK_BYTES = 32L * Sizes.KB;
+
+  private final LRUCache cache = new LRUCache(2L * Sizes.MB, 0);
+  private final CompressionOptions fastest = new CompressionOptions().setLevel(1);
+
+  /** In place of RocksDB's own file, which a full disk has no room for. */
+  private final org.rocksdb.Logger log =
+      new org.rocksdb.Logger(InfoLogLevel.ERROR_LEVEL) {
+        @Override
+        protected void log(InfoLogLevel level, String message) {
+          if (level != InfoLogLevel.HEADER_LEVEL) {
+            LOG.debug("RocksDB: {}", message);
+          }
+        }
+      };
+
+  private final DBOptions database;
+  private final ColumnFamilyOptions records;
+  private final ColumnFamilyOptions others;
+
+  /**
+   * Sizes the files for the room that the store has.
+   *
+   * @param diskIsFull skips the flush that would end recovery, for which there is no room
+   */
+  public RocksOptions(
+      QueueSettings.Compression compression, long capacityBytes, boolean diskIsFull) {
+    database = databaseOptions(capacityBytes).setAvoidFlushDuringRecovery(diskIsFull);
+    // No compaction may cut a segment in two.
+    records = familyOptions(compression).setTargetFileSizeBase(Sizes.GB);
+    others = familyOptions(compression).setTargetFileSizeBase(2L * Sizes.MB);
+  }
+
+  /**
+   * The size at which the log is flushed and a segment ends. A new log costs a commit a second
+   * sync, but a small quota must get its space back in small steps.
+   */
+  public static long segmentBytes(long capacityBytes) {
+    return Math.min(16L * Sizes.MB, capacityBytes / 32);
+  }
+
+  /** The most memory for all write buffers. Even an empty one has a block. */
+  long allBuffersBytes(int families) {
+    return ALL_BUFFERS_BYTES + families * BLOCK_BYTES;
+  }
+
+  DBOptions database() {
+    return database;
+  }
+
+  ColumnFamilyOptions family(String name) {
+    return name.equals(ColumnFamily.RECORDS) ? records : others;
+  }
+
+  /** For a segment's file that is written outside the database. The caller closes them. */
+  public Options forNewFile() {
+    return new Options(database, records);
+  }
+
+  @Override
+  public void close() {
+    records.close();
+    others.close();
+    database.close();
+    log.close();
+    fastest.close();
+    cache.close();
+  }
+
+  private ColumnFamilyOptions familyOptions(QueueSettings.Compression compression) {
+    return new ColumnFamilyOptions()
+        .setCompactionStyle(CompactionStyle.LEVEL)
+        .setLevel0FileNumCompactionTrigger(1)
+        .setNumLevels(LEVELS)
+        // Never reached: the store starts each flush itself, where a segment ends.
+        .setWriteBufferSize(128L * Sizes.MB)
+        .setMaxWriteBufferNumber(3)
+        .setArenaBlockSize(BLOCK_BYTES)
+        .setCompressionType(codec(compression))
+        .setCompressionOptions(fastest)
+        // Nothing may depend on the wall clock.
+        .setTtl(0)
+        .setPeriodicCompactionSeconds(0)
+        .setTableFormatConfig(
+            new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(64L * Sizes.KB));
+  }
+
+  private DBOptions databaseOptions(long capacityBytes) {
+    return new DBOptions()
+        .setCreateIfMissing(true)
+        .setCreateMissingColumnFamilies(true)
+        .setParanoidChecks(true)
+        // The default mode stops at damage and silently drops the synced records behind it.
+        .setWalRecoveryMode(WALRecoveryMode.TolerateCorruptedTailRecords)
+        // Space that is reserved but unwritten would escape the quota.
+        .setAllowFAllocate(false)
+        .setMaxManifestFileSize(Math.min(64L * Sizes.KB, capacityBytes / 32))
+        // A start must not take longer, nor hold more, for a longer backlog.
+        .setMaxOpenFiles(64)
+        .setTableCacheNumshardbits(0)
+        .setMaxFileOpeningThreads(1)
+        .setSkipStatsUpdateOnDbOpen(true)
+        .setMaxBackgroundJobs(2)
+        // An idle store writes nothing.
+        .setStatsDumpPeriodSec(0)
+        .setStatsPersistPeriodSec(0)
+        .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
+        .setLogger(log);
+  }
+
+  private static CompressionType codec(QueueSettings.Compression compression) {
+    return switch (compression) {
+      case ZSTD -> CompressionType.ZSTD_COMPRESSION;
+      case LZ4 -> CompressionType.LZ4_COMPRESSION;
+      case NONE -> CompressionType.NO_COMPRESSION;
+    };
+  }
+}

@@ -1,0 +1,226 @@
+package io.headwater.storage.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.disk.DurableFiles;
+import io.headwater.storage.format.StoreException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/** The store's directory: its lock, its format version and its identity. */
+public final class StoreDirectory implements AutoCloseable {
+  static final int FORMAT = 2;
+
+  public static final String IDENTITY_DAMAGE = "store.properties is damaged or missing";
+
+  private static final String IDENTITY_FILE = "store.properties";
+
+  /** Closing any channel to a file drops the process's lock on it, so we never open one twice. */
+  private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
+
+  private final Path root;
+  private final FileChannel lock;
+  private volatile UUID id = UUID.randomUUID();
+  private volatile boolean identityDamaged;
+  private volatile boolean isFormat1;
+
+  private StoreDirectory(Path root, FileChannel lock) {
+    this.root = root;
+    this.lock = lock;
+  }
+
+  /** Locks the directory, and makes a new store in it if it has none. */
+  public static StoreDirectory open(Path directory) throws IOException {
+    Files.createDirectories(
+        directory,
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Path root = directory.toRealPath();
+    FileChannel lock = lock(root);
+    try {
+      StoreDirectory opened = new StoreDirectory(root, lock);
+      if (holdsStore(root)) {
+        opened.readIdentity();
+      } else {
+        opened.create();
+      }
+      return opened;
+    } catch (IOException | RuntimeException e) {
+      unlock(root, lock);
+      throw e;
+    }
+  }
+
+  /** Locks a store that is there. */
+  public static StoreDirectory openExisting(Path directory) throws IOException {
+    if (!holdsStore(directory)) {
+      throw new StoreException("there is no queue in " + directory + ". Check data_dir.");
+    }
+    return open(directory);
+  }
+
+  public Path root() {
+    return root;
+  }
+
+  public Path database() {
+    return root.resolve("db");
+  }
+
+  public UUID id() {
+    return id;
+  }
+
+  public Path identityFile() {
+    return root.resolve(IDENTITY_FILE);
+  }
+
+  /** If so, {@link #id} is a new one unless the old one could be read, and is not yet written. */
+  public boolean isIdentityDamaged() {
+    return identityDamaged;
+  }
+
+  public boolean isFormat1() {
+    return isFormat1;
+  }
+
+  /** This also marks the store as of the present format. */
+  public void writeIdentity(UUID next) throws IOException {
+    DurableFiles.replace(identityFile(), identityText(next).getBytes(UTF_8));
+    id = next;
+    identityDamaged = false;
+    isFormat1 = false;
+  }
+
+  @Override
+  public void close() throws IOException {
+    unlock(root, lock);
+  }
+
+  /** A directory's entries, or none if it is not there. */
+  public static List<Path> list(Path directory) throws IOException {
+    try (Stream<Path> files = Files.list(directory)) {
+      return files.toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    }
+  }
+
+  /** Deletes a directory that holds only files, if it is there. */
+  public static void deleteFlat(Path directory) throws IOException {
+    for (Path file : list(directory)) {
+      Files.delete(file);
+    }
+    Files.deleteIfExists(directory);
+  }
+
+  private static boolean holdsStore(Path root) {
+    return Files.exists(root.resolve(IDENTITY_FILE)) || Files.exists(root.resolve("db"));
+  }
+
+  private static FileChannel lock(Path root) throws IOException {
+    if (!LOCKED_HERE.add(root)) {
+      throw inUse(root);
+    }
+    FileChannel channel = null;
+    try {
+      channel =
+          FileChannel.open(
+              root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      if (channel.tryLock() == null) {
+        throw inUse(root);
+      }
+      return channel;
+    } catch (IOException e) {
+      unlock(root, channel);
+      throw e;
+    }
+  }
+
+  private static void unlock(Path root, @Nullable FileChannel channel) throws IOException {
+    try {
+      if (channel != null) {
+        channel.close();
+      }
+    } finally {
+      LOCKED_HERE.remove(root);
+    }
+  }
+
+  private static StoreException inUse(Path root) {
+    return new StoreException(
+        "the queue in "
+            + root
+            + " is in use by another Headwater process. Stop that one, or set another data_dir.");
+  }
+
+  /** The format is there twice, so that a flipped bit is not taken for a newer one. */
+  private static String identityText(UUID id) {
+    return "format="
+        + FORMAT
+        + "\nid="
+        + id
+        + "\ncheck.format="
+        + FORMAT
+        + "\ncheck.id="
+        + checksum(id)
+        + "\n";
+  }
+
+  private static String checksum(UUID id) {
+    CRC32C crc = new CRC32C();
+    crc.update(id.toString().getBytes(UTF_8));
+    return Long.toHexString(crc.getValue());
+  }
+
+  private void readIdentity() throws IOException {
+    Properties properties = new Properties();
+    try (InputStream in = Files.newInputStream(identityFile())) {
+      properties.load(in);
+      String format = properties.getProperty("format", "");
+      boolean agreed = format.equals(properties.getProperty("check.format", format));
+      if (agreed && format.matches("\\d{1,9}") && Integer.parseInt(format) > FORMAT) {
+        throw new StoreException(
+            "the queue in "
+                + root
+                + " has store format "
+                + format
+                + ", newer than this Headwater's format "
+                + FORMAT
+                + ". Run the newer Headwater; nothing was changed.");
+      }
+      UUID stored = UUID.fromString(properties.getProperty("id", ""));
+      boolean checked =
+          checksum(stored).equals(properties.getProperty("check.id", checksum(stored)));
+      id = checked ? stored : id;
+      isFormat1 = format.equals("1");
+      identityDamaged =
+          !checked || !agreed || !(isFormat1 || format.equals(Integer.toString(FORMAT)));
+    } catch (NoSuchFileException | IllegalArgumentException e) {
+      identityDamaged = true;
+    }
+  }
+
+  private void create() throws IOException {
+    writeIdentity(id);
+    // The directories above may be new too, and a power cut must not take them away.
+    for (Path above = root.getParent();
+        above != null && Files.isWritable(above);
+        above = above.getParent()) {
+      DurableFiles.sync(above);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package io.headwater.storage.format;
+
+import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.model.Routing;
+import java.util.List;
+
+/**
+ * Who waits for some records, and the route that gives them their priority.
+ *
+ * @param destinations as in {@link Routing}
+ */
+public record Recipients(List<String> destinations, String route) {
+  /** The routing of a record whose space was freed. No destination has this key. */
+  public static final Routing NOBODY = new Routing("", "", JsonFormat.JSON, List.of("-"));
+
+  public static Recipients of(Routing routing) {
+    return new Recipients(routing.destinations(), routing.route());
+  }
+
+  public boolean matches(Routing routing) {
+    return route.equals(routing.route()) && destinations.equals(routing.destinations());
+  }
+
+  public boolean includes(int slot) {
+    return destinations.isEmpty() || destinations.contains(StoreKeys.destination(slot));
+  }
+}

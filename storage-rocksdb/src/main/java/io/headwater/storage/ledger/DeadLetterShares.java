@@ -1,0 +1,45 @@
+package io.headwater.storage.ledger;
+
+import io.headwater.core.model.DeadLetter;
+
+/** The bytes of dead letters that each sender holds, and the newest one's number. Thread-safe. */
+public final class DeadLetterShares {
+  /** Messages that were kept as they came, and records that failed on their way out. */
+  private final ShareCounts kept = new ShareCounts();
+
+  private final ShareCounts rejected = new ShareCounts();
+  private volatile long lastNumber;
+
+  public ShareCounts kept() {
+    return kept;
+  }
+
+  public ShareCounts rejected() {
+    return rejected;
+  }
+
+  public long bytes() {
+    return kept.all() + rejected.all();
+  }
+
+  public long lastNumber() {
+    return lastNumber;
+  }
+
+  /** Only a commit calls this. */
+  public void reach(long number) {
+    lastNumber = number;
+  }
+
+  public void add(DeadLetter letter, long storedBytes) {
+    (letter.sequence() == 0 ? kept : rejected)
+        .add(ShareKey.of(letter.envelope().sender()), storedBytes);
+  }
+
+  /** Takes over the counts of a fresh reading of all dead letters. */
+  public void replaceWith(DeadLetterShares found) {
+    kept.replaceWith(found.kept);
+    rejected.replaceWith(found.rejected);
+    reach(Math.max(lastNumber, found.lastNumber));
+  }
+}

@@ -1,0 +1,44 @@
+package io.headwater.storage.ledger;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongArray;
+
+/**
+ * How much of something each origin and each device holds. Thread-safe.
+ *
+ * <p>Holders are hashed into a fixed number of counters, so made-up names take no memory. Two that
+ * meet in one counter share an allowance.
+ */
+public final class ShareCounts {
+  private static final int COUNTERS = 1 << 13;
+
+  private final AtomicLong all = new AtomicLong();
+  private final AtomicLongArray byOrigin = new AtomicLongArray(COUNTERS);
+  private final AtomicLongArray byDevice = new AtomicLongArray(COUNTERS);
+
+  public long all() {
+    return all.get();
+  }
+
+  public long ofOrigin(ShareKey holder) {
+    return byOrigin.get(Math.floorMod(holder.origin(), COUNTERS));
+  }
+
+  public long ofDevice(ShareKey holder) {
+    return byDevice.get(Math.floorMod(holder.device(), COUNTERS));
+  }
+
+  public void add(ShareKey holder, long amount) {
+    all.addAndGet(amount);
+    byOrigin.addAndGet(Math.floorMod(holder.origin(), COUNTERS), amount);
+    byDevice.addAndGet(Math.floorMod(holder.device(), COUNTERS), amount);
+  }
+
+  void replaceWith(ShareCounts other) {
+    all.set(other.all());
+    for (int i = 0; i < COUNTERS; i++) {
+      byOrigin.set(i, other.byOrigin.get(i));
+      byDevice.set(i, other.byDevice.get(i));
+    }
+  }
+}

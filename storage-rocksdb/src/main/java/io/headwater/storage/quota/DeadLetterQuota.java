@@ -1,0 +1,75 @@
+package io.headwater.storage.quota;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Sender;
+import io.headwater.storage.ledger.DeadLetterShares;
+import io.headwater.storage.ledger.ShareKey;
+import java.util.function.LongSupplier;
+
+/** Shares out the dead letters' tenth of the quota among the senders. Thread-safe. */
+final class DeadLetterQuota {
+  /** About what storing adds to a letter. */
+  private static final int FRAME_BYTES = 128;
+
+  /** A device with less than this part of the room is not the reason that it is gone. */
+  private static final int SMALL_HOLDING = 1024;
+
+  private final long roomBytes;
+  private final DeadLetterShares stored;
+  private final DeadLetterShares waiting = new DeadLetterShares();
+  private final DeadLetterThrottle offenders;
+
+  DeadLetterQuota(long capacityBytes, DeadLetterShares stored, LongSupplier nanoClock) {
+    this.roomBytes = capacityBytes / 10;
+    this.stored = stored;
+    this.offenders = new DeadLetterThrottle(nanoClock);
+  }
+
+  /** Whether a sender has room for messages that would be dead letters at once. */
+  boolean mayKeep(Sender sender, long bytes) {
+    return fits(sender, bytes, roomForKept());
+  }
+
+  /** Whether it would have room even if there were only half as much. */
+  boolean hasSpareRoom(Sender sender, long bytes) {
+    return fits(sender, bytes, roomForKept() / 2);
+  }
+
+  /** Letters found while forwarding cannot be refused, so they must not take all from the rest. */
+  private long roomForKept() {
+    return Math.max(roomBytes - stored.rejected().all(), roomBytes / 4);
+  }
+
+  private boolean fits(Sender sender, long bytes, long room) {
+    ShareKey holder = ShareKey.of(sender);
+    return ShareKey.mayTake(
+        bytes + FRAME_BYTES,
+        room - stored.kept().all() - waiting.kept().all(),
+        stored.kept().ofOrigin(holder) + waiting.kept().ofOrigin(holder),
+        stored.kept().ofDevice(holder) + waiting.kept().ofDevice(holder));
+  }
+
+  boolean isBanned(Envelope envelope) {
+    long over = stored.bytes() - roomBytes;
+    return over > 0 && offenders.isBanned(envelope, 100 * over / roomBytes);
+  }
+
+  boolean isOverItsRoom() {
+    return stored.bytes() > roomBytes;
+  }
+
+  /** Counts a letter that waits for the writer, until it is discharged. */
+  void charge(DeadLetter letter) {
+    waiting.add(letter, letter.bytes() + FRAME_BYTES);
+    if (letter.sequence() > 0 && stored.bytes() + waiting.bytes() > roomBytes) {
+      ShareKey holder = ShareKey.of(letter.envelope().sender());
+      long held = stored.rejected().ofDevice(holder) + waiting.rejected().ofDevice(holder);
+      offenders.add(letter.envelope(), held > roomBytes / SMALL_HOLDING);
+    }
+  }
+
+  void discharge(DeadLetter letter) {
+    waiting.add(letter, -(letter.bytes() + FRAME_BYTES));
+  }
+}

@@ -1,0 +1,58 @@
+package io.headwater.storage.quota;
+
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.text.Text;
+import io.headwater.storage.ledger.Ledgers;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * Roughly how many queued bytes each device holds in each table. Thread-safe. It is not stored, so
+ * after a restart only the tables' own sizes tell who holds the most.
+ */
+final class DeviceShares {
+  /** Past this, a new device is not followed until the smaller half has been forgotten. */
+  private static final int MAX_HOLDERS = 4096;
+
+  private final Map<Holder, AtomicLong> bytes = new ConcurrentHashMap<>();
+
+  private record Holder(TableName table, String device) {}
+
+  void add(TableName table, Sender sender, long added) {
+    Holder holder = holder(table, sender);
+    AtomicLong held =
+        bytes.size() < MAX_HOLDERS
+            ? bytes.computeIfAbsent(holder, unused -> new AtomicLong())
+            : bytes.get(holder);
+    if (held != null) {
+      held.addAndGet(added);
+    }
+  }
+
+  long heldBytes(TableName table, Sender sender) {
+    AtomicLong held = bytes.get(holder(table, sender));
+    return held == null ? 0 : held.get();
+  }
+
+  /** Shrinks the shares in each table as far as it has drained, and forgets the smallest. */
+  void drain(Ledgers ledgers) {
+    Map<TableName, Long> counted = new HashMap<>();
+    bytes.forEach((holder, held) -> counted.merge(holder.table(), held.get(), Long::sum));
+    Map<TableName, Double> left = new HashMap<>();
+    counted.forEach(
+        (table, sum) -> left.put(table, Math.min(1, ledgers.get(table).heldBytes() / (sum + 1.0))));
+    bytes.forEach(
+        (holder, held) ->
+            held.updateAndGet(old -> (long) (old * left.getOrDefault(holder.table(), 1.0))));
+    long[] sizes = bytes.values().stream().mapToLong(AtomicLong::get).sorted().toArray();
+    long forgotten = sizes.length < MAX_HOLDERS ? 0 : sizes[sizes.length / 2];
+    bytes.values().removeIf(held -> held.get() <= forgotten);
+  }
+
+  private static Holder holder(TableName table, Sender sender) {
+    return new Holder(table, Text.shorten(sender.device(), 128));
+  }
+}

@@ -1,0 +1,292 @@
+package io.headwater.storage.quota;
+
+import io.headwater.core.model.Priority;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.storage.commit.Store;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.SegmentIndex;
+import io.headwater.storage.disk.DiskSpace;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.Extent;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.Ledger;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.LiveFileMetaData;
+
+/**
+ * Chooses the records that {@code when_full: drop_oldest} gives up: the lowest priority first, then
+ * the table that holds the most, then its oldest. It picks only what frees space.
+ */
+public final class DropPlanner {
+  /** A plan takes a small step, so it needs only each table's oldest. */
+  private static final int MOST_STRETCHES = 64;
+
+  private final Store store;
+  private final DiskSpace space;
+  private final PriorityReserve reserve;
+  private final boolean queueDrops;
+  private final List<DestinationRef> destinations;
+  private volatile @Nullable TableName reports;
+
+  /** For each scope, what could be freed for a record of each priority. */
+  private volatile Map<Scope, Map<Priority, Long>> droppable = Map.of();
+
+  /** Whose backlog may be given up. */
+  public enum Scope {
+    /** Those destinations that have the setting. */
+    DESTINATIONS,
+    QUEUE
+  }
+
+  /** A table's consecutive records, and about the bytes of disk that dropping them would free. */
+  private record Stretch(long first, long last, double bytes, Priority priority) {}
+
+  /** One table's stretches of one priority, oldest first. */
+  private static final class Backlog {
+    final Ledger ledger;
+    final Priority priority;
+    final Deque<Stretch> stretches = new ArrayDeque<>();
+    final List<SequenceRange> dropped = new ArrayList<>();
+    double bytes;
+
+    Backlog(Ledger ledger, Priority priority) {
+      this.ledger = ledger;
+      this.priority = priority;
+    }
+
+    /** Returns the bytes. A stretch is cut only if it is far more than is wanted. */
+    double dropOldest(double wantedBytes) {
+      Stretch oldest = stretches.remove();
+      long records = oldest.last() - oldest.first() + 1;
+      long taken =
+          oldest.bytes() <= 2 * wantedBytes
+              ? records
+              : (long) Math.ceil(records * wantedBytes / oldest.bytes());
+      double freed = oldest.bytes() * taken / records;
+      if (taken < records) {
+        stretches.addFirst(
+            new Stretch(oldest.first() + taken, oldest.last(), oldest.bytes() - freed, priority));
+      }
+      long first = oldest.first();
+      if (!dropped.isEmpty() && dropped.get(dropped.size() - 1).last() + 1 == first) {
+        first = dropped.remove(dropped.size() - 1).first();
+      }
+      dropped.add(new SequenceRange(first, oldest.first() + taken - 1));
+      bytes -= freed;
+      return freed;
+    }
+  }
+
+  public DropPlanner(
+      QueueSettings settings,
+      List<DestinationRef> destinations,
+      Store store,
+      DiskSpace space,
+      PriorityReserve reserve) {
+    this.reserve = reserve;
+    this.store = store;
+    this.space = space;
+    this.queueDrops = settings.dropsOldest();
+    this.destinations = destinations;
+  }
+
+  public boolean isOn() {
+    return queueDrops || destinations.stream().anyMatch(DestinationRef::dropsOldest);
+  }
+
+  /** Spares the table that tells of drops, while it is small. */
+  public void spare(@Nullable TableName deadLetterTable) {
+    reports = deadLetterTable;
+  }
+
+  public Priority priorityOf(String route) {
+    return reserve.priorities().of(route);
+  }
+
+  /** As of the last {@link #refresh}. Any thread may ask. */
+  long droppableBytes(Priority newRecords) {
+    return droppableBytes(queueDrops ? Scope.QUEUE : Scope.DESTINATIONS, newRecords);
+  }
+
+  /** Nothing is dropped for a disk that others have filled: they would only take that room too. */
+  public long droppableBytes(Scope scope, Priority newRecords) {
+    return space.isDiskTheLimit() || store.isReadOnly()
+        ? 0
+        : droppable.getOrDefault(scope, Map.of()).getOrDefault(newRecords, 0L);
+  }
+
+  /** Has senders refused as if nothing could be dropped, until the next refresh. */
+  public void suspend() {
+    droppable = Map.of();
+  }
+
+  public void refresh(RocksDatabase database) {
+    Map<Scope, Map<Priority, Long>> counted = new EnumMap<>(Scope.class);
+    for (Scope scope : Scope.values()) {
+      Map<Priority, Long> bytes = new EnumMap<>(Priority.class);
+      for (Backlog backlog : backlogs(database, scope)) {
+        for (Priority higher : EnumSet.range(backlog.priority, Priority.HIGH)) {
+          bytes.merge(higher, (long) Math.ceil(backlog.bytes), Long::sum);
+        }
+      }
+      counted.put(scope, bytes);
+    }
+    droppable = counted;
+  }
+
+  /** The changes that free about so many bytes for new records; none if nothing may be dropped. */
+  public List<Change> plan(RocksDatabase database, Scope scope, Priority newRecords, long bytes) {
+    List<Backlog> backlogs = backlogs(database, scope);
+    PriorityQueue<Backlog> victims =
+        new PriorityQueue<>(
+            Comparator.<Backlog, Priority>comparing(backlog -> backlog.priority)
+                .thenComparingDouble(backlog -> -backlog.bytes));
+    backlogs.stream().filter(one -> one.priority.compareTo(newRecords) <= 0).forEach(victims::add);
+    Priority lowest = victims.isEmpty() ? newRecords : victims.element().priority;
+    for (double left = bytes; left > 0 && !victims.isEmpty(); ) {
+      Backlog victim = victims.remove();
+      if (victim.priority != lowest) {
+        // What the lower ones have freed may be enough, which only the disk can tell.
+        break;
+      }
+      left -= victim.dropOldest((double) bytes);
+      if (!victim.stretches.isEmpty()) {
+        victims.add(victim);
+      } else if (victim.bytes >= 1) {
+        // It has more than this plan knows of, and may still be the largest.
+        break;
+      }
+    }
+    List<Change> changes = new ArrayList<>();
+    for (Backlog backlog : backlogs) {
+      dropping(scope).forEach(name -> addDiscards(changes, name, backlog));
+    }
+    return changes;
+  }
+
+  private void addDiscards(List<Change> changes, String destination, Backlog backlog) {
+    TableProgress progress = backlog.ledger.progress(store.slots().slotOf(destination));
+    for (SequenceRange range : backlog.dropped) {
+      long first = progress.settled().nextMissing(range.first());
+      if (first <= range.last()) {
+        changes.add(
+            new Change.Discard(
+                destination,
+                Objects.requireNonNull(backlog.ledger.table()),
+                new SequenceRange(first, range.last()),
+                Change.Discard.UNKNOWN,
+                DiscardReason.OVERWRITTEN));
+      }
+    }
+  }
+
+  private List<String> dropping(Scope scope) {
+    return destinations.stream()
+        .filter(destination -> scope == Scope.QUEUE ? queueDrops : destination.dropsOldest())
+        .map(DestinationRef::name)
+        .toList();
+  }
+
+  private List<Backlog> backlogs(RocksDatabase database, Scope scope) {
+    Set<Integer> slots =
+        dropping(scope).stream().map(store.slots()::slotOf).collect(Collectors.toSet());
+    if (slots.isEmpty()) {
+      return List.of();
+    }
+    SegmentIndex index = database.index();
+    long fileBytes =
+        database.files(ColumnFamily.RECORDS).stream().mapToLong(LiveFileMetaData::size).sum();
+    double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (index.sealedBytes() + 1.0));
+    Map<TableName, List<Extent>> open =
+        index.inOpenSegment().stream().collect(Collectors.groupingBy(Extent::table));
+    List<Backlog> backlogs = new ArrayList<>();
+    for (Ledger ledger : store.ledgers().all()) {
+      TableName table = ledger.table();
+      if (table != null && !ledger.isDrained()) {
+        List<Extent> extents = new ArrayList<>(index.of(table));
+        extents.addAll(open.getOrDefault(table, List.of()));
+        backlogs.addAll(backlogsOf(ledger, extents, slots, compression));
+      }
+    }
+    // Or each drop would take the row that tells of the one before.
+    backlogs.removeIf(
+        one ->
+            Objects.equals(one.ledger.table(), reports)
+                && one.bytes < space.capacityBytes() / 10.0);
+    return backlogs;
+  }
+
+  private Collection<Backlog> backlogsOf(
+      Ledger ledger, List<Extent> extents, Set<Integer> slots, double compression) {
+    List<Stretch> pieces = new ArrayList<>();
+    extents.forEach(extent -> addPieces(pieces, extent, ledger, slots, compression));
+    pieces.sort(Comparator.comparingLong(Stretch::first));
+    Deque<Stretch> stretches = new ArrayDeque<>();
+    for (Stretch piece : pieces) {
+      Stretch next = piece;
+      // A range is dropped whole, so records that lie among each other have the higher priority.
+      while (!stretches.isEmpty() && stretches.getLast().last() >= next.first()) {
+        Stretch before = stretches.removeLast();
+        next =
+            new Stretch(
+                Math.min(before.first(), next.first()),
+                Math.max(before.last(), next.last()),
+                before.bytes() + next.bytes(),
+                Collections.max(List.of(before.priority(), next.priority())));
+      }
+      stretches.add(next);
+    }
+    Map<Priority, Backlog> byPriority = new EnumMap<>(Priority.class);
+    for (Stretch stretch : stretches) {
+      if (stretch.bytes() > 0) {
+        Backlog backlog =
+            byPriority.computeIfAbsent(
+                stretch.priority(), priority -> new Backlog(ledger, priority));
+        if (backlog.stretches.size() < MOST_STRETCHES) {
+          backlog.stretches.add(stretch);
+        }
+        backlog.bytes += stretch.bytes();
+      }
+    }
+    return byPriority.values();
+  }
+
+  /** Cuts an extent where the other destinations begin to wait for its records too. */
+  private void addPieces(
+      List<Stretch> pieces, Extent extent, Ledger ledger, Set<Integer> slots, double compression) {
+    IntPredicate waits = ledger.behind(extent.audience(), extent.last());
+    IntPredicate drops = slot -> slots.contains(slot) && waits.test(slot);
+    IntPredicate keeps = slot -> !slots.contains(slot) && waits.test(slot);
+    double bytesEach = compression * extent.bytes() / (extent.last() - extent.first() + 1);
+    Priority priority = priorityOf(extent.audience().route());
+    long first = ledger.firstUnsettled(extent.first(), drops);
+    while (first <= extent.last()) {
+      long kept = ledger.firstUnsettled(first, keeps);
+      long last =
+          Math.min(extent.last(), kept > first ? kept - 1 : ledger.lastUnsettled(first, keeps));
+      double bytes = kept > first ? bytesEach * ledger.unsettled(first, last, drops) : 0;
+      pieces.add(new Stretch(first, last, bytes, priority));
+      first = ledger.firstUnsettled(last + 1, drops);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package io.headwater.storage.quota;
+
+import io.headwater.core.model.Priority;
+import io.headwater.core.queue.Priorities;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.disk.DiskSpace;
+
+/** The routes' priorities, and the room that is kept for the higher ones. Thread-safe. */
+public final class PriorityReserve {
+  private static final long MOST_FOR_HIGH_BYTES = 64L * Sizes.MB;
+
+  private final DiskSpace space;
+  private volatile Priorities priorities = Priorities.NONE;
+  private volatile boolean hasHighRoute;
+
+  public PriorityReserve(DiskSpace space) {
+    this.space = space;
+  }
+
+  public Priorities priorities() {
+    return priorities;
+  }
+
+  /** Returns whether they differ from those before. */
+  public boolean set(Priorities next) {
+    if (next.equals(priorities)) {
+      return false;
+    }
+    hasHighRoute = next.byRoute().containsValue(Priority.HIGH);
+    priorities = next;
+    return true;
+  }
+
+  /**
+   * The room that records of a priority may not use. Low ones leave as much again as any device's
+   * share does, so they stop before the first normal one.
+   */
+  long keptFrom(Priority priority) {
+    if (priority == Priority.HIGH || priorities.areAllNormal()) {
+      return 0;
+    }
+    // On a disk that is smaller than the quota, the quota says nothing of the room.
+    long part = (space.usedBytes() + Math.max(0, space.roomAfter(0))) / QuotaPolicy.DEVICE_FRACTION;
+    long forHigh = hasHighRoute ? Math.min(MOST_FOR_HIGH_BYTES, part) : 0;
+    return priority == Priority.LOW ? forHigh + part : forHigh;
+  }
+}

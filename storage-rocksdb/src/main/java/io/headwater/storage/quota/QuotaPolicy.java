@@ -1,0 +1,223 @@
+package io.headwater.storage.quota;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Priority;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Change;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.commit.Store;
+import io.headwater.storage.disk.DiskSpace;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.ledger.Ledgers;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whether there is room for more. Thread-safe.
+ *
+ * <p>A device or a table may add to its backlog only while the room left is more than a fraction of
+ * what it holds. So those that hold the most stop first, and the last room is kept for the others.
+ * A lower priority does not count the {@link PriorityReserve} as room.
+ */
+public final class QuotaPolicy {
+  public static final int DEVICE_FRACTION = 16;
+
+  private static final int TABLE_FRACTION = 64;
+
+  /** About what an empty store takes. */
+  private static final int EMPTY_STORE_BYTES = 480 * Sizes.KB;
+
+  private static final long PUSHBACK_SHOWN_NANOS = TimeUnit.SECONDS.toNanos(30);
+  private static final Logger LOG = LoggerFactory.getLogger(QuotaPolicy.class);
+
+  private final Store store;
+  private final DiskSpace space;
+  private final Ledgers ledgers;
+  private final DropPlanner drops;
+  private final PriorityReserve reserve;
+  private final LongSupplier nanoClock;
+  private final DeviceShares shares = new DeviceShares();
+  private final TableLimiter places;
+  private final DeadLetterQuota letters;
+  private volatile @Nullable Pushback lastPushback;
+  private boolean pushbackLogged;
+
+  private record Pushback(String reason, long nanos) {}
+
+  public QuotaPolicy(
+      QueueSettings settings,
+      Store store,
+      DiskSpace space,
+      DropPlanner drops,
+      PriorityReserve reserve,
+      LongSupplier nanoClock) {
+    this.reserve = reserve;
+    this.store = store;
+    this.space = space;
+    this.ledgers = store.ledgers();
+    this.drops = drops;
+    this.nanoClock = nanoClock;
+    this.places = new TableLimiter(settings, ledgers, nanoClock);
+    this.letters = new DeadLetterQuota(space.capacityBytes(), store.letters(), nanoClock);
+  }
+
+  public void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
+    places.require(table, envelope.sender());
+    long room = space.roomAfter(bytes);
+    if (store.isReadOnly()
+        || room < space.usedBytes() / DEVICE_FRACTION + reserve.keptFrom(Priority.LOW)) {
+      Priority priority = drops.priorityOf(envelope.routing().route());
+      long droppable = drops.droppableBytes(priority);
+      long kept = reserve.keptFrom(priority);
+      requireRoom(room + droppable, kept, bytes);
+      // High records meet the shares only in the reserve's second half, after all others stopped.
+      boolean isExempt = priority == Priority.HIGH && room >= reserve.keptFrom(Priority.NORMAL) / 2;
+      if (droppable == 0 && !isExempt) {
+        requireFairShare(table, envelope.sender(), room - kept);
+      }
+    }
+    if (letters.isBanned(envelope)) {
+      throw noRoomForLetters();
+    }
+  }
+
+  public void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal {
+    if (table != null) {
+      places.require(table, sender);
+    }
+    if (!letters.mayKeep(sender, bytes)) {
+      throw noRoomForLetters();
+    }
+    requireRoom(
+        space.roomAfter(bytes) + drops.droppableBytes(Priority.NORMAL),
+        reserve.keptFrom(Priority.NORMAL),
+        bytes);
+  }
+
+  public boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+    return letters.hasSpareRoom(sender, bytes);
+  }
+
+  /**
+   * Charges a write that now waits for the writer. Run the result when it is done, or has failed.
+   */
+  public Runnable charge(List<Change> changes) {
+    long bytes = 0;
+    boolean settles = false;
+    List<DeadLetter> newLetters = new ArrayList<>(0);
+    for (Change change : changes) {
+      long added = change.bytes();
+      bytes += added;
+      if (change instanceof Change.Enqueue enqueue) {
+        shares.add(enqueue.table(), enqueue.group().envelope().sender(), added);
+      } else if (change instanceof Change.AddDeadLetter keep) {
+        newLetters.add(keep.letter());
+      } else if (!(change instanceof Change.SetState)) {
+        settles = true;
+        if (change instanceof Change.Deliver deliver) {
+          newLetters.addAll(deliver.rejected());
+        }
+      }
+    }
+    return hold(bytes, newLetters, settles);
+  }
+
+  public void reserve(Collection<TableName> named) {
+    places.reserve(named);
+  }
+
+  /** Catches up with what has drained. */
+  public void refresh() {
+    shares.drain(ledgers);
+  }
+
+  /** Why a sender was lately refused for want of room, or null. */
+  public @Nullable String pushback() {
+    Pushback last = lastPushback;
+    return last == null || nanoClock.getAsLong() - last.nanos() > PUSHBACK_SHOWN_NANOS
+        ? null
+        : last.reason();
+  }
+
+  /** Only the trimmer calls this. */
+  public void logPushback() {
+    String reason = pushback();
+    if (reason != null && !pushbackLogged) {
+      LOG.warn("Senders are pushed back: {}", reason);
+    } else if (reason == null && pushbackLogged) {
+      LOG.info("No sender has been pushed back for a while");
+    }
+    pushbackLogged = reason != null;
+  }
+
+  /**
+   * A dead letter is larger than its record, so a whole backlog of them could outgrow the quota.
+   */
+  public boolean hasRoomForRejections() {
+    return !letters.isOverItsRoom()
+        || space.roomAfter(0) > space.capacityBytes() / (2 * TABLE_FRACTION);
+  }
+
+  private Runnable hold(long bytes, List<DeadLetter> newLetters, boolean settles) {
+    space.addWaiting(bytes);
+    newLetters.forEach(letters::charge);
+    return () -> {
+      newLetters.forEach(letters::discharge);
+      space.addWaiting(-bytes);
+      if (settles) {
+        places.settled();
+      }
+    };
+  }
+
+  private void requireRoom(long room, long kept, long bytes) throws Refusal {
+    long mostRoom = space.capacityBytes() - space.reserveBytes() - EMPTY_STORE_BYTES - kept;
+    if (room < kept && 2 * bytes > mostRoom) {
+      throw new Refusal(
+          Refusal.Kind.TOO_LARGE,
+          Sizes.format(bytes)
+              + " at once can never fit a queue of "
+              + Sizes.format(space.capacityBytes())
+              + "; send less, or raise queue.max_size");
+    }
+    if (room < 0 || store.isReadOnly()) {
+      throw full(
+          store.isReadOnly() || space.isDiskTheLimit()
+              ? DiskSpace.DISK_IS_FULL
+              : "the queue is full");
+    }
+    if (room < kept) {
+      String limit = space.isDiskTheLimit() ? DiskSpace.DISK_IS_FULL : "the queue is full";
+      throw full(limit + ", but for the room that is kept for higher priorities");
+    }
+  }
+
+  private void requireFairShare(TableName table, Sender sender, long room) throws Refusal {
+
+    double compression = Math.min(1, space.usedBytes() / (ledgers.heldBytes() + 1.0));
+    if (room < compression * shares.heldBytes(table, sender) / DEVICE_FRACTION) {
+      throw full("the queue is full for this device, which holds much of it");
+    }
+    if (room < compression * ledgers.get(table).heldBytes() / TABLE_FRACTION) {
+      throw full("the queue is full for " + table + ", which holds much of it");
+    }
+  }
+
+  private Refusal noRoomForLetters() {
+    return full("this sender makes dead letters, and has used its share of the room for them");
+  }
+
+  private Refusal full(String reason) {
+    lastPushback = new Pushback(reason, nanoClock.getAsLong());
+    return new Refusal(Refusal.Kind.FULL, reason);
+  }
+}

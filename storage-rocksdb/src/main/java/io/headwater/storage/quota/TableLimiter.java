@@ -1,0 +1,166 @@
+package io.headwater.storage.quota;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.ledger.Ledger;
+import io.headwater.storage.ledger.Ledgers;
+import io.headwater.storage.ledger.ShareCounts;
+import io.headwater.storage.ledger.ShareKey;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bound on tables. A table has a place while it holds records or dead letters, and the place
+ * counts towards the share of the sender that took it. Thread-safe.
+ */
+final class TableLimiter {
+  private static final int TABLES_FOR_ANYONE = 16;
+
+  /** Each table has a ledger in a commit and an extent in a segment, which a small quota feels. */
+  private static final int QUOTA_FOR_A_TABLE = 192 * Sizes.KB;
+
+  /** A new table is empty until its first write has been synced. */
+  private static final long FIRST_WRITE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** A table's ledger stays for good, and a check or a salvage holds them all in memory. */
+  static final int MOST_FORGOTTEN = 30_000;
+
+  private final int maxTables;
+  private final Ledgers ledgers;
+  private final LongSupplier nanoClock;
+  private final long firstWriteNanos;
+  private final Map<TableName, Place> places = new ConcurrentHashMap<>();
+  private final Set<TableName> reserved = new HashSet<>();
+  private final ShareCounts held = new ShareCounts();
+
+  /** Without this, each message of a sender that is refused would have all places looked at. */
+  private volatile boolean mayHaveEmptied;
+
+  private long lookedNanos;
+
+  /** {@code before} is the table's ledger when it got the place, or null if it had a backlog. */
+  private record Place(ShareKey holder, long sinceNanos, @Nullable Ledger before) {}
+
+  TableLimiter(QueueSettings settings, Ledgers ledgers, LongSupplier nanoClock) {
+    this.maxTables = (int) Math.min(settings.maxTables(), settings.maxBytes() / QUOTA_FOR_A_TABLE);
+    this.ledgers = ledgers;
+    this.nanoClock = nanoClock;
+    this.firstWriteNanos = FIRST_WRITE_NANOS + settings.commitDelay().toNanos();
+    review();
+  }
+
+  /** These have their places for good, and count towards nobody's share. */
+  synchronized void reserve(Collection<TableName> tables) {
+    for (TableName table : tables) {
+      reserved.add(table);
+      remove(table);
+      put(table, new Place(ShareKey.NOBODY, 0, null));
+    }
+  }
+
+  /** Call it after a write that settled records or removed dead letters. */
+  void settled() {
+    mayHaveEmptied = true;
+  }
+
+  void require(TableName table, Sender sender) throws Refusal {
+    if (!places.containsKey(table)) {
+      take(table, ShareKey.of(sender));
+    }
+  }
+
+  private synchronized void take(TableName table, ShareKey holder) throws Refusal {
+    requireNameLeft(table, holder);
+    long nowNanos = nanoClock.getAsLong();
+    if (!hasPlaceFor(holder) && (mayHaveEmptied || nowNanos - lookedNanos > firstWriteNanos)) {
+      review();
+    }
+    if (places.containsKey(table)) {
+      return;
+    }
+    if (!hasPlaceFor(holder)) {
+      throw new Refusal(
+          Refusal.Kind.NO_TABLE,
+          "no place for the new table "
+              + table
+              + ": "
+              + (places.size() >= maxTables
+                  ? "the queue has its limit of "
+                  : "this sender has begun its share of the ")
+              + maxTables
+              + " tables (queue.max_tables, and one for each 192KB of queue.max_size)");
+    }
+    put(table, new Place(holder, nowNanos, ledgers.get(table)));
+  }
+
+  private void requireNameLeft(TableName table, ShareKey holder) throws Refusal {
+    ShareCounts used = ledgers.forgottenTables();
+    if (!ShareKey.mayTake(
+            1, MOST_FORGOTTEN - used.all(), used.ofOrigin(holder), used.ofDevice(holder))
+        && ledgers.get(table).slots().isEmpty()
+        && !ledgers.mayHaveForgotten(table)) {
+      throw new Refusal(
+          Refusal.Kind.NO_TABLE,
+          "no place for the new table "
+              + table
+              + ": this sender has used its share of the "
+              + MOST_FORGOTTEN
+              + " names that a queue keeps for good; name the table exactly in a route");
+    }
+  }
+
+  private boolean hasPlaceFor(ShareKey holder) {
+    int left = maxTables - places.size();
+    long ofOrigin = held.ofOrigin(holder);
+    return left > 0
+        && (ofOrigin < TABLES_FOR_ANYONE
+            || ShareKey.mayTake(1, left, ofOrigin, held.ofDevice(holder)));
+  }
+
+  /** Takes back the places of empty tables. That waits until somebody lacks one. */
+  private synchronized void review() {
+    mayHaveEmptied = false;
+    lookedNanos = nanoClock.getAsLong();
+    places.forEach(
+        (table, place) -> {
+          if (!reserved.contains(table) && isEmptyAgain(ledgers.get(table), place)) {
+            remove(table);
+          }
+        });
+    for (Ledger ledger : ledgers.all()) {
+      TableName table = ledger.table();
+      if (table != null && !ledger.isEmpty() && !places.containsKey(table)) {
+        put(table, new Place(ledger.holder(), 0, null));
+      }
+    }
+  }
+
+  private boolean isEmptyAgain(Ledger now, Place place) {
+    Ledger before = place.before();
+    return now.isEmpty()
+        && (before == null
+            || before.digest() != now.digest()
+            || lookedNanos - place.sinceNanos() > firstWriteNanos);
+  }
+
+  private void put(TableName table, Place place) {
+    places.put(table, place);
+    held.add(place.holder(), 1);
+  }
+
+  private void remove(TableName table) {
+    Place place = places.remove(table);
+    if (place != null) {
+      held.add(place.holder(), -1);
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.headwater.storage.rocksfile;
+
+import io.headwater.storage.format.ValueFrame;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the entries of a write batch or of a data block, and finds its way on after damage.
+ *
+ * <p>A payload may hold what looks like a stored value. So a value that is found by searching
+ * counts only if sound puts lead from it exactly to the list's end. A forged one cannot do that:
+ * the checksum of the real value around it is in the way, and a sender cannot foresee that.
+ */
+abstract class EntryParser {
+  /** A search gives up after checking this many times the list's size. */
+  private static final int SEARCH_EFFORT = 64;
+
+  final byte[] bytes;
+  final int end;
+  private final List<FileEntry> entries = new ArrayList<>();
+  private int damaged;
+
+  /** What an entry does. */
+  enum Action {
+    PUT,
+    DELETE,
+    OTHER
+  }
+
+  /** An entry's layout. Its value, if any, is from {@code valueAt} to {@code next}. */
+  record Slot(Action action, byte[] key, int valueAt, int next) {}
+
+  EntryParser(byte[] bytes, int end) {
+    this.bytes = bytes;
+    this.end = end;
+  }
+
+  /** Parses an entry's layout. Throws any RuntimeException if there is none. */
+  abstract Slot parse(ByteBuffer in, byte[] previousKey);
+
+  /** The version of the entry whose value starts here, after so many entries. */
+  abstract long versionAt(int valueAt, int index);
+
+  /** Whether nothing but the list's end comes at this place. */
+  abstract boolean endsAt(int at);
+
+  /** Reads from a place on. {@code search} needs an end that is the list's true end. */
+  final void read(int start, boolean search) {
+    byte[] previousKey = new byte[0];
+    int at = start;
+    while (at < end && !endsAt(at)) {
+      Slot slot = slotAt(at, previousKey);
+      if (slot == null || !take(slot)) {
+        damaged++;
+        // Two lengths that agree show where a damaged value ends.
+        if (slot == null
+            || ValueFrame.claimedSize(bytes, slot.valueAt(), end) != slot.next() - slot.valueAt()) {
+          if (search) {
+            searchFrom(at);
+          }
+          return;
+        }
+      }
+      previousKey = slot.key();
+      at = slot.next();
+    }
+  }
+
+  /**
+   * Hands over what was read, and returns the number of damaged values.
+   *
+   * @param suspect the list fails its checksum. Unless a value explains that, a delete's key may be
+   *     what is wrong, and would delete something else.
+   */
+  final int drainTo(FileEntry.Sink sink, boolean suspect) throws IOException {
+    for (FileEntry entry : entries) {
+      if (entry.value() != null || !suspect || damaged > 0) {
+        sink.accept(entry);
+      }
+    }
+    return damaged;
+  }
+
+  private boolean take(Slot slot) {
+    FileEntry entry = null;
+    if (slot.action() == Action.PUT) {
+      entry = putAt(slot.valueAt(), slot.next(), entries.size());
+      if (entry == null) {
+        return false;
+      }
+    } else if (slot.action() == Action.DELETE) {
+      entry = FileEntry.delete(slot.key(), versionAt(slot.valueAt(), entries.size()));
+    }
+    if (entry != null) {
+      entries.add(entry);
+    }
+    return true;
+  }
+
+  private void searchFrom(int start) {
+    long effort = (long) SEARCH_EFFORT * end;
+    for (int at = start; at < end && effort > 0; at++) {
+      int size = ValueFrame.claimedSize(bytes, at, end);
+      FileEntry first = size > 0 ? putAt(at, at + size, entries.size()) : null;
+      effort -= Math.max(size, 0);
+      if (first != null) {
+        List<FileEntry> chain = new ArrayList<>(List.of(first));
+        int reached = follow(chain, at + size);
+        if (endsAt(reached)) {
+          entries.addAll(chain);
+          return;
+        }
+        at = reached - 1;
+      }
+    }
+  }
+
+  /** Adds the sound puts that follow, and returns where they stop. */
+  private int follow(List<FileEntry> chain, int start) {
+    int at = start;
+    while (!endsAt(at)) {
+      Slot slot = slotAt(at, chain.get(chain.size() - 1).key());
+      if (slot == null || slot.action() != Action.PUT) {
+        break;
+      }
+      FileEntry entry = putAt(slot.valueAt(), slot.next(), entries.size() + chain.size());
+      if (entry == null || !Arrays.equals(entry.key(), slot.key())) {
+        break;
+      }
+      chain.add(entry);
+      at = slot.next();
+    }
+    return at;
+  }
+
+  private @Nullable FileEntry putAt(int valueAt, int next, int index) {
+    return FileEntry.put(bytes, valueAt, next - valueAt, versionAt(valueAt, index));
+  }
+
+  private @Nullable Slot slotAt(int at, byte[] previousKey) {
+    try {
+      return parse(ByteBuffer.wrap(bytes, at, end - at), previousKey);
+    } catch (RuntimeException malformed) {
+      return null;
+    }
+  }
+}

@@ -1,0 +1,152 @@
+package io.headwater.storage.rocksfile;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.headwater.core.disk.ByteReader;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.SstFileReader;
+import org.rocksdb.Status;
+
+/**
+ * Reads one of RocksDB's SST files, which are a few megabytes each. Unlike RocksDB's own reader it
+ * shows deletes and versions, goes on after a damaged block, and can do without the index.
+ */
+public final class SstFile {
+  private static final int FOOTER_BYTES = 53;
+  private static final int METAINDEX_SIZE_IN_FOOTER = 13;
+  private static final Pattern FAILED_BLOCK = Pattern.compile("offset (\\d+) size");
+
+  private final Path path;
+  private boolean checksumsHold = true;
+  private boolean hasRangeDeletes;
+  private long failedBlock = -1;
+  private int damagedValues;
+
+  private record Place(int offset, int size) {
+    int next() {
+      return offset + size + SstBlock.TRAILER;
+    }
+  }
+
+  private SstFile(Path path) {
+    this.path = path;
+  }
+
+  /** Hands over all that is readable, in the order of keys. */
+  public static SstFile read(Path path, FileEntry.Sink sink) throws IOException {
+    SstFile sst = new SstFile(path);
+    byte[] file = Files.readAllBytes(path);
+    sst.verifyChecksums();
+    List<Place> places = indexed(file);
+    for (Place place : places.isEmpty() && !sst.checksumsHold ? walked(file) : places) {
+      SstBlock block = SstBlock.at(file, place.offset(), place.size());
+      if (block == null) {
+        sst.damagedValues++;
+      } else {
+        block.read(0, true);
+        sst.damagedValues += block.drainTo(sink, place.offset() == sst.failedBlock);
+      }
+    }
+    return sst;
+  }
+
+  public boolean isSound() {
+    return checksumsHold && damagedValues == 0;
+  }
+
+  public boolean hasRangeDeletes() {
+    return hasRangeDeletes;
+  }
+
+  /** A block that cannot be uncompressed counts as one. */
+  public int damagedValues() {
+    return damagedValues;
+  }
+
+  private void verifyChecksums() throws IOException {
+    try (Options options = new Options();
+        SstFileReader reader = new SstFileReader(options)) {
+      reader.open(path.toString());
+      hasRangeDeletes = reader.getTableProperties().getNumRangeDeletions() > 0;
+      reader.verifyChecksum();
+    } catch (RocksDBException e) {
+      if (e.getStatus() != null && e.getStatus().getCode() == Status.Code.IOError) {
+        throw new IOException(e.getMessage(), e);
+      }
+      checksumsHold = false;
+      Matcher block = FAILED_BLOCK.matcher(String.valueOf(e.getMessage()));
+      failedBlock = block.find() ? Long.parseLong(block.group(1)) : -1;
+    }
+  }
+
+  /** The data blocks by the index, if they fill the file up to it with no gap; or none. */
+  private static List<Place> indexed(byte[] file) {
+    try {
+      Place index = indexPlace(file);
+      ByteReader in = entriesOf(file, index);
+      List<Place> places = new ArrayList<>();
+      int next = 0;
+      while (in.hasMore()) {
+        in.varint();
+        in.skipSized();
+        Place place = new Place(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
+        if (place.offset() != next || place.size() <= 0) {
+          return List.of();
+        }
+        places.add(place);
+        next = place.next();
+      }
+      return next == index.offset() ? places : List.of();
+    } catch (RuntimeException damaged) {
+      return List.of();
+    }
+  }
+
+  private static Place indexPlace(byte[] file) {
+    int footer = file.length - FOOTER_BYTES;
+    int size = LogFile.little(file).getInt(footer + METAINDEX_SIZE_IN_FOOTER);
+    int offset = footer - SstBlock.TRAILER - size;
+    Objects.checkFromIndexSize(offset, size, footer);
+    ByteBuffer buffer = ByteBuffer.wrap(file, offset, size);
+    ByteReader in = new ByteReader(buffer);
+    String name = "";
+    while (true) {
+      String shared = name.substring(0, Math.toIntExact(in.varint()));
+      byte[] own = new byte[in.count()];
+      in.varint();
+      buffer.get(own);
+      name = shared + new String(own, ISO_8859_1);
+      Place place = new Place(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
+      if (name.equals("rocksdb.index")) {
+        return place;
+      }
+    }
+  }
+
+  private static ByteReader entriesOf(byte[] file, Place place) {
+    SstBlock block = Objects.requireNonNull(SstBlock.at(file, place.offset(), place.size()));
+    return new ByteReader(ByteBuffer.wrap(block.bytes, 0, block.end));
+  }
+
+  /** The blocks from the file's start, each found from the end of the one before. */
+  private static List<Place> walked(byte[] file) {
+    List<Place> places = new ArrayList<>();
+    int at = 0;
+    for (int size = SstBlock.measure(file, at); size > 0; size = SstBlock.measure(file, at)) {
+      Place place = new Place(at, size);
+      places.add(place);
+      at = place.next();
+    }
+    return places;
+  }
+}

@@ -1,0 +1,153 @@
+package io.headwater.storage.salvage;
+
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceSet;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.RocksOptions;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.RunReader;
+import io.headwater.storage.format.StoreKeys;
+import io.headwater.storage.format.ValueFrame;
+import io.headwater.storage.rocksfile.FileEntry;
+import io.headwater.storage.rocksfile.Manifest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteOptions;
+
+/**
+ * Makes a new database from all that a {@link StoreScan} could read. The old one is not touched.
+ */
+final class DatabaseRebuilder {
+  /** For a while, the version of each key that can be overwritten or deleted. */
+  private static final String VERSIONS = "salvage";
+
+  private final StoreScan survey;
+  private final RocksDatabase database;
+  private final ColumnFamilyHandle versions;
+  private final WriteOptions unlogged;
+  private final Map<TableName, SequenceSet> waiting;
+
+  private DatabaseRebuilder(StoreScan survey, RocksDatabase database, WriteOptions unlogged)
+      throws RocksDBException {
+    this.survey = survey;
+    this.database = database;
+    this.versions = database.familyOrCreate(VERSIONS);
+    this.unlogged = unlogged;
+    this.waiting =
+        survey.tables().stream()
+            .collect(Collectors.toMap(ReadableRanges::table, ReadableRanges::waiting));
+  }
+
+  /** Links sound files of the backlog into an empty directory, and copies the rest. */
+  static RocksDatabase into(Path directory, StoreScan survey, Supplier<RocksOptions> tuning)
+      throws IOException, RocksDBException {
+    List<Manifest.ReusedFile> reused = choose(survey);
+    Map<Path, String> linked = new HashMap<>();
+    for (Manifest.ReusedFile file : reused) {
+      Path old = survey.checkup().sst(file.file().number());
+      Files.createLink(directory.resolve(old.getFileName()), old);
+      linked.put(old, file.file().family());
+    }
+    Manifest.create(directory, reused, RocksOptions.LEVELS - 1);
+    RocksDatabase database = RocksDatabase.open(directory, tuning.get());
+    try (WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
+      new DatabaseRebuilder(survey, database, unlogged).fill(linked);
+      database.drop(List.of(VERSIONS));
+      return database;
+    } catch (IOException | RocksDBException | RuntimeException e) {
+      database.close();
+      throw e;
+    }
+  }
+
+  /** The files that can be used as they are: not yet delivered, and with no overlap. */
+  private static List<Manifest.ReusedFile> choose(StoreScan survey) {
+    Set<Path> waitedFor = new HashSet<>();
+    for (ReadableRanges table : survey.tables()) {
+      SequenceSet waiting = table.waiting();
+      table.stretches().stream()
+          .filter(one -> waiting.overlaps(one.range()))
+          .forEach(stretch -> waitedFor.add(stretch.file()));
+    }
+    List<Manifest.ReusedFile> candidates = new ArrayList<>(survey.reusable());
+    candidates.sort(Comparator.comparing(file -> file.first().key(), Arrays::compareUnsigned));
+    Map<String, byte[]> reached = new HashMap<>();
+    List<Manifest.ReusedFile> chosen = new ArrayList<>();
+    for (Manifest.ReusedFile file : candidates) {
+      String family = file.file().family();
+      if (Arrays.compareUnsigned(file.first().key(), reached.getOrDefault(family, new byte[0])) > 0
+          && (family.equals(ColumnFamily.DEAD_LETTERS)
+              || waitedFor.contains(survey.checkup().sst(file.file().number())))) {
+        chosen.add(file);
+        reached.put(family, file.last().key());
+      }
+    }
+    return chosen;
+  }
+
+  private void fill(Map<Path, String> linked) throws IOException, RocksDBException {
+    for (Map.Entry<Path, String> file : linked.entrySet()) {
+      if (file.getValue().equals(ColumnFamily.DEAD_LETTERS)) {
+        survey.read(file.getKey(), entry -> copy(entry, true));
+      }
+    }
+    for (Path file : survey.checkup().ssts().values()) {
+      if (!linked.containsKey(file)) {
+        survey.read(file, entry -> copy(entry, false));
+        // One new file with records from both ends of a backlog would have all of it rewritten.
+        database.flush();
+      }
+    }
+    for (Path log : survey.checkup().logs()) {
+      survey.read(log, entry -> copy(entry, false));
+      database.flush();
+    }
+    survey.read(survey.checkup().reserve().file(), entry -> copy(entry, false));
+  }
+
+  private void copy(FileEntry entry, boolean isInPlace) throws IOException {
+    try {
+      if (isWanted(entry) && !isInPlace) {
+        ColumnFamilyHandle family = database.familyOrCreate(entry.family());
+        byte[] value = entry.value();
+        if (value == null) {
+          database.rocks().delete(family, unlogged, entry.key());
+        } else {
+          database.rocks().put(family, unlogged, entry.key(), value);
+        }
+      }
+    } catch (RocksDBException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  private boolean isWanted(FileEntry entry) throws IOException, RocksDBException {
+    RunReader run = entry.run();
+    if (run != null) {
+      return waiting.getOrDefault(run.table(), SequenceSet.EMPTY).overlaps(run.range());
+    }
+    // Both are worked out anew from the records.
+    if (entry.kind() == ValueFrame.LEDGER || entry.kind() == ValueFrame.SEGMENT) {
+      return false;
+    }
+    byte[] newest = database.rocks().get(versions, entry.key());
+    if (newest != null && StoreKeys.number(newest) > entry.version()) {
+      return false;
+    }
+    database.rocks().put(versions, unlogged, entry.key(), StoreKeys.number(entry.version()));
+    return true;
+  }
+}

@@ -1,0 +1,179 @@
+package io.headwater.storage.salvage;
+
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
+import io.headwater.storage.database.BatchSyncer;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.DamagedValueException;
+import io.headwater.storage.format.RunReader;
+import io.headwater.storage.format.StoreKeys;
+import io.headwater.storage.format.StoredDeadLetter;
+import io.headwater.storage.ledger.DestinationAccount;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.DestinationSlots;
+import io.headwater.storage.ledger.Ledger;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.WriteBatch;
+
+/** Makes the ledgers agree with a rebuilt database, and counts what is not in it as discarded. */
+final class LedgerReconciler {
+  private final Set<Integer> slots;
+  private final Map<String, Ledger> drafts = new TreeMap<>();
+  private final Map<String, Map<Integer, Letters>> letters = new HashMap<>();
+
+  /**
+   * The records for other destinations, or delivered ahead, that were not found. They are no loss.
+   */
+  private final Map<String, Long> othersBySlot = new HashMap<>();
+
+  /** A power cut may have left a run twice, and counting too many would end a backlog early. */
+  private final Map<TableName, SequenceSet> seen = new HashMap<>();
+
+  /** The dead letters that were found for one account. */
+  private static final class Letters {
+    long count;
+    long bytes;
+
+    /** Those whose records an old ledger still had as queued. */
+    long newlySettled;
+  }
+
+  private LedgerReconciler(Set<Integer> slots) {
+    this.slots = slots;
+  }
+
+  /** Writes the ledgers, and returns the losses. */
+  static List<Incident.Loss> settle(
+      StoreScan survey, RocksDatabase database, List<DestinationRef> configured)
+      throws IOException, RocksDBException {
+    DestinationSlots slots = database.slots().orGuess(configured, survey.ledgers());
+    LedgerReconciler reckoning = new LedgerReconciler(slots.all());
+    for (Ledger ledger : survey.ledgers()) {
+      reckoning.drafts.put(StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(slots.all()));
+    }
+    Map<String, SequenceSet> missing = new HashMap<>();
+    for (ReadableRanges table : survey.tables()) {
+      reckoning.drafts.put(table.table().name(), table.ledger(slots.all()));
+      missing.put(table.table().name(), table.missing());
+    }
+    reckoning.drafts.values().forEach(reckoning::noteOthers);
+    if (missing.values().stream().anyMatch(lost -> lost.size() > 0)) {
+      database.scanFrom(ColumnFamily.RECORDS, 0, reckoning::findOthers);
+    }
+    database.scanFrom(ColumnFamily.DEAD_LETTERS, 0, reckoning::count);
+    List<Incident.Loss> losses = new ArrayList<>();
+    try (WriteBatch batch = new WriteBatch()) {
+      batch.put(StoreKeys.destinations(), slots.encode());
+      for (Map.Entry<String, Ledger> draft : reckoning.drafts.entrySet()) {
+        Ledger ledger = draft.getValue();
+        Incident.Loss loss =
+            reckoning.writeOff(ledger, missing.getOrDefault(draft.getKey(), SequenceSet.EMPTY));
+        if (loss.records() + loss.deadLetters() > 0) {
+          losses.add(loss);
+        }
+        batch.put(StoreKeys.ledger(ledger.table()), ledger.encode());
+      }
+      BatchSyncer.REAL.writeAndSync(database.rocks(), batch);
+    }
+    return List.copyOf(losses);
+  }
+
+  private void noteOthers(Ledger ledger) {
+    slots.forEach(
+        slot ->
+            othersBySlot.put(
+                ledger.table() + "/" + slot, ledger.account(slot).others(ledger.lastSequence())));
+  }
+
+  private boolean findOthers(byte[] value) throws DamagedValueException {
+    RunReader run = new RunReader(value);
+    Ledger ledger = Objects.requireNonNull(drafts.get(run.table().name()));
+    SequenceSet before = seen.getOrDefault(run.table(), SequenceSet.EMPTY);
+    seen.put(run.table(), before.with(run.range()));
+    return run.read(
+        run.range().first(),
+        record -> {
+          if (!before.contains(record.sequence())) {
+            slots.forEach(slot -> findOther(ledger, slot, record));
+          }
+          return true;
+        });
+  }
+
+  private void findOther(Ledger ledger, int slot, QueuedRecord record) {
+    DestinationAccount account = ledger.account(slot);
+    Routing routing = record.envelope().routing();
+    boolean isOther =
+        !routing.isFor(StoreKeys.destination(slot))
+            || account.isAhead(routing.route(), record.sequence());
+    if (isOther && !account.settled().contains(record.sequence())) {
+      othersBySlot.computeIfPresent(
+          ledger.table() + "/" + slot, (key, left) -> Math.max(0, left - 1));
+    }
+  }
+
+  private boolean count(byte[] value) throws DamagedValueException {
+    StoredDeadLetter stored = StoredDeadLetter.decode(value);
+    if (!slots.contains(stored.slot())) {
+      return true;
+    }
+    DeadLetter letter = stored.letter();
+    Ledger ledger =
+        drafts.computeIfAbsent(
+            StoreKeys.nameOrEmpty(letter.table()), name -> new Ledger(letter.table()).draft(slots));
+    Letters found = lettersOf(ledger, stored.slot());
+    found.count++;
+    found.bytes += value.length;
+    if (letter.sequence() > 0
+        && !ledger.account(stored.slot()).hasPassed(letter.envelope(), letter.sequence())) {
+      ledger.reach(letter.sequence());
+      found.newlySettled +=
+          ledger
+              .account(stored.slot())
+              .settle(new SequenceRange(letter.sequence(), letter.sequence()));
+    }
+    return true;
+  }
+
+  private Incident.Loss writeOff(Ledger ledger, SequenceSet missing) {
+    long lostRecords = 0;
+    long lostLetters = 0;
+    for (int slot : slots) {
+      DestinationAccount account = ledger.account(slot);
+      long records = 0;
+      for (SequenceRange range : missing.ranges()) {
+        records += account.settle(range);
+      }
+      records = Math.max(0, records - othersBySlot.getOrDefault(ledger.table() + "/" + slot, 0L));
+      Letters found = lettersOf(ledger, slot);
+      long surplus = found.count - found.newlySettled - account.deadLetters();
+      account.addDeadLetters(
+          found.count - account.deadLetters(), found.bytes - account.deadLetterBytes());
+      account.addAccepted(Math.max(surplus, 0));
+      account.addDiscarded(DiscardReason.DAMAGED_DISK, records + Math.max(-surplus, 0));
+      lostRecords = Math.max(lostRecords, records);
+      lostLetters += Math.max(-surplus, 0);
+    }
+    return new Incident.Loss(ledger.table(), lostRecords, missing.ranges(), lostLetters);
+  }
+
+  private Letters lettersOf(Ledger ledger, int slot) {
+    return letters
+        .computeIfAbsent(StoreKeys.nameOrEmpty(ledger.table()), name -> new HashMap<>())
+        .computeIfAbsent(slot, unused -> new Letters());
+  }
+}

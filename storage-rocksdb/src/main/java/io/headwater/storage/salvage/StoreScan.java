@@ -1,0 +1,277 @@
+package io.headwater.storage.salvage;
+
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.shape.Shaper;
+import io.headwater.storage.database.ReserveLog;
+import io.headwater.storage.format.ColumnFamily;
+import io.headwater.storage.format.DamagedValueException;
+import io.headwater.storage.format.LastCommitMarker;
+import io.headwater.storage.format.RunReader;
+import io.headwater.storage.format.StoreKeys;
+import io.headwater.storage.format.StoredState;
+import io.headwater.storage.format.ValueFrame;
+import io.headwater.storage.ledger.Ledger;
+import io.headwater.storage.rocksfile.FileEntry;
+import io.headwater.storage.rocksfile.Manifest;
+import io.headwater.storage.rocksfile.SstFile;
+import io.headwater.storage.rocksfile.WalReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of all of a database's files, without RocksDB's help and with no change to them. It
+ * keeps ledgers and ranges of sequences, never records.
+ */
+public final class StoreScan {
+  private final Map<TableName, ReadableRanges> tables = new TreeMap<>();
+  private final Map<String, Versioned> ledgers = new TreeMap<>();
+  private final List<Manifest.ReusedFile> reusable = new ArrayList<>();
+  private final Map<String, Integer> damagedFilesByFamily = new HashMap<>();
+  private final List<String> notes = new ArrayList<>();
+  private final Map<String, FileEntry> routes = new HashMap<>();
+  private final PreOpenCheck checkup;
+  private int files;
+  private long bytes;
+  private long values;
+  private long damagedValues;
+
+  private record Versioned(Ledger ledger, long version) {
+    /** A ledger's own progress comes first, since a damaged file's versions may be wrong. */
+    static final Comparator<Versioned> AGE =
+        Comparator.<Versioned>comparingLong(found -> found.ledger().lastSequence())
+            .thenComparingLong(found -> found.ledger().floor())
+            .thenComparingLong(Versioned::version);
+  }
+
+  private StoreScan(Path database) throws IOException {
+    checkup = PreOpenCheck.of(database, log -> entry -> take(log, entry));
+  }
+
+  /** {@code remembered} are the durable ledgers that a running store still has in memory. */
+  public static StoreScan of(
+      Path database, Collection<Ledger> remembered, StoreReport.Listener listener)
+      throws IOException {
+    StoreScan survey = new StoreScan(database);
+    survey.readSsts(listener);
+    ReserveLog reserve = survey.checkup.reserve();
+    survey.read(reserve.file(), entry -> survey.take(reserve.file(), entry));
+    remembered.forEach(ledger -> survey.offer(ledger, Long.MAX_VALUE));
+    for (Ledger ledger : survey.ledgers()) {
+      TableName table = ledger.table();
+      if (table != null) {
+        survey.tables.computeIfAbsent(table, ReadableRanges::new).setLedger(ledger);
+      }
+    }
+    return survey;
+  }
+
+  /** Reads one of the files again. */
+  void read(Path file, FileEntry.Sink sink) throws IOException {
+    if (file.equals(checkup.reserve().file())) {
+      for (FileEntry entry : checkup.reserve().entries()) {
+        sink.accept(entry);
+      }
+    } else if (checkup.logs().contains(file)) {
+      new WalReader().read(file, checkup.syncedVersionIn(file), sink);
+    } else {
+      SstFile.read(file, sink);
+    }
+  }
+
+  PreOpenCheck checkup() {
+    return checkup;
+  }
+
+  Collection<ReadableRanges> tables() {
+    return tables.values();
+  }
+
+  /** The newest readable ledger of each table. */
+  List<Ledger> ledgers() {
+    return ledgers.values().stream().map(Versioned::ledger).toList();
+  }
+
+  /** The newest readable definition of each route. */
+  Map<String, byte[]> routes() throws DamagedValueException {
+    Map<String, byte[]> definitions = new HashMap<>();
+    for (Map.Entry<String, FileEntry> route : routes.entrySet()) {
+      definitions.put(
+          route.getKey(),
+          StoredState.decode(Objects.requireNonNull(route.getValue().value())).value());
+    }
+    return definitions;
+  }
+
+  /** The sound files of records or dead letters that delete nothing. */
+  List<Manifest.ReusedFile> reusable() {
+    return reusable;
+  }
+
+  /** Adds a problem that is not in the database's own files. */
+  void note(String problem) {
+    notes.add(problem);
+  }
+
+  List<String> problems() {
+    return Stream.concat(checkup.describe().stream(), notes.stream()).toList();
+  }
+
+  /** Whether ledgers may be lost, and with them the knowledge of the newest records. */
+  boolean moreMayBeMissing() {
+    WalReader wal = checkup.wal();
+    LastCommitMarker witness = checkup.witness();
+    long records = ledgers().stream().mapToLong(Ledger::lastSequence).sum();
+    long digest = ledgers().stream().mapToLong(Ledger::digest).sum();
+    if (wal.isTailDamaged() || checkup.isEndLost() || records < witness.records()) {
+      return true;
+    }
+    boolean vouchedFor = digest == witness.digest() && wal.lastCommitVersion() <= witness.version();
+    return !vouchedFor
+        && (!wal.damaged().isEmpty()
+            || (wal.hasGapBetweenFiles() && !checkup.problems().isEmpty())
+            || damagedFilesByFamily.containsKey(ColumnFamily.META)
+            || damagedFilesByFamily.containsKey(""));
+  }
+
+  public StoreReport report() {
+    List<StoreReport.Table> rows = new ArrayList<>();
+    for (ReadableRanges table : tables.values()) {
+      SequenceSet missing = table.missing();
+      rows.add(
+          new StoreReport.Table(
+              table.table(),
+              table.waiting().size() - missing.size(),
+              missing.size(),
+              missing.ranges(),
+              damagedFilesOf(table)));
+    }
+    long damaged = damagedValues + checkup.wal().damagedValues();
+    return new StoreReport(
+        files, bytes, values + damaged, damaged, List.copyOf(rows), problems(), moreMayBeMissing());
+  }
+
+  /** Tables share their files, so one that is gone counts for each table that misses records. */
+  private int damagedFilesOf(ReadableRanges table) {
+    long readableInDamaged =
+        table.stretches().stream()
+            .map(ReadableRanges.Stretch::file)
+            .filter(file -> checkup.problems().containsKey(file) && !checkup.logs().contains(file))
+            .distinct()
+            .count();
+    int ofItsFamilies =
+        damagedFilesByFamily.getOrDefault(ColumnFamily.RECORDS, 0)
+            + damagedFilesByFamily.getOrDefault(ColumnFamily.format1(table.table()), 0);
+    return table.missing().size() > 0 ? ofItsFamilies : (int) readableInDamaged;
+  }
+
+  private void readSsts(StoreReport.Listener listener) throws IOException {
+    for (Path log : checkup.logs()) {
+      files++;
+      bytes += Files.size(log);
+    }
+    long total = bytes;
+    for (Path sst : checkup.ssts().values()) {
+      total += Files.size(sst);
+    }
+    listener.checked(bytes, total);
+    Map<Path, String> families = new HashMap<>();
+    for (Map.Entry<Long, Path> sst : checkup.ssts().entrySet()) {
+      families.put(sst.getValue(), readSst(sst.getKey(), sst.getValue()));
+      listener.checked(bytes, total);
+    }
+    Manifest manifest = checkup.manifest();
+    if (manifest != null) {
+      manifest.files().forEach((number, live) -> families.put(checkup.sst(number), live.family()));
+    }
+    families.keySet().retainAll(checkup.problems().keySet());
+    families.values().forEach(family -> damagedFilesByFamily.merge(family, 1, Integer::sum));
+  }
+
+  /** Returns the file's family, or an empty name if nothing in it is readable. */
+  private String readSst(long number, Path file) throws IOException {
+    Extent extent = new Extent();
+    SstFile sst =
+        SstFile.read(
+            file,
+            entry -> {
+              extent.add(entry);
+              take(file, entry);
+            });
+    long size = Files.size(file);
+    files++;
+    bytes += size;
+    damagedValues += sst.damagedValues();
+    if (!sst.isSound()) {
+      checkup.problems().putIfAbsent(file, "is damaged");
+    } else if (extent.first != null
+        && extent.last != null
+        && !extent.deletes
+        && !sst.hasRangeDeletes()
+        && !extent.family.equals(ColumnFamily.META)) {
+      reusable.add(
+          new Manifest.ReusedFile(
+              new Manifest.LiveFile(number, extent.family, size, extent.newestVersion),
+              extent.first,
+              extent.last));
+    }
+    return extent.family;
+  }
+
+  private void take(Path file, FileEntry entry) throws DamagedValueException {
+    byte[] value = entry.value();
+    if (value == null) {
+      return;
+    }
+    values++;
+    RunReader run = entry.run();
+    if (run != null) {
+      tables.computeIfAbsent(run.table(), ReadableRanges::new).add(file, run.range());
+    } else if (entry.kind() == ValueFrame.LEDGER) {
+      offer(Ledger.decode(value), entry.version());
+    } else if (entry.kind() == ValueFrame.STATE) {
+      StoredState state = StoredState.decode(value);
+      if (state.namespace().equals(Shaper.NAMESPACE)) {
+        routes.merge(
+            state.key(), entry, (one, other) -> one.version() > other.version() ? one : other);
+      }
+    }
+  }
+
+  private void offer(Ledger ledger, long version) {
+    ledgers.merge(
+        StoreKeys.nameOrEmpty(ledger.table()),
+        new Versioned(ledger, version),
+        (held, offered) -> Versioned.AGE.compare(offered, held) >= 0 ? offered : held);
+  }
+
+  /** What a manifest says of a file. */
+  private static final class Extent {
+    String family = "";
+    @Nullable FileEntry first;
+    @Nullable FileEntry last;
+    long newestVersion;
+    boolean deletes;
+
+    void add(FileEntry entry) throws DamagedValueException {
+      last = new FileEntry(entry.kind(), entry.key(), entry.version(), null);
+      if (first == null) {
+        first = last;
+        family = entry.family();
+      }
+      newestVersion = Math.max(newestVersion, entry.version());
+      deletes |= entry.value() == null;
+    }
+  }
+}

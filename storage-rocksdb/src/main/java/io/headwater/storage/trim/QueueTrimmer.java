@@ -1,0 +1,280 @@
+package io.headwater.storage.trim;
+
+import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.commit.Store;
+import io.headwater.storage.database.DatabaseHolder;
+import io.headwater.storage.database.ReserveLog;
+import io.headwater.storage.database.RocksDatabase;
+import io.headwater.storage.database.RocksOptions;
+import io.headwater.storage.disk.DiskSpace;
+import io.headwater.storage.format.Extent;
+import io.headwater.storage.ledger.Ledgers;
+import io.headwater.storage.quota.DropPlanner;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.rocksdb.LiveFileMetaData;
+import org.rocksdb.RocksDBException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/**
+ * Gives back the space that nobody waits for, in rounds. Idle, it writes nothing. Any thread may
+ * run a round; one runs at a time.
+ */
+public final class QueueTrimmer {
+  private static final Logger LOG = LoggerFactory.getLogger(QueueTrimmer.class);
+
+  /** The time with no commit after which the log is flushed, if that frees enough. */
+  private static final long QUIET_TO_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  /** A flushed file is deleted or rewritten in a later round. After this, looks become rare. */
+  private static final long QUIET_TO_REST_NANOS = TimeUnit.SECONDS.toNanos(30);
+
+  private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
+
+  /** A flush that frees less than this is not worth its writes. */
+  private static final long SMALL_LOG_BYTES = 32L * Sizes.KB;
+
+  /** A log of this size is worth compressing, though all of it is waited for. */
+  private static final long LARGE_LOG_BYTES = Sizes.MB;
+
+  /** A start reads the segments whose extents are not stored. */
+  private static final int MOST_UNSAVED_SEGMENTS = 8;
+
+  /** How much of a file must be delivered for a rewrite: as a rule, and when room is short. */
+  private static final double USUAL_PART = 1.0 / 4;
+
+  private static final double SHORT_PART = 1.0 / 8;
+  private static final double SHORT_AND_CHANGING_PART = 3.0 / 4;
+  private static final double NEVER = 2;
+
+  private final Store store;
+  private final DatabaseHolder holder;
+  private final DiskSpace space;
+  private final DropPlanner drops;
+  private final LongSupplier nanoClock;
+  private final SegmentCompactor compactor;
+  private final Format1Migration migration;
+
+  private long writtenAtLastRound;
+  private long lastWriteNanos;
+  private long lastWorkNanos;
+  private long lastTrimNanos;
+  private long nextCopyNanos;
+  private long nextReopenNanos;
+  private boolean hasLoggedFailedCopy;
+  private long mostLetterBytesSinceFlush;
+
+  public QueueTrimmer(Store store, DiskSpace space, DropPlanner drops, LongSupplier nanoClock) {
+    this.store = store;
+    this.holder = store.holder();
+    this.space = space;
+    this.drops = drops;
+    this.nanoClock = nanoClock;
+    this.compactor = new SegmentCompactor(store.ledgers());
+    this.migration = new Format1Migration(store.ledgers());
+    long now = nanoClock.getAsLong();
+    lastWriteNanos = now;
+    lastWorkNanos = now;
+    nextCopyNanos = now;
+    nextReopenNanos = now;
+  }
+
+  /** Returns whether it did something, after which another round may find more. */
+  public synchronized boolean round() throws IOException {
+    long now = nanoClock.getAsLong();
+    space.measureDisk();
+    if (space.writtenBytes() != writtenAtLastRound) {
+      writtenAtLastRound = space.writtenBytes();
+      lastWriteNanos = now;
+      lastWorkNanos = now;
+    }
+    boolean hasWorked = false;
+    if (store.isReadOnly()) {
+      hasWorked = freeOnFullDisk(now);
+    } else if (now - lastWorkNanos < QUIET_TO_REST_NANOS || now - lastTrimNanos >= RETRY_NANOS) {
+      lastTrimNanos = now;
+      hasWorked = trim(now);
+    }
+    if (hasWorked) {
+      lastWorkNanos = now;
+    } else {
+      store.ballast().fit();
+    }
+    return hasWorked;
+  }
+
+  /** For a commit that waits. Takes one step, and rewrites a file if that frees this part of it. */
+  synchronized boolean freeNow(double part) throws IOException {
+    long now = nanoClock.getAsLong();
+    holder.run(RocksDatabase::awaitRest);
+    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.survey(database, now));
+    boolean hasFreed = holder.call(database -> compactor.deleteUnneeded(database, sealed));
+    measure();
+    if (!hasFreed
+        && (flushIfWorthwhile(now)
+            || rewrite(
+                compactor.partlyDelivered(sealed, part, part, space.roomToRewrite(), now), now))) {
+      hasFreed = true;
+      space.measure();
+    }
+    return hasFreed;
+  }
+
+  /** Without a rewrite, dropping a part of a shared file would free nothing. */
+  synchronized boolean canRewrite() {
+    return nanoClock.getAsLong() - nextCopyNanos >= 0 && !store.isBeingChecked();
+  }
+
+  public synchronized void refreshDroppable() throws IOException {
+    if (drops.isOn() && canRewrite()) {
+      holder.run(drops::refresh);
+    } else {
+      drops.suspend();
+    }
+  }
+
+  private boolean trim(long now) throws IOException {
+    List<SegmentCompactor.Sealed> sealed =
+        holder.call(
+            database -> {
+              List<SegmentCompactor.Sealed> surveyed = compactor.survey(database, now);
+              compactor.deleteUnneeded(database, surveyed);
+              return surveyed;
+            });
+    measure();
+    refreshDroppable();
+    holder.run(this::fitReserve);
+    if (holder.call(database -> database.index().unsavedSegments()) > MOST_UNSAVED_SEGMENTS
+        && space.hasRoomToOpen()) {
+      store.saveIndex();
+    }
+    long room = space.roomToRewrite();
+    boolean hasWorked =
+        flushIfWorthwhile(now)
+            || rewrite(partlyDelivered(sealed, room, now), now)
+            || rewrite(compactor.tooSmall(sealed, room), now)
+            || copy(database -> SegmentCompactor.mergeOthers(database, room), now)
+            || copy(database -> migration.moveSome(database, room), now)
+            || (holder.call(database -> !database.format1Tables().isEmpty())
+                && store.betweenCommits(migration::dropFinished));
+    if (hasWorked) {
+      space.measure();
+    }
+    return hasWorked;
+  }
+
+  private void measure() throws IOException {
+    space.setExtents(holder.call(database -> database.index().sealedExtents()));
+    space.measure();
+  }
+
+  private void fitReserve(RocksDatabase database) {
+    long wanted = ReserveLog.bytesFor(store.ledgers().storedBytes());
+    try {
+      if (space.hasFree(wanted + DiskSpace.BYTES_TO_OPEN, 1)) {
+        ReserveLog.allocate(database.directory(), wanted);
+      }
+    } catch (IOException e) {
+      LOG.debug("The reserve is tried again in the next round", e);
+    }
+  }
+
+  /** The ballast goes only for what deleting whole files cannot free. */
+  private boolean freeOnFullDisk(long now) throws IOException {
+    if (store.isBeingChecked()) {
+      return false;
+    }
+    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.survey(database, now));
+    List<LiveFileMetaData> unneeded = new ArrayList<>(holder.call(migration::unneededFiles));
+    unneeded.addAll(SegmentCompactor.deletableWhileReadOnly(sealed));
+    if (!unneeded.isEmpty()
+        && store.deleteFiles(unneeded.stream().map(RocksDatabase::numberOf).toList())) {
+      return true;
+    }
+    space.measure();
+    if (now - nextReopenNanos < 0) {
+      return false;
+    }
+    long ballastBytes = store.ballast().bytes();
+    if (space.hasRoomToOpen()) {
+      store.reopenReadOnly();
+    } else if (ballastBytes > 0
+        && (sealed.stream().anyMatch(one -> !one.isNeeded())
+            || holder.call(database -> isFlushWorthwhile(database, now))
+            || !partlyDelivered(sealed, ballastBytes - DiskSpace.BYTES_TO_OPEN, now).isEmpty())) {
+      store.reopenWithBallast();
+    } else {
+      return false;
+    }
+    nextReopenNanos = now + RETRY_NANOS;
+    return !store.isReadOnly();
+  }
+
+  private List<SegmentCompactor.Sealed> partlyDelivered(
+      List<SegmentCompactor.Sealed> all, long room, long now) {
+    return space.isShortOfRoom()
+        ? compactor.partlyDelivered(all, SHORT_PART, SHORT_AND_CHANGING_PART, room, now)
+        : compactor.partlyDelivered(all, USUAL_PART, NEVER, room, now);
+  }
+
+  private boolean flushIfWorthwhile(long now) throws IOException {
+    if (!holder.call(database -> isFlushWorthwhile(database, now))) {
+      return false;
+    }
+    mostLetterBytesSinceFlush = store.letters().bytes();
+    store.flush();
+    return true;
+  }
+
+  /** A flush frees the log, and the space of dead letters that were replayed or purged. */
+  private boolean isFlushWorthwhile(RocksDatabase database, long now) throws RocksDBException {
+    Ledgers ledgers = store.ledgers();
+    List<Extent> inLog = database.index().inLog();
+    List<TableName> format1 = database.format1TablesInLog();
+    boolean writesRecords =
+        inLog.stream().anyMatch(ledgers::needs)
+            || format1.stream().anyMatch(table -> !ledgers.get(table).isDrained());
+    if (writesRecords && (store.isReadOnly() || !store.hasRoomToFlush(database))) {
+      return false;
+    }
+    long letterBytes = store.letters().bytes();
+    mostLetterBytesSinceFlush = Math.max(mostLetterBytesSinceFlush, letterBytes);
+    long freed = store.logBytes() + mostLetterBytesSinceFlush - letterBytes;
+    if (space.isShortOfRoom()
+        && freed
+            > Math.max(SMALL_LOG_BYTES, RocksOptions.segmentBytes(space.capacityBytes()) / 4)) {
+      return true;
+    }
+    long unneeded = freed - ledgers.waitingBytes(inLog);
+    return now - lastWriteNanos >= QUIET_TO_FLUSH_NANOS
+        && (unneeded > Math.max(SMALL_LOG_BYTES, freed / 4)
+            || freed > LARGE_LOG_BYTES
+            || !format1.isEmpty());
+  }
+
+  private boolean rewrite(List<SegmentCompactor.Sealed> sources, long now) throws IOException {
+    return copy(database -> compactor.rewrite(database, sources, now), now);
+  }
+
+  /** A copy that fails leaves its originals, so it is no reason to refuse senders. */
+  private boolean copy(DatabaseHolder.Use<Boolean> step, long now) throws IOException {
+    try {
+      return canRewrite() && holder.call(step);
+    } catch (IOException | RuntimeException e) {
+      if (DatabaseHolder.isDamage(e)) {
+        throw e;
+      }
+      LOG.atLevel(hasLoggedFailedCopy ? Level.DEBUG : Level.WARN)
+          .log("The queue could not rewrite a file, and tries again later: {}", e.toString());
+      hasLoggedFailedCopy = true;
+      nextCopyNanos = now + RETRY_NANOS;
+      return false;
+    }
+  }
+}
