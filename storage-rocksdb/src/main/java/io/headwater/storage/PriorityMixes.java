@@ -27,14 +27,14 @@ final class PriorityMixes {
     long firstLower = PriorityMix.NOWHERE;
     Priority lower = Priority.LOW;
     for (Extent extent : extents) {
-      String route = extent.audience().route();
+      String route = extent.recipients().route();
       Priority priority = priorities.of(route);
       long from = Math.max(extent.first(), progress.ahead().getOrDefault(route, 0L) + 1);
       long first =
           progress.settled().nextMissing(Math.max(from, priority == Priority.HIGH ? highFrom : 1));
       // The index may be a commit ahead of the progress.
       long last = Math.min(extent.last(), progress.lastSequence());
-      if (first > last || !extent.audience().includes(slot)) {
+      if (first > last || !extent.recipients().includes(slot)) {
         continue;
       }
       if (priority == Priority.HIGH) {

@@ -146,7 +146,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     try {
       RocksDB.loadLibrary();
       queue = new RocksQueue(directory, settings, destinations, disk, steppedClock);
-      queue.store.ballast().fit();
+      queue.store.reserve().fit();
       queue.trimmer.refreshDroppable();
       queue.writer.start();
       if (steppedClock == null) {
@@ -236,7 +236,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   public long deadLetterBytes() {
-    return store.letters().bytes();
+    return store.deadLetterShares().bytes();
   }
 
   @Override
@@ -301,7 +301,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
-    return admission.hasSpareRoomForLetter(sender, bytes);
+    return admission.hasSpareRoomForDeadLetter(sender, bytes);
   }
 
   @Override
@@ -375,7 +375,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public long lastDeadLetter() {
-    return store.letters().lastNumber();
+    return store.deadLetterShares().lastNumber();
   }
 
   @Override
@@ -389,7 +389,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   public DestinationProgress destinationProgress(String destination) {
-    return store.ledgers().standing(store.slots().slotOf(destination));
+    return store.ledgers().progress(store.slots().slotOf(destination));
   }
 
   @Override

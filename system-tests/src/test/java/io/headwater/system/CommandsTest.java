@@ -3,8 +3,8 @@ package io.headwater.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.testing.LoopDisk;
+import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.LoopDisk;
-import io.headwater.system.rig.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -2,12 +2,12 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.DiskFiller;
+import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
-import io.headwater.system.rig.DiskFiller;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.LoopDisk;
-import io.headwater.system.rig.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.http.HttpRequest;

@@ -1,8 +1,8 @@
 package io.headwater.system;
 
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

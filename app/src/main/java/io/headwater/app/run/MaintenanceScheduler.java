@@ -95,7 +95,7 @@ final class MaintenanceScheduler implements AutoCloseable {
   }
 
   private record Present(Core core, Forwarder forwarder)
-      implements DeadLetterRetrier.Circumstances {
+      implements DeadLetterRetrier.FitConditions {
     @Override
     public String routesFingerprint() {
       return core.rulesFingerprint();

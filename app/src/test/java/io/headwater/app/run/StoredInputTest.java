@@ -135,7 +135,7 @@ class StoredInputTest {
   private static void send(Gateway gateway, String payload) {
     Intake intake = gateway.core().ingest().begin(new Sender(Protocol.MQTT, "device"));
     assertThat(intake.add(new Message("in", null, List.of(), payload.getBytes(UTF_8))))
-        .isInstanceOf(Verdict.Kept.class);
+        .isInstanceOf(Verdict.DeadLettered.class);
     intake.commit().join();
   }
 

@@ -205,7 +205,7 @@ final class BridgeIngester {
   private void count(ReceivedPublish delivery, Verdict verdict) {
     if (verdict instanceof Verdict.Refused refused) {
       countDropped(BridgeProblem.notStored(delivery.topic(), "was not stored", refused.why()));
-    } else if (verdict instanceof Verdict.Kept kept) {
+    } else if (verdict instanceof Verdict.DeadLettered kept) {
       Refusal.Kind kind = kept.why().kind();
       // The other reasons may quote the payload, which must reach no log.
       if (kind == Refusal.Kind.FORBIDDEN || kind == Refusal.Kind.TOO_LARGE) {

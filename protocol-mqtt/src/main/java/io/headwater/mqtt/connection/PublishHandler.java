@@ -219,7 +219,7 @@ final class PublishHandler {
         batch.addStoredQos0();
       }
     } else if (version5
-        && verdict instanceof Verdict.Kept kept
+        && verdict instanceof Verdict.DeadLettered kept
         && kept.why().kind() == Refusal.Kind.UNDECODABLE) {
       batch.addInvalidPayloadAck(packet, kept.why());
     } else {
@@ -235,7 +235,7 @@ final class PublishHandler {
   }
 
   private static boolean isStored(Verdict verdict) {
-    return verdict instanceof Verdict.Kept
+    return verdict instanceof Verdict.DeadLettered
         || (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0);
   }
 

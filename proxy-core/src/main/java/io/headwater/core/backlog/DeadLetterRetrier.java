@@ -57,7 +57,7 @@ public final class DeadLetterRetrier {
   private final RecordQueue queue;
   private final DeadLetterOperations letters;
   private final RowMaker rowMaker;
-  private final Circumstances now;
+  private final FitConditions now;
   private final QueueFullRetry roomRetry;
   private final Map<String, String> triedAgainst = new HashMap<>();
   private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
@@ -67,7 +67,7 @@ public final class DeadLetterRetrier {
   private long births;
 
   /** What decides whether a dead letter fits. */
-  public interface Circumstances {
+  public interface FitConditions {
     String routesFingerprint();
 
     @Nullable TableSchema schema(TableName table);
@@ -82,7 +82,7 @@ public final class DeadLetterRetrier {
       RecordQueue queue,
       DeadLetterOperations letters,
       RowMaker rowMaker,
-      Circumstances now)
+      FitConditions now)
       throws IOException {
     this.destination = destination;
     this.queue = queue;

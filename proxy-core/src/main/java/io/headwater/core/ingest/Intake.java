@@ -356,7 +356,7 @@ public final class Intake {
       return dropped;
     }
     pending.add(keep);
-    return new Verdict.Kept(why);
+    return new Verdict.DeadLettered(why);
   }
 
   private Verdict dropOrRefuse(

@@ -11,7 +11,7 @@ public sealed interface Verdict {
   record Ignored() implements Verdict {}
 
   /** It is kept as a dead letter. Answer once the commit succeeds. */
-  record Kept(Refusal why) implements Verdict {}
+  record DeadLettered(Refusal why) implements Verdict {}
 
   /** Nothing of it is kept. The intake still holds the messages that came before it. */
   record Refused(Refusal why) implements Verdict {}

@@ -80,7 +80,7 @@ final class CommitBatch implements AutoCloseable {
 
   /** The whole batch, with the runs in the segment that is open by now. */
   WriteBatch finish() throws RocksDBException {
-    if (database.overlay() == null) {
+    if (database.reserveLog() == null) {
       database.index().saveIn(batch);
     }
     long segment = database.index().openSegment();
@@ -99,7 +99,7 @@ final class CommitBatch implements AutoCloseable {
   void publish() {
     enqueued.forEach(one -> database.index().append(one.records(), one.firstSequence()));
     letterBytes.forEach(one -> letters.add(one.letter(), one.added()));
-    letters.reach(lastLetter);
+    letters.setLastNumber(lastLetter);
     ledgers.publish(drafts.values(), recalled);
   }
 
@@ -152,7 +152,7 @@ final class CommitBatch implements AutoCloseable {
     Ledger draft = draft(table);
     RunWriter run = openRuns.get(table);
     if (run == null) {
-      draft.holdFor(group.envelope().sender());
+      draft.claimIfEmpty(group.envelope().sender());
     }
     long first = draft.enqueue(group.count(), enqueue.bytes());
     Routing routing = group.envelope().routing();
@@ -183,7 +183,7 @@ final class CommitBatch implements AutoCloseable {
 
   private void keep(DeadLetter letter) throws IOException, RocksDBException {
     int slot = targets(letter.envelope().routing()).get(0);
-    draft(letter.table()).holdFor(letter.envelope().sender());
+    draft(letter.table()).claimIfEmpty(letter.envelope().sender());
     draft(letter.table()).account(slot).addAccepted(1);
     putDeadLetter(slot, letter);
   }

@@ -88,11 +88,11 @@ final class DatabaseOpener {
       @Nullable String damage, @Nullable Collection<Ledger> remembered, boolean insistsOnWriting)
       throws IOException {
     try {
-      salvage.tidy();
+      salvage.cleanUp();
       Files.deleteIfExists(directory.database().resolve(RocksDatabase.SEGMENT_DRAFT));
       if (directory.isIdentityDamaged()) {
         makeRoom();
-        salvage.mendIdentity();
+        salvage.repairIdentity();
       }
       if (directory.isFormat1()) {
         markAsUpgraded();
@@ -154,14 +154,14 @@ final class DatabaseOpener {
       // Sequences start at 1 again, even if it is only the database that is gone.
       directory.writeIdentity(UUID.randomUUID());
       Files.deleteIfExists(directory.database().resolve(Manifest.CURRENT));
-      Files.deleteIfExists(checkup.reserve().file());
+      Files.deleteIfExists(checkup.reserveLog().file());
       Files.createDirectories(directory.database());
     }
     incidents = IncidentFile.read(directory.database());
-    for (long number : checkup.reserve().deletedFiles()) {
+    for (long number : checkup.reserveLog().deletedFiles()) {
       Files.deleteIfExists(checkup.sst(number));
     }
-    allocate(checkup.reserve());
+    allocate(checkup.reserveLog());
     space.measure();
     if (!directory.isFormat1() && (insistsOnWriting || checkup.isNew() || space.hasRoomToOpen())) {
       try {
@@ -195,7 +195,7 @@ final class DatabaseOpener {
   }
 
   private RocksDatabase openForWriting(PreOpenCheck checkup) throws IOException, RocksDBException {
-    Manifest.removeFiles(directory.database(), checkup.reserve().deletedFiles());
+    Manifest.removeFiles(directory.database(), checkup.reserveLog().deletedFiles());
     RocksDatabase database =
         RocksDatabase.open(directory.database(), tuning(checkup.wal().families().size()));
     load(database, checkup);
@@ -231,11 +231,11 @@ final class DatabaseOpener {
   private RocksDatabase load(RocksDatabase database, PreOpenCheck checkup)
       throws IOException, RocksDBException {
     try {
-      if (database.overlay() == null) {
+      if (database.reserveLog() == null) {
         DurableFiles.sync(directory.root());
-        takeOver(checkup.reserve(), database);
+        takeOver(checkup.reserveLog(), database);
       }
-      loader.load(database, checkup.witness());
+      loader.load(database, checkup.lastCommit());
       space.measure();
       return database;
     } catch (IOException | RocksDBException | RuntimeException e) {

@@ -277,7 +277,7 @@ public final class QueueWriter {
       return false;
     }
     reopenDelayNanos = FIRST_REOPEN_DELAY_NANOS;
-    expectReturnOf(writes.stream().mapToLong(Write::records).sum(), startNanos);
+    noteCommitForLinger(writes.stream().mapToLong(Write::records).sum(), startNanos);
     for (int i = 0; i < firstSequences.length; i++) {
       writes.get(i).done().complete(firstSequences[i]);
     }
@@ -306,7 +306,7 @@ public final class QueueWriter {
     write.done().completeExceptionally(new Refusal(Refusal.Kind.FULL, DiskSpace.DISK_IS_FULL));
   }
 
-  private void expectReturnOf(long records, long commitBeganNanos) {
+  private void noteCommitForLinger(long records, long commitBeganNanos) {
     long nowNanos = System.nanoTime();
     lock.lock();
     try {

@@ -55,12 +55,12 @@ public final class Store implements AutoCloseable {
   private final int maxTables;
   private final DatabaseHolder holder = new DatabaseHolder();
   private final Ledgers ledgers;
-  private final DeadLetterShares letters = new DeadLetterShares();
+  private final DeadLetterShares deadLetterShares = new DeadLetterShares();
   private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
   private final AtomicLong syncs = new AtomicLong();
   private final AtomicLong logBytes = new AtomicLong();
   private final AtomicInteger checks = new AtomicInteger();
-  private final FullDiskReserve ballast;
+  private final FullDiskReserve reserve;
   private final DatabaseOpener opener;
 
   /** Held to commit, seal or reopen. It is taken before the holder's lock, never within it. */
@@ -97,8 +97,8 @@ public final class Store implements AutoCloseable {
     this.space = space;
     this.maxTables = settings.maxTables();
     this.ledgers = new Ledgers(maxTables);
-    this.ballast = new FullDiskReserve(directory.root(), space);
-    this.opener = new DatabaseOpener(directory, settings, destinations, space, ballast, this::load);
+    this.reserve = new FullDiskReserve(directory.root(), space);
+    this.opener = new DatabaseOpener(directory, settings, destinations, space, reserve, this::load);
     holder.onDamage(this::damaged);
     open(false);
   }
@@ -116,11 +116,11 @@ public final class Store implements AutoCloseable {
         boolean mayFit =
             e.isForWantOfRoom()
                 && writes.size() == 1
-                && writes.get(0).stream().mapToLong(Change::bytes).sum() < ballast.bytes() / 2;
+                && writes.get(0).stream().mapToLong(Change::bytes).sum() < reserve.bytes() / 2;
         if (!mayFit) {
           throw e;
         }
-        reopenWithBallast();
+        reopenWithReserve();
         return write(writes, disk);
       }
     }
@@ -166,13 +166,13 @@ public final class Store implements AutoCloseable {
 
   /** Opens a read-only store again, for writing if the disk now has room. Reads wait meanwhile. */
   public void reopenReadOnly() throws IOException {
-    reopenUnnoticed(false);
+    reopenIfReadOnly(false);
   }
 
   /** The same, with the ballast's room. */
-  public void reopenWithBallast() throws IOException {
-    ballast.release();
-    reopenUnnoticed(true);
+  public void reopenWithReserve() throws IOException {
+    reserve.release();
+    reopenIfReadOnly(true);
   }
 
   /**
@@ -183,11 +183,11 @@ public final class Store implements AutoCloseable {
     synchronized (commitLock) {
       requireCurrent();
       ReserveLog log =
-          holder.call(database -> Optional.ofNullable(database.overlay())).orElse(null);
+          holder.call(database -> Optional.ofNullable(database.reserveLog())).orElse(null);
       if (log == null || checks.get() > 0 || !log.addDeletedFiles(numbers)) {
         return false;
       }
-      reopenUnnoticed(false);
+      reopenIfReadOnly(false);
       return true;
     }
   }
@@ -224,7 +224,7 @@ public final class Store implements AutoCloseable {
     RocksDatabase held =
         holder.call(
             database -> {
-              if (database.overlay() == null) {
+              if (database.reserveLog() == null) {
                 database.rocks().disableFileDeletions();
               }
               checks.incrementAndGet();
@@ -246,7 +246,7 @@ public final class Store implements AutoCloseable {
       checks.decrementAndGet();
       holder.run(
           database -> {
-            if (database.equals(held) && database.overlay() == null) {
+            if (database.equals(held) && database.reserveLog() == null) {
               database.rocks().enableFileDeletions();
             }
           });
@@ -276,8 +276,8 @@ public final class Store implements AutoCloseable {
     return syncs.get();
   }
 
-  public FullDiskReserve ballast() {
-    return ballast;
+  public FullDiskReserve reserve() {
+    return reserve;
   }
 
   public DatabaseHolder holder() {
@@ -288,8 +288,8 @@ public final class Store implements AutoCloseable {
     return ledgers;
   }
 
-  public DeadLetterShares letters() {
-    return letters;
+  public DeadLetterShares deadLetterShares() {
+    return deadLetterShares;
   }
 
   public DestinationSlots slots() {
@@ -320,7 +320,7 @@ public final class Store implements AutoCloseable {
       database.awaitBufferRoom();
       writtenAtLastLook = space.writtenBytes();
     }
-    try (CommitBatch commit = new CommitBatch(database, ledgers, slots, letters)) {
+    try (CommitBatch commit = new CommitBatch(database, ledgers, slots, deadLetterShares)) {
       long[] firstSequences = commit.stage(writes);
       boolean endsSegment =
           !isReadOnly
@@ -341,7 +341,7 @@ public final class Store implements AutoCloseable {
       commit.publish();
       if (!isReadOnly) {
         logBytes.addAndGet(batch.getDataSize());
-        database.witness().write(ledgers.witness(version));
+        database.lastCommitFile().write(ledgers.marker(version));
       }
       commit.appended().forEach(this::announce);
       return firstSequences;
@@ -367,10 +367,10 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  private void reopenUnnoticed(boolean insistsOnWriting) throws IOException {
+  private void reopenIfReadOnly(boolean insistsOnWriting) throws IOException {
     synchronized (commitLock) {
       if (isReadOnly) {
-        holder.withoutUsers(() -> open(insistsOnWriting));
+        holder.reopenExclusively(() -> open(insistsOnWriting));
       }
     }
   }
@@ -379,7 +379,7 @@ public final class Store implements AutoCloseable {
     try {
       RocksDatabase database = opener.open(damage, loaded ? ledgers.all() : null, insistsOnWriting);
       damage = null;
-      isReadOnly = database.overlay() != null;
+      isReadOnly = database.reserveLog() != null;
       logBytes.set(space.walBytes());
       isMemoryCurrent = true;
       holder.replace(database);
@@ -401,7 +401,7 @@ public final class Store implements AutoCloseable {
       throws IOException, RocksDBException {
     DestinationSlots stored = database.slots();
     Ledgers found = readLedgers(database, stored);
-    if (found.witness(0).records() < witness.records()) {
+    if (found.marker(0).records() < witness.records()) {
       throw new DamagedValueException("the newest commits are missing");
     }
     IndexLoader.load(database);
@@ -449,14 +449,14 @@ public final class Store implements AutoCloseable {
         value -> {
           StoredDeadLetter stored = StoredDeadLetter.decode(value);
           found.add(stored.letter(), value.length);
-          found.reach(stored.number());
+          found.setLastNumber(stored.number());
           count.incrementAndGet();
           return true;
         });
     if (count.get() < expected) {
       throw new DamagedValueException("dead letters are missing");
     }
-    letters.replaceWith(found);
+    deadLetterShares.replaceWith(found);
   }
 
   /** Stores the slots, and gives every ledger an account for each and for no other. */

@@ -92,7 +92,7 @@ public final class DatabaseHolder {
   }
 
   /** Closes the database, and keeps its users waiting while a task opens the next. */
-  public void withoutUsers(Reopening task) throws IOException {
+  public void reopenExclusively(Reopening task) throws IOException {
     lock.writeLock().lock();
     try {
       replace(null);

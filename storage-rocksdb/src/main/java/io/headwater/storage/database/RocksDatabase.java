@@ -62,11 +62,11 @@ public final class RocksDatabase implements AutoCloseable {
 
   private final Path directory;
   private final RocksDB rocks;
-  private final RocksOptions tuning;
-  private final @Nullable ReserveLog overlay;
+  private final RocksOptions options;
+  private final @Nullable ReserveLog reserveLog;
   private final Map<String, ColumnFamilyHandle> families = new ConcurrentHashMap<>();
   private final SegmentIndex index = new SegmentIndex();
-  private final LastCommitFile witness;
+  private final LastCommitFile lastCommitFile;
 
   /** If it is read-only, the first segment that no file has; else none is certain to stay so. */
   private final long firstOnlyInLog;
@@ -81,9 +81,9 @@ public final class RocksDatabase implements AutoCloseable {
       Path directory, RocksDB rocks, RocksOptions tuning, @Nullable ReserveLog overlay) {
     this.directory = directory;
     this.rocks = rocks;
-    this.tuning = tuning;
-    this.overlay = overlay;
-    this.witness = new LastCommitFile(directory);
+    this.options = tuning;
+    this.reserveLog = overlay;
+    this.lastCommitFile = new LastCommitFile(directory);
     this.firstOnlyInLog = overlay == null ? Long.MAX_VALUE : lastFlushedSegment() + 1;
   }
 
@@ -142,21 +142,21 @@ public final class RocksDatabase implements AutoCloseable {
     return rocks;
   }
 
-  public RocksOptions tuning() {
-    return tuning;
+  public RocksOptions options() {
+    return options;
   }
 
   public SegmentIndex index() {
     return index;
   }
 
-  public LastCommitFile witness() {
-    return witness;
+  public LastCommitFile lastCommitFile() {
+    return lastCommitFile;
   }
 
   /** What takes the commits if the database is read-only; else null. */
-  public @Nullable ReserveLog overlay() {
-    return overlay;
+  public @Nullable ReserveLog reserveLog() {
+    return reserveLog;
   }
 
   public boolean has(String family) {
@@ -166,7 +166,7 @@ public final class RocksDatabase implements AutoCloseable {
   /** A read-only database may lack the family, but then each value names its own. */
   public ColumnFamilyHandle handle(String family) {
     return Objects.requireNonNull(
-        families.get(overlay != null && !has(family) ? ColumnFamily.META : family));
+        families.get(reserveLog != null && !has(family) ? ColumnFamily.META : family));
   }
 
   /** The tables that still have a family of format 1. */
@@ -196,7 +196,7 @@ public final class RocksDatabase implements AutoCloseable {
       families.put(
           name,
           rocks.createColumnFamily(
-              new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family(name))));
+              new ColumnFamilyDescriptor(name.getBytes(UTF_8), options.family(name))));
     }
     return handle(name);
   }
@@ -216,7 +216,7 @@ public final class RocksDatabase implements AutoCloseable {
   /** The files of each family that are on the disk, in the order of their keys. */
   public Map<String, List<LiveFileMetaData>> files() {
     return rocks.getLiveFilesMetaData().stream()
-        .filter(file -> overlay == null || !overlay.deletedFiles().contains(numberOf(file)))
+        .filter(file -> reserveLog == null || !reserveLog.deletedFiles().contains(numberOf(file)))
         .sorted(Comparator.comparing(LiveFileMetaData::smallestKey, Arrays::compareUnsigned))
         .collect(Collectors.groupingBy(file -> new String(file.columnFamilyName(), UTF_8)));
   }
@@ -268,10 +268,10 @@ public final class RocksDatabase implements AutoCloseable {
 
   /** Writes and syncs, to the reserve if the database is read-only. */
   public void write(WriteBatch batch, BatchSyncer disk) throws IOException, RocksDBException {
-    if (overlay == null) {
+    if (reserveLog == null) {
       disk.writeAndSync(rocks, batch);
-    } else if (batch.getDataSize() > 2 * overlay.halfBytes()
-        || !overlay.append(WalReader.entriesOf(batch.data()))) {
+    } else if (batch.getDataSize() > 2 * reserveLog.halfBytes()
+        || !reserveLog.append(WalReader.entriesOf(batch.data()))) {
       throw new RejectedWriteException();
     }
   }
@@ -290,7 +290,7 @@ public final class RocksDatabase implements AutoCloseable {
   }
 
   public byte @Nullable [] get(String family, byte[] key) throws RocksDBException {
-    FileEntry newer = overlay == null ? null : overlay.entries(family).get(key);
+    FileEntry newer = reserveLog == null ? null : reserveLog.entries(family).get(key);
     return newer != null ? newer.value() : rocks.get(handle(family), key);
   }
 
@@ -301,7 +301,7 @@ public final class RocksDatabase implements AutoCloseable {
 
   /** A value's size, which spares reading a large one, or {@link RocksDB#NOT_FOUND}. */
   public int sizeOf(String family, byte[] key) throws RocksDBException {
-    if (overlay == null) {
+    if (reserveLog == null) {
       return rocks.get(handle(family), key, new byte[0]);
     }
     byte[] value = get(family, key);
@@ -324,7 +324,9 @@ public final class RocksDatabase implements AutoCloseable {
       throws IOException, RocksDBException {
     Deque<FileEntry> newer =
         new ArrayDeque<>(
-            overlay == null ? List.of() : overlay.entries(family).subMap(fromKey, toKey).values());
+            reserveLog == null
+                ? List.of()
+                : reserveLog.entries(family).subMap(fromKey, toKey).values());
     ColumnFamilyHandle handle = families.get(family);
     if (handle != null) {
       try (Slice end = new Slice(toKey);
@@ -362,7 +364,7 @@ public final class RocksDatabase implements AutoCloseable {
    */
   public void awaitBufferRoom() throws RocksDBException {
     while (rocks.getAggregatedLongProperty("rocksdb.cur-size-all-mem-tables")
-            > tuning.allBuffersBytes(families.size())
+            > options.allBuffersBytes(families.size())
         && rocks.getLongProperty("rocksdb.num-running-flushes") > 0) {
       LockSupport.parkNanos(FLUSH_POLL_NANOS);
     }
@@ -382,7 +384,7 @@ public final class RocksDatabase implements AutoCloseable {
 
   /** Waits until the flushed files are in their places too. */
   public void awaitRest() throws RocksDBException {
-    if (overlay != null) {
+    if (reserveLog != null) {
       return;
     }
     awaitFlush();
@@ -402,12 +404,12 @@ public final class RocksDatabase implements AutoCloseable {
 
   @Override
   public void close() throws RocksDBException {
-    witness.close();
+    lastCommitFile.close();
     families.values().forEach(ColumnFamilyHandle::close);
     try {
       rocks.closeE();
     } finally {
-      tuning.close();
+      options.close();
     }
   }
 

@@ -121,7 +121,7 @@ public final class SegmentIndex {
               extent.first(),
               extent.last(),
               extent.bytes(),
-              audiences.computeIfAbsent(extent.audience(), audience -> audience));
+              audiences.computeIfAbsent(extent.recipients(), audience -> audience));
       siblings.add(shared);
       kept.add(shared);
     }

@@ -28,18 +28,18 @@ final class EnvelopeReader {
   private long monotonicMicros;
 
   /** The envelope of {@code count} records with consecutive ids. */
-  record Entry(RecordId firstId, Envelope envelope, int count) {}
+  record GroupHeader(RecordId firstId, Envelope envelope, int count) {}
 
   EnvelopeReader(ByteReader in) {
     this.in = in;
   }
 
-  Entry read() {
+  GroupHeader read() {
     return read(in.varint());
   }
 
   /** For a caller that has read the bits of the changed fields. */
-  Entry read(long changed) {
+  GroupHeader read(long changed) {
     if ((changed & EnvelopeWriter.ORIGIN) != 0) {
       origin = in.uuid();
     }
@@ -69,6 +69,6 @@ final class EnvelopeReader {
     int count = in.count();
     expectedCounter = firstId.counter() + count;
     Receipt receipt = new Receipt(wallMicros, bootId, monotonicMicros, clock);
-    return new Entry(firstId, new Envelope(sender, source, headers, routing, receipt), count);
+    return new GroupHeader(firstId, new Envelope(sender, source, headers, routing, receipt), count);
   }
 }

@@ -9,4 +9,4 @@ import io.headwater.core.model.TableName;
  * @param bytes their size before compression
  */
 public record Extent(
-    long segment, TableName table, long first, long last, long bytes, Recipients audience) {}
+    long segment, TableName table, long first, long last, long bytes, Recipients recipients) {}

@@ -24,7 +24,7 @@ public record LastCommitMarker(long version, long records, long digest) {
     try {
       byte[] bytes = Files.readAllBytes(database.resolve(FILE));
       int size = Math.max(0, ValueFrame.claimedSize(bytes, 0, bytes.length));
-      ByteReader in = ValueFrame.WITNESS.unwrap(Arrays.copyOf(bytes, size));
+      ByteReader in = ValueFrame.LAST_COMMIT.unwrap(Arrays.copyOf(bytes, size));
       return new LastCommitMarker(in.varint(), in.varint(), in.varint());
     } catch (NoSuchFileException | DamagedValueException e) {
       return NONE;
@@ -32,7 +32,7 @@ public record LastCommitMarker(long version, long records, long digest) {
   }
 
   public byte[] encode() {
-    return ValueFrame.WITNESS.wrap(
+    return ValueFrame.LAST_COMMIT.wrap(
         new ByteWriter(32).varint(version).varint(records).varint(digest));
   }
 }

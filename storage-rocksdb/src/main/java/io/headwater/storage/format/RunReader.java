@@ -92,7 +92,7 @@ public final class RunReader {
         }
         continue;
       }
-      EnvelopeReader.Entry group = envelopes.read(changed);
+      EnvelopeReader.GroupHeader group = envelopes.read(changed);
       for (int i = 0; i < group.count(); i++, sequence++) {
         if (sequence < fromSequence) {
           in.skipSized();

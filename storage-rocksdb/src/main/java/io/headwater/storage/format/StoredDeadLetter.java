@@ -31,7 +31,7 @@ public record StoredDeadLetter(long number, int slot, DeadLetter letter) {
     long sequence = in.varint();
     DeadLetter.Cause cause = DeadLetter.Cause.valueOf(in.text());
     String reason = in.text();
-    EnvelopeReader.Entry entry = new EnvelopeReader(in).read();
+    EnvelopeReader.GroupHeader entry = new EnvelopeReader(in).read();
     return new StoredDeadLetter(
         number,
         slot,

@@ -12,8 +12,8 @@ public record StoredSegment(long number, List<Extent> extents) {
     ByteWriter out = new ByteWriter(64 * extents.size()).varint(number);
     for (Extent extent : extents) {
       out.text(extent.table().name()).varint(extent.first()).varint(extent.last() - extent.first());
-      out.varint(extent.bytes()).text(extent.audience().route());
-      out.list(extent.audience().destinations(), out::text);
+      out.varint(extent.bytes()).text(extent.recipients().route());
+      out.list(extent.recipients().destinations(), out::text);
     }
     return ValueFrame.SEGMENT.wrap(out);
   }

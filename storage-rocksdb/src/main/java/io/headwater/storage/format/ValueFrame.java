@@ -22,7 +22,7 @@ public enum ValueFrame {
   STATE('S'),
   DESTINATIONS('D'),
   INCIDENT('I'),
-  WITNESS('W');
+  LAST_COMMIT('W');
 
   private static final int MARK = 0xB7485700;
   private static final int HEADER_BYTES = 8;

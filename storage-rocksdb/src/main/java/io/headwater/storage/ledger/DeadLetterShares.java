@@ -5,13 +5,13 @@ import io.headwater.core.model.DeadLetter;
 /** The bytes of dead letters that each sender holds, and the newest one's number. Thread-safe. */
 public final class DeadLetterShares {
   /** Messages that were kept as they came, and records that failed on their way out. */
-  private final ShareCounts kept = new ShareCounts();
+  private final ShareCounts atIngest = new ShareCounts();
 
   private final ShareCounts rejected = new ShareCounts();
   private volatile long lastNumber;
 
-  public ShareCounts kept() {
-    return kept;
+  public ShareCounts atIngest() {
+    return atIngest;
   }
 
   public ShareCounts rejected() {
@@ -19,7 +19,7 @@ public final class DeadLetterShares {
   }
 
   public long bytes() {
-    return kept.all() + rejected.all();
+    return atIngest.all() + rejected.all();
   }
 
   public long lastNumber() {
@@ -27,19 +27,19 @@ public final class DeadLetterShares {
   }
 
   /** Only a commit calls this. */
-  public void reach(long number) {
+  public void setLastNumber(long number) {
     lastNumber = number;
   }
 
   public void add(DeadLetter letter, long storedBytes) {
-    (letter.sequence() == 0 ? kept : rejected)
+    (letter.sequence() == 0 ? atIngest : rejected)
         .add(ShareKey.of(letter.envelope().sender()), storedBytes);
   }
 
   /** Takes over the counts of a fresh reading of all dead letters. */
   public void replaceWith(DeadLetterShares found) {
-    kept.replaceWith(found.kept);
+    atIngest.replaceWith(found.atIngest);
     rejected.replaceWith(found.rejected);
-    reach(Math.max(lastNumber, found.lastNumber));
+    setLastNumber(Math.max(lastNumber, found.lastNumber));
   }
 }

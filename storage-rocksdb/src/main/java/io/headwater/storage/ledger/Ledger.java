@@ -29,7 +29,7 @@ public final class Ledger {
   private final Map<Integer, DestinationAccount> accounts = new TreeMap<>();
   private long lastSequence;
   private long enqueuedBytes;
-  private ShareKey holder = ShareKey.NOBODY;
+  private ShareKey shareKey = ShareKey.NOBODY;
   private volatile long digest = -1;
 
   /** An empty ledger. The one with no table counts the messages that had none. */
@@ -42,7 +42,7 @@ public final class Ledger {
     Ledger draft = new Ledger(table);
     draft.lastSequence = lastSequence;
     draft.enqueuedBytes = enqueuedBytes;
-    draft.holder = holder;
+    draft.shareKey = shareKey;
     slots.forEach(slot -> draft.accounts.put(slot, account(slot).copy()));
     return draft;
   }
@@ -60,14 +60,14 @@ public final class Ledger {
   }
 
   /** The sender that took the table's place, when it was last empty. */
-  public ShareKey holder() {
-    return holder;
+  public ShareKey shareKey() {
+    return shareKey;
   }
 
   /** Call it before a record or a dead letter is added. */
-  public void holdFor(Sender sender) {
+  public void claimIfEmpty(Sender sender) {
     if (isEmpty()) {
-      holder = ShareKey.of(sender);
+      shareKey = ShareKey.of(sender);
     }
   }
 
@@ -106,7 +106,7 @@ public final class Ledger {
   }
 
   /** Takes in the records up to a sequence, which an older ledger does not know of. */
-  public void reach(long sequence) {
+  public void extendTo(long sequence) {
     long records = Math.max(0, sequence - lastSequence);
     enqueue(records, lastSequence == 0 ? 0 : records * (enqueuedBytes / lastSequence));
   }
@@ -210,8 +210,8 @@ public final class Ledger {
         .varint(enqueuedBytes)
         .varint(accounts.size());
     accounts.forEach((slot, account) -> account.write(out.varint(slot), lastSequence));
-    if (!holder.equals(ShareKey.NOBODY) || routesAhead() > 0) {
-      out.signed(holder.origin()).signed(holder.device());
+    if (!shareKey.equals(ShareKey.NOBODY) || routesAhead() > 0) {
+      out.signed(shareKey.origin()).signed(shareKey.device());
     }
     accounts.forEach(
         (slot, account) -> {
@@ -231,7 +231,7 @@ public final class Ledger {
       ledger.accounts.put((int) in.varint(), DestinationAccount.read(in));
     }
     if (in.hasMore()) {
-      ledger.holder = new ShareKey((int) in.signed(), (int) in.signed());
+      ledger.shareKey = new ShareKey((int) in.signed(), (int) in.signed());
     }
     while (in.hasMore()) {
       ledger.account((int) in.varint()).readAhead(in);

@@ -105,14 +105,15 @@ public final class Ledgers {
     for (Extent extent : extents) {
       Ledger ledger = get(extent.table());
       long last = extent.last();
-      long waiting = ledger.unsettled(extent.first(), last, ledger.behind(extent.audience(), last));
+      long waiting =
+          ledger.unsettled(extent.first(), last, ledger.behind(extent.recipients(), last));
       bytes += (long) Math.ceil((double) extent.bytes() * waiting / (last - extent.first() + 1));
     }
     return bytes;
   }
 
   /** One consistent view of a destination's tables. */
-  public synchronized DestinationProgress standing(int slot) {
+  public synchronized DestinationProgress progress(int slot) {
     return new DestinationProgress(
         all().stream()
             .sorted(Comparator.comparing(ledger -> StoreKeys.nameOrEmpty(ledger.table())))
@@ -121,7 +122,7 @@ public final class Ledgers {
         forgotten.getOrDefault(slot, new DestinationAccount()).progress(null, 0));
   }
 
-  public synchronized LastCommitMarker witness(long version) {
+  public synchronized LastCommitMarker marker(long version) {
     return new LastCommitMarker(version, records, digest);
   }
 
@@ -165,7 +166,7 @@ public final class Ledgers {
   }
 
   private void addToForgotten(Ledger ledger, int sign) {
-    forgottenTables.add(ledger.holder(), sign);
+    forgottenTables.add(ledger.shareKey(), sign);
     forgottenNames.merge(
         StoreKeys.nameOrEmpty(ledger.table()).hashCode(),
         sign,

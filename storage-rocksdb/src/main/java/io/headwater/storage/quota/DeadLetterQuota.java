@@ -45,9 +45,9 @@ final class DeadLetterQuota {
     ShareKey holder = ShareKey.of(sender);
     return ShareKey.mayTake(
         bytes + FRAME_BYTES,
-        room - stored.kept().all() - waiting.kept().all(),
-        stored.kept().ofOrigin(holder) + waiting.kept().ofOrigin(holder),
-        stored.kept().ofDevice(holder) + waiting.kept().ofDevice(holder));
+        room - stored.atIngest().all() - waiting.atIngest().all(),
+        stored.atIngest().ofOrigin(holder) + waiting.atIngest().ofOrigin(holder),
+        stored.atIngest().ofDevice(holder) + waiting.atIngest().ofDevice(holder));
   }
 
   boolean isBanned(Envelope envelope) {

@@ -17,12 +17,12 @@ final class DeviceShares {
   /** Past this, a new device is not followed until the smaller half has been forgotten. */
   private static final int MAX_HOLDERS = 4096;
 
-  private final Map<Holder, AtomicLong> bytes = new ConcurrentHashMap<>();
+  private final Map<TableDevice, AtomicLong> bytes = new ConcurrentHashMap<>();
 
-  private record Holder(TableName table, String device) {}
+  private record TableDevice(TableName table, String device) {}
 
   void add(TableName table, Sender sender, long added) {
-    Holder holder = holder(table, sender);
+    TableDevice holder = holder(table, sender);
     AtomicLong held =
         bytes.size() < MAX_HOLDERS
             ? bytes.computeIfAbsent(holder, unused -> new AtomicLong())
@@ -52,7 +52,7 @@ final class DeviceShares {
     bytes.values().removeIf(held -> held.get() <= forgotten);
   }
 
-  private static Holder holder(TableName table, Sender sender) {
-    return new Holder(table, Text.shorten(sender.device(), 128));
+  private static TableDevice holder(TableName table, Sender sender) {
+    return new TableDevice(table, Text.shorten(sender.device(), 128));
   }
 }

@@ -62,14 +62,14 @@ public final class DropPlanner {
   private record Stretch(long first, long last, double bytes, Priority priority) {}
 
   /** One table's stretches of one priority, oldest first. */
-  private static final class Backlog {
+  private static final class Candidate {
     final Ledger ledger;
     final Priority priority;
     final Deque<Stretch> stretches = new ArrayDeque<>();
     final List<SequenceRange> dropped = new ArrayList<>();
     double bytes;
 
-    Backlog(Ledger ledger, Priority priority) {
+    Candidate(Ledger ledger, Priority priority) {
       this.ledger = ledger;
       this.priority = priority;
     }
@@ -144,7 +144,7 @@ public final class DropPlanner {
     Map<Scope, Map<Priority, Long>> counted = new EnumMap<>(Scope.class);
     for (Scope scope : Scope.values()) {
       Map<Priority, Long> bytes = new EnumMap<>(Priority.class);
-      for (Backlog backlog : backlogs(database, scope)) {
+      for (Candidate backlog : backlogs(database, scope)) {
         for (Priority higher : EnumSet.range(backlog.priority, Priority.HIGH)) {
           bytes.merge(higher, (long) Math.ceil(backlog.bytes), Long::sum);
         }
@@ -156,15 +156,15 @@ public final class DropPlanner {
 
   /** The changes that free about so many bytes for new records; none if nothing may be dropped. */
   public List<Change> plan(RocksDatabase database, Scope scope, Priority newRecords, long bytes) {
-    List<Backlog> backlogs = backlogs(database, scope);
-    PriorityQueue<Backlog> victims =
+    List<Candidate> backlogs = backlogs(database, scope);
+    PriorityQueue<Candidate> victims =
         new PriorityQueue<>(
-            Comparator.<Backlog, Priority>comparing(backlog -> backlog.priority)
+            Comparator.<Candidate, Priority>comparing(backlog -> backlog.priority)
                 .thenComparingDouble(backlog -> -backlog.bytes));
     backlogs.stream().filter(one -> one.priority.compareTo(newRecords) <= 0).forEach(victims::add);
     Priority lowest = victims.isEmpty() ? newRecords : victims.element().priority;
     for (double left = bytes; left > 0 && !victims.isEmpty(); ) {
-      Backlog victim = victims.remove();
+      Candidate victim = victims.remove();
       if (victim.priority != lowest) {
         // What the lower ones have freed may be enough, which only the disk can tell.
         break;
@@ -178,13 +178,13 @@ public final class DropPlanner {
       }
     }
     List<Change> changes = new ArrayList<>();
-    for (Backlog backlog : backlogs) {
+    for (Candidate backlog : backlogs) {
       dropping(scope).forEach(name -> addDiscards(changes, name, backlog));
     }
     return changes;
   }
 
-  private void addDiscards(List<Change> changes, String destination, Backlog backlog) {
+  private void addDiscards(List<Change> changes, String destination, Candidate backlog) {
     TableProgress progress = backlog.ledger.progress(store.slots().slotOf(destination));
     for (SequenceRange range : backlog.dropped) {
       long first = progress.settled().nextMissing(range.first());
@@ -207,7 +207,7 @@ public final class DropPlanner {
         .toList();
   }
 
-  private List<Backlog> backlogs(RocksDatabase database, Scope scope) {
+  private List<Candidate> backlogs(RocksDatabase database, Scope scope) {
     Set<Integer> slots =
         dropping(scope).stream().map(store.slots()::slotOf).collect(Collectors.toSet());
     if (slots.isEmpty()) {
@@ -219,7 +219,7 @@ public final class DropPlanner {
     double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (index.sealedBytes() + 1.0));
     Map<TableName, List<Extent>> open =
         index.inOpenSegment().stream().collect(Collectors.groupingBy(Extent::table));
-    List<Backlog> backlogs = new ArrayList<>();
+    List<Candidate> backlogs = new ArrayList<>();
     for (Ledger ledger : store.ledgers().all()) {
       TableName table = ledger.table();
       if (table != null && !ledger.isDrained()) {
@@ -236,7 +236,7 @@ public final class DropPlanner {
     return backlogs;
   }
 
-  private Collection<Backlog> backlogsOf(
+  private Collection<Candidate> backlogsOf(
       Ledger ledger, List<Extent> extents, Set<Integer> slots, double compression) {
     List<Stretch> pieces = new ArrayList<>();
     extents.forEach(extent -> addPieces(pieces, extent, ledger, slots, compression));
@@ -256,12 +256,12 @@ public final class DropPlanner {
       }
       stretches.add(next);
     }
-    Map<Priority, Backlog> byPriority = new EnumMap<>(Priority.class);
+    Map<Priority, Candidate> byPriority = new EnumMap<>(Priority.class);
     for (Stretch stretch : stretches) {
       if (stretch.bytes() > 0) {
-        Backlog backlog =
+        Candidate backlog =
             byPriority.computeIfAbsent(
-                stretch.priority(), priority -> new Backlog(ledger, priority));
+                stretch.priority(), priority -> new Candidate(ledger, priority));
         if (backlog.stretches.size() < MOST_STRETCHES) {
           backlog.stretches.add(stretch);
         }
@@ -274,11 +274,11 @@ public final class DropPlanner {
   /** Cuts an extent where the other destinations begin to wait for its records too. */
   private void addPieces(
       List<Stretch> pieces, Extent extent, Ledger ledger, Set<Integer> slots, double compression) {
-    IntPredicate waits = ledger.behind(extent.audience(), extent.last());
+    IntPredicate waits = ledger.behind(extent.recipients(), extent.last());
     IntPredicate drops = slot -> slots.contains(slot) && waits.test(slot);
     IntPredicate keeps = slot -> !slots.contains(slot) && waits.test(slot);
     double bytesEach = compression * extent.bytes() / (extent.last() - extent.first() + 1);
-    Priority priority = priorityOf(extent.audience().route());
+    Priority priority = priorityOf(extent.recipients().route());
     long first = ledger.firstUnsettled(extent.first(), drops);
     while (first <= extent.last()) {
       long kept = ledger.firstUnsettled(first, keeps);

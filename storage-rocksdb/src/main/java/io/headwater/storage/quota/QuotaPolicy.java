@@ -67,7 +67,7 @@ public final class QuotaPolicy {
     this.drops = drops;
     this.nanoClock = nanoClock;
     this.places = new TableLimiter(settings, ledgers, nanoClock);
-    this.letters = new DeadLetterQuota(space.capacityBytes(), store.letters(), nanoClock);
+    this.letters = new DeadLetterQuota(space.capacityBytes(), store.deadLetterShares(), nanoClock);
   }
 
   public void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
@@ -103,7 +103,7 @@ public final class QuotaPolicy {
         bytes);
   }
 
-  public boolean hasSpareRoomForLetter(Sender sender, long bytes) {
+  public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
     return letters.hasSpareRoom(sender, bytes);
   }
 

@@ -38,7 +38,7 @@ final class TableLimiter {
   private final Ledgers ledgers;
   private final LongSupplier nanoClock;
   private final long firstWriteNanos;
-  private final Map<TableName, Place> places = new ConcurrentHashMap<>();
+  private final Map<TableName, Permit> places = new ConcurrentHashMap<>();
   private final Set<TableName> reserved = new HashSet<>();
   private final ShareCounts held = new ShareCounts();
 
@@ -48,14 +48,14 @@ final class TableLimiter {
   private long lookedNanos;
 
   /** {@code before} is the table's ledger when it got the place, or null if it had a backlog. */
-  private record Place(ShareKey holder, long sinceNanos, @Nullable Ledger before) {}
+  private record Permit(ShareKey holder, long sinceNanos, @Nullable Ledger before) {}
 
   TableLimiter(QueueSettings settings, Ledgers ledgers, LongSupplier nanoClock) {
     this.maxTables = (int) Math.min(settings.maxTables(), settings.maxBytes() / QUOTA_FOR_A_TABLE);
     this.ledgers = ledgers;
     this.nanoClock = nanoClock;
     this.firstWriteNanos = FIRST_WRITE_NANOS + settings.commitDelay().toNanos();
-    review();
+    reclaimEmpty();
   }
 
   /** These have their places for good, and count towards nobody's share. */
@@ -63,7 +63,7 @@ final class TableLimiter {
     for (TableName table : tables) {
       reserved.add(table);
       remove(table);
-      put(table, new Place(ShareKey.NOBODY, 0, null));
+      put(table, new Permit(ShareKey.NOBODY, 0, null));
     }
   }
 
@@ -82,7 +82,7 @@ final class TableLimiter {
     requireNameLeft(table, holder);
     long nowNanos = nanoClock.getAsLong();
     if (!hasPlaceFor(holder) && (mayHaveEmptied || nowNanos - lookedNanos > firstWriteNanos)) {
-      review();
+      reclaimEmpty();
     }
     if (places.containsKey(table)) {
       return;
@@ -99,7 +99,7 @@ final class TableLimiter {
               + maxTables
               + " tables (queue.max_tables, and one for each 192KB of queue.max_size)");
     }
-    put(table, new Place(holder, nowNanos, ledgers.get(table)));
+    put(table, new Permit(holder, nowNanos, ledgers.get(table)));
   }
 
   private void requireNameLeft(TableName table, ShareKey holder) throws Refusal {
@@ -127,7 +127,7 @@ final class TableLimiter {
   }
 
   /** Takes back the places of empty tables. That waits until somebody lacks one. */
-  private synchronized void review() {
+  private synchronized void reclaimEmpty() {
     mayHaveEmptied = false;
     lookedNanos = nanoClock.getAsLong();
     places.forEach(
@@ -139,12 +139,12 @@ final class TableLimiter {
     for (Ledger ledger : ledgers.all()) {
       TableName table = ledger.table();
       if (table != null && !ledger.isEmpty() && !places.containsKey(table)) {
-        put(table, new Place(ledger.holder(), 0, null));
+        put(table, new Permit(ledger.shareKey(), 0, null));
       }
     }
   }
 
-  private boolean isEmptyAgain(Ledger now, Place place) {
+  private boolean isEmptyAgain(Ledger now, Permit place) {
     Ledger before = place.before();
     return now.isEmpty()
         && (before == null
@@ -152,13 +152,13 @@ final class TableLimiter {
             || lookedNanos - place.sinceNanos() > firstWriteNanos);
   }
 
-  private void put(TableName table, Place place) {
+  private void put(TableName table, Permit place) {
     places.put(table, place);
     held.add(place.holder(), 1);
   }
 
   private void remove(TableName table) {
-    Place place = places.remove(table);
+    Permit place = places.remove(table);
     if (place != null) {
       held.add(place.holder(), -1);
     }

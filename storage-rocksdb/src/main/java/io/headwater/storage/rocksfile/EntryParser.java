@@ -32,7 +32,7 @@ abstract class EntryParser {
   }
 
   /** An entry's layout. Its value, if any, is from {@code valueAt} to {@code next}. */
-  record Slot(Action action, byte[] key, int valueAt, int next) {}
+  record Layout(Action action, byte[] key, int valueAt, int next) {}
 
   EntryParser(byte[] bytes, int end) {
     this.bytes = bytes;
@@ -40,7 +40,7 @@ abstract class EntryParser {
   }
 
   /** Parses an entry's layout. Throws any RuntimeException if there is none. */
-  abstract Slot parse(ByteBuffer in, byte[] previousKey);
+  abstract Layout parse(ByteBuffer in, byte[] previousKey);
 
   /** The version of the entry whose value starts here, after so many entries. */
   abstract long versionAt(int valueAt, int index);
@@ -53,7 +53,7 @@ abstract class EntryParser {
     byte[] previousKey = new byte[0];
     int at = start;
     while (at < end && !endsAt(at)) {
-      Slot slot = slotAt(at, previousKey);
+      Layout slot = slotAt(at, previousKey);
       if (slot == null || !take(slot)) {
         damaged++;
         // Two lengths that agree show where a damaged value ends.
@@ -85,7 +85,7 @@ abstract class EntryParser {
     return damaged;
   }
 
-  private boolean take(Slot slot) {
+  private boolean take(Layout slot) {
     FileEntry entry = null;
     if (slot.action() == Action.PUT) {
       entry = putAt(slot.valueAt(), slot.next(), entries.size());
@@ -123,7 +123,7 @@ abstract class EntryParser {
   private int follow(List<FileEntry> chain, int start) {
     int at = start;
     while (!endsAt(at)) {
-      Slot slot = slotAt(at, chain.get(chain.size() - 1).key());
+      Layout slot = slotAt(at, chain.get(chain.size() - 1).key());
       if (slot == null || slot.action() != Action.PUT) {
         break;
       }
@@ -141,7 +141,7 @@ abstract class EntryParser {
     return FileEntry.put(bytes, valueAt, next - valueAt, versionAt(valueAt, index));
   }
 
-  private @Nullable Slot slotAt(int at, byte[] previousKey) {
+  private @Nullable Layout slotAt(int at, byte[] previousKey) {
     try {
       return parse(ByteBuffer.wrap(bytes, at, end - at), previousKey);
     } catch (RuntimeException malformed) {

@@ -76,7 +76,7 @@ public record FileEntry(ValueFrame kind, byte[] key, long version, byte @Nullabl
         StoredState state = StoredState.decode(value);
         yield StoreKeys.state(state.namespace(), state.key());
       }
-      case INCIDENT, WITNESS, RESERVE ->
+      case INCIDENT, LAST_COMMIT, RESERVE ->
           throw new DamagedValueException(kind + " is not in the database");
     };
   }

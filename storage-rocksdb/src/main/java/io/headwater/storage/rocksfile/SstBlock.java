@@ -65,7 +65,7 @@ final class SstBlock extends EntryParser {
   }
 
   @Override
-  Slot parse(ByteBuffer buffer, byte[] previousKey) {
+  Layout parse(ByteBuffer buffer, byte[] previousKey) {
     ByteReader in = new ByteReader(buffer);
     int shared = Math.toIntExact(in.varint());
     int own = in.count();
@@ -76,7 +76,7 @@ final class SstBlock extends EntryParser {
     byte[] key = Arrays.copyOf(previousKey, shared + own - VERSION_BYTES);
     buffer.get(key, shared, own - VERSION_BYTES);
     boolean deletes = size == 0 && buffer.get() == 0;
-    return new Slot(deletes ? Action.DELETE : Action.PUT, key, valueAt, valueAt + size);
+    return new Layout(deletes ? Action.DELETE : Action.PUT, key, valueAt, valueAt + size);
   }
 
   @Override

@@ -32,7 +32,7 @@ public final class SstFile {
   private long failedBlock = -1;
   private int damagedValues;
 
-  private record Place(int offset, int size) {
+  private record Handle(int offset, int size) {
     int next() {
       return offset + size + SstBlock.TRAILER;
     }
@@ -47,8 +47,8 @@ public final class SstFile {
     SstFile sst = new SstFile(path);
     byte[] file = Files.readAllBytes(path);
     sst.verifyChecksums();
-    List<Place> places = indexed(file);
-    for (Place place : places.isEmpty() && !sst.checksumsHold ? walked(file) : places) {
+    List<Handle> places = indexed(file);
+    for (Handle place : places.isEmpty() && !sst.checksumsHold ? walked(file) : places) {
       SstBlock block = SstBlock.at(file, place.offset(), place.size());
       if (block == null) {
         sst.damagedValues++;
@@ -90,16 +90,16 @@ public final class SstFile {
   }
 
   /** The data blocks by the index, if they fill the file up to it with no gap; or none. */
-  private static List<Place> indexed(byte[] file) {
+  private static List<Handle> indexed(byte[] file) {
     try {
-      Place index = indexPlace(file);
+      Handle index = indexPlace(file);
       ByteReader in = entriesOf(file, index);
-      List<Place> places = new ArrayList<>();
+      List<Handle> places = new ArrayList<>();
       int next = 0;
       while (in.hasMore()) {
         in.varint();
         in.skipSized();
-        Place place = new Place(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
+        Handle place = new Handle(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
         if (place.offset() != next || place.size() <= 0) {
           return List.of();
         }
@@ -112,7 +112,7 @@ public final class SstFile {
     }
   }
 
-  private static Place indexPlace(byte[] file) {
+  private static Handle indexPlace(byte[] file) {
     int footer = file.length - FOOTER_BYTES;
     int size = LogFile.little(file).getInt(footer + METAINDEX_SIZE_IN_FOOTER);
     int offset = footer - SstBlock.TRAILER - size;
@@ -126,24 +126,24 @@ public final class SstFile {
       in.varint();
       buffer.get(own);
       name = shared + new String(own, ISO_8859_1);
-      Place place = new Place(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
+      Handle place = new Handle(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
       if (name.equals("rocksdb.index")) {
         return place;
       }
     }
   }
 
-  private static ByteReader entriesOf(byte[] file, Place place) {
+  private static ByteReader entriesOf(byte[] file, Handle place) {
     SstBlock block = Objects.requireNonNull(SstBlock.at(file, place.offset(), place.size()));
     return new ByteReader(ByteBuffer.wrap(block.bytes, 0, block.end));
   }
 
   /** The blocks from the file's start, each found from the end of the one before. */
-  private static List<Place> walked(byte[] file) {
-    List<Place> places = new ArrayList<>();
+  private static List<Handle> walked(byte[] file) {
+    List<Handle> places = new ArrayList<>();
     int at = 0;
     for (int size = SstBlock.measure(file, at); size > 0; size = SstBlock.measure(file, at)) {
-      Place place = new Place(at, size);
+      Handle place = new Handle(at, size);
       places.add(place);
       at = place.next();
     }

@@ -41,7 +41,7 @@ public final class WalReader {
   /** The entries of a batch that was never stored. */
   public static List<FileEntry> entriesOf(byte[] written) throws IOException {
     List<FileEntry> entries = new ArrayList<>();
-    Batch batch = new Batch(written, 0);
+    BatchParser batch = new BatchParser(written, 0);
     batch.read(BATCH_HEADER, false);
     batch.drainTo(entries::add, false);
     return entries;
@@ -92,7 +92,7 @@ public final class WalReader {
       throws IOException {
     long claimed = versionOf(record);
     boolean sound = state == LogFile.State.SOUND && record.length >= BATCH_HEADER;
-    Batch batch = new Batch(record, sound ? claimed : lastVersion + 1);
+    BatchParser batch = new BatchParser(record, sound ? claimed : lastVersion + 1);
     batch.read(BATCH_HEADER, state == LogFile.State.DAMAGED);
     int bad = batch.drainTo(sink, !sound);
     damagedValues += bad;
@@ -112,7 +112,7 @@ public final class WalReader {
   }
 
   /** A write batch: a version, a count, and entries that each start with a tag. */
-  private static final class Batch extends EntryParser {
+  private static final class BatchParser extends EntryParser {
     private static final int DELETE = 0;
     private static final int PUT = 1;
     private static final int FAMILY_DELETE = 4;
@@ -124,13 +124,13 @@ public final class WalReader {
     boolean isCommit;
     private final long version;
 
-    Batch(byte[] record, long version) {
+    BatchParser(byte[] record, long version) {
       super(record, record.length);
       this.version = version;
     }
 
     @Override
-    Slot parse(ByteBuffer buffer, byte[] previousKey) {
+    Layout parse(ByteBuffer buffer, byte[] previousKey) {
       int tag = buffer.get();
       Action action =
           switch (tag) {
@@ -147,7 +147,7 @@ public final class WalReader {
       }
       isCommit |= action != Action.OTHER;
       int size = action == Action.DELETE ? 0 : in.count();
-      return new Slot(action, key, buffer.position(), buffer.position() + size);
+      return new Layout(action, key, buffer.position(), buffer.position() + size);
     }
 
     @Override

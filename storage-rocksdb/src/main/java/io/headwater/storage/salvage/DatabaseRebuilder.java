@@ -57,7 +57,7 @@ final class DatabaseRebuilder {
     List<Manifest.ReusedFile> reused = choose(survey);
     Map<Path, String> linked = new HashMap<>();
     for (Manifest.ReusedFile file : reused) {
-      Path old = survey.checkup().sst(file.file().number());
+      Path old = survey.check().sst(file.file().number());
       Files.createLink(directory.resolve(old.getFileName()), old);
       linked.put(old, file.file().family());
     }
@@ -90,7 +90,7 @@ final class DatabaseRebuilder {
       String family = file.file().family();
       if (Arrays.compareUnsigned(file.first().key(), reached.getOrDefault(family, new byte[0])) > 0
           && (family.equals(ColumnFamily.DEAD_LETTERS)
-              || waitedFor.contains(survey.checkup().sst(file.file().number())))) {
+              || waitedFor.contains(survey.check().sst(file.file().number())))) {
         chosen.add(file);
         reached.put(family, file.last().key());
       }
@@ -104,18 +104,18 @@ final class DatabaseRebuilder {
         survey.read(file.getKey(), entry -> copy(entry, true));
       }
     }
-    for (Path file : survey.checkup().ssts().values()) {
+    for (Path file : survey.check().ssts().values()) {
       if (!linked.containsKey(file)) {
         survey.read(file, entry -> copy(entry, false));
         // One new file with records from both ends of a backlog would have all of it rewritten.
         database.flush();
       }
     }
-    for (Path log : survey.checkup().logs()) {
+    for (Path log : survey.check().logs()) {
       survey.read(log, entry -> copy(entry, false));
       database.flush();
     }
-    survey.read(survey.checkup().reserve().file(), entry -> copy(entry, false));
+    survey.read(survey.check().reserveLog().file(), entry -> copy(entry, false));
   }
 
   private void copy(FileEntry entry, boolean isInPlace) throws IOException {

@@ -33,7 +33,7 @@ import org.rocksdb.WriteBatch;
 final class LedgerReconciler {
   private final Set<Integer> slots;
   private final Map<String, Ledger> drafts = new TreeMap<>();
-  private final Map<String, Map<Integer, Letters>> letters = new HashMap<>();
+  private final Map<String, Map<Integer, FoundDeadLetters>> letters = new HashMap<>();
 
   /**
    * The records for other destinations, or delivered ahead, that were not found. They are no loss.
@@ -44,7 +44,7 @@ final class LedgerReconciler {
   private final Map<TableName, SequenceSet> seen = new HashMap<>();
 
   /** The dead letters that were found for one account. */
-  private static final class Letters {
+  private static final class FoundDeadLetters {
     long count;
     long bytes;
 
@@ -57,7 +57,7 @@ final class LedgerReconciler {
   }
 
   /** Writes the ledgers, and returns the losses. */
-  static List<Incident.Loss> settle(
+  static List<Incident.Loss> reconcile(
       StoreScan survey, RocksDatabase database, List<DestinationRef> configured)
       throws IOException, RocksDBException {
     DestinationSlots slots = database.slots().orGuess(configured, survey.ledgers());
@@ -135,12 +135,12 @@ final class LedgerReconciler {
     Ledger ledger =
         drafts.computeIfAbsent(
             StoreKeys.nameOrEmpty(letter.table()), name -> new Ledger(letter.table()).draft(slots));
-    Letters found = lettersOf(ledger, stored.slot());
+    FoundDeadLetters found = lettersOf(ledger, stored.slot());
     found.count++;
     found.bytes += value.length;
     if (letter.sequence() > 0
         && !ledger.account(stored.slot()).hasPassed(letter.envelope(), letter.sequence())) {
-      ledger.reach(letter.sequence());
+      ledger.extendTo(letter.sequence());
       found.newlySettled +=
           ledger
               .account(stored.slot())
@@ -159,7 +159,7 @@ final class LedgerReconciler {
         records += account.settle(range);
       }
       records = Math.max(0, records - othersBySlot.getOrDefault(ledger.table() + "/" + slot, 0L));
-      Letters found = lettersOf(ledger, slot);
+      FoundDeadLetters found = lettersOf(ledger, slot);
       long surplus = found.count - found.newlySettled - account.deadLetters();
       account.addDeadLetters(
           found.count - account.deadLetters(), found.bytes - account.deadLetterBytes());
@@ -171,9 +171,9 @@ final class LedgerReconciler {
     return new Incident.Loss(ledger.table(), lostRecords, missing.ranges(), lostLetters);
   }
 
-  private Letters lettersOf(Ledger ledger, int slot) {
+  private FoundDeadLetters lettersOf(Ledger ledger, int slot) {
     return letters
         .computeIfAbsent(StoreKeys.nameOrEmpty(ledger.table()), name -> new HashMap<>())
-        .computeIfAbsent(slot, unused -> new Letters());
+        .computeIfAbsent(slot, unused -> new FoundDeadLetters());
   }
 }

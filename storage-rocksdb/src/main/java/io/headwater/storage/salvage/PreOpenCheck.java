@@ -32,8 +32,8 @@ public final class PreOpenCheck {
   private static final Pattern NUMBERED = Pattern.compile("(\\d{1,18})\\.(sst|log)");
 
   private final Path database;
-  private final LastCommitMarker witness;
-  private final ReserveLog reserve;
+  private final LastCommitMarker lastCommit;
+  private final ReserveLog reserveLog;
   private final NavigableMap<Long, Path> logs = new TreeMap<>();
   private final NavigableMap<Long, Path> ssts = new TreeMap<>();
   private final Map<Path, String> problems = new LinkedHashMap<>();
@@ -43,8 +43,8 @@ public final class PreOpenCheck {
 
   private PreOpenCheck(Path database) throws IOException {
     this.database = database;
-    this.witness = LastCommitMarker.read(database);
-    this.reserve = ReserveLog.read(database);
+    this.lastCommit = LastCommitMarker.read(database);
+    this.reserveLog = ReserveLog.read(database);
   }
 
   /** Checks a database, and hands the entries of its logs to a sink for each log. */
@@ -64,7 +64,7 @@ public final class PreOpenCheck {
 
   /** Whether nothing was ever written here. */
   public boolean isNew() {
-    return logs.isEmpty() && ssts.isEmpty() && manifest == null && witness.version() == 0;
+    return logs.isEmpty() && ssts.isEmpty() && manifest == null && lastCommit.version() == 0;
   }
 
   /** What is wrong with which file. */
@@ -83,12 +83,12 @@ public final class PreOpenCheck {
     return manifest;
   }
 
-  public LastCommitMarker witness() {
-    return witness;
+  public LastCommitMarker lastCommit() {
+    return lastCommit;
   }
 
-  public ReserveLog reserve() {
-    return reserve;
+  public ReserveLog reserveLog() {
+    return reserveLog;
   }
 
   public WalReader wal() {
@@ -115,7 +115,7 @@ public final class PreOpenCheck {
 
   /** An older log may end in a failed write, whose versions the next log used again. */
   long syncedVersionIn(Path log) {
-    return log.equals(logs.lastEntry().getValue()) ? witness.version() : 0;
+    return log.equals(logs.lastEntry().getValue()) ? lastCommit.version() : 0;
   }
 
   public Path sst(long number) {
@@ -129,9 +129,9 @@ public final class PreOpenCheck {
         (name.group(2).equals("log") ? logs : ssts).put(Long.parseLong(name.group(1)), file);
       }
     }
-    ssts.keySet().removeAll(reserve.deletedFiles());
+    ssts.keySet().removeAll(reserveLog.deletedFiles());
     if (manifest != null) {
-      manifest.forget(reserve.deletedFiles());
+      manifest.forget(reserveLog.deletedFiles());
       logs.headMap(manifest.oldestLog()).clear();
     }
   }
@@ -156,7 +156,7 @@ public final class PreOpenCheck {
       reached = manifest == null ? Long.MAX_VALUE : manifest.lastVersion();
     }
     // RocksDB always starts a log before it deletes one.
-    endIsLost = reached < witness.version() || (logs.isEmpty() && !ssts.isEmpty());
+    endIsLost = reached < lastCommit.version() || (logs.isEmpty() && !ssts.isEmpty());
     if (endIsLost) {
       Path log = logs.isEmpty() ? database.resolve("*.log") : logs.lastEntry().getValue();
       problems.putIfAbsent(log, "lacks writes that were synced");

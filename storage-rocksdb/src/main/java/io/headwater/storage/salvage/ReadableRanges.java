@@ -69,7 +69,7 @@ final class ReadableRanges {
       known.enqueue(readable.size() == 0 ? 0 : readable.nextPresent(0) - 1, 0);
     }
     Ledger draft = known.draft(slots);
-    draft.reach(readable.last());
+    draft.extendTo(readable.last());
     return draft;
   }
 

@@ -56,7 +56,7 @@ public final class Salvage {
   }
 
   /** Finishes or undoes a salvage that was interrupted. */
-  public void tidy() throws IOException {
+  public void cleanUp() throws IOException {
     Path current = currentDatabase(directory);
     if (!current.equals(directory.database())) {
       DurableFiles.rename(current, directory.database());
@@ -66,7 +66,7 @@ public final class Salvage {
   }
 
   /** Writes a damaged store.properties anew. */
-  public void mendIdentity() throws IOException {
+  public void repairIdentity() throws IOException {
     Path database = Files.createDirectories(directory.database());
     List<Incident> earlier = IncidentFile.read(database);
     long number = IncidentFile.nextNumber(earlier);
@@ -103,7 +103,7 @@ public final class Salvage {
       DurableFiles.rename(database, directory.root().resolve(OLD));
       LOG.error("{}", incident.summary());
     } finally {
-      tidy();
+      cleanUp();
     }
   }
 
@@ -111,7 +111,7 @@ public final class Salvage {
       throws IOException, RocksDBException {
     List<Incident.Loss> losses;
     try (RocksDatabase database = DatabaseRebuilder.into(built, survey, tuning)) {
-      losses = LedgerReconciler.settle(survey, database, destinations);
+      losses = LedgerReconciler.reconcile(survey, database, destinations);
       database.flush();
     }
     List<Incident> earlier = IncidentFile.read(directory.database());
@@ -120,13 +120,13 @@ public final class Salvage {
     // Damage that only RocksDB saw, such as a whole log that is gone, has no known extent.
     boolean unknown =
         survey.moreMayBeMissing()
-            || (survey.problems().isEmpty() && survey.checkup().wal().hasGapBetweenFiles());
+            || (survey.problems().isEmpty() && survey.check().wal().hasGapBetweenFiles());
     Incident incident =
         new Incident(
             number,
             Instant.now(),
             Text.shorten(damage, MOST_DAMAGE_CHARS),
-            quarantine.keep(number, survey.checkup().problems().keySet()),
+            quarantine.keep(number, survey.check().problems().keySet()),
             losses,
             fromFilesAlone && unknown);
     IncidentFile.write(built, earlier, incident);

@@ -41,7 +41,7 @@ public final class StoreScan {
   private final Map<String, Integer> damagedFilesByFamily = new HashMap<>();
   private final List<String> notes = new ArrayList<>();
   private final Map<String, FileEntry> routes = new HashMap<>();
-  private final PreOpenCheck checkup;
+  private final PreOpenCheck check;
   private int files;
   private long bytes;
   private long values;
@@ -56,7 +56,7 @@ public final class StoreScan {
   }
 
   private StoreScan(Path database) throws IOException {
-    checkup = PreOpenCheck.of(database, log -> entry -> take(log, entry));
+    check = PreOpenCheck.of(database, log -> entry -> take(log, entry));
   }
 
   /** {@code remembered} are the durable ledgers that a running store still has in memory. */
@@ -65,7 +65,7 @@ public final class StoreScan {
       throws IOException {
     StoreScan survey = new StoreScan(database);
     survey.readSsts(listener);
-    ReserveLog reserve = survey.checkup.reserve();
+    ReserveLog reserve = survey.check.reserveLog();
     survey.read(reserve.file(), entry -> survey.take(reserve.file(), entry));
     remembered.forEach(ledger -> survey.offer(ledger, Long.MAX_VALUE));
     for (Ledger ledger : survey.ledgers()) {
@@ -79,19 +79,19 @@ public final class StoreScan {
 
   /** Reads one of the files again. */
   void read(Path file, FileEntry.Sink sink) throws IOException {
-    if (file.equals(checkup.reserve().file())) {
-      for (FileEntry entry : checkup.reserve().entries()) {
+    if (file.equals(check.reserveLog().file())) {
+      for (FileEntry entry : check.reserveLog().entries()) {
         sink.accept(entry);
       }
-    } else if (checkup.logs().contains(file)) {
-      new WalReader().read(file, checkup.syncedVersionIn(file), sink);
+    } else if (check.logs().contains(file)) {
+      new WalReader().read(file, check.syncedVersionIn(file), sink);
     } else {
       SstFile.read(file, sink);
     }
   }
 
-  PreOpenCheck checkup() {
-    return checkup;
+  PreOpenCheck check() {
+    return check;
   }
 
   Collection<ReadableRanges> tables() {
@@ -125,22 +125,22 @@ public final class StoreScan {
   }
 
   List<String> problems() {
-    return Stream.concat(checkup.describe().stream(), notes.stream()).toList();
+    return Stream.concat(check.describe().stream(), notes.stream()).toList();
   }
 
   /** Whether ledgers may be lost, and with them the knowledge of the newest records. */
   boolean moreMayBeMissing() {
-    WalReader wal = checkup.wal();
-    LastCommitMarker witness = checkup.witness();
+    WalReader wal = check.wal();
+    LastCommitMarker witness = check.lastCommit();
     long records = ledgers().stream().mapToLong(Ledger::lastSequence).sum();
     long digest = ledgers().stream().mapToLong(Ledger::digest).sum();
-    if (wal.isTailDamaged() || checkup.isEndLost() || records < witness.records()) {
+    if (wal.isTailDamaged() || check.isEndLost() || records < witness.records()) {
       return true;
     }
     boolean vouchedFor = digest == witness.digest() && wal.lastCommitVersion() <= witness.version();
     return !vouchedFor
         && (!wal.damaged().isEmpty()
-            || (wal.hasGapBetweenFiles() && !checkup.problems().isEmpty())
+            || (wal.hasGapBetweenFiles() && !check.problems().isEmpty())
             || damagedFilesByFamily.containsKey(ColumnFamily.META)
             || damagedFilesByFamily.containsKey(""));
   }
@@ -157,7 +157,7 @@ public final class StoreScan {
               missing.ranges(),
               damagedFilesOf(table)));
     }
-    long damaged = damagedValues + checkup.wal().damagedValues();
+    long damaged = damagedValues + check.wal().damagedValues();
     return new StoreReport(
         files, bytes, values + damaged, damaged, List.copyOf(rows), problems(), moreMayBeMissing());
   }
@@ -167,7 +167,7 @@ public final class StoreScan {
     long readableInDamaged =
         table.stretches().stream()
             .map(ReadableRanges.Stretch::file)
-            .filter(file -> checkup.problems().containsKey(file) && !checkup.logs().contains(file))
+            .filter(file -> check.problems().containsKey(file) && !check.logs().contains(file))
             .distinct()
             .count();
     int ofItsFamilies =
@@ -177,31 +177,31 @@ public final class StoreScan {
   }
 
   private void readSsts(StoreReport.Listener listener) throws IOException {
-    for (Path log : checkup.logs()) {
+    for (Path log : check.logs()) {
       files++;
       bytes += Files.size(log);
     }
     long total = bytes;
-    for (Path sst : checkup.ssts().values()) {
+    for (Path sst : check.ssts().values()) {
       total += Files.size(sst);
     }
     listener.checked(bytes, total);
     Map<Path, String> families = new HashMap<>();
-    for (Map.Entry<Long, Path> sst : checkup.ssts().entrySet()) {
+    for (Map.Entry<Long, Path> sst : check.ssts().entrySet()) {
       families.put(sst.getValue(), readSst(sst.getKey(), sst.getValue()));
       listener.checked(bytes, total);
     }
-    Manifest manifest = checkup.manifest();
+    Manifest manifest = check.manifest();
     if (manifest != null) {
-      manifest.files().forEach((number, live) -> families.put(checkup.sst(number), live.family()));
+      manifest.files().forEach((number, live) -> families.put(check.sst(number), live.family()));
     }
-    families.keySet().retainAll(checkup.problems().keySet());
+    families.keySet().retainAll(check.problems().keySet());
     families.values().forEach(family -> damagedFilesByFamily.merge(family, 1, Integer::sum));
   }
 
   /** Returns the file's family, or an empty name if nothing in it is readable. */
   private String readSst(long number, Path file) throws IOException {
-    Extent extent = new Extent();
+    FileBounds extent = new FileBounds();
     SstFile sst =
         SstFile.read(
             file,
@@ -214,7 +214,7 @@ public final class StoreScan {
     bytes += size;
     damagedValues += sst.damagedValues();
     if (!sst.isSound()) {
-      checkup.problems().putIfAbsent(file, "is damaged");
+      check.problems().putIfAbsent(file, "is damaged");
     } else if (extent.first != null
         && extent.last != null
         && !extent.deletes
@@ -257,7 +257,7 @@ public final class StoreScan {
   }
 
   /** What a manifest says of a file. */
-  private static final class Extent {
+  private static final class FileBounds {
     String family = "";
     @Nullable FileEntry first;
     @Nullable FileEntry last;

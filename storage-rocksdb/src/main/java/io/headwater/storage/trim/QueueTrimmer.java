@@ -104,7 +104,7 @@ public final class QueueTrimmer {
     if (hasWorked) {
       lastWorkNanos = now;
     } else {
-      store.ballast().fit();
+      store.reserve().fit();
     }
     return hasWorked;
   }
@@ -113,7 +113,7 @@ public final class QueueTrimmer {
   synchronized boolean freeNow(double part) throws IOException {
     long now = nanoClock.getAsLong();
     holder.run(RocksDatabase::awaitRest);
-    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.survey(database, now));
+    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.assess(database, now));
     boolean hasFreed = holder.call(database -> compactor.deleteUnneeded(database, sealed));
     measure();
     if (!hasFreed
@@ -143,7 +143,7 @@ public final class QueueTrimmer {
     List<SegmentCompactor.Sealed> sealed =
         holder.call(
             database -> {
-              List<SegmentCompactor.Sealed> surveyed = compactor.survey(database, now);
+              List<SegmentCompactor.Sealed> surveyed = compactor.assess(database, now);
               compactor.deleteUnneeded(database, surveyed);
               return surveyed;
             });
@@ -190,7 +190,7 @@ public final class QueueTrimmer {
     if (store.isBeingChecked()) {
       return false;
     }
-    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.survey(database, now));
+    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.assess(database, now));
     List<LiveFileMetaData> unneeded = new ArrayList<>(holder.call(migration::unneededFiles));
     unneeded.addAll(SegmentCompactor.deletableWhileReadOnly(sealed));
     if (!unneeded.isEmpty()
@@ -201,14 +201,14 @@ public final class QueueTrimmer {
     if (now - nextReopenNanos < 0) {
       return false;
     }
-    long ballastBytes = store.ballast().bytes();
+    long ballastBytes = store.reserve().bytes();
     if (space.hasRoomToOpen()) {
       store.reopenReadOnly();
     } else if (ballastBytes > 0
         && (sealed.stream().anyMatch(one -> !one.isNeeded())
             || holder.call(database -> isFlushWorthwhile(database, now))
             || !partlyDelivered(sealed, ballastBytes - DiskSpace.BYTES_TO_OPEN, now).isEmpty())) {
-      store.reopenWithBallast();
+      store.reopenWithReserve();
     } else {
       return false;
     }
@@ -227,7 +227,7 @@ public final class QueueTrimmer {
     if (!holder.call(database -> isFlushWorthwhile(database, now))) {
       return false;
     }
-    mostLetterBytesSinceFlush = store.letters().bytes();
+    mostLetterBytesSinceFlush = store.deadLetterShares().bytes();
     store.flush();
     return true;
   }
@@ -243,7 +243,7 @@ public final class QueueTrimmer {
     if (writesRecords && (store.isReadOnly() || !store.hasRoomToFlush(database))) {
       return false;
     }
-    long letterBytes = store.letters().bytes();
+    long letterBytes = store.deadLetterShares().bytes();
     mostLetterBytesSinceFlush = Math.max(mostLetterBytesSinceFlush, letterBytes);
     long freed = store.logBytes() + mostLetterBytesSinceFlush - letterBytes;
     if (space.isShortOfRoom()

@@ -62,7 +62,7 @@ final class SegmentCompactor {
     this.ledgers = ledgers;
   }
 
-  List<Sealed> survey(RocksDatabase database, long nowNanos) {
+  List<Sealed> assess(RocksDatabase database, long nowNanos) {
     SegmentIndex index = database.index();
     long open = index.openSegment();
     Map<Long, Seen> seenNow = new HashMap<>();

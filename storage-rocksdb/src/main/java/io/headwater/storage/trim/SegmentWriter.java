@@ -48,7 +48,7 @@ final class SegmentWriter implements AutoCloseable {
     this.database = database;
     this.ledgers = ledgers;
     this.draft = database.directory().resolve(RocksDatabase.SEGMENT_DRAFT);
-    this.options = database.tuning().forNewFile();
+    this.options = database.options().forNewFile();
     this.file = new SstFileWriter(envOptions, options);
     this.extents = new ExtentBuilder(database.index().newRewrittenSegment());
   }

@@ -42,8 +42,10 @@ class SenderLimitsTest {
   void deadLettersPastASendersShareOfTheQuotaPushBackOnlyTheirSources() throws IOException {
     Ingest ingest = open(4 * Sizes.MB, 3);
     String garbage = "x".repeat(120 * Sizes.KB);
-    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
-    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage))
+        .isInstanceOf(Verdict.DeadLettered.class);
+    assertThat(send(ingest, Protocol.MQTT, TABLE, garbage))
+        .isInstanceOf(Verdict.DeadLettered.class);
     assertThat(refusal(send(ingest, Protocol.MQTT, TABLE, garbage))).isEqualTo(Refusal.Kind.FULL);
     assertThat(send(ingest, Protocol.MQTT, TABLE, "{}")).isEqualTo(new Verdict.Accepted(1));
   }
@@ -56,8 +58,9 @@ class SenderLimitsTest {
     }
     assertThat(refusal(send(ingest, Protocol.HTTP, "d.d.d", "{}")))
         .isEqualTo(Refusal.Kind.NO_TABLE);
-    assertThat(send(ingest, Protocol.MQTT, "d.d.d", "{}")).isInstanceOf(Verdict.Kept.class);
-    assertThat(send(ingest, Protocol.MQTT, "e.e.e", "cut {")).isInstanceOf(Verdict.Kept.class);
+    assertThat(send(ingest, Protocol.MQTT, "d.d.d", "{}")).isInstanceOf(Verdict.DeadLettered.class);
+    assertThat(send(ingest, Protocol.MQTT, "e.e.e", "cut {"))
+        .isInstanceOf(Verdict.DeadLettered.class);
     assertThat(fixture.deadLetters()).extracting(DeadLetter::table).containsExactly(null, null);
   }
 

@@ -74,7 +74,8 @@ class SharesTest {
     }
 
     assertThat(store.queue().deadLetterBytes()).isBetween(QUOTA * 45 / 1000, QUOTA * 55 / 1000);
-    assertThat(send("pump", "10.0.0.1", table(0), GARBAGE)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("pump", "10.0.0.1", table(0), GARBAGE))
+        .isInstanceOf(Verdict.DeadLettered.class);
   }
 
   @Test
@@ -83,9 +84,10 @@ class SharesTest {
     restart();
 
     assertThat(send("new", "10.0.0.1", table(0), GARBAGE)).isInstanceOf(Verdict.Refused.class);
-    assertThat(send("pump", "10.0.0.2", table(0), GARBAGE)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("pump", "10.0.0.2", table(0), GARBAGE))
+        .isInstanceOf(Verdict.DeadLettered.class);
     purge();
-    assertThat(send("new", "10.0.0.1", table(0), GARBAGE)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("new", "10.0.0.1", table(0), GARBAGE)).isInstanceOf(Verdict.DeadLettered.class);
   }
 
   @Test
@@ -99,7 +101,8 @@ class SharesTest {
     assertThat(store.queue().deadLetterBytes()).isGreaterThan(QUOTA / 10);
     assertThat(send("id-199", "10.0.0.1", table(0), "{}")).isInstanceOf(Verdict.Refused.class);
     assertThat(send("pump", "10.0.0.2", table(0), "{}")).isInstanceOf(Verdict.Accepted.class);
-    assertThat(send("pump", "10.0.0.2", table(0), "{\"cut")).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("pump", "10.0.0.2", table(0), "{\"cut"))
+        .isInstanceOf(Verdict.DeadLettered.class);
   }
 
   @Test
@@ -120,7 +123,7 @@ class SharesTest {
     long begun = countTaken(n -> send("id-" + n, "10.0.0.1", table(n), "{}"));
     assertThat(begun).isEqualTo(PLACES * 2 / 3);
     restart();
-    assertThat(send("new", "10.0.0.1", table(900), "{}")).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("new", "10.0.0.1", table(900), "{}")).isInstanceOf(Verdict.DeadLettered.class);
     assertThat(send("pump", "10.0.0.2", table(901), "{}")).isInstanceOf(Verdict.Accepted.class);
 
     for (int n = 0; n < begun; n++) {
@@ -170,7 +173,8 @@ class SharesTest {
     store.queue().write(changes).join();
     restart();
 
-    assertThat(send("babbler", "10.0.0.1", table(-1), "{}")).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("babbler", "10.0.0.1", table(-1), "{}"))
+        .isInstanceOf(Verdict.DeadLettered.class);
     assertThat(send("babbler", "10.0.0.1", table(1), "{}")).isInstanceOf(Verdict.Accepted.class);
     assertThat(send("pump", "10.0.0.1", table(-1), "{}")).isInstanceOf(Verdict.Accepted.class);
   }

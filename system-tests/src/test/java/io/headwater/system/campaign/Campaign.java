@@ -3,7 +3,7 @@ package io.headwater.system.campaign;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.system.rig.Program;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.sink.Sink;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -2,8 +2,8 @@ package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.text.Sizes;
-import io.headwater.system.rig.LoopDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

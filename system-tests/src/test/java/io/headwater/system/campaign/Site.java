@@ -1,10 +1,10 @@
 package io.headwater.system.campaign;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.LoopDisk;
 import io.headwater.system.rig.SlowDisk;
 import io.headwater.system.rig.sink.Sink;
 import java.io.File;

@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.Mark;
-import io.headwater.system.rig.Program;
 import io.headwater.system.rig.sink.BigQuerySink;
 import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;

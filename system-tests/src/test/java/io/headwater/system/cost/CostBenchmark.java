@@ -3,8 +3,8 @@ package io.headwater.system.cost;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.CountingProxy;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.json.JsonObject;
 import java.nio.file.Files;

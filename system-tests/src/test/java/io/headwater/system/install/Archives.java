@@ -2,7 +2,7 @@ package io.headwater.system.install;
 
 import io.headwater.app.config.Config;
 import io.headwater.core.testing.Needs;
-import io.headwater.system.rig.Program;
+import io.headwater.core.testing.Program;
 import java.nio.file.Path;
 
 /** What {@code mvn package} left in packaging/target. */

@@ -2,7 +2,7 @@ package io.headwater.system.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.system.rig.Program;
+import io.headwater.core.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;

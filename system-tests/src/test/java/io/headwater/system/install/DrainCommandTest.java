@@ -3,8 +3,8 @@ package io.headwater.system.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -2,8 +2,8 @@ package io.headwater.system.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import io.headwater.system.rig.ShapedLink;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Program;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import io.headwater.system.rig.SlowDisk;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;

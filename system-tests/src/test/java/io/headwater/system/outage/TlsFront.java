@@ -1,6 +1,6 @@
 package io.headwater.system.outage;
 
-import io.headwater.system.rig.Program;
+import io.headwater.core.testing.Program;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.net.NetClient;

@@ -7,7 +7,7 @@ import io.headwater.core.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /** What a healer sees of a gateway where only the schemas change. */
-public record FixedRoutes(Forwarder forwarder) implements DeadLetterRetrier.Circumstances {
+public record FixedRoutes(Forwarder forwarder) implements DeadLetterRetrier.FitConditions {
   @Override
   public String routesFingerprint() {
     return "fixed";

@@ -8,6 +8,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.FreePorts;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.File;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Program;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintStream;

@@ -2,6 +2,7 @@ package io.headwater.system.rig;
 
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

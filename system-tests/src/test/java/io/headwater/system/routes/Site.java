@@ -72,8 +72,8 @@ final class Site implements AutoCloseable {
 
   /** Why the message was kept as a dead letter. */
   static String reason(Verdict verdict) {
-    assertThat(verdict).isInstanceOf(Verdict.Kept.class);
-    return ((Verdict.Kept) verdict).why().reason();
+    assertThat(verdict).isInstanceOf(Verdict.DeadLettered.class);
+    return ((Verdict.DeadLettered) verdict).why().reason();
   }
 
   List<QueuedRecord> records() {

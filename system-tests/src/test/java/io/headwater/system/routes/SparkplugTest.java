@@ -152,10 +152,10 @@ class SparkplugTest {
   void neverGuessesWithAnOutdatedOrMissingBirth() {
     send("DBIRTH/n/d", payload(level("level")));
     send("NBIRTH/n", payload(level("level")));
-    assertThat(send("DDATA/n/d", DATA)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("DDATA/n/d", DATA)).isInstanceOf(Verdict.DeadLettered.class);
     assertThat(Site.reason(send("NBIRTH/n", payload(level("a"), level("b")))))
         .contains("two metrics");
-    assertThat(send("NDATA/n", DATA)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("NDATA/n", DATA)).isInstanceOf(Verdict.DeadLettered.class);
     assertThat(Site.reason(send("NDATA/n", payload(new Proto().text(1, "t").number(10, 251)))))
         .contains("whether the metric 't' has a sign");
   }
@@ -165,7 +165,7 @@ class SparkplugTest {
     List<String> north = new ArrayList<>();
     site.ingest.births().sendCommandsWith("north", (topic, payload) -> north.add(topic));
     sendAs("south", "NBIRTH/n", payload(level("flow")));
-    assertThat(sendAs("north", "NDATA/n", DATA)).isInstanceOf(Verdict.Kept.class);
+    assertThat(sendAs("north", "NDATA/n", DATA)).isInstanceOf(Verdict.DeadLettered.class);
     sendAs("north", "NBIRTH/n", payload(level("level")));
     sendAs("south", "NDATA/n", DATA);
     site.replay(site.store.deadLetters().get(0));
@@ -198,7 +198,7 @@ class SparkplugTest {
     }
     assertThat(site.store.queue().state("sparkplug")).hasSize(5);
     assertThat(send("NDATA/n0", DATA)).isEqualTo(new Verdict.Accepted(1));
-    assertThat(send("NDATA/n1", DATA)).isInstanceOf(Verdict.Kept.class);
+    assertThat(send("NDATA/n1", DATA)).isInstanceOf(Verdict.DeadLettered.class);
   }
 
   @Test

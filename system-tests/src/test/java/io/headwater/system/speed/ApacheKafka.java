@@ -1,7 +1,7 @@
 package io.headwater.system.speed;
 
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.headwater.system.speed;
 
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,6 +1,6 @@
 package io.headwater.system.speed;
 
-import io.headwater.system.rig.Program;
+import io.headwater.core.testing.Program;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

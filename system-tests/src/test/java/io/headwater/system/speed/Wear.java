@@ -1,7 +1,7 @@
 package io.headwater.system.speed;
 
+import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.text.Sizes;
-import io.headwater.system.rig.LoopDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

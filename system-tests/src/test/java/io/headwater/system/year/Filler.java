@@ -1,6 +1,6 @@
 package io.headwater.system.year;
 
-import io.headwater.system.rig.DiskFiller;
+import io.headwater.core.testing.DiskFiller;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.EnumSet;

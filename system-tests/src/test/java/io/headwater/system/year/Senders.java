@@ -182,7 +182,7 @@ final class Senders {
         refusedFor(no.why());
         return this;
       }
-      if (verdict instanceof Verdict.Kept kept && isSound && isInnocent) {
+      if (verdict instanceof Verdict.DeadLettered kept && isSound && isInnocent) {
         throw new AssertionError(
             "the innocent sender %s gets a dead letter: %s"
                 .formatted(sender.device(), kept.why().reason()));

@@ -1,8 +1,8 @@
 package io.headwater.system.year;
 
 import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.text.Sizes;
-import io.headwater.system.rig.LoopDisk;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

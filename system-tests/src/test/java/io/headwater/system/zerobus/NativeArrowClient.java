@@ -1,7 +1,7 @@
 package io.headwater.system.zerobus;
 
 import com.databricks.zerobus.ZerobusException;
-import io.headwater.system.rig.Program;
+import io.headwater.core.testing.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.URISyntaxException;

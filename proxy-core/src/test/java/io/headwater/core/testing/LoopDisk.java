@@ -1,7 +1,5 @@
-package io.headwater.system.rig;
+package io.headwater.core.testing;
 
-import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;

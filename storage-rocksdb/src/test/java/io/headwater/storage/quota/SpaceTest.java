@@ -1,4 +1,4 @@
-package io.headwater.storage.trim;
+package io.headwater.storage.quota;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,7 +23,6 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.disk.QueueSettings;
-import io.headwater.storage.quota.DeadLetterThrottle;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,10 +1,8 @@
-package io.headwater.system.rig;
+package io.headwater.core.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -94,7 +92,7 @@ public final class Program implements AutoCloseable {
   }
 
   /** The file that its standard error goes to. */
-  Path errorFile() {
+  public Path errorFile() {
     return err;
   }
 

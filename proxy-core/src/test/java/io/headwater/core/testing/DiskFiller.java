@@ -1,4 +1,4 @@
-package io.headwater.system.rig;
+package io.headwater.core.testing;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

@@ -1,4 +1,4 @@
-package io.headwater.system;
+package io.headwater.storage;
 
 import static io.headwater.storage.SteppedQueue.MAIN;
 import static io.headwater.storage.SteppedQueue.table;
@@ -21,15 +21,13 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.DiskFiller;
+import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
-import io.headwater.storage.Format1Store;
-import io.headwater.storage.SteppedQueue;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.salvage.StoreReport;
-import io.headwater.system.rig.DiskFiller;
-import io.headwater.system.rig.LoopDisk;
-import io.headwater.system.rig.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
