@@ -1,10 +1,11 @@
 package io.headwater.bigquery;
 
-import static io.headwater.bigquery.DestinationCalls.failure;
-import static io.headwater.bigquery.DestinationCalls.result;
-import static io.headwater.bigquery.DestinationCalls.rows;
+import static io.headwater.bigquery.standin.BigQueryCalls.failure;
+import static io.headwater.bigquery.standin.BigQueryCalls.result;
+import static io.headwater.bigquery.standin.BigQueryCalls.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.bigquery.standin.BigQueryCalls;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.RejectedRow;
@@ -27,7 +28,7 @@ class BigQueryLiveTest {
               BigQuerySettings.GOOGLE,
               ServiceAccountKey.parse(System.getenv("BIGQUERY_TEST_CREDENTIALS")),
               null),
-          DestinationCalls.LINK,
+          BigQueryCalls.LINK,
           System.getenv());
 
   @AfterEach

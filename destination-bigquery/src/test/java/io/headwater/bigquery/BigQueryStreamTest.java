@@ -1,10 +1,11 @@
 package io.headwater.bigquery;
 
-import static io.headwater.bigquery.DestinationCalls.failure;
-import static io.headwater.bigquery.DestinationCalls.result;
-import static io.headwater.bigquery.DestinationCalls.rows;
+import static io.headwater.bigquery.standin.BigQueryCalls.failure;
+import static io.headwater.bigquery.standin.BigQueryCalls.result;
+import static io.headwater.bigquery.standin.BigQueryCalls.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.bigquery.standin.BigQueryCalls;
 import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
@@ -31,7 +32,7 @@ class BigQueryStreamTest {
   private final BigQueryStandIn standIn =
       BigQueryStandIn.start().table(TABLE.name(), "n INT64, code STRING(3)");
   private BigQueryDestination destination =
-      new BigQueryDestination(standIn.settings(), DestinationCalls.LINK, Map.of());
+      new BigQueryDestination(standIn.settings(), BigQueryCalls.LINK, Map.of());
 
   @AfterEach
   void close() {
@@ -285,7 +286,7 @@ class BigQueryStreamTest {
     destination =
         new BigQueryDestination(
             new BigQuerySettings(standIn.endpoint(), key, timeColumn),
-            DestinationCalls.LINK,
+            BigQueryCalls.LINK,
             Map.of());
   }
 

@@ -1,11 +1,12 @@
 package io.headwater.bigquery;
 
-import static io.headwater.bigquery.DestinationCalls.failure;
-import static io.headwater.bigquery.DestinationCalls.result;
-import static io.headwater.bigquery.DestinationCalls.rows;
+import static io.headwater.bigquery.standin.BigQueryCalls.failure;
+import static io.headwater.bigquery.standin.BigQueryCalls.result;
+import static io.headwater.bigquery.standin.BigQueryCalls.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import io.headwater.bigquery.standin.BigQueryCalls;
 import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
@@ -57,7 +58,7 @@ class BigQueryUplinkTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void compressesOnlyWhenAskedAndTellsWhatItsRowsCost(boolean compresses) {
-    startPlain(new LinkSettings(DestinationCalls.TIMEOUT, DestinationCalls.TIMEOUT, compresses));
+    startPlain(new LinkSettings(BigQueryCalls.TIMEOUT, BigQueryCalls.TIMEOUT, compresses));
     TableStream stream = open();
     for (int i = 0; i < 3; i++) {
       assertThat(result(stream.send(BACKLOG))).isEmpty();
@@ -77,7 +78,7 @@ class BigQueryUplinkTest {
     proxy = new CountingProxy(standIn.endpoint());
     Map<String, String> environment = new HashMap<>(proxy.environment());
     environment.put("SSL_CERT_FILE", certificates.ca().toString());
-    start(standIn.settings(), DestinationCalls.LINK, environment);
+    start(standIn.settings(), BigQueryCalls.LINK, environment);
     TableStream stream = open();
     assertMeterAgrees(5);
     result(stream.send(BACKLOG));
@@ -86,14 +87,14 @@ class BigQueryUplinkTest {
 
   @Test
   void metersATokenThatComesOverPlainHttpToo() {
-    startPlain(DestinationCalls.LINK);
+    startPlain(BigQueryCalls.LINK);
     open();
     assertMeterAgrees(10);
   }
 
   @Test
   void asksForNothingTwiceAndAddsLittleToASmallBatch() {
-    startPlain(DestinationCalls.LINK);
+    startPlain(BigQueryCalls.LINK);
     standIn.tokenLifetime(Duration.ofMinutes(5));
     result(destination.schema(TABLE));
     TableStream stream =
@@ -110,7 +111,7 @@ class BigQueryUplinkTest {
 
   @Test
   void aConnectionThatIsLostBetweenBatchesIsNoFault() {
-    startPlain(DestinationCalls.LINK);
+    startPlain(BigQueryCalls.LINK);
     TableStream quiet = open();
     result(quiet.send(rows("{\"n\":1}")));
     standIn.holdAcks();
@@ -126,7 +127,7 @@ class BigQueryUplinkTest {
   /** gRPC's own first retry would come after a second. */
   @Test
   void doesNotReconnectByItself() {
-    startPlain(DestinationCalls.LINK);
+    startPlain(BigQueryCalls.LINK);
     open().close();
     standIn.down();
     failure(destination.open(TABLE));
@@ -144,8 +145,8 @@ class BigQueryUplinkTest {
     // With another stream on the socket, only its silence can end it. Alone, gRPC closes it.
     startPlain(
         new LinkSettings(
-            DestinationCalls.TIMEOUT,
-            isSocketShared ? Duration.ofMillis(1) : DestinationCalls.TIMEOUT,
+            BigQueryCalls.TIMEOUT,
+            isSocketShared ? Duration.ofMillis(1) : BigQueryCalls.TIMEOUT,
             false));
     if (isSocketShared) {
       result(open().send(rows("{\"n\":1}")));

@@ -19,8 +19,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 
 /** A metered destination, opened as the forwarder opens it, and the bytes that it reports. */
-public final class MeteredFixture implements AutoCloseable {
-  public static final String COLUMNS = "id BIGINT NOT NULL, name STRING";
+final class MeteredFixture implements AutoCloseable {
+  static final String COLUMNS = "id BIGINT NOT NULL, name STRING";
 
   final MeteredZerobus destination;
   final AtomicLong bytes = new AtomicLong();

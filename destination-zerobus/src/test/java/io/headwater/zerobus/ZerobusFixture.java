@@ -18,8 +18,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A stand-in with one table, and the destinations that a test points at it. */
-public final class ZerobusFixture implements AutoCloseable {
-  public static final TableName TABLE = new TableName("main.iot.readings");
+final class ZerobusFixture implements AutoCloseable {
+  static final TableName TABLE = new TableName("main.iot.readings");
   static final Duration PATIENCE = Duration.ofSeconds(30);
 
   final ZerobusStandIn standIn =
@@ -52,7 +52,7 @@ public final class ZerobusFixture implements AutoCloseable {
     await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).until(condition);
   }
 
-  public static String json(int id) {
+  static String json(int id) {
     return "{\"id\":" + id + "}";
   }
 

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.bigquery.BigQueryDestination;
-import io.headwater.bigquery.DestinationCalls;
+import io.headwater.bigquery.standin.BigQueryCalls;
 import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.bigquery.standin.TokenService;
 import io.headwater.core.destination.DeliveryFailure.Problem;
@@ -92,8 +92,8 @@ class BigQueryGatewayTest {
     try (BigQueryStandIn standIn = BigQueryStandIn.startTls(certificate).table(TABLE, "n INT64");
         GatewayProcess gateway = gateway(standIn, standIn.config())) {
       try (BigQueryDestination untrusting =
-          new BigQueryDestination(standIn.settings(), DestinationCalls.LINK, Map.of())) {
-        assertThat(DestinationCalls.failure(untrusting.open(new TableName(TABLE))).problem())
+          new BigQueryDestination(standIn.settings(), BigQueryCalls.LINK, Map.of())) {
+        assertThat(BigQueryCalls.failure(untrusting.open(new TableName(TABLE))).problem())
             .isEqualTo(Problem.TLS);
       }
       List<String> tunnels = new CopyOnWriteArrayList<>();

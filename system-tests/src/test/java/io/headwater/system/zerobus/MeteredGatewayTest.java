@@ -7,8 +7,6 @@ import io.headwater.app.cli.Commands;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.zerobus.MeteredFixture;
-import io.headwater.zerobus.ZerobusFixture;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
 import io.vertx.grpc.common.GrpcStatus;
@@ -21,7 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What the operator of a metered gateway sees. */
 class MeteredGatewayTest {
-  private static final String TABLE = ZerobusFixture.TABLE.name();
+  private static final String TABLE = "main.iot.readings";
+  private static final String COLUMNS = "id BIGINT NOT NULL, name STRING";
   private static final String SDK_LIBRARY = "libzerobus";
 
   @TempDir Path directory;
@@ -33,9 +32,9 @@ class MeteredGatewayTest {
         GatewayProcess gateway =
             new GatewayProcess(
                 directory, settings(standIn).replace(ZerobusStandIn.CLIENT_SECRET, "old"))) {
-      standIn.table(TABLE, MeteredFixture.COLUMNS + ", rest VARIANT RESCUE");
+      standIn.table(TABLE, COLUMNS + ", rest VARIANT RESCUE");
       gateway.with(standIn.environment()).with(proxy.environment());
-      gateway.with(GatewayProcess.SHORT_LIVED).start().post(TABLE, ZerobusFixture.json(1)).join();
+      gateway.with(GatewayProcess.SHORT_LIVED).start().post(TABLE, "{\"id\":1}").join();
       Patience.until("the secret is refused", () -> table(gateway).has("problem"));
       gateway.configure(settings(standIn).replace("link: metered", "link: fast"));
       assertThat(run(gateway, "reload")).contains("need a restart: the destinations' link");
@@ -43,7 +42,7 @@ class MeteredGatewayTest {
       assertThat(table(gateway).required("way").asText()).isEqualTo("arrow");
       assertThat(libraries(gateway)).doesNotContain(SDK_LIBRARY);
 
-      for (String record : new String[] {"{\"id\":2,\"extra\":1}", ZerobusFixture.json(3)}) {
+      for (String record : new String[] {"{\"id\":2,\"extra\":1}", "{\"id\":3}"}) {
         gateway.post(TABLE, record).join();
         gateway.awaitDrained();
       }
@@ -60,12 +59,12 @@ class MeteredGatewayTest {
 
   @Test
   void checkSaysWhichWayItsRowWent() throws IOException {
-    try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, MeteredFixture.COLUMNS);
+    try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, COLUMNS);
         GatewayProcess gateway = new GatewayProcess(directory, settings(standIn))) {
-      assertThat(run(gateway, "check", "--write", TABLE, ZerobusFixture.json(1)))
+      assertThat(run(gateway, "check", "--write", TABLE, "{\"id\":1}"))
           .contains("is acknowledged", "arrow: the link is metered");
       standIn.refuseArrow(GrpcStatus.UNIMPLEMENTED, "No Flight here");
-      assertThat(run(gateway, "check", "--write", TABLE, ZerobusFixture.json(2)))
+      assertThat(run(gateway, "check", "--write", TABLE, "{\"id\":2}"))
           .contains("is acknowledged", "json: ", "No Flight here");
       assertThat(standIn.rows(TABLE)).map(StoredRow::isArrow).containsExactly(true, false);
     }

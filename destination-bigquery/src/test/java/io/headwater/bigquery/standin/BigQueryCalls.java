@@ -1,8 +1,9 @@
-package io.headwater.bigquery;
+package io.headwater.bigquery.standin;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.bigquery.LinkSettings;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import java.time.Duration;
@@ -13,17 +14,17 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** Calls on a destination, as the forwarder makes them. */
-public final class DestinationCalls {
-  static final Duration TIMEOUT = Duration.ofSeconds(60);
+public final class BigQueryCalls {
+  public static final Duration TIMEOUT = Duration.ofSeconds(60);
   public static final LinkSettings LINK = new LinkSettings(TIMEOUT, TIMEOUT, false);
 
-  private DestinationCalls() {}
+  private BigQueryCalls() {}
 
-  static List<Row> rows(String... json) {
+  public static List<Row> rows(String... json) {
     return Stream.of(json).map(row -> new Row(row.getBytes(UTF_8), Set.of())).toList();
   }
 
-  static <T> T result(CompletableFuture<T> future) {
+  public static <T> T result(CompletableFuture<T> future) {
     return future.orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
   }
 
