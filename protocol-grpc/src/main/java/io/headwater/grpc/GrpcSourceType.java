@@ -13,9 +13,11 @@ import io.headwater.core.source.PathService;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
-import io.headwater.grpc.otlp.OtlpGrpc;
-import io.headwater.grpc.otlp.OtlpHttp;
+import io.headwater.grpc.otlp.OtlpGrpcService;
+import io.headwater.grpc.otlp.OtlpHttpService;
 import io.headwater.grpc.otlp.OtlpTables;
+import io.headwater.grpc.server.GrpcListener;
+import io.headwater.grpc.server.GrpcService;
 import io.headwater.grpc.zerobus.ZerobusService;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,7 +64,7 @@ public final class GrpcSourceType implements SourceType {
       for (ListenerConfig port : ports) {
         List<GrpcService> services =
             List.of(
-                new OtlpGrpc(ingest, otlp),
+                new OtlpGrpcService(ingest, otlp),
                 new ZerobusService(ingest.limits(), new TableGrant(proto3Tables)));
         listeners.add(new GrpcListener(ingest, context.port(port), services));
       }
@@ -71,7 +73,7 @@ public final class GrpcSourceType implements SourceType {
 
     @Override
     public List<PathService> httpServices(Ingest ingest) {
-      return List.of(new OtlpHttp(ingest, otlp));
+      return List.of(new OtlpHttpService(ingest, otlp));
     }
 
     @Override

@@ -35,7 +35,7 @@ final class OtlpJson {
   private static final int MAX_WHOLE_DIGITS = 20;
 
   /** One level of a map in a row takes four in the request. */
-  private static final int MAX_NESTING = 4 * Flattener.MAX_DEPTH + 32;
+  private static final int MAX_NESTING = 4 * RequestFlattener.MAX_DEPTH + 32;
 
   private static final JsonParsers JSON =
       new JsonParsers(

@@ -22,7 +22,7 @@ final class UnknownFields {
    *
    * @param known the numbers of the fields that it may have all the same
    */
-  static @Nullable String insteadOf(String content, ProtoView message, Set<Integer> known)
+  static @Nullable String reasonToReject(String content, ProtoView message, Set<Integer> known)
       throws Malformed {
     for (ProtoView.Cursor each = message.fields(); each.next(); ) {
       if (!known.contains(each.field())) {
@@ -35,12 +35,12 @@ final class UnknownFields {
     return null;
   }
 
-  /** Rejects the item if {@link #insteadOf} gives a reason. */
+  /** Rejects the item if {@link #reasonToReject} gives a reason. */
   static void requireNone(String content, ProtoView message, Set<Integer> known)
       throws IOException {
-    String reason = insteadOf(content, message, known);
+    String reason = reasonToReject(content, message, known);
     if (reason != null) {
-      throw new Rejection(reason);
+      throw new RowRejection(reason);
     }
   }
 }

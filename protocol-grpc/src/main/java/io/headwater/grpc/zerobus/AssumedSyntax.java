@@ -22,9 +22,9 @@ final class AssumedSyntax {
   }
 
   /** Databricks' tools write proto2, where a zero for a missing reading would be a false one. */
-  synchronized Syntax of(TableName table) {
+  synchronized ProtoSyntax of(TableName table) {
     if (proto3Tables.covers(table)) {
-      return Syntax.PROTO3;
+      return ProtoSyntax.PROTO3;
     }
     if (logged.size() < MAX_LOGGED_TABLES && logged.add(table)) {
       LOG.warn(
@@ -33,6 +33,6 @@ final class AssumedSyntax {
               + " its zeros: table={}",
           table);
     }
-    return Syntax.PROTO2;
+    return ProtoSyntax.PROTO2;
   }
 }

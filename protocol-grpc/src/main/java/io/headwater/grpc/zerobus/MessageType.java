@@ -53,14 +53,14 @@ final class MessageType {
     }
   }
 
-  private record Declared(DescriptorProto proto, MessageType type, Syntax syntax) {}
+  private record Declared(DescriptorProto proto, MessageType type, ProtoSyntax syntax) {}
 
   private MessageType(Kind kind) {
     this.kind = kind;
   }
 
   /** Reads a descriptor, as of the {@code assumed} syntax unless it shows its own. */
-  static MessageType read(ProtoView descriptor, Supplier<Syntax> assumed) throws Refusal {
+  static MessageType read(ProtoView descriptor, Supplier<ProtoSyntax> assumed) throws Refusal {
     if (descriptor.length() > MAX_DESCRIPTOR_BYTES) {
       throw new Refusal(
           Refusal.Kind.TOO_LARGE,
@@ -73,14 +73,15 @@ final class MessageType {
               CodedInputStream.newInstance(
                   descriptor.bytes(), descriptor.offset(), descriptor.length()));
     } catch (IOException e) {
-      throw RecordStream.invalid("the descriptor is not a DescriptorProto");
+      throw ZerobusStream.invalid("the descriptor is not a DescriptorProto");
     }
     if (root.getFieldCount() == 0) {
-      throw RecordStream.invalid("a protobuf stream needs a descriptor with fields");
+      throw ZerobusStream.invalid("a protobuf stream needs a descriptor with fields");
     }
     Map<String, Declared> byName = new HashMap<>();
-    Syntax shown = Syntax.of(root);
-    MessageType type = declare("", root, shown == Syntax.UNKNOWN ? assumed.get() : shown, byName);
+    ProtoSyntax shown = ProtoSyntax.of(root);
+    MessageType type =
+        declare("", root, shown == ProtoSyntax.UNKNOWN ? assumed.get() : shown, byName);
     for (Map.Entry<String, Declared> each : byName.entrySet()) {
       each.getValue().type().link(each.getKey(), each.getValue(), byName);
     }
@@ -101,13 +102,14 @@ final class MessageType {
   }
 
   private static MessageType declare(
-      String scope, DescriptorProto proto, Syntax outer, Map<String, Declared> all) throws Refusal {
-    Syntax syntax = Syntax.of(proto).or(outer);
-    String name = checked(scope + "." + proto.getName());
+      String scope, DescriptorProto proto, ProtoSyntax outer, Map<String, Declared> all)
+      throws Refusal {
+    ProtoSyntax syntax = ProtoSyntax.of(proto).or(outer);
+    String name = requireShortName(scope + "." + proto.getName());
     MessageType type =
         new MessageType(proto.getOptions().getMapEntry() ? Kind.MAP_ENTRY : Kind.PLAIN);
     if (all.put(name, new Declared(proto, type, syntax)) != null) {
-      throw RecordStream.invalid("the descriptor has the message " + Text.quote(name) + " twice");
+      throw ZerobusStream.invalid("the descriptor has the message " + Text.quote(name) + " twice");
     }
     for (DescriptorProto nested : proto.getNestedTypeList()) {
       declare(name, nested, syntax, all);
@@ -120,12 +122,12 @@ final class MessageType {
     for (FieldDescriptorProto declared : self.proto().getFieldList()) {
       String shown = Text.quote(declared.getName());
       if (!declared.hasType() || declared.getType() == FieldDescriptorProto.Type.TYPE_GROUP) {
-        throw RecordStream.invalid(
+        throw ZerobusStream.invalid(
             "the descriptor's field " + shown + " is a group or has no type");
       }
       Field field =
           new Field(
-              checked(declared.getName()),
+              requireShortName(declared.getName()),
               declared.getNumber(),
               WireFormat.FieldType.valueOf(declared.getType().name().substring("TYPE_".length())),
               declared.getLabel(),
@@ -133,7 +135,7 @@ final class MessageType {
                   ? resolve(name, declared, all)
                   : null);
       if (!names.add(field.name()) || byNumber.put(field.number(), field) != null) {
-        throw RecordStream.invalid("the descriptor has the name or number of " + shown + " twice");
+        throw ZerobusStream.invalid("the descriptor has the name or number of " + shown + " twice");
       }
       if (field.label() != Label.LABEL_OPTIONAL || self.syntax().omitsZeroOf(declared)) {
         neverNull.add(field);
@@ -142,14 +144,14 @@ final class MessageType {
     Field key = byNumber.get(1);
     if (kind == Kind.MAP_ENTRY
         && (key == null || key.message() != null || !byNumber.containsKey(2))) {
-      throw RecordStream.invalid("the map entry " + Text.quote(name) + " lacks a key or a value");
+      throw ZerobusStream.invalid("the map entry " + Text.quote(name) + " lacks a key or a value");
     }
   }
 
   private static MessageType resolve(
       String scope, FieldDescriptorProto field, Map<String, Declared> all) throws Refusal {
-    String wanted = checked(field.getTypeName());
-    WireFormat.FieldType wrapped = Wrappers.typeInside(wanted);
+    String wanted = requireShortName(field.getTypeName());
+    WireFormat.FieldType wrapped = WrapperTypes.typeInside(wanted);
     if (wrapped != null) {
       MessageType wrapper = new MessageType(Kind.WRAPPER);
       wrapper.byNumber.put(1, new Field(field.getName(), 1, wrapped, Label.LABEL_OPTIONAL, null));
@@ -170,16 +172,16 @@ final class MessageType {
       found = all.get(wanted.substring(dot));
     }
     if (found == null) {
-      throw RecordStream.invalid(
+      throw ZerobusStream.invalid(
           "the descriptor lacks %s, the type of %s: nest it in the record's message"
               .formatted(Text.quote(wanted), Text.quote(field.getName())));
     }
     return found.type();
   }
 
-  private static String checked(String name) throws Refusal {
+  private static String requireShortName(String name) throws Refusal {
     if (name.length() > MAX_NAME_CHARS) {
-      throw RecordStream.invalid(
+      throw ZerobusStream.invalid(
           "the descriptor has a name of over " + MAX_NAME_CHARS + " characters");
     }
     return name;

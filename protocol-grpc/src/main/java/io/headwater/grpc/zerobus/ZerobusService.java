@@ -5,8 +5,8 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Sizes;
-import io.headwater.grpc.GrpcService;
-import io.headwater.grpc.GrpcStatus;
+import io.headwater.grpc.server.GrpcService;
+import io.headwater.grpc.server.GrpcStatus;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
@@ -36,18 +36,18 @@ public final class ZerobusService implements GrpcService {
   }
 
   @Override
-  public @Nullable String whyNot(String method) {
+  public @Nullable String whyUnsupported(String method) {
     return method.startsWith("/arrow.flight.protocol.FlightService/") ? NO_ARROW : null;
   }
 
   @Override
-  public boolean streams() {
+  public boolean isStreaming() {
     return true;
   }
 
   @Override
-  public Conversation open(String method, String table) {
-    return new RecordStream(limits, assumedSyntax, table, descriptorRoom);
+  public CallHandler open(String method, String table) {
+    return new ZerobusStream(limits, assumedSyntax, table, descriptorRoom);
   }
 
   @Override

@@ -63,7 +63,7 @@ class OtlpFuzzTest {
     for (Signal signal : Signal.values()) {
       try {
         boolean json = request.length > 0 && request[0] == '{';
-        new Flattener(signal, LIMITS, new Checker(signal))
+        new RequestFlattener(signal, LIMITS, new Checker(signal))
             .flatten(json ? OtlpJson.toProtobuf(signal, request) : new ProtoView(request));
       } catch (ProtoView.Malformed e) {
         assertThat(e).hasMessageMatching("(?s).+");
@@ -73,7 +73,7 @@ class OtlpFuzzTest {
     }
   }
 
-  private record Checker(Signal signal) implements Flattener.Sink {
+  private record Checker(Signal signal) implements RequestFlattener.Sink {
     @Override
     public void row(byte[] json, List<Header> headers) {
       try {

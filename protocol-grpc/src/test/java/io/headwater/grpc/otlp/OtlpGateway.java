@@ -12,7 +12,7 @@ import io.headwater.core.source.Listener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
-import io.headwater.grpc.GrpcListener;
+import io.headwater.grpc.server.GrpcListener;
 import io.headwater.rest.IdempotencyKeys;
 import io.headwater.rest.RestListener;
 import java.io.IOException;
@@ -36,14 +36,16 @@ final class OtlpGateway extends TestGateway {
     Ingest ingest = ingest();
     ListenerPort listenerPort =
         new Roster(Roster.client("pump", "local.default.*")).listenerPort(null, anonymous, limits);
-    grpc = deploy(new GrpcListener(ingest, listenerPort, List.of(new OtlpGrpc(ingest, tables))));
+    grpc =
+        deploy(
+            new GrpcListener(ingest, listenerPort, List.of(new OtlpGrpcService(ingest, tables))));
     http =
         deploy(
             new RestListener(
                 ingest,
                 IdempotencyKeys.load(ingest),
                 listenerPort,
-                List.of(new OtlpHttp(ingest, tables))));
+                List.of(new OtlpHttpService(ingest, tables))));
   }
 
   String grpcUrl() {

@@ -52,27 +52,31 @@ class PresenceTest {
         Arguments.of(
             PROTO3,
             N + kinds + OPTIONAL,
-            Syntax.PROTO2,
+            ProtoSyntax.PROTO2,
             "n: 0 d: 0 b: false s: '' y: '' e: OFF",
             "{'n':0,'d':0.0,'b':false,'s':'','y':'','e':0}"),
-        Arguments.of(PROTO3, N + OPTIONAL, Syntax.PROTO2, "o: 0", "{'n':0,'o':0}"),
+        Arguments.of(PROTO3, N + OPTIONAL, ProtoSyntax.PROTO2, "o: 0", "{'n':0,'o':0}"),
         Arguments.of(
-            PROTO3, OPTIONAL + PART.formatted(N), Syntax.PROTO2, "p {n: 0}", "{'p':{'n':0}}"),
-        Arguments.of(PROTO3, N + PART.formatted(OPTIONAL), Syntax.PROTO2, "", "{'n':0}"),
+            PROTO3, OPTIONAL + PART.formatted(N), ProtoSyntax.PROTO2, "p {n: 0}", "{'p':{'n':0}}"),
+        Arguments.of(PROTO3, N + PART.formatted(OPTIONAL), ProtoSyntax.PROTO2, "", "{'n':0}"),
         Arguments.of(
-            PROTO3, map + PART.formatted(N), Syntax.PROTO3, "m {key: ''}", "{'m':{'':{'n':0}}}"),
-        Arguments.of(PROTO3, N + oneof, Syntax.PROTO3, "", "{'n':0}"),
-        Arguments.of(PROTO3, N + WRAPPED, Syntax.PROTO2, "", "{'n':0}"),
-        Arguments.of(PROTO3, WRAPPED, Syntax.PROTO2, "w {value: 0}", "{'w':0.0}"),
-        Arguments.of(PROTO3, WRAPPED, Syntax.PROTO2, "w {value: 2.5}", "{'w':2.5}"),
-        Arguments.of(PROTO2, N, Syntax.PROTO2, "", "{}"),
-        Arguments.of(PROTO2, N + required, Syntax.PROTO3, "r: 0", "{'r':0}"),
-        Arguments.of(PROTO2, N + PART.formatted(required), Syntax.PROTO3, "", "{}"),
-        Arguments.of(PROTO2, N.replace("}", " default_value: '5'}"), Syntax.PROTO3, "", "{}"),
+            PROTO3,
+            map + PART.formatted(N),
+            ProtoSyntax.PROTO3,
+            "m {key: ''}",
+            "{'m':{'':{'n':0}}}"),
+        Arguments.of(PROTO3, N + oneof, ProtoSyntax.PROTO3, "", "{'n':0}"),
+        Arguments.of(PROTO3, N + WRAPPED, ProtoSyntax.PROTO2, "", "{'n':0}"),
+        Arguments.of(PROTO3, WRAPPED, ProtoSyntax.PROTO2, "w {value: 0}", "{'w':0.0}"),
+        Arguments.of(PROTO3, WRAPPED, ProtoSyntax.PROTO2, "w {value: 2.5}", "{'w':2.5}"),
+        Arguments.of(PROTO2, N, ProtoSyntax.PROTO2, "", "{}"),
+        Arguments.of(PROTO2, N + required, ProtoSyntax.PROTO3, "r: 0", "{'r':0}"),
+        Arguments.of(PROTO2, N + PART.formatted(required), ProtoSyntax.PROTO3, "", "{}"),
+        Arguments.of(PROTO2, N.replace("}", " default_value: '5'}"), ProtoSyntax.PROTO3, "", "{}"),
         Arguments.of(
             PROTO2,
             N + "enum_type {name: 'E' value {name: 'ON' number: 1}}",
-            Syntax.PROTO3,
+            ProtoSyntax.PROTO3,
             "",
             "{}"),
         Arguments.of(
@@ -80,13 +84,13 @@ class PresenceTest {
             N
                 + "field {name: 'i' number: 2 type: TYPE_BOOL options {features {field_presence:"
                 + " IMPLICIT}}}",
-            Syntax.PROTO2,
+            ProtoSyntax.PROTO2,
             "i: false",
             "{'i':false}"),
         Arguments.of(
             PROTO3,
             "field {name: 'a' number: 1 type: TYPE_FLOAT label: LABEL_REPEATED}",
-            Syntax.PROTO2,
+            ProtoSyntax.PROTO2,
             "a: [0, nan, -inf]",
             "{'a':[0.0,'NaN','-Infinity']}"));
   }
@@ -94,7 +98,7 @@ class PresenceTest {
   @ParameterizedTest(name = "{0}: {3} gives {4}")
   @MethodSource("cases")
   void aZeroIsAValueAndAnAbsenceIsNone(
-      String syntax, String fields, Syntax assumed, String record, String expected)
+      String syntax, String fields, ProtoSyntax assumed, String record, String expected)
       throws Exception {
     String file =
         "name: 'r.proto' %s dependency: 'google/protobuf/wrappers.proto' message_type {name: 'R' %s}"
@@ -108,7 +112,7 @@ class PresenceTest {
     TextFormat.merge(record, message);
 
     byte[] json =
-        new ProtoJson(
+        new ProtoToJson(
                 MessageType.read(new ProtoView(type.toProto().toByteArray()), () -> assumed),
                 Limits.DEFAULTS)
             .toJson(new ProtoView(message.build().toByteArray()));

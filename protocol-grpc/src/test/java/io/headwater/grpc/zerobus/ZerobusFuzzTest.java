@@ -27,11 +27,11 @@ class ZerobusFuzzTest {
 
   static Stream<Arguments> seeds() {
     return Stream.of(
-            Readings.of(
+            ReadingProtos.of(
                 "float: 1 string: 'a' self {bytes: 'b' part {id: 1 packed: [1] names: 'c' map {key:"
                     + " 1}}}"),
             "{\"a\":\"}\\\"\",\"b\":{}}".getBytes(UTF_8))
-        .map(record -> Arguments.of(Readings.DESCRIPTOR.toByteArray(), record));
+        .map(record -> Arguments.of(ReadingProtos.DESCRIPTOR.toByteArray(), record));
   }
 
   @MethodSource("seeds")
@@ -46,7 +46,8 @@ class ZerobusFuzzTest {
     }
     try {
       byte[] json =
-          new ProtoJson(MessageType.read(new ProtoView(descriptor), () -> Syntax.PROTO3), LIMITS)
+          new ProtoToJson(
+                  MessageType.read(new ProtoView(descriptor), () -> ProtoSyntax.PROTO3), LIMITS)
               .toJson(new ProtoView(record));
       assertThat(JSON.readTree(json).isObject()).isTrue();
       assertThat(isOneObject(json)).isTrue();
@@ -57,7 +58,7 @@ class ZerobusFuzzTest {
 
   private static boolean isOneObject(byte[] record) {
     try {
-      JsonRecord.requireOneObject(new ProtoView(record));
+      JsonRecordCheck.requireOneObject(new ProtoView(record));
       return true;
     } catch (Refusal why) {
       return false;

@@ -7,7 +7,7 @@ import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
-import io.headwater.grpc.GrpcListener;
+import io.headwater.grpc.server.GrpcListener;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,0 +1,86 @@
+package io.headwater.grpc.otlp;
+
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.grpc.server.GrpcService;
+import io.headwater.grpc.server.GrpcStatus;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** OTLP's three {@code ExportRequest} methods. */
+public final class OtlpGrpcService implements GrpcService {
+  private final Ingest ingest;
+  private final OtlpTables tables;
+
+  public OtlpGrpcService(Ingest ingest, OtlpTables tables) {
+    this.ingest = ingest;
+    this.tables = tables;
+  }
+
+  @Override
+  public boolean serves(String method) {
+    return Signal.at(method, signal -> signal.method).isPresent();
+  }
+
+  @Override
+  public boolean isStreaming() {
+    return false;
+  }
+
+  @Override
+  public CallHandler open(String method, String table) {
+    return new OneRequest(Signal.at(method, signal -> signal.method).orElseThrow(), table);
+  }
+
+  /** An exporter retries UNAVAILABLE, and RESOURCE_EXHAUSTED only if that has a RetryInfo. */
+  @Override
+  public GrpcStatus statusOf(Refusal.Kind kind) {
+    return switch (kind) {
+      case UNDECODABLE, NO_TABLE -> GrpcStatus.INVALID_ARGUMENT;
+      case UNAUTHENTICATED -> GrpcStatus.UNAUTHENTICATED;
+      case FORBIDDEN -> GrpcStatus.PERMISSION_DENIED;
+      case TOO_LARGE -> GrpcStatus.RESOURCE_EXHAUSTED;
+      case FULL, UNAVAILABLE -> GrpcStatus.UNAVAILABLE;
+    };
+  }
+
+  private final class OneRequest implements CallHandler {
+    private final Signal signal;
+    private final String table;
+    private boolean used;
+    private List<byte[]> replies = List.of();
+
+    OneRequest(Signal signal, String table) {
+      this.signal = signal;
+      this.table = table;
+    }
+
+    @Override
+    public @Nullable Refusal add(byte[] message, Intake intake) throws Refusal {
+      if (used) {
+        throw new Refusal(Refusal.Kind.UNDECODABLE, "Export takes one message");
+      }
+      used = true;
+      ExportRequest export = new ExportRequest(ingest, tables, signal, table, intake);
+      try {
+        export.add(new ProtoView(message));
+      } catch (Refusal why) {
+        if (export.cameFromIntake(why)) {
+          return why;
+        }
+        throw why;
+      }
+      replies = List.of(export.protobufReply());
+      return null;
+    }
+
+    @Override
+    public List<byte[]> takeReplies() {
+      List<byte[]> taken = replies;
+      replies = List.of();
+      return taken;
+    }
+  }
+}

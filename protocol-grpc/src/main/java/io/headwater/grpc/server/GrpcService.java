@@ -1,0 +1,57 @@
+package io.headwater.grpc.server;
+
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Methods on the gRPC listener, which does all but read their messages. */
+public interface GrpcService {
+  /** One call. One worker thread at a time uses it. */
+  interface CallHandler {
+    /**
+     * Adds a message's records to an intake that may hold those of earlier messages. A refusal,
+     * thrown or returned, ends the call once the earlier messages are answered.
+     *
+     * @return the refusal if the intake refused it, and else null
+     * @throws Refusal if the service itself refuses it
+     */
+    @Nullable Refusal add(byte[] message, Intake intake) throws Refusal, ProtoView.Malformed;
+
+    /**
+     * What to send once the messages added since the last time are durable. If there is nothing,
+     * their intake is not committed.
+     */
+    List<byte[]> takeReplies();
+
+    /** The call is over. This comes on the event loop, perhaps while a message is being added. */
+    default void close() {}
+  }
+
+  /** Whether it has the method, which is a path such as {@code /package.Service/Method}. */
+  boolean serves(String method);
+
+  /** Why it lacks a method that its clients may call; or null for a method that is not its own. */
+  default @Nullable String whyUnsupported(String method) {
+    return null;
+  }
+
+  /** Whether its calls are long streams, whose clients wait for the response headers. */
+  boolean isStreaming();
+
+  /**
+   * Begins a call that has signed in. Must not block.
+   *
+   * @param table the table header, or empty
+   */
+  CallHandler open(String method, String table);
+
+  GrpcStatus statusOf(Refusal.Kind kind);
+
+  /** The message that tells a client that its call ends within this time; or null for none. */
+  default byte @Nullable [] closeSignal(Duration left) {
+    return null;
+  }
+}

@@ -1,0 +1,88 @@
+package io.headwater.grpc.server;
+
+import io.headwater.core.auth.Principal;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.text.Sizes;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a call's waiting messages into one commit, on the worker thread. */
+final class MessageDecoder {
+  private static final Logger LOG = LoggerFactory.getLogger(MessageDecoder.class);
+
+  /** After this much, other calls get the worker. */
+  private static final int TURN_BYTES = 256 * Sizes.KB;
+
+  private final Ingest ingest;
+  private final Sender sender;
+  private final Principal principal;
+  private final GrpcService.CallHandler conversation;
+
+  /**
+   * What came of some messages.
+   *
+   * @param cost of the frames that were taken
+   * @param replies to send once the commit has succeeded
+   * @param refusal why the call ends after them, if it does
+   */
+  record Batch(
+      long cost, CompletableFuture<?> commit, List<byte[]> replies, @Nullable Refusal refusal) {}
+
+  MessageDecoder(
+      Ingest ingest, Sender sender, Principal principal, GrpcService.CallHandler conversation) {
+    this.ingest = ingest;
+    this.sender = sender;
+    this.principal = principal;
+    this.conversation = conversation;
+  }
+
+  Batch take(Queue<ReceivedMessage> inbox) {
+    Intake intake = ingest.begin(sender, principal);
+    long cost = 0;
+    long unpacked = 0;
+    Refusal refusal = null;
+    try {
+      while (refusal == null && cost + unpacked + intake.bytes() < TURN_BYTES) {
+        ReceivedMessage frame = inbox.poll();
+        if (frame == null) {
+          break;
+        }
+        cost += frame.cost();
+        byte[] message = frame.unpack(ingest.limits().requestBytes());
+        unpacked += frame.gzip() ? message.length : 0;
+        refusal = conversation.add(message, intake);
+      }
+    } catch (Refusal why) {
+      intake.noteRefusal(why.reason());
+      refusal = why;
+    } catch (ProtoView.Malformed e) {
+      refusal = e.refusal();
+      intake.noteRefusal(refusal.reason());
+    } catch (RuntimeException bug) {
+      LOG.debug("A gRPC message could not be decoded", bug);
+      intake.noteRefusal(Refusal.from(bug).reason());
+      return new Batch(cost, CompletableFuture.failedFuture(bug), List.of(), Refusal.from(bug));
+    }
+    List<byte[]> replies = conversation.takeReplies();
+    CompletableFuture<?> commit =
+        replies.isEmpty() ? CompletableFuture.completedFuture(0) : intake.commit();
+    return new Batch(cost, commit, replies, refusal);
+  }
+
+  void close() {
+    conversation.close();
+  }
+
+  /** Small messages could otherwise fill the heap with what they expand to. */
+  void awaitIfBudgetIsSpent(Batch turn) {
+    ingest.budget().awaitIfSpent(turn.commit());
+  }
+}

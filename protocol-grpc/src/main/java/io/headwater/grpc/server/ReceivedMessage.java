@@ -1,0 +1,34 @@
+package io.headwater.grpc.server;
+
+import io.headwater.core.limits.Gunzip;
+import io.headwater.core.model.Refusal;
+import java.io.IOException;
+
+/** One whole message, as it was sent. */
+record ReceivedMessage(byte[] bytes, boolean gzip) {
+  /** What a waiting message costs in memory beside its bytes, so that tiny ones are bounded too. */
+  private static final int OVERHEAD_BYTES = 64;
+
+  int cost() {
+    return bytes.length + OVERHEAD_BYTES;
+  }
+
+  byte[] unpack(int maxBytes) throws Refusal {
+    if (!gzip) {
+      return bytes;
+    }
+    try {
+      int size =
+          Gunzip.measure(bytes, maxBytes)
+              .orElseThrow(() -> tooLarge("the decompressed message", maxBytes));
+      return Gunzip.unpack(bytes, size);
+    } catch (IOException e) {
+      throw new Refusal(Refusal.Kind.UNDECODABLE, "the message is not valid gzip");
+    }
+  }
+
+  static Refusal tooLarge(String what, int maxBytes) {
+    return new Refusal(
+        Refusal.Kind.TOO_LARGE, what + " is over the limit of " + maxBytes + " bytes");
+  }
+}

@@ -1,0 +1,40 @@
+package io.headwater.grpc.zerobus;
+
+import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+
+/** Keeps a batch's JSON records apart. The intake checks all else about them. */
+final class JsonRecordCheck {
+  private JsonRecordCheck() {}
+
+  /** Once joined, two halves could make one record, and one record could pass for several. */
+  static void requireOneObject(ProtoView record) throws Refusal {
+    byte[] bytes = record.bytes();
+    int end = record.offset() + record.length();
+    int depth = 0;
+    int objects = 0;
+    boolean inString = false;
+    boolean escaped = false;
+    for (int at = record.offset(); at < end; at++) {
+      byte next = bytes[at];
+      if (inString) {
+        inString = escaped || next != '"';
+        escaped = !escaped && next == '\\';
+      } else if (next == '{') {
+        objects += depth++ == 0 ? 1 : 0;
+      } else if (depth > 0) {
+        inString = next == '"';
+        depth -= next == '}' ? 1 : 0;
+      } else if (next != ' ' && next != '\n' && next != '\r' && next != '\t') {
+        throw notOneObject();
+      }
+    }
+    if (depth != 0 || objects != 1) {
+      throw notOneObject();
+    }
+  }
+
+  private static Refusal notOneObject() {
+    return ZerobusStream.invalid("a record must be one whole JSON object");
+  }
+}

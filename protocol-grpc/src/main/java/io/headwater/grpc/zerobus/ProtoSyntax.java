@@ -1,0 +1,62 @@
+package io.headwater.grpc.zerobus;
+
+import com.google.protobuf.DescriptorProtos.DescriptorProto;
+import com.google.protobuf.DescriptorProtos.FeatureSet.FieldPresence;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
+import java.util.List;
+
+/**
+ * The syntax of a message, which says what a field that is not sent means: nothing in proto2, and
+ * zero in proto3. Only a file's descriptor states it, and no SDK sends that, so it is read from
+ * what just one syntax has. A message of plain fields has the same descriptor in both.
+ */
+enum ProtoSyntax {
+  PROTO2,
+  PROTO3,
+  UNKNOWN;
+
+  /** By the message's own declarations, or else by those of the messages that it nests. */
+  static ProtoSyntax of(DescriptorProto message) {
+    List<FieldDescriptorProto> fields = message.getFieldList();
+    if (message.getExtensionRangeCount() > 0
+        || fields.stream()
+            .anyMatch(field -> field.getLabel() == Label.LABEL_REQUIRED || field.hasDefaultValue())
+        || message.getEnumTypeList().stream()
+            .anyMatch(
+                values -> values.getValueCount() > 0 && values.getValue(0).getNumber() != 0)) {
+      return PROTO2;
+    }
+    if (fields.stream().anyMatch(FieldDescriptorProto::getProto3Optional)) {
+      return PROTO3;
+    }
+    List<ProtoSyntax> nested = message.getNestedTypeList().stream().map(ProtoSyntax::of).toList();
+    if (nested.contains(PROTO2)) {
+      return PROTO2;
+    }
+    // Proto2 has no need of wrappers, which exist to give a proto3 field an absence.
+    return nested.contains(PROTO3)
+            || fields.stream()
+                .anyMatch(field -> WrapperTypes.typeInside(field.getTypeName()) != null)
+        ? PROTO3
+        : UNKNOWN;
+  }
+
+  ProtoSyntax or(ProtoSyntax fallback) {
+    return this == UNKNOWN ? fallback : this;
+  }
+
+  /** Whether a sender leaves this field out when it is 0, false or empty. */
+  boolean omitsZeroOf(FieldDescriptorProto field) {
+    if (field.getLabel() != Label.LABEL_OPTIONAL
+        || field.getType() == FieldDescriptorProto.Type.TYPE_MESSAGE
+        || field.hasOneofIndex()
+        || field.getProto3Optional()) {
+      return false;
+    }
+    FieldPresence edition = field.getOptions().getFeatures().getFieldPresence();
+    return edition == FieldPresence.FIELD_PRESENCE_UNKNOWN
+        ? this == PROTO3
+        : edition == FieldPresence.IMPLICIT;
+  }
+}

@@ -1,0 +1,213 @@
+package io.headwater.grpc.zerobus;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.StreamWriteConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
+import com.google.protobuf.WireFormat;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.text.Text;
+import io.headwater.grpc.server.BoundedOutput;
+import io.headwater.grpc.zerobus.MessageType.Field;
+import java.io.IOException;
+import java.util.Objects;
+
+/** Writes a protobuf record as the JSON that Zerobus takes for the same row. */
+final class ProtoToJson {
+  /** Writing a message takes a few stack frames for each level. */
+  private static final int MAX_DEPTH = 200;
+
+  private final MessageType root;
+  private final int maxBytes;
+  private final int maxDepth;
+  private final JsonFactory factory;
+
+  ProtoToJson(MessageType root, Limits limits) {
+    this.root = root;
+    this.maxBytes = limits.recordBytes();
+    this.maxDepth = Math.min(limits.nestingDepth(), MAX_DEPTH);
+    this.factory =
+        JsonFactory.builder()
+            .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+            .streamWriteConstraints(
+                StreamWriteConstraints.builder().maxNestingDepth(maxDepth).build())
+            .build();
+  }
+
+  byte[] toJson(ProtoView record) throws Refusal {
+    if (record.length() > maxBytes) {
+      throw tooLarge();
+    }
+    BoundedOutput out = new BoundedOutput(maxBytes);
+    try (JsonGenerator json = factory.createGenerator(out)) {
+      message(json, root, record);
+    } catch (StreamConstraintsException e) {
+      throw ZerobusStream.invalid("it nests deeper than " + maxDepth + " levels");
+    } catch (ProtoView.Malformed e) {
+      throw e.refusal();
+    } catch (IOException overflow) {
+      throw tooLarge();
+    }
+    return out.toArray();
+  }
+
+  private static void message(JsonGenerator json, MessageType type, ProtoView message)
+      throws IOException, Refusal {
+    json.writeStartObject();
+    FieldIndex index = new FieldIndex(message);
+    for (int from = 0, to; from < index.size(); from = to) {
+      to = index.endOfField(from);
+      Field field = type.field(index.numberAt(from));
+      if (field == null) {
+        throw ZerobusStream.invalid("the descriptor has no field " + index.numberAt(from));
+      }
+      json.writeFieldName(field.name());
+      if (field.isRepeated()) {
+        repeated(json, field, index, from, to);
+      } else if (field.message() != null && to - from > 1) {
+        throw ZerobusStream.invalid(
+            "the message " + Text.quote(field.name()) + " is sent in parts");
+      } else {
+        single(json, field, index.at(to - 1));
+      }
+    }
+    for (Field field : type.neverNull()) {
+      if (!index.has(field.number())) {
+        if (field.label() == Label.LABEL_REQUIRED) {
+          throw ZerobusStream.invalid(
+              "the required field " + Text.quote(field.name()) + " is missing");
+        }
+        json.writeFieldName(field.name());
+        if (field.isRepeated()) {
+          repeated(json, field, index, 0, 0);
+        } else {
+          valueOrZero(json, field, ProtoView.EMPTY);
+        }
+      }
+    }
+    json.writeEndObject();
+  }
+
+  private static void repeated(JsonGenerator json, Field field, FieldIndex index, int from, int to)
+      throws IOException, Refusal {
+    if (field.isMap()) {
+      json.writeStartObject();
+      for (int i = from; i < to; i++) {
+        entry(json, Objects.requireNonNull(field.message()), index.at(i).value());
+      }
+      json.writeEndObject();
+      return;
+    }
+    json.writeStartArray();
+    for (int i = from; i < to; i++) {
+      if (isNumber(field)) {
+        index
+            .at(i)
+            .numbers(field.type().getWireType(), bits -> json.writeRawValue(element(field, bits)));
+      } else {
+        delimited(json, field, index.at(i).value());
+      }
+    }
+    json.writeEndArray();
+  }
+
+  /** A key or a value that is left out is its type's default. */
+  private static void entry(JsonGenerator json, MessageType type, ProtoView entry)
+      throws IOException, Refusal {
+    Field key = Objects.requireNonNull(type.field(1));
+    Field value = Objects.requireNonNull(type.field(2));
+    json.writeFieldName(
+        isNumber(key)
+            ? literal(key, entry.number(1, key.type().getWireType()))
+            : text(key, entry.value(1)));
+    valueOrZero(json, value, entry);
+  }
+
+  private static void valueOrZero(JsonGenerator json, Field field, ProtoView message)
+      throws IOException, Refusal {
+    if (isNumber(field)) {
+      json.writeRawValue(
+          literal(field, message.number(field.number(), field.type().getWireType())));
+    } else {
+      delimited(json, field, message.value(field.number()));
+    }
+  }
+
+  private static void single(JsonGenerator json, Field field, ProtoView.Cursor at)
+      throws IOException, Refusal {
+    if (isNumber(field)) {
+      json.writeRawValue(literal(field, at.number(field.type().getWireType())));
+    } else {
+      delimited(json, field, at.value());
+    }
+  }
+
+  private static void delimited(JsonGenerator json, Field field, ProtoView value)
+      throws IOException, Refusal {
+    if (field.message() != null && field.message().isWrapper()) {
+      valueOrZero(json, Objects.requireNonNull(field.message().field(1)), value);
+    } else if (field.message() != null) {
+      message(json, field.message(), value);
+    } else if (field.type() == WireFormat.FieldType.BYTES) {
+      json.writeBinary(value.bytes(), value.offset(), value.length());
+    } else {
+      json.writeString(text(field, value));
+    }
+  }
+
+  private static String text(Field field, ProtoView value) throws Refusal {
+    if (!value.isUtf8()) {
+      throw ZerobusStream.invalid("the string " + Text.quote(field.name()) + " is not UTF-8");
+    }
+    return value.text();
+  }
+
+  private static boolean isNumber(Field field) {
+    return field.type().getWireType() != WireFormat.WIRETYPE_LENGTH_DELIMITED;
+  }
+
+  /** The clouds take no null in an array, and do take "NaN", "Infinity" and "-Infinity". */
+  private static String element(Field field, long bits) {
+    double real =
+        switch (field.type()) {
+          case FLOAT -> Float.intBitsToFloat((int) bits);
+          case DOUBLE -> Double.longBitsToDouble(bits);
+          default -> 0;
+        };
+    return Double.isFinite(real) ? literal(field, bits) : "\"" + real + "\"";
+  }
+
+  /** JSON has no NaN and no infinity, so those are null, as on every other way in. */
+  private static String literal(Field field, long bits) {
+    return switch (field.type()) {
+      case BOOL -> Boolean.toString(bits != 0);
+      case INT32, SFIXED32, ENUM -> Integer.toString((int) bits);
+      case UINT32, FIXED32 -> Integer.toUnsignedString((int) bits);
+      case SINT32 -> Integer.toString(CodedInputStream.decodeZigZag32((int) bits));
+      case INT64, SFIXED64 -> Long.toString(bits);
+      case UINT64, FIXED64 -> Long.toUnsignedString(bits);
+      case SINT64 -> Long.toString(CodedInputStream.decodeZigZag64(bits));
+      case FLOAT -> {
+        float value = Float.intBitsToFloat((int) bits);
+        yield Float.isFinite(value) ? Float.toString(value) : "null";
+      }
+      case DOUBLE -> {
+        double value = Double.longBitsToDouble(bits);
+        yield Double.isFinite(value) ? Double.toString(value) : "null";
+      }
+      case STRING, BYTES, MESSAGE, GROUP ->
+          throw new IllegalArgumentException(field.type() + " is no number");
+    };
+  }
+
+  private Refusal tooLarge() {
+    return new Refusal(
+        Refusal.Kind.TOO_LARGE,
+        "the record, or its JSON, is over the limit of " + maxBytes + " bytes");
+  }
+}

@@ -1,0 +1,185 @@
+package io.headwater.grpc.zerobus;
+
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.TableName;
+import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
+import io.headwater.core.protobuf.ProtoWriter;
+import io.headwater.core.text.Text;
+import io.headwater.grpc.server.BoundedOutput;
+import io.headwater.grpc.server.GrpcService;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
+
+/** One stream: its table, its kind of record, and the offset that it has reached. */
+final class ZerobusStream implements GrpcService.CallHandler {
+  private static final int CREATE = 1;
+  private static final int RECORD = 2;
+  private static final int BATCH = 3;
+  private static final int PROTOBUF_TYPE = 1;
+  private static final int JSON_TYPE = 2;
+  private static final int PROTOBUF_FIELD = 2;
+  private static final int JSON_FIELD = 3;
+
+  private final Limits limits;
+  private final AssumedSyntax assumedSyntax;
+  private final String headerTable;
+  private final Semaphore descriptorRoom;
+  private @Nullable String table;
+
+  /** Null on a JSON stream. */
+  private @Nullable ProtoToJson protobuf;
+
+  private boolean createdUnanswered;
+  private long nextOffset;
+  private long answeredOffsets;
+  private int descriptorBytes;
+  private boolean closed;
+
+  ZerobusStream(
+      Limits limits, AssumedSyntax assumedSyntax, String headerTable, Semaphore descriptorRoom) {
+    this.limits = limits;
+    this.assumedSyntax = assumedSyntax;
+    this.headerTable = headerTable;
+    this.descriptorRoom = descriptorRoom;
+  }
+
+  @Override
+  public @Nullable Refusal add(byte[] message, Intake intake) throws Refusal, Malformed {
+    ProtoView.Cursor request = new ProtoView(message).fields();
+    int kind = request.next() ? request.field() : 0;
+    if (table == null ? kind != CREATE : (kind != RECORD && kind != BATCH)) {
+      throw invalid("a stream is one request to create it, and then records and batches");
+    }
+    ProtoView body = request.value();
+    if (request.next()) {
+      throw invalid("a request holds one record or one batch, and nothing else");
+    }
+    if (table == null) {
+      create(body, intake);
+      return null;
+    }
+    long offset = body.varint(1);
+    if (offset != nextOffset) {
+      throw invalid("the offset is " + offset + ", and " + nextOffset + " was next");
+    }
+    // One message to the intake, so that a batch is taken whole or not at all.
+    Message records = new Message(table, table, List.of(), toJsonLines(body, kind == BATCH));
+    if (intake.add(records) instanceof Verdict.Refused refused) {
+      return atOffset(refused.why());
+    }
+    nextOffset++;
+    return null;
+  }
+
+  @Override
+  public List<byte[]> takeReplies() {
+    List<byte[]> replies = new ArrayList<>(2);
+    if (createdUnanswered) {
+      createdUnanswered = false;
+      replies.add(response(1, new ProtoWriter().text(1, UUID.randomUUID().toString())));
+    }
+    if (answeredOffsets < nextOffset) {
+      answeredOffsets = nextOffset;
+      replies.add(response(2, new ProtoWriter().varint(1, nextOffset - 1)));
+    }
+    return replies;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    descriptorRoom.release(descriptorBytes);
+    descriptorBytes = 0;
+  }
+
+  private void create(ProtoView request, Intake intake) throws Refusal, Malformed {
+    String name = request.has(1) ? request.value(1).text() : headerTable;
+    if (TableName.parse(name) == null) {
+      throw invalid("the table name " + Text.quote(name) + " is not of the form " + TableName.FORM);
+    }
+    if (!headerTable.isEmpty() && !headerTable.equalsIgnoreCase(name)) {
+      throw invalid(
+          "the stream is for " + name + ", and its header for " + Text.quote(headerTable));
+    }
+    intake.requireAllowed(new Message(name, name, List.of(), new byte[0]));
+    // The first SDKs knew only protobuf, and name no type.
+    long type = request.has(4) ? request.varint(4) : PROTOBUF_TYPE;
+    if (type == PROTOBUF_TYPE) {
+      ProtoView descriptor = request.value(3);
+      MessageType message =
+          MessageType.read(descriptor, () -> assumedSyntax.of(new TableName(name)));
+      ProtoToJson reader = new ProtoToJson(message, limits);
+      reserve(descriptor.length());
+      protobuf = reader;
+    } else if (type != JSON_TYPE) {
+      throw invalid("the record type is " + type + ". " + ZerobusService.NO_ARROW);
+    }
+    table = name;
+    createdUnanswered = true;
+  }
+
+  private synchronized void reserve(int bytes) throws Refusal {
+    if (closed || !descriptorRoom.tryAcquire(bytes)) {
+      throw new Refusal(Refusal.Kind.FULL, "too many protobuf streams are open");
+    }
+    descriptorBytes = bytes;
+  }
+
+  /** The records as JSON Lines. */
+  private byte[] toJsonLines(ProtoView request, boolean batch) throws Refusal, Malformed {
+    int field = protobuf == null ? JSON_FIELD : PROTOBUF_FIELD;
+    if (!request.has(field) || request.has(JSON_FIELD + PROTOBUF_FIELD - field)) {
+      throw atOffset(
+          invalid("the stream was opened for " + (protobuf == null ? "JSON" : "protobuf")));
+    }
+    int index = 0;
+    try (BoundedOutput lines = new BoundedOutput(limits.requestBytes())) {
+      ProtoView.Cursor records = (batch ? request.message(field) : request).fields();
+      for (; records.next(batch ? 1 : field); index++) {
+        ProtoView record = records.value();
+        if (protobuf == null) {
+          JsonRecordCheck.requireOneObject(record);
+          lines.write(record.bytes(), record.offset(), record.length());
+        } else {
+          lines.write(protobuf.toJson(record));
+        }
+        lines.write('\n');
+      }
+      return lines.toArray();
+    } catch (Refusal why) {
+      throw atOffset(batch ? inRecord(index, why) : why);
+    } catch (Malformed e) {
+      throw atOffset(batch ? inRecord(index, e.refusal()) : e.refusal());
+    } catch (IOException overflow) {
+      throw atOffset(
+          new Refusal(
+              Refusal.Kind.TOO_LARGE,
+              "as JSON, the batch is over the limit of " + limits.requestBytes() + " bytes"));
+    }
+  }
+
+  private static Refusal inRecord(int index, Refusal why) {
+    return new Refusal(why.kind(), "record " + index + ": " + why.reason());
+  }
+
+  private Refusal atOffset(Refusal why) {
+    return new Refusal(why.kind(), "offset " + nextOffset + ": " + why.reason());
+  }
+
+  private static byte[] response(int kind, ProtoWriter body) {
+    return new ProtoWriter().message(kind, body).toByteArray();
+  }
+
+  static Refusal invalid(String reason) {
+    return new Refusal(Refusal.Kind.UNDECODABLE, reason);
+  }
+}
