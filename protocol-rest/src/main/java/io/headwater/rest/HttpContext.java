@@ -1,26 +1,15 @@
 package io.headwater.rest;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.net.ListenerPort;
-import io.headwater.core.source.PathService;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.vertx.core.Context;
 
 /** What all connections of one listener share. */
 record HttpContext(
+    Context eventLoop,
     Ingest ingest,
-    ListenerPort listenerPort,
-    List<PathService> services,
+    Authenticator authenticator,
+    HttpRoutes routes,
     HttpSignIn signIn,
     TokenEndpoint tokens,
-    RequestSubmitter submitter) {
-
-  @Nullable PathService serviceAt(@Nullable String path) {
-    for (PathService service : services) {
-      if (path != null && service.serves(path)) {
-        return service;
-      }
-    }
-    return null;
-  }
-}
+    RequestSubmitter submitter) {}

@@ -10,13 +10,17 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** Writes replies: short, with a length and never chunked, for the simplest of clients. */
 final class HttpReplies {
   private static final String RETRY_AFTER_SECONDS = "5";
   private static final List<String> CHALLENGES =
       List.of("Basic realm=\"headwater\", charset=\"UTF-8\"", "Bearer realm=\"headwater\"");
+
+  /** Makes the body of an error, in the form that a path's clients expect. */
+  interface ErrorFormat {
+    PathService.Reply bodyOf(HttpServerRequest request, HttpError error);
+  }
 
   private HttpReplies() {}
 
@@ -30,16 +34,19 @@ final class HttpReplies {
 
   static Future<Void> success(
       HttpServerRequest request, RequestHead head, PathService.Reply reply) {
-    if (head.isGet() || head.kind() == RequestHead.Kind.TOKEN) {
+    if (head.isGet() || head.isForToken()) {
       // A cache that answered the next GET would lose its record.
       request.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
     }
     return end(request.response(), reply);
   }
 
-  /** The body has the form of the service, if the path is one's. */
-  static Future<Void> error(
-      HttpServerRequest request, @Nullable PathService service, HttpError error) {
+  static PathService.Reply jsonError(HttpServerRequest request, HttpError error) {
+    return json(
+        JsonObject.of("error_code", error.code().name(), "message", error.reason()).encode());
+  }
+
+  static Future<Void> error(HttpServerRequest request, HttpError error, ErrorFormat format) {
     int status = error.code().status();
     HttpServerResponse response = request.response().setStatusCode(status);
     if (status == 503) {
@@ -53,14 +60,7 @@ final class HttpReplies {
     if (error.allowedMethods() != null) {
       response.putHeader(HttpHeaders.ALLOW, error.allowedMethods());
     }
-    if (service != null) {
-      return end(response, service.error(RequestHead.contentType(request), status, error.reason()));
-    }
-    if (TokenEndpoint.PATH.equals(request.path())) {
-      return end(response, TokenEndpoint.error(error));
-    }
-    JsonObject body = JsonObject.of("error_code", error.code().name(), "message", error.reason());
-    return end(response, json(body.encode()));
+    return end(response, format.bodyOf(request, error));
   }
 
   /** Makes the reply say that the connection takes no more requests. */

@@ -1,10 +1,10 @@
 package io.headwater.rest;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.net.AdmittedSocket;
-import io.headwater.core.net.ListenerPort;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.concurrent.CompletableFuture;
@@ -15,17 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds whom a request acts for, from its head and its connection's certificate. */
 final class HttpSignIn {
-  private final ListenerPort listenerPort;
+  private final Authenticator authenticator;
   private final Ingest ingest;
 
-  HttpSignIn(ListenerPort listenerPort, Ingest ingest) {
-    this.listenerPort = listenerPort;
+  HttpSignIn(Authenticator authenticator, Ingest ingest) {
+    this.authenticator = authenticator;
     this.ingest = ingest;
   }
 
   /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
   CompletableFuture<Principal> signIn(
-      HttpServerRequest request, RequestHead head, AdmittedSocket visit) throws HttpError {
+      HttpServerRequest request, RequestHead head, AdmittedSocket socket) throws HttpError {
     if (head.isGet()) {
       BrowserGuard.requireNoPrefetch(request);
     }
@@ -39,13 +39,12 @@ final class HttpSignIn {
     }
     // A browser adds Basic credentials and certificates by itself, but never a token.
     String page = BrowserGuard.signOfPage(request);
-    SSLSession session = visit.session();
+    SSLSession session = socket.session();
     if (page != null && (!(credential instanceof Credential.Bearer) || hasCertificate(session))) {
       throw HttpError.fromPage(page);
     }
-    return listenerPort
-        .authenticator()
-        .signIn(credential, session, visit.address())
+    return authenticator
+        .signIn(credential, session, socket.address())
         .handle(
             (principal, failure) -> {
               if (failure != null) {

@@ -1,14 +1,12 @@
 package io.headwater.rest;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.net.ListenerPort;
-import io.headwater.core.redact.Credentials;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Counts one connection's refusals, and lists each under the best name that its request gives. */
 final class RefusalReporter {
   private final Ingest ingest;
-  private final ListenerPort listenerPort;
+  private final Authenticator authenticator;
   private final Sender sender;
   private @Nullable Credential inForm;
 
-  RefusalReporter(Ingest ingest, ListenerPort listenerPort, Sender sender) {
+  RefusalReporter(Ingest ingest, Authenticator authenticator, Sender sender) {
     this.ingest = ingest;
-    this.listenerPort = listenerPort;
+    this.authenticator = authenticator;
     this.sender = sender;
   }
 
@@ -40,17 +38,15 @@ final class RefusalReporter {
   void refused(HttpServerRequest request, Principal principal, Throwable failure) {
     ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     if (HttpError.unwrap(failure) instanceof Refusal) {
-      // An intake has told of its own refusals.
+      // The intake has already listed its own refusal.
       return;
     }
     String reason = HttpError.from(failure).reason();
     String claimed =
-        principal.isAnonymous()
-            ? listenerPort.authenticator().clientNamedBy(credential(request))
-            : "";
-    // A stranger must not make up devices where it may not write.
+        principal.isAnonymous() ? authenticator.clientNamedBy(credential(request)) : "";
+    // A sender that has not signed in must not make up devices where it may not write.
     boolean namesDevice =
-        !principal.isAnonymous() || (claimed.isEmpty() && listenerPort.endpoint().anonymous());
+        !principal.isAnonymous() || (claimed.isEmpty() && authenticator.allowsAnonymous());
     Sender known = sender.signedInAs(principal.name());
     String source = namesDevice ? routedSource(request) : null;
     ingest
@@ -59,13 +55,8 @@ final class RefusalReporter {
   }
 
   private static @Nullable String routedSource(HttpServerRequest request) {
-    if (request.path() == null
-        || Message.TABLE_HEADERS.stream().anyMatch(request.headers()::contains)) {
-      return null;
-    }
     try {
-      Credentials.Redacted<String> source = IngestPath.sourceOf(request.path());
-      return source == null ? null : source.value();
+      return HeadReader.isRoutedBySource(request) ? HeadReader.sourceOf(request).value() : null;
     } catch (HttpError malformed) {
       return null;
     }

@@ -5,17 +5,20 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
-import io.headwater.core.limits.Limits;
+import io.headwater.core.limits.Gunzip;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.DecodeWorker;
 import io.headwater.core.source.PathService;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
+import java.io.EOFException;
+import java.io.IOException;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -26,7 +29,6 @@ final class RequestSubmitter {
   private static final Logger LOG = LoggerFactory.getLogger(RequestSubmitter.class);
 
   private final Ingest ingest;
-  private final Limits limits;
   private final IdempotencyKeys keys;
   private final WorkerExecutor worker;
 
@@ -35,9 +37,7 @@ final class RequestSubmitter {
 
   RequestSubmitter(Vertx vertx, Ingest ingest, IdempotencyKeys keys) {
     this.ingest = ingest;
-    this.limits = ingest.limits();
     this.keys = keys;
-    // One thread for all listeners: decoding holds a body twice, and the heap has room for one.
     this.worker = DecodeWorker.of(vertx, Protocol.HTTP);
   }
 
@@ -69,7 +69,7 @@ final class RequestSubmitter {
     if (!needsDisk && !isHeavy) {
       return attempt(request, released);
     }
-    CompletableFuture<PathService.Reply> outcome = new CompletableFuture<>();
+    Promise<PathService.Reply> outcome = Promise.promise();
     worker
         .executeBlocking(
             () -> {
@@ -77,7 +77,7 @@ final class RequestSubmitter {
                 keys.resolveDoubts();
               }
               CompletableFuture<PathService.Reply> commit = attempt(request, released);
-              commit.thenAccept(outcome::complete).exceptionally(failure -> fail(outcome, failure));
+              Future.fromCompletionStage(commit).onComplete(outcome);
               ingest.budget().awaitIfSpent(commit);
               return null;
             },
@@ -85,14 +85,9 @@ final class RequestSubmitter {
         .onFailure(
             failure -> {
               released.run();
-              outcome.completeExceptionally(failure);
+              outcome.tryFail(failure);
             });
-    return outcome;
-  }
-
-  private static @Nullable Void fail(CompletableFuture<?> future, Throwable failure) {
-    future.completeExceptionally(failure);
-    return null;
+    return outcome.future().toCompletionStage().toCompletableFuture();
   }
 
   private CompletableFuture<PathService.Reply> attempt(Request request, Runnable released) {
@@ -144,11 +139,19 @@ final class RequestSubmitter {
   }
 
   private byte[] unpack(byte[] packed) throws HttpError {
-    int size = Gzip.measure(packed, limits.requestBytes());
-    if (!ingest.budget().hasRoomToUnpack(packed.length, size)) {
-      throw HttpError.busy();
+    int maxBytes = ingest.limits().requestBytes();
+    try {
+      int size =
+          Gunzip.measure(packed, maxBytes)
+              .orElseThrow(() -> HttpError.tooLarge("the decompressed body", maxBytes));
+      if (!ingest.budget().hasRoomToUnpack(packed.length, size)) {
+        throw HttpError.busy();
+      }
+      return Gunzip.unpack(packed, size);
+    } catch (IOException e) {
+      String detail = e instanceof EOFException ? "it ends early" : e.getMessage();
+      throw new HttpError(HttpError.Code.INVALID_PAYLOAD, "the body is not valid gzip: " + detail);
     }
-    return Gzip.unpack(packed, size);
   }
 
   private CompletableFuture<Integer> store(Request request, Intake intake, Message message)

@@ -11,13 +11,15 @@ import io.headwater.core.net.ConnectionHandler;
 import io.headwater.core.source.PathService;
 import io.headwater.core.text.Sizes;
 import io.netty.handler.codec.DecoderException;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  *   \_________\___________\______-> Closing        (refused before the request's end)
  * </pre>
  *
- * <p>A request for a token signs in last, since its form may hold the credentials. It stays a
- * stranger's, and takes nothing from the budget.
+ * <p>A request for a token signs in last, since its form may hold the credentials. Admission bounds
+ * its bytes, and it takes nothing from the budget.
  */
 final class RestConnection implements ConnectionHandler.Http {
   /** What a request costs beside its body, so that tiny ones are bounded too. */
@@ -37,14 +39,15 @@ final class RestConnection implements ConnectionHandler.Http {
 
   private sealed interface State {}
 
-  private record SigningIn(HttpServerRequest request) implements State {}
-
-  private record Receiving(HttpServerRequest request, RequestHead head, RequestBody body)
-      implements State {
-    boolean isForToken() {
-      return head.kind() == RequestHead.Kind.TOKEN;
-    }
+  /** A request is under way, and can still be refused. */
+  private sealed interface Arriving extends State {
+    RoutingContext route();
   }
+
+  private record SigningIn(RoutingContext route) implements Arriving {}
+
+  private record Receiving(RoutingContext route, RequestHead head, RequestBody body)
+      implements Arriving {}
 
   private enum Phase implements State {
     NEW,
@@ -53,10 +56,9 @@ final class RestConnection implements ConnectionHandler.Http {
     CLOSING
   }
 
-  private final Context context;
-  private final HttpContext desk;
+  private final HttpContext shared;
   private final Ingest ingest;
-  private final AdmittedSocket visit;
+  private final AdmittedSocket socket;
   private final Sender sender;
   private final RefusalReporter refusals;
   private final SocketValve valve;
@@ -74,60 +76,61 @@ final class RestConnection implements ConnectionHandler.Http {
 
   private Runnable stopWatching = () -> {};
 
-  RestConnection(AdmittedSocket visit, Context context, HttpContext desk) {
-    this.context = context;
-    this.desk = desk;
-    this.ingest = desk.ingest();
-    this.visit = visit;
-    this.sender = new Sender(Protocol.HTTP, visit.address()).at(visit.address());
-    this.refusals = new RefusalReporter(ingest, desk.listenerPort(), sender);
-    VersionCheck.install(visit.channel().pipeline());
-    this.valve = SocketValve.install(visit.channel());
-    this.account = ingest.budget().open(() -> context.runOnContext(resumed -> chargeBudget()));
+  RestConnection(AdmittedSocket socket, HttpContext shared) {
+    this.shared = shared;
+    this.ingest = shared.ingest();
+    this.socket = socket;
+    this.sender = new Sender(Protocol.HTTP, socket.address()).at(socket.address());
+    this.refusals = new RefusalReporter(ingest, shared.authenticator(), sender);
+    VersionCheck.install(socket.channel().pipeline());
+    this.valve = SocketValve.install(socket.channel());
+    this.account =
+        ingest.budget().open(() -> shared.eventLoop().runOnContext(resumed -> chargeBudget()));
   }
 
+  @Override
+  public void onRequest(HttpServerRequest request) {
+    if (state != Phase.CLOSING) {
+      principal = Principal.ANONYMOUS;
+      refusals.presented(null);
+      shared.routes().route(request);
+    }
+  }
+
+  /** It is routed too, so that its error has the form that its path's clients expect. */
   @Override
   public void onInvalidRequest(HttpServerRequest request) {
     onRequest(request);
   }
 
-  @Override
-  public void onRequest(HttpServerRequest request) {
-    if (state == Phase.CLOSING) {
-      return;
+  /** Takes over a request whose head a route has accepted. */
+  void begin(RoutingContext route, RequestHead head) throws HttpError {
+    if (valve.isBackedUp()) {
+      throw HttpError.unavailable("the replies to earlier requests have not been read");
     }
-    principal = Principal.ANONYMOUS;
-    refusals.presented(null);
-    try {
-      RequestHead head =
-          RequestHead.read(
-              request,
-              desk.serviceAt(request.path()),
-              ingest.limits(),
-              ingest.router(),
-              desk.listenerPort());
-      if (valve.isBackedUp()) {
-        throw HttpError.unavailable("the replies to earlier requests have not been read");
-      }
-      if (head.kind() == RequestHead.Kind.TOKEN) {
-        BrowserGuard.requireNoPage(request);
-        receive(request, head);
-      } else {
-        signIn(request, head);
-      }
-    } catch (HttpError error) {
-      refuseAndClose(request, error);
+    if (head.isForToken()) {
+      BrowserGuard.requireNoPage(route.request());
+      receive(route, head);
+    } else {
+      signIn(route, head);
     }
+  }
+
+  /** Answers the request whose route has failed. */
+  void refuse(HttpServerRequest request, Throwable failure, HttpReplies.ErrorFormat format) {
+    refusals.refused(request, principal, failure);
+    reply(request, () -> HttpReplies.error(request, HttpError.from(failure), format));
   }
 
   @Override
   public void onClosed() {
     closed = true;
     stopWatching.run();
-    if (visit.isRefused()) {
+    if (socket.isRefused()) {
       ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     } else if (state instanceof Receiving receiving) {
-      refusals.refused(receiving.request(), principal, HttpError.hungUp(receiving.body().size()));
+      refusals.refused(
+          receiving.route().request(), principal, HttpError.hungUp(receiving.body().size()));
     } else if (isWithinHead()) {
       refusals.refused(watched, "it hung up before its request's headers had come whole");
     }
@@ -143,18 +146,19 @@ final class RestConnection implements ConnectionHandler.Http {
     boolean isConnecting =
         state == Phase.NEW
             || state instanceof SigningIn
-            || (state instanceof Receiving form && form.isForToken());
+            || (state instanceof Receiving form && form.head().isForToken());
     Duration timeout =
         isConnecting ? ingest.limits().connectTimeout() : ingest.limits().requestTimeout();
     if (state == Phase.STORING || nowNanos - sinceNanos < timeout.toNanos()) {
       return;
     }
     if (state instanceof Receiving receiving) {
-      refuseAndClose(
-          receiving.request(),
-          wasHeldBack ? HttpError.busy() : HttpError.timeout(receiving.body().size(), timeout));
+      receiving
+          .route()
+          .fail(
+              wasHeldBack ? HttpError.busy() : HttpError.timeout(receiving.body().size(), timeout));
     } else if (state instanceof SigningIn waiting) {
-      refuseAndClose(waiting.request(), HttpError.unavailable("too many sign-ins are waiting"));
+      waiting.route().fail(HttpError.unavailable("too many sign-ins are waiting"));
     } else {
       if (isWithinHead()) {
         refusals.refused(
@@ -176,32 +180,31 @@ final class RestConnection implements ConnectionHandler.Http {
   /** Refuses a request that is still arriving. One that is being stored gets its answer. */
   @Override
   public void stop() {
-    if (state instanceof Receiving receiving) {
-      refuseAndClose(receiving.request(), HttpError.shuttingDown());
-    } else if (state instanceof SigningIn waiting) {
-      refuseAndClose(waiting.request(), HttpError.shuttingDown());
+    if (state instanceof Arriving arriving) {
+      arriving.route().fail(HttpError.shuttingDown());
     }
     valve.stopLingering();
   }
 
-  private void signIn(HttpServerRequest request, RequestHead head) throws HttpError {
-    CompletableFuture<Principal> judged = desk.signIn().signIn(request, head, visit);
-    if (judged.isDone() && !judged.isCompletedExceptionally()) {
-      admit(request, head, judged.join());
+  private void signIn(RoutingContext route, RequestHead head) throws HttpError {
+    HttpServerRequest request = route.request();
+    CompletableFuture<Principal> signedIn = shared.signIn().signIn(request, head, socket);
+    if (signedIn.isDone() && !signedIn.isCompletedExceptionally()) {
+      onSignedIn(route, head, signedIn.join());
       return;
     }
-    SigningIn waiting = new SigningIn(request);
+    SigningIn waiting = new SigningIn(route);
     enter(waiting);
     request.pause();
     valve.setReading(false);
-    Future.fromCompletionStage(judged, context)
+    Future.fromCompletionStage(signedIn, shared.eventLoop())
         .onComplete(
             (known, failure) -> {
               if (state.equals(waiting) && failure == null) {
                 valve.setReading(true);
-                admit(request, head, known);
+                onSignedIn(route, head, known);
               } else if (state.equals(waiting)) {
-                refuseAndClose(request, HttpError.from(failure));
+                route.fail(HttpError.from(failure));
               } else if (closed) {
                 refusals.refused(
                     request,
@@ -212,29 +215,31 @@ final class RestConnection implements ConnectionHandler.Http {
             });
   }
 
-  private void admit(HttpServerRequest request, RequestHead head, Principal known) {
+  private void onSignedIn(RoutingContext route, RequestHead head, Principal known) {
     principal = known;
     if (!known.isAnonymous() && !known.equals(watched)) {
       stopWatching.run();
       watched = known;
-      stopWatching = known.whenRevoked(() -> context.runOnContext(event -> onRevoked()));
+      stopWatching = known.whenRevoked(() -> shared.eventLoop().runOnContext(event -> onRevoked()));
     }
     try {
-      desk.submitter().requireRoom();
-      receive(request, head);
+      shared.submitter().requireRoom();
+      receive(route, head);
     } catch (HttpError error) {
-      refuseAndClose(request, error);
+      route.fail(error);
     }
   }
 
-  private void receive(HttpServerRequest request, RequestHead head) {
-    enter(new Receiving(request, head, new RequestBody()));
-    if (head.kind() != RequestHead.Kind.TOKEN) {
-      visit.setSignedIn(true);
+  private void receive(RoutingContext route, RequestHead head) {
+    HttpServerRequest request = route.request();
+    enter(new Receiving(route, head, new RequestBody()));
+    if (!head.isForToken()) {
+      socket.setSignedIn(true);
     }
     wasHeldBack = false;
     request.handler(this::onChunk).endHandler(end -> onEnd()).exceptionHandler(this::onBroken);
-    if (head.expectsContinue()) {
+    if (request.version() == HttpVersion.HTTP_1_1
+        && request.headers().contains(HttpHeaders.EXPECT, HttpHeaders.CONTINUE, true)) {
       request.response().writeContinue();
     }
   }
@@ -242,9 +247,9 @@ final class RestConnection implements ConnectionHandler.Http {
   /** A request that is being stored gets its answer first. */
   private void onRevoked() {
     if (state instanceof Receiving receiving && !principal.isValid()) {
-      refuseAndClose(
-          receiving.request(),
-          new HttpError(HttpError.Code.UNAUTHENTICATED, "the client was removed or changed"));
+      receiving
+          .route()
+          .fail(new HttpError(HttpError.Code.UNAUTHENTICATED, "the client was removed or changed"));
     } else if (state == Phase.IDLE && !watched.isValid() && !closed) {
       valve.closeNow();
     }
@@ -254,7 +259,7 @@ final class RestConnection implements ConnectionHandler.Http {
     if (state instanceof Receiving receiving) {
       int limit = receiving.head().maxBodyBytes();
       if (chunk.length() > limit - receiving.body().size()) {
-        refuseAndClose(receiving.request(), HttpError.tooLarge("the body", limit));
+        receiving.route().fail(HttpError.tooLarge("the body", limit));
       } else {
         receiving.body().append(chunk);
         chargeBudget();
@@ -263,8 +268,8 @@ final class RestConnection implements ConnectionHandler.Http {
   }
 
   private void chargeBudget() {
-    if (state instanceof Receiving receiving && !receiving.isForToken()) {
-      long held = (long) receiving.body().size() + receiving.request().uri().length();
+    if (state instanceof Receiving receiving && !receiving.head().isForToken()) {
+      long held = (long) receiving.body().size() + receiving.route().request().uri().length();
       boolean mayRead = account.hold(held + REQUEST_OVERHEAD_BYTES);
       wasHeldBack |= !mayRead;
       valve.setReading(mayRead);
@@ -275,7 +280,7 @@ final class RestConnection implements ConnectionHandler.Http {
     boolean isMalformed =
         cause instanceof DecoderException || cause instanceof IllegalArgumentException;
     if (isMalformed && state instanceof Receiving receiving) {
-      refuseAndClose(receiving.request(), HttpError.malformed(cause));
+      receiving.route().fail(HttpError.malformed(cause));
     }
   }
 
@@ -286,58 +291,55 @@ final class RestConnection implements ConnectionHandler.Http {
     enter(Phase.STORING);
     valve.setReading(true);
     CompletableFuture<PathService.Reply> outcome =
-        receiving.isForToken()
-            ? desk.tokens()
+        receiving.head().isForToken()
+            ? shared
+                .tokens()
                 .issue(
-                    receiving.request().getHeader(HttpHeaders.AUTHORIZATION),
+                    receiving.route().request().getHeader(HttpHeaders.AUTHORIZATION),
                     receiving.body().take(),
-                    visit,
+                    socket,
                     refusals::presented)
-            : desk.submitter()
+            : shared
+                .submitter()
                 .submit(
                     new RequestSubmitter.Request(
                         sender, principal, receiving.head(), receiving.body()),
                     () -> account.hold(0));
-    Future.fromCompletionStage(outcome, context)
+    Future.fromCompletionStage(outcome, shared.eventLoop())
         .onComplete((reply, failure) -> answer(receiving, reply, failure));
   }
 
   private void answer(Receiving done, PathService.Reply reply, @Nullable Throwable failure) {
-    enter(Phase.IDLE);
-    visit.setSignedIn(false);
-    if (failure != null) {
-      refusals.refused(done.request(), principal, failure);
-    }
+    HttpServerRequest request = done.route().request();
+    socket.setSignedIn(false);
     if (closed) {
+      if (failure != null) {
+        refusals.refused(request, principal, failure);
+      }
+      enter(Phase.IDLE);
       onClosed();
-      return;
-    }
-    boolean isLast = !watched.isValid();
-    if (isLast) {
-      beginClosing(done.request());
-    }
-    Future<Void> written =
-        failure == null
-            ? HttpReplies.success(done.request(), done.head(), reply)
-            : HttpReplies.error(done.request(), done.head().service(), HttpError.from(failure));
-    valve.answered();
-    if (isLast) {
-      written.onComplete(sent -> visit.endOutput());
+    } else if (failure != null) {
+      done.route().fail(failure);
+    } else {
+      reply(request, () -> HttpReplies.success(request, done.head(), reply));
     }
   }
 
-  private void refuseAndClose(HttpServerRequest request, HttpError error) {
-    refusals.refused(request, principal, error);
-    beginClosing(request);
-    HttpReplies.error(request, desk.serviceAt(request.path()), error)
-        .onComplete(written -> visit.endOutput());
-  }
-
-  private void beginClosing(HttpServerRequest request) {
-    enter(Phase.CLOSING);
-    account.close();
-    valve.linger();
-    HttpReplies.markLast(request);
+  /** The connection goes on only after a request that was read whole, from a valid client. */
+  private void reply(HttpServerRequest request, Supplier<Future<Void>> write) {
+    boolean isLast = state != Phase.STORING || !watched.isValid();
+    enter(isLast ? Phase.CLOSING : Phase.IDLE);
+    if (isLast) {
+      account.close();
+      valve.linger();
+      HttpReplies.markLast(request);
+    }
+    Future<Void> written = write.get();
+    if (isLast) {
+      written.onComplete(sent -> socket.endOutput());
+    } else {
+      valve.answered();
+    }
   }
 
   private void enter(State next) {

@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
@@ -63,17 +64,18 @@ public final class RestListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> start() {
-    HttpContext desk =
+    Authenticator authenticator = port.authenticator();
+    HttpContext shared =
         new HttpContext(
+            context,
             ingest,
-            port,
-            services,
-            new HttpSignIn(port, ingest),
-            new TokenEndpoint(port),
+            authenticator,
+            new HttpRoutes(vertx, server, new HeadReader(ingest, authenticator), services),
+            new HttpSignIn(authenticator, ingest),
+            new TokenEndpoint(authenticator),
             new RequestSubmitter(vertx, ingest, keys));
     server.sweepEvery(context, ingest.limits().sweepPeriodMillis());
-    return server.listenHttp1(
-        context, options(), socket -> new RestConnection(socket, context, desk));
+    return server.listenHttp1(context, options(), socket -> new RestConnection(socket, shared));
   }
 
   @Override

@@ -1,21 +1,21 @@
 package io.headwater.rest;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.Tokens;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.net.AdmittedSocket;
-import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.PathService;
 import io.headwater.core.text.Sizes;
+import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** Issues tokens, in the format of a Databricks workspace. */
@@ -23,17 +23,17 @@ final class TokenEndpoint {
   static final String PATH = "/oidc/v1/token";
   static final int MAX_FORM_BYTES = 16 * Sizes.KB;
 
-  private final ListenerPort listenerPort;
+  private final Authenticator authenticator;
 
-  TokenEndpoint(ListenerPort listenerPort) {
-    this.listenerPort = listenerPort;
+  TokenEndpoint(Authenticator authenticator) {
+    this.authenticator = authenticator;
   }
 
   /** Completes on any thread. */
   CompletableFuture<PathService.Reply> issue(
       @Nullable String authorization,
       byte[] body,
-      AdmittedSocket visit,
+      AdmittedSocket socket,
       Consumer<Credential> onPresented) {
     TokenForm form;
     try {
@@ -42,9 +42,8 @@ final class TokenEndpoint {
       return CompletableFuture.failedFuture(malformed);
     }
     onPresented.accept(form.readings().get(0));
-    SSLSession session = visit.session();
     Function<Credential, CompletableFuture<Principal>> signIn =
-        credential -> listenerPort.authenticator().signIn(credential, session, visit.address());
+        credential -> authenticator.signIn(credential, socket.session(), socket.address());
     CompletableFuture<Principal> principal = signIn.apply(form.readings().get(0));
     for (Credential other : form.readings().subList(1, form.readings().size())) {
       principal =
@@ -63,7 +62,7 @@ final class TokenEndpoint {
         });
   }
 
-  static PathService.Reply error(HttpError error) {
+  static PathService.Reply error(HttpServerRequest request, HttpError error) {
     String name =
         switch (error.code()) {
           case UNAUTHENTICATED -> "invalid_client";
@@ -85,7 +84,7 @@ final class TokenEndpoint {
                 "the client " + principal.name() + " may not write " + table.name()));
       }
     }
-    Tokens tokens = listenerPort.authenticator().tokens();
+    Tokens tokens = authenticator.tokens();
     return HttpReplies.json(
         new JsonObject()
             .put("access_token", tokens.issue(principal, tables))

@@ -6,22 +6,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.auth.Credential;
+import io.headwater.core.limits.Gunzip;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Address;
-import io.headwater.core.net.ListenerPort;
+import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.text.Sizes;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
-import io.netty.handler.codec.DecoderResult;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpVersion;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Timeout;
@@ -29,8 +29,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes give a result or an HttpError. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
 class HttpFuzzTest {
-  private static final ListenerPort PORT =
-      ListenerPort.open(new Address("127.0.0.1", 0), Limits.DEFAULTS);
+  private static final HeadReader HEADS =
+      new HeadReader(
+          new MemoryFixture().ingest(HttpGateway.ROUTER, Limits.DEFAULTS),
+          new Roster().listenerPort(null, true, Limits.DEFAULTS).authenticator());
   private static final int MAX_UNPACKED = Sizes.MB;
 
   static Stream<byte[]> seeds() throws IOException {
@@ -74,9 +76,13 @@ class HttpFuzzTest {
     void parse(byte[] bytes) throws HttpError;
   }
 
-  private static void gzip(byte[] bytes) throws HttpError {
-    assertThat(Gzip.unpack(bytes, Gzip.measure(bytes, MAX_UNPACKED)).length)
-        .isLessThanOrEqualTo(MAX_UNPACKED);
+  private static void gzip(byte[] bytes) {
+    try {
+      OptionalInt size = Gunzip.measure(bytes, MAX_UNPACKED);
+      assertThat(Gunzip.unpack(bytes, size.orElse(0)).length).isLessThanOrEqualTo(MAX_UNPACKED);
+    } catch (IOException refused) {
+      // The listener answers this one with 400.
+    }
   }
 
   private static void url(byte[] bytes) throws HttpError {
@@ -94,9 +100,12 @@ class HttpFuzzTest {
     channel.writeInbound(Unpooled.wrappedBuffer(bytes));
     HttpRequest decoded = channel.readInbound();
     channel.finishAndReleaseAll();
-    if (decoded != null) {
+    if (decoded != null && decoded.decoderResult().isSuccess()) {
       HttpServerRequest request = asVertx(decoded);
-      RequestHead head = RequestHead.read(request, null, Limits.DEFAULTS, HttpGateway.ROUTER, PORT);
+      RequestHead head =
+          request.method().equals(HttpMethod.GET)
+              ? HEADS.ingestQuery(request)
+              : HEADS.ingestBody(request);
       assertThat(head.message(bytes).source()).isEqualTo(head.source());
       assertThat(Credential.ofAuthorization(request.getHeader("authorization"))).isNotNull();
       UrlText.token(request.query());
@@ -105,12 +114,12 @@ class HttpFuzzTest {
   }
 
   /** With no socket, which would make fuzzing a hundred times slower. */
-  private static HttpServerRequest asVertx(HttpRequest request) {
+  private static HttpServerRequest asVertx(HttpRequest request) throws HttpError {
     MultiMap headers = MultiMap.caseInsensitiveMultiMap();
     try {
       request.headers().forEach(header -> headers.add(header.getKey(), header.getValue()));
     } catch (IllegalArgumentException invalid) {
-      request.setDecoderResult(DecoderResult.failure(invalid));
+      throw HttpError.malformed(invalid);
     }
     String[] uri = request.uri().split("\\?", 2);
     return (HttpServerRequest)
@@ -119,10 +128,8 @@ class HttpFuzzTest {
             new Class<?>[] {HttpServerRequest.class},
             (proxy, method, arguments) ->
                 switch (method.getName()) {
-                  case "decoderResult" -> request.decoderResult();
                   case "method" -> HttpMethod.valueOf(request.method().name());
-                  case "version" -> HttpVersion.HTTP_1_1;
-                  case "path" -> uri[0];
+                  case "uri" -> request.uri();
                   case "query" -> uri.length == 2 ? uri[1] : null;
                   case "headers" -> headers;
                   case "getHeader" -> headers.get((CharSequence) arguments[0]);

@@ -113,8 +113,8 @@ final class HttpGateway extends TestGateway {
   /** A service that stores its body in the usual table, and answers in plain text. */
   private static final class Lines implements PathService {
     @Override
-    public boolean serves(String path) {
-      return path.equals("/lines");
+    public List<String> paths() {
+      return List.of("/lines");
     }
 
     @Override

@@ -9,8 +9,10 @@ import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.source.PathService;
 import io.headwater.core.text.Text;
 import io.vertx.core.json.JsonObject;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** OTLP on the HTTP listener. Protobuf's classes are loaded by the first request. */
 public final class OtlpHttpService implements PathService {
@@ -26,8 +28,8 @@ public final class OtlpHttpService implements PathService {
   }
 
   @Override
-  public boolean serves(String path) {
-    return path.startsWith("/v1/") && Signal.at(path, signal -> signal.path).isPresent();
+  public List<String> paths() {
+    return Stream.of(Signal.values()).map(signal -> signal.path).toList();
   }
 
   @Override

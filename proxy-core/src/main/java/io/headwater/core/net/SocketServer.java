@@ -127,6 +127,11 @@ public final class SocketServer {
         });
   }
 
+  /** The handler of a request's HTTP/1 connection, or null if that is closed. */
+  public @Nullable ConnectionHandler handlerOf(HttpServerRequest request) {
+    return open.get(channelOf(request.connection()));
+  }
+
   /** Has every connection check its deadlines, until the verticle is undeployed. */
   public void sweepEvery(Context context, long periodMillis) {
     context
@@ -212,7 +217,7 @@ public final class SocketServer {
 
   private void dispatch(
       HttpServerRequest request, BiConsumer<ConnectionHandler.Http, HttpServerRequest> method) {
-    if (open.get(channelOf(request.connection())) instanceof ConnectionHandler.Http handler) {
+    if (handlerOf(request) instanceof ConnectionHandler.Http handler) {
       method.accept(handler, request);
     }
   }

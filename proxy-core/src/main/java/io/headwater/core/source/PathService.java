@@ -18,7 +18,8 @@ public interface PathService {
    */
   record Request(String path, String contentType, List<Header> headers, byte[] body) {}
 
-  boolean serves(String path);
+  /** Each takes POST, and is matched exactly. */
+  List<String> paths();
 
   /**
    * Adds a request's records to an intake, on a worker thread. If it throws, nothing is committed.

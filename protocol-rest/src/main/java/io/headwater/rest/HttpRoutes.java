@@ -1,0 +1,120 @@
+package io.headwater.rest;
+
+import io.headwater.core.net.LenientRequest;
+import io.headwater.core.net.SocketServer;
+import io.headwater.core.redact.Credentials;
+import io.headwater.core.source.PathService;
+import io.headwater.core.text.Text;
+import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Route;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+
+/**
+ * The listener's paths. A route's handler reads a request's head and gives it to the connection,
+ * which reads the body within the budget. Every refusal, early or late, fails the route, and its
+ * failure handler picks the form of the error's body.
+ */
+final class HttpRoutes {
+  private static final String INGEST = "/ingest/*";
+  private static final String INSERT = "/zerobus/v1/tables/:table/insert";
+
+  private final Router router;
+  private final SocketServer server;
+
+  private interface HeadOfRoute {
+    RequestHead read(HttpServerRequest request, RoutingContext match) throws HttpError;
+  }
+
+  HttpRoutes(Vertx vertx, SocketServer server, HeadReader heads, List<PathService> services) {
+    this.router = Router.router(vertx);
+    this.server = server;
+    // The busiest paths come first, since the routes are tried in order.
+    serve(
+        router.route(INGEST).method(HttpMethod.POST).method(HttpMethod.PUT),
+        (request, match) -> heads.ingestBody(request));
+    serve(router.post(INSERT), (request, match) -> heads.insert(request, tableOf(match)));
+    serve(router.get(INGEST), (request, match) -> heads.ingestQuery(request));
+    serve(router.route(INGEST), (request, match) -> heads.refuseIngestMethod(request));
+    serve(
+        router.route(INSERT),
+        (request, match) -> {
+          // A malformed name is the first thing to mend.
+          tableOf(match);
+          return refuseAllButPost(request);
+        });
+    postOnly(TokenEndpoint.PATH, (request, match) -> heads.token(request), TokenEndpoint::error);
+    for (PathService service : services) {
+      for (String path : service.paths()) {
+        postOnly(
+            path,
+            (request, match) -> heads.service(request, service, path),
+            (request, error) ->
+                service.error(
+                    HeadReader.contentType(request), error.code().status(), error.reason()));
+      }
+    }
+    serve(router.route(), (request, match) -> refusePath(request))
+        .failureHandler(failed -> sendError(failed, HttpReplies::jsonError));
+  }
+
+  void route(HttpServerRequest request) {
+    String path = LenientRequest.pathAsSent(request);
+    // Firmware that forgets the ? puts its credentials in the path, even after /insert.
+    String redacted = Credentials.outOfPath(path).value();
+    router.handle(new LenientRequest(request, redacted.startsWith("/zerobus/") ? redacted : path));
+  }
+
+  /** By a regular expression, since a plain path would also match with a slash after it. */
+  private void postOnly(String path, HeadOfRoute head, HttpReplies.ErrorFormat format) {
+    String exactly = Pattern.quote(path);
+    serve(router.postWithRegex(exactly), head);
+    serve(router.routeWithRegex(exactly), (request, match) -> refuseAllButPost(request))
+        .failureHandler(failed -> sendError(failed, format));
+  }
+
+  private Route serve(Route route, HeadOfRoute head) {
+    return route.useNormalizedPath(false).handler(match -> begin(match, head));
+  }
+
+  private void begin(RoutingContext match, HeadOfRoute head) {
+    HttpServerRequest request = match.request();
+    try {
+      if (request.decoderResult().isFailure()) {
+        throw HttpError.malformed(request.decoderResult().cause());
+      }
+      connectionOf(match).begin(match, head.read(request, match));
+    } catch (HttpError refused) {
+      match.fail(refused);
+    }
+  }
+
+  private void sendError(RoutingContext failed, HttpReplies.ErrorFormat format) {
+    connectionOf(failed).refuse(failed.request(), failed.failure(), format);
+  }
+
+  private RestConnection connectionOf(RoutingContext match) {
+    return (RestConnection) Objects.requireNonNull(server.handlerOf(match.request()));
+  }
+
+  private static String tableOf(RoutingContext match) throws HttpError {
+    return UrlText.decodePath(match.pathParam("table"));
+  }
+
+  private static RequestHead refuseAllButPost(HttpServerRequest request) throws HttpError {
+    throw HttpError.wrongMethod(request.method().name(), "POST");
+  }
+
+  private static RequestHead refusePath(HttpServerRequest request) throws HttpError {
+    throw new HttpError(
+        HttpError.Code.NOT_FOUND,
+        "nothing is served at "
+            + Text.quote(Credentials.outOfPath(LenientRequest.pathAsSent(request)).value())
+            + ": POST to /ingest/{source} or /zerobus/v1/tables/{table}/insert");
+  }
+}
