@@ -13,6 +13,7 @@ import io.headwater.core.source.SourceType;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgesReader;
 import io.headwater.mqtt.connection.BrokerPort;
+import io.headwater.mqtt.connection.MqttListener;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.headwater.mqtt.sparkplug.SparkplugReader;

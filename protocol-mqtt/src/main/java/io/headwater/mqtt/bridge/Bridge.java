@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a connection to one broker and stores what it sends. Its start cannot fail, and waits for
  * nothing.
  */
-public final class Bridge extends VerticleBase implements Connector {
+final class Bridge extends VerticleBase implements Connector {
   private static final Duration FIRST_RECONNECT = Duration.ofMillis(250);
   private static final Duration LONGEST_RECONNECT = Duration.ofSeconds(30);
   private static final long TICK_MILLIS = 200;
@@ -45,7 +45,7 @@ public final class Bridge extends VerticleBase implements Connector {
   private @Nullable Running running;
 
   /** {@code host} is announced only to a broker whose Sparkplug topics the bridge takes. */
-  public Bridge(Ingest ingest, BridgeSettings settings, @Nullable SparkplugHost host) {
+  Bridge(Ingest ingest, BridgeSettings settings, @Nullable SparkplugHost host) {
     boolean takesSparkplug =
         settings.filters().stream().anyMatch(SubscriptionFilter::takesSparkplug);
     this.host = settings.publishes() && takesSparkplug ? host : null;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param maxInFlight the messages that a version 5 broker may send ahead of their acks
  * @param publishes whether it may send Sparkplug's rebirth requests and STATE
  */
-public record BridgeSettings(
+record BridgeSettings(
     String name,
     Address broker,
     @Nullable TlsFiles tls,
@@ -34,8 +34,8 @@ public record BridgeSettings(
     int maxInFlight,
     boolean publishes)
     implements ConnectorConfig {
-  public static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
-  public static final int DEFAULT_MAX_IN_FLIGHT = 1024;
+  static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
+  static final int DEFAULT_MAX_IN_FLIGHT = 1024;
 
   @Override
   public String kind() {
@@ -60,16 +60,16 @@ public record BridgeSettings(
   }
 
   /** Of MQTT. */
-  public enum Version {
+  enum Version {
     V5,
     V3_1_1
   }
 
   /** With no CA, the system's are trusted. The certificate and the key come together. */
-  public record TlsFiles(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {}
+  record TlsFiles(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {}
 
   /** What the broker knows the bridge by. */
-  public record Login(String username, @Nullable String password) {
+  record Login(String username, @Nullable String password) {
     @Override
     public String toString() {
       return username;

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A topic filter as the broker gets it, perhaps with a prefix that makes it shared. */
-public record SubscriptionFilter(String text) {
+record SubscriptionFilter(String text) {
   private static final Pattern SHARED = Pattern.compile("\\$share/[^/+#]+/|\\$queue/");
   private static final int MAX_CHARS = 1024;
 
@@ -29,7 +29,7 @@ public record SubscriptionFilter(String text) {
   }
 
   /** Whether it matches every topic that the other one does. */
-  public boolean covers(SubscriptionFilter other) {
+  boolean covers(SubscriptionFilter other) {
     return matches(unshared(other.text));
   }
 

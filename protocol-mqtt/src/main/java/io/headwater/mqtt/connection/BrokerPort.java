@@ -5,7 +5,7 @@ import io.headwater.core.net.ListenerPort;
 
 /** One address of the broker, and whether MQTT is spoken over WebSocket there. */
 public record BrokerPort(ListenerPort listenerPort, boolean websocket) {
-  public Endpoint endpoint() {
+  Endpoint endpoint() {
     return listenerPort.endpoint();
   }
 }

@@ -57,12 +57,12 @@ import org.jspecify.annotations.Nullable;
  * The broker's event loop, its sockets and all that they share. Starting and stopping block the
  * caller.
  */
-public final class MqttServer {
+final class MqttServer {
   private static final long WATCH_MILLIS = 250;
   private static final int ACCEPT_BACKLOG = 4096;
 
   /** What connections that have not signed in may hold together. */
-  public static final long PRE_AUTH_BYTES = 32L * Sizes.MB;
+  static final long PRE_AUTH_BYTES = 32L * Sizes.MB;
 
   /** HiveMQ needs a few turns of the loop to send the host's last STATE. */
   private static final long OFFLINE_MILLIS = 100;
@@ -114,7 +114,7 @@ public final class MqttServer {
         });
   }
 
-  public static MqttServer start(Ingest ingest, BrokerLimits limits, Executor workers) {
+  static MqttServer start(Ingest ingest, BrokerLimits limits, Executor workers) {
     EventLoopGroup thread =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
@@ -127,7 +127,7 @@ public final class MqttServer {
   }
 
   /** Says that the gateway is a Sparkplug host, until it stops. */
-  public void announce(SparkplugHost.Session session) {
+  void announce(SparkplugHost.Session session) {
     loop.execute(
         () -> {
           host = session;
@@ -137,7 +137,7 @@ public final class MqttServer {
   }
 
   /** Opens one of all the broker's addresses, and returns it with its real port. */
-  public Address listen(BrokerPort port, List<BrokerPort> all) throws ListenException {
+  Address listen(BrokerPort port, List<BrokerPort> all) throws ListenException {
     Address address = port.endpoint().address();
     InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
     if (resolved.isUnresolved()) {
@@ -166,7 +166,7 @@ public final class MqttServer {
   }
 
   /** Answers what is in flight, closes every socket and ends the thread. */
-  public void stop() {
+  void stop() {
     servers.forEach(server -> server.close().awaitUninterruptibly());
     loop.submit(() -> publishState(false)).awaitUninterruptibly();
     ChannelGroup open = new DefaultChannelGroup(loop);

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * HiveMQ's retained messages, with a bound that their senders share. A message that does not fit is
  * not retained, and the topic's older one is removed, since it is no longer true.
  */
-public final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
+final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   /** HiveMQ lists all the topics that a wildcard matches, and then sends them a few at a time. */
   private static final int MAX_LISTED_TOPICS = 100_000;
 
@@ -41,13 +41,13 @@ public final class RetainedMessages extends RetainedMessageMemoryLocalPersistenc
 
   private record Cost(@Nullable ClientIdentity sender, long bytes) {}
 
-  public RetainedMessages(long maxBytes) {
+  RetainedMessages(long maxBytes) {
     super(new MetricRegistry());
     this.shares = new MemoryShares(maxBytes);
   }
 
   /** Retains a message, or with an empty one clears its topic. The gateway's has no sender. */
-  public void replace(PUBLISH packet, @Nullable ClientIdentity sender) {
+  void replace(PUBLISH packet, @Nullable ClientIdentity sender) {
     String topic = packet.getTopic();
     remove(topic, BUCKET);
     if (packet.getPayload().length == 0) {
@@ -70,7 +70,7 @@ public final class RetainedMessages extends RetainedMessageMemoryLocalPersistenc
   }
 
   /** Counts a listed topic as fetched, and says whether the subscriber may read its message. */
-  public boolean claim(String topic, Predicate<@Nullable ClientIdentity> isReadable) {
+  boolean claim(String topic, Predicate<@Nullable ClientIdentity> isReadable) {
     listedTopics = Math.max(0, listedTopics - 1);
     Cost cost = costs.get(topic);
     return cost != null && isReadable.test(cost.sender());

@@ -29,7 +29,7 @@ public final class SubscriptionPolicy {
 
   private final Function<String, @Nullable ClientIdentity> bySessionId;
 
-  public SubscriptionPolicy(Function<String, @Nullable ClientIdentity> bySessionId) {
+  SubscriptionPolicy(Function<String, @Nullable ClientIdentity> bySessionId) {
     this.bySessionId = bySessionId;
   }
 

@@ -5,7 +5,7 @@ import io.netty.buffer.ByteBuf;
 
 /** The parts of MQTT's byte layout that the broker and the bridge read or write themselves. */
 public final class PacketFormat {
-  public static final int CONNECT = 1;
+  static final int CONNECT = 1;
   public static final int CONNACK = 2;
   public static final int PUBLISH = 3;
 

@@ -24,7 +24,7 @@ public final class SparkplugHost {
   private long lastMillis;
 
   /** Of Sparkplug. */
-  public enum Version {
+  enum Version {
     V3_0,
     V2_2
   }

@@ -11,7 +11,7 @@ import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 
 /** Netty's TLS handler, which reports its end as a close reason and keeps no spare buffer. */
-public final class MqttTlsHandler extends SslHandler {
+final class MqttTlsHandler extends SslHandler {
 
   private final Consumer<CloseReason> end;
   private boolean failed;

@@ -46,7 +46,7 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
   private boolean open;
   private boolean inputOver;
 
-  public WebSocketFrames(int maxFrameBytes, Consumer<CloseReason> end) {
+  WebSocketFrames(int maxFrameBytes, Consumer<CloseReason> end) {
     this.maxFrameBytes = maxFrameBytes;
     this.end = end;
   }

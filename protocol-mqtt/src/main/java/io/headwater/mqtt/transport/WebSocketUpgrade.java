@@ -30,7 +30,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.util.function.Consumer;
 
 /** Answers the HTTP request that opens a WebSocket, on any path, and then lets bytes through. */
-public final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
+final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
   private static final int MAX_HEADER_BYTES = 16 * Sizes.KB;
 
   private final Endpoint endpoint;
@@ -42,7 +42,7 @@ public final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     this.end = end;
   }
 
-  public static void addTo(ChannelPipeline pipeline, Endpoint endpoint, Consumer<CloseReason> end) {
+  static void addTo(ChannelPipeline pipeline, Endpoint endpoint, Consumer<CloseReason> end) {
     pipeline.addLast(
         new Start(end),
         new HttpRequestDecoder(

@@ -116,13 +116,13 @@ class BridgeTest {
     broker.send(publish(TABLE, 1, row(1)));
     broker.send(publish(TABLE, 2, row(2)));
     broker.expectOnlyPings(1);
-    TableName ballast = new TableName("test.filler.ballast");
-    SequenceRange all = new SequenceRange(1, queue.records(ballast.name()).size());
+    TableName filler = new TableName("test.filler.ballast");
+    SequenceRange all = new SequenceRange(1, queue.records(filler.name()).size());
     queue
         .queue()
         .write(
             List.of(
-                new Change.Deliver(QueueFixture.DESTINATION, ballast, all, 0, List.of(), Set.of())))
+                new Change.Deliver(QueueFixture.DESTINATION, filler, all, 0, List.of(), Set.of())))
         .join();
     broker.expectAcks(1, 2);
     assertThat(queue.payloads(TABLE)).containsExactly(row(1), row(2));

@@ -1,15 +1,16 @@
 package io.headwater.system.bridge;
 
-import static io.headwater.system.bridge.MosquittoBridgeTest.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Mosquitto;
 import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Mosquitto;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -61,6 +62,10 @@ class BridgeProcessTest {
           .anyMatch(line -> line.contains("io.headwater.mqtt.bridge.BridgeConnection"))
           .noneMatch(line -> line.contains("com.hivemq"));
     }
+  }
+
+  private static List<String> rows(int from, int to) {
+    return IntStream.range(from, to).mapToObj(n -> "{\"n\":" + n + "}").toList();
   }
 
   private static void awaitState(GatewayProcess gateway, String state) {

@@ -1,6 +1,6 @@
 package io.headwater.system.speed;
 
-import io.headwater.system.rig.Mosquitto;
+import io.headwater.core.testing.Mosquitto;
 import io.headwater.system.rig.SlowDisk;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5AsyncClient;
-import io.headwater.system.rig.Mosquitto;
+import io.headwater.core.testing.Mosquitto;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

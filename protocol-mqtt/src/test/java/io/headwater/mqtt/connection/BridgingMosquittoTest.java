@@ -1,12 +1,19 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Mosquitto;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.watch.Omission;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.BrokerSetup;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -18,14 +25,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real Mosquitto that forwards to the gateway with its own bridge. */
 class BridgingMosquittoTest {
-  private final Site site = new Site();
+  private final BrokerSetup setup = new BrokerSetup();
   private BrokerFixture broker;
   @TempDir Path directory;
 
   @BeforeEach
   void start() throws IOException {
-    site.add("plain", List.of("*"), List.of(), List.of());
-    broker = site.start(directory, Site.OPEN);
+    setup.add("plain", List.of("*"), List.of(), List.of());
+    broker = setup.start(directory, BrokerSetup.OPEN);
   }
 
   @AfterEach
@@ -47,7 +54,7 @@ class BridgingMosquittoTest {
         client.isEmpty()
             ? ""
             : "remote_username %s\nremote_password %s".formatted(client, Roster.secretOf(client));
-    try (MosquittoProcess mosquitto = bridge(version, "raw/# " + direction, login)) {
+    try (Mosquitto mosquitto = bridge(version, "raw/# " + direction, login)) {
       mosquitto.awaitLog("SUBACK from");
       publish(device(mosquitto), "raw/pump/1", "1", 0);
       eventually().until(() -> broker.stored().size() == 1);
@@ -66,7 +73,7 @@ class BridgingMosquittoTest {
   @ValueSource(strings = {"mqttv31", "mqttv311", "mqttv50"})
   void bothWaysNothingComesBackAndRetainIsKept(String version) throws IOException {
     RawClient here = broker.connect(4, "here");
-    try (MosquittoProcess mosquitto = bridge(version, "# both", "")) {
+    try (Mosquitto mosquitto = bridge(version, "# both", "")) {
       mosquitto.awaitLog("SUBACK from");
       RawClient there = device(mosquitto);
       publish(there, "raw/up", "up", RawClient.RETAIN);
@@ -81,7 +88,7 @@ class BridgingMosquittoTest {
       assertThat(mosquitto.log()).containsOnlyOnce("Received PUBLISH from local.site");
     }
 
-    try (MosquittoProcess next = bridge(version, "# both", "")) {
+    try (Mosquitto next = bridge(version, "# both", "")) {
       next.awaitLog("'raw/down'");
       publish(here, "raw/end", "end", 0);
       next.awaitLog("'raw/end'");
@@ -90,9 +97,10 @@ class BridgingMosquittoTest {
     assertThat(broker.stored()).hasSize(4);
   }
 
-  private MosquittoProcess bridge(String version, String topic, String more) throws IOException {
-    return new MosquittoProcess(
-        directory,
+  private Mosquitto bridge(String version, String topic, String more) throws IOException {
+    return new Mosquitto(
+        Files.createTempDirectory(directory, "mosquitto"),
+        "log_type all",
         """
         connection x
         address 127.0.0.1:%d
@@ -104,15 +112,15 @@ class BridgingMosquittoTest {
             .formatted(broker.port(), version, topic, more));
   }
 
-  private RawClient device(MosquittoProcess mosquitto) throws IOException {
-    RawClient device = broker.open(new Socket("127.0.0.1", mosquitto.port), 4);
-    device.connect(new Connect(4, "device"));
+  private RawClient device(Mosquitto mosquitto) throws IOException {
+    RawClient device = broker.open(new Socket("127.0.0.1", mosquitto.port()), 4);
+    device.connect(new ConnectBuilder(4, "device"));
     return device;
   }
 
   private static void publish(RawClient client, String topic, String payload, int flags)
       throws IOException {
-    client.send(client.message(topic, 1, 1, payload, flags, new Wire()));
+    client.send(client.message(topic, 1, 1, payload, flags, new PacketWriter()));
     client.expectAck(1, 1);
   }
 }

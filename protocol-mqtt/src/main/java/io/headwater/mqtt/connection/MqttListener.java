@@ -1,12 +1,10 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
-import io.headwater.mqtt.connection.BrokerPort;
-import io.headwater.mqtt.connection.MqttServer;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;

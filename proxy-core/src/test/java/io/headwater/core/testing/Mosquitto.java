@@ -1,10 +1,7 @@
-package io.headwater.system.rig;
+package io.headwater.core.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
-import io.headwater.core.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,8 +15,8 @@ public final class Mosquitto implements AutoCloseable {
 
   private final Path directory;
   private final Map<String, String> environment;
-  private final int port = GatewayProcess.freePort();
-  private final int publishPort = GatewayProcess.freePort();
+  private final int port = FreePorts.next();
+  private final int publishPort = FreePorts.next();
   private Program program;
 
   /**
@@ -100,6 +97,10 @@ public final class Mosquitto implements AutoCloseable {
   /** What the latest process has logged. */
   public String log() {
     return program.output();
+  }
+
+  public void awaitLog(String text) {
+    Patience.until("mosquitto logs " + text, () -> log().contains(text));
   }
 
   /** The file that the latest process logs to. */

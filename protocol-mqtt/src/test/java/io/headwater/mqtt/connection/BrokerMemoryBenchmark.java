@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.text.Sizes;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.BrokerSetup;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,11 +46,11 @@ class BrokerMemoryBenchmark {
 
     public static void main(String[] arguments) throws IOException {
       Path directory = Path.of(arguments[0]);
-      Site site = new Site();
+      BrokerSetup setup = new BrokerSetup();
       IntStream.range(0, CLIENTS)
-          .forEach(n -> site.add("device-" + n, List.of("*"), List.of(), List.of()));
+          .forEach(n -> setup.add("device-" + n, List.of("*"), List.of(), List.of()));
       Tls tls = new Tls(new Tls.Source(Path.of(arguments[1]), Path.of(arguments[2]), null, false));
-      try (BrokerFixture broker = site.start(directory, new Site.Port(tls, false, false))) {
+      try (BrokerFixture broker = setup.start(directory, new BrokerSetup.Port(tls, false, false))) {
         System.out.println("port " + broker.port());
         System.in.readAllBytes();
       }
@@ -124,7 +128,7 @@ class BrokerMemoryBenchmark {
 
   private static RawClient connect(SSLContext tls, int port, String name) throws IOException {
     RawClient client = new RawClient(tls.getSocketFactory().createSocket("127.0.0.1", port), 5);
-    client.connect(new Connect(5, name).as(name));
+    client.connect(new ConnectBuilder(5, name).as(name));
     return client;
   }
 

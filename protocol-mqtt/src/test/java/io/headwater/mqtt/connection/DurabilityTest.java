@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -10,6 +10,10 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.testing.CommitGate;
 import io.headwater.core.watch.Omission;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -63,7 +67,7 @@ class DurabilityTest {
   @CsvSource({"4,1", "4,2", "5,1", "5,2"})
   void disconnectsWithoutAnAckWhenTheSyncFailsAndStoresTheResend(int version, int qos)
       throws IOException {
-    RawClient client = broker.connect(new Connect(version, "pump-7").persistent());
+    RawClient client = broker.connect(new ConnectBuilder(version, "pump-7").persistent());
     disk.hold();
     client.publish(TABLE, qos, 9, "{\"n\":1}");
     disk.awaitHeld();
@@ -75,8 +79,8 @@ class DurabilityTest {
 
     disk.release();
     broker.store().awaitWritable();
-    RawClient again = broker.connect(new Connect(version, "pump-7").persistent());
-    again.send(again.message(TABLE, qos, 9, "{\"n\":1}", RawClient.DUP, new Wire()));
+    RawClient again = broker.connect(new ConnectBuilder(version, "pump-7").persistent());
+    again.send(again.message(TABLE, qos, 9, "{\"n\":1}", RawClient.DUP, new PacketWriter()));
     again.expectAck(qos, 9);
     assertThat(broker.stored()).containsExactly("{\"n\":1}");
   }
@@ -100,7 +104,7 @@ class DurabilityTest {
     List<String> sent = new ArrayList<>();
     for (int connection = 0; connection < 10; connection++) {
       RawClient client = broker.open(version);
-      Wire all = new Wire().raw(new Connect(version, "sleepy").bytes());
+      PacketWriter all = new PacketWriter().raw(new ConnectBuilder(version, "sleepy").bytes());
       for (int n = 0; n < 50; n++) {
         sent.add("{\"n\":" + sent.size() + "}");
         all.raw(client.message(TABLE, 0, 0, sent.get(sent.size() - 1)));
@@ -152,14 +156,14 @@ class DurabilityTest {
   @ParameterizedTest
   @ValueSource(ints = {4, 5})
   void storesQos2OnceAcrossAReconnectDuringItsCommit(int version) throws IOException {
-    RawClient first = broker.connect(new Connect(version, "pump-7").persistent());
+    RawClient first = broker.connect(new ConnectBuilder(version, "pump-7").persistent());
     disk.hold();
     first.publish(TABLE, 2, 9, "{\"n\":1}");
     disk.awaitHeld();
     first.close();
     RawClient second = broker.open(version);
-    byte[] resend = second.message(TABLE, 2, 9, "{\"n\":1}", RawClient.DUP, new Wire());
-    second.send(new Connect(version, "pump-7").persistent().bytes(), resend, resend);
+    byte[] resend = second.message(TABLE, 2, 9, "{\"n\":1}", RawClient.DUP, new PacketWriter());
+    second.send(new ConnectBuilder(version, "pump-7").persistent().bytes(), resend, resend);
     broker.connect(version, "bystander").expectNothing();
     disk.release();
 
@@ -177,10 +181,10 @@ class DurabilityTest {
 
   @Test
   void storesANewQos2MessageUnderAnIdThatWasNeverReleased() throws IOException {
-    RawClient client = broker.connect(new Connect(4, "pump-7").persistent());
+    RawClient client = broker.connect(new ConnectBuilder(4, "pump-7").persistent());
     client.publish(TABLE, 2, 1, "{\"boot\":1}");
     client.expectAck(2, 1);
-    RawClient restarted = broker.connect(new Connect(4, "pump-7").persistent());
+    RawClient restarted = broker.connect(new ConnectBuilder(4, "pump-7").persistent());
     restarted.publish(TABLE, 2, 1, "{\"boot\":2}");
     restarted.expectAck(2, 1);
     RawClient clean = broker.connect(4, "pump-7");

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.hivemq;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -8,8 +8,11 @@ import com.hivemq.mqtt.message.QoS;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.hivemq.RetainedMessages;
 import io.headwater.mqtt.packet.PublishMapper;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,7 +44,7 @@ class BoundsTest {
       for (int n = 0; n < 16; n++) {
         clients.add(broker.connect(5, "sender-" + n));
       }
-      RawClient clock = broker.connect(new Connect(5, "clock").keepAlive(1));
+      RawClient clock = broker.connect(new ConnectBuilder(5, "clock").keepAlive(1));
       // The clock must be left alone before the budget is spent, or it is paused too.
       clients.get(0).expectNothing();
       broker.store().gate().hold();
@@ -80,7 +83,7 @@ class BoundsTest {
     try (BrokerFixture broker = limited(Sizes.MB, 100, Duration.ofSeconds(2))) {
       RawClient mute = broker.open(4);
       RawClient client = broker.connect(5, "pump-7");
-      client.send(new Wire().u8(0x32).varInt(8_000_000).raw(new byte[1000]).bytes());
+      client.send(new PacketWriter().u8(0x32).varInt(8_000_000).raw(new byte[1000]).bytes());
 
       eventually()
           .until(() -> broker.ingest().budget().usedBytes(), used -> used > 1000 && used < 4000);
@@ -128,8 +131,8 @@ class BoundsTest {
       for (int n = 0; n < 10; n++) {
         retain(client, "ignored/frame/" + n, MEGABYTE);
       }
-      RawClient greedy = broker.connect(new Connect(4, "greedy").will(TABLE, "{}"));
-      Wire request = new Wire().u16(1);
+      RawClient greedy = broker.connect(new ConnectBuilder(4, "greedy").will(TABLE, "{}"));
+      PacketWriter request = new PacketWriter().u16(1);
       List.of("#", "+/#", "+/+/#", "+/+/+", "ignored/#", "ignored/+/+")
           .forEach(filter -> request.text(filter).u8(0));
       greedy.send(request.packet(0x82));
@@ -198,20 +201,20 @@ class BoundsTest {
   void endsTheOldestOfflineSessionsPastTheirLimit() throws IOException {
     try (BrokerFixture broker = new BrokerFixture(directory)) {
       for (int n = 0; n < 50; n++) {
-        RawClient client = broker.connect(new Connect(4, "device-" + n).persistent());
+        RawClient client = broker.connect(new ConnectBuilder(4, "device-" + n).persistent());
         client.subscribe("x".repeat(60_000), 1);
         client.disconnect();
       }
 
-      assertThat(broker.connect(new Connect(4, "device-0").persistent()).sessionPresent())
+      assertThat(broker.connect(new ConnectBuilder(4, "device-0").persistent()).sessionPresent())
           .isFalse();
-      assertThat(broker.connect(new Connect(4, "device-48").persistent()).sessionPresent())
+      assertThat(broker.connect(new ConnectBuilder(4, "device-48").persistent()).sessionPresent())
           .isTrue();
     }
   }
 
   private static void retain(RawClient client, String topic, String payload) throws IOException {
-    client.send(client.message(topic, 1, 1, payload, RawClient.RETAIN, new Wire()));
+    client.send(client.message(topic, 1, 1, payload, RawClient.RETAIN, new PacketWriter()));
     client.expectAck(1, 1);
   }
 

@@ -1,7 +1,8 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.hivemq;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.headwater.mqtt.testing.PacketWriter;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -112,7 +113,8 @@ final class SloppyPackets {
     stores("DUP on QoS 0", v, publish(v, 0x38, TOPIC));
     stores("DUP on a first QoS 1", v, publish(v, 0x3A, TOPIC));
     stores("a padded PUBLISH", v, padded(publish(v, 0x30, TOPIC)));
-    stores("a zero after a packet", v, new Wire().raw(publish(v, 0x30, TOPIC)).u8(0).bytes());
+    stores(
+        "a zero after a packet", v, new PacketWriter().raw(publish(v, 0x30, TOPIC)).u8(0).bytes());
     for (String topic : List.of("raw//a", "raw/", "raw/ a ", "raw/$a", "raw/\uFEFFé", "raw/*")) {
       stores("the topic " + topic, v, publish(v, 0x32, topic));
     }
@@ -146,11 +148,11 @@ final class SloppyPackets {
     follows("no flags on PUBREL", v, hex("60020007"), old ? null : "PUBREL");
     follows("no flags on SUBSCRIBE", v, subscribe(v, 0x80, "a", 0), old ? null : "SUBSCRIBE");
     follows("DUP on SUBSCRIBE", v, subscribe(v, 0x8A, "a", 0), old ? null : "SUBSCRIBE");
-    byte[] noFilter = new Wire().u16(1).properties(v, new Wire()).packet(0x82);
+    byte[] noFilter = new PacketWriter().u16(1).properties(v, new PacketWriter()).packet(0x82);
     follows("a SUBSCRIBE with no filter", v, noFilter, old ? null : "SUBSCRIBE");
     follows("QoS 3 in SUBSCRIBE", v, subscribe(v, 0x82, "a", 3), "SUBSCRIBE");
     follows("a subscription to $SYS", v, subscribe(v, 0x82, "$SYS/none/#", 0), null);
-    Wire filter = new Wire().u16(1).properties(v, new Wire()).text("a/#");
+    PacketWriter filter = new PacketWriter().u16(1).properties(v, new PacketWriter()).text("a/#");
     follows("an UNSUBSCRIBE of nothing", v, filter.packet(0xA2), null);
     follows("DUP on UNSUBSCRIBE", v, filter.packet(0xAA), old ? null : "UNSUBSCRIBE");
     follows("a second CONNECT", v, connect(v, CLEAN, id()), "second CONNECT");
@@ -160,12 +162,19 @@ final class SloppyPackets {
   }
 
   private void version5Connects() {
-    connects("a bridge", 5, connect("MQTT", 0x85, CLEAN, new Wire().u8(0).text(ID)), null);
-    connects("data with no method", 5, withProperties(new Wire().u8(0x16).text("x")), null);
-    connects("a method", 5, withProperties(new Wire().u8(0x15).text("x")), "dev: .*enhanced");
-    connects("Receive Maximum 0", 5, withProperties(new Wire().u8(0x21).u16(0)), "dev: .*maximum");
-    connects("an unknown property", 5, withProperties(new Wire().u8(0x7F)), "dev: .*property");
-    Wire odd = new Wire().u8(0x01).u8(2).u8(0x08).text("").u8(0x18).u32(1).userProperty("", "");
+    connects("a bridge", 5, connect("MQTT", 0x85, CLEAN, new PacketWriter().u8(0).text(ID)), null);
+    connects("data with no method", 5, withProperties(new PacketWriter().u8(0x16).text("x")), null);
+    connects(
+        "a method", 5, withProperties(new PacketWriter().u8(0x15).text("x")), "dev: .*enhanced");
+    connects(
+        "Receive Maximum 0",
+        5,
+        withProperties(new PacketWriter().u8(0x21).u16(0)),
+        "dev: .*maximum");
+    connects(
+        "an unknown property", 5, withProperties(new PacketWriter().u8(0x7F)), "dev: .*property");
+    PacketWriter odd =
+        new PacketWriter().u8(0x01).u8(2).u8(0x08).text("").u8(0x18).u32(1).userProperty("", "");
     connects(
         "an odd will",
         5,
@@ -174,17 +183,22 @@ final class SloppyPackets {
   }
 
   private void version5Packets() {
-    stores("a subscription identifier", 5, publish(TOPIC, new Wire().u8(0x0B).varInt(300)));
-    stores("payload format 2", 5, publish(TOPIC, new Wire().u8(0x01).u8(2).u8(0x02).u32(0)));
-    stores("an empty response topic", 5, publish(TOPIC, new Wire().u8(0x08).text("")));
-    stores("# in a response topic", 5, publish(TOPIC, new Wire().u8(0x08).text("a/#")));
-    stores("empty properties", 5, publish(TOPIC, new Wire().u8(0x03).u16(0).userProperty("", "")));
-    Wire alias = new Wire().u8(0x23).u16(1);
-    byte[] aliased = new Wire().raw(publish(TOPIC, alias)).raw(publish("", alias)).bytes();
+    stores("a subscription identifier", 5, publish(TOPIC, new PacketWriter().u8(0x0B).varInt(300)));
+    stores(
+        "payload format 2", 5, publish(TOPIC, new PacketWriter().u8(0x01).u8(2).u8(0x02).u32(0)));
+    stores("an empty response topic", 5, publish(TOPIC, new PacketWriter().u8(0x08).text("")));
+    stores("# in a response topic", 5, publish(TOPIC, new PacketWriter().u8(0x08).text("a/#")));
+    stores(
+        "empty properties",
+        5,
+        publish(TOPIC, new PacketWriter().u8(0x03).u16(0).userProperty("", "")));
+    PacketWriter alias = new PacketWriter().u8(0x23).u16(1);
+    byte[] aliased = new PacketWriter().raw(publish(TOPIC, alias)).raw(publish("", alias)).bytes();
     cases.add(new Case("a topic alias", 5, connect(5, CLEAN, id()), aliased, 2, null));
     follows("an unknown alias", 5, publish("", alias), "alias");
-    follows("alias 0", 5, publish(TOPIC, new Wire().u8(0x23).u16(0)), "alias");
-    follows("a property twice", 5, publish(TOPIC, new Wire().u16(0x100).u16(0x100)), "once");
+    follows("alias 0", 5, publish(TOPIC, new PacketWriter().u8(0x23).u16(0)), "alias");
+    follows(
+        "a property twice", 5, publish(TOPIC, new PacketWriter().u16(0x100).u16(0x100)), "once");
     follows("no local on a share", 5, subscribe(5, 0x82, "$share/g/a", 4), null);
     follows("an unknown failure in PUBREC", 5, hex("50030007ff"), null);
   }
@@ -202,45 +216,46 @@ final class SloppyPackets {
     cases.add(new Case(name, version, connect(version, CLEAN, id()), rest, 1, null));
   }
 
-  private static Wire id() {
+  private static PacketWriter id() {
     return text(ID);
   }
 
-  private static Wire text(String text) {
-    return new Wire().text(text);
+  private static PacketWriter text(String text) {
+    return new PacketWriter().text(text);
   }
 
-  private static Wire will(int version, String topic) {
-    return id().properties(version, new Wire()).text(topic).text("0");
+  private static PacketWriter will(int version, String topic) {
+    return id().properties(version, new PacketWriter()).text(topic).text("0");
   }
 
-  private static byte[] connect(int version, int flags, Wire fields) {
-    Wire rest = new Wire().properties(version, new Wire()).raw(fields.bytes());
+  private static byte[] connect(int version, int flags, PacketWriter fields) {
+    PacketWriter rest =
+        new PacketWriter().properties(version, new PacketWriter()).raw(fields.bytes());
     return connect(version == 3 ? "MQIsdp" : "MQTT", version, flags, rest);
   }
 
   /** Its keep-alive is 0. */
-  private static byte[] connect(String name, int level, int flags, Wire rest) {
+  private static byte[] connect(String name, int level, int flags, PacketWriter rest) {
     return text(name).u8(level).u8(flags).u16(0).raw(rest.bytes()).packet(0x10);
   }
 
-  private static byte[] withProperties(Wire properties) {
-    return connect("MQTT", 5, CLEAN, new Wire().properties(5, properties).text(ID));
+  private static byte[] withProperties(PacketWriter properties) {
+    return connect("MQTT", 5, CLEAN, new PacketWriter().properties(5, properties).text(ID));
   }
 
   private static byte[] publish(int version, int header, String topic) {
-    Wire body = (header & 0x06) == 0 ? text(topic) : text(topic).u16(1);
-    return body.properties(version, new Wire()).u8('1').packet(header);
+    PacketWriter body = (header & 0x06) == 0 ? text(topic) : text(topic).u16(1);
+    return body.properties(version, new PacketWriter()).u8('1').packet(header);
   }
 
-  private static byte[] publish(String topic, Wire properties) {
+  private static byte[] publish(String topic, PacketWriter properties) {
     return text(topic).properties(5, properties).u8('1').packet(0x30);
   }
 
   private static byte[] subscribe(int version, int header, String filter, int options) {
-    return new Wire()
+    return new PacketWriter()
         .u16(1)
-        .properties(version, new Wire())
+        .properties(version, new PacketWriter())
         .text(filter)
         .u8(options)
         .packet(header);
@@ -248,7 +263,7 @@ final class SloppyPackets {
 
   /** The same short packet, with its length in four bytes. */
   private static byte[] padded(byte[] packet) {
-    Wire padded = new Wire().u8(packet[0]).u8(packet[1] | 0x80).u16(0x8080).u8(0);
+    PacketWriter padded = new PacketWriter().u8(packet[0]).u8(packet[1] | 0x80).u16(0x8080).u8(0);
     for (int index = 2; index < packet.length; index++) {
       padded.u8(packet[index]);
     }

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -12,6 +12,10 @@ import io.headwater.core.model.Header;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
@@ -89,7 +93,7 @@ class AnswersTest {
   @Test
   void refusesAClaimedLengthWithoutWaitingForIt() throws IOException {
     RawClient client = broker.connect(5, "pump-7");
-    client.send(new Wire().u8(0x32).varInt(200_000_000).bytes());
+    client.send(new PacketWriter().u8(0x32).varInt(200_000_000).bytes());
 
     client.expectDisconnect(0x95);
   }
@@ -97,7 +101,7 @@ class AnswersTest {
   @Test
   void refusesAPacketThatIsMostlyProperties() throws IOException {
     RawClient client = broker.connect(5, "pump-7");
-    Wire properties = new Wire();
+    PacketWriter properties = new PacketWriter();
     IntStream.range(0, 30_000).forEach(n -> properties.userProperty("a", "b"));
     client.send(client.message(TABLE, 1, 1, "{}", 0, properties));
 
@@ -156,8 +160,8 @@ class AnswersTest {
     RawClient client = broker.open(5);
     String payload = "{\"s\":\"" + "é".repeat(100) + "\"}";
     for (byte one :
-        new Wire()
-            .raw(new Connect(5, "slow").bytes())
+        new PacketWriter()
+            .raw(new ConnectBuilder(5, "slow").bytes())
             .raw(client.message(TABLE, 1, 1, payload))
             .bytes()) {
       client.send(new byte[] {one});
@@ -171,7 +175,8 @@ class AnswersTest {
   @Test
   void readsThePayloadAsItsContentTypeSays() throws IOException {
     RawClient client = broker.connect(5, "pump-7");
-    client.send(client.message(TABLE, 1, 1, "a,b\n1,2", 0, new Wire().u8(0x03).text("text/csv")));
+    client.send(
+        client.message(TABLE, 1, 1, "a,b\n1,2", 0, new PacketWriter().u8(0x03).text("text/csv")));
 
     client.expectAck(1, 1);
     assertThat(broker.stored()).containsExactly("{\"a\":1,\"b\":2}");
@@ -193,15 +198,15 @@ class AnswersTest {
   @Test
   void resolvesAliasesAndKeepsUserPropertiesButNoCredential() throws IOException {
     RawClient client = broker.connect(5, "pump-7");
-    Wire properties =
-        new Wire()
+    PacketWriter properties =
+        new PacketWriter()
             .u8(0x23)
             .u16(1)
             .userProperty("site", "Köln")
             .userProperty("authorization", "Bearer secret")
             .userProperty("scst_targetDestination", TABLE);
     client.send(
-        client.message("line/4", 1, 1, "", 0, new Wire().u8(0x23).u16(1)),
+        client.message("line/4", 1, 1, "", 0, new PacketWriter().u8(0x23).u16(1)),
         client.message("", 1, 2, "{}", 0, properties));
 
     client.expectAck(1, 1);

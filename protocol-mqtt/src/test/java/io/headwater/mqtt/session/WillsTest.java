@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.session;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -7,6 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -40,7 +44,7 @@ class WillsTest {
   @ParameterizedTest
   @ValueSource(ints = {4, 5})
   void firesOnceAfterTheLastMessageWhenTheConnectionBreaks(int version) throws IOException {
-    RawClient client = broker.connect(new Connect(version, "pump-7").will(TABLE, WILL));
+    RawClient client = broker.connect(new ConnectBuilder(version, "pump-7").will(TABLE, WILL));
     client.publish(TABLE, 0, 0, "{}");
     client.close();
 
@@ -52,9 +56,9 @@ class WillsTest {
   @ParameterizedTest
   @ValueSource(ints = {4, 5})
   void doesNotFireWhenADisconnectWaitsBehindACommit(int version) throws IOException {
-    RawClient client = broker.connect(new Connect(version, "pump-7").will(TABLE, WILL));
+    RawClient client = broker.connect(new ConnectBuilder(version, "pump-7").will(TABLE, WILL));
     broker.store().gate().hold();
-    client.send(client.message(TABLE, 0, 0, "{}"), new Wire().packet(0xE0));
+    client.send(client.message(TABLE, 0, 0, "{}"), new PacketWriter().packet(0xE0));
     client.close();
     broker.store().gate().awaitHeld();
     subscriber.expectNothing();
@@ -66,9 +70,11 @@ class WillsTest {
 
   @Test
   void firesWhenTheDisconnectAsksForItAndGoesToTheTableInItsHeader() throws IOException {
-    Wire properties = new Wire().userProperty("x-databricks-zerobus-table-name", TABLE);
-    RawClient client = broker.connect(new Connect(5, "pump-7").will("no/route", WILL, properties));
-    client.send(new Wire().u8(0x04).packet(0xE0));
+    PacketWriter properties =
+        new PacketWriter().userProperty("x-databricks-zerobus-table-name", TABLE);
+    RawClient client =
+        broker.connect(new ConnectBuilder(5, "pump-7").will("no/route", WILL, properties));
+    client.send(new PacketWriter().u8(0x04).packet(0xE0));
     client.expectEnd();
 
     assertStored(WILL);
@@ -76,7 +82,7 @@ class WillsTest {
 
   @Test
   void firesOnATakeover() throws IOException {
-    RawClient old = broker.connect(new Connect(5, "pump-7").will(TABLE, WILL));
+    RawClient old = broker.connect(new ConnectBuilder(5, "pump-7").will(TABLE, WILL));
     broker.connect(5, "pump-7");
 
     old.expectDisconnect(0x8E);
@@ -85,7 +91,8 @@ class WillsTest {
 
   @Test
   void firesWhenTheKeepAlivePasses() throws IOException {
-    RawClient client = broker.connect(new Connect(5, "pump-7").keepAlive(1).will(TABLE, WILL));
+    RawClient client =
+        broker.connect(new ConnectBuilder(5, "pump-7").keepAlive(1).will(TABLE, WILL));
 
     client.expectDisconnect(0x8D);
     assertStored(WILL);
@@ -97,7 +104,7 @@ class WillsTest {
     broker.connect(delayed("starts-clean", 3600).persistent()).close();
     broker.connect(delayed("delayed", 1).persistent()).close();
     broker.connect(delayed("expires", 3600).expiry(1)).close();
-    broker.connect(new Connect(5, "returns").persistent()).disconnect();
+    broker.connect(new ConnectBuilder(5, "returns").persistent()).disconnect();
     broker.connect(5, "returns");
     broker.connect(5, "starts-clean");
 
@@ -109,7 +116,7 @@ class WillsTest {
 
   @Test
   void isNoRecordWhenAFailingDiskEndedTheConnection() throws IOException {
-    RawClient client = broker.connect(new Connect(5, "pump-7").will(TABLE, WILL));
+    RawClient client = broker.connect(new ConnectBuilder(5, "pump-7").will(TABLE, WILL));
     broker.store().gate().fail();
     client.publish(TABLE, 1, 1, "{}");
     client.expectDisconnect(0x89);
@@ -123,15 +130,16 @@ class WillsTest {
 
   @Test
   void isNoRecordWhenTheClientGaveUpDuringAPause() throws IOException {
-    RawClient client = broker.connect(new Connect(5, "pump-7").keepAlive(1).will(TABLE, WILL));
-    RawClient patient = broker.connect(new Connect(5, "patient").keepAlive(1));
-    RawClient clock = broker.connect(new Connect(5, "clock").keepAlive(2));
+    RawClient client =
+        broker.connect(new ConnectBuilder(5, "pump-7").keepAlive(1).will(TABLE, WILL));
+    RawClient patient = broker.connect(new ConnectBuilder(5, "patient").keepAlive(1));
+    RawClient clock = broker.connect(new ConnectBuilder(5, "clock").keepAlive(2));
     // The clock must be left alone before the budget is spent, or it is paused too.
     subscriber.expectNothing();
     try (ByteBudget.Account others = broker.ingest().budget().open(() -> {})) {
       others.hold(Limits.DEFAULTS.bufferBytes());
       for (RawClient paused : List.of(client, patient)) {
-        paused.send(new Wire().packet(0xC0));
+        paused.send(new PacketWriter().packet(0xC0));
         paused.expect(0xD0);
       }
       client.close();
@@ -145,7 +153,7 @@ class WillsTest {
 
   @Test
   void isNoRecordAtShutdown() throws IOException {
-    RawClient client = broker.connect(new Connect(5, "pump-7").will(TABLE, WILL));
+    RawClient client = broker.connect(new ConnectBuilder(5, "pump-7").will(TABLE, WILL));
     subscriber.close();
     Future<Void> stopped = broker.stop();
     client.expectDisconnect(0x8B);
@@ -157,8 +165,9 @@ class WillsTest {
         .isZero();
   }
 
-  private static Connect delayed(String clientId, int seconds) {
-    return new Connect(5, clientId).will(TABLE, WILL, new Wire().u8(WILL_DELAY).u32(seconds));
+  private static ConnectBuilder delayed(String clientId, int seconds) {
+    return new ConnectBuilder(5, clientId)
+        .will(TABLE, WILL, new PacketWriter().u8(WILL_DELAY).u32(seconds));
   }
 
   /** The same client id gets in only after its will has fired, so the marker comes after that. */

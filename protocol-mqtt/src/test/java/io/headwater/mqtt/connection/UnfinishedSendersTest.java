@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,6 +10,11 @@ import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.mqtt.session.BrokerLimits;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.BrokerSetup;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -26,12 +31,12 @@ class UnfinishedSendersTest {
   private static final int PLAIN = 0;
   private static final int TLS = 1;
   private static final int WEBSOCKET = 2;
-  private static final byte[] CONNECT = new Connect(4, "a").bytes();
+  private static final byte[] CONNECT = new ConnectBuilder(4, "a").bytes();
   private static final byte[] HALF_A_PUBLISH = {0x30, 20, 0, 1, 'a'};
   private static final byte[] HALF_A_HELLO = {22, 3, 3, 0, 100};
   private static final byte[] HALF_A_REQUEST = "GET / HTTP/1.1\r\n".getBytes(UTF_8);
 
-  private final Site site = new Site();
+  private final BrokerSetup setup = new BrokerSetup();
   private final List<RawClient> senders = new ArrayList<>();
   @TempDir Path directory;
 
@@ -39,13 +44,13 @@ class UnfinishedSendersTest {
   void listsEachWithItsStageAndNoProbeThatSentNothing() throws Exception {
     Certificates certificates = new Certificates(directory);
     try (BrokerFixture broker =
-        site.start(
+        setup.start(
             directory,
             limits(100, Duration.ofSeconds(2)),
             BrokerLimits.DEFAULTS,
-            Site.OPEN,
-            new Site.Port(certificates.server(false), true, false),
-            new Site.Port(null, true, true))) {
+            BrokerSetup.OPEN,
+            new BrokerSetup.Port(certificates.server(false), true, false),
+            new BrokerSetup.Port(null, true, true))) {
       send(broker, PLAIN, 2, Arrays.copyOf(CONNECT, 9));
       send(broker, TLS, 3, HALF_A_HELLO);
       send(broker, TLS, 4, HALF_A_HELLO).shutdownOutput();
@@ -54,10 +59,10 @@ class UnfinishedSendersTest {
       send(broker, WEBSOCKET, 7, CONNECT);
       send(broker, WEBSOCKET, 8, HALF_A_HELLO);
       send(broker, PLAIN, 9, HALF_A_HELLO);
-      send(broker, PLAIN, 1, new Connect(4, "cut").bytes(), HALF_A_PUBLISH).shutdownOutput();
-      send(broker, PLAIN, 1, new Connect(4, "quiet").keepAlive(1).bytes(), HALF_A_PUBLISH);
-      send(broker, PLAIN, 1, new Connect(4, "slow").bytes(), HALF_A_PUBLISH);
-      send(broker, PLAIN, 1, new Connect(4, "off").keepAlive(1).bytes());
+      send(broker, PLAIN, 1, new ConnectBuilder(4, "cut").bytes(), HALF_A_PUBLISH).shutdownOutput();
+      send(broker, PLAIN, 1, new ConnectBuilder(4, "quiet").keepAlive(1).bytes(), HALF_A_PUBLISH);
+      send(broker, PLAIN, 1, new ConnectBuilder(4, "slow").bytes(), HALF_A_PUBLISH);
+      send(broker, PLAIN, 1, new ConnectBuilder(4, "off").keepAlive(1).bytes());
       for (int listener : List.of(PLAIN, TLS, WEBSOCKET)) {
         send(broker, listener, 1);
         send(broker, listener, 1).shutdownOutput();
@@ -90,20 +95,22 @@ class UnfinishedSendersTest {
   @Test
   void listsASenderPastTheConnectionLimitAndOneWithADamagedTlsRecord() throws Exception {
     Certificates certificates = new Certificates(directory);
-    Site.Port tls = new Site.Port(certificates.server(false), true, false);
+    BrokerSetup.Port tls = new BrokerSetup.Port(certificates.server(false), true, false);
     try (BrokerFixture broker =
-            site.start(directory, limits(1, TestGateway.PATIENCE), BrokerLimits.DEFAULTS, tls);
+            setup.start(directory, limits(1, TestGateway.PATIENCE), BrokerLimits.DEFAULTS, tls);
         Socket beneath = new Socket("127.0.0.1", broker.port())) {
       Socket secure =
           certificates
               .client(null)
               .getSocketFactory()
               .createSocket(beneath, "127.0.0.1", broker.port(), true);
-      broker.open(secure, 4).connect(new Connect(4, "noisy"));
+      broker.open(secure, 4).connect(new ConnectBuilder(4, "noisy"));
 
       send(broker, 0, 2);
       senders.get(0).expectEnd();
-      beneath.getOutputStream().write(new Wire().u8(23).u16(0x0303).text("x".repeat(40)).bytes());
+      beneath
+          .getOutputStream()
+          .write(new PacketWriter().u8(23).u16(0x0303).text("x".repeat(40)).bytes());
 
       eventually().until(() -> broker.refusals().size() == 2);
       assertThat(broker.refusals().get(0)).startsWith("127.0.0.2: ").contains("limits.connections");

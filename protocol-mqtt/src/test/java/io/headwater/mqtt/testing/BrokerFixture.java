@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.testing;
 
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
@@ -11,6 +11,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.mqtt.connection.BrokerPort;
+import io.headwater.mqtt.connection.MqttListener;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.disk.QueueSettings;
@@ -21,7 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** An MQTT listener on a real queue and free ports. */
-final class BrokerFixture extends TestGateway {
+public final class BrokerFixture extends TestGateway {
 
   private static final Router ROUTES =
       new Router(
@@ -35,11 +36,11 @@ final class BrokerFixture extends TestGateway {
   final MqttListener listener;
   private final List<RawClient> clients = new ArrayList<>();
 
-  BrokerFixture(Path directory) throws IOException {
+  public BrokerFixture(Path directory) throws IOException {
     this(directory, Limits.DEFAULTS, QueueSettings.DEFAULTS);
   }
 
-  BrokerFixture(Path directory, Limits limits, QueueSettings settings) throws IOException {
+  public BrokerFixture(Path directory, Limits limits, QueueSettings settings) throws IOException {
     this(
         directory,
         limits,
@@ -59,33 +60,33 @@ final class BrokerFixture extends TestGateway {
     listener = deploy(new MqttListener(ingest(), ports, bounds, null));
   }
 
-  int port(int index) {
+  public int port(int index) {
     return listener.addresses().get(index).port();
   }
 
   /** A socket that has sent nothing yet. */
-  RawClient open(int version) throws IOException {
+  public RawClient open(int version) throws IOException {
     return open(new Socket("127.0.0.1", port()), version);
   }
 
-  RawClient open(Socket socket, int version) throws IOException {
+  public RawClient open(Socket socket, int version) throws IOException {
     RawClient client = new RawClient(socket, version);
     clients.add(client);
     return client;
   }
 
-  RawClient connect(int version, String clientId) throws IOException {
-    return connect(new Connect(version, clientId));
+  public RawClient connect(int version, String clientId) throws IOException {
+    return connect(new ConnectBuilder(version, clientId));
   }
 
-  RawClient connect(Connect connect) throws IOException {
+  public RawClient connect(ConnectBuilder connect) throws IOException {
     RawClient client = open(connect.version);
     client.connect(connect);
     return client;
   }
 
   /** Sends a CONNECT to one of the addresses, and leaves the answer unread. */
-  RawClient knock(int index, Connect connect) throws IOException {
+  public RawClient sendConnect(int index, ConnectBuilder connect) throws IOException {
     RawClient client = open(new Socket("127.0.0.1", port(index)), connect.version);
     client.send(connect.bytes());
     return client;

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -11,6 +11,10 @@ import com.hivemq.client.mqtt.mqtt5.Mqtt5BlockingClient;
 import com.hivemq.client.mqtt.mqtt5.Mqtt5Client;
 import com.hivemq.client.mqtt.mqtt5.message.publish.Mqtt5Publish;
 import io.headwater.core.testing.Needs;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -112,7 +116,8 @@ class RealClientsTest {
   @Test
   void pahoGetsRetainedMessagesAndWhatItMissedWhileOffline() throws Exception {
     RawClient device = broker.connect(4, "pump-7");
-    device.send(device.message("raw/state", 1, 1, "retained", RawClient.RETAIN, new Wire()));
+    device.send(
+        device.message("raw/state", 1, 1, "retained", RawClient.RETAIN, new PacketWriter()));
     device.expectAck(1, 1);
     MqttConnectOptions persistent = new MqttConnectOptions();
     persistent.setCleanSession(false);
@@ -129,7 +134,7 @@ class RealClientsTest {
     device.publish("raw/state", 1, 2, "missed");
     device.expectAck(1, 2);
 
-    RawClient returned = broker.connect(new Connect(4, "dashboard").persistent());
+    RawClient returned = broker.connect(new ConnectBuilder(4, "dashboard").persistent());
     assertThat(returned.sessionPresent()).isTrue();
     assertThat(returned.receive()).isEqualTo("missed");
     assertThat(broker.stored()).hasSize(3);

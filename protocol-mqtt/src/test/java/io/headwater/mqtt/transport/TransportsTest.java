@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.transport;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -18,6 +18,11 @@ import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.BrokerLimits;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.BrokerSetup;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -51,7 +56,7 @@ class TransportsTest {
   private static Tls serverOnly;
   private static Tls mutual;
 
-  private final Site site = new Site();
+  private final BrokerSetup setup = new BrokerSetup();
   @TempDir Path directory;
 
   @BeforeAll
@@ -74,7 +79,7 @@ class TransportsTest {
     List<Integer> sizes = List.of(1, 1000, 300_000);
     List<Integer> heard = new CopyOnWriteArrayList<>();
     try (BrokerFixture broker =
-            site.start(directory, guarded(secure ? serverOnly : null, scheme.startsWith("ws")));
+            setup.start(directory, guarded(secure ? serverOnly : null, scheme.startsWith("ws")));
         MqttClient paho =
             new MqttClient(
                 scheme + "://127.0.0.1:" + broker.port(), "a", new MemoryPersistence())) {
@@ -92,7 +97,7 @@ class TransportsTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aClientWrittenForZerobusWorks(boolean websocket) throws Exception {
-    try (BrokerFixture broker = site.start(directory, guarded(serverOnly, websocket))) {
+    try (BrokerFixture broker = setup.start(directory, guarded(serverOnly, websocket))) {
       Mqtt5BlockingClient client =
           Mqtt5Client.builder()
               .identifier("a")
@@ -106,7 +111,7 @@ class TransportsTest {
       client
           .connectWith()
           .userProperties()
-          .add("Authorization", "Bearer " + site.roster.tokenOf("pump"))
+          .add("Authorization", "Bearer " + setup.roster.tokenOf("pump"))
           .add("x-databricks-zerobus-table-name", TABLE)
           .applyUserProperties()
           .send();
@@ -127,7 +132,7 @@ class TransportsTest {
   void mosquittoPubSignsInWithItsCertificate(String qos) throws Exception {
     Needs.program("mosquitto_pub");
     Certificates.Pair pump = certificates.issue("pump");
-    try (BrokerFixture broker = site.start(directory, guarded(mutual, false))) {
+    try (BrokerFixture broker = setup.start(directory, guarded(mutual, false))) {
       Process sender =
           new ProcessBuilder(
                   "mosquitto_pub",
@@ -158,9 +163,9 @@ class TransportsTest {
 
   @Test
   void mutualTlsRefusesNoCertificateAnUnknownNameAndPlainText() throws Exception {
-    try (BrokerFixture broker = site.start(directory, guarded(mutual, false))) {
+    try (BrokerFixture broker = setup.start(directory, guarded(mutual, false))) {
       RawClient bare = broker.open(socket(broker, null), 5);
-      assertThatThrownBy(() -> bare.connect(new Connect(5, "a").as("pump")))
+      assertThatThrownBy(() -> bare.connect(new ConnectBuilder(5, "a").as("pump")))
           .isInstanceOf(SSLException.class)
           .hasMessageContaining("certificate");
       eventually()
@@ -171,7 +176,7 @@ class TransportsTest {
                       .asString()
                       .contains("TLS handshake failed"));
 
-      broker.knock(0, new Connect(5, "a").as("pump"));
+      broker.sendConnect(0, new ConnectBuilder(5, "a").as("pump"));
       eventually()
           .untilAsserted(
               () ->
@@ -181,7 +186,7 @@ class TransportsTest {
 
       RawClient unknown = broker.open(socket(broker, certificates.issue("unknown")), 5);
       unknown.send(
-          new Connect(5, "a").bytes(), unknown.message("raw/a", 0, 0, "x".repeat(Sizes.MB)));
+          new ConnectBuilder(5, "a").bytes(), unknown.message("raw/a", 0, 0, "x".repeat(Sizes.MB)));
       unknown.expectRefusal(0x87);
     }
   }
@@ -189,10 +194,10 @@ class TransportsTest {
   @Test
   void newConnectionsGetARenewedCertificateAndOldOnesGoOn() throws Exception {
     Tls tls = certificates.server(false);
-    try (BrokerFixture broker = site.start(directory, guarded(tls, false))) {
+    try (BrokerFixture broker = setup.start(directory, guarded(tls, false))) {
       SSLSocket first = socket(broker, null);
       RawClient old = broker.open(first, 5);
-      old.connect(new Connect(5, "a").as("pump"));
+      old.connect(new ConnectBuilder(5, "a").as("pump"));
       Certificate before = first.getSession().getPeerCertificates()[0];
       certificates.issue("server");
       tls.refresh();
@@ -209,9 +214,10 @@ class TransportsTest {
     Limits limits =
         new Limits(
             Sizes.MB, Sizes.MB, 16, Sizes.MB, 10, Duration.ofSeconds(1), 10, Duration.ofSeconds(3));
-    byte[] halfARecord = new Wire().u8(23).u16(0x0303).u16(2000).raw(new byte[1000]).bytes();
+    byte[] halfARecord =
+        new PacketWriter().u8(23).u16(0x0303).u16(2000).raw(new byte[1000]).bytes();
     try (BrokerFixture broker =
-            site.start(directory, limits, BrokerLimits.DEFAULTS, guarded(serverOnly, false));
+            setup.start(directory, limits, BrokerLimits.DEFAULTS, guarded(serverOnly, false));
         Socket beneath = new Socket("127.0.0.1", broker.port())) {
       RawClient client =
           broker.open(
@@ -220,9 +226,9 @@ class TransportsTest {
                   .getSocketFactory()
                   .createSocket(beneath, "127.0.0.1", broker.port(), true),
               5);
-      client.connect(new Connect(5, "a").as("pump"));
+      client.connect(new ConnectBuilder(5, "a").as("pump"));
       RawClient stalled = broker.open(5);
-      stalled.send(new Wire().u8(22).u16(0x0303).u16(200).bytes());
+      stalled.send(new PacketWriter().u8(22).u16(0x0303).u16(200).bytes());
       beneath.getOutputStream().write(halfARecord);
 
       client.expectDisconnect(0x80);
@@ -236,11 +242,11 @@ class TransportsTest {
         TestLimits.of(Sizes.MB, Sizes.MB, 16, 256 * Sizes.KB, 10, Duration.ofSeconds(60));
     ExecutorService senders = Executors.newCachedThreadPool();
     try (BrokerFixture broker =
-        site.start(directory, limits, BrokerLimits.DEFAULTS, guarded(serverOnly, false))) {
+        setup.start(directory, limits, BrokerLimits.DEFAULTS, guarded(serverOnly, false))) {
       List<Callable<Integer>> work = new ArrayList<>();
       for (int n = 0; n < 8; n++) {
         RawClient client = broker.open(socket(broker, null), 5);
-        client.connect(new Connect(5, "id" + n).as("pump"));
+        client.connect(new ConnectBuilder(5, "id" + n).as("pump"));
         work.add(
             () -> {
               client.publish("raw/pump/1", 1, 1, "x".repeat(Sizes.MB));
@@ -278,7 +284,8 @@ class TransportsTest {
   })
   void anAnonymousWebSocketRefusesPagesFromElsewhere(
       boolean anonymous, String host, @Nullable String origin, String status) throws IOException {
-    try (BrokerFixture broker = site.start(directory, new Site.Port(null, anonymous, true));
+    try (BrokerFixture broker =
+            setup.start(directory, new BrokerSetup.Port(null, anonymous, true));
         Socket socket = new Socket("127.0.0.1", broker.port())) {
       socket.getOutputStream().write(upgrade(host, origin));
 
@@ -292,14 +299,14 @@ class TransportsTest {
   @ParameterizedTest
   @ValueSource(strings = {"_WITH_AES_128_CBC_SHA256", "_CHACHA20_POLY1305_SHA256"})
   void aDeviceWithOneUncommonCipherConnects(String cipher) throws Exception {
-    try (BrokerFixture broker = site.start(directory, guarded(serverOnly, false));
+    try (BrokerFixture broker = setup.start(directory, guarded(serverOnly, false));
         SSLSocket socket = socket(broker, null)) {
       socket.setEnabledCipherSuites(
           Stream.of(socket.getEnabledCipherSuites())
               .filter(suite -> suite.endsWith(cipher))
               .toArray(String[]::new));
 
-      broker.open(socket, 4).connect(new Connect(4, "a").as("pump"));
+      broker.open(socket, 4).connect(new ConnectBuilder(4, "a").as("pump"));
 
       assertThat(socket.getSession().getCipherSuite()).endsWith(cipher);
     }
@@ -307,12 +314,12 @@ class TransportsTest {
 
   @Test
   void aWebSocketAnswersPingsAndRefusesAHugeFrame() throws IOException {
-    try (BrokerFixture broker = site.start(directory, guarded(null, true));
+    try (BrokerFixture broker = setup.start(directory, guarded(null, true));
         Socket socket = new Socket("127.0.0.1", broker.port())) {
       socket
           .getOutputStream()
           .write(
-              new Wire()
+              new PacketWriter()
                   .raw(upgrade("127.0.0.1", null))
                   .u16(0x8981)
                   .u32(0)
@@ -345,8 +352,8 @@ class TransportsTest {
         .getBytes(UTF_8);
   }
 
-  private static Site.Port guarded(@Nullable Tls tls, boolean websocket) {
-    return new Site.Port(tls, false, websocket);
+  private static BrokerSetup.Port guarded(@Nullable Tls tls, boolean websocket) {
+    return new BrokerSetup.Port(tls, false, websocket);
   }
 
   private static SSLSocket socket(BrokerFixture broker, Certificates.@Nullable Pair identity)

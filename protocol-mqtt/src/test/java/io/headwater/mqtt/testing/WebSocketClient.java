@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,9 +13,9 @@ import java.io.OutputStream;
 import java.net.Socket;
 
 /** A socket whose streams go through WebSocket frames, one for each write. */
-final class WebSocketClient extends Socket {
-  static final int BINARY = 0x82;
-  static final String UPGRADE =
+public final class WebSocketClient extends Socket {
+  public static final int BINARY = 0x82;
+  public static final String UPGRADE =
       "GET /mqtt HTTP/1.1\r\nHost: 127.0.0.1\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n"
           + "Sec-WebSocket-Version: 13\r\nSec-WebSocket-Protocol: mqtt\r\n"
           + "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
@@ -25,12 +25,13 @@ final class WebSocketClient extends Socket {
   private final boolean masked;
   private InputStream payload = InputStream.nullInputStream();
 
-  WebSocketClient(int port) throws IOException {
+  public WebSocketClient(int port) throws IOException {
     this(port, UPGRADE, BINARY, true);
   }
 
   /** Throws if the upgrade is refused. */
-  WebSocketClient(int port, String upgrade, int firstByte, boolean masked) throws IOException {
+  public WebSocketClient(int port, String upgrade, int firstByte, boolean masked)
+      throws IOException {
     super("127.0.0.1", port);
     this.firstByte = firstByte;
     this.masked = masked;
@@ -59,7 +60,7 @@ final class WebSocketClient extends Socket {
       @Override
       public void write(byte[] bytes, int offset, int length) throws IOException {
         int mask = masked ? 0x80 : 0;
-        Wire frame = new Wire().u8(firstByte);
+        PacketWriter frame = new PacketWriter().u8(firstByte);
         if (length < 126) {
           frame.u8(mask | length);
         } else if (length <= 0xFFFF) {

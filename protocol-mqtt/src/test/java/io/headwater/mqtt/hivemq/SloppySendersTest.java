@@ -1,10 +1,17 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.hivemq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.FreePorts;
+import io.headwater.core.testing.Mosquitto;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.watch.DeviceSummary;
-import io.headwater.mqtt.SloppyPackets.Case;
+import io.headwater.mqtt.hivemq.SloppyPackets.Case;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.BrokerSetup;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.RawClient;
+import io.headwater.mqtt.testing.WebSocketClient;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.Socket;
@@ -26,7 +33,7 @@ class SloppySendersTest {
   private static final Case PLAIN = plain();
 
   private static BrokerFixture broker;
-  private static MosquittoProcess mosquitto;
+  private static Mosquitto mosquitto;
   private static int mosquittoWebSocket;
 
   private interface Dialer {
@@ -35,10 +42,12 @@ class SloppySendersTest {
 
   @BeforeAll
   static void start(@TempDir Path directory) throws IOException {
-    broker = new Site().start(directory, Site.OPEN, new Site.Port(null, true, true));
-    mosquittoWebSocket = MosquittoProcess.freePort();
+    broker =
+        new BrokerSetup()
+            .start(directory, BrokerSetup.OPEN, new BrokerSetup.Port(null, true, true));
+    mosquittoWebSocket = FreePorts.next();
     mosquitto =
-        new MosquittoProcess(
+        new Mosquitto(
             directory,
             "listener %d 127.0.0.1\nprotocol websockets\nsocket_domain ipv4"
                 .formatted(mosquittoWebSocket));
@@ -79,7 +88,7 @@ class SloppySendersTest {
 
   @Test
   void mosquittoTakesAPlainSenderOnBothListeners() throws IOException {
-    assertThat(takes(() -> new Socket("127.0.0.1", mosquitto.port), PLAIN, false)).isTrue();
+    assertThat(takes(() -> new Socket("127.0.0.1", mosquitto.port()), PLAIN, false)).isTrue();
     assertThat(takes(() -> new WebSocketClient(mosquittoWebSocket), PLAIN, false)).isTrue();
   }
 
@@ -87,7 +96,7 @@ class SloppySendersTest {
   @MethodSource("senders")
   void takesWhatMosquittoTakesAndListsTheRestOnceWithItsCause(Case sender) throws IOException {
     if (sender.listing() != null) {
-      assertThat(takes(() -> new Socket("127.0.0.1", mosquitto.port), sender, false))
+      assertThat(takes(() -> new Socket("127.0.0.1", mosquitto.port()), sender, false))
           .as("Mosquitto takes it")
           .isFalse();
     }
@@ -153,6 +162,6 @@ class SloppySendersTest {
   }
 
   private static Case plain() {
-    return new Case("plain", 4, new Connect(4, "plain").bytes(), new byte[0], 0, null);
+    return new Case("plain", 4, new ConnectBuilder(4, "plain").bytes(), new byte[0], 0, null);
   }
 }

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.transport;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,8 +10,8 @@ import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.packet.MqttFramer;
-import io.headwater.mqtt.transport.WebSocketFrames;
-import io.headwater.mqtt.transport.WebSocketUpgrade;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -43,10 +43,10 @@ class ParsersFuzzTest {
   private record Outcome(String packets, List<Object> refusals) {}
 
   static Stream<byte[]> seeds() {
-    byte[] connect = new Connect(5, "a").will("t", "{}").bytes();
-    byte[] publish = new Wire().text("t").u16(1).u8(0).text("{}").packet(0x32);
+    byte[] connect = new ConnectBuilder(5, "a").will("t", "{}").bytes();
+    byte[] publish = new PacketWriter().text("t").u16(1).u8(0).text("{}").packet(0x32);
     byte[] frames =
-        new Wire()
+        new PacketWriter()
             .u8(0x02)
             .u8(0x80 | connect.length)
             .u32(0)
@@ -69,9 +69,9 @@ class ParsersFuzzTest {
             + "Sec-WebSocket-Version: 13\r\n"
             + "Sec-WebSocket-Key: a\r\n\r\n";
     return Stream.of(
-        new Wire().u8(0).u8(0).raw(connect).raw(publish).raw(publish).u16(0xC000).bytes(),
-        new Wire().u8(0).u8(2).raw(connect).u8(0x30).u32(-1).raw(publish).bytes(),
-        new Wire()
+        new PacketWriter().u8(0).u8(0).raw(connect).raw(publish).raw(publish).u16(0xC000).bytes(),
+        new PacketWriter().u8(0).u8(2).raw(connect).u8(0x30).u32(-1).raw(publish).bytes(),
+        new PacketWriter()
             .u8(PADDED)
             .u8(9)
             .raw(connect)
@@ -80,8 +80,13 @@ class ParsersFuzzTest {
             .text("t")
             .varInt(135_000)
             .bytes(),
-        new Wire().u8(WEBSOCKET).u8(0).raw(frames).bytes(),
-        new Wire().u8(WEBSOCKET | UPGRADE).u8(4).raw(request.getBytes(UTF_8)).raw(frames).bytes());
+        new PacketWriter().u8(WEBSOCKET).u8(0).raw(frames).bytes(),
+        new PacketWriter()
+            .u8(WEBSOCKET | UPGRADE)
+            .u8(4)
+            .raw(request.getBytes(UTF_8))
+            .raw(frames)
+            .bytes());
   }
 
   @MethodSource("seeds")

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.testing;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Endpoint;
@@ -17,19 +17,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A list of clients, and brokers that go by it. */
-final class Site {
-  static final Port GUARDED = new Port(null, false, false);
-  static final Port OPEN = new Port(null, true, false);
+public final class BrokerSetup {
+  public static final Port GUARDED = new Port(null, false, false);
+  public static final Port OPEN = new Port(null, true, false);
 
   /** What one free port of a broker asks of its senders. */
-  record Port(@Nullable Tls tls, boolean anonymous, boolean websocket) {
+  public record Port(@Nullable Tls tls, boolean anonymous, boolean websocket) {
     Endpoint endpoint() {
       return new Endpoint(TestGateway.ANY_PORT, tls, anonymous, false);
     }
   }
 
   /** A pump that is tied to its topics, a screen that hears all, and a rival. */
-  final Roster roster =
+  public final Roster roster =
       new Roster(
           Roster.client(
               "pump",
@@ -41,19 +41,20 @@ final class Site {
 
   private List<ListenerPort> listenerPorts = List.of();
 
-  void add(String name, List<String> tables, List<String> topics, List<String> subscriptions) {
+  public void add(
+      String name, List<String> tables, List<String> topics, List<String> subscriptions) {
     roster.add(Roster.client(name, tables, topics, subscriptions));
   }
 
-  int openConnections() {
+  public int openConnections() {
     return listenerPorts.get(0).limiter().openConnections();
   }
 
-  BrokerFixture start(Path directory, Port... ports) throws IOException {
+  public BrokerFixture start(Path directory, Port... ports) throws IOException {
     return start(directory, Limits.DEFAULTS, BrokerLimits.DEFAULTS, ports);
   }
 
-  BrokerFixture start(Path directory, Limits limits, BrokerLimits bounds, Port... ports)
+  public BrokerFixture start(Path directory, Limits limits, BrokerLimits bounds, Port... ports)
       throws IOException {
     listenerPorts =
         roster.listenerPorts(limits, Stream.of(ports).map(Port::endpoint).toArray(Endpoint[]::new));

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -14,6 +14,11 @@ import io.headwater.core.ingest.IngestPolicy;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.BrokerSetup;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.PacketWriter;
+import io.headwater.mqtt.testing.RawClient;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,12 +35,12 @@ class AccessTest {
   private static final String TABLE_HEADER = "x-databricks-zerobus-table-name";
   private static final int NOT_AUTHORIZED = 0x87;
 
-  private final Site site = new Site();
+  private final BrokerSetup setup = new BrokerSetup();
   private BrokerFixture broker;
 
   @BeforeEach
   void start(@TempDir Path directory) throws IOException {
-    broker = site.start(directory, Site.GUARDED, Site.OPEN);
+    broker = setup.start(directory, BrokerSetup.GUARDED, BrokerSetup.OPEN);
   }
 
   @AfterEach
@@ -45,15 +50,15 @@ class AccessTest {
 
   @Test
   void takesAPasswordOrATokenAndNamesTheDeviceAfterTheClient() throws IOException {
-    String token = site.roster.tokenOf("pump");
-    List<Connect> ways =
+    String token = setup.roster.tokenOf("pump");
+    List<ConnectBuilder> ways =
         List.of(
-            new Connect(4, "screen").as("pump"),
-            new Connect(5, "b").as("pump"),
-            new Connect(5, "c").property("Authorization", "Bearer " + token),
-            new Connect(5, "d").password(token),
-            new Connect(4, "e").user("token").password(token));
-    for (Connect way : ways) {
+            new ConnectBuilder(4, "screen").as("pump"),
+            new ConnectBuilder(5, "b").as("pump"),
+            new ConnectBuilder(5, "c").property("Authorization", "Bearer " + token),
+            new ConnectBuilder(5, "d").password(token),
+            new ConnectBuilder(4, "e").user("token").password(token));
+    for (ConnectBuilder way : ways) {
       RawClient client = broker.connect(way);
       client.publish(TABLE, 1, 1, "{}");
       client.expectAck(1, 1);
@@ -66,16 +71,20 @@ class AccessTest {
 
   @ParameterizedTest
   @CsvSource({"4,5,4", "5,0x87,0x86"})
-  void refusesStrangersAndKeepsNothingThatFollowedTheirConnect(int version, int none, int wrong)
-      throws IOException {
+  void refusesUnknownClientsAndKeepsNothingThatFollowedTheirConnect(
+      int version, int none, int wrong) throws IOException {
     RawClient screen = listening();
     RawClient guesser = broker.open(version);
     guesser.send(
-        new Connect(version, "guesser").will(TABLE, "{}").user("pump").password("guess").bytes(),
-        guesser.message(TABLE, 0, 0, "{}", RawClient.RETAIN, new Wire()),
+        new ConnectBuilder(version, "guesser")
+            .will(TABLE, "{}")
+            .user("pump")
+            .password("guess")
+            .bytes(),
+        guesser.message(TABLE, 0, 0, "{}", RawClient.RETAIN, new PacketWriter()),
         guesser.message("raw/a", 1, 1, "x".repeat(Sizes.MB)));
     guesser.expectRefusal(wrong);
-    broker.knock(0, new Connect(version, "nobody")).expectRefusal(none);
+    broker.sendConnect(0, new ConnectBuilder(version, "nobody")).expectRefusal(none);
 
     screen.subscribe(TABLE, 0);
     screen.expectNothing();
@@ -88,7 +97,7 @@ class AccessTest {
 
   @Test
   void storesWhatFollowedAConnectOnceItsSlowPasswordIsChecked() throws IOException {
-    site.roster.add(
+    setup.roster.add(
         new Client(
             "old",
             SecretHash.ofPassword(Roster.secretOf("old")),
@@ -96,7 +105,7 @@ class AccessTest {
             List.of(),
             List.of()));
     RawClient client = broker.open(4);
-    client.send(new Connect(4, "old").as("old").bytes(), client.message(TABLE, 0, 0, "{}"));
+    client.send(new ConnectBuilder(4, "old").as("old").bytes(), client.message(TABLE, 0, 0, "{}"));
     client.close();
 
     eventually().until(() -> broker.stored().size() == 1);
@@ -105,13 +114,14 @@ class AccessTest {
   @Test
   void checksTheTableOfAConnectAndSendsItsMessagesThere() throws IOException {
     broker
-        .knock(0, new Connect(5, "a").property(TABLE_HEADER, FORBIDDEN).as("pump"))
+        .sendConnect(0, new ConnectBuilder(5, "a").property(TABLE_HEADER, FORBIDDEN).as("pump"))
         .expectRefusal(NOT_AUTHORIZED);
     broker
-        .knock(0, new Connect(5, "a").property(TABLE_HEADER, "no table").as("pump"))
+        .sendConnect(0, new ConnectBuilder(5, "a").property(TABLE_HEADER, "no table").as("pump"))
         .expectRefusal(0x90);
     RawClient client =
-        broker.connect(new Connect(5, "a").property(TABLE_HEADER, "main.iot.other").as("pump"));
+        broker.connect(
+            new ConnectBuilder(5, "a").property(TABLE_HEADER, "main.iot.other").as("pump"));
     client.publish("raw/pump/1", 1, 1, "{}");
     client.expectAck(1, 1);
     assertThat(broker.store().payloads("main.iot.other")).containsExactly("{}");
@@ -120,7 +130,8 @@ class AccessTest {
         .ingest()
         .applyConfig(new IngestPolicy(broker.ingest().router(), new TableGrant(List.of(TABLE))));
     broker
-        .knock(0, new Connect(5, "b").property(TABLE_HEADER, "main.iot.other").as("pump"))
+        .sendConnect(
+            0, new ConnectBuilder(5, "b").property(TABLE_HEADER, "main.iot.other").as("pump"))
         .expectRefusal(NOT_AUTHORIZED);
   }
 
@@ -129,8 +140,8 @@ class AccessTest {
   void disconnectsForAForbiddenMessageWhichReachesNobody(int version, int qos) throws IOException {
     RawClient screen = listening();
     for (String topic : List.of(FORBIDDEN, "raw/other")) {
-      RawClient client = broker.connect(new Connect(version, "a").as("pump"));
-      client.send(client.message(topic, qos, 1, "{}", RawClient.RETAIN, new Wire()));
+      RawClient client = broker.connect(new ConnectBuilder(version, "a").as("pump"));
+      client.send(client.message(topic, qos, 1, "{}", RawClient.RETAIN, new PacketWriter()));
       client.expectDisconnect(NOT_AUTHORIZED);
     }
 
@@ -142,7 +153,9 @@ class AccessTest {
   @ParameterizedTest
   @CsvSource({"4,5", "5,0x87"})
   void refusesAForbiddenWill(int version, int code) throws IOException {
-    broker.knock(0, new Connect(version, "a").will(FORBIDDEN, "{}").as("pump")).expectRefusal(code);
+    broker
+        .sendConnect(0, new ConnectBuilder(version, "a").will(FORBIDDEN, "{}").as("pump"))
+        .expectRefusal(code);
     assertThat(broker.refusals())
         .containsExactly("pump: the client pump may not write " + FORBIDDEN);
   }
@@ -150,19 +163,19 @@ class AccessTest {
   @Test
   void removalEndsConnectionsSessionsAndWills() throws IOException {
     RawClient screen = listening();
-    RawClient away = broker.connect(new Connect(5, "away").persistent().as("pump"));
+    RawClient away = broker.connect(new ConnectBuilder(5, "away").persistent().as("pump"));
     away.subscribe("raw/pump/#", 1);
     away.disconnect();
     RawClient online =
-        broker.connect(new Connect(5, "online").persistent().will(TABLE, "{}").as("pump"));
+        broker.connect(new ConnectBuilder(5, "online").persistent().will(TABLE, "{}").as("pump"));
 
-    site.roster.remove("pump");
+    setup.roster.remove("pump");
     online.expectDisconnect(NOT_AUTHORIZED);
-    broker.knock(0, new Connect(5, "online").as("pump")).expectRefusal(0x86);
-    site.add("pump", List.of("*"), List.of(), List.of("#"));
+    broker.sendConnect(0, new ConnectBuilder(5, "online").as("pump")).expectRefusal(0x86);
+    setup.add("pump", List.of("*"), List.of(), List.of("#"));
 
     for (String id : List.of("away", "online")) {
-      assertThat(broker.connect(new Connect(5, id).persistent().as("pump")).sessionPresent())
+      assertThat(broker.connect(new ConnectBuilder(5, id).persistent().as("pump")).sessionPresent())
           .isFalse();
     }
     screen.expectNothing();
@@ -172,13 +185,13 @@ class AccessTest {
   @ParameterizedTest
   @CsvSource({"4,0x80", "5,0x87"})
   void subscribesOnlyWhereGranted(int version, int code) throws IOException {
-    RawClient pump = broker.connect(new Connect(version, "a").as("pump"));
+    RawClient pump = broker.connect(new ConnectBuilder(version, "a").as("pump"));
     assertThat(pump.subscribe("$share/g/raw/#", 0)).isEqualTo(code);
     assertThat(pump.subscribe("$share/g/raw/pump/shared", 0)).isZero();
     pump.send(
-        new Wire()
+        new PacketWriter()
             .u16(2)
-            .properties(version, new Wire())
+            .properties(version, new PacketWriter())
             .text("#")
             .u8(0)
             .text("raw/pump/+")
@@ -188,7 +201,7 @@ class AccessTest {
             .packet(0x82));
     assertThat(pump.expect(0x90).body()).endsWith(code, 1, code);
 
-    RawClient screen = broker.connect(new Connect(5, "b").as("screen"));
+    RawClient screen = broker.connect(new ConnectBuilder(5, "b").as("screen"));
     screen.publish("raw/other/1", 0, 0, "hidden");
     screen.publish("raw/pump/1", 0, 0, "granted");
     assertThat(pump.receive()).isEqualTo("granted");
@@ -196,7 +209,8 @@ class AccessTest {
 
   @Test
   void anonymousSendersWriteButHearNothingBesideAGuardedListener() throws IOException {
-    RawClient anonymous = broker.knock(1, new Connect(5, "a").user("admin").password("admin"));
+    RawClient anonymous =
+        broker.sendConnect(1, new ConnectBuilder(5, "a").user("admin").password("admin"));
     anonymous.expectConnack();
     anonymous.publish(TABLE, 1, 1, "{}");
     anonymous.expectAck(1, 1);
@@ -207,7 +221,7 @@ class AccessTest {
   @Test
   void subscribersNeverSeeASendersToken() throws IOException {
     RawClient screen = listening();
-    RawClient pump = broker.connect(new Connect(5, "a").as("pump"));
+    RawClient pump = broker.connect(new ConnectBuilder(5, "a").as("pump"));
     pump.send(
         pump.message(
             TABLE,
@@ -215,7 +229,7 @@ class AccessTest {
             0,
             "{}",
             0,
-            new Wire()
+            new PacketWriter()
                 .userProperty("Authorization", "Bearer x")
                 .userProperty("X-Api-Key", "Bearer y")
                 .userProperty("unit", "bar")));
@@ -225,16 +239,17 @@ class AccessTest {
 
   @Test
   void onlyTheSameClientTakesOverOrResumesASession() throws IOException {
-    RawClient pump = broker.connect(new Connect(5, "id").persistent().as("pump"));
-    assertThat(broker.connect(new Connect(5, "id").persistent().as("rival")).sessionPresent())
+    RawClient pump = broker.connect(new ConnectBuilder(5, "id").persistent().as("pump"));
+    assertThat(
+            broker.connect(new ConnectBuilder(5, "id").persistent().as("rival")).sessionPresent())
         .isFalse();
     for (String id : List.of("id", "pump/id")) {
-      broker.knock(1, new Connect(4, id)).expectConnack();
+      broker.sendConnect(1, new ConnectBuilder(4, id)).expectConnack();
     }
     pump.expectNothing();
 
     for (int round = 0; round < 2; round++) {
-      RawClient next = broker.connect(new Connect(5, "id").persistent().as("pump"));
+      RawClient next = broker.connect(new ConnectBuilder(5, "id").persistent().as("pump"));
       assertThat(next.sessionPresent()).isTrue();
       pump.expectDisconnect(0x8E);
       pump = next;
@@ -266,12 +281,12 @@ class AccessTest {
             .toString();
     client.disconnect();
 
-    assertThat(broker.connect(new Connect(5, id).persistent().as("pump")).sessionPresent())
+    assertThat(broker.connect(new ConnectBuilder(5, id).persistent().as("pump")).sessionPresent())
         .isTrue();
   }
 
   private RawClient listening() throws IOException {
-    RawClient screen = broker.connect(new Connect(5, "screen").as("screen"));
+    RawClient screen = broker.connect(new ConnectBuilder(5, "screen").as("screen"));
     assertThat(screen.subscribe("#", 0)).isZero();
     return screen;
   }

@@ -1,4 +1,4 @@
-package io.headwater.mqtt;
+package io.headwater.mqtt.connection;
 
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.core.testing.TestGateway.eventually;
@@ -9,8 +9,10 @@ import io.headwater.core.ingest.ListenException;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.ListenerPort;
-import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
+import io.headwater.mqtt.testing.BrokerFixture;
+import io.headwater.mqtt.testing.ConnectBuilder;
+import io.headwater.mqtt.testing.RawClient;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -48,9 +50,9 @@ class LifecycleTest {
       String deployment = vertx.deployVerticle(listener).await();
       try (RawClient subscriber = new RawClient(listener.addresses().get(0).port(), 5);
           RawClient client = new RawClient(listener.addresses().get(1).port(), 4)) {
-        subscriber.connect(new Connect(5, "subscriber"));
+        subscriber.connect(new ConnectBuilder(5, "subscriber"));
         subscriber.subscribe("#", 1);
-        client.connect(new Connect(4, ""));
+        client.connect(new ConnectBuilder(4, ""));
         client.publish(TABLE, 1, 1, "{}");
         assertThat(subscriber.receive()).isEqualTo("{}");
       }

@@ -1,4 +1,4 @@
-package io.headwater.system.bridge;
+package io.headwater.mqtt.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,17 +23,14 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.source.ConnectorHealth;
 import io.headwater.core.source.ConnectorHealth.State;
 import io.headwater.core.testing.Certificates;
+import io.headwater.core.testing.Mosquitto;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.bridge.Bridge;
-import io.headwater.mqtt.bridge.BridgeSettings;
 import io.headwater.mqtt.bridge.BridgeSettings.Login;
 import io.headwater.mqtt.bridge.BridgeSettings.TlsFiles;
 import io.headwater.mqtt.bridge.BridgeSettings.Version;
-import io.headwater.mqtt.bridge.SubscriptionFilter;
 import io.headwater.storage.QueueFixture;
-import io.headwater.system.rig.Mosquitto;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -52,7 +49,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Bridges in this process, on a real queue, against a real Mosquitto. */
-class MosquittoBridgeTest {
+public class MosquittoBridgeTest {
   private static final String TABLE = "main.iot.readings";
   private static final String TOPIC = "plant/line";
 
@@ -341,7 +338,7 @@ class MosquittoBridgeTest {
     return options.formatted(Message.TABLE_HEADERS.get(0), table).split(" ");
   }
 
-  static List<String> rows(int from, int to) {
+  private static List<String> rows(int from, int to) {
     return IntStream.range(from, to).mapToObj(n -> "{\"n\":" + n + "}").toList();
   }
 }
