@@ -1,11 +1,12 @@
 package io.headwater.system.routes;
 
-import static io.headwater.system.routes.Site.json;
+import static io.headwater.core.testing.RouteFixture.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.core.format.sparkplug.SparkplugMessage;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
@@ -162,10 +163,13 @@ class ExamplesTest {
 
   @Test
   void sparkplug() throws Exception {
-    Proto level = Proto.metric("Tank/Level", 9).number(2, 1).single(12, 1.5f);
-    device.publish("spBv1.0/plant/DBIRTH/edge/tank", Proto.payload(level), 1, false);
+    SparkplugMessage level = SparkplugMessage.metric("Tank/Level", 9).number(2, 1).single(12, 1.5f);
+    device.publish("spBv1.0/plant/DBIRTH/edge/tank", SparkplugMessage.payload(level), 1, false);
     device.publish(
-        "spBv1.0/plant/DDATA/edge/tank", Proto.payload(Proto.alias(1).single(12, 1.82f)), 1, false);
+        "spBv1.0/plant/DDATA/edge/tank",
+        SparkplugMessage.payload(SparkplugMessage.alias(1).single(12, 1.82f)),
+        1,
+        false);
     String row =
         "{'group_id':'plant','node_id':'edge','device_id':'tank','time':1772608500000000,"
             + "'name':'Tank/Level','datatype':'Float',";

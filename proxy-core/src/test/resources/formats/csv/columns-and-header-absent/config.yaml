@@ -1,0 +1,6 @@
+content_type: 'text/csv;header=absent'
+routes:
+  - match: "#"
+    table: main.iot.rows
+    format: csv
+    columns: [id, state, t]

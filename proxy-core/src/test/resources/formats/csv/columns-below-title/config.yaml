@@ -1,0 +1,6 @@
+routes:
+  - match: "#"
+    table: main.iot.rows
+    format: csv
+    skip_lines: 1
+    columns: [id, state]

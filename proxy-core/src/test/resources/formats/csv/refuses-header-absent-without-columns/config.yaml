@@ -1,0 +1,1 @@
+content_type: 'text/csv; Header="Absent"'

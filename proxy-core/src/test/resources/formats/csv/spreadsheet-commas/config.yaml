@@ -1,0 +1,4 @@
+content_type: 'text/csv'
+routes:
+  - match: "#"
+    table: main.iot.rows

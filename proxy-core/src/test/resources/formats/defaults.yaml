@@ -1,0 +1,2 @@
+# The config of a case that has none.
+source: in

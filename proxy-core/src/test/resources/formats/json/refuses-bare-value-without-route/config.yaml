@@ -1,0 +1,4 @@
+source: main.iot.rows
+routes:
+  - match: "in"
+    table: main.iot.rows

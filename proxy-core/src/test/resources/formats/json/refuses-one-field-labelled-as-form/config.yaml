@@ -1,0 +1,1 @@
+content_type: 'application/x-www-form-urlencoded'

@@ -1,0 +1,5 @@
+routes:
+  - match: "#"
+    table: main.iot.rows
+    format: raw
+    drop: [received_at]

@@ -1,0 +1,1 @@
+source: spBv1.0/g/NDATA/n
