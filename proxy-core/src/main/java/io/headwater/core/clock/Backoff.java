@@ -1,33 +1,37 @@
 package io.headwater.core.clock;
 
-import io.headwater.core.destination.DeliveryFailure;
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Random;
 
-/** Waits that double up to a limit, with jitter so that a fleet does not retry in step. */
+/** Waits that double up to a limit. One thread uses it. */
 public final class Backoff {
-  private static final Duration FIRST_PASSING = Duration.ofMillis(200);
-  private static final Duration FIRST_SETUP = Duration.ofSeconds(2);
-
   private final long maxNanos;
+  private final Random random;
   private long ceilingNanos;
 
   public Backoff(Duration max) {
+    this(max, new Random());
+  }
+
+  public Backoff(Duration max, Random random) {
     this.maxNanos = max.toNanos();
+    this.random = random;
   }
 
-  public long nextNanos(DeliveryFailure.Kind kind) {
-    return next(kind == DeliveryFailure.Kind.SETUP ? FIRST_SETUP : FIRST_PASSING).toNanos();
-  }
-
-  /** Between half of the ceiling and all of it. The ceiling starts at {@code first}. */
+  /**
+   * From half of the {@link #doubled} wait to all of it, so that a fleet does not retry in step.
+   */
   public Duration next(Duration first) {
-    ceilingNanos = Math.min(maxNanos, Math.max(first.toNanos(), 2 * ceilingNanos));
-    return Duration.ofNanos(
-        ThreadLocalRandom.current().nextLong(ceilingNanos / 2, ceilingNanos + 1));
+    ceilingNanos = doubled(ceilingNanos, first.toNanos(), maxNanos);
+    return Duration.ofNanos(random.nextLong(ceilingNanos / 2, ceilingNanos + 1));
   }
 
   public void reset() {
     ceilingNanos = 0;
+  }
+
+  /** The wait that follows another, with no jitter. The first follows a wait of 0. */
+  public static long doubled(long lastNanos, long firstNanos, long maxNanos) {
+    return Math.min(maxNanos, Math.max(firstNanos, 2 * lastNanos));
   }
 }

@@ -4,6 +4,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
@@ -12,6 +13,7 @@ final class EventLoopScheduler implements Scheduler {
   private final Context context;
   private final Vertx vertx;
   private final WorkerExecutor worker;
+  private final Random random = new Random();
 
   EventLoopScheduler(Context context, String workerName) {
     this.context = context;
@@ -22,6 +24,11 @@ final class EventLoopScheduler implements Scheduler {
   @Override
   public long nanos() {
     return System.nanoTime();
+  }
+
+  @Override
+  public Random random() {
+    return random;
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.headwater.core.clock;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
+import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
@@ -18,6 +19,9 @@ public interface Scheduler {
 
   /** The monotonic time. Compare two readings only by their difference. */
   long nanos();
+
+  /** The source of jitter, which a test can seed. */
+  Random random();
 
   /** Runs the task on the thread, and never inside this call. Any thread may call it. */
   void execute(Runnable task);

@@ -90,7 +90,7 @@ public final class Lane {
     this.scheduler = outlet.scheduler();
     this.alarm = new DeadlineTimer(scheduler, this::step);
     this.saver = new CursorSaver(outlet.queue(), scheduler, siblings::step);
-    this.urgency = new HighPriorityPolicy(span, settings.ackTimeout());
+    this.urgency = new HighPriorityPolicy(span, settings.ackTimeout(), scheduler.random());
     this.settler = new OutcomeRecorder(table, outlet, saver);
     this.retirement =
         new Retirement(settings.idleTimeout(), outlet.streamAge(), outlet.pool(), alarm);

@@ -133,7 +133,7 @@ final class MemoryStore {
         .toList();
   }
 
-  /** For each routing in a table, the range from its first record to its last. */
+  /** For each routing in a table, a range with all of its records that wait. */
   synchronized Map<Routing, SequenceRange> spans(TableName table) {
     return Map.copyOf(find(table).spans);
   }
@@ -175,10 +175,8 @@ final class MemoryStore {
           new QueuedRecord(sequence, group.firstId().plus(i), group.envelope(), payloads.sized()));
     }
     SequenceRange span = table.spans.get(routing);
-    set(
-        table.spans,
-        routing,
-        new SequenceRange(span == null ? first : span.first(), table.lastSequence));
+    boolean goesOn = span != null && hasWaiting(table, routing, span);
+    set(table.spans, routing, new SequenceRange(goesOn ? span.first() : first, table.lastSequence));
     targets(routing)
         .forEach(one -> update(one, table.name, account -> account.accept(group.count())));
     return first;
@@ -342,6 +340,17 @@ final class MemoryStore {
   private boolean waits(String destination, Table table, QueuedRecord record) {
     return record.envelope().routing().isFor(keyOf(destination))
         && !table.account(destination).hasPassed(record.sequence(), record.envelope());
+  }
+
+  private boolean hasWaiting(Table table, Routing routing, SequenceRange span) {
+    for (QueuedRecord record :
+        table.records.subMap(span.first(), true, span.last(), true).descendingMap().values()) {
+      if (record.envelope().routing().equals(routing)
+          && destinations.stream().anyMatch(one -> waits(one, table, record))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** The slowest destination's cursor. */

@@ -26,10 +26,12 @@ import io.headwater.core.queue.PriorityMix;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -345,6 +347,28 @@ public abstract class RecordQueueContract {
     assertThat(mix.firstLower()).isEqualTo(1);
     assertThat(mix.lower()).isEqualTo(Priority.LOW);
     assertThat(store.queue().mix(COPY, progress(COPY), priorities, 1).highRoutes()).isEmpty();
+  }
+
+  @Test
+  void aHighRecordAmongManyIsLocatedCloselyAlsoAfterARestart() throws IOException {
+    String[] readings = Collections.nCopies(10_000, "{}").toArray(String[]::new);
+    Priorities priorities = new Priorities(Map.of("alarms", Priority.HIGH), null);
+    store.prioritize(priorities);
+    store.append(TABLE, store.routed("readings", MAIN), readings);
+    long sent = store.append(TABLE, store.routed("alarms", MAIN), "{}");
+    store.write(
+        new Change.Deliver(
+            MAIN, TABLE, new SequenceRange(sent, sent), 0, List.of(), Set.of("alarms")));
+    store.append(TABLE, store.routed("readings", MAIN), readings);
+    store.restart();
+    long alarm = store.append(TABLE, store.routed("alarms", MAIN), "{}");
+
+    store.restart();
+    store.prioritize(priorities);
+
+    SequenceSet high = store.queue().mix(MAIN, progress(MAIN), priorities, 1).high();
+    assertThat(high.contains(alarm)).isTrue();
+    assertThat(high.size()).isLessThan(2000);
   }
 
   /** Ten records for {@code main}: the odd ones are readings, and the even ones alarms. */

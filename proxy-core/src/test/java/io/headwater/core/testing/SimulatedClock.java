@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Queue;
+import java.util.Random;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -29,6 +30,7 @@ public final class SimulatedClock implements MachineClock, Scheduler {
   private final Queue<Runnable> awaited = new ConcurrentLinkedQueue<>();
   private final NavigableSet<Due> timers =
       new TreeSet<>(Comparator.comparingLong(Due::nanos).thenComparingLong(Due::order));
+  private final Random random = new Random(1);
   private long timersSet;
   private volatile long nanos;
   private volatile long bootNanos;
@@ -80,6 +82,12 @@ public final class SimulatedClock implements MachineClock, Scheduler {
 
   public Duration elapsed() {
     return Duration.ofNanos(nanos);
+  }
+
+  /** The same numbers in every run, unless a test seeds it anew. */
+  @Override
+  public Random random() {
+    return random;
   }
 
   @Override

@@ -70,7 +70,7 @@ final class SimulatedMonth {
     long settled = periods(Duration.ofHours(kind.hasTraffic ? 1 : 6));
     Duration measured = Duration.ofHours(kind.hasTraffic ? 3 : 48);
     try (CountingProxy proxy = standIn.proxy();
-        SimulatedSite site = new SimulatedSite(directory, kind.prepare(standIn, proxy));
+        MeasuredSite site = new MeasuredSite(directory, kind.prepare(standIn, proxy));
         Destination real = site.target().createForCheck()) {
       site.forwardTo(inStep(Destination.class, real, site.clock));
       JsonObject bytes = new JsonObject();

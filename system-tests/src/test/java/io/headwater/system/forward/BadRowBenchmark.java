@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
+import io.headwater.core.testing.BadRows;
+import io.headwater.core.testing.BadRows.Flaw;
+import io.headwater.core.testing.BadRows.Manner;
 import io.headwater.core.testing.CountingProxy;
-import io.headwater.system.forward.BadRows.Flaw;
-import io.headwater.system.forward.RejectingServer.Manner;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.nio.file.Files;

@@ -4,7 +4,8 @@ import static io.headwater.system.forward.Pipeline.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.system.forward.BadRows.Flaw;
+import io.headwater.core.testing.BadRows;
+import io.headwater.core.testing.BadRows.Flaw;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;

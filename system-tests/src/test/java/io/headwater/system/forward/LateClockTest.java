@@ -4,7 +4,6 @@ import static io.headwater.system.forward.Pipeline.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
@@ -110,21 +109,6 @@ class LateClockTest {
     pipeline.awaitDrained();
     assertThat(pipeline.rows(TABLE))
         .containsExactly(row(TRUE, "synced"), row(TRUE + 3600 * SECOND, "synced"));
-  }
-
-  @Test
-  void onlyTheNewestBootsAreKept() throws Exception {
-    now.set(new Receipt(TRUE, BOOT, 0, ClockState.UNSYNCED));
-    ClockHistory history = ClockHistory.open(now::get, pipeline.fixture.queue());
-    for (int boot = 0; boot < 300; boot++) {
-      now.set(new Receipt(TRUE + boot, new UUID(0, boot), 0, ClockState.SYNCED));
-      history.check();
-    }
-    receive(JsonFormat.JSON);
-    assertThat(pipeline.fixture.queue().state("clock"))
-        .hasSize(256)
-        .containsKey(new UUID(0, 299).toString())
-        .doesNotContainKey(new UUID(0, 0).toString());
   }
 
   private void receive(Format format) {

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
@@ -19,16 +18,14 @@ import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.retry.DeliveryHold;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.FixedRoutes;
 import io.headwater.core.testing.Patience;
 import io.headwater.storage.QueueFixture;
-import io.headwater.system.rig.FixedRoutes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.ZerobusDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -85,16 +82,7 @@ final class Pipeline implements AutoCloseable {
 
   /** A new healer for the forwarder, whose routes never change. */
   DeadLetterRetrier healer() throws IOException {
-    return healer(fixture, fixture.queue(), forwarder);
-  }
-
-  static DeadLetterRetrier healer(QueueFixture fixture, RecordQueue queue, Forwarder forwarder)
-      throws IOException {
-    DeadLetterOperations letters =
-        new DeadLetterOperations(
-            queue, new Rerouter(fixture.ingest(), client -> null), Shaper.of(List.of()));
-    return new DeadLetterRetrier(
-        QueueFixture.DESTINATION, queue, letters, forwarder.rowMaker(), new FixedRoutes(forwarder));
+    return FixedRoutes.retrier(fixture.queue(), fixture.ingest(), forwarder);
   }
 
   void stopForwarding() {

@@ -5,7 +5,7 @@ import io.headwater.core.destination.DeliveryFailure.Kind;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.Priority;
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.Random;
 
 /** What a lane with high records may do after failures, which others may not. */
 public final class HighPriorityPolicy {
@@ -15,11 +15,13 @@ public final class HighPriorityPolicy {
   private final LaneCursor span;
   private final long ackTimeoutNanos;
 
+  private final Random random;
   private int failures;
   private long lastHighAtFailure;
   private double jitter;
 
-  public HighPriorityPolicy(LaneCursor span, Duration ackTimeout) {
+  public HighPriorityPolicy(LaneCursor span, Duration ackTimeout, Random random) {
+    this.random = random;
     this.span = span;
     this.ackTimeoutNanos = ackTimeout.toNanos();
   }
@@ -43,7 +45,7 @@ public final class HighPriorityPolicy {
     boolean isPassing = problem.kind() == Kind.PASSING;
     failures = isPassing ? Math.min(failures, MOST_FAILURES) + 1 : MOST_FAILURES + 1;
     lastHighAtFailure = span.lastHigh();
-    jitter = ThreadLocalRandom.current().nextDouble(0.75, 1);
+    jitter = random.nextDouble(0.75, 1);
   }
 
   public void confirmed() {

@@ -11,7 +11,7 @@ import io.headwater.core.forward.context.RetryWaits;
 import io.headwater.core.forward.priority.HighPriorityPolicy;
 import io.headwater.core.forward.retry.RetryCoordinator.Group;
 import io.headwater.core.model.TableName;
-import java.util.concurrent.ThreadLocalRandom;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -79,7 +79,7 @@ public final class RetrySchedule {
     this.scheduler = outlet.scheduler();
     this.turns = outlet.retryTurns();
     this.waits = outlet.settings().retryWaits();
-    this.backoff = new Backoff(waits.quick());
+    this.backoff = new Backoff(waits.quick(), scheduler.random());
   }
 
   /** Whether the last failure came from the destination, and not from the link. */
@@ -106,10 +106,14 @@ public final class RetrySchedule {
             cause,
             nowNanos,
             before != null && goesOn ? before.ageNanos() + nowNanos - before.nanos() : 0,
-            backoff.nextNanos(problem.kind()),
-            1 + ThreadLocalRandom.current().nextDouble(-JITTER, JITTER),
+            backoff.next(firstWait(problem.kind())).toNanos(),
+            1 + scheduler.random().nextDouble(-JITTER, JITTER),
             accepted(),
             turns.recoveries());
+  }
+
+  static Duration firstWait(DeliveryFailure.Kind kind) {
+    return Duration.ofMillis(kind == DeliveryFailure.Kind.SETUP ? 2000 : 200);
   }
 
   /** Adds how to cut the wait short, if the last failure is one that somebody must mend. */

@@ -1,25 +1,16 @@
-package io.headwater.system.meter;
+package io.headwater.core.forward.budget;
 
-import static io.headwater.storage.QueueFixture.DESTINATION;
+import static io.headwater.core.testing.TestQueue.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.config.ConfigLoader;
-import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.fit.GatewayIdentity;
-import io.headwater.core.fit.RowMaker;
 import io.headwater.core.format.json.JsonFormat;
-import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.SimulatedSite;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Priority;
@@ -30,80 +21,54 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.RecordCounts;
-import io.headwater.core.queue.RecordQueue;
-import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.FakeDestination;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.testing.TestQueue;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
-import io.headwater.storage.QueueFixture;
-import io.headwater.system.rig.Intercepted;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The forwarder under a monthly budget, on the real queue and in simulated time. */
+/** The forwarder under a monthly budget, in simulated time. */
 class BudgetTest {
   private static final long BUDGET = 9L * Sizes.MB;
   private static final int SET_UP_BYTES = 10_000;
   private static final int ROW_BYTES = 2000;
   private static final String ALARM = "alarm";
   private static final String DEBUG = "debug";
-  private static final String CONFIG =
-      """
-      destinations: {local: {type: local}}
-      routes: [{match: alarm, table: main.iot.t0}, {match: debug, table: main.iot.t0}]
-      """;
   private static final List<TableName> TABLES =
-      IntStream.range(0, 10).mapToObj(n -> new TableName("main.iot.t" + n)).toList();
+      IntStream.range(0, 10).mapToObj(SimulatedSite::table).toList();
 
-  private final SimulatedClock clock = new SimulatedClock();
+  private final SimulatedSite site =
+      new SimulatedSite("match: alarm, table: main.iot.t0", "match: debug, table: main.iot.t0");
+  private final SimulatedClock clock = site.clock;
+  private final MemoryFixture store = site.store;
+  private final ChargingCloud cloud = new ChargingCloud();
   private final Map<TableName, Integer> delivered = new HashMap<>();
-  private QueueFixture store;
+
   private UplinkAccount account;
-  private Forwarder forwarder;
+
   private int setUps;
-  private int openStreams;
+
   private @Nullable Problem refusal;
 
   @BeforeEach
-  void start(@TempDir Path directory) throws IOException, ConfigException {
-    Path config = Files.writeString(directory.resolve("config"), CONFIG);
-    store = new QueueFixture(directory.resolve("queue"));
-    Map<String, Priority> byRoute = Map.of(ALARM, Priority.HIGH, DEBUG, Priority.LOW);
-    store.queue().prioritize(new Priorities(byRoute, null), null);
-    RecordQueue queue = Intercepted.inStepWith(clock, store.queue());
-    account = UplinkAccount.open(DESTINATION, BUDGET, Duration.ZERO, queue, clock);
-    Destination cloud = new Cloud();
-    UUID id = UUID.randomUUID();
-    RowMaker rowMaker =
-        new RowMaker(
-            Shaper.of(ConfigLoader.load(config, Map.of()).routes()),
-            ClockHistory.unsaved(clock),
-            new GatewayIdentity("test", () -> id, Set.of()),
-            cloud.traits().encoding());
-    forwarder = new Forwarder(DESTINATION, cloud, ForwardSettings.DEFAULTS, queue, rowMaker);
-    forwarder.keepWithin(account);
-    forwarder.startOn(clock);
+  void start() {
+    store.prioritize(new Priorities(Map.of(ALARM, Priority.HIGH, DEBUG, Priority.LOW), null));
+    site.start(cloud, ForwardSettings.DEFAULTS);
+    account = site.account;
+    account.setBudget(BUDGET);
     clock.runDue();
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    store.close();
   }
 
   @Test
@@ -132,19 +97,19 @@ class BudgetTest {
     run(120, Duration.ofMinutes(1));
 
     assertThat(monthBytes()).isEqualTo(spent);
-    assertThat(openStreams).isZero();
-    assertThat(forwarder.holds()).containsOnlyKeys(TABLES);
-    assertThat(forwarder.holds().values())
+    assertThat(cloud.openStreams).isEmpty();
+    assertThat(site.forwarder.holds()).containsOnlyKeys(TABLES);
+    assertThat(site.forwarder.holds().values())
         .allSatisfy(
-            trouble ->
-                assertThat(trouble.failure().detail())
+            hold ->
+                assertThat(hold.failure().detail())
                     .contains("monthly budget of 9MB")
                     .containsPattern("go in about 1[6-9] h"));
 
     account.setBudget(Sizes.GB);
     run(2, Duration.ofSeconds(1));
     assertThat(store.counts().queued()).isZero();
-    assertThat(forwarder.holds()).isEmpty();
+    assertThat(site.forwarder.holds()).isEmpty();
   }
 
   @Test
@@ -174,11 +139,11 @@ class BudgetTest {
     send(TABLES.get(0), 1);
     account.add(BUDGET / 2);
     run(60, Duration.ofMinutes(1));
-    forwarder.setPaused(true);
-    forwarder.setPaused(false);
+    site.forwarder.setPaused(true);
+    site.forwarder.setPaused(false);
     clock.runDue();
 
-    DeliveryFailure shown = forwarder.holds().get(TABLES.get(0)).failure();
+    DeliveryFailure shown = site.forwarder.holds().get(TABLES.get(0)).failure();
     assertThat(shown.problem()).isEqualTo(Problem.TABLE);
     assertThat(shown.advice()).startsWith("Mend it.").containsOnlyOnce("monthly_budget");
   }
@@ -211,8 +176,8 @@ class BudgetTest {
     }
     run(30, Duration.ofSeconds(1));
 
-    assertThat(forwarder.holds().values())
-        .extracting(trouble -> trouble.failure().problem())
+    assertThat(site.forwarder.holds().values())
+        .extracting(hold -> hold.failure().problem())
         .containsOnly(Problem.UNREACHABLE);
   }
 
@@ -234,8 +199,7 @@ class BudgetTest {
 
   private void send(TableName table, int records, String route) {
     Envelope envelope =
-        QueueFixture.envelope("pump")
-            .withRouting(new Routing("", route, JsonFormat.JSON, List.of()));
+        TestQueue.envelope("pump").withRouting(new Routing("", route, JsonFormat.JSON, List.of()));
     byte[] payload = ("{\"note\":\"" + "x".repeat(ROW_BYTES - 11) + "\"}").getBytes(UTF_8);
     RecordGroup group = RecordGroup.of(new RecordId(UUID.randomUUID(), 1), envelope, payload);
     store.queue().write(Collections.nCopies(records, new Change.Enqueue(table, group))).join();
@@ -243,7 +207,11 @@ class BudgetTest {
   }
 
   /** Charges the account for each schema, stream and row. */
-  private final class Cloud implements Destination {
+  private final class ChargingCloud extends FakeDestination {
+    ChargingCloud() {
+      super(/* namesRejectedRows= */ true, /* isOverUplink= */ false);
+    }
+
     @Override
     public CompletableFuture<SchemaAnswer> schema(TableName table) {
       account.add(SET_UP_BYTES);
@@ -254,47 +222,28 @@ class BudgetTest {
     public CompletableFuture<TableStream> open(TableName table) {
       setUps++;
       account.add(SET_UP_BYTES);
-      if (refusal != null) {
-        return CompletableFuture.failedFuture(new DeliveryFailure(refusal, "refused", "Mend it."));
+      return refusal == null
+          ? CompletableFuture.completedFuture(new ChargingStream(table))
+          : CompletableFuture.failedFuture(failure(refusal));
+    }
+
+    private final class ChargingStream extends FakeStream {
+      ChargingStream(TableName table) {
+        super(table);
       }
-      openStreams++;
-      return CompletableFuture.completedFuture(new Stream(table));
-    }
 
-    @Override
-    public DestinationTraits traits() {
-      return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
-    }
-
-    @Override
-    public void close() {
-      // It holds nothing.
-    }
-  }
-
-  private final class Stream implements TableStream {
-    private final TableName table;
-
-    Stream(TableName table) {
-      this.table = table;
-    }
-
-    /** As with the SDK, a batch is charged only when its ack comes. */
-    @Override
-    public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
-      return clock
-          .awaiting(CompletableFuture.completedFuture(rows))
-          .thenApply(
-              acknowledged -> {
-                rows.forEach(row -> account.add(row.json().length));
-                delivered.merge(table, rows.size(), Integer::sum);
-                return List.of();
-              });
-    }
-
-    @Override
-    public void close() {
-      openStreams--;
+      /** As with the SDK, a batch is charged only when its ack comes. */
+      @Override
+      protected void received(Pending batch) {
+        clock
+            .awaiting(CompletableFuture.completedFuture(batch.rows()))
+            .thenAccept(
+                rows -> {
+                  account.add(Row.bytesOf(rows));
+                  delivered.merge(table, rows.size(), Integer::sum);
+                  acknowledgeOldest();
+                });
+      }
     }
   }
 }

@@ -1,49 +1,41 @@
-package io.headwater.system.meter;
+package io.headwater.core.uplink;
 
-import static io.headwater.storage.QueueFixture.DESTINATION;
+import static io.headwater.core.testing.TestQueue.DESTINATION;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.headwater.core.model.Receipt.ClockState;
 import io.headwater.core.queue.Change;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
-import io.headwater.core.uplink.UplinkAccount;
-import io.headwater.storage.QueueFixture;
-import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.YearMonth;
 import java.time.ZoneOffset;
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The account on the real queue, over simulated months, with clocks that go wrong. */
+/** The account over simulated months, with clocks that go wrong. */
 class UplinkAccountTest {
   private static final long BUDGET = 300L * Sizes.MB;
   private static final long DAY = BUDGET / 30;
   private static final Duration YEARS = Duration.ofDays(3000);
 
-  private static final QueueSettings SMALL = QueueFixture.settings(Sizes.MB);
-
   private final SimulatedClock machine = new SimulatedClock(Instant.parse("2027-04-01T00:00:00Z"));
-  private QueueFixture store;
+  private final MemoryFixture store = new MemoryFixture();
   private UplinkAccount account;
   private int saves;
 
   @BeforeEach
-  void open(@TempDir Path directory) throws IOException {
-    store = new QueueFixture(directory, SMALL);
+  void open() throws IOException {
+
     store
         .queue()
         .extendWrites(
@@ -52,11 +44,6 @@ class UplinkAccountTest {
               return changes;
             });
     start();
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    store.close();
   }
 
   @Test
@@ -234,7 +221,7 @@ class UplinkAccountTest {
 
   /** Drops the account with no last save. */
   private void start() throws IOException {
-    store.queue().write(List.of(new Change.SetState("test", "barrier", null))).join();
+
     account = UplinkAccount.open(DESTINATION, BUDGET, Duration.ZERO, store.queue(), machine);
     account.runOnce();
   }

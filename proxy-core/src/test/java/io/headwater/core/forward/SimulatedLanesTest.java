@@ -1,17 +1,10 @@
-package io.headwater.system.campaign;
+package io.headwater.core.forward;
 
-import static io.headwater.storage.SteppedQueue.COPY;
-import static io.headwater.storage.SteppedQueue.MAIN;
+import static io.headwater.core.testing.TestQueue.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigLoader;
-import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.fit.GatewayIdentity;
-import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
@@ -19,18 +12,13 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.RecordCounts;
-import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
-import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.Intercepted;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.testing.TestConfig;
 import io.headwater.core.text.Sizes;
-import io.headwater.core.uplink.UplinkAccount;
-import io.headwater.storage.SteppedQueue;
-import io.headwater.system.rig.Intercepted;
 import io.vertx.core.Future;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,10 +31,8 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -60,26 +46,20 @@ class SimulatedLanesTest {
   private static final int TABLES = 3;
   private static final Duration TICK = Duration.ofMillis(50);
   private static final List<String> ROUTES = List.of("x", "y", "z");
-  private static final String CONFIG =
-      """
-      destinations:
-        main: {type: zerobus, workspace_url: 'http://127.0.0.1:1', endpoint: 'http://127.0.0.1:1',
-          client_id: a, client_secret: b, ack_timeout: 6s, %s}
-      routes:
-        - {match: x, table: main.iot.t0}
-        - {match: y, table: main.iot.t0}
-        - {match: z, table: main.iot.t0}
-      """;
+  private static final String COPY = "copy";
 
-  private final SimulatedClock clock = new SimulatedClock();
+  private final MemoryFixture store = new MemoryFixture(List.of(DESTINATION, COPY));
+  private final SimulatedSite site =
+      new SimulatedSite(
+          store,
+          "match: x, table: main.iot.t0",
+          "match: y, table: main.iot.t0",
+          "match: z, table: main.iot.t0");
+  private final SimulatedClock clock = site.clock;
   private final List<String> good = new ArrayList<>();
   private final Set<String> bad = new LinkedHashSet<>();
-  @TempDir private Path directory;
-  private SteppedQueue store;
-  private Config config;
+  private ForwardSettings settings;
   private ErraticCloud cloud;
-  private UplinkAccount account;
-  private Forwarder forwarder;
   private int records;
 
   static IntStream seeds() {
@@ -88,22 +68,17 @@ class SimulatedLanesTest {
   }
 
   @BeforeEach
-  void open() throws IOException {
-    store = new SteppedQueue(directory.resolve("queue"), Sizes.GB);
-    store.queue().prioritize(new Priorities(Map.of("x", Priority.HIGH), null), null);
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    store.close();
+  void prioritize() {
+    store.prioritize(new Priorities(Map.of("x", Priority.HIGH), null));
   }
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
-  void eachRecordIsConfirmedOnceOrIsADeadLetter(int seed) throws Exception {
+  void eachRecordIsConfirmedOnceOrIsADeadLetter(int seed) {
     boolean isTextKnown = (seed & 1) == 0;
     boolean isLiveFirst = (seed & 2) != 0;
     Random random = new Random(seed);
+    clock.random().setSeed(seed);
     start(
         random,
         isTextKnown ? Problem.BAD_ROW : Problem.SUSPECT_ROW,
@@ -115,12 +90,14 @@ class SimulatedLanesTest {
       act(random);
       run(TICK.multipliedBy(random.nextInt(8)));
     }
-    account.setBudget(0);
-    if (forwarder.isPaused()) {
-      forwarder.setPaused(false);
+    site.account.setBudget(0);
+    if (site.forwarder.isPaused()) {
+      site.forwarder.setPaused(false);
     }
-    for (int round = 0; store.counts(MAIN).queued() > 0; round++) {
-      assertThat(round).as("%s %s", store.queue().progress(MAIN), forwarder.holds()).isLessThan(60);
+    for (int round = 0; store.counts().queued() > 0; round++) {
+      assertThat(round)
+          .as("%s %s", store.queue().progress(DESTINATION), site.forwarder.holds())
+          .isLessThan(60);
       for (int table = 0; table < TABLES && !isTextKnown; table++) {
         // A rejected row is held until another is accepted.
         append(table, ROUTES.get(round % ROUTES.size()), ".");
@@ -132,35 +109,37 @@ class SimulatedLanesTest {
     if (isTextKnown && !isLiveFirst) {
       assertThat(byTableAndRoute(cloud.stored)).isEqualTo(byTableAndRoute(good));
     }
+    // A stream may still be opening.
+    run(Duration.ofSeconds(1));
     clock.advance(Duration.ofHours(1));
-    assertThat(cloud.streams).isEmpty();
-    assertThat(forwarder.holds()).isEmpty();
+    assertThat(cloud.openStreams).isEmpty();
+    assertThat(site.forwarder.holds()).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void tablesInLineOpenNoStreamAfterAPauseOrAStop(boolean isStop) throws Exception {
+  void tablesInLineOpenNoStreamAfterAPauseOrAStop(boolean isStop) {
     start(new Random(1), Problem.BAD_ROW);
     IntStream.range(0, 20).forEach(table -> append(table, "y", "."));
     clock.runDue();
     int opens = cloud.opens;
     if (isStop) {
-      forwarder.stop();
+      site.forwarder.stop();
     } else {
-      forwarder.setPaused(true);
+      site.forwarder.setPaused(true);
     }
     run(Duration.ofSeconds(5));
     assertThat(cloud.opens).isEqualTo(opens);
 
     if (!isStop) {
-      forwarder.setPaused(false);
+      site.forwarder.setPaused(false);
       run(Duration.ofSeconds(20));
       assertSettled();
     }
   }
 
   @Test
-  void recordsBehindAProbeWaitForNoSecondFlushPeriod() throws Exception {
+  void recordsBehindAProbeWaitForNoSecondFlushPeriod() {
     start(new Random(1), Problem.SUSPECT_ROW, "link: metered");
     append(0, "y", "B....B....B....");
     clock.advance(Duration.ofMinutes(5));
@@ -170,7 +149,7 @@ class SimulatedLanesTest {
   }
 
   @Test
-  void aBacklogWithHighRecordsInItWaitsForNoFlushPeriod() throws Exception {
+  void aBacklogWithHighRecordsInItWaitsForNoFlushPeriod() {
     for (String route : List.of("y", "x", "y", "x", "y")) {
       append(0, route, "...");
     }
@@ -180,7 +159,7 @@ class SimulatedLanesTest {
     assertSettled();
   }
 
-  private void act(Random random) throws IOException {
+  private void act(Random random) {
     int roll = random.nextInt(100);
     if (roll < 30) {
       String kinds = random.nextInt(4) == 0 ? ".....Bb.c" : ".".repeat(30) + "Bc";
@@ -198,12 +177,12 @@ class SimulatedLanesTest {
     } else if (roll < 42) {
       Map<String, Priority> byRoute = new HashMap<>();
       ROUTES.forEach(route -> byRoute.put(route, Priority.values()[random.nextInt(3)]));
-      store.queue().prioritize(new Priorities(byRoute, null), null);
-      forwarder.retryNow();
+      store.prioritize(new Priorities(byRoute, null));
+      site.forwarder.retryNow();
     } else if (roll < 46) {
-      forwarder.setPaused(random.nextInt(4) == 0);
+      site.forwarder.setPaused(random.nextInt(4) == 0);
     } else if (roll < 49) {
-      account.setBudget(random.nextInt(3) == 0 ? Sizes.MB : 0);
+      site.account.setBudget(random.nextInt(3) == 0 ? Sizes.MB : 0);
     } else if (roll < 50) {
       restart();
     } else if (roll < 51) {
@@ -224,40 +203,30 @@ class SimulatedLanesTest {
       }
       changes.add(
           new Change.Enqueue(
-              SteppedQueue.table(table),
+              SimulatedSite.table(table),
               RecordGroup.of(
                   new RecordId(new UUID(1, 1), records),
-                  store.envelope(route, kind == 'c' ? COPY : MAIN),
+                  store.routed(route, kind == 'c' ? COPY : DESTINATION),
                   row.getBytes(UTF_8))));
     }
     store.queue().write(changes).join();
   }
 
-  private void start(Random random, Problem rejection, String... keys) throws Exception {
-    Path file =
-        Files.writeString(directory.resolve("config"), CONFIG.formatted(String.join(", ", keys)));
-    config = ConfigLoader.load(file, Map.of());
+  private void start(Random random, Problem rejection, String... keys) {
+    settings = TestConfig.overUplink("ack_timeout: 6s", String.join(", ", keys));
     cloud = new ErraticCloud(clock, random, rejection, bad::contains);
+    site.view =
+        queue ->
+            Intercepted.queue(
+                new LateCommits(queue, clock).view(),
+                "progress",
+                (arguments, real) -> real instanceof List<?> all ? withoutIdleTables(all) : real);
     forward();
   }
 
-  private void forward() throws IOException {
-    RecordQueue queue =
-        Intercepted.queue(
-            Intercepted.inStepWith(clock, store.queue()),
-            "progress",
-            (arguments, real) -> real instanceof List<?> all ? withoutIdleTables(all) : real);
-    account = UplinkAccount.open(MAIN, 0, Duration.ZERO, queue, clock);
-    cloud.setMeter(account);
-    RowMaker rowMaker =
-        new RowMaker(
-            Shaper.of(config.routes()),
-            ClockHistory.unsaved(clock),
-            new GatewayIdentity("test", store.queue()::id, Set.of()),
-            cloud.traits().encoding());
-    forwarder = new Forwarder(MAIN, cloud, settings(), queue, rowMaker);
-    forwarder.keepWithin(account);
-    forwarder.startOn(clock);
+  private void forward() {
+    site.start(cloud, settings);
+    cloud.meter = site.account;
     clock.runDue();
   }
 
@@ -269,8 +238,8 @@ class SimulatedLanesTest {
         .toList();
   }
 
-  private void restart() throws IOException {
-    Future<?> stopped = forwarder.stop();
+  private void restart() {
+    Future<?> stopped = site.forwarder.stop();
     while (!stopped.isComplete()) {
       run(TICK);
     }
@@ -282,21 +251,15 @@ class SimulatedLanesTest {
   private void run(Duration time) {
     for (long ticks = time.dividedBy(TICK); ticks > 0; ticks--) {
       clock.advance(TICK);
-      assertThat(cloud.streams).hasSizeLessThanOrEqualTo(settings().maxStreams());
+      assertThat(cloud.openStreams).hasSizeLessThanOrEqualTo(settings.maxStreams());
     }
   }
 
-  private ForwardSettings settings() {
-    return config.destinations().get(0).forwarding();
-  }
-
-  private void assertSettled() throws IOException {
+  private void assertSettled() {
     assertThat(cloud.confirmed).doesNotHaveDuplicates();
     assertThat(cloud.confirmed.stream().sorted()).isEqualTo(good.stream().sorted().toList());
-    assertThat(store.queue().deadLetters(0, Integer.MAX_VALUE, Long.MAX_VALUE))
-        .map(filed -> new String(filed.letter().payload(), UTF_8))
-        .containsExactlyInAnyOrderElementsOf(bad);
-    assertThat(store.counts(MAIN))
+    assertThat(site.deadLetters()).containsExactlyInAnyOrderElementsOf(bad);
+    assertThat(store.counts())
         .isEqualTo(new RecordCounts(good.size() + bad.size(), good.size(), 0, bad.size(), 0));
   }
 

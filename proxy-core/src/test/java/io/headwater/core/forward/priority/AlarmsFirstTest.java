@@ -1,23 +1,19 @@
-package io.headwater.system.priority;
+package io.headwater.core.forward.priority;
 
-import static io.headwater.system.priority.SlowSite.ALARM;
-import static io.headwater.system.priority.SlowSite.DEBUG;
-import static io.headwater.system.priority.SlowSite.READING;
-import static io.headwater.system.priority.SlowSite.table;
+import static io.headwater.core.forward.SimulatedSite.table;
+import static io.headwater.core.forward.priority.SlowSite.ALARM;
+import static io.headwater.core.forward.priority.SlowSite.DEBUG;
+import static io.headwater.core.forward.priority.SlowSite.READING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,13 +24,7 @@ class AlarmsFirstTest {
   private static final TableName SHARED = table(0);
   private static final TableName OWN = table(99);
 
-  @TempDir Path directory;
   private SlowSite site;
-
-  @AfterEach
-  void close() throws IOException {
-    site.close();
-  }
 
   @ParameterizedTest(name = "{0}, after {1} s")
   @CsvSource({
@@ -44,8 +34,8 @@ class AlarmsFirstTest {
     "'drain_order: live_first', 100",
     "'max_bytes_per_second: 4KB', 100"
   })
-  void anAlarmOvertakesTwentyBacklogs(String key, int seconds) throws Exception {
-    site = new SlowSite(directory, key);
+  void anAlarmOvertakesTwentyBacklogs(String key, int seconds) {
+    site = new SlowSite(key);
     IntStream.range(0, 20).forEach(number -> site.append(table(number), 450, READING));
     site.start();
     site.run(seconds);
@@ -61,13 +51,13 @@ class AlarmsFirstTest {
     assertThat(site.progress(SHARED).counts().queued()).as("the backlog").isPositive();
     assertThat(site.rowsOf(READING)).isNotEmpty().doesNotHaveDuplicates();
     if (key.startsWith("max_streams")) {
-      assertThat(site.cloud.mostStreams).isEqualTo(2);
+      assertThat(site.cloud.mostOpenStreams).isEqualTo(2);
     }
   }
 
   @Test
-  void onlyAnAlarmSkipsTheFlushPeriod() throws Exception {
-    site = new SlowSite(directory, "link: metered\n    flush_period: 5m");
+  void onlyAnAlarmSkipsTheFlushPeriod() {
+    site = new SlowSite("link: metered, flush_period: 5m");
     site.start();
     site.append(SHARED, 1, READING);
     site.runUntil(() -> site.progress(SHARED).counts().queued() == 0);
@@ -83,8 +73,8 @@ class AlarmsFirstTest {
   }
 
   @Test
-  void aFloodOfAlarmsLeavesTheOthersTheirShares() throws Exception {
-    site = new SlowSite(directory, "");
+  void aFloodOfAlarmsLeavesTheOthersTheirShares() {
+    site = new SlowSite("");
     site.append(table(1), 5000, ALARM);
     site.append(table(2), 2000, READING);
     site.append(table(3), 2000, DEBUG);
@@ -101,8 +91,8 @@ class AlarmsFirstTest {
   }
 
   @Test
-  void busyAlarmTablesLeaveTheOthersTurnsAtTheOnlyStream() throws Exception {
-    site = new SlowSite(directory, "max_streams: 1");
+  void busyAlarmTablesLeaveTheOthersTurnsAtTheOnlyStream() {
+    site = new SlowSite("max_streams: 1");
     IntStream.range(1, 4).forEach(number -> site.append(table(number), 2000, ALARM));
     site.append(table(4), 1, READING);
     site.append(table(5), 1, DEBUG);
@@ -110,12 +100,12 @@ class AlarmsFirstTest {
     site.runUntil(() -> !site.rowsOf(READING).isEmpty() && !site.rowsOf(DEBUG).isEmpty());
 
     assertThat(site.rowsOf(ALARM)).hasSizeBetween(1, 2000);
-    assertThat(site.cloud.mostStreams).isEqualTo(1);
+    assertThat(site.cloud.mostOpenStreams).isEqualTo(1);
   }
 
   @Test
-  void scatteredAlarmsGoAheadInOrderAndOnceAcrossARestart() throws Exception {
-    site = new SlowSite(directory, "");
+  void scatteredAlarmsGoAheadInOrderAndOnceAcrossARestart() {
+    site = new SlowSite("");
     site.append(SHARED, 1000, READING, ALARM, DEBUG);
     site.start();
     site.run(30);
@@ -136,8 +126,8 @@ class AlarmsFirstTest {
   }
 
   @Test
-  void alarmsInFlightAreNotSentAgainWhenTheirTableBecomesMixed() throws Exception {
-    site = new SlowSite(directory, "");
+  void alarmsInFlightAreNotSentAgainWhenTheirTableBecomesMixed() {
+    site = new SlowSite("");
     site.append(SHARED, 1000, ALARM);
     site.start();
     site.run(20);
@@ -149,8 +139,8 @@ class AlarmsFirstTest {
   }
 
   @Test
-  void anAlarmIsFoundWithoutReadingTheBacklogAlsoAfterARestart() throws Exception {
-    site = new SlowSite(directory, "");
+  void anAlarmIsFoundWithoutReadingTheBacklogAlsoAfterARestart() {
+    site = new SlowSite("");
     site.start();
     site.stop();
     site.append(SHARED, 10_000, READING);
@@ -170,8 +160,8 @@ class AlarmsFirstTest {
   }
 
   @Test
-  void aReloadChangesThePriorityOfWhatIsQueued() throws Exception {
-    site = new SlowSite(directory, "");
+  void aReloadChangesThePriorityOfWhatIsQueued() {
+    site = new SlowSite("");
     site.prioritize(Map.of());
     site.append(SHARED, 300, READING, READING, READING, ALARM);
     site.start();
@@ -192,8 +182,8 @@ class AlarmsFirstTest {
 
   @ParameterizedTest
   @EnumSource(names = {"TIMEOUT", "UNREACHABLE", "TABLE"})
-  void aBrokenAlarmTableLeavesTheLinkToTheOthers(Problem problem) throws Exception {
-    site = new SlowSite(directory, "");
+  void aBrokenAlarmTableLeavesTheLinkToTheOthers(Problem problem) {
+    site = new SlowSite("");
     site.cloud.broken.put(OWN, problem);
     site.append(OWN, 1, ALARM);
     site.append(SHARED, 5000, READING);
@@ -207,8 +197,8 @@ class AlarmsFirstTest {
   }
 
   @Test
-  void alarmsDoNotWaitOutALongBackoff() throws Exception {
-    site = new SlowSite(directory, "max_backoff: 1h");
+  void alarmsDoNotWaitOutALongBackoff() {
+    site = new SlowSite("max_backoff: 1h");
     site.cloud.broken.put(OWN, Problem.UNREACHABLE);
     site.append(OWN, 1, ALARM);
     site.start();

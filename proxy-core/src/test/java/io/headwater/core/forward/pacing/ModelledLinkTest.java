@@ -1,9 +1,12 @@
-package io.headwater.system.link;
+package io.headwater.core.forward.pacing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.system.link.ModelledSite.Outcome;
+import io.headwater.core.destination.DestinationTraits;
+import io.headwater.core.destination.RowEncoding;
+import io.headwater.core.forward.pacing.ModelledSite.Outcome;
+import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -282,7 +285,8 @@ class ModelledLinkTest {
   @Test
   void aDestinationOnThisMachineGetsLargeBatchesFromTheStart() {
     ModelledSite site = ModelledSite.json(MBIT, 0, 1);
-    site.cloud.isOverUplink = false;
+    site.cloud.traits =
+        new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, false, /* isOverUplink= */ false);
     site.link.burstBytes = 1e9;
     site.queue.append(site.tables.get(0), 5000);
     site.start().run(1);

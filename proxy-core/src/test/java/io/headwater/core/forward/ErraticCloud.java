@@ -1,28 +1,20 @@
-package io.headwater.system.campaign;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure.Reopen;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.PartialAck;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.WireCost;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
+import io.headwater.core.testing.FakeDestination;
 import io.headwater.core.testing.SimulatedClock;
-import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkMeter;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -34,30 +26,30 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cloud in simulated time with two ways, as Zerobus has on a metered link. The compressed way
- * confirms parts of batches, and leaves a bad row to the plain way, which ends the stream for it.
+ * A cloud in simulated time with two transports, as Zerobus has on a metered link. The compressed
+ * one confirms parts of batches, and leaves a bad row to the plain one, which ends the stream for
+ * it.
  */
-final class ErraticCloud implements Destination {
+final class ErraticCloud extends FakeDestination {
   private static final int OPEN_BYTES = 10_000;
-
-  private record Pending(List<Row> rows, CompletableFuture<List<RejectedRow>> answer) {}
 
   /** In the order of their first arrival. */
   final Set<String> stored = new LinkedHashSet<>();
 
   final List<String> confirmed = new ArrayList<>();
-  final List<OpenStream> streams = new ArrayList<>();
+
   int opens;
   int opensToRefuse;
   boolean compresses;
+  UplinkMeter meter = UplinkMeter.NONE;
   private final Map<TableName, Integer> plainStreamsLeft = new HashMap<>();
   private final SimulatedClock clock;
   private final Random random;
   private final Problem rejection;
   private final Predicate<String> isBad;
-  private UplinkMeter meter = UplinkMeter.NONE;
 
   ErraticCloud(SimulatedClock clock, Random random, Problem rejection, Predicate<String> isBad) {
+    super(/* namesRejectedRows= */ false, /* isOverUplink= */ true);
     this.clock = clock;
     this.random = random;
     this.rejection = rejection;
@@ -66,13 +58,12 @@ final class ErraticCloud implements Destination {
 
   @Override
   public CompletableFuture<TableStream> open(TableName table) {
-    return begin(new OpenStream(table, false));
+    return begin(table, false);
   }
 
   @Override
   public CompletableFuture<TableStream> open(TableName table, @Nullable TableSchema schema) {
-    return begin(
-        new OpenStream(table, compresses && plainStreamsLeft.merge(table, -1, Integer::sum) < 0));
+    return begin(table, compresses && plainStreamsLeft.merge(table, -1, Integer::sum) < 0);
   }
 
   @Override
@@ -80,27 +71,12 @@ final class ErraticCloud implements Destination {
     return CompletableFuture.completedFuture(new SchemaAnswer(null, true));
   }
 
-  @Override
-  public DestinationTraits traits() {
-    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, false, true);
-  }
-
-  @Override
-  public void setMeter(UplinkMeter meter) {
-    this.meter = meter;
-  }
-
-  @Override
-  public void close() {
-    streams.clear();
-  }
-
   /** Silences a stream, or ends it with a failure that is not a row's. */
   void breakAStream() {
-    if (streams.isEmpty()) {
+    if (openStreams.isEmpty()) {
       return;
     }
-    OpenStream stream = streams.get(random.nextInt(streams.size()));
+    ErraticStream stream = (ErraticStream) openStreams.get(random.nextInt(openStreams.size()));
     switch (random.nextInt(5)) {
       case 0 -> stream.isSilent = true;
       case 1 -> stream.end(failure(Problem.OTHER).reopening(Reopen.AT_ONCE));
@@ -110,7 +86,7 @@ final class ErraticCloud implements Destination {
     }
   }
 
-  private CompletableFuture<TableStream> begin(OpenStream stream) {
+  private CompletableFuture<TableStream> begin(TableName table, boolean isCompressed) {
     opens++;
     meter.add(OPEN_BYTES);
     if (opensToRefuse > 0) {
@@ -118,12 +94,7 @@ final class ErraticCloud implements Destination {
       return CompletableFuture.failedFuture(failure(Problem.UNREACHABLE));
     }
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
-    clock.after(
-        someTime(),
-        () -> {
-          streams.add(stream);
-          opened.complete(stream);
-        });
+    clock.after(someTime(), () -> opened.complete(new ErraticStream(table, isCompressed)));
     return opened;
   }
 
@@ -131,36 +102,21 @@ final class ErraticCloud implements Destination {
     return Duration.ofMillis(100 + random.nextInt(200)).toNanos();
   }
 
-  private static DeliveryFailure failure(Problem problem) {
-    return new DeliveryFailure(problem, "erratic", "None.");
-  }
-
-  private static List<String> texts(List<Row> rows) {
-    return rows.stream().map(row -> new String(row.json(), UTF_8)).toList();
-  }
-
-  final class OpenStream implements TableStream {
-    private final TableName table;
+  private final class ErraticStream extends FakeStream {
     private final boolean isCompressed;
-    private final Deque<Pending> pending = new ArrayDeque<>();
-    private @Nullable DeliveryFailure ending;
+
     private @Nullable PartialAck partialAck;
     private boolean isSilent;
 
-    OpenStream(TableName table, boolean isCompressed) {
-      this.table = table;
+    ErraticStream(TableName table, boolean isCompressed) {
+      super(table);
       this.isCompressed = isCompressed;
     }
 
     @Override
-    public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
-      if (ending != null) {
-        return CompletableFuture.failedFuture(ending);
-      }
-      rows.forEach(row -> meter.add(row.json().length));
-      pending.add(new Pending(rows, new CompletableFuture<>()));
+    protected void received(Pending batch) {
+      meter.add(Row.bytesOf(batch.rows()));
       clock.after(someTime(), this::answer);
-      return pending.getLast().answer();
     }
 
     @Override
@@ -173,19 +129,14 @@ final class ErraticCloud implements Destination {
       return partialAck;
     }
 
-    @Override
-    public void close() {
-      streams.remove(this);
-    }
-
     private void answer() {
-      if (isSilent || pending.isEmpty() || !streams.contains(this)) {
+      if (isSilent || pending.isEmpty() || !isOpen()) {
         return;
       }
       if (isGood(pending.element())
           && (pending.stream().allMatch(this::isGood) || random.nextBoolean())) {
-        confirm(pending.element().rows());
-        pending.remove().answer().complete(List.of());
+        confirm(pending.element().texts());
+        acknowledgeOldest();
       } else if (isCompressed) {
         plainStreamsLeft.put(table, 1 + random.nextInt(20));
         end(failure(Problem.OTHER).reopening(Reopen.WITH_NEW_SCHEMA));
@@ -195,21 +146,22 @@ final class ErraticCloud implements Destination {
     }
 
     private boolean isGood(Pending batch) {
-      return texts(batch.rows()).stream().noneMatch(isBad);
+      return batch.texts().stream().noneMatch(isBad);
     }
 
-    private void confirm(List<Row> rows) {
-      stored.addAll(texts(rows));
-      confirmed.addAll(texts(rows));
+    private void confirm(List<String> rows) {
+      stored.addAll(rows);
+      confirmed.addAll(rows);
     }
 
     /** Some of the batches ahead of any bad one are stored, though they get no ack. */
     private void end(DeliveryFailure failure) {
       if (isCompressed && !pending.isEmpty()) {
         List<Row> rows = pending.element().rows();
-        long good = texts(rows).stream().takeWhile(isBad.negate()).count();
+        List<String> texts = pending.element().texts();
+        long good = texts.stream().takeWhile(isBad.negate()).count();
         int part = (int) Math.min(good, random.nextInt(rows.size()));
-        confirm(rows.subList(0, part));
+        confirm(texts.subList(0, part));
         partialAck =
             part == 0
                 ? null
@@ -218,11 +170,8 @@ final class ErraticCloud implements Destination {
       pending.stream()
           .limit(random.nextInt(pending.size() + 1))
           .takeWhile(this::isGood)
-          .forEach(batch -> stored.addAll(texts(batch.rows())));
-      ending = failure;
-      while (!pending.isEmpty()) {
-        pending.remove().answer().completeExceptionally(failure);
-      }
+          .forEach(batch -> stored.addAll(batch.texts()));
+      fail(failure);
     }
   }
 }

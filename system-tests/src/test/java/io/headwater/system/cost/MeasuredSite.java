@@ -21,10 +21,10 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.testing.FixedRoutes;
+import io.headwater.core.testing.Intercepted;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.storage.RocksQueue;
-import io.headwater.system.rig.FixedRoutes;
-import io.headwater.system.rig.Intercepted;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,18 +34,14 @@ import java.util.Map;
 import java.util.Set;
 
 /** The real store, ingest, forwarder and healer of one destination, in simulated time. */
-final class SimulatedSite implements AutoCloseable {
+final class MeasuredSite implements AutoCloseable {
   final SimulatedClock clock = new SimulatedClock();
   final Config config;
 
-  /** Whether the forwarder is told that senders are being refused. */
-  boolean isPushingBack;
-
-  Forwarder forwarder;
   private final Core core;
   private DeadLetterRetrier healer;
 
-  SimulatedSite(Path directory, String settings) throws IOException, ConfigException {
+  MeasuredSite(Path directory, String settings) throws IOException, ConfigException {
     Path file = directory.resolve("site.yaml");
     Files.writeString(file, "data_dir: " + directory.resolve("data") + "\n" + settings);
     config = ConfigLoader.load(file, Map.of());
@@ -61,17 +57,13 @@ final class SimulatedSite implements AutoCloseable {
   }
 
   void forwardTo(Destination destination) throws IOException {
-    RecordQueue queue =
-        Intercepted.queue(
-            Intercepted.inStepWith(clock, core.queue()),
-            "pushback",
-            (arguments, real) -> isPushingBack ? "the queue is full" : real);
+    RecordQueue queue = Intercepted.inStepWith(clock, core.queue());
     GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), core.queue()::id, Set.of());
     RowMaker rowMaker =
         new RowMaker(
             core.shaper(), ClockHistory.unsaved(clock), identity, destination.traits().encoding());
     String name = target().name();
-    forwarder = new Forwarder(name, destination, target().forwarding(), queue, rowMaker);
+    Forwarder forwarder = new Forwarder(name, destination, target().forwarding(), queue, rowMaker);
     forwarder.startOn(clock);
     clock.runDue();
     healer =

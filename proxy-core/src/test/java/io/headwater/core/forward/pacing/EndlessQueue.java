@@ -1,4 +1,4 @@
-package io.headwater.system.link;
+package io.headwater.core.forward.pacing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,7 +13,7 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
-import io.headwater.storage.QueueFixture;
+import io.headwater.core.testing.TestQueue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Backlogs of any length, of one and the same record, which cost no disk and no time. */
 final class EndlessQueue implements RecordQueue {
   private static final RecordId ID = new RecordId(new UUID(1, 1), 1);
-  private static final Envelope ENVELOPE = QueueFixture.envelope("pump");
+  private static final Envelope ENVELOPE = TestQueue.envelope("pump");
 
   private final byte[] payload;
   private final Map<TableName, Long> lastSequences = new LinkedHashMap<>();

@@ -1,19 +1,12 @@
-package io.headwater.system.priority;
+package io.headwater.core.forward.priority;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.headwater.core.testing.FakeDestination;
 import io.headwater.core.testing.SimulatedClock;
-import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,7 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** A destination in simulated time, behind a link of 64 kbit/s on which everything queues. */
-final class SlowCloud implements Destination {
+final class SlowCloud extends FakeDestination {
   static final long BYTES_A_SECOND = 8000;
 
   private static final Duration ROUND_TRIP = Duration.ofMillis(1200);
@@ -42,14 +35,11 @@ final class SlowCloud implements Destination {
   /** How long each table's last stream took to open. */
   final Map<TableName, Duration> openTimes = new HashMap<>();
 
-  int batches;
-  int mostStreams;
-
   private final SimulatedClock clock;
   private long linkFreeNanos;
-  private int streams;
 
   SlowCloud(SimulatedClock clock) {
+    super(/* namesRejectedRows= */ true, /* isOverUplink= */ true);
     this.clock = clock;
   }
 
@@ -61,26 +51,16 @@ final class SlowCloud implements Destination {
       Duration start = clock.elapsed();
       return roundTrips(OPEN_TRIPS)
           .thenRun(() -> openTimes.put(table, clock.elapsed().minus(start)))
-          .thenApply(done -> new Stream(table));
+          .thenApply(done -> new SlowStream(table));
     }
     return problem == Problem.TIMEOUT
         ? new CompletableFuture<>()
-        : CompletableFuture.failedFuture(new DeliveryFailure(problem, "scripted", "None."));
+        : CompletableFuture.failedFuture(failure(problem));
   }
 
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
-    return roundTrips(SCHEMA_TRIPS).thenCompose(done -> Destination.super.schema(table));
-  }
-
-  @Override
-  public DestinationTraits traits() {
-    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, true);
-  }
-
-  @Override
-  public void close() {
-    // It holds nothing.
+    return roundTrips(SCHEMA_TRIPS).thenCompose(done -> super.schema(table));
   }
 
   private CompletableFuture<Void> roundTrips(int count) {
@@ -96,30 +76,21 @@ final class SlowCloud implements Destination {
     return answer;
   }
 
-  private final class Stream implements TableStream {
-    private final TableName table;
-
-    Stream(TableName table) {
-      this.table = table;
-      mostStreams = Math.max(mostStreams, ++streams);
+  private final class SlowStream extends FakeStream {
+    SlowStream(TableName table) {
+      super(table);
     }
 
     @Override
-    public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
-      batches++;
-      return exchange(100 + rows.stream().mapToLong(row -> row.json().length).sum())
-          .thenApply(
-              done -> {
-                for (Row row : rows) {
-                  arrivals.add(new Arrival(table, new String(row.json(), UTF_8), clock.elapsed()));
-                }
-                return List.of();
+    protected void received(Pending batch) {
+      exchange(100 + Row.bytesOf(batch.rows()))
+          .thenRun(
+              () -> {
+                batch
+                    .texts()
+                    .forEach(row -> arrivals.add(new Arrival(table, row, clock.elapsed())));
+                acknowledgeOldest();
               });
-    }
-
-    @Override
-    public void close() {
-      streams--;
     }
   }
 }

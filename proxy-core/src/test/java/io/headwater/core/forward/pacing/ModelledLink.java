@@ -1,4 +1,4 @@
-package io.headwater.system.link;
+package io.headwater.core.forward.pacing;
 
 import io.headwater.core.testing.SimulatedClock;
 import java.time.Duration;

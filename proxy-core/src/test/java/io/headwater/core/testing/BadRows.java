@@ -1,4 +1,4 @@
-package io.headwater.system.forward;
+package io.headwater.core.testing;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -8,11 +8,11 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /** Readings of fifty pumps, of which some do not fit {@link #COLUMNS}. */
-record BadRows(List<String> all, List<String> good, List<String> bad) {
-  static final String COLUMNS =
+public record BadRows(List<String> all, List<String> good, List<String> bad) {
+  public static final String COLUMNS =
       "n BIGINT NOT NULL, pump STRING NOT NULL, day DATE, rpm INT, bar DOUBLE, note STRING";
 
-  enum Flaw {
+  public enum Flaw {
     UNKNOWN_KEY,
     /** No two bad rows have the same. */
     UNKNOWN_KEYS,
@@ -26,7 +26,14 @@ record BadRows(List<String> all, List<String> good, List<String> bad) {
     UNSEEN
   }
 
-  static BadRows of(int count, Flaw flaw, IntPredicate isBad, Random random) {
+  /** What a server does with the batches ahead of a bad one. */
+  public enum Manner {
+    ACKS,
+    DROPS,
+    STORES_WITHOUT_ACK
+  }
+
+  public static BadRows of(int count, Flaw flaw, IntPredicate isBad, Random random) {
     BadRows rows = new BadRows(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     IntStream.range(0, count)
         .forEach(
@@ -41,7 +48,7 @@ record BadRows(List<String> all, List<String> good, List<String> bad) {
   }
 
   /** One row in twenty. */
-  static IntPredicate places(boolean isFixed, Random random) {
+  public static IntPredicate places(boolean isFixed, Random random) {
     return n -> isFixed ? n % 20 == 7 : random.nextInt(20) == 0;
   }
 

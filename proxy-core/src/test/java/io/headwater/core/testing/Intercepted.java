@@ -1,7 +1,6 @@
-package io.headwater.system.rig;
+package io.headwater.core.testing;
 
 import io.headwater.core.queue.RecordQueue;
-import io.headwater.core.testing.SimulatedClock;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;

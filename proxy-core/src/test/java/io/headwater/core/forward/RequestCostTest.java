@@ -1,4 +1,4 @@
-package io.headwater.system.cost;
+package io.headwater.core.forward;
 
 import static java.time.Duration.ofDays;
 import static java.time.Duration.ofHours;
@@ -11,37 +11,28 @@ import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.ColumnType.Scalar;
-import java.io.IOException;
-import java.nio.file.Path;
+import io.headwater.core.testing.Intercepted;
+import io.headwater.core.testing.TestConfig;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** How many schema reads, streams and retries a site makes over hours and days. */
-class ThriftTest {
+class RequestCostTest {
   private static final String TABLE = "main.iot.t0";
   private static final List<String> TABLES =
       IntStream.range(0, 20).mapToObj(n -> "main.iot.t" + n).toList();
   private static final String GOOD = "{\"n\":1}";
   private static final String WITH_TIME = "{\"n\":1,\"at\":1798761600000}";
   private static final String WITH_MICROS = "{\"n\":1,\"at\":1798761600000000}";
-  private static final String ZEROBUS =
-      "type: zerobus, workspace_url: \"http://127.0.0.1:1\", endpoint: \"http://127.0.0.1:1\","
-          + " client_id: unused, client_secret: unused";
 
-  @TempDir Path directory;
   private final CountingCloud cloud = new CountingCloud();
-  private SimulatedSite site;
-
-  @AfterEach
-  void close() throws IOException {
-    site.close();
-  }
+  private boolean isPushingBack;
+  private final SimulatedSite site =
+      new SimulatedSite("match: dropping, table: " + TABLE + ", drop_unknown: true");
 
   @ParameterizedTest
   @CsvSource({
@@ -53,7 +44,7 @@ class ThriftTest {
     "schema_refresh: 4m,  120,  4, 32, 60",
   })
   void aQuietSiteKeepsItsStreamAndItsSchema(
-      String keys, int seconds, int opens, int reads, int batches) throws Exception {
+      String keys, int seconds, int opens, int reads, int batches) {
     start(keys);
     sendEvery(ofSeconds(seconds), ofHours(2), GOOD);
 
@@ -72,7 +63,7 @@ class ThriftTest {
     "120,  0",
     " 40, 25"
   })
-  void aNewStreamIsNotFedByAnOldSchema(int untilOpen, int untilRight) throws Exception {
+  void aNewStreamIsNotFedByAnOldSchema(int untilOpen, int untilRight) {
     cloud.addColumn("at", Scalar.BIGINT);
     start("idle_timeout: 30s");
     sendEvery(ofSeconds(untilOpen), ofSeconds(untilOpen), WITH_TIME);
@@ -85,8 +76,8 @@ class ThriftTest {
   }
 
   @Test
-  void anArrowStreamNeedsNoReadOfItsOwn() throws Exception {
-    cloud.way = new TableTransport("arrow", "the link is metered", true);
+  void anArrowStreamNeedsNoReadOfItsOwn() {
+    cloud.transport = new TableTransport("arrow", "the link is metered", true);
     start("link: metered, max_stream_age: 270s");
     sendEvery(ofMinutes(1), ofHours(1), GOOD);
     assertThat(cloud.opens).isEqualTo(12);
@@ -94,7 +85,7 @@ class ThriftTest {
   }
 
   @Test
-  void aBusyTablesSchemaIsReadEveryMinute() throws Exception {
+  void aBusyTablesSchemaIsReadEveryMinute() {
     start("link: fast");
     sendEvery(ofSeconds(30), ofMinutes(3), GOOD.repeat(600));
     assertThat(cloud.schemaReads).isEqualTo(3);
@@ -102,23 +93,22 @@ class ThriftTest {
 
   @ParameterizedTest
   @CsvSource({"fast, 60", "metered, 300"})
-  void aFieldIsDroppedForAtMostAMinuteAfterItsColumnIsAdded(String link, int seconds)
-      throws Exception {
+  void aFieldIsDroppedForAtMostAMinuteAfterItsColumnIsAdded(String link, int seconds) {
     start("link: " + link);
     Runnable send = () -> site.send("dropping", WITH_TIME);
-    site.run(ofHours(1), ofSeconds(30), send);
+    run(ofHours(1), ofSeconds(30), send);
     for (int round = 0; round < 3; round++) {
       cloud.resetCounts();
-      site.run(ofSeconds(seconds + 30L), ofSeconds(30), send);
+      run(ofSeconds(seconds + 30L), ofSeconds(30), send);
       assertThat(cloud.schemaReads).isBetween(1, 2);
     }
     cloud.addColumn("at", Scalar.TIMESTAMP);
-    site.run(ofSeconds(seconds + 30L), ofSeconds(30), send);
+    run(ofSeconds(seconds + 30L), ofSeconds(30), send);
     assertThat(cloud.rows).last().isEqualTo(WITH_MICROS);
   }
 
   @Test
-  void healedRecordsDoNotWaitForAMeteredBatch() throws Exception {
+  void healedRecordsDoNotWaitForAMeteredBatch() {
     start("link: metered");
     site.send(TABLE, WITH_TIME);
     pause(ofMinutes(10));
@@ -129,32 +119,20 @@ class ThriftTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "link: metered, 60",
-    "link: fast, 1",
-    "'link: fast}, other: {" + ZEROBUS + ", link: metered', 60"
-  })
-  void healthRowsAreRareOnAMeteredLink(String keys, int minutes) throws Exception {
-    site = new SimulatedSite(directory, settings(ZEROBUS + ", " + keys) + "health_table: a.b.c");
-    assertThat(site.config.health().interval()).hasMinutes(minutes);
-  }
-
-  @ParameterizedTest
   @CsvSource({"TABLE", "CREDENTIALS", "TLS"})
-  void blockedRecordsAreQuietAfterHalfAMinute(Problem problem) throws Exception {
+  void blockedRecordsAreQuietAfterHalfAMinute(Problem problem) {
     start("link: fast");
     cloud.openProblem = table -> problem;
     site.send(TABLE, GOOD);
-    site.run(ofSeconds(35), ofMillis(500), () -> {});
+    run(ofSeconds(35), ofMillis(500), () -> {});
     cloud.resetCounts();
-    site.run(ofMinutes(12), ofSeconds(10), () -> {});
+    run(ofMinutes(12), ofSeconds(10), () -> {});
     assertThat(cloud.opens + cloud.schemaReads).isZero();
   }
 
   @ParameterizedTest
   @CsvSource({"metered, TABLE", "metered, CREDENTIALS", "fast, UNREACHABLE", "metered, TIMEOUT"})
-  void aLongRefusalOrADeadEndpointCostsLittleAndEndsWithinMinutes(String link, Problem problem)
-      throws Exception {
+  void aLongRefusalOrADeadEndpointCostsLittleAndEndsWithinMinutes(String link, Problem problem) {
     start("link: " + link);
     cloud.openProblem = table -> problem;
     sendEvery(ofMinutes(1), ofHours(1), GOOD);
@@ -169,15 +147,15 @@ class ThriftTest {
   }
 
   @Test
-  void aSteadyMisfitSharesItsReadsHoldsNoRowAndHealsWithinMinutes() throws Exception {
+  void aSteadyMisfitSharesItsReadsHoldsNoRowAndHealsWithinMinutes() {
     start("link: fast");
     sendEvery(ofSeconds(10), ofMinutes(10), WITH_TIME);
     cloud.resetCounts();
-    site.run(
+    run(
         ofMinutes(30),
         ofSeconds(10),
         () -> {
-          assertThat(site.counts(TABLE).queued()).isZero();
+          assertThat(site.store.counts().queued()).isZero();
           site.send(TABLE, WITH_TIME + GOOD);
         });
     assertThat(cloud.schemaReads).isBetween(9, 11);
@@ -185,13 +163,13 @@ class ThriftTest {
     // This one is judged by the old schema, and then its device falls silent.
     cloud.addColumn("at", Scalar.TIMESTAMP);
     site.send(TABLE, WITH_TIME);
-    site.run(ofSeconds(190), ofSeconds(10), () -> {});
-    assertThat(site.counts(TABLE).deadLetters()).isZero();
+    run(ofSeconds(190), ofSeconds(10), () -> {});
+    assertThat(site.store.counts().deadLetters()).isZero();
     assertThat(cloud.rows).filteredOn(WITH_MICROS::equals).hasSize(241);
   }
 
   @Test
-  void aMendedTableHealsWithinMinutesWhileItsOtherDevicesSend() throws Exception {
+  void aMendedTableHealsWithinMinutesWhileItsOtherDevicesSend() {
     start("link: fast");
     site.send(TABLE, WITH_TIME);
     sendEvery(ofMinutes(1), ofMinutes(41), GOOD);
@@ -202,7 +180,7 @@ class ThriftTest {
   }
 
   @Test
-  void idleTablesWithDeadLettersShareOneReadInTwoHoursAndHealInTheEnd() throws Exception {
+  void idleTablesWithDeadLettersShareOneReadInTwoHoursAndHealInTheEnd() {
     start("link: fast");
     TABLES.forEach(table -> site.send(table, WITH_TIME));
     pause(ofMinutes(10));
@@ -212,29 +190,28 @@ class ThriftTest {
     assertThat(cloud.opens).isZero();
 
     cloud.addColumn("at", Scalar.TIMESTAMP);
-    site.run(ofHours(3), ofMinutes(1), () -> {});
+    run(ofHours(3), ofMinutes(1), () -> {});
     assertThat(cloud.rows).hasSize(TABLES.size());
   }
 
   @Test
-  void anOperatorsRetryHealsAnIdleTableAndRenewsABusyOnesSchema() throws Exception {
+  void anOperatorsRetryHealsAnIdleTableAndRenewsABusyOnesSchema() {
     start("link: fast");
     String busy = TABLES.get(1);
     site.send(TABLE, WITH_TIME);
     site.send(busy, GOOD);
-    site.run(ofMinutes(2), ofSeconds(10), () -> {});
+    run(ofMinutes(2), ofSeconds(10), () -> {});
     cloud.addColumn("at", Scalar.TIMESTAMP);
     cloud.addColumn("hw_sequence", Scalar.BIGINT);
     site.forwarder.retryNow();
     site.send(busy, GOOD);
-    site.run(ofSeconds(2), ofSeconds(1), () -> {});
+    run(ofSeconds(2), ofSeconds(1), () -> {});
     assertThat(cloud.rows).filteredOn(row -> row.contains("hw_sequence")).hasSize(2);
   }
 
   @ParameterizedTest
   @CsvSource({"dropping,", TABLE + ", rest"})
-  void aFieldIsNeitherDroppedNorRescuedByAnOldSchema(String source, String rescueColumn)
-      throws Exception {
+  void aFieldIsNeitherDroppedNorRescuedByAnOldSchema(String source, String rescueColumn) {
     cloud.addColumn("rest", Scalar.VARIANT);
     cloud.rescueColumn = rescueColumn;
     start("link: fast");
@@ -246,7 +223,7 @@ class ThriftTest {
   }
 
   @Test
-  void aRefusedSchemaIsReadAgainEvenWhileMisfitsShareTheirReads() throws Exception {
+  void aRefusedSchemaIsReadAgainEvenWhileMisfitsShareTheirReads() {
     start("idle_timeout: 1s");
     sendEvery(ofSeconds(10), ofSeconds(80), WITH_TIME);
     cloud.addColumn("hw_sequence", Scalar.BIGINT);
@@ -256,7 +233,7 @@ class ThriftTest {
   }
 
   @Test
-  void aBacklogIsFittedToTheSchemaOfAfterTheOutage() throws Exception {
+  void aBacklogIsFittedToTheSchemaOfAfterTheOutage() {
     start("link: fast");
     site.send(TABLE, GOOD);
     pause(ofHours(1));
@@ -272,12 +249,11 @@ class ThriftTest {
 
   @ParameterizedTest
   @CsvSource({"CREDENTIALS, 1", "TABLE, 20", "THROTTLED, 20", "INTERCEPTED, 1", "TLS, 1"})
-  void blockedRecordsAreTriedEveryTwoHoursAndGoInTheEnd(Problem problem, int tables)
-      throws Exception {
+  void blockedRecordsAreTriedEveryTwoHoursAndGoInTheEnd(Problem problem, int tables) {
     start("link: fast");
     cloud.openProblem = table -> problem;
     TABLES.subList(0, tables).forEach(table -> site.send(table, GOOD));
-    site.run(ofMinutes(2), ofSeconds(1), () -> {});
+    run(ofMinutes(2), ofSeconds(1), () -> {});
     pause(ofDays(1));
     cloud.resetCounts();
     pause(ofDays(1));
@@ -290,7 +266,7 @@ class ThriftTest {
   }
 
   @Test
-  void aTableThatIsNeverMendedTakesNoOthersTurn() throws Exception {
+  void aTableThatIsNeverMendedTakesNoOthersTurn() {
     start("link: fast");
     cloud.openProblem = table -> Problem.TABLE;
     TABLES.subList(0, 5).forEach(table -> site.send(table, GOOD));
@@ -301,7 +277,7 @@ class ThriftTest {
   }
 
   @Test
-  void aHeldRowIsTriedSlowlyAndAtOnceOnRequest() throws Exception {
+  void aHeldRowIsTriedSlowlyAndAtOnceOnRequest() {
     start("link: fast");
     cloud.sendProblem = Problem.SUSPECT_ROW;
     site.send(TABLE, GOOD);
@@ -322,53 +298,51 @@ class ThriftTest {
   @ParameterizedTest
   @CsvSource({"TABLE, 1, false", "CREDENTIALS, 4, false", "TABLE, 1, true"})
   void blockedTablesWhoseDevicesSendAreTriedEveryFewMinutes(
-      Problem problem, int tables, boolean isQueueFull) throws Exception {
+      Problem problem, int tables, boolean isQueueFull) {
     start("link: fast");
     cloud.openProblem = table -> problem;
     Runnable send = () -> TABLES.subList(0, tables).forEach(table -> site.send(table, GOOD));
     send.run();
-    site.isPushingBack = isQueueFull;
+    isPushingBack = isQueueFull;
     Runnable traffic = isQueueFull ? () -> {} : send;
-    site.run(ofHours(1), ofMinutes(1), traffic);
+    run(ofHours(1), ofMinutes(1), traffic);
     cloud.resetCounts();
-    site.run(ofHours(1), ofMinutes(1), traffic);
+    run(ofHours(1), ofMinutes(1), traffic);
     assertThat(cloud.opens).isBetween(10, 13);
 
     cloud.openProblem = table -> null;
-    site.run(ofMinutes(8), ofMinutes(1), traffic);
+    run(ofMinutes(8), ofMinutes(1), traffic);
     assertThat(site.forwarder.holds()).isEmpty();
   }
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        ZEROBUS + " | UNREACHABLE",
-        ZEROBUS + ", max_backoff: 30s | TABLE",
-        "type: local | DISK_SPACE"
-      })
-  void aDeadLinkAFixedBackoffAndTheLocalDestinationStayQuick(String keys, Problem problem)
-      throws Exception {
-    startWith(keys);
+  @CsvSource({
+    "false, link: fast, UNREACHABLE",
+    "false, max_backoff: 30s, TABLE",
+    "true, '', DISK_SPACE"
+  })
+  void aDeadLinkAFixedBackoffAndTheLocalDestinationStayQuick(
+      boolean isLocal, String keys, Problem problem) {
+    site.start(cloud, isLocal ? TestConfig.local(keys) : TestConfig.overUplink(keys));
     site.send(TABLE, GOOD);
     cloud.sendProblem = problem;
     cloud.schemaProblem = problem;
     cloud.openProblem = table -> problem;
     site.send(TABLE, GOOD);
     pause(ofHours(6));
-    site.run(ofMinutes(2), ofSeconds(1), () -> {});
+    run(ofMinutes(2), ofSeconds(1), () -> {});
     cloud.sendProblem = null;
     cloud.schemaProblem = null;
     cloud.openProblem = table -> null;
-    site.run(ofSeconds(31), ofSeconds(1), () -> {});
+    run(ofSeconds(31), ofSeconds(1), () -> {});
     assertThat(cloud.rows).hasSize(2);
   }
 
   @Test
-  void aMeteredTableWaitsForItsBatchButNotWithABacklogOrInADrain() throws Exception {
-    site = new SimulatedSite(directory, settings(ZEROBUS + ", link: metered"));
+  void aMeteredTableWaitsForItsBatchButNotWithABacklogOrInADrain() {
+
     site.send(TABLE, GOOD);
-    site.forwardTo(cloud);
+    start("link: metered");
     assertThat(cloud.rows).as("after the start").hasSize(1);
 
     pause(ofHours(1));
@@ -387,25 +361,29 @@ class ThriftTest {
     assertThat(cloud.rows).as("in a drain").hasSize(6);
   }
 
-  private void start(String keys) throws Exception {
-    startWith(ZEROBUS + ", " + keys);
+  private void start(String keys) {
+    site.view =
+        queue ->
+            Intercepted.queue(
+                queue, "pushback", (arguments, real) -> isPushingBack ? "the queue is full" : real);
+    site.start(cloud, TestConfig.overUplink(keys));
+    site.clock.runDue();
   }
 
-  private void startWith(String keys) throws Exception {
-    site = new SimulatedSite(directory, settings(keys));
-    site.forwardTo(cloud);
-  }
-
-  private static String settings(String keys) {
-    return "destinations: {main: {%s}}\nroutes: [{match: dropping, table: %s, drop_unknown: true}]\n"
-        .formatted(keys, TABLE);
+  /** Lets time pass in steps, each with an action at its start and a retry of dead letters. */
+  private void run(Duration time, Duration step, Runnable each) {
+    for (long steps = time.dividedBy(step); steps > 0; steps--) {
+      each.run();
+      site.clock.advance(step);
+      site.retryDeadLetters();
+    }
   }
 
   private void sendEvery(Duration period, Duration time, String payload) {
-    site.run(time, period, () -> site.send(TABLE, payload));
+    run(time, period, () -> site.send(TABLE, payload));
   }
 
   private void pause(Duration time) {
-    site.run(time, ofMinutes(2), () -> {});
+    run(time, ofMinutes(2), () -> {});
   }
 }

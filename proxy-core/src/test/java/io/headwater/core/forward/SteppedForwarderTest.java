@@ -1,21 +1,10 @@
-package io.headwater.system.forward;
+package io.headwater.core.forward;
 
-import static io.headwater.storage.QueueFixture.DESTINATION;
+import static io.headwater.core.testing.TestQueue.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.backlog.DeadLetterRetrier;
-import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RejectedRow;
-import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
-import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableStream;
-import io.headwater.core.fit.GatewayIdentity;
-import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.Forwarder;
+import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.RecordGroup;
@@ -28,55 +17,41 @@ import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
-import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
-import io.headwater.core.schema.TableSchema;
-import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.Intercepted;
+import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.SimulatedClock;
-import io.headwater.core.text.Sizes;
-import io.headwater.storage.QueueFixture;
-import io.headwater.system.rig.Intercepted;
-import java.io.IOException;
-import java.nio.file.Path;
+import io.headwater.core.testing.TestQueue;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
-/** The forwarder and the real queue in simulated time, for moments that threads seldom meet. */
+/** The forwarder in simulated time, for moments that threads seldom meet. */
 class SteppedForwarderTest {
   private static final TableName TABLE = new TableName("main.iot.readings");
 
-  private final SimulatedClock clock = new SimulatedClock();
-  private final List<List<Row>> batches = new ArrayList<>();
+  private final SimulatedSite site = new SimulatedSite();
+  private final SimulatedClock clock = site.clock;
+  private final MemoryFixture store = site.store;
+  private final CountingCloud cloud = new CountingCloud();
   private final AtomicBoolean failsOnce = new AtomicBoolean();
   private final AtomicBoolean isForgotten = new AtomicBoolean();
   private final List<Object> askedAbout = new ArrayList<>();
-  private boolean isDown;
-  private QueueFixture store;
-  private Forwarder forwarder;
 
   @BeforeEach
-  void open(@TempDir Path directory) throws IOException {
-    store = new QueueFixture(directory);
-  }
-
-  @AfterEach
-  void close() throws IOException {
-    store.close();
+  void fillTheStoresId() {
+    cloud.addColumn("hw_store", ColumnType.Scalar.STRING);
+    site.storeId = this::storeId;
   }
 
   @Test
-  void recordsThatAreClearedDuringTheirReadAreNoLoss() throws IOException {
+  void recordsThatAreClearedDuringTheirReadAreNoLoss() {
     List<Change> written = new ArrayList<>();
     store
         .queue()
@@ -106,7 +81,7 @@ class SteppedForwarderTest {
   }
 
   @Test
-  void aRecordThatMakesFittingThrowIsADeadLetter() throws IOException {
+  void aRecordThatMakesFittingThrowIsADeadLetter() {
     send(List.of(TABLE, TABLE), "{\"n\":1}");
     failsOnce.set(true);
     forward(store.queue());
@@ -116,22 +91,22 @@ class SteppedForwarderTest {
   }
 
   @Test
-  void aTableThatTheQueueForgetsLeavesNothingBehindAndCanReturn() throws Exception {
+  void aTableThatTheQueueForgetsLeavesNothingBehindAndCanReturn() {
     RecordQueue forgetful = forgetful();
     send(List.of(TABLE), "{\"n\":1}");
     forward(forgetful);
-    DeadLetterRetrier healer = Pipeline.healer(store, forgetful, forwarder);
-    healer.runOnce(clock.nanos());
+
+    site.retryDeadLetters();
     assertThat(sideState()).containsExactly(TABLE.name(), TABLE.name());
 
     isForgotten.set(true);
     clock.advance(Duration.ofMinutes(2));
     clock.advance(Duration.ofMinutes(2));
-    healer.runOnce(clock.nanos());
+    site.retryDeadLetters();
     assertThat(sideState()).isEmpty();
-    assertThat(forwarder.schemas().kept(TABLE)).isNull();
+    assertThat(site.forwarder.schemas().kept(TABLE)).isNull();
     askedAbout.clear();
-    forwarder.setPaused(false);
+    site.forwarder.setPaused(false);
     clock.runDue();
     assertThat(askedAbout).as("the lanes that were stepped").isEmpty();
 
@@ -139,35 +114,35 @@ class SteppedForwarderTest {
     send(List.of(TABLE), "{\"n\":2}");
     clock.runDue();
     assertThat(store.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
-    assertThat(batches).hasSize(2);
+    assertThat(cloud.batches).isEqualTo(2);
   }
 
   @Test
-  void aPausedTableThatIsClearedAndForgottenLeavesNoTrouble() throws IOException {
+  void aPausedTableThatIsClearedAndForgottenLeavesNoHold() {
     send(List.of(TABLE), "{\"n\":1}");
-    isDown = true;
+    cloud.openProblem = table -> DeliveryFailure.Problem.OTHER;
     forward(forgetful());
-    forwarder.setPaused(true);
+    site.forwarder.setPaused(true);
     clock.advance(Duration.ofMinutes(2));
-    assertThat(forwarder.holds()).containsOnlyKeys(TABLE);
+    assertThat(site.forwarder.holds()).containsOnlyKeys(TABLE);
 
     isForgotten.set(true);
     clock.advance(Duration.ofMinutes(2));
-    assertThat(forwarder.holds()).isEmpty();
+    assertThat(site.forwarder.holds()).isEmpty();
   }
 
   @Test
-  void tablesThatTakeTurnsSendFewBatches() throws IOException {
+  void tablesThatTakeTurnsSendFewBatches() {
     List<TableName> tables =
         IntStream.range(0, 100).mapToObj(n -> new TableName("main.iot.t" + n)).toList();
-    // The queue's own delay of cursors is in real time, so the clock does not wait for them.
+
     start(store.queue());
     for (int step = 0; step < 200; step++) {
       send(tables, "{\"n\":1}");
       clock.advance(Duration.ofMillis(50));
     }
 
-    assertThat(batches.size()).as("batches in ten seconds").isBetween(100, 800);
+    assertThat(cloud.batches).as("batches in ten seconds").isBetween(100, 800);
   }
 
   /** The queue, which shows no table once it is told to. */
@@ -192,10 +167,10 @@ class SteppedForwarderTest {
     if (failsOnce.getAndSet(false)) {
       throw new ArithmeticException("scripted");
     }
-    return store.queue().id();
+    return new UUID(1, 1);
   }
 
-  private List<String> sideState() throws IOException {
+  private List<String> sideState() {
     List<String> keys = new ArrayList<>();
     keys.addAll(store.queue().state(SchemaCache.namespaceOf(DESTINATION)).keySet());
     keys.addAll(store.queue().state("healed." + DESTINATION).keySet());
@@ -207,7 +182,7 @@ class SteppedForwarderTest {
     RecordGroup group =
         RecordGroup.of(
             new RecordId(UUID.randomUUID(), 1),
-            QueueFixture.envelope("pump"),
+            TestQueue.envelope("pump"),
             payload.getBytes(UTF_8));
     store
         .queue()
@@ -215,55 +190,14 @@ class SteppedForwarderTest {
         .join();
   }
 
-  private void forward(RecordQueue queue) throws IOException {
-    start(Intercepted.inStepWith(clock, queue));
+  private void forward(RecordQueue queue) {
+    start(queue);
     clock.advance(Duration.ofSeconds(3));
   }
 
-  private void start(RecordQueue queue) throws IOException {
-    Destination destination = new Accepting();
-    RowMaker rowMaker =
-        new RowMaker(
-            Shaper.of(List.of()),
-            ClockHistory.unsaved(clock),
-            new GatewayIdentity("test", this::storeId, Set.of()),
-            destination.traits().encoding());
-    forwarder = new Forwarder(DESTINATION, destination, ForwardSettings.DEFAULTS, queue, rowMaker);
-    forwarder.startOn(clock);
+  private void start(RecordQueue queue) {
+    site.view = real -> queue;
+    site.start(cloud, ForwardSettings.DEFAULTS);
     clock.runDue();
-  }
-
-  private final class Accepting implements Destination, TableStream {
-    @Override
-    public CompletableFuture<TableStream> open(TableName table) {
-      return isDown
-          ? CompletableFuture.failedFuture(new IOException("down"))
-          : CompletableFuture.completedFuture(this);
-    }
-
-    @Override
-    public CompletableFuture<SchemaAnswer> schema(TableName table) {
-      List<Column> columns =
-          List.of(
-              new Column("n", ColumnType.Scalar.BIGINT, true),
-              new Column("hw_store", ColumnType.Scalar.STRING, true));
-      return CompletableFuture.completedFuture(SchemaAnswer.of(TableSchema.fixed(columns, null)));
-    }
-
-    @Override
-    public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
-      batches.add(rows);
-      return CompletableFuture.completedFuture(List.of());
-    }
-
-    @Override
-    public DestinationTraits traits() {
-      return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
-    }
-
-    @Override
-    public void close() {
-      // It holds nothing.
-    }
   }
 }

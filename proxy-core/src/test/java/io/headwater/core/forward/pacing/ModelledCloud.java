@@ -1,12 +1,7 @@
-package io.headwater.system.link;
+package io.headwater.core.forward.pacing;
 
-import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.WireCost;
@@ -14,14 +9,11 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.TableSchema;
+import io.headwater.core.testing.FakeDestination;
 import io.headwater.core.testing.SimulatedClock;
-import io.headwater.core.text.Sizes;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Zerobus behind a {@link ModelledLink}, with the costs of the SDK or of compressed streams. */
-final class ModelledCloud implements Destination {
+final class ModelledCloud extends FakeDestination {
   /** The bytes up in each round trip: TCP, TLS and a token, then TCP, TLS and the call. */
   private static final List<Integer> SDK_OPEN = List.of(60, 700, 1300, 60, 700, 1900, 200);
 
@@ -41,7 +33,6 @@ final class ModelledCloud implements Destination {
 
   private final SimulatedClock clock;
   private final ModelledLink link;
-  private final Set<Stream> streams = new LinkedHashSet<>();
 
   /** The bytes on the link for each byte of rows. Below 1, streams behave as our own client's. */
   final double wireShare;
@@ -52,18 +43,18 @@ final class ModelledCloud implements Destination {
   final Map<TableName, Long> lastAckNanos = new HashMap<>();
   Duration ackDelay = Duration.ofMillis(150);
   Supplier<Duration> ackJitter = () -> Duration.ZERO;
-  boolean isOverUplink = true;
 
   /** As they are on the link, without any overhead. */
   double newBytes;
 
   double repeatedBytes;
-  int batches;
+
   int timeouts;
   int mostOpensAtOnce;
   private int opens;
 
   ModelledCloud(SimulatedClock clock, ModelledLink link, double wireShare) {
+    super(/* namesRejectedRows= */ false, /* isOverUplink= */ true);
     this.clock = clock;
     this.link = link;
     this.wireShare = wireShare;
@@ -71,19 +62,17 @@ final class ModelledCloud implements Destination {
 
   /** Fails every open stream, and drops what it has on the link. */
   void endStreams(Problem problem) {
-    for (Stream stream : List.copyOf(streams)) {
+    for (FakeStream stream : List.copyOf(openStreams)) {
       link.cancel(stream);
-      List<CompletableFuture<List<RejectedRow>>> unanswered = List.copyOf(stream.unanswered);
       stream.close();
-      stream.ending = problem;
-      unanswered.forEach(stream::fail);
+      stream.fail(failure(problem));
     }
   }
 
   @Override
   public CompletableFuture<TableStream> open(TableName table) {
     if (unreachableTables.contains(table)) {
-      return CompletableFuture.failedFuture(scripted(Problem.UNREACHABLE));
+      return CompletableFuture.failedFuture(failure(Problem.UNREACHABLE));
     }
     if (tablesThatNeverOpen.contains(table)) {
       return new CompletableFuture<>();
@@ -91,7 +80,7 @@ final class ModelledCloud implements Destination {
     mostOpensAtOnce = Math.max(mostOpensAtOnce, ++opens);
     return exchange(wireShare < 1 ? KEPT_CONNECTION_OPEN : SDK_OPEN)
         .whenComplete((done, failure) -> opens--)
-        .thenApply(done -> new Stream(table));
+        .thenApply(done -> new ModelledStream(table));
   }
 
   @Override
@@ -102,22 +91,8 @@ final class ModelledCloud implements Destination {
   }
 
   @Override
-  public DestinationTraits traits() {
-    return new DestinationTraits(RowEncoding.COMPACT, 10 * Sizes.MB, false, isOverUplink);
-  }
-
-  @Override
   public void suspectConnection() {
     timeouts++;
-  }
-
-  @Override
-  public void close() {
-    // It holds nothing.
-  }
-
-  private static DeliveryFailure scripted(Problem problem) {
-    return new DeliveryFailure(problem, "scripted", "None.");
   }
 
   private CompletableFuture<Void> exchange(List<Integer> flights) {
@@ -129,28 +104,17 @@ final class ModelledCloud implements Destination {
     return answered.thenCompose(done -> exchange(flights.subList(1, flights.size())));
   }
 
-  private final class Stream implements TableStream {
-    private final TableName table;
-    private final Deque<CompletableFuture<List<RejectedRow>>> unanswered = new ArrayDeque<>();
-    private Problem ending = Problem.OTHER;
+  private final class ModelledStream extends FakeStream {
     private long lastDueNanos;
     private double unconfirmedBytes;
 
-    Stream(TableName table) {
-      this.table = table;
-      streams.add(this);
+    ModelledStream(TableName table) {
+      super(table);
     }
 
     @Override
-    public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
-      CompletableFuture<List<RejectedRow>> answer = new CompletableFuture<>();
-      if (!streams.contains(this)) {
-        fail(answer);
-        return answer;
-      }
-      batches++;
-      unanswered.add(answer);
-      double bytes = rows.stream().mapToLong(row -> row.json().length).sum() * wireShare;
+    protected void received(Pending batch) {
+      double bytes = Row.bytesOf(batch.rows()) * wireShare;
       unconfirmedBytes += bytes;
       link.send(
           this,
@@ -160,22 +124,17 @@ final class ModelledCloud implements Destination {
             lastDueNanos = Math.max(lastDueNanos, clock.nanos() + delayNanos);
             clock.after(lastDueNanos - clock.nanos(), () -> acknowledge(bytes));
           });
-      return answer;
     }
 
     private void acknowledge(double bytes) {
-      if (!streams.contains(this)) {
+      if (!isOpen()) {
         repeatedBytes += bytes;
       } else if (!stalledTables.contains(table)) {
         newBytes += bytes;
         unconfirmedBytes -= bytes;
         lastAckNanos.put(table, clock.nanos());
-        unanswered.remove().complete(List.of());
+        acknowledgeOldest();
       }
-    }
-
-    private void fail(CompletableFuture<List<RejectedRow>> answer) {
-      answer.completeExceptionally(scripted(ending));
     }
 
     @Override
@@ -191,7 +150,7 @@ final class ModelledCloud implements Destination {
 
     @Override
     public void close() {
-      streams.remove(this);
+      super.close();
       if (wireShare < 1) {
         link.cancel(this);
       }

@@ -1,14 +1,7 @@
-package io.headwater.system.cost;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RejectedRow;
-import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableTransport;
@@ -16,7 +9,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.TableSchema;
-import io.headwater.core.text.Sizes;
+import io.headwater.core.testing.FakeDestination;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,7 +17,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A cloud service in memory that counts what would cost bytes. Its tables share one schema. */
-final class CountingCloud implements Destination {
+final class CountingCloud extends FakeDestination {
   final List<Column> columns =
       new ArrayList<>(List.of(new Column("n", ColumnType.Scalar.BIGINT, true)));
   final List<String> rows = new ArrayList<>();
@@ -39,10 +32,13 @@ final class CountingCloud implements Destination {
   /** Whether the next open says that the schema has changed. */
   boolean refusesSchemaOnce;
 
-  @Nullable TableTransport way;
+  @Nullable TableTransport transport;
   int schemaReads;
   int opens;
-  int batches;
+
+  CountingCloud() {
+    super(/* namesRejectedRows= */ true, /* isOverUplink= */ false);
+  }
 
   void addColumn(String name, ColumnType type) {
     columns.add(new Column(name, type, true));
@@ -57,8 +53,10 @@ final class CountingCloud implements Destination {
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
     schemaReads++;
-    return answer(
-        schemaProblem, SchemaAnswer.of(TableSchema.fixed(List.copyOf(columns), rescueColumn)));
+    return schemaProblem == null
+        ? CompletableFuture.completedFuture(
+            SchemaAnswer.of(TableSchema.fixed(List.copyOf(columns), rescueColumn)))
+        : CompletableFuture.failedFuture(failure(schemaProblem));
   }
 
   @Override
@@ -67,46 +65,32 @@ final class CountingCloud implements Destination {
     if (refusesSchemaOnce) {
       refusesSchemaOnce = false;
       return CompletableFuture.failedFuture(
-          new DeliveryFailure(Problem.OTHER, "scripted", "Wait.")
-              .reopening(DeliveryFailure.Reopen.WITH_NEW_SCHEMA));
+          failure(Problem.OTHER).reopening(DeliveryFailure.Reopen.WITH_NEW_SCHEMA));
     }
-    return answer(openProblem.apply(table), new Stream());
+    Problem problem = openProblem.apply(table);
+    return problem == null
+        ? CompletableFuture.completedFuture(new CountingStream(table))
+        : CompletableFuture.failedFuture(failure(problem));
   }
 
   @Override
   public @Nullable TableTransport transport(TableName table) {
-    return way;
+    return transport;
   }
 
-  @Override
-  public DestinationTraits traits() {
-    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
-  }
-
-  @Override
-  public void close() {
-    // It holds nothing.
-  }
-
-  private static <T> CompletableFuture<T> answer(@Nullable Problem problem, T value) {
-    return problem == null
-        ? CompletableFuture.completedFuture(value)
-        : CompletableFuture.failedFuture(new DeliveryFailure(problem, "scripted", "Mend it."));
-  }
-
-  private final class Stream implements TableStream {
-    @Override
-    public CompletableFuture<List<RejectedRow>> send(List<Row> batch) {
-      batches++;
-      if (sendProblem == null) {
-        batch.forEach(row -> rows.add(new String(row.json(), UTF_8)));
-      }
-      return answer(sendProblem, List.of());
+  private final class CountingStream extends FakeStream {
+    CountingStream(TableName table) {
+      super(table);
     }
 
     @Override
-    public void close() {
-      // It holds nothing.
+    protected void received(Pending batch) {
+      if (sendProblem == null) {
+        rows.addAll(batch.texts());
+        acknowledgeOldest();
+      } else {
+        fail(failure(sendProblem));
+      }
     }
   }
 }

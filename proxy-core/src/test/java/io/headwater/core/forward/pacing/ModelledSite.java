@@ -1,21 +1,15 @@
-package io.headwater.system.link;
+package io.headwater.core.forward.pacing;
 
-import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.fit.GatewayIdentity;
-import io.headwater.core.fit.RowMaker;
-import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.SimulatedSite;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.context.RetryWaits;
 import io.headwater.core.forward.context.SchemaPeriods;
 import io.headwater.core.forward.context.UplinkSettings;
 import io.headwater.core.model.TableName;
-import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** The real forwarder between an {@link EndlessQueue} and a {@link ModelledCloud}. */
@@ -35,7 +29,8 @@ final class ModelledSite {
   record Outcome(
       double share, double repeats, int timeouts, double longestQueue, double longestWait) {}
 
-  private final SimulatedClock clock = new SimulatedClock();
+  private final SimulatedSite site = new SimulatedSite();
+  private final SimulatedClock clock = site.clock;
   final ModelledLink link;
   final ModelledCloud cloud;
   final EndlessQueue queue;
@@ -52,7 +47,7 @@ final class ModelledSite {
     link = new ModelledLink(clock, bits, Duration.ofMillis(roundTripMillis));
     cloud = new ModelledCloud(clock, link, isCompressed ? COMPRESSED_SHARE : weight);
     queue = new EndlessQueue(isCompressed ? 4000 : 400);
-    tables = IntStream.range(0, tableCount).mapToObj(n -> new TableName(Pumps.table(n))).toList();
+    tables = IntStream.range(0, tableCount).mapToObj(SimulatedSite::table).toList();
   }
 
   static ModelledSite json(long bitsASecond, int roundTripMillis, int tables) {
@@ -97,13 +92,8 @@ final class ModelledSite {
             SchemaPeriods.every(ackTimeout.multipliedBy(15)),
             usual.draining(),
             new UplinkSettings(isMetered, 0));
-    RowMaker rowMaker =
-        new RowMaker(
-            Shaper.of(List.of()),
-            ClockHistory.unsaved(clock),
-            new GatewayIdentity("test", () -> new UUID(1, 1), Set.of()),
-            cloud.traits().encoding());
-    new Forwarder("main", cloud, settings, queue, rowMaker).startOn(clock);
+    site.view = unused -> queue;
+    site.start(cloud, settings);
     return this;
   }
 
