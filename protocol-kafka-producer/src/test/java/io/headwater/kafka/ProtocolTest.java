@@ -12,10 +12,10 @@ import static org.awaitility.Awaitility.await;
 
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.testing.CommitGate;
 import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;

@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
@@ -16,6 +15,7 @@ import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;

@@ -48,7 +48,7 @@ public final class AccessControl {
   }
 
   /** Reads the files, which {@link #refreshCertificates} then watches. */
-  public @Nullable Tls tls(Tls.@Nullable Source source) throws IOException {
+  public @Nullable Tls tls(Tls.@Nullable Paths source) throws IOException {
     if (source == null) {
       return null;
     }

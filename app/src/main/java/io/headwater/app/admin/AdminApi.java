@@ -1,8 +1,8 @@
 package io.headwater.app.admin;
 
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.net.Tls;
 import io.headwater.core.net.TlsHandshakes;
 import io.headwater.core.text.Sizes;

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param plaintextSecrets whether the token is taken from another machine with no TLS
  */
 public record AdminConfig(
-    Address address, Tls.@Nullable Source tls, boolean publicHealth, boolean plaintextSecrets) {
+    Address address, Tls.@Nullable Paths tls, boolean publicHealth, boolean plaintextSecrets) {
   private static final Address DEFAULT_ADDRESS = new Address("127.0.0.1", 9600);
 
   static AdminConfig read(Section admin) throws ConfigException {

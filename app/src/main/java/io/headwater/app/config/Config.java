@@ -64,11 +64,11 @@ public record Config(
 
   /** Reads every PEM file that it names, and throws with the first that is unusable. Blocks. */
   public void requireUsableFiles() throws IOException {
-    List<Tls.Source> served =
+    List<Tls.Paths> served =
         Stream.concat(listeners.stream().map(ListenerConfig::tls), Stream.ofNullable(admin.tls()))
             .filter(Objects::nonNull)
             .toList();
-    for (Tls.Source tls : served) {
+    for (Tls.Paths tls : served) {
       PemFiles.requireUsable(tls.cert(), tls.key(), tls.clientCa());
     }
     for (ConnectorConfig connector : connectors()) {

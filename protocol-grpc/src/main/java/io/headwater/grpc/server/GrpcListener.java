@@ -1,13 +1,13 @@
 package io.headwater.grpc.server;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SenderAdmission;
 import io.headwater.core.net.SocketAdmission;

@@ -1,9 +1,9 @@
 package io.headwater.mqtt.connection;
 
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.source.Listener;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.sparkplug.SparkplugHost;

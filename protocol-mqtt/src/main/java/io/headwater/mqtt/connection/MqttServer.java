@@ -2,10 +2,10 @@ package io.headwater.mqtt.connection;
 
 import com.hivemq.mqtt.message.QoS;
 import io.headwater.core.ingest.Ingest;
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.net.PreAuthMemory;
 import io.headwater.core.net.Tls;
 import io.headwater.core.net.TlsHandshakes;

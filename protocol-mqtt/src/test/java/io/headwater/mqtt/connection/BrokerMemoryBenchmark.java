@@ -49,7 +49,7 @@ class BrokerMemoryBenchmark {
       BrokerSetup setup = new BrokerSetup();
       IntStream.range(0, CLIENTS)
           .forEach(n -> setup.add("device-" + n, List.of("*"), List.of(), List.of()));
-      Tls tls = new Tls(new Tls.Source(Path.of(arguments[1]), Path.of(arguments[2]), null, false));
+      Tls tls = new Tls(new Tls.Paths(Path.of(arguments[1]), Path.of(arguments[2]), null, false));
       try (BrokerFixture broker = setup.start(directory, new BrokerSetup.Port(tls, false, false))) {
         System.out.println("port " + broker.port());
         System.in.readAllBytes();

@@ -5,9 +5,9 @@ import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
+import io.headwater.core.net.ListenException;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.testing.BrokerFixture;

@@ -18,10 +18,9 @@ public final class Clients {
     Map<SecretHash, ClientEntry> byQuickHash = new HashMap<>();
     for (Client client : clients) {
       ClientEntry old = before.get(client.name());
-      ClientEntry membership =
-          old != null && old.client.equals(client) ? old : new ClientEntry(client);
-      byName.put(client.name(), membership);
-      byQuickHash.put(client.secret(), membership);
+      ClientEntry entry = old != null && old.client.equals(client) ? old : new ClientEntry(client);
+      byName.put(client.name(), entry);
+      byQuickHash.put(client.secret(), entry);
     }
     index = new Index(byName, byQuickHash);
     before.values().stream()
@@ -31,8 +30,8 @@ public final class Clients {
 
   /** What a client may do today, or null if it is not on the list. It proves no identity. */
   public @Nullable Principal grantsOf(String name) {
-    ClientEntry membership = named(name);
-    return membership == null ? null : membership.principal;
+    ClientEntry entry = named(name);
+    return entry == null ? null : entry.principal;
   }
 
   @Nullable ClientEntry named(String name) {

@@ -74,7 +74,7 @@ public final class Logins {
       named = clients.named(commonName(certificate));
     }
     return CompletableFuture.completedFuture(
-        Optional.ofNullable(named).map(membership -> membership.principal));
+        Optional.ofNullable(named).map(entry -> entry.principal));
   }
 
   /** The client that a credential names, rightly or not; or null. */
@@ -126,16 +126,16 @@ public final class Logins {
   }
 
   private CompletableFuture<Optional<Principal>> identify(String name, String secret) {
-    ClientEntry membership = clients.named(name);
-    if (membership == null) {
+    ClientEntry entry = clients.named(name);
+    if (entry == null) {
       return CompletableFuture.completedFuture(Optional.empty());
     }
     return passwords
-        .check(membership, secret)
+        .check(entry, secret)
         .thenCompose(
             right ->
-                right && !membership.isEnded()
-                    ? CompletableFuture.completedFuture(Optional.of(membership.principal))
+                right && !entry.isEnded()
+                    ? CompletableFuture.completedFuture(Optional.of(entry.principal))
                     : CompletableFuture.failedFuture(wrongSecret()));
   }
 

@@ -33,37 +33,36 @@ final class PasswordChecker {
           });
 
   /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
-  CompletableFuture<Boolean> check(ClientEntry membership, String secret) {
-    SecretHash hash = membership.client.secret();
+  CompletableFuture<Boolean> check(ClientEntry entry, String secret) {
+    SecretHash hash = entry.client.secret();
     if (!hash.isSlow()) {
       return CompletableFuture.completedFuture(hash.matches(secret));
     }
     byte[] quick = Hashes.hmac(processKey, secret);
-    byte[] proven = membership.verifiedHash;
+    byte[] proven = entry.verifiedHash;
     if (proven != null) {
       return CompletableFuture.completedFuture(Hashes.areEqual(proven, quick));
     }
     String attempt = Hashes.encode(quick);
-    synchronized (membership.checks) {
-      membership.checks.values().removeIf(CompletableFuture::isDone);
-      if (!membership.checks.containsKey(attempt) && membership.checks.size() >= MAX_WAITING_EACH) {
+    synchronized (entry.checks) {
+      entry.checks.values().removeIf(CompletableFuture::isDone);
+      if (!entry.checks.containsKey(attempt) && entry.checks.size() >= MAX_WAITING_EACH) {
         return busy();
       }
       try {
-        return membership.checks.computeIfAbsent(
+        return entry.checks.computeIfAbsent(
             attempt,
-            unused ->
-                CompletableFuture.supplyAsync(() -> prove(membership, secret, quick), thread));
+            unused -> CompletableFuture.supplyAsync(() -> prove(entry, secret, quick), thread));
       } catch (RejectedExecutionException full) {
         return busy();
       }
     }
   }
 
-  private static boolean prove(ClientEntry membership, String secret, byte[] quick) {
-    boolean right = membership.client.secret().matches(secret);
+  private static boolean prove(ClientEntry entry, String secret, byte[] quick) {
+    boolean right = entry.client.secret().matches(secret);
     if (right) {
-      membership.verifiedHash = quick;
+      entry.verifiedHash = quick;
     }
     return right;
   }

@@ -9,11 +9,11 @@ public final class Principal {
   /** Anybody, on a listener that allows it. */
   public static final Principal ANONYMOUS = new Principal(null, TableGrant.ALL);
 
-  private final @Nullable ClientEntry membership;
+  private final @Nullable ClientEntry entry;
   private final TableGrant tokenScope;
 
-  Principal(@Nullable ClientEntry membership, TableGrant tokenScope) {
-    this.membership = membership;
+  Principal(@Nullable ClientEntry entry, TableGrant tokenScope) {
+    this.entry = entry;
     this.tokenScope = tokenScope;
   }
 
@@ -27,35 +27,34 @@ public final class Principal {
 
   /** The client's name, or empty if anonymous. */
   public String name() {
-    return membership == null ? "" : membership.client.name();
+    return entry == null ? "" : entry.client.name();
   }
 
   public boolean isAnonymous() {
-    return membership == null;
+    return entry == null;
   }
 
   /** False once the client has been removed or changed. */
   public boolean isValid() {
-    return membership == null || !membership.isEnded();
+    return entry == null || !entry.isEnded();
   }
 
   public boolean mayWrite(TableName table) {
-    return membership == null
-        || (isValid() && membership.tables.covers(table) && tokenScope.covers(table));
+    return entry == null || (isValid() && entry.tables.covers(table) && tokenScope.covers(table));
   }
 
   public boolean maySendTo(String source) {
-    if (membership == null) {
+    if (entry == null) {
       return true;
     }
-    List<String> topics = membership.client.topics();
+    List<String> topics = entry.client.topics();
     return isValid() && (topics.isEmpty() || TopicFilters.anyCovers(topics, source));
   }
 
   /** For a filter with no {@code $share} prefix. An anonymous principal may subscribe anywhere. */
   public boolean maySubscribe(String filter) {
-    return membership == null
-        || (isValid() && TopicFilters.anyCovers(membership.client.subscriptions(), filter));
+    return entry == null
+        || (isValid() && TopicFilters.anyCovers(entry.client.subscriptions(), filter));
   }
 
   /**
@@ -65,6 +64,6 @@ public final class Principal {
    * @return what the connection must run when it closes
    */
   public Runnable whenRevoked(Runnable disconnect) {
-    return membership == null ? () -> {} : membership.watch(disconnect);
+    return entry == null ? () -> {} : entry.watch(disconnect);
   }
 }

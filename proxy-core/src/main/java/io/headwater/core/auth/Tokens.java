@@ -59,11 +59,8 @@ public final class Tokens {
             .put("until", now.monotonicMicros() + lifetime.toNanos() / 1000)
             .put("tables", new JsonArray(tables.stream().map(TableName::name).toList()));
     String signed = HEADER + "." + Hashes.encode(claims.encode().getBytes(UTF_8));
-    ClientEntry membership = clients.named(principal.name());
-    return signed
-        + "."
-        + signature(signed)
-        + (membership == null ? "" : binding(signed, membership));
+    ClientEntry entry = clients.named(principal.name());
+    return signed + "." + signature(signed) + (entry == null ? "" : binding(signed, entry));
   }
 
   static boolean looksIssued(String token) {
@@ -82,13 +79,12 @@ public final class Tokens {
       return null;
     }
     String signed = token.substring(0, token.lastIndexOf('.'));
-    ClientEntry membership = clients.named(claims.getString("sub"));
-    if (membership == null) {
+    ClientEntry entry = clients.named(claims.getString("sub"));
+    if (entry == null) {
       return null;
     }
     // Not null, which an anonymous listener would let in with none of the client's limits.
-    if (!areEqual(
-        token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, membership))) {
+    if (!areEqual(token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, entry))) {
       throw new Refusal(
           Refusal.Kind.UNAUTHENTICATED,
           "the token is not for the client's present secret; get a new one from /oidc/v1/token");
@@ -98,9 +94,7 @@ public final class Tokens {
           Refusal.Kind.UNAUTHENTICATED, "the token has expired; get a new one from /oidc/v1/token");
     }
     List<String> tables = claims.getJsonArray("tables").stream().map(String::valueOf).toList();
-    return tables.isEmpty()
-        ? membership.principal
-        : new Principal(membership, new TableGrant(tables));
+    return tables.isEmpty() ? entry.principal : new Principal(entry, new TableGrant(tables));
   }
 
   /** The client that it was issued to, even if it is no longer good; or null. */
@@ -135,8 +129,8 @@ public final class Tokens {
     return HexFormat.of().formatHex(Hashes.hmac(key, signed));
   }
 
-  private String binding(String signed, ClientEntry membership) {
-    return signature(membership.client.secret().text() + signed);
+  private String binding(String signed, ClientEntry entry) {
+    return signature(entry.client.secret().text() + signed);
   }
 
   private static boolean areEqual(String first, String second) {

@@ -1,6 +1,5 @@
 package io.headwater.core.net;
 
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.source.Listener;

@@ -21,7 +21,7 @@ public final class Tls {
 
   private static final Logger LOG = LoggerFactory.getLogger(Tls.class);
 
-  private final Source source;
+  private final Paths paths;
   private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
   private volatile Material material;
   private String lastProblem = "";
@@ -31,25 +31,25 @@ public final class Tls {
    *
    * @param certificateOptional whether a client may come with no certificate, though there is a CA
    */
-  public record Source(Path cert, Path key, @Nullable Path clientCa, boolean certificateOptional) {}
+  public record Paths(Path cert, Path key, @Nullable Path clientCa, boolean certificateOptional) {}
 
   private record Material(
       Buffer files, KeyManagerFactory keys, @Nullable TrustManagerFactory trust) {}
 
   /** Reads the files. Blocks. An exception names the file and what is wrong with it. */
-  public Tls(Source source) throws IOException {
-    this.source = source;
-    this.material = load(source, contents(source));
+  public Tls(Paths paths) throws IOException {
+    this.paths = paths;
+    this.material = load(paths, contents(paths));
   }
 
   /** Reads the files again if they changed. Blocks. While they are unusable, the old ones serve. */
   public synchronized void refresh() {
     try {
-      Buffer files = contents(source);
+      Buffer files = contents(paths);
       if (!files.equals(material.files())) {
-        material = load(source, files);
+        material = load(paths, files);
         listeners.forEach(Runnable::run);
-        LOG.info("Using renewed TLS files: cert={}", source.cert());
+        LOG.info("Using renewed TLS files: cert={}", paths.cert());
       }
       lastProblem = "";
     } catch (IOException e) {
@@ -66,14 +66,14 @@ public final class Tls {
   }
 
   public boolean asksForCertificates() {
-    return source.clientCa() != null;
+    return paths.clientCa() != null;
   }
 
   public ClientAuth clientAuth() {
     if (!asksForCertificates()) {
       return ClientAuth.NONE;
     }
-    return source.certificateOptional() ? ClientAuth.REQUEST : ClientAuth.REQUIRED;
+    return paths.certificateOptional() ? ClientAuth.REQUEST : ClientAuth.REQUIRED;
   }
 
   public KeyManagerFactory keys() {
@@ -85,14 +85,14 @@ public final class Tls {
     return material.trust();
   }
 
-  private static Buffer contents(Source source) throws IOException {
-    Buffer all = PemFiles.read(source.cert()).appendBuffer(PemFiles.read(source.key()));
-    return source.clientCa() == null ? all : all.appendBuffer(PemFiles.read(source.clientCa()));
+  private static Buffer contents(Paths paths) throws IOException {
+    Buffer all = PemFiles.read(paths.cert()).appendBuffer(PemFiles.read(paths.key()));
+    return paths.clientCa() == null ? all : all.appendBuffer(PemFiles.read(paths.clientCa()));
   }
 
-  private static Material load(Source source, Buffer files) throws IOException {
-    Path ca = source.clientCa();
+  private static Material load(Paths paths, Buffer files) throws IOException {
+    Path ca = paths.clientCa();
     return new Material(
-        files, PemFiles.keys(source.cert(), source.key()), ca == null ? null : PemFiles.trust(ca));
+        files, PemFiles.keys(paths.cert(), paths.key()), ca == null ? null : PemFiles.trust(ca));
   }
 }

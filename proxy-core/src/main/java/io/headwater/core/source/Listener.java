@@ -1,8 +1,8 @@
 package io.headwater.core.source;
 
-import io.headwater.core.ingest.ListenException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.net.ListenException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

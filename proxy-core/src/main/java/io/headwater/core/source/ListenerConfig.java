@@ -9,6 +9,6 @@ import org.jspecify.annotations.Nullable;
 public record ListenerConfig(
     Protocol protocol,
     Address address,
-    Tls.@Nullable Source tls,
+    Tls.@Nullable Paths tls,
     boolean anonymous,
     boolean plaintextSecrets) {}

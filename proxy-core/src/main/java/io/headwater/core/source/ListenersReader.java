@@ -54,7 +54,7 @@ public final class ListenersReader {
   }
 
   /** Reads the {@code tls} of a listener, or returns null if it has none. */
-  public static Tls.@Nullable Source tls(Section entry) throws ConfigException {
+  public static Tls.@Nullable Paths tls(Section entry) throws ConfigException {
     if (!entry.has("tls")) {
       return null;
     }
@@ -63,7 +63,7 @@ public final class ListenersReader {
       throw tls.error(
           "client_certificate", "client certificates need the client_ca that signed them");
     }
-    return new Tls.Source(
+    return new Tls.Paths(
         tls.path("cert"),
         tls.secretPath("key"),
         tls.findPath("client_ca"),

@@ -75,7 +75,7 @@ public final class Certificates {
   /** A listener's TLS, which asks for this CA's client certificates if it is mutual. */
   public Tls server(boolean mutual) throws IOException {
     Pair pair = issue("server");
-    return new Tls(new Tls.Source(pair.cert(), pair.key(), mutual ? ca() : null, false));
+    return new Tls(new Tls.Paths(pair.cert(), pair.key(), mutual ? ca() : null, false));
   }
 
   /** A client's TLS that trusts this CA, and shows a certificate unless that is null. */

@@ -1,4 +1,4 @@
-package io.headwater.core.ingest;
+package io.headwater.core.net;
 
 import io.headwater.core.model.Address;
 
