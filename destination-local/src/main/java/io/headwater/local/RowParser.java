@@ -49,7 +49,7 @@ final class RowParser {
         String key = parser.currentName();
         boolean isTime = row.timestampFields().contains(key);
         Field field = field(unicode(key, key), parser, row.json(), isTime);
-        String other = row.otherReadings().get(key);
+        String other = row.alternateReadings().get(key);
         fields.add(other == null || isTime ? field : field.withOther(reading(key, other)));
       }
       return fields;

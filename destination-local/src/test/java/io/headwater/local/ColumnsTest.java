@@ -291,7 +291,7 @@ class ColumnsTest {
 
   private static Row cell(String key, String value, String other) {
     return new Row(("{\"" + key + "\":" + value + "}").getBytes(UTF_8), Set.of())
-        .withOtherReadings(Map.of(key, other));
+        .withAlternateReadings(Map.of(key, other));
   }
 
   private static Row cells(String value, String other) {
@@ -300,7 +300,7 @@ class ColumnsTest {
             .map(key -> '"' + key + "\":" + value)
             .collect(Collectors.joining(",", "{", "}"));
     return new Row(json.getBytes(UTF_8), Set.of())
-        .withOtherReadings(Map.of("text", other, "number", other));
+        .withAlternateReadings(Map.of("text", other, "number", other));
   }
 
   private static String wideRow(int fields, String value) {

@@ -63,7 +63,7 @@ final class ConnectCheck {
       SchemaAnswer answer = probe.schema(table);
       steps.ok(step + ": " + describe(answer));
       RowMaker maker = probe.rowMaker();
-      Row row = maker.fit(maker.draft(record), answer.schema(), Set.of(), answer.refused()).row();
+      Row row = maker.fit(maker.shape(record), answer.schema(), Set.of(), answer.refused()).row();
       if (!probe.isHeldByGateway()) {
         steps.line("row", new String(row.json(), UTF_8));
       }

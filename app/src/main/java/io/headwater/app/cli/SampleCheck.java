@@ -114,7 +114,7 @@ final class SampleCheck {
     RowMaker maker = probe.rowMaker();
     for (QueuedRecord record : records) {
       try {
-        ShapedRecord draft = maker.draft(record);
+        ShapedRecord draft = maker.shape(record);
         FittedRow fitted = maker.fit(draft, answer.schema(), Set.of(), answer.refused());
         if (fitted.row().json().length > probe.maxRowBytes()) {
           throw new UnfitException(

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.Config;
-import io.headwater.app.suggest.Sample;
+import io.headwater.app.suggest.SampledMessage;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.database.SqlResult;
@@ -42,18 +42,19 @@ final class SampleSearch {
   }
 
   /** With a source the file is one payload; without, it is JSON Lines. */
-  List<Sample> fromFile(Path path) throws IOException {
+  List<SampledMessage> fromFile(Path path) throws IOException {
     if (source != null) {
-      return List.of(Sample.of(source, Payloads.read(path, config.limits().requestBytes())));
+      return List.of(
+          SampledMessage.of(source, Payloads.read(path, config.limits().requestBytes())));
     }
-    List<Sample> samples = new ArrayList<>();
+    List<SampledMessage> samples = new ArrayList<>();
     try (InputStream in = Payloads.open(path);
         MappingIterator<JsonNode> lines = Json.MAPPER.readerFor(JsonNode.class).readValues(in)) {
       for (long bytes = 0;
           samples.size() < limit && bytes < MAX_FILE_BYTES && lines.hasNextValue(); ) {
         JsonNode line = lines.nextValue();
         if (!line.has("headwater_export") && !line.has("end_of_export")) {
-          samples.add(Sample.parse(line));
+          samples.add(SampledMessage.parse(line));
           bytes += samples.get(samples.size() - 1).payload().length;
         }
       }
@@ -71,8 +72,9 @@ final class SampleSearch {
   }
 
   /** The dead letters, queued records and unrouted rows of the tables that match. */
-  List<Sample> stored(Invocation invocation, String table) throws ConfigException, IOException {
-    List<Sample> samples = new ArrayList<>();
+  List<SampledMessage> stored(Invocation invocation, String table)
+      throws ConfigException, IOException {
+    List<SampledMessage> samples = new ArrayList<>();
     String sources = Objects.requireNonNullElse(source, "*");
     if (Files.isDirectory(config.queueDir())) {
       try (StoreAccess store = new StoreAccess(invocation)) {
@@ -83,7 +85,7 @@ final class SampleSearch {
                 .put("table", table)
                 .put("source", sources)
                 .put("limit", limit),
-            item -> samples.add(Sample.parse(item)));
+            item -> samples.add(SampledMessage.parse(item)));
       }
     }
     TableName unrouted = config.unroutedTable();
@@ -100,7 +102,7 @@ final class SampleSearch {
     return samples;
   }
 
-  private static void addRawRows(SqlResult result, List<Sample> samples) {
+  private static void addRawRows(SqlResult result, List<SampledMessage> samples) {
     for (List<SqlResult.Value> row : result.rows()) {
       ObjectNode json = Json.MAPPER.createObjectNode();
       for (String column : List.of("source", "payload", "payload_base64")) {
@@ -109,7 +111,7 @@ final class SampleSearch {
           json.put(column, row.get(at).text());
         }
       }
-      samples.add(Sample.parse(json));
+      samples.add(SampledMessage.parse(json));
     }
   }
 }

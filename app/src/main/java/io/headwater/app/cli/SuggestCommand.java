@@ -1,7 +1,7 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.config.Config;
-import io.headwater.app.suggest.Sample;
+import io.headwater.app.suggest.SampledMessage;
 import io.headwater.app.suggest.Suggestion;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.ddl.TableSql;
@@ -80,7 +80,8 @@ final class SuggestCommand implements Callable<Integer> {
     Config config = invocation.config();
     Suggestion.Options options = options(config);
     SampleSearch search = new SampleSearch(config, source, limit);
-    List<Sample> samples = file == null ? search.stored(invocation, table) : search.fromFile(file);
+    List<SampledMessage> samples =
+        file == null ? search.stored(invocation, table) : search.fromFile(file);
     Suggestion suggestion = Suggestion.of(samples, options);
     if (suggestion.sql().isEmpty()) {
       throw new IOException(

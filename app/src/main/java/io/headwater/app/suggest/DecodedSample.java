@@ -30,13 +30,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param shape its fields' paths, or the kind of its bare value
  */
-record DecodedSample(Sample sample, PayloadFormat format, List<byte[]> records, Set<String> shape) {
+record DecodedSample(
+    SampledMessage sample, PayloadFormat format, List<byte[]> records, Set<String> shape) {
   static final Sender SENDER = new Sender(Protocol.MQTT, "sample");
 
   private static final TableName ANY_TABLE = new TableName("any.any.any");
   private static final int MAX_RECORDS = 1000;
 
-  static DecodedSample of(Sample sample, Limits limits) {
+  static DecodedSample of(SampledMessage sample, Limits limits) {
     PayloadFormat known = sample.decodedFrom();
     if (known != null) {
       return of(sample, known, List.of(sample.payload()));
@@ -53,7 +54,7 @@ record DecodedSample(Sample sample, PayloadFormat format, List<byte[]> records, 
   }
 
   /** The formats to try, the likeliest first. */
-  private static List<PayloadFormat> candidates(Sample sample) {
+  private static List<PayloadFormat> candidates(SampledMessage sample) {
     PayloadFormat declared = sample.message().declaredFormat();
     if (declared != JsonFormat.JSON) {
       return List.of(declared);
@@ -70,11 +71,12 @@ record DecodedSample(Sample sample, PayloadFormat format, List<byte[]> records, 
     return found.values().stream().flatMap(List::stream).toList();
   }
 
-  private static Resemblance resemblance(Sample sample, PayloadFormat format) {
+  private static Resemblance resemblance(SampledMessage sample, PayloadFormat format) {
     return format.resemblance(sample.source(), sample.payload());
   }
 
-  private static DecodedSample of(Sample sample, PayloadFormat format, List<byte[]> records) {
+  private static DecodedSample of(
+      SampledMessage sample, PayloadFormat format, List<byte[]> records) {
     Set<String> shape = new HashSet<>();
     if (!format.isRaw() && !records.isEmpty()) {
       SampleField.leaves(AlternateReadings.strip(records.get(0)))
@@ -97,7 +99,7 @@ record DecodedSample(Sample sample, PayloadFormat format, List<byte[]> records, 
   }
 
   /** Null if the payload is not in that format. */
-  static @Nullable List<byte[]> decode(Sample sample, PayloadFormat format, Limits limits) {
+  static @Nullable List<byte[]> decode(SampledMessage sample, PayloadFormat format, Limits limits) {
     Router router = new Router(List.of(new Route(new SourcePattern("#"), ANY_TABLE, format)), null);
     try {
       return new MessagePreview(router, limits)

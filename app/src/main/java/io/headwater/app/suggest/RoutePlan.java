@@ -134,7 +134,7 @@ record RoutePlan(
     List<QueuedRecord> records = new ArrayList<>();
     int unread = 0;
     for (DecodedSample reading : readings) {
-      Sample sample = reading.sample();
+      SampledMessage sample = reading.sample();
       if (route == null || sample.decodedFrom() != null) {
         unread += reading.format().isRaw() ? 1 : 0;
         for (byte[] record : reading.format().isRaw() ? List.<byte[]>of() : reading.records()) {
@@ -219,7 +219,7 @@ record RoutePlan(
   }
 
   private static QueuedRecord queued(
-      Sample sample, String route, PayloadFormat format, byte[] payload) {
+      SampledMessage sample, String route, PayloadFormat format, byte[] payload) {
     return new QueuedRecord(
         1,
         new RecordId(RECEIPT.bootId(), 1),

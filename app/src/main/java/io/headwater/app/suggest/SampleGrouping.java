@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Sorts samples by the route that they need, and plans each route. */
 final class SampleGrouping {
   private final Suggestion.Options options;
-  private final Set<SourcePattern> chatter = new LinkedHashSet<>();
+  private final Set<SourcePattern> announcements = new LinkedHashSet<>();
   private final Map<Configured, List<DecodedSample>> configured = new LinkedHashMap<>();
   private final List<DecodedSample> unrouted = new ArrayList<>();
   private final List<RoutePlan> plans = new ArrayList<>();
@@ -32,7 +32,7 @@ final class SampleGrouping {
   /** A table, and the config's route into it unless the sender names it. */
   private record Configured(@Nullable Route route, TableName table) {}
 
-  SampleGrouping(List<Sample> samples, Suggestion.Options options) {
+  SampleGrouping(List<SampledMessage> samples, Suggestion.Options options) {
     this.options = options;
     Router router = new Router(options.routes(), null);
     for (Route route : options.routes()) {
@@ -46,8 +46,8 @@ final class SampleGrouping {
   }
 
   /** The patterns to ignore. */
-  Set<SourcePattern> chatter() {
-    return chatter;
+  Set<SourcePattern> announcements() {
+    return announcements;
   }
 
   List<RoutePlan> plans() {
@@ -58,7 +58,7 @@ final class SampleGrouping {
     return warnings;
   }
 
-  private void sort(Sample sample, Router router) {
+  private void sort(SampledMessage sample, Router router) {
     TableName named = sample.named() ? sample.table() : null;
     RouteTarget target = router.route(sample.source(), named == null ? "" : named.name());
     if (target instanceof RouteTarget.Table table) {
@@ -75,11 +75,11 @@ final class SampleGrouping {
           .computeIfAbsent(new Configured(route, table.table()), key -> new ArrayList<>())
           .add(DecodedSample.of(sample, options.limits()));
     } else if (target instanceof RouteTarget.None) {
-      SourcePatterns.CHATTER.stream()
+      SourcePatterns.ANNOUNCEMENTS.stream()
           .filter(pattern -> pattern.matches(sample.source()))
           .findFirst()
           .ifPresentOrElse(
-              chatter::add, () -> unrouted.add(DecodedSample.of(sample, options.limits())));
+              announcements::add, () -> unrouted.add(DecodedSample.of(sample, options.limits())));
     }
   }
 
@@ -111,7 +111,7 @@ final class SampleGrouping {
       Map<Boolean, List<DecodedSample>> matching =
           left.stream()
               .collect(
-                  Collectors.partitioningBy(reading -> pattern.matches(reading.sample().source())));
+                  Collectors.partitioningBy(decoded -> pattern.matches(decoded.sample().source())));
       List<DecodedSample> taken = matching.getOrDefault(true, List.of());
       left = matching.getOrDefault(false, List.of());
       if (!taken.isEmpty()) {

@@ -18,7 +18,7 @@ final class SourcePatterns {
   static final int MAX_PATTERNS = 100;
 
   /** What publishers of these kinds say about themselves, and not about what they measure. */
-  static final List<SourcePattern> CHATTER =
+  static final List<SourcePattern> ANNOUNCEMENTS =
       Stream.of(
               "homeassistant/#",
               "tasmota/discovery/#",
@@ -60,11 +60,11 @@ final class SourcePatterns {
       levels.forEach(level -> values.add(new HashSet<>(Set.of(level))));
     }
 
-    boolean adopt(DecodedSample reading, List<String> levels) {
+    boolean adopt(DecodedSample decoded, List<String> levels) {
       boolean belongs =
           levels.size() == values.size()
-              && first.resembles(reading)
-              && (reading.sample().source().equals(first.sample().source())
+              && first.resembles(decoded)
+              && (decoded.sample().source().equals(first.sample().source())
                   || IntStream.range(0, levels.size())
                       .anyMatch(
                           i ->
@@ -129,25 +129,25 @@ final class SourcePatterns {
     return Stream.of(pattern.toString().split("/", -1)).filter(LITERAL.asMatchPredicate()).toList();
   }
 
-  private void add(DecodedSample reading) {
-    String source = reading.sample().source();
+  private void add(DecodedSample decoded) {
+    String source = decoded.sample().source();
     List<String> levels = List.of(source.split("/", -1));
-    boolean hasRoom = conventional.size() + clusters.size() < MAX_PATTERNS;
+    boolean isBelowLimit = conventional.size() + clusters.size() < MAX_PATTERNS;
     for (SourcePattern convention : CONVENTION_PATTERNS) {
       if (convention.matches(source)) {
-        if (hasRoom) {
+        if (isBelowLimit) {
           conventional.add(fill(convention, levels));
         }
         return;
       }
     }
     for (Cluster cluster : clusters) {
-      if (cluster.adopt(reading, levels)) {
+      if (cluster.adopt(decoded, levels)) {
         return;
       }
     }
-    if (hasRoom) {
-      clusters.add(new Cluster(reading, levels));
+    if (isBelowLimit) {
+      clusters.add(new Cluster(decoded, levels));
     }
   }
 

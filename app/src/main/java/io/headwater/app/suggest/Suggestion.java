@@ -59,12 +59,12 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
     }
   }
 
-  public static Suggestion of(List<Sample> samples, Options options) {
+  public static Suggestion of(List<SampledMessage> samples, Options options) {
     SampleGrouping grouping = new SampleGrouping(samples, options);
     List<String> warnings = new ArrayList<>(grouping.warnings());
     StringBuilder routes = new StringBuilder("routes:\n");
     grouping
-        .chatter()
+        .announcements()
         .forEach(
             match ->
                 routes

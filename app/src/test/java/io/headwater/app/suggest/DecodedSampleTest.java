@@ -15,7 +15,8 @@ class DecodedSampleTest {
     List<Header> headers = List.of(Header.of("Content-Type", "text/plain; charset=latin1"));
     byte[] form = "unit=%B0C&t=%2B21.5".getBytes(ISO_8859_1);
     DecodedSample reading =
-        DecodedSample.of(new Sample("wx", form, headers, null, null, false), Limits.DEFAULTS);
+        DecodedSample.of(
+            new SampledMessage("wx", form, headers, null, null, false), Limits.DEFAULTS);
     assertThat(reading.format()).isEqualTo(FormFormat.FORM);
     assertThat(reading.shape()).containsExactlyInAnyOrder("unit", "t");
   }

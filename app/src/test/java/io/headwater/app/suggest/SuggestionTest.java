@@ -88,7 +88,7 @@ class SuggestionTest {
             sample("site/m2/air", "{\"t\":2}"),
             sample("site/m2/power", "{\"w\":2}"),
             sample("homeassistant/x/config", "{}"),
-            Sample.of("camera", new byte[] {-1, -40}));
+            SampledMessage.of("camera", new byte[] {-1, -40}));
     assertThat(load(suggestion))
         .extracting(route -> route.match() + " " + route.table() + " " + route.format())
         .containsExactly(
@@ -103,7 +103,7 @@ class SuggestionTest {
     Suggestion suggestion =
         suggest(
             sample("station", "id=st1&tempf=41.2"),
-            new Sample(
+            new SampledMessage(
                 "logger",
                 "unit;t\n°C;21\n°F;70\n".getBytes(ISO_8859_1),
                 List.of(
@@ -148,11 +148,11 @@ class SuggestionTest {
     return ConfigLoader.load(file, Map.of()).routes();
   }
 
-  private static Sample sample(String source, String payload) {
-    return Sample.of(source, payload.getBytes(UTF_8));
+  private static SampledMessage sample(String source, String payload) {
+    return SampledMessage.of(source, payload.getBytes(UTF_8));
   }
 
-  private static Suggestion suggest(Sample... samples) {
+  private static Suggestion suggest(SampledMessage... samples) {
     return Suggestion.of(
         List.of(samples),
         new Suggestion.Options(

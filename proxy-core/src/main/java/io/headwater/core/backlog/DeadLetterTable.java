@@ -175,7 +175,7 @@ public final class DeadLetterTable {
             new Sender(
                 letter == null ? Protocol.HTTP : letter.envelope().sender().protocol(), gateway),
             table.name(),
-            letter == null ? List.of() : shaper.letterRowHeaders(letter.envelope()),
+            letter == null ? List.of() : shaper.deadLetterRowHeaders(letter.envelope()),
             new Routing(table.name(), "", JsonFormat.JSON, List.of(destinationKey)),
             receipt);
     ByteArrayOutputStream row = new ByteArrayOutputStream();

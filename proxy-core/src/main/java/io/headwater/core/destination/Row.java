@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param json a JSON object in valid UTF-8, with no key twice
  * @param timestampFields the top-level fields that the gateway filled with microseconds since 1970
  * @param receipt when the gateway took its record; null until the row is fitted
- * @param otherReadings by top-level key, the JSON of a text cell's other reading: the cell as
+ * @param alternateReadings by top-level key, the JSON of a text cell's other reading: the cell as
  *     written if the row has its typed value, and else the typed value
  * @param sequence its record's number in the table's queue, if it has an {@code id}
  * @param id its record's; null unless the forwarder read the row from the queue
@@ -23,7 +23,7 @@ public record Row(
     byte[] json,
     Set<String> timestampFields,
     @Nullable Receipt receipt,
-    Map<String, String> otherReadings,
+    Map<String, String> alternateReadings,
     long sequence,
     @Nullable RecordId id) {
   public Row(byte[] json, Set<String> timestampFields) {
@@ -39,12 +39,13 @@ public record Row(
     return rows.stream().mapToLong(row -> row.json().length).sum();
   }
 
-  public Row withOtherReadings(Map<String, String> readings) {
+  public Row withAlternateReadings(Map<String, String> readings) {
     return new Row(json, timestampFields, receipt, readings, sequence, id);
   }
 
   /** The same row, marked as made from a record. */
   public Row madeFrom(QueuedRecord record) {
-    return new Row(json, timestampFields, receipt, otherReadings, record.sequence(), record.id());
+    return new Row(
+        json, timestampFields, receipt, alternateReadings, record.sequence(), record.id());
   }
 }

@@ -17,19 +17,19 @@ public final class ClockSkew {
   private ClockSkew() {}
 
   /** The route's time field less the time of receipt, or null if either cannot be trusted. */
-  public static @Nullable Duration of(ShapedRecord draft, RowEncoding encoding) {
-    if (draft.clock() == ClockHistory.Quality.UNSYNCED) {
+  public static @Nullable Duration of(ShapedRecord shapedRecord, RowEncoding encoding) {
+    if (shapedRecord.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
     }
-    Row row = draft.shaped().row();
-    FitContext terms = FitContext.withoutTable(draft, encoding);
+    Row row = shapedRecord.shaped().row();
+    FitContext context = FitContext.withoutTable(shapedRecord, encoding);
     try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       parser.nextToken();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {
         String field = parser.currentName();
-        if (parser.nextToken() != JsonToken.VALUE_NULL && terms.isTimeField(field)) {
-          long micros = terms.times(field).micros(parser.getText(), false);
-          return Duration.of(micros - terms.arrival().receivedMicros(), ChronoUnit.MICROS);
+        if (parser.nextToken() != JsonToken.VALUE_NULL && context.isTimeField(field)) {
+          long micros = context.timeConverter(field).micros(parser.getText(), false);
+          return Duration.of(micros - context.timeContext().receivedMicros(), ChronoUnit.MICROS);
         }
         parser.skipChildren();
       }

@@ -22,17 +22,17 @@ record FitContext(
     FitRules rules,
     RowEncoding encoding,
     Set<String> gatewayTimes,
-    TimeContext arrival,
+    TimeContext timeContext,
     boolean raw,
     boolean tolerant) {
   /** For reading the times in a draft, which no table has a say in. */
-  static FitContext withoutTable(ShapedRecord draft, RowEncoding encoding) {
+  static FitContext withoutTable(ShapedRecord shapedRecord, RowEncoding encoding) {
     return new FitContext(
         null,
-        draft.shaped().rules(),
+        shapedRecord.shaped().rules(),
         encoding,
-        draft.shaped().row().timestampFields(),
-        draft.timeContext(),
+        shapedRecord.shaped().row().timestampFields(),
+        shapedRecord.timeContext(),
         false,
         false);
   }
@@ -42,9 +42,9 @@ record FitContext(
   }
 
   /** How the times in a top-level field are read. */
-  TimeConverter times(String field) {
+  TimeConverter timeConverter(String field) {
     return new TimeConverter(
-        new FieldTimeRules(rules, scopeOf(field), rules.fieldOffsets().get(field)), arrival);
+        new FieldTimeRules(rules, scopeOf(field), rules.fieldOffsets().get(field)), timeContext);
   }
 
   private FieldTimeRules.Scope scopeOf(String field) {

@@ -42,14 +42,14 @@ final class MisfitPolicy {
   }
 
   void secondField(ColumnPath column, String field) throws UnfitException {
-    if (stands(false)) {
+    if (isFatal(false)) {
       throw new UnfitException(
           "two fields, one of them " + Text.quote(field) + ", are for the column " + quote(column));
     }
   }
 
   void noColumn(ColumnPath field, String value) throws UnfitException {
-    if (stands(true)) {
+    if (isFatal(true)) {
       throw new UnfitException(
           "the table has no column for the field "
               + quote(field)
@@ -59,7 +59,7 @@ final class MisfitPolicy {
   }
 
   void noValue(@Nullable ColumnPath parent, Column column) throws UnfitException {
-    if (stands(true)) {
+    if (isFatal(true)) {
       throw new UnfitException(
           "the column "
               + quote(new ColumnPath(parent, column.name()))
@@ -71,7 +71,7 @@ final class MisfitPolicy {
 
   void misfit(ColumnPath column, ColumnType type, String value, Misfit misfit)
       throws UnfitException {
-    if (!misfit.isRescuable() || stands(true)) {
+    if (!misfit.isRescuable() || isFatal(true)) {
       throw new UnfitException(
           "the column "
               + quote(column)
@@ -84,13 +84,13 @@ final class MisfitPolicy {
     }
   }
 
-  private boolean stands(boolean rescuable) {
+  private boolean isFatal(boolean rescuable) {
     boolean isWaived = tolerant || (rescuable && rescued);
     hasWaivedAny |= isWaived;
     return !isWaived;
   }
 
-  private static String quote(ColumnPath place) {
-    return Text.quote(place.toString());
+  private static String quote(ColumnPath path) {
+    return Text.quote(path.toString());
   }
 }

@@ -16,21 +16,21 @@ final class OtlpEncoding {
   private OtlpEncoding() {}
 
   /** Any other row comes back as it is. */
-  static Row apply(ShapedRecord draft, Row row, RowEncoding encoding) throws UnfitException {
-    Envelope envelope = draft.record().envelope();
+  static Row apply(ShapedRecord shapedRecord, Row row, RowEncoding encoding) throws UnfitException {
+    Envelope envelope = shapedRecord.record().envelope();
     OtlpTable layout = OtlpRecords.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
     if (layout == null) {
       return row;
     }
-    FitContext terms =
+    FitContext context =
         new FitContext(
             layout.schema(),
-            draft.shaped().rules(),
+            shapedRecord.shaped().rules(),
             encoding,
             row.timestampFields(),
-            draft.timeContext(),
+            shapedRecord.timeContext(),
             /* raw= */ false,
             /* tolerant= */ true);
-    return new Row(RowFitter.row(row.json(), terms, Set.of()).json(), row.timestampFields());
+    return new Row(RowFitter.row(row.json(), context, Set.of()).json(), row.timestampFields());
   }
 }

@@ -21,19 +21,19 @@ final class PlainRowFitter {
   private PlainRowFitter() {}
 
   /** Null if the row needs the full fitting. */
-  static RowFitter.@Nullable Result row(byte[] json, FitContext terms, Set<SystemColumn> filled) {
-    TableSchema schema = terms.schema();
+  static RowFitter.@Nullable Result row(byte[] json, FitContext context, Set<SystemColumn> filled) {
+    TableSchema schema = context.schema();
     if (schema == null || !schema.isFixed()) {
       return null;
     }
     ColumnType.Struct table = schema.row();
     PlainJson members = new PlainJson(json);
-    JsonEditor splice = new JsonEditor(json);
+    JsonEditor editor = new JsonEditor(json);
     int required = 0;
     int position = -1;
     while (members.next()) {
       position = positionOf(members, schema, position + 1);
-      if (position < 0 || !fit(members, json, table.fields().get(position), terms, splice)) {
+      if (position < 0 || !fit(members, json, table.fields().get(position), context, editor)) {
         return null;
       }
       required += table.fields().get(position).nullable() ? 0 : 1;
@@ -42,7 +42,7 @@ final class PlainRowFitter {
       required += !system.getValue().nullable() && filled.contains(system.getKey()) ? 1 : 0;
     }
     return members.wasPlain() && required == table.required().size()
-        ? new RowFitter.Result(splice.result(), 0, null, false)
+        ? new RowFitter.Result(editor.result(), 0, null, false)
         : null;
   }
 
@@ -61,7 +61,7 @@ final class PlainRowFitter {
   }
 
   private static boolean fit(
-      PlainJson member, byte[] json, Column column, FitContext terms, JsonEditor splice) {
+      PlainJson member, byte[] json, Column column, FitContext context, JsonEditor editor) {
     PlainJson.Kind kind = member.kind();
     if (kind == PlainJson.Kind.NULL) {
       return column.nullable();
@@ -77,7 +77,7 @@ final class PlainRowFitter {
       case INT -> isWhole(member, 9);
       case BIGINT -> isWhole(member, 18);
       case FLOAT, DOUBLE -> isFloating(member, json);
-      case TIMESTAMP -> fitTime(member, terms.times(column.name()), splice);
+      case TIMESTAMP -> fitTime(member, context.timeConverter(column.name()), editor);
       case BINARY, DATE, TIMESTAMP_NTZ, VARIANT -> false;
     };
   }
@@ -101,7 +101,7 @@ final class PlainRowFitter {
     return member.valueEnd() - member.valueStart() <= NumberConverter.FLOAT_DIGITS;
   }
 
-  private static boolean fitTime(PlainJson member, TimeConverter times, JsonEditor splice) {
+  private static boolean fitTime(PlainJson member, TimeConverter times, JsonEditor editor) {
     boolean isLong = isWhole(member, 18);
     if (!isLong && member.kind() != PlainJson.Kind.TEXT) {
       return false;
@@ -111,7 +111,7 @@ final class PlainRowFitter {
       long number = isLong ? Long.parseLong(text) : 0;
       long micros = isLong ? times.micros(number, false) : times.micros(text, false);
       if (!isLong || micros != number) {
-        splice.replace(member.valueStart(), member.valueEnd(), Long.toString(micros));
+        editor.replace(member.valueStart(), member.valueEnd(), Long.toString(micros));
       }
       return true;
     } catch (Misfit forTheFullFittingToExplain) {

@@ -26,10 +26,10 @@ final class RowFitter {
   private static final ColumnType.Struct NO_COLUMNS = new ColumnType.Struct(List.of());
   private static final int SHOWN_BYTES = 1000;
 
-  private final FitContext terms;
+  private final FitContext context;
   private final JsonParser parser;
-  private final JsonEditor splice;
-  private final MisfitPolicy objections;
+  private final JsonEditor editor;
+  private final MisfitPolicy misfits;
   private final ColumnType.Struct table;
   private final boolean fixed;
   private final @Nullable String rescueColumn;
@@ -51,12 +51,12 @@ final class RowFitter {
   record Result(
       byte[] json, int droppedFields, @Nullable String timeField, boolean leavesMisfits) {}
 
-  private RowFitter(FitContext terms, JsonParser parser, byte[] json, Set<SystemColumn> filled) {
-    TableSchema schema = terms.schema();
-    this.terms = terms;
+  private RowFitter(FitContext context, JsonParser parser, byte[] json, Set<SystemColumn> filled) {
+    TableSchema schema = context.schema();
+    this.context = context;
     this.parser = parser;
-    this.splice = new JsonEditor(json);
-    this.objections = new MisfitPolicy(terms.tolerant());
+    this.editor = new JsonEditor(json);
+    this.misfits = new MisfitPolicy(context.tolerant());
     this.filled = filled;
     this.fixed = schema != null && schema.isFixed();
     this.table = schema != null && fixed ? schema.row() : NO_COLUMNS;
@@ -64,35 +64,34 @@ final class RowFitter {
   }
 
   /** Fits a row, and takes out its own values for the system columns that will be filled. */
-  static Result row(byte[] json, FitContext terms, Set<SystemColumn> filled) throws UnfitException {
-    return run(json, terms, filled, true);
+  static Result row(byte[] json, FitContext context, Set<SystemColumn> filled)
+      throws UnfitException {
+    return run(json, context, filled, true);
   }
 
   /** Fits some of a row's fields. */
-  static Result part(byte[] json, FitContext terms) throws UnfitException {
-    return run(json, terms, Set.of(), false);
+  static Result part(byte[] json, FitContext context) throws UnfitException {
+    return run(json, context, Set.of(), false);
   }
 
-  private static Result run(byte[] json, FitContext terms, Set<SystemColumn> filled, boolean whole)
+  private static Result run(
+      byte[] json, FitContext context, Set<SystemColumn> filled, boolean whole)
       throws UnfitException {
     try (JsonParser parser = JsonParsers.CHECKED.createParser(json)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw new UnfitException("the row is not a JSON object");
       }
-      RowFitter fitting = new RowFitter(terms, parser, json, filled);
-      BitSet seen = fitting.members(fitting.table, null);
+      RowFitter fitter = new RowFitter(context, parser, json, filled);
+      BitSet seen = fitter.members(fitter.table, null);
       if (whole) {
-        fitting.objections.setRescued(false);
-        fitting.requireAll(fitting.table, seen, null);
+        fitter.misfits.setRescued(false);
+        fitter.requireAll(fitter.table, seen, null);
       }
       if (parser.nextToken() != null) {
         throw new UnfitException("the row is not one JSON object");
       }
       return new Result(
-          fitting.splice.result(),
-          fitting.dropped,
-          fitting.timeField,
-          fitting.objections.hasWaivedAny());
+          fitter.editor.result(), fitter.dropped, fitter.timeField, fitter.misfits.hasWaivedAny());
     } catch (IOException | IndexOutOfBoundsException endsEarly) {
       throw new UnfitException("the row is not valid JSON");
     }
@@ -107,13 +106,13 @@ final class RowFitter {
       String name = parser.currentName();
       if (parent == null) {
         field = name;
-        objections.setRescued(rescueColumn != null);
+        misfits.setRescued(rescueColumn != null);
       }
       int position = struct.positionOf(name);
       if (parent == null && isFilled(name)) {
         int start = tokenStart();
         parser.nextToken();
-        splice.removeMember(start, valueEnd(), keptAny);
+        editor.removeMember(start, valueEnd(), keptAny);
       } else if (position < 0) {
         keptAny |= unknown(new ColumnPath(parent, name), keptAny);
       } else {
@@ -132,9 +131,9 @@ final class RowFitter {
 
   private void known(Column column, String name, @Nullable ColumnPath parent, boolean seenBefore)
       throws IOException, UnfitException {
-    ColumnPath place = new ColumnPath(parent, column.name());
+    ColumnPath path = new ColumnPath(parent, column.name());
     if (seenBefore) {
-      objections.secondField(place, name);
+      misfits.secondField(path, name);
       parser.nextToken();
       parser.skipChildren();
       return;
@@ -144,42 +143,40 @@ final class RowFitter {
     } else {
       int start = tokenStart();
       parser.nextToken();
-      splice.replace(start, tokenStart(), JsonText.quote(column.name()) + ":");
+      editor.replace(start, tokenStart(), JsonText.quote(column.name()) + ":");
     }
     if (parent == null) {
-      objections.setRescued(objections.isRescued() && column.nullable());
+      misfits.setRescued(misfits.isRescued() && column.nullable());
       if (column.name().equals(rescueColumn) && parser.currentToken() != JsonToken.VALUE_NULL) {
-        objections.setRescued(false);
+        misfits.setRescued(false);
         misfit(
-            column.type(),
-            place,
-            Misfit.because("only the destination may fill the rescue column"));
+            column.type(), path, Misfit.because("only the destination may fill the rescue column"));
         return;
       }
     }
-    value(column.type(), column.nullable(), place);
+    value(column.type(), column.nullable(), path);
   }
 
   /** Returns whether the field stays. */
-  private boolean unknown(ColumnPath place, boolean keptAny) throws IOException, UnfitException {
+  private boolean unknown(ColumnPath path, boolean keptAny) throws IOException, UnfitException {
     int start = tokenStart();
     boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
     if (!fixed) {
-      if (timeField == null && terms.isTimeField(field)) {
+      if (timeField == null && context.isTimeField(field)) {
         timeField = field;
-        value(Scalar.TIMESTAMP, true, place);
+        value(Scalar.TIMESTAMP, true, path);
       }
-    } else if (terms.raw() && isNull) {
-      splice.removeMember(start, valueEnd(), keptAny);
+    } else if (context.raw() && isNull) {
+      editor.removeMember(start, valueEnd(), keptAny);
       return false;
-    } else if (terms.rules().dropUnknown()) {
-      splice.removeMember(start, valueEnd(), keptAny);
+    } else if (context.rules().dropUnknown()) {
+      editor.removeMember(start, valueEnd(), keptAny);
       dropped++;
       return false;
-    } else if (objections.isRescued()) {
-      objections.waive();
+    } else if (misfits.isRescued()) {
+      misfits.waive();
     } else {
-      objections.noColumn(place, shownValue());
+      misfits.noColumn(path, shownValue());
     }
     parser.skipChildren();
     return true;
@@ -190,139 +187,139 @@ final class RowFitter {
     for (int position : struct.required()) {
       Column column = struct.fields().get(position);
       if (!seen.get(position) && !(parent == null && isFilled(column.name()))) {
-        objections.noValue(parent, column);
+        misfits.noValue(parent, column);
       }
     }
   }
 
-  private void value(ColumnType type, boolean nullable, ColumnPath place)
+  private void value(ColumnType type, boolean nullable, ColumnPath path)
       throws IOException, UnfitException {
     JsonToken token = parser.currentToken();
     if (token == JsonToken.VALUE_NULL) {
       if (!nullable) {
-        misfit(type, place, Misfit.because("the column is NOT NULL"));
+        misfit(type, path, Misfit.because("the column is NOT NULL"));
       }
     } else if (type == Scalar.STRING || type == Scalar.VARIANT) {
-      text(type == Scalar.VARIANT, place);
+      text(type == Scalar.VARIANT, path);
     } else if (type instanceof ColumnType.Other) {
       parser.skipChildren();
     } else if (token.isScalarValue()) {
-      scalar(type, place);
+      scalar(type, path);
     } else if (token == JsonToken.START_OBJECT && type instanceof ColumnType.Struct struct) {
-      requireAll(struct, members(struct, place), place);
+      requireAll(struct, members(struct, path), path);
     } else if (token == JsonToken.START_OBJECT && type instanceof ColumnType.MapOf map) {
-      entries(map, place);
+      entries(map, path);
     } else if (token == JsonToken.START_ARRAY && type instanceof ColumnType.ArrayOf array) {
-      ColumnPath element = place.element();
+      ColumnPath element = path.element();
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         element(array.element(), element);
       }
     } else {
-      misfit(type, place, Misfit.wrongType());
+      misfit(type, path, Misfit.wrongType());
     }
   }
 
   /** Protobuf, which both clouds go by, has no null in an array or a map. A VARIANT has its own. */
-  private void element(ColumnType type, ColumnPath place) throws IOException, UnfitException {
+  private void element(ColumnType type, ColumnPath path) throws IOException, UnfitException {
     if (parser.currentToken() != JsonToken.VALUE_NULL) {
-      value(type, false, place);
+      value(type, false, path);
     } else if (type == Scalar.VARIANT) {
-      text(true, place);
+      text(true, path);
     } else {
-      misfit(type, place, Misfit.because("the destination takes no null in an array or a map"));
+      misfit(type, path, Misfit.because("the destination takes no null in an array or a map"));
     }
   }
 
-  private void text(boolean variant, ColumnPath place) throws IOException {
+  private void text(boolean variant, ColumnPath path) throws IOException {
     if (parser.currentToken() == JsonToken.VALUE_STRING
-        && (!variant || (!terms.rules().routed() && JsonText.isJson(parser.getText())))) {
+        && (!variant || (!context.rules().routed() && JsonText.isJson(parser.getText())))) {
       return;
     }
     boolean isGatewayTime =
         !variant
-            && place.parent() == null
-            && terms.gatewayTimes().contains(field)
+            && path.parent() == null
+            && context.gatewayTimes().contains(field)
             && ScalarFitter.isLong(parser);
     int start = tokenStart();
     int end = valueEnd();
     String text =
         isGatewayTime
             ? EpochMicros.toInstant(parser.getLongValue()).toString()
-            : splice.original(start, end);
-    splice.replace(start, end, JsonText.quote(text));
+            : editor.original(start, end);
+    editor.replace(start, end, JsonText.quote(text));
   }
 
-  private void scalar(ColumnType type, ColumnPath place) throws IOException, UnfitException {
+  private void scalar(ColumnType type, ColumnPath path) throws IOException, UnfitException {
     try {
       String json;
       if (type instanceof Scalar scalar) {
-        json = ScalarFitter.fit(parser, scalar, terms, field);
+        json = ScalarFitter.fit(parser, scalar, context, field);
       } else if (type instanceof ColumnType.Decimal decimal) {
-        json = ScalarFitter.decimal(parser, decimal, terms.arrival());
+        json = ScalarFitter.decimal(parser, decimal, context.timeContext());
       } else {
         throw Misfit.wrongType();
       }
       if (json != null) {
-        splice.replace(tokenStart(), valueEnd(), json);
+        editor.replace(tokenStart(), valueEnd(), json);
       }
     } catch (Misfit misfit) {
-      misfit(type, place, misfit);
+      misfit(type, path, misfit);
     }
   }
 
-  private void entries(ColumnType.MapOf map, ColumnPath place) throws IOException, UnfitException {
-    boolean asList = terms.encoding().maps() == RowEncoding.Maps.ENTRIES;
+  private void entries(ColumnType.MapOf map, ColumnPath path) throws IOException, UnfitException {
+    boolean asList = context.encoding().maps() == RowEncoding.Maps.ENTRIES;
     if (asList) {
-      splice.replace(tokenStart(), tokenStart() + 1, "[");
+      editor.replace(tokenStart(), tokenStart() + 1, "[");
     }
     Set<String> keys = new HashSet<>();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
-      ColumnPath entry = new ColumnPath(place, parser.currentName());
+      ColumnPath entry = new ColumnPath(path, parser.currentName());
       int start = tokenStart();
       if (asList) {
-        splice.replace(start, start, "{\"key\":");
+        editor.replace(start, start, "{\"key\":");
       }
       parser.nextToken();
-      String key = map.key() == Scalar.STRING ? entry.name() : key(map, place, entry.name(), keys);
+      String key = map.key() == Scalar.STRING ? entry.name() : key(map, path, entry.name(), keys);
       if (!key.equals(entry.name())) {
-        splice.replace(start, splice.before(tokenStart()), JsonText.quote(key));
+        editor.replace(start, editor.before(tokenStart()), JsonText.quote(key));
       }
       if (asList) {
-        splice.replace(splice.before(tokenStart()), tokenStart(), ",\"value\":");
+        editor.replace(editor.before(tokenStart()), tokenStart(), ",\"value\":");
       }
       element(map.value(), entry);
       if (asList) {
-        splice.replace(valueEnd(), valueEnd(), "}");
+        editor.replace(valueEnd(), valueEnd(), "}");
       }
     }
     if (asList) {
-      splice.replace(valueEnd() - 1, valueEnd(), "]");
+      editor.replace(valueEnd() - 1, valueEnd(), "]");
     }
   }
 
-  private String key(ColumnType.MapOf map, ColumnPath place, String written, Set<String> earlier)
+  private String key(ColumnType.MapOf map, ColumnPath path, String written, Set<String> earlier)
       throws UnfitException {
     try {
-      String key = ScalarFitter.key(written, map.key(), terms, field);
+      String key = ScalarFitter.key(written, map.key(), context, field);
       if (!earlier.add(key)) {
         throw Misfit.misleading("another key of the map has the same value");
       }
       return key;
     } catch (Misfit misfit) {
-      objections.misfit(place, map, written, misfit);
+      misfits.misfit(path, map, written, misfit);
       return written;
     }
   }
 
-  private void misfit(ColumnType type, ColumnPath place, Misfit misfit)
+  private void misfit(ColumnType type, ColumnPath path, Misfit misfit)
       throws IOException, UnfitException {
-    objections.misfit(place, type, shownValue(), misfit);
+    misfits.misfit(path, type, shownValue(), misfit);
   }
 
   /** Consumes the value, and gives as much of it as a reason could show. */
   private String shownValue() throws IOException {
     int start = tokenStart();
-    return splice.original(start, Math.min(valueEnd(), start + SHOWN_BYTES));
+    return editor.original(start, Math.min(valueEnd(), start + SHOWN_BYTES));
   }
 
   private int tokenStart() {

@@ -62,11 +62,11 @@ public final class RowMaker {
    */
   public Row make(TableName table, QueuedRecord record, @Nullable TableSchema schema)
       throws UnfitException {
-    return fit(draft(record), schema, Set.of(), false).row();
+    return fit(shape(record), schema, Set.of(), false).row();
   }
 
   /** The first half of {@link #make}, which no schema has a say in. */
-  public ShapedRecord draft(QueuedRecord record) throws UnfitException {
+  public ShapedRecord shape(QueuedRecord record) throws UnfitException {
     try {
       return dateAndShape(record);
     } catch (RuntimeException | StackOverflowError e) {
@@ -98,20 +98,20 @@ public final class RowMaker {
    * @param tolerant whether what does not fit is left in, for the destination to judge
    */
   public FittedRow fit(
-      ShapedRecord draft,
+      ShapedRecord shapedRecord,
       @Nullable TableSchema schema,
       Set<SystemColumn> alsoFill,
       boolean tolerant)
       throws UnfitException {
     try {
-      ShapedRecord chosen = CellReadings.choose(draft, schema);
+      ShapedRecord chosen = CellReadingChooser.choose(shapedRecord, schema);
       FittedRow fitted;
       try {
         fitted = fitAndFill(chosen, schema, alsoFill, tolerant);
       } catch (UnfitException unfit) {
         fitted = fitAndFill(withRoutesTimes(chosen, unfit), schema, alsoFill, tolerant);
       }
-      return CellReadings.passOn(chosen, fitted);
+      return CellReadingChooser.passOn(chosen, fitted);
     } catch (RuntimeException | StackOverflowError e) {
       throw unexpected(e);
     }
@@ -121,17 +121,17 @@ public final class RowMaker {
    * Routes do not apply to a message that names its table, which would leave no way to settle its
    * times. So a row that is unfit without them gets the time keys of a route for its source.
    */
-  private ShapedRecord withRoutesTimes(ShapedRecord draft, UnfitException unfit)
+  private ShapedRecord withRoutesTimes(ShapedRecord shapedRecord, UnfitException unfit)
       throws UnfitException {
-    ShapedRow shaped = draft.shaped();
+    ShapedRow shaped = shapedRecord.shaped();
     FitRules routes =
-        shaped.rules().routed() ? null : shaper.bypassedRules(draft.record().envelope());
+        shaped.rules().routed() ? null : shaper.bypassedRules(shapedRecord.record().envelope());
     if (routes == null) {
       throw unfit;
     }
     return new ShapedRecord(
-        draft.record(),
-        draft.clock(),
+        shapedRecord.record(),
+        shapedRecord.clock(),
         new ShapedRow(shaped.row(), shaped.rules().withTimesOf(routes)));
   }
 
@@ -149,18 +149,20 @@ public final class RowMaker {
   }
 
   private FittedRow fitAndFill(
-      ShapedRecord draft,
+      ShapedRecord shapedRecord,
       @Nullable TableSchema schema,
       Set<SystemColumn> alsoFill,
       boolean tolerant)
       throws UnfitException {
     String timeColumn = encoding.timeColumn();
     Row row =
-        timeColumn == null ? draft.shaped().row() : EventTime.add(draft, timeColumn, encoding);
+        timeColumn == null
+            ? shapedRecord.shaped().row()
+            : EventTimeColumn.add(shapedRecord, timeColumn, encoding);
     if (schema == null) {
-      row = OtlpEncoding.apply(draft, row, encoding);
+      row = OtlpEncoding.apply(shapedRecord, row, encoding);
     }
-    FitRules rules = draft.shaped().rules();
+    FitRules rules = shapedRecord.shaped().rules();
     Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
     filled.addAll(alsoFill);
     filled.addAll(identity.systemColumns());
@@ -168,23 +170,29 @@ public final class RowMaker {
     if (schema != null) {
       filled.addAll(schema.systemColumns().keySet());
     }
-    Envelope envelope = draft.record().envelope();
+    Envelope envelope = shapedRecord.record().envelope();
     if (filled.isEmpty() && (schema == null || !schema.isFixed()) && rules.timeField() == null) {
       return new FittedRow(
           new Row(row.json(), row.timestampFields(), envelope.receipt()), 0, false);
     }
     boolean raw = envelope.routing().format().isRaw();
-    FitContext terms =
+    FitContext context =
         new FitContext(
-            schema, rules, encoding, row.timestampFields(), draft.timeContext(), raw, tolerant);
-    RowFitter.Result plain = PlainRowFitter.row(row.json(), terms, filled);
-    RowFitter.Result own = plain != null ? plain : RowFitter.row(row.json(), terms, filled);
+            schema,
+            rules,
+            encoding,
+            row.timestampFields(),
+            shapedRecord.timeContext(),
+            raw,
+            tolerant);
+    RowFitter.Result plain = PlainRowFitter.row(row.json(), context, filled);
+    RowFitter.Result own = plain != null ? plain : RowFitter.row(row.json(), context, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());
     if (filled.isEmpty()) {
       return new FittedRow(
           new Row(own.json(), times, envelope.receipt()), own.droppedFields(), own.leavesMisfits());
     }
-    RowFitter.Result system = systemColumns(draft, filled, terms);
+    RowFitter.Result system = systemColumns(shapedRecord, filled, context);
     return new FittedRow(
         new Row(
             join(own.json(), system.json()), with(times, system.timeField()), envelope.receipt()),
@@ -194,8 +202,9 @@ public final class RowMaker {
 
   /** An object of the system columns. It is fitted only if the table has other ideas of them. */
   private RowFitter.Result systemColumns(
-      ShapedRecord draft, Set<SystemColumn> filled, FitContext terms) throws UnfitException {
-    TableSchema schema = terms.schema();
+      ShapedRecord shapedRecord, Set<SystemColumn> filled, FitContext context)
+      throws UnfitException {
+    TableSchema schema = context.schema();
     StringBuilder json = new StringBuilder(64 * filled.size());
     String timeField = null;
     boolean fits = true;
@@ -208,14 +217,14 @@ public final class RowMaker {
               : column.type().equals(TableSchema.typeOf(system));
       timeField = system == SystemColumn.HW_RECEIVED_AT ? name : timeField;
       json.append(json.isEmpty() ? "{\"" : ",\"").append(name).append("\":");
-      appendValue(system, draft, json);
+      appendValue(system, shapedRecord, json);
     }
     byte[] bytes = json.append('}').toString().getBytes(UTF_8);
     if (fits) {
       return new RowFitter.Result(bytes, 0, timeField, false);
     }
     FitRules rules =
-        new FitRules(true, null, null, null, null, terms.rules().dropUnknown(), Set.of());
+        new FitRules(true, null, null, null, null, context.rules().dropUnknown(), Set.of());
     RowFitter.Result fitted =
         RowFitter.part(
             bytes,
@@ -224,15 +233,15 @@ public final class RowMaker {
                 rules,
                 encoding,
                 with(Set.of(), timeField),
-                terms.arrival(),
+                context.timeContext(),
                 false,
-                terms.tolerant()));
+                context.tolerant()));
     return new RowFitter.Result(
         fitted.json(), fitted.droppedFields(), timeField, fitted.leavesMisfits());
   }
 
-  private void appendValue(SystemColumn column, ShapedRecord draft, StringBuilder json) {
-    QueuedRecord record = draft.record();
+  private void appendValue(SystemColumn column, ShapedRecord shapedRecord, StringBuilder json) {
+    QueuedRecord record = shapedRecord.record();
     Envelope envelope = record.envelope();
     String value =
         switch (column) {
@@ -240,7 +249,7 @@ public final class RowMaker {
           case HW_STORE -> identity.store().get().toString();
           case HW_SEQUENCE -> Long.toString(record.sequence());
           case HW_RECEIVED_AT -> Long.toString(envelope.receipt().wallMicros());
-          case HW_CLOCK -> draft.clock().label();
+          case HW_CLOCK -> shapedRecord.clock().label();
           case HW_GATEWAY -> identity.gateway();
           case HW_DEVICE -> shaper.redactedOrigin(envelope).device();
           case HW_PROTOCOL -> envelope.sender().protocol().label();
@@ -262,9 +271,9 @@ public final class RowMaker {
     if (second.length == EMPTY_OBJECT.length()) {
       return first;
     }
-    JsonEditor splice = new JsonEditor(first);
-    int closingBrace = splice.before(first.length);
-    if (first[splice.before(closingBrace)] == '{') {
+    JsonEditor editor = new JsonEditor(first);
+    int closingBrace = editor.before(first.length);
+    if (first[editor.before(closingBrace)] == '{') {
       return second;
     }
     byte[] both = Arrays.copyOf(first, closingBrace + second.length);

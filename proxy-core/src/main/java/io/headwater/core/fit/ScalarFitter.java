@@ -30,9 +30,9 @@ final class ScalarFitter {
 
   private ScalarFitter() {}
 
-  static @Nullable String fit(JsonParser parser, Scalar type, FitContext terms, String field)
+  static @Nullable String fit(JsonParser parser, Scalar type, FitContext context, String field)
       throws IOException, Misfit {
-    RowEncoding encoding = terms.encoding();
+    RowEncoding encoding = context.encoding();
     return switch (type) {
       case BOOLEAN -> parser.currentToken().isBoolean() ? null : bool(parser.getText());
       case TINYINT -> whole(parser, Byte.MAX_VALUE);
@@ -41,24 +41,26 @@ final class ScalarFitter {
       case BIGINT -> whole(parser, Long.MAX_VALUE);
       case FLOAT, DOUBLE -> floating(parser, type == Scalar.FLOAT);
       case BINARY -> binary(parser, encoding.bytes());
-      case DATE -> ifChanged(parser, terms.times(field).days(parser.getText()));
-      case TIMESTAMP -> timestamp(parser, terms.times(field), false);
+      case DATE -> ifChanged(parser, context.timeConverter(field).days(parser.getText()));
+      case TIMESTAMP -> timestamp(parser, context.timeConverter(field), false);
       case TIMESTAMP_NTZ ->
           encoding.localTimes() == RowEncoding.LocalTimes.MICROS
-              ? timestamp(parser, terms.times(field), true)
+              ? timestamp(parser, context.timeConverter(field), true)
               : JsonText.quote(
                   DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
-                      EpochMicros.toUtc(terms.times(field).micros(parser.getText(), true))));
+                      EpochMicros.toUtc(
+                          context.timeConverter(field).micros(parser.getText(), true))));
       case STRING, VARIANT -> throw new IllegalArgumentException(type + " takes any value");
     };
   }
 
-  static @Nullable String decimal(JsonParser parser, ColumnType.Decimal type, TimeContext arrival)
+  static @Nullable String decimal(
+      JsonParser parser, ColumnType.Decimal type, TimeContext timeContext)
       throws IOException, Misfit {
     String text = parser.getText();
     BigDecimal value = NumberConverter.require(text);
     boolean quoted = parser.currentToken() == JsonToken.VALUE_STRING;
-    if (quoted && arrival.byZerobusApi() && text.equals(text.strip())) {
+    if (quoted && timeContext.byZerobusApi() && text.equals(text.strip())) {
       // This is the destination's own encoding, so any rounding is between it and the sender.
       NumberConverter.requireRange(value, type);
       return null;
@@ -68,7 +70,7 @@ final class ScalarFitter {
   }
 
   /** A map's key as its type's text. */
-  static String key(String key, ColumnType type, FitContext terms, String field) throws Misfit {
+  static String key(String key, ColumnType type, FitContext context, String field) throws Misfit {
     if (!(type instanceof Scalar scalar)) {
       return key;
     }
@@ -78,9 +80,9 @@ final class ScalarFitter {
       case SMALLINT -> Long.toString(NumberConverter.whole(key, Short.MAX_VALUE));
       case INT -> Long.toString(NumberConverter.whole(key, Integer.MAX_VALUE));
       case BIGINT -> Long.toString(NumberConverter.whole(key, Long.MAX_VALUE));
-      case DATE -> Long.toString(terms.times(field).days(key));
-      case TIMESTAMP -> Long.toString(terms.times(field).micros(key, false));
-      case TIMESTAMP_NTZ -> Long.toString(terms.times(field).micros(key, true));
+      case DATE -> Long.toString(context.timeConverter(field).days(key));
+      case TIMESTAMP -> Long.toString(context.timeConverter(field).micros(key, false));
+      case TIMESTAMP_NTZ -> Long.toString(context.timeConverter(field).micros(key, true));
       case FLOAT, DOUBLE, STRING, BINARY, VARIANT -> key;
     };
   }

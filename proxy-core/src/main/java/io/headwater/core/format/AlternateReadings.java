@@ -31,7 +31,7 @@ public final class AlternateReadings {
    * A sender's JSON records, with a space after the brace of any that begins with this member's
    * name. The member is then a field like any other.
    */
-  public static PayloadRecords escape(PayloadRecords sent, DecodeLimit room) throws Refusal {
+  public static PayloadRecords escape(PayloadRecords sent, DecodeLimit limit) throws Refusal {
     boolean[] hasName = {false};
     sent.forEach(
         (from, offset, length) ->
@@ -39,7 +39,7 @@ public final class AlternateReadings {
     if (!hasName[0]) {
       return sent;
     }
-    RecordBuffer escaped = new RecordBuffer(room);
+    RecordBuffer escaped = new RecordBuffer(limit);
     sent.forEach(
         (from, offset, length) -> {
           JsonSlice record = new JsonSlice(from, offset, length);
@@ -76,7 +76,7 @@ public final class AlternateReadings {
   }
 
   /** The record, with the readings that waited for a decimal mark settled by it, if it is known. */
-  public static byte[] settle(byte[] record, String decimalMark) {
+  public static byte[] applyDecimalMark(byte[] record, String decimalMark) {
     JsonSlice whole = JsonSlice.of(record);
     JsonSlice member = decimalMark.isEmpty() ? null : member(whole);
     if (member == null) {

@@ -11,12 +11,12 @@ import org.jspecify.annotations.Nullable;
  * Writes a record of cells, with their {@link AlternateReadings}. Its user keeps the keys distinct.
  */
 public final class CellRecord {
-  private final DecodeLimit room;
+  private final DecodeLimit limit;
   private final JsonObjectWriter fields = new JsonObjectWriter();
   private @Nullable JsonObjectWriter others;
 
-  public CellRecord(DecodeLimit room) {
-    this.room = room;
+  public CellRecord(DecodeLimit limit) {
+    this.limit = limit;
   }
 
   public void addNull(String key) throws Refusal {
@@ -30,7 +30,7 @@ public final class CellRecord {
    * @param isText whether it is more likely text, even so
    */
   public void add(String key, String text, @Nullable String typed, boolean isText) throws Refusal {
-    room.requireText(fields.length(), text);
+    limit.requireText(fields.length(), text);
     if (typed == null) {
       add(key, text, JsonScalars.string(text), null);
     } else if (isText) {
@@ -68,7 +68,7 @@ public final class CellRecord {
     if (key.equals(AlternateReadings.KEY)) {
       throw DecodeErrors.undecodable("the name " + AlternateReadings.KEY + " is the gateway's own");
     }
-    room.requireText((long) fields.length() + text.length(), key);
+    limit.requireText((long) fields.length() + text.length(), key);
     fields.add(key, own);
     if (other != null) {
       others = (others == null ? new JsonObjectWriter() : others).add(key, other);

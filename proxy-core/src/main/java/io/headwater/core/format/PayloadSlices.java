@@ -37,11 +37,11 @@ public final class PayloadSlices implements PayloadRecords {
 
   @Override
   public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
-    ByteReader places = new ByteReader(gapsAndLengths.view());
+    ByteReader offsets = new ByteReader(gapsAndLengths.view());
     int offset = 0;
-    while (places.hasMore()) {
-      offset += (int) places.varint();
-      int length = (int) places.varint();
+    while (offsets.hasMore()) {
+      offset += (int) offsets.varint();
+      int length = (int) offsets.varint();
       visitor.visit(bytes, offset, length);
       offset += length;
     }

@@ -16,20 +16,20 @@ import java.util.List;
 public final class RecordBuffer implements PayloadRecords {
   private static final int CHUNK_BYTES = 64 * Sizes.KB;
 
-  private final DecodeLimit room;
+  private final DecodeLimit limit;
   private final List<ByteWriter> chunks = new ArrayList<>();
   private int count;
   private int skippedLines;
   private long bytes;
 
-  public RecordBuffer(DecodeLimit room) {
-    this.room = room;
+  public RecordBuffer(DecodeLimit limit) {
+    this.limit = limit;
   }
 
   public void add(JsonSlice record) throws Refusal {
-    room.requireRecord(count + 1, record.length());
+    limit.requireRecord(count + 1, record.length());
     bytes += record.length();
-    room.requireTotal(bytes);
+    limit.requireTotal(bytes);
     if (chunks.isEmpty() || chunks.get(chunks.size() - 1).size() + record.length() > CHUNK_BYTES) {
       chunks.add(new ByteWriter(record.length() + 5));
     }

@@ -20,9 +20,9 @@ public final class TextEncoding {
   private TextEncoding() {}
 
   /** The content type's charset, else the route's, else UTF-8. */
-  private static Charset declared(ContentType type, FormatOptions rules) throws Refusal {
+  private static Charset declared(ContentType type, FormatOptions options) throws Refusal {
     String name = type.parameter("charset");
-    Charset ofRoute = rules.charset();
+    Charset ofRoute = options.charset();
     if (!name.isEmpty()) {
       try {
         return Charset.forName(name);

@@ -77,7 +77,7 @@ final class DeadLetterRowRedactor {
         "the route of its source has drop or pick, so the details stay on the gateway");
   }
 
-  private static byte[] rewrite(JsonSlice row, RedactedOrigin told, String reason) {
+  private static byte[] rewrite(JsonSlice row, RedactedOrigin origin, String reason) {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try (JsonParser parser = row.parser();
         JsonGenerator json = JsonText.generator(out)) {
@@ -86,11 +86,11 @@ final class DeadLetterRowRedactor {
       while (parser.nextValue() != JsonToken.END_OBJECT) {
         String name = parser.currentName();
         switch (name) {
-          case "source" -> json.writeStringField(name, told.source());
-          case "device" -> json.writeStringField(name, told.device());
+          case "source" -> json.writeStringField(name, origin.source());
+          case "device" -> json.writeStringField(name, origin.device());
           case "reason" -> json.writeStringField(name, reason);
           case "payload", "payload_base64" -> {
-            if (!told.hidesFields()) {
+            if (!origin.hidesFields()) {
               byte[] payload =
                   name.equals("payload")
                       ? parser.getText().getBytes(UTF_8)

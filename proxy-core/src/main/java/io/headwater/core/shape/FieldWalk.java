@@ -27,16 +27,16 @@ final class FieldWalk {
    * @param name its column, unless it is renamed
    * @param keys see {@link FlatColumn#keys}
    */
-  private record Field(FieldPath place, String path, String name, String keys) {
+  private record WalkedField(FieldPath place, String path, String name, String keys) {
     /** The object whose fields' names begin with nothing of its own. */
-    Field unnamed() {
-      return new Field(place, path + ".", "", "");
+    WalkedField unnamed() {
+      return new WalkedField(place, path + ".", "", "");
     }
 
-    Field flattened(@Nullable String renamed) {
+    WalkedField flattened(@Nullable String renamed) {
       return renamed == null
-          ? new Field(place, path + ".", name + "_", keys + ".")
-          : new Field(place, path + ".", renamed + "_", renamed + ".");
+          ? new WalkedField(place, path + ".", name + "_", keys + ".")
+          : new WalkedField(place, path + ".", renamed + "_", renamed + ".");
     }
   }
 
@@ -56,7 +56,7 @@ final class FieldWalk {
     try (JsonParser parser = object.parser()) {
       parser.nextToken();
       new FieldWalk(shape, drop, object, parser, columns)
-          .members(new Field(shape.top(), "", "", ""), null);
+          .members(new WalkedField(shape.top(), "", "", ""), null);
     }
   }
 
@@ -77,7 +77,7 @@ final class FieldWalk {
   }
 
   /** Reads to the end of an object, into {@code nested} or else into the row. */
-  private void members(Field parent, @Nullable JsonObjectWriter nested)
+  private void members(WalkedField parent, @Nullable JsonObjectWriter nested)
       throws IOException, UnfitException {
     while (parser.nextValue() != JsonToken.END_OBJECT) {
       String key = parser.currentName();
@@ -92,12 +92,12 @@ final class FieldWalk {
         parser.skipChildren();
       } else {
         String keys = parent.keys().equals(parent.path()) ? path : parent.keys() + key;
-        member(new Field(place, path, name, keys), nested);
+        member(new WalkedField(place, path, name, keys), nested);
       }
     }
   }
 
-  private void member(Field field, @Nullable JsonObjectWriter nested)
+  private void member(WalkedField field, @Nullable JsonObjectWriter nested)
       throws IOException, UnfitException {
     String path = field.path();
     String renamed = rules.rename().getOrDefault(path, rules.rename().get(field.name()));
@@ -128,7 +128,7 @@ final class FieldWalk {
   }
 
   /** What the steps leave of a nested object, or null if nothing. */
-  private @Nullable JsonSlice rebuild(Field field) throws IOException, UnfitException {
+  private @Nullable JsonSlice rebuild(WalkedField field) throws IOException, UnfitException {
     JsonObjectWriter rest = new JsonObjectWriter();
     members(field.unnamed(), rest);
     return rest.isEmpty() ? null : rest.finish();

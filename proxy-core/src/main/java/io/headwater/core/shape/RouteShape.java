@@ -119,10 +119,10 @@ final class RouteShape {
   }
 
   ShapedRow apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
-    FitRules fitting =
+    FitRules fitRules =
         HeaderOffsets.addTo(fit, row, envelope, name -> columnOf(name, rules, match));
     if (!changesRows) {
-      return new ShapedRow(row, fitting);
+      return new ShapedRow(row, fitRules);
     }
     Format format = envelope.routing().format();
     if (!fitsRaw && format.isRaw()) {
@@ -153,7 +153,7 @@ final class RouteShape {
     if (rules.flatten()) {
       owners.claim(tableOf(envelope.source()), columns.flattened(), this::releases);
     }
-    return new ShapedRow(columns.finish(), fitting);
+    return new ShapedRow(columns.finish(), fitRules);
   }
 
   private String tableOf(String source) {

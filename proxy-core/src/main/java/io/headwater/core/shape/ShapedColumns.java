@@ -16,13 +16,13 @@ final class ShapedColumns {
   private static final int MAX_COLUMNS = 10_000;
 
   private final JsonObjectWriter row = new JsonObjectWriter();
-  private final Map<String, Column> byName = new HashMap<>();
+  private final Map<String, ColumnSource> byName = new HashMap<>();
   private final Row source;
-  private final Map<String, String> otherReadings = new HashMap<>();
+  private final Map<String, String> alternateReadings = new HashMap<>();
   private final Set<String> timestamps = new HashSet<>();
   private final List<FlatColumn> flattened = new ArrayList<>();
 
-  private record Column(String kind, String origin, JsonSlice value) {
+  private record ColumnSource(String kind, String origin, JsonSlice value) {
     String describe() {
       return "the " + kind + " " + Text.quote(origin);
     }
@@ -34,23 +34,23 @@ final class ShapedColumns {
   }
 
   void addField(String name, String path, JsonSlice value) throws UnfitException {
-    add(name, new Column("field", path, value));
+    add(name, new ColumnSource("field", path, value));
     if (source.timestampFields().contains(path)) {
       timestamps.add(name);
     }
-    String other = source.otherReadings().get(path);
+    String other = source.alternateReadings().get(path);
     if (other != null) {
-      otherReadings.put(name, other);
+      alternateReadings.put(name, other);
     }
   }
 
   /** Adds what the route brings. The payload may repeat it, as long as the two agree. */
   void addExtra(String name, String kind, String origin, JsonSlice value) throws UnfitException {
-    Column earlier = byName.get(name);
+    ColumnSource earlier = byName.get(name);
     if (earlier == null
         || !(earlier.value().text().equals(value.text())
-            || value.toString().equals(otherReadings.get(name)))) {
-      add(name, new Column(kind, origin, value));
+            || value.toString().equals(alternateReadings.get(name)))) {
+      add(name, new ColumnSource(kind, origin, value));
     }
   }
 
@@ -63,11 +63,11 @@ final class ShapedColumns {
   }
 
   Row finish() {
-    return new Row(row.finish().toBytes(), timestamps).withOtherReadings(otherReadings);
+    return new Row(row.finish().toBytes(), timestamps).withAlternateReadings(alternateReadings);
   }
 
-  private void add(String name, Column column) throws UnfitException {
-    Column earlier = byName.putIfAbsent(name, column);
+  private void add(String name, ColumnSource column) throws UnfitException {
+    ColumnSource earlier = byName.putIfAbsent(name, column);
     if (earlier != null) {
       throw new UnfitException(
           earlier.describe()

@@ -37,17 +37,17 @@ public final class Shaper {
   private static final Logger LOG = LoggerFactory.getLogger(Shaper.class);
   private static final int MAX_ADOPTED_BYTES = 16 * Sizes.KB;
 
-  private final @Nullable StoredRoutes memory;
+  private final @Nullable StoredRoutes storedRoutes;
   private final FlatColumnOwners owners;
-  private volatile Known known;
+  private volatile RouteSet routeSet;
 
-  private record Known(
+  private record RouteSet(
       List<Route> routes, Map<String, RouteShape> shapes, Set<String> stored, String fingerprint) {}
 
-  private Shaper(List<Route> routes, @Nullable StoredRoutes memory, FlatColumnOwners owners) {
+  private Shaper(List<Route> routes, @Nullable StoredRoutes storedRoutes, FlatColumnOwners owners) {
     this.owners = owners;
-    this.memory = memory;
-    this.known = know(routes, Map.of());
+    this.storedRoutes = storedRoutes;
+    this.routeSet = buildRouteSet(routes, Map.of());
   }
 
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
@@ -72,7 +72,7 @@ public final class Shaper {
 
   /** Makes up for a write of routes or column names that was refused. Blocks if there was one. */
   public synchronized void save() throws IOException {
-    Objects.requireNonNull(memory).save();
+    Objects.requireNonNull(storedRoutes).save();
     owners.save();
   }
 
@@ -90,14 +90,14 @@ public final class Shaper {
     definitions.forEach(
         (route, definition) -> {
           if (lacking.size() < StoredRoutes.MAX_RETIRED
-              && !known.stored().contains(route)
+              && !routeSet.stored().contains(route)
               && route.length() + definition.length <= MAX_ADOPTED_BYTES
               && RouteCodec.decode(route, definition) != null) {
             lacking.put(route, definition);
           }
         });
     if (!lacking.isEmpty()) {
-      remember(lacking, known.routes());
+      remember(lacking, routeSet.routes());
     }
     if (!definitions.isEmpty()) {
       save();
@@ -106,7 +106,7 @@ public final class Shaper {
 
   /** Changes whenever the routes do, adopted ones included, and is the same after a restart. */
   public String fingerprint() {
-    return known.fingerprint();
+    return routeSet.fingerprint();
   }
 
   /** What {@code flatten} makes of one key. */
@@ -125,12 +125,12 @@ public final class Shaper {
       return new ShapedRow(
           row, HeaderOffsets.addTo(FitRules.NO_ROUTE, row, envelope, name -> name));
     }
-    RouteShape shape = known.shapes().get(route);
+    RouteShape shape = routeSet.shapes().get(route);
     if (shape == null) {
       throw new UnfitException(
           "the record came by the route "
               + Text.quote(route)
-              + (known.stored().contains(route)
+              + (routeSet.stored().contains(route)
                   ? ", whose stored form is damaged or from a later version: upgrade, or add"
                   : ", which this gateway does not know: add")
               + " a route for its source to the config");
@@ -141,15 +141,15 @@ public final class Shaper {
   /** What may be told of a record beside its row. An unknown route may have dropped any field. */
   public RedactedOrigin redactedOrigin(Envelope envelope) {
     String route = envelope.routing().route();
-    RouteShape shape = known.shapes().get(route);
+    RouteShape shape = routeSet.shapes().get(route);
     return shape == null
         ? RedactedOrigin.of(envelope, !route.isEmpty())
         : shape.redactedOrigin(envelope);
   }
 
   /** The headers of the dead-letter table's row about a record with this envelope. */
-  public List<Header> letterRowHeaders(Envelope about) {
-    return DeadLetterRowRedactor.headers(known.shapes().get(about.routing().route()));
+  public List<Header> deadLetterRowHeaders(Envelope about) {
+    return DeadLetterRowRedactor.headers(routeSet.shapes().get(about.routing().route()));
   }
 
   /**
@@ -158,8 +158,8 @@ public final class Shaper {
    * @throws UnfitException if that would send what its own route keeps in the gateway
    */
   public void requireSameDrops(String ownRoute, String otherRoute) throws UnfitException {
-    RouteShape own = known.shapes().get(ownRoute);
-    RouteShape other = known.shapes().get(otherRoute);
+    RouteShape own = routeSet.shapes().get(ownRoute);
+    RouteShape other = routeSet.shapes().get(otherRoute);
     if (own != null && !(other == null ? ShapeRules.NONE : other.rules()).hidesAllOf(own.rules())) {
       throw new UnfitException(
           "it came by the route "
@@ -171,7 +171,7 @@ public final class Shaper {
 
   /** The rules of the route that would have sent a record to the table that it named, or null. */
   public @Nullable FitRules bypassedRules(Envelope envelope) {
-    Known now = known;
+    RouteSet now = routeSet;
     TableName named = TableName.parse(envelope.routing().namedTable());
     return now.routes().stream()
         .filter(route -> named != null && named.equals(route.fixedTable()))
@@ -196,11 +196,11 @@ public final class Shaper {
             : record.payload();
     byte[] fields = AlternateReadings.strip(payload);
     Row row = new Row(fields, format.timestampFields());
-    return fields == payload ? row : row.withOtherReadings(AlternateReadings.of(payload));
+    return fields == payload ? row : row.withAlternateReadings(AlternateReadings.of(payload));
   }
 
   private @Nullable RouteShape shapeOf(String source) {
-    Known now = known;
+    RouteSet now = routeSet;
     return now.routes().stream()
         .filter(route -> route.match().matches(source))
         .findFirst()
@@ -209,9 +209,9 @@ public final class Shaper {
   }
 
   private void remember(Map<String, byte[]> definitions, List<Route> routes) {
-    StoredRoutes kept = Objects.requireNonNull(memory);
+    StoredRoutes kept = Objects.requireNonNull(storedRoutes);
     kept.remember(definitions, shapesOf(routes).keySet());
-    known = know(routes, kept.definitions());
+    routeSet = buildRouteSet(routes, kept.definitions());
   }
 
   private static Map<String, RouteShape> shapesOf(List<Route> routes) {
@@ -224,7 +224,7 @@ public final class Shaper {
     return shapes;
   }
 
-  private static Known know(List<Route> routes, Map<String, byte[]> stored) {
+  private static RouteSet buildRouteSet(List<Route> routes, Map<String, byte[]> stored) {
     Map<String, RouteShape> shapes = shapesOf(routes);
     stored.forEach(
         (route, definition) ->
@@ -236,7 +236,7 @@ public final class Shaper {
     }
     new TreeMap<>(shapes)
         .forEach((route, shape) -> all.text(route).sized(RouteCodec.encode(shape)));
-    return new Known(
+    return new RouteSet(
         List.copyOf(routes),
         shapes,
         Set.copyOf(stored.keySet()),

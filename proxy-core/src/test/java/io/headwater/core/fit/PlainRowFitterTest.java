@@ -70,14 +70,14 @@ class PlainRowFitterTest {
     int plain = 0;
     int changed = 0;
     for (int i = 0; i < 150_000; i++) {
-      FitContext terms = terms();
-      Set<SystemColumn> filled = terms.schema().systemColumns().keySet();
+      FitContext context = context();
+      Set<SystemColumn> filled = context.schema().systemColumns().keySet();
       byte[] json = row();
-      RowFitter.Result quick = PlainRowFitter.row(json, terms, filled);
+      RowFitter.Result quick = PlainRowFitter.row(json, context, filled);
       if (quick != null) {
-        RowFitter.Result full = RowFitter.row(json, terms, filled);
+        RowFitter.Result full = RowFitter.row(json, context, filled);
         assertThat(new String(quick.json(), UTF_8))
-            .as(() -> terms.schema().ddl())
+            .as(() -> context.schema().ddl())
             .isEqualTo(new String(full.json(), UTF_8));
         assertThat(quick.droppedFields()).isEqualTo(full.droppedFields());
         assertThat(quick.timeField()).isEqualTo(full.timeField());
@@ -122,7 +122,7 @@ class PlainRowFitterTest {
     assertThat(UtcText.micros(text)).isEqualTo(UtcText.OTHER);
   }
 
-  private FitContext terms() {
+  private FitContext context() {
     List<Column> columns =
         Stream.of("a", "b", "größe", "rest", "hw_id")
             .map(name -> new Column(name, any(List.of(Scalar.values())), random.nextInt(8) > 0))
@@ -141,7 +141,7 @@ class PlainRowFitterTest {
         rules,
         RowEncoding.COMPACT,
         any(List.of(Set.of(), Set.of("b"))),
-        TimeConverterTest.arrival(Instant.ofEpochSecond(1_772_359_200), true, false),
+        TimeConverterTest.timeContext(Instant.ofEpochSecond(1_772_359_200), true, false),
         random.nextBoolean(),
         false);
   }

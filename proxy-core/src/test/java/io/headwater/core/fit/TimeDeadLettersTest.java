@@ -129,8 +129,9 @@ class TimeDeadLettersTest {
   @Test
   void aWrongTimeIsNotLeftForTheDestinationToJudge() throws Exception {
     RowMaker maker = maker();
-    ShapedRecord draft = maker.draft(send(RouteFixture.TABLE, null, "{'t':20260304071509}").get(0));
-    assertThatThrownBy(() -> maker.fit(draft, SCHEMA.withoutRescue(), Set.of(), true))
+    ShapedRecord shapedRecord =
+        maker.shape(send(RouteFixture.TABLE, null, "{'t':20260304071509}").get(0));
+    assertThatThrownBy(() -> maker.fit(shapedRecord, SCHEMA.withoutRescue(), Set.of(), true))
         .hasMessageContaining("time_pattern");
   }
 

@@ -17,13 +17,13 @@ final class CalendarDigits {
   private CalendarDigits() {}
 
   /** The pattern in which the digits are a date of our time, year first, or null. */
-  static @Nullable String yearFirstPattern(String digits, TimeContext arrival) {
+  static @Nullable String yearFirstPattern(String digits, TimeContext timeContext) {
     int length = digits.length();
     if (length < 8 || length > YEAR_FIRST.length() || (length < 14 && length % 2 == 1)) {
       return null;
     }
     long time = byYearAndMonth(Long.parseLong((digits + "00").substring(0, 10)));
-    return arrival.isOfOurTime(time) ? YEAR_FIRST.substring(0, length) : null;
+    return timeContext.isRecent(time) ? YEAR_FIRST.substring(0, length) : null;
   }
 
   /**
@@ -31,34 +31,34 @@ final class CalendarDigits {
    * ten digits are these. Many true times spell some date, so one that does not begin with the full
    * year counts only if it is the time of receipt.
    */
-  static boolean spellADate(long seconds, EpochUnit unit, TimeContext arrival) {
+  static boolean spellADate(long seconds, EpochUnit unit, TimeContext timeContext) {
     long first = seconds / 100_000_000;
     long second = seconds / 1_000_000 % 100;
     long third = seconds / 10_000 % 100;
     long fourth = seconds / 100 % 100;
     long fifth = seconds % 100;
     long year = 100 * third + fourth;
-    return arrival.isPlausible(byYearAndMonth(seconds))
-        || (unit == EpochUnit.MILLISECONDS && arrival.isOfOurTime(byYearAndDay(seconds)))
-        || isNear(time(2000 + first, second, third, fourth), arrival)
-        || isNear(time(2000 + third, second, first, fourth), arrival)
-        || isNear(time(2000 + third, first, second, fourth), arrival)
-        || isNear(time(year, second, first, fifth), arrival)
-        || isNear(time(year, first, second, fifth), arrival)
-        || (unit == EpochUnit.MILLISECONDS && isNearWithoutLeadingZero(seconds / 10, arrival));
+    return timeContext.isPlausible(byYearAndMonth(seconds))
+        || (unit == EpochUnit.MILLISECONDS && timeContext.isRecent(byYearAndDay(seconds)))
+        || isNear(time(2000 + first, second, third, fourth), timeContext)
+        || isNear(time(2000 + third, second, first, fourth), timeContext)
+        || isNear(time(2000 + third, first, second, fourth), timeContext)
+        || isNear(time(year, second, first, fifth), timeContext)
+        || isNear(time(year, first, second, fifth), timeContext)
+        || (unit == EpochUnit.MILLISECONDS && isNearWithoutLeadingZero(seconds / 10, timeContext));
   }
 
   /** Reads dMMyyyyHH and MddyyyyHH. */
-  private static boolean isNearWithoutLeadingZero(long digits, TimeContext arrival) {
+  private static boolean isNearWithoutLeadingZero(long digits, TimeContext timeContext) {
     long first = digits / 100_000_000;
     long second = digits / 1_000_000 % 100;
     long year = digits / 100 % 10_000;
-    return isNear(time(year, second, first, digits % 100), arrival)
-        || isNear(time(year, first, second, digits % 100), arrival);
+    return isNear(time(year, second, first, digits % 100), timeContext)
+        || isNear(time(year, first, second, digits % 100), timeContext);
   }
 
-  private static boolean isNear(long time, TimeContext arrival) {
-    return time != NONE && arrival.isNear(time);
+  private static boolean isNear(long time, TimeContext timeContext) {
+    return time != NONE && timeContext.isNear(time);
   }
 
   /** Reads yyyyMMddHH. */

@@ -16,7 +16,7 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a time or a date that is a count of some unit, stated or guessed. */
-record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
+record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
   /** No time in the years 1 to 9999. */
   static final long NONE = UtcText.OTHER;
 
@@ -34,8 +34,8 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
   long plainMicros(long number) {
     for (EpochUnit unit : EpochUnit.GUESSABLE) {
       long seconds = number / (EpochUnit.SECONDS.nanos() / unit.nanos());
-      if (arrival.isPlausible(seconds)) {
-        boolean sure = keys.unit() == null ? isSure(seconds, unit) : keys.unit() == unit;
+      if (timeContext.isPlausible(seconds)) {
+        boolean sure = rules.unit() == null ? isSure(seconds, unit) : rules.unit() == unit;
         if (!sure) {
           return NONE;
         }
@@ -47,14 +47,14 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
 
   /** Whether a route's unit, or with none a guess, gives a plausible time. */
   boolean isPlausible(BigDecimal number) {
-    EpochUnit unit = keys.unit();
+    EpochUnit unit = rules.unit();
     return unit != null
         ? isPlausible(micros(number, unit))
         : guess(number) != null || isPlausible(micros(number, EpochUnit.UNIX_DAYS));
   }
 
   WrittenTime time(BigDecimal number) throws Misfit {
-    EpochUnit unit = keys.unit();
+    EpochUnit unit = rules.unit();
     // A route's unit of days is for its dates, and may leave its other times to a guess.
     if (unit != null && !(unit.countsDays() && guess(number) != null)) {
       return stated(number, unit);
@@ -70,14 +70,14 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
     if (!isSure(seconds(micros), unit)) {
       throw Misfit.misleading(
           "its digits are both a calendar date and a count since 1970"
-              + keys.set("time_pattern or time_unit"));
+              + rules.adviseKey("time_pattern or time_unit"));
     }
     return new WrittenTime(EpochMicros.toUtc(micros), ZoneOffset.UTC);
   }
 
   /** A date. A count of seconds or less must be a midnight, in UTC or in the route's zone. */
   WrittenTime date(BigDecimal number) throws Misfit {
-    EpochUnit unit = keys.unit();
+    EpochUnit unit = rules.unit();
     long asDays = micros(number, EpochUnit.UNIX_DAYS);
     if (unit != null && unit.countsDays()) {
       return time(number);
@@ -86,7 +86,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
     }
     if (guess(number) != null || (unit != null && micros(number, unit) % PER_DAY == 0)) {
       WrittenTime utc = time(number);
-      ZoneId zone = keys.zone();
+      ZoneId zone = rules.zone();
       return zone == null || utc.local().toLocalTime().equals(LocalTime.MIDNIGHT)
           ? utc
           : new WrittenTime(
@@ -103,7 +103,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
    * puts in this century is read as anybody's is.
    */
   boolean isZerobusEncoding(BigDecimal number) {
-    if (!arrival.byZerobusApi()) {
+    if (!timeContext.byZerobusApi()) {
       return false;
     }
     for (EpochUnit unit : EpochUnit.GUESSABLE) {
@@ -111,7 +111,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
       if (micros >= TimeContext.YEAR_2000 * MICROS_PER_SECOND && micros < YEAR_2101) {
         // The gateway's own rows hold their receipt, which an unset clock puts in 1970.
         return (unit == EpochUnit.MICROSECONDS && number.scale() <= 0)
-            || number.compareTo(BigDecimal.valueOf(arrival.receivedMicros())) == 0;
+            || number.compareTo(BigDecimal.valueOf(timeContext.receivedMicros())) == 0;
       }
     }
     return true;
@@ -133,12 +133,13 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
 
   private WrittenTime stated(BigDecimal number, EpochUnit unit) throws Misfit {
     long micros = micros(number, unit);
-    if (keys.scope() != FieldTimeRules.Scope.GATEWAY && !isPlausible(micros)) {
+    if (rules.scope() != FieldTimeRules.Scope.GATEWAY && !isPlausible(micros)) {
       EpochUnit other = guess(number);
-      if (other != null && arrival.isOfOurTime(seconds(micros(number, other)))) {
+      if (other != null && timeContext.isRecent(seconds(micros(number, other)))) {
         throw Misfit.misleading(
             "it is far from the present in %s, and near it in %s%s"
-                .formatted(unit.label(), other.label(), keys.set("time_unit to " + other.label())));
+                .formatted(
+                    unit.label(), other.label(), rules.adviseKey("time_unit to " + other.label())));
       }
       requireNoCalendarDate(number);
     }
@@ -147,7 +148,7 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
           "in the route's unit it is not in the years %d to 9999%s"
               .formatted(
                   unit == EpochUnit.SPREADSHEET_DAYS ? 1900 : 1,
-                  keys.set("another time_unit, or time_pattern")));
+                  rules.adviseKey("another time_unit, or time_pattern")));
     }
     return new WrittenTime(
         EpochMicros.toUtc(micros), unit == EpochUnit.SPREADSHEET_DAYS ? null : ZoneOffset.UTC);
@@ -156,25 +157,27 @@ record EpochConverter(FieldTimeRules keys, TimeContext arrival) {
   private Misfit implausible(BigDecimal number, String why, String unitKey) throws Misfit {
     requireNoCalendarDate(number);
     return Misfit.misleading(
-        why + keys.set("time_pattern if its digits are a calendar date, or else " + unitKey));
+        why
+            + rules.adviseKey(
+                "time_pattern if its digits are a calendar date, or else " + unitKey));
   }
 
   private void requireNoCalendarDate(BigDecimal number) throws Misfit {
     String digits = NumberConverter.digits(number);
-    String pattern = digits == null ? null : CalendarDigits.yearFirstPattern(digits, arrival);
+    String pattern = digits == null ? null : CalendarDigits.yearFirstPattern(digits, timeContext);
     if (pattern != null) {
       throw Misfit.misleading(
           "its digits are a calendar date, which no time_unit reads"
-              + keys.set("time_pattern to " + pattern + ", with time_zone for a TIMESTAMP"));
+              + rules.adviseKey("time_pattern to " + pattern + ", with time_zone for a TIMESTAMP"));
     }
   }
 
   private boolean isSure(long seconds, EpochUnit unit) {
-    return arrival.isNear(seconds) || !CalendarDigits.spellADate(seconds, unit, arrival);
+    return timeContext.isNear(seconds) || !CalendarDigits.spellADate(seconds, unit, timeContext);
   }
 
   private boolean isPlausible(long micros) {
-    return arrival.isPlausible(seconds(micros));
+    return timeContext.isPlausible(seconds(micros));
   }
 
   private static long seconds(long micros) {

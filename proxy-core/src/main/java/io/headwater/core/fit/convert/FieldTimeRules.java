@@ -44,14 +44,14 @@ public record FieldTimeRules(FitRules rules, Scope scope, @Nullable ZoneOffset f
   }
 
   /** The end of a reason that asks for {@code time_zone}. */
-  String setZone(String how) {
+  String adviseZone(String how) {
     return "; set time_zone"
         + how
         + (rules.routed() ? "" : ", on a route for its source and table");
   }
 
   /** The end of a reason that asks for {@code time_unit} or {@code time_pattern}. */
-  String set(String what) {
+  String adviseKey(String what) {
     if (scope == Scope.OTHER_FIELD) {
       return "; set " + what + ", and remove time_field, which keeps it from this column";
     }

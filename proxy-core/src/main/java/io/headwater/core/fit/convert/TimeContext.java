@@ -33,7 +33,7 @@ public record TimeContext(
   }
 
   /** Whether it is in the years of this release's use. */
-  boolean isOfOurTime(long time) {
+  boolean isRecent(long time) {
     return time >= RELEASE - TEN_YEARS && time <= latest();
   }
 

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one field's times and dates, and refuses those that have two readings. */
-public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
+public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
   private static final LocalTime LAST_SECOND = LocalTime.of(23, 59, 59);
   private static final String NO_SUCH_TIME = "there is no such date or time";
   private static final String FIXED_OFFSET = " to its offset, such as \"+01:00\"";
@@ -31,14 +31,14 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
 
   /** The same as for the number's text, and quicker. */
   public long micros(long number, boolean wallClock) throws Misfit {
-    boolean isPlain = keys.pattern() == null && (!wallClock || keys.zone() == null);
+    boolean isPlain = rules.pattern() == null && (!wallClock || rules.zone() == null);
     long micros = isPlain ? numbers().plainMicros(number) : EpochConverter.NONE;
     return micros != EpochConverter.NONE ? micros : micros(Long.toString(number), wallClock);
   }
 
   /** Microseconds since 1970, in UTC or else on the wall clock. Finer digits are cut off. */
   public long micros(String text, boolean wallClock) throws Misfit {
-    long utc = keys.pattern() == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
+    long utc = rules.pattern() == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
     if (utc != UtcText.OTHER) {
       return utc;
     }
@@ -57,7 +57,7 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
   /** Days since 1970. */
   public long days(String text) throws Misfit {
     BigDecimal number = NumberConverter.parse(text);
-    if (number != null && arrival.byZerobusApi()) {
+    if (number != null && timeContext.byZerobusApi()) {
       long days = NumberConverter.whole(text, Integer.MAX_VALUE);
       if (EpochConverter.isDayOfTheYears1To9999(days)) {
         return days;
@@ -76,7 +76,7 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
   }
 
   private EpochConverter numbers() {
-    return new EpochConverter(keys, arrival);
+    return new EpochConverter(rules, timeContext);
   }
 
   private WrittenTime read(String text, @Nullable BigDecimal number, boolean isDate) throws Misfit {
@@ -89,9 +89,10 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
     }
     int year = time.local().getYear();
     if (time.centuryGuessed()
-        && (year < 1000 || time.local().toEpochSecond(ZoneOffset.UTC) > arrival.latest())) {
-      throw unsettled(
-          "its century is not clear" + keys.set("time_pattern with {19}yy or {20}yy for the year"));
+        && (year < 1000 || time.local().toEpochSecond(ZoneOffset.UTC) > timeContext.latest())) {
+      throw needsRouteKey(
+          "its century is not clear"
+              + rules.adviseKey("time_pattern with {19}yy or {20}yy for the year"));
     }
     if (year < 1 || year > 9999) {
       throw Misfit.because("it has no date in the years 1 to 9999");
@@ -101,17 +102,17 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
 
   /** Nobody pads a count, but 020326 is a date. */
   private void requireNoLeadingZero(String text, boolean isDate) throws Misfit {
-    EpochUnit unit = keys.unit();
+    EpochUnit unit = rules.unit();
     boolean isGuess = unit == null || unit.countsDays() != isDate;
     if (isGuess && text.length() > 1 && text.charAt(0) == '0' && text.charAt(1) != '.') {
       throw Misfit.misleading(
           "with its leading zero it may be a calendar date"
-              + keys.set("time_pattern or time_unit"));
+              + rules.adviseKey("time_pattern or time_unit"));
     }
   }
 
   private @Nullable WrittenTime byPattern(String text) throws Misfit {
-    TimePattern pattern = keys.pattern();
+    TimePattern pattern = rules.pattern();
     if (pattern == null) {
       return null;
     }
@@ -125,15 +126,15 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
         throw Misfit.because("in the route's pattern " + NO_SUCH_TIME + "; check time_pattern");
       }
     }
-    throw unsettled("the route's time_pattern must be corrected: " + pattern.fault());
+    throw needsRouteKey("the route's time_pattern must be corrected: " + pattern.fault());
   }
 
   /** Null if the number is to be read as a count. */
   private @Nullable WrittenTime digitsByPattern(String text, BigDecimal number) throws Misfit {
-    if (keys.pattern() == null || (keys.unit() != null && numbers().isPlausible(number))) {
+    if (rules.pattern() == null || (rules.unit() != null && numbers().isPlausible(number))) {
       return null;
     }
-    WrittenTime time = keys.unit() == null ? byPattern(text) : byPatternIfValid(text);
+    WrittenTime time = rules.unit() == null ? byPattern(text) : byPatternIfValid(text);
     String digits = NumberConverter.digits(number);
     if (time != null || digits == null) {
       return time;
@@ -145,11 +146,11 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
     // As a number, 040326 has lost its first digit.
     time = byPatternIfValid("0" + digits);
     if (time != null
-        && keys.scope() == FieldTimeRules.Scope.ANY_FIELD
+        && rules.scope() == FieldTimeRules.Scope.ANY_FIELD
         && numbers().isPlausible(number)) {
       throw Misfit.misleading(
           "it is both a count since 1970 and a date in the time_pattern"
-              + keys.set("time_field to the column that the pattern is for"));
+              + rules.adviseKey("time_field to the column that the pattern is for"));
     }
     return time;
   }
@@ -173,10 +174,11 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
       return time;
     }
     String why =
-        keys.pattern() == null
-            ? "it is not ISO 8601, and any other form is ambiguous" + keys.set("time_pattern")
+        rules.pattern() == null
+            ? "it is not ISO 8601, and any other form is ambiguous"
+                + rules.adviseKey("time_pattern")
             : "it is neither ISO 8601 nor in the route's pattern; check time_pattern";
-    throw DATE_LIKE.matcher(text).find() ? unsettled(why) : Misfit.because(why);
+    throw DATE_LIKE.matcher(text).find() ? needsRouteKey(why) : Misfit.because(why);
   }
 
   private LocalDateTime inUtc(WrittenTime time) throws Misfit {
@@ -185,17 +187,18 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
 
   private LocalDateTime onWallClock(WrittenTime time) throws Misfit {
     if (time.zone() == null && time.zoneName() == null) {
-      return time.kind() == Kind.LEAP_SECOND && keys.zone() != null
-          ? LocalDateTime.ofInstant(inUtc(time).toInstant(ZoneOffset.UTC), keys.zone())
+      return time.kind() == Kind.LEAP_SECOND && rules.zone() != null
+          ? LocalDateTime.ofInstant(inUtc(time).toInstant(ZoneOffset.UTC), rules.zone())
           : requireTrueLeap(time, time.local());
     }
     LocalDateTime utc = inUtc(time);
-    ZoneId zone = keys.zone();
+    ZoneId zone = rules.zone();
     if (zone != null) {
       return LocalDateTime.ofInstant(utc.toInstant(ZoneOffset.UTC), zone);
     }
     if (!utc.equals(time.local())) {
-      throw unsettled("its zone would be lost" + keys.setZone(" to the zone of the column"));
+      throw needsRouteKey(
+          "its zone would be lost" + rules.adviseZone(" to the zone of the column"));
     }
     return utc;
   }
@@ -204,21 +207,21 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
     LocalDateTime local = time.local();
     String name = time.zoneName();
     if (name != null) {
-      ZoneOffset offset = ZoneNames.offsetOf(name, local, keys.zone());
+      ZoneOffset offset = ZoneNames.offsetOf(name, local, rules.zone());
       if (offset == null) {
-        throw unsettled(
+        throw needsRouteKey(
             Text.quote(name)
                 + " means no one offset on that date"
-                + keys.setZone(" to the sender's region, or" + FIXED_OFFSET));
+                + rules.adviseZone(" to the sender's region, or" + FIXED_OFFSET));
       }
       return offset;
     }
-    if (time.zone() == null && keys.fieldOffset() != null) {
-      return keys.fieldOffset();
+    if (time.zone() == null && rules.fieldOffset() != null) {
+      return rules.fieldOffset();
     }
-    ZoneId zone = time.zone() != null ? time.zone() : keys.zone();
+    ZoneId zone = time.zone() != null ? time.zone() : rules.zone();
     if (zone == null) {
-      throw unsettled("it has no zone" + keys.setZone(""));
+      throw needsRouteKey("it has no zone" + rules.adviseZone(""));
     }
     ZoneOffsetTransition change = zone.getRules().getTransition(local);
     if (change == null) {
@@ -227,20 +230,21 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
       // The day's first instant, whether its midnight is skipped or repeated.
       return change.getOffsetBefore();
     }
-    ZoneOffset offset = change.isGap() ? null : arrival.offsetIn(new RepeatedHour(change), local);
+    ZoneOffset offset =
+        change.isGap() ? null : timeContext.offsetIn(new RepeatedHour(change), local);
     // A sender that names a region gives way to an operator who knows the offset.
     if (offset == null
-        && keys.zone() instanceof ZoneOffset stated
+        && rules.zone() instanceof ZoneOffset stated
         && change.isValidOffset(stated)) {
       return stated;
     }
     if (offset == null) {
-      throw unsettled(
+      throw needsRouteKey(
           "the clocks of %s %s%s"
               .formatted(
                   zone,
                   change.isGap() ? "skip that time" : "show that time twice",
-                  keys.setZone(FIXED_OFFSET)));
+                  rules.adviseZone(FIXED_OFFSET)));
     }
     return offset;
   }
@@ -257,7 +261,7 @@ public record TimeConverter(FieldTimeRules keys, TimeContext arrival) {
    * A time that a route's key would settle waits for it, where a rescue column would leave the
    * column null for good. A sender to Zerobus's own API gets what Zerobus would do.
    */
-  private Misfit unsettled(String why) {
-    return arrival.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);
+  private Misfit needsRouteKey(String why) {
+    return timeContext.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);
   }
 }

@@ -44,17 +44,17 @@ public final class CborToJson {
     return majorType(payload) == ARRAY_TYPE || majorType(payload) == MAP_TYPE;
   }
 
-  public static byte[] convert(byte[] payload, DecodeLimit room) throws Refusal {
+  public static byte[] convert(byte[] payload, DecodeLimit limit) throws Refusal {
     ByteArrayBuilder out = new ByteArrayBuilder();
     try (JsonParser cbor = CBOR.createParser(payload);
         JsonGenerator json = JSON.createGenerator(out)) {
       while (cbor.nextToken() != null) {
         if (cbor.currentToken() == JsonToken.VALUE_STRING
             || cbor.currentToken() == JsonToken.FIELD_NAME) {
-          room.requireText(0, cbor.getText());
+          limit.requireText(0, cbor.getText());
         }
         copy(cbor, json);
-        room.requireTotal(out.size());
+        limit.requireTotal(out.size());
       }
       if (!cbor.getParsingContext().inRoot()) {
         throw DecodeErrors.undecodable("the CBOR ends early");

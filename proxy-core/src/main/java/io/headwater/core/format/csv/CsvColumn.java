@@ -44,7 +44,7 @@ final class CsvColumn {
   private double sumWithComma;
 
   /** How many numbers in the sum are not zero. */
-  private int terms;
+  private int summedNumbers;
 
   CsvColumn(String name) {
     this.name = name;
@@ -91,14 +91,14 @@ final class CsvColumn {
         && (isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma));
   }
 
-  boolean hasSeveralTerms() {
-    return terms > 1;
+  boolean sumsSeveralNumbers() {
+    return summedNumbers > 1;
   }
 
   void restartSum() {
     sumWithPoint = 0;
     sumWithComma = 0;
-    terms = 0;
+    summedNumbers = 0;
   }
 
   /** Whether it is more likely text than numbers, given what the file's quotes mean. */
@@ -130,7 +130,7 @@ final class CsvColumn {
     double byComma = withComma == null ? 0 : Double.parseDouble(withComma);
     sumWithPoint += byPoint;
     sumWithComma += byComma;
-    terms += byPoint == 0 && byComma == 0 ? 0 : 1;
+    summedNumbers += byPoint == 0 && byComma == 0 ? 0 : 1;
     hasIdentifier |= isNamedAsVersion && cell.indexOf('.') > 0;
     hasBareExponent |= (cell.contains("E") || cell.contains("e")) && HEX.matcher(cell).matches();
     // A comma is reason enough for quotes.

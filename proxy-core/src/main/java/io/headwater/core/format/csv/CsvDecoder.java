@@ -21,10 +21,10 @@ import java.util.Objects;
  * the whole file comes first, so that no cell's reading depends on where in the file it stands.
  */
 public final class CsvDecoder {
-  private final CsvLayout survey;
+  private final CsvLayout layout;
   private final char separator;
   private final String routeMark;
-  private final DecodeLimit room;
+  private final DecodeLimit limit;
 
   /** The decimal mark that the file's numbers show; empty if they show none, or both. */
   private final String shownMark;
@@ -32,11 +32,11 @@ public final class CsvDecoder {
   /** The mark of the columns that are taken for numbers, if others are written with the other. */
   private final String likelyMark;
 
-  private CsvDecoder(CsvLayout survey, char separator, String routeMark, DecodeLimit room) {
-    this.survey = survey;
+  private CsvDecoder(CsvLayout layout, char separator, String routeMark, DecodeLimit limit) {
+    this.layout = layout;
     this.separator = separator;
     this.routeMark = routeMark;
-    this.room = room;
+    this.limit = limit;
     long points = evidenceFor(".");
     long commas = evidenceFor(",");
     if (points > 0 && commas > 0) {
@@ -51,16 +51,16 @@ public final class CsvDecoder {
   static PayloadRecords read(Payload payload) throws Refusal {
     byte[] utf8 = TextEncoding.toUtf8(payload);
     DecodeErrors.requireUtf8(utf8);
-    CsvOptions rules = payload.options().find(CsvOptions.class).orElse(CsvOptions.NONE);
-    CsvText text = CsvText.of(utf8, Objects.requireNonNullElse(rules.skipLines(), 0));
+    CsvOptions options = payload.options().find(CsvOptions.class).orElse(CsvOptions.NONE);
+    CsvText text = CsvText.of(utf8, Objects.requireNonNullElse(options.skipLines(), 0));
     text.requireNoWideCharacters();
-    char separator = CsvSeparator.of(text, rules.columns().size());
-    try (CsvLines firstPass = new CsvLines(text, separator);
-        CsvLines secondPass = new CsvLines(text, separator)) {
-      CsvLayout survey = new CsvLayout(text, firstPass, separator, rules);
-      survey.run(payload.contentType().parameter("header"));
+    char separator = CsvSeparator.of(text, options.columns().size());
+    try (CsvLineReader firstPass = new CsvLineReader(text, separator);
+        CsvLineReader secondPass = new CsvLineReader(text, separator)) {
+      CsvLayout layout = new CsvLayout(text, firstPass, separator, options);
+      layout.scan(payload.contentType().parameter("header"));
       RecordBuffer records =
-          new CsvDecoder(survey, separator, payload.options().decimalMark(), payload.limit())
+          new CsvDecoder(layout, separator, payload.options().decimalMark(), payload.limit())
               .records(secondPass);
       records.addSkipped(text.linesAbove());
       return records;
@@ -75,20 +75,20 @@ public final class CsvDecoder {
   }
 
   private long evidenceFor(String mark) {
-    return survey.allColumns().stream()
-        .filter(column -> !column.isText(survey.quotes()))
+    return layout.allColumns().stream()
+        .filter(column -> !column.isText(layout.quotes()))
         .mapToLong(column -> column.evidenceFor(mark))
         .sum();
   }
 
-  private RecordBuffer records(CsvLines lines) throws IOException, Refusal {
-    RecordBuffer records = new RecordBuffer(room);
-    List<CsvColumn> columns = survey.columnsOf(null);
+  private RecordBuffer records(CsvLineReader lines) throws IOException, Refusal {
+    RecordBuffer records = new RecordBuffer(limit);
+    List<CsvColumn> columns = layout.columnsOf(null);
     for (CsvLine line = lines.next(); line != null; line = lines.next()) {
-      if (survey.isHeader(line)) {
-        columns = survey.columnsOf(line);
-      } else if (survey.isRow(line)) {
-        CellRecord record = new CellRecord(room);
+      if (layout.isHeader(line)) {
+        columns = layout.columnsOf(line);
+      } else if (layout.isRow(line)) {
+        CellRecord record = new CellRecord(limit);
         for (int i = 0; i < columns.size(); i++) {
           if (!columns.get(i).name().isEmpty()) {
             add(record, columns.get(i), line, line.cell(i));
@@ -104,12 +104,12 @@ public final class CsvDecoder {
 
   private void add(CellRecord record, CsvColumn column, CsvLine line, String cell) throws Refusal {
     // Campbell's loggers write "NAN" for a missing string too.
-    if (cell.isEmpty() || (survey.isCampbell() && cell.equals("NAN"))) {
+    if (cell.isEmpty() || (layout.isCampbell() && cell.equals("NAN"))) {
       record.addNull(column.name());
       return;
     }
     CellValue value = CellValue.of(cell);
-    boolean isText = column.isText(survey.quotes());
+    boolean isText = column.isText(layout.quotes());
     String mark = value.isAmbiguous() ? markOfAmbiguous(column, cell) : "";
     if (value.isAmbiguous() && mark.isEmpty() && !isText) {
       throw line.refusal(

@@ -34,9 +34,9 @@ final class CsvLayout {
   private static final Pattern VARYING = Pattern.compile("[\\d\\s\"\uFEFF]+");
 
   private final CsvText text;
-  private final CsvLines lines;
+  private final CsvLineReader lines;
   private final char separator;
-  private final CsvOptions rules;
+  private final CsvOptions options;
   private final Map<String, CsvColumn> byName = new HashMap<>();
 
   /** The numbers of the lines that have each job. */
@@ -62,23 +62,24 @@ final class CsvLayout {
 
   private boolean hasRowEndingEmpty;
 
-  CsvLayout(CsvText text, CsvLines lines, char separator, CsvOptions rules) {
+  CsvLayout(CsvText text, CsvLineReader lines, char separator, CsvOptions options) {
     this.text = text;
     this.lines = lines;
     this.separator = separator;
-    this.rules = rules;
+    this.options = options;
   }
 
   /** {@code declaredHeader} is the content type's: {@code present}, {@code absent} or empty. */
-  void run(String declaredHeader) throws IOException, Refusal {
+  void scan(String declaredHeader) throws IOException, Refusal {
     CsvLine first = lines.next();
     if (first == null) {
       throw DecodeErrors.undecodable(
-          "the CSV has no lines" + (rules.skipLines() == null ? "" : " below those of skip_lines"));
+          "the CSV has no lines"
+              + (options.skipLines() == null ? "" : " below those of skip_lines"));
     }
-    CsvLine line = begin(first, declaredHeader);
+    CsvLine line = readTop(first, declaredHeader);
     for (; line != null; line = lines.next()) {
-      read(line);
+      classify(line);
     }
     if (rowLines.isEmpty()) {
       throw first.refusal(
@@ -118,15 +119,16 @@ final class CsvLayout {
 
   /** The route's columns, else those of a header. A column with no name has the empty one. */
   List<CsvColumn> columnsOf(@Nullable CsvLine line) {
-    List<String> names = line == null || !rules.columns().isEmpty() ? rules.columns() : names(line);
+    List<String> names =
+        line == null || !options.columns().isEmpty() ? options.columns() : names(line);
     return names.stream().map(name -> byName.computeIfAbsent(name, CsvColumn::new)).toList();
   }
 
   /** Reads the file's top, and gives the first line that is still to be looked at. */
-  private @Nullable CsvLine begin(CsvLine first, String declaredHeader)
+  private @Nullable CsvLine readTop(CsvLine first, String declaredHeader)
       throws IOException, Refusal {
     boolean hasHeader = declaredHeader.equals("present");
-    if (!rules.columns().isEmpty() && !hasHeader) {
+    if (!options.columns().isEmpty() && !hasHeader) {
       columns = columnsOf(null);
       return first;
     }
@@ -135,10 +137,11 @@ final class CsvLayout {
           "the CSV's content type says header=absent: set columns in a route");
     }
     // A sender that declares a header may number its columns.
-    if (hasHeader && first.filled() > 1 && !first.beginsWithHash() && isAsWideAsNext(first)) {
+    if (hasHeader && first.filledCells() > 1 && !first.beginsWithHash() && isAsWideAsNext(first)) {
       takeHeader(first);
     } else {
-      takeHeader(new CsvHeader(lines, isOneColumn(first), rules.skipLines() != null).find(first));
+      takeHeader(
+          new CsvHeaderFinder(lines, isOneColumn(first), options.skipLines() != null).find(first));
     }
     return lines.next();
   }
@@ -153,15 +156,15 @@ final class CsvLayout {
     return lines.peek(1).stream().allMatch(next -> next.size() == line.size());
   }
 
-  private void read(CsvLine line) throws IOException, Refusal {
+  private void classify(CsvLine line) throws IOException, Refusal {
     if (isAnotherHeader(line)) {
       takeHeader(line);
-    } else if (!skipsPreamble(line) && !isRemark(line)) {
+    } else if (!skipsPreamble(line) && !isNonData(line)) {
       takeRow(line);
     }
   }
 
-  private boolean isRemark(CsvLine line) throws IOException, Refusal {
+  private boolean isNonData(CsvLine line) throws IOException, Refusal {
     if (CsvNonDataLines.isComment(line, columns, lines)) {
       return true;
     }
@@ -177,7 +180,8 @@ final class CsvLayout {
 
   /** Whether what was taken for the header and its rows may still turn out to be titles. */
   private boolean isNearTop(CsvLine line) {
-    return line.number() <= MAX_PREAMBLE_LINES && (rules.skipLines() == null || rowLines.isEmpty());
+    return line.number() <= MAX_PREAMBLE_LINES
+        && (options.skipLines() == null || rowLines.isEmpty());
   }
 
   private boolean isUnits(CsvLine line) throws IOException, Refusal {
@@ -185,9 +189,9 @@ final class CsvLayout {
       return !CsvVocabulary.isValue(line.first());
     }
     // With no header, the operator may have said where the rows begin, and a lone line is one.
-    boolean isSettled = header == null && (rules.skipLines() != null || lines.peek(1).isEmpty());
+    boolean isSettled = header == null && (options.skipLines() != null || lines.peek(1).isEmpty());
     boolean mayBeHeader =
-        header == null || (rules.skipLines() == null && CsvVocabulary.isUsualName(line.first()));
+        header == null || (options.skipLines() == null && CsvVocabulary.isUsualName(line.first()));
     return !isSettled
         && !CsvVocabulary.isValue(line.first())
         && CsvNonDataLines.isUnits(line, lines.peek(SAMPLE_LINES), mayBeHeader);
@@ -264,7 +268,7 @@ final class CsvLayout {
         first.holdsOnlyValues() || line.size() != columns.size() || line.first().contains(" ");
     return titles.contains(opening(line.first()))
         || (first.holdsOnlyValues() && first.holdsTimes())
-        || (line.filled() == 1 && isOutOfPlace && !CsvVocabulary.hasReading(line.first()));
+        || (line.filledCells() == 1 && isOutOfPlace && !CsvVocabulary.hasReading(line.first()));
   }
 
   /** The text up to the first separator, without the marks and digits that may vary. */
@@ -275,7 +279,7 @@ final class CsvLayout {
 
   /** Whether it has the same names in any order, or some of them and no values. */
   private boolean isAnotherHeader(CsvLine line) throws Refusal {
-    if (CsvHeader.opensCampbellTable(line) && (isCampbell || rowLines.isEmpty())) {
+    if (CsvHeaderFinder.opensCampbellTable(line) && (isCampbell || rowLines.isEmpty())) {
       return true;
     }
     CsvLine current = header;
@@ -295,8 +299,8 @@ final class CsvLayout {
             .filter(name -> !name.isEmpty() && byName.containsKey(name))
             .distinct()
             .count();
-    boolean isReordered = known > 1 && known == line.filled();
-    if (!rules.columns().isEmpty()) {
+    boolean isReordered = known > 1 && known == line.filledCells();
+    if (!options.columns().isEmpty()) {
       if (isReordered) {
         throw line.refusal(
             "it is a header, and differs from the route's columns: remove columns, or set"
@@ -306,7 +310,7 @@ final class CsvLayout {
     }
     return isReordered
         || (known > 0
-            && CsvHeader.hasOnlyNames(line)
+            && CsvHeaderFinder.hasOnlyNames(line)
             && CsvNonDataLines.hasWordsForValues(line, columns));
   }
 
@@ -315,14 +319,14 @@ final class CsvLayout {
   }
 
   private void takeHeader(CsvLine found) throws IOException, Refusal {
-    isCampbell |= CsvHeader.opensCampbellTable(found);
-    CsvLine line = CsvHeader.opensCampbellTable(found) ? lines.next() : found;
+    isCampbell |= CsvHeaderFinder.opensCampbellTable(found);
+    CsvLine line = CsvHeaderFinder.opensCampbellTable(found) ? lines.next() : found;
     if (line == null) {
       throw found.refusal("the table ends before its line of names");
     }
     Set<String> distinct = new HashSet<>();
     for (String name : names(line)) {
-      if (!name.isEmpty() && !distinct.add(name) && rules.columns().isEmpty()) {
+      if (!name.isEmpty() && !distinct.add(name) && options.columns().isEmpty()) {
         throw line.refusal(
             "the column "
                 + Text.quote(name)
@@ -334,8 +338,8 @@ final class CsvLayout {
     int known = byName.size();
     columns = columnsOf(line);
     hasNewNames = byName.size() > known && !isCampbell;
-    if (byName.size() > CsvLines.MAX_CELLS) {
-      throw line.refusal("the file has more than " + CsvLines.MAX_CELLS + " columns");
+    if (byName.size() > CsvLineReader.MAX_CELLS) {
+      throw line.refusal("the file has more than " + CsvLineReader.MAX_CELLS + " columns");
     }
     columns.forEach(CsvColumn::restartSum);
     rowsBelowHeader = 0;
@@ -371,7 +375,7 @@ final class CsvLayout {
         columns.get(i).add(cell, line.quoted().get(i));
         hasUnquotedCell |= !cell.isEmpty() && !line.quoted().get(i);
       } else if (!cell.isBlank()) {
-        throw line.size() == declared && rules.columns().isEmpty()
+        throw line.size() == declared && options.columns().isEmpty()
             ? line.refusal(
                 "cell " + (i + 1) + " has a value, but its column has no name" + advice(line))
             : wrongWidth(line);
@@ -387,7 +391,7 @@ final class CsvLayout {
 
   private Refusal wrongWidth(CsvLine line) {
     String expected =
-        header == null || !rules.columns().isEmpty()
+        header == null || !options.columns().isEmpty()
             ? "the route's columns are "
             : "the header in line " + header.number() + " has ";
     return line.refusal(

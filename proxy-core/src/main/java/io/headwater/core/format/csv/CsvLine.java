@@ -34,7 +34,7 @@ record CsvLine(int number, List<String> cells, BitSet quoted) {
     return width;
   }
 
-  int filled() {
+  int filledCells() {
     return (int) cells.stream().filter(cell -> !cell.isBlank()).count();
   }
 

@@ -51,13 +51,13 @@ final class CsvNonDataLines {
               .map(line::cell)
               .filter(word -> !word.endsWith(":"))
               .anyMatch(word -> !CsvVocabulary.isUnit(word) && !CsvVocabulary.isUsualName(word))) {
-        throw unsure(line);
+        throw mayBeHeaderOrUnits(line);
       }
       return true;
     }
-    long strange = aboveValues.stream().map(line::cell).distinct().count();
-    if (strange > (isAligned || mayBeHeader ? 0 : 1)) {
-      throw unsure(line);
+    long distinctWords = aboveValues.stream().map(line::cell).distinct().count();
+    if (distinctWords > (isAligned || mayBeHeader ? 0 : 1)) {
+      throw mayBeHeaderOrUnits(line);
     }
     return false;
   }
@@ -65,23 +65,23 @@ final class CsvNonDataLines {
   /** Refuses a line of words above numbers, since the lines above it would then be titles. */
   static void requireNoHeader(CsvLine line, List<CsvColumn> columns, List<CsvLine> below)
       throws Refusal {
-    if (line.filled() > 1
+    if (line.filledCells() > 1
         && !columns.get(0).holdsOnlyValues()
         && holdsValues(0, below)
         && line.cells().stream().noneMatch(FailedReading.TEXT_CELL::matches)
         && IntStream.range(0, line.width()).filter(i -> holdsValues(i, below)).count() > 1) {
-      throw unsure(line);
+      throw mayBeHeaderOrUnits(line);
     }
   }
 
-  static boolean isComment(CsvLine line, List<CsvColumn> columns, CsvLines lines)
+  static boolean isComment(CsvLine line, List<CsvColumn> columns, CsvLineReader lines)
       throws IOException, Refusal {
     if (!line.beginsWithHash() || FailedReading.TEXT_CELL.matches(line.first())) {
       return false;
     }
     boolean isProse = line.first().startsWith("# ") || line.first().equals("#");
     if (line.size() < columns.size() || line.width() > columns.size()) {
-      return isProse || line.filled() == 1;
+      return isProse || line.filledCells() == 1;
     }
     if (!isProse || line.quoted().get(0)) {
       return false;
@@ -98,7 +98,7 @@ final class CsvNonDataLines {
    * Whether it has a word where every row above has a time or a number, and so is a note or a
    * summary.
    */
-  static boolean isSummary(CsvLine line, List<CsvColumn> columns, CsvLines lines)
+  static boolean isSummary(CsvLine line, List<CsvColumn> columns, CsvLineReader lines)
       throws IOException, Refusal {
     String label = line.first();
     CsvColumn first = columns.get(0);
@@ -107,7 +107,7 @@ final class CsvNonDataLines {
     }
     if (!first.holdsOnlyValues()) {
       if (hasWordsForValues(line, columns) && CsvVocabulary.isUsualName(label)) {
-        throw unsure(line);
+        throw mayBeHeaderOrUnits(line);
       }
       return false;
     }
@@ -132,10 +132,10 @@ final class CsvNonDataLines {
       return false;
     }
     if (hasWordsForValues(line, columns)) {
-      throw unsure(line);
+      throw mayBeHeaderOrUnits(line);
     }
     // Below numbers, one word or two may be an id whose readings are missing.
-    return line.filled() == 1
+    return line.filledCells() == 1
         && !CsvVocabulary.hasReading(label)
         && (first.holdsTimes() || label.split(" +", 3).length > 2);
   }
@@ -165,10 +165,10 @@ final class CsvNonDataLines {
             .filter(i -> columns.get(i).sumsTo(CellValue.of(line.cell(i))))
             .mapToObj(columns::get)
             .toList();
-    if (summed.stream().noneMatch(CsvColumn::hasSeveralTerms)) {
+    if (summed.stream().noneMatch(CsvColumn::sumsSeveralNumbers)) {
       return false;
     }
-    if (summed.size() < line.filled()) {
+    if (summed.size() < line.filledCells()) {
       throw line.refusal("it may be a total or a row: remove it, or fill its first cell");
     }
     return true;
@@ -211,7 +211,7 @@ final class CsvNonDataLines {
     return !cell.isBlank() && !FailedReading.TEXT_CELL.matches(cell);
   }
 
-  private static Refusal unsure(CsvLine line) {
+  private static Refusal mayBeHeaderOrUnits(CsvLine line) {
     return line.refusal(
         "it has words where the rows have numbers, so it may be a header or units: set skip_lines"
             + " in a route to the number of lines above the header, or to the number above the"

@@ -52,7 +52,7 @@ final class CsvSeparator {
           columns == 0 ? line.size() > 1 : line.size() >= columns && line.width() <= columns;
       if (splitsLastLine) {
         splitsFirstLine |= lines == 1;
-        splitsNames |= CsvHeader.hasOnlyNames(line);
+        splitsNames |= CsvHeaderFinder.hasOnlyNames(line);
         splitsOnlyNumbers &=
             separator == ',' && CellValue.of(String.join(",", line.cells())).json("") != null;
         for (int i = 0; i < line.size() && (splitLines > 0 || columns > 0); i++) {
@@ -105,7 +105,7 @@ final class CsvSeparator {
 
   private static Trial trial(CsvText text, char separator, int columns) {
     Trial trial = new Trial(separator);
-    try (CsvLines lines = new CsvLines(text, separator)) {
+    try (CsvLineReader lines = new CsvLineReader(text, separator)) {
       CsvLine line = lines.next();
       for (; line != null && trial.lines < SAMPLE_LINES; line = lines.next()) {
         // A comment is prose, whose commas say nothing.

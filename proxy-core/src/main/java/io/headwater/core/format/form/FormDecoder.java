@@ -70,8 +70,8 @@ public final class FormDecoder {
   }
 
   static PayloadRecords read(Payload payload) throws Refusal {
-    DecodeLimit room = payload.limit();
-    room.requireRecord(1, payload.bytes().length);
+    DecodeLimit limit = payload.limit();
+    limit.requireRecord(1, payload.bytes().length);
     Charset charset = TextEncoding.charsetOf(payload);
     // Escapes stand for bytes of the charset, unless it is one that does not write & as ASCII does.
     boolean extendsAscii = new String(new byte[] {'&'}, charset).equals("&");
@@ -89,11 +89,11 @@ public final class FormDecoder {
           "a form is one line, and this has a line break or a zero byte: send one form in each"
               + " message, or name its format or charset in the route");
     }
-    RecordBuffer records = new RecordBuffer(room);
+    RecordBuffer records = new RecordBuffer(limit);
     Charset escaped = extendsAscii ? charset : UTF_8;
     List<Header> fields =
         fields(body.startsWith("?") ? body.substring(1) : body, escaped, MAX_FIELDS);
-    records.add(record(fields, escaped, payload.options(), room));
+    records.add(record(fields, escaped, payload.options(), limit));
     return records;
   }
 
@@ -115,8 +115,9 @@ public final class FormDecoder {
   }
 
   private static JsonSlice record(
-      List<Header> fields, Charset charset, FormatOptions rules, DecodeLimit room) throws Refusal {
-    CellRecord record = new CellRecord(room);
+      List<Header> fields, Charset charset, FormatOptions options, DecodeLimit limit)
+      throws Refusal {
+    CellRecord record = new CellRecord(limit);
     Set<String> names = new HashSet<>();
     for (Header field : fields) {
       String name = field.name();
@@ -124,7 +125,7 @@ public final class FormDecoder {
         throw DecodeErrors.undecodable("the key " + Text.quote(name) + " comes twice");
       }
       String text = TextEncoding.decode(field.value(), charset, "the value of " + Text.quote(name));
-      record.addAlone(name, text, rules.decimalMark());
+      record.addAlone(name, text, options.decimalMark());
     }
     if (names.isEmpty()) {
       throw noFields();

@@ -28,13 +28,13 @@ public final class BareValue {
 
   /** Its record; or null if the payload is blank or begins as an object or an array does. */
   public static @Nullable JsonSlice read(
-      byte[] payload, ContentType type, FormatOptions rules, DecodeLimit room) throws Refusal {
+      byte[] payload, ContentType type, FormatOptions options, DecodeLimit limit) throws Refusal {
     int start = start(payload);
     if (start < 0) {
       return null;
     }
     int end = Utf8.textEnd(payload);
-    room.requireRecord(1, end - start);
+    limit.requireRecord(1, end - start);
     DecodeErrors.requireUtf8(payload);
     String text = new String(payload, start, end - start, UTF_8);
     if (CONTROL.matcher(text).find()) {
@@ -46,8 +46,8 @@ public final class BareValue {
       return JsonObjectWriter.wrap(JsonSlice.of(text));
     }
     FormDecoder.requireNone(text, type);
-    CellRecord record = new CellRecord(room);
-    record.addAlone("value", text, rules.decimalMark());
+    CellRecord record = new CellRecord(limit);
+    record.addAlone("value", text, options.decimalMark());
     return record.finish();
   }
 

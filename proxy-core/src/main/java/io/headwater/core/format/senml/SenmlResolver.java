@@ -65,14 +65,14 @@ public final class SenmlResolver {
   /** That of the pack's first record, or 0 before it. */
   private int version;
 
-  private SenmlResolver(long receiptMicros, DecodeLimit room) {
+  private SenmlResolver(long receiptMicros, DecodeLimit limit) {
     this.receiptMicros = receiptMicros;
-    this.records = new RecordBuffer(room);
+    this.records = new RecordBuffer(limit);
   }
 
-  public static PayloadRecords resolve(PayloadRecords pack, long receiptMicros, DecodeLimit room)
+  public static PayloadRecords resolve(PayloadRecords pack, long receiptMicros, DecodeLimit limit)
       throws Refusal {
-    SenmlResolver senml = new SenmlResolver(receiptMicros, room);
+    SenmlResolver senml = new SenmlResolver(receiptMicros, limit);
     try {
       pack.forEach(senml::entry);
     } catch (UncheckedIOException e) {

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * <em>earlier</em> message only if it follows our request within {@link #ANSWER_MICROS}, with no
  * death, new session or restart of the gateway between them, and changes no alias that we knew.
  */
-public final class BirthRegistry extends Births {
+public final class BirthRegistry extends BirthLookup {
   private static final String NAMESPACE = "sparkplug";
   private static final long MAX_BYTES = 16 * Sizes.MB;
   private static final int ENTRY_OVERHEAD_BYTES = 512;
@@ -113,8 +113,8 @@ public final class BirthRegistry extends Births {
 
   /** A view for messages that were received earlier. It changes nothing and asks no node. */
   @Override
-  public Births forEarlierMessages() {
-    return new Births() {
+  public BirthLookup forEarlierMessages() {
+    return new BirthLookup() {
       @Override
       @Nullable Birth find(SparkplugTopic topic, Envelope message) {
         return trusted(topic, message);

@@ -28,10 +28,10 @@ final class SparkplugCompression {
   }
 
   /** Returns the inner payload. It gets the outer one's time and seq, unless it has its own. */
-  static ProtoView unpack(ProtoView outer, DecodeLimit room) throws IOException, Refusal {
+  static ProtoView unpack(ProtoView outer, DecodeLimit limit) throws IOException, Refusal {
     SparkplugCompression compression = new SparkplugCompression();
-    compression.readFields(outer, room);
-    byte[] inner = compression.inflate(outer.value(SparkplugDecoder.PAYLOAD_BODY), room);
+    compression.readFields(outer, limit);
+    byte[] inner = compression.inflate(outer.value(SparkplugDecoder.PAYLOAD_BODY), limit);
     if (inner.length == 0 || isCompressed(new ProtoView(inner))) {
       throw new IOException("its compressed body is empty, or compressed again");
     }
@@ -40,7 +40,7 @@ final class SparkplugCompression {
     return compression.merged.view();
   }
 
-  private void readFields(ProtoView outer, DecodeLimit room) throws IOException, Refusal {
+  private void readFields(ProtoView outer, DecodeLimit limit) throws IOException, Refusal {
     for (int field : new int[] {SparkplugDecoder.PAYLOAD_TIMESTAMP, SparkplugDecoder.PAYLOAD_SEQ}) {
       if (outer.has(field)) {
         merged.varint(field, outer.varint(field));
@@ -49,7 +49,7 @@ final class SparkplugCompression {
     outer.forEach(
         SparkplugDecoder.PAYLOAD_METRICS,
         encoded -> {
-          SparkplugMetric metric = new SparkplugMetric(encoded, room);
+          SparkplugMetric metric = new SparkplugMetric(encoded, limit);
           if (metric.name().equals("algorithm")) {
             algorithm = metric.text();
           } else {
@@ -59,8 +59,8 @@ final class SparkplugCompression {
   }
 
   /** A refusal is not of the kind TOO_LARGE, since a node does not send at QoS 0 again. */
-  private byte[] inflate(ProtoView body, DecodeLimit room) throws Refusal {
-    int most = (int) Math.min(room.recordBytes(), room.totalBytes());
+  private byte[] inflate(ProtoView body, DecodeLimit limit) throws Refusal {
+    int most = (int) Math.min(limit.recordBytes(), limit.totalBytes());
     byte[] plain;
     try (InputStream in =
         open(new ByteArrayInputStream(body.bytes(), body.offset(), body.length()))) {
@@ -72,7 +72,7 @@ final class SparkplugCompression {
       throw DecodeErrors.undecodable(
           "the compressed Sparkplug payload unpacks to more than "
               + Sizes.format(most)
-              + (most == room.recordBytes()
+              + (most == limit.recordBytes()
                   ? ": raise limits.record_size"
                   : ", the limit for one of its size"));
     }

@@ -38,27 +38,27 @@ public final class SparkplugDecoder {
 
   private final SparkplugTopic topic;
   private final Envelope envelope;
-  private final Births births;
+  private final BirthLookup births;
   private final Birth birth;
-  private final DecodeLimit room;
+  private final DecodeLimit limit;
   private final RecordBuffer records;
   private @Nullable JsonSlice seq;
-  private long session = Births.NO_SESSION;
+  private long session = BirthLookup.NO_SESSION;
 
   private SparkplugDecoder(
-      SparkplugTopic topic, Envelope envelope, Births births, DecodeLimit room) {
+      SparkplugTopic topic, Envelope envelope, BirthLookup births, DecodeLimit limit) {
     this.topic = topic;
     this.envelope = envelope;
     this.births = births;
     Birth known = topic.isBirth() ? null : births.find(topic, envelope);
     this.birth = known == null ? new Birth() : known;
-    this.room = room;
-    this.records = new RecordBuffer(room);
+    this.limit = limit;
+    this.records = new RecordBuffer(limit);
   }
 
   /** {@code rooms} gives the room for a payload of some size. */
   public static PayloadRecords read(
-      byte[] bytes, Envelope envelope, Births births, IntFunction<DecodeLimit> rooms)
+      byte[] bytes, Envelope envelope, BirthLookup births, IntFunction<DecodeLimit> rooms)
       throws Refusal {
     SparkplugTopic topic = SparkplugTopic.parse(envelope.source());
     boolean isRead = false;
@@ -79,7 +79,7 @@ public final class SparkplugDecoder {
     } finally {
       if (!isRead && topic.isBirth()) {
         // It has replaced the aliases that we knew, with ones that we cannot read.
-        births.onDeath(topic, envelope, Births.NO_SESSION);
+        births.onDeath(topic, envelope, BirthLookup.NO_SESSION);
       }
     }
   }
@@ -108,14 +108,14 @@ public final class SparkplugDecoder {
     }
     long micros = micros(payload.varint(PAYLOAD_TIMESTAMP), envelope.receipt().wallMicros());
     payload.forEach(
-        PAYLOAD_METRICS, metric -> metric(new SparkplugMetric(metric, room), "", micros, 0));
+        PAYLOAD_METRICS, metric -> metric(new SparkplugMetric(metric, limit), "", micros, 0));
     if (payload.has(PAYLOAD_BODY) || records.count() == 0) {
       JsonObjectWriter row = row(micros);
       if (payload.has(PAYLOAD_BODY)) {
         row.add("data_value", SparkplugValues.base64(payload.value(PAYLOAD_BODY)));
       }
       if (payload.has(PAYLOAD_UUID)) {
-        JsonSlice uuid = SparkplugValues.text(payload, PAYLOAD_UUID, room);
+        JsonSlice uuid = SparkplugValues.text(payload, PAYLOAD_UUID, limit);
         row.add("properties", new JsonObjectWriter().add("hw_uuid", uuid).finish());
       }
       records.add(row.finish());

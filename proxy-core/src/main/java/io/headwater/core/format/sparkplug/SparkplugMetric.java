@@ -51,7 +51,7 @@ final class SparkplugMetric {
   private final ProtoView fields;
   private final @Nullable ProtoView template;
   private final boolean isHistorical;
-  private final DecodeLimit room;
+  private final DecodeLimit limit;
 
   /** Takes a part of a template. */
   @FunctionalInterface
@@ -59,11 +59,11 @@ final class SparkplugMetric {
     void visit(T part) throws IOException, Refusal;
   }
 
-  SparkplugMetric(ProtoView fields, DecodeLimit room) throws IOException {
+  SparkplugMetric(ProtoView fields, DecodeLimit limit) throws IOException {
     this.fields = fields;
     this.isHistorical = fields.varint(IS_HISTORICAL) != 0;
     this.template = fields.has(TEMPLATE_VALUE) ? fields.value(TEMPLATE_VALUE) : null;
-    this.room = room;
+    this.limit = limit;
   }
 
   static String join(String parent, String name) throws Refusal {
@@ -132,7 +132,7 @@ final class SparkplugMetric {
     }
     if (template != null) {
       template.forEach(
-          TEMPLATE_METRICS, member -> members.visit(new SparkplugMetric(member, room)));
+          TEMPLATE_METRICS, member -> members.visit(new SparkplugMetric(member, limit)));
       template.forEach(TEMPLATE_PARAMETERS, parameters::visit);
     }
   }
@@ -151,7 +151,7 @@ final class SparkplugMetric {
     Map<String, JsonSlice> notes = notes();
     if (fields.has(PROPERTIES) || !notes.isEmpty()) {
       ProtoView set = fields.value(PROPERTIES);
-      row.add("properties", SparkplugValues.properties(set, notes, room));
+      row.add("properties", SparkplugValues.properties(set, notes, limit));
     }
     return row;
   }
@@ -167,7 +167,7 @@ final class SparkplugMetric {
     }
     row.addText("name", join(parent, SparkplugValues.utf8(parameter.value(NAME))));
     row.addText("datatype", SparkplugValues.typeName(type));
-    JsonSlice scalar = SparkplugValues.scalar(parameter, PARAMETER_INT_VALUE, type, room);
+    JsonSlice scalar = SparkplugValues.scalar(parameter, PARAMETER_INT_VALUE, type, limit);
     if (scalar != null) {
       row.add(columnOf(scalar), scalar);
     } else if (parameter.has(PARAMETER_EXTENSION)) {
@@ -180,7 +180,7 @@ final class SparkplugMetric {
   }
 
   private void addValue(JsonObjectWriter row, int type) throws IOException, Refusal {
-    JsonSlice scalar = SparkplugValues.scalar(fields, INT_VALUE, type, room);
+    JsonSlice scalar = SparkplugValues.scalar(fields, INT_VALUE, type, limit);
     if (scalar != null) {
       row.add(columnOf(scalar), scalar);
     } else if (fields.has(BYTES_VALUE) || fields.has(EXTENSION_VALUE)) {
@@ -188,18 +188,18 @@ final class SparkplugMetric {
       row.add("data_value", SparkplugValues.base64(bytes));
     } else if (fields.has(DATASET_VALUE)) {
       ProtoView set = fields.value(DATASET_VALUE);
-      row.add("dataset_value", SparkplugValues.dataSet(set, room));
+      row.add("dataset_value", SparkplugValues.dataSet(set, limit));
     }
   }
 
   /** A definition's values are defaults and no readings, so its members share one row. */
   private JsonSlice members(int depth) throws IOException, Refusal {
-    SparkplugList list = new SparkplugList("a template's definition", room);
+    BoundedJsonArray list = new BoundedJsonArray("a template's definition", limit);
     listMembers(list, "", depth);
     return list.finish();
   }
 
-  private void listMembers(SparkplugList list, String parent, int depth)
+  private void listMembers(BoundedJsonArray list, String parent, int depth)
       throws IOException, Refusal {
     forEachMember(
         depth,
@@ -221,13 +221,13 @@ final class SparkplugMetric {
     }
     if (fields.has(METADATA)) {
       ProtoView metadata = fields.value(METADATA);
-      notes.put("hw_metadata", SparkplugValues.metadata(metadata, room));
+      notes.put("hw_metadata", SparkplugValues.metadata(metadata, limit));
     }
     if (template != null && template.has(TEMPLATE_REF)) {
-      notes.put("hw_template", SparkplugValues.text(template, TEMPLATE_REF, room));
+      notes.put("hw_template", SparkplugValues.text(template, TEMPLATE_REF, limit));
     }
     if (template != null && template.has(TEMPLATE_VERSION)) {
-      notes.put("hw_version", SparkplugValues.text(template, TEMPLATE_VERSION, room));
+      notes.put("hw_version", SparkplugValues.text(template, TEMPLATE_VERSION, limit));
     }
     return notes;
   }

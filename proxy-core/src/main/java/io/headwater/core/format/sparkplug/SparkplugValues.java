@@ -59,7 +59,7 @@ final class SparkplugValues {
    * A scalar, or null if there is none. All three kinds of message have an int, a long, a float, a
    * double, a boolean and a string field, in that order from {@code first} on.
    */
-  static @Nullable JsonSlice scalar(ProtoView message, int first, int type, DecodeLimit room)
+  static @Nullable JsonSlice scalar(ProtoView message, int first, int type, DecodeLimit limit)
       throws IOException, Refusal {
     if (message.has(first)) {
       long bits = message.varint(first);
@@ -73,13 +73,13 @@ final class SparkplugValues {
     } else if (message.has(first + 4)) {
       return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
     }
-    return message.has(first + 5) ? text(message, first + 5, room) : null;
+    return message.has(first + 5) ? text(message, first + 5, limit) : null;
   }
 
-  static JsonSlice text(ProtoView message, int field, DecodeLimit room)
+  static JsonSlice text(ProtoView message, int field, DecodeLimit limit)
       throws IOException, Refusal {
     String text = utf8(message.value(field));
-    room.requireText(0, text);
+    limit.requireText(0, text);
     return JsonScalars.string(text);
   }
 
@@ -95,7 +95,7 @@ final class SparkplugValues {
   }
 
   /** A MetaData as an object, with the names that its fields have in the specification. */
-  static JsonSlice metadata(ProtoView metadata, DecodeLimit room) throws IOException, Refusal {
+  static JsonSlice metadata(ProtoView metadata, DecodeLimit limit) throws IOException, Refusal {
     JsonObjectWriter object = new JsonObjectWriter();
     for (int field = 1; field <= METADATA.size(); field++) {
       String name = METADATA.get(field - 1);
@@ -105,7 +105,7 @@ final class SparkplugValues {
             switch (name) {
               case "is_multi_part" -> JsonSlice.of(Boolean.toString(metadata.varint(field) != 0));
               case "size", "seq" -> integer(metadata.varint(field), UNKNOWN);
-              default -> text(metadata, field, room);
+              default -> text(metadata, field, limit);
             });
       }
     }
@@ -117,70 +117,70 @@ final class SparkplugValues {
    *
    * @param notes further members, for what a row has no column for
    */
-  static JsonSlice properties(ProtoView set, Map<String, JsonSlice> notes, DecodeLimit room)
+  static JsonSlice properties(ProtoView set, Map<String, JsonSlice> notes, DecodeLimit limit)
       throws IOException, Refusal {
     List<String> keys = names(set, 1);
     if (keys.stream().anyMatch(notes::containsKey)) {
       throw DecodeErrors.undecodable(
           "a property has one of the gateway's own names, " + notes.keySet());
     }
-    JsonObjectWriter object = members(set, keys, 0, room);
+    JsonObjectWriter object = members(set, keys, 0, limit);
     notes.forEach(object::add);
     return object.finish();
   }
 
-  private static JsonSlice nested(ProtoView set, int depth, DecodeLimit room)
+  private static JsonSlice nested(ProtoView set, int depth, DecodeLimit limit)
       throws IOException, Refusal {
     if (depth > MAX_PROPERTY_DEPTH) {
       throw new IOException("properties nest deeper than " + MAX_PROPERTY_DEPTH + " levels");
     }
 
-    return members(set, names(set, 1), depth, room).finish();
+    return members(set, names(set, 1), depth, limit).finish();
   }
 
   private static JsonObjectWriter members(
-      ProtoView set, List<String> names, int depth, DecodeLimit room) throws IOException, Refusal {
+      ProtoView set, List<String> names, int depth, DecodeLimit limit) throws IOException, Refusal {
     Iterator<String> keys = names.iterator();
     JsonObjectWriter object = new JsonObjectWriter();
-    set.forEach(2, value -> add(object, next(keys), property(value, depth, room), room));
+    set.forEach(2, value -> add(object, next(keys), property(value, depth, limit), limit));
     while (keys.hasNext()) {
-      add(object, keys.next(), null, room);
+      add(object, keys.next(), null, limit);
     }
     return object;
   }
 
-  private static @Nullable JsonSlice property(ProtoView value, int depth, DecodeLimit room)
+  private static @Nullable JsonSlice property(ProtoView value, int depth, DecodeLimit limit)
       throws IOException, Refusal {
     if (value.varint(PROPERTY_IS_NULL) != 0) {
       return null;
     }
     if (value.has(PROPERTY_SET)) {
-      return nested(value.value(PROPERTY_SET), depth + 1, room);
+      return nested(value.value(PROPERTY_SET), depth + 1, limit);
     }
     if (value.has(PROPERTY_EXTENSION)) {
       return base64(value.value(PROPERTY_EXTENSION));
     }
     if (!value.has(PROPERTY_SET_LIST)) {
-      return scalar(value, 3, (int) value.varint(1), room);
+      return scalar(value, 3, (int) value.varint(1), limit);
     }
     JsonObjectWriter sets = new JsonObjectWriter();
     Iterator<String> indexes = Stream.iterate(0, i -> i + 1).map(String::valueOf).iterator();
     value
         .value(PROPERTY_SET_LIST)
-        .forEach(1, set -> add(sets, indexes.next(), nested(set, depth + 1, room), room));
+        .forEach(1, set -> add(sets, indexes.next(), nested(set, depth + 1, limit), limit));
     return sets.finish();
   }
 
   private static void add(
-      JsonObjectWriter object, String key, @Nullable JsonSlice value, DecodeLimit room)
+      JsonObjectWriter object, String key, @Nullable JsonSlice value, DecodeLimit limit)
       throws Refusal {
     JsonSlice written = Objects.requireNonNullElse(value, JsonScalars.NULL);
-    room.requireText((long) object.length() + written.length(), key);
+    limit.requireText((long) object.length() + written.length(), key);
     object.add(key, written);
   }
 
   /** A DataSet as an array with an object for each row. */
-  static JsonSlice dataSet(ProtoView set, DecodeLimit room) throws IOException, Refusal {
+  static JsonSlice dataSet(ProtoView set, DecodeLimit limit) throws IOException, Refusal {
     List<String> columns = names(set, 2);
     List<Integer> types = new ArrayList<>();
     set.forEachNumber(
@@ -191,7 +191,7 @@ final class SparkplugValues {
             types.add((int) type);
           }
         });
-    SparkplugList rows = new SparkplugList("a data set", room);
+    BoundedJsonArray rows = new BoundedJsonArray("a data set", limit);
     set.forEach(
         4,
         encoded -> {
@@ -201,12 +201,12 @@ final class SparkplugValues {
           encoded.forEach(
               1,
               cell -> {
-                JsonSlice value = scalar(cell, 1, next(type), room);
+                JsonSlice value = scalar(cell, 1, next(type), limit);
                 add(
                     row,
                     next(column),
                     cell.has(CELL_EXTENSION) ? base64(cell.value(CELL_EXTENSION)) : value,
-                    room);
+                    limit);
               });
           rows.add(row.finish());
         });

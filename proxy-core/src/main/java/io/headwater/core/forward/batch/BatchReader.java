@@ -125,7 +125,7 @@ public final class BatchReader {
   /** Null if the record does not fit a schema that may be older than itself. */
   private @Nullable FittedRow rowOf(TableName table, QueuedRecord record, KnownSchema known)
       throws UnfitException {
-    ShapedRecord draft = rowMaker.draft(record);
+    ShapedRecord draft = rowMaker.shape(record);
     observer.drafted(draft);
     TableSchema schema = known.schema();
     boolean fixed = schema != null && schema.isFixed();

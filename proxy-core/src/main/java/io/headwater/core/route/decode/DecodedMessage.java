@@ -55,11 +55,12 @@ public final class DecodedMessage {
       int skippedLines,
       Envelope envelope,
       ReadRules rules,
-      DecodeLimit room)
+      DecodeLimit limit)
       throws Refusal {
     DecodedMessage decoded = new DecodedMessage(records, skippedLines, envelope);
     records.forEach(
-        (from, offset, length) -> decoded.look(new JsonSlice(from, offset, length), rules, room));
+        (from, offset, length) ->
+            decoded.examine(new JsonSlice(from, offset, length), rules, limit));
     return decoded;
   }
 
@@ -109,7 +110,7 @@ public final class DecodedMessage {
         });
   }
 
-  private void look(JsonSlice record, ReadRules rules, DecodeLimit room) throws Refusal {
+  private void examine(JsonSlice record, ReadRules rules, DecodeLimit limit) throws Refusal {
     int index = seen++;
     boolean hasFields = !envelope.routing().format().isRaw();
     if (hasFields && !passes(record, rules.filter())) {
@@ -128,7 +129,7 @@ public final class DecodedMessage {
         Envelope latest = id.isEmpty() ? envelope : envelope.withDevice(id);
         changes.put(index, latest);
         bytes += changes.size() > 1 ? latest.bytes() + ENVELOPE_OVERHEAD_BYTES : 0;
-        room.requireTotal(bytes);
+        limit.requireTotal(bytes);
       }
     }
   }
@@ -151,7 +152,7 @@ public final class DecodedMessage {
   private static boolean passes(JsonSlice record, Map<String, List<FilterValue>> filter) {
     for (Map.Entry<String, List<FilterValue>> condition : filter.entrySet()) {
       String path = condition.getKey();
-      if (!RecordFilter.passes(
+      if (!FieldFilter.passes(
           record.find(path), AlternateReadings.find(record, path), condition.getValue())) {
         return false;
       }

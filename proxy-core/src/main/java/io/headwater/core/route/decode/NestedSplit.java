@@ -16,9 +16,9 @@ final class NestedSplit {
 
   private NestedSplit() {}
 
-  static PayloadRecords split(PayloadRecords parents, String path, DecodeLimit room)
+  static PayloadRecords split(PayloadRecords parents, String path, DecodeLimit limit)
       throws Refusal {
-    RecordBuffer records = new RecordBuffer(room);
+    RecordBuffer records = new RecordBuffer(limit);
     parents.forEach(
         (from, offset, length) -> split(new JsonSlice(from, offset, length), path, records));
     return records;

@@ -28,22 +28,22 @@ public final class PayloadDecoder {
   /** Finds all the records in a message as it was sent, or refuses it whole. */
   public DecodedMessage decode(
       byte[] payload, Envelope envelope, ReadRules rules, FormatState state) throws Refusal {
-    DecodeLimit room = limits.forPayload(payload.length);
+    DecodeLimit limit = limits.forPayload(payload.length);
     ContentType type = ContentType.of(envelope.headers());
     PayloadRecords records =
-        rules.format().decode(new Payload(payload, envelope, type, rules.options(), room, state));
-    return select(records, envelope, rules, room);
+        rules.format().decode(new Payload(payload, envelope, type, rules.options(), limit, state));
+    return select(records, envelope, rules, limit);
   }
 
   /** Applies a route to a record that was decoded before, whatever its format was. */
   public DecodedMessage reread(byte[] record, Envelope envelope, ReadRules rules) throws Refusal {
-    DecodeLimit room = limits.forPayload(record.length);
+    DecodeLimit limit = limits.forPayload(record.length);
     PayloadRecords records =
         envelope.routing().format().isRaw()
-            ? RawFormat.whole(record, room)
-            : new JsonSplitter(room)
-                .split(AlternateReadings.settle(record, rules.options().decimalMark()));
-    return select(records, envelope, rules, room);
+            ? RawFormat.whole(record, limit)
+            : new JsonSplitter(limit)
+                .split(AlternateReadings.applyDecimalMark(record, rules.options().decimalMark()));
+    return select(records, envelope, rules, limit);
   }
 
   /** Checks that bytes are one record, exactly as the queue would hold it. */
@@ -66,11 +66,13 @@ public final class PayloadDecoder {
   }
 
   private static DecodedMessage select(
-      PayloadRecords records, Envelope envelope, ReadRules rules, DecodeLimit room) throws Refusal {
+      PayloadRecords records, Envelope envelope, ReadRules rules, DecodeLimit limit)
+      throws Refusal {
     boolean splits = !rules.splitPath().isEmpty() && !envelope.routing().format().isRaw();
     try {
-      PayloadRecords split = splits ? NestedSplit.split(records, rules.splitPath(), room) : records;
-      return DecodedMessage.select(split, records.skippedLines(), envelope, rules, room);
+      PayloadRecords split =
+          splits ? NestedSplit.split(records, rules.splitPath(), limit) : records;
+      return DecodedMessage.select(split, records.skippedLines(), envelope, rules, limit);
     } catch (UncheckedIOException e) {
       throw DecodeErrors.undecodable("not JSON", e);
     }

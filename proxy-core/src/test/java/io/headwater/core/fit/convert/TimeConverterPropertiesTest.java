@@ -64,7 +64,7 @@ class TimeConverterPropertiesTest {
       ZonedDateTime time = nearAChange();
       ZoneId zone = time.getZone();
       TimeContext live =
-          TimeConverterTest.arrival(time.toInstant().plusSeconds(i % 60), true, false);
+          TimeConverterTest.timeContext(time.toInstant().plusSeconds(i % 60), true, false);
       assertThat(read(time, text, pattern, zone, live)).as("%s", time).isEqualTo(time.toInstant());
       Instant uploaded = read(time, text, pattern, zone, late(time));
       if (zone.getRules().getTransition(time.toLocalDateTime()) == null || uploaded != null) {
@@ -98,15 +98,15 @@ class TimeConverterPropertiesTest {
 
   @Test
   void aCountSince1970IsReadTheSameByTheQuickWay() throws Misfit {
-    TimeContext arrival =
-        TimeConverterTest.arrival(Instant.parse("2026-12-31T10:00:00Z"), true, false);
+    TimeContext timeContext =
+        TimeConverterTest.timeContext(Instant.parse("2026-12-31T10:00:00Z"), true, false);
     int refused = 0;
     for (int i = 0; i < 20_000; i++) {
       long seconds = random.nextLong(946_684_800, 1_800_000_000);
       int power = random.nextInt(4);
       long number = seconds * (long) Math.pow(1000, power);
       String unit = random.nextBoolean() ? null : List.of("s", "ms", "us", "ns").get(power);
-      TimeConverter times = TimeConverterTest.times(unit, null, null, arrival);
+      TimeConverter times = TimeConverterTest.times(unit, null, null, timeContext);
       try {
         assertThat(times.micros(number, false)).isEqualTo(seconds * 1_000_000);
       } catch (Misfit alsoADate) {
@@ -128,7 +128,7 @@ class TimeConverterPropertiesTest {
   /** An upload, from at once to some days later. */
   private TimeContext late(ZonedDateTime time) {
     Duration delay = Duration.ofSeconds(random.nextInt(random.nextBoolean() ? 10_000 : 500_000));
-    return TimeConverterTest.arrival(time.toInstant().plus(delay), true, true);
+    return TimeConverterTest.timeContext(time.toInstant().plus(delay), true, true);
   }
 
   private static @Nullable Instant read(
@@ -136,10 +136,10 @@ class TimeConverterPropertiesTest {
       String writtenAs,
       @Nullable TimePattern pattern,
       @Nullable ZoneId zone,
-      TimeContext arrival) {
+      TimeContext timeContext) {
     FitRules rules = new FitRules(true, null, null, pattern, zone, false, Set.of());
     TimeConverter times =
-        new TimeConverter(new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD), arrival);
+        new TimeConverter(new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD), timeContext);
     try {
       return Instant.EPOCH.plus(times.micros(format(time, writtenAs), false), ChronoUnit.MICROS);
     } catch (Misfit misfit) {

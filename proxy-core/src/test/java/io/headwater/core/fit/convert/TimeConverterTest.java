@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a time is read as. After "!" comes a part of the reason for a dead letter. */
 public class TimeConverterTest {
   private static final Instant RECEIVED = Instant.parse("2026-12-31T10:00:00Z");
-  private static final TimeContext SYNCED = arrival(RECEIVED, true, false);
+  private static final TimeContext SYNCED = timeContext(RECEIVED, true, false);
 
   @ParameterizedTest
   @CsvSource(
@@ -255,17 +255,17 @@ public class TimeConverterTest {
           """)
   void theRepeatedHour(Instant received, boolean clockIsSet, boolean isUpload, String expected) {
     TimeConverter times =
-        times(null, null, "Europe/Berlin", arrival(received, clockIsSet, isUpload));
+        times(null, null, "Europe/Berlin", timeContext(received, clockIsSet, isUpload));
     check(timestamp(times, "2026-10-25 02:30", false), expected);
   }
 
   @Test
   void aClockThatIsNotSetCountsAsTheDateOfTheRelease() {
-    TimeConverter unset = times(null, null, null, arrival(Instant.EPOCH, false, false));
+    TimeConverter unset = times(null, null, null, timeContext(Instant.EPOCH, false, false));
     check(timestamp(unset, "2050000000", false), "2034-12-17T20:26:40");
     check(timestamp(unset, "2200000000", false), "!time_unit");
     TimeConverter later =
-        times(null, null, null, arrival(Instant.ofEpochSecond(2_026_030_400), true, false));
+        times(null, null, null, timeContext(Instant.ofEpochSecond(2_026_030_400), true, false));
     check(timestamp(later, "2200000000", false), "2039-09-18T23:06:40");
     check(timestamp(later, "2026030407", false), "2034-03-15T10:13:27");
   }
@@ -276,12 +276,15 @@ public class TimeConverterTest {
     check(timestamp(times, "2022-09-11", false), "2022-09-11T04:00");
   }
 
-  public static TimeContext arrival(Instant received, boolean clockIsSet, boolean isUpload) {
+  public static TimeContext timeContext(Instant received, boolean clockIsSet, boolean isUpload) {
     return new TimeContext(received.getEpochSecond() * 1_000_000, clockIsSet, isUpload, false);
   }
 
   static TimeConverter times(
-      @Nullable String unit, @Nullable String pattern, @Nullable String zone, TimeContext arrival) {
+      @Nullable String unit,
+      @Nullable String pattern,
+      @Nullable String zone,
+      TimeContext timeContext) {
     FitRules rules =
         new FitRules(
             true,
@@ -291,7 +294,8 @@ public class TimeConverterTest {
             zone == null ? null : ZoneId.of(zone),
             false,
             Set.of());
-    return new TimeConverter(new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD), arrival);
+    return new TimeConverter(
+        new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD), timeContext);
   }
 
   private static String timestamp(TimeConverter times, String text, boolean wallClock) {

@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each column the reading of a text cell that suits its type. */
-final class CellReadings {
+final class CellReadingChooser {
   private static final Set<ColumnType> TYPED =
       Set.of(
           Scalar.BOOLEAN,
@@ -29,20 +29,20 @@ final class CellReadings {
           Scalar.FLOAT,
           Scalar.DOUBLE);
 
-  private CellReadings() {}
+  private CellReadingChooser() {}
 
   /** The draft with the readings that a table of known columns calls for. */
-  static ShapedRecord choose(ShapedRecord draft, @Nullable TableSchema schema)
+  static ShapedRecord choose(ShapedRecord shapedRecord, @Nullable TableSchema schema)
       throws UnfitException {
-    Row row = draft.shaped().row();
-    if (row.otherReadings().isEmpty() || schema == null || !schema.isFixed()) {
-      return draft;
+    Row row = shapedRecord.shaped().row();
+    if (row.alternateReadings().isEmpty() || schema == null || !schema.isFixed()) {
+      return shapedRecord;
     }
-    JsonEditor splice = new JsonEditor(row.json());
+    JsonEditor editor = new JsonEditor(row.json());
     try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       parser.nextToken();
       while (parser.nextValue() != JsonToken.END_OBJECT) {
-        String other = row.otherReadings().get(parser.currentName());
+        String other = row.alternateReadings().get(parser.currentName());
         int position = schema.row().positionOf(parser.currentName());
         if (other != null
             && position >= 0
@@ -59,28 +59,30 @@ final class CellReadings {
           }
           int start = (int) parser.currentTokenLocation().getByteOffset();
           parser.finishToken();
-          splice.replace(start, (int) parser.currentLocation().getByteOffset(), other);
+          editor.replace(start, (int) parser.currentLocation().getByteOffset(), other);
         }
         parser.skipChildren();
       }
     } catch (IOException e) {
       throw new UnfitException("the row is not valid JSON");
     }
-    Row chosen = new Row(splice.result(), row.timestampFields());
+    Row chosen = new Row(editor.result(), row.timestampFields());
     return new ShapedRecord(
-        draft.record(), draft.clock(), new ShapedRow(chosen, draft.shaped().rules()));
+        shapedRecord.record(),
+        shapedRecord.clock(),
+        new ShapedRow(chosen, shapedRecord.shaped().rules()));
   }
 
   /** Passes the readings that are still open on, to a destination that makes its own columns. */
-  static FittedRow passOn(ShapedRecord draft, FittedRow fitted) {
-    Map<String, String> readings = draft.shaped().row().otherReadings();
+  static FittedRow passOn(ShapedRecord shapedRecord, FittedRow fitted) {
+    Map<String, String> readings = shapedRecord.shaped().row().alternateReadings();
     if (readings.isEmpty()) {
       return fitted;
     }
     Map<String, String> open = new HashMap<>(readings);
     open.keySet().removeAll(fitted.row().timestampFields());
     return new FittedRow(
-        fitted.row().withOtherReadings(open), fitted.droppedFields(), fitted.leavesMisfits());
+        fitted.row().withAlternateReadings(open), fitted.droppedFields(), fitted.leavesMisfits());
   }
 
   /** A time keeps the likelier reading, since a pattern needs the leading zeros of 010170. */

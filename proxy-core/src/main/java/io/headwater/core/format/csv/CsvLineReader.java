@@ -16,7 +16,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the lines of CSV that are not empty, with a given separator. */
-final class CsvLines implements Closeable {
+final class CsvLineReader implements Closeable {
   static final int MAX_CELLS = 10_000;
 
   private static final int MAX_CELLS_AHEAD = 5 * MAX_CELLS;
@@ -49,7 +49,7 @@ final class CsvLines implements Closeable {
     }
   }
 
-  CsvLines(CsvText text, char separator) throws IOException {
+  CsvLineReader(CsvText text, char separator) throws IOException {
     linesAbove = text.linesAbove();
     parser = (Parser) CSV.createParser(text.reader());
     parser.setSchema(CsvSchema.emptySchema().withColumnSeparator(separator));

@@ -5,13 +5,13 @@ import io.headwater.core.model.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /** What Sparkplug decoding knows of earlier messages. This base knows none and learns nothing. */
-public class Births implements FormatState {
-  public static final Births NONE = new Births();
+public class BirthLookup implements FormatState {
+  public static final BirthLookup NONE = new BirthLookup();
 
   /** Stands for the number of a node's session where its message has no {@code bdSeq}. */
   static final long NO_SESSION = -1;
 
-  Births() {}
+  BirthLookup() {}
 
   /** The birth that holds for this message. */
   @Nullable Birth find(SparkplugTopic topic, Envelope message) {

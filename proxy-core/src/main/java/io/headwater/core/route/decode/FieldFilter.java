@@ -7,11 +7,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Compares a field with the values of a route's {@code filter}. */
-final class RecordFilter {
+final class FieldFilter {
   /** Reading a number takes time that grows with the square of its digits. */
   private static final int MAX_NUMBER_CHARS = 1000;
 
-  private RecordFilter() {}
+  private FieldFilter() {}
 
   /**
    * Whether a field has any of the values.

@@ -7,14 +7,14 @@ import io.headwater.core.model.Refusal;
 import java.io.ByteArrayOutputStream;
 
 /** A JSON array that must fit one record: a data set's rows, or a template's members. */
-final class SparkplugList {
+final class BoundedJsonArray {
   private final ByteArrayOutputStream array = new ByteArrayOutputStream();
   private final String what;
-  private final DecodeLimit room;
+  private final DecodeLimit limit;
 
-  SparkplugList(String what, DecodeLimit room) {
+  BoundedJsonArray(String what, DecodeLimit limit) {
     this.what = what;
-    this.room = room;
+    this.limit = limit;
     array.write('[');
   }
 
@@ -23,9 +23,9 @@ final class SparkplugList {
       array.write(',');
     }
     element.writeTo(array);
-    room.requireTotal(array.size());
-    if (array.size() > room.recordBytes()) {
-      throw DecodeErrors.tooLarge(what, array.size(), room.recordBytes());
+    limit.requireTotal(array.size());
+    if (array.size() > limit.recordBytes()) {
+      throw DecodeErrors.tooLarge(what, array.size(), limit.recordBytes());
     }
   }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Finds a file's header: the first line of names, below any comments and titles. A line that might
  * as well be a row or a title is refused, since either mistake would lose or mislabel readings.
  */
-final class CsvHeader {
+final class CsvHeaderFinder {
   private static final int MAX_TITLE_LINES = 50;
   private static final int SAMPLE_LINES = 20;
   private static final int COMPARED_NAMES = 8;
@@ -31,7 +31,7 @@ final class CsvHeader {
   private static final Pattern NUMBERED = Pattern.compile(".*\\d");
   private static final Pattern SPACES = Pattern.compile(" +");
 
-  private final CsvLines lines;
+  private final CsvLineReader lines;
   private final boolean isOneColumn;
   private final boolean isPlaceKnown;
 
@@ -42,7 +42,7 @@ final class CsvHeader {
   private @Nullable CsvLine reading;
 
   /** {@code isPlaceKnown} says that no title stands above the header. */
-  CsvHeader(CsvLines lines, boolean isOneColumn, boolean isPlaceKnown) {
+  CsvHeaderFinder(CsvLineReader lines, boolean isOneColumn, boolean isPlaceKnown) {
     this.lines = lines;
     this.isOneColumn = isOneColumn;
     this.isPlaceKnown = isPlaceKnown;
@@ -64,7 +64,7 @@ final class CsvHeader {
       if (opensCampbellTable(line)) {
         return line;
       }
-      if (line.beginsWithHash() && !(line.first().equals("#") && line.filled() > 1)) {
+      if (line.beginsWithHash() && !(line.first().equals("#") && line.filledCells() > 1)) {
         if (isCommentedHeader(line)) {
           return line;
         }
@@ -74,7 +74,7 @@ final class CsvHeader {
         break;
       } else {
         titles++;
-        title = title == null || line.filled() > title.filled() ? line : title;
+        title = title == null || line.filledCells() > title.filledCells() ? line : title;
       }
       if (!isLabel(line) && !line.first().startsWith("# ") && CsvNonDataLines.hasValue(line)) {
         reading = line;
@@ -89,7 +89,7 @@ final class CsvHeader {
 
   /** A date alone may be a title. */
   private static boolean beginsAsRow(CsvLine line) {
-    return line.filled() > 1
+    return line.filledCells() > 1
         ? CsvVocabulary.isValue(line.first())
         : CellValue.of(line.first()).kind() == CellValue.Kind.NUMBER;
   }
@@ -115,7 +115,7 @@ final class CsvHeader {
     }
     if (line.first().startsWith("# ")
         || line.size() == 1
-        || namesValues(below, rowsBelow(below)) > 0) {
+        || columnsWithValues(below, rowsBelow(below)) > 0) {
       return false;
     }
     if (isPlaceKnown) {
@@ -127,7 +127,7 @@ final class CsvHeader {
   private boolean isHeader(CsvLine line) throws IOException, Refusal {
     boolean lacksFirstName = line.size() == 2 && line.first().isEmpty();
     if (!hasOnlyNames(line)
-        || (line.filled() < 2 && !isOneColumn && !lacksFirstName && !isPlaceKnown)) {
+        || (line.filledCells() < 2 && !isOneColumn && !lacksFirstName && !isPlaceKnown)) {
       return false;
     }
     if (isPlaceKnown) {
@@ -142,8 +142,8 @@ final class CsvHeader {
     }
     CsvLine above = title;
     if (above != null
-        && (above.filled() >= line.filled() + (lacksFirstName ? 1 : 0) || !isLabel(above))
-        && !(above.filled() < line.filled() && isSurelyHeader(line, rows))) {
+        && (above.filledCells() >= line.filledCells() + (lacksFirstName ? 1 : 0) || !isLabel(above))
+        && !(above.filledCells() < line.filledCells() && isSurelyHeader(line, rows))) {
       throw mayBeRow(above, line);
     }
     if (reading != null && !hasValueBelow(0, rows)) {
@@ -164,14 +164,14 @@ final class CsvHeader {
   }
 
   private static boolean isLabel(CsvLine line) {
-    return line.filled() == 1 || line.first().endsWith(":");
+    return line.filledCells() == 1 || line.first().endsWith(":");
   }
 
   /** Whether only more titles stand between it and a wider line that is surely the header. */
   private boolean isTitle(CsvLine line, List<CsvLine> below) throws IOException {
     for (CsvLine next : below) {
       boolean isNames = hasOnlyNames(next);
-      if (next.filled() > line.filled() && next.width() > line.width()) {
+      if (next.filledCells() > line.filledCells() && next.width() > line.width()) {
         return isNames && isSurelyHeader(next, rowsBelow(next));
       }
       if (!isNames && !next.first().endsWith(":")) {
@@ -190,11 +190,11 @@ final class CsvHeader {
   }
 
   private static boolean isSurelyHeader(CsvLine line, List<CsvLine> rows) {
-    return hasValueBelow(0, rows) || 2 * namesValues(line, rows) >= line.filled();
+    return hasValueBelow(0, rows) || 2 * columnsWithValues(line, rows) >= line.filledCells();
   }
 
   /** How many of the line's cells stand above a number or a time. */
-  private static long namesValues(CsvLine line, List<CsvLine> rows) {
+  private static long columnsWithValues(CsvLine line, List<CsvLine> rows) {
     return IntStream.range(0, line.width()).filter(i -> hasValueBelow(i, rows)).count();
   }
 
@@ -204,14 +204,14 @@ final class CsvHeader {
 
   /** Whether its cells are like those below them, as door1 is like door2. */
   private static boolean resemblesRows(CsvLine line, List<CsvLine> rows) {
-    boolean isAllText = namesValues(line, rows) == 0;
+    boolean isAllText = columnsWithValues(line, rows) == 0;
     // A device is numbered, as pump1 is, and a column only along with others: col1, col2.
     if (!hasValueBelow(0, rows)
         && rows.stream()
             .anyMatch(row -> isName(row.first()) && !FailedReading.TEXT_CELL.matches(row.first()))
         && NUMBERED.matcher(line.first()).matches()
         && line.cells().stream().filter(NUMBERED.asMatchPredicate()).count() == 1
-        && line.filled() > 1) {
+        && line.filledCells() > 1) {
       return true;
     }
     List<String> someNames = line.cells().subList(0, Math.min(line.width(), COMPARED_NAMES));
@@ -236,7 +236,7 @@ final class CsvHeader {
   }
 
   private static boolean isSpaceSeparated(CsvLine line, CsvLine row) {
-    String[] cells = SPACES.split(row.first(), CsvLines.MAX_CELLS);
+    String[] cells = SPACES.split(row.first(), CsvLineReader.MAX_CELLS);
     return line.first().contains(" ")
         && !line.quoted().get(0)
         && cells.length > 1

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param table where it was meant to go, or null if it was unrouted
  * @param named whether the sender named that table in a way that routes have no say in
  */
-public record Sample(
+public record SampledMessage(
     String source,
     byte[] payload,
     List<Header> headers,
@@ -30,8 +30,8 @@ public record Sample(
     boolean named) {
 
   /** A message as it was sent, with no table. */
-  public static Sample of(String source, byte[] payload) {
-    return new Sample(source, payload, List.of(), null, null, false);
+  public static SampledMessage of(String source, byte[] payload) {
+    return new SampledMessage(source, payload, List.of(), null, null, false);
   }
 
   /**
@@ -39,7 +39,7 @@ public record Sample(
    *
    * @throws IllegalArgumentException if it is none of them
    */
-  public static Sample parse(JsonNode json) {
+  public static SampledMessage parse(JsonNode json) {
     if (!json.path("source").isTextual()) {
       throw new IllegalArgumentException("it lacks the text field source");
     }
@@ -57,7 +57,7 @@ public record Sample(
     boolean unrouted = format.isRaw() && json.path("route").asText("").isEmpty();
     boolean wasQueued = json.path("cause").asText("rejected").equals("rejected");
     TableName table = unrouted ? null : TableName.parse(json.path("table").asText(""));
-    return new Sample(
+    return new SampledMessage(
         json.path("source").asText(),
         payload,
         headers,

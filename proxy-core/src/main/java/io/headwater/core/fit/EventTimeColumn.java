@@ -15,12 +15,13 @@ import io.headwater.core.text.Text;
 import java.io.IOException;
 
 /** Fills a column with the route's time field, else the time of receipt, unless the row does. */
-final class EventTime {
-  private EventTime() {}
+final class EventTimeColumn {
+  private EventTimeColumn() {}
 
-  static Row add(ShapedRecord draft, String column, RowEncoding encoding) throws UnfitException {
-    Row row = draft.shaped().row();
-    FitContext terms = FitContext.withoutTable(draft, encoding);
+  static Row add(ShapedRecord shapedRecord, String column, RowEncoding encoding)
+      throws UnfitException {
+    Row row = shapedRecord.shaped().row();
+    FitContext context = FitContext.withoutTable(shapedRecord, encoding);
     String name = column;
     int nullAt = -1;
     String timeField = null;
@@ -38,7 +39,7 @@ final class EventTime {
           }
           name = field;
           nullAt = (int) parser.currentTokenLocation().getByteOffset();
-        } else if (!isNull && terms.isTimeField(field)) {
+        } else if (!isNull && context.isTimeField(field)) {
           if (timeField != null) {
             throw new UnfitException(
                 "two fields, one of them " + Text.quote(field) + ", are the time_field");
@@ -52,14 +53,14 @@ final class EventTime {
       throw new UnfitException("the row is not valid JSON");
     }
     long micros =
-        timeField == null ? terms.arrival().receivedMicros() : read(terms, timeField, time);
+        timeField == null ? context.timeContext().receivedMicros() : read(context, timeField, time);
     return new Row(
         put(row.json(), name, nullAt, micros), RowMaker.with(row.timestampFields(), name));
   }
 
-  private static long read(FitContext terms, String field, String time) throws UnfitException {
+  private static long read(FitContext context, String field, String time) throws UnfitException {
     try {
-      return terms.times(field).micros(time, false);
+      return context.timeConverter(field).micros(time, false);
     } catch (Misfit misfit) {
       throw new UnfitException(
           "the time field "
@@ -75,8 +76,8 @@ final class EventTime {
     if (nullAt < 0) {
       return RowMaker.join(json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));
     }
-    JsonEditor splice = new JsonEditor(json);
-    splice.replace(nullAt, nullAt + "null".length(), Long.toString(micros));
-    return splice.result();
+    JsonEditor editor = new JsonEditor(json);
+    editor.replace(nullAt, nullAt + "null".length(), Long.toString(micros));
+    return editor.result();
   }
 }
