@@ -100,18 +100,18 @@ final class Bridge extends VerticleBase implements Connector {
   }
 
   /** The bridge between its start and its stop. */
-  private final class Running implements BridgeIngester.Owner {
+  private final class Running implements BridgeIngester.Listener {
     private final KnownSubscriptions subscriptions;
-    private final BridgeIngester feed;
+    private final BridgeIngester ingester;
     private final ByteBudget.Account account;
     private final Runnable endCommands;
-    private @Nullable BridgeConnection link;
-    private boolean noted;
+    private @Nullable BridgeConnection connection;
+    private boolean filtersSaved;
     private boolean stopped;
 
     Running(KnownSubscriptions subscriptions) {
       this.subscriptions = subscriptions;
-      this.feed =
+      this.ingester =
           new BridgeIngester(
               context,
               ingest,
@@ -129,15 +129,15 @@ final class Bridge extends VerticleBase implements Connector {
     }
 
     private void command(String topic, byte[] payload) {
-      if (link != null && settings.publishes()) {
-        link.command(topic, payload);
+      if (connection != null && settings.publishes()) {
+        connection.command(topic, payload);
       }
     }
 
     @Override
-    public void onSettled(List<ReceivedPublish> deliveries) {
-      if (link != null) {
-        link.acknowledge(deliveries);
+    public void onSettled(List<ReceivedPublish> settled) {
+      if (connection != null) {
+        connection.acknowledge(settled);
       }
       regulate();
     }
@@ -146,18 +146,18 @@ final class Bridge extends VerticleBase implements Connector {
     @Override
     public void onBlocked() {
       if (ingest.budget().isNearlySpent()) {
-        if (link != null) {
-          link.leave(
+        if (connection != null) {
+          connection.leave(
               new BridgeProblem("the bridge left to free memory", "It reconnects by itself."));
         }
-        feed.abandon();
+        ingester.abandon();
         regulate();
       }
     }
 
     void tick() {
-      if (link != null) {
-        link.tick(System.nanoTime());
+      if (connection != null) {
+        connection.tick(System.nanoTime());
       }
     }
 
@@ -166,41 +166,45 @@ final class Bridge extends VerticleBase implements Connector {
         return;
       }
       // The feed's packet ids belong to the last connection, and mean nothing on the next.
-      if (!feed.isEmpty()) {
+      if (!ingester.isEmpty()) {
         vertx.setTimer(TICK_MILLIS, unused -> connect());
         return;
       }
       Future<?> ready =
-          noted
+          filtersSaved
               ? Future.succeededFuture()
               : context
                   .executeBlocking(subscriptions::load)
-                  .compose(loaded -> Future.fromCompletionStage(loaded.noteWanted(), context));
+                  .compose(loaded -> Future.fromCompletionStage(loaded.saveWanted(), context));
       ready
           .transform(
               saved ->
                   saved.succeeded()
-                      ? dial()
+                      ? openSocket()
                       : Future.succeededFuture(BridgeProblem.blocked(Refusal.from(saved.cause()))))
           .onSuccess(this::reconnect);
     }
 
     Future<?> stop() {
       stopped = true;
-      return feed.stop()
+      return ingester
+          .stop()
           .transform(
-              unused -> link == null ? Future.succeededFuture() : link.leave(BridgeProblem.NONE))
+              unused ->
+                  connection == null
+                      ? Future.succeededFuture()
+                      : connection.leave(BridgeProblem.NONE))
           .andThen(
               unused -> {
-                feed.abandon();
+                ingester.abandon();
                 account.close();
                 endCommands.run();
               });
     }
 
     /** The future gets the reason why the attempt, or the connection that it made, ended. */
-    private Future<BridgeProblem> dial() {
-      noted = true;
+    private Future<BridgeProblem> openSocket() {
+      filtersSaved = true;
       return context
           .executeBlocking(Bridge.this::options)
           .transform(
@@ -212,12 +216,12 @@ final class Bridge extends VerticleBase implements Connector {
                 }
                 return stopped
                     ? Future.succeededFuture(BridgeProblem.NONE)
-                    : dial(options.result());
+                    : openSocket(options.result());
               })
           .otherwise(BridgeProblem::of);
     }
 
-    private Future<BridgeProblem> dial(NetClientOptions options) {
+    private Future<BridgeProblem> openSocket(NetClientOptions options) {
       NetClient client = vertx.createNetClient(options);
       return client
           .connect(settings.broker().port(), settings.broker().host())
@@ -235,19 +239,19 @@ final class Bridge extends VerticleBase implements Connector {
               settings,
               ingest.limits(),
               subscriptions,
-              feed,
+              ingester,
               monitor,
               host == null ? null : host.begin());
-      link = opened;
+      connection = opened;
       return opened
           .open(
               () -> {
-                feed.store();
+                ingester.store();
                 regulate();
               })
           .andThen(
               unused -> {
-                link = null;
+                connection = null;
                 regulate();
                 // Not at CONNACK: two clients with one id would take turns as fast as they can.
                 if (opened.ageNanos() > LONGEST_RECONNECT.toNanos()) {
@@ -258,15 +262,16 @@ final class Bridge extends VerticleBase implements Connector {
 
     private void reconnect(BridgeProblem why) {
       if (!stopped) {
-        monitor.link(State.DISCONNECTED, why);
+        monitor.setState(State.DISCONNECTED, why);
         vertx.setTimer(reconnects.next(FIRST_RECONNECT).toMillis(), unused -> connect());
       }
     }
 
     private void regulate() {
-      boolean inBudget = account.hold(feed.bytes() + (link == null ? 0 : link.heldBytes()));
-      if (link != null) {
-        link.setReading(inBudget && feed.hasRoom());
+      boolean inBudget =
+          account.hold(ingester.bytes() + (connection == null ? 0 : connection.heldBytes()));
+      if (connection != null) {
+        connection.setReading(inBudget && ingester.hasRoom());
       }
     }
   }

@@ -42,7 +42,7 @@ final class BridgeCodec {
 
   /** Gets the packets, in order. */
   interface Receiver {
-    void onDelivery(ReceivedPublish delivery);
+    void onPublish(ReceivedPublish received);
 
     void onPacket(MqttMessage packet);
   }
@@ -52,7 +52,7 @@ final class BridgeCodec {
   private final int keptBytes;
   private EmbeddedChannel netty = new EmbeddedChannel();
   private ByteBuf unread = Unpooled.buffer(0);
-  private boolean greeted;
+  private boolean sawConnAck;
   private @Nullable ReceivedPublish oversized;
   private int bytesToSkip;
 
@@ -95,13 +95,13 @@ final class BridgeCodec {
     }
   }
 
-  private boolean skip(ReceivedPublish delivery, Receiver receiver) {
+  private boolean skip(ReceivedPublish received, Receiver receiver) {
     int skipped = Math.min(bytesToSkip, unread.readableBytes());
     unread.skipBytes(skipped);
     bytesToSkip -= skipped;
     if (bytesToSkip == 0) {
       oversized = null;
-      receiver.onDelivery(delivery);
+      receiver.onPublish(received);
     }
     return true;
   }
@@ -110,7 +110,7 @@ final class BridgeCodec {
   private boolean next(Receiver receiver) throws ProtocolException {
     int start = unread.readerIndex();
     int type = PacketFormat.type(unread.getUnsignedByte(start));
-    require(greeted || type == PacketFormat.CONNACK, "its first packet is no CONNACK");
+    require(sawConnAck || type == PacketFormat.CONNACK, "its first packet is no CONNACK");
     int end = PacketFormat.blockEnd(unread, start + 1);
     require(end != PacketFormat.MALFORMED, "a packet's length has more than four bytes");
     if (end == PacketFormat.INCOMPLETE) {
@@ -126,18 +126,18 @@ final class BridgeCodec {
       if (unread.writerIndex() < body + MAX_CONTROL_BYTES + keptBytes) {
         return false;
       }
-      oversized = unfit(body, length, tooLarge(length));
+      oversized = unstorable(body, length, tooLarge(length));
       bytesToSkip = size;
       return true;
     }
     if (size > unread.readableBytes()) {
       return false;
     }
-    greeted = true;
+    sawConnAck = true;
     MqttMessage packet =
         type == PacketFormat.CONNACK && length == 2 ? oldConnAck(body) : decode(size);
     if (type == PacketFormat.PUBLISH) {
-      receiver.onDelivery(delivery(packet, body, length));
+      receiver.onPublish(toReceived(packet, body, length));
     } else if (packet != null) {
       receiver.onPacket(packet);
     } else {
@@ -181,7 +181,7 @@ final class BridgeCodec {
     return packet;
   }
 
-  private ReceivedPublish delivery(@Nullable MqttMessage packet, int body, int length)
+  private ReceivedPublish toReceived(@Nullable MqttMessage packet, int body, int length)
       throws ProtocolException {
     Refusal why;
     try {
@@ -201,11 +201,11 @@ final class BridgeCodec {
     } finally {
       ReferenceCountUtil.release(packet);
     }
-    return unfit(body, length, why);
+    return unstorable(body, length, why);
   }
 
   /** Reads just the topic, the packet id and the start of the payload. */
-  private ReceivedPublish unfit(int body, int length, Refusal why) throws ProtocolException {
+  private ReceivedPublish unstorable(int body, int length, Refusal why) throws ProtocolException {
     int qos = PacketFormat.qos(flags());
     require(qos < 3 && length >= 2, "a PUBLISH is malformed");
     int topicBytes = unread.getUnsignedShort(body);

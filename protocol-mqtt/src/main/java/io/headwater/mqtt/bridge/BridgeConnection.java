@@ -44,7 +44,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
   private final BridgeSettings settings;
   private final Limits limits;
   private final KnownSubscriptions subscriptions;
-  private final BridgeIngester feed;
+  private final BridgeIngester ingester;
   private final BridgeMonitor monitor;
   private final BridgeCodec codec;
   private final SparkplugHost.@Nullable Session host;
@@ -56,7 +56,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
   private final Map<SubscriptionFilter, Integer> answers = new LinkedHashMap<>();
   private final Promise<BridgeProblem> ended = Promise.promise();
   private final long openedNanos = System.nanoTime();
-  private long heardNanos = openedNanos;
+  private long lastReadNanos = openedNanos;
   private long pingedNanos = openedNanos;
   private long subscribedNanos;
   private long keepAliveNanos;
@@ -66,7 +66,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
   private CopyDetector copies = new CopyDetector(List.of());
   private List<SubscriptionFilter> refused = List.of();
   private List<SubscriptionFilter> owedRetained = List.of();
-  private BridgeProblem weakness = BridgeProblem.NONE;
+  private BridgeProblem degradation = BridgeProblem.NONE;
   private @Nullable BridgeProblem leaving;
   private long leftNanos;
   private String lastMatched = "";
@@ -76,14 +76,14 @@ final class BridgeConnection implements BridgeCodec.Receiver {
       BridgeSettings settings,
       Limits limits,
       KnownSubscriptions subscriptions,
-      BridgeIngester feed,
+      BridgeIngester ingester,
       BridgeMonitor monitor,
       SparkplugHost.@Nullable Session host) {
     this.socket = socket;
     this.settings = settings;
     this.limits = limits;
     this.subscriptions = subscriptions;
-    this.feed = feed;
+    this.ingester = ingester;
     this.monitor = monitor;
     this.host = host;
     this.codec = new BridgeCodec(BridgePackets.connect(settings, host), limits.recordBytes());
@@ -119,7 +119,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
   void setReading(boolean reading) {
     if (reading == paused) {
       paused = !reading;
-      heardNanos = System.nanoTime();
+      lastReadNanos = System.nanoTime();
       if (reading) {
         socket.resume();
       } else {
@@ -128,11 +128,11 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     }
   }
 
-  void acknowledge(List<ReceivedPublish> deliveries) {
+  void acknowledge(List<ReceivedPublish> settled) {
     Buffer acks = Buffer.buffer();
-    for (ReceivedPublish delivery : deliveries) {
-      if (delivery.qos() > 0) {
-        acks.appendInt(PacketFormat.ack(delivery.qos(), delivery.packetId()));
+    for (ReceivedPublish received : settled) {
+      if (received.qos() > 0) {
+        acks.appendInt(PacketFormat.ack(received.qos(), received.packetId()));
       }
     }
     if (acks.length() > 0) {
@@ -149,9 +149,9 @@ final class BridgeConnection implements BridgeCodec.Receiver {
       return;
     }
     if (paused) {
-      heardNanos = nowNanos;
+      lastReadNanos = nowNanos;
     }
-    long silentNanos = nowNanos - heardNanos;
+    long silentNanos = nowNanos - lastReadNanos;
     if (!accepted) {
       if (silentNanos > limits.connectTimeout().toNanos()) {
         end(BridgeProblem.UNANSWERED);
@@ -193,27 +193,27 @@ final class BridgeConnection implements BridgeCodec.Receiver {
   }
 
   @Override
-  public void onDelivery(ReceivedPublish delivery) {
-    String topic = delivery.topic();
+  public void onPublish(ReceivedPublish received) {
+    String topic = received.topic();
     if (host != null && host.isStateTopic(topic)) {
       // The will of an earlier connection can come after this one's STATE.
-      if (statesSent > 0 && !SparkplugHost.saysOnline(delivery.message().payload())) {
+      if (statesSent > 0 && !SparkplugHost.saysOnline(received.message().payload())) {
         announce(true);
       }
-      feed.add(delivery, BridgeIngester.Kind.UNWANTED);
+      ingester.add(received, BridgeIngester.Kind.UNWANTED);
       return;
     }
     if (topic.equals(lastMatched) || anyMatches(settings.filters(), topic)) {
       lastMatched = topic;
     } else if (subscriptions.isSurplus(topic)) {
-      feed.add(delivery, BridgeIngester.Kind.UNWANTED);
+      ingester.add(received, BridgeIngester.Kind.UNWANTED);
       return;
     } else {
       monitor.count(Count.STRAY, BridgeProblem.stray(topic));
     }
     boolean isRepeat =
-        (delivery.isRetained() && !anyMatches(owedRetained, topic)) || copies.isCopy(delivery);
-    feed.add(delivery, isRepeat ? BridgeIngester.Kind.REPEAT : BridgeIngester.Kind.NEW);
+        (received.isRetained() && !anyMatches(owedRetained, topic)) || copies.isCopy(received);
+    ingester.add(received, isRepeat ? BridgeIngester.Kind.REPEAT : BridgeIngester.Kind.NEW);
   }
 
   @Override
@@ -230,8 +230,8 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBACK) {
       if (packet.variableHeader() instanceof MqttPubReplyMessageVariableHeader reply
           && Byte.toUnsignedInt(reply.reasonCode()) >= FIRST_FAILURE_CODE) {
-        weakness = BridgeProblem.stateRefused(Byte.toUnsignedInt(reply.reasonCode()));
-        monitor.link(State.DEGRADED, weakness);
+        degradation = BridgeProblem.stateRefused(Byte.toUnsignedInt(reply.reasonCode()));
+        monitor.setState(State.DEGRADED, degradation);
       }
     } else if (packet.fixedHeader().messageType() == MqttMessageType.PUBREL
         && packet.variableHeader() instanceof MqttMessageIdVariableHeader header) {
@@ -247,7 +247,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     if (leaving != null || ended.future().isComplete()) {
       return;
     }
-    heardNanos = System.nanoTime();
+    lastReadNanos = System.nanoTime();
     try {
       codec.read(bytes.getBytes(), this);
     } catch (ProtocolException e) {
@@ -266,8 +266,8 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     }
     accepted = true;
     monitor.count(Count.CONNECTIONS);
-    monitor.link(State.CONNECTING, BridgeProblem.NONE);
-    follow(connAck.variableHeader().properties());
+    monitor.setState(State.CONNECTING, BridgeProblem.NONE);
+    applyServerLimits(connAck.variableHeader().properties());
     boolean resumed = connAck.variableHeader().isSessionPresent();
     if (!resumed && subscriptions.hadSession()) {
       monitor.count(Count.SESSIONS_LOST, BridgeProblem.SESSION_LOST);
@@ -291,7 +291,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
             && available.value() == 0);
   }
 
-  private void follow(MqttProperties granted) {
+  private void applyServerLimits(MqttProperties granted) {
     if (granted.getProperty(MqttProperties.SERVER_KEEP_ALIVE)
             instanceof MqttProperties.IntegerProperty seconds
         && seconds.value() > 0) {
@@ -300,7 +300,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     if (granted.getProperty(MqttProperties.SESSION_EXPIRY_INTERVAL)
             instanceof MqttProperties.IntegerProperty seconds
         && seconds.value() == 0) {
-      weakness = BridgeProblem.NO_SESSION;
+      degradation = BridgeProblem.NO_SESSION;
     }
   }
 
@@ -339,12 +339,12 @@ final class BridgeConnection implements BridgeCodec.Receiver {
       int code = answer.getValue();
       if (code < FIRST_FAILURE_CODE) {
         granted.add(filter);
-        weakness = code == 0 ? BridgeProblem.downgraded(filter) : weakness;
+        degradation = code == 0 ? BridgeProblem.downgraded(filter) : degradation;
       } else if (subscriptions.isJoined(filter)) {
         // Twice is better than never.
         denied.addAll(subscriptions.partsOf(filter));
         hasNewParts = true;
-        weakness = BridgeProblem.joinRefused(filter);
+        degradation = BridgeProblem.joinRefused(filter);
       } else {
         denied.add(filter);
         refusal = BridgeProblem.refused(filter, code);
@@ -357,8 +357,9 @@ final class BridgeConnection implements BridgeCodec.Receiver {
       subscribe(denied);
       return;
     }
-    BridgeProblem problem = refusal == null ? weakness : refusal;
-    monitor.link(problem.equals(BridgeProblem.NONE) ? State.CONNECTED : State.DEGRADED, problem);
+    BridgeProblem problem = refusal == null ? degradation : refusal;
+    monitor.setState(
+        problem.equals(BridgeProblem.NONE) ? State.CONNECTED : State.DEGRADED, problem);
     List<SubscriptionFilter> unwanted = subscriptions.unwanted(granted);
     if (!unwanted.isEmpty()) {
       send(codec.encode(BridgePackets.unsubscribe(unwanted)));

@@ -30,19 +30,19 @@ final class BridgeIngester {
   private final Sender sender;
   private final Principal principal;
   private final BridgeMonitor monitor;
-  private final Owner owner;
+  private final Listener listener;
   private final long windowBytes;
   private final Backoff retries = new Backoff(LONGEST_RETRY);
   private final Deque<Entry> waiting = new ArrayDeque<>();
   private long bytes;
-  private Future<Void> round = Future.succeededFuture();
+  private Future<Void> commitUnderWay = Future.succeededFuture();
   private boolean busy;
   private boolean stopped;
 
   /** The bridge, as its feed needs it. */
-  interface Owner {
+  interface Listener {
     /** These are durable, or will never be. */
-    void onSettled(List<ReceivedPublish> deliveries);
+    void onSettled(List<ReceivedPublish> settled);
 
     /** The oldest message cannot be stored yet. It is tried again, unless it is abandoned. */
     void onBlocked();
@@ -55,10 +55,10 @@ final class BridgeIngester {
     UNWANTED
   }
 
-  private record Entry(ReceivedPublish delivery, Kind kind) {}
+  private record Entry(ReceivedPublish received, Kind kind) {}
 
   /** The verdicts on the oldest messages, and why the next one has to wait. */
-  private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockage) {}
+  private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockedBy) {}
 
   BridgeIngester(
       Context context,
@@ -66,19 +66,19 @@ final class BridgeIngester {
       Sender sender,
       Principal principal,
       BridgeMonitor monitor,
-      Owner owner) {
+      Listener listener) {
     this.context = context;
     this.ingest = ingest;
     this.sender = sender;
     this.principal = principal;
     this.monitor = monitor;
-    this.owner = owner;
+    this.listener = listener;
     this.windowBytes = Math.min(2 * Sizes.MB, ingest.limits().bufferBytes() / 8);
   }
 
-  void add(ReceivedPublish delivery, Kind kind) {
-    waiting.add(new Entry(delivery, kind));
-    bytes += delivery.memoryBytes();
+  void add(ReceivedPublish received, Kind kind) {
+    waiting.add(new Entry(received, kind));
+    bytes += received.memoryBytes();
   }
 
   long bytes() {
@@ -104,7 +104,7 @@ final class BridgeIngester {
         bytes > Intake.EVENT_LOOP_BYTES
             ? context.executeBlocking(() -> prepare(entries), false)
             : Future.succeededFuture(entries).map(this::prepare);
-    round =
+    commitUnderWay =
         prepared
             .compose(
                 batch -> Future.fromCompletionStage(batch.intake().commit(), context).map(batch))
@@ -122,14 +122,14 @@ final class BridgeIngester {
   /** Succeeds once the commit under way has been answered. */
   Future<Void> stop() {
     stopped = true;
-    return round;
+    return commitUnderWay;
   }
 
   /** Forgets what waits. The broker sends it again, except at QoS 0. */
   void abandon() {
     for (Entry entry : waiting) {
-      if (entry.delivery().qos() == 0 && entry.kind() == Kind.NEW) {
-        BridgeProblem problem = BridgeProblem.dropped(entry.delivery().topic());
+      if (entry.received().qos() == 0 && entry.kind() == Kind.NEW) {
+        BridgeProblem problem = BridgeProblem.dropped(entry.received().topic());
         ingest.devices().refused(sender, problem.error());
         countDropped(problem);
       }
@@ -155,10 +155,10 @@ final class BridgeIngester {
   }
 
   private static Verdict add(Intake intake, Entry entry) {
-    Message message = entry.delivery().message();
-    Refusal unfit = entry.delivery().unfit();
+    Message message = entry.received().message();
+    Refusal unstorable = entry.received().unstorable();
     if (entry.kind() == Kind.NEW) {
-      return unfit == null ? intake.addOrKeep(message) : intake.keepCut(message, unfit);
+      return unstorable == null ? intake.addOrKeep(message) : intake.keepCut(message, unstorable);
     }
     if (entry.kind() == Kind.REPEAT) {
       intake.addDuplicate(message);
@@ -169,17 +169,17 @@ final class BridgeIngester {
   private void settle(Batch batch) {
     List<ReceivedPublish> settled = new ArrayList<>(batch.verdicts().size());
     for (Verdict verdict : batch.verdicts()) {
-      ReceivedPublish delivery = waiting.remove().delivery();
-      bytes -= delivery.memoryBytes();
-      settled.add(delivery);
-      count(delivery, verdict);
+      ReceivedPublish received = waiting.remove().received();
+      bytes -= received.memoryBytes();
+      settled.add(received);
+      count(received, verdict);
     }
     if (!settled.isEmpty()) {
       retries.reset();
-      owner.onSettled(settled);
+      listener.onSettled(settled);
     }
-    if (batch.blockage() != null) {
-      block(batch.blockage());
+    if (batch.blockedBy() != null) {
+      block(batch.blockedBy());
       return;
     }
     if (batch.intake().bytes() > 0 || waiting.isEmpty()) {
@@ -193,7 +193,7 @@ final class BridgeIngester {
       return;
     }
     monitor.blocked(BridgeProblem.blocked(why));
-    owner.onBlocked();
+    listener.onBlocked();
     context.owner().setTimer(retries.next(FIRST_RETRY).toMillis(), unused -> storeAgain());
   }
 
@@ -202,16 +202,16 @@ final class BridgeIngester {
     store();
   }
 
-  private void count(ReceivedPublish delivery, Verdict verdict) {
+  private void count(ReceivedPublish received, Verdict verdict) {
     if (verdict instanceof Verdict.Refused refused) {
-      countDropped(BridgeProblem.notStored(delivery.topic(), "was not stored", refused.why()));
+      countDropped(BridgeProblem.notStored(received.topic(), "was not stored", refused.why()));
     } else if (verdict instanceof Verdict.DeadLettered kept) {
       Refusal.Kind kind = kept.why().kind();
       // The other reasons may quote the payload, which must reach no log.
       if (kind == Refusal.Kind.FORBIDDEN || kind == Refusal.Kind.TOO_LARGE) {
         monitor.count(
             Count.DEAD_LETTERS,
-            BridgeProblem.notStored(delivery.topic(), "is a dead letter", kept.why()));
+            BridgeProblem.notStored(received.topic(), "is a dead letter", kept.why()));
       } else {
         monitor.count(Count.DEAD_LETTERS);
       }

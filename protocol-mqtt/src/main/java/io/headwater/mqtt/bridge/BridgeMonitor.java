@@ -29,22 +29,22 @@ final class BridgeMonitor {
   private final BridgeSettings settings;
   private final Map<Count, Long> counts = new EnumMap<>(Count.class);
   private final Map<Enum<?>, RateLimiter> logRates = new HashMap<>();
-  private State linkState = State.CONNECTING;
-  private BridgeProblem linkProblem = BridgeProblem.NONE;
-  private @Nullable BridgeProblem blockage;
-  private boolean blockageLogged;
+  private State connectionState = State.CONNECTING;
+  private BridgeProblem connectionProblem = BridgeProblem.NONE;
+  private @Nullable BridgeProblem blockedBy;
+  private boolean blockLogged;
   private BridgeProblem last = BridgeProblem.NONE;
 
   BridgeMonitor(BridgeSettings settings) {
     this.settings = settings;
   }
 
-  synchronized void link(State state, BridgeProblem problem) {
-    if (state == linkState && problem.equals(linkProblem)) {
+  synchronized void setState(State state, BridgeProblem problem) {
+    if (state == connectionState && problem.equals(connectionProblem)) {
       return;
     }
-    linkState = state;
-    linkProblem = problem;
+    connectionState = state;
+    connectionProblem = problem;
     if (!problem.equals(BridgeProblem.NONE)) {
       warn("is " + state.label(), problem);
     } else if (state == State.CONNECTED) {
@@ -55,19 +55,19 @@ final class BridgeMonitor {
   /** A queue that hovers at its limit blocks and unblocks all the time. */
   synchronized void blocked(BridgeProblem problem) {
     last = problem;
-    if (!blockageLogged && isDue(State.BLOCKED)) {
-      blockageLogged = true;
+    if (!blockLogged && isDue(State.BLOCKED)) {
+      blockLogged = true;
       warn("is blocked", problem);
     }
-    blockage = problem;
+    blockedBy = problem;
   }
 
   synchronized void unblocked() {
-    if (blockageLogged) {
+    if (blockLogged) {
       LOG.info("Bridge is storing again: bridge={}", settings.name());
     }
-    blockageLogged = false;
-    blockage = null;
+    blockLogged = false;
+    blockedBy = null;
   }
 
   synchronized void count(Count count) {
@@ -86,11 +86,11 @@ final class BridgeMonitor {
   synchronized ConnectorHealth health() {
     BridgeProblem shown =
         Objects.requireNonNullElse(
-            blockage, linkProblem.equals(BridgeProblem.NONE) ? last : linkProblem);
+            blockedBy, connectionProblem.equals(BridgeProblem.NONE) ? last : connectionProblem);
     return new ConnectorHealth(
         settings.name(),
         settings.broker().toString(),
-        blockage == null ? linkState : State.BLOCKED,
+        blockedBy == null ? connectionState : State.BLOCKED,
         shown.error(),
         shown.advice(),
         get(Count.STORED),

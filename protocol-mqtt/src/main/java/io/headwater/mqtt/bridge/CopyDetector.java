@@ -36,22 +36,22 @@ final class CopyDetector {
     return overlapping.contains(filter) ? 1 + Math.floorMod(filter.text().hashCode(), MAX_ID) : 0;
   }
 
-  boolean isCopy(ReceivedPublish delivery) {
-    int id = delivery.subscriptionId();
+  boolean isCopy(ReceivedPublish received) {
+    int id = received.subscriptionId();
     if (id == 0) {
       return false;
     }
     List<SubscriptionFilter> matching =
-        overlapping.stream().filter(filter -> filter.matches(delivery.topic())).toList();
+        overlapping.stream().filter(filter -> filter.matches(received.topic())).toList();
     if (matching.size() < 2 || matching.stream().noneMatch(filter -> idOf(filter) == id)) {
       return false;
     }
     long hash =
         Hashing.sipHash24()
             .newHasher()
-            .putString(delivery.topic(), UTF_8)
+            .putString(received.topic(), UTF_8)
             .putByte((byte) 0)
-            .putBytes(delivery.message().payload())
+            .putBytes(received.message().payload())
             .hash()
             .asLong();
     Set<Integer> ids = recent.get(hash);

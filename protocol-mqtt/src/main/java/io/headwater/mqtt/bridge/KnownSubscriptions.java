@@ -68,7 +68,7 @@ final class KnownSubscriptions {
   }
 
   /** Succeeds when every filter of the config is noted on disk. */
-  CompletableFuture<Long> noteWanted() {
+  CompletableFuture<Long> saveWanted() {
     wanted.forEach(
         filter -> known.merge(filter, ASKED, (mark, asked) -> mark == GRANTED ? mark : asked));
     toAsk.stream().filter(this::isJoined).forEach(filter -> known.put(filter, JOINED));

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param flags the low four bits of its first byte
  * @param subscriptionId the one subscription that it names, or 0 if it names none or several
- * @param unfit why it can never be stored, in which case the message has only its topic and the
- *     start of its payload
+ * @param unstorable why it can never be stored, in which case the message has only its topic and
+ *     the start of its payload
  */
 record ReceivedPublish(
-    int flags, int packetId, int subscriptionId, Message message, @Nullable Refusal unfit) {
+    int flags, int packetId, int subscriptionId, Message message, @Nullable Refusal unstorable) {
   private static final int MESSAGE_OVERHEAD_BYTES = 200;
   private static final int HEADER_OVERHEAD_BYTES = 100;
 

@@ -58,7 +58,7 @@ import org.jspecify.annotations.Nullable;
  * caller.
  */
 final class MqttServer {
-  private static final long WATCH_MILLIS = 250;
+  private static final long SWEEP_MILLIS = 250;
   private static final int ACCEPT_BACKLOG = 4096;
 
   /** What connections that have not signed in may hold together. */
@@ -74,7 +74,7 @@ final class MqttServer {
   private static final ByteBufAllocator BUFFERS =
       new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 8, false);
 
-  private final EventLoopGroup thread;
+  private final EventLoopGroup group;
   private final EventLoop loop;
   private final HiveMq hiveMq;
   private final BrokerContext broker;
@@ -84,13 +84,13 @@ final class MqttServer {
   private final OverflowLog tooMany =
       new OverflowLog("MQTT connections are at their limit: new ones are closed");
 
-  private final ScheduledFuture<?> watch;
+  private final ScheduledFuture<?> deadlineSweep;
 
   private volatile SparkplugHost.@Nullable Session host;
 
-  private MqttServer(EventLoopGroup thread, Ingest ingest, BrokerLimits limits, Executor workers) {
-    this.thread = thread;
-    this.loop = thread.next();
+  private MqttServer(EventLoopGroup group, Ingest ingest, BrokerLimits limits, Executor workers) {
+    this.group = group;
+    this.loop = group.next();
     int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
 
     this.hiveMq = new HiveMq(loop, packetBytes, limits.retainedBytes(), this::identityOf);
@@ -102,11 +102,11 @@ final class MqttServer {
     this.broker = new BrokerContext(ingest, hiveMq, sessions, preAuth, preAuthFull, workers);
     this.unsent = new UnsentBytesLimiter(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
-    this.watch =
+    this.deadlineSweep =
         loop.scheduleWithFixedDelay(
-            this::checkDeadlines, WATCH_MILLIS, WATCH_MILLIS, TimeUnit.MILLISECONDS);
+            this::checkDeadlines, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
     // Netty drops a periodic task that throws, and then no sender would ever time out.
-    watch.addListener(
+    deadlineSweep.addListener(
         ended -> {
           if (!ended.isCancelled()) {
             FatalErrors.report(ended.cause());
@@ -115,13 +115,13 @@ final class MqttServer {
   }
 
   static MqttServer start(Ingest ingest, BrokerLimits limits, Executor workers) {
-    EventLoopGroup thread =
+    EventLoopGroup group =
         new MultiThreadIoEventLoopGroup(
             1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
     try {
-      return new MqttServer(thread, ingest, limits, workers);
+      return new MqttServer(group, ingest, limits, workers);
     } catch (RuntimeException | LinkageError e) {
-      end(thread);
+      end(group);
       throw e;
     }
   }
@@ -145,7 +145,7 @@ final class MqttServer {
     }
     ChannelFuture binding =
         new ServerBootstrap()
-            .group(thread)
+            .group(group)
             .channel(NioServerSocketChannel.class)
             .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
             .childOption(ChannelOption.ALLOCATOR, BUFFERS)
@@ -174,14 +174,14 @@ final class MqttServer {
             () -> endConnections(open), host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
         .awaitUninterruptibly();
     open.newCloseFuture().awaitUninterruptibly(ANSWER_TIMEOUT.toMillis());
-    watch.cancel(false);
+    deadlineSweep.cancel(false);
     loop.submit(() -> List.copyOf(gates.values()).forEach(PacketGate::closeNow))
         .awaitUninterruptibly();
-    end(thread);
+    end(group);
   }
 
-  private static void end(EventLoopGroup thread) {
-    thread.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+  private static void end(EventLoopGroup group) {
+    group.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
   }
 
   private void publish(String topic, byte[] payload) {

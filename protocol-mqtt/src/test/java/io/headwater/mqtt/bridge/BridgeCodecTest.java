@@ -88,10 +88,10 @@ class BridgeCodecTest implements BridgeCodec.Receiver {
   }
 
   @Override
-  public void onDelivery(ReceivedPublish delivery) {
+  public void onPublish(ReceivedPublish delivery) {
     String outcome =
         delivery.message().payload().length
-            + (delivery.unfit() == null ? "" : " " + delivery.unfit().kind());
+            + (delivery.unstorable() == null ? "" : " " + delivery.unstorable().kind());
     seen.add(delivery.packetId() + " " + delivery.topic() + " " + outcome);
   }
 
