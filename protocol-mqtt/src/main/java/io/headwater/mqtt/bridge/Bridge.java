@@ -142,7 +142,10 @@ final class Bridge extends VerticleBase implements Connector {
       regulate();
     }
 
-    /** A wait can last for days, and must not keep the shared memory from other senders. */
+    /**
+     * The queue can stay full for days, and the bridge must not keep the byte budget from other
+     * senders.
+     */
     @Override
     public void onBlocked() {
       if (ingest.budget().isNearlySpent()) {
@@ -165,7 +168,8 @@ final class Bridge extends VerticleBase implements Connector {
       if (stopped) {
         return;
       }
-      // The feed's packet ids belong to the last connection, and mean nothing on the next.
+      // The waiting messages' packet ids belong to the last connection, and mean nothing on the
+      // next.
       if (!ingester.isEmpty()) {
         vertx.setTimer(TICK_MILLIS, unused -> connect());
         return;

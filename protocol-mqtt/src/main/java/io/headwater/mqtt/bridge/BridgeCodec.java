@@ -29,12 +29,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One connection's bytes and packets.
+ * Turns one connection's bytes into packets, and back.
  *
  * <p>Netty's decoder gives up for good at a packet that is too large or malformed, and the broker
  * would send such a PUBLISH again at every reconnect. So packets are framed here, and a bad PUBLISH
- * comes out as an unfit delivery, which can be acknowledged. Of an oversized one, only the start is
- * held.
+ * comes out marked as unstorable, so that it can be acknowledged. Of an oversized one, only the
+ * start is held.
  */
 final class BridgeCodec {
 

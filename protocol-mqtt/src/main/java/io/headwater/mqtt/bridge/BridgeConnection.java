@@ -31,7 +31,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to the broker: its greeting, subscriptions, keep-alive and acks. */
+/** One connection to the broker: its CONNECT, subscriptions, keep-alive and acks. */
 final class BridgeConnection implements BridgeCodec.Receiver {
   private static final long RESUBSCRIBE_NANOS = TimeUnit.MINUTES.toNanos(1);
   private static final long LEAVE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -279,8 +279,8 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     if (hasIds) {
       copies = new CopyDetector(subscriptions.overlapping());
     }
-    // Always, since a session can be present without its subscriptions. And before the old
-    // filters go, so that a topic that both match has no gap.
+    // Subscribe every time, since a session can be present without its subscriptions. Do it before
+    // the old filters go, so that a topic that both match has no gap.
     subscribe(subscriptions.toAsk(hasIds));
   }
 
@@ -341,7 +341,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
         granted.add(filter);
         degradation = code == 0 ? BridgeProblem.downgraded(filter) : degradation;
       } else if (subscriptions.isJoined(filter)) {
-        // Twice is better than never.
+        // Storing a message twice is better than missing it.
         denied.addAll(subscriptions.partsOf(filter));
         hasNewParts = true;
         degradation = BridgeProblem.joinRefused(filter);
@@ -364,7 +364,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     if (!unwanted.isEmpty()) {
       send(codec.encode(BridgePackets.unsubscribe(unwanted)));
     }
-    // Only now, since the nodes answer with their births at once.
+    // STATE follows the subscriptions, since the nodes answer with their births at once.
     if (statesSent == 0 && granted.stream().anyMatch(SubscriptionFilter::takesSparkplug)) {
       announce(true);
     }

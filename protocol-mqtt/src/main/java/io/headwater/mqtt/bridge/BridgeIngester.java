@@ -20,7 +20,7 @@ import java.util.Deque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The messages between a bridge's socket and the disk. It stores them in order. */
+/** Holds the messages between a bridge's socket and the disk, and stores them in order. */
 final class BridgeIngester {
   private static final Duration FIRST_RETRY = Duration.ofMillis(250);
   private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
@@ -39,16 +39,16 @@ final class BridgeIngester {
   private boolean busy;
   private boolean stopped;
 
-  /** The bridge, as its feed needs it. */
+  /** Is told what becomes of the messages. */
   interface Listener {
-    /** These are durable, or will never be. */
+    /** These messages are durable, or will never be, and may be acknowledged. */
     void onSettled(List<ReceivedPublish> settled);
 
     /** The oldest message cannot be stored yet. It is tried again, unless it is abandoned. */
     void onBlocked();
   }
 
-  /** What a message is to the bridge. All but new ones are only acknowledged, in their turn. */
+  /** What to do with a message. All but new ones are only acknowledged, in their turn. */
   enum Kind {
     NEW,
     REPEAT,

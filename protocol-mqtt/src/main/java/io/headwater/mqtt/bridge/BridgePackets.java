@@ -103,7 +103,7 @@ final class BridgePackets {
     return unsubscribe.build();
   }
 
-  /** 0 unless it has exactly one. */
+  /** The message's subscription identifier; 0 unless it has exactly one. */
   static int subscriptionId(MqttPublishMessage publish) {
     var ids =
         publish.variableHeader().properties().getProperties(MqttProperties.SUBSCRIPTION_IDENTIFIER);

@@ -59,7 +59,7 @@ record BridgeSettings(
     return new Bridge(context.ingest(), this, context.shared(SparkplugHost.class));
   }
 
-  /** Of MQTT. */
+  /** The version of MQTT. */
   enum Version {
     V5,
     V3_1_1
@@ -68,7 +68,7 @@ record BridgeSettings(
   /** With no CA, the system's are trusted. The certificate and the key come together. */
   record TlsFiles(@Nullable Path ca, @Nullable Path cert, @Nullable Path key) {}
 
-  /** What the broker knows the bridge by. */
+  /** The bridge's credentials at the broker. */
   record Login(String username, @Nullable String password) {
     @Override
     public String toString() {

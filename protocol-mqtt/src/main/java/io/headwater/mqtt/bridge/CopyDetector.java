@@ -31,7 +31,10 @@ final class CopyDetector {
     this.overlapping = overlapping;
   }
 
-  /** The same in every run, since a backlog outlasts its config. 0 if the filter needs none. */
+  /**
+   * A filter's identifier is the same in every run, since a backlog outlasts its config. 0 if the
+   * filter needs none.
+   */
   int idOf(SubscriptionFilter filter) {
     return overlapping.contains(filter) ? 1 + Math.floorMod(filter.text().hashCode(), MAX_ID) : 0;
   }

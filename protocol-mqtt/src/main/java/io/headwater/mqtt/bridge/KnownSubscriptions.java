@@ -36,10 +36,10 @@ final class KnownSubscriptions {
   private final List<SubscriptionFilter> wanted;
   private final List<SubscriptionFilter> toAsk;
 
-  /** Each filter's mark. */
+  /** Each filter's mark: granted, asked for or joined. */
   private final Map<SubscriptionFilter, Character> known = new LinkedHashMap<>();
 
-  /** The same as it was at the start, since a backlog outlasts its subscription. */
+  /** The marks as they were at the start, since a backlog outlasts its subscription. */
   private Map<SubscriptionFilter, Character> atStart = Map.of();
 
   KnownSubscriptions(
@@ -80,7 +80,9 @@ final class KnownSubscriptions {
     return wanted;
   }
 
-  /** No two of them overlap, unless the broker has subscription identifiers. */
+  /**
+   * The filters to subscribe to. No two overlap, unless the broker has subscription identifiers.
+   */
   List<SubscriptionFilter> toAsk(boolean hasIds) {
     return toAsk.stream()
         .flatMap(one -> hasIds && isDivisible(one) ? partsOf(one).stream() : Stream.of(one))
@@ -92,7 +94,7 @@ final class KnownSubscriptions {
     return toAsk.stream().filter(this::isDivisible).flatMap(one -> partsOf(one).stream()).toList();
   }
 
-  /** The copies for shared filters would go to different gateways. */
+  /** A shared filter stays joined, since its copies would go to different gateways. */
   private boolean isDivisible(SubscriptionFilter asked) {
     return isJoined(asked) && !asked.isShared();
   }
@@ -122,7 +124,7 @@ final class KnownSubscriptions {
     return outdated;
   }
 
-  /** Those, and either a joined filter or its parts, whichever is not in use. */
+  /** The outdated filters, and either a joined filter or its parts, whichever is not in use. */
   List<SubscriptionFilter> unwanted(List<SubscriptionFilter> granted) {
     List<SubscriptionFilter> unwanted = outdated();
     for (SubscriptionFilter one : toAsk) {

@@ -23,7 +23,7 @@ public final class SparkplugHost {
   private final MachineClock clock;
   private long lastMillis;
 
-  /** Of Sparkplug. */
+  /** The version of Sparkplug. */
   enum Version {
     V3_0,
     V2_2
@@ -43,9 +43,11 @@ public final class SparkplugHost {
     }
   }
 
-  /** The host's time on one broker. A node pairs its online and offline by their timestamp. */
+  /**
+   * One period of the host on one broker. A node pairs its online and offline by their timestamp.
+   */
   public record Session(Settings settings, long millis) {
-    /** In the form of each version. */
+    /** The STATE messages, one in the form of each version. */
     public List<State> states(boolean online) {
       return List.of(state(Version.V3_0, online), state(Version.V2_2, online));
     }
