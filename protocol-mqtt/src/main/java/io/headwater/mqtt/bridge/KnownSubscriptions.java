@@ -20,9 +20,9 @@ import java.util.stream.Stream;
  * the queue's side state before they are asked for: one entry for each broker and client id.
  *
  * <p>A broker may send a message once for each filter that it matches, and the copies look just
- * like a reading that repeats. Subscription identifiers tell the {@link CopyDetector} apart.
- * Without them, filters that overlap are joined into one wider subscription, and what only that one
- * matches is left out.
+ * like a reading that repeats. With subscription identifiers, the {@link CopyDetector} tells them
+ * apart. Without, filters that overlap are joined into one wider subscription, and what only that
+ * one matches is left out.
  */
 final class KnownSubscriptions {
   private static final String NAMESPACE = "bridge-filters";

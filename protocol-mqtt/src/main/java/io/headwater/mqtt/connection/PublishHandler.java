@@ -36,7 +36,7 @@ final class PublishHandler {
   private final ChannelHandlerContext context;
   private final boolean version5;
   private final Runnable onProgress;
-  private final Deque<Committed> committed = new ArrayDeque<>(2);
+  private final Deque<PublishBatch> committed = new ArrayDeque<>(2);
   private @Nullable PublishBatch open;
   private long committedOwnBytes;
   private long committedIntakeBytes;
@@ -49,8 +49,6 @@ final class PublishHandler {
 
   private @Nullable String lastTopic;
   private boolean lastTopicHasSubscribers;
-
-  private record Committed(PublishBatch batch, long intakeBytes) {}
 
   /** Takes messages for a session, and calls {@code onProgress} when it has room again. */
   PublishHandler(
@@ -133,10 +131,9 @@ final class PublishHandler {
     Refusal earlier = failedWithAcks;
     CompletableFuture<Long> durable =
         earlier == null ? batch.intake().commit() : CompletableFuture.failedFuture(earlier);
-    Committed entry = new Committed(batch, batch.intake().bytes());
-    committed.add(entry);
+    committed.add(batch);
     committedOwnBytes += batch.ownBytes();
-    committedIntakeBytes += entry.intakeBytes();
+    committedIntakeBytes += batch.intake().bytes();
     durable.whenComplete((sequence, failure) -> onCommitDone(batch, failure));
     return true;
   }
@@ -156,11 +153,10 @@ final class PublishHandler {
   }
 
   private void answerSettled() {
-    while (!committed.isEmpty() && committed.element().batch().isSettled()) {
-      Committed entry = committed.remove();
-      PublishBatch batch = entry.batch();
+    while (!committed.isEmpty() && committed.element().isSettled()) {
+      PublishBatch batch = committed.remove();
       committedOwnBytes -= batch.ownBytes();
-      committedIntakeBytes -= entry.intakeBytes();
+      committedIntakeBytes -= batch.intake().bytes();
       Refusal failure = batch.failure();
       if (failure != null && batch.owesAcks() && !ackWithheld) {
         ackWithheld = true;

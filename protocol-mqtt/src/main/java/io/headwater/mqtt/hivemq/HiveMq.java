@@ -121,14 +121,14 @@ public final class HiveMq implements SessionRegistry.Broker {
   }
 
   @Override
-  public boolean isConnected(String clientId) {
-    return connections.get(clientId) != null;
+  public boolean isConnected(String sessionId) {
+    return connections.get(sessionId) != null;
   }
 
   @Override
-  public void forget(String clientId) {
-    FutureUtils.addExceptionLogger(sessions.setSessionExpiryInterval(clientId, 0));
-    FutureUtils.addExceptionLogger(sessions.cleanClientData(clientId));
+  public void forget(String sessionId) {
+    FutureUtils.addExceptionLogger(sessions.setSessionExpiryInterval(sessionId, 0));
+    FutureUtils.addExceptionLogger(sessions.cleanClientData(sessionId));
   }
 
   /** Sends the CONNACK, and lists the refusal. */

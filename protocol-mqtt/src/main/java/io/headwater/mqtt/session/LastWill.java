@@ -63,21 +63,20 @@ public record LastWill(MqttWillPublish message, boolean isRecord) {
     // Not after the commit: a retained "offline" could then replace the next connection's "online".
     broker.relay(packet, sender);
     if (isRecord) {
-      store(
-          intake, record, () -> ingest.refusals().add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1));
+      store(intake, record, ingest.refusals());
     }
   }
 
-  private static void store(Intake intake, Message record, Runnable countLost) {
+  private static void store(Intake intake, Message record, RefusalCounts refusals) {
     if (intake.add(record) instanceof Verdict.Refused) {
-      countLost.run();
+      refusals.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
       return;
     }
     intake
         .commit()
         .exceptionally(
             lost -> {
-              countLost.run();
+              refusals.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
               return RecordQueue.NO_SEQUENCE;
             });
   }
