@@ -43,12 +43,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Bridges in this process, on a real queue, against a real Mosquitto. */
+@Tag("slow")
 public class MosquittoBridgeTest {
   private static final String TABLE = "main.iot.readings";
   private static final String TOPIC = "plant/line";

@@ -18,12 +18,14 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A real Mosquitto that forwards to the gateway with its own bridge. */
+@Tag("slow")
 class BridgingMosquittoTest {
   private final BrokerSetup setup = new BrokerSetup();
   private BrokerFixture broker;
