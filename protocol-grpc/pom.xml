@@ -17,6 +17,10 @@
       <artifactId>proxy-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.vertx</groupId>
+      <artifactId>vertx-grpc-server</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.headwater</groupId>
       <artifactId>storage-rocksdb</artifactId>
       <scope>test</scope>

@@ -5,8 +5,9 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.grpc.server.GrpcService;
-import io.headwater.grpc.server.GrpcStatus;
+import io.vertx.grpc.common.GrpcStatus;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** OTLP's three {@code ExportRequest} methods. */
@@ -20,8 +21,8 @@ public final class OtlpGrpcService implements GrpcService {
   }
 
   @Override
-  public boolean serves(String method) {
-    return Signal.at(method, signal -> signal.method).isPresent();
+  public List<String> methods() {
+    return Stream.of(Signal.values()).map(signal -> signal.method).toList();
   }
 
   @Override

@@ -1,275 +1,313 @@
 package io.headwater.grpc.server;
 
 import io.headwater.core.auth.Principal;
+import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.text.Sizes;
-import io.netty.buffer.ByteBuf;
 import io.vertx.core.Future;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call, from its headers to its status. Messages wait in the inbox for the worker, and turns
- * wait for the disk. Replies leave in order, and the status after them.
+ * One call, from its headers to its status. Messages wait in the inbox for the worker, which makes
+ * batches of them, and the batches wait for their commits. Replies leave in order, and the status
+ * after them.
  */
 final class GrpcCall {
-  private static final int MAX_WAITING_BYTES = 256 * Sizes.KB;
-  private static final int MAX_TURNS = 1024;
+  private static final int MAX_INBOX_BYTES = 256 * Sizes.KB;
+  private static final int MAX_BATCHES = 1024;
 
-  private final GrpcContext site;
+  private final GrpcContext context;
   private final GrpcConnection connection;
+  private final HttpServerRequest request;
   private final GrpcService service;
-  private final ReplyWriter responder;
-  private final Deframer deframer;
+  private final MessageMeter meter;
+  private final ReplyWriter replies;
   private final Queue<ReceivedMessage> inbox = new ConcurrentLinkedQueue<>();
-  private final Deque<MessageDecoder.Batch> turns = new ArrayDeque<>();
+  private final Deque<MessageDecoder.Batch> batches = new ArrayDeque<>();
   private Sender sender;
+
+  /** Null until the call has signed in. */
   private @Nullable MessageDecoder decoder;
-  private Runnable unwatch = () -> {};
-  private long waitingBytes;
+
+  private Runnable unwatchRevocation = () -> {};
+  private long inboxBytes;
   private long messageBeganNanos = System.nanoTime();
   private boolean hadMessage;
-  private boolean decoding;
+  private boolean isDecoding;
 
-  /** Set once no more is read. */
-  private @Nullable CallStatus outcome;
+  /** How the call will end. It is set once no more input is read. */
+  private @Nullable CallStatus status;
 
-  private boolean ended;
+  private boolean hasEnded;
 
   GrpcCall(
-      GrpcContext site,
+      GrpcContext context,
       GrpcConnection connection,
-      GrpcService service,
-      ReplyWriter responder,
-      boolean gzip) {
-    this.site = site;
+      HttpServerRequest request,
+      CallRouter.Routed routed) {
+    this.context = context;
     this.connection = connection;
-    this.service = service;
-    this.responder = responder;
+    this.request = request;
+    this.service = routed.service();
     this.sender = connection.sender();
-    this.deframer = new Deframer(site.ingest().limits().requestBytes(), gzip);
+    this.meter = new MessageMeter(routed, context.ingest().limits().requestBytes());
+    this.replies = new ReplyWriter(routed.call().response(), () -> connection.later(() -> {}));
+    routed.call().endHandler(end -> connection.run(this::onInputEnded));
   }
 
-  void signedIn(Principal principal, GrpcService.CallHandler conversation) {
-    if (ended) {
+  int streamId() {
+    return (int) request.streamId();
+  }
+
+  boolean isReading() {
+    return status == null;
+  }
+
+  boolean isSignedIn() {
+    return decoder != null;
+  }
+
+  /** Whether the worker, the disk and the client are close enough behind to take more input. */
+  boolean keepsUp() {
+    return isSignedIn()
+        && inboxBytes < MAX_INBOX_BYTES
+        && batches.size() < MAX_BATCHES
+        && !replies.isBackedUp();
+  }
+
+  /** The bytes of a message that the call is still receiving. */
+  int unfinishedBytes() {
+    return isReading() ? meter.unfinishedBytes() : 0;
+  }
+
+  long heldBytes() {
+    return meter.heldBytes() + inboxBytes;
+  }
+
+  void onSignedIn(Principal principal) {
+    if (hasEnded) {
       return;
     }
     sender = sender.signedInAs(principal.name());
-    decoder = new MessageDecoder(site.ingest(), sender, principal, conversation);
-    unwatch =
+    decoder =
+        new MessageDecoder(
+            context.ingest(), sender, principal, service.open(request.uri(), tableHeader()));
+    unwatchRevocation =
         principal.whenRevoked(
             () ->
                 connection.later(
                     () ->
                         abort(Refusal.Kind.UNAUTHENTICATED, "the client was removed or changed")));
     if (service.isStreaming()) {
-      responder.begin();
+      replies.writeHead();
     }
     advance();
   }
 
-  void onData(ByteBuf data) {
+  void onChunk(Buffer chunk) {
+    if (hadMessage && meter.unfinishedBytes() == 0) {
+      messageBeganNanos = System.nanoTime();
+    }
     try {
-      while (outcome == null && data.isReadable()) {
-        if (hadMessage && deframer.held() == 0) {
-          messageBeganNanos = System.nanoTime();
-        }
-        ReceivedMessage frame = deframer.next(data);
-        if (frame != null) {
-          hadMessage = true;
-          waitingBytes += frame.cost();
-          inbox.add(frame);
-        }
-      }
+      meter.feed(chunk, this::onMessage);
     } catch (Refusal why) {
-      refuse(why);
+      refuseAfterInbox(why);
     }
     advance();
   }
 
-  /** The client has sent all. */
-  void onEnd() {
-    if (deframer.held() > 0 || (!hadMessage && !service.isStreaming())) {
-      refuse(new Refusal(Refusal.Kind.UNDECODABLE, "the call ended without a whole message"));
-    } else if (outcome == null) {
-      outcome = CallStatus.OK;
-    }
-    advance();
-  }
-
-  /** The stream is gone, so nothing more can be said on it. */
+  /** The stream has closed, so nothing more can be written on it. */
   void onClosed() {
-    if (outcome == null && deframer.held() > 0) {
-      site.refused(sender, "", "the call was cancelled or cut off in the middle of a message");
+    if (unfinishedBytes() > 0) {
+      context.refused(sender, "", "the call was cancelled or cut off in the middle of a message");
     }
-    ended = true;
-    outcome = Objects.requireNonNullElse(outcome, CallStatus.OK);
-    discardInput();
-    unwatch.run();
+    hasEnded = true;
+    stopReading(Objects.requireNonNullElse(status, CallStatus.OK));
+    releaseLibrary();
+    unwatchRevocation.run();
     if (decoder != null) {
       decoder.close();
     }
   }
 
   void checkDeadline(long nowNanos) {
-    Duration timeout = site.ingest().limits().requestTimeout();
-    boolean awaited = outcome == null && (!hadMessage || deframer.held() > 0);
-    if (awaited && nowNanos - messageBeganNanos > timeout.toNanos()) {
+    Duration timeout = context.ingest().limits().requestTimeout();
+    boolean awaitsMessage = isReading() && (!hadMessage || unfinishedBytes() > 0);
+    if (awaitsMessage && nowNanos - messageBeganNanos > timeout.toNanos()) {
       abort(Refusal.Kind.UNAVAILABLE, "a message took over " + timeout.toMillis() + " ms to come");
     }
   }
 
-  /** Answers what is on its way to the disk, and ends. */
+  /** Warns the client that the gateway stops, answers the commits under way, and ends. */
   void stop(Duration grace) {
-    if (outcome != null) {
-      return;
+    if (isReading()) {
+      byte[] signal = hadMessage && isSignedIn() ? service.closeSignal(grace) : null;
+      if (signal != null) {
+        replies.send(signal);
+      }
+      endEarly(new Refusal(Refusal.Kind.UNAVAILABLE, "the gateway is shutting down"));
     }
-    byte[] signal = hadMessage && decoder != null ? service.closeSignal(grace) : null;
-    if (signal != null) {
-      responder.send(signal);
-    }
-    outcome = outcomeOf(new Refusal(Refusal.Kind.UNAVAILABLE, "the gateway is shutting down"));
-    discardInput();
-    advance();
   }
 
-  /** Ends the call without decoding what waits. What is on its way to the disk is answered. */
+  /** Lists a refusal under the sender's device, and does {@link #endEarly}. */
   void abort(Refusal.Kind kind, String reason) {
-    if (!ended) {
-      site.ingest().devices().refused(sender, reason);
-      endAtOnce(new Refusal(kind, reason));
+    if (!hasEnded) {
+      context.ingest().devices().refused(sender, reason);
+      endEarly(new Refusal(kind, reason));
     }
   }
 
-  /** The same, for a refusal that has been listed. */
-  void endAtOnce(Refusal why) {
-    if (!ended) {
-      outcome = outcomeOf(why);
-      discardInput();
+  /** Ends the call without decoding the inbox. The commits under way are still answered. */
+  void endEarly(Refusal why) {
+    if (!hasEnded) {
+      stopReading(statusOf(why));
       advance();
     }
   }
 
-  int halfReceivedBytes() {
-    return deframer.held();
+  private void onMessage(ReceivedMessage message) {
+    hadMessage = true;
+    messageBeganNanos = System.nanoTime();
+    inboxBytes += message.cost();
+    inbox.add(message);
   }
 
-  long heldBytes() {
-    return deframer.held() + waitingBytes;
+  private void onInputEnded() {
+    if (unfinishedBytes() > 0 || (!hadMessage && !service.isStreaming())) {
+      refuseAfterInbox(
+          new Refusal(Refusal.Kind.UNDECODABLE, "the call ended without a whole message"));
+    } else if (isReading()) {
+      status = CallStatus.OK;
+    }
+    advance();
   }
 
-  /** Gives flow-control credit if the call can take more. What follows its end is thrown away. */
-  void giveCredit(boolean budgetHasRoom) {
-    boolean keepsUp =
-        decoder != null
-            && waitingBytes < MAX_WAITING_BYTES
-            && turns.size() < MAX_TURNS
-            && !responder.isBackedUp();
-    if (outcome != null || (budgetHasRoom && keepsUp)) {
-      responder.giveCredit();
+  /** Ends the call once the messages that came before are answered. */
+  private void refuseAfterInbox(Refusal why) {
+    if (isReading()) {
+      context.ingest().devices().refused(sender, why.reason());
+      status = statusOf(why);
     }
   }
 
-  void owe(int bytes) {
-    responder.owe(bytes);
-  }
-
-  /** Ends the call after the messages that came before. */
-  private void refuse(Refusal why) {
-    if (outcome == null) {
-      site.ingest().devices().refused(sender, why.reason());
-      outcome = outcomeOf(why);
-      deframer.clear();
+  /** Sets the status, and drops the messages that the worker has not taken. */
+  private void stopReading(CallStatus last) {
+    status = last;
+    for (ReceivedMessage dropped = inbox.poll(); dropped != null; dropped = inbox.poll()) {
+      inboxBytes -= dropped.cost();
     }
   }
 
-  private void discardInput() {
-    deframer.clear();
-    for (ReceivedMessage frame = inbox.poll(); frame != null; frame = inbox.poll()) {
-      waitingBytes -= frame.cost();
-    }
-  }
-
+  /** Answers the batches that are committed, and then decodes more or ends the call. */
   private void advance() {
-    while (!ended && !turns.isEmpty() && turns.element().commit().isDone()) {
-      answer(turns.remove());
+    while (!hasEnded && !batches.isEmpty() && batches.element().commit().isDone()) {
+      answer(batches.remove());
     }
-    if (ended || decoding) {
+    if (hasEnded || isDecoding) {
       return;
     }
     if (decoder != null && !inbox.isEmpty()) {
       decode(decoder);
-    } else if (outcome != null && inbox.isEmpty() && turns.isEmpty()) {
+    } else if (status != null && inbox.isEmpty() && batches.isEmpty()) {
       // Until it has signed in, a call learns nothing but that it failed.
-      if (decoder != null || outcome.status() != GrpcStatus.OK) {
-        end(outcome);
+      if (isSignedIn() || status.code() != GrpcStatus.OK) {
+        end(status);
       }
     }
   }
 
-  private void answer(MessageDecoder.Batch turn) {
-    Throwable failure = turn.commit().handle((done, thrown) -> thrown).join();
+  private void answer(MessageDecoder.Batch batch) {
+    Throwable failure = batch.commit().handle((done, thrown) -> thrown).join();
     if (failure == null) {
-      turn.replies().forEach(responder::send);
+      batch.replies().forEach(replies::send);
     } else {
-      end(outcomeOf(Refusal.from(failure)));
+      end(statusOf(Refusal.from(failure)));
     }
   }
 
   private void decode(MessageDecoder ready) {
-    decoding = true;
-    site.worker()
+    isDecoding = true;
+    context
+        .worker()
         .executeBlocking(
             () -> {
-              MessageDecoder.Batch turn = ready.take(inbox);
-              connection.later(() -> onDecoded(turn));
-              ready.awaitIfBudgetIsSpent(turn);
-              return turn;
+              MessageDecoder.Batch batch = ready.take(inbox);
+              connection.later(() -> onDecoded(batch));
+              context.ingest().budget().awaitIfSpent(batch.commit());
+              return batch;
             },
             false)
-        .onFailure(failure -> connection.later(() -> end(outcomeOf(Refusal.from(failure)))));
+        .onFailure(failure -> connection.later(() -> end(statusOf(Refusal.from(failure)))));
   }
 
-  private void onDecoded(MessageDecoder.Batch turn) {
-    decoding = false;
-    waitingBytes -= turn.cost();
-    if (turn.refusal() != null) {
-      outcome = outcomeOf(turn.refusal());
-      discardInput();
+  private void onDecoded(MessageDecoder.Batch batch) {
+    isDecoding = false;
+    inboxBytes -= batch.cost();
+    if (batch.refusal() != null) {
+      stopReading(statusOf(batch.refusal()));
     }
-    turns.add(turn);
-    if (!turn.commit().isDone()) {
-      Future.fromCompletionStage(turn.commit()).onComplete(done -> connection.later(this::advance));
+    batches.add(batch);
+    if (!batch.commit().isDone()) {
+      Future.fromCompletionStage(batch.commit())
+          .onComplete(done -> connection.later(this::advance));
     }
     advance();
   }
 
   private void end(CallStatus last) {
-    if (ended) {
+    if (hasEnded) {
       return;
     }
-    ended = true;
-    outcome = last;
-    discardInput();
-    if (last.status() != GrpcStatus.OK) {
-      site.ingest().refusals().add(RefusalCounts.Outcome.REFUSED, 1);
+    hasEnded = true;
+    stopReading(last);
+    if (last.code() != GrpcStatus.OK) {
+      context.ingest().refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     }
-    if (last.retriable() && service.isStreaming() && site.ingest().isTaking()) {
+    if (last.isRetriable() && service.isStreaming() && context.ingest().isTaking()) {
       // A Zerobus SDK reopens a failed stream at once, and would spin while the queue is full.
-      connection.after(CallStatus.RETRY_DELAY, () -> responder.end(last));
+      connection.after(CallStatus.RETRY_DELAY, () -> writeStatus(last));
     } else {
-      responder.end(last);
+      writeStatus(last);
     }
   }
 
-  private CallStatus outcomeOf(Refusal why) {
+  private void writeStatus(CallStatus last) {
+    replies.end(last);
+    releaseLibrary();
+    connection.resetAfterLinger(request, replies::hasSentAll);
+  }
+
+  /**
+   * Drops every reference to the library's side of the call. That frees an unfinished message, even
+   * if the stream stays open because its client does not read.
+   */
+  private void releaseLibrary() {
+    meter.close();
+    replies.close();
+    request.endHandler(null).exceptionHandler(null).response().exceptionHandler(null);
+  }
+
+  private String tableHeader() {
+    return Message.TABLE_HEADERS.stream()
+        .map(name -> Objects.toString(request.getHeader(name.toLowerCase(Locale.ROOT)), "").strip())
+        .filter(table -> !table.isEmpty())
+        .findFirst()
+        .orElse("");
+  }
+
+  private CallStatus statusOf(Refusal why) {
     return new CallStatus(service.statusOf(why.kind()), why.reason(), why.kind().isRetriable());
   }
 }

@@ -1,290 +1,271 @@
 package io.headwater.grpc.server;
 
 import io.headwater.core.auth.Credential;
-import io.headwater.core.auth.Principal;
-import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.AdmittedSocket;
-import io.headwater.core.source.Listener;
-import io.headwater.core.text.Text;
-import io.netty.buffer.ByteBuf;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.http2.Http2ConnectionAdapter;
-import io.netty.handler.codec.http2.Http2FrameAdapter;
-import io.netty.handler.codec.http2.Http2Headers;
-import io.netty.handler.codec.http2.Http2Stream;
+import io.headwater.core.net.ConnectionHandler;
+import io.headwater.core.net.Http2Channel;
+import io.headwater.core.net.SocketServer;
+import io.headwater.core.text.Sizes;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
 import io.vertx.core.Future;
-import io.vertx.core.internal.net.NetSocketInternal;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.regex.Pattern;
+import java.util.function.BooleanSupplier;
 
 /**
- * One HTTP/2 connection. Its calls share one account in the budget, because they share one
+ * One HTTP/2 connection. Its calls share one account in the byte budget, because they share one
  * flow-control window: a paused call could otherwise starve the one that may overdraw.
  */
-final class GrpcConnection {
-  static final int MAX_CALLS = 128;
-  static final Duration GRACE = Listener.STOP_TIMEOUT.multipliedBy(2).dividedBy(3);
+final class GrpcConnection implements ConnectionHandler.Http {
+  /** A refused client gets this long to stop sending, since a reset could hide the refusal. */
+  private static final Duration LINGER = Duration.ofSeconds(1);
 
-  private static final Pattern GRPC_TYPE = Pattern.compile("application/grpc(\\+proto)?(;.*)?");
-
-  private final GrpcContext site;
-  private final NetSocketInternal socket;
+  private final GrpcContext context;
+  private final Limits limits;
+  private final AdmittedSocket socket;
+  private final Http2Channel http2;
   private final Sender sender;
-  private final AdmittedSocket visit;
-  private final Http2Handler http2;
-  private final ChannelHandlerContext channel;
   private final ByteBudget.Account account;
-  private final Map<Integer, GrpcCall> calls = new HashMap<>();
+  private final Map<Integer, GrpcCall> callByStream = new HashMap<>();
   private final long openedNanos = System.nanoTime();
   private String lastClient = "";
-  private int lastOpened;
-  private boolean signedIn;
-  private boolean closing;
+  private boolean hasPreface;
+  private boolean hasSignedIn;
+  private boolean hasFailed;
+  private boolean isClosing;
 
-  GrpcConnection(GrpcContext site, NetSocketInternal socket, AdmittedSocket visit) {
-    this.site = site;
+  GrpcConnection(GrpcContext context, AdmittedSocket socket, Http2Channel http2) {
+    this.context = context;
+    this.limits = context.ingest().limits();
     this.socket = socket;
-    this.sender = new Sender(Protocol.GRPC, visit.address()).at(visit.address());
-    this.visit = visit;
-    this.http2 =
-        Http2Handler.of(
-            new Frames(),
-            reason -> {
-              if (!visit.isRefused()) {
-                refused(reason);
-              }
-            });
-    http2.connection().addListener(new Closings());
-    ChannelHandlerContext last = socket.channelHandlerContext();
-    this.channel = last.pipeline().addBefore(last.name(), "http2", http2).context(http2);
-    this.account = site.ingest().budget().open(() -> later(() -> {}));
-    http2.flush(channel);
+    this.http2 = http2;
+    this.sender = new Sender(Protocol.GRPC, socket.address()).at(socket.address());
+    this.account = context.ingest().budget().open(() -> later(() -> {}));
   }
 
   Sender sender() {
     return sender;
   }
 
-  /** Runs a step on the event loop, and then settles the account and sends what was written. */
+  /** Runs a step on the event loop, and then {@link #updateFlowControl}. Any thread may call it. */
   void later(Runnable step) {
     try {
-      channel.executor().execute(() -> run(step));
+      context.eventLoop().runOnContext(now -> run(step));
     } catch (RejectedExecutionException stopped) {
       account.close();
     }
   }
 
   void after(Duration delay, Runnable step) {
-    site.context().owner().setTimer(delay.toMillis(), timer -> run(step));
+    context.eventLoop().owner().setTimer(delay.toMillis(), timer -> run(step));
   }
 
-  void checkDeadlines(long nowNanos) {
-    if (!signedIn && nowNanos - openedNanos > site.ingest().limits().connectTimeout().toNanos()) {
-      http2.refuseIfUnfinished("its HTTP/2 preface or a call's headers did not come whole in time");
-      close();
-    } else if (!calls.isEmpty()) {
-      run(() -> List.copyOf(calls.values()).forEach(call -> call.checkDeadline(nowNanos)));
+  /** Resets an answered stream after a while, if its client is still sending by then. */
+  void resetAfterLinger(HttpServerRequest request, BooleanSupplier hasSentAll) {
+    int streamId = (int) request.streamId();
+    if (!request.isEnded()) {
+      // NO_ERROR says that the whole response has been sent.
+      after(
+          LINGER,
+          () ->
+              http2.reset(
+                  streamId, hasSentAll.getAsBoolean() ? Http2Error.NO_ERROR : Http2Error.CANCEL));
     }
   }
 
-  void stop() {
-    run(() -> List.copyOf(calls.values()).forEach(call -> call.stop(GRACE)));
+  @Override
+  public void onConnected(HttpConnection connection) {
+    hasPreface = true;
+  }
+
+  @Override
+  public void onRequest(HttpServerRequest request) {
+    Credential credential = Credential.ofAuthorization(request.getHeader("authorization"));
+    request.response().putHeader("grpc-accept-encoding", "gzip");
+    CallRouter.BadRequest bad = context.router().check(request);
+    if (bad != null) {
+      refuse(request, bad, credential);
+      return;
+    }
+    int streamId = (int) request.streamId();
+    GrpcCall call = new GrpcCall(context, this, request, context.router().route(request));
+    callByStream.put(streamId, call);
+    request.handler(chunk -> run(() -> onChunk(call, chunk)));
+    request
+        .response()
+        .closeHandler(
+            closed -> {
+              callByStream.remove(streamId);
+              call.onClosed();
+              later(() -> {});
+            });
+    signIn(call, credential);
+  }
+
+  @Override
+  public void onFailure(Throwable failure) {
+    if (failure instanceof Http2Exception.StreamException breach) {
+      // Frames that were on their way to a call that has ended are no further refusal.
+      if (breach.error() != Http2Error.STREAM_CLOSED) {
+        report(describe(breach));
+      }
+    } else if (failure instanceof Http2Exception breach) {
+      reportOnce(
+          hasPreface
+              ? describe(breach)
+              : "it does not speak HTTP/2, which gRPC needs; HTTP/1.1 goes to the http listener");
+    } else {
+      reportOnce("it hung up in the middle of its HTTP/2 preface or a frame");
+    }
+  }
+
+  @Override
+  public void checkDeadlines(long nowNanos) {
+    if (!hasSignedIn && nowNanos - openedNanos > limits.connectTimeout().toNanos()) {
+      if (http2.isMidFrame()) {
+        reportOnce("its HTTP/2 preface or a call's headers did not come whole in time");
+      }
+      close();
+    } else if (!callByStream.isEmpty()) {
+      run(() -> calls().forEach(call -> call.checkDeadline(nowNanos)));
+    }
+  }
+
+  @Override
+  public void stop() {
+    run(() -> calls().forEach(call -> call.stop(SocketServer.STOP_GRACE)));
     close();
   }
 
-  void onClosed() {
+  @Override
+  public void onClosed() {
     account.close();
   }
 
-  /** Says GOAWAY, and closes when the calls have ended or the grace has passed. */
   private void close() {
-    if (visit.isHandshaking()) {
-      visit.abort();
-    } else if (!closing) {
-      closing = true;
-      try {
-        http2.close(channel, channel.newPromise());
-      } catch (Exception e) {
-        socket.close();
-      }
+    if (socket.isHandshaking()) {
+      socket.abort();
+    } else if (!isClosing) {
+      isClosing = true;
+      http2.shutDown();
     }
   }
 
-  private void run(Runnable step) {
+  /** A copy, since a call that ends may close its stream at once. */
+  private List<GrpcCall> calls() {
+    return List.copyOf(callByStream.values());
+  }
+
+  void run(Runnable step) {
     step.run();
-    settle();
-    http2.flush(channel);
+    updateFlowControl();
   }
 
-  private void settle() {
-    long held = 0;
-    for (GrpcCall call : calls.values()) {
-      held += call.heldBytes();
+  /** Charges the budget with what the calls hold, and lets those go on that can take more. */
+  private void updateFlowControl() {
+    long heldBytes = 0;
+    boolean anyReads = false;
+    boolean anySignedInReads = false;
+    for (GrpcCall call : calls()) {
+      heldBytes += call.heldBytes();
+      anyReads |= call.isReading();
+      anySignedInReads |= call.isReading() && call.isSignedIn();
+      // What follows the end of a call is thrown away.
+      http2.setReceiving(call.streamId(), !call.isReading() || call.keepsUp());
     }
-    boolean hasRoom = account.hold(held);
-    List.copyOf(calls.values()).forEach(call -> call.giveCredit(hasRoom));
+    boolean hasRoom = account.hold(heldBytes);
+    http2.setReceiving(Http2Channel.CONNECTION, !anyReads || (hasRoom && anySignedInReads));
   }
 
-  private void open(int streamId, Http2Headers headers) {
-    ReplyWriter responder =
-        new ReplyWriter(http2, channel, http2.connection().stream(streamId), () -> later(() -> {}));
-    String method = String.valueOf(headers.path());
-    String encoding = headers.get("grpc-encoding", "identity").toString();
-    GrpcService service =
-        site.services().stream().filter(each -> each.serves(method)).findFirst().orElse(null);
-    Credential credential =
-        Credential.ofAuthorization(Objects.toString(headers.get("authorization"), null));
-    if (headers.contains("origin")) {
-      responder.endWithHttpStatus(
-          "403", refusal(credential, GrpcStatus.PERMISSION_DENIED, "web pages may not write here"));
-    } else if (!"POST".contentEquals(headers.get(":method", ""))
-        || !GRPC_TYPE.matcher(headers.get("content-type", "")).matches()) {
-      responder.endWithHttpStatus(
-          "415",
-          refusal(
-              credential,
-              GrpcStatus.INVALID_ARGUMENT,
-              "this listener takes only application/grpc"));
-    } else if (service == null) {
-      responder.end(refusal(credential, GrpcStatus.UNIMPLEMENTED, whyNot(method)));
-    } else if (!encoding.equals("identity") && !encoding.equals("gzip")) {
-      responder.end(
-          refusal(
-              credential,
-              GrpcStatus.UNIMPLEMENTED,
-              "compress with gzip, not " + Text.quote(encoding)));
-    } else {
-      GrpcCall call = new GrpcCall(site, this, service, responder, encoding.equals("gzip"));
-      calls.put(streamId, call);
-      signIn(call, credential, service.open(method, table(headers)));
+  private void onChunk(GrpcCall call, Buffer chunk) {
+    if (!call.isReading()) {
+      return;
     }
-  }
-
-  private void signIn(GrpcCall call, Credential credential, GrpcService.CallHandler conversation) {
-    CompletableFuture<Principal> signingIn =
-        site.listenerPort().authenticator().signIn(credential, visit.session(), sender.device());
-    if (signingIn.isDone() && !signingIn.isCompletedExceptionally()) {
-      // At once, or the data that came in the same read would count as a stranger's.
-      visit.setSignedIn(true);
+    // Each connection may send one window unasked, so far past the budget calls are refused.
+    boolean isOverloaded = context.ingest().budget().isOverdrawnBy(2);
+    if (!isOverloaded) {
+      call.onChunk(chunk);
     }
-    Future.fromCompletionStage(signingIn)
-        .onSuccess(
-            principal ->
-                later(
-                    () -> {
-                      signedIn = true;
-                      lastClient = principal.name();
-                      visit.setSignedIn(true);
-                      call.signedIn(principal, conversation);
-                    }))
-        .onFailure(
-            failure -> {
-              Refusal why = Refusal.from(failure);
-              site.ingest()
-                  .devices()
-                  .refused(
-                      sender,
-                      site.listenerPort().authenticator().clientNamedBy(credential),
-                      why.reason());
-              later(() -> call.endAtOnce(why));
-            });
-  }
-
-  private static String table(Http2Headers headers) {
-    return Message.TABLE_HEADERS.stream()
-        .map(name -> headers.get(name.toLowerCase(Locale.ROOT), "").toString().strip())
-        .filter(name -> !name.isEmpty())
-        .findFirst()
-        .orElse("");
-  }
-
-  private String whyNot(String method) {
-    return site.services().stream()
-        .map(service -> service.whyUnsupported(method))
-        .filter(Objects::nonNull)
-        .findFirst()
-        .orElse("the gateway has no method " + Text.quote(method));
-  }
-
-  private void refused(String reason) {
-    site.refused(sender.signedInAs(lastClient), "", reason);
-  }
-
-  private CallStatus refusal(Credential credential, GrpcStatus status, String reason) {
-    site.refused(sender, site.listenerPort().authenticator().clientNamedBy(credential), reason);
-    return new CallStatus(status, reason, false);
-  }
-
-  private void receive(GrpcCall call, ByteBuf data) {
-    long halfReceived = 0;
-    call.onData(data);
-    for (GrpcCall each : calls.values()) {
-      halfReceived += each.halfReceivedBytes();
+    long unfinishedBytes = 0;
+    for (GrpcCall each : callByStream.values()) {
+      unfinishedBytes += each.unfinishedBytes();
     }
     // A connection that overdraws the budget may finish one message of the largest size, not many.
-    if (halfReceived > site.ingest().limits().requestBytes() + (long) Deframer.PREFIX_BYTES
-        || site.isSwamped()) {
+    if (isOverloaded || unfinishedBytes - MessageMeter.PREFIX_BYTES > limits.requestBytes()) {
       call.abort(Refusal.Kind.UNAVAILABLE, "the gateway is busy");
     }
   }
 
-  private final class Frames extends Http2FrameAdapter {
-    @Override
-    public void onHeadersRead(
-        ChannelHandlerContext context,
-        int streamId,
-        Http2Headers headers,
-        int dependency,
-        short weight,
-        boolean exclusive,
-        int padding,
-        boolean endOfStream) {
-      if (streamId > lastOpened) {
-        lastOpened = streamId;
-        open(streamId, headers);
-      }
-      GrpcCall call = calls.get(streamId);
-      if (call != null && endOfStream) {
-        call.onEnd();
-      }
-    }
+  /**
+   * A sign-in that needs no waiting ends before this returns, so the data that came in the same
+   * read is not charged to the memory for connections that have not signed in.
+   */
+  private void signIn(GrpcCall call, Credential credential) {
+    Future.fromCompletionStage(
+            context.authenticator().signIn(credential, socket.session(), sender.device()),
+            context.eventLoop())
+        .onSuccess(
+            principal -> {
+              hasSignedIn = true;
+              lastClient = principal.name();
+              socket.setSignedIn(true);
+              call.onSignedIn(principal);
+            })
+        .onFailure(
+            failure -> {
+              Refusal why = Refusal.from(failure);
+              String client = context.authenticator().clientNamedBy(credential);
+              context.ingest().devices().refused(sender, client, why.reason());
+              call.endEarly(why);
+            })
+        .onComplete(either -> updateFlowControl());
+    updateFlowControl();
+  }
 
-    @Override
-    public int onDataRead(
-        ChannelHandlerContext context, int streamId, ByteBuf data, int padding, boolean last) {
-      GrpcCall call = calls.get(streamId);
-      if (call == null) {
-        return data.readableBytes() + padding;
-      }
-      call.owe(data.readableBytes());
-      receive(call, data);
-      if (last) {
-        call.onEnd();
-      }
-      settle();
-      return padding;
+  private void refuse(HttpServerRequest request, CallRouter.BadRequest bad, Credential credential) {
+    context.refused(sender, context.authenticator().clientNamedBy(credential), bad.reason());
+    HttpServerResponse response = request.response().putHeader("content-type", "application/grpc");
+    new CallStatus(bad.status(), bad.reason(), false).addTo(response.headers());
+    response.setStatusCode(bad.httpStatus()).end();
+    resetAfterLinger(request, () -> true);
+  }
+
+  private void reportOnce(String reason) {
+    if (!hasFailed) {
+      hasFailed = true;
+      report(reason);
     }
   }
 
-  private final class Closings extends Http2ConnectionAdapter {
-    @Override
-    public void onStreamClosed(Http2Stream stream) {
-      GrpcCall call = calls.remove(stream.id());
-      if (call != null) {
-        call.onClosed();
-        later(() -> {});
-      }
+  private void report(String reason) {
+    if (!socket.isRefused()) {
+      context.refused(sender.signedInAs(lastClient), "", reason);
     }
+  }
+
+  /** Netty's own message quotes what was sent, which may hold a secret, so it is not passed on. */
+  private static String describe(Http2Exception breach) {
+    if (String.valueOf(breach.getMessage()).startsWith("Header size exceeded")) {
+      return "the headers are larger than " + Sizes.format(GrpcListener.MAX_HEADER_BYTES);
+    }
+    return switch (breach.error()) {
+      case REFUSED_STREAM ->
+          "the connection has its limit of " + GrpcListener.MAX_CALLS + " calls, or is closing";
+      case INTERNAL_ERROR -> "its HTTP/2 could not be read";
+      default -> "it broke the rules of HTTP/2: " + breach.error();
+    };
   }
 }

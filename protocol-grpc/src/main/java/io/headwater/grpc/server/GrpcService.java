@@ -3,13 +3,14 @@ package io.headwater.grpc.server;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
+import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Methods on the gRPC listener, which does all but read their messages. */
+/** A protocol on the gRPC listener. It reads its messages, and the listener does all the rest. */
 public interface GrpcService {
-  /** One call. One worker thread at a time uses it. */
+  /** Reads the messages of one call. One worker thread at a time uses it. */
   interface CallHandler {
     /**
      * Adds a message's records to an intake that may hold those of earlier messages. A refusal,
@@ -30,8 +31,8 @@ public interface GrpcService {
     default void close() {}
   }
 
-  /** Whether it has the method, which is a path such as {@code /package.Service/Method}. */
-  boolean serves(String method);
+  /** The paths of its methods, such as {@code /package.Service/Method}. */
+  List<String> methods();
 
   /** Why it lacks a method that its clients may call; or null for a method that is not its own. */
   default @Nullable String whyUnsupported(String method) {

@@ -19,17 +19,17 @@ final class MessageDecoder {
   private static final Logger LOG = LoggerFactory.getLogger(MessageDecoder.class);
 
   /** After this much, other calls get the worker. */
-  private static final int TURN_BYTES = 256 * Sizes.KB;
+  private static final int BATCH_BYTES = 256 * Sizes.KB;
 
   private final Ingest ingest;
   private final Sender sender;
   private final Principal principal;
-  private final GrpcService.CallHandler conversation;
+  private final GrpcService.CallHandler handler;
 
   /**
-   * What came of some messages.
+   * The messages that the worker took at once, as one commit.
    *
-   * @param cost of the frames that were taken
+   * @param cost the memory that they took in the inbox
    * @param replies to send once the commit has succeeded
    * @param refusal why the call ends after them, if it does
    */
@@ -37,11 +37,11 @@ final class MessageDecoder {
       long cost, CompletableFuture<?> commit, List<byte[]> replies, @Nullable Refusal refusal) {}
 
   MessageDecoder(
-      Ingest ingest, Sender sender, Principal principal, GrpcService.CallHandler conversation) {
+      Ingest ingest, Sender sender, Principal principal, GrpcService.CallHandler handler) {
     this.ingest = ingest;
     this.sender = sender;
     this.principal = principal;
-    this.conversation = conversation;
+    this.handler = handler;
   }
 
   Batch take(Queue<ReceivedMessage> inbox) {
@@ -50,15 +50,15 @@ final class MessageDecoder {
     long unpacked = 0;
     Refusal refusal = null;
     try {
-      while (refusal == null && cost + unpacked + intake.bytes() < TURN_BYTES) {
-        ReceivedMessage frame = inbox.poll();
-        if (frame == null) {
+      while (refusal == null && cost + unpacked + intake.bytes() < BATCH_BYTES) {
+        ReceivedMessage received = inbox.poll();
+        if (received == null) {
           break;
         }
-        cost += frame.cost();
-        byte[] message = frame.unpack(ingest.limits().requestBytes());
-        unpacked += frame.gzip() ? message.length : 0;
-        refusal = conversation.add(message, intake);
+        cost += received.cost();
+        byte[] message = received.unpack(ingest.limits().requestBytes());
+        unpacked += received.gzip() ? message.length : 0;
+        refusal = handler.add(message, intake);
       }
     } catch (Refusal why) {
       intake.noteRefusal(why.reason());
@@ -71,18 +71,13 @@ final class MessageDecoder {
       intake.noteRefusal(Refusal.from(bug).reason());
       return new Batch(cost, CompletableFuture.failedFuture(bug), List.of(), Refusal.from(bug));
     }
-    List<byte[]> replies = conversation.takeReplies();
+    List<byte[]> replies = handler.takeReplies();
     CompletableFuture<?> commit =
         replies.isEmpty() ? CompletableFuture.completedFuture(0) : intake.commit();
     return new Batch(cost, commit, replies, refusal);
   }
 
   void close() {
-    conversation.close();
-  }
-
-  /** Small messages could otherwise fill the heap with what they expand to. */
-  void awaitIfBudgetIsSpent(Batch turn) {
-    ingest.budget().awaitIfSpent(turn.commit());
+    handler.close();
   }
 }

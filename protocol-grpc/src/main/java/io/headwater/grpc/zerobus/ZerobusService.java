@@ -6,8 +6,9 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.server.GrpcService;
-import io.headwater.grpc.server.GrpcStatus;
+import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
@@ -31,8 +32,8 @@ public final class ZerobusService implements GrpcService {
   }
 
   @Override
-  public boolean serves(String method) {
-    return method.equals(METHOD);
+  public List<String> methods() {
+    return List.of(METHOD);
   }
 
   @Override

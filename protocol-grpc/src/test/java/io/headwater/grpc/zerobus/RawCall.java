@@ -21,20 +21,22 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A call on Vert.x's HTTP/2 client, for what no SDK sends or shows. */
-final class RawCall {
-  /** Each as "open", "ack 3" or "close". */
-  final List<String> replies = new CopyOnWriteArrayList<>();
+public final class RawCall {
+  public static final String METHOD = "/databricks.zerobus.Zerobus/EphemeralStream";
 
-  final CompletableFuture<MultiMap> trailers = new CompletableFuture<>();
-  final HttpClientRequest request;
+  /** Each as "open", "ack 3" or "close". */
+  public final List<String> replies = new CopyOnWriteArrayList<>();
+
+  public final CompletableFuture<MultiMap> trailers = new CompletableFuture<>();
+  public final HttpClientRequest request;
 
   /** Vert.x closes a client that nothing refers to. */
-  final HttpClient client;
+  public final HttpClient client;
 
   private Buffer unread = Buffer.buffer();
 
   /** The headers come in pairs, and replace the usual ones. A null value leaves one out. */
-  RawCall(ZerobusGateway gateway, HttpClient client, String method, String... headers) {
+  public RawCall(ZerobusGateway gateway, HttpClient client, String method, String... headers) {
     this.client = client;
     request = client.request(HttpMethod.POST, gateway.port(), "127.0.0.1", method).await();
     request.setChunked(true).putHeader("content-type", "application/grpc");
@@ -50,41 +52,41 @@ final class RawCall {
     request.writeHead().await();
   }
 
-  RawCall(ZerobusGateway gateway, String... headers) {
-    this(gateway, gateway.vertx().createHttpClient(options()), ZerobusService.METHOD, headers);
+  public RawCall(ZerobusGateway gateway, String... headers) {
+    this(gateway, gateway.vertx().createHttpClient(options()), METHOD, headers);
   }
 
-  static HttpClientOptions options() {
+  public static HttpClientOptions options() {
     return new HttpClientOptions()
         .setProtocolVersion(HttpVersion.HTTP_2)
         .setHttp2ClearTextUpgrade(false);
   }
 
-  static ProtoWriter create(String table, int type) {
+  public static ProtoWriter create(String table, int type) {
     return new ProtoWriter().message(1, new ProtoWriter().text(1, table).varint(4, type));
   }
 
-  static ProtoWriter record(long offset, String json) {
+  public static ProtoWriter record(long offset, String json) {
     return new ProtoWriter().message(2, new ProtoWriter().varint(1, offset).text(3, json));
   }
 
-  static ProtoWriter batch(long offset, String... records) {
+  public static ProtoWriter batch(long offset, String... records) {
     ProtoWriter list = new ProtoWriter();
     Arrays.stream(records).forEach(record -> list.text(1, record));
     return new ProtoWriter().message(3, new ProtoWriter().varint(1, offset).message(3, list));
   }
 
-  static Buffer prefix(int flag, int length) {
+  public static Buffer prefix(int flag, int length) {
     return Buffer.buffer().appendByte((byte) flag).appendInt(length);
   }
 
-  RawCall open() {
+  public RawCall open() {
     send(create(TestGateway.TABLE, 2));
     awaitReply("open");
     return this;
   }
 
-  RawCall send(ProtoWriter... messages) {
+  public RawCall send(ProtoWriter... messages) {
     Buffer all = Buffer.buffer();
     for (ProtoWriter message : messages) {
       byte[] bytes = message.toByteArray();
@@ -94,13 +96,13 @@ final class RawCall {
     return this;
   }
 
-  void awaitReply(String reply) {
+  public void awaitReply(String reply) {
     TestGateway.eventually().until(() -> replies.contains(reply) || trailers.isDone());
     assertThat(replies).as(() -> String.valueOf(trailers.getNow(null))).contains(reply);
   }
 
   /** The code and the message, with a space between. */
-  String status() {
+  public String status() {
     MultiMap last = trailers.join();
     return last.get("grpc-status") + " " + Objects.toString(last.get("grpc-message"), "");
   }

@@ -12,18 +12,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The stream on a gRPC listener, which only the clients of a {@link Roster} may use. */
-final class ZerobusGateway extends TestGateway {
-  final Roster roster = new Roster();
-  final ListenerPort listenerPort;
+public final class ZerobusGateway extends TestGateway {
+  public final Roster roster = new Roster();
+  public final ListenerPort listenerPort;
 
-  ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {
+  public ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {
     super(store, NO_ROUTES, limits);
     listenerPort = roster.listenerPort(tls, false, limits);
     ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")));
     deploy(new GrpcListener(ingest(), listenerPort, List.of(service)));
   }
 
-  int openConnections() {
+  public int openConnections() {
     return listenerPort.limiter().openConnections();
   }
 }

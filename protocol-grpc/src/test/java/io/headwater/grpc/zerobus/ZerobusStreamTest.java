@@ -159,7 +159,7 @@ class ZerobusStreamTest {
     var client = gateway.vertx().createHttpClient(RawCall.options());
     RawCall last = null;
     for (int i = 0; i < ZerobusService.DESCRIPTOR_ROOM_BYTES / descriptor.length; i++) {
-      last = new RawCall(gateway, client, ZerobusService.METHOD).send(create);
+      last = new RawCall(gateway, client, RawCall.METHOD).send(create);
       last.awaitReply("open");
     }
     assertThat(new RawCall(gateway).send(create).status())

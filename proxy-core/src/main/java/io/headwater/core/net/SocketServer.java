@@ -7,11 +7,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http2.Http2Settings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Handler;
 import io.vertx.core.Promise;
-import io.vertx.core.http.Http2ServerConfig;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -115,15 +116,17 @@ public final class SocketServer {
   /** HTTP/2 alone: by prior knowledge, or by ALPN if the admission's TLS offers it. */
   public Future<?> listenHttp2(
       Context context,
-      Http2ServerConfig config,
-      Function<AdmittedSocket, ConnectionHandler.Http> handlers) {
+      Http2Settings settings,
+      BiFunction<AdmittedSocket, Http2Channel, ConnectionHandler.Http> handlers) {
     return listen(
         context,
-        (netSocket, socket) -> {
-          ConnectionHandler.Http handler = track(context, socket, handlers);
-          Http2Pipeline.install(
-              (ContextInternal) context, socket.channel(), config, handler, failuresTo(handler));
-        });
+        (netSocket, socket) ->
+            new Http2Channel(
+                (ContextInternal) context,
+                socket.channel(),
+                settings,
+                http2 -> track(context, socket, admitted -> handlers.apply(admitted, http2)),
+                this::logFailure));
   }
 
   /** The handler of a request's HTTP/1 connection, or null if that is closed. */

@@ -6,9 +6,9 @@ import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Address;
 import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2Settings;
 import io.vertx.core.Deployable;
 import io.vertx.core.Vertx;
-import io.vertx.core.http.Http2ServerConfig;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
 import io.vertx.core.http.HttpMethod;
@@ -77,7 +77,10 @@ class SocketServerTest {
     Deployable listener =
         context ->
             version == HttpVersion.HTTP_2
-                ? server.listenHttp2(context, new Http2ServerConfig(), socket -> new Echo())
+                ? server.listenHttp2(
+                    context,
+                    new Http2Settings().maxConcurrentStreams(1),
+                    (socket, http2) -> new Echo())
                 : server.listenHttp1(context, new HttpServerOptions(), socket -> new Echo());
     vertx.deployVerticle(listener).await();
     return server.addresses().get(0).port();

@@ -1,4 +1,4 @@
-package io.headwater.grpc.zerobus;
+package io.headwater.grpc.server;
 
 import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
@@ -17,6 +17,8 @@ import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
+import io.headwater.grpc.zerobus.RawCall;
+import io.headwater.grpc.zerobus.ZerobusGateway;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.PemTrustOptions;
 import java.io.ByteArrayOutputStream;
@@ -59,6 +61,9 @@ class GrpcListenerTest {
     "authorization, Bearer wrong, 16",
     "origin, https://example.com, 7",
     "content-type, application/grpc-web+proto, 3",
+    "content-type, application/grpc+json, 3",
+    "content-type, application/json, 3",
+    "content-type, , 3",
     "grpc-encoding, snappy, 12"
   })
   void aCallIsRefusedByItsHeaders(String name, String value, String code) throws IOException {
@@ -73,6 +78,50 @@ class GrpcListenerTest {
         .singleElement()
         .extracting(DeviceSummary::refused)
         .isEqualTo(1L);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"origin, null, 403", "content-type, text/plain, 415", "grpc-encoding, zstd, 200"})
+  void aRequestThatIsNotGrpcGetsAnHttpError(String name, String value, int httpStatus)
+      throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    var response = new RawCall(gateway, name, value).request.response().await();
+    assertThat(response.statusCode()).isEqualTo(httpStatus);
+    assertThat(response.getHeader("grpc-accept-encoding")).isEqualTo("gzip");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "content-type, application/grpc+proto",
+    "content-type, application/grpc;v=1",
+    "grpc-encoding, identity",
+    "grpc-timeout, 1n"
+  })
+  void theseHeadersChangeNothing(String name, String value) throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    new RawCall(gateway, name, value).open().send(record(0, "{}")).awaitReply("ack 0");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, ", "1, identity", "2, gzip"})
+  void aCompressionFlagNeedsGzip(int flag, String encoding) throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    RawCall call = new RawCall(gateway, "grpc-encoding", encoding).open();
+    byte[] message = record(0, "{}").toByteArray();
+    call.request.end(prefix(flag, message.length).appendBytes(message));
+    assertThat(call.status()).isEqualTo("3 a message is marked as compressed, but not with gzip");
+    assertThat(gateway.stored()).isEmpty();
+  }
+
+  @Test
+  void farPastTheBudgetCallsAreRefused() throws IOException {
+    start(PATIENCE, PATIENCE, null);
+    RawCall call = new RawCall(gateway).open();
+    try (var others = gateway.ingest().budget().open(() -> {})) {
+      others.hold(BUFFER_BYTES + 2 * REQUEST_BYTES + 1);
+      assertThat(call.send(record(0, "{}")).status()).isEqualTo("14 the gateway is busy");
+    }
+    assertThat(gateway.stored()).isEmpty();
   }
 
   @Test
@@ -92,7 +141,7 @@ class GrpcListenerTest {
     Tls tls = certificates.server(true);
     start(PATIENCE, PATIENCE, tls);
     Certificates.Pair pump = certificates.issue("pump");
-    Callable<X509Certificate> visit =
+    Callable<X509Certificate> connect =
         () -> {
           var client =
               gateway
@@ -107,19 +156,19 @@ class GrpcListenerTest {
                               new PemKeyCertOptions()
                                   .setCertPath(pump.cert().toString())
                                   .setKeyPath(pump.key().toString())));
-          RawCall call = new RawCall(gateway, client, ZerobusService.METHOD, "authorization", null);
+          RawCall call = new RawCall(gateway, client, RawCall.METHOD, "authorization", null);
           call.open().send(record(0, "{}")).awaitReply("ack 0");
           var shown = (X509Certificate) call.request.connection().peerCertificates().get(0);
           client.close().await();
           return shown;
         };
-    X509Certificate first = visit.call();
+    X509Certificate first = connect.call();
     assertThat(gateway.store().records(TABLE).get(0).envelope().sender().device())
         .isEqualTo("pump");
 
     certificates.issue("server");
     tls.refresh();
-    TestGateway.eventually().until(() -> !visit.call().equals(first));
+    TestGateway.eventually().until(() -> !connect.call().equals(first));
   }
 
   @Test
@@ -147,8 +196,8 @@ class GrpcListenerTest {
         List.of(
             new RawCall(gateway).open(),
             new RawCall(gateway).open(),
-            new RawCall(gateway, shared, ZerobusService.METHOD).open(),
-            new RawCall(gateway, shared, ZerobusService.METHOD).open());
+            new RawCall(gateway, shared, RawCall.METHOD).open(),
+            new RawCall(gateway, shared, RawCall.METHOD).open());
     calls.forEach(call -> call.send(record(0, padded(700_000)), record(1, padded(700_000))));
     calls.forEach(call -> call.awaitReply("ack 1"));
   }
@@ -160,7 +209,8 @@ class GrpcListenerTest {
     RawCall idle = new RawCall(gateway).open();
     call.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[1000]));
 
-    TestGateway.eventually().until(() -> used() == 1005);
+    // The 1005 bytes, in a buffer that grows by doubling.
+    TestGateway.eventually().until(() -> used() == 1024);
     assertThat(call.status()).startsWith("14 a message took over");
     TestGateway.eventually().until(() -> used() == 0);
     idle.send(record(0, "{}")).awaitReply("ack 0");
@@ -170,8 +220,8 @@ class GrpcListenerTest {
   void oneConnectionCannotHoldManyHalfMessages() throws IOException {
     start(PATIENCE, PATIENCE, null);
     var shared = gateway.vertx().createHttpClient(RawCall.options());
-    RawCall first = new RawCall(gateway, shared, ZerobusService.METHOD).open();
-    RawCall second = new RawCall(gateway, shared, ZerobusService.METHOD).open();
+    RawCall first = new RawCall(gateway, shared, RawCall.METHOD).open();
+    RawCall second = new RawCall(gateway, shared, RawCall.METHOD).open();
     first.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[REQUEST_BYTES - 1])).await();
     second.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[100_000]));
 
@@ -218,7 +268,7 @@ class GrpcListenerTest {
   }
 
   @Test
-  void silentConnectionsTakeSeatsUntilTheConnectTimeout() throws IOException {
+  void silentConnectionsAreCountedUntilTheConnectTimeout() throws IOException {
     start(PATIENCE, BRIEF.multipliedBy(2), null);
     RawCall signedIn = new RawCall(gateway).open();
     try (Socket second = connect();
@@ -244,7 +294,7 @@ class GrpcListenerTest {
   }
 
   @Test
-  void aSocketThatNeverBeginsTlsTakesASeatUntilTheConnectTimeout() throws IOException {
+  void aSocketThatNeverBeginsTlsIsCountedUntilTheConnectTimeout() throws IOException {
     start(
         PATIENCE, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
     try (Socket silent = connect()) {

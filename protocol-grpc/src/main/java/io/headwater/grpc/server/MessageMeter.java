@@ -1,0 +1,104 @@
+package io.headwater.grpc.server;
+
+import io.headwater.core.model.Refusal;
+import io.netty.buffer.ByteBufAllocator;
+import io.vertx.core.Handler;
+import io.vertx.core.buffer.Buffer;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Feeds a call's bytes to the library's deframer, and knows how many that holds.
+ *
+ * <p>It follows the messages' prefixes, to check each one and to feed one message at a time. The
+ * library would take an unknown compression flag for none, and would copy the rest of a chunk once
+ * for every message in it.
+ */
+final class MessageMeter {
+  static final int PREFIX_BYTES = 5;
+
+  private static final Buffer EMPTY_MESSAGE = Buffer.buffer(new byte[PREFIX_BYTES]);
+
+  private final int maxBytes;
+  private final boolean allowsGzip;
+  private final ByteBuffer prefix = ByteBuffer.allocate(PREFIX_BYTES);
+  private Handler<Buffer> deframer;
+  private @Nullable Buffer lastPayload;
+  private int unfinishedBytes;
+
+  MessageMeter(CallRouter.Routed routed, int maxBytes) {
+    this.maxBytes = maxBytes;
+    this.allowsGzip = "gzip".equals(routed.call().encoding());
+    this.deframer = routed.deframer();
+    // Unlike handler(), this leaves a message compressed. It runs within the deframer's call.
+    routed.call().messageHandler(message -> lastPayload = message.payload());
+  }
+
+  /** Gives {@code messages} each message that the chunk completes. */
+  void feed(Buffer chunk, Consumer<ReceivedMessage> messages) throws Refusal {
+    int at = 0;
+    while (at < chunk.length()) {
+      if (unfinishedBytes < PREFIX_BYTES) {
+        prefix.put(unfinishedBytes++, chunk.getByte(at++));
+        if (unfinishedBytes < PREFIX_BYTES) {
+          continue;
+        }
+        checkPrefix();
+        deframer.handle(Buffer.buffer(prefix.array()));
+      }
+      int missing = prefix.getInt(1) - (unfinishedBytes - PREFIX_BYTES);
+      int taken = Math.min(missing, chunk.length() - at);
+      if (taken > 0) {
+        deframer.handle(chunk.slice(at, at + taken));
+        at += taken;
+        unfinishedBytes += taken;
+      }
+      if (taken == missing) {
+        messages.accept(takeMessage());
+      }
+    }
+  }
+
+  /** The bytes that have come of a message that is not yet whole. */
+  int unfinishedBytes() {
+    return unfinishedBytes;
+  }
+
+  /** The memory that those take in the library's buffer, which grows in steps. */
+  long heldBytes() {
+    int capacity =
+        ByteBufAllocator.DEFAULT.calculateNewCapacity(unfinishedBytes, Integer.MAX_VALUE);
+    // The budget allows an overdraft of one largest request.
+    return unfinishedBytes == 0 ? 0 : Math.min(capacity, (long) maxBytes + PREFIX_BYTES);
+  }
+
+  /** Lets go of the deframer, and so of its buffer. */
+  void close() {
+    deframer = ignored -> {};
+    unfinishedBytes = 0;
+  }
+
+  private void checkPrefix() throws Refusal {
+    byte flag = prefix.get(0);
+    if (flag != 0 && !(flag == 1 && allowsGzip)) {
+      throw new Refusal(
+          Refusal.Kind.UNDECODABLE, "a message is marked as compressed, but not with gzip");
+    }
+    int length = prefix.getInt(1);
+    if (length < 0 || length > maxBytes) {
+      throw ReceivedMessage.tooLarge(
+          "a message of " + Integer.toUnsignedString(length) + " bytes", maxBytes);
+    }
+  }
+
+  private ReceivedMessage takeMessage() {
+    byte[] bytes = Objects.requireNonNull(lastPayload).getBytes();
+    // The library keeps a call's last message, which on an idle stream could be days.
+    deframer.handle(EMPTY_MESSAGE);
+    lastPayload = null;
+    unfinishedBytes = 0;
+    return new ReceivedMessage(bytes, prefix.get(0) == 1);
+  }
+}

@@ -1,0 +1,74 @@
+package io.headwater.grpc.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Refusal;
+import io.headwater.grpc.zerobus.RawCall;
+import io.headwater.grpc.zerobus.ZerobusService;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpClient;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerRequest;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The meter in front of the library's real deframer. */
+class MessageMeterTest {
+  private final Vertx vertx = Vertx.vertx();
+  private final HttpClient client = vertx.createHttpClient(RawCall.options());
+  private final List<String> messages = new CopyOnWriteArrayList<>();
+  private final Promise<Buffer> keptByLibrary = Promise.promise();
+
+  @AfterEach
+  void close() {
+    vertx.close().await();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 3, 5, 7, 1000})
+  void messagesComeWholeFromAnyChunksAndTheLibraryKeepsNone(int chunkBytes) {
+    List<String> sent = List.of("one", "", "", "x".repeat(100), "last");
+    Buffer body = Buffer.buffer();
+    sent.forEach(text -> body.appendBuffer(RawCall.prefix(0, text.length())).appendString(text));
+    int port =
+        vertx
+            .createHttpServer()
+            .requestHandler(request -> serve(request, chunkBytes))
+            .listen(0, "127.0.0.1")
+            .await()
+            .actualPort();
+
+    client.request(HttpMethod.POST, port, "127.0.0.1", RawCall.METHOD).await().end(body).await();
+
+    assertThat(keptByLibrary.future().await().length()).isZero();
+    assertThat(messages).isEqualTo(sent);
+  }
+
+  private void serve(HttpServerRequest request, int chunkBytes) {
+    GrpcService service = new ZerobusService(Limits.DEFAULTS, new TableGrant(List.of()));
+    CallRouter.Routed routed =
+        new CallRouter(vertx, List.of(service), Limits.DEFAULTS).route(request);
+    routed.call().last().onComplete(keptByLibrary);
+    MessageMeter meter = new MessageMeter(routed, 100);
+    request.handler(
+        body -> {
+          try {
+            for (int at = 0; at < body.length(); at += chunkBytes) {
+              meter.feed(
+                  body.slice(at, Math.min(body.length(), at + chunkBytes)),
+                  message -> messages.add(new String(message.bytes(), UTF_8)));
+            }
+          } catch (Refusal why) {
+            keptByLibrary.fail(why);
+          }
+        });
+  }
+}
