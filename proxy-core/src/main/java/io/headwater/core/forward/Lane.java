@@ -255,7 +255,10 @@ public final class Lane {
       timedOut("no ack came", settings.ackTimeout());
       return;
     }
-    SequenceRange unsent = unsent();
+    // One snapshot for the range and its filter: a commit in between could make the filter forget
+    // the records in the range that went ahead.
+    TableProgress progress = progress();
+    SequenceRange unsent = span.unsent(progress);
     window.setUnsent(unsent == null ? 0 : unsent.size());
     KnownSchema known = outlet.schemas().known(table);
     window.retiring =
@@ -271,7 +274,7 @@ public final class Lane {
       if (schemaGate.isWaiting()) {
         schemaGate.refreshWhenDue(alarm, this::refreshed);
       } else if (isBatchDue(unsent) && !span.mustWaitWith(unsent) && hasRoom(window)) {
-        read(window, schemaGate.forBatch(known), unsent);
+        read(window, schemaGate.forBatch(known), unsent, progress);
       }
     }
   }
@@ -320,13 +323,14 @@ public final class Lane {
         && outlet.turns().tryBeginRead(this, window);
   }
 
-  private void read(SendWindow window, KnownSchema known, SequenceRange unsent) {
+  private void read(
+      SendWindow window, KnownSchema known, SequenceRange unsent, TableProgress progress) {
     int maxRecords = Math.min(search.maxRecords(unsent.first()), outlet.throttle().maxRecords());
     int maxBytes = outlet.maxBatchBytes(this, window);
-    long newest = progress().lastSequence();
+
     BatchChoice.Chooser chooser = search.chooser(unsent);
     RecordFilter selection =
-        span.selection(progress(), search.isProbing(), search.isCareful(unsent.first()));
+        span.selection(progress, search.isProbing(), search.isCareful(unsent.first()));
     BatchChoice.Source source =
         (wanted, records) ->
             outlet.reader().read(table, known, selection, wanted, records, maxBytes);
@@ -335,7 +339,7 @@ public final class Lane {
         .onComplete(
             result -> {
               if (isCurrent(window) && result.succeeded()) {
-                take(window, result.result(), newest);
+                take(window, result.result(), progress.lastSequence());
               } else if (isCurrent(window)) {
                 failed(Failures.unreadableQueue(result.cause()));
               }
