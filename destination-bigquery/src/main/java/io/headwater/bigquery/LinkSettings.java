@@ -13,7 +13,7 @@ import java.time.Duration;
 public record LinkSettings(Duration connectTimeout, Duration ackTimeout, boolean compresses) {
   public static LinkSettings of(ForwardSettings forwarding) {
     return new LinkSettings(
-        forwarding.connectTimeout(), forwarding.ackTimeout(), forwarding.uplink().metered());
+        forwarding.connectTimeout(), forwarding.ackTimeout(), forwarding.metered());
   }
 
   /** When something has timed out, a socket that has been silent this long is taken for dead. */

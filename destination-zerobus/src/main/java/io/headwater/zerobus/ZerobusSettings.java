@@ -151,7 +151,7 @@ public record ZerobusSettings(URI workspaceUrl, URI endpoint, String clientId, S
   @Override
   public Destination create(DestinationContext context) throws IOException {
     ForwardSettings forwarding = context.forwarding();
-    return forwarding.uplink().metered()
+    return forwarding.metered()
         ? new MeteredZerobus(
             this, forwarding.connectTimeout(), forwarding.ackTimeout(), context.environment())
         : new ZerobusDestination(this, forwarding.connectTimeout());

@@ -3,7 +3,7 @@ package io.headwater.app.admin;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.forward.retry.DeliveryHold;
+import io.headwater.core.forward.DeliveryHold;
 import io.headwater.core.model.TableName;
 import io.headwater.core.watch.DeviceSummary;
 import java.time.Duration;

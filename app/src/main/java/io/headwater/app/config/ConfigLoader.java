@@ -177,7 +177,7 @@ public final class ConfigLoader {
     boolean isMetered =
         destinations.stream()
             .filter(one -> defaults.isEmpty() || defaults.contains(one.name()))
-            .anyMatch(one -> one.forwarding().uplink().metered());
+            .anyMatch(one -> one.forwarding().metered());
     Duration usual = isMetered ? Duration.ofHours(1) : Duration.ofMinutes(1);
     TableName table = root.find("health_table", Values::table);
     Duration interval = root.get("health_interval", Values.duration(1000), usual);

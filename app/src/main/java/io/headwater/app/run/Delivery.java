@@ -3,6 +3,7 @@ package io.headwater.app.run;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.ReplaceableDestination;
+import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -11,9 +12,11 @@ import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A destination and the forwarder that feeds it. */
@@ -28,7 +31,12 @@ public final class Delivery {
   private volatile DestinationConfig config;
 
   /** Starts nothing, and contacts nobody. */
-  Delivery(DestinationConfig target, Core core, ClockHistory clock) throws IOException {
+  Delivery(
+      DestinationConfig target,
+      Core core,
+      ClockHistory clock,
+      Function<RowEncoding, ForwardObserver> observer)
+      throws IOException {
     RocksQueue queue = core.queue();
     this.config = target;
 
@@ -42,18 +50,24 @@ public final class Delivery {
     this.uplink =
         UplinkAccount.open(
             target.name(),
-            target.forwarding().uplink().monthlyBytes(),
+            target.monthlyBudgetBytes(),
             target.forwarding().flushPeriod(),
             queue,
             core.clock());
     destination.setMeter(uplink);
     GatewayIdentity identity =
         new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
-    RowMaker rowMaker =
-        new RowMaker(core.shaper(), clock, identity, destination.traits().encoding());
+    RowEncoding encoding = destination.traits().encoding();
+    RowMaker rowMaker = new RowMaker(core.shaper(), clock, identity, encoding);
     this.forwarder =
-        new Forwarder(target.name(), destination, target.forwarding(), queue, rowMaker);
-    forwarder.keepWithin(uplink);
+        new Forwarder(
+            target.name(),
+            destination,
+            target.forwarding(),
+            queue,
+            rowMaker,
+            uplink,
+            observer.apply(encoding));
   }
 
   public ReplaceableDestination destination() {
@@ -93,7 +107,7 @@ public final class Delivery {
         } else if (local != null && next.settings() instanceof LocalDatabaseSettings settings) {
           local.setLimits(settings.limits());
         }
-        uplink.setBudget(next.forwarding().uplink().monthlyBytes());
+        uplink.setBudget(next.monthlyBudgetBytes());
         config = next;
       }
 

@@ -165,9 +165,7 @@ public final class Gateway implements AutoCloseable {
   private void deployAll(Config config) throws IOException {
     ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
     for (DestinationConfig target : config.destinations()) {
-      Delivery delivery = new Delivery(target, core, clock);
-      deliveries.add(delivery);
-      delivery.forwarder().observe(watch.forwarding(delivery.destination().traits().encoding()));
+      deliveries.add(new Delivery(target, core, clock, watch::forwarding));
     }
     deliveries.stream().map(Delivery::local).filter(Objects::nonNull).forEach(LocalDatabase::start);
     core.ingest().observe(watch::stored);

@@ -114,7 +114,7 @@ final class Reloader {
     settings.put("dead_letter_table", Optional.ofNullable(config.deadLetterTable()));
     settings.put(
         "the destinations' link, pace and columns",
-        byName(config, one -> List.of(one.forwarding().withoutBudget(), one.systemColumns())));
+        byName(config, one -> List.of(one.forwarding(), one.systemColumns())));
     return settings;
   }
 

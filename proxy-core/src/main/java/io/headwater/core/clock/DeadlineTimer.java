@@ -2,33 +2,33 @@ package io.headwater.core.clock;
 
 import org.jspecify.annotations.Nullable;
 
-/** One timer that rings at the earliest deadline it was given. */
+/** One timer that fires at the earliest deadline it was given. */
 public final class DeadlineTimer {
   private final Scheduler scheduler;
-  private final Runnable ring;
+  private final Runnable task;
   private Scheduler.@Nullable Timer timer;
-  private long ringsAtNanos;
+  private long firesAtNanos;
 
-  public DeadlineTimer(Scheduler scheduler, Runnable ring) {
+  public DeadlineTimer(Scheduler scheduler, Runnable task) {
     this.scheduler = scheduler;
-    this.ring = ring;
+    this.task = task;
   }
 
-  /** Whether the deadline has passed. If not, the alarm will ring by then. */
+  /** Whether the deadline has passed. If not, the timer will fire by then. */
   public boolean isDue(long deadlineNanos) {
     long leftNanos = deadlineNanos - scheduler.nanos();
     if (leftNanos <= 0) {
       return true;
     }
-    if (timer == null || deadlineNanos - ringsAtNanos < 0) {
+    if (timer == null || deadlineNanos - firesAtNanos < 0) {
       cancel();
-      ringsAtNanos = deadlineNanos;
+      firesAtNanos = deadlineNanos;
       timer =
           scheduler.after(
               leftNanos,
               () -> {
                 timer = null;
-                ring.run();
+                task.run();
               });
     }
     return false;

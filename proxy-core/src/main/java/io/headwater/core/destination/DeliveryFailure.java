@@ -2,6 +2,7 @@ package io.headwater.core.destination;
 
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.text.Text;
+import java.time.Duration;
 import java.util.concurrent.CompletionException;
 
 /** Why a stream did not open, or ended. Its text reaches logs and status, so it holds no secret. */
@@ -97,6 +98,19 @@ public final class DeliveryFailure extends Exception {
         ? known
         : new DeliveryFailure(
             Problem.OTHER, String.valueOf(cause), "Records are held and delivery is retried.");
+  }
+
+  /** {@code what} did not happen within the limit. */
+  public static DeliveryFailure timeout(String what, Duration limit) {
+    return new DeliveryFailure(
+        Problem.TIMEOUT,
+        what + " within " + limit.toMillis() + "ms",
+        "Check the uplink. Records are held and delivery is retried.");
+  }
+
+  /** The same failure, with a further sentence of advice. */
+  public DeliveryFailure adding(String moreAdvice) {
+    return new DeliveryFailure(problem, detail, advice + " " + moreAdvice, reopen);
   }
 
   /** The same failure, with another time for the next stream. */

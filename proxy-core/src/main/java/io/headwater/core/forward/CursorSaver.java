@@ -5,7 +5,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.text.Sizes;
-import io.vertx.core.Future;
+import io.vertx.core.AsyncResult;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -69,15 +69,14 @@ final class CursorSaver {
 
   private void write() {
     writing = unsaved.size();
-    Future.fromCompletionStage(queue.write(List.copyOf(unsaved)))
-        .onComplete(result -> scheduler.execute(result.succeeded() ? this::written : this::retry));
+    scheduler.whenDone(queue.write(List.copyOf(unsaved)), this::written);
   }
 
-  private void retry() {
-    scheduler.after(RETRY_NANOS, this::write);
-  }
-
-  private void written() {
+  private void written(AsyncResult<Long> result) {
+    if (result.failed()) {
+      scheduler.after(RETRY_NANOS, this::write);
+      return;
+    }
     unsaved.subList(0, writing).clear();
     writing = 0;
     if (!unsaved.isEmpty()) {

@@ -4,19 +4,15 @@ import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.badrows.BadRowReporters;
 import io.headwater.core.forward.batch.BatchReader;
 import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.forward.budget.BudgetGate;
-import io.headwater.core.forward.budget.BudgetHold;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.context.ForwardSettings;
-import io.headwater.core.forward.pacing.DrainRateLimiter;
-import io.headwater.core.forward.pacing.OpenLimiter;
 import io.headwater.core.forward.pacing.Pacer;
 import io.headwater.core.forward.pacing.SendArbiter;
-import io.headwater.core.forward.pacing.StreamLifetime;
 import io.headwater.core.forward.pacing.StreamPool;
-import io.headwater.core.forward.retry.DeliveryHold;
-import io.headwater.core.forward.retry.HoldTracker;
 import io.headwater.core.forward.retry.RetryCoordinator;
 import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.forward.schema.SchemaRefresher;
@@ -27,7 +23,6 @@ import io.headwater.core.uplink.UplinkAccount;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
-import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -39,6 +34,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,16 +56,19 @@ public final class Forwarder extends VerticleBase {
   private final RowMaker rowMaker;
   private final SchemaCache schemas;
   private final Map<TableName, Long> droppedFields = new ConcurrentHashMap<>();
+  private final UplinkAccount account;
+  private final ForwardObserver observer;
   private final HoldTracker holds;
+  private final BadRowReporters badRows;
   private final Map<TableName, TableLanes> lanes = new HashMap<>();
   private final Set<TableName> appended = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean stepScheduled = new AtomicBoolean();
-  private volatile ForwardObserver observer = ForwardObserver.NONE;
+
   private volatile @Nullable Scheduler scheduler;
-  private @Nullable SchemaRefresher schemaTimer;
-  private volatile @Nullable UplinkAccount account;
+  private @Nullable SchemaRefresher schemaRefresher;
+
   private volatile boolean paused;
-  private volatile boolean flushesAtOnce;
+  private volatile boolean draining;
   private volatile boolean stopping;
 
   /** The caller closes the destination and the queue, after this verticle has stopped. */
@@ -78,24 +77,19 @@ public final class Forwarder extends VerticleBase {
       Destination destination,
       ForwardSettings settings,
       RecordQueue queue,
-      RowMaker rowMaker) {
+      RowMaker rowMaker,
+      UplinkAccount account,
+      ForwardObserver observer) {
     this.rowMaker = rowMaker;
     this.schemas = new SchemaCache(name, destination, settings, queue);
     this.name = name;
     this.destination = destination;
     this.settings = settings;
     this.queue = queue;
-    this.holds = new HoldTracker(name);
-  }
-
-  /** Call it before the start. */
-  public void observe(ForwardObserver observer) {
-    this.observer = observer;
-  }
-
-  /** Has it keep to the account's budget, whenever that has one. Call it before the start. */
-  public void keepWithin(UplinkAccount account) {
     this.account = account;
+    this.observer = observer;
+    this.holds = new HoldTracker(name, account);
+    this.badRows = new BadRowReporters(schemas);
   }
 
   @Override
@@ -107,92 +101,70 @@ public final class Forwarder extends VerticleBase {
   public Future<?> startOn(Scheduler scheduler) {
     this.scheduler = scheduler;
     destination.setQueueProgress(table -> queue.progress(name, table));
-    DrainRateLimiter throttle = new DrainRateLimiter(settings.draining(), scheduler.nanos());
-    OpenLimiter opens = new OpenLimiter(settings, scheduler);
-    Pacer pacer =
-        new Pacer(
-            settings.ackTimeout(),
-            destination.traits().isOverUplink(),
-            scheduler,
-            opens,
-            schemas::isAsking);
-    LaneContext outlet =
+    ForwardContext target = new ForwardContext(name, destination, settings, queue, scheduler);
+    Pacer pacer = new Pacer(target, schemas::isAsking);
+    LaneContext shared =
         new LaneContext(
-            name,
-            destination,
-            settings,
-            queue,
-            scheduler,
-            new BatchReader(queue, queue.destinationKey(name), rowMaker, destination, observer),
-            new StreamPool(settings.maxStreams(), opens, pacer, scheduler),
-            new SendArbiter(settings.windowBytes(), pacer, throttle, scheduler),
+            target,
+            new BatchReader(target, rowMaker, observer),
+            new StreamPool(target, pacer),
+            new SendArbiter(target, pacer),
             pacer,
-            throttle,
-            new BudgetGate(account, pacer, holds, scheduler),
-            () -> paused,
-            () -> flushesAtOnce,
-            new RetryCoordinator(scheduler),
-            new StreamLifetime(settings.maxStreamAge(), settings.ackTimeout()),
-            holds,
+            new BudgetGate(target, account, pacer),
             schemas,
+            new RetryCoordinator(scheduler),
+            holds,
+            badRows,
+            () -> paused,
+            () -> draining,
             droppedFields,
             observer);
-    return scheduler.blocking(() -> load(scheduler)).onSuccess(loaded -> begin(outlet));
+    return scheduler
+        .blocking(
+            () -> {
+              rowMaker.clock().check();
+              schemas.load(scheduler);
+              return shared;
+            })
+        .onSuccess(this::begin);
   }
 
-  private SchemaCache load(Scheduler scheduler) throws IOException {
-    rowMaker.clock().check();
-    schemas.load(scheduler);
-    return schemas;
-  }
-
-  private void begin(LaneContext outlet) {
-    Scheduler scheduler = outlet.scheduler();
-    watchClock(scheduler);
-    watchTables(outlet);
-    SchemaRefresher timer = new SchemaRefresher(outlet, () -> stopping);
-    schemaTimer = timer;
-    schemas.onChange(table -> scheduler.execute(() -> schemaChanged(table, timer)));
-    timer.start();
-    queue.onAppend(table -> announce(table, outlet));
+  private void begin(LaneContext shared) {
+    Scheduler scheduler = shared.context().scheduler();
+    repeat(
+        scheduler,
+        CLOCK_CHECK_NANOS,
+        () -> scheduler.blocking(Executors.callable(rowMaker.clock()::check)));
+    repeat(scheduler, FORGET_PERIOD_NANOS, () -> forgetGoneTables(shared));
+    SchemaRefresher refresher =
+        new SchemaRefresher(
+            shared.context(), schemas, shared.budget()::allowsBackgroundReads, () -> stopping);
+    schemaRefresher = refresher;
+    schemas.onChange(table -> scheduler.execute(() -> schemaChanged(table, refresher)));
+    refresher.start();
+    queue.onAppend(table -> announce(table, shared));
     for (TableProgress progress : queue.progress(name)) {
       TableName table = progress.table();
       if (table != null) {
-        lanes.put(table, new TableLanes(table, outlet, progress.counts().queued() > 0));
-        announce(table, outlet);
+        lanes.put(table, new TableLanes(table, shared, progress.counts().queued() > 0));
+        announce(table, shared);
       }
     }
   }
 
-  private void watchClock(Scheduler scheduler) {
+  /** Runs a task until the stop, each time a period after its last run has ended. */
+  private void repeat(Scheduler scheduler, long periodNanos, Supplier<Future<?>> task) {
     scheduler.after(
-        CLOCK_CHECK_NANOS,
-        () ->
-            scheduler
-                .blocking(Executors.callable(rowMaker.clock()::check))
-                .onComplete(
-                    checked -> {
-                      if (!stopping) {
-                        watchClock(scheduler);
-                      }
-                    }));
+        periodNanos,
+        () -> {
+          if (!stopping) {
+            task.get().onComplete(done -> repeat(scheduler, periodNanos, task));
+          }
+        });
   }
 
   /** Lets go of the tables that the queue has forgotten. One that returns starts afresh. */
-  private void watchTables(LaneContext outlet) {
-    outlet
-        .scheduler()
-        .after(
-            FORGET_PERIOD_NANOS,
-            () -> {
-              if (!stopping) {
-                forgetGoneTables(outlet);
-                watchTables(outlet);
-              }
-            });
-  }
-
-  private void forgetGoneTables(LaneContext outlet) {
+  private Future<?> forgetGoneTables(LaneContext shared) {
     Set<TableName> kept = new HashSet<>();
     queue.progress(name).stream()
         .map(TableProgress::table)
@@ -200,10 +172,10 @@ public final class Forwarder extends VerticleBase {
         .forEach(kept::add);
     for (TableLanes lane : List.copyOf(lanes.values())) {
       if (!kept.contains(lane.table())) {
-        // A paused lane keeps its last trouble until it is stepped.
+        // A paused lane keeps its last hold until it is stepped.
         lane.step();
         if (lane.isIdle()) {
-          // Its timer may yet ring, when the table has a new lane.
+          // Its timer may yet fire, when the table has a new lane.
           lane.stop();
           lanes.remove(lane.table());
         }
@@ -211,12 +183,13 @@ public final class Forwarder extends VerticleBase {
     }
     kept.addAll(lanes.keySet());
     schemas.keepOnly(kept);
-    outlet.reader().keepOnly(kept);
+    shared.reader().keepOnly(kept);
     droppedFields.keySet().retainAll(kept);
+    return Future.succeededFuture();
   }
 
-  private void schemaChanged(TableName table, SchemaRefresher timer) {
-    timer.schemaChanged(table);
+  private void schemaChanged(TableName table, SchemaRefresher refresher) {
+    refresher.schemaChanged(table);
     TableLanes changed = lanes.get(table);
     if (changed != null) {
       changed.forEach(Lane::schemaChanged);
@@ -253,8 +226,8 @@ public final class Forwarder extends VerticleBase {
   public void retryNow() {
     onLoop(
         () -> {
-          if (schemaTimer != null) {
-            schemaTimer.readAllAgain();
+          if (schemaRefresher != null) {
+            schemaRefresher.readAllAgain();
           }
           lanes.values().forEach(table -> table.forEach(Lane::retryNow));
         });
@@ -262,7 +235,7 @@ public final class Forwarder extends VerticleBase {
 
   /** From now on no record waits for its batch to fill. Any thread may call it. */
   public void drain() {
-    flushesAtOnce = true;
+    draining = true;
     retryNow();
   }
 
@@ -279,12 +252,12 @@ public final class Forwarder extends VerticleBase {
 
   /** The tables whose records are being held, and why. Any thread may ask. */
   public Map<TableName, DeliveryHold> holds() {
-    return BudgetHold.updated(holds.snapshot(), account);
+    return holds.snapshot();
   }
 
   /** The tables that are searching for a rejected row, or lately have. Any thread may ask. */
   public Map<TableName, BadRowReport> badRows() {
-    return holds.badRows().snapshot();
+    return badRows.snapshot();
   }
 
   /** The schemas of the destination's tables. The kept ones are there once this has started. */
@@ -304,22 +277,22 @@ public final class Forwarder extends VerticleBase {
   }
 
   /** Runs on the writer's thread, and hops to the event loop once for a whole commit. */
-  private void announce(TableName table, LaneContext outlet) {
+  private void announce(TableName table, LaneContext shared) {
     if (stopping) {
       return;
     }
     appended.add(table);
     if (!stepScheduled.getAndSet(true)) {
-      outlet.scheduler().execute(() -> stepAppended(outlet));
+      shared.context().scheduler().execute(() -> stepAppended(shared));
     }
   }
 
-  private void stepAppended(LaneContext outlet) {
+  private void stepAppended(LaneContext shared) {
     stepScheduled.set(false);
     for (Iterator<TableName> tables = appended.iterator(); tables.hasNext() && !stopping; ) {
       TableName table = tables.next();
       tables.remove();
-      lanes.computeIfAbsent(table, unused -> new TableLanes(table, outlet, false)).step();
+      lanes.computeIfAbsent(table, unused -> new TableLanes(table, shared, false)).step();
     }
   }
 

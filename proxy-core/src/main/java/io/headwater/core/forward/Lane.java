@@ -10,11 +10,12 @@ import io.headwater.core.forward.badrows.RejectionHandler;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.batch.RecordFilter;
 import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.context.ForwardSettings;
-import io.headwater.core.forward.pacing.Retirement;
 import io.headwater.core.forward.pacing.SendWindow;
-import io.headwater.core.forward.priority.HighPriorityPolicy;
 import io.headwater.core.forward.priority.LaneCursor;
+import io.headwater.core.forward.priority.ScheduledLane;
+import io.headwater.core.forward.retry.HighPriorityPolicy;
 import io.headwater.core.forward.retry.RetrySchedule;
 import io.headwater.core.forward.schema.SchemaGate;
 import io.headwater.core.model.Priority;
@@ -26,105 +27,105 @@ import io.vertx.core.AsyncResult;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's way to one destination. Every event ends in {@link #step}, which does what is due.
+ * Sends one table's records to one destination. Every event ends in {@link #step}.
  *
  * <pre>
- * Closed -> InLine -> AwaitingSchema -> Opening -> Open -> Closed    idle, old, or another's turn
- *                           |              |        |
- *                           +--------------+--------+----> Resting -> Closed    after a failure
+ * Closed -> AwaitingTurn -> AwaitingSchema -> Opening -> Open -> Closed   idle, old, another's turn
+ *                                 |              |        |
+ *                                 +--------------+--------+----> BackingOff -> Closed   on failure
  * </pre>
  */
-public final class Lane {
-  private sealed interface Link {}
+final class Lane implements ScheduledLane {
+  private sealed interface State {}
 
-  private record Closed() implements Link {}
+  private record Closed() implements State {}
 
-  private record InLine() implements Link {}
+  private record AwaitingTurn() implements State {}
 
-  private record AwaitingSchema() implements Link {}
+  private record AwaitingSchema() implements State {}
 
   private record Opening(CompletableFuture<SendWindow> attempt, long deadlineNanos)
-      implements Link {}
+      implements State {}
 
-  private record Open(SendWindow window) implements Link {}
+  private record Open(SendWindow window) implements State {}
 
-  private record Resting() implements Link {}
-
-  private static final long HEALING_NANOS = Duration.ofSeconds(5).toNanos();
+  private record BackingOff() implements State {}
 
   private final TableName table;
-  private final LaneContext outlet;
+  private final LaneContext shared;
+  private final ForwardContext context;
   private final ForwardSettings settings;
   private final Scheduler scheduler;
-  private final DeadlineTimer alarm;
+  private final DeadlineTimer timer;
   private final CursorSaver saver;
-  private final OutcomeRecorder settler;
-  private final Retirement retirement;
+  private final OutcomeRecorder outcomes;
+  private final FlushDeadline flush;
   private final RetrySchedule retry;
-  private final RejectionHandler search;
+  private final RejectionHandler rejections;
   private final SchemaGate schemaGate;
-  private final LaneCursor span;
-  private final HighPriorityPolicy urgency;
+  private final LaneCursor cursor;
+  private final HighPriorityPolicy highPriority;
   private final TableLanes siblings;
 
-  private Link link = new Closed();
-  private boolean interrupted;
-  private OptionalLong flushDueNanos = OptionalLong.empty();
+  private State state = new Closed();
+
+  /** Set from when records begin to pile up, in an outage or a pause, until a stream opens. */
+  private boolean hasBacklog;
 
   /** Until an accepted probe is saved, the lane would take its record for unsent. */
   private boolean isSavingProbe;
 
   /** {@code hasBacklog} if its records are from before the start. */
-  Lane(TableLanes siblings, LaneContext outlet, LaneCursor span, boolean hasBacklog) {
+  Lane(TableLanes siblings, LaneContext shared, LaneCursor cursor, boolean hasBacklog) {
     this.siblings = siblings;
-    this.span = span;
-    this.interrupted = hasBacklog;
     this.table = siblings.table();
-    this.outlet = outlet;
-    this.settings = outlet.settings();
-    this.scheduler = outlet.scheduler();
-    this.alarm = new DeadlineTimer(scheduler, this::step);
-    this.saver = new CursorSaver(outlet.queue(), scheduler, siblings::step);
-    this.urgency = new HighPriorityPolicy(span, settings.ackTimeout(), scheduler.random());
-    this.settler = new OutcomeRecorder(table, outlet, saver);
-    this.retirement =
-        new Retirement(settings.idleTimeout(), outlet.streamAge(), outlet.pool(), alarm);
-    this.retry = new RetrySchedule(table, outlet, urgency);
-    this.search = new RejectionHandler(table, outlet, span, siblings.acceptedBatches());
-    this.schemaGate = new SchemaGate(table, outlet, this::step);
+    this.shared = shared;
+    this.cursor = cursor;
+    this.hasBacklog = hasBacklog;
+    this.context = shared.context();
+    this.settings = context.settings();
+    this.scheduler = context.scheduler();
+    this.timer = new DeadlineTimer(scheduler, this::step);
+    this.flush = new FlushDeadline(shared);
+    this.saver = new CursorSaver(context.queue(), scheduler, siblings::step);
+    this.outcomes = new OutcomeRecorder(table, shared, saver);
+    this.highPriority = new HighPriorityPolicy(cursor, settings.ackTimeout(), scheduler.random());
+    this.retry =
+        new RetrySchedule(table, context, shared.schemas(), shared.retries(), highPriority);
+    this.schemaGate = new SchemaGate(table, context, shared.schemas(), this::step);
+    this.rejections =
+        new RejectionHandler(
+            table, context, shared.pool(), shared.badRows(), cursor, siblings.acceptedBatches());
   }
 
+  @Override
   public TableName table() {
     return table;
   }
 
-  public boolean isBehind() {
-    return span.isBehind();
+  @Override
+  public boolean isBacklogLane() {
+    return cursor.isBehind();
   }
 
-  /**
-   * That of the records that it sends next, as of its last step. If it is high, all of them are.
-   */
+  @Override
   public Priority priority() {
-    return span.priority();
+    return cursor.priority();
   }
 
-  public boolean isHealth() {
-    return table.equals(outlet.queue().priorities().healthTable());
-  }
-
+  @Override
   public boolean mayOpenFirst() {
-    return urgency.mayOpenFirst();
+    return highPriority.mayOpenFirst();
   }
 
   void retryNow() {
     if (unsent() != null) {
-      flushDueNanos = OptionalLong.of(scheduler.nanos());
+      flush.expire();
     }
     schemaGate.reset();
     retry.reset();
@@ -132,71 +133,77 @@ public final class Lane {
   }
 
   void schemaChanged() {
-    if (settings.uplink().metered()) {
-      // The dead letters that now heal have waited long enough.
-      flushDueNanos =
-          OptionalLong.of(
-              scheduler.nanos() + Math.min(HEALING_NANOS, settings.flushPeriod().toNanos()));
+    if (settings.metered()) {
+      flush.awaitHealedLetters();
     }
-    if (link instanceof Resting) {
+    if (state instanceof BackingOff) {
       retry.reset();
     }
     step();
   }
 
+  @Override
   public void step() {
-    if (link instanceof Resting && (unsent() == null || retry.isDue(alarm))) {
-      link = new Closed();
+    if (state instanceof BackingOff && (unsent() == null || retry.isDue(timer))) {
+      state = new Closed();
     }
-    if (link instanceof Closed) {
+    if (state instanceof Closed) {
       SequenceRange unsent = unsent();
       if (unsent == null) {
         retry.reset();
-        outlet.budget().release(this);
-        outlet.troubles().cleared(this);
-      } else if (outlet.paused().getAsBoolean()) {
-        outlet.budget().release(this);
-        interrupted = true;
+        shared.budget().release(this);
+        shared.holds().cleared(this);
+      } else if (shared.isPaused().getAsBoolean()) {
+        shared.budget().release(this);
+        hasBacklog = true;
       } else if (!siblings.isStopping() && (opensAtOnce() || isBatchDue(unsent))) {
         askForStream(unsent);
       }
-    } else if (link instanceof InLine && unsent() != null) {
-      outlet.pool().requestStream(this);
-    } else if (link instanceof Opening opening && alarm.isDue(opening.deadlineNanos())) {
+    } else if (state instanceof AwaitingTurn && unsent() != null) {
+      shared.pool().requestStream(this);
+    } else if (state instanceof Opening opening && timer.isDue(opening.deadlineNanos())) {
       timedOut("no stream opened", settings.connectTimeout());
-    } else if (link instanceof Open open) {
+    } else if (state instanceof Open open) {
       stepOpen(open.window());
     }
   }
 
   private void askForStream(SequenceRange unsent) {
-    if (outlet.budget().holds(this, unsent, null)) {
-      interrupted = true;
+    if (isHeldByBudget(unsent, null)) {
+      hasBacklog = true;
     } else {
-      link = new InLine();
-      outlet.pool().requestStream(this);
+      state = new AwaitingTurn();
+      shared.pool().requestStream(this);
     }
   }
 
-  /** Called by the pool before it gives a place, which the lane may no longer need. */
-  public boolean leavesLine() {
-    if (unsent() != null && !outlet.paused().getAsBoolean() && !siblings.isStopping()) {
+  private boolean isHeldByBudget(@Nullable SequenceRange unsent, @Nullable SendWindow window) {
+    boolean isHeld = shared.budget().holds(this, unsent, window);
+    if (isHeld) {
+      shared.holds().waitsForBudget(this);
+    }
+    return isHeld;
+  }
+
+  @Override
+  public boolean declinesStream() {
+    if (unsent() != null && !shared.isPaused().getAsBoolean() && !siblings.isStopping()) {
       return false;
     }
-    link = new Closed();
+    state = new Closed();
     scheduler.execute(this::step);
     return true;
   }
 
-  /** Called by the pool, when this lane has its place. */
+  @Override
   public void open() {
-    link = new AwaitingSchema();
+    state = new AwaitingSchema();
     // The cache has its own deadline, so that a slow link leaves the stream all of its time.
     scheduler.whenDone(
         schemaGate.beforeOpen(),
         known -> {
           if (known.succeeded()) {
-            outlet.pool().schemaKnown(this);
+            shared.pool().schemaKnown(this);
             openWith(known.result().schema());
           } else {
             failed(DeliveryFailure.from(known.cause()));
@@ -207,42 +214,42 @@ public final class Lane {
   private void openWith(@Nullable TableSchema schema) {
     Opening opening =
         new Opening(
-            outlet
+            context
                 .destination()
                 .open(table, schema)
-                .thenApply(stream -> new SendWindow(stream, schema, outlet, scheduler.nanos())),
+                .thenApply(stream -> shared.arbiter().windowFor(stream, schema)),
             scheduler.nanos() + settings.connectTimeout().toNanos());
-    link = opening;
+    state = opening;
     scheduler.whenDone(opening.attempt(), result -> opened(opening, result));
     step();
   }
 
   boolean isAtRest() {
-    return saver.isSaved() && !(link instanceof Open open && !open.window().isEmpty());
+    return saver.isSaved() && !(state instanceof Open open && !open.window().isEmpty());
   }
 
   boolean hasProbe() {
-    return isSavingProbe || search.isProbing();
+    return isSavingProbe || rejections.isProbing();
   }
 
   boolean isIdle() {
-    return link instanceof Closed && saver.isSaved() && unsent() == null;
+    return state instanceof Closed && saver.isSaved() && unsent() == null;
   }
 
   private void opened(Opening opening, AsyncResult<SendWindow> result) {
-    if (!link.equals(opening)) {
+    if (!state.equals(opening)) {
       if (result.succeeded()) {
         result.result().close();
       }
     } else if (result.succeeded()) {
-      link = new Open(result.result());
-      // What waited for the stream need not wait for a flush too.
-      flushDueNanos = OptionalLong.of(scheduler.nanos());
-      if (settings.draining().liveFirst() && interrupted && saver.isSaved()) {
-        span.leaveBacklogBehind(progress());
+      state = new Open(result.result());
+
+      flush.expire();
+      if (settings.draining().liveFirst() && hasBacklog && saver.isSaved()) {
+        cursor.leaveBacklogBehind(context.progress(table));
       }
-      interrupted = false;
-      outlet.pool().opened(this);
+      hasBacklog = false;
+      shared.pool().opened(this);
       siblings.step();
     } else {
       failed(DeliveryFailure.from(result.cause()));
@@ -250,30 +257,32 @@ public final class Lane {
   }
 
   private void stepOpen(SendWindow window) {
-    if (!window.isEmpty() && alarm.isDue(outlet.pacer().ackDeadlineNanos(window))) {
-      outlet.pacer().timedOut(window);
+    if (!window.isEmpty()
+        && timer.isDue(window.progressNanos() + settings.ackTimeout().toNanos())) {
+      shared.pacer().timedOut(window);
       timedOut("no ack came", settings.ackTimeout());
       return;
     }
     // One snapshot for the range and its filter: a commit in between could make the filter forget
     // the records in the range that went ahead.
-    TableProgress progress = progress();
-    SequenceRange unsent = span.unsent(progress);
+    TableProgress progress = context.progress(table);
+    SequenceRange unsent = cursor.unsent(progress);
     window.setUnsent(unsent == null ? 0 : unsent.size());
-    KnownSchema known = outlet.schemas().known(table);
-    window.retiring =
-        window.retiring
-            || outlet.paused().getAsBoolean()
+    KnownSchema known = shared.schemas().known(table);
+    if (!window.isRetiring()
+        && (shared.isPaused().getAsBoolean()
             || !Objects.equals(known.schema(), window.schema)
-            || outlet.budget().holds(this, unsent, window)
-            || retirement.claims(this, window, unsent != null);
-    if (window.retiring && window.isEmpty()) {
+            || isHeldByBudget(unsent, window)
+            || shared.pool().reclaims(this, window, unsent != null, timer))) {
+      window.retire();
+    }
+    if (window.isRetiring() && window.isEmpty()) {
       window.close();
       release(new Closed());
-    } else if (unsent != null && !window.retiring && !siblings.isStopping()) {
+    } else if (unsent != null && !window.isRetiring() && !siblings.isStopping()) {
       if (schemaGate.isWaiting()) {
-        schemaGate.refreshWhenDue(alarm, this::refreshed);
-      } else if (isBatchDue(unsent) && !span.mustWaitWith(unsent) && hasRoom(window)) {
+        schemaGate.refreshWhenDue(timer, this::refreshed);
+      } else if (isBatchDue(unsent) && !cursor.mustWaitWith(unsent) && hasRoom(window)) {
         read(window, schemaGate.forBatch(known), unsent, progress);
       }
     }
@@ -281,59 +290,46 @@ public final class Lane {
 
   /** After a failure the stream is given up, and the next open holds until the schema is read. */
   private void refreshed(boolean succeeded) {
-    if (!succeeded && link instanceof Open open) {
-      open.window().retiring = true;
+    if (!succeeded && state instanceof Open open) {
+      open.window().retire();
     }
     step();
   }
 
   private @Nullable SequenceRange unsent() {
-    return span.unsent(progress());
-  }
-
-  private TableProgress progress() {
-    return outlet.queue().progress(outlet.name(), table);
+    return cursor.unsent(context.progress(table));
   }
 
   /** On a metered link, only a backlog gets a stream before its batch is due. */
   private boolean opensAtOnce() {
-    return !settings.uplink().metered() || interrupted || isBehind();
+    return !settings.metered() || hasBacklog || isBacklogLane();
   }
 
   private boolean isBatchDue(SequenceRange unsent) {
-    if (priority() == Priority.HIGH) {
-      return true;
-    }
-    if (flushDueNanos.isEmpty()) {
-      flushDueNanos =
-          OptionalLong.of(scheduler.nanos() + outlet.pool().flushNanos(settings.flushPeriod()));
-    }
-    return unsent.size() >= search.maxRecords(unsent.first())
-        || outlet.flushesAtOnce().getAsBoolean()
-        || alarm.isDue(flushDueNanos.getAsLong());
+    return priority() == Priority.HIGH
+        || flush.isDue(unsent.size() >= rejections.maxRecords(unsent.first()), timer);
   }
 
   private boolean hasRoom(SendWindow window) {
     isSavingProbe &= !saver.isSaved();
-    return window.size() < search.maxBatches(span.firstUnconfirmed())
+    return window.size() < rejections.maxBatches(cursor.firstUnconfirmed())
         && !isSavingProbe
-        && siblings.letsSend(this, search.needsProbe())
+        && siblings.letsSend(this, rejections.needsProbe())
         && !saver.isFull()
-        && outlet.budget().batchBytes(this, window) > 0
-        && outlet.turns().tryBeginRead(this, window);
+        && shared.budget().batchBytes(this, window) > 0
+        && shared.arbiter().tryBeginRead(this, window);
   }
 
   private void read(
       SendWindow window, KnownSchema known, SequenceRange unsent, TableProgress progress) {
-    int maxRecords = Math.min(search.maxRecords(unsent.first()), outlet.throttle().maxRecords());
-    int maxBytes = outlet.maxBatchBytes(this, window);
+    int maxRecords = Math.min(rejections.maxRecords(unsent.first()), shared.arbiter().maxRecords());
+    int maxBytes = shared.maxBatchBytes(this, window);
 
-    BatchChoice.Chooser chooser = search.chooser(unsent);
-    RecordFilter selection =
-        span.selection(progress, search.isProbing(), search.isCareful(unsent.first()));
+    BatchChoice.Chooser chooser = rejections.chooser(unsent);
+    RecordFilter filter =
+        cursor.filter(progress, rejections.isProbing(), rejections.isCareful(unsent.first()));
     BatchChoice.Source source =
-        (wanted, records) ->
-            outlet.reader().read(table, known, selection, wanted, records, maxBytes);
+        (wanted, records) -> shared.reader().read(table, known, filter, wanted, records, maxBytes);
     scheduler
         .blocking(() -> chooser.choose(source, maxRecords))
         .onComplete(
@@ -341,21 +337,21 @@ public final class Lane {
               if (isCurrent(window) && result.succeeded()) {
                 take(window, result.result(), progress.lastSequence());
               } else if (isCurrent(window)) {
-                failed(Failures.unreadableQueue(result.cause()));
+                failed(LaneFailures.unreadableQueue(result.cause()));
               }
               // It joins the line before the reader is free, or it would miss every other turn.
               step();
-              outlet.turns().endRead();
-              carryOn();
+              shared.arbiter().endRead();
+              wakeOthers();
             });
   }
 
   private void take(SendWindow window, BatchChoice choice, long newest) {
-    if (!search.admits(choice, window)) {
+    if (!rejections.admits(choice, window)) {
       return;
     }
     RowBatch batch = choice.reading().batch();
-    if (batch != null && search.isProbe(batch)) {
+    if (batch != null && rejections.isProbe(batch)) {
       send(window, batch, choice);
       return;
     }
@@ -365,20 +361,20 @@ public final class Lane {
         || !schemaGate.admits(batch, choice.reading().leavesMisfits())) {
       return;
     }
-    if ((!batch.unfit().isEmpty() || search.mayBlame(batch))
-        && !outlet.queue().hasRoomForRejections()) {
+    if ((!batch.unfit().isEmpty() || rejections.mayBlame(batch))
+        && !context.queue().hasRoomForRejections()) {
       // What is in flight may yet make room, and must not be sent twice.
       if (window.isEmpty()) {
-        failed(Failures.noRoomForDeadLetters());
+        failed(LaneFailures.noRoomForDeadLetters());
       } else {
-        window.retiring = true;
+        window.retire();
       }
       return;
     }
-    span.sent(batch.range());
+    cursor.sent(batch.range());
     // A stretch may end at a probe or a high record, and those behind it have waited too.
     if (batch.range().last() >= newest) {
-      flushDueNanos = OptionalLong.empty();
+      flush.clear();
     }
     send(window, batch, choice);
   }
@@ -390,115 +386,107 @@ public final class Lane {
   }
 
   private void send(SendWindow window, RowBatch batch, BatchChoice choice) {
-    long nowNanos = scheduler.nanos();
-    outlet.budget().sent(this, window, batch);
-    outlet.throttle().sent(batch.rows(), batch.rowBytes(), nowNanos);
-    outlet.turns().sent(priority(), batch.rowBytes());
-    SendWindow.Sent sent = window.add(batch, nowNanos);
+    shared.budget().sent(this, window, batch);
+
+    shared.arbiter().sent(priority(), batch);
+    SendWindow.Sent sent = window.add(batch);
     scheduler.whenDone(
-        search.send(choice, batch, window),
-        (AsyncResult<List<RejectedRow>> result) -> {
+        rejections.send(choice, batch, window),
+        result -> {
           if (isCurrent(window) && result.succeeded()) {
-            sent.answer = result.result();
-            confirm(window);
+            window.answer(sent, result.result(), this::confirmed);
+            wakeOthers();
           } else if (isCurrent(window)) {
             failed(DeliveryFailure.from(result.cause()));
           }
         });
   }
 
-  private void confirm(SendWindow window) {
-    long nowNanos = scheduler.nanos();
-    for (SendWindow.Sent sent = window.pollAnswered(nowNanos);
-        sent != null;
-        sent = window.pollAnswered(nowNanos)) {
-      List<RejectedRow> rejected = Objects.requireNonNull(sent.answer);
-      boolean isProbe = search.isProbe(sent.batch);
-      search.confirmed(sent.batch, rejected);
-      if (isProbe) {
-        isSavingProbe = true;
-        settler.settle(sent.batch, rejected);
-      } else {
-        settle(sent.batch, rejected);
-      }
+  private void confirmed(RowBatch batch, List<RejectedRow> rejected) {
+    boolean isProbe = rejections.isProbe(batch);
+    rejections.confirmed(batch, rejected);
+    if (isProbe) {
+      isSavingProbe = true;
+      outcomes.record(batch, rejected, Set.of());
+    } else {
+      settle(batch, rejected);
     }
-    carryOn();
   }
 
   private void settle(RowBatch batch, List<RejectedRow> rejected) {
-    span.confirmed(batch.range());
+    cursor.confirmed(batch.range());
     retry.succeeded();
-    urgency.confirmed();
-    outlet.troubles().cleared(this);
-    settler.settle(batch, rejected, span.routes());
+    highPriority.confirmed();
+    shared.holds().cleared(this);
+    outcomes.record(batch, rejected, cursor.routes());
   }
 
   private void timedOut(String what, Duration limit) {
-    outlet.destination().suspectConnection();
-    failed(Failures.timeout(what, limit));
+    context.destination().suspectConnection();
+    failed(DeliveryFailure.timeout(what, limit));
   }
 
   private void failed(DeliveryFailure failure) {
     boolean routine = failure.isRoutine();
-    DeliveryFailure trouble = failure;
-    if (link instanceof Open open) {
+    DeliveryFailure shown = failure;
+    if (state instanceof Open open) {
       SendWindow window = open.window();
       List<RowBatch> unconfirmed = window.close();
       RowBatch part = RowBatch.confirmedPart(unconfirmed, window.stream.partialAck());
       if (part != null) {
         settle(part, List.of());
       }
-      Verdict verdict = search.failed(unconfirmed, failure, window);
+      Verdict verdict = rejections.failed(unconfirmed, failure, window);
       if (verdict != null) {
         schemaGate.rowRejected();
         routine = verdict != Verdict.HOLD;
-        trouble = Failures.noRowAccepted(failure);
+        shown = LaneFailures.noRowAccepted(failure);
       }
       if (verdict == Verdict.BLAME) {
         settle(unconfirmed.get(0), List.of(new RejectedRow(0, failure.detail())));
       }
       if (failure.problem() == DeliveryFailure.Problem.ROTATED && !routine) {
         routine = window.hasConfirmed();
-        outlet.streamAge().serverEndedAt(scheduler.nanos() - window.openedNanos);
+        shared.pool().serverEndedAt(scheduler.nanos() - window.openedNanos);
       }
     }
     if (failure.reopen() == DeliveryFailure.Reopen.WITH_NEW_SCHEMA) {
-      outlet.schemas().expire(table);
+      shared.schemas().expire(table);
     }
-    span.rewind();
-    flushDueNanos = OptionalLong.of(scheduler.nanos());
-    urgency.failed(failure.problem());
+    cursor.rewind();
+    flush.expire();
+    highPriority.failed(failure.problem());
     // A lane that holds a rejected row keeps the newer records, since it needs them as probes.
-    interrupted |= !routine && failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW;
+    hasBacklog |= !routine && failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW;
     if (routine) {
       release(new Closed());
     } else {
       if (failure.problem() == DeliveryFailure.Problem.UNREACHABLE) {
-        outlet.pacer().connectionFailed();
+        shared.pacer().connectionFailed();
       }
       retry.failed(failure.problem());
       schemaGate.failed(retry.isRefused());
-      outlet.troubles().failed(this, retry.withAdvice(trouble));
-      release(new Resting());
+      shared.holds().failed(this, retry.withAdvice(shown));
+      release(new BackingOff());
     }
   }
 
-  private void release(Link next) {
-    link = next;
-    search.released();
-    outlet.budget().release(this);
-    outlet.pool().releaseStream(this);
-    scheduler.execute(this::carryOn);
+  private void release(State next) {
+    state = next;
+    rejections.released();
+    shared.budget().release(this);
+    shared.pool().release(this);
+    scheduler.execute(this::wakeOthers);
   }
 
   /** Lanes that waited go first, so that a busy table cannot keep the reader. */
-  private void carryOn() {
-    outlet.pool().admit();
-    outlet.turns().wakeReaders();
+  private void wakeOthers() {
+    shared.pool().admit();
+    shared.arbiter().wakeReaders();
     siblings.step();
   }
 
   private boolean isCurrent(SendWindow window) {
-    return link instanceof Open open && open.window() == window;
+    return state instanceof Open open && open.window() == window;
   }
 }

@@ -18,21 +18,17 @@ final class OutcomeRecorder {
   private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
 
   private final TableName table;
-  private final LaneContext outlet;
+  private final LaneContext shared;
   private final CursorSaver saver;
 
-  OutcomeRecorder(TableName table, LaneContext outlet, CursorSaver saver) {
+  OutcomeRecorder(TableName table, LaneContext shared, CursorSaver saver) {
     this.table = table;
-    this.outlet = outlet;
+    this.shared = shared;
     this.saver = saver;
   }
 
-  void settle(RowBatch batch, List<RejectedRow> rejected) {
-    settle(batch, rejected, Set.of());
-  }
-
   /** For a batch that has only these routes' records, if any are named. */
-  void settle(RowBatch batch, List<RejectedRow> rejected, Set<String> routes) {
+  void record(RowBatch batch, List<RejectedRow> rejected, Set<String> routes) {
     if (batch.lost()) {
       writeOff(batch.range());
       return;
@@ -41,16 +37,17 @@ final class OutcomeRecorder {
         .droppedFields()
         .forEach(
             (origin, fields) -> {
-              outlet.droppedFields().merge(table, fields, Long::sum);
-              outlet.observer().droppedFields(origin, fields);
+              shared.droppedFields().merge(table, fields, Long::sum);
+              shared.observer().droppedFields(origin, fields);
             });
     List<DeadLetter> letters = new ArrayList<>(batch.unfit());
     for (RejectedRow row : rejected) {
       letters.add(RowBatch.deadLetter(table, batch.records().get(row.index()), row.reason()));
     }
     saver.save(
-        new Change.Deliver(outlet.name(), table, batch.range(), batch.others(), letters, routes));
-    outlet.observer().settled(batch.sendersBut(rejected), batch.rowBytes(), letters);
+        new Change.Deliver(
+            shared.context().name(), table, batch.range(), batch.others(), letters, routes));
+    shared.observer().settled(batch.sendersBut(rejected), batch.rowBytes(), letters);
   }
 
   private void writeOff(SequenceRange lost) {
@@ -61,6 +58,10 @@ final class OutcomeRecorder {
         lost.last());
     saver.save(
         new Change.Discard(
-            outlet.name(), table, lost, Change.Discard.UNKNOWN, DiscardReason.DAMAGED_DISK));
+            shared.context().name(),
+            table,
+            lost,
+            Change.Discard.UNKNOWN,
+            DiscardReason.DAMAGED_DISK));
   }
 }

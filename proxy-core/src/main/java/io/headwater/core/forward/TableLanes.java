@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TableLanes {
   private final TableName table;
-  private final LaneContext outlet;
+  private final LaneContext shared;
   private final PrioritySplit split;
   private final AtomicLong acceptedBatches = new AtomicLong();
 
@@ -25,14 +25,14 @@ final class TableLanes {
   private boolean stopping;
 
   /** {@code hasBacklog} if the table's records are from before the start. */
-  TableLanes(TableName table, LaneContext outlet, boolean hasBacklog) {
+  TableLanes(TableName table, LaneContext shared, boolean hasBacklog) {
     this.table = table;
-    this.outlet = outlet;
-    this.split = new PrioritySplit(outlet.name(), outlet.queue(), this::isUrgentLaneBusy);
-    Lane front = new Lane(this, outlet, split.front, hasBacklog);
+    this.shared = shared;
+    this.split = new PrioritySplit(shared.context(), this::isUrgentLaneBusy);
+    Lane front = new Lane(this, shared, split.front, hasBacklog);
     this.lanes =
-        outlet.settings().draining().liveFirst()
-            ? List.of(front, new Lane(this, outlet, split.behind, false))
+        shared.context().settings().draining().liveFirst()
+            ? List.of(front, new Lane(this, shared, split.behind, false))
             : List.of(front);
   }
 
@@ -47,7 +47,7 @@ final class TableLanes {
 
   void step() {
     if (urgent == null && !stopping && needsUrgentLane()) {
-      urgent = new Lane(this, outlet, split.urgent, false);
+      urgent = new Lane(this, shared, split.urgent, false);
       List<Lane> more = new ArrayList<>(lanes);
       more.add(0, urgent);
       lanes = more;
@@ -86,11 +86,11 @@ final class TableLanes {
   }
 
   private boolean needsUrgentLane() {
-    return !outlet.queue().priorities().areAllNormal()
-        && split.urgent.unsent(outlet.queue().progress(outlet.name(), table)) != null;
+    return !shared.context().queue().priorities().areAllNormal()
+        && split.urgent.unsent(shared.context().progress(table)) != null;
   }
 
   private boolean isUrgentLaneBusy() {
-    return urgent != null && (!urgent.isAtRest() || outlet.turns().isReader(urgent));
+    return urgent != null && (!urgent.isAtRest() || shared.arbiter().isReader(urgent));
   }
 }

@@ -9,6 +9,7 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
@@ -82,11 +83,10 @@ public class SimulatedSite {
             new GatewayIdentity("test", storeId, Set.of()),
             destination.traits().encoding());
     try {
-      account =
-          UplinkAccount.open(
-              DESTINATION, settings.uplink().monthlyBytes(), Duration.ZERO, queue, clock);
-      forwarder = new Forwarder(DESTINATION, destination, settings, queue, rowMaker);
-      forwarder.keepWithin(account);
+      account = UplinkAccount.open(DESTINATION, 0, Duration.ZERO, queue, clock);
+      forwarder =
+          new Forwarder(
+              DESTINATION, destination, settings, queue, rowMaker, account, ForwardObserver.NONE);
       retrier = FixedRoutes.retrier(seen, ingest(), forwarder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -10,6 +10,7 @@ import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Priority;
@@ -23,6 +24,7 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.uplink.UplinkAccount;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.time.Duration;
@@ -198,7 +200,15 @@ public abstract class ForwardingModel {
             new GatewayIdentity("model", () -> origin, Set.of()),
             destination.traits().encoding());
     Forwarder forwarder =
-        new Forwarder(TestQueue.DESTINATION, destination, settings, queue, rowMaker);
+        new Forwarder(
+            TestQueue.DESTINATION,
+            destination,
+            settings,
+            queue,
+            rowMaker,
+            UplinkAccount.open(
+                TestQueue.DESTINATION, 0, Duration.ZERO, queue, MachineClock.system()),
+            ForwardObserver.NONE);
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

@@ -13,6 +13,7 @@ import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
@@ -24,6 +25,7 @@ import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.testing.FixedRoutes;
 import io.headwater.core.testing.Intercepted;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -63,7 +65,15 @@ final class MeasuredSite implements AutoCloseable {
         new RowMaker(
             core.shaper(), ClockHistory.unsaved(clock), identity, destination.traits().encoding());
     String name = target().name();
-    Forwarder forwarder = new Forwarder(name, destination, target().forwarding(), queue, rowMaker);
+    Forwarder forwarder =
+        new Forwarder(
+            name,
+            destination,
+            target().forwarding(),
+            queue,
+            rowMaker,
+            UplinkAccount.open(name, 0, Duration.ZERO, queue, clock),
+            ForwardObserver.NONE);
     forwarder.startOn(clock);
     clock.runDue();
     healer =

@@ -13,9 +13,10 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
+import io.headwater.core.forward.DeliveryHold;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.forward.context.ForwardSettings;
-import io.headwater.core.forward.retry.DeliveryHold;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
@@ -25,6 +26,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.FixedRoutes;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.ZerobusDestination;
@@ -33,6 +35,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -63,7 +66,7 @@ final class Pipeline implements AutoCloseable {
     Config config = ConfigLoader.load(configFile, Map.of());
     ForwardSettings settings = config.destinations().get(0).forwarding();
     destination =
-        settings.uplink().metered()
+        settings.metered()
             ? config.destinations().get(0).createForCheck()
             : new ZerobusDestination(standIn.settings());
     forwarder =
@@ -76,7 +79,9 @@ final class Pipeline implements AutoCloseable {
                 Shaper.open(List.of(), fixture.queue()),
                 ClockHistory.open(clock, fixture.queue()),
                 new GatewayIdentity("test", fixture.queue()::id, Set.of()),
-                destination.traits().encoding()));
+                destination.traits().encoding()),
+            UplinkAccount.open(QueueFixture.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
+            ForwardObserver.NONE);
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

@@ -10,6 +10,7 @@ import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
@@ -21,6 +22,7 @@ import io.headwater.core.testing.FixedRoutes;
 import io.headwater.core.testing.Intercepted;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.RocksQueue;
 import io.headwater.storage.ledger.DestinationProgress;
 import io.headwater.storage.ledger.DestinationRef;
@@ -105,7 +107,15 @@ final class Site implements AutoCloseable {
       Cloud cloud = target.name().equals(main.name) ? main : second;
       GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), queue::id, Set.of());
       RowMaker rowMaker = new RowMaker(core.shaper(), history, identity, cloud.traits().encoding());
-      Forwarder forwarder = new Forwarder(cloud.name, cloud, target.forwarding(), inStep, rowMaker);
+      Forwarder forwarder =
+          new Forwarder(
+              cloud.name,
+              cloud,
+              target.forwarding(),
+              inStep,
+              rowMaker,
+              UplinkAccount.open(cloud.name, 0, Duration.ZERO, inStep, clock),
+              ForwardObserver.NONE);
       await(forwarder.startOn(clock));
       forwarders.add(forwarder);
       healers.add(

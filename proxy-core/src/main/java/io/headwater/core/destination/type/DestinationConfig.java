@@ -14,6 +14,7 @@ import java.util.stream.Stream;
 /**
  * One entry of {@code destinations}.
  *
+ * @param monthlyBudgetBytes 0 for none
  * @param systemColumns those that every row gets, as if its route asked for them
  * @param dropsOldest whether its backlog is given up when the queue is full
  */
@@ -22,6 +23,7 @@ public record DestinationConfig(
     DestinationType type,
     DestinationSettings settings,
     ForwardSettings forwarding,
+    long monthlyBudgetBytes,
     Set<SystemColumn> systemColumns,
     boolean dropsOldest) {
   /** Makes an instance with no queue behind it, to try the settings out. The caller closes it. */

@@ -4,6 +4,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.Values;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.text.Sizes;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -62,6 +63,7 @@ public record DestinationsReader(List<DestinationType> types, Path dataDir, bool
         type,
         type.read(section, dataDir),
         ForwardSettingsReader.read(section, type),
+        section.get("monthly_budget", Values.size(Sizes.MB, 1024 * 1024 * Sizes.GB), 0L),
         Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class))),
         dropsOldest(section));
   }

@@ -7,7 +7,6 @@ import io.headwater.core.forward.context.DrainSettings;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.context.RetryWaits;
 import io.headwater.core.forward.context.SchemaPeriods;
-import io.headwater.core.forward.context.UplinkSettings;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
 import java.util.List;
@@ -96,8 +95,6 @@ final class ForwardSettingsReader {
             section.get("drain_order", Values.oneOf(Order.class), Order.STRICT) == Order.LIVE_FIRST,
             section.get("max_records_per_second", Values.integer(1, 100_000_000), 0),
             section.get("max_bytes_per_second", Values.size(16, Sizes.GB), 0L)),
-        new UplinkSettings(
-            metered,
-            section.get("monthly_budget", Values.size(Sizes.MB, 1024 * 1024 * Sizes.GB), 0L)));
+        metered);
   }
 }

@@ -2,8 +2,8 @@ package io.headwater.core.forward.badrows;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.forward.Forwarder;
-import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.ForwardContext;
+import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
  * were accepted since. So a steady trickle of bad rows is one report, and one line in the log.
  */
 final class BadRowReporter {
-  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+  private static final Logger LOG = LoggerFactory.getLogger(BadRowReporter.class);
 
   private static final int QUIET_TIME_GAPS = 5;
   private static final int QUIET_ROW_GAPS = 10;
@@ -25,9 +25,10 @@ final class BadRowReporter {
   private static final int MEMORY_ACK_TIMEOUTS = 15;
 
   private final TableName table;
-  private final LaneContext outlet;
+  private final ForwardContext context;
+  private final SchemaCache schemas;
   private final Runnable onForgotten;
-  private final DeadlineTimer alarm;
+  private final DeadlineTimer timer;
   private final long ackNanos;
   private volatile @Nullable BadRowReport report;
   private long rows;
@@ -41,13 +42,15 @@ final class BadRowReporter {
 
   private long gapRows;
 
-  BadRowReporter(TableName table, LaneContext outlet, Runnable onForgotten) {
+  BadRowReporter(
+      TableName table, ForwardContext context, SchemaCache schemas, Runnable onForgotten) {
     this.table = table;
-    this.outlet = outlet;
+    this.context = context;
+    this.schemas = schemas;
     this.onForgotten = onForgotten;
-    this.alarm = new DeadlineTimer(outlet.scheduler(), this::age);
-    this.ackNanos = outlet.settings().ackTimeout().toNanos();
-    this.lastEventNanos = outlet.scheduler().nanos();
+    this.timer = new DeadlineTimer(context.scheduler(), this::age);
+    this.ackNanos = context.settings().ackTimeout().toNanos();
+    this.lastEventNanos = context.scheduler().nanos();
     age();
   }
 
@@ -61,7 +64,7 @@ final class BadRowReporter {
   }
 
   void rejected(DeliveryFailure failure) {
-    long nowNanos = outlet.scheduler().nanos();
+    long nowNanos = context.scheduler().nanos();
     if (!isSearching) {
       gapNanos = Math.max(nowNanos - lastEventNanos, gapNanos - gapNanos / 8);
       gapRows = Math.max(acceptedRows, gapRows - gapRows / 8);
@@ -77,7 +80,7 @@ final class BadRowReporter {
       LOG.warn(
           "Rows are rejected, and the search for them slows delivery: destination={} table={}"
               + " detail={} advice={}",
-          outlet.name(),
+          context.name(),
           table,
           failure.detail(),
           advice);
@@ -98,7 +101,7 @@ final class BadRowReporter {
   void accepted(int count, boolean wereRejected) {
     isSearching &= wereRejected;
     if (isSearching) {
-      lastEventNanos = outlet.scheduler().nanos();
+      lastEventNanos = context.scheduler().nanos();
       return;
     }
     acceptedRows += count;
@@ -110,9 +113,9 @@ final class BadRowReporter {
   private void age() {
     long memoryNanos = MEMORY_ACK_TIMEOUTS * ackNanos;
     long quietNanos = Math.max(isSearching ? 2 * ackNanos : 0, QUIET_TIME_GAPS * gapNanos);
-    if (alarm.isDue(lastEventNanos + Math.min(memoryNanos, Math.max(ackNanos / 2, quietNanos)))) {
+    if (timer.isDue(lastEventNanos + Math.min(memoryNanos, Math.max(ackNanos / 2, quietNanos)))) {
       end();
-      if (alarm.isDue(lastEventNanos + memoryNanos)) {
+      if (timer.isDue(lastEventNanos + memoryNanos)) {
         onForgotten.run();
       }
     }
@@ -122,7 +125,7 @@ final class BadRowReporter {
     if (report != null) {
       LOG.info(
           "Rows are no longer rejected: destination={} table={} bad_rows={} streams={}",
-          outlet.name(),
+          context.name(),
           table,
           rows,
           streams);
@@ -135,7 +138,7 @@ final class BadRowReporter {
   private String advice(DeliveryFailure failure) {
     String mend =
         "Mend the sender or the table; `headwater dead-letters list` shows the bad rows. ";
-    return outlet.schemas().known(table).refused()
+    return schemas.known(table).refused()
         ? mend
             + "Let the service principal read the schema of "
             + table

@@ -1,6 +1,7 @@
 package io.headwater.core.forward.badrows;
 
-import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.ForwardContext;
+import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;
 import java.util.HashMap;
 import java.util.Map;
@@ -9,24 +10,29 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The tables that have lately met rejected rows. The event loop writes; any thread reads. */
 public final class BadRowReporters {
   private final Map<TableName, BadRowReporter> byTable = new ConcurrentHashMap<>();
+  private final SchemaCache schemas;
 
-  BadRowReporter of(TableName table, LaneContext outlet) {
+  public BadRowReporters(SchemaCache schemas) {
+    this.schemas = schemas;
+  }
+
+  BadRowReporter of(TableName table, ForwardContext context) {
     return byTable.computeIfAbsent(
-        table, unused -> new BadRowReporter(table, outlet, () -> byTable.remove(table)));
+        table, unused -> new BadRowReporter(table, context, schemas, () -> byTable.remove(table)));
   }
 
   void accepted(TableName table, int rows, boolean wereRejected) {
-    BadRowReporter watch = byTable.get(table);
-    if (watch != null) {
-      watch.accepted(rows, wereRejected);
+    BadRowReporter reporter = byTable.get(table);
+    if (reporter != null) {
+      reporter.accepted(rows, wereRejected);
     }
   }
 
   public Map<TableName, BadRowReport> snapshot() {
     Map<TableName, BadRowReport> reports = new HashMap<>();
     byTable.forEach(
-        (table, watch) -> {
-          BadRowReport report = watch.report();
+        (table, reporter) -> {
+          BadRowReport report = reporter.report();
           if (report != null) {
             reports.put(table, report);
           }

@@ -34,7 +34,7 @@ public final class NeighbourCheck {
     HOLD
   }
 
-  private final LaneCursor span;
+  private final LaneCursor cursor;
 
   /** Counts for all of a table's lanes. */
   private final AtomicLong acceptedBatches;
@@ -58,8 +58,8 @@ public final class NeighbourCheck {
   private long acceptedProbe;
   private int blamesLeft;
 
-  NeighbourCheck(LaneCursor span, AtomicLong acceptedBatches) {
-    this.span = span;
+  NeighbourCheck(LaneCursor cursor, AtomicLong acceptedBatches) {
+    this.cursor = cursor;
     this.acceptedBatches = acceptedBatches;
   }
 
@@ -175,7 +175,7 @@ public final class NeighbourCheck {
   /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */
   private long nextProbe(TableProgress progress) {
     long after = Math.max(lastNearProbe, suspect.last());
-    long newest = span.lastOf(progress);
+    long newest = cursor.lastOf(progress);
     boolean isFar = isFarNext && rejectedProbes == NEAR_PROBES_FIRST;
     long far = isFar ? farProbe(progress, after, newest) : 0;
     isFarNext = far == 0;

@@ -3,16 +3,16 @@ package io.headwater.core.forward.badrows;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.forward.LaneContext;
 import io.headwater.core.forward.badrows.BatchChoice.Role;
 import io.headwater.core.forward.badrows.NeighbourCheck.Verdict;
 import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.pacing.SendWindow;
+import io.headwater.core.forward.pacing.StreamPool;
 import io.headwater.core.forward.priority.LaneCursor;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;
-import io.vertx.core.Future;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -39,15 +39,17 @@ public final class RejectionHandler {
   private record Judged(DeliveryFailure failure, Verdict verdict) {}
 
   private final TableName table;
-  private final LaneContext outlet;
+  private final ForwardContext context;
+  private final StreamPool pool;
+  private final BadRowReporters reporters;
   private final BadRowSearch search;
   private final NeighbourCheck neighbours;
-  private final AckOrderDetector answerOrder = new AckOrderDetector();
+  private final AckOrderDetector ackOrder = new AckOrderDetector();
 
   /** The batches of the window whose rows were looked at, oldest first. */
   private final Deque<InFlight> inFlight = new ArrayDeque<>();
 
-  private @Nullable SuspectStream spare;
+  private @Nullable SuspectStream suspectStream;
 
   /** A rejection on the spare stream, on its way to the lane. */
   private @Nullable Judged judged;
@@ -64,11 +66,18 @@ public final class RejectionHandler {
   private long overlapped;
 
   public RejectionHandler(
-      TableName table, LaneContext outlet, LaneCursor span, AtomicLong acceptedBatches) {
+      TableName table,
+      ForwardContext context,
+      StreamPool pool,
+      BadRowReporters reporters,
+      LaneCursor cursor,
+      AtomicLong acceptedBatches) {
     this.table = table;
-    this.outlet = outlet;
-    this.search = new BadRowSearch(outlet.settings().batchRecords());
-    this.neighbours = new NeighbourCheck(span, acceptedBatches);
+    this.context = context;
+    this.pool = pool;
+    this.reporters = reporters;
+    this.search = new BadRowSearch(context.settings().batchRecords());
+    this.neighbours = new NeighbourCheck(cursor, acceptedBatches);
   }
 
   /** Whether the batch that starts here is part of a search. */
@@ -77,7 +86,7 @@ public final class RejectionHandler {
   }
 
   public int maxBatches(long firstUnconfirmed) {
-    int most = outlet.settings().windowBatches();
+    int most = context.settings().windowBatches();
     return isCareful(firstUnconfirmed) ? Math.min(most, overlaps ? 2 : 1) : most;
   }
 
@@ -108,7 +117,7 @@ public final class RejectionHandler {
     SequenceRange probe = neighbours.probeAheadOf(unsent);
     if (probe == null) {
       // With an unknown text a row must be rejected twice, and one batch does that for many.
-      return search.chooser(unsent, isTextKnown && outlet.queue().hasRoomForRejections());
+      return search.chooser(unsent, isTextKnown && context.queue().hasRoomForRejections());
     }
     return neighbours.isFirstProbe() && probe.first() < unsent.last()
         ? search.likelyProbe(new SequenceRange(probe.first(), unsent.last()))
@@ -141,12 +150,12 @@ public final class RejectionHandler {
     }
     if (choice.suspect() == 0) {
       // The row that it was opened for is gone, or no longer suspect.
-      closeSpare();
+      closeSuspectStream();
     }
     if (choice.looks() == null) {
       return window.stream.send(rows);
     }
-    inFlight.add(new InFlight(batch, choice.role(), choice.looks(), outlet.scheduler().nanos()));
+    inFlight.add(new InFlight(batch, choice.role(), choice.looks(), context.scheduler().nanos()));
     if (follows || overlaps) {
       return window.stream.send(rows);
     }
@@ -154,13 +163,15 @@ public final class RejectionHandler {
         choice.role() == Role.SUSPECT || (choice.role() == Role.REMAINDER && !isTextKnown);
     boolean ownWillDo =
         !window.hasConfirmed() && proves(batch, coveredSequence, window.openedNanos);
-    if (spare == null && (isAlone ? !ownWillDo : choice.suspect() != 0)) {
-      spare = SuspectStream.open(table, outlet, progress().lastSequence());
-      if (spare != null) {
-        watch().spentAStream();
+    if (suspectStream == null && (isAlone ? !ownWillDo : choice.suspect() != 0)) {
+      suspectStream = SuspectStream.open(table, context, pool);
+      if (suspectStream != null) {
+        reporter().spentAStream();
       }
     }
-    return isAlone && spare != null ? sendOn(spare, batch, rows) : window.stream.send(rows);
+    return isAlone && suspectStream != null
+        ? sendOn(suspectStream, batch, rows)
+        : window.stream.send(rows);
   }
 
   /** The destination has answered for the window's oldest batch. */
@@ -170,13 +181,13 @@ public final class RejectionHandler {
       inFlight.remove();
       if (rejected.isEmpty()) {
         search.accepted(oldest.looks());
-        answerOrder.acknowledged(outlet.scheduler().nanos() - oldest.sentNanos());
+        ackOrder.acknowledged(context.scheduler().nanos() - oldest.sentNanos());
       }
     }
     boolean wasProbe = isProbe(batch);
     if (batch.rows() > rejected.size()) {
       neighbours.accepted(batch);
-      outlet.troubles().badRows().accepted(table, batch.rows(), mayBlame(batch));
+      reporters.accepted(table, batch.rows(), mayBlame(batch));
     }
     if (wasProbe) {
       neighbours.endProbe();
@@ -196,19 +207,19 @@ public final class RejectionHandler {
     }
     long covered = coveredSequence;
     coveredSequence = progress().lastSequence();
-    watch().spentAStream();
+    reporter().spentAStream();
     if (judged != null && judged.failure().equals(failure)) {
       return judged.verdict();
     }
     if (isProbe(unconfirmed.get(0))) {
-      watch().rejected(failure);
+      reporter().rejected(failure);
       return neighbours.probeRejected(progress());
     }
     neighbours.endProbe();
     if (unconfirmed.get(0).range().last() < overlapped) {
-      answerOrder.missedAck(overlapped - 1);
+      ackOrder.missedAck(overlapped - 1);
     } else if (unconfirmed.size() == 1 && !inFlight.isEmpty()) {
-      answerOrder.rejected(outlet.scheduler().nanos() - inFlight.element().sentNanos());
+      ackOrder.rejected(context.scheduler().nanos() - inFlight.element().sentNanos());
     }
     return judge(unconfirmed, failure, !window.hasConfirmed(), covered, window.openedNanos);
   }
@@ -218,7 +229,7 @@ public final class RejectionHandler {
     inFlight.clear();
     judged = null;
     overlaps = false;
-    closeSpare();
+    closeSuspectStream();
   }
 
   /** An unknown text needs a fresh stream for each suspect, and a known schema may mean Arrow. */
@@ -227,36 +238,33 @@ public final class RejectionHandler {
         && choice.suspect() != 0
         && isTextKnown
         && window.schema == null
-        && spare == null
-        && answerOrder.isLikely()
+        && suspectStream == null
+        && ackOrder.isLikely()
         && progress().lastSequence() - choice.suspect() >= BACKLOG_RECORDS;
   }
 
   private CompletableFuture<List<RejectedRow>> sendOn(
       SuspectStream stream, RowBatch batch, List<Row> rows) {
     CompletableFuture<List<RejectedRow>> answer = new CompletableFuture<>();
-    Future.fromCompletionStage(stream.send(rows))
-        .onComplete(
-            result ->
-                outlet
-                    .scheduler()
-                    .execute(
-                        () -> {
-                          if (!stream.equals(spare)) {
-                            return;
-                          }
-                          closeSpare();
-                          if (result.succeeded()) {
-                            answer.complete(result.result());
-                          } else {
-                            spareFailed(
-                                stream, batch, DeliveryFailure.from(result.cause()), answer);
-                          }
-                        }));
+    context
+        .scheduler()
+        .whenDone(
+            stream.send(rows),
+            result -> {
+              if (!stream.equals(suspectStream)) {
+                return;
+              }
+              closeSuspectStream();
+              if (result.succeeded()) {
+                answer.complete(result.result());
+              } else {
+                suspectFailed(stream, batch, DeliveryFailure.from(result.cause()), answer);
+              }
+            });
     return answer;
   }
 
-  private void spareFailed(
+  private void suspectFailed(
       SuspectStream stream,
       RowBatch batch,
       DeliveryFailure failure,
@@ -290,42 +298,42 @@ public final class RejectionHandler {
             && first.rows() == 1
             && proves(first, wasSuspect ? covered : 0, openedNanos);
     search.rejected(range, rejected.size());
-    watch().rejected(failure);
+    reporter().rejected(failure);
     Verdict verdict = isProved ? Verdict.BLAME : Verdict.GO_ON;
     if (!isTextKnown) {
       verdict = neighbours.rejected(range, isProved, isFreshStream, wasSuspect, progress());
     }
     if (verdict == Verdict.BLAME) {
       long[] features = sent == null ? new long[0] : sent.looks().firstRow();
-      answerOrder.found(range.last());
+      ackOrder.found(range.last());
       search.found(range.last(), features, wasSuspect);
-      watch().found();
+      reporter().found();
     }
     return verdict;
   }
 
   /** Whether a rejection of the batch alone would count, on a stream that covers these records. */
   private boolean proves(RowBatch batch, long covered, long openedNanos) {
-    long youngNanos = outlet.settings().ackTimeout().toNanos() / YOUNG_STREAM_DIVISOR;
+    long youngNanos = context.settings().ackTimeout().toNanos() / YOUNG_STREAM_DIVISOR;
     return search.wasRejected(batch.range().last())
         || (isTextKnown
             && batch.range().last() <= covered
-            && outlet.scheduler().nanos() - openedNanos <= youngNanos);
+            && context.scheduler().nanos() - openedNanos <= youngNanos);
   }
 
-  private void closeSpare() {
-    SuspectStream closing = spare;
-    spare = null;
+  private void closeSuspectStream() {
+    SuspectStream closing = suspectStream;
+    suspectStream = null;
     if (closing != null) {
       closing.close();
     }
   }
 
-  private BadRowReporter watch() {
-    return outlet.troubles().badRows().of(table, outlet);
+  private BadRowReporter reporter() {
+    return reporters.of(table, context);
   }
 
   private TableProgress progress() {
-    return outlet.queue().progress(outlet.name(), table);
+    return context.progress(table);
   }
 }

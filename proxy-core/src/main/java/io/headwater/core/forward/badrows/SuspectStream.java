@@ -3,9 +3,9 @@ package io.headwater.core.forward.badrows;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.ForwardContext;
+import io.headwater.core.forward.pacing.StreamPool;
 import io.headwater.core.model.TableName;
-import io.vertx.core.Future;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -14,32 +14,35 @@ import org.jspecify.annotations.Nullable;
  * A second stream of a lane, for one suspect row. It opens while the rows ahead wait for their ack,
  * and its rejection leaves the lane's own stream open. It has a place in the {@code StreamPool}.
  */
-public final class SuspectStream {
+final class SuspectStream {
   /** The newest record when it was asked for. It knows any column that was added before that. */
   final long coveredSequence;
 
   final long askedNanos;
-  private final LaneContext outlet;
+  private final StreamPool pool;
   private final CompletableFuture<TableStream> stream = new CompletableFuture<>();
   private boolean isClosed;
 
-  private SuspectStream(LaneContext outlet, long coveredSequence) {
-    this.outlet = outlet;
+  private SuspectStream(StreamPool pool, long coveredSequence, long askedNanos) {
+    this.pool = pool;
     this.coveredSequence = coveredSequence;
-    this.askedNanos = outlet.scheduler().nanos();
+    this.askedNanos = askedNanos;
   }
 
   /** Null if the pool or the link has no room for one now. */
-  static @Nullable SuspectStream open(TableName table, LaneContext outlet, long lastSequence) {
-    SuspectStream spare = new SuspectStream(outlet, lastSequence);
-    if (!outlet.pool().lend(spare)) {
+  static @Nullable SuspectStream open(TableName table, ForwardContext context, StreamPool pool) {
+    SuspectStream suspect =
+        new SuspectStream(
+            pool, context.progress(table).lastSequence(), context.scheduler().nanos());
+    if (!pool.lend(suspect)) {
       return null;
     }
-    Future.fromCompletionStage(outlet.destination().open(table))
-        .onComplete(
-            result ->
-                outlet.scheduler().execute(() -> spare.opened(result.result(), result.cause())));
-    return spare;
+    context
+        .scheduler()
+        .whenDone(
+            context.destination().open(table),
+            result -> suspect.opened(result.result(), result.cause()));
+    return suspect;
   }
 
   /** A failure to open is reported here. The window's ack timeout covers an open that hangs. */
@@ -52,11 +55,11 @@ public final class SuspectStream {
     if (stream.isDone() && !stream.isCompletedExceptionally()) {
       stream.join().close();
     }
-    outlet.pool().takeBack(this);
+    pool.release(this);
   }
 
   private void opened(@Nullable TableStream open, Throwable failure) {
-    outlet.pool().opened(this);
+    pool.opened(this);
     if (open == null) {
       stream.completeExceptionally(failure);
     } else if (isClosed) {

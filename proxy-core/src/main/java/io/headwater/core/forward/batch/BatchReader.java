@@ -1,10 +1,10 @@
 package io.headwater.core.forward.batch;
 
-import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.FittedRow;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.QueuedRecord;
@@ -54,25 +54,20 @@ public final class BatchReader {
    */
   private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
 
-  public BatchReader(
-      RecordQueue queue,
-      String destinationKey,
-      RowMaker rowMaker,
-      Destination destination,
-      ForwardObserver observer) {
-    this.observer = observer;
-    this.queue = queue;
-    this.destinationKey = destinationKey;
+  public BatchReader(ForwardContext context, RowMaker rowMaker, ForwardObserver observer) {
+    this.queue = context.queue();
+    this.destinationKey = queue.destinationKey(context.name());
     this.rowMaker = rowMaker;
-    this.maxRowBytes = destination.traits().maxBatchBytes();
-    this.keepsRecords = destination.traits().namesRejectedRows();
+    this.maxRowBytes = context.destination().traits().maxBatchBytes();
+    this.keepsRecords = context.destination().traits().namesRejectedRows();
+    this.observer = observer;
   }
 
   /** Reads from the start of a range of durable records, as far as fits in {@code maxBytes}. */
   public Reading read(
       TableName table,
       KnownSchema known,
-      RecordFilter selection,
+      RecordFilter filter,
       SequenceRange wanted,
       int maxRecords,
       int maxBytes)
@@ -87,7 +82,7 @@ public final class BatchReader {
     rowMaker.clock().check();
     Builder batch = new Builder(wanted.first(), maxBytes);
     Iterator<QueuedRecord> page = found.iterator();
-    int pagesLeft = selection.readsOn() ? MAX_PAGES - 1 : 0;
+    int pagesLeft = filter.readsOn() ? MAX_PAGES - 1 : 0;
     while (batch.next <= wanted.last() && !batch.isFull() && batch.taken() < maxRecords) {
       if (!page.hasNext() && pagesLeft-- > 0 && batch.isUnderHalfFull()) {
         int records = (int) Math.min(PAGE_RECORDS, wanted.last() + 1 - batch.next);
@@ -97,7 +92,7 @@ public final class BatchReader {
       if (record == null || record.sequence() != batch.next) {
         break;
       }
-      if (!record.envelope().routing().isFor(destinationKey) || !selection.takes(record)) {
+      if (!record.envelope().routing().isFor(destinationKey) || !filter.takes(record)) {
         batch.next++;
         continue;
       }

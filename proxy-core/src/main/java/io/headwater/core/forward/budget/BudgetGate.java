@@ -1,13 +1,14 @@
 package io.headwater.core.forward.budget;
 
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.forward.Lane;
 import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.pacing.Pacer;
 import io.headwater.core.forward.pacing.SendWindow;
 import io.headwater.core.forward.priority.FairLaneQueue;
-import io.headwater.core.forward.retry.HoldTracker;
+import io.headwater.core.forward.priority.ScheduledLane;
 import io.headwater.core.model.Priority;
+import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkAccount;
@@ -34,24 +35,24 @@ public final class BudgetGate {
   /** Allowance also comes with a reload and a new month, so the line is looked at this often. */
   private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  private final @Nullable UplinkAccount account;
+  private final RecordQueue queue;
+  private final UplinkAccount account;
   private final Pacer pacer;
-  private final HoldTracker troubles;
+
   private final Scheduler scheduler;
   private final FairLaneQueue waiting = new FairLaneQueue();
 
   /** The lanes that may send, each with what it has reserved and not yet sent. */
-  private final Map<Lane, Long> reserved = new HashMap<>();
+  private final Map<ScheduledLane, Long> reserved = new HashMap<>();
 
   private long reservedBytes;
   private boolean isCheckScheduled;
 
-  public BudgetGate(
-      @Nullable UplinkAccount account, Pacer pacer, HoldTracker troubles, Scheduler scheduler) {
+  public BudgetGate(ForwardContext context, UplinkAccount account, Pacer pacer) {
+    this.queue = context.queue();
+    this.scheduler = context.scheduler();
     this.account = account;
     this.pacer = pacer;
-    this.troubles = troubles;
-    this.scheduler = scheduler;
   }
 
   /**
@@ -59,43 +60,41 @@ public final class BudgetGate {
    *
    * @param window null if it has no stream
    */
-  public boolean holds(Lane lane, @Nullable SequenceRange unsent, @Nullable SendWindow window) {
-    if (account == null || !account.hasBudget() || unsent == null || isExempt(lane)) {
+  public boolean holds(
+      ScheduledLane lane, @Nullable SequenceRange unsent, @Nullable SendWindow window) {
+    if (unsent == null || isExempt(lane)) {
       release(lane);
       return false;
     }
     if (reserved.containsKey(lane)) {
       // What the batches in flight cost is not known exactly until their acks have come.
-      if ((window != null && !window.isEmpty()) || bytesFor(lane, account) >= LEAST_BATCH_BYTES) {
+      if ((window != null && !window.isEmpty()) || bytesFor(lane) >= LEAST_BATCH_BYTES) {
         return false;
       }
       release(lane);
     }
-    boolean isNew = waiting.place(lane);
-    if (waiting.first() == lane && tryReserve(lane, unsent, window == null, account)) {
+    waiting.place(lane);
+    if (waiting.first() == lane && tryReserve(lane, unsent, window == null)) {
       waiting.served(lane);
       return false;
     }
-    if (isNew) {
-      troubles.failed(lane, BudgetHold.after(troubles.of(lane), account.usage()));
-      scheduleCheck();
-    }
+    scheduleCheck();
     return true;
   }
 
   /** The most bytes of rows in the lane's next batch; 0 if it must wait for its acks. */
-  public int batchBytes(Lane lane, SendWindow window) {
-    if (account == null || !account.hasBudget() || isExempt(lane)) {
+  public int batchBytes(ScheduledLane lane, SendWindow window) {
+    if (isExempt(lane)) {
       return Integer.MAX_VALUE;
     }
-    long bytes = bytesFor(lane, account);
+    long bytes = bytesFor(lane);
     return bytes < LEAST_BATCH_BYTES && !window.isEmpty()
         ? 0
         : (int) (Math.max(LEAST_BATCH_BYTES, bytes) / window.stream.wireCost().ratio());
   }
 
   /** The lane's set-up is paid for, and its batch now counts as in flight. */
-  public void sent(Lane lane, SendWindow window, RowBatch batch) {
+  public void sent(ScheduledLane lane, SendWindow window, RowBatch batch) {
     Long before = reserved.get(lane);
     if (before != null) {
       long setUp = window.isEmpty() && !window.hasConfirmed() ? SET_UP_BYTES : 0;
@@ -107,7 +106,7 @@ public final class BudgetGate {
   }
 
   /** The lane gives up what it has reserved, or its place in the line. */
-  public void release(Lane lane) {
+  public void release(ScheduledLane lane) {
     waiting.remove(lane);
     Long bytes = reserved.remove(lane);
     reservedBytes -= bytes == null ? 0 : bytes;
@@ -115,19 +114,16 @@ public final class BudgetGate {
 
   /** Whether there are bytes to spare for a schema that no record waits for. */
   public boolean allowsBackgroundReads() {
-    return account == null
-        || !account.hasBudget()
-        || (waiting.size() == 0 && unreservedBytes(account) >= SET_UP_BYTES);
+    return !account.hasBudget() || (waiting.size() == 0 && unreservedBytes() >= SET_UP_BYTES);
   }
 
-  private boolean tryReserve(
-      Lane lane, SequenceRange unsent, boolean needsStream, UplinkAccount account) {
+  private boolean tryReserve(ScheduledLane lane, SequenceRange unsent, boolean needsStream) {
     long instalment = account.instalmentBytes();
     long fixed = needsStream ? SET_UP_BYTES : LEAST_BATCH_BYTES;
     long wanted = Math.min(instalment, fixed + unsent.size() * USUAL_RECORD_BYTES);
     // With no other lane to wait for, half an instalment is still worth a stream.
     long least = reserved.isEmpty() ? Math.min(wanted, instalment / 2) : wanted;
-    long free = unreservedBytes(account);
+    long free = unreservedBytes();
     if (free < least) {
       if (reserved.isEmpty() && account.availableBytes() < least) {
         account.markSpent();
@@ -139,16 +135,18 @@ public final class BudgetGate {
     return true;
   }
 
-  private long bytesFor(Lane lane, UplinkAccount account) {
-    return unreservedBytes(account) + reserved.getOrDefault(lane, 0L);
+  private long bytesFor(ScheduledLane lane) {
+    return unreservedBytes() + reserved.getOrDefault(lane, 0L);
   }
 
-  private long unreservedBytes(UplinkAccount account) {
+  private long unreservedBytes() {
     return account.availableBytes() - pacer.inFlightBytes() - reservedBytes;
   }
 
-  private static boolean isExempt(Lane lane) {
-    return lane.priority() == Priority.HIGH || lane.isHealth();
+  private boolean isExempt(ScheduledLane lane) {
+    return !account.hasBudget()
+        || lane.priority() == Priority.HIGH
+        || lane.table().equals(queue.priorities().healthTable());
   }
 
   private void scheduleCheck() {
@@ -160,9 +158,9 @@ public final class BudgetGate {
 
   private void check() {
     isCheckScheduled = false;
-    waiting.lanes().forEach(Lane::step);
+    waiting.lanes().forEach(ScheduledLane::step);
     // The priorities take turns, so a lane may have come first only after its step.
-    for (Lane stepped = null, first = waiting.first();
+    for (ScheduledLane stepped = null, first = waiting.first();
         first != null && first != stepped;
         stepped = first, first = waiting.first()) {
       first.step();

@@ -8,5 +8,5 @@ package io.headwater.core.forward.context;
  * @param bytesPerSecond the same for their bytes
  */
 public record DrainSettings(boolean liveFirst, long recordsPerSecond, long bytesPerSecond) {
-  public static final DrainSettings STRICT = new DrainSettings(false, 0, 0);
+  static final DrainSettings STRICT = new DrainSettings(false, 0, 0);
 }

@@ -19,6 +19,7 @@ import java.time.Duration;
  * @param connectTimeout how long a stream may take to open
  * @param retryWaits the longest waits between two attempts
  * @param schemaPeriods how often the schema of a table with traffic or dead letters is read again
+ * @param metered whether bytes on the link count for more than delay
  */
 public record ForwardSettings(
     int batchRecords,
@@ -34,7 +35,7 @@ public record ForwardSettings(
     RetryWaits retryWaits,
     SchemaPeriods schemaPeriods,
     DrainSettings draining,
-    UplinkSettings uplink) {
+    boolean metered) {
   /** For a destination whose streams, retries and schemas cost no bytes. */
   public static final ForwardSettings DEFAULTS =
       new ForwardSettings(
@@ -51,24 +52,5 @@ public record ForwardSettings(
           RetryWaits.atMost(Duration.ofSeconds(30)),
           SchemaPeriods.every(Duration.ofSeconds(60)),
           DrainSettings.STRICT,
-          UplinkSettings.FAST);
-
-  /** Without the one setting that a running forwarder follows. */
-  public ForwardSettings withoutBudget() {
-    return new ForwardSettings(
-        batchRecords,
-        batchBytes,
-        flushPeriod,
-        windowBatches,
-        windowBytes,
-        maxStreams,
-        idleTimeout,
-        maxStreamAge,
-        ackTimeout,
-        connectTimeout,
-        retryWaits,
-        schemaPeriods,
-        draining,
-        new UplinkSettings(uplink.metered(), 0));
-  }
+          /* metered= */ false);
 }

@@ -6,7 +6,7 @@ import java.util.concurrent.TimeUnit;
 /**
  * Paces a destination's batches. It saves up no credit, so neither a pause nor a restart bursts.
  */
-public final class DrainRateLimiter {
+final class DrainRateLimiter {
   private static final double NANOS_A_SECOND = 1e9;
   private static final int BATCHES_A_SECOND = 4;
 
@@ -16,16 +16,16 @@ public final class DrainRateLimiter {
   private final DrainSettings limits;
   private long readyNanos;
 
-  public DrainRateLimiter(DrainSettings limits, long nowNanos) {
+  DrainRateLimiter(DrainSettings limits, long nowNanos) {
     this.limits = limits;
     this.readyNanos = nowNanos;
   }
 
-  public int maxRecords() {
+  int maxRecords() {
     return share(limits.recordsPerSecond());
   }
 
-  public int maxBytes() {
+  int maxBytes() {
     return share(limits.bytesPerSecond());
   }
 
@@ -34,7 +34,7 @@ public final class DrainRateLimiter {
     return readyNanos;
   }
 
-  public void sent(int rows, long bytes, long nowNanos) {
+  void sent(int rows, long bytes, long nowNanos) {
     long cost =
         Math.max(
             nanosFor(rows, limits.recordsPerSecond()), nanosFor(bytes, limits.bytesPerSecond()));

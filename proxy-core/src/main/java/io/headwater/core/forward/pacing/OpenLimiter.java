@@ -12,7 +12,7 @@ import java.util.Map;
  * When another stream may begin to open. Each costs a token and a handshake or two, so on a slow
  * link many at once would all time out, and on a full one they would crowd out the rows.
  */
-public final class OpenLimiter {
+final class OpenLimiter {
   /** The rows that a full link carries for each open: about eight times what the open sends. */
   private static final long BYTES_FOR_AN_OPEN = 48L * Sizes.KB;
 
@@ -27,6 +27,7 @@ public final class OpenLimiter {
   private record Start(long nanos, int atOnce) {}
 
   private final Scheduler scheduler;
+  private final Pacer pacer;
   private final long timeoutNanos;
   private final int mostAtOnce;
 
@@ -40,10 +41,11 @@ public final class OpenLimiter {
 
   private boolean isOpenPutOff;
 
-  public OpenLimiter(ForwardSettings settings, Scheduler scheduler) {
+  OpenLimiter(ForwardSettings settings, Scheduler scheduler, Pacer pacer) {
+    this.pacer = pacer;
     this.scheduler = scheduler;
     this.timeoutNanos = settings.connectTimeout().toNanos();
-    this.mostAtOnce = settings.uplink().metered() ? MOST_METERED_AT_ONCE : Integer.MAX_VALUE;
+    this.mostAtOnce = settings.metered() ? MOST_METERED_AT_ONCE : Integer.MAX_VALUE;
   }
 
   /**
@@ -51,9 +53,9 @@ public final class OpenLimiter {
    * waits so. The nearer an open is to its timeout, the less is allowed, down to the queue that the
    * rows need to fill the link, if a handshake can bear that.
    */
-  long allowedQueueNanos(Pacer pacer, long neededNanos, boolean isReadingSchema) {
+  long allowedQueueNanos(long neededNanos, boolean isReadingSchema) {
     // An open that waits for its rows should not find a long queue.
-    if (underWay.isEmpty() && !isReadingSchema && (!isOpenPutOff || isEarned(pacer))) {
+    if (underWay.isEmpty() && !isReadingSchema && (!isOpenPutOff || isEarned())) {
       return ANY_NANOS;
     }
     long ageNanos =
@@ -62,9 +64,9 @@ public final class OpenLimiter {
         (timeoutNanos - ageNanos * 3 / 2) / 20, Math.min(neededNanos, timeoutNanos / 16));
   }
 
-  /** If time alone will change a no, the alarm will ring. */
-  boolean admits(Pacer pacer, DeadlineTimer alarm) {
-    isOpenPutOff = !isEarned(pacer) && pacer.isBusy(alarm);
+  /** If time alone will change a no, the timer will fire. */
+  boolean admits(DeadlineTimer timer) {
+    isOpenPutOff = !isEarned() && pacer.isBusy(timer);
     if (isOpenPutOff) {
       return false;
     }
@@ -73,11 +75,11 @@ public final class OpenLimiter {
     // An open that hangs keeps its place for three quarters of its timeout.
     List<Start> starts = List.copyOf(underWay.values());
     return starts.size() < most
-        || alarm.isDue(starts.get(starts.size() - most).nanos() + timeoutNanos * 3 / 4);
+        || timer.isDue(starts.get(starts.size() - most).nanos() + timeoutNanos * 3 / 4);
   }
 
   /** By the lane or the spare stream that opens. */
-  void started(Object opener, Pacer pacer) {
+  void started(Object opener) {
     underWay.put(opener, new Start(scheduler.nanos(), underWay.size() + 1));
     long confirmed = pacer.confirmedBytes();
     long saved = Math.min(confirmed - spentBytes, pacer.windowBytes() + BYTES_FOR_AN_OPEN);
@@ -106,7 +108,7 @@ public final class OpenLimiter {
             : Math.max(1, Math.min(atOnce, fitting));
   }
 
-  private boolean isEarned(Pacer pacer) {
+  private boolean isEarned() {
     return pacer.confirmedBytes() - spentBytes >= BYTES_FOR_AN_OPEN;
   }
 }

@@ -2,14 +2,13 @@ package io.headwater.core.forward.pacing;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
+import io.headwater.core.destination.WireCost;
 import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -38,7 +37,7 @@ public final class Pacer {
   private static final int BATCH_OVERHEAD_BYTES = 64;
 
   /** A batch in flight, and the state of the link when it was sent. */
-  private record Departure(
+  record Departure(
       long number,
       long bytes,
       long inFlight,
@@ -47,27 +46,13 @@ public final class Pacer {
       long nanos,
       boolean isTimed) {}
 
-  /** What one stream has in flight. */
-  private static final class Flow {
-    final Deque<Departure> departures = new ArrayDeque<>();
-    long bytes;
-
-    /**
-     * When its wait for an ack began: at its last ack, or that of a batch which was ahead of it.
-     */
-    long dueSinceNanos;
-
-    boolean isOvertaken;
-    boolean isStalled;
-  }
-
   private final RoundTripEstimator roundTrip;
   private final CongestionWindow size;
   private final Scheduler scheduler;
   private final OpenLimiter opens;
   private final BooleanSupplier isReadingSchema;
   private final long ackTimeoutNanos;
-  private final Map<SendWindow, Flow> flows = new HashMap<>();
+  private final Set<SendWindow> awaitingAcks = new HashSet<>();
   private long batchesSent;
   private long inFlightBytes;
   private long confirmedBytes;
@@ -79,50 +64,50 @@ public final class Pacer {
   private double usualAckNanos;
   private boolean isUrgentOpen;
 
-  public Pacer(
-      Duration ackTimeout,
-      boolean overUplink,
-      Scheduler scheduler,
-      OpenLimiter opens,
-      BooleanSupplier isReadingSchema) {
+  public Pacer(ForwardContext context, BooleanSupplier isReadingSchema) {
+    Duration ackTimeout = context.settings().ackTimeout();
+    boolean isOverUplink = context.destination().traits().isOverUplink();
+    this.scheduler = context.scheduler();
     this.roundTrip = new RoundTripEstimator(ackTimeout);
-    this.size = new CongestionWindow(ackTimeout, overUplink, roundTrip, scheduler.nanos());
-    this.scheduler = scheduler;
-    this.opens = opens;
+    this.size = new CongestionWindow(ackTimeout, isOverUplink, roundTrip, scheduler.nanos());
+    this.opens = new OpenLimiter(context.settings(), scheduler, this);
     this.isReadingSchema = isReadingSchema;
     this.ackTimeoutNanos = ackTimeout.toNanos();
     this.busyUntilNanos = scheduler.nanos();
     this.usualAckNanos = ackTimeoutNanos / 20.0;
   }
 
-  /** Whether the stream may send now. If time alone will change that, the alarm will ring. */
-  boolean admits(SendWindow window, DeadlineTimer alarm) {
+  OpenLimiter opens() {
+    return opens;
+  }
+
+  /** Whether the stream may send now. If time alone will change that, the timer will fire. */
+  boolean admits(SendWindow window, DeadlineTimer timer) {
     size.age(scheduler.nanos());
-    Flow flow = flows.get(window);
-    return flow == null
-        ? !isFull() || alarm.isDue(lastEventNanos + patienceNanos())
-        : !isFull() && !flow.isOvertaken;
+    return window.isEmpty()
+        ? !isFull() || timer.isDue(lastEventNanos + patienceNanos())
+        : !isFull() && !window.isOvertaken;
   }
 
   /** The most bytes of rows in the stream's next batch. */
-  public int batchBytes(SendWindow window) {
-    double share = window.stream.wireCost().ratio();
+  int batchBytes(SendWindow window) {
+    WireCost cost = window.stream.wireCost();
     long bytes =
-        share < 1 && !isUrgentOpen
+        cost.isCompressed() && !isUrgentOpen
             ? Math.max(
                 size.bytes() / COMPRESSED_BATCHES_IN_A_WINDOW,
-                OVERHEADS_IN_A_BATCH * window.stream.wireCost().overheadBytes())
+                OVERHEADS_IN_A_BATCH * cost.overheadBytes())
             : windowBytes() / BATCHES_IN_A_WINDOW;
-    return (int) (Math.max(SMALLEST_BATCH_BYTES, isFull() ? 0 : bytes) / share);
+    return (int) (Math.max(SMALLEST_BATCH_BYTES, isFull() ? 0 : bytes) / cost.ratio());
   }
 
   /**
    * Whether the open streams fill the window, and have the records to go on while another opens. If
-   * time alone will change a yes, the alarm will ring.
+   * time alone will change a yes, the timer will fire.
    */
-  boolean isBusy(DeadlineTimer alarm) {
+  boolean isBusy(DeadlineTimer timer) {
     return unsentRecords * lastRowBytes >= WINDOWS_DURING_AN_OPEN * size.bytes()
-        && !alarm.isDue(busyUntilNanos);
+        && !timer.isDue(busyUntilNanos);
   }
 
   /** Adds to the records that wait for the open streams, or takes from them. */
@@ -146,7 +131,7 @@ public final class Pacer {
     long neededNanos =
         Math.max(
             size.nanosFor(lastCompressedBytes), size.isRising(scheduler.nanos()) ? tripNanos : 0);
-    long queueNanos = opens.allowedQueueNanos(this, neededNanos, isReadingSchema.getAsBoolean());
+    long queueNanos = opens.allowedQueueNanos(neededNanos, isReadingSchema.getAsBoolean());
     return size.bytesWithin(roundTrip.isTiming() ? tripNanos / 2 : tripNanos + queueNanos);
   }
 
@@ -159,67 +144,60 @@ public final class Pacer {
     return confirmedBytes;
   }
 
-  /** When a stream with batches in flight is given up. Waiting behind others does not count. */
-  public long ackDeadlineNanos(SendWindow window) {
-    return flowOf(window).dueSinceNanos + ackTimeoutNanos;
-  }
-
-  void sent(SendWindow window, RowBatch batch) {
+  /** Call it before the batch joins its window. */
+  Departure sent(SendWindow window, RowBatch batch) {
+    WireCost cost = window.stream.wireCost();
     long bytes =
         batch.rows() == 0
             ? 0
             : BATCH_OVERHEAD_BYTES
-                + window.stream.wireCost().overheadBytes()
-                + (long) (batch.rowBytes() * window.stream.wireCost().ratio());
+                + cost.overheadBytes()
+                + (long) (batch.rowBytes() * cost.ratio());
     lastEventNanos = scheduler.nanos();
-    lastCompressedBytes = window.stream.wireCost().ratio() < 1 ? bytes : 0;
+    lastCompressedBytes = cost.isCompressed() ? bytes : 0;
     lastRowBytes = bytes / Math.max(1, batch.rows());
-    Flow flow = flows.computeIfAbsent(window, unused -> new Flow());
-    if (flow.departures.isEmpty()) {
-      flow.dueSinceNanos = lastEventNanos;
+    if (awaitingAcks.add(window)) {
+      window.progressNanos = lastEventNanos;
     }
-    flow.bytes += bytes;
-    inFlightBytes += flow.isStalled ? 0 : bytes;
-    flow.departures.add(
-        new Departure(
-            batchesSent++,
-            bytes,
-            Math.max(bytes, inFlightBytes),
-            windowBytes(),
-            confirmedBytes,
-            lastEventNanos,
-            roundTrip.isTiming()));
+    window.linkBytes += bytes;
+    inFlightBytes += window.isStalled ? 0 : bytes;
     if (isFull()) {
       busyUntilNanos = lastEventNanos + patienceNanos();
     }
+    return new Departure(
+        batchesSent++,
+        bytes,
+        Math.max(bytes, inFlightBytes),
+        windowBytes(),
+        confirmedBytes,
+        lastEventNanos,
+        roundTrip.isTiming());
   }
 
-  /** The stream's oldest batch has its answer. */
-  void confirmed(SendWindow window) {
+  /** The stream's oldest batch has its answer, and has left the window. */
+  void confirmed(SendWindow window, Departure departure) {
     lastEventNanos = scheduler.nanos();
-    Flow flow = flowOf(window);
-    Departure departure = flow.departures.remove();
-    inFlightBytes += (flow.isStalled ? flow.bytes : 0) - departure.bytes();
-    flow.bytes -= departure.bytes();
-    flow.dueSinceNanos = lastEventNanos;
-    flow.isOvertaken = false;
-    flow.isStalled = false;
-    if (flow.departures.isEmpty()) {
-      flows.remove(window);
+
+    inFlightBytes += (window.isStalled ? window.linkBytes : 0) - departure.bytes();
+    window.linkBytes -= departure.bytes();
+    window.progressNanos = lastEventNanos;
+    window.isOvertaken = false;
+    window.isStalled = false;
+    if (window.isEmpty()) {
+      awaitingAcks.remove(window);
     }
     if (departure.bytes() > 0) {
       measure(departure);
-      flows.values().forEach(other -> compare(other, departure));
+      awaitingAcks.forEach(other -> compare(other, departure));
     }
   }
 
   /** The stream has ended, with or without batches in flight. */
   void remove(SendWindow window) {
-    Flow flow = flows.remove(window);
-    if (flow != null && !flow.isStalled) {
-      inFlightBytes -= flow.bytes;
+    if (awaitingAcks.remove(window) && !window.isStalled) {
+      inFlightBytes -= window.linkBytes;
     }
-    if (flows.isEmpty()) {
+    if (awaitingAcks.isEmpty()) {
       // No rows are left for an open to crowd out.
       busyUntilNanos = scheduler.nanos();
     }
@@ -227,7 +205,7 @@ public final class Pacer {
 
   /** Call it before the stream is removed. */
   public void timedOut(SendWindow window) {
-    if (!flowOf(window).isStalled) {
+    if (!window.isStalled) {
       size.restart();
     }
   }
@@ -262,20 +240,16 @@ public final class Pacer {
   }
 
   /** Draws what the ack of one batch shows about a stream that still waits. */
-  private void compare(Flow flow, Departure confirmed) {
-    if (flow.departures.element().number() > confirmed.number()) {
-      flow.dueSinceNanos = lastEventNanos;
+  private void compare(SendWindow window, Departure confirmed) {
+    if (window.oldestDeparture().number() > confirmed.number()) {
+      window.progressNanos = lastEventNanos;
       return;
     }
-    flow.isOvertaken = true;
-    if (!flow.isStalled && confirmed.nanos() - flow.dueSinceNanos >= patienceNanos()) {
-      flow.isStalled = true;
-      inFlightBytes -= flow.bytes;
+    window.isOvertaken = true;
+    if (!window.isStalled && confirmed.nanos() - window.progressNanos >= patienceNanos()) {
+      window.isStalled = true;
+      inFlightBytes -= window.linkBytes;
     }
-  }
-
-  private Flow flowOf(SendWindow window) {
-    return Objects.requireNonNull(flows.get(window), "the stream has nothing in flight");
   }
 
   private boolean isFull() {

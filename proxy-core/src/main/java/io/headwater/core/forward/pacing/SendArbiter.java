@@ -2,9 +2,13 @@ package io.headwater.core.forward.pacing;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.forward.Lane;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardContext;
+import io.headwater.core.forward.priority.ScheduledLane;
 import io.headwater.core.forward.priority.WeightedFairOrder;
 import io.headwater.core.model.Priority;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -24,21 +28,38 @@ public final class SendArbiter {
 
   private final long maxMemoryBytes;
   private final Pacer pacer;
-  private final DrainRateLimiter throttle;
-  private final DeadlineTimer alarm;
-  private final Set<Lane> waiting = new LinkedHashSet<>();
+  private final Scheduler scheduler;
+  private final DrainRateLimiter rate;
+  private final DeadlineTimer timer;
+  private final Set<ScheduledLane> waiting = new LinkedHashSet<>();
   private final WeightedFairOrder share = new WeightedFairOrder(HIGH_BURST_BYTES);
-  private final Comparator<Lane> order =
-      Comparator.comparing(Lane::priority, share).thenComparing(Lane::isBehind);
+  private final Comparator<ScheduledLane> order =
+      Comparator.comparing(ScheduledLane::priority, share)
+          .thenComparing(ScheduledLane::isBacklogLane);
   private long memoryBytes;
-  private @Nullable Lane reader;
+  private @Nullable ScheduledLane reader;
 
-  public SendArbiter(
-      long maxMemoryBytes, Pacer pacer, DrainRateLimiter throttle, Scheduler scheduler) {
-    this.maxMemoryBytes = maxMemoryBytes;
+  public SendArbiter(ForwardContext context, Pacer pacer) {
+    this.maxMemoryBytes = context.settings().windowBytes();
     this.pacer = pacer;
-    this.throttle = throttle;
-    this.alarm = new DeadlineTimer(scheduler, this::wakeReaders);
+    this.scheduler = context.scheduler();
+    this.rate = new DrainRateLimiter(context.settings().draining(), scheduler.nanos());
+    this.timer = new DeadlineTimer(scheduler, this::wakeReaders);
+  }
+
+  /** An empty window for a stream that has just opened. Any thread may call it. */
+  public SendWindow windowFor(TableStream stream, @Nullable TableSchema schema) {
+    return new SendWindow(stream, schema, this, pacer, scheduler.nanos());
+  }
+
+  /** The most records in a batch that the rate allows. */
+  public int maxRecords() {
+    return rate.maxRecords();
+  }
+
+  /** The most bytes of rows in the stream's next batch that the rate and the link allow. */
+  public int maxBytes(SendWindow window) {
+    return Math.min(rate.maxBytes(), pacer.batchBytes(window));
   }
 
   /**
@@ -46,12 +67,12 @@ public final class SendArbiter {
    * may use up to twice the memory, so that a stalled table cannot shut the others out. One with
    * high records may use three times.
    */
-  public boolean tryBeginRead(Lane lane, SendWindow window) {
+  public boolean tryBeginRead(ScheduledLane lane, SendWindow window) {
     int timesWhenEmpty = lane.priority() == Priority.HIGH ? 3 : 2;
     if (reader != null
         || memoryBytes >= (window.isEmpty() ? timesWhenEmpty : 1) * maxMemoryBytes
-        || !pacer.admits(window, alarm)
-        || !alarm.isDue(throttle.readyNanos())) {
+        || !pacer.admits(window, timer)
+        || !timer.isDue(rate.readyNanos())) {
       waiting.add(lane);
       return false;
     }
@@ -59,12 +80,13 @@ public final class SendArbiter {
     return true;
   }
 
-  public boolean isReader(Lane lane) {
+  public boolean isReader(ScheduledLane lane) {
     return lane.equals(reader);
   }
 
-  public void sent(Priority priority, long bytes) {
-    share.took(priority, BATCH_BYTES + bytes);
+  public void sent(Priority priority, RowBatch batch) {
+    rate.sent(batch.rows(), batch.rowBytes(), scheduler.nanos());
+    share.took(priority, BATCH_BYTES + batch.rowBytes());
   }
 
   public void endRead() {
@@ -78,7 +100,7 @@ public final class SendArbiter {
   /** Gives the waiting lanes another try: by share, then live records, then the longest wait. */
   public void wakeReaders() {
     if (reader == null && !waiting.isEmpty()) {
-      List<Lane> waited = waiting.stream().sorted(order).toList();
+      List<ScheduledLane> waited = waiting.stream().sorted(order).toList();
       for (int i = 0; i < waited.size() && reader == null; i++) {
         waiting.remove(waited.get(i));
         waited.get(i).step();

@@ -2,12 +2,12 @@ package io.headwater.core.forward.pacing;
 
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.forward.LaneContext;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.schema.TableSchema;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An open stream and its unconfirmed batches, oldest first. */
@@ -18,39 +18,49 @@ public final class SendWindow {
   public final @Nullable TableSchema schema;
 
   public final long openedNanos;
-  private final SendArbiter turns;
+
+  // The pacer writes these four.
+  long linkBytes;
+  long progressNanos;
+  boolean isOvertaken;
+  boolean isStalled;
+
+  private final SendArbiter arbiter;
   private final Pacer pacer;
   private final Deque<Sent> batches = new ArrayDeque<>();
-  private long progressNanos;
-  private boolean hasConfirmed;
-  private long unsentRecords;
   private long rowBytes;
   private long memoryBytes;
   private long chargedBytes;
-
-  /** Set when the stream takes no more batches, and closes once it is drained. */
-  public boolean retiring;
+  private long unsentRecords;
+  private boolean hasConfirmed;
+  private boolean isRetiring;
 
   /** A batch in flight. */
   public static final class Sent {
-    public final RowBatch batch;
+    private final RowBatch batch;
+    private final Pacer.Departure departure;
 
     /** Null until the destination has answered. */
-    public @Nullable List<RejectedRow> answer;
+    private @Nullable List<RejectedRow> rejected;
 
-    Sent(RowBatch batch) {
+    private Sent(RowBatch batch, Pacer.Departure departure) {
       this.batch = batch;
+      this.departure = departure;
     }
   }
 
-  public SendWindow(
-      TableStream stream, @Nullable TableSchema schema, LaneContext outlet, long nowNanos) {
+  SendWindow(
+      TableStream stream,
+      @Nullable TableSchema schema,
+      SendArbiter arbiter,
+      Pacer pacer,
+      long nowNanos) {
+    this.stream = stream;
+    this.schema = schema;
+    this.arbiter = arbiter;
+    this.pacer = pacer;
     this.openedNanos = nowNanos;
     this.progressNanos = nowNanos;
-    this.schema = schema;
-    this.stream = stream;
-    this.turns = outlet.turns();
-    this.pacer = outlet.pacer();
   }
 
   /** Says how many records wait for this stream. */
@@ -59,42 +69,47 @@ public final class SendWindow {
     unsentRecords = records;
   }
 
-  public Sent add(RowBatch batch, long nowNanos) {
-    Sent sent = new Sent(batch);
-    pacer.sent(this, batch);
-    if (batches.isEmpty()) {
-      progressNanos = nowNanos;
-    }
+  public Sent add(RowBatch batch) {
+    Sent sent = new Sent(batch, pacer.sent(this, batch));
     batches.add(sent);
-    rowBytes += batch.rowBytes();
-    memoryBytes += batch.memoryBytes();
-    charge();
+    chargeMemory(batch.rowBytes(), batch.memoryBytes());
     return sent;
   }
 
-  /** Takes out the oldest batch, if it has its answer. */
-  public @Nullable Sent pollAnswered(long nowNanos) {
-    Sent oldest = batches.peek();
-    if (oldest == null || oldest.answer == null) {
-      return null;
+  /** Takes a batch's answer, and hands on the oldest batches as far as they have theirs. */
+  public void answer(
+      Sent sent, List<RejectedRow> rejected, BiConsumer<RowBatch, List<RejectedRow>> onConfirmed) {
+    sent.rejected = rejected;
+    for (Sent oldest = batches.peek();
+        oldest != null && oldest.rejected != null;
+        oldest = batches.peek()) {
+      batches.remove();
+      chargeMemory(-oldest.batch.rowBytes(), -oldest.batch.memoryBytes());
+      hasConfirmed = true;
+      pacer.confirmed(this, oldest.departure);
+      onConfirmed.accept(oldest.batch, oldest.rejected);
     }
-    batches.remove();
-    rowBytes -= oldest.batch.rowBytes();
-    memoryBytes -= oldest.batch.memoryBytes();
-    charge();
-    progressNanos = nowNanos;
-    hasConfirmed = true;
-    pacer.confirmed(this);
-    return oldest;
   }
 
   public boolean hasConfirmed() {
     return hasConfirmed;
   }
 
-  /** When the last ack came, or the first batch went out since. */
-  long progressNanos() {
+  /**
+   * When the wait for the next ack began, or the idle time if nothing is in flight. The time that a
+   * batch spends behind those of other streams does not count.
+   */
+  public long progressNanos() {
     return progressNanos;
+  }
+
+  /** From now on the stream takes no more batches. Its lane closes it once it is drained. */
+  public void retire() {
+    isRetiring = true;
+  }
+
+  public boolean isRetiring() {
+    return isRetiring;
   }
 
   public int size() {
@@ -109,16 +124,22 @@ public final class SendWindow {
   public List<RowBatch> close() {
     List<RowBatch> unconfirmed = batches.stream().map(sent -> sent.batch).toList();
     batches.clear();
-    charge();
+    chargeMemory(-rowBytes, -memoryBytes);
     setUnsent(0);
     pacer.remove(this);
     stream.close();
     return unconfirmed;
   }
 
-  private void charge() {
-    long bytes = batches.isEmpty() ? 0 : memoryBytes - rowBytes + stream.heldBytes(rowBytes);
-    turns.addMemory(bytes - chargedBytes);
+  Pacer.Departure oldestDeparture() {
+    return batches.element().departure;
+  }
+
+  private void chargeMemory(long moreRowBytes, long moreMemoryBytes) {
+    rowBytes += moreRowBytes;
+    memoryBytes += moreMemoryBytes;
+    long bytes = isEmpty() ? 0 : memoryBytes - rowBytes + stream.heldBytes(rowBytes);
+    arbiter.addMemory(bytes - chargedBytes);
     chargedBytes = bytes;
   }
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
  * The age at which a stream is drained and replaced. A server that ends a stream itself costs a
  * window of duplicates, so its timer is learned from the first time, and beaten from then on.
  */
-public final class StreamLifetime {
+final class StreamLifetime {
   private static final long SHORTEST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
   /** A life shorter than this may have been a server's restart rather than its timer. */
@@ -23,7 +23,7 @@ public final class StreamLifetime {
   private long nanos;
   private int replacements;
 
-  public StreamLifetime(Duration configured, Duration ackTimeout) {
+  StreamLifetime(Duration configured, Duration ackTimeout) {
     // A window crosses the link in a tenth of the timeout.
     this.drainNanos = ackTimeout.toNanos() / 4;
     this.configuredNanos = configured.toNanos();
@@ -34,7 +34,7 @@ public final class StreamLifetime {
     return nanos;
   }
 
-  public void serverEndedAt(long ageNanos) {
+  void serverEndedAt(long ageNanos) {
     long leadNanos = Math.min(ageNanos / 3, drainNanos);
     nanos = Math.min(configuredNanos, Math.max(SHORTEST_NANOS, ageNanos - leadNanos));
     replacements = 0;

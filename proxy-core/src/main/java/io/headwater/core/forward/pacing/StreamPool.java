@@ -1,10 +1,10 @@
 package io.headwater.core.forward.pacing;
 
 import io.headwater.core.clock.DeadlineTimer;
-import io.headwater.core.clock.Scheduler;
-import io.headwater.core.forward.Lane;
-import io.headwater.core.forward.badrows.SuspectStream;
+import io.headwater.core.forward.context.ForwardContext;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.priority.FairLaneQueue;
+import io.headwater.core.forward.priority.ScheduledLane;
 import io.headwater.core.model.Priority;
 import java.time.Duration;
 import java.util.HashSet;
@@ -12,7 +12,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 
 /** Shares out a destination's streams among the lanes, in turn and by priority. */
 public final class StreamPool {
@@ -24,113 +23,134 @@ public final class StreamPool {
   /** More urgent opens at once would slow each other as any others do. */
   private static final int MOST_URGENT_OPENS = 2;
 
+  /** How long a stream is kept while other tables wait for one, when busy and when idle. */
+  private static final long BUSY_TURN_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+  private static final long IDLE_TURN_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
   private final int maxStreams;
+  private final long idleNanos;
+  private final StreamLifetime lifetime;
   private final OpenLimiter opens;
   private final Pacer pacer;
-  private final DeadlineTimer alarm;
-  private final Set<Lane> holders = new LinkedHashSet<>();
-  private final Set<Lane> yielding = new HashSet<>();
-  private final Set<SuspectStream> spares = new HashSet<>();
-  private final Set<Lane> urgentOpens = new HashSet<>();
+  private final DeadlineTimer timer;
+  private final Set<ScheduledLane> holders = new LinkedHashSet<>();
+  private final Set<ScheduledLane> yielding = new HashSet<>();
+  private final Set<Object> borrowers = new HashSet<>();
+  private final Set<ScheduledLane> urgentOpens = new HashSet<>();
   private final FairLaneQueue waiting = new FairLaneQueue();
 
-  public StreamPool(int maxStreams, OpenLimiter opens, Pacer pacer, Scheduler scheduler) {
-    this.maxStreams = maxStreams;
-    this.opens = opens;
+  public StreamPool(ForwardContext context, Pacer pacer) {
+    ForwardSettings settings = context.settings();
+    this.maxStreams = settings.maxStreams();
+    this.idleNanos = settings.idleTimeout().toNanos();
+    this.lifetime = new StreamLifetime(settings.maxStreamAge(), settings.ackTimeout());
+    this.opens = pacer.opens();
     this.pacer = pacer;
-    this.alarm = new DeadlineTimer(scheduler, this::admit);
+    this.timer = new DeadlineTimer(context.scheduler(), this::admit);
   }
 
-  /** Calls {@link Lane#open} when it is the lane's turn. Call it again if its priority changes. */
-  public void requestStream(Lane lane) {
+  /**
+   * Calls {@link ScheduledLane#open} when it is the lane's turn. Call it again if its priority
+   * changes.
+   */
+  public void requestStream(ScheduledLane lane) {
     if (!waiting.place(lane)) {
       return;
     }
     admit();
     if (needsAStream() || isHighKeptOut()) {
-      List.copyOf(holders).forEach(Lane::step);
+      List.copyOf(holders).forEach(ScheduledLane::step);
     }
   }
 
-  public void schemaKnown(Lane lane) {
+  public void schemaKnown(ScheduledLane lane) {
     opens.schemaKnown(lane);
   }
 
-  public void opened(Lane lane) {
-    endOpen(lane);
+  /** The open of a lane's stream or of a lent one has its outcome. */
+  public void opened(Object opener) {
+    endOpen(opener);
     admit();
   }
 
-  public void releaseStream(Lane lane) {
-    endOpen(lane);
-    holders.remove(lane);
-    yielding.remove(lane);
+  /** Frees the place of a lane, or one that was lent. */
+  public void release(Object opener) {
+    endOpen(opener);
+    holders.remove(opener);
+    yielding.remove(opener);
+    borrowers.remove(opener);
     admit();
   }
 
-  /** Gives a place to a spare stream, if one is free and no lane waits. */
-  public boolean lend(SuspectStream spare) {
-    if (waiting.size() > 0 || !hasAPlace() || !opens.admits(pacer, alarm)) {
+  /** Gives a place to a second stream of a lane, if one is free and no lane waits. */
+  public boolean lend(Object borrower) {
+    if (waiting.size() > 0 || !hasAPlace() || !opens.admits(timer)) {
       return false;
     }
-    spares.add(spare);
-    opens.started(spare, pacer);
+    borrowers.add(borrower);
+    opens.started(borrower);
     return true;
-  }
-
-  public void opened(SuspectStream spare) {
-    opens.ended(spare);
-    admit();
-  }
-
-  public void takeBack(SuspectStream spare) {
-    opens.ended(spare);
-    spares.remove(spare);
-    admit();
   }
 
   /** Opens streams for the lanes that wait, as far as the link allows. */
   public void admit() {
     while (hasAPlace()) {
-      Lane next = waiting.first();
+      ScheduledLane next = waiting.first();
       if (next == null) {
         return;
       }
-      if (next.leavesLine()) {
+      if (next.declinesStream()) {
         waiting.served(next);
         continue;
       }
       if (next.mayOpenFirst() && urgentOpens.size() < MOST_URGENT_OPENS) {
         urgentOpens.add(next);
         pacer.setUrgentOpen(true);
-      } else if (!opens.admits(pacer, alarm)) {
+      } else if (!opens.admits(timer)) {
         return;
       }
       waiting.served(next);
       holders.add(next);
-      opens.started(next, pacer);
+      opens.started(next);
       next.open();
     }
   }
 
   /**
-   * Whether a lane must give up its stream for another. A yes is counted.
-   *
-   * @param isTurnOver asked only if a lane needs the stream
+   * Whether a lane must give up a sound stream: it is idle, old, or another lane's turn. A yes is
+   * counted, so the lane must then retire the stream. After a no, the lane's timer fires when time
+   * alone would change the answer.
    */
-  boolean reclaims(Lane lane, SendWindow window, BooleanSupplier isTurnOver) {
-    boolean yields;
-    if (lane.priority() == Priority.HIGH) {
-      yields = needsAStream() && !mayHighKeepItsStreams() && isTurnOver.getAsBoolean();
-    } else {
-      // A stream with nothing in flight frees its place at once.
-      boolean makesWay = isHighKeptOut() && (window.isEmpty() || yielding.isEmpty());
-      yields = makesWay || (needsAStream() && isTurnOver.getAsBoolean());
+  public boolean reclaims(
+      ScheduledLane lane, SendWindow window, boolean hasUnsent, DeadlineTimer laneTimer) {
+    boolean idle = !hasUnsent && window.isEmpty();
+    if (idle && laneTimer.isDue(window.progressNanos() + idleNanos)) {
+      return true;
     }
-    if (yields) {
+    if (!idle && window.isEmpty() && !window.hasConfirmed()) {
+      // Every stream carries at least one batch, or short turns could starve a table.
+      return false;
+    }
+    if (laneTimer.isDue(window.openedNanos + lifetime.nanos())) {
+      lifetime.replaced();
+      return true;
+    }
+    boolean isHigh = lane.priority() == Priority.HIGH;
+    // A stream with nothing in flight frees its place at once.
+    boolean makesWay = !isHigh && isHighKeptOut() && (window.isEmpty() || yielding.isEmpty());
+    boolean isWanted = needsAStream() && !(isHigh && mayHighKeepItsStreams());
+    long turnEndNanos = window.openedNanos + (idle ? IDLE_TURN_NANOS : BUSY_TURN_NANOS);
+    if (makesWay || (isWanted && laneTimer.isDue(turnEndNanos))) {
       yielding.add(lane);
+      return true;
     }
-    return yields;
+    return false;
+  }
+
+  /** The server has ended a stream of this age on its own timer. */
+  public void serverEndedAt(long ageNanos) {
+    lifetime.serverEndedAt(ageNanos);
   }
 
   /** How long a batch may wait to fill. Many tables would otherwise send many tiny batches. */
@@ -143,9 +163,9 @@ public final class StreamPool {
     return holders.size();
   }
 
-  private void endOpen(Lane lane) {
-    opens.ended(lane);
-    urgentOpens.remove(lane);
+  private void endOpen(Object opener) {
+    opens.ended(opener);
+    urgentOpens.remove(opener);
     pacer.setUrgentOpen(!urgentOpens.isEmpty());
   }
 
@@ -155,7 +175,7 @@ public final class StreamPool {
   }
 
   private boolean isHighKeptOut() {
-    Lane next = waiting.has(Priority.HIGH) && !hasAPlace() ? waiting.first() : null;
+    ScheduledLane next = waiting.has(Priority.HIGH) && !hasAPlace() ? waiting.first() : null;
     return next != null && next.mayOpenFirst();
   }
 
@@ -167,10 +187,10 @@ public final class StreamPool {
   }
 
   private boolean hasAPlace() {
-    return holders.size() + spares.size() < maxStreams;
+    return holders.size() + borrowers.size() < maxStreams;
   }
 
   private int lanesWithNoPlace() {
-    return holders.size() + spares.size() + waiting.size() - maxStreams;
+    return holders.size() + borrowers.size() + waiting.size() - maxStreams;
   }
 }

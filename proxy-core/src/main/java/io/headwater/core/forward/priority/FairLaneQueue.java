@@ -1,6 +1,5 @@
 package io.headwater.core.forward.priority;
 
-import io.headwater.core.forward.Lane;
 import io.headwater.core.model.Priority;
 import java.util.EnumMap;
 import java.util.LinkedHashSet;
@@ -18,10 +17,10 @@ public final class FairLaneQueue {
   private final WeightedFairOrder share = new WeightedFairOrder(HIGH_BURST_STREAMS);
 
   /** No set is empty. */
-  private final Map<Priority, Set<Lane>> byPriority = new EnumMap<>(Priority.class);
+  private final Map<Priority, Set<ScheduledLane>> byPriority = new EnumMap<>(Priority.class);
 
   /** Adds a lane, or moves one whose priority has changed. Returns false if it did neither. */
-  public boolean place(Lane lane) {
+  public boolean place(ScheduledLane lane) {
     if (byPriority.getOrDefault(lane.priority(), Set.of()).contains(lane)) {
       return false;
     }
@@ -29,7 +28,7 @@ public final class FairLaneQueue {
     return byPriority.computeIfAbsent(lane.priority(), unused -> new LinkedHashSet<>()).add(lane);
   }
 
-  public @Nullable Lane first() {
+  public @Nullable ScheduledLane first() {
     return byPriority.entrySet().stream()
         .min(Map.Entry.comparingByKey(share))
         .map(lanes -> lanes.getValue().iterator().next())
@@ -37,7 +36,7 @@ public final class FairLaneQueue {
   }
 
   /** The lane got its turn. That counts against its priority only if another waits. */
-  public void served(Lane lane) {
+  public void served(ScheduledLane lane) {
     if (byPriority.size() > 1) {
       share.took(lane.priority(), 1);
     }
@@ -46,7 +45,7 @@ public final class FairLaneQueue {
 
   public int size() {
     int lanes = 0;
-    for (Set<Lane> ofOnePriority : byPriority.values()) {
+    for (Set<ScheduledLane> ofOnePriority : byPriority.values()) {
       lanes += ofOnePriority.size();
     }
     return lanes;
@@ -56,11 +55,11 @@ public final class FairLaneQueue {
     return byPriority.containsKey(priority);
   }
 
-  public List<Lane> lanes() {
+  public List<ScheduledLane> lanes() {
     return byPriority.values().stream().flatMap(Set::stream).toList();
   }
 
-  public void remove(Lane lane) {
+  public void remove(ScheduledLane lane) {
     byPriority.values().forEach(lanes -> lanes.remove(lane));
     byPriority.values().removeIf(Set::isEmpty);
   }

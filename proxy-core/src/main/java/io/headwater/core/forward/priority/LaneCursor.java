@@ -26,22 +26,10 @@ public final class LaneCursor {
   private long firstUnsent = 1;
   private long last;
 
-  private LaneCursor(PrioritySplit split, boolean isUrgent, long last) {
+  LaneCursor(PrioritySplit split, boolean isUrgent, long last) {
     this.split = split;
     this.isUrgent = isUrgent;
     this.last = last;
-  }
-
-  static LaneCursor front(PrioritySplit split) {
-    return new LaneCursor(split, false, Long.MAX_VALUE);
-  }
-
-  static LaneCursor behind(PrioritySplit split) {
-    return new LaneCursor(split, false, 0);
-  }
-
-  static LaneCursor urgent(PrioritySplit split) {
-    return new LaneCursor(split, true, Long.MAX_VALUE);
   }
 
   /** That of the last stretch that {@link #unsent} gave. If it is high, all its rows are. */
@@ -59,7 +47,7 @@ public final class LaneCursor {
    *
    * @param isSearching whether a bad row is looked for, which halves ranges and not rows
    */
-  public RecordFilter selection(TableProgress progress, boolean isProbe, boolean isSearching) {
+  public RecordFilter filter(TableProgress progress, boolean isProbe, boolean isSearching) {
     boolean isSparse = isUrgent || !progress.ahead().isEmpty();
     return new RecordFilter(
         progress, isProbe ? Set.of() : routes(), isSparse && !isProbe && !isSearching);
@@ -81,7 +69,7 @@ public final class LaneCursor {
   }
 
   /** The newest high record that waits in the table, or 0. */
-  long lastHigh() {
+  public long lastHigh() {
     return split.lastHigh();
   }
 

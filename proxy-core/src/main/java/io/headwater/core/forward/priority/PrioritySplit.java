@@ -1,5 +1,6 @@
 package io.headwater.core.forward.priority;
 
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.model.Priority;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
@@ -20,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * records themselves only if no lower one comes first and the urgent lane is at rest.
  */
 public final class PrioritySplit {
-  public final LaneCursor front = LaneCursor.front(this);
-  public final LaneCursor behind = LaneCursor.behind(this);
-  public final LaneCursor urgent = LaneCursor.urgent(this);
+  public final LaneCursor front = new LaneCursor(this, /* isUrgent= */ false, Long.MAX_VALUE);
+  public final LaneCursor behind = new LaneCursor(this, /* isUrgent= */ false, 0);
+  public final LaneCursor urgent = new LaneCursor(this, /* isUrgent= */ true, Long.MAX_VALUE);
 
   private final String destination;
   private final RecordQueue queue;
@@ -38,9 +39,9 @@ public final class PrioritySplit {
   /** It only grows under one set of priorities, so it has the routes of every batch in flight. */
   private Set<String> highRoutes = Set.of();
 
-  public PrioritySplit(String destination, RecordQueue queue, BooleanSupplier isUrgentLaneBusy) {
-    this.destination = destination;
-    this.queue = queue;
+  public PrioritySplit(ForwardContext context, BooleanSupplier isUrgentLaneBusy) {
+    this.destination = context.name();
+    this.queue = context.queue();
     this.isUrgentLaneBusy = isUrgentLaneBusy;
     this.priorities = queue.priorities();
   }

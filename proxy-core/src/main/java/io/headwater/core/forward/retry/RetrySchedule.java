@@ -5,11 +5,10 @@ import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.forward.Failures;
-import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.context.RetryWaits;
-import io.headwater.core.forward.priority.HighPriorityPolicy;
 import io.headwater.core.forward.retry.RetryCoordinator.Group;
+import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,7 @@ public final class RetrySchedule {
    * @param ageNanos how long its cause had lasted
    * @param accepted the table's records until then
    */
-  private record Failed(
+  private record FailedAttempt(
       Problem problem,
       Cause cause,
       long nanos,
@@ -62,23 +61,30 @@ public final class RetrySchedule {
       long recoveries) {}
 
   private final TableName table;
-  private final LaneContext outlet;
+  private final ForwardContext context;
+  private final SchemaCache schemas;
   private final Scheduler scheduler;
-  private final RetryCoordinator turns;
+  private final RetryCoordinator coordinator;
   private final RetryWaits waits;
   private final Backoff backoff;
-  private final HighPriorityPolicy urgency;
-  private @Nullable Failed last;
+  private final HighPriorityPolicy highPriority;
+  private @Nullable FailedAttempt last;
   private long failingSinceNanos;
   private boolean hasSlowed;
 
-  public RetrySchedule(TableName table, LaneContext outlet, HighPriorityPolicy urgency) {
-    this.urgency = urgency;
+  public RetrySchedule(
+      TableName table,
+      ForwardContext context,
+      SchemaCache schemas,
+      RetryCoordinator coordinator,
+      HighPriorityPolicy highPriority) {
     this.table = table;
-    this.outlet = outlet;
-    this.scheduler = outlet.scheduler();
-    this.turns = outlet.retryTurns();
-    this.waits = outlet.settings().retryWaits();
+    this.context = context;
+    this.schemas = schemas;
+    this.coordinator = coordinator;
+    this.highPriority = highPriority;
+    this.scheduler = context.scheduler();
+    this.waits = context.settings().retryWaits();
     this.backoff = new Backoff(waits.quick(), scheduler.random());
   }
 
@@ -89,7 +95,7 @@ public final class RetrySchedule {
 
   /** A problem of the kind {@code BAD_ROW} stands for a row that is held. */
   public void failed(Problem problem) {
-    Failed before = last;
+    FailedAttempt before = last;
     long nowNanos = scheduler.nanos();
     failingSinceNanos = before == null ? nowNanos : failingSinceNanos;
     Cause cause = Cause.of(problem) == Cause.LINK && isLinkUp() ? Cause.SERVICE : Cause.of(problem);
@@ -101,7 +107,7 @@ public final class RetrySchedule {
     }
     hasSlowed &= goesOn;
     last =
-        new Failed(
+        new FailedAttempt(
             problem,
             cause,
             nowNanos,
@@ -109,7 +115,7 @@ public final class RetrySchedule {
             backoff.next(firstWait(problem.kind())).toNanos(),
             1 + scheduler.random().nextDouble(-JITTER, JITTER),
             accepted(),
-            turns.recoveries());
+            coordinator.recoveries());
   }
 
   static Duration firstWait(DeliveryFailure.Kind kind) {
@@ -119,7 +125,7 @@ public final class RetrySchedule {
   /** Adds how to cut the wait short, if the last failure is one that somebody must mend. */
   public DeliveryFailure withAdvice(DeliveryFailure failure) {
     return last != null && last.cause() == Cause.SETUP && !waits.isFixed()
-        ? Failures.retriedSlowly(failure)
+        ? failure.adding("Once that is done, `headwater reload` retries at once.")
         : failure;
   }
 
@@ -134,71 +140,71 @@ public final class RetrySchedule {
       last = null;
       hasSlowed = false;
       backoff.reset();
-      turns.leave(this);
+      coordinator.leave(this);
     }
   }
 
-  /** After a yes the lane must try. After a no the alarm will ring. */
-  public boolean isDue(DeadlineTimer alarm) {
-    Failed failed = last;
+  /** After a yes the lane must try. After a no the timer will fire. */
+  public boolean isDue(DeadlineTimer timer) {
+    FailedAttempt failed = last;
     if (failed == null) {
       return true;
     }
     boolean mayHurry =
         failed.cause() == Cause.LINK || (Cause.of(failed.problem()) == Cause.LINK && !hasSlowed);
-    if (mayHurry && urgency.endsBackoff(failed.nanos(), alarm)) {
-      turns.leave(this);
+    if (mayHurry && highPriority.endsBackoff(failed.nanos(), timer)) {
+      coordinator.leave(this);
       return true;
     }
-    if (!alarm.isDue(failed.nanos() + failed.quickWaitNanos())) {
+    if (!timer.isDue(failed.nanos() + failed.quickWaitNanos())) {
       return false;
     }
     if (waits.isFixed() || mayBeMended(failed) || isSlowWaitOver(failed)) {
-      turns.leave(this);
+      coordinator.leave(this);
       return true;
     }
-    return alarm.isDue(scheduler.nanos() + waits.quick().toNanos() / CHECKS_IN_A_QUICK_WAIT);
+    return timer.isDue(scheduler.nanos() + waits.quick().toNanos() / CHECKS_IN_A_QUICK_WAIT);
   }
 
   /** Whether the table's schema has come since it began to fail, and at the last asking. */
   private boolean isLinkUp() {
-    return !outlet.schemas().hasFailed(table)
-        && outlet.schemas().ageNanos(table) < scheduler.nanos() - failingSinceNanos;
+    return !schemas.hasFailed(table)
+        && schemas.ageNanos(table) < scheduler.nanos() - failingSinceNanos;
   }
 
-  private boolean mayBeMended(Failed failed) {
-    return turns.recoveries() != failed.recoveries()
-        || (failed.problem() == Problem.DEAD_LETTERS && outlet.queue().hasRoomForRejections());
+  private boolean mayBeMended(FailedAttempt failed) {
+    return coordinator.recoveries() != failed.recoveries()
+        || (failed.problem() == Problem.DEAD_LETTERS && context.queue().hasRoomForRejections());
   }
 
-  private boolean isSlowWaitOver(Failed failed) {
+  private boolean isSlowWaitOver(FailedAttempt failed) {
     long quickNanos = waits.quick().toNanos();
     if (failed.cause() == Cause.LINK) {
       // On a link that loses most packets, each attempt still costs some.
       hasSlowed |= failed.ageNanos() > QUICK_WAITS_BEFORE_SHARING * quickNanos;
-      return !hasSlowed || turns.tryTake(this, Group.LINK, failed.quickWaitNanos());
+      return !hasSlowed || coordinator.tryTake(this, Group.LINK, failed.quickWaitNanos());
     }
     // A full queue hides that the devices still send.
-    boolean hasTraffic = accepted() > failed.accepted() || outlet.queue().pushback() != null;
+    boolean hasTraffic = accepted() > failed.accepted() || context.queue().pushback() != null;
     long waitNanos = hasTraffic ? waitWithTraffic(failed) : quietWait(failed);
     if (waitNanos <= quickNanos) {
       return true;
     }
     hasSlowed = true;
     if (scheduler.nanos() - failed.nanos() < waitNanos * failed.jitter()) {
-      turns.leave(this);
+      coordinator.leave(this);
       return false;
     }
     Group group = hasTraffic ? sharedBy(failed.problem()) : Group.QUIET;
-    return group == null || turns.tryTake(this, group, waitNanos);
+    return group == null || coordinator.tryTake(this, group, waitNanos);
   }
 
-  private long waitWithTraffic(Failed failed) {
+  private long waitWithTraffic(FailedAttempt failed) {
     int share = failed.cause() == Cause.SETUP ? SETUP_AGE_TO_WAIT : SERVICE_AGE_TO_WAIT;
     return Math.min(waits.withTraffic().toNanos(), failed.ageNanos() / share);
   }
 
-  private long quietWait(Failed failed) {
+  private long quietWait(FailedAttempt failed) {
     long quietNanos = waits.quiet().toNanos();
     if (failed.cause() == Cause.SERVICE) {
       return Math.min(quietNanos, failed.ageNanos() / QUIET_SERVICE_AGE_TO_WAIT);
@@ -221,11 +227,11 @@ public final class RetrySchedule {
 
   private void tellOfRecovery() {
     if (hasSlowed) {
-      turns.recovered();
+      coordinator.recovered();
     }
   }
 
   private long accepted() {
-    return outlet.queue().progress(outlet.name(), table).counts().accepted();
+    return context.progress(table).counts().accepted();
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.core.forward.schema;
 
+import io.headwater.core.clock.Backoff;
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import java.time.Duration;
@@ -18,7 +19,7 @@ final class MisfitReadLimiter {
   private final Scheduler scheduler;
   private final long longestNanos;
   private final Runnable read;
-  private final DeadlineTimer alarm;
+  private final DeadlineTimer timer;
   private long pauseNanos;
   private long nextNanos;
   private boolean isOwed;
@@ -28,7 +29,7 @@ final class MisfitReadLimiter {
     this.scheduler = scheduler;
     this.longestNanos = Math.min(LONGEST_PAUSE_NANOS, longest.toNanos());
     this.read = read;
-    this.alarm = new DeadlineTimer(scheduler, this::readIfOwed);
+    this.timer = new DeadlineTimer(scheduler, this::readIfOwed);
     this.nextNanos = scheduler.nanos();
   }
 
@@ -49,7 +50,9 @@ final class MisfitReadLimiter {
   void began() {
     long nowNanos = scheduler.nanos();
     boolean wasCalm = nowNanos - nextNanos > longestNanos;
-    pauseNanos = Math.max(FIRST_PAUSE_NANOS, wasCalm ? 0 : Math.min(longestNanos, 2 * pauseNanos));
+    pauseNanos =
+        Backoff.doubled(
+            wasCalm ? 0 : pauseNanos, FIRST_PAUSE_NANOS, Math.max(FIRST_PAUSE_NANOS, longestNanos));
     nextNanos = nowNanos + pauseNanos;
     isOwed = false;
   }
@@ -67,7 +70,7 @@ final class MisfitReadLimiter {
   }
 
   private void readIfOwed() {
-    if (isOwed && alarm.isDue(nextNanos)) {
+    if (isOwed && timer.isDue(nextNanos)) {
       began();
       read.run();
     }

@@ -4,7 +4,6 @@ import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.forward.Failures;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.TableName;
@@ -101,7 +100,7 @@ public final class SchemaCache {
                 settings.connectTimeout().toNanos(),
                 () ->
                     asked.completeExceptionally(
-                        Failures.timeout(
+                        DeliveryFailure.timeout(
                             "the table's schema did not come", settings.connectTimeout())));
     return asked
         .thenApply(answer -> learn(table, answer, covered))

@@ -4,13 +4,12 @@ import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableTransport;
-import io.headwater.core.forward.LaneContext;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.batch.RowBatch;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.context.SchemaPeriods;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
-import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -47,12 +46,12 @@ public final class SchemaGate {
   private long openNanos;
   private boolean refreshing;
 
-  public SchemaGate(TableName table, LaneContext outlet, Runnable onRead) {
+  public SchemaGate(TableName table, ForwardContext context, SchemaCache schemas, Runnable onRead) {
     this.table = table;
-    this.destination = outlet.destination();
-    this.schemas = outlet.schemas();
-    this.periods = outlet.settings().schemaPeriods();
-    this.scheduler = outlet.scheduler();
+    this.destination = context.destination();
+    this.schemas = schemas;
+    this.periods = context.settings().schemaPeriods();
+    this.scheduler = context.scheduler();
     this.misfitReads =
         new MisfitReadLimiter(periods.troubled(), scheduler, () -> read(succeeded -> {}));
     this.followUp = new DeadlineTimer(scheduler, this::followUpOpen);
@@ -153,8 +152,8 @@ public final class SchemaGate {
   }
 
   /** Starts the refresh that a record waits for, when it is due. Reports whether it succeeded. */
-  public void refreshWhenDue(DeadlineTimer alarm, Consumer<Boolean> onDone) {
-    if (refreshing || (!misfitReads.isPutOff() && !alarm.isDue(misfitReads.nextNanos()))) {
+  public void refreshWhenDue(DeadlineTimer timer, Consumer<Boolean> onDone) {
+    if (refreshing || (!misfitReads.isPutOff() && !timer.isDue(misfitReads.nextNanos()))) {
       return;
     }
     refreshing = true;
@@ -198,7 +197,6 @@ public final class SchemaGate {
   }
 
   private void read(Consumer<Boolean> onDone) {
-    Future.fromCompletionStage(schemas.refresh(table))
-        .onComplete(result -> scheduler.execute(() -> onDone.accept(result.succeeded())));
+    scheduler.whenDone(schemas.refresh(table), result -> onDone.accept(result.succeeded()));
   }
 }

@@ -1,11 +1,11 @@
 package io.headwater.core.forward.schema;
 
+import io.headwater.core.clock.Backoff;
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.forward.LaneContext;
+import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.context.SchemaPeriods;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
-import io.vertx.core.Future;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -20,10 +20,11 @@ import java.util.function.BooleanSupplier;
  * failure leaves the kept schema, and is the lanes' to report.
  */
 public final class SchemaRefresher {
-  private final LaneContext outlet;
+  private final ForwardContext context;
   private final SchemaCache schemas;
   private final SchemaPeriods periods;
   private final Scheduler scheduler;
+  private final BooleanSupplier mayRead;
   private final BooleanSupplier isStopping;
 
   /** For each table with dead letters, the period that doubles with each read. */
@@ -31,11 +32,16 @@ public final class SchemaRefresher {
 
   private long nextQuietNanos;
 
-  public SchemaRefresher(LaneContext outlet, BooleanSupplier isStopping) {
-    this.outlet = outlet;
-    this.schemas = outlet.schemas();
-    this.periods = outlet.settings().schemaPeriods();
-    this.scheduler = outlet.scheduler();
+  public SchemaRefresher(
+      ForwardContext context,
+      SchemaCache schemas,
+      BooleanSupplier mayRead,
+      BooleanSupplier isStopping) {
+    this.context = context;
+    this.schemas = schemas;
+    this.periods = context.settings().schemaPeriods();
+    this.scheduler = context.scheduler();
+    this.mayRead = mayRead;
     this.isStopping = isStopping;
     this.nextQuietNanos = scheduler.nanos();
   }
@@ -61,9 +67,8 @@ public final class SchemaRefresher {
     if (isStopping.getAsBoolean()) {
       return;
     }
-    if (tables.hasNext() && outlet.budget().allowsBackgroundReads()) {
-      Future.fromCompletionStage(schemas.refresh(tables.next()))
-          .onComplete(done -> scheduler.execute(() -> readEach(tables, then)));
+    if (tables.hasNext() && mayRead.getAsBoolean()) {
+      scheduler.whenDone(schemas.refresh(tables.next()), done -> readEach(tables, then));
     } else {
       then.run();
     }
@@ -74,8 +79,8 @@ public final class SchemaRefresher {
     List<TableName> quiet = new ArrayList<>();
     Map<TableName, Duration> nextPeriods = new HashMap<>();
     // Senders that make many dead letters are refused, which hides their traffic.
-    boolean refusesSenders = outlet.queue().pushback() != null;
-    for (TableProgress progress : outlet.queue().progress(outlet.name())) {
+    boolean refusesSenders = context.queue().pushback() != null;
+    for (TableProgress progress : context.queue().progress(context.name())) {
       TableName table = progress.table();
       if (table == null) {
         continue;
@@ -94,7 +99,8 @@ public final class SchemaRefresher {
         quiet.add(table);
       } else if (schemas.isOlderThan(table, period)) {
         due.add(table);
-        period = doubled(period);
+        period =
+            Duration.ofNanos(Backoff.doubled(period.toNanos(), 0, periods.troubled().toNanos()));
       }
       nextPeriods.put(table, period);
     }
@@ -104,11 +110,6 @@ public final class SchemaRefresher {
         .filter(this::takesQuietTurn)
         .ifPresent(due::add);
     return due;
-  }
-
-  private Duration doubled(Duration period) {
-    Duration twice = period.multipliedBy(2);
-    return twice.compareTo(periods.troubled()) < 0 ? twice : periods.troubled();
   }
 
   private boolean takesQuietTurn(TableName table) {

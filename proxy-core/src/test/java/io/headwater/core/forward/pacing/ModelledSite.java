@@ -4,7 +4,6 @@ import io.headwater.core.forward.SimulatedSite;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.context.RetryWaits;
 import io.headwater.core.forward.context.SchemaPeriods;
-import io.headwater.core.forward.context.UplinkSettings;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;
@@ -91,7 +90,7 @@ final class ModelledSite {
             RetryWaits.atMost(ackTimeout.dividedBy(2)),
             SchemaPeriods.every(ackTimeout.multipliedBy(15)),
             usual.draining(),
-            new UplinkSettings(isMetered, 0));
+            isMetered);
     site.view = unused -> queue;
     site.start(cloud, settings);
     return this;

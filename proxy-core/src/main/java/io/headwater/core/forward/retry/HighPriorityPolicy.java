@@ -1,8 +1,9 @@
-package io.headwater.core.forward.priority;
+package io.headwater.core.forward.retry;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.destination.DeliveryFailure.Kind;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.forward.priority.LaneCursor;
 import io.headwater.core.model.Priority;
 import java.time.Duration;
 import java.util.Random;
@@ -12,7 +13,7 @@ public final class HighPriorityPolicy {
   /** One failure may be a reset. After more the table may be broken, and must slow no other. */
   private static final int MOST_FAILURES = 1;
 
-  private final LaneCursor span;
+  private final LaneCursor cursor;
   private final long ackTimeoutNanos;
 
   private final Random random;
@@ -20,31 +21,31 @@ public final class HighPriorityPolicy {
   private long lastHighAtFailure;
   private double jitter;
 
-  public HighPriorityPolicy(LaneCursor span, Duration ackTimeout, Random random) {
+  public HighPriorityPolicy(LaneCursor cursor, Duration ackTimeout, Random random) {
     this.random = random;
-    this.span = span;
+    this.cursor = cursor;
     this.ackTimeoutNanos = ackTimeout.toNanos();
   }
 
   /** Whether its stream may open past the {@code OpenLimiter}, while the others make room. */
   public boolean mayOpenFirst() {
-    return span.priority() == Priority.HIGH && failures <= MOST_FAILURES;
+    return cursor.priority() == Priority.HIGH && failures <= MOST_FAILURES;
   }
 
   /**
    * Whether a wait after the link failed has been long enough for high records: a quarter of the
-   * ack timeout, or a twelfth once a new one has come. If not, the alarm will ring when it has.
+   * ack timeout, or a twelfth once a new one has come. If not, the timer will fire when it has.
    */
-  public boolean endsBackoff(long failedNanos, DeadlineTimer alarm) {
-    long waitNanos = ackTimeoutNanos / (span.lastHigh() > lastHighAtFailure ? 12 : 4);
-    return span.priority() == Priority.HIGH
-        && alarm.isDue(failedNanos + (long) (jitter * waitNanos));
+  boolean endsBackoff(long failedNanos, DeadlineTimer timer) {
+    long waitNanos = ackTimeoutNanos / (cursor.lastHigh() > lastHighAtFailure ? 12 : 4);
+    return cursor.priority() == Priority.HIGH
+        && timer.isDue(failedNanos + (long) (jitter * waitNanos));
   }
 
   public void failed(Problem problem) {
     boolean isPassing = problem.kind() == Kind.PASSING;
     failures = isPassing ? Math.min(failures, MOST_FAILURES) + 1 : MOST_FAILURES + 1;
-    lastHighAtFailure = span.lastHigh();
+    lastHighAtFailure = cursor.lastHigh();
     jitter = random.nextDouble(0.75, 1);
   }
 

@@ -1,0 +1,91 @@
+package io.headwater.core.forward;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.forward.budget.BudgetMessages;
+import io.headwater.core.model.TableName;
+import io.headwater.core.uplink.UplinkAccount;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Why each lane holds its records. Logs changes only. The event loop writes; any thread reads. */
+final class HoldTracker {
+  private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
+
+  /** A lane's hold. {@code fault} is null if the budget is the only reason. */
+  private record Hold(@Nullable DeliveryFailure fault, boolean waitsForBudget, Instant since) {
+    Problem problem() {
+      return fault == null ? Problem.BUDGET : fault.problem();
+    }
+  }
+
+  private final String destination;
+  private final UplinkAccount account;
+  private final Map<Lane, Hold> byLane = new ConcurrentHashMap<>();
+
+  HoldTracker(String destination, UplinkAccount account) {
+    this.destination = destination;
+    this.account = account;
+  }
+
+  void failed(Lane lane, DeliveryFailure fault) {
+    put(lane, fault, false);
+  }
+
+  /** The budget takes the place of a passing fault, and must not hide one that needs mending. */
+  void waitsForBudget(Lane lane) {
+    Hold before = byLane.get(lane);
+    put(
+        lane,
+        before == null || before.problem().kind() == DeliveryFailure.Kind.PASSING
+            ? null
+            : before.fault(),
+        true);
+  }
+
+  void cleared(Lane lane) {
+    if (byLane.remove(lane) != null) {
+      LOG.info("Delivering again: destination={} table={}", destination, lane.table());
+    }
+  }
+
+  /** Where a table's lanes differ, a fault shows rather than the budget. */
+  Map<TableName, DeliveryHold> snapshot() {
+    Map<TableName, DeliveryHold> byTable = new HashMap<>();
+    byLane.forEach(
+        (lane, hold) -> {
+          if (hold.fault() != null || (account.hasBudget() && !byTable.containsKey(lane.table()))) {
+            byTable.put(lane.table(), new DeliveryHold(explain(hold), hold.since()));
+          }
+        });
+    return byTable;
+  }
+
+  private void put(Lane lane, @Nullable DeliveryFailure fault, boolean waitsForBudget) {
+    Hold before = byLane.get(lane);
+    Hold hold = new Hold(fault, waitsForBudget, before == null ? Instant.now() : before.since());
+    byLane.put(lane, hold);
+    if (before == null || before.problem() != hold.problem()) {
+      DeliveryFailure shown = explain(hold);
+      LOG.warn(
+          "Holding records: destination={} table={} problem={} detail={} advice={}",
+          destination,
+          lane.table(),
+          shown.problem(),
+          shown.detail(),
+          shown.advice());
+    }
+  }
+
+  private DeliveryFailure explain(Hold hold) {
+    if (hold.fault() == null) {
+      return BudgetMessages.recordsHeld(account.usage());
+    }
+    return hold.waitsForBudget() ? BudgetMessages.retryDelayed(hold.fault()) : hold.fault();
+  }
+}
