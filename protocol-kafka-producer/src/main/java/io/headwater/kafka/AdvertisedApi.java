@@ -47,6 +47,11 @@ enum AdvertisedApi {
     return null;
   }
 
+  /** A request's API and version, for messages. */
+  static String nameOf(RequestHeader header) {
+    return header.apiKey().name + " v" + header.apiVersion();
+  }
+
   static ApiVersionsResponseData advertise(Errors error) {
     ApiVersionsResponseData response = new ApiVersionsResponseData().setErrorCode(error.code());
     for (AdvertisedApi api : ALL) {

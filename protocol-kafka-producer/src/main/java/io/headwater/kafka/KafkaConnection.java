@@ -3,6 +3,7 @@ package io.headwater.kafka;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ConnectionHandler;
 import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
@@ -20,7 +21,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One client. All its state belongs to one event loop, and every event ends in {@link #advance}.
+ * One client's connection. All its state belongs to one event loop, and every event ends in {@link
+ * #advance}.
  *
  * <p>It reads only while it has no whole frame left to handle. It handles a frame only while the
  * budget allows, the last one is back from the worker, and its unanswered requests and unread
@@ -37,7 +39,9 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     CLOSED
   }
 
-  private final KafkaSocket wire;
+  private final AdmittedSocket socket;
+  private final KafkaSocket output;
+  private final KafkaPeer peer;
   private final Context context;
   private final RequestDispatcher requests;
   private final WorkerExecutor decoder;
@@ -51,30 +55,30 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   private final Promise<Void> finished = Promise.promise();
   private final AtomicBoolean wakeIsDue = new AtomicBoolean();
   private State state = State.OPEN;
-  private boolean framesAreLost;
+  private boolean ignoresInput;
   private boolean awaitsWorker;
   private @Nullable Runnable stopWatching;
   private long frameBytes;
   private long chargedBytes;
 
   KafkaConnection(
-      KafkaSocket wire,
-      Context context,
-      Ingest ingest,
+      AdmittedSocket socket,
+      KafkaPeer peer,
       RequestDispatcher requests,
+      Ingest ingest,
+      Context context,
       WorkerExecutor decoder) {
-    this.wire = wire;
+    this.socket = socket;
+    this.output = new KafkaSocket(socket, context.owner());
+    this.peer = peer;
     this.context = context;
     this.requests = requests;
     this.decoder = decoder;
-    this.signIn = requests.signIn();
+    this.signIn = peer.signIn();
     this.signInDueNanos = System.nanoTime() + ingest.limits().connectTimeout().toNanos();
     this.framer = new RequestFramer(ingest.limits().requestBytes(), signIn::allowsFullSize);
     this.timeout = ingest.limits().requestTimeout();
     this.account = ingest.budget().open(this::wake);
-  }
-
-  void start() {
     advance();
   }
 
@@ -95,7 +99,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   public void abort() {
     abandonFrames();
     account.close();
-    wire.close();
+    socket.close();
   }
 
   @Override
@@ -114,25 +118,25 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
       }
     } else if (framer.waitedNanos(nowNanos) > timeout.toNanos()) {
       timeOut("it did not send a whole request in time");
-      wire.close();
-    } else if (wire.blockedNanos(nowNanos) > timeout.toNanos()) {
-      requests.closing("it does not read its replies");
-      framesAreLost = true;
-      wire.close();
+      socket.close();
+    } else if (output.blockedNanos(nowNanos) > timeout.toNanos()) {
+      peer.closing("it does not read its replies");
+      ignoresInput = true;
+      socket.close();
     }
   }
 
   private void timeOut(String reason) {
-    if (!framesAreLost && framer.hasSpoken()) {
-      requests.closing(reason);
+    if (!ignoresInput && framer.hasSpoken()) {
+      peer.closing(reason);
     }
-    framesAreLost = true;
+    ignoresInput = true;
   }
 
   @Override
   public void onBytes(ByteBuf input) {
     try {
-      while (!framesAreLost && input.isReadable()) {
+      while (!ignoresInput && input.isReadable()) {
         RequestFrame frame = framer.next(input);
         if (frame != null && state == State.OPEN) {
           frames.add(frame);
@@ -140,27 +144,27 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
         } else if (frame != null) {
           requests.abandon(frame);
         }
-        String givenUp = framer.abortReason();
-        if (givenUp != null) {
-          throw new BadRequest(givenUp);
+        String abortReason = framer.abortReason();
+        if (abortReason != null) {
+          throw new BadRequest(abortReason);
         }
       }
     } catch (BadRequest | OutOfMemoryError cause) {
-      framesAreLost = true;
+      ignoresInput = true;
       framer.discard();
-      requests.closing(cause);
+      peer.closing(cause);
       beginDraining();
     }
     advance();
     if (!signIn.needsSignIn()) {
-      wire.admit();
+      socket.setSignedIn(true);
     }
   }
 
   @Override
   public void onClosed() {
-    if (state == State.OPEN && !framesAreLost && framer.isMidFrame() && !wire.isTurnedAway()) {
-      requests.closing("it hung up in the middle of a request");
+    if (state == State.OPEN && !ignoresInput && framer.isMidFrame() && !socket.isRefused()) {
+      peer.closing("it hung up in the middle of a request");
     }
     state = State.CLOSED;
     framer.discard();
@@ -207,21 +211,24 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     if (budgetAllows && !frames.isEmpty() && canHandle()) {
       wake();
     }
-    wire.setReading(budgetAllows && frames.isEmpty() && (canHandle() || signIn.hasFailed()));
-    if (isIdle && state == State.DRAINING && wire.unsentBytes() == 0) {
-      wire.end();
+    socket
+        .channel()
+        .config()
+        .setAutoRead(budgetAllows && frames.isEmpty() && (canHandle() || signIn.hasFailed()));
+    if (isIdle && state == State.DRAINING && output.unsentBytes() == 0) {
+      output.end();
     }
   }
 
   private void followSignIn() {
     Principal principal = signIn.principal();
     if (principal != null && stopWatching == null) {
-      wire.admit();
+      socket.setSignedIn(true);
       stopWatching = principal.whenRevoked(this::wake);
     }
     boolean isRevoked = principal != null && !principal.isValid();
     if (isRevoked && state == State.OPEN) {
-      requests.closing("its client was removed or changed");
+      peer.closing("its client was removed or changed");
     }
     if (isRevoked || signIn.hasFailed()) {
       abandonFrames();
@@ -233,15 +240,15 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     return signIn.mayHandleRequests()
         && !awaitsWorker
         && !replies.isFull()
-        && wire.unsentBytes() < MAX_UNSENT_BYTES;
+        && output.unsentBytes() < MAX_UNSENT_BYTES;
   }
 
   private boolean charge() {
     if (signIn.needsSignIn()) {
-      // The entrance bounds strangers, so that they cannot use up what real senders need.
+      // Admission bounds it until then, so that it cannot use up what real senders need.
       return true;
     }
-    long held = framer.heldBytes() + frameBytes + replies.heldBytes() + wire.unsentBytes();
+    long held = framer.heldBytes() + frameBytes + replies.heldBytes() + output.unsentBytes();
     // Shrinking gives up the budget's overdraft, which must last until the frame is whole.
     chargedBytes = framer.isMidFrame() ? Math.max(held, chargedBytes) : held;
     return account.hold(chargedBytes);
@@ -305,7 +312,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
 
   /** A request that gets no answer ends the connection, or later answers would be out of step. */
   private void fail(Throwable cause) {
-    requests.closing(cause);
+    peer.closing(cause);
     abandonFrames();
     beginDraining();
   }
@@ -321,7 +328,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   private void sendReplies() {
     ByteBuf ready = replies.takeReady();
     if (ready.isReadable() && state != State.CLOSED) {
-      wire.write(ready, this::wake);
+      output.write(ready, this::wake);
     }
   }
 }

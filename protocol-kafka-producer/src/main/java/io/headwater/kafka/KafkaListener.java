@@ -1,9 +1,11 @@
 package io.headwater.kafka;
 
+import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.net.DecodeWorker;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SenderAdmission;
 import io.headwater.core.net.SocketServer;
@@ -12,18 +14,18 @@ import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
 import io.vertx.core.WorkerExecutor;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes records from Kafka producers. Its state belongs to its event loop. */
 public final class KafkaListener extends VerticleBase implements Listener {
-  static final String DECODER = "kafka-decoder";
 
   private final Ingest ingest;
   private final ProducerSequences producers;
   private final ListenerPort port;
   private final @Nullable Address advertised;
-  private final RefusalLog log = new RefusalLog();
+  private final LogThrottle logThrottle = new LogThrottle(32, Duration.ofMinutes(10));
   private final SocketServer server;
 
   /**
@@ -40,7 +42,11 @@ public final class KafkaListener extends VerticleBase implements Listener {
         new SocketServer(
             "kafka",
             port.endpoint().address(),
-            new SenderAdmission(port, Protocol.KAFKA, ingest, log::closed));
+            new SenderAdmission(
+                port,
+                Protocol.KAFKA,
+                ingest,
+                (address, reason) -> KafkaPeer.logClose(logThrottle, address, reason)));
     this.advertised = advertised;
   }
 
@@ -64,7 +70,7 @@ public final class KafkaListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> start() {
-    WorkerExecutor decoder = vertx.createSharedWorkerExecutor(DECODER, 1);
+    WorkerExecutor decoder = DecodeWorker.of(vertx, Protocol.KAFKA);
     server.sweepEvery(context, ingest.limits().sweepPeriodMillis());
     return server.listenTcp(context, socket -> accept(socket, decoder));
   }
@@ -75,21 +81,12 @@ public final class KafkaListener extends VerticleBase implements Listener {
   }
 
   private KafkaConnection accept(AdmittedSocket socket, WorkerExecutor decoder) {
-    String from = socket.address();
     KafkaPeer peer =
         new KafkaPeer(
-            from,
-            log,
-            ingest.devices(),
-            port.authenticator()::clientNamedBy,
-            credential -> port.authenticator().signIn(credential, socket.session(), from),
-            port.authenticator().allowsAnonymous());
+            socket.address(), socket::session, port.authenticator(), logThrottle, ingest.devices());
     RequestDispatcher requests =
         new RequestDispatcher(ingest, producers, brokerAddress(socket), peer);
-    KafkaConnection connection =
-        new KafkaConnection(new KafkaSocket(socket, vertx), context, ingest, requests, decoder);
-    connection.start();
-    return connection;
+    return new KafkaConnection(socket, peer, requests, ingest, context, decoder);
   }
 
   private Address brokerAddress(AdmittedSocket socket) {

@@ -1,46 +1,48 @@
 package io.headwater.kafka;
 
-import io.headwater.core.auth.Credential;
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Principal;
+import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.core.text.Text;
 import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.kafka.batch.BatchRefusal;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.protocol.Errors;
 import org.apache.kafka.common.requests.RequestHeader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The other end of a connection. The log and the list of devices hear of its refusals. */
+/** The client at the other end of a connection. Its refusals go to the log and the device list. */
 final class KafkaPeer {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaListener.class);
+
   private final String address;
-  private final RefusalLog log;
+  private final LogThrottle logThrottle;
   private final DeviceRegistry devices;
   private final KafkaSignIn signIn;
-
-  private final boolean isAnonymousListener;
   private volatile String lastClientId = "";
-  private volatile String claimedClient = "";
 
+  /** {@code session} gives null with no TLS. */
   KafkaPeer(
       String address,
-      RefusalLog log,
-      DeviceRegistry devices,
-      Function<Credential, String> clientNamedBy,
-      Function<Credential, CompletableFuture<Principal>> authenticator,
-      boolean isAnonymousListener) {
+      Supplier<@Nullable SSLSession> session,
+      Authenticator authenticator,
+      LogThrottle logThrottle,
+      DeviceRegistry devices) {
     this.address = address;
-    this.log = log;
+    this.logThrottle = logThrottle;
     this.devices = devices;
-    this.isAnonymousListener = isAnonymousListener;
-    this.signIn =
-        new KafkaSignIn(
-            credential -> {
-              claimedClient = clientNamedBy.apply(credential);
-              return authenticator.apply(credential);
-            },
-            isAnonymousListener,
-            this::closing);
+    this.signIn = new KafkaSignIn(authenticator, session, address, this::closing);
+  }
+
+  static void logClose(LogThrottle throttle, String address, String reason) {
+    if (throttle.allows(reason)) {
+      LOG.warn("Closed a Kafka connection from {}: {}", address, Text.printable(reason));
+    }
   }
 
   void onRequest(RequestHeader header) {
@@ -57,31 +59,47 @@ final class KafkaPeer {
 
   /** Any thread may call it. */
   void refused(RequestHeader header, Errors error, String reason) {
-    log.refused(address, header, error, reason);
-    note(header.clientId(), reason);
+    logRefusal(header, error, reason);
+    listRefusal(header.clientId(), reason);
   }
 
   void refused(RequestHeader header, BatchRefusal refusal) {
     if (refusal.isFromIntake()) {
-      log.refused(address, header, refusal.error(), refusal.reason());
+      logRefusal(header, refusal.error(), refusal.reason());
     } else {
       refused(header, refusal.error(), refusal.reason());
     }
   }
 
-  /** Tells why the connection is being closed. Any thread may call it. */
+  /** Reports why the connection is being closed. Any thread may call it. */
   void closing(String reason) {
-    log.closed(address, reason);
-    note(lastClientId, reason);
+    logClose(logThrottle, address, reason);
+    listRefusal(lastClientId, reason);
   }
 
-  private void note(String clientId, String reason) {
+  void closing(Throwable cause) {
+    closing(cause instanceof BadRequest ? String.valueOf(cause.getMessage()) : cause.toString());
+  }
+
+  private void logRefusal(RequestHeader header, Errors error, String reason) {
+    String request = AdvertisedApi.nameOf(header);
+    if (logThrottle.allows(request + error)) {
+      LOG.warn(
+          "Refused Kafka {} from {} at {}: {}",
+          request,
+          Text.quote(header.clientId()),
+          address,
+          Text.printable(reason));
+    }
+  }
+
+  private void listRefusal(String clientId, String reason) {
     Principal principal = signIn.principal();
-    // A stranger must not make up devices where it may not write.
-    boolean hasId = !clientId.isEmpty() && (principal != null || isAnonymousListener);
+    // A sender that has not signed in must not make up devices where it may not write.
+    boolean hasId = !clientId.isEmpty() && !signIn.needsSignIn();
     Sender sender = new Sender(Protocol.KAFKA, hasId ? clientId : address).at(address);
     if (principal == null) {
-      devices.refused(sender, claimedClient, reason);
+      devices.refused(sender, signIn.claimedClient(), reason);
     } else {
       devices.refused(sender.signedInAs(principal.name()), reason);
     }

@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.model.Refusal;
@@ -8,6 +9,8 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
@@ -18,8 +21,8 @@ import org.apache.kafka.common.requests.RequestHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whom one connection acts for. It signs in once: by SASL or, with its first request that is
- * neither ApiVersions nor SASL, by its certificate or as nobody. Its event loop calls it, and the
+ * The sign-in of one connection, which happens once: by SASL or, with its first request that is
+ * neither ApiVersions nor SASL, by its certificate or anonymously. Its event loop calls it, and the
  * verdict on a credential comes on any thread.
  */
 final class KafkaSignIn {
@@ -29,25 +32,29 @@ final class KafkaSignIn {
   private enum Step {
     OPEN,
     AWAITS_MESSAGE,
-    JUDGING,
+    VERIFYING,
     DONE,
     FAILED
   }
 
-  private final Function<Credential, CompletableFuture<Principal>> authenticator;
-  private final boolean isAnonymousListener;
+  private final Authenticator authenticator;
+  private final Supplier<@Nullable SSLSession> session;
+  private final String address;
   private final Consumer<String> onRefused;
   private volatile Step step = Step.OPEN;
   private volatile @Nullable Principal principal;
+  private volatile String claimedClient = "";
   private SaslMechanism mechanism = SaslMechanism.PLAIN;
   private boolean hasChosenMethod;
 
   KafkaSignIn(
-      Function<Credential, CompletableFuture<Principal>> authenticator,
-      boolean isAnonymousListener,
+      Authenticator authenticator,
+      Supplier<@Nullable SSLSession> session,
+      String address,
       Consumer<String> onRefused) {
     this.authenticator = authenticator;
-    this.isAnonymousListener = isAnonymousListener;
+    this.session = session;
+    this.address = address;
     this.onRefused = onRefused;
   }
 
@@ -56,15 +63,20 @@ final class KafkaSignIn {
     return principal;
   }
 
+  /** The listed client that its credential named, rightly or not; or empty. */
+  String claimedClient() {
+    return claimedClient;
+  }
+
   /** Whether it has yet to sign in, on a listener that needs that. */
   boolean needsSignIn() {
-    return principal == null && !isAnonymousListener;
+    return principal == null && !authenticator.allowsAnonymous();
   }
 
   /** Whether the next request may be handled. */
   boolean mayHandleRequests() {
     Step now = step;
-    return now != Step.JUDGING && now != Step.FAILED;
+    return now != Step.VERIFYING && now != Step.FAILED;
   }
 
   boolean hasFailed() {
@@ -81,12 +93,11 @@ final class KafkaSignIn {
     return !needsSignIn();
   }
 
-  /** The authenticator lets a certificate or an anonymous sender in at once, or not at all. */
+  /** The authenticator accepts a certificate or an anonymous sender at once, or not at all. */
   void tryWithoutSasl() {
     if (!hasChosenMethod) {
       hasChosenMethod = true;
-      principal =
-          authenticator.apply(new Credential.None()).exceptionally(refused -> null).getNow(null);
+      principal = signIn(new Credential.None()).exceptionally(refused -> null).getNow(null);
       step = principal == null ? Step.OPEN : Step.DONE;
     }
   }
@@ -135,7 +146,7 @@ final class KafkaSignIn {
   private PendingReply verify(
       byte[] message, Function<Optional<Refusal>, @Nullable ByteBuffer> encoder) {
     CompletableFuture<Optional<Refusal>> verdict =
-        ask(message)
+        checkMessage(message)
             .handle(
                 (known, failure) -> {
                   if (failure != null) {
@@ -150,16 +161,21 @@ final class KafkaSignIn {
     return new PendingReply(verdict, () -> encoder.apply(verdict.join()), 0);
   }
 
-  private CompletableFuture<Principal> ask(byte[] message) {
+  private CompletableFuture<Principal> checkMessage(byte[] message) {
     try {
       if (step != Step.AWAITS_MESSAGE) {
         throw new Refusal(Refusal.Kind.UNAUTHENTICATED, "SaslHandshake must come first");
       }
-      step = Step.JUDGING;
-      return authenticator.apply(mechanism.read(message));
+      step = Step.VERIFYING;
+      return signIn(mechanism.read(message));
     } catch (Refusal refusal) {
       return CompletableFuture.failedFuture(refusal);
     }
+  }
+
+  private CompletableFuture<Principal> signIn(Credential credential) {
+    claimedClient = authenticator.clientNamedBy(credential);
+    return authenticator.signIn(credential, session.get(), address);
   }
 
   private void fail(String reason) {

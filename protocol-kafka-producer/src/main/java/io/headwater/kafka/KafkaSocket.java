@@ -4,7 +4,7 @@ import io.headwater.core.net.AdmittedSocket;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.Vertx;
 
-/** The output side of a Kafka socket, and its pause and end. Its event loop owns it. */
+/** Writes a connection's replies, and ends its output. Its event loop owns it. */
 final class KafkaSocket {
   /** Some clients drop the replies that they read together with the end of the stream. */
   private static final long HALF_CLOSE_DELAY_MILLIS = 50;
@@ -20,19 +20,6 @@ final class KafkaSocket {
   KafkaSocket(AdmittedSocket socket, Vertx vertx) {
     this.socket = socket;
     this.vertx = vertx;
-  }
-
-  /** From now on, the budget bounds what it sends. */
-  void admit() {
-    socket.setSignedIn(true);
-  }
-
-  boolean isTurnedAway() {
-    return socket.isRefused();
-  }
-
-  void setReading(boolean reading) {
-    socket.channel().config().setAutoRead(reading);
   }
 
   /** Calls back when the bytes have left, or never will. */
@@ -67,11 +54,7 @@ final class KafkaSocket {
     if (!ending) {
       ending = true;
       vertx.setTimer(HALF_CLOSE_DELAY_MILLIS, timer -> socket.endOutput());
-      vertx.setTimer(LINGER_MILLIS, timer -> close());
+      vertx.setTimer(LINGER_MILLIS, timer -> socket.close());
     }
-  }
-
-  void close() {
-    socket.close();
   }
 }

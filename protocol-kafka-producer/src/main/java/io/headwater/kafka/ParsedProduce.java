@@ -68,7 +68,7 @@ record ParsedProduce(
     int topics = fields.count();
     String topic = fields.text();
     if (topics != 1 || fields.count() != 1) {
-      throw new BadRequest(RefusalLog.name(header) + " is past the size limit for a request");
+      throw new BadRequest(AdvertisedApi.nameOf(header) + " is past the size limit for a request");
     }
     int partition = fields.bytes().getInt();
     int kept = Math.min(fields.count(), fields.bytes().remaining());
@@ -78,7 +78,7 @@ record ParsedProduce(
   private static void requireFew(RequestHeader header, long partitions) throws BadRequest {
     if (partitions > TopicMetadata.MAX_IN_REQUEST) {
       throw new BadRequest(
-          RefusalLog.name(header)
+          AdvertisedApi.nameOf(header)
               + " names more than "
               + TopicMetadata.MAX_IN_REQUEST
               + " partitions");

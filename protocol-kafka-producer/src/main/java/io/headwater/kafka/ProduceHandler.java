@@ -136,7 +136,7 @@ final class ProduceHandler {
       throw new BatchRefusal(Errors.INVALID_REQUIRED_ACKS, "acks must be 0, 1 or all");
     }
     if (request.isTransactional()) {
-      throw new BatchRefusal(UnservedApis.TRANSACTIONS, UnservedApis.REASON);
+      throw BatchRefusal.transactional();
     }
     if (!TopicMetadata.isValid(batch.topic())) {
       throw new BatchRefusal(Errors.INVALID_TOPIC_EXCEPTION, TopicMetadata.RULE);

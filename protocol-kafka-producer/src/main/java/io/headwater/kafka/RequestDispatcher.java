@@ -5,6 +5,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Address;
 import io.headwater.core.text.Sizes;
+import io.headwater.kafka.batch.BatchRefusal;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -31,7 +32,7 @@ final class RequestDispatcher {
   /** An error reply repeats the reason for each item of its request. */
   private static final int MAX_UNSERVED_BYTES = 16 * Sizes.KB;
 
-  /** All replies to a stranger. So little fits in its socket, whether it reads or not. */
+  /** All replies before a sign-in. This little fits in the socket, even if the peer never reads. */
   private static final int MAX_PRE_AUTH_REPLY_BYTES = 8 * Sizes.KB;
 
   private final ProducerSequences producers;
@@ -91,7 +92,7 @@ final class RequestDispatcher {
       }
       return now(api == null ? refuse(header, bytes) : answer(api, header, bytes));
     } catch (RuntimeException malformed) {
-      throw new BadRequest(RefusalLog.name(header) + " is malformed");
+      throw new BadRequest(AdvertisedApi.nameOf(header) + " is malformed");
     }
   }
 
@@ -116,21 +117,8 @@ final class RequestDispatcher {
     }
   }
 
-  KafkaSignIn signIn() {
-    return signIn;
-  }
-
   boolean mustReconnect() {
     return produce.isFenced();
-  }
-
-  /** Logs why the connection is being closed. */
-  void closing(String reason) {
-    peer.closing(reason);
-  }
-
-  void closing(Throwable cause) {
-    closing(cause instanceof BadRequest ? String.valueOf(cause.getMessage()) : cause.toString());
   }
 
   private Work now(@Nullable ByteBuffer encoded) throws BadRequest {
@@ -230,7 +218,7 @@ final class RequestDispatcher {
         || bytes.remaining() > MAX_UNSERVED_BYTES
         || header.apiKey() == ApiKeys.PRODUCE
         || header.apiKey() == ApiKeys.METADATA) {
-      throw new BadRequest(RefusalLog.name(header) + " is not served");
+      throw new BadRequest(AdvertisedApi.nameOf(header) + " is not served");
     }
     ApiMessage response =
         refused(header, UnservedApis.other(header, new ByteBufferAccessor(bytes)));
@@ -241,7 +229,7 @@ final class RequestDispatcher {
     peer.refused(
         header,
         Errors.UNSUPPORTED_VERSION,
-        RefusalLog.name(header) + " is not served. " + UnservedApis.REASON);
+        AdvertisedApi.nameOf(header) + " is not served. " + BatchRefusal.ONLY_PRODUCERS);
     return response;
   }
 }

@@ -27,7 +27,7 @@ final class RequestFramer {
   private static final byte[] NOTHING = {};
 
   private final int requestBytes;
-  private final Predicate<ApiKeys> admits;
+  private final Predicate<ApiKeys> allowsFullSize;
 
   /** The length, the API and the version. */
   private final ByteBuffer start = ByteBuffer.allocate(8);
@@ -42,9 +42,9 @@ final class RequestFramer {
   private @Nullable String abortReason;
 
   /** The predicate sees each request as it begins, and says whether it may have the full size. */
-  RequestFramer(int requestBytes, Predicate<ApiKeys> admits) {
+  RequestFramer(int requestBytes, Predicate<ApiKeys> allowsFullSize) {
     this.requestBytes = requestBytes;
-    this.admits = admits;
+    this.allowsFullSize = allowsFullSize;
   }
 
   /** Why nothing more can be read, after a frame that was handed over before its end; or null. */
@@ -140,15 +140,15 @@ final class RequestFramer {
     }
   }
 
-  /** Only a Produce request gets an answer if it does not. */
+  /** Whether the request is within its size limit. Past it, all but Produce throw. */
   private boolean fits(short id) throws BadRequest {
     if (!ApiKeys.hasId(id)) {
       throw new BadRequest(NOT_KAFKA + " that the gateway knows: its API key is " + id);
     }
     ApiKeys api = ApiKeys.forId(id);
-    boolean isStranger = !admits.test(api);
+    boolean needsSignIn = !allowsFullSize.test(api);
     int usual = api == ApiKeys.PRODUCE ? requestBytes : SMALL_REQUEST_BYTES;
-    int limit = Math.min(requestBytes, isStranger ? PRE_AUTH_REQUEST_BYTES : usual);
+    int limit = Math.min(requestBytes, needsSignIn ? PRE_AUTH_REQUEST_BYTES : usual);
     if (length <= limit) {
       return true;
     }
@@ -158,11 +158,11 @@ final class RequestFramer {
             + start.getShort(6)
             + " is over "
             + Sizes.format(limit)
-            + (isStranger ? ", the limit before signing in" : "");
+            + (needsSignIn ? ", the limit before signing in" : "");
     if (api != ApiKeys.PRODUCE) {
       throw new BadRequest(reason);
     }
-    if (isStranger || isPastSkipping()) {
+    if (needsSignIn || isPastSkipping()) {
       abortReason = reason;
     }
     return false;

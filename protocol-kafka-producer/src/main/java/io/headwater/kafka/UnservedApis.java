@@ -1,5 +1,6 @@
 package io.headwater.kafka;
 
+import io.headwater.kafka.batch.BatchRefusal;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
@@ -21,10 +22,8 @@ import org.apache.kafka.common.requests.RequestHeader;
  * Answers for consumers, transactions and admin calls. Clients retry or swallow most errors in
  * these replies. They all hand the authorization errors to their caller, so those are used.
  */
-public final class UnservedApis {
-  public static final String REASON =
-      "Headwater serves only producers: no consumers, transactions or admin calls";
-  public static final Errors TRANSACTIONS = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
+final class UnservedApis {
+  static final Errors TRANSACTIONS = Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED;
 
   private UnservedApis() {}
 
@@ -58,7 +57,7 @@ public final class UnservedApis {
         header.apiKey() == ApiKeys.LIST_OFFSETS
             ? Errors.TOPIC_AUTHORIZATION_FAILED
             : Errors.UNSUPPORTED_VERSION;
-    return request.getErrorResponse(0, error.exception(REASON)).data();
+    return request.getErrorResponse(0, error.exception(BatchRefusal.ONLY_PRODUCERS)).data();
   }
 
   private static ApiMessage coordinator(FindCoordinatorRequestData request, short version) {
@@ -67,7 +66,11 @@ public final class UnservedApis {
     short error = (isTransaction ? TRANSACTIONS : Errors.GROUP_AUTHORIZATION_FAILED).code();
     FindCoordinatorResponseData response = new FindCoordinatorResponseData();
     if (version < FindCoordinatorRequest.MIN_BATCHED_VERSION) {
-      return response.setErrorCode(error).setErrorMessage(REASON).setNodeId(-1).setPort(-1);
+      return response
+          .setErrorCode(error)
+          .setErrorMessage(BatchRefusal.ONLY_PRODUCERS)
+          .setNodeId(-1)
+          .setPort(-1);
     }
     return response.setCoordinators(
         request.coordinatorKeys().stream()
@@ -77,7 +80,7 @@ public final class UnservedApis {
                     new Coordinator()
                         .setKey(key)
                         .setErrorCode(error)
-                        .setErrorMessage(REASON)
+                        .setErrorMessage(BatchRefusal.ONLY_PRODUCERS)
                         .setNodeId(-1)
                         .setPort(-1))
             .toList());

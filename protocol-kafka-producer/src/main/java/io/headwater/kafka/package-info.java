@@ -5,9 +5,9 @@
  * <p>A {@code KafkaConnection} keeps one event loop for life. It cuts bytes into frames, handles
  * them one after another without waiting for their syncs, and answers in the same order. Large or
  * compressed requests are decoded on one worker thread, which also bounds the memory that decoding
- * takes. Only {@code ProducerSequences} and {@code RefusalLog} are shared between connections.
+ * takes. Only {@code ProducerSequences} and the log's throttle are shared between connections.
  *
  * <p>Produce requests and their records are read here, because Kafka's own readers allocate the
- * counts and lengths that a sender claims, and no longer know versions 0 to 2.
+ * counts and lengths that a sender claims, and do not know versions 0 to 2.
  */
 package io.headwater.kafka;

@@ -55,7 +55,7 @@ class KafkaAccessTest {
   @TempDir Path directory;
   private final Roster roster = new Roster();
   private KafkaGateway gateway;
-  private ConnectionLimiter seats;
+  private ConnectionLimiter limiter;
 
   @AfterEach
   void stop() throws IOException {
@@ -212,34 +212,34 @@ class KafkaAccessTest {
       assertThat(client.receiveAnswer().errorMessage()).contains("over the limit");
       client.assertClosed();
       bare.write(ByteBuffer.allocate(4).putInt(Integer.MAX_VALUE).array());
-      await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 0);
+      await().atMost(PATIENCE.dividedBy(2)).until(() -> limiter.openConnections() == 0);
     }
   }
 
   @Test
-  void aThousandStrangersAreCutWhileAClientStays() throws Exception {
+  void aThousandSlowSignInsAreCutWhileAClientStays() throws Exception {
     start(null, false, Roster.limits(2000, Duration.ofSeconds(2)));
-    List<RawKafkaClient> strangers = new ArrayList<>();
+    List<RawKafkaClient> slowClients = new ArrayList<>();
     try (RawKafkaClient pump = signedIn("pump", PUMP_SECRET)) {
       for (int n = 0; n < 1000; n++) {
-        RawKafkaClient stranger = new RawKafkaClient(gateway.port());
-        strangers.add(stranger);
-        stranger.write(Arrays.copyOf(stranger.frame(new ApiVersionsRequestData(), 0), n % 18));
+        RawKafkaClient slow = new RawKafkaClient(gateway.port());
+        slowClients.add(slow);
+        slow.write(Arrays.copyOf(slow.frame(new ApiVersionsRequestData(), 0), n % 18));
       }
       assertThat(gateway.ingest().budget().usedBytes()).isZero();
       assertThat(pump.produce(RawKafkaClient.plain("{}"))).isEqualTo(Errors.NONE);
-      await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 1);
+      await().atMost(PATIENCE.dividedBy(2)).until(() -> limiter.openConnections() == 1);
       assertThat(pump.produce(RawKafkaClient.plain("{}"))).isEqualTo(Errors.NONE);
     } finally {
-      for (RawKafkaClient stranger : strangers) {
-        stranger.close();
+      for (RawKafkaClient slow : slowClients) {
+        slow.close();
       }
     }
   }
 
   private void start(Tls tls, boolean anonymous, Limits limits) throws Exception {
     ListenerPort listenerPort = roster.listenerPort(tls, anonymous, limits);
-    seats = listenerPort.limiter();
+    limiter = listenerPort.limiter();
     gateway = new KafkaGateway(new MemoryFixture(), limits, 4, listenerPort);
   }
 

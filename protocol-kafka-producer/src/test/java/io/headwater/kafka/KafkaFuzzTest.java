@@ -4,16 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
-import io.headwater.core.auth.Credential;
-import io.headwater.core.auth.Principal;
+import io.headwater.core.auth.Client;
+import io.headwater.core.auth.SecretHash;
+import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.route.Router;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
@@ -28,10 +29,10 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.kafka.common.compress.Compression;
@@ -55,7 +56,9 @@ class KafkaFuzzTest {
   private static final int REQUEST_BYTES = Sizes.MB;
   private static final Limits LIMITS =
       TestLimits.of(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.PATIENCE);
-  private static final RefusalLog LOG = new RefusalLog();
+  private static final LogThrottle LOG = new LogThrottle(32, Duration.ofMinutes(10));
+  private static final Roster ROSTER =
+      new Roster(new Client("a", SecretHash.ofNewSecret("b"), List.of("*"), List.of(), List.of()));
 
   @TempDir static Path directory;
   private static QueueFixture store;
@@ -110,7 +113,7 @@ class KafkaFuzzTest {
     try {
       readRequests(bytes);
     } catch (BadRequest refused) {
-      // Requests.read gives that reason for any RuntimeException, so only its form can be checked.
+      // The dispatcher gives that reason for any RuntimeException, so only its form can be checked.
       assertThat(refused).message().isNotBlank();
     }
   }
@@ -137,15 +140,10 @@ class KafkaFuzzTest {
     KafkaPeer peer =
         new KafkaPeer(
             "fuzz",
+            () -> null,
+            ROSTER.listenerPort(null, bytes.length % 2 == 1, LIMITS).authenticator(),
             LOG,
-            ingest.devices(),
-            credential -> "",
-            credential ->
-                credential instanceof Credential.None && bytes.length % 2 == 0
-                    ? CompletableFuture.failedFuture(
-                        new Refusal(Refusal.Kind.UNAUTHENTICATED, "no"))
-                    : CompletableFuture.completedFuture(Principal.ANONYMOUS),
-            false);
+            ingest.devices());
     RequestDispatcher requests =
         new RequestDispatcher(ingest, producers, new Address("localhost", 1), peer);
     RequestFramer framer = new RequestFramer(REQUEST_BYTES, peer.signIn()::allowsFullSize);

@@ -2,7 +2,10 @@ package io.headwater.kafka;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.net.DecodeWorker;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import java.io.IOException;
@@ -60,7 +63,7 @@ final class KafkaGateway extends TestGateway {
         new KafkaListener(
             ingest(),
             ProducerSequences.load(ingest()),
-            ListenerPort.open(address, limits),
+            Roster.openPort(address, limits),
             advertised);
     return deploy(listener).addresses().get(0).port();
   }
@@ -68,7 +71,7 @@ final class KafkaGateway extends TestGateway {
   /** Keeps the decoding worker busy until the returned future is completed. */
   CompletableFuture<Void> occupyDecoder() {
     CompletableFuture<Void> release = new CompletableFuture<>();
-    vertx().createSharedWorkerExecutor(KafkaListener.DECODER).executeBlocking(() -> get(release));
+    DecodeWorker.of(vertx(), Protocol.KAFKA).executeBlocking(() -> get(release));
     return release;
   }
 
@@ -84,7 +87,7 @@ final class KafkaGateway extends TestGateway {
         new KafkaListener(
             ingest(),
             ProducerSequences.load(ingest(), maxProducers),
-            listenerPort != null ? listenerPort : ListenerPort.open(address, limits),
+            listenerPort != null ? listenerPort : Roster.openPort(address, limits),
             null));
   }
 }

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the requests that a web page may have caused. This listener serves no page, so one that
- * seems to be of the same origin got there by DNS rebinding.
+ * Recognises the requests that a web page may have caused. This listener serves no page, so one
+ * that seems to be of the same origin got there by DNS rebinding.
  */
 final class BrowserGuard {
   private static final CharSequence FETCH_SITE = HttpHeaders.createOptimized("sec-fetch-site");

@@ -95,7 +95,7 @@ final class HttpRoutes {
   }
 
   private void sendError(RoutingContext failed, HttpReplies.ErrorFormat format) {
-    connectionOf(failed).refuse(failed.request(), failed.failure(), format);
+    connectionOf(failed).sendError(failed.request(), failed.failure(), format);
   }
 
   private RestConnection connectionOf(RoutingContext match) {

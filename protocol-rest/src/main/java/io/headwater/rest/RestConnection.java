@@ -39,15 +39,19 @@ final class RestConnection implements ConnectionHandler.Http {
 
   private sealed interface State {}
 
-  /** A request is under way, and can still be refused. */
-  private sealed interface Arriving extends State {
+  /** A request is under way. */
+  private sealed interface UnderWay extends State {
     RoutingContext route();
+
+    default void refuse(Throwable why) {
+      route().fail(why);
+    }
   }
 
-  private record SigningIn(RoutingContext route) implements Arriving {}
+  private record SigningIn(RoutingContext route) implements UnderWay {}
 
   private record Receiving(RoutingContext route, RequestHead head, RequestBody body)
-      implements Arriving {}
+      implements UnderWay {}
 
   private enum Phase implements State {
     NEW,
@@ -117,7 +121,7 @@ final class RestConnection implements ConnectionHandler.Http {
   }
 
   /** Answers the request whose route has failed. */
-  void refuse(HttpServerRequest request, Throwable failure, HttpReplies.ErrorFormat format) {
+  void sendError(HttpServerRequest request, Throwable failure, HttpReplies.ErrorFormat format) {
     refusals.refused(request, principal, failure);
     reply(request, () -> HttpReplies.error(request, HttpError.from(failure), format));
   }
@@ -153,12 +157,10 @@ final class RestConnection implements ConnectionHandler.Http {
       return;
     }
     if (state instanceof Receiving receiving) {
-      receiving
-          .route()
-          .fail(
-              wasHeldBack ? HttpError.busy() : HttpError.timeout(receiving.body().size(), timeout));
+      receiving.refuse(
+          wasHeldBack ? HttpError.busy() : HttpError.timeout(receiving.body().size(), timeout));
     } else if (state instanceof SigningIn waiting) {
-      waiting.route().fail(HttpError.unavailable("too many sign-ins are waiting"));
+      waiting.refuse(HttpError.unavailable("too many sign-ins are waiting"));
     } else {
       if (isWithinHead()) {
         refusals.refused(
@@ -177,11 +179,11 @@ final class RestConnection implements ConnectionHandler.Http {
     return (state == Phase.NEW || state == Phase.IDLE) && valve.hasBegunRequest();
   }
 
-  /** Refuses a request that is still arriving. One that is being stored gets its answer. */
+  /** Refuses a request that is still request. One that is being stored gets its answer. */
   @Override
   public void stop() {
-    if (state instanceof Arriving arriving) {
-      arriving.route().fail(HttpError.shuttingDown());
+    if (state instanceof UnderWay request) {
+      request.refuse(HttpError.shuttingDown());
     }
     valve.stopLingering();
   }
@@ -247,9 +249,8 @@ final class RestConnection implements ConnectionHandler.Http {
   /** A request that is being stored gets its answer first. */
   private void onRevoked() {
     if (state instanceof Receiving receiving && !principal.isValid()) {
-      receiving
-          .route()
-          .fail(new HttpError(HttpError.Code.UNAUTHENTICATED, "the client was removed or changed"));
+      receiving.refuse(
+          new HttpError(HttpError.Code.UNAUTHENTICATED, "the client was removed or changed"));
     } else if (state == Phase.IDLE && !watched.isValid() && !closed) {
       valve.closeNow();
     }
@@ -259,7 +260,7 @@ final class RestConnection implements ConnectionHandler.Http {
     if (state instanceof Receiving receiving) {
       int limit = receiving.head().maxBodyBytes();
       if (chunk.length() > limit - receiving.body().size()) {
-        receiving.route().fail(HttpError.tooLarge("the body", limit));
+        receiving.refuse(HttpError.tooLarge("the body", limit));
       } else {
         receiving.body().append(chunk);
         chargeBudget();
@@ -280,7 +281,7 @@ final class RestConnection implements ConnectionHandler.Http {
     boolean isMalformed =
         cause instanceof DecoderException || cause instanceof IllegalArgumentException;
     if (isMalformed && state instanceof Receiving receiving) {
-      receiving.route().fail(HttpError.malformed(cause));
+      receiving.refuse(HttpError.malformed(cause));
     }
   }
 
@@ -319,7 +320,7 @@ final class RestConnection implements ConnectionHandler.Http {
       enter(Phase.IDLE);
       onClosed();
     } else if (failure != null) {
-      done.route().fail(failure);
+      done.refuse(failure);
     } else {
       reply(request, () -> HttpReplies.success(request, done.head(), reply));
     }

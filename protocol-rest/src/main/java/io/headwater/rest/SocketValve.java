@@ -15,7 +15,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Sits next to the socket and does three things that Vert.x's API does not.
+ * A connection's first Netty handler, which does three things that Vert.x's API does not.
  *
  * <p>It stops reading at once, where a paused request goes on buffering outside the budget. It
  * decodes no further while a request waits for its answer, where pipelined ones would pile up

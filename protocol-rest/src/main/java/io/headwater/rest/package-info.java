@@ -1,5 +1,6 @@
 /**
- * HTTP ingest.
+ * HTTP ingest: records, tokens, and the paths that other modules add. {@code HttpRoutes} lists
+ * them.
  *
  * <p>A listener and all its connections live on one event loop. A connection has one request under
  * way at a time, so replies keep their order. A request is one intake: it is stored whole or not at

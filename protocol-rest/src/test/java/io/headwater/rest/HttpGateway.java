@@ -19,6 +19,7 @@ import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.source.PathService;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import java.io.ByteArrayOutputStream;
@@ -55,7 +56,7 @@ final class HttpGateway extends TestGateway {
   private final ListenerPort listenerPort;
 
   HttpGateway(TestQueue store, Limits limits) throws IOException {
-    this(store, limits, ListenerPort.open(ANY_PORT, limits));
+    this(store, limits, Roster.openPort(ANY_PORT, limits));
   }
 
   HttpGateway(TestQueue store, Limits limits, ListenerPort listenerPort) throws IOException {

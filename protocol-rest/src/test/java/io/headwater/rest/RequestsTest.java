@@ -16,9 +16,9 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenException;
-import io.headwater.core.net.ListenerPort;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
+import io.headwater.core.testing.Roster;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.vertx.core.json.JsonObject;
@@ -263,7 +263,7 @@ class RequestsTest {
           new RestListener(
               gateway.ingest(),
               IdempotencyKeys.load(gateway.ingest()),
-              ListenerPort.open(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
+              Roster.openPort(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
               List.of());
       assertThatThrownBy(() -> gateway.vertx().deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);

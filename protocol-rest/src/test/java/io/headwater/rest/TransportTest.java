@@ -39,7 +39,7 @@ class TransportTest {
   private final Roster roster = new Roster();
   private final List<RawHttpClient> clients = new ArrayList<>();
   private HttpGateway gateway;
-  private ConnectionLimiter seats;
+  private ConnectionLimiter limiter;
 
   @AfterEach
   void stop() throws IOException {
@@ -81,20 +81,20 @@ class TransportTest {
   }
 
   @Test
-  void aSocketHasASeatBeforeItsHandshake() throws Exception {
+  void aSocketIsCountedBeforeItsHandshake() throws Exception {
     start(
         new Certificates(directory.resolve("ca")).server(false),
         Roster.limits(1, PATIENCE.multipliedBy(2)));
     RawHttpClient silent = connect();
-    await().atMost(PATIENCE).until(() -> seats.openConnections() == 1);
+    await().atMost(PATIENCE).until(() -> limiter.openConnections() == 1);
     assertThat(connect().isAtEnd()).isTrue();
     silent.close();
-    await().atMost(PATIENCE).until(() -> seats.openConnections() == 0);
+    await().atMost(PATIENCE).until(() -> limiter.openConnections() == 0);
   }
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aThousandSlowStrangersAreCutAndTakeNothingFromTheBudget(boolean secure) throws Exception {
+  void aThousandSlowSignInsAreCutAndTakeNothingFromTheBudget(boolean secure) throws Exception {
     start(
         secure ? new Certificates(directory.resolve("ca")).server(false) : null,
         Roster.limits(2000, Duration.ofSeconds(1)));
@@ -103,11 +103,11 @@ class TransportTest {
           .write(secure ? "\026" : RawHttpClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
     }
     assertThat(gateway.ingest().budget().usedBytes()).isZero();
-    await().atMost(PATIENCE.dividedBy(2)).until(() -> seats.openConnections() == 0);
+    await().atMost(PATIENCE.dividedBy(2)).until(() -> limiter.openConnections() == 0);
   }
 
   @Test
-  void strangersShareABoundedMemory() throws Exception {
+  void socketsThatHaveNotSignedInShareABoundedMemory() throws Exception {
     start(null, Roster.limits(2000, PATIENCE.multipliedBy(2)));
     for (int n = 0; n < 600; n++) {
       connect().write(RawHttpClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
@@ -122,7 +122,7 @@ class TransportTest {
 
   private void start(Tls tls, Limits limits) throws IOException {
     ListenerPort listenerPort = roster.listenerPort(tls, false, limits);
-    seats = listenerPort.limiter();
+    limiter = listenerPort.limiter();
     gateway = new HttpGateway(new MemoryFixture(), limits, listenerPort);
   }
 

@@ -6,6 +6,9 @@ import org.apache.kafka.common.protocol.Errors;
 
 /** Why a batch was not stored, in Kafka's terms. The reason is shown to the sender. */
 public final class BatchRefusal extends Exception {
+  public static final String ONLY_PRODUCERS =
+      "Headwater serves only producers: no consumers, transactions or admin calls";
+
   private static final long serialVersionUID = 1L;
 
   private final Errors error;
@@ -39,6 +42,11 @@ public final class BatchRefusal extends Exception {
     return new BatchRefusal(Errors.INVALID_RECORD, reason);
   }
 
+  /** Clients retry most errors of a transaction, but hand this one to their caller. */
+  public static BatchRefusal transactional() {
+    return new BatchRefusal(Errors.TRANSACTIONAL_ID_AUTHORIZATION_FAILED, ONLY_PRODUCERS);
+  }
+
   static BatchRefusal corrupt() {
     return new BatchRefusal(Errors.CORRUPT_MESSAGE, "the batch does not match its CRC");
   }
@@ -56,7 +64,7 @@ public final class BatchRefusal extends Exception {
     return reason;
   }
 
-  /** An intake has told the list of devices of its own refusals. */
+  /** Whether an intake refused it, and so has put it in the list of devices. */
   public boolean isFromIntake() {
     return isFromIntake;
   }

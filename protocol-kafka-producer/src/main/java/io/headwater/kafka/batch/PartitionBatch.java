@@ -1,6 +1,5 @@
 package io.headwater.kafka.batch;
 
-import io.headwater.kafka.UnservedApis;
 import java.nio.ByteBuffer;
 import java.util.zip.CRC32C;
 
@@ -47,7 +46,7 @@ public record PartitionBatch(String topic, int partition, ByteBuffer bytes) {
       throw BatchRefusal.corrupt();
     }
     if ((bytes.getShort(ATTRIBUTES_AT) & TRANSACTIONAL_OR_CONTROL) != 0) {
-      throw new BatchRefusal(UnservedApis.TRANSACTIONS, UnservedApis.REASON);
+      throw BatchRefusal.transactional();
     }
     if (count() <= 0 || (isIdempotent() && (firstSequence() < 0 || epoch() < 0))) {
       throw BatchRefusal.invalid("the batch's count, epoch or sequence is out of range");

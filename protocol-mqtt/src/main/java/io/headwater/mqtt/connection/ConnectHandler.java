@@ -24,7 +24,6 @@ import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.session.MqttSession;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
-import io.vertx.core.http.ClientAuth;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -83,11 +82,7 @@ final class ConnectHandler {
     return all.stream()
         .map(BrokerPort::endpoint)
         .allMatch(
-            other -> other.anonymous() && (needsCertificate(own) || !needsCertificate(other)));
-  }
-
-  private static boolean needsCertificate(Endpoint endpoint) {
-    return endpoint.tls() != null && endpoint.tls().clientAuth() == ClientAuth.REQUIRED;
+            other -> other.anonymous() && (own.needsCertificate() || !other.needsCertificate()));
   }
 
   /** Notes what a CONNECT says of its sender, even if the packet turns out to be malformed. */

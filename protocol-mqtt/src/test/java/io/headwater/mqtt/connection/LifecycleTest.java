@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.ListenException;
-import io.headwater.core.net.ListenerPort;
+import io.headwater.core.testing.Roster;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.testing.BrokerFixture;
 import io.headwater.mqtt.testing.ConnectBuilder;
@@ -34,7 +34,7 @@ class LifecycleTest {
 
   private static List<BrokerPort> open(Address... addresses) {
     return Stream.of(addresses)
-        .map(address -> new BrokerPort(ListenerPort.open(address, Limits.DEFAULTS), false))
+        .map(address -> new BrokerPort(Roster.openPort(address, Limits.DEFAULTS), false))
         .toList();
   }
 

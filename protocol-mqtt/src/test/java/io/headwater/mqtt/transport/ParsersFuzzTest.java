@@ -143,7 +143,7 @@ class ParsersFuzzTest {
     EmbeddedChannel channel = new EmbeddedChannel();
     if ((layers & UPGRADE) != 0) {
       WebSocketUpgrade.addTo(
-          channel.pipeline(), Endpoint.open(TestGateway.ANY_PORT), refusals::add);
+          channel.pipeline(), new Endpoint(TestGateway.ANY_PORT, null, true, false), refusals::add);
     }
     if ((layers & (WEBSOCKET | UPGRADE)) != 0) {
       channel

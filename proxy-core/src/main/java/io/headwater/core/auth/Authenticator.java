@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Signs senders in by one listener's rules. Thread-safe; no call blocks. */
 public final class Authenticator {
-  private static final CompletableFuture<Principal> ANYBODY =
+  private static final CompletableFuture<Principal> ANONYMOUS =
       CompletableFuture.completedFuture(Principal.ANONYMOUS);
 
   private final Logins logins;
@@ -58,17 +58,10 @@ public final class Authenticator {
       return signIn(presented, remote);
     }
     Credential byCertificate = new Credential.Certificate(certificate);
-    return logins
-        .identify(byCertificate)
-        .thenCompose(
-            named ->
-                named
-                    .map(CompletableFuture::completedFuture)
-                    .orElseGet(
-                        () ->
-                            signIn(
-                                presented instanceof Credential.None ? byCertificate : presented,
-                                remote)));
+    ClientEntry named = logins.namedBy(byCertificate);
+    return named != null
+        ? CompletableFuture.completedFuture(named.principal)
+        : signIn(presented instanceof Credential.None ? byCertificate : presented, remote);
   }
 
   /**
@@ -86,7 +79,7 @@ public final class Authenticator {
           rules.takesSecrets()
               ? "this listener needs credentials"
               : "this listener takes no secrets without TLS";
-      return nobody(new Refusal(Refusal.Kind.UNAUTHENTICATED, reason), credential, remote);
+      return withoutClient(new Refusal(Refusal.Kind.UNAUTHENTICATED, reason), credential, remote);
     }
     return logins
         .identify(credential)
@@ -99,11 +92,12 @@ public final class Authenticator {
             named ->
                 named
                     .map(CompletableFuture::completedFuture)
-                    .orElseGet(() -> nobody(Logins.wrongSecret(), credential, remote)));
+                    .orElseGet(() -> withoutClient(Logins.wrongSecret(), credential, remote)));
   }
 
-  private CompletableFuture<Principal> nobody(Refusal why, Credential credential, String remote) {
-    return rules.anonymous() ? ANYBODY : logins.refuse(why, credential, where(remote));
+  private CompletableFuture<Principal> withoutClient(
+      Refusal why, Credential credential, String remote) {
+    return rules.anonymous() ? ANONYMOUS : logins.refuse(why, credential, where(remote));
   }
 
   private String where(String remote) {

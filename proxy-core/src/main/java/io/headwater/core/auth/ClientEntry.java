@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** A client's time on the list. A change to the client ends it, and with it all its connections. */
+/** One version of a listed client. A change to the client ends it, and so all its connections. */
 final class ClientEntry {
   final Client client;
   final TableGrant tables;

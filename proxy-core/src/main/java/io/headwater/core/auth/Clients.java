@@ -28,7 +28,7 @@ public final class Clients {
         .forEach(ClientEntry::end);
   }
 
-  /** What a client may do today, or null if it is not on the list. It proves no identity. */
+  /** What a client may do at present, or null if it is not on the list. It proves no identity. */
   public @Nullable Principal grantsOf(String name) {
     ClientEntry entry = named(name);
     return entry == null ? null : entry.principal;

@@ -30,7 +30,7 @@ public sealed interface Credential {
   /** A certificate that the TLS handshake has checked. Its common name is the client's name. */
   record Certificate(X509Certificate certificate) implements Credential {}
 
-  /** Reads the value of an Authorization header. One that is malformed is a token of nobody's. */
+  /** Reads the value of an Authorization header. A malformed one is a token of no client. */
   static Credential ofAuthorization(@Nullable String header) {
     if (header == null) {
       return new None();

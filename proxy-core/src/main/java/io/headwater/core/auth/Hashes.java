@@ -11,7 +11,7 @@ import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The JDK's primitives, which every JVM has. */
+/** Hashes and random keys, from algorithms that every JVM has. */
 final class Hashes {
   static final int BYTES = 32;
 

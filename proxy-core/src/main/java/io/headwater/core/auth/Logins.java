@@ -1,6 +1,6 @@
 package io.headwater.core.auth;
 
-import io.headwater.core.clock.MachineClock;
+import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.model.Refusal;
 import java.time.Duration;
 import java.util.List;
@@ -10,7 +10,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
-import javax.naming.ldap.Rdn;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,16 +17,13 @@ import org.slf4j.LoggerFactory;
 /** Turns credentials into principals, for all listeners. Thread-safe; no call blocks. */
 public final class Logins {
   private static final Logger LOG = LoggerFactory.getLogger(Logins.class);
-  private static final long LOG_PERIOD_NANOS = TimeUnit.MINUTES.toNanos(1);
-  private static final int LOG_LINES_A_PERIOD = 5;
 
   private final Clients clients;
   private final Tokens tokens;
   private final Duration failureDelay;
   private final PasswordChecker passwords = new PasswordChecker();
   private final LongAdder failures = new LongAdder();
-  private long periodStartNanos = System.nanoTime();
-  private int linesThisPeriod;
+  private final LogThrottle logThrottle = new LogThrottle(5, Duration.ofMinutes(1));
 
   /** Each refusal is held back for {@code failureDelay}. */
   public Logins(Clients clients, Tokens tokens, Duration failureDelay) {
@@ -36,16 +32,7 @@ public final class Logins {
     this.failureDelay = failureDelay;
   }
 
-  /** With no clients, for listeners that are all anonymous. */
-  public static Logins nobody() {
-    Clients none = new Clients();
-    return new Logins(
-        none,
-        new Tokens(Hashes.random(), Duration.ofHours(1), MachineClock.system()::now, none),
-        Duration.ZERO);
-  }
-
-  public Tokens tokens() {
+  Tokens tokens() {
     return tokens;
   }
 
@@ -58,39 +45,33 @@ public final class Logins {
    * Completes with the principal, or empty if the credential names nobody on the list. Fails with a
    * {@link Refusal} if it names a client and is wrong.
    */
-  CompletableFuture<Optional<Principal>> identify(Credential credential) {
-    ClientEntry named = null;
-    if (credential instanceof Credential.Password password) {
-      return identify(password.name(), password.secret());
-    } else if (credential instanceof Credential.Bearer bearer) {
-      String[] pair = bearer.token().split(":", 2);
-      if (pair.length == 2) {
-        return identify(pair[0], pair[1]);
-      } else if (Tokens.looksIssued(bearer.token())) {
-        return verify(bearer.token());
-      }
-      named = clients.withSecret(bearer.token());
-    } else if (credential instanceof Credential.Certificate certificate) {
-      named = clients.named(commonName(certificate));
+  CompletableFuture<Optional<Principal>> identify(Credential presented) {
+    Credential credential = splitNameAndSecret(presented);
+    if (credential instanceof Credential.Bearer bearer && Tokens.looksIssued(bearer.token())) {
+      return verify(bearer.token());
     }
+    ClientEntry named = namedBy(credential);
+    if (named != null && credential instanceof Credential.Password password) {
+      return checkSecret(named, password.secret());
+    }
+    // A generated secret or a certificate proves the client that it names.
     return CompletableFuture.completedFuture(
         Optional.ofNullable(named).map(entry -> entry.principal));
   }
 
   /** The client that a credential names, rightly or not; or null. */
-  @Nullable ClientEntry namedBy(Credential credential) {
+  @Nullable ClientEntry namedBy(Credential presented) {
+    Credential credential = splitNameAndSecret(presented);
     if (credential instanceof Credential.Password password) {
       return clients.named(password.name());
     }
-    if (!(credential instanceof Credential.Bearer bearer)) {
-      return null;
+    if (credential instanceof Credential.Bearer bearer) {
+      String token = bearer.token();
+      return Tokens.looksIssued(token) ? tokens.holderOf(token) : clients.withSecret(token);
     }
-    String token = bearer.token();
-    int colon = token.indexOf(':');
-    if (colon >= 0) {
-      return clients.named(token.substring(0, colon));
-    }
-    return Tokens.looksIssued(token) ? tokens.holderOf(token) : clients.withSecret(token);
+    return credential instanceof Credential.Certificate certificate
+        ? clients.named(commonName(certificate))
+        : null;
   }
 
   /** Counts and logs a failure, and fails with it after the delay. */
@@ -100,7 +81,8 @@ public final class Logins {
       return CompletableFuture.failedFuture(why);
     }
     failures.increment();
-    if (mayLog()) {
+    // Each failure is a kind of its own.
+    if (logThrottle.allows(failures.sum())) {
       // An unknown name may be a secret in the wrong field.
       String name =
           credential instanceof Credential.Password password
@@ -125,11 +107,16 @@ public final class Logins {
         Refusal.Kind.UNAUTHENTICATED, "the client is unknown, or its secret is wrong");
   }
 
-  private CompletableFuture<Optional<Principal>> identify(String name, String secret) {
-    ClientEntry entry = clients.named(name);
-    if (entry == null) {
-      return CompletableFuture.completedFuture(Optional.empty());
+  /** A bearer token of the form {@code name:secret} is a password. */
+  private static Credential splitNameAndSecret(Credential credential) {
+    if (credential instanceof Credential.Bearer bearer && bearer.token().contains(":")) {
+      String[] pair = bearer.token().split(":", 2);
+      return new Credential.Password(pair[0], pair[1]);
     }
+    return credential;
+  }
+
+  private CompletableFuture<Optional<Principal>> checkSecret(ClientEntry entry, String secret) {
     return passwords
         .check(entry, secret)
         .thenCompose(
@@ -147,24 +134,14 @@ public final class Logins {
     }
   }
 
-  private synchronized boolean mayLog() {
-    if (System.nanoTime() - periodStartNanos >= LOG_PERIOD_NANOS) {
-      periodStartNanos = System.nanoTime();
-      linesThisPeriod = 0;
-    }
-    linesThisPeriod = Math.min(linesThisPeriod + 1, LOG_LINES_A_PERIOD + 1);
-    return linesThisPeriod <= LOG_LINES_A_PERIOD;
-  }
-
   private static String commonName(Credential.Certificate credential) {
     try {
-      List<Rdn> parts =
-          new LdapName(credential.certificate().getSubjectX500Principal().getName()).getRdns();
       List<String> names =
-          parts.stream()
-              .filter(part -> part.getType().equals("CN"))
-              .map(part -> part.getValue().toString())
-              .toList();
+          new LdapName(credential.certificate().getSubjectX500Principal().getName())
+              .getRdns().stream()
+                  .filter(part -> part.getType().equals("CN"))
+                  .map(part -> part.getValue().toString())
+                  .toList();
       return names.size() == 1 ? names.get(0) : "";
     } catch (InvalidNameException e) {
       return "";

@@ -1,6 +1,7 @@
 package io.headwater.core.auth;
 
 import io.headwater.core.model.Refusal;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -26,11 +27,7 @@ final class PasswordChecker {
           10,
           TimeUnit.SECONDS,
           new ArrayBlockingQueue<>(MAX_WAITING),
-          task -> {
-            Thread checker = new Thread(task, "passwords");
-            checker.setDaemon(true);
-            return checker;
-          });
+          new DefaultThreadFactory("passwords", true));
 
   /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
   CompletableFuture<Boolean> check(ClientEntry entry, String secret) {
@@ -39,9 +36,9 @@ final class PasswordChecker {
       return CompletableFuture.completedFuture(hash.matches(secret));
     }
     byte[] quick = Hashes.hmac(processKey, secret);
-    byte[] proven = entry.verifiedHash;
-    if (proven != null) {
-      return CompletableFuture.completedFuture(Hashes.areEqual(proven, quick));
+    byte[] verified = entry.verifiedHash;
+    if (verified != null) {
+      return CompletableFuture.completedFuture(Hashes.areEqual(verified, quick));
     }
     String attempt = Hashes.encode(quick);
     synchronized (entry.checks) {
@@ -52,14 +49,14 @@ final class PasswordChecker {
       try {
         return entry.checks.computeIfAbsent(
             attempt,
-            unused -> CompletableFuture.supplyAsync(() -> prove(entry, secret, quick), thread));
+            unused -> CompletableFuture.supplyAsync(() -> verify(entry, secret, quick), thread));
       } catch (RejectedExecutionException full) {
         return busy();
       }
     }
   }
 
-  private static boolean prove(ClientEntry entry, String secret, byte[] quick) {
+  private static boolean verify(ClientEntry entry, String secret, byte[] quick) {
     boolean right = entry.client.secret().matches(secret);
     if (right) {
       entry.verifiedHash = quick;

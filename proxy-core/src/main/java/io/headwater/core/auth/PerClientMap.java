@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is remembered for several clients in one bounded space. The one that has the most gives way,
- * so no client can push another below an equal share. Not thread-safe.
+ * A map for each client, all within one bound. The client with the most entries gives way, so no
+ * client can push another below an equal share. Not thread-safe.
  */
 public final class PerClientMap<K, V> {
   private final Map<String, Share<K, V>> byClient = new HashMap<>();

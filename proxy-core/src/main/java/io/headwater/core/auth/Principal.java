@@ -17,7 +17,7 @@ public final class Principal {
     this.tokenScope = tokenScope;
   }
 
-  /** For a way in that the gateway opens itself, such as a bridge. Nobody can sign in as it. */
+  /** For a source that the gateway opens itself, such as a bridge. Nobody can sign in as it. */
   public static Principal internal(String name, List<String> tables) {
     return new ClientEntry(
             new Client(

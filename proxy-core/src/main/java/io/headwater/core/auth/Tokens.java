@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Expiring bearer tokens, as JWTs, since Kafka's OAuth client reads their claims. Thread-safe, and
- * keeps nothing. A token's signature covers its client's secret, so it dies with that.
+ * keeps nothing. A token's signature covers its client's secret, so a new secret ends it.
  *
  * <p>Within a boot the monotonic clock ends a token. One from an earlier boot ends by the wall
  * clock, and at the latest a lifetime after this boot began, since that clock may be behind.
@@ -83,7 +83,7 @@ public final class Tokens {
     if (entry == null) {
       return null;
     }
-    // Not null, which an anonymous listener would let in with none of the client's limits.
+    // Not null: an anonymous listener would then admit it with none of the client's limits.
     if (!areEqual(token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, entry))) {
       throw new Refusal(
           Refusal.Kind.UNAUTHENTICATED,
@@ -109,7 +109,7 @@ public final class Tokens {
     String signed = token.substring(0, dot);
     String ours = signature(signed);
     String given = token.substring(dot + 1);
-    // Checked first, so that no stranger's JSON is parsed.
+    // Checked first, so that only JSON that this gateway wrote is parsed.
     if (given.length() < ours.length() || !areEqual(given.substring(0, ours.length()), ours)) {
       return null;
     }

@@ -4,6 +4,7 @@ import io.netty.channel.Channel;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Bounds the open connections of all listeners, in all and for each address. Thread-safe. */
 public final class ConnectionLimiter {
@@ -23,8 +24,9 @@ public final class ConnectionLimiter {
    */
   public boolean admit(Channel channel, Consumer<String> onRefused) {
     String address = Channels.peerAddress(channel);
-    if (!tryAcquire(address)) {
-      onRefused.accept(whyRefused(address));
+    String whyNot = acquire(address);
+    if (whyNot != null) {
+      onRefused.accept(whyNot);
       Channels.abort(channel);
       return false;
     }
@@ -36,25 +38,23 @@ public final class ConnectionLimiter {
     return open;
   }
 
-  public synchronized boolean tryAcquire(String address) {
-    if (open >= max || byAddress.getOrDefault(address, 0) >= maxPerAddress) {
-      return false;
+  /** Returns the limit that has been reached, or null if the connection is counted. */
+  private synchronized @Nullable String acquire(String address) {
+    if (maxPerAddress < max && byAddress.getOrDefault(address, 0) >= maxPerAddress) {
+      return "this address has its limit of "
+          + maxPerAddress
+          + " connections (limits.connections_per_address)";
+    }
+    if (open >= max) {
+      return "the gateway has its limit of " + max + " connections (limits.connections)";
     }
     open++;
     byAddress.merge(address, 1, Integer::sum);
-    return true;
+    return null;
   }
 
-  public synchronized void release(String address) {
+  private synchronized void release(String address) {
     open--;
     byAddress.computeIfPresent(address, (unused, count) -> count == 1 ? null : count - 1);
-  }
-
-  public synchronized String whyRefused(String address) {
-    return maxPerAddress < max && byAddress.getOrDefault(address, 0) >= maxPerAddress
-        ? "this address has its limit of "
-            + maxPerAddress
-            + " connections (limits.connections_per_address)"
-        : "the gateway has its limit of " + max + " connections (limits.connections)";
   }
 }

@@ -2,8 +2,6 @@ package io.headwater.core.net;
 
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Logins;
-import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Address;
 
 /**
  * One configured address of a listener, with what decides who may connect and write there.
@@ -14,13 +12,5 @@ public record ListenerPort(
     Endpoint endpoint, Authenticator authenticator, ConnectionLimiter limiter) {
   public ListenerPort(Endpoint endpoint, Logins logins, ConnectionLimiter limiter) {
     this(endpoint, new Authenticator(logins, endpoint.signInRules()), limiter);
-  }
-
-  /** Anonymous, with no TLS. */
-  public static ListenerPort open(Address address, Limits limits) {
-    return new ListenerPort(
-        Endpoint.open(address),
-        Logins.nobody(),
-        new ConnectionLimiter(limits.connections(), limits.connectionsPerAddress()));
   }
 }

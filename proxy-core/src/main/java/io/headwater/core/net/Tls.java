@@ -1,7 +1,7 @@
 package io.headwater.core.net;
 
+import io.netty.handler.ssl.ClientAuth;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.ClientAuth;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -61,7 +61,7 @@ public final class Tls {
   }
 
   /** Calls the listener, on any thread, when new connections should use new material. */
-  public void onRenewal(Runnable listener) {
+  void onRenewal(Runnable listener) {
     listeners.add(listener);
   }
 
@@ -69,14 +69,14 @@ public final class Tls {
     return paths.clientCa() != null;
   }
 
-  public ClientAuth clientAuth() {
+  ClientAuth clientAuth() {
     if (!asksForCertificates()) {
       return ClientAuth.NONE;
     }
-    return paths.certificateOptional() ? ClientAuth.REQUEST : ClientAuth.REQUIRED;
+    return paths.certificateOptional() ? ClientAuth.OPTIONAL : ClientAuth.REQUIRE;
   }
 
-  public KeyManagerFactory keys() {
+  KeyManagerFactory keys() {
     return material.keys();
   }
 

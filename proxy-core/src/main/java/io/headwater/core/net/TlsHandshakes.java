@@ -4,12 +4,12 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
-import io.netty.handler.ssl.ClientAuth;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
@@ -40,11 +40,7 @@ public final class TlsHandshakes {
           10,
           TimeUnit.SECONDS,
           new LinkedBlockingQueue<>(),
-          task -> {
-            Thread thread = new Thread(task, "tls-handshakes");
-            thread.setDaemon(true);
-            return thread;
-          });
+          new DefaultThreadFactory("tls-handshakes", true));
 
   private final Duration timeout;
   private volatile SslContext context;
@@ -91,12 +87,7 @@ public final class TlsHandshakes {
           .sslProvider(SslProvider.JDK)
           .protocols(Tls.PROTOCOLS)
           .trustManager(tls.trust())
-          .clientAuth(
-              switch (tls.clientAuth()) {
-                case NONE -> ClientAuth.NONE;
-                case REQUEST -> ClientAuth.OPTIONAL;
-                case REQUIRED -> ClientAuth.REQUIRE;
-              })
+          .clientAuth(tls.clientAuth())
           .applicationProtocolConfig(http2 ? HTTP2 : ApplicationProtocolConfig.DISABLED)
           .sessionCacheSize(MAX_CACHED_SESSIONS)
           .build();

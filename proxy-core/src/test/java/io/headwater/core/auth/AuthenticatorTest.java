@@ -7,9 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.TableName;
-import io.headwater.core.net.ConnectionLimiter;
-import io.headwater.core.net.Endpoint;
-import io.headwater.core.net.ListenerPort;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -38,7 +35,7 @@ class AuthenticatorTest {
   private final Tokens tokens =
       new Tokens(new byte[32], Duration.ofSeconds(100), () -> now, clients);
   private final Logins logins = new Logins(clients, tokens, Duration.ZERO);
-  private final ListenerPort listenerPort = listenerPort("127.0.0.1", false);
+  private final Authenticator guarded = authenticator(false, true);
 
   @BeforeEach
   void listClients() {
@@ -61,22 +58,15 @@ class AuthenticatorTest {
   }
 
   @Test
-  void anAnonymousListenerIgnoresStrangersButNotAWrongSecretOrASecretInTheClear() {
-    ListenerPort open = listenerPort("127.0.0.1", true);
+  void anAnonymousListenerIgnoresUnknownUsersButNotAWrongSecretOrASecretInTheClear() {
+    Authenticator open = authenticator(true, true);
     assertThat(
-            open.authenticator()
-                .signIn(new Credential.Password("DVES_USER", "x"), null, "")
-                .join()
-                .isAnonymous())
+            open.signIn(new Credential.Password("DVES_USER", "x"), null, "").join().isAnonymous())
         .isTrue();
-    assertThatThrownBy(
-            open.authenticator().signIn(new Credential.Password("pump", "x"), null, "")::join)
+    assertThatThrownBy(open.signIn(new Credential.Password("pump", "x"), null, "")::join)
         .hasMessageContaining("secret is wrong");
     assertThatThrownBy(
-            listenerPort("0.0.0.0", false)
-                    .authenticator()
-                    .signIn(new Credential.Bearer(SECRET), null, "")
-                ::join)
+            authenticator(false, false).signIn(new Credential.Bearer(SECRET), null, "")::join)
         .hasMessageContaining("without TLS");
   }
 
@@ -117,7 +107,7 @@ class AuthenticatorTest {
   void aTokenIsGoodForItsTablesAndItsLifetimeWhateverTheWallClockDoes() {
     Credential.Bearer token =
         new Credential.Bearer(tokens.issue(clients.grantsOf("pump"), List.of(OWN)));
-    Principal scoped = listenerPort.authenticator().signIn(token, null, "").join();
+    Principal scoped = guarded.signIn(token, null, "").join();
     assertThat(scoped.mayWrite(OWN)).isTrue();
     assertThat(scoped.mayWrite(new TableName("main.iot.other"))).isFalse();
     assertThat(nameOf(new Credential.Bearer(token.token().replaceFirst("\\.e", ".f")))).isNull();
@@ -143,25 +133,14 @@ class AuthenticatorTest {
         });
   }
 
-  @Test
-  void seatsAreBoundedInAllAndForEachAddress() {
-    ConnectionLimiter seats = new ConnectionLimiter(3, 2);
-    assertThat(Stream.of("a", "a", "a", "b", "c").map(seats::tryAcquire))
-        .containsExactly(true, true, false, true, false);
-    seats.release("a");
-    assertThat(seats.tryAcquire("c")).isTrue();
-  }
-
-  private ListenerPort listenerPort(String host, boolean anonymous) {
-    return new ListenerPort(
-        new Endpoint(new Address(host, 0), null, anonymous, false),
+  private Authenticator authenticator(boolean anonymous, boolean takesSecrets) {
+    return new Authenticator(
         logins,
-        new ConnectionLimiter(1, 1));
+        new Authenticator.Rules(new Address("127.0.0.1", 0), anonymous, takesSecrets, false));
   }
 
   private String nameOf(Credential credential) {
-    return listenerPort
-        .authenticator()
+    return guarded
         .signIn(credential, null, "test")
         .thenApply(Principal::name)
         .exceptionally(refused -> null)

@@ -30,7 +30,7 @@ class PacedTransportTest {
     try {
       int busy = listen(vertx, socket -> free.thenRun(seen::incrementAndGet).join());
       int other = listen(vertx, NetSocket::close);
-      visit(other);
+      connectAndAwaitClose(other);
       long before = descriptors();
 
       for (int n = 0; n < FLOOD; n++) {
@@ -38,7 +38,7 @@ class PacedTransportTest {
       }
       // One thread accepts for both, so by the end it has had its chances at the whole flood.
       for (int n = 0; n < FLOOD / BATCH; n++) {
-        visit(other);
+        connectAndAwaitClose(other);
       }
 
       assertThat(descriptors() - before - FLOOD).isLessThan(3 * BATCH);
@@ -60,7 +60,7 @@ class PacedTransportTest {
     return server.actualPort();
   }
 
-  private static void visit(int port) throws IOException {
+  private static void connectAndAwaitClose(int port) throws IOException {
     try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
       assertThat(socket.getInputStream().read()).isEqualTo(-1);
     }

@@ -6,6 +6,7 @@ import io.headwater.core.auth.Logins;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.auth.Tokens;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Address;
 import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
@@ -65,6 +66,13 @@ public final class Roster {
   public static Client client(
       String name, List<String> tables, List<String> topics, List<String> subscriptions) {
     return new Client(name, SecretHash.ofNewSecret(secretOf(name)), tables, topics, subscriptions);
+  }
+
+  /** Anonymous, with no TLS and no clients. */
+  public static ListenerPort openPort(Address address, Limits limits) {
+    return new Roster(new Client[0])
+        .listenerPorts(limits, new Endpoint(address, null, true, false))
+        .get(0);
   }
 
   /** For a free port. */
