@@ -65,7 +65,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final Store store;
   private final DatabaseHolder holder;
   private final PriorityReserve reserve;
-  private final QuotaPolicy admission;
+  private final QuotaPolicy quota;
   private final QueueWriter writer;
   private final DropPlanner drops;
   private final QueueTrimmer trimmer;
@@ -78,18 +78,18 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       StoreDirectory directory,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      BatchSyncer disk,
+      BatchSyncer syncer,
       @Nullable LongSupplier steppedClock)
       throws IOException {
     LongSupplier clock = steppedClock == null ? System::nanoTime : steppedClock;
     this.directory = directory;
 
     this.space = new DiskSpace(directory.root(), settings.maxBytes());
-    this.store = new Store(directory, settings, destinations, disk, space);
+    this.store = new Store(directory, settings, destinations, syncer, space);
     this.holder = store.holder();
     this.reserve = new PriorityReserve(space);
     this.drops = new DropPlanner(settings, destinations, store, space, reserve);
-    this.admission = new QuotaPolicy(settings, store, space, drops, reserve, clock);
+    this.quota = new QuotaPolicy(settings, store, space, drops, reserve, clock);
     this.trimmer = new QueueTrimmer(store, space, drops, clock);
     OldestDropper dropper =
         new OldestDropper(store, space, drops, trimmer, changes -> extension.apply(changes), clock);
@@ -127,7 +127,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       Path path,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      BatchSyncer disk,
+      BatchSyncer syncer,
       @Nullable LongSupplier steppedClock)
       throws IOException {
     StoreDirectory directory;
@@ -145,7 +145,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     RocksQueue queue = null;
     try {
       RocksDB.loadLibrary();
-      queue = new RocksQueue(directory, settings, destinations, disk, steppedClock);
+      queue = new RocksQueue(directory, settings, destinations, syncer, steppedClock);
       queue.store.reserve().fit();
       queue.trimmer.refreshDroppable();
       queue.writer.start();
@@ -210,7 +210,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return acks.sum();
   }
 
-  /** How long they waited for their syncs, in all. */
+  /** How long the writes of {@link #acks} waited for their syncs, in all. */
   public long ackMicros() {
     return ackMicros.sum();
   }
@@ -232,7 +232,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public @Nullable String pushback() {
-    return admission.pushback();
+    return quota.pushback();
   }
 
   public long deadLetterBytes() {
@@ -241,22 +241,22 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   @Override
   public boolean hasRoomForRejections() {
-    return admission.hasRoomForRejections();
+    return quota.hasRoomForRejections();
   }
 
-  /** For a stop, which waits only briefly for the last acks and cursors. */
+  /** Ends the commit delay for a stop, which waits only briefly for the last acks and cursors. */
   public void endCommitDelay() {
     writer.endCommitDelay();
   }
 
-  /** Gives these tables their places, whatever senders make up. */
+  /** Always admits these tables, however many other tables senders make up. */
   public void reserve(Collection<TableName> tables) {
-    admission.reserve(tables);
+    quota.reserve(tables);
   }
 
   /**
-   * Sets whose records are sent first, and refused or dropped last. The table that tells of drops
-   * is spared while it is small.
+   * Sets whose records are sent first, and refused or dropped last. The dead-letter table is spared
+   * while it is small.
    */
   public void prioritize(Priorities priorities, @Nullable TableName deadLetterTable) {
     drops.spare(deadLetterTable);
@@ -290,18 +290,18 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   @Override
   public void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
     requireWritable();
-    admission.admit(table, envelope, bytes);
+    quota.admit(table, envelope, bytes);
   }
 
   @Override
   public void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal {
     requireWritable();
-    admission.admitDeadLetter(table, sender, bytes);
+    quota.admitDeadLetter(table, sender, bytes);
   }
 
   @Override
   public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
-    return admission.hasSpareRoomForDeadLetter(sender, bytes);
+    return quota.hasSpareRoomForDeadLetter(sender, bytes);
   }
 
   @Override
@@ -317,7 +317,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private CompletableFuture<Long> submit(List<Change> asked, boolean isForSender) {
     long askedNanos = System.nanoTime();
     List<Change> changes = extension.apply(asked);
-    Runnable discharge = admission.charge(changes);
+    Runnable discharge = quota.charge(changes);
     // Callers wait on this stage, so that the writer completes theirs in order.
     return writer
         .submit(changes, isForSender, hasHighRecord(changes))
@@ -358,10 +358,10 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   @Override
-  public List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
+  public List<FiledDeadLetter> deadLetters(long afterNumber, int maxDeadLetters, long maxBytes)
       throws IOException {
 
-    ReadPage<FiledDeadLetter> page = new ReadPage<>(maxLetters, maxBytes);
+    ReadPage<FiledDeadLetter> page = new ReadPage<>(maxDeadLetters, maxBytes);
     RocksDatabase.Visitor take =
         value -> {
           StoredDeadLetter stored = StoredDeadLetter.decode(value);
@@ -416,11 +416,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   private boolean round() throws IOException {
-    admission.logPushback();
+    quota.logPushback();
     if (writer.fault() != null) {
       return false;
     }
-    admission.refresh();
+    quota.refresh();
     return trimmer.round();
   }
 

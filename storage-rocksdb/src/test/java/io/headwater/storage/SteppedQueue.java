@@ -136,10 +136,10 @@ public final class SteppedQueue implements AutoCloseable {
   }
 
   public RecordCounts counts(String destination) {
-    DestinationProgress standing = queue.destinationProgress(destination);
-    return standing.tables().stream()
+    DestinationProgress progress = queue.destinationProgress(destination);
+    return progress.tables().stream()
         .map(TableProgress::counts)
-        .reduce(standing.idle().counts(), RecordCounts::plus);
+        .reduce(progress.idle().counts(), RecordCounts::plus);
   }
 
   /** Settles a table's next sequences as a forwarder does, and returns the destination's own. */

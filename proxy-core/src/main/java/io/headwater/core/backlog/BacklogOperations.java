@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** What an operator can do with queued records. Every call blocks. */
 public final class BacklogOperations {
   private final RecordQueue queue;
-  private final Rerouter reentry;
+  private final Rerouter rerouter;
   private final List<String> destinations;
 
   /** A stretch of records with no gap, and each destination's progress when it was read. */
@@ -43,10 +43,10 @@ public final class BacklogOperations {
     void apply(Page page) throws IOException, Refusal;
   }
 
-  /** For the records that any of these destinations waits for. */
-  public BacklogOperations(RecordQueue queue, Rerouter reentry, List<String> destinations) {
+  /** Acts on the records that any of these destinations waits for. */
+  public BacklogOperations(RecordQueue queue, Rerouter rerouter, List<String> destinations) {
     this.queue = queue;
-    this.reentry = reentry;
+    this.rerouter = rerouter;
     this.destinations = destinations;
   }
 
@@ -56,7 +56,7 @@ public final class BacklogOperations {
       throw new IllegalArgumentException(
           "no destination is named " + Text.quote(destination) + "; there are " + destinations);
     }
-    return new BacklogOperations(queue, reentry, List.of(destination));
+    return new BacklogOperations(queue, rerouter, List.of(destination));
   }
 
   /**
@@ -88,7 +88,7 @@ public final class BacklogOperations {
 
   /** Queues records from elsewhere, all or none. They keep their ids and get new sequences. */
   public void importAll(List<TableRecord> records) throws Refusal {
-    try (BudgetedWrite write = reentry.beginWrite()) {
+    try (BudgetedWrite write = rerouter.beginWrite()) {
       write.awaitRoom(records.stream().mapToLong(one -> one.record().payload().length).sum());
       addAll(records, write);
       write.commit();
@@ -100,11 +100,11 @@ public final class BacklogOperations {
     for (TableRecord imported : records) {
       QueuedRecord record = imported.record();
       Routing routing = record.envelope().routing();
-      reentry.requireRecord(routing, record.payload());
+      rerouter.requireRecord(routing, record.payload());
       List<String> keys =
           destinations.size() == 1
               ? List.of(queue.destinationKey(destinations.get(0)))
-              : reentry.destinationsToday(record.envelope());
+              : rerouter.destinationsToday(record.envelope());
       Envelope envelope = record.envelope().withRouting(routing.toOnly(keys));
       Change change =
           new Change.Enqueue(
@@ -175,7 +175,7 @@ public final class BacklogOperations {
         List.of(new Change.Discard(destination, table, range, others, DiscardReason.CLEARED)));
   }
 
-  /** The records that come meanwhile are left. */
+  /** Applies an action to each page of a table. Records that come meanwhile are left out. */
   private void eachPage(TableName table, long throughSequence, PageAction action)
       throws IOException, Refusal {
     long last =

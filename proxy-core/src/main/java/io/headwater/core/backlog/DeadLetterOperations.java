@@ -18,13 +18,13 @@ import java.util.function.Predicate;
 /** What an operator can do with dead letters. Every call blocks; any thread may make one. */
 public final class DeadLetterOperations {
   private final RecordQueue queue;
-  private final Rerouter reentry;
+  private final Rerouter rerouter;
   private final Shaper shaper;
 
   /**
    * How a replay went.
    *
-   * @param left the letters that still cannot be queued, and stay as they were
+   * @param left the dead letters that still cannot be queued, and stay as they were
    * @param firstReason why the first of those stays, or empty
    * @param lastWithoutRoom the number of the last whose records the queue had no room for, or 0
    */
@@ -44,13 +44,15 @@ public final class DeadLetterOperations {
     void apply(List<FiledDeadLetter> page) throws IOException, Refusal;
   }
 
-  public DeadLetterOperations(RecordQueue queue, Rerouter reentry, Shaper shaper) {
+  public DeadLetterOperations(RecordQueue queue, Rerouter rerouter, Shaper shaper) {
     this.shaper = shaper;
     this.queue = queue;
-    this.reentry = reentry;
+    this.rerouter = rerouter;
   }
 
-  /** Hands over the matching letters, oldest first, up to a number of them. Returns how many. */
+  /**
+   * Hands over the matching dead letters, oldest first, up to a number of them. Returns how many.
+   */
   public long list(Predicate<DeadLetter> filter, long limit, ResultSink<FiledDeadLetter> sink)
       throws IOException {
     long listed = 0;
@@ -72,28 +74,29 @@ public final class DeadLetterOperations {
   }
 
   /**
-   * Sends the matching letters through today's routes. Each leaves the dead letters and joins the
-   * queue in one write, so a crash neither loses nor doubles it.
+   * Sends the matching dead letters through today's routes. Each leaves the dead letters and joins
+   * the queue in one write, so a crash neither loses nor doubles it.
    */
-  public Replayed replay(Predicate<DeadLetter> filter, ReplayCheck judge, ResultSink<Long> progress)
+  public Replayed replay(Predicate<DeadLetter> filter, ReplayCheck check, ResultSink<Long> progress)
       throws IOException, Refusal {
-    return replay(filter, queue.lastDeadLetter(), judge, progress);
+    return replay(filter, queue.lastDeadLetter(), check, progress);
   }
 
-  /** The same for the letters up to a number. */
+  /** The same for the dead letters up to a number. */
   public Replayed replay(
       Predicate<DeadLetter> filter,
       long throughNumber,
-      ReplayCheck judge,
+      ReplayCheck check,
       ResultSink<Long> progress)
       throws IOException, Refusal {
-    Replay replay = new Replay(judge);
+    Replay replay = new Replay(check);
     changeEachPage(filter, throughNumber, replay::apply, progress);
     return new Replayed(replay.replayed, replay.left, replay.firstReason, replay.lastWithoutRoom);
   }
 
   /**
-   * Discards the matching letters up to a number, counts them as discarded, and returns how many.
+   * Discards the matching dead letters up to a number, counts them as discarded, and returns how
+   * many.
    */
   public long purge(Predicate<DeadLetter> filter, long throughNumber, ResultSink<Long> progress)
       throws IOException, Refusal {
@@ -110,7 +113,7 @@ public final class DeadLetterOperations {
     long matched = 0;
     long after = 0;
     while (true) {
-      // Two callers that read the same letter would both act on it.
+      // Two callers that read the same dead letter would both act on it.
       synchronized (this) {
         List<FiledDeadLetter> page = page(after, last);
         if (page.isEmpty()) {
@@ -126,7 +129,9 @@ public final class DeadLetterOperations {
     }
   }
 
-  /** Stops at {@code last}, or a replayed letter that fails again would be met again for ever. */
+  /**
+   * Stops at {@code last}, or a replayed dead letter that fails again would be met again for ever.
+   */
   private List<FiledDeadLetter> page(long after, long last) throws IOException {
     return queue.deadLetters(after, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES).stream()
         .filter(filed -> filed.number() <= last)
@@ -151,25 +156,25 @@ public final class DeadLetterOperations {
   }
 
   private final class Replay {
-    private final ReplayCheck judge;
+    private final ReplayCheck check;
     private long replayed;
     private long left;
     private String firstReason = "";
     private long lastWithoutRoom;
 
-    /** How much more the uncommitted records take than their letters did. */
+    /** How much more the uncommitted records take than their dead letters did. */
     private long growthBytes;
 
-    Replay(ReplayCheck judge) {
-      this.judge = judge;
+    Replay(ReplayCheck check) {
+      this.check = check;
     }
 
     void apply(List<FiledDeadLetter> page) throws Refusal {
-      try (BudgetedWrite write = reentry.beginWrite()) {
+      try (BudgetedWrite write = rerouter.beginWrite()) {
         for (FiledDeadLetter filed : page) {
           write.awaitRoom(filed.letter().bytes());
           add(filed, write);
-          // Each letter of a page may expand to many times the page.
+          // Each dead letter of a page may expand to many times the page.
           if (write.bytes() >= QueuePages.MAX_BYTES) {
             commit(write);
           }
@@ -189,14 +194,14 @@ public final class DeadLetterOperations {
       }
     }
 
-    /** None if the letter stays. */
+    /** The dead letter's records, or none if it stays. */
     private List<Change.Enqueue> recordsOf(FiledDeadLetter filed) throws Refusal {
       try {
-        List<Change.Enqueue> records = reentry.reroute(filed.letter());
+        List<Change.Enqueue> records = rerouter.reroute(filed.letter());
         shaper.requireSameDrops(
             filed.letter().envelope().routing().route(),
             records.get(0).group().envelope().routing().route());
-        judge.requireWorthQueuing(filed, records);
+        check.requireWorthQueuing(filed, records);
         QueuePages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
         return records;
       } catch (UnfitException why) {
@@ -207,14 +212,15 @@ public final class DeadLetterOperations {
         }
         leave(why.reason());
       } catch (RuntimeException | StackOverflowError fault) {
-        // Or every pass would end here, and the letters behind it would never heal.
+        // Otherwise every pass would end here, and the dead letters behind it would never be
+        // replayed.
         // Not its message, which may quote a field that a route drops.
         leave("the gateway failed while reading it, with " + fault.getClass().getName());
       }
       return List.of();
     }
 
-    /** Records that are no larger than their letter replace it even in a full queue. */
+    /** Records that are no larger than their dead letter replace it even in a full queue. */
     private boolean hasRoom(
         FiledDeadLetter filed, List<Change.Enqueue> records, BudgetedWrite write) throws Refusal {
       long growth = records.stream().mapToLong(Change::bytes).sum() - filed.letter().bytes();

@@ -37,7 +37,7 @@ import org.slf4j.LoggerFactory;
  * Puts dead letters back in the queue when a route, a schema or a Sparkplug birth has changed so
  * that they fit. One thread calls {@link #runOnce}.
  *
- * <p>A letter that the destination rejected may look fit for ever, so a letter that was once queued
+ * <p>A dead letter that the destination rejected may look fit for ever, so one that was once queued
  * is tried only after a change. What it was last tried against is kept, so a restart is no change.
  */
 public final class DeadLetterRetrier {
@@ -47,7 +47,7 @@ public final class DeadLetterRetrier {
   /**
    * A record judged just before its schema changed becomes a dead letter only when its batch ends.
    */
-  private static final List<Duration> SECOND_LOOKS =
+  private static final List<Duration> LATER_PASSES =
       List.of(Duration.ofSeconds(3), Duration.ofMinutes(2));
 
   /** Passes take at most about a tenth of the time, however often things change. */
@@ -55,12 +55,12 @@ public final class DeadLetterRetrier {
 
   private final String destination;
   private final RecordQueue queue;
-  private final DeadLetterOperations letters;
+  private final DeadLetterOperations deadLetters;
   private final RowMaker rowMaker;
-  private final FitConditions now;
-  private final QueueFullRetry roomRetry;
+  private final FitConditions conditions;
+  private final QueueFullRetry queueFullRetry;
   private final Map<String, String> triedAgainst = new HashMap<>();
-  private final Map<TableName, Deque<Long>> secondLooksNanos = new HashMap<>();
+  private final Map<TableName, Deque<Long>> laterPassesNanos = new HashMap<>();
   private final Map<TableName, RescueTrial> trials = new HashMap<>();
   private final Set<TableName> dueForTrialAlone = new HashSet<>();
   private OptionalLong restUntilNanos = OptionalLong.empty();
@@ -80,16 +80,16 @@ public final class DeadLetterRetrier {
   public DeadLetterRetrier(
       String destination,
       RecordQueue queue,
-      DeadLetterOperations letters,
+      DeadLetterOperations deadLetters,
       RowMaker rowMaker,
-      FitConditions now)
+      FitConditions conditions)
       throws IOException {
     this.destination = destination;
     this.queue = queue;
-    this.letters = letters;
+    this.deadLetters = deadLetters;
     this.rowMaker = rowMaker;
-    this.now = now;
-    this.roomRetry = new QueueFullRetry(queue, destination);
+    this.conditions = conditions;
+    this.queueFullRetry = new QueueFullRetry(queue, destination);
     queue
         .state(namespace())
         .forEach((key, value) -> triedAgainst.put(key, new String(value, UTF_8)));
@@ -103,19 +103,19 @@ public final class DeadLetterRetrier {
     MachineClock clock = rowMaker.clock().machine();
     long startNanos = clock.nanos();
     try {
-      healWhatIsDue(nowNanos);
+      retryWhatIsDue(nowNanos);
     } finally {
       // After a failure too: a full disk refuses the writes, and the pass is then made again.
       restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
     }
   }
 
-  private void healWhatIsDue(long nowNanos) throws IOException, Refusal {
+  private void retryWhatIsDue(long nowNanos) throws IOException, Refusal {
     dueForTrialAlone.clear();
-    if (roomRetry.isDue(nowNanos)) {
-      roomRetry.afterRetry(heal(letter -> true, roomRetry.throughNumber()), nowNanos);
+    if (queueFullRetry.isDue(nowNanos)) {
+      queueFullRetry.afterRetry(retry(letter -> true, queueFullRetry.throughNumber()), nowNanos);
     }
-    long birthsNow = now.births();
+    long birthsNow = conditions.births();
     List<TableName> tables =
         queue.progress(destination).stream()
             .map(TableProgress::table)
@@ -124,14 +124,14 @@ public final class DeadLetterRetrier {
     forgetAllBut(tables);
     Map<String, String> changed = changes(tables, nowNanos);
     Set<String> due = new HashSet<>(changed.keySet());
-    secondLooksNanos.forEach(
-        (table, looks) -> {
-          if (nowNanos - looks.element() >= 0) {
-            looks.remove();
+    laterPassesNanos.forEach(
+        (table, passes) -> {
+          if (nowNanos - passes.element() >= 0) {
+            passes.remove();
             due.add(table.name());
           }
         });
-    secondLooksNanos.values().removeIf(Deque::isEmpty);
+    laterPassesNanos.values().removeIf(Deque::isEmpty);
     for (Map.Entry<TableName, RescueTrial> trial : trials.entrySet()) {
       if (trial.getValue().prepare(nowNanos)
           && due.add(trial.getKey().name())
@@ -142,24 +142,24 @@ public final class DeadLetterRetrier {
     if (due.isEmpty() && birthsNow == births) {
       return;
     }
-    roomRetry.afterPass(
-        heal(letter -> isWorthALook(letter, due), queue.lastDeadLetter()), nowNanos);
+    queueFullRetry.afterPass(
+        retry(letter -> isWorthRetrying(letter, due), queue.lastDeadLetter()), nowNanos);
     trials.values().forEach(trial -> trial.passed(nowNanos));
     remember(changed);
     births = birthsNow;
   }
 
-  private DeadLetterOperations.Replayed heal(Predicate<DeadLetter> filter, long throughNumber)
+  private DeadLetterOperations.Replayed retry(Predicate<DeadLetter> filter, long throughNumber)
       throws IOException, Refusal {
     DeadLetterOperations.Replayed pass =
-        letters.replay(filter, throughNumber, this::requireFit, done -> {});
+        deadLetters.replay(filter, throughNumber, this::requireFit, done -> {});
     if (pass.replayed() > 0) {
       LOG.info(
           "Dead letters fit now, and are queued again: destination={} count={}",
           destination,
           pass.replayed());
     }
-    if (pass.lastWithoutRoom() > roomRetry.throughNumber()) {
+    if (pass.lastWithoutRoom() > queueFullRetry.throughNumber()) {
       LOG.warn(
           "Dead letters fit now, and wait for room in the queue; if they stay, raise"
               + " queue.max_size: destination={}",
@@ -171,11 +171,11 @@ public final class DeadLetterRetrier {
   /** The fingerprints that differ from those last tried, by table and for the routes. */
   private Map<String, String> changes(List<TableName> tables, long nowNanos) {
     Map<String, String> changed = new HashMap<>();
-    if (!now.routesFingerprint().equals(triedAgainst.get(ROUTES))) {
-      changed.put(ROUTES, now.routesFingerprint());
+    if (!conditions.routesFingerprint().equals(triedAgainst.get(ROUTES))) {
+      changed.put(ROUTES, conditions.routesFingerprint());
     }
     for (TableName table : tables) {
-      TableSchema schema = now.schema(table);
+      TableSchema schema = conditions.schema(table);
       if (schema != null
           && schema.isFixed()
           && !schema.fingerprint().equals(triedAgainst.get(table.name()))) {
@@ -185,17 +185,17 @@ public final class DeadLetterRetrier {
           trials.put(table, new RescueTrial(queue, destination, table, nowNanos));
         }
         if (triedAgainst.containsKey(table.name())) {
-          secondLooksNanos.put(
+          laterPassesNanos.put(
               table,
               new ArrayDeque<>(
-                  SECOND_LOOKS.stream().map(wait -> nowNanos + wait.toNanos()).toList()));
+                  LATER_PASSES.stream().map(wait -> nowNanos + wait.toNanos()).toList()));
         }
       }
     }
     return changed;
   }
 
-  private static boolean isWorthALook(DeadLetter letter, Set<String> due) {
+  private static boolean isWorthRetrying(DeadLetter letter, Set<String> due) {
     return letter.sequence() == 0
         || due.contains(ROUTES)
         || due.contains(String.valueOf(letter.table()));
@@ -217,7 +217,7 @@ public final class DeadLetterRetrier {
               group.envelope(),
               new ByteReader(group.payloads()).sized());
       boolean sameTable = only.table().equals(filed.letter().table());
-      TableSchema schema = sameTable ? now.schema(only.table()) : null;
+      TableSchema schema = sameTable ? conditions.schema(only.table()) : null;
       rowMaker.make(only.table(), record, schema);
       RescueTrial trial = trials.get(only.table());
       if (trial != null

@@ -1,7 +1,6 @@
 package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.headwater.core.format.json.JsonFormat;
@@ -40,8 +39,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The table that explains every record which is not a row of its own table. Its rows are queued in
- * the same write as what they tell of, and their ids follow from that, so a repeat has the same id.
- * The {@link Shaper} takes credentials out of them, and applies a newer {@code drop}.
+ * the same write as the changes that they report, and their ids follow from that, so a repeat has
+ * the same id. The {@link Shaper} takes credentials out of them, and applies a newer {@code drop}.
  */
 public final class DeadLetterTable {
   public static final String COLUMNS =
@@ -110,7 +109,7 @@ public final class DeadLetterTable {
     this.clock = clock;
   }
 
-  /** The changes, and after them the rows that tell of them. */
+  /** The changes, and after them the rows that report them. */
   public List<Change> withRows(List<Change> changes) {
     List<Notice> notices = new ArrayList<>(0);
     for (Change change : changes) {
@@ -138,7 +137,7 @@ public final class DeadLetterTable {
         notices.add(Notice.of(discard));
       }
     }
-    // Or a row that this table refuses would make rows for ever.
+    // Otherwise a row that this table refuses would make rows for ever.
     notices.removeIf(notice -> table.equals(notice.about()));
     return notices.isEmpty()
         ? changes
@@ -204,17 +203,18 @@ public final class DeadLetterTable {
       writeReason(json, notice.reason());
       return;
     }
-    RedactedOrigin told = shaper.redactedOrigin(letter.envelope());
+    RedactedOrigin disclosed = shaper.redactedOrigin(letter.envelope());
     boolean isNew = notice.kind().equals("dead_letter");
     writeReason(
-        json, told.hidesFields() ? reasonWithoutFields(letter, isNew, told) : letter.reason());
+        json,
+        disclosed.hidesFields() ? reasonWithoutFields(letter, isNew, disclosed) : letter.reason());
     json.writeStringField("record_id", letter.id().toString());
     json.writeStringField("protocol", letter.envelope().sender().protocol().label());
-    json.writeStringField("device", told.device());
-    json.writeStringField("source", told.source());
+    json.writeStringField("device", disclosed.device());
+    json.writeStringField("source", disclosed.source());
     if (isNew) {
       json.writeNumberField("payload_bytes", letter.payload().length);
-      byte[] payload = told.hidesFields() ? shapedRow(letter) : letter.payload();
+      byte[] payload = disclosed.hidesFields() ? shapedRow(letter) : letter.payload();
       if (payload != null) {
         RawFormat.writePayload(
             json, Arrays.copyOf(payload, Math.min(payload.length, MAX_PAYLOAD_BYTES)));
@@ -231,11 +231,12 @@ public final class DeadLetterTable {
    * A new rejection quotes only the shaped row, and the want of a table only the source. Any other
    * reason may quote the payload, or be older than the route's drop.
    */
-  private static String reasonWithoutFields(DeadLetter letter, boolean isNew, RedactedOrigin told) {
+  private static String reasonWithoutFields(
+      DeadLetter letter, boolean isNew, RedactedOrigin disclosed) {
     boolean isAboutSource =
         letter.cause() == DeadLetter.Cause.NO_TABLE || letter.cause() == DeadLetter.Cause.FORBIDDEN;
     if ((isNew && letter.cause() == DeadLetter.Cause.REJECTED)
-        || (isAboutSource && told.source().equals(letter.envelope().source()))) {
+        || (isAboutSource && disclosed.source().equals(letter.envelope().source()))) {
       return letter.reason();
     }
     String format = letter.envelope().routing().format().label();
@@ -250,7 +251,10 @@ public final class DeadLetterTable {
     return fault + "; its route has drop or pick, so the details stay on the gateway";
   }
 
-  /** Null if it has none. A long payload is left out too, since this may be an event loop. */
+  /**
+   * The dead letter's shaped row, or null if it has none. A long payload is left out too, since
+   * this may be an event loop.
+   */
   private byte @Nullable [] shapedRow(DeadLetter letter) {
     if (letter.sequence() == 0 || letter.payload().length > MAX_PAYLOAD_BYTES) {
       return null;

@@ -43,12 +43,12 @@ final class QueueFullRetry {
     return throughNumber > 0 && (waitNanos == 0 || nowNanos - triedNanos >= waitNanos);
   }
 
-  /** No later letter is waiting for room. */
+  /** No later dead letter is waiting for room. */
   long throughNumber() {
     return throughNumber;
   }
 
-  /** Notes how a pass over some of the letters went. Blocks. */
+  /** Notes how a pass over some of the dead letters went. Blocks. */
   void afterPass(DeadLetterOperations.Replayed pass, long nowNanos) throws Refusal {
     if (pass.lastWithoutRoom() > throughNumber) {
       triedNanos = nowNanos;

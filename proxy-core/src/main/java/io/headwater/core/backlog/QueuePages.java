@@ -6,7 +6,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.text.Sizes;
 
-/** Walks and writes the queue a bounded page at a time. Every call blocks. */
+/** The size of a page, and the check of a table, that the operations on the queue share. */
 final class QueuePages {
   static final int MAX_RECORDS = 5000;
   static final long MAX_BYTES = 512L * Sizes.KB;

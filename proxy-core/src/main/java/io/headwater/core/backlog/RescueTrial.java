@@ -12,14 +12,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds out when a table's rescue column starts to act, which can be minutes after its tag shows.
- * Until then each row that needs it costs a stream, so one letter is tried at a time, and the rest
- * follow once that one is delivered.
+ * Until then each row that needs it costs a stream, so one dead letter is tried at a time, and the
+ * rest follow once that one is delivered.
  */
 final class RescueTrial {
   private static final long FIRST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(4);
   private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-  /** Three times what Databricks allows for. Then all the letters get one last try. */
+  /** Three times what Databricks allows for. Then all the dead letters get one last try. */
   private static final long LENGTH_NANOS = TimeUnit.MINUTES.toNanos(15);
 
   private enum Admits {
@@ -28,7 +28,7 @@ final class RescueTrial {
     ALL
   }
 
-  /** The letter that is on its way, and the newest record from when it left. */
+  /** The dead letter that is on its way, and the newest record from when it left. */
   private record Sent(RecordId id, long lastSequence) {}
 
   private final RecordQueue queue;
@@ -51,7 +51,7 @@ final class RescueTrial {
     this.dueNanos = nowNanos;
   }
 
-  /** Whether it wants a pass over the letters now. Call it before every pass. Blocks. */
+  /** Whether it wants a pass over the dead letters now. Call it before every pass. Blocks. */
   boolean prepare(long nowNanos) throws IOException {
     chosen = null;
     TableProgress progress = queue.progress(destination, table);
@@ -59,7 +59,7 @@ final class RescueTrial {
       if (progress.cursor() <= sent.lastSequence()) {
         return false;
       }
-      admits = isALetter(sent.id()) ? Admits.NONE : Admits.ALL;
+      admits = isDeadLetter(sent.id()) ? Admits.NONE : Admits.ALL;
       sent = null;
     }
     if (nowNanos - endNanos >= 0) {
@@ -73,7 +73,7 @@ final class RescueTrial {
     return admits != Admits.NONE;
   }
 
-  /** Whether a letter that needs the rescue column may be queued in this pass. */
+  /** Whether a dead letter that needs the rescue column may be queued in this pass. */
   boolean admits(RecordId id) {
     if (admits == Admits.ONE && chosen == null) {
       chosen = id;
@@ -98,8 +98,8 @@ final class RescueTrial {
     return isLastPass;
   }
 
-  /** It is if it came back, and also if the queue had no room for it. */
-  private boolean isALetter(RecordId id) throws IOException {
+  /** A record is a dead letter if it came back, and also if the queue had no room for it. */
+  private boolean isDeadLetter(RecordId id) throws IOException {
     for (long after = 0; ; ) {
       List<FiledDeadLetter> page =
           queue.deadLetters(after, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES);

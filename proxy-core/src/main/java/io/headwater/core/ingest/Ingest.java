@@ -31,8 +31,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * The one way in, shared by all protocols. Thread-safe. A protocol turns wire bytes into {@link
- * Message}s, adds them to an {@link Intake}, commits it, and turns the outcome into wire codes.
+ * The entry to the queue that all protocols share. Thread-safe. A protocol turns wire bytes into
+ * {@link Message}s, adds them to an {@link Intake}, commits it, and turns the outcome into wire
+ * codes.
  */
 public final class Ingest {
   private final RecordQueue queue;

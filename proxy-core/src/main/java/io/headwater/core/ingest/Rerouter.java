@@ -26,7 +26,10 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Brings back records that already have an id and an envelope: dead letters, and imports. */
+/**
+ * Applies today's routes to records that already have an id and an envelope: dead letters and
+ * imports.
+ */
 public final class Rerouter {
   /** Decoding and packing can hold three copies of a message's records, beside others' requests. */
   private static final int HEAP_FRACTION = 6;
@@ -48,7 +51,7 @@ public final class Rerouter {
     this.decoder = new PayloadDecoder(limits.recordBytes(), (int) bytes, limits.nestingDepth());
   }
 
-  /** The caller closes it. */
+  /** Begins a write within the byte budget. The caller closes it. */
   public BudgetedWrite beginWrite() {
     return new BudgetedWrite(ingest);
   }

@@ -115,7 +115,7 @@ public final class ByteBudget {
     return resumed;
   }
 
-  /** One connection's share. */
+  /** The bytes that one connection holds. */
   public final class Account implements AutoCloseable {
     private final Runnable resume;
     private long held;

@@ -1,7 +1,7 @@
 package io.headwater.core.model;
 
 /**
- * Whom something is counted for.
+ * The sender and the route under which an omission is counted.
  *
  * @param route the {@code match} of the route that took the message, or empty
  */

@@ -73,7 +73,7 @@ public interface RecordQueue {
    * Reads the dead letters after a number, oldest first, within limits as {@link #read} does.
    * Blocks.
    */
-  List<FiledDeadLetter> deadLetters(long afterNumber, int maxLetters, long maxBytes)
+  List<FiledDeadLetter> deadLetters(long afterNumber, int maxDeadLetters, long maxBytes)
       throws IOException;
 
   /** A number that no dead letter's is above. */

@@ -40,7 +40,7 @@ public record TableProgress(
     return settled.nextMissing(1);
   }
 
-  /** Whether it has yet to pass records that are for other destinations, or that went ahead. */
+  /** Whether unsettled records include some that are for other destinations, or went ahead. */
   public boolean hasOthersRecords() {
     return lastSequence - settled.size() > counts.queued();
   }

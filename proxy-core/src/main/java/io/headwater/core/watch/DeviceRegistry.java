@@ -26,19 +26,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * The devices that were heard from, and what was left out of their messages. Thread-safe.
  *
- * <p>A name starts among the newcomers, and becomes a regular when it is heard again a while later.
- * Each list forgets its longest silent, so made-up names push out only other newcomers.
+ * <p>A name starts on the recent list, and moves to the established one when it is heard again a
+ * while later. Each list forgets its longest silent device, so made-up names push out only recent
+ * ones.
  */
 public final class DeviceRegistry {
-  private static final int MAX_NEWCOMERS = 4096;
-  private static final int MAX_REGULARS = 8192;
+  private static final int MAX_RECENT = 4096;
+  private static final int MAX_ESTABLISHED = 8192;
   private static final int MAX_NAME_CHARS = 128;
   private static final int MAX_NOTE_CHARS = 300;
   private static final int MAX_EARLIER_REFUSALS = 3;
   private static final int MAX_EARLIER_NOTE_CHARS = 120;
   private static final int MAX_ROUTES = 1024;
   private static final int MAX_ROUTES_OF_DEVICE = 4;
-  private static final long REGULAR_AFTER_MICROS = TimeUnit.SECONDS.toMicros(5);
+  private static final long ESTABLISHED_AFTER_MICROS = TimeUnit.SECONDS.toMicros(5);
 
   /** One takeover is a device that reconnects; another this soon after is two devices. */
   private static final long CLASH_WITHIN_MICROS = TimeUnit.MINUTES.toMicros(2);
@@ -46,10 +47,10 @@ public final class DeviceRegistry {
   private static final long SKEW_EVERY_MICROS = TimeUnit.SECONDS.toMicros(10);
 
   private final Supplier<Receipt> clock;
-  private final Map<String, Entry> newcomers = new LinkedHashMap<>(16, 0.75f, true);
-  private final Map<String, Entry> regulars = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, Entry> recent = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, Entry> established = new LinkedHashMap<>(16, 0.75f, true);
 
-  /** Of all devices, the forgotten ones too. */
+  /** The counts of all devices, the forgotten ones too. */
   private final OmissionCounts omissions = new OmissionCounts(MAX_ROUTES);
 
   private static final class Entry {
@@ -239,12 +240,12 @@ public final class DeviceRegistry {
     return Text.shorten(device, MAX_NAME_CHARS);
   }
 
-  /** All of them, by name. */
+  /** All listed devices, by name. */
   public List<DeviceSummary> all() {
     List<DeviceSummary> all = new ArrayList<>();
     synchronized (this) {
-      regulars.forEach((name, entry) -> all.add(entry.snapshot(name)));
-      newcomers.forEach((name, entry) -> all.add(entry.snapshot(name)));
+      established.forEach((name, entry) -> all.add(entry.snapshot(name)));
+      recent.forEach((name, entry) -> all.add(entry.snapshot(name)));
     }
     all.sort(Comparator.comparing(DeviceSummary::name));
     return all;
@@ -252,21 +253,21 @@ public final class DeviceRegistry {
 
   private @Nullable Entry known(Sender sender) {
     String name = listedAs(sender.device());
-    Entry entry = regulars.get(name);
-    return entry == null ? newcomers.get(name) : entry;
+    Entry entry = established.get(name);
+    return entry == null ? recent.get(name) : entry;
   }
 
   private Entry heard(Sender sender, Receipt now) {
     String name = listedAs(sender.device());
-    Entry entry = regulars.get(name);
+    Entry entry = established.get(name);
     if (entry == null) {
-      entry = newcomers.computeIfAbsent(name, unused -> new Entry(sender.protocol(), now));
-      if (now.monotonicMicros() - entry.firstSeenMicros >= REGULAR_AFTER_MICROS) {
-        newcomers.remove(name);
-        regulars.put(name, entry);
+      entry = recent.computeIfAbsent(name, unused -> new Entry(sender.protocol(), now));
+      if (now.monotonicMicros() - entry.firstSeenMicros >= ESTABLISHED_AFTER_MICROS) {
+        recent.remove(name);
+        established.put(name, entry);
       }
-      forgetPast(newcomers, MAX_NEWCOMERS);
-      forgetPast(regulars, MAX_REGULARS);
+      forgetPast(recent, MAX_RECENT);
+      forgetPast(established, MAX_ESTABLISHED);
     }
     entry.protocol = sender.protocol();
     entry.lastSeen = now;

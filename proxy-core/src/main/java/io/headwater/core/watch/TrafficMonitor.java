@@ -14,7 +14,10 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 
-/** Follows records in and out, for the operator's eyes. Thread-safe. */
+/**
+ * Counts the records that come in and go out, and shows them to the taps and the list of devices.
+ * Thread-safe.
+ */
 public final class TrafficMonitor {
   private final DeviceRegistry devices;
   private final List<TrafficTap> taps = new CopyOnWriteArrayList<>();

@@ -14,13 +14,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One listener's sample of the traffic. Thread-safe. An offer only keeps a reference, and what does
+ * One viewer's sample of the traffic. Thread-safe. An offer only keeps a reference, and what does
  * not fit before the next {@link #take} is counted as skipped.
  */
 public final class TrafficTap {
   static final int MAX_RECORDS = 50;
 
-  /** The last group to be held may pass it. */
+  /** The last group to be held may go past this bound. */
   private static final long MAX_HELD_BYTES = 2L * Sizes.MB;
 
   private final Glob table;

@@ -91,7 +91,7 @@ class BacklogTest {
         new DeadLetterFilter(null, null, new Glob("a/*"), null, "NO TABLE", null, null);
 
     assertThat(
-            new DeadLetterOperations(fixture.queue(), reentry(), Shaper.of(List.of()))
+            new DeadLetterOperations(fixture.queue(), rerouter(), Shaper.of(List.of()))
                 .purge(filter, asked, done -> {}))
         .isEqualTo(1);
     assertThat(fixture.deadLetters())
@@ -133,7 +133,7 @@ class BacklogTest {
             moved.payload(),
             DeadLetter.Cause.REJECTED,
             "no");
-    assertThat(reentry().reroute(letter).get(0).table()).isEqualTo(TABLE);
+    assertThat(rerouter().reroute(letter).get(0).table()).isEqualTo(TABLE);
   }
 
   @Test
@@ -180,15 +180,15 @@ class BacklogTest {
   }
 
   private DeadLetterOperations.Replayed replayAll() throws IOException, Refusal {
-    return new DeadLetterOperations(fixture.queue(), reentry(), Shaper.of(List.of()))
+    return new DeadLetterOperations(fixture.queue(), rerouter(), Shaper.of(List.of()))
         .replay(letter -> true, DeadLetterOperations.ReplayCheck.ANY, done -> {});
   }
 
   private BacklogOperations backlog() {
-    return new BacklogOperations(fixture.queue(), reentry(), List.of(TestQueue.DESTINATION));
+    return new BacklogOperations(fixture.queue(), rerouter(), List.of(TestQueue.DESTINATION));
   }
 
-  private Rerouter reentry() {
+  private Rerouter rerouter() {
     Router today =
         new Router(List.of(new Route(new SourcePattern("tanks/+"), TABLE, JsonFormat.JSON)), null);
     return new Rerouter(fixture.ingest(today, Limits.DEFAULTS), name -> null);

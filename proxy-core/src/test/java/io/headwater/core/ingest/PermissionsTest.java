@@ -82,13 +82,13 @@ class PermissionsTest {
   void aReplayTakesADeadLetterOnlyWhereItsClientMayWrite() throws Refusal {
     send(fixture.ingest(), clients.grantsOf("pump"), "later/1", null, "{}");
     DeadLetter letter = fixture.deadLetters().get(0);
-    assertThatThrownBy(() -> reentry(OTHER).reroute(letter)).hasMessageContaining("may not write");
-    assertThat(reentry(OWN).reroute(letter)).hasSize(1);
+    assertThatThrownBy(() -> rerouter(OTHER).reroute(letter)).hasMessageContaining("may not write");
+    assertThat(rerouter(OWN).reroute(letter)).hasSize(1);
     clients.replaceAll(List.of());
-    assertThatThrownBy(() -> reentry(OWN).reroute(letter)).hasMessageContaining("no longer");
+    assertThatThrownBy(() -> rerouter(OWN).reroute(letter)).hasMessageContaining("no longer");
   }
 
-  private Rerouter reentry(TableName table) {
+  private Rerouter rerouter(TableName table) {
     return new Rerouter(
         fixture.ingest(new Router(List.of(route("later/#", table)), null), Limits.DEFAULTS),
         clients::grantsOf);

@@ -42,27 +42,27 @@ final class CommitBatch implements AutoCloseable {
   private final RocksDatabase database;
   private final Ledgers ledgers;
   private final DestinationSlots slots;
-  private final DeadLetterShares letters;
+  private final DeadLetterShares shares;
   private final WriteBatch batch = new WriteBatch();
   private final Map<String, Ledger> drafts = new HashMap<>();
   private final List<Ledger> recalled = new ArrayList<>(0);
   private final Map<TableName, RunWriter> openRuns = new HashMap<>();
   private final List<RunWriter> runs = new ArrayList<>();
   private final List<Numbered> enqueued = new ArrayList<>();
-  private final List<LetterBytes> letterBytes = new ArrayList<>(0);
-  private long lastLetter;
+  private final List<ShareChange> shareChanges = new ArrayList<>(0);
+  private long lastDeadLetter;
 
   private record Numbered(Change.Enqueue records, long firstSequence) {}
 
-  private record LetterBytes(DeadLetter letter, long added) {}
+  private record ShareChange(DeadLetter letter, long added) {}
 
   CommitBatch(
-      RocksDatabase database, Ledgers ledgers, DestinationSlots slots, DeadLetterShares letters) {
+      RocksDatabase database, Ledgers ledgers, DestinationSlots slots, DeadLetterShares shares) {
     this.database = database;
     this.ledgers = ledgers;
     this.slots = slots;
-    this.letters = letters;
-    this.lastLetter = letters.lastNumber();
+    this.shares = shares;
+    this.lastDeadLetter = shares.lastNumber();
   }
 
   /** Stages the writes, and returns the sequence of the first record that each queues. */
@@ -98,8 +98,8 @@ final class CommitBatch implements AutoCloseable {
   /** Shows the commit to readers. Only after its sync. */
   void publish() {
     enqueued.forEach(one -> database.index().append(one.records(), one.firstSequence()));
-    letterBytes.forEach(one -> letters.add(one.letter(), one.added()));
-    letters.setLastNumber(lastLetter);
+    shareChanges.forEach(one -> shares.add(one.letter(), one.added()));
+    shares.setLastNumber(lastDeadLetter);
     ledgers.publish(drafts.values(), recalled);
   }
 
@@ -226,11 +226,11 @@ final class CommitBatch implements AutoCloseable {
   }
 
   private void putDeadLetter(int slot, DeadLetter letter) throws IOException, RocksDBException {
-    long number = ++lastLetter;
+    long number = ++lastDeadLetter;
     byte[] value = new StoredDeadLetter(number, slot, letter).encode();
     batch.put(database.handle(ColumnFamily.DEAD_LETTERS), StoreKeys.number(number), value);
     draft(letter.table()).account(slot).addDeadLetters(1, value.length);
-    letterBytes.add(new LetterBytes(letter, value.length));
+    shareChanges.add(new ShareChange(letter, value.length));
   }
 
   private DestinationAccount removeDeadLetter(FiledDeadLetter filed)
@@ -244,7 +244,7 @@ final class CommitBatch implements AutoCloseable {
     DestinationAccount account =
         draft(filed.letter().table()).account(slots.slotOf(filed.destination()));
     account.addDeadLetters(-1, -storedBytes);
-    letterBytes.add(new LetterBytes(filed.letter(), -storedBytes));
+    shareChanges.add(new ShareChange(filed.letter(), -storedBytes));
     return account;
   }
 

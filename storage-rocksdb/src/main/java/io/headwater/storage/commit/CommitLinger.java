@@ -18,10 +18,10 @@ import java.util.concurrent.TimeUnit;
  */
 final class CommitLinger {
   private static final long LONGEST_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-  private static final int MOST_DOUBT = 511;
+  private static final int MAX_BACKOFF = 511;
 
   /** The last thirty-second of a burst costs more to wait for than it gains. */
-  private static final int STRAGGLERS = 32;
+  private static final int UNAWAITED_FRACTION = 32;
 
   private static final int BURST_RECORDS = 8;
 
@@ -29,12 +29,12 @@ final class CommitLinger {
   private long awaitedRecords;
   private long untilNanos;
   private boolean hasHeldBack;
-  private int doubt;
+  private int backoff;
   private int commitsToSkip;
 
-  /** Call it before the commit's senders are answered. */
+  /** Notes a commit. Call it before the commit's senders are answered. */
   void committed(long records, long waitingRecords, long tookNanos, long nowNanos) {
-    // The shorter of two, so that one stall of the disk is not taken for its pace.
+    // The shorter of the last two commits, so that one stall of the disk is not taken for its pace.
     long syncNanos = Math.min(tookNanos, lastSyncNanos);
     lastSyncNanos = tookNanos;
     boolean allWaitForAcks = records >= BURST_RECORDS && waitingRecords <= records / BURST_RECORDS;
@@ -42,7 +42,9 @@ final class CommitLinger {
         nowNanos + Math.min(LONGEST_WAIT_NANOS, allWaitForAcks ? syncNanos : syncNanos / 2);
     hasHeldBack = false;
     awaitedRecords =
-        allWaitForAcks || commitsToSkip == 0 ? waitingRecords + records - records / STRAGGLERS : 0;
+        allWaitForAcks || commitsToSkip == 0
+            ? waitingRecords + records - records / UNAWAITED_FRACTION
+            : 0;
     commitsToSkip = Math.max(0, commitsToSkip - 1);
   }
 
@@ -58,10 +60,10 @@ final class CommitLinger {
       return untilNanos - nowNanos;
     }
     if (hasHeldBack && isComplete) {
-      doubt = doubt * 3 / 4;
+      backoff = backoff * 3 / 4;
     } else if (hasHeldBack) {
-      doubt = Math.min(MOST_DOUBT, 2 * doubt + 1);
-      commitsToSkip = doubt / 2;
+      backoff = Math.min(MAX_BACKOFF, 2 * backoff + 1);
+      commitsToSkip = backoff / 2;
     }
     return 0;
   }

@@ -45,16 +45,16 @@ final class DatabaseOpener {
   private final StoreDirectory directory;
   private final QueueSettings settings;
   private final DiskSpace space;
-  private final FullDiskReserve ballast;
+  private final FullDiskReserve reserve;
   private final Loader loader;
   private final Salvage salvage;
   private volatile List<Incident> incidents = List.of();
   private boolean wasReadOnly;
 
-  /** Reads what is kept in memory, and may find damage. */
+  /** Loads the store's state in memory from a database, and may find damage. */
   @FunctionalInterface
   interface Loader {
-    void load(RocksDatabase database, LastCommitMarker witness)
+    void load(RocksDatabase database, LastCommitMarker lastCommit)
         throws IOException, RocksDBException;
   }
 
@@ -63,14 +63,14 @@ final class DatabaseOpener {
       QueueSettings settings,
       List<DestinationRef> destinations,
       DiskSpace space,
-      FullDiskReserve ballast,
+      FullDiskReserve reserve,
       Loader loader) {
     this.directory = directory;
     this.settings = settings;
     this.space = space;
-    this.ballast = ballast;
+    this.reserve = reserve;
     this.loader = loader;
-    this.salvage = new Salvage(directory, destinations, () -> tuning(0), space.capacityBytes());
+    this.salvage = new Salvage(directory, destinations, () -> options(0), space.capacityBytes());
   }
 
   List<Incident> incidents() {
@@ -78,11 +78,11 @@ final class DatabaseOpener {
   }
 
   /**
-   * No other may be open.
+   * Opens the database, which must be closed.
    *
    * @param damage how damage showed, or null
    * @param remembered the ledgers of a store that was running, or null
-   * @param insistsOnWriting tries that first, however little room there is
+   * @param insistsOnWriting whether to try opening for writing first, however little room there is
    */
   RocksDatabase open(
       @Nullable String damage, @Nullable Collection<Ledger> remembered, boolean insistsOnWriting)
@@ -118,7 +118,10 @@ final class DatabaseOpener {
     }
   }
 
-  /** Until this is durable nothing else is written, since format 1's release could misread it. */
+  /**
+   * Marks the store as of this format. Until the mark is durable nothing else is written, since
+   * format 1's release could misread it.
+   */
   private void markAsUpgraded() throws IOException {
     // RocksDB reads neither of these, and on a full disk they are the room for the mark.
     for (Path file : StoreDirectory.list(directory.database())) {
@@ -140,34 +143,34 @@ final class DatabaseOpener {
   private void makeRoom() throws IOException {
     space.measure();
     if (!space.hasRoomToOpen()) {
-      ballast.release();
+      reserve.release();
       space.measure();
     }
   }
 
   private RocksDatabase openIfSound(boolean insistsOnWriting) throws IOException, RocksDBException {
-    PreOpenCheck checkup = PreOpenCheck.of(directory.database(), log -> entry -> {});
-    if (!checkup.problems().isEmpty()) {
-      throw new DamagedValueException(String.join(", ", checkup.describe()));
+    PreOpenCheck check = PreOpenCheck.of(directory.database(), log -> entry -> {});
+    if (!check.problems().isEmpty()) {
+      throw new DamagedValueException(String.join(", ", check.describe()));
     }
-    if (checkup.isNew()) {
+    if (check.isNew()) {
       // Sequences start at 1 again, even if it is only the database that is gone.
       directory.writeIdentity(UUID.randomUUID());
       Files.deleteIfExists(directory.database().resolve(Manifest.CURRENT));
-      Files.deleteIfExists(checkup.reserveLog().file());
+      Files.deleteIfExists(check.reserveLog().file());
       Files.createDirectories(directory.database());
     }
     incidents = IncidentFile.read(directory.database());
-    for (long number : checkup.reserveLog().deletedFiles()) {
-      Files.deleteIfExists(checkup.sst(number));
+    for (long number : check.reserveLog().deletedFiles()) {
+      Files.deleteIfExists(check.sst(number));
     }
-    allocate(checkup.reserveLog());
+    allocate(check.reserveLog());
     space.measure();
-    if (!directory.isFormat1() && (insistsOnWriting || checkup.isNew() || space.hasRoomToOpen())) {
+    if (!directory.isFormat1() && (insistsOnWriting || check.isNew() || space.hasRoomToOpen())) {
       try {
-        return openForWriting(checkup);
+        return openForWriting(check);
       } catch (IOException | RocksDBException e) {
-        if (checkup.isNew() || DatabaseHolder.isDamage(e) || !isFromFullDisk(e)) {
+        if (check.isNew() || DatabaseHolder.isDamage(e) || !isFromFullDisk(e)) {
           throw e;
         }
       }
@@ -176,12 +179,12 @@ final class DatabaseOpener {
       LOG.warn("The disk is full. The queue takes no records, but delivers and frees what it can");
     }
     wasReadOnly = true;
-    ReserveLog reserve = ReserveLog.read(directory.database());
-    return load(RocksDatabase.openReadOnly(directory.database(), tuning(0), reserve), checkup);
+    ReserveLog reserveLog = ReserveLog.read(directory.database());
+    return load(RocksDatabase.openReadOnly(directory.database(), options(0), reserveLog), check);
   }
 
-  private void allocate(ReserveLog reserve) throws IOException {
-    if (reserve.halfBytes() > 0 || directory.isFormat1()) {
+  private void allocate(ReserveLog reserveLog) throws IOException {
+    if (reserveLog.halfBytes() > 0 || directory.isFormat1()) {
       return;
     }
     makeRoom();
@@ -194,11 +197,11 @@ final class DatabaseOpener {
     }
   }
 
-  private RocksDatabase openForWriting(PreOpenCheck checkup) throws IOException, RocksDBException {
-    Manifest.removeFiles(directory.database(), checkup.reserveLog().deletedFiles());
+  private RocksDatabase openForWriting(PreOpenCheck check) throws IOException, RocksDBException {
+    Manifest.removeFiles(directory.database(), check.reserveLog().deletedFiles());
     RocksDatabase database =
-        RocksDatabase.open(directory.database(), tuning(checkup.wal().families().size()));
-    load(database, checkup);
+        RocksDatabase.open(directory.database(), options(check.wal().families().size()));
+    load(database, check);
     if (wasReadOnly) {
       LOG.info("The disk has room again for the queue's own writes");
     }
@@ -206,14 +209,17 @@ final class DatabaseOpener {
     return database;
   }
 
-  /** After a power cut in between this is done again, with no other commit since. */
-  private static void takeOver(ReserveLog reserve, RocksDatabase database)
+  /**
+   * Copies the reserve log to the database. After a power cut it is copied again, before any
+   * commit.
+   */
+  private static void takeOver(ReserveLog reserveLog, RocksDatabase database)
       throws IOException, RocksDBException {
-    if (reserve.isEmpty()) {
+    if (reserveLog.isEmpty()) {
       return;
     }
     try (WriteBatch batch = new WriteBatch()) {
-      for (FileEntry entry : reserve.entries()) {
+      for (FileEntry entry : reserveLog.entries()) {
         byte[] value = entry.value();
         if (value == null) {
           batch.delete(database.handle(entry.family()), entry.key());
@@ -225,17 +231,17 @@ final class DatabaseOpener {
         database.write(batch, BatchSyncer.REAL);
       }
     }
-    reserve.clear();
+    reserveLog.clear();
   }
 
-  private RocksDatabase load(RocksDatabase database, PreOpenCheck checkup)
+  private RocksDatabase load(RocksDatabase database, PreOpenCheck check)
       throws IOException, RocksDBException {
     try {
       if (database.reserveLog() == null) {
         DurableFiles.sync(directory.root());
-        takeOver(checkup.reserveLog(), database);
+        takeOver(check.reserveLog(), database);
       }
-      loader.load(database, checkup.lastCommit());
+      loader.load(database, check.lastCommit());
       space.measure();
       return database;
     } catch (IOException | RocksDBException | RuntimeException e) {
@@ -251,7 +257,7 @@ final class DatabaseOpener {
     return !space.hasRoomToOpen() || NO_ROOM.matcher(String.valueOf(failure.getMessage())).find();
   }
 
-  private RocksOptions tuning(int familiesInLog) {
+  private RocksOptions options(int familiesInLog) {
     return new RocksOptions(
         settings.compression(), space.capacityBytes(), !space.hasRoomToFlush(familiesInLog));
   }

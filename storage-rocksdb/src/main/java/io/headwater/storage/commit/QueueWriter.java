@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class QueueWriter {
   private static final Logger LOG = LoggerFactory.getLogger(QueueWriter.class);
 
-  /** How long a cursor waits for a commit to ride in, before it gets a sync of its own. */
+  /** How long a cursor waits for a commit to join, before it gets a sync of its own. */
   public static final Duration CURSOR_DELAY = Duration.ofMillis(200);
 
   private static final long FIRST_REOPEN_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -45,7 +45,7 @@ public final class QueueWriter {
 
   private final Preparation preparation;
   private final long cursorDelayNanos;
-  private final CommitLinger gathering = new CommitLinger();
+  private final CommitLinger linger = new CommitLinger();
   private final Thread thread = new Thread(this::run, "queue-writer");
   private final Lock lock = new ReentrantLock();
   private final Condition wake = lock.newCondition();
@@ -99,7 +99,7 @@ public final class QueueWriter {
       if (closing || fault != null) {
         return CompletableFuture.failedFuture(refusal());
       }
-      boolean wasGathered = isGathered();
+      boolean hadEnough = hasLingeredEnough();
       waitingRecords += records;
       waitingBytes += bytes;
       boolean mayWait = !isUrgent && waitingBytes < WORTH_A_SYNC_BYTES;
@@ -107,7 +107,7 @@ public final class QueueWriter {
       if (waiting.isEmpty() || due - dueNanos < 0) {
         dueNanos = due;
         wake.signal();
-      } else if (!wasGathered && isGathered()) {
+      } else if (!hadEnough && hasLingeredEnough()) {
         wake.signal();
       }
       waiting.add(write);
@@ -177,8 +177,8 @@ public final class QueueWriter {
     return onlyCursors ? commitDelayNanos + cursorDelayNanos : 0;
   }
 
-  private boolean isGathered() {
-    return gathering.isComplete(waitingRecords) || waitingBytes >= FULL_COMMIT_BYTES;
+  private boolean hasLingeredEnough() {
+    return linger.isComplete(waitingRecords) || waitingBytes >= FULL_COMMIT_BYTES;
   }
 
   private void run() {
@@ -186,7 +186,7 @@ public final class QueueWriter {
     try {
       for (writes = take(); !writes.isEmpty() || fault != null; writes = take()) {
         if (fault == null && commit(writes)) {
-          // Or the payloads stay on the heap, outside the budget, until the next write comes.
+          // Otherwise the payloads stay on the heap, outside the budget, until the next write.
           writes.clear();
           continue;
         }
@@ -231,7 +231,7 @@ public final class QueueWriter {
         long leftNanos =
             dueNanos - nowNanos > 0
                 ? dueNanos - nowNanos
-                : gathering.nanosLeft(waitingRecords, nowNanos);
+                : linger.nanosLeft(waitingRecords, nowNanos);
         if (leftNanos == 0 || waitingBytes >= FULL_COMMIT_BYTES) {
           break;
         }
@@ -258,7 +258,7 @@ public final class QueueWriter {
   /** Returns false if the store has failed. */
   private boolean commit(List<Write> writes) {
     if (store.isReadOnly() && writes.stream().anyMatch(write -> write.records() > 0)) {
-      // They were admitted before the disk filled. The reserve is for what frees space.
+      // They were admitted before the disk filled. The reserve log is for writes that free space.
       writes.stream().filter(write -> write.records() > 0).forEach(QueueWriter::refuseAsFull);
       List<Write> others = writes.stream().filter(write -> write.records() == 0).toList();
       return others.isEmpty() || commit(others);
@@ -310,7 +310,7 @@ public final class QueueWriter {
     long nowNanos = System.nanoTime();
     lock.lock();
     try {
-      gathering.committed(records, waitingRecords, nowNanos - commitBeganNanos, nowNanos);
+      linger.committed(records, waitingRecords, nowNanos - commitBeganNanos, nowNanos);
     } finally {
       lock.unlock();
     }

@@ -43,14 +43,14 @@ import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
 
-/** The database with its ledgers: commits to it, flushes it, and opens it again when it must. */
+/** The database and its ledgers. It commits, flushes, and reopens the database after a failure. */
 public final class Store implements AutoCloseable {
-  /** A look costs time, so not every commit takes one. */
-  private static final long LOOK_AT_BUFFERS_BYTES = Sizes.MB;
+  /** Asking for the write buffers' size costs time, so it is done once for so many bytes. */
+  private static final long BUFFER_CHECK_BYTES = Sizes.MB;
 
   private final StoreDirectory directory;
   private final List<DestinationRef> destinations;
-  private final BatchSyncer disk;
+  private final BatchSyncer syncer;
   private final DiskSpace space;
   private final int maxTables;
   private final DatabaseHolder holder = new DatabaseHolder();
@@ -71,7 +71,7 @@ public final class Store implements AutoCloseable {
   private volatile boolean isReadOnly;
 
   /** The database that the ledgers are from. Only its memory is used, which needs no lock. */
-  private volatile @Nullable RocksDatabase indexed;
+  private volatile @Nullable RocksDatabase indexedDatabase;
 
   /** How damage showed that is not yet salvaged. */
   private volatile @Nullable String damage;
@@ -82,18 +82,18 @@ public final class Store implements AutoCloseable {
   /** False after a failed write, which may have reached the disk all the same. */
   private boolean isMemoryCurrent;
 
-  private long writtenAtLastLook;
+  private long writtenAtLastCheck;
 
   public Store(
       StoreDirectory directory,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      BatchSyncer disk,
+      BatchSyncer syncer,
       DiskSpace space)
       throws IOException {
     this.directory = directory;
     this.destinations = destinations;
-    this.disk = disk;
+    this.syncer = syncer;
     this.space = space;
     this.maxTables = settings.maxTables();
     this.ledgers = new Ledgers(maxTables);
@@ -111,7 +111,7 @@ public final class Store implements AutoCloseable {
   public long[] commit(List<List<Change>> writes) throws IOException {
     synchronized (commitLock) {
       try {
-        return write(writes, disk);
+        return write(writes, syncer);
       } catch (RejectedWriteException e) {
         boolean mayFit =
             e.isForWantOfRoom()
@@ -121,12 +121,12 @@ public final class Store implements AutoCloseable {
           throw e;
         }
         reopenWithReserve();
-        return write(writes, disk);
+        return write(writes, syncer);
       }
     }
   }
 
-  /** For when no commit comes that the index could ride in. */
+  /** Stores the segment index, for when no commit comes that would include it. */
   public void saveIndex() throws IOException {
     synchronized (commitLock) {
       write(List.of(), BatchSyncer.REAL);
@@ -155,7 +155,7 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** After a failure. Only the writer calls this. */
+  /** Closes and opens the database after a failure. Only the writer calls this. */
   public void reopen() throws IOException {
     synchronized (commitLock) {
       isMemoryCurrent = false;
@@ -169,7 +169,7 @@ public final class Store implements AutoCloseable {
     reopenIfReadOnly(false);
   }
 
-  /** The same, with the ballast's room. */
+  /** The same, after releasing the {@link FullDiskReserve}. */
   public void reopenWithReserve() throws IOException {
     reserve.release();
     reopenIfReadOnly(true);
@@ -197,12 +197,12 @@ public final class Store implements AutoCloseable {
   }
 
   public void announceAll() {
-    ledgers.all().stream().map(Ledger::table).filter(Objects::nonNull).forEach(this::announce);
+    ledgers.all().stream().map(Ledger::table).filter(Objects::nonNull).forEach(this::notifyAppend);
   }
 
   /** All of a table's extents, or null while it has records of format 1. Never blocks. */
   public @Nullable List<Extent> extentsOf(TableName table) {
-    RocksDatabase database = Objects.requireNonNull(indexed);
+    RocksDatabase database = Objects.requireNonNull(indexedDatabase);
     return database.has(ColumnFamily.format1(table)) ? null : database.index().allOf(table);
   }
 
@@ -316,9 +316,9 @@ public final class Store implements AutoCloseable {
 
   private long[] write(RocksDatabase database, List<List<Change>> writes, BatchSyncer to)
       throws IOException, RocksDBException {
-    if (space.writtenBytes() - writtenAtLastLook > LOOK_AT_BUFFERS_BYTES && !isReadOnly) {
+    if (space.writtenBytes() - writtenAtLastCheck > BUFFER_CHECK_BYTES && !isReadOnly) {
       database.awaitBufferRoom();
-      writtenAtLastLook = space.writtenBytes();
+      writtenAtLastCheck = space.writtenBytes();
     }
     try (CommitBatch commit = new CommitBatch(database, ledgers, slots, deadLetterShares)) {
       long[] firstSequences = commit.stage(writes);
@@ -343,7 +343,7 @@ public final class Store implements AutoCloseable {
         logBytes.addAndGet(batch.getDataSize());
         database.lastCommitFile().write(ledgers.marker(version));
       }
-      commit.appended().forEach(this::announce);
+      commit.appended().forEach(this::notifyAppend);
       return firstSequences;
     }
   }
@@ -397,11 +397,11 @@ public final class Store implements AutoCloseable {
   }
 
   /** Changes the ledgers in memory only if the database is sound: salvage may need the old ones. */
-  private void load(RocksDatabase database, LastCommitMarker witness)
+  private void load(RocksDatabase database, LastCommitMarker lastCommit)
       throws IOException, RocksDBException {
     DestinationSlots stored = database.slots();
     Ledgers found = readLedgers(database, stored);
-    if (found.marker(0).records() < witness.records()) {
+    if (found.marker(0).records() < lastCommit.records()) {
       throw new DamagedValueException("the newest commits are missing");
     }
     IndexLoader.load(database);
@@ -417,7 +417,7 @@ public final class Store implements AutoCloseable {
       found = readLedgers(database, matched);
     }
     // The index first, so that it has every record that a reader finds in the ledgers.
-    indexed = database;
+    indexedDatabase = database;
     ledgers.replaceWith(found);
     slots = matched;
     loaded = true;
@@ -475,7 +475,7 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  private void announce(TableName table) {
+  private void notifyAppend(TableName table) {
     appendListeners.forEach(listener -> listener.accept(table));
   }
 }

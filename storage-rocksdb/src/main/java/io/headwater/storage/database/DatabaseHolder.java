@@ -11,7 +11,7 @@ import org.rocksdb.Status;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Lends the database to any thread, and never closes it under one: that would crash the JVM. */
+/** Lends the database to any thread. Closing it while it is in use would crash the JVM. */
 public final class DatabaseHolder {
   private static final Logger LOG = LoggerFactory.getLogger(DatabaseHolder.class);
 
@@ -31,7 +31,7 @@ public final class DatabaseHolder {
     void run(RocksDatabase database) throws IOException, RocksDBException;
   }
 
-  /** Ends with {@link #replace}. */
+  /** Opens the next database, and ends by calling {@link #replace}. */
   @FunctionalInterface
   public interface Reopening {
     void run() throws IOException;

@@ -22,13 +22,13 @@ public final class ExtentBuilder {
   }
 
   private static final class Part {
-    final Recipients audience;
+    final Recipients recipients;
     final long first;
     long last;
     long bytes;
 
-    Part(Recipients audience, long first) {
-      this.audience = audience;
+    Part(Recipients recipients, long first) {
+      this.recipients = recipients;
       this.first = first;
     }
   }
@@ -59,7 +59,7 @@ public final class ExtentBuilder {
     return all;
   }
 
-  /** Those of one table. */
+  /** The extents of one table. */
   List<Extent> build(TableName table) {
     List<Extent> extents = new ArrayList<>(closed);
     extents.removeIf(extent -> !extent.table().equals(table));
@@ -72,7 +72,7 @@ public final class ExtentBuilder {
 
   private static Part partFor(Open open, Routing routing, long first) {
     for (Part part : open.parts) {
-      if (part.audience.matches(routing)) {
+      if (part.recipients.matches(routing)) {
         return part;
       }
     }
@@ -83,7 +83,7 @@ public final class ExtentBuilder {
 
   private void addTo(List<Extent> extents, TableName table, Open open) {
     for (Part part : open.parts) {
-      extents.add(new Extent(segment, table, part.first, part.last, part.bytes, part.audience));
+      extents.add(new Extent(segment, table, part.first, part.last, part.bytes, part.recipients));
     }
   }
 }

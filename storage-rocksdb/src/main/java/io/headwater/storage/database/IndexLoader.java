@@ -39,7 +39,9 @@ public final class IndexLoader {
     new IndexLoader(database).load();
   }
 
-  /** This is what notices a log that is gone, though later ones are there. */
+  /**
+   * Requires every unsettled record to be in the index. This notices a lost log before later ones.
+   */
   public static void requireRecordsOf(Ledger ledger, RocksDatabase database)
       throws DamagedValueException {
     TableName table = ledger.table();

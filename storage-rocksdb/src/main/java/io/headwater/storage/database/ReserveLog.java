@@ -38,10 +38,10 @@ public final class ReserveLog {
   /** Each half is a whole number of these. */
   private static final int UNIT_BYTES = 64 * Sizes.KB;
 
-  /** For all but ledgers, which must keep their room: they are what frees space. */
+  /** The room for entries other than ledgers. The rest is kept for ledgers, which free space. */
   private static final int OTHERS_BYTES = 16 * Sizes.KB;
 
-  /** Newer than all that RocksDB has. */
+  /** The entries' version, which is newer than any in RocksDB. */
   private static final long VERSION = Long.MAX_VALUE - 1;
 
   private final Path file;
@@ -85,7 +85,7 @@ public final class ReserveLog {
     return byFamily.isEmpty() && deletedFiles.isEmpty();
   }
 
-  /** The most that it can hold. */
+  /** The size of one half, which is the most that the log can hold. */
   public long halfBytes() {
     return file.toFile().length() / (2 * UNIT_BYTES) * UNIT_BYTES;
   }
@@ -120,7 +120,10 @@ public final class ReserveLog {
     return write(byFamily, all);
   }
 
-  /** Once RocksDB has it all. Both halves, so that damage to one cannot bring old ledgers back. */
+  /**
+   * Empties the log once RocksDB has its entries. It writes both halves, so that damage to one
+   * cannot bring old ledgers back.
+   */
   public void clear() throws IOException {
     allocate(Objects.requireNonNull(file.getParent()), bytesFor(0));
     write(Map.of(), Set.of());

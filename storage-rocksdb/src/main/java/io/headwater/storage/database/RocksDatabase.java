@@ -68,7 +68,7 @@ public final class RocksDatabase implements AutoCloseable {
   private final SegmentIndex index = new SegmentIndex();
   private final LastCommitFile lastCommitFile;
 
-  /** If it is read-only, the first segment that no file has; else none is certain to stay so. */
+  /** When read-only, the first segment in no file. Otherwise a flush may write any segment. */
   private final long firstOnlyInLog;
 
   /** Takes one stored value, and returns false to stop. */
@@ -78,50 +78,53 @@ public final class RocksDatabase implements AutoCloseable {
   }
 
   private RocksDatabase(
-      Path directory, RocksDB rocks, RocksOptions tuning, @Nullable ReserveLog overlay) {
+      Path directory, RocksDB rocks, RocksOptions options, @Nullable ReserveLog reserveLog) {
     this.directory = directory;
     this.rocks = rocks;
-    this.options = tuning;
-    this.reserveLog = overlay;
+    this.options = options;
+    this.reserveLog = reserveLog;
     this.lastCommitFile = new LastCommitFile(directory);
-    this.firstOnlyInLog = overlay == null ? Long.MAX_VALUE : lastFlushedSegment() + 1;
+    this.firstOnlyInLog = reserveLog == null ? Long.MAX_VALUE : lastFlushedSegment() + 1;
   }
 
-  /** Opens or creates the database, and takes over the tuning. */
-  public static RocksDatabase open(Path directory, RocksOptions tuning) throws RocksDBException {
-    return open(directory, tuning, null);
+  /** Opens or creates the database, and owns the options from then on. */
+  public static RocksDatabase open(Path directory, RocksOptions options) throws RocksDBException {
+    return open(directory, options, null);
   }
 
   /** Needs neither a free byte nor a free inode. */
-  public static RocksDatabase openReadOnly(Path directory, RocksOptions tuning, ReserveLog overlay)
-      throws RocksDBException {
-    // Or it would insist on the files that were deleted behind its back. Checkup has checked all.
-    tuning.database().setParanoidChecks(false);
-    return open(directory, tuning, overlay);
+  public static RocksDatabase openReadOnly(
+      Path directory, RocksOptions options, ReserveLog reserveLog) throws RocksDBException {
+    // Otherwise RocksDB insists on files that were deleted meanwhile. The check before has seen
+    // all.
+    options.database().setParanoidChecks(false);
+    return open(directory, options, reserveLog);
   }
 
   private static RocksDatabase open(
-      Path directory, RocksOptions tuning, @Nullable ReserveLog overlay) throws RocksDBException {
+      Path directory, RocksOptions options, @Nullable ReserveLog reserveLog)
+      throws RocksDBException {
     try {
       Set<String> names = storedFamilies(directory);
-      if (overlay == null) {
+      if (reserveLog == null) {
         names.addAll(List.of(ColumnFamily.DEAD_LETTERS, ColumnFamily.RECORDS));
       }
       List<ColumnFamilyDescriptor> descriptors =
           names.stream()
-              .map(name -> new ColumnFamilyDescriptor(name.getBytes(UTF_8), tuning.family(name)))
+              .map(name -> new ColumnFamilyDescriptor(name.getBytes(UTF_8), options.family(name)))
               .toList();
       List<ColumnFamilyHandle> handles = new ArrayList<>();
       RocksDB rocks =
-          overlay == null
-              ? RocksDB.open(tuning.database(), directory.toString(), descriptors, handles)
-              : RocksDB.openReadOnly(tuning.database(), directory.toString(), descriptors, handles);
-      RocksDatabase database = new RocksDatabase(directory, rocks, tuning, overlay);
+          reserveLog == null
+              ? RocksDB.open(options.database(), directory.toString(), descriptors, handles)
+              : RocksDB.openReadOnly(
+                  options.database(), directory.toString(), descriptors, handles);
+      RocksDatabase database = new RocksDatabase(directory, rocks, options, reserveLog);
       Iterator<ColumnFamilyHandle> handle = handles.iterator();
       names.forEach(name -> database.families.put(name, handle.next()));
       return database;
     } catch (RocksDBException e) {
-      tuning.close();
+      options.close();
       throw e;
     }
   }
@@ -154,7 +157,7 @@ public final class RocksDatabase implements AutoCloseable {
     return lastCommitFile;
   }
 
-  /** What takes the commits if the database is read-only; else null. */
+  /** The log that takes the commits if the database is read-only; else null. */
   public @Nullable ReserveLog reserveLog() {
     return reserveLog;
   }
@@ -225,7 +228,10 @@ public final class RocksDatabase implements AutoCloseable {
     return files().getOrDefault(family, List.of());
   }
 
-  /** By the manifest, which may list files that are deleted. Later segments are in the log. */
+  /**
+   * The last segment in a file, by the manifest, which may list deleted files. Later segments are
+   * in the log.
+   */
   long lastFlushedSegment() {
     return listedFiles(ColumnFamily.RECORDS).stream()
         .mapToLong(file -> StoreKeys.number(file.largestKey()))
@@ -266,10 +272,10 @@ public final class RocksDatabase implements AutoCloseable {
     }
   }
 
-  /** Writes and syncs, to the reserve if the database is read-only. */
-  public void write(WriteBatch batch, BatchSyncer disk) throws IOException, RocksDBException {
+  /** Writes and syncs, to the reserve log if the database is read-only. */
+  public void write(WriteBatch batch, BatchSyncer syncer) throws IOException, RocksDBException {
     if (reserveLog == null) {
-      disk.writeAndSync(rocks, batch);
+      syncer.writeAndSync(rocks, batch);
     } else if (batch.getDataSize() > 2 * reserveLog.halfBytes()
         || !reserveLog.append(WalReader.entriesOf(batch.data()))) {
       throw new RejectedWriteException();

@@ -11,7 +11,7 @@ import org.rocksdb.LiveFileMetaData;
  * are deleted or rewritten together. Nearly always it is one segment in one file.
  */
 public record SegmentFiles(long first, long last, List<LiveFileMetaData> files) {
-  /** In the order of their numbers. */
+  /** A database's segment files, in the order of the segments. */
   public static List<SegmentFiles> of(RocksDatabase database) {
     List<SegmentFiles> all = new ArrayList<>();
     for (LiveFileMetaData file : database.files(ColumnFamily.RECORDS)) {

@@ -28,18 +28,18 @@ import org.rocksdb.WriteBatch;
  * Which segment holds which of a table's sequences. Thread-safe.
  *
  * <p>Commits add to the open segment, which is sealed when the log is flushed and so becomes one
- * file. What is stored of the index is only a cache: it rides in later commits, and {@link
+ * file. What is stored of the index is only a cache: it is written with later commits, and {@link
  * IndexLoader} makes up for what is missing or stale.
  */
 public final class SegmentIndex {
   /** Rewritten segments are numbered from here, so their keys lie above all that commits write. */
   public static final long FIRST_REWRITTEN = 1L << 62;
 
-  private static final int MOST_SHARED_AUDIENCES = 4096;
+  private static final int MOST_SHARED_RECIPIENTS = 4096;
 
   private final NavigableMap<Long, List<Extent>> sealed = new TreeMap<>();
   private final Map<TableName, List<Extent>> byTable = new HashMap<>();
-  private final Map<Recipients, Recipients> audiences = new HashMap<>();
+  private final Map<Recipients, Recipients> sharedRecipients = new HashMap<>();
 
   /** The segments whose stored extents are missing, or should be deleted. */
   private final Set<Long> unsaved = new HashSet<>();
@@ -107,8 +107,8 @@ public final class SegmentIndex {
   }
 
   public synchronized void add(long segment, List<Extent> extents, boolean isSaved) {
-    if (audiences.size() > MOST_SHARED_AUDIENCES) {
-      audiences.clear();
+    if (sharedRecipients.size() > MOST_SHARED_RECIPIENTS) {
+      sharedRecipients.clear();
     }
     List<Extent> kept = new ArrayList<>(extents.size());
     for (Extent extent : extents) {
@@ -121,7 +121,7 @@ public final class SegmentIndex {
               extent.first(),
               extent.last(),
               extent.bytes(),
-              audiences.computeIfAbsent(extent.recipients(), audience -> audience));
+              sharedRecipients.computeIfAbsent(extent.recipients(), recipients -> recipients));
       siblings.add(shared);
       kept.add(shared);
     }
@@ -131,7 +131,7 @@ public final class SegmentIndex {
     }
   }
 
-  /** Their records may be deleted after {@link #awaitReaders}. */
+  /** Forgets segments. Their records may be deleted after {@link #awaitReaders}. */
   public synchronized void remove(long firstSegment, long lastSegment) {
     Map<Long, List<Extent>> removed = sealed.subMap(firstSegment, true, lastSegment, true);
     for (Extent extent : between(firstSegment, lastSegment)) {
@@ -184,7 +184,7 @@ public final class SegmentIndex {
     return sealed.values().stream().mapToLong(List::size).sum();
   }
 
-  /** Their size before compression. */
+  /** The sealed extents' size before compression. */
   public synchronized long sealedBytes() {
     return sealed.values().stream().flatMap(List::stream).mapToLong(Extent::bytes).sum();
   }

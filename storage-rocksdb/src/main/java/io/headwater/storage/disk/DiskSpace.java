@@ -21,10 +21,12 @@ public final class DiskSpace {
   /** What a refused sender is told. */
   public static final String DISK_IS_FULL = "the gateway's disk is full";
 
-  /** For a manifest, a log, the options, a flush of each family and a rewritten segment. */
+  /**
+   * The inodes for a manifest, a log, the options, a flush of each family and a rewritten segment.
+   */
   static final int INODES_TO_OPEN = 8;
 
-  /** The same files, less the records. */
+  /** The bytes for the same files, apart from their records. */
   public static final long BYTES_TO_OPEN = 128L * Sizes.KB;
 
   /** The store merges files that are smaller than this on average. */
@@ -46,7 +48,7 @@ public final class DiskSpace {
   private volatile long extents;
   private volatile Reading reading = new Reading(new FileSizes(1), 0, 0, 0);
 
-  /** One look at the disk. {@code writtenBytes} is the total written before that look began. */
+  /** One measurement of the disk. {@code writtenBytes} is the total written before it began. */
   private record Reading(FileSizes files, long freeBytes, long freeInodes, long writtenBytes) {}
 
   public DiskSpace(Path root, long quotaBytes) throws IOException {
@@ -96,7 +98,7 @@ public final class DiskSpace {
     return writtenBytes.get();
   }
 
-  /** Whether so much was written since the last look that the estimate has grown too cautious. */
+  /** Whether so much was written since the last measurement that the estimate is too cautious. */
   public boolean isStale() {
     return unmeasuredBytes(reading) > capacityBytes / 32;
   }

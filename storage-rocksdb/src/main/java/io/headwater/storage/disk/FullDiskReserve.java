@@ -9,8 +9,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Files that hold blocks and inodes for a full disk. They are deleted only when that lets the store
- * free more, or the program that filled the disk would just take their place.
+ * The store's {@link ReserveFile}: blocks and inodes that are held back for a full disk. They are
+ * released only when that lets the store free more, or the program that filled the disk would just
+ * take their place.
  */
 public final class FullDiskReserve {
   private static final Logger LOG = LoggerFactory.getLogger(FullDiskReserve.class);
@@ -39,7 +40,7 @@ public final class FullDiskReserve {
     return file.bytes();
   }
 
-  /** Takes the size that suits the store, as far as the disk's last reading has room. */
+  /** Grows or shrinks the reserve to suit the store, as far as the disk's last reading has room. */
   public synchronized void fit() {
     long wanted = STEP_BYTES * Math.min(MOST_STEPS, 1 + space.usedBytes() / STORE_BYTES_A_STEP);
     long bytes = bytes();
@@ -58,7 +59,7 @@ public final class FullDiskReserve {
     }
   }
 
-  /** Returns whether there was anything to give up. */
+  /** Deletes the reserve, and returns whether there was any. */
   public synchronized boolean release() throws IOException {
     boolean wasThere = file.release();
     if (wasThere) {

@@ -22,14 +22,14 @@ public final class LastCommitFile {
     this.path = database.resolve(LastCommitMarker.FILE);
   }
 
-  public void write(LastCommitMarker witness) {
+  public void write(LastCommitMarker marker) {
     try {
       if (channel == null) {
         channel = FileChannel.open(path, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       }
-      channel.write(ByteBuffer.wrap(witness.encode()), 0);
+      channel.write(ByteBuffer.wrap(marker.encode()), 0);
     } catch (IOException e) {
-      LOG.debug("The witness lags, which it may", e);
+      LOG.debug("The marker of the last commit was not written, which loses no record", e);
       close();
     }
   }
@@ -42,7 +42,7 @@ public final class LastCommitFile {
         open.close();
       }
     } catch (IOException e) {
-      LOG.debug("The witness did not close cleanly", e);
+      LOG.debug("The marker of the last commit did not close cleanly", e);
     }
   }
 }

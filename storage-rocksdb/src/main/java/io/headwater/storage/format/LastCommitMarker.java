@@ -10,7 +10,8 @@ import java.util.Arrays;
 
 /**
  * A note of the last commit, outside the log, which shows when the log has lost its end. It is
- * written after the commit's sync and is not synced itself: it may lag, but is never ahead.
+ * written after the commit's sync and is not synced itself. So it may name an older commit than the
+ * log's last, but never one that was not synced.
  *
  * @param version RocksDB's sequence number
  * @param records the sum of all tables' last sequences

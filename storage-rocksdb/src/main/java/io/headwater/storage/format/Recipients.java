@@ -5,7 +5,7 @@ import io.headwater.core.model.Routing;
 import java.util.List;
 
 /**
- * Who waits for some records, and the route that gives them their priority.
+ * The destinations that some records are for, and the route that gives the records their priority.
  *
  * @param destinations as in {@link Routing}
  */

@@ -55,7 +55,7 @@ public final class RunReader {
     range = new SequenceRange(first, first + in.varint() - 1);
   }
 
-  /** 0 in format 1, which has none. */
+  /** The run's segment, or 0 in format 1, which has no segments. */
   public long segment() {
     return segment;
   }

@@ -28,8 +28,8 @@ public record StoredSegment(long number, List<Extent> extents) {
       long last = first + in.varint();
       long bytes = in.varint();
       String route = in.text();
-      Recipients audience = new Recipients(in.list(in::text), route);
-      extents.add(new Extent(number, table, first, last, bytes, audience));
+      Recipients recipients = new Recipients(in.list(in::text), route);
+      extents.add(new Extent(number, table, first, last, bytes, recipients));
     }
     return new StoredSegment(number, extents);
   }

@@ -4,10 +4,12 @@ import io.headwater.core.model.DeadLetter;
 
 /** The bytes of dead letters that each sender holds, and the newest one's number. Thread-safe. */
 public final class DeadLetterShares {
-  /** Messages that were kept as they came, and records that failed on their way out. */
+  /** Messages that became dead letters at ingest, and were never queued. */
   private final ShareCounts atIngest = new ShareCounts();
 
+  /** Queued records that failed on their way out. */
   private final ShareCounts rejected = new ShareCounts();
+
   private volatile long lastNumber;
 
   public ShareCounts atIngest() {
@@ -26,7 +28,7 @@ public final class DeadLetterShares {
     return lastNumber;
   }
 
-  /** Only a commit calls this. */
+  /** Called only under the store's commit lock. */
   public void setLastNumber(long number) {
     lastNumber = number;
   }

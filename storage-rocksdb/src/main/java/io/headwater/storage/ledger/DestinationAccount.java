@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One destination's side of a table's {@link Ledger}. Changed only in a draft of that ledger. */
+/** One destination's cursor and counts in a table's {@link Ledger}. Changed only in a draft. */
 public final class DestinationAccount {
   private SequenceSet settled = SequenceSet.EMPTY;
 
@@ -35,7 +35,7 @@ public final class DestinationAccount {
   private long deadLetters;
   private long deadLetterBytes;
 
-  /** The account of a destination that joins a table, and owes nothing for its earlier records. */
+  /** The account of a destination that joins a table, and is not sent its earlier records. */
   static DestinationAccount after(long lastSequence) {
     DestinationAccount account = new DestinationAccount();
     if (lastSequence > 0) {
@@ -100,7 +100,7 @@ public final class DestinationAccount {
     return !ahead.isEmpty() && routes.stream().anyMatch(route -> isAhead(route, range.first()));
   }
 
-  /** Whether it is done with a record, in order or ahead of it. */
+  /** Whether the destination is done with a record, in order or ahead of it. */
   public boolean hasPassed(Envelope envelope, long sequence) {
     return settled.contains(sequence) || isAhead(envelope.routing().route(), sequence);
   }
@@ -136,19 +136,21 @@ public final class DestinationAccount {
 
   /**
    * Settles a range, and returns how many of its records were this destination's own. If that is
-   * not known it is the fewest that it can be, since counting too many would end the backlog early.
+   * not known, it returns the lowest possible number, since counting too many would end the backlog
+   * early.
    */
   public long settleOwn(SequenceRange range, long others, long lastSequence) {
     long allOthers = others(lastSequence);
     long newly = settle(range);
     long passed = Math.min(newly, others == Change.Discard.UNKNOWN ? allOthers : others);
-    // More than were counted: an earlier loss took records of its own, in place of these.
+    // More records of others than were counted: so an earlier loss took this destination's own.
     addDiscarded(DiscardReason.DAMAGED_DISK, Math.max(0, passed - allOthers));
     return newly - passed;
   }
 
   /**
-   * With nothing of its own left, it need not pass the records of others, nor keep them on disk.
+   * Settles all records if none of the destination's own is left, so that it keeps no others on
+   * disk.
    */
   public void catchUp(long lastSequence) {
     if (queued() == 0 && settled.size() < lastSequence) {
@@ -156,7 +158,7 @@ public final class DestinationAccount {
     }
   }
 
-  /** How many of the records that it has yet to pass are for others, or went ahead. */
+  /** How many of the records that the destination has yet to pass are for others, or went ahead. */
   public long others(long lastSequence) {
     return Math.max(0, lastSequence - settled.size() - queued());
   }

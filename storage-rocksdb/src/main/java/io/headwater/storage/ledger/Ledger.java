@@ -59,7 +59,7 @@ public final class Ledger {
     return accounts.keySet();
   }
 
-  /** The sender that took the table's place, when it was last empty. */
+  /** The sender whose share of the tables this one counts towards: the first since it was empty. */
   public ShareKey shareKey() {
     return shareKey;
   }
@@ -71,7 +71,7 @@ public final class Ledger {
     }
   }
 
-  /** Its checksum. Only for a ledger that changes no more. */
+  /** The checksum of the stored form. Only for a ledger that changes no more. */
   public long digest() {
     if (digest < 0) {
       finish();
@@ -105,7 +105,9 @@ public final class Ledger {
     return lastSequence - records + 1;
   }
 
-  /** Takes in the records up to a sequence, which an older ledger does not know of. */
+  /**
+   * Adds the records up to a sequence, which salvage found and an older ledger does not know of.
+   */
   public void extendTo(long sequence) {
     long records = Math.max(0, sequence - lastSequence);
     enqueue(records, lastSequence == 0 ? 0 : records * (enqueuedBytes / lastSequence));
@@ -120,7 +122,9 @@ public final class Ledger {
     return floor;
   }
 
-  /** The first sequence from one on that one of some destinations has not settled. */
+  /**
+   * The first sequence at or after {@code from} that any of the given destinations has not settled.
+   */
   public long firstUnsettled(long from, IntPredicate slots) {
     long first = Long.MAX_VALUE;
     for (Map.Entry<Integer, DestinationAccount> account : accounts.entrySet()) {
@@ -131,7 +135,7 @@ public final class Ledger {
     return first;
   }
 
-  /** The end of the longest gap that one of some destinations has at an unsettled sequence. */
+  /** The end of the longest gap that any of the given destinations has at an unsettled sequence. */
   public long lastUnsettled(long from, IntPredicate slots) {
     long last = from;
     for (Map.Entry<Integer, DestinationAccount> account : accounts.entrySet()) {
@@ -148,7 +152,7 @@ public final class Ledger {
     return unsettled(first, last, slot -> true);
   }
 
-  /** How many sequences in a range one of some destinations has not settled. */
+  /** How many sequences in a range any of the given destinations has not settled. */
   public long unsettled(long first, long last, IntPredicate slots) {
     long count = 0;
     for (long next = firstUnsettled(first, slots); next <= last; ) {
@@ -165,9 +169,10 @@ public final class Ledger {
         && !account(slot).hasPassed(record.envelope(), record.sequence());
   }
 
-  /** The destinations of an audience whose route has not got past a sequence. */
-  public IntPredicate behind(Recipients audience, long sequence) {
-    return slot -> audience.includes(slot) && !account(slot).isAhead(audience.route(), sequence);
+  /** Picks the recipients at which their route has not got past a sequence. */
+  public IntPredicate behind(Recipients recipients, long sequence) {
+    return slot ->
+        recipients.includes(slot) && !account(slot).isAhead(recipients.route(), sequence);
   }
 
   /** How many routes are ahead, summed over the destinations. */

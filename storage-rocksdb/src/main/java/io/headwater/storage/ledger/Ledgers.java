@@ -16,10 +16,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The durable ledgers, as of the last commit. The writer publishes; any thread reads.
+ * The durable ledgers, as of the last commit. The writer thread publishes them, and any thread may
+ * read them.
  *
  * <p>Tables come and go for years, so past a bound the longest idle of the empty ones are
- * forgotten. Their ledgers stay on disk for their return, and here only their sums do.
+ * forgotten. Their ledgers stay on disk for their return, and only their summed counts stay in
+ * memory.
  */
 public final class Ledgers {
   /** How many empty tables are remembered at the least. */
@@ -39,7 +41,7 @@ public final class Ledgers {
   /** How many forgotten tables have a name with each hash. */
   private Map<Integer, Integer> forgottenNames = new HashMap<>();
 
-  /** The witness's sums, over the forgotten ledgers too. */
+  /** The sums for the {@link LastCommitMarker}, over the forgotten ledgers too. */
   private long records;
 
   private long digest;
@@ -70,7 +72,7 @@ public final class Ledgers {
     return forgottenNames.containsKey(name.hashCode()) && !byTable.containsKey(name);
   }
 
-  /** Whose tables the forgotten ones were. */
+  /** How many of the forgotten tables each sender began. */
   public ShareCounts forgottenTables() {
     return forgottenTables;
   }

@@ -4,9 +4,9 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 
 /**
- * How much of something each origin and each device holds. Thread-safe.
+ * How many tables or bytes each origin and each device holds. Thread-safe.
  *
- * <p>Holders are hashed into a fixed number of counters, so made-up names take no memory. Two that
+ * <p>Keys are hashed into a fixed number of counters, so made-up names take no memory. Two that
  * meet in one counter share an allowance.
  */
 public final class ShareCounts {
@@ -20,18 +20,18 @@ public final class ShareCounts {
     return all.get();
   }
 
-  public long ofOrigin(ShareKey holder) {
-    return byOrigin.get(Math.floorMod(holder.origin(), COUNTERS));
+  public long ofOrigin(ShareKey key) {
+    return byOrigin.get(Math.floorMod(key.origin(), COUNTERS));
   }
 
-  public long ofDevice(ShareKey holder) {
-    return byDevice.get(Math.floorMod(holder.device(), COUNTERS));
+  public long ofDevice(ShareKey key) {
+    return byDevice.get(Math.floorMod(key.device(), COUNTERS));
   }
 
-  public void add(ShareKey holder, long amount) {
+  public void add(ShareKey key, long amount) {
     all.addAndGet(amount);
-    byOrigin.addAndGet(Math.floorMod(holder.origin(), COUNTERS), amount);
-    byDevice.addAndGet(Math.floorMod(holder.device(), COUNTERS), amount);
+    byOrigin.addAndGet(Math.floorMod(key.origin(), COUNTERS), amount);
+    byDevice.addAndGet(Math.floorMod(key.device(), COUNTERS), amount);
   }
 
   void replaceWith(ShareCounts other) {

@@ -3,9 +3,9 @@ package io.headwater.storage.ledger;
 import io.headwater.core.model.Sender;
 
 /**
- * Whose share something counts towards. A device names itself, so it shares a larger allowance with
- * all that have its origin: its client if it signed in, and else its address. Both are hashes, so a
- * long name costs nothing.
+ * The sender whose share of tables or dead letters something counts towards. A device names itself,
+ * so it shares a larger allowance with all that have its origin: its client if it signed in, and
+ * else its address. Both are hashes, so a long name costs nothing.
  */
 public record ShareKey(int origin, int device) {
   public static final ShareKey NOBODY = new ShareKey(0, 0);

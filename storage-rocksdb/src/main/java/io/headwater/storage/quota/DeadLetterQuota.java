@@ -9,7 +9,7 @@ import java.util.function.LongSupplier;
 
 /** Shares out the dead letters' tenth of the quota among the senders. Thread-safe. */
 final class DeadLetterQuota {
-  /** About what storing adds to a letter. */
+  /** About what storing adds to a dead letter. */
   private static final int FRAME_BYTES = 128;
 
   /** A device with less than this part of the room is not the reason that it is gone. */
@@ -18,54 +18,54 @@ final class DeadLetterQuota {
   private final long roomBytes;
   private final DeadLetterShares stored;
   private final DeadLetterShares waiting = new DeadLetterShares();
-  private final DeadLetterThrottle offenders;
+  private final DeadLetterThrottle throttle;
 
   DeadLetterQuota(long capacityBytes, DeadLetterShares stored, LongSupplier nanoClock) {
     this.roomBytes = capacityBytes / 10;
     this.stored = stored;
-    this.offenders = new DeadLetterThrottle(nanoClock);
+    this.throttle = new DeadLetterThrottle(nanoClock);
   }
 
   /** Whether a sender has room for messages that would be dead letters at once. */
   boolean mayKeep(Sender sender, long bytes) {
-    return fits(sender, bytes, roomForKept());
+    return fits(sender, bytes, roomAtIngest());
   }
 
-  /** Whether it would have room even if there were only half as much. */
+  /** Whether the sender would have room even if the dead letters had only half of theirs. */
   boolean hasSpareRoom(Sender sender, long bytes) {
-    return fits(sender, bytes, roomForKept() / 2);
+    return fits(sender, bytes, roomAtIngest() / 2);
   }
 
-  /** Letters found while forwarding cannot be refused, so they must not take all from the rest. */
-  private long roomForKept() {
+  /** Dead letters made while forwarding cannot be refused, so ingest keeps at least a quarter. */
+  private long roomAtIngest() {
     return Math.max(roomBytes - stored.rejected().all(), roomBytes / 4);
   }
 
   private boolean fits(Sender sender, long bytes, long room) {
-    ShareKey holder = ShareKey.of(sender);
+    ShareKey key = ShareKey.of(sender);
     return ShareKey.mayTake(
         bytes + FRAME_BYTES,
         room - stored.atIngest().all() - waiting.atIngest().all(),
-        stored.atIngest().ofOrigin(holder) + waiting.atIngest().ofOrigin(holder),
-        stored.atIngest().ofDevice(holder) + waiting.atIngest().ofDevice(holder));
+        stored.atIngest().ofOrigin(key) + waiting.atIngest().ofOrigin(key),
+        stored.atIngest().ofDevice(key) + waiting.atIngest().ofDevice(key));
   }
 
   boolean isBanned(Envelope envelope) {
     long over = stored.bytes() - roomBytes;
-    return over > 0 && offenders.isBanned(envelope, 100 * over / roomBytes);
+    return over > 0 && throttle.isBanned(envelope, 100 * over / roomBytes);
   }
 
   boolean isOverItsRoom() {
     return stored.bytes() > roomBytes;
   }
 
-  /** Counts a letter that waits for the writer, until it is discharged. */
+  /** Counts a dead letter that waits for the writer, until it is discharged. */
   void charge(DeadLetter letter) {
     waiting.add(letter, letter.bytes() + FRAME_BYTES);
     if (letter.sequence() > 0 && stored.bytes() + waiting.bytes() > roomBytes) {
-      ShareKey holder = ShareKey.of(letter.envelope().sender());
-      long held = stored.rejected().ofDevice(holder) + waiting.rejected().ofDevice(holder);
-      offenders.add(letter.envelope(), held > roomBytes / SMALL_HOLDING);
+      ShareKey key = ShareKey.of(letter.envelope().sender());
+      long held = stored.rejected().ofDevice(key) + waiting.rejected().ofDevice(key);
+      throttle.add(letter.envelope(), held > roomBytes / SMALL_HOLDING);
     }
   }
 

@@ -15,44 +15,44 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class DeviceShares {
   /** Past this, a new device is not followed until the smaller half has been forgotten. */
-  private static final int MAX_HOLDERS = 4096;
+  private static final int MAX_DEVICES = 4096;
 
   private final Map<TableDevice, AtomicLong> bytes = new ConcurrentHashMap<>();
 
   private record TableDevice(TableName table, String device) {}
 
   void add(TableName table, Sender sender, long added) {
-    TableDevice holder = holder(table, sender);
+    TableDevice key = key(table, sender);
     AtomicLong held =
-        bytes.size() < MAX_HOLDERS
-            ? bytes.computeIfAbsent(holder, unused -> new AtomicLong())
-            : bytes.get(holder);
+        bytes.size() < MAX_DEVICES
+            ? bytes.computeIfAbsent(key, unused -> new AtomicLong())
+            : bytes.get(key);
     if (held != null) {
       held.addAndGet(added);
     }
   }
 
   long heldBytes(TableName table, Sender sender) {
-    AtomicLong held = bytes.get(holder(table, sender));
+    AtomicLong held = bytes.get(key(table, sender));
     return held == null ? 0 : held.get();
   }
 
   /** Shrinks the shares in each table as far as it has drained, and forgets the smallest. */
   void drain(Ledgers ledgers) {
     Map<TableName, Long> counted = new HashMap<>();
-    bytes.forEach((holder, held) -> counted.merge(holder.table(), held.get(), Long::sum));
+    bytes.forEach((key, held) -> counted.merge(key.table(), held.get(), Long::sum));
     Map<TableName, Double> left = new HashMap<>();
     counted.forEach(
         (table, sum) -> left.put(table, Math.min(1, ledgers.get(table).heldBytes() / (sum + 1.0))));
     bytes.forEach(
-        (holder, held) ->
-            held.updateAndGet(old -> (long) (old * left.getOrDefault(holder.table(), 1.0))));
+        (key, held) ->
+            held.updateAndGet(old -> (long) (old * left.getOrDefault(key.table(), 1.0))));
     long[] sizes = bytes.values().stream().mapToLong(AtomicLong::get).sorted().toArray();
-    long forgotten = sizes.length < MAX_HOLDERS ? 0 : sizes[sizes.length / 2];
+    long forgotten = sizes.length < MAX_DEVICES ? 0 : sizes[sizes.length / 2];
     bytes.values().removeIf(held -> held.get() <= forgotten);
   }
 
-  private static TableDevice holder(TableName table, Sender sender) {
+  private static TableDevice key(TableName table, Sender sender) {
     return new TableDevice(table, Text.shorten(sender.device(), 128));
   }
 }

@@ -46,14 +46,14 @@ public final class DropPlanner {
   private final PriorityReserve reserve;
   private final boolean queueDrops;
   private final List<DestinationRef> destinations;
-  private volatile @Nullable TableName reports;
+  private volatile @Nullable TableName deadLetterTable;
 
   /** For each scope, what could be freed for a record of each priority. */
   private volatile Map<Scope, Map<Priority, Long>> droppable = Map.of();
 
   /** Whose backlog may be given up. */
   public enum Scope {
-    /** Those destinations that have the setting. */
+    /** Only that of the destinations which have the setting themselves. */
     DESTINATIONS,
     QUEUE
   }
@@ -114,9 +114,9 @@ public final class DropPlanner {
     return queueDrops || destinations.stream().anyMatch(DestinationRef::dropsOldest);
   }
 
-  /** Spares the table that tells of drops, while it is small. */
+  /** Spares the dead-letter table, which reports the drops, while it is small. */
   public void spare(@Nullable TableName deadLetterTable) {
-    reports = deadLetterTable;
+    this.deadLetterTable = deadLetterTable;
   }
 
   public Priority priorityOf(String route) {
@@ -144,9 +144,9 @@ public final class DropPlanner {
     Map<Scope, Map<Priority, Long>> counted = new EnumMap<>(Scope.class);
     for (Scope scope : Scope.values()) {
       Map<Priority, Long> bytes = new EnumMap<>(Priority.class);
-      for (Candidate backlog : backlogs(database, scope)) {
-        for (Priority higher : EnumSet.range(backlog.priority, Priority.HIGH)) {
-          bytes.merge(higher, (long) Math.ceil(backlog.bytes), Long::sum);
+      for (Candidate candidate : candidates(database, scope)) {
+        for (Priority higher : EnumSet.range(candidate.priority, Priority.HIGH)) {
+          bytes.merge(higher, (long) Math.ceil(candidate.bytes), Long::sum);
         }
       }
       counted.put(scope, bytes);
@@ -156,43 +156,45 @@ public final class DropPlanner {
 
   /** The changes that free about so many bytes for new records; none if nothing may be dropped. */
   public List<Change> plan(RocksDatabase database, Scope scope, Priority newRecords, long bytes) {
-    List<Candidate> backlogs = backlogs(database, scope);
+    List<Candidate> candidates = candidates(database, scope);
     PriorityQueue<Candidate> victims =
         new PriorityQueue<>(
-            Comparator.<Candidate, Priority>comparing(backlog -> backlog.priority)
-                .thenComparingDouble(backlog -> -backlog.bytes));
-    backlogs.stream().filter(one -> one.priority.compareTo(newRecords) <= 0).forEach(victims::add);
+            Comparator.<Candidate, Priority>comparing(candidate -> candidate.priority)
+                .thenComparingDouble(candidate -> -candidate.bytes));
+    candidates.stream()
+        .filter(one -> one.priority.compareTo(newRecords) <= 0)
+        .forEach(victims::add);
     Priority lowest = victims.isEmpty() ? newRecords : victims.element().priority;
     for (double left = bytes; left > 0 && !victims.isEmpty(); ) {
       Candidate victim = victims.remove();
       if (victim.priority != lowest) {
-        // What the lower ones have freed may be enough, which only the disk can tell.
+        // The lower priority may have freed enough, which only a new measurement can tell.
         break;
       }
       left -= victim.dropOldest((double) bytes);
       if (!victim.stretches.isEmpty()) {
         victims.add(victim);
       } else if (victim.bytes >= 1) {
-        // It has more than this plan knows of, and may still be the largest.
+        // The table has more stretches than this plan knows of, and may still be the largest.
         break;
       }
     }
     List<Change> changes = new ArrayList<>();
-    for (Candidate backlog : backlogs) {
-      dropping(scope).forEach(name -> addDiscards(changes, name, backlog));
+    for (Candidate candidate : candidates) {
+      dropping(scope).forEach(name -> addDiscards(changes, name, candidate));
     }
     return changes;
   }
 
-  private void addDiscards(List<Change> changes, String destination, Candidate backlog) {
-    TableProgress progress = backlog.ledger.progress(store.slots().slotOf(destination));
-    for (SequenceRange range : backlog.dropped) {
+  private void addDiscards(List<Change> changes, String destination, Candidate candidate) {
+    TableProgress progress = candidate.ledger.progress(store.slots().slotOf(destination));
+    for (SequenceRange range : candidate.dropped) {
       long first = progress.settled().nextMissing(range.first());
       if (first <= range.last()) {
         changes.add(
             new Change.Discard(
                 destination,
-                Objects.requireNonNull(backlog.ledger.table()),
+                Objects.requireNonNull(candidate.ledger.table()),
                 new SequenceRange(first, range.last()),
                 Change.Discard.UNKNOWN,
                 DiscardReason.OVERWRITTEN));
@@ -207,7 +209,7 @@ public final class DropPlanner {
         .toList();
   }
 
-  private List<Candidate> backlogs(RocksDatabase database, Scope scope) {
+  private List<Candidate> candidates(RocksDatabase database, Scope scope) {
     Set<Integer> slots =
         dropping(scope).stream().map(store.slots()::slotOf).collect(Collectors.toSet());
     if (slots.isEmpty()) {
@@ -219,24 +221,24 @@ public final class DropPlanner {
     double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (index.sealedBytes() + 1.0));
     Map<TableName, List<Extent>> open =
         index.inOpenSegment().stream().collect(Collectors.groupingBy(Extent::table));
-    List<Candidate> backlogs = new ArrayList<>();
+    List<Candidate> candidates = new ArrayList<>();
     for (Ledger ledger : store.ledgers().all()) {
       TableName table = ledger.table();
       if (table != null && !ledger.isDrained()) {
         List<Extent> extents = new ArrayList<>(index.of(table));
         extents.addAll(open.getOrDefault(table, List.of()));
-        backlogs.addAll(backlogsOf(ledger, extents, slots, compression));
+        candidates.addAll(candidatesOf(ledger, extents, slots, compression));
       }
     }
-    // Or each drop would take the row that tells of the one before.
-    backlogs.removeIf(
+    // Otherwise each drop would discard the row that reports the one before.
+    candidates.removeIf(
         one ->
-            Objects.equals(one.ledger.table(), reports)
+            Objects.equals(one.ledger.table(), deadLetterTable)
                 && one.bytes < space.capacityBytes() / 10.0);
-    return backlogs;
+    return candidates;
   }
 
-  private Collection<Candidate> backlogsOf(
+  private Collection<Candidate> candidatesOf(
       Ledger ledger, List<Extent> extents, Set<Integer> slots, double compression) {
     List<Stretch> pieces = new ArrayList<>();
     extents.forEach(extent -> addPieces(pieces, extent, ledger, slots, compression));
@@ -259,13 +261,13 @@ public final class DropPlanner {
     Map<Priority, Candidate> byPriority = new EnumMap<>(Priority.class);
     for (Stretch stretch : stretches) {
       if (stretch.bytes() > 0) {
-        Candidate backlog =
+        Candidate candidate =
             byPriority.computeIfAbsent(
                 stretch.priority(), priority -> new Candidate(ledger, priority));
-        if (backlog.stretches.size() < MOST_STRETCHES) {
-          backlog.stretches.add(stretch);
+        if (candidate.stretches.size() < MOST_STRETCHES) {
+          candidate.stretches.add(stretch);
         }
-        backlog.bytes += stretch.bytes();
+        candidate.bytes += stretch.bytes();
       }
     }
     return byPriority.values();

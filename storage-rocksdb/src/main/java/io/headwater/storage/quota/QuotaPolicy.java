@@ -22,7 +22,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides whether there is room for more. Thread-safe.
+ * Decides whether the queue has room for a sender's records or dead letters. Thread-safe.
  *
  * <p>A device or a table may add to its backlog only while the room left is more than a fraction of
  * what it holds. So those that hold the most stop first, and the last room is kept for the others.
@@ -46,8 +46,8 @@ public final class QuotaPolicy {
   private final PriorityReserve reserve;
   private final LongSupplier nanoClock;
   private final DeviceShares shares = new DeviceShares();
-  private final TableLimiter places;
-  private final DeadLetterQuota letters;
+  private final TableLimiter tableLimiter;
+  private final DeadLetterQuota deadLetters;
   private volatile @Nullable Pushback lastPushback;
   private boolean pushbackLogged;
 
@@ -66,12 +66,13 @@ public final class QuotaPolicy {
     this.ledgers = store.ledgers();
     this.drops = drops;
     this.nanoClock = nanoClock;
-    this.places = new TableLimiter(settings, ledgers, nanoClock);
-    this.letters = new DeadLetterQuota(space.capacityBytes(), store.deadLetterShares(), nanoClock);
+    this.tableLimiter = new TableLimiter(settings, ledgers, nanoClock);
+    this.deadLetters =
+        new DeadLetterQuota(space.capacityBytes(), store.deadLetterShares(), nanoClock);
   }
 
   public void admit(TableName table, Envelope envelope, long bytes) throws Refusal {
-    places.require(table, envelope.sender());
+    tableLimiter.require(table, envelope.sender());
     long room = space.roomAfter(bytes);
     if (store.isReadOnly()
         || room < space.usedBytes() / DEVICE_FRACTION + reserve.keptFrom(Priority.LOW)) {
@@ -85,17 +86,17 @@ public final class QuotaPolicy {
         requireFairShare(table, envelope.sender(), room - kept);
       }
     }
-    if (letters.isBanned(envelope)) {
-      throw noRoomForLetters();
+    if (deadLetters.isBanned(envelope)) {
+      throw noRoomForDeadLetters();
     }
   }
 
   public void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal {
     if (table != null) {
-      places.require(table, sender);
+      tableLimiter.require(table, sender);
     }
-    if (!letters.mayKeep(sender, bytes)) {
-      throw noRoomForLetters();
+    if (!deadLetters.mayKeep(sender, bytes)) {
+      throw noRoomForDeadLetters();
     }
     requireRoom(
         space.roomAfter(bytes) + drops.droppableBytes(Priority.NORMAL),
@@ -104,7 +105,7 @@ public final class QuotaPolicy {
   }
 
   public boolean hasSpareRoomForDeadLetter(Sender sender, long bytes) {
-    return letters.hasSpareRoom(sender, bytes);
+    return deadLetters.hasSpareRoom(sender, bytes);
   }
 
   /**
@@ -113,29 +114,29 @@ public final class QuotaPolicy {
   public Runnable charge(List<Change> changes) {
     long bytes = 0;
     boolean settles = false;
-    List<DeadLetter> newLetters = new ArrayList<>(0);
+    List<DeadLetter> newDeadLetters = new ArrayList<>(0);
     for (Change change : changes) {
       long added = change.bytes();
       bytes += added;
       if (change instanceof Change.Enqueue enqueue) {
         shares.add(enqueue.table(), enqueue.group().envelope().sender(), added);
       } else if (change instanceof Change.AddDeadLetter keep) {
-        newLetters.add(keep.letter());
+        newDeadLetters.add(keep.letter());
       } else if (!(change instanceof Change.SetState)) {
         settles = true;
         if (change instanceof Change.Deliver deliver) {
-          newLetters.addAll(deliver.rejected());
+          newDeadLetters.addAll(deliver.rejected());
         }
       }
     }
-    return hold(bytes, newLetters, settles);
+    return hold(bytes, newDeadLetters, settles);
   }
 
   public void reserve(Collection<TableName> named) {
-    places.reserve(named);
+    tableLimiter.reserve(named);
   }
 
-  /** Catches up with what has drained. */
+  /** Lowers the devices' shares by what has been delivered. */
   public void refresh() {
     shares.drain(ledgers);
   }
@@ -148,7 +149,7 @@ public final class QuotaPolicy {
         : last.reason();
   }
 
-  /** Only the trimmer calls this. */
+  /** Logs when pushback begins and ends. Only the trimmer calls this. */
   public void logPushback() {
     String reason = pushback();
     if (reason != null && !pushbackLogged) {
@@ -163,18 +164,18 @@ public final class QuotaPolicy {
    * A dead letter is larger than its record, so a whole backlog of them could outgrow the quota.
    */
   public boolean hasRoomForRejections() {
-    return !letters.isOverItsRoom()
+    return !deadLetters.isOverItsRoom()
         || space.roomAfter(0) > space.capacityBytes() / (2 * TABLE_FRACTION);
   }
 
-  private Runnable hold(long bytes, List<DeadLetter> newLetters, boolean settles) {
+  private Runnable hold(long bytes, List<DeadLetter> newDeadLetters, boolean settles) {
     space.addWaiting(bytes);
-    newLetters.forEach(letters::charge);
+    newDeadLetters.forEach(deadLetters::charge);
     return () -> {
-      newLetters.forEach(letters::discharge);
+      newDeadLetters.forEach(deadLetters::discharge);
       space.addWaiting(-bytes);
       if (settles) {
-        places.settled();
+        tableLimiter.settled();
       }
     };
   }
@@ -212,7 +213,7 @@ public final class QuotaPolicy {
     }
   }
 
-  private Refusal noRoomForLetters() {
+  private Refusal noRoomForDeadLetters() {
     return full("this sender makes dead letters, and has used its share of the room for them");
   }
 

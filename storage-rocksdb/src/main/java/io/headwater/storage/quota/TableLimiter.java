@@ -19,8 +19,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The bound on tables. A table has a place while it holds records or dead letters, and the place
- * counts towards the share of the sender that took it. Thread-safe.
+ * Bounds the number of tables. A table has a permit while it holds records or dead letters, and the
+ * permit counts towards the share of the sender that took it. Thread-safe.
  */
 final class TableLimiter {
   private static final int TABLES_FOR_ANYONE = 16;
@@ -38,17 +38,17 @@ final class TableLimiter {
   private final Ledgers ledgers;
   private final LongSupplier nanoClock;
   private final long firstWriteNanos;
-  private final Map<TableName, Permit> places = new ConcurrentHashMap<>();
+  private final Map<TableName, Permit> permits = new ConcurrentHashMap<>();
   private final Set<TableName> reserved = new HashSet<>();
   private final ShareCounts held = new ShareCounts();
 
-  /** Without this, each message of a sender that is refused would have all places looked at. */
+  /** Without this, each message of a sender that is refused would have all permits looked at. */
   private volatile boolean mayHaveEmptied;
 
-  private long lookedNanos;
+  private long reclaimedNanos;
 
-  /** {@code before} is the table's ledger when it got the place, or null if it had a backlog. */
-  private record Permit(ShareKey holder, long sinceNanos, @Nullable Ledger before) {}
+  /** {@code before} is the table's ledger when it got the permit, or null if it had a backlog. */
+  private record Permit(ShareKey owner, long sinceNanos, @Nullable Ledger before) {}
 
   TableLimiter(QueueSettings settings, Ledgers ledgers, LongSupplier nanoClock) {
     this.maxTables = (int) Math.min(settings.maxTables(), settings.maxBytes() / QUOTA_FOR_A_TABLE);
@@ -58,7 +58,7 @@ final class TableLimiter {
     reclaimEmpty();
   }
 
-  /** These have their places for good, and count towards nobody's share. */
+  /** These tables keep their permits for good, and count towards nobody's share. */
   synchronized void reserve(Collection<TableName> tables) {
     for (TableName table : tables) {
       reserved.add(table);
@@ -73,39 +73,39 @@ final class TableLimiter {
   }
 
   void require(TableName table, Sender sender) throws Refusal {
-    if (!places.containsKey(table)) {
+    if (!permits.containsKey(table)) {
       take(table, ShareKey.of(sender));
     }
   }
 
-  private synchronized void take(TableName table, ShareKey holder) throws Refusal {
-    requireNameLeft(table, holder);
+  private synchronized void take(TableName table, ShareKey owner) throws Refusal {
+    requireNameLeft(table, owner);
     long nowNanos = nanoClock.getAsLong();
-    if (!hasPlaceFor(holder) && (mayHaveEmptied || nowNanos - lookedNanos > firstWriteNanos)) {
+    if (!hasPermitFor(owner) && (mayHaveEmptied || nowNanos - reclaimedNanos > firstWriteNanos)) {
       reclaimEmpty();
     }
-    if (places.containsKey(table)) {
+    if (permits.containsKey(table)) {
       return;
     }
-    if (!hasPlaceFor(holder)) {
+    if (!hasPermitFor(owner)) {
       throw new Refusal(
           Refusal.Kind.NO_TABLE,
           "no place for the new table "
               + table
               + ": "
-              + (places.size() >= maxTables
+              + (permits.size() >= maxTables
                   ? "the queue has its limit of "
                   : "this sender has begun its share of the ")
               + maxTables
               + " tables (queue.max_tables, and one for each 192KB of queue.max_size)");
     }
-    put(table, new Permit(holder, nowNanos, ledgers.get(table)));
+    put(table, new Permit(owner, nowNanos, ledgers.get(table)));
   }
 
-  private void requireNameLeft(TableName table, ShareKey holder) throws Refusal {
+  private void requireNameLeft(TableName table, ShareKey owner) throws Refusal {
     ShareCounts used = ledgers.forgottenTables();
     if (!ShareKey.mayTake(
-            1, MOST_FORGOTTEN - used.all(), used.ofOrigin(holder), used.ofDevice(holder))
+            1, MOST_FORGOTTEN - used.all(), used.ofOrigin(owner), used.ofDevice(owner))
         && ledgers.get(table).slots().isEmpty()
         && !ledgers.mayHaveForgotten(table)) {
       throw new Refusal(
@@ -118,49 +118,49 @@ final class TableLimiter {
     }
   }
 
-  private boolean hasPlaceFor(ShareKey holder) {
-    int left = maxTables - places.size();
-    long ofOrigin = held.ofOrigin(holder);
+  private boolean hasPermitFor(ShareKey owner) {
+    int left = maxTables - permits.size();
+    long ofOrigin = held.ofOrigin(owner);
     return left > 0
         && (ofOrigin < TABLES_FOR_ANYONE
-            || ShareKey.mayTake(1, left, ofOrigin, held.ofDevice(holder)));
+            || ShareKey.mayTake(1, left, ofOrigin, held.ofDevice(owner)));
   }
 
-  /** Takes back the places of empty tables. That waits until somebody lacks one. */
+  /** Takes back the permits of empty tables. It runs only when a new table lacks one. */
   private synchronized void reclaimEmpty() {
     mayHaveEmptied = false;
-    lookedNanos = nanoClock.getAsLong();
-    places.forEach(
-        (table, place) -> {
-          if (!reserved.contains(table) && isEmptyAgain(ledgers.get(table), place)) {
+    reclaimedNanos = nanoClock.getAsLong();
+    permits.forEach(
+        (table, permit) -> {
+          if (!reserved.contains(table) && isEmptyAgain(ledgers.get(table), permit)) {
             remove(table);
           }
         });
     for (Ledger ledger : ledgers.all()) {
       TableName table = ledger.table();
-      if (table != null && !ledger.isEmpty() && !places.containsKey(table)) {
+      if (table != null && !ledger.isEmpty() && !permits.containsKey(table)) {
         put(table, new Permit(ledger.shareKey(), 0, null));
       }
     }
   }
 
-  private boolean isEmptyAgain(Ledger now, Permit place) {
-    Ledger before = place.before();
+  private boolean isEmptyAgain(Ledger now, Permit permit) {
+    Ledger before = permit.before();
     return now.isEmpty()
         && (before == null
             || before.digest() != now.digest()
-            || lookedNanos - place.sinceNanos() > firstWriteNanos);
+            || reclaimedNanos - permit.sinceNanos() > firstWriteNanos);
   }
 
-  private void put(TableName table, Permit place) {
-    places.put(table, place);
-    held.add(place.holder(), 1);
+  private void put(TableName table, Permit permit) {
+    permits.put(table, permit);
+    held.add(permit.owner(), 1);
   }
 
   private void remove(TableName table) {
-    Permit place = places.remove(table);
-    if (place != null) {
-      held.add(place.holder(), -1);
+    Permit permit = permits.remove(table);
+    if (permit != null) {
+      held.add(permit.owner(), -1);
     }
   }
 }

@@ -53,20 +53,21 @@ abstract class EntryParser {
     byte[] previousKey = new byte[0];
     int at = start;
     while (at < end && !endsAt(at)) {
-      Layout slot = slotAt(at, previousKey);
-      if (slot == null || !take(slot)) {
+      Layout layout = layoutAt(at, previousKey);
+      if (layout == null || !take(layout)) {
         damaged++;
         // Two lengths that agree show where a damaged value ends.
-        if (slot == null
-            || ValueFrame.claimedSize(bytes, slot.valueAt(), end) != slot.next() - slot.valueAt()) {
+        if (layout == null
+            || ValueFrame.claimedSize(bytes, layout.valueAt(), end)
+                != layout.next() - layout.valueAt()) {
           if (search) {
             searchFrom(at);
           }
           return;
         }
       }
-      previousKey = slot.key();
-      at = slot.next();
+      previousKey = layout.key();
+      at = layout.next();
     }
   }
 
@@ -85,15 +86,15 @@ abstract class EntryParser {
     return damaged;
   }
 
-  private boolean take(Layout slot) {
+  private boolean take(Layout layout) {
     FileEntry entry = null;
-    if (slot.action() == Action.PUT) {
-      entry = putAt(slot.valueAt(), slot.next(), entries.size());
+    if (layout.action() == Action.PUT) {
+      entry = putAt(layout.valueAt(), layout.next(), entries.size());
       if (entry == null) {
         return false;
       }
-    } else if (slot.action() == Action.DELETE) {
-      entry = FileEntry.delete(slot.key(), versionAt(slot.valueAt(), entries.size()));
+    } else if (layout.action() == Action.DELETE) {
+      entry = FileEntry.delete(layout.key(), versionAt(layout.valueAt(), entries.size()));
     }
     if (entry != null) {
       entries.add(entry);
@@ -123,16 +124,16 @@ abstract class EntryParser {
   private int follow(List<FileEntry> chain, int start) {
     int at = start;
     while (!endsAt(at)) {
-      Layout slot = slotAt(at, chain.get(chain.size() - 1).key());
-      if (slot == null || slot.action() != Action.PUT) {
+      Layout layout = layoutAt(at, chain.get(chain.size() - 1).key());
+      if (layout == null || layout.action() != Action.PUT) {
         break;
       }
-      FileEntry entry = putAt(slot.valueAt(), slot.next(), entries.size() + chain.size());
-      if (entry == null || !Arrays.equals(entry.key(), slot.key())) {
+      FileEntry entry = putAt(layout.valueAt(), layout.next(), entries.size() + chain.size());
+      if (entry == null || !Arrays.equals(entry.key(), layout.key())) {
         break;
       }
       chain.add(entry);
-      at = slot.next();
+      at = layout.next();
     }
     return at;
   }
@@ -141,7 +142,7 @@ abstract class EntryParser {
     return FileEntry.put(bytes, valueAt, next - valueAt, versionAt(valueAt, index));
   }
 
-  private @Nullable Layout slotAt(int at, byte[] previousKey) {
+  private @Nullable Layout layoutAt(int at, byte[] previousKey) {
     try {
       return parse(ByteBuffer.wrap(bytes, at, end - at), previousKey);
     } catch (RuntimeException malformed) {

@@ -121,7 +121,9 @@ public final class Manifest {
     DurableFiles.replace(database.resolve(CURRENT), (name + "\n").getBytes(UTF_8));
   }
 
-  /** Takes files that were deleted behind RocksDB's back off its list: all of them or none. */
+  /**
+   * Takes files that were deleted without RocksDB's knowledge off its list: all of them or none.
+   */
   public static void removeFiles(Path database, Set<Long> numbers) throws IOException {
     Path file = numbers.isEmpty() ? null : current(database);
     Manifest manifest = file == null ? null : read(file);
@@ -143,7 +145,7 @@ public final class Manifest {
     DurableFiles.replace(file, LogFile.encode(edits));
   }
 
-  /** The same, in memory alone. */
+  /** Like {@link #removeFiles}, but in memory alone. */
   public void forget(Set<Long> numbers) {
     files.keySet().removeAll(numbers);
     deleted.addAll(numbers);

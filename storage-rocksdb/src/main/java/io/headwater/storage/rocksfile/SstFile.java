@@ -47,14 +47,14 @@ public final class SstFile {
     SstFile sst = new SstFile(path);
     byte[] file = Files.readAllBytes(path);
     sst.verifyChecksums();
-    List<Handle> places = indexed(file);
-    for (Handle place : places.isEmpty() && !sst.checksumsHold ? walked(file) : places) {
-      SstBlock block = SstBlock.at(file, place.offset(), place.size());
+    List<Handle> handles = indexed(file);
+    for (Handle handle : handles.isEmpty() && !sst.checksumsHold ? walked(file) : handles) {
+      SstBlock block = SstBlock.at(file, handle.offset(), handle.size());
       if (block == null) {
         sst.damagedValues++;
       } else {
         block.read(0, true);
-        sst.damagedValues += block.drainTo(sink, place.offset() == sst.failedBlock);
+        sst.damagedValues += block.drainTo(sink, handle.offset() == sst.failedBlock);
       }
     }
     return sst;
@@ -92,27 +92,27 @@ public final class SstFile {
   /** The data blocks by the index, if they fill the file up to it with no gap; or none. */
   private static List<Handle> indexed(byte[] file) {
     try {
-      Handle index = indexPlace(file);
+      Handle index = indexHandle(file);
       ByteReader in = entriesOf(file, index);
-      List<Handle> places = new ArrayList<>();
+      List<Handle> handles = new ArrayList<>();
       int next = 0;
       while (in.hasMore()) {
         in.varint();
         in.skipSized();
-        Handle place = new Handle(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
-        if (place.offset() != next || place.size() <= 0) {
+        Handle handle = new Handle(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
+        if (handle.offset() != next || handle.size() <= 0) {
           return List.of();
         }
-        places.add(place);
-        next = place.next();
+        handles.add(handle);
+        next = handle.next();
       }
-      return next == index.offset() ? places : List.of();
+      return next == index.offset() ? handles : List.of();
     } catch (RuntimeException damaged) {
       return List.of();
     }
   }
 
-  private static Handle indexPlace(byte[] file) {
+  private static Handle indexHandle(byte[] file) {
     int footer = file.length - FOOTER_BYTES;
     int size = LogFile.little(file).getInt(footer + METAINDEX_SIZE_IN_FOOTER);
     int offset = footer - SstBlock.TRAILER - size;
@@ -126,27 +126,27 @@ public final class SstFile {
       in.varint();
       buffer.get(own);
       name = shared + new String(own, ISO_8859_1);
-      Handle place = new Handle(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
+      Handle handle = new Handle(Math.toIntExact(in.varint()), Math.toIntExact(in.varint()));
       if (name.equals("rocksdb.index")) {
-        return place;
+        return handle;
       }
     }
   }
 
-  private static ByteReader entriesOf(byte[] file, Handle place) {
-    SstBlock block = Objects.requireNonNull(SstBlock.at(file, place.offset(), place.size()));
+  private static ByteReader entriesOf(byte[] file, Handle handle) {
+    SstBlock block = Objects.requireNonNull(SstBlock.at(file, handle.offset(), handle.size()));
     return new ByteReader(ByteBuffer.wrap(block.bytes, 0, block.end));
   }
 
   /** The blocks from the file's start, each found from the end of the one before. */
   private static List<Handle> walked(byte[] file) {
-    List<Handle> places = new ArrayList<>();
+    List<Handle> handles = new ArrayList<>();
     int at = 0;
     for (int size = SstBlock.measure(file, at); size > 0; size = SstBlock.measure(file, at)) {
-      Handle place = new Handle(at, size);
-      places.add(place);
-      at = place.next();
+      Handle handle = new Handle(at, size);
+      handles.add(handle);
+      at = handle.next();
     }
-    return places;
+    return handles;
   }
 }

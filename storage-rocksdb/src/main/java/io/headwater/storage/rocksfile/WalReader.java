@@ -60,12 +60,12 @@ public final class WalReader {
     return firstVersion;
   }
 
-  /** That of the last sound entry, or 0. */
+  /** The version of the last sound entry, or 0. */
   public long lastVersion() {
     return lastVersion;
   }
 
-  /** The same, leaving out the trimmer's range deletes. */
+  /** Like {@link #lastVersion}, but leaving out the trimmer's range deletes. */
   public long lastCommitVersion() {
     return lastCommitVersion;
   }

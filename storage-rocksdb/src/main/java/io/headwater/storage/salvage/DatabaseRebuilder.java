@@ -34,37 +34,37 @@ final class DatabaseRebuilder {
   /** For a while, the version of each key that can be overwritten or deleted. */
   private static final String VERSIONS = "salvage";
 
-  private final StoreScan survey;
+  private final StoreScan scan;
   private final RocksDatabase database;
   private final ColumnFamilyHandle versions;
   private final WriteOptions unlogged;
   private final Map<TableName, SequenceSet> waiting;
 
-  private DatabaseRebuilder(StoreScan survey, RocksDatabase database, WriteOptions unlogged)
+  private DatabaseRebuilder(StoreScan scan, RocksDatabase database, WriteOptions unlogged)
       throws RocksDBException {
-    this.survey = survey;
+    this.scan = scan;
     this.database = database;
     this.versions = database.familyOrCreate(VERSIONS);
     this.unlogged = unlogged;
     this.waiting =
-        survey.tables().stream()
+        scan.tables().stream()
             .collect(Collectors.toMap(ReadableRanges::table, ReadableRanges::waiting));
   }
 
   /** Links sound files of the backlog into an empty directory, and copies the rest. */
-  static RocksDatabase into(Path directory, StoreScan survey, Supplier<RocksOptions> tuning)
+  static RocksDatabase into(Path directory, StoreScan scan, Supplier<RocksOptions> options)
       throws IOException, RocksDBException {
-    List<Manifest.ReusedFile> reused = choose(survey);
+    List<Manifest.ReusedFile> reused = choose(scan);
     Map<Path, String> linked = new HashMap<>();
     for (Manifest.ReusedFile file : reused) {
-      Path old = survey.check().sst(file.file().number());
+      Path old = scan.check().sst(file.file().number());
       Files.createLink(directory.resolve(old.getFileName()), old);
       linked.put(old, file.file().family());
     }
     Manifest.create(directory, reused, RocksOptions.LEVELS - 1);
-    RocksDatabase database = RocksDatabase.open(directory, tuning.get());
+    RocksDatabase database = RocksDatabase.open(directory, options.get());
     try (WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
-      new DatabaseRebuilder(survey, database, unlogged).fill(linked);
+      new DatabaseRebuilder(scan, database, unlogged).fill(linked);
       database.drop(List.of(VERSIONS));
       return database;
     } catch (IOException | RocksDBException | RuntimeException e) {
@@ -74,15 +74,15 @@ final class DatabaseRebuilder {
   }
 
   /** The files that can be used as they are: not yet delivered, and with no overlap. */
-  private static List<Manifest.ReusedFile> choose(StoreScan survey) {
+  private static List<Manifest.ReusedFile> choose(StoreScan scan) {
     Set<Path> waitedFor = new HashSet<>();
-    for (ReadableRanges table : survey.tables()) {
+    for (ReadableRanges table : scan.tables()) {
       SequenceSet waiting = table.waiting();
       table.stretches().stream()
           .filter(one -> waiting.overlaps(one.range()))
           .forEach(stretch -> waitedFor.add(stretch.file()));
     }
-    List<Manifest.ReusedFile> candidates = new ArrayList<>(survey.reusable());
+    List<Manifest.ReusedFile> candidates = new ArrayList<>(scan.reusable());
     candidates.sort(Comparator.comparing(file -> file.first().key(), Arrays::compareUnsigned));
     Map<String, byte[]> reached = new HashMap<>();
     List<Manifest.ReusedFile> chosen = new ArrayList<>();
@@ -90,7 +90,7 @@ final class DatabaseRebuilder {
       String family = file.file().family();
       if (Arrays.compareUnsigned(file.first().key(), reached.getOrDefault(family, new byte[0])) > 0
           && (family.equals(ColumnFamily.DEAD_LETTERS)
-              || waitedFor.contains(survey.check().sst(file.file().number())))) {
+              || waitedFor.contains(scan.check().sst(file.file().number())))) {
         chosen.add(file);
         reached.put(family, file.last().key());
       }
@@ -101,21 +101,21 @@ final class DatabaseRebuilder {
   private void fill(Map<Path, String> linked) throws IOException, RocksDBException {
     for (Map.Entry<Path, String> file : linked.entrySet()) {
       if (file.getValue().equals(ColumnFamily.DEAD_LETTERS)) {
-        survey.read(file.getKey(), entry -> copy(entry, true));
+        scan.read(file.getKey(), entry -> copy(entry, true));
       }
     }
-    for (Path file : survey.check().ssts().values()) {
+    for (Path file : scan.check().ssts().values()) {
       if (!linked.containsKey(file)) {
-        survey.read(file, entry -> copy(entry, false));
+        scan.read(file, entry -> copy(entry, false));
         // One new file with records from both ends of a backlog would have all of it rewritten.
         database.flush();
       }
     }
-    for (Path log : survey.check().logs()) {
-      survey.read(log, entry -> copy(entry, false));
+    for (Path log : scan.check().logs()) {
+      scan.read(log, entry -> copy(entry, false));
       database.flush();
     }
-    survey.read(survey.check().reserveLog().file(), entry -> copy(entry, false));
+    scan.read(scan.check().reserveLog().file(), entry -> copy(entry, false));
   }
 
   private void copy(FileEntry entry, boolean isInPlace) throws IOException {

@@ -25,7 +25,10 @@ public final class IncidentFile {
 
   private IncidentFile() {}
 
-  /** Oldest first. Damage to this file costs only the incidents that it touches. */
+  /**
+   * Reads the incidents, oldest first. Damage to this file costs only the incidents that it
+   * touches.
+   */
   public static List<Incident> read(Path database) throws IOException {
     Path file = database.resolve(FILE);
     byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];

@@ -33,23 +33,28 @@ import org.rocksdb.WriteBatch;
 final class LedgerReconciler {
   private final Set<Integer> slots;
   private final Map<String, Ledger> drafts = new TreeMap<>();
-  private final Map<String, Map<Integer, FoundDeadLetters>> letters = new HashMap<>();
+
+  /** By table and slot. */
+  private final Map<String, Findings> findings = new HashMap<>();
 
   /**
-   * The records for other destinations, or delivered ahead, that were not found. They are no loss.
+   * The sequences read so far. A power cut may have left a run twice, and counting it twice would
+   * end a backlog early.
    */
-  private final Map<String, Long> othersBySlot = new HashMap<>();
-
-  /** A power cut may have left a run twice, and counting too many would end a backlog early. */
   private final Map<TableName, SequenceSet> seen = new HashMap<>();
 
-  /** The dead letters that were found for one account. */
-  private static final class FoundDeadLetters {
-    long count;
-    long bytes;
+  /** What is learnt of one account. */
+  private static final class Findings {
+    long deadLetters;
+    long deadLetterBytes;
 
-    /** Those whose records an old ledger still had as queued. */
+    /** The dead letters whose records an old ledger still had as queued. */
     long newlySettled;
+
+    /**
+     * The records for other destinations, or delivered ahead, not found so far. They are no loss.
+     */
+    long unseenOthers;
   }
 
   private LedgerReconciler(Set<Integer> slots) {
@@ -58,30 +63,30 @@ final class LedgerReconciler {
 
   /** Writes the ledgers, and returns the losses. */
   static List<Incident.Loss> reconcile(
-      StoreScan survey, RocksDatabase database, List<DestinationRef> configured)
+      StoreScan scan, RocksDatabase database, List<DestinationRef> configured)
       throws IOException, RocksDBException {
-    DestinationSlots slots = database.slots().orGuess(configured, survey.ledgers());
-    LedgerReconciler reckoning = new LedgerReconciler(slots.all());
-    for (Ledger ledger : survey.ledgers()) {
-      reckoning.drafts.put(StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(slots.all()));
+    DestinationSlots slots = database.slots().orGuess(configured, scan.ledgers());
+    LedgerReconciler reconciler = new LedgerReconciler(slots.all());
+    for (Ledger ledger : scan.ledgers()) {
+      reconciler.drafts.put(StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(slots.all()));
     }
     Map<String, SequenceSet> missing = new HashMap<>();
-    for (ReadableRanges table : survey.tables()) {
-      reckoning.drafts.put(table.table().name(), table.ledger(slots.all()));
+    for (ReadableRanges table : scan.tables()) {
+      reconciler.drafts.put(table.table().name(), table.ledger(slots.all()));
       missing.put(table.table().name(), table.missing());
     }
-    reckoning.drafts.values().forEach(reckoning::noteOthers);
+    reconciler.drafts.values().forEach(reconciler::noteOthers);
     if (missing.values().stream().anyMatch(lost -> lost.size() > 0)) {
-      database.scanFrom(ColumnFamily.RECORDS, 0, reckoning::findOthers);
+      database.scanFrom(ColumnFamily.RECORDS, 0, reconciler::findOthers);
     }
-    database.scanFrom(ColumnFamily.DEAD_LETTERS, 0, reckoning::count);
+    database.scanFrom(ColumnFamily.DEAD_LETTERS, 0, reconciler::count);
     List<Incident.Loss> losses = new ArrayList<>();
     try (WriteBatch batch = new WriteBatch()) {
       batch.put(StoreKeys.destinations(), slots.encode());
-      for (Map.Entry<String, Ledger> draft : reckoning.drafts.entrySet()) {
+      for (Map.Entry<String, Ledger> draft : reconciler.drafts.entrySet()) {
         Ledger ledger = draft.getValue();
         Incident.Loss loss =
-            reckoning.writeOff(ledger, missing.getOrDefault(draft.getKey(), SequenceSet.EMPTY));
+            reconciler.writeOff(ledger, missing.getOrDefault(draft.getKey(), SequenceSet.EMPTY));
         if (loss.records() + loss.deadLetters() > 0) {
           losses.add(loss);
         }
@@ -93,10 +98,9 @@ final class LedgerReconciler {
   }
 
   private void noteOthers(Ledger ledger) {
-    slots.forEach(
-        slot ->
-            othersBySlot.put(
-                ledger.table() + "/" + slot, ledger.account(slot).others(ledger.lastSequence())));
+    for (int slot : slots) {
+      findingsOf(ledger, slot).unseenOthers = ledger.account(slot).others(ledger.lastSequence());
+    }
   }
 
   private boolean findOthers(byte[] value) throws DamagedValueException {
@@ -121,8 +125,8 @@ final class LedgerReconciler {
         !routing.isFor(StoreKeys.destination(slot))
             || account.isAhead(routing.route(), record.sequence());
     if (isOther && !account.settled().contains(record.sequence())) {
-      othersBySlot.computeIfPresent(
-          ledger.table() + "/" + slot, (key, left) -> Math.max(0, left - 1));
+      Findings found = findingsOf(ledger, slot);
+      found.unseenOthers = Math.max(0, found.unseenOthers - 1);
     }
   }
 
@@ -135,45 +139,42 @@ final class LedgerReconciler {
     Ledger ledger =
         drafts.computeIfAbsent(
             StoreKeys.nameOrEmpty(letter.table()), name -> new Ledger(letter.table()).draft(slots));
-    FoundDeadLetters found = lettersOf(ledger, stored.slot());
-    found.count++;
-    found.bytes += value.length;
-    if (letter.sequence() > 0
-        && !ledger.account(stored.slot()).hasPassed(letter.envelope(), letter.sequence())) {
-      ledger.extendTo(letter.sequence());
-      found.newlySettled +=
-          ledger
-              .account(stored.slot())
-              .settle(new SequenceRange(letter.sequence(), letter.sequence()));
+    Findings found = findingsOf(ledger, stored.slot());
+    found.deadLetters++;
+    found.deadLetterBytes += value.length;
+    DestinationAccount account = ledger.account(stored.slot());
+    long sequence = letter.sequence();
+    if (sequence > 0 && !account.hasPassed(letter.envelope(), sequence)) {
+      ledger.extendTo(sequence);
+      found.newlySettled += account.settle(new SequenceRange(sequence, sequence));
     }
     return true;
   }
 
   private Incident.Loss writeOff(Ledger ledger, SequenceSet missing) {
     long lostRecords = 0;
-    long lostLetters = 0;
+    long lostDeadLetters = 0;
     for (int slot : slots) {
       DestinationAccount account = ledger.account(slot);
       long records = 0;
       for (SequenceRange range : missing.ranges()) {
         records += account.settle(range);
       }
-      records = Math.max(0, records - othersBySlot.getOrDefault(ledger.table() + "/" + slot, 0L));
-      FoundDeadLetters found = lettersOf(ledger, slot);
-      long surplus = found.count - found.newlySettled - account.deadLetters();
+      Findings found = findingsOf(ledger, slot);
+      records = Math.max(0, records - found.unseenOthers);
+      long surplus = found.deadLetters - found.newlySettled - account.deadLetters();
       account.addDeadLetters(
-          found.count - account.deadLetters(), found.bytes - account.deadLetterBytes());
+          found.deadLetters - account.deadLetters(),
+          found.deadLetterBytes - account.deadLetterBytes());
       account.addAccepted(Math.max(surplus, 0));
       account.addDiscarded(DiscardReason.DAMAGED_DISK, records + Math.max(-surplus, 0));
       lostRecords = Math.max(lostRecords, records);
-      lostLetters += Math.max(-surplus, 0);
+      lostDeadLetters += Math.max(-surplus, 0);
     }
-    return new Incident.Loss(ledger.table(), lostRecords, missing.ranges(), lostLetters);
+    return new Incident.Loss(ledger.table(), lostRecords, missing.ranges(), lostDeadLetters);
   }
 
-  private FoundDeadLetters lettersOf(Ledger ledger, int slot) {
-    return letters
-        .computeIfAbsent(StoreKeys.nameOrEmpty(ledger.table()), name -> new HashMap<>())
-        .computeIfAbsent(slot, unused -> new FoundDeadLetters());
+  private Findings findingsOf(Ledger ledger, int slot) {
+    return findings.computeIfAbsent(ledger.table() + "/" + slot, unused -> new Findings());
   }
 }

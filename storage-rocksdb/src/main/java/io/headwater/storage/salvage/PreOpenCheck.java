@@ -50,16 +50,16 @@ public final class PreOpenCheck {
   /** Checks a database, and hands the entries of its logs to a sink for each log. */
   public static PreOpenCheck of(Path database, Function<Path, FileEntry.Sink> sinks)
       throws IOException {
-    PreOpenCheck checkup = new PreOpenCheck(database);
+    PreOpenCheck check = new PreOpenCheck(database);
     // In this order, a running store's later writes only add to what is seen.
     Path current = Manifest.current(database);
-    checkup.manifest = current == null ? null : Manifest.read(current);
-    checkup.list();
-    if (!checkup.isNew()) {
-      checkup.checkLogs(sinks);
-      checkup.checkManifest(current);
+    check.manifest = current == null ? null : Manifest.read(current);
+    check.list();
+    if (!check.isNew()) {
+      check.checkLogs(sinks);
+      check.checkManifest(current);
     }
-    return checkup;
+    return check;
   }
 
   /** Whether nothing was ever written here. */
@@ -78,7 +78,7 @@ public final class PreOpenCheck {
         .toList();
   }
 
-  /** Null if it cannot be trusted. */
+  /** The manifest, or null if it cannot be trusted. */
   @Nullable Manifest manifest() {
     return manifest;
   }

@@ -48,7 +48,7 @@ final class ReadableRanges {
     }
   }
 
-  /** In the order of their first sequences. */
+  /** The stretches, in the order of their first sequences. */
   List<Stretch> stretches() {
     return stretches.stream()
         .sorted(Comparator.comparingLong(stretch -> stretch.range().first()))
@@ -94,7 +94,7 @@ final class ReadableRanges {
         ledger == null || slots().stream().anyMatch(slot -> whole.waitsFor(slot, record));
   }
 
-  /** Those of them that are not readable. */
+  /** The sequences that are waited for and not readable. */
   SequenceSet missing() {
     SequenceSet readable = readable();
     return new SequenceSet(

@@ -33,17 +33,17 @@ public final class Salvage {
 
   private final StoreDirectory directory;
   private final List<DestinationRef> destinations;
-  private final Supplier<RocksOptions> tuning;
+  private final Supplier<RocksOptions> options;
   private final Quarantine quarantine;
 
   public Salvage(
       StoreDirectory directory,
       List<DestinationRef> destinations,
-      Supplier<RocksOptions> tuning,
+      Supplier<RocksOptions> options,
       long capacityBytes) {
     this.directory = directory;
     this.destinations = destinations;
-    this.tuning = tuning;
+    this.options = options;
     this.quarantine = new Quarantine(directory.root(), capacityBytes);
   }
 
@@ -89,12 +89,12 @@ public final class Salvage {
       throws IOException, RocksDBException {
     LOG.warn("The queue is damaged, and takes no records until it is salvaged: {}", cause);
     Path database = directory.database();
-    StoreScan survey =
+    StoreScan scan =
         StoreScan.of(
             database, remembered == null ? List.of() : remembered, StoreReport.Listener.NONE);
     Path built = Files.createDirectory(directory.root().resolve(NEW));
     try {
-      Incident incident = build(built, survey, cause, remembered == null);
+      Incident incident = build(built, scan, cause, remembered == null);
       if (incident.moreMayBeMissing()) {
         // The lost records' sequences will be given out again.
         directory.writeIdentity(UUID.randomUUID());
@@ -107,26 +107,26 @@ public final class Salvage {
     }
   }
 
-  private Incident build(Path built, StoreScan survey, String cause, boolean fromFilesAlone)
+  private Incident build(Path built, StoreScan scan, String cause, boolean fromFilesAlone)
       throws IOException, RocksDBException {
     List<Incident.Loss> losses;
-    try (RocksDatabase database = DatabaseRebuilder.into(built, survey, tuning)) {
-      losses = LedgerReconciler.reconcile(survey, database, destinations);
+    try (RocksDatabase database = DatabaseRebuilder.into(built, scan, options)) {
+      losses = LedgerReconciler.reconcile(scan, database, destinations);
       database.flush();
     }
     List<Incident> earlier = IncidentFile.read(directory.database());
     long number = IncidentFile.nextNumber(earlier);
-    String damage = survey.problems().isEmpty() ? cause : String.join(", ", survey.problems());
+    String damage = scan.problems().isEmpty() ? cause : String.join(", ", scan.problems());
     // Damage that only RocksDB saw, such as a whole log that is gone, has no known extent.
     boolean unknown =
-        survey.moreMayBeMissing()
-            || (survey.problems().isEmpty() && survey.check().wal().hasGapBetweenFiles());
+        scan.moreMayBeMissing()
+            || (scan.problems().isEmpty() && scan.check().wal().hasGapBetweenFiles());
     Incident incident =
         new Incident(
             number,
             Instant.now(),
             Text.shorten(damage, MOST_DAMAGE_CHARS),
-            quarantine.keep(number, survey.check().problems().keySet()),
+            quarantine.keep(number, scan.check().problems().keySet()),
             losses,
             fromFilesAlone && unknown);
     IncidentFile.write(built, earlier, incident);

@@ -35,42 +35,42 @@ public final class StoreInspector {
    */
   public static StoreReport verify(Path path, StoreReport.Listener listener) throws IOException {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
-      return report(directory, survey(directory, listener));
+      return report(directory, scan(directory, listener));
     }
   }
 
   /** Hands over each readable record that a destination still waits for, in order by table. */
   public static StoreReport readBacklog(Path path, Sink sink) throws IOException {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
-      StoreScan survey = survey(directory, StoreReport.Listener.NONE);
-      sink.begin(directory.id(), survey.routes());
-      for (ReadableRanges table : survey.tables()) {
-        readBacklog(survey, table, sink);
+      StoreScan scan = scan(directory, StoreReport.Listener.NONE);
+      sink.begin(directory.id(), scan.routes());
+      for (ReadableRanges table : scan.tables()) {
+        readBacklog(scan, table, sink);
       }
-      return report(directory, survey);
+      return report(directory, scan);
     }
   }
 
-  private static StoreScan survey(StoreDirectory directory, StoreReport.Listener listener)
+  private static StoreScan scan(StoreDirectory directory, StoreReport.Listener listener)
       throws IOException {
     RocksDB.loadLibrary();
     return StoreScan.of(Salvage.currentDatabase(directory), List.of(), listener);
   }
 
-  private static StoreReport report(StoreDirectory directory, StoreScan survey) {
+  private static StoreReport report(StoreDirectory directory, StoreScan scan) {
     if (directory.isIdentityDamaged()) {
-      survey.note(StoreDirectory.IDENTITY_DAMAGE);
+      scan.note(StoreDirectory.IDENTITY_DAMAGE);
     }
-    return survey.report();
+    return scan.report();
   }
 
-  private static void readBacklog(StoreScan survey, ReadableRanges holdings, Sink sink)
+  private static void readBacklog(StoreScan scan, ReadableRanges ranges, Sink sink)
       throws IOException {
-    TableName table = holdings.table();
-    SequenceSet waiting = holdings.waiting();
-    Predicate<QueuedRecord> isWaitedFor = holdings.isWaitedFor();
+    TableName table = ranges.table();
+    SequenceSet waiting = ranges.waiting();
+    Predicate<QueuedRecord> isWaitedFor = ranges.isWaitedFor();
     long next = 1;
-    for (ReadableRanges.Stretch stretch : holdings.stretches()) {
+    for (ReadableRanges.Stretch stretch : ranges.stretches()) {
       long last = stretch.range().last();
       long first = Math.max(next, stretch.range().first());
       if (first > last || !waiting.overlaps(new SequenceRange(first, last))) {
@@ -78,7 +78,7 @@ public final class StoreInspector {
       }
       // A run can be in a file twice, and two files can hold the same run.
       AtomicLong wanted = new AtomicLong(first);
-      survey.read(
+      scan.read(
           stretch.file(),
           entry -> {
             RunReader run = entry.run();

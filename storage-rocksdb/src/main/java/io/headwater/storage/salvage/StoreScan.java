@@ -63,18 +63,18 @@ public final class StoreScan {
   public static StoreScan of(
       Path database, Collection<Ledger> remembered, StoreReport.Listener listener)
       throws IOException {
-    StoreScan survey = new StoreScan(database);
-    survey.readSsts(listener);
-    ReserveLog reserve = survey.check.reserveLog();
-    survey.read(reserve.file(), entry -> survey.take(reserve.file(), entry));
-    remembered.forEach(ledger -> survey.offer(ledger, Long.MAX_VALUE));
-    for (Ledger ledger : survey.ledgers()) {
+    StoreScan scan = new StoreScan(database);
+    scan.readSsts(listener);
+    ReserveLog reserveLog = scan.check.reserveLog();
+    scan.read(reserveLog.file(), entry -> scan.take(reserveLog.file(), entry));
+    remembered.forEach(ledger -> scan.offer(ledger, Long.MAX_VALUE));
+    for (Ledger ledger : scan.ledgers()) {
       TableName table = ledger.table();
       if (table != null) {
-        survey.tables.computeIfAbsent(table, ReadableRanges::new).setLedger(ledger);
+        scan.tables.computeIfAbsent(table, ReadableRanges::new).setLedger(ledger);
       }
     }
-    return survey;
+    return scan;
   }
 
   /** Reads one of the files again. */
@@ -131,13 +131,14 @@ public final class StoreScan {
   /** Whether ledgers may be lost, and with them the knowledge of the newest records. */
   boolean moreMayBeMissing() {
     WalReader wal = check.wal();
-    LastCommitMarker witness = check.lastCommit();
+    LastCommitMarker lastCommit = check.lastCommit();
     long records = ledgers().stream().mapToLong(Ledger::lastSequence).sum();
     long digest = ledgers().stream().mapToLong(Ledger::digest).sum();
-    if (wal.isTailDamaged() || check.isEndLost() || records < witness.records()) {
+    if (wal.isTailDamaged() || check.isEndLost() || records < lastCommit.records()) {
       return true;
     }
-    boolean vouchedFor = digest == witness.digest() && wal.lastCommitVersion() <= witness.version();
+    boolean vouchedFor =
+        digest == lastCommit.digest() && wal.lastCommitVersion() <= lastCommit.version();
     return !vouchedFor
         && (!wal.damaged().isEmpty()
             || (wal.hasGapBetweenFiles() && !check.problems().isEmpty())
@@ -201,12 +202,12 @@ public final class StoreScan {
 
   /** Returns the file's family, or an empty name if nothing in it is readable. */
   private String readSst(long number, Path file) throws IOException {
-    FileBounds extent = new FileBounds();
+    FileBounds bounds = new FileBounds();
     SstFile sst =
         SstFile.read(
             file,
             entry -> {
-              extent.add(entry);
+              bounds.add(entry);
               take(file, entry);
             });
     long size = Files.size(file);
@@ -215,18 +216,18 @@ public final class StoreScan {
     damagedValues += sst.damagedValues();
     if (!sst.isSound()) {
       check.problems().putIfAbsent(file, "is damaged");
-    } else if (extent.first != null
-        && extent.last != null
-        && !extent.deletes
+    } else if (bounds.first != null
+        && bounds.last != null
+        && !bounds.deletes
         && !sst.hasRangeDeletes()
-        && !extent.family.equals(ColumnFamily.META)) {
+        && !bounds.family.equals(ColumnFamily.META)) {
       reusable.add(
           new Manifest.ReusedFile(
-              new Manifest.LiveFile(number, extent.family, size, extent.newestVersion),
-              extent.first,
-              extent.last));
+              new Manifest.LiveFile(number, bounds.family, size, bounds.newestVersion),
+              bounds.first,
+              bounds.last));
     }
-    return extent.family;
+    return bounds.family;
   }
 
   private void take(Path file, FileEntry entry) throws DamagedValueException {

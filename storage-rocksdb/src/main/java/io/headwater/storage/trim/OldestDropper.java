@@ -24,7 +24,10 @@ public final class OldestDropper {
   private static final long LARGEST_STEP_BYTES = 2L * Sizes.MB;
   private static final long LOG_PERIOD_NANOS = TimeUnit.HOURS.toNanos(1);
 
-  /** A file is rewritten for this part of it. The part halves while dropping frees nothing. */
+  /**
+   * A file is rewritten if that frees this part of it. The part halves while dropping frees
+   * nothing.
+   */
   private static final double FIRST_PART = 1.0 / 8;
 
   private final Store store;
@@ -60,7 +63,7 @@ public final class OldestDropper {
     long bytes = 0;
     Priority highest = Priority.LOW;
     for (List<Change> changes : writes) {
-      // Neither moved records, nor the rows that tell of settled ones, may push out others.
+      // Neither moved records, nor the rows that report settled ones, may push out others.
       boolean settles = changes.stream().anyMatch(OldestDropper::settles);
       for (Change change : settles ? List.<Change>of() : changes) {
         Priority priority = priorityOf(change);
@@ -98,7 +101,10 @@ public final class OldestDropper {
     }
   }
 
-  /** A destination gives way before any sender is pushed back, which begins ahead of the quota. */
+  /**
+   * A destination with the setting loses its backlog before any sender is pushed back, which begins
+   * ahead of the quota.
+   */
   private boolean lacksRoom(long bytes, Priority priority) {
     if (space.isDiskTheLimit() || store.isReadOnly()) {
       return false;

@@ -23,8 +23,8 @@ import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
- * Gives back the space that nobody waits for, in rounds. Idle, it writes nothing. Any thread may
- * run a round; one runs at a time.
+ * Frees the space of records that no destination waits for, in rounds. Idle, it writes nothing. Any
+ * thread may run a round; one runs at a time.
  */
 public final class QueueTrimmer {
   private static final Logger LOG = LoggerFactory.getLogger(QueueTrimmer.class);
@@ -32,7 +32,7 @@ public final class QueueTrimmer {
   /** The time with no commit after which the log is flushed, if that frees enough. */
   private static final long QUIET_TO_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** A flushed file is deleted or rewritten in a later round. After this, looks become rare. */
+  /** A flushed file is deleted or rewritten in a later round. After this long, checks are rare. */
   private static final long QUIET_TO_REST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -68,7 +68,9 @@ public final class QueueTrimmer {
   private long nextCopyNanos;
   private long nextReopenNanos;
   private boolean hasLoggedFailedCopy;
-  private long mostLetterBytesSinceFlush;
+
+  /** The most that the dead letters have held since the last flush. */
+  private long mostDeadLetterBytes;
 
   public QueueTrimmer(Store store, DiskSpace space, DropPlanner drops, LongSupplier nanoClock) {
     this.store = store;
@@ -85,7 +87,7 @@ public final class QueueTrimmer {
     nextReopenNanos = now;
   }
 
-  /** Returns whether it did something, after which another round may find more. */
+  /** Runs one round. Returns whether it did something, after which another round may find more. */
   public synchronized boolean round() throws IOException {
     long now = nanoClock.getAsLong();
     space.measureDisk();
@@ -109,7 +111,10 @@ public final class QueueTrimmer {
     return hasWorked;
   }
 
-  /** For a commit that waits. Takes one step, and rewrites a file if that frees this part of it. */
+  /**
+   * Takes one step for a commit that waits for room. It rewrites a file if that frees this part of
+   * it.
+   */
   synchronized boolean freeNow(double part) throws IOException {
     long now = nanoClock.getAsLong();
     holder.run(RocksDatabase::awaitRest);
@@ -143,13 +148,13 @@ public final class QueueTrimmer {
     List<SegmentCompactor.Sealed> sealed =
         holder.call(
             database -> {
-              List<SegmentCompactor.Sealed> surveyed = compactor.assess(database, now);
-              compactor.deleteUnneeded(database, surveyed);
-              return surveyed;
+              List<SegmentCompactor.Sealed> assessed = compactor.assess(database, now);
+              compactor.deleteUnneeded(database, assessed);
+              return assessed;
             });
     measure();
     refreshDroppable();
-    holder.run(this::fitReserve);
+    holder.run(this::fitReserveLog);
     if (holder.call(database -> database.index().unsavedSegments()) > MOST_UNSAVED_SEGMENTS
         && space.hasRoomToOpen()) {
       store.saveIndex();
@@ -174,7 +179,7 @@ public final class QueueTrimmer {
     space.measure();
   }
 
-  private void fitReserve(RocksDatabase database) {
+  private void fitReserveLog(RocksDatabase database) {
     long wanted = ReserveLog.bytesFor(store.ledgers().storedBytes());
     try {
       if (space.hasFree(wanted + DiskSpace.BYTES_TO_OPEN, 1)) {
@@ -185,7 +190,7 @@ public final class QueueTrimmer {
     }
   }
 
-  /** The ballast goes only for what deleting whole files cannot free. */
+  /** The {@link FullDiskReserve} is released only for what deleting whole files cannot free. */
   private boolean freeOnFullDisk(long now) throws IOException {
     if (store.isBeingChecked()) {
       return false;
@@ -201,13 +206,13 @@ public final class QueueTrimmer {
     if (now - nextReopenNanos < 0) {
       return false;
     }
-    long ballastBytes = store.reserve().bytes();
+    long reserveBytes = store.reserve().bytes();
     if (space.hasRoomToOpen()) {
       store.reopenReadOnly();
-    } else if (ballastBytes > 0
+    } else if (reserveBytes > 0
         && (sealed.stream().anyMatch(one -> !one.isNeeded())
             || holder.call(database -> isFlushWorthwhile(database, now))
-            || !partlyDelivered(sealed, ballastBytes - DiskSpace.BYTES_TO_OPEN, now).isEmpty())) {
+            || !partlyDelivered(sealed, reserveBytes - DiskSpace.BYTES_TO_OPEN, now).isEmpty())) {
       store.reopenWithReserve();
     } else {
       return false;
@@ -227,7 +232,7 @@ public final class QueueTrimmer {
     if (!holder.call(database -> isFlushWorthwhile(database, now))) {
       return false;
     }
-    mostLetterBytesSinceFlush = store.deadLetterShares().bytes();
+    mostDeadLetterBytes = store.deadLetterShares().bytes();
     store.flush();
     return true;
   }
@@ -243,9 +248,9 @@ public final class QueueTrimmer {
     if (writesRecords && (store.isReadOnly() || !store.hasRoomToFlush(database))) {
       return false;
     }
-    long letterBytes = store.deadLetterShares().bytes();
-    mostLetterBytesSinceFlush = Math.max(mostLetterBytesSinceFlush, letterBytes);
-    long freed = store.logBytes() + mostLetterBytesSinceFlush - letterBytes;
+    long deadLetterBytes = store.deadLetterShares().bytes();
+    mostDeadLetterBytes = Math.max(mostDeadLetterBytes, deadLetterBytes);
+    long freed = store.logBytes() + mostDeadLetterBytes - deadLetterBytes;
     if (space.isShortOfRoom()
         && freed
             > Math.max(SMALL_LOG_BYTES, RocksOptions.segmentBytes(space.capacityBytes()) / 4)) {

@@ -21,7 +21,7 @@ import org.rocksdb.LiveFileMetaData;
 import org.rocksdb.RocksDBException;
 
 /**
- * Keeps the files in proportion to what is waited for. It deletes segments that nobody needs,
+ * Keeps the size of the files in proportion to the backlog. It deletes segments that nobody needs,
  * rewrites those that are partly delivered, and merges small files. The trimmer's lock guards it.
  */
 final class SegmentCompactor {
@@ -87,10 +87,10 @@ final class SegmentCompactor {
     return all;
   }
 
-  /** Returns whether there were any. */
-  boolean deleteUnneeded(RocksDatabase database, List<Sealed> surveyed) throws RocksDBException {
+  /** Deletes the files that no destination needs, and returns whether there were any. */
+  boolean deleteUnneeded(RocksDatabase database, List<Sealed> assessed) throws RocksDBException {
     List<Sealed> unneeded =
-        surveyed.stream().filter(one -> !one.isNeeded() && one.files().isAtRest()).toList();
+        assessed.stream().filter(one -> !one.isNeeded() && one.files().isAtRest()).toList();
     delete(database, unneeded);
     return !unneeded.isEmpty();
   }
@@ -99,10 +99,10 @@ final class SegmentCompactor {
    * The unneeded files that RocksDB will not try to open. Every read opens those in level 0, and a
    * read of those also opens the first rewritten file.
    */
-  static List<LiveFileMetaData> deletableWhileReadOnly(List<Sealed> surveyed) {
-    boolean sparesFirstRewritten = surveyed.stream().anyMatch(one -> !one.files().isAtRest());
+  static List<LiveFileMetaData> deletableWhileReadOnly(List<Sealed> assessed) {
+    boolean sparesFirstRewritten = assessed.stream().anyMatch(one -> !one.files().isAtRest());
     List<LiveFileMetaData> files = new ArrayList<>();
-    for (Sealed one : surveyed) {
+    for (Sealed one : assessed) {
       if (sparesFirstRewritten && one.files().first() >= SegmentIndex.FIRST_REWRITTEN) {
         sparesFirstRewritten = false;
       } else if (!one.isNeeded() && one.files().isAtRest()) {
@@ -116,11 +116,11 @@ final class SegmentCompactor {
    * The files that gain the most from a rewrite, or none.
    *
    * @param restingPart how much of a file must be delivered, if that has not changed lately
-   * @param changingPart the same if it has
+   * @param changingPart the same, for a file that is being drained
    */
   List<Sealed> partlyDelivered(
-      List<Sealed> surveyed, double restingPart, double changingPart, long roomBytes, long now) {
-    return surveyed.stream()
+      List<Sealed> assessed, double restingPart, double changingPart, long roomBytes, long now) {
+    return assessed.stream()
         .filter(one -> one.isNeeded() && one.keptBytes() <= roomBytes)
         .filter(one -> one.gainBytes() >= LEAST_GAIN_BYTES)
         .filter(one -> 1 - one.waitingPart() >= (isResting(one, now) ? restingPart : changingPart))
@@ -130,8 +130,8 @@ final class SegmentCompactor {
   }
 
   /** The smallest files, if there are too many. Each is merged with about its own size. */
-  List<Sealed> tooSmall(List<Sealed> surveyed, long roomBytes) {
-    List<Sealed> bySize = new ArrayList<>(surveyed.stream().filter(Sealed::isNeeded).toList());
+  List<Sealed> tooSmall(List<Sealed> assessed, long roomBytes) {
+    List<Sealed> bySize = new ArrayList<>(assessed.stream().filter(Sealed::isNeeded).toList());
     long allBytes = bySize.stream().mapToLong(one -> one.files().bytes()).sum();
     if (bySize.size() <= SPARE_SEGMENT_FILES + allBytes / BYTES_A_FILE) {
       return List.of();

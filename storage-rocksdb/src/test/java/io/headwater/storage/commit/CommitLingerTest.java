@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class CommitLingerTest {
   private static final long SYNC = TimeUnit.MILLISECONDS.toNanos(4);
 
-  private final CommitLinger gathering = new CommitLinger();
+  private final CommitLinger linger = new CommitLinger();
   private long now;
 
   @BeforeEach
@@ -21,23 +21,23 @@ class CommitLingerTest {
   @Test
   void aLoneSenderNeverWaits() {
     commit(1, 0, SYNC);
-    assertThat(gathering.nanosLeft(1, now)).isZero();
+    assertThat(linger.nanosLeft(1, now)).isZero();
   }
 
   @Test
   void theHalvesOfABurstAreJoined() {
     commit(16, 10, SYNC);
-    assertThat(gathering.nanosLeft(10, now)).isEqualTo(SYNC / 2);
-    assertThat(gathering.nanosLeft(25, now + 1)).isEqualTo(SYNC / 2 - 1);
-    assertThat(gathering.nanosLeft(26, now + 2)).isZero();
+    assertThat(linger.nanosLeft(10, now)).isEqualTo(SYNC / 2);
+    assertThat(linger.nanosLeft(25, now + 1)).isEqualTo(SYNC / 2 - 1);
+    assertThat(linger.nanosLeft(26, now + 2)).isZero();
   }
 
   @Test
   void aStalledDiskDoesNotLengthenTheWait() {
     commit(10, 0, 1000 * SYNC);
-    assertThat(gathering.nanosLeft(1, now)).isEqualTo(SYNC);
+    assertThat(linger.nanosLeft(1, now)).isEqualTo(SYNC);
     commit(10, 0, 1000 * SYNC);
-    assertThat(Duration.ofNanos(gathering.nanosLeft(1, now))).hasMillis(10);
+    assertThat(Duration.ofNanos(linger.nanosLeft(1, now))).hasMillis(10);
   }
 
   @Test
@@ -50,18 +50,18 @@ class CommitLingerTest {
   void aWholeBurstIsWaitedForWhateverWentBefore() {
     waitsIn(5000, false);
     commit(200, 3, SYNC);
-    assertThat(gathering.nanosLeft(3, now)).isEqualTo(SYNC);
+    assertThat(linger.nanosLeft(3, now)).isEqualTo(SYNC);
   }
 
   private int waitsIn(int commits, boolean sendersReturn) {
     int waits = 0;
     for (int i = 0; i < commits; i++) {
       commit(10, 10, SYNC);
-      long left = gathering.nanosLeft(10, now);
+      long left = linger.nanosLeft(10, now);
       if (left > 0) {
         waits++;
         now += sendersReturn ? 1 : left;
-        assertThat(gathering.nanosLeft(sendersReturn ? 20 : 17, now)).isZero();
+        assertThat(linger.nanosLeft(sendersReturn ? 20 : 17, now)).isZero();
       }
     }
     return waits;
@@ -69,6 +69,6 @@ class CommitLingerTest {
 
   private void commit(long records, long waiting, long tookNanos) {
     now += tookNanos;
-    gathering.committed(records, waiting, tookNanos, now);
+    linger.committed(records, waiting, tookNanos, now);
   }
 }

@@ -140,11 +140,11 @@ class SpaceTest {
   @Test
   void aBanEndsSoonerTheLessTheDeadLettersAreOver() {
     AtomicLong nanos = new AtomicLong();
-    DeadLetterThrottle offenders = new DeadLetterThrottle(nanos::get);
-    offenders.add(QueueFixture.envelope("odd"), true);
+    DeadLetterThrottle throttle = new DeadLetterThrottle(nanos::get);
+    throttle.add(QueueFixture.envelope("odd"), true);
     nanos.addAndGet(TimeUnit.MINUTES.toNanos(5));
-    assertThat(offenders.isBanned(QueueFixture.envelope("odd"), 10)).isTrue();
-    assertThat(offenders.isBanned(QueueFixture.envelope("odd"), 2)).isFalse();
+    assertThat(throttle.isBanned(QueueFixture.envelope("odd"), 10)).isTrue();
+    assertThat(throttle.isBanned(QueueFixture.envelope("odd"), 2)).isFalse();
   }
 
   @ParameterizedTest

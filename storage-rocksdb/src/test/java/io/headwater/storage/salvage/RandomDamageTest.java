@@ -73,7 +73,7 @@ class RandomDamageTest {
       assertThat(rig.incidents().stream().mapToLong(Incident::lost).sum())
           .as(story)
           .isEqualTo(counts.discarded());
-      // With the witness gone too, nothing tells a log that was cut from a power cut.
+      // With the last commit's marker gone too, nothing tells a log that was cut from a power cut.
       boolean untraceable = done.toString().matches("(?=.*WITNESS).*damage 1 to \\d+\\.log.*");
       if (!untraceable && rig.incidents().stream().noneMatch(Incident::moreMayBeMissing)) {
         assertThat(counts.accepted()).as(story).isEqualTo(WRITTEN.accepted());

@@ -102,9 +102,9 @@ class WalDamageTest {
   @ValueSource(ints = {3, 15, 500})
   void aTornWriteThatWasNeverAcknowledgedRaisesNoAlarm(int written) throws IOException {
     rig.append(TABLE, 5, 1);
-    byte[] witness = Files.readAllBytes(directory.resolve("db/WITNESS"));
+    byte[] lastCommit = Files.readAllBytes(directory.resolve("db/WITNESS"));
     long start = appendOneByOne(1).get(0);
-    Files.write(directory.resolve("db/WITNESS"), witness);
+    Files.write(directory.resolve("db/WITNESS"), lastCommit);
     DamageRig.truncate(wal, start + written);
 
     assertThat(rig.start().waiting(TABLE)).isEqualTo(DamageRig.sequences(1, 5));
@@ -112,15 +112,15 @@ class WalDamageTest {
     assertThat(rig.queue().id()).isEqualTo(id);
   }
 
-  /** The witness tells a write that was acknowledged from one that was not. */
+  /** The last commit's marker tells a write that was acknowledged from one that was not. */
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void zerosForTheLastWriteRaiseAnAlarmOnlyIfItWasSynced(boolean wasSynced) throws IOException {
     rig.append(TABLE, 1, 1);
-    byte[] witness = Files.readAllBytes(directory.resolve("db/WITNESS"));
+    byte[] lastCommit = Files.readAllBytes(directory.resolve("db/WITNESS"));
     long start = appendOneByOne(1).get(0);
     if (!wasSynced) {
-      Files.write(directory.resolve("db/WITNESS"), witness);
+      Files.write(directory.resolve("db/WITNESS"), lastCommit);
     }
     DamageRig.zero(wal, start);
 
@@ -130,7 +130,7 @@ class WalDamageTest {
   }
 
   @Test
-  void zerosPastTheLastSyncedPageAreDamageEvenWithNoWitness() throws IOException {
+  void zerosPastTheLastSyncedPageAreDamageEvenWithNoLastCommitMarker() throws IOException {
     List<Long> starts = appendOneByOne(10);
     Files.delete(directory.resolve("db/WITNESS"));
     DamageRig.zero(wal, starts.get(2));
@@ -164,9 +164,9 @@ class WalDamageTest {
             .rocks()
             .put(StoreKeys.state("test", key), new StoredState("test", key, new byte[1]).encode());
       }
-      LastCommitMarker witness =
+      LastCommitMarker lastCommit =
           new LastCommitMarker(database.rocks().getLatestSequenceNumber(), 5, 0);
-      Files.write(directory.resolve("db/WITNESS"), witness.encode());
+      Files.write(directory.resolve("db/WITNESS"), lastCommit.encode());
     }
     assertThat(wal).exists();
     assertThat(rig.start().incidents()).isEmpty();

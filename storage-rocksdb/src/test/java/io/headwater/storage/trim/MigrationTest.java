@@ -105,8 +105,8 @@ class MigrationTest {
     waiting.enqueue(1, 1);
     Ledgers ledgers = new Ledgers(1);
     ledgers.publish(List.of(waiting), List.of());
-    RocksOptions tuning = new RocksOptions(QueueSettings.Compression.NONE, Sizes.GB, false);
-    try (RocksDatabase database = RocksDatabase.open(directory.resolve("other"), tuning)) {
+    RocksOptions options = new RocksOptions(QueueSettings.Compression.NONE, Sizes.GB, false);
+    try (RocksDatabase database = RocksDatabase.open(directory.resolve("other"), options)) {
       ColumnFamilyHandle family = database.familyOrCreate(ColumnFamily.format1(table));
       database.rocks().put(family, StoreKeys.number(1), new byte[1]);
       database.rocks().pauseBackgroundWork();
