@@ -83,7 +83,7 @@ public final class DeadLetterOperations {
   }
 
   /** The same for the dead letters up to a number. */
-  public Replayed replay(
+  Replayed replay(
       Predicate<DeadLetter> filter,
       long throughNumber,
       ReplayCheck check,

@@ -1,6 +1,7 @@
 package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.headwater.core.format.json.JsonFormat;

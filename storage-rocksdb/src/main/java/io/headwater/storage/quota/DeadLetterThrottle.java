@@ -12,7 +12,7 @@ import java.util.function.LongSupplier;
  * Each is refused for a while and then admitted again, since its table or its firmware may have
  * been mended.
  */
-public final class DeadLetterThrottle {
+final class DeadLetterThrottle {
   /** Past this, the oldest ban ends early. */
   private static final int MAX_SENDERS = 4096;
 
@@ -26,12 +26,12 @@ public final class DeadLetterThrottle {
 
   private record Strikes(int count, long lastNanos) {}
 
-  public DeadLetterThrottle(LongSupplier nanoClock) {
+  DeadLetterThrottle(LongSupplier nanoClock) {
     this.nanoClock = nanoClock;
   }
 
   /** A device that holds next to nothing is not banned, unless it may be changing its name. */
-  public synchronized void add(Envelope envelope, boolean holdsMuch) {
+  synchronized void add(Envelope envelope, boolean holdsMuch) {
     ShareKey sender = ShareKey.of(envelope.sender());
     Key key = new Key(holdsMuch ? sender.device() : sender.origin(), envelope.source().hashCode());
     Strikes before = strikes.remove(key);
@@ -45,7 +45,7 @@ public final class DeadLetterThrottle {
   /**
    * The ban is a minute, and one more for each percent that the dead letters are over their room.
    */
-  public synchronized boolean isBanned(Envelope envelope, long percentOver) {
+  synchronized boolean isBanned(Envelope envelope, long percentOver) {
     ShareKey sender = ShareKey.of(envelope.sender());
     int source = envelope.source().hashCode();
     return isBanned(new Key(sender.device(), source), percentOver)

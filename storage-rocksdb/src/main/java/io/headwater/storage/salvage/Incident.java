@@ -37,7 +37,7 @@ public record Incident(
    */
   public record Loss(
       @Nullable TableName table, long records, List<SequenceRange> ranges, long deadLetters) {
-    public static final int MAX_RANGES = 32;
+    static final int MAX_RANGES = 32;
 
     public Loss {
       ranges = List.copyOf(ranges.subList(0, Math.min(ranges.size(), MAX_RANGES)));

@@ -9,7 +9,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class DevicesTest {
+class DeviceRegistryTest {
   private static final Sender PUMP = new Sender(Protocol.MQTT, "pump");
 
   private long seconds;

@@ -23,7 +23,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class TapTest {
+class TrafficTapTest {
   private static final TableName TABLE = new TableName("main.iot.readings");
   private static final Glob ANY = new Glob("*");
 

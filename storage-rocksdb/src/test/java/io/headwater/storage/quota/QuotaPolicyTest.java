@@ -47,7 +47,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SpaceTest {
+class QuotaPolicyTest {
   private static final long QUOTA = 8 * Sizes.MB;
   private static final TableName TABLE = new TableName("main.iot.readings");
 

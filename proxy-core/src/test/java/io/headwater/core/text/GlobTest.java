@@ -1,8 +1,7 @@
-package io.headwater.core.model;
+package io.headwater.core.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.text.Glob;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
