@@ -180,7 +180,11 @@ final class ConnectHandler {
             isBridge);
     sender = identity.sender();
     LastWill will = LastWill.of(connect);
-    requireSupported(connect);
+    if (connect.getAuthMethod() != null) {
+      throw new Denial(
+          Mqtt5ConnAckReasonCode.BAD_AUTHENTICATION_METHOD,
+          "there is no enhanced authentication; send a password or a token");
+    }
     requireAllowed(identity, will);
     // Ids, the table and the will stay in memory, as text.
     long cost =
@@ -220,14 +224,6 @@ final class ConnectHandler {
               ? Mqtt5ConnAckReasonCode.NOT_AUTHORIZED
               : Mqtt5ConnAckReasonCode.BAD_USER_NAME_OR_PASSWORD,
           why.reason());
-    }
-  }
-
-  private static void requireSupported(CONNECT connect) throws Denial {
-    if (connect.getAuthMethod() != null) {
-      throw new Denial(
-          Mqtt5ConnAckReasonCode.BAD_AUTHENTICATION_METHOD,
-          "there is no enhanced authentication; send a password or a token");
     }
   }
 

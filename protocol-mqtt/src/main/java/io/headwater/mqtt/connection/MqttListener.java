@@ -73,11 +73,9 @@ public final class MqttListener extends VerticleBase implements Listener {
 
   private MqttServer startBroker() throws ListenException {
     Executor workers = task -> context.executeBlocking(Executors.callable(task), false);
-    MqttServer started = MqttServer.start(ingest, limits, workers);
+    MqttServer started = MqttServer.start(ingest, limits, host, workers);
     try {
-      if (host != null) {
-        started.announce(host.begin());
-      }
+
       List<Address> addresses = new ArrayList<>();
       for (BrokerPort port : ports) {
         addresses.add(started.listen(port, ports));

@@ -33,7 +33,6 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.EventLoop;
-import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
@@ -74,7 +73,6 @@ final class MqttServer {
   private static final ByteBufAllocator BUFFERS =
       new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 8, false);
 
-  private final EventLoopGroup group;
   private final EventLoop loop;
   private final HiveMq hiveMq;
   private final BrokerContext broker;
@@ -86,11 +84,16 @@ final class MqttServer {
 
   private final ScheduledFuture<?> deadlineSweep;
 
-  private volatile SparkplugHost.@Nullable Session host;
+  private final SparkplugHost.@Nullable Session host;
 
-  private MqttServer(EventLoopGroup group, Ingest ingest, BrokerLimits limits, Executor workers) {
-    this.group = group;
-    this.loop = group.next();
+  private MqttServer(
+      EventLoop loop,
+      Ingest ingest,
+      BrokerLimits limits,
+      SparkplugHost.@Nullable Session host,
+      Executor workers) {
+    this.loop = loop;
+    this.host = host;
     int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
 
     this.hiveMq = new HiveMq(loop, packetBytes, limits.retainedBytes(), this::identityOf);
@@ -102,6 +105,10 @@ final class MqttServer {
     this.broker = new BrokerContext(ingest, hiveMq, sessions, preAuth, preAuthFull, workers);
     this.unsent = new UnsentBytesLimiter(packetBytes);
     ingest.births().sendCommandsWith(this::publish);
+    if (host != null) {
+      hiveMq.reserve(host::isStateTopic);
+      loop.execute(() -> publishState(true));
+    }
     this.deadlineSweep =
         loop.scheduleWithFixedDelay(
             this::checkDeadlines, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
@@ -114,29 +121,22 @@ final class MqttServer {
         });
   }
 
-  static MqttServer start(Ingest ingest, BrokerLimits limits, Executor workers) {
-    EventLoopGroup group =
+  /** With a {@code host}, the broker says that the gateway is a Sparkplug host until it stops. */
+  static MqttServer start(
+      Ingest ingest, BrokerLimits limits, @Nullable SparkplugHost host, Executor workers) {
+    EventLoop loop =
         new MultiThreadIoEventLoopGroup(
-            1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory());
+                1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory())
+            .next();
     try {
-      return new MqttServer(group, ingest, limits, workers);
+      return new MqttServer(loop, ingest, limits, host == null ? null : host.begin(), workers);
     } catch (RuntimeException | LinkageError e) {
-      end(group);
+      end(loop);
       throw e;
     }
   }
 
-  /** Says that the gateway is a Sparkplug host, until it stops. */
-  void announce(SparkplugHost.Session session) {
-    loop.execute(
-        () -> {
-          host = session;
-          hiveMq.reserve(session::isStateTopic);
-          publishState(true);
-        });
-  }
-
-  /** Opens one of all the broker's addresses, and returns it with its real port. */
+  /** Opens one of the broker's addresses, and returns it with its real port. */
   Address listen(BrokerPort port, List<BrokerPort> all) throws ListenException {
     Address address = port.endpoint().address();
     InetSocketAddress resolved = new InetSocketAddress(address.host(), address.port());
@@ -145,7 +145,7 @@ final class MqttServer {
     }
     ChannelFuture binding =
         new ServerBootstrap()
-            .group(group)
+            .group(loop)
             .channel(NioServerSocketChannel.class)
             .option(ChannelOption.SO_BACKLOG, ACCEPT_BACKLOG)
             .childOption(ChannelOption.ALLOCATOR, BUFFERS)
@@ -177,11 +177,11 @@ final class MqttServer {
     deadlineSweep.cancel(false);
     loop.submit(() -> List.copyOf(gates.values()).forEach(PacketGate::closeNow))
         .awaitUninterruptibly();
-    end(group);
+    end(loop);
   }
 
-  private static void end(EventLoopGroup group) {
-    group.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
+  private static void end(EventLoop loop) {
+    loop.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
   }
 
   private void publish(String topic, byte[] payload) {
