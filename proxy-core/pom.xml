@@ -45,6 +45,13 @@
       <artifactId>tahu-core</artifactId>
       <version>1.0.14</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- With no config of its own, it would print every debug line of every test. -->
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.code-intelligence</groupId>

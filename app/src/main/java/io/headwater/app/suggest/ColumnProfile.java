@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What one column has held, and the widest type that alters none of it. */
+/** A tally of one column's sampled values, which gives the type that alters none of them. */
 final class ColumnProfile {
   private static final Pattern TIME_NAME =
       Pattern.compile(

@@ -12,14 +12,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Names that every destination takes for a table or a column. */
+/** Makes names that every destination takes for a table or a column. */
 final class LegalNames {
   private static final int MAX_CHARS = 120;
   private static final Pattern LEGAL = Pattern.compile("[a-z][a-z0-9_]{0," + (MAX_CHARS - 1) + "}");
 
   private LegalNames() {}
 
-  /** A name like the wanted one that is not yet taken; it then is. */
+  /** A legal name like the wanted one that is not yet taken. It is added to those taken. */
   static String claim(String wanted, String fallback, Set<String> taken) {
     String plain =
         Normalizer.normalize(wanted, Normalizer.Form.NFKD)

@@ -23,7 +23,6 @@ import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
 import io.headwater.core.shape.Shaper;
-import io.headwater.core.shape.UnfitException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -100,32 +99,18 @@ record RoutePlan(
             false);
     Set<SystemColumn> system =
         options.dialect().growsTables() ? Set.copyOf(Suggestion.SYSTEM_COLUMNS) : Set.of();
-    Function<TimeRules, RoutePlan> plan =
+    Function<TimeRules, Route> withTimes =
         time ->
-            new RoutePlan(
-                new Route(
-                    match,
-                    new TableTemplate(table.name()),
-                    reading,
-                    new ShapeRules(
-                        "", Map.of(), flatten, drop, rename, Map.of(), Map.of(), time, false,
-                        system)),
-                true,
-                table,
-                format,
-                records,
-                readings.size(),
-                0);
+            new Route(
+                match,
+                new TableTemplate(table.name()),
+                reading,
+                new ShapeRules(
+                    "", Map.of(), flatten, drop, rename, Map.of(), Map.of(), time, false, system));
     TableProfile profile = new TableProfile();
-    plan.apply(TimeRules.NONE).addRowsTo(profile);
-    return new RoutePlan(
-        plan.apply(timeRules(profile, options.zone())).route(),
-        true,
-        table,
-        format,
-        records,
-        readings.size(),
-        unread);
+    profile.addRows(Shaper.of(List.of(withTimes.apply(TimeRules.NONE))), records);
+    Route route = withTimes.apply(timeRules(profile, options.zone()));
+    return new RoutePlan(route, true, table, format, records, readings.size(), unread);
   }
 
   /** The config's own route, or none. */
@@ -136,11 +121,13 @@ record RoutePlan(
     for (DecodedSample reading : readings) {
       SampledMessage sample = reading.sample();
       if (route == null || sample.decodedFrom() != null) {
-        unread += reading.format().isRaw() ? 1 : 0;
-        for (byte[] record : reading.format().isRaw() ? List.<byte[]>of() : reading.records()) {
-          records.add(
-              queued(
-                  sample, route == null ? "" : route.match().toString(), reading.format(), record));
+        if (reading.format().isRaw()) {
+          unread++;
+        } else {
+          String match = route == null ? "" : route.match().toString();
+          reading
+              .records()
+              .forEach(record -> records.add(queued(sample, match, reading.format(), record)));
         }
       } else {
         try {
@@ -165,17 +152,6 @@ record RoutePlan(
 
   Shaper shaper() {
     return Shaper.of(route == null ? List.of() : List.of(route));
-  }
-
-  void addRowsTo(TableProfile profile) {
-    Shaper shaper = shaper();
-    for (QueuedRecord record : records) {
-      try {
-        profile.add(shaper.shape(record).row());
-      } catch (UnfitException unfit) {
-        // The trial of the finished suggestion reports it.
-      }
-    }
   }
 
   /** The captures, and the destination's own columns for which the senders' values would not do. */

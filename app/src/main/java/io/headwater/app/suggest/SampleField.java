@@ -1,9 +1,8 @@
 package io.headwater.app.suggest;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.StreamReadConstraints;
+import io.headwater.core.json.JsonParsers;
 import io.headwater.core.shape.Shaper;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,15 +16,9 @@ import java.util.List;
  * @param text a scalar's text, as written
  */
 public record SampleField(String path, String flatName, JsonToken token, String text) {
-  private static final JsonFactory JSON =
-      JsonFactory.builder()
-          .streamReadConstraints(
-              StreamReadConstraints.builder()
-                  .maxNumberLength(Integer.MAX_VALUE)
-                  .maxStringLength(Integer.MAX_VALUE)
-                  .maxNameLength(Integer.MAX_VALUE)
-                  .build())
-          .build();
+
+  /** Each level of an object takes a frame of the stack. */
+  private static final JsonParsers JSON = JsonParsers.CHECKED.withMaxDepth(1000);
 
   /** The values that are not objects, at any depth. */
   static List<SampleField> leaves(byte[] object) {

@@ -62,11 +62,7 @@ final class SampleGrouping {
     TableName named = sample.named() ? sample.table() : null;
     RouteTarget target = router.route(sample.source(), named == null ? "" : named.name());
     if (target instanceof RouteTarget.Table table) {
-      Route route =
-          options.routes().stream()
-              .filter(one -> one.match().toString().equals(table.routing().route()))
-              .findFirst()
-              .orElse(null);
+      Route route = named == null ? router.routeOf(sample.source()).orElse(null) : null;
       if (route == null && named == null) {
         route = new Route(new SourcePattern(sample.source()), table.table(), JsonFormat.JSON);
       }

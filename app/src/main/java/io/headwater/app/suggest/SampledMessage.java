@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Something that a sender sent.
+ * A message or record that a sender sent, as input for a suggestion.
  *
  * @param decodedFrom the format that the payload, now a JSON record, came in; null if it is as sent
  * @param table where it was meant to go, or null if it was unrouted

@@ -106,7 +106,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
   private static String table(
       TableName table, List<RoutePlan> plans, Options options, List<String> warnings) {
     TableProfile profile = new TableProfile();
-    plans.forEach(plan -> plan.addRowsTo(profile));
+    plans.forEach(plan -> profile.addRows(plan.shaper(), plan.records()));
     Map<String, ColumnType> types = new LinkedHashMap<>();
     Set<String> onlyNull = new HashSet<>();
     boolean zoned =

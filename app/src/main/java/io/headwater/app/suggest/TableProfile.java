@@ -1,10 +1,14 @@
 package io.headwater.app.suggest;
 
 import io.headwater.core.destination.Row;
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +21,17 @@ final class TableProfile {
   private final Map<String, ColumnProfile> values = new LinkedHashMap<>();
   private final Map<String, String> spellings = new HashMap<>();
 
-  void add(Row row) {
+  void addRows(Shaper shaper, List<QueuedRecord> records) {
+    for (QueuedRecord record : records) {
+      try {
+        add(shaper.shape(record).row());
+      } catch (UnfitException unfit) {
+        // The trial of the finished suggestion reports it.
+      }
+    }
+  }
+
+  private void add(Row row) {
     for (SampleField field : SampleField.topLevel(row.json())) {
       String lower = field.path().toLowerCase(Locale.ROOT);
       if (SystemColumn.named(lower) == null

@@ -31,7 +31,7 @@ final class CellReadingChooser {
 
   private CellReadingChooser() {}
 
-  /** The draft with the readings that a table of known columns calls for. */
+  /** The record with the readings that a table of known columns calls for. */
   static ShapedRecord choose(ShapedRecord shapedRecord, @Nullable TableSchema schema)
       throws UnfitException {
     Row row = shapedRecord.shaped().row();

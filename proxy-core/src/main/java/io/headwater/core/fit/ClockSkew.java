@@ -3,7 +3,6 @@ package io.headwater.core.fit;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.destination.Row;
 import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.json.JsonParsers;
@@ -21,9 +20,9 @@ public final class ClockSkew {
     if (shapedRecord.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
     }
-    Row row = shapedRecord.shaped().row();
+
     FitContext context = FitContext.withoutTable(shapedRecord, encoding);
-    try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(shapedRecord.shaped().row().json())) {
       parser.nextToken();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {
         String field = parser.currentName();

@@ -2,7 +2,7 @@ package io.headwater.core.fit;
 
 import org.jspecify.annotations.Nullable;
 
-/** The way from a row to a value. */
+/** The path from a row to a nested value, for use in reasons. */
 record ColumnPath(@Nullable ColumnPath parent, String name) {
   private static final String ELEMENT = "[]";
 

@@ -25,7 +25,7 @@ record FitContext(
     TimeContext timeContext,
     boolean raw,
     boolean tolerant) {
-  /** For reading the times in a draft, which no table has a say in. */
+  /** A context for reading a record's times, which needs no table. */
   static FitContext withoutTable(ShapedRecord shapedRecord, RowEncoding encoding) {
     return new FitContext(
         null,

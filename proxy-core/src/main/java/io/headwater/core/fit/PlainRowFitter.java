@@ -14,8 +14,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The quick way for the commonest row: {@link PlainJson} with the table's own names, whose values
- * fit as they are or are times. It gives what {@link RowFitter} gives, and leaves all else to it.
+ * The fast path for the commonest row: {@link PlainJson} with the table's own names, whose values
+ * fit as they are or are times. Its result equals {@link RowFitter}'s, to which it leaves all other
+ * rows.
  */
 final class PlainRowFitter {
   private PlainRowFitter() {}
@@ -46,7 +47,10 @@ final class PlainRowFitter {
         : null;
   }
 
-  /** Fields mostly come in the table's order. */
+  /**
+   * The position of a member's column, or -1. Fields mostly come in the table's order, so the guess
+   * is tried first.
+   */
   private static int positionOf(PlainJson member, TableSchema schema, int guess) {
     if (isAt(member, schema, guess)) {
       return guess;

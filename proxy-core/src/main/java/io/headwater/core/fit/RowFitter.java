@@ -21,7 +21,9 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One pass over one row. It recurses as deep as the table's types, and no deeper. */
+/**
+ * Fits one row to its table, in one pass. It recurses as deep as the table's types, and no deeper.
+ */
 final class RowFitter {
   private static final ColumnType.Struct NO_COLUMNS = new ColumnType.Struct(List.of());
   private static final int SHOWN_BYTES = 1000;

@@ -65,7 +65,7 @@ public final class RowMaker {
     return fit(shape(record), schema, Set.of(), false).row();
   }
 
-  /** The first half of {@link #make}, which no schema has a say in. */
+  /** The first half of {@link #make}, which needs no schema. */
   public ShapedRecord shape(QueuedRecord record) throws UnfitException {
     try {
       return dateAndShape(record);
@@ -135,7 +135,10 @@ public final class RowMaker {
         new ShapedRow(shaped.row(), shaped.rules().withTimesOf(routes)));
   }
 
-  /** The same record would fail the same way at every retry, and hold its table for ever. */
+  /**
+   * Turns a fault of the gateway into an unfit record. Otherwise the record would fail the same way
+   * at every retry, and hold up its table for ever.
+   */
   private UnfitException unexpected(Throwable failure) {
     if (!hasLoggedAFailure.getAndSet(true)) {
       // An exception's message may quote the record, which has no place in a log.
@@ -200,7 +203,10 @@ public final class RowMaker {
         own.leavesMisfits() || system.leavesMisfits());
   }
 
-  /** An object of the system columns. It is fitted only if the table has other ideas of them. */
+  /**
+   * An object of the system columns. It is fitted only if the table lacks one, or gives it another
+   * type.
+   */
   private RowFitter.Result systemColumns(
       ShapedRecord shapedRecord, Set<SystemColumn> filled, FitContext context)
       throws UnfitException {
@@ -257,7 +263,7 @@ public final class RowMaker {
           case HW_ROUTE -> envelope.routing().route();
         };
     if (column == SystemColumn.HW_ID) {
-      // The commonest, and it has nothing to escape.
+      // The commonest system column, and it has nothing to escape.
       json.append('"').append(value).append('"');
     } else if (TableSchema.typeOf(column) == ColumnType.Scalar.STRING) {
       JsonText.quote(value, json);

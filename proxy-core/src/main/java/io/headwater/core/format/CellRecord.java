@@ -8,7 +8,8 @@ import io.headwater.core.value.CellValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a record of cells, with their {@link AlternateReadings}. Its user keeps the keys distinct.
+ * Writes a record of text cells, with their {@link AlternateReadings}. The caller keeps the keys
+ * distinct.
  */
 public final class CellRecord {
   private final DecodeLimit limit;
@@ -42,7 +43,9 @@ public final class CellRecord {
     }
   }
 
-  /** Adds a bare value or a form's, which has no column around it to go by. */
+  /**
+   * Adds a bare value or a form's field, which has no other cells of its column to be judged by.
+   */
   public void addAlone(String key, String text, String decimalMark) throws Refusal {
     CellValue value = CellValue.of(text);
     // Programs write a point whatever the locale of the route's files.

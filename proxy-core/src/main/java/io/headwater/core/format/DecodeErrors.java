@@ -9,7 +9,7 @@ import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.nio.charset.Charset;
 
-/** The two ways in which a payload is refused. */
+/** Makes the refusals of a payload that cannot be decoded or is too large. */
 public final class DecodeErrors {
   private DecodeErrors() {}
 

@@ -3,7 +3,7 @@ package io.headwater.core.format;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 
-/** Records that are parts of the payload itself. */
+/** Records that are stretches of the payload itself, and so are not copied. */
 public final class PayloadSlices implements PayloadRecords {
   private final byte[] bytes;
 

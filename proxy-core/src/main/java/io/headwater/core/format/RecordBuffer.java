@@ -10,8 +10,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Records that decoding wrote, within a {@link DecodeLimit}. They are kept in chunks, so none is
- * huge.
+ * Holds the records that a decoder writes, within a {@link DecodeLimit}. They lie in chunks, so
+ * that no array is huge.
  */
 public final class RecordBuffer implements PayloadRecords {
   private static final int CHUNK_BYTES = 64 * Sizes.KB;

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.disk.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
-/** JSON with some stretches replaced, from left to right. Copies nothing until the first. */
+/**
+ * Replaces stretches of a JSON text, from left to right. It copies nothing until the first edit.
+ */
 public final class JsonEditor {
   private final byte[] source;
   private @Nullable ByteWriter edited;
@@ -16,10 +18,7 @@ public final class JsonEditor {
   }
 
   public void replace(int start, int end, String text) {
-    replace(start, end, text.getBytes(UTF_8));
-  }
-
-  void replace(int start, int end, byte[] bytes) {
+    byte[] bytes = text.getBytes(UTF_8);
     if (edited == null) {
       edited = new ByteWriter(source.length + bytes.length - (end - start));
     }
@@ -40,7 +39,7 @@ public final class JsonEditor {
     }
   }
 
-  /** The place of the comma or the colon ahead of a token. */
+  /** The offset of the comma or the colon ahead of a token. */
   public int before(int tokenStart) {
     int at = tokenStart - 1;
     while (Utf8.isJsonSpace(source[at])) {

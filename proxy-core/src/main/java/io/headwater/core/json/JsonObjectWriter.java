@@ -2,7 +2,7 @@ package io.headwater.core.json;
 
 import java.io.ByteArrayOutputStream;
 
-/** Joins values that are JSON already into an object. Its user keeps the keys distinct. */
+/** Joins values that are JSON already into an object. The caller keeps the keys distinct. */
 public final class JsonObjectWriter {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream(128);
 

@@ -11,7 +11,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One JSON value, as a place in bytes that stay as they were sent. It builds no tree and reads no
+ * One JSON value, as a stretch of bytes that stay as they were sent. It builds no tree and reads no
  * number. If the bytes are not JSON after all, its methods throw UncheckedIOException.
  */
 public final class JsonSlice {

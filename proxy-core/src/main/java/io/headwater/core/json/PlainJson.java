@@ -8,8 +8,7 @@ import java.util.Arrays;
 /**
  * Walks the members of the kind of object that devices mostly send: small, strict JSON with no
  * escapes. Setting up a general parser costs more than reading such a record. It never says that
- * text is wrong, only that it is not plain, and Jackson then has the last word. It does not check
- * UTF-8.
+ * text is wrong, only that it is not plain, and Jackson then decides. It does not check UTF-8.
  */
 public final class PlainJson {
   private static final int MAX_BYTES = 16 * Sizes.KB;

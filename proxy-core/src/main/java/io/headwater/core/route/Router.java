@@ -119,12 +119,12 @@ public final class Router {
 
   /** Whether the first route that matches the source takes an HTTP GET. */
   public boolean takesHttpGet(String source) {
-    return readingOf(source).filter(ReadRules::httpGet).isPresent();
+    return routeOf(source).filter(route -> route.reading().httpGet()).isPresent();
   }
 
   /** Whether the first route that matches the source takes a token in the URL. */
   public boolean takesUrlToken(String source) {
-    return readingOf(source).filter(ReadRules::urlToken).isPresent();
+    return routeOf(source).filter(route -> route.reading().urlToken()).isPresent();
   }
 
   /** The keys for times of the route with this {@code match}. */
@@ -147,10 +147,6 @@ public final class Router {
 
   private List<Entry> entriesFor(String source) {
     return isSystem(source) ? systemEntries : entries;
-  }
-
-  private Optional<ReadRules> readingOf(String source) {
-    return routeOf(source).map(Route::reading);
   }
 
   private RouteTarget named(String name, PayloadFormat format) {

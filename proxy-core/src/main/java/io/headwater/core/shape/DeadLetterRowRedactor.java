@@ -23,7 +23,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last check of the dead-letter table's rows, as they are forwarded. A row may have been queued
+ * Redacts the dead-letter table's rows again as they are forwarded. A row may have been queued
  * before its source's route had today's {@code drop}, or by a version that kept credentials.
  */
 final class DeadLetterRowRedactor {
@@ -38,7 +38,10 @@ final class DeadLetterRowRedactor {
         : List.of(Header.of(HEADER, shape.rules().pick() + shape.rules().drop()));
   }
 
-  /** Such a row has an id that is made from a name, and holds that id. */
+  /**
+   * Whether a record is a row of the dead-letter table. Such a row has an id that is made from a
+   * name, and holds that id.
+   */
   static boolean covers(QueuedRecord record) {
     if (record.id().counter() != 0 || record.id().origin().version() != 3) {
       return false;

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * whole path. Immutable.
  */
 public final class DropList {
-  private static final JsonSlice NULL = JsonSlice.of("null");
+
   private static final JsonSlice NO_FIELDS = JsonSlice.of("{}");
   private static final JsonParsers EMBEDDED = JsonParsers.CHECKED.withMaxDepth(100);
   private static final Pattern KEY_IN_TEXT = Pattern.compile("\"([^\"\\\\]{1,256}+)\\\\*+\"\\s*+:");
@@ -51,7 +51,7 @@ public final class DropList {
     this.readsStrings = readsStrings;
   }
 
-  /** One that leaves every string as it is. */
+  /** The same list, but it does not look for JSON inside strings. */
   DropList outsideStrings() {
     return new DropList(entries, pick, flatten, false);
   }
@@ -233,7 +233,7 @@ public final class DropList {
       }
       boolean isObject = parser.currentToken() == JsonToken.START_OBJECT;
       JsonSlice value = copyUnlessDropped(whole, parser, place.element(index));
-      JsonSlice gone = isObject ? NO_FIELDS : NULL;
+      JsonSlice gone = isObject ? NO_FIELDS : JsonScalars.NULL;
       out.writeBytes((value == null ? gone : value).toBytes());
     }
     out.write(']');

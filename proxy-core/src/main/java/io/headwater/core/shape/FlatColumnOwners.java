@@ -47,7 +47,7 @@ final class FlatColumnOwners {
   private boolean isWriting;
   private boolean hasFailed;
 
-  /** One that stores nothing. */
+  /** Owners that are kept only in memory. */
   FlatColumnOwners() {
     this.queue = null;
   }

@@ -17,8 +17,8 @@ import java.util.Arrays;
 import java.util.Set;
 
 /**
- * Rows made from OTLP. Each repeats its resource and scope, which are often most of it, so the
- * queue holds those columns once for many records, as a JSON object in a header.
+ * The queued form of rows made from OTLP. Each row repeats its resource and scope, which are often
+ * most of it, so the queue holds those columns once for many records, as a JSON object in a header.
  */
 public final class OtlpRecords {
   private static final String HEADER = ":otlp";

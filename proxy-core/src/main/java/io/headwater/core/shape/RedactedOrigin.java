@@ -3,7 +3,8 @@ package io.headwater.core.shape;
 import io.headwater.core.model.Envelope;
 
 /**
- * What a destination may be told of a record beside its row.
+ * A record's source and device, without what its route drops: all that a destination may be told
+ * beside the row.
  *
  * @param source with {@code {name}} in place of each capture that the route drops
  * @param device empty if the route drops the field or capture that it came from

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The columns of one row as they are gathered. No column silently takes the place of another. */
+/** Gathers one row's columns, and refuses a second value for a column. */
 final class ShapedColumns {
   private static final int MAX_COLUMNS = 10_000;
 

@@ -22,6 +22,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -171,15 +172,10 @@ public final class Shaper {
 
   /** The rules of the route that would have sent a record to the table that it named, or null. */
   public @Nullable FitRules bypassedRules(Envelope envelope) {
-    RouteSet now = routeSet;
     TableName named = TableName.parse(envelope.routing().namedTable());
-    return now.routes().stream()
-        .filter(route -> named != null && named.equals(route.fixedTable()))
-        .filter(route -> route.match().matches(envelope.source()))
-        .findFirst()
-        .map(route -> now.shapes().get(route.match().toString()))
-        .map(RouteShape::fit)
-        .orElse(null);
+    RouteShape shape =
+        shapeOf(envelope.source(), route -> named != null && named.equals(route.fixedTable()));
+    return shape == null ? null : shape.fit();
   }
 
   /** A record's row before any route's steps. */
@@ -192,17 +188,18 @@ public final class Shaper {
     }
     byte[] payload =
         DeadLetterRowRedactor.covers(record)
-            ? DeadLetterRowRedactor.redact(record, this::shapeOf)
+            ? DeadLetterRowRedactor.redact(record, source -> shapeOf(source, route -> true))
             : record.payload();
     byte[] fields = AlternateReadings.strip(payload);
     Row row = new Row(fields, format.timestampFields());
     return fields == payload ? row : row.withAlternateReadings(AlternateReadings.of(payload));
   }
 
-  private @Nullable RouteShape shapeOf(String source) {
+  /** The shape of the first wanted route in today's config that matches a source, or null. */
+  private @Nullable RouteShape shapeOf(String source, Predicate<Route> isWanted) {
     RouteSet now = routeSet;
     return now.routes().stream()
-        .filter(route -> route.match().matches(source))
+        .filter(isWanted.and(route -> route.match().matches(source)))
         .findFirst()
         .map(route -> now.shapes().get(route.match().toString()))
         .orElse(null);

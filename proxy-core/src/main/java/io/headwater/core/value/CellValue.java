@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a cell's text can mean, apart from itself. No number passes through a double.
+ * The readings of a cell's text as a number, a boolean or null. No number passes through a double.
  *
  * @param withPoint its JSON if the decimal mark is a point; null if it then has none
  * @param withComma the same for a comma
@@ -26,7 +26,10 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
   private static final Pattern CODE =
       Pattern.compile("0\\d.*|\\+[\\d ]{8,}|\\d+( \\d{3}){2,}|\\d{1,3}(\\.\\d{3}){3}");
 
-  /** Not kwh_rev, which is energy in reverse, nor conversion. */
+  /**
+   * The names of columns that hold versions. Not kwh_rev, which is energy in reverse, nor
+   * conversion.
+   */
   private static final Pattern VERSION_NAME =
       Pattern.compile(
           "(?i)(.*[ _.-])?(fw|ver|release|build)|((fw|sw|hw|board)[ _.-]?)?(ver|rev)"
@@ -67,7 +70,7 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
     return at < text.length() && isDigit(text.charAt(at));
   }
 
-  /** Whether it is a thousand and more in one country, and a little over one in another. */
+  /** Whether its value depends on the decimal mark, as that of 1,234 does. */
   public boolean isAmbiguous() {
     return withPoint != null && withComma != null && !withPoint.equals(withComma);
   }
@@ -114,7 +117,10 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
         CODE.matcher(text).matches() ? Kind.CODE : Kind.NUMBER, withPoint, withComma);
   }
 
-  /** Its groups are the sign, plain digits, grouped digits, the fraction and the exponent. */
+  /**
+   * A number's pattern. Its groups are the sign, plain digits, grouped digits, the fraction and the
+   * exponent.
+   */
   private static Pattern numeral(String mark, String thousands) {
     return Pattern.compile(
         "([+\\-\u2212]?)(?:(\\d{0,400}+)|([1-9]\\d{0,2}(?:["
@@ -142,7 +148,7 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
         + (numeral.group(5) == null ? "" : numeral.group(5));
   }
 
-  /** The commonest cell, which is spared the patterns. */
+  /** Whether it is digits with no leading zero: the commonest cell, which needs no pattern. */
   private static boolean isPlainWhole(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (!isDigit(text.charAt(i))) {

@@ -16,7 +16,7 @@ final class CalendarDigits {
 
   private CalendarDigits() {}
 
-  /** The pattern in which the digits are a date of our time, year first, or null. */
+  /** The pattern in which the digits are a recent date, year first, or null. */
   static @Nullable String yearFirstPattern(String digits, TimeContext timeContext) {
     int length = digits.length();
     if (length < 8 || length > YEAR_FIRST.length() || (length < 14 && length % 2 == 1)) {

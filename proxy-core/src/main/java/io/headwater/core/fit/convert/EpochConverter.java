@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a time or a date that is a count of some unit, stated or guessed. */
 record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
-  /** No time in the years 1 to 9999. */
+
+  /** Stands for a number that gives no time in the years 1 to 9999. */
   static final long NONE = UtcText.OTHER;
 
   private static final long MICROS_PER_SECOND = 1_000_000;
@@ -100,7 +101,7 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
 
   /**
    * Whether a sender to Zerobus's own API surely means microseconds. A number that another unit
-   * puts in this century is read as anybody's is.
+   * puts in this century is read as any other sender's would be.
    */
   boolean isZerobusEncoding(BigDecimal number) {
     if (!timeContext.byZerobusApi()) {

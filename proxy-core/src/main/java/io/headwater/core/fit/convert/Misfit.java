@@ -13,7 +13,7 @@ public final class Misfit extends Exception {
     this.rescuable = rescuable;
   }
 
-  /** The type's name says it all. */
+  /** A misfit that the column's type explains, with no further cause. */
   public static Misfit wrongType() {
     return because("");
   }

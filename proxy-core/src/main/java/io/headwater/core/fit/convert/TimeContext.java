@@ -32,16 +32,17 @@ public record TimeContext(
     return time >= YEAR_2000 && time <= latest();
   }
 
-  /** Whether it is in the years of this release's use. */
+  /** Whether the time is from ten years before this release up to {@link #latest}. */
   boolean isRecent(long time) {
     return time >= RELEASE - TEN_YEARS && time <= latest();
   }
 
-  /** Whether it is the time of receipt, give or take any zone's offset. */
+  /** Whether the time is that of the receipt, give or take any zone's offset. */
   boolean isNear(long time) {
     return clockIsSet && Math.abs(time - received()) <= NEAR;
   }
 
+  /** The latest time that a guess may give: ten years after the receipt or the release. */
   long latest() {
     return Math.max(received(), RELEASE) + TEN_YEARS;
   }

@@ -100,7 +100,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     return time;
   }
 
-  /** Nobody pads a count, but 020326 is a date. */
+  /** Refuses to guess that digits with a leading zero are a count: 020326 is more likely a date. */
   private void requireNoLeadingZero(String text, boolean isDate) throws Misfit {
     EpochUnit unit = rules.unit();
     boolean isGuess = unit == null || unit.countsDays() != isDate;
@@ -258,8 +258,9 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
   }
 
   /**
-   * A time that a route's key would settle waits for it, where a rescue column would leave the
-   * column null for good. A sender to Zerobus's own API gets what Zerobus would do.
+   * A misfit that a route's key would mend. It becomes a dead letter that can wait for the key,
+   * since a rescue column would leave the time null for good. A sender to Zerobus's own API gets
+   * what Zerobus would do.
    */
   private Misfit needsRouteKey(String why) {
     return timeContext.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);

@@ -5,7 +5,7 @@ import io.headwater.core.time.EpochUnit;
 import java.math.BigDecimal;
 import org.jspecify.annotations.Nullable;
 
-/** The fitter's guess at a number's unit, for those who must foresee it. */
+/** Tells {@code suggest} which unit fitting would guess for a number. */
 public final class UnitGuess {
   private static final EpochConverter WHENEVER_RECEIVED =
       new EpochConverter(

@@ -6,7 +6,8 @@ import java.time.LocalDateTime;
 
 /** Reads the commonest spelling of a time, 2026-03-01T10:11:12.345Z, with no pattern. */
 public final class UtcText {
-  /** No time in the years 1 to 9999. */
+
+  /** Stands for text in any other spelling. It is no time in the years 1 to 9999. */
   public static final long OTHER = Long.MIN_VALUE;
 
   private static final String FORM = "0000-00-00T00:00:00.000000000";

@@ -5,7 +5,10 @@ import io.headwater.core.value.FailedReading;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What one column of a file holds, which decides the likelier reading of each of its cells. */
+/**
+ * A tally of one column's cells, from which the decoder judges whether the column is text or
+ * numbers, and whether a line is its total.
+ */
 final class CsvColumn {
   private static final Pattern VERSION = Pattern.compile("[vV]\\d+\\.\\d.*|\\d+\\.\\d+\\.\\d.*");
 
@@ -19,28 +22,46 @@ final class CsvColumn {
   private final String name;
   private final boolean isNamedAsVersion;
 
-  /** Cells that begin as a number does; those that begin as a date or a time does; and others. */
+  /** Cells that begin as a number, a date or a time does. */
   private int values;
 
+  /** Those among the values that begin as a date or a time does. */
   private int times;
+
+  /** Words that do not begin as a number does, failed readings aside. */
   private int labels;
 
-  /** Numbers and booleans; and cells that are text in any column, failed readings aside. */
+  /** Numbers and booleans. */
   private int typed;
 
+  /** Cells that are text in any column, failed readings aside. */
   private int words;
+
+  /** Numbers and nulls in quotes that they do not need. */
   private int quotedValues;
+
+  /** Words such as NaN. */
   private int nullWords;
+
+  /** Whether a cell is a code or a version, such as 007 or 1.2.3. */
   private boolean hasIdentifier;
+
+  /** Whether a number such as "1.10" is in quotes, as if to keep its zero. */
   private boolean hasQuotedTrailingZero;
 
-  /** Beside an id such as AB12, 12E3 is one too. */
+  /** With a word such as AB12 in the column, a number such as 12E3 is a hex id too. */
   private boolean hasHexWord;
 
   private boolean hasBareExponent;
+
+  /** Numbers that can be read only with a decimal point; and below, only with a comma. */
   private int onlyWithPoint;
+
   private int onlyWithComma;
+
+  /** The column's sum under each decimal mark. It only finds totals, and reaches no row. */
   private double sumWithPoint;
+
   private double sumWithComma;
 
   /** How many numbers in the sum are not zero. */
@@ -76,7 +97,7 @@ final class CsvColumn {
     }
   }
 
-  /** Whether all that it has held are numbers and times, so that a word in it is no reading. */
+  /** Whether its cells so far are all numbers and times, so that a word in it cannot be data. */
   boolean holdsOnlyValues() {
     return values > 0 && labels == 0;
   }
@@ -91,6 +112,7 @@ final class CsvColumn {
         && (isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma));
   }
 
+  /** Whether the sum says anything: a sum of one number is only that number repeated. */
   boolean sumsSeveralNumbers() {
     return summedNumbers > 1;
   }
@@ -107,6 +129,7 @@ final class CsvColumn {
         quotes == CsvQuotes.SOME_CELLS
             || (quotes == CsvQuotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
     int texts = words + (quotesMeanText ? quotedValues : 0);
+    // Text if it has ids, mixes the decimal marks, or has at least as much text as numbers.
     return hasIdentifier
         || (hasHexWord && hasBareExponent)
         || (onlyWithPoint > 0 && onlyWithComma > 0)

@@ -17,8 +17,8 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * Makes a record of each row of CSV, with the header's names as its keys. A {@link CsvLayout} of
- * the whole file comes first, so that no cell's reading depends on where in the file it stands.
+ * Makes a record of each row of CSV, with the header's names as its keys. The {@link CsvLayout} of
+ * the whole file is found first, so that a cell is read the same wherever in the file it stands.
  */
 public final class CsvDecoder {
   private final CsvLayout layout;
@@ -29,7 +29,10 @@ public final class CsvDecoder {
   /** The decimal mark that the file's numbers show; empty if they show none, or both. */
   private final String shownMark;
 
-  /** The mark of the columns that are taken for numbers, if others are written with the other. */
+  /**
+   * The decimal mark to go by. If the file shows both, it is the one that suits the separator or is
+   * commoner, and columns written with the other are taken for text.
+   */
   private final String likelyMark;
 
   private CsvDecoder(CsvLayout layout, char separator, String routeMark, DecodeLimit limit) {
@@ -48,6 +51,7 @@ public final class CsvDecoder {
     }
   }
 
+  /** Reads the payload twice: once for its layout, and once for its rows. */
   static PayloadRecords read(Payload payload) throws Refusal {
     byte[] utf8 = TextEncoding.toUtf8(payload);
     DecodeErrors.requireUtf8(utf8);
@@ -74,6 +78,7 @@ public final class CsvDecoder {
     }
   }
 
+  /** How many numbers, outside columns of text, can be read only with that decimal mark. */
   private long evidenceFor(String mark) {
     return layout.allColumns().stream()
         .filter(column -> !column.isText(layout.quotes()))
@@ -130,12 +135,14 @@ public final class CsvDecoder {
     if (!routeMark.isEmpty()) {
       return routeMark;
     }
+    // The cell's own column is the best evidence, and the rest of the file the next best.
     boolean hasPoints = column.evidenceFor(".") > 0;
     boolean hasCommas = column.evidenceFor(",") > 0;
     if (hasPoints || hasCommas) {
       return hasPoints == hasCommas ? "" : hasPoints ? "." : ",";
     }
     if (likelyMark.isEmpty()) {
+      // With no evidence a point is a decimal point, but semicolons suggest a locale of commas.
       return separator != ';' && cell.indexOf(',') < 0 ? "." : "";
     }
     if (separator == ',' && !shownMark.equals(".")) {

@@ -23,7 +23,7 @@ final class CsvHeaderFinder {
       "set skip_lines in a route to the number of lines above the header, or columns if there is"
           + " none";
 
-  /** Has a letter, and does not begin as a date or a measurement does. */
+  /** A column's name: it has a letter, and does not begin as a date or a measurement does. */
   private static final Pattern NAME =
       Pattern.compile("(?s)#|%|(?![+-]?\\d++[-.,:/]\\d)\\P{L}*+\\p{L}.*");
 
@@ -35,13 +35,13 @@ final class CsvHeaderFinder {
   private final boolean isOneColumn;
   private final boolean isPlaceKnown;
 
-  /** The fullest line so far that was taken for a title. */
+  /** Of the lines that were skipped as titles, the one with the most cells. */
   private @Nullable CsvLine title;
 
-  /** The last line that was skipped though it has a name and a value, as a row may. */
+  /** The last skipped line that has a name and a number, and so may have been a row. */
   private @Nullable CsvLine reading;
 
-  /** {@code isPlaceKnown} says that no title stands above the header. */
+  /** {@code isPlaceKnown} says that the route's skip_lines has removed every title. */
   CsvHeaderFinder(CsvLineReader lines, boolean isOneColumn, boolean isPlaceKnown) {
     this.lines = lines;
     this.isOneColumn = isOneColumn;
@@ -87,7 +87,7 @@ final class CsvHeaderFinder {
             + SETTINGS);
   }
 
-  /** A date alone may be a title. */
+  /** Whether the first cell is a number or a time. A date alone in its line may be a title. */
   private static boolean beginsAsRow(CsvLine line) {
     return line.filledCells() > 1
         ? CsvVocabulary.isValue(line.first())
@@ -98,7 +98,10 @@ final class CsvHeaderFinder {
     return NAME.matcher(cell).matches() && CellValue.of(cell).kind() == CellValue.Kind.WORD;
   }
 
-  /** NumPy and gnuplot write the header as the last comment. A name may also begin with #. */
+  /**
+   * Whether a line that begins with # is the header. NumPy and gnuplot write the header as the last
+   * comment, and a name may itself begin with #.
+   */
   private boolean isCommentedHeader(CsvLine line) throws IOException, Refusal {
     List<CsvLine> next = lines.peek(1);
     if (next.isEmpty() || !hasOnlyNames(line) || line.first().equals("#")) {
@@ -110,6 +113,7 @@ final class CsvHeaderFinder {
     if (isProse || below.size() != line.size() || below.first().startsWith("# ")) {
       return false;
     }
+    // Above a line of data it is the header. Above another line of names it may be a comment.
     if (!hasOnlyNames(below)) {
       return true;
     }
@@ -124,7 +128,13 @@ final class CsvHeaderFinder {
     throw line.refusal("it may be the header or a comment: " + SETTINGS);
   }
 
+  /**
+   * Whether a line is the header, and not a title.
+   *
+   * @throws Refusal if it may be a row, or if a line that was skipped above it may be one
+   */
   private boolean isHeader(CsvLine line) throws IOException, Refusal {
+    // pandas and R leave the name of their index empty.
     boolean lacksFirstName = line.size() == 2 && line.first().isEmpty();
     if (!hasOnlyNames(line)
         || (line.filledCells() < 2 && !isOneColumn && !lacksFirstName && !isPlaceKnown)) {
@@ -133,6 +143,7 @@ final class CsvHeaderFinder {
     if (isPlaceKnown) {
       return true;
     }
+    // A line such as "Exported:,today" is a title.
     if (line.first().endsWith(":") && !line.cell(1).endsWith(":") && !isOneColumn) {
       return false;
     }
@@ -140,12 +151,15 @@ final class CsvHeaderFinder {
     if (isTitle(line, rows)) {
       return false;
     }
+    // A skipped line was surely a title only if it is narrower than this one, and either is a
+    // label or has a sure header below it.
     CsvLine above = title;
     if (above != null
         && (above.filledCells() >= line.filledCells() + (lacksFirstName ? 1 : 0) || !isLabel(above))
         && !(above.filledCells() < line.filledCells() && isSurelyHeader(line, rows))) {
       throw mayBeRow(above, line);
     }
+    // Where rows begin with a name, a skipped line with a name and a number may be one of them.
     if (reading != null && !hasValueBelow(0, rows)) {
       throw mayBeRow(reading, line);
     }
@@ -163,11 +177,12 @@ final class CsvHeaderFinder {
         "it may be a row, or a title above a header in line " + header.number() + ": " + SETTINGS);
   }
 
+  /** Whether the line is plainly a title: it has one cell, or begins as "Exported:" does. */
   private static boolean isLabel(CsvLine line) {
     return line.filledCells() == 1 || line.first().endsWith(":");
   }
 
-  /** Whether only more titles stand between it and a wider line that is surely the header. */
+  /** Whether a wider line below this one is surely the header, with only titles between them. */
   private boolean isTitle(CsvLine line, List<CsvLine> below) throws IOException {
     for (CsvLine next : below) {
       boolean isNames = hasOnlyNames(next);
@@ -181,7 +196,7 @@ final class CsvHeaderFinder {
     return false;
   }
 
-  /** The first lines below one, without comments and repeats of it. */
+  /** A sample of the lines below a line, without comments and without repeats of that line. */
   private List<CsvLine> rowsBelow(CsvLine line) throws IOException {
     return lines.peek(SAMPLE_LINES).stream()
         .filter(row -> row.number() > line.number() && !row.first().startsWith("# "))
@@ -189,6 +204,7 @@ final class CsvHeaderFinder {
         .toList();
   }
 
+  /** Whether its first name, or half of its names, stand above numbers or times. */
   private static boolean isSurelyHeader(CsvLine line, List<CsvLine> rows) {
     return hasValueBelow(0, rows) || 2 * columnsWithValues(line, rows) >= line.filledCells();
   }
@@ -205,7 +221,8 @@ final class CsvHeaderFinder {
   /** Whether its cells are like those below them, as door1 is like door2. */
   private static boolean resemblesRows(CsvLine line, List<CsvLine> rows) {
     boolean isAllText = columnsWithValues(line, rows) == 0;
-    // A device is numbered, as pump1 is, and a column only along with others: col1, col2.
+    // One numbered cell above names, as pump1 above fan, is a device. Numbered columns come
+    // several together, as col1 and col2 do.
     if (!hasValueBelow(0, rows)
         && rows.stream()
             .anyMatch(row -> isName(row.first()) && !FailedReading.TEXT_CELL.matches(row.first()))
@@ -214,6 +231,7 @@ final class CsvHeaderFinder {
         && line.filledCells() > 1) {
       return true;
     }
+    // A header is unlike the cells below it. Repeats of it in joined files do not count.
     List<String> someNames = line.cells().subList(0, Math.min(line.width(), COMPARED_NAMES));
     List<CsvLine> noHeaders =
         rows.stream().filter(row -> !row.cells().containsAll(someNames)).toList();
@@ -231,10 +249,12 @@ final class CsvHeaderFinder {
     return false;
   }
 
+  /** The cell with its digits masked, so that door1 and door2 are the same. */
   private static String shape(String cell) {
     return DIGITS.matcher(cell).replaceAll("\0");
   }
 
+  /** Whether a file of one column looks like several with spaces between them. */
   private static boolean isSpaceSeparated(CsvLine line, CsvLine row) {
     String[] cells = SPACES.split(row.first(), CsvLineReader.MAX_CELLS);
     return line.first().contains(" ")

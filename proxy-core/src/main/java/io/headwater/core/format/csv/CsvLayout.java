@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The first of two passes over a file. It finds which lines are headers and which are rows, and
- * what each column holds. Files that were joined repeat their titles and header, in any order of
- * columns.
+ * tallies what each column holds. Files that were joined repeat their titles and header, with the
+ * columns in any order.
  */
 final class CsvLayout {
   private static final int SAMPLE_LINES = 10;
@@ -39,27 +39,35 @@ final class CsvLayout {
   private final CsvOptions options;
   private final Map<String, CsvColumn> byName = new HashMap<>();
 
-  /** The numbers of the lines that have each job. */
+  /** The line numbers of the headers; and below, of the rows. Every other line is skipped. */
   private final BitSet headerLines = new BitSet();
 
   private final BitSet rowLines = new BitSet();
 
+  /** The columns of the latest header, or those that the route names. */
   private List<CsvColumn> columns = List.of();
+
   private @Nullable CsvLine header;
   private int rowsBelowHeader;
   private int unitsBelowHeader;
+
+  /** Whether the latest header has a name that no earlier one had. */
   private boolean hasNewNames;
+
   private boolean isCampbell;
   private boolean isHobo;
   private boolean hasUnquotedCell;
+
+  /** Lines labelled "total" since the last true total. If there are several, they are rows. */
   private int totalLabels;
 
-  /** How the lines above the first header begin; null until it is needed. */
+  /** The {@link #opening} of each line above the first header; null until it is needed. */
   private @Nullable Set<String> titles;
 
   /** The first row that fills its last column and has an empty cell after it. */
   private @Nullable CsvLine overlong;
 
+  /** Whether some row of the right width leaves its last column empty. */
   private boolean hasRowEndingEmpty;
 
   CsvLayout(CsvText text, CsvLineReader lines, char separator, CsvOptions options) {
@@ -69,7 +77,11 @@ final class CsvLayout {
     this.options = options;
   }
 
-  /** {@code declaredHeader} is the content type's: {@code present}, {@code absent} or empty. */
+  /**
+   * Reads the whole file.
+   *
+   * @param declaredHeader the content type's parameter: {@code present}, {@code absent} or empty
+   */
   void scan(String declaredHeader) throws IOException, Refusal {
     CsvLine first = lines.next();
     if (first == null) {
@@ -110,6 +122,7 @@ final class CsvLayout {
     return byName.values();
   }
 
+  /** Which cells the file puts in quotes. */
   CsvQuotes quotes() {
     if (hasUnquotedCell) {
       return CsvQuotes.SOME_CELLS;
@@ -124,7 +137,7 @@ final class CsvLayout {
     return names.stream().map(name -> byName.computeIfAbsent(name, CsvColumn::new)).toList();
   }
 
-  /** Reads the file's top, and gives the first line that is still to be looked at. */
+  /** Finds the first header, if there is one, and gives the first line below it. */
   private @Nullable CsvLine readTop(CsvLine first, String declaredHeader)
       throws IOException, Refusal {
     boolean hasHeader = declaredHeader.equals("present");
@@ -164,6 +177,7 @@ final class CsvLayout {
     }
   }
 
+  /** Whether a line is a comment, units, a note or a total. */
   private boolean isNonData(CsvLine line) throws IOException, Refusal {
     if (CsvNonDataLines.isComment(line, columns, lines)) {
       return true;
@@ -184,11 +198,12 @@ final class CsvLayout {
         && (options.skipLines() == null || rowLines.isEmpty());
   }
 
+  /** Whether a line directly below the header gives the columns' units. */
   private boolean isUnits(CsvLine line) throws IOException, Refusal {
     if (isCampbell && header != null && line.number() <= header.number() + MAX_UNITS_LINES) {
       return !CsvVocabulary.isValue(line.first());
     }
-    // With no header, the operator may have said where the rows begin, and a lone line is one.
+    // With no header, the line is a row if skip_lines says that rows begin here, or if it is alone.
     boolean isSettled = header == null && (options.skipLines() != null || lines.peek(1).isEmpty());
     boolean mayBeHeader =
         header == null || (options.skipLines() == null && CsvVocabulary.isUsualName(line.first()));
@@ -197,10 +212,14 @@ final class CsvLayout {
         && CsvNonDataLines.isUnits(line, lines.peek(SAMPLE_LINES), mayBeHeader);
   }
 
-  /** In a column of names, one may be "total": only the sum shows that the line repeats others. */
+  /**
+   * Whether a line is the total of the rows above it. In a column of names a row may be called
+   * "total", so there the line must come last and hold the sum.
+   */
   private boolean isTotal(CsvLine line) throws IOException, Refusal {
     int label = CsvNonDataLines.totalLabel(line);
     boolean isLabelled = label >= 0 && label < columns.size();
+    // A total often leaves the first column empty, where rows have their time or number.
     boolean lacksTime =
         line.first().isBlank() && columns.get(0).holdsOnlyValues() && rowsBelowHeader > 1;
     totalLabels += isLabelled ? 1 : 0;
@@ -234,7 +253,10 @@ final class CsvLayout {
     return true;
   }
 
-  /** Skips the titles of a further file, which are lines without a reading up to its header. */
+  /**
+   * Skips the titles of a joined file, if this line is the first of them. They must be as many as
+   * the first file's, and have a header below them.
+   */
   private boolean skipsPreamble(CsvLine line) throws IOException, Refusal {
     int above = headerLines.nextSetBit(0) - 1;
     if (above < 1 || above > MAX_PREAMBLE_LINES || rowsBelowHeader == 0 || !mayBeTitle(line)) {
@@ -252,7 +274,7 @@ final class CsvLayout {
     return false;
   }
 
-  /** Whether it begins as one of the first file's titles does, or cannot hold a reading. */
+  /** Whether a line begins as one of the first file's titles does, or cannot be a row. */
   private boolean mayBeTitle(CsvLine line) {
     if (line.first().isBlank() || CsvVocabulary.isValue(line.first())) {
       return false;
@@ -277,7 +299,10 @@ final class CsvLayout {
     return VARYING.matcher(end < 0 ? line : line.substring(0, end)).replaceAll("");
   }
 
-  /** Whether it has the same names in any order, or some of them and no values. */
+  /**
+   * Whether a line is a joined file's header: it has known names in any order, or some known names
+   * and words where the rows have numbers.
+   */
   private boolean isAnotherHeader(CsvLine line) throws Refusal {
     if (CsvHeaderFinder.opensCampbellTable(line) && (isCampbell || rowLines.isEmpty())) {
       return true;

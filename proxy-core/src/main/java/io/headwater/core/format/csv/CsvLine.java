@@ -34,6 +34,7 @@ record CsvLine(int number, List<String> cells, BitSet quoted) {
     return width;
   }
 
+  /** The number of cells that are not blank. */
   int filledCells() {
     return (int) cells.stream().filter(cell -> !cell.isBlank()).count();
   }

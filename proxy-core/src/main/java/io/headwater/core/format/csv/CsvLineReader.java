@@ -99,7 +99,10 @@ final class CsvLineReader implements Closeable {
     return null;
   }
 
-  /** Each of several joined files begins with its mark, which hides a quote from the parser. */
+  /**
+   * Removes the byte-order mark with which each of several joined files begins, and the quotes that
+   * the mark hid from the parser.
+   */
   private static String withoutMark(String cell) {
     return cell.startsWith(BYTE_ORDER_MARK) ? cell.substring(1).replaceAll("^\"|\"$", "") : cell;
   }

@@ -7,16 +7,17 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Tells the lines below a header that are no readings: units, comments, notes and totals. */
+/** Recognizes the lines below a header that are not rows: units, comments, notes and totals. */
 final class CsvNonDataLines {
   private CsvNonDataLines() {}
 
   /**
-   * Whether a line directly below the header gives units, or rules the header off.
+   * Whether a line directly below the header gives units, or underlines the header.
    *
    * @param below the next few lines
-   * @param mayBeHeader whether one such word is reason for doubt, as it is with no header above
-   * @throws Refusal if it has words where those have numbers, and the words are no known units
+   * @param mayBeHeader whether one unknown word above numbers is enough to refuse the line, as it
+   *     is where the line could be a header
+   * @throws Refusal if it has words where the lines below have numbers, and they are no known units
    */
   static boolean isUnits(CsvLine line, List<CsvLine> below, boolean mayBeHeader) throws Refusal {
     if (line.cells().stream()
@@ -28,6 +29,7 @@ final class CsvNonDataLines {
         && line.cells().stream().allMatch(CsvVocabulary::isRule)) {
       return true;
     }
+    // Units are words in the columns that hold numbers further down.
     List<Integer> words =
         IntStream.range(0, line.width()).filter(i -> isWord(line.cell(i))).boxed().toList();
     List<Integer> aboveValues =
@@ -35,15 +37,15 @@ final class CsvNonDataLines {
     List<String> units =
         aboveValues.stream().map(line::cell).filter(CsvVocabulary::isUnit).toList();
     boolean isAligned = !below.isEmpty() && aboveValues.size() == words.size();
-    // One letter beside a device's name may be a grade or a phase.
-    boolean isPlain =
+    // A single one-letter unit is too little beside a device's name: it may be a grade or a phase.
+    boolean isConvincing =
         isAligned
             || units.size() > 1
             || units.stream().anyMatch(unit -> unit.length() > 1 || unit.equals("%"));
     if (below.isEmpty()) {
-      return isPlain && units.size() == words.size();
+      return isConvincing && units.size() == words.size();
     }
-    if (isPlain && 2 * units.size() > aboveValues.size()) {
+    if (isConvincing && 2 * units.size() > aboveValues.size()) {
       // In "tank1,max" the first cell is like those below it, so the second may be its reading.
       if (!holdsValues(0, below)
           && words.stream()
@@ -55,6 +57,7 @@ final class CsvNonDataLines {
       }
       return true;
     }
+    // Not units. One word beside a device's name may be its state; more words may be a header.
     long distinctWords = aboveValues.stream().map(line::cell).distinct().count();
     if (distinctWords > (isAligned || mayBeHeader ? 0 : 1)) {
       throw mayBeHeaderOrUnits(line);
@@ -62,7 +65,10 @@ final class CsvNonDataLines {
     return false;
   }
 
-  /** Refuses a line of words above numbers, since the lines above it would then be titles. */
+  /**
+   * Refuses a line of words above numbers: it may be the true header, and the lines above it
+   * titles.
+   */
   static void requireNoHeader(CsvLine line, List<CsvColumn> columns, List<CsvLine> below)
       throws Refusal {
     if (line.filledCells() > 1
@@ -74,6 +80,11 @@ final class CsvNonDataLines {
     }
   }
 
+  /**
+   * Whether a line that begins with # is a comment, and not a row that begins as #ff0000 does.
+   *
+   * @throws Refusal if it is as wide as a row and has a number, so that it may be either
+   */
   static boolean isComment(CsvLine line, List<CsvColumn> columns, CsvLineReader lines)
       throws IOException, Refusal {
     if (!line.beginsWithHash() || FailedReading.TEXT_CELL.matches(line.first())) {
@@ -95,8 +106,10 @@ final class CsvNonDataLines {
   }
 
   /**
-   * Whether it has a word where every row above has a time or a number, and so is a note or a
-   * summary.
+   * Whether a line is a note, or a summary such as "Average": it begins with a word where every row
+   * above has a time or a number.
+   *
+   * @throws Refusal if the word may as well be an id, or the line a header
    */
   static boolean isSummary(CsvLine line, List<CsvColumn> columns, CsvLineReader lines)
       throws IOException, Refusal {
@@ -134,13 +147,14 @@ final class CsvNonDataLines {
     if (hasWordsForValues(line, columns)) {
       throw mayBeHeaderOrUnits(line);
     }
-    // Below numbers, one word or two may be an id whose readings are missing.
+    // A lone cell is a note below times. Below numbers it needs three words, since one or two may
+    // be an id whose readings are missing.
     return line.filledCells() == 1
         && !CsvVocabulary.hasReading(label)
         && (first.holdsTimes() || label.split(" +", 3).length > 2);
   }
 
-  /** Whether it has no number, and past its first cell has a word where the rows have numbers. */
+  /** Whether the line has no number, and past its first cell has a word where rows have numbers. */
   static boolean hasWordsForValues(CsvLine line, List<CsvColumn> columns) {
     return !hasValue(line)
         && IntStream.range(1, Math.min(line.size(), columns.size()))
@@ -158,7 +172,11 @@ final class CsvNonDataLines {
         : -1;
   }
 
-  /** Whether a line with no label has only sums. A sum of one number shows nothing. */
+  /**
+   * Whether every cell of a line with no label is its column's sum.
+   *
+   * @throws Refusal if only some are
+   */
   static boolean hasOnlySums(CsvLine line, List<CsvColumn> columns) throws Refusal {
     List<CsvColumn> summed =
         IntStream.range(0, columns.size())
@@ -174,7 +192,7 @@ final class CsvNonDataLines {
     return true;
   }
 
-  /** Whether it has a number other than zero that is the sum of its column. */
+  /** Whether the line has a number other than zero that is the sum of its column. */
   static boolean hasSum(CsvLine line, List<CsvColumn> columns) {
     for (int i = 0; i < columns.size(); i++) {
       if (!line.cell(i).matches("[0.,]+") && columns.get(i).sumsTo(CellValue.of(line.cell(i)))) {
@@ -184,6 +202,7 @@ final class CsvNonDataLines {
     return false;
   }
 
+  /** Whether any cell is a number, a time, a boolean or a null. */
   static boolean hasValue(CsvLine line) {
     for (String cell : line.cells()) {
       if (CsvVocabulary.isValue(cell)) {

@@ -16,6 +16,8 @@ final class CsvSeparator {
 
   private static final String SEPARATORS = ",;\t|";
   private static final int SAMPLE_LINES = 100;
+
+  /** The best separator splits the most lines, and then leaves the fewest others inside cells. */
   private static final Comparator<Trial> BEST_FIRST =
       Comparator.comparingInt((Trial trial) -> -trial.splitLines)
           .thenComparingInt(trial -> trial.strayCells)
@@ -64,14 +66,14 @@ final class CsvSeparator {
       }
     }
 
-    /** Whether it only cuts some cells of a single column in two. */
+    /** Whether the file is one column, some of whose cells merely hold this character. */
     boolean cutsCells() {
       return !splitsFirstLine
           && (splitsOnlyNumbers || (2 * splitLines < lines && !(splitsNames && splitsLastLine)));
     }
   }
 
-  /** {@code columns} is the number of columns that the route names, or 0. */
+  /** The separator, or {@link #NONE}. {@code columns} is how many the route names, or 0. */
   static char of(CsvText text, int columns) throws Refusal {
     if (!text.declaredSeparator().isEmpty()) {
       return text.declaredSeparator().charAt(0);
@@ -115,7 +117,7 @@ final class CsvSeparator {
       }
       return trial;
     } catch (IOException wrongSeparatorOrBadLine) {
-      // If this is the best that there is, reading the rows will report the line.
+      // If this separator still wins, reading the rows will report the bad line.
       return trial;
     }
   }

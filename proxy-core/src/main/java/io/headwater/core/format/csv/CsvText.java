@@ -17,16 +17,19 @@ import java.util.regex.Pattern;
  * The part of a UTF-8 payload that is read as CSV.
  *
  * @param linesAbove how many lines of the payload lie above it
- * @param declaredSeparator that which a {@code sep=;} line names, or empty
+ * @param declaredSeparator the separator that a {@code sep=;} line names, or empty
  */
 record CsvText(byte[] bytes, int start, int end, int linesAbove, String declaredSeparator) {
   private static final Pattern SEP_LINE =
       Pattern.compile("(?i)\"?sep=([^\"\\w\\x{80}-\\x{10ffff}])\"?[,;\t ]*");
   private static final int MAX_SEP_LINE_BYTES = 200;
 
-  /** With which DOS, and loggers of its time, end a file. */
+  /** The byte with which DOS, and loggers of its time, end a file. */
   private static final byte END_OF_FILE = 0x1A;
 
+  /**
+   * The payload below the skipped lines and any {@code sep=} line, without its trailing padding.
+   */
   static CsvText of(byte[] payload, int skipLines) {
     int start = Utf8.textStart(payload);
     int end = payload.length;

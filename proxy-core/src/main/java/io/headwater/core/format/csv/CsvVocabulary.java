@@ -4,7 +4,7 @@ import io.headwater.core.value.CellValue;
 import io.headwater.core.value.FailedReading;
 import java.util.regex.Pattern;
 
-/** The words by which lines of CSV that are no readings give themselves away. */
+/** The words that mark a line of CSV as units, a total, a note or a header. */
 final class CsvVocabulary {
   private static final int MAX_CHARS = 40;
 
@@ -51,11 +51,12 @@ final class CsvVocabulary {
     return cell.chars().allMatch(character -> "-=: ".indexOf(character) >= 0);
   }
 
+  /** Whether it is a device's state, such as ON, and so more likely a reading than a name. */
   static boolean isState(String cell) {
     return matches(STATE, cell);
   }
 
-  /** Whether it is what a first column of text is mostly called. */
+  /** Whether it is a usual name for a first column of text, such as "device" or "id". */
   static boolean isUsualName(String cell) {
     return !cell.isBlank() && matches(USUAL_NAME, cell);
   }

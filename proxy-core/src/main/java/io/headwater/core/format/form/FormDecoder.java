@@ -33,7 +33,7 @@ public final class FormDecoder {
   private static final Pattern AMPERSAND = Pattern.compile("&");
   private static final String NAME = "[\\w.%\\[\\]+:-]{1,200}+";
 
-  /** Not base64, whose padding has nothing after it. */
+  /** Text that begins as a form does. Base64 does not match: its padding has nothing after it. */
   private static final Pattern FIRST_FIELD =
       Pattern.compile(
           "(?s)\\??+&*+(?:"

@@ -26,7 +26,9 @@ public final class BareValue {
 
   private BareValue() {}
 
-  /** Its record; or null if the payload is blank or begins as an object or an array does. */
+  /**
+   * The value's record; or null if the payload is blank, or begins as an object or an array does.
+   */
   public static @Nullable JsonSlice read(
       byte[] payload, ContentType type, FormatOptions options, DecodeLimit limit) throws Refusal {
     int start = start(payload);

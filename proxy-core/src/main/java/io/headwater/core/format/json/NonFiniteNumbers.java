@@ -7,7 +7,7 @@ import io.headwater.core.value.FailedReading;
 import java.io.ByteArrayOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** Mends what firmware prints for a failed reading: {@code nan}, {@code inf} and their kin. */
+/** Replaces the bare {@code nan} and {@code inf} that firmware prints for a failed reading. */
 final class NonFiniteNumbers {
   private static final byte[] NULL = "null".getBytes(UTF_8);
 

@@ -41,13 +41,13 @@ public final class SenmlResolver {
   private static final Set<String> COLUMNS =
       SenmlFormat.SENML.fixedColumns().stream().map(Column::name).collect(Collectors.toSet());
 
-  /** A smaller time is relative to now. */
+  /** A smaller time is relative to the receipt. */
   private static final BigDecimal FIRST_ABSOLUTE_SECONDS = BigDecimal.valueOf(1 << 28);
 
-  /** The year 2286. In milliseconds, it is April 1970. */
+  /** The year 2286. A time in milliseconds is above this from April 1970 on. */
   private static final BigDecimal LAST_SECONDS = BigDecimal.TEN.pow(10);
 
-  /** RFC 8428's own, and the default. */
+  /** The version of RFC 8428, which is also the default. */
   private static final int VERSION = 10;
 
   /** Adding numbers whose exponents are far apart would write out every digit between them. */
@@ -62,7 +62,7 @@ public final class SenmlResolver {
   private int number;
   private int lastEnd;
 
-  /** That of the pack's first record, or 0 before it. */
+  /** The version of the pack's first record, or 0 before that record. */
   private int version;
 
   private SenmlResolver(long receiptMicros, DecodeLimit limit) {

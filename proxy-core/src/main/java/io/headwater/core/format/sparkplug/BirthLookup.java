@@ -4,7 +4,10 @@ import io.headwater.core.format.FormatState;
 import io.headwater.core.model.Envelope;
 import org.jspecify.annotations.Nullable;
 
-/** What Sparkplug decoding knows of earlier messages. This base knows none and learns nothing. */
+/**
+ * What the Sparkplug decoder asks and tells about births. This base class, for previews, knows no
+ * birth and learns none.
+ */
 public class BirthLookup implements FormatState {
   public static final BirthLookup NONE = new BirthLookup();
 

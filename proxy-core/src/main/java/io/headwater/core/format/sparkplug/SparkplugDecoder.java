@@ -3,6 +3,7 @@ package io.headwater.core.format.sparkplug;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.MeasurementFormat;
+import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.json.JsonObjectWriter;
@@ -17,7 +18,6 @@ import io.headwater.core.text.Text;
 import io.headwater.core.time.EpochMicros;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a record of each metric in one Sparkplug B message. */
@@ -28,12 +28,12 @@ public final class SparkplugDecoder {
   static final int PAYLOAD_UUID = 4;
   static final int PAYLOAD_BODY = 5;
 
-  /** The year 9999. In microseconds, it is 1978. */
+  /** The end of the year 9999. A time in microseconds is above this from 1978 on. */
   private static final long LAST_MILLIS = EpochMicros.YEAR_10000 / 1000 - 1;
 
   private static final long YEAR_SECONDS = TimeUnit.DAYS.toSeconds(366);
 
-  /** A compressed payload has the room of at most this many times its size. */
+  /** For its decode limit, a compressed payload counts as at most this many times its size. */
   private static final int MAX_CREDITED_RATIO = 16;
 
   private final SparkplugTopic topic;
@@ -56,29 +56,30 @@ public final class SparkplugDecoder {
     this.records = new RecordBuffer(limit);
   }
 
-  /** {@code rooms} gives the room for a payload of some size. */
-  public static PayloadRecords read(
-      byte[] bytes, Envelope envelope, BirthLookup births, IntFunction<DecodeLimit> rooms)
-      throws Refusal {
+  static PayloadRecords read(Payload sent) throws Refusal {
+    Envelope envelope = sent.envelope();
+    BirthLookup births = sent.state() instanceof BirthLookup known ? known : BirthLookup.NONE;
     SparkplugTopic topic = SparkplugTopic.parse(envelope.source());
     boolean isRead = false;
     try {
-      ProtoView payload = new ProtoView(bytes);
-      int size = bytes.length;
+      ProtoView payload = new ProtoView(sent.bytes());
+      DecodeLimit limit = sent.limit();
       if (SparkplugCompression.isCompressed(payload)) {
-        int most = (int) Math.min(Integer.MAX_VALUE, (long) MAX_CREDITED_RATIO * size);
-        payload = SparkplugCompression.unpack(payload, rooms.apply(size));
-        size = Math.min(most, Math.max(size, payload.length()));
+        payload = SparkplugCompression.unpack(payload, limit);
+        long size = sent.bytes().length;
+        limit =
+            limit.forPayload(
+                (int) Math.min(MAX_CREDITED_RATIO * size, Math.max(size, payload.length())));
       }
       PayloadRecords records =
-          new SparkplugDecoder(topic, envelope, births, rooms.apply(size)).readAll(payload);
+          new SparkplugDecoder(topic, envelope, births, limit).readAll(payload);
       isRead = true;
       return records;
     } catch (IOException e) {
       throw DecodeErrors.undecodable("not Sparkplug B", e);
     } finally {
       if (!isRead && topic.isBirth()) {
-        // It has replaced the aliases that we knew, with ones that we cannot read.
+        // This birth has replaced the known aliases with ones that cannot be read.
         births.onDeath(topic, envelope, BirthLookup.NO_SESSION);
       }
     }

@@ -29,9 +29,7 @@ public enum SparkplugFormat implements MeasurementFormat {
 
   @Override
   public PayloadRecords decode(Payload payload) throws Refusal {
-    BirthLookup births = payload.state() instanceof BirthLookup known ? known : BirthLookup.NONE;
-    return SparkplugDecoder.read(
-        payload.bytes(), payload.envelope(), births, payload.limit()::forPayload);
+    return SparkplugDecoder.read(payload);
   }
 
   @Override

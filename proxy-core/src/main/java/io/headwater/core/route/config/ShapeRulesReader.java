@@ -165,7 +165,7 @@ final class ShapeRulesReader {
       if (value.isTrueOrFalse()) {
         json = JsonSlice.of(text.toLowerCase(Locale.ROOT));
       } else if (value.isNull()) {
-        json = JsonSlice.of("null");
+        json = JsonScalars.NULL;
       } else if (!value.isLiteral()
           && text.matches("[$:<%].+")
           && match.captures().contains(text.replaceAll("[$:<>%]", ""))) {

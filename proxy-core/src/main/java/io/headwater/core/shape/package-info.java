@@ -1,0 +1,8 @@
+/**
+ * Applies a route's way out to a queued record: pick, drop, rename, flatten and added columns.
+ *
+ * <p>Any thread may shape; only storing routes blocks. A removed route's last definition stays in
+ * the store for its backlog. A dropped field reaches no destination, not even in a dead letter's
+ * row, and no field silently takes another's column.
+ */
+package io.headwater.core.shape;
