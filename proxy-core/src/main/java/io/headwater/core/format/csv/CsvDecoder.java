@@ -20,7 +20,7 @@ import java.util.Objects;
  * Makes a record of each row of CSV, with the header's names as its keys. The {@link CsvLayout} of
  * the whole file is found first, so that a cell is read the same wherever in the file it stands.
  */
-public final class CsvDecoder {
+final class CsvDecoder {
   private final CsvLayout layout;
   private final char separator;
   private final String routeMark;

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a payload that is one value and no object, such as {@code 63.18} or {@code ON}. */
-public final class BareValue {
+final class BareValue {
   private static final Pattern CONTROL = Pattern.compile("[\\x00-\\x08\\x0a-\\x1f]");
   private static final int FORM_SAMPLE_BYTES = 4096;
 
@@ -29,7 +29,7 @@ public final class BareValue {
   /**
    * The value's record; or null if the payload is blank, or begins as an object or an array does.
    */
-  public static @Nullable JsonSlice read(
+  static @Nullable JsonSlice read(
       byte[] payload, ContentType type, FormatOptions options, DecodeLimit limit) throws Refusal {
     int start = start(payload);
     if (start < 0) {
@@ -54,7 +54,7 @@ public final class BareValue {
   }
 
   /** Refuses a form where no route allows a bare value, before JSON's parser quotes it. */
-  public static void requireNoForm(byte[] payload, ContentType type) throws Refusal {
+  static void requireNoForm(byte[] payload, ContentType type) throws Refusal {
     int start = start(payload);
     if (start >= 0) {
       int length = Math.min(Utf8.textEnd(payload) - start, FORM_SAMPLE_BYTES);

@@ -49,7 +49,7 @@ public record JsonSplitter(DecodeLimit limit) {
   }
 
   /** Finds top-level objects and arrays, and leaves each whole. */
-  public PayloadRecords splitKeepingArrays(byte[] payload) throws Refusal {
+  PayloadRecords splitKeepingArrays(byte[] payload) throws Refusal {
     return split(payload, true);
   }
 

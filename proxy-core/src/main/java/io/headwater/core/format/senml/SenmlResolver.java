@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a SenML pack (RFC 8428, section 4.6) into one record for each measurement. */
-public final class SenmlResolver {
+final class SenmlResolver {
   /** CBOR's integer labels from -6 on, by the names that JSON has for them. */
   static final List<String> LABELS =
       List.of(
@@ -70,7 +70,7 @@ public final class SenmlResolver {
     this.records = new RecordBuffer(limit);
   }
 
-  public static PayloadRecords resolve(PayloadRecords pack, long receiptMicros, DecodeLimit limit)
+  static PayloadRecords resolve(PayloadRecords pack, long receiptMicros, DecodeLimit limit)
       throws Refusal {
     SenmlResolver senml = new SenmlResolver(receiptMicros, limit);
     try {

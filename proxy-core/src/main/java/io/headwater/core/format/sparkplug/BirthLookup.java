@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
  * What the Sparkplug decoder asks and tells about births. This base class, for previews, knows no
  * birth and learns none.
  */
-public class BirthLookup implements FormatState {
-  public static final BirthLookup NONE = new BirthLookup();
+class BirthLookup implements FormatState {
+  static final BirthLookup NONE = new BirthLookup();
 
   /** Stands for the number of a node's session where its message has no {@code bdSeq}. */
   static final long NO_SESSION = -1;

@@ -73,7 +73,7 @@ public final class BirthRegistry extends BirthLookup {
     long missingSinceMicros = NEVER;
   }
 
-  public BirthRegistry(RecordQueue queue) {
+  BirthRegistry(RecordQueue queue) {
     this.queue = queue;
   }
 

@@ -21,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a record of each metric in one Sparkplug B message. */
-public final class SparkplugDecoder {
+final class SparkplugDecoder {
   static final int PAYLOAD_TIMESTAMP = 1;
   static final int PAYLOAD_METRICS = 2;
   static final int PAYLOAD_SEQ = 3;

@@ -21,7 +21,7 @@ public record SparkplugTopic(String prefix, String group, String type, String no
   private static final Pattern CONTROL =
       Pattern.compile("(?:^|/)spBv1\\.0/(?:STATE/[^/]++$|[^/]++/[ND]CMD/)|^STATE/[^/]++$");
 
-  public static boolean isControl(String source) {
+  static boolean isControl(String source) {
     return CONTROL.matcher(source).find();
   }
 
