@@ -16,7 +16,6 @@ import java.util.List;
  * @param text a scalar's text, as written
  */
 public record SampleField(String path, String flatName, JsonToken token, String text) {
-
   /** Each level of an object takes a frame of the stack. */
   private static final JsonParsers JSON = JsonParsers.CHECKED.withMaxDepth(1000);
 

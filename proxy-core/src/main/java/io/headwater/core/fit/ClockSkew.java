@@ -20,7 +20,6 @@ public final class ClockSkew {
     if (shapedRecord.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
     }
-
     FitContext context = FitContext.withoutTable(shapedRecord, encoding);
     try (JsonParser parser = JsonParsers.CHECKED.createParser(shapedRecord.shaped().row().json())) {
       parser.nextToken();

@@ -178,7 +178,11 @@ public final class Ingest {
   }
 
   FormatState stateOf(PayloadFormat format) {
-    return formatStates.computeIfAbsent(format, unused -> format.newState(queue));
+    // Unlike computeIfAbsent, get never takes a lock.
+    FormatState state = formatStates.get(format);
+    return state != null
+        ? state
+        : formatStates.computeIfAbsent(format, unused -> format.newState(queue));
   }
 
   /** Tells the formats of a message that was refused before it could be decoded. */

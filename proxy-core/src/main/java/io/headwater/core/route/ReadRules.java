@@ -31,7 +31,9 @@ public record ReadRules(
 
   /** The same rules, for the format that a message's content type names. */
   ReadRules withFormat(PayloadFormat declared) {
-    return new ReadRules(declared, splitPath, filter, device, options, httpGet, urlToken);
+    return declared.equals(format)
+        ? this
+        : new ReadRules(declared, splitPath, filter, device, options, httpGet, urlToken);
   }
 
   /** The capture that holds the device's id, if the route's pattern has it; or empty. */

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks a message's table and format. Immutable. */
 public final class Router {
-
   private static final String SYSTEM = "$SYS";
   private static final Route IGNORE_SYSTEM =
       new Route(new SourcePattern(SYSTEM + "/#"), null, JsonFormat.JSON);

@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
  * whole path. Immutable.
  */
 public final class DropList {
-
   private static final JsonSlice NO_FIELDS = JsonSlice.of("{}");
   private static final JsonParsers EMBEDDED = JsonParsers.CHECKED.withMaxDepth(100);
   private static final Pattern KEY_IN_TEXT = Pattern.compile("\"([^\"\\\\]{1,256}+)\\\\*+\"\\s*+:");

@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 record FieldPath(@Nullable FieldPath parent, String key, boolean isIndex, boolean isTop) {
   private static final FieldPath RECORD = new FieldPath(null, "", false, false);
 
-  /** The path of the object that a route picks; the path is empty for the whole record. */
+  /** The object that a route picks; {@code pick} is empty for the whole record. */
   static FieldPath top(String pick) {
     FieldPath picked = RECORD.below(pick);
     return new FieldPath(picked.parent, picked.key, picked.isIndex, true);
   }
 
-  /** The path of a path from the top of the record, on a route with this {@code pick}. */
+  /** Parses a path from the top of the record, on a route with this {@code pick}. */
   static FieldPath of(String path, String pick) {
     String prefix = pick.isEmpty() ? "" : pick + ".";
     if (path.equals(pick)) {
@@ -37,7 +37,7 @@ record FieldPath(@Nullable FieldPath parent, String key, boolean isIndex, boolea
     return new FieldPath(this, Integer.toString(index), true, false);
   }
 
-  /** The path of a path as the config writes it, in which a number may be an index. */
+  /** Appends a path as the config writes it, in which a number may be an index. */
   FieldPath below(String path) {
     FieldPath place = this;
     for (String step : path.split("\\.", -1)) {

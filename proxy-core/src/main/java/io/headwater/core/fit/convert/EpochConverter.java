@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a time or a date that is a count of some unit, stated or guessed. */
 record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
-
   /** Stands for a number that gives no time in the years 1 to 9999. */
   static final long NONE = UtcText.OTHER;
 

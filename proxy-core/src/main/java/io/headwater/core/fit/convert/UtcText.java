@@ -6,7 +6,6 @@ import java.time.LocalDateTime;
 
 /** Reads the commonest spelling of a time, 2026-03-01T10:11:12.345Z, with no pattern. */
 public final class UtcText {
-
   /** Stands for text in any other spelling. It is no time in the years 1 to 9999. */
   public static final long OTHER = Long.MIN_VALUE;
 

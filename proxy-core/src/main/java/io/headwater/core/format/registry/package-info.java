@@ -1,5 +1,6 @@
 /**
- * The list of payload formats, which is immutable. Of the formats, other code names only the
- * default one (JSON), the fallback (raw), and those whose protocol it speaks.
+ * The list of payload formats, which is immutable. Other code asks a format for its traits, and
+ * names only JSON, which is the default, raw, which takes what has no route, and Sparkplug, whose
+ * nodes the MQTT broker commands.
  */
 package io.headwater.core.format.registry;

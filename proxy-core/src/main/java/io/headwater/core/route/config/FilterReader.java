@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 
 /** Reads a route's {@code filter}. */
 final class FilterReader {
-
   private static final Pattern ANY = Pattern.compile("\\*");
 
   private FilterReader() {}

@@ -10,7 +10,7 @@ import io.headwater.core.format.registry.Formats;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 
 /** Reads the keys of a route that say how its payloads are written. */
 final class FormatOptionsReader {
@@ -39,7 +39,7 @@ final class FormatOptionsReader {
     Charset charset = route.find("charset", FormatOptionsReader::charset);
     List<Record> ofFormats = new ArrayList<>();
     for (PayloadFormat owner : configured) {
-      ofFormats.add(Objects.requireNonNull(owner.readOptions(route)));
+      Optional.ofNullable(owner.readOptions(route)).ifPresent(ofFormats::add);
     }
     return new FormatOptions(splitsTopLevel, decimalMark, charset, List.copyOf(ofFormats));
   }

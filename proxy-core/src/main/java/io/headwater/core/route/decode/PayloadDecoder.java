@@ -18,7 +18,6 @@ import java.util.Arrays;
 
 /** Checks a payload and splits it into records, as its format and route say. Thread-safe. */
 public final class PayloadDecoder {
-
   private final DecodeLimit limits;
 
   public PayloadDecoder(int maxRecordBytes, int maxRequestBytes, int maxDepth) {
