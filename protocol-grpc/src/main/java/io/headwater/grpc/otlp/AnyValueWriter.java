@@ -1,8 +1,8 @@
 package io.headwater.grpc.otlp;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.headwater.core.limits.BoundedOutput;
 import io.headwater.core.protobuf.ProtoView;
-import io.headwater.grpc.server.BoundedOutput;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

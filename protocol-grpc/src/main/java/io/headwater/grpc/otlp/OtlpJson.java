@@ -66,7 +66,7 @@ final class OtlpJson {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         throw undecodable("the body is not a JSON object");
       }
-      new OtlpJson(parser, out).members(request);
+      new OtlpJson(parser, out).writeMembers(request);
       if (parser.nextToken() != null) {
         throw undecodable("more follows the body's JSON object: send one request at a time");
       }
@@ -80,10 +80,10 @@ final class OtlpJson {
     }
   }
 
-  private void members(Descriptor type) throws IOException, Refusal {
+  private void writeMembers(Descriptor type) throws IOException, Refusal {
     boolean hasUnknown = false;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      FieldDescriptor field = find(type, name);
+      FieldDescriptor field = findField(type, name);
       if (parser.nextToken() == JsonToken.VALUE_NULL) {
         continue;
       }
@@ -94,17 +94,17 @@ final class OtlpJson {
         hasUnknown = true;
         parser.skipChildren();
       } else if (!field.isRepeated()) {
-        value(field);
+        writeValue(field);
       } else {
         require(parser.currentToken() == JsonToken.START_ARRAY, field, "an array");
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-          value(field);
+          writeValue(field);
         }
       }
     }
   }
 
-  private static @Nullable FieldDescriptor find(Descriptor type, String name) {
+  private static @Nullable FieldDescriptor findField(Descriptor type, String name) {
     for (FieldDescriptor field : type.getFields()) {
       if (field.getJsonName().equals(name) || field.getName().equals(name)) {
         return field;
@@ -113,34 +113,35 @@ final class OtlpJson {
     return null;
   }
 
-  private void value(FieldDescriptor field) throws IOException, Refusal {
+  private void writeValue(FieldDescriptor field) throws IOException, Refusal {
     JsonToken token = parser.currentToken();
     switch (field.getJavaType()) {
       case MESSAGE -> {
         require(token == JsonToken.START_OBJECT, field, "an object");
         int start = out.beginMessage(field.getNumber());
-        members(field.getMessageType());
+        writeMembers(field.getMessageType());
         out.endMessage(start);
       }
       case STRING -> {
         require(token == JsonToken.VALUE_STRING, field, "a string");
         out.text(field.getNumber(), parser.getText());
       }
-      case BYTE_STRING -> out.bytes(field.getNumber(), bytes(field));
+      case BYTE_STRING -> out.bytes(field.getNumber(), readBytes(field));
       case BOOLEAN -> {
         require(token.isBoolean(), field, "true or false");
-        number(field, parser.getBooleanValue() ? 1 : 0);
+        writeNumber(field, parser.getBooleanValue() ? 1 : 0);
       }
       case ENUM -> {
         EnumValueDescriptor named = field.getEnumType().findValueByName(parser.getText());
-        number(field, named != null ? named.getNumber() : whole(field, decimal(field)));
+        writeNumber(
+            field, named != null ? named.getNumber() : requireWhole(field, readDecimal(field)));
       }
-      case DOUBLE, FLOAT -> real(field);
-      case INT, LONG -> integer(field);
+      case DOUBLE, FLOAT -> writeDouble(field);
+      case INT, LONG -> writeInteger(field);
     }
   }
 
-  private byte[] bytes(FieldDescriptor field) throws IOException, Refusal {
+  private byte[] readBytes(FieldDescriptor field) throws IOException, Refusal {
     boolean hex = IDS.contains(field.getName());
     String wanted = hex ? "hex digits" : "base64";
     require(parser.currentToken() == JsonToken.VALUE_STRING, field, wanted);
@@ -150,24 +151,24 @@ final class OtlpJson {
           ? HexFormat.of().parseHex(text)
           : Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
     } catch (IllegalArgumentException e) {
-      throw wrong(field, wanted);
+      throw wrongValue(field, wanted);
     }
   }
 
-  private void real(FieldDescriptor field) throws IOException, Refusal {
+  private void writeDouble(FieldDescriptor field) throws IOException, Refusal {
     double value =
         switch (parser.getText()) {
           // JavaScript writes null for these, which in an array is not the same as no value.
           case "NaN", "null" -> Double.NaN;
           case "Infinity" -> Double.POSITIVE_INFINITY;
           case "-Infinity" -> Double.NEGATIVE_INFINITY;
-          default -> Math.copySign(finite(field), isNegative() ? -1 : 1);
+          default -> Math.copySign(readFiniteDouble(field), isNegative() ? -1 : 1);
         };
-    number(field, Double.doubleToRawLongBits(value));
+    writeNumber(field, Double.doubleToRawLongBits(value));
   }
 
-  private double finite(FieldDescriptor field) throws IOException, Refusal {
-    double value = decimal(field).doubleValue();
+  private double readFiniteDouble(FieldDescriptor field) throws IOException, Refusal {
+    double value = readDecimal(field).doubleValue();
     require(Double.isFinite(value), field, "a number in the range of a double");
     return value;
   }
@@ -176,8 +177,8 @@ final class OtlpJson {
     return parser.getText().startsWith("-");
   }
 
-  private void integer(FieldDescriptor field) throws IOException, Refusal {
-    BigDecimal value = decimal(field);
+  private void writeInteger(FieldDescriptor field) throws IOException, Refusal {
+    BigDecimal value = readDecimal(field);
     OneofDescriptor choice = field.getRealContainingOneof();
     if (choice != null
         && value.abs().doubleValue() >= 0x1p63
@@ -185,27 +186,27 @@ final class OtlpJson {
       // JavaScript sends any whole number as an integer, 1e21 included.
       for (FieldDescriptor other : choice.getFields()) {
         if (other.getType() == FieldDescriptor.Type.DOUBLE && !fits(field, value)) {
-          real(other);
+          writeDouble(other);
           return;
         }
       }
     }
-    long whole = whole(field, value);
+    long whole = requireWhole(field, value);
     boolean zigzag = field.getType() == FieldDescriptor.Type.SINT32;
-    number(field, zigzag ? CodedOutputStream.encodeZigZag64(whole) : whole);
+    writeNumber(field, zigzag ? CodedOutputStream.encodeZigZag64(whole) : whole);
   }
 
-  private BigDecimal decimal(FieldDescriptor field) throws IOException, Refusal {
+  private BigDecimal readDecimal(FieldDescriptor field) throws IOException, Refusal {
     String wanted = field.getType() == FieldDescriptor.Type.ENUM ? "a known name" : "a number";
     require(parser.getTextLength() <= MAX_NUMBER_CHARS, field, wanted);
     try {
       return new BigDecimal(parser.getText());
     } catch (NumberFormatException e) {
-      throw wrong(field, wanted);
+      throw wrongValue(field, wanted);
     }
   }
 
-  private long whole(FieldDescriptor field, BigDecimal value) throws IOException, Refusal {
+  private long requireWhole(FieldDescriptor field, BigDecimal value) throws IOException, Refusal {
     require(fits(field, value), field, "a whole number in its range");
     return value.longValue();
   }
@@ -225,7 +226,7 @@ final class OtlpJson {
     };
   }
 
-  private void number(FieldDescriptor field, long value) {
+  private void writeNumber(FieldDescriptor field, long value) {
     WireFormat.FieldType type = field.getLiteType();
     out.number(field.getNumber(), type.getWireType(), value);
   }
@@ -233,11 +234,11 @@ final class OtlpJson {
   private void require(boolean isMet, FieldDescriptor field, String wanted)
       throws IOException, Refusal {
     if (!isMet) {
-      throw wrong(field, wanted);
+      throw wrongValue(field, wanted);
     }
   }
 
-  private Refusal wrong(FieldDescriptor field, String wanted) throws IOException {
+  private Refusal wrongValue(FieldDescriptor field, String wanted) throws IOException {
     return undecodable(
         field.getJsonName() + " must be " + wanted + ", not " + Text.quote(parser.getText()));
   }

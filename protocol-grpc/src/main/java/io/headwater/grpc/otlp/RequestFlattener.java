@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.headwater.core.limits.BoundedOutput;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
@@ -13,7 +14,6 @@ import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.text.Sizes;
-import io.headwater.grpc.server.BoundedOutput;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -82,7 +82,7 @@ final class RequestFlattener {
     this.factory =
         JsonFactory.builder()
             .streamWriteConstraints(
-                StreamWriteConstraints.builder().maxNestingDepth(depth(limits)).build())
+                StreamWriteConstraints.builder().maxNestingDepth(maxDepth(limits)).build())
             .build();
   }
 
@@ -95,7 +95,7 @@ final class RequestFlattener {
     }
     for (ProtoView.Cursor resources = request.fields(); resources.next(1); ) {
       ProtoView group = resources.value();
-      JsonPart resource = write(group, SignalColumns::resource);
+      JsonPart resource = toJson(group, SignalColumns::resource);
       ProtoView service = SignalColumns.serviceName(group);
       charge(resource.json().length, 0);
       if (!group.has(2)) {
@@ -103,7 +103,7 @@ final class RequestFlattener {
       }
       for (ProtoView.Cursor scopes = group.fields(); scopes.next(2); ) {
         if (scopes.value().has(2)) {
-          items(scopes.value(), scope(scopes.value(), resource, service));
+          flattenItems(scopes.value(), readScope(scopes.value(), resource, service));
         } else {
           rejectIfUnknown(signal.label, scopes.value(), GROUP_FIELDS);
         }
@@ -126,37 +126,38 @@ final class RequestFlattener {
     return reason != null;
   }
 
-  private Scope scope(ProtoView group, JsonPart resource, @Nullable ProtoView service)
+  private Scope readScope(ProtoView group, JsonPart resource, @Nullable ProtoView service)
       throws Malformed, Refusal {
-    JsonPart shared = resource.plus(write(group, columns -> SignalColumns.scope(columns, signal)));
+    JsonPart shared = resource.plus(toJson(group, columns -> SignalColumns.scope(columns, signal)));
     charge(shared.json().length, 0);
     boolean inHeader = shared.rejection() == null && shared.json().length <= MAX_SHARED_BYTES;
     Header header = OtlpRecords.header((inHeader ? shared : NOTHING).json());
     return new Scope(service, List.of(header), inHeader ? NOTHING : shared);
   }
 
-  private void items(ProtoView group, Scope scope) throws Malformed, Refusal {
+  private void flattenItems(ProtoView group, Scope scope) throws Malformed, Refusal {
     hasItems = true;
     for (ProtoView.Cursor items = group.fields(); items.next(2); ) {
       ProtoView item = items.value();
       switch (signal) {
         case TRACES ->
-            row(scope, item, item.fixed64(SignalColumns.SPAN_START), SignalColumns::span, NOTHING);
+            emitRow(
+                scope, item, item.fixed64(SignalColumns.SPAN_START), SignalColumns::span, NOTHING);
         case LOGS -> {
           long time = item.fixed64(SignalColumns.LOG_TIME);
-          row(
+          emitRow(
               scope,
               item,
               time == 0 ? item.fixed64(SignalColumns.LOG_OBSERVED_TIME) : time,
               SignalColumns::log,
               NOTHING);
         }
-        case METRICS -> points(item, scope);
+        case METRICS -> flattenPoints(item, scope);
       }
     }
   }
 
-  private void points(ProtoView item, Scope scope) throws Malformed, Refusal {
+  private void flattenPoints(ProtoView item, Scope scope) throws Malformed, Refusal {
     MetricColumns metric = MetricColumns.read(item);
     if (metric == null || !metric.data().has(1)) {
       boolean rejected =
@@ -168,22 +169,22 @@ final class RequestFlattener {
       }
       return;
     }
-    JsonPart metadata = write(item, MetricColumns::metadata);
+    JsonPart metadata = toJson(item, MetricColumns::metadata);
     for (ProtoView.Cursor points = metric.data().fields(); points.next(1); ) {
       ProtoView point = points.value();
-      row(scope, point, point.fixed64(MetricColumns.POINT_TIME), metric::point, metadata);
+      emitRow(scope, point, point.fixed64(MetricColumns.POINT_TIME), metric::point, metadata);
     }
   }
 
-  private void row(
+  private void emitRow(
       Scope scope, ProtoView item, long nanos, ColumnWriter.Members own, JsonPart after)
       throws Malformed, Refusal {
     ColumnWriter.Members all =
         columns -> {
-          firstColumns(columns, nanos == 0 ? nowNanos : nanos, scope.service());
+          writeCommonColumns(columns, nanos == 0 ? nowNanos : nanos, scope.service());
           own.write(columns);
         };
-    JsonPart row = write(item, all).plus(after).plus(scope.inline());
+    JsonPart row = toJson(item, all).plus(after).plus(scope.inline());
     int sharedBytes = scope.headers().get(0).value().length;
     charge(row.json().length, sharedBytes);
     if (row.rejection() != null) {
@@ -195,8 +196,8 @@ final class RequestFlattener {
     }
   }
 
-  private static void firstColumns(ColumnWriter columns, long nanos, @Nullable ProtoView service)
-      throws IOException {
+  private static void writeCommonColumns(
+      ColumnWriter columns, long nanos, @Nullable ProtoView service) throws IOException {
     long micros = Long.divideUnsigned(nanos, 1000);
     JsonGenerator json = columns.json();
     json.writeStringField("record_id", recordId(micros).toString());
@@ -212,7 +213,7 @@ final class RequestFlattener {
     return new UUID(high, UUID.randomUUID().getLeastSignificantBits());
   }
 
-  private JsonPart write(ProtoView message, ColumnWriter.Members members) throws Refusal {
+  private JsonPart toJson(ProtoView message, ColumnWriter.Members members) throws Refusal {
     BoundedOutput out = new BoundedOutput(limits.recordBytes());
     String rejection;
     try (JsonGenerator json = factory.createGenerator(out)) {
@@ -227,7 +228,7 @@ final class RequestFlattener {
     } catch (BoundedOutput.Overflow e) {
       rejection = tooLarge();
     } catch (StreamConstraintsException e) {
-      rejection = "its row nests deeper than " + depth(limits) + " levels";
+      rejection = "its row nests deeper than " + maxDepth(limits) + " levels";
     } catch (IOException e) {
       rejection = String.valueOf(e.getMessage());
     }
@@ -252,7 +253,7 @@ final class RequestFlattener {
     return "its row is over the limit of " + limits.recordBytes() + " bytes";
   }
 
-  private static int depth(Limits limits) {
+  private static int maxDepth(Limits limits) {
     return Math.min(limits.nestingDepth(), MAX_DEPTH);
   }
 }

@@ -8,11 +8,11 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
 import com.google.protobuf.WireFormat;
+import io.headwater.core.limits.BoundedOutput;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.text.Text;
-import io.headwater.grpc.server.BoundedOutput;
 import io.headwater.grpc.zerobus.MessageType.Field;
 import java.io.IOException;
 import java.util.Objects;
@@ -45,7 +45,7 @@ final class ProtoToJson {
     }
     BoundedOutput out = new BoundedOutput(maxBytes);
     try (JsonGenerator json = factory.createGenerator(out)) {
-      message(json, root, record);
+      writeMessage(json, root, record);
     } catch (StreamConstraintsException e) {
       throw ZerobusStream.invalid("it nests deeper than " + maxDepth + " levels");
     } catch (ProtoView.Malformed e) {
@@ -56,7 +56,7 @@ final class ProtoToJson {
     return out.toArray();
   }
 
-  private static void message(JsonGenerator json, MessageType type, ProtoView message)
+  private static void writeMessage(JsonGenerator json, MessageType type, ProtoView message)
       throws IOException, Refusal {
     json.writeStartObject();
     FieldIndex index = new FieldIndex(message);
@@ -68,12 +68,12 @@ final class ProtoToJson {
       }
       json.writeFieldName(field.name());
       if (field.isRepeated()) {
-        repeated(json, field, index, from, to);
+        writeRepeated(json, field, index, from, to);
       } else if (field.message() != null && to - from > 1) {
         throw ZerobusStream.invalid(
             "the message " + Text.quote(field.name()) + " is sent in parts");
       } else {
-        single(json, field, index.at(to - 1));
+        writeSingle(json, field, index.at(to - 1));
       }
     }
     for (Field field : type.neverNull()) {
@@ -84,21 +84,22 @@ final class ProtoToJson {
         }
         json.writeFieldName(field.name());
         if (field.isRepeated()) {
-          repeated(json, field, index, 0, 0);
+          writeRepeated(json, field, index, 0, 0);
         } else {
-          valueOrZero(json, field, ProtoView.EMPTY);
+          writeValueOrZero(json, field, ProtoView.EMPTY);
         }
       }
     }
     json.writeEndObject();
   }
 
-  private static void repeated(JsonGenerator json, Field field, FieldIndex index, int from, int to)
+  private static void writeRepeated(
+      JsonGenerator json, Field field, FieldIndex index, int from, int to)
       throws IOException, Refusal {
     if (field.isMap()) {
       json.writeStartObject();
       for (int i = from; i < to; i++) {
-        entry(json, Objects.requireNonNull(field.message()), index.at(i).value());
+        writeMapEntry(json, Objects.requireNonNull(field.message()), index.at(i).value());
       }
       json.writeEndObject();
       return;
@@ -108,16 +109,17 @@ final class ProtoToJson {
       if (isNumber(field)) {
         index
             .at(i)
-            .numbers(field.type().getWireType(), bits -> json.writeRawValue(element(field, bits)));
+            .numbers(
+                field.type().getWireType(), bits -> json.writeRawValue(arrayLiteral(field, bits)));
       } else {
-        delimited(json, field, index.at(i).value());
+        writeDelimited(json, field, index.at(i).value());
       }
     }
     json.writeEndArray();
   }
 
   /** A key or a value that is left out is its type's default. */
-  private static void entry(JsonGenerator json, MessageType type, ProtoView entry)
+  private static void writeMapEntry(JsonGenerator json, MessageType type, ProtoView entry)
       throws IOException, Refusal {
     Field key = Objects.requireNonNull(type.field(1));
     Field value = Objects.requireNonNull(type.field(2));
@@ -125,34 +127,34 @@ final class ProtoToJson {
         isNumber(key)
             ? literal(key, entry.number(1, key.type().getWireType()))
             : text(key, entry.value(1)));
-    valueOrZero(json, value, entry);
+    writeValueOrZero(json, value, entry);
   }
 
-  private static void valueOrZero(JsonGenerator json, Field field, ProtoView message)
+  private static void writeValueOrZero(JsonGenerator json, Field field, ProtoView message)
       throws IOException, Refusal {
     if (isNumber(field)) {
       json.writeRawValue(
           literal(field, message.number(field.number(), field.type().getWireType())));
     } else {
-      delimited(json, field, message.value(field.number()));
+      writeDelimited(json, field, message.value(field.number()));
     }
   }
 
-  private static void single(JsonGenerator json, Field field, ProtoView.Cursor at)
+  private static void writeSingle(JsonGenerator json, Field field, ProtoView.Cursor at)
       throws IOException, Refusal {
     if (isNumber(field)) {
       json.writeRawValue(literal(field, at.number(field.type().getWireType())));
     } else {
-      delimited(json, field, at.value());
+      writeDelimited(json, field, at.value());
     }
   }
 
-  private static void delimited(JsonGenerator json, Field field, ProtoView value)
+  private static void writeDelimited(JsonGenerator json, Field field, ProtoView value)
       throws IOException, Refusal {
     if (field.message() != null && field.message().isWrapper()) {
-      valueOrZero(json, Objects.requireNonNull(field.message().field(1)), value);
+      writeValueOrZero(json, Objects.requireNonNull(field.message().field(1)), value);
     } else if (field.message() != null) {
-      message(json, field.message(), value);
+      writeMessage(json, field.message(), value);
     } else if (field.type() == WireFormat.FieldType.BYTES) {
       json.writeBinary(value.bytes(), value.offset(), value.length());
     } else {
@@ -172,7 +174,7 @@ final class ProtoToJson {
   }
 
   /** The clouds take no null in an array, and do take "NaN", "Infinity" and "-Infinity". */
-  private static String element(Field field, long bits) {
+  private static String arrayLiteral(Field field, long bits) {
     double real =
         switch (field.type()) {
           case FLOAT -> Float.intBitsToFloat((int) bits);

@@ -19,11 +19,11 @@ public final class ZerobusService implements GrpcService {
       "Headwater takes no Arrow records: open a JSON or protobuf stream instead";
 
   /** For the descriptors of all open streams, which outlive their messages. */
-  static final int DESCRIPTOR_ROOM_BYTES = 4 * Sizes.MB;
+  static final int MAX_OPEN_DESCRIPTOR_BYTES = 4 * Sizes.MB;
 
   private final Limits limits;
   private final AssumedSyntax assumedSyntax;
-  private final Semaphore descriptorRoom = new Semaphore(DESCRIPTOR_ROOM_BYTES);
+  private final Semaphore descriptorBudget = new Semaphore(MAX_OPEN_DESCRIPTOR_BYTES);
 
   /** A descriptor that does not show its syntax is proto3 for {@code proto3Tables}, else proto2. */
   public ZerobusService(Limits limits, TableGrant proto3Tables) {
@@ -48,7 +48,7 @@ public final class ZerobusService implements GrpcService {
 
   @Override
   public CallHandler open(String method, String table) {
-    return new ZerobusStream(limits, assumedSyntax, table, descriptorRoom);
+    return new ZerobusStream(limits, assumedSyntax, table, descriptorBudget);
   }
 
   @Override

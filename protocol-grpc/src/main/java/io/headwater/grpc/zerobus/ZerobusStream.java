@@ -3,6 +3,7 @@ package io.headwater.grpc.zerobus;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
+import io.headwater.core.limits.BoundedOutput;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
@@ -10,7 +11,6 @@ import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Text;
-import io.headwater.grpc.server.BoundedOutput;
 import io.headwater.grpc.server.GrpcService;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -32,7 +32,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
   private final Limits limits;
   private final AssumedSyntax assumedSyntax;
   private final String headerTable;
-  private final Semaphore descriptorRoom;
+  private final Semaphore descriptorBudget;
   private @Nullable String table;
 
   /** Null on a JSON stream. */
@@ -45,11 +45,11 @@ final class ZerobusStream implements GrpcService.CallHandler {
   private boolean closed;
 
   ZerobusStream(
-      Limits limits, AssumedSyntax assumedSyntax, String headerTable, Semaphore descriptorRoom) {
+      Limits limits, AssumedSyntax assumedSyntax, String headerTable, Semaphore descriptorBudget) {
     this.limits = limits;
     this.assumedSyntax = assumedSyntax;
     this.headerTable = headerTable;
-    this.descriptorRoom = descriptorRoom;
+    this.descriptorBudget = descriptorBudget;
   }
 
   @Override
@@ -97,7 +97,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
   @Override
   public synchronized void close() {
     closed = true;
-    descriptorRoom.release(descriptorBytes);
+    descriptorBudget.release(descriptorBytes);
     descriptorBytes = 0;
   }
 
@@ -118,7 +118,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
       MessageType message =
           MessageType.read(descriptor, () -> assumedSyntax.of(new TableName(name)));
       ProtoToJson reader = new ProtoToJson(message, limits);
-      reserve(descriptor.length());
+      reserveDescriptorBytes(descriptor.length());
       protobuf = reader;
     } else if (type != JSON_TYPE) {
       throw invalid("the record type is " + type + ". " + ZerobusService.NO_ARROW);
@@ -127,8 +127,8 @@ final class ZerobusStream implements GrpcService.CallHandler {
     createdUnanswered = true;
   }
 
-  private synchronized void reserve(int bytes) throws Refusal {
-    if (closed || !descriptorRoom.tryAcquire(bytes)) {
+  private synchronized void reserveDescriptorBytes(int bytes) throws Refusal {
+    if (closed || !descriptorBudget.tryAcquire(bytes)) {
       throw new Refusal(Refusal.Kind.FULL, "too many protobuf streams are open");
     }
     descriptorBytes = bytes;

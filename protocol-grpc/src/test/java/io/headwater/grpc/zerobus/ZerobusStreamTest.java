@@ -158,7 +158,7 @@ class ZerobusStreamTest {
         new ProtoWriter().message(1, new ProtoWriter().text(1, TABLE).bytes(3, descriptor));
     var client = gateway.vertx().createHttpClient(RawCall.options());
     RawCall last = null;
-    for (int i = 0; i < ZerobusService.DESCRIPTOR_ROOM_BYTES / descriptor.length; i++) {
+    for (int i = 0; i < ZerobusService.MAX_OPEN_DESCRIPTOR_BYTES / descriptor.length; i++) {
       last = new RawCall(gateway, client, RawCall.METHOD).send(create);
       last.awaitReply("open");
     }

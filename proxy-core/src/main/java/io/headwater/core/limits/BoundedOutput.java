@@ -1,4 +1,4 @@
-package io.headwater.grpc.server;
+package io.headwater.core.limits;
 
 import com.google.protobuf.ByteString;
 import java.io.IOException;
