@@ -38,7 +38,10 @@ final class AnyValueWriter {
     return text.text();
   }
 
-  /** Of two values with one key, the later counts. Returns how many others were dropped for it. */
+  /**
+   * Writes attributes as an object. Of two values with one key the later wins. Returns how many
+   * differing values were dropped.
+   */
   int writeAttributes(ProtoView message, int field) throws IOException {
     int dropped = 0;
     Map<String, ProtoView> byKey = new LinkedHashMap<>();

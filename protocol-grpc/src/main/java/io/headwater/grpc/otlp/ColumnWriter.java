@@ -36,12 +36,12 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     id(name, field, SPAN_ID_BYTES);
   }
 
-  /** A fixed64, for a BIGINT. */
+  /** Writes a fixed64 for a BIGINT column. */
   void bigint(String name, int field) throws IOException {
     json.writeNumberField(name, requireAtMost(Long.MAX_VALUE, name, message.fixed64(field)));
   }
 
-  /** A uint32, for an INT. */
+  /** Writes a uint32 for an INT column. */
   void count(String name, int field) throws IOException {
     json.writeNumberField(name, requireAtMost(Integer.MAX_VALUE, name, message.varint(field)));
   }
@@ -72,7 +72,7 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     }
   }
 
-  /** The value of a point or an exemplar, which is a double or an integer. */
+  /** Writes the value of a point or an exemplar, which is a double or an integer. */
   void value(int doubleField, int integerField) throws IOException {
     if (message.has(integerField)) {
       json.writeNumberField("value", message.fixed64(integerField));
@@ -97,7 +97,7 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     values.writeAttributes(message, field);
   }
 
-  /** A list of attributes, and the count of dropped ones in the field after it. */
+  /** Writes a list of attributes, and the count of dropped ones in the field after it. */
   void attributesAndDropped(int field) throws IOException {
     String name = "dropped_attributes_count";
     json.writeFieldName("attributes");

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One request on its way into an intake, and its answer. */
+/** Adds the rows of one OTLP request to an intake, and makes the reply. */
 final class ExportRequest implements RequestFlattener.Sink {
   private final Ingest ingest;
   private final Signal signal;
@@ -24,12 +24,12 @@ final class ExportRequest implements RequestFlattener.Sink {
   private long rejected;
   private String firstReason = "";
 
-  /** Refuses a request with no table. An empty {@code named} means the signal's default. */
-  ExportRequest(Ingest ingest, OtlpTables tables, Signal signal, String named, Intake intake)
+  /** Refuses a request with no table. An empty {@code namedTable} means the signal's default. */
+  ExportRequest(Ingest ingest, OtlpTables tables, Signal signal, String namedTable, Intake intake)
       throws Refusal {
     this.ingest = ingest;
     this.signal = signal;
-    this.table = named.isEmpty() ? Objects.toString(tables.of(signal), "") : named;
+    this.table = namedTable.isEmpty() ? Objects.toString(tables.of(signal), "") : namedTable;
     this.intake = intake;
     if (table.isEmpty()) {
       throw new Refusal(
@@ -53,7 +53,7 @@ final class ExportRequest implements RequestFlattener.Sink {
     }
   }
 
-  /** Whether the refusal came from the intake, which has then taken note of it. */
+  /** Whether the refusal came from the intake, which has then listed it under the device. */
   boolean cameFromIntake(Refusal why) {
     return why.equals(intakesRefusal);
   }

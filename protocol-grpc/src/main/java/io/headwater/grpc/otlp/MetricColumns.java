@@ -10,17 +10,19 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One metric, read once for the rows of all its data points. */
+/** The columns of one metric, which is read once for the rows of all its data points. */
 final class MetricColumns {
   static final int POINT_TIME = 3;
 
-  /** The name, the description, the unit and the metadata. */
+  /**
+   * The fields of a metric but for its data: the name, the description, the unit and the metadata.
+   */
   static final Set<Integer> DESCRIBING_FIELDS = Set.of(1, 2, 3, 12);
 
-  /** The points, the temporality and whether it is monotonic. */
+  /** The fields of a metric's data: the points, the temporality and whether it is monotonic. */
   static final Set<Integer> DATA_FIELDS = Set.of(1, 2, 3);
 
-  /** Those of a number's point, but for its value. Field 1 held its labels in early versions. */
+  /** The fields of a number's point, but for its value. Early versions had labels in field 1. */
   private static final Set<Integer> POINT_FIELDS = Set.of(1, 2, 3, 5, 7, 8);
 
   private enum Kind {
@@ -56,7 +58,7 @@ final class MetricColumns {
     this.monotonic = data.varint(3) != 0;
   }
 
-  /** Null if it has no data of a known kind. */
+  /** Null if the metric has no data of a known kind. */
   static @Nullable MetricColumns read(ProtoView metric) throws Malformed {
     for (Kind kind : Kind.values()) {
       if (metric.has(kind.field)) {
@@ -70,7 +72,7 @@ final class MetricColumns {
     metric.attributes("metadata", 12);
   }
 
-  /** Its field 1 is the data points. */
+  /** The Gauge, Sum or other such message, whose field 1 holds the data points. */
   ProtoView data() {
     return data;
   }

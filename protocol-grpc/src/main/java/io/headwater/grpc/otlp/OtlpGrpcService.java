@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** OTLP's three {@code ExportRequest} methods. */
+/** OTLP's three {@code Export} methods. */
 public final class OtlpGrpcService implements GrpcService {
   private final Ingest ingest;
   private final OtlpTables tables;
@@ -32,7 +32,7 @@ public final class OtlpGrpcService implements GrpcService {
 
   @Override
   public CallHandler open(String method, String table) {
-    return new OneRequest(Signal.at(method, signal -> signal.method).orElseThrow(), table);
+    return new ExportCall(Signal.at(method).orElseThrow(), table);
   }
 
   /** An exporter retries UNAVAILABLE, and RESOURCE_EXHAUSTED only if that has a RetryInfo. */
@@ -47,23 +47,23 @@ public final class OtlpGrpcService implements GrpcService {
     };
   }
 
-  private final class OneRequest implements CallHandler {
+  private final class ExportCall implements CallHandler {
     private final Signal signal;
     private final String table;
-    private boolean used;
+    private boolean hadMessage;
     private List<byte[]> replies = List.of();
 
-    OneRequest(Signal signal, String table) {
+    ExportCall(Signal signal, String table) {
       this.signal = signal;
       this.table = table;
     }
 
     @Override
     public @Nullable Refusal add(byte[] message, Intake intake) throws Refusal {
-      if (used) {
+      if (hadMessage) {
         throw new Refusal(Refusal.Kind.UNDECODABLE, "Export takes one message");
       }
-      used = true;
+      hadMessage = true;
       ExportRequest export = new ExportRequest(ingest, tables, signal, table, intake);
       try {
         export.add(new ProtoView(message));

@@ -3,6 +3,7 @@ package io.headwater.grpc.otlp;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoWriter;
@@ -10,7 +11,6 @@ import io.headwater.core.source.PathService;
 import io.headwater.core.text.Text;
 import io.vertx.core.json.JsonObject;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -34,16 +34,16 @@ public final class OtlpHttpService implements PathService {
 
   @Override
   public Reply add(Request request, Intake intake) throws Refusal {
-    Signal signal = Signal.at(request.path(), each -> each.path).orElseThrow();
+    Signal signal = Signal.at(request.path()).orElseThrow();
     boolean protobuf = isProtobuf(request.contentType());
-    if (!protobuf && !mediaType(request.contentType()).equals(JSON)) {
+    if (!protobuf && !new ContentType(request.contentType()).mediaType().equals(JSON)) {
       throw new Refusal(
           Refusal.Kind.UNDECODABLE,
           "Content-Type must be %s or %s, not %s"
               .formatted(PROTOBUF, JSON, Text.quote(request.contentType())));
     }
-    String named = new Message("", null, request.headers(), request.body()).namedTable();
-    ExportRequest export = new ExportRequest(ingest, tables, signal, named, intake);
+    String namedTable = new Message("", null, request.headers(), request.body()).namedTable();
+    ExportRequest export = new ExportRequest(ingest, tables, signal, namedTable, intake);
     if (protobuf) {
       export.add(new ProtoView(request.body()));
       return new Reply(PROTOBUF, export.protobufReply());
@@ -61,10 +61,7 @@ public final class OtlpHttpService implements PathService {
   }
 
   private static boolean isProtobuf(String contentType) {
-    return Set.of(PROTOBUF, "application/protobuf").contains(mediaType(contentType));
-  }
-
-  private static String mediaType(String contentType) {
-    return contentType.split(";", 2)[0].strip().toLowerCase(Locale.ROOT);
+    return Set.of(PROTOBUF, "application/protobuf")
+        .contains(new ContentType(contentType).mediaType());
   }
 }

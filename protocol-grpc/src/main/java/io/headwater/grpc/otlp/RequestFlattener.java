@@ -29,13 +29,13 @@ final class RequestFlattener {
   /** Writing a value takes a few stack frames for each level. */
   static final int MAX_DEPTH = 200;
 
-  /** How many times the limit on a request its rows may be, with resource and scope in each. */
+  /** A request's rows, with resource and scope in each, may be this many times its size limit. */
   private static final int MAX_REPETITION = 16;
 
-  /** More than this is not held in a header, but in each record. */
+  /** Shared columns that are larger than this go in each record, and not in a header. */
   private static final int MAX_SHARED_BYTES = 16 * Sizes.KB;
 
-  /** What a rejected item counts as, so that a request of them is bounded too. */
+  /** The size that a rejected item is charged, so that a request of them is bounded too. */
   private static final int REJECTED_BYTES = 256;
 
   /** The fields of a resource's group and of a scope's. */
@@ -52,7 +52,7 @@ final class RequestFlattener {
   private long rowBytes;
   private boolean hasItems;
 
-  /** Takes what a request gives. */
+  /** Takes the rows and the rejections of a request. */
   interface Sink {
     /** A row, less the columns that are in the header. */
     void row(byte[] json, List<Header> headers) throws Refusal;
@@ -72,7 +72,9 @@ final class RequestFlattener {
     }
   }
 
-  /** What the rows of one scope have in common: in their header, or else each for itself. */
+  /**
+   * The columns that one scope's rows share: in {@code headers}, or if too large {@code inline}.
+   */
   private record Scope(@Nullable ProtoView service, List<Header> headers, JsonPart inline) {}
 
   RequestFlattener(Signal signal, Limits limits, Sink sink) {
@@ -114,7 +116,7 @@ final class RequestFlattener {
     }
   }
 
-  /** For a message that lacks its content. Returns whether it was rejected. */
+  /** Rejects a message that lacks its content and has an unknown field. Returns whether it did. */
   private boolean rejectIfUnknown(String content, ProtoView message, Set<Integer> known)
       throws Malformed, Refusal {
     String reason = UnknownFields.reasonToReject(content, message, known);

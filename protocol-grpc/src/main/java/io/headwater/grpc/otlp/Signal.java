@@ -4,10 +4,9 @@ import io.headwater.core.schema.OtlpTable;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 
-/** A kind of telemetry, and its names. */
-public enum Signal {
+/** A kind of telemetry, with its table layout and its names in OTLP. */
+enum Signal {
   TRACES(OtlpTable.SPANS, "trace.v1.TraceService", "span_schema_url", "rejectedSpans"),
   LOGS(OtlpTable.LOGS, "logs.v1.LogsService", "log_schema_url", "rejectedLogRecords"),
   METRICS(
@@ -28,7 +27,9 @@ public enum Signal {
   }
 
   /** The signal with this gRPC method or HTTP path. */
-  static Optional<Signal> at(String place, Function<Signal, String> placeOf) {
-    return Arrays.stream(values()).filter(each -> placeOf.apply(each).equals(place)).findFirst();
+  static Optional<Signal> at(String methodOrPath) {
+    return Arrays.stream(values())
+        .filter(each -> each.method.equals(methodOrPath) || each.path.equals(methodOrPath))
+        .findFirst();
   }
 }

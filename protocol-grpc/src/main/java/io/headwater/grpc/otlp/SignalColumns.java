@@ -51,13 +51,13 @@ final class SignalColumns {
     log.fixedFlags(8);
   }
 
-  /** From a ResourceSpans, ResourceLogs or ResourceMetrics. */
+  /** Writes the columns that come from a ResourceSpans, ResourceLogs or ResourceMetrics. */
   static void resource(ColumnWriter group) throws IOException {
     group.struct("resource", group.message().message(1), each -> each.attributesAndDropped(1));
     group.text("resource_schema_url", 3);
   }
 
-  /** From a ScopeSpans, ScopeLogs or ScopeMetrics. */
+  /** Writes the columns that come from a ScopeSpans, ScopeLogs or ScopeMetrics. */
   static void scope(ColumnWriter group, Signal signal) throws IOException {
     group.struct(
         "instrumentation_scope",
@@ -70,7 +70,7 @@ final class SignalColumns {
     group.text(signal.schemaUrlColumn, 3);
   }
 
-  /** From the same as {@link #resource}; null unless the attribute is there, and is text. */
+  /** The resource's attribute {@code service.name}; null if it is missing or is not text. */
   static @Nullable ProtoView serviceName(ProtoView group) throws Malformed {
     byte[] wanted = "service.name".getBytes(UTF_8);
     ProtoView name = null;

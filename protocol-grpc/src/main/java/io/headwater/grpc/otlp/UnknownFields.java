@@ -8,8 +8,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * OTLP asks that unknown fields be ignored. But in a message that lacks its content, an unknown
- * field is probably that content, misspelled or of another signal or version, and would be lost.
+ * Finds unknown fields that stand in for a message's content. OTLP asks that unknown fields be
+ * ignored. But in a message that lacks its content, an unknown field is probably that content,
+ * misspelled or of another signal or version, and would be lost.
  */
 final class UnknownFields {
   /** Protobuf's highest field number. It holds the name of a JSON object's first unknown member. */

@@ -169,6 +169,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
     return List.copyOf(callByStream.values());
   }
 
+  /** Runs a step at once, and then {@link #updateFlowControl}. */
   void run(Runnable step) {
     step.run();
     updateFlowControl();

@@ -22,19 +22,21 @@ public interface GrpcService {
     @Nullable Refusal add(byte[] message, Intake intake) throws Refusal, ProtoView.Malformed;
 
     /**
-     * What to send once the messages added since the last time are durable. If there is nothing,
-     * their intake is not committed.
+     * The replies to send once the messages added since the last call are durable. If there are
+     * none, the intake of those messages is not committed.
      */
     List<byte[]> takeReplies();
 
-    /** The call is over. This comes on the event loop, perhaps while a message is being added. */
+    /**
+     * The call is over. The event loop calls this, perhaps while the worker is adding a message.
+     */
     default void close() {}
   }
 
   /** The paths of its methods, such as {@code /package.Service/Method}. */
   List<String> methods();
 
-  /** Why it lacks a method that its clients may call; or null for a method that is not its own. */
+  /** Why the service lacks a method that its clients may call; null for any other method. */
   default @Nullable String whyUnsupported(String method) {
     return null;
   }

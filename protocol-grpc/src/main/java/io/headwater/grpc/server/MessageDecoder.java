@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 final class MessageDecoder {
   private static final Logger LOG = LoggerFactory.getLogger(MessageDecoder.class);
 
-  /** After this much, other calls get the worker. */
+  /** A batch ends at this size, so that other calls get the worker. */
   private static final int BATCH_BYTES = 256 * Sizes.KB;
 
   private final Ingest ingest;

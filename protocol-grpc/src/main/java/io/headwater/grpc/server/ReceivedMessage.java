@@ -4,7 +4,7 @@ import io.headwater.core.limits.Gunzip;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
 
-/** One whole message, as it was sent. */
+/** One whole gRPC message as it was sent, which may be compressed. */
 record ReceivedMessage(byte[] bytes, boolean gzip) {
   /** What a waiting message costs in memory beside its bytes, so that tiny ones are bounded too. */
   private static final int OVERHEAD_BYTES = 64;

@@ -8,7 +8,7 @@ import java.util.Arrays;
 final class FieldIndex {
   private final ProtoView message;
 
-  /** Each has a field number in its upper half, and the value's place in its lower. */
+  /** Each entry has a field number in its upper half, and the value's offset in its lower. */
   private final long[] entries;
 
   FieldIndex(ProtoView message) throws Malformed {

@@ -3,7 +3,7 @@ package io.headwater.grpc.zerobus;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 
-/** Keeps a batch's JSON records apart. The intake checks all else about them. */
+/** Checks that a JSON record is exactly one object. The intake checks all else about it. */
 final class JsonRecordCheck {
   private JsonRecordCheck() {}
 

@@ -20,8 +20,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message of a stream's descriptor. An SDK sends the descriptor with no file around it, so the
- * package in its type names is not known, and protobuf's own classes cannot link it.
+ * A message type that a stream's descriptor declares. An SDK sends the descriptor with no file
+ * around it, so the package in its type names is not known, and protobuf's own classes cannot link
+ * it.
  */
 final class MessageType {
   private static final int MAX_DESCRIPTOR_BYTES = 256 * Sizes.KB;

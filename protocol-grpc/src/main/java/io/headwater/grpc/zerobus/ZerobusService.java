@@ -18,7 +18,7 @@ public final class ZerobusService implements GrpcService {
   static final String NO_ARROW =
       "Headwater takes no Arrow records: open a JSON or protobuf stream instead";
 
-  /** For the descriptors of all open streams, which outlive their messages. */
+  /** The bound on the descriptors of all open streams, which outlive their messages. */
   static final int MAX_OPEN_DESCRIPTOR_BYTES = 4 * Sizes.MB;
 
   private final Limits limits;

@@ -19,7 +19,9 @@ import java.util.UUID;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/** One stream: its table, its kind of record, and the offset that it has reached. */
+/**
+ * One inbound Zerobus stream: its table, its kind of record, and the offset that it has reached.
+ */
 final class ZerobusStream implements GrpcService.CallHandler {
   private static final int CREATE = 1;
   private static final int RECORD = 2;

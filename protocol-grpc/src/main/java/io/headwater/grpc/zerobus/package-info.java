@@ -1,5 +1,6 @@
 /**
- * The stream that Zerobus's SDKs speak, inbound.
+ * The stream that Zerobus's SDKs speak, inbound. The gRPC listener's decode worker runs it. Offsets
+ * must come in order, and a batch is stored whole or not at all.
  *
  * <pre>
  * request        one of 1 create stream, 2 record, 3 batch

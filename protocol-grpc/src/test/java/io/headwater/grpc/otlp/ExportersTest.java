@@ -46,6 +46,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +54,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** OpenTelemetry's own exporters, for Java and JavaScript. */
+@Tag("slow")
 class ExportersTest {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
   private static final Resource RESOURCE =
@@ -181,7 +183,7 @@ class ExportersTest {
             new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             false,
-            OtlpTables.NONE);
+            OtlpGateway.NO_TABLES);
     Map<String, String> headers =
         Map.of(
             "authorization",

@@ -19,10 +19,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes, as JSON or protobuf, give whole rows or a refusal. */
+@Tag("slow")
 class OtlpFuzzTest {
   private static final Limits LIMITS =
       TestLimits.of(20_000, 200_000, 16, Sizes.MB, 1, Duration.ofMinutes(1));

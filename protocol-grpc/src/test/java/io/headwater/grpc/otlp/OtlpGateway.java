@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.TableName;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
@@ -21,13 +22,19 @@ import java.util.List;
 
 /** OTLP on both listeners. The client "pump" may write local.default.*. */
 final class OtlpGateway extends TestGateway {
+  static final OtlpTables NO_TABLES = new OtlpTables(null, null, null);
+  static final OtlpTables TABLES =
+      new OtlpTables(
+          new TableName("local.default.otel_spans"),
+          new TableName("local.default.otel_logs"),
+          new TableName("local.default.otel_metrics"));
   static final ObjectMapper JSON = new ObjectMapper();
 
   private final Listener grpc;
   private final Listener http;
 
   OtlpGateway(TestQueue store, Limits limits, boolean anonymous) throws IOException {
-    this(store, limits, anonymous, OtlpTables.LOCAL);
+    this(store, limits, anonymous, TABLES);
   }
 
   OtlpGateway(TestQueue store, Limits limits, boolean anonymous, OtlpTables tables)
@@ -59,7 +66,7 @@ final class OtlpGateway extends TestGateway {
   /** The rows as they leave the queue. */
   List<JsonNode> rows(Signal signal) throws IOException, UnfitException {
     List<JsonNode> rows = new ArrayList<>();
-    for (QueuedRecord record : store().records(OtlpTables.LOCAL.of(signal).name())) {
+    for (QueuedRecord record : store().records(TABLES.of(signal).name())) {
       rows.add(JSON.readTree(Shaper.of(List.of()).shape(record).row().json()));
     }
     return rows;

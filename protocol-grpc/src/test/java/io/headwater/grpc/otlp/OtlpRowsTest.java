@@ -272,7 +272,7 @@ class OtlpRowsTest {
             .build()
             .toByteArray();
 
-    byte[] reply = send(Signal.LOGS, "application/x-protobuf", request, OtlpTables.LOCAL);
+    byte[] reply = send(Signal.LOGS, "application/x-protobuf", request, OtlpGateway.TABLES);
 
     assertThat(
             ExportLogsServiceResponse.parseFrom(reply).getPartialSuccess().getRejectedLogRecords())
@@ -305,7 +305,8 @@ class OtlpRowsTest {
   @Test
   void aSignalWithNoTableNamesTheSetting() {
     assertThatThrownBy(
-            () -> send(Signal.LOGS, "application/json", "{}".getBytes(UTF_8), OtlpTables.NONE))
+            () ->
+                send(Signal.LOGS, "application/json", "{}".getBytes(UTF_8), OtlpGateway.NO_TABLES))
         .hasMessageContaining("otlp.logs");
   }
 
@@ -332,7 +333,8 @@ class OtlpRowsTest {
     Intake intake = gateway.ingest().begin(new Sender(Protocol.KAFKA, "forger"));
     List<Header> headers = List.of(OtlpRecords.header(shared.getBytes(UTF_8)));
     intake.add(
-        new Message("t", OtlpTables.LOCAL.logs().name(), headers, "{\"time\":1}".getBytes(UTF_8)));
+        new Message(
+            "t", OtlpGateway.TABLES.logs().name(), headers, "{\"time\":1}".getBytes(UTF_8)));
     intake.commit().join();
 
     assertThatThrownBy(() -> gateway.rows(Signal.LOGS)).isInstanceOf(UnfitException.class);
@@ -356,7 +358,7 @@ class OtlpRowsTest {
   private JsonNode send(Signal signal, String request) throws Exception {
     byte[] body = request.replace('\'', '"').getBytes(UTF_8);
     return OtlpGateway.JSON.readTree(
-        send(signal, "Application/JSON; charset=utf-8", body, OtlpTables.LOCAL));
+        send(signal, "Application/JSON; charset=utf-8", body, OtlpGateway.TABLES));
   }
 
   private byte[] send(Signal signal, String type, byte[] body, OtlpTables tables) throws Refusal {

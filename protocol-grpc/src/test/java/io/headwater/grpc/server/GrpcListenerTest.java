@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,6 +41,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The listener's own rules on who comes in and how much, seen through the stream. */
+@Tag("slow")
 class GrpcListenerTest {
   private static final int REQUEST_BYTES = 2 * Sizes.MB;
   private static final int BUFFER_BYTES = 256 * Sizes.KB;

@@ -30,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.slf4j.LoggerFactory;
 
 /** What the listener does at the level of HTTP/2's frames. */
+@Tag("slow")
 class Http2RulesTest {
   private static final int WINDOW = 65_535;
   private static final String OVER_HALF_A_WINDOW = "{\"a\":\"" + "x".repeat(40_000) + "\"}";

@@ -36,7 +36,7 @@ public final class RawCall {
   private Buffer unread = Buffer.buffer();
 
   /** The headers come in pairs, and replace the usual ones. A null value leaves one out. */
-  public RawCall(ZerobusGateway gateway, HttpClient client, String method, String... headers) {
+  public RawCall(TestGateway gateway, HttpClient client, String method, String... headers) {
     this.client = client;
     request = client.request(HttpMethod.POST, gateway.port(), "127.0.0.1", method).await();
     request.setChunked(true).putHeader("content-type", "application/grpc");
@@ -52,7 +52,7 @@ public final class RawCall {
     request.writeHead().await();
   }
 
-  public RawCall(ZerobusGateway gateway, String... headers) {
+  public RawCall(TestGateway gateway, String... headers) {
     this(gateway, gateway.vertx().createHttpClient(options()), METHOD, headers);
   }
 

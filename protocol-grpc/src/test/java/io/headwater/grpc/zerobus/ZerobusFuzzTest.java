@@ -15,11 +15,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any descriptor and record give one JSON object or a refusal. */
+@Tag("slow")
 class ZerobusFuzzTest {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Limits LIMITS =

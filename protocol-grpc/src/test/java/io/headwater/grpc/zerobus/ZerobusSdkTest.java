@@ -30,10 +30,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Databricks' own SDK as the sender. It gets its tokens from the HTTP listener. */
+@Tag("slow")
 class ZerobusSdkTest implements AckCallback {
   @TempDir Path directory;
   private final AtomicLong acked = new AtomicLong(-1);
