@@ -36,10 +36,12 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The store alone, on a disk where another program takes every byte and inode that comes free. */
+@Tag("slow")
 class FullStoreTest {
   @TempDir Path directory;
   private LoopDisk disk;

@@ -13,6 +13,7 @@ import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -26,6 +27,11 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** What an operator can do with queued records. Every call blocks. */
 public final class BacklogOperations {
+  /** The bounds of one page, of records or of dead letters. */
+  static final int PAGE_RECORDS = 5000;
+
+  static final long PAGE_BYTES = 512L * Sizes.KB;
+
   private final RecordQueue queue;
   private final Rerouter rerouter;
   private final List<String> destinations;
@@ -123,7 +129,7 @@ public final class BacklogOperations {
         from,
         Long.MAX_VALUE,
         page -> {
-          QueuePages.requireTable(queue, to, page.records().get(0).envelope());
+          rerouter.requireTable(to, page.records().get(0).envelope());
           List<Change> changes = new ArrayList<>();
           destinations.forEach(
               destination ->
@@ -190,8 +196,7 @@ public final class BacklogOperations {
         first = Math.min(first, now.settled().nextMissing(next));
       }
       List<QueuedRecord> records = new ArrayList<>();
-      for (QueuedRecord record :
-          queue.read(table, first, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES)) {
+      for (QueuedRecord record : queue.read(table, first, PAGE_RECORDS, PAGE_BYTES)) {
         if (record.sequence() > last || (!records.isEmpty() && record.sequence() != next)) {
           break;
         }

@@ -133,7 +133,9 @@ public final class DeadLetterOperations {
    * Stops at {@code last}, or a replayed dead letter that fails again would be met again for ever.
    */
   private List<FiledDeadLetter> page(long after, long last) throws IOException {
-    return queue.deadLetters(after, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES).stream()
+    return queue
+        .deadLetters(after, BacklogOperations.PAGE_RECORDS, BacklogOperations.PAGE_BYTES)
+        .stream()
         .filter(filed -> filed.number() <= last)
         .toList();
   }
@@ -175,7 +177,7 @@ public final class DeadLetterOperations {
           write.awaitRoom(filed.letter().bytes());
           add(filed, write);
           // Each dead letter of a page may expand to many times the page.
-          if (write.bytes() >= QueuePages.MAX_BYTES) {
+          if (write.bytes() >= BacklogOperations.PAGE_BYTES) {
             commit(write);
           }
         }
@@ -202,7 +204,7 @@ public final class DeadLetterOperations {
             filed.letter().envelope().routing().route(),
             records.get(0).group().envelope().routing().route());
         check.requireWorthQueuing(filed, records);
-        QueuePages.requireTable(queue, records.get(0).table(), filed.letter().envelope());
+        rerouter.requireTable(records.get(0).table(), filed.letter().envelope());
         return records;
       } catch (UnfitException why) {
         leave(why.reason());

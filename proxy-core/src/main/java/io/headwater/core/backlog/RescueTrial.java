@@ -102,7 +102,7 @@ final class RescueTrial {
   private boolean isDeadLetter(RecordId id) throws IOException {
     for (long after = 0; ; ) {
       List<FiledDeadLetter> page =
-          queue.deadLetters(after, QueuePages.MAX_RECORDS, QueuePages.MAX_BYTES);
+          queue.deadLetters(after, BacklogOperations.PAGE_RECORDS, BacklogOperations.PAGE_BYTES);
       if (page.isEmpty()) {
         return false;
       }

@@ -131,6 +131,17 @@ public final class Rerouter {
         .destinations();
   }
 
+  /** Checks that a table may exist. A full queue is no obstacle to what replaces its own bytes. */
+  public void requireTable(TableName table, Envelope envelope) throws Refusal {
+    try {
+      ingest.queue().admit(table, envelope, 0);
+    } catch (Refusal why) {
+      if (why.kind() != Refusal.Kind.FULL) {
+        throw why;
+      }
+    }
+  }
+
   /** Checks that a payload from outside is one record, as the queue would hold it. */
   public void requireRecord(Routing routing, byte[] payload) throws Refusal {
     decoder.requireRecord(routing.format(), payload);
