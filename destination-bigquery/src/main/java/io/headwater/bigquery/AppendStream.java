@@ -16,6 +16,7 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.WireCost;
+import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * One AppendRows call. A batch goes as one request or several, and BigQuery answers each in order.
  * One bad row voids its whole request, so the others are sent again, behind what is in flight.
  *
- * <p>All state belongs to the owner's thread, on which the client also calls back.
+ * <p>All state belongs to the thread of {@code owner}, on which Google's client also calls back.
  */
 final class AppendStream implements TableStream, ResponseObserver<AppendRowsResponse> {
   /** A row's tag and length. */
@@ -122,7 +123,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       RowEncoder.Encoded row;
       try {
         row = encoder.encode(batch.rows.get(index).json());
-      } catch (BadValue bad) {
+      } catch (UnfitException bad) {
         batch.rejected.add(new RejectedRow(index, bad.reason()));
         continue;
       }

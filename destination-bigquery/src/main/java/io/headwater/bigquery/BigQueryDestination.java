@@ -3,13 +3,13 @@ package io.headwater.bigquery;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.api.core.ApiFuture;
-import com.google.api.core.ApiFutureCallback;
-import com.google.api.core.ApiFutures;
 import com.google.api.gax.grpc.GrpcCallContext;
 import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
 import com.google.cloud.bigquery.storage.v1.GetWriteStreamRequest;
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
+import com.google.cloud.bigquery.storage.v1.WriteStream;
 import com.google.cloud.bigquery.storage.v1.WriteStreamView;
+import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
@@ -44,9 +44,9 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
 
-/** BigQuery's tables, each by its default stream. It contacts nobody until a table is asked for. */
+/** Writes to each BigQuery table by its default stream. It contacts nobody until the first call. */
 public final class BigQueryDestination implements Destination {
-  /** It logs a stack trace for each failed look-up. Held, or else its level would be forgotten. */
+  /** gRPC logs a stack trace for each failed look-up. A logger that is not held loses its level. */
   private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
   /** The forwarder may read a schema just before it opens a stream, which needs the same answer. */
@@ -64,10 +64,9 @@ public final class BigQueryDestination implements Destination {
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("bigquery-io", true), NioIoHandler.newFactory());
   private final AtomicReference<@Nullable Found> justRead = new AtomicReference<>();
-  private volatile UplinkMeter meter = UplinkMeter.NONE;
   private @Nullable Connection connection;
 
-  /** A table as BigQuery describes it, and the way to it. */
+  /** A table as BigQuery describes it, and the context for calls that append to it. */
   private record Found(
       TableName table, List<TableFieldSchema> fields, GrpcCallContext call, long nanos) {}
 
@@ -77,12 +76,15 @@ public final class BigQueryDestination implements Destination {
    * @param environment where the proxy and the CA certificates are named
    */
   public BigQueryDestination(
-      BigQuerySettings settings, LinkSettings link, Map<String, String> environment) {
+      BigQuerySettings settings,
+      LinkSettings link,
+      Map<String, String> environment,
+      UplinkMeter meter) {
     GRPC_LOG.setLevel(Level.OFF);
     this.settings = settings;
     this.link = link;
-    this.egress = new Egress(environment);
-    this.login = new Login(settings, egress, this::count);
+    this.egress = new Egress(environment, meter);
+    this.login = new Login(settings, egress);
   }
 
   @Override
@@ -132,10 +134,11 @@ public final class BigQueryDestination implements Destination {
             .build();
     // Google routes a stream to its table's region by this header.
     String route = "write_stream=" + URLEncoder.encode(request.getName(), UTF_8);
-    return completable(
-            client
-                .getWriteStreamCallable()
-                .futureCall(request, call.withTimeoutDuration(link.connectTimeout())))
+    ApiFuture<WriteStream> answer =
+        client
+            .getWriteStreamCallable()
+            .futureCall(request, call.withTimeoutDuration(link.connectTimeout()));
+    return Completions.call(task -> answer.addListener(task, Runnable::run), answer::get)
         .thenApply(
             stream ->
                 new Found(
@@ -167,7 +170,7 @@ public final class BigQueryDestination implements Destination {
   private BigQueryWriteClient client() {
     try {
       if (connection == null) {
-        connection = new Connection(settings, link, egress, this::count, io, owner);
+        connection = new Connection(settings, link, egress, io, owner);
       }
       return connection.client();
     } catch (IOException | GeneralSecurityException e) {
@@ -194,25 +197,6 @@ public final class BigQueryDestination implements Destination {
         .formatted(parts.get(0), parts.get(1), parts.get(2));
   }
 
-  private static <T> CompletableFuture<T> completable(ApiFuture<T> future) {
-    CompletableFuture<T> result = new CompletableFuture<>();
-    ApiFutures.addCallback(
-        future,
-        new ApiFutureCallback<T>() {
-          @Override
-          public void onSuccess(T value) {
-            result.complete(value);
-          }
-
-          @Override
-          public void onFailure(Throwable failure) {
-            result.completeExceptionally(failure);
-          }
-        },
-        Runnable::run);
-    return result;
-  }
-
   @Override
   public DestinationTraits traits() {
     return new DestinationTraits(
@@ -220,16 +204,6 @@ public final class BigQueryDestination implements Destination {
         RowEncoder.MAX_BYTES,
         /* namesRejectedRows= */ true,
         /* isOverUplink= */ true);
-  }
-
-  @Override
-  public void setMeter(UplinkMeter meter) {
-    this.meter = meter;
-    egress.setMeter(meter);
-  }
-
-  private void count(long bytes) {
-    meter.add(bytes);
   }
 
   @Override

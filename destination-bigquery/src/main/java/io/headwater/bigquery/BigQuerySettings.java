@@ -4,14 +4,13 @@ import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.destination.type.DestinationSettings;
+import io.headwater.core.egress.Urls;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
-import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +26,6 @@ public record BigQuerySettings(
   public static final URI GOOGLE = URI.create("https://bigquerystorage.googleapis.com:443");
 
   private static final String FORM = "give a host such as bigquerystorage.googleapis.com";
-  private static final Pattern LOOPBACK =
-      Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]", Pattern.CASE_INSENSITIVE);
 
   /**
    * Reads a host or a URL down to its scheme, host and port.
@@ -36,10 +33,9 @@ public record BigQuerySettings(
    * @throws IllegalArgumentException with what would be right
    */
   public static URI parseEndpoint(String text) {
-    String typed = text.strip().toLowerCase(Locale.ROOT);
     URI url;
     try {
-      url = new URI(typed.contains("://") ? typed : "https://" + typed).parseServerAuthority();
+      url = Urls.parse(text.strip().toLowerCase(Locale.ROOT), "https");
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException("this is not a host or a URL; " + FORM);
     }
@@ -50,12 +46,7 @@ public record BigQuerySettings(
     if (url.getHost().equals("bigquery.googleapis.com")) {
       throw new IllegalArgumentException("that is the REST API, not the Storage API; " + FORM);
     }
-    if (url.getPort() == 0 || url.getPort() > 65_535) {
-      throw new IllegalArgumentException("the port must be from 1 to 65535, or left out for 443");
-    }
-    int usualPort = url.getScheme().equals("https") ? 443 : 80;
-    int port = url.getPort() < 0 ? usualPort : url.getPort();
-    return URI.create(url.getScheme() + "://" + url.getHost() + ":" + port);
+    return URI.create(url.getScheme() + "://" + url.getHost() + ":" + Urls.port(url));
   }
 
   /** Whether what is sent there is encrypted, or else stays on this machine. */
@@ -63,13 +54,13 @@ public record BigQuerySettings(
     return url.getHost() != null
         && url.getUserInfo() == null
         && ("https".equals(url.getScheme())
-            || ("http".equals(url.getScheme()) && LOOPBACK.matcher(url.getHost()).matches()));
+            || ("http".equals(url.getScheme()) && Urls.isLoopback(url.getHost())));
   }
 
   @Override
-  public Destination create(DestinationContext context) throws IOException {
+  public Destination create(DestinationContext context) {
     return new BigQueryDestination(
-        this, LinkSettings.of(context.forwarding()), context.environment());
+        this, LinkSettings.of(context.forwarding()), context.environment(), context.meter());
   }
 
   @Override

@@ -13,13 +13,14 @@ import io.grpc.ProxiedSocketAddress;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.headwater.core.egress.Egress;
-import io.headwater.core.uplink.UplinkMeter;
+import io.headwater.core.egress.Urls;
 import io.netty.channel.EventLoopGroup;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.PasswordAuthentication;
 import java.net.SocketAddress;
 import java.net.URI;
 import java.security.GeneralSecurityException;
@@ -50,12 +51,11 @@ final class Connection {
       BigQuerySettings settings,
       LinkSettings link,
       Egress egress,
-      UplinkMeter meter,
       EventLoopGroup io,
       ScheduledExecutorService owner)
       throws IOException, GeneralSecurityException {
     this.endpoint = settings.endpoint();
-    this.sockets = new Sockets(meter);
+    this.sockets = new Sockets(egress.meter());
     this.deadAfter = link.deadAfter();
     this.owner = owner;
     URI proxy = egress.proxyFor(endpoint);
@@ -92,14 +92,14 @@ final class Connection {
                 new InetSocketAddress(
                     InetAddress.getAllByName(proxy.getHost())[0],
                     proxy.getPort() < 0 ? 80 : proxy.getPort()));
-    if (proxy.getUserInfo() != null) {
-      String[] login = proxy.getUserInfo().split(":", 2);
-      address.setUsername(login[0]).setPassword(login.length > 1 ? login[1] : "");
+    PasswordAuthentication login = Urls.login(proxy);
+    if (login != null) {
+      address.setUsername(login.getUserName()).setPassword(new String(login.getPassword()));
     }
     return address.build();
   }
 
-  /** For calls that start at once: it may be retired later. */
+  /** The client for calls that start at once. Do not keep it: its channel may be retired. */
   BigQueryWriteClient client() throws IOException {
     retireIfFailed();
     if (current == null) {
@@ -142,8 +142,8 @@ final class Connection {
   }
 
   /**
-   * Later calls use a new socket. Those under way keep theirs if it was heard from lately, since
-   * then only one stream is stuck.
+   * Later calls use a new socket. Calls under way keep their socket if it has received bytes
+   * lately, since then only one stream is stuck.
    */
   void renew() {
     retire();

@@ -1,5 +1,7 @@
 package io.headwater.bigquery;
 
+import static io.headwater.core.destination.DeliveryFailure.RETRIED;
+
 import com.google.api.client.http.HttpResponseException;
 import com.google.common.base.Throwables;
 import io.grpc.Status;
@@ -19,10 +21,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns what Google's libraries report into a problem and advice. */
 final class Failures {
-  private static final String RETRIED = "Records are held and delivery is retried.";
   private static final String CHECK_NETWORK = "Check the uplink, DNS, endpoint and https_proxy.";
   private static final String CHECK_PORTAL =
       "Something other than Google answered; check for a captive portal or a proxy.";
+  private static final String CHECK_ACCOUNT =
+      "Check that the service account and its key are enabled, and that the clock is right.";
+  private static final String CHECK_GRANT =
+      "Check that %s exists, that the writer has roles/bigquery.dataEditor on it, and that its"
+          + " project has billing and the BigQuery Storage API enabled.";
+  private static final String CREATE_TABLE =
+      "Create the table %s, or correct its name; letter case counts.";
+  private static final String CHECK_TABLE =
+      "Check that %s is project.dataset.table and not a view; a change of its columns can take some"
+          + " minutes to reach the Storage Write API.";
+  private static final String RAISE_QUOTA =
+      "Raise the project's Storage Write API quota, or lower max_streams.";
 
   /** Access tokens and signed assertions, which a server may echo. */
   private static final Pattern TOKEN = Pattern.compile("(?:ya29\\.|eyJ)[\\w.~+/=-]+");
@@ -49,38 +62,12 @@ final class Failures {
       return failure(Problem.INTERCEPTED, detail, CHECK_PORTAL);
     }
     return switch (status.getCode()) {
-      case UNAUTHENTICATED ->
-          failure(
-              Problem.CREDENTIALS,
-              detail,
-              "Check that the service account and its key are enabled, and that the clock is"
-                  + " right.");
-      case PERMISSION_DENIED ->
-          failure(
-              Problem.TABLE,
-              detail,
-              "Check that "
-                  + table
-                  + " exists, that the writer has roles/bigquery.dataEditor on it, and that its"
-                  + " project has billing and the BigQuery Storage API enabled.");
-      case NOT_FOUND ->
-          failure(
-              Problem.TABLE,
-              detail,
-              "Create the table " + table + ", or correct its name; letter case counts.");
+      case UNAUTHENTICATED -> failure(Problem.CREDENTIALS, detail, CHECK_ACCOUNT);
+      case PERMISSION_DENIED -> failure(Problem.TABLE, detail, CHECK_GRANT.formatted(table));
+      case NOT_FOUND -> failure(Problem.TABLE, detail, CREATE_TABLE.formatted(table));
       case INVALID_ARGUMENT, FAILED_PRECONDITION ->
-          failure(
-              Problem.TABLE,
-              detail,
-              "Check that "
-                  + table
-                  + " is project.dataset.table and not a view; a change of its columns can take"
-                  + " some minutes to reach the Storage Write API.");
-      case RESOURCE_EXHAUSTED ->
-          failure(
-              Problem.THROTTLED,
-              detail,
-              "Raise the project's Storage Write API quota, or lower max_streams.");
+          failure(Problem.TABLE, detail, CHECK_TABLE.formatted(table));
+      case RESOURCE_EXHAUSTED -> failure(Problem.THROTTLED, detail, RAISE_QUOTA);
       case DEADLINE_EXCEEDED -> failure(Problem.TIMEOUT, detail, CHECK_NETWORK);
       case UNAVAILABLE -> failure(Problem.UNREACHABLE, detail, CHECK_NETWORK);
       default -> failure(Problem.OTHER, detail, RETRIED);

@@ -8,6 +8,7 @@ import com.google.auth.oauth2.ServiceAccountCredentials;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.egress.Egress;
+import io.headwater.core.egress.TokenCache;
 import io.headwater.core.uplink.UplinkMeter;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
@@ -17,11 +18,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 
 /** Gets the headers that authorize a call. One request for a token serves all who wait for it. */
 final class Login implements AutoCloseable {
@@ -38,14 +37,14 @@ final class Login implements AutoCloseable {
   private final UplinkMeter plainHttp;
   private final ExecutorService thread =
       Executors.newSingleThreadExecutor(new DefaultThreadFactory("bigquery-login", true));
-  private @Nullable CompletableFuture<Grant> latest;
+  private final TokenCache<String, Map<String, List<String>>> tokens = new TokenCache<>(thread);
 
-  private record Grant(Map<String, List<String>> headers, long renewAtNanos) {}
-
-  Login(BigQuerySettings settings, Egress egress, UplinkMeter meter) {
+  Login(BigQuerySettings settings, Egress egress) {
     ServiceAccountKey key = settings.key();
     this.plainHttp =
-        key != null && key.tokenUri().getScheme().equals("http") ? meter : UplinkMeter.NONE;
+        key != null && key.tokenUri().getScheme().equals("http")
+            ? egress.meter()
+            : UplinkMeter.NONE;
     this.settings = settings;
     this.transport =
         new NetHttpTransport.Builder()
@@ -54,26 +53,19 @@ final class Login implements AutoCloseable {
   }
 
   /** Fails with a {@link DeliveryFailure}. */
-  synchronized CompletableFuture<Map<String, List<String>>> headers() {
-    if (settings.key() == null && settings.isPlaintext()) {
-      return CompletableFuture.completedFuture(Map.of());
-    }
-    if (latest == null
-        || latest.isCompletedExceptionally()
-        || (latest.isDone() && latest.join().renewAtNanos() - System.nanoTime() < 0)) {
-      latest = CompletableFuture.supplyAsync(this::fetch, thread);
-    }
-    return latest.thenApply(Grant::headers);
+  CompletableFuture<Map<String, List<String>>> headers() {
+    boolean isAnonymous = settings.key() == null && settings.isPlaintext();
+    return isAnonymous
+        ? CompletableFuture.completedFuture(Map.of())
+        : tokens.get(SCOPE, this::fetch);
   }
 
   /** Says that BigQuery refused the token. */
-  synchronized void forget() {
-    if (latest != null && latest.isDone()) {
-      latest = null;
-    }
+  void forget() {
+    tokens.forget(SCOPE, any -> true);
   }
 
-  private Grant fetch() {
+  private TokenCache.Token<Map<String, List<String>>> fetch() throws DeliveryFailure {
     GoogleCredentials credentials =
         credentials().createScoped(SCOPE).createWithCustomRetryStrategy(false);
     AccessToken token;
@@ -81,7 +73,7 @@ final class Login implements AutoCloseable {
       plainHttp.add(PLAIN_HTTP_BYTES);
       token = credentials.refreshAccessToken();
     } catch (IOException | RuntimeException e) {
-      throw new CompletionException(Failures.ofLogin(e));
+      throw Failures.ofLogin(e);
     }
     plainHttp.add(token.getTokenValue().length());
     Map<String, List<String>> headers = new HashMap<>();
@@ -97,10 +89,11 @@ final class Login implements AutoCloseable {
     long leftMillis =
         Math.min(
             Math.max(lifeMillis - MARGIN.toMillis(), lifeMillis / 2), TimeUnit.DAYS.toMillis(1));
-    return new Grant(headers, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(leftMillis));
+    return new TokenCache.Token<>(
+        headers, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(leftMillis));
   }
 
-  private GoogleCredentials credentials() {
+  private GoogleCredentials credentials() throws DeliveryFailure {
     ServiceAccountKey key = settings.key();
     if (key != null) {
       return ServiceAccountCredentials.newBuilder()
@@ -114,13 +107,12 @@ final class Login implements AutoCloseable {
     try {
       return GoogleCredentials.getApplicationDefault(() -> transport);
     } catch (IOException | RuntimeException e) {
-      // Its message repeats the variable, into which people paste the key itself.
-      throw new CompletionException(
-          new DeliveryFailure(
-              Problem.CREDENTIALS,
-              "no usable Application Default Credentials were found",
-              "Set credentials_file, or set GOOGLE_APPLICATION_CREDENTIALS to the path of a"
-                  + " credentials file that Headwater can read."));
+      // Google's message repeats the variable, into which people paste the key itself.
+      throw new DeliveryFailure(
+          Problem.CREDENTIALS,
+          "no usable Application Default Credentials were found",
+          "Set credentials_file, or set GOOGLE_APPLICATION_CREDENTIALS to the path of a"
+              + " credentials file that Headwater can read.");
     }
   }
 

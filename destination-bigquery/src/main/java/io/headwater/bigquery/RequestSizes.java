@@ -8,7 +8,7 @@ import io.headwater.core.destination.CompressionEstimator;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** Has one call's requests compressed or not, and learns from gRPC how large they became. */
+/** Sets the compression of one call's requests, and learns from gRPC how large they became. */
 final class RequestSizes extends ClientStreamTracer.Factory {
   private static final double FIRST_SHARE = 0.7;
   private static final double FIRST_COMPRESSED_SHARE = 0.3;

@@ -15,6 +15,7 @@ import com.google.protobuf.Descriptors.DescriptorValidationException;
 import com.google.protobuf.UnsafeByteOperations;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -58,9 +59,9 @@ final class RowEncoder {
           fields.stream().map(f -> of(path + f.getName() + ".", Types.parts(f))).toList());
     }
 
-    BadValue misfit(int position, String why) {
+    UnfitException misfit(int position, String why) {
       TableFieldSchema field = fields.get(position);
-      return new BadValue(
+      return new UnfitException(
           "the column %s is %s%s, and its value does not fit: %s"
               .formatted(
                   Text.quote(path + field.getName()),
@@ -107,27 +108,27 @@ final class RowEncoder {
     return descriptor;
   }
 
-  Encoded encode(byte[] json) throws BadValue {
+  Encoded encode(byte[] json) throws UnfitException {
     try (JsonParser in = JSON.createParser(json)) {
       if (in.nextToken() != JsonToken.START_OBJECT) {
-        throw new BadValue("the row is not a JSON object");
+        throw new UnfitException("the row is not a JSON object");
       }
       Set<String> nulled = new HashSet<>();
       return new Encoded(message(in, row, nulled), nulled);
     } catch (IOException e) {
-      throw new BadValue("the row is not JSON, or has a number or a name that is too long");
+      throw new UnfitException("the row is not JSON, or has a number or a name that is too long");
     }
   }
 
   private ByteString message(JsonParser in, Message message, Set<String> nulled)
-      throws IOException, BadValue {
+      throws IOException, UnfitException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(BUFFER_BYTES);
     CodedOutputStream out = CodedOutputStream.newInstance(bytes, BUFFER_BYTES);
     BitSet seen = new BitSet();
     while (in.nextToken() == JsonToken.FIELD_NAME) {
       int position = message.names().positionOf(in.currentName());
       if (position < 0) {
-        throw new BadValue(
+        throw new UnfitException(
             "the table has no column for the field "
                 + Text.quote(message.path() + in.currentName()));
       }
@@ -154,7 +155,7 @@ final class RowEncoder {
   }
 
   private void field(JsonParser in, Message message, int position, CodedOutputStream out)
-      throws IOException, BadValue {
+      throws IOException, UnfitException {
     if (message.fields().get(position).getMode() != Mode.REPEATED) {
       value(in, message, position, out);
     } else if (in.currentToken() == JsonToken.START_ARRAY) {
@@ -167,12 +168,12 @@ final class RowEncoder {
   }
 
   private void value(JsonParser in, Message message, int position, CodedOutputStream out)
-      throws IOException, BadValue {
+      throws IOException, UnfitException {
     Message within = message.within().get(position);
     if (within.fields().isEmpty()) {
       try {
         ScalarEncoder.write(in, message.fields().get(position), position + 1, out);
-      } catch (BadValue bad) {
+      } catch (UnfitException bad) {
         throw message.misfit(position, bad.reason());
       }
     } else if (in.currentToken() == JsonToken.START_OBJECT) {
@@ -182,7 +183,8 @@ final class RowEncoder {
       throw message.misfit(position, "it is not an object");
     }
     if (out.getTotalBytesWritten() > MAX_BYTES) {
-      throw new BadValue("encoded for BigQuery, the row is larger than " + MAX_BYTES + " bytes");
+      throw new UnfitException(
+          "encoded for BigQuery, the row is larger than " + MAX_BYTES + " bytes");
     }
   }
 }

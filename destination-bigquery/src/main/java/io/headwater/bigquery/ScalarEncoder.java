@@ -7,7 +7,9 @@ import com.google.cloud.bigquery.storage.v1.CivilTimeEncoder;
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
+import io.headwater.core.json.Utf8;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochMicros;
 import io.headwater.core.value.NumberSyntax;
 import java.io.IOException;
@@ -34,7 +36,7 @@ final class ScalarEncoder {
   private ScalarEncoder() {}
 
   static void write(JsonParser in, TableFieldSchema field, int number, CodedOutputStream out)
-      throws IOException, BadValue {
+      throws IOException, UnfitException {
     switch (field.getType()) {
       case INT64 -> out.writeInt64(number, whole(in));
       case DOUBLE -> out.writeDouble(number, floating(in));
@@ -52,26 +54,21 @@ final class ScalarEncoder {
     }
   }
 
-  private static String text(JsonParser in) throws IOException, BadValue {
+  private static String text(JsonParser in) throws IOException, UnfitException {
     require(in.currentToken() == JsonToken.VALUE_STRING, "it is not a string");
     String text = in.getText();
-    for (int i = 0; i < text.length(); i++) {
-      // Protobuf would write a question mark for it.
-      require(
-          !Character.isSurrogate(text.charAt(i))
-              || Character.isSupplementaryCodePoint(text.codePointAt(i++)),
-          "it holds half of a surrogate pair");
-    }
+    // Protobuf would write a question mark for a lone surrogate.
+    require(Utf8.firstLoneSurrogate(text) < 0, "it holds half of a surrogate pair");
     return text;
   }
 
-  private static long whole(JsonParser in) throws IOException, BadValue {
+  private static long whole(JsonParser in) throws IOException, UnfitException {
     require(in.currentToken() == JsonToken.VALUE_NUMBER_INT, "it is not a whole number");
     require(in.getNumberType() != JsonParser.NumberType.BIG_INTEGER, "it is out of range");
     return in.getLongValue();
   }
 
-  private static double floating(JsonParser in) throws IOException, BadValue {
+  private static double floating(JsonParser in) throws IOException, UnfitException {
     if (in.currentToken() == JsonToken.VALUE_STRING && NOT_FINITE.contains(in.getText())) {
       return Double.parseDouble(in.getText());
     }
@@ -83,16 +80,16 @@ final class ScalarEncoder {
     return value;
   }
 
-  private static byte[] bytes(JsonParser in) throws IOException, BadValue {
+  private static byte[] bytes(JsonParser in) throws IOException, UnfitException {
     try {
       return Base64.getDecoder().decode(text(in));
     } catch (IllegalArgumentException e) {
-      throw new BadValue("it is not base64");
+      throw new UnfitException("it is not base64");
     }
   }
 
   private static ByteString decimal(JsonParser in, TableFieldSchema field)
-      throws IOException, BadValue {
+      throws IOException, UnfitException {
     require(in.getTextLength() <= MAX_NUMBER_CHARS, "it has too many digits");
     ColumnType.Decimal type = Types.decimal(field);
     try {
@@ -106,13 +103,13 @@ final class ScalarEncoder {
           ? BigDecimalByteStringEncoder.encodeToNumericByteString(value)
           : BigDecimalByteStringEncoder.encodeToBigNumericByteString(value);
     } catch (NumberFormatException e) {
-      throw new BadValue("it is not a number");
+      throw new UnfitException("it is not a number");
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw new BadValue("it is out of range");
+      throw new UnfitException("it is out of range");
     }
   }
 
-  private static long inYears(long sinceEpoch, long unitsPerDay) throws BadValue {
+  private static long inYears(long sinceEpoch, long unitsPerDay) throws UnfitException {
     long day = Math.floorDiv(sinceEpoch, unitsPerDay);
     require(day >= FIRST_DAY && day <= LAST_DAY, "it is not in the years 1 to 9999");
     return sinceEpoch;
@@ -122,19 +119,19 @@ final class ScalarEncoder {
     return CivilTimeEncoder.encodePacked64DatetimeMicrosLocalDateTime(EpochMicros.toUtc(micros));
   }
 
-  private static long timeOfDay(String text) throws BadValue {
+  private static long timeOfDay(String text) throws UnfitException {
     try {
       LocalTime time = LocalTime.parse(text.strip());
       require(time.equals(time.truncatedTo(ChronoUnit.MICROS)), "it is finer than a microsecond");
       return CivilTimeEncoder.encodePacked64TimeMicrosLocalTime(time);
     } catch (DateTimeException e) {
-      throw new BadValue("it is not a time of day such as 13:45:30.25");
+      throw new UnfitException("it is not a time of day such as 13:45:30.25");
     }
   }
 
-  private static void require(boolean condition, String otherwise) throws BadValue {
+  private static void require(boolean condition, String otherwise) throws UnfitException {
     if (!condition) {
-      throw new BadValue(otherwise);
+      throw new UnfitException(otherwise);
     }
   }
 }

@@ -24,14 +24,13 @@ final class Sockets implements ChannelFactory<Channel> {
   @Override
   public Channel newChannel() {
     Channel socket = new NioSocketChannel();
-    // gRPC closes a socket when no call needs it. The kernel must not go on sending for those
-    // calls.
+    // gRPC closes a socket when no call needs it, and then the kernel must send no more of it.
     socket.config().setOption(ChannelOption.SO_LINGER, 0);
     socket.pipeline().addFirst(new Watch());
     return socket;
   }
 
-  /** Drops what they still hold, which would otherwise be sent when the link comes back. */
+  /** Resets silent sockets, whose buffers would otherwise be sent when the link comes back. */
   void resetSilent(Duration silence) {
     long nowNanos = System.nanoTime();
     open.forEach(

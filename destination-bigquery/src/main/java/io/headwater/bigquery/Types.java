@@ -7,7 +7,7 @@ import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.List;
 
-/** BigQuery's column types in the terms that rows are fitted by. */
+/** Translates BigQuery's column types into the core's, to which rows are fitted. */
 final class Types {
   private static final ColumnType.Decimal NUMERIC = new ColumnType.Decimal(38, 9);
 

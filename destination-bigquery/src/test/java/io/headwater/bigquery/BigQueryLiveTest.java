@@ -12,6 +12,7 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.headwater.core.uplink.UplinkMeter;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -29,7 +30,8 @@ class BigQueryLiveTest {
               ServiceAccountKey.parse(System.getenv("BIGQUERY_TEST_CREDENTIALS")),
               null),
           BigQueryCalls.LINK,
-          System.getenv());
+          System.getenv(),
+          UplinkMeter.NONE);
 
   @AfterEach
   void close() {

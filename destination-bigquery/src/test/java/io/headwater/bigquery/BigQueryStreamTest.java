@@ -14,6 +14,7 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.uplink.UplinkMeter;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -32,7 +33,7 @@ class BigQueryStreamTest {
   private final BigQueryStandIn standIn =
       BigQueryStandIn.start().table(TABLE.name(), "n INT64, code STRING(3)");
   private BigQueryDestination destination =
-      new BigQueryDestination(standIn.settings(), BigQueryCalls.LINK, Map.of());
+      new BigQueryDestination(standIn.settings(), BigQueryCalls.LINK, Map.of(), UplinkMeter.NONE);
 
   @AfterEach
   void close() {
@@ -287,7 +288,8 @@ class BigQueryStreamTest {
         new BigQueryDestination(
             new BigQuerySettings(standIn.endpoint(), key, timeColumn),
             BigQueryCalls.LINK,
-            Map.of());
+            Map.of(),
+            UplinkMeter.NONE);
   }
 
   private TableStream open() {

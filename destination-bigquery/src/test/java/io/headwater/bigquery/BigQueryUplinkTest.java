@@ -194,8 +194,7 @@ class BigQueryUplinkTest {
 
   private void start(BigQuerySettings settings, LinkSettings link, Map<String, String> variables) {
     standIn.requireNewTokens();
-    destination = new BigQueryDestination(settings, link, variables);
-    destination.setMeter(metered::addAndGet);
+    destination = new BigQueryDestination(settings, link, variables, metered::addAndGet);
   }
 
   private TableStream open() {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import com.google.protobuf.CodedInputStream;
+import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -29,7 +30,7 @@ class RowEncoderTest {
 
     for (int n = 0; n < 300; n++) {
       byte[] json = ("{\"" + n + stem + "\":1}").getBytes(UTF_8);
-      assertThatThrownBy(() -> encoder.encode(json)).isInstanceOf(BadValue.class);
+      assertThatThrownBy(() -> encoder.encode(json)).isInstanceOf(UnfitException.class);
     }
 
     assertThat(liveBytes() - before).isLessThan(10L * Sizes.MB);
@@ -37,7 +38,7 @@ class RowEncoderTest {
 
   @ParameterizedTest
   @ValueSource(doubles = {Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY})
-  void writesTheNumbersThatJsonSpellsAsWords(double value) throws BadValue, IOException {
+  void writesTheNumbersThatJsonSpellsAsWords(double value) throws UnfitException, IOException {
     TableFieldSchema field =
         TableFieldSchema.newBuilder().setName("f").setType(TableFieldSchema.Type.DOUBLE).build();
     byte[] json = ("{\"f\":\"" + value + "\"}").getBytes(UTF_8);

@@ -26,19 +26,20 @@ final class BatchWriter {
   private static final int LOG_TO_SETTLED_PROGRESS = 64;
 
   private final Database database;
+  private final @Nullable Function<TableName, TableProgress> queueProgress;
 
   /** By the name in lower case, since names that differ in case are one table. */
   private final Map<String, StoredTable> schemas = new HashMap<>();
 
   private @Nullable DuckDBConnection connection;
   private @Nullable ProgressTable progressTable;
-  private @Nullable Function<TableName, TableProgress> queueProgress;
 
   /** Whether the log may end with a change that is not an insert. */
   private boolean logIsMixed;
 
-  BatchWriter(Database database) {
+  BatchWriter(Database database, @Nullable Function<TableName, TableProgress> queueProgress) {
     this.database = database;
+    this.queueProgress = queueProgress;
   }
 
   DuckDBConnection connect() throws SQLException {
@@ -60,10 +61,6 @@ final class BatchWriter {
 
   void forgetSchemas() {
     schemas.clear();
-  }
-
-  void setQueueProgress(Function<TableName, TableProgress> progress) {
-    queueProgress = progress;
   }
 
   /**

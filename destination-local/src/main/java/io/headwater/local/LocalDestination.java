@@ -1,6 +1,8 @@
 package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.concurrent.Completions;
+import io.headwater.core.concurrent.DaemonThreads;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
@@ -16,16 +18,15 @@ import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -34,11 +35,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,32 +60,14 @@ public final class LocalDestination implements LocalDatabase {
 
   /** The forwarder's window bounds what waits here. */
   private final ScheduledExecutorService writerThread =
-      Executors.newSingleThreadScheduledExecutor(daemon("headwater-local-writer"));
+      Executors.newSingleThreadScheduledExecutor(
+          new DefaultThreadFactory("headwater-local-writer", true));
 
   private final ExecutorService queryThreads =
-      new ThreadPoolExecutor(
-          QUERY_THREADS,
-          QUERY_THREADS,
-          0,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(MAX_WAITING_QUERIES),
-          daemon("headwater-local-query"));
+      DaemonThreads.pool("headwater-local-query", QUERY_THREADS, MAX_WAITING_QUERIES);
 
-  /**
-   * With no limits and no queue beside it. Touches nothing yet. The directory is made when it is
-   * needed, and is this database's alone.
-   */
-  public LocalDestination(Path directory) {
-    this(directory, LocalLimits.NONE, QueueSpace.NONE, MachineClock.system());
-  }
-
-  /** Touches nothing yet. */
+  /** Touches nothing yet. The directory is made when it is needed, and is this database's alone. */
   public LocalDestination(
-      Path directory, LocalLimits limits, QueueSpace queue, MachineClock clock) {
-    this(directory, limits, queue, clock, QueryLimits.DEFAULTS);
-  }
-
-  LocalDestination(
       Path directory,
       LocalLimits limits,
       QueueSpace queue,
@@ -148,7 +128,7 @@ public final class LocalDestination implements LocalDatabase {
   @Override
   public CompletableFuture<SqlResult> query(String sql) {
     try {
-      return call(queryThreads, () -> queryAndHeal(sql));
+      return Completions.call(queryThreads, () -> queryAndHeal(sql));
     } catch (RejectedExecutionException e) {
       return CompletableFuture.failedFuture(
           new QueryException(
@@ -170,13 +150,6 @@ public final class LocalDestination implements LocalDatabase {
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
     return onWriterThread(() -> SchemaAnswer.of(TableSchema.growing(store.keysOf(table))));
-  }
-
-  @Override
-  public synchronized void setQueueProgress(Function<TableName, TableProgress> progress) {
-    if (!writerThread.isShutdown()) {
-      writerThread.execute(() -> store.setQueueProgress(progress));
-    }
   }
 
   @Override
@@ -283,23 +256,10 @@ public final class LocalDestination implements LocalDatabase {
 
   private <T> CompletableFuture<T> onWriterThread(Callable<T> task) {
     try {
-      return call(writerThread, () -> attempt(task));
+      return Completions.call(writerThread, () -> attempt(task));
     } catch (RejectedExecutionException e) {
       return CompletableFuture.failedFuture(failure(new SQLException(Database.CLOSED, e)));
     }
-  }
-
-  private static <T> CompletableFuture<T> call(ExecutorService threads, Callable<T> task) {
-    CompletableFuture<T> outcome = new CompletableFuture<>();
-    threads.execute(
-        () -> {
-          try {
-            outcome.complete(task.call());
-          } catch (Exception | Error e) {
-            outcome.completeExceptionally(e);
-          }
-        });
-    return outcome;
   }
 
   private DeliveryFailure failure(Throwable cause) {
@@ -309,14 +269,6 @@ public final class LocalDestination implements LocalDatabase {
         "Records are held and delivery is retried; check that "
             + directory
             + " is writable, has space, and is not open in another program.");
-  }
-
-  private static ThreadFactory daemon(String name) {
-    return task -> {
-      Thread thread = new Thread(task, name);
-      thread.setDaemon(true);
-      return thread;
-    };
   }
 
   private final class LocalStream implements TableStream {

@@ -21,8 +21,9 @@ record LocalSettings(Path directory, LocalLimits limits) implements LocalDatabas
   public Destination create(DestinationContext context) {
     QueueSpace queue = context.queue();
     return queue == null
-        ? new LocalDestination(directory)
-        : new LocalDestination(directory, limits, queue, context.clock());
+        ? new LocalDestination(
+            directory, LocalLimits.NONE, QueueSpace.NONE, context.clock(), QueryLimits.DEFAULTS)
+        : new LocalDestination(directory, limits, queue, context.clock(), QueryLimits.DEFAULTS);
   }
 
   @Override

@@ -8,7 +8,6 @@ import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.TableProgress;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,7 +16,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -69,7 +67,7 @@ final class LocalStore {
     Path directory = database.directory();
     this.database = database;
     this.gate = gate;
-    this.writer = new BatchWriter(database);
+    this.writer = new BatchWriter(database, queue.progress());
     this.ages = new RowAges(directory, clock);
     this.rowCount = new RowCountFile(directory);
     this.catalog = new CatalogCopy(database.file());
@@ -100,10 +98,6 @@ final class LocalStore {
     } catch (SQLException e) {
       recover(e);
     }
-  }
-
-  void setQueueProgress(Function<TableName, TableProgress> progress) {
-    writer.setQueueProgress(progress);
   }
 
   /** Opens the database, and salvages it if it must. */

@@ -3,6 +3,7 @@ package io.headwater.local;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.json.JsonText;
+import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ final class ParsedBatch {
       }
       rows.add(row);
       fields.add(parsed);
-    } catch (RowParser.BadRowException e) {
+    } catch (UnfitException e) {
       rejected.add(new RejectedRow(index, e.reason()));
     }
   }
@@ -87,7 +88,7 @@ final class ParsedBatch {
     }
   }
 
-  private Values claimColumn(String key, int index) throws RowParser.BadRowException {
+  private Values claimColumn(String key, int index) throws UnfitException {
     Values values = byKey.get(key);
     if (values == null) {
       FieldColumns field = table.find(key);
@@ -96,7 +97,7 @@ final class ParsedBatch {
       byKey.put(key, values);
     }
     if (values.lastIndex == index) {
-      throw new RowParser.BadRowException(
+      throw new UnfitException(
           "two fields, "
               + Text.quote(values.lastKey)
               + " and "

@@ -7,6 +7,6 @@ import io.headwater.core.text.Sizes;
  *
  * @param maxBytes the result's text, plus what each value costs in memory
  */
-record QueryLimits(int maxRows, int maxBytes, int timeoutSeconds) {
-  static final QueryLimits DEFAULTS = new QueryLimits(100_000, 16 * Sizes.MB, 30);
+public record QueryLimits(int maxRows, int maxBytes, int timeoutSeconds) {
+  public static final QueryLimits DEFAULTS = new QueryLimits(100_000, 16 * Sizes.MB, 30);
 }

@@ -7,6 +7,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.destination.Row;
 import io.headwater.core.json.JsonParsers;
+import io.headwater.core.json.Utf8;
+import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,33 +20,17 @@ final class RowParser {
   /** A field takes many times its bytes in memory. */
   static final int MAX_FIELDS = 20_000;
 
-  /** Why a row cannot be stored. */
-  static final class BadRowException extends Exception {
-    private static final long serialVersionUID = 1L;
-
-    private final String reason;
-
-    BadRowException(String reason) {
-      super(reason, null, false, false);
-      this.reason = reason;
-    }
-
-    String reason() {
-      return reason;
-    }
-  }
-
   private RowParser() {}
 
-  static List<Field> parse(Row row) throws BadRowException {
+  static List<Field> parse(Row row) throws UnfitException {
     try (JsonParser parser = JsonParsers.CHECKED.createParser(row.json())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
-        throw new BadRowException("the row is not a JSON object");
+        throw new UnfitException("the row is not a JSON object");
       }
       List<Field> fields = new ArrayList<>();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {
         if (fields.size() == MAX_FIELDS) {
-          throw new BadRowException("the row has more than " + MAX_FIELDS + " fields");
+          throw new UnfitException("the row has more than " + MAX_FIELDS + " fields");
         }
         String key = parser.currentName();
         boolean isTime = row.timestampFields().contains(key);
@@ -54,13 +40,13 @@ final class RowParser {
       }
       return fields;
     } catch (JsonProcessingException e) {
-      throw new BadRowException("the row cannot be read: " + Text.quote(e.getOriginalMessage()));
+      throw new UnfitException("the row cannot be read: " + Text.quote(e.getOriginalMessage()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private static Field reading(String key, String json) throws IOException, BadRowException {
+  private static Field reading(String key, String json) throws IOException, UnfitException {
     byte[] bytes = json.getBytes(UTF_8);
     try (JsonParser parser = JsonParsers.CHECKED.createParser(bytes)) {
       return field(key, parser, bytes, false);
@@ -68,7 +54,7 @@ final class RowParser {
   }
 
   private static Field field(String key, JsonParser parser, byte[] json, boolean isTime)
-      throws IOException, BadRowException {
+      throws IOException, UnfitException {
     return switch (parser.nextToken()) {
       case VALUE_NULL -> Field.ofNull(key);
       case VALUE_TRUE, VALUE_FALSE -> Field.bool(key, parser.getText());
@@ -81,7 +67,7 @@ final class RowParser {
   }
 
   private static String nested(String key, JsonParser parser, byte[] json)
-      throws IOException, BadRowException {
+      throws IOException, UnfitException {
     int start = (int) parser.currentTokenLocation().getByteOffset();
     for (int depth = 1; depth > 0; ) {
       JsonToken token = parser.nextToken();
@@ -98,16 +84,13 @@ final class RowParser {
   }
 
   /** Neither VARCHAR nor DuckDB's JSON can hold half of a surrogate pair. */
-  private static String unicode(String text, String key) throws BadRowException {
-    for (int i = 0; i < text.length(); ) {
-      int codePoint = text.codePointAt(i);
-      if (codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE) {
-        throw new BadRowException(
-            String.format(
-                "the field %s has the lone surrogate \\u%04x, which is not Unicode text",
-                Text.quote(key), codePoint));
-      }
-      i += Character.charCount(codePoint);
+  private static String unicode(String text, String key) throws UnfitException {
+    int lone = Utf8.firstLoneSurrogate(text);
+    if (lone >= 0) {
+      throw new UnfitException(
+          String.format(
+              "the field %s has the lone surrogate \\u%04x, which is not Unicode text",
+              Text.quote(key), (int) text.charAt(lone)));
     }
     return text;
   }

@@ -15,7 +15,7 @@ class DiskBudgetTest {
   @Test
   void rowGroupsAreMergedOnlyWhileAMergeFitsInMemory() {
     // The queue's bytes count as room, so the result does not depend on this machine's disk.
-    QueueSpace roomy = new QueueSpace(0, () -> 1L << 40);
+    QueueSpace roomy = new QueueSpace(0, () -> 1L << 40, null);
     DiskBudget budget =
         new DiskBudget(directory, Database.writable(directory), roomy, LocalLimits.NONE);
 

@@ -129,18 +129,13 @@ final class LocalFixture implements AutoCloseable {
   }
 
   private LocalDestination create() {
-    LocalDestination created =
-        new LocalDestination(directory, bounds, QueueSpace.NONE, clock, limits);
-    created.setQueueProgress(
-        table ->
-            new TableProgress(
-                table,
-                Long.MAX_VALUE,
-                settled,
-                new RecordCounts(0, 0, 0, 0, 0),
-                Map.of(),
-                Map.of()));
-    return created;
+    return new LocalDestination(
+        directory, bounds, new QueueSpace(0, () -> 0, this::progress), clock, limits);
+  }
+
+  private TableProgress progress(TableName table) {
+    return new TableProgress(
+        table, Long.MAX_VALUE, settled, new RecordCounts(0, 0, 0, 0, 0), Map.of(), Map.of());
   }
 
   static List<Row> rows(String... json) {

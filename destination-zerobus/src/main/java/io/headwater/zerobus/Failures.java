@@ -1,30 +1,42 @@
 package io.headwater.zerobus;
 
+import static io.headwater.core.destination.DeliveryFailure.RETRIED;
+
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
+import java.net.URI;
 import java.security.cert.CertificateException;
-import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
-/** Each way that the workspace or Zerobus can fail, with its advice and with no secret. */
+/** Words the failures of the workspace and of Zerobus, with advice and without secrets. */
 final class Failures {
   private static final String NO_TUNNEL = "Unable to tunnel through proxy";
-  private static final String RETRIED = "Records are held and delivery is retried.";
 
   private static final Pattern OAUTH_ERROR = Pattern.compile("\"error\"\\s*:\\s*\"(\\w+)\"");
 
-  private final ZerobusSettings settings;
-  private final Redactor redactor;
+  private static final String HIDDEN = "[hidden]";
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?<=\\b(?:Bearer|Basic)"
+              + " )[\\w.~+/=-]{8,}+|(?<=access_token\":\\s?\")[^\"]++|\\beyJ[\\w-]{8,}+[\\w.-]*+");
 
-  Failures(ZerobusSettings settings) {
+  private final WorkspaceSettings settings;
+
+  Failures(WorkspaceSettings settings) {
     this.settings = settings;
-    this.redactor = new Redactor(settings);
+  }
+
+  /** A failure with the usual advice for its problem. */
+  DeliveryFailure of(Problem problem, String detail) {
+    return failure(problem, detail, adviceFor(problem));
   }
 
   static DeliveryFailure closed() {
@@ -41,72 +53,61 @@ final class Failures {
 
   /** Why the workspace gave no answer to a request of our own. */
   DeliveryFailure noAnswer(IOException error) {
+    URI url = settings.workspaceUrl();
     if (error instanceof SSLException && error.getCause() instanceof CertificateException) {
-      return tls(
-          "The certificate of " + settings.workspaceUrl() + " was refused: " + error.getMessage());
+      return of(Problem.TLS, "The certificate of " + url + " was refused: " + error.getMessage());
     }
     if (String.valueOf(error.getMessage()).startsWith(NO_TUNNEL)) {
-      return tunnelRefused("No way to " + settings.workspaceUrl() + ": " + error.getMessage());
+      return tunnelRefused("No way to " + url + ": " + error.getMessage());
     }
-    String detail = "No answer from " + settings.workspaceUrl() + ": " + error;
-    return error instanceof SocketTimeoutException ? timeout(detail) : unreachable(detail);
+    Problem problem =
+        error instanceof SocketTimeoutException ? Problem.TIMEOUT : Problem.UNREACHABLE;
+    return of(problem, "No answer from " + url + ": " + error);
   }
 
+  /** Something answered, and not as the workspace does. */
   DeliveryFailure notTheWorkspace(String wanted) {
-    return intercepted(
-        settings.workspaceUrl() + " answered a request for " + wanted + " with something else");
+    return of(Problem.INTERCEPTED, answeredWith(wanted, "something else"));
   }
 
+  /** As {@link #httpStatus}, for a request with a token: only 401 then blames the credentials. */
   DeliveryFailure schemaStatus(TableName table, String wanted, int status, String body) {
     DeliveryFailure failure = httpStatus(table, wanted, status, body);
     if (failure.problem() != Problem.CREDENTIALS || status == 401) {
       return failure;
     }
-    return status == 404 ? missingTableOrGrant(table, failure.detail()) : unknown(failure.detail());
+    return status == 404
+        ? missingTableOrGrant(table, failure.detail())
+        : of(Problem.OTHER, failure.detail());
   }
 
+  /** Why the workspace answered a request for {@code wanted} with a status other than 200. */
   DeliveryFailure httpStatus(TableName table, String wanted, int status, String body) {
     boolean json = body.startsWith("{");
     boolean page = body.startsWith("<");
     // A page is long, and may repeat the request with its credentials.
     String detail =
-        settings.workspaceUrl()
-            + " answered a request for "
-            + wanted
-            + " with HTTP "
-            + status
-            + (page ? " and a web page" : ": " + body);
+        answeredWith(wanted, "HTTP " + status + (page ? " and a web page" : ": " + body));
     if (status == 429) {
-      return throttled(detail);
+      return of(Problem.THROTTLED, detail);
     }
     if (status == 408) {
-      return timeout(detail);
+      return of(Problem.TIMEOUT, detail);
     }
     if (status >= 500 && status != 511) {
-      return unknown(detail);
+      return of(Problem.OTHER, detail);
     }
     if (status < 400
         || status == 407
         || status == 511
         || page
         || (!json && status != 401 && status != 403)) {
-      return intercepted(detail);
+      return of(Problem.INTERCEPTED, detail);
     }
     Matcher error = OAUTH_ERROR.matcher(body);
     return error.find() && error.group(1).equals("invalid_authorization_details")
         ? missingTableOrGrant(table, detail)
-        : credentials(detail);
-  }
-
-  DeliveryFailure credentials(String detail) {
-    return failure(
-        Problem.CREDENTIALS,
-        detail,
-        "Check that client_id and client_secret are a service principal's application id and"
-            + " unexpired OAuth secret, that it has the Workspace access entitlement in "
-            + settings.workspaceUrl()
-            + " and may connect from this address, and that endpoint starts with that workspace's"
-            + " id.");
+        : of(Problem.CREDENTIALS, detail);
   }
 
   DeliveryFailure missingTableOrGrant(TableName table, String detail) {
@@ -151,37 +152,12 @@ final class Failures {
             + ", and check that Zerobus can write to it.");
   }
 
-  DeliveryFailure rotated(String detail) {
-    return failure(
-        Problem.ROTATED,
-        detail,
-        "Nothing to do: Zerobus ends every stream after a while, and a new one is opened.");
-  }
-
-  DeliveryFailure tls(String detail) {
-    return failure(
-        Problem.TLS,
-        detail,
-        "Check this machine's clock, which says "
-            + Instant.now().toString().substring(0, "yyyy-mm-dd".length())
-            + "; if that is right, look for a captive portal, or for a proxy whose CA certificate"
-            + " must be added to the system's or named by SSL_CERT_FILE.");
-  }
-
   DeliveryFailure noAuthorities(String detail) {
     return failure(
         Problem.TLS,
         detail,
         "Install the system's CA certificates (the package ca-certificates), or name a file of"
             + " them in SSL_CERT_FILE.");
-  }
-
-  DeliveryFailure intercepted(String detail) {
-    return failure(
-        Problem.INTERCEPTED,
-        detail,
-        "Sign in to this network's captive portal or have its proxy let Databricks through, and"
-            + " check workspace_url and endpoint.");
   }
 
   DeliveryFailure tunnelRefused(String detail) {
@@ -193,37 +169,51 @@ final class Failures {
             + "; for 407, write the login as https_proxy=http://USER:PASSWORD@HOST:PORT.");
   }
 
-  DeliveryFailure unreachable(String detail) {
-    return failure(
-        Problem.UNREACHABLE,
-        detail,
-        "If this lasts, check the uplink, DNS and firewall for " + hosts() + ".");
+  private String adviceFor(Problem problem) {
+    return switch (problem) {
+      case CREDENTIALS ->
+          "Check that client_id and client_secret are a service principal's application id and"
+              + " unexpired OAuth secret, that it has the Workspace access entitlement in "
+              + settings.workspaceUrl()
+              + " and may connect from this address, and that endpoint starts with that workspace's"
+              + " id.";
+      case ROTATED ->
+          "Nothing to do: Zerobus ends every stream after a while, and a new one is opened.";
+      case TLS ->
+          "Check this machine's clock, which says "
+              + LocalDate.now(ZoneOffset.UTC)
+              + "; if that is right, look for a captive portal, or for a proxy whose CA certificate"
+              + " must be added to the system's or named by SSL_CERT_FILE.";
+      case INTERCEPTED ->
+          "Sign in to this network's captive portal or have its proxy let Databricks through, and"
+              + " check workspace_url and endpoint.";
+      case UNREACHABLE -> "If this lasts, check the uplink, DNS and firewall for " + hosts() + ".";
+      case THROTTLED ->
+          "Delivery resumes by itself; if this lasts, send less or ask Databricks for a higher"
+              + " quota.";
+      case TIMEOUT ->
+          "If this lasts, check the link to "
+              + hosts()
+              + ", and raise the timeouts for a slow one.";
+      default -> RETRIED;
+    };
   }
 
-  DeliveryFailure throttled(String detail) {
-    return failure(
-        Problem.THROTTLED,
-        detail,
-        "Delivery resumes by itself; if this lasts, send less or ask Databricks for a higher"
-            + " quota.");
-  }
-
-  DeliveryFailure timeout(String detail) {
-    return failure(
-        Problem.TIMEOUT,
-        detail,
-        "If this lasts, check the link to " + hosts() + ", and raise the timeouts for a slow one.");
-  }
-
-  DeliveryFailure unknown(String detail) {
-    return failure(Problem.OTHER, detail, RETRIED);
+  private String answeredWith(String wanted, String answer) {
+    return settings.workspaceUrl() + " answered a request for " + wanted + " with " + answer;
   }
 
   private String hosts() {
     return settings.workspaceUrl().getAuthority() + " and " + settings.endpoint().getAuthority();
   }
 
+  /** The detail came from outside, so it loses the client secret and anything like a token. */
   private DeliveryFailure failure(Problem problem, String detail, String advice) {
-    return new DeliveryFailure(problem, redactor.redact(detail), advice);
+    String secret = settings.clientSecret();
+    String withoutSecret =
+        secret.isEmpty()
+            ? detail
+            : detail.replace(settings.basicCredentials(), HIDDEN).replace(secret, HIDDEN);
+    return new DeliveryFailure(problem, TOKEN.matcher(withoutSecret).replaceAll(HIDDEN), advice);
   }
 }

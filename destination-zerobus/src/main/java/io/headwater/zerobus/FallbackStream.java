@@ -1,5 +1,6 @@
 package io.headwater.zerobus;
 
+import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DeliveryFailure.Reopen;
@@ -57,7 +58,7 @@ final class FallbackStream implements TableStream {
       inFlight++;
     }
     way.jsonSent(Row.bytesOf(rows));
-    Threads.whenDone(
+    Completions.whenDone(
         json.send(rows),
         rejected -> {
           way.jsonConfirmed();

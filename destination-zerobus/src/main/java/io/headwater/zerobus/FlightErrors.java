@@ -1,6 +1,7 @@
 package io.headwater.zerobus;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import io.headwater.zerobus.flight.FlightFailure;
 import io.netty.handler.proxy.ProxyConnectException;
@@ -11,21 +12,21 @@ import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLHandshakeException;
 
 /**
- * Turns the end of a Flight stream into one of {@link Failures}, and says what it means for the
- * table's way. None of them blames a row: only a refusal of the row as JSON can.
+ * Turns the end of a Flight stream into a {@link DeliveryFailure}, and says what that means for the
+ * table's transport. No such failure blames a row: only a refusal of the row as JSON can.
  */
 final class FlightErrors {
   private static final String ROTATION = "Error Code: 6002, ";
 
-  /** What a failure says of Arrow. */
+  /** What a failure says about sending the table as Arrow. */
   enum Meaning {
-    /** It cannot carry this table. */
+    /** Arrow cannot carry this table. */
     UNSUPPORTED_TABLE,
-    /** It cannot carry one batch. */
+    /** Arrow cannot carry one batch. */
     UNSUPPORTED_ROWS,
-    /** The server or a proxy does not take it. */
+    /** The server or a proxy does not take Arrow. */
     REFUSED,
-    /** The server failed, perhaps because of it. */
+    /** The server failed, perhaps because of Arrow. */
     SERVER_FAULT,
     /** The server was reached, and the failure is one that JSON mostly meets as well. */
     UNCLEAR,
@@ -37,10 +38,10 @@ final class FlightErrors {
 
   record Diagnosis(DeliveryFailure failure, Meaning meaning) {}
 
-  private final ZerobusSettings settings;
+  private final WorkspaceSettings settings;
   private final Failures failures;
 
-  FlightErrors(ZerobusSettings settings) {
+  FlightErrors(WorkspaceSettings settings) {
     this.settings = settings;
     this.failures = new Failures(settings);
   }
@@ -48,23 +49,23 @@ final class FlightErrors {
   Diagnosis of(TableName table, FlightFailure failure) {
     String detail = failure.detail();
     return switch (failure.reason()) {
-      case UNSUPPORTED_TABLE -> new Diagnosis(failures.unknown(detail), Meaning.UNSUPPORTED_TABLE);
-      case UNSUPPORTED_ROWS -> new Diagnosis(failures.unknown(detail), Meaning.UNSUPPORTED_ROWS);
+      case UNSUPPORTED_TABLE -> diagnosis(Problem.OTHER, detail, Meaning.UNSUPPORTED_TABLE);
+      case UNSUPPORTED_ROWS -> diagnosis(Problem.OTHER, detail, Meaning.UNSUPPORTED_ROWS);
       case STATUS -> status(table, Objects.requireNonNull(failure.status()), detail);
       case NOT_GRPC -> notGrpc(Objects.requireNonNull(failure.status()), detail);
       case BAD_REPLY -> refused("Zerobus did not keep to the Arrow protocol: " + detail);
-      case RESET -> new Diagnosis(failures.unknown(detail), Meaning.SERVER_FAULT);
-      case ROTATED -> new Diagnosis(failures.rotated(detail), Meaning.UNCLEAR);
+      case RESET -> diagnosis(Problem.OTHER, detail, Meaning.SERVER_FAULT);
+      case ROTATED -> diagnosis(Problem.ROTATED, detail, Meaning.UNCLEAR);
       case NO_CONNECTION ->
           new Diagnosis(
               noConnection(Objects.requireNonNullElse(failure.getCause(), failure)),
               Meaning.NOT_ARROW);
       case CONNECTION_LOST ->
-          new Diagnosis(failures.unreachable(settings.endpoint() + ": " + detail), Meaning.UNCLEAR);
-      case NO_REPLY -> new Diagnosis(failures.timeout(detail), Meaning.UNCLEAR);
+          diagnosis(Problem.UNREACHABLE, settings.endpoint() + ": " + detail, Meaning.UNCLEAR);
+      case NO_REPLY -> diagnosis(Problem.TIMEOUT, detail, Meaning.UNCLEAR);
       case DISPLACED, OTHER_COLUMNS ->
           new Diagnosis(
-              failures.unknown(detail).reopening(DeliveryFailure.Reopen.AT_ONCE),
+              failures.of(Problem.OTHER, detail).reopening(DeliveryFailure.Reopen.AT_ONCE),
               Meaning.OWN_DOING);
       case CLOSED -> new Diagnosis(Failures.closed(), Meaning.OWN_DOING);
     };
@@ -75,16 +76,17 @@ final class FlightErrors {
     return switch (status) {
       case INVALID_ARGUMENT, UNIMPLEMENTED, OUT_OF_RANGE, FAILED_PRECONDITION ->
           refused("Zerobus refused Arrow with " + detail);
-      case UNAUTHENTICATED -> new Diagnosis(failures.credentials(detail), Meaning.NOT_ARROW);
-      case RESOURCE_EXHAUSTED -> new Diagnosis(failures.throttled(detail), Meaning.NOT_ARROW);
+      case UNAUTHENTICATED -> diagnosis(Problem.CREDENTIALS, detail, Meaning.NOT_ARROW);
+      case RESOURCE_EXHAUSTED -> diagnosis(Problem.THROTTLED, detail, Meaning.NOT_ARROW);
       case NOT_FOUND, PERMISSION_DENIED ->
           new Diagnosis(failures.missingTableOrGrant(table, detail), Meaning.UNCLEAR);
-      case DEADLINE_EXCEEDED -> new Diagnosis(failures.timeout(detail), Meaning.UNCLEAR);
+      case DEADLINE_EXCEEDED -> diagnosis(Problem.TIMEOUT, detail, Meaning.UNCLEAR);
       case UNAVAILABLE ->
-          new Diagnosis(
-              message.contains(ROTATION) ? failures.rotated(detail) : failures.unreachable(detail),
+          diagnosis(
+              message.contains(ROTATION) ? Problem.ROTATED : Problem.UNREACHABLE,
+              detail,
               Meaning.UNCLEAR);
-      default -> new Diagnosis(failures.unknown(detail), Meaning.SERVER_FAULT);
+      default -> diagnosis(Problem.OTHER, detail, Meaning.SERVER_FAULT);
     };
   }
 
@@ -92,14 +94,18 @@ final class FlightErrors {
   private Diagnosis notGrpc(GrpcStatus status, String message) {
     String detail = message + " (" + status.name() + ")";
     return switch (status) {
-      case UNAUTHENTICATED -> new Diagnosis(failures.credentials(detail), Meaning.NOT_ARROW);
-      case UNAVAILABLE -> new Diagnosis(failures.unreachable(detail), Meaning.UNCLEAR);
+      case UNAUTHENTICATED -> diagnosis(Problem.CREDENTIALS, detail, Meaning.NOT_ARROW);
+      case UNAVAILABLE -> diagnosis(Problem.UNREACHABLE, detail, Meaning.UNCLEAR);
       default -> refused("something on the way does not pass Arrow: " + detail);
     };
   }
 
+  private Diagnosis diagnosis(Problem problem, String detail, Meaning meaning) {
+    return new Diagnosis(failures.of(problem, detail), meaning);
+  }
+
   private Diagnosis refused(String detail) {
-    return new Diagnosis(failures.unknown(detail), Meaning.REFUSED);
+    return diagnosis(Problem.OTHER, detail, Meaning.REFUSED);
   }
 
   private DeliveryFailure noConnection(Throwable cause) {
@@ -110,10 +116,10 @@ final class FlightErrors {
     Throwable inner = Objects.requireNonNullElse(cause.getCause(), cause);
     if (inner instanceof SSLHandshakeException
         && inner.getCause() instanceof CertificateException) {
-      return failures.tls(detail + inner.getMessage());
+      return failures.of(Problem.TLS, detail + inner.getMessage());
     }
     return cause instanceof TimeoutException
-        ? failures.timeout(detail + cause.getMessage())
-        : failures.unreachable(detail + inner);
+        ? failures.of(Problem.TIMEOUT, detail + cause.getMessage())
+        : failures.of(Problem.UNREACHABLE, detail + inner);
   }
 }

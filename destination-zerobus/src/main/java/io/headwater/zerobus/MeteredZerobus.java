@@ -1,11 +1,13 @@
 package io.headwater.zerobus;
 
+import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.CompressionEstimator;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableTransport;
+import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
@@ -20,8 +22,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Zerobus on a metered link. A table goes as Arrow from our own Flight client where it can, and as
- * JSON through the SDK where it cannot; its {@link WaySwitch} decides. Thread-safe.
+ * Sends rows to Zerobus over a metered link. A table goes as Arrow from our own Flight client where
+ * it can, and as JSON through the SDK where it cannot; its {@link WaySwitch} decides. Thread-safe.
  */
 public final class MeteredZerobus implements Destination {
   /** Past this many, the table that was opened longest ago starts afresh. */
@@ -37,7 +39,6 @@ public final class MeteredZerobus implements Destination {
   private final ArrowTable.Services services;
   private final Duration ackTimeout;
   private final CompressionEstimator allShare = TableEncoding.firstGuess();
-  private volatile UplinkMeter meter = UplinkMeter.NONE;
 
   // Guarded by this.
   private final Map<TableName, Table> tables = new LinkedHashMap<>();
@@ -45,26 +46,21 @@ public final class MeteredZerobus implements Destination {
 
   /** Takes proxies and CA certificates from {@code environment}. Contacts nobody yet. */
   public MeteredZerobus(
-      ZerobusSettings settings,
+      WorkspaceSettings settings,
       Duration connectTimeout,
       Duration ackTimeout,
-      Map<String, String> environment) {
-    SdkNetwork network = new SdkNetwork(settings, environment);
-    WorkspaceClient workspace = new WorkspaceClient(settings, network.egress(), connectTimeout);
-    this.sdk = new ZerobusDestination(settings, connectTimeout, network);
-    this.services =
-        new ArrowTable.Services(
-            new TableTokens(settings, workspace), new FlightErrors(settings), network);
+      Map<String, String> environment,
+      UplinkMeter meter) {
+    this.sdk = new ZerobusDestination(settings, connectTimeout, environment, meter);
+    SdkNetwork network = sdk.network();
+    Egress egress = network.egress();
+    TableTokens tokens = new TableTokens(settings, egress, connectTimeout);
+    this.services = new ArrowTable.Services(tokens, new FlightErrors(settings), network);
     this.ackTimeout = ackTimeout;
     this.flight =
         new FlightClient(
             new FlightSettings(
-                settings.endpoint(),
-                network.rowProxy(),
-                network.egress(),
-                connectTimeout,
-                ackTimeout),
-            bytes -> meter.add(bytes));
+                settings.endpoint(), network.rowProxy(), egress, connectTimeout, ackTimeout));
   }
 
   /** Always JSON, which takes any row and gets the server's verdict on it. */
@@ -91,7 +87,7 @@ public final class MeteredZerobus implements Destination {
       return probe(table, way);
     }
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
-    Threads.whenDone(
+    Completions.whenDone(
         flight.open(new ArrowTable(table, schema, way, known.encoding(), services)),
         stream -> {
           way.arrowOpened();
@@ -104,7 +100,7 @@ public final class MeteredZerobus implements Destination {
   /** Learns whether an SDK stream opens, and always fails. */
   private CompletableFuture<TableStream> probe(TableName table, WaySwitch way) {
     CompletableFuture<TableStream> failed = new CompletableFuture<>();
-    Threads.whenDone(
+    Completions.whenDone(
         openJson(table, null, way),
         stream -> {
           stream.close();
@@ -118,7 +114,7 @@ public final class MeteredZerobus implements Destination {
   private CompletableFuture<TableStream> openJson(
       TableName table, @Nullable TableSchema schema, WaySwitch way) {
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
-    Threads.whenDone(
+    Completions.whenDone(
         sdk.open(table),
         stream -> handOver(new FallbackStream(stream, way, schema), opened),
         failure -> {
@@ -172,12 +168,6 @@ public final class MeteredZerobus implements Destination {
     return Math.min(
         sdk.batchBytesAmong(sdk.openStreams()) / 2,
         Math.max(sdk.batchBytesAmong(streams), ALL_BATCHES_BYTES / Math.max(1, streams)));
-  }
-
-  @Override
-  public void setMeter(UplinkMeter meter) {
-    this.meter = meter;
-    sdk.setMeter(meter);
   }
 
   @Override

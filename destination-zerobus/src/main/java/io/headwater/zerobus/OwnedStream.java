@@ -9,6 +9,7 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -80,7 +81,7 @@ final class OwnedStream implements TableStream {
             onReleased.run();
           }
         };
-    Threads.daemon("zerobus-stream-" + table, owner).start();
+    new DefaultThreadFactory("zerobus-stream-" + table, true).newThread(owner).start();
   }
 
   @Override

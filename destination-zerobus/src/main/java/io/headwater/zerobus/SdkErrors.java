@@ -1,12 +1,13 @@
 package io.headwater.zerobus;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Turns the SDK's error texts, which are all that it gives, into {@link Failures}.
+ * Turns the SDK's error texts, which are all that it gives, into a {@link DeliveryFailure}.
  *
  * <p>A server's message can repeat a sender's field, value or table name. So a text is judged only
  * by the parts that the SDK or the server put at its very start or end.
@@ -43,10 +44,10 @@ final class SdkErrors {
           "transport error|h2 protocol error|http2 error|connection |error reading a body|operation"
               + " was canceled");
 
-  private final ZerobusSettings settings;
+  private final WorkspaceSettings settings;
   private final Failures failures;
 
-  SdkErrors(ZerobusSettings settings, Failures failures) {
+  SdkErrors(WorkspaceSettings settings, Failures failures) {
     this.settings = settings;
     this.failures = failures;
   }
@@ -71,7 +72,7 @@ final class SdkErrors {
           table, "a token", Integer.parseInt(status.group(1)), status.group(2).strip());
     }
     if (hidesCause(text) || text.startsWith(TOKEN_REFUSED + "Request failed: error sending")) {
-      return failures.unreachable("No connection to " + settings.workspaceUrl());
+      return failures.of(Problem.UNREACHABLE, "No connection to " + settings.workspaceUrl());
     }
     if (text.startsWith(TOKEN_REFUSED)) {
       // The rest of the text may be the token.
@@ -98,46 +99,45 @@ final class SdkErrors {
 
   /** For an exception that the SDK does not declare. */
   DeliveryFailure unexpected(Exception error) {
-    return failures.unknown(error.toString());
+    return failures.of(Problem.OTHER, error.toString());
   }
 
   private DeliveryFailure grpcStatus(TableName table, String text, boolean opening) {
     Matcher status = GRPC_STATUS.matcher(text);
     if (!status.lookingAt()) {
-      return failures.unknown(text);
+      return failures.of(Problem.OTHER, text);
     }
     String code = status.group(1);
     String message = status.group(2);
     String detail = code + ": " + message;
     if (NOT_GRPC.matcher(message).lookingAt()) {
-      return failures.intercepted(detail);
+      return failures.of(Problem.INTERCEPTED, detail);
     }
     return switch (code) {
-      case "Unauthenticated" -> opening ? failures.credentials(detail) : failures.unknown(detail);
+      case "Unauthenticated" -> failures.of(opening ? Problem.CREDENTIALS : Problem.OTHER, detail);
       case "NotFound", "PermissionDenied" -> failures.missingTableOrGrant(table, detail);
       case "FailedPrecondition", "Unimplemented" -> failures.unfitTable(table, detail);
       case "InvalidArgument" ->
-          opening ? failures.unfitTable(table, detail) : failures.unknown(detail);
-      case "ResourceExhausted" -> failures.throttled(detail);
-      case "DeadlineExceeded" -> failures.timeout(detail);
+          opening ? failures.unfitTable(table, detail) : failures.of(Problem.OTHER, detail);
+      case "ResourceExhausted" -> failures.of(Problem.THROTTLED, detail);
+      case "DeadlineExceeded" -> failures.of(Problem.TIMEOUT, detail);
       case "Unavailable" -> unavailable(message, detail);
       default ->
-          CONNECTION_LOST.matcher(message).lookingAt()
-              ? failures.unreachable(detail)
-              : failures.unknown(detail);
+          failures.of(
+              CONNECTION_LOST.matcher(message).lookingAt() ? Problem.UNREACHABLE : Problem.OTHER,
+              detail);
     };
   }
 
   private DeliveryFailure unavailable(String message, String detail) {
     if (errorCode(message).equals(ROTATION_CODE)) {
-      return failures.rotated(detail);
+      return failures.of(Problem.ROTATED, detail);
     }
     if (message.startsWith(SDK_NO_TUNNEL)) {
       return failures.tunnelRefused("No way to " + settings.endpoint() + ": " + message);
     }
-    return CERTIFICATE_REFUSED.matcher(message).lookingAt()
-        ? failures.tls(detail)
-        : failures.unreachable(detail);
+    boolean isTls = CERTIFICATE_REFUSED.matcher(message).lookingAt();
+    return failures.of(isTls ? Problem.TLS : Problem.UNREACHABLE, detail);
   }
 
   /** The number that ends a server's message, or an empty text. */

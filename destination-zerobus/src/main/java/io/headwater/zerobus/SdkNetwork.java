@@ -3,8 +3,10 @@ package io.headwater.zerobus;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.text.Text;
+import io.headwater.core.uplink.UplinkMeter;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -21,8 +23,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the SDK makes of the environment's proxies and CA certificates. It has two clients, one for
- * tokens and one for rows, and they read different variables.
+ * Works out which of the environment's proxies and CA certificates the SDK uses. It has two
+ * clients, one for tokens and one for rows, and they read different variables.
  */
 public final class SdkNetwork {
   private static final List<String> TOKEN_PROXY =
@@ -36,21 +38,17 @@ public final class SdkNetwork {
       List.of("no_grpc_proxy", "NO_GRPC_PROXY", "no_proxy", "NO_PROXY");
   private static final String CA_FILE = "SSL_CERT_FILE";
   private static final String FORM = "http://HOST:PORT or http://USER:PASSWORD@HOST:PORT";
-  private static final Set<DeliveryFailure.Problem> NETWORK_PROBLEMS =
-      Set.of(
-          DeliveryFailure.Problem.UNREACHABLE,
-          DeliveryFailure.Problem.TIMEOUT,
-          DeliveryFailure.Problem.INTERCEPTED,
-          DeliveryFailure.Problem.TLS,
-          DeliveryFailure.Problem.OTHER);
+  private static final Set<Problem> NETWORK_PROBLEMS =
+      Set.of(Problem.UNREACHABLE, Problem.TIMEOUT, Problem.INTERCEPTED, Problem.TLS, Problem.OTHER);
 
-  private final ZerobusSettings settings;
+  private final WorkspaceSettings settings;
   private final Map<String, String> environment;
   private final @Nullable String tokenProxy;
   private final @Nullable String rowProxy;
   private final Egress egress;
 
-  public SdkNetwork(ZerobusSettings settings, Map<String, String> environment) {
+  public SdkNetwork(
+      WorkspaceSettings settings, Map<String, String> environment, UplinkMeter meter) {
     this.settings = settings;
     this.environment = environment;
     boolean secure = settings.workspaceUrl().getScheme().equals("https");
@@ -61,10 +59,10 @@ public final class SdkNetwork {
     Map<String, String> agreed = new HashMap<>(environment);
     agreed.keySet().removeIf(name -> name.toLowerCase(Locale.ROOT).endsWith("_proxy"));
     agreed.put("https_proxy", value(tokenProxy));
-    this.egress = new Egress(agreed);
+    this.egress = new Egress(agreed, meter);
   }
 
-  /** Takes our own requests to the workspace the way of the SDK's requests for tokens. */
+  /** Sends our own requests to the workspace through the proxy of the SDK's requests for tokens. */
   Egress egress() {
     return egress;
   }
@@ -74,14 +72,14 @@ public final class SdkNetwork {
     return rowProxy == null ? null : parse(withScheme(value(rowProxy)));
   }
 
-  /** The way to each host, with no password; or nothing if both are direct. */
-  public List<String> ways() {
+  /** How each host is reached, with no password; or nothing if both are reached directly. */
+  public List<String> paths() {
     return tokenProxy == null && rowProxy == null
         ? List.of()
-        : List.of(way(settings.workspaceUrl(), tokenProxy), way(settings.endpoint(), rowProxy));
+        : List.of(path(settings.workspaceUrl(), tokenProxy), path(settings.endpoint(), rowProxy));
   }
 
-  /** What cannot work, each as a sentence with its remedy. */
+  /** The settings that cannot work, each as a sentence with its remedy. */
   public List<String> faults() {
     Set<String> faults = new LinkedHashSet<>();
     if (rowProxy != null && !isHttpUrl(value(rowProxy))) {
@@ -106,20 +104,20 @@ public final class SdkNetwork {
     return List.copyOf(faults);
   }
 
-  /** What is probably not meant, each as a sentence with its remedy. */
-  public List<String> doubts() {
-    List<String> doubts = new ArrayList<>();
+  /** The settings that are probably mistakes, each as a sentence with its remedy. */
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
     if (tokenProxy != null && first(ROW_PROXY) == null) {
-      doubts.add("The SDK does not read " + tokenProxy + " for rows; set https_proxy.");
+      warnings.add("The SDK does not read " + tokenProxy + " for rows; set https_proxy.");
     }
     if ((rowProxy != null && value(first(ROW_EXEMPT)).contains("*."))
         || (tokenProxy != null && value(first(TOKEN_EXEMPT)).contains("*."))) {
-      doubts.add("The SDK does not understand *.DOMAIN in no_proxy; write .DOMAIN.");
+      warnings.add("The SDK does not understand *.DOMAIN in no_proxy; write .DOMAIN.");
     }
     if (rowProxy != null && first(TOKEN_PROXY) == null && tokenProxy == null) {
-      doubts.add("Only rows go through " + rowProxy + "; set https_proxy if tokens should too.");
+      warnings.add("Only rows go through " + rowProxy + "; set https_proxy if tokens should too.");
     }
-    return doubts;
+    return warnings;
   }
 
   /** The failure, with what the environment may have to do with it ahead of its advice. */
@@ -130,9 +128,9 @@ public final class SdkNetwork {
     List<String> faults = faults();
     List<String> advice = new ArrayList<>(faults);
     if (faults.isEmpty()) {
-      advice.addAll(doubts());
+      advice.addAll(warnings());
       advice.add(failure.advice());
-      ways().forEach(way -> advice.add(way + "."));
+      paths().forEach(path -> advice.add(path + "."));
     }
     return new DeliveryFailure(failure.problem(), failure.detail(), String.join(" ", advice));
   }
@@ -147,7 +145,7 @@ public final class SdkNetwork {
     }
   }
 
-  private String way(URI url, @Nullable String variable) {
+  private String path(URI url, @Nullable String variable) {
     if (variable == null) {
       return url.getAuthority() + " is reached directly";
     }

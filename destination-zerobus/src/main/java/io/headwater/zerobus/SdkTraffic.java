@@ -51,7 +51,7 @@ final class SdkTraffic {
   private static final Pattern TRANSPORT =
       Pattern.compile("connect|dns error|tunnel|transport|h2 protocol|http2|body|canceled");
 
-  private final ZerobusSettings settings;
+  private final WorkspaceSettings settings;
   private final WorkspaceTraffic workspace;
   private final Egress egress;
   private final boolean isWorkspaceSecure;
@@ -62,7 +62,7 @@ final class SdkTraffic {
   /** Batches that got no answer. The next open shows whether the link could have carried them. */
   private long doubtfulBytes;
 
-  SdkTraffic(ZerobusSettings settings, WorkspaceTraffic workspace, Egress egress) {
+  SdkTraffic(WorkspaceSettings settings, WorkspaceTraffic workspace, Egress egress) {
     this.settings = settings;
     this.workspace = workspace;
     this.egress = egress;

@@ -2,10 +2,12 @@ package io.headwater.zerobus;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.egress.Egress;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class TlsProbe {
   private static final int TIMEOUT_MILLIS = 5000;
+  private static final ThreadFactory PROBE_THREADS =
+      new DefaultThreadFactory("zerobus-tls-probe", true);
 
   private final URI workspaceUrl;
   private final Egress egress;
@@ -38,7 +42,7 @@ final class TlsProbe {
     if (latest == null || prober == null || !prober.isAlive()) {
       CompletableFuture<DeliveryFailure> answer = new CompletableFuture<>();
       latest = answer.completeOnTimeout(unreachable, TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
-      prober = Threads.daemon("zerobus-tls-probe", () -> answer.complete(probe(unreachable)));
+      prober = PROBE_THREADS.newThread(() -> answer.complete(probe(unreachable)));
       prober.start();
     }
     return latest;

@@ -2,7 +2,9 @@ package io.headwater.zerobus;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.concurrent.DaemonThreads;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
@@ -18,9 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 
-/**
- * Reads tables' columns and rescue tags. Its threads exist only while there is something to ask.
- */
+/** Reads tables' columns and rescue tags from Unity Catalog, on threads of its own. Thread-safe. */
 final class UnityCatalog implements AutoCloseable {
   private static final String API = "/api/2.1/unity-catalog/";
   private static final String RESCUE_TAG = "zerobus-rescue";
@@ -37,9 +37,10 @@ final class UnityCatalog implements AutoCloseable {
 
   private final WorkspaceClient workspace;
   private final Failures failures;
-  private final ExecutorService threads = Threads.pool("zerobus-catalog", THREADS, MAX_WAITING);
+  private final ExecutorService threads =
+      DaemonThreads.pool("zerobus-catalog", THREADS, MAX_WAITING);
 
-  UnityCatalog(ZerobusSettings settings, Egress egress, Duration timeout) {
+  UnityCatalog(WorkspaceSettings settings, Egress egress, Duration timeout) {
     this.workspace = new WorkspaceClient(settings, egress, timeout);
     this.failures = new Failures(settings);
   }
@@ -56,7 +57,9 @@ final class UnityCatalog implements AutoCloseable {
       answer.completeExceptionally(
           threads.isShutdown()
               ? Failures.closed()
-              : failures.timeout(MAX_WAITING + " earlier requests for schemas have no answer yet"));
+              : failures.of(
+                  Problem.TIMEOUT,
+                  MAX_WAITING + " earlier requests for schemas have no answer yet"));
     }
     return answer;
   }

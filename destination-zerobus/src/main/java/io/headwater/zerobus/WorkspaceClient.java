@@ -3,7 +3,9 @@ package io.headwater.zerobus;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.egress.Egress;
+import io.headwater.core.egress.TokenCache.Token;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.json.DecodeException;
@@ -23,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** GET requests to the workspace, with one cached token for all its APIs. Blocks. Thread-safe. */
+/** Makes requests to the workspace, with one cached token for all its APIs. Blocks. Thread-safe. */
 final class WorkspaceClient {
   /** Enough for 2,000 columns. */
   private static final int MAX_REPLY_BYTES = 4 * Sizes.MB;
@@ -44,26 +46,14 @@ final class WorkspaceClient {
     }
   }
 
-  /** A token, and when to stop using it. */
-  record Token(String value, long renewAtNanos) {
-    boolean isFresh() {
-      return renewAtNanos - System.nanoTime() > 0;
-    }
-
-    @Override
-    public String toString() {
-      return "a token";
-    }
-  }
-
-  private final ZerobusSettings settings;
+  private final WorkspaceSettings settings;
   private final Failures failures;
   private final Egress egress;
   private final WorkspaceTraffic traffic;
   private final Duration timeout;
-  private @Nullable Token token;
+  private @Nullable Token<String> token;
 
-  WorkspaceClient(ZerobusSettings settings, Egress egress, Duration timeout) {
+  WorkspaceClient(WorkspaceSettings settings, Egress egress, Duration timeout) {
     this.settings = settings;
     this.failures = new Failures(settings);
     this.egress = egress;
@@ -98,7 +88,7 @@ final class WorkspaceClient {
   }
 
   /** A new token of the kind that the form asks for. A failure's advice names the table. */
-  Token mint(TableName table, String form) throws DeliveryFailure {
+  Token<String> mint(TableName table, String form) throws DeliveryFailure {
     Reply reply = exchange("/oidc/v1/token", "Basic " + settings.basicCredentials(), form);
     if (reply.status() != 200) {
       throw failures.httpStatus(table, "a token", reply.status(), reply.body());
@@ -114,7 +104,7 @@ final class WorkspaceClient {
         json.getValue("expires_in") instanceof Number given
             ? Math.min(given.longValue(), MAX_TOKEN_SECONDS)
             : MAX_TOKEN_SECONDS;
-    return new Token(minted, System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds) / 10 * 9);
+    return new Token<>(minted, System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds) / 10 * 9);
   }
 
   private Reply exchange(String path, String authorization, @Nullable String form)
@@ -167,7 +157,8 @@ final class WorkspaceClient {
     byte[] chunk = new byte[CHUNK_BYTES];
     for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
       if (body.size() + length > MAX_REPLY_BYTES) {
-        throw failures.unknown(
+        throw failures.of(
+            Problem.OTHER,
             settings.workspaceUrl() + " answered with more than " + Sizes.format(MAX_REPLY_BYTES));
       }
       if (System.nanoTime() - deadlineNanos > 0) {

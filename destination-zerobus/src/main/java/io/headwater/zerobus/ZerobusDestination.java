@@ -4,6 +4,7 @@ import ch.qos.logback.classic.Level;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
+import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
@@ -14,9 +15,11 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.uplink.UplinkMeter;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -28,7 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Zerobus, through Databricks' SDK. The native library is loaded by the first open.
+ * Sends rows to Zerobus as JSON, through Databricks' SDK. The native library is loaded by the first
+ * open.
  *
  * <p>The opener thread makes every call on the {@code ZerobusSdk}. An open that hangs holds no
  * thread; a stream gets its own once it is open.
@@ -53,13 +57,12 @@ public final class ZerobusDestination implements Destination {
   private static final int ROW_ENVELOPE_BYTES = 5;
 
   private static final int BATCH_ENVELOPE_BYTES = 1024;
-  private static final Duration DEFAULT_OPEN_TIMEOUT = Duration.ofSeconds(60);
   private static final long CLOSE_TIMEOUT_SECONDS = 3;
   private static final Logger LOG = LoggerFactory.getLogger(ZerobusDestination.class);
 
   private record Opening(TableName table, CompletableFuture<TableStream> result) {}
 
-  private final ZerobusSettings settings;
+  private final WorkspaceSettings settings;
   private final Duration openTimeout;
   private final Failures failures;
   private final SdkErrors errors;
@@ -68,7 +71,7 @@ public final class ZerobusDestination implements Destination {
   private final UnityCatalog catalog;
   private final SdkTraffic traffic;
   private final ExecutorService opener =
-      Executors.newSingleThreadExecutor(task -> Threads.daemon("zerobus-opener", task));
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("zerobus-opener", true));
   private final AtomicBoolean connectionSuspect = new AtomicBoolean();
 
   // Guarded by this.
@@ -79,22 +82,22 @@ public final class ZerobusDestination implements Destination {
   private @Nullable ZerobusSdk sdk;
   private int opensOnSdk;
 
-  /** Gives an open a minute. */
-  public ZerobusDestination(ZerobusSettings settings) {
-    this(settings, DEFAULT_OPEN_TIMEOUT);
-  }
-
-  /** Gives an open {@code openTimeout}, after which the SDK releases what the attempt holds. */
-  public ZerobusDestination(ZerobusSettings settings, Duration openTimeout) {
-    this(settings, openTimeout, new SdkNetwork(settings, System.getenv()));
-  }
-
-  ZerobusDestination(ZerobusSettings settings, Duration openTimeout, SdkNetwork network) {
+  /**
+   * Contacts nobody yet.
+   *
+   * @param openTimeout after which an open fails, and the SDK releases what the attempt holds
+   * @param environment the process's, in which the SDK finds its proxies and CA certificates
+   */
+  public ZerobusDestination(
+      WorkspaceSettings settings,
+      Duration openTimeout,
+      Map<String, String> environment,
+      UplinkMeter meter) {
     this.settings = settings;
     this.openTimeout = openTimeout;
     this.failures = new Failures(settings);
     this.errors = new SdkErrors(settings, failures);
-    this.network = network;
+    this.network = new SdkNetwork(settings, environment, meter);
     this.catalog = new UnityCatalog(settings, network.egress(), openTimeout);
     this.traffic = new SdkTraffic(settings, catalog.traffic(), network.egress());
     this.tlsProbe = new TlsProbe(settings.workspaceUrl(), network.egress(), failures);
@@ -107,7 +110,7 @@ public final class ZerobusDestination implements Destination {
     }
     if (pendingOpens.size() >= MAX_PENDING_OPENS) {
       return CompletableFuture.failedFuture(
-          failures.timeout(MAX_PENDING_OPENS + " earlier opens have no answer yet"));
+          failures.of(Problem.TIMEOUT, MAX_PENDING_OPENS + " earlier opens have no answer yet"));
     }
     Opening opening = new Opening(table, new CompletableFuture<>());
     pendingOpens.add(opening);
@@ -119,12 +122,12 @@ public final class ZerobusDestination implements Destination {
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
     CompletableFuture<SchemaAnswer> asked = catalog.schema(table);
     CompletableFuture<SchemaAnswer> answer = new CompletableFuture<>();
-    Threads.whenDone(
+    Completions.whenDone(
         asked,
         answer::complete,
         failure -> answer.completeExceptionally(network.explain(DeliveryFailure.from(failure))));
-    // A caller that gives up takes its request out of the line.
-    Threads.whenDone(answer, known -> {}, asked::completeExceptionally);
+    // A caller that gives up withdraws its request, if that still waits for a thread.
+    Completions.whenDone(answer, known -> {}, asked::completeExceptionally);
     return answer;
   }
 
@@ -136,7 +139,7 @@ public final class ZerobusDestination implements Destination {
           currentSdk()
               .createJsonStream(
                   table.name(), settings.clientId(), settings.clientSecret(), options(acks));
-      Threads.whenDone(
+      Completions.whenDone(
           created,
           stream -> adopt(new OwnedStream(table, stream, acks, errors, traffic), opening),
           error -> diagnose(error, opening));
@@ -225,7 +228,7 @@ public final class ZerobusDestination implements Destination {
       suspectConnection();
     }
     if (SdkErrors.hidesCause(text)) {
-      Threads.whenDone(
+      Completions.whenDone(
           tlsProbe.explain(failure),
           cause -> countAndRefuse(opening, text, cause),
           ignored -> countAndRefuse(opening, text, failure));
@@ -247,11 +250,6 @@ public final class ZerobusDestination implements Destination {
   }
 
   @Override
-  public void setMeter(UplinkMeter meter) {
-    network.egress().setMeter(meter);
-  }
-
-  @Override
   public DestinationTraits traits() {
     return new DestinationTraits(
         RowEncoding.COMPACT,
@@ -266,6 +264,10 @@ public final class ZerobusDestination implements Destination {
     return streams <= FEW_STREAMS
         ? traits().maxBatchBytes()
         : Math.max(SMALL_BATCH_BYTES, ALL_BATCHES_BYTES / streams);
+  }
+
+  SdkNetwork network() {
+    return network;
   }
 
   synchronized int openStreams() {

@@ -39,10 +39,11 @@ public final class ZerobusDestinationType implements DestinationType {
   @Override
   public ZerobusSettings read(Section section, Path dataDir) throws ConfigException {
     return new ZerobusSettings(
-        section.require("workspace_url", ZerobusSettings::parseWorkspaceUrl),
-        section.require("endpoint", ZerobusSettings::parseEndpoint),
-        section.secret("client_id"),
-        section.secret("client_secret"));
+        new WorkspaceSettings(
+            section.require("workspace_url", WorkspaceSettings::parseWorkspaceUrl),
+            section.require("endpoint", WorkspaceSettings::parseEndpoint),
+            section.secret("client_id"),
+            section.secret("client_secret")));
   }
 
   @Override

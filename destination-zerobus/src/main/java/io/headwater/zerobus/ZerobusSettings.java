@@ -1,191 +1,45 @@
 package io.headwater.zerobus;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.destination.type.DestinationSettings;
 import io.headwater.core.forward.context.ForwardSettings;
-import io.headwater.core.text.Text;
-import java.io.IOException;
-import java.net.URI;
-import java.net.URISyntaxException;
-import java.util.Base64;
+import io.headwater.core.uplink.UplinkMeter;
+import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/**
- * Where Zerobus is and who writes to it. Nothing here loads the SDK.
- *
- * @param workspaceUrl where tokens come from, as {@link #parseWorkspaceUrl} returns it
- * @param endpoint where rows go, as {@link #parseEndpoint} returns it
- */
-public record ZerobusSettings(URI workspaceUrl, URI endpoint, String clientId, String clientSecret)
-    implements DestinationSettings {
-  private static final String WORKSPACE_FORM =
-      "give the workspace's own URL, such as https://dbc-a1b2c3d4-e5f6.cloud.databricks.com,"
-          + " https://adb-1234567890.10.azuredatabricks.net or"
-          + " https://1234567890.0.gcp.databricks.com";
-  private static final String ENDPOINT_FORM =
-      "give WORKSPACE_ID.zerobus.REGION.DOMAIN, such as"
-          + " 1234567890.zerobus.us-west-2.cloud.databricks.com";
-  private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]");
-  private static final Pattern STARTS_WITH_ID = Pattern.compile("\\d+\\..*[a-z].*");
-  private static final Pattern GCP_WORKSPACE =
-      Pattern.compile("\\d+\\.\\d+\\.gcp\\.databricks\\.com");
-
-  /** An AWS workspace may have any name under cloud.databricks.com, so that domain is not here. */
-  private static final Pattern SHARED_BY_WORKSPACES =
-      Pattern.compile(
-          "([^.]+\\.)?((gcp\\.)?databricks\\.com|azuredatabricks\\.net|databricks\\.azure\\.(us|cn))");
-
-  private static final Pattern ACCOUNT_CONSOLE =
-      Pattern.compile("accounts(-dod)?\\.(.+\\.)?(azure)?databricks\\..+");
-  private static final Pattern OTHER_SITE =
-      Pattern.compile(
-          ".+\\.databricksapps\\.com|portal\\.azure\\.com|console\\.cloud\\.google\\.com");
-  private static final Pattern ID_IN_WORKSPACE_URL =
-      Pattern.compile("(?:[?&]o=|\\badb-)(\\d{1,20})\\b");
-
-  /**
-   * Reads a host, or any URL of the workspace, down to its scheme, host and port.
-   *
-   * @throws IllegalArgumentException with what would be right
-   */
-  public static URI parseWorkspaceUrl(String text) {
-    URI url = origin(text, WORKSPACE_FORM);
-    String host = url.getHost();
-    if (host.contains(".zerobus.") || host.startsWith("zerobus.")) {
-      throw new IllegalArgumentException(
-          Text.quote(host) + " is a Zerobus endpoint; " + WORKSPACE_FORM);
-    }
-    if (ACCOUNT_CONSOLE.matcher(host).matches()) {
-      throw new IllegalArgumentException(
-          Text.quote(host) + " is the account console; " + WORKSPACE_FORM);
-    }
-    // The SDK adds its path to the host and keeps no ?o=, so the host alone must name the
-    // workspace.
-    if (SHARED_BY_WORKSPACES.matcher(host).matches()) {
-      throw new IllegalArgumentException(
-          Text.quote(host)
-              + " is a custom or regional URL, which several workspaces share; "
-              + WORKSPACE_FORM);
-    }
-    if (OTHER_SITE.matcher(host).matches()) {
-      throw new IllegalArgumentException(Text.quote(host) + " is no workspace; " + WORKSPACE_FORM);
-    }
-    return url;
-  }
-
-  /**
-   * Reads a host or a URL down to its scheme, host and port.
-   *
-   * @throws IllegalArgumentException with what would be right
-   */
-  public static URI parseEndpoint(String text) {
-    URI url = origin(text, ENDPOINT_FORM);
-    String host = url.getHost();
-    if (LOOPBACK.matcher(host).matches()
-        || (STARTS_WITH_ID.matcher(host).matches() && !GCP_WORKSPACE.matcher(host).matches())) {
-      return url;
-    }
-    Matcher pasted = ID_IN_WORKSPACE_URL.matcher(text.toLowerCase(Locale.ROOT));
-    String whichId =
-        pasted.find()
-            ? "Your workspace id is " + pasted.group(1)
-            : "The workspace id is the number after o= in the workspace's URL";
-    throw new IllegalArgumentException(
-        Text.quote(host) + " " + whyNotAnEndpoint(host) + ". " + whichId);
-  }
-
-  private static String whyNotAnEndpoint(String host) {
-    String noId =
-        "does not start with the workspace id, which the SDK takes from the first label; ";
-    int zerobus = host.indexOf("zerobus.");
-    if (zerobus >= 0) {
-      return noId + "give WORKSPACE_ID." + host.substring(zerobus);
-    }
-    return host.endsWith("databricks.com") || host.endsWith("azuredatabricks.net")
-        ? "is the workspace, not its Zerobus endpoint; " + ENDPOINT_FORM
-        : noId + ENDPOINT_FORM;
-  }
-
-  /** Its messages never repeat the text, which may be a secret pasted in the wrong place. */
-  private static URI origin(String text, String form) {
-    // A browser's address bar allows characters in a query that URI does not.
-    String typed = text.strip().toLowerCase(Locale.ROOT).split("[?#]", 2)[0];
-    URI url;
-    try {
-      url = new URI(typed.contains("://") ? typed : "https://" + typed).parseServerAuthority();
-    } catch (URISyntaxException e) {
-      throw new IllegalArgumentException(
-          "this is not a host or a URL (" + e.getReason() + "); " + form);
-    }
-    String scheme = url.getScheme();
-    if (url.getHost() == null || !("https".equals(scheme) || "http".equals(scheme))) {
-      throw new IllegalArgumentException("this is not a host or an https:// URL; " + form);
-    }
-    if (url.getUserInfo() != null) {
-      throw new IllegalArgumentException(
-          "credentials belong in client_id and client_secret, not in the URL; " + form);
-    }
-    int port = url.getPort();
-    if (port == 0 || port > 65_535) {
-      throw new IllegalArgumentException("the port must be from 1 to 65535, or left out for 443");
-    }
-    String host = url.getHost().replaceFirst("\\.$", "");
-    if (scheme.equals("http") && !LOOPBACK.matcher(host).matches()) {
-      throw new IllegalArgumentException(
-          "http:// would send credentials unencrypted, and is allowed only on loopback; give"
-              + " https://"
-              + host);
-    }
-    boolean usualPort = port < 0 || (port == 443 && scheme.equals("https"));
-    return URI.create(scheme + "://" + host + (usualPort ? "" : ":" + port));
-  }
-
+/** A Zerobus destination as configured. Nothing here loads the SDK. */
+public record ZerobusSettings(WorkspaceSettings workspace) implements DestinationSettings {
   @Override
-  public Destination create(DestinationContext context) throws IOException {
+  public Destination create(DestinationContext context) {
     ForwardSettings forwarding = context.forwarding();
+    Duration timeout = forwarding.connectTimeout();
     return forwarding.metered()
         ? new MeteredZerobus(
-            this, forwarding.connectTimeout(), forwarding.ackTimeout(), context.environment())
-        : new ZerobusDestination(this, forwarding.connectTimeout());
+            workspace, timeout, forwarding.ackTimeout(), context.environment(), context.meter())
+        : new ZerobusDestination(workspace, timeout, context.environment(), context.meter());
   }
 
   @Override
   public String whereRowsGo() {
-    return "go to Databricks Zerobus at " + endpoint;
+    return "go to Databricks Zerobus at " + workspace.endpoint();
   }
 
   @Override
   public TableSql tableSql() {
-    return new TableSql(new DatabricksDialect(), clientId, List.of());
+    return new TableSql(new DatabricksDialect(), workspace.clientId(), List.of());
   }
 
   @Override
   public NetworkCheck checkNetwork(Map<String, String> environment) {
-    SdkNetwork network = new SdkNetwork(this, environment);
-    return new NetworkCheck(network.ways(), network.doubts(), network.faults());
+    SdkNetwork network = new SdkNetwork(workspace, environment, UplinkMeter.NONE);
+    return new NetworkCheck(network.paths(), network.warnings(), network.faults());
   }
 
   @Override
   public String noteAfterWrite() {
     return "Zerobus writes it to the table some seconds later; look for it there";
-  }
-
-  /** What follows "Basic" in a request for a token. It is as secret as the secret. */
-  String basicCredentials() {
-    return Base64.getEncoder().encodeToString((clientId + ":" + clientSecret).getBytes(UTF_8));
-  }
-
-  @Override
-  public String toString() {
-    return "ZerobusSettings[workspaceUrl=%s, endpoint=%s, clientId=%s]"
-        .formatted(workspaceUrl, endpoint, clientId);
   }
 }

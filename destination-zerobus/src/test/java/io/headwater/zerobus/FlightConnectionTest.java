@@ -94,8 +94,8 @@ class FlightConnectionTest {
     try (CountingProxy toOther = new CountingProxy(other)) {
       Map<String, String> environment = new HashMap<>(standIn.environment());
       environment.put("grpc_proxy", "http://" + toOther.address());
-      ZerobusSettings settings =
-          new ZerobusSettings(
+      WorkspaceSettings settings =
+          new WorkspaceSettings(
               standIn.workspaceUrl(),
               other,
               ZerobusStandIn.CLIENT_ID,

@@ -132,7 +132,7 @@ class FlightRepliesTest {
             .actualPort();
     rig =
         new MeteredFixture(
-            new ZerobusSettings(
+            new WorkspaceSettings(
                 workspace.workspaceUrl(),
                 URI.create("http://127.0.0.1:" + port),
                 ZerobusStandIn.CLIENT_ID,

@@ -26,13 +26,14 @@ final class MeteredFixture implements AutoCloseable {
   final AtomicLong bytes = new AtomicLong();
   private final Map<TableName, TableSchema> schemas = new HashMap<>();
 
-  MeteredFixture(ZerobusSettings settings) {
+  MeteredFixture(WorkspaceSettings settings) {
     this(settings, Map.of(), Duration.ofMinutes(1));
   }
 
-  MeteredFixture(ZerobusSettings settings, Map<String, String> environment, Duration ackTimeout) {
-    destination = new MeteredZerobus(settings, ZerobusFixture.PATIENCE, ackTimeout, environment);
-    destination.setMeter(bytes::addAndGet);
+  MeteredFixture(WorkspaceSettings settings, Map<String, String> environment, Duration ackTimeout) {
+    destination =
+        new MeteredZerobus(
+            settings, ZerobusFixture.PATIENCE, ackTimeout, environment, bytes::addAndGet);
   }
 
   TableSchema schema(TableName table) {

@@ -2,6 +2,7 @@ package io.headwater.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.uplink.UplinkMeter;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
@@ -10,8 +11,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class SdkNetworkTest {
-  private static final ZerobusSettings SETTINGS =
-      new ZerobusSettings(
+  private static final WorkspaceSettings SETTINGS =
+      new WorkspaceSettings(
           URI.create("https://work.cloud.example"),
           URI.create("https://1.zerobus.cloud.example"),
           "id",
@@ -26,7 +27,7 @@ class SdkNetworkTest {
     "SSL_CERT_FILE, missing.pem, not a readable PEM file"
   })
   void whatCannotWorkIsKnownOffline(String variable, String value, String fault) {
-    assertThat(new SdkNetwork(SETTINGS, Map.of(variable, value)).faults())
+    assertThat(new SdkNetwork(SETTINGS, Map.of(variable, value), UplinkMeter.NONE).faults())
         .singleElement()
         .asString()
         .contains(fault)
@@ -44,9 +45,10 @@ class SdkNetworkTest {
                 "HTTPS_PROXY",
                 "http://upper:1",
                 "no_proxy",
-                "*.cloud.example"));
+                "*.cloud.example"),
+            UplinkMeter.NONE);
     assertThat(network.egress().proxyFor(SETTINGS.workspaceUrl())).hasToString("http://upper:1");
-    assertThat(network.ways().get(1)).contains("lower:1");
-    assertThat(network.doubts()).singleElement().asString().contains("write .DOMAIN");
+    assertThat(network.paths().get(1)).contains("lower:1");
+    assertThat(network.warnings()).singleElement().asString().contains("write .DOMAIN");
   }
 }

@@ -8,6 +8,7 @@ import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkMeter;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
@@ -144,7 +145,8 @@ class UnityCatalogTest {
   void usesTheProxyOfTheEnvironmentUnlessTheHostIsExempt() throws IOException {
     Egress egress =
         new Egress(
-            Map.of("HTTPS_PROXY", "proxy.example:3128", "no_proxy", "localhost, .inside.example"));
+            Map.of("HTTPS_PROXY", "proxy.example:3128", "no_proxy", "localhost, .inside.example"),
+            UplinkMeter.NONE);
     assertThat(egress.proxyFor(URI.create("https://outside.example")))
         .hasToString("http://proxy.example:3128");
     assertThat(egress.proxyFor(URI.create("https://a.inside.example"))).isNull();
@@ -152,8 +154,8 @@ class UnityCatalogTest {
 
   private static UnityCatalog catalog(Map<String, String> environment) {
     return new UnityCatalog(
-        new ZerobusSettings(url, url, "writer", "secret"),
-        new Egress(environment),
+        new WorkspaceSettings(url, url, "writer", "secret"),
+        new Egress(environment, UplinkMeter.NONE),
         Duration.ofSeconds(60));
   }
 }

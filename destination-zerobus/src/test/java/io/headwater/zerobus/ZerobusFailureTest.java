@@ -48,7 +48,7 @@ class ZerobusFailureTest {
   void wrongCredentials() {
     DeliveryFailure failure =
         ZerobusFixture.openFailure(
-            new ZerobusSettings(
+            new WorkspaceSettings(
                 rig.standIn.workspaceUrl(), rig.standIn.endpoint(), CLIENT_ID, "expired"));
     assertThat(failure.problem()).isEqualTo(Problem.CREDENTIALS);
     assertThat(failure.advice()).contains("client_secret");
@@ -206,7 +206,7 @@ class ZerobusFailureTest {
         https(
             serve(
                 new HttpServerOptions().setSsl(true).setUseAlpn(true).setKeyCertOptions(key), 200));
-    for (ZerobusSettings settings :
+    for (WorkspaceSettings settings :
         List.of(at(url, rig.standIn.endpoint()), at(rig.standIn.workspaceUrl(), url))) {
       DeliveryFailure failure = ZerobusFixture.openFailure(settings);
       assertProblem(failure, Problem.TLS);
@@ -239,8 +239,8 @@ class ZerobusFailureTest {
     assertThat(failure.problem()).as(failure.detail()).isEqualTo(problem);
   }
 
-  private static ZerobusSettings at(URI workspaceUrl, URI endpoint) {
-    return new ZerobusSettings(workspaceUrl, endpoint, CLIENT_ID, CLIENT_SECRET);
+  private static WorkspaceSettings at(URI workspaceUrl, URI endpoint) {
+    return new WorkspaceSettings(workspaceUrl, endpoint, CLIENT_ID, CLIENT_SECRET);
   }
 
   private static URI https(int port) {

@@ -24,7 +24,7 @@ final class ZerobusFixture implements AutoCloseable {
 
   final ZerobusStandIn standIn =
       ZerobusStandIn.start().table(TABLE.name(), "id BIGINT NOT NULL, name STRING");
-  final ZerobusDestination destination = new ZerobusDestination(standIn.settings());
+  final ZerobusDestination destination = standIn.destination();
 
   TableStream open() {
     return result(destination.open(TABLE));
@@ -34,8 +34,8 @@ final class ZerobusFixture implements AutoCloseable {
     return failure(destination.open(TABLE));
   }
 
-  static DeliveryFailure openFailure(ZerobusSettings settings) {
-    try (ZerobusDestination other = new ZerobusDestination(settings)) {
+  static DeliveryFailure openFailure(WorkspaceSettings settings) {
+    try (ZerobusDestination other = ZerobusStandIn.destination(settings, Duration.ofSeconds(60))) {
       return failure(other.open(TABLE));
     }
   }
@@ -76,7 +76,7 @@ final class ZerobusFixture implements AutoCloseable {
 
   static long streamThreads() {
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().equals("zerobus-stream-" + TABLE))
+        .filter(thread -> thread.getName().startsWith("zerobus-stream-" + TABLE + "-"))
         .count();
   }
 

@@ -7,6 +7,8 @@ import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
+import io.headwater.core.uplink.UplinkMeter;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
@@ -71,13 +73,14 @@ class ZerobusLiveTest {
   }
 
   private static ZerobusDestination destination(String secret) {
-    return new ZerobusDestination(settings(secret));
+    return new ZerobusDestination(
+        settings(secret), Duration.ofSeconds(60), System.getenv(), UplinkMeter.NONE);
   }
 
-  private static ZerobusSettings settings(String secret) {
-    return new ZerobusSettings(
-        ZerobusSettings.parseWorkspaceUrl(variable("DATABRICKS_HOST")),
-        ZerobusSettings.parseEndpoint(variable("ZEROBUS_ENDPOINT")),
+  private static WorkspaceSettings settings(String secret) {
+    return new WorkspaceSettings(
+        WorkspaceSettings.parseWorkspaceUrl(variable("DATABRICKS_HOST")),
+        WorkspaceSettings.parseEndpoint(variable("ZEROBUS_ENDPOINT")),
         variable("DATABRICKS_CLIENT_ID"),
         secret);
   }

@@ -17,6 +17,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -201,7 +202,7 @@ class ZerobusStreamTest {
   void anOpenThatTimesOutLeavesItsConnection() {
     rig.open();
     try (ZerobusDestination impatient =
-        new ZerobusDestination(rig.standIn.settings(), Duration.ofSeconds(3))) {
+        ZerobusStandIn.destination(rig.standIn.settings(), Duration.ofSeconds(3))) {
       result(impatient.open(TABLE));
       rig.standIn.freezeConnections();
       assertThat(failure(impatient.open(TABLE)).problem()).isEqualTo(Problem.TIMEOUT);

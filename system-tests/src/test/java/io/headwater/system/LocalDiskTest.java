@@ -15,6 +15,7 @@ import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.LocalDestination;
+import io.headwater.local.QueryLimits;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -90,8 +91,9 @@ class LocalDiskTest {
             new LocalDestination(
                 disk.path().resolve("local"),
                 new LocalLimits(null, 2 * Sizes.GB),
-                new QueueSpace(5 * Sizes.GB, () -> 0),
-                MachineClock.system())) {
+                new QueueSpace(5 * Sizes.GB, () -> 0, null),
+                MachineClock.system(),
+                QueryLimits.DEFAULTS)) {
       long room = Files.getFileStore(disk.path()).getUsableSpace();
       TableStream stream = local.open(new TableName(TABLE)).join();
       while (sent * 4000 < room) {

@@ -25,6 +25,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.uplink.UplinkMeter;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -49,7 +50,7 @@ final class Probe implements AutoCloseable {
         target.settings() instanceof LocalDatabaseSettings settings
             ? new LocalQueries(config, settings)
             : null;
-    this.destination = target.createForCheck();
+    this.destination = target.createForCheck(UplinkMeter.NONE);
     this.calls = new DestinationCalls(destination, target.forwarding());
   }
 

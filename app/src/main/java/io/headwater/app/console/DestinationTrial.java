@@ -43,8 +43,7 @@ final class DestinationTrial {
       return tryTables(delivery.destination());
     }
     // One of its own, since the forwarder's may hold a token from before the secret was revoked.
-    try (Destination fresh = delivery.config().createForCheck()) {
-      fresh.setMeter(delivery.uplink());
+    try (Destination fresh = delivery.config().createForCheck(delivery.uplink())) {
       return tryTables(fresh);
     }
   }

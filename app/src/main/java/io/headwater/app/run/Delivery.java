@@ -40,13 +40,6 @@ public final class Delivery {
     RocksQueue queue = core.queue();
     this.config = target;
 
-    this.context =
-        new DestinationContext(
-            target.forwarding(),
-            System.getenv(),
-            core.clock(),
-            new QueueSpace(core.config().queue().maxBytes(), queue::usedBytes));
-    this.destination = new ReplaceableDestination(target.settings().create(context));
     this.uplink =
         UplinkAccount.open(
             target.name(),
@@ -54,7 +47,17 @@ public final class Delivery {
             target.forwarding().flushPeriod(),
             queue,
             core.clock());
-    destination.setMeter(uplink);
+    this.context =
+        new DestinationContext(
+            target.forwarding(),
+            System.getenv(),
+            core.clock(),
+            uplink,
+            new QueueSpace(
+                core.config().queue().maxBytes(),
+                queue::usedBytes,
+                table -> queue.progress(target.name(), table)));
+    this.destination = new ReplaceableDestination(target.settings().create(context));
     GatewayIdentity identity =
         new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
     RowEncoding encoding = destination.traits().encoding();

@@ -78,8 +78,8 @@ class ConfigLoaderTest {
     for (String line : List.of("client_secret: ${SECRET}", "client_secret_file: secret.txt")) {
       Config config = load(ZEROBUS + "    " + line + "\n");
       ZerobusSettings zerobus = (ZerobusSettings) config.destinations().get(0).settings();
-      assertThat(zerobus.clientSecret()).isEqualTo(SECRET);
-      assertThat(zerobus.clientId()).isEqualTo("007");
+      assertThat(zerobus.workspace().clientSecret()).isEqualTo(SECRET);
+      assertThat(zerobus.workspace().clientId()).isEqualTo("007");
       assertThat(config.toString()).doesNotContain("s3cr3t");
     }
     assertThat(load(LOCAL + "gateway_id: a$${b}$c").gatewayId()).isEqualTo("a${b}$c");

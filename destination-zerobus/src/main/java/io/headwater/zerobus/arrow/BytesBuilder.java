@@ -7,7 +7,8 @@ import java.util.Base64;
 
 /** STRING, and BINARY, which fitting has made standard base64. */
 final class BytesBuilder extends ColumnBuilder {
-  private final ByteStrings values = new ByteStrings();
+  private final Offsets offsets = new Offsets(Long.BYTES);
+  private final Bytes data = new Bytes();
   private final MessageSize size;
 
   BytesBuilder(Part part, boolean nullable, MessageSize size) {
@@ -17,7 +18,7 @@ final class BytesBuilder extends ColumnBuilder {
 
   @Override
   int slotBytes() {
-    return values.slotBytes();
+    return offsets.slotBytes();
   }
 
   @Override
@@ -39,16 +40,21 @@ final class BytesBuilder extends ColumnBuilder {
 
   private void add(byte[] bytes, int start, int length) throws NotEncodableException {
     size.add(length);
-    values.add(bytes, start, length);
+    offsets.endSlotAt(data.add(bytes, start, length).size());
+  }
+
+  /** Fills the next slot with a part of a Variant, whose size the caller has counted. */
+  void appendRaw(byte[] bytes, int length) {
+    offsets.endSlotAt(data.add(bytes, 0, length).size());
   }
 
   @Override
   void addFillers(int count) {
-    values.addEmpty(count);
+    offsets.addEmptySlots(count);
   }
 
   @Override
   void writeValues(int slots, RecordBatchWriter writer) {
-    values.write(slots, writer);
+    writer.buffer(data.array(), offsets.write(slots, writer));
   }
 }

@@ -2,6 +2,7 @@ package io.headwater.zerobus.arrow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.json.Utf8;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 
@@ -37,11 +38,8 @@ record Part(String path, ColumnType type) {
 
   /** A row's text for this part in UTF-8, which has no form for half of a surrogate pair. */
   byte[] utf8(String text) throws NotEncodableException {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i))
-          && Character.isBmpCodePoint(text.codePointAt(i++))) {
-        throw rowHas("half of a surrogate pair in it");
-      }
+    if (Utf8.firstLoneSurrogate(text) >= 0) {
+      throw rowHas("half of a surrogate pair in it");
     }
     return text.getBytes(UTF_8);
   }

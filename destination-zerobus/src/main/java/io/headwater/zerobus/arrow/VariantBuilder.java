@@ -7,13 +7,15 @@ final class VariantBuilder extends ColumnBuilder {
   private static final byte[] NO_KEYS = {1, 0, 0};
   private static final byte[] NULL = {0};
 
-  private final ByteStrings metadata = new ByteStrings();
-  private final ByteStrings values = new ByteStrings();
+  private final BytesBuilder metadata;
+  private final BytesBuilder values;
   private final MessageSize size;
 
   VariantBuilder(Part part, boolean nullable, MessageSize size) {
     super(part, nullable);
     this.size = size;
+    metadata = new BytesBuilder(part, false, size);
+    values = new BytesBuilder(part, false, size);
   }
 
   @Override
@@ -28,29 +30,29 @@ final class VariantBuilder extends ColumnBuilder {
     }
     VariantWriter.Variant variant = VariantWriter.fromJson(part, text, start, end - start);
     size.add(variant.metadata().size() + variant.value().size());
-    metadata.add(variant.metadata().array(), 0, variant.metadata().size());
-    values.add(variant.value().array(), 0, variant.value().size());
+    metadata.appendRaw(variant.metadata().array(), variant.metadata().size());
+    values.appendRaw(variant.value().array(), variant.value().size());
   }
 
   /** A slot that is not marked as null holds a well-formed Variant, in case a reader checks it. */
   @Override
   void addFillers(int count) {
     if (nullable) {
-      metadata.addEmpty(count);
-      values.addEmpty(count);
+      metadata.addFillers(count);
+      values.addFillers(count);
       return;
     }
     for (int i = 0; i < count; i++) {
-      metadata.add(NO_KEYS, 0, NO_KEYS.length);
-      values.add(NULL, 0, NULL.length);
+      metadata.appendRaw(NO_KEYS, NO_KEYS.length);
+      values.appendRaw(NULL, NULL.length);
     }
   }
 
   @Override
   void writeValues(int slots, RecordBatchWriter writer) {
     writer.nodeWithoutNulls(slots);
-    metadata.write(slots, writer);
+    metadata.writeValues(slots, writer);
     writer.nodeWithoutNulls(slots);
-    values.write(slots, writer);
+    values.writeValues(slots, writer);
   }
 }

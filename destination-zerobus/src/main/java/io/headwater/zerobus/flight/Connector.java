@@ -1,5 +1,6 @@
 package io.headwater.zerobus.flight;
 
+import io.headwater.core.egress.Urls;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
 import io.netty.channel.Channel;
 import io.vertx.core.Context;
@@ -18,6 +19,7 @@ import io.vertx.core.net.TrustOptions;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.PasswordAuthentication;
 import java.net.SocketException;
 import java.net.URI;
 import java.security.GeneralSecurityException;
@@ -42,7 +44,10 @@ final class Connector {
   private volatile @Nullable Trust trust;
   private @Nullable Future<FlightConnection> connecting;
 
-  /** Turns the list of addresses, so that one that swallows packets is not always first. */
+  /**
+   * Failed connects. Each rotates the addresses, so that one that drops packets is not always
+   * first.
+   */
   private int failures;
 
   Connector(FlightSettings settings, Context context, CountingTransport sockets) {
@@ -75,7 +80,7 @@ final class Connector {
     return connecting;
   }
 
-  /** Those that are open: more than one if the server limits calls, or is ending a connection. */
+  /** The open connections: more than one if the server limits calls, or is ending a connection. */
   List<FlightConnection> all() {
     return List.copyOf(open);
   }
@@ -126,7 +131,7 @@ final class Connector {
 
   private HttpConnectOptions options(InetAddress firstHop) {
     URI endpoint = settings.endpoint();
-    int port = port(endpoint);
+    int port = Urls.port(endpoint);
     HttpConnectOptions options =
         new HttpConnectOptions().setHost(endpoint.getHost()).setPort(port).setSsl(isSecure());
     if (isSecure()) {
@@ -147,11 +152,11 @@ final class Connector {
     ProxyOptions options =
         new ProxyOptions()
             .setHost(address.getHostAddress())
-            .setPort(port(proxy))
+            .setPort(proxy.getPort() < 0 ? 80 : proxy.getPort())
             .setConnectTimeout(timeout);
-    if (proxy.getUserInfo() != null) {
-      String[] login = proxy.getUserInfo().split(":", 2);
-      options.setUsername(login[0]).setPassword(login.length > 1 ? login[1] : "");
+    PasswordAuthentication login = Urls.login(proxy);
+    if (login != null) {
+      options.setUsername(login.getUserName()).setPassword(new String(login.getPassword()));
     }
     return options;
   }
@@ -169,11 +174,6 @@ final class Connector {
 
   private boolean isSecure() {
     return settings.endpoint().getScheme().equals("https");
-  }
-
-  private static int port(URI url) {
-    int usual = url.getScheme().equals("https") ? 443 : 80;
-    return url.getPort() < 0 ? usual : url.getPort();
   }
 
   /** Equal to its copies, so that Vert.x keeps one TLS context, whose sessions can be resumed. */

@@ -2,7 +2,6 @@ package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.net.EventLoops;
-import io.headwater.core.uplink.UplinkMeter;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
@@ -27,8 +26,8 @@ public final class FlightClient implements AutoCloseable {
   private final LoopWatch watch;
 
   /** Contacts nobody yet. */
-  public FlightClient(FlightSettings settings, UplinkMeter meter) {
-    CountingTransport sockets = new CountingTransport(meter);
+  public FlightClient(FlightSettings settings) {
+    CountingTransport sockets = new CountingTransport(settings.egress().meter());
     VertxOptions options =
         new VertxOptions()
             .setEventLoopPoolSize(1)

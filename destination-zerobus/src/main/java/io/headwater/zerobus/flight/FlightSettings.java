@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How the Flight service is reached.
  *
  * @param proxy the HTTP proxy to tunnel through, if any
- * @param egress gives the CA certificates
+ * @param egress gives the CA certificates and the meter
  */
 public record FlightSettings(
     URI endpoint,

@@ -42,7 +42,7 @@ final class Fitter implements AutoCloseable {
   static final TableName TABLE = new TableName("main.iot.fitted");
 
   private final ZerobusStandIn standIn = ZerobusStandIn.start();
-  private final ZerobusDestination destination = new ZerobusDestination(standIn.settings());
+  private final ZerobusDestination destination = standIn.destination();
   private final MemoryFixture fixture = new MemoryFixture();
   private final Shaper shaper;
   private final ClockHistory clock;

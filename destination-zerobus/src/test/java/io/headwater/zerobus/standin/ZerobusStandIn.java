@@ -3,7 +3,9 @@ package io.headwater.zerobus.standin;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.LoopbackServer;
-import io.headwater.zerobus.ZerobusSettings;
+import io.headwater.core.uplink.UplinkMeter;
+import io.headwater.zerobus.WorkspaceSettings;
+import io.headwater.zerobus.ZerobusDestination;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -112,6 +114,15 @@ public final class ZerobusStandIn implements AutoCloseable {
     return environment;
   }
 
+  /** A new destination that reaches it through the SDK. The caller closes it. */
+  public ZerobusDestination destination() {
+    return destination(settings(), Duration.ofSeconds(60));
+  }
+
+  public static ZerobusDestination destination(WorkspaceSettings settings, Duration openTimeout) {
+    return new ZerobusDestination(settings, openTimeout, System.getenv(), UplinkMeter.NONE);
+  }
+
   /** A new proxy that leads to its two ports. */
   public CountingProxy proxy() {
     return new CountingProxy(workspaceUrl(), endpoint());
@@ -125,8 +136,8 @@ public final class ZerobusStandIn implements AutoCloseable {
     return endpointPort.url();
   }
 
-  public ZerobusSettings settings() {
-    return new ZerobusSettings(workspaceUrl(), endpoint(), CLIENT_ID, CLIENT_SECRET);
+  public WorkspaceSettings settings() {
+    return new WorkspaceSettings(workspaceUrl(), endpoint(), CLIENT_ID, CLIENT_SECRET);
   }
 
   /**

@@ -75,7 +75,7 @@ class ZerobusStandInTest {
   @Test
   void aNewColumnReachesOnlyNewStreams() throws Exception {
     List<Row> rows = List.of(new Row("{\"added\":1}".getBytes(UTF_8), Set.of()));
-    try (ZerobusDestination destination = new ZerobusDestination(standIn.settings())) {
+    try (ZerobusDestination destination = standIn.destination()) {
       standIn.table(TABLE, "id BIGINT");
       TableStream before = destination.open(new TableName(TABLE)).get();
       standIn.table(TABLE, "id BIGINT, added INT");

@@ -1,13 +1,10 @@
 package io.headwater.core.auth;
 
+import io.headwater.core.concurrent.DaemonThreads;
 import io.headwater.core.model.Refusal;
-import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Checks secrets. A slow hash is computed on one thread, and only until the client's password has
@@ -20,14 +17,7 @@ final class PasswordChecker {
   private static final int MAX_WAITING_EACH = 2;
 
   private final byte[] processKey = Hashes.random();
-  private final ExecutorService thread =
-      new ThreadPoolExecutor(
-          0,
-          1,
-          10,
-          TimeUnit.SECONDS,
-          new ArrayBlockingQueue<>(MAX_WAITING),
-          new DefaultThreadFactory("passwords", true));
+  private final ExecutorService thread = DaemonThreads.pool("passwords", 1, MAX_WAITING);
 
   /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
   CompletableFuture<Boolean> check(ClientEntry entry, String secret) {

@@ -9,6 +9,9 @@ import java.util.concurrent.CompletionException;
 public final class DeliveryFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
+  /** The advice for a failure that an operator can do nothing about. */
+  public static final String RETRIED = "Records are held and delivery is retried.";
+
   /** What the forwarder does about a failure. */
   public enum Kind {
     /** Try again, for ever. */
@@ -96,8 +99,7 @@ public final class DeliveryFailure extends Exception {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     return cause instanceof DeliveryFailure known
         ? known
-        : new DeliveryFailure(
-            Problem.OTHER, String.valueOf(cause), "Records are held and delivery is retried.");
+        : new DeliveryFailure(Problem.OTHER, String.valueOf(cause), RETRIED);
   }
 
   /** {@code what} did not happen within the limit. */

@@ -1,12 +1,9 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
-import io.headwater.core.uplink.UplinkMeter;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,15 +42,6 @@ public interface Destination extends AutoCloseable {
   default int batchBytesAmong(int streams) {
     return traits().maxBatchBytes();
   }
-
-  /**
-   * Gives it the queue's durable progress, which any thread may ask for. A destination that skips
-   * resent rows learns from it which ones it can forget.
-   */
-  default void setQueueProgress(Function<TableName, TableProgress> progress) {}
-
-  /** Gives it the meter to which it reports all its traffic, before any stream is opened. */
-  default void setMeter(UplinkMeter meter) {}
 
   /** Says that an open or an ack timed out, so a connection that streams share is suspect. */
   default void suspectConnection() {}

@@ -1,9 +1,7 @@
 package io.headwater.core.destination;
 
 import io.headwater.core.model.TableName;
-import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
-import io.headwater.core.uplink.UplinkMeter;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +21,6 @@ public final class ReplaceableDestination implements Destination {
   private final Map<Destination, Integer> streams = new HashMap<>();
 
   private volatile Destination current;
-  private UplinkMeter meter = UplinkMeter.NONE;
 
   public ReplaceableDestination(Destination first) {
     this.current = first;
@@ -36,7 +33,7 @@ public final class ReplaceableDestination implements Destination {
 
   /** The next one must be of the same kind. */
   public synchronized void replace(Destination next) {
-    next.setMeter(meter);
+
     streams.put(next, 0);
     current = next;
   }
@@ -99,17 +96,6 @@ public final class ReplaceableDestination implements Destination {
   @Override
   public int batchBytesAmong(int streams) {
     return current.batchBytesAmong(streams);
-  }
-
-  @Override
-  public void setQueueProgress(Function<TableName, TableProgress> progress) {
-    current.setQueueProgress(progress);
-  }
-
-  @Override
-  public synchronized void setMeter(UplinkMeter meter) {
-    this.meter = meter;
-    current.setMeter(meter);
   }
 
   @Override

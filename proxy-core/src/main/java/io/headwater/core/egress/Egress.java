@@ -42,15 +42,12 @@ public final class Egress {
 
   private final Map<String, String> environment;
   private final ThreadLocal<AtomicLong> receivedByThread = ThreadLocal.withInitial(AtomicLong::new);
-  private volatile UplinkMeter meter = UplinkMeter.NONE;
+  private final UplinkMeter meter;
   private @Nullable SSLSocketFactory sockets;
 
-  public Egress(Map<String, String> environment) {
+  /** The meter gets the bytes of every HTTPS {@link #connection}. Plain HTTP is not counted. */
+  public Egress(Map<String, String> environment, UplinkMeter meter) {
     this.environment = environment;
-  }
-
-  /** Has it count the bytes of every HTTPS {@link #connection}. It cannot see plain HTTP. */
-  public void setMeter(UplinkMeter meter) {
     this.meter = meter;
   }
 
@@ -66,7 +63,7 @@ public final class Egress {
   /** A connection that is not made yet, and follows no redirect. */
   public HttpURLConnection connection(URI url) throws IOException {
     URI proxy = proxyFor(url);
-    String login = proxy == null ? null : proxy.getUserInfo();
+    PasswordAuthentication login = proxy == null ? null : Urls.login(proxy);
     if (login != null) {
       // Java otherwise refuses to give a password to a proxy for a tunnel.
       System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
@@ -103,7 +100,7 @@ public final class Egress {
       }
     }
     try {
-      return new URI(proxy.contains("://") ? proxy : "http://" + proxy).parseServerAuthority();
+      return Urls.parse(proxy, "http");
     } catch (URISyntaxException e) {
       // The exception's text would show the proxy's password.
       throw new IOException("https_proxy is not a URL: " + e.getReason());
@@ -123,9 +120,7 @@ public final class Egress {
       try {
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(null, trust().getTrustManagers(), null);
-        sockets =
-            new MeteredTlsSockets(
-                context.getSocketFactory(), bytes -> meter.add(bytes), this::countReceived);
+        sockets = new MeteredTlsSockets(context.getSocketFactory(), meter, this::countReceived);
       } catch (GeneralSecurityException e) {
         throw new SSLException("the CA certificates cannot be read", new CertificateException(e));
       }
@@ -182,17 +177,15 @@ public final class Egress {
   }
 
   private static final class ProxyLogin extends Authenticator {
-    private final String[] login;
+    private final PasswordAuthentication login;
 
-    ProxyLogin(String userInfo) {
-      this.login = userInfo.split(":", 2);
+    ProxyLogin(PasswordAuthentication login) {
+      this.login = login;
     }
 
     @Override
     protected @Nullable PasswordAuthentication getPasswordAuthentication() {
-      return getRequestorType() == RequestorType.PROXY
-          ? new PasswordAuthentication(login[0], (login.length > 1 ? login[1] : "").toCharArray())
-          : null;
+      return getRequestorType() == RequestorType.PROXY ? login : null;
     }
   }
 }

@@ -100,7 +100,6 @@ public final class Forwarder extends VerticleBase {
   /** Starts it without Vert.x. Call this and {@link #stop} on the scheduler's thread. */
   public Future<?> startOn(Scheduler scheduler) {
     this.scheduler = scheduler;
-    destination.setQueueProgress(table -> queue.progress(name, table));
     ForwardContext target = new ForwardContext(name, destination, settings, queue, scheduler);
     Pacer pacer = new Pacer(target, schemas::isAsking);
     LaneContext shared =

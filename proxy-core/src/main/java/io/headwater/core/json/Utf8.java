@@ -70,4 +70,15 @@ public final class Utf8 {
     }
     return controls <= 1 + bytes.length / 16 && firstInvalid(bytes) < 0;
   }
+
+  /** The index of the first surrogate that is not half of a pair, or -1. UTF-8 cannot hold one. */
+  public static int firstLoneSurrogate(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i))
+          && Character.isBmpCodePoint(text.codePointAt(i++))) {
+        return i - 1;
+      }
+    }
+    return -1;
+  }
 }

@@ -2,6 +2,7 @@ package io.headwater.core.egress;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.uplink.UplinkMeter;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Map;
@@ -18,7 +19,8 @@ class EgressTest {
     "'',              https://db.outside.example., true"
   })
   void exemptsOnlyTheHostsInNoProxy(String noProxy, URI url, boolean proxied) throws IOException {
-    Egress egress = new Egress(Map.of("https_proxy", "127.0.0.1:3128", "no_proxy", noProxy));
+    Egress egress =
+        new Egress(Map.of("https_proxy", "127.0.0.1:3128", "no_proxy", noProxy), UplinkMeter.NONE);
 
     assertThat(egress.proxyFor(url) != null).isEqualTo(proxied);
   }

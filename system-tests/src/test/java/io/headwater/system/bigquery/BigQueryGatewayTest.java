@@ -10,6 +10,7 @@ import io.headwater.bigquery.standin.TokenService;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Program;
+import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.system.rig.GatewayProcess;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
@@ -92,7 +93,8 @@ class BigQueryGatewayTest {
     try (BigQueryStandIn standIn = BigQueryStandIn.startTls(certificate).table(TABLE, "n INT64");
         GatewayProcess gateway = gateway(standIn, standIn.config())) {
       try (BigQueryDestination untrusting =
-          new BigQueryDestination(standIn.settings(), BigQueryCalls.LINK, Map.of())) {
+          new BigQueryDestination(
+              standIn.settings(), BigQueryCalls.LINK, Map.of(), UplinkMeter.NONE)) {
         assertThat(BigQueryCalls.failure(untrusting.open(new TableName(TABLE))).problem())
             .isEqualTo(Problem.TLS);
       }

@@ -12,6 +12,7 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.json.JsonObject;
 import java.lang.reflect.Proxy;
@@ -71,7 +72,7 @@ final class SimulatedMonth {
     Duration measured = Duration.ofHours(kind.hasTraffic ? 3 : 48);
     try (CountingProxy proxy = standIn.proxy();
         MeasuredSite site = new MeasuredSite(directory, kind.prepare(standIn, proxy));
-        Destination real = site.target().createForCheck()) {
+        Destination real = site.target().createForCheck(UplinkMeter.NONE)) {
       site.forwardTo(inStep(Destination.class, real, site.clock));
       JsonObject bytes = new JsonObject();
       long before = 0;

@@ -27,9 +27,9 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.FixedRoutes;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.uplink.UplinkAccount;
+import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.zerobus.ZerobusDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -67,8 +67,8 @@ final class Pipeline implements AutoCloseable {
     ForwardSettings settings = config.destinations().get(0).forwarding();
     destination =
         settings.metered()
-            ? config.destinations().get(0).createForCheck()
-            : new ZerobusDestination(standIn.settings());
+            ? config.destinations().get(0).createForCheck(UplinkMeter.NONE)
+            : standIn.destination();
     forwarder =
         new Forwarder(
             QueueFixture.DESTINATION,

@@ -7,6 +7,7 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.MeteredZerobus;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.time.Duration;
@@ -24,7 +25,7 @@ class ArrowSizesTest {
   void aBatchFreesItsRowsAndShowsTheNextTableHowWellTheyCompress() {
     try (ZerobusStandIn standIn = ZerobusStandIn.start();
         MeteredZerobus destination =
-            new MeteredZerobus(standIn.settings(), TIMEOUT, TIMEOUT, Map.of())) {
+            new MeteredZerobus(standIn.settings(), TIMEOUT, TIMEOUT, Map.of(), UplinkMeter.NONE)) {
       TableStream first = open(standIn, destination, 0);
       assertThat(first.wireCost().ratio()).isEqualTo(0.3);
 

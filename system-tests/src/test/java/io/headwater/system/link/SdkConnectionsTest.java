@@ -20,7 +20,7 @@ class SdkConnectionsTest {
   @Test
   void streamsShareAConnectionUnlessMuchIsUnconfirmed() {
     try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE.name(), Pumps.COLUMNS);
-        ZerobusDestination destination = new ZerobusDestination(standIn.settings())) {
+        ZerobusDestination destination = standIn.destination()) {
       TableStream first = destination.open(TABLE).join();
       openFour(destination);
       assertThat(standIn.counts().endpointConnections()).isOne();

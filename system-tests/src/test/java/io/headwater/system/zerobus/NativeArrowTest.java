@@ -87,7 +87,7 @@ class NativeArrowTest {
     NativeArrowClient client = new NativeArrowClient(directory);
     client.add(PLAIN, List.of(writtenByArrow(1, "é"), writtenByArrow(2, "b")));
     client.add(CHANGED, List.of(writtenByArrow(1, "a")));
-    try (ZerobusDestination destination = new ZerobusDestination(standIn.settings())) {
+    try (ZerobusDestination destination = standIn.destination()) {
       ArrowEncoder encoder =
           ArrowEncoder.of(destination.schema(new TableName(BY_ARROW)).get().schema());
       messages = new ArrayList<>(encoder.encode(rows(0, 1)));

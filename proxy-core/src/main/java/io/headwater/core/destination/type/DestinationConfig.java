@@ -7,6 +7,7 @@ import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.TableSchema;
+import io.headwater.core.uplink.UplinkMeter;
 import java.io.IOException;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -27,9 +28,9 @@ public record DestinationConfig(
     Set<SystemColumn> systemColumns,
     boolean dropsOldest) {
   /** Makes an instance with no queue behind it, to try the settings out. The caller closes it. */
-  public Destination createForCheck() throws IOException {
+  public Destination createForCheck(UplinkMeter meter) throws IOException {
     return settings.create(
-        new DestinationContext(forwarding, System.getenv(), MachineClock.system(), null));
+        new DestinationContext(forwarding, System.getenv(), MachineClock.system(), meter, null));
   }
 
   /** Writes the SQL for its tables, with the system columns that it adds to every row. */

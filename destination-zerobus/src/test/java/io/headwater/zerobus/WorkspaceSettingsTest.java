@@ -9,7 +9,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ZerobusSettingsTest {
+class WorkspaceSettingsTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -21,7 +21,7 @@ class ZerobusSettingsTest {
         "https://dbc-12ab.cloud.databricks.com/explore/data/main?o=123&q={a|b}#tab"
       })
   void readsAWorkspaceAsItIsPasted(String text) {
-    assertThat(ZerobusSettings.parseWorkspaceUrl(text))
+    assertThat(WorkspaceSettings.parseWorkspaceUrl(text))
         .hasToString("https://dbc-12ab.cloud.databricks.com");
   }
 
@@ -41,7 +41,8 @@ class ZerobusSettingsTest {
         "localhost:8443"
       })
   void takesAWorkspaceOfAnyCloudAndAProxy(String host) {
-    assertThat(ZerobusSettings.parseWorkspaceUrl(host + "/?o=123")).hasToString("https://" + host);
+    assertThat(WorkspaceSettings.parseWorkspaceUrl(host + "/?o=123"))
+        .hasToString("https://" + host);
   }
 
   @ParameterizedTest
@@ -60,7 +61,7 @@ class ZerobusSettingsTest {
     "https://portal.azure.com/#@acme/resource, no workspace"
   })
   void asksForTheWorkspacesOwnUrl(String text, String cause) {
-    assertThatThrownBy(() -> ZerobusSettings.parseWorkspaceUrl(text))
+    assertThatThrownBy(() -> WorkspaceSettings.parseWorkspaceUrl(text))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContainingAll(cause, "give the workspace's own URL");
   }
@@ -77,7 +78,7 @@ class ZerobusSettingsTest {
     "http://[::1]:4000, http://[::1]:4000"
   })
   void readsAnEndpointAsItIsPasted(String text, String url) {
-    assertThat(ZerobusSettings.parseEndpoint(text)).hasToString(url);
+    assertThat(WorkspaceSettings.parseEndpoint(text)).hasToString(url);
   }
 
   @ParameterizedTest
@@ -100,7 +101,7 @@ class ZerobusSettingsTest {
     "'', not a host or a URL"
   })
   void explainsAWrongEndpoint(String text, String explanation) {
-    assertThatThrownBy(() -> ZerobusSettings.parseEndpoint(text))
+    assertThatThrownBy(() -> WorkspaceSettings.parseEndpoint(text))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(explanation);
   }
@@ -114,7 +115,7 @@ class ZerobusSettingsTest {
     "https://me:hunter2 @dbc-12ab.cloud.databricks.com, not a host or a URL"
   })
   void explainsAWrongWorkspace(String text, String explanation) {
-    assertThatThrownBy(() -> ZerobusSettings.parseWorkspaceUrl(text))
+    assertThatThrownBy(() -> WorkspaceSettings.parseWorkspaceUrl(text))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(explanation)
         .hasMessageNotContaining("hunter2");
@@ -123,7 +124,7 @@ class ZerobusSettingsTest {
   @Test
   void hidesTheSecret() {
     URI url = URI.create("http://localhost:1");
-    assertThat(new ZerobusSettings(url, url, "writer", "hunter2").toString())
+    assertThat(new WorkspaceSettings(url, url, "writer", "hunter2").toString())
         .contains("writer")
         .doesNotContain("hunter2");
   }
