@@ -2,7 +2,7 @@ package io.headwater.app.access;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
-import io.headwater.app.admin.Json;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
@@ -22,6 +22,8 @@ import java.util.TreeMap;
 
 /** The list of clients, as JSON in the data directory. It has hashes, and no secret. */
 public final class ClientsFile {
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+
   private final Path file;
 
   /** A client as it is written. */
@@ -51,7 +53,7 @@ public final class ClientsFile {
   public Map<String, Client> read() throws IOException {
     Map<String, Client> clients = new TreeMap<>();
     try (InputStream in = Files.newInputStream(file)) {
-      for (Entry entry : Json.MAPPER.readValue(in, new TypeReference<List<Entry>>() {})) {
+      for (Entry entry : MAPPER.readValue(in, new TypeReference<List<Entry>>() {})) {
         clients.put(
             entry.name(),
             new Client(
@@ -99,7 +101,7 @@ public final class ClientsFile {
                           client.subscriptions()))
               .toList();
       OwnFiles.replace(
-          file, Json.MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
+          file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
     }
   }
 }

@@ -3,15 +3,12 @@ package io.headwater.app.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.MappingIterator;
 import io.headwater.app.access.KeyFile;
-import io.headwater.app.backlog.Answers;
-import io.headwater.app.backlog.Operation;
 import io.headwater.app.config.AdminConfig;
 import io.headwater.app.config.GatewayLocation;
-import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.PemFiles;
+import io.headwater.core.status.GatewayStatus;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,8 +21,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.cert.CertificateFactory;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.Predicate;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLSession;
@@ -40,78 +37,64 @@ public final class AdminClient {
   private final Address address;
   private final Path tokenFile;
 
-  public AdminClient(GatewayLocation place) {
-    this.admin = place.admin();
+  public AdminClient(GatewayLocation location) {
+    this.admin = location.admin();
     this.address = admin.address().fromThisMachine();
-    this.tokenFile = place.adminTokenFile();
+    this.tokenFile = location.adminTokenFile();
   }
 
-  public JsonNode status() throws IOException {
-    return answer(connect("/api/status", null));
+  public GatewayStatus status() throws IOException {
+    return answer(connect("/api/status", null), GatewayStatus.class);
   }
 
-  /** Makes a call that has no arguments. */
-  public JsonNode post(String path) throws IOException {
-    return post(path, Json.MAPPER.createObjectNode());
+  public <Q extends Record, A> A call(AdminCommand<?, Q, A> command, Q request) throws IOException {
+    return call(command, request, CommandOutput.NONE);
   }
 
-  public JsonNode post(String path, JsonNode arguments) throws IOException {
-    return answer(connect(path, arguments));
-  }
-
-  /** Shows the reader each line of a stream that has no end, until it returns false. */
-  public void follow(String path, JsonNode arguments, Predicate<JsonNode> reader)
-      throws IOException {
-    HttpURLConnection call = connect(path, arguments);
-    if (!OperationsApi.CONTENT_TYPE.equals(call.getContentType())) {
-      answer(call);
+  /** Has the gateway run a command, and hands what it streams to the output. */
+  public <Q extends Record, A> A call(
+      AdminCommand<?, Q, A> command, Q request, CommandOutput output) throws IOException {
+    HttpURLConnection call = connect(command.path(), request);
+    if (!CommandRunner.JSON_LINES.equals(call.getContentType())) {
+      return answer(call, command.answer());
     }
-    BufferedReader lines = new BufferedReader(new InputStreamReader(call.getInputStream(), UTF_8));
     try {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        if (!reader.test(Json.MAPPER.readTree(line))) {
-          return;
+      BufferedReader lines =
+          new BufferedReader(new InputStreamReader(call.getInputStream(), UTF_8));
+      while (true) {
+        Map.Entry<String, JsonNode> line = nextLine(lines, command.kind());
+        switch (line.getKey()) {
+          case "result" -> {
+            return Json.MAPPER.treeToValue(line.getValue(), command.answer());
+          }
+          case "error" -> throw new IOException(line.getValue().asText());
+          default -> output.send(line.getKey(), line.getValue());
         }
       }
-    } catch (IOException e) {
-      throw new IOException("the gateway at " + address + " has stopped, or no longer answers", e);
     } finally {
       call.disconnect();
     }
-    throw new IOException("the gateway at " + address + " has stopped");
   }
 
-  public SqlResult sql(String query) throws IOException {
-    JsonNode request = Json.MAPPER.createObjectNode().put("sql", query);
-    return Json.MAPPER.treeToValue(post("/api/sql", request), SqlResult.class);
-  }
-
-  /** Has the gateway run an operation, and returns its result. */
-  public JsonNode run(Operation operation, JsonNode request, Answers answers) throws IOException {
-    HttpURLConnection call = connect(operation.path(), request);
-    if (!OperationsApi.CONTENT_TYPE.equals(call.getContentType())) {
-      return answer(call);
-    }
-    try (MappingIterator<JsonNode> lines =
-        Json.MAPPER.readerFor(JsonNode.class).readValues(call.getInputStream())) {
-      while (lines.hasNextValue()) {
-        JsonNode line = lines.nextValue();
-        if (line.has("item")) {
-          answers.item(line.get("item"));
-        } else if (line.has("progress")) {
-          answers.progress(line.get("progress").asText());
-        } else if (line.has("result")) {
-          return line.get("result");
-        } else {
-          throw new IOException(line.path("error").asText());
-        }
+  private Map.Entry<String, JsonNode> nextLine(BufferedReader lines, CommandKind kind)
+      throws IOException {
+    String stopped =
+        kind == CommandKind.TAIL
+            ? "the gateway at " + address + " has stopped"
+            : "the gateway stopped before the command had finished";
+    try {
+      String line = lines.readLine();
+      if (line != null) {
+        return Json.MAPPER.readTree(line).properties().iterator().next();
       }
+    } catch (IOException e) {
+      throw new IOException(stopped + ", or no longer answers", e);
     }
-    throw new IOException("the gateway stopped before the command had finished");
+    throw new IOException(stopped);
   }
 
   /** A call with a body is a POST. */
-  private HttpURLConnection connect(String path, @Nullable JsonNode body) throws IOException {
+  private HttpURLConnection connect(String path, @Nullable Record body) throws IOException {
     HttpURLConnection call =
         (HttpURLConnection) URI.create(admin.url() + path).toURL().openConnection(Proxy.NO_PROXY);
     call.setConnectTimeout(CONNECT_TIMEOUT_MILLIS);
@@ -169,7 +152,7 @@ public final class AdminClient {
     }
   }
 
-  private JsonNode answer(HttpURLConnection call) throws IOException {
+  private <A> A answer(HttpURLConnection call, Class<A> type) throws IOException {
     int status = call.getResponseCode();
     if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
       throw new NotRunningException(
@@ -188,7 +171,7 @@ public final class AdminClient {
       if (status != HttpURLConnection.HTTP_OK) {
         throw new IOException(body.path("message").asText("the gateway answered " + status));
       }
-      return body;
+      return Json.MAPPER.treeToValue(body, type);
     }
   }
 }

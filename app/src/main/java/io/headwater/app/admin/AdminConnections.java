@@ -1,10 +1,10 @@
 package io.headwater.app.admin;
 
 import io.headwater.core.model.Address;
-import io.vertx.core.http.HttpConnection;
+import io.headwater.core.net.Channels;
+import io.netty.channel.Channel;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import io.vertx.core.net.impl.ConnectionBase;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -17,15 +17,15 @@ import org.jspecify.annotations.Nullable;
  * event loop owns it.
  */
 final class AdminConnections {
-  /** So that one stranger does not close the connections of all others. */
+  /** So that one remote address does not close the connections of all others. */
   private static final int FRACTION_FOR_ONE_ADDRESS = 4;
 
   private final int max;
 
   /** In the order of their last requests. This machine's own have a bound of their own. */
-  private final Map<HttpConnection, Use> local = new LinkedHashMap<>();
+  private final Map<Channel, Use> local = new LinkedHashMap<>();
 
-  private final Map<HttpConnection, Use> remote = new LinkedHashMap<>();
+  private final Map<Channel, Use> remote = new LinkedHashMap<>();
 
   private record Use(String address, @Nullable HttpServerResponse latest) {
     boolean isIdle() {
@@ -38,10 +38,10 @@ final class AdminConnections {
   }
 
   /** Returns false if it has closed the connection, since all the others are busy. */
-  boolean admit(HttpConnection connection) {
-    String address = connection.remoteAddress().hostAddress();
+  boolean admit(Channel connection) {
+    String address = Channels.peerAddress(connection);
     boolean isLocal = new Address(address, 0).isLoopback();
-    Map<HttpConnection, Use> open = isLocal ? local : remote;
+    Map<Channel, Use> open = isLocal ? local : remote;
     boolean hasRoom =
         (isLocal
                 || makeRoom(
@@ -49,43 +49,33 @@ final class AdminConnections {
             && makeRoom(open, use -> true, max);
     if (hasRoom) {
       open.put(connection, new Use(address, null));
-      connection.closeHandler(closed -> open.remove(connection));
+      connection.closeFuture().addListener(closed -> open.remove(connection));
     } else {
-      abort(connection);
+      Channels.abort(connection);
     }
     return hasRoom;
   }
 
   /** The request's connection is busy until it is answered. */
-  void onRequest(HttpServerRequest request) {
-    Map<HttpConnection, Use> open = local.containsKey(request.connection()) ? local : remote;
-    Use before = open.remove(request.connection());
+  void onRequest(Channel connection, HttpServerRequest request) {
+    Map<Channel, Use> open = local.containsKey(connection) ? local : remote;
+    Use before = open.remove(connection);
     if (before != null) {
-      open.put(request.connection(), new Use(before.address(), request.response()));
+      open.put(connection, new Use(before.address(), request.response()));
     }
   }
 
-  private static boolean makeRoom(Map<HttpConnection, Use> open, Predicate<Use> among, int bound) {
+  private static boolean makeRoom(Map<Channel, Use> open, Predicate<Use> among, int bound) {
     if (open.values().stream().filter(among).count() < bound) {
       return true;
     }
-    Optional<HttpConnection> idle =
+    Optional<Channel> idle =
         open.entrySet().stream()
             .filter(entry -> among.test(entry.getValue()) && entry.getValue().isIdle())
             .map(Map.Entry::getKey)
             .findFirst();
     idle.ifPresent(open::remove);
-    idle.ifPresent(AdminConnections::abort);
+    idle.ifPresent(Channels::abort);
     return idle.isPresent();
-  }
-
-  /** Past every handler, since TLS and unsent bytes would keep the descriptor for a while. */
-  private static void abort(HttpConnection connection) {
-    ((ConnectionBase) connection)
-        .channel()
-        .pipeline()
-        .firstContext()
-        .close()
-        .addListener(closed -> {});
   }
 }

@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * another site can neither know nor have the browser add; and what needs no token is shown only
  * under a name that DNS cannot have rebound.
  */
-public final class AdminGuard {
+final class AdminGuard {
   private final AdminConfig config;
   private final byte[] authorization;
 
-  public AdminGuard(AdminConfig config, String token) {
+  AdminGuard(AdminConfig config, String token) {
     this.config = config;
     this.authorization = ("Bearer " + token).getBytes(UTF_8);
   }

@@ -1,16 +1,15 @@
 package io.headwater.app.admin;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.vertx.core.Future;
-import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
+import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpServerRequest;
-import java.io.IOException;
-import java.util.function.Function;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerResponse;
+import io.vertx.ext.web.RoutingContext;
+import java.util.concurrent.Callable;
 
-/** One request that the admin listener answers. */
-public record AdminRoute(String method, String path, Access access, Handler handler) {
+/** One request that the admin listener answers. Its handler is called on the event loop. */
+public record AdminRoute(
+    HttpMethod method, String path, Access access, Handler<RoutingContext> handler) {
   /** Who may make a request without the token. */
   public enum Access {
     /** Anybody: the console's own files, which hold no data. */
@@ -23,65 +22,23 @@ public record AdminRoute(String method, String path, Access access, Handler hand
     SIGNED
   }
 
-  /**
-   * Runs on the event loop. If its future fails before it has answered, the error is the answer.
-   */
-  @FunctionalInterface
-  public interface Handler {
-    Future<?> handle(HttpServerRequest request, Buffer body);
-  }
-
-  /** Work that may block, with JSON for its result. An exception's message is for the operator. */
-  @FunctionalInterface
-  interface Blocking {
-    JsonNode run() throws IOException;
-  }
-
-  /** The same, for work that reads the request's body. */
-  @FunctionalInterface
-  interface BlockingOnBody {
-    JsonNode run(Buffer body) throws IOException;
-  }
-
-  /** A route that answers with JSON text. */
-  static AdminRoute json(
-      String method, String path, Access access, Function<Buffer, Future<String>> answer) {
+  /** A GET whose answer comes from memory, as JSON. The answer may throw an {@link ApiError}. */
+  public static AdminRoute get(String path, Access access, Callable<?> answer) {
     return new AdminRoute(
-        method,
+        HttpMethod.GET,
         path,
         access,
-        (request, body) -> answer.apply(body).onSuccess(json -> reply(request, 200, json)));
-  }
-
-  /** A signed POST that has no fields, and runs on a worker. */
-  static AdminRoute command(String path, Blocking work) {
-    return commandWithBody(
-        path,
-        body -> {
-          Arguments.of(body);
-          return work.run();
+        request -> {
+          try {
+            reply(request.response(), 200, Json.MAPPER.writeValueAsString(answer.call()));
+          } catch (Exception e) {
+            request.fail(e);
+          }
         });
   }
 
-  static AdminRoute commandWithBody(String path, BlockingOnBody work) {
-    return json(
-        "POST",
-        path,
-        Access.SIGNED,
-        body ->
-            Vertx.currentContext()
-                .executeBlocking(() -> work.run(body).toString(), false)
-                .recover(
-                    failure ->
-                        Future.failedFuture(
-                            failure instanceof IOException
-                                ? ApiError.badRequest(failure.getMessage())
-                                : failure)));
-  }
-
-  static void reply(HttpServerRequest request, int status, String json) {
-    request
-        .response()
+  static void reply(HttpServerResponse response, int status, String json) {
+    response
         .setStatusCode(status)
         .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
         .end(json + "\n");

@@ -24,6 +24,13 @@ public final class ApiError extends Exception {
     return new ApiError(503, "TEMPORARILY_UNAVAILABLE", message);
   }
 
+  static ApiError notFound() {
+    return new ApiError(
+        404,
+        "NOT_FOUND",
+        "the admin listener has no such request; records go to the http listener");
+  }
+
   int status() {
     return status;
   }

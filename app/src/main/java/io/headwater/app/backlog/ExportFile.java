@@ -15,9 +15,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.UUID;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A backlog as JSON Lines: a header, a line for each record, and a trailer. The trailer has a count
@@ -32,11 +34,11 @@ public final class ExportFile {
   private static final String END = "end_of_export";
 
   private final CRC32C checksum = new CRC32C();
-  private final ObjectNode through = Json.MAPPER.createObjectNode();
+  private final Map<String, Long> through = new LinkedHashMap<>();
   private JsonNode header = Json.MAPPER.missingNode();
   private long records;
 
-  static ObjectNode header(UUID store, Map<String, byte[]> routes) {
+  public static ObjectNode header(UUID store, Map<String, byte[]> routes) {
     ObjectNode header =
         Json.MAPPER
             .createObjectNode()
@@ -48,10 +50,9 @@ public final class ExportFile {
     return header;
   }
 
-  static Map<String, byte[]> routes(JsonNode header) {
+  public static Map<String, byte[]> routes(JsonNode definitions) {
     Map<String, byte[]> routes = new HashMap<>();
-    header
-        .path(ROUTES)
+    definitions
         .properties()
         .forEach(
             route ->
@@ -118,10 +119,8 @@ public final class ExportFile {
     return header;
   }
 
-  /** The import that brings the file's routes, and no record. */
-  public JsonNode routesRequest() {
-    ObjectNode request = header.deepCopy();
-    return request.retain(ROUTES);
+  public @Nullable JsonNode routes() {
+    return header.get(ROUTES);
   }
 
   public JsonNode trailer() {
@@ -137,7 +136,7 @@ public final class ExportFile {
   }
 
   /** The last sequence that it has of each table. */
-  public ObjectNode through() {
+  public Map<String, Long> through() {
     return through;
   }
 

@@ -6,8 +6,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.admin.Json;
 import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.api.GatewayCommands;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
@@ -175,7 +177,7 @@ final class ClientCommand {
 
   private void tellGateway(GatewayLocation place) throws IOException {
     try {
-      new AdminClient(place).post("/api/clients/reload");
+      new AdminClient(place).call(GatewayCommands.RELOAD_CLIENTS, new NoArguments());
     } catch (NotRunningException stopped) {
       invocation
           .err()

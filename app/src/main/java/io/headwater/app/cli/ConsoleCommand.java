@@ -2,7 +2,9 @@ package io.headwater.app.cli;
 
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.config.GatewayLocation;
+import io.headwater.app.console.ConsoleCommands;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Address;
 import java.io.IOException;
@@ -21,7 +23,7 @@ final class ConsoleCommand implements Callable<Integer> {
   public Integer call() throws ConfigException, IOException {
     GatewayLocation place = invocation.location();
     // Fails, with the reason, unless a gateway runs and takes the token.
-    new AdminClient(place).post("/api/console/overview");
+    new AdminClient(place).call(ConsoleCommands.OVERVIEW, new NoArguments());
     String signIn = "/#token=" + KeyFile.read(place.adminTokenFile());
     Address address = place.admin().address().fromThisMachine();
     String url = place.admin().url();

@@ -1,10 +1,13 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
-import io.headwater.app.backlog.Operation;
+import io.headwater.app.api.DeadLetterCommands;
+import io.headwater.app.api.DeadLetterCommands.Choice;
+import io.headwater.app.api.DeadLetterCommands.Listing;
+import io.headwater.app.api.DeadLetterCommands.Matches;
+import io.headwater.app.api.DeadLetterCommands.Purge;
+import io.headwater.app.api.DeadLetterCommands.Replayed;
+import io.headwater.app.api.StoreContext;
 import io.headwater.app.backlog.RecordJson;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
@@ -44,16 +47,16 @@ final class DeadLettersCommand {
       @Option(names = "--json", description = "Prints an array, with the payloads.") boolean json)
       throws ConfigException, IOException {
     PrintWriter out = invocation.out();
-    ObjectNode request =
-        filter
-            .toRequest()
-            .put("payloads", json)
-            .put("limit", Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100));
+    Listing request =
+        new Listing(
+            filter.toRequest(),
+            Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100),
+            json);
     try (StoreAccess store = new StoreAccess(invocation)) {
       if (json) {
         AtomicLong printed = new AtomicLong();
         store.run(
-            Operation.LIST_LETTERS,
+            DeadLetterCommands.LIST,
             request,
             letter ->
                 out.print(
@@ -61,12 +64,12 @@ final class DeadLettersCommand {
         out.println(printed.get() == 0 ? "[]" : "\n]");
         return;
       }
-      ArrayNode letters = Json.MAPPER.createArrayNode();
-      store.run(Operation.LIST_LETTERS, request, letters::add);
+      List<JsonNode> letters = new ArrayList<>();
+      store.run(DeadLetterCommands.LIST, request, letters::add);
       if (!letters.isEmpty()) {
         TextTable.printFields(out, COLUMNS, letters);
       }
-      long count = store.run(Operation.COUNT_LETTERS, filter.toRequest()).path("count").asLong();
+      long count = store.run(DeadLetterCommands.COUNT, filter.toRequest()).count();
       out.println(
           count > letters.size()
               ? "The first " + letters.size() + " of " + count + " dead letters."
@@ -84,8 +87,8 @@ final class DeadLettersCommand {
     List<JsonNode> found = new ArrayList<>();
     try (StoreAccess store = new StoreAccess(invocation)) {
       store.run(
-          Operation.LIST_LETTERS,
-          Json.MAPPER.createObjectNode().put("id", id).put("payloads", true).put("limit", 1),
+          DeadLetterCommands.LIST,
+          new Listing(new Choice(id, null, null, null, null, null, null), 1L, true),
           found::add);
     }
     if (found.isEmpty()) {
@@ -117,15 +120,15 @@ final class DeadLettersCommand {
       throws ConfigException, IOException {
     requireChoice("replay", filter, all);
     try (StoreAccess store = new StoreAccess(invocation)) {
-      JsonNode result = store.run(Operation.REPLAY_LETTERS, filter.toRequest());
-      invocation.out().println("Replayed " + result.path("count") + " dead letters.");
-      if (result.path("left").asLong() > 0) {
+      Replayed result = store.run(DeadLetterCommands.REPLAY, filter.toRequest());
+      invocation.out().println("Replayed " + result.count() + " dead letters.");
+      if (result.left() > 0) {
         invocation
             .out()
             .println(
-                result.path("left")
+                result.left()
                     + " still cannot be queued, and stay. The first: "
-                    + Text.printable(result.path("first_reason").asText()));
+                    + Text.printable(String.valueOf(result.firstReason())));
       }
     }
   }
@@ -141,10 +144,11 @@ final class DeadLettersCommand {
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(invocation);
         LinesFile file = new LinesFile(path)) {
-      JsonNode result =
-          store.run(Operation.LIST_LETTERS, filter.toRequest().put("payloads", true), file::write);
+      StoreContext.Count result =
+          store.run(
+              DeadLetterCommands.LIST, new Listing(filter.toRequest(), null, true), file::write);
       file.finish();
-      invocation.err().println("Exported " + result.path("count") + " dead letters.");
+      invocation.err().println("Exported " + result.count() + " dead letters.");
     }
   }
 
@@ -158,16 +162,14 @@ final class DeadLettersCommand {
       throws ConfigException, IOException {
     requireChoice("purge", filter, all);
     try (StoreAccess store = new StoreAccess(invocation)) {
-      JsonNode matching = store.run(Operation.COUNT_LETTERS, filter.toRequest());
-      if (matching.path("count").asLong() > 0) {
-        confirmation.require(
-            invocation.err(), "Discard " + matching.path("count") + " dead letters?");
+      Matches matching = store.run(DeadLetterCommands.COUNT, filter.toRequest());
+      if (matching.count() > 0) {
+        confirmation.require(invocation.err(), "Discard " + matching.count() + " dead letters?");
       }
       // Not those that arrive while the question is open.
-      JsonNode result =
-          store.run(
-              Operation.PURGE_LETTERS, filter.toRequest().set("through", matching.path("through")));
-      invocation.out().println("Purged " + result.path("count") + " dead letters.");
+      StoreContext.Count result =
+          store.run(DeadLetterCommands.PURGE, new Purge(filter.toRequest(), matching.through()));
+      invocation.out().println("Purged " + result.count() + " dead letters.");
     }
   }
 

@@ -1,18 +1,18 @@
 package io.headwater.app.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.Json;
-import io.headwater.app.admin.OmissionsJson;
+import io.headwater.app.api.DevicesReport;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.status.DeviceStatus;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -45,83 +45,69 @@ final class DevicesCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    JsonNode answer =
+    DevicesReport report =
         new AdminClient(invocation.location())
-            .post("/api/devices", Json.MAPPER.createObjectNode().put("name", name));
-    JsonNode devices = answer.path("devices");
+            .call(DevicesReport.COMMAND, new DevicesReport.Request(name));
+    List<DeviceStatus> devices = report.devices();
     PrintWriter out = invocation.out();
     if (json) {
-      out.println(JsonOutput.pretty(answer));
-    } else if (name == null) {
-      printAll(out, devices);
-    } else if (devices.isEmpty()) {
-      printUnknown(out, answer);
-    } else {
+      out.println(JsonOutput.pretty(report));
+    } else if (name != null && devices.isEmpty()) {
+      printUnknown(out, report);
+    } else if (name != null) {
       printOne(out, devices.get(0));
+    } else if (devices.isEmpty()) {
+      out.println("No device has been heard since the gateway started.");
+    } else {
+      TextTable.printFields(out, COLUMNS, devices.stream().map(DevicesCommand::row).toList());
     }
     return name != null && devices.isEmpty() ? 1 : 0;
   }
 
-  private static void printAll(PrintWriter out, JsonNode devices) {
-    if (devices.isEmpty()) {
-      out.println("No device has been heard since the gateway started.");
-      return;
-    }
-    for (JsonNode device : devices) {
-      String problem =
-          device.hasNonNull("clash")
-              ? "two devices share this client id"
-              : device.path("last_refusal").path("text").asText();
-      ((ObjectNode) device)
-          .put("left_out", OmissionsJson.inWords(device))
-          .put("last_problem", Text.shorten(problem, MAX_PROBLEM_CHARS));
-    }
-    TextTable.printFields(out, COLUMNS, devices);
+  private static ObjectNode row(DeviceStatus device) {
+    String refusal = device.lastRefusal() == null ? "" : device.lastRefusal().text();
+    String problem = device.clash() == null ? refusal : "two devices share this client id";
+    return Json.MAPPER
+        .<ObjectNode>valueToTree(device)
+        .put("left_out", device.omissions().inWords())
+        .put("last_problem", Text.shorten(problem, MAX_PROBLEM_CHARS));
   }
 
-  private static void printUnknown(PrintWriter out, JsonNode answer) {
-    out.println(Text.printable(answer.path("message").asText()));
-    if (!answer.path("near").isEmpty()) {
-      out.println(
-          answer
-              .path("near")
-              .valueStream()
-              .map(near -> Text.quote(near.asText()))
-              .collect(Collectors.joining(", ", "Names like it: ", "")));
+  private static void printUnknown(PrintWriter out, DevicesReport report) {
+    out.println(Text.printable(String.valueOf(report.message())));
+    List<String> near = report.near();
+    if (near != null && !near.isEmpty()) {
+      out.println("Names like it: " + String.join(", ", near.stream().map(Text::quote).toList()));
     }
   }
 
-  private static void printOne(PrintWriter out, JsonNode device) {
-    JsonNode skew = device.path("clock_skew_seconds");
-    line(out, "Device", device.path("name").asText());
-    line(
-        out,
-        "Last seen",
-        device.path("last_seen").asText() + ", over " + device.path("protocol").asText());
+  private static void printOne(PrintWriter out, DeviceStatus device) {
+    Long skew = device.clockSkewSeconds();
+    line(out, "Device", device.name());
+    line(out, "Last seen", device.lastSeen() + ", over " + device.protocol());
     line(
         out,
         "Since the start",
         "%s accepted, %s refused, %s dead letters"
-            .formatted(
-                device.path("accepted"), device.path("refused"), device.path("dead_letters")));
-    OmissionsJson.byRoute(device).forEach(route -> line(out, "Left out", route));
-    line(out, "Last table", device.path("last_table").asText("none"));
-    line(out, "Last delivered", device.path("last_delivered").asText("none since the start"));
-    line(out, "Last refusal", note(device.path("last_refusal")));
-    device.path("earlier_refusals").forEach(earlier -> line(out, "Earlier refusal", note(earlier)));
-    line(out, "Client id clash", note(device.path("clash")));
+            .formatted(device.accepted(), device.refused(), device.deadLetters()));
+    device.routes().forEach(route -> line(out, "Left out", route.inWords()));
+    line(out, "Last table", Objects.toString(device.lastTable(), "none"));
+    line(out, "Last delivered", Objects.toString(device.lastDelivered(), "none since the start"));
+    line(out, "Last refusal", describe(device.lastRefusal()));
+    device.earlierRefusals().forEach(earlier -> line(out, "Earlier refusal", describe(earlier)));
+    line(out, "Client id clash", describe(device.clash()));
     line(
         out,
         "Clock skew",
-        skew.isNull()
+        skew == null
             ? "unknown; it is measured on a route's time_field, while forwarding"
-            : String.format(Locale.ROOT, "%+d s", skew.asLong()));
+            : String.format(Locale.ROOT, "%+d s", skew));
     out.println();
-    out.println(Text.printable(device.path("diagnosis").asText()));
+    out.println(Text.printable(device.diagnosis()));
   }
 
-  private static String note(JsonNode note) {
-    return note.isNull() ? "none" : note.path("time").asText() + " " + note.path("text").asText();
+  private static String describe(DeviceStatus.@Nullable Event event) {
+    return event == null ? "none" : event.time() + " " + event.text();
   }
 
   private static void line(PrintWriter out, String label, String value) {

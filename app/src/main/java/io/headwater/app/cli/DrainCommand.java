@@ -1,9 +1,13 @@
 package io.headwater.app.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.UplinkReport;
+import io.headwater.app.admin.AdminCommand.NoArguments;
+import io.headwater.app.api.GatewayCommands;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.status.DeliveryStatus;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.GatewayStatus;
+import io.headwater.core.status.Health;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -39,11 +43,10 @@ final class DrainCommand implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException, IOException {
     AdminClient admin = new AdminClient(invocation.location());
-    admin.post("/api/drain");
     PrintWriter out = invocation.out();
-    out.println("The gateway takes no more records until it is restarted.");
-    JsonNode status = awaitEmptyOrTimeout(admin);
-    long letters = status.path("dead_letters").asLong();
+    out.println(admin.call(GatewayCommands.DRAIN, new NoArguments()).message());
+    GatewayStatus status = awaitEmptyOrTimeout(admin);
+    long letters = status.counts().deadLetters();
     if (letters > 0) {
       out.println(
           "Dead letters left on this gateway: "
@@ -51,7 +54,7 @@ final class DrainCommand implements Callable<Integer> {
               + ". Replay or export them with `headwater dead-letters` before you delete its"
               + " data.");
     }
-    if (queued(status) > 0) {
+    if (status.counts().queued() > 0) {
       throw new IOException(
           "the time is up. " + progress(status) + " Keep the data directory: forwarding goes on.");
     }
@@ -60,18 +63,18 @@ final class DrainCommand implements Callable<Integer> {
   }
 
   /** Returns the last status. */
-  private JsonNode awaitEmptyOrTimeout(AdminClient admin) throws IOException {
+  private GatewayStatus awaitEmptyOrTimeout(AdminClient admin) throws IOException {
     long startNanos = System.nanoTime();
     long shownNanos = startNanos - PROGRESS_NANOS;
     String shown = "";
-    JsonNode before = admin.status();
+    GatewayStatus before = admin.status();
     while (true) {
       LockSupport.parkNanos(POLL_NANOS);
-      JsonNode status = admin.status();
+      GatewayStatus status = admin.status();
       long nowNanos = System.nanoTime();
       // Records that were on their way to the disk when the drain began are counted late.
-      boolean isSettled = status.path("accepted").equals(before.path("accepted"));
-      if ((queued(status) == 0 && isSettled)
+      boolean isSettled = status.counts().accepted() == before.counts().accepted();
+      if ((status.counts().queued() == 0 && isSettled)
           || (timeout != null && nowNanos - startNanos >= timeout.toNanos())) {
         return status;
       }
@@ -84,22 +87,17 @@ final class DrainCommand implements Callable<Integer> {
     }
   }
 
-  private static long queued(JsonNode status) {
-    return status.required("queued").asLong();
-  }
-
-  private static String progress(JsonNode status) {
-    StringBuilder line = new StringBuilder("Records still queued: " + queued(status) + ".");
-    for (JsonNode destination : status.path("destinations")) {
-      String health = destination.path("health").asText();
-      if (health.equals(UplinkReport.OVER_BUDGET)) {
-        line.append(" Destination " + destination.path("name").asText() + " is over its budget. ");
-        line.append(destination.path("last_error").asText() + " ");
-        line.append(destination.path("advice").asText());
-      } else if (queued(destination) > 0 && !health.equals("ok")) {
-        line.append(" Destination " + destination.path("name").asText() + " is " + health);
-        line.append(
-            destination.has("problem") ? " (" + destination.path("problem").asText() + ")." : ".");
+  private static String progress(GatewayStatus status) {
+    StringBuilder line =
+        new StringBuilder("Records still queued: " + status.counts().queued() + ".");
+    for (DestinationStatus destination : status.destinations()) {
+      DeliveryStatus delivery = destination.delivery();
+      if (delivery.health() == Health.OVER_BUDGET) {
+        line.append(" Destination " + destination.name() + " is over its budget. ");
+        line.append(delivery.lastError() + " " + delivery.advice());
+      } else if (destination.counts().queued() > 0 && delivery.health() != Health.OK) {
+        line.append(" Destination " + destination.name() + " is " + delivery.health().label());
+        line.append(delivery.problem() == null ? "." : " (" + delivery.problem() + ").");
       }
     }
     return Text.printable(line.toString());

@@ -1,14 +1,14 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.api.QueueCommands;
 import io.headwater.app.backlog.ExportFile;
-import io.headwater.app.backlog.Operation;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ final class Importer {
   private final PrintWriter err;
   private final long skip;
   private final @Nullable String destination;
-  private final ArrayNode part = Json.MAPPER.createArrayNode();
+  private final List<JsonNode> part = new ArrayList<>();
   private long partChars;
   private long seen;
   private volatile long queuedUpTo;
@@ -41,7 +41,7 @@ final class Importer {
     // Read once for nothing, so that a damaged file imports no record at all.
     ExportFile checked =
         ExportFile.read(file, partial, line -> store.showProgress("Only checking the file"));
-    send(checked.routesRequest());
+    send(new QueueCommands.Import(null, checked.routes(), null));
     queuedUpTo = skip;
     running = true;
     Runtime.getRuntime().addShutdownHook(new Thread(this::sayHowToGoOn));
@@ -71,24 +71,24 @@ final class Importer {
   }
 
   private void sendPart() throws IOException {
-    send(Json.MAPPER.createObjectNode().put("destination", destination).set("records", part));
+    send(new QueueCommands.Import(part, null, destination));
     queuedUpTo = Math.max(skip, seen);
-    part.removeAll();
+    part.clear();
     partChars = 0;
   }
 
-  private void send(JsonNode request) throws IOException {
+  private void send(QueueCommands.Import request) throws IOException {
     for (int retry = 0; ; retry++) {
-      JsonNode obstacle = store.run(Operation.IMPORT, request).path("try_again");
-      if (obstacle.isMissingNode()) {
+      String obstacle = store.run(QueueCommands.IMPORT, request).tryAgain();
+      if (obstacle == null) {
         return;
       }
       // With no gateway nothing drains, and only compression can make room.
       if (retry == (store.isStopped() ? RETRIES / 10 : RETRIES)) {
-        throw new IOException(obstacle.asText());
+        throw new IOException(obstacle);
       }
       if (retry == RETRIES / 10) {
-        err.println("Waiting: " + obstacle.asText());
+        err.println("Waiting: " + obstacle);
       }
       LockSupport.parkNanos(RETRY_NANOS);
     }

@@ -1,6 +1,7 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.Json;
 import io.headwater.core.text.Text;
 import java.util.stream.Collectors;
 
@@ -8,16 +9,19 @@ import java.util.stream.Collectors;
 final class JsonOutput {
   private JsonOutput() {}
 
-  static String line(JsonNode json) {
-    return line(json.toString());
+  static String line(Object value) {
+    return Text.printable(tree(value).toString());
   }
 
-  /** The text must have no white space but blanks between its tokens. */
-  static String line(String json) {
-    return Text.printable(json);
+  static String pretty(Object value) {
+    return tree(value)
+        .toPrettyString()
+        .lines()
+        .map(Text::printable)
+        .collect(Collectors.joining("\n"));
   }
 
-  static String pretty(JsonNode json) {
-    return json.toPrettyString().lines().map(Text::printable).collect(Collectors.joining("\n"));
+  private static JsonNode tree(Object value) {
+    return value instanceof JsonNode json ? json : Json.MAPPER.valueToTree(value);
   }
 }

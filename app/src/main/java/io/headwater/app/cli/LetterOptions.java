@@ -1,7 +1,6 @@
 package io.headwater.app.cli;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.api.DeadLetterCommands;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -55,16 +54,15 @@ final class LetterOptions {
     return Stream.of(id, table, source, device, reason, since, until).allMatch(Objects::isNull);
   }
 
-  ObjectNode toRequest() {
-    return Json.MAPPER
-        .createObjectNode()
-        .put("id", id)
-        .put("table", table)
-        .put("source", source)
-        .put("device", device)
-        .put("reason", reason)
-        .put("since", Objects.toString(since, null))
-        .put("until", Objects.toString(until, null));
+  DeadLetterCommands.Choice toRequest() {
+    return new DeadLetterCommands.Choice(
+        id,
+        table,
+        source,
+        device,
+        reason,
+        Objects.toString(since, null),
+        Objects.toString(until, null));
   }
 
   /** A date, a time with its zone, or an age. */

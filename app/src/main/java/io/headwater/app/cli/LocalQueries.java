@@ -2,6 +2,7 @@ package io.headwater.app.cli;
 
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.api.SqlQuery;
 import io.headwater.app.config.Config;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.database.QueryException;
@@ -57,7 +58,9 @@ final class LocalQueries {
 
   SqlResult query(String sql) throws IOException {
     try {
-      return running ? new AdminClient(config.location()).sql(sql) : database.queryStopped(sql);
+      return running
+          ? new AdminClient(config.location()).call(SqlQuery.COMMAND, new SqlQuery.Request(sql))
+          : database.queryStopped(sql);
     } catch (QueryException e) {
       throw new IOException(e.getMessage(), e);
     }

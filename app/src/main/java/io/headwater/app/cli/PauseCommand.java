@@ -1,8 +1,10 @@
 package io.headwater.app.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.Json;
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.api.GatewayCommands;
+import io.headwater.app.api.GatewayCommands.Outcome;
+import io.headwater.app.api.GatewayCommands.Target;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -24,15 +26,14 @@ final class PauseCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    return ask(invocation, "/api/pause", destination);
+    return ask(invocation, GatewayCommands.PAUSE, destination);
   }
 
-  static int ask(Invocation invocation, String path, @Nullable String destination)
+  static int ask(
+      Invocation invocation, AdminCommand<?, Target, Outcome> command, @Nullable String destination)
       throws ConfigException, IOException {
-    JsonNode answer =
-        new AdminClient(invocation.location())
-            .post(path, Json.MAPPER.createObjectNode().put("destination", destination));
-    invocation.out().println(Text.printable(answer.path("message").asText()));
+    Outcome outcome = new AdminClient(invocation.location()).call(command, new Target(destination));
+    invocation.out().println(Text.printable(outcome.message()));
     return 0;
   }
 }

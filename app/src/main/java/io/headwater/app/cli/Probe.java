@@ -1,11 +1,7 @@
 package io.headwater.app.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.Json;
-import io.headwater.app.backlog.Answers;
-import io.headwater.app.backlog.Operation;
+import io.headwater.app.api.TableCommands;
 import io.headwater.app.backlog.RecordJson;
 import io.headwater.app.config.Config;
 import io.headwater.app.run.DestinationCalls;
@@ -136,21 +132,10 @@ final class Probe implements AutoCloseable {
 
   private @Nullable String writeThroughGateway(TableName table, QueuedRecord record)
       throws DeliveryFailure {
-    ObjectNode request = Json.MAPPER.createObjectNode().put("destination", target.name());
-    request.set("record", RecordJson.of(new TableRecord(table, record)));
-    Answers none =
-        new Answers() {
-          @Override
-          public void item(JsonNode item) {}
-
-          @Override
-          public void progress(Object done) {}
-        };
+    TableCommands.Write request =
+        new TableCommands.Write(target.name(), RecordJson.of(new TableRecord(table, record)));
     try {
-      return new AdminClient(config.location())
-          .run(Operation.WRITE_ROW, request, none)
-          .path("failure")
-          .textValue();
+      return new AdminClient(config.location()).call(TableCommands.WRITE_ROW, request).failure();
     } catch (IOException e) {
       throw localFailure(e);
     }

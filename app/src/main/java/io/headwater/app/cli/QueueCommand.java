@@ -1,16 +1,20 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.admin.Json;
+import io.headwater.app.api.Inspection;
+import io.headwater.app.api.QueueCommands;
+import io.headwater.app.api.QueueCommands.TableBacklog;
 import io.headwater.app.backlog.ExportFile;
-import io.headwater.app.backlog.Operation;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.text.Glob;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +39,14 @@ final class QueueCommand {
   int verify(@Option(names = "--json", description = "Prints the report as JSON.") boolean json)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(invocation)) {
-      JsonNode report = store.run(Operation.VERIFY, Json.MAPPER.createObjectNode());
+      Inspection report =
+          store.run(QueueCommands.VERIFY, new NoArguments(), item -> {}, Inspection::verify);
       if (json) {
         invocation.out().println(JsonOutput.pretty(report));
       } else {
         printReport(invocation.out(), report);
       }
-      return report.path("healthy").asBoolean() ? ExitCode.OK : ExitCode.SOFTWARE;
+      return report.healthy() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
   }
 
@@ -61,17 +66,19 @@ final class QueueCommand {
         LinesFile file = new LinesFile(path)) {
       JsonNode report =
           store.run(
-              Operation.EXPORT,
-              Json.MAPPER.createObjectNode().put("table", table),
+              QueueCommands.EXPORT,
+              new QueueCommands.Tables(table, null),
               line -> {
                 export.add(line);
                 file.write(line);
                 store.showProgress(export.records());
-              });
+              },
+              (queueDir, output) ->
+                  Json.MAPPER.valueToTree(Inspection.export(queueDir, new Glob(table), output)));
       file.write(export.trailer());
       file.finish();
       if (!report.path("healthy").asBoolean(true)) {
-        printReport(invocation.err(), report);
+        printReport(invocation.err(), Json.MAPPER.treeToValue(report, Inspection.class));
       }
     }
     invocation
@@ -115,11 +122,7 @@ final class QueueCommand {
   void move(@Parameters(paramLabel = "FROM") String from, @Parameters(paramLabel = "TO") String to)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(invocation)) {
-      long moved =
-          store
-              .run(Operation.MOVE, Json.MAPPER.createObjectNode().put("from", from).put("to", to))
-              .path("count")
-              .asLong();
+      long moved = store.run(QueueCommands.MOVE, new QueueCommands.Move(from, to)).count();
       if (moved == 0) {
         throw new IOException(from + " has no backlog; `status` lists the tables");
       }
@@ -153,49 +156,44 @@ final class QueueCommand {
       @Mixin Confirmation confirmation)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(invocation)) {
-      ArrayNode tables = Json.MAPPER.createArrayNode();
-      JsonNode backlog =
+      List<TableBacklog> tables = new ArrayList<>();
+      QueueCommands.BacklogSize backlog =
           store.run(
-              Operation.LIST_BACKLOG,
-              Json.MAPPER.createObjectNode().put("table", table).put("destination", destination),
-              tables::add);
+              QueueCommands.LIST,
+              new QueueCommands.Tables(table, destination),
+              item -> tables.add(Json.MAPPER.treeToValue(item, TableBacklog.class)));
       // Up to these sequences, and not the records that arrive while the question is open.
-      ObjectNode through = Json.MAPPER.createObjectNode();
-      tables.forEach(entry -> through.set(entry.path("table").asText(), entry.path("through")));
-      String what = backlog.path("count") + " queued records";
+      Map<String, Long> through = new LinkedHashMap<>();
+      tables.forEach(one -> through.put(one.table(), one.through()));
+      String what = backlog.count() + " queued records";
       if (exported != null) {
         ExportFile export = ExportFile.read(exported, false, line -> {});
-        if (!export.header().path("store_id").equals(backlog.path("store_id"))) {
+        if (!export.header().path("store_id").asText().equals(backlog.storeId())) {
           throw new IOException(
               exported + " was exported from another store; nothing was discarded");
         }
-        List<String> names = through.properties().stream().map(Map.Entry::getKey).toList();
-        through.removeAll().setAll(export.through().retain(names));
+        through.keySet().retainAll(export.through().keySet());
+        through.replaceAll((name, newest) -> export.through().get(name));
         what = "those of the " + what + " that are in " + exported;
       }
       if (!through.isEmpty()) {
         TextTable.printFields(invocation.err(), List.of("table", "count"), tables);
         confirmation.require(invocation.err(), "Discard " + what + "?");
       }
-      JsonNode result =
-          store.run(
-              Operation.CLEAR,
-              Json.MAPPER
-                  .createObjectNode()
-                  .put("destination", destination)
-                  .set("through", through));
-      invocation.out().println("Cleared " + result.path("count") + " records.");
+      long cleared =
+          store.run(QueueCommands.CLEAR, new QueueCommands.Clear(through, destination)).count();
+      invocation.out().println("Cleared " + cleared + " records.");
     }
   }
 
-  private static void printReport(PrintWriter out, JsonNode report) {
-    TextTable.printFields(out, List.of("table", "readable", "missing"), report.path("tables"));
-    report.path("problems").forEach(problem -> out.println(Text.printable(problem.asText())));
+  private static void printReport(PrintWriter out, Inspection report) {
+    TextTable.printFields(out, List.of("table", "readable", "missing"), report.tables());
+    report.problems().forEach(problem -> out.println(Text.printable(problem)));
     out.printf(
         "Checked %s values in %s files: %s%n",
-        report.path("values"),
-        report.path("files"),
-        report.path("healthy").asBoolean()
+        report.values(),
+        report.files(),
+        report.healthy()
             ? "no damage."
             : "the store is damaged. A running gateway saves what is readable by itself.");
   }

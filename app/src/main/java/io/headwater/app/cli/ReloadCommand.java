@@ -1,6 +1,8 @@
 package io.headwater.app.cli;
 
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.AdminCommand.NoArguments;
+import io.headwater.app.api.GatewayCommands;
 import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -16,10 +18,8 @@ final class ReloadCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    invocation
-        .out()
-        .println(
-            new AdminClient(invocation.location()).post("/api/reload").path("message").asText());
+    AdminClient gateway = new AdminClient(invocation.location());
+    invocation.out().println(gateway.call(GatewayCommands.RELOAD, new NoArguments()).message());
     return 0;
   }
 }

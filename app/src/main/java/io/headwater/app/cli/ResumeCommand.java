@@ -1,5 +1,6 @@
 package io.headwater.app.cli;
 
+import io.headwater.app.api.GatewayCommands;
 import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -17,6 +18,6 @@ final class ResumeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    return PauseCommand.ask(invocation, "/api/resume", destination);
+    return PauseCommand.ask(invocation, GatewayCommands.RESUME, destination);
   }
 }

@@ -1,10 +1,11 @@
 package io.headwater.app.cli;
 
+import io.headwater.app.api.AdminApi;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.LogConfig;
+import io.headwater.app.log.LogSetup;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.Hangup;
-import io.headwater.app.run.LogSetup;
 import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -34,7 +35,7 @@ final class RunCommand implements Callable<Integer> {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(stop, status), "stop"));
     Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> died(thread, cause, stop, status));
     try {
-      try (Gateway gateway = Gateway.start(config)) {
+      try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
         started.complete(gateway);
         if (config.log().format() == LogConfig.Style.JSON) {
           Announcement.log(LOG, config, gateway);

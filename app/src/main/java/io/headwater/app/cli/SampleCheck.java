@@ -2,9 +2,7 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
-import io.headwater.app.backlog.Operation;
+import io.headwater.app.api.TableCommands;
 import io.headwater.app.config.Config;
 import io.headwater.app.suggest.SampleField;
 import io.headwater.core.config.ConfigException;
@@ -197,14 +195,10 @@ final class SampleCheck {
     }
     String why = "";
     try (StoreAccess store = new StoreAccess(invocation)) {
-      JsonNode request =
-          Json.MAPPER
-              .createObjectNode()
-              .put("destination", probe.target().name())
-              .put("table", table.name());
+      TableCommands.Table request = new TableCommands.Table(table.name(), probe.target().name());
       String kept =
           Files.isDirectory(config.queueDir())
-              ? store.run(Operation.KEPT_SCHEMA, request).path("schema").textValue()
+              ? store.run(TableCommands.KEPT_SCHEMA, request).schema()
               : null;
       if (kept != null) {
         steps.line("schema", "as the gateway last saw it; --connect reads it anew");

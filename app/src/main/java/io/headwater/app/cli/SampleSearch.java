@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.app.backlog.Operation;
+import io.headwater.app.api.Sampler;
 import io.headwater.app.config.Config;
 import io.headwater.app.suggest.SampledMessage;
 import io.headwater.core.config.ConfigException;
@@ -79,12 +79,8 @@ final class SampleSearch {
     if (Files.isDirectory(config.queueDir())) {
       try (StoreAccess store = new StoreAccess(invocation)) {
         store.run(
-            Operation.SAMPLE,
-            Json.MAPPER
-                .createObjectNode()
-                .put("table", table)
-                .put("source", sources)
-                .put("limit", limit),
+            Sampler.COMMAND,
+            new Sampler.Request(table, sources, limit),
             item -> samples.add(SampledMessage.parse(item)));
       }
     }

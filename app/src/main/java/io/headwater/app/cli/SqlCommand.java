@@ -2,12 +2,13 @@ package io.headwater.app.cli;
 
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.NotRunningException;
-import io.headwater.app.admin.SqlApi;
+import io.headwater.app.api.SqlQuery;
 import io.headwater.app.config.Config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
@@ -55,10 +56,10 @@ final class SqlCommand implements Callable<Integer> {
   private SqlResult ask(Config config) throws IOException, QueryException {
     LocalDatabaseSettings database = config.localDatabase();
     if (database == null) {
-      throw new IOException(SqlApi.NOT_LOCAL);
+      throw new IOException(SqlQuery.NOT_LOCAL);
     }
     try {
-      return new AdminClient(config.location()).sql(query);
+      return new AdminClient(config.location()).call(SqlQuery.COMMAND, new SqlQuery.Request(query));
     } catch (NotRunningException stopped) {
       return database.queryStopped(query);
     }
@@ -71,7 +72,7 @@ final class SqlCommand implements Callable<Integer> {
     for (List<SqlResult.Value> row : result.rows()) {
       out.print(separator);
       out.print(
-          JsonOutput.line(
+          Text.printable(
               IntStream.range(0, keys.size())
                   .mapToObj(i -> keys.get(i) + ":" + row.get(i).json())
                   .collect(Collectors.joining(",", "{", "}"))));

@@ -2,11 +2,11 @@ package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.admin.NotRunningException;
-import io.headwater.app.backlog.Answers;
-import io.headwater.app.backlog.Inspections;
-import io.headwater.app.backlog.Operation;
-import io.headwater.app.config.Config;
+import io.headwater.app.api.QueueCommands;
+import io.headwater.app.api.StoreContext;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.app.run.Core;
 import io.headwater.core.backlog.ResultSink;
@@ -18,64 +18,70 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Runs operations through the gateway if one runs, and on the store itself if not. */
+/** Runs commands through the gateway if one runs, and on the store itself if not. */
 final class StoreAccess implements AutoCloseable {
   private static final long PROGRESS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private final Invocation invocation;
-  private final GatewayLocation place;
+  private final GatewayLocation location;
   private final PrintWriter err;
   private @Nullable Core stopped;
   private long lastProgressNanos = System.nanoTime();
 
   StoreAccess(Invocation invocation) throws ConfigException {
     this.invocation = invocation;
-    this.place = invocation.location();
+    this.location = invocation.location();
     this.err = invocation.err();
   }
 
-  JsonNode run(Operation operation, JsonNode request) throws IOException {
-    return run(operation, request, item -> {});
+  /** Reads a stopped gateway's files in location of a command, without opening the store. */
+  @FunctionalInterface
+  interface FileReader<A> {
+    A read(Path queueDir, CommandOutput output) throws IOException;
   }
 
-  JsonNode run(Operation operation, JsonNode request, ResultSink<JsonNode> items)
+  <Q extends Record, A> A run(AdminCommand<StoreContext, Q, A> command, Q request)
       throws IOException {
-    Answers answers =
-        new Answers() {
-          @Override
-          public void item(JsonNode item) throws IOException {
-            items.accept(item);
-          }
+    return run(command, request, item -> {});
+  }
 
-          @Override
-          public void progress(Object done) {
-            showProgress(done);
+  <Q extends Record, A> A run(
+      AdminCommand<StoreContext, Q, A> command, Q request, ResultSink<JsonNode> items)
+      throws IOException {
+    return run(command, request, items, (queueDir, output) -> command.run(open(), request, output));
+  }
+
+  /** For a command that changes nothing, so that it can be the first thing tried on damage. */
+  <Q extends Record, A> A run(
+      AdminCommand<StoreContext, Q, A> command,
+      Q request,
+      ResultSink<JsonNode> items,
+      FileReader<A> ifStopped)
+      throws IOException {
+    CommandOutput output =
+        (kind, value) -> {
+          if (kind.equals(CommandOutput.ITEM)) {
+            items.accept(value);
+          } else {
+            showProgress(value.asText());
           }
         };
     if (stopped == null) {
       try {
-        return new AdminClient(place).run(operation, request, answers);
+        return new AdminClient(location).call(command, request, output);
       } catch (NotRunningException notRunning) {
-        if (operation != Operation.IMPORT && !Files.isDirectory(place.queueDir())) {
+        if (!command.equals(QueueCommands.IMPORT) && !Files.isDirectory(location.queueDir())) {
           throw new IOException(
-              "there is no queue in " + place.queueDir() + ", and " + notRunning.getMessage(),
+              "there is no queue in " + location.queueDir() + ", and " + notRunning.getMessage(),
               notRunning);
         }
       }
-      requireOwner(place.dataDir());
-      // These two change nothing, so that they can be tried on a damaged store before anything
-      // else.
-      if (operation == Operation.VERIFY) {
-        return Inspections.verify(place.queueDir(), answers);
-      } else if (operation == Operation.EXPORT) {
-        return Inspections.export(place.queueDir(), request, answers);
-      }
-      stopped = Core.open(fullConfig());
+      requireOwner(location.dataDir());
     }
-    return stopped.operator().run(operation, request, answers);
+    return ifStopped.read(location.queueDir(), output);
   }
 
-  /** Whether the last operation ran on the store itself. */
+  /** Whether the last command ran on the store itself. */
   boolean isStopped() {
     return stopped != null;
   }
@@ -112,9 +118,10 @@ final class StoreAccess implements AutoCloseable {
     }
   }
 
-  private Config fullConfig() throws IOException {
+  private StoreContext open() throws IOException {
     try {
-      return invocation.config();
+      stopped = stopped == null ? Core.open(invocation.config()) : stopped;
+      return new StoreContext(stopped, () -> {});
     } catch (ConfigException e) {
       throw new IOException(e.getMessage(), e);
     }

@@ -2,7 +2,8 @@ package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.Json;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.Tail;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -51,20 +52,16 @@ final class TailCommand implements Callable<Integer> {
     if (limit < 1) {
       throw new ParameterException(invocation.command.commandLine(), "--limit must be 1 or more");
     }
-    new AdminClient(invocation.location())
-        .follow(
-            "/api/tail",
-            Json.MAPPER
-                .createObjectNode()
-                .put("table", table)
-                .put("device", device)
-                .put("source", source),
-            this::show);
+    try {
+      new AdminClient(invocation.location())
+          .call(Tail.COMMAND, new Tail.Request(table, device, source), this::show);
+    } catch (Finished enough) {
+      // Hanging up is the only way to end a tail.
+    }
     return 0;
   }
 
-  /** Returns whether to go on. */
-  private boolean show(JsonNode line) {
+  private void show(String kind, JsonNode value) throws Finished {
     if (!hasBegun) {
       hasBegun = true;
       invocation
@@ -74,14 +71,20 @@ final class TailCommand implements Callable<Integer> {
         invocation.err().println("In --source, # and + stand for themselves; the wildcard is *.");
       }
     }
-    if (line.has("skipped")) {
-      invocation.err().println("(" + line.path("skipped") + " more were stored but not shown)");
-    } else if (line.has("item")) {
-      JsonNode item = line.get("item");
-      invocation.out().println(json ? JsonOutput.line(item) : Text.printable(describe(item)));
+    if (kind.equals(Tail.SKIPPED)) {
+      invocation.err().println("(" + value + " more were stored but not shown)");
+    } else if (kind.equals(CommandOutput.ITEM)) {
+      invocation.out().println(json ? JsonOutput.line(value) : Text.printable(describe(value)));
       shown++;
     }
-    return shown < limit && !invocation.out().checkError();
+    if (shown >= limit || invocation.out().checkError()) {
+      throw new Finished();
+    }
+  }
+
+  /** The limit is reached, or the output is closed. */
+  private static final class Finished extends IOException {
+    private static final long serialVersionUID = 1L;
   }
 
   private static String describe(JsonNode item) {

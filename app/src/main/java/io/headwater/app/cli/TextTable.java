@@ -1,6 +1,7 @@
 package io.headwater.app.cli;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.Json;
 import io.headwater.core.destination.database.SqlResult.Kind;
 import io.headwater.core.destination.database.SqlResult.Value;
 import io.headwater.core.text.Text;
@@ -19,10 +20,11 @@ final class TextTable {
 
   private TextTable() {}
 
-  /** Prints these fields of each JSON object. */
-  static void printFields(PrintWriter out, List<String> fields, JsonNode objects) {
+  /** Prints these fields of each object, as it would have them in JSON. */
+  static void printFields(PrintWriter out, List<String> fields, Iterable<?> objects) {
     List<List<Value>> rows = new ArrayList<>();
-    for (JsonNode object : objects) {
+    for (Object each : objects) {
+      JsonNode object = Json.MAPPER.valueToTree(each);
       rows.add(
           fields.stream()
               .map(object::path)

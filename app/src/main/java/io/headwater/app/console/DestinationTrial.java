@@ -5,11 +5,11 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
 import io.headwater.app.run.Delivery;
 import io.headwater.app.run.DestinationCalls;
-import io.headwater.app.run.Gateway;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Text;
@@ -25,13 +25,13 @@ import java.util.Set;
 final class DestinationTrial {
   private static final int MAX_TABLES = 5;
 
-  private final Gateway gateway;
+  private final RecordQueue queue;
   private final Delivery delivery;
 
-  DestinationTrial(Gateway gateway, String name) throws IOException {
-    this.gateway = gateway;
+  DestinationTrial(List<Delivery> deliveries, RecordQueue queue, String name) throws IOException {
+    this.queue = queue;
     this.delivery =
-        gateway.deliveries().stream()
+        deliveries.stream()
             .filter(each -> each.config().name().equals(name))
             .findAny()
             .orElseThrow(() -> new IOException("no destination is named " + Text.quote(name)));
@@ -85,7 +85,7 @@ final class DestinationTrial {
   /** Those that have had records, and first those in trouble. */
   private List<TableName> tables() {
     Set<TableName> troubled = delivery.forwarder().holds().keySet();
-    return gateway.core().queue().progress(delivery.config().name()).stream()
+    return queue.progress(delivery.config().name()).stream()
         .filter(progress -> progress.counts().accepted() > 0)
         .map(TableProgress::table)
         .filter(Objects::nonNull)

@@ -1,8 +1,9 @@
 package io.headwater.app.console;
 
 import io.headwater.app.admin.AdminRoute;
-import io.vertx.core.Future;
+import io.headwater.app.admin.Compressed;
 import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,11 +54,13 @@ final class Pages {
     byte[] content = read(file);
     String tag = "W/\"" + UUID.nameUUIDFromBytes(content) + "\"";
     return new AdminRoute(
-        "GET", path, AdminRoute.Access.PAGE, (request, body) -> send(request, type, tag, content));
+        HttpMethod.GET,
+        path,
+        AdminRoute.Access.PAGE,
+        match -> send(match.request(), type, tag, content));
   }
 
-  private static Future<Void> send(
-      HttpServerRequest request, String type, String tag, byte[] content) {
+  private static void send(HttpServerRequest request, String type, String tag, byte[] content) {
     request
         .response()
         .putHeader("Content-Security-Policy", POLICY)
@@ -66,9 +69,11 @@ final class Pages {
         .putHeader("Cross-Origin-Opener-Policy", "same-origin")
         .putHeader(HttpHeaders.CACHE_CONTROL, "no-cache")
         .putHeader(HttpHeaders.ETAG, tag);
-    return tag.equals(request.getHeader(HttpHeaders.IF_NONE_MATCH))
-        ? request.response().setStatusCode(304).end()
-        : Compressed.send(request, type + "; charset=utf-8", content);
+    if (tag.equals(request.getHeader(HttpHeaders.IF_NONE_MATCH))) {
+      request.response().setStatusCode(304).end();
+    } else {
+      Compressed.send(request, type + "; charset=utf-8", content);
+    }
   }
 
   private static byte[] read(String file) {

@@ -1,11 +1,11 @@
 package io.headwater.app.console;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.BadRowStatus;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.GatewayStatus;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /**
  * The gateway's counters at one moment.
@@ -34,30 +34,24 @@ record Sample(
    */
   record Outlet(long accepted, long delivered, long queued, boolean held) {}
 
-  static Sample of(JsonNode status, double seconds) {
+  static Sample of(GatewayStatus status, double seconds) {
     Map<String, Outlet> outlets = new LinkedHashMap<>();
-    for (JsonNode each : status.path("destinations")) {
+    for (DestinationStatus each : status.destinations()) {
+      RecordCounts counts = each.counts();
+      boolean held = !each.delivery().health().isDelivering();
       outlets.put(
-          each.path("name").asText(),
-          new Outlet(
-              each.path("accepted").asLong(),
-              each.path("delivered").asLong(),
-              each.path("queued").asLong(),
-              !Set.of("ok", BadRowStatus.DEGRADED).contains(each.path("health").asText())));
+          each.name(), new Outlet(counts.accepted(), counts.delivered(), counts.queued(), held));
     }
-    JsonNode queue = status.path("queue");
+    GatewayStatus.Queue queue = status.queue();
     return new Sample(
         seconds,
-        status.path("records_in").asLong(),
-        status.path("bytes_in").asLong(),
-        status.path("bytes_out").asLong(),
-        status.path("bytes_written").asLong(),
-        status.path("acks").asLong(),
-        status.path("ack_micros").asLong(),
-        new Disk(
-            queue.path("used_bytes").asLong(),
-            queue.path("room_bytes").asLong(),
-            queue.path("backlog_bytes").asLong()),
+        status.recordsIn(),
+        status.bytesIn(),
+        status.bytesOut(),
+        status.bytesWritten(),
+        status.acks(),
+        status.ackMicros(),
+        new Disk(queue.usedBytes(), queue.roomBytes(), queue.backlogBytes()),
         outlets);
   }
 

@@ -1,8 +1,7 @@
 package io.headwater.app.console;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
+import io.headwater.core.status.GatewayStatus;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -14,7 +13,7 @@ import org.slf4j.LoggerFactory;
 public final class Trends implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Trends.class);
 
-  private final Supplier<JsonNode> status;
+  private final Supplier<GatewayStatus> status;
   private final Executor afterAPeriod;
   private final History history = new History();
   private final Forecast forecast = new Forecast();
@@ -25,13 +24,13 @@ public final class Trends implements AutoCloseable {
    * The status must come from memory alone. It is read on the JDK's own timer thread, since a
    * sample is too little work to deserve one.
    */
-  public Trends(Supplier<JsonNode> status) {
+  public Trends(Supplier<GatewayStatus> status) {
     this(
         status,
         CompletableFuture.delayedExecutor(History.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));
   }
 
-  Trends(Supplier<JsonNode> status, Executor afterAPeriod) {
+  Trends(Supplier<GatewayStatus> status, Executor afterAPeriod) {
     this.status = status;
     this.afterAPeriod = afterAPeriod;
   }
@@ -47,10 +46,12 @@ public final class Trends implements AutoCloseable {
     closed = true;
   }
 
-  JsonNode overview() {
-    JsonNode present = status.get();
-    ObjectNode json = Json.MAPPER.createObjectNode().set("status", present);
-    return json.set("forecast", forecast.toJson(Sample.of(present, now())));
+  /** The present status, and what it and the samples say about the disk and the backlogs. */
+  public record Overview(GatewayStatus status, JsonNode forecast) {}
+
+  Overview overview() {
+    GatewayStatus present = status.get();
+    return new Overview(present, forecast.toJson(Sample.of(present, now())));
   }
 
   JsonNode history(long seconds) {

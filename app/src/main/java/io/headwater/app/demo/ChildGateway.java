@@ -2,9 +2,11 @@ package io.headwater.app.demo;
 
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.api.SqlQuery;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.database.SqlResult;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -61,6 +63,10 @@ final class ChildGateway implements AutoCloseable {
     return new AdminClient(config.location());
   }
 
+  SqlResult query(String sql) throws IOException {
+    return admin().call(SqlQuery.COMMAND, new SqlQuery.Request(sql));
+  }
+
   /** Returns once it is ready. */
   void start() throws IOException, InterruptedException {
     Process started;
@@ -106,7 +112,7 @@ final class ChildGateway implements AutoCloseable {
 
   private boolean isReady() throws IOException {
     try {
-      return admin().status().path("ready").asBoolean();
+      return admin().status().ready();
     } catch (NotRunningException notYet) {
       return false;
     }

@@ -57,11 +57,10 @@ public final class Demo {
           "Killed the gateway with SIGKILL, in mid-flow. Restarting it; the devices keep trying.");
       gateway.start();
       sendUpTo(fleet, 3, 5);
-      await(
-          "the queue to drain", fleet, () -> gateway.admin().status().path("queued").asLong() == 0);
+      await("the queue to drain", fleet, () -> gateway.admin().status().counts().queued() == 0);
       out.println("\n" + SUMMARY + "\n");
-      printTable.accept(gateway.admin().sql(SUMMARY));
-      SqlResult all = gateway.admin().sql("SELECT device || '/' || reading FROM " + Fleet.TABLE);
+      printTable.accept(gateway.query(SUMMARY));
+      SqlResult all = gateway.query("SELECT device || '/' || reading FROM " + Fleet.TABLE);
       List<String> rows = all.rows().stream().map(row -> row.get(0).text()).toList();
       out.println("\n" + verdict(fleet.acknowledged(), rows));
     }

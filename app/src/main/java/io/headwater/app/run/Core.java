@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.access.OwnFiles;
-import io.headwater.app.backlog.StoreOperator;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.core.auth.Client;
@@ -51,7 +50,7 @@ public final class Core {
   private final Shaper shaper;
   private final DeadLetterOperations deadLetters;
   private final Map<String, DeadLetterTable> deadLetterTables = new HashMap<>();
-  private final StoreOperator operator;
+  private final BacklogOperations backlog;
   private final Config config;
   private final MachineClock clock;
   private volatile Config rules;
@@ -71,12 +70,7 @@ public final class Core {
     this.shaper = Shaper.open(config.routes(), queue);
     Rerouter reentry = new Rerouter(ingest, this::grantsOf);
     this.deadLetters = new DeadLetterOperations(queue, reentry, shaper);
-    this.operator =
-        new StoreOperator(
-            queue,
-            deadLetters,
-            new BacklogOperations(queue, reentry, config.destinationNames()),
-            shaper);
+    this.backlog = new BacklogOperations(queue, reentry, config.destinationNames());
     TableName table = config.deadLetterTable();
     if (table != null) {
       for (String name : config.destinationNames()) {
@@ -235,8 +229,8 @@ public final class Core {
     return shaper;
   }
 
-  public StoreOperator operator() {
-    return operator;
+  public BacklogOperations backlog() {
+    return backlog;
   }
 
   public DeadLetterOperations deadLetters() {

@@ -3,18 +3,17 @@ package io.headwater.app.run;
 import io.headwater.app.access.AccessControl;
 import io.headwater.app.access.DescriptorShares;
 import io.headwater.app.access.KeyFile;
-import io.headwater.app.admin.AdminApi;
-import io.headwater.app.admin.AdminGuard;
-import io.headwater.app.admin.AdminRoutes;
-import io.headwater.app.admin.StatusReport;
+import io.headwater.app.admin.AdminRoute;
+import io.headwater.app.admin.AdminServer;
 import io.headwater.app.config.Config;
-import io.headwater.app.console.Trends;
+import io.headwater.app.log.LogSetup;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.EventLoops;
 import io.headwater.core.net.ListenException;
+import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.watch.TrafficMonitor;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
@@ -27,9 +26,13 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
 public final class Gateway implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Duration CHORE_PERIOD = Duration.ofSeconds(2);
   private static final Duration METER_PERIOD = Duration.ofMillis(500);
 
@@ -40,9 +43,10 @@ public final class Gateway implements AutoCloseable {
   private final Sources sources;
   private final TrafficMonitor watch;
   private final Pauses pauses;
-  private final Trends trends;
+  private final StatusCollector status;
   private final MaintenanceScheduler maintenance = new MaintenanceScheduler();
-  private final Reloader reloader = new Reloader(this);
+  private final Reloader reloader;
+  private final List<Runnable> closers = new CopyOnWriteArrayList<>();
   private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
   private final List<String> deployments = new CopyOnWriteArrayList<>();
 
@@ -60,13 +64,17 @@ public final class Gateway implements AutoCloseable {
     this.watch = new TrafficMonitor(core.ingest().devices());
     this.pauses = new Pauses(core.queue(), deliveries);
     this.adminAddress = core.config().admin().address();
-    this.trends = new Trends(() -> new StatusReport(this).toJson());
+    this.status = new StatusCollector(core, deliveries, sources, accessControl, watch);
+    this.reloader = new Reloader(core, deliveries, accessControl, sources);
   }
 
   /**
    * Returns once every listener takes records. An exception's message is one line for the operator.
+   *
+   * @param adminRoutes gives what the admin listener answers, once the destinations are made
    */
-  public static Gateway start(Config config) throws IOException {
+  public static Gateway start(Config config, Function<Gateway, List<AdminRoute>> adminRoutes)
+      throws IOException {
     Core core = Core.open(config);
     Gateway gateway;
     try {
@@ -76,7 +84,7 @@ public final class Gateway implements AutoCloseable {
       throw e;
     }
     try {
-      gateway.deployAll(config);
+      gateway.deployAll(config, adminRoutes);
       return gateway;
     } catch (IOException | RuntimeException e) {
       gateway.close();
@@ -86,10 +94,6 @@ public final class Gateway implements AutoCloseable {
 
   public Core core() {
     return core;
-  }
-
-  public AccessControl accessControl() {
-    return accessControl;
   }
 
   public Sources sources() {
@@ -108,8 +112,9 @@ public final class Gateway implements AutoCloseable {
     return pauses;
   }
 
-  public Trends trends() {
-    return trends;
+  /** From memory alone. */
+  public GatewayStatus status() {
+    return status.collect(isReady());
   }
 
   public Address adminAddress() {
@@ -128,8 +133,22 @@ public final class Gateway implements AutoCloseable {
   /** Reads the config file again. Blocks. Returns what became of it, or throws why nothing did. */
   public String reload() throws IOException {
     String outcome = reloader.reload();
+    retryNow();
     LogSetup.applyConfig(core.rules().log());
     return outcome;
+  }
+
+  /** Stops taking records until the next start, and sends the backlog without waiting. */
+  public String drain() {
+    core.ingest().stopTaking();
+    deliveries.forEach(delivery -> delivery.forwarder().drain());
+    LOG.warn("An operator is draining the gateway; it takes no records until it is restarted");
+    return "The gateway takes no more records until it is restarted.";
+  }
+
+  /** Has the action run at the start of {@link #close}, while the queue is still open. */
+  public void onClose(Runnable action) {
+    closers.add(action);
   }
 
   /**
@@ -140,7 +159,7 @@ public final class Gateway implements AutoCloseable {
     core.ingest().stopTaking();
     core.queue().endCommitDelay();
     maintenance.close();
-    trends.close();
+    closers.forEach(Runnable::run);
     List<Future<?>> stops = new ArrayList<>(List.of(sources.stop()));
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
@@ -162,7 +181,8 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  private void deployAll(Config config) throws IOException {
+  private void deployAll(Config config, Function<Gateway, List<AdminRoute>> adminRoutes)
+      throws IOException {
     ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
     for (DestinationConfig target : config.destinations()) {
       deliveries.add(new Delivery(target, core, clock, watch::forwarding));
@@ -170,17 +190,17 @@ public final class Gateway implements AutoCloseable {
     deliveries.stream().map(Delivery::local).filter(Objects::nonNull).forEach(LocalDatabase::start);
     core.ingest().observe(watch::stored);
     pauses.restore();
-    trends.start();
+
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
     KeyFile adminToken = KeyFile.renew(config.location().adminTokenFile());
-    AdminGuard guard = new AdminGuard(config.admin(), adminToken.key());
-    AdminApi admin =
-        new AdminApi(
-            config.admin().address(),
+
+    AdminServer admin =
+        new AdminServer(
+            config.admin(),
             accessControl.tls(config.admin().tls()),
-            guard,
+            adminToken.key(),
             descriptors.adminConnections(),
-            AdminRoutes.of(this));
+            adminRoutes.apply(this));
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
@@ -198,7 +218,7 @@ public final class Gateway implements AutoCloseable {
     maintenance.every(CHORE_PERIOD, adminToken::save);
     maintenance.every(CHORE_PERIOD, accessControl.tokenKey()::save);
     started = true;
-    maintenance.every(Duration.ofMillis(500), new HealthTable(this)::runOnce);
+    maintenance.every(Duration.ofMillis(500), new HealthTable(core, this::status)::runOnce);
   }
 
   private static Vertx newVertx(int acceptBatch) {

@@ -2,10 +2,8 @@ package io.headwater.app.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.Json;
-import io.headwater.app.admin.StatusReport;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
 import io.headwater.core.format.json.JsonFormat;
@@ -20,9 +18,13 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.status.DeliveryStatus;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.GatewayStatus;
 import java.util.Comparator;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Supplier;
 
 /** Queues a row about the gateway now and then, so that a fleet can be watched by SQL. */
 public final class HealthTable {
@@ -33,40 +35,29 @@ public final class HealthTable {
           + " connections BIGINT, syncs BIGINT, bytes_written BIGINT, used_bytes BIGINT,"
           + " room_bytes BIGINT, backlog_bytes BIGINT, hw_id STRING";
 
-  private static final List<String> FROM_STATUS =
-      List.of(
-          "clock",
-          "ready",
-          "accepted",
-          "delivered",
-          "queued",
-          "dead_letters",
-          "discarded",
-          "refused",
-          "refused_unnoticed",
-          "connections",
-          "syncs",
-          "bytes_written");
-  private static final List<String> FROM_QUEUE =
-      List.of("used_bytes", "room_bytes", "backlog_bytes");
-
-  private final Gateway gateway;
+  private final Core core;
+  private final Supplier<GatewayStatus> status;
   private final UUID origin = UUID.randomUUID();
   private long rows;
   private long dueNanos;
 
-  HealthTable(Gateway gateway) {
-    this.gateway = gateway;
-    this.dueNanos = gateway.core().clock().nanos();
+  HealthTable(Core core, Supplier<GatewayStatus> status) {
+    this.core = core;
+    this.status = status;
+    this.dueNanos = core.clock().nanos();
   }
 
   /** Queues a row if one is due. A queue with no room refuses it, and it is not made up for. */
   void runOnce() throws Refusal {
-    Core core = gateway.core();
+
     Config rules = core.rules();
     HealthConfig health = rules.health();
     long now = core.clock().nanos();
-    if (health == null || now - dueNanos < 0 || !gateway.isReady()) {
+    if (health == null || now - dueNanos < 0) {
+      return;
+    }
+    GatewayStatus present = status.get();
+    if (!present.ready()) {
       return;
     }
     dueNanos = now + health.interval().toNanos();
@@ -81,32 +72,37 @@ public final class HealthTable {
             new Routing(table.name(), "", JsonFormat.JSON, destinations),
             core.clock().now());
     RecordId id = new RecordId(origin, ++rows);
-    byte[] row = row(new StatusReport(gateway).toJson(), id, envelope.receipt());
+    byte[] row = row(present, id, envelope.receipt());
     core.queue().admit(table, envelope, row.length);
     core.queue()
         .write(List.of(new Change.Enqueue(table, RecordGroup.of(id, envelope, row))))
         .join();
   }
 
-  private static byte[] row(JsonNode status, RecordId id, Receipt receipt) {
-    JsonNode worst =
-        status
-            .path("destinations")
-            .valueStream()
-            .max(
-                Comparator.comparing(
-                    one -> StatusReport.HEALTHS.indexOf(one.path("health").asText())))
+  private static byte[] row(GatewayStatus status, RecordId id, Receipt receipt) {
+    DeliveryStatus worst =
+        status.destinations().stream()
+            .map(DestinationStatus::delivery)
+            .max(Comparator.comparing(DeliveryStatus::health))
             .orElseThrow();
-    ObjectNode row =
-        Json.MAPPER
-            .createObjectNode()
-            .put("gateway", status.path("gateway_id").asText())
-            .put("store", status.path("store_id").asText())
-            .put("measured_at", receipt.wallMicros())
-            .put("health", worst.path("health").asText())
-            .put("last_error", worst.path("last_error").textValue());
-    FROM_STATUS.forEach(field -> row.set(field, status.required(field)));
-    FROM_QUEUE.forEach(field -> row.set(field, status.path("queue").required(field)));
-    return row.put(SystemColumn.HW_ID.column(), id.toString()).toString().getBytes(UTF_8);
+    ObjectNode row = Json.MAPPER.createObjectNode();
+    row.put("gateway", status.gatewayId())
+        .put("store", status.storeId())
+        .put("measured_at", receipt.wallMicros())
+        .put("health", worst.health().label())
+        .put("last_error", worst.lastError())
+        .put("clock", status.clock())
+        .put("ready", status.ready())
+        .setAll(Json.MAPPER.<ObjectNode>valueToTree(status.counts()));
+    row.put("refused", status.refused())
+        .put("refused_unnoticed", status.refusedUnnoticed())
+        .put("connections", status.connections())
+        .put("syncs", status.syncs())
+        .put("bytes_written", status.bytesWritten())
+        .put("used_bytes", status.queue().usedBytes())
+        .put("room_bytes", status.queue().roomBytes())
+        .put("backlog_bytes", status.queue().backlogBytes())
+        .put(SystemColumn.HW_ID.column(), id.toString());
+    return row.toString().getBytes(UTF_8);
   }
 }

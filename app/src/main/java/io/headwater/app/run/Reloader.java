@@ -1,5 +1,6 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.AccessControl;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
@@ -21,18 +22,12 @@ import org.slf4j.LoggerFactory;
 /**
  * Applies a changed config file to a running gateway, or none of it if any part cannot be prepared.
  */
-final class Reloader {
+record Reloader(Core core, List<Delivery> deliveries, AccessControl access, Sources sources) {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
-
-  private final Gateway gateway;
-
-  Reloader(Gateway gateway) {
-    this.gateway = gateway;
-  }
 
   /** Blocks. Returns, and logs, what became of it. */
   synchronized String reload() throws IOException {
-    Config started = gateway.core().config();
+    Config started = core.config();
     List<PreparedChange> changes = new ArrayList<>();
     Config next;
     try {
@@ -45,7 +40,7 @@ final class Reloader {
       throw new IOException("the old config stays: " + why, e);
     }
     changes.forEach(PreparedChange::apply);
-    gateway.retryNow();
+
     List<String> left = needingARestart(started, next);
     String outcome =
         "Reloaded the routes, clients, secrets, certificates and bridges."
@@ -62,18 +57,17 @@ final class Reloader {
       throw new IOException("adding, removing or renaming a destination needs a restart");
     }
     next.requireUsableFiles();
-    changes.add(gateway.core().prepareClients());
-    for (Delivery delivery : gateway.deliveries()) {
+    changes.add(core.prepareClients());
+    for (Delivery delivery : deliveries) {
       int index = next.destinationNames().indexOf(delivery.config().name());
       changes.add(delivery.prepare(next.destinations().get(index)));
     }
-    changes.add(gateway.core().prepareRules(next));
-    changes.add(gateway.accessControl()::refreshCertificates);
+    changes.add(core.prepareRules(next));
+    changes.add(access::refreshCertificates);
     // A connector retries all that can fail, so only a gateway that is stopping does not start it.
     changes.add(
         () ->
-            gateway
-                .sources()
+            sources
                 .applyConfig(next.connectors())
                 .otherwiseEmpty()
                 .toCompletionStage()

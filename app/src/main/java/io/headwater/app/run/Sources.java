@@ -6,12 +6,12 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.Connector;
 import io.headwater.core.source.ConnectorConfig;
-import io.headwater.core.source.ConnectorHealth;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.source.PathService;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
+import io.headwater.core.status.ConnectorStatus;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -46,10 +46,10 @@ public final class Sources implements SourceContext {
     return listeners;
   }
 
-  public List<ConnectorHealth> connectorHealth() {
+  public List<ConnectorStatus> connectorHealth() {
     return connectors.values().stream()
         .map(running -> running.connector().health())
-        .sorted(Comparator.comparing(ConnectorHealth::name))
+        .sorted(Comparator.comparing(ConnectorStatus::name))
         .toList();
   }
 

@@ -3,6 +3,7 @@ package io.headwater.app.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.app.api.AdminApi;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.config.ConfigException;
@@ -62,12 +63,12 @@ final class LiveGateway implements AutoCloseable {
             """
                     .formatted(adminPort)
                 + settings);
-    gateway = Gateway.start(ConfigLoader.load(file, Map.of()));
+    gateway = Gateway.start(ConfigLoader.load(file, Map.of()), AdminApi::routes);
   }
 
   void restart() throws IOException, ConfigException {
     gateway.close();
-    gateway = Gateway.start(ConfigLoader.load(file, Map.of()));
+    gateway = Gateway.start(ConfigLoader.load(file, Map.of()), AdminApi::routes);
   }
 
   Gateway gateway() {

@@ -7,8 +7,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.networknt.schema.JsonSchemaFactory;
 import com.networknt.schema.SpecVersion;
 import io.headwater.app.admin.AdminRoute;
-import io.headwater.app.admin.AdminRoutes;
 import io.headwater.app.admin.Json;
+import io.headwater.app.api.AdminApi;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;
@@ -77,7 +77,7 @@ class OpenApiTest {
   void itHasEveryAdminRouteAndNoOther() {
     assertThat(calls().filter(Call::isAdmin).map(Call::toString))
         .containsExactlyInAnyOrderElementsOf(
-            AdminRoutes.of(live.gateway()).stream()
+            AdminApi.routes(live.gateway()).stream()
                 .filter(route -> route.access() != AdminRoute.Access.PAGE)
                 .filter(route -> !route.path().startsWith("/api/console/"))
                 .map(route -> route.method() + " " + route.path())
@@ -110,8 +110,8 @@ class OpenApiTest {
 
   @Test
   void everyAdminPostNamesAnUnknownField() {
-    for (AdminRoute route : AdminRoutes.of(live.gateway())) {
-      if (route.method().equals("POST")) {
+    for (AdminRoute route : AdminApi.routes(live.gateway())) {
+      if (route.method().name().equals("POST")) {
         assertThat(refusal(route.path(), "{\"tabel\":\"main.iot.readings\"}"))
             .as(route.path())
             .contains("'tabel' is not known");

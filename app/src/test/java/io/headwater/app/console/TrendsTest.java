@@ -2,10 +2,12 @@ package io.headwater.app.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
+import io.headwater.core.status.GatewayStatus;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class TrendsTest {
@@ -24,10 +26,11 @@ class TrendsTest {
     assertThat(due).isEmpty();
   }
 
-  private JsonNode statusThatFailsAtFirst() {
+  private GatewayStatus statusThatFailsAtFirst() {
     if (readings++ == 0) {
       throw new IllegalStateException("not yet");
     }
-    return Json.MAPPER.createObjectNode();
+    return Json.MAPPER.convertValue(
+        Map.of("destinations", List.of(), "queue", Map.of()), GatewayStatus.class);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.app.access.ClientsFile;
+import io.headwater.app.api.AdminApi;
 import io.headwater.app.config.Config;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
@@ -37,7 +38,7 @@ class ReloaderTest {
   @Test
   void aStepThatFailsLateLeavesEveryPartAsItWas() throws Exception {
     Config config = configure("old", "");
-    try (Gateway gateway = Gateway.start(config)) {
+    try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       Delivery delivery = gateway.deliveries().get(0);
       DestinationConfig settings = delivery.config();
       Destination destination = delivery.destination().current();

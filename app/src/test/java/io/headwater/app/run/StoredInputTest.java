@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.app.access.ClientsFile;
+import io.headwater.app.api.AdminApi;
 import io.headwater.app.config.Config;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
@@ -74,7 +75,7 @@ class StoredInputTest {
         .join();
     core.queue().close();
 
-    try (Gateway gateway = Gateway.start(config)) {
+    try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       assertThat(gateway.isReady()).isTrue();
     }
   }
@@ -82,7 +83,7 @@ class StoredInputTest {
   @Test
   void aLetterTooLargeForTheQuotaWaitsWhileOthersHealAndHealsOnceItIsRaised() throws Exception {
     String small = "queue: {max_size: 4MB}\n";
-    try (Gateway gateway = Gateway.start(configure(small))) {
+    try (Gateway gateway = Gateway.start(configure(small), AdminApi::routes)) {
       send(gateway, "c".repeat(50) + "\n" + "1\n".repeat(100_000));
       send(gateway, "n\n1\n");
       configure(small + CSV_ROUTE);
@@ -93,7 +94,7 @@ class StoredInputTest {
       // Or the next start would see new routes, and try every letter for that reason.
       await().until(() -> gateway.core().rulesFingerprint().equals(triedRoutes(gateway)));
     }
-    try (Gateway gateway = Gateway.start(configure(CSV_ROUTE))) {
+    try (Gateway gateway = Gateway.start(configure(CSV_ROUTE), AdminApi::routes)) {
       await().until(() -> queued(gateway) == 100_001);
     }
   }
@@ -101,7 +102,7 @@ class StoredInputTest {
   @Test
   void aHealingPassThatTakesLongHoldsUpNoOtherChore() throws Exception {
     Config config = configure("");
-    try (Gateway gateway = Gateway.start(config)) {
+    try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       // A pass takes this lock for each page.
       synchronized (gateway.core().deadLetters()) {
         configure(CSV_ROUTE);

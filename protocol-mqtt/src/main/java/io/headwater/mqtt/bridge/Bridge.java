@@ -10,8 +10,8 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.net.Tls;
 import io.headwater.core.source.Connector;
-import io.headwater.core.source.ConnectorHealth;
-import io.headwater.core.source.ConnectorHealth.State;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Future;
 import io.vertx.core.VerticleBase;
@@ -57,7 +57,7 @@ final class Bridge extends VerticleBase implements Connector {
 
   /** Any thread may ask. */
   @Override
-  public ConnectorHealth health() {
+  public ConnectorStatus health() {
     return monitor.health();
   }
 

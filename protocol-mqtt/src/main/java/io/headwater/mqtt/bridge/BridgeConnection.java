@@ -2,7 +2,7 @@ package io.headwater.mqtt.bridge;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.source.ConnectorHealth.State;
+import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeMonitor.Count;
 import io.headwater.mqtt.packet.PacketFormat;

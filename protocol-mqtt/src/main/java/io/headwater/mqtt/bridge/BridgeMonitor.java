@@ -1,8 +1,8 @@
 package io.headwater.mqtt.bridge;
 
 import com.google.common.util.concurrent.RateLimiter;
-import io.headwater.core.source.ConnectorHealth;
-import io.headwater.core.source.ConnectorHealth.State;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.ConnectorStatus.State;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.Map;
@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 final class BridgeMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
 
-  /** See {@link ConnectorHealth}. */
+  /** See {@link ConnectorStatus}. */
   enum Count {
     STORED,
     DEAD_LETTERS,
@@ -83,11 +83,11 @@ final class BridgeMonitor {
     }
   }
 
-  synchronized ConnectorHealth health() {
+  synchronized ConnectorStatus health() {
     BridgeProblem shown =
         Objects.requireNonNullElse(
             blockedBy, connectionProblem.equals(BridgeProblem.NONE) ? last : connectionProblem);
-    return new ConnectorHealth(
+    return new ConnectorStatus(
         settings.name(),
         settings.broker().toString(),
         blockedBy == null ? connectionState : State.BLOCKED,

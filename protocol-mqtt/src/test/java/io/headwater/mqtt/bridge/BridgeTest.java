@@ -17,8 +17,8 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
-import io.headwater.core.source.ConnectorHealth;
-import io.headwater.core.source.ConnectorHealth.State;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
@@ -306,7 +306,7 @@ class BridgeTest {
 
   private void awaitState(State state) {
     eventually()
-        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorHealth::state));
+        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorStatus::state));
   }
 
   private static ConditionFactory eventually() {

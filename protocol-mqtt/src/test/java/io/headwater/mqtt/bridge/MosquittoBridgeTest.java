@@ -20,8 +20,8 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
-import io.headwater.core.source.ConnectorHealth;
-import io.headwater.core.source.ConnectorHealth.State;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Mosquitto;
 import io.headwater.core.testing.Patience;
@@ -332,7 +332,7 @@ public class MosquittoBridgeTest {
     await()
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofSeconds(60))
-        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorHealth::state));
+        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorStatus::state));
   }
 
   private static String[] header(String table) {

@@ -1,7 +1,9 @@
 package io.headwater.core.source;
 
+import io.headwater.core.status.ConnectorStatus;
+
 /** A source that connects out, as a bridge does. It retries every failure, so it always starts. */
 public interface Connector extends Source {
   /** Any thread may ask. */
-  ConnectorHealth health();
+  ConnectorStatus health();
 }

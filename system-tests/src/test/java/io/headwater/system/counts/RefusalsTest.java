@@ -236,7 +236,7 @@ class RefusalsTest {
     await()
         .pollInterval(Duration.ofMillis(5))
         .atMost(Client.TIMEOUT)
-        .until(() -> site.gateway.accessControl().connections() == 0);
+        .until(() -> site.gateway.status().connections() == 0);
   }
 
   private Socket sending(Protocol protocol, String bytes) throws IOException {

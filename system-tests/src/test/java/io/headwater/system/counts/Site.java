@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.Json;
+import io.headwater.app.api.AdminApi;
 import io.headwater.app.cli.Commands;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Gateway;
@@ -44,7 +45,7 @@ final class Site implements AutoCloseable {
             directory.resolve("headwater.yaml"),
             "admin: {address: '127.0.0.1:%d'}\nlisteners:\n%s%s"
                 .formatted(GatewayProcess.freePort(), listeners, settings));
-    gateway = Gateway.start(ConfigLoader.load(file, Map.of()));
+    gateway = Gateway.start(ConfigLoader.load(file, Map.of()), AdminApi::routes);
   }
 
   /** The ports of the listeners that one of the constructor's keys gave. */

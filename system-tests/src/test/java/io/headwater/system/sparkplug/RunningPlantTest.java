@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.app.access.ClientsFile;
+import io.headwater.app.api.AdminApi;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.run.Gateway;
@@ -170,7 +171,7 @@ class RunningPlantTest {
     SecretHash secret = SecretHash.ofNewSecret(TahuNode.SECRET);
     Client client = new Client(TahuNode.CLIENT, secret, List.of("*"), List.of(), List.of());
     new ClientsFile(config.location()).edit(clients -> clients.put(client.name(), client));
-    gateway = Gateway.start(config);
+    gateway = Gateway.start(config, AdminApi::routes);
     gateway.pauses().set(null, true);
   }
 

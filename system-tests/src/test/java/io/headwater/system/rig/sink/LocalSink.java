@@ -1,6 +1,7 @@
 package io.headwater.system.rig.sink;
 
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.api.SqlQuery;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.SqlResult;
@@ -87,7 +88,12 @@ public final class LocalSink implements Sink {
       for (Map.Entry<String, Integer> table : collected.entrySet()) {
         List<List<SqlResult.Value>> page;
         do {
-          page = admin.sql(PAGE.formatted(table.getKey(), table.getValue())).rows();
+          page =
+              admin
+                  .call(
+                      SqlQuery.COMMAND,
+                      new SqlQuery.Request(PAGE.formatted(table.getKey(), table.getValue())))
+                  .rows();
           page.forEach(
               row ->
                   onRow.accept(

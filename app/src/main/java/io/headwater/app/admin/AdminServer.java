@@ -1,0 +1,136 @@
+package io.headwater.app.admin;
+
+import io.headwater.app.config.AdminConfig;
+import io.headwater.core.model.Address;
+import io.headwater.core.model.FatalErrors;
+import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.net.LenientRequest;
+import io.headwater.core.net.SocketServer;
+import io.headwater.core.net.Tls;
+import io.headwater.core.net.TlsHandshakes;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import io.vertx.core.http.HttpServerOptions;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.ext.web.Route;
+import io.vertx.ext.web.Router;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.BodyHandler;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The admin listener. */
+public final class AdminServer extends VerticleBase {
+  private static final int IDLE_TIMEOUT_SECONDS = 150;
+  private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
+
+  private final AdminGuard guard;
+  private final List<AdminRoute> routes;
+  private final AdminConnections connections;
+  private final SocketServer server;
+
+  /** It takes {@code maxConnections} from this machine, and as many from others. */
+  public AdminServer(
+      AdminConfig config,
+      @Nullable Tls tls,
+      String token,
+      int maxConnections,
+      List<AdminRoute> routes) {
+    this.guard = new AdminGuard(config, token);
+    this.routes = routes;
+    this.connections = new AdminConnections(maxConnections);
+    TlsHandshakes handshakes =
+        tls == null ? null : new TlsHandshakes(tls, HANDSHAKE_TIMEOUT, false);
+    this.server =
+        new SocketServer(
+            "admin",
+            config.address(),
+            channel -> connections.admit(channel) ? new AdmittedSocket(channel, handshakes) : null);
+  }
+
+  /** With the real port. Valid once it has started. */
+  public Address address() {
+    return server.addresses().get(0);
+  }
+
+  @Override
+  public Future<?> start() {
+    Router router = router();
+    return server.listenHttp1(
+        context,
+        new HttpServerOptions().setIdleTimeout(IDLE_TIMEOUT_SECONDS),
+        socket ->
+            request -> {
+              connections.onRequest(socket.channel(), request);
+              request
+                  .response()
+                  .putHeader("X-Content-Type-Options", "nosniff")
+                  .putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+              router.handle(new LenientRequest(request, LenientRequest.pathAsSent(request)));
+            });
+  }
+
+  private Router router() {
+    Router router = Router.router(vertx);
+    BodyHandler bodies = BodyHandler.create(false).setBodyLimit(CommandKind.LARGEST_BODY_BYTES);
+    for (AdminRoute route : routes) {
+      // The guard has a route of its own, so that no body is read for a caller whom it refuses.
+      match(router, route).handler(request -> admit(request, route.access()));
+      if (route.access() == AdminRoute.Access.SIGNED) {
+        match(router, route).handler(bodies);
+      }
+      match(router, route).handler(route.handler());
+    }
+    router
+        .route()
+        .useNormalizedPath(false)
+        .handler(request -> request.fail(ApiError.notFound()))
+        .failureHandler(AdminServer::sendError);
+    return router;
+  }
+
+  /** By a regular expression, since a plain path would also match with a slash after it. */
+  private static Route match(Router router, AdminRoute route) {
+    Route match =
+        router.routeWithRegex(route.method(), Pattern.quote(route.path())).useNormalizedPath(false);
+    return route.method().equals(HttpMethod.GET) ? match.method(HttpMethod.HEAD) : match;
+  }
+
+  private void admit(RoutingContext match, AdminRoute.Access access) {
+    HttpServerRequest request = match.request();
+    ApiError refusal = guard.refusal(request, access);
+    if (refusal == null && access == AdminRoute.Access.SIGNED && !hasBoundedBody(request)) {
+      refusal = ApiError.badRequest("the body needs a Content-Length of at most 32MB");
+    }
+    if (refusal != null) {
+      match.fail(refusal);
+      return;
+    }
+    // Every body is JSON, but curl calls it a form, which BodyHandler would then try to decode.
+    request.headers().remove(HttpHeaders.CONTENT_TYPE);
+    match.next();
+  }
+
+  private static boolean hasBoundedBody(HttpServerRequest request) {
+    String length = request.getHeader(HttpHeaders.CONTENT_LENGTH);
+    return length == null
+        ? !request.headers().contains(HttpHeaders.TRANSFER_ENCODING)
+        : Long.parseLong(length) <= CommandKind.LARGEST_BODY_BYTES;
+  }
+
+  private static void sendError(RoutingContext failed) {
+    Throwable failure = failed.failure();
+    FatalErrors.check(failure);
+    ApiError error =
+        failure instanceof ApiError known
+            ? known
+            : new ApiError(500, "INTERNAL_ERROR", String.valueOf(failure));
+    if (!failed.response().headWritten()) {
+      AdminRoute.reply(failed.response(), error.status(), error.toJson());
+    }
+  }
+}

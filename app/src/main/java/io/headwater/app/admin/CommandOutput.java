@@ -1,0 +1,28 @@
+package io.headwater.app.admin;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+
+/** Takes what a streaming command sends before its answer. Every call may block. */
+@FunctionalInterface
+public interface CommandOutput {
+  String ITEM = "item";
+  String PROGRESS = "progress";
+  CommandOutput NONE = (kind, value) -> {};
+
+  /** Sends one line, which is an object with the one field {@code kind}. */
+  void send(String kind, JsonNode value) throws IOException;
+
+  /** Sends the items that wait in a buffer, and throws if the caller has gone. */
+  default void flush() throws IOException {}
+
+  default void item(Object item) throws IOException {
+    send(ITEM, item instanceof JsonNode json ? json : Json.MAPPER.valueToTree(item));
+  }
+
+  /** Says how much is done so far: a count, or a size. */
+  default void progress(Object done) throws IOException {
+    send(PROGRESS, Json.MAPPER.valueToTree(done));
+    flush();
+  }
+}

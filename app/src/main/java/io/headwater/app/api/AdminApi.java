@@ -1,0 +1,86 @@
+package io.headwater.app.api;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.AdminRoute;
+import io.headwater.app.admin.AdminRoute.Access;
+import io.headwater.app.admin.ApiError;
+import io.headwater.app.admin.CommandRunner;
+import io.headwater.app.admin.Json;
+import io.headwater.app.console.ConsoleCommands;
+import io.headwater.app.metrics.MetricsPage;
+import io.headwater.app.run.Delivery;
+import io.headwater.app.run.Gateway;
+import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.status.Health;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** All that the admin listener answers. */
+public final class AdminApi {
+  private static final List<AdminCommand<Gateway, ?, ?>> ON_GATEWAY =
+      List.of(
+          GatewayCommands.RELOAD,
+          GatewayCommands.RELOAD_CLIENTS,
+          GatewayCommands.DRAIN,
+          GatewayCommands.PAUSE,
+          GatewayCommands.RESUME,
+          GatewayCommands.LOGS,
+          DevicesReport.COMMAND,
+          SqlQuery.COMMAND,
+          Tail.COMMAND);
+  private static final List<AdminCommand<StoreContext, ?, ?>> ON_STORE =
+      List.of(
+          DeadLetterCommands.LIST,
+          DeadLetterCommands.COUNT,
+          DeadLetterCommands.REPLAY,
+          DeadLetterCommands.PURGE,
+          QueueCommands.LIST,
+          QueueCommands.EXPORT,
+          QueueCommands.IMPORT,
+          QueueCommands.MOVE,
+          QueueCommands.CLEAR,
+          QueueCommands.VERIFY,
+          Sampler.COMMAND,
+          TableCommands.KEPT_SCHEMA,
+          TableCommands.WRITE_ROW);
+
+  private AdminApi() {}
+
+  public static List<AdminRoute> routes(Gateway gateway) {
+    CommandRunner runner = new CommandRunner();
+    StoreContext store = new StoreContext(gateway.core(), gateway::retryNow);
+    List<AdminRoute> routes = new ArrayList<>(ConsoleCommands.routes(gateway, runner));
+    routes.add(AdminRoute.get("/healthz", Access.HEALTH, () -> liveness(gateway.deliveries())));
+    routes.add(AdminRoute.get("/readyz", Access.HEALTH, () -> readiness(gateway.isReady())));
+    routes.add(AdminRoute.get("/api/status", Access.STATUS, gateway::status));
+    routes.add(new MetricsPage(gateway::status).route());
+    ON_GATEWAY.forEach(command -> routes.add(runner.route(command, gateway)));
+    ON_STORE.forEach(command -> routes.add(runner.route(command, store)));
+    return routes;
+  }
+
+  /** It may be public, so it leaves out the destination's reason, which can quote a row. */
+  private static JsonNode liveness(List<Delivery> deliveries) {
+    ObjectNode json = Json.MAPPER.createObjectNode().put("alive", true);
+    List<BadRowReport> reports =
+        deliveries.stream().flatMap(one -> one.forwarder().badRows().values().stream()).toList();
+    if (!reports.isEmpty()) {
+      json.put("health", Health.DEGRADED.label())
+          .put("rejected_rows", reports.stream().mapToLong(BadRowReport::rows).sum())
+          .put("search_streams", reports.stream().mapToLong(BadRowReport::streams).sum())
+          .put("advice", "Rows are rejected. Run `headwater status` for the reason and the fix.");
+    }
+    return json;
+  }
+
+  private static Map<String, Boolean> readiness(boolean isReady) throws ApiError {
+    if (!isReady) {
+      throw ApiError.unavailable(
+          "the gateway is starting, draining or stopping, or its disk is failing");
+    }
+    return Map.of("ready", true);
+  }
+}

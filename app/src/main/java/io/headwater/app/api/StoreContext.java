@@ -1,0 +1,31 @@
+package io.headwater.app.api;
+
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.CommandKind;
+import io.headwater.app.run.Core;
+import io.headwater.core.backlog.BacklogOperations;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An open store, whether the gateway or the CLI has opened it.
+ *
+ * @param retryDeliveries for a command that may have ended what holds a table, or has queued
+ *     records that somebody waits for
+ */
+public record StoreContext(Core core, Runnable retryDeliveries) {
+  /** How many records or dead letters a command acted on. */
+  public record Count(long count) {}
+
+  static <Q extends Record, A> AdminCommand<StoreContext, Q, A> command(
+      String name,
+      Class<Q> request,
+      Class<A> answer,
+      AdminCommand.Action<StoreContext, Q, A> action) {
+    return new AdminCommand<>("/api/" + name, CommandKind.STORE, request, answer, action);
+  }
+
+  /** The backlog of one destination, or of all if none is named. */
+  BacklogOperations backlog(@Nullable String destination) {
+    return destination == null ? core.backlog() : core.backlog().of(destination);
+  }
+}

@@ -1,0 +1,69 @@
+package io.headwater.app.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.Configurator;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.ConsoleAppender;
+import ch.qos.logback.core.LayoutBase;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import ch.qos.logback.core.spi.ContextAwareBase;
+import io.headwater.app.config.LogConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends logs to standard output. Logback finds it as a service, ahead of HiveMQ's logback.xml. */
+public final class LogSetup extends ContextAwareBase implements Configurator {
+  private static volatile boolean asJson;
+
+  /** Logback makes the one instance. */
+  public LogSetup() {}
+
+  @Override
+  public ExecutionStatus configure(LoggerContext loggers) {
+    LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
+    encoder.setContext(loggers);
+    encoder.setCharset(UTF_8);
+    encoder.setLayout(new OneLine());
+    encoder.start();
+    ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
+    console.setContext(loggers);
+    console.setEncoder(encoder);
+    console.start();
+    loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
+    RecentLogs recent = new RecentLogs();
+    recent.setContext(loggers);
+    recent.start();
+    loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(recent);
+    CaughtErrors errors = new CaughtErrors();
+    errors.start();
+    loggers.addTurboFilter(errors);
+    loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
+    loggers.getLogger("io.headwater").setLevel(Level.INFO);
+    // These report each odd packet, in the sender's words; our listeners say what matters.
+    loggers.getLogger("com.hivemq").setLevel(Level.OFF);
+    loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
+    return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  /** Applies to the events from now on. The libraries never log below warnings. */
+  public static void applyConfig(LogConfig config) {
+    asJson = config.format() == LogConfig.Style.JSON;
+    Level level = Level.toLevel(config.level().name());
+    LoggerContext loggers = (LoggerContext) LoggerFactory.getILoggerFactory();
+    loggers.getLogger("io.headwater").setLevel(level);
+    loggers
+        .getLogger(Logger.ROOT_LOGGER_NAME)
+        .setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
+  }
+
+  private static final class OneLine extends LayoutBase<ILoggingEvent> {
+    @Override
+    public String doLayout(ILoggingEvent event) {
+      LogLine line = LogLine.of(event);
+      return (asJson ? line.toJson().toString() : line.toText()) + "\n";
+    }
+  }
+}

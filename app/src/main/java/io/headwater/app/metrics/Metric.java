@@ -1,0 +1,120 @@
+package io.headwater.app.metrics;
+
+import static io.headwater.app.metrics.MetricSource.bridge;
+import static io.headwater.app.metrics.MetricSource.budget;
+import static io.headwater.app.metrics.MetricSource.destination;
+import static io.headwater.app.metrics.MetricSource.discards;
+import static io.headwater.app.metrics.MetricSource.diskWrites;
+import static io.headwater.app.metrics.MetricSource.flag;
+import static io.headwater.app.metrics.MetricSource.gateway;
+import static io.headwater.app.metrics.MetricSource.healths;
+import static io.headwater.app.metrics.MetricSource.omissions;
+import static io.headwater.app.metrics.MetricSource.table;
+import static io.headwater.app.metrics.MetricSource.unstored;
+
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.DestinationStatus.MonthlyBudget;
+import io.headwater.core.status.GatewayStatus;
+import io.headwater.core.status.TableStatus;
+import java.util.Locale;
+
+/** The catalogue of metrics, from which a test writes docs/reference/metrics.md. */
+@SuppressWarnings("ImmutableEnumChecker") // A source is a function without state.
+enum Metric {
+  READY(gateway(s -> flag(s.ready())), "1 while every listener takes records."),
+  CLOCK_UNSYNCED(gateway(s -> flag(s.hasUnsetClock())), "1 while the machine's clock is not set."),
+  CONNECTIONS(gateway(GatewayStatus::connections), "Open connections of senders."),
+  FAILED_LOGINS_TOTAL(gateway(GatewayStatus::failedLogins), "Sign-ins that were refused."),
+  RECEIVED_RECORDS_TOTAL(
+      gateway(GatewayStatus::recordsIn), "Records and dead letters stored for senders."),
+  RECEIVED_BYTES_TOTAL(
+      gateway(GatewayStatus::bytesIn), "Their size as decoded, before compression."),
+  SENT_BYTES_TOTAL(
+      gateway(GatewayStatus::bytesOut),
+      "The size as JSON of the rows that destinations answered for."),
+  UNSTORED_MESSAGES_TOTAL(unstored(), "Messages that did not become records."),
+  LEFT_OUT_TOTAL(omissions(), "Messages, records or fields that were acknowledged and left out."),
+  ACKS_TOTAL(gateway(GatewayStatus::acks), "Writes of records that were synced."),
+  ACK_WAIT_SECONDS_TOTAL(
+      gateway(s -> s.ackMicros() / 1e6), "The time that those writes waited for their syncs."),
+  QUEUE_SYNCS_TOTAL(gateway(GatewayStatus::syncs), "Commits to the queue, each with one sync."),
+  QUEUE_WRITTEN_BYTES_TOTAL(gateway(GatewayStatus::bytesWritten), "The size of those commits."),
+  DISK_WRITTEN_BYTES_TOTAL(
+      diskWrites(),
+      "All that the process wrote to storage, by the kernel's count. Absent if it keeps none."),
+  QUEUE_USED_BYTES(gateway(s -> s.queue().usedBytes()), "The size of the queue's files."),
+  QUEUE_MAX_BYTES(gateway(s -> s.queue().maxBytes()), "The queue's quota."),
+  QUEUE_ROOM_BYTES(
+      gateway(s -> s.queue().roomBytes()),
+      "What can still be taken, under the quota and on the disk."),
+  QUEUE_BACKLOG_BYTES(
+      gateway(s -> s.queue().backlogBytes()),
+      "The estimated size of the waiting records, before compression."),
+  QUEUE_DEAD_LETTER_BYTES(
+      gateway(s -> s.queue().deadLetterBytes()), "The size of the dead letters."),
+  QUEUE_PUSHBACK(
+      gateway(s -> flag(s.queue().pushback() != null)),
+      "1 if a sender was lately refused for want of room."),
+  QUEUE_FAULT(
+      gateway(s -> flag(s.queue().fault() != null)), "1 while the queue cannot be written."),
+  QUEUE_INCIDENTS(
+      gateway(s -> s.incidents().size()), "Cases of damage to the store that the status lists."),
+  DESTINATION_HEALTH(healths(), "1 for a destination's present health, and 0 for the others."),
+  UPLINK_BYTES_TOTAL(
+      destination(DestinationStatus::uplinkBytes),
+      "Bytes sent and received, without TCP/IP headers."),
+  UPLINK_MONTH_BYTES(
+      destination(DestinationStatus::uplinkBytesMonth), "The same in this calendar month in UTC."),
+  UPLINK_FORECAST_BYTES(
+      destination(DestinationStatus::uplinkForecastBytes),
+      "What the month will have taken at its end."),
+  UPLINK_BUDGET_BYTES(
+      budget(MonthlyBudget::monthlyBytes), "The monthly budget, or 0 if there is none."),
+  UPLINK_BUDGET_AVAILABLE_BYTES(
+      budget(MonthlyBudget::availableBytes), "What it has allowed so far, less what was spent."),
+  UPLINK_BUDGET_WAIT_SECONDS(
+      budget(MonthlyBudget::waitSeconds), "The time until a spent budget lets records go again."),
+  ACCEPTED_RECORDS(
+      table(t -> t.counts().accepted()), "Records accepted. A replay or a move can lower it."),
+  DELIVERED_RECORDS_TOTAL(
+      table(t -> t.counts().delivered()), "Records that the destination confirmed."),
+  QUEUED_RECORDS(table(t -> t.counts().queued()), "Records that wait for the destination."),
+  DEAD_LETTERS(table(t -> t.counts().deadLetters()), "Dead letters that are kept."),
+  DISCARDED_RECORDS_TOTAL(discards(), "Records that were accepted and will never be delivered."),
+  DROPPED_FIELDS_TOTAL(
+      table(TableStatus::droppedFields),
+      "Fields that a route dropped because the table lacks them."),
+  TABLE_HELD(
+      table(t -> flag(t.delivery().problem() != null)),
+      "1 while a failure or the budget holds the table's records."),
+  REJECTED_ROWS(
+      table(t -> t.delivery().rejectedRows()),
+      "Bad rows found since the table became degraded; 0 once that ends."),
+  SEARCH_STREAMS(table(t -> t.delivery().searchStreams()), "Streams spent on finding them."),
+  BRIDGE_CONNECTED(
+      bridge(b -> flag(b.state() == ConnectorStatus.State.CONNECTED)),
+      "1 while a bridge is connected to its broker."),
+  BRIDGE_STORED_MESSAGES_TOTAL(bridge(ConnectorStatus::stored), "Messages that a bridge stored."),
+  BRIDGE_DROPPED_MESSAGES_TOTAL(
+      bridge(ConnectorStatus::dropped), "Messages that a bridge could not store."),
+  BRIDGE_SESSIONS_LOST_TOTAL(
+      bridge(ConnectorStatus::sessionsLost),
+      "Times that a broker had forgotten a bridge's session.");
+
+  final MetricSource source;
+  final String help;
+
+  Metric(MetricSource source, String help) {
+    this.source = source;
+    this.help = help;
+  }
+
+  String fullName() {
+    return "headwater_" + name().toLowerCase(Locale.ROOT);
+  }
+
+  boolean isCounter() {
+    return name().endsWith("_TOTAL");
+  }
+}

@@ -1,0 +1,101 @@
+package io.headwater.app.metrics;
+
+import io.headwater.app.admin.AdminRoute;
+import io.headwater.core.status.GatewayStatus;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpMethod;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Answers {@code /metrics}, in Prometheus's text format. */
+public final class MetricsPage {
+  static final int MAX_TABLE_LABELS = 100;
+
+  private static final String OTHER_TABLES = "(other)";
+  private static final String CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+  private final Supplier<GatewayStatus> status;
+
+  /** A table keeps its label, or its lack of one, so that no counter falls. */
+  private final Set<String> labelledTables = new HashSet<>();
+
+  public MetricsPage(Supplier<GatewayStatus> status) {
+    this.status = status;
+  }
+
+  public AdminRoute route() {
+    return new AdminRoute(
+        HttpMethod.GET,
+        "/metrics",
+        AdminRoute.Access.HEALTH,
+        request ->
+            request
+                .vertx()
+                .executeBlocking(this::scrape)
+                .onComplete(
+                    text ->
+                        request
+                            .response()
+                            .putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE)
+                            .end(text),
+                    request::fail));
+  }
+
+  /** A registry for each scrape keeps no series of a bridge that has gone, and no idle memory. */
+  synchronized String scrape() {
+    GatewayStatus now = status.get();
+    PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    try {
+      for (Metric metric : Metric.values()) {
+        Map<Tags, Double> sums = new LinkedHashMap<>();
+        metric
+            .source
+            .read()
+            .apply(now)
+            .forEach(one -> sums.merge(tags(metric, one.labels()), one.value(), Double::sum));
+        sums.forEach(
+            (tags, value) -> {
+              if (metric.isCounter()) {
+                Counter.builder(metric.fullName())
+                    .description(metric.help)
+                    .tags(tags)
+                    .register(registry)
+                    .increment(value);
+              } else {
+                Gauge.builder(metric.fullName(), () -> value)
+                    .description(metric.help)
+                    .tags(tags)
+                    .register(registry);
+              }
+            });
+      }
+      return registry.scrape();
+    } finally {
+      registry.close();
+    }
+  }
+
+  private Tags tags(Metric metric, String[] values) {
+    Tags tags = Tags.empty();
+    for (int i = 0; i < values.length; i++) {
+      String label = metric.source.labels().get(i);
+      tags = tags.and(label, label.equals(MetricSource.TABLE) ? tableLabel(values[i]) : values[i]);
+    }
+    return tags;
+  }
+
+  private String tableLabel(String table) {
+    if (labelledTables.size() < MAX_TABLE_LABELS) {
+      labelledTables.add(table);
+    }
+    return labelledTables.contains(table) ? table : OTHER_TABLES;
+  }
+}

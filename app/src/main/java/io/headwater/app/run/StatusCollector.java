@@ -1,0 +1,104 @@
+package io.headwater.app.run;
+
+import io.headwater.app.access.AccessControl;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.source.Listener;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.GatewayStatus;
+import io.headwater.core.status.GatewayStatus.Damage;
+import io.headwater.core.status.GatewayStatus.ListenerAddress;
+import io.headwater.core.status.OmissionTotals;
+import io.headwater.core.status.RouteOmissions;
+import io.headwater.core.status.TableStatus;
+import io.headwater.core.watch.OmissionCounts;
+import io.headwater.core.watch.TrafficMonitor;
+import io.headwater.storage.RocksQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Gathers the gateway's status, from memory alone. Thread-safe. */
+record StatusCollector(
+    Core core,
+    List<Delivery> deliveries,
+    Sources sources,
+    AccessControl access,
+    TrafficMonitor traffic) {
+  GatewayStatus collect(boolean ready) {
+    RocksQueue queue = core.queue();
+    List<DestinationStatus> destinations = new ArrayList<>();
+    List<TableStatus> tables = new ArrayList<>();
+    for (Delivery delivery : deliveries) {
+      DeliveryReport report =
+          new DeliveryReport(delivery, queue.destinationProgress(delivery.config().name()));
+      destinations.add(report.destination());
+      tables.addAll(report.tables());
+    }
+    RefusalCounts refusals = core.ingest().refusals();
+    OmissionCounts omissions = core.ingest().devices().omissions();
+    return new GatewayStatus(
+        core.config().gatewayId(),
+        queue.id().toString(),
+        ready,
+        deliveries.get(0).forwarder().rowMaker().clock().present().label(),
+        destinations.stream()
+            .map(DestinationStatus::counts)
+            .reduce(RecordCounts.ZERO, RecordCounts::plus),
+        refusals.get(RefusalCounts.Outcome.REFUSED),
+        refusals.get(RefusalCounts.Outcome.REFUSED_UNNOTICED),
+        OmissionTotals.of(omissions::total),
+        RouteOmissions.of(omissions),
+        traffic.recordsIn(),
+        traffic.bytesIn(),
+        traffic.bytesOut(),
+        queue.syncs(),
+        queue.bytesWritten(),
+        queue.acks(),
+        queue.ackMicros(),
+        new GatewayStatus.Queue(
+            queue.usedBytes(),
+            core.config().queue().maxBytes(),
+            queue.roomBytes(),
+            queue.backlogBytes(),
+            queue.deadLetterBytes(),
+            queue.pushback(),
+            queue.fault()),
+        damage(),
+        listeners(),
+        access.connections(),
+        access.failedLogins(),
+        sources.connectorHealth(),
+        destinations,
+        tables);
+  }
+
+  private List<Damage> damage() {
+    Stream<Damage> ofQueue =
+        core.queue().incidents().stream()
+            .map(
+                one ->
+                    new Damage(
+                        one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
+    Stream<Damage> ofDatabase =
+        deliveries.stream()
+            .map(Delivery::local)
+            .filter(Objects::nonNull)
+            .flatMap(database -> database.status().incidents().stream())
+            .map(
+                one ->
+                    new Damage(
+                        one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
+    return Stream.concat(ofQueue, ofDatabase).toList();
+  }
+
+  private List<ListenerAddress> listeners() {
+    List<ListenerAddress> all = new ArrayList<>();
+    for (Listener listener : sources.listeners()) {
+      String protocol = listener.protocol().label();
+      listener.addresses().forEach(one -> all.add(new ListenerAddress(protocol, one.toString())));
+    }
+    return all;
+  }
+}

@@ -1,0 +1,61 @@
+package io.headwater.app.log;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.Json;
+import io.headwater.app.config.LogConfig;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+class LogSetupTest {
+  private static final Logger LOG = LoggerFactory.getLogger(LogSetupTest.class);
+
+  @Test
+  void anEventIsOneLineOfText() {
+    assertThat(logged(LogConfig.Style.TEXT).lines())
+        .singleElement()
+        .asString()
+        .matches("\\S+Z WARN  LogSetupTest: one\\\\u000atwo: java.io.IOException: why \\| at .*");
+  }
+
+  @Test
+  void anEventIsOneLineOfJson() throws IOException {
+    String output = logged(LogConfig.Style.JSON);
+    assertThat(output).hasLineCount(1);
+    JsonNode event = Json.MAPPER.readTree(output);
+    assertThat(event.path("level").asText()).isEqualTo("WARN");
+    assertThat(event.path("message").asText()).contains("two", "IOException: why");
+  }
+
+  @Test
+  void onlyTheNewestLinesAreKept() {
+    IntStream.range(0, 400).forEach(i -> LOG.warn("line {}", i));
+    assertThat(RecentLogs.lines())
+        .hasSize(300)
+        .map(LogLine::message)
+        .contains("line 399")
+        .doesNotContain("line 0");
+  }
+
+  private static String logged(LogConfig.Style style) {
+    PrintStream console = System.out;
+    ByteArrayOutputStream output = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(output, true, UTF_8));
+    try {
+      LogSetup.applyConfig(new LogConfig(style, LogConfig.Level.WARN));
+      LOG.info("below the level");
+      LOG.warn("one\ntwo", new IOException("why"));
+    } finally {
+      System.setOut(console);
+      LogSetup.applyConfig(LogConfig.DEFAULT);
+    }
+    return output.toString(UTF_8);
+  }
+}

@@ -1,0 +1,38 @@
+package io.headwater.core.status;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.headwater.core.queue.RecordCounts;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One destination, with the sums and the worst health of its tables.
+ *
+ * @param uplinkMonth null until the clock has once been set
+ * @param budget null without a {@code monthly_budget}
+ * @param storage null unless the destination is on this machine
+ */
+public record DestinationStatus(
+    String name,
+    String type,
+    @JsonUnwrapped RecordCounts counts,
+    boolean paused,
+    @JsonUnwrapped DeliveryStatus delivery,
+    long uplinkBytes,
+    long uplinkBytesMonth,
+    @Nullable String uplinkMonth,
+    long uplinkForecastBytes,
+    boolean uplinkForecastKnown,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable MonthlyBudget budget,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Storage storage) {
+  /** What is left of the budget, and how long records must wait if nothing is. */
+  public record MonthlyBudget(long monthlyBytes, long availableBytes, long waitSeconds) {}
+
+  /** The size and limits of the local database, and the rows that each limit has deleted. */
+  public record Storage(
+      long usedBytes,
+      @Nullable Long maxBytes,
+      @Nullable Long retentionSeconds,
+      long deletedByRetention,
+      long deletedByMaxSize) {}
+}

@@ -1,0 +1,73 @@
+package io.headwater.core.status;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.headwater.core.queue.RecordCounts;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The whole gateway at one moment. The counts of records come from the store; all other counts
+ * begin at the process's start.
+ *
+ * @param refusedUnnoticed refused messages whose sender could not be told
+ * @param bytesIn the size of the records as decoded
+ * @param bytesOut the size as JSON of the rows that destinations answered for
+ * @param ackMicros the time that the {@code acks} writes waited for their syncs
+ */
+public record GatewayStatus(
+    String gatewayId,
+    String storeId,
+    boolean ready,
+    String clock,
+    @JsonUnwrapped RecordCounts counts,
+    long refused,
+    long refusedUnnoticed,
+    @JsonUnwrapped OmissionTotals omissions,
+    List<RouteOmissions> routes,
+    long recordsIn,
+    long bytesIn,
+    long bytesOut,
+    long syncs,
+    long bytesWritten,
+    long acks,
+    long ackMicros,
+    Queue queue,
+    List<Damage> incidents,
+    List<ListenerAddress> listeners,
+    int connections,
+    long failedLogins,
+    List<ConnectorStatus> bridges,
+    List<DestinationStatus> destinations,
+    List<TableStatus> tables) {
+  public boolean hasUnsetClock() {
+    return clock.equals("unsynced");
+  }
+
+  public List<TableStatus> tablesOf(DestinationStatus destination) {
+    return tables.stream().filter(table -> table.destination().equals(destination.name())).toList();
+  }
+
+  /**
+   * The queue's use of the disk.
+   *
+   * @param backlogBytes before compression
+   * @param pushback why a sender was lately refused for want of room
+   * @param fault why the queue cannot be written
+   */
+  public record Queue(
+      long usedBytes,
+      long maxBytes,
+      long roomBytes,
+      long backlogBytes,
+      long deadLetterBytes,
+      @Nullable String pushback,
+      @Nullable String fault) {}
+
+  /**
+   * Damage that the queue or the local database met, with the records that are known to be lost.
+   */
+  public record Damage(String time, long lost, boolean moreMayBeMissing, String summary) {}
+
+  /** One address that a listener is bound to. */
+  public record ListenerAddress(String protocol, String address) {}
+}

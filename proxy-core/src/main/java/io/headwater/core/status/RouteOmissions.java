@@ -1,0 +1,29 @@
+package io.headwater.core.status;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.headwater.core.text.Text;
+import io.headwater.core.watch.OmissionCounts;
+import java.util.List;
+
+/** What one route has left out. */
+public record RouteOmissions(String route, @JsonUnwrapped OmissionTotals omissions) {
+  public static List<RouteOmissions> of(OmissionCounts counts) {
+    return counts.byRoute().entrySet().stream()
+        .map(
+            route ->
+                new RouteOmissions(
+                    route.getKey(),
+                    OmissionTotals.of(kind -> route.getValue().getOrDefault(kind, 0L))))
+        .toList();
+  }
+
+  /** Such as {@code 3 filtered on the route 'events/#'}. */
+  public String inWords() {
+    return omissions.inWords()
+        + switch (route) {
+          case OmissionCounts.NO_ROUTE -> " with no route";
+          case OmissionCounts.OTHER_ROUTES -> " on other routes";
+          default -> " on the route " + Text.quote(route);
+        };
+  }
+}

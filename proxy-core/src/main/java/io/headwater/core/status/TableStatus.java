@@ -1,0 +1,27 @@
+package io.headwater.core.status;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.headwater.core.queue.RecordCounts;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table of one destination. The components from {@code schema} on are null for the entries that
+ * stand for no single table.
+ *
+ * @param schema known, growing, unconfirmed, hidden or unknown
+ * @param way the transport that its rows take, if the destination has more than one
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record TableStatus(
+    String table,
+    String destination,
+    @JsonUnwrapped RecordCounts counts,
+    Map<String, Long> discardedByReason,
+    @JsonUnwrapped DeliveryStatus delivery,
+    @Nullable String schema,
+    @Nullable Long droppedFields,
+    @Nullable String schemaAdvice,
+    @Nullable String way,
+    @Nullable String wayReason) {}
