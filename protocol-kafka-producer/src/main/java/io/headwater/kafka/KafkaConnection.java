@@ -40,7 +40,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   }
 
   private final AdmittedSocket socket;
-  private final KafkaSocket output;
+  private final ReplyWriter output;
   private final KafkaPeer peer;
   private final Context context;
   private final RequestDispatcher requests;
@@ -69,7 +69,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
       Context context,
       WorkerExecutor decoder) {
     this.socket = socket;
-    this.output = new KafkaSocket(socket, context.owner());
+    this.output = new ReplyWriter(socket, context.owner());
     this.peer = peer;
     this.context = context;
     this.requests = requests;

@@ -5,7 +5,7 @@ import io.netty.buffer.ByteBuf;
 import io.vertx.core.Vertx;
 
 /** Writes a connection's replies, and ends its output. Its event loop owns it. */
-final class KafkaSocket {
+final class ReplyWriter {
   /** Some clients drop the replies that they read together with the end of the stream. */
   private static final long HALF_CLOSE_DELAY_MILLIS = 50;
 
@@ -17,7 +17,7 @@ final class KafkaSocket {
   private long lastSentNanos;
   private boolean ending;
 
-  KafkaSocket(AdmittedSocket socket, Vertx vertx) {
+  ReplyWriter(AdmittedSocket socket, Vertx vertx) {
     this.socket = socket;
     this.vertx = vertx;
   }
