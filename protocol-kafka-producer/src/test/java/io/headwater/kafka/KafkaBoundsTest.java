@@ -44,6 +44,7 @@ import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,6 +53,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.Snappy;
 
 /** Input past a limit, or not what it claims to be. */
+@Tag("slow")
 class KafkaBoundsTest {
   private static final int REQUEST_BYTES = Sizes.MB;
   private static final int BUFFER_BYTES = 512 * Sizes.KB;

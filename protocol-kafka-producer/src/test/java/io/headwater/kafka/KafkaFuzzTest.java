@@ -47,11 +47,13 @@ import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.requests.RequestUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes are read or refused. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
+@Tag("slow")
 class KafkaFuzzTest {
   private static final int REQUEST_BYTES = Sizes.MB;
   private static final Limits LIMITS =

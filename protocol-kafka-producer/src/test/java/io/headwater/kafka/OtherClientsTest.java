@@ -17,12 +17,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** librdkafka, kafka-python and KafkaJS, each as its own process. */
+@Tag("slow")
 class OtherClientsTest {
   private static final String PYTHON = "/usr/bin/python3";
   private static final Path CLIENTS = Path.of("src/test/clients");

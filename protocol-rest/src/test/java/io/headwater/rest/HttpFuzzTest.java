@@ -24,10 +24,12 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Any bytes give a result or an HttpError. JAZZER_FUZZ=1 fuzzes; else the seeds are replayed. */
+@Tag("slow")
 class HttpFuzzTest {
   private static final HeadReader HEADS =
       new HeadReader(

@@ -2,7 +2,6 @@ package io.headwater.core.net;
 
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
-import io.headwater.core.source.Listener;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -42,8 +41,8 @@ import org.slf4j.LoggerFactory;
  * a {@link ListenException}.
  */
 public final class SocketServer {
-  /** How long a stop waits for connections. The rest of a listener's time is for closing. */
-  public static final Duration STOP_GRACE = Listener.STOP_TIMEOUT.multipliedBy(2).dividedBy(3);
+  /** How long a stop waits for connections. It leaves a second of a source's stop for closing. */
+  public static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
   private static final int ACCEPT_BACKLOG = 4096;
