@@ -33,7 +33,7 @@ final class SystemClock implements MachineClock {
   private final LongSupplier wallMicros;
   private final LongSupplier awakeMicros;
   private final UUID bootId;
-  private volatile Receipt.ClockState word = Receipt.ClockState.UNKNOWN;
+  private volatile Receipt.ClockState reportedState = Receipt.ClockState.UNKNOWN;
   private volatile long sleptMicros;
   private volatile long polledOffsetMicros;
   private long askedMicros;
@@ -51,7 +51,7 @@ final class SystemClock implements MachineClock {
     this.bootId = boot.isEmpty() ? UUID.randomUUID() : UUID.fromString(boot);
     if (boot.isEmpty()) {
       // Not Linux: a sleep could not be told from a step, so the clock is taken at its word.
-      hear(Receipt.ClockState.SYNCED);
+      updateState(Receipt.ClockState.SYNCED);
     }
     this.askedMicros = awakeMicros.getAsLong() - ASK_PERIOD_MICROS;
     look();
@@ -73,7 +73,7 @@ final class SystemClock implements MachineClock {
   @Override
   public Receipt now() {
     // Read first, so that a yes cannot be put on a time from before the clock was set.
-    Receipt.ClockState state = word;
+    Receipt.ClockState state = reportedState;
     long wall = wallMicros.getAsLong();
     long monotonic = awakeMicros.getAsLong() + sleptMicros;
     if (wall < ClockHistory.EARLIEST_MICROS) {
@@ -101,24 +101,24 @@ final class SystemClock implements MachineClock {
       sleptMicros = slept;
     }
     polledOffsetMicros = wallMicros.getAsLong() - awakeMicros.getAsLong() - sleptMicros;
-    if (word != Receipt.ClockState.SYNCED) {
+    if (reportedState != Receipt.ClockState.SYNCED) {
       Path timesyncd = root.resolve("run/systemd/timesync");
       if (Files.isDirectory(timesyncd)) {
-        hear(
+        updateState(
             Files.exists(timesyncd.resolve("synchronized"))
                 ? Receipt.ClockState.SYNCED
                 : Receipt.ClockState.UNSYNCED);
       } else if (awake - askedMicros >= ASK_PERIOD_MICROS
           && Files.isDirectory(root.resolve("run/systemd/system"))) {
         askedMicros = awake;
-        asking = ask().thenAccept(this::hear);
+        asking = ask().thenAccept(this::updateState);
       }
     }
   }
 
-  private synchronized void hear(Receipt.ClockState answer) {
-    if (word != Receipt.ClockState.SYNCED && answer != Receipt.ClockState.UNKNOWN) {
-      word = answer;
+  private synchronized void updateState(Receipt.ClockState answer) {
+    if (reportedState != Receipt.ClockState.SYNCED && answer != Receipt.ClockState.UNKNOWN) {
+      reportedState = answer;
     }
   }
 

@@ -111,7 +111,7 @@ public final class DeliveryFailure extends Exception {
   }
 
   /** The same failure, with a further sentence of advice. */
-  public DeliveryFailure adding(String moreAdvice) {
+  public DeliveryFailure withMoreAdvice(String moreAdvice) {
     return new DeliveryFailure(problem, detail, advice + " " + moreAdvice, reopen);
   }
 

@@ -5,7 +5,7 @@ import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.forward.badrows.BatchChoice;
-import io.headwater.core.forward.badrows.NeighbourCheck.Verdict;
+import io.headwater.core.forward.badrows.NeighbourCheck.Decision;
 import io.headwater.core.forward.badrows.RejectionHandler;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.batch.RecordFilter;
@@ -110,7 +110,7 @@ final class Lane implements ScheduledLane {
 
   @Override
   public boolean isBacklogLane() {
-    return cursor.isBehind();
+    return cursor.isBacklog();
   }
 
   @Override
@@ -327,8 +327,8 @@ final class Lane implements ScheduledLane {
 
     BatchChoice.Chooser chooser = rejections.chooser(unsent);
     RecordFilter filter =
-        cursor.filter(progress, rejections.isProbing(), rejections.isCareful(unsent.first()));
-    BatchChoice.Source source =
+        cursor.filter(progress, rejections.isProbing(), rejections.isSearching(unsent.first()));
+    BatchChoice.RangeReader source =
         (wanted, records) -> shared.reader().read(table, known, filter, wanted, records, maxBytes);
     scheduler
         .blocking(() -> chooser.choose(source, maxRecords))
@@ -350,15 +350,15 @@ final class Lane implements ScheduledLane {
     if (!rejections.admits(choice, window)) {
       return;
     }
-    RowBatch batch = choice.reading().batch();
+    RowBatch batch = choice.result().batch();
     if (batch != null && rejections.isProbe(batch)) {
       send(window, batch, choice);
       return;
     }
-    schemaGate.doubt(choice.reading().doubtedSequence());
+    schemaGate.awaitSchemaNewerThan(choice.result().misfitSequence());
     if (batch == null
         || (batch.lost() && !isStillUnsent(batch.range()))
-        || !schemaGate.admits(batch, choice.reading().leavesMisfits())) {
+        || !schemaGate.admits(batch, choice.result().leavesMisfits())) {
       return;
     }
     if ((!batch.unfit().isEmpty() || rejections.mayBlame(batch))
@@ -436,13 +436,13 @@ final class Lane implements ScheduledLane {
       if (part != null) {
         settle(part, List.of());
       }
-      Verdict verdict = rejections.failed(unconfirmed, failure, window);
+      Decision verdict = rejections.failed(unconfirmed, failure, window);
       if (verdict != null) {
         schemaGate.rowRejected();
-        routine = verdict != Verdict.HOLD;
+        routine = verdict != Decision.HOLD;
         shown = LaneFailures.noRowAccepted(failure);
       }
-      if (verdict == Verdict.BLAME) {
+      if (verdict == Decision.BLAME) {
         settle(unconfirmed.get(0), List.of(new RejectedRow(0, failure.detail())));
       }
       if (failure.problem() == DeliveryFailure.Problem.ROTATED && !routine) {

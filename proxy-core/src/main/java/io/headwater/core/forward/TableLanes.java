@@ -32,7 +32,7 @@ final class TableLanes {
     Lane front = new Lane(this, shared, split.front, hasBacklog);
     this.lanes =
         shared.context().settings().draining().liveFirst()
-            ? List.of(front, new Lane(this, shared, split.behind, false))
+            ? List.of(front, new Lane(this, shared, split.backlog, false))
             : List.of(front);
   }
 

@@ -28,9 +28,9 @@ final class LedgerClock {
   /**
    * What a reading showed.
    *
-   * @param isNews whether it changed what a restart could not work out again
+   * @param needsSave whether it changed what a restart could not work out again
    */
-  record Step(long runMicros, long offMicros, boolean isNews) {}
+  record Step(long runMicros, long offMicros, boolean needsSave) {}
 
   private UUID bootId;
   private long monotonicMicros;
@@ -74,7 +74,7 @@ final class LedgerClock {
   private Step compare(Receipt now, long runMicros, MonthLedger ledger, MonthlyBudget budget) {
     long aheadMicros = now.wallMicros() - ledger.nowMicros();
     boolean mayHaveBeenOff = confirmed == Confirmed.EARLIER_BOOT && aheadMicros > 0;
-    boolean isNews = confirmed != Confirmed.THIS_BOOT;
+    boolean needsSave = confirmed != Confirmed.THIS_BOOT;
     long offMicros = 0;
     if (mayHaveBeenOff && aheadMicros <= LONGEST_OFF_MICROS) {
       offMicros = aheadMicros;
@@ -87,10 +87,10 @@ final class LedgerClock {
         return new Step(runMicros, 0, false);
       }
       ledger.correctTo(now.wallMicros(), budget);
-      isNews = true;
+      needsSave = true;
     }
     confirmed = Confirmed.THIS_BOOT;
     disagreedMicros = 0;
-    return new Step(runMicros, offMicros, isNews);
+    return new Step(runMicros, offMicros, needsSave);
   }
 }

@@ -21,7 +21,7 @@ final class SaveSchedule {
   private long unsavedMicros;
 
   /** The queue's writer sets it too, with no lock, when a save has failed. */
-  private volatile boolean isOwed;
+  private volatile boolean isRequested;
 
   void add(long bytes, long micros) {
     unsavedBytes += bytes;
@@ -29,8 +29,8 @@ final class SaveSchedule {
   }
 
   /** Makes a save due. */
-  void owe() {
-    isOwed = true;
+  void requestSave() {
+    isRequested = true;
   }
 
   /** {@code keepsTime} if the time that has passed must outlast a power cut too. */
@@ -38,7 +38,7 @@ final class SaveSchedule {
     long step = Math.min(MOST_BYTES, savedBytes / LOSABLE_FRACTION);
     boolean bytesAreDue = unsavedBytes >= step || unsavedMicros >= BYTES_WAIT_MICROS;
     long timeStep = Math.max(LEAST_TIME_MICROS, Math.min(MOST_TIME_MICROS, savedMicros / 2));
-    return isOwed
+    return isRequested
         || (unsavedBytes >= LEAST_BYTES && bytesAreDue)
         || (keepsTime && unsavedMicros >= timeStep);
   }
@@ -48,6 +48,6 @@ final class SaveSchedule {
     savedMicros += unsavedMicros;
     unsavedBytes = 0;
     unsavedMicros = 0;
-    isOwed = false;
+    isRequested = false;
   }
 }

@@ -149,7 +149,7 @@ public final class UplinkAccount implements UplinkMeter {
         .write(List.of(change))
         .exceptionally(
             refused -> {
-              saves.owe();
+              saves.requestSave();
               return RecordQueue.NO_SEQUENCE;
             });
   }
@@ -173,8 +173,8 @@ public final class UplinkAccount implements UplinkMeter {
     LedgerClock.Step step = clock.advance(machine.now(), ledger, budget);
     rate.add(bytes, step.runMicros(), step.offMicros());
     saves.add(bytes, step.runMicros());
-    if (step.isNews()) {
-      saves.owe();
+    if (step.needsSave()) {
+      saves.requestSave();
     }
     isSpent &= budget.isSet() && ledger.balance(budget) < budget.instalmentBytes();
   }

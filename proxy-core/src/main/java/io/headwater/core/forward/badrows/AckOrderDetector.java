@@ -20,7 +20,7 @@ final class AckOrderDetector {
   /** The last record of a batch that got no ack, until a bad row of its own explains that; or 0. */
   private long unexplainedEnd;
 
-  boolean isLikely() {
+  boolean acksInOrder() {
     return unexplainedEnd == 0
         && quickestRejectionNanos != UNKNOWN
         && quickestRejectionNanos >= SLOW_NANOS

@@ -59,7 +59,7 @@ final class BadRowReporter {
     return report;
   }
 
-  void spentAStream() {
+  void countStream() {
     streams++;
   }
 

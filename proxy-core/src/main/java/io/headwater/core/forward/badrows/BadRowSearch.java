@@ -19,19 +19,19 @@ final class BadRowSearch {
   private static final long MAX_WATCHED_RECORDS = 200_000;
 
   /** After a find, this many batches go one at a time, in case another bad row is near. */
-  private static final int CAREFUL_BATCHES = 12;
+  private static final int ONE_AT_A_TIME_BATCHES = 12;
 
   private final int batchRecords;
   private final RowProfile profile = new RowProfile();
 
   /** The last record that was in flight at a rejection. */
-  private long suspectEnd;
+  private long rejectedWindowEnd;
 
   /** The last record of a batch that was rejected when alone in flight. */
-  private long guiltyEnd;
+  private long rejectedBatchEnd;
 
-  private long carefulEnd;
-  private int carefulBatchesLeft;
+  private long oneAtATimeEnd;
+  private int oneAtATimeBatchesLeft;
   private long watchedEnd;
   private long nextSuspect;
   private long lastBad;
@@ -41,30 +41,32 @@ final class BadRowSearch {
   private long expectedBad;
 
   /** The last bad row that was no suspect, and the usual distance between such rows. */
-  private long lastSurprise;
+  private long lastUnpredicted;
 
-  private long surpriseGap;
+  private long unpredictedGap;
 
   BadRowSearch(int batchRecords) {
     this.batchRecords = batchRecords;
   }
 
   /** Whether the batch that starts here must be alone in flight. */
-  boolean isCareful(long first) {
-    return first <= carefulEnd || (carefulBatchesLeft > 0 && first <= lastBad + batchRecords);
+  boolean goesAlone(long first) {
+    return first <= oneAtATimeEnd || (oneAtATimeBatchesLeft > 0 && first <= lastBad + batchRecords);
   }
 
   boolean wasRejected(long sequence) {
-    return sequence <= suspectEnd;
+    return sequence <= rejectedWindowEnd;
   }
 
   /** The most records in the batch that starts here: few, while bad rows come unforeseen. */
   int maxRecords(long first) {
-    if (first <= guiltyEnd) {
-      return (int) Math.min(batchRecords, guiltyEnd - first + 1);
+    if (first <= rejectedBatchEnd) {
+      return (int) Math.min(batchRecords, rejectedBatchEnd - first + 1);
     }
-    long likelyGood = Math.max(2 * surpriseGap / 3, first - lastSurprise);
-    return surpriseGap == 0 ? batchRecords : (int) Math.max(1, Math.min(batchRecords, likelyGood));
+    long likelyGood = Math.max(2 * unpredictedGap / 3, first - lastUnpredicted);
+    return unpredictedGap == 0
+        ? batchRecords
+        : (int) Math.max(1, Math.min(batchRecords, likelyGood));
   }
 
   /**
@@ -73,16 +75,20 @@ final class BadRowSearch {
    * @param isolatesNewRows whether a suspect goes alone though it was never rejected
    */
   BatchChoice.Chooser chooser(SequenceRange unsent, boolean isolatesNewRows) {
-    if (unsent.first() > Math.max(carefulEnd, watchedEnd)) {
+    if (unsent.first() > Math.max(oneAtATimeEnd, watchedEnd)) {
       return BatchChoice.plain(unsent, BatchChoice.Role.ORDINARY);
     }
-    long guilty = unsent.first() <= guiltyEnd ? Math.min(guiltyEnd, unsent.last()) : 0;
-    long isolatedEnd = isolatesNewRows ? Long.MAX_VALUE : suspectEnd;
+    long rejectedEnd =
+        unsent.first() <= rejectedBatchEnd ? Math.min(rejectedBatchEnd, unsent.last()) : 0;
+    long isolatedEnd = isolatesNewRows ? Long.MAX_VALUE : rejectedWindowEnd;
     long expected = expectedBad;
-    long last = unsent.first() == nextSuspect ? nextSuspect : guilty == 0 ? unsent.last() : guilty;
+    long last =
+        unsent.first() == nextSuspect
+            ? nextSuspect
+            : rejectedEnd == 0 ? unsent.last() : rejectedEnd;
     return BatchChoice.screening(
         new SequenceRange(unsent.first(), last),
-        guilty,
+        rejectedEnd,
         profile,
         (row, features) ->
             row.sequence() <= isolatedEnd
@@ -96,19 +102,19 @@ final class BadRowSearch {
   /** Batches go one at a time until the suspect has its answer. */
   void expect(long suspect) {
     nextSuspect = suspect;
-    carefulEnd = Math.max(carefulEnd, suspect);
+    oneAtATimeEnd = Math.max(oneAtATimeEnd, suspect);
   }
 
-  void accepted(BatchChoice.Looks looks) {
-    carefulBatchesLeft = Math.max(0, carefulBatchesLeft - 1);
-    profile.accepted(looks.lessons(), RowFeatures.keysOf(looks.firstRow()));
+  void accepted(BatchChoice.Features features) {
+    oneAtATimeBatchesLeft = Math.max(0, oneAtATimeBatchesLeft - 1);
+    profile.accepted(features.informative(), RowFeatures.keysOf(features.firstRow()));
   }
 
   void rejected(SequenceRange inFlight, int batches) {
-    suspectEnd = Math.max(suspectEnd, inFlight.last());
-    carefulEnd = Math.max(carefulEnd, suspectEnd);
+    rejectedWindowEnd = Math.max(rejectedWindowEnd, inFlight.last());
+    oneAtATimeEnd = Math.max(oneAtATimeEnd, rejectedWindowEnd);
     if (batches == 1) {
-      guiltyEnd = inFlight.last();
+      rejectedBatchEnd = inFlight.last();
     }
   }
 
@@ -118,16 +124,18 @@ final class BadRowSearch {
     expectedBad = gap == lastGap && !profile.isSuspect(features) ? sequence + gap : 0;
     profile.rejected(features);
     if (!wasSuspect) {
-      long distance = lastSurprise == 0 ? 0 : Math.min(2L * batchRecords, sequence - lastSurprise);
-      surpriseGap = surpriseGap == 0 ? distance : Math.max(1, (2 * surpriseGap + distance) / 3);
-      lastSurprise = sequence;
+      long distance =
+          lastUnpredicted == 0 ? 0 : Math.min(2L * batchRecords, sequence - lastUnpredicted);
+      unpredictedGap =
+          unpredictedGap == 0 ? distance : Math.max(1, (2 * unpredictedGap + distance) / 3);
+      lastUnpredicted = sequence;
     }
     lastBad = sequence;
     lastGap = gap;
-    guiltyEnd = 0;
-    carefulBatchesLeft = CAREFUL_BATCHES;
+    rejectedBatchEnd = 0;
+    oneAtATimeBatchesLeft = ONE_AT_A_TIME_BATCHES;
     long watched = Math.min(MAX_WATCHED_RECORDS, WATCHED_GAPS * gap);
-    carefulEnd = Math.max(carefulEnd, sequence + Math.min(batchRecords, watched));
+    oneAtATimeEnd = Math.max(oneAtATimeEnd, sequence + Math.min(batchRecords, watched));
     watchedEnd = Math.max(watchedEnd, sequence + Math.max(batchRecords, watched));
   }
 }

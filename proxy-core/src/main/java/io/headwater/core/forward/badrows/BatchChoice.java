@@ -1,7 +1,7 @@
 package io.headwater.core.forward.badrows;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.forward.batch.BatchReader.Reading;
+import io.headwater.core.forward.batch.BatchReader.ReadResult;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.queue.SequenceRange;
 import java.io.IOException;
@@ -12,9 +12,9 @@ import org.jspecify.annotations.Nullable;
  * A lane's next batch, and why it ends where it does. Made on the worker.
  *
  * @param suspect the record that must go alone: this batch's row, or the next one; or 0
- * @param looks null if the rows were not looked at
+ * @param features null if the rows were not scanned
  */
-public record BatchChoice(Reading reading, Role role, long suspect, @Nullable Looks looks) {
+public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable Features features) {
   /** A short read is tried first, since the next suspect is often near. */
   private static final int FIRST_READ_RECORDS = 128;
 
@@ -35,18 +35,18 @@ public record BatchChoice(Reading reading, Role role, long suspect, @Nullable Lo
   }
 
   /** The features of the batch's first row, and what the batch's acceptance would teach. */
-  record Looks(long[] firstRow, List<Long> lessons) {}
+  record Features(long[] firstRow, List<Long> informative) {}
 
   /** Reads from the start of a range. */
   @FunctionalInterface
-  public interface Source {
-    Reading read(SequenceRange wanted, int maxRecords) throws IOException;
+  public interface RangeReader {
+    ReadResult read(SequenceRange wanted, int maxRecords) throws IOException;
   }
 
   /** Makes a choice from what the event loop knew when the read began. */
   @FunctionalInterface
   public interface Chooser {
-    BatchChoice choose(Source source, int maxRecords) throws IOException;
+    BatchChoice choose(RangeReader source, int maxRecords) throws IOException;
   }
 
   static Chooser plain(SequenceRange wanted, Role role) {
@@ -59,7 +59,8 @@ public record BatchChoice(Reading reading, Role role, long suspect, @Nullable Lo
       long probe = wanted.first();
       long next = wanted.first();
       for (int reads = 0; reads < MAX_READS_FOR_A_PROBE && next <= wanted.last(); reads++) {
-        Reading reading = source.read(new SequenceRange(next, wanted.last()), FIRST_READ_RECORDS);
+        ReadResult reading =
+            source.read(new SequenceRange(next, wanted.last()), FIRST_READ_RECORDS);
         List<Row> rows = reading.rows();
         int likely =
             new RowScan(rows, profile, (row, features) -> !profile.isSuspect(features)).end();
@@ -76,52 +77,53 @@ public record BatchChoice(Reading reading, Role role, long suspect, @Nullable Lo
   /**
    * A suspect alone, or the rows before it. With no suspect, part of a rejected batch, or else all.
    *
-   * @param guiltyEnd the last record of a rejected batch that begins the range, or 0
+   * @param rejectedBatchEnd the last record of a rejected batch that begins the range, or 0
    */
   static Chooser screening(
-      SequenceRange wanted, long guiltyEnd, RowProfile profile, RowScan.Stop isSuspect) {
+      SequenceRange wanted, long rejectedBatchEnd, RowProfile profile, RowScan.Stop isSuspect) {
     return (source, maxRecords) -> {
       for (long records = FIRST_READ_RECORDS; ; records *= READ_GROWTH) {
-        Reading reading = source.read(wanted, (int) Math.min(records, maxRecords));
+        ReadResult reading = source.read(wanted, (int) Math.min(records, maxRecords));
         RowScan scan = new RowScan(reading.rows(), profile, isSuspect);
         RowBatch batch = reading.batch();
         if (batch == null
             || scan.end() >= 0
             || records >= maxRecords
             || batch.range().size() < records) {
-          return cut(reading, scan, guiltyEnd, source);
+          return cut(reading, scan, rejectedBatchEnd, source);
         }
       }
     };
   }
 
-  private static BatchChoice cut(Reading reading, RowScan scan, long guiltyEnd, Source source)
+  private static BatchChoice cut(
+      ReadResult reading, RowScan scan, long rejectedBatchEnd, RangeReader source)
       throws IOException {
     RowBatch batch = reading.batch();
     List<Row> rows = reading.rows();
     if (batch == null || rows.isEmpty()) {
       return new BatchChoice(reading, Role.ORDINARY, 0, null);
     }
-    boolean isGuilty = batch.range().last() == guiltyEnd;
-    Role role = isGuilty && rows.size() == 1 ? Role.REMAINDER : Role.ORDINARY;
+    boolean isRejectedBatch = batch.range().last() == rejectedBatchEnd;
+    Role role = isRejectedBatch && rows.size() == 1 ? Role.REMAINDER : Role.ORDINARY;
     long suspect = 0;
     int kept = rows.size();
     if (scan.end() >= 0) {
       suspect = rows.get(scan.end()).sequence();
       role = scan.end() == 0 ? Role.SUSPECT : Role.ORDINARY;
       kept = Math.max(1, scan.end());
-    } else if (guiltyEnd != 0 && !scan.unusual().isEmpty()) {
+    } else if (rejectedBatchEnd != 0 && !scan.unusual().isEmpty()) {
       kept = Math.max(1, scan.unusual().get(scan.unusual().size() / 2));
-    } else if (isGuilty) {
+    } else if (isRejectedBatch) {
       kept = kept > MAX_HALVED_ROWS ? kept / 3 : (kept + 1) / 2;
     }
-    Reading part = reading;
+    ReadResult part = reading;
     if (kept < rows.size()) {
       SequenceRange range = new SequenceRange(batch.range().first(), rows.get(kept).sequence() - 1);
       part = source.read(range, (int) Math.min(Integer.MAX_VALUE, range.size()));
     }
-    Looks looks =
-        new Looks(scan.firstRow(), scan.lessonsOfFirst(Math.min(kept, part.rows().size())));
-    return new BatchChoice(part, role, suspect, looks);
+    Features features =
+        new Features(scan.firstRow(), scan.informativeInFirst(Math.min(kept, part.rows().size())));
+    return new BatchChoice(part, role, suspect, features);
   }
 }

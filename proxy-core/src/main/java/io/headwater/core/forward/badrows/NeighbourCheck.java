@@ -28,7 +28,7 @@ public final class NeighbourCheck {
   /** The rows in a run that one accepted row stands for, if they look like earlier bad rows. */
   private static final int MAX_SUSPECTS_FOR_AN_ACCEPTANCE = 4;
 
-  public enum Verdict {
+  public enum Decision {
     BLAME,
     GO_ON,
     HOLD
@@ -71,7 +71,7 @@ public final class NeighbourCheck {
    * @param wasSuspect whether it was expected to be bad. Its first rejection may then be one that
    *     it shared with an earlier bad row.
    */
-  Verdict rejected(
+  Decision rejected(
       SequenceRange inFlight,
       boolean isProved,
       boolean isFreshStream,
@@ -85,12 +85,12 @@ public final class NeighbourCheck {
     }
     suspectEnd = Math.max(suspectEnd, inFlight.last());
     if (!isProved) {
-      return Verdict.GO_ON;
+      return Decision.GO_ON;
     }
     if (blamesLeft > 0 && inFlight.last() < acceptedProbe) {
       blamesLeft--;
     } else if (!isFreshStream) {
-      return Verdict.GO_ON;
+      return Decision.GO_ON;
     } else if (acceptedBatches.get() == acceptedAtSuspicion) {
       suspect = inFlight;
       return askForProbe(progress);
@@ -102,7 +102,7 @@ public final class NeighbourCheck {
         blamedSinceAcceptance < MAX_SUSPECTS_FOR_AN_ACCEPTANCE
             ? acceptedAtSuspicion
             : acceptedBatches.get();
-    return Verdict.BLAME;
+    return Decision.BLAME;
   }
 
   /** The record to send ahead of those that are unsent, or null. */
@@ -126,10 +126,10 @@ public final class NeighbourCheck {
     }
   }
 
-  Verdict probeRejected(TableProgress progress) {
+  Decision probeRejected(TableProgress progress) {
     rejectedProbes = Math.min(NEAR_PROBES_FIRST, rejectedProbes + 1);
     probe = rejectedProbes < NEAR_PROBES_FIRST ? nextProbe(progress) : 0;
-    return probe == 0 ? Verdict.HOLD : Verdict.GO_ON;
+    return probe == 0 ? Decision.HOLD : Decision.GO_ON;
   }
 
   boolean isProbing() {
@@ -163,13 +163,13 @@ public final class NeighbourCheck {
     blamedSinceAcceptance = 0;
   }
 
-  private Verdict askForProbe(TableProgress progress) {
+  private Decision askForProbe(TableProgress progress) {
     probe = nextProbe(progress);
     if (probe != 0) {
-      return Verdict.GO_ON;
+      return Decision.GO_ON;
     }
     lastNearProbe = 0;
-    return Verdict.HOLD;
+    return Decision.HOLD;
   }
 
   /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */

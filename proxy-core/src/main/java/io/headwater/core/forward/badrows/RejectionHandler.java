@@ -4,7 +4,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.forward.badrows.BatchChoice.Role;
-import io.headwater.core.forward.badrows.NeighbourCheck.Verdict;
+import io.headwater.core.forward.badrows.NeighbourCheck.Decision;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.pacing.SendWindow;
@@ -34,9 +34,10 @@ public final class RejectionHandler {
   /** With fewer records behind a suspect, an overlap gains little and may cost a second stream. */
   private static final int BACKLOG_RECORDS = 32;
 
-  private record InFlight(RowBatch batch, Role role, BatchChoice.Looks looks, long sentNanos) {}
+  private record InFlight(
+      RowBatch batch, Role role, BatchChoice.Features features, long sentNanos) {}
 
-  private record Judged(DeliveryFailure failure, Verdict verdict) {}
+  private record Judged(DeliveryFailure failure, Decision verdict) {}
 
   private final TableName table;
   private final ForwardContext context;
@@ -81,13 +82,13 @@ public final class RejectionHandler {
   }
 
   /** Whether the batch that starts here is part of a search. */
-  public boolean isCareful(long first) {
-    return search.isCareful(first);
+  public boolean isSearching(long first) {
+    return search.goesAlone(first);
   }
 
   public int maxBatches(long firstUnconfirmed) {
     int most = context.settings().windowBatches();
-    return isCareful(firstUnconfirmed) ? Math.min(most, overlaps ? 2 : 1) : most;
+    return isSearching(firstUnconfirmed) ? Math.min(most, overlaps ? 2 : 1) : most;
   }
 
   public int maxRecords(long first) {
@@ -126,7 +127,7 @@ public final class RejectionHandler {
 
   /** Whether the lane may go on with what was read. If not, it reads again when it has room. */
   public boolean admits(BatchChoice choice, SendWindow window) {
-    RowBatch batch = choice.reading().batch();
+    RowBatch batch = choice.result().batch();
     if (choice.role() == Role.PROBE) {
       if (batch == null || batch.rows() == 0) {
         neighbours.skipProbe(progress());
@@ -141,7 +142,7 @@ public final class RejectionHandler {
   /** Sends a batch that the window has just taken. A row that is proved bad comes back named. */
   public CompletableFuture<List<RejectedRow>> send(
       BatchChoice choice, RowBatch batch, SendWindow window) {
-    List<Row> rows = choice.reading().rows();
+    List<Row> rows = choice.result().rows();
     boolean follows = overlaps;
     overlaps = mayOverlap(choice, window);
     overlapped = follows ? batch.range().first() : 0;
@@ -152,10 +153,11 @@ public final class RejectionHandler {
       // The row that it was opened for is gone, or no longer suspect.
       closeSuspectStream();
     }
-    if (choice.looks() == null) {
+    if (choice.features() == null) {
       return window.stream.send(rows);
     }
-    inFlight.add(new InFlight(batch, choice.role(), choice.looks(), context.scheduler().nanos()));
+    inFlight.add(
+        new InFlight(batch, choice.role(), choice.features(), context.scheduler().nanos()));
     if (follows || overlaps) {
       return window.stream.send(rows);
     }
@@ -166,7 +168,7 @@ public final class RejectionHandler {
     if (suspectStream == null && (isAlone ? !ownWillDo : choice.suspect() != 0)) {
       suspectStream = SuspectStream.open(table, context, pool);
       if (suspectStream != null) {
-        reporter().spentAStream();
+        reporter().countStream();
       }
     }
     return isAlone && suspectStream != null
@@ -180,7 +182,7 @@ public final class RejectionHandler {
     if (oldest != null && oldest.batch().range().equals(batch.range())) {
       inFlight.remove();
       if (rejected.isEmpty()) {
-        search.accepted(oldest.looks());
+        search.accepted(oldest.features());
         ackOrder.acknowledged(context.scheduler().nanos() - oldest.sentNanos());
       }
     }
@@ -199,7 +201,7 @@ public final class RejectionHandler {
    *
    * @return what to do about the first unconfirmed batch; null if no row is at fault
    */
-  public @Nullable Verdict failed(
+  public @Nullable Decision failed(
       List<RowBatch> unconfirmed, DeliveryFailure failure, SendWindow window) {
     if (failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW || unconfirmed.isEmpty()) {
       neighbours.endProbe();
@@ -207,7 +209,7 @@ public final class RejectionHandler {
     }
     long covered = coveredSequence;
     coveredSequence = progress().lastSequence();
-    reporter().spentAStream();
+    reporter().countStream();
     if (judged != null && judged.failure().equals(failure)) {
       return judged.verdict();
     }
@@ -239,7 +241,7 @@ public final class RejectionHandler {
         && isTextKnown
         && window.schema == null
         && suspectStream == null
-        && ackOrder.isLikely()
+        && ackOrder.acksInOrder()
         && progress().lastSequence() - choice.suspect() >= BACKLOG_RECORDS;
   }
 
@@ -270,9 +272,9 @@ public final class RejectionHandler {
       DeliveryFailure failure,
       CompletableFuture<List<RejectedRow>> answer) {
     if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW) {
-      Verdict verdict =
+      Decision verdict =
           judge(List.of(batch), failure, true, stream.coveredSequence, stream.askedNanos);
-      if (verdict == Verdict.BLAME) {
+      if (verdict == Decision.BLAME) {
         answer.complete(List.of(new RejectedRow(0, failure.detail())));
         return;
       }
@@ -281,7 +283,7 @@ public final class RejectionHandler {
     answer.completeExceptionally(failure);
   }
 
-  private Verdict judge(
+  private Decision judge(
       List<RowBatch> rejected,
       DeliveryFailure failure,
       boolean isFreshStream,
@@ -299,12 +301,12 @@ public final class RejectionHandler {
             && proves(first, wasSuspect ? covered : 0, openedNanos);
     search.rejected(range, rejected.size());
     reporter().rejected(failure);
-    Verdict verdict = isProved ? Verdict.BLAME : Verdict.GO_ON;
+    Decision verdict = isProved ? Decision.BLAME : Decision.GO_ON;
     if (!isTextKnown) {
       verdict = neighbours.rejected(range, isProved, isFreshStream, wasSuspect, progress());
     }
-    if (verdict == Verdict.BLAME) {
-      long[] features = sent == null ? new long[0] : sent.looks().firstRow();
+    if (verdict == Decision.BLAME) {
+      long[] features = sent == null ? new long[0] : sent.features().firstRow();
       ackOrder.found(range.last());
       search.found(range.last(), features, wasSuspect);
       reporter().found();

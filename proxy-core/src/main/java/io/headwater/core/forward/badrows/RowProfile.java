@@ -50,7 +50,7 @@ final class RowProfile {
   }
 
   /** Those of a row's features that its acceptance would teach something about. */
-  synchronized long[] lessonsOf(long[] row) {
+  synchronized long[] informativeFeatures(long[] row) {
     return Arrays.stream(row).filter(each -> isNew(each) || marks.containsKey(each)).toArray();
   }
 
@@ -59,13 +59,13 @@ final class RowProfile {
     return !RowFeatures.isValue(feature) && !accepted.get(bitOf(feature));
   }
 
-  /** Takes the lessons of accepted rows, and the keys of one of them. */
-  synchronized void accepted(Collection<Long> lessons, long[] keys) {
+  /** Takes the informative of accepted rows, and the keys of one of them. */
+  synchronized void accepted(Collection<Long> informative, long[] keys) {
     if (accepted.cardinality() > MAX_ACCEPTED) {
       accepted.clear();
     }
     usualKeys = usualKeys.length == 0 ? keys : usualKeys;
-    for (long feature : lessons) {
+    for (long feature : informative) {
       marks.remove(feature);
       if (isNew(feature)) {
         accepted.set(bitOf(feature));

@@ -10,10 +10,10 @@ import java.util.Map;
 /** Rows as a {@link RowProfile} sees them, up to the first that is sought. Made on the worker. */
 final class RowScan {
   /** Further ones are left for a later batch to teach. */
-  private static final int MAX_LESSONS = 8192;
+  private static final int MAX_INFORMATIVE = 8192;
 
   /** The first row that has each feature. */
-  private final Map<Long, Integer> lessons = new HashMap<>();
+  private final Map<Long, Integer> informative = new HashMap<>();
 
   private final List<Integer> unusual = new ArrayList<>();
   private long[] firstRow = {};
@@ -33,8 +33,9 @@ final class RowScan {
       features = RowFeatures.withMissing(features, keys);
       firstRow = index == 0 ? features : firstRow;
       boolean isUnusual = false;
-      for (long feature : profile.lessonsOf(features)) {
-        if (lessons.size() < MAX_LESSONS && lessons.putIfAbsent(feature, index) == null) {
+      for (long feature : profile.informativeFeatures(features)) {
+        if (informative.size() < MAX_INFORMATIVE
+            && informative.putIfAbsent(feature, index) == null) {
           isUnusual |= profile.isNew(feature);
         }
       }
@@ -60,9 +61,9 @@ final class RowScan {
   }
 
   /** What the acceptance of the first rows would teach. */
-  List<Long> lessonsOfFirst(int rows) {
-    return lessons.entrySet().stream()
-        .filter(lesson -> lesson.getValue() < rows)
+  List<Long> informativeInFirst(int rows) {
+    return informative.entrySet().stream()
+        .filter(entry -> entry.getValue() < rows)
         .map(Map.Entry::getKey)
         .toList();
   }

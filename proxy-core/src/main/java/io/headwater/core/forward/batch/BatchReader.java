@@ -64,7 +64,7 @@ public final class BatchReader {
   }
 
   /** Reads from the start of a range of durable records, as far as fits in {@code maxBytes}. */
-  public Reading read(
+  public ReadResult read(
       TableName table,
       KnownSchema known,
       RecordFilter filter,
@@ -77,7 +77,7 @@ public final class BatchReader {
     if (firstFound > wanted.first()) {
       SequenceRange lost =
           new SequenceRange(wanted.first(), Math.min(wanted.last(), firstFound - 1));
-      return new Reading(RowBatch.lost(lost), List.of(), 0, false);
+      return new ReadResult(RowBatch.lost(lost), List.of(), 0, false);
     }
     rowMaker.clock().check();
     Builder batch = new Builder(wanted.first(), maxBytes);
@@ -99,7 +99,7 @@ public final class BatchReader {
       try {
         FittedRow fitted = rowOf(table, record, known);
         if (fitted == null) {
-          return new Reading(
+          return new ReadResult(
               batch.build(keepsRecords), batch.rows, record.sequence(), batch.leavesMisfits);
         }
         if (!batch.add(record, fitted)) {
@@ -109,7 +109,7 @@ public final class BatchReader {
         batch.addUnfit(RowBatch.deadLetter(table, record, e.reason()));
       }
     }
-    return new Reading(batch.build(keepsRecords), batch.rows, 0, batch.leavesMisfits);
+    return new ReadResult(batch.build(keepsRecords), batch.rows, 0, batch.leavesMisfits);
   }
 
   /** Forgets all other tables. Any thread may call it. */
@@ -151,11 +151,11 @@ public final class BatchReader {
    * What a read gave.
    *
    * @param batch null if the very first record is in doubt
-   * @param doubtedSequence the record that ended the batch by waiting for a newer schema, or 0
+   * @param misfitSequence the record that ended the batch by waiting for a newer schema, or 0
    * @param leavesMisfits whether a row has a field that only the destination can judge
    */
-  public record Reading(
-      @Nullable RowBatch batch, List<Row> rows, long doubtedSequence, boolean leavesMisfits) {}
+  public record ReadResult(
+      @Nullable RowBatch batch, List<Row> rows, long misfitSequence, boolean leavesMisfits) {}
 
   private static final class Builder {
     private final long first;

@@ -11,7 +11,7 @@ public final class BudgetMessages {
 
   /** A fault that is not tried again until the budget allows it. */
   public static DeliveryFailure retryDelayed(DeliveryFailure fault) {
-    return fault.adding(
+    return fault.withMoreAdvice(
         "The monthly budget holds the next try; to make it sooner, raise monthly_budget.");
   }
 

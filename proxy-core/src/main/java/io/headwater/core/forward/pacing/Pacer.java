@@ -85,7 +85,7 @@ public final class Pacer {
   boolean admits(SendWindow window, DeadlineTimer timer) {
     size.age(scheduler.nanos());
     return window.isEmpty()
-        ? !isFull() || timer.isDue(lastEventNanos + patienceNanos())
+        ? !isFull() || timer.isDue(lastEventNanos + overdueAckNanos())
         : !isFull() && !window.isOvertaken;
   }
 
@@ -162,7 +162,7 @@ public final class Pacer {
     window.linkBytes += bytes;
     inFlightBytes += window.isStalled ? 0 : bytes;
     if (isFull()) {
-      busyUntilNanos = lastEventNanos + patienceNanos();
+      busyUntilNanos = lastEventNanos + overdueAckNanos();
     }
     return new Departure(
         batchesSent++,
@@ -188,7 +188,7 @@ public final class Pacer {
     }
     if (departure.bytes() > 0) {
       measure(departure);
-      awaitingAcks.forEach(other -> compare(other, departure));
+      awaitingAcks.forEach(other -> inferFromAck(other, departure));
     }
   }
 
@@ -240,13 +240,13 @@ public final class Pacer {
   }
 
   /** Draws what the ack of one batch shows about a stream that still waits. */
-  private void compare(SendWindow window, Departure confirmed) {
+  private void inferFromAck(SendWindow window, Departure confirmed) {
     if (window.oldestDeparture().number() > confirmed.number()) {
       window.progressNanos = lastEventNanos;
       return;
     }
     window.isOvertaken = true;
-    if (!window.isStalled && confirmed.nanos() - window.progressNanos >= patienceNanos()) {
+    if (!window.isStalled && confirmed.nanos() - window.progressNanos >= overdueAckNanos()) {
       window.isStalled = true;
       inFlightBytes -= window.linkBytes;
     }
@@ -256,7 +256,7 @@ public final class Pacer {
     return inFlightBytes >= windowBytes();
   }
 
-  private long patienceNanos() {
+  private long overdueAckNanos() {
     return (long) (2 * usualAckNanos);
   }
 }

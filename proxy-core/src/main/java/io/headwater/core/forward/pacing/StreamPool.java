@@ -85,7 +85,7 @@ public final class StreamPool {
 
   /** Gives a place to a second stream of a lane, if one is free and no lane waits. */
   public boolean lend(Object borrower) {
-    if (waiting.size() > 0 || !hasAPlace() || !opens.admits(timer)) {
+    if (waiting.size() > 0 || !hasFreeSlot() || !opens.admits(timer)) {
       return false;
     }
     borrowers.add(borrower);
@@ -95,7 +95,7 @@ public final class StreamPool {
 
   /** Opens streams for the lanes that wait, as far as the link allows. */
   public void admit() {
-    while (hasAPlace()) {
+    while (hasFreeSlot()) {
       ScheduledLane next = waiting.first();
       if (next == null) {
         return;
@@ -155,7 +155,7 @@ public final class StreamPool {
 
   /** How long a batch may wait to fill. Many tables would otherwise send many tiny batches. */
   public long flushNanos(Duration period) {
-    boolean isCrowded = lanesWithNoPlace() > 0 || holders.size() > CROWDED_STREAMS;
+    boolean isCrowded = lanesWithNoSlot() > 0 || holders.size() > CROWDED_STREAMS;
     return Math.max(period.toNanos(), isCrowded ? CROWDED_FLUSH_NANOS : 0);
   }
 
@@ -171,11 +171,11 @@ public final class StreamPool {
 
   /** Whether more lanes lack a place than have offered to give theirs up. */
   private boolean needsAStream() {
-    return lanesWithNoPlace() > yielding.size();
+    return lanesWithNoSlot() > yielding.size();
   }
 
   private boolean isHighKeptOut() {
-    ScheduledLane next = waiting.has(Priority.HIGH) && !hasAPlace() ? waiting.first() : null;
+    ScheduledLane next = waiting.has(Priority.HIGH) && !hasFreeSlot() ? waiting.first() : null;
     return next != null && next.mayOpenFirst();
   }
 
@@ -186,11 +186,11 @@ public final class StreamPool {
             <= maxStreams / 2;
   }
 
-  private boolean hasAPlace() {
+  private boolean hasFreeSlot() {
     return holders.size() + borrowers.size() < maxStreams;
   }
 
-  private int lanesWithNoPlace() {
+  private int lanesWithNoSlot() {
     return holders.size() + borrowers.size() + waiting.size() - maxStreams;
   }
 }

@@ -73,7 +73,7 @@ public final class LaneCursor {
     return split.lastHigh();
   }
 
-  public boolean isBehind() {
+  public boolean isBacklog() {
     return last != Long.MAX_VALUE;
   }
 
@@ -128,7 +128,7 @@ public final class LaneCursor {
 
   /** Leaves all but the newest records to the span behind. Nothing may be in flight or unsaved. */
   public void leaveBacklogBehind(TableProgress progress) {
-    SequenceRange waiting = isUrgent || isBehind() ? null : unsettled(progress);
+    SequenceRange waiting = isUrgent || isBacklog() ? null : unsettled(progress);
     if (waiting == null || progress.settled().ranges().size() >= MAX_RANGES) {
       return;
     }
@@ -137,6 +137,6 @@ public final class LaneCursor {
             1, Math.min(MAX_KEPT_IN_FRONT, (progress.lastSequence() + 1 - waiting.first()) / 10));
     firstUnconfirmed = progress.lastSequence() + 1 - kept;
     firstUnsent = firstUnconfirmed;
-    split.behind.last = firstUnconfirmed - 1;
+    split.backlog.last = firstUnconfirmed - 1;
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PrioritySplit {
   public final LaneCursor front = new LaneCursor(this, /* isUrgent= */ false, Long.MAX_VALUE);
-  public final LaneCursor behind = new LaneCursor(this, /* isUrgent= */ false, 0);
+  public final LaneCursor backlog = new LaneCursor(this, /* isUrgent= */ false, 0);
   public final LaneCursor urgent = new LaneCursor(this, /* isUrgent= */ true, Long.MAX_VALUE);
 
   private final String destination;
@@ -77,7 +77,7 @@ public final class PrioritySplit {
 
   /** Whether a lane in order has a part of this unsettled range in flight, or not yet saved. */
   boolean isSentInOrder(SequenceRange range) {
-    return behind.hasSent(range, 1) || front.hasSent(range, behind.last() + 1);
+    return backlog.hasSent(range, 1) || front.hasSent(range, backlog.last() + 1);
   }
 
   /** Call it before the questions above. */

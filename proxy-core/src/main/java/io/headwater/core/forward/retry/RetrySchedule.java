@@ -125,7 +125,7 @@ public final class RetrySchedule {
   /** Adds how to cut the wait short, if the last failure is one that somebody must mend. */
   public DeliveryFailure withAdvice(DeliveryFailure failure) {
     return last != null && last.cause() == Cause.SETUP && !waits.isFixed()
-        ? failure.adding("Once that is done, `headwater reload` retries at once.")
+        ? failure.withMoreAdvice("Once that is done, `headwater reload` retries at once.")
         : failure;
   }
 

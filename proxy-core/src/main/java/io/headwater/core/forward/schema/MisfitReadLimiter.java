@@ -22,14 +22,14 @@ final class MisfitReadLimiter {
   private final DeadlineTimer timer;
   private long pauseNanos;
   private long nextNanos;
-  private boolean isOwed;
+  private boolean isReadPending;
 
   /** {@code read} starts a read that nothing waits for. */
   MisfitReadLimiter(Duration longest, Scheduler scheduler, Runnable read) {
     this.scheduler = scheduler;
     this.longestNanos = Math.min(LONGEST_PAUSE_NANOS, longest.toNanos());
     this.read = read;
-    this.timer = new DeadlineTimer(scheduler, this::readIfOwed);
+    this.timer = new DeadlineTimer(scheduler, this::readIfPending);
     this.nextNanos = scheduler.nanos();
   }
 
@@ -54,23 +54,23 @@ final class MisfitReadLimiter {
         Backoff.doubled(
             wasCalm ? 0 : pauseNanos, FIRST_PAUSE_NANOS, Math.max(FIRST_PAUSE_NANOS, longestNanos));
     nextNanos = nowNanos + pauseNanos;
-    isOwed = false;
+    isReadPending = false;
   }
 
   /** A record was judged by a schema that may be old, so a read follows when the pause ends. */
-  void owe() {
-    isOwed = true;
-    readIfOwed();
+  void readWhenDue() {
+    isReadPending = true;
+    readIfPending();
   }
 
   void reset() {
     pauseNanos = 0;
     nextNanos = scheduler.nanos();
-    readIfOwed();
+    readIfPending();
   }
 
-  private void readIfOwed() {
-    if (isOwed && timer.isDue(nextNanos)) {
+  private void readIfPending() {
+    if (isReadPending && timer.isDue(nextNanos)) {
       began();
       read.run();
     }

@@ -37,7 +37,7 @@ public final class SchemaGate {
   private final Runnable onRead;
 
   /** A record that does not fit, and waits for a schema that is newer than itself. */
-  private long doubtedSequence;
+  private long misfitSequence;
 
   private @Nullable TableSchema lastSeen;
   private boolean rejected;
@@ -61,12 +61,12 @@ public final class SchemaGate {
   /** The schema to open a stream with. A kept one will do, unless a record waits for a newer. */
   public CompletableFuture<KnownSchema> beforeOpen() {
     KnownSchema known = schemas.known(table);
-    boolean keptWillDo = known.isUsable() && !hasDoubt();
+    boolean keptWillDo = known.isUsable() && !awaitsNewerSchema();
     boolean readsForRejection = rejected && misfitReads.isDue();
     if (readsForRejection) {
       misfitReads.began();
     } else if (rejected) {
-      misfitReads.owe();
+      misfitReads.readWhenDue();
     }
     rejected = false;
     openNanos = scheduler.nanos();
@@ -122,7 +122,7 @@ public final class SchemaGate {
       read(succeeded -> {});
     }
     if (!batch.unfit().isEmpty() && newerRecords > 0 && judgesAtOnce()) {
-      misfitReads.owe();
+      misfitReads.readWhenDue();
     }
     followUpOpen();
     return !refreshing;
@@ -143,12 +143,12 @@ public final class SchemaGate {
     misfitReads.reset();
   }
 
-  public void doubt(long sequence) {
-    doubtedSequence = sequence;
+  public void awaitSchemaNewerThan(long sequence) {
+    misfitSequence = sequence;
   }
 
   public boolean isWaiting() {
-    return refreshing || hasDoubt();
+    return refreshing || awaitsNewerSchema();
   }
 
   /** Starts the refresh that a record waits for, when it is due. Reports whether it succeeded. */
@@ -188,8 +188,8 @@ public final class SchemaGate {
     return transport != null && transport.checksTypesAtOpen();
   }
 
-  private boolean hasDoubt() {
-    return doubtedSequence > schemas.known(table).coveredSequence() && !judgesAtOnce();
+  private boolean awaitsNewerSchema() {
+    return misfitSequence > schemas.known(table).coveredSequence() && !judgesAtOnce();
   }
 
   private boolean judgesAtOnce() {
