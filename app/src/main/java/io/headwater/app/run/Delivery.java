@@ -41,7 +41,7 @@ public final class Delivery {
     this.config = target;
 
     this.uplink =
-        UplinkAccount.open(
+        new UplinkAccount(
             target.name(),
             target.monthlyBudgetBytes(),
             target.forwarding().flushPeriod(),

@@ -21,8 +21,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * For each boot, how far the right time is ahead of the monotonic clock. With it, a record that
- * came before the clock was set gets its true time, also after a restart. Thread-safe.
+ * Records, for each boot, how far the right time is ahead of the monotonic clock. With that, a
+ * record that came before the clock was set gets its true time, also after a restart. Thread-safe.
  */
 public final class ClockHistory {
   /** 2026-01-01. This program did not exist before, so a clock that shows less has not been set. */
@@ -77,7 +77,7 @@ public final class ClockHistory {
   }
 
   /**
-   * Looks whether the clock has been set. Writes once a boot, and after a step. May block briefly.
+   * Checks whether the clock has been set. Writes once a boot, and after a step. May block briefly.
    */
   public synchronized void check() {
     machine.poll();

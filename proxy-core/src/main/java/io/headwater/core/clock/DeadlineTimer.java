@@ -16,28 +16,27 @@ public final class DeadlineTimer {
 
   /** Whether the deadline has passed. If not, the timer will fire by then. */
   public boolean isDue(long deadlineNanos) {
-    long leftNanos = deadlineNanos - scheduler.nanos();
-    if (leftNanos <= 0) {
-      return true;
+    boolean hasPassed = deadlineNanos - scheduler.nanos() <= 0;
+    if (!hasPassed) {
+      fireBy(deadlineNanos);
     }
-    if (timer == null || deadlineNanos - firesAtNanos < 0) {
-      cancel();
-      firesAtNanos = deadlineNanos;
-      timer =
-          scheduler.after(
-              leftNanos,
-              () -> {
-                timer = null;
-                task.run();
-              });
-    }
-    return false;
+    return hasPassed;
   }
 
-  void cancel() {
+  public void fireBy(long deadlineNanos) {
     if (timer != null) {
+      if (deadlineNanos - firesAtNanos >= 0) {
+        return;
+      }
       timer.cancel();
-      timer = null;
     }
+    firesAtNanos = deadlineNanos;
+    timer =
+        scheduler.after(
+            Math.max(0, deadlineNanos - scheduler.nanos()),
+            () -> {
+              timer = null;
+              task.run();
+            });
   }
 }

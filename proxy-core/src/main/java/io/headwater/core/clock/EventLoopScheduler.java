@@ -9,13 +9,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
 /** Real time, on a Vert.x event loop. */
-final class EventLoopScheduler implements Scheduler {
+public final class EventLoopScheduler implements Scheduler {
   private final Context context;
   private final Vertx vertx;
   private final WorkerExecutor worker;
   private final Random random = new Random();
 
-  EventLoopScheduler(Context context, String workerName) {
+  /** Call it in a verticle, whose end stops the timers and the worker. */
+  public EventLoopScheduler(Context context, String workerName) {
     this.context = context;
     this.vertx = context.owner();
     this.worker = vertx.createSharedWorkerExecutor(workerName, 1);

@@ -2,7 +2,10 @@ package io.headwater.core.clock;
 
 import io.headwater.core.model.Receipt;
 
-/** A machine's wall clock, its monotonic clock, and what it knows of the first. Thread-safe. */
+/**
+ * A machine's wall clock, its monotonic clock, and whether the wall clock has been set.
+ * Thread-safe.
+ */
 public interface MachineClock {
   /** Reads the clocks, and touches no file. */
   Receipt now();
@@ -15,7 +18,7 @@ public interface MachineClock {
   /** Learns what the system now says of its clock. May block briefly. */
   default void poll() {}
 
-  /** This machine's. The first call blocks briefly. */
+  /** This machine's clock. The first call blocks briefly. */
   static MachineClock system() {
     return SystemClock.shared();
   }

@@ -1,7 +1,6 @@
 package io.headwater.core.clock;
 
 import io.vertx.core.AsyncResult;
-import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.Random;
 import java.util.concurrent.Callable;
@@ -35,12 +34,5 @@ public interface Scheduler {
   /** Handles another thread's outcome on this thread, and never inside this call. */
   default <T> void whenDone(CompletableFuture<T> outcome, Consumer<AsyncResult<T>> handler) {
     Future.fromCompletionStage(outcome).onComplete(result -> execute(() -> handler.accept(result)));
-  }
-
-  /**
-   * A verticle's event loop. Call it in the verticle, whose end stops the timers and the worker.
-   */
-  static Scheduler of(Context context, String workerName) {
-    return new EventLoopScheduler(context, workerName);
   }
 }

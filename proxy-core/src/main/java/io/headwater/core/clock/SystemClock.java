@@ -17,8 +17,9 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The clocks of Linux. Whether the wall clock has been set is the word of systemd-timesyncd, which
- * leaves a file, or else the kernel's, through {@code timedatectl}. A yes holds for the whole boot.
+ * The clocks of Linux. It learns whether the wall clock has been set from the file that
+ * systemd-timesyncd leaves, or else from the kernel, through {@code timedatectl}. Once set, the
+ * clock counts as set for the whole boot.
  */
 final class SystemClock implements MachineClock {
   private static final List<String> ASK_KERNEL =
@@ -50,11 +51,11 @@ final class SystemClock implements MachineClock {
     String boot = read("proc/sys/kernel/random/boot_id");
     this.bootId = boot.isEmpty() ? UUID.randomUUID() : UUID.fromString(boot);
     if (boot.isEmpty()) {
-      // Not Linux: a sleep could not be told from a step, so the clock is taken at its word.
+      // Not Linux: a sleep could not be told from a step, so the wall clock is trusted.
       updateState(Receipt.ClockState.SYNCED);
     }
     this.askedMicros = awakeMicros.getAsLong() - ASK_PERIOD_MICROS;
-    look();
+    poll();
     asking.join();
   }
 
@@ -72,7 +73,7 @@ final class SystemClock implements MachineClock {
 
   @Override
   public Receipt now() {
-    // Read first, so that a yes cannot be put on a time from before the clock was set.
+    // Read first, so that a time from before the clock was set cannot be marked as synced.
     Receipt.ClockState state = reportedState;
     long wall = wallMicros.getAsLong();
     long monotonic = awakeMicros.getAsLong() + sleptMicros;
@@ -87,11 +88,7 @@ final class SystemClock implements MachineClock {
   }
 
   @Override
-  public void poll() {
-    look();
-  }
-
-  private synchronized void look() {
+  public synchronized void poll() {
     long awake = awakeMicros.getAsLong();
     // The uptime goes on while the machine sleeps, and Java's monotonic clock does not.
     String uptime = read("proc/uptime").split(" ", 2)[0];

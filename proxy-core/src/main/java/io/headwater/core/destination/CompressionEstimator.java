@@ -7,10 +7,10 @@ public final class CompressionEstimator {
   /** Bounds the overshoot when rows that were all alike start to differ. */
   private static final double LEAST = 0.03;
 
-  /** A smaller batch is nearly all overhead, and says nothing of the share. */
+  /** A smaller batch is nearly all overhead, and says nothing of the ratio. */
   private static final int LEAST_SAMPLE_BYTES = 2 * Sizes.KB;
 
-  /** What the past weighs against a new batch. */
+  /** The estimate so far weighs as much as a batch of this size. */
   private static final int PAST_BYTES = 16 * Sizes.KB;
 
   private double ratio;

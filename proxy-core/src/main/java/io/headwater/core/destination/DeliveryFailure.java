@@ -33,7 +33,7 @@ public final class DeliveryFailure extends Exception {
     TLS(Kind.PASSING),
     /** The server ended the stream on its own timer. */
     ROTATED(Kind.PASSING),
-    /** Any other fault. When unsure, this is the one: it holds the records. */
+    /** Any other fault. Choose it when unsure, since it holds the records. */
     OTHER(Kind.PASSING),
     /** Nothing failed: the monthly budget allows no more bytes yet. */
     BUDGET(Kind.PASSING),
@@ -124,7 +124,7 @@ public final class DeliveryFailure extends Exception {
     return reopen;
   }
 
-  /** Whether the stream only makes way for another, which is no trouble and needs no backoff. */
+  /** Whether the stream ended only to be replaced, which is no fault and needs no backoff. */
   public boolean isRoutine() {
     return reopen != Reopen.AFTER_BACKOFF;
   }

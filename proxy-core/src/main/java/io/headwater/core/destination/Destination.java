@@ -7,8 +7,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place that takes rows. It only carries them: retrying, batching, deadlines and the number of
- * open streams belong to the forwarder. Only {@link #close} may block.
+ * A database or service that takes rows. An implementation only carries them: retrying, batching,
+ * deadlines and the number of open streams belong to the forwarder. Only {@link #close} may block.
  */
 public interface Destination extends AutoCloseable {
   /**
@@ -19,14 +19,17 @@ public interface Destination extends AutoCloseable {
 
   /**
    * Opens a stream for rows that are fitted to a schema, which is null if hidden. The destination
-   * may then choose a cheaper way, and so the open or the stream may end with a {@link
+   * may then choose a cheaper transport, and so the open or the stream may end with a {@link
    * DeliveryFailure#isRoutine routine} failure.
    */
   default CompletableFuture<TableStream> open(TableName table, @Nullable TableSchema schema) {
     return open(table);
   }
 
-  /** Null if it has only one way, or has chosen none for the table yet. Any thread may ask. */
+  /**
+   * How a table's rows travel; null if there is no choice, or none was made yet. Any thread may
+   * ask.
+   */
   default @Nullable TableTransport transport(TableName table) {
     return null;
   }

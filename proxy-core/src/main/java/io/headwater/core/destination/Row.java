@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row on its way out.
+ * One row, ready to be sent to a destination.
  *
  * @param json a JSON object in valid UTF-8, with no key twice
  * @param timestampFields the top-level fields that the gateway filled with microseconds since 1970
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param alternateReadings by top-level key, the JSON of a text cell's other reading: the cell as
  *     written if the row has its typed value, and else the typed value
  * @param sequence its record's number in the table's queue, if it has an {@code id}
- * @param id its record's; null unless the forwarder read the row from the queue
+ * @param id its record's id; null unless the forwarder read the row from the queue
  */
 public record Row(
     byte[] json,

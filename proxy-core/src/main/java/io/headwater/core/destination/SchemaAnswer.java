@@ -4,9 +4,9 @@ import io.headwater.core.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a destination says of a table.
+ * A destination's answer to a request for a table's schema.
  *
- * @param schema null if it shows none
+ * @param schema null if the destination shows none
  * @param refused whether it refused to show the schema or a part of it, so that only it can tell
  *     which rows do not fit
  */

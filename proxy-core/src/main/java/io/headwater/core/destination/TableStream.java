@@ -4,7 +4,10 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** An open, ordered way into one table. After any failure it is thrown away. No call blocks. */
+/**
+ * An open stream of batches into one table, which keeps their order. After any failure it is thrown
+ * away. No call blocks.
+ */
 public interface TableStream {
   /**
    * Sends one batch; several may be in flight. The futures complete in the order of the calls, on

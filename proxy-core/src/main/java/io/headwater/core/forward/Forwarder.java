@@ -1,5 +1,6 @@
 package io.headwater.core.forward;
 
+import io.headwater.core.clock.EventLoopScheduler;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.fit.RowMaker;
@@ -94,7 +95,7 @@ public final class Forwarder extends VerticleBase {
 
   @Override
   public Future<?> start() {
-    return startOn(Scheduler.of(context, "reader-" + name));
+    return startOn(new EventLoopScheduler(context, "reader-" + name));
   }
 
   /** Starts it without Vert.x. Call this and {@link #stop} on the scheduler's thread. */
@@ -206,8 +207,8 @@ public final class Forwarder extends VerticleBase {
   }
 
   /**
-   * While paused it collects its acks, closes its streams and sends nothing. Any thread may call
-   * it.
+   * While paused, the forwarder collects its acks, closes its streams and sends nothing. Any thread
+   * may call it.
    */
   public void setPaused(boolean paused) {
     this.paused = paused;
@@ -259,7 +260,9 @@ public final class Forwarder extends VerticleBase {
     return badRows.snapshot();
   }
 
-  /** The schemas of the destination's tables. The kept ones are there once this has started. */
+  /**
+   * The schemas of the destination's tables. Those kept on disk are there once this has started.
+   */
   public SchemaCache schemas() {
     return schemas;
   }

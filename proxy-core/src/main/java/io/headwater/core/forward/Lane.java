@@ -339,7 +339,8 @@ final class Lane implements ScheduledLane {
               } else if (isCurrent(window)) {
                 failed(LaneFailures.unreadableQueue(result.cause()));
               }
-              // It joins the line before the reader is free, or it would miss every other turn.
+              // The lane asks for its next turn before the reader is free, or it would miss every
+              // other turn.
               step();
               shared.arbiter().endRead();
               wakeOthers();
@@ -372,7 +373,7 @@ final class Lane implements ScheduledLane {
       return;
     }
     cursor.sent(batch.range());
-    // A stretch may end at a probe or a high record, and those behind it have waited too.
+    // A range may end at a probe or a high record, and those behind it have waited too.
     if (batch.range().last() >= newest) {
       flush.clear();
     }

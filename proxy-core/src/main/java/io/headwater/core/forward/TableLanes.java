@@ -9,8 +9,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table's lanes to one destination. It always has one in front. With {@code live_first} another
- * takes the backlog behind it, and once high records wait behind lower ones a third takes those.
+ * One table's lanes to one destination. There is always a front lane. With {@code live_first} a
+ * second takes the backlog, and once high records wait behind lower ones an urgent lane takes
+ * those.
  */
 final class TableLanes {
   private final TableName table;
@@ -18,7 +19,10 @@ final class TableLanes {
   private final PrioritySplit split;
   private final AtomicLong acceptedBatches = new AtomicLong();
 
-  /** In the order in which they are stepped. Replaced and never changed, since a step may add. */
+  /**
+   * In the order of their steps. The list is replaced and never changed, since a step may add a
+   * lane.
+   */
   private List<Lane> lanes;
 
   private @Nullable Lane urgent;
@@ -79,7 +83,7 @@ final class TableLanes {
   }
 
   /**
-   * Whether none has a stream, a record to send or anything to save, so that all may be dropped.
+   * Whether no lane has a stream, a record to send or anything to save, so that all may be dropped.
    */
   boolean isIdle() {
     return lanes.stream().allMatch(Lane::isIdle);

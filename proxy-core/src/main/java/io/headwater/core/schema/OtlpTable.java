@@ -40,7 +40,7 @@ public enum OtlpTable {
     this.schema = TableSchema.fixed(all.columns(), null);
   }
 
-  /** The table for the records that have this source, or null if it is no signal's. */
+  /** The table for the records that have this source, or null if it is not an OTLP signal's. */
   public static @Nullable OtlpTable ofSource(String source) {
     for (OtlpTable table : values()) {
       if (table.source.equals(source)) {

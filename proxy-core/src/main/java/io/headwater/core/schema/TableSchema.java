@@ -17,7 +17,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** What a table takes. Immutable. */
+/** A table's columns, and whether it takes others. Immutable. */
 public final class TableSchema {
   private static final int FINGERPRINT_BYTES = 12;
 
@@ -94,7 +94,7 @@ public final class TableSchema {
     return rescueColumn;
   }
 
-  /** The same table, were its rescue column an ordinary one. */
+  /** The same table, with its rescue column as an ordinary one. */
   public TableSchema withoutRescue() {
     return new TableSchema(columns(), null, fixed);
   }
@@ -118,7 +118,7 @@ public final class TableSchema {
     return columns().stream().map(Column::ddl).collect(Collectors.joining(", "));
   }
 
-  /** The same for equal schemas, in any process, and different for others. */
+  /** A hash that is the same for equal schemas, in any process. */
   public String fingerprint() {
     String known = fingerprint;
     if (known == null) {

@@ -5,7 +5,7 @@ import io.headwater.core.disk.ByteWriter;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Types as bytes: a type's name, then its parts. */
+/** Writes and reads column types as bytes: a type's name, then its parts. */
 final class TypeCodec {
   private TypeCodec() {}
 

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /**
- * The bytes that a destination usually takes in a day, leaving out backlogs and bursts.
+ * Estimates the bytes that a destination usually takes in a day, leaving out backlogs and bursts.
  *
  * <p>It keeps the rates of the latest periods. Periods begin short, so that there is a figure soon,
  * and double until they are days.

@@ -26,9 +26,9 @@ final class LedgerClock {
   }
 
   /**
-   * What a reading showed.
+   * The time that a reading of the clock added.
    *
-   * @param needsSave whether it changed what a restart could not work out again
+   * @param needsSave whether the reading changed state that a restart could not work out again
    */
   record Step(long runMicros, long offMicros, boolean needsSave) {}
 

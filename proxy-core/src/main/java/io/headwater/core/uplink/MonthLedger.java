@@ -7,7 +7,9 @@ import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 
-/** The present month: where in it we are, what was spent, and how much of it earns allowance. */
+/**
+ * The present month's account: its date, the bytes spent, and the time that has earned allowance.
+ */
 final class MonthLedger {
   private long nowMicros;
   private long startMicros;
@@ -46,7 +48,7 @@ final class MonthLedger {
     }
   }
 
-  /** Begins as a new gateway does. */
+  /** Begins a month at this time with nothing spent or earned, as a new gateway does. */
   void restartAt(long micros) {
     setTime(micros);
     bytes = 0;

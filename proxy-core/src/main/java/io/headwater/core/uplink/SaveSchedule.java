@@ -4,8 +4,9 @@ import io.headwater.core.text.Sizes;
 import java.util.concurrent.TimeUnit;
 
 /**
- * When an account is worth a sync. The steps grow with the life of the process, so a crash loses a
- * small share of that life however short it was, and a long one seldom writes.
+ * Decides when an account is saved. The steps between saves grow with the life of the process, so a
+ * crash loses a small share of that life however short it was, and a process that has run long
+ * seldom writes.
  */
 final class SaveSchedule {
   private static final int LOSABLE_FRACTION = 20;
@@ -28,7 +29,6 @@ final class SaveSchedule {
     unsavedMicros += micros;
   }
 
-  /** Makes a save due. */
   void requestSave() {
     isRequested = true;
   }

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One destination's meter and budget. Thread-safe; only {@link #open} blocks. */
+/** One destination's meter and budget. Thread-safe; only the constructor blocks. */
 public final class UplinkAccount implements UplinkMeter {
   private static final String NAMESPACE = "uplink";
 
@@ -34,12 +34,14 @@ public final class UplinkAccount implements UplinkMeter {
   /** Set from when the allowance runs out until it has regained an instalment. */
   private boolean isSpent;
 
-  private UplinkAccount(
+  /** Reads the account from the queue's side state. {@code monthlyBytes} is 0 for no budget. */
+  public UplinkAccount(
       String destination,
       long monthlyBytes,
       Duration flushPeriod,
       RecordQueue queue,
-      MachineClock machine) {
+      MachineClock machine)
+      throws IOException {
     Receipt now = machine.now();
     this.destination = destination;
     this.queue = queue;
@@ -48,27 +50,14 @@ public final class UplinkAccount implements UplinkMeter {
     this.ledger = new MonthLedger(Math.max(0, now.wallMicros()));
     this.clock = new LedgerClock(now.bootId(), now.monotonicMicros());
     this.rate = new DailyRateEstimator(flushPeriod, counts());
-  }
-
-  /** Reads the account from the queue's side state. {@code monthlyBytes} is 0 for no budget. */
-  public static UplinkAccount open(
-      String destination,
-      long monthlyBytes,
-      Duration flushPeriod,
-      RecordQueue queue,
-      MachineClock machine)
-      throws IOException {
-    UplinkAccount account =
-        new UplinkAccount(destination, monthlyBytes, flushPeriod, queue, machine);
     SideState.readEach(
         NAMESPACE,
         queue.state(NAMESPACE),
         (key, stored) -> {
           if (key.equals(queue.destinationKey(destination))) {
-            account.restore(new ByteReader(stored));
+            restore(new ByteReader(stored));
           }
         });
-    return account;
   }
 
   @Override

@@ -83,7 +83,7 @@ public class SimulatedSite {
             new GatewayIdentity("test", storeId, Set.of()),
             destination.traits().encoding());
     try {
-      account = UplinkAccount.open(DESTINATION, 0, Duration.ZERO, queue, clock);
+      account = new UplinkAccount(DESTINATION, 0, Duration.ZERO, queue, clock);
       forwarder =
           new Forwarder(
               DESTINATION, destination, settings, queue, rowMaker, account, ForwardObserver.NONE);

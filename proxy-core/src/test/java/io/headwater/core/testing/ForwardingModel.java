@@ -206,7 +206,7 @@ public abstract class ForwardingModel {
             settings,
             queue,
             rowMaker,
-            UplinkAccount.open(
+            new UplinkAccount(
                 TestQueue.DESTINATION, 0, Duration.ZERO, queue, MachineClock.system()),
             ForwardObserver.NONE);
     deployment = vertx.deployVerticle(forwarder).await();

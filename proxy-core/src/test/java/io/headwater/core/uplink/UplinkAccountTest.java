@@ -222,7 +222,7 @@ class UplinkAccountTest {
   /** Drops the account with no last save. */
   private void start() throws IOException {
 
-    account = UplinkAccount.open(DESTINATION, BUDGET, Duration.ZERO, store.queue(), machine);
+    account = new UplinkAccount(DESTINATION, BUDGET, Duration.ZERO, store.queue(), machine);
     account.runOnce();
   }
 

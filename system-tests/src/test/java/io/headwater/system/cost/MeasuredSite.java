@@ -72,7 +72,7 @@ final class MeasuredSite implements AutoCloseable {
             target().forwarding(),
             queue,
             rowMaker,
-            UplinkAccount.open(name, 0, Duration.ZERO, queue, clock),
+            new UplinkAccount(name, 0, Duration.ZERO, queue, clock),
             ForwardObserver.NONE);
     forwarder.startOn(clock);
     clock.runDue();

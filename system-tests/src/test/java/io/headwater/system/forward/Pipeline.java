@@ -80,7 +80,7 @@ final class Pipeline implements AutoCloseable {
                 ClockHistory.open(clock, fixture.queue()),
                 new GatewayIdentity("test", fixture.queue()::id, Set.of()),
                 destination.traits().encoding()),
-            UplinkAccount.open(QueueFixture.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
+            new UplinkAccount(QueueFixture.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
             ForwardObserver.NONE);
     deployment = vertx.deployVerticle(forwarder).await();
   }

@@ -114,7 +114,7 @@ final class Site implements AutoCloseable {
               target.forwarding(),
               inStep,
               rowMaker,
-              UplinkAccount.open(cloud.name, 0, Duration.ZERO, inStep, clock),
+              new UplinkAccount(cloud.name, 0, Duration.ZERO, inStep, clock),
               ForwardObserver.NONE);
       await(forwarder.startOn(clock));
       forwarders.add(forwarder);

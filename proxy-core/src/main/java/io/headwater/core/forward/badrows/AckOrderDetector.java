@@ -5,7 +5,8 @@ import java.util.concurrent.TimeUnit;
 /**
  * Learns whether a server answers in order: whether a batch gets its ack though the next one ends
  * the stream. A server that rejects sooner than it acknowledges does not, and may store the batch
- * all the same. So one that is as slow to reject is tried, until it first drops an ack.
+ * all the same. A server that rejects as slowly as it acknowledges is trusted until it first drops
+ * an ack.
  */
 final class AckOrderDetector {
   /** Quicker answers are mostly noise, and are not worth an overlap. */

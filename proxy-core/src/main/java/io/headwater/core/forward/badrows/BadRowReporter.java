@@ -11,8 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reports a table from a rejection until the next one is overdue, by the clock or by the rows that
- * were accepted since. So a steady trickle of bad rows is one report, and one line in the log.
+ * Reports one table as slowed by bad rows, from a rejection until the next one is overdue, by the
+ * clock or by the rows that were accepted since. So a steady trickle of bad rows is one report, and
+ * one line in the log.
  */
 final class BadRowReporter {
   private static final Logger LOG = LoggerFactory.getLogger(BadRowReporter.class);

@@ -6,19 +6,19 @@ import io.headwater.core.queue.SequenceRange;
  * Finds bad rows when the destination says only that some unconfirmed row was bad.
  *
  * <p>It sends one batch at a time until one fails, then splits that batch: at the rows that look
- * unusual, or else evenly. Each find teaches a {@link RowProfile}, so that later rows of the same
- * look go alone at once, and the rows between them in one batch. One batch at a time keeps the
- * order, and makes no duplicate on a server that stores batches which it does not acknowledge. Only
- * a server with an {@link AckOrderDetector} gets a suspect while the batch ahead is still in
+ * unusual, or else evenly. Each bad row is added to a {@link RowProfile}, so that later rows like
+ * it go alone at once, and the rows between them in one batch. One batch at a time keeps the order,
+ * and makes no duplicate on a server that stores batches which it does not acknowledge. Only a
+ * server that the {@link AckOrderDetector} trusts gets a suspect while the batch ahead is still in
  * flight.
  */
 final class BadRowSearch {
-  /** After a find, rows are looked at for this many times the distance from the find before. */
+  /** After a bad row, rows are scanned for this many times its distance from the one before. */
   private static final int WATCHED_GAPS = 8;
 
   private static final long MAX_WATCHED_RECORDS = 200_000;
 
-  /** After a find, this many batches go one at a time, in case another bad row is near. */
+  /** After a bad row, this many batches go one at a time, in case another bad row is near. */
   private static final int ONE_AT_A_TIME_BATCHES = 12;
 
   private final int batchRecords;
@@ -37,10 +37,13 @@ final class BadRowSearch {
   private long lastBad;
   private long lastGap;
 
-  /** Where the next bad row is, if those that look like good ones keep their distance. */
+  /**
+   * Where the next bad row is, if bad rows that look like good ones keep coming at the same
+   * distance.
+   */
   private long expectedBad;
 
-  /** The last bad row that was no suspect, and the usual distance between such rows. */
+  /** The last bad row that was not predicted, and the usual distance between such rows. */
   private long lastUnpredicted;
 
   private long unpredictedGap;

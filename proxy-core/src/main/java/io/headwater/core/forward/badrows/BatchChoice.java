@@ -34,7 +34,10 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
     PROBE
   }
 
-  /** The features of the batch's first row, and what the batch's acceptance would teach. */
+  /**
+   * The features of the batch's first row, and the features that its acceptance would show to be
+   * good.
+   */
   record Features(long[] firstRow, List<Long> informative) {}
 
   /** Reads from the start of a range. */

@@ -36,13 +36,13 @@ public final class NeighbourCheck {
 
   private final LaneCursor cursor;
 
-  /** Counts for all of a table's lanes. */
+  /** Counts the accepted batches of all the table's lanes. */
   private final AtomicLong acceptedBatches;
 
   private long suspectEnd;
   private long acceptedAtSuspicion;
 
-  /** Takes the place of that for a row that was expected to be bad. */
+  /** Used in place of {@link #acceptedAtSuspicion} for a row that was expected to be bad. */
   private long acceptedBeforeSuspects = Long.MAX_VALUE;
 
   private int blamedSinceAcceptance;
@@ -136,7 +136,7 @@ public final class NeighbourCheck {
     return probe != 0;
   }
 
-  /** None is needed once another lane has had a row accepted. */
+  /** No probe is needed once another lane has had a row accepted. */
   boolean needsProbe() {
     return probe != 0 && acceptedBatches.get() == acceptedAtSuspicion;
   }

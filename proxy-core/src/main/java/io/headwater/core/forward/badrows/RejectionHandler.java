@@ -21,7 +21,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that a lane does about a destination which rejects a stream for a row that it does not name.
+ * Handles, for one lane, a destination that rejects a stream for a row which it does not name.
  *
  * <p>A row becomes a dead letter only when it was rejected alone, on a stream that was opened after
  * a first rejection and after the row was queued: an older stream may not know a column that the
@@ -47,12 +47,12 @@ public final class RejectionHandler {
   private final NeighbourCheck neighbours;
   private final AckOrderDetector ackOrder = new AckOrderDetector();
 
-  /** The batches of the window whose rows were looked at, oldest first. */
+  /** The batches of the window whose rows were scanned, oldest first. */
   private final Deque<InFlight> inFlight = new ArrayDeque<>();
 
   private @Nullable SuspectStream suspectStream;
 
-  /** A rejection on the spare stream, on its way to the lane. */
+  /** A rejection on the suspect's stream, which the lane has yet to hear of. */
   private @Nullable Judged judged;
 
   /** The newest record at the last rejection that ended the lane's stream. */
@@ -63,7 +63,7 @@ public final class RejectionHandler {
   /** Whether a suspect may follow the last batch on the lane's stream, ahead of that one's ack. */
   private boolean overlaps;
 
-  /** The first record of the last batch that followed so. */
+  /** The first record of the last batch that was sent with such an overlap. */
   private long overlapped;
 
   public RejectionHandler(
@@ -234,7 +234,10 @@ public final class RejectionHandler {
     closeSuspectStream();
   }
 
-  /** An unknown text needs a fresh stream for each suspect, and a known schema may mean Arrow. */
+  /**
+   * An unknown text needs a fresh stream for each suspect, and with a known schema the destination
+   * may use another transport.
+   */
   private boolean mayOverlap(BatchChoice choice, SendWindow window) {
     return choice.role() == Role.ORDINARY
         && choice.suspect() != 0

@@ -73,7 +73,7 @@ final class RowFeatures {
     return length == all.length ? all : Arrays.copyOf(all, length);
   }
 
-  /** Whether it stands for an exact value. A new one of those is nothing unusual. */
+  /** Whether the feature stands for an exact value. A new value is nothing unusual. */
   static boolean isValue(long feature) {
     return is(Aspect.VALUE, feature);
   }
@@ -137,7 +137,7 @@ final class RowFeatures {
     return (int) Math.copySign(Math.max(1, Math.log10(Math.abs(number))), number);
   }
 
-  /** Which signs it has. All letters count as one sign, and so do all digits. */
+  /** Which characters the text has. All letters count as one, and so do all digits. */
   private static int charactersOf(String text) {
     long seen = 0;
     for (int i = 0; i < Math.min(MAX_CHARS, text.length()); i++) {

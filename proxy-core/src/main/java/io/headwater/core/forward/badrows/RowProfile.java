@@ -10,7 +10,7 @@ import java.util.Set;
 
 /**
  * What a table's accepted and rejected rows look like, in {@link RowFeatures}. It only guides the
- * search, and never makes a dead letter. The event loop teaches it, and the worker asks it.
+ * search, and never makes a dead letter. The event loop writes it, and the worker reads it.
  */
 final class RowProfile {
   private static final int ACCEPTED_BITS_LOG = 16;
@@ -49,17 +49,19 @@ final class RowProfile {
     return false;
   }
 
-  /** Those of a row's features that its acceptance would teach something about. */
+  /**
+   * The features of a row that are new or marked, so that its acceptance would change the profile.
+   */
   synchronized long[] informativeFeatures(long[] row) {
     return Arrays.stream(row).filter(each -> isNew(each) || marks.containsKey(each)).toArray();
   }
 
-  /** Whether no accepted row has had it. */
+  /** Whether no accepted row has had the feature. */
   synchronized boolean isNew(long feature) {
     return !RowFeatures.isValue(feature) && !accepted.get(bitOf(feature));
   }
 
-  /** Takes the informative of accepted rows, and the keys of one of them. */
+  /** Takes the informative features of accepted rows, and the keys of one of them. */
   synchronized void accepted(Collection<Long> informative, long[] keys) {
     if (accepted.cardinality() > MAX_ACCEPTED) {
       accepted.clear();

@@ -7,9 +7,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Rows as a {@link RowProfile} sees them, up to the first that is sought. Made on the worker. */
+/**
+ * The features of rows against a {@link RowProfile}, up to the first row that is sought. Made on
+ * the worker.
+ */
 final class RowScan {
-  /** Further ones are left for a later batch to teach. */
+  /** Further informative features are left for a later batch. */
   private static final int MAX_INFORMATIVE = 8192;
 
   /** The first row that has each feature. */
@@ -60,7 +63,7 @@ final class RowScan {
     return firstRow;
   }
 
-  /** What the acceptance of the first rows would teach. */
+  /** The informative features of the first rows. */
   List<Long> informativeInFirst(int rows) {
     return informative.entrySet().stream()
         .filter(entry -> entry.getValue() < rows)

@@ -148,9 +148,9 @@ public final class BatchReader {
   }
 
   /**
-   * What a read gave.
+   * A batch and its rows.
    *
-   * @param batch null if the very first record is in doubt
+   * @param batch null if the very first record waits for a newer schema
    * @param misfitSequence the record that ended the batch by waiting for a newer schema, or 0
    * @param leavesMisfits whether a row has a field that only the destination can judge
    */

@@ -7,7 +7,7 @@ import io.headwater.core.model.Sender;
 import java.util.List;
 import java.util.Set;
 
-/** Watches records on their way out. No call may block. */
+/** Is told what becomes of the records that a forwarder reads. No call may block. */
 public interface ForwardObserver {
   ForwardObserver NONE = new ForwardObserver() {};
 

@@ -8,18 +8,18 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema the newest that the destination showed, or null if it never did
  * @param refused whether the destination's last answer was a refusal to show it, or a part of it
- * @param coveredSequence the last record that was queued when that answer was asked for. Only up to
- *     it may a record be called unfit.
+ * @param coveredSequence the last record that was queued when that answer was asked for. Later
+ *     records may not be called unfit.
  */
 public record KnownSchema(@Nullable TableSchema schema, boolean refused, long coveredSequence) {
   public static final KnownSchema NOTHING = new KnownSchema(null, false, 0);
 
-  /** The same, for a reader that may call any record unfit. */
+  /** The same schema, for a reader that may call any record unfit. */
   public KnownSchema coveringAll() {
     return new KnownSchema(schema, refused, Long.MAX_VALUE);
   }
 
-  /** Whether rows may be sent on this knowledge. */
+  /** Whether enough is known to send rows. */
   public boolean isUsable() {
     return schema != null || refused;
   }

@@ -5,7 +5,7 @@ import io.headwater.core.queue.TableProgress;
 import java.util.Set;
 
 /**
- * Which of a destination's records in a range a batch takes. It passes over the others.
+ * Selects the records of a range that a batch takes. The batch passes over the others.
  *
  * @param routes empty for all
  * @param readsOn whether to read more than a batch holds, since many records may be passed over

@@ -17,12 +17,12 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is remembered of a stretch of a table's queue until the destination has answered for it.
+ * One range of a table's queue, as a lane keeps it until the destination has answered for its rows.
  *
- * @param range all that the batch settles
+ * @param range the sequences that the batch settles
  * @param lost whether the disk no longer has the range; there are no rows then
  * @param records the record behind each row, or none if no row can come back as a dead letter
- * @param senders those of the rows
+ * @param senders the senders of the rows
  * @param unfit the records in the range that can never be sent as they are
  * @param memoryBytes what it costs to hold until it is confirmed, the destination's copy included
  * @param droppedFields the fields that routes dropped from its rows because the table lacks them

@@ -1,5 +1,6 @@
 package io.headwater.core.forward.budget;
 
+import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.forward.context.ForwardContext;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Any other lane first reserves what its set-up and its records will cost, up to an instalment.
  * So a small allowance goes to a few tables in useful batches, and not to a handshake for each. A
- * lane that has used up the allowance goes to the back of the line, in which normal lanes get more
+ * lane that has used up the allowance goes to the back of the queue, in which normal lanes get more
  * turns than low ones.
  */
 public final class BudgetGate {
@@ -32,7 +33,10 @@ public final class BudgetGate {
   private static final long USUAL_RECORD_BYTES = 400;
   private static final long LEAST_BATCH_BYTES = Sizes.KB;
 
-  /** Allowance also comes with a reload and a new month, so the line is looked at this often. */
+  /**
+   * Allowance also comes with a reload and a new month, so the waiting lanes are stepped this
+   * often.
+   */
   private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final RecordQueue queue;
@@ -40,19 +44,20 @@ public final class BudgetGate {
   private final Pacer pacer;
 
   private final Scheduler scheduler;
+  private final DeadlineTimer timer;
   private final FairLaneQueue waiting = new FairLaneQueue();
 
   /** The lanes that may send, each with what it has reserved and not yet sent. */
   private final Map<ScheduledLane, Long> reserved = new HashMap<>();
 
   private long reservedBytes;
-  private boolean isCheckScheduled;
 
   public BudgetGate(ForwardContext context, UplinkAccount account, Pacer pacer) {
     this.queue = context.queue();
     this.scheduler = context.scheduler();
     this.account = account;
     this.pacer = pacer;
+    this.timer = new DeadlineTimer(scheduler, this::check);
   }
 
   /**
@@ -78,7 +83,7 @@ public final class BudgetGate {
       waiting.served(lane);
       return false;
     }
-    scheduleCheck();
+    timer.fireBy(scheduler.nanos() + CHECK_NANOS);
     return true;
   }
 
@@ -105,7 +110,7 @@ public final class BudgetGate {
     }
   }
 
-  /** The lane gives up what it has reserved, or its place in the line. */
+  /** The lane gives up what it has reserved, or its place in the queue. */
   public void release(ScheduledLane lane) {
     waiting.remove(lane);
     Long bytes = reserved.remove(lane);
@@ -149,15 +154,8 @@ public final class BudgetGate {
         || lane.table().equals(queue.priorities().healthTable());
   }
 
-  private void scheduleCheck() {
-    if (!isCheckScheduled) {
-      isCheckScheduled = true;
-      scheduler.after(CHECK_NANOS, this::check);
-    }
-  }
-
   private void check() {
-    isCheckScheduled = false;
+
     waiting.lanes().forEach(ScheduledLane::step);
     // The priorities take turns, so a lane may have come first only after its step.
     for (ScheduledLane stepped = null, first = waiting.first();
@@ -166,7 +164,7 @@ public final class BudgetGate {
       first.step();
     }
     if (waiting.size() > 0) {
-      scheduleCheck();
+      timer.fireBy(scheduler.nanos() + CHECK_NANOS);
     }
   }
 }

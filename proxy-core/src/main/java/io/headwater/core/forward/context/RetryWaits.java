@@ -7,7 +7,7 @@ import java.time.Duration;
  *
  * @param quick while the link is down, and at the start of any other failure
  * @param withTraffic once the destination has long refused a table whose devices still send
- * @param quiet the same while no new record comes
+ * @param quiet once it has long refused a table that gets no new records
  */
 public record RetryWaits(Duration quick, Duration withTraffic, Duration quiet) {
   /** For a destination where each attempt costs a token and handshakes. */

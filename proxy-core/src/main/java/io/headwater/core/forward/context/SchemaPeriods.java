@@ -6,7 +6,7 @@ import java.time.Duration;
  * How long a table's schema is trusted before it is read again.
  *
  * @param shortest for a new stream, for rows that lose a field or leave one to the destination, and
- *     when trouble begins
+ *     after the first dead letter
  * @param troubled the longest for a table with traffic and with dead letters
  * @param steady for a table whose rows fit
  * @param quiet for the tables with dead letters and no traffic, one of which is read each time

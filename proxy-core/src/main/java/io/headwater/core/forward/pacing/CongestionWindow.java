@@ -4,9 +4,9 @@ import io.headwater.core.text.Sizes;
 import java.time.Duration;
 
 /**
- * How many bytes may be on the link: what it carries, at its measured speed, in a tenth of the ack
- * timeout, and less on a fast link. An ack then comes in time on any link that is alive, and little
- * is left to send twice when a stream is given up.
+ * Decides how many bytes may be on the link: what it carries, at its measured speed, in a tenth of
+ * the ack timeout, and less on a fast link. An ack then comes in time on any link that is alive,
+ * and little is left to send twice when a stream is given up.
  */
 final class CongestionWindow {
   /** 32 kbit/s, which is assumed until acks show more. */
@@ -41,7 +41,7 @@ final class CongestionWindow {
   /**
    * What one confirmed batch shows of the link.
    *
-   * @param bytes its own
+   * @param bytes the batch's size
    * @param inFlight the bytes on the link once it was sent
    * @param window the window at that time
    * @param confirmedMeanwhile the bytes of all batches confirmed since, its own included

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * When another stream may begin to open. Each costs a token and a handshake or two, so on a slow
- * link many at once would all time out, and on a full one they would crowd out the rows.
+ * Decides when another stream may begin to open. Each open costs a token and a handshake or two, so
+ * on a slow link many at once would all time out, and on a full one they would crowd out the rows.
  */
 final class OpenLimiter {
   /** The rows that a full link carries for each open: about eight times what the open sends. */
@@ -21,7 +21,7 @@ final class OpenLimiter {
   /** An SDK's open takes 200 KB, and all metered tables may fall back to it at the same moment. */
   private static final int MOST_METERED_AT_ONCE = 20;
 
-  /** An ample limit, which nothing overflows when it is added. */
+  /** Stands for no limit, and is small enough to be added to. */
   private static final long ANY_NANOS = Long.MAX_VALUE / 4;
 
   private record Start(long nanos, int atOnce) {}
@@ -31,7 +31,7 @@ final class OpenLimiter {
   private final long timeoutNanos;
   private final int mostAtOnce;
 
-  /** The oldest first. */
+  /** The opens in progress, oldest first. */
   private final Map<Object, Start> underWay = new LinkedHashMap<>();
 
   private double atOnce = FIRST_AT_ONCE;
@@ -54,7 +54,7 @@ final class OpenLimiter {
    * rows need to fill the link, if a handshake can bear that.
    */
   long allowedQueueNanos(long neededNanos, boolean isReadingSchema) {
-    // An open that waits for its rows should not find a long queue.
+    // An open that is put off should not find a long queue when it begins.
     if (underWay.isEmpty() && !isReadingSchema && (!isOpenPutOff || isEarned())) {
       return ANY_NANOS;
     }
@@ -64,7 +64,7 @@ final class OpenLimiter {
         (timeoutNanos - ageNanos * 3 / 2) / 20, Math.min(neededNanos, timeoutNanos / 16));
   }
 
-  /** If time alone will change a no, the timer will fire. */
+  /** Whether a stream may begin to open. If time alone will allow it, the timer will fire. */
   boolean admits(DeadlineTimer timer) {
     isOpenPutOff = !isEarned() && pacer.isBusy(timer);
     if (isOpenPutOff) {
@@ -78,7 +78,7 @@ final class OpenLimiter {
         || timer.isDue(starts.get(starts.size() - most).nanos() + timeoutNanos * 3 / 4);
   }
 
-  /** By the lane or the spare stream that opens. */
+  /** The opener is a lane, or the second stream that a lane has borrowed. */
   void started(Object opener) {
     underWay.put(opener, new Start(scheduler.nanos(), underWay.size() + 1));
     long confirmed = pacer.confirmedBytes();

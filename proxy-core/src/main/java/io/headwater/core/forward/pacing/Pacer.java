@@ -15,14 +15,15 @@ import java.util.function.BooleanSupplier;
  * Keeps the bytes that all of a destination's streams have on the link within the {@link
  * CongestionWindow}, and sizes their batches.
  *
- * <p>A stream that the server has stopped answering must not hold the window. So one whose oldest
- * batch has been overtaken sends no more until its ack, and if that is long overdue, its bytes no
- * longer count. When no ack comes at all, another stream may send a small batch to find out.
+ * <p>A stream that the server has stopped answering must not hold the window. So a stream whose
+ * oldest batch has been overtaken sends no more until its ack, and if that is long overdue, its
+ * bytes no longer count. When no ack comes at all, another stream may send a small batch to find
+ * out.
  */
 public final class Pacer {
   private static final int BATCHES_IN_A_WINDOW = 4;
 
-  /** Three, since small batches compress badly. */
+  /** Fewer, since small batches compress badly. */
   private static final int COMPRESSED_BATCHES_IN_A_WINDOW = 3;
 
   /** A compressed batch's rows take at least this many times its fixed cost. */
@@ -103,7 +104,7 @@ public final class Pacer {
 
   /**
    * Whether the open streams fill the window, and have the records to go on while another opens. If
-   * time alone will change a yes, the timer will fire.
+   * time alone will end that, the timer will fire.
    */
   boolean isBusy(DeadlineTimer timer) {
     return unsentRecords * lastRowBytes >= WINDOWS_DURING_AN_OPEN * size.bytes()
@@ -139,7 +140,7 @@ public final class Pacer {
     return inFlightBytes;
   }
 
-  /** All that was ever confirmed. */
+  /** The bytes of all batches that were ever confirmed. */
   long confirmedBytes() {
     return confirmedBytes;
   }
@@ -239,7 +240,7 @@ public final class Pacer {
     usualAckNanos += (tookNanos - usualAckNanos) * departure.bytes() / departure.inFlight();
   }
 
-  /** Draws what the ack of one batch shows about a stream that still waits. */
+  /** Marks a stream as overtaken or stalled, if the batch that was confirmed left after its own. */
   private void inferFromAck(SendWindow window, Departure confirmed) {
     if (window.oldestDeparture().number() > confirmed.number()) {
       window.progressNanos = lastEventNanos;

@@ -3,7 +3,7 @@ package io.headwater.core.forward.pacing;
 import java.time.Duration;
 
 /**
- * How long an ack takes when nothing waits for the link, the server's own time included.
+ * Estimates how long an ack takes when nothing waits for the link, the server's own time included.
  *
  * <p>On a full link, a server that has slowed looks the same as a link that has, yet the one needs
  * a larger window and the other a smaller. So from time to time, and after a very late ack, the

@@ -63,9 +63,9 @@ public final class SendArbiter {
   }
 
   /**
-   * Takes the reader, or has the lane stepped when that may succeed. A lane with nothing in flight
-   * may use up to twice the memory, so that a stalled table cannot shut the others out. One with
-   * high records may use three times.
+   * Gives the lane the one worker that reads the queue, or steps it when that may succeed. A lane
+   * with nothing in flight may use up to twice the memory, so that a stalled table cannot shut the
+   * others out. One with high records may use three times.
    */
   public boolean tryBeginRead(ScheduledLane lane, SendWindow window) {
     int timesWhenEmpty = lane.priority() == Priority.HIGH ? 3 : 2;

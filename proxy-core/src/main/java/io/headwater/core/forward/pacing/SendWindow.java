@@ -19,7 +19,8 @@ public final class SendWindow {
 
   public final long openedNanos;
 
-  // The pacer writes these four.
+  // The pacer's record of this stream: its bytes on the link, and how its acks compare with
+  // others'.
   long linkBytes;
   long progressNanos;
   boolean isOvertaken;

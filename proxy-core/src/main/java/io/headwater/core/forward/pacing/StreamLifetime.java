@@ -15,7 +15,10 @@ final class StreamLifetime {
 
   private static final int REPLACEMENTS_BEFORE_DOUBT = 50;
 
-  /** So may a longer one. It costs fewer streams, and is tested more rarely. */
+  /**
+   * A longer life may have been a restart too, but costs fewer streams, so it is tested more
+   * rarely.
+   */
   private static final int REPLACEMENTS_BEFORE_RETEST = 1000;
 
   private final long configuredNanos;

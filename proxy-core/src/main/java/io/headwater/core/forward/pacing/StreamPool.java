@@ -17,7 +17,10 @@ import java.util.concurrent.TimeUnit;
 public final class StreamPool {
   private static final int CROWDED_STREAMS = 32;
 
-  /** The least flush period with more streams than that, or while tables take turns. */
+  /**
+   * The least flush period with more streams than {@link #CROWDED_STREAMS}, or while tables take
+   * turns.
+   */
   private static final long CROWDED_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** More urgent opens at once would slow each other as any others do. */
@@ -74,7 +77,7 @@ public final class StreamPool {
     admit();
   }
 
-  /** Frees the place of a lane, or one that was lent. */
+  /** Frees the slot of a lane, or one that was lent. */
   public void release(Object opener) {
     endOpen(opener);
     holders.remove(opener);
@@ -83,7 +86,7 @@ public final class StreamPool {
     admit();
   }
 
-  /** Gives a place to a second stream of a lane, if one is free and no lane waits. */
+  /** Gives a slot to a second stream of a lane, if one is free and no lane waits. */
   public boolean lend(Object borrower) {
     if (waiting.size() > 0 || !hasFreeSlot() || !opens.admits(timer)) {
       return false;
@@ -118,9 +121,9 @@ public final class StreamPool {
   }
 
   /**
-   * Whether a lane must give up a sound stream: it is idle, old, or another lane's turn. A yes is
-   * counted, so the lane must then retire the stream. After a no, the lane's timer fires when time
-   * alone would change the answer.
+   * Whether a lane must give up a sound stream: it is idle, old, or another lane's turn. If so, the
+   * pool counts on it, and the lane must retire the stream. If time alone will make it so, the
+   * lane's timer will fire.
    */
   public boolean reclaims(
       ScheduledLane lane, SendWindow window, boolean hasUnsent, DeadlineTimer laneTimer) {
@@ -137,7 +140,7 @@ public final class StreamPool {
       return true;
     }
     boolean isHigh = lane.priority() == Priority.HIGH;
-    // A stream with nothing in flight frees its place at once.
+    // A stream with nothing in flight frees its slot at once.
     boolean makesWay = !isHigh && isHighKeptOut() && (window.isEmpty() || yielding.isEmpty());
     boolean isWanted = needsAStream() && !(isHigh && mayHighKeepItsStreams());
     long turnEndNanos = window.openedNanos + (idle ? IDLE_TURN_NANOS : BUSY_TURN_NANOS);
@@ -169,7 +172,7 @@ public final class StreamPool {
     pacer.setUrgentOpen(!urgentOpens.isEmpty());
   }
 
-  /** Whether more lanes lack a place than have offered to give theirs up. */
+  /** Whether more lanes lack a slot than have offered to give theirs up. */
   private boolean needsAStream() {
     return lanesWithNoSlot() > yielding.size();
   }

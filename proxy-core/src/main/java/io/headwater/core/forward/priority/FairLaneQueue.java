@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lanes that wait their turn to send: the priorities by weight, and within one the longest wait.
+ * Lanes that wait their turn. The priorities take turns by weight, and each is first in, first out.
  */
 public final class FairLaneQueue {
   private static final int HIGH_BURST_STREAMS = 4;

@@ -8,9 +8,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The part of a table's queue that one lane answers for, and how far it has got. The lane in front
- * has all of it, until it leaves a backlog to a second lane behind it. An urgent lane takes the
- * high records out of both, as {@link PrioritySplit} says.
+ * The part of a table's queue that one lane sends, and how far the lane has got. The front lane has
+ * the whole table, until it leaves old records to the backlog lane. The urgent lane takes the high
+ * records out of both, as {@link PrioritySplit} says.
  */
 public final class LaneCursor {
   /** The newest records stay in front: they came while the stream was about to open. */
@@ -32,18 +32,18 @@ public final class LaneCursor {
     this.last = last;
   }
 
-  /** That of the last stretch that {@link #unsent} gave. If it is high, all its rows are. */
+  /** The priority of the last range that {@link #unsent} gave. A high range has only high rows. */
   public Priority priority() {
     return priority;
   }
 
-  /** The routes whose records it sends; empty for all. */
+  /** The routes whose records the lane sends; empty for all. */
   public Set<String> routes() {
     return isUrgent ? split.highRoutes() : Set.of();
   }
 
   /**
-   * What to take from a stretch.
+   * Which records the next batch takes from its range.
    *
    * @param isSearching whether a bad row is looked for, which halves ranges and not rows
    */
@@ -53,12 +53,15 @@ public final class LaneCursor {
         progress, isProbe ? Set.of() : routes(), isSparse && !isProbe && !isSearching);
   }
 
-  /** Whether it must wait, since another lane has a part of its next stretch. */
+  /** Whether the lane must wait, since another has a part of its next range in flight. */
   public boolean mustWaitWith(SequenceRange unsent) {
     return isUrgent && split.isSentInOrder(unsent);
   }
 
-  /** Whether it has got into an unsettled range, given that it answers for none before a start. */
+  /**
+   * Whether the lane has sent a part of an unsettled range. Records before {@code start} are not
+   * its.
+   */
   boolean hasSent(SequenceRange range, long start) {
     long first = Math.max(start, range.first());
     return first <= Math.min(last, range.last()) && first < firstUnsent;
@@ -81,7 +84,7 @@ public final class LaneCursor {
     return firstUnconfirmed;
   }
 
-  /** The next stretch to send, or null. */
+  /** The next range to send, or null. */
   public @Nullable SequenceRange unsent(TableProgress progress) {
     split.update(progress);
     if (isUrgent) {
@@ -103,7 +106,7 @@ public final class LaneCursor {
     return firstUnsent > end ? null : new SequenceRange(firstUnsent, end);
   }
 
-  /** The newest record that it answers for. */
+  /** The newest record in the lane's part. */
   public long lastOf(TableProgress progress) {
     return Math.min(last, progress.lastSequence());
   }
@@ -126,7 +129,7 @@ public final class LaneCursor {
     firstUnsent = 1;
   }
 
-  /** Leaves all but the newest records to the span behind. Nothing may be in flight or unsaved. */
+  /** Leaves all but the newest records to the backlog lane. Nothing may be in flight or unsaved. */
   public void leaveBacklogBehind(TableProgress progress) {
     SequenceRange waiting = isUrgent || isBacklog() ? null : unsettled(progress);
     if (waiting == null || progress.settled().ranges().size() >= MAX_RANGES) {

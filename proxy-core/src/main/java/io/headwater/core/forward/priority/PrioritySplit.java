@@ -13,12 +13,13 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Divides a table's records among its lanes' spans, so that no two lanes have the same one in
+ * Divides a table's records among its lanes' cursors, so that no two lanes have the same one in
  * flight and high records stay in order.
  *
- * <p>While high records wait behind lower ones, the urgent span sends them ahead. The two spans in
- * order stop short of the first high record that is not yet saved as delivered. They send high
- * records themselves only if no lower one comes first and the urgent lane is at rest.
+ * <p>While high records wait behind lower ones, the urgent lane sends them ahead. The front and
+ * backlog lanes, which send in order, stop short of the first high record that is not yet saved as
+ * delivered. They send high records themselves only if no lower one comes first and the urgent lane
+ * is at rest.
  */
 public final class PrioritySplit {
   public final LaneCursor front = new LaneCursor(this, /* isUrgent= */ false, Long.MAX_VALUE);
@@ -33,10 +34,16 @@ public final class PrioritySplit {
   private PriorityMix mix = PriorityMix.ALL_NORMAL;
   private @Nullable TableProgress mixedAt;
 
-  /** No high record before it waits. That spares a search, since an extent gives only a range. */
+  /**
+   * No high record before this sequence waits. That spares a search, since the queue's index gives
+   * only ranges.
+   */
   private long highFrom = 1;
 
-  /** It only grows under one set of priorities, so it has the routes of every batch in flight. */
+  /**
+   * The set only grows while the priorities stay the same, so it has the routes of every batch in
+   * flight.
+   */
   private Set<String> highRoutes = Set.of();
 
   public PrioritySplit(ForwardContext context, BooleanSupplier isUrgentLaneBusy) {
@@ -50,7 +57,7 @@ public final class PrioritySplit {
     return highRoutes;
   }
 
-  /** The urgent span's next stretch from a sequence on, or null. */
+  /** The urgent lane's next range from a sequence on, or null. */
   @Nullable SequenceRange urgentFrom(long from, TableProgress progress) {
     long first = mix.nextHigh(from, progress.settled());
     if (first == PriorityMix.NOWHERE
@@ -62,7 +69,7 @@ public final class PrioritySplit {
     return new SequenceRange(first, end - 1);
   }
 
-  /** The priority of what a span in order sends next, between two sequences. */
+  /** The priority of what a lane in order sends next, between two sequences. */
   Priority priorityInOrder(long from, long last, TableProgress progress) {
     long high = mix.nextHigh(from, progress.settled());
     return high < mix.firstLower() && high <= last && !isUrgentLaneBusy.getAsBoolean()
@@ -70,7 +77,7 @@ public final class PrioritySplit {
         : mix.lower();
   }
 
-  /** The sequence at which a span in order must stop, when it sends at this priority. */
+  /** The sequence at which a lane in order must stop, when it sends at this priority. */
   long endInOrder(long from, Priority priority, TableProgress progress) {
     return priority == Priority.HIGH ? mix.firstLower() : mix.nextHigh(from, progress.settled());
   }
@@ -80,7 +87,7 @@ public final class PrioritySplit {
     return backlog.hasSent(range, 1) || front.hasSent(range, backlog.last() + 1);
   }
 
-  /** Call it before the questions above. */
+  /** Takes in the queue's progress and priorities. Call it before the other methods. */
   void update(TableProgress progress) {
     Priorities latest = queue.priorities();
     // The urgent lane's batches are settled by route, so the routes must hold until they are saved.

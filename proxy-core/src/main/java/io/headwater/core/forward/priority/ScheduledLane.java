@@ -3,7 +3,7 @@ package io.headwater.core.forward.priority;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 
-/** A lane, as those see it that share out the streams, the link and the budget. */
+/** What the stream pool, the send arbiter and the budget know of a lane. */
 public interface ScheduledLane {
   TableName table();
 
@@ -22,6 +22,6 @@ public interface ScheduledLane {
   /** Its turn for a stream has come. Returns true if it has no use for one any more. */
   boolean declinesStream();
 
-  /** Begins to open the stream that it was given a place for. */
+  /** Begins to open the stream that it was given a slot for. */
   void open();
 }

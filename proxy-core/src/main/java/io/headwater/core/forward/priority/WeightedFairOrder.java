@@ -6,8 +6,8 @@ import java.util.EnumMap;
 import java.util.Map;
 
 /**
- * Orders the priorities so that those that wait get something by weight: high 16, normal 4 and low
- * 1. This is start-time fair queueing, so a priority saves up nothing while it is idle.
+ * Orders the priorities so that each gets a share by its weight: high 16, normal 4 and low 1. This
+ * is start-time fair queueing, so a priority saves up nothing while it is idle.
  */
 public final class WeightedFairOrder implements Comparator<Priority> {
   private final double highBurst;
@@ -20,7 +20,7 @@ public final class WeightedFairOrder implements Comparator<Priority> {
     this.highBurst = highBurst / weightOf(Priority.HIGH);
   }
 
-  /** The one whose turn is next comes first. */
+  /** The priority whose turn is next comes first. */
   @Override
   public int compare(Priority one, Priority other) {
     int byTurn = Double.compare(turnOf(one), turnOf(other));

@@ -8,7 +8,7 @@ import io.headwater.core.model.Priority;
 import java.time.Duration;
 import java.util.Random;
 
-/** What a lane with high records may do after failures, which others may not. */
+/** Lets a lane with high records retry sooner and open first, unless it keeps failing. */
 public final class HighPriorityPolicy {
   /** One failure may be a reset. After more the table may be broken, and must slow no other. */
   private static final int MOST_FAILURES = 1;

@@ -14,13 +14,13 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When a lane that has failed tries again. An attempt on a dead link costs nothing, so those stay
- * quick. One that the destination refuses costs a token and handshakes, so the wait grows with the
- * failure's age, and further if the table gets no new records. So does one that finds no endpoint
- * while schemas can be read.
+ * Decides when a lane that has failed tries again. An attempt on a dead link costs nothing, so
+ * those stay quick. An attempt that the destination refuses costs a token and handshakes, so the
+ * wait grows with the failure's age, and further if the table gets no new records. The wait also
+ * grows if the endpoint cannot be reached while schemas can be read.
  */
 public final class RetrySchedule {
-  /** What shortens a wait sends no signal, so a lane looks this often in each quick wait. */
+  /** No event says that a wait may end early, so a lane checks this often in each quick wait. */
   private static final int CHECKS_IN_A_QUICK_WAIT = 6;
 
   private static final int QUICK_WAITS_BEFORE_SHARING = 20;
@@ -48,7 +48,7 @@ public final class RetrySchedule {
    * The last failure.
    *
    * @param ageNanos how long its cause had lasted
-   * @param accepted the table's records until then
+   * @param accepted how many records the table had accepted until then
    */
   private record FailedAttempt(
       Problem problem,
@@ -144,7 +144,7 @@ public final class RetrySchedule {
     }
   }
 
-  /** After a yes the lane must try. After a no the timer will fire. */
+  /** Whether the lane must try now. If not, the timer will fire when it should ask again. */
   public boolean isDue(DeadlineTimer timer) {
     FailedAttempt failed = last;
     if (failed == null) {
@@ -163,10 +163,11 @@ public final class RetrySchedule {
       coordinator.leave(this);
       return true;
     }
-    return timer.isDue(scheduler.nanos() + waits.quick().toNanos() / CHECKS_IN_A_QUICK_WAIT);
+    timer.fireBy(scheduler.nanos() + waits.quick().toNanos() / CHECKS_IN_A_QUICK_WAIT);
+    return false;
   }
 
-  /** Whether the table's schema has come since it began to fail, and at the last asking. */
+  /** Whether the last read of the table's schema succeeded, and came after the failures began. */
   private boolean isLinkUp() {
     return !schemas.hasFailed(table)
         && schemas.ageNanos(table) < scheduler.nanos() - failingSinceNanos;

@@ -81,8 +81,8 @@ public final class SchemaCache {
   }
 
   /**
-   * Asks the destination, or joins the question that is under way. Completes on any thread. Fails
-   * with a {@link DeliveryFailure}, and then what was known stays.
+   * Asks the destination, or joins the read that is under way. Completes on any thread. Fails with
+   * a {@link DeliveryFailure}, and then what was known stays.
    */
   public CompletableFuture<KnownSchema> refresh(TableName table) {
     CompletableFuture<KnownSchema> result = new CompletableFuture<>();
@@ -107,7 +107,7 @@ public final class SchemaCache {
         .handle(
             (learned, failure) -> {
               deadline.cancel();
-              // A slow answer must not be old when it comes.
+              // The schema's age counts from the answer, or a slow read would be due again at once.
               askedNanos.replace(table, scheduler().nanos());
               if (failure == null) {
                 failed.remove(table);
@@ -163,7 +163,7 @@ public final class SchemaCache {
     return used.contains(table);
   }
 
-  /** The same, but each batch counts only once. */
+  /** Like {@link #isUsed}, and clears the mark. */
   boolean takeUsed(TableName table) {
     return used.remove(table);
   }

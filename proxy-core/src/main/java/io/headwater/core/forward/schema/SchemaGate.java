@@ -17,14 +17,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When one lane needs its table's schema read again, and whether it may go on without.
+ * Decides when one lane needs its table's schema read again, and whether it may go on without.
  *
  * <p>A stream takes rows by the table as it was at the open, so one that does not check the schema
  * itself needs a read near its open.
  *
  * <p>A misfit waits for a schema that is newer than itself. Once such reads keep showing no change,
- * it becomes a dead letter at once and a read follows; the healer takes the letter back if that
- * read shows a change.
+ * it becomes a dead letter at once and a read follows; the retrier of dead letters takes the letter
+ * back if that read shows a change.
  */
 public final class SchemaGate {
   private final TableName table;
@@ -80,7 +80,7 @@ public final class SchemaGate {
     return keptWillDo ? fresh.exceptionally(failure -> known) : fresh;
   }
 
-  /** What to fit the next batch to. */
+  /** The schema that the next batch is fitted to. */
   public KnownSchema forBatch(KnownSchema known) {
     schemas.markUsed(table);
     if (lastSeen != null && !Objects.equals(lastSeen, known.schema())) {
@@ -92,7 +92,7 @@ public final class SchemaGate {
 
   /**
    * Whether a batch may go as it was fitted. If not, the schema is being read, and the batch must
-   * be made again: what a row loses, or leaves to the destination, no later read could mend.
+   * be made again: no later read could mend a row that was sent with a field dropped or unchecked.
    */
   public boolean admits(RowBatch batch, boolean leavesMisfits) {
     long covered = schemas.known(table).coveredSequence();

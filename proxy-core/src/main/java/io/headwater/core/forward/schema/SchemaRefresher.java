@@ -17,7 +17,7 @@ import java.util.function.BooleanSupplier;
 
 /**
  * Reads schemas in the background, one at a time: those of tables with traffic or dead letters. A
- * failure leaves the kept schema, and is the lanes' to report.
+ * failed read leaves the kept schema, and only lanes report failures.
  */
 public final class SchemaRefresher {
   private final ForwardContext context;
