@@ -14,7 +14,6 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.egress.Egress;
@@ -200,10 +199,10 @@ public final class BigQueryDestination implements Destination {
   @Override
   public DestinationTraits traits() {
     return new DestinationTraits(
-        RowEncoding.COMPACT.withTimeColumn(settings.timeColumn()),
         RowEncoder.MAX_BYTES,
         /* namesRejectedRows= */ true,
-        /* isOverUplink= */ true);
+        /* isOverUplink= */ true,
+        settings.timeColumn());
   }
 
   @Override

@@ -7,7 +7,6 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.database.LocalDatabase;
@@ -155,10 +154,10 @@ public final class LocalDestination implements LocalDatabase {
   @Override
   public DestinationTraits traits() {
     return new DestinationTraits(
-        RowEncoding.COMPACT,
         MAX_BATCH_BYTES,
         /* namesRejectedRows= */ true,
-        /* isOverUplink= */ false);
+        /* isOverUplink= */ false,
+        /* timeColumn= */ null);
   }
 
   @Override

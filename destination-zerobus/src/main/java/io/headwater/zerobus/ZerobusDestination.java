@@ -9,7 +9,6 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
@@ -252,10 +251,10 @@ public final class ZerobusDestination implements Destination {
   @Override
   public DestinationTraits traits() {
     return new DestinationTraits(
-        RowEncoding.COMPACT,
         MAX_MESSAGE_BYTES - MAX_BATCH_ROWS * ROW_ENVELOPE_BYTES - BATCH_ENVELOPE_BYTES,
         /* namesRejectedRows= */ false,
-        /* isOverUplink= */ true);
+        /* isOverUplink= */ true,
+        /* timeColumn= */ null);
   }
 
   /** In the SDK, a stream keeps buffers as large as its largest batch. */

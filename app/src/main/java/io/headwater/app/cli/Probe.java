@@ -69,7 +69,7 @@ final class Probe implements AutoCloseable {
         Shaper.of(config.routes()),
         ClockHistory.unsaved(MachineClock.system()),
         new GatewayIdentity(config.gatewayId(), () -> store, target.systemColumns()),
-        destination.traits().encoding());
+        destination.traits().timeColumn());
   }
 
   int maxRowBytes() {

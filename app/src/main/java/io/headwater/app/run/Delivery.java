@@ -3,7 +3,6 @@ package io.headwater.app.run;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.ReplaceableDestination;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -16,7 +15,6 @@ import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A destination and the forwarder that feeds it. */
@@ -31,11 +29,7 @@ public final class Delivery {
   private volatile DestinationConfig config;
 
   /** Starts nothing, and contacts nobody. */
-  Delivery(
-      DestinationConfig target,
-      Core core,
-      ClockHistory clock,
-      Function<RowEncoding, ForwardObserver> observer)
+  Delivery(DestinationConfig target, Core core, ClockHistory clock, ForwardObserver observer)
       throws IOException {
     RocksQueue queue = core.queue();
     this.config = target;
@@ -60,17 +54,12 @@ public final class Delivery {
     this.destination = new ReplaceableDestination(target.settings().create(context));
     GatewayIdentity identity =
         new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
-    RowEncoding encoding = destination.traits().encoding();
-    RowMaker rowMaker = new RowMaker(core.shaper(), clock, identity, encoding);
+
+    RowMaker rowMaker =
+        new RowMaker(core.shaper(), clock, identity, destination.traits().timeColumn());
     this.forwarder =
         new Forwarder(
-            target.name(),
-            destination,
-            target.forwarding(),
-            queue,
-            rowMaker,
-            uplink,
-            observer.apply(encoding));
+            target.name(), destination, target.forwarding(), queue, rowMaker, uplink, observer);
   }
 
   public ReplaceableDestination destination() {

@@ -185,7 +185,7 @@ public final class Gateway implements AutoCloseable {
       throws IOException {
     ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
     for (DestinationConfig target : config.destinations()) {
-      deliveries.add(new Delivery(target, core, clock, watch::forwarding));
+      deliveries.add(new Delivery(target, core, clock, watch.forwarding()));
     }
     deliveries.stream().map(Delivery::local).filter(Objects::nonNull).forEach(LocalDatabase::start);
     core.ingest().observe(watch::stored);

@@ -5,7 +5,6 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.SqlDialect;
 import io.headwater.core.ddl.TableSql;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.limits.Limits;
@@ -155,7 +154,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
             plan.shaper(),
             ClockHistory.unsaved(MachineClock.system()),
             new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
-            RowEncoding.COMPACT);
+            /* timeColumn= */ null);
     int unfit = 0;
     String firstReason = "";
     for (QueuedRecord record : plan.records()) {

@@ -1,7 +1,6 @@
 package io.headwater.zerobus.arrow;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.TableSchema;
 import java.util.ArrayList;
@@ -45,7 +44,7 @@ public final class ArrowEncoder {
   /**
    * Encodes all the rows in their order, or none. It takes some milliseconds for each megabyte.
    *
-   * @param rows as fitted to this schema for {@link RowEncoding#COMPACT}
+   * @param rows as fitted to this schema
    * @return messages of at most 2 MiB before compression, unless they hold a single row. Together
    *     they have at most twice the bytes of the JSON, and 64 KiB more.
    * @throws NotEncodableException with another encoder, if the rows leave many of this one's

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
@@ -62,7 +61,7 @@ final class FittedRows {
           Shaper.of(List.of()),
           ClockHistory.unsaved(MachineClock.system()),
           new GatewayIdentity("plant-7", () -> STORE, Set.of()),
-          RowEncoding.COMPACT);
+          /* timeColumn= */ null);
 
   private FittedRows() {}
 

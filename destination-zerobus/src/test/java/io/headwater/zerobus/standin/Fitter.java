@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.FittedRow;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
@@ -63,9 +62,8 @@ final class Fitter implements AutoCloseable {
         });
   }
 
-  RowMaker maker(RowEncoding encoding) {
-    return new RowMaker(
-        shaper, clock, new GatewayIdentity("plant-7", store::get, Set.of()), encoding);
+  RowMaker maker() {
+    return new RowMaker(shaper, clock, new GatewayIdentity("plant-7", store::get, Set.of()), null);
   }
 
   /** With no route, it is from a sender to Zerobus's own API. */
@@ -89,7 +87,7 @@ final class Fitter implements AutoCloseable {
 
   FittedRow fit(TableSchema schema, ShapedRecord draft) throws UnfitException {
     try {
-      return maker(RowEncoding.COMPACT).fit(draft, schema, Set.of(), false);
+      return maker().fit(draft, schema, Set.of(), false);
     } catch (UnfitException why) {
       // A fault of ours is reported as an unfit row too, and must not pass for one.
       assertThat(why.reason()).doesNotContain("the gateway failed");

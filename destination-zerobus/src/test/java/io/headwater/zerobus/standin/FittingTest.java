@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
@@ -303,10 +302,7 @@ class FittingTest {
   }
 
   @Test
-  void aDestinationSaysHowItWritesEachType() throws UnfitException {
-    RowEncoding encoding =
-        new RowEncoding(
-            RowEncoding.Bytes.NUMBERS, RowEncoding.Maps.ENTRIES, RowEncoding.LocalTimes.ISO_TEXT);
+  void mapsStayObjectsBytesStayBase64AndLocalTimesBecomeMicroseconds() throws UnfitException {
     ShapedRecord draft =
         Fitter.draft(
             "{\"m\":{\"a\" : \"AP8=\",\"b\":\"\"},\"e\":{\"k\":{}},\"t\":1772608509}",
@@ -316,11 +312,9 @@ class FittingTest {
     assertThat(
             new JsonObject(
                     new String(
-                        fitter.maker(encoding).fit(draft, schema, Set.of(), false).row().json(),
-                        UTF_8))
+                        fitter.maker().fit(draft, schema, Set.of(), false).row().json(), UTF_8))
                 .encode())
-        .isEqualTo(
-            "{\"m\":[{\"key\":\"a\",\"value\":[0,-1]},{\"key\":\"b\",\"value\":[]}],\"e\":[{\"key\":\"k\",\"value\":[]}],\"t\":\"2026-03-04T07:15:09\"}");
+        .isEqualTo("{\"m\":{\"a\":\"AP8=\",\"b\":\"\"},\"e\":{\"k\":{}},\"t\":1772608509000000}");
   }
 
   @Test

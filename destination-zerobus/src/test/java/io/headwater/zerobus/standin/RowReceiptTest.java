@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
@@ -28,7 +27,7 @@ class RowReceiptTest {
             Shaper.of(List.of()),
             ClockHistory.unsaved(MachineClock.system()),
             new GatewayIdentity("plant-7", UUID::randomUUID, Set.of()),
-            RowEncoding.COMPACT);
+            /* timeColumn= */ null);
     ShapedRecord draft = Fitter.draft("{\"t\":1}", FitRules.PLAIN_ROUTE);
     for (TableSchema schema :
         List.of(

@@ -9,7 +9,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row, ready to be sent to a destination.
+ * One row, ready to be sent to a destination. Once it is fitted, a timestamp is microseconds, a
+ * DATE is days, a DECIMAL is text, BINARY is base64, a MAP is an object, and a VARIANT is a string
+ * of JSON text.
  *
  * @param json a JSON object in valid UTF-8, with no key twice
  * @param timestampFields the top-level fields that the gateway filled with microseconds since 1970

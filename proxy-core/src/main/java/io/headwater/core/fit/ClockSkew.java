@@ -3,7 +3,6 @@ package io.headwater.core.fit;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.json.JsonParsers;
 import java.io.IOException;
@@ -16,11 +15,11 @@ public final class ClockSkew {
   private ClockSkew() {}
 
   /** The route's time field less the time of receipt, or null if either cannot be trusted. */
-  public static @Nullable Duration of(ShapedRecord shapedRecord, RowEncoding encoding) {
+  public static @Nullable Duration of(ShapedRecord shapedRecord) {
     if (shapedRecord.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
     }
-    FitContext context = FitContext.withoutTable(shapedRecord, encoding);
+    FitContext context = FitContext.withoutTable(shapedRecord);
     try (JsonParser parser = JsonParsers.CHECKED.createParser(shapedRecord.shaped().row().json())) {
       parser.nextToken();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {

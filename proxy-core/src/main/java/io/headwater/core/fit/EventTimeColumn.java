@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonParsers;
@@ -18,10 +17,9 @@ import java.io.IOException;
 final class EventTimeColumn {
   private EventTimeColumn() {}
 
-  static Row add(ShapedRecord shapedRecord, String column, RowEncoding encoding)
-      throws UnfitException {
+  static Row add(ShapedRecord shapedRecord, String column) throws UnfitException {
     Row row = shapedRecord.shaped().row();
-    FitContext context = FitContext.withoutTable(shapedRecord, encoding);
+    FitContext context = FitContext.withoutTable(shapedRecord);
     String name = column;
     int nullAt = -1;
     String timeField = null;

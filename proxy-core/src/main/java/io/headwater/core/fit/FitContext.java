@@ -1,6 +1,5 @@
 package io.headwater.core.fit;
 
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.FieldTimeRules;
 import io.headwater.core.fit.convert.TimeContext;
 import io.headwater.core.fit.convert.TimeConverter;
@@ -20,17 +19,15 @@ import org.jspecify.annotations.Nullable;
 record FitContext(
     @Nullable TableSchema schema,
     FitRules rules,
-    RowEncoding encoding,
     Set<String> gatewayTimes,
     TimeContext timeContext,
     boolean raw,
     boolean tolerant) {
   /** A context for reading a record's times, which needs no table. */
-  static FitContext withoutTable(ShapedRecord shapedRecord, RowEncoding encoding) {
+  static FitContext withoutTable(ShapedRecord shapedRecord) {
     return new FitContext(
         null,
         shapedRecord.shaped().rules(),
-        encoding,
         shapedRecord.shaped().row().timestampFields(),
         shapedRecord.timeContext(),
         false,

@@ -1,7 +1,6 @@
 package io.headwater.core.fit;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.schema.OtlpTable;
 import io.headwater.core.shape.OtlpRecords;
@@ -16,7 +15,7 @@ final class OtlpEncoding {
   private OtlpEncoding() {}
 
   /** Any other row comes back as it is. */
-  static Row apply(ShapedRecord shapedRecord, Row row, RowEncoding encoding) throws UnfitException {
+  static Row apply(ShapedRecord shapedRecord, Row row) throws UnfitException {
     Envelope envelope = shapedRecord.record().envelope();
     OtlpTable layout = OtlpRecords.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
     if (layout == null) {
@@ -26,7 +25,6 @@ final class OtlpEncoding {
         new FitContext(
             layout.schema(),
             shapedRecord.shaped().rules(),
-            encoding,
             row.timestampFields(),
             shapedRecord.timeContext(),
             /* raw= */ false,

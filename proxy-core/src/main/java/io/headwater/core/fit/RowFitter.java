@@ -2,7 +2,6 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonParsers;
@@ -270,32 +269,16 @@ final class RowFitter {
   }
 
   private void entries(ColumnType.MapOf map, ColumnPath path) throws IOException, UnfitException {
-    boolean asList = context.encoding().maps() == RowEncoding.Maps.ENTRIES;
-    if (asList) {
-      editor.replace(tokenStart(), tokenStart() + 1, "[");
-    }
     Set<String> keys = new HashSet<>();
     while (parser.nextToken() == JsonToken.FIELD_NAME) {
       ColumnPath entry = new ColumnPath(path, parser.currentName());
       int start = tokenStart();
-      if (asList) {
-        editor.replace(start, start, "{\"key\":");
-      }
       parser.nextToken();
       String key = map.key() == Scalar.STRING ? entry.name() : key(map, path, entry.name(), keys);
       if (!key.equals(entry.name())) {
         editor.replace(start, editor.before(tokenStart()), JsonText.quote(key));
       }
-      if (asList) {
-        editor.replace(editor.before(tokenStart()), tokenStart(), ",\"value\":");
-      }
       element(map.value(), entry);
-      if (asList) {
-        editor.replace(valueEnd(), valueEnd(), "}");
-      }
-    }
-    if (asList) {
-      editor.replace(valueEnd() - 1, valueEnd(), "]");
     }
   }
 

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.model.Envelope;
@@ -40,15 +39,16 @@ public final class RowMaker {
   private final Shaper shaper;
   private final ClockHistory clock;
   private final GatewayIdentity identity;
-  private final RowEncoding encoding;
+  private final @Nullable String timeColumn;
   private final AtomicBoolean hasLoggedAFailure = new AtomicBoolean();
 
+  /** {@code timeColumn} is where the destination wants the time of each event, if anywhere. */
   public RowMaker(
-      Shaper shaper, ClockHistory clock, GatewayIdentity identity, RowEncoding encoding) {
+      Shaper shaper, ClockHistory clock, GatewayIdentity identity, @Nullable String timeColumn) {
     this.shaper = shaper;
     this.clock = clock;
     this.identity = identity;
-    this.encoding = encoding;
+    this.timeColumn = timeColumn;
   }
 
   public ClockHistory clock() {
@@ -157,13 +157,13 @@ public final class RowMaker {
       Set<SystemColumn> alsoFill,
       boolean tolerant)
       throws UnfitException {
-    String timeColumn = encoding.timeColumn();
+
     Row row =
         timeColumn == null
             ? shapedRecord.shaped().row()
-            : EventTimeColumn.add(shapedRecord, timeColumn, encoding);
+            : EventTimeColumn.add(shapedRecord, timeColumn);
     if (schema == null) {
-      row = OtlpEncoding.apply(shapedRecord, row, encoding);
+      row = OtlpEncoding.apply(shapedRecord, row);
     }
     FitRules rules = shapedRecord.shaped().rules();
     Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
@@ -181,13 +181,7 @@ public final class RowMaker {
     boolean raw = envelope.routing().format().isRaw();
     FitContext context =
         new FitContext(
-            schema,
-            rules,
-            encoding,
-            row.timestampFields(),
-            shapedRecord.timeContext(),
-            raw,
-            tolerant);
+            schema, rules, row.timestampFields(), shapedRecord.timeContext(), raw, tolerant);
     RowFitter.Result plain = PlainRowFitter.row(row.json(), context, filled);
     RowFitter.Result own = plain != null ? plain : RowFitter.row(row.json(), context, filled);
     Set<String> times = with(row.timestampFields(), own.timeField());
@@ -237,7 +231,6 @@ public final class RowMaker {
             new FitContext(
                 schema,
                 rules,
-                encoding,
                 with(Set.of(), timeField),
                 context.timeContext(),
                 false,

@@ -2,7 +2,6 @@ package io.headwater.core.fit;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.fit.convert.NumberConverter;
 import io.headwater.core.fit.convert.TimeContext;
@@ -10,11 +9,8 @@ import io.headwater.core.fit.convert.TimeConverter;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
-import io.headwater.core.time.EpochMicros;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.time.format.DateTimeFormatter;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Set;
@@ -32,7 +28,6 @@ final class ScalarFitter {
 
   static @Nullable String fit(JsonParser parser, Scalar type, FitContext context, String field)
       throws IOException, Misfit {
-    RowEncoding encoding = context.encoding();
     return switch (type) {
       case BOOLEAN -> parser.currentToken().isBoolean() ? null : bool(parser.getText());
       case TINYINT -> whole(parser, Byte.MAX_VALUE);
@@ -40,16 +35,10 @@ final class ScalarFitter {
       case INT -> whole(parser, Integer.MAX_VALUE);
       case BIGINT -> whole(parser, Long.MAX_VALUE);
       case FLOAT, DOUBLE -> floating(parser, type == Scalar.FLOAT);
-      case BINARY -> binary(parser, encoding.bytes());
+      case BINARY -> binary(parser);
       case DATE -> ifChanged(parser, context.timeConverter(field).days(parser.getText()));
       case TIMESTAMP -> timestamp(parser, context.timeConverter(field), false);
-      case TIMESTAMP_NTZ ->
-          encoding.localTimes() == RowEncoding.LocalTimes.MICROS
-              ? timestamp(parser, context.timeConverter(field), true)
-              : JsonText.quote(
-                  DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(
-                      EpochMicros.toUtc(
-                          context.timeConverter(field).micros(parser.getText(), true))));
+      case TIMESTAMP_NTZ -> timestamp(parser, context.timeConverter(field), true);
       case STRING, VARIANT -> throw new IllegalArgumentException(type + " takes any value");
     };
   }
@@ -130,8 +119,7 @@ final class ScalarFitter {
     return isLong(parser) && parser.getLongValue() == value ? null : Long.toString(value);
   }
 
-  private static @Nullable String binary(JsonParser parser, RowEncoding.Bytes encoding)
-      throws IOException, Misfit {
+  private static @Nullable String binary(JsonParser parser) throws IOException, Misfit {
     if (parser.currentToken() != JsonToken.VALUE_STRING) {
       throw Misfit.wrongType();
     }
@@ -139,9 +127,6 @@ final class ScalarFitter {
     boolean isUrlSafe = text.indexOf('-') >= 0 || text.indexOf('_') >= 0;
     try {
       byte[] bytes = (isUrlSafe ? Base64.getUrlDecoder() : Base64.getDecoder()).decode(text);
-      if (encoding == RowEncoding.Bytes.NUMBERS) {
-        return Arrays.toString(bytes);
-      }
       // Every decoder takes the standard form.
       String standard = Base64.getEncoder().encodeToString(bytes);
       return standard.equals(text) ? null : JsonText.quote(standard);

@@ -1,6 +1,5 @@
 package io.headwater.core.watch;
 
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.ClockSkew;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.forward.batch.ForwardObserver;
@@ -45,14 +44,14 @@ public final class TrafficMonitor {
   }
 
   /** The observer for one destination's forwarder. */
-  public ForwardObserver forwarding(RowEncoding encoding) {
+  public ForwardObserver forwarding() {
     return new ForwardObserver() {
       @Override
       public void drafted(ShapedRecord draft) {
         if (draft.shaped().rules().timeField() != null) {
           Envelope envelope = draft.record().envelope();
           if (devices.claimSkewSample(envelope.sender(), envelope.receipt())) {
-            devices.skewed(envelope.sender(), ClockSkew.of(draft, encoding));
+            devices.skewed(envelope.sender(), ClockSkew.of(draft));
           }
         }
       }

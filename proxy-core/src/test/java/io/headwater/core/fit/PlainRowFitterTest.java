@@ -3,7 +3,6 @@ package io.headwater.core.fit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.convert.TimeConverterTest;
 import io.headwater.core.fit.convert.UtcText;
 import io.headwater.core.model.SystemColumn;
@@ -139,7 +138,6 @@ class PlainRowFitterTest {
     return new FitContext(
         TableSchema.fixed(columns, any(Arrays.asList(null, "rest"))),
         rules,
-        RowEncoding.COMPACT,
         any(List.of(Set.of(), Set.of("b"))),
         TimeConverterTest.timeContext(Instant.ofEpochSecond(1_772_359_200), true, false),
         random.nextBoolean(),

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -233,6 +232,7 @@ class TimeDeadLettersTest {
 
   private RowMaker maker() {
     GatewayIdentity identity = new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of());
-    return new RowMaker(fixture.shaper, ClockHistory.unsaved(clock), identity, RowEncoding.COMPACT);
+    return new RowMaker(
+        fixture.shaper, ClockHistory.unsaved(clock), identity, /* timeColumn= */ null);
   }
 }

@@ -8,7 +8,6 @@ import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.format.json.JsonFormat;
@@ -95,13 +94,6 @@ class PayloadFuzzTest {
           TableSchema.fixed(COLUMNS, null),
           TableSchema.growing(List.of("hw_id")),
           null);
-  private static final List<RowEncoding> ENCODINGS =
-      List.of(
-          RowEncoding.COMPACT,
-          new RowEncoding(
-              RowEncoding.Bytes.NUMBERS,
-              RowEncoding.Maps.ENTRIES,
-              RowEncoding.LocalTimes.ISO_TEXT));
   private static final TableName TABLE = new TableName(RouteFixture.TABLE);
 
   private static List<Route> routes;
@@ -159,7 +151,7 @@ class PayloadFuzzTest {
             Shaper.of(chosen),
             ClockHistory.unsaved(MachineClock.system()),
             new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
-            ENCODINGS.get(input[1] >> 2 & 1));
+            null);
     try {
       for (QueuedRecord record :
           new MessagePreview(new Router(chosen, null), Limits.DEFAULTS)

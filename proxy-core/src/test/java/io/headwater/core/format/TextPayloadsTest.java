@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.DeadLetter;
@@ -207,7 +206,7 @@ class TextPayloadsTest {
             fixture.shaper,
             ClockHistory.unsaved(MachineClock.system()),
             new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
-            RowEncoding.COMPACT);
+            /* timeColumn= */ null);
     TableSchema schema = TableSchema.fixed(List.of(new Column("c", type, true)), null);
     return new String(maker.make(new TableName(RouteFixture.TABLE), record, schema).json(), UTF_8)
         .replace('"', '\'');

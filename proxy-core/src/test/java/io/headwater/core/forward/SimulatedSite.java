@@ -81,7 +81,7 @@ public class SimulatedSite {
             Shaper.of(routes),
             ClockHistory.unsaved(clock),
             new GatewayIdentity("test", storeId, Set.of()),
-            destination.traits().encoding());
+            destination.traits().timeColumn());
     try {
       account = new UplinkAccount(DESTINATION, 0, Duration.ZERO, queue, clock);
       forwarder =

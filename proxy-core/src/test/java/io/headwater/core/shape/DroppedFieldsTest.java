@@ -9,7 +9,6 @@ import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
@@ -209,7 +208,7 @@ class DroppedFieldsTest {
             fixture.shaper,
             ClockHistory.open(MachineClock.system(), fixture.store.queue()),
             new GatewayIdentity("gw", () -> new UUID(0, 9), Set.of(SystemColumn.values())),
-            RowEncoding.COMPACT);
+            /* timeColumn= */ null);
     List<String> sent = new ArrayList<>();
     List<Change> changes = new ArrayList<>();
     for (QueuedRecord record : fixture.records()) {

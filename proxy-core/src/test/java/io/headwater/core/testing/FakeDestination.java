@@ -8,7 +8,6 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
@@ -38,7 +37,8 @@ public abstract class FakeDestination implements Destination {
   }
 
   protected FakeDestination(boolean namesRejectedRows, boolean isOverUplink) {
-    traits = new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, namesRejectedRows, isOverUplink);
+    traits =
+        new DestinationTraits(Sizes.MB, namesRejectedRows, isOverUplink, /* timeColumn= */ null);
   }
 
   public static DeliveryFailure failure(Problem problem) {

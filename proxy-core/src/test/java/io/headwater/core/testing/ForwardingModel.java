@@ -198,7 +198,7 @@ public abstract class ForwardingModel {
                         .toArray(String[]::new))),
             ClockHistory.open(MachineClock.system(), queue),
             new GatewayIdentity("model", () -> origin, Set.of()),
-            destination.traits().encoding());
+            destination.traits().timeColumn());
     Forwarder forwarder =
         new Forwarder(
             TestQueue.DESTINATION,

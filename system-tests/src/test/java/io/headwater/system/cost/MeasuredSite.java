@@ -63,7 +63,10 @@ final class MeasuredSite implements AutoCloseable {
     GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), core.queue()::id, Set.of());
     RowMaker rowMaker =
         new RowMaker(
-            core.shaper(), ClockHistory.unsaved(clock), identity, destination.traits().encoding());
+            core.shaper(),
+            ClockHistory.unsaved(clock),
+            identity,
+            destination.traits().timeColumn());
     String name = target().name();
     Forwarder forwarder =
         new Forwarder(

@@ -79,7 +79,7 @@ final class Pipeline implements AutoCloseable {
                 Shaper.open(List.of(), fixture.queue()),
                 ClockHistory.open(clock, fixture.queue()),
                 new GatewayIdentity("test", fixture.queue()::id, Set.of()),
-                destination.traits().encoding()),
+                destination.traits().timeColumn()),
             new UplinkAccount(QueueFixture.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
             ForwardObserver.NONE);
     deployment = vertx.deployVerticle(forwarder).await();

@@ -5,7 +5,6 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.DestinationTraits;
 import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
@@ -75,7 +74,7 @@ final class Cloud implements Destination {
 
   @Override
   public DestinationTraits traits() {
-    return new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, true, false);
+    return new DestinationTraits(Sizes.MB, true, false, /* timeColumn= */ null);
   }
 
   @Override

@@ -106,7 +106,8 @@ final class Site implements AutoCloseable {
     for (DestinationConfig target : config.destinations()) {
       Cloud cloud = target.name().equals(main.name) ? main : second;
       GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), queue::id, Set.of());
-      RowMaker rowMaker = new RowMaker(core.shaper(), history, identity, cloud.traits().encoding());
+      RowMaker rowMaker =
+          new RowMaker(core.shaper(), history, identity, cloud.traits().timeColumn());
       Forwarder forwarder =
           new Forwarder(
               cloud.name,

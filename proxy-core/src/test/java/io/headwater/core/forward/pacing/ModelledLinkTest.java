@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RowEncoding;
 import io.headwater.core.forward.pacing.ModelledSite.Outcome;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;
@@ -286,7 +285,7 @@ class ModelledLinkTest {
   void aDestinationOnThisMachineGetsLargeBatchesFromTheStart() {
     ModelledSite site = ModelledSite.json(MBIT, 0, 1);
     site.cloud.traits =
-        new DestinationTraits(RowEncoding.COMPACT, Sizes.MB, false, /* isOverUplink= */ false);
+        new DestinationTraits(Sizes.MB, false, /* isOverUplink= */ false, /* timeColumn= */ null);
     site.link.burstBytes = 1e9;
     site.queue.append(site.tables.get(0), 5000);
     site.start().run(1);
