@@ -3,7 +3,7 @@ info:
   title: Headwater
   version: 0.1.0
   description: >-
-    The ingest API of the http listener (see reference/http.md) and the admin API (see reference/commands.md).
+    The ingest API of the http listener (see reference/http.md) and the admin API (see reference/admin.md).
     Paths under /api/console/ are internal to the console. A reply of the type application/x-ndjson
     is a stream of JSON Lines, and its schema is that of one line. An admin POST whose body is not
     a JSON object or empty, or has a field that is not listed for it, gets 400 with the field's name.
