@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -25,7 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The README's quick start and every sample config, as they are written. */
+/** The README's quick start, every sample config and every link, as they are written. */
 class DocsTest {
   private static final Map<String, String> CREDENTIALS =
       Map.of("DATABRICKS_CLIENT_ID", "id", "DATABRICKS_CLIENT_SECRET", "secret");
@@ -94,19 +93,44 @@ class DocsTest {
 
   @Test
   void everyLinkBetweenPagesLeadsSomewhere() throws IOException {
-    List<String> broken = new ArrayList<>();
-    for (Path page : pages()) {
-      Matcher link =
-          Pattern.compile("]\\(([\\w./-]+)(?:#([\\w-]+))?\\)").matcher(Files.readString(page));
-      while (link.find()) {
-        Path target = page.resolveSibling(link.group(1));
-        if (!Files.exists(target)
-            || (link.group(2) != null && !headings(target).contains(link.group(2)))) {
-          broken.add(page.getFileName() + " " + link.group());
+    List<Path> pages = new ArrayList<>(pages());
+    pages.add(Program.CHECKOUT.resolve("CHANGELOG.md"));
+    List<Link> broken = new ArrayList<>();
+    for (Path page : pages) {
+      for (Link link : links(page)) {
+        if (!Files.exists(link.target())
+            || (!link.anchor().isEmpty() && !headings(link.target()).contains(link.anchor()))) {
+          broken.add(link);
         }
       }
     }
     assertThat(broken).isEmpty();
+  }
+
+  @Test
+  void theIndexListsEveryPage() throws IOException {
+    Path index = Program.CHECKOUT.resolve("docs/README.md");
+    List<Path> pages =
+        filesIn("docs").stream()
+            .filter(file -> file.toString().endsWith(".md") && !file.equals(index))
+            .map(Path::normalize)
+            .toList();
+    assertThat(links(index)).map(Link::target).containsAll(pages);
+  }
+
+  /** The anchor is empty in a link to a whole file. */
+  private record Link(Path page, Path target, String anchor) {}
+
+  private static List<Link> links(Path page) throws IOException {
+    return Pattern.compile("]\\(([\\w./-]*)#?([\\w-]*)\\)")
+        .matcher(Files.readString(page))
+        .results()
+        .map(
+            link -> {
+              Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
+              return new Link(page, target.normalize(), link.group(2));
+            })
+        .toList();
   }
 
   private static List<Path> pages() throws IOException {
