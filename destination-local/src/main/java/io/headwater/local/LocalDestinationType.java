@@ -2,7 +2,7 @@ package io.headwater.local;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.type.DestinationSettings;
@@ -32,8 +32,8 @@ public final class LocalDestinationType implements DestinationType {
     return new LocalSettings(
         dataDir.resolve("local"),
         new LocalLimits(
-            section.find("retention", Values.duration(1000, LONGEST_RETENTION)),
-            section.find("max_size", Values.size(LocalLimits.SMALLEST_SIZE, LARGEST_BYTES))));
+            section.find("retention", ValueParsers.duration(1000, LONGEST_RETENTION)),
+            section.find("max_size", ValueParsers.size(LocalLimits.SMALLEST_SIZE, LARGEST_BYTES))));
   }
 
   @Override

@@ -3,7 +3,7 @@ package io.headwater.grpc;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.TableName;
@@ -44,10 +44,10 @@ public final class GrpcSourceType implements SourceType {
     return new GrpcConfig(
         input.listenerConfigs(),
         new OtlpTables(
-            otlp.find("traces", Values::table),
-            otlp.find("logs", Values::table),
-            otlp.find("metrics", Values::table)),
-        input.root().values("proto3_tables", Values::tablePattern));
+            otlp.find("traces", ValueParsers::table),
+            otlp.find("logs", ValueParsers::table),
+            otlp.find("metrics", ValueParsers::table)),
+        input.root().values("proto3_tables", ValueParsers::tablePattern));
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
@@ -29,7 +29,8 @@ public final class KafkaSourceType implements SourceType {
     List<Port> ports = new ArrayList<>();
     for (ListenerEntry entry : input.listeners()) {
       ports.add(
-          new Port(entry.config(), entry.section().find(ADVERTISED_ADDRESS, Values::address)));
+          new Port(
+              entry.config(), entry.section().find(ADVERTISED_ADDRESS, ValueParsers::address)));
     }
     return new KafkaConfig(ports);
   }

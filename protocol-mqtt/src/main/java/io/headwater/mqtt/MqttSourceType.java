@@ -2,7 +2,7 @@ package io.headwater.mqtt;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.Listener;
@@ -46,7 +46,8 @@ public final class MqttSourceType implements SourceType {
   public SourceConfig read(Input input) throws ConfigException {
     List<Port> ports = new ArrayList<>();
     for (ListenerEntry entry : input.listeners()) {
-      ports.add(new Port(entry.config(), entry.section().get("websocket", Values::bool, false)));
+      ports.add(
+          new Port(entry.config(), entry.section().get("websocket", ValueParsers::bool, false)));
     }
     return new MqttConfig(
         ports,
@@ -57,7 +58,7 @@ public final class MqttSourceType implements SourceType {
 
   private static BrokerLimits brokerLimits(Section limits) throws ConfigException {
     BrokerLimits defaults = BrokerLimits.DEFAULTS;
-    Function<String, Long> size = Values.size(64L * Sizes.KB, Sizes.GB);
+    Function<String, Long> size = ValueParsers.size(64L * Sizes.KB, Sizes.GB);
     return new BrokerLimits(
         limits.get("mqtt_retained", size, defaults.retainedBytes()),
         limits.get("mqtt_sessions", size, defaults.sessionBytes()),

@@ -2,7 +2,7 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Patience;

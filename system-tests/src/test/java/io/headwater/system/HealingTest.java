@@ -3,7 +3,7 @@ package io.headwater.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;

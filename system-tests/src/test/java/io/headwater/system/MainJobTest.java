@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;

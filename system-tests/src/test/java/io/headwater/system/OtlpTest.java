@@ -3,7 +3,7 @@ package io.headwater.system;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;

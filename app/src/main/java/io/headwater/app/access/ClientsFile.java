@@ -77,16 +77,16 @@ public final class ClientsFile {
     Path lockFile = file.resolveSibling("clients.json.lock");
     Path dataDir = Objects.requireNonNull(file.getParent());
     if (!Files.exists(dataDir)) {
-      OwnFiles.createDirectory(dataDir);
-      OwnFiles.handOver(dataDir);
+      PrivateFiles.createDirectory(dataDir);
+      PrivateFiles.handOver(dataDir);
     }
     try (FileChannel lock =
         FileChannel.open(
             lockFile,
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
-            OwnFiles.FILE)) {
+            PrivateFiles.FILE)) {
       lock.lock();
-      OwnFiles.handOver(lockFile);
+      PrivateFiles.handOver(lockFile);
       Map<String, Client> clients = read();
       edit.apply(clients);
       List<Entry> entries =
@@ -100,7 +100,7 @@ public final class ClientsFile {
                           client.topics(),
                           client.subscriptions()))
               .toList();
-      OwnFiles.replace(
+      PrivateFiles.replace(
           file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
     }
   }

@@ -64,12 +64,12 @@ public final class KeyFile {
       return;
     }
     try {
-      OwnFiles.replace(file, key + "\n");
+      PrivateFiles.replace(file, key + "\n");
     } catch (IOException noNewFile) {
       if (!Files.isRegularFile(file, LinkOption.NOFOLLOW_LINKS)) {
         throw noNewFile;
       }
-      OwnFiles.overwrite(file, key + "\n");
+      PrivateFiles.overwrite(file, key + "\n");
     }
     isSaved = true;
   }

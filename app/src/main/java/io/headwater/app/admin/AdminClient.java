@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.config.AdminConfig;
 import io.headwater.app.config.GatewayLocation;
+import io.headwater.app.json.Json;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.status.GatewayStatus;

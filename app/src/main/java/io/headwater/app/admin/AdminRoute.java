@@ -1,5 +1,6 @@
 package io.headwater.app.admin;
 
+import io.headwater.app.json.Json;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;

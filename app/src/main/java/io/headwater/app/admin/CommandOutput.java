@@ -1,6 +1,7 @@
 package io.headwater.app.admin;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.json.Json;
 import java.io.IOException;
 
 /** Takes what a streaming command sends before its answer. Every call may block. */

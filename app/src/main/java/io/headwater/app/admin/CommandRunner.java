@@ -3,6 +3,7 @@ package io.headwater.app.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.json.Json;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -73,7 +74,7 @@ public final class CommandRunner {
       String json =
           Json.MAPPER.writeValueAsString(command.run(context, arguments, CommandOutput.NONE));
       if (command.kind().compresses()) {
-        Compressed.send(request.request(), "application/json", json.getBytes(UTF_8));
+        GzipReply.send(request.request(), "application/json", json.getBytes(UTF_8));
       } else {
         AdminRoute.reply(response, 200, json);
       }

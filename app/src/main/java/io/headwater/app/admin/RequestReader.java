@@ -5,6 +5,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import io.headwater.app.json.Json;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.vertx.core.buffer.Buffer;

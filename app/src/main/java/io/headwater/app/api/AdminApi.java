@@ -7,11 +7,11 @@ import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.AdminRoute.Access;
 import io.headwater.app.admin.ApiError;
 import io.headwater.app.admin.CommandRunner;
-import io.headwater.app.admin.Json;
-import io.headwater.app.console.ConsoleCommands;
+import io.headwater.app.console.ConsoleApi;
+import io.headwater.app.json.Json;
 import io.headwater.app.metrics.MetricsPage;
-import io.headwater.app.run.Delivery;
 import io.headwater.app.run.Gateway;
+import io.headwater.app.run.RunningDestination;
 import io.headwater.core.forward.badrows.BadRowReport;
 import io.headwater.core.status.Health;
 import java.util.ArrayList;
@@ -22,38 +22,38 @@ import java.util.Map;
 public final class AdminApi {
   private static final List<AdminCommand<Gateway, ?, ?>> ON_GATEWAY =
       List.of(
-          GatewayCommands.RELOAD,
-          GatewayCommands.RELOAD_CLIENTS,
-          GatewayCommands.DRAIN,
-          GatewayCommands.PAUSE,
-          GatewayCommands.RESUME,
-          GatewayCommands.LOGS,
+          ControlApi.RELOAD,
+          ControlApi.RELOAD_CLIENTS,
+          ControlApi.DRAIN,
+          ControlApi.PAUSE,
+          ControlApi.RESUME,
+          ControlApi.LOGS,
           DevicesReport.COMMAND,
-          SqlQuery.COMMAND,
-          Tail.COMMAND);
+          SqlApi.COMMAND,
+          TailApi.COMMAND);
   private static final List<AdminCommand<StoreContext, ?, ?>> ON_STORE =
       List.of(
-          DeadLetterCommands.LIST,
-          DeadLetterCommands.COUNT,
-          DeadLetterCommands.REPLAY,
-          DeadLetterCommands.PURGE,
-          QueueCommands.LIST,
-          QueueCommands.EXPORT,
-          QueueCommands.IMPORT,
-          QueueCommands.MOVE,
-          QueueCommands.CLEAR,
-          QueueCommands.VERIFY,
-          Sampler.COMMAND,
-          TableCommands.KEPT_SCHEMA,
-          TableCommands.WRITE_ROW);
+          DeadLetterApi.LIST,
+          DeadLetterApi.COUNT,
+          DeadLetterApi.REPLAY,
+          DeadLetterApi.PURGE,
+          QueueApi.LIST,
+          QueueApi.EXPORT,
+          QueueApi.IMPORT,
+          QueueApi.MOVE,
+          QueueApi.CLEAR,
+          QueueApi.VERIFY,
+          SampleApi.COMMAND,
+          TableApi.KEPT_SCHEMA,
+          TableApi.WRITE_ROW);
 
   private AdminApi() {}
 
   public static List<AdminRoute> routes(Gateway gateway) {
     CommandRunner runner = new CommandRunner();
-    StoreContext store = new StoreContext(gateway.core(), gateway::retryNow);
-    List<AdminRoute> routes = new ArrayList<>(ConsoleCommands.routes(gateway, runner));
-    routes.add(AdminRoute.get("/healthz", Access.HEALTH, () -> liveness(gateway.deliveries())));
+    StoreContext store = new StoreContext(gateway.store(), gateway::retryNow);
+    List<AdminRoute> routes = new ArrayList<>(ConsoleApi.routes(gateway, runner));
+    routes.add(AdminRoute.get("/healthz", Access.HEALTH, () -> liveness(gateway.destinations())));
     routes.add(AdminRoute.get("/readyz", Access.HEALTH, () -> readiness(gateway.isReady())));
     routes.add(AdminRoute.get("/api/status", Access.STATUS, gateway::status));
     routes.add(new MetricsPage(gateway::status).route());
@@ -63,7 +63,7 @@ public final class AdminApi {
   }
 
   /** It may be public, so it leaves out the destination's reason, which can quote a row. */
-  private static JsonNode liveness(List<Delivery> deliveries) {
+  private static JsonNode liveness(List<RunningDestination> deliveries) {
     ObjectNode json = Json.MAPPER.createObjectNode().put("alive", true);
     List<BadRowReport> reports =
         deliveries.stream().flatMap(one -> one.forwarder().badRows().values().stream()).toList();

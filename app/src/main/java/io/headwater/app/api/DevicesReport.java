@@ -45,9 +45,9 @@ public record DevicesReport(
 
   private static DevicesReport of(Gateway gateway, Request request, CommandOutput output) {
     String name = request.name();
-    Diagnosis diagnosis =
-        new Diagnosis(gateway.deliveries(), gateway.core().queue(), Instant.now());
-    List<DeviceSummary> all = gateway.core().ingest().devices().all();
+    DeviceDiagnosis diagnosis =
+        new DeviceDiagnosis(gateway.destinations(), gateway.store().queue(), Instant.now());
+    List<DeviceSummary> all = gateway.store().ingest().devices().all();
     List<DeviceStatus> found =
         all.stream()
             .filter(device -> name == null || device.name().equals(DeviceRegistry.listedAs(name)))
@@ -65,7 +65,7 @@ public record DevicesReport(
     return new DevicesReport(found, message, namesLike(name, all));
   }
 
-  private static DeviceStatus statusOf(DeviceSummary device, Diagnosis diagnosis) {
+  private static DeviceStatus statusOf(DeviceSummary device, DeviceDiagnosis diagnosis) {
     List<RouteOmissions> routes = RouteOmissions.of(device.omissions());
     Duration skew = device.clockSkew();
     return new DeviceStatus(

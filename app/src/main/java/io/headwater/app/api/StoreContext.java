@@ -2,7 +2,7 @@ package io.headwater.app.api;
 
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandKind;
-import io.headwater.app.run.Core;
+import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.BacklogOperations;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param retryDeliveries for a command that may have ended what holds a table, or has queued
  *     records that somebody waits for
  */
-public record StoreContext(Core core, Runnable retryDeliveries) {
+public record StoreContext(OpenStore store, Runnable retryDeliveries) {
   /** How many records or dead letters a command acted on. */
   public record Count(long count) {}
 
@@ -26,6 +26,6 @@ public record StoreContext(Core core, Runnable retryDeliveries) {
 
   /** The backlog of one destination, or of all if none is named. */
   BacklogOperations backlog(@Nullable String destination) {
-    return destination == null ? core.backlog() : core.backlog().of(destination);
+    return destination == null ? store.backlog() : store.backlog().of(destination);
   }
 }

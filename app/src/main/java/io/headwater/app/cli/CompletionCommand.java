@@ -1,5 +1,6 @@
 package io.headwater.app.cli;
 
+import io.headwater.app.cli.context.CliCommand;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -8,7 +9,7 @@ import picocli.CommandLine.Mixin;
     name = "completion",
     description = "Prints the completion script for bash and zsh: source <(headwater completion)")
 final class CompletionCommand implements Runnable {
-  @Mixin Invocation invocation;
+  @Mixin CliCommand invocation;
 
   @Override
   public void run() {

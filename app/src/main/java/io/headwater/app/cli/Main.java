@@ -2,6 +2,23 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.app.cli.check.CheckCommand;
+import io.headwater.app.cli.control.ClientCommand;
+import io.headwater.app.cli.control.DrainCommand;
+import io.headwater.app.cli.control.InitCommand;
+import io.headwater.app.cli.control.PauseCommand;
+import io.headwater.app.cli.control.ReloadCommand;
+import io.headwater.app.cli.control.ResumeCommand;
+import io.headwater.app.cli.control.RunCommand;
+import io.headwater.app.cli.demo.DemoCommand;
+import io.headwater.app.cli.observe.ConsoleCommand;
+import io.headwater.app.cli.observe.DevicesCommand;
+import io.headwater.app.cli.observe.SqlCommand;
+import io.headwater.app.cli.observe.StatusCommand;
+import io.headwater.app.cli.observe.TailCommand;
+import io.headwater.app.cli.store.DeadLettersCommand;
+import io.headwater.app.cli.store.QueueCommand;
+import io.headwater.app.cli.table.TableCommand;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.FileDescriptor;
@@ -54,7 +71,7 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description =
           "The config file. Default: the one in HEADWATER_CONFIG, else built-in settings.")
-  @Nullable Path config;
+  public @Nullable Path config;
 
   private Main() {}
 
@@ -65,7 +82,7 @@ public final class Main {
     System.exit(run(out, err, args));
   }
 
-  static int run(PrintWriter out, PrintWriter err, String... args) {
+  public static int run(PrintWriter out, PrintWriter err, String... args) {
     int status =
         new CommandLine(new Main())
             .setOut(out)

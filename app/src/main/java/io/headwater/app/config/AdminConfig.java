@@ -2,7 +2,7 @@ package io.headwater.app.config;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.Tls;
 import io.headwater.core.source.ListenersReader;
@@ -22,10 +22,10 @@ public record AdminConfig(
     admin.allow("address", "tls", "public_health", "plaintext_secrets");
     admin.section("tls").allow("cert", "key");
     return new AdminConfig(
-        admin.get("address", Values::address, DEFAULT_ADDRESS),
+        admin.get("address", ValueParsers::address, DEFAULT_ADDRESS),
         ListenersReader.tls(admin),
-        admin.get("public_health", Values::bool, false),
-        admin.get("plaintext_secrets", Values::bool, false));
+        admin.get("public_health", ValueParsers::bool, false),
+        admin.get("plaintext_secrets", ValueParsers::bool, false));
   }
 
   /** Where a browser or the CLI on this machine reaches it, with no path. */

@@ -3,7 +3,7 @@ package io.headwater.app.config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationsReader;
 import io.headwater.core.format.registry.Formats;
@@ -106,7 +106,7 @@ public final class ConfigLoader {
     String gatewayId = root.get("gateway_id", Function.identity(), hostName());
     GatewayLocation location = location(file, root);
     AdminConfig admin = location.admin();
-    WhenFull whenFull = queue.get("when_full", Values.oneOf(WhenFull.class), WhenFull.BLOCK);
+    WhenFull whenFull = queue.get("when_full", ValueParsers.oneOf(WhenFull.class), WhenFull.BLOCK);
     List<DestinationConfig> destinations =
         new DestinationsReader(
                 Adapters.DESTINATIONS, location.dataDir(), whenFull != WhenFull.BLOCK)
@@ -123,17 +123,17 @@ public final class ConfigLoader {
         queue(queue, whenFull),
         whenFull,
         limits,
-        root.get("token_lifetime", Values.duration(1000), TOKEN_LIFETIME),
+        root.get("token_lifetime", ValueParsers.duration(1000), TOKEN_LIFETIME),
         sources(root, gatewayId, location.dataDir(), listeners),
         destinations,
         defaults,
         RoutesReader.read(root, Formats.BUILT_IN, destination),
-        root.find("unrouted_table", Values::table),
-        root.find("dead_letter_table", Values::table),
+        root.find("unrouted_table", ValueParsers::table),
+        root.find("dead_letter_table", ValueParsers::table),
         health(root, destinations, defaults),
         log(root.section("log")),
         root.has("allowed_tables")
-            ? root.values("allowed_tables", Values::tablePattern)
+            ? root.values("allowed_tables", ValueParsers::tablePattern)
             : List.of("*"),
         List.copyOf(file.withSecrets()));
   }
@@ -179,8 +179,8 @@ public final class ConfigLoader {
             .filter(one -> defaults.isEmpty() || defaults.contains(one.name()))
             .anyMatch(one -> one.forwarding().metered());
     Duration usual = isMetered ? Duration.ofHours(1) : Duration.ofMinutes(1);
-    TableName table = root.find("health_table", Values::table);
-    Duration interval = root.get("health_interval", Values.duration(1000), usual);
+    TableName table = root.find("health_table", ValueParsers::table);
+    Duration interval = root.get("health_interval", ValueParsers.duration(1000), usual);
     if (table == null && root.has("health_interval")) {
       throw root.error("health_interval", "health_interval needs a health_table");
     }
@@ -190,8 +190,8 @@ public final class ConfigLoader {
   private static LogConfig log(Section log) throws ConfigException {
     log.allow("format", "level");
     return new LogConfig(
-        log.get("format", Values.oneOf(LogConfig.Style.class), LogConfig.DEFAULT.format()),
-        log.get("level", Values.oneOf(LogConfig.Level.class), LogConfig.DEFAULT.level()));
+        log.get("format", ValueParsers.oneOf(LogConfig.Style.class), LogConfig.DEFAULT.format()),
+        log.get("level", ValueParsers.oneOf(LogConfig.Level.class), LogConfig.DEFAULT.level()));
   }
 
   private static QueueSettings queue(Section queue, WhenFull whenFull) throws ConfigException {
@@ -199,14 +199,16 @@ public final class ConfigLoader {
     return new QueueSettings(
         queue.get(
             "max_size",
-            Values.size(QueueSettings.SMALLEST_QUOTA, 1024 * 1024 * Sizes.GB),
+            ValueParsers.size(QueueSettings.SMALLEST_QUOTA, 1024 * 1024 * Sizes.GB),
             defaults.maxBytes()),
         queue.get(
-            "compression", Values.oneOf(QueueSettings.Compression.class), defaults.compression()),
-        queue.get("max_tables", Values.integer(1, 10_000), defaults.maxTables()),
+            "compression",
+            ValueParsers.oneOf(QueueSettings.Compression.class),
+            defaults.compression()),
+        queue.get("max_tables", ValueParsers.integer(1, 10_000), defaults.maxTables()),
         queue.get(
             "commit_delay",
-            Values.duration(0, QueueSettings.LONGEST_COMMIT_DELAY),
+            ValueParsers.duration(0, QueueSettings.LONGEST_COMMIT_DELAY),
             defaults.commitDelay()),
         whenFull == WhenFull.DROP_OLDEST);
   }
@@ -215,18 +217,22 @@ public final class ConfigLoader {
     limits.allow(withSourceKeys(LIMIT_KEYS, SourceType::limitKeys));
     Limits defaults = Limits.DEFAULTS;
     return new Limits(
-        limits.get("record_size", Values.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
         limits.get(
-            "request_size", Values.intSize(Sizes.KB, 256 * Sizes.MB), defaults.requestBytes()),
-        limits.get("nesting", Values.integer(1, 500), defaults.nestingDepth()),
-        limits.get("buffer_size", Values.size(64L * Sizes.KB, Sizes.GB), defaults.bufferBytes()),
-        limits.get("connections", Values.integer(1, 1_000_000), defaults.connections()),
-        limits.get("request_timeout", Values.duration(100), defaults.requestTimeout()),
+            "record_size", ValueParsers.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
+        limits.get(
+            "request_size",
+            ValueParsers.intSize(Sizes.KB, 256 * Sizes.MB),
+            defaults.requestBytes()),
+        limits.get("nesting", ValueParsers.integer(1, 500), defaults.nestingDepth()),
+        limits.get(
+            "buffer_size", ValueParsers.size(64L * Sizes.KB, Sizes.GB), defaults.bufferBytes()),
+        limits.get("connections", ValueParsers.integer(1, 1_000_000), defaults.connections()),
+        limits.get("request_timeout", ValueParsers.duration(100), defaults.requestTimeout()),
         limits.get(
             "connections_per_address",
-            Values.integer(1, 1_000_000),
+            ValueParsers.integer(1, 1_000_000),
             defaults.connectionsPerAddress()),
-        limits.get("connect_timeout", Values.duration(100), defaults.connectTimeout()));
+        limits.get("connect_timeout", ValueParsers.duration(100), defaults.connectTimeout()));
   }
 
   /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
@@ -76,7 +76,8 @@ final class DeadLetterGroups {
 
   private record Key(@Nullable String table, String reason) {
     static Key of(DeadLetter letter) {
-      return new Key(Objects.toString(letter.table(), null), Reasons.pattern(letter.reason()));
+      return new Key(
+          Objects.toString(letter.table(), null), ReasonPatterns.pattern(letter.reason()));
     }
 
     String id() {

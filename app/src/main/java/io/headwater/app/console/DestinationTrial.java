@@ -2,9 +2,9 @@ package io.headwater.app.console;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
-import io.headwater.app.run.Delivery;
-import io.headwater.app.run.DestinationCalls;
+import io.headwater.app.json.Json;
+import io.headwater.app.run.DestinationProbe;
+import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.SchemaAnswer;
@@ -26,9 +26,10 @@ final class DestinationTrial {
   private static final int MAX_TABLES = 5;
 
   private final RecordQueue queue;
-  private final Delivery delivery;
+  private final RunningDestination delivery;
 
-  DestinationTrial(List<Delivery> deliveries, RecordQueue queue, String name) throws IOException {
+  DestinationTrial(List<RunningDestination> deliveries, RecordQueue queue, String name)
+      throws IOException {
     this.queue = queue;
     this.delivery =
         deliveries.stream()
@@ -49,7 +50,7 @@ final class DestinationTrial {
   }
 
   private ObjectNode tryTables(Destination destination) {
-    DestinationCalls calls = new DestinationCalls(destination, delivery.config().forwarding());
+    DestinationProbe calls = new DestinationProbe(destination, delivery.config().forwarding());
     List<TableName> tables = tables();
     ObjectNode json = Json.MAPPER.createObjectNode();
     ArrayNode results = json.putArray("tables");
@@ -72,7 +73,7 @@ final class DestinationTrial {
     return json.put("untested", Math.max(0, tables.size() - results.size()));
   }
 
-  private static void trySignIn(DestinationCalls calls, ObjectNode result) {
+  private static void trySignIn(DestinationProbe calls, ObjectNode result) {
     result.put("table", "No table yet");
     try {
       calls.signIn(List.of());

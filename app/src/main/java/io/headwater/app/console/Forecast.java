@@ -2,7 +2,7 @@ package io.headwater.app.console;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -32,7 +32,7 @@ final class Forecast {
   /** So many seconds' worth of arrivals are on their way, and no backlog. */
   private static final int IN_FLIGHT_SECONDS = 5;
 
-  private final Deque<Sample> window = new ArrayDeque<>();
+  private final Deque<CounterSnapshot> window = new ArrayDeque<>();
   private final Map<String, Deque<Spell>> busySpells = new HashMap<>();
 
   /** The fastest that a backlog has gone between two samples, which the link can at least do. */
@@ -43,14 +43,14 @@ final class Forecast {
   /** The time between two samples, in which a destination never ran out of records to send. */
   private record Spell(double seconds, long delivered) {}
 
-  synchronized void add(Sample sample) {
-    Sample previous = window.peekLast();
+  synchronized void add(CounterSnapshot sample) {
+    CounterSnapshot previous = window.peekLast();
     window.addLast(sample);
     while (window.getFirst().seconds() < sample.seconds() - WINDOW_SECONDS) {
       window.removeFirst();
     }
     if (previous != null) {
-      sample.outlets().keySet().forEach(name -> measureSpeed(name, previous, sample));
+      sample.destinations().keySet().forEach(name -> measureSpeed(name, previous, sample));
       if (sample.disk().backlogBytes() > previous.disk().backlogBytes() && isTelling(sample)) {
         // Whatever else is on disk lowers the ratio, so the highest is nearest the truth.
         compression =
@@ -59,19 +59,19 @@ final class Forecast {
     }
   }
 
-  synchronized ObjectNode toJson(Sample now) {
-    Sample start = Objects.requireNonNullElse(window.peekFirst(), now);
+  synchronized ObjectNode toJson(CounterSnapshot now) {
+    CounterSnapshot start = Objects.requireNonNullElse(window.peekFirst(), now);
     ObjectNode json = Json.MAPPER.createObjectNode();
     json.put("window_seconds", Math.round(now.seconds() - start.seconds()));
     putDisk(json.putObject("disk"), start, now);
     ArrayNode catchUp = json.putArray("catch_up");
-    now.outlets().keySet().forEach(name -> putCatchUp(catchUp.addObject(), name, start, now));
+    now.destinations().keySet().forEach(name -> putCatchUp(catchUp.addObject(), name, start, now));
     return json;
   }
 
-  private void measureSpeed(String name, Sample from, Sample to) {
-    Sample.Outlet before = from.outlet(name);
-    Sample.Outlet after = to.outlet(name);
+  private void measureSpeed(String name, CounterSnapshot from, CounterSnapshot to) {
+    CounterSnapshot.DestinationCounts before = from.destination(name);
+    CounterSnapshot.DestinationCounts after = to.destination(name);
     long delivered = after.delivered() - before.delivered();
     // Only a backlog that outlasts the spell shows what the link can do, and not what was offered.
     if (!before.held() && !after.held() && delivered > 0 && before.queued() > delivered) {
@@ -87,12 +87,12 @@ final class Forecast {
   }
 
   /** On a slow link, the acks of one spell are the work of the ackless spells before it too. */
-  private double lastProgress(String name, Sample latest) {
-    long delivered = latest.outlet(name).delivered();
+  private double lastProgress(String name, CounterSnapshot latest) {
+    long delivered = latest.destination(name).delivered();
     double since = latest.seconds();
-    for (Iterator<Sample> back = window.descendingIterator(); back.hasNext(); ) {
-      Sample sample = back.next();
-      Sample.Outlet outlet = sample.outlet(name);
+    for (Iterator<CounterSnapshot> back = window.descendingIterator(); back.hasNext(); ) {
+      CounterSnapshot sample = back.next();
+      CounterSnapshot.DestinationCounts outlet = sample.destination(name);
       if (sample.seconds() <= latest.seconds()) {
         if (outlet.held() || outlet.queued() == 0 || outlet.delivered() != delivered) {
           break;
@@ -103,16 +103,16 @@ final class Forecast {
     return since;
   }
 
-  private static boolean isTelling(Sample sample) {
+  private static boolean isTelling(CounterSnapshot sample) {
     return sample.disk().backlogBytes() >= TELLING_BACKLOG_BYTES
         || ratio(sample) >= TELLING_COMPRESSION;
   }
 
-  private static double ratio(Sample sample) {
+  private static double ratio(CounterSnapshot sample) {
     return (double) sample.disk().backlogBytes() / Math.max(1, sample.disk().usedBytes());
   }
 
-  private void putDisk(ObjectNode json, Sample start, Sample now) {
+  private void putDisk(ObjectNode json, CounterSnapshot start, CounterSnapshot now) {
     double seconds = now.seconds() - start.seconds();
     long room = now.disk().roomBytes();
     long usable = room - (now.disk().usedBytes() + room) / LAST_FRACTION;
@@ -134,11 +134,13 @@ final class Forecast {
     }
   }
 
-  private void putCatchUp(ObjectNode json, String name, Sample start, Sample now) {
-    Sample.Outlet outlet = now.outlet(name);
+  private void putCatchUp(
+      ObjectNode json, String name, CounterSnapshot start, CounterSnapshot now) {
+    CounterSnapshot.DestinationCounts outlet = now.destination(name);
     double seconds = now.seconds() - start.seconds();
     boolean hasRate = seconds >= SHORTEST_WINDOW_SECONDS;
-    double arriving = hasRate ? (outlet.accepted() - start.outlet(name).accepted()) / seconds : 0;
+    double arriving =
+        hasRate ? (outlet.accepted() - start.destination(name).accepted()) / seconds : 0;
     Deque<Spell> spells = hasRate ? busySpells.get(name) : null;
     double speed = spells == null ? leastSpeeds.getOrDefault(name, 0.0) : speed(spells);
     double gain = speed - arriving;

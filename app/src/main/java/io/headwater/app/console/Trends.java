@@ -15,7 +15,7 @@ public final class Trends implements AutoCloseable {
 
   private final Supplier<GatewayStatus> status;
   private final Executor afterAPeriod;
-  private final History history = new History();
+  private final RateHistory history = new RateHistory();
   private final Forecast forecast = new Forecast();
   private final long startNanos = System.nanoTime();
   private boolean closed;
@@ -27,7 +27,8 @@ public final class Trends implements AutoCloseable {
   public Trends(Supplier<GatewayStatus> status) {
     this(
         status,
-        CompletableFuture.delayedExecutor(History.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));
+        CompletableFuture.delayedExecutor(
+            RateHistory.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));
   }
 
   Trends(Supplier<GatewayStatus> status, Executor afterAPeriod) {
@@ -51,7 +52,7 @@ public final class Trends implements AutoCloseable {
 
   Overview overview() {
     GatewayStatus present = status.get();
-    return new Overview(present, forecast.toJson(Sample.of(present, now())));
+    return new Overview(present, forecast.toJson(CounterSnapshot.of(present, now())));
   }
 
   JsonNode history(long seconds) {
@@ -63,7 +64,7 @@ public final class Trends implements AutoCloseable {
       return;
     }
     try {
-      Sample sample = Sample.of(status.get(), now());
+      CounterSnapshot sample = CounterSnapshot.of(status.get(), now());
       history.add(sample);
       forecast.add(sample);
     } catch (RuntimeException e) {

@@ -36,36 +36,36 @@ public final class Gateway implements AutoCloseable {
   private static final Duration CHORE_PERIOD = Duration.ofSeconds(2);
   private static final Duration METER_PERIOD = Duration.ofMillis(500);
 
-  private final Core core;
+  private final OpenStore store;
   private final AccessControl accessControl;
   private final DescriptorShares descriptors;
   private final Vertx vertx;
-  private final Sources sources;
-  private final TrafficMonitor watch;
-  private final Pauses pauses;
+  private final RunningSources sources;
+  private final TrafficMonitor traffic;
+  private final PauseControl pauses;
   private final StatusCollector status;
   private final MaintenanceScheduler maintenance = new MaintenanceScheduler();
   private final Reloader reloader;
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
-  private final List<Delivery> deliveries = new CopyOnWriteArrayList<>();
+  private final List<RunningDestination> destinations = new CopyOnWriteArrayList<>();
   private final List<String> deployments = new CopyOnWriteArrayList<>();
 
   private volatile Address adminAddress;
   private volatile boolean started;
 
-  private Gateway(Core core) throws IOException {
-    this.core = core;
+  private Gateway(OpenStore core) throws IOException {
+    this.store = core;
     this.descriptors = DescriptorShares.of(core.config());
     this.accessControl =
         new AccessControl(core.config(), core.clients(), descriptors.connections());
 
     this.vertx = newVertx(descriptors.acceptBatch());
-    this.sources = new Sources(vertx, core, accessControl);
-    this.watch = new TrafficMonitor(core.ingest().devices());
-    this.pauses = new Pauses(core.queue(), deliveries);
+    this.sources = new RunningSources(vertx, core, accessControl);
+    this.traffic = new TrafficMonitor(core.ingest().devices());
+    this.pauses = new PauseControl(core.queue(), destinations);
     this.adminAddress = core.config().admin().address();
-    this.status = new StatusCollector(core, deliveries, sources, accessControl, watch);
-    this.reloader = new Reloader(core, deliveries, accessControl, sources);
+    this.status = new StatusCollector(core, destinations, sources, accessControl, traffic);
+    this.reloader = new Reloader(core, destinations, accessControl, sources);
   }
 
   /**
@@ -75,7 +75,7 @@ public final class Gateway implements AutoCloseable {
    */
   public static Gateway start(Config config, Function<Gateway, List<AdminRoute>> adminRoutes)
       throws IOException {
-    Core core = Core.open(config);
+    OpenStore core = OpenStore.open(config);
     Gateway gateway;
     try {
       gateway = new Gateway(core);
@@ -92,23 +92,23 @@ public final class Gateway implements AutoCloseable {
     }
   }
 
-  public Core core() {
-    return core;
+  public OpenStore store() {
+    return store;
   }
 
-  public Sources sources() {
+  public RunningSources sources() {
     return sources;
   }
 
-  public List<Delivery> deliveries() {
-    return deliveries;
+  public List<RunningDestination> destinations() {
+    return destinations;
   }
 
-  public TrafficMonitor watch() {
-    return watch;
+  public TrafficMonitor traffic() {
+    return traffic;
   }
 
-  public Pauses pauses() {
+  public PauseControl pauses() {
     return pauses;
   }
 
@@ -122,26 +122,26 @@ public final class Gateway implements AutoCloseable {
   }
 
   public boolean isReady() {
-    return started && core.ingest().isTaking() && core.queue().fault() == null;
+    return started && store.ingest().isTaking() && store.queue().fault() == null;
   }
 
   /** Has every destination try again at once, and read its schemas again. */
   public void retryNow() {
-    deliveries.forEach(delivery -> delivery.forwarder().retryNow());
+    destinations.forEach(delivery -> delivery.forwarder().retryNow());
   }
 
   /** Reads the config file again. Blocks. Returns what became of it, or throws why nothing did. */
   public String reload() throws IOException {
     String outcome = reloader.reload();
     retryNow();
-    LogSetup.applyConfig(core.rules().log());
+    LogSetup.applyConfig(store.rules().log());
     return outcome;
   }
 
   /** Stops taking records until the next start, and sends the backlog without waiting. */
   public String drain() {
-    core.ingest().stopTaking();
-    deliveries.forEach(delivery -> delivery.forwarder().drain());
+    store.ingest().stopTaking();
+    destinations.forEach(delivery -> delivery.forwarder().drain());
     LOG.warn("An operator is draining the gateway; it takes no records until it is restarted");
     return "The gateway takes no more records until it is restarted.";
   }
@@ -156,18 +156,18 @@ public final class Gateway implements AutoCloseable {
    */
   @Override
   public void close() throws IOException {
-    core.ingest().stopTaking();
-    core.queue().endCommitDelay();
+    store.ingest().stopTaking();
+    store.queue().endCommitDelay();
     maintenance.close();
     closers.forEach(Runnable::run);
     List<Future<?>> stops = new ArrayList<>(List.of(sources.stop()));
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(stops).otherwiseEmpty().await();
-    deliveries.forEach(delivery -> delivery.destination().close());
+    destinations.forEach(delivery -> delivery.destination().close());
     // The queue writes what is waiting before it closes.
-    deliveries.forEach(delivery -> delivery.uplink().save());
-    core.queue().close();
+    destinations.forEach(delivery -> delivery.uplink().save());
+    store.queue().close();
     vertx.close().await();
   }
 
@@ -183,12 +183,15 @@ public final class Gateway implements AutoCloseable {
 
   private void deployAll(Config config, Function<Gateway, List<AdminRoute>> adminRoutes)
       throws IOException {
-    ClockHistory clock = ClockHistory.open(core.clock(), core.queue());
+    ClockHistory clock = ClockHistory.open(store.clock(), store.queue());
     for (DestinationConfig target : config.destinations()) {
-      deliveries.add(new Delivery(target, core, clock, watch.forwarding()));
+      destinations.add(new RunningDestination(target, store, clock, traffic.forwarding()));
     }
-    deliveries.stream().map(Delivery::local).filter(Objects::nonNull).forEach(LocalDatabase::start);
-    core.ingest().observe(watch::stored);
+    destinations.stream()
+        .map(RunningDestination::local)
+        .filter(Objects::nonNull)
+        .forEach(LocalDatabase::start);
+    store.ingest().observe(traffic::stored);
     pauses.restore();
 
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
@@ -205,20 +208,20 @@ public final class Gateway implements AutoCloseable {
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
     await(sources.startListeners());
-    for (Delivery delivery : deliveries) {
+    for (RunningDestination delivery : destinations) {
       await(vertx.deployVerticle(delivery.forwarder()).map(deployments::add));
-      maintenance.lookAfter(core, delivery);
+      maintenance.lookAfter(store, delivery);
       maintenance.every(CHORE_PERIOD, delivery.destination()::closeUnused);
       maintenance.every(METER_PERIOD, delivery.uplink()::runOnce);
     }
     await(sources.applyConfig(config.connectors()));
     maintenance.every(CHORE_PERIOD, accessControl::refreshCertificates);
-    maintenance.every(CHORE_PERIOD, core::loadClientsIfChanged);
-    maintenance.every(CHORE_PERIOD, core.shaper()::save);
+    maintenance.every(CHORE_PERIOD, store::loadClientsIfChanged);
+    maintenance.every(CHORE_PERIOD, store.shaper()::save);
     maintenance.every(CHORE_PERIOD, adminToken::save);
     maintenance.every(CHORE_PERIOD, accessControl.tokenKey()::save);
     started = true;
-    maintenance.every(Duration.ofMillis(500), new HealthTable(core, this::status)::runOnce);
+    maintenance.every(Duration.ofMillis(500), new HealthTable(store, this::status)::runOnce);
   }
 
   private static Vertx newVertx(int acceptBatch) {

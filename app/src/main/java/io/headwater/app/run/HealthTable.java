@@ -3,9 +3,9 @@ package io.headwater.app.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.HealthConfig;
+import io.headwater.app.json.Json;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Protocol;
@@ -35,13 +35,13 @@ public final class HealthTable {
           + " connections BIGINT, syncs BIGINT, bytes_written BIGINT, used_bytes BIGINT,"
           + " room_bytes BIGINT, backlog_bytes BIGINT, hw_id STRING";
 
-  private final Core core;
+  private final OpenStore core;
   private final Supplier<GatewayStatus> status;
   private final UUID origin = UUID.randomUUID();
   private long rows;
   private long dueNanos;
 
-  HealthTable(Core core, Supplier<GatewayStatus> status) {
+  HealthTable(OpenStore core, Supplier<GatewayStatus> status) {
     this.core = core;
     this.status = status;
     this.dueNanos = core.clock().nanos();

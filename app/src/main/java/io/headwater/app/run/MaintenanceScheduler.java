@@ -36,12 +36,12 @@ final class MaintenanceScheduler implements AutoCloseable {
 
   /** Work that may block. */
   @FunctionalInterface
-  interface Chore {
+  interface Task {
     void run() throws IOException, Refusal;
   }
 
   /** The forwarder must have started, so that it has its kept schemas. */
-  void lookAfter(Core core, Delivery delivery) throws IOException {
+  void lookAfter(OpenStore core, RunningDestination delivery) throws IOException {
     String name = delivery.config().name();
     DeadLetterTable table = core.deadLetterTable(name);
     if (table != null) {
@@ -59,11 +59,11 @@ final class MaintenanceScheduler implements AutoCloseable {
   }
 
   /** Does it at once, and again after each period. */
-  void every(Duration period, Chore chore) {
+  void every(Duration period, Task chore) {
     schedule(thread, period, chore);
   }
 
-  private void schedule(ScheduledExecutorService executor, Duration period, Chore chore) {
+  private void schedule(ScheduledExecutorService executor, Duration period, Task chore) {
     AtomicBoolean hasLoggedAFault = new AtomicBoolean();
     chores.add(
         executor.scheduleWithFixedDelay(
@@ -78,7 +78,7 @@ final class MaintenanceScheduler implements AutoCloseable {
     healingThread.shutdown();
   }
 
-  private static void attempt(Chore chore, AtomicBoolean hasLoggedAFault) {
+  private static void attempt(Task chore, AtomicBoolean hasLoggedAFault) {
     try {
       chore.run();
     } catch (IOException | Refusal | CompletionException e) {
@@ -94,7 +94,7 @@ final class MaintenanceScheduler implements AutoCloseable {
     }
   }
 
-  private record Present(Core core, Forwarder forwarder)
+  private record Present(OpenStore core, Forwarder forwarder)
       implements DeadLetterRetrier.FitConditions {
     @Override
     public String routesFingerprint() {

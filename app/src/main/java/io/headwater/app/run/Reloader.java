@@ -22,7 +22,11 @@ import org.slf4j.LoggerFactory;
 /**
  * Applies a changed config file to a running gateway, or none of it if any part cannot be prepared.
  */
-record Reloader(Core core, List<Delivery> deliveries, AccessControl access, Sources sources) {
+record Reloader(
+    OpenStore core,
+    List<RunningDestination> deliveries,
+    AccessControl access,
+    RunningSources sources) {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
   /** Blocks. Returns, and logs, what became of it. */
@@ -58,7 +62,7 @@ record Reloader(Core core, List<Delivery> deliveries, AccessControl access, Sour
     }
     next.requireUsableFiles();
     changes.add(core.prepareClients());
-    for (Delivery delivery : deliveries) {
+    for (RunningDestination delivery : deliveries) {
       int index = next.destinationNames().indexOf(delivery.config().name());
       changes.add(delivery.prepare(next.destinations().get(index)));
     }

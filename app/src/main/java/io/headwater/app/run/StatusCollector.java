@@ -21,18 +21,18 @@ import java.util.stream.Stream;
 
 /** Gathers the gateway's status, from memory alone. Thread-safe. */
 record StatusCollector(
-    Core core,
-    List<Delivery> deliveries,
-    Sources sources,
+    OpenStore core,
+    List<RunningDestination> deliveries,
+    RunningSources sources,
     AccessControl access,
     TrafficMonitor traffic) {
   GatewayStatus collect(boolean ready) {
     RocksQueue queue = core.queue();
     List<DestinationStatus> destinations = new ArrayList<>();
     List<TableStatus> tables = new ArrayList<>();
-    for (Delivery delivery : deliveries) {
-      DeliveryReport report =
-          new DeliveryReport(delivery, queue.destinationProgress(delivery.config().name()));
+    for (RunningDestination delivery : deliveries) {
+      DestinationReport report =
+          new DestinationReport(delivery, queue.destinationProgress(delivery.config().name()));
       destinations.add(report.destination());
       tables.addAll(report.tables());
     }
@@ -69,7 +69,7 @@ record StatusCollector(
         listeners(),
         access.connections(),
         access.failedLogins(),
-        sources.connectorHealth(),
+        sources.connectorStatuses(),
         destinations,
         tables);
   }
@@ -83,7 +83,7 @@ record StatusCollector(
                         one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
     Stream<Damage> ofDatabase =
         deliveries.stream()
-            .map(Delivery::local)
+            .map(RunningDestination::local)
             .filter(Objects::nonNull)
             .flatMap(database -> database.status().incidents().stream())
             .map(

@@ -3,7 +3,7 @@ package io.headwater.app.suggest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.backlog.RecordJson;
+import io.headwater.app.json.RecordJson;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.ingest.Message;

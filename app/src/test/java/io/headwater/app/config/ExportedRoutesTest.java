@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.backlog.ExportFile;
-import io.headwater.app.backlog.RecordJson;
+import io.headwater.app.json.ExportFile;
+import io.headwater.app.json.RecordJson;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.route.Route;

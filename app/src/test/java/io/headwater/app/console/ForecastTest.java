@@ -11,14 +11,14 @@ class ForecastTest {
   private static final long MB = Sizes.MB;
 
   private final Forecast forecast = new Forecast();
-  private final History history = new History();
+  private final RateHistory history = new RateHistory();
   private double seconds;
   private long accepted;
   private long delivered;
   private boolean held;
 
   /** With 1,000 bytes for each record, this leaves 1,400 MB before senders are pushed back. */
-  private Sample.Disk disk = new Sample.Disk(100 * MB, 1500 * MB, 0);
+  private CounterSnapshot.Disk disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, 0);
 
   @Test
   void knowsNothingAtFirst() {
@@ -40,15 +40,15 @@ class ForecastTest {
   @Test
   void measuresCompressionOnAGrowingBacklogAndRemembersIt() {
     pass(30, 100, 0);
-    disk = new Sample.Disk(100 * MB, 1500 * MB, 400 * MB);
+    disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, 400 * MB);
     pass(30, 100, 0);
-    disk = new Sample.Disk(100 * MB, 1500 * MB, MB);
+    disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, MB);
     pass(3600, 100, 0);
 
     assertThat(disk().path("compression").asDouble()).isEqualTo(4);
     assertThat(disk().path("seconds").asLong()).isEqualTo(4 * 1400 * MB / 100_000);
 
-    disk = new Sample.Disk(100 * MB, 1500 * MB, 100 * MB);
+    disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, 100 * MB);
     pass(5, 100, 0);
     assertThat(disk().path("compression").asDouble()).isEqualTo(1);
   }
@@ -62,7 +62,7 @@ class ForecastTest {
     pass(900, 0, 0);
     assertThat(disk().path("state").asText()).isEqualTo("idle");
 
-    disk = new Sample.Disk(1550 * MB, 50 * MB, 0);
+    disk = new CounterSnapshot.Disk(1550 * MB, 50 * MB, 0);
     assertThat(disk().path("state").asText()).isEqualTo("full");
   }
 
@@ -140,17 +140,17 @@ class ForecastTest {
     if (seconds == 0) {
       forecast.add(sample());
     }
-    for (int passed = 0; passed < duration; passed += History.PERIOD_SECONDS) {
-      seconds += History.PERIOD_SECONDS;
-      accepted += arriving * History.PERIOD_SECONDS;
-      delivered += leaving * History.PERIOD_SECONDS;
+    for (int passed = 0; passed < duration; passed += RateHistory.PERIOD_SECONDS) {
+      seconds += RateHistory.PERIOD_SECONDS;
+      accepted += arriving * RateHistory.PERIOD_SECONDS;
+      delivered += leaving * RateHistory.PERIOD_SECONDS;
       forecast.add(sample());
       history.add(sample());
     }
   }
 
-  private Sample sample() {
-    return new Sample(
+  private CounterSnapshot sample() {
+    return new CounterSnapshot(
         seconds,
         accepted,
         900 * accepted,
@@ -159,7 +159,10 @@ class ForecastTest {
         accepted,
         2500 * accepted,
         disk,
-        Map.of("main", new Sample.Outlet(accepted, delivered, accepted - delivered, held)));
+        Map.of(
+            "main",
+            new CounterSnapshot.DestinationCounts(
+                accepted, delivered, accepted - delivered, held)));
   }
 
   private JsonNode disk() {

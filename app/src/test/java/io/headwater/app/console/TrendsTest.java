@@ -2,7 +2,7 @@ package io.headwater.app.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.status.GatewayStatus;
 import java.util.ArrayDeque;
 import java.util.Deque;

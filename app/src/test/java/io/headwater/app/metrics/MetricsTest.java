@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.testing.Needs;
 import java.io.IOException;

@@ -23,11 +23,11 @@ class ReloaderTest {
 
   @TempDir Path directory;
 
-  private OfflineSite site;
+  private OfflineConfig site;
 
   @BeforeEach
   void open() throws IOException {
-    site = new OfflineSite(directory);
+    site = new OfflineConfig(directory);
   }
 
   @AfterEach
@@ -39,27 +39,27 @@ class ReloaderTest {
   void aStepThatFailsLateLeavesEveryPartAsItWas() throws Exception {
     Config config = configure("old", "");
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
-      Delivery delivery = gateway.deliveries().get(0);
+      RunningDestination delivery = gateway.destinations().get(0);
       DestinationConfig settings = delivery.config();
       Destination destination = delivery.destination().current();
-      String routes = gateway.core().shaper().fingerprint();
+      String routes = gateway.store().shaper().fingerprint();
       // The first Sparkplug route needs the births, which a closed store cannot give.
       configure("new", "{match: 'spBv1.0/#', table: a.b.c, format: sparkplug}");
-      gateway.core().queue().close();
+      gateway.store().queue().close();
 
       assertThatThrownBy(gateway::reload).hasMessageContaining("the old config stays");
 
       assertThat(delivery.config()).isSameAs(settings);
       assertThat(delivery.destination().current()).isSameAs(destination);
-      assertThat(gateway.core().shaper().fingerprint()).isEqualTo(routes);
-      assertThat(gateway.core().rules()).isSameAs(config);
+      assertThat(gateway.store().shaper().fingerprint()).isEqualTo(routes);
+      assertThat(gateway.store().rules()).isSameAs(config);
     }
   }
 
   @Test
   void preparedClientsWaitForTheirTurnAndNeverUndoALaterRemoval() throws Exception {
     Config config = configure("old", "");
-    Core core = Core.open(config);
+    OpenStore core = OpenStore.open(config);
     try {
       ClientsFile file = new ClientsFile(config.location());
       Client pump =

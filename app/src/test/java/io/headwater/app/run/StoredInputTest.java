@@ -36,11 +36,11 @@ class StoredInputTest {
 
   @TempDir Path directory;
 
-  private OfflineSite site;
+  private OfflineConfig site;
 
   @BeforeEach
   void open() throws IOException {
-    site = new OfflineSite(directory);
+    site = new OfflineConfig(directory);
   }
 
   @AfterEach
@@ -68,7 +68,7 @@ class StoredInputTest {
             "dead_letter_table: main.iot.letters\n"
                 + "routes: [{match: 'spBv1.0/#', table: a.b.c, format: sparkplug}]\n");
     String[] namespaceAndKey = entry.split("/", 2);
-    Core core = Core.open(config);
+    OpenStore core = OpenStore.open(config);
     core.queue()
         .write(
             List.of(new Change.SetState(namespaceAndKey[0], namespaceAndKey[1], new byte[] {-1})))
@@ -89,10 +89,10 @@ class StoredInputTest {
       configure(small + CSV_ROUTE);
       gateway.reload();
 
-      await().until(() -> !gateway.core().queue().state("no-room").isEmpty());
+      await().until(() -> !gateway.store().queue().state("no-room").isEmpty());
       assertThat(queued(gateway)).isEqualTo(1);
       // Or the next start would see new routes, and try every letter for that reason.
-      await().until(() -> gateway.core().rulesFingerprint().equals(triedRoutes(gateway)));
+      await().until(() -> gateway.store().rulesFingerprint().equals(triedRoutes(gateway)));
     }
     try (Gateway gateway = Gateway.start(configure(CSV_ROUTE), AdminApi::routes)) {
       await().until(() -> queued(gateway) == 100_001);
@@ -104,7 +104,7 @@ class StoredInputTest {
     Config config = configure("");
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       // A pass takes this lock for each page.
-      synchronized (gateway.core().deadLetters()) {
+      synchronized (gateway.store().deadLetters()) {
         configure(CSV_ROUTE);
         gateway.reload();
         await().until(StoredInputTest::isAPassUnderWay);
@@ -113,7 +113,7 @@ class StoredInputTest {
             new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
         new ClientsFile(config.location()).edit(clients -> clients.put("pump", pump));
 
-        await().until(() -> gateway.core().clients().grantsOf("pump") != null);
+        await().until(() -> gateway.store().clients().grantsOf("pump") != null);
       }
     }
   }
@@ -126,15 +126,15 @@ class StoredInputTest {
 
   private static String triedRoutes(Gateway gateway) throws IOException {
     return new String(
-        gateway.core().queue().state("healed.main").getOrDefault("routes", new byte[0]), UTF_8);
+        gateway.store().queue().state("healed.main").getOrDefault("routes", new byte[0]), UTF_8);
   }
 
   private static long queued(Gateway gateway) {
-    return gateway.core().queue().progress("main", TABLE).counts().queued();
+    return gateway.store().queue().progress("main", TABLE).counts().queued();
   }
 
   private static void send(Gateway gateway, String payload) {
-    Intake intake = gateway.core().ingest().begin(new Sender(Protocol.MQTT, "device"));
+    Intake intake = gateway.store().ingest().begin(new Sender(Protocol.MQTT, "device"));
     assertThat(intake.add(new Message("in", null, List.of(), payload.getBytes(UTF_8))))
         .isInstanceOf(Verdict.DeadLettered.class);
     intake.commit().join();

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.admin.Json;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.form.FormFormat;

@@ -57,7 +57,7 @@ final class Bridge extends VerticleBase implements Connector {
 
   /** Any thread may ask. */
   @Override
-  public ConnectorStatus health() {
+  public ConnectorStatus status() {
     return monitor.health();
   }
 

@@ -3,7 +3,7 @@ package io.headwater.mqtt.bridge;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Lookalike;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
 import io.headwater.core.text.Text;
 import java.time.Duration;
@@ -79,9 +79,9 @@ public final class BridgesReader {
         section.get("keep_alive", BridgesReader::keepAlive, BridgeSettings.DEFAULT_KEEP_ALIVE),
         section.get(
             "max_in_flight",
-            Values.integer(1, MAX_TWO_BYTES),
+            ValueParsers.integer(1, MAX_TWO_BYTES),
             BridgeSettings.DEFAULT_MAX_IN_FLIGHT),
-        section.get("publish", Values::bool, true));
+        section.get("publish", ValueParsers::bool, true));
   }
 
   private static Broker broker(String text) {
@@ -92,7 +92,7 @@ public final class BridgesReader {
     }
     boolean tls = !url.group(1).matches("(?i)mqtt|tcp");
     String port = Objects.requireNonNullElse(url.group(3), tls ? ":8883" : ":1883");
-    return new Broker(Values.address(url.group(2) + port), tls);
+    return new Broker(ValueParsers.address(url.group(2) + port), tls);
   }
 
   private static BridgeSettings.@Nullable TlsFiles tls(Section section, Broker broker)
@@ -113,7 +113,7 @@ public final class BridgesReader {
 
   private static BridgeSettings.@Nullable Login login(Section section, Broker broker)
       throws ConfigException {
-    boolean plaintext = section.get(PLAINTEXT, Values::bool, false);
+    boolean plaintext = section.get(PLAINTEXT, ValueParsers::bool, false);
     if (!section.has("password") && !section.has("password_file")) {
       String username = section.find("username", BridgesReader::mqttText);
       return username == null ? null : new BridgeSettings.Login(username, null);
@@ -154,7 +154,7 @@ public final class BridgesReader {
   }
 
   private static List<String> tables(Section section) throws ConfigException {
-    List<String> tables = section.values("tables", Values::tablePattern);
+    List<String> tables = section.values("tables", ValueParsers::tablePattern);
     if (tables.isEmpty() && section.has("tables")) {
       throw section.error("tables", "tables is empty; list some, or remove the line to allow all");
     }
@@ -170,7 +170,7 @@ public final class BridgesReader {
   }
 
   private static Duration keepAlive(String text) {
-    Duration time = Values.duration(1000).apply(text);
+    Duration time = ValueParsers.duration(1000).apply(text);
     if (time.toSeconds() > MAX_TWO_BYTES) {
       throw new IllegalArgumentException("it must be from 1s to 18h");
     }

@@ -106,7 +106,7 @@ class BridgeTest {
     queue.fill();
     broker.send(publish(TABLE, 1, row(1)));
     awaitState(State.BLOCKED);
-    assertThat(bridge.health().lastError()).contains("full");
+    assertThat(bridge.status().lastError()).contains("full");
     broker.expectOnlyPings(1);
 
     broker.send(publish(TABLE, 0, "\"" + "x".repeat(900 * Sizes.KB) + "\""));
@@ -158,7 +158,7 @@ class BridgeTest {
     flood.join();
     broker.send(publish(TABLE, 1, row(1)));
     broker.expectAcks(1, 1);
-    assertThat(bridge.health().stored()).isEqualTo(2001);
+    assertThat(bridge.status().stored()).isEqualTo(2001);
   }
 
   @Test
@@ -168,7 +168,7 @@ class BridgeTest {
     broker.expectAcks(1, 1);
     broker.send(publish("unrouted", 2, "y".repeat(60 * Sizes.KB)));
     awaitState(State.BLOCKED);
-    assertThat(bridge.health().lastError()).contains("dead letters");
+    assertThat(bridge.status().lastError()).contains("dead letters");
     broker.expectOnlyPings(1);
 
     new DeadLetterOperations(
@@ -176,7 +176,7 @@ class BridgeTest {
         .purge(letter -> true, Long.MAX_VALUE, done -> {});
     broker.expectAcks(2, 2);
     assertThat(queue.deadLetters()).hasSize(1);
-    assertThat(bridge.health().dropped()).isZero();
+    assertThat(bridge.status().dropped()).isZero();
   }
 
   @Test
@@ -192,11 +192,11 @@ class BridgeTest {
 
     List<DeadLetter> letters = queue.deadLetters();
     assertThat(letters).last().returns(DeadLetter.Cause.UNDECODABLE, DeadLetter::cause);
-    assertThat(bridge.health().dropped())
+    assertThat(bridge.status().dropped())
         .isBetween(1L, 99L)
         .isEqualTo(101 - letters.size())
         .isEqualTo(ingest.refusals().get(RefusalCounts.Outcome.REFUSED_UNNOTICED));
-    assertThat(bridge.health().lastError()).contains("may not write", "dropped");
+    assertThat(bridge.status().lastError()).contains("may not write", "dropped");
     assertThat(queue.payloads(TABLE)).containsExactly(row(1));
   }
 
@@ -236,7 +236,7 @@ class BridgeTest {
     assertThat(broker.read()).startsWith("82").contains("612f2b", "2b2f62");
     broker.send(new byte[] {(byte) 0x90, 4, 0, 1, 1, 1});
     awaitState(State.DEGRADED);
-    assertThat(bridge.health().lastError()).contains("refused '+/+'");
+    assertThat(bridge.status().lastError()).contains("refused '+/+'");
   }
 
   @Test
@@ -254,7 +254,7 @@ class BridgeTest {
   void replacesASilentConnection() throws IOException {
     start(Sizes.GB, 1);
     broker.accept(1);
-    eventually().until(() -> bridge.health().lastError().contains("stopped answering"));
+    eventually().until(() -> bridge.status().lastError().contains("stopped answering"));
     broker.accept(1);
     awaitState(State.CONNECTED);
   }
@@ -264,7 +264,7 @@ class BridgeTest {
     start(Sizes.GB, 60);
     broker.accept(0x80);
     awaitState(State.DEGRADED);
-    assertThat(bridge.health().lastError()).contains("refused the filter '#'");
+    assertThat(bridge.status().lastError()).contains("refused the filter '#'");
   }
 
   private void connect(long queueBytes, int keepAliveSeconds) throws IOException {
@@ -306,7 +306,7 @@ class BridgeTest {
 
   private void awaitState(State state) {
     eventually()
-        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorStatus::state));
+        .untilAsserted(() -> assertThat(bridge.status()).returns(state, ConnectorStatus::state));
   }
 
   private static ConditionFactory eventually() {

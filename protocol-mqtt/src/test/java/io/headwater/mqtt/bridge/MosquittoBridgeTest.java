@@ -100,11 +100,11 @@ public class MosquittoBridgeTest {
 
     Bridge second = deploy("plant", "plant/#");
     awaitState(second, State.DISCONNECTED);
-    assertThat(second.health().advice()).contains("broker runs");
+    assertThat(second.status().advice()).contains("broker runs");
     broker.start();
 
     awaitStored(rows(0, 200));
-    assertThat(second.health().sessionsLost()).isZero();
+    assertThat(second.status().sessionsLost()).isZero();
   }
 
   @Test
@@ -118,12 +118,12 @@ public class MosquittoBridgeTest {
     broker.start();
     queue.gate().release();
 
-    Patience.until("a second connection", () -> bridge.health().connections() == 2);
+    Patience.until("a second connection", () -> bridge.status().connections() == 2);
     awaitState(bridge, State.CONNECTED);
     broker.publish(TOPIC, rows(1, 2));
     awaitStored(rows(0, 2));
-    assertThat(bridge.health().sessionsLost()).isEqualTo(1);
-    assertThat(bridge.health().lastError()).contains("forgotten the session");
+    assertThat(bridge.status().sessionsLost()).isEqualTo(1);
+    assertThat(bridge.status().lastError()).contains("forgotten the session");
   }
 
   @ParameterizedTest
@@ -145,7 +145,7 @@ public class MosquittoBridgeTest {
     broker.publish("plant/kept", rows(3, 4), "-r");
 
     awaitStored(rows(0, 4));
-    assertThat(second.health().stray()).isEqualTo(1);
+    assertThat(second.status().stray()).isEqualTo(1);
   }
 
   @Test
@@ -159,7 +159,7 @@ public class MosquittoBridgeTest {
     broker.publish(TOPIC, List.of("{}" + " ".repeat(9 * Sizes.MB)), header(TABLE));
     broker.publish(TOPIC, rows(1, 2), header("main.iot.other"));
 
-    Patience.until("the last one", () -> bridge.health().stored() == 1);
+    Patience.until("the last one", () -> bridge.status().stored() == 1);
     assertThat(queue.payloads("main.iot.other")).isEqualTo(rows(1, 2));
     assertThat(queue.records("main.iot.other").get(0).envelope().sender().device())
         .isEqualTo("plant");
@@ -171,8 +171,8 @@ public class MosquittoBridgeTest {
         .map(DeadLetter::cause)
         .containsExactly(Cause.UNDECODABLE, Cause.NO_TABLE, Cause.FORBIDDEN, Cause.CUT);
     assertThat(letters.get(3).payload()).hasSize(Intake.CUT_BYTES).startsWith('{', '}');
-    assertThat(bridge.health().deadLetters()).isEqualTo(4);
-    assertThat(bridge.health().dropped()).isZero();
+    assertThat(bridge.status().deadLetters()).isEqualTo(4);
+    assertThat(bridge.status().dropped()).isZero();
     assertThatThrownBy(() -> replay(letters.get(2), "main.iot.*")).hasMessageContaining("may not");
     assertThat(replay(letters.get(2), "*")).isEqualTo("main.secret.pay");
     assertThatThrownBy(() -> replay(letters.get(3), "*")).hasMessageContaining("only a part");
@@ -181,7 +181,7 @@ public class MosquittoBridgeTest {
     Bridge again = connected("plant", "#");
     broker.publish(TOPIC, rows(2, 3));
     awaitStored(rows(2, 3));
-    assertThat(again.health().dropped() + again.health().deadLetters()).isZero();
+    assertThat(again.status().dropped() + again.status().deadLetters()).isZero();
   }
 
   @ParameterizedTest
@@ -198,9 +198,9 @@ public class MosquittoBridgeTest {
     List<String> expected = new ArrayList<>(rows(0, 4));
     expected.add(1, expected.get(1));
     awaitStored(expected);
-    Patience.until("the last ack", () -> first.health().stored() == 5);
+    Patience.until("the last ack", () -> first.status().stored() == 5);
     // Three copies with subscription identifiers, and else what only the joined filter matches.
-    assertThat(first.health().ignored()).isEqualTo(spoken == Version.V5 ? 3 : 1);
+    assertThat(first.status().ignored()).isEqualTo(spoken == Version.V5 ? 3 : 1);
     stop(first);
 
     // The backlog of the joined filter holds a topic that no config asked for.
@@ -218,10 +218,10 @@ public class MosquittoBridgeTest {
     Bridge right = connected("right", "$share/gateways/plant/#");
     broker.publish(TOPIC, rows(0, 100));
 
-    Patience.until("all", () -> left.health().stored() + right.health().stored() >= 100);
+    Patience.until("all", () -> left.status().stored() + right.status().stored() >= 100);
     assertThat(queue.payloads(TABLE)).containsExactlyInAnyOrderElementsOf(rows(0, 100));
-    assertThat(left.health().stored()).isBetween(1L, 99L);
-    assertThat(left.health().stray()).isZero();
+    assertThat(left.status().stored()).isBetween(1L, 99L);
+    assertThat(left.status().stray()).isZero();
   }
 
   @Test
@@ -229,7 +229,7 @@ public class MosquittoBridgeTest {
     startBroker("max_qos 0");
     Bridge bridge = deploy("plant", "plant/#");
     awaitState(bridge, State.DEGRADED);
-    assertThat(bridge.health().lastError()).contains("only QoS 0 for 'plant/#'");
+    assertThat(bridge.status().lastError()).contains("only QoS 0 for 'plant/#'");
   }
 
   @Test
@@ -284,7 +284,7 @@ public class MosquittoBridgeTest {
     Bridge bridge = deploy("plant", "plant/#");
     awaitState(bridge, State.DISCONNECTED);
     stop(bridge);
-    return bridge.health().lastError() + " " + bridge.health().advice();
+    return bridge.status().lastError() + " " + bridge.status().advice();
   }
 
   private Bridge connected(String name, String... filters) {
@@ -332,7 +332,7 @@ public class MosquittoBridgeTest {
     await()
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofSeconds(60))
-        .untilAsserted(() -> assertThat(bridge.health()).returns(state, ConnectorStatus::state));
+        .untilAsserted(() -> assertThat(bridge.status()).returns(state, ConnectorStatus::state));
   }
 
   private static String[] header(String table) {

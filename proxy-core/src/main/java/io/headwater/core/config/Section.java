@@ -129,7 +129,7 @@ public final class Section {
 
   public <T> T require(String key, Set<Lookalike> unread, Function<String, T> parser)
       throws ConfigException {
-    Scalar value = scalar(key, unread);
+    YamlScalar value = scalar(key, unread);
     if (value.isNull()) {
       throw error(key, key + " cannot be null; remove the line, or put it in quotes for the text");
     }
@@ -141,8 +141,8 @@ public final class Section {
   }
 
   /** A single value that looks like none of these. */
-  public Scalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
-    Scalar value = read(key, single(key), unread, NOTHING);
+  public YamlScalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
+    YamlScalar value = read(key, single(key), unread, NOTHING);
     if (value.text().isEmpty()) {
       throw error(
           key,
@@ -177,9 +177,9 @@ public final class Section {
   }
 
   /** The same, where what matches {@code readAs} has a meaning and is no lookalike. */
-  public List<Scalar> scalars(String key, Set<Lookalike> unread, Pattern readAs)
+  public List<YamlScalar> scalars(String key, Set<Lookalike> unread, Pattern readAs)
       throws ConfigException {
-    List<Scalar> values = new ArrayList<>();
+    List<YamlScalar> values = new ArrayList<>();
     for (ScalarNode item : items(key)) {
       values.add(read(key, item, unread, readAs));
     }
@@ -187,10 +187,10 @@ public final class Section {
   }
 
   /** The same for names of fields. */
-  public List<Scalar> names(String key, Set<Lookalike> unread, Pattern readAs)
+  public List<YamlScalar> names(String key, Set<Lookalike> unread, Pattern readAs)
       throws ConfigException {
-    List<Scalar> names = scalars(key, inList(key, unread), readAs);
-    for (Scalar one : names) {
+    List<YamlScalar> names = scalars(key, inList(key, unread), readAs);
+    for (YamlScalar one : names) {
       requireName(key, one);
     }
     return names;
@@ -275,10 +275,10 @@ public final class Section {
     return isBlank(value(unknownKey)) ? "; if it belongs to a list, write that as [a, b]" : "";
   }
 
-  private Scalar read(String key, ScalarNode node, Set<Lookalike> unread, Pattern readAs)
+  private YamlScalar read(String key, ScalarNode node, Set<Lookalike> unread, Pattern readAs)
       throws ConfigException {
     if (isLiteral(node)) {
-      return new Scalar(node.getValue(), true, true);
+      return new YamlScalar(node.getValue(), true, true);
     }
     String text = file.expand(node, node.getValue()).strip();
     Lookalike lookalike = null;
@@ -290,10 +290,10 @@ public final class Section {
     if (lookalike != null) {
       throw file.error(node, key + " has " + shown(node) + ", which " + lookalike.advice());
     }
-    return new Scalar(text, !node.isPlain(), false);
+    return new YamlScalar(text, !node.isPlain(), false);
   }
 
-  private Scalar requireName(String key, Scalar value) throws ConfigException {
+  private YamlScalar requireName(String key, YamlScalar value) throws ConfigException {
     if (value.isNull() || value.isTrueOrFalse()) {
       throw error(
           key, key + " takes a field's name; remove the line, or put it in quotes if it is one");

@@ -2,7 +2,7 @@ package io.headwater.core.source;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.net.Tls;
@@ -69,7 +69,7 @@ public final class ListenersReader {
         tls.findPath("client_ca"),
         tls.get(
                 "client_certificate",
-                Values.oneOf(ClientCertificate.class),
+                ValueParsers.oneOf(ClientCertificate.class),
                 ClientCertificate.REQUIRED)
             == ClientCertificate.OPTIONAL);
   }
@@ -80,7 +80,7 @@ public final class ListenersReader {
         Stream.concat(COMMON_KEYS.stream(), kinds.stream().flatMap(kind -> kind.keys().stream()))
             .toList());
     ListenerKind own =
-        entry.require("protocol", Values.oneOf(kinds, kind -> kind.protocol().label()));
+        entry.require("protocol", ValueParsers.oneOf(kinds, kind -> kind.protocol().label()));
     for (ListenerKind other : kinds) {
       for (String key : other.keys()) {
         if (entry.has(key) && !own.keys().contains(key)) {
@@ -94,14 +94,14 @@ public final class ListenersReader {
   }
 
   private static ListenerConfig listener(Section entry, Protocol protocol) throws ConfigException {
-    Address address = entry.require("address", Values::address);
+    Address address = entry.require("address", ValueParsers::address);
     ListenerConfig listener =
         new ListenerConfig(
             protocol,
             address,
             tls(entry),
-            entry.get("anonymous", Values::bool, address.isLoopback()),
-            entry.get("plaintext_secrets", Values::bool, false));
+            entry.get("anonymous", ValueParsers::bool, address.isLoopback()),
+            entry.get("plaintext_secrets", ValueParsers::bool, false));
     if (!listener.anonymous()
         && !address.isLoopback()
         && listener.tls() == null

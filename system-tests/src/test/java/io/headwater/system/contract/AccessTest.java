@@ -3,7 +3,7 @@ package io.headwater.system.contract;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Patience;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.run.Core;
+import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
@@ -40,7 +40,7 @@ final class MeasuredSite implements AutoCloseable {
   final SimulatedClock clock = new SimulatedClock();
   final Config config;
 
-  private final Core core;
+  private final OpenStore core;
   private DeadLetterRetrier healer;
 
   MeasuredSite(Path directory, String settings) throws IOException, ConfigException {
@@ -51,7 +51,7 @@ final class MeasuredSite implements AutoCloseable {
     RocksQueue queue =
         RocksQueue.openStepped(
             config.queueDir(), config.queue(), config.destinationRefs(), clock::nanos);
-    core = Core.on(queue, config, clock);
+    core = OpenStore.on(queue, config, clock);
   }
 
   DestinationConfig target() {

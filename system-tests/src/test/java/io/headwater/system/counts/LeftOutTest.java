@@ -3,7 +3,7 @@ package io.headwater.system.counts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
+import io.headwater.app.json.Json;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.format.json.JsonFormat;
@@ -188,7 +188,7 @@ class LeftOutTest {
     byte[] form = ("PASSKEY=" + SECRET + "&t=8").getBytes(StandardCharsets.UTF_8);
     RecordId id = new RecordId(UUID.randomUUID(), 1);
     DeadLetter letter = new DeadLetter(id, old, null, 0, form, DeadLetter.Cause.NO_TABLE, "none");
-    site.gateway.core().queue().write(List.of(new Change.AddDeadLetter(letter))).join();
+    site.gateway.store().queue().write(List.of(new Change.AddDeadLetter(letter))).join();
     Patience.until("it is told of", () -> rows(LETTERS).toString().contains("form/old"));
     site.cli("dead-letters", "replay", "--device", "old");
     assertThat(rows(LETTERS).toString()).contains("t=8").doesNotContain(SECRET);

@@ -97,7 +97,7 @@ class NothingVanishesTest {
     site = new Site(directory, GatewayProcess.LOCAL + routes + bridge, "anonymous: true");
     site.cli("pause");
     senders = new Senders(site.ports(0));
-    devices = site.gateway.core().ingest().devices();
+    devices = site.gateway.store().ingest().devices();
     Patience.until("the bridge subscribes", () -> mosquitto.log().contains("SUBACK to bridge"));
   }
 

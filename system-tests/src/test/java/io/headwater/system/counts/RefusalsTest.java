@@ -254,7 +254,7 @@ class RefusalsTest {
   }
 
   private List<DeviceSummary> devices() {
-    return site.gateway.core().ingest().devices().all();
+    return site.gateway.store().ingest().devices().all();
   }
 
   private DeviceSummary device(String name) {

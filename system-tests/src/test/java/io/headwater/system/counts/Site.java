@@ -3,10 +3,10 @@ package io.headwater.system.counts;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
 import io.headwater.app.api.AdminApi;
 import io.headwater.app.cli.Commands;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.json.Json;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Protocol;

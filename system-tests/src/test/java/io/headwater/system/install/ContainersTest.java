@@ -3,9 +3,9 @@ package io.headwater.system.install;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.Json;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Program;

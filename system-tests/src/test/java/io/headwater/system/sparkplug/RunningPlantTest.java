@@ -59,7 +59,7 @@ class RunningPlantTest {
       List<TahuNode> nodes = List.of(near, far, behind);
       nodes.forEach(TahuNode::awaitSending);
       // With no route yet, the births of two nodes and their devices teach the gateway nothing.
-      Patience.until("the births", () -> gateway.core().queue().lastDeadLetter() >= 4);
+      Patience.until("the births", () -> gateway.store().queue().lastDeadLetter() >= 4);
       configure(ROUTE + BRIDGE.formatted(bridged.url(), "5"));
       gateway.reload();
       awaitBridge();
@@ -124,7 +124,7 @@ class RunningPlantTest {
       // A metric that has only the alias 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\022\002\020\001"));
       Patience.until(
-          "a dead letter", () -> gateway.sources().connectorHealth().get(0).deadLetters() == 1);
+          "a dead letter", () -> gateway.sources().connectorStatuses().get(0).deadLetters() == 1);
       stop();
       Patience.until("its end", () -> bridged.log().contains("Received DISCONNECT from gateway"));
       assertThat(bridged.log()).doesNotContain("Received PUBLISH from gateway", "Will message");
@@ -140,14 +140,15 @@ class RunningPlantTest {
       // A payload that has only the timestamp 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\010\001"));
       Patience.until(
-          "a dead letter", () -> gateway.sources().connectorHealth().get(0).deadLetters() == 1);
+          "a dead letter", () -> gateway.sources().connectorStatuses().get(0).deadLetters() == 1);
       Patience.until(
           "a pass over the dead letters",
-          () -> !gateway.core().queue().state("healed.local").isEmpty());
+          () -> !gateway.store().queue().state("healed.local").isEmpty());
 
       configure(ROUTE + bridge.formatted("main.iot.*"));
       gateway.reload();
-      Patience.until("a row", () -> gateway.core().queue().read(TABLE, 1, 9, Sizes.MB).size() == 1);
+      Patience.until(
+          "a row", () -> gateway.store().queue().read(TABLE, 1, 9, Sizes.MB).size() == 1);
     }
   }
 
@@ -190,14 +191,14 @@ class RunningPlantTest {
   private void awaitBridge() {
     Patience.until(
         "the bridge is connected",
-        () -> gateway.sources().connectorHealth().get(0).state().label().equals("connected"));
+        () -> gateway.sources().connectorStatuses().get(0).state().label().equals("connected"));
   }
 
   private void awaitRow(String node, int level) {
     Patience.until(
         node + " has a row",
         () -> {
-          for (var record : gateway.core().queue().read(TABLE, 1, 1000, Sizes.MB)) {
+          for (var record : gateway.store().queue().read(TABLE, 1, 1000, Sizes.MB)) {
             JsonNode row = new ObjectMapper().readTree(new String(record.payload(), UTF_8));
             if (row.path("node_id").asText().equals(node)
                 && row.path("name").asText().equals("level")

@@ -2,7 +2,7 @@ package io.headwater.system.year;
 
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
-import io.headwater.app.run.Core;
+import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
@@ -75,7 +75,7 @@ final class Site implements AutoCloseable {
   private final List<Forwarder> forwarders = new ArrayList<>();
   private final List<DeadLetterRetrier> healers = new ArrayList<>();
   private Consumer<Change> observer = change -> {};
-  private Core core;
+  private OpenStore core;
   private boolean isRunning;
 
   Site(Path scratch, Path dataDir) throws IOException, ConfigException {
@@ -94,7 +94,7 @@ final class Site implements AutoCloseable {
         List.of(new DestinationRef(main.name, false), new DestinationRef(second.name, false, true));
     RocksQueue queue =
         RocksQueue.openStepped(config.queueDir(), config.queue(), destinations, clock::nanos);
-    core = Core.on(queue, config, clock);
+    core = OpenStore.on(queue, config, clock);
     isRunning = true;
     queue.extendWrites(
         changes -> {

@@ -2,7 +2,7 @@ package io.headwater.core.destination.type;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.text.Sizes;
 import java.nio.file.Path;
@@ -56,20 +56,21 @@ public record DestinationsReader(List<DestinationType> types, Path dataDir, bool
   private DestinationConfig destination(String name, Section section) throws ConfigException {
     // A misspelt key is reported before a missing type, since the misspelt key may be the type.
     section.allow(keysOf(types));
-    DestinationType type = section.require("type", Values.oneOf(types, DestinationType::name));
+    DestinationType type =
+        section.require("type", ValueParsers.oneOf(types, DestinationType::name));
     section.allow(keysOf(List.of(type)));
     return new DestinationConfig(
         name,
         type,
         type.read(section, dataDir),
         ForwardSettingsReader.read(section, type),
-        section.get("monthly_budget", Values.size(Sizes.MB, 1024 * 1024 * Sizes.GB), 0L),
-        Set.copyOf(section.values("system_columns", Values.oneOf(SystemColumn.class))),
+        section.get("monthly_budget", ValueParsers.size(Sizes.MB, 1024 * 1024 * Sizes.GB), 0L),
+        Set.copyOf(section.values("system_columns", ValueParsers.oneOf(SystemColumn.class))),
         dropsOldest(section));
   }
 
   private boolean dropsOldest(Section section) throws ConfigException {
-    WhenBehind own = section.find("when_full", Values.oneOf(WhenBehind.class));
+    WhenBehind own = section.find("when_full", ValueParsers.oneOf(WhenBehind.class));
     if (own == WhenBehind.BLOCK && queueDiscards) {
       throw section.error(
           "when_full",

@@ -2,7 +2,7 @@ package io.headwater.core.destination.type;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.forward.context.DrainSettings;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.context.RetryWaits;
@@ -60,41 +60,44 @@ final class ForwardSettingsReader {
     ForwardSettings defaults = ForwardSettings.DEFAULTS;
     DestinationType.StreamDefaults streams = type.streamDefaults();
     boolean isLocal = type.isLocal();
-    boolean metered = section.get("link", Values.oneOf(Link.class), Link.FAST) == Link.METERED;
+    boolean metered =
+        section.get("link", ValueParsers.oneOf(Link.class), Link.FAST) == Link.METERED;
     Duration uplinkIdleTimeout = metered ? METERED_IDLE_TIMEOUT : UPLINK_IDLE_TIMEOUT;
     SchemaPeriods uplinkPeriods = metered ? SchemaPeriods.METERED : SchemaPeriods.OVER_UPLINK;
     return new ForwardSettings(
-        section.get("batch_records", Values.integer(1, 100_000), defaults.batchRecords()),
-        section.get("batch_size", Values.intSize(Sizes.KB, 10 * Sizes.MB), defaults.batchBytes()),
+        section.get("batch_records", ValueParsers.integer(1, 100_000), defaults.batchRecords()),
+        section.get(
+            "batch_size", ValueParsers.intSize(Sizes.KB, 10 * Sizes.MB), defaults.batchBytes()),
         section.get(
             "flush_period",
-            Values.duration(0),
+            ValueParsers.duration(0),
             metered ? METERED_FLUSH_PERIOD : defaults.flushPeriod()),
-        section.get("window_batches", Values.integer(1, 1000), streams.windowBatches()),
-        section.get("window_size", Values.size(Sizes.KB, Sizes.GB), streams.windowBytes()),
-        section.get("max_streams", Values.integer(1, 1000), streams.maxStreams()),
+        section.get("window_batches", ValueParsers.integer(1, 1000), streams.windowBatches()),
+        section.get("window_size", ValueParsers.size(Sizes.KB, Sizes.GB), streams.windowBytes()),
+        section.get("max_streams", ValueParsers.integer(1, 1000), streams.maxStreams()),
         section.get(
             "idle_timeout",
-            Values.duration(1),
+            ValueParsers.duration(1),
             isLocal ? defaults.idleTimeout() : uplinkIdleTimeout),
         section.get(
             "max_stream_age",
-            Values.duration(1000),
+            ValueParsers.duration(1000),
             isLocal ? defaults.maxStreamAge() : UPLINK_STREAM_AGE),
-        section.get("ack_timeout", Values.duration(100), defaults.ackTimeout()),
-        section.get("connect_timeout", Values.duration(100), defaults.connectTimeout()),
+        section.get("ack_timeout", ValueParsers.duration(100), defaults.ackTimeout()),
+        section.get("connect_timeout", ValueParsers.duration(100), defaults.connectTimeout()),
         section.get(
             "max_backoff",
-            Values.duration(10).andThen(RetryWaits::atMost),
+            ValueParsers.duration(10).andThen(RetryWaits::atMost),
             isLocal ? defaults.retryWaits() : RetryWaits.OVER_UPLINK),
         section.get(
             "schema_refresh",
-            Values.duration(100).andThen(SchemaPeriods::every),
+            ValueParsers.duration(100).andThen(SchemaPeriods::every),
             isLocal ? defaults.schemaPeriods() : uplinkPeriods),
         new DrainSettings(
-            section.get("drain_order", Values.oneOf(Order.class), Order.STRICT) == Order.LIVE_FIRST,
-            section.get("max_records_per_second", Values.integer(1, 100_000_000), 0),
-            section.get("max_bytes_per_second", Values.size(16, Sizes.GB), 0L)),
+            section.get("drain_order", ValueParsers.oneOf(Order.class), Order.STRICT)
+                == Order.LIVE_FIRST,
+            section.get("max_records_per_second", ValueParsers.integer(1, 100_000_000), 0),
+            section.get("max_bytes_per_second", ValueParsers.size(16, Sizes.GB), 0L)),
         metered);
   }
 }

@@ -2,7 +2,7 @@ package io.headwater.core.format.csv;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.text.Text;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +23,7 @@ record CsvOptions(@Nullable Integer skipLines, List<String> columns) {
 
   static CsvOptions read(Section route) throws ConfigException {
     return new CsvOptions(
-        route.find("skip_lines", Values.integer(0, MAX_SKIP_LINES)), readColumns(route));
+        route.find("skip_lines", ValueParsers.integer(0, MAX_SKIP_LINES)), readColumns(route));
   }
 
   private static List<String> readColumns(Section route) throws ConfigException {

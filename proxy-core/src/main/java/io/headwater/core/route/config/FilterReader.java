@@ -2,9 +2,9 @@ package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Lookalike;
-import io.headwater.core.config.Scalar;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
+import io.headwater.core.config.YamlScalar;
 import io.headwater.core.route.FilterValue;
 import io.headwater.core.route.FilterValue.Kind;
 import io.headwater.core.route.ShapeRules;
@@ -39,7 +39,7 @@ final class FilterReader {
                 + Lookalike.LITERAL_TAG
                 + " before it");
       }
-      List<Scalar> values = conditions.scalars(path, Lookalike.IN_FILTER, ANY);
+      List<YamlScalar> values = conditions.scalars(path, Lookalike.IN_FILTER, ANY);
       if (values.isEmpty()) {
         throw conditions.error(
             path,
@@ -57,7 +57,7 @@ final class FilterReader {
             .anyMatch(step -> step.containsValue(path) && !step.containsKey(path));
   }
 
-  private static Stream<FilterValue> meanings(Scalar value) {
+  private static Stream<FilterValue> meanings(YamlScalar value) {
     String text = value.text();
     if (!value.isQuoted() && text.matches("0x\\p{XDigit}{1,16}")) {
       return Stream.of(
@@ -67,7 +67,7 @@ final class FilterReader {
     return Stream.of(new FilterValue(kindOf(value), text));
   }
 
-  private static Kind kindOf(Scalar value) {
+  private static Kind kindOf(YamlScalar value) {
     String text = value.text();
     if (value.isLiteral()) {
       return Kind.TEXT;
@@ -75,8 +75,8 @@ final class FilterReader {
     if (ANY.matcher(text).matches()) {
       return Kind.ANY;
     }
-    if (Values.isBool(text)) {
-      return Values.bool(text) ? Kind.TRUE : Kind.FALSE;
+    if (ValueParsers.isBool(text)) {
+      return ValueParsers.bool(text) ? Kind.TRUE : Kind.FALSE;
     }
     if (value.isNull() || (!value.isQuoted() && text.equals("None"))) {
       return Kind.NULL;

@@ -2,7 +2,7 @@ package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
 import io.headwater.core.format.FormatOptions;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.json.JsonFormat;
@@ -35,7 +35,7 @@ final class FormatOptionsReader {
     if (route.has("charset") && !format.isText()) {
       throw route.error("charset", "charset is for text, and this format is read as bytes");
     }
-    String decimalMark = route.get("decimal_mark", Values::decimalMark, "");
+    String decimalMark = route.get("decimal_mark", ValueParsers::decimalMark, "");
     Charset charset = route.find("charset", FormatOptionsReader::charset);
     List<Record> ofFormats = new ArrayList<>();
     for (PayloadFormat owner : configured) {

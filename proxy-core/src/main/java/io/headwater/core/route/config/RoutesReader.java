@@ -2,9 +2,9 @@ package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Lookalike;
-import io.headwater.core.config.Scalar;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
+import io.headwater.core.config.YamlScalar;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.registry.Formats;
@@ -77,7 +77,7 @@ public final class RoutesReader {
   private static Route route(Section entry, Formats formats, Function<String, String> destination)
       throws ConfigException {
     SourcePattern match = entry.require("match", Lookalike.IN_MATCH, SourcePattern::new);
-    if (entry.get("ignore", Values::bool, false) == entry.has("table")) {
+    if (entry.get("ignore", ValueParsers::bool, false) == entry.has("table")) {
       throw entry.error(
           "ignore",
           "a route needs either a table or `ignore: true`"
@@ -104,7 +104,7 @@ public final class RoutesReader {
             reading(entry, match, formats, format, shaping),
             shaping,
             entry.values("destinations", destination),
-            entry.get("priority", Values.oneOf(Priority.class), Priority.NORMAL));
+            entry.get("priority", ValueParsers.oneOf(Priority.class), Priority.NORMAL));
     if (entry.has("destinations") && route.destinations().isEmpty()) {
       throw entry.error(
           "destinations",
@@ -124,16 +124,16 @@ public final class RoutesReader {
       Section entry, SourcePattern match, Formats formats, PayloadFormat format, ShapeRules shaping)
       throws ConfigException {
     String split = entry.get("split", text -> text, "true");
-    boolean isSwitch = Values.isBool(split);
+    boolean isSwitch = ValueParsers.isBool(split);
     ReadRules rules =
         new ReadRules(
             format,
             isSwitch ? "" : entry.fieldPath("split"),
             FilterReader.read(entry, match, shaping),
             entry.has("device") ? device(entry, match) : "",
-            FormatOptionsReader.read(entry, formats, format, !isSwitch || Values.bool(split)),
-            entry.get("http_get", Values::bool, false),
-            entry.get("url_token", Values::bool, false));
+            FormatOptionsReader.read(entry, formats, format, !isSwitch || ValueParsers.bool(split)),
+            entry.get("http_get", ValueParsers::bool, false),
+            entry.get("url_token", ValueParsers::bool, false));
     if (rules.httpGet() && format != JsonFormat.JSON && !format.isForm()) {
       throw entry.error("http_get", "a query is read as a form, so http_get takes no other format");
     }
@@ -145,7 +145,7 @@ public final class RoutesReader {
   }
 
   private static String device(Section entry, SourcePattern match) throws ConfigException {
-    Scalar device = entry.scalar("device", Set.of());
+    YamlScalar device = entry.scalar("device", Set.of());
     String text = device.text();
     if (TableTemplate.CAPTURE.matcher(text).matches()) {
       requireCaptured(entry, "device", match, text);

@@ -2,9 +2,9 @@ package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Lookalike;
-import io.headwater.core.config.Scalar;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.Values;
+import io.headwater.core.config.ValueParsers;
+import io.headwater.core.config.YamlScalar;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
@@ -46,7 +46,7 @@ final class ShapeRulesReader {
         new ShapeRules(
             route.has("pick") ? route.fieldPath("pick") : "",
             columns(route, "keep"),
-            route.get("flatten", Values::bool, false),
+            route.get("flatten", ValueParsers::bool, false),
             drop(route, match, format.isRaw()),
             columns(route, "rename"),
             columns(route, "headers"),
@@ -54,10 +54,10 @@ final class ShapeRulesReader {
             new TimeRules(
                 route.has("time_field") ? route.fieldPath("time_field") : null,
                 route.find("time_unit", EpochUnit::parse),
-                route.find("time_pattern", Values::timePattern),
-                route.find("time_zone", Values::zone)),
-            route.get("drop_unknown", Values::bool, false),
-            Set.copyOf(route.values("system_columns", Values.oneOf(SystemColumn.class))));
+                route.find("time_pattern", ValueParsers::timePattern),
+                route.find("time_zone", ValueParsers::zone)),
+            route.get("drop_unknown", ValueParsers::bool, false),
+            Set.copyOf(route.values("system_columns", ValueParsers.oneOf(SystemColumn.class))));
     requireNothingDroppedAdded(route, match, rules);
     requireNothingNeededDropped(route, rules);
     Map<String, List<String>> fieldsByKey = new LinkedHashMap<>();
@@ -72,7 +72,7 @@ final class ShapeRulesReader {
   private static List<String> drop(Section route, SourcePattern match, boolean isRaw)
       throws ConfigException {
     List<String> drop = new ArrayList<>();
-    for (Scalar entry : route.names("drop", IN_DROP, TableTemplate.CAPTURE)) {
+    for (YamlScalar entry : route.names("drop", IN_DROP, TableTemplate.CAPTURE)) {
       if (!entry.isLiteral()) {
         RoutesReader.requireCaptured(route, "drop", match, entry.text());
       }
@@ -159,7 +159,7 @@ final class ShapeRulesReader {
       throws ConfigException {
     Map<String, String> constants = new LinkedHashMap<>();
     for (String column : set.keys(Lookalike.IN_COLUMN)) {
-      Scalar value = set.scalar(column, Lookalike.IN_CONSTANT);
+      YamlScalar value = set.scalar(column, Lookalike.IN_CONSTANT);
       String text = value.text();
       JsonSlice json = value.isQuoted() ? JsonScalars.string(text) : JsonScalars.typed(text);
       if (value.isTrueOrFalse()) {

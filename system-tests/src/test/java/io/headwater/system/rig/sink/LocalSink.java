@@ -1,7 +1,7 @@
 package io.headwater.system.rig.sink;
 
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.api.SqlQuery;
+import io.headwater.app.api.SqlApi;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.SqlResult;
@@ -91,8 +91,8 @@ public final class LocalSink implements Sink {
           page =
               admin
                   .call(
-                      SqlQuery.COMMAND,
-                      new SqlQuery.Request(PAGE.formatted(table.getKey(), table.getValue())))
+                      SqlApi.COMMAND,
+                      new SqlApi.Request(PAGE.formatted(table.getKey(), table.getValue())))
                   .rows();
           page.forEach(
               row ->

@@ -1,0 +1,108 @@
+package io.headwater.app.api;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.StoreContext.Count;
+import io.headwater.app.json.RecordJson;
+import io.headwater.core.backlog.DeadLetterFilter;
+import io.headwater.core.backlog.DeadLetterOperations;
+import io.headwater.core.backlog.ResultSink;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.text.Glob;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The commands on dead letters. */
+public final class DeadLetterApi {
+  public static final AdminCommand<StoreContext, ListRequest, Count> LIST =
+      StoreContext.command(
+          "dead-letters/list", ListRequest.class, Count.class, DeadLetterApi::list);
+  public static final AdminCommand<StoreContext, Filter, Matches> COUNT =
+      StoreContext.command("dead-letters/count", Filter.class, Matches.class, DeadLetterApi::count);
+  public static final AdminCommand<StoreContext, Filter, Replayed> REPLAY =
+      StoreContext.command(
+          "dead-letters/replay", Filter.class, Replayed.class, DeadLetterApi::replay);
+  public static final AdminCommand<StoreContext, PurgeRequest, Count> PURGE =
+      StoreContext.command(
+          "dead-letters/purge", PurgeRequest.class, Count.class, DeadLetterApi::purge);
+
+  private static final Logger LOG = LoggerFactory.getLogger(DeadLetterApi.class);
+
+  /** A {@link DeadLetterFilter} as text. */
+  public record Filter(
+      @Nullable String id,
+      @Nullable String table,
+      @Nullable String source,
+      @Nullable String device,
+      @Nullable String reason,
+      @Nullable String since,
+      @Nullable String until) {
+    DeadLetterFilter filter() {
+      return new DeadLetterFilter(
+          id,
+          table == null ? null : new Glob(table),
+          source == null ? null : new Glob(source),
+          device == null ? null : new Glob(device),
+          reason,
+          since == null ? null : Instant.parse(since),
+          until == null ? null : Instant.parse(until));
+    }
+  }
+
+  /** The oldest that match, with or without their payloads. */
+  public record ListRequest(
+      @JsonUnwrapped Filter choice, @Nullable Long limit, @Nullable Boolean payloads) {}
+
+  /** How many match, and the number of the newest, at which a purge can stop. */
+  public record Matches(long count, long through) {}
+
+  /** The dead letters that match, up to the one with this number. */
+  public record PurgeRequest(@JsonUnwrapped Filter choice, long through) {}
+
+  /** How many were queued again, and how many stay, with the reason of the first of those. */
+  public record Replayed(long count, long left, @Nullable String firstReason) {}
+
+  private DeadLetterApi() {}
+
+  private static Count list(StoreContext store, ListRequest request, CommandOutput output)
+      throws IOException {
+    boolean whole = Objects.requireNonNullElse(request.payloads(), false);
+    long limit = Objects.requireNonNullElse(request.limit(), Long.MAX_VALUE);
+    ResultSink<FiledDeadLetter> send =
+        filed -> output.item(whole ? RecordJson.of(filed) : RecordJson.summary(filed));
+    return new Count(store.store().deadLetters().list(request.choice().filter(), limit, send));
+  }
+
+  private static Matches count(StoreContext store, Filter choice, CommandOutput output)
+      throws IOException {
+    AtomicLong last = new AtomicLong();
+    DeadLetterOperations letters = store.store().deadLetters();
+    long count = letters.list(choice.filter(), Long.MAX_VALUE, filed -> last.set(filed.number()));
+    return new Matches(count, last.get());
+  }
+
+  private static Replayed replay(StoreContext store, Filter choice, CommandOutput output)
+      throws IOException, Refusal {
+    DeadLetterOperations letters = store.store().deadLetters();
+    DeadLetterOperations.Replayed result =
+        letters.replay(choice.filter(), DeadLetterOperations.ReplayCheck.ANY, output::progress);
+    store.retryDeliveries().run();
+    return new Replayed(result.replayed(), result.left(), result.firstReason());
+  }
+
+  private static Count purge(StoreContext store, PurgeRequest request, CommandOutput output)
+      throws IOException, Refusal {
+    DeadLetterOperations letters = store.store().deadLetters();
+    long purged = letters.purge(request.choice().filter(), request.through(), output::progress);
+    LOG.warn("An operator purged dead letters: count={}", purged);
+    store.retryDeliveries().run();
+    return new Count(purged);
+  }
+}

@@ -1,0 +1,138 @@
+package io.headwater.app.api;
+
+import io.headwater.app.run.RunningDestination;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.forward.DeliveryHold;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.watch.DeviceSummary;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Says, for one moment, why a device's data may be missing and what to do. */
+final class DeviceDiagnosis {
+  /** A clash or refusal older than this is history, if the device has been heard since. */
+  private static final Duration LATELY = Duration.ofMinutes(15);
+
+  private static final Duration NOTABLE_SKEW = Duration.ofMinutes(2);
+
+  private final List<RunningDestination> deliveries;
+  private final RecordQueue queue;
+  private final Instant now;
+  private final Map<TableName, List<String>> holdUps = new HashMap<>();
+
+  DeviceDiagnosis(List<RunningDestination> deliveries, RecordQueue queue, Instant now) {
+    this.deliveries = deliveries;
+    this.queue = queue;
+    this.now = now;
+  }
+
+  /** {@code omissions} says what each route has left out of its messages. */
+  String of(DeviceSummary device, List<String> omissions) {
+    List<String> findings = new ArrayList<>();
+    DeviceSummary.Note clash = device.clash();
+    if (clash != null && isCurrent(clash, device)) {
+      findings.add("Two devices share this name: " + sentence(clash.text()));
+    }
+    DeviceSummary.Note refusal = device.lastRefusal();
+    if (refusal != null && isCurrent(refusal, device)) {
+      findings.add(
+          "A message was not taken " + ago(refusal.time()) + ": " + sentence(refusal.text()));
+    }
+    if (device.deadLetters() > 0) {
+      findings.add(
+          device.deadLetters()
+              + " of its messages became dead letters; see `headwater dead-letters list`.");
+    }
+    TableName table = device.lastTable();
+    if (table != null) {
+      findings.addAll(holdUps.computeIfAbsent(table, this::holdUpsOf));
+    }
+    Duration skew = device.clockSkew();
+    if (skew != null && skew.abs().compareTo(NOTABLE_SKEW) > 0) {
+      findings.add(
+          "Its times are "
+              + span(skew.abs())
+              + (skew.isNegative() ? " behind" : " ahead of")
+              + " the gateway's clock, so a query by time may miss its rows. Check its clock and"
+              + " the route's time_zone.");
+    }
+    if (device.lastSeen().isBefore(now.minus(LATELY))) {
+      findings.add(
+          "It was last heard "
+              + ago(device.lastSeen())
+              + ". If it should have sent since, check its power and its network.");
+    }
+    if (findings.isEmpty() && table != null) {
+      findings.add(whereRecordsGo(device, omissions.isEmpty()));
+    } else if (findings.isEmpty()) {
+      findings.add("None of its messages has given a record.");
+    }
+    if (!omissions.isEmpty()) {
+      findings.add("Left out since the start: " + String.join("; ", omissions) + ".");
+    }
+    return String.join(" ", findings);
+  }
+
+  private String whereRecordsGo(DeviceSummary device, boolean isWhole) {
+    Instant delivered = device.lastDelivered();
+    return delivered == null
+        ? "Its records are stored for " + device.lastTable() + ", and wait their turn in the queue."
+        : (isWhole ? "Nothing is wrong here. " : "")
+            + "Its records go to "
+            + device.lastTable()
+            + ", and one was delivered "
+            + ago(delivered)
+            + ".";
+  }
+
+  private List<String> holdUpsOf(TableName table) {
+    List<String> findings = new ArrayList<>();
+    for (RunningDestination delivery : deliveries) {
+      String name = delivery.config().name();
+      long queued = queue.progress(name, table).counts().queued();
+      DeliveryHold hold = delivery.forwarder().holds().get(table);
+      String waiting = "The queue holds " + queued + " of the records of " + table;
+      if (queued > 0 && delivery.forwarder().isPaused()) {
+        findings.add(
+            waiting + ", because forwarding to " + name + " is paused. Run `headwater resume`.");
+      } else if (queued > 0 && hold != null) {
+        findings.add(
+            waiting
+                + ", because delivery to "
+                + name
+                + (hold.failure().problem() == Problem.BUDGET ? " waits: " : " fails: ")
+                + sentence(hold.failure().detail())
+                + " "
+                + hold.failure().advice());
+      }
+    }
+    return findings;
+  }
+
+  private boolean isCurrent(DeviceSummary.Note note, DeviceSummary device) {
+    return note.time().isAfter(device.lastSeen().minus(LATELY));
+  }
+
+  private String ago(Instant time) {
+    return span(Duration.between(time, now).abs()) + " ago";
+  }
+
+  private static String span(Duration span) {
+    if (span.toMinutes() < 2) {
+      return span.toSeconds() + " s";
+    }
+    if (span.toHours() < 3) {
+      return span.plusSeconds(30).toMinutes() + " min";
+    }
+    return span.toDays() < 3 ? span.plusMinutes(30).toHours() + " h" : span.toDays() + " days";
+  }
+
+  private static String sentence(String text) {
+    return text.endsWith(".") ? text : text + ".";
+  }
+}

@@ -1,0 +1,155 @@
+package io.headwater.app.api;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.AdminCommand.NoArguments;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.StoreContext.Count;
+import io.headwater.app.json.ExportFile;
+import io.headwater.app.json.Json;
+import io.headwater.app.json.RecordJson;
+import io.headwater.core.backlog.BacklogOperations;
+import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.text.Glob;
+import io.headwater.storage.RocksQueue;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The commands on the backlog. */
+public final class QueueApi {
+  public static final AdminCommand<StoreContext, Selection, BacklogSize> LIST =
+      StoreContext.command("queue/list", Selection.class, BacklogSize.class, QueueApi::list);
+
+  /**
+   * Answers with an {@link StoreInspection} when it reads a stopped store, and else with nothing.
+   */
+  public static final AdminCommand<StoreContext, Selection, JsonNode> EXPORT =
+      StoreContext.command("queue/export", Selection.class, JsonNode.class, QueueApi::export);
+
+  public static final AdminCommand<StoreContext, ImportRequest, Imported> IMPORT =
+      StoreContext.command(
+          "queue/import", ImportRequest.class, Imported.class, QueueApi::importPart);
+  public static final AdminCommand<StoreContext, MoveRequest, Count> MOVE =
+      StoreContext.command("queue/move", MoveRequest.class, Count.class, QueueApi::move);
+  public static final AdminCommand<StoreContext, ClearRequest, Count> CLEAR =
+      StoreContext.command("queue/clear", ClearRequest.class, Count.class, QueueApi::clear);
+  public static final AdminCommand<StoreContext, NoArguments, StoreInspection> VERIFY =
+      StoreContext.command(
+          "queue/verify",
+          NoArguments.class,
+          StoreInspection.class,
+          (store, none, output) ->
+              StoreInspection.of(store.store().queue().verify(StoreInspection.progressTo(output))));
+
+  private static final Logger LOG = LoggerFactory.getLogger(QueueApi.class);
+
+  /** The tables that match a glob, for one destination or for all. */
+  public record Selection(@Nullable String table, @Nullable String destination) {}
+
+  /** An item of {@link #LIST}: a table's queued records, and the sequence of its newest. */
+  public record TableBacklog(long count, String table, long through) {}
+
+  /** The queued records of all the listed tables. */
+  public record BacklogSize(long count, String storeId) {}
+
+  /** A part of an {@link ExportFile}: some of its records, or the routes of its header. */
+  public record ImportRequest(
+      @Nullable List<JsonNode> records, @Nullable JsonNode routes, @Nullable String destination) {}
+
+  /** With {@code tryAgain}, the queue has taken nothing, for a reason that may pass. */
+  public record Imported(
+      long count, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tryAgain) {}
+
+  /** Two tables. */
+  public record MoveRequest(String from, String to) {}
+
+  /** The sequence up to which each table's records are discarded. */
+  public record ClearRequest(Map<String, Long> through, @Nullable String destination) {}
+
+  private QueueApi() {}
+
+  private static BacklogSize list(StoreContext store, Selection request, CommandOutput output)
+      throws IOException {
+    long queued = 0;
+    for (TableProgress table : matching(store, request)) {
+      long count = table.counts().queued();
+      output.item(new TableBacklog(count, String.valueOf(table.table()), table.lastSequence()));
+      queued += count;
+    }
+    return new BacklogSize(queued, store.store().queue().id().toString());
+  }
+
+  private static JsonNode export(StoreContext store, Selection request, CommandOutput output)
+      throws IOException, Refusal {
+    RocksQueue queue = store.store().queue();
+    output.item(ExportFile.header(queue.id(), queue.state(Shaper.NAMESPACE)));
+    for (TableProgress table : matching(store, request)) {
+      store
+          .backlog(null)
+          .export(Objects.requireNonNull(table.table()), one -> output.item(RecordJson.of(one)));
+    }
+    return Json.MAPPER.createObjectNode();
+  }
+
+  private static Imported importPart(
+      StoreContext store, ImportRequest request, CommandOutput output) throws IOException, Refusal {
+    JsonNode routes = request.routes();
+    store.store().shaper().adopt(routes == null ? Map.of() : ExportFile.routes(routes));
+    List<TableRecord> records =
+        Stream.ofNullable(request.records()).flatMap(List::stream).map(RecordJson::parse).toList();
+    try {
+      store.backlog(request.destination()).importAll(records);
+      return new Imported(records.size(), null);
+    } catch (Refusal why) {
+      if (!why.kind().isRetriable()) {
+        throw why;
+      }
+      return new Imported(0, why.reason());
+    }
+  }
+
+  private static Count move(StoreContext store, MoveRequest request, CommandOutput output)
+      throws IOException, Refusal {
+    TableName from = new TableName(request.from());
+    TableName to = new TableName(request.to());
+    if (from.equals(to)) {
+      throw new IOException("the two tables are the same");
+    }
+    long moved = store.backlog(null).move(from, to, output::progress);
+    LOG.info("An operator moved a backlog: from={} to={} count={}", from, to, moved);
+    store.retryDeliveries().run();
+    return new Count(moved);
+  }
+
+  private static Count clear(StoreContext store, ClearRequest request, CommandOutput output)
+      throws IOException, Refusal {
+    BacklogOperations backlog = store.backlog(request.destination());
+    long cleared = 0;
+    for (Map.Entry<String, Long> table : request.through().entrySet()) {
+      cleared +=
+          backlog.clear(
+              new TableName(table.getKey()), Objects.requireNonNullElse(table.getValue(), 0L));
+    }
+    LOG.warn("An operator cleared queued records: count={}", cleared);
+    store.retryDeliveries().run();
+    return new Count(cleared);
+  }
+
+  private static List<TableProgress> matching(StoreContext store, Selection request) {
+    Glob wanted = new Glob(Objects.requireNonNullElse(request.table(), "*"));
+    return store.backlog(request.destination()).tables().stream()
+        .filter(table -> wanted.matches(String.valueOf(table.table())))
+        .toList();
+  }
+}

@@ -1,0 +1,106 @@
+package io.headwater.app.api;
+
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.StoreContext.Count;
+import io.headwater.app.json.RecordJson;
+import io.headwater.app.run.OpenStore;
+import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.text.Glob;
+import io.headwater.core.text.Sizes;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Picks some queued records and dead letters, a few of each source, and leaves them in place. */
+public final class SampleApi {
+  public static final AdminCommand<StoreContext, Request, Count> COMMAND =
+      StoreContext.command(
+          "queue/sample",
+          Request.class,
+          Count.class,
+          (store, request, output) -> new SampleApi(request, output).run(store.store()));
+
+  private static final int MAX_PER_SOURCE = 50;
+  private static final int MAX_SAMPLES = 10_000;
+  private static final long MAX_BYTES = 8 * Sizes.MB;
+  private static final int MAX_LOOKED_AT = 100_000;
+  private static final int PAGE_RECORDS = 1000;
+
+  private final Glob tables;
+  private final Glob sources;
+  private final int limit;
+  private final CommandOutput output;
+  private final Map<String, Integer> bySource = new HashMap<>();
+  private int samples;
+  private long bytes;
+
+  /** Globs of the tables and sources to sample, and the most samples to send. */
+  public record Request(@Nullable String table, @Nullable String source, @Nullable Integer limit) {}
+
+  private SampleApi(Request request, CommandOutput output) {
+    this.tables = new Glob(Objects.requireNonNullElse(request.table(), "*"));
+    this.sources = new Glob(Objects.requireNonNullElse(request.source(), "*"));
+    this.limit = Math.min(Objects.requireNonNullElse(request.limit(), MAX_SAMPLES), MAX_SAMPLES);
+    this.output = output;
+  }
+
+  private Count run(OpenStore core) throws IOException {
+    core.deadLetters()
+        .list(
+            letter ->
+                tables.matches(Objects.toString(letter.table(), ""))
+                    && sources.matches(letter.envelope().source()),
+            MAX_LOOKED_AT,
+            filed -> {
+              if (takes(filed.letter().envelope(), filed.letter().payload())) {
+                output.item(RecordJson.of(filed));
+              }
+            });
+    for (TableProgress progress : core.backlog().tables()) {
+      TableName table = progress.table();
+      if (table != null && tables.matches(table.name())) {
+        sampleTable(core.queue(), table, progress.cursor());
+      }
+    }
+    return new Count(samples);
+  }
+
+  private void sampleTable(RecordQueue queue, TableName table, long cursor) throws IOException {
+    long next = cursor;
+    while (next - cursor < MAX_LOOKED_AT && samples < limit) {
+      List<QueuedRecord> page = queue.read(table, next, PAGE_RECORDS, Sizes.MB);
+      if (page.isEmpty()) {
+        return;
+      }
+      for (QueuedRecord record : page) {
+        next = record.sequence() + 1;
+        if (sources.matches(record.envelope().source())
+            && takes(record.envelope(), record.payload())) {
+          output.item(RecordJson.of(new TableRecord(table, record)));
+        }
+      }
+    }
+  }
+
+  private boolean takes(Envelope envelope, byte[] payload) {
+    long size = payload.length + envelope.bytes();
+    if (samples >= limit
+        || bytes + size > MAX_BYTES
+        || bySource.getOrDefault(envelope.source(), 0) >= MAX_PER_SOURCE) {
+      return false;
+    }
+    bySource.merge(envelope.source(), 1, Integer::sum);
+    samples++;
+    bytes += size;
+    return true;
+  }
+}

@@ -1,0 +1,70 @@
+package io.headwater.app.api;
+
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.CommandKind;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.run.Gateway;
+import io.headwater.app.run.RunningDestination;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.queue.TableProgress;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The command that queries the local destination. */
+public final class SqlApi {
+  public static final AdminCommand<Gateway, Request, SqlResult> COMMAND =
+      new AdminCommand<>(
+          "/api/sql", CommandKind.QUERY, Request.class, SqlResult.class, SqlApi::run);
+  public static final String NOT_LOCAL =
+      "sql queries the local destination, and this gateway sends its rows elsewhere; query them"
+          + " there";
+
+  /** How long a query waits for the records that were acknowledged before it. */
+  private static final long CATCH_UP_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+
+  /** One statement. */
+  public record Request(@Nullable String sql) {}
+
+  private SqlApi() {}
+
+  private static SqlResult run(Gateway gateway, Request request, CommandOutput output)
+      throws IOException {
+    for (RunningDestination delivery : gateway.destinations()) {
+      LocalDatabase database = delivery.local();
+      if (database != null) {
+        awaitDelivery(gateway.store().queue(), delivery.config().name());
+        try {
+          return database.query(Objects.requireNonNullElse(request.sql(), "")).join();
+        } catch (CompletionException e) {
+          if (e.getCause() instanceof QueryException refused) {
+            throw new IOException(refused.getMessage(), e);
+          }
+          throw e;
+        }
+      }
+    }
+    throw new IOException(NOT_LOCAL);
+  }
+
+  private static void awaitDelivery(RecordQueue queue, String destination) {
+    long deadlineNanos = System.nanoTime() + CATCH_UP_NANOS;
+    for (TableProgress acknowledged : queue.progress(destination)) {
+      TableName table = acknowledged.table();
+      while (table != null
+          && queue.progress(destination, table).cursor() <= acknowledged.lastSequence()
+          && deadlineNanos - System.nanoTime() > 0) {
+        LockSupport.parkNanos(POLL_NANOS);
+      }
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package io.headwater.app.cli.check;
+
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.api.TableApi;
+import io.headwater.app.cli.context.LocalQueries;
+import io.headwater.app.config.Config;
+import io.headwater.app.json.RecordJson;
+import io.headwater.app.run.DestinationProbe;
+import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.fit.GatewayIdentity;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.uplink.UplinkMeter;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** One destination, as {@code check} talks to it beside any running gateway. Every call blocks. */
+final class CheckedDestination implements AutoCloseable {
+  private final Config config;
+  private final DestinationConfig target;
+  private final Destination destination;
+  private final @Nullable LocalQueries local;
+  private final DestinationProbe calls;
+  private final Map<TableName, SchemaAnswer> localSchemas = new HashMap<>();
+
+  /** Contacts no destination yet. */
+  CheckedDestination(Config config, DestinationConfig target) throws IOException {
+    this.config = config;
+    this.target = target;
+    this.local =
+        target.settings() instanceof LocalDatabaseSettings settings
+            ? new LocalQueries(config, settings)
+            : null;
+    this.destination = target.createForCheck(UplinkMeter.NONE);
+    this.calls = new DestinationProbe(destination, target.forwarding());
+  }
+
+  DestinationConfig target() {
+    return target;
+  }
+
+  boolean isLocal() {
+    return local != null;
+  }
+
+  boolean isHeldByGateway() {
+    return local != null && local.isHeldByGateway();
+  }
+
+  /** Its rows come from a store of their own, so they leave no gap in the gateway's sequences. */
+  RowMaker rowMaker() {
+    UUID store = UUID.randomUUID();
+    return new RowMaker(
+        Shaper.of(config.routes()),
+        ClockHistory.unsaved(MachineClock.system()),
+        new GatewayIdentity(config.gatewayId(), () -> store, target.systemColumns()),
+        destination.traits().timeColumn());
+  }
+
+  int maxRowBytes() {
+    return destination.traits().maxBatchBytes();
+  }
+
+  void signIn(List<TableName> tables) throws DeliveryFailure {
+    calls.signIn(tables);
+  }
+
+  SchemaAnswer schema(TableName table) throws DeliveryFailure {
+    if (local == null) {
+      return calls.schema(table);
+    }
+    SchemaAnswer answer = localSchemas.get(table);
+    if (answer == null) {
+      try {
+        answer = SchemaAnswer.of(TableSchema.growing(local.columns(table)));
+      } catch (IOException e) {
+        throw localFailure(e);
+      }
+      localSchemas.put(table, answer);
+    }
+    return answer;
+  }
+
+  void openAndClose(TableName table) throws DeliveryFailure {
+    prepareToOpen();
+    calls.openAndClose(table);
+  }
+
+  /** Returns once the destination has answered: with why it did not take the row, or with null. */
+  @Nullable String write(TableName table, QueuedRecord record, Row row) throws DeliveryFailure {
+    if (isHeldByGateway()) {
+      return writeThroughGateway(table, record);
+    }
+    prepareToOpen();
+    return calls.write(table, row);
+  }
+
+  /** The way that the table's last stream took, if the destination has more than one. */
+  @Nullable TableTransport way(TableName table) {
+    return destination.transport(table);
+  }
+
+  @Override
+  public void close() {
+    destination.close();
+  }
+
+  private void prepareToOpen() throws DeliveryFailure {
+    try {
+      if (local != null) {
+        local.prepareDataDir();
+      }
+    } catch (IOException e) {
+      throw localFailure(e);
+    }
+  }
+
+  private @Nullable String writeThroughGateway(TableName table, QueuedRecord record)
+      throws DeliveryFailure {
+    TableApi.WriteRequest request =
+        new TableApi.WriteRequest(target.name(), RecordJson.of(new TableRecord(table, record)));
+    try {
+      return new AdminClient(config.location()).call(TableApi.WRITE_ROW, request).failure();
+    } catch (IOException e) {
+      throw localFailure(e);
+    }
+  }
+
+  private DeliveryFailure localFailure(IOException cause) {
+    return new DeliveryFailure(
+        DeliveryFailure.Problem.OTHER,
+        String.valueOf(cause.getMessage()),
+        "Run this as the owner of " + config.dataDir() + ", with the gateway's own config.");
+  }
+}

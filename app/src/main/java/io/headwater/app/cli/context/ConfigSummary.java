@@ -1,0 +1,70 @@
+package io.headwater.app.cli.context;
+
+import io.headwater.app.config.Config;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.text.Sizes;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The lines that tell an operator what a config does, and what to type next. */
+public final class ConfigSummary {
+  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./-]+");
+
+  private ConfigSummary() {}
+
+  public static void line(PrintWriter out, String label, Object value) {
+    out.printf("  %-8s %s%n", label, value);
+  }
+
+  public static void whereDataGoes(PrintWriter out, Config config) {
+    config.connectors().forEach(one -> line(out, one.kind(), one.name() + ", from " + one.peer()));
+    line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
+    for (DestinationConfig destination : config.destinations()) {
+      line(
+          out,
+          "rows",
+          (config.destinations().size() > 1 ? "for " + destination.name() + " " : "")
+              + destination.settings().whereRowsGo());
+    }
+    for (Path file : config.filesWithSecrets()) {
+      if (othersMayRead(file)) {
+        line(
+            out,
+            "warning",
+            "every user may read the secret in "
+                + file
+                + "; run: chmod o-r "
+                + forShell(file.toString()));
+      }
+    }
+  }
+
+  private static boolean othersMayRead(Path file) {
+    try {
+      return Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ);
+    } catch (IOException missing) {
+      return false;
+    }
+  }
+
+  /** A command line that runs this same Headwater from the present directory. */
+  public static String command(String name, @Nullable Path configFile) {
+    String program =
+        Files.isRegularFile(Path.of("headwater"))
+            ? "./headwater"
+            : System.getProperty("headwater.launcher", "headwater");
+    return forShell(program)
+        + " "
+        + name
+        + (configFile == null ? "" : " --config " + forShell(configFile.toString()));
+  }
+
+  private static String forShell(String word) {
+    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

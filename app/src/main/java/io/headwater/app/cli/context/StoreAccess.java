@@ -1,0 +1,129 @@
+package io.headwater.app.cli.context;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.AdminCommand;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.api.QueueApi;
+import io.headwater.app.api.StoreContext;
+import io.headwater.app.config.GatewayLocation;
+import io.headwater.app.run.OpenStore;
+import io.headwater.core.backlog.ResultSink;
+import io.headwater.core.config.ConfigException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Runs commands through the gateway if one runs, and on the store itself if not. */
+public final class StoreAccess implements AutoCloseable {
+  private static final long PROGRESS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+  private final CliCommand invocation;
+  private final GatewayLocation location;
+  private final PrintWriter err;
+  private @Nullable OpenStore stopped;
+  private long lastProgressNanos = System.nanoTime();
+
+  public StoreAccess(CliCommand invocation) throws ConfigException {
+    this.invocation = invocation;
+    this.location = invocation.location();
+    this.err = invocation.err();
+  }
+
+  /** Reads a stopped gateway's files in location of a command, without opening the store. */
+  @FunctionalInterface
+  public interface FileReader<A> {
+    A read(Path queueDir, CommandOutput output) throws IOException;
+  }
+
+  public <Q extends Record, A> A run(AdminCommand<StoreContext, Q, A> command, Q request)
+      throws IOException {
+    return run(command, request, item -> {});
+  }
+
+  public <Q extends Record, A> A run(
+      AdminCommand<StoreContext, Q, A> command, Q request, ResultSink<JsonNode> items)
+      throws IOException {
+    return run(command, request, items, (queueDir, output) -> command.run(open(), request, output));
+  }
+
+  /** For a command that changes nothing, so that it can be the first thing tried on damage. */
+  public <Q extends Record, A> A run(
+      AdminCommand<StoreContext, Q, A> command,
+      Q request,
+      ResultSink<JsonNode> items,
+      FileReader<A> ifStopped)
+      throws IOException {
+    CommandOutput output =
+        (kind, value) -> {
+          if (kind.equals(CommandOutput.ITEM)) {
+            items.accept(value);
+          } else {
+            showProgress(value.asText());
+          }
+        };
+    if (stopped == null) {
+      try {
+        return new AdminClient(location).call(command, request, output);
+      } catch (NotRunningException notRunning) {
+        if (!command.equals(QueueApi.IMPORT) && !Files.isDirectory(location.queueDir())) {
+          throw new IOException(
+              "there is no queue in " + location.queueDir() + ", and " + notRunning.getMessage(),
+              notRunning);
+        }
+      }
+      requireOwner(location.dataDir());
+    }
+    return ifStopped.read(location.queueDir(), output);
+  }
+
+  /** Whether the last command ran on the store itself. */
+  public boolean isStopped() {
+    return stopped != null;
+  }
+
+  /** Says how far a long command is, every few seconds. */
+  public void showProgress(Object done) {
+    if (System.nanoTime() - lastProgressNanos > PROGRESS_PERIOD_NANOS) {
+      lastProgressNanos = System.nanoTime();
+      err.println(done + " so far...");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (stopped != null) {
+      stopped.queue().close();
+    }
+  }
+
+  /**
+   * Files that another user makes there, root included, would lock the gateway out of its store.
+   */
+  private static void requireOwner(Path dataDir) throws IOException {
+    String owner = Files.exists(dataDir) ? Files.getOwner(dataDir).getName() : null;
+    if (owner != null && !owner.equals("root") && System.getProperty("user.name").equals("root")) {
+      throw new IOException(
+          "the gateway is stopped and "
+              + dataDir
+              + " belongs to "
+              + owner
+              + "; run this with `sudo -u "
+              + owner
+              + "`");
+    }
+  }
+
+  private StoreContext open() throws IOException {
+    try {
+      stopped = stopped == null ? OpenStore.open(invocation.config()) : stopped;
+      return new StoreContext(stopped, () -> {});
+    } catch (ConfigException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package io.headwater.app.cli.control;
+
+import io.headwater.app.api.AdminApi;
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.LogConfig;
+import io.headwater.app.log.LogSetup;
+import io.headwater.app.run.Gateway;
+import io.headwater.core.config.ConfigException;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(name = "run", description = "Runs the gateway in the foreground, until SIGTERM or Ctrl-C.")
+public final class RunCommand implements Callable<Integer> {
+  private static final Logger LOG = LoggerFactory.getLogger("io.headwater.Gateway");
+  private static final long STOP_SECONDS = 9;
+
+  @Mixin CliCommand invocation;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    Config config = invocation.config();
+    LogSetup.applyConfig(config.log());
+    CompletableFuture<Gateway> started = new CompletableFuture<>();
+    SighupHandler.on(() -> reload(started.join()));
+    // Completes with the exit status that the first reason to stop asks for.
+    CompletableFuture<Integer> stop = new CompletableFuture<>();
+    CompletableFuture<Integer> status = new CompletableFuture<>();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(stop, status), "stop"));
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> died(thread, cause, stop, status));
+    try {
+      try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
+        started.complete(gateway);
+        if (config.log().format() == LogConfig.Style.JSON) {
+          ReadyMessage.log(LOG, config, gateway);
+        } else {
+          ReadyMessage.print(invocation.out(), config, gateway);
+        }
+        stop.join();
+        LOG.info("Stopping");
+      }
+      status.complete(stop.join());
+      return stop.join();
+    } finally {
+      status.complete(1);
+    }
+  }
+
+  private static void reload(Gateway gateway) {
+    try {
+      gateway.reload();
+    } catch (IOException logged) {
+      // The gateway has logged why, and a signal has nobody else to tell.
+    }
+  }
+
+  /** A gateway that lacks a thread may look ready and never deliver, and a restart mends that. */
+  private static void died(
+      Thread thread,
+      Throwable cause,
+      CompletableFuture<Integer> stop,
+      CompletableFuture<Integer> status) {
+    try {
+      LOG.error("A thread has failed, so the gateway stops: thread={}", thread.getName(), cause);
+      // On a thread of its own, since stopping waits for this one, and the start may be stuck.
+      if (stop.complete(1)) {
+        new Thread(() -> exit(stop, status), "stop").start();
+      }
+    } catch (Throwable cannotStopInOrder) {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  /** A clean stop exits with 0, which the JVM would not do after a signal. */
+  private static void exit(CompletableFuture<Integer> stop, CompletableFuture<Integer> status) {
+    stop.complete(0);
+    // What was acknowledged is on disk, so a hung disk or destination need not be waited for.
+    Runtime.getRuntime().halt(status.completeOnTimeout(1, STOP_SECONDS, TimeUnit.SECONDS).join());
+  }
+}

@@ -1,0 +1,99 @@
+package io.headwater.app.cli.observe;
+
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.api.SqlApi;
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.TextTable;
+import io.headwater.app.config.Config;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.QueryException;
+import io.headwater.core.destination.database.SqlResult;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "sql",
+    description = "Queries the local destination, whether the gateway is running or stopped.")
+public final class SqlCommand implements Callable<Integer> {
+  @Mixin CliCommand invocation;
+
+  @Parameters(
+      paramLabel = "QUERY",
+      description = "One statement, such as \"SELECT * FROM main.iot.readings\".")
+  String query;
+
+  @Option(names = "--json", description = "Prints an array with an object for each row.")
+  boolean json;
+
+  @Override
+  public Integer call() throws ConfigException, IOException, QueryException {
+    SqlResult result = ask(invocation.config());
+    if (json) {
+      printJson(invocation.out(), result);
+    } else {
+      TextTable.print(invocation.out(), result.columns(), result.rows());
+    }
+    if (result.truncated()) {
+      throw new IOException(
+          "the result was cut after "
+              + result.rows().size()
+              + " rows; narrow it with WHERE, or page with LIMIT and OFFSET");
+    }
+    return 0;
+  }
+
+  private SqlResult ask(Config config) throws IOException, QueryException {
+    LocalDatabaseSettings database = config.localDatabase();
+    if (database == null) {
+      throw new IOException(SqlApi.NOT_LOCAL);
+    }
+    try {
+      return new AdminClient(config.location()).call(SqlApi.COMMAND, new SqlApi.Request(query));
+    } catch (NotRunningException stopped) {
+      return database.queryStopped(query);
+    }
+  }
+
+  private static void printJson(PrintWriter out, SqlResult result) {
+    List<String> keys = uniqueKeys(result.columns());
+    String separator = "\n";
+    out.print("[");
+    for (List<SqlResult.Value> row : result.rows()) {
+      out.print(separator);
+      out.print(
+          Text.printable(
+              IntStream.range(0, keys.size())
+                  .mapToObj(i -> keys.get(i) + ":" + row.get(i).json())
+                  .collect(Collectors.joining(",", "{", "}"))));
+      separator = ",\n";
+    }
+    out.println(result.rows().isEmpty() ? "]" : "\n]");
+  }
+
+  /** A join can give two columns one name, and an object cannot. */
+  private static List<String> uniqueKeys(List<String> columns) {
+    Set<String> keys = new LinkedHashSet<>();
+    for (String column : columns) {
+      String key = column;
+      for (int repeat = 1; !keys.add(key); repeat++) {
+        key = column + "_" + repeat;
+      }
+    }
+    return keys.stream()
+        .map(key -> new SqlResult.Value(SqlResult.Kind.STRING, key).json())
+        .toList();
+  }
+}

@@ -1,0 +1,183 @@
+package io.headwater.app.cli.observe;
+
+import io.headwater.app.cli.context.TextTable;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.DeliveryStatus;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.GatewayStatus;
+import io.headwater.core.status.Health;
+import io.headwater.core.status.OmissionTotals;
+import io.headwater.core.status.TableStatus;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Prints the gateway's status for a person. */
+record StatusPrinter(PrintWriter out) {
+  private static final List<String> COLUMNS =
+      List.of(
+          "destination",
+          "table",
+          "health",
+          "accepted",
+          "delivered",
+          "queued",
+          "dead_letters",
+          "discarded");
+
+  void print(GatewayStatus status) {
+    printGateway(status);
+    status.bridges().forEach(this::printBridge);
+    status.destinations().forEach(one -> printDestination(one, status.tablesOf(one)));
+    OmissionTotals omissions = status.omissions();
+    line(
+        "Messages not stored since the start: %s refused, %s refused with no way to tell the"
+            + " sender, %s ignored, %s filtered, %s empty, %s duplicate.",
+        status.refused(),
+        status.refusedUnnoticed(),
+        omissions.ignored(),
+        omissions.filtered(),
+        omissions.empty(),
+        omissions.duplicate());
+    status.routes().forEach(route -> line("Left out: %s.", route.inWords()));
+    out.println();
+    if (status.tables().isEmpty()) {
+      line("No record has arrived yet.");
+    } else {
+      TextTable.printFields(out, COLUMNS, status.tables());
+    }
+    for (TableStatus table : status.tables()) {
+      printFitting(table);
+      printDelivery(table.table(), table.delivery());
+    }
+  }
+
+  private void printGateway(GatewayStatus status) {
+    line("Gateway %s is %s.", status.gatewayId(), status.ready() ? "ready" : "not ready");
+    if (status.hasUnsetClock()) {
+      line("The clock is not set. Queued records get their true times when it is.");
+    }
+    GatewayStatus.Queue queue = status.queue();
+    line(
+        "Queue: %s of %s used. There is room for %s.",
+        Sizes.format(queue.usedBytes()),
+        Sizes.format(queue.maxBytes()),
+        Sizes.format(queue.roomBytes()));
+    if (queue.pushback() != null) {
+      line("Senders are pushed back: %s", queue.pushback());
+    }
+    if (queue.fault() != null) {
+      line("The queue cannot be written, so senders are refused: %s", queue.fault());
+    }
+    status.incidents().forEach(incident -> line("%s %s", incident.time(), incident.summary()));
+  }
+
+  private void printBridge(ConnectorStatus bridge) {
+    boolean isConnected = bridge.state() == ConnectorStatus.State.CONNECTED;
+    line(
+        "Bridge %s (%s): %s, %s messages stored%s.%s",
+        bridge.name(),
+        bridge.broker(),
+        bridge.state().label(),
+        bridge.stored(),
+        bridge.dropped() == 0 ? "" : ", " + bridge.dropped() + " dropped",
+        isConnected ? "" : " " + bridge.lastError() + " " + bridge.advice());
+  }
+
+  private void printDestination(DestinationStatus destination, List<TableStatus> tables) {
+    line(
+        "Destination %s (%s): %s.%s",
+        destination.name(),
+        destination.type(),
+        destination.delivery().health().label(),
+        destination.paused() ? " Its records wait in the queue until `headwater resume`." : "");
+    DestinationStatus.Storage storage = destination.storage();
+    if (storage == null) {
+      printUplink(destination, tables);
+      return;
+    }
+    line(
+        "  It takes %s%s. %s",
+        Sizes.format(storage.usedBytes()),
+        storage.maxBytes() == null ? "" : " of " + Sizes.format(storage.maxBytes()),
+        storage.maxBytes() == null && storage.retentionSeconds() == null
+            ? "It deletes no row, since neither retention nor max_size is set."
+            : "Rows deleted: %s by retention, %s by max_size."
+                .formatted(storage.deletedByRetention(), storage.deletedByMaxSize()));
+  }
+
+  private void printUplink(DestinationStatus destination, List<TableStatus> tables) {
+    String month = destination.uplinkMonth();
+    line(
+        "  Uplink: %s this month (%s), %s in all. The month's forecast is %s.",
+        Sizes.format(destination.uplinkBytesMonth()),
+        month == null ? "the date is not known" : month + ", UTC",
+        Sizes.format(destination.uplinkBytes()),
+        destination.uplinkForecastKnown()
+            ? Sizes.format(destination.uplinkForecastBytes())
+            : "not known yet");
+    DestinationStatus.MonthlyBudget budget = destination.budget();
+    if (budget != null) {
+      line(
+          "  Budget: %s a month, of which %s is available now.",
+          Sizes.format(budget.monthlyBytes()), Sizes.format(budget.availableBytes()));
+    }
+    // The reason is the same for every table that waits, so it is said once.
+    tables.stream()
+        .map(TableStatus::delivery)
+        .filter(delivery -> delivery.health() == Health.OVER_BUDGET)
+        .findFirst()
+        .ifPresent(held -> line("  %s%n  %s", held.lastError(), held.advice()));
+  }
+
+  private void printFitting(TableStatus table) {
+    String name = table.table();
+    if ("hidden".equals(table.schema())) {
+      line(
+          "%nThe workspace refuses to show the schema of %s, so its rows go as they are, for"
+              + " Zerobus to judge.",
+          name);
+    } else if ("unconfirmed".equals(table.schema())) {
+      line(
+          "%nThe workspace refuses to show the schema or the tags of %s, so Zerobus judges the rows"
+              + " that do not fit what is known of it.",
+          name);
+    }
+    if (table.way() != null) {
+      line("%n%s goes as %s: %s", name, table.way(), table.wayReason());
+    }
+    if (table.schemaAdvice() != null) {
+      line("%n%s", table.schemaAdvice());
+    }
+    if (table.droppedFields() != null && table.droppedFields() > 0) {
+      line("%nFields that %s lacks, dropped since the start: %s.", name, table.droppedFields());
+    }
+  }
+
+  private void printDelivery(String table, DeliveryStatus delivery) {
+    if (delivery.health() == Health.DEGRADED) {
+      line(
+          "%n%s is slowed by rejected rows since %s: %s%n  Bad rows: %s. Streams spent on finding"
+              + " them: %s.%n  %s",
+          table,
+          delivery.since(),
+          delivery.lastError(),
+          delivery.rejectedRows(),
+          delivery.searchStreams(),
+          delivery.advice());
+    } else if (delivery.problem() != null && delivery.health() != Health.OVER_BUDGET) {
+      line(
+          "%n%s is held since %s (%s): %s%n  %s",
+          table, delivery.since(), delivery.problem(), delivery.lastError(), delivery.advice());
+    }
+  }
+
+  /** The values may be a sender's or a server's text, so their control characters are escaped. */
+  private void line(String format, @Nullable Object... values) {
+    out.println(
+        format.formatted(Stream.of(values).map(String::valueOf).map(Text::printable).toArray()));
+  }
+}

@@ -1,0 +1,108 @@
+package io.headwater.app.cli.observe;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.TailApi;
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.JsonOutput;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+@Command(
+    name = "tail",
+    description =
+        "Shows records and dead letters as they arrive, up to 200 a second, until Ctrl-C.")
+public final class TailCommand implements Callable<Integer> {
+  @Mixin CliCommand invocation;
+
+  @Option(
+      names = "--table",
+      paramLabel = "GLOB",
+      description = "Only tables that match; * is any text.")
+  @Nullable String table;
+
+  @Option(names = "--device", paramLabel = "GLOB", description = "Only devices that match.")
+  @Nullable String device;
+
+  @Option(names = "--source", paramLabel = "GLOB", description = "Only topics or paths that match.")
+  @Nullable String source;
+
+  @Option(
+      names = {"-n", "--limit"},
+      paramLabel = "N",
+      description = "Stops after this many.")
+  long limit = Long.MAX_VALUE;
+
+  @Option(names = "--json", description = "Prints a JSON object on each line.")
+  boolean json;
+
+  private long shown;
+  private boolean hasBegun;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    if (limit < 1) {
+      throw new ParameterException(invocation.command.commandLine(), "--limit must be 1 or more");
+    }
+    try {
+      new AdminClient(invocation.location())
+          .call(TailApi.COMMAND, new TailApi.Request(table, device, source), this::show);
+    } catch (Finished enough) {
+      // Hanging up is the only way to end a tail.
+    }
+    return 0;
+  }
+
+  private void show(String kind, JsonNode value) throws Finished {
+    if (!hasBegun) {
+      hasBegun = true;
+      invocation
+          .err()
+          .println("Waiting for records. Refused messages show in `headwater devices`.");
+      if (source != null && (source.contains("#") || source.contains("+"))) {
+        invocation.err().println("In --source, # and + stand for themselves; the wildcard is *.");
+      }
+    }
+    if (kind.equals(TailApi.SKIPPED)) {
+      invocation.err().println("(" + value + " more were stored but not shown)");
+    } else if (kind.equals(CommandOutput.ITEM)) {
+      invocation.out().println(json ? JsonOutput.line(value) : Text.printable(describe(value)));
+      shown++;
+    }
+    if (shown >= limit || invocation.out().checkError()) {
+      throw new Finished();
+    }
+  }
+
+  /** The limit is reached, or the output is closed. */
+  private static final class Finished extends IOException {
+    private static final long serialVersionUID = 1L;
+  }
+
+  private static String describe(JsonNode item) {
+    String payload =
+        item.has("payload")
+            ? item.path("payload").asText()
+            : "base64:" + item.path("payload_base64").asText();
+    return String.join(
+        "  ",
+        Instant.parse(item.path("received_at").asText()).truncatedTo(ChronoUnit.SECONDS).toString(),
+        item.path("device").asText(),
+        item.path("source").asText() + " -> " + item.path("table").asText("(no table)"),
+        (item.has("reason") ? "DEAD LETTER (" + item.path("reason").asText() + ")  " : "")
+            + payload
+            + (item.path("cut").asBoolean()
+                ? "... (" + item.path("payload_bytes") + " bytes)"
+                : ""));
+  }
+}

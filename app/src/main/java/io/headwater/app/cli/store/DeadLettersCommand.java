@@ -1,0 +1,188 @@
+package io.headwater.app.cli.store;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.api.DeadLetterApi;
+import io.headwater.app.api.DeadLetterApi.Filter;
+import io.headwater.app.api.DeadLetterApi.ListRequest;
+import io.headwater.app.api.DeadLetterApi.Matches;
+import io.headwater.app.api.DeadLetterApi.PurgeRequest;
+import io.headwater.app.api.DeadLetterApi.Replayed;
+import io.headwater.app.api.StoreContext;
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.JsonOutput;
+import io.headwater.app.cli.context.StoreAccess;
+import io.headwater.app.cli.context.TextTable;
+import io.headwater.app.json.RecordJson;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "dead-letters",
+    description = "Shows, replays, exports or purges the messages that could not be delivered.")
+public final class DeadLettersCommand {
+  private static final List<String> COLUMNS =
+      List.of("id", "received_at", "table", "source", "device", "reason");
+  private static final String ALL = "Takes every one. Without it, a filter is needed.";
+
+  @Mixin CliCommand invocation;
+
+  @Command(name = "list", description = "Lists dead letters, oldest first.")
+  void list(
+      @Mixin DeadLetterOptions filter,
+      @Option(
+              names = "--limit",
+              paramLabel = "N",
+              description = "At most this many. Default: 100, or all with --json.")
+          @Nullable Long limit,
+      @Option(names = "--json", description = "Prints an array, with the payloads.") boolean json)
+      throws ConfigException, IOException {
+    PrintWriter out = invocation.out();
+    ListRequest request =
+        new ListRequest(
+            filter.toRequest(),
+            Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100),
+            json);
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      if (json) {
+        AtomicLong printed = new AtomicLong();
+        store.run(
+            DeadLetterApi.LIST,
+            request,
+            letter ->
+                out.print(
+                    (printed.getAndIncrement() == 0 ? "[\n" : ",\n") + JsonOutput.line(letter)));
+        out.println(printed.get() == 0 ? "[]" : "\n]");
+        return;
+      }
+      List<JsonNode> letters = new ArrayList<>();
+      store.run(DeadLetterApi.LIST, request, letters::add);
+      if (!letters.isEmpty()) {
+        TextTable.printFields(out, COLUMNS, letters);
+      }
+      long count = store.run(DeadLetterApi.COUNT, filter.toRequest()).count();
+      out.println(
+          count > letters.size()
+              ? "The first " + letters.size() + " of " + count + " dead letters."
+              : count + " dead letters.");
+    }
+  }
+
+  @Command(name = "show", description = "Shows one dead letter whole.")
+  void show(
+      @Parameters(paramLabel = "ID", description = "Its id, from the list.") String id,
+      @Option(names = "--json", description = "Prints it as a JSON object.") boolean json,
+      @Option(names = "--payload", description = "Prints its original bytes alone.")
+          boolean payload)
+      throws ConfigException, IOException {
+    List<JsonNode> found = new ArrayList<>();
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      store.run(
+          DeadLetterApi.LIST,
+          new ListRequest(new Filter(id, null, null, null, null, null, null), 1L, true),
+          found::add);
+    }
+    if (found.isEmpty()) {
+      throw new IOException(
+          "no dead letter has the id " + Text.quote(id) + "; `dead-letters list` shows the ids");
+    }
+    if (payload) {
+      System.out.writeBytes(RecordJson.bytes(found.get(0), "payload"));
+    } else if (json) {
+      invocation.out().println(JsonOutput.pretty(found.get(0)));
+    } else {
+      for (Map.Entry<String, JsonNode> field : found.get(0).properties()) {
+        JsonNode value = field.getValue();
+        invocation
+            .out()
+            .printf(
+                "%-17s %s%n",
+                field.getKey(),
+                Text.printable(value.isArray() ? value.toString() : value.asText("")));
+      }
+    }
+  }
+
+  @Command(
+      name = "replay",
+      description =
+          "Sends dead letters through today's routes, back into the queue. They keep their ids.")
+  void replay(
+      @Mixin DeadLetterOptions filter, @Option(names = "--all", description = ALL) boolean all)
+      throws ConfigException, IOException {
+    requireChoice("replay", filter, all);
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      Replayed result = store.run(DeadLetterApi.REPLAY, filter.toRequest());
+      invocation.out().println("Replayed " + result.count() + " dead letters.");
+      if (result.left() > 0) {
+        invocation
+            .out()
+            .println(
+                result.left()
+                    + " still cannot be queued, and stay. The first: "
+                    + Text.printable(String.valueOf(result.firstReason())));
+      }
+    }
+  }
+
+  @Command(name = "export", description = "Writes dead letters whole, as JSON Lines. They stay.")
+  void export(
+      @Mixin DeadLetterOptions filter,
+      @Parameters(
+              paramLabel = "FILE",
+              arity = "0..1",
+              description = "A new file. Default: standard output.")
+          @Nullable Path path)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation);
+        JsonLinesOutput file = new JsonLinesOutput(path)) {
+      StoreContext.Count result =
+          store.run(
+              DeadLetterApi.LIST, new ListRequest(filter.toRequest(), null, true), file::write);
+      file.finish();
+      invocation.err().println("Exported " + result.count() + " dead letters.");
+    }
+  }
+
+  @Command(
+      name = "purge",
+      description = "Discards dead letters, and counts them as discarded. It asks first.")
+  void purge(
+      @Mixin DeadLetterOptions filter,
+      @Option(names = "--all", description = ALL) boolean all,
+      @Mixin Confirmation confirmation)
+      throws ConfigException, IOException {
+    requireChoice("purge", filter, all);
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      Matches matching = store.run(DeadLetterApi.COUNT, filter.toRequest());
+      if (matching.count() > 0) {
+        confirmation.require(invocation.err(), "Discard " + matching.count() + " dead letters?");
+      }
+      // Not those that arrive while the question is open.
+      StoreContext.Count result =
+          store.run(DeadLetterApi.PURGE, new PurgeRequest(filter.toRequest(), matching.through()));
+      invocation.out().println("Purged " + result.count() + " dead letters.");
+    }
+  }
+
+  private void requireChoice(String command, DeadLetterOptions filter, boolean all) {
+    if (!all && filter.isEmpty()) {
+      throw new ParameterException(
+          invocation.command.commandLine().getSubcommands().get(command),
+          "Give --all, or a filter such as --table.");
+    }
+  }
+}

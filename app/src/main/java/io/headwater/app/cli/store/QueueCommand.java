@@ -1,0 +1,205 @@
+package io.headwater.app.cli.store;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.admin.AdminCommand.NoArguments;
+import io.headwater.app.api.QueueApi;
+import io.headwater.app.api.QueueApi.TableBacklog;
+import io.headwater.app.api.StoreInspection;
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.JsonOutput;
+import io.headwater.app.cli.context.StoreAccess;
+import io.headwater.app.cli.context.TextTable;
+import io.headwater.app.json.ExportFile;
+import io.headwater.app.json.Json;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.text.Glob;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "queue",
+    description = "Verifies, exports, imports, moves or clears the backlog by hand.")
+public final class QueueCommand {
+  private static final String TABLE = "Only these tables; * stands for any text.";
+
+  @Mixin CliCommand invocation;
+
+  @Command(
+      name = "verify",
+      description =
+          "Reads and checks every stored value. It changes nothing, and exits with 1 on damage.")
+  int verify(@Option(names = "--json", description = "Prints the report as JSON.") boolean json)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      StoreInspection report =
+          store.run(QueueApi.VERIFY, new NoArguments(), item -> {}, StoreInspection::verify);
+      if (json) {
+        invocation.out().println(JsonOutput.pretty(report));
+      } else {
+        printReport(invocation.out(), report);
+      }
+      return report.healthy() ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+  }
+
+  @Command(
+      name = "export",
+      description =
+          "Copies the queued records to a file, also from a stopped or damaged store. They stay"
+              + " queued.")
+  void export(
+      @Parameters(paramLabel = "FILE", description = "A new file, or - for standard output.")
+          Path path,
+      @Option(names = "--table", paramLabel = "PATTERN", defaultValue = "*", description = TABLE)
+          String table)
+      throws ConfigException, IOException {
+    ExportFile export = new ExportFile();
+    try (StoreAccess store = new StoreAccess(invocation);
+        JsonLinesOutput file = new JsonLinesOutput(path)) {
+      JsonNode report =
+          store.run(
+              QueueApi.EXPORT,
+              new QueueApi.Selection(table, null),
+              line -> {
+                export.add(line);
+                file.write(line);
+                store.showProgress(export.records());
+              },
+              (queueDir, output) ->
+                  Json.MAPPER.valueToTree(
+                      StoreInspection.export(queueDir, new Glob(table), output)));
+      file.write(export.trailer());
+      file.finish();
+      if (!report.path("healthy").asBoolean(true)) {
+        printReport(invocation.err(), Json.MAPPER.treeToValue(report, StoreInspection.class));
+      }
+    }
+    invocation
+        .err()
+        .println(
+            "Exported "
+                + export.records()
+                + " records. They stay queued here until they are delivered, or `queue clear"
+                + " --exported FILE`.");
+  }
+
+  @Command(name = "import", description = "Queues the records of an export. They keep their ids.")
+  void importFile(
+      @Parameters(paramLabel = "FILE") Path path,
+      @Option(
+              names = "--partial",
+              description = "Takes what there is of a file that is cut short or damaged.")
+          boolean partial,
+      @Option(
+              names = "--skip",
+              paramLabel = "N",
+              description = "Leaves out the first N records, to go on after an interruption.")
+          long skip,
+      @Option(
+              names = "--destination",
+              paramLabel = "NAME",
+              description = "Only for this destination. Default: all.")
+          @Nullable String destination)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      invocation
+          .out()
+          .println(
+              "Imported "
+                  + new Importer(store, invocation.err(), skip, destination).run(path, partial)
+                  + " records.");
+    }
+  }
+
+  @Command(name = "move", description = "Moves a table's backlog to the end of another table's.")
+  void move(@Parameters(paramLabel = "FROM") String from, @Parameters(paramLabel = "TO") String to)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      long moved = store.run(QueueApi.MOVE, new QueueApi.MoveRequest(from, to)).count();
+      if (moved == 0) {
+        throw new IOException(from + " has no backlog; `status` lists the tables");
+      }
+      invocation
+          .out()
+          .println(
+              "Moved "
+                  + moved
+                  + " records. New ones still go to "
+                  + from
+                  + " until their sender or a route is changed.");
+    }
+  }
+
+  @Command(
+      name = "clear",
+      description = "Discards queued records, and counts them as discarded. It asks first.")
+  void clear(
+      @Option(names = "--table", paramLabel = "PATTERN", defaultValue = "*", description = TABLE)
+          String table,
+      @Option(
+              names = "--exported",
+              paramLabel = "FILE",
+              description = "Only the records that this export has.")
+          @Nullable Path exported,
+      @Option(
+              names = "--destination",
+              paramLabel = "NAME",
+              description = "Only for this destination. Default: all.")
+          @Nullable String destination,
+      @Mixin Confirmation confirmation)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(invocation)) {
+      List<TableBacklog> tables = new ArrayList<>();
+      QueueApi.BacklogSize backlog =
+          store.run(
+              QueueApi.LIST,
+              new QueueApi.Selection(table, destination),
+              item -> tables.add(Json.MAPPER.treeToValue(item, TableBacklog.class)));
+      // Up to these sequences, and not the records that arrive while the question is open.
+      Map<String, Long> through = new LinkedHashMap<>();
+      tables.forEach(one -> through.put(one.table(), one.through()));
+      String what = backlog.count() + " queued records";
+      if (exported != null) {
+        ExportFile export = ExportFile.read(exported, false, line -> {});
+        if (!export.header().path("store_id").asText().equals(backlog.storeId())) {
+          throw new IOException(
+              exported + " was exported from another store; nothing was discarded");
+        }
+        through.keySet().retainAll(export.through().keySet());
+        through.replaceAll((name, newest) -> export.through().get(name));
+        what = "those of the " + what + " that are in " + exported;
+      }
+      if (!through.isEmpty()) {
+        TextTable.printFields(invocation.err(), List.of("table", "count"), tables);
+        confirmation.require(invocation.err(), "Discard " + what + "?");
+      }
+      long cleared =
+          store.run(QueueApi.CLEAR, new QueueApi.ClearRequest(through, destination)).count();
+      invocation.out().println("Cleared " + cleared + " records.");
+    }
+  }
+
+  private static void printReport(PrintWriter out, StoreInspection report) {
+    TextTable.printFields(out, List.of("table", "readable", "missing"), report.tables());
+    report.problems().forEach(problem -> out.println(Text.printable(problem)));
+    out.printf(
+        "Checked %s values in %s files: %s%n",
+        report.values(),
+        report.files(),
+        report.healthy()
+            ? "no damage."
+            : "the store is damaged. A running gateway saves what is readable by itself.");
+  }
+}

@@ -1,0 +1,125 @@
+package io.headwater.app.cli.table;
+
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.config.Config;
+import io.headwater.app.suggest.SampledMessage;
+import io.headwater.app.suggest.Suggestion;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.model.TableName;
+import io.headwater.core.text.Text;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+@Command(
+    name = "suggest",
+    description =
+        "Prints routes and CREATE TABLE for what devices have sent: dead letters, queued records"
+            + " and the local destination's unrouted rows, or a file.")
+final class SuggestCommand implements Callable<Integer> {
+  private static final int MAX_LIMIT = 10_000;
+
+  enum Part {
+    ROUTES,
+    SQL
+  }
+
+  @Mixin CliCommand invocation;
+
+  @Option(
+      names = "--file",
+      paramLabel = "FILE",
+      description =
+          "With --source, one payload. Without, JSON Lines with source and payload, such as an"
+              + " export. - is the input.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--source",
+      paramLabel = "SOURCE",
+      description = "Only these sources; * is any text. With --file, the payload's source.")
+  @Nullable String source;
+
+  @Option(
+      names = "--table",
+      paramLabel = "TABLE",
+      description = "Only what is in the store for these tables; * is any text.")
+  String table = "*";
+
+  @Option(names = "--limit", paramLabel = "N", description = "The most samples. Default: 2000.")
+  int limit = 2000;
+
+  @Option(
+      names = "--schema",
+      paramLabel = "CATALOG.SCHEMA",
+      description = "Where new tables go. Default: beside the config's tables, else main.iot.")
+  @Nullable String schema;
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "Of times that have none. Default: this machine's.")
+  ZoneId zone = ZoneId.systemDefault();
+
+  @Mixin SqlOptions target;
+
+  @Option(names = "--only", paramLabel = "PART", description = "Prints only routes or only sql.")
+  @Nullable Part only;
+
+  @Override
+  public Integer call() throws ConfigException, IOException {
+    Config config = invocation.config();
+    Suggestion.Options options = options(config);
+    SampleSearch search = new SampleSearch(config, source, limit);
+    List<SampledMessage> samples =
+        file == null ? search.stored(invocation, table) : search.fromFile(file);
+    Suggestion suggestion = Suggestion.of(samples, options);
+    if (suggestion.sql().isEmpty()) {
+      throw new IOException(
+          "found no readings to suggest from; let a device send some to a source that has no route,"
+              + " or give --file");
+    }
+    PrintWriter out = invocation.out();
+    if (only != Part.SQL) {
+      out.println("# For the config, above any wider route.");
+      out.println(suggestion.routes());
+    }
+    if (only != Part.ROUTES) {
+      out.println("-- For the " + options.sql().dialect() + " destination.");
+      out.print(suggestion.sql());
+    }
+    out.flush();
+    suggestion
+        .warnings()
+        .forEach(warning -> invocation.err().println("warning: " + Text.printable(warning)));
+    return 0;
+  }
+
+  private Suggestion.Options options(Config config) {
+    if (limit < 1 || limit > MAX_LIMIT) {
+      throw new ParameterException(
+          invocation.command.commandLine(), "--limit is from 1 to " + MAX_LIMIT);
+    }
+    if (schema != null && TableName.parse(schema + ".table") == null) {
+      throw new ParameterException(
+          invocation.command.commandLine(), "--schema takes a name such as main.iot");
+    }
+    TableSql sql = target.choose(config, invocation);
+    return new Suggestion.Options(
+        config.routes(),
+        config.limits(),
+        sql,
+        Objects.requireNonNullElse(schema, SqlOptions.usualSchema(config, sql.dialect())),
+        zone);
+  }
+}

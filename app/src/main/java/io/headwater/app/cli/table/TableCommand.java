@@ -1,0 +1,104 @@
+package io.headwater.app.cli.table;
+
+import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.config.Adapters;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.HealthConfig;
+import io.headwater.app.run.HealthTable;
+import io.headwater.core.backlog.DeadLetterTable;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.ddl.NewTable;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.model.TableName;
+import io.headwater.core.schema.OtlpTable;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "table",
+    description = "Prints the SQL that makes a table.",
+    subcommands = SuggestCommand.class)
+public final class TableCommand {
+  enum Kind {
+    DEAD_LETTERS,
+    HEALTH,
+    OTEL_SPANS,
+    OTEL_LOGS,
+    OTEL_METRICS;
+
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+  }
+
+  @Mixin CliCommand invocation;
+
+  @Command(
+      name = "ddl",
+      description =
+          "Prints CREATE TABLE and the grants for the tables whose columns Headwater decides.")
+  void ddl(
+      @Parameters(
+              paramLabel = "KIND",
+              arity = "0..*",
+              description = "${COMPLETION-CANDIDATES}. Default: all.")
+          @Nullable List<Kind> kinds,
+      @Mixin SqlOptions target)
+      throws ConfigException {
+    Config config = invocation.config();
+    TableSql sql = target.choose(config, invocation);
+    if (!target.isGiven()) {
+      // The local destination needs no SQL, so whoever asks is preparing for a cloud.
+      sql = sql.dialect().growsTables() ? Adapters.DESTINATIONS.get(0).exampleSql() : sql;
+      mentionOtherClouds(config);
+    }
+    String schema = SqlOptions.usualSchema(config, sql.dialect());
+    for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
+      invocation.out().print(sql.create(table(kind, config, schema)));
+    }
+  }
+
+  private void mentionOtherClouds(Config config) {
+    List<String> clouds =
+        config.destinations().stream()
+            .filter(destination -> !destination.type().isLocal())
+            .map(DestinationConfig::name)
+            .toList();
+    if (clouds.size() > 1) {
+      invocation
+          .err()
+          .printf(
+              "This is the SQL for %s. Give --destination for that of %s.%n",
+              clouds.get(0), String.join(" or ", clouds.subList(1, clouds.size())));
+    }
+  }
+
+  private static NewTable table(Kind kind, Config config, String schema) {
+    HealthConfig health = config.health();
+    // The built-in tables are DuckDB's, so they are no names to suggest for a cloud.
+    TableName ofSource = config.file() == null ? null : config.sourceTables().get(kind.toString());
+    return switch (kind) {
+      case HEALTH ->
+          NewTable.report(
+              named(health == null ? null : health.table(), schema, "gateway_health"),
+              HealthTable.COLUMNS);
+      case DEAD_LETTERS ->
+          NewTable.report(
+              named(config.deadLetterTable(), schema, "dead_letters"), DeadLetterTable.COLUMNS);
+      case OTEL_SPANS -> NewTable.otlp(named(ofSource, schema, "otel_spans"), OtlpTable.SPANS);
+      case OTEL_LOGS -> NewTable.otlp(named(ofSource, schema, "otel_logs"), OtlpTable.LOGS);
+      case OTEL_METRICS ->
+          NewTable.otlp(named(ofSource, schema, "otel_metrics"), OtlpTable.METRICS);
+    };
+  }
+
+  private static TableName named(@Nullable TableName configured, String schema, String usual) {
+    return configured != null ? configured : new TableName(schema + "." + usual);
+  }
+}

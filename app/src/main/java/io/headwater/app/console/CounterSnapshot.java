@@ -1,0 +1,71 @@
+package io.headwater.app.console;
+
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.GatewayStatus;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The gateway's counters at one moment.
+ *
+ * @param seconds by the monotonic clock
+ * @param bytesWritten to the queue, before compression
+ */
+record CounterSnapshot(
+    double seconds,
+    long recordsIn,
+    long bytesIn,
+    long bytesOut,
+    long bytesWritten,
+    long acks,
+    long ackMicros,
+    Disk disk,
+    Map<String, DestinationCounts> destinations) {
+
+  /** The size of the backlog is before compression. */
+  record Disk(long usedBytes, long roomBytes, long backlogBytes) {}
+
+  /**
+   * One destination.
+   *
+   * @param held whether it is paused or in trouble
+   */
+  record DestinationCounts(long accepted, long delivered, long queued, boolean held) {}
+
+  static CounterSnapshot of(GatewayStatus status, double seconds) {
+    Map<String, DestinationCounts> outlets = new LinkedHashMap<>();
+    for (DestinationStatus each : status.destinations()) {
+      RecordCounts counts = each.counts();
+      boolean held = !each.delivery().health().isDelivering();
+      outlets.put(
+          each.name(),
+          new DestinationCounts(counts.accepted(), counts.delivered(), counts.queued(), held));
+    }
+    GatewayStatus.Queue queue = status.queue();
+    return new CounterSnapshot(
+        seconds,
+        status.recordsIn(),
+        status.bytesIn(),
+        status.bytesOut(),
+        status.bytesWritten(),
+        status.acks(),
+        status.ackMicros(),
+        new Disk(queue.usedBytes(), queue.roomBytes(), queue.backlogBytes()),
+        outlets);
+  }
+
+  /** A gateway keeps its destinations for as long as it runs. */
+  DestinationCounts destination(String name) {
+    return Objects.requireNonNull(destinations.get(name));
+  }
+
+  long delivered() {
+    return destinations.values().stream().mapToLong(DestinationCounts::delivered).sum();
+  }
+
+  long queued() {
+    return destinations.values().stream().mapToLong(DestinationCounts::queued).sum();
+  }
+}

@@ -1,0 +1,36 @@
+package io.headwater.app.console;
+
+import io.headwater.core.text.Text;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds what the reasons of dead letters with one cause have in common. */
+final class ReasonPatterns {
+  private static final int MAX_CHARS = 600;
+
+  /** A quoted text, after the word that makes it a name if there is one; or a number or an id. */
+  private static final Pattern PARTICULAR =
+      Pattern.compile(
+          "(?<name>\\b(?:column|field|header|label|route|path):? )?"
+              + "(?<!\\w)(?<quote>['\"`]).*?(?:\\k<quote>(?![^\\s,.:;)\\]])|$)"
+              + "|\\b\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}\\b"
+              + "|(?<!\\w)-?\\d[\\w.]*(?<!\\.)",
+          Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+
+  private static final Pattern INDEX = Pattern.compile("\\[\\d+]");
+
+  private ReasonPatterns() {}
+
+  /** The reason with its values and positions left out. The names of columns and fields stay. */
+  static String pattern(String reason) {
+    return PARTICULAR
+        .matcher(Text.shorten(reason, MAX_CHARS))
+        .replaceAll(
+            found -> {
+              boolean isName = found.group(1) != null;
+              return isName
+                  ? Matcher.quoteReplacement(INDEX.matcher(found.group()).replaceAll("[…]"))
+                  : "…";
+            });
+  }
+}

@@ -1,0 +1,150 @@
+package io.headwater.app.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.MappingIterator;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.core.backlog.ResultSink;
+import io.headwater.core.backlog.TableRecord;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A backlog as JSON Lines: a header, a line for each record, and a trailer. The trailer has a count
+ * and a checksum, so that a file that was cut short or changed on its way is noticed.
+ */
+public final class ExportFile {
+  /** The definitions that give a record its shape on a gateway that lacks its route. */
+  private static final String ROUTES = "routes";
+
+  private static final String VERSION_FIELD = "headwater_export";
+  private static final int VERSION = 1;
+  private static final String END = "end_of_export";
+
+  private final CRC32C checksum = new CRC32C();
+  private final Map<String, Long> through = new LinkedHashMap<>();
+  private JsonNode header = Json.MAPPER.missingNode();
+  private long records;
+
+  public static ObjectNode header(UUID store, Map<String, byte[]> routes) {
+    ObjectNode header =
+        Json.MAPPER
+            .createObjectNode()
+            .put(VERSION_FIELD, VERSION)
+            .put("store_id", store.toString());
+    ObjectNode definitions = header.putObject(ROUTES);
+    routes.forEach(
+        (key, definition) -> definitions.put(key, Base64.getEncoder().encodeToString(definition)));
+    return header;
+  }
+
+  public static Map<String, byte[]> routes(JsonNode definitions) {
+    Map<String, byte[]> routes = new HashMap<>();
+    definitions
+        .properties()
+        .forEach(
+            route ->
+                routes.put(route.getKey(), Base64.getDecoder().decode(route.getValue().asText())));
+    return routes;
+  }
+
+  /**
+   * Reads a file, and hands over each record's line.
+   *
+   * @param partial whether to take the whole records of a file that is cut short or changed
+   */
+  public static ExportFile read(Path file, boolean partial, ResultSink<JsonNode> sink)
+      throws IOException {
+    ExportFile export = new ExportFile();
+    String problem = "it is cut short after record ";
+    try (InputStream in = Files.newInputStream(file);
+        MappingIterator<JsonNode> lines = Json.MAPPER.readerFor(JsonNode.class).readValues(in)) {
+      JsonNode first = lines.hasNextValue() ? lines.nextValue() : export.header;
+      requireHeader(file, first);
+      export.add(first);
+      while (lines.hasNextValue()) {
+        JsonNode line = lines.nextValue();
+        if (!line.has(END)) {
+          export.add(line);
+          sink.accept(line);
+        } else if (line.toString().equals(export.trailer().toString()) && !lines.hasNextValue()) {
+          return export;
+        } else {
+          problem =
+              "it was changed or damaged: its last line does not match the records up to record ";
+          break;
+        }
+      }
+    } catch (JsonProcessingException | IllegalArgumentException e) {
+      requireHeader(file, export.header);
+      problem = "it is cut short or damaged after record ";
+    }
+    if (!partial) {
+      throw new IOException(
+          file
+              + ": "
+              + problem
+              + export.records
+              + ". Copy it again, or import what it has with --partial.");
+    }
+    return export;
+  }
+
+  /** Counts the header, or the record after it. */
+  public void add(JsonNode line) {
+    if (header.isMissingNode()) {
+      header = line;
+      checksum.update(line.toString().getBytes(UTF_8));
+      return;
+    }
+    TableRecord record = RecordJson.parse(line);
+    checksum.update(line.toString().getBytes(UTF_8));
+    through.put(record.table().name(), record.record().sequence());
+    records++;
+  }
+
+  public JsonNode header() {
+    return header;
+  }
+
+  public @Nullable JsonNode routes() {
+    return header.get(ROUTES);
+  }
+
+  public JsonNode trailer() {
+    return Json.MAPPER
+        .createObjectNode()
+        .put(END, true)
+        .put("records", records)
+        .put("crc32c", checksum.getValue());
+  }
+
+  public long records() {
+    return records;
+  }
+
+  /** The last sequence that it has of each table. */
+  public Map<String, Long> through() {
+    return through;
+  }
+
+  private static void requireHeader(Path file, JsonNode line) throws IOException {
+    if (!line.has(VERSION_FIELD)) {
+      throw new IOException(file + " was not written by `headwater queue export`");
+    }
+    if (line.path(VERSION_FIELD).asInt() > VERSION) {
+      throw new IOException(file + " was written by a newer Headwater; import it with that one");
+    }
+  }
+}

@@ -1,0 +1,161 @@
+package io.headwater.app.json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.format.registry.Formats;
+import io.headwater.core.json.Utf8;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.FiledDeadLetter;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** A record or a dead letter as one JSON object, for exports and for the CLI. */
+public final class RecordJson {
+  private RecordJson() {}
+
+  public static ObjectNode of(TableRecord item) {
+    QueuedRecord record = item.record();
+    return withPayload(
+        head(record.id(), item.table(), record.sequence(), record.envelope()),
+        record.envelope(),
+        record.payload());
+  }
+
+  /** Without its payload and the envelope's details. */
+  public static ObjectNode summary(FiledDeadLetter filed) {
+    DeadLetter letter = filed.letter();
+    return head(letter.id(), letter.table(), letter.sequence(), letter.envelope())
+        .put("destination", filed.destination())
+        .put("cause", lower(letter.cause()))
+        .put("reason", letter.reason());
+  }
+
+  public static ObjectNode of(FiledDeadLetter filed) {
+    return withPayload(summary(filed), filed.letter().envelope(), filed.letter().payload());
+  }
+
+  /**
+   * Reads what {@link #of(TableRecord)} wrote. Throws IllegalArgumentException if it is not that.
+   */
+  public static TableRecord parse(JsonNode json) {
+    try {
+      List<Header> headers = new ArrayList<>();
+      json.path("headers")
+          .forEach(header -> headers.add(new Header(text(header, "name"), bytes(header, "value"))));
+      Envelope envelope =
+          new Envelope(
+              new Sender(
+                  constant(Protocol.class, json, "protocol"),
+                  text(json, "device"),
+                  text(json, "client")),
+              text(json, "source"),
+              List.copyOf(headers),
+              new Routing(
+                  text(json, "named_table"),
+                  text(json, "route"),
+                  Formats.BUILT_IN.named(text(json, "format")),
+                  List.of()),
+              new Receipt(
+                  micros(Instant.parse(text(json, "received_at"))),
+                  UUID.fromString(text(json, "boot_id")),
+                  json.required("monotonic_micros").asLong(),
+                  constant(Receipt.ClockState.class, json, "clock")));
+      return new TableRecord(
+          new TableName(text(json, "table")),
+          new QueuedRecord(
+              json.path("sequence").asLong(),
+              RecordId.parse(text(json, "id")),
+              envelope,
+              bytes(json, "payload")));
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new IllegalArgumentException("received_at is not a time", e);
+    }
+  }
+
+  /** The bytes of a field that is written as text, or as base64 under its {@code _base64} twin. */
+  public static byte[] bytes(JsonNode json, String field) {
+    return json.has(field)
+        ? text(json, field).getBytes(UTF_8)
+        : Base64.getDecoder().decode(text(json, field + "_base64"));
+  }
+
+  private static ObjectNode head(
+      RecordId id, @Nullable TableName table, long sequence, Envelope envelope) {
+    return JsonNodeFactory.instance
+        .objectNode()
+        .put("id", id.toString())
+        .put("table", table == null ? null : table.name())
+        .put("sequence", sequence == 0 ? null : Long.valueOf(sequence))
+        .put("received_at", envelope.receipt().wallTime().toString())
+        .put("protocol", envelope.sender().protocol().label())
+        .put("device", envelope.sender().device())
+        .put("source", envelope.source());
+  }
+
+  private static ObjectNode withPayload(ObjectNode json, Envelope envelope, byte[] payload) {
+    putBytes(json, "payload", payload);
+    ArrayNode headers = json.putArray("headers");
+    envelope
+        .headers()
+        .forEach(
+            header ->
+                putBytes(headers.addObject().put("name", header.name()), "value", header.value()));
+    Routing routing = envelope.routing();
+    Receipt receipt = envelope.receipt();
+    return json.put("format", routing.format().label())
+        .put("client", envelope.sender().client())
+        .put("route", routing.route())
+        .put("named_table", routing.namedTable())
+        .put("clock", lower(receipt.clock()))
+        .put("boot_id", receipt.bootId().toString())
+        .put("monotonic_micros", receipt.monotonicMicros());
+  }
+
+  private static void putBytes(ObjectNode json, String field, byte[] value) {
+    if (Utf8.isText(value)) {
+      json.put(field, new String(value, UTF_8));
+    } else {
+      json.put(field + "_base64", Base64.getEncoder().encodeToString(value));
+    }
+  }
+
+  private static long micros(Instant time) {
+    return Math.addExact(
+        Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1000);
+  }
+
+  private static String text(JsonNode json, String field) {
+    if (!json.path(field).isTextual()) {
+      throw new IllegalArgumentException("it lacks the text field " + field);
+    }
+    return json.path(field).asText();
+  }
+
+  private static <E extends Enum<E>> E constant(Class<E> type, JsonNode json, String field) {
+    return Enum.valueOf(type, text(json, field).toUpperCase(Locale.ROOT));
+  }
+
+  private static String lower(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,203 @@
+package io.headwater.app.run;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.database.LocalStatus;
+import io.headwater.core.forward.DeliveryHold;
+import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.batch.KnownSchema;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.status.DeliveryStatus;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.Health;
+import io.headwater.core.status.TableStatus;
+import io.headwater.core.uplink.UplinkUsage;
+import io.headwater.storage.ledger.DestinationProgress;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The status of one destination and of its tables, at one moment. */
+final class DestinationReport {
+  private final RunningDestination delivery;
+  private final Forwarder forwarder;
+  private final DestinationProgress progress;
+  private final Map<TableName, DeliveryHold> holds;
+  private final Map<TableName, BadRowReport> badRows;
+
+  DestinationReport(RunningDestination delivery, DestinationProgress progress) {
+    this.delivery = delivery;
+    this.forwarder = delivery.forwarder();
+    this.progress = progress;
+    this.holds = forwarder.holds();
+    this.badRows = forwarder.badRows();
+  }
+
+  DestinationStatus destination() {
+    UplinkUsage usage =
+        delivery.destination().traits().isOverUplink()
+            ? delivery.uplink().usage()
+            : UplinkUsage.NONE;
+    boolean paused = forwarder.isPaused();
+    DeliveryHold worst =
+        holds.values().stream().max(Comparator.comparing(DestinationReport::healthOf)).orElse(null);
+    return new DestinationStatus(
+        delivery.config().name(),
+        delivery.config().type().name(),
+        progress.tables().stream()
+            .map(TableProgress::counts)
+            .reduce(progress.idle().counts(), RecordCounts::plus),
+        paused,
+        status(paused, worst, badRows.values()),
+        usage.totalBytes(),
+        usage.monthBytes(),
+        Objects.toString(usage.month(), null),
+        usage.forecastBytes(),
+        usage.hasForecast(),
+        usage.budgetBytes() == 0
+            ? null
+            : new DestinationStatus.MonthlyBudget(
+                usage.budgetBytes(), usage.availableBytes(), usage.untilResumed().toSeconds()),
+        storage());
+  }
+
+  /** The tables that have had records. */
+  List<TableStatus> tables() {
+    return Stream.concat(
+            progress.tables().stream()
+                .filter(one -> one.counts().accepted() > 0)
+                .map(one -> table(one, "(no table)")),
+            Stream.of(progress.idle())
+                .filter(one -> one.counts().accepted() > 0)
+                .map(one -> table(one, "(idle tables)")))
+        .toList();
+  }
+
+  private TableStatus table(TableProgress progress, String nameIfNoTable) {
+    TableName table = progress.table();
+    String destination = delivery.config().name();
+    Map<String, Long> discards = new LinkedHashMap<>();
+    new TreeMap<>(progress.discards())
+        .forEach((reason, count) -> discards.put(label(reason), count));
+    if (table == null) {
+      DeliveryStatus ok = status(false, null, List.of());
+      return new TableStatus(
+          nameIfNoTable,
+          destination,
+          progress.counts(),
+          discards,
+          ok,
+          null,
+          null,
+          null,
+          null,
+          null);
+    }
+    KnownSchema known = forwarder.schemas().known(table);
+    TableTransport transport = delivery.destination().transport(table);
+    return new TableStatus(
+        table.name(),
+        destination,
+        progress.counts(),
+        discards,
+        status(
+            forwarder.isPaused(), holds.get(table), Stream.ofNullable(badRows.get(table)).toList()),
+        describe(known),
+        forwarder.droppedFields(table),
+        delivery.config().tableSql().recordIdAdvice(table, known.schema()),
+        transport == null ? null : transport.name(),
+        transport == null ? null : transport.reason());
+  }
+
+  private DestinationStatus.@Nullable Storage storage() {
+    LocalDatabase database = delivery.local();
+    if (database == null
+        || !(delivery.config().settings() instanceof LocalDatabaseSettings settings)) {
+      return null;
+    }
+    LocalStatus status = database.status();
+    Duration retention = settings.limits().retention();
+    return new DestinationStatus.Storage(
+        status.usedBytes(),
+        settings.limits().maxBytes(),
+        retention == null ? null : retention.toSeconds(),
+        status.deletedByRetention(),
+        status.deletedByMaxSize());
+  }
+
+  /** A pause hides a hold, and either hides the rejected rows, except for their counts. */
+  private static DeliveryStatus status(
+      boolean paused, @Nullable DeliveryHold hold, Collection<BadRowReport> badRows) {
+    Long rows = badRows.isEmpty() ? null : badRows.stream().mapToLong(BadRowReport::rows).sum();
+    Long streams =
+        badRows.isEmpty() ? null : badRows.stream().mapToLong(BadRowReport::streams).sum();
+    if (paused || (hold == null && badRows.isEmpty())) {
+      return new DeliveryStatus(
+          paused ? Health.PAUSED : Health.OK, null, null, null, null, rows, streams);
+    }
+    if (hold != null) {
+      DeliveryFailure failure = hold.failure();
+      return new DeliveryStatus(
+          healthOf(hold),
+          label(failure.problem()),
+          failure.detail(),
+          failure.advice(),
+          time(hold.since()),
+          rows,
+          streams);
+    }
+    BadRowReport costliest = Collections.max(badRows, Comparator.comparing(BadRowReport::streams));
+    return new DeliveryStatus(
+        Health.DEGRADED,
+        null,
+        costliest.reason(),
+        costliest.advice(),
+        time(costliest.since()),
+        rows,
+        streams);
+  }
+
+  private static Health healthOf(DeliveryHold hold) {
+    DeliveryFailure.Problem problem = hold.failure().problem();
+    if (problem == DeliveryFailure.Problem.BUDGET) {
+      return Health.OVER_BUDGET;
+    }
+    return problem.kind() == DeliveryFailure.Kind.SETUP ? Health.BLOCKED : Health.RETRYING;
+  }
+
+  private static String describe(KnownSchema known) {
+    TableSchema schema = known.schema();
+    if (schema == null) {
+      return known.refused() ? "hidden" : "unknown";
+    }
+    if (known.refused()) {
+      return "unconfirmed";
+    }
+    return schema.isFixed() ? "known" : "growing";
+  }
+
+  private static String time(Instant time) {
+    return time.truncatedTo(ChronoUnit.SECONDS).toString();
+  }
+
+  private static String label(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,115 @@
+package io.headwater.app.run;
+
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.ReplaceableDestination;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.LocalDatabaseSettings;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.destination.type.DestinationContext;
+import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.fit.GatewayIdentity;
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.forward.Forwarder;
+import io.headwater.core.forward.batch.ForwardObserver;
+import io.headwater.core.uplink.UplinkAccount;
+import io.headwater.storage.RocksQueue;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A destination and the forwarder that feeds it. */
+public final class RunningDestination {
+  private final ReplaceableDestination destination;
+  private final Forwarder forwarder;
+  private final UplinkAccount uplink;
+
+  /** As at the start. A destination must keep to the link and the timeouts of its forwarder. */
+  private final DestinationContext context;
+
+  private volatile DestinationConfig config;
+
+  /** Starts nothing, and contacts nobody. */
+  RunningDestination(
+      DestinationConfig target, OpenStore core, ClockHistory clock, ForwardObserver observer)
+      throws IOException {
+    RocksQueue queue = core.queue();
+    this.config = target;
+
+    this.uplink =
+        new UplinkAccount(
+            target.name(),
+            target.monthlyBudgetBytes(),
+            target.forwarding().flushPeriod(),
+            queue,
+            core.clock());
+    this.context =
+        new DestinationContext(
+            target.forwarding(),
+            System.getenv(),
+            core.clock(),
+            uplink,
+            new QueueSpace(
+                core.config().queue().maxBytes(),
+                queue::usedBytes,
+                table -> queue.progress(target.name(), table)));
+    this.destination = new ReplaceableDestination(target.settings().create(context));
+    GatewayIdentity identity =
+        new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
+
+    RowMaker rowMaker =
+        new RowMaker(core.shaper(), clock, identity, destination.traits().timeColumn());
+    this.forwarder =
+        new Forwarder(
+            target.name(), destination, target.forwarding(), queue, rowMaker, uplink, observer);
+  }
+
+  public ReplaceableDestination destination() {
+    return destination;
+  }
+
+  /** Null for any other type. */
+  public @Nullable LocalDatabase local() {
+    return destination.current() instanceof LocalDatabase local ? local : null;
+  }
+
+  public DestinationConfig config() {
+    return config;
+  }
+
+  public Forwarder forwarder() {
+    return forwarder;
+  }
+
+  public UplinkAccount uplink() {
+    return uplink;
+  }
+
+  /** Once applied, later streams open with a changed secret or address, or new limits hold. */
+  PreparedChange prepare(DestinationConfig next) throws IOException {
+    if (next.equals(config)) {
+      return PreparedChange.NONE;
+    }
+    LocalDatabase local = local();
+    boolean staysOpen = local != null || next.settings().equals(config.settings());
+    Destination replacement = staysOpen ? null : next.settings().create(context);
+    return new PreparedChange() {
+      @Override
+      public void apply() {
+        if (replacement != null) {
+          destination.replace(replacement);
+        } else if (local != null && next.settings() instanceof LocalDatabaseSettings settings) {
+          local.setLimits(settings.limits());
+        }
+        uplink.setBudget(next.monthlyBudgetBytes());
+        config = next;
+      }
+
+      @Override
+      public void discard() {
+        if (replacement != null) {
+          replacement.close();
+        }
+      }
+    };
+  }
+}

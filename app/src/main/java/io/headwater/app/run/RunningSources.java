@@ -1,0 +1,133 @@
+package io.headwater.app.run;
+
+import io.headwater.app.access.AccessControl;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.source.Connector;
+import io.headwater.core.source.ConnectorConfig;
+import io.headwater.core.source.Listener;
+import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.PathService;
+import io.headwater.core.source.SourceConfig;
+import io.headwater.core.source.SourceContext;
+import io.headwater.core.status.ConnectorStatus;
+import io.vertx.core.Future;
+import io.vertx.core.Vertx;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** The listeners and connectors of a running gateway. */
+public final class RunningSources implements SourceContext {
+  private final Vertx vertx;
+  private final OpenStore core;
+  private final AccessControl access;
+  private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
+  private final List<String> listenerDeployments = new CopyOnWriteArrayList<>();
+  private final Map<ConnectorConfig, Running> connectors = new ConcurrentHashMap<>();
+  private volatile List<Listener> listeners = List.of();
+
+  private record Running(Connector connector, String deployment) {}
+
+  RunningSources(Vertx vertx, OpenStore core, AccessControl access) {
+    this.vertx = vertx;
+    this.core = core;
+    this.access = access;
+  }
+
+  /** Empty until all of them listen. */
+  public List<Listener> listeners() {
+    return listeners;
+  }
+
+  public List<ConnectorStatus> connectorStatuses() {
+    return connectors.values().stream()
+        .map(running -> running.connector().status())
+        .sorted(Comparator.comparing(ConnectorStatus::name))
+        .toList();
+  }
+
+  /** Blocks while it makes them. */
+  Future<?> startListeners() throws IOException {
+    List<Listener> made = new ArrayList<>();
+    for (SourceConfig source : core.config().sources()) {
+      made.addAll(source.createListeners(this));
+    }
+    return Future.join(
+            made.stream()
+                .map(listener -> vertx.deployVerticle(listener).map(listenerDeployments::add))
+                .toList())
+        .map(started -> listeners = List.copyOf(made));
+  }
+
+  /** Stops the connectors that are gone or changed, then starts the new ones. */
+  Future<?> applyConfig(List<ConnectorConfig> wanted) {
+    List<Future<?>> stops = new ArrayList<>();
+    connectors.forEach(
+        (config, running) -> {
+          if (!wanted.contains(config)) {
+            connectors.remove(config);
+            stops.add(vertx.undeploy(running.deployment()));
+          }
+        });
+    return Future.join(stops)
+        .transform(
+            stopped ->
+                Future.join(
+                    wanted.stream()
+                        .filter(config -> !connectors.containsKey(config))
+                        .map(this::start)
+                        .toList()));
+  }
+
+  Future<?> stop() {
+    return Future.join(
+        applyConfig(List.of()),
+        Future.join(listenerDeployments.stream().map(vertx::undeploy).toList()));
+  }
+
+  @Override
+  public Ingest ingest() {
+    return core.ingest();
+  }
+
+  @Override
+  public MachineClock clock() {
+    return core.clock();
+  }
+
+  @Override
+  public ListenerPort port(ListenerConfig listener) throws IOException {
+    return access.listenerPort(listener);
+  }
+
+  @Override
+  public List<PathService> httpServices() {
+    return core.config().sources().stream()
+        .flatMap(source -> source.httpServices(ingest()).stream())
+        .toList();
+  }
+
+  @Override
+  public <T> void share(Class<T> type, T value) {
+    shared.put(type, value);
+  }
+
+  @Override
+  public <T> @Nullable T shared(Class<T> type) {
+    return type.cast(shared.get(type));
+  }
+
+  private Future<?> start(ConnectorConfig config) {
+    Connector connector = config.create(this);
+    return vertx
+        .deployVerticle(connector)
+        .onSuccess(id -> connectors.put(config, new Running(connector, id)));
+  }
+}
