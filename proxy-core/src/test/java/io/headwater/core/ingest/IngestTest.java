@@ -37,8 +37,8 @@ class IngestTest {
 
   @ParameterizedTest
   @CsvSource({
-    "MQTT,  main.iot.readings, Kept,    UNDECODABLE",
-    "KAFKA, main.iot.readings, Kept,    UNDECODABLE",
+    "MQTT,  main.iot.readings, DeadLettered,    UNDECODABLE",
+    "KAFKA, main.iot.readings, DeadLettered,    UNDECODABLE",
     "HTTP,  main.iot.readings, Refused, UNDECODABLE",
     "MQTT,  no/table,          Kept,    NO_TABLE",
     "KAFKA, no-table,          Refused, NO_TABLE",
