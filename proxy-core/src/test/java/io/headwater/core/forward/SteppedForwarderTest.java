@@ -7,11 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.schema.SchemaCache;
+import io.headwater.core.model.Priority;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
@@ -78,6 +80,27 @@ class SteppedForwarderTest {
 
     assertThat(store.counts()).isEqualTo(new RecordCounts(3, 1, 0, 0, 2));
     assertThat(written).filteredOn(Change.Discard.class::isInstance).hasSize(1);
+  }
+
+  /** The seeds move the commit that settles the table through the lane's choice of a batch. */
+  @Test
+  void recordsThatWentAheadAreNotSentAgainWhereverACommitFalls() {
+    for (int seed = 0; seed < 600; seed++) {
+      SimulatedSite mixed = new SimulatedSite("match: alarm, table: " + TABLE);
+      CountingCloud receiver = new CountingCloud();
+      mixed.store.prioritize(new Priorities(Map.of("alarm", Priority.HIGH), null));
+      mixed.send(TABLE.name(), "{\"n\":1}");
+      mixed.send("alarm", "{\"n\":2}");
+      mixed.clock.random().setSeed(seed);
+      mixed.view = queue -> new LateCommits(queue, mixed.clock).view();
+
+      mixed.start(receiver, ForwardSettings.DEFAULTS);
+      mixed.clock.advance(Duration.ofSeconds(1));
+
+      assertThat(receiver.rows)
+          .as("seed %d", seed)
+          .containsExactlyInAnyOrder("{\"n\":1}", "{\"n\":2}");
+    }
   }
 
   @Test
