@@ -37,10 +37,10 @@ class IngestTest {
 
   @ParameterizedTest
   @CsvSource({
-    "MQTT,  main.iot.readings, DeadLettered,    UNDECODABLE",
-    "KAFKA, main.iot.readings, DeadLettered,    UNDECODABLE",
+    "MQTT,  main.iot.readings, DeadLettered, UNDECODABLE",
+    "KAFKA, main.iot.readings, DeadLettered, UNDECODABLE",
     "HTTP,  main.iot.readings, Refused, UNDECODABLE",
-    "MQTT,  no/table,          Kept,    NO_TABLE",
+    "MQTT,  no/table,          DeadLettered, NO_TABLE",
     "KAFKA, no-table,          Refused, NO_TABLE",
     "HTTP,  no/table,          Refused, NO_TABLE",
   })
