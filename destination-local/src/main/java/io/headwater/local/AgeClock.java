@@ -44,7 +44,7 @@ final class AgeClock {
     return latest;
   }
 
-  /** Rounded up. A receipt from a boot that is not known counts as new. */
+  /** The time of a receipt, rounded up. A receipt from a boot that is not known counts as new. */
   long timeOf(@Nullable Receipt receipt, long now) {
     Long offset = receipt == null ? null : offsets.get(receipt.bootId());
     if (receipt == null || offset == null) {

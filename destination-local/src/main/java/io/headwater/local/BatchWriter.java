@@ -11,27 +11,29 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import org.duckdb.DuckDBAppender;
-import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** Writes each batch and its progress in one transaction. The writer's thread owns it. */
 final class BatchWriter {
-  /** Past either, schemas are read again, and each reading goes through DuckDB's whole catalog. */
+  /**
+   * Past either bound the cache is emptied. Reading a schema goes through DuckDB's whole catalog.
+   */
   private static final int MAX_CACHED_SCHEMAS = 1024;
 
   private static final int MAX_CACHED_COLUMNS = 32_000;
 
-  /** The progress is written anew for each log, so what it may forget is a small part of one. */
+  /**
+   * Each log starts with the whole progress table, so its settled part is kept to a part of a log.
+   */
   private static final int LOG_TO_SETTLED_PROGRESS = 64;
 
   private final Database database;
   private final @Nullable Function<TableName, TableProgress> queueProgress;
 
-  /** By the name in lower case, since names that differ in case are one table. */
+  /** By the table's name in lower case, since names that differ in case are one table. */
   private final Map<String, StoredTable> schemas = new HashMap<>();
 
-  private @Nullable DuckDBConnection connection;
+  private @Nullable DuckDbSession session;
   private @Nullable ProgressTable progressTable;
 
   /** Whether the log may end with a change that is not an insert. */
@@ -42,19 +44,19 @@ final class BatchWriter {
     this.queueProgress = queueProgress;
   }
 
-  DuckDBConnection connect() throws SQLException {
-    if (connection == null) {
-      connection = database.connect();
+  DuckDbSession connect() throws SQLException {
+    if (session == null) {
+      session = database.connect();
       logIsMixed = database.logBytes() > 0;
     }
-    return connection;
+    return session;
   }
 
   /** Rolls back what is unfinished and lets go of the database. Call it after any failure. */
   void disconnect() {
     schemas.clear();
-    Database.closeLogging(connection);
-    connection = null;
+    Database.closeLogging(session);
+    session = null;
     progressTable = null;
     database.close();
   }
@@ -84,29 +86,26 @@ final class BatchWriter {
     }
     if (schema.hasChanges()) {
       // DuckDB spills a new column's nulls, which on a large table are more than a query may spill.
-      Database.raiseSpillLimit(connect(), budget.freeBytes() / 2);
+      connect().raiseSpillLimit(budget.freeBytes() / 2);
       schema.define();
       logIsMixed = true;
     }
-    // Also if all the rows were there: they may be in a log whose sync failed.
+    // Even if all the rows were stored already: they may be in a log whose sync failed.
     if (logIsMixed) {
       separateInserts();
     }
     if (batch.rows().isEmpty()) {
       return batch;
     }
-    DuckDBConnection open = connect();
-    Sql.execute(open, "BEGIN");
-    if (isSound && queueProgress != null && database.logBytes() == 0) {
-      progress.pruneIfDue(queueProgress, budget.logLimit() / LOG_TO_SETTLED_PROGRESS);
-    }
-    try (DuckDBAppender appender = open.createAppender(Sql.schemaOf(table), schema.storedName())) {
-      batch.appendTo(appender);
-      // Closing flushes too, but hides a failure.
-      appender.flush();
-    }
-    progress.add(table, batch.rows());
-    Sql.execute(open, "COMMIT");
+    DuckDbSession open = connect();
+    open.inTransaction(
+        () -> {
+          if (isSound && queueProgress != null && database.logBytes() == 0) {
+            progress.pruneIfDue(queueProgress, budget.logLimit() / LOG_TO_SETTLED_PROGRESS);
+          }
+          open.append(Sql.schemaOf(table), schema.storedName(), batch::appendTo);
+          progress.add(table, batch.rows());
+        });
     return batch;
   }
 
@@ -118,12 +117,12 @@ final class BatchWriter {
   /** Starts a new log, so that the inserts behind damage to it are sure to fit their tables. */
   private void separateInserts() throws IOException, SQLException {
     try {
-      Sql.execute(connect(), "CHECKPOINT");
+      connect().execute("CHECKPOINT");
     } catch (SQLException e) {
       if (!Errors.isBusy(e)) {
         throw e;
       }
-      SmallFiles.replace(database.mixedLogMarker(), new byte[1]);
+      ChecksummedFiles.replace(database.mixedLogMarker(), new byte[1]);
     }
     logIsMixed = false;
   }

@@ -8,7 +8,6 @@ import java.io.RandomAccessFile;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
@@ -28,14 +27,15 @@ final class CatalogCopy {
   private static final int HEADERS = 3;
   private static final int MAX_BYTES = 4 * Sizes.MB;
 
-  /** What a look at the closed database found. */
+  /** How the closed database compares with the copy. */
   enum Finding {
-    /** It is as the copy has it. */
+    /** The database matches the copy. */
     INTACT,
-    /** It is so again. */
+    /** The database matches the copy, now that its damaged pages are written back. */
     RESTORED,
-    /** It has had a checkpoint since, perhaps by another program. */
+    /** The database has had a checkpoint since the copy, perhaps by another program. */
     CHANGED,
+    /** There is no copy, or too few headers are readable to tell. */
     UNKNOWN
   }
 
@@ -52,8 +52,8 @@ final class CatalogCopy {
     this.file = databaseFile.resolveSibling("catalog-copy");
   }
 
-  /** Copies them again if there has been a checkpoint, and returns whether there has. */
-  boolean refresh(Connection connection) throws IOException, SQLException {
+  /** Makes a new copy if there has been a checkpoint, and returns whether there has. */
+  boolean refresh(DuckDbSession session) throws IOException, SQLException {
     CheckedReader reader = new CheckedReader(database());
     byte[] headers = reader.bytes(0, (int) Math.min(reader.length(), HEADERS * HEADER_BYTES));
     if (Arrays.equals(headers, copiedHeaders)) {
@@ -64,10 +64,9 @@ final class CatalogCopy {
     for (long header = 0; header < HEADERS; header++) {
       copyPage(reader, header * HEADER_BYTES, HEADER_BYTES, previous, pages);
     }
-    long blockBytes = Layout.blockBytes(connection);
+    long blockBytes = session.blockBytes();
     List<Long> blocks =
-        Sql.numbers(
-            connection,
+        session.numbers(
             "SELECT block_id FROM pragma_metadata_info() ORDER BY block_id DESC LIMIT "
                 + MAX_BYTES / blockBytes);
     for (long block : blocks) {
@@ -82,13 +81,12 @@ final class CatalogCopy {
   }
 
   /** The first block of rows that fails its checksum, or -1. Reads the whole file. */
-  long firstDamagedBlock(Connection connection) throws IOException, SQLException {
+  long firstDamagedBlock(DuckDbSession session) throws IOException, SQLException {
     CheckedReader reader = new CheckedReader(database());
-    long blockBytes = Layout.blockBytes(connection);
-    for (CatalogTable table : CatalogTable.all(connection)) {
+    long blockBytes = session.blockBytes();
+    for (CatalogTable table : CatalogTable.all(session)) {
       for (long block :
-          Sql.numbers(
-              connection, "SELECT DISTINCT unnest(blocks) FROM " + Layout.segments(table))) {
+          session.numbers("SELECT DISTINCT unnest(blocks) FROM " + table.segments())) {
         if (!reader.isIntact(HEADERS * HEADER_BYTES + block * blockBytes, blockBytes)) {
           return block;
         }
@@ -130,7 +128,7 @@ final class CatalogCopy {
     return finding;
   }
 
-  /** Only while DuckDB has the file closed. */
+  /** Closes the database's file. Call it only while DuckDB has the file closed. */
   void close() throws IOException {
     copiedHeaders = new byte[0];
     if (database != null) {
@@ -139,7 +137,7 @@ final class CatalogCopy {
     }
   }
 
-  /** Before another file takes the database's place. */
+  /** Deletes the copy. Call it before another file takes the database's place. */
   void discard() throws IOException {
     close();
     Files.deleteIfExists(file);
@@ -174,18 +172,15 @@ final class CatalogCopy {
 
   private Map<Long, byte[]> read() throws IOException {
     Map<Long, byte[]> pages = new TreeMap<>();
-    byte[] stored = SmallFiles.read(file);
-    if (stored != null) {
-      for (ByteReader in = new ByteReader(stored); in.hasMore(); ) {
-        pages.put(in.varint(), in.sized());
-      }
+    for (ByteReader in = new ByteReader(ChecksummedFiles.read(file)); in.hasMore(); ) {
+      pages.put(in.varint(), in.sized());
     }
     return pages;
   }
 
   private void write(Map<Long, byte[]> pages) throws IOException {
     try {
-      SmallFiles.replace(file, encode(pages));
+      ChecksummedFiles.replace(file, encode(pages));
     } catch (IOException e) {
       // An old copy could bring back an old header.
       Files.deleteIfExists(file);

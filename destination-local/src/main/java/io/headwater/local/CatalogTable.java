@@ -1,47 +1,29 @@
 package io.headwater.local;
 
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A table as DuckDB lists it, in the connection's current database. */
+/** A table as DuckDB lists it, in the session's current database. */
 record CatalogTable(String schema, String name, int columns, boolean hidesRowIds) {
-  /** Statements that may name {@code rowid}. */
-  @FunctionalInterface
-  interface Changes {
-    void run() throws SQLException;
-  }
 
   /** No key gives a column this name, since it has a control character. */
   static final String RENAMED_ROWID = "rowid\u0001";
 
-  static List<CatalogTable> all(Connection connection) throws SQLException {
-    List<CatalogTable> tables = new ArrayList<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet found =
-            statement.executeQuery(
-                "SELECT schema_name, table_name, count(*), bool_or(lower(column_name) = 'rowid')"
-                    + " FROM duckdb_columns() WHERE database_name = current_database() AND"
-                    + " table_oid IN (SELECT table_oid FROM duckdb_tables()) GROUP BY ALL ORDER BY"
-                    + " ALL")) {
-      while (found.next()) {
-        tables.add(
-            new CatalogTable(
-                found.getString(1), found.getString(2), found.getInt(3), found.getBoolean(4)));
-      }
-    }
-    return tables;
+  static List<CatalogTable> all(DuckDbSession session) throws SQLException {
+    return session.list(
+        "SELECT schema_name, table_name, count(*), bool_or(lower(column_name) = 'rowid') FROM"
+            + " duckdb_columns() WHERE database_name = current_database() AND table_oid IN (SELECT"
+            + " table_oid FROM duckdb_tables()) GROUP BY ALL ORDER BY ALL",
+        row ->
+            new CatalogTable(row.getString(1), row.getString(2), row.getInt(3), row.getBoolean(4)));
   }
 
-  /** Leaves out the progress, and what another client made under a name that no record can have. */
-  static List<CatalogTable> ours(Connection connection) throws SQLException {
-    return all(connection).stream().filter(CatalogTable::holdsRecords).toList();
+  /** The tables of records: not the progress table, nor one whose name no sender can have given. */
+  static List<CatalogTable> ours(DuckDbSession session) throws SQLException {
+    return all(session).stream().filter(CatalogTable::holdsRecords).toList();
   }
 
   boolean holdsRecords() {
@@ -54,7 +36,7 @@ record CatalogTable(String schema, String name, int columns, boolean hidesRowIds
   }
 
   String sql() {
-    return Sql.identifier(schema) + "." + Sql.identifier(name);
+    return Sql.qualified(schema, name);
   }
 
   /** The table with its columns as c0, c1 and so on, so that none hides {@code rowid}. */
@@ -64,34 +46,42 @@ record CatalogTable(String schema, String name, int columns, boolean hidesRowIds
         .collect(Collectors.joining(", ", sql() + " AS numbered(", ")"));
   }
 
-  long count(Connection connection) throws SQLException {
-    return Sql.number(connection, "SELECT count(*) FROM " + sql());
+  /** SQL for the table's segments, with each one's blocks as the list {@code blocks}. */
+  String segments() {
+    return "(SELECT row_group_id, column_name, column_path, count, list_filter([block_id] || coalesce(additional_block_ids, []), lambda id: id >= 0) AS blocks FROM pragma_storage_info(%s))"
+        .formatted(Sql.literal(sql()));
+  }
+
+  long count(DuckDbSession session) throws SQLException {
+    return session.number("SELECT count(*) FROM " + sql());
   }
 
   /** One more than the last row's id. */
-  long endRowId(Connection connection) throws SQLException {
-    return Sql.number(connection, "SELECT max(rowid) + 1 FROM " + numbered());
+  long endRowId(DuckDbSession session) throws SQLException {
+    return session.number("SELECT max(rowid) + 1 FROM " + numbered());
   }
 
-  /** Within a transaction. A sender's column {@code rowid} has another name meanwhile. */
-  void changeByRowId(Connection connection, Changes changes) throws SQLException {
+  /**
+   * Runs statements that name {@code rowid}, inside the caller's transaction. A sender's column of
+   * that name is renamed meanwhile.
+   */
+  void changeByRowId(DuckDbSession session, DuckDbSession.Work changes) throws SQLException {
     if (!hidesRowIds) {
       changes.run();
       return;
     }
     String own =
-        Sql.texts(connection, "SELECT column_name FROM (DESCRIBE " + sql() + ")").stream()
+        session.texts("SELECT column_name FROM (DESCRIBE " + sql() + ")").stream()
             .filter("rowid"::equalsIgnoreCase)
             .findFirst()
             .orElseThrow();
-    rename(connection, own, RENAMED_ROWID);
+    rename(session, own, RENAMED_ROWID);
     changes.run();
-    rename(connection, RENAMED_ROWID, own);
+    rename(session, RENAMED_ROWID, own);
   }
 
-  private void rename(Connection connection, String from, String to) throws SQLException {
-    Sql.execute(
-        connection,
+  private void rename(DuckDbSession session, String from, String to) throws SQLException {
+    session.execute(
         "ALTER TABLE " + sql() + " RENAME " + Sql.identifier(from) + " TO " + Sql.identifier(to));
   }
 }

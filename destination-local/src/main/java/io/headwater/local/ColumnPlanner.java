@@ -19,7 +19,7 @@ final class ColumnPlanner {
     this.table = table;
   }
 
-  /** Takes each field's values in their order. The table has yet to define what is planned. */
+  /** Takes each field's values in their order. The caller then has the table define its columns. */
   void plan(Collection<List<Field>> fields) throws SQLException {
     boolean needsExtra = false;
     for (List<Field> values : fields) {
@@ -31,7 +31,7 @@ final class ColumnPlanner {
     }
   }
 
-  /** Returns false if some of the values have no column. */
+  /** Adds the columns that one field's values need. Returns false if some of them get none. */
   private boolean makeRoom(List<Field> values) throws SQLException {
     String key = values.get(0).key();
     FieldColumns field = table.find(key);
@@ -74,7 +74,7 @@ final class ColumnPlanner {
     return true;
   }
 
-  /** Null if no value shows one. */
+  /** The type for a new column, or null if no value shows one. */
   private @Nullable ColumnType firstType(List<Field> values) throws SQLException {
     for (Field value : values) {
       if (value.hasType()) {

@@ -1,16 +1,13 @@
 package io.headwater.local;
 
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Makes the file shorter, and needs no free disk for it.
+ * Makes the database's file shorter, and needs no free disk for it.
  *
  * <p>DuckDB gives back only the free blocks at the file's end, and the oldest rows are at its
  * start. But a checkpoint rewrites each changed column of a row group into the lowest free blocks.
@@ -20,24 +17,26 @@ final class Compaction {
   private static final int MAX_CHUNKS_AT_ONCE = 64;
   private static final String SAVED = "temp.main.saved";
 
-  /** One column of one row group. */
-  private record Chunk(String column, long firstRowId, long endRowId, long blocks) {}
+  private record RowIds(long first, long end) {}
 
-  private final Connection connection;
+  /** One column of one row group. */
+  private record Chunk(String column, RowIds rows, long blocks) {}
+
+  private final DuckDbSession session;
   private final Database database;
 
-  Compaction(Connection connection, Database database) {
-    this.connection = connection;
+  Compaction(DuckDbSession session, Database database) {
+    this.session = session;
     this.database = database;
   }
 
   /** Every commit must be a checkpoint, and no query may run. */
   void run() throws SQLException {
-    long blockBytes = Layout.blockBytes(connection);
-    long usedBlocks = Layout.usedBytes(connection) / blockBytes;
+    long blockBytes = session.blockBytes();
+    long usedBlocks = session.usedBytes() / blockBytes;
     long freeBlocks = database.fileBytes() / blockBytes - usedBlocks;
     long firstToEmpty = usedBlocks + usedBlocks / 16 + 4;
-    for (CatalogTable table : CatalogTable.all(connection)) {
+    for (CatalogTable table : CatalogTable.all(session)) {
       if (!table.holdsRecords() && !ProgressTable.is(table)) {
         continue;
       }
@@ -49,7 +48,7 @@ final class Compaction {
           some.clear();
           blocks = 0;
         }
-        // One that the free blocks cannot hold would make the file longer.
+        // A chunk that the free blocks cannot hold would make the file longer.
         if (chunk.blocks() <= freeBlocks) {
           some.add(chunk);
           blocks += chunk.blocks();
@@ -61,34 +60,25 @@ final class Compaction {
   }
 
   private List<Chunk> chunksFrom(CatalogTable table, long firstBlock) throws SQLException {
-    List<Layout.Group> groups = Layout.read(connection, table).groups();
-    Map<Long, Layout.Group> byId = new HashMap<>();
-    Map<Long, Long> ends = new HashMap<>();
+    List<Layout.Group> groups = Layout.read(session, table).groups();
+    Map<Long, RowIds> byGroup = new HashMap<>();
     // From the end, since deleted groups leave a gap before the first id.
-    long end = table.endRowId(connection);
+    long end = table.endRowId(session);
     for (int index = groups.size() - 1; index >= 0; index--) {
       Layout.Group group = groups.get(index);
-      byId.put(group.id(), group);
-      ends.put(group.id(), end);
+      byGroup.put(group.id(), new RowIds(end - group.rows(), end));
       end -= group.rows();
     }
     List<Chunk> chunks = new ArrayList<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet found =
-            statement.executeQuery(
-                "SELECT row_group_id, column_name, list_unique(flatten(list(blocks))) FROM "
-                    + Layout.segments(table)
-                    + " GROUP BY ALL HAVING max(list_max(blocks)) >= "
-                    + firstBlock
-                    + " ORDER BY ALL")) {
-      while (found.next()) {
-        Layout.Group group = byId.get(found.getLong(1));
-        if (group != null) {
-          long last = ends.getOrDefault(group.id(), 0L);
-          chunks.add(new Chunk(found.getString(2), last - group.rows(), last, found.getLong(3)));
-        }
-      }
-    }
+    session.forEachRow(
+        "SELECT row_group_id, column_name, list_unique(flatten(list(blocks))) FROM %s GROUP BY ALL HAVING max(list_max(blocks)) >= %s ORDER BY ALL"
+            .formatted(table.segments(), firstBlock),
+        row -> {
+          RowIds rows = byGroup.get(row.getLong(1));
+          if (rows != null) {
+            chunks.add(new Chunk(row.getString(2), rows, row.getLong(3)));
+          }
+        });
     return chunks;
   }
 
@@ -97,49 +87,45 @@ final class Compaction {
       return;
     }
     database.requireRunning();
-    Sql.execute(connection, "BEGIN");
-    table.changeByRowId(
-        connection,
-        () -> {
-          for (Chunk chunk : chunks) {
-            touch(table, chunk);
-          }
-        });
-    Sql.execute(connection, "COMMIT");
-    Sql.execute(connection, "CHECKPOINT");
+    session.inTransaction(() -> table.changeByRowId(session, () -> touch(table, chunks)));
+    session.execute("CHECKPOINT");
   }
 
-  /** DuckDB ignores an update that changes nothing. */
+  private void touch(CatalogTable table, List<Chunk> chunks) throws SQLException {
+    for (Chunk chunk : chunks) {
+      touch(table, chunk);
+    }
+  }
+
+  /** Changes one value and changes it back, since DuckDB ignores an update that changes nothing. */
   private void touch(CatalogTable table, Chunk chunk) throws SQLException {
     String column =
         Sql.identifier(
             chunk.column().equalsIgnoreCase("rowid") ? CatalogTable.RENAMED_ROWID : chunk.column());
-    Sql.execute(
-        connection,
+    session.execute(
         String.format(
             "CREATE TEMP TABLE saved AS SELECT id, value, CASE WHEN value IS NULL THEN"
                 + " coalesce(try(cast_to_type('0', value)), try(cast_to_type('2000-01-01', value)))"
                 + " END AS other FROM (SELECT rowid AS id, %s AS value FROM %s WHERE rowid >= %s"
                 + " AND rowid < %s LIMIT 1)",
-            column, table.sql(), chunk.firstRowId(), chunk.endRowId()));
-    for (long id : Sql.numbers(connection, "SELECT id FROM " + SAVED)) {
+            column, table.sql(), chunk.rows().first(), chunk.rows().end()));
+    for (long id : session.numbers("SELECT id FROM " + SAVED)) {
       for (String name : List.of("other", "value")) {
         String value = "(SELECT " + name + " FROM " + SAVED + ")";
-        Sql.execute(
-            connection,
+        session.execute(
             "UPDATE " + table.sql() + " SET " + column + " = " + value + " WHERE rowid = " + id);
       }
     }
-    Sql.execute(connection, "DROP TABLE " + SAVED);
+    session.execute("DROP TABLE " + SAVED);
   }
 
-  /** Two checkpoints that rewrite all of it. One with nothing to save would be skipped. */
+  /** Rewrites all the metadata twice. DuckDB would skip a checkpoint that had nothing to save. */
   private void moveMetadata() throws SQLException {
-    Sql.execute(connection, "SET experimental_metadata_reuse = false");
-    Sql.execute(connection, "CREATE SCHEMA IF NOT EXISTS compaction");
-    Sql.execute(connection, "CHECKPOINT");
-    Sql.execute(connection, "DROP SCHEMA compaction");
-    Sql.execute(connection, "CHECKPOINT");
-    Sql.execute(connection, "SET experimental_metadata_reuse = true");
+    session.execute("SET experimental_metadata_reuse = false");
+    session.execute("CREATE SCHEMA IF NOT EXISTS compaction");
+    session.execute("CHECKPOINT");
+    session.execute("DROP SCHEMA compaction");
+    session.execute("CHECKPOINT");
+    session.execute("SET experimental_metadata_reuse = true");
   }
 }

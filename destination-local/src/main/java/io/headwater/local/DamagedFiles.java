@@ -1,5 +1,6 @@
 package io.headwater.local;
 
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,34 +33,33 @@ final class DamagedFiles {
   /** Gives the files a second name here, so that they stay when the first is replaced. */
   void keep(List<Path> files, boolean unread) throws IOException {
     List<Path> older = files();
-    String newest = older.isEmpty() ? "0".repeat(DIGITS) : name(older.get(older.size() - 1));
-    int number = Integer.parseInt(newest.substring(0, DIGITS)) + 1;
+    int number = older.isEmpty() ? 1 : numberOf(older.get(older.size() - 1)) + 1;
     // A file of which nothing was saved is the only copy of its rows, so only the count evicts it.
     for (boolean hasDeleted = true; hasDeleted; ) {
       hasDeleted =
           files().size() > MAX_OLDER_FILES
               ? deleteOldest(false) || deleteOldest(true)
-              : SmallFiles.sizeOf(directory) > MAX_OLDER_BYTES && deleteOldest(false);
+              : Directories.sizeOf(directory) > MAX_OLDER_BYTES && deleteOldest(false);
     }
     Files.createDirectories(directory);
+    String prefix = String.format(Locale.ROOT, "%06d%s", number, unread ? UNREAD : "-");
     for (Path file : files) {
-      Path kept =
-          directory.resolve(
-              String.format(Locale.ROOT, "%06d%s%s", number, unread ? UNREAD : "-", name(file)));
+      Path kept = directory.resolve(prefix + file.getFileName());
       try {
         Files.createLink(kept, file);
       } catch (IOException | UnsupportedOperationException noLinks) {
         Files.copy(file, kept);
       }
     }
-    SmallFiles.sync(directory);
+    DurableFiles.sync(directory);
   }
 
   /** Deletes the oldest file, and returns whether there was one. */
   boolean deleteOldest(boolean evenUnread) throws IOException {
     for (Path file : files()) {
-      if (evenUnread || !name(file).contains(UNREAD)) {
-        delete(file);
+      if (evenUnread || !Directories.nameOf(file).contains(UNREAD)) {
+        Files.delete(file);
+        LOG.info("Deleted a damaged file to make room: file={}", file);
         return true;
       }
     }
@@ -67,17 +67,12 @@ final class DamagedFiles {
   }
 
   private List<Path> files() throws IOException {
-    return SmallFiles.list(directory).stream()
-        .filter(file -> name(file).matches("\\d{6}-.*") && Files.isRegularFile(file))
+    return Directories.list(directory).stream()
+        .filter(file -> Directories.nameOf(file).matches("\\d{6}-.*") && Files.isRegularFile(file))
         .toList();
   }
 
-  private static void delete(Path file) throws IOException {
-    Files.delete(file);
-    LOG.info("Deleted a damaged file to make room: file={}", file);
-  }
-
-  private static String name(Path file) {
-    return String.valueOf(file.getFileName());
+  private static int numberOf(Path file) {
+    return Integer.parseInt(Directories.nameOf(file).substring(0, DIGITS));
   }
 }

@@ -2,14 +2,12 @@ package io.headwater.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
@@ -19,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The database file and its settings. Thread-safe. It stays open while any connection is. */
+/**
+ * Opens the database's file with DuckDB's settings, and knows the names of its logs. The file stays
+ * open while any session is. Thread-safe.
+ */
 final class Database implements AutoCloseable {
   static final String CLOSED = "the local database is closed, since the gateway is stopping";
   static final String FILE_NAME = "headwater.duckdb";
@@ -30,14 +31,13 @@ final class Database implements AutoCloseable {
   /** Small blocks, since each column of each table holds one in memory while it is appended to. */
   static final String NEW_FILE_OPTIONS = "(BLOCK_SIZE 16384)";
 
-  private static final long SPILL_BYTES = 1L << 30;
   private static final String LOG_NAME = FILE_NAME + ".wal";
   private static final String CATALOG = "headwater";
   private static final Logger LOG = LoggerFactory.getLogger(Database.class);
 
   private final Path directory;
   private final boolean readOnly;
-  private @Nullable DuckDBConnection root;
+  private @Nullable DuckDbSession root;
   private volatile boolean refusing;
 
   private Database(Path directory, boolean readOnly) {
@@ -73,7 +73,7 @@ final class Database implements AutoCloseable {
     return directory.resolve(LOG_NAME);
   }
 
-  /** Exists while the log has inserts behind a change of columns. */
+  /** A file that exists while the log has inserts behind a change of columns. */
   Path mixedLogMarker() {
     return directory.resolve("mixed-log");
   }
@@ -88,19 +88,17 @@ final class Database implements AutoCloseable {
 
   /** The log, and those that DuckDB keeps during a checkpoint. */
   List<Path> logs() throws IOException {
-    return SmallFiles.list(directory).stream()
-        .filter(file -> String.valueOf(file.getFileName()).startsWith(LOG_NAME))
-        .toList();
+    return Directories.startingWith(directory, LOG_NAME);
   }
 
   void deleteLogs() throws IOException {
     for (Path log : logs()) {
       Files.delete(log);
     }
-    SmallFiles.sync(directory);
+    DurableFiles.sync(directory);
   }
 
-  /** For its owner alone. */
+  /** Makes the directory, with access for its owner alone. */
   void createDirectory() throws IOException {
     Files.createDirectories(
         directory,
@@ -108,42 +106,13 @@ final class Database implements AutoCloseable {
   }
 
   /** A DuckDB of its own with no file attached, which the caller closes. */
-  DuckDBConnection scratch() throws SQLException {
+  DuckDbSession scratch() throws SQLException {
     Properties settings = settings();
     settings.setProperty("temp_directory", directory.resolve(SPILL).toString());
     try {
-      return DuckDBConnection.newConnection("jdbc:duckdb:", false, settings);
+      return new DuckDbSession(DuckDBConnection.newConnection("jdbc:duckdb:", false, settings));
     } catch (Exception | LinkageError e) {
       throw new SQLException(explain(e), e);
-    }
-  }
-
-  /**
-   * Says when DuckDB makes a checkpoint by itself.
-   *
-   * @param logBytes 0 for at each commit, in place of writing the log
-   * @param merges how many runs of small row groups each may merge
-   */
-  static void setCheckpoints(Connection connection, long logBytes, long merges)
-      throws SQLException {
-    Sql.execute(connection, "SET checkpoint_threshold = '" + logBytes + "B'");
-    Sql.execute(
-        connection, "SET auto_checkpoint_skip_wal_threshold = " + Math.min(100_000, logBytes));
-    Sql.execute(connection, "SET max_vacuum_tasks = " + merges);
-  }
-
-  static void raiseSpillLimit(Connection connection, long bytes) throws SQLException {
-    Sql.execute(
-        connection, "SET max_temp_directory_size = '" + Math.max(SPILL_BYTES, bytes) + "B'");
-  }
-
-  /** After a checkpoint, which frees what the limit was raised for. */
-  static void resetSpillLimit(Connection connection) throws SQLException {
-    // DuckDB refuses a limit below what is in use.
-    long spilled =
-        Sql.number(connection, "SELECT sum(temporary_storage_bytes) FROM duckdb_memory()");
-    if (spilled < SPILL_BYTES / 2) {
-      raiseSpillLimit(connection, 0);
     }
   }
 
@@ -151,25 +120,25 @@ final class Database implements AutoCloseable {
     return !refusing;
   }
 
-  /** Ends long work when the gateway stops. */
+  /** Throws once the gateway is stopping, so that long work ends. */
   void requireRunning() throws SQLException {
     if (refusing) {
       throw new SQLException(CLOSED);
     }
   }
 
-  /** A new connection, which the caller closes. Blocks. */
-  synchronized DuckDBConnection connect() throws SQLException {
+  /** A new session, which the caller closes. Blocks. */
+  synchronized DuckDbSession connect() throws SQLException {
     requireRunning();
     if (root == null) {
       root = open();
     }
-    DuckDBConnection connection = root.duplicate();
+    DuckDbSession session = root.duplicate();
     try {
-      Sql.execute(connection, "USE " + CATALOG);
-      return connection;
+      session.execute("USE " + CATALOG);
+      return session;
     } catch (SQLException e) {
-      closeLogging(connection);
+      closeLogging(session);
       throw e;
     }
   }
@@ -178,48 +147,49 @@ final class Database implements AutoCloseable {
     refusing = true;
   }
 
-  /** Lets go of the file. The next connection opens it again, which is how DuckDB recovers. */
+  /** Lets go of the file. The next session opens it again, which is how DuckDB recovers. */
   @Override
   public synchronized void close() {
     closeLogging(root);
     root = null;
   }
 
-  static void closeLogging(@Nullable DuckDBConnection connection) {
+  /** Closes a session, if there is one, and only logs a failure. */
+  static void closeLogging(@Nullable DuckDbSession session) {
     try {
-      if (connection != null) {
-        connection.close();
+      if (session != null) {
+        session.close();
       }
     } catch (SQLException e) {
       LOG.warn("The local database did not close cleanly: {}", Errors.oneLine(e));
     }
   }
 
-  private DuckDBConnection open() throws SQLException {
-    DuckDBConnection connection = null;
+  private DuckDbSession open() throws SQLException {
+    DuckDbSession session = null;
     try {
       if (!readOnly && !exists()) {
         createDirectory();
         // A power cut during the first start can leave an empty file, which DuckDB refuses.
         Files.deleteIfExists(file());
       }
-      connection = DuckDBConnection.newConnection(instanceUrl(), false, settings());
-      attachAndLock(connection);
+      session = new DuckDbSession(DuckDBConnection.newConnection(instanceUrl(), false, settings()));
+      attachAndLock(session);
       if (!readOnly) {
-        SmallFiles.sync(directory);
-        SmallFiles.sync(directory.resolve(".."));
+        DurableFiles.sync(directory);
+        DurableFiles.sync(directory.resolve(".."));
       }
-      return connection;
+      return session;
     } catch (Exception | LinkageError e) {
-      closeLogging(connection);
+      closeLogging(session);
       throw new SQLException(explain(e), e);
     }
   }
 
   /**
    * DuckDB starts in memory and attaches the file. Opened directly, it would replay the log before
-   * it has loaded its own JSON support, and fail on a column's conversion. The name lets it find an
-   * instance that is still open.
+   * it has loaded its own JSON support, and fail on a column's conversion. The name in the URL lets
+   * DuckDB find an instance that is still open.
    */
   private String instanceUrl() {
     return "jdbc:duckdb::memory:"
@@ -242,7 +212,7 @@ final class Database implements AutoCloseable {
     Properties settings = new Properties();
     settings.setProperty("memory_limit", "128MiB");
     settings.setProperty("threads", "2");
-    settings.setProperty("max_temp_directory_size", SPILL_BYTES + "B");
+    settings.setProperty("max_temp_directory_size", DuckDbSession.SPILL_BYTES + "B");
     // Until the writer knows that the disk has room for a merge.
     settings.setProperty("max_vacuum_tasks", "0");
     settings.setProperty("autoinstall_known_extensions", "false");
@@ -250,26 +220,20 @@ final class Database implements AutoCloseable {
     return settings;
   }
 
-  private void attachAndLock(DuckDBConnection connection) throws SQLException {
-    try (Statement statement = connection.createStatement()) {
-      try (ResultSet locked =
-          statement.executeQuery("SELECT current_setting('lock_configuration')")) {
-        // A running query has kept the database open since the last time.
-        if (locked.next() && locked.getBoolean(1)) {
-          return;
-        }
-      }
-      statement.execute("SET temp_directory = " + Sql.literal(directory.resolve(SPILL).toString()));
-      // A file keeps the block size that it was made with, which another DuckDB client may have
-      // chosen.
-      String options = readOnly ? " (READ_ONLY)" : exists() ? "" : " " + NEW_FILE_OPTIONS;
-      statement.execute("ATTACH " + Sql.literal(file().toString()) + " AS " + CATALOG + options);
-      statement.execute("SET GLOBAL TimeZone = 'UTC'");
-      statement.execute("SET enable_external_access = false");
-      statement.execute(
-          "SET allowed_configs = ['checkpoint_threshold', 'auto_checkpoint_skip_wal_threshold',"
-              + " 'max_vacuum_tasks', 'experimental_metadata_reuse', 'max_temp_directory_size']");
-      statement.execute("SET lock_configuration = true");
+  private void attachAndLock(DuckDbSession session) throws SQLException {
+    // A running query may have kept the database open since the last time.
+    if (session.hasRows("SELECT 1 WHERE current_setting('lock_configuration')")) {
+      return;
     }
+    session.execute("SET temp_directory = " + Sql.literal(directory.resolve(SPILL).toString()));
+    // A file keeps the block size that it was made with, which another client may have chosen.
+    String options = readOnly ? " (READ_ONLY)" : exists() ? "" : " " + NEW_FILE_OPTIONS;
+    session.execute("ATTACH " + Sql.literal(file().toString()) + " AS " + CATALOG + options);
+    session.execute("SET GLOBAL TimeZone = 'UTC'");
+    session.execute("SET enable_external_access = false");
+    session.execute(
+        "SET allowed_configs = ['checkpoint_threshold', 'auto_checkpoint_skip_wal_threshold',"
+            + " 'max_vacuum_tasks', 'experimental_metadata_reuse', 'max_temp_directory_size']");
+    session.execute("SET lock_configuration = true");
   }
 }

@@ -1,16 +1,18 @@
 package io.headwater.local;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.type.QueueSpace;
 import io.headwater.core.text.Sizes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How much of the disk the destination takes, and may take. The writer's thread owns it.
+ * Works out how much of the disk the destination takes, and may take. The writer's thread owns it.
  *
  * <p>Its <i>share</i> is the room that other programs leave, less the queue's quota; or half of
  * that room, if the quota is more than half.
@@ -32,16 +34,16 @@ final class DiskBudget {
   private final QueueSpace queue;
   private LocalLimits limits;
 
-  /** The file's blocks that hold something. */
+  /** The size of the file's blocks that hold something. */
   private long usedBytes;
 
   private long otherBytes;
 
-  /** The size when the share first fell below it, or 0. */
+  /** The database's size when the share first fell below that size, or 0. */
   private long frozenBytes;
 
-  DiskBudget(Path directory, Database database, QueueSpace queue, LocalLimits limits) {
-    this.directory = directory;
+  DiskBudget(Database database, QueueSpace queue, LocalLimits limits) {
+    this.directory = database.directory();
     this.database = database;
     this.queue = queue;
     this.limits = limits;
@@ -68,10 +70,10 @@ final class DiskBudget {
    */
   void measure() throws IOException {
     long bytes = 0;
-    for (Path entry : SmallFiles.list(directory)) {
-      String name = String.valueOf(entry.getFileName());
+    for (Path entry : Directories.list(directory)) {
+      String name = Directories.nameOf(entry);
       if (!name.startsWith(Database.FILE_NAME) && !name.equals(Database.SPILL)) {
-        bytes += SmallFiles.sizeOf(entry);
+        bytes += Directories.sizeOf(entry);
       }
     }
     otherBytes = bytes;
@@ -87,18 +89,14 @@ final class DiskBudget {
 
   /** The log's size at which a checkpoint is made. Space comes back in steps of about this. */
   long logLimit() {
-    Long max = limits.maxBytes();
-    long room = Math.min(share(), max == null ? Long.MAX_VALUE : max);
-    return Math.max(SMALLEST_LOG, Math.min(LARGEST_LOG, room / 32));
+    return Math.max(SMALLEST_LOG, Math.min(LARGEST_LOG, allowedBytes() / 32));
   }
 
   /** How many merges of row groups a checkpoint may make. Each needs room for a second copy. */
   long merges(long rowBytes) {
-    Long max = limits.maxBytes();
-    long room = Math.min(share(), max == null ? Long.MAX_VALUE : max);
     long groupBytes = Math.max(64, rowBytes) * Database.ROW_GROUP_ROWS;
     long largestMerge = Math.min(groupBytes, usedBytes + logLimit());
-    return Math.min(room / 16 / groupBytes, MAX_MERGED_BYTES / largestMerge);
+    return Math.min(allowedBytes() / 16 / groupBytes, MAX_MERGED_BYTES / largestMerge);
   }
 
   /** What a checkpoint of the present log may need. */
@@ -112,7 +110,7 @@ final class DiskBudget {
     return size == null ? Long.MAX_VALUE : Math.max(size / 2, size - overhead());
   }
 
-  /** Counts a log that was written under a higher limit too. */
+  /** Whether rows must be deleted. A log that was written under a higher limit counts too. */
   boolean isPastUsedLimit() {
     return usedBytes + Math.max(0, database.logBytes() - 2 * logLimit()) > usedLimit();
   }
@@ -146,20 +144,19 @@ final class DiskBudget {
     if (freeBytes() < 2 * batchBytes + METADATA_BYTES + Math.max(0, database.logBytes() - spare)) {
       return diskFull("the disk of " + directory + " is full");
     }
+
     if (isPastShare()) {
-      return new DeliveryFailure(
-          DeliveryFailure.Problem.DISK_SPACE,
-          "the local database takes "
-              + Sizes.format(totalBytes())
+      String detail =
+          sizeInWords()
               + ", and the disk's last "
               + Sizes.format(freeBytes())
-              + " are kept for the queue",
-          advice());
+              + " are kept for the queue";
+      return new DeliveryFailure(Problem.DISK_SPACE, detail, advice());
     }
     if ((usedBytes - LARGEST_LOG / 4) * 4 / 5 > usedLimit()) {
       return new DeliveryFailure(
-          DeliveryFailure.Problem.DISK_SPACE,
-          "the local database takes " + Sizes.format(totalBytes()) + ", which is past max_size",
+          Problem.DISK_SPACE,
+          sizeInWords() + ", which is past max_size",
           "Records are held until its oldest rows are freed; if this lasts, lower max_size and"
               + " reload, or free room on the disk for a copy of the rows that stay.");
     }
@@ -174,7 +171,11 @@ final class DiskBudget {
                 + Sizes.format(database.logBytes() + Sizes.MB)
                 + " or more, or lower max_size on the local destination and run `headwater"
                 + " reload`.";
-    return new DeliveryFailure(DeliveryFailure.Problem.DISK_SPACE, detail, advice);
+    return new DeliveryFailure(Problem.DISK_SPACE, detail, advice);
+  }
+
+  private String sizeInWords() {
+    return "the local database takes " + Sizes.format(totalBytes());
   }
 
   private String advice() {
@@ -194,13 +195,19 @@ final class DiskBudget {
     return room - Math.min(queue.quotaBytes(), room / 2);
   }
 
+  /** The share, or max_size if that is less. */
+  private long allowedBytes() {
+    return Math.min(share(), Objects.requireNonNullElse(limits.maxBytes(), Long.MAX_VALUE));
+  }
+
   private long overhead() {
     return otherBytes + 2 * logLimit();
   }
 
   /**
-   * With a max_size that the disk has no room for, old rows make way for new ones at the share. A
-   * share that then falls costs no further row, and one that is tiny holds the records instead.
+   * Whether old rows are deleted to stay within the share. With a max_size that the disk has no
+   * room for, old rows make way for new ones at the share. A share that then falls costs no further
+   * row, and one that is tiny holds the records instead.
    */
   private boolean rotates() {
     Long max = limits.maxBytes();

@@ -39,7 +39,7 @@ final class Errors {
     return message.contains("No space left on device") || message.contains("quota exceeded");
   }
 
-  /** A query is in a checkpoint's way. */
+  /** Whether a checkpoint failed because a query is running. */
   static boolean isBusy(Throwable failure) {
     return String.valueOf(failure.getMessage()).contains("Cannot CHECKPOINT");
   }

@@ -82,7 +82,9 @@ record Field(String key, Kind kind, String text, Set<ColumnType> types, @Nullabl
     return new Field(key, kind, text, types, reading);
   }
 
-  /** Whether it shows what its column is for. */
+  /**
+   * Whether the value shows what type its column should have, as a null or a placeholder does not.
+   */
   boolean hasType() {
     return kind != Kind.NULL && !(kind == Kind.STRING && FailedReading.PLACEHOLDER.matches(text));
   }

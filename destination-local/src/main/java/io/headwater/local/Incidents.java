@@ -12,7 +12,10 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The file {@code incidents}, with the newest of them. The writer's thread owns it. */
+/**
+ * The file {@code incidents}, which keeps the newest reports of damage. The writer's thread owns
+ * it.
+ */
 final class Incidents {
   private static final Logger LOG = LoggerFactory.getLogger(Incidents.class);
   private static final int MAX_INCIDENTS = 16;
@@ -20,7 +23,6 @@ final class Incidents {
   private final Path file;
   private final MachineClock clock;
   private final List<LocalIncident> incidents = new ArrayList<>();
-  private boolean loaded;
   private boolean unsaved;
 
   Incidents(Path directory, MachineClock clock) {
@@ -28,16 +30,10 @@ final class Incidents {
     this.clock = clock;
   }
 
-  /** Reads the file, the first time. */
   void load() throws IOException {
-    byte[] stored = loaded ? null : SmallFiles.read(file);
-    loaded = true;
-    if (stored != null) {
-      for (ByteReader in = new ByteReader(stored); in.hasMore(); ) {
-        incidents.add(
-            new LocalIncident(
-                Instant.ofEpochMilli(in.signed()), in.varint(), in.varint() == 1, in.text()));
-      }
+    for (ByteReader in = new ByteReader(ChecksummedFiles.read(file)); in.hasMore(); ) {
+      Instant time = Instant.ofEpochMilli(in.signed());
+      incidents.add(new LocalIncident(time, in.varint(), in.varint() == 1, in.text()));
     }
   }
 
@@ -56,7 +52,7 @@ final class Incidents {
     save();
   }
 
-  /** If one is not saved yet. */
+  /** Writes the file, if it lacks an incident. */
   void save() {
     if (!unsaved) {
       return;
@@ -69,7 +65,7 @@ final class Incidents {
           .text(incident.summary());
     }
     try {
-      SmallFiles.replace(file, out.toArray());
+      ChecksummedFiles.replace(file, out.toArray());
       unsaved = false;
     } catch (IOException e) {
       LOG.debug("The local incidents are saved in a later round", e);

@@ -3,7 +3,6 @@ package io.headwater.local;
 import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import org.slf4j.Logger;
@@ -54,39 +53,43 @@ final class LimitEnforcer {
   }
 
   /**
-   * No query may run. It leaves every commit a checkpoint.
+   * Deletes the rows that are past the limits. No query may run. Afterwards every commit is a
+   * checkpoint, until the caller sets that back.
    *
    * @param isSound false if the file has damage, so that its rows cannot be moved
    * @return whether only a rebuild would free the rest, and the disk has room for one
    */
-  boolean run(Connection connection, boolean isSound) throws IOException, SQLException {
+  boolean run(DuckDbSession session, boolean isSound) throws IOException, SQLException {
     if (budget.freeBytes() < budget.checkpointBytes(ages.tables())) {
       reserve.release();
     }
     // With no log, a deletion needs no room for one.
-    Database.setCheckpoints(connection, 0, 0);
-    Sql.execute(connection, "CHECKPOINT");
+    session.setCheckpoints(0, 0);
+    session.execute("CHECKPOINT");
     reserve.shrinkTo(budget.checkpointBytes(ages.tables()));
     budget.measure();
     long limit = budget.usedLimit();
     long rowsBefore = ages.rows();
-    Trimmer trimmer = new Trimmer(connection, ages, rowCount);
+    Trimmer trimmer = new Trimmer(session, ages, rowCount);
     Duration retention = budget.limits().retention();
     if (retention != null && isRetentionDue()) {
       trimmer.deleteReceivedBy(ages.now() - seconds(retention));
       long period = Math.min(MAX_RETENTION_PERIOD_SECONDS, seconds(retention) / 32);
       retentionAt = ages.now() + Math.max(1, period);
     }
-    if (Layout.usedBytes(connection) > limit) {
+    if (session.usedBytes() > limit) {
       trimmer.deleteDownTo(limit - limit / 8);
     }
-    compactIfBloated(connection, isSound);
-    boolean needsRebuild = freeLargeGroups(connection, trimmer, isSound);
+    compactIfBloated(session, isSound);
+    boolean needsRebuild = freeLargeGroups(session, trimmer, isSound);
     unloggedRows += rowsBefore - ages.rows();
     return needsRebuild;
   }
 
-  /** After a run and its rebuild. What they could not free is not tried again at once. */
+  /**
+   * Call it after {@link #run} and its rebuild. What they could not free is not tried again at
+   * once.
+   */
   void finish() {
     sizeAt = isTooLarge() ? ages.now() + STUCK_SECONDS : Long.MIN_VALUE;
     logIfDue();
@@ -116,16 +119,19 @@ final class LimitEnforcer {
         && (budget.isPastUsedLimit() || budget.isBloated());
   }
 
-  private void compactIfBloated(Connection connection, boolean isSound) throws SQLException {
-    budget.setUsedBytes(Layout.usedBytes(connection));
+  private void compactIfBloated(DuckDbSession session, boolean isSound) throws SQLException {
+    budget.setUsedBytes(session.usedBytes());
     if (isSound && budget.isBloated()) {
-      new Compaction(connection, database).run();
-      budget.setUsedBytes(Layout.usedBytes(connection));
+      new Compaction(session, database).run();
+      budget.setUsedBytes(session.usedBytes());
     }
   }
 
-  /** For row groups so large that deleting a part of one frees nothing. */
-  private boolean freeLargeGroups(Connection connection, Trimmer trimmer, boolean isSound)
+  /**
+   * Deals with row groups so large that deleting a part of one frees nothing. Returns whether a
+   * rebuild should free it.
+   */
+  private boolean freeLargeGroups(DuckDbSession session, Trimmer trimmer, boolean isSound)
       throws IOException, SQLException {
     Trimmer.Usage usage = trimmer.usage();
     long live = usage.liveBytes();
@@ -140,12 +146,12 @@ final class LimitEnforcer {
     long beside = usage.bytes(layout -> layout.bytesUpTo(layout.rowsBesideDeleted())) - deleted;
     if (isOver && beside < live / 2) {
       trimmer.deleteBesideDeleted(usage);
-      compactIfBloated(connection, isSound);
+      compactIfBloated(session, isSound);
     }
     return false;
   }
 
-  /** Rounded up. */
+  /** The seconds, rounded up. */
   private static long seconds(Duration duration) {
     return duration.plusMillis(999).toSeconds();
   }

@@ -127,7 +127,7 @@ public final class LocalDestination implements LocalDatabase {
   @Override
   public CompletableFuture<SqlResult> query(String sql) {
     try {
-      return Completions.call(queryThreads, () -> queryAndHeal(sql));
+      return Completions.call(queryThreads, () -> queryAndSalvage(sql));
     } catch (RejectedExecutionException e) {
       return CompletableFuture.failedFuture(
           new QueryException(
@@ -197,30 +197,22 @@ public final class LocalDestination implements LocalDatabase {
     }
   }
 
-  private SqlResult queryAndHeal(String sql) throws QueryException, InterruptedException {
+  private SqlResult queryAndSalvage(String sql) throws QueryException, InterruptedException {
     try {
       return queryOnce(sql);
     } catch (QueryException e) {
       if (!Errors.isDamageFoundByQuery(e)) {
         throw e;
       }
-      awaitWriter(
-          () -> {
-            store.queryMetDamage(String.valueOf(e.getMessage()));
-            return true;
-          });
+      awaitWriter(() -> store.queryMetDamage(String.valueOf(e.getMessage())));
       return queryOnce(sql);
     }
   }
 
   private SqlResult queryOnce(String sql) throws QueryException, InterruptedException {
-    // Only the writer may open it, since it checks the files first.
+    // Only the writer may open the database, since it checks the files first.
     if (!store.isOpen()) {
-      awaitWriter(
-          () -> {
-            store.open();
-            return true;
-          });
+      awaitWriter(store::open);
     }
     gate.enter(queryLimits.timeoutSeconds());
     try {
@@ -230,7 +222,12 @@ public final class LocalDestination implements LocalDatabase {
     }
   }
 
-  private void awaitWriter(Callable<Boolean> task) throws QueryException, InterruptedException {
+  private void awaitWriter(LocalStore.Work work) throws QueryException, InterruptedException {
+    Callable<Boolean> task =
+        () -> {
+          work.run();
+          return true;
+        };
     try {
       onWriterThread(task).get(QueryLimits.DEFAULTS.timeoutSeconds(), TimeUnit.SECONDS);
     } catch (ExecutionException e) {
@@ -241,7 +238,7 @@ public final class LocalDestination implements LocalDatabase {
     }
   }
 
-  /** On the writer's thread. */
+  /** Runs a task on the caller's thread, which is the writer's, and recovers from its failure. */
   private <T> T attempt(Callable<T> task) throws DeliveryFailure {
     try {
       return task.call();

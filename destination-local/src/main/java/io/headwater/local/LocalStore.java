@@ -12,7 +12,6 @@ import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -21,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Orders all that changes the directory: opening, writing, trimming and salvage. The writer's
- * thread owns it; only {@link #status} and {@link #isOpen} are for others.
+ * Puts in order all the work that changes the directory: opening, writing, trimming and salvage.
+ * The writer's thread owns it; only {@link #status} and {@link #isOpen} are for others.
  */
 final class LocalStore {
   private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
@@ -32,9 +31,9 @@ final class LocalStore {
   /** A larger file is not read through at the start, which would delay delivery. */
   private static final long MAX_CHECKED_BYTES = 32L * Sizes.MB;
 
-  /** Work that may need the reserve. */
+  /** Work on the database and its files. */
   @FunctionalInterface
-  private interface Work {
+  interface Work {
     void run() throws IOException, SQLException;
   }
 
@@ -58,7 +57,8 @@ final class LocalStore {
   private @Nullable String damage;
 
   private boolean damageReported;
-  private boolean checked;
+  private boolean areFilesLoaded;
+  private boolean areBlocksChecked;
   private long retryAt = Long.MIN_VALUE;
   private long retrySeconds = RETRY_SECONDS;
 
@@ -75,7 +75,7 @@ final class LocalStore {
     this.damaged = new DamagedFiles(directory);
     this.incidents = new Incidents(directory, clock);
     this.recovery = new Recovery(database, catalog, rowCount, damaged, incidents);
-    this.budget = new DiskBudget(directory, database, queue, limits);
+    this.budget = new DiskBudget(database, queue, limits);
     this.enforcer = new LimitEnforcer(database, budget, ages, rowCount, reserve);
   }
 
@@ -112,12 +112,12 @@ final class LocalStore {
         throw e;
       }
       recover(e);
-      tidy();
+      salvageAndTrimIfDue();
       if (!open) {
         throw e;
       }
     } finally {
-      publish();
+      publishStatus();
     }
   }
 
@@ -126,7 +126,7 @@ final class LocalStore {
     if (database.exists()) {
       open();
     }
-    tidy();
+    salvageAndTrimIfDue();
     DeliveryFailure shortage = budget.shortage(batchBytes);
     if (shortage != null) {
       throw shortage;
@@ -167,7 +167,7 @@ final class LocalStore {
         open();
       }
       budget.measure();
-      tidy();
+      salvageAndTrimIfDue();
       incidents.save();
       enforcer.logIfDue();
       if (open) {
@@ -177,7 +177,7 @@ final class LocalStore {
     } catch (IOException | SQLException | RuntimeException e) {
       postpone(e);
     }
-    publish();
+    publishStatus();
   }
 
   /** Lets go of the database after any failure, which is how DuckDB recovers. */
@@ -205,8 +205,8 @@ final class LocalStore {
     try {
       if (open) {
         ages.save();
-        // Closing would make one too, but the catalog's copy would miss it.
-        Sql.execute(writer.connect(), "CHECKPOINT");
+        // Closing would make a checkpoint too, but the catalog's copy would miss it.
+        writer.connect().execute("CHECKPOINT");
         catalog.refresh(writer.connect());
       }
     } catch (IOException | SQLException e) {
@@ -221,8 +221,11 @@ final class LocalStore {
   }
 
   private void load() throws IOException {
-    ages.load();
-    incidents.load();
+    if (!areFilesLoaded) {
+      ages.load();
+      incidents.load();
+      areFilesLoaded = true;
+    }
   }
 
   private void connect() throws IOException, SQLException {
@@ -234,20 +237,20 @@ final class LocalStore {
     if (gate.isIdle() && !database.isOpen()) {
       recovery.mendBeforeOpening();
     }
-    Connection connection = writer.connect();
-    recovery.account(connection, ages);
-    catalog.refresh(connection);
-    if (!checked && database.fileBytes() <= MAX_CHECKED_BYTES) {
-      checkBlocks(connection);
+    DuckDbSession session = writer.connect();
+    recovery.account(session, ages);
+    catalog.refresh(session);
+    if (!areBlocksChecked && database.fileBytes() <= MAX_CHECKED_BYTES) {
+      checkBlocks(session);
     }
-    checked = true;
+    areBlocksChecked = true;
     measure();
     open = true;
   }
 
-  private void checkBlocks(Connection connection) throws SQLException {
+  private void checkBlocks(DuckDbSession session) throws SQLException {
     try {
-      long block = catalog.firstDamagedBlock(connection);
+      long block = catalog.firstDamagedBlock(session);
       damage = block < 0 ? damage : "block " + block + " of its file fails its checksum";
     } catch (IOException e) {
       // A bad sector under old rows is no reason to hold new ones.
@@ -268,7 +271,7 @@ final class LocalStore {
   }
 
   private void measure() throws IOException, SQLException {
-    budget.setUsedBytes(Layout.usedBytes(writer.connect()));
+    budget.setUsedBytes(writer.connect().usedBytes());
     if (database.logBytes() == 0) {
       Files.deleteIfExists(database.mixedLogMarker());
     }
@@ -279,8 +282,8 @@ final class LocalStore {
   private void setCheckpoints() throws SQLException {
     // A merge would read the damaged block, and fail every checkpoint.
     long merges = damage == null ? budget.merges(rowBytes()) : 0;
-    Database.setCheckpoints(writer.connect(), budget.logLimit(), merges);
-    Database.resetSpillLimit(writer.connect());
+    writer.connect().setCheckpoints(budget.logLimit(), merges);
+    writer.connect().resetSpillLimit();
   }
 
   private long rowBytes() {
@@ -288,10 +291,7 @@ final class LocalStore {
   }
 
   private void growReserve() {
-    long wanted = budget.checkpointBytes(ages.tables());
-    if (reserve.bytes() < wanted) {
-      reserve.growTo(wanted, budget.freeBytes());
-    }
+    reserve.growTo(budget.checkpointBytes(ages.tables()), budget);
   }
 
   private void saveAges() {
@@ -303,7 +303,7 @@ final class LocalStore {
   }
 
   /** Salvages and trims if that is due, as soon as no query runs. */
-  private void tidy() throws IOException {
+  private void salvageAndTrimIfDue() throws IOException {
     load();
     deleteDamagedFilesInTheWay();
     if (ages.now() < retryAt || (damage == null && !isTrimDue())) {
@@ -324,15 +324,16 @@ final class LocalStore {
       postpone(e);
     } finally {
       gate.open();
-      publish();
+      publishStatus();
     }
   }
 
   private void deleteDamagedFilesInTheWay() throws IOException {
-    boolean isCopy = !budget.limits().equals(LocalLimits.NONE);
+    // With limits, the operator has agreed to lose old rows, so even their only copy may go.
+    boolean evenUnread = !budget.limits().equals(LocalLimits.NONE);
     while (damage == null
         && (budget.isOverMaxSize() || budget.isPastShare())
-        && damaged.deleteOldest(isCopy)) {
+        && damaged.deleteOldest(evenUnread)) {
       budget.measure();
     }
   }
@@ -378,6 +379,7 @@ final class LocalStore {
     enforcer.finish();
   }
 
+  /** Runs the work, and once more with the reserve given back if the disk was full. */
   private void withReserve(Work work) throws IOException, SQLException {
     try {
       work.run();
@@ -404,7 +406,7 @@ final class LocalStore {
     retrySeconds = Math.min(MAX_RETRY_SECONDS, 2 * retrySeconds);
   }
 
-  private void publish() {
+  private void publishStatus() {
     status =
         new LocalStatus(
             budget.totalBytes(),

@@ -2,6 +2,7 @@ package io.headwater.local;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.disk.UnwrittenTail;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
@@ -21,7 +22,7 @@ import java.util.List;
  * a flush entry.
  */
 final class LogRepair {
-  /** The shortest: version 2, for any database. */
+  /** The shortest header: version 2, for any database. */
   private static final byte[] HEADER = {0x64, 0, 0x62, 0x65, 0, 2, -1, -1};
 
   private static final int MAX_HEADER_BYTES = 128;
@@ -70,7 +71,7 @@ final class LogRepair {
       try (RandomAccessFile file = new RandomAccessFile(log.toFile(), "rw")) {
         file.setLength(unwrittenAt);
       }
-      SmallFiles.sync(log);
+      DurableFiles.sync(log);
     }
   }
 
@@ -88,7 +89,7 @@ final class LogRepair {
         }
       }
     }
-    SmallFiles.sync(repaired);
+    DurableFiles.sync(repaired);
   }
 
   private void scan(CheckedReader reader, boolean onlyInsertsAreFollowed) throws IOException {

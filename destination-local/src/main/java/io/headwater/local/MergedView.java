@@ -1,7 +1,6 @@
 package io.headwater.local;
 
 import io.headwater.core.model.TableName;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,20 +28,19 @@ final class MergedView {
         : table;
   }
 
-  static boolean exists(Connection connection, TableName table) throws SQLException {
-    return Sql.hasRows(
-        connection,
+  static boolean exists(DuckDbSession session, TableName table) throws SQLException {
+    return session.hasRows(
         "FROM duckdb_views() WHERE lower(schema_name || '.' || view_name) = lower("
             + Sql.literal(table.name())
             + ")");
   }
 
-  /** The name, in SQL, of the twin that also has the table's {@code rowid}, as no view does. */
+  /** The name, in SQL, of a second view that also shows the table's {@code rowid}. */
   static String withRowIds(TableName table) {
-    return qualified(Sql.schemaOf(table) + ROWID_SCHEMA_SUFFIX, Sql.nameOf(table));
+    return Sql.qualified(Sql.schemaOf(table) + ROWID_SCHEMA_SUFFIX, Sql.nameOf(table));
   }
 
-  /** The statements that make or replace it and its twin, over a table that is named in SQL. */
+  /** The statements that make or replace both views, over a table that is named in SQL. */
   static List<String> definitions(TableName table, String stored, List<Column> columns) {
     String select = " AS SELECT " + selectList(columns);
     String from = " FROM " + stored + " AS stored";
@@ -53,15 +51,11 @@ final class MergedView {
         "CREATE OR REPLACE VIEW " + withRowIds(table) + select + (hasOwn ? "" : ", rowid") + from);
   }
 
-  /** The statements that drop both, if they exist. No table may have the name. */
+  /** The statements that drop both views, if they exist. No table may have the name. */
   static List<String> removals(String schema, String name) {
     return List.of(
-        "DROP VIEW IF EXISTS " + qualified(schema, name),
-        "DROP VIEW IF EXISTS " + qualified(schema + ROWID_SCHEMA_SUFFIX, name));
-  }
-
-  private static String qualified(String schema, String name) {
-    return Sql.identifier(schema) + "." + Sql.identifier(name);
+        "DROP VIEW IF EXISTS " + Sql.qualified(schema, name),
+        "DROP VIEW IF EXISTS " + Sql.qualified(schema + ROWID_SCHEMA_SUFFIX, name));
   }
 
   private static String selectList(List<Column> columns) {

@@ -32,7 +32,7 @@ final class NewestRuns {
     }
   }
 
-  /** Oldest first. */
+  /** The rows for the progress table, oldest first. */
   List<RecordRuns.Encoded> finish() {
     unfinished.values().forEach(runs -> keep(runs.encode()));
     unfinished.clear();

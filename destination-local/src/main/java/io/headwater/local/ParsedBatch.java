@@ -21,13 +21,13 @@ final class ParsedBatch {
   private final List<Row> rows = new ArrayList<>();
   private final List<List<Field>> fields = new ArrayList<>();
   private final List<RejectedRow> rejected = new ArrayList<>();
-  private final Map<String, Values> byKey = new HashMap<>();
+  private final Map<String, ColumnValues> byKey = new HashMap<>();
 
   /** By the key of their column, which is in lower case if the table has none yet. */
-  private final Map<String, Values> byColumn = new LinkedHashMap<>();
+  private final Map<String, ColumnValues> byColumn = new LinkedHashMap<>();
 
   /** The values for one column. */
-  private static final class Values {
+  private static final class ColumnValues {
     final List<Field> all = new ArrayList<>();
     int lastIndex = -1;
     String lastKey = "";
@@ -37,11 +37,11 @@ final class ParsedBatch {
     this.table = table;
   }
 
-  /** Takes the row at a place in the batch, or rejects it. */
+  /** Takes the row at an index of the batch, or rejects it. */
   void add(int index, Row row) {
     try {
       List<Field> parsed = RowParser.parse(row);
-      Values[] columns = new Values[parsed.size()];
+      ColumnValues[] columns = new ColumnValues[parsed.size()];
       for (int field = 0; field < columns.length; field++) {
         columns[field] = claimColumn(parsed.get(field).key(), index);
       }
@@ -55,7 +55,7 @@ final class ParsedBatch {
     }
   }
 
-  /** Those that were not rejected. */
+  /** The rows that were not rejected. */
   List<Row> rows() {
     return rows;
   }
@@ -71,7 +71,7 @@ final class ParsedBatch {
         .toList();
   }
 
-  /** Once the table has room for them. */
+  /** Appends the rows. The table must have the columns for them. */
   void appendTo(DuckDBAppender appender) throws SQLException {
     List<Column> columns = table.columns();
     for (List<Field> row : fields) {
@@ -88,12 +88,12 @@ final class ParsedBatch {
     }
   }
 
-  private Values claimColumn(String key, int index) throws UnfitException {
-    Values values = byKey.get(key);
+  private ColumnValues claimColumn(String key, int index) throws UnfitException {
+    ColumnValues values = byKey.get(key);
     if (values == null) {
       FieldColumns field = table.find(key);
       String column = field == null ? key.toLowerCase(Locale.ROOT) : field.key;
-      values = byColumn.computeIfAbsent(column, unused -> new Values());
+      values = byColumn.computeIfAbsent(column, unused -> new ColumnValues());
       byKey.put(key, values);
     }
     if (values.lastIndex == index) {

@@ -5,11 +5,7 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.text.Sizes;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -17,9 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.duckdb.DuckDBAppender;
-import org.duckdb.DuckDBConnection;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The table that says which records are stored, so that none is stored again when the queue's
@@ -42,46 +35,50 @@ final class ProgressTable {
 
   private static final int MIN_BATCHES_TO_PRUNE = 16;
 
-  private final DuckDBConnection connection;
+  private final DuckDbSession session;
 
-  /** Each table's highest sequence here; null until it is read. */
-  private @Nullable Map<String, Long> highest;
+  /** Each table's highest sequence here. */
+  private final Map<String, Long> highest = new HashMap<>();
 
   private int batchesSincePruning = MIN_BATCHES_TO_PRUNE;
   private boolean exists;
 
-  ProgressTable(DuckDBConnection connection) throws SQLException {
-    this.connection = connection;
-    this.exists = existsIn(connection);
+  ProgressTable(DuckDbSession session) throws SQLException {
+    this.session = session;
+    this.exists = existsIn(session);
+    if (exists) {
+      session.forEachRow(
+          "SELECT table_name, max(last_sequence) FROM " + SQL + " GROUP BY ALL",
+          found -> highest.put(found.getString(1), found.getLong(2)));
+    }
   }
 
   static boolean is(CatalogTable table) {
     return table.schema().equals(SCHEMA) && table.name().equals(NAME);
   }
 
-  /** Forgets every table's records, in the connection's current database. */
-  static void forgetAll(Connection connection) throws SQLException {
-    forgetWhere(connection, "true");
+  /** Forgets every table's records, in the session's current database. */
+  static void forgetAll(DuckDbSession session) throws SQLException {
+    forgetWhere(session, "true");
   }
 
   /** Forgets the records of the table with this name in lower case. */
-  static void forget(Connection connection, String table) throws SQLException {
-    forgetWhere(connection, "lower(table_name) = " + Sql.literal(table));
+  static void forget(DuckDbSession session, String table) throws SQLException {
+    forgetWhere(session, "lower(table_name) = " + Sql.literal(table));
   }
 
-  /** Returns whether it had to be created. */
+  /** Returns whether the table had to be created. */
   boolean createIfMissing() throws SQLException {
     if (exists) {
       return false;
     }
-    Sql.execute(connection, "BEGIN");
-    Sql.execute(connection, "CREATE SCHEMA IF NOT EXISTS " + SCHEMA);
-    Sql.execute(
-        connection,
-        "CREATE TABLE "
-            + SQL
-            + " (table_name VARCHAR, first_sequence BIGINT, last_sequence BIGINT, runs BLOB)");
-    Sql.execute(connection, "COMMIT");
+    String columns =
+        " (table_name VARCHAR, first_sequence BIGINT, last_sequence BIGINT, runs BLOB)";
+    session.inTransaction(
+        () -> {
+          session.execute("CREATE SCHEMA IF NOT EXISTS " + SCHEMA);
+          session.execute("CREATE TABLE " + SQL + columns);
+        });
     exists = true;
     return true;
   }
@@ -89,20 +86,17 @@ final class ProgressTable {
   /** The places of the rows that are stored already. The rows are in the queue's order. */
   BitSet findStored(TableName table, List<Row> rows) throws SQLException {
     BitSet stored = new BitSet();
-    if (!exists || rows.isEmpty() || rows.get(0).sequence() > highestOf(table)) {
+    if (!exists
+        || rows.isEmpty()
+        || rows.get(0).sequence() > highest.getOrDefault(table.name(), 0L)) {
       return stored;
     }
     long[] sequences = rows.stream().mapToLong(Row::sequence).toArray();
-    try (PreparedStatement query =
-        connection.prepareStatement(
-            "SELECT runs FROM "
-                + SQL
-                + " WHERE table_name = ? AND last_sequence >= ? AND first_sequence <= ?")) {
-      query.setString(1, table.name());
-      query.setLong(2, sequences[0]);
-      query.setLong(3, sequences[sequences.length - 1]);
-      try (ResultSet found = query.executeQuery()) {
-        while (found.next()) {
+    session.forEachRow(
+        "SELECT runs FROM %s WHERE table_name = %s AND last_sequence >= %s AND first_sequence <= %s"
+            .formatted(
+                SQL, Sql.literal(table.name()), sequences[0], sequences[sequences.length - 1]),
+        found -> {
           for (RecordRuns.Run run : RecordRuns.decode(found.getBytes(1))) {
             int place = Arrays.binarySearch(sequences, run.first());
             for (int index = place < 0 ? -place - 1 : place;
@@ -113,13 +107,11 @@ final class ProgressTable {
               }
             }
           }
-        }
-      }
-    }
+        });
     return stored;
   }
 
-  /** Within the transaction that stores the rows. */
+  /** Records that the rows are stored. Call it within the transaction that stores the rows. */
   void add(TableName table, List<Row> rows) throws SQLException {
     RecordRuns runs = new RecordRuns(table.name());
     for (Row row : rows) {
@@ -147,67 +139,50 @@ final class ProgressTable {
     NewestRuns unsettled = new NewestRuns(MAX_UNSETTLED_BYTES);
     NewestRuns settled = new NewestRuns(maxSettledBytes);
     Map<String, TableProgress> byTable = new HashMap<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet found = statement.executeQuery("SELECT table_name, runs FROM " + SQL)) {
-      while (found.next()) {
-        String table = found.getString(1);
-        TableProgress progress =
-            byTable.computeIfAbsent(table, name -> queue.apply(new TableName(name)));
-        for (RecordRuns.Run run : RecordRuns.decode(found.getBytes(2))) {
-          long waiting = progress.settled().nextMissing(run.first());
-          boolean mayComeAgain = waiting <= Math.min(run.last(), progress.lastSequence());
-          (mayComeAgain ? unsettled : settled).add(table, run);
-        }
-      }
-    }
+    session.forEachRow(
+        "SELECT table_name, runs FROM " + SQL,
+        found -> {
+          String table = found.getString(1);
+          TableProgress progress =
+              byTable.computeIfAbsent(table, name -> queue.apply(new TableName(name)));
+          for (RecordRuns.Run run : RecordRuns.decode(found.getBytes(2))) {
+            long waiting = progress.settled().nextMissing(run.first());
+            boolean mayComeAgain = waiting <= Math.min(run.last(), progress.lastSequence());
+            (mayComeAgain ? unsettled : settled).add(table, run);
+          }
+        });
     List<RecordRuns.Encoded> kept = new ArrayList<>(settled.finish());
     kept.addAll(unsettled.finish());
-    // All of it, since DuckDB frees only whole row groups.
-    Sql.execute(connection, "DELETE FROM " + SQL);
-    highest = new HashMap<>();
+    // Every row, since DuckDB frees only whole row groups.
+    session.execute("DELETE FROM " + SQL);
+    highest.clear();
     append(kept);
     batchesSincePruning = 0;
   }
 
   private void append(List<RecordRuns.Encoded> rows) throws SQLException {
-    try (DuckDBAppender appender = connection.createAppender(SCHEMA, NAME)) {
-      for (RecordRuns.Encoded row : rows) {
-        appender.beginRow().append(row.table()).append(row.first()).append(row.last());
-        appender.append(row.runs()).endRow();
-        if (highest != null) {
-          highest.merge(row.table(), row.last(), Math::max);
-        }
-      }
-      // Closing flushes too, but hides a failure.
-      appender.flush();
+    for (RecordRuns.Encoded row : rows) {
+      highest.merge(row.table(), row.last(), Math::max);
+    }
+    session.append(
+        SCHEMA,
+        NAME,
+        appender -> {
+          for (RecordRuns.Encoded row : rows) {
+            appender.beginRow().append(row.table()).append(row.first()).append(row.last());
+            appender.append(row.runs()).endRow();
+          }
+        });
+  }
+
+  private static void forgetWhere(DuckDbSession session, String condition) throws SQLException {
+    if (existsIn(session)) {
+      session.execute("DELETE FROM " + SQL + " WHERE " + condition);
     }
   }
 
-  private long highestOf(TableName table) throws SQLException {
-    if (highest == null) {
-      Map<String, Long> read = new HashMap<>();
-      try (Statement statement = connection.createStatement();
-          ResultSet found =
-              statement.executeQuery(
-                  "SELECT table_name, max(last_sequence) FROM " + SQL + " GROUP BY ALL")) {
-        while (found.next()) {
-          read.put(found.getString(1), found.getLong(2));
-        }
-      }
-      highest = read;
-    }
-    return highest.getOrDefault(table.name(), 0L);
-  }
-
-  private static void forgetWhere(Connection connection, String condition) throws SQLException {
-    if (existsIn(connection)) {
-      Sql.execute(connection, "DELETE FROM " + SQL + " WHERE " + condition);
-    }
-  }
-
-  private static boolean existsIn(Connection connection) throws SQLException {
-    return Sql.hasRows(
-        connection,
+  private static boolean existsIn(DuckDbSession session) throws SQLException {
+    return session.hasRows(
         "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
             + Sql.literal(NAME));
   }

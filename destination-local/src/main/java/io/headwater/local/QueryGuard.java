@@ -5,7 +5,6 @@ import io.headwater.core.text.Text;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -37,7 +36,7 @@ final class QueryGuard {
           "duckdb_types",
           "pg_timezone_names");
 
-  /** It binds a statement that is given as text, and so out of this guard's sight. */
+  /** This function binds a statement that is given as text, and so out of this guard's sight. */
   private static final String PLANNING_FUNCTION = "json_serialize_plan";
 
   private static final Set<String> CATALOG_SCHEMAS = Set.of("information_schema", "pg_catalog");
@@ -53,9 +52,9 @@ final class QueryGuard {
     this.lowerCaseTables = lowerCaseTables;
   }
 
-  void check(Connection connection, NameRewriter.Rewritten query)
+  void check(DuckDbSession session, NameRewriter.Rewritten query)
       throws SQLException, QueryException {
-    JsonObject tree = parse(connection, query.sql());
+    JsonObject tree = parse(session, query.sql());
     if (tree.getBoolean("error")) {
       if (!"parser".equals(tree.getString("error_type"))) {
         throw new QueryException(
@@ -72,11 +71,13 @@ final class QueryGuard {
     checkTree(statements);
   }
 
-  private static JsonObject parse(Connection connection, String sql)
+  private static JsonObject parse(DuckDbSession session, String sql)
       throws SQLException, QueryException {
     try (PreparedStatement parser =
-        connection.prepareStatement(
-            "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)")) {
+        session
+            .jdbc()
+            .prepareStatement(
+                "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)")) {
       parser.setString(1, sql);
       try (ResultSet tree = parser.executeQuery()) {
         tree.next();

@@ -3,7 +3,6 @@ package io.headwater.local;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.text.Sizes;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -24,7 +23,7 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs users' queries, each on a connection of its own. Thread-safe. */
+/** Runs users' queries, each in a session of its own. Thread-safe. */
 final class QueryRunner {
   private static final Logger LOG = LoggerFactory.getLogger(QueryRunner.class);
   private static final int MAX_SQL_CHARS = 64 * Sizes.KB;
@@ -49,7 +48,7 @@ final class QueryRunner {
     this.limits = limits;
   }
 
-  /** Blocks. */
+  /** Runs one read-only statement. Blocks. */
   SqlResult run(String sql) throws QueryException {
     if (sql.length() > MAX_SQL_CHARS) {
       throw new QueryException("the statement is longer than " + Sizes.format(MAX_SQL_CHARS));
@@ -57,9 +56,9 @@ final class QueryRunner {
     if (sql.indexOf('\0') >= 0) {
       throw new QueryException("the statement has a NUL character: write chr(0)");
     }
-    try (Connection connection = database.connect()) {
-      Sql.execute(connection, "BEGIN TRANSACTION READ ONLY");
-      return checkAndRun(connection, sql);
+    try (DuckDbSession session = database.connect()) {
+      session.execute("BEGIN TRANSACTION READ ONLY");
+      return checkAndRun(session, sql);
     } catch (SQLTimeoutException e) {
       throw new QueryException(
           "the query was stopped at the time limit of " + limits.timeoutSeconds() + "s");
@@ -78,11 +77,11 @@ final class QueryRunner {
     }
   }
 
-  private SqlResult checkAndRun(Connection connection, String sql)
+  private SqlResult checkAndRun(DuckDbSession session, String sql)
       throws SQLException, QueryException {
     Set<String> tables = new HashSet<>();
     Set<String> views = new HashSet<>();
-    for (String stored : Sql.texts(connection, STORED_TABLES)) {
+    for (String stored : session.texts(STORED_TABLES)) {
       String name = MergedView.publicName(stored).toLowerCase(Locale.ROOT);
       tables.add(name);
       if (stored.endsWith(MergedView.TABLE_SUFFIX)) {
@@ -91,10 +90,9 @@ final class QueryRunner {
     }
     NameRewriter.Rewritten query = NameRewriter.rewrite(sql, tables, views);
     QueryGuard guard = new QueryGuard(tables);
-    guard.check(connection, query);
+    guard.check(session, query);
     try {
-      return fetch(
-          connection, SHOW_TABLES.matcher(query.sql()).matches() ? LIST_TABLES : query.sql());
+      return fetch(session, SHOW_TABLES.matcher(query.sql()).matches() ? LIST_TABLES : query.sql());
     } catch (SQLException e) {
       Matcher missing = MISSING_TABLE.matcher(Errors.oneLine(e));
       if (missing.lookingAt()) {
@@ -104,17 +102,17 @@ final class QueryRunner {
     }
   }
 
-  private SqlResult fetch(Connection connection, String query) throws SQLException {
+  private SqlResult fetch(DuckDbSession session, String query) throws SQLException {
     List<String> names = new ArrayList<>();
     List<ResultType> types = new ArrayList<>();
-    try (PreparedStatement described = connection.prepareStatement(query)) {
+    try (PreparedStatement described = session.jdbc().prepareStatement(query)) {
       ResultSetMetaData columns = described.getMetaData();
       for (int column = 1; column <= columns.getColumnCount(); column++) {
         names.add(columns.getColumnLabel(column));
         types.add(ResultType.of(columns.getColumnTypeName(column)));
       }
     }
-    try (Statement statement = connection.createStatement()) {
+    try (Statement statement = session.jdbc().createStatement()) {
       statement.setQueryTimeout(limits.timeoutSeconds());
       running.add(statement);
       try (ResultSet rows = statement.executeQuery(bounded(query, types))) {

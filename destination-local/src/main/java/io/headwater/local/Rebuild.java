@@ -1,10 +1,10 @@
 package io.headwater.local;
 
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -32,22 +32,20 @@ final class Rebuild {
   /** Each step makes a row group of about {@code stepBytes}. */
   Rebuild(Database database, long stepBytes) {
     this.database = database;
-    this.draft = database.file().resolveSibling(DRAFT);
+    this.draft = database.directory().resolve(DRAFT);
     this.stepBytes = stepBytes;
   }
 
-  /** Completes or undoes one that was under way. */
+  /** Completes or undoes a rebuild that was under way. */
   static void finish(Database database) throws IOException {
-    Path ready = database.file().resolveSibling(READY);
+    Path ready = database.directory().resolve(READY);
     if (Files.exists(ready)) {
       // The old log must never meet the new file.
       database.deleteLogs();
-      SmallFiles.rename(ready, database.file());
+      DurableFiles.rename(ready, database.file());
     }
-    for (Path file : SmallFiles.list(ready.resolveSibling(""))) {
-      if (String.valueOf(file.getFileName()).startsWith(DRAFT)) {
-        Files.delete(file);
-      }
+    for (Path file : Directories.startingWith(database.directory(), DRAFT)) {
+      Files.delete(file);
     }
   }
 
@@ -62,28 +60,27 @@ final class Rebuild {
 
   void copyReadable() throws IOException, SQLException {
     finish(database);
-    try (Connection connection = database.scratch()) {
-      Sql.execute(
-          connection, "ATTACH " + Sql.literal(database.file().toString()) + " AS old (READ_ONLY)");
-      Sql.execute(
-          connection,
+    try (DuckDbSession session = database.scratch()) {
+      session.execute("ATTACH " + Sql.literal(database.file().toString()) + " AS old (READ_ONLY)");
+      session.execute(
           "ATTACH " + Sql.literal(draft.toString()) + " AS draft " + Database.NEW_FILE_OPTIONS);
-      Sql.execute(connection, "USE old");
-      Sql.execute(connection, "COPY FROM DATABASE old TO draft (SCHEMA)");
-      Database.setCheckpoints(connection, 0, 0);
-      for (CatalogTable table : CatalogTable.all(connection)) {
-        copyTable(connection, table);
+      session.execute("USE old");
+      session.execute("COPY FROM DATABASE old TO draft (SCHEMA)");
+      session.setCheckpoints(0, 0);
+      for (CatalogTable table : CatalogTable.all(session)) {
+        copyTable(session, table);
       }
-      forgetLostRows(connection);
-      Sql.execute(connection, "CHECKPOINT draft");
+      forgetLostRows(session);
+      session.execute("CHECKPOINT draft");
     } catch (SQLException | RuntimeException e) {
       finish(database);
       throw e;
     }
   }
 
+  /** Puts the copy in the database's place. */
   void swap() throws IOException {
-    SmallFiles.rename(draft, draft.resolveSibling(READY));
+    DurableFiles.rename(draft, draft.resolveSibling(READY));
     finish(database);
   }
 
@@ -97,18 +94,17 @@ final class Rebuild {
     return lostUnknown;
   }
 
-  private void copyTable(Connection connection, CatalogTable table) throws SQLException {
+  private void copyTable(DuckDbSession session, CatalogTable table) throws SQLException {
     try {
-      long rows = table.count(connection);
-      long end = table.endRowId(connection);
-      long step =
-          Math.max(1, Math.min(stepBytes / rowBytes(connection, table), maxStepRows(table)));
-      for (long from = Sql.number(connection, "SELECT min(rowid) FROM " + table.numbered());
+      long rows = table.count(session);
+      long end = table.endRowId(session);
+      long step = Math.max(1, Math.min(stepBytes / rowBytes(session, table), maxStepRows(table)));
+      for (long from = session.number("SELECT min(rowid) FROM " + table.numbered());
           from < end;
           from += step) {
-        copyRange(connection, table, from, Math.min(end, from + step));
+        copyRange(session, table, from, Math.min(end, from + step));
       }
-      long missing = rows - Sql.number(connection, "SELECT count(*) FROM draft." + table.sql());
+      long missing = rows - session.number("SELECT count(*) FROM draft." + table.sql());
       if (missing > 0 && !ProgressTable.is(table)) {
         lost.put(table.key(), missing);
       }
@@ -118,14 +114,14 @@ final class Rebuild {
     }
   }
 
-  /** The queue may still have some of them, and must be able to deliver them again. */
-  private void forgetLostRows(Connection connection) throws SQLException {
-    Sql.execute(connection, "USE draft");
+  /** The queue may still have some of the lost rows, and must be able to deliver them again. */
+  private void forgetLostRows(DuckDbSession session) throws SQLException {
+    session.execute("USE draft");
     if (lostUnknown) {
-      ProgressTable.forgetAll(connection);
+      ProgressTable.forgetAll(session);
     }
     for (String table : lost.keySet()) {
-      ProgressTable.forget(connection, table);
+      ProgressTable.forget(session, table);
     }
   }
 
@@ -133,42 +129,44 @@ final class Rebuild {
     return Math.min(Database.ROW_GROUP_ROWS, MAX_STEP_VALUES / table.columns());
   }
 
-  private static long rowBytes(Connection connection, CatalogTable table) throws SQLException {
+  private static long rowBytes(DuckDbSession session, CatalogTable table) throws SQLException {
     try {
-      return Math.max(1, Layout.read(connection, table).meanRowBytes());
+      return Math.max(1, Layout.read(session, table).meanRowBytes());
     } catch (SQLException e) {
       requireDamage(e);
       return Sizes.KB;
     }
   }
 
-  private void copyRange(Connection connection, CatalogTable table, long from, long end)
+  /**
+   * Halves a range that has damage or needs too much memory, until its readable rows are copied.
+   */
+  private void copyRange(DuckDbSession session, CatalogTable table, long from, long end)
       throws SQLException {
     database.requireRunning();
     try {
-      Sql.execute(connection, "INSERT INTO draft." + table.sql() + " " + rows(table, from, end));
+      session.execute("INSERT INTO draft." + table.sql() + " " + rows(table, from, end));
       return;
     } catch (SQLException e) {
       if (!Errors.isOutOfMemory(e) || end - from == 1) {
         requireDamage(e);
         if (end - from == 1
             || (end - from <= VECTOR_ROWS
-                && !isReadable(connection, table, from)
-                && !isReadable(connection, table, end - 1))) {
+                && !isReadable(session, table, from)
+                && !isReadable(session, table, end - 1))) {
           return;
         }
       }
     }
     long middle = (from + end) / 2;
-    copyRange(connection, table, from, middle);
-    copyRange(connection, table, middle, end);
+    copyRange(session, table, from, middle);
+    copyRange(session, table, middle, end);
   }
 
-  private static boolean isReadable(Connection connection, CatalogTable table, long row)
+  private static boolean isReadable(DuckDbSession session, CatalogTable table, long row)
       throws SQLException {
     try {
-      Sql.number(
-          connection, "SELECT max(hash(*COLUMNS(*))) % 2 FROM (" + rows(table, row, row + 1) + ")");
+      session.number("SELECT max(hash(*COLUMNS(*))) % 2 FROM (" + rows(table, row, row + 1) + ")");
       return true;
     } catch (SQLException e) {
       requireDamage(e);
@@ -177,12 +175,8 @@ final class Rebuild {
   }
 
   private static String rows(CatalogTable table, long from, long end) {
-    return "SELECT * FROM old."
-        + table.numbered()
-        + " WHERE rowid >= "
-        + from
-        + " AND rowid < "
-        + end;
+    return "SELECT * FROM old.%s WHERE rowid >= %s AND rowid < %s"
+        .formatted(table.numbered(), from, end);
   }
 
   /** Any other failure may pass, and must cost no row. */

@@ -1,12 +1,12 @@
 package io.headwater.local;
 
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +50,7 @@ final class Recovery {
     this.incidents = incidents;
   }
 
-  /** Mends the headers, the metadata and the log, which DuckDB needs in order to open it. */
+  /** Mends the headers, the metadata and the log, which DuckDB needs in order to open the file. */
   void mendBeforeOpening() throws IOException {
     catalog.close();
     Rebuild.finish(database);
@@ -59,9 +59,9 @@ final class Recovery {
       return;
     }
     // A kill can leave a commit that is written and not synced. Its rows will count as stored.
-    SmallFiles.sync(database.file());
+    DurableFiles.sync(database.file());
     for (Path log : database.logs()) {
-      SmallFiles.sync(log);
+      DurableFiles.sync(log);
     }
     try (FileLock lock = catalog.tryLock()) {
       if (lock == null) {
@@ -123,10 +123,10 @@ final class Recovery {
   }
 
   /** Counts the open database's rows, and reports what was found and what is missing. */
-  void account(Connection connection, RowAges ages) throws IOException, SQLException {
+  void account(DuckDbSession session, RowAges ages) throws IOException, SQLException {
     Map<String, Long> counts = new HashMap<>();
-    for (CatalogTable table : CatalogTable.ours(connection)) {
-      counts.put(table.key(), table.count(connection));
+    for (CatalogTable table : CatalogTable.ours(session)) {
+      counts.put(table.key(), table.count(session));
     }
     long rows = sum(counts);
     long expected = rowCount.read();
@@ -147,8 +147,8 @@ final class Recovery {
     }
     if (counted && expected > rows) {
       if (changedByOthers) {
-        ProgressTable.forgetAll(connection);
-        Sql.execute(connection, "CHECKPOINT");
+        ProgressTable.forgetAll(session);
+        session.execute("CHECKPOINT");
       }
       rowCount.lower(rows);
     }
@@ -161,11 +161,11 @@ final class Recovery {
       repair.dropUnwrittenTail();
       return;
     }
-    Path repaired = database.file().resolveSibling("repaired.wal");
+    Path repaired = database.directory().resolve("repaired.wal");
     try {
       repair.writeTo(repaired);
       damaged.keep(List.of(database.log()), false);
-      SmallFiles.rename(repaired, database.log());
+      DurableFiles.rename(repaired, database.log());
     } finally {
       Files.deleteIfExists(repaired);
     }
@@ -180,7 +180,7 @@ final class Recovery {
       return false;
     }
     // DuckDB finds a file's logs by its name.
-    Path alias = database.file().resolveSibling("without-logs.duckdb");
+    Path alias = database.directory().resolve("without-logs.duckdb");
     Files.deleteIfExists(alias);
     try {
       if (!opens(Files.createLink(alias, database.file()))) {
@@ -198,8 +198,8 @@ final class Recovery {
   }
 
   private boolean opens(Path file) throws SQLException {
-    try (Connection connection = database.scratch()) {
-      Sql.execute(connection, "ATTACH " + Sql.literal(file.toString()) + " AS old (READ_ONLY)");
+    try (DuckDbSession session = database.scratch()) {
+      session.execute("ATTACH " + Sql.literal(file.toString()) + " AS old (READ_ONLY)");
       return true;
     } catch (SQLException e) {
       if (Errors.isDamage(e)) {

@@ -1,77 +1,65 @@
 package io.headwater.local;
 
+import io.headwater.core.disk.DurableFiles;
+import io.headwater.core.disk.ReserveFile;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
-import java.util.concurrent.ThreadLocalRandom;
+import java.util.List;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Blocks and inodes that are held back, because deleting rows on a full disk needs both. */
+/**
+ * The directory {@code reserve}, with the blocks and inodes that deleting rows on a full disk
+ * needs.
+ */
 final class ReserveFiles {
   private static final Logger LOG = LoggerFactory.getLogger(ReserveFiles.class);
+
+  /** It grows in steps, so that not every batch adds to it. */
   private static final int STEP_BYTES = 64 * Sizes.KB;
 
-  /** For DuckDB's logs, and for the draft of a file beside them. */
-  private static final int FILES = 4;
-
   private final Path directory;
+  private final ReserveFile reserve;
 
   ReserveFiles(Path parent) {
-    this.directory = parent.resolve("reserve");
-  }
-
-  long bytes() {
-    return file(FILES).toFile().length();
+    directory = parent.resolve("reserve");
+    // Four inodes: for DuckDB's logs, and for the draft of a file beside them.
+    List<Path> emptyFiles = Stream.of("1", "2", "3").map(directory::resolve).toList();
+    reserve = new ReserveFile(directory.resolve("4"), emptyFiles);
   }
 
   /** Takes what it lacks, if the disk has that to spare. */
-  void growTo(long wanted, long freeBytes) {
-    long lacking = wanted - bytes();
-    if (lacking <= 0 || freeBytes < lacking + STEP_BYTES) {
+  void growTo(long wanted, DiskBudget budget) {
+    long held = reserve.bytes();
+    long lacking = Math.max(0, wanted - held);
+    if (reserve.holds(wanted) || budget.freeBytes() < lacking + STEP_BYTES) {
       return;
     }
     try {
       Files.createDirectories(directory);
-      for (int number = 1; number < FILES; number++) {
-        Files.write(file(number), new byte[0]);
-      }
-      // Random, so that a file system that compresses gives it real blocks.
-      byte[] noise = new byte[STEP_BYTES];
-      for (; lacking > 0; lacking -= STEP_BYTES) {
-        ThreadLocalRandom.current().nextBytes(noise);
-        Files.write(file(FILES), noise, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-      }
+      reserve.growTo(held + (lacking + STEP_BYTES - 1) / STEP_BYTES * STEP_BYTES);
     } catch (IOException e) {
       LOG.debug("The local reserve is tried again in the next round", e);
     }
   }
 
   void shrinkTo(long wanted) throws IOException {
-    if (bytes() > 2 * wanted) {
-      try (FileChannel file = FileChannel.open(file(FILES), StandardOpenOption.WRITE)) {
-        file.truncate(wanted).force(true);
-      }
+    if (reserve.bytes() > 2 * wanted) {
+      reserve.shrinkTo(wanted);
+      DurableFiles.sync(reserve.file());
     }
   }
 
-  /** Returns whether there was any. */
+  /** Gives all of it back, and returns whether there was any. */
   boolean release() throws IOException {
-    boolean released = false;
-    for (int number = 1; number <= FILES; number++) {
-      released |= Files.deleteIfExists(file(number));
-    }
+    boolean released = reserve.release();
     if (released) {
       // A journalling file system gives the blocks out again only once the deletion is durable.
-      SmallFiles.sync(directory);
+      DurableFiles.sync(directory);
     }
     return released;
-  }
-
-  private Path file(int number) {
-    return directory.resolve(Integer.toString(number));
   }
 }

@@ -39,7 +39,6 @@ final class RowAges {
   private final Map<String, TableAges> tables = new HashMap<>();
   private long deletedByRetention;
   private long deletedByMaxSize;
-  private boolean loaded;
   private boolean hasNewRows;
   private boolean mustSave = true;
   private long savedAt;
@@ -49,13 +48,9 @@ final class RowAges {
     this.clock = new AgeClock(machine);
   }
 
-  /** Reads the file, the first time. */
   void load() throws IOException {
-    byte[] stored = loaded ? null : SmallFiles.read(file);
-    loaded = true;
-    if (stored != null && stored[0] == VERSION) {
-      ByteReader in = new ByteReader(stored);
-      in.varint();
+    ByteReader in = new ByteReader(ChecksummedFiles.read(file));
+    if (in.hasMore() && in.varint() == VERSION) {
       clock.readFrom(in);
       deletedByRetention = in.varint();
       deletedByMaxSize = in.varint();
@@ -117,7 +112,7 @@ final class RowAges {
   }
 
   /**
-   * Agrees with what the database holds, and in doubt takes rows for younger.
+   * Brings the ages into line with the tables' counts of rows. In doubt, rows count as younger.
    *
    * @param lost rows that are gone from unknown places
    */
@@ -162,7 +157,7 @@ final class RowAges {
           table.merge(now);
           table.writeTo(out.text(name));
         });
-    SmallFiles.replace(file, out.toArray());
+    ChecksummedFiles.replace(file, out.toArray());
     mustSave = false;
     hasNewRows = false;
     savedAt = now;

@@ -19,18 +19,16 @@ final class RowCountFile {
   }
 
   long read() throws IOException {
-    byte[] stored = SmallFiles.read(file);
-    return stored == null || stored.length != Long.BYTES
-        ? UNKNOWN
-        : ByteBuffer.wrap(stored).getLong();
+    byte[] stored = ChecksummedFiles.read(file);
+    return stored.length != Long.BYTES ? UNKNOWN : ByteBuffer.wrap(stored).getLong();
   }
 
-  /** After rows were added. It is not synced, since an older count is still true. */
+  /** Call it after rows were added. The file is not synced, since an older count is still true. */
   void raise(long rows) throws IOException {
     write(rows, false);
   }
 
-  /** Before rows are deleted. */
+  /** Call it before rows are deleted. */
   void lower(long rows) throws IOException {
     write(rows, true);
   }
@@ -38,7 +36,8 @@ final class RowCountFile {
   private void write(long rows, boolean sync) throws IOException {
     // In place, so that it needs no room.
     try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
-      out.write(SmallFiles.withChecksum(ByteBuffer.allocate(Long.BYTES).putLong(rows).array()));
+      out.write(
+          ChecksummedFiles.withChecksum(ByteBuffer.allocate(Long.BYTES).putLong(rows).array()));
       if (sync) {
         out.getFD().sync();
       }

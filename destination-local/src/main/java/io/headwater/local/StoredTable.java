@@ -2,9 +2,6 @@ package io.headwater.local;
 
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Text;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -30,7 +27,7 @@ final class StoredTable {
   private static final String EXTRA_COLUMN = "hw_extra";
   private static final Pattern COLUMN_NAME = Pattern.compile("\\P{Cc}{1,255}");
 
-  private final Connection connection;
+  private final DuckDbSession session;
   private final TableName table;
   private final List<Column> columns = new ArrayList<>();
   private final Map<String, FieldColumns> byKey = new HashMap<>();
@@ -41,47 +38,36 @@ final class StoredTable {
   /** How many of the columns DuckDB has. */
   private int defined;
 
-  /** The statements that change those, which {@link #define} has yet to run. */
+  /** The statements that change the defined columns, which {@link #define} has yet to run. */
   private final List<String> changes = new ArrayList<>();
 
   private boolean isBehindView;
 
-  private StoredTable(Connection connection, TableName table) {
-    this.connection = connection;
+  private StoredTable(DuckDbSession session, TableName table) {
+    this.session = session;
     this.table = table;
   }
 
   /** Reads the columns; a table that does not exist has none. */
-  static StoredTable load(Connection connection, TableName table) throws SQLException {
-    StoredTable schema = new StoredTable(connection, table);
-    try (PreparedStatement query =
-        connection.prepareStatement(
-            "SELECT column_name, c.comment, data_type, t.table_name FROM duckdb_columns() c JOIN"
-                + " duckdb_tables() t USING (table_oid) WHERE lower(t.schema_name || '.' ||"
-                + " t.table_name) IN (lower(?), lower(?)) ORDER BY column_index")) {
-      query.setString(1, table.name());
-      query.setString(2, table.name() + MergedView.TABLE_SUFFIX);
-      try (ResultSet found = query.executeQuery()) {
-        while (found.next()) {
-          ColumnType type = ColumnType.named(found.getString(3));
+  static StoredTable load(DuckDbSession session, TableName table) throws SQLException {
+    StoredTable schema = new StoredTable(session, table);
+    session.forEachRow(
+        "SELECT column_name, c.comment, data_type, t.table_name FROM duckdb_columns() c JOIN duckdb_tables() t USING (table_oid) WHERE lower(t.schema_name || '.' || t.table_name) IN (lower(%s), lower(%s)) ORDER BY column_index"
+            .formatted(
+                Sql.literal(table.name()), Sql.literal(table.name() + MergedView.TABLE_SUFFIX)),
+        row -> {
+          ColumnType type = ColumnType.named(row.getString(3));
           if (type == null) {
             throw new SQLException(
-                "the column "
-                    + Text.quote(found.getString(1))
-                    + " of "
-                    + table
-                    + " has the type "
-                    + found.getString(3)
-                    + ", which Headwater does not write");
+                "the column %s of %s has the type %s, which Headwater does not write"
+                    .formatted(Text.quote(row.getString(1)), table, row.getString(3)));
           }
-          schema.register(Column.stored(found.getString(1), found.getString(2), type));
-          schema.isBehindView = found.getString(4).endsWith(MergedView.TABLE_SUFFIX);
-        }
-      }
-    }
+          schema.register(Column.stored(row.getString(1), row.getString(2), type));
+          schema.isBehindView = row.getString(4).endsWith(MergedView.TABLE_SUFFIX);
+        });
     schema.defined = schema.columns.size();
     // Another DuckDB client may have dropped the view, without which no query finds the rows.
-    if (schema.isBehindView && !MergedView.exists(connection, table)) {
+    if (schema.isBehindView && !MergedView.exists(session, table)) {
       schema.changes.addAll(MergedView.definitions(table, schema.sql(), schema.columns));
     }
     return schema;
@@ -127,7 +113,7 @@ final class StoredTable {
   }
 
   boolean hasRows(String condition) throws SQLException {
-    return Sql.hasRows(connection, "SELECT 1 FROM " + sql() + " WHERE " + condition);
+    return session.hasRows("SELECT 1 FROM " + sql() + " WHERE " + condition);
   }
 
   boolean canAddField(String key) {
@@ -176,14 +162,16 @@ final class StoredTable {
     field.awaitsType = false;
   }
 
-  /** For a column that holds only nulls. */
+  /** Changes the type of a column that holds only nulls. */
   void setType(FieldColumns field, ColumnType type) {
     Column column = columns.get(field.place());
     changes.add(alter("ALTER " + column.sql() + " TYPE " + type.sql() + " USING NULL"));
     columns.set(field.place(), new Column(column.name(), column.role(), column.key(), type));
   }
 
-  /** Makes a text column that of the field's odd values, and gives its name to a new one. */
+  /**
+   * Turns a text column into the column of the field's odd values, and gives its name to a new one.
+   */
   void replaceText(FieldColumns field, ColumnType type) {
     Column text = columns.get(field.place());
     Column odd = oddValues(field);
@@ -226,11 +214,7 @@ final class StoredTable {
     if (isBehindView) {
       changes.addAll(MergedView.definitions(table, sql(), columns));
     }
-    Sql.execute(connection, "BEGIN");
-    for (String change : changes) {
-      Sql.execute(connection, change);
-    }
-    Sql.execute(connection, "COMMIT");
+    session.inTransaction(() -> session.executeAll(changes));
     changes.clear();
     defined = columns.size();
   }
@@ -263,7 +247,7 @@ final class StoredTable {
     return new Column(name, Column.Role.ODD_VALUES, field.key, ColumnType.VARCHAR);
   }
 
-  /** A name that another column has gets a number. */
+  /** The wanted name, with a number if another column has it. */
   private String freeName(String wanted) {
     String name = wanted;
     for (int number = 2; lowerCaseNames.contains(name.toLowerCase(Locale.ROOT)); number++) {
@@ -273,7 +257,7 @@ final class StoredTable {
   }
 
   private String sql() {
-    return Sql.identifier(Sql.schemaOf(table)) + "." + Sql.identifier(storedName());
+    return Sql.qualified(Sql.schemaOf(table), storedName());
   }
 
   private String alter(String change) {

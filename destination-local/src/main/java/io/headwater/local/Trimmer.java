@@ -2,7 +2,6 @@ package io.headwater.local;
 
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,10 +17,12 @@ final class Trimmer {
   /** Bounds a transaction's memory. */
   private static final long MAX_ROWS_AT_ONCE = 4L * Sizes.MB;
 
-  /** Past this, a table is dropped with its last row, so that invented names do not pile up. */
+  /**
+   * Past this many tables, one is dropped with its last row, so that invented names do not pile up.
+   */
   private static final int MAX_TABLES = 1024;
 
-  private final Connection connection;
+  private final DuckDbSession session;
   private final RowAges ages;
   private final RowCountFile rowCount;
 
@@ -44,25 +45,24 @@ final class Trimmer {
     }
   }
 
-  Trimmer(Connection connection, RowAges ages, RowCountFile rowCount) {
-    this.connection = connection;
+  Trimmer(DuckDbSession session, RowAges ages, RowCountFile rowCount) {
+    this.session = session;
     this.ages = ages;
     this.rowCount = rowCount;
   }
 
   Usage usage() throws SQLException {
     List<Layout> layouts = new ArrayList<>();
-    for (CatalogTable table : CatalogTable.ours(connection)) {
-      layouts.add(Layout.read(connection, table));
+    for (CatalogTable table : CatalogTable.ours(session)) {
+      layouts.add(Layout.read(session, table));
     }
     long sum = layouts.stream().mapToLong(Layout::bytes).sum();
-    return new Usage(layouts, (double) Layout.usedBytes(connection) / Math.max(1, sum));
+    return new Usage(layouts, (double) session.usedBytes() / Math.max(1, sum));
   }
 
   void deleteReceivedBy(long time) throws IOException, SQLException {
     Map<CatalogTable, Long> rows = new LinkedHashMap<>();
-    CatalogTable.ours(connection)
-        .forEach(table -> rows.put(table, ages.of(table.key()).rowsBy(time)));
+    CatalogTable.ours(session).forEach(table -> rows.put(table, ages.of(table.key()).rowsBy(time)));
     delete(rows, RowAges.Cause.RETENTION);
   }
 
@@ -117,13 +117,9 @@ final class Trimmer {
     rowCount.lower(ages.rows() - rows.values().stream().mapToLong(count -> count).sum());
     while (!rows.isEmpty()) {
       Map<CatalogTable, Long> step = nextStep(rows);
-      Sql.execute(connection, "BEGIN");
-      for (Map.Entry<CatalogTable, Long> table : step.entrySet()) {
-        deleteFirst(table.getKey(), table.getValue());
-      }
-      Sql.execute(connection, "COMMIT");
+      session.inTransaction(() -> deleteFirst(step));
       step.forEach((table, count) -> ages.removeFirst(table.key(), count, cause));
-      Sql.execute(connection, "CHECKPOINT");
+      session.execute("CHECKPOINT");
       step.forEach((table, count) -> rows.merge(table, -count, Long::sum));
       rows.values().removeIf(count -> count == 0);
     }
@@ -149,13 +145,15 @@ final class Trimmer {
     return step;
   }
 
-  private void deleteFirst(CatalogTable table, long rows) throws SQLException {
-    long last =
-        Sql.number(
-            connection, "SELECT rowid FROM " + table.numbered() + " LIMIT 1 OFFSET " + (rows - 1));
-    table.changeByRowId(
-        connection,
-        () -> Sql.execute(connection, "DELETE FROM " + table.sql() + " WHERE rowid <= " + last));
+  private void deleteFirst(Map<CatalogTable, Long> rows) throws SQLException {
+    for (Map.Entry<CatalogTable, Long> entry : rows.entrySet()) {
+      CatalogTable table = entry.getKey();
+      long offset = entry.getValue() - 1;
+      long last =
+          session.number("SELECT rowid FROM " + table.numbered() + " LIMIT 1 OFFSET " + offset);
+      table.changeByRowId(
+          session, () -> session.execute("DELETE FROM " + table.sql() + " WHERE rowid <= " + last));
+    }
   }
 
   private void dropEmptyTables() throws SQLException {
@@ -163,26 +161,25 @@ final class Trimmer {
       return;
     }
     List<CatalogTable> empty =
-        CatalogTable.ours(connection).stream()
+        CatalogTable.ours(session).stream()
             .filter(table -> ages.of(table.key()).rows() == 0)
             .toList();
-    Sql.execute(connection, "BEGIN");
-    for (CatalogTable table : empty) {
-      Sql.execute(connection, "DROP TABLE " + table.sql());
-      for (String removal :
-          MergedView.removals(table.schema(), MergedView.publicName(table.name()))) {
-        Sql.execute(connection, removal);
-      }
+    session.inTransaction(() -> drop(empty));
+    session.execute("CHECKPOINT");
+    empty.forEach(table -> ages.forget(table.key()));
+  }
+
+  /** Drops the tables with their views, and the schemas that are then empty. */
+  private void drop(List<CatalogTable> tables) throws SQLException {
+    for (CatalogTable table : tables) {
+      session.execute("DROP TABLE " + table.sql());
+      session.executeAll(MergedView.removals(table.schema(), MergedView.publicName(table.name())));
     }
     for (String schema :
-        Sql.texts(
-            connection,
+        session.texts(
             "SELECT schema_name FROM duckdb_schemas() WHERE schema_name LIKE '%.%' EXCEPT SELECT"
                 + " schema_name FROM duckdb_columns()")) {
-      Sql.execute(connection, "DROP SCHEMA " + Sql.identifier(schema));
+      session.execute("DROP SCHEMA " + Sql.identifier(schema));
     }
-    Sql.execute(connection, "COMMIT");
-    Sql.execute(connection, "CHECKPOINT");
-    empty.forEach(table -> ages.forget(table.key()));
   }
 }

@@ -10,8 +10,6 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,8 +20,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBAppender;
-import org.duckdb.DuckDBConnection;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -132,8 +128,8 @@ class ColumnsTest {
 
   @Test
   void aTextColumnStaysOneWhenItsRowsAreDeleted(@TempDir Path directory) throws SQLException {
-    try (Connection older = connect(directory)) {
-      Sql.execute(older, "CREATE SCHEMA \"a.b\"; CREATE TABLE \"a.b\".c AS SELECT 'pump-1' AS old");
+    try (DuckDbSession older = connect(directory)) {
+      older.execute("CREATE SCHEMA \"a.b\"; CREATE TABLE \"a.b\".c AS SELECT 'pump-1' AS old");
     }
     try (LocalFixture opened = new LocalFixture(directory)) {
       opened.limit(Duration.ofHours(1), null);
@@ -174,9 +170,8 @@ class ColumnsTest {
 
   @Test
   void anOlderDatabaseTakesRowsAndNoneOfItsValuesMoves(@TempDir Path directory) throws Exception {
-    try (Connection older = connect(directory)) {
-      Sql.execute(
-          older,
+    try (DuckDbSession older = connect(directory)) {
+      older.execute(
           """
           CREATE SCHEMA "a.b";
           CREATE TABLE "a.b".c (t BIGINT, mixed JSON, temp BIGINT, "Temp_2" BIGINT, unset VARCHAR,
@@ -211,9 +206,9 @@ class ColumnsTest {
       rebuild.copyWhole();
       rebuild.swap();
     }
-    try (Connection other = DriverManager.getConnection("jdbc:duckdb:")) {
-      Sql.execute(other, "ATTACH " + Sql.literal(file(directory)) + " AS hw (READ_ONLY)");
-      assertThat(Sql.texts(other, "SELECT sum(t) FROM hw.\"a.b\".c")).containsExactly("47543.5");
+    try (DuckDbSession other = LocalFixture.otherClient("jdbc:duckdb:")) {
+      other.execute("ATTACH " + Sql.literal(file(directory)) + " AS hw (READ_ONLY)");
+      assertThat(other.texts("SELECT sum(t) FROM hw.\"a.b\".c")).containsExactly("47543.5");
     }
   }
 
@@ -223,8 +218,8 @@ class ColumnsTest {
       opened.store("a.b.c", "{\"t\":21}");
       opened.store("a.b.c", "{\"t\":21.5}");
     }
-    try (Connection other = connect(directory)) {
-      Sql.execute(other, "DROP VIEW \"a.b\".c");
+    try (DuckDbSession other = connect(directory)) {
+      other.execute("DROP VIEW \"a.b\".c");
     }
     try (LocalFixture opened = new LocalFixture(directory)) {
       opened.store("a.b.c", "{\"t\":22}");
@@ -236,7 +231,7 @@ class ColumnsTest {
   void everyChangeOfColumnsIsReplayedAfterAKill(@TempDir Path directory) throws Exception {
     Path killed = Files.createDirectory(directory.resolve("killed"));
     try (Database database = Database.writable(directory);
-        DuckDBConnection connection = database.connect()) {
+        DuckDbSession connection = database.connect()) {
       StoredTable table = StoredTable.load(connection, new TableName("a.b.c"));
       for (String json :
           List.of(
@@ -247,9 +242,7 @@ class ColumnsTest {
         batch.add(0, LocalFixture.rows(json).get(0));
         new ColumnPlanner(table).plan(batch.valuesByColumn());
         table.define();
-        try (DuckDBAppender appender = connection.createAppender("a.b", table.storedName())) {
-          batch.appendTo(appender);
-        }
+        connection.append("a.b", table.storedName(), batch::appendTo);
       }
       assertThat(database.log()).isNotEmptyFile();
       for (Path file : List.of(database.file(), database.log())) {
@@ -268,17 +261,16 @@ class ColumnsTest {
   }
 
   private static List<String> blocksOfT(Path directory, String table) throws SQLException {
-    try (Connection other = connect(directory)) {
-      return Sql.texts(
-          other,
+    try (DuckDbSession other = connect(directory)) {
+      return other.texts(
           "SELECT concat_ws(' ', segment_type, block_id, block_offset) FROM pragma_storage_info("
               + Sql.literal("\"a.b\"." + Sql.identifier(table))
               + ") WHERE column_name = 't'");
     }
   }
 
-  private static Connection connect(Path directory) throws SQLException {
-    return DriverManager.getConnection("jdbc:duckdb:" + file(directory));
+  private static DuckDbSession connect(Path directory) throws SQLException {
+    return LocalFixture.otherClient("jdbc:duckdb:" + file(directory));
   }
 
   private static String file(Path directory) {

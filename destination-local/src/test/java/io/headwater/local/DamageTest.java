@@ -12,7 +12,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -51,7 +50,7 @@ class DamageTest {
 
   @BeforeEach
   void copyDatabase() throws IOException {
-    for (Path source : SmallFiles.list(shared.resolve("killed"))) {
+    for (Path source : Directories.list(shared.resolve("killed"))) {
       Files.copy(source, directory.resolve(source.getFileName()));
     }
     file = directory.resolve(Database.FILE_NAME);
@@ -129,8 +128,8 @@ class DamageTest {
     }
     long block;
     try (Database database = Database.readOnly(directory);
-        Connection connection = database.connect()) {
-      block = Sql.number(connection, "SELECT block_id FROM pragma_storage_info('\"a.b\".c')");
+        DuckDbSession session = database.connect()) {
+      block = session.number("SELECT block_id FROM pragma_storage_info('\"a.b\".c')");
     }
     try (LocalFixture local = new LocalFixture(directory)) {
       local.maintain();
@@ -187,10 +186,10 @@ class DamageTest {
     zero(file, Files.size(file) / 2 / PAGE * PAGE);
     try (LocalFixture local = new LocalFixture(directory)) {
       List<Long> saved = local.numbers(TABLE, BYTES);
-      long bound = SmallFiles.sizeOf(directory) - 1;
+      long bound = Directories.sizeOf(directory) - 1;
       local.limit(null, bound);
       assertThat(directory.resolve("damaged")).isEmptyDirectory();
-      assertThat(SmallFiles.sizeOf(directory)).isLessThan(bound);
+      assertThat(Directories.sizeOf(directory)).isLessThan(bound);
       assertThat(local.numbers(TABLE, BYTES)).isEqualTo(saved);
     }
   }

@@ -16,8 +16,7 @@ class DiskBudgetTest {
   void rowGroupsAreMergedOnlyWhileAMergeFitsInMemory() {
     // The queue's bytes count as room, so the result does not depend on this machine's disk.
     QueueSpace roomy = new QueueSpace(0, () -> 1L << 40, null);
-    DiskBudget budget =
-        new DiskBudget(directory, Database.writable(directory), roomy, LocalLimits.NONE);
+    DiskBudget budget = new DiskBudget(Database.writable(directory), roomy, LocalLimits.NONE);
 
     budget.setUsedBytes(10L * Sizes.MB);
     assertThat(budget.merges(900)).as("wide rows in a small file").isPositive();

@@ -16,8 +16,6 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -87,9 +85,9 @@ class ExactlyOnceTest {
 
       assertEachOnce(local, 5001);
     }
-    try (Connection other = otherClient()) {
+    try (DuckDbSession other = otherClient()) {
       String size = "SELECT sum(octet_length(runs)) FROM hw_internal.\"hw$progress\"";
-      assertThat(Sql.number(other, size)).isLessThan(3L * Sizes.KB);
+      assertThat(other.number(size)).isLessThan(3L * Sizes.KB);
     }
   }
 
@@ -144,8 +142,8 @@ class ExactlyOnceTest {
       local.send(TABLE, records(1, 10));
       local.store(TABLE, "{\"n\":0.5}");
     }
-    try (Connection other = otherClient()) {
-      Sql.execute(other, "DROP TABLE \"main.iot\".\"readings$stored\"");
+    try (DuckDbSession other = otherClient()) {
+      other.execute("DROP TABLE \"main.iot\".\"readings$stored\"");
     }
     try (LocalFixture local = new LocalFixture(directory)) {
       local.send(TABLE, records(1, 10));
@@ -153,8 +151,8 @@ class ExactlyOnceTest {
     }
   }
 
-  private Connection otherClient() throws SQLException {
-    return DriverManager.getConnection("jdbc:duckdb:" + directory.resolve(Database.FILE_NAME));
+  private DuckDbSession otherClient() throws SQLException {
+    return LocalFixture.otherClient("jdbc:duckdb:" + directory.resolve(Database.FILE_NAME));
   }
 
   private static void assertEachOnce(LocalFixture local, long last) {

@@ -104,9 +104,8 @@ class LifecycleTest {
   void aFailedBatchIsNotOvertaken() throws Exception {
     try (LocalFixture local = new LocalFixture(directory, QueryLimits.DEFAULTS);
         Database same = Database.writable(directory);
-        java.sql.Connection meddler = same.connect()) {
-      Sql.execute(
-          meddler,
+        DuckDbSession meddler = same.connect()) {
+      meddler.execute(
           "CREATE SCHEMA \"main.iot\"; CREATE TABLE \"main.iot\".readings (t BIGINT CHECK (t >"
               + " 0))");
       TableStream stream = local.destination().open(new TableName(TABLE)).join();

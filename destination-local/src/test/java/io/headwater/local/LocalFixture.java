@@ -21,6 +21,8 @@ import io.headwater.core.testing.SimulatedClock;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -33,6 +35,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A local destination in a test's directory, written and read as text. */
@@ -120,7 +123,7 @@ final class LocalFixture implements AutoCloseable {
   Path copyTo(Path target) throws IOException {
     maintain();
     Files.createDirectories(target);
-    for (Path file : SmallFiles.list(directory)) {
+    for (Path file : Directories.list(directory)) {
       if (Files.isRegularFile(file)) {
         Files.copy(file, target.resolve(file.getFileName()));
       }
@@ -199,5 +202,10 @@ final class LocalFixture implements AutoCloseable {
   @Override
   public void close() {
     destination.close();
+  }
+
+  /** A session of another DuckDB client, with none of the destination's settings. */
+  static DuckDbSession otherClient(String url) throws SQLException {
+    return new DuckDbSession((DuckDBConnection) DriverManager.getConnection(url));
   }
 }

@@ -32,7 +32,7 @@ class MaxSizeTest {
         local.clock().advance(Duration.ofMinutes(1));
         local.storeNumbered(TABLE, round * 400L, round * 400L + 400, 1000);
         local.storeNumbered(OTHER, round, round + 1, 1000);
-        assertThat(SmallFiles.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
+        assertThat(Directories.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
       }
 
       List<Long> kept = local.numbers(TABLE, 1000);
@@ -55,7 +55,7 @@ class MaxSizeTest {
 
       local.limit(null, 4 * MB);
 
-      assertThat(SmallFiles.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
+      assertThat(Directories.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
       assertThat(fileKey()).as("it needed no second file").isEqualTo(before);
       local.restart();
       List<Long> kept = local.numbers(TABLE, 1000);
@@ -74,7 +74,7 @@ class MaxSizeTest {
 
       local.limit(null, 4 * MB);
 
-      assertThat(SmallFiles.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
+      assertThat(Directories.sizeOf(directory)).isLessThan(4 * MB + MB / 2);
       List<Long> kept = local.numbers(TABLE, 1000);
       assertThat(kept).hasSizeGreaterThan(2000).isEqualTo(newest(kept.size(), 10_000));
       local.store(OTHER, "{\"t\":\"OFF\"}");

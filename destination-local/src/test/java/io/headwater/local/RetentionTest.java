@@ -11,7 +11,6 @@ import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -101,8 +100,8 @@ class RetentionTest {
     local.store(TABLE, "{\"n\":3}");
     local.destination().close();
     try (Database database = Database.writable(directory);
-        Connection other = database.connect()) {
-      Sql.execute(other, "DELETE FROM \"main.iot\".readings WHERE n = 1");
+        DuckDbSession other = database.connect()) {
+      other.execute("DELETE FROM \"main.iot\".readings WHERE n = 1");
     }
     local.restart();
 
@@ -128,7 +127,7 @@ class RetentionTest {
   void freesTheDiskAndDoesNotGrowWithTime() throws IOException {
     local.storeNumbered(TABLE, 0, 6000, 1000);
     local.limit(ofDays(3), null);
-    assertThat(SmallFiles.sizeOf(directory)).isGreaterThan(5L * Sizes.MB);
+    assertThat(Directories.sizeOf(directory)).isGreaterThan(5L * Sizes.MB);
     local.restart();
     for (int day = 0; day < 40; day++) {
       local.clock().advance(ofDays(1));
@@ -137,7 +136,7 @@ class RetentionTest {
     }
 
     assertThat(local.numbers(TABLE, 1000)).containsExactly(6036L, 6037L, 6038L, 6039L);
-    assertThat(SmallFiles.sizeOf(directory)).isLessThan(Sizes.MB);
+    assertThat(Directories.sizeOf(directory)).isLessThan(Sizes.MB);
   }
 
   @Test
