@@ -11,6 +11,7 @@ import io.headwater.core.json.Utf8;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochMicros;
+import io.headwater.core.value.Decimals;
 import io.headwater.core.value.NumberSyntax;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -20,7 +21,6 @@ import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Writes one JSON value in the wire type that Google's descriptor gives its column. It refuses what
@@ -29,7 +29,6 @@ import java.util.concurrent.TimeUnit;
 final class ScalarEncoder {
   private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
-  private static final long MICROS_PER_DAY = TimeUnit.DAYS.toMicros(1);
   private static final int MAX_NUMBER_CHARS = 1000;
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
@@ -47,8 +46,8 @@ final class ScalarEncoder {
       case BYTES -> out.writeByteArray(number, bytes(in));
       case NUMERIC, BIGNUMERIC -> out.writeBytes(number, decimal(in, field));
       case DATE -> out.writeInt32(number, (int) inYears(whole(in), 1));
-      case TIMESTAMP -> out.writeInt64(number, inYears(whole(in), MICROS_PER_DAY));
-      case DATETIME -> out.writeInt64(number, dateTime(inYears(whole(in), MICROS_PER_DAY)));
+      case TIMESTAMP -> out.writeInt64(number, inYears(whole(in), EpochMicros.PER_DAY));
+      case DATETIME -> out.writeInt64(number, dateTime(inYears(whole(in), EpochMicros.PER_DAY)));
       case TIME -> out.writeInt64(number, timeOfDay(text(in)));
       default -> out.writeString(number, text(in));
     }
@@ -95,10 +94,7 @@ final class ScalarEncoder {
     try {
       BigDecimal value = new BigDecimal(in.getText()).stripTrailingZeros();
       require(value.scale() <= type.scale(), "it would be rounded");
-      require(
-          value.signum() == 0
-              || (long) value.precision() - value.scale() <= type.precision() - type.scale(),
-          "it is out of range");
+      require(Decimals.wholeDigits(value) <= type.precision() - type.scale(), "it is out of range");
       return field.getType() == TableFieldSchema.Type.NUMERIC
           ? BigDecimalByteStringEncoder.encodeToNumericByteString(value)
           : BigDecimalByteStringEncoder.encodeToBigNumericByteString(value);

@@ -6,8 +6,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the SDK's threads have said about one stream. A callback that calls the SDK crashes the JVM,
- * and one that throws loses later acks, so these only store a value and wake the owner.
+ * Takes the acks and the error of one stream from the SDK's threads. A callback that calls the SDK
+ * crashes the JVM, and one that throws loses later acks, so these only store a value and wake the
+ * owner.
  */
 final class Acks implements AckCallback {
   private final Semaphore wakeUps = new Semaphore(0);

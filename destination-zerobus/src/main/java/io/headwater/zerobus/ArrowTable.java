@@ -13,45 +13,12 @@ import io.headwater.zerobus.flight.FlightTable;
 import io.headwater.zerobus.flight.TableEncoding;
 import java.util.concurrent.CompletableFuture;
 
-/** Serves one Arrow stream, and decides what its end means for the lane and for the table's way. */
-final class ArrowTable implements FlightTable {
+/** Gives an Arrow stream its tokens, and decides what its end means for the table's transport. */
+record ArrowTable(
+    TableName name, TableSchema schema, WaySwitch choice, TableEncoding encoding, Services services)
+    implements FlightTable {
   /** What all tables share. */
   record Services(TableTokens tokens, FlightErrors errors, SdkNetwork network) {}
-
-  private final TableName name;
-  private final TableSchema schema;
-  private final WaySwitch way;
-  private final TableEncoding encoding;
-  private final Services services;
-  private boolean hasConfirmed;
-
-  ArrowTable(
-      TableName name,
-      TableSchema schema,
-      WaySwitch way,
-      TableEncoding encoding,
-      Services services) {
-    this.name = name;
-    this.schema = schema;
-    this.way = way;
-    this.encoding = encoding;
-    this.services = services;
-  }
-
-  @Override
-  public TableName name() {
-    return name;
-  }
-
-  @Override
-  public TableSchema schema() {
-    return schema;
-  }
-
-  @Override
-  public TableEncoding encoding() {
-    return encoding;
-  }
 
   @Override
   public CompletableFuture<String> token() {
@@ -60,7 +27,7 @@ final class ArrowTable implements FlightTable {
         .get(name)
         .exceptionallyCompose(
             failure -> {
-              way.forgetFailures();
+              choice.forgetFailures();
               return CompletableFuture.failedFuture(
                   services.network().explain(DeliveryFailure.from(failure)));
             });
@@ -73,47 +40,47 @@ final class ArrowTable implements FlightTable {
 
   @Override
   public void confirmed(long rowBytes) {
-    hasConfirmed = true;
-    way.arrowConfirmed(schema, rowBytes);
+
+    choice.arrowConfirmed(schema, rowBytes);
   }
 
   @Override
-  public DeliveryFailure ended(FlightFailure why, boolean wasDrained, long oldestBatchBytes) {
+  public DeliveryFailure ended(FlightFailure why, Progress progress) {
     Diagnosis diagnosis = services.errors().of(name, why);
     DeliveryFailure failure = diagnosis.failure();
     return switch (diagnosis.meaning()) {
       case UNSUPPORTED_TABLE -> {
-        way.leaveArrowForGood(schema, failure.detail());
+        choice.leaveArrowForGood(schema, failure.detail());
         yield failure.reopening(Reopen.AT_ONCE);
       }
       case UNSUPPORTED_ROWS -> {
-        way.leaveArrow(schema, failure.detail(), oldestBatchBytes);
+        choice.leaveArrow(schema, failure.detail(), progress.oldestBatchBytes());
         yield failure.reopening(Reopen.AT_ONCE);
       }
       case REFUSED -> {
-        way.leaveArrow(schema, failure.detail(), oldestBatchBytes);
+        choice.leaveArrow(schema, failure.detail(), progress.oldestBatchBytes());
         yield failure.reopening(Reopen.WITH_NEW_SCHEMA);
       }
       case OWN_DOING -> failure;
-      case SERVER_FAULT, UNCLEAR, NOT_ARROW -> failed(diagnosis, wasDrained, oldestBatchBytes > 0);
+      case SERVER_FAULT, UNCLEAR, NOT_ARROW -> failed(diagnosis, progress);
     };
   }
 
-  private DeliveryFailure failed(Diagnosis diagnosis, boolean wasDrained, boolean hadRows) {
+  private DeliveryFailure failed(Diagnosis diagnosis, Progress progress) {
     DeliveryFailure failure = diagnosis.failure();
     // A stream that has worked may end while idle, or with its token. If that is more than routine,
     // the next open says so.
-    if (hasConfirmed
+    if (progress.hasConfirmed()
         && failure.problem() != Problem.THROTTLED
-        && (wasDrained || failure.problem() == Problem.CREDENTIALS)) {
+        && (progress.wasDrained() || failure.problem() == Problem.CREDENTIALS)) {
       return failure.reopening(Reopen.AT_ONCE);
     }
     if (diagnosis.meaning() == Meaning.NOT_ARROW) {
-      way.forgetFailures();
-    } else if (!hasConfirmed) {
-      Symptom unclear = hadRows ? Symptom.NO_ACK : Symptom.NOT_OPENED;
+      choice.forgetFailures();
+    } else if (!progress.hasConfirmed()) {
+      Symptom unclear = progress.oldestBatchBytes() > 0 ? Symptom.NO_ACK : Symptom.NOT_OPENED;
       Symptom symptom = diagnosis.meaning() == Meaning.UNCLEAR ? unclear : Symptom.SERVER_FAULT;
-      if (way.arrowFailed(schema, failure.detail(), symptom)) {
+      if (choice.arrowFailed(schema, failure.detail(), symptom)) {
         return failure.reopening(Reopen.AT_ONCE);
       }
     }

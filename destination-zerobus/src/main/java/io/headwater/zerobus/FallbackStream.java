@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FallbackStream implements TableStream {
   private final TableStream json;
-  private final WaySwitch way;
+  private final WaySwitch choice;
   private final @Nullable TableSchema schema;
 
   // Guarded by this.
@@ -29,10 +29,10 @@ final class FallbackStream implements TableStream {
   private boolean isReturning;
   private DeliveryFailure ending = backToArrow();
 
-  /** With no schema, it never ends by itself. */
-  FallbackStream(TableStream json, WaySwitch way, @Nullable TableSchema schema) {
+  /** With no schema, the stream never goes back to Arrow by itself. */
+  FallbackStream(TableStream json, WaySwitch choice, @Nullable TableSchema schema) {
     this.json = json;
-    this.way = way;
+    this.choice = choice;
     this.schema = schema;
   }
 
@@ -46,7 +46,7 @@ final class FallbackStream implements TableStream {
     CompletableFuture<List<RejectedRow>> done = new CompletableFuture<>();
     synchronized (this) {
       // The first batch always goes, so that even the shortest stay makes progress.
-      isReturning |= hasSent && schema != null && way.isArrowDue(schema);
+      isReturning |= hasSent && schema != null && choice.isArrowDue(schema);
       if (isReturning && inFlight == 0) {
         return CompletableFuture.failedFuture(ending);
       }
@@ -57,20 +57,20 @@ final class FallbackStream implements TableStream {
       hasSent = true;
       inFlight++;
     }
-    way.jsonSent(Row.bytesOf(rows));
+    choice.jsonSent(Row.bytesOf(rows));
     Completions.whenDone(
         json.send(rows),
         rejected -> {
-          way.jsonConfirmed();
+          choice.jsonConfirmed();
           done.complete(rejected);
           answered(null);
         },
         thrown -> {
           DeliveryFailure failure = DeliveryFailure.from(thrown);
           if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW) {
-            way.jsonRowRejected();
+            choice.jsonRowRejected();
           } else {
-            way.jsonFailed();
+            choice.jsonFailed();
           }
           done.completeExceptionally(failure);
           answered(failure);

@@ -26,22 +26,22 @@ import org.jspecify.annotations.Nullable;
  * it can, and as JSON through the SDK where it cannot; its {@link WaySwitch} decides. Thread-safe.
  */
 public final class MeteredZerobus implements Destination {
-  /** Past this many, the table that was opened longest ago starts afresh. */
+  /** Past this many tables, the one that was opened longest ago starts afresh. */
   private static final int MAX_TABLES = 10_000;
 
   /** Half of the usual window, so that every stream can have two batches in flight. */
   private static final int ALL_BATCHES_BYTES = 12 * Sizes.MB;
 
-  private record Table(WaySwitch way, TableEncoding encoding) {}
+  private record TableState(WaySwitch choice, TableEncoding encoding) {}
 
   private final ZerobusDestination sdk;
   private final FlightClient flight;
   private final ArrowTable.Services services;
   private final Duration ackTimeout;
-  private final CompressionEstimator allShare = TableEncoding.firstGuess();
+  private final CompressionEstimator allTablesRatio = TableEncoding.firstGuess();
 
   // Guarded by this.
-  private final Map<TableName, Table> tables = new LinkedHashMap<>();
+  private final Map<TableName, TableState> tables = new LinkedHashMap<>();
   private boolean closed;
 
   /** Takes proxies and CA certificates from {@code environment}. Contacts nobody yet. */
@@ -63,10 +63,10 @@ public final class MeteredZerobus implements Destination {
                 settings.endpoint(), network.rowProxy(), egress, connectTimeout, ackTimeout));
   }
 
-  /** Always JSON, which takes any row and gets the server's verdict on it. */
+  /** Opens a JSON stream, which takes any row and gets the server's verdict on it. */
   @Override
   public synchronized CompletableFuture<TableStream> open(TableName table) {
-    return openJson(table, null, use(table).way());
+    return openJson(table, null, use(table).choice());
   }
 
   @Override
@@ -75,22 +75,22 @@ public final class MeteredZerobus implements Destination {
     if (closed) {
       return CompletableFuture.failedFuture(Failures.closed());
     }
-    Table known = use(table);
-    WaySwitch way = known.way();
+    TableState known = use(table);
+    WaySwitch choice = known.choice();
     if (schema == null) {
-      way.schemaHidden();
+      choice.schemaHidden();
     }
-    if (schema == null || !way.isArrowDue(schema)) {
-      return openJson(table, schema, way);
+    if (schema == null || !choice.isArrowDue(schema)) {
+      return openJson(table, schema, choice);
     }
-    if (way.isProbeDue()) {
-      return probe(table, way);
+    if (choice.isProbeDue()) {
+      return probe(table, choice);
     }
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
     Completions.whenDone(
-        flight.open(new ArrowTable(table, schema, way, known.encoding(), services)),
+        flight.open(new ArrowTable(table, schema, choice, known.encoding(), services)),
         stream -> {
-          way.arrowOpened();
+          choice.arrowOpened();
           handOver(stream, opened);
         },
         opened::completeExceptionally);
@@ -98,13 +98,13 @@ public final class MeteredZerobus implements Destination {
   }
 
   /** Learns whether an SDK stream opens, and always fails. */
-  private CompletableFuture<TableStream> probe(TableName table, WaySwitch way) {
+  private CompletableFuture<TableStream> probe(TableName table, WaySwitch choice) {
     CompletableFuture<TableStream> failed = new CompletableFuture<>();
     Completions.whenDone(
-        openJson(table, null, way),
+        openJson(table, null, choice),
         stream -> {
           stream.close();
-          way.probeOpened();
+          choice.probeOpened();
           failed.completeExceptionally(FallbackStream.backToArrow());
         },
         failed::completeExceptionally);
@@ -112,13 +112,13 @@ public final class MeteredZerobus implements Destination {
   }
 
   private CompletableFuture<TableStream> openJson(
-      TableName table, @Nullable TableSchema schema, WaySwitch way) {
+      TableName table, @Nullable TableSchema schema, WaySwitch choice) {
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
     Completions.whenDone(
         sdk.open(table),
-        stream -> handOver(new FallbackStream(stream, way, schema), opened),
+        stream -> handOver(new FallbackStream(stream, choice, schema), opened),
         failure -> {
-          way.jsonFailed();
+          choice.jsonFailed();
           opened.completeExceptionally(failure);
         });
     return opened;
@@ -130,11 +130,13 @@ public final class MeteredZerobus implements Destination {
     }
   }
 
-  private Table use(TableName name) {
-    Table table = tables.remove(name);
+  /** What is known of a table, which becomes the most recently used. */
+  private TableState use(TableName name) {
+    TableState table = tables.remove(name);
     if (table == null) {
       table =
-          new Table(new WaySwitch(name, ackTimeout, System::nanoTime), new TableEncoding(allShare));
+          new TableState(
+              new WaySwitch(name, ackTimeout, System::nanoTime), new TableEncoding(allTablesRatio));
     }
     tables.put(name, table);
     if (tables.size() > MAX_TABLES) {
@@ -145,8 +147,8 @@ public final class MeteredZerobus implements Destination {
 
   @Override
   public synchronized @Nullable TableTransport transport(TableName table) {
-    Table known = tables.get(table);
-    return known == null ? null : known.way().way();
+    TableState known = tables.get(table);
+    return known == null ? null : known.choice().current();
   }
 
   @Override
@@ -160,8 +162,8 @@ public final class MeteredZerobus implements Destination {
   }
 
   /**
-   * Small batches compress badly, and Arrow streams keep no buffers as the SDK's do. Those get half
-   * of their usual memory, which leaves room for the Flight client.
+   * Small batches compress badly, and Arrow streams keep no buffers as the SDK's do. The SDK's
+   * streams get half of their usual memory, which leaves room for the Flight client.
    */
   @Override
   public int batchBytesAmong(int streams) {

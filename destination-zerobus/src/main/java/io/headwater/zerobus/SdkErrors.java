@@ -88,7 +88,7 @@ final class SdkErrors {
   DeliveryFailure onStream(TableName table, String text, boolean rowsUnconfirmed) {
     if (rowsUnconfirmed && text.startsWith(INVALID_ARGUMENT)) {
       String message = text.substring(INVALID_ARGUMENT.length()).replaceFirst("\\.\\z", "");
-      // Any text may stand for a bad row. The known one only spares the forwarder a check.
+      // Any text may stand for a bad row. The known text only spares the forwarder a check.
       boolean namesARecord =
           message.startsWith(UNDECODABLE_RECORD)
               || errorCode(message).equals(UNDECODABLE_RECORD_CODE);

@@ -18,13 +18,13 @@ final class SdkTraffic {
   /** The client's side of a TLS handshake. */
   private static final int HELLO_BYTES = 380;
 
-  /** Its header and tag take 22 bytes, and some servers pad theirs with 16 more. */
+  /** A TLS record's header and tag take 22 bytes, and some servers pad theirs with 16 more. */
   private static final int TLS_RECORD_BYTES = 26;
 
   /** A request for a token, without the credentials, the host names and the table's names. */
   private static final int TOKEN_REQUEST_BYTES = 800;
 
-  /** The privileges that it asks for as JSON, without the table's names. */
+  /** The privileges that the request asks for, as JSON, without the table's names. */
   private static final int PRIVILEGES_BYTES = 390;
 
   /** HTTP/2's preface, and both sides' settings. */
@@ -98,7 +98,7 @@ final class SdkTraffic {
     }
   }
 
-  /** What a batch takes on its way up. */
+  /** The bytes that a batch takes on the link. */
   long batchBytes(List<Row> rows) {
     long bytes = BATCH_BYTES;
     for (Row row : rows) {

@@ -58,29 +58,30 @@ final class WaySwitch {
     OPENED
   }
 
-  private enum Kind {
+  private enum StayKind {
     TRIAL,
     LIMITED,
     /** Only a new schema ends it. */
     LASTING
   }
 
-  private final class Stay {
+  /** A period in which the table goes as JSON. */
+  private final class JsonStay {
     final TableSchema schema;
     final String reason;
     final int doublings;
     final long nanos;
     final long bytes;
-    Kind kind;
+    StayKind kind;
     long startNanos = clock.getAsLong();
     long jsonBytes;
 
-    // What Arrow has done since.
+    // What Arrow has carried since the stay.
     long arrowBytes;
     long firstArrowNanos;
     long lastArrowNanos;
 
-    Stay(Kind kind, TableSchema schema, String reason, int doublings, long batchBytes) {
+    JsonStay(StayKind kind, TableSchema schema, String reason, int doublings, long batchBytes) {
       this.kind = kind;
       this.schema = schema;
       this.reason = reason;
@@ -90,7 +91,7 @@ final class WaySwitch {
     }
 
     boolean isOver() {
-      return kind != Kind.LASTING
+      return kind != StayKind.LASTING
           && (clock.getAsLong() - startNanos >= nanos || jsonBytes >= bytes);
     }
 
@@ -102,7 +103,7 @@ final class WaySwitch {
   private final TableName table;
   private final long ackTimeoutNanos;
   private final LongSupplier clock;
-  private @Nullable Stay stay;
+  private @Nullable JsonStay stay;
   private @Nullable TableTransport shown;
 
   /** Arrow streams that failed in a row with nothing confirmed, and when the first did. */
@@ -117,8 +118,11 @@ final class WaySwitch {
     this.clock = clock;
   }
 
-  /** Null until a stream has been chosen. It shows Arrow again only once Arrow has carried rows. */
-  synchronized @Nullable TableTransport way() {
+  /**
+   * The transport for status; null before the first stream. After a stay on JSON, it is Arrow again
+   * only once Arrow has carried rows.
+   */
+  synchronized @Nullable TableTransport current() {
     return shown;
   }
 
@@ -151,14 +155,14 @@ final class WaySwitch {
 
   /** Arrow cannot carry a table with this schema. */
   synchronized void leaveArrowForGood(TableSchema schema, String reason) {
-    stay = new Stay(Kind.LASTING, schema, reason, 0, 0);
+    stay = new JsonStay(StayKind.LASTING, schema, reason, 0, 0);
     show(json(reason));
   }
 
   /** The stay is longer by the batch that Arrow failed at, so that JSON gets past it. */
   synchronized void leaveArrow(TableSchema schema, String reason, long batchBytes) {
     if (isArrowDue(schema)) {
-      stay = new Stay(Kind.LIMITED, schema, reason, nextDoublings(), batchBytes);
+      stay = new JsonStay(StayKind.LIMITED, schema, reason, nextDoublings(), batchBytes);
       show(json(reason));
     }
   }
@@ -181,7 +185,7 @@ final class WaySwitch {
             && nowNanos - failingSinceNanos >= symptom.ackTimeouts * ackTimeoutNanos;
     if (hasLasted && probe == Probe.OPENED) {
       String reason = "Arrow streams keep failing where JSON works: " + detail;
-      stay = new Stay(Kind.TRIAL, schema, reason, nextDoublings(), 0);
+      stay = new JsonStay(StayKind.TRIAL, schema, reason, nextDoublings(), 0);
       return true;
     }
     probe = hasLasted ? Probe.DUE : Probe.NONE;
@@ -196,7 +200,7 @@ final class WaySwitch {
     probe = Probe.OPENED;
   }
 
-  /** For a failure that is the same either way, which explains those before it too. */
+  /** Call it for a failure that is not Arrow's fault, which explains the earlier ones too. */
   synchronized void forgetFailures() {
     failures = 0;
     probe = Probe.NONE;
@@ -209,8 +213,8 @@ final class WaySwitch {
   }
 
   synchronized void jsonConfirmed() {
-    if (stay != null && stay.kind == Kind.TRIAL) {
-      stay.kind = Kind.LIMITED;
+    if (stay != null && stay.kind == StayKind.TRIAL) {
+      stay.kind = StayKind.LIMITED;
       show(json(stay.reason));
     }
   }
@@ -225,7 +229,7 @@ final class WaySwitch {
   }
 
   synchronized void jsonFailed() {
-    if (stay != null && stay.kind == Kind.TRIAL) {
+    if (stay != null && stay.kind == StayKind.TRIAL) {
       stay = null;
     }
     forgetFailures();
@@ -239,11 +243,11 @@ final class WaySwitch {
     return new TableTransport("json", reason, /* checksTypesAtOpen= */ false);
   }
 
-  private void show(TableTransport way) {
-    if (!way.name().equals(shown == null ? ARROW.name() : shown.name())) {
+  private void show(TableTransport next) {
+    if (!next.name().equals(shown == null ? ARROW.name() : shown.name())) {
       LOG.info(
-          "A table changes its way: table={} way={} reason={}", table, way.name(), way.reason());
+          "A table changes its way: table={} way={} reason={}", table, next.name(), next.reason());
     }
-    shown = way;
+    shown = next;
   }
 }

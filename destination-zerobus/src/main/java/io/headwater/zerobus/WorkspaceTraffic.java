@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 import javax.net.ssl.HttpsURLConnection;
 
 /**
- * What our own requests show of the workspace: the sizes of its handshakes, headers and tokens,
- * which the SDK meets too. It also counts plain HTTP, which {@link Egress} cannot. Thread-safe.
+ * Learns from our own requests the sizes of the workspace's handshakes, headers and tokens, which
+ * the SDK meets too. It also counts plain HTTP, which {@link Egress} cannot. Thread-safe.
  */
 final class WorkspaceTraffic {
   /** The request line without its path, and the headers that do not vary. */
@@ -19,13 +19,13 @@ final class WorkspaceTraffic {
 
   private static final int FORM_HEAD_BYTES = 70;
 
-  // Until a request has shown better.
+  // The estimates until a request has been measured.
   private static final int USUAL_HANDSHAKE_BYTES = 5000;
   private static final int USUAL_HEAD_BYTES = 400;
   private static final int USUAL_TOKEN_BYTES = 900;
   private static final int USUAL_TOKEN_WRAPPING_BYTES = 80;
 
-  /** Less than any certificate. */
+  /** Fewer bytes than any certificate has. */
   private static final int LEAST_HANDSHAKE_BYTES = 400;
 
   private static final Pattern JWT = Pattern.compile("[\\w-]+\\.([\\w-]+)\\.[\\w-]+");
@@ -46,8 +46,8 @@ final class WorkspaceTraffic {
   /**
    * Call it on the request's thread, once the answer is read.
    *
-   * @param sentBytes those of the path, the authorization and the body
-   * @param bodyBytes the answer's, as it came
+   * @param sentBytes the bytes of the path, the authorization and the body
+   * @param bodyBytes the bytes of the answer's body, before it is inflated
    */
   synchronized void answered(HttpURLConnection connection, long sentBytes, long bodyBytes) {
     long head = headBytesOf(connection);
@@ -67,7 +67,8 @@ final class WorkspaceTraffic {
   /** Call it on the thread of a request that got no whole answer. */
   synchronized void unanswered() {
     long received = egress.takeReceivedBytes();
-    // Later ones may include a part of an answer. The first shows a chain that is not trusted.
+    // Only the first counts, which measures a chain that is not trusted. Later bytes may include
+    // a part of an answer.
     if (handshakeBytes == 0) {
       sawHandshake(received);
     }
@@ -110,7 +111,7 @@ final class WorkspaceTraffic {
     return wasAnswered && lastEndedNanos - nanos > 0;
   }
 
-  /** A connection that is kept or resumed receives less, so the largest is the full one. */
+  /** A connection that is kept or resumed receives less, so the largest is the full handshake. */
   private void sawHandshake(long bytes) {
     if (bytes >= LEAST_HANDSHAKE_BYTES) {
       handshakeBytes = Math.max(handshakeBytes, bytes);

@@ -93,7 +93,7 @@ class WaySwitchTest {
     assertThat(way.isArrowDue(SCHEMA)).isTrue();
     assertThat(way.arrowFailed(SCHEMA, "denied", Symptom.NOT_OPENED)).isTrue();
     assertThat(way.isArrowDue(SCHEMA)).isFalse();
-    assertThat(way.way()).as("a trial is no switch yet").isNull();
+    assertThat(way.current()).as("a trial is no switch yet").isNull();
     way.jsonConfirmed();
     assertThat(shown().reason()).endsWith("denied");
 
@@ -123,7 +123,7 @@ class WaySwitchTest {
   }
 
   private TableTransport shown() {
-    return Objects.requireNonNull(way.way());
+    return Objects.requireNonNull(way.current());
   }
 
   private static TableSchema schema(String column) {

@@ -6,19 +6,11 @@ import java.util.Arrays;
 import java.util.Base64;
 
 /** STRING, and BINARY, which fitting has made standard base64. */
-final class BytesBuilder extends ColumnBuilder {
-  private final Offsets offsets = new Offsets(Long.BYTES);
+final class BytesBuilder extends VariableSizeBuilder {
   private final Bytes data = new Bytes();
-  private final MessageSize size;
 
   BytesBuilder(Part part, boolean nullable, MessageSize size) {
-    super(part, nullable);
-    this.size = size;
-  }
-
-  @Override
-  int slotBytes() {
-    return offsets.slotBytes();
+    super(part, nullable, Long.BYTES, size);
   }
 
   @Override
@@ -40,21 +32,16 @@ final class BytesBuilder extends ColumnBuilder {
 
   private void add(byte[] bytes, int start, int length) throws NotEncodableException {
     size.add(length);
-    offsets.endSlotAt(data.add(bytes, start, length).size());
+    addUncounted(bytes, start, length);
   }
 
-  /** Fills the next slot with a part of a Variant, whose size the caller has counted. */
-  void appendRaw(byte[] bytes, int length) {
-    offsets.endSlotAt(data.add(bytes, 0, length).size());
-  }
-
-  @Override
-  void addFillers(int count) {
-    offsets.addEmptySlots(count);
+  /** Fills the next slot with bytes whose size the caller has counted. */
+  void addUncounted(byte[] bytes, int start, int length) {
+    endSlotAt(data.add(bytes, start, length).size());
   }
 
   @Override
-  void writeValues(int slots, RecordBatchWriter writer) {
-    writer.buffer(data.array(), offsets.write(slots, writer));
+  void writeContent(int count, RecordBatchWriter writer) {
+    writer.buffer(data.array(), count);
   }
 }

@@ -12,7 +12,10 @@ import java.io.IOException;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
-/** The builders for a table's columns or a struct's fields. It hands each its member. */
+/**
+ * The builders for a table's columns or a struct's fields. It hands each member of a JSON object to
+ * its builder.
+ */
 final class Fields {
   private final String prefix;
   private final ColumnType.Struct struct;

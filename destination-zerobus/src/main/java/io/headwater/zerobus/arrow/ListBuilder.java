@@ -6,22 +6,14 @@ import io.headwater.core.schema.ColumnType;
 import java.io.IOException;
 
 /** ARRAY, as offsets into one array of all the elements. */
-final class ListBuilder extends ColumnBuilder {
-  private final Offsets offsets = new Offsets(Integer.BYTES);
+final class ListBuilder extends VariableSizeBuilder {
   private final ColumnBuilder elements;
   private final int elementBytes;
-  private final MessageSize size;
 
   ListBuilder(Part part, boolean nullable, ColumnType element, MessageSize size) {
-    super(part, nullable);
-    this.size = size;
+    super(part, nullable, Integer.BYTES, size);
     elements = ColumnBuilder.of(new Part(part.path() + "[]", element), false, size);
     elementBytes = elements.slotBytes();
-  }
-
-  @Override
-  int slotBytes() {
-    return offsets.slotBytes();
   }
 
   @Override
@@ -33,16 +25,11 @@ final class ListBuilder extends ColumnBuilder {
       size.add(elementBytes);
       elements.append(parser);
     }
-    offsets.endSlotAt(elements.length());
+    endSlotAt(elements.length());
   }
 
   @Override
-  void addFillers(int count) {
-    offsets.addEmptySlots(count);
-  }
-
-  @Override
-  void writeValues(int slots, RecordBatchWriter writer) {
-    elements.write(offsets.write(slots, writer), writer);
+  void writeContent(int count, RecordBatchWriter writer) {
+    elements.write(count, writer);
   }
 }

@@ -11,28 +11,20 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** MAP, as offsets into one array of all the keys and one of all the values. */
-final class MapBuilder extends ColumnBuilder {
+final class MapBuilder extends VariableSizeBuilder {
   // The forms in which fitting writes a key. No two of them have the same value.
   private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d*");
   private static final Pattern BOOLEAN = Pattern.compile("true|false");
 
-  private final Offsets offsets = new Offsets(Integer.BYTES);
   private final ColumnBuilder keys;
   private final ColumnBuilder values;
   private final int entryBytes;
-  private final MessageSize size;
 
   MapBuilder(Part part, boolean nullable, ColumnType.MapOf map, MessageSize size) {
-    super(part, nullable);
-    this.size = size;
+    super(part, nullable, Integer.BYTES, size);
     keys = ColumnBuilder.of(new Part(part.path() + "[key]", map.key()), false, size);
     values = ColumnBuilder.of(new Part(part.path() + "[]", map.value()), false, size);
     entryBytes = keys.slotBytes() + values.slotBytes();
-  }
-
-  @Override
-  int slotBytes() {
-    return offsets.slotBytes();
   }
 
   @Override
@@ -51,7 +43,7 @@ final class MapBuilder extends ColumnBuilder {
       parser.nextToken();
       values.append(parser);
     }
-    offsets.endSlotAt(keys.length());
+    endSlotAt(keys.length());
   }
 
   private Kind kindOf(String key) {
@@ -64,15 +56,9 @@ final class MapBuilder extends ColumnBuilder {
   }
 
   @Override
-  void addFillers(int count) {
-    offsets.addEmptySlots(count);
-  }
-
-  @Override
-  void writeValues(int slots, RecordBatchWriter writer) {
-    int entries = offsets.write(slots, writer);
-    writer.nodeWithoutNulls(entries);
-    keys.write(entries, writer);
-    values.write(entries, writer);
+  void writeContent(int count, RecordBatchWriter writer) {
+    writer.nodeWithoutNulls(count);
+    keys.write(count, writer);
+    values.write(count, writer);
   }
 }

@@ -7,7 +7,7 @@ import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 
 /**
- * A column or a part of one, as a refusal names it.
+ * A column or a part of one, with the refusals that name it.
  *
  * @param path such as {@code events[].name}
  */

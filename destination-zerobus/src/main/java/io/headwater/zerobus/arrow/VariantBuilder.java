@@ -30,8 +30,8 @@ final class VariantBuilder extends ColumnBuilder {
     }
     VariantWriter.Variant variant = VariantWriter.fromJson(part, text, start, end - start);
     size.add(variant.metadata().size() + variant.value().size());
-    metadata.appendRaw(variant.metadata().array(), variant.metadata().size());
-    values.appendRaw(variant.value().array(), variant.value().size());
+    metadata.addUncounted(variant.metadata().array(), 0, variant.metadata().size());
+    values.addUncounted(variant.value().array(), 0, variant.value().size());
   }
 
   /** A slot that is not marked as null holds a well-formed Variant, in case a reader checks it. */
@@ -43,8 +43,8 @@ final class VariantBuilder extends ColumnBuilder {
       return;
     }
     for (int i = 0; i < count; i++) {
-      metadata.appendRaw(NO_KEYS, NO_KEYS.length);
-      values.appendRaw(NULL, NULL.length);
+      metadata.addUncounted(NO_KEYS, 0, NO_KEYS.length);
+      values.addUncounted(NULL, 0, NULL.length);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.headwater.zerobus.arrow;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
+import io.headwater.core.value.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 
@@ -80,11 +80,9 @@ final class VariantNumbers {
     return true;
   }
 
-  /** Jackson prints a double's shortest form, which Java 17 does not always do. */
   private static boolean writeDouble(BigDecimal number, String text, Bytes out) {
     double nearest = Double.parseDouble(text);
-    if (Double.isInfinite(nearest)
-        || new BigDecimal(NumberOutput.toString(nearest, true)).compareTo(number) != 0) {
+    if (Double.isInfinite(nearest) || !Decimals.isShownAs(nearest, number)) {
       return false;
     }
     out.add(DOUBLE, 1).add(Double.doubleToLongBits(nearest), Double.BYTES);

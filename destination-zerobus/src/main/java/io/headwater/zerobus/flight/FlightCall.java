@@ -22,7 +22,7 @@ final class FlightCall {
   /**
    * A message that is not wholly confirmed.
    *
-   * @param number its place among all of the connection's
+   * @param number its place among all of the connection's messages
    * @param endRow the call's rows up to its end
    */
   private record Written(long number, int bytes, long endRow) {}

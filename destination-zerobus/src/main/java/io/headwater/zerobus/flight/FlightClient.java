@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 
 /** Opens Flight streams. Any thread may call it, but none after {@link #close}. */
 public final class FlightClient implements AutoCloseable {
-  /** One may wait for DNS while the other encodes. */
+  /** One worker may wait for DNS while the other encodes. */
   private static final int WORKERS = 2;
 
   private static final long CLOSE_TIMEOUT_SECONDS = 2;

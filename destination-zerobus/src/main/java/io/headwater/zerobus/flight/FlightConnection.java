@@ -85,9 +85,9 @@ final class FlightConnection {
   }
 
   /**
-   * Completes when the connection may be written to, or is closed. A NAT may have dropped one that
-   * has been idle, so that one is pinged first: rows that went ahead of the answer might be lost,
-   * or be sent twice.
+   * Completes when the connection may be written to, or is closed. A NAT may have dropped an idle
+   * connection, so that is pinged first: rows that went ahead of the answer might be lost, or be
+   * sent twice.
    */
   Future<Void> check() {
     if (ping != null) {
@@ -164,7 +164,7 @@ final class FlightConnection {
     }
   }
 
-  /** Rings when an answer that costs the server no work is overdue. */
+  /** A timer that fires when an answer that costs the server no work is overdue. */
   Timer replyDeadline() {
     return vertx.timer(Math.max(1, pingTimeoutNanos / 1_000_000), TimeUnit.MILLISECONDS);
   }

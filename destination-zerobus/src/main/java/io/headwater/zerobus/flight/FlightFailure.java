@@ -57,7 +57,7 @@ public final class FlightFailure extends Exception {
     this.status = null;
   }
 
-  /** Any fault of the encoder, such as a native library that does not load, leaves JSON to try. */
+  /** After any fault of the encoder, such as a native library that does not load, JSON is tried. */
   static FlightFailure notEncoded(Reason reason, Throwable cause) {
     if (!(cause instanceof LinkageError)) {
       FatalErrors.check(cause);

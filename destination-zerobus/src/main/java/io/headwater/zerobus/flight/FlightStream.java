@@ -10,6 +10,7 @@ import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.arrow.NotEncodableException;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
+import io.headwater.zerobus.flight.FlightTable.Progress;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
 import java.util.ArrayDeque;
@@ -21,7 +22,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's batches on a call that is ready. They are encoded one at a time, and written in order.
+ * Sends a table's batches on a call that is ready. It encodes one at a time, and writes in order.
  *
  * <p>After the rotation signal, or at a batch that Arrow cannot carry, nothing more is written. The
  * stream ends once it is drained, so that the batches that fail are exactly those never sent.
@@ -179,9 +180,10 @@ final class FlightStream implements TableStream {
   private void failTheRest(FlightFailure why) {
     DeliveryFailure failure = ended;
     if (failure == null) {
-      long oldestBytes = waiting.isEmpty() ? 0 : waiting.element().rowBytes();
+      long waitingBytes = waiting.isEmpty() ? 0 : waiting.element().rowBytes();
+      long oldestBytes = sent.isEmpty() ? waitingBytes : sent.element().rowBytes;
       failure =
-          table.ended(why, sent.isEmpty(), sent.isEmpty() ? oldestBytes : sent.element().rowBytes);
+          table.ended(why, new Progress(call.confirmedRows() > 0, sent.isEmpty(), oldestBytes));
     }
     while (!sent.isEmpty()) {
       sent.remove().done.completeExceptionally(failure);

@@ -7,6 +7,15 @@ import java.util.concurrent.CompletableFuture;
 
 /** What one stream needs from its owner, and tells it. Called on the event loop; nothing blocks. */
 public interface FlightTable {
+  /**
+   * How far a stream had got when it ended.
+   *
+   * @param hasConfirmed whether the server confirmed any row
+   * @param wasDrained whether all that was written was confirmed
+   * @param oldestBatchBytes the bytes of rows in the oldest unconfirmed batch, or 0
+   */
+  record Progress(boolean hasConfirmed, boolean wasDrained, long oldestBatchBytes) {}
+
   TableName name();
 
   TableSchema schema();
@@ -23,9 +32,6 @@ public interface FlightTable {
 
   /**
    * Called once if the stream does not open, or when it ends. Returns what its futures fail with.
-   *
-   * @param wasDrained whether all that was written was confirmed
-   * @param oldestBatchBytes the bytes of rows in the oldest unconfirmed batch, or 0
    */
-  DeliveryFailure ended(FlightFailure failure, boolean wasDrained, long oldestBatchBytes);
+  DeliveryFailure ended(FlightFailure failure, Progress progress);
 }

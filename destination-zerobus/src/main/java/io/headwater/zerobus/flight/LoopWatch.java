@@ -6,8 +6,9 @@ import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 
 /**
- * Finds that the client's event loop has stopped working. That is fatal: a thread that spins cannot
- * be ended, and Netty's buffers, which the whole process shares, may be damaged. Thread-safe.
+ * Detects that the client's event loop has stopped working. That is fatal: a thread that spins
+ * cannot be ended, and Netty's buffers, which the whole process shares, may be damaged.
+ * Thread-safe.
  */
 final class LoopWatch {
   /** Far more than a task takes, even on a box that swaps. */

@@ -109,7 +109,7 @@ final class StreamOpening {
     if (!result.isDone()) {
       result.completeExceptionally(
           cause instanceof FlightFailure failure
-              ? table.ended(failure, false, 0)
+              ? table.ended(failure, new FlightTable.Progress(false, false, 0))
               : DeliveryFailure.from(cause));
     }
   }

@@ -11,12 +11,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a table's streams learn for the next: which columns its rows fill, and what its batches cost
- * on the link. That is so much for a batch, and a share of its rows' bytes. As one ratio, small
- * batches would make the pacer send ever smaller ones. Thread-safe.
+ * What each of a table's streams learns for the next: which columns its rows fill, and what its
+ * batches cost on the link. The cost is a fixed overhead plus a share of the rows' bytes. With one
+ * ratio alone, small batches would make the pacer send ever smaller ones. Thread-safe.
  */
 public final class TableEncoding {
-  /** Several times the usual share. */
+  /** Several times the usual ratio of compression. */
   private static final double FIRST_GUESS = 0.3;
 
   /** A first batch that does not compress at all then takes a third of the ack timeout. */
@@ -33,7 +33,7 @@ public final class TableEncoding {
     this.share = new CompressionEstimator(Math.max(LEAST_GUESS, allTables.ratio()));
   }
 
-  /** For a destination's tables to share. */
+  /** The estimator that all of a destination's tables share. */
   public static CompressionEstimator firstGuess() {
     return new CompressionEstimator(FIRST_GUESS);
   }
