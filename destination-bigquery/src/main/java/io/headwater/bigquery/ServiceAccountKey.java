@@ -13,22 +13,10 @@ import java.security.spec.PKCS8EncodedKeySpec;
 import java.util.Base64;
 
 /** A service account's key file. No message and no {@code toString} shows the private key. */
-public final class ServiceAccountKey {
+public record ServiceAccountKey(String email, String keyId, PrivateKey privateKey, URI tokenUri) {
   private static final String HOW =
       "; give the JSON that `gcloud iam service-accounts keys create` writes";
   private static final String GOOGLE_TOKENS = "https://oauth2.googleapis.com/token";
-
-  private final String email;
-  private final String keyId;
-  private final PrivateKey privateKey;
-  private final URI tokenUri;
-
-  private ServiceAccountKey(JsonNode json) {
-    this.email = Text.printable(require(json, "client_email"));
-    this.keyId = require(json, "private_key_id");
-    this.privateKey = parsePem(require(json, "private_key"));
-    this.tokenUri = parseTokenUri(json.path("token_uri").asText(GOOGLE_TOKENS));
-  }
 
   /**
    * Reads a key file's text. Other kinds of credentials can name programs to run, and are refused.
@@ -45,7 +33,11 @@ public final class ServiceAccountKey {
     }
     String type = json.path("type").asText();
     if (type.equals("service_account")) {
-      return new ServiceAccountKey(json);
+      return new ServiceAccountKey(
+          Text.printable(require(json, "client_email")),
+          require(json, "private_key_id"),
+          parsePem(require(json, "private_key")),
+          parseTokenUri(json.path("token_uri").asText(GOOGLE_TOKENS)));
     }
     throw new IllegalArgumentException(
         type.matches("[a-z_]{1,40}")
@@ -84,22 +76,6 @@ public final class ServiceAccountKey {
     } catch (URISyntaxException e) {
       throw new IllegalArgumentException(rule);
     }
-  }
-
-  String email() {
-    return email;
-  }
-
-  String keyId() {
-    return keyId;
-  }
-
-  PrivateKey privateKey() {
-    return privateKey;
-  }
-
-  URI tokenUri() {
-    return tokenUri;
   }
 
   @Override

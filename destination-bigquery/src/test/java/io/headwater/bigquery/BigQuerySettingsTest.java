@@ -3,6 +3,7 @@ package io.headwater.bigquery;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.vertx.core.json.JsonObject;
 import java.net.URI;
 import java.security.GeneralSecurityException;
@@ -66,5 +67,15 @@ class BigQuerySettingsTest {
     key.put("token_uri", "http://tokens.example/token");
     assertThatThrownBy(() -> ServiceAccountKey.parse(key.encode()))
         .hasMessageContaining("token_uri");
+  }
+
+  @Test
+  void theSameKeyMakesEqualSettingsSoThatAReloadKeepsTheConnection() {
+    try (BigQueryStandIn standIn = BigQueryStandIn.start()) {
+      assertThat(standIn.settings()).isEqualTo(standIn.settings());
+      String otherKey =
+          standIn.keyJson().replace("\"private_key_id\":\"", "\"private_key_id\":\"new");
+      assertThat(ServiceAccountKey.parse(otherKey)).isNotEqualTo(standIn.settings().key());
+    }
   }
 }
