@@ -70,12 +70,12 @@ class BigQuerySettingsTest {
   }
 
   @Test
-  void theSameKeyMakesEqualSettingsSoThatAReloadKeepsTheConnection() {
+  void twoReadingsOfAKeyAreEqualSoThatAReloadKeepsTheConnection() {
     try (BigQueryStandIn standIn = BigQueryStandIn.start()) {
-      assertThat(standIn.settings()).isEqualTo(standIn.settings());
-      String otherKey =
-          standIn.keyJson().replace("\"private_key_id\":\"", "\"private_key_id\":\"new");
-      assertThat(ServiceAccountKey.parse(otherKey)).isNotEqualTo(standIn.settings().key());
+      ServiceAccountKey key = ServiceAccountKey.parse(standIn.keyJson());
+      assertThat(ServiceAccountKey.parse(standIn.keyJson())).isEqualTo(key);
+      String otherKey = standIn.keyJson().replace("gateway@", "other@");
+      assertThat(ServiceAccountKey.parse(otherKey)).isNotEqualTo(key);
     }
   }
 }
