@@ -72,6 +72,13 @@
       <artifactId>vertx-grpc-server</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- The stand-in puts google.rpc.ErrorInfo in its refusals. The version is BigQuery's client's. -->
+    <dependency>
+      <groupId>com.google.api.grpc</groupId>
+      <artifactId>proto-google-common-protos</artifactId>
+      <version>2.85.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
