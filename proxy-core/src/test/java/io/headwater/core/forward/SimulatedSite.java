@@ -86,7 +86,13 @@ public class SimulatedSite {
       account = new UplinkAccount(DESTINATION, 0, Duration.ZERO, queue, clock);
       forwarder =
           new Forwarder(
-              DESTINATION, destination, settings, queue, rowMaker, account, ForwardObserver.NONE);
+              DESTINATION,
+              destination,
+              settings,
+              queue,
+              rowMaker,
+              account,
+              new ForwardObserver() {});
       retrier = FixedRoutes.retrier(seen, ingest(), forwarder);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

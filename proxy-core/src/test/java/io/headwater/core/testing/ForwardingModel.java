@@ -208,7 +208,7 @@ public abstract class ForwardingModel {
             rowMaker,
             new UplinkAccount(
                 TestQueue.DESTINATION, 0, Duration.ZERO, queue, MachineClock.system()),
-            ForwardObserver.NONE);
+            new ForwardObserver() {});
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

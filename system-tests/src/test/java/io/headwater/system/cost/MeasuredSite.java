@@ -76,7 +76,7 @@ final class MeasuredSite implements AutoCloseable {
             queue,
             rowMaker,
             new UplinkAccount(name, 0, Duration.ZERO, queue, clock),
-            ForwardObserver.NONE);
+            new ForwardObserver() {});
     forwarder.startOn(clock);
     clock.runDue();
     healer =

@@ -81,7 +81,7 @@ final class Pipeline implements AutoCloseable {
                 new GatewayIdentity("test", fixture.queue()::id, Set.of()),
                 destination.traits().timeColumn()),
             new UplinkAccount(QueueFixture.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
-            ForwardObserver.NONE);
+            new ForwardObserver() {});
     deployment = vertx.deployVerticle(forwarder).await();
   }
 

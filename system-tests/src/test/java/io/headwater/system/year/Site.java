@@ -116,7 +116,7 @@ final class Site implements AutoCloseable {
               inStep,
               rowMaker,
               new UplinkAccount(cloud.name, 0, Duration.ZERO, inStep, clock),
-              ForwardObserver.NONE);
+              new ForwardObserver() {});
       await(forwarder.startOn(clock));
       forwarders.add(forwarder);
       healers.add(

@@ -9,8 +9,6 @@ import java.util.Set;
 
 /** Is told what becomes of the records that a forwarder reads. No call may block. */
 public interface ForwardObserver {
-  ForwardObserver NONE = new ForwardObserver() {};
-
   /** A record was shaped, perhaps not for the first time. Runs on the forwarder's worker. */
   default void drafted(ShapedRecord draft) {}
 

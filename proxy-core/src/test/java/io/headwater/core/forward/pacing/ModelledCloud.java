@@ -35,7 +35,7 @@ final class ModelledCloud extends FakeDestination {
   private final ModelledLink link;
 
   /** The bytes on the link for each byte of rows. Below 1, streams behave as our own client's. */
-  final double wireShare;
+  final double wireRatio;
 
   final Set<TableName> stalledTables = new HashSet<>();
   final Set<TableName> tablesThatNeverOpen = new HashSet<>();
@@ -53,11 +53,11 @@ final class ModelledCloud extends FakeDestination {
   int mostOpensAtOnce;
   private int opens;
 
-  ModelledCloud(SimulatedClock clock, ModelledLink link, double wireShare) {
+  ModelledCloud(SimulatedClock clock, ModelledLink link, double wireRatio) {
     super(/* namesRejectedRows= */ false, /* isOverUplink= */ true);
     this.clock = clock;
     this.link = link;
-    this.wireShare = wireShare;
+    this.wireRatio = wireRatio;
   }
 
   /** Fails every open stream, and drops what it has on the link. */
@@ -78,7 +78,7 @@ final class ModelledCloud extends FakeDestination {
       return new CompletableFuture<>();
     }
     mostOpensAtOnce = Math.max(mostOpensAtOnce, ++opens);
-    return exchange(wireShare < 1 ? KEPT_CONNECTION_OPEN : SDK_OPEN)
+    return exchange(wireRatio < 1 ? KEPT_CONNECTION_OPEN : SDK_OPEN)
         .whenComplete((done, failure) -> opens--)
         .thenApply(done -> new ModelledStream(table));
   }
@@ -114,11 +114,11 @@ final class ModelledCloud extends FakeDestination {
 
     @Override
     protected void received(Pending batch) {
-      double bytes = Row.bytesOf(batch.rows()) * wireShare;
+      double bytes = Row.bytesOf(batch.rows()) * wireRatio;
       unconfirmedBytes += bytes;
       link.send(
           this,
-          bytes * PACKET_HEADERS + (wireShare < 1 ? ARROW_BATCH_BYTES : JSON_BATCH_BYTES),
+          bytes * PACKET_HEADERS + (wireRatio < 1 ? ARROW_BATCH_BYTES : JSON_BATCH_BYTES),
           () -> {
             long delayNanos = ackDelay.plus(ackJitter.get()).toNanos();
             lastDueNanos = Math.max(lastDueNanos, clock.nanos() + delayNanos);
@@ -139,19 +139,19 @@ final class ModelledCloud extends FakeDestination {
 
     @Override
     public WireCost wireCost() {
-      return new WireCost(wireShare, wireShare < 1 ? ARROW_BATCH_BYTES : 0);
+      return new WireCost(wireRatio, wireRatio < 1 ? ARROW_BATCH_BYTES : 0);
     }
 
     @Override
     public long heldBytes(long unconfirmedRowBytes) {
       return unconfirmedRowBytes
-          - (wireShare < 1 ? (long) (unconfirmedBytes / wireShare - unconfirmedBytes) : 0);
+          - (wireRatio < 1 ? (long) (unconfirmedBytes / wireRatio - unconfirmedBytes) : 0);
     }
 
     @Override
     public void close() {
       super.close();
-      if (wireShare < 1) {
+      if (wireRatio < 1) {
         link.cancel(this);
       }
     }
