@@ -1,5 +1,6 @@
 package io.headwater.grpc.server;
 
+import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,7 @@ import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,7 +36,8 @@ class MessageMeterTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 3, 5, 7, 1000})
-  void messagesComeWholeFromAnyChunksAndTheLibraryKeepsNone(int chunkBytes) {
+  void messagesComeWholeFromAnyChunksAndTheLibraryKeepsNone(int chunkBytes)
+      throws TimeoutException {
     List<String> sent = List.of("one", "", "", "x".repeat(100), "last");
     Buffer body = Buffer.buffer();
     sent.forEach(text -> body.appendBuffer(RawCall.prefix(0, text.length())).appendString(text));
@@ -48,7 +51,7 @@ class MessageMeterTest {
 
     client.request(HttpMethod.POST, port, "127.0.0.1", RawCall.METHOD).await().end(body).await();
 
-    assertThat(keptByLibrary.future().await().length()).isZero();
+    assertThat(keptByLibrary.future().await(PATIENCE).length()).isZero();
     assertThat(messages).isEqualTo(sent);
   }
 
