@@ -143,8 +143,6 @@ public final class Http2Channel {
         Http2ConnectionDecoder decoder, Http2ConnectionEncoder encoder, Http2Settings settings) {
       Codec built = new Codec(decoder, encoder, settings);
       decoder.frameListener(built);
-      // The setting alone binds only a client that has acknowledged it.
-      built.connection().remote().maxActiveStreams(settings.maxConcurrentStreams().intValue());
       return built;
     }
   }
