@@ -44,9 +44,9 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
 
   private final String name;
   private final RowEncoder encoder;
-  private final RequestSizes sizes;
+  private final RequestCompression compression;
   private final Executor owner;
-  private final WireBudget budget;
+  private final InFlightLimit inFlight;
   private final Function<Throwable, DeliveryFailure> explain;
   private final Deque<Batch> batches = new ArrayDeque<>();
   private final Deque<Request> requests = new ArrayDeque<>();
@@ -72,15 +72,15 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   AppendStream(
       String name,
       RowEncoder encoder,
-      RequestSizes sizes,
+      RequestCompression compression,
       Executor owner,
-      WireBudget budget,
+      InFlightLimit inFlight,
       Function<Throwable, DeliveryFailure> explain) {
     this.name = name;
     this.encoder = encoder;
-    this.sizes = sizes;
+    this.compression = compression;
     this.owner = owner;
-    this.budget = budget;
+    this.inFlight = inFlight;
     this.explain = explain;
   }
 
@@ -91,13 +91,13 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   @Override
   public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
     Batch batch = new Batch(rows);
-    owner.execute(() -> budget.whenFree(() -> take(batch)));
+    owner.execute(() -> inFlight.whenFree(() -> take(batch)));
     return batch.result;
   }
 
   @Override
   public WireCost wireCost() {
-    return new WireCost(sizes.wireShare(), 0);
+    return new WireCost(compression.wireShare(), 0);
   }
 
   private void take(Batch batch) {
@@ -159,10 +159,11 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       message.setWriteStream(name).getProtoRowsBuilder().setWriterSchema(encoder.descriptor());
     }
     requests.add(request);
-    budget.take(request.bytes());
+    inFlight.take(request.bytes());
     request.batch().unanswered++;
     List<Row> batchRows = request.batch().rows;
-    sizes.sending(request.indexes().stream().mapToLong(i -> batchRows.get(i).json().length).sum());
+    compression.sending(
+        request.indexes().stream().mapToLong(i -> batchRows.get(i).json().length).sum());
     Objects.requireNonNull(call).send(message.build());
   }
 
@@ -187,7 +188,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
           Status.INTERNAL.withDescription("an answer for rows that were not sent").asException());
       return;
     }
-    budget.release(requests.remove().bytes());
+    inFlight.release(requests.remove().bytes());
     if (response.getRowErrorsCount() > 0) {
       resendGoodRows(request, response.getRowErrorsList());
     }
@@ -228,7 +229,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
     }
     if (code == Status.Code.ABORTED && batches.isEmpty()) {
       // That is how BigQuery ends a connection that has been idle.
-      fail(Failures.ended(true));
+      fail(BigQueryFailures.ended(true));
     } else if (code == Status.Code.UNAVAILABLE && batches.isEmpty() && described) {
       // Links often drop a quiet connection. If more is wrong, the next open says so.
       fail(explain.apply(cause).reopening(DeliveryFailure.Reopen.AT_ONCE));
@@ -239,7 +240,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
 
   @Override
   public void onComplete() {
-    fail(Failures.ended(batches.isEmpty()));
+    fail(BigQueryFailures.ended(batches.isEmpty()));
   }
 
   @Override
@@ -248,10 +249,10 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
         () -> {
           if (failure == null && batches.isEmpty()) {
             // A cancelled call would count as an error in the project's metrics.
-            failure = Failures.ended(true);
+            failure = BigQueryFailures.ended(true);
             Objects.requireNonNull(call).closeSend();
           } else {
-            fail(Failures.ended(false));
+            fail(BigQueryFailures.ended(false));
           }
         });
   }
@@ -262,7 +263,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
     }
     failure = cause;
     Objects.requireNonNull(controller).cancel();
-    requests.forEach(request -> budget.release(request.bytes()));
+    requests.forEach(request -> inFlight.release(request.bytes()));
     requests.clear();
     while (!batches.isEmpty()) {
       batches.remove().result.completeExceptionally(cause);

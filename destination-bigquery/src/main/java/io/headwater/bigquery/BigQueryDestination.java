@@ -54,19 +54,19 @@ public final class BigQueryDestination implements Destination {
   private final BigQuerySettings settings;
   private final LinkSettings link;
   private final Egress egress;
-  private final Login login;
+  private final GoogleTokens tokens;
   private final ScheduledExecutorService owner =
       new ScheduledThreadPoolExecutor(
           1, new DefaultThreadFactory("bigquery", true), new ThreadPoolExecutor.DiscardPolicy());
-  private final WireBudget budget = new WireBudget(owner);
+  private final InFlightLimit inFlight = new InFlightLimit(owner);
   private final EventLoopGroup io =
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("bigquery-io", true), NioIoHandler.newFactory());
-  private final AtomicReference<@Nullable Found> justRead = new AtomicReference<>();
-  private @Nullable Connection connection;
+  private final AtomicReference<@Nullable DescribedTable> justRead = new AtomicReference<>();
+  private @Nullable WriteChannel channel;
 
   /** A table as BigQuery describes it, and the context for calls that append to it. */
-  private record Found(
+  private record DescribedTable(
       TableName table, List<TableFieldSchema> fields, GrpcCallContext call, long nanos) {}
 
   /**
@@ -83,25 +83,30 @@ public final class BigQueryDestination implements Destination {
     this.settings = settings;
     this.link = link;
     this.egress = new Egress(environment, meter);
-    this.login = new Login(settings, egress);
+    this.tokens = new GoogleTokens(settings, egress);
   }
 
   @Override
   public CompletableFuture<TableStream> open(TableName table) {
-    Found read = justRead.getAndSet(null);
+    DescribedTable read = justRead.getAndSet(null);
     boolean isFresh =
         read != null
             && read.table().equals(table)
             && System.nanoTime() - read.nanos() < FRESH_NANOS;
-    return (isFresh ? CompletableFuture.completedFuture(read) : find(table))
+    return (isFresh ? CompletableFuture.completedFuture(read) : lookUp(table))
         .thenApplyAsync(
-            found -> {
-              RowEncoder encoder = new RowEncoder(found.fields());
-              RequestSizes sizes = new RequestSizes(link.compresses());
+            described -> {
+              RowEncoder encoder = new RowEncoder(described.fields());
+              RequestCompression compression = new RequestCompression(link.compresses());
               AppendStream stream =
                   new AppendStream(
-                      streamName(table), encoder, sizes, owner, budget, e -> explain(e, table));
-              stream.start(client(), sizes.applyTo(found.call()));
+                      streamName(table),
+                      encoder,
+                      compression,
+                      owner,
+                      inFlight,
+                      e -> explain(e, table));
+              stream.start(client(), compression.applyTo(described.call()));
               return stream;
             },
             owner);
@@ -109,21 +114,23 @@ public final class BigQueryDestination implements Destination {
 
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
-    return find(table)
+    return lookUp(table)
         .thenApply(
-            found -> {
-              justRead.set(found);
-              return SchemaAnswer.of(TableSchema.fixed(Types.columns(found.fields()), null));
+            described -> {
+              justRead.set(described);
+              return SchemaAnswer.of(
+                  TableSchema.fixed(BigQueryTypes.columns(described.fields()), null));
             });
   }
 
-  private CompletableFuture<Found> find(TableName table) {
-    CompletableFuture<Found> found =
-        login.headers().thenComposeAsync(headers -> describe(table, headers), owner);
-    return found.exceptionallyCompose(e -> CompletableFuture.failedFuture(explain(e, table)));
+  private CompletableFuture<DescribedTable> lookUp(TableName table) {
+    CompletableFuture<DescribedTable> described =
+        tokens.headers().thenComposeAsync(headers -> describe(table, headers), owner);
+    return described.exceptionallyCompose(e -> CompletableFuture.failedFuture(explain(e, table)));
   }
 
-  private CompletableFuture<Found> describe(TableName table, Map<String, List<String>> headers) {
+  private CompletableFuture<DescribedTable> describe(
+      TableName table, Map<String, List<String>> headers) {
     BigQueryWriteClient client = client();
     GrpcCallContext call = GrpcCallContext.createDefault().withExtraHeaders(headers);
     GetWriteStreamRequest request =
@@ -140,7 +147,7 @@ public final class BigQueryDestination implements Destination {
     return Completions.call(task -> answer.addListener(task, Runnable::run), answer::get)
         .thenApply(
             stream ->
-                new Found(
+                new DescribedTable(
                     table,
                     checked(stream.getTableSchema().getFieldsList(), table),
                     call.withExtraHeaders(Map.of("x-goog-request-params", List.of(route))),
@@ -153,7 +160,7 @@ public final class BigQueryDestination implements Destination {
       throw refusal(table + " has no columns", "Give the table a schema.");
     }
     if (time != null
-        && Types.columns(fields).stream()
+        && BigQueryTypes.columns(fields).stream()
             .noneMatch(c -> c.name().equalsIgnoreCase(time) && c.type() == Scalar.TIMESTAMP)) {
       throw refusal(
           table + " has no TIMESTAMP column " + Text.quote(time),
@@ -168,10 +175,10 @@ public final class BigQueryDestination implements Destination {
 
   private BigQueryWriteClient client() {
     try {
-      if (connection == null) {
-        connection = new Connection(settings, link, egress, io, owner);
+      if (channel == null) {
+        channel = new WriteChannel(settings, link, egress, io, owner);
       }
-      return connection.client();
+      return channel.client();
     } catch (IOException | GeneralSecurityException e) {
       throw new CompletionException(
           new DeliveryFailure(
@@ -180,10 +187,10 @@ public final class BigQueryDestination implements Destination {
   }
 
   private DeliveryFailure explain(Throwable cause, TableName table) {
-    DeliveryFailure failure = Failures.ofCall(cause, table);
+    DeliveryFailure failure = BigQueryFailures.ofCall(cause, table);
     justRead.set(null);
     if (failure.problem() == Problem.CREDENTIALS) {
-      login.forget();
+      tokens.forget();
     } else if (failure.problem() == Problem.TIMEOUT) {
       suspectConnection();
     }
@@ -207,22 +214,22 @@ public final class BigQueryDestination implements Destination {
 
   @Override
   public void suspectConnection() {
-    withConnection(Connection::renew);
+    withChannel(WriteChannel::renew);
   }
 
-  private void withConnection(Consumer<Connection> action) {
+  private void withChannel(Consumer<WriteChannel> action) {
     owner.execute(
         () -> {
-          if (connection != null) {
-            action.accept(connection);
+          if (channel != null) {
+            action.accept(channel);
           }
         });
   }
 
   @Override
   public void close() {
-    login.close();
-    withConnection(Connection::close);
+    tokens.close();
+    withChannel(WriteChannel::close);
     owner.shutdown();
     try {
       owner.awaitTermination(2, TimeUnit.SECONDS);

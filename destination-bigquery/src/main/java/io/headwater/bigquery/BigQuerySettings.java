@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record BigQuerySettings(
     URI endpoint, @Nullable ServiceAccountKey key, @Nullable String timeColumn)
     implements DestinationSettings {
-  public static final URI GOOGLE = URI.create("https://bigquerystorage.googleapis.com:443");
+  static final URI GOOGLE = URI.create("https://bigquerystorage.googleapis.com:443");
 
   private static final String FORM = "give a host such as bigquerystorage.googleapis.com";
 
@@ -32,7 +32,7 @@ public record BigQuerySettings(
    *
    * @throws IllegalArgumentException with what would be right
    */
-  public static URI parseEndpoint(String text) {
+  static URI parseEndpoint(String text) {
     URI url;
     try {
       url = Urls.parse(text.strip().toLowerCase(Locale.ROOT), "https");
@@ -83,7 +83,7 @@ public record BigQuerySettings(
   }
 
   /** Who writes, in words that hold no secret. */
-  public String writer() {
+  String writer() {
     if (key != null) {
       return key.email();
     }

@@ -11,7 +11,7 @@ import java.time.Duration;
  * @param compresses whether rows are sent with gzip
  */
 public record LinkSettings(Duration connectTimeout, Duration ackTimeout, boolean compresses) {
-  public static LinkSettings of(ForwardSettings forwarding) {
+  static LinkSettings of(ForwardSettings forwarding) {
     return new LinkSettings(
         forwarding.connectTimeout(), forwarding.ackTimeout(), forwarding.metered());
   }

@@ -55,8 +55,8 @@ final class RowEncoder {
       return new Message(
           path,
           fields,
-          new ColumnType.Struct(Types.columns(fields)),
-          fields.stream().map(f -> of(path + f.getName() + ".", Types.parts(f))).toList());
+          new ColumnType.Struct(BigQueryTypes.columns(fields)),
+          fields.stream().map(f -> of(path + f.getName() + ".", BigQueryTypes.parts(f))).toList());
     }
 
     UnfitException misfit(int position, String why) {
@@ -96,7 +96,7 @@ final class RowEncoder {
         copy.setType(TableFieldSchema.Type.STRING);
       }
       if (field.getMode() != Mode.REPEATED
-          && (field.getMode() != Mode.REQUIRED || Types.hasDefault(field))) {
+          && (field.getMode() != Mode.REQUIRED || BigQueryTypes.hasDefault(field))) {
         copy.setMode(Mode.NULLABLE);
       }
       written.add(copy.build());
@@ -141,7 +141,7 @@ final class RowEncoder {
         field(in, message, position, out);
       } else if (field.getMode() == Mode.REQUIRED) {
         throw message.misfit(position, "it is null, and the column is REQUIRED");
-      } else if (Types.hasDefault(field)) {
+      } else if (BigQueryTypes.hasDefault(field)) {
         nulled.add(field.getName());
       }
     }

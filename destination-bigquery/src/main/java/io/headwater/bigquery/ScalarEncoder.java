@@ -90,7 +90,7 @@ final class ScalarEncoder {
   private static ByteString decimal(JsonParser in, TableFieldSchema field)
       throws IOException, UnfitException {
     require(in.getTextLength() <= MAX_NUMBER_CHARS, "it has too many digits");
-    ColumnType.Decimal type = Types.decimal(field);
+    ColumnType.Decimal type = BigQueryTypes.decimal(field);
     try {
       BigDecimal value = new BigDecimal(in.getText()).stripTrailingZeros();
       require(value.scale() <= type.scale(), "it would be rounded");

@@ -14,11 +14,16 @@ import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
-import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.destination.type.QueueView;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
+import io.headwater.local.query.QueryGate;
+import io.headwater.local.query.QueryLimits;
+import io.headwater.local.query.QueryRunner;
+import io.headwater.local.sql.DatabaseFile;
+import io.headwater.local.sql.DuckDbErrors;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -50,7 +55,7 @@ public final class LocalDestination implements LocalDatabase {
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(3);
 
   private final Path directory;
-  private final Database database;
+  private final DatabaseFile database;
   private final QueryGate gate = new QueryGate();
   private final LocalStore store;
   private final QueryRunner queries;
@@ -69,11 +74,11 @@ public final class LocalDestination implements LocalDatabase {
   public LocalDestination(
       Path directory,
       LocalLimits limits,
-      QueueSpace queue,
+      QueueView queue,
       MachineClock clock,
       QueryLimits queryLimits) {
     this.directory = directory;
-    this.database = Database.writable(directory);
+    this.database = DatabaseFile.writable(directory);
     this.store = new LocalStore(database, gate, limits, queue, clock);
     this.queries = new QueryRunner(database, queryLimits);
     this.queryLimits = queryLimits;
@@ -112,8 +117,8 @@ public final class LocalDestination implements LocalDatabase {
   }
 
   /** Runs one read-only statement while no gateway has the database. Blocks. */
-  public static SqlResult queryStopped(Path directory, String sql) throws QueryException {
-    try (Database database = Database.readOnly(directory)) {
+  static SqlResult queryStopped(Path directory, String sql) throws QueryException {
+    try (DatabaseFile database = DatabaseFile.readOnly(directory)) {
       if (!database.exists()) {
         throw new QueryException(
             "there is no local database in "
@@ -132,7 +137,7 @@ public final class LocalDestination implements LocalDatabase {
       return CompletableFuture.failedFuture(
           new QueryException(
               queryThreads.isShutdown()
-                  ? Database.CLOSED
+                  ? DatabaseFile.CLOSED
                   : "too many queries are waiting: try again"));
     }
   }
@@ -201,7 +206,7 @@ public final class LocalDestination implements LocalDatabase {
     try {
       return queryOnce(sql);
     } catch (QueryException e) {
-      if (!Errors.isDamageFoundByQuery(e)) {
+      if (!DuckDbErrors.isDamageFoundByQuery(e)) {
         throw e;
       }
       awaitWriter(() -> store.queryMetDamage(String.valueOf(e.getMessage())));
@@ -246,7 +251,7 @@ public final class LocalDestination implements LocalDatabase {
       throw e;
     } catch (Exception | OutOfMemoryError e) {
       store.recover(e);
-      throw Errors.isDiskFull(e) ? store.diskFull(e) : failure(e);
+      throw DuckDbErrors.isDiskFull(e) ? store.diskFull(e) : failure(e);
     }
   }
 
@@ -254,14 +259,14 @@ public final class LocalDestination implements LocalDatabase {
     try {
       return Completions.call(writerThread, () -> attempt(task));
     } catch (RejectedExecutionException e) {
-      return CompletableFuture.failedFuture(failure(new SQLException(Database.CLOSED, e)));
+      return CompletableFuture.failedFuture(failure(new SQLException(DatabaseFile.CLOSED, e)));
     }
   }
 
   private DeliveryFailure failure(Throwable cause) {
     return new DeliveryFailure(
         DeliveryFailure.Problem.OTHER,
-        Errors.oneLine(cause),
+        DuckDbErrors.oneLine(cause),
         "Records are held and delivery is retried; check that "
             + directory
             + " is writable, has space, and is not open in another program.");

@@ -9,7 +9,8 @@ import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.destination.type.DestinationContext;
-import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.destination.type.QueueView;
+import io.headwater.local.query.QueryLimits;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -19,10 +20,10 @@ record LocalSettings(Path directory, LocalLimits limits) implements LocalDatabas
 
   @Override
   public Destination create(DestinationContext context) {
-    QueueSpace queue = context.queue();
+    QueueView queue = context.queue();
     return queue == null
         ? new LocalDestination(
-            directory, LocalLimits.NONE, QueueSpace.NONE, context.clock(), QueryLimits.DEFAULTS)
+            directory, LocalLimits.NONE, QueueView.NONE, context.clock(), QueryLimits.DEFAULTS)
         : new LocalDestination(directory, limits, queue, context.clock(), QueryLimits.DEFAULTS);
   }
 

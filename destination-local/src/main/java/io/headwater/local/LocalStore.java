@@ -6,9 +6,25 @@ import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.database.LocalStatus;
-import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.destination.type.QueueView;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
+import io.headwater.local.limits.DiskBudget;
+import io.headwater.local.limits.DiskReserve;
+import io.headwater.local.limits.LimitEnforcer;
+import io.headwater.local.limits.RowAges;
+import io.headwater.local.limits.RowCountFile;
+import io.headwater.local.query.QueryGate;
+import io.headwater.local.recovery.CatalogCopy;
+import io.headwater.local.recovery.DamagedFiles;
+import io.headwater.local.recovery.DatabaseRebuild;
+import io.headwater.local.recovery.DatabaseRecovery;
+import io.headwater.local.recovery.LocalIncidentLog;
+import io.headwater.local.sql.DatabaseFile;
+import io.headwater.local.sql.DuckDbErrors;
+import io.headwater.local.sql.DuckDbSession;
+import io.headwater.local.write.BatchWriter;
+import io.headwater.local.write.ParsedBatch;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -37,16 +53,16 @@ final class LocalStore {
     void run() throws IOException, SQLException;
   }
 
-  private final Database database;
+  private final DatabaseFile database;
   private final QueryGate gate;
   private final BatchWriter writer;
   private final RowAges ages;
   private final RowCountFile rowCount;
   private final CatalogCopy catalog;
-  private final ReserveFiles reserve;
+  private final DiskReserve reserve;
   private final DamagedFiles damaged;
-  private final Incidents incidents;
-  private final Recovery recovery;
+  private final LocalIncidentLog incidents;
+  private final DatabaseRecovery recovery;
   private final DiskBudget budget;
   private final LimitEnforcer enforcer;
 
@@ -63,7 +79,11 @@ final class LocalStore {
   private long retrySeconds = RETRY_SECONDS;
 
   LocalStore(
-      Database database, QueryGate gate, LocalLimits limits, QueueSpace queue, MachineClock clock) {
+      DatabaseFile database,
+      QueryGate gate,
+      LocalLimits limits,
+      QueueView queue,
+      MachineClock clock) {
     Path directory = database.directory();
     this.database = database;
     this.gate = gate;
@@ -71,10 +91,10 @@ final class LocalStore {
     this.ages = new RowAges(directory, clock);
     this.rowCount = new RowCountFile(directory);
     this.catalog = new CatalogCopy(database.file());
-    this.reserve = new ReserveFiles(directory);
+    this.reserve = new DiskReserve(directory);
     this.damaged = new DamagedFiles(directory);
-    this.incidents = new Incidents(directory, clock);
-    this.recovery = new Recovery(database, catalog, rowCount, damaged, incidents);
+    this.incidents = new LocalIncidentLog(directory, clock);
+    this.recovery = new DatabaseRecovery(database, catalog, rowCount, damaged, incidents);
     this.budget = new DiskBudget(database, queue, limits);
     this.enforcer = new LimitEnforcer(database, budget, ages, rowCount, reserve);
   }
@@ -108,7 +128,7 @@ final class LocalStore {
     try {
       withReserve(this::connect);
     } catch (SQLException e) {
-      if (!Errors.isDamage(e)) {
+      if (!DuckDbErrors.isDamage(e)) {
         throw e;
       }
       recover(e);
@@ -182,8 +202,8 @@ final class LocalStore {
 
   /** Lets go of the database after any failure, which is how DuckDB recovers. */
   void recover(Throwable failure) {
-    if (damage == null && Errors.isDamage(failure)) {
-      damage = Errors.oneLine(failure).replaceFirst("^.* cannot be opened: ", "");
+    if (damage == null && DuckDbErrors.isDamage(failure)) {
+      damage = DuckDbErrors.oneLine(failure).replaceFirst("^.* cannot be opened: ", "");
       retryAt = Long.MIN_VALUE;
     }
     disconnect();
@@ -198,7 +218,7 @@ final class LocalStore {
   }
 
   DeliveryFailure diskFull(Throwable failure) {
-    return budget.diskFull(Errors.oneLine(failure));
+    return budget.diskFull(DuckDbErrors.oneLine(failure));
   }
 
   void close() {
@@ -238,7 +258,7 @@ final class LocalStore {
       recovery.mendBeforeOpening();
     }
     DuckDbSession session = writer.connect();
-    recovery.account(session, ages);
+    recovery.countAndReport(session, ages);
     catalog.refresh(session);
     if (!areBlocksChecked && database.fileBytes() <= MAX_CHECKED_BYTES) {
       checkBlocks(session);
@@ -365,7 +385,7 @@ final class LocalStore {
     if (enforcer.run(writer.connect(), damage == null)) {
       catalog.refresh(writer.connect());
       disconnect();
-      Rebuild rebuild = new Rebuild(database, budget.logLimit());
+      DatabaseRebuild rebuild = new DatabaseRebuild(database, budget.logLimit());
       rebuild.copyWhole();
       catalog.discard();
       rebuild.swap();
@@ -385,7 +405,7 @@ final class LocalStore {
       work.run();
     } catch (IOException | SQLException e) {
       disconnect();
-      if (!Errors.isDiskFull(e) || !reserve.release()) {
+      if (!DuckDbErrors.isDiskFull(e) || !reserve.release()) {
         throw e;
       }
       work.run();
@@ -393,9 +413,10 @@ final class LocalStore {
   }
 
   private void postpone(Exception failure) {
-    if (retrySeconds == RETRY_SECONDS && !Errors.isDamage(failure) && database.isRunning()) {
+    if (retrySeconds == RETRY_SECONDS && !DuckDbErrors.isDamage(failure) && database.isRunning()) {
       LOG.warn(
-          "The local database's upkeep failed, and is tried again: {}", Errors.oneLine(failure));
+          "The local database's upkeep failed, and is tried again: {}",
+          DuckDbErrors.oneLine(failure));
     }
     waitLonger();
     recover(failure);

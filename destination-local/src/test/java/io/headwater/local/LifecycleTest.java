@@ -11,6 +11,9 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.TableName;
+import io.headwater.local.query.QueryLimits;
+import io.headwater.local.sql.DatabaseFile;
+import io.headwater.local.sql.DuckDbSession;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,7 +97,7 @@ class LifecycleTest {
           .hasMessageContaining("cannot be opened");
 
       Files.delete(blocked);
-      Files.createFile(Files.createDirectory(blocked).resolve(Database.FILE_NAME));
+      Files.createFile(Files.createDirectory(blocked).resolve(DatabaseFile.FILE_NAME));
       local.store(TABLE, "{\"t\":1}");
       assertThat(local.query("FROM " + TABLE)).containsExactly("1");
     }
@@ -103,7 +106,7 @@ class LifecycleTest {
   @Test
   void aFailedBatchIsNotOvertaken() throws Exception {
     try (LocalFixture local = new LocalFixture(directory, QueryLimits.DEFAULTS);
-        Database same = Database.writable(directory);
+        DatabaseFile same = DatabaseFile.writable(directory);
         DuckDbSession meddler = same.connect()) {
       meddler.execute(
           "CREATE SCHEMA \"main.iot\"; CREATE TABLE \"main.iot\".readings (t BIGINT CHECK (t >"

@@ -9,7 +9,7 @@ import io.headwater.core.destination.database.LocalLimits;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
-import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.destination.type.QueueView;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
@@ -18,6 +18,9 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.local.query.QueryLimits;
+import io.headwater.local.sql.Directories;
+import io.headwater.local.sql.DuckDbSession;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,10 +42,10 @@ import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** A local destination in a test's directory, written and read as text. */
-final class LocalFixture implements AutoCloseable {
-  static final String TABLE = "main.iot.readings";
+public final class LocalFixture implements AutoCloseable {
+  public static final String TABLE = "main.iot.readings";
 
-  static final UUID ORIGIN = new UUID(1, 1);
+  public static final UUID ORIGIN = new UUID(1, 1);
 
   private static final AtomicLong NEXT_SEQUENCE = new AtomicLong();
 
@@ -54,44 +57,44 @@ final class LocalFixture implements AutoCloseable {
   private volatile SequenceSet settled =
       SequenceSet.EMPTY.with(new SequenceRange(1, Long.MAX_VALUE - 1));
 
-  LocalFixture(Path directory, QueryLimits limits) {
+  public LocalFixture(Path directory, QueryLimits limits) {
     this.directory = directory;
     this.limits = limits;
     this.destination = create();
   }
 
-  LocalFixture(Path directory) {
+  public LocalFixture(Path directory) {
     this(directory, QueryLimits.DEFAULTS);
   }
 
   /** A row whose text does not compress, and follows from its number. */
-  static String numbered(long number, int bytes) {
+  public static String numbered(long number, int bytes) {
     byte[] noise = new byte[bytes / 2];
     new SplittableRandom(number).nextBytes(noise);
     return "{\"n\":" + number + ",\"text\":\"" + HexFormat.of().formatHex(noise) + "\"}";
   }
 
   /** Says what the queue has settled of each table. At first that is everything. */
-  void settle(SequenceSet sequences) {
+  public void settle(SequenceSet sequences) {
     settled = sequences;
   }
 
-  SimulatedClock clock() {
+  public SimulatedClock clock() {
     return clock;
   }
 
-  LocalStatus limit(@Nullable Duration retention, @Nullable Long maxBytes) {
+  public LocalStatus limit(@Nullable Duration retention, @Nullable Long maxBytes) {
     bounds = new LocalLimits(retention, maxBytes);
     destination.setLimits(bounds);
     return maintain();
   }
 
-  LocalStatus maintain() {
+  public LocalStatus maintain() {
     return destination.maintain().join();
   }
 
   /** Stores the rows with these numbers, in batches of about 100 KB. */
-  void storeNumbered(String table, long first, long end, int bytes) {
+  public void storeNumbered(String table, long first, long end, int bytes) {
     long step = Math.max(1, 100_000 / bytes);
     for (long from = first; from < end; from += step) {
       store(
@@ -103,7 +106,7 @@ final class LocalFixture implements AutoCloseable {
   }
 
   /** The table's numbers in its order, once each row is found to have its own text. */
-  List<Long> numbers(String table, int bytes) {
+  public List<Long> numbers(String table, int bytes) {
     List<Long> numbers = new ArrayList<>();
     for (String line : query("SELECT n, text FROM " + table)) {
       long number = Long.parseLong(line.substring(0, line.indexOf(',')));
@@ -114,13 +117,13 @@ final class LocalFixture implements AutoCloseable {
     return numbers;
   }
 
-  void storeReceived(Receipt receipt, String json) {
+  public void storeReceived(Receipt receipt, String json) {
     Row row = new Row(json.getBytes(UTF_8), Set.of(), receipt);
     assertThat(destination.open(new TableName(TABLE)).join().send(List.of(row)).join()).isEmpty();
   }
 
   /** The files as a kill at this moment would leave them. */
-  Path copyTo(Path target) throws IOException {
+  public Path copyTo(Path target) throws IOException {
     maintain();
     Files.createDirectories(target);
     for (Path file : Directories.list(directory)) {
@@ -133,7 +136,7 @@ final class LocalFixture implements AutoCloseable {
 
   private LocalDestination create() {
     return new LocalDestination(
-        directory, bounds, new QueueSpace(0, () -> 0, this::progress), clock, limits);
+        directory, bounds, new QueueView(0, () -> 0, this::progress), clock, limits);
   }
 
   private TableProgress progress(TableName table) {
@@ -141,7 +144,7 @@ final class LocalFixture implements AutoCloseable {
         table, Long.MAX_VALUE, settled, new RecordCounts(0, 0, 0, 0, 0), Map.of(), Map.of());
   }
 
-  static List<Row> rows(String... json) {
+  public static List<Row> rows(String... json) {
     return Stream.of(json)
         .map(
             row ->
@@ -152,49 +155,49 @@ final class LocalFixture implements AutoCloseable {
         .toList();
   }
 
-  static Row row(String json, long sequence, RecordId id) {
+  public static Row row(String json, long sequence, RecordId id) {
     return new Row(json.getBytes(UTF_8), Set.of("at"), null, Map.of(), sequence, id);
   }
 
   /** Each row as its values' JSON, with commas between. */
-  static List<String> lines(SqlResult result) {
+  public static List<String> lines(SqlResult result) {
     return result.rows().stream()
         .map(row -> row.stream().map(SqlResult.Value::json).collect(Collectors.joining(",")))
         .toList();
   }
 
-  LocalDestination destination() {
+  public LocalDestination destination() {
     return destination;
   }
 
-  List<RejectedRow> send(String table, String... json) {
+  public List<RejectedRow> send(String table, String... json) {
     return send(table, rows(json));
   }
 
-  List<RejectedRow> send(String table, List<Row> rows) {
+  public List<RejectedRow> send(String table, List<Row> rows) {
     return destination.open(new TableName(table)).join().send(rows).join();
   }
 
-  void store(String table, String... json) {
+  public void store(String table, String... json) {
     assertThat(send(table, json)).isEmpty();
   }
 
-  SqlResult result(String sql) {
+  public SqlResult result(String sql) {
     return destination.query(sql).join();
   }
 
-  List<String> query(String sql) {
+  public List<String> query(String sql) {
     return lines(result(sql));
   }
 
-  String refusal(String sql) {
+  public String refusal(String sql) {
     Throwable failure = destination.query(sql).handle((result, thrown) -> thrown).join();
     assertThat(failure).as(sql).isInstanceOf(QueryException.class);
     assertThat(failure.getMessage()).hasLineCount(1);
     return failure.getMessage();
   }
 
-  void restart() {
+  public void restart() {
     destination.close();
     destination = create();
   }
@@ -205,7 +208,7 @@ final class LocalFixture implements AutoCloseable {
   }
 
   /** A session of another DuckDB client, with none of the destination's settings. */
-  static DuckDbSession otherClient(String url) throws SQLException {
+  public static DuckDbSession otherClient(String url) throws SQLException {
     return new DuckDbSession((DuckDBConnection) DriverManager.getConnection(url));
   }
 }

@@ -5,6 +5,7 @@ import io.headwater.core.config.Section;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.type.DestinationType;
 import io.headwater.core.text.Sizes;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
 import java.nio.file.Path;
 import java.util.List;
 

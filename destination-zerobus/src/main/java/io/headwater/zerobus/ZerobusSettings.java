@@ -6,6 +6,10 @@ import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.destination.type.DestinationSettings;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.uplink.UplinkMeter;
+import io.headwater.zerobus.metered.MeteredDestination;
+import io.headwater.zerobus.sdk.SdkDestination;
+import io.headwater.zerobus.sdk.SdkNetwork;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +21,9 @@ public record ZerobusSettings(WorkspaceSettings workspace) implements Destinatio
     ForwardSettings forwarding = context.forwarding();
     Duration timeout = forwarding.connectTimeout();
     return forwarding.metered()
-        ? new MeteredZerobus(
+        ? new MeteredDestination(
             workspace, timeout, forwarding.ackTimeout(), context.environment(), context.meter())
-        : new ZerobusDestination(workspace, timeout, context.environment(), context.meter());
+        : new SdkDestination(workspace, timeout, context.environment(), context.meter());
   }
 
   @Override

@@ -1,9 +1,6 @@
 /**
- * Carries rows to Databricks Zerobus through its SDK, and names the cause when that fails.
- *
- * <p>The SDK is JNI over Rust, and a call on a handle that another thread is closing crashes the
- * JVM. So each handle has one owner: one thread for the {@code ZerobusSdk}, and one for each open
- * stream. The SDK's callbacks only store a value and wake the owner. Its recovery and its ack timer
- * are off, because retries and deadlines belong to the forwarder.
+ * The Databricks destination: its config and its SQL, which run on the thread that loads the config
+ * and load no native code. Rows go through {@code sdk}, or on a metered link through {@code
+ * metered}, which chooses between the SDK and {@code flight}.
  */
 package io.headwater.zerobus;

@@ -8,7 +8,9 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -18,63 +20,63 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
 /** A stand-in with one table, and the destinations that a test points at it. */
-final class ZerobusFixture implements AutoCloseable {
-  static final TableName TABLE = new TableName("main.iot.readings");
-  static final Duration PATIENCE = Duration.ofSeconds(30);
+public final class ZerobusFixture implements AutoCloseable {
+  public static final TableName TABLE = new TableName("main.iot.readings");
+  public static final Duration PATIENCE = Duration.ofSeconds(30);
 
-  final ZerobusStandIn standIn =
+  public final ZerobusStandIn standIn =
       ZerobusStandIn.start().table(TABLE.name(), "id BIGINT NOT NULL, name STRING");
-  final ZerobusDestination destination = standIn.destination();
+  public final SdkDestination destination = standIn.destination();
 
-  TableStream open() {
+  public TableStream open() {
     return result(destination.open(TABLE));
   }
 
-  DeliveryFailure openFailure() {
+  public DeliveryFailure openFailure() {
     return failure(destination.open(TABLE));
   }
 
-  static DeliveryFailure openFailure(WorkspaceSettings settings) {
-    try (ZerobusDestination other = ZerobusStandIn.destination(settings, Duration.ofSeconds(60))) {
+  public static DeliveryFailure openFailure(WorkspaceSettings settings) {
+    try (SdkDestination other = ZerobusStandIn.destination(settings, Duration.ofSeconds(60))) {
       return failure(other.open(TABLE));
     }
   }
 
-  List<String> stored() {
+  public List<String> stored() {
     return standIn.rows(TABLE.name()).stream().map(ZerobusStandIn.StoredRow::json).toList();
   }
 
-  void awaitBatches(long count) {
+  public void awaitBatches(long count) {
     eventually(() -> standIn.counts().batchesReceived() == count);
   }
 
-  static void eventually(Callable<Boolean> condition) {
+  public static void eventually(Callable<Boolean> condition) {
     await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).until(condition);
   }
 
-  static String json(int id) {
+  public static String json(int id) {
     return "{\"id\":" + id + "}";
   }
 
-  static List<Row> batch(int id) {
+  public static List<Row> batch(int id) {
     return rows(json(id));
   }
 
-  static List<Row> rows(String... json) {
+  public static List<Row> rows(String... json) {
     return Stream.of(json).map(row -> new Row(row.getBytes(UTF_8), Set.of())).toList();
   }
 
-  static <T> T result(CompletableFuture<T> future) {
+  public static <T> T result(CompletableFuture<T> future) {
     return future.copy().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
   }
 
-  static DeliveryFailure failure(CompletableFuture<?> future) {
+  public static DeliveryFailure failure(CompletableFuture<?> future) {
     Throwable failure = result(future.handle((value, thrown) -> thrown));
     assertThat(failure).isInstanceOf(DeliveryFailure.class);
     return (DeliveryFailure) failure;
   }
 
-  static long streamThreads() {
+  public static long streamThreads() {
     return Thread.getAllStackTraces().keySet().stream()
         .filter(thread -> thread.getName().startsWith("zerobus-stream-" + TABLE + "-"))
         .count();

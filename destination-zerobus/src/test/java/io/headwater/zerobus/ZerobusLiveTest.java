@@ -8,6 +8,9 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.uplink.UplinkMeter;
+import io.headwater.zerobus.metered.MeteredFixture;
+import io.headwater.zerobus.sdk.SdkDestination;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -22,7 +25,7 @@ class ZerobusLiveTest {
 
   @Test
   void acknowledgesGoodRowsAndBlamesABadOne() {
-    try (ZerobusDestination destination = destination(variable("DATABRICKS_CLIENT_SECRET"))) {
+    try (SdkDestination destination = destination(variable("DATABRICKS_CLIENT_SECRET"))) {
       TableStream stream = ZerobusFixture.result(destination.open(table));
       assertThat(
               ZerobusFixture.result(
@@ -57,7 +60,7 @@ class ZerobusLiveTest {
 
   @Test
   void namesAMissingTable() {
-    try (ZerobusDestination destination = destination(variable("DATABRICKS_CLIENT_SECRET"))) {
+    try (SdkDestination destination = destination(variable("DATABRICKS_CLIENT_SECRET"))) {
       DeliveryFailure failure =
           ZerobusFixture.failure(destination.open(new TableName(table + "_missing")));
       assertThat(failure.problem()).as(failure.detail()).isEqualTo(Problem.TABLE);
@@ -66,14 +69,14 @@ class ZerobusLiveTest {
 
   @Test
   void namesAWrongSecret() {
-    try (ZerobusDestination destination = destination("not-the-secret")) {
+    try (SdkDestination destination = destination("not-the-secret")) {
       DeliveryFailure failure = ZerobusFixture.failure(destination.open(table));
       assertThat(failure.problem()).as(failure.detail()).isEqualTo(Problem.CREDENTIALS);
     }
   }
 
-  private static ZerobusDestination destination(String secret) {
-    return new ZerobusDestination(
+  private static SdkDestination destination(String secret) {
+    return new SdkDestination(
         settings(secret), Duration.ofSeconds(60), System.getenv(), UplinkMeter.NONE);
   }
 

@@ -8,14 +8,14 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.database.LocalLimits;
-import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.destination.type.QueueView;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.LocalDestination;
-import io.headwater.local.QueryLimits;
+import io.headwater.local.query.QueryLimits;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -91,7 +91,7 @@ class LocalDiskTest {
             new LocalDestination(
                 disk.path().resolve("local"),
                 new LocalLimits(null, 2 * Sizes.GB),
-                new QueueSpace(5 * Sizes.GB, () -> 0, null),
+                new QueueView(5 * Sizes.GB, () -> 0, null),
                 MachineClock.system(),
                 QueryLimits.DEFAULTS)) {
       long room = Files.getFileStore(disk.path()).getUsableSpace();

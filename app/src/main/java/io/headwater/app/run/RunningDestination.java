@@ -7,7 +7,7 @@ import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationContext;
-import io.headwater.core.destination.type.QueueSpace;
+import io.headwater.core.destination.type.QueueView;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
@@ -48,7 +48,7 @@ public final class RunningDestination {
             System.getenv(),
             core.clock(),
             uplink,
-            new QueueSpace(
+            new QueueView(
                 core.config().queue().maxBytes(),
                 queue::usedBytes,
                 table -> queue.progress(target.name(), table)));

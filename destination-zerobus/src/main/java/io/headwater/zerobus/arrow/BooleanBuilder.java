@@ -7,7 +7,7 @@ import java.util.BitSet;
 final class BooleanBuilder extends ColumnBuilder {
   private final BitSet values = new BitSet(0);
 
-  BooleanBuilder(Part part, boolean nullable) {
+  BooleanBuilder(ColumnPart part, boolean nullable) {
     super(part, nullable);
   }
 

@@ -7,9 +7,9 @@ import java.util.Base64;
 
 /** STRING, and BINARY, which fitting has made standard base64. */
 final class BytesBuilder extends VariableSizeBuilder {
-  private final Bytes data = new Bytes();
+  private final LittleEndianBuffer data = new LittleEndianBuffer();
 
-  BytesBuilder(Part part, boolean nullable, MessageSize size) {
+  BytesBuilder(ColumnPart part, boolean nullable, MessageSize size) {
     super(part, nullable, Long.BYTES, size);
   }
 

@@ -9,18 +9,18 @@ import java.util.BitSet;
 
 /** Collects the values of one Arrow array. A slot is the place of one value or null in it. */
 abstract class ColumnBuilder {
-  final Part part;
+  final ColumnPart part;
   final boolean nullable;
   private final BitSet nulls = new BitSet(0);
   private int length;
 
-  ColumnBuilder(Part part, boolean nullable) {
+  ColumnBuilder(ColumnPart part, boolean nullable) {
     this.part = part;
     this.nullable = nullable;
   }
 
   /** The builder for a type that {@link SupportedTypes} has passed. */
-  static ColumnBuilder of(Part part, boolean nullable, MessageSize size) {
+  static ColumnBuilder of(ColumnPart part, boolean nullable, MessageSize size) {
     if (part.type() instanceof ColumnType.Struct struct) {
       return new StructBuilder(part, nullable, struct, size);
     } else if (part.type() instanceof ColumnType.ArrayOf array) {

@@ -3,9 +3,9 @@ package io.headwater.zerobus.arrow;
 /** Values that all have the same number of bytes. */
 abstract class FixedWidthBuilder extends ColumnBuilder {
   final int width;
-  final Bytes values = new Bytes();
+  final LittleEndianBuffer values = new LittleEndianBuffer();
 
-  FixedWidthBuilder(Part part, boolean nullable, int width) {
+  FixedWidthBuilder(ColumnPart part, boolean nullable, int width) {
     super(part, nullable);
     this.width = width;
   }

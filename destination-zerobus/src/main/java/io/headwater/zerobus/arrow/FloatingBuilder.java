@@ -11,7 +11,7 @@ import io.headwater.core.json.PlainJson.Kind;
 final class FloatingBuilder extends FixedWidthBuilder {
   private char[] chars = new char[0];
 
-  FloatingBuilder(Part part, boolean nullable, int width) {
+  FloatingBuilder(ColumnPart part, boolean nullable, int width) {
     super(part, nullable, width);
   }
 

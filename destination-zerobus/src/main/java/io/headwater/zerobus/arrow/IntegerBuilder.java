@@ -8,7 +8,7 @@ final class IntegerBuilder extends FixedWidthBuilder {
 
   private final long max;
 
-  IntegerBuilder(Part part, boolean nullable, int width) {
+  IntegerBuilder(ColumnPart part, boolean nullable, int width) {
     super(part, nullable, width);
     max = Long.MAX_VALUE >> (Long.SIZE - Byte.SIZE * width);
   }

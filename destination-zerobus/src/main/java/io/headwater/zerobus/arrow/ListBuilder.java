@@ -10,9 +10,9 @@ final class ListBuilder extends VariableSizeBuilder {
   private final ColumnBuilder elements;
   private final int elementBytes;
 
-  ListBuilder(Part part, boolean nullable, ColumnType element, MessageSize size) {
+  ListBuilder(ColumnPart part, boolean nullable, ColumnType element, MessageSize size) {
     super(part, nullable, Integer.BYTES, size);
-    elements = ColumnBuilder.of(new Part(part.path() + "[]", element), false, size);
+    elements = ColumnBuilder.of(new ColumnPart(part.path() + "[]", element), false, size);
     elementBytes = elements.slotBytes();
   }
 

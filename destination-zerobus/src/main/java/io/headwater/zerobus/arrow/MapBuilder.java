@@ -20,10 +20,10 @@ final class MapBuilder extends VariableSizeBuilder {
   private final ColumnBuilder values;
   private final int entryBytes;
 
-  MapBuilder(Part part, boolean nullable, ColumnType.MapOf map, MessageSize size) {
+  MapBuilder(ColumnPart part, boolean nullable, ColumnType.MapOf map, MessageSize size) {
     super(part, nullable, Integer.BYTES, size);
-    keys = ColumnBuilder.of(new Part(part.path() + "[key]", map.key()), false, size);
-    values = ColumnBuilder.of(new Part(part.path() + "[]", map.value()), false, size);
+    keys = ColumnBuilder.of(new ColumnPart(part.path() + "[key]", map.key()), false, size);
+    values = ColumnBuilder.of(new ColumnPart(part.path() + "[]", map.value()), false, size);
     entryBytes = keys.slotBytes() + values.slotBytes();
   }
 

@@ -12,14 +12,14 @@ import java.util.function.Predicate;
 /** Collects the rows of one message. */
 final class MessageBuilder {
   private final MessageSize size = new MessageSize();
-  private final Fields columns;
+  private final FieldBuilders columns;
   private final int slotBytes;
   private int rows;
   private long bytes;
 
   MessageBuilder(TableSchema schema, Predicate<Column> isSent) {
     columns =
-        new Fields(
+        new FieldBuilders(
             "",
             schema.row(),
             (part, column) ->

@@ -5,7 +5,7 @@ import io.headwater.core.json.PlainJson.Kind;
 
 /** A nullable column that the stream's schema leaves out. It takes only nulls. */
 final class OmittedColumn extends ColumnBuilder {
-  OmittedColumn(Part part) {
+  OmittedColumn(ColumnPart part) {
     super(part, true);
   }
 

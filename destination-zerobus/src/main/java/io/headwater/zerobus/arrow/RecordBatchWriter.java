@@ -34,7 +34,7 @@ final class RecordBatchWriter implements AutoCloseable {
   private static final long NOT_COMPRESSED = -1;
 
   private final ZstdCompressCtx zstd = new ZstdCompressCtx();
-  private final Bytes body = new Bytes();
+  private final LittleEndianBuffer body = new LittleEndianBuffer();
   private final List<Node> nodes = new ArrayList<>();
   private final List<Extent> buffers = new ArrayList<>();
 

@@ -6,12 +6,12 @@ import java.io.IOException;
 
 /** STRUCT, whose fields each have a slot for every one of its own. */
 final class StructBuilder extends ColumnBuilder {
-  private final Fields fields;
+  private final FieldBuilders fields;
 
-  StructBuilder(Part part, boolean nullable, ColumnType.Struct struct, MessageSize size) {
+  StructBuilder(ColumnPart part, boolean nullable, ColumnType.Struct struct, MessageSize size) {
     super(part, nullable);
     fields =
-        new Fields(
+        new FieldBuilders(
             part.path() + ".",
             struct,
             (child, field) -> ColumnBuilder.of(child, field.nullable(), size));

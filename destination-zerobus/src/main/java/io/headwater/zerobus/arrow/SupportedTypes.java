@@ -14,7 +14,7 @@ final class SupportedTypes {
   private SupportedTypes() {}
 
   static void require(String path, ColumnType type) throws NotEncodableException {
-    Part part = new Part(path, type);
+    ColumnPart part = new ColumnPart(path, type);
     if (type instanceof ColumnType.Struct struct && !struct.fields().isEmpty()) {
       for (Column field : struct.fields()) {
         require(path + "." + field.name(), field.type());
@@ -31,7 +31,7 @@ final class SupportedTypes {
     }
   }
 
-  private static void requireElement(Part container, ColumnType element)
+  private static void requireElement(ColumnPart container, ColumnType element)
       throws NotEncodableException {
     if (element instanceof ColumnType.ArrayOf || element instanceof ColumnType.MapOf) {
       throw container.refusal("and Zerobus takes no array or map directly inside one as Arrow");

@@ -3,11 +3,11 @@ package io.headwater.zerobus.arrow;
 /** Values of any length. Offsets say where each slot's bytes or elements start and end. */
 abstract class VariableSizeBuilder extends ColumnBuilder {
   final MessageSize size;
-  private final Bytes offsets = new Bytes();
+  private final LittleEndianBuffer offsets = new LittleEndianBuffer();
   private final int offsetWidth;
   private int end;
 
-  VariableSizeBuilder(Part part, boolean nullable, int offsetWidth, MessageSize size) {
+  VariableSizeBuilder(ColumnPart part, boolean nullable, int offsetWidth, MessageSize size) {
     super(part, nullable);
     this.size = size;
     this.offsetWidth = offsetWidth;

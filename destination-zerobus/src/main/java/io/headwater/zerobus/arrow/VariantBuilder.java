@@ -11,7 +11,7 @@ final class VariantBuilder extends ColumnBuilder {
   private final BytesBuilder values;
   private final MessageSize size;
 
-  VariantBuilder(Part part, boolean nullable, MessageSize size) {
+  VariantBuilder(ColumnPart part, boolean nullable, MessageSize size) {
     super(part, nullable);
     this.size = size;
     metadata = new BytesBuilder(part, false, size);

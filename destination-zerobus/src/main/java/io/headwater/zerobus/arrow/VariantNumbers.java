@@ -29,7 +29,7 @@ final class VariantNumbers {
   private VariantNumbers() {}
 
   /** False if no type of Variant holds the number exactly. */
-  static boolean write(String text, Bytes out) {
+  static boolean write(String text, LittleEndianBuffer out) {
     if (text.length() > MAX_CHARS) {
       return false;
     }
@@ -45,7 +45,7 @@ final class VariantNumbers {
         : writeInteger(number, out) || writeDecimal(number, out) || writeDouble(number, text, out);
   }
 
-  private static boolean writeInteger(BigDecimal number, Bytes out) {
+  private static boolean writeInteger(BigDecimal number, LittleEndianBuffer out) {
     if (number.scale() != 0 || number.unscaledValue().bitLength() >= Long.SIZE) {
       return false;
     }
@@ -62,7 +62,7 @@ final class VariantNumbers {
     return true;
   }
 
-  private static boolean writeDecimal(BigDecimal number, Bytes out) {
+  private static boolean writeDecimal(BigDecimal number, LittleEndianBuffer out) {
     int scale = Math.max(0, number.scale());
     long digits = Math.max(scale, (long) number.precision() - number.scale() + scale);
     if (digits > DECIMAL16_DIGITS) {
@@ -80,7 +80,7 @@ final class VariantNumbers {
     return true;
   }
 
-  private static boolean writeDouble(BigDecimal number, String text, Bytes out) {
+  private static boolean writeDouble(BigDecimal number, String text, LittleEndianBuffer out) {
     double nearest = Double.parseDouble(text);
     if (Double.isInfinite(nearest) || !Decimals.isShownAs(nearest, number)) {
       return false;

@@ -32,22 +32,22 @@ final class VariantWriter {
   private static final int FALSE = 2 << 2;
   private static final int STRING = 16 << 2;
 
-  private final Part part;
+  private final ColumnPart part;
   private final JsonParser parser;
-  private final Bytes value = new Bytes();
+  private final LittleEndianBuffer value = new LittleEndianBuffer();
   private final Map<String, Integer> ids = new HashMap<>();
   private final List<byte[]> keys = new ArrayList<>();
 
-  record Variant(Bytes metadata, Bytes value) {}
+  record Variant(LittleEndianBuffer metadata, LittleEndianBuffer value) {}
 
   private record Member(int id, byte[] key, int offset) {}
 
-  private VariantWriter(Part part, JsonParser parser) {
+  private VariantWriter(ColumnPart part, JsonParser parser) {
     this.part = part;
     this.parser = parser;
   }
 
-  static Variant fromJson(Part part, byte[] json, int start, int length)
+  static Variant fromJson(ColumnPart part, byte[] json, int start, int length)
       throws NotEncodableException {
     try (JsonParser parser = JsonParsers.CHECKED.createParser(json, start, length)) {
       VariantWriter writer = new VariantWriter(part, parser);
@@ -64,7 +64,7 @@ final class VariantWriter {
     }
   }
 
-  private static NotEncodableException notJson(Part part) {
+  private static NotEncodableException notJson(ColumnPart part) {
     return part.rowHas("text for it that is not one JSON value");
   }
 
@@ -107,7 +107,7 @@ final class VariantWriter {
     }
     int length = value.size() - start;
     int width = widthOf(length);
-    Bytes header = header(ARRAY | ((width - 1) << 2), 1 << 4, count);
+    LittleEndianBuffer header = header(ARRAY | ((width - 1) << 2), 1 << 4, count);
     offsets.add(length).build().forEachOrdered(offset -> header.add(offset, width));
     value.insert(start, header);
   }
@@ -126,7 +126,7 @@ final class VariantWriter {
     int length = value.size() - start;
     int width = widthOf(length);
     int idWidth = widthOf(keys.size());
-    Bytes header =
+    LittleEndianBuffer header =
         header(OBJECT | ((width - 1) << 2) | ((idWidth - 1) << 4), 1 << 6, members.size());
     int previous = -1;
     for (Member member : members) {
@@ -140,10 +140,10 @@ final class VariantWriter {
     value.insert(start, header.add(length, width));
   }
 
-  private static Bytes header(int firstByte, int largeFlag, int count) {
+  private static LittleEndianBuffer header(int firstByte, int largeFlag, int count) {
     return count > MAX_SMALL_COUNT
-        ? new Bytes().add(firstByte | largeFlag, 1).add(count, Integer.BYTES)
-        : new Bytes().add(firstByte, 1).add(count, 1);
+        ? new LittleEndianBuffer().add(firstByte | largeFlag, 1).add(count, Integer.BYTES)
+        : new LittleEndianBuffer().add(firstByte, 1).add(count, 1);
   }
 
   private int idOf(String key) throws NotEncodableException {
@@ -159,13 +159,14 @@ final class VariantWriter {
   }
 
   /** The keys in the order of their ids, which is not marked as sorted. */
-  private Bytes metadata() {
+  private LittleEndianBuffer metadata() {
     int length = 0;
     for (byte[] key : keys) {
       length += key.length;
     }
     int width = widthOf(Math.max(length, keys.size()));
-    Bytes metadata = new Bytes().add(VERSION | ((width - 1) << 6), 1).add(keys.size(), width);
+    LittleEndianBuffer metadata =
+        new LittleEndianBuffer().add(VERSION | ((width - 1) << 6), 1).add(keys.size(), width);
     int offset = 0;
     for (byte[] key : keys) {
       metadata.add(offset, width);

@@ -22,12 +22,12 @@ public final class FlightClient implements AutoCloseable {
   private final FlightSettings settings;
   private final Vertx vertx;
   private final Context context;
-  private final Connector connector;
-  private final LoopWatch watch;
+  private final FlightConnector connector;
+  private final EventLoopWatchdog watch;
 
   /** Contacts nobody yet. */
   public FlightClient(FlightSettings settings) {
-    CountingTransport sockets = new CountingTransport(settings.egress().meter());
+    CountingChannelFactory sockets = new CountingChannelFactory(settings.egress().meter());
     VertxOptions options =
         new VertxOptions()
             .setEventLoopPoolSize(1)
@@ -45,11 +45,12 @@ public final class FlightClient implements AutoCloseable {
     // The gRPC client throws at an answer that is not gRPC, after it has reset the call.
     vertx.exceptionHandler(
         thrown -> {
-          LoopWatch.caught(thrown);
+          EventLoopWatchdog.caught(thrown);
           LOG.warn("The Flight client met an error: {}", thrown.toString());
         });
-    this.connector = new Connector(settings, context, sockets);
-    this.watch = new LoopWatch(task -> context.runOnContext(now -> task.run()), System::nanoTime);
+    this.connector = new FlightConnector(settings, context, sockets);
+    this.watch =
+        new EventLoopWatchdog(task -> context.runOnContext(now -> task.run()), System::nanoTime);
   }
 
   /** Ends within the connect timeout. Fails with the table's DeliveryFailure. */

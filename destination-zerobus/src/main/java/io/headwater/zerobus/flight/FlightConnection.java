@@ -200,7 +200,7 @@ final class FlightConnection {
    */
   private void abort(FlightFailure why) {
     end(why);
-    CountingTransport.abort(socket);
+    CountingChannelFactory.abort(socket);
   }
 
   private void end(FlightFailure why) {

@@ -17,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 /** One attempt to open a stream: an encoder, a token, a connection and a call that is ready. */
 final class StreamOpening {
   private final Context context;
-  private final Connector connector;
+  private final FlightConnector connector;
   private final FlightTable table;
   private final CompletableFuture<TableStream> result;
   private @Nullable FlightCall call;
 
   StreamOpening(
       Context context,
-      Connector connector,
+      FlightConnector connector,
       FlightTable table,
       CompletableFuture<TableStream> result) {
     this.context = context;

@@ -26,7 +26,7 @@ import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.zerobus.ZerobusDestination;
+import io.headwater.zerobus.sdk.SdkDestination;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -41,7 +41,7 @@ final class Fitter implements AutoCloseable {
   static final TableName TABLE = new TableName("main.iot.fitted");
 
   private final ZerobusStandIn standIn = ZerobusStandIn.start();
-  private final ZerobusDestination destination = standIn.destination();
+  private final SdkDestination destination = standIn.destination();
   private final MemoryFixture fixture = new MemoryFixture();
   private final Shaper shaper;
   private final ClockHistory clock;

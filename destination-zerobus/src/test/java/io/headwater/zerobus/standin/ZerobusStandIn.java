@@ -4,8 +4,8 @@ import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.LoopbackServer;
 import io.headwater.core.uplink.UplinkMeter;
-import io.headwater.zerobus.WorkspaceSettings;
-import io.headwater.zerobus.ZerobusDestination;
+import io.headwater.zerobus.sdk.SdkDestination;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -115,12 +115,12 @@ public final class ZerobusStandIn implements AutoCloseable {
   }
 
   /** A new destination that reaches it through the SDK. The caller closes it. */
-  public ZerobusDestination destination() {
+  public SdkDestination destination() {
     return destination(settings(), Duration.ofSeconds(60));
   }
 
-  public static ZerobusDestination destination(WorkspaceSettings settings, Duration openTimeout) {
-    return new ZerobusDestination(settings, openTimeout, System.getenv(), UplinkMeter.NONE);
+  public static SdkDestination destination(WorkspaceSettings settings, Duration openTimeout) {
+    return new SdkDestination(settings, openTimeout, System.getenv(), UplinkMeter.NONE);
   }
 
   /** A new proxy that leads to its two ports. */

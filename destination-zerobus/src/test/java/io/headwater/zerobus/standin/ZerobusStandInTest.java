@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
-import io.headwater.zerobus.ZerobusDestination;
+import io.headwater.zerobus.sdk.SdkDestination;
 import io.vertx.core.json.JsonObject;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -75,7 +75,7 @@ class ZerobusStandInTest {
   @Test
   void aNewColumnReachesOnlyNewStreams() throws Exception {
     List<Row> rows = List.of(new Row("{\"added\":1}".getBytes(UTF_8), Set.of()));
-    try (ZerobusDestination destination = standIn.destination()) {
+    try (SdkDestination destination = standIn.destination()) {
       standIn.table(TABLE, "id BIGINT");
       TableStream before = destination.open(new TableName(TABLE)).get();
       standIn.table(TABLE, "id BIGINT, added INT");

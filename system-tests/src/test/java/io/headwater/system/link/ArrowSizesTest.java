@@ -8,7 +8,7 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Patience;
 import io.headwater.core.uplink.UplinkMeter;
-import io.headwater.zerobus.MeteredZerobus;
+import io.headwater.zerobus.metered.MeteredDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.time.Duration;
 import java.util.Collections;
@@ -24,8 +24,9 @@ class ArrowSizesTest {
   @Test
   void aBatchFreesItsRowsAndShowsTheNextTableHowWellTheyCompress() {
     try (ZerobusStandIn standIn = ZerobusStandIn.start();
-        MeteredZerobus destination =
-            new MeteredZerobus(standIn.settings(), TIMEOUT, TIMEOUT, Map.of(), UplinkMeter.NONE)) {
+        MeteredDestination destination =
+            new MeteredDestination(
+                standIn.settings(), TIMEOUT, TIMEOUT, Map.of(), UplinkMeter.NONE)) {
       TableStream first = open(standIn, destination, 0);
       assertThat(first.wireCost().ratio()).isEqualTo(0.3);
 
@@ -43,7 +44,8 @@ class ArrowSizesTest {
     }
   }
 
-  private static TableStream open(ZerobusStandIn standIn, MeteredZerobus destination, int number) {
+  private static TableStream open(
+      ZerobusStandIn standIn, MeteredDestination destination, int number) {
     standIn.table(Pumps.table(number), Pumps.COLUMNS);
     TableName table = new TableName(Pumps.table(number));
     return destination.open(table, destination.schema(table).join().schema()).join();

@@ -7,7 +7,7 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Patience;
-import io.headwater.zerobus.ZerobusDestination;
+import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.util.Collections;
 import java.util.Set;
@@ -20,7 +20,7 @@ class SdkConnectionsTest {
   @Test
   void streamsShareAConnectionUnlessMuchIsUnconfirmed() {
     try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE.name(), Pumps.COLUMNS);
-        ZerobusDestination destination = standIn.destination()) {
+        SdkDestination destination = standIn.destination()) {
       TableStream first = destination.open(TABLE).join();
       openFour(destination);
       assertThat(standIn.counts().endpointConnections()).isOne();
@@ -39,7 +39,7 @@ class SdkConnectionsTest {
     }
   }
 
-  private static void openFour(ZerobusDestination destination) {
+  private static void openFour(SdkDestination destination) {
     for (int i = 0; i < 4; i++) {
       destination.open(TABLE).join();
     }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.TableName;
-import io.headwater.zerobus.ZerobusDestination;
 import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
+import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
 import java.io.ByteArrayOutputStream;
@@ -87,7 +87,7 @@ class NativeArrowTest {
     NativeArrowClient client = new NativeArrowClient(directory);
     client.add(PLAIN, List.of(writtenByArrow(1, "é"), writtenByArrow(2, "b")));
     client.add(CHANGED, List.of(writtenByArrow(1, "a")));
-    try (ZerobusDestination destination = standIn.destination()) {
+    try (SdkDestination destination = standIn.destination()) {
       ArrowEncoder encoder =
           ArrowEncoder.of(destination.schema(new TableName(BY_ARROW)).get().schema());
       messages = new ArrayList<>(encoder.encode(rows(0, 1)));

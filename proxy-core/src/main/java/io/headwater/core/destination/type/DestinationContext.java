@@ -18,4 +18,4 @@ public record DestinationContext(
     Map<String, String> environment,
     MachineClock clock,
     UplinkMeter meter,
-    @Nullable QueueSpace queue) {}
+    @Nullable QueueView queue) {}

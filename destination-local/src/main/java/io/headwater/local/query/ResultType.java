@@ -1,0 +1,97 @@
+package io.headwater.local.query;
+
+import com.fasterxml.jackson.core.JsonParser;
+import io.headwater.core.destination.database.SqlResult.Kind;
+import io.headwater.core.destination.database.SqlResult.Value;
+import io.headwater.core.json.JsonParsers;
+import io.headwater.core.json.JsonText;
+import io.headwater.local.table.DuckDbType;
+import java.io.IOException;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** How a column of a result becomes text inside DuckDB, and that text a value. */
+enum ResultType {
+  BOOLEAN,
+  NUMBER,
+  /** A number whose type pads it with zeros. */
+  PADDED_NUMBER,
+  TIMESTAMP,
+  JSON,
+  /** A list, a struct or the like. */
+  NESTED,
+  TEXT;
+
+  private static final Pattern NESTED_TYPE =
+      Pattern.compile("(?s).*\\]|(VARIANT|STRUCT|TUPLE|MAP|UNION).*");
+  private static final Pattern NUMBER_TYPE =
+      Pattern.compile("U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM|DECIMAL.*");
+  private static final Set<String> PADDED_TYPES =
+      Set.of("DOUBLE", "FLOAT", DuckDbType.DECIMAL.sql(), DuckDbType.LARGE_DECIMAL.sql());
+  private static final Pattern PADDING = Pattern.compile("\\.0+$|(\\.\\d*[1-9])0+$");
+  private static final Pattern DATE_AND_TIME = Pattern.compile("^([\\d-]+) ([\\d:.]+)(\\+00)?$");
+
+  static ResultType of(String sqlType) {
+    if (NESTED_TYPE.matcher(sqlType).matches()) {
+      return NESTED;
+    }
+    if (sqlType.equals("JSON")) {
+      return JSON;
+    }
+    if (PADDED_TYPES.contains(sqlType)) {
+      return PADDED_NUMBER;
+    }
+    if (NUMBER_TYPE.matcher(sqlType).matches()) {
+      return NUMBER;
+    }
+    if (sqlType.startsWith("TIMESTAMP")) {
+      return TIMESTAMP;
+    }
+    return sqlType.equals("BOOLEAN") ? BOOLEAN : TEXT;
+  }
+
+  /** JSON is not passed through {@code to_json}, which would round its numbers. */
+  String toText(String column) {
+    return (this == NESTED ? "to_json(" + column + ")" : column) + "::VARCHAR";
+  }
+
+  Value read(@Nullable String text) {
+    if (text == null) {
+      return Value.NULL;
+    }
+    return switch (this) {
+      case BOOLEAN -> new Value(Kind.BOOLEAN, text);
+      case NUMBER -> number(text);
+      case PADDED_NUMBER -> number(PADDING.matcher(text).replaceFirst("$1"));
+      case TIMESTAMP -> new Value(Kind.STRING, DATE_AND_TIME.matcher(text).replaceFirst("$1T$2Z"));
+      case JSON, NESTED -> json(text);
+      case TEXT -> new Value(Kind.STRING, text);
+    };
+  }
+
+  private static Value number(String text) {
+    if (!Character.isDigit(text.charAt(text.length() - 1))) {
+      // JSON has no number for nan and inf.
+      return new Value(Kind.STRING, text);
+    }
+    // A DECIMAL with no whole digits is written without its leading zero.
+    boolean lacksZero = text.startsWith(".") || text.startsWith("-.");
+    return new Value(Kind.NUMBER, lacksZero ? text.replace(".", "0.") : text);
+  }
+
+  private static Value json(String text) {
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(text)) {
+      return switch (parser.nextToken()) {
+        case VALUE_NULL -> Value.NULL;
+        case VALUE_TRUE, VALUE_FALSE -> new Value(Kind.BOOLEAN, parser.getText());
+        case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> new Value(Kind.NUMBER, parser.getText());
+        case VALUE_STRING -> new Value(Kind.STRING, parser.getText());
+        default -> new Value(Kind.NESTED, JsonText.compact(parser));
+      };
+    } catch (IOException notStrictJson) {
+      // DuckDB's JSON also allows NaN and trailing commas.
+      return new Value(Kind.STRING, text);
+    }
+  }
+}

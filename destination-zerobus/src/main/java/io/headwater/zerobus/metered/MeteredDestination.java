@@ -1,0 +1,201 @@
+package io.headwater.zerobus.metered;
+
+import io.headwater.core.concurrent.Completions;
+import io.headwater.core.destination.CompressionEstimator;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableTransport;
+import io.headwater.core.egress.Egress;
+import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkMeter;
+import io.headwater.zerobus.flight.FlightClient;
+import io.headwater.zerobus.flight.FlightSettings;
+import io.headwater.zerobus.flight.TableEncoding;
+import io.headwater.zerobus.sdk.SdkDestination;
+import io.headwater.zerobus.sdk.SdkNetwork;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
+import io.headwater.zerobus.workspace.ZerobusFailures;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends rows to Zerobus over a metered link. A table goes as Arrow from our own Flight client where
+ * it can, and as JSON through the SDK where it cannot; its {@link TransportChoice} decides.
+ * Thread-safe.
+ */
+public final class MeteredDestination implements Destination {
+  /** Past this many tables, the one that was opened longest ago starts afresh. */
+  private static final int MAX_TABLES = 10_000;
+
+  /** Half of the usual window, so that every stream can have two batches in flight. */
+  private static final int ALL_BATCHES_BYTES = 12 * Sizes.MB;
+
+  private record TableState(TransportChoice choice, TableEncoding encoding) {}
+
+  private final SdkDestination sdk;
+  private final FlightClient flight;
+  private final ArrowTable.Services services;
+  private final Duration ackTimeout;
+  private final CompressionEstimator allTablesRatio = TableEncoding.firstGuess();
+
+  // Guarded by this.
+  private final Map<TableName, TableState> tables = new LinkedHashMap<>();
+  private boolean closed;
+
+  /** Takes proxies and CA certificates from {@code environment}. Contacts nobody yet. */
+  public MeteredDestination(
+      WorkspaceSettings settings,
+      Duration connectTimeout,
+      Duration ackTimeout,
+      Map<String, String> environment,
+      UplinkMeter meter) {
+    this.sdk = new SdkDestination(settings, connectTimeout, environment, meter);
+    SdkNetwork network = sdk.network();
+    Egress egress = network.egress();
+    TableTokens tokens = new TableTokens(settings, egress, connectTimeout);
+    this.services = new ArrowTable.Services(tokens, new FlightErrors(settings), network);
+    this.ackTimeout = ackTimeout;
+    this.flight =
+        new FlightClient(
+            new FlightSettings(
+                settings.endpoint(), network.rowProxy(), egress, connectTimeout, ackTimeout));
+  }
+
+  /** Opens a JSON stream, which takes any row and gets the server's verdict on it. */
+  @Override
+  public synchronized CompletableFuture<TableStream> open(TableName table) {
+    return openJson(table, null, use(table).choice());
+  }
+
+  @Override
+  public synchronized CompletableFuture<TableStream> open(
+      TableName table, @Nullable TableSchema schema) {
+    if (closed) {
+      return CompletableFuture.failedFuture(ZerobusFailures.closed());
+    }
+    TableState known = use(table);
+    TransportChoice choice = known.choice();
+    if (schema == null) {
+      choice.schemaHidden();
+    }
+    if (schema == null || !choice.isArrowDue(schema)) {
+      return openJson(table, schema, choice);
+    }
+    if (choice.isProbeDue()) {
+      return probe(table, choice);
+    }
+    CompletableFuture<TableStream> opened = new CompletableFuture<>();
+    Completions.whenDone(
+        flight.open(new ArrowTable(table, schema, choice, known.encoding(), services)),
+        stream -> {
+          choice.arrowOpened();
+          handOver(stream, opened);
+        },
+        opened::completeExceptionally);
+    return opened;
+  }
+
+  /** Learns whether an SDK stream opens, and always fails. */
+  private CompletableFuture<TableStream> probe(TableName table, TransportChoice choice) {
+    CompletableFuture<TableStream> failed = new CompletableFuture<>();
+    Completions.whenDone(
+        openJson(table, null, choice),
+        stream -> {
+          stream.close();
+          choice.probeOpened();
+          failed.completeExceptionally(FallbackStream.backToArrow());
+        },
+        failed::completeExceptionally);
+    return failed;
+  }
+
+  private CompletableFuture<TableStream> openJson(
+      TableName table, @Nullable TableSchema schema, TransportChoice choice) {
+    CompletableFuture<TableStream> opened = new CompletableFuture<>();
+    Completions.whenDone(
+        sdk.open(table),
+        stream -> handOver(new FallbackStream(stream, choice, schema), opened),
+        failure -> {
+          choice.jsonFailed();
+          opened.completeExceptionally(failure);
+        });
+    return opened;
+  }
+
+  private static void handOver(TableStream stream, CompletableFuture<TableStream> opened) {
+    if (!opened.complete(stream)) {
+      stream.close();
+    }
+  }
+
+  /** What is known of a table, which becomes the most recently used. */
+  private TableState use(TableName name) {
+    TableState table = tables.remove(name);
+    if (table == null) {
+      table =
+          new TableState(
+              new TransportChoice(name, ackTimeout, System::nanoTime),
+              new TableEncoding(allTablesRatio));
+    }
+    tables.put(name, table);
+    if (tables.size() > MAX_TABLES) {
+      tables.remove(tables.keySet().iterator().next());
+    }
+    return table;
+  }
+
+  @Override
+  public synchronized @Nullable TableTransport transport(TableName table) {
+    TableState known = tables.get(table);
+    return known == null ? null : known.choice().current();
+  }
+
+  @Override
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    return sdk.schema(table);
+  }
+
+  @Override
+  public DestinationTraits traits() {
+    return sdk.traits();
+  }
+
+  /**
+   * Small batches compress badly, and Arrow streams keep no buffers as the SDK's do. The SDK's
+   * streams get half of their usual memory, which leaves room for the Flight client.
+   */
+  @Override
+  public int batchBytesAmong(int streams) {
+    return Math.min(
+        sdk.batchBytesAmong(sdk.openStreams()) / 2,
+        Math.max(sdk.batchBytesAmong(streams), ALL_BATCHES_BYTES / Math.max(1, streams)));
+  }
+
+  @Override
+  public synchronized void suspectConnection() {
+    if (!closed) {
+      sdk.suspectConnection();
+      flight.suspectConnection();
+    }
+  }
+
+  @Override
+  public void close() {
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+    }
+    flight.close();
+    services.tokens().close();
+    sdk.close();
+  }
+}

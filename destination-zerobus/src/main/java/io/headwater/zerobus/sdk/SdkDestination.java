@@ -1,0 +1,319 @@
+package io.headwater.zerobus.sdk;
+
+import ch.qos.logback.classic.Level;
+import com.databricks.zerobus.StreamConfigurationOptions;
+import com.databricks.zerobus.ZerobusJsonStream;
+import com.databricks.zerobus.ZerobusSdk;
+import io.headwater.core.concurrent.Completions;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.DestinationTraits;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkMeter;
+import io.headwater.zerobus.workspace.UnityCatalog;
+import io.headwater.zerobus.workspace.WorkspaceSettings;
+import io.headwater.zerobus.workspace.ZerobusFailures;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends rows to Zerobus as JSON, through Databricks' SDK. The native library is loaded by the first
+ * open.
+ *
+ * <p>The opener thread makes every call on the {@code ZerobusSdk}. An open that hangs holds no
+ * thread; a stream gets its own once it is open.
+ */
+public final class SdkDestination implements Destination {
+  /** The most opens that have not ended. One more fails at once. */
+  public static final int MAX_PENDING_OPENS = 256;
+
+  private static final int MAX_MESSAGE_BYTES = 10_485_760;
+  private static final int MAX_BATCH_ROWS = 100_000;
+
+  private static final int FEW_STREAMS = 4;
+  private static final int ALL_BATCHES_BYTES = 2 * Sizes.MB;
+  private static final int SMALL_BATCH_BYTES = 64 * Sizes.KB;
+
+  /** With this much unconfirmed the link is fast, and a handshake costs little of it. */
+  private static final int BUSY_BYTES = 128 * Sizes.KB;
+
+  private static final int BUSY_CONNECTIONS = 8;
+
+  /** A tag and a length. */
+  private static final int ROW_ENVELOPE_BYTES = 5;
+
+  private static final int BATCH_ENVELOPE_BYTES = 1024;
+  private static final long CLOSE_TIMEOUT_SECONDS = 3;
+  private static final Logger LOG = LoggerFactory.getLogger(SdkDestination.class);
+
+  private record Opening(TableName table, CompletableFuture<TableStream> result) {}
+
+  private final WorkspaceSettings settings;
+  private final Duration openTimeout;
+  private final ZerobusFailures failures;
+  private final SdkErrors errors;
+  private final SdkNetwork network;
+  private final TlsProbe tlsProbe;
+  private final UnityCatalog catalog;
+  private final SdkTraffic traffic;
+  private final ExecutorService opener =
+      Executors.newSingleThreadExecutor(new DefaultThreadFactory("zerobus-opener", true));
+  private final AtomicBoolean connectionSuspect = new AtomicBoolean();
+
+  // Guarded by this.
+  private final Set<Opening> pendingOpens = new HashSet<>();
+  private final Set<OwnedStream> streams = new HashSet<>();
+  private boolean closed;
+
+  private @Nullable ZerobusSdk sdk;
+  private int opensOnSdk;
+
+  /**
+   * Contacts nobody yet.
+   *
+   * @param openTimeout after which an open fails, and the SDK releases what the attempt holds
+   * @param environment the process's, in which the SDK finds its proxies and CA certificates
+   */
+  public SdkDestination(
+      WorkspaceSettings settings,
+      Duration openTimeout,
+      Map<String, String> environment,
+      UplinkMeter meter) {
+    this.settings = settings;
+    this.openTimeout = openTimeout;
+    this.failures = new ZerobusFailures(settings);
+    this.errors = new SdkErrors(settings, failures);
+    this.network = new SdkNetwork(settings, environment, meter);
+    this.catalog = new UnityCatalog(settings, network.egress(), openTimeout);
+    this.traffic = new SdkTraffic(settings, catalog.traffic(), network.egress());
+    this.tlsProbe = new TlsProbe(settings.workspaceUrl(), network.egress(), failures);
+  }
+
+  @Override
+  public synchronized CompletableFuture<TableStream> open(TableName table) {
+    if (closed) {
+      return CompletableFuture.failedFuture(ZerobusFailures.closed());
+    }
+    if (pendingOpens.size() >= MAX_PENDING_OPENS) {
+      return CompletableFuture.failedFuture(
+          failures.of(Problem.TIMEOUT, MAX_PENDING_OPENS + " earlier opens have no answer yet"));
+    }
+    Opening opening = new Opening(table, new CompletableFuture<>());
+    pendingOpens.add(opening);
+    opener.execute(() -> startOpening(opening));
+    return opening.result();
+  }
+
+  @Override
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    CompletableFuture<SchemaAnswer> asked = catalog.schema(table);
+    CompletableFuture<SchemaAnswer> answer = new CompletableFuture<>();
+    Completions.whenDone(
+        asked,
+        answer::complete,
+        failure -> answer.completeExceptionally(network.explain(DeliveryFailure.from(failure))));
+    // A caller that gives up withdraws its request, if that still waits for a thread.
+    Completions.whenDone(answer, known -> {}, asked::completeExceptionally);
+    return answer;
+  }
+
+  private void startOpening(Opening opening) {
+    TableName table = opening.table();
+    try {
+      AckReceiver acks = new AckReceiver();
+      CompletableFuture<ZerobusJsonStream> created =
+          currentSdk()
+              .createJsonStream(
+                  table.name(), settings.clientId(), settings.clientSecret(), options(acks));
+      Completions.whenDone(
+          created,
+          stream -> adopt(new OwnedStream(table, stream, acks, errors, traffic), opening),
+          error -> diagnose(error, opening));
+    } catch (LinkageError e) {
+      refuse(opening, ZerobusFailures.nativeLibrary(e));
+    } catch (RuntimeException e) {
+      diagnose(e, opening);
+    }
+  }
+
+  private ZerobusSdk currentSdk() {
+    if (connectionSuspect.getAndSet(false) || isConnectionCrowded()) {
+      releaseSdk();
+    }
+    if (sdk == null) {
+      silenceSdkLog();
+      traffic.disconnected();
+      sdk = new ZerobusSdk(settings.endpoint().toString(), settings.workspaceUrl().toString());
+      opensOnSdk = 0;
+    }
+    opensOnSdk++;
+    return sdk;
+  }
+
+  /**
+   * The streams of one {@code ZerobusSdk} share a connection, which carries only one socket buffer
+   * in a round trip. That is too little for a fast link to a far server.
+   */
+  private synchronized boolean isConnectionCrowded() {
+    return opensOnSdk >= Math.max(2, streams.size() / BUSY_CONNECTIONS)
+        && streams.stream().mapToLong(OwnedStream::unconfirmedBytes).sum() >= BUSY_BYTES;
+  }
+
+  /**
+   * The SDK's Java side logs a false warning at every close, and its errors reach us as exceptions.
+   * Its native side has no logger installed.
+   */
+  private static void silenceSdkLog() {
+    if (LoggerFactory.getLogger("com.databricks.zerobus")
+        instanceof ch.qos.logback.classic.Logger sdkLog) {
+      sdkLog.setLevel(Level.OFF);
+    }
+  }
+
+  /** Streams and opens count their own references to the native connection, so they carry on. */
+  private void releaseSdk() {
+    if (sdk != null) {
+      sdk.close();
+      sdk = null;
+    }
+  }
+
+  private StreamConfigurationOptions options(AckReceiver acks) {
+    return StreamConfigurationOptions.builder()
+        // Its recovery reopens with no backoff, and hides the failure from the forwarder.
+        .setRecovery(false)
+        .setRecoveryTimeoutMs((int) Math.min(openTimeout.toMillis(), Integer.MAX_VALUE))
+        // Its ack timer runs from the last message, so it misfires on a quiet stream.
+        .setServerLackOfAckTimeoutMs(Integer.MAX_VALUE)
+        // Acks come by callback. This only limits close() and waitForOffset(), which must not wait.
+        .setFlushTimeoutMs(1)
+        .setMaxInflightRecords(2 * OwnedStream.MAX_BATCHES_IN_SDK)
+        .setAckCallback(acks)
+        .build();
+  }
+
+  private synchronized void adopt(OwnedStream stream, Opening opening) {
+    traffic.opened(opening.table());
+    pendingOpens.remove(opening);
+    streams.add(stream);
+    stream.start(opening.result(), () -> forget(stream));
+    if (closed) {
+      stream.close();
+    }
+  }
+
+  private synchronized void forget(OwnedStream stream) {
+    streams.remove(stream);
+    notifyAll();
+  }
+
+  private void diagnose(Throwable error, Opening opening) {
+    String text = String.valueOf(error.getMessage());
+    DeliveryFailure failure = errors.atOpen(opening.table(), text);
+    if (failure.problem() == Problem.TIMEOUT) {
+      suspectConnection();
+    }
+    if (SdkErrors.hidesCause(text)) {
+      Completions.whenDone(
+          tlsProbe.explain(failure),
+          cause -> countAndRefuse(opening, text, cause),
+          ignored -> countAndRefuse(opening, text, failure));
+    } else {
+      countAndRefuse(opening, text, failure);
+    }
+  }
+
+  private void countAndRefuse(Opening opening, String text, DeliveryFailure failure) {
+    traffic.notOpened(opening.table(), text, failure);
+    refuse(opening, failure);
+  }
+
+  private void refuse(Opening opening, DeliveryFailure failure) {
+    synchronized (this) {
+      pendingOpens.remove(opening);
+    }
+    opening.result().completeExceptionally(network.explain(failure));
+  }
+
+  @Override
+  public DestinationTraits traits() {
+    return new DestinationTraits(
+        MAX_MESSAGE_BYTES - MAX_BATCH_ROWS * ROW_ENVELOPE_BYTES - BATCH_ENVELOPE_BYTES,
+        /* namesRejectedRows= */ false,
+        /* isOverUplink= */ true,
+        /* timeColumn= */ null);
+  }
+
+  /** In the SDK, a stream keeps buffers as large as its largest batch. */
+  @Override
+  public int batchBytesAmong(int streams) {
+    return streams <= FEW_STREAMS
+        ? traits().maxBatchBytes()
+        : Math.max(SMALL_BATCH_BYTES, ALL_BATCHES_BYTES / streams);
+  }
+
+  public SdkNetwork network() {
+    return network;
+  }
+
+  public synchronized int openStreams() {
+    return streams.size();
+  }
+
+  /** The next open makes a new connection; the SDK would use a frozen one for ever. */
+  @Override
+  public void suspectConnection() {
+    connectionSuspect.set(true);
+  }
+
+  @Override
+  public void close() {
+    List<Opening> abandoned;
+    synchronized (this) {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      abandoned = List.copyOf(pendingOpens);
+      streams.forEach(OwnedStream::close);
+    }
+    abandoned.forEach(opening -> opening.result().completeExceptionally(ZerobusFailures.closed()));
+    catalog.close();
+    opener.execute(this::releaseSdk);
+    opener.shutdown();
+    try {
+      if (!awaitThreads()) {
+        LOG.warn("The Zerobus SDK is slow to close; not waiting for it");
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private boolean awaitThreads() throws InterruptedException {
+    long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(CLOSE_TIMEOUT_SECONDS);
+    boolean openerEnded = opener.awaitTermination(CLOSE_TIMEOUT_SECONDS, TimeUnit.SECONDS);
+    synchronized (this) {
+      while (!streams.isEmpty() && deadlineNanos - System.nanoTime() > 0) {
+        TimeUnit.NANOSECONDS.timedWait(this, deadlineNanos - System.nanoTime());
+      }
+      return openerEnded && streams.isEmpty();
+    }
+  }
+}

@@ -1,0 +1,149 @@
+package io.headwater.zerobus.workspace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.concurrent.DaemonThreads;
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.egress.Egress;
+import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.TableSchema;
+import io.vertx.core.json.JsonArray;
+import io.vertx.core.json.JsonObject;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+
+/** Reads tables' columns and rescue tags from Unity Catalog, on threads of its own. Thread-safe. */
+public final class UnityCatalog implements AutoCloseable {
+  private static final String API = "/api/2.1/unity-catalog/";
+  private static final String RESCUE_TAG = "zerobus-rescue";
+  private static final String SCHEMA = "a table's schema";
+  private static final int THREADS = 2;
+  private static final int MAX_WAITING = 1024;
+  private static final int MAX_TAG_PAGES = 20;
+
+  private enum Tag {
+    RESCUE,
+    NONE,
+    NOT_SHOWN
+  }
+
+  private final WorkspaceClient workspace;
+  private final ZerobusFailures failures;
+  private final ExecutorService threads =
+      DaemonThreads.pool("zerobus-catalog", THREADS, MAX_WAITING);
+
+  public UnityCatalog(WorkspaceSettings settings, Egress egress, Duration timeout) {
+    this.workspace = new WorkspaceClient(settings, egress, timeout);
+    this.failures = new ZerobusFailures(settings);
+  }
+
+  public WorkspaceTraffic traffic() {
+    return workspace.traffic();
+  }
+
+  public CompletableFuture<SchemaAnswer> schema(TableName table) {
+    CompletableFuture<SchemaAnswer> answer = new CompletableFuture<>();
+    try {
+      threads.execute(() -> answer(table, answer));
+    } catch (RejectedExecutionException e) {
+      answer.completeExceptionally(
+          threads.isShutdown()
+              ? ZerobusFailures.closed()
+              : failures.of(
+                  Problem.TIMEOUT,
+                  MAX_WAITING + " earlier requests for schemas have no answer yet"));
+    }
+    return answer;
+  }
+
+  @Override
+  public void close() {
+    threads.shutdownNow();
+  }
+
+  private void answer(TableName table, CompletableFuture<SchemaAnswer> answer) {
+    try {
+      // Its caller may have given up while it waited for a thread.
+      if (!answer.isDone()) {
+        answer.complete(read(table));
+      }
+    } catch (DeliveryFailure e) {
+      answer.completeExceptionally(e);
+    } catch (RuntimeException otherLayout) {
+      answer.completeExceptionally(failures.notTheWorkspace(SCHEMA));
+    }
+  }
+
+  private SchemaAnswer read(TableName table) throws DeliveryFailure {
+    WorkspaceClient.Reply reply = workspace.get(table, API + "tables/" + table);
+    if (reply.status() == 403 && reply.json() != null) {
+      return SchemaAnswer.REFUSED;
+    }
+    JsonObject described = body(table, reply);
+    List<Column> columns = CatalogTypes.columns(described.getJsonArray("columns", new JsonArray()));
+    if (columns.isEmpty()) {
+      // A principal that may only browse the table is shown its name alone.
+      if (described.containsKey("name")) {
+        return SchemaAnswer.REFUSED;
+      }
+      throw failures.notTheWorkspace(SCHEMA);
+    }
+    boolean refused = false;
+    for (Column column : columns) {
+      Tag tag =
+          column.nullable() && column.type() == ColumnType.Scalar.VARIANT
+              ? tag(table, column)
+              : Tag.NONE;
+      if (tag == Tag.RESCUE) {
+        return SchemaAnswer.of(TableSchema.fixed(columns, column.name()));
+      }
+      refused |= tag == Tag.NOT_SHOWN;
+    }
+    return new SchemaAnswer(TableSchema.fixed(columns, null), refused);
+  }
+
+  private Tag tag(TableName table, Column column) throws DeliveryFailure {
+    String path =
+        API + "entity-tag-assignments/columns/" + table + "." + encode(column.name()) + "/tags";
+    String query = "";
+    for (int page = 0; page < MAX_TAG_PAGES; page++) {
+      WorkspaceClient.Reply reply = workspace.get(table, path + query);
+      if ((reply.status() == 403 || reply.status() == 404) && reply.json() != null) {
+        return Tag.NOT_SHOWN;
+      }
+      JsonObject tags = body(table, reply);
+      if (CatalogTypes.objects(tags.getJsonArray("tag_assignments", new JsonArray()))
+          .anyMatch(tag -> RESCUE_TAG.equals(tag.getValue("tag_key")))) {
+        return Tag.RESCUE;
+      }
+      if (!(tags.getValue("next_page_token") instanceof String next) || next.isEmpty()) {
+        return Tag.NONE;
+      }
+      query = "?page_token=" + encode(next);
+    }
+    return Tag.NOT_SHOWN;
+  }
+
+  private JsonObject body(TableName table, WorkspaceClient.Reply reply) throws DeliveryFailure {
+    JsonObject json = reply.json();
+    if (reply.status() != 200) {
+      throw failures.schemaStatus(table, SCHEMA, reply.status(), reply.body());
+    }
+    if (json == null) {
+      throw failures.notTheWorkspace(SCHEMA);
+    }
+    return json;
+  }
+
+  private static String encode(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+  }
+}

@@ -1,0 +1,171 @@
+package io.headwater.zerobus.workspace;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.egress.Egress;
+import io.headwater.core.egress.TokenCache.Token;
+import io.headwater.core.model.TableName;
+import io.headwater.core.text.Sizes;
+import io.vertx.core.json.DecodeException;
+import io.vertx.core.json.JsonObject;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes requests to the workspace, with one cached token for all its APIs. Blocks. Thread-safe. */
+public final class WorkspaceClient {
+  /** Enough for 2,000 columns. */
+  private static final int MAX_REPLY_BYTES = 4 * Sizes.MB;
+
+  private static final int CHUNK_BYTES = 8 * Sizes.KB;
+  private static final long MAX_TOKEN_SECONDS = 3600;
+  private static final Pattern TOKEN = Pattern.compile("[\\w.~+/=-]+");
+
+  /** An answer of any status. */
+  record Reply(int status, String body) {
+    /** Null if the body is not a JSON object. */
+    @Nullable JsonObject json() {
+      try {
+        return body.startsWith("{") ? new JsonObject(body) : null;
+      } catch (DecodeException e) {
+        return null;
+      }
+    }
+  }
+
+  private final WorkspaceSettings settings;
+  private final ZerobusFailures failures;
+  private final Egress egress;
+  private final WorkspaceTraffic traffic;
+  private final Duration timeout;
+  private @Nullable Token<String> token;
+
+  public WorkspaceClient(WorkspaceSettings settings, Egress egress, Duration timeout) {
+    this.settings = settings;
+    this.failures = new ZerobusFailures(settings);
+    this.egress = egress;
+    this.traffic = new WorkspaceTraffic(egress);
+    this.timeout = timeout;
+  }
+
+  WorkspaceTraffic traffic() {
+    return traffic;
+  }
+
+  Reply get(TableName table, String path) throws DeliveryFailure {
+    String first = token(table, null);
+    Reply reply = exchange(path, "Bearer " + first, null);
+    // An expired token gets 401, or 403 with these words.
+    boolean expired =
+        reply.status() == 401
+            || (reply.status() == 403
+                && reply
+                    .body()
+                    .toLowerCase(Locale.ROOT)
+                    .matches("(?s).*(invalid (access )?token|token is expired).*"));
+    return expired ? exchange(path, "Bearer " + token(table, first), null) : reply;
+  }
+
+  private synchronized String token(TableName table, @Nullable String refused)
+      throws DeliveryFailure {
+    if (token == null || token.value().equals(refused) || !token.isFresh()) {
+      token = mint(table, "grant_type=client_credentials&scope=all-apis");
+    }
+    return token.value();
+  }
+
+  /** A new token of the kind that the form asks for. A failure's advice names the table. */
+  public Token<String> mint(TableName table, String form) throws DeliveryFailure {
+    Reply reply = exchange("/oidc/v1/token", "Basic " + settings.basicCredentials(), form);
+    if (reply.status() != 200) {
+      throw failures.httpStatus(table, "a token", reply.status(), reply.body());
+    }
+    JsonObject json = reply.json();
+    if (json == null
+        || !(json.getValue("access_token") instanceof String minted)
+        || !TOKEN.matcher(minted).matches()) {
+      throw failures.notTheWorkspace("a token");
+    }
+    traffic.minted(minted, reply.body());
+    long seconds =
+        json.getValue("expires_in") instanceof Number given
+            ? Math.min(given.longValue(), MAX_TOKEN_SECONDS)
+            : MAX_TOKEN_SECONDS;
+    return new Token<>(minted, System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds) / 10 * 9);
+  }
+
+  private Reply exchange(String path, String authorization, @Nullable String form)
+      throws DeliveryFailure {
+    long deadlineNanos = System.nanoTime() + timeout.toNanos();
+    int timeoutMillis = (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
+    HttpURLConnection connection = null;
+    try {
+      connection = egress.connection(URI.create(settings.workspaceUrl() + path));
+      connection.setConnectTimeout(timeoutMillis);
+      connection.setReadTimeout(timeoutMillis);
+      connection.setRequestProperty("Authorization", authorization);
+      connection.setRequestProperty("Accept", "application/json");
+      connection.setRequestProperty("Accept-Encoding", "gzip");
+      if (form != null) {
+        connection.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
+        connection.setDoOutput(true);
+        try (OutputStream out = connection.getOutputStream()) {
+          out.write(form.getBytes(UTF_8));
+        }
+      }
+      int status = connection.getResponseCode();
+      try (InputStream in =
+          status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
+        byte[] body = in == null ? new byte[0] : read(in, deadlineNanos);
+        int sent = path.length() + authorization.length() + (form == null ? 0 : form.length());
+        traffic.answered(connection, sent, body.length);
+        if (body.length > 0 && "gzip".equalsIgnoreCase(connection.getContentEncoding())) {
+          body = inflate(body, deadlineNanos);
+        }
+        return new Reply(status, new String(body, UTF_8).strip());
+      }
+    } catch (IOException e) {
+      traffic.unanswered();
+      if (connection != null) {
+        connection.disconnect();
+      }
+      throw failures.noAnswer(e);
+    }
+  }
+
+  private byte[] inflate(byte[] packed, long deadlineNanos) throws IOException, DeliveryFailure {
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(packed))) {
+      return read(in, deadlineNanos);
+    }
+  }
+
+  private byte[] read(InputStream in, long deadlineNanos) throws IOException, DeliveryFailure {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    byte[] chunk = new byte[CHUNK_BYTES];
+    for (int length = in.read(chunk); length >= 0; length = in.read(chunk)) {
+      if (body.size() + length > MAX_REPLY_BYTES) {
+        throw failures.of(
+            Problem.OTHER,
+            settings.workspaceUrl() + " answered with more than " + Sizes.format(MAX_REPLY_BYTES));
+      }
+      if (System.nanoTime() - deadlineNanos > 0) {
+        throw new SocketTimeoutException("the answer comes too slowly");
+      }
+      body.write(chunk, 0, length);
+    }
+    return body.toByteArray();
+  }
+}
