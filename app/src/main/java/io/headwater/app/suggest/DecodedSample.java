@@ -68,6 +68,9 @@ record DecodedSample(
         found.computeIfAbsent(resemblance, first -> new ArrayList<>()).add(format);
       }
     }
+    if (found.containsKey(Resemblance.SYNTAX)) {
+      found.keySet().removeIf(weaker -> weaker.compareTo(Resemblance.SYNTAX) < 0);
+    }
     return found.values().stream().flatMap(List::stream).toList();
   }
 

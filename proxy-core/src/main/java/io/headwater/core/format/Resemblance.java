@@ -7,7 +7,7 @@ public enum Resemblance {
   PLAIN_TEXT,
   /** The format is the default one. */
   DEFAULT,
-  /** The sample begins as this format does. */
+  /** The sample begins as this format does, so neither text nor the default is tried. */
   SYNTAX,
   /** The sample may be this format's use of a more general syntax. */
   VOCABULARY,

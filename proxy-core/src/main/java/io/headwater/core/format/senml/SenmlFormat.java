@@ -65,13 +65,15 @@ public enum SenmlFormat implements MeasurementFormat {
 
   /** Any array of small objects might pass for SenML, so this looks for its own labels. */
   private static boolean hasOnlyLabels(byte[] sample) {
-    if (Resemblance.ofText(new String(sample, UTF_8).strip()) == Resemblance.PLAIN_TEXT) {
+    // Labels are ASCII, so they survive even if the sample has another charset.
+    String text = new String(sample, UTF_8).strip();
+    if (Resemblance.ofText(text) == Resemblance.PLAIN_TEXT) {
       return false;
     }
     Set<String> keys = new HashSet<>();
     try {
       new JsonSplitter(new DecodeLimit(Integer.MAX_VALUE, sample.length, PACK_DEPTH, 0))
-          .split(sample)
+          .split(text.getBytes(UTF_8))
           .forEach(
               (from, offset, length) ->
                   new JsonSlice(from, offset, length).forEach((key, value) -> keys.add(key)));
