@@ -107,8 +107,8 @@ final class MaintenanceScheduler implements AutoCloseable {
     }
 
     @Override
-    public long births() {
-      return core.ingest().births().answers();
+    public long formatRevision() {
+      return core.ingest().formatRevision();
     }
   }
 }

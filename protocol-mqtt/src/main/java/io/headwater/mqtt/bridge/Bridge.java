@@ -2,6 +2,7 @@ package io.headwater.mqtt.bridge;
 
 import io.headwater.core.auth.Principal;
 import io.headwater.core.clock.Backoff;
+import io.headwater.core.format.sparkplug.BirthRegistry;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Protocol;
@@ -121,8 +122,7 @@ final class Bridge extends VerticleBase implements Connector {
               this);
       this.account = ingest.budget().open(() -> context.runOnContext(unused -> regulate()));
       this.endCommands =
-          ingest
-              .births()
+          BirthRegistry.in(ingest::stateOf)
               .sendCommandsWith(
                   settings.name(),
                   (topic, payload) -> context.runOnContext(unused -> command(topic, payload)));

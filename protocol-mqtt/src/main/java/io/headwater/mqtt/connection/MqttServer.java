@@ -1,6 +1,7 @@
 package io.headwater.mqtt.connection;
 
 import com.hivemq.mqtt.message.QoS;
+import io.headwater.core.format.sparkplug.BirthRegistry;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
@@ -104,7 +105,7 @@ final class MqttServer {
             "MQTT connections that have not signed in are at their memory limit: one was closed");
     this.broker = new BrokerContext(ingest, hiveMq, sessions, preAuth, preAuthFull, workers);
     this.unsent = new UnsentBytesLimiter(packetBytes);
-    ingest.births().sendCommandsWith(this::publish);
+    BirthRegistry.in(ingest::stateOf).sendCommandsWith(this::publish);
     if (host != null) {
       hiveMq.reserve(host::isStateTopic);
       loop.execute(() -> publishState(true));

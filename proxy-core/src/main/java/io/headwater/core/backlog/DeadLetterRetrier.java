@@ -64,7 +64,7 @@ public final class DeadLetterRetrier {
   private final Map<TableName, RescueTrial> trials = new HashMap<>();
   private final Set<TableName> dueForTrialAlone = new HashSet<>();
   private OptionalLong restUntilNanos = OptionalLong.empty();
-  private long births;
+  private long formatRevision;
 
   /** What decides whether a dead letter fits. */
   public interface FitConditions {
@@ -72,8 +72,8 @@ public final class DeadLetterRetrier {
 
     @Nullable TableSchema schema(TableName table);
 
-    /** Rises when a birth comes that dead letters were waiting for. */
-    long births();
+    /** Rises when a format learns what dead letters were waiting for, such as a birth. */
+    long formatRevision();
   }
 
   /** Blocks. */
@@ -115,7 +115,7 @@ public final class DeadLetterRetrier {
     if (queueFullRetry.isDue(nowNanos)) {
       queueFullRetry.afterRetry(retry(letter -> true, queueFullRetry.throughNumber()), nowNanos);
     }
-    long birthsNow = conditions.births();
+    long revisionNow = conditions.formatRevision();
     List<TableName> tables =
         queue.progress(destination).stream()
             .map(TableProgress::table)
@@ -139,14 +139,14 @@ public final class DeadLetterRetrier {
         dueForTrialAlone.add(trial.getKey());
       }
     }
-    if (due.isEmpty() && birthsNow == births) {
+    if (due.isEmpty() && revisionNow == formatRevision) {
       return;
     }
     queueFullRetry.afterPass(
         retry(letter -> isWorthRetrying(letter, due), queue.lastDeadLetter()), nowNanos);
     trials.values().forEach(trial -> trial.passed(nowNanos));
     remember(changed);
-    births = birthsNow;
+    formatRevision = revisionNow;
   }
 
   private DeadLetterOperations.Replayed retry(Predicate<DeadLetter> filter, long throughNumber)

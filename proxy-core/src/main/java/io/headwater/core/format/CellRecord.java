@@ -1,7 +1,6 @@
 package io.headwater.core.format;
 
 import io.headwater.core.json.JsonObjectWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.value.CellValue;
@@ -21,7 +20,7 @@ public final class CellRecord {
   }
 
   public void addNull(String key) throws Refusal {
-    add(key, "", JsonScalars.NULL, null);
+    add(key, "", JsonSlice.NULL, null);
   }
 
   /**
@@ -33,13 +32,13 @@ public final class CellRecord {
   public void add(String key, String text, @Nullable String typed, boolean isText) throws Refusal {
     limit.requireText(fields.length(), text);
     if (typed == null) {
-      add(key, text, JsonScalars.string(text), null);
+      add(key, text, JsonSlice.string(text), null);
     } else if (isText) {
-      add(key, text, JsonScalars.string(text), JsonSlice.of(typed));
+      add(key, text, JsonSlice.string(text), JsonSlice.of(typed));
     } else {
       // A column of text gets a number's or a boolean's own spelling anyway.
       boolean isSpelledSo = typed.equals(text) && !typed.equals("null");
-      add(key, text, JsonSlice.of(typed), isSpelledSo ? null : JsonScalars.string(text));
+      add(key, text, JsonSlice.of(typed), isSpelledSo ? null : JsonSlice.string(text));
     }
   }
 

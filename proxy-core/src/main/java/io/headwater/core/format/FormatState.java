@@ -14,6 +14,11 @@ public interface FormatState {
   /** Notes a message, of any format, that was refused before it could be decoded. */
   default void onUnread(Envelope message) {}
 
+  /** Rises when it learns something that makes earlier messages readable. */
+  default long revision() {
+    return 0;
+  }
+
   /** A view for decoding dead letters, which changes nothing. */
   default FormatState forEarlierMessages() {
     return this;

@@ -8,7 +8,7 @@ import io.headwater.core.text.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A format that gives a row for each measurement, with its name, time and value in set columns. */
@@ -17,13 +17,6 @@ public interface MeasurementFormat extends PayloadFormat {
   String TIME = "time";
 
   Set<String> TIMESTAMP_FIELDS = Set.of(TIME);
-
-  /** A capture, or a path that begins with a column of any such format. */
-  Pattern DROPPABLE =
-      Pattern.compile(
-          "(?is)\\{.*|\\.?(name|unit|time|sum|update_time|((string|bool|data)_)?value|seq|datatype"
-              + "|(group|node|device)_id|message_type|is_historical)"
-              + "|\\.?(properties|dataset_value).*");
 
   /** The columns that all such formats have, and then one format's own. */
   static List<Column> columnsWith(Column... own) {
@@ -43,12 +36,22 @@ public interface MeasurementFormat extends PayloadFormat {
     return TIMESTAMP_FIELDS;
   }
 
-  /** An operator who drops a measurement's name would believe that it stays in the gateway. */
+  /**
+   * An operator who drops a measurement's name would believe that it stays in the gateway. A column
+   * of any such format may be dropped, so that routes can share one list.
+   */
   @Override
-  default void checkFields(Section route, Map<String, List<String>> fieldsByKey)
+  default void checkFields(
+      Section route, Map<String, List<String>> fieldsByKey, List<PayloadFormat> formats)
       throws ConfigException {
+    String columns =
+        formats.stream()
+            .filter(MeasurementFormat.class::isInstance)
+            .flatMap(format -> format.fixedColumns().stream())
+            .map(column -> column.name() + (column.type() == Scalar.VARIANT ? ".*" : ""))
+            .collect(Collectors.joining("|"));
     for (String entry : fieldsByKey.getOrDefault("drop", List.of())) {
-      if (!DROPPABLE.matcher(entry).matches()) {
+      if (!entry.startsWith("{") && !entry.matches("(?is)\\.?(" + columns + ")")) {
         throw route.error(
             "drop",
             "this format gives a row for each measurement, and "

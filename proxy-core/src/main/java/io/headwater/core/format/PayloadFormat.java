@@ -46,8 +46,10 @@ public interface PayloadFormat extends Format {
    * Refuses a route that names a field which this format's rows cannot have.
    *
    * @param fieldsByKey what {@code drop}, {@code pick}, {@code keep} and {@code rename} name
+   * @param formats all that the gateway has
    */
-  default void checkFields(Section route, Map<String, List<String>> fieldsByKey)
+  default void checkFields(
+      Section route, Map<String, List<String>> fieldsByKey, List<PayloadFormat> formats)
       throws ConfigException {}
 
   /** The columns that its rows can have whatever the sender writes; none if the sender says. */

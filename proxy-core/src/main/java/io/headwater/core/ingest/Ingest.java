@@ -5,8 +5,6 @@ import io.headwater.core.auth.TableGrant;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.format.FormatState;
 import io.headwater.core.format.PayloadFormat;
-import io.headwater.core.format.sparkplug.BirthRegistry;
-import io.headwater.core.format.sparkplug.SparkplugFormat;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
@@ -172,12 +170,13 @@ public final class Ingest {
     return queue;
   }
 
-  /** What is known of Sparkplug nodes. */
-  public BirthRegistry births() {
-    return (BirthRegistry) stateOf(SparkplugFormat.SPARKPLUG);
+  /** Rises when a format learns what dead letters were waiting for. */
+  public long formatRevision() {
+    return formatStates.values().stream().mapToLong(FormatState::revision).sum();
   }
 
-  FormatState stateOf(PayloadFormat format) {
+  /** What the format remembers between messages. */
+  public FormatState stateOf(PayloadFormat format) {
     // Unlike computeIfAbsent, get never takes a lock.
     FormatState state = formatStates.get(format);
     return state != null

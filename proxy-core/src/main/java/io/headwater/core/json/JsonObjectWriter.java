@@ -19,14 +19,14 @@ public final class JsonObjectWriter {
     if (!isEmpty()) {
       out.write(',');
     }
-    JsonScalars.string(key).writeTo(out);
+    JsonSlice.string(key).writeTo(out);
     out.write(':');
     value.writeTo(out);
     return this;
   }
 
   public JsonObjectWriter addText(String key, String text) {
-    return add(key, JsonScalars.string(text));
+    return add(key, JsonSlice.string(text));
   }
 
   public int length() {

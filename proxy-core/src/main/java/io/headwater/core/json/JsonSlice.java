@@ -2,7 +2,10 @@ package io.headwater.core.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.headwater.core.value.NumberSyntax;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -14,21 +17,13 @@ import org.jspecify.annotations.Nullable;
  * One JSON value, as a stretch of bytes that stay as they were sent. It builds no tree and reads no
  * number. If the bytes are not JSON after all, its methods throw UncheckedIOException.
  */
-public final class JsonSlice {
-  private final byte[] bytes;
-  private final int start;
-  private final int end;
+public record JsonSlice(byte[] bytes, int start, int length) {
+  public static final JsonSlice NULL = of("null");
 
   /** Takes an object's member, or an array's element with its index as the key. */
   @FunctionalInterface
   public interface Visitor<E extends Exception> {
     void visit(String key, JsonSlice value) throws E;
-  }
-
-  public JsonSlice(byte[] bytes, int offset, int length) {
-    this.bytes = bytes;
-    this.start = offset;
-    this.end = offset + length;
   }
 
   public static JsonSlice of(byte[] json) {
@@ -37,6 +32,46 @@ public final class JsonSlice {
 
   public static JsonSlice of(String json) {
     return of(json.getBytes(UTF_8));
+  }
+
+  /** What JSON would read as a number, a boolean or null is one; any other text is a string. */
+  public static JsonSlice typed(String text) {
+    boolean isWord = text.equals("true") || text.equals("false") || text.equals("null");
+    return isWord || NumberSyntax.SHORT_JSON.matches(text) ? of(text) : string(text);
+  }
+
+  public static JsonSlice string(String text) {
+    boolean hasSurrogate = false;
+    for (int i = 0; i < text.length(); i++) {
+      hasSurrogate |= Character.isSurrogate(text.charAt(i));
+    }
+    ByteArrayOutputStream out = new ByteArrayOutputStream(text.length() + 2);
+    if (hasSurrogate) {
+      // The encoder below refuses half a pair, which JSON can hold as an escape.
+      try (JsonGenerator json = JsonText.generator(out)) {
+        json.writeString(text);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    } else {
+      out.write('"');
+      out.writeBytes(JsonStringEncoder.getInstance().quoteAsUTF8(text));
+      out.write('"');
+    }
+    return of(out.toByteArray());
+  }
+
+  /** Digits that read back as the same float. */
+  public static JsonSlice ofFloat(float value) {
+    return Float.isFinite(value) ? of(Float.toString(value)) : NULL;
+  }
+
+  public static JsonSlice ofDouble(double value) {
+    return Double.isFinite(value) ? of(Double.toString(value)) : NULL;
+  }
+
+  public static JsonSlice ofLong(long value) {
+    return of(Long.toString(value));
   }
 
   public boolean isObject() {
@@ -60,21 +95,17 @@ public final class JsonSlice {
   }
 
   public boolean isNumber() {
-    return startsWith('-') || (start < end && Character.isDigit(bytes[start]));
+    return startsWith('-') || (length > 0 && Character.isDigit(bytes[start]));
   }
 
   /** Whether it has a backslash, as only a string with an escape does. */
   public boolean hasEscape() {
-    for (int at = start; at < end; at++) {
+    for (int at = start; at < end(); at++) {
       if (bytes[at] == '\\') {
         return true;
       }
     }
     return false;
-  }
-
-  public int length() {
-    return end - start;
   }
 
   /** A string's content, or any other value as it is written. */
@@ -130,7 +161,7 @@ public final class JsonSlice {
   }
 
   public JsonParser parser() throws IOException {
-    return JsonParsers.CHECKED.createParser(bytes, start, length());
+    return JsonParsers.CHECKED.createParser(bytes, start, length);
   }
 
   /** The value at which a {@link #parser} of this slice stands. The parser moves to its end. */
@@ -143,37 +174,41 @@ public final class JsonSlice {
 
   /** These bytes, with a value that was found in them replaced. */
   public JsonSlice replace(JsonSlice part, JsonSlice replacement) {
-    ByteBuffer joined = ByteBuffer.allocate(length() - part.length() + replacement.length());
+    ByteBuffer joined = ByteBuffer.allocate(length - part.length() + replacement.length());
     joined.put(bytes, start, part.start - start);
     joined.put(replacement.bytes, replacement.start, replacement.length());
-    joined.put(bytes, part.end, end - part.end);
+    joined.put(bytes, part.end(), end() - part.end());
     return of(joined.array());
   }
 
   public boolean hasSameBytes(JsonSlice other) {
-    return Arrays.equals(bytes, start, end, other.bytes, other.start, other.end);
+    return Arrays.equals(bytes, start, end(), other.bytes, other.start, other.end());
   }
 
   public void writeTo(ByteArrayOutputStream out) {
-    out.write(bytes, start, length());
+    out.write(bytes, start, length);
   }
 
   /** The bytes, which are shared if the slice covers its whole array. */
   public byte[] toBytes() {
-    return length() == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, end);
+    return length == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, end());
   }
 
   @Override
   public String toString() {
-    return new String(bytes, start, length(), UTF_8);
+    return new String(bytes, start, length, UTF_8);
   }
 
   public boolean startsWith(byte[] prefix) {
-    return length() >= prefix.length
+    return length >= prefix.length
         && Arrays.equals(bytes, start, start + prefix.length, prefix, 0, prefix.length);
   }
 
+  private int end() {
+    return start + length;
+  }
+
   private boolean startsWith(char first) {
-    return start < end && bytes[start] == first;
+    return length > 0 && bytes[start] == first;
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonParsers;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
@@ -149,7 +148,7 @@ public final class DropList {
                 + ", and is no JSON that it can be taken out of: add that text's field to drop");
       }
     }
-    return rest.hasSameBytes(whole) ? value : JsonScalars.string(rest.toString());
+    return rest.hasSameBytes(whole) ? value : JsonSlice.string(rest.toString());
   }
 
   private static boolean isStructure(JsonSlice text) {
@@ -232,7 +231,7 @@ public final class DropList {
       }
       boolean isObject = parser.currentToken() == JsonToken.START_OBJECT;
       JsonSlice value = copyUnlessDropped(whole, parser, place.element(index));
-      JsonSlice gone = isObject ? NO_FIELDS : JsonScalars.NULL;
+      JsonSlice gone = isObject ? NO_FIELDS : JsonSlice.NULL;
       out.writeBytes((value == null ? gone : value).toBytes());
     }
     out.write(']');

@@ -2,7 +2,6 @@ package io.headwater.core.shape;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ShapeRules;
@@ -181,8 +180,8 @@ final class RouteCodec {
   /** A constant goes into rows unread, and an import may bring any bytes. */
   private static boolean isScalar(String json) {
     JsonSlice value = JsonSlice.of(json);
-    return value.hasSameBytes(JsonScalars.typed(json))
-        || value.hasSameBytes(JsonScalars.string(value.text()));
+    return value.hasSameBytes(JsonSlice.typed(json))
+        || value.hasSameBytes(JsonSlice.string(value.text()));
   }
 
   private static ByteWriter write(ByteWriter out, List<String> texts) {

@@ -3,7 +3,6 @@ package io.headwater.core.shape;
 import io.headwater.core.destination.Row;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.json.JsonObjectWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Envelope;
@@ -249,7 +248,7 @@ final class RouteShape {
       String written = "{" + capture.getKey() + "}";
       if (!rules.drop().contains(written)) {
         columns.addExtra(
-            capture.getKey(), "capture", written, JsonScalars.string(capture.getValue()));
+            capture.getKey(), "capture", written, JsonSlice.string(capture.getValue()));
       }
     }
   }
@@ -262,7 +261,7 @@ final class RouteShape {
             throw new UnfitException("the header " + Text.quote(header.name()) + " is not UTF-8");
           }
           columns.addExtra(
-              wanted.getValue(), "header", header.name(), JsonScalars.string(header.text()));
+              wanted.getValue(), "header", header.name(), JsonSlice.string(header.text()));
         }
       }
     }

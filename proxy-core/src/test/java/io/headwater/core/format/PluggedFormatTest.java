@@ -8,7 +8,6 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.json.JsonObjectWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.QueuedRecord;
@@ -50,7 +49,7 @@ class PluggedFormatTest {
         if (word.isEmpty()) {
           throw DecodeErrors.undecodable("a word is empty");
         }
-        JsonSlice at = JsonScalars.ofLong(payload.envelope().receipt().wallMicros());
+        JsonSlice at = JsonSlice.ofLong(payload.envelope().receipt().wallMicros());
         records.add(new JsonObjectWriter().addText("word", word).add("at", at).finish());
       }
       return records;

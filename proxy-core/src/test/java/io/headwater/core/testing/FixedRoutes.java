@@ -35,7 +35,7 @@ public record FixedRoutes(Forwarder forwarder) implements DeadLetterRetrier.FitC
   }
 
   @Override
-  public long births() {
+  public long formatRevision() {
     return 0;
   }
 }

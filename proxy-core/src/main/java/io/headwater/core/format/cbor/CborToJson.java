@@ -10,7 +10,7 @@ import com.fasterxml.jackson.dataformat.cbor.CBORParser;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.json.JsonParsers;
-import io.headwater.core.json.JsonScalars;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -85,8 +85,8 @@ public final class CborToJson {
   private static String number(JsonParser cbor) throws IOException, Refusal {
     return switch (cbor.getNumberType()) {
       case INT, LONG -> Long.toString(cbor.getLongValue());
-      case FLOAT -> JsonScalars.ofFloat(cbor.getFloatValue()).toString();
-      case DOUBLE -> JsonScalars.ofDouble(cbor.getDoubleValue()).toString();
+      case FLOAT -> JsonSlice.ofFloat(cbor.getFloatValue()).toString();
+      case DOUBLE -> JsonSlice.ofDouble(cbor.getDoubleValue()).toString();
       case BIG_INTEGER, BIG_DECIMAL -> {
         BigDecimal value = cbor.getDecimalValue();
         if (value.unscaledValue().bitLength() > MAX_NUMBER_BITS) {

@@ -62,7 +62,8 @@ public enum RawFormat implements PayloadFormat {
   }
 
   @Override
-  public void checkFields(Section route, Map<String, List<String>> fieldsByKey)
+  public void checkFields(
+      Section route, Map<String, List<String>> fieldsByKey, List<PayloadFormat> formats)
       throws ConfigException {
     for (Map.Entry<String, List<String>> named : fieldsByKey.entrySet()) {
       String key = named.getKey();

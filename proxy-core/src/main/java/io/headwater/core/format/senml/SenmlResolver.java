@@ -6,7 +6,6 @@ import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.json.JsonObjectWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.schema.Column;
@@ -105,7 +104,7 @@ final class SenmlResolver {
     }
     JsonObjectWriter row = new JsonObjectWriter().addText("name", name);
     add(row, "unit", fields.getOrDefault("u", bases.get("bu")));
-    row.add(MeasurementFormat.TIME, JsonScalars.ofLong(micros()));
+    row.add(MeasurementFormat.TIME, JsonSlice.ofLong(micros()));
     add(row, "value", value());
     add(row, "string_value", fields.get("vs"));
     add(row, "bool_value", fields.get("vb"));
@@ -189,7 +188,7 @@ final class SenmlResolver {
     }
     try {
       byte[] bytes = Base64.getDecoder().decode(data.text().replace('-', '+').replace('_', '/'));
-      return JsonScalars.string(Base64.getEncoder().encodeToString(bytes));
+      return JsonSlice.string(Base64.getEncoder().encodeToString(bytes));
     } catch (IllegalArgumentException e) {
       throw refusal("vd must be base64url");
     }

@@ -2,6 +2,8 @@ package io.headwater.core.format.sparkplug;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.format.FormatState;
+import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
@@ -20,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,6 +80,11 @@ public final class BirthRegistry extends BirthLookup {
     this.queue = queue;
   }
 
+  /** The registry among a gateway's format states. */
+  public static BirthRegistry in(Function<PayloadFormat, FormatState> states) {
+    return (BirthRegistry) states.apply(SparkplugFormat.SPARKPLUG);
+  }
+
   /** Reads the births of the last run, the first time that it is called. */
   @Override
   public synchronized void load() throws IOException {
@@ -107,7 +115,8 @@ public final class BirthRegistry extends BirthLookup {
   }
 
   /** Grows with each birth that makes earlier messages readable. */
-  public long answers() {
+  @Override
+  public long revision() {
     return answers.get();
   }
 

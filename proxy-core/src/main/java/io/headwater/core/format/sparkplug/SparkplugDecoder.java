@@ -7,7 +7,6 @@ import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.json.JsonObjectWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
@@ -194,7 +193,7 @@ final class SparkplugDecoder {
     if (seq != null) {
       row.add("seq", seq);
     }
-    return row.add(MeasurementFormat.TIME, JsonScalars.ofLong(micros));
+    return row.add(MeasurementFormat.TIME, JsonSlice.ofLong(micros));
   }
 
   private Refusal missing(String what) {

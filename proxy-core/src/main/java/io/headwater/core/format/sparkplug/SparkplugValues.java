@@ -4,7 +4,6 @@ import com.google.protobuf.WireFormat;
 import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.json.JsonObjectWriter;
-import io.headwater.core.json.JsonScalars;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
@@ -67,9 +66,9 @@ final class SparkplugValues {
     } else if (message.has(first + 1)) {
       return integer(message.varint(first + 1), type);
     } else if (message.has(first + 2)) {
-      return JsonScalars.ofFloat(Float.intBitsToFloat(message.fixed32(first + 2)));
+      return JsonSlice.ofFloat(Float.intBitsToFloat(message.fixed32(first + 2)));
     } else if (message.has(first + 3)) {
-      return JsonScalars.ofDouble(Double.longBitsToDouble(message.fixed64(first + 3)));
+      return JsonSlice.ofDouble(Double.longBitsToDouble(message.fixed64(first + 3)));
     } else if (message.has(first + 4)) {
       return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
     }
@@ -80,7 +79,7 @@ final class SparkplugValues {
       throws IOException, Refusal {
     String text = utf8(message.value(field));
     limit.requireText(0, text);
-    return JsonScalars.string(text);
+    return JsonSlice.string(text);
   }
 
   static String utf8(ProtoView string) throws IOException {
@@ -91,7 +90,7 @@ final class SparkplugValues {
   }
 
   static JsonSlice base64(ProtoView bytes) {
-    return JsonScalars.string(Base64.getEncoder().encodeToString(bytes.toArray()));
+    return JsonSlice.string(Base64.getEncoder().encodeToString(bytes.toArray()));
   }
 
   /** A MetaData as an object, with the names that its fields have in the specification. */
@@ -174,7 +173,7 @@ final class SparkplugValues {
   private static void add(
       JsonObjectWriter object, String key, @Nullable JsonSlice value, DecodeLimit limit)
       throws Refusal {
-    JsonSlice written = Objects.requireNonNullElse(value, JsonScalars.NULL);
+    JsonSlice written = Objects.requireNonNullElse(value, JsonSlice.NULL);
     limit.requireText((long) object.length() + written.length(), key);
     object.add(key, written);
   }
@@ -216,10 +215,10 @@ final class SparkplugValues {
   /** Signed numbers travel in unsigned fields, widened by some senders and not by others. */
   private static JsonSlice integer(long bits, int type) {
     return switch (type) {
-      case INT8 -> JsonScalars.ofLong(bits >>> Byte.SIZE == 0 ? (byte) bits : (int) bits);
-      case INT16 -> JsonScalars.ofLong(bits >>> Short.SIZE == 0 ? (short) bits : (int) bits);
-      case INT32 -> JsonScalars.ofLong(bits >>> Integer.SIZE == 0 ? (int) bits : bits);
-      case INT64, DATE_TIME -> JsonScalars.ofLong(bits);
+      case INT8 -> JsonSlice.ofLong(bits >>> Byte.SIZE == 0 ? (byte) bits : (int) bits);
+      case INT16 -> JsonSlice.ofLong(bits >>> Short.SIZE == 0 ? (short) bits : (int) bits);
+      case INT32 -> JsonSlice.ofLong(bits >>> Integer.SIZE == 0 ? (int) bits : bits);
+      case INT64, DATE_TIME -> JsonSlice.ofLong(bits);
       default -> JsonSlice.of(Long.toUnsignedString(bits));
     };
   }

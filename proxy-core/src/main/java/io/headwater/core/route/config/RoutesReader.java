@@ -96,7 +96,7 @@ public final class RoutesReader {
       }
     }
     PayloadFormat format = entry.get("format", formats::named, JsonFormat.JSON);
-    ShapeRules shaping = ShapeRulesReader.read(entry, match, format);
+    ShapeRules shaping = ShapeRulesReader.read(entry, match, format, formats);
     Route route =
         new Route(
             match,

@@ -6,7 +6,7 @@ import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.config.YamlScalar;
 import io.headwater.core.format.PayloadFormat;
-import io.headwater.core.json.JsonScalars;
+import io.headwater.core.format.registry.Formats;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.redact.Credentials;
@@ -39,7 +39,7 @@ final class ShapeRulesReader {
 
   private ShapeRulesReader() {}
 
-  static ShapeRules read(Section route, SourcePattern match, PayloadFormat format)
+  static ShapeRules read(Section route, SourcePattern match, PayloadFormat format, Formats formats)
       throws ConfigException {
 
     ShapeRules rules =
@@ -65,7 +65,7 @@ final class ShapeRulesReader {
     fieldsByKey.put("pick", rules.pick().isEmpty() ? List.of() : List.of(rules.pick()));
     fieldsByKey.put("keep", List.copyOf(rules.keep().keySet()));
     fieldsByKey.put("rename", List.copyOf(rules.rename().keySet()));
-    format.checkFields(route, fieldsByKey);
+    format.checkFields(route, fieldsByKey, formats.all());
     return rules;
   }
 
@@ -161,11 +161,11 @@ final class ShapeRulesReader {
     for (String column : set.keys(Lookalike.IN_COLUMN)) {
       YamlScalar value = set.scalar(column, Lookalike.IN_CONSTANT);
       String text = value.text();
-      JsonSlice json = value.isQuoted() ? JsonScalars.string(text) : JsonScalars.typed(text);
+      JsonSlice json = value.isQuoted() ? JsonSlice.string(text) : JsonSlice.typed(text);
       if (value.isTrueOrFalse()) {
         json = JsonSlice.of(text.toLowerCase(Locale.ROOT));
       } else if (value.isNull()) {
-        json = JsonScalars.NULL;
+        json = JsonSlice.NULL;
       } else if (!value.isLiteral()
           && text.matches("[$:<%].+")
           && match.captures().contains(text.replaceAll("[$:<>%]", ""))) {

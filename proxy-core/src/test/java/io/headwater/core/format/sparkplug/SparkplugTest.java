@@ -133,7 +133,7 @@ class SparkplugTest {
       send("NBIRTH/n", payload(session(4)));
       send("DBIRTH/n/d", payload(level("level")));
     }
-    assertThat(fixture.ingest.births().answers()).isEqualTo(1);
+    assertThat(fixture.ingest.formatRevision()).isEqualTo(1);
     restart();
     fixture.replay(letter);
     assertThat(fixture.rows()).hasSize(5).endsWith(LEVEL);
@@ -176,7 +176,8 @@ class SparkplugTest {
   @Test
   void twoSitesWithTheSameNamesKeepTheirOwnAliasesAndBrokers() throws Exception {
     List<String> north = new ArrayList<>();
-    fixture.ingest.births().sendCommandsWith("north", (topic, payload) -> north.add(topic));
+    BirthRegistry.in(fixture.ingest::stateOf)
+        .sendCommandsWith("north", (topic, payload) -> north.add(topic));
     sendAs("south", "NBIRTH/n", payload(level("flow")));
     assertThat(sendAs("north", "NDATA/n", DATA)).isInstanceOf(Verdict.DeadLettered.class);
     sendAs("north", "NBIRTH/n", payload(level("level")));
@@ -249,6 +250,7 @@ class SparkplugTest {
   private void restart() throws Exception {
     fixture.store.restart();
     fixture.routes(ROUTE);
-    fixture.ingest.births().sendCommandsWith((topic, payload) -> commands.add(topic));
+    BirthRegistry.in(fixture.ingest::stateOf)
+        .sendCommandsWith((topic, payload) -> commands.add(topic));
   }
 }
