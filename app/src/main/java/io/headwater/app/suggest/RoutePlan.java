@@ -72,7 +72,7 @@ record RoutePlan(
               : DecodedSample.decode(reading.sample(), format, options.limits());
       unread += read == null ? 1 : 0;
       for (byte[] record : read == null ? List.<byte[]>of() : read) {
-        records.add(queued(reading.sample(), match.toString(), format, record));
+        records.add(queued(reading.sample(), match.text(), format, record));
       }
     }
 
@@ -124,7 +124,7 @@ record RoutePlan(
         if (reading.format().isRaw()) {
           unread++;
         } else {
-          String match = route == null ? "" : route.match().toString();
+          String match = route == null ? "" : route.match().text();
           reading
               .records()
               .forEach(record -> records.add(queued(sample, match, reading.format(), record)));

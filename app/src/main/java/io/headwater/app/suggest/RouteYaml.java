@@ -23,7 +23,7 @@ final class RouteYaml {
     List<String> lines =
         new ArrayList<>(
             List.of(
-                "match: " + text(route.match().toString(), Lookalike.IN_MATCH),
+                "match: " + text(route.match().text(), Lookalike.IN_MATCH),
                 "table: " + route.table()));
     ShapeRules shaping = route.shaping();
     TimeRules time = shaping.time();

@@ -120,13 +120,13 @@ final class SourcePatterns {
         .map(SourcePattern::new)
         .sorted(
             Comparator.comparing((SourcePattern pattern) -> -literals(pattern).size())
-                .thenComparing(SourcePattern::toString))
+                .thenComparing(SourcePattern::text))
         .toList();
   }
 
   /** The levels that are neither captures nor wildcards. */
   static List<String> literals(SourcePattern pattern) {
-    return Stream.of(pattern.toString().split("/", -1)).filter(LITERAL.asMatchPredicate()).toList();
+    return Stream.of(pattern.text().split("/", -1)).filter(LITERAL.asMatchPredicate()).toList();
   }
 
   private void add(DecodedSample decoded) {
@@ -152,7 +152,7 @@ final class SourcePatterns {
   }
 
   private static String fill(SourcePattern convention, List<String> levels) {
-    String[] parts = convention.toString().split("/", -1);
+    String[] parts = convention.text().split("/", -1);
     for (int i = 0; i < parts.length; i++) {
       if (parts[i].equals("+") && LITERAL.matcher(levels.get(i)).matches()) {
         parts[i] = levels.get(i);

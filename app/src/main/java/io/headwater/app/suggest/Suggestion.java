@@ -68,7 +68,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
             match ->
                 routes
                     .append("  - {match: ")
-                    .append(RouteYaml.quote(match.toString()))
+                    .append(RouteYaml.quote(match.text()))
                     .append(", ignore: true} # announcements, not readings\n"));
     Map<TableName, List<RoutePlan>> tables = new LinkedHashMap<>();
     for (RoutePlan plan : grouping.plans()) {
@@ -93,7 +93,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
           + " for "
           + plan.table()
           + ": keep the route "
-          + RouteYaml.quote(route.match().toString())
+          + RouteYaml.quote(route.match().text())
           + " as it is.\n";
     }
     boolean replaces = options.routes().stream().anyMatch(old -> old.match().equals(route.match()));

@@ -15,11 +15,20 @@ import org.jspecify.annotations.Nullable;
  *     have the keys of several, since each sender's content type then chooses one.
  */
 public record FormatOptions(
-    boolean splitsTopLevel, String decimalMark, @Nullable Charset charset, List<Record> ofFormats) {
+    boolean splitsTopLevel,
+    String decimalMark,
+    @Nullable Charset charset,
+    List<OfFormat> ofFormats) {
   public static final FormatOptions NONE = new FormatOptions(true, "", null, List.of());
 
+  /** The options that only one format has. */
+  public interface OfFormat {
+    /** Their values, which change when a key's does, so that the gateway retries dead letters. */
+    List<String> values();
+  }
+
   /** One format's own options, if the route has any of its keys. */
-  public <T extends Record> Optional<T> find(Class<T> type) {
+  public <T extends OfFormat> Optional<T> find(Class<T> type) {
     return ofFormats.stream().filter(type::isInstance).map(type::cast).findFirst();
   }
 }

@@ -35,10 +35,9 @@ public interface PayloadFormat extends Format {
 
   /**
    * Reads the {@link #routeKeys} of a route that has any of them. Decoding gets the result from
-   * {@link FormatOptions#find}. Its {@code toString} must change when a key's value does, since
-   * that makes the gateway retry dead letters.
+   * {@link FormatOptions#find}.
    */
-  default @Nullable Record readOptions(Section route) throws ConfigException {
+  default FormatOptions.@Nullable OfFormat readOptions(Section route) throws ConfigException {
     return null;
   }
 

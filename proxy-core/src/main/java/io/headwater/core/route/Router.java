@@ -62,11 +62,10 @@ public final class Router {
             .toList();
     this.systemEntries =
         Stream.concat(
-                entries.stream().filter(entry -> isSystem(entry.route().match().toString())),
+                entries.stream().filter(entry -> isSystem(entry.route().match().text())),
                 Stream.of(new Entry(IGNORE_SYSTEM, null, this.defaults)))
             .toList();
-    routes.forEach(
-        route -> timeRules.putIfAbsent(route.match().toString(), route.shaping().time()));
+    routes.forEach(route -> timeRules.putIfAbsent(route.match().text(), route.shaping().time()));
     this.unroutedTable = unroutedTable;
   }
 
@@ -163,8 +162,7 @@ public final class Router {
     Route route = entry.route();
     ReadRules reading =
         route.format() == JsonFormat.JSON ? route.reading().withFormat(declared) : route.reading();
-    Routing routing =
-        new Routing("", route.match().toString(), reading.format(), entry.destinations());
+    Routing routing = new Routing("", route.match().text(), reading.format(), entry.destinations());
     String device = captured.getOrDefault(route.reading().deviceCapture(), "");
     TableTemplate template = route.table();
     if (template == null) {

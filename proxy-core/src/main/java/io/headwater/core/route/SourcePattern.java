@@ -40,6 +40,11 @@ public final class SourcePattern {
     }
   }
 
+  /** The pattern as it was written, by which records and the store name its route. */
+  public String text() {
+    return text;
+  }
+
   /** The names of the captures, in order. */
   public List<String> captures() {
     return Collections.unmodifiableList(captures);

@@ -2,8 +2,12 @@ package io.headwater.core.shape;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.route.FilterValue;
+import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
@@ -20,6 +24,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -103,6 +109,20 @@ final class RouteCodec {
     }
   }
 
+  /** A hash of the routes and shapes. It is stored, so it is made of their values alone. */
+  static String fingerprint(List<Route> routes, Map<String, RouteShape> shapes) {
+    ByteWriter out = new ByteWriter(256).varint(routes.size());
+    for (Route route : routes) {
+      write(out.text(route.match().text()).text(textOf(route.table())), route.reading());
+    }
+    new TreeMap<>(shapes).forEach((route, shape) -> out.text(route).sized(encode(shape)));
+    return UUID.nameUUIDFromBytes(out.toArray()).toString();
+  }
+
+  private static String textOf(@Nullable TableTemplate table) {
+    return table == null ? "" : table.text();
+  }
+
   private static ByteWriter valueOf(Field field, RouteShape shape) {
     ShapeRules rules = shape.rules();
     TimeRules time = rules.time();
@@ -117,14 +137,14 @@ final class RouteCodec {
       case HEADERS -> write(out, rules.headers());
       case CONSTANTS -> write(out, rules.constants());
       case TIME_FIELD -> out.text(Objects.toString(time.field(), ""));
-      case TIME_UNIT -> out.text(Objects.toString(time.unit(), ""));
+      case TIME_UNIT -> out.text(time.unit() == null ? "" : time.unit().name());
       case TIME_PATTERN -> out.text(Objects.toString(time.pattern(), ""));
-      case TIME_ZONE -> out.text(Objects.toString(time.zone(), ""));
+      case TIME_ZONE -> out.text(time.zone() == null ? "" : time.zone().getId());
       case DROP_UNKNOWN -> out.varint(rules.dropUnknown() ? 1 : 0);
       case SYSTEM_COLUMNS ->
           write(out, rules.systemColumns().stream().map(SystemColumn::name).sorted().toList());
       case DROPS_DEVICE -> out.varint(shape.dropsDevice() ? 1 : 0);
-      case FLAT_TABLE -> out.text(Objects.toString(shape.flatTable(), ""));
+      case FLAT_TABLE -> out.text(textOf(shape.flatTable()));
     };
   }
 
@@ -194,6 +214,19 @@ final class RouteCodec {
     out.varint(pairs.size());
     pairs.forEach((key, value) -> out.text(key).text(value));
     return out;
+  }
+
+  private static void write(ByteWriter out, ReadRules rules) {
+    FormatOptions options = rules.options();
+    out.text(rules.format().name()).text(rules.splitPath()).text(rules.device());
+    out.varint(rules.httpGet() ? 1 : 0).varint(rules.urlToken() ? 1 : 0);
+    out.varint(options.splitsTopLevel() ? 1 : 0).text(options.decimalMark());
+    out.text(options.charset() == null ? "" : options.charset().name());
+    options.ofFormats().forEach(own -> write(out, own.values()));
+    for (Map.Entry<String, List<FilterValue>> condition : rules.filter().entrySet()) {
+      out.text(condition.getKey());
+      condition.getValue().forEach(value -> out.text(value.kind().name()).text(value.text()));
+    }
   }
 
   private static <T> @Nullable T readText(ByteReader in, Function<String, T> parser) {

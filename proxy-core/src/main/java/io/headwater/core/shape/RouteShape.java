@@ -157,7 +157,7 @@ final class RouteShape {
 
   private String tableOf(String source) {
     if (flatTable == null) {
-      return match.toString();
+      return match.text();
     }
     Map<String, String> captured = flatTable.text().contains("{") ? match.match(source) : null;
     return captured == null ? flatTable.text() : flatTable.fill(captured);
@@ -182,7 +182,7 @@ final class RouteShape {
       return envelope.source();
     }
     boolean isRaw = envelope.routing().format().isRaw();
-    String[] written = match.toString().split("/", -1);
+    String[] written = match.text().split("/", -1);
     String[] levels = envelope.source().split("/", written.length);
     for (String name : captured.keySet()) {
       if (rules.dropsCapture(name) && !(isRaw && name.equals("device"))) {

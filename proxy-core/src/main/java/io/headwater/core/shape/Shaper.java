@@ -1,7 +1,6 @@
 package io.headwater.core.shape;
 
 import io.headwater.core.destination.Row;
-import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.Envelope;
@@ -20,8 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -201,7 +198,7 @@ public final class Shaper {
     return now.routes().stream()
         .filter(isWanted.and(route -> route.match().matches(source)))
         .findFirst()
-        .map(route -> now.shapes().get(route.match().toString()))
+        .map(route -> now.shapes().get(route.match().text()))
         .orElse(null);
   }
 
@@ -215,7 +212,7 @@ public final class Shaper {
     Map<String, RouteShape> shapes = new HashMap<>();
     for (Route route : routes) {
       if (route.table() != null) {
-        shapes.putIfAbsent(route.match().toString(), RouteShape.of(route));
+        shapes.putIfAbsent(route.match().text(), RouteShape.of(route));
       }
     }
     return shapes;
@@ -226,17 +223,7 @@ public final class Shaper {
     stored.forEach(
         (route, definition) ->
             shapes.computeIfAbsent(route, lacking -> RouteCodec.decode(route, definition)));
-    ByteWriter all = new ByteWriter(256).varint(routes.size());
-    for (Route route : routes) {
-      all.text(route.match().toString()).text(String.valueOf(route.table()));
-      all.text(route.reading().toString());
-    }
-    new TreeMap<>(shapes)
-        .forEach((route, shape) -> all.text(route).sized(RouteCodec.encode(shape)));
-    return new RouteSet(
-        List.copyOf(routes),
-        shapes,
-        Set.copyOf(stored.keySet()),
-        UUID.nameUUIDFromBytes(all.toArray()).toString());
+    String fingerprint = RouteCodec.fingerprint(routes, shapes);
+    return new RouteSet(List.copyOf(routes), shapes, Set.copyOf(stored.keySet()), fingerprint);
   }
 }

@@ -34,7 +34,12 @@ class PluggedFormatTest {
 
   private RouteFixture fixture;
 
-  private record WordsOptions(String separator) {}
+  private record WordsOptions(String separator) implements FormatOptions.OfFormat {
+    @Override
+    public List<String> values() {
+      return List.of(separator);
+    }
+  }
 
   /** A row for each word, with the time of its receipt. */
   private enum WordsFormat implements PayloadFormat {
@@ -66,7 +71,7 @@ class PluggedFormatTest {
     }
 
     @Override
-    public Record readOptions(Section route) throws ConfigException {
+    public FormatOptions.OfFormat readOptions(Section route) throws ConfigException {
       return new WordsOptions(route.require("separator", Pattern::quote));
     }
 

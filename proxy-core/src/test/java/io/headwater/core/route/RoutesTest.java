@@ -241,13 +241,41 @@ class RoutesTest {
 
   @Test
   void theFingerprintFollowsEveryKindOfKey() throws Exception {
+    List<String> routes =
+        List.of(
+            "",
+            "format: csv",
+            "filter: {a: 1}",
+            "filter: {a: 2}",
+            "filter: {a: '2'}",
+            "filter: {b: 2}",
+            "pick: a",
+            "split: a",
+            "split: false",
+            "device: a",
+            "http_get: true",
+            "url_token: true",
+            "decimal_mark: ','",
+            "charset: utf-16le",
+            "skip_lines: 1",
+            "skip_lines: 2",
+            "columns: [a]",
+            "");
     Set<String> fingerprints = new HashSet<>();
-    for (String keys :
-        List.of("", "format: csv", "filter: {a: 1}", "filter: {a: 2}", "pick: a", "")) {
+    for (String keys : routes) {
       fixture.route(keys);
       fingerprints.add(fixture.shaper.fingerprint());
     }
-    assertThat(fingerprints).hasSize(5);
+    assertThat(fingerprints).hasSize(routes.size() - 1);
+  }
+
+  @Test
+  void theFingerprintIsTheSameInEveryProcess() throws Exception {
+    fixture.route(
+        "format: csv, skip_lines: 1, charset: utf-16le, filter: {a: [1, x], b: true},"
+            + " time_unit: ms, time_zone: UTC, system_columns: [hw_id, hw_device, hw_route]");
+
+    assertThat(fixture.shaper.fingerprint()).isEqualTo("ce7e281e-23f2-3edf-84ac-f4cb6355c095");
   }
 
   @Test

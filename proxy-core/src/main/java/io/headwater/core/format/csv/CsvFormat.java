@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.PayloadRecords;
@@ -36,7 +37,7 @@ public enum CsvFormat implements PayloadFormat {
   }
 
   @Override
-  public Record readOptions(Section route) throws ConfigException {
+  public FormatOptions.OfFormat readOptions(Section route) throws ConfigException {
     return CsvOptions.read(route);
   }
 

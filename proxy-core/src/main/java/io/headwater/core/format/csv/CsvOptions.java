@@ -3,11 +3,13 @@ package io.headwater.core.format.csv;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.text.Text;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param skipLines the lines above the header; null if the route does not say
  * @param columns the names for a file that has no header; or none
  */
-record CsvOptions(@Nullable Integer skipLines, List<String> columns) {
+record CsvOptions(@Nullable Integer skipLines, List<String> columns)
+    implements FormatOptions.OfFormat {
   static final CsvOptions NONE = new CsvOptions(null, List.of());
 
   private static final int MAX_SKIP_LINES = 10_000;
@@ -24,6 +27,11 @@ record CsvOptions(@Nullable Integer skipLines, List<String> columns) {
   static CsvOptions read(Section route) throws ConfigException {
     return new CsvOptions(
         route.find("skip_lines", ValueParsers.integer(0, MAX_SKIP_LINES)), readColumns(route));
+  }
+
+  @Override
+  public List<String> values() {
+    return Stream.concat(Stream.of(String.valueOf(skipLines)), columns.stream()).toList();
   }
 
   private static List<String> readColumns(Section route) throws ConfigException {

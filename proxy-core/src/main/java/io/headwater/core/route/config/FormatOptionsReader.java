@@ -37,7 +37,7 @@ final class FormatOptionsReader {
     }
     String decimalMark = route.get("decimal_mark", ValueParsers::decimalMark, "");
     Charset charset = route.find("charset", FormatOptionsReader::charset);
-    List<Record> ofFormats = new ArrayList<>();
+    List<FormatOptions.OfFormat> ofFormats = new ArrayList<>();
     for (PayloadFormat owner : configured) {
       Optional.ofNullable(owner.readOptions(route)).ifPresent(ofFormats::add);
     }
