@@ -38,6 +38,7 @@ final class MessageMeter {
 
   /** Gives {@code messages} each message that the chunk completes. */
   void feed(Buffer chunk, Consumer<ReceivedMessage> messages) throws Refusal {
+    long chargedBytes = heldBytes();
     int at = 0;
     while (at < chunk.length()) {
       if (unfinishedBytes < PREFIX_BYTES) {
@@ -56,7 +57,8 @@ final class MessageMeter {
         unfinishedBytes += taken;
       }
       if (taken == missing) {
-        messages.accept(takeMessage());
+        messages.accept(new ReceivedMessage(takePayload(), prefix.get(0) == 1, chargedBytes));
+        chargedBytes = 0;
       }
     }
   }
@@ -93,12 +95,12 @@ final class MessageMeter {
     }
   }
 
-  private ReceivedMessage takeMessage() {
+  private byte[] takePayload() {
     byte[] bytes = Objects.requireNonNull(lastPayload).getBytes();
     // The library keeps a call's last message, which on an idle stream could be days.
     deframer.handle(EMPTY_MESSAGE);
     lastPayload = null;
     unfinishedBytes = 0;
-    return new ReceivedMessage(bytes, prefix.get(0) == 1);
+    return bytes;
   }
 }

@@ -4,13 +4,18 @@ import io.headwater.core.limits.Gunzip;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
 
-/** One whole gRPC message as it was sent, which may be compressed. */
-record ReceivedMessage(byte[] bytes, boolean gzip) {
+/**
+ * One whole gRPC message as it was sent, which may be compressed.
+ *
+ * @param chargedBytes what it was charged while unfinished
+ */
+record ReceivedMessage(byte[] bytes, boolean gzip, long chargedBytes) {
   /** What a waiting message costs in memory beside its bytes, so that tiny ones are bounded too. */
   private static final int OVERHEAD_BYTES = 64;
 
-  int cost() {
-    return bytes.length + OVERHEAD_BYTES;
+  /** Never less than before: the budget would pass the overdraft on while this is still held. */
+  long cost() {
+    return Math.max(chargedBytes, bytes.length + OVERHEAD_BYTES);
   }
 
   byte[] unpack(int maxBytes) throws Refusal {

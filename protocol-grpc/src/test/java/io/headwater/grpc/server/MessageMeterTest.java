@@ -26,7 +26,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 class MessageMeterTest {
   private final Vertx vertx = Vertx.vertx();
   private final HttpClient client = vertx.createHttpClient(RawCall.options());
-  private final List<String> messages = new CopyOnWriteArrayList<>();
+
+  private final List<Long> charges = new CopyOnWriteArrayList<>();
+  private final List<ReceivedMessage> inbox = new CopyOnWriteArrayList<>();
   private final Promise<Buffer> keptByLibrary = Promise.promise();
 
   @AfterEach
@@ -38,7 +40,7 @@ class MessageMeterTest {
   @ValueSource(ints = {1, 3, 5, 7, 1000})
   void messagesComeWholeFromAnyChunksAndTheLibraryKeepsNone(int chunkBytes)
       throws TimeoutException {
-    List<String> sent = List.of("one", "", "", "x".repeat(100), "last");
+    List<String> sent = List.of("one", "", "", "x".repeat(600), "last");
     Buffer body = Buffer.buffer();
     sent.forEach(text -> body.appendBuffer(RawCall.prefix(0, text.length())).appendString(text));
     int port =
@@ -52,7 +54,8 @@ class MessageMeterTest {
     client.request(HttpMethod.POST, port, "127.0.0.1", RawCall.METHOD).await().end(body).await();
 
     assertThat(keptByLibrary.future().await(PATIENCE).length()).isZero();
-    assertThat(messages).isEqualTo(sent);
+    assertThat(inbox).map(message -> new String(message.bytes(), UTF_8)).isEqualTo(sent);
+    assertThat(charges).as("a fall would end the overdraft in the budget").isSorted();
   }
 
   private void serve(HttpServerRequest request, int chunkBytes) {
@@ -60,14 +63,14 @@ class MessageMeterTest {
     CallRouter.Routed routed =
         new CallRouter(vertx, List.of(service), Limits.DEFAULTS).route(request);
     routed.call().last().onComplete(keptByLibrary);
-    MessageMeter meter = new MessageMeter(routed, 100);
+    MessageMeter meter = new MessageMeter(routed, 2000);
     request.handler(
         body -> {
           try {
             for (int at = 0; at < body.length(); at += chunkBytes) {
-              meter.feed(
-                  body.slice(at, Math.min(body.length(), at + chunkBytes)),
-                  message -> messages.add(new String(message.bytes(), UTF_8)));
+              meter.feed(body.slice(at, Math.min(body.length(), at + chunkBytes)), inbox::add);
+              charges.add(
+                  meter.heldBytes() + inbox.stream().mapToLong(ReceivedMessage::cost).sum());
             }
           } catch (Refusal why) {
             keptByLibrary.fail(why);

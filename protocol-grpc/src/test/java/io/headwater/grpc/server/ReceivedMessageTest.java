@@ -18,12 +18,12 @@ class ReceivedMessageTest {
     int secondStart = packed.size();
     addMember(packed, "two");
     byte[] bytes = packed.toByteArray();
-    assertThat(new ReceivedMessage(bytes, true).unpack(6)).isEqualTo("onetwo".getBytes(UTF_8));
-    assertThatThrownBy(() -> new ReceivedMessage(bytes, true).unpack(5))
+    assertThat(new ReceivedMessage(bytes, true, 0).unpack(6)).isEqualTo("onetwo".getBytes(UTF_8));
+    assertThatThrownBy(() -> new ReceivedMessage(bytes, true, 0).unpack(5))
         .isInstanceOf(Refusal.class);
 
     bytes[secondStart] = 0;
-    assertThatThrownBy(() -> new ReceivedMessage(bytes, true).unpack(6))
+    assertThatThrownBy(() -> new ReceivedMessage(bytes, true, 0).unpack(6))
         .isInstanceOf(Refusal.class);
   }
 
