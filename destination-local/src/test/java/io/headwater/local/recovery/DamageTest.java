@@ -22,12 +22,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test damages the files of a killed gateway, which had rows in its file and in its log. */
+@Tag("slow")
 class DamageTest {
   private static final int PAGE = 4 * Sizes.KB;
   private static final int BYTES = 100;

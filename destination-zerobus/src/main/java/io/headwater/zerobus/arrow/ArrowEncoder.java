@@ -26,8 +26,9 @@ public final class ArrowEncoder {
     if (!schema.isFixed() || encoder.columns.list().isEmpty()) {
       throw new NotEncodableException("the table has no known column that rows may fill");
     }
+    // A builder can be made only for a type that Arrow may carry.
     for (Column column : schema.columns()) {
-      SupportedTypes.require(column.name(), column.type());
+      ColumnBuilder.of(new ColumnPart(column.name(), column.type()), true, new MessageSize());
     }
     return encoder;
   }

@@ -19,16 +19,22 @@ abstract class ColumnBuilder {
     this.nullable = nullable;
   }
 
-  /** The builder for a type that {@link SupportedTypes} has passed. */
-  static ColumnBuilder of(ColumnPart part, boolean nullable, MessageSize size) {
-    if (part.type() instanceof ColumnType.Struct struct) {
+  /**
+   * Throws unless Zerobus is known to take the type: those of its SDK's converter, less DECIMAL.
+   */
+  static ColumnBuilder of(ColumnPart part, boolean nullable, MessageSize size)
+      throws NotEncodableException {
+    if (part.type() instanceof ColumnType.Struct struct && !struct.fields().isEmpty()) {
       return new StructBuilder(part, nullable, struct, size);
     } else if (part.type() instanceof ColumnType.ArrayOf array) {
       return new ListBuilder(part, nullable, array.element(), size);
     } else if (part.type() instanceof ColumnType.MapOf map) {
       return new MapBuilder(part, nullable, map, size);
     }
-    return switch ((Scalar) part.type()) {
+    if (!(part.type() instanceof Scalar scalar)) {
+      throw part.refusal("which Zerobus is not known to take as Arrow");
+    }
+    return switch (scalar) {
       case BOOLEAN -> new BooleanBuilder(part, nullable);
       case TINYINT -> new IntegerBuilder(part, nullable, Byte.BYTES);
       case SMALLINT -> new IntegerBuilder(part, nullable, Short.BYTES);

@@ -9,7 +9,7 @@ import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 import java.io.IOException;
-import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -28,10 +28,8 @@ final class FieldBuilders {
 
   private int previous;
 
-  FieldBuilders(
-      String prefix,
-      ColumnType.Struct struct,
-      BiFunction<ColumnPart, Column, ColumnBuilder> factory) {
+  FieldBuilders(String prefix, ColumnType.Struct struct, Predicate<Column> isSent, MessageSize size)
+      throws NotEncodableException {
     this.prefix = prefix;
     this.struct = struct;
     int count = struct.fields().size();
@@ -41,7 +39,11 @@ final class FieldBuilders {
     required = struct.required().stream().mapToInt(Integer::intValue).toArray();
     for (int i = 0; i < count; i++) {
       Column field = struct.fields().get(i);
-      builders[i] = factory.apply(new ColumnPart(prefix + field.name(), field.type()), field);
+      ColumnPart part = new ColumnPart(prefix + field.name(), field.type());
+      builders[i] =
+          isSent.test(field)
+              ? ColumnBuilder.of(part, field.nullable(), size)
+              : new OmittedColumn(part);
       names[i] = field.name().getBytes(UTF_8);
     }
   }

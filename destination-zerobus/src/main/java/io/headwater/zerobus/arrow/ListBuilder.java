@@ -10,9 +10,10 @@ final class ListBuilder extends VariableSizeBuilder {
   private final ColumnBuilder elements;
   private final int elementBytes;
 
-  ListBuilder(ColumnPart part, boolean nullable, ColumnType element, MessageSize size) {
+  ListBuilder(ColumnPart part, boolean nullable, ColumnType element, MessageSize size)
+      throws NotEncodableException {
     super(part, nullable, Integer.BYTES, size);
-    elements = ColumnBuilder.of(new ColumnPart(part.path() + "[]", element), false, size);
+    elements = elementsOf(element);
     elementBytes = elements.slotBytes();
   }
 

@@ -12,6 +12,9 @@ import java.util.regex.Pattern;
 
 /** MAP, as offsets into one array of all the keys and one of all the values. */
 final class MapBuilder extends VariableSizeBuilder {
+  private static final Set<Scalar> NOT_KEYS =
+      Set.of(Scalar.FLOAT, Scalar.DOUBLE, Scalar.BINARY, Scalar.VARIANT);
+
   // The forms in which fitting writes a key. No two of them have the same value.
   private static final Pattern INTEGER = Pattern.compile("0|-?[1-9]\\d*");
   private static final Pattern BOOLEAN = Pattern.compile("true|false");
@@ -20,10 +23,14 @@ final class MapBuilder extends VariableSizeBuilder {
   private final ColumnBuilder values;
   private final int entryBytes;
 
-  MapBuilder(ColumnPart part, boolean nullable, ColumnType.MapOf map, MessageSize size) {
+  MapBuilder(ColumnPart part, boolean nullable, ColumnType.MapOf map, MessageSize size)
+      throws NotEncodableException {
     super(part, nullable, Integer.BYTES, size);
+    if (!(map.key() instanceof Scalar key) || NOT_KEYS.contains(key)) {
+      throw part.refusal("and Zerobus takes no map with such keys as Arrow");
+    }
     keys = ColumnBuilder.of(new ColumnPart(part.path() + "[key]", map.key()), false, size);
-    values = ColumnBuilder.of(new ColumnPart(part.path() + "[]", map.value()), false, size);
+    values = elementsOf(map.value());
     entryBytes = keys.slotBytes() + values.slotBytes();
   }
 

@@ -17,15 +17,8 @@ final class MessageBuilder {
   private int rows;
   private long bytes;
 
-  MessageBuilder(TableSchema schema, Predicate<Column> isSent) {
-    columns =
-        new FieldBuilders(
-            "",
-            schema.row(),
-            (part, column) ->
-                isSent.test(column)
-                    ? ColumnBuilder.of(part, column.nullable(), size)
-                    : new OmittedColumn(part));
+  MessageBuilder(TableSchema schema, Predicate<Column> isSent) throws NotEncodableException {
+    columns = new FieldBuilders("", schema.row(), isSent, size);
     slotBytes = columns.slotBytes();
   }
 

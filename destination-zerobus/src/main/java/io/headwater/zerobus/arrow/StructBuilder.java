@@ -8,13 +8,10 @@ import java.io.IOException;
 final class StructBuilder extends ColumnBuilder {
   private final FieldBuilders fields;
 
-  StructBuilder(ColumnPart part, boolean nullable, ColumnType.Struct struct, MessageSize size) {
+  StructBuilder(ColumnPart part, boolean nullable, ColumnType.Struct struct, MessageSize size)
+      throws NotEncodableException {
     super(part, nullable);
-    fields =
-        new FieldBuilders(
-            part.path() + ".",
-            struct,
-            (child, field) -> ColumnBuilder.of(child, field.nullable(), size));
+    fields = new FieldBuilders(part.path() + ".", struct, field -> true, size);
   }
 
   @Override

@@ -1,5 +1,7 @@
 package io.headwater.zerobus.arrow;
 
+import io.headwater.core.schema.ColumnType;
+
 /** Values of any length. Offsets say where each slot's bytes or elements start and end. */
 abstract class VariableSizeBuilder extends ColumnBuilder {
   final MessageSize size;
@@ -18,6 +20,14 @@ abstract class VariableSizeBuilder extends ColumnBuilder {
   @Override
   final int slotBytes() {
     return offsetWidth + 1;
+  }
+
+  /** The builder for an array's elements or a map's values. */
+  final ColumnBuilder elementsOf(ColumnType type) throws NotEncodableException {
+    if (type instanceof ColumnType.ArrayOf || type instanceof ColumnType.MapOf) {
+      throw part.refusal("and Zerobus takes no array or map directly inside one as Arrow");
+    }
+    return ColumnBuilder.of(new ColumnPart(part.path() + "[]", type), false, size);
   }
 
   final void endSlotAt(int newEnd) {

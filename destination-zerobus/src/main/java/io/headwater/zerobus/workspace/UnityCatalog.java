@@ -2,6 +2,7 @@ package io.headwater.zerobus.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.concurrent.Completions;
 import io.headwater.core.concurrent.DaemonThreads;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
@@ -50,18 +51,13 @@ public final class UnityCatalog implements AutoCloseable {
   }
 
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
-    CompletableFuture<SchemaAnswer> answer = new CompletableFuture<>();
     try {
-      threads.execute(() -> answer(table, answer));
+      return Completions.call(threads, () -> answer(table));
     } catch (RejectedExecutionException e) {
-      answer.completeExceptionally(
-          threads.isShutdown()
-              ? ZerobusFailures.closed()
-              : failures.of(
-                  Problem.TIMEOUT,
-                  MAX_WAITING + " earlier requests for schemas have no answer yet"));
+      String busy = MAX_WAITING + " earlier requests for schemas have no answer yet";
+      return CompletableFuture.failedFuture(
+          threads.isShutdown() ? ZerobusFailures.closed() : failures.of(Problem.TIMEOUT, busy));
     }
-    return answer;
   }
 
   @Override
@@ -69,16 +65,11 @@ public final class UnityCatalog implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private void answer(TableName table, CompletableFuture<SchemaAnswer> answer) {
+  private SchemaAnswer answer(TableName table) throws DeliveryFailure {
     try {
-      // Its caller may have given up while it waited for a thread.
-      if (!answer.isDone()) {
-        answer.complete(read(table));
-      }
-    } catch (DeliveryFailure e) {
-      answer.completeExceptionally(e);
+      return read(table);
     } catch (RuntimeException otherLayout) {
-      answer.completeExceptionally(failures.notTheWorkspace(SCHEMA));
+      throw failures.notTheWorkspace(SCHEMA);
     }
   }
 

@@ -10,13 +10,18 @@ import java.util.function.Consumer;
 public final class Completions {
   private Completions() {}
 
-  /** Runs a task that may throw a checked exception. Throws if the executor rejects the task. */
+  /**
+   * Runs a task that may throw a checked exception, unless the caller has given up by then and
+   * completed the future itself. Throws if the executor rejects the task.
+   */
   public static <T> CompletableFuture<T> call(Executor executor, Callable<T> task) {
     CompletableFuture<T> outcome = new CompletableFuture<>();
     executor.execute(
         () -> {
           try {
-            outcome.complete(task.call());
+            if (!outcome.isDone()) {
+              outcome.complete(task.call());
+            }
           } catch (Exception | Error e) {
             outcome.completeExceptionally(e);
           }

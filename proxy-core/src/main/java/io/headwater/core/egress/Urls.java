@@ -1,15 +1,13 @@
 package io.headwater.core.egress;
 
+import io.headwater.core.model.Address;
 import java.net.PasswordAuthentication;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the URLs of endpoints and proxies, as operators type them. */
 public final class Urls {
-  private static final Pattern LOOPBACK =
-      Pattern.compile("(?i)localhost|127(\\.\\d{1,3}){3}|\\[::1]");
 
   private Urls() {}
 
@@ -19,7 +17,7 @@ public final class Urls {
   }
 
   public static boolean isLoopback(String host) {
-    return LOOPBACK.matcher(host).matches();
+    return new Address(host, 0).isLoopback();
   }
 
   /** The URL's port, or its scheme's. Throws with what would be right if it is out of range. */
