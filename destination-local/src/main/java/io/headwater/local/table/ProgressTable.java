@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table that says which records are stored, so that none is stored again when the queue's
@@ -39,8 +40,10 @@ public final class ProgressTable {
 
   private final DuckDbSession session;
 
-  /** Each table's highest sequence here. */
-  private final Map<String, Long> highest = new HashMap<>();
+  /**
+   * Each table's highest sequence here. Null until needed, since a damaged table cannot be read.
+   */
+  private @Nullable Map<String, Long> highest;
 
   private int batchesSincePruning = MIN_BATCHES_TO_PRUNE;
   private boolean exists;
@@ -48,11 +51,6 @@ public final class ProgressTable {
   public ProgressTable(DuckDbSession session) throws SQLException {
     this.session = session;
     this.exists = existsIn(session);
-    if (exists) {
-      session.forEachRow(
-          "SELECT table_name, max(last_sequence) FROM " + SQL + " GROUP BY ALL",
-          found -> highest.put(found.getString(1), found.getLong(2)));
-    }
   }
 
   public static boolean is(CatalogTable table) {
@@ -88,9 +86,7 @@ public final class ProgressTable {
   /** The places of the rows that are stored already. The rows are in the queue's order. */
   public BitSet findStored(TableName table, List<Row> rows) throws SQLException {
     BitSet stored = new BitSet();
-    if (!exists
-        || rows.isEmpty()
-        || rows.get(0).sequence() > highest.getOrDefault(table.name(), 0L)) {
+    if (!exists || rows.isEmpty() || rows.get(0).sequence() > highestOf(table)) {
       return stored;
     }
     long[] sequences = rows.stream().mapToLong(Row::sequence).toArray();
@@ -157,15 +153,13 @@ public final class ProgressTable {
     kept.addAll(unsettled.finish());
     // Every row, since DuckDB frees only whole row groups.
     session.execute("DELETE FROM " + SQL);
-    highest.clear();
+    highest = new HashMap<>();
     append(kept);
     batchesSincePruning = 0;
   }
 
   private void append(List<RecordRuns.Encoded> rows) throws SQLException {
-    for (RecordRuns.Encoded row : rows) {
-      highest.merge(row.table(), row.last(), Math::max);
-    }
+
     session.append(
         SCHEMA,
         NAME,
@@ -173,8 +167,22 @@ public final class ProgressTable {
           for (RecordRuns.Encoded row : rows) {
             appender.beginRow().append(row.table()).append(row.first()).append(row.last());
             appender.append(row.runs()).endRow();
+            if (highest != null) {
+              highest.merge(row.table(), row.last(), Math::max);
+            }
           }
         });
+  }
+
+  private long highestOf(TableName table) throws SQLException {
+    if (highest == null) {
+      Map<String, Long> read = new HashMap<>();
+      session.forEachRow(
+          "SELECT table_name, max(last_sequence) FROM " + SQL + " GROUP BY ALL",
+          found -> read.put(found.getString(1), found.getLong(2)));
+      highest = read;
+    }
+    return highest.getOrDefault(table.name(), 0L);
   }
 
   private static void forgetWhere(DuckDbSession session, String condition) throws SQLException {
