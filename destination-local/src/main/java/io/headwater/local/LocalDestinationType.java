@@ -4,7 +4,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.ddl.TableSql;
-import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.destination.type.DestinationSettings;
 import io.headwater.core.destination.type.DestinationType;
 import io.headwater.core.text.Sizes;

@@ -2,11 +2,11 @@ package io.headwater.local;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.TableStream.RejectedRow;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.destination.database.LocalStatus;
-import io.headwater.core.destination.type.QueueView;
+import io.headwater.core.destination.type.DestinationContext.QueueView;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.limits.DiskBudget;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.TableName;

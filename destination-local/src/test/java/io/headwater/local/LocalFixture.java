@@ -3,13 +3,13 @@ package io.headwater.local;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.TableStream.RejectedRow;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
-import io.headwater.core.destination.type.QueueView;
+import io.headwater.core.destination.type.DestinationContext.QueueView;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;

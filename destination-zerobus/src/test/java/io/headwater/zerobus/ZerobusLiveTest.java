@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.metered.MeteredFixture;

@@ -12,7 +12,7 @@ import io.headwater.app.json.Json;
 import io.headwater.app.metrics.MetricsPage;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.RunningDestination;
-import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.badrows.BadRowReporters.BadRowReport;
 import io.headwater.core.status.Health;
 import java.util.ArrayList;
 import java.util.List;

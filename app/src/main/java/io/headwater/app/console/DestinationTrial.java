@@ -7,7 +7,7 @@ import io.headwater.app.run.DestinationProbe;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;

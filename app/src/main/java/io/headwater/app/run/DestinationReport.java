@@ -1,13 +1,13 @@
 package io.headwater.app.run;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.forward.DeliveryHold;
 import io.headwater.core.forward.Forwarder;
-import io.headwater.core.forward.badrows.BadRowReport;
+import io.headwater.core.forward.badrows.BadRowReporters.BadRowReport;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;

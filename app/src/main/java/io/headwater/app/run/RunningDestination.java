@@ -7,7 +7,7 @@ import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationContext;
-import io.headwater.core.destination.type.QueueView;
+import io.headwater.core.destination.type.DestinationContext.QueueView;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;

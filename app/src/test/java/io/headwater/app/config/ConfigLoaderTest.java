@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.ledger.DestinationRef;
 import io.headwater.zerobus.ZerobusSettings;

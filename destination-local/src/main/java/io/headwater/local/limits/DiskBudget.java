@@ -2,8 +2,8 @@ package io.headwater.local.limits;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.database.LocalLimits;
-import io.headwater.core.destination.type.QueueView;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
+import io.headwater.core.destination.type.DestinationContext.QueueView;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.Directories;

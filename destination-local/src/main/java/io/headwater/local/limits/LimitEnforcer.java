@@ -1,6 +1,6 @@
 package io.headwater.local.limits;
 
-import io.headwater.core.destination.database.LocalLimits;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.DuckDbSession;

@@ -1,7 +1,7 @@
 package io.headwater.local.recovery;
 
 import io.headwater.core.clock.MachineClock;
-import io.headwater.core.destination.database.LocalIncident;
+import io.headwater.core.destination.database.LocalStatus.LocalIncident;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.local.sql.ChecksummedFiles;

@@ -1,7 +1,7 @@
 package io.headwater.local.write;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;

@@ -2,8 +2,8 @@ package io.headwater.local.limits;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.database.LocalLimits;
-import io.headwater.core.destination.type.QueueView;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
+import io.headwater.core.destination.type.DestinationContext.QueueView;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.sql.DatabaseFile;
 import java.nio.file.Path;

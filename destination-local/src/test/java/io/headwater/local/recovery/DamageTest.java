@@ -4,7 +4,7 @@ import static io.headwater.local.LocalFixture.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.headwater.core.destination.database.LocalIncident;
+import io.headwater.core.destination.database.LocalStatus.LocalIncident;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.LocalFixture;
 import io.headwater.local.sql.DatabaseFile;

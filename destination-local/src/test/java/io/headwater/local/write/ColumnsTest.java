@@ -3,8 +3,8 @@ package io.headwater.local.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;

@@ -5,8 +5,8 @@ import static io.headwater.local.LocalFixture.TABLE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;

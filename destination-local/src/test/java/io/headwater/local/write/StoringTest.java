@@ -3,8 +3,8 @@ package io.headwater.local.write;
 import static io.headwater.local.LocalFixture.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.TableName;
 import io.headwater.local.LocalFixture;
 import io.headwater.local.query.QueryLimits;

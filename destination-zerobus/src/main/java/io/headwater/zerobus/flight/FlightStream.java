@@ -1,11 +1,8 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.PartialAck;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.WireCost;
 import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.arrow.NotEncodableException;

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.flight;
 
 import io.headwater.core.destination.CompressionEstimator;
-import io.headwater.core.destination.WireCost;
+import io.headwater.core.destination.TableStream.WireCost;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.arrow.ArrowEncoder;

@@ -1,6 +1,6 @@
 package io.headwater.zerobus.metered;
 
-import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;

@@ -8,8 +8,6 @@ import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;

@@ -6,7 +6,7 @@ import io.headwater.core.concurrent.Completions;
 import io.headwater.core.concurrent.DaemonThreads;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;

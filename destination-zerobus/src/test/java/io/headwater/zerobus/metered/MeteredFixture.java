@@ -4,9 +4,9 @@ import static io.headwater.zerobus.ZerobusFixture.TABLE;
 import static io.headwater.zerobus.ZerobusFixture.result;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.zerobus.ZerobusFixture;

@@ -2,7 +2,7 @@ package io.headwater.zerobus.metered;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;

@@ -52,4 +52,44 @@ public interface Destination extends AutoCloseable {
   /** Releases all streams and threads, within a few seconds. */
   @Override
   void close();
+
+  /**
+   * A destination's answer to a request for a table's schema.
+   *
+   * @param schema null if the destination shows none
+   * @param refused whether it refused to show the schema or a part of it, so that only it can tell
+   *     which rows do not fit
+   */
+  public record SchemaAnswer(@Nullable TableSchema schema, boolean refused) {
+    public static final SchemaAnswer REFUSED = new SchemaAnswer(null, true);
+
+    public static SchemaAnswer of(TableSchema schema) {
+      return new SchemaAnswer(schema, false);
+    }
+  }
+
+  /**
+   * What never changes about a destination.
+   *
+   * @param maxBatchBytes the most bytes of rows in one batch. A larger row becomes a dead letter.
+   * @param namesRejectedRows whether a stream's answer can name the rows that it rejected. If not,
+   *     the forwarder keeps no records for that while their batch is in flight.
+   * @param isOverUplink whether rows reach it over the uplink, whose speed then sizes the batches
+   * @param timeColumn the column in which it wants the time of each event, if any
+   */
+  public record DestinationTraits(
+      int maxBatchBytes,
+      boolean namesRejectedRows,
+      boolean isOverUplink,
+      @Nullable String timeColumn) {}
+
+  /**
+   * How a table's rows travel, for a destination that has more than one transport.
+   *
+   * @param name a lower-case word, such as {@code arrow} or {@code json}
+   * @param reason a clause that says why; it may repeat a sender's text, and holds no secret
+   * @param checksTypesAtOpen whether a stream names its columns' types, so that it does not open if
+   *     the table has others
+   */
+  public record TableTransport(String name, String reason, boolean checksTypesAtOpen) {}
 }

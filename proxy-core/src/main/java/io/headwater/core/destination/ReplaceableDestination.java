@@ -1,5 +1,8 @@
 package io.headwater.core.destination;
 
+import io.headwater.core.destination.TableStream.PartialAck;
+import io.headwater.core.destination.TableStream.RejectedRow;
+import io.headwater.core.destination.TableStream.WireCost;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import java.util.HashMap;

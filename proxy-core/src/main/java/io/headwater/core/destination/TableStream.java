@@ -34,4 +34,34 @@ public interface TableStream {
 
   /** Ends the stream without waiting for batches in flight, whose futures may never complete. */
   void close();
+
+  /**
+   * A row that the destination refused by name.
+   *
+   * @param index its place in its batch, from 0
+   */
+  public record RejectedRow(int index, String reason) {}
+
+  /**
+   * What a stream's batches cost on the link.
+   *
+   * @param ratio the bytes on the link for each byte of rows: below 1 if the stream compresses
+   * @param overheadBytes what each batch costs on top of that, however few its rows
+   */
+  public record WireCost(double ratio, int overheadBytes) {
+    public static final WireCost UNCOMPRESSED = new WireCost(1, 0);
+
+    public boolean isCompressed() {
+      return ratio < 1;
+    }
+  }
+
+  /**
+   * The first rows of a batch, which the destination confirmed ahead of the rest.
+   *
+   * @param firstSequence the {@link Row#sequence} of the batch's first row
+   * @param lastSequence the sequence of the last row that is confirmed
+   * @param rows how many are confirmed: at least one, and not all
+   */
+  public record PartialAck(long firstSequence, long lastSequence, int rows) {}
 }

@@ -2,7 +2,6 @@ package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.forward.budget.BudgetMessages;
 import io.headwater.core.model.TableName;
 import io.headwater.core.uplink.UplinkAccount;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.headwater.core.forward;
 
-import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.TableName;

@@ -2,9 +2,9 @@ package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;

@@ -8,7 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.TableTransport;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.testing.Intercepted;

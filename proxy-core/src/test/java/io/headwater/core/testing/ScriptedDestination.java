@@ -2,8 +2,8 @@ package io.headwater.core.testing;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.TableName;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,11 +2,9 @@ package io.headwater.system.year;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.DestinationTraits;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;

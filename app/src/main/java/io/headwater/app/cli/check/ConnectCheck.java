@@ -3,9 +3,9 @@ package io.headwater.app.cli.check;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.Destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.SchemaAnswer;
-import io.headwater.core.destination.TableTransport;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;

@@ -1,7 +1,10 @@
 package io.headwater.core.destination.database;
 
 import io.headwater.core.destination.Destination;
+import io.headwater.core.text.Sizes;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A running destination that keeps its rows on this machine. Thread-safe; no call blocks. */
 public interface LocalDatabase extends Destination {
@@ -15,4 +18,15 @@ public interface LocalDatabase extends Destination {
   CompletableFuture<SqlResult> query(String sql);
 
   LocalStatus status();
+
+  /**
+   * Past which the oldest rows are deleted. With neither, none ever is.
+   *
+   * @param retention the age, from a row's receipt
+   * @param maxBytes the size of all the destination's files
+   */
+  public record LocalLimits(@Nullable Duration retention, @Nullable Long maxBytes) {
+    public static final LocalLimits NONE = new LocalLimits(null, null);
+    public static final long SMALLEST_SIZE = Sizes.MB;
+  }
 }

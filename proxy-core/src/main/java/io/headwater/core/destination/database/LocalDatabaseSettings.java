@@ -1,5 +1,6 @@
 package io.headwater.core.destination.database;
 
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.destination.type.DestinationSettings;
 import java.nio.file.Path;
 

@@ -2,8 +2,12 @@ package io.headwater.core.destination.type;
 
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.forward.context.ForwardSettings;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.uplink.UplinkMeter;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,4 +22,18 @@ public record DestinationContext(
     Map<String, String> environment,
     MachineClock clock,
     UplinkMeter meter,
-    @Nullable QueueView queue) {}
+    @Nullable QueueView queue) {
+  /**
+   * What a destination on this machine may know of the queue, which shares its disk. Any thread may
+   * ask.
+   *
+   * @param progress each table's durable progress, from which a destination that skips resent rows
+   *     learns which ones it can forget; null if there is no queue
+   */
+  public record QueueView(
+      long quotaBytes,
+      LongSupplier usedBytes,
+      @Nullable Function<TableName, TableProgress> progress) {
+    public static final QueueView NONE = new QueueView(0, () -> 0, null);
+  }
+}

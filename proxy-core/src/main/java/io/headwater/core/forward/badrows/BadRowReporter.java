@@ -2,6 +2,7 @@ package io.headwater.core.forward.badrows;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.forward.badrows.BadRowReporters.BadRowReport;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;

@@ -3,6 +3,7 @@ package io.headwater.core.forward.badrows;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,4 +40,15 @@ public final class BadRowReporters {
         });
     return reports;
   }
+
+  /**
+   * What rejected rows have lately cost a table.
+   *
+   * @param since the first of the rejections, for display only
+   * @param rows the bad rows that were found, and are dead letters
+   * @param streams the streams that the search used up
+   * @param reason the destination's words at the last rejection
+   */
+  public record BadRowReport(
+      Instant since, long rows, long streams, String reason, String advice) {}
 }

@@ -1,8 +1,8 @@
 package io.headwater.core.forward.badrows;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.badrows.BatchChoice.Role;
 import io.headwater.core.forward.badrows.NeighbourCheck.Decision;
 import io.headwater.core.forward.batch.RowBatch;

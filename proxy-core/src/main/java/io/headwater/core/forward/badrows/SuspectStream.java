@@ -1,8 +1,8 @@
 package io.headwater.core.forward.badrows;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.pacing.StreamPool;
 import io.headwater.core.model.TableName;

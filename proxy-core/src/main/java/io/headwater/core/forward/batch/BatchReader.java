@@ -13,6 +13,7 @@ import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Sizes;
@@ -245,6 +246,20 @@ public final class BatchReader {
           unfit,
           memoryBytes,
           droppedFields);
+    }
+  }
+
+  /**
+   * Selects the records of a range that a batch takes. The batch passes over the others.
+   *
+   * @param routes empty for all
+   * @param readsOn whether to read more than a batch holds, since many records may be passed over
+   */
+  public record RecordFilter(TableProgress progress, Set<String> routes, boolean readsOn) {
+
+    boolean takes(QueuedRecord record) {
+      return !progress.isAhead(record)
+          && (routes.isEmpty() || routes.contains(record.envelope().routing().route()));
     }
   }
 }

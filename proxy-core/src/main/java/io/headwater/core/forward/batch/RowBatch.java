@@ -1,7 +1,7 @@
 package io.headwater.core.forward.batch;
 
-import io.headwater.core.destination.PartialAck;
-import io.headwater.core.destination.RejectedRow;
+import io.headwater.core.destination.TableStream.PartialAck;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.QueuedRecord;

@@ -1,6 +1,6 @@
 package io.headwater.core.forward.pacing;
 
-import io.headwater.core.forward.context.DrainSettings;
+import io.headwater.core.forward.context.ForwardSettings.DrainSettings;
 import java.util.concurrent.TimeUnit;
 
 /**

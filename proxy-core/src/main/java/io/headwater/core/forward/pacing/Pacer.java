@@ -2,7 +2,7 @@ package io.headwater.core.forward.pacing;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.destination.WireCost;
+import io.headwater.core.destination.TableStream.WireCost;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.text.Sizes;

@@ -1,7 +1,7 @@
 package io.headwater.core.forward.pacing;
 
-import io.headwater.core.destination.RejectedRow;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.schema.TableSchema;
 import java.util.ArrayDeque;

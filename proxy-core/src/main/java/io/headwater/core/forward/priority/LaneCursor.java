@@ -1,6 +1,6 @@
 package io.headwater.core.forward.priority;
 
-import io.headwater.core.forward.batch.RecordFilter;
+import io.headwater.core.forward.batch.BatchReader.RecordFilter;
 import io.headwater.core.model.Priority;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;

@@ -3,7 +3,7 @@ package io.headwater.core.forward.schema;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
-import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.TableName;

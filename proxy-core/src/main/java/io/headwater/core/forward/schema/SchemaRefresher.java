@@ -3,7 +3,7 @@ package io.headwater.core.forward.schema;
 import io.headwater.core.clock.Backoff;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.forward.context.ForwardContext;
-import io.headwater.core.forward.context.SchemaPeriods;
+import io.headwater.core.forward.context.ForwardSettings.SchemaPeriods;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.TableProgress;
 import java.time.Duration;

@@ -3,6 +3,7 @@ package io.headwater.core.forward.badrows;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.forward.SimulatedSite;
+import io.headwater.core.forward.badrows.BadRowReporters.BadRowReport;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.BadRows;
 import io.headwater.core.testing.BadRows.Flaw;

@@ -1,7 +1,7 @@
 package io.headwater.core.forward.badrows;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.SchemaAnswer;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.BadRows.Manner;

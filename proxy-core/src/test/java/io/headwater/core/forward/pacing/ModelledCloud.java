@@ -1,10 +1,10 @@
 package io.headwater.core.forward.pacing;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
-import io.headwater.core.destination.WireCost;
+import io.headwater.core.destination.TableStream.WireCost;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;

@@ -3,7 +3,7 @@ package io.headwater.core.forward.pacing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
-import io.headwater.core.destination.DestinationTraits;
+import io.headwater.core.destination.Destination.DestinationTraits;
 import io.headwater.core.forward.pacing.ModelledSite.Outcome;
 import io.headwater.core.text.Sizes;
 import java.time.Duration;

@@ -2,8 +2,8 @@ package io.headwater.core.forward.pacing;
 
 import io.headwater.core.forward.SimulatedSite;
 import io.headwater.core.forward.context.ForwardSettings;
-import io.headwater.core.forward.context.RetryWaits;
-import io.headwater.core.forward.context.SchemaPeriods;
+import io.headwater.core.forward.context.ForwardSettings.RetryWaits;
+import io.headwater.core.forward.context.ForwardSettings.SchemaPeriods;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.text.Sizes;

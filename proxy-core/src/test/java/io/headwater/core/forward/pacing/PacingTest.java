@@ -2,7 +2,7 @@ package io.headwater.core.forward.pacing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.forward.context.DrainSettings;
+import io.headwater.core.forward.context.ForwardSettings.DrainSettings;
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;

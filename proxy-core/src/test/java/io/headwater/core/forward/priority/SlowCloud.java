@@ -1,8 +1,8 @@
 package io.headwater.core.forward.priority;
 
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.FakeDestination;

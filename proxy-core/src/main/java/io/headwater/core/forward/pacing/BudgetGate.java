@@ -1,11 +1,9 @@
-package io.headwater.core.forward.budget;
+package io.headwater.core.forward.pacing;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.forward.context.ForwardContext;
-import io.headwater.core.forward.pacing.Pacer;
-import io.headwater.core.forward.pacing.SendWindow;
 import io.headwater.core.forward.priority.FairLaneQueue;
 import io.headwater.core.forward.priority.ScheduledLane;
 import io.headwater.core.model.Priority;

@@ -1,4 +1,4 @@
-package io.headwater.core.forward.budget;
+package io.headwater.core.forward.pacing;
 
 import static io.headwater.core.testing.TestQueue.DESTINATION;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.SchemaAnswer;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.forward.SimulatedSite;

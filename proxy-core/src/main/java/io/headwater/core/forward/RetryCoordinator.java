@@ -1,4 +1,4 @@
-package io.headwater.core.forward.retry;
+package io.headwater.core.forward;
 
 import io.headwater.core.clock.Scheduler;
 import java.util.EnumMap;

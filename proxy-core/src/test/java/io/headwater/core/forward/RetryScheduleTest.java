@@ -1,4 +1,4 @@
-package io.headwater.core.forward.retry;
+package io.headwater.core.forward;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,13 +1,13 @@
-package io.headwater.core.forward.retry;
+package io.headwater.core.forward;
 
 import io.headwater.core.clock.Backoff;
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.forward.RetryCoordinator.Group;
 import io.headwater.core.forward.context.ForwardContext;
-import io.headwater.core.forward.context.RetryWaits;
-import io.headwater.core.forward.retry.RetryCoordinator.Group;
+import io.headwater.core.forward.context.ForwardSettings.RetryWaits;
 import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package io.headwater.core.forward.budget;
+package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.text.Sizes;
