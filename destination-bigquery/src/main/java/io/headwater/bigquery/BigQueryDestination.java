@@ -142,6 +142,7 @@ public final class BigQueryDestination implements Destination {
         client
             .getWriteStreamCallable()
             .futureCall(request, call.withTimeoutDuration(link.connectTimeout()));
+    // The task runs once the answer is there, so its get() does not block.
     return Completions.call(task -> answer.addListener(task, Runnable::run), answer::get)
         .thenApply(
             stream ->

@@ -14,6 +14,7 @@ final class VariantBuilder extends ColumnBuilder {
   VariantBuilder(ColumnPart part, boolean nullable, MessageSize size) {
     super(part, nullable);
     this.size = size;
+    // The children only collect bytes. This builder counts their slots, and they have no nulls.
     metadata = new BytesBuilder(part, false, size);
     values = new BytesBuilder(part, false, size);
   }

@@ -32,9 +32,7 @@ public final class TokenCache<K, V> {
     this.threads = threads;
   }
 
-  /**
-   * The key's token. If it has none, the threads run {@code request}, or this throws their refusal.
-   */
+  /** The key's token, which {@code request} fetches if need be. Throws if the threads reject it. */
   public synchronized CompletableFuture<V> get(K key, Callable<Token<V>> request) {
     tokens.values().removeIf(TokenCache::isSpent);
     return tokens
