@@ -11,12 +11,12 @@ import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import io.headwater.mqtt.bridge.BridgesReader;
 import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.connection.MqttListener;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
-import io.headwater.mqtt.sparkplug.SparkplugReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,14 +46,14 @@ public final class MqttSourceType implements SourceType {
   public SourceConfig read(Input input) throws ConfigException {
     List<Port> ports = new ArrayList<>();
     for (ListenerEntry entry : input.listeners()) {
-      ports.add(
-          new Port(entry.config(), entry.section().get("websocket", ValueParsers::bool, false)));
+      boolean websocket = entry.section().get("websocket", ValueParsers::bool, false);
+      ports.add(new Port(entry.config(), websocket));
     }
     return new MqttConfig(
         ports,
         brokerLimits(input.root().section("limits")),
         List.copyOf(BridgesReader.read(input.root(), input.gatewayId())),
-        SparkplugReader.read(input.root().section("sparkplug")));
+        sparkplug(input.root().section("sparkplug")));
   }
 
   private static BrokerLimits brokerLimits(Section limits) throws ConfigException {
@@ -63,6 +63,32 @@ public final class MqttSourceType implements SourceType {
         limits.get("mqtt_retained", size, defaults.retainedBytes()),
         limits.get("mqtt_sessions", size, defaults.sessionBytes()),
         limits.get("mqtt_offline_sessions", size, defaults.offlineSessionBytes()));
+  }
+
+  private static SparkplugHost.@Nullable Settings sparkplug(Section section)
+      throws ConfigException {
+    if (section.allow("host_id", "version").keys().isEmpty()) {
+      return null;
+    }
+    return new SparkplugHost.Settings(
+        section.require("host_id", MqttSourceType::hostId),
+        section.get("version", MqttSourceType::sparkplugVersion, SparkplugHost.Version.V3_0));
+  }
+
+  private static String hostId(String text) {
+    if (!text.matches("[^/+#]{1,256}") || !Text.printable(text).equals(text)) {
+      throw new IllegalArgumentException(
+          "write the id alone, as the nodes have it: up to 256 characters, with no / + or #");
+    }
+    return text;
+  }
+
+  private static SparkplugHost.Version sparkplugVersion(String text) {
+    return switch (text) {
+      case "3", "3.0", "3.0.0" -> SparkplugHost.Version.V3_0;
+      case "2.2" -> SparkplugHost.Version.V2_2;
+      default -> throw new IllegalArgumentException("write 3.0 or 2.2");
+    };
   }
 
   private record Port(ListenerConfig config, boolean websocket) {}
@@ -77,8 +103,8 @@ public final class MqttSourceType implements SourceType {
     @Override
     public List<Listener> createListeners(SourceContext context) throws IOException {
       if (sparkplug != null) {
-        context.share(
-            SparkplugHost.class, new SparkplugHost(sparkplug, context.ingest(), context.clock()));
+        SparkplugHost host = new SparkplugHost(sparkplug, context.ingest(), context.clock());
+        context.share(SparkplugHost.class, host);
       }
       if (ports.isEmpty()) {
         return List.of();

@@ -37,7 +37,6 @@ import org.jspecify.annotations.Nullable;
  * start is held.
  */
 final class BridgeCodec {
-
   private static final UnpooledByteBufAllocator HEAP = new UnpooledByteBufAllocator(false);
 
   /** Gets the packets, in order. */
@@ -118,9 +117,8 @@ final class BridgeCodec {
     }
     int body = PacketFormat.blockStart(unread, start + 1);
     int length = end - body;
-    require(
-        type == PacketFormat.PUBLISH || length <= MAX_CONTROL_BYTES,
-        "a control packet is over 128KB");
+    boolean isPublish = type == PacketFormat.PUBLISH;
+    require(isPublish || length <= MAX_CONTROL_BYTES, "a control packet is over 128KB");
     int size = end - start;
     if (length > payloadBytes + MAX_CONTROL_BYTES) {
       if (unread.writerIndex() < body + MAX_CONTROL_BYTES + keptBytes) {
@@ -136,7 +134,7 @@ final class BridgeCodec {
     sawConnAck = true;
     MqttMessage packet =
         type == PacketFormat.CONNACK && length == 2 ? oldConnAck(body) : decode(size);
-    if (type == PacketFormat.PUBLISH) {
+    if (isPublish) {
       receiver.onPublish(toReceived(packet, body, length));
     } else if (packet != null) {
       receiver.onPacket(packet);
@@ -183,25 +181,22 @@ final class BridgeCodec {
 
   private ReceivedPublish toReceived(@Nullable MqttMessage packet, int body, int length)
       throws ProtocolException {
-    Refusal why;
     try {
       if (!(packet instanceof MqttPublishMessage publish)) {
-        why = new Refusal(Refusal.Kind.UNDECODABLE, "its topic or its properties are malformed");
-      } else if (publish.payload().readableBytes() > payloadBytes
-          || length - publish.payload().readableBytes() > MAX_CONTROL_BYTES) {
-        why = tooLarge(length);
-      } else {
-        return new ReceivedPublish(
-            flags(),
-            publish.variableHeader().packetId(),
-            BridgePackets.subscriptionId(publish),
-            BridgePackets.message(publish),
-            null);
+        String reason = "its topic or its properties are malformed";
+        return unstorable(body, length, new Refusal(Refusal.Kind.UNDECODABLE, reason));
       }
+      int payload = publish.payload().readableBytes();
+      if (payload > payloadBytes || length - payload > MAX_CONTROL_BYTES) {
+        return unstorable(body, length, tooLarge(length));
+      }
+      int packetId = publish.variableHeader().packetId();
+      int subscriptionId = BridgePackets.subscriptionId(publish);
+      return new ReceivedPublish(
+          flags(), packetId, subscriptionId, BridgePackets.message(publish), null);
     } finally {
       ReferenceCountUtil.release(packet);
     }
-    return unstorable(body, length, why);
   }
 
   /** Reads just the topic, the packet id and the start of the payload. */
@@ -234,13 +229,11 @@ final class BridgeCodec {
   }
 
   private Refusal tooLarge(int length) {
+    String reason =
+        "the message has %s bytes; limits.record_size allows %s for its payload, and the rest may"
+            + " have 128KB";
     return new Refusal(
-        Refusal.Kind.TOO_LARGE,
-        "the message has "
-            + length
-            + " bytes; limits.record_size allows "
-            + Sizes.format(payloadBytes)
-            + " for its payload, and the rest may have 128KB");
+        Refusal.Kind.TOO_LARGE, reason.formatted(length, Sizes.format(payloadBytes)));
   }
 
   private static void require(boolean condition, String otherwise) throws ProtocolException {

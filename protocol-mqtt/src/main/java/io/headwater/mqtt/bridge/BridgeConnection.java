@@ -17,6 +17,7 @@ import io.netty.handler.codec.mqtt.MqttPubReplyMessageVariableHeader;
 import io.netty.handler.codec.mqtt.MqttReasonCodeAndPropertiesVariableHeader;
 import io.netty.handler.codec.mqtt.MqttSubAckMessage;
 import io.netty.handler.codec.mqtt.MqttUnsubAckMessage;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.buffer.Buffer;
@@ -102,6 +103,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     socket.handler(
         bytes -> {
           read(bytes);
+          ingester.store();
           afterRead.run();
         });
     socket.write(codec.begin());
@@ -251,10 +253,8 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     try {
       codec.read(bytes.getBytes(), this);
     } catch (ProtocolException e) {
-      end(
-          new BridgeProblem(
-              "the broker broke the protocol: " + e.getMessage(),
-              BridgeProblem.UNANSWERED.advice()));
+      String error = "the broker broke the protocol: " + e.getMessage();
+      end(new BridgeProblem(error, BridgeProblem.UNANSWERED.advice()));
     }
   }
 
@@ -267,15 +267,22 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     accepted = true;
     monitor.count(Count.CONNECTIONS);
     monitor.setState(State.CONNECTING, BridgeProblem.NONE);
-    applyServerLimits(connAck.variableHeader().properties());
+    int keepAliveSeconds = property(connAck, MqttProperties.SERVER_KEEP_ALIVE, 0);
+    if (keepAliveSeconds > 0) {
+      keepAliveNanos = TimeUnit.SECONDS.toNanos(keepAliveSeconds);
+    }
+    if (property(connAck, MqttProperties.SESSION_EXPIRY_INTERVAL, 1) == 0) {
+      degradation = BridgeProblem.NO_SESSION;
+    }
     boolean resumed = connAck.variableHeader().isSessionPresent();
     if (!resumed && subscriptions.hadSession()) {
       monitor.count(Count.SESSIONS_LOST, BridgeProblem.SESSION_LOST);
     }
     // Version 3.1.1 answers every SUBSCRIBE with the retained messages; 5 is asked not to.
-    boolean repeats = resumed && settings.version() == BridgeSettings.Version.V3_1_1;
-    owedRetained = repeats ? subscriptions.fresh() : subscriptions.wanted();
-    boolean hasIds = hasSubscriptionIds(connAck.variableHeader().properties());
+    boolean version5 = settings.version() == MqttVersion.MQTT_5;
+    owedRetained = resumed && !version5 ? subscriptions.fresh() : subscriptions.wanted();
+    boolean hasIds =
+        version5 && property(connAck, MqttProperties.SUBSCRIPTION_IDENTIFIER_AVAILABLE, 1) != 0;
     if (hasIds) {
       copies = new CopyDetector(subscriptions.overlapping());
     }
@@ -284,24 +291,11 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     subscribe(subscriptions.toAsk(hasIds));
   }
 
-  private boolean hasSubscriptionIds(MqttProperties granted) {
-    return settings.version() == BridgeSettings.Version.V5
-        && !(granted.getProperty(MqttProperties.SUBSCRIPTION_IDENTIFIER_AVAILABLE)
-                instanceof MqttProperties.IntegerProperty available
-            && available.value() == 0);
-  }
-
-  private void applyServerLimits(MqttProperties granted) {
-    if (granted.getProperty(MqttProperties.SERVER_KEEP_ALIVE)
-            instanceof MqttProperties.IntegerProperty seconds
-        && seconds.value() > 0) {
-      keepAliveNanos = TimeUnit.SECONDS.toNanos(seconds.value());
-    }
-    if (granted.getProperty(MqttProperties.SESSION_EXPIRY_INTERVAL)
-            instanceof MqttProperties.IntegerProperty seconds
-        && seconds.value() == 0) {
-      degradation = BridgeProblem.NO_SESSION;
-    }
+  private static int property(MqttConnAckMessage connAck, int id, int otherwise) {
+    MqttProperties properties = connAck.variableHeader().properties();
+    return properties.getProperty(id) instanceof MqttProperties.IntegerProperty found
+        ? found.value()
+        : otherwise;
   }
 
   /** A SUBSCRIBE has one subscription identifier for all its filters. */

@@ -25,7 +25,6 @@ final class BridgeIngester {
   private static final Duration FIRST_RETRY = Duration.ofMillis(250);
   private static final Duration LONGEST_RETRY = Duration.ofSeconds(2);
 
-  private final Context context;
   private final Ingest ingest;
   private final Sender sender;
   private final Principal principal;
@@ -35,12 +34,15 @@ final class BridgeIngester {
   private final Backoff retries = new Backoff(LONGEST_RETRY);
   private final Deque<Entry> waiting = new ArrayDeque<>();
   private long bytes;
-  private Future<Void> commitUnderWay = Future.succeededFuture();
+  private Future<?> commitUnderWay = Future.succeededFuture();
   private boolean busy;
   private boolean stopped;
 
   /** Is told what becomes of the messages. */
   interface Listener {
+    /** The event loop on which it is told. */
+    Context context();
+
     /** These messages are durable, or will never be, and may be acknowledged. */
     void onSettled(List<ReceivedPublish> settled);
 
@@ -60,17 +62,10 @@ final class BridgeIngester {
   /** The verdicts on the oldest messages, and why the next one has to wait. */
   private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockedBy) {}
 
-  BridgeIngester(
-      Context context,
-      Ingest ingest,
-      Sender sender,
-      Principal principal,
-      BridgeMonitor monitor,
-      Listener listener) {
-    this.context = context;
+  BridgeIngester(Ingest ingest, BridgeSettings settings, BridgeMonitor monitor, Listener listener) {
     this.ingest = ingest;
-    this.sender = sender;
-    this.principal = principal;
+    this.sender = settings.sender();
+    this.principal = Principal.internal(settings.name(), settings.tables());
     this.monitor = monitor;
     this.listener = listener;
     this.windowBytes = Math.min(2 * Sizes.MB, ingest.limits().bufferBytes() / 8);
@@ -99,28 +94,28 @@ final class BridgeIngester {
       return;
     }
     busy = true;
+    Context context = listener.context();
     List<Entry> entries = List.copyOf(waiting);
     Future<Batch> prepared =
         bytes > Intake.EVENT_LOOP_BYTES
             ? context.executeBlocking(() -> prepare(entries), false)
             : Future.succeededFuture(entries).map(this::prepare);
+    Future<Batch> committed =
+        prepared.compose(
+            batch -> Future.fromCompletionStage(batch.intake().commit(), context).map(batch));
     commitUnderWay =
-        prepared
-            .compose(
-                batch -> Future.fromCompletionStage(batch.intake().commit(), context).map(batch))
-            .transform(
-                done -> {
-                  if (done.succeeded()) {
-                    settle(done.result());
-                  } else {
-                    block(Refusal.from(done.cause()));
-                  }
-                  return Future.succeededFuture();
-                });
+        committed.andThen(
+            done -> {
+              if (done.succeeded()) {
+                settle(done.result());
+              } else {
+                block(Refusal.from(done.cause()));
+              }
+            });
   }
 
-  /** Succeeds once the commit under way has been answered. */
-  Future<Void> stop() {
+  /** Completes once the commit under way has been answered. */
+  Future<?> stop() {
     stopped = true;
     return commitUnderWay;
   }
@@ -172,7 +167,7 @@ final class BridgeIngester {
       ReceivedPublish received = waiting.remove().received();
       bytes -= received.memoryBytes();
       settled.add(received);
-      count(received, verdict);
+      count(received.topic(), verdict);
     }
     if (!settled.isEmpty()) {
       retries.reset();
@@ -185,7 +180,7 @@ final class BridgeIngester {
     if (batch.intake().bytes() > 0 || waiting.isEmpty()) {
       monitor.unblocked();
     }
-    context.runOnContext(unused -> storeAgain());
+    listener.context().runOnContext(unused -> storeAgain());
   }
 
   private void block(Refusal why) {
@@ -194,7 +189,8 @@ final class BridgeIngester {
     }
     monitor.blocked(BridgeProblem.blocked(why));
     listener.onBlocked();
-    context.owner().setTimer(retries.next(FIRST_RETRY).toMillis(), unused -> storeAgain());
+    long waitMillis = retries.next(FIRST_RETRY).toMillis();
+    listener.context().owner().setTimer(waitMillis, unused -> storeAgain());
   }
 
   private void storeAgain() {
@@ -202,16 +198,15 @@ final class BridgeIngester {
     store();
   }
 
-  private void count(ReceivedPublish received, Verdict verdict) {
+  private void count(String topic, Verdict verdict) {
     if (verdict instanceof Verdict.Refused refused) {
-      countDropped(BridgeProblem.notStored(received.topic(), "was not stored", refused.why()));
+      countDropped(BridgeProblem.notStored(topic, "was not stored", refused.why()));
     } else if (verdict instanceof Verdict.DeadLettered kept) {
       Refusal.Kind kind = kept.why().kind();
       // The other reasons may quote the payload, which must reach no log.
       if (kind == Refusal.Kind.FORBIDDEN || kind == Refusal.Kind.TOO_LARGE) {
-        monitor.count(
-            Count.DEAD_LETTERS,
-            BridgeProblem.notStored(received.topic(), "is a dead letter", kept.why()));
+        BridgeProblem problem = BridgeProblem.notStored(topic, "is a dead letter", kept.why());
+        monitor.count(Count.DEAD_LETTERS, problem);
       } else {
         monitor.count(Count.DEAD_LETTERS);
       }

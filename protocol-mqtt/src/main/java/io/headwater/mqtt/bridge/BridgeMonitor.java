@@ -1,17 +1,16 @@
 package io.headwater.mqtt.bridge;
 
-import com.google.common.util.concurrent.RateLimiter;
+import com.google.common.util.concurrent.AtomicLongMap;
+import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.ConnectorStatus.State;
-import java.util.EnumMap;
-import java.util.HashMap;
-import java.util.Map;
+import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Keeps a bridge's health, and logs its changes. Thread-safe. */
+/** Keeps a bridge's status, and logs its changes. Thread-safe. */
 final class BridgeMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
 
@@ -27,8 +26,8 @@ final class BridgeMonitor {
   }
 
   private final BridgeSettings settings;
-  private final Map<Count, Long> counts = new EnumMap<>(Count.class);
-  private final Map<Enum<?>, RateLimiter> logRates = new HashMap<>();
+  private final AtomicLongMap<Count> counts = AtomicLongMap.create();
+  private final LogThrottle logs = new LogThrottle(Integer.MAX_VALUE, Duration.ofMinutes(1));
   private State connectionState = State.CONNECTING;
   private BridgeProblem connectionProblem = BridgeProblem.NONE;
   private @Nullable BridgeProblem blockedBy;
@@ -55,7 +54,7 @@ final class BridgeMonitor {
   /** A queue that hovers at its limit blocks and unblocks all the time. */
   synchronized void blocked(BridgeProblem problem) {
     last = problem;
-    if (!blockLogged && isDue(State.BLOCKED)) {
+    if (!blockLogged && logs.allows(State.BLOCKED)) {
       blockLogged = true;
       warn("is blocked", problem);
     }
@@ -70,44 +69,36 @@ final class BridgeMonitor {
     blockedBy = null;
   }
 
-  synchronized void count(Count count) {
-    counts.merge(count, 1L, Long::sum);
+  void count(Count count) {
+    counts.incrementAndGet(count);
   }
 
   /** Counts an event that publishers can repeat at will, so each kind is logged once a minute. */
   synchronized void count(Count count, BridgeProblem problem) {
     count(count);
     last = problem;
-    if (isDue(count)) {
+    if (logs.allows(count)) {
       warn("has a problem", problem);
     }
   }
 
-  synchronized ConnectorStatus health() {
+  synchronized ConnectorStatus status() {
     BridgeProblem shown =
         Objects.requireNonNullElse(
             blockedBy, connectionProblem.equals(BridgeProblem.NONE) ? last : connectionProblem);
     return new ConnectorStatus(
         settings.name(),
-        settings.broker().toString(),
+        settings.peer(),
         blockedBy == null ? connectionState : State.BLOCKED,
         shown.error(),
         shown.advice(),
-        get(Count.STORED),
-        get(Count.DEAD_LETTERS),
-        get(Count.IGNORED),
-        get(Count.DROPPED),
-        get(Count.STRAY),
-        get(Count.CONNECTIONS),
-        get(Count.SESSIONS_LOST));
-  }
-
-  private boolean isDue(Enum<?> kind) {
-    return logRates.computeIfAbsent(kind, first -> RateLimiter.create(1 / 60.0)).tryAcquire();
-  }
-
-  private long get(Count count) {
-    return counts.getOrDefault(count, 0L);
+        counts.get(Count.STORED),
+        counts.get(Count.DEAD_LETTERS),
+        counts.get(Count.IGNORED),
+        counts.get(Count.DROPPED),
+        counts.get(Count.STRAY),
+        counts.get(Count.CONNECTIONS),
+        counts.get(Count.SESSIONS_LOST));
   }
 
   private void warn(String what, BridgeProblem problem) {

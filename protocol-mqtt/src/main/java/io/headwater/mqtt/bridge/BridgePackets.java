@@ -16,14 +16,12 @@ import io.netty.handler.codec.mqtt.MqttPublishMessage;
 import io.netty.handler.codec.mqtt.MqttQoS;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption;
 import io.netty.handler.codec.mqtt.MqttSubscriptionOption.RetainedHandlingPolicy;
-import io.netty.handler.codec.mqtt.MqttVersion;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The packets that a bridge sends, and the core's view of a PUBLISH. */
 final class BridgePackets {
-
   private static final int NEVER_EXPIRES = 0xFFFFFFFF;
   // The packet ids below these are for SUBSCRIBE.
   private static final int UNSUBSCRIBE_ID = 0x7FFF;
@@ -38,10 +36,7 @@ final class BridgePackets {
     properties.add(new IntegerProperty(MqttProperties.RECEIVE_MAXIMUM, settings.maxInFlight()));
     MqttMessageBuilders.ConnectBuilder connect =
         MqttMessageBuilders.connect()
-            .protocolVersion(
-                settings.version() == BridgeSettings.Version.V5
-                    ? MqttVersion.MQTT_5
-                    : MqttVersion.MQTT_3_1_1)
+            .protocolVersion(settings.version())
             .clientId(settings.clientId())
             .cleanSession(false)
             .keepAlive((int) settings.keepAlive().toSeconds())
@@ -84,12 +79,9 @@ final class BridgePackets {
     if (subscriptionId != 0) {
       properties.add(new IntegerProperty(MqttProperties.SUBSCRIPTION_IDENTIFIER, subscriptionId));
     }
+    RetainedHandlingPolicy ifNew = RetainedHandlingPolicy.SEND_AT_SUBSCRIBE_IF_NOT_YET_EXISTS;
     MqttSubscriptionOption option =
-        new MqttSubscriptionOption(
-            MqttQoS.AT_LEAST_ONCE,
-            false,
-            false,
-            RetainedHandlingPolicy.SEND_AT_SUBSCRIBE_IF_NOT_YET_EXISTS);
+        new MqttSubscriptionOption(MqttQoS.AT_LEAST_ONCE, false, false, ifNew);
     MqttMessageBuilders.SubscribeBuilder subscribe =
         MqttMessageBuilders.subscribe().messageId(packetId).properties(properties);
     filters.forEach(filter -> subscribe.addSubscription(filter.text(), option));
@@ -122,14 +114,9 @@ final class BridgePackets {
     }
     if (properties.getProperty(MqttProperties.USER_PROPERTY)
         instanceof MqttProperties.UserProperties pairs) {
-      for (MqttProperties.StringPair pair : pairs.value()) {
-        headers.add(Header.of(pair.key, pair.value));
-      }
+      pairs.value().forEach(pair -> headers.add(Header.of(pair.key, pair.value)));
     }
-    return new Message(
-        publish.variableHeader().topicName(),
-        null,
-        headers,
-        ByteBufUtil.getBytes(publish.payload()));
+    byte[] payload = ByteBufUtil.getBytes(publish.payload());
+    return new Message(publish.variableHeader().topicName(), null, headers, payload);
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.mqtt.bridge;
 
+import com.google.common.base.Throwables;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.netty.handler.codec.mqtt.MqttConnectReturnCode;
@@ -38,18 +39,19 @@ record BridgeProblem(String error, String advice) {
           "Allow persistent sessions on the broker.");
 
   static BridgeProblem of(Throwable failure) {
-    Throwable root = failure;
-    boolean tls = failure instanceof SSLException;
-    while (root.getCause() != null) {
-      root = root.getCause();
-      tls |= root instanceof SSLException;
-    }
+    Throwable root = Throwables.getRootCause(failure);
+    boolean tls =
+        Throwables.getCausalChain(failure).stream().anyMatch(SSLException.class::isInstance);
     String why = Text.quote(Objects.requireNonNullElse(root.getMessage(), root.toString()));
     return tls
         ? new BridgeProblem("TLS failed: " + why, TLS_ADVICE)
         : new BridgeProblem(
             "the connection failed: " + why,
             "Check that the broker runs, and the url's host and port.");
+  }
+
+  static BridgeProblem badFiles(Throwable failure) {
+    return new BridgeProblem(String.valueOf(failure.getMessage()), "Check the files in tls.");
   }
 
   static BridgeProblem refused(MqttConnectReturnCode code) {
@@ -66,17 +68,15 @@ record BridgeProblem(String error, String advice) {
         "the broker refused the connection: " + why.toLowerCase(Locale.ROOT), advice);
   }
 
-  static BridgeProblem refused(SubscriptionFilter filter, int reasonCode) {
+  static BridgeProblem refused(SubscriptionFilter filter, int code) {
     return new BridgeProblem(
-        String.format(
-            "the broker refused the filter %s with reason code 0x%02X",
-            Text.quote(filter.text()), reasonCode),
+        "the broker refused the filter %s with reason code 0x%02X".formatted(filter.quoted(), code),
         "Let this user subscribe to it. The bridge asks again every minute.");
   }
 
   static BridgeProblem downgraded(SubscriptionFilter filter) {
     return new BridgeProblem(
-        "the broker granted only QoS 0 for " + Text.quote(filter.text()),
+        "the broker granted only QoS 0 for " + filter.quoted(),
         "It will not send such messages again after a break. Allow QoS 1 on the broker.");
   }
 
@@ -97,9 +97,8 @@ record BridgeProblem(String error, String advice) {
 
   static BridgeProblem dropped(String topic) {
     return new BridgeProblem(
-        "dropped a message on "
-            + Text.quote(topic)
-            + " at QoS 0, which could not be stored in time",
+        "dropped a message on %s at QoS 0, which could not be stored in time"
+            .formatted(Text.quote(topic)),
         "Publish with QoS 1, so that the broker keeps it.");
   }
 
@@ -116,7 +115,7 @@ record BridgeProblem(String error, String advice) {
   static BridgeProblem joinRefused(SubscriptionFilter joined) {
     return new BridgeProblem(
         "the broker refused "
-            + Text.quote(joined.text())
+            + joined.quoted()
             + ", which stands for filters that overlap, so a message may be stored twice",
         "Let this user subscribe to it, or write topics that do not overlap.");
   }

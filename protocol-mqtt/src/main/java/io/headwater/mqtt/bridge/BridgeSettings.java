@@ -1,10 +1,13 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.model.Address;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,7 +29,7 @@ record BridgeSettings(
     Address broker,
     @Nullable TlsFiles tls,
     @Nullable Login login,
-    Version version,
+    MqttVersion version,
     String clientId,
     List<SubscriptionFilter> filters,
     List<String> tables,
@@ -34,8 +37,10 @@ record BridgeSettings(
     int maxInFlight,
     boolean publishes)
     implements ConnectorConfig {
-  static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
-  static final int DEFAULT_MAX_IN_FLIGHT = 1024;
+
+  Sender sender() {
+    return new Sender(Protocol.MQTT, name, name);
+  }
 
   @Override
   public String kind() {
@@ -57,12 +62,6 @@ record BridgeSettings(
   @Override
   public Bridge create(SourceContext context) {
     return new Bridge(context.ingest(), this, context.shared(SparkplugHost.class));
-  }
-
-  /** The version of MQTT. */
-  enum Version {
-    V5,
-    V3_1_1
   }
 
   /** With no CA, the system's are trusted. The certificate and the key come together. */

@@ -6,6 +6,9 @@ import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
 import io.headwater.core.text.Text;
+import io.headwater.mqtt.bridge.BridgeSettings.Login;
+import io.headwater.mqtt.bridge.BridgeSettings.TlsFiles;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +22,9 @@ public final class BridgesReader {
   private static final Pattern URL =
       Pattern.compile("(?i)(mqtt|tcp|mqtts|ssl|tls|tcps)://(\\[[0-9a-f:.]+]|[\\w.-]+)(:\\d+)?/?");
   private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,128}");
-  private static final String PLAINTEXT = "plaintext_secrets";
+
+  static final Duration DEFAULT_KEEP_ALIVE = Duration.ofSeconds(30);
+  static final int DEFAULT_MAX_IN_FLIGHT = 1024;
   private static final int MAX_TWO_BYTES = 65_535;
   private static final int MAX_TEXT_CHARS = 16_000;
 
@@ -37,12 +42,8 @@ public final class BridgesReader {
       BridgeSettings bridge = bridge(name, all.section(name), gatewayId);
       for (BridgeSettings other : bridges) {
         if (other.broker().equals(bridge.broker()) && other.clientId().equals(bridge.clientId())) {
-          throw all.error(
-              name,
-              name
-                  + " has the broker and client_id of "
-                  + other.name()
-                  + "; give each its own client_id");
+          String clash = name + " has the broker and client_id of " + other.name();
+          throw all.error(name, clash + "; give each its own client_id");
         }
       }
       bridges.add(bridge);
@@ -59,7 +60,7 @@ public final class BridgesReader {
         "username",
         "password",
         "password_file",
-        PLAINTEXT,
+        "plaintext_secrets",
         "tls",
         "version",
         "client_id",
@@ -72,15 +73,12 @@ public final class BridgesReader {
         broker.address(),
         tls(section, broker),
         login(section, broker),
-        section.get("version", BridgesReader::version, BridgeSettings.Version.V5),
+        section.get("version", BridgesReader::version, MqttVersion.MQTT_5),
         section.get("client_id", BridgesReader::mqttText, "headwater-" + gatewayId + "-" + name),
         filters(section),
         tables(section),
-        section.get("keep_alive", BridgesReader::keepAlive, BridgeSettings.DEFAULT_KEEP_ALIVE),
-        section.get(
-            "max_in_flight",
-            ValueParsers.integer(1, MAX_TWO_BYTES),
-            BridgeSettings.DEFAULT_MAX_IN_FLIGHT),
+        section.get("keep_alive", BridgesReader::keepAlive, DEFAULT_KEEP_ALIVE),
+        section.get("max_in_flight", ValueParsers.integer(1, MAX_TWO_BYTES), DEFAULT_MAX_IN_FLIGHT),
         section.get("publish", ValueParsers::bool, true));
   }
 
@@ -95,8 +93,7 @@ public final class BridgesReader {
     return new Broker(ValueParsers.address(url.group(2) + port), tls);
   }
 
-  private static BridgeSettings.@Nullable TlsFiles tls(Section section, Broker broker)
-      throws ConfigException {
+  private static @Nullable TlsFiles tls(Section section, Broker broker) throws ConfigException {
     if (!broker.tls()) {
       if (section.has("tls")) {
         throw section.error("tls", "tls needs a url that starts with mqtts://");
@@ -107,29 +104,26 @@ public final class BridgesReader {
     if (tls.has("cert") != tls.has("key")) {
       throw section.error("tls", "a client certificate needs both cert and key");
     }
-    return new BridgeSettings.TlsFiles(
-        tls.findPath("ca"), tls.findPath("cert"), tls.findPath("key"));
+    return new TlsFiles(tls.findPath("ca"), tls.findPath("cert"), tls.findPath("key"));
   }
 
-  private static BridgeSettings.@Nullable Login login(Section section, Broker broker)
-      throws ConfigException {
-    boolean plaintext = section.get(PLAINTEXT, ValueParsers::bool, false);
+  private static @Nullable Login login(Section section, Broker broker) throws ConfigException {
+    boolean plaintext = section.get("plaintext_secrets", ValueParsers::bool, false);
     if (!section.has("password") && !section.has("password_file")) {
       String username = section.find("username", BridgesReader::mqttText);
-      return username == null ? null : new BridgeSettings.Login(username, null);
+      return username == null ? null : new Login(username, null);
     }
     if (!broker.tls() && !broker.address().isLoopback() && !plaintext) {
       throw section.error(
           "url",
-          "the password would cross the network unencrypted; use mqtts://, or write `"
-              + PLAINTEXT
-              + ": true`");
+          "the password would cross the network unencrypted; use mqtts://, or write"
+              + " `plaintext_secrets: true`");
     }
     String password = section.secret("password");
     if (password.length() > MAX_TEXT_CHARS) {
       throw section.error("password", "a password has at most 16,000 characters");
     }
-    return new BridgeSettings.Login(section.require("username", BridgesReader::mqttText), password);
+    return new Login(section.require("username", BridgesReader::mqttText), password);
   }
 
   private static List<SubscriptionFilter> filters(Section section) throws ConfigException {
@@ -141,12 +135,9 @@ public final class BridgesReader {
     for (int i = 0; i < filters.size(); i++) {
       for (int j = 0; j < filters.size(); j++) {
         if (i != j && filters.get(i).covers(filters.get(j))) {
+          String both = filters.get(i).quoted() + " includes " + filters.get(j).quoted();
           throw section.error(
-              "topics",
-              Text.quote(filters.get(i).text())
-                  + " includes "
-                  + Text.quote(filters.get(j).text())
-                  + ", so a broker may send its messages twice; keep one");
+              "topics", both + ", so a broker may send its messages twice; keep one");
         }
       }
     }
@@ -161,10 +152,10 @@ public final class BridgesReader {
     return tables.isEmpty() ? List.of("*") : List.copyOf(tables);
   }
 
-  private static BridgeSettings.Version version(String text) {
+  private static MqttVersion version(String text) {
     return switch (text) {
-      case "5", "5.0" -> BridgeSettings.Version.V5;
-      case "3.1.1" -> BridgeSettings.Version.V3_1_1;
+      case "5", "5.0" -> MqttVersion.MQTT_5;
+      case "3.1.1" -> MqttVersion.MQTT_3_1_1;
       default -> throw new IllegalArgumentException("write 5 or 3.1.1");
     };
   }

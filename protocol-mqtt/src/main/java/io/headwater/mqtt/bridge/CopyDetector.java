@@ -2,11 +2,11 @@ package io.headwater.mqtt.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
 import com.google.common.hash.Hashing;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /**
@@ -25,16 +25,14 @@ final class CopyDetector {
   private final List<SubscriptionFilter> overlapping;
 
   /** The identifiers that each message has come with, by a hash of its topic and payload. */
-  private final Map<Long, Set<Integer>> recent = new LinkedHashMap<>(16, 0.75f, true);
+  private final Cache<Long, Set<Integer>> recent =
+      CacheBuilder.newBuilder().concurrencyLevel(1).maximumSize(MAX_MESSAGES).build();
 
   CopyDetector(List<SubscriptionFilter> overlapping) {
     this.overlapping = overlapping;
   }
 
-  /**
-   * A filter's identifier is the same in every run, since a backlog outlasts its config. 0 if the
-   * filter needs none.
-   */
+  /** The same in every run, since a backlog outlasts its config. 0 if the filter needs none. */
   int idOf(SubscriptionFilter filter) {
     return overlapping.contains(filter) ? 1 + Math.floorMod(filter.text().hashCode(), MAX_ID) : 0;
   }
@@ -57,14 +55,12 @@ final class CopyDetector {
             .putBytes(received.message().payload())
             .hash()
             .asLong();
-    Set<Integer> ids = recent.get(hash);
+    Set<Integer> ids = recent.getIfPresent(hash);
     if (ids != null && ids.add(id)) {
       return true;
     }
     recent.put(hash, new HashSet<>(List.of(id)));
-    if (recent.size() > MAX_MESSAGES) {
-      recent.remove(recent.keySet().iterator().next());
-    }
+
     return false;
   }
 }

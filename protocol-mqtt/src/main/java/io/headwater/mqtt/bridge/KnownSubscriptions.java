@@ -42,10 +42,9 @@ final class KnownSubscriptions {
   /** The marks as they were at the start, since a backlog outlasts its subscription. */
   private Map<SubscriptionFilter, Character> atStart = Map.of();
 
-  KnownSubscriptions(
-      Ingest ingest, Sender sender, BridgeSettings settings, List<SubscriptionFilter> wanted) {
+  KnownSubscriptions(Ingest ingest, BridgeSettings settings, List<SubscriptionFilter> wanted) {
     this.ingest = ingest;
-    this.sender = sender;
+    this.sender = settings.sender();
     this.key = settings.broker() + "/" + settings.clientId();
     this.wanted = wanted;
     this.toAsk = SubscriptionFilter.joinOverlapping(wanted);
@@ -53,18 +52,16 @@ final class KnownSubscriptions {
 
   /** Reads what earlier runs noted. Blocks. */
   KnownSubscriptions load() throws IOException {
-    SideState.readEach(
-        NAMESPACE,
-        ingest.state(NAMESPACE),
-        (broker, text) -> {
-          if (broker.equals(key)) {
-            new String(text, UTF_8)
-                .lines()
-                .forEach(
-                    line -> known.put(new SubscriptionFilter(line.substring(1)), line.charAt(0)));
-          }
-        });
+    SideState.readEach(NAMESPACE, ingest.state(NAMESPACE), this::readEntry);
     return this;
+  }
+
+  private void readEntry(String broker, byte[] text) {
+    if (broker.equals(key)) {
+      for (String line : new String(text, UTF_8).lines().toList()) {
+        known.put(new SubscriptionFilter(line.substring(1)), line.charAt(0));
+      }
+    }
   }
 
   /** Succeeds when every filter of the config is noted on disk. */
@@ -80,9 +77,7 @@ final class KnownSubscriptions {
     return wanted;
   }
 
-  /**
-   * The filters to subscribe to. No two overlap, unless the broker has subscription identifiers.
-   */
+  /** The filters to subscribe to. They overlap only if the broker has subscription identifiers. */
   List<SubscriptionFilter> toAsk(boolean hasIds) {
     return toAsk.stream()
         .flatMap(one -> hasIds && isDivisible(one) ? partsOf(one).stream() : Stream.of(one))

@@ -14,7 +14,7 @@ record SubscriptionFilter(String text) {
   private static final int MAX_CHARS = 1024;
 
   /** Throws IllegalArgumentException, with what would be right. */
-  public SubscriptionFilter {
+  SubscriptionFilter {
     if (text.length() > MAX_CHARS || !Text.printable(text).equals(text)) {
       throw new IllegalArgumentException("a filter has at most 1,024 printable characters");
     }
@@ -26,6 +26,10 @@ record SubscriptionFilter(String text) {
       throw new IllegalArgumentException(
           "+ is one whole level and # the rest, as in sensors/+/temperature or plant/#");
     }
+  }
+
+  String quoted() {
+    return Text.quote(text);
   }
 
   /** Whether it matches every topic that the other one does. */
@@ -103,10 +107,8 @@ record SubscriptionFilter(String text) {
   boolean matches(String topic) {
     String[] own = unshared(text).split("/", -1);
     String[] levels = topic.split("/", own.length + 1);
-    if (topic.startsWith("$") && !own[0].startsWith("$")) {
-      return false;
-    }
-    return TopicFilters.covers(own, levels);
+    boolean isHidden = topic.startsWith("$") && !own[0].startsWith("$");
+    return !isHidden && TopicFilters.covers(own, levels);
   }
 
   private static String unshared(String text) {

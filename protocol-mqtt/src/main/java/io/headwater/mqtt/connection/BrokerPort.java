@@ -8,4 +8,10 @@ public record BrokerPort(ListenerPort listenerPort, boolean websocket) {
   Endpoint endpoint() {
     return listenerPort.endpoint();
   }
+
+  /** Whether this port needs credentials, or a certificate that the other does not need. */
+  boolean isGuardedFrom(BrokerPort other) {
+    return !endpoint().anonymous()
+        || (endpoint().needsCertificate() && !other.endpoint().needsCertificate());
+  }
 }

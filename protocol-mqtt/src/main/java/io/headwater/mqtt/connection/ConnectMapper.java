@@ -5,7 +5,6 @@ import com.hivemq.mqtt.message.connack.CONNACK;
 import com.hivemq.mqtt.message.connect.CONNECT;
 import com.hivemq.mqtt.message.mqtt5.MqttUserProperty;
 import io.headwater.core.auth.Credential;
-import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
 import java.util.Objects;
 
@@ -18,7 +17,7 @@ final class ConnectMapper {
 
   static Credential credential(CONNECT connect) {
     for (MqttUserProperty property : connect.getUserProperties().asList()) {
-      if (PublishMapper.isAuthorization(property)) {
+      if (property.getName().strip().equalsIgnoreCase("Authorization")) {
         return Credential.ofAuthorization(property.getValue());
       }
     }

@@ -20,17 +20,11 @@ public final class MqttListener extends VerticleBase implements Listener {
   private final Ingest ingest;
   private final List<BrokerPort> ports;
   private final BrokerLimits limits;
-
   private final @Nullable SparkplugHost host;
   private volatile List<Address> bound = List.of();
   private volatile @Nullable MqttServer server;
 
-  /**
-   * Prepares a listener. Nothing runs until it is deployed.
-   *
-   * @param ports one for each address, in the order of {@link #addresses}
-   * @param host the Sparkplug host that the broker announces, if there is one
-   */
+  /** {@link #addresses} keeps the order of {@code ports}. The broker announces any {@code host}. */
   public MqttListener(
       Ingest ingest, List<BrokerPort> ports, BrokerLimits limits, @Nullable SparkplugHost host) {
     this.ingest = ingest;
@@ -68,14 +62,16 @@ public final class MqttListener extends VerticleBase implements Listener {
 
   @Override
   public Future<?> stop() {
-    return context.executeBlocking(Executors.callable(this::stopBroker), false);
+    MqttServer running = server;
+    return running == null
+        ? Future.succeededFuture()
+        : context.executeBlocking(Executors.callable(running::stop), false);
   }
 
   private MqttServer startBroker() throws ListenException {
     Executor workers = task -> context.executeBlocking(Executors.callable(task), false);
-    MqttServer started = MqttServer.start(ingest, limits, host, workers);
+    MqttServer started = new MqttServer(ingest, limits, host, workers);
     try {
-
       List<Address> addresses = new ArrayList<>();
       for (BrokerPort port : ports) {
         addresses.add(started.listen(port, ports));
@@ -87,12 +83,5 @@ public final class MqttListener extends VerticleBase implements Listener {
     }
     server = started;
     return started;
-  }
-
-  private void stopBroker() {
-    MqttServer running = server;
-    if (running != null) {
-      running.stop();
-    }
   }
 }

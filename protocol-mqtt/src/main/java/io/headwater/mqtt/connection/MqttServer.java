@@ -13,13 +13,13 @@ import io.headwater.core.net.TlsHandshakes;
 import io.headwater.core.source.Listener;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.hivemq.HiveMq;
-import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.hivemq.LenientDecoder;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
 import io.headwater.mqtt.session.BrokerLimits;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.LoopTasks;
+import io.headwater.mqtt.session.MqttSession;
 import io.headwater.mqtt.session.OverflowLog;
 import io.headwater.mqtt.session.SessionRegistry;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
@@ -46,17 +46,14 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The broker's event loop, its sockets and all that they share. Starting and stopping block the
- * caller.
- */
+/** The broker's event loop, its sockets and all that they share. Its start and stop block. */
 final class MqttServer {
   private static final long SWEEP_MILLIS = 250;
   private static final int ACCEPT_BACKLOG = 4096;
@@ -74,30 +71,32 @@ final class MqttServer {
   private static final ByteBufAllocator BUFFERS =
       new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 8, false);
 
-  private final EventLoop loop;
+  private final ThreadFactory thread = new DefaultThreadFactory("headwater-mqtt");
+  private final EventLoop loop =
+      new MultiThreadIoEventLoopGroup(1, thread, NioIoHandler.newFactory()).next();
   private final HiveMq hiveMq;
   private final BrokerContext broker;
   private final UnsentBytesLimiter unsent;
   private final List<Channel> servers = new ArrayList<>();
-  private final Map<Channel, PacketGate> gates = new HashMap<>();
+  private final ChannelGroup connections = new DefaultChannelGroup(loop);
   private final OverflowLog tooMany =
       new OverflowLog("MQTT connections are at their limit: new ones are closed");
-
   private final ScheduledFuture<?> deadlineSweep;
-
   private final SparkplugHost.@Nullable Session host;
 
-  private MqttServer(
-      EventLoop loop,
-      Ingest ingest,
-      BrokerLimits limits,
-      SparkplugHost.@Nullable Session host,
-      Executor workers) {
-    this.loop = loop;
-    this.host = host;
+  /**
+   * With a {@code sparkplug} host, the broker announces the gateway as that host until it stops.
+   */
+  MqttServer(
+      Ingest ingest, BrokerLimits limits, @Nullable SparkplugHost sparkplug, Executor workers) {
     int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
-
-    this.hiveMq = new HiveMq(loop, packetBytes, limits.retainedBytes(), this::identityOf);
+    try {
+      this.host = sparkplug == null ? null : sparkplug.begin();
+      this.hiveMq = new HiveMq(loop, packetBytes, limits.retainedBytes(), this::identityOf);
+    } catch (RuntimeException | LinkageError e) {
+      endLoop();
+      throw e;
+    }
     SessionRegistry sessions = new SessionRegistry(loop, hiveMq, ingest, limits);
     PreAuthMemory preAuth = new PreAuthMemory(PRE_AUTH_BYTES, PreAuthMemory.Evict.LARGEST);
     OverflowLog preAuthFull =
@@ -110,9 +109,9 @@ final class MqttServer {
       hiveMq.reserve(host::isStateTopic);
       loop.execute(() -> publishState(true));
     }
+    Runnable sweep = () -> forEachGate(PacketGate::checkDeadlines);
     this.deadlineSweep =
-        loop.scheduleWithFixedDelay(
-            this::checkDeadlines, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
+        loop.scheduleWithFixedDelay(sweep, SWEEP_MILLIS, SWEEP_MILLIS, TimeUnit.MILLISECONDS);
     // Netty drops a periodic task that throws, and then no sender would ever time out.
     deadlineSweep.addListener(
         ended -> {
@@ -120,21 +119,6 @@ final class MqttServer {
             FatalErrors.report(ended.cause());
           }
         });
-  }
-
-  /** With a {@code host}, the broker says that the gateway is a Sparkplug host until it stops. */
-  static MqttServer start(
-      Ingest ingest, BrokerLimits limits, @Nullable SparkplugHost host, Executor workers) {
-    EventLoop loop =
-        new MultiThreadIoEventLoopGroup(
-                1, new DefaultThreadFactory("headwater-mqtt"), NioIoHandler.newFactory())
-            .next();
-    try {
-      return new MqttServer(loop, ingest, limits, host == null ? null : host.begin(), workers);
-    } catch (RuntimeException | LinkageError e) {
-      end(loop);
-      throw e;
-    }
   }
 
   /** Opens one of the broker's addresses, and returns it with its real port. */
@@ -170,18 +154,16 @@ final class MqttServer {
   void stop() {
     servers.forEach(server -> server.close().awaitUninterruptibly());
     loop.submit(() -> publishState(false)).awaitUninterruptibly();
-    ChannelGroup open = new DefaultChannelGroup(loop);
-    loop.schedule(
-            () -> endConnections(open), host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
+    Runnable endAll = () -> forEachGate(gate -> gate.end(CloseReason.STOPPING));
+    loop.schedule(endAll, host == null ? 0 : OFFLINE_MILLIS, TimeUnit.MILLISECONDS)
         .awaitUninterruptibly();
-    open.newCloseFuture().awaitUninterruptibly(ANSWER_TIMEOUT.toMillis());
+    connections.newCloseFuture().awaitUninterruptibly(ANSWER_TIMEOUT.toMillis());
     deadlineSweep.cancel(false);
-    loop.submit(() -> List.copyOf(gates.values()).forEach(PacketGate::closeNow))
-        .awaitUninterruptibly();
-    end(loop);
+    loop.submit(() -> forEachGate(PacketGate::closeNow)).awaitUninterruptibly();
+    endLoop();
   }
 
-  private static void end(EventLoop loop) {
+  private void endLoop() {
     loop.shutdownGracefully(0, 500, TimeUnit.MILLISECONDS).awaitUninterruptibly();
   }
 
@@ -191,24 +173,19 @@ final class MqttServer {
 
   private void publishState(boolean online) {
     if (host != null) {
-      host.states(online)
-          .forEach(
-              state -> hiveMq.publish(state.topic(), state.payload(), QoS.AT_LEAST_ONCE, true));
+      for (SparkplugHost.State state : host.states(online)) {
+        hiveMq.publish(state.topic(), state.payload(), QoS.AT_LEAST_ONCE, true);
+      }
     }
   }
 
   private @Nullable ClientIdentity identityOf(String sessionId) {
-    return broker.sessions().identityOf(sessionId);
+    MqttSession session = broker.sessions().find(sessionId);
+    return session == null ? null : session.identity();
   }
 
-  private void endConnections(ChannelGroup open) {
-    open.addAll(gates.keySet());
-    List.copyOf(gates.values()).forEach(gate -> gate.end(CloseReason.STOPPING));
-  }
-
-  private void checkDeadlines() {
-    long nowNanos = System.nanoTime();
-    List.copyOf(gates.values()).forEach(gate -> gate.checkDeadlines(nowNanos));
+  private void forEachGate(Consumer<PacketGate> action) {
+    connections.forEach(channel -> action.accept(channel.pipeline().get(PacketGate.class)));
   }
 
   /** Builds the pipelines of one address. */
@@ -220,9 +197,9 @@ final class MqttServer {
 
     PipelineBuilder(BrokerPort port, List<BrokerPort> all) {
       this.port = port;
-      this.anonymousMaySubscribe = ConnectHandler.anonymousMaySubscribe(port.endpoint(), all);
+      // One broker serves all addresses, so an open one must not show what a guarded one is sent.
+      this.anonymousMaySubscribe = all.stream().noneMatch(other -> other.isGuardedFrom(port));
       Tls tls = port.endpoint().tls();
-
       this.handshakes = tls == null ? null : new TlsHandshakes(tls, Duration.ZERO, false);
       this.hiveMqHandlers = hiveMq.handlers(port.endpoint().address());
     }
@@ -236,12 +213,11 @@ final class MqttServer {
         return;
       }
       Limits limits = broker.ingest().limits();
-      MqttFramer framer = new MqttFramer(limits, () -> HiveMqChannels.isVersion5(channel));
+      MqttFramer framer = new MqttFramer(limits, () -> HiveMq.isVersion5(channel));
       TransportLayers layers = new TransportLayers(channel);
       LenientDecoder decoder = hiveMq.decoder(connects::noteSender);
       PacketGate gate = new PacketGate(broker, connects, framer, decoder, layers);
-      gates.put(channel, gate);
-      channel.closeFuture().addListener(closed -> gates.remove(channel));
+
       ChannelPipeline pipeline = channel.pipeline();
       pipeline.addLast(unsent.meter(channel, () -> gate.end(CloseReason.NOT_READING)), layers);
       if (handshakes != null) {
@@ -252,6 +228,7 @@ final class MqttServer {
       }
       pipeline.addLast(framer, hiveMqHandlers);
       hiveMq.insertGate(pipeline, decoder, gate);
+      connections.add(channel);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.mqtt.connection;
 
+import com.hivemq.mqtt.message.MessageType;
 import com.hivemq.mqtt.message.PINGREQ;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.auth.AUTH;
@@ -19,12 +20,13 @@ import com.hivemq.mqtt.message.unsuback.UNSUBACK;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.mqtt.hivemq.HiveMq;
-import io.headwater.mqtt.hivemq.HiveMqChannels;
 import io.headwater.mqtt.hivemq.HiveMqRefusals;
 import io.headwater.mqtt.hivemq.LenientDecoder;
 import io.headwater.mqtt.hivemq.LenientDecoder.EarlyPublish;
 import io.headwater.mqtt.packet.CloseReason;
 import io.headwater.mqtt.packet.MqttFramer;
+import io.headwater.mqtt.packet.MqttFramer.Skipped;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.transport.TransportLayers;
 import io.netty.channel.ChannelDuplexHandler;
@@ -33,6 +35,8 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.DecoderException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +50,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
 final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Handler {
-
+  private static final int WAITING_OVERHEAD_BYTES = 128;
   private static final long LINGER_MILLIS = 1000;
   private static final long MAX_TAKEOVER_NANOS = TimeUnit.SECONDS.toNanos(1);
 
@@ -58,13 +62,17 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   private final TransportLayers layers;
   private final ReadRegulator regulator;
   private final SubscribeHandler subscribes = new SubscribeHandler();
-  private final PendingPackets waiting = new PendingPackets();
+  private final Deque<Waiting> waiting = new ArrayDeque<>(1);
+  private long waitingBytes;
   private Phase phase = Phase.OPEN;
   private @Nullable PublishHandler publishes;
   private boolean awaitingHiveMq;
   private boolean advancing;
   private boolean inputEnded;
   private boolean takenOver;
+
+  /** A packet or a close reason that waits for its turn. The regulator bounds their bytes. */
+  private record Waiting(Object packet, int bytes) {}
 
   private enum Phase {
     OPEN,
@@ -86,7 +94,6 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     this.layers = layers;
     this.channel = layers.channel();
     this.framer = framer;
-
     this.regulator = new ReadRegulator(broker, layers, framer, this::onEvicted, this::advanceLater);
   }
 
@@ -102,7 +109,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     } else if (waiting.isEmpty() && isReadyFor(packet)) {
       take(packet, framer.lastPacketBytes());
     } else {
-      waiting.add(packet, bytesOf(packet));
+      enqueue(packet, bytesOf(packet));
     }
   }
 
@@ -153,12 +160,11 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     } else {
       context.write(packet, promise);
     }
-    if (publishes == null
-        || !(packet instanceof CONNACK || packet instanceof SUBACK || packet instanceof UNSUBACK)) {
-      return;
+    if (publishes != null
+        && (packet instanceof CONNACK || packet instanceof SUBACK || packet instanceof UNSUBACK)) {
+      awaitingHiveMq = false;
+      advanceLater();
     }
-    awaitingHiveMq = false;
-    advanceLater();
   }
 
   @Override
@@ -173,12 +179,10 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     abandonWaiting();
     regulator.close();
     connects.close();
-    HiveMqChannels.preventWill(channel);
+    HiveMq.preventWill(channel);
     context.fireChannelInactive();
     if (publishes != null) {
-      broker
-          .sessions()
-          .disconnect(publishes.session(), HiveMqChannels.sessionExpirySeconds(channel));
+      broker.sessions().disconnect(publishes.session(), HiveMq.sessionExpirySeconds(channel));
     }
   }
 
@@ -186,7 +190,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   void end(CloseReason why) {
     if (phase == Phase.OPEN) {
       admitNoMore();
-      waiting.add(why.equals(CloseReason.GONE) ? regulator.closedByClient() : why, 0);
+      enqueue(why.equals(CloseReason.GONE) ? regulator.closedByClient() : why, 0);
     }
     advanceLater();
   }
@@ -199,7 +203,10 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
 
   @Override
   public void report(CloseReason why) {
-    connects.report(why);
+    String reason = why.reason();
+    if (why.isRefusal() && reason != null) {
+      connects.reportRefusal(reason);
+    }
   }
 
   /** Closes the socket without waiting. What was not answered then never is. */
@@ -210,9 +217,8 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     layers.closeSocket();
   }
 
-  void checkDeadlines(long nowNanos) {
-    CloseReason overdue =
-        phase == Phase.OPEN && !awaitingHiveMq ? regulator.overdue(nowNanos) : null;
+  void checkDeadlines() {
+    CloseReason overdue = phase == Phase.OPEN && !awaitingHiveMq ? regulator.overdue() : null;
     if (overdue != null) {
       end(overdue);
     }
@@ -264,12 +270,9 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
       takeConnected(publishes, packet);
     } else if (packet instanceof CONNECT connect) {
       awaitingHiveMq = true;
-      connects.begin(connect, bytes, this::signedIn, () -> end(CloseReason.REVOKED));
-    } else if (packet instanceof MqttFramer.Skipped skipped) {
-      reportAndFinish(
-          skipped.isConnect()
-              ? CloseReason.tooLarge(broker.ingest().limits())
-              : CloseReason.NOT_MQTT);
+      connects.signIn(connect, () -> signedIn(connect, bytes));
+    } else if (packet instanceof Skipped skipped) {
+      reportAndFinish(skipped.type() == MessageType.CONNECT ? tooLarge() : CloseReason.NOT_MQTT);
     } else {
       abandon(packet);
     }
@@ -282,12 +285,10 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
       handler.release(release.getPacketIdentifier());
     } else if (packet instanceof EarlyPublish early) {
       takeEarly(handler, early);
-    } else if (packet instanceof MqttFramer.Skipped skipped) {
+    } else if (packet instanceof Skipped skipped) {
       abandon(packet);
-      reportAndFinish(
-          skipped.hasNoType()
-              ? CloseReason.NO_PACKET_TYPE
-              : CloseReason.tooLarge(broker.ingest().limits()));
+      boolean hasNoType = skipped.type() == MessageType.RESERVED_ZERO;
+      reportAndFinish(hasNoType ? CloseReason.NO_PACKET_TYPE : tooLarge());
     } else if (packet instanceof SUBSCRIBE request) {
       subscribes
           .begin(context(), broker.ingest(), handler.session(), request)
@@ -308,6 +309,10 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     }
   }
 
+  private CloseReason tooLarge() {
+    return CloseReason.tooLarge(broker.ingest().limits());
+  }
+
   private void takeEarly(PublishHandler handler, EarlyPublish early) {
     Object decoded = decoder.decode(context(), early);
     if (decoded instanceof CloseReason why) {
@@ -315,22 +320,20 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
       // The end waits until the messages before it are answered.
       admitNoMore();
       abandonWaiting();
-      waiting.add(why, 0);
+      enqueue(why, 0);
     } else {
       handler.publish((PUBLISH) decoded);
     }
   }
 
   /** Goes on with the CONNECT, unless HiveMQ has ended the connection meanwhile. */
-  private void signedIn() {
+  private void signedIn(CONNECT connect, int bytes) {
     if (awaitingHiveMq && phase != Phase.ENDED) {
-      connects
-          .decide()
-          .ifPresent(
-              connect -> {
-                regulator.onSignedIn();
-                askHiveMq(connect);
-              });
+      CONNECT admitted = connects.decide(connect, bytes, () -> end(CloseReason.REVOKED));
+      if (admitted != null) {
+        regulator.onSignedIn();
+        askHiveMq(admitted);
+      }
     }
     advanceLater();
   }
@@ -365,12 +368,12 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   }
 
   private void takeWaiting() {
-    while (!waiting.isEmpty() && !isRefused() && isReadyFor(waiting.first())) {
-      PendingPackets.Entry next = waiting.remove();
+    while (!waiting.isEmpty() && refusal() == null && isReadyFor(waiting.element().packet())) {
+      Waiting next = dequeue();
       take(next.packet(), next.bytes());
     }
-    CloseReason refusal = publishes == null || phase == Phase.ENDED ? null : publishes.refusal();
-    if (publishes != null && refusal != null) {
+    CloseReason refusal = refusal();
+    if (publishes != null && refusal != null && phase != Phase.ENDED) {
       admitNoMore();
       abandonWaiting();
       if (publishes.isIdle()) {
@@ -379,13 +382,13 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     }
   }
 
-  private boolean isRefused() {
-    return publishes != null && publishes.refusal() != null;
+  private @Nullable CloseReason refusal() {
+    return publishes == null ? null : publishes.refusal();
   }
 
   private void regulate() {
-    long held = waiting.bytes() + (publishes == null ? 0 : publishes.heldBytes());
-    long window = waiting.bytes() + (publishes == null ? 0 : publishes.windowBytes());
+    long held = waitingBytes + (publishes == null ? 0 : publishes.heldBytes());
+    long window = waitingBytes + (publishes == null ? 0 : publishes.windowBytes());
     boolean hasRoom = regulator.hold(held, window);
     if (inputEnded) {
       channel.config().setAutoRead(false);
@@ -395,7 +398,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   }
 
   private void endForHiveMq(@Nullable DISCONNECT disconnect) {
-    if (!HiveMqChannels.isTakenOver(channel)) {
+    if (!HiveMq.isTakenOver(channel)) {
       endUnanswered(new CloseReason(CloseReason.Cause.REFUSED, disconnect));
     } else if (!takenOver) {
       takenOver = true;
@@ -414,7 +417,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
 
   /** Ends the connection for a reason that the list of devices does not have yet. */
   private void reportAndFinish(CloseReason why) {
-    connects.report(why);
+    report(why);
     finish(why);
   }
 
@@ -426,7 +429,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
         && (why.cause() == CloseReason.Cause.GATEWAY || regulator.mayHaveMissedPing())) {
       publishes.session().skipStoringWill();
     }
-    if (why.disconnect() != null && publishes != null && HiveMqChannels.isVersion5(channel)) {
+    if (why.disconnect() != null && publishes != null && HiveMq.isVersion5(channel)) {
       context().write(why.disconnect());
     }
     context().flush();
@@ -439,19 +442,29 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     }
   }
 
+  private void enqueue(Object packet, int bytes) {
+    waiting.add(new Waiting(packet, bytes));
+    waitingBytes += bytes + WAITING_OVERHEAD_BYTES;
+  }
+
+  private Waiting dequeue() {
+    waitingBytes -= waiting.element().bytes() + WAITING_OVERHEAD_BYTES;
+    return waiting.remove();
+  }
+
   private void abandonWaiting() {
     while (!waiting.isEmpty()) {
-      abandon(waiting.remove().packet());
+      abandon(dequeue().packet());
     }
   }
 
   private void abandon(Object packet) {
     if (packet instanceof PUBLISH message) {
-      PublishBatch.countRefused(broker.ingest().refusals(), message.getQoS() == QoS.AT_MOST_ONCE);
+      PublishHandler.countRefused(broker.ingest(), message.getQoS() == QoS.AT_MOST_ONCE);
     } else if (packet instanceof EarlyPublish early) {
-      abandon(new MqttFramer.Skipped(early.bytes()[0]));
-    } else if (packet instanceof MqttFramer.Skipped skipped && skipped.isPublish()) {
-      PublishBatch.countRefused(broker.ingest().refusals(), skipped.isQos0());
+      abandon(new Skipped(early.bytes()[0]));
+    } else if (packet instanceof Skipped skipped && skipped.type() == MessageType.PUBLISH) {
+      PublishHandler.countRefused(broker.ingest(), PacketFormat.qos(skipped.header()) == 0);
     }
   }
 

@@ -1,23 +1,35 @@
 package io.headwater.mqtt.connection;
 
 import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.mqtt5.Mqtt5UserProperties;
+import com.hivemq.mqtt.message.puback.PUBACK;
 import com.hivemq.mqtt.message.pubcomp.PUBCOMP;
 import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.pubrec.PUBREC;
+import com.hivemq.mqtt.message.reason.Mqtt5PubAckReasonCode;
+import com.hivemq.mqtt.message.reason.Mqtt5PubRecReasonCode;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.RefusalCounts.Outcome;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Sizes;
-import io.headwater.mqtt.hivemq.HiveMqChannels;
+import io.headwater.core.text.Text;
+import io.headwater.mqtt.hivemq.HiveMq;
 import io.headwater.mqtt.packet.CloseReason;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.LoopTasks;
 import io.headwater.mqtt.session.MqttSession;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +38,11 @@ import org.jspecify.annotations.Nullable;
  * batches may be in commits at once. After a refusal it takes nothing more, so that no later
  * message gets ahead of one that the client will send again.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
 final class PublishHandler {
   private static final long BATCH_BYTES = Sizes.MB;
+  private static final int BATCH_OVERHEAD_BYTES = 1024;
+  private static final int ACK_BYTES = 4;
 
   private final BrokerContext broker;
   private final Ingest ingest;
@@ -36,8 +51,8 @@ final class PublishHandler {
   private final ChannelHandlerContext context;
   private final boolean version5;
   private final Runnable onProgress;
-  private final Deque<PublishBatch> committed = new ArrayDeque<>(2);
-  private @Nullable PublishBatch open;
+  private final Deque<Batch> committed = new ArrayDeque<>(2);
+  private @Nullable Batch open;
   private long committedOwnBytes;
   private long committedIntakeBytes;
   private long decodingBytes;
@@ -61,8 +76,12 @@ final class PublishHandler {
     this.session = session;
     this.identity = session.identity();
     this.context = context;
-    this.version5 = HiveMqChannels.isVersion5(context.channel());
+    this.version5 = HiveMq.isVersion5(context.channel());
     this.onProgress = onProgress;
+  }
+
+  static void countRefused(Ingest ingest, boolean qos0) {
+    ingest.refusals().add(qos0 ? Outcome.REFUSED_UNNOTICED : Outcome.REFUSED, 1);
   }
 
   MqttSession session() {
@@ -84,7 +103,7 @@ final class PublishHandler {
 
   /** The memory held here, apart from what commits are charged for. */
   long heldBytes() {
-    long openBytes = open == null ? 0 : open.ownBytes() + open.intake().bytes();
+    long openBytes = open == null ? 0 : open.ownBytes + open.intake.bytes();
     return openBytes + committedOwnBytes + decodingBytes;
   }
 
@@ -97,32 +116,30 @@ final class PublishHandler {
     if (message.payload().length > ingest.limits().recordBytes()) {
       reportAndRefuse(packet, CloseReason.tooLarge(ingest.limits()));
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && session.isUnreleased(packet)) {
-      openBatch().intake().addDuplicate(message);
+      openBatch().intake.addDuplicate(message);
       openBatch().addAck(packet);
     } else if (packet.getQoS() == QoS.EXACTLY_ONCE && !session.hasRoomForUnreleased()) {
       reportAndRefuse(packet, CloseReason.TOO_MANY_UNRELEASED);
     } else if (message.payload().length > Intake.EVENT_LOOP_BYTES) {
       decodeOnWorker(packet, message);
     } else {
-      PublishBatch batch = openBatch();
-      applyVerdict(batch, packet, batch.intake().add(message));
-      if (batch.intake().bytes() > BATCH_BYTES) {
+      Batch batch = openBatch();
+      applyVerdict(batch, packet, batch.intake.add(message));
+      if (batch.intake.bytes() > BATCH_BYTES) {
         commit();
       }
     }
   }
 
   /** Answers a PUBREL. Its message is durable already, so this waits for nothing. */
-  @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
   void release(int packetId) {
     session.release(packetId);
     context.write(new PUBCOMP(packetId));
   }
 
   /** Commits the open batch, and says whether there was one. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the failure.
   boolean commit() {
-    PublishBatch batch = open;
+    Batch batch = open;
     if (batch == null) {
       return false;
     }
@@ -130,90 +147,80 @@ final class PublishHandler {
     lastTopic = null;
     Refusal earlier = failedWithAcks;
     CompletableFuture<Long> durable =
-        earlier == null ? batch.intake().commit() : CompletableFuture.failedFuture(earlier);
+        earlier == null ? batch.intake.commit() : CompletableFuture.failedFuture(earlier);
     committed.add(batch);
-    committedOwnBytes += batch.ownBytes();
-    committedIntakeBytes += batch.intake().bytes();
+    committedOwnBytes += batch.ownBytes;
+    committedIntakeBytes += batch.intake.bytes();
     durable.whenComplete((sequence, failure) -> onCommitDone(batch, failure));
     return true;
   }
 
-  private void onCommitDone(PublishBatch batch, @Nullable Throwable failure) {
+  private void onCommitDone(Batch batch, @Nullable Throwable failure) {
     Refusal why = failure == null ? null : Refusal.from(failure);
-    if (why != null && batch.owesAcks()) {
+    if (why != null && batch.toAcknowledge > 0) {
       failedWithAcks = why;
     }
     LoopTasks.later(
         context.channel().eventLoop(),
         () -> {
-          batch.settle(why);
+          batch.settled = true;
+          batch.failure = why;
           answerSettled();
           onProgress.run();
         });
   }
 
   private void answerSettled() {
-    while (!committed.isEmpty() && committed.element().isSettled()) {
-      PublishBatch batch = committed.remove();
-      committedOwnBytes -= batch.ownBytes();
-      committedIntakeBytes -= batch.intake().bytes();
-      Refusal failure = batch.failure();
-      if (failure != null && batch.owesAcks() && !ackWithheld) {
+    while (!committed.isEmpty() && committed.element().settled) {
+      Batch batch = committed.remove();
+      committedOwnBytes -= batch.ownBytes;
+      committedIntakeBytes -= batch.intake.bytes();
+      if (batch.failure != null && batch.toAcknowledge > 0 && !ackWithheld) {
         ackWithheld = true;
-        refusal = CloseReason.of(failure);
+        refusal = CloseReason.of(batch.failure);
       }
-      boolean acknowledged = failure == null && !ackWithheld;
-      if (acknowledged) {
-        batch.acknowledge(context);
-        context.flush();
-      } else {
-        batch.undo(ingest.refusals(), session);
-      }
-      batch.relay(broker.hiveMq(), identity, acknowledged);
+      batch.answer(batch.failure == null && !ackWithheld);
     }
   }
 
-  private PublishBatch openBatch() {
+  private Batch openBatch() {
     if (open == null) {
-      open = new PublishBatch(identity.begin(ingest));
+      open = new Batch();
     }
     return open;
   }
 
   private void decodeOnWorker(PUBLISH packet, Message message) {
     commit();
-    PublishBatch batch = new PublishBatch(identity.begin(ingest));
+    Batch batch = new Batch();
     // The payload, and the intake's copy of it.
     decodingBytes = 2L * message.payload().length;
     CompletableFuture<Verdict> decoded =
-        CompletableFuture.supplyAsync(() -> batch.intake().add(message), broker.workers());
+        CompletableFuture.supplyAsync(() -> batch.intake.add(message), broker.workers());
     LoopTasks.whenDone(
         decoded,
         context.channel().eventLoop(),
         failure -> {
           decodingBytes = 0;
           open = batch;
-          applyVerdict(
-              batch,
-              packet,
-              failure == null ? decoded.join() : new Verdict.Refused(Refusal.from(failure)));
+          Verdict verdict =
+              failure == null ? decoded.join() : new Verdict.Refused(Refusal.from(failure));
+          applyVerdict(batch, packet, verdict);
           commit();
           onProgress.run();
         });
   }
 
-  private void applyVerdict(PublishBatch batch, PUBLISH packet, Verdict verdict) {
+  private void applyVerdict(Batch batch, PUBLISH packet, Verdict verdict) {
     boolean qos0 = packet.getQoS() == QoS.AT_MOST_ONCE;
     if (verdict instanceof Verdict.Refused refused) {
       if (!qos0 || !refused.why().kind().isRetriable()) {
         refuse(packet, CloseReason.of(refused.why()));
         return;
       }
-      PublishBatch.countRefused(ingest.refusals(), true);
+      countRefused(ingest, true);
     } else if (qos0) {
-      if (isStored(verdict)) {
-        batch.addStoredQos0();
-      }
+      batch.storedQos0 += isStored(verdict) ? 1 : 0;
     } else if (version5
         && verdict instanceof Verdict.DeadLettered kept
         && kept.why().kind() == Refusal.Kind.UNDECODABLE) {
@@ -222,11 +229,12 @@ final class PublishHandler {
       batch.addAck(packet);
       if (packet.getQoS() == QoS.EXACTLY_ONCE) {
         session.addUnreleased(packet);
-        batch.addNewQos2Id(packet.getPacketIdentifier());
+        batch.newQos2Ids.add(packet.getPacketIdentifier());
       }
     }
     if (packet.isRetain() || hasSubscribers(packet.getTopic())) {
-      batch.addForSubscribers(packet);
+      batch.forSubscribers.add(packet);
+      batch.ownBytes += packet.getEstimatedSizeInMemory();
     }
   }
 
@@ -254,9 +262,73 @@ final class PublishHandler {
   }
 
   private void refuse(PUBLISH packet, CloseReason why) {
-    PublishBatch.countRefused(ingest.refusals(), packet.getQoS() == QoS.AT_MOST_ONCE);
+    countRefused(ingest, packet.getQoS() == QoS.AT_MOST_ONCE);
     if (refusal == null) {
       refusal = why;
+    }
+  }
+
+  /** The messages of one read: one intake, one commit, and the answers that wait for it. */
+  private final class Batch {
+    final Intake intake = identity.begin(ingest);
+
+    /** In order: runs of encoded acks, and failure acks for HiveMQ's encoder. */
+    final List<Object> answers = new ArrayList<>(1);
+
+    final List<PUBLISH> forSubscribers = new ArrayList<>(0);
+    final List<Integer> newQos2Ids = new ArrayList<>(0);
+    @Nullable ByteBuf acks;
+
+    /** The memory held beside the intake. */
+    long ownBytes = BATCH_OVERHEAD_BYTES;
+
+    int storedQos0;
+    int toAcknowledge;
+    boolean settled;
+    @Nullable Refusal failure;
+
+    void addAck(PUBLISH packet) {
+      if (acks == null) {
+        acks = Unpooled.buffer(ACK_BYTES);
+        answers.add(acks);
+      }
+      acks.writeInt(PacketFormat.ack(packet.getQoS().getQosNumber(), packet.getPacketIdentifier()));
+      toAcknowledge++;
+      ownBytes += 2 * ACK_BYTES;
+    }
+
+    /** Tells a version 5 client that its payload was kept as a dead letter. */
+    void addInvalidPayloadAck(PUBLISH packet, Refusal why) {
+      int id = packet.getPacketIdentifier();
+      String reason = Text.printable(why.reason());
+      Mqtt5UserProperties none = Mqtt5UserProperties.NO_USER_PROPERTIES;
+      answers.add(
+          packet.getQoS() == QoS.AT_LEAST_ONCE
+              ? new PUBACK(id, Mqtt5PubAckReasonCode.PAYLOAD_FORMAT_INVALID, reason, none)
+              : new PUBREC(id, Mqtt5PubRecReasonCode.PAYLOAD_FORMAT_INVALID, reason, none));
+      acks = null;
+      toAcknowledge++;
+      ownBytes += BATCH_OVERHEAD_BYTES;
+    }
+
+    /**
+     * Sends the acks, and then gives subscribers the messages. Without acks the client repeats QoS
+     * 1 and 2, so the session must take those again, and subscribers do not get them yet.
+     */
+    void answer(boolean acknowledged) {
+      if (acknowledged) {
+        answers.forEach(context::write);
+        context.flush();
+      } else {
+        ingest.refusals().add(Outcome.REFUSED, toAcknowledge);
+        ingest.refusals().add(Outcome.REFUSED_UNNOTICED, storedQos0);
+        newQos2Ids.forEach(session::release);
+      }
+      for (PUBLISH packet : forSubscribers) {
+        if (acknowledged || packet.getQoS() == QoS.AT_MOST_ONCE) {
+          broker.hiveMq().relay(packet, identity);
+        }
+      }
     }
   }
 }

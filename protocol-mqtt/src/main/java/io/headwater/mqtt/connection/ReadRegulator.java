@@ -46,8 +46,8 @@ final class ReadRegulator {
   private boolean paused;
   private long pausedAtNanos;
   private long pausedTotalNanos;
-  private long missedPingUntilNanos = System.nanoTime();
-  private long lastReadNanos = System.nanoTime();
+  private long missedPingUntilNanos = openedAtNanos;
+  private long lastReadNanos = openedAtNanos;
   private long packetBegunAtNanos = lastReadNanos;
   private long unfinishedPacket;
   private long reads;
@@ -86,7 +86,7 @@ final class ReadRegulator {
   /** Notes that bytes have arrived. */
   void onRead() {
     reads++;
-    lastReadNanos = listeningNanos(System.nanoTime());
+    lastReadNanos = listeningNanos();
   }
 
   /**
@@ -148,8 +148,8 @@ final class ReadRegulator {
   }
 
   /** The close reason for a deadline that has passed, or null. */
-  @Nullable CloseReason overdue(long nowNanos) {
-    long listening = listeningNanos(nowNanos);
+  @Nullable CloseReason overdue() {
+    long listening = listeningNanos();
     long requestNanos = limits.requestTimeout().toNanos();
     if (!connected && listening - openedAtNanos > limits.connectTimeout().toNanos()) {
       return notConnected();
@@ -183,9 +183,8 @@ final class ReadRegulator {
     if (!layers.hasReceived()) {
       return CloseReason.GONE;
     }
-    return CloseReason.stalled(
-        Objects.requireNonNullElse(layers.unfinishedLayer(), "the CONNECT")
-            + " was not finished within limits.connect_timeout");
+    String unfinished = Objects.requireNonNullElse(layers.unfinishedLayer(), "the CONNECT");
+    return CloseReason.stalled(unfinished + " was not finished within limits.connect_timeout");
   }
 
   /** Half a TLS record between two packets has the same deadline as half a packet. */
@@ -196,7 +195,7 @@ final class ReadRegulator {
     }
     if (unfinishedPacket != unfinished) {
       unfinishedPacket = unfinished;
-      packetBegunAtNanos = listeningNanos(System.nanoTime());
+      packetBegunAtNanos = listeningNanos();
     }
   }
 
@@ -204,8 +203,8 @@ final class ReadRegulator {
     return paused && keepAliveNanos > 0 && nowNanos - pausedAtNanos >= keepAliveNanos / 2;
   }
 
-  private long listeningNanos(long nowNanos) {
-    return (paused ? pausedAtNanos : nowNanos) - pausedTotalNanos;
+  private long listeningNanos() {
+    return (paused ? pausedAtNanos : System.nanoTime()) - pausedTotalNanos;
   }
 
   private final class ReadSizes extends DefaultMaxMessagesRecvByteBufAllocator {

@@ -9,7 +9,7 @@ import com.hivemq.mqtt.message.subscribe.Topic;
 import com.hivemq.mqtt.message.unsubscribe.UNSUBSCRIBE;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.text.Text;
-import io.headwater.mqtt.hivemq.HiveMqChannels;
+import io.headwater.mqtt.hivemq.HiveMq;
 import io.headwater.mqtt.hivemq.SubscriptionPolicy;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.MqttSession;
@@ -21,10 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Checks one connection's SUBSCRIBE and UNSUBSCRIBE requests. HiveMQ sees only the filters that are
- * granted.
- */
+/** Checks a connection's SUBSCRIBE and UNSUBSCRIBE requests. HiveMQ sees only granted filters. */
 final class SubscribeHandler {
   /** A code for each filter, or null where HiveMQ gives it. */
   private List<@Nullable Mqtt5SubAckReasonCode> codes = List.of();
@@ -34,11 +31,9 @@ final class SubscribeHandler {
   /** Returns the request for HiveMQ. */
   static UNSUBSCRIBE unsubscribe(MqttSession session, UNSUBSCRIBE request) {
     session.unsubscribe(request.getTopics());
-    return new UNSUBSCRIBE(
-        request.getTopics().stream()
-            .map(filter -> SubscriptionPolicy.forHiveMq(session.identity(), filter))
-            .toList(),
-        request.getPacketIdentifier());
+    List<String> filters = new ArrayList<>(request.getTopics());
+    filters.replaceAll(filter -> SubscriptionPolicy.forHiveMq(session.identity(), filter));
+    return new UNSUBSCRIBE(filters, request.getPacketIdentifier());
   }
 
   /** Returns the request for HiveMQ, or answers it here if nothing is left of it. */
@@ -46,7 +41,7 @@ final class SubscribeHandler {
   Optional<SUBSCRIBE> begin(
       ChannelHandlerContext context, Ingest ingest, MqttSession session, SUBSCRIBE request) {
     ClientIdentity identity = session.identity();
-    ProtocolVersion version = HiveMqChannels.version(context.channel());
+    ProtocolVersion version = HiveMq.version(context.channel());
     List<Topic> granted = new ArrayList<>();
     Denial first = null;
     codes = new ArrayList<>(request.getTopics().size());
@@ -99,11 +94,10 @@ final class SubscribeHandler {
               ? "the client may not subscribe to " + Text.quote(filter)
               : "anonymous senders may not subscribe, since an MQTT listener needs credentials");
     }
+    String full = "a SUBSCRIBE was refused, since sessions are at limits.mqtt_sessions";
     return session.subscribe(filter)
         ? null
-        : new Denial(
-            Mqtt5SubAckReasonCode.QUOTA_EXCEEDED,
-            "a SUBSCRIBE was refused, since sessions are at limits.mqtt_sessions");
+        : new Denial(Mqtt5SubAckReasonCode.QUOTA_EXCEEDED, full);
   }
 
   /** A bridge that predates version 5 cannot ask for the two options that keep it from looping. */

@@ -2,10 +2,13 @@ package io.headwater.mqtt.hivemq;
 
 import com.google.inject.Guice;
 import com.google.inject.Injector;
+import com.hivemq.bootstrap.ClientConnectionContext;
+import com.hivemq.bootstrap.ClientState;
 import com.hivemq.bootstrap.netty.ChannelDependencies;
 import com.hivemq.bootstrap.netty.ChannelHandlerNames;
 import com.hivemq.bootstrap.netty.initializer.AbstractChannelInitializer;
 import com.hivemq.configuration.service.entity.TcpListener;
+import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.reason.Mqtt5ConnAckReasonCode;
@@ -17,6 +20,7 @@ import io.headwater.mqtt.packet.PublishMapper;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.SessionRegistry;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelPipeline;
@@ -26,9 +30,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The parts of HiveMQ that connections and sessions use. They start no thread and touch no file.
- */
+/** What connections and sessions use of HiveMQ. It starts no thread and touches no file. */
 public final class HiveMq implements SessionRegistry.Broker {
   private final ChannelDependencies dependencies;
   private final MessageDispatcher dispatcher;
@@ -72,20 +74,16 @@ public final class HiveMq implements SessionRegistry.Broker {
    */
   public void insertGate(
       ChannelPipeline pipeline, LenientDecoder decoder, HiveMqRefusals.Handler gate) {
-    pipeline.replace(
-        ChannelHandlerNames.MQTT_MESSAGE_DECODER,
-        ChannelHandlerNames.MQTT_MESSAGE_DECODER,
-        decoder);
+    String gateName = ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER;
+    replace(pipeline, ChannelHandlerNames.MQTT_MESSAGE_DECODER, decoder);
+    replace(pipeline, ChannelHandlerNames.MQTT_MESSAGE_BARRIER, new ChannelInboundHandlerAdapter());
     pipeline.remove(ChannelHandlerNames.ALL_CHANNELS_GROUP_HANDLER);
-    pipeline.addAfter(
-        ChannelHandlerNames.MQTT_MESSAGE_ENCODER,
-        ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER,
-        gate);
-    pipeline.addAfter(ChannelHandlerNames.MQTT_SUBSCRIBE_MESSAGE_BARRIER, null, windows.handler());
-    pipeline.replace(
-        ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
-        ChannelHandlerNames.MQTT_MESSAGE_BARRIER,
-        new ChannelInboundHandlerAdapter());
+    pipeline.addAfter(ChannelHandlerNames.MQTT_MESSAGE_ENCODER, gateName, gate);
+    pipeline.addAfter(gateName, null, windows.handler());
+  }
+
+  private static void replace(ChannelPipeline pipeline, String name, ChannelHandler handler) {
+    pipeline.replace(name, name, handler);
   }
 
   /** HiveMQ's keep-alive would go on counting while the gate does not read. */
@@ -134,5 +132,36 @@ public final class HiveMq implements SessionRegistry.Broker {
   /** Sends the CONNACK, and lists the refusal. */
   public void refuseConnect(Channel channel, Mqtt5ConnAckReasonCode code, String reason) {
     dependencies.getMqttConnacker().connackError(channel, null, null, code, reason);
+  }
+
+  public static ProtocolVersion version(Channel channel) {
+    return ClientConnectionContext.of(channel).getProtocolVersion();
+  }
+
+  public static boolean isVersion5(Channel channel) {
+    return version(channel) == ProtocolVersion.MQTTv5;
+  }
+
+  /** Whether another connection has come with the same client id. */
+  public static boolean isTakenOver(Channel channel) {
+    return ClientConnectionContext.of(channel).getClientState()
+        == ClientState.DISCONNECTED_TAKEN_OVER;
+  }
+
+  public static @Nullable Long sessionExpirySeconds(Channel channel) {
+    return ClientConnectionContext.of(channel).getClientSessionExpiryInterval();
+  }
+
+  /** Replaces the client id with the session's id, and forgets the credentials. */
+  public static void signIn(Channel channel, String sessionId) {
+    ClientConnectionContext connection = ClientConnectionContext.of(channel);
+    connection.setClientId(sessionId);
+    connection.setAuthUsername(null);
+    connection.setAuthPassword(null);
+  }
+
+  /** Keeps HiveMQ from firing the will, which the session does. */
+  public static void preventWill(Channel channel) {
+    ClientConnectionContext.of(channel).setPreventLwt(true);
   }
 }

@@ -1,13 +1,9 @@
 package io.headwater.mqtt.hivemq;
 
-import com.codahale.metrics.Gauge;
 import com.codahale.metrics.MetricRegistry;
-import com.google.common.base.Suppliers;
 import com.google.common.util.concurrent.ListeningScheduledExecutorService;
 import com.google.common.util.concurrent.MoreExecutors;
 import com.google.inject.AbstractModule;
-import com.google.inject.Provider;
-import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import com.hivemq.bootstrap.ioc.HiveMQMainModule;
 import com.hivemq.bootstrap.ioc.lazysingleton.LazySingletonModule;
@@ -45,7 +41,6 @@ import com.hivemq.extensions.services.initializer.InitializersImpl;
 import com.hivemq.extensions.services.interceptor.Interceptors;
 import com.hivemq.extensions.services.interceptor.InterceptorsImpl;
 import com.hivemq.lifecycle.LifecycleModule;
-import com.hivemq.metrics.HiveMQMetrics;
 import com.hivemq.metrics.MetricsHolder;
 import com.hivemq.metrics.gauges.OpenConnectionsGauge;
 import com.hivemq.metrics.ioc.provider.MetricsHolderProvider;
@@ -73,7 +68,6 @@ import com.hivemq.persistence.local.ClientSessionLocalPersistence;
 import com.hivemq.persistence.local.ClientSessionSubscriptionLocalPersistence;
 import com.hivemq.persistence.local.IncomingMessageFlowInMemoryLocalPersistence;
 import com.hivemq.persistence.local.IncomingMessageFlowLocalPersistence;
-import com.hivemq.persistence.local.memory.ClientQueueMemoryLocalPersistence;
 import com.hivemq.persistence.local.memory.ClientSessionMemoryLocalPersistence;
 import com.hivemq.persistence.local.memory.ClientSessionSubscriptionMemoryLocalPersistence;
 import com.hivemq.persistence.payload.PublishPayloadNoopPersistenceImpl;
@@ -96,19 +90,16 @@ final class HiveMqModule extends AbstractModule {
   private static final int TOPIC_ALIASES = 64;
 
   private final EventLoop loop;
-
   private final int maxPacketBytes;
   private final RetainedMessages retained;
   private final SubscriptionPolicy policy;
 
   HiveMqModule(
       EventLoop loop, int maxPacketBytes, RetainedMessages retained, SubscriptionPolicy policy) {
-
-    this.policy = policy;
     this.loop = loop;
-
     this.maxPacketBytes = maxPacketBytes;
     this.retained = retained;
+    this.policy = policy;
   }
 
   @Override
@@ -198,17 +189,7 @@ final class HiveMqModule extends AbstractModule {
     bind(SubscriptionPolicy.class).toInstance(policy);
     bind(RetainedMessagesSender.class).to(RetainedSender.class).in(Singleton.class);
     bind(SendWindows.class).in(Singleton.class);
-  }
-
-  @Provides
-  @Singleton
-  ClientQueueLocalPersistence subscriberQueues(
-      ClientQueueMemoryLocalPersistence queues,
-      MetricRegistry metrics,
-      Provider<SendWindows> windows) {
-    Gauge<Long> bytes =
-        metrics.gauge(HiveMQMetrics.QUEUED_MESSAGES_MEMORY_PERSISTENCE_TOTAL_SIZE.name());
-    return new SubscriberQueues(queues, bytes::getValue, Suppliers.memoize(windows::get));
+    bind(ClientQueueLocalPersistence.class).to(SubscriberQueues.class).in(Singleton.class);
   }
 
   /** HiveMQ's handlers ask these for extensions, and find none. */

@@ -90,12 +90,8 @@ public final class LenientDecoder extends MQTTMessageDecoder {
     if (unsupported != null) {
       // HiveMQ would close without the CONNACK that makes a client try another version.
       connection.setProtocolVersion(ProtocolVersion.MQTTv3_1_1);
-      connacker.connackError(
-          context.channel(),
-          null,
-          unsupported,
-          Mqtt5ConnAckReasonCode.UNSUPPORTED_PROTOCOL_VERSION,
-          null);
+      Mqtt5ConnAckReasonCode code = Mqtt5ConnAckReasonCode.UNSUPPORTED_PROTOCOL_VERSION;
+      connacker.connackError(context.channel(), null, unsupported, code, null);
     } else {
       CloseReason why = attempt(context, connect.repaired(), out);
       if (why != null) {
@@ -115,7 +111,7 @@ public final class LenientDecoder extends MQTTMessageDecoder {
     // HiveMQ clears the buffer when it refuses a packet.
     ByteBuf packet = MqttFramer.readPacket(input.setIndex(start, end));
     int header = packet.getUnsignedByte(0);
-    ByteBuf repaired = PacketRepairs.of(packet, HiveMqChannels.version(context.channel()));
+    ByteBuf repaired = PacketRepairs.of(packet, HiveMq.version(context.channel()));
     if (repaired != null) {
       why = repaired.isReadable() ? attempt(context, repaired, out) : null;
     }

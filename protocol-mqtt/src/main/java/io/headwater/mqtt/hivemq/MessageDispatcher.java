@@ -20,25 +20,15 @@ import org.jspecify.annotations.Nullable;
  * Retains a message and queues it for the subscribers that may read it. HiveMQ's own service would
  * give it to every subscription that matches, and lets {@code #} match a {@code $} topic.
  */
-final class MessageDispatcher {
+record MessageDispatcher(
+    LocalTopicTree subscriptions,
+    PublishDistributor distributor,
+    RetainedMessages retained,
+    SubscriptionPolicy policy) {
   private static final ExecutorService AT_ONCE = MoreExecutors.newDirectExecutorService();
 
-  private final LocalTopicTree subscriptions;
-  private final PublishDistributor distributor;
-  private final RetainedMessages retained;
-  private final SubscriptionPolicy policy;
-
   @Inject
-  MessageDispatcher(
-      LocalTopicTree subscriptions,
-      PublishDistributor distributor,
-      RetainedMessages retained,
-      SubscriptionPolicy policy) {
-    this.subscriptions = subscriptions;
-    this.distributor = distributor;
-    this.retained = retained;
-    this.policy = policy;
-  }
+  MessageDispatcher {}
 
   boolean hasSubscribers(String topic) {
     TopicSubscribers found = find(topic);

@@ -7,6 +7,7 @@ import com.hivemq.mqtt.message.MessageType;
 import com.hivemq.mqtt.message.ProtocolVersion;
 import com.hivemq.mqtt.message.mqtt5.MessageProperties;
 import com.hivemq.util.Topics;
+import io.headwater.mqtt.packet.PacketFormat;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ final class PacketRepairs {
   private PacketRepairs() {}
 
   static MessageType typeOf(ByteBuf packet) {
-    return MessageType.valueOf(packet.getUnsignedByte(packet.readerIndex()) >> 4);
+    return MessageType.valueOf(PacketFormat.type(packet.getUnsignedByte(packet.readerIndex())));
   }
 
   /** The packet as it was meant, no bytes if it means nothing, or null if there is no repair. */
@@ -55,11 +56,7 @@ final class PacketRepairs {
 
   /** Reads the remaining length, which may be padded, and returns what follows it. */
   static ByteBuf body(ByteBuf packet) {
-    byte digit;
-    do {
-      digit = packet.readByte();
-    } while (digit < 0);
-    return packet;
+    return packet.readerIndex(PacketFormat.blockStart(packet, packet.readerIndex()));
   }
 
   /** Reads text or binary data, and returns it with its length in front. */

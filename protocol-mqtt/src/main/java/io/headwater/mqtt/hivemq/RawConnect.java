@@ -7,8 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A CONNECT's bytes, read as far as they make sense before HiveMQ judges them: for the client id,
- * for the mark of a bridge, and for the {@link PacketRepairs repairs} that Mosquitto's senders
- * need.
+ * the mark of a bridge, and the {@link PacketRepairs repairs} that Mosquitto's senders need.
  */
 public final class RawConnect {
   private static final String NAME = "MQTT";

@@ -2,11 +2,12 @@ package io.headwater.mqtt.hivemq;
 
 import com.codahale.metrics.MetricRegistry;
 import com.hivemq.mqtt.message.publish.PUBLISH;
+import com.hivemq.mqtt.message.subscribe.Topic;
 import com.hivemq.persistence.RetainedMessage;
 import com.hivemq.persistence.local.memory.RetainedMessageMemoryLocalPersistence;
 import io.headwater.mqtt.session.ClientIdentity;
-import io.headwater.mqtt.session.MemoryOwner;
 import io.headwater.mqtt.session.MemoryShares;
+import io.headwater.mqtt.session.MemoryShares.Owner;
 import io.headwater.mqtt.session.OverflowLog;
 import io.headwater.mqtt.session.TopicCost;
 import java.util.HashMap;
@@ -14,7 +15,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,7 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   private static final int MAX_LISTED_TOPICS = 100_000;
 
   private static final int BUCKET = 0;
-  private static final MemoryOwner GATEWAY = new MemoryOwner("$gateway", "");
+  private static final Owner GATEWAY = new Owner("$gateway", "");
 
   private final MemoryShares shares;
   private final Map<String, Cost> costs = new HashMap<>();
@@ -70,10 +70,11 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
   }
 
   /** Counts a listed topic as fetched, and says whether the subscriber may read its message. */
-  boolean claim(String topic, Predicate<@Nullable ClientIdentity> isReadable) {
+  boolean claim(String sessionId, Topic topic, SubscriptionPolicy policy) {
     listedTopics = Math.max(0, listedTopics - 1);
-    Cost cost = costs.get(topic);
-    return cost != null && isReadable.test(cost.sender());
+    Cost cost = costs.get(topic.getTopic());
+    return cost != null
+        && policy.mayReceive(sessionId, topic.isNoLocal(), topic.getTopic(), cost.sender());
   }
 
   @Override
@@ -108,7 +109,7 @@ final class RetainedMessages extends RetainedMessageMemoryLocalPersistence {
     expired.forEach(topic -> remove(topic, bucket));
   }
 
-  private static MemoryOwner ownerOf(@Nullable ClientIdentity sender) {
+  private static Owner ownerOf(@Nullable ClientIdentity sender) {
     return sender == null ? GATEWAY : sender.owner();
   }
 }

@@ -10,7 +10,7 @@ import com.hivemq.mqtt.message.subscribe.Topic;
 import com.hivemq.persistence.clientqueue.ClientQueuePersistence;
 import com.hivemq.persistence.retained.RetainedMessagePersistence;
 import io.netty.channel.Channel;
-import java.util.Arrays;
+import java.util.stream.Stream;
 
 /** Sends a new subscription only those retained messages that it may read. */
 final class RetainedSender extends RetainedMessagesSender {
@@ -34,16 +34,8 @@ final class RetainedSender extends RetainedMessagesSender {
   @Override
   public ListenableFuture<Void> writeRetainedMessages(Channel channel, Topic... topics) {
     String sessionId = ClientConnection.of(channel).getClientId();
-    return super.writeRetainedMessages(
-        channel,
-        Arrays.stream(topics)
-            .filter(
-                topic ->
-                    retained.claim(
-                        topic.getTopic(),
-                        sender ->
-                            policy.mayReceive(
-                                sessionId, topic.isNoLocal(), topic.getTopic(), sender)))
-            .toArray(Topic[]::new));
+    Stream<Topic> readable =
+        Stream.of(topics).filter(topic -> retained.claim(sessionId, topic, policy));
+    return super.writeRetainedMessages(channel, readable.toArray(Topic[]::new));
   }
 }

@@ -1,14 +1,21 @@
 package io.headwater.mqtt.hivemq;
 
+import com.codahale.metrics.Gauge;
+import com.codahale.metrics.MetricRegistry;
+import com.google.common.base.Suppliers;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.primitives.ImmutableIntArray;
+import com.google.inject.Inject;
+import com.google.inject.Provider;
 import com.hivemq.configuration.service.MqttConfigurationService.QueuedMessagesStrategy;
+import com.hivemq.metrics.HiveMQMetrics;
 import com.hivemq.mqtt.message.MessageWithID;
 import com.hivemq.mqtt.message.QoS;
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import com.hivemq.mqtt.message.pubrel.PUBREL;
 import com.hivemq.persistence.clientqueue.ClientQueueLocalPersistence;
+import com.hivemq.persistence.local.memory.ClientQueueMemoryLocalPersistence;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.ClientIdentity;
 import io.headwater.mqtt.session.MemoryShares;
@@ -16,7 +23,6 @@ import io.headwater.mqtt.session.OverflowLog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,7 +39,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   private static final long BATCH_BYTES = 64L * Sizes.KB;
 
   private final ClientQueueLocalPersistence queues;
-  private final LongSupplier queuedBytes;
+  private final Gauge<Long> queuedBytes;
   private final Supplier<SendWindows> windows;
   private final Map<QueueName, Long> bytesByQueue = new HashMap<>();
 
@@ -55,11 +61,15 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     }
   }
 
+  @Inject
   SubscriberQueues(
-      ClientQueueLocalPersistence queues, LongSupplier queuedBytes, Supplier<SendWindows> windows) {
-    this.windows = windows;
+      ClientQueueMemoryLocalPersistence queues,
+      MetricRegistry metrics,
+      Provider<SendWindows> windows) {
     this.queues = queues;
-    this.queuedBytes = queuedBytes;
+    this.queuedBytes =
+        metrics.gauge(HiveMQMetrics.QUEUED_MESSAGES_MEMORY_PERSISTENCE_TOTAL_SIZE.name());
+    this.windows = Suppliers.memoize(windows::get);
   }
 
   @Override
@@ -144,7 +154,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   public void clear(String id, boolean shared, int bucket) {
     QueueName name = new QueueName(id, shared);
     queues.clear(id, shared, bucket);
-    setQueued(name, 0);
+    set(bytesByQueue, name, 0);
     setLeaving(name, 0);
   }
 
@@ -162,7 +172,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     bytesByQueue.keySet().stream()
         .filter(name -> size(name.id(), name.shared(), bucket) == 0)
         .toList()
-        .forEach(name -> setQueued(name, 0));
+        .forEach(name -> set(bytesByQueue, name, 0));
     return sharedQueues;
   }
 
@@ -182,35 +192,28 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   }
 
   private boolean hasRoom(QueueName name, long bytes) {
-    long free =
-        MemoryShares.roomWithin(
-            MAX_BYTES - queuedBytes.getAsLong() - leavingBytes,
-            bytesByClient.getOrDefault(name.client(), 0L));
+    long unused = MAX_BYTES - queuedBytes.getValue() - leavingBytes;
+    long free = MemoryShares.roomWithin(unused, bytesByClient.getOrDefault(name.client(), 0L));
     long held = bytesByQueue.getOrDefault(name, 0L) + leavingByQueue.getOrDefault(name, 0L);
     return held == 0 ? free > 0 : held + bytes <= free;
   }
 
   private void change(QueueName name, Runnable action) {
-    long before = queuedBytes.getAsLong();
+    long before = queuedBytes.getValue();
     action.run();
     charge(name, before);
   }
 
   private <T> T measure(QueueName name, Supplier<T> action) {
-    long before = queuedBytes.getAsLong();
+    long before = queuedBytes.getValue();
     T result = action.get();
     charge(name, before);
     return result;
   }
 
   private void charge(QueueName name, long totalBefore) {
-    setQueued(
-        name,
-        Math.max(0, bytesByQueue.getOrDefault(name, 0L) + queuedBytes.getAsLong() - totalBefore));
-  }
-
-  private void setQueued(QueueName name, long bytes) {
-    set(bytesByQueue, name, bytes);
+    long change = queuedBytes.getValue() - totalBefore;
+    set(bytesByQueue, name, Math.max(0, bytesByQueue.getOrDefault(name, 0L) + change));
   }
 
   private void setLeaving(QueueName name, long bytes) {

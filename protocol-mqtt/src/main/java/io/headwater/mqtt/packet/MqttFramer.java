@@ -1,5 +1,6 @@
 package io.headwater.mqtt.packet;
 
+import com.hivemq.mqtt.message.MessageType;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
@@ -13,22 +14,10 @@ import org.jspecify.annotations.Nullable;
  * one unfinished packet is here, where the budget sees it, and grows only as its bytes arrive.
  */
 public final class MqttFramer extends ChannelInboundHandlerAdapter {
-  /** A packet that was skipped without being decoded. */
+  /** A packet that was skipped without being decoded, known only by its first byte. */
   public record Skipped(int header) {
-    public boolean isPublish() {
-      return PacketFormat.type(header) == PacketFormat.PUBLISH;
-    }
-
-    public boolean isConnect() {
-      return PacketFormat.type(header) == PacketFormat.CONNECT;
-    }
-
-    public boolean hasNoType() {
-      return PacketFormat.type(header) == 0;
-    }
-
-    public boolean isQos0() {
-      return PacketFormat.qos(header) == 0;
+    public MessageType type() {
+      return MessageType.valueOf(PacketFormat.type(header));
     }
   }
 
@@ -38,6 +27,7 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
   }
 
   private static final int MAX_HEADER_BYTES = 5;
+
   private static final int UNKNOWN = -1;
   private static final int MAX_SPARE_BYTES = 64 * Sizes.KB;
 
@@ -117,14 +107,13 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
   private void beginPacket(ChannelHandlerContext context, ByteBuf input) {
     int start = input.readerIndex();
     int header = input.getUnsignedByte(start);
+    int type = PacketFormat.type(header);
     int length = packetLength(input, start);
     // Firmware that sends a C string sends its final zero too, which Mosquitto passes over.
     afterZero = header == 0 && sawConnect && !afterZero;
     if (afterZero) {
       input.skipBytes(1);
-    } else if (sawConnect
-        ? PacketFormat.type(header) == 0
-        : PacketFormat.type(header) != PacketFormat.CONNECT) {
+    } else if (sawConnect ? type == 0 : type != PacketFormat.CONNECT) {
       // These bytes are no MQTT, so no length in them means anything.
       bytesToSkip = Integer.MAX_VALUE;
       context.fireChannelRead(new Skipped(header));
@@ -133,12 +122,8 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
       context.fireChannelRead(new Skipped(header));
     } else if (length == UNKNOWN || length > input.readableBytes()) {
       packetsBegun++;
-      partial =
-          context
-              .alloc()
-              .compositeBuffer(Integer.MAX_VALUE)
-              .capacity(MAX_HEADER_BYTES)
-              .writeByte(input.readByte());
+      ByteBuf pieces = context.alloc().compositeBuffer(Integer.MAX_VALUE);
+      partial = pieces.capacity(MAX_HEADER_BYTES).writeByte(input.readByte());
     } else {
       pass(context, input.readRetainedSlice(Math.max(length, wholePublishes(input))), length);
     }
@@ -198,11 +183,8 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
   }
 
   private boolean mustSkip(int header, int length) {
-    return discarding
-        || length
-            > (PacketFormat.type(header) == PacketFormat.PUBLISH
-                ? maxPublishBytes
-                : PacketFormat.MAX_CONTROL_BYTES);
+    boolean isPublish = PacketFormat.type(header) == PacketFormat.PUBLISH;
+    return discarding || length > (isPublish ? maxPublishBytes : PacketFormat.MAX_CONTROL_BYTES);
   }
 
   /** Megabytes of tiny properties would decode to ten times their size. */

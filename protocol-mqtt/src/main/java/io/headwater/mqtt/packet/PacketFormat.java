@@ -21,9 +21,10 @@ public final class PacketFormat {
   /** From {@link #blockEnd}: the length has more than four bytes. */
   public static final int MALFORMED = -2;
 
-  private static final int PUBACK = 4;
-  private static final int PUBREC = 5;
-  private static final int PUBCOMP = 7;
+  // A reply is four bytes: its type, the length 2, and the packet id.
+  private static final int PUBACK = 0x4002_0000;
+  private static final int PUBREC = 0x5002_0000;
+  private static final int PUBCOMP = 0x7002_0000;
   private static final int MAX_LENGTH_BYTES = 4;
 
   private PacketFormat() {}
@@ -68,14 +69,10 @@ public final class PacketFormat {
 
   /** The PUBACK or PUBREC for a PUBLISH. Success is the same four bytes in every version. */
   public static int ack(int qos, int packetId) {
-    return reply(qos == 1 ? PUBACK : PUBREC, packetId);
+    return (qos == 1 ? PUBACK : PUBREC) | packetId;
   }
 
   public static int pubcomp(int packetId) {
-    return reply(PUBCOMP, packetId);
-  }
-
-  private static int reply(int type, int packetId) {
-    return type << 28 | 2 << 16 | packetId;
+    return PUBCOMP | packetId;
   }
 }

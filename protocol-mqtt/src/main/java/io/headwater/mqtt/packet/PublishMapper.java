@@ -19,10 +19,8 @@ public final class PublishMapper {
   /** The connection's table, if it has one, applies unless the message names its own. */
   public static Message of(PUBLISH packet, @Nullable String table) {
     byte[] payload = packet.getPayload() == null ? new byte[0] : packet.getPayload();
-    List<Header> headers =
-        headers(
-            packet.getUserProperties().asList(),
-            Message.contentTypeHeader(packet.getContentType()));
+    Header contentType = Message.contentTypeHeader(packet.getContentType());
+    List<Header> headers = headers(packet.getUserProperties().asList(), contentType);
     Message message = new Message(packet.getTopic(), null, headers, payload);
     return table == null || !message.namedTable().isEmpty()
         ? message
@@ -45,10 +43,6 @@ public final class PublishMapper {
   /** The table that these properties name, or empty. */
   public static String namedTable(List<MqttUserProperty> properties) {
     return new Message("", null, headers(properties, null), new byte[0]).namedTable();
-  }
-
-  public static boolean isAuthorization(MqttUserProperty property) {
-    return property.getName().strip().equalsIgnoreCase("Authorization");
   }
 
   /** The message as subscribers may see it. */

@@ -5,6 +5,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.mqtt.session.MemoryShares.Owner;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,8 +45,8 @@ public record ClientIdentity(
     return OBJECT_BYTES + 2L * (clientId.length() + (table == null ? 0 : table.length()));
   }
 
-  public MemoryOwner owner() {
-    return new MemoryOwner(principal.name(), principal.isAnonymous() ? address : "");
+  public Owner owner() {
+    return new Owner(principal.name(), principal.isAnonymous() ? address : "");
   }
 
   public Sender sender() {

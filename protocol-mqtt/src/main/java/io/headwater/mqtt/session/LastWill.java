@@ -10,8 +10,8 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.queue.RecordQueue;
 import io.headwater.mqtt.packet.PublishMapper;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,21 +63,15 @@ public record LastWill(MqttWillPublish message, boolean isRecord) {
     // Not after the commit: a retained "offline" could then replace the next connection's "online".
     broker.relay(packet, sender);
     if (isRecord) {
-      store(intake, record, ingest.refusals());
+      CompletableFuture<?> stored =
+          intake.add(record) instanceof Verdict.Refused refused
+              ? CompletableFuture.failedFuture(refused.why())
+              : intake.commit();
+      stored.exceptionally(
+          lost -> {
+            ingest.refusals().add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
+            return null;
+          });
     }
-  }
-
-  private static void store(Intake intake, Message record, RefusalCounts refusals) {
-    if (intake.add(record) instanceof Verdict.Refused) {
-      refusals.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
-      return;
-    }
-    intake
-        .commit()
-        .exceptionally(
-            lost -> {
-              refusals.add(RefusalCounts.Outcome.REFUSED_UNNOTICED, 1);
-              return RecordQueue.NO_SEQUENCE;
-            });
   }
 }

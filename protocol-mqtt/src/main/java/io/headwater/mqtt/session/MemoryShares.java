@@ -13,7 +13,7 @@ public final class MemoryShares {
   private static final int PARTS = 8;
 
   private final long maxBytes;
-  private final Map<MemoryOwner, Long> byOwner = new HashMap<>();
+  private final Map<Owner, Long> byOwner = new HashMap<>();
   private long anonymousBytes;
   private long totalBytes;
 
@@ -33,14 +33,14 @@ public final class MemoryShares {
     }
   }
 
-  public long room(MemoryOwner owner) {
+  public long room(Owner owner) {
     long free = maxBytes - totalBytes;
     return roomWithin(
         owner.isAnonymous() ? roomWithin(free, anonymousBytes) : free,
         byOwner.getOrDefault(owner, 0L));
   }
 
-  public void charge(MemoryOwner owner, long change) {
+  public void charge(Owner owner, long change) {
     add(byOwner, owner, change);
     totalBytes += change;
     if (owner.isAnonymous()) {
@@ -53,11 +53,21 @@ public final class MemoryShares {
   }
 
   /** The owner that holds most. There must be one. */
-  MemoryOwner largest() {
-    Comparator<Map.Entry<MemoryOwner, Long>> withItsKind =
+  Owner largest() {
+    Comparator<Map.Entry<Owner, Long>> withItsKind =
         Comparator.comparingLong(
             entry -> entry.getKey().isAnonymous() ? anonymousBytes : entry.getValue());
     return Collections.max(byOwner.entrySet(), withItsKind.thenComparing(Map.Entry::getValue))
         .getKey();
+  }
+
+  /**
+   * The party that memory is charged to: a client, or an anonymous sender's address. Never a client
+   * id, since anybody can make those up.
+   */
+  public record Owner(String client, String address) {
+    boolean isAnonymous() {
+      return client.isEmpty();
+    }
   }
 }

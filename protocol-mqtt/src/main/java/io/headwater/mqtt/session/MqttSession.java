@@ -50,9 +50,7 @@ public final class MqttSession {
     connectCost = newConnectCost;
   }
 
-  /**
-   * Whether its subscriptions, and the messages that wait for them, may pass to a new connection.
-   */
+  /** Whether its subscriptions and their waiting messages may pass to a new connection. */
   public boolean mayResume(Predicate<String> isFilterAllowed) {
     return identity.principal().isValid() && filters.stream().allMatch(isFilterAllowed);
   }

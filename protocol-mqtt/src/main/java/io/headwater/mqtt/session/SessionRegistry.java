@@ -2,6 +2,7 @@ package io.headwater.mqtt.session;
 
 import com.hivemq.mqtt.message.publish.PUBLISH;
 import io.headwater.core.ingest.Ingest;
+import io.headwater.mqtt.session.MemoryShares.Owner;
 import io.netty.channel.EventLoop;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,9 +42,7 @@ public final class SessionRegistry {
 
   /** What sessions need of HiveMQ. */
   public interface Broker {
-    /**
-     * True already just before the CONNACK, when HiveMQ has settled whether the session resumes.
-     */
+    /** True from just before the CONNACK, when HiveMQ has settled whether the session resumes. */
     boolean isConnected(String sessionId);
 
     /** Ends the session of a client that is offline. */
@@ -64,15 +63,9 @@ public final class SessionRegistry {
     this.offlineShares = new MemoryShares(limits.offlineSessionBytes());
   }
 
-  /** The session, online or offline, that a connection would take over. */
-  public @Nullable MqttSession find(ClientIdentity identity) {
-    return byId.get(identity.sessionId());
-  }
-
-  /** The identity of a session's latest connection, or null if there is no such session. */
-  public @Nullable ClientIdentity identityOf(String sessionId) {
-    MqttSession session = byId.get(sessionId);
-    return session == null ? null : session.identity();
+  /** The session with this id, online or offline. */
+  public @Nullable MqttSession find(String sessionId) {
+    return byId.get(sessionId);
   }
 
   /** Begins or resumes a session, as HiveMQ has just told the client. */
@@ -105,14 +98,9 @@ public final class SessionRegistry {
     } else {
       fireWill(session);
     }
-    Offline entry =
-        new Offline(
-            session,
-            session.bytes() + OFFLINE_OVERHEAD_BYTES,
-            timers,
-            identity
-                .principal()
-                .whenRevoked(() -> LoopTasks.later(loop, () -> expireIfRevoked(sessionId))));
+    Runnable onRevoked = () -> LoopTasks.later(loop, () -> expireIfRevoked(sessionId));
+    Runnable unwatch = identity.principal().whenRevoked(onRevoked);
+    Offline entry = new Offline(session, session.bytes() + OFFLINE_OVERHEAD_BYTES, timers, unwatch);
     offline.put(sessionId, entry);
     offlineShares.charge(identity.owner(), entry.bytes());
     evictOldest();
@@ -123,7 +111,7 @@ public final class SessionRegistry {
   }
 
   /** Whether one session may grow to this size. */
-  public boolean admits(MemoryOwner owner, long sessionBytes) {
+  public boolean admits(Owner owner, long sessionBytes) {
     boolean fits = sessionBytes <= shares.room(owner);
     if (!fits) {
       full.report();
@@ -131,7 +119,7 @@ public final class SessionRegistry {
     return fits;
   }
 
-  void charge(MemoryOwner owner, long change) {
+  void charge(Owner owner, long change) {
     shares.charge(owner, change);
   }
 
@@ -141,7 +129,7 @@ public final class SessionRegistry {
 
   private void evictOldest() {
     while (offlineShares.isOverdrawn()) {
-      MemoryOwner largest = offlineShares.largest();
+      Owner largest = offlineShares.largest();
       Optional<String> oldest =
           offline.values().stream()
               .map(entry -> entry.session().identity())

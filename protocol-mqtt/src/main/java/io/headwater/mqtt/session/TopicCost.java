@@ -1,9 +1,6 @@
 package io.headwater.mqtt.session;
 
-/**
- * The memory that a topic or filter takes in one of HiveMQ's trees, which have a node for each
- * level.
- */
+/** The memory that a topic or filter takes in HiveMQ's trees, which have a node for each level. */
 public final class TopicCost {
   /** The trees are walked by recursion. */
   private static final int MAX_LEVELS = 128;

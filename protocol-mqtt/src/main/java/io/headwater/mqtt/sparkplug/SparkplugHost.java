@@ -24,7 +24,7 @@ public final class SparkplugHost {
   private long lastMillis;
 
   /** The version of Sparkplug. */
-  enum Version {
+  public enum Version {
     V3_0,
     V2_2
   }
@@ -43,9 +43,7 @@ public final class SparkplugHost {
     }
   }
 
-  /**
-   * One period of the host on one broker. A node pairs its online and offline by their timestamp.
-   */
+  /** One period of the host on a broker. A node pairs its online and offline by the timestamp. */
   public record Session(Settings settings, long millis) {
     /** The STATE messages, one in the form of each version. */
     public List<State> states(boolean online) {

@@ -12,7 +12,6 @@ import javax.net.ssl.SSLException;
 
 /** Netty's TLS handler, which reports its end as a close reason and keeps no spare buffer. */
 final class MqttTlsHandler extends SslHandler {
-
   private final Consumer<CloseReason> end;
   private boolean failed;
 

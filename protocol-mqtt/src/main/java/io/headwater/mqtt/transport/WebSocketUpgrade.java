@@ -77,7 +77,10 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     if (request.decoderResult().isFailure()) {
       return notWebSocket();
     }
-    if (needsNoSecret() && isFromAnotherOrigin(request.headers())) {
+    // A certificate is no secret here, since a browser presents it for any page.
+    boolean needsNoSecret =
+        endpoint.anonymous() || (endpoint.tls() != null && endpoint.tls().asksForCertificates());
+    if (needsNoSecret && isFromAnotherOrigin(request.headers())) {
       return refuse(
           HttpResponseStatus.FORBIDDEN,
           "a web page may not use a listener that needs no secret; a device should send no Origin,"
@@ -90,11 +93,6 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
     } catch (WebSocketHandshakeException e) {
       return notWebSocket();
     }
-  }
-
-  /** A certificate is no secret here, since a browser presents it for any page. */
-  private boolean needsNoSecret() {
-    return endpoint.anonymous() || (endpoint.tls() != null && endpoint.tls().asksForCertificates());
   }
 
   /** A browser always sends an Origin. Some libraries do too, and repeat the Host in it. */

@@ -23,6 +23,7 @@ import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.disk.QueueSettings;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import java.io.IOException;
@@ -50,7 +51,7 @@ class BridgeTest {
   private Ingest ingest;
   private ScriptedBroker broker;
   private Bridge bridge;
-  private BridgeSettings.Version version = BridgeSettings.Version.V3_1_1;
+  private MqttVersion version = MqttVersion.MQTT_3_1_1;
   private List<String> filters = List.of("#");
 
   @AfterEach
@@ -203,7 +204,7 @@ class BridgeTest {
   @Test
   void joinsFiltersOnlyWhileAVersion5BrokerHasNoSubscriptionIds() throws IOException {
     filters = List.of("a/+", "+/b");
-    version = BridgeSettings.Version.V5;
+    version = MqttVersion.MQTT_5;
     start(Sizes.GB, 60);
     broker.greet(new byte[] {0x20, 5, 1, 0, 2, 0x29, 0});
     assertThat(broker.read()).as("+/+ with no properties").isEqualTo("8200010000032b2f2b11");

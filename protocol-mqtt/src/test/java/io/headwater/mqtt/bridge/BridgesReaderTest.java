@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.model.Address;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,7 @@ class BridgesReaderTest {
                 new Address("broker", 1883),
                 null,
                 null,
-                BridgeSettings.Version.V5,
+                MqttVersion.MQTT_5,
                 "headwater-gw-plant",
                 List.of(new SubscriptionFilter("plant/#")),
                 List.of("*"),
@@ -58,7 +59,7 @@ class BridgesReaderTest {
                     directory.resolve("c.pem"),
                     directory.resolve("k.pem")),
                 new BridgeSettings.Login("u", "sesame"),
-                BridgeSettings.Version.V3_1_1,
+                MqttVersion.MQTT_3_1_1,
                 "me",
                 List.of(new SubscriptionFilter("$share/g/a/+"), new SubscriptionFilter("b")),
                 List.of("main.iot.*"),

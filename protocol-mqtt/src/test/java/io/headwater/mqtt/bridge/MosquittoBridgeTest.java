@@ -29,8 +29,8 @@ import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeSettings.Login;
 import io.headwater.mqtt.bridge.BridgeSettings.TlsFiles;
-import io.headwater.mqtt.bridge.BridgeSettings.Version;
 import io.headwater.storage.QueueFixture;
+import io.netty.handler.codec.mqtt.MqttVersion;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,7 +61,7 @@ public class MosquittoBridgeTest {
   private QueueFixture queue;
   private Ingest ingest;
   private Mosquitto broker;
-  private Version version = Version.V5;
+  private MqttVersion version = MqttVersion.MQTT_5;
   private TlsFiles tls;
   private Login login;
 
@@ -83,8 +83,8 @@ public class MosquittoBridgeTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Version.class)
-  void losesAndReordersNothingAcrossAFailingDiskAndRestartsOfEachSide(Version spoken)
+  @EnumSource(names = {"MQTT_5", "MQTT_3_1_1"})
+  void losesAndReordersNothingAcrossAFailingDiskAndRestartsOfEachSide(MqttVersion spoken)
       throws IOException {
     version = spoken;
     startBroker();
@@ -127,8 +127,8 @@ public class MosquittoBridgeTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Version.class)
-  void storesARetainedMessageOnceAndDropsOldFilters(Version spoken) throws IOException {
+  @EnumSource(names = {"MQTT_5", "MQTT_3_1_1"})
+  void storesARetainedMessageOnceAndDropsOldFilters(MqttVersion spoken) throws IOException {
     version = spoken;
     startBroker();
     broker.publish("plant/kept", rows(0, 1), "-r");
@@ -185,8 +185,8 @@ public class MosquittoBridgeTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Version.class)
-  void storesOnceWhatOverlappingFiltersMatch(Version spoken) throws IOException {
+  @EnumSource(names = {"MQTT_5", "MQTT_3_1_1"})
+  void storesOnceWhatOverlappingFiltersMatch(MqttVersion spoken) throws IOException {
     version = spoken;
     startBroker("allow_duplicate_messages true");
     broker.publish("plant/a/t", rows(0, 1), "-r");
@@ -200,7 +200,7 @@ public class MosquittoBridgeTest {
     awaitStored(expected);
     Patience.until("the last ack", () -> first.status().stored() == 5);
     // Three copies with subscription identifiers, and else what only the joined filter matches.
-    assertThat(first.status().ignored()).isEqualTo(spoken == Version.V5 ? 3 : 1);
+    assertThat(first.status().ignored()).isEqualTo(spoken == MqttVersion.MQTT_5 ? 3 : 1);
     stop(first);
 
     // The backlog of the joined filter holds a topic that no config asked for.
@@ -306,8 +306,8 @@ public class MosquittoBridgeTest {
                 name,
                 Stream.of(filters).map(SubscriptionFilter::new).toList(),
                 List.of("main.iot.*"),
-                BridgeSettings.DEFAULT_KEEP_ALIVE,
-                BridgeSettings.DEFAULT_MAX_IN_FLIGHT,
+                BridgesReader.DEFAULT_KEEP_ALIVE,
+                BridgesReader.DEFAULT_MAX_IN_FLIGHT,
                 true),
             null);
     deployments.put(bridge, vertx.deployVerticle(bridge).await());

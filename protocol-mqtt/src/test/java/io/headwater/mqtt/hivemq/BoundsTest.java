@@ -5,6 +5,7 @@ import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hivemq.mqtt.message.QoS;
+import com.hivemq.mqtt.message.subscribe.Topic;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
@@ -175,8 +176,10 @@ class BoundsTest {
     IntStream.range(0, 101).forEach(n -> assertThat(retained.getAllTopics("#", 0)).hasSize(1000));
 
     assertThat(retained.getAllTopics("#", 0)).isEmpty();
+    SubscriptionPolicy policy = new SubscriptionPolicy(id -> null);
     IntStream.range(0, 1000)
-        .forEach(n -> assertThat(retained.claim("t/" + n, sender -> true)).isTrue());
+        .mapToObj(n -> new Topic("t/" + n, QoS.AT_MOST_ONCE))
+        .forEach(topic -> assertThat(retained.claim("s", topic, policy)).isTrue());
     assertThat(retained.getAllTopics("#", 0)).hasSize(1000);
   }
 
