@@ -1,6 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.clock.Backoff;
+import io.headwater.core.format.sparkplug.BirthRegistry;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.Refusal;
@@ -69,7 +70,8 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Lis
 
   @Override
   public Future<?> start() {
-    endCommands = BirthRegistry.in(ingest::stateOf).sendCommandsWith(settings.name(), this::command);
+    endCommands =
+        BirthRegistry.in(ingest::stateOf).sendCommandsWith(settings.name(), this::command);
     vertx.setPeriodic(TICK_MILLIS, unused -> ifConnected(open -> open.tick(System.nanoTime())));
     connect();
     return Future.succeededFuture();

@@ -8,7 +8,8 @@ public final class TopicFilters {
   private TopicFilters() {}
 
   public static boolean isValid(String filter) {
-    return !filter.isEmpty() && filter.matches("((\\+|[^/+#]*)/)*(\\+|#|[^/+#]*)");
+    // The repeat is possessive, since a plain one takes stack for each level.
+    return !filter.isEmpty() && filter.matches("((\\+|[^/+#]*)/)*+(\\+|#|[^/+#]*)");
   }
 
   static void requireFilter(String filter) {
