@@ -48,6 +48,11 @@ public final class ZerobusDestinationType implements DestinationType {
   }
 
   @Override
+  public String adviceAfterInit() {
+    return "Fill in the four values near its end, or export the variables that they name. Then:";
+  }
+
+  @Override
   public TableSql exampleSql() {
     return new TableSql(new DatabricksDialect(), "CLIENT_ID", List.of());
   }

@@ -23,7 +23,7 @@ public final class AccessControl {
 
   private final KeyFile tokenKey;
   private final Logins logins;
-  private final ConnectionLimiter seats;
+  private final ConnectionLimiter connectionLimiter;
   private final List<Tls> certificates = new CopyOnWriteArrayList<>();
 
   public AccessControl(Config config, Clients clients, int connections) throws IOException {
@@ -34,7 +34,8 @@ public final class AccessControl {
             clients,
             new Tokens(key, config.tokenLifetime(), MachineClock.system()::now, clients),
             FAILED_LOGIN_DELAY);
-    this.seats = new ConnectionLimiter(connections, config.limits().connectionsPerAddress());
+    this.connectionLimiter =
+        new ConnectionLimiter(connections, config.limits().connectionsPerAddress());
   }
 
   public ListenerPort listenerPort(ListenerConfig listener) throws IOException {
@@ -44,7 +45,7 @@ public final class AccessControl {
             tls(listener.tls()),
             listener.anonymous(),
             listener.plaintextSecrets());
-    return new ListenerPort(endpoint, logins, seats);
+    return new ListenerPort(endpoint, logins, connectionLimiter);
   }
 
   /** Reads the files, which {@link #refreshCertificates} then watches. */
@@ -67,7 +68,7 @@ public final class AccessControl {
   }
 
   public int connections() {
-    return seats.openConnections();
+    return connectionLimiter.openConnections();
   }
 
   public long failedLogins() {

@@ -40,16 +40,16 @@ public final class ClientsFile {
     void apply(Map<String, Client> clients) throws IOException;
   }
 
-  public ClientsFile(GatewayLocation place) {
-    this.file = place.dataDir().resolve("clients.json");
+  public ClientsFile(GatewayLocation location) {
+    this.file = location.dataDir().resolve("clients.json");
   }
 
-  /** Changes when the file does. */
+  /** A number that changes when the file does. */
   public long version() {
     return file.toFile().lastModified() * 31 + file.toFile().length();
   }
 
-  /** By name. */
+  /** The clients by name; none if the file is missing. */
   public Map<String, Client> read() throws IOException {
     Map<String, Client> clients = new TreeMap<>();
     try (InputStream in = Files.newInputStream(file)) {
@@ -72,7 +72,7 @@ public final class ClientsFile {
     return clients;
   }
 
-  /** Commands that run at the same time take turns. */
+  /** Rewrites the file under a lock, so that commands that run at the same time take turns. */
   public void edit(Edit edit) throws IOException {
     Path lockFile = file.resolveSibling("clients.json.lock");
     Path dataDir = Objects.requireNonNull(file.getParent());
@@ -84,7 +84,7 @@ public final class ClientsFile {
         FileChannel.open(
             lockFile,
             Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
-            PrivateFiles.FILE)) {
+            PrivateFiles.OWNER_ONLY)) {
       lock.lock();
       PrivateFiles.handOver(lockFile);
       Map<String, Client> clients = read();

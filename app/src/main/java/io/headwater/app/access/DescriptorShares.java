@@ -27,7 +27,7 @@ public record DescriptorShares(int connections, int adminConnections, int accept
   /** Beside its streams, a destination fetches tokens and schemas, and looks up names. */
   private static final int FOR_A_DESTINATION = 16;
 
-  /** Blocks. */
+  /** Reads the limit from the kernel. Blocks. */
   public static DescriptorShares of(Config config) {
     long limit = limit();
     int admin = (int) Math.max(16, Math.min(256, limit / 32));
@@ -42,7 +42,7 @@ public record DescriptorShares(int connections, int adminConnections, int accept
             + config.destinations().stream()
                 .mapToLong(one -> (long) one.forwarding().maxStreams() + FOR_A_DESTINATION)
                 .sum();
-    // The others seldom need all of theirs at once, and a gateway that takes no sender is no use.
+    // The other uses seldom peak together, and a gateway that takes no sender is no use.
     long left = Math.max(limit - others, limit / 8);
     int wanted = config.limits().connections();
     if (left < wanted) {

@@ -58,7 +58,7 @@ public final class KeyFile {
     return key;
   }
 
-  /** Writes the key, unless that is done. Blocks. */
+  /** Writes the key, unless it is in the file already. Blocks. */
   public synchronized void save() throws IOException {
     if (isSaved) {
       return;

@@ -2,50 +2,50 @@ package io.headwater.app.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.FileOwnerAttributeView;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Files and directories for their owner alone. */
+/** Makes files and directories that only their owner may read. */
 public final class PrivateFiles {
-  public static final FileAttribute<Set<PosixFilePermission>> FILE =
+  public static final FileAttribute<Set<PosixFilePermission>> OWNER_ONLY =
       PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------"));
 
   private static final Set<PosixFilePermission> DIRECTORY =
       PosixFilePermissions.fromString("rwx------");
-  private static final Pattern OURS =
+  private static final Pattern GATEWAY_FILES =
       Pattern.compile(
           "queue|local|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?");
 
   private PrivateFiles() {}
 
   /**
-   * Makes the data directory. One that was made for it is closed to others; one with other uses is
-   * left.
+   * Makes the data directory, and closes it to other users unless it holds another program's files.
    */
   public static void prepareDataDir(Path directory) throws IOException {
     Files.createDirectories(directory);
     try (Stream<Path> entries = Files.list(directory)) {
-      boolean isOurs =
-          entries.allMatch(entry -> OURS.matcher(String.valueOf(entry.getFileName())).matches());
+      boolean hasOnlyGatewayFiles =
+          entries.allMatch(
+              entry -> GATEWAY_FILES.matcher(String.valueOf(entry.getFileName())).matches());
       boolean mayChange =
           Files.getOwner(directory).getName().equals(System.getProperty("user.name"));
       // The sticky bit marks a directory for everybody, such as /tmp.
       boolean isShared = ((int) Files.getAttribute(directory, "unix:mode") & 01000) != 0;
-      if (isOurs
+      if (hasOnlyGatewayFiles
           && mayChange
           && !isShared
           && !Files.getPosixFilePermissions(directory).equals(DIRECTORY)) {
@@ -60,20 +60,9 @@ public final class PrivateFiles {
 
   /** Replaces a file whole and durably. If root does it, the file goes to its directory's owner. */
   static void replace(Path file, String text) throws IOException {
-    Path draft = file.resolveSibling(file.getFileName() + ".new");
-    Files.deleteIfExists(draft);
-    try (FileChannel channel =
-        FileChannel.open(
-            draft, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), FILE)) {
-      Channels.newOutputStream(channel).write(text.getBytes(UTF_8));
-      channel.force(true);
-    } catch (IOException e) {
-      Files.deleteIfExists(draft);
-      throw e;
-    }
+    Path draft = DurableFiles.writeDraft(file, text.getBytes(UTF_8), OWNER_ONLY);
     handOver(draft);
-    Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
-    syncDirectoryOf(file);
+    DurableFiles.rename(draft, file);
   }
 
   /**
@@ -82,7 +71,7 @@ public final class PrivateFiles {
    */
   static void overwrite(Path file, String text) throws IOException {
     byte[] bytes = text.getBytes(UTF_8);
-    Files.setPosixFilePermissions(file, FILE.value());
+    Files.setPosixFilePermissions(file, OWNER_ONLY.value());
     try (FileChannel channel =
         FileChannel.open(file, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS)) {
       Channels.newOutputStream(channel).write(bytes);
@@ -90,21 +79,24 @@ public final class PrivateFiles {
     }
   }
 
-  /** Makes the file's name durable, which syncing the file does not. */
-  public static void syncDirectoryOf(Path file) throws IOException {
-    try (FileChannel directory = FileChannel.open(parent(file))) {
-      directory.force(true);
-    }
+  /**
+   * The owner of a data directory in which root is about to make files, or null if that is safe.
+   * Root's files would lock a gateway that runs as another user out of its store.
+   */
+  public static @Nullable String ownerThatRootWouldLockOut(Path dataDir) throws IOException {
+    String owner = isRoot() && Files.exists(dataDir) ? Files.getOwner(dataDir).getName() : null;
+    return "root".equals(owner) ? null : owner;
   }
 
+  /** Gives a file that root has made to the owner of its directory. */
   static void handOver(Path file) throws IOException {
-    if (System.getProperty("user.name").equals("root")) {
+    if (isRoot()) {
       Files.getFileAttributeView(file, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
-          .setOwner(Files.getOwner(parent(file)));
+          .setOwner(Files.getOwner(file.toAbsolutePath().resolveSibling("")));
     }
   }
 
-  private static Path parent(Path file) {
-    return Objects.requireNonNull(file.toAbsolutePath().getParent());
+  private static boolean isRoot() {
+    return System.getProperty("user.name").equals("root");
   }
 }

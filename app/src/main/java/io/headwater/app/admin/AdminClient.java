@@ -48,6 +48,10 @@ public final class AdminClient {
     return answer(connect("/api/status", null), GatewayStatus.class);
   }
 
+  public <A> A call(AdminCommand<?, AdminCommand.NoArguments, A> command) throws IOException {
+    return call(command, new AdminCommand.NoArguments());
+  }
+
   public <Q extends Record, A> A call(AdminCommand<?, Q, A> command, Q request) throws IOException {
     return call(command, request, CommandOutput.NONE);
   }
@@ -94,7 +98,7 @@ public final class AdminClient {
     throw new IOException(stopped);
   }
 
-  /** A call with a body is a POST. */
+  /** Sends a request: a POST if it has a body, else a GET. */
   private HttpURLConnection connect(String path, @Nullable Record body) throws IOException {
     HttpURLConnection call =
         (HttpURLConnection) URI.create(admin.url() + path).toURL().openConnection(Proxy.NO_PROXY);
@@ -104,7 +108,7 @@ public final class AdminClient {
     // A kept connection would hide that the gateway has stopped since.
     call.setRequestProperty("Connection", "close");
     if (call instanceof HttpsURLConnection secured) {
-      trustOnlyOurs(secured);
+      pinCertificate(secured);
     }
     String token = KeyFile.read(tokenFile);
     if (token != null) {
@@ -128,8 +132,8 @@ public final class AdminClient {
     return call;
   }
 
-  /** The certificate is the very one in the config, whatever names it has. */
-  private void trustOnlyOurs(HttpsURLConnection call) throws IOException {
+  /** Trusts only the very certificate in the config, whatever names it has. */
+  private void pinCertificate(HttpsURLConnection call) throws IOException {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(
@@ -137,13 +141,13 @@ public final class AdminClient {
           PemFiles.trust(Objects.requireNonNull(admin.tls()).cert()).getTrustManagers(),
           null);
       call.setSSLSocketFactory(context.getSocketFactory());
-      call.setHostnameVerifier((host, session) -> isOurs(session));
+      call.setHostnameVerifier((host, session) -> hasPinnedCertificate(session));
     } catch (GeneralSecurityException e) {
       throw new IOException(e);
     }
   }
 
-  private boolean isOurs(SSLSession session) {
+  private boolean hasPinnedCertificate(SSLSession session) {
     try (InputStream pem = Files.newInputStream(Objects.requireNonNull(admin.tls()).cert())) {
       return CertificateFactory.getInstance("X.509")
           .generateCertificate(pem)

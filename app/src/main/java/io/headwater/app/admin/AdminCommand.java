@@ -22,7 +22,7 @@ public record AdminCommand<C, Q extends Record, A>(
   /** The request of a command that has no arguments. */
   public record NoArguments() {}
 
-  /** Runs it in this process. Blocks. */
+  /** Runs the command in this process. Blocks. */
   public A run(C context, Q arguments, CommandOutput output) throws IOException {
     try {
       return action.run(context, arguments, output);

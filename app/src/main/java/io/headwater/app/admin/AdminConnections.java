@@ -17,17 +17,17 @@ import org.jspecify.annotations.Nullable;
  * event loop owns it.
  */
 final class AdminConnections {
-  /** So that one remote address does not close the connections of all others. */
+  /** Keeps one remote address from closing the connections of all the others. */
   private static final int FRACTION_FOR_ONE_ADDRESS = 4;
 
   private final int max;
 
-  /** In the order of their last requests. This machine's own have a bound of their own. */
-  private final Map<Channel, Use> local = new LinkedHashMap<>();
+  /** Connections in the order of their last requests. Local and remote ones are bounded apart. */
+  private final Map<Channel, ConnectionState> local = new LinkedHashMap<>();
 
-  private final Map<Channel, Use> remote = new LinkedHashMap<>();
+  private final Map<Channel, ConnectionState> remote = new LinkedHashMap<>();
 
-  private record Use(String address, @Nullable HttpServerResponse latest) {
+  private record ConnectionState(String address, @Nullable HttpServerResponse latest) {
     boolean isIdle() {
       return latest == null || latest.ended();
     }
@@ -41,14 +41,14 @@ final class AdminConnections {
   boolean admit(Channel connection) {
     String address = Channels.peerAddress(connection);
     boolean isLocal = new Address(address, 0).isLoopback();
-    Map<Channel, Use> open = isLocal ? local : remote;
+    Map<Channel, ConnectionState> open = isLocal ? local : remote;
     boolean hasRoom =
         (isLocal
                 || makeRoom(
-                    open, use -> use.address().equals(address), max / FRACTION_FOR_ONE_ADDRESS))
-            && makeRoom(open, use -> true, max);
+                    open, state -> state.address().equals(address), max / FRACTION_FOR_ONE_ADDRESS))
+            && makeRoom(open, state -> true, max);
     if (hasRoom) {
-      open.put(connection, new Use(address, null));
+      open.put(connection, new ConnectionState(address, null));
       connection.closeFuture().addListener(closed -> open.remove(connection));
     } else {
       Channels.abort(connection);
@@ -58,14 +58,15 @@ final class AdminConnections {
 
   /** The request's connection is busy until it is answered. */
   void onRequest(Channel connection, HttpServerRequest request) {
-    Map<Channel, Use> open = local.containsKey(connection) ? local : remote;
-    Use before = open.remove(connection);
+    Map<Channel, ConnectionState> open = local.containsKey(connection) ? local : remote;
+    ConnectionState before = open.remove(connection);
     if (before != null) {
-      open.put(connection, new Use(before.address(), request.response()));
+      open.put(connection, new ConnectionState(before.address(), request.response()));
     }
   }
 
-  private static boolean makeRoom(Map<Channel, Use> open, Predicate<Use> among, int bound) {
+  private static boolean makeRoom(
+      Map<Channel, ConnectionState> open, Predicate<ConnectionState> among, int bound) {
     if (open.values().stream().filter(among).count() < bound) {
       return true;
     }

@@ -26,7 +26,7 @@ final class AdminGuard {
     this.authorization = ("Bearer " + token).getBytes(UTF_8);
   }
 
-  /** Null if the request may go on. */
+  /** Why the request is refused, or null if it may go on. */
   @Nullable ApiError refusal(HttpServerRequest request, AdminRoute.Access access) {
     boolean isOpen =
         switch (access) {

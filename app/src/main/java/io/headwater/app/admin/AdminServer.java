@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The admin listener. */
+/** The admin listener: it routes each request, guards it, and words every error as JSON. */
 public final class AdminServer extends VerticleBase {
   private static final int IDLE_TIMEOUT_SECONDS = 150;
   private static final Duration HANDSHAKE_TIMEOUT = Duration.ofSeconds(10);
@@ -33,7 +33,7 @@ public final class AdminServer extends VerticleBase {
   private final AdminConnections connections;
   private final SocketServer server;
 
-  /** It takes {@code maxConnections} from this machine, and as many from others. */
+  /** The listener takes {@code maxConnections} from this machine, and as many from others. */
   public AdminServer(
       AdminConfig config,
       @Nullable Tls tls,
@@ -52,7 +52,7 @@ public final class AdminServer extends VerticleBase {
             channel -> connections.admit(channel) ? new AdmittedSocket(channel, handshakes) : null);
   }
 
-  /** With the real port. Valid once it has started. */
+  /** The address with the real port. Valid once the listener has started. */
   public Address address() {
     return server.addresses().get(0);
   }
@@ -93,7 +93,7 @@ public final class AdminServer extends VerticleBase {
     return router;
   }
 
-  /** By a regular expression, since a plain path would also match with a slash after it. */
+  /** Matches by a regular expression, since a plain path would also match with a slash after it. */
   private static Route match(Router router, AdminRoute route) {
     Route match =
         router.routeWithRegex(route.method(), Pattern.quote(route.path())).useNormalizedPath(false);

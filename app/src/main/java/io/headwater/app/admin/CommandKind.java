@@ -8,7 +8,11 @@ public enum CommandKind {
   BRIEF(0, ""),
   /** On the event loop, from memory, so that the console still answers while the disk hangs. */
   CONSOLE_VIEW(0, ""),
+
+  /** A slow call of the console, kept off the workers that the CLI needs. */
   CONSOLE_TASK(3, "such calls"),
+
+  /** Waits for the local database. */
   QUERY(32, "queries"),
   /** Streams its output as JSON Lines. */
   STORE(4, "commands"),
@@ -36,7 +40,7 @@ public enum CommandKind {
     return this == STORE || this == TAIL;
   }
 
-  /** The console may be on a poor link. */
+  /** Whether its answer is compressed, since the console may be on a poor link. */
   boolean compresses() {
     return this == CONSOLE_VIEW || this == CONSOLE_TASK;
   }

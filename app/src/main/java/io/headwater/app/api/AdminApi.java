@@ -3,8 +3,8 @@ package io.headwater.app.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminCommand;
-import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.AdminRoute.Access;
+import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.ApiError;
 import io.headwater.app.admin.CommandRunner;
 import io.headwater.app.console.ConsoleApi;
@@ -18,7 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** All that the admin listener answers. */
+/** The list of all requests that the admin listener answers. */
 public final class AdminApi {
   private static final List<AdminCommand<Gateway, ?, ?>> ON_GATEWAY =
       List.of(
@@ -51,22 +51,24 @@ public final class AdminApi {
 
   public static List<AdminRoute> routes(Gateway gateway) {
     CommandRunner runner = new CommandRunner();
-    StoreContext store = new StoreContext(gateway.store(), gateway::retryNow);
+    StoreContext context = new StoreContext(gateway.store(), gateway::retryNow);
     List<AdminRoute> routes = new ArrayList<>(ConsoleApi.routes(gateway, runner));
     routes.add(AdminRoute.get("/healthz", Access.HEALTH, () -> liveness(gateway.destinations())));
     routes.add(AdminRoute.get("/readyz", Access.HEALTH, () -> readiness(gateway.isReady())));
     routes.add(AdminRoute.get("/api/status", Access.STATUS, gateway::status));
     routes.add(new MetricsPage(gateway::status).route());
     ON_GATEWAY.forEach(command -> routes.add(runner.route(command, gateway)));
-    ON_STORE.forEach(command -> routes.add(runner.route(command, store)));
+    ON_STORE.forEach(command -> routes.add(runner.route(command, context)));
     return routes;
   }
 
-  /** It may be public, so it leaves out the destination's reason, which can quote a row. */
-  private static JsonNode liveness(List<RunningDestination> deliveries) {
+  /**
+   * This answer may be public, so it leaves out the destination's reason, which can quote a row.
+   */
+  private static JsonNode liveness(List<RunningDestination> destinations) {
     ObjectNode json = Json.MAPPER.createObjectNode().put("alive", true);
     List<BadRowReport> reports =
-        deliveries.stream().flatMap(one -> one.forwarder().badRows().values().stream()).toList();
+        destinations.stream().flatMap(one -> one.forwarder().badRows().values().stream()).toList();
     if (!reports.isEmpty()) {
       json.put("health", Health.DEGRADED.label())
           .put("rejected_rows", reports.stream().mapToLong(BadRowReport::rows).sum())

@@ -17,7 +17,8 @@ public final class ControlApi {
       steering(
           "clients/reload",
           NoArguments.class,
-          (gateway, none, output) -> gateway.store().loadClients() + " clients are on the list.");
+          (gateway, none, output) ->
+              gateway.store().clientList().load() + " clients are on the list.");
   public static final AdminCommand<Gateway, NoArguments, Outcome> DRAIN =
       steering("drain", NoArguments.class, (gateway, none, output) -> gateway.drain());
   public static final AdminCommand<Gateway, PauseRequest, Outcome> PAUSE =

@@ -44,7 +44,7 @@ public final class DeadLetterApi {
       @Nullable String reason,
       @Nullable String since,
       @Nullable String until) {
-    DeadLetterFilter filter() {
+    DeadLetterFilter parse() {
       return new DeadLetterFilter(
           id,
           table == null ? null : new Glob(table),
@@ -56,53 +56,54 @@ public final class DeadLetterApi {
     }
   }
 
-  /** The oldest that match, with or without their payloads. */
+  /** The oldest dead letters that match, with or without their payloads. */
   public record ListRequest(
-      @JsonUnwrapped Filter choice, @Nullable Long limit, @Nullable Boolean payloads) {}
+      @JsonUnwrapped Filter filter, @Nullable Long limit, @Nullable Boolean payloads) {}
 
   /** How many match, and the number of the newest, at which a purge can stop. */
   public record Matches(long count, long through) {}
 
   /** The dead letters that match, up to the one with this number. */
-  public record PurgeRequest(@JsonUnwrapped Filter choice, long through) {}
+  public record PurgeRequest(@JsonUnwrapped Filter filter, long through) {}
 
   /** How many were queued again, and how many stay, with the reason of the first of those. */
   public record Replayed(long count, long left, @Nullable String firstReason) {}
 
   private DeadLetterApi() {}
 
-  private static Count list(StoreContext store, ListRequest request, CommandOutput output)
+  private static Count list(StoreContext context, ListRequest request, CommandOutput output)
       throws IOException {
     boolean whole = Objects.requireNonNullElse(request.payloads(), false);
     long limit = Objects.requireNonNullElse(request.limit(), Long.MAX_VALUE);
     ResultSink<FiledDeadLetter> send =
         filed -> output.item(whole ? RecordJson.of(filed) : RecordJson.summary(filed));
-    return new Count(store.store().deadLetters().list(request.choice().filter(), limit, send));
+    return new Count(context.store().deadLetters().list(request.filter().parse(), limit, send));
   }
 
-  private static Matches count(StoreContext store, Filter choice, CommandOutput output)
+  private static Matches count(StoreContext context, Filter filter, CommandOutput output)
       throws IOException {
     AtomicLong last = new AtomicLong();
-    DeadLetterOperations letters = store.store().deadLetters();
-    long count = letters.list(choice.filter(), Long.MAX_VALUE, filed -> last.set(filed.number()));
+    DeadLetterOperations deadLetters = context.store().deadLetters();
+    long count =
+        deadLetters.list(filter.parse(), Long.MAX_VALUE, filed -> last.set(filed.number()));
     return new Matches(count, last.get());
   }
 
-  private static Replayed replay(StoreContext store, Filter choice, CommandOutput output)
+  private static Replayed replay(StoreContext context, Filter filter, CommandOutput output)
       throws IOException, Refusal {
-    DeadLetterOperations letters = store.store().deadLetters();
+    DeadLetterOperations deadLetters = context.store().deadLetters();
     DeadLetterOperations.Replayed result =
-        letters.replay(choice.filter(), DeadLetterOperations.ReplayCheck.ANY, output::progress);
-    store.retryDeliveries().run();
+        deadLetters.replay(filter.parse(), DeadLetterOperations.ReplayCheck.ANY, output::progress);
+    context.retryDeliveries().run();
     return new Replayed(result.replayed(), result.left(), result.firstReason());
   }
 
-  private static Count purge(StoreContext store, PurgeRequest request, CommandOutput output)
+  private static Count purge(StoreContext context, PurgeRequest request, CommandOutput output)
       throws IOException, Refusal {
-    DeadLetterOperations letters = store.store().deadLetters();
-    long purged = letters.purge(request.choice().filter(), request.through(), output::progress);
+    DeadLetterOperations deadLetters = context.store().deadLetters();
+    long purged = deadLetters.purge(request.filter().parse(), request.through(), output::progress);
     LOG.warn("An operator purged dead letters: count={}", purged);
-    store.retryDeliveries().run();
+    context.retryDeliveries().run();
     return new Count(purged);
   }
 }

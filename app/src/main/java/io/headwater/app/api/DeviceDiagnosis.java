@@ -20,18 +20,18 @@ final class DeviceDiagnosis {
 
   private static final Duration NOTABLE_SKEW = Duration.ofMinutes(2);
 
-  private final List<RunningDestination> deliveries;
+  private final List<RunningDestination> destinations;
   private final RecordQueue queue;
   private final Instant now;
-  private final Map<TableName, List<String>> holdUps = new HashMap<>();
+  private final Map<TableName, List<String>> holdsByTable = new HashMap<>();
 
-  DeviceDiagnosis(List<RunningDestination> deliveries, RecordQueue queue, Instant now) {
-    this.deliveries = deliveries;
+  DeviceDiagnosis(List<RunningDestination> destinations, RecordQueue queue, Instant now) {
+    this.destinations = destinations;
     this.queue = queue;
     this.now = now;
   }
 
-  /** {@code omissions} says what each route has left out of its messages. */
+  /** {@code omissions} says what each route has left out of the device's messages. */
   String of(DeviceSummary device, List<String> omissions) {
     List<String> findings = new ArrayList<>();
     DeviceSummary.Note clash = device.clash();
@@ -50,7 +50,7 @@ final class DeviceDiagnosis {
     }
     TableName table = device.lastTable();
     if (table != null) {
-      findings.addAll(holdUps.computeIfAbsent(table, this::holdUpsOf));
+      findings.addAll(holdsByTable.computeIfAbsent(table, this::describeHolds));
     }
     Duration skew = device.clockSkew();
     if (skew != null && skew.abs().compareTo(NOTABLE_SKEW) > 0) {
@@ -90,14 +90,14 @@ final class DeviceDiagnosis {
             + ".";
   }
 
-  private List<String> holdUpsOf(TableName table) {
+  private List<String> describeHolds(TableName table) {
     List<String> findings = new ArrayList<>();
-    for (RunningDestination delivery : deliveries) {
-      String name = delivery.config().name();
+    for (RunningDestination running : destinations) {
+      String name = running.name();
       long queued = queue.progress(name, table).counts().queued();
-      DeliveryHold hold = delivery.forwarder().holds().get(table);
+      DeliveryHold hold = running.forwarder().holds().get(table);
       String waiting = "The queue holds " + queued + " of the records of " + table;
-      if (queued > 0 && delivery.forwarder().isPaused()) {
+      if (queued > 0 && running.forwarder().isPaused()) {
         findings.add(
             waiting + ", because forwarding to " + name + " is paused. Run `headwater resume`.");
       } else if (queued > 0 && hold != null) {

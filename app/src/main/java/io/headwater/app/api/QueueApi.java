@@ -49,8 +49,9 @@ public final class QueueApi {
           "queue/verify",
           NoArguments.class,
           StoreInspection.class,
-          (store, none, output) ->
-              StoreInspection.of(store.store().queue().verify(StoreInspection.progressTo(output))));
+          (context, none, output) ->
+              StoreInspection.of(
+                  context.store().queue().verify(StoreInspection.progressTo(output))));
 
   private static final Logger LOG = LoggerFactory.getLogger(QueueApi.class);
 
@@ -71,7 +72,7 @@ public final class QueueApi {
   public record Imported(
       long count, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tryAgain) {}
 
-  /** Two tables. */
+  /** The table whose backlog moves, and the table that gets it. */
   public record MoveRequest(String from, String to) {}
 
   /** The sequence up to which each table's records are discarded. */
@@ -79,23 +80,23 @@ public final class QueueApi {
 
   private QueueApi() {}
 
-  private static BacklogSize list(StoreContext store, Selection request, CommandOutput output)
+  private static BacklogSize list(StoreContext context, Selection request, CommandOutput output)
       throws IOException {
     long queued = 0;
-    for (TableProgress table : matching(store, request)) {
+    for (TableProgress table : matching(context, request)) {
       long count = table.counts().queued();
       output.item(new TableBacklog(count, String.valueOf(table.table()), table.lastSequence()));
       queued += count;
     }
-    return new BacklogSize(queued, store.store().queue().id().toString());
+    return new BacklogSize(queued, context.store().queue().id().toString());
   }
 
-  private static JsonNode export(StoreContext store, Selection request, CommandOutput output)
+  private static JsonNode export(StoreContext context, Selection request, CommandOutput output)
       throws IOException, Refusal {
-    RocksQueue queue = store.store().queue();
+    RocksQueue queue = context.store().queue();
     output.item(ExportFile.header(queue.id(), queue.state(Shaper.NAMESPACE)));
-    for (TableProgress table : matching(store, request)) {
-      store
+    for (TableProgress table : matching(context, request)) {
+      context
           .backlog(null)
           .export(Objects.requireNonNull(table.table()), one -> output.item(RecordJson.of(one)));
     }
@@ -103,13 +104,14 @@ public final class QueueApi {
   }
 
   private static Imported importPart(
-      StoreContext store, ImportRequest request, CommandOutput output) throws IOException, Refusal {
+      StoreContext context, ImportRequest request, CommandOutput output)
+      throws IOException, Refusal {
     JsonNode routes = request.routes();
-    store.store().shaper().adopt(routes == null ? Map.of() : ExportFile.routes(routes));
+    context.store().shaper().adopt(routes == null ? Map.of() : ExportFile.routes(routes));
     List<TableRecord> records =
         Stream.ofNullable(request.records()).flatMap(List::stream).map(RecordJson::parse).toList();
     try {
-      store.backlog(request.destination()).importAll(records);
+      context.backlog(request.destination()).importAll(records);
       return new Imported(records.size(), null);
     } catch (Refusal why) {
       if (!why.kind().isRetriable()) {
@@ -119,22 +121,22 @@ public final class QueueApi {
     }
   }
 
-  private static Count move(StoreContext store, MoveRequest request, CommandOutput output)
+  private static Count move(StoreContext context, MoveRequest request, CommandOutput output)
       throws IOException, Refusal {
     TableName from = new TableName(request.from());
     TableName to = new TableName(request.to());
     if (from.equals(to)) {
       throw new IOException("the two tables are the same");
     }
-    long moved = store.backlog(null).move(from, to, output::progress);
+    long moved = context.backlog(null).move(from, to, output::progress);
     LOG.info("An operator moved a backlog: from={} to={} count={}", from, to, moved);
-    store.retryDeliveries().run();
+    context.retryDeliveries().run();
     return new Count(moved);
   }
 
-  private static Count clear(StoreContext store, ClearRequest request, CommandOutput output)
+  private static Count clear(StoreContext context, ClearRequest request, CommandOutput output)
       throws IOException, Refusal {
-    BacklogOperations backlog = store.backlog(request.destination());
+    BacklogOperations backlog = context.backlog(request.destination());
     long cleared = 0;
     for (Map.Entry<String, Long> table : request.through().entrySet()) {
       cleared +=
@@ -142,13 +144,13 @@ public final class QueueApi {
               new TableName(table.getKey()), Objects.requireNonNullElse(table.getValue(), 0L));
     }
     LOG.warn("An operator cleared queued records: count={}", cleared);
-    store.retryDeliveries().run();
+    context.retryDeliveries().run();
     return new Count(cleared);
   }
 
-  private static List<TableProgress> matching(StoreContext store, Selection request) {
+  private static List<TableProgress> matching(StoreContext context, Selection request) {
     Glob wanted = new Glob(Objects.requireNonNullElse(request.table(), "*"));
-    return store.backlog(request.destination()).tables().stream()
+    return context.backlog(request.destination()).tables().stream()
         .filter(table -> wanted.matches(String.valueOf(table.table())))
         .toList();
   }

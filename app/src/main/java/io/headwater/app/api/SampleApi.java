@@ -53,22 +53,23 @@ public final class SampleApi {
     this.output = output;
   }
 
-  private Count run(OpenStore core) throws IOException {
-    core.deadLetters()
+  private Count run(OpenStore store) throws IOException {
+    store
+        .deadLetters()
         .list(
             letter ->
                 tables.matches(Objects.toString(letter.table(), ""))
                     && sources.matches(letter.envelope().source()),
             MAX_LOOKED_AT,
             filed -> {
-              if (takes(filed.letter().envelope(), filed.letter().payload())) {
+              if (takeIfWithinBounds(filed.letter().envelope(), filed.letter().payload())) {
                 output.item(RecordJson.of(filed));
               }
             });
-    for (TableProgress progress : core.backlog().tables()) {
+    for (TableProgress progress : store.backlog().tables()) {
       TableName table = progress.table();
       if (table != null && tables.matches(table.name())) {
-        sampleTable(core.queue(), table, progress.cursor());
+        sampleTable(store.queue(), table, progress.cursor());
       }
     }
     return new Count(samples);
@@ -84,14 +85,14 @@ public final class SampleApi {
       for (QueuedRecord record : page) {
         next = record.sequence() + 1;
         if (sources.matches(record.envelope().source())
-            && takes(record.envelope(), record.payload())) {
+            && takeIfWithinBounds(record.envelope(), record.payload())) {
           output.item(RecordJson.of(new TableRecord(table, record)));
         }
       }
     }
   }
 
-  private boolean takes(Envelope envelope, byte[] payload) {
+  private boolean takeIfWithinBounds(Envelope envelope, byte[] payload) {
     long size = payload.length + envelope.bytes();
     if (samples >= limit
         || bytes + size > MAX_BYTES

@@ -4,18 +4,16 @@ import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandKind;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.run.Gateway;
+import io.headwater.app.run.OpenStore;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
-import io.headwater.core.model.TableName;
-import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The command that queries the local destination. */
@@ -30,8 +28,6 @@ public final class SqlApi {
   /** How long a query waits for the records that were acknowledged before it. */
   private static final long CATCH_UP_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
-
   /** One statement. */
   public record Request(@Nullable String sql) {}
 
@@ -39,10 +35,10 @@ public final class SqlApi {
 
   private static SqlResult run(Gateway gateway, Request request, CommandOutput output)
       throws IOException {
-    for (RunningDestination delivery : gateway.destinations()) {
-      LocalDatabase database = delivery.local();
+    for (RunningDestination running : gateway.destinations()) {
+      LocalDatabase database = running.local();
       if (database != null) {
-        awaitDelivery(gateway.store().queue(), delivery.config().name());
+        awaitAcknowledgedRecords(gateway.store(), running.name());
         try {
           return database.query(Objects.requireNonNullElse(request.sql(), "")).join();
         } catch (CompletionException e) {
@@ -56,14 +52,11 @@ public final class SqlApi {
     throw new IOException(NOT_LOCAL);
   }
 
-  private static void awaitDelivery(RecordQueue queue, String destination) {
+  private static void awaitAcknowledgedRecords(OpenStore store, String destination) {
     long deadlineNanos = System.nanoTime() + CATCH_UP_NANOS;
-    for (TableProgress acknowledged : queue.progress(destination)) {
-      TableName table = acknowledged.table();
-      while (table != null
-          && queue.progress(destination, table).cursor() <= acknowledged.lastSequence()
-          && deadlineNanos - System.nanoTime() > 0) {
-        LockSupport.parkNanos(POLL_NANOS);
+    for (TableProgress progress : store.queue().progress(destination)) {
+      if (progress.table() != null) {
+        store.awaitDelivery(destination, progress.table(), progress.lastSequence(), deadlineNanos);
       }
     }
   }

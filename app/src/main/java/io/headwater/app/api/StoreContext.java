@@ -7,7 +7,7 @@ import io.headwater.core.backlog.BacklogOperations;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open store, whether the gateway or the CLI has opened it.
+ * What a store command acts on: an open store, whether the gateway or the CLI has opened it.
  *
  * @param retryDeliveries for a command that may have ended what holds a table, or has queued
  *     records that somebody waits for

@@ -5,17 +5,16 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.json.RecordJson;
+import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.FiledDeadLetter;
-import io.headwater.core.queue.RecordQueue;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The commands on one table of one destination, for {@code check}. */
@@ -28,7 +27,6 @@ public final class TableApi {
   public static final AdminCommand<StoreContext, WriteRequest, Written> WRITE_ROW =
       StoreContext.command("tables/write", WriteRequest.class, Written.class, TableApi::write);
 
-  private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final int WRITE_TIMEOUT_SECONDS = 60;
 
   /** One table of one destination. */
@@ -46,33 +44,27 @@ public final class TableApi {
   private TableApi() {}
 
   private static KeptSchema keptSchema(
-      StoreContext store, SchemaRequest request, CommandOutput output) throws IOException {
+      StoreContext context, SchemaRequest request, CommandOutput output) throws IOException {
     String namespace = SchemaCache.namespaceOf(request.destination());
-    byte[] kept = store.store().queue().state(namespace).get(request.table());
+    byte[] kept = context.store().queue().state(namespace).get(request.table());
     return new KeptSchema(kept == null ? null : Base64.getEncoder().encodeToString(kept));
   }
 
-  private static Written write(StoreContext store, WriteRequest request, CommandOutput output)
+  private static Written write(StoreContext context, WriteRequest request, CommandOutput output)
       throws IOException, Refusal {
-    RecordQueue queue = store.store().queue();
+    OpenStore store = context.store();
     TableRecord parsed = RecordJson.parse(request.record());
-    store.backlog(request.destination()).importAll(List.of(parsed));
-    long last = queue.progress(request.destination(), parsed.table()).lastSequence();
+    context.backlog(request.destination()).importAll(List.of(parsed));
+    long last = store.queue().progress(request.destination(), parsed.table()).lastSequence();
     long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(WRITE_TIMEOUT_SECONDS);
-    while (queue.progress(request.destination(), parsed.table()).cursor() <= last) {
-      if (deadlineNanos - System.nanoTime() < 0 || Thread.currentThread().isInterrupted()) {
-        return new Written(
-            "it is queued, and was not delivered within "
-                + WRITE_TIMEOUT_SECONDS
-                + " s; `status` says why");
-      }
-      LockSupport.parkNanos(POLL_NANOS);
+    if (!store.awaitDelivery(request.destination(), parsed.table(), last, deadlineNanos)) {
+      return new Written(
+          "it is queued, and was not delivered within "
+              + WRITE_TIMEOUT_SECONDS
+              + " s; `status` says why");
     }
     List<FiledDeadLetter> dead = new ArrayList<>();
-    store
-        .store()
-        .deadLetters()
-        .list(letter -> letter.id().equals(parsed.record().id()), 1, dead::add);
+    store.deadLetters().list(letter -> letter.id().equals(parsed.record().id()), 1, dead::add);
     return new Written(
         dead.isEmpty() ? null : "it became a dead letter: " + dead.get(0).letter().reason());
   }

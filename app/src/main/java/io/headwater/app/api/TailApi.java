@@ -70,7 +70,7 @@ public final class TailApi implements TrafficTap.Reader {
     }
   }
 
-  /** Returns whether the tap had anything. */
+  /** Sends what the tap has collected, and returns whether there was anything. */
   private boolean send(TrafficTap tap, CommandOutput output) throws IOException {
     long skipped = tap.take(this);
     for (JsonNode item : items) {
@@ -134,7 +134,7 @@ public final class TailApi implements TrafficTap.Reader {
         envelope.receipt());
   }
 
-  /** Never within a character, so that text stays text. */
+  /** Cuts between characters, so that text stays text. */
   private static byte[] cut(byte[] bytes, int maxBytes) {
     if (bytes.length <= maxBytes) {
       return bytes;

@@ -11,16 +11,21 @@ import io.headwater.rest.HttpSourceType;
 import io.headwater.zerobus.ZerobusDestinationType;
 import java.util.List;
 
-/** The lists of adapters. No other class of this module names one. */
-public final class Adapters {
-  public static final List<SourceType> SOURCES =
-      List.of(
-          new MqttSourceType(), new HttpSourceType(), new KafkaSourceType(), new GrpcSourceType());
-
-  /** The first is the default of {@code table ddl}. */
-  public static final List<DestinationType> DESTINATIONS =
-      List.of(
-          new ZerobusDestinationType(), new BigQueryDestinationType(), new LocalDestinationType());
-
-  private Adapters() {}
+/**
+ * The types of source and destination that a config may use. No other class of this module names
+ * one.
+ */
+public record Adapters(List<SourceType> sources, List<DestinationType> destinations) {
+  /** The first destination is the default of {@code init} and {@code table ddl}. */
+  public static final Adapters BUILT_IN =
+      new Adapters(
+          List.of(
+              new MqttSourceType(),
+              new HttpSourceType(),
+              new KafkaSourceType(),
+              new GrpcSourceType()),
+          List.of(
+              new ZerobusDestinationType(),
+              new BigQueryDestinationType(),
+              new LocalDestinationType()));
 }

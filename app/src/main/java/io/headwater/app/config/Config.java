@@ -16,6 +16,8 @@ import io.headwater.storage.ledger.DestinationRef;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,11 +29,13 @@ import org.jspecify.annotations.Nullable;
  * A checked configuration.
  *
  * @param file null for the built-in default
+ * @param adapters the types with which the file was read, and with which a reload reads it
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
  */
 public record Config(
     @Nullable Path file,
+    Adapters adapters,
     Path dataDir,
     String gatewayId,
     AdminConfig admin,
@@ -46,7 +50,8 @@ public record Config(
     List<Route> routes,
     @Nullable TableName unroutedTable,
     @Nullable TableName deadLetterTable,
-    @Nullable HealthConfig health,
+    @Nullable TableName healthTable,
+    Duration healthInterval,
     LogConfig log,
     List<String> allowedTables,
     List<Path> filesWithSecrets) {
@@ -62,7 +67,29 @@ public record Config(
     return tables;
   }
 
-  /** Reads every PEM file that it names, and throws with the first that is unusable. Blocks. */
+  /** The tables that the config names in full, with no capture, and sends to a destination. */
+  public List<TableName> namedTables(String destination) {
+    boolean isDefault = isDefaultDestination(destination);
+    List<@Nullable TableName> named = new ArrayList<>();
+    for (Route route : routes) {
+      if (route.destinations().isEmpty() ? isDefault : route.destinations().contains(destination)) {
+        named.add(route.fixedTable());
+      }
+    }
+    if (isDefault) {
+      Collections.addAll(named, unroutedTable, healthTable);
+      named.addAll(sourceTables().values());
+    }
+    named.add(deadLetterTable);
+    return named.stream().filter(Objects::nonNull).toList();
+  }
+
+  /** Whether a destination gets the messages whose route names no destination. */
+  public boolean isDefaultDestination(String name) {
+    return defaultDestinations.isEmpty() || defaultDestinations.contains(name);
+  }
+
+  /** Reads every PEM file of the config, and throws with the first that is unusable. Blocks. */
   public void requireUsableFiles() throws IOException {
     List<Tls.Paths> served =
         Stream.concat(listeners.stream().map(ListenerConfig::tls), Stream.ofNullable(admin.tls()))
@@ -87,7 +114,7 @@ public record Config(
         .toList();
   }
 
-  /** Null if all rows leave this machine. */
+  /** The local destination's settings, or null if all rows leave this machine. */
   public @Nullable LocalDatabaseSettings localDatabase() {
     for (DestinationConfig destination : destinations) {
       if (destination.settings() instanceof LocalDatabaseSettings local) {

@@ -8,7 +8,6 @@ import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationsReader;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.TableName;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.config.RoutesReader;
 import io.headwater.core.source.ListenersReader;
@@ -75,7 +74,7 @@ public final class ConfigLoader {
   /** Loopback listeners, and DuckDB under {@code ./data}. */
   public static Config builtIn() throws ConfigException {
     ConfigFile file = new ConfigFile(Path.of("built-in.yaml"), Map.of());
-    return read(null, file, file.parse(BUILT_IN));
+    return read(null, file, file.parse(BUILT_IN), Adapters.BUILT_IN);
   }
 
   /** Reads only where the gateway is, so the variables of the other keys need not be set. */
@@ -92,14 +91,22 @@ public final class ConfigLoader {
   }
 
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
-    ConfigFile file = new ConfigFile(path, environment);
-    return read(path, file, file.root());
+    return load(path, environment, Adapters.BUILT_IN);
   }
 
-  private static Config read(@Nullable Path path, ConfigFile file, Section root)
+  public static Config load(Path path, Map<String, String> environment, Adapters adapters)
       throws ConfigException {
-    root.allow(withSourceKeys(KEYS, SourceType::topLevelKeys));
-    Limits limits = limits(root.section("limits"));
+    ConfigFile file = new ConfigFile(path, environment);
+    return read(path, file, file.root(), adapters);
+  }
+
+  private static Config read(@Nullable Path path, ConfigFile file, Section root, Adapters adapters)
+      throws ConfigException {
+    root.allow(withSourceKeys(KEYS, adapters, SourceType::topLevelKeys));
+    Limits limits =
+        limits(
+            root.section("limits")
+                .allow(withSourceKeys(LIMIT_KEYS, adapters, SourceType::limitKeys)));
     Section queue =
         root.section("queue")
             .allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
@@ -109,13 +116,14 @@ public final class ConfigLoader {
     WhenFull whenFull = queue.get("when_full", ValueParsers.oneOf(WhenFull.class), WhenFull.BLOCK);
     List<DestinationConfig> destinations =
         new DestinationsReader(
-                Adapters.DESTINATIONS, location.dataDir(), whenFull != WhenFull.BLOCK)
+                adapters.destinations(), location.dataDir(), whenFull != WhenFull.BLOCK)
             .read(root);
     Function<String, String> destination = nameAmong(destinations);
     List<String> defaults = root.values("default_destinations", destination);
-    List<ListenerEntry> listeners = ListenersReader.read(root, Adapters.SOURCES, admin.address());
+    List<ListenerEntry> listeners = ListenersReader.read(root, adapters.sources(), admin.address());
     return new Config(
         path,
+        adapters,
         location.dataDir(),
         gatewayId,
         admin,
@@ -124,13 +132,14 @@ public final class ConfigLoader {
         whenFull,
         limits,
         root.get("token_lifetime", ValueParsers.duration(1000), TOKEN_LIFETIME),
-        sources(root, gatewayId, location.dataDir(), listeners),
+        sources(root, adapters, gatewayId, listeners),
         destinations,
         defaults,
         RoutesReader.read(root, Formats.BUILT_IN, destination),
         root.find("unrouted_table", ValueParsers::table),
         root.find("dead_letter_table", ValueParsers::table),
-        health(root, destinations, defaults),
+        root.find("health_table", ValueParsers::table),
+        healthInterval(root, destinations, defaults),
         log(root.section("log")),
         root.has("allowed_tables")
             ? root.values("allowed_tables", ValueParsers::tablePattern)
@@ -139,24 +148,24 @@ public final class ConfigLoader {
   }
 
   private static List<SourceConfig> sources(
-      Section root, String gatewayId, Path dataDir, List<ListenerEntry> listeners)
+      Section root, Adapters adapters, String gatewayId, List<ListenerEntry> listeners)
       throws ConfigException {
     List<SourceConfig> sources = new ArrayList<>();
-    for (SourceType type : Adapters.SOURCES) {
+    for (SourceType type : adapters.sources()) {
       SourceType.ListenerKind kind = type.listenerKind();
       List<ListenerEntry> own =
           listeners.stream()
               .filter(entry -> kind != null && entry.config().protocol() == kind.protocol())
               .toList();
-      sources.add(type.read(new SourceType.Input(root, gatewayId, dataDir, own)));
+      sources.add(type.read(new SourceType.Input(root, gatewayId, own)));
     }
     return List.copyOf(sources);
   }
 
   private static List<String> withSourceKeys(
-      List<String> common, Function<SourceType, List<String>> keysOf) {
+      List<String> common, Adapters adapters, Function<SourceType, List<String>> keysOf) {
     return Stream.concat(
-            common.stream(), Adapters.SOURCES.stream().map(keysOf).flatMap(List::stream))
+            common.stream(), adapters.sources().stream().map(keysOf).flatMap(List::stream))
         .toList();
   }
 
@@ -171,7 +180,7 @@ public final class ConfigLoader {
     };
   }
 
-  private static @Nullable HealthConfig health(
+  private static Duration healthInterval(
       Section root, List<DestinationConfig> destinations, List<String> defaults)
       throws ConfigException {
     boolean isMetered =
@@ -179,12 +188,12 @@ public final class ConfigLoader {
             .filter(one -> defaults.isEmpty() || defaults.contains(one.name()))
             .anyMatch(one -> one.forwarding().metered());
     Duration usual = isMetered ? Duration.ofHours(1) : Duration.ofMinutes(1);
-    TableName table = root.find("health_table", ValueParsers::table);
+
     Duration interval = root.get("health_interval", ValueParsers.duration(1000), usual);
-    if (table == null && root.has("health_interval")) {
+    if (!root.has("health_table") && root.has("health_interval")) {
       throw root.error("health_interval", "health_interval needs a health_table");
     }
-    return table == null ? null : new HealthConfig(table, interval);
+    return interval;
   }
 
   private static LogConfig log(Section log) throws ConfigException {
@@ -214,7 +223,7 @@ public final class ConfigLoader {
   }
 
   private static Limits limits(Section limits) throws ConfigException {
-    limits.allow(withSourceKeys(LIMIT_KEYS, SourceType::limitKeys));
+
     Limits defaults = Limits.DEFAULTS;
     return new Limits(
         limits.get(

@@ -1,11 +1,14 @@
 package io.headwater.app.console;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.CommandKind;
 import io.headwater.app.admin.CommandRunner;
+import io.headwater.app.console.DeadLetterGroups.Groups;
+import io.headwater.app.console.DeadLetterGroups.Replayed;
+import io.headwater.app.console.DestinationTrial.Report;
+import io.headwater.app.console.RateHistory.Chart;
 import io.headwater.app.run.Gateway;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,27 +25,30 @@ public final class ConsoleApi {
           Trends.Overview.class,
           (trends, none, output) -> trends.overview());
 
-  private static final AdminCommand<Trends, Period, JsonNode> HISTORY =
+  private static final AdminCommand<Trends, Period, Chart> HISTORY =
       new AdminCommand<>(
           "/api/console/history",
           CommandKind.CONSOLE_VIEW,
           Period.class,
-          JsonNode.class,
+          Chart.class,
           (trends, period, output) ->
               trends.history(
                   Objects.requireNonNullElse(period.seconds(), (long) RateHistory.KEPT_SECONDS)));
-  private static final AdminCommand<DeadLetterGroups, NoArguments, JsonNode> GROUPS =
-      task("dead-letters", NoArguments.class, (groups, none, output) -> groups.list());
-  private static final AdminCommand<DeadLetterGroups, GroupId, JsonNode> REPLAY =
-      task("dead-letters/replay", GroupId.class, (groups, id, output) -> groups.replay(id.group()));
-  private static final AdminCommand<Gateway, Trial, JsonNode> TEST =
+  private static final AdminCommand<DeadLetterGroups, NoArguments, Groups> GROUPS =
+      task(
+          "dead-letters", NoArguments.class, Groups.class, (groups, none, output) -> groups.list());
+  private static final AdminCommand<DeadLetterGroups, GroupId, Replayed> REPLAY =
+      task(
+          "dead-letters/replay",
+          GroupId.class,
+          Replayed.class,
+          (groups, id, output) -> groups.replay(id.group()));
+  private static final AdminCommand<Gateway, Trial, Report> TEST =
       task(
           "test",
           Trial.class,
-          (gateway, trial, output) ->
-              new DestinationTrial(
-                      gateway.destinations(), gateway.store().queue(), trial.destination())
-                  .run());
+          Report.class,
+          (gateway, trial, output) -> DestinationTrial.run(gateway, trial.destination()));
 
   record Period(@Nullable Long seconds) {}
 
@@ -52,7 +58,7 @@ public final class ConsoleApi {
 
   private ConsoleApi() {}
 
-  /** Also starts to sample the gateway's status, until the gateway closes. */
+  /** Makes the routes, and starts to sample the gateway's status, until the gateway closes. */
   public static List<AdminRoute> routes(Gateway gateway, CommandRunner runner) {
     Trends trends = new Trends(gateway::status);
     trends.start();
@@ -67,9 +73,9 @@ public final class ConsoleApi {
     return routes;
   }
 
-  private static <C, Q extends Record> AdminCommand<C, Q, JsonNode> task(
-      String name, Class<Q> request, AdminCommand.Action<C, Q, JsonNode> action) {
+  private static <C, Q extends Record, A> AdminCommand<C, Q, A> task(
+      String name, Class<Q> request, Class<A> answer, AdminCommand.Action<C, Q, A> action) {
     return new AdminCommand<>(
-        "/api/console/" + name, CommandKind.CONSOLE_TASK, request, JsonNode.class, action);
+        "/api/console/" + name, CommandKind.CONSOLE_TASK, request, answer, action);
   }
 }

@@ -30,16 +30,16 @@ record CounterSnapshot(
   /**
    * One destination.
    *
-   * @param held whether it is paused or in trouble
+   * @param held whether it is paused or failing
    */
   record DestinationCounts(long accepted, long delivered, long queued, boolean held) {}
 
   static CounterSnapshot of(GatewayStatus status, double seconds) {
-    Map<String, DestinationCounts> outlets = new LinkedHashMap<>();
+    Map<String, DestinationCounts> destinations = new LinkedHashMap<>();
     for (DestinationStatus each : status.destinations()) {
       RecordCounts counts = each.counts();
       boolean held = !each.delivery().health().isDelivering();
-      outlets.put(
+      destinations.put(
           each.name(),
           new DestinationCounts(counts.accepted(), counts.delivered(), counts.queued(), held));
     }
@@ -53,7 +53,7 @@ record CounterSnapshot(
         status.acks(),
         status.ackMicros(),
         new Disk(queue.usedBytes(), queue.roomBytes(), queue.backlogBytes()),
-        outlets);
+        destinations);
   }
 
   /** A gateway keeps its destinations for as long as it runs. */

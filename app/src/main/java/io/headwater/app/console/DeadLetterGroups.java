@@ -2,9 +2,7 @@ package io.headwater.app.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.json.Json;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
@@ -17,6 +15,7 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -31,47 +30,67 @@ final class DeadLetterGroups {
   private static final int SHOWN_PAYLOAD_BYTES = 600;
   private static final int SHOWN_NAME_CHARS = 300;
 
-  private final DeadLetterOperations letters;
+  private final DeadLetterOperations deadLetters;
 
-  DeadLetterGroups(DeadLetterOperations letters) {
-    this.letters = letters;
+  /** With {@code partial}, more dead letters are stored than the {@code count} that were read. */
+  record Groups(List<Group> groups, long count, long ungrouped, boolean partial) {}
+
+  /** The dead letters of one table and reason, with the times of the first and the last. */
+  record Group(
+      String id,
+      @Nullable String table,
+      String destination,
+      String reason,
+      long count,
+      String first,
+      String last,
+      Example example) {}
+
+  /** The start of a group's first dead letter, as text or else as base64. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Example(
+      String device,
+      String source,
+      String reason,
+      @Nullable String payload,
+      @Nullable String payloadBase64) {}
+
+  record Replayed(long count, long left, String firstReason) {}
+
+  DeadLetterGroups(DeadLetterOperations deadLetters) {
+    this.deadLetters = deadLetters;
   }
 
-  /** The largest group first. Letters that would make one group too many are only counted. */
-  ObjectNode list() throws IOException {
-    Map<Key, Group> groups = new LinkedHashMap<>();
+  /** Lists the largest group first. Dead letters beyond the last group are only counted. */
+  Groups list() throws IOException {
+    Map<Key, GroupBuilder> builders = new LinkedHashMap<>();
     long read =
-        letters.list(
+        deadLetters.list(
             letter -> true,
             MAX_READ,
             filed -> {
               Key key = Key.of(filed.letter());
-              if (groups.size() < MAX_GROUPS || groups.containsKey(key)) {
-                groups.computeIfAbsent(key, Group::new).add(filed);
+              if (builders.size() < MAX_GROUPS || builders.containsKey(key)) {
+                builders.computeIfAbsent(key, first -> new GroupBuilder(filed.letter())).add(filed);
               }
             });
-    ObjectNode json = Json.MAPPER.createObjectNode();
-    ArrayNode list = json.putArray("groups");
-    groups.values().stream()
-        .sorted(Comparator.comparingLong(group -> -group.count))
-        .forEach(group -> group.put(list.addObject()));
-    return json.put("count", read)
-        .put("ungrouped", read - groups.values().stream().mapToLong(group -> group.count).sum())
-        .put("partial", read == MAX_READ);
+    List<Group> groups =
+        builders.entrySet().stream()
+            .map(entry -> entry.getValue().build(entry.getKey()))
+            .sorted(Comparator.comparingLong(group -> -group.count()))
+            .toList();
+    long grouped = groups.stream().mapToLong(Group::count).sum();
+    return new Groups(groups, read, read - grouped, read == MAX_READ);
   }
 
-  /** Sends the letters of one group through today's routes. */
-  ObjectNode replay(String groupId) throws IOException, Refusal {
+  /** Sends the dead letters of one group through today's routes. */
+  Replayed replay(String groupId) throws IOException, Refusal {
     DeadLetterOperations.Replayed result =
-        letters.replay(
+        deadLetters.replay(
             letter -> Key.of(letter).id().equals(groupId),
             DeadLetterOperations.ReplayCheck.ANY,
             done -> {});
-    return Json.MAPPER
-        .createObjectNode()
-        .put("count", result.replayed())
-        .put("left", result.left())
-        .put("first_reason", result.firstReason());
+    return new Replayed(result.replayed(), result.left(), result.firstReason());
   }
 
   private record Key(@Nullable String table, String reason) {
@@ -85,53 +104,46 @@ final class DeadLetterGroups {
     }
   }
 
-  private static final class Group {
-    private final Key key;
+  private static final class GroupBuilder {
     private final Set<String> destinations = new TreeSet<>();
-    private final ObjectNode example = Json.MAPPER.createObjectNode();
+    private final Example example;
     private long count;
     private Instant first = Instant.MAX;
     private Instant last = Instant.MIN;
 
-    Group(Key key) {
-      this.key = key;
-    }
-
-    void add(FiledDeadLetter filed) {
-      DeadLetter letter = filed.letter();
-      Instant received = letter.envelope().receipt().wallTime();
-      first = received.isBefore(first) ? received : first;
-      last = received.isAfter(last) ? received : last;
-      destinations.add(filed.destination());
-      if (count++ == 0) {
-        describe(letter);
-      }
-    }
-
-    void put(ObjectNode json) {
-      json.put("id", key.id())
-          .put("table", key.table())
-          .put("destination", String.join(", ", destinations))
-          .put("reason", key.reason())
-          .put("count", count)
-          .put("first", first.toString())
-          .put("last", last.toString())
-          .set("example", example);
-    }
-
-    private void describe(DeadLetter letter) {
+    GroupBuilder(DeadLetter letter) {
       byte[] payload = letter.payload();
       byte[] start = Arrays.copyOf(payload, Math.min(payload.length, SHOWN_PAYLOAD_BYTES));
       String more = start.length < payload.length ? "…" : "";
-      example
-          .put("device", Text.shorten(letter.envelope().sender().device(), SHOWN_NAME_CHARS))
-          .put("source", Text.shorten(letter.envelope().source(), SHOWN_NAME_CHARS))
-          .put("reason", letter.reason());
-      if (Utf8.isText(payload)) {
-        example.put("payload", new String(start, UTF_8) + more);
-      } else {
-        example.put("payload_base64", Base64.getEncoder().encodeToString(start) + more);
-      }
+      boolean isText = Utf8.isText(payload);
+      example =
+          new Example(
+              Text.shorten(letter.envelope().sender().device(), SHOWN_NAME_CHARS),
+              Text.shorten(letter.envelope().source(), SHOWN_NAME_CHARS),
+              letter.reason(),
+              isText ? new String(start, UTF_8) + more : null,
+              isText ? null : Base64.getEncoder().encodeToString(start) + more);
+    }
+
+    void add(FiledDeadLetter filed) {
+      Instant received = filed.letter().envelope().receipt().wallTime();
+      first = received.isBefore(first) ? received : first;
+      last = received.isAfter(last) ? received : last;
+      destinations.add(filed.destination());
+      count++;
+    }
+
+    Group build(Key key) {
+      String names = String.join(", ", destinations);
+      return new Group(
+          key.id(),
+          key.table(),
+          names,
+          key.reason(),
+          count,
+          first.toString(),
+          last.toString(),
+          example);
     }
   }
 }

@@ -1,101 +1,99 @@
 package io.headwater.app.console;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.json.Json;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.headwater.app.run.DestinationProbe;
+import io.headwater.app.run.Gateway;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Destination.SchemaAnswer;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Text;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Signs in to a destination, and reads the schema and opens a stream of its tables. Sends no row.
+ * Signs in to a destination, then reads the schema and opens a stream of its tables. Sends no row.
  */
 final class DestinationTrial {
   private static final int MAX_TABLES = 5;
+  private static final String NO_TABLE = "No table yet";
 
-  private final RecordQueue queue;
-  private final RunningDestination delivery;
+  record Report(List<TableResult> tables, int untested) {}
 
-  DestinationTrial(List<RunningDestination> deliveries, RecordQueue queue, String name)
-      throws IOException {
-    this.queue = queue;
-    this.delivery =
-        deliveries.stream()
-            .filter(each -> each.config().name().equals(name))
+  record TableResult(
+      String table,
+      boolean ok,
+      String detail,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String advice) {}
+
+  private DestinationTrial() {}
+
+  /** Tries the destination of this name. Blocks. */
+  static Report run(Gateway gateway, String name) throws IOException {
+    RunningDestination running =
+        gateway.destinations().stream()
+            .filter(each -> each.name().equals(name))
             .findAny()
             .orElseThrow(() -> new IOException("no destination is named " + Text.quote(name)));
-  }
-
-  /** Blocks. */
-  ObjectNode run() throws IOException {
-    if (delivery.config().type().isLocal()) {
-      return tryTables(delivery.destination());
+    DestinationConfig config = running.config();
+    List<TableName> tables = tablesToTry(running, gateway.store().queue());
+    if (config.type().isLocal()) {
+      return tryTables(new DestinationProbe(running.destination(), config.forwarding()), tables);
     }
-    // One of its own, since the forwarder's may hold a token from before the secret was revoked.
-    try (Destination fresh = delivery.config().createForCheck(delivery.uplink())) {
-      return tryTables(fresh);
+    // A new instance, since the forwarder's may hold a token from before the secret was revoked.
+    try (Destination fresh = config.createForCheck(running.uplink())) {
+      return tryTables(new DestinationProbe(fresh, config.forwarding()), tables);
     }
   }
 
-  private ObjectNode tryTables(Destination destination) {
-    DestinationProbe calls = new DestinationProbe(destination, delivery.config().forwarding());
-    List<TableName> tables = tables();
-    ObjectNode json = Json.MAPPER.createObjectNode();
-    ArrayNode results = json.putArray("tables");
+  private static Report tryTables(DestinationProbe probe, List<TableName> tables) {
     if (tables.isEmpty()) {
-      trySignIn(calls, results.addObject());
+      return new Report(List.of(trySignIn(probe)), 0);
     }
+    List<TableResult> results = new ArrayList<>();
     for (TableName table : tables.subList(0, Math.min(tables.size(), MAX_TABLES))) {
-      ObjectNode result = results.addObject().put("table", table.name());
       try {
-        String schema = describe(calls.schema(table));
-        calls.openAndClose(table);
-        result.put("ok", true).put("detail", "Signed in, " + schema + ", and opened a stream.");
+        String detail = "Signed in, " + describe(probe.schema(table)) + ", and opened a stream.";
+        probe.openAndClose(table);
+        results.add(new TableResult(table.name(), true, detail, null));
       } catch (DeliveryFailure failure) {
-        putFailure(result, failure);
+        results.add(new TableResult(table.name(), false, failure.detail(), failure.advice()));
         if (failure.problem() != DeliveryFailure.Problem.TABLE) {
           break;
         }
       }
     }
-    return json.put("untested", Math.max(0, tables.size() - results.size()));
+    return new Report(results, tables.size() - results.size());
   }
 
-  private static void trySignIn(DestinationProbe calls, ObjectNode result) {
-    result.put("table", "No table yet");
+  private static TableResult trySignIn(DestinationProbe probe) {
     try {
-      calls.signIn(List.of());
-      result.put("ok", true).put("detail", "Signed in. No stream was opened.");
+      probe.signIn(List.of());
+      return new TableResult(NO_TABLE, true, "Signed in. No stream was opened.", null);
     } catch (DeliveryFailure failure) {
-      putFailure(result, failure);
+      return new TableResult(NO_TABLE, false, failure.detail(), failure.advice());
     }
   }
 
-  /** Those that have had records, and first those in trouble. */
-  private List<TableName> tables() {
-    Set<TableName> troubled = delivery.forwarder().holds().keySet();
-    return queue.progress(delivery.config().name()).stream()
+  /** The tables that have had records, beginning with those whose records are held. */
+  private static List<TableName> tablesToTry(RunningDestination running, RecordQueue queue) {
+    Set<TableName> held = running.forwarder().holds().keySet();
+    return queue.progress(running.name()).stream()
         .filter(progress -> progress.counts().accepted() > 0)
         .map(TableProgress::table)
         .filter(Objects::nonNull)
-        .sorted(Comparator.comparing(table -> !troubled.contains(table)))
+        .sorted(Comparator.comparing(table -> !held.contains(table)))
         .toList();
-  }
-
-  private static void putFailure(ObjectNode result, DeliveryFailure failure) {
-    result.put("ok", false).put("detail", failure.detail()).put("advice", failure.advice());
   }
 
   private static String describe(SchemaAnswer answer) {

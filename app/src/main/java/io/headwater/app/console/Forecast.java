@@ -1,16 +1,17 @@
 package io.headwater.app.console;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.json.Json;
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How long the disk lasts with no uplink, and how long a backlog takes to drain, from measurements
@@ -24,24 +25,48 @@ final class Forecast {
   private static final int LAST_FRACTION = 16;
 
   /** The files of a smaller backlog may be mostly write-ahead log, which is not compressed. */
-  private static final long TELLING_BACKLOG_BYTES = 64L * Sizes.MB;
+  private static final long MEASURABLE_BACKLOG_BYTES = 64L * Sizes.MB;
 
-  private static final double TELLING_COMPRESSION = 1.5;
-  private static final int BUSY_SPELLS_KEPT = 12;
+  private static final double MEASURABLE_COMPRESSION = 1.5;
+  private static final int BUSY_PERIODS_KEPT = 12;
 
-  /** So many seconds' worth of arrivals are on their way, and no backlog. */
+  /** The arrivals of this many seconds count as on their way, and not as a backlog. */
   private static final int IN_FLIGHT_SECONDS = 5;
 
   private final Deque<CounterSnapshot> window = new ArrayDeque<>();
-  private final Map<String, Deque<Spell>> busySpells = new HashMap<>();
+  private final Map<String, Deque<BusyPeriod>> busyPeriods = new HashMap<>();
 
   /** The fastest that a backlog has gone between two samples, which the link can at least do. */
-  private final Map<String, Double> leastSpeeds = new HashMap<>();
+  private final Map<String, Double> speedLowerBounds = new HashMap<>();
 
   private OptionalDouble compression = OptionalDouble.empty();
 
   /** The time between two samples, in which a destination never ran out of records to send. */
-  private record Spell(double seconds, long delivered) {}
+  private record BusyPeriod(double seconds, long delivered) {}
+
+  record Outlook(long windowSeconds, DiskOutlook disk, List<CatchUp> catchUp) {}
+
+  /** How long the disk would last. The figures are null unless the state has an estimate. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record DiskOutlook(
+      String state,
+      @Nullable Long seconds,
+      @Nullable Double bytesPerSecond,
+      @Nullable Double compression) {}
+
+  /** How long one destination's backlog will take, or how long an hour's outage would. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record CatchUp(
+      String destination,
+      long queued,
+      boolean held,
+      @JsonUnwrapped @Nullable Rates rates,
+      String state,
+      @Nullable Long seconds,
+      @Nullable Long secondsPerHourDown) {}
+
+  /** Records a second that the link delivers, and that arrive. */
+  record Rates(double speed, boolean mayBeFaster, double arriving) {}
 
   synchronized void add(CounterSnapshot sample) {
     CounterSnapshot previous = window.peekLast();
@@ -51,50 +76,50 @@ final class Forecast {
     }
     if (previous != null) {
       sample.destinations().keySet().forEach(name -> measureSpeed(name, previous, sample));
-      if (sample.disk().backlogBytes() > previous.disk().backlogBytes() && isTelling(sample)) {
+      if (sample.disk().backlogBytes() > previous.disk().backlogBytes()
+          && showsCompression(sample)) {
         // Whatever else is on disk lowers the ratio, so the highest is nearest the truth.
         compression =
-            window.stream().filter(Forecast::isTelling).mapToDouble(Forecast::ratio).max();
+            window.stream().filter(Forecast::showsCompression).mapToDouble(Forecast::ratio).max();
       }
     }
   }
 
-  synchronized ObjectNode toJson(CounterSnapshot now) {
+  synchronized Outlook outlook(CounterSnapshot now) {
     CounterSnapshot start = Objects.requireNonNullElse(window.peekFirst(), now);
-    ObjectNode json = Json.MAPPER.createObjectNode();
-    json.put("window_seconds", Math.round(now.seconds() - start.seconds()));
-    putDisk(json.putObject("disk"), start, now);
-    ArrayNode catchUp = json.putArray("catch_up");
-    now.destinations().keySet().forEach(name -> putCatchUp(catchUp.addObject(), name, start, now));
-    return json;
+    return new Outlook(
+        Math.round(now.seconds() - start.seconds()),
+        disk(start, now),
+        now.destinations().keySet().stream().map(name -> catchUp(name, start, now)).toList());
   }
 
   private void measureSpeed(String name, CounterSnapshot from, CounterSnapshot to) {
     CounterSnapshot.DestinationCounts before = from.destination(name);
     CounterSnapshot.DestinationCounts after = to.destination(name);
     long delivered = after.delivered() - before.delivered();
-    // Only a backlog that outlasts the spell shows what the link can do, and not what was offered.
+    // Only a backlog that outlasts the period shows what the link can do, and not what was offered.
     if (!before.held() && !after.held() && delivered > 0 && before.queued() > delivered) {
-      Deque<Spell> spells = busySpells.computeIfAbsent(name, unused -> new ArrayDeque<>());
-      if (spells.size() == BUSY_SPELLS_KEPT) {
-        spells.removeFirst();
+      Deque<BusyPeriod> periods = busyPeriods.computeIfAbsent(name, unused -> new ArrayDeque<>());
+      if (periods.size() == BUSY_PERIODS_KEPT) {
+        periods.removeFirst();
       }
-      spells.addLast(new Spell(to.seconds() - lastProgress(name, from), delivered));
+      periods.addLast(new BusyPeriod(to.seconds() - lastProgress(name, from), delivered));
     } else if (before.queued() > 2 * (after.accepted() - before.accepted())
         && delivered >= before.queued()) {
-      leastSpeeds.merge(name, delivered / (to.seconds() - lastProgress(name, from)), Math::max);
+      speedLowerBounds.merge(
+          name, delivered / (to.seconds() - lastProgress(name, from)), Math::max);
     }
   }
 
-  /** On a slow link, the acks of one spell are the work of the ackless spells before it too. */
+  /** On a slow link, the acks of one period also cover the periods without acks before it. */
   private double lastProgress(String name, CounterSnapshot latest) {
     long delivered = latest.destination(name).delivered();
     double since = latest.seconds();
     for (Iterator<CounterSnapshot> back = window.descendingIterator(); back.hasNext(); ) {
       CounterSnapshot sample = back.next();
-      CounterSnapshot.DestinationCounts outlet = sample.destination(name);
+      CounterSnapshot.DestinationCounts counts = sample.destination(name);
       if (sample.seconds() <= latest.seconds()) {
-        if (outlet.held() || outlet.queued() == 0 || outlet.delivered() != delivered) {
+        if (counts.held() || counts.queued() == 0 || counts.delivered() != delivered) {
           break;
         }
         since = sample.seconds();
@@ -103,68 +128,61 @@ final class Forecast {
     return since;
   }
 
-  private static boolean isTelling(CounterSnapshot sample) {
-    return sample.disk().backlogBytes() >= TELLING_BACKLOG_BYTES
-        || ratio(sample) >= TELLING_COMPRESSION;
+  private static boolean showsCompression(CounterSnapshot sample) {
+    return sample.disk().backlogBytes() >= MEASURABLE_BACKLOG_BYTES
+        || ratio(sample) >= MEASURABLE_COMPRESSION;
   }
 
   private static double ratio(CounterSnapshot sample) {
     return (double) sample.disk().backlogBytes() / Math.max(1, sample.disk().usedBytes());
   }
 
-  private void putDisk(ObjectNode json, CounterSnapshot start, CounterSnapshot now) {
+  private DiskOutlook disk(CounterSnapshot start, CounterSnapshot now) {
     double seconds = now.seconds() - start.seconds();
     long room = now.disk().roomBytes();
     long usable = room - (now.disk().usedBytes() + room) / LAST_FRACTION;
     long written = now.bytesWritten() - start.bytesWritten();
-    if (usable <= 0) {
-      json.put("state", "full");
-    } else if (seconds < SHORTEST_WINDOW_SECONDS) {
-      json.put("state", "not_known");
-    } else if (now.recordsIn() == start.recordsIn() || written == 0) {
-      json.put("state", "idle");
-    } else {
-      double rate = written / seconds;
-      // Below 1, the files hold something besides the backlog, which the room has allowed for.
-      double factor = Math.max(1, compression.orElse(1));
-      json.put("state", compression.isPresent() ? "estimated" : "uncompressed")
-          .put("seconds", (long) (usable * factor / rate))
-          .put("bytes_per_second", rate);
-      compression.ifPresent(measured -> json.put("compression", factor));
+    if (usable <= 0 || seconds < SHORTEST_WINDOW_SECONDS) {
+      return new DiskOutlook(usable <= 0 ? "full" : "not_known", null, null, null);
     }
+    if (now.recordsIn() == start.recordsIn() || written == 0) {
+      return new DiskOutlook("idle", null, null, null);
+    }
+    double rate = written / seconds;
+    // Below 1, the files hold something besides the backlog, which the room has allowed for.
+    double factor = Math.max(1, compression.orElse(1));
+    long lasts = (long) (usable * factor / rate);
+    return compression.isPresent()
+        ? new DiskOutlook("estimated", lasts, rate, factor)
+        : new DiskOutlook("uncompressed", lasts, rate, null);
   }
 
-  private void putCatchUp(
-      ObjectNode json, String name, CounterSnapshot start, CounterSnapshot now) {
-    CounterSnapshot.DestinationCounts outlet = now.destination(name);
+  private CatchUp catchUp(String name, CounterSnapshot start, CounterSnapshot now) {
+    CounterSnapshot.DestinationCounts counts = now.destination(name);
     double seconds = now.seconds() - start.seconds();
     boolean hasRate = seconds >= SHORTEST_WINDOW_SECONDS;
     double arriving =
-        hasRate ? (outlet.accepted() - start.destination(name).accepted()) / seconds : 0;
-    Deque<Spell> spells = hasRate ? busySpells.get(name) : null;
-    double speed = spells == null ? leastSpeeds.getOrDefault(name, 0.0) : speed(spells);
+        hasRate ? (counts.accepted() - start.destination(name).accepted()) / seconds : 0;
+    Deque<BusyPeriod> periods = hasRate ? busyPeriods.get(name) : null;
+    double speed = periods == null ? speedLowerBounds.getOrDefault(name, 0.0) : speed(periods);
     double gain = speed - arriving;
-    json.put("destination", name).put("queued", outlet.queued()).put("held", outlet.held());
-    boolean isKnown = spells != null || (hasRate && gain > 0);
-    if (isKnown) {
-      json.put("speed", speed).put("may_be_faster", spells == null).put("arriving", arriving);
+    boolean isKnown = periods != null || (hasRate && gain > 0);
+    Rates rates = isKnown ? new Rates(speed, periods == null, arriving) : null;
+    long queued = counts.queued();
+    if (queued <= (counts.held() ? 0 : arriving * IN_FLIGHT_SECONDS)) {
+      Long perHourDown = gain > 0 && arriving > 0 ? (long) Math.ceil(3600 * arriving / gain) : null;
+      return new CatchUp(name, queued, counts.held(), rates, "up_to_date", null, perHourDown);
     }
-    if (outlet.queued() <= (outlet.held() ? 0 : arriving * IN_FLIGHT_SECONDS)) {
-      json.put("state", "up_to_date");
-      if (gain > 0 && arriving > 0) {
-        json.put("seconds_per_hour_down", (long) Math.ceil(3600 * arriving / gain));
-      }
-    } else if (!isKnown) {
-      json.put("state", "not_known");
-    } else if (gain <= 0) {
-      json.put("state", "falling_behind");
-    } else {
-      json.put("state", "estimated").put("seconds", (long) Math.ceil(outlet.queued() / gain));
+    if (isKnown && gain > 0) {
+      long needed = (long) Math.ceil(queued / gain);
+      return new CatchUp(name, queued, counts.held(), rates, "estimated", needed, null);
     }
+    String state = isKnown ? "falling_behind" : "not_known";
+    return new CatchUp(name, queued, counts.held(), rates, state, null, null);
   }
 
-  private static double speed(Deque<Spell> spells) {
-    return spells.stream().mapToLong(Spell::delivered).sum()
-        / spells.stream().mapToDouble(Spell::seconds).sum();
+  private static double speed(Deque<BusyPeriod> periods) {
+    return periods.stream().mapToLong(BusyPeriod::delivered).sum()
+        / periods.stream().mapToDouble(BusyPeriod::seconds).sum();
   }
 }

@@ -1,6 +1,5 @@
 package io.headwater.app.console;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.status.GatewayStatus;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -48,15 +47,15 @@ public final class Trends implements AutoCloseable {
   }
 
   /** The present status, and what it and the samples say about the disk and the backlogs. */
-  public record Overview(GatewayStatus status, JsonNode forecast) {}
+  public record Overview(GatewayStatus status, Forecast.Outlook forecast) {}
 
   Overview overview() {
     GatewayStatus present = status.get();
-    return new Overview(present, forecast.toJson(CounterSnapshot.of(present, now())));
+    return new Overview(present, forecast.outlook(CounterSnapshot.of(present, now())));
   }
 
-  JsonNode history(long seconds) {
-    return history.toJson(now(), seconds);
+  RateHistory.Chart history(long seconds) {
+    return history.chart(now(), seconds);
   }
 
   private synchronized void sample() {

@@ -3,8 +3,6 @@ package io.headwater.app.log;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.text.Text;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
@@ -32,15 +30,6 @@ public record LogLine(String time, String level, String logger, String message) 
         event.getLevel().toString(),
         logger.substring(logger.lastIndexOf('.') + 1),
         Text.printable(Text.shorten(message, MAX_MESSAGE_CHARS)));
-  }
-
-  public ObjectNode toJson() {
-    return JsonNodeFactory.instance
-        .objectNode()
-        .put("time", time)
-        .put("level", level)
-        .put("logger", logger)
-        .put("message", message);
   }
 
   String toText() {

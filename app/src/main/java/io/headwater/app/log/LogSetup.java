@@ -11,6 +11,7 @@ import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import io.headwater.app.config.LogConfig;
+import io.headwater.app.json.Json;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,7 +64,7 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     @Override
     public String doLayout(ILoggingEvent event) {
       LogLine line = LogLine.of(event);
-      return (asJson ? line.toJson().toString() : line.toText()) + "\n";
+      return (asJson ? Json.MAPPER.valueToTree(line).toString() : line.toText()) + "\n";
     }
   }
 }

@@ -1,11 +1,11 @@
 package io.headwater.app.run;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Destination.SchemaAnswer;
+import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableStream.RejectedRow;
+import io.headwater.core.destination.TableStream;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.TableName;
 import java.time.Duration;
@@ -18,12 +18,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that try a destination out, for {@code check} and the console. Each blocks. */
+/** Tries a destination out, for {@code check} and the console. Every call blocks. */
 public final class DestinationProbe {
   /** Lets the destination's own, better worded timeout come first. */
   private static final Duration GRACE = Duration.ofSeconds(7);
 
-  /** To be told that it is missing, a client must have signed in. */
+  /** Only a client that has signed in is told that a table is missing. */
   private static final TableName ANY_TABLE = new TableName("headwater.check.sign_in");
 
   private interface Call<T> {
@@ -51,7 +51,7 @@ public final class DestinationProbe {
     }
   }
 
-  /** An answer is remembered, and a failure is not. */
+  /** Reads a table's schema. An answer is remembered, and a failure is not. */
   public SchemaAnswer schema(TableName table) throws DeliveryFailure {
     SchemaAnswer answer = schemas.get(table);
     if (answer == null) {
@@ -61,9 +61,9 @@ public final class DestinationProbe {
     return answer;
   }
 
-  /** A stream that opens after the timeout is closed too. */
+  /** Opens a stream and closes it, even if it opens only after the timeout. */
   public void openAndClose(TableName table) throws DeliveryFailure {
-    onEitherWay(
+    retryIfRoutine(
         () ->
             await(
                 open(table).thenAccept(TableStream::close).thenApply(closed -> true),
@@ -72,7 +72,7 @@ public final class DestinationProbe {
 
   /** Returns once the destination has answered: with why it did not take the row, or with null. */
   public @Nullable String write(TableName table, Row row) throws DeliveryFailure {
-    List<RejectedRow> rejected = onEitherWay(() -> send(table, row));
+    List<RejectedRow> rejected = retryIfRoutine(() -> send(table, row));
     return rejected.isEmpty() ? null : rejected.get(0).reason();
   }
 
@@ -90,8 +90,10 @@ public final class DestinationProbe {
     return known == null ? destination.open(table) : destination.open(table, known.schema());
   }
 
-  /** After a routine failure the destination takes another way, as it would for the forwarder. */
-  private static <T> T onEitherWay(Call<T> call) throws DeliveryFailure {
+  /**
+   * After a routine failure the destination changes its transport, as it would for the forwarder.
+   */
+  private static <T> T retryIfRoutine(Call<T> call) throws DeliveryFailure {
     try {
       return call.run();
     } catch (DeliveryFailure failure) {

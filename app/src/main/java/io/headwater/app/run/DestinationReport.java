@@ -36,15 +36,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The status of one destination and of its tables, at one moment. */
 final class DestinationReport {
-  private final RunningDestination delivery;
+  private final RunningDestination running;
   private final Forwarder forwarder;
   private final DestinationProgress progress;
   private final Map<TableName, DeliveryHold> holds;
   private final Map<TableName, BadRowReport> badRows;
 
-  DestinationReport(RunningDestination delivery, DestinationProgress progress) {
-    this.delivery = delivery;
-    this.forwarder = delivery.forwarder();
+  DestinationReport(RunningDestination running, DestinationProgress progress) {
+    this.running = running;
+    this.forwarder = running.forwarder();
     this.progress = progress;
     this.holds = forwarder.holds();
     this.badRows = forwarder.badRows();
@@ -52,15 +52,13 @@ final class DestinationReport {
 
   DestinationStatus destination() {
     UplinkUsage usage =
-        delivery.destination().traits().isOverUplink()
-            ? delivery.uplink().usage()
-            : UplinkUsage.NONE;
+        running.destination().traits().isOverUplink() ? running.uplink().usage() : UplinkUsage.NONE;
     boolean paused = forwarder.isPaused();
     DeliveryHold worst =
         holds.values().stream().max(Comparator.comparing(DestinationReport::healthOf)).orElse(null);
     return new DestinationStatus(
-        delivery.config().name(),
-        delivery.config().type().name(),
+        running.name(),
+        running.config().type().name(),
         progress.tables().stream()
             .map(TableProgress::counts)
             .reduce(progress.idle().counts(), RecordCounts::plus),
@@ -78,7 +76,7 @@ final class DestinationReport {
         storage());
   }
 
-  /** The tables that have had records. */
+  /** The status of each table that has had records. */
   List<TableStatus> tables() {
     return Stream.concat(
             progress.tables().stream()
@@ -92,7 +90,7 @@ final class DestinationReport {
 
   private TableStatus table(TableProgress progress, String nameIfNoTable) {
     TableName table = progress.table();
-    String destination = delivery.config().name();
+    String destination = running.name();
     Map<String, Long> discards = new LinkedHashMap<>();
     new TreeMap<>(progress.discards())
         .forEach((reason, count) -> discards.put(label(reason), count));
@@ -111,7 +109,7 @@ final class DestinationReport {
           null);
     }
     KnownSchema known = forwarder.schemas().known(table);
-    TableTransport transport = delivery.destination().transport(table);
+    TableTransport transport = running.destination().transport(table);
     return new TableStatus(
         table.name(),
         destination,
@@ -121,15 +119,15 @@ final class DestinationReport {
             forwarder.isPaused(), holds.get(table), Stream.ofNullable(badRows.get(table)).toList()),
         describe(known),
         forwarder.droppedFields(table),
-        delivery.config().tableSql().recordIdAdvice(table, known.schema()),
+        running.config().tableSql().recordIdAdvice(table, known.schema()),
         transport == null ? null : transport.name(),
         transport == null ? null : transport.reason());
   }
 
   private DestinationStatus.@Nullable Storage storage() {
-    LocalDatabase database = delivery.local();
+    LocalDatabase database = running.local();
     if (database == null
-        || !(delivery.config().settings() instanceof LocalDatabaseSettings settings)) {
+        || !(running.config().settings() instanceof LocalDatabaseSettings settings)) {
       return null;
     }
     LocalStatus status = database.status();

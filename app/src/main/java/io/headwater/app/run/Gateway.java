@@ -30,10 +30,12 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A running gateway: wires the queue, the ways in and the ways out, and stops them in order. */
+/**
+ * A running gateway: wires the queue, the sources and the destinations, and stops them in order.
+ */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
-  private static final Duration CHORE_PERIOD = Duration.ofSeconds(2);
+  private static final Duration TASK_PERIOD = Duration.ofSeconds(2);
   private static final Duration METER_PERIOD = Duration.ofMillis(500);
 
   private final OpenStore store;
@@ -53,19 +55,19 @@ public final class Gateway implements AutoCloseable {
   private volatile Address adminAddress;
   private volatile boolean started;
 
-  private Gateway(OpenStore core) throws IOException {
-    this.store = core;
-    this.descriptors = DescriptorShares.of(core.config());
+  private Gateway(OpenStore store) throws IOException {
+    this.store = store;
+    this.descriptors = DescriptorShares.of(store.config());
     this.accessControl =
-        new AccessControl(core.config(), core.clients(), descriptors.connections());
+        new AccessControl(store.config(), store.clientList().clients(), descriptors.connections());
 
     this.vertx = newVertx(descriptors.acceptBatch());
-    this.sources = new RunningSources(vertx, core, accessControl);
-    this.traffic = new TrafficMonitor(core.ingest().devices());
-    this.pauses = new PauseControl(core.queue(), destinations);
-    this.adminAddress = core.config().admin().address();
-    this.status = new StatusCollector(core, destinations, sources, accessControl, traffic);
-    this.reloader = new Reloader(core, destinations, accessControl, sources);
+    this.sources = new RunningSources(vertx, store, accessControl);
+    this.traffic = new TrafficMonitor(store.ingest().devices());
+    this.pauses = new PauseControl(store.queue(), destinations);
+    this.adminAddress = store.config().admin().address();
+    this.status = new StatusCollector(store, destinations, sources, accessControl, traffic);
+    this.reloader = new Reloader(store, destinations, accessControl, sources);
   }
 
   /**
@@ -75,12 +77,12 @@ public final class Gateway implements AutoCloseable {
    */
   public static Gateway start(Config config, Function<Gateway, List<AdminRoute>> adminRoutes)
       throws IOException {
-    OpenStore core = OpenStore.open(config);
+    OpenStore store = OpenStore.open(config);
     Gateway gateway;
     try {
-      gateway = new Gateway(core);
+      gateway = new Gateway(store);
     } catch (IOException | RuntimeException e) {
-      core.queue().close();
+      store.queue().close();
       throw e;
     }
     try {
@@ -112,7 +114,7 @@ public final class Gateway implements AutoCloseable {
     return pauses;
   }
 
-  /** From memory alone. */
+  /** The present status, from memory alone. */
   public GatewayStatus status() {
     return status.collect(isReady());
   }
@@ -127,21 +129,21 @@ public final class Gateway implements AutoCloseable {
 
   /** Has every destination try again at once, and read its schemas again. */
   public void retryNow() {
-    destinations.forEach(delivery -> delivery.forwarder().retryNow());
+    destinations.forEach(running -> running.forwarder().retryNow());
   }
 
-  /** Reads the config file again. Blocks. Returns what became of it, or throws why nothing did. */
+  /** Applies the config file again and returns the outcome, or throws why it cannot. Blocks. */
   public String reload() throws IOException {
     String outcome = reloader.reload();
     retryNow();
-    LogSetup.applyConfig(store.rules().log());
+    LogSetup.applyConfig(store.rules().config().log());
     return outcome;
   }
 
   /** Stops taking records until the next start, and sends the backlog without waiting. */
   public String drain() {
     store.ingest().stopTaking();
-    destinations.forEach(delivery -> delivery.forwarder().drain());
+    destinations.forEach(running -> running.forwarder().drain());
     LOG.warn("An operator is draining the gateway; it takes no records until it is restarted");
     return "The gateway takes no more records until it is restarted.";
   }
@@ -164,9 +166,9 @@ public final class Gateway implements AutoCloseable {
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(stops).otherwiseEmpty().await();
-    destinations.forEach(delivery -> delivery.destination().close());
+    destinations.forEach(running -> running.destination().close());
     // The queue writes what is waiting before it closes.
-    destinations.forEach(delivery -> delivery.uplink().save());
+    destinations.forEach(running -> running.uplink().save());
     store.queue().close();
     vertx.close().await();
   }
@@ -208,18 +210,18 @@ public final class Gateway implements AutoCloseable {
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
     await(sources.startListeners());
-    for (RunningDestination delivery : destinations) {
-      await(vertx.deployVerticle(delivery.forwarder()).map(deployments::add));
-      maintenance.lookAfter(store, delivery);
-      maintenance.every(CHORE_PERIOD, delivery.destination()::closeUnused);
-      maintenance.every(METER_PERIOD, delivery.uplink()::runOnce);
+    for (RunningDestination running : destinations) {
+      await(vertx.deployVerticle(running.forwarder()).map(deployments::add));
+      maintenance.scheduleDeadLetterTasks(store, running);
+      maintenance.every(TASK_PERIOD, running.destination()::closeUnused);
+      maintenance.every(METER_PERIOD, running.uplink()::runOnce);
     }
     await(sources.applyConfig(config.connectors()));
-    maintenance.every(CHORE_PERIOD, accessControl::refreshCertificates);
-    maintenance.every(CHORE_PERIOD, store::loadClientsIfChanged);
-    maintenance.every(CHORE_PERIOD, store.shaper()::save);
-    maintenance.every(CHORE_PERIOD, adminToken::save);
-    maintenance.every(CHORE_PERIOD, accessControl.tokenKey()::save);
+    maintenance.every(TASK_PERIOD, accessControl::refreshCertificates);
+    maintenance.every(TASK_PERIOD, store.clientList()::loadIfChanged);
+    maintenance.every(TASK_PERIOD, store.shaper()::save);
+    maintenance.every(TASK_PERIOD, adminToken::save);
+    maintenance.every(TASK_PERIOD, accessControl.tokenKey()::save);
     started = true;
     maintenance.every(Duration.ofMillis(500), new HealthTable(store, this::status)::runOnce);
   }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.HealthConfig;
 import io.headwater.app.json.Json;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Envelope;
@@ -35,46 +34,47 @@ public final class HealthTable {
           + " connections BIGINT, syncs BIGINT, bytes_written BIGINT, used_bytes BIGINT,"
           + " room_bytes BIGINT, backlog_bytes BIGINT, hw_id STRING";
 
-  private final OpenStore core;
+  private final OpenStore store;
   private final Supplier<GatewayStatus> status;
   private final UUID origin = UUID.randomUUID();
   private long rows;
   private long dueNanos;
 
-  HealthTable(OpenStore core, Supplier<GatewayStatus> status) {
-    this.core = core;
+  HealthTable(OpenStore store, Supplier<GatewayStatus> status) {
+    this.store = store;
     this.status = status;
-    this.dueNanos = core.clock().nanos();
+    this.dueNanos = store.clock().nanos();
   }
 
   /** Queues a row if one is due. A queue with no room refuses it, and it is not made up for. */
   void runOnce() throws Refusal {
 
-    Config rules = core.rules();
-    HealthConfig health = rules.health();
-    long now = core.clock().nanos();
-    if (health == null || now - dueNanos < 0) {
+    Config config = store.rules().config();
+    TableName table = config.healthTable();
+    long now = store.clock().nanos();
+    if (table == null || now - dueNanos < 0) {
       return;
     }
     GatewayStatus present = status.get();
     if (!present.ready()) {
       return;
     }
-    dueNanos = now + health.interval().toNanos();
-    TableName table = health.table();
+    dueNanos = now + config.healthInterval().toNanos();
+
     List<String> destinations =
-        rules.defaultDestinations().stream().map(core.queue()::destinationKey).toList();
+        config.defaultDestinations().stream().map(store.queue()::destinationKey).toList();
     Envelope envelope =
         new Envelope(
-            new Sender(Protocol.HTTP, core.config().gatewayId()),
+            new Sender(Protocol.HTTP, store.config().gatewayId()),
             table.name(),
             List.of(),
             new Routing(table.name(), "", JsonFormat.JSON, destinations),
-            core.clock().now());
+            store.clock().now());
     RecordId id = new RecordId(origin, ++rows);
     byte[] row = row(present, id, envelope.receipt());
-    core.queue().admit(table, envelope, row.length);
-    core.queue()
+    store.queue().admit(table, envelope, row.length);
+    store
+        .queue()
         .write(List.of(new Change.Enqueue(table, RecordGroup.of(id, envelope, row))))
         .join();
   }

@@ -22,17 +22,17 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that does the chores, and the one that heals dead letters, since a pass over them can
- * take minutes. With nothing changed, neither touches the disk.
+ * Runs the gateway's periodic tasks on one thread, and retries dead letters on another, since a
+ * pass over them can take minutes. While nothing changes, neither thread touches the disk.
  */
 final class MaintenanceScheduler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceScheduler.class);
 
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "maintenance"));
-  private final ScheduledExecutorService healingThread =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "healer"));
-  private final List<ScheduledFuture<?>> chores = new CopyOnWriteArrayList<>();
+      Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "maintenance"));
+  private final ScheduledExecutorService retryThread =
+      Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "healer"));
+  private final List<ScheduledFuture<?>> scheduled = new CopyOnWriteArrayList<>();
 
   /** Work that may block. */
   @FunctionalInterface
@@ -40,65 +40,65 @@ final class MaintenanceScheduler implements AutoCloseable {
     void run() throws IOException, Refusal;
   }
 
-  /** The forwarder must have started, so that it has its kept schemas. */
-  void lookAfter(OpenStore core, RunningDestination delivery) throws IOException {
-    String name = delivery.config().name();
-    DeadLetterTable table = core.deadLetterTable(name);
+  /** Reports losses and retries dead letters. The forwarder must have loaded its kept schemas. */
+  void scheduleDeadLetterTasks(OpenStore store, RunningDestination running) throws IOException {
+    String name = running.name();
+    DeadLetterTable table = store.deadLetterTables().get(name);
     if (table != null) {
-      every(Duration.ofSeconds(1), new LossReporter(core.queue(), name, table)::runOnce);
+      every(Duration.ofSeconds(1), new LossReporter(store.queue(), name, table)::runOnce);
     }
-    Forwarder forwarder = delivery.forwarder();
-    DeadLetterRetrier healer =
+    Forwarder forwarder = running.forwarder();
+    DeadLetterRetrier retrier =
         new DeadLetterRetrier(
             name,
-            core.queue(),
-            core.deadLetters(),
+            store.queue(),
+            store.deadLetters(),
             forwarder.rowMaker(),
-            new Present(core, forwarder));
-    schedule(healingThread, Duration.ofSeconds(1), () -> healer.runOnce(core.clock().nanos()));
+            new CurrentConditions(store, forwarder));
+    schedule(retryThread, Duration.ofSeconds(1), () -> retrier.runOnce(store.clock().nanos()));
   }
 
-  /** Does it at once, and again after each period. */
-  void every(Duration period, Task chore) {
-    schedule(thread, period, chore);
+  /** Runs the task at once, and again after each period. */
+  void every(Duration period, Task task) {
+    schedule(thread, period, task);
   }
 
-  private void schedule(ScheduledExecutorService executor, Duration period, Task chore) {
+  private void schedule(ScheduledExecutorService executor, Duration period, Task task) {
     AtomicBoolean hasLoggedAFault = new AtomicBoolean();
-    chores.add(
+    scheduled.add(
         executor.scheduleWithFixedDelay(
-            () -> attempt(chore, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS));
+            () -> attempt(task, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS));
   }
 
-  /** A chore that is under way ends when the queue closes. */
+  /** A task that is under way ends when the queue closes. */
   @Override
   public void close() {
-    chores.forEach(chore -> chore.cancel(false));
+    scheduled.forEach(future -> future.cancel(false));
     thread.shutdown();
-    healingThread.shutdown();
+    retryThread.shutdown();
   }
 
-  private static void attempt(Task chore, AtomicBoolean hasLoggedAFault) {
+  private static void attempt(Task task, AtomicBoolean hasLoggedAFault) {
     try {
-      chore.run();
+      task.run();
     } catch (IOException | Refusal | CompletionException e) {
-      // The queue reports its own trouble, and the next round tries again.
+      // The queue reports its own faults, and the next round tries again.
       LOG.debug("A chore was left for the next round", e);
     } catch (RuntimeException e) {
       if (!hasLoggedAFault.getAndSet(true)) {
         LOG.error("A chore failed, and is tried again", e);
       }
     } catch (Error e) {
-      // The executor would drop the chore for good, without a word.
+      // The executor would drop the task for good, without a word.
       FatalErrors.report(e);
     }
   }
 
-  private record Present(OpenStore core, Forwarder forwarder)
+  private record CurrentConditions(OpenStore store, Forwarder forwarder)
       implements DeadLetterRetrier.FitConditions {
     @Override
     public String routesFingerprint() {
-      return core.rulesFingerprint();
+      return store.rules().fingerprint();
     }
 
     @Override
@@ -108,7 +108,7 @@ final class MaintenanceScheduler implements AutoCloseable {
 
     @Override
     public long formatRevision() {
-      return core.ingest().formatRevision();
+      return store.ingest().formatRevision();
     }
   }
 }

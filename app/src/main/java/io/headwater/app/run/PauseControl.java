@@ -20,20 +20,20 @@ public final class PauseControl {
   private static final String NAMESPACE = "paused";
 
   private final RecordQueue queue;
-  private final List<RunningDestination> deliveries;
+  private final List<RunningDestination> destinations;
 
-  PauseControl(RecordQueue queue, List<RunningDestination> deliveries) {
+  PauseControl(RecordQueue queue, List<RunningDestination> destinations) {
     this.queue = queue;
-    this.deliveries = deliveries;
+    this.destinations = destinations;
   }
 
-  /** Call it before the forwarders start. Blocks. */
+  /** Applies the stored pauses. Call it before the forwarders start. Blocks. */
   void restore() throws IOException {
     Set<String> paused = queue.state(NAMESPACE).keySet();
-    for (RunningDestination delivery : deliveries) {
-      String name = delivery.config().name();
+    for (RunningDestination running : destinations) {
+      String name = running.name();
       if (paused.contains(queue.destinationKey(name))) {
-        delivery.forwarder().setPaused(true);
+        running.forwarder().setPaused(true);
         LOG.warn("Forwarding is still paused, until `headwater resume`: destination={}", name);
       }
     }
@@ -42,21 +42,21 @@ public final class PauseControl {
   /** Changes one destination, or all if none is named, and says what it did. Blocks. */
   public synchronized String set(@Nullable String destination, boolean paused) throws IOException {
     List<RunningDestination> chosen =
-        deliveries.stream()
-            .filter(delivery -> destination == null || delivery.config().name().equals(destination))
+        destinations.stream()
+            .filter(running -> destination == null || running.name().equals(destination))
             .toList();
     if (chosen.isEmpty()) {
       throw new IOException(
           "no destination is named "
               + Text.quote(String.valueOf(destination))
               + "; this gateway has "
-              + names(deliveries));
+              + names(destinations));
     }
     List<Change> changes = new ArrayList<>();
-    for (RunningDestination delivery : chosen) {
-      String name = delivery.config().name();
-      if (delivery.forwarder().isPaused() != paused) {
-        delivery.forwarder().setPaused(paused);
+    for (RunningDestination running : chosen) {
+      String name = running.name();
+      if (running.forwarder().isPaused() != paused) {
+        running.forwarder().setPaused(paused);
         LOG.warn("An operator {} forwarding: destination={}", paused ? "paused" : "resumed", name);
       }
       changes.add(
@@ -78,6 +78,6 @@ public final class PauseControl {
   }
 
   private static String names(List<RunningDestination> some) {
-    return some.stream().map(one -> one.config().name()).collect(Collectors.joining(", "));
+    return some.stream().map(one -> one.name()).collect(Collectors.joining(", "));
   }
 }

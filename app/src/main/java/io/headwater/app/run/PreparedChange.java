@@ -5,7 +5,7 @@ package io.headwater.app.run;
 interface PreparedChange {
   PreparedChange NONE = () -> {};
 
-  /** Puts it into effect. It may block, and must not fail. */
+  /** Puts the change into effect. It may block, and must not fail. */
   void apply();
 
   /** Frees what was prepared, because another part could not be. */

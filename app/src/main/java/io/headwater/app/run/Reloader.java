@@ -23,19 +23,22 @@ import org.slf4j.LoggerFactory;
  * Applies a changed config file to a running gateway, or none of it if any part cannot be prepared.
  */
 record Reloader(
-    OpenStore core,
-    List<RunningDestination> deliveries,
+    OpenStore store,
+    List<RunningDestination> destinations,
     AccessControl access,
     RunningSources sources) {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
-  /** Blocks. Returns, and logs, what became of it. */
+  /** Returns and logs the outcome, as a sentence for the operator. Blocks. */
   synchronized String reload() throws IOException {
-    Config started = core.config();
+    Config started = store.config();
     List<PreparedChange> changes = new ArrayList<>();
     Config next;
     try {
-      next = started.file() == null ? started : ConfigLoader.load(started.file(), System.getenv());
+      next =
+          started.file() == null
+              ? started
+              : ConfigLoader.load(started.file(), System.getenv(), started.adapters());
       prepare(started, next, changes);
     } catch (ConfigException | IOException | RuntimeException e) {
       changes.forEach(PreparedChange::discard);
@@ -57,16 +60,16 @@ record Reloader(
 
   private void prepare(Config started, Config next, List<PreparedChange> changes)
       throws IOException {
-    if (!kinds(next).equals(kinds(started))) {
+    if (!destinationNamesAndTypes(next).equals(destinationNamesAndTypes(started))) {
       throw new IOException("adding, removing or renaming a destination needs a restart");
     }
     next.requireUsableFiles();
-    changes.add(core.prepareClients());
-    for (RunningDestination delivery : deliveries) {
-      int index = next.destinationNames().indexOf(delivery.config().name());
-      changes.add(delivery.prepare(next.destinations().get(index)));
+    changes.add(store.clientList().prepare());
+    for (RunningDestination running : destinations) {
+      int index = next.destinationNames().indexOf(running.name());
+      changes.add(running.prepare(next.destinations().get(index)));
     }
-    changes.add(core.prepareRules(next));
+    changes.add(store.rules().prepare(next));
     changes.add(access::refreshCertificates);
     // A connector retries all that can fail, so only a gateway that is stopping does not start it.
     changes.add(
@@ -79,7 +82,7 @@ record Reloader(
                 .join());
   }
 
-  private static List<String> kinds(Config config) {
+  private static List<String> destinationNamesAndTypes(Config config) {
     return config.destinations().stream()
         .map(destination -> destination.name() + " " + destination.type().name())
         .sorted()

@@ -6,8 +6,8 @@ import io.headwater.core.destination.ReplaceableDestination;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
-import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.destination.type.DestinationContext.QueueView;
+import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
@@ -17,7 +17,7 @@ import io.headwater.storage.RocksQueue;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** A destination and the forwarder that feeds it. */
+/** A destination of a running gateway, with its forwarder and its account of the uplink. */
 public final class RunningDestination {
   private final ReplaceableDestination destination;
   private final Forwarder forwarder;
@@ -30,9 +30,9 @@ public final class RunningDestination {
 
   /** Starts nothing, and contacts nobody. */
   RunningDestination(
-      DestinationConfig target, OpenStore core, ClockHistory clock, ForwardObserver observer)
+      DestinationConfig target, OpenStore store, ClockHistory clock, ForwardObserver observer)
       throws IOException {
-    RocksQueue queue = core.queue();
+    RocksQueue queue = store.queue();
     this.config = target;
 
     this.uplink =
@@ -41,33 +41,37 @@ public final class RunningDestination {
             target.monthlyBudgetBytes(),
             target.forwarding().flushPeriod(),
             queue,
-            core.clock());
+            store.clock());
     this.context =
         new DestinationContext(
             target.forwarding(),
             System.getenv(),
-            core.clock(),
+            store.clock(),
             uplink,
             new QueueView(
-                core.config().queue().maxBytes(),
+                store.config().queue().maxBytes(),
                 queue::usedBytes,
                 table -> queue.progress(target.name(), table)));
     this.destination = new ReplaceableDestination(target.settings().create(context));
     GatewayIdentity identity =
-        new GatewayIdentity(core.config().gatewayId(), queue::id, target.systemColumns());
+        new GatewayIdentity(store.config().gatewayId(), queue::id, target.systemColumns());
 
     RowMaker rowMaker =
-        new RowMaker(core.shaper(), clock, identity, destination.traits().timeColumn());
+        new RowMaker(store.shaper(), clock, identity, destination.traits().timeColumn());
     this.forwarder =
         new Forwarder(
             target.name(), destination, target.forwarding(), queue, rowMaker, uplink, observer);
+  }
+
+  public String name() {
+    return config.name();
   }
 
   public ReplaceableDestination destination() {
     return destination;
   }
 
-  /** Null for any other type. */
+  /** The destination as a local database, or null if its rows leave this machine. */
   public @Nullable LocalDatabase local() {
     return destination.current() instanceof LocalDatabase local ? local : null;
   }
@@ -84,7 +88,7 @@ public final class RunningDestination {
     return uplink;
   }
 
-  /** Once applied, later streams open with a changed secret or address, or new limits hold. */
+  /** Prepares a new secret or address for later streams, or new limits for a local database. */
   PreparedChange prepare(DestinationConfig next) throws IOException {
     if (next.equals(config)) {
       return PreparedChange.NONE;

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** The listeners and connectors of a running gateway. */
 public final class RunningSources implements SourceContext {
   private final Vertx vertx;
-  private final OpenStore core;
+  private final OpenStore store;
   private final AccessControl access;
   private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
   private final List<String> listenerDeployments = new CopyOnWriteArrayList<>();
@@ -35,13 +35,13 @@ public final class RunningSources implements SourceContext {
 
   private record Running(Connector connector, String deployment) {}
 
-  RunningSources(Vertx vertx, OpenStore core, AccessControl access) {
+  RunningSources(Vertx vertx, OpenStore store, AccessControl access) {
     this.vertx = vertx;
-    this.core = core;
+    this.store = store;
     this.access = access;
   }
 
-  /** Empty until all of them listen. */
+  /** The listeners; none until all of them listen. */
   public List<Listener> listeners() {
     return listeners;
   }
@@ -53,10 +53,10 @@ public final class RunningSources implements SourceContext {
         .toList();
   }
 
-  /** Blocks while it makes them. */
+  /** Blocks while it makes the listeners. The future succeeds once all of them listen. */
   Future<?> startListeners() throws IOException {
     List<Listener> made = new ArrayList<>();
-    for (SourceConfig source : core.config().sources()) {
+    for (SourceConfig source : store.config().sources()) {
       made.addAll(source.createListeners(this));
     }
     return Future.join(
@@ -94,12 +94,12 @@ public final class RunningSources implements SourceContext {
 
   @Override
   public Ingest ingest() {
-    return core.ingest();
+    return store.ingest();
   }
 
   @Override
   public MachineClock clock() {
-    return core.clock();
+    return store.clock();
   }
 
   @Override
@@ -109,7 +109,7 @@ public final class RunningSources implements SourceContext {
 
   @Override
   public List<PathService> httpServices() {
-    return core.config().sources().stream()
+    return store.config().sources().stream()
         .flatMap(source -> source.httpServices(ingest()).stream())
         .toList();
   }

@@ -21,29 +21,29 @@ import java.util.stream.Stream;
 
 /** Gathers the gateway's status, from memory alone. Thread-safe. */
 record StatusCollector(
-    OpenStore core,
-    List<RunningDestination> deliveries,
+    OpenStore store,
+    List<RunningDestination> destinations,
     RunningSources sources,
     AccessControl access,
     TrafficMonitor traffic) {
   GatewayStatus collect(boolean ready) {
-    RocksQueue queue = core.queue();
-    List<DestinationStatus> destinations = new ArrayList<>();
+    RocksQueue queue = store.queue();
+    List<DestinationStatus> statuses = new ArrayList<>();
     List<TableStatus> tables = new ArrayList<>();
-    for (RunningDestination delivery : deliveries) {
+    for (RunningDestination running : destinations) {
       DestinationReport report =
-          new DestinationReport(delivery, queue.destinationProgress(delivery.config().name()));
-      destinations.add(report.destination());
+          new DestinationReport(running, queue.destinationProgress(running.name()));
+      statuses.add(report.destination());
       tables.addAll(report.tables());
     }
-    RefusalCounts refusals = core.ingest().refusals();
-    OmissionCounts omissions = core.ingest().devices().omissions();
+    RefusalCounts refusals = store.ingest().refusals();
+    OmissionCounts omissions = store.ingest().devices().omissions();
     return new GatewayStatus(
-        core.config().gatewayId(),
+        store.config().gatewayId(),
         queue.id().toString(),
         ready,
-        deliveries.get(0).forwarder().rowMaker().clock().present().label(),
-        destinations.stream()
+        destinations.get(0).forwarder().rowMaker().clock().present().label(),
+        statuses.stream()
             .map(DestinationStatus::counts)
             .reduce(RecordCounts.ZERO, RecordCounts::plus),
         refusals.get(RefusalCounts.Outcome.REFUSED),
@@ -59,7 +59,7 @@ record StatusCollector(
         queue.ackMicros(),
         new GatewayStatus.Queue(
             queue.usedBytes(),
-            core.config().queue().maxBytes(),
+            store.config().queue().maxBytes(),
             queue.roomBytes(),
             queue.backlogBytes(),
             queue.deadLetterBytes(),
@@ -70,19 +70,19 @@ record StatusCollector(
         access.connections(),
         access.failedLogins(),
         sources.connectorStatuses(),
-        destinations,
+        statuses,
         tables);
   }
 
   private List<Damage> damage() {
     Stream<Damage> ofQueue =
-        core.queue().incidents().stream()
+        store.queue().incidents().stream()
             .map(
                 one ->
                     new Damage(
                         one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
     Stream<Damage> ofDatabase =
-        deliveries.stream()
+        destinations.stream()
             .map(RunningDestination::local)
             .filter(Objects::nonNull)
             .flatMap(database -> database.status().incidents().stream())

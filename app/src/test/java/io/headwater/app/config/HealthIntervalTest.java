@@ -28,6 +28,6 @@ class HealthIntervalTest {
     Config config =
         ConfigLoader.load(Files.writeString(directory.resolve("config"), yaml), Map.of());
 
-    assertThat(config.health().interval()).hasMinutes(minutes);
+    assertThat(config.healthInterval()).hasMinutes(minutes);
   }
 }

@@ -3,6 +3,7 @@ package io.headwater.app.console;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.json.Json;
 import io.headwater.core.text.Sizes;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -26,7 +27,7 @@ class ForecastTest {
 
     assertThat(disk().path("state").asText()).isEqualTo("not_known");
     assertThat(catchUp().path("state").asText()).isEqualTo("not_known");
-    assertThat(forecast.toJson(sample()).findValue("seconds")).isNull();
+    assertThat(outlook().findValue("seconds")).isNull();
   }
 
   @Test
@@ -123,10 +124,10 @@ class ForecastTest {
 
   @Test
   void theHistoryKeepsSixHoursAndAnswersWithFewPoints() {
-    assertThat(history.toJson(0, 600).path("points")).isEmpty();
+    assertThat(chart(0, 600).path("points")).isEmpty();
     pass(10 * 3600, 100, 40);
 
-    JsonNode points = history.toJson(seconds, Integer.MAX_VALUE).path("points");
+    JsonNode points = chart(seconds, Integer.MAX_VALUE).path("points");
 
     assertThat(points).hasSize(120);
     assertThat(points.get(0).path("age").asInt()).isEqualTo(6 * 3600 - 180);
@@ -165,11 +166,19 @@ class ForecastTest {
                 accepted, delivered, accepted - delivered, held)));
   }
 
+  private JsonNode outlook() {
+    return Json.MAPPER.valueToTree(forecast.outlook(sample()));
+  }
+
+  private JsonNode chart(double now, long span) {
+    return Json.MAPPER.valueToTree(history.chart(now, span));
+  }
+
   private JsonNode disk() {
-    return forecast.toJson(sample()).path("disk");
+    return outlook().path("disk");
   }
 
   private JsonNode catchUp() {
-    return forecast.toJson(sample()).at("/catch_up/0");
+    return outlook().at("/catch_up/0");
   }
 }

@@ -33,7 +33,7 @@ class CaughtErrorsTest {
   }
 
   @Test
-  void fromAChore() {
+  void fromAPeriodicTask() {
     try (MaintenanceScheduler maintenance = new MaintenanceScheduler()) {
       maintenance.every(Duration.ofDays(1), this::fail);
       await().dontCatchUncaughtExceptions().until(() -> reported.contains(error));

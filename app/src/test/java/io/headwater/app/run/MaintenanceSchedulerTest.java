@@ -11,9 +11,9 @@ import org.junit.jupiter.api.Test;
 
 class MaintenanceSchedulerTest {
   @Test
-  void eachFailingChoreIsLoggedOnceAndTriedAgain() {
+  void eachFailingTaskIsLoggedOnceAndTriedAgain() {
     try (MaintenanceScheduler maintenance = new MaintenanceScheduler()) {
-      for (String fault : List.of("the first chore's fault", "the second chore's fault")) {
+      for (String fault : List.of("the first task's fault", "the second task's fault")) {
         AtomicInteger rounds = new AtomicInteger();
         maintenance.every(
             Duration.ofMillis(10),

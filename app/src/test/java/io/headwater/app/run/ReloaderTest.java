@@ -52,29 +52,29 @@ class ReloaderTest {
       assertThat(delivery.config()).isSameAs(settings);
       assertThat(delivery.destination().current()).isSameAs(destination);
       assertThat(gateway.store().shaper().fingerprint()).isEqualTo(routes);
-      assertThat(gateway.store().rules()).isSameAs(config);
+      assertThat(gateway.store().rules().config()).isSameAs(config);
     }
   }
 
   @Test
   void preparedClientsWaitForTheirTurnAndNeverUndoALaterRemoval() throws Exception {
     Config config = configure("old", "");
-    OpenStore core = OpenStore.open(config);
+    OpenStore store = OpenStore.open(config);
     try {
       ClientsFile file = new ClientsFile(config.location());
       Client pump =
           new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
       file.edit(clients -> clients.put("pump", pump));
-      PreparedChange withPump = core.prepareClients();
-      assertThat(core.clients().grantsOf("pump")).isNull();
+      PreparedChange withPump = store.clientList().prepare();
+      assertThat(store.clientList().clients().grantsOf("pump")).isNull();
 
       file.edit(Map::clear);
-      core.loadClients();
+      store.clientList().load();
       withPump.apply();
 
-      assertThat(core.clients().grantsOf("pump")).isNull();
+      assertThat(store.clientList().clients().grantsOf("pump")).isNull();
     } finally {
-      core.queue().close();
+      store.queue().close();
     }
   }
 

@@ -68,12 +68,13 @@ class StoredInputTest {
             "dead_letter_table: main.iot.letters\n"
                 + "routes: [{match: 'spBv1.0/#', table: a.b.c, format: sparkplug}]\n");
     String[] namespaceAndKey = entry.split("/", 2);
-    OpenStore core = OpenStore.open(config);
-    core.queue()
+    OpenStore store = OpenStore.open(config);
+    store
+        .queue()
         .write(
             List.of(new Change.SetState(namespaceAndKey[0], namespaceAndKey[1], new byte[] {-1})))
         .join();
-    core.queue().close();
+    store.queue().close();
 
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       assertThat(gateway.isReady()).isTrue();
@@ -92,7 +93,7 @@ class StoredInputTest {
       await().until(() -> !gateway.store().queue().state("no-room").isEmpty());
       assertThat(queued(gateway)).isEqualTo(1);
       // Or the next start would see new routes, and try every letter for that reason.
-      await().until(() -> gateway.store().rulesFingerprint().equals(triedRoutes(gateway)));
+      await().until(() -> gateway.store().rules().fingerprint().equals(triedRoutes(gateway)));
     }
     try (Gateway gateway = Gateway.start(configure(CSV_ROUTE), AdminApi::routes)) {
       await().until(() -> queued(gateway) == 100_001);
@@ -100,7 +101,7 @@ class StoredInputTest {
   }
 
   @Test
-  void aHealingPassThatTakesLongHoldsUpNoOtherChore() throws Exception {
+  void aHealingPassThatTakesLongHoldsUpNoOtherTask() throws Exception {
     Config config = configure("");
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       // A pass takes this lock for each page.
@@ -113,7 +114,7 @@ class StoredInputTest {
             new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
         new ClientsFile(config.location()).edit(clients -> clients.put("pump", pump));
 
-        await().until(() -> gateway.store().clients().grantsOf("pump") != null);
+        await().until(() -> gateway.store().clientList().clients().grantsOf("pump") != null);
       }
     }
   }

@@ -77,7 +77,7 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     }
   }
 
-  /** In the encoding that its byte-order mark names, or else UTF-8. */
+  /** Reads a file in the encoding that its byte-order mark names, or else UTF-8. */
   static String readText(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
       StringWriter text = new StringWriter();

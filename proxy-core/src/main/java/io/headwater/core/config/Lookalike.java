@@ -80,7 +80,7 @@ public enum Lookalike {
   /** Before a key or a value, it makes the text stand for itself. */
   public static final String LITERAL_TAG = "!literal";
 
-  /** What no value is read as. */
+  /** The lookalikes that are refused in every value. */
   public static final Set<Lookalike> IN_ANY =
       and(Set.of(), CURLY_QUOTES, VARIABLE, LEADING_VARIABLE, CAPTURE);
 
@@ -114,7 +114,7 @@ public enum Lookalike {
     this.pattern = Pattern.compile(pattern);
   }
 
-  /** The first of these that the text looks like, or null. */
+  /** The first of the kinds that the text looks like, or null. */
   public static @Nullable Lookalike find(Set<Lookalike> kinds, String text) {
     return kinds.stream()
         .filter(kind -> kind.pattern.matcher(text).find())

@@ -22,7 +22,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 public final class Section {
   private static final Pattern NOTHING = Pattern.compile("(?!)");
 
-  /** Part of a secret may look like anything. */
+  /** A secret is refused only if all of it looks like a variable, since a part may by chance. */
   private static final Pattern WHOLE_VARIABLE =
       Pattern.compile(
           "\\$[A-Z_][A-Z0-9_]+|\\$\\(.+\\)|%[A-Z0-9_]+%|\\{\\{.+}}|\\{[A-Z_][A-Z0-9_]+}");
@@ -94,7 +94,7 @@ public final class Section {
     return entries.keySet();
   }
 
-  /** Keys that are the operator's own names, such as paths. */
+  /** The keys, where they are the operator's own names. Refuses one that is a lookalike. */
   public Set<String> keys(Set<Lookalike> unread) throws ConfigException {
     for (String key : keys()) {
       Lookalike lookalike = isLiteralKey(key) ? null : Lookalike.find(unread, key);
@@ -140,7 +140,7 @@ public final class Section {
     }
   }
 
-  /** A single value that looks like none of these. */
+  /** A single value, which must look like none of the {@code unread} kinds. */
   public YamlScalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
     YamlScalar value = read(key, single(key), unread, NOTHING);
     if (value.text().isEmpty()) {
@@ -176,7 +176,9 @@ public final class Section {
     return values;
   }
 
-  /** The same, where what matches {@code readAs} has a meaning and is no lookalike. */
+  /**
+   * A list of single values. One that matches {@code readAs} has a meaning, and is no lookalike.
+   */
   public List<YamlScalar> scalars(String key, Set<Lookalike> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> values = new ArrayList<>();
@@ -186,7 +188,7 @@ public final class Section {
     return values;
   }
 
-  /** The same for names of fields. */
+  /** Like {@link #scalars}, for names of fields. */
   public List<YamlScalar> names(String key, Set<Lookalike> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> names = scalars(key, inList(key, unread), readAs);
@@ -332,7 +334,7 @@ public final class Section {
     throw error(key, key + " takes a single value; put it in quotes if it holds { } or [ ]");
   }
 
-  /** As written, not as expanded: a variable may hold a secret. */
+  /** The value as written and not as expanded, since a variable may hold a secret. */
   private static String shown(ScalarNode node) {
     return Text.quote(node.getValue().replaceFirst("//[^/]*@", "//...@"));
   }

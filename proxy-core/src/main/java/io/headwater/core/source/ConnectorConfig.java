@@ -8,7 +8,7 @@ import java.util.List;
  * whose settings are not equal to the old, and leaves the others connected.
  */
 public interface ConnectorConfig {
-  /** Also the client that its records are from. */
+  /** The connector's name, which its records also have as their client. */
   String name();
 
   /** One word for the operator, such as "bridge". */
@@ -23,6 +23,6 @@ public interface ConnectorConfig {
   /** Reads the files that it names, and throws with the first that is unusable. Blocks. */
   default void requireUsableFiles() throws IOException {}
 
-  /** Must not block. */
+  /** Makes the connector without starting it. Must not block. */
   Connector create(SourceContext context);
 }

@@ -3,7 +3,6 @@ package io.headwater.core.source;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.model.Protocol;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +42,7 @@ public interface SourceType {
    *
    * @param listeners the entries of {@code listeners} that have this type's protocol
    */
-  record Input(Section root, String gatewayId, Path dataDir, List<ListenerEntry> listeners) {
+  record Input(Section root, String gatewayId, List<ListenerEntry> listeners) {
     public List<ListenerConfig> listenerConfigs() {
       return listeners.stream().map(ListenerEntry::config).toList();
     }

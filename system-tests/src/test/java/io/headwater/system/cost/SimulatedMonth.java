@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
-import io.headwater.app.config.HealthConfig;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.RecordId;
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.SimulatedClock;
@@ -89,9 +89,9 @@ final class SimulatedMonth {
         }
         long now = period;
         site.run(SiteKind.PERIOD, SiteKind.PERIOD, () -> kind.send(now, site::send));
-        HealthConfig health = site.config.health();
-        if (health != null && period % periods(health.interval()) == 0) {
-          site.send(health.table().name(), SiteKind.healthRow(period));
+        TableName health = site.config.healthTable();
+        if (health != null && period % periods(site.config.healthInterval()) == 0) {
+          site.send(health.name(), SiteKind.healthRow(period));
         }
       }
       check(kind, site.counts(kind.table(0)));

@@ -2,10 +2,8 @@ package io.headwater.app.cli.check;
 
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.ConfigSummary;
-import io.headwater.app.cli.context.Destinations;
 import io.headwater.app.cli.context.InputFiles;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.HealthConfig;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationSettings;
@@ -25,24 +23,18 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
 @Command(
     name = "check",
     description = "Validates the config, offline, and shows what it does. Its options go further.")
-public final class CheckCommand implements Callable<Integer> {
-  @Mixin CliCommand invocation;
+public final class CheckCommand extends CliCommand implements Callable<Integer> {
 
   @Option(
       names = "--connect",
@@ -93,70 +85,68 @@ public final class CheckCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    requireSense();
-    Config config = invocation.config();
+    requireConsistentOptions();
+    Config config = config();
     config.requireUsableFiles();
-    List<DestinationConfig> targets = Destinations.named(destination, config, invocation);
-    CheckReport steps = new CheckReport(invocation.out());
-    invocation
-        .out()
-        .println(
-            config.file() == null
-                ? "No config file is named, so the built-in settings apply."
-                : config.file() + " is valid.");
+    List<DestinationConfig> targets = chooseDestinations(config, destination);
+    CheckReport report = new CheckReport(out());
+    PrintWriter out = out();
+    out.println(
+        config.file() == null
+            ? "No config file is named, so the built-in settings apply."
+            : config.file() + " is valid.");
     if (sample.isEmpty() && write.isEmpty()) {
-      summarize(config, invocation.out());
+      summarize(config, out);
     }
     if (sample.isEmpty() || connect) {
-      targets.forEach(target -> checkNetwork(target, steps));
+      targets.forEach(target -> checkNetwork(target, report));
     }
-    List<CheckedDestination> probes = new ArrayList<>();
+    List<CheckedDestination> destinations = new ArrayList<>();
     try {
       if (connect || !sample.isEmpty() || !write.isEmpty()) {
         for (DestinationConfig target : targets) {
-          probes.add(new CheckedDestination(config, target));
+          destinations.add(new CheckedDestination(config, target));
         }
-        probe(config, probes, steps);
+        runChecks(config, destinations, report);
       }
     } finally {
-      probes.forEach(CheckedDestination::close);
+      destinations.forEach(CheckedDestination::close);
     }
-    return steps.exitStatus();
+    return report.exitStatus();
   }
 
-  private void requireSense() {
+  private void requireConsistentOptions() {
     if (sample.size() + write.size() > 2) {
-      throw usage("give one --sample or one --write");
+      throw usageError("give one --sample or one --write");
     }
     if (sample.isEmpty() && (contentType != null || !headers.isEmpty())) {
-      throw usage("--content-type and --header describe a --sample");
+      throw usageError("--content-type and --header describe a --sample");
     }
     if (!tables.isEmpty() && (!connect || !sample.isEmpty())) {
-      throw usage("--table goes with --connect, and without --sample");
+      throw usageError("--table goes with --connect, and without --sample");
     }
-    Stream.concat(tables.stream(), write.stream().limit(1))
-        .filter(name -> TableName.parse(name) == null)
-        .forEach(
-            name -> {
-              throw usage(Text.quote(name) + " is not of the form " + TableName.FORM);
-            });
+    for (String name : Stream.concat(tables.stream(), write.stream().limit(1)).toList()) {
+      if (TableName.parse(name) == null) {
+        throw usageError(Text.quote(name) + " is not of the form " + TableName.FORM);
+      }
+    }
   }
 
-  private void probe(Config config, List<CheckedDestination> probes, CheckReport steps)
+  private void runChecks(Config config, List<CheckedDestination> destinations, CheckReport report)
       throws ConfigException, IOException {
     if (!sample.isEmpty()) {
-      new SampleCheck(invocation, config, steps, connect)
-          .run(protocol, sampleMessage(config), probes);
+      new SampleCheck(this, config, report, connect)
+          .run(protocol, sampleMessage(config), destinations);
       return;
     }
     QueuedRecord record = write.isEmpty() ? null : recordToWrite(config);
-    for (CheckedDestination probe : probes) {
-      ConnectCheck check = new ConnectCheck(probe, steps);
+    for (CheckedDestination checked : destinations) {
+      ConnectCheck check = new ConnectCheck(checked, report);
       if (connect) {
-        check.connect(tablesOf(config, probe.target().name()));
+        check.connect(tablesOf(config, checked.target().name()));
       }
       if (record != null
-          && (destination != null || Destinations.isDefault(probe.target().name(), config))) {
+          && (destination != null || config.isDefaultDestination(checked.target().name()))) {
         check.write(new TableName(write.get(0)), record);
       }
     }
@@ -170,7 +160,10 @@ public final class CheckCommand implements Callable<Integer> {
       all.add(type);
     }
     return new Message(
-        sample.get(0), null, all, InputFiles.of(sample.get(1), config.limits().requestBytes()));
+        sample.get(0),
+        null,
+        all,
+        InputFiles.payload(sample.get(1), config.limits().requestBytes()));
   }
 
   private QueuedRecord recordToWrite(Config config) throws IOException {
@@ -179,14 +172,14 @@ public final class CheckCommand implements Callable<Integer> {
             write.get(0),
             write.get(0),
             List.of(),
-            InputFiles.of(write.get(1), config.limits().requestBytes()));
+            InputFiles.payload(write.get(1), config.limits().requestBytes()));
     try {
       List<QueuedRecord> records =
           new MessagePreview(new Router(List.of(), null), config.limits())
               .of(new Sender(Protocol.HTTP, "check"), message)
               .records();
       if (records.size() != 1) {
-        throw usage("--write takes one JSON object, and this holds " + records.size());
+        throw usageError("--write takes one JSON object, and this holds " + records.size());
       }
       return records.get(0);
     } catch (Refusal why) {
@@ -194,33 +187,19 @@ public final class CheckCommand implements Callable<Integer> {
     }
   }
 
-  /** A table whose name has captures is not known before a message comes. */
+  /** The tables that {@code --table} and the config name. Built-in source tables are left out. */
   private List<TableName> tablesOf(Config config, String name) {
-    boolean isDefault = Destinations.isDefault(name, config);
-    Set<TableName> named = new LinkedHashSet<>();
-    tables.forEach(table -> named.add(new TableName(table)));
-    config.routes().stream()
-        .filter(
-            route ->
-                route.destinations().isEmpty() ? isDefault : route.destinations().contains(name))
-        .forEach(route -> named.add(route.fixedTable()));
-    if (isDefault) {
-      HealthConfig health = config.health();
-      named.add(config.unroutedTable());
-      named.add(health == null ? null : health.table());
-      if (config.file() != null) {
-        named.addAll(config.sourceTables().values());
-      }
-    }
-    named.add(config.deadLetterTable());
-    return named.stream().filter(Objects::nonNull).toList();
+    Stream<TableName> named =
+        config.namedTables(name).stream()
+            .filter(table -> config.file() != null || !config.sourceTables().containsValue(table));
+    return Stream.concat(tables.stream().map(TableName::new), named).distinct().toList();
   }
 
-  private static void checkNetwork(DestinationConfig target, CheckReport steps) {
+  private static void checkNetwork(DestinationConfig target, CheckReport report) {
     DestinationSettings.NetworkCheck network = target.settings().checkNetwork(System.getenv());
-    network.paths().forEach(path -> steps.line("network", path));
-    network.warnings().forEach(warning -> steps.line("warning", warning));
-    network.faults().forEach(steps::fail);
+    network.paths().forEach(path -> report.line("network", path));
+    network.warnings().forEach(warning -> report.line("warning", warning));
+    network.faults().forEach(report::fail);
   }
 
   private static void summarize(Config config, PrintWriter out) {
@@ -242,9 +221,5 @@ public final class CheckCommand implements Callable<Integer> {
         "others",
         "go to the table that they name, or else "
             + (unrouted == null ? "have none" : "to " + unrouted + ", as raw"));
-  }
-
-  private ParameterException usage(String message) {
-    return new ParameterException(invocation.command.commandLine(), message);
   }
 }

@@ -1,6 +1,8 @@
 package io.headwater.app.cli.check;
 
+import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.api.TableApi;
 import io.headwater.app.cli.context.LocalQueries;
 import io.headwater.app.config.Config;
@@ -10,9 +12,9 @@ import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Destination.TableTransport;
+import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -24,6 +26,7 @@ import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.uplink.UplinkMeter;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +39,8 @@ final class CheckedDestination implements AutoCloseable {
   private final DestinationConfig target;
   private final Destination destination;
   private final @Nullable LocalQueries local;
-  private final DestinationProbe calls;
+  private final boolean isHeldByGateway;
+  private final DestinationProbe probe;
   private final Map<TableName, SchemaAnswer> localSchemas = new HashMap<>();
 
   /** Contacts no destination yet. */
@@ -45,10 +49,11 @@ final class CheckedDestination implements AutoCloseable {
     this.target = target;
     this.local =
         target.settings() instanceof LocalDatabaseSettings settings
-            ? new LocalQueries(config, settings)
+            ? new LocalQueries(config.location(), settings)
             : null;
+    this.isHeldByGateway = local != null && isGatewayRunning(config);
     this.destination = target.createForCheck(UplinkMeter.NONE);
-    this.calls = new DestinationProbe(destination, target.forwarding());
+    this.probe = new DestinationProbe(destination, target.forwarding());
   }
 
   DestinationConfig target() {
@@ -60,10 +65,12 @@ final class CheckedDestination implements AutoCloseable {
   }
 
   boolean isHeldByGateway() {
-    return local != null && local.isHeldByGateway();
+    return isHeldByGateway;
   }
 
-  /** Its rows come from a store of their own, so they leave no gap in the gateway's sequences. */
+  /**
+   * Makes rows under a store id of their own, so that they leave no gap in the gateway's sequences.
+   */
   RowMaker rowMaker() {
     UUID store = UUID.randomUUID();
     return new RowMaker(
@@ -78,12 +85,12 @@ final class CheckedDestination implements AutoCloseable {
   }
 
   void signIn(List<TableName> tables) throws DeliveryFailure {
-    calls.signIn(tables);
+    probe.signIn(tables);
   }
 
   SchemaAnswer schema(TableName table) throws DeliveryFailure {
     if (local == null) {
-      return calls.schema(table);
+      return probe.schema(table);
     }
     SchemaAnswer answer = localSchemas.get(table);
     if (answer == null) {
@@ -99,7 +106,7 @@ final class CheckedDestination implements AutoCloseable {
 
   void openAndClose(TableName table) throws DeliveryFailure {
     prepareToOpen();
-    calls.openAndClose(table);
+    probe.openAndClose(table);
   }
 
   /** Returns once the destination has answered: with why it did not take the row, or with null. */
@@ -108,11 +115,11 @@ final class CheckedDestination implements AutoCloseable {
       return writeThroughGateway(table, record);
     }
     prepareToOpen();
-    return calls.write(table, row);
+    return probe.write(table, row);
   }
 
-  /** The way that the table's last stream took, if the destination has more than one. */
-  @Nullable TableTransport way(TableName table) {
+  /** The transport that the table's last stream took, if the destination has more than one. */
+  @Nullable TableTransport transport(TableName table) {
     return destination.transport(table);
   }
 
@@ -121,10 +128,27 @@ final class CheckedDestination implements AutoCloseable {
     destination.close();
   }
 
+  private static boolean isGatewayRunning(Config config) throws IOException {
+    // Without a data directory, what answers at the admin address is another config's gateway.
+    if (!Files.isDirectory(config.queueDir())) {
+      return false;
+    }
+    try {
+      new AdminClient(config.location()).status();
+      return true;
+    } catch (NotRunningException stopped) {
+      return false;
+    }
+  }
+
+  /** Makes the data directory for a local database, for its owner alone. */
   private void prepareToOpen() throws DeliveryFailure {
     try {
-      if (local != null) {
-        local.prepareDataDir();
+      if (local != null && !Files.exists(config.dataDir())) {
+        PrivateFiles.prepareDataDir(config.dataDir());
+      } else if (local != null
+          && PrivateFiles.ownerThatRootWouldLockOut(config.dataDir()) != null) {
+        throw new IOException("the gateway is stopped, and its data directory is not root's");
       }
     } catch (IOException e) {
       throw localFailure(e);

@@ -1,7 +1,6 @@
 package io.headwater.app.cli.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Destination.TableTransport;
@@ -16,90 +15,94 @@ import java.util.Set;
 
 /** {@code check --connect} and {@code check --write}, for one destination. */
 final class ConnectCheck {
-  private final CheckedDestination probe;
-  private final CheckReport steps;
+  private final CheckedDestination destination;
+  private final CheckReport report;
 
-  ConnectCheck(CheckedDestination probe, CheckReport steps) {
-    this.probe = probe;
-    this.steps = steps;
+  ConnectCheck(CheckedDestination destination, CheckReport report) {
+    this.destination = destination;
+    this.report = report;
   }
 
   void connect(List<TableName> tables) {
-    steps.heading(
-        "Destination " + probe.target().name() + " (" + probe.target().type().name() + "):");
-    if (!probe.isLocal() && !signIn(tables)) {
+    report.heading(
+        "Destination "
+            + destination.target().name()
+            + " ("
+            + destination.target().type().name()
+            + "):");
+    if (!destination.isLocal() && !signIn(tables)) {
       return;
     }
     if (tables.isEmpty()) {
-      steps.line("note", "the config names no table; give one with --table");
+      report.line("note", "the config names no table; give one with --table");
     }
     for (TableName table : tables) {
       String step = "read the schema of " + table;
       try {
-        SchemaAnswer answer = probe.schema(table);
-        steps.ok(step + ": " + describe(answer));
-        String advice = probe.target().tableSql().recordIdAdvice(table, answer.schema());
+        SchemaAnswer answer = destination.schema(table);
+        report.ok(step + ": " + describe(answer));
+        String advice = destination.target().tableSql().recordIdAdvice(table, answer.schema());
         if (advice != null) {
-          steps.line("note", advice);
+          report.line("note", advice);
         }
         step = "open a stream to " + table;
-        if (probe.isHeldByGateway()) {
-          steps.ok("the running gateway holds the database, and writes " + table + " itself");
+        if (destination.isHeldByGateway()) {
+          report.ok("the running gateway holds the database, and writes " + table + " itself");
         } else {
-          probe.openAndClose(table);
-          steps.ok(step);
-          showWay(table);
+          destination.openAndClose(table);
+          report.ok(step);
+          showTransport(table);
         }
       } catch (DeliveryFailure failure) {
-        steps.fail(step, failure);
+        report.fail(step, failure);
       }
     }
   }
 
   void write(TableName table, QueuedRecord record) {
-    steps.heading("One row for " + table + " in " + probe.target().name() + ":");
+    report.heading("One row for " + table + " in " + destination.target().name() + ":");
     String step = "read the schema";
     try {
-      SchemaAnswer answer = probe.schema(table);
-      steps.ok(step + ": " + describe(answer));
-      RowMaker maker = probe.rowMaker();
+      SchemaAnswer answer = destination.schema(table);
+      report.ok(step + ": " + describe(answer));
+      RowMaker maker = destination.rowMaker();
       Row row = maker.fit(maker.shape(record), answer.schema(), Set.of(), answer.refused()).row();
-      if (!probe.isHeldByGateway()) {
-        steps.line("row", new String(row.json(), UTF_8));
+      if (!destination.isHeldByGateway()) {
+        report.line("row", new String(row.json(), UTF_8));
       }
       step = "write the row";
-      String rejection = probe.write(table, record, row);
+      String rejection = destination.write(table, record, row);
       if (rejection == null) {
-        steps.ok("the row is acknowledged");
-        showWay(table);
-        String note = probe.target().settings().noteAfterWrite();
+        report.ok("the row is acknowledged");
+        showTransport(table);
+        String note = destination.target().settings().noteAfterWrite();
         if (note != null) {
-          steps.line("note", note);
+          report.line("note", note);
         }
       } else {
-        steps.fail(step + ": " + rejection);
+        report.fail(step + ": " + rejection);
       }
     } catch (UnfitException unfit) {
-      steps.fail("the row does not fit, and was not sent: " + unfit.reason());
+      report.fail("the row does not fit, and was not sent: " + unfit.reason());
     } catch (DeliveryFailure failure) {
-      steps.fail(step, failure);
+      report.fail(step, failure);
     }
   }
 
-  private void showWay(TableName table) {
-    TableTransport way = probe.way(table);
-    if (way != null) {
-      steps.line("way", way.name() + ": " + way.reason());
+  private void showTransport(TableName table) {
+    TableTransport transport = destination.transport(table);
+    if (transport != null) {
+      report.line("way", transport.name() + ": " + transport.reason());
     }
   }
 
   private boolean signIn(List<TableName> tables) {
     try {
-      probe.signIn(tables);
-      steps.ok("sign in");
+      destination.signIn(tables);
+      report.ok("sign in");
       return true;
     } catch (DeliveryFailure failure) {
-      steps.fail("sign in", failure);
+      report.fail("sign in", failure);
       return false;
     }
   }

@@ -1,7 +1,6 @@
 package io.headwater.app.cli.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.app.api.TableApi;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.StoreAccess;
@@ -40,22 +39,22 @@ import java.util.Set;
 
 /** {@code check --sample}: what one message would become. It sends and queues nothing. */
 final class SampleCheck {
-  private final CliCommand invocation;
+  private final CliCommand cli;
   private final Config config;
-  private final CheckReport steps;
+  private final CheckReport report;
   private final boolean live;
 
   /** With {@code live}, rows are fitted to the destination's schema and not to the kept one. */
-  SampleCheck(CliCommand invocation, Config config, CheckReport steps, boolean live) {
-    this.invocation = invocation;
+  SampleCheck(CliCommand cli, Config config, CheckReport report, boolean live) {
+    this.cli = cli;
     this.config = config;
-    this.steps = steps;
+    this.report = report;
     this.live = live;
   }
 
-  void run(Protocol protocol, Message message, List<CheckedDestination> probes)
+  void run(Protocol protocol, Message message, List<CheckedDestination> destinations)
       throws ConfigException {
-    steps.heading("A message to " + Text.quote(message.source()) + " over " + protocol + ":");
+    report.heading("A message to " + Text.quote(message.source()) + " over " + protocol + ":");
     Router router =
         new Router(
             config.routes(), config.unroutedTable(), config.defaultDestinations(), name -> name);
@@ -65,76 +64,78 @@ final class SampleCheck {
       outcome =
           new MessagePreview(router, config.limits()).of(new Sender(protocol, "check"), message);
     } catch (Refusal why) {
-      steps.fail(
-          fate(why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable())
+      report.fail(
+          describeRefusal(why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable())
               + why.reason());
       return;
     }
     if (outcome.target() instanceof RouteTarget.None none) {
-      steps.fail(fate(protocol.keepsUnrouted()) + none.reason());
+      report.fail(describeRefusal(protocol.keepsUnrouted()) + none.reason());
     } else if (!(outcome.target() instanceof RouteTarget.Table table)) {
-      steps.fail("it is ignored: acknowledged, counted and not stored");
+      report.fail("it is ignored: acknowledged, counted and not stored");
     } else if (outcome.records().isEmpty()) {
-      steps.fail(
+      report.fail(
           "it is acknowledged and makes no row: "
               + (outcome.filtered() > 0
                   ? "the route's filter takes it out"
                   : "it holds no record"));
     } else {
       if (outcome.filtered() > 0) {
-        steps.line("filter", "takes out " + outcome.filtered() + " of its records");
+        report.line("filter", "takes out " + outcome.filtered() + " of its records");
       }
       List<String> named = table.routing().destinations();
       List<CheckedDestination> chosen =
-          probes.stream().filter(probe -> table.routing().isFor(probe.target().name())).toList();
+          destinations.stream()
+              .filter(destination -> table.routing().isFor(destination.target().name()))
+              .toList();
       if (chosen.isEmpty()) {
-        steps.fail("its route sends it only to " + String.join(", ", named));
+        report.fail("its route sends it only to " + String.join(", ", named));
       }
-      for (CheckedDestination probe : chosen) {
-        fit(probe, table.table(), outcome.records());
+      for (CheckedDestination destination : chosen) {
+        fit(destination, table.table(), outcome.records());
       }
     }
   }
 
-  private static String fate(boolean kept) {
+  private static String describeRefusal(boolean kept) {
     return kept ? "it becomes a dead letter: " : "it is refused: ";
   }
 
   private void describe(RouteTarget target) {
     Routing routing = target.routing();
-    steps.line("route", routing.route().isEmpty() ? "none" : routing.route());
+    report.line("route", routing.route().isEmpty() ? "none" : routing.route());
     if (target instanceof RouteTarget.Table table) {
-      steps.line("table", table.table() + ", read as " + routing.format().label());
+      report.line("table", table.table() + ", read as " + routing.format().label());
     }
   }
 
-  private void fit(CheckedDestination probe, TableName table, List<QueuedRecord> records)
+  private void fit(CheckedDestination destination, TableName table, List<QueuedRecord> records)
       throws ConfigException {
-    steps.heading("In " + probe.target().name() + ":");
-    SchemaAnswer answer = schema(probe, table);
-    RowMaker maker = probe.rowMaker();
+    report.heading("In " + destination.target().name() + ":");
+    SchemaAnswer answer = schema(destination, table);
+    RowMaker maker = destination.rowMaker();
     for (QueuedRecord record : records) {
       try {
-        ShapedRecord draft = maker.shape(record);
-        FittedRow fitted = maker.fit(draft, answer.schema(), Set.of(), answer.refused());
-        if (fitted.row().json().length > probe.maxRowBytes()) {
+        ShapedRecord shaped = maker.shape(record);
+        FittedRow fitted = maker.fit(shaped, answer.schema(), Set.of(), answer.refused());
+        if (fitted.row().json().length > destination.maxRowBytes()) {
           throw new UnfitException(
-              "it is larger than the destination's " + probe.maxRowBytes() + " bytes");
+              "it is larger than the destination's " + destination.maxRowBytes() + " bytes");
         }
-        steps.line("row " + record.sequence(), new String(fitted.row().json(), UTF_8));
+        report.line("row " + record.sequence(), new String(fitted.row().json(), UTF_8));
         TableSchema schema = answer.schema();
         if (schema != null && schema.isFixed()) {
-          explain(maker, draft, fitted, schema, answer.refused());
+          explain(maker, shaped, fitted, schema, answer.refused());
         }
       } catch (UnfitException why) {
-        steps.fail("row " + record.sequence() + " becomes a dead letter: " + why.reason());
+        report.fail("row " + record.sequence() + " becomes a dead letter: " + why.reason());
       }
     }
   }
 
   private void explain(
-      RowMaker maker, ShapedRecord draft, FittedRow fitted, TableSchema schema, boolean judged) {
-    Map<String, SampleField> before = byName(draft.shaped().row());
+      RowMaker maker, ShapedRecord shaped, FittedRow fitted, TableSchema schema, boolean judged) {
+    Map<String, SampleField> before = byName(shaped.shaped().row());
     Map<String, SampleField> after = byName(fitted.row());
     List<String> converted = new ArrayList<>();
     List<String> empty = new ArrayList<>();
@@ -150,8 +151,8 @@ final class SampleCheck {
     }
     empty.remove(schema.rescueColumn());
     try {
-      maker.fit(draft, TableSchema.fixed(schema.columns(), null), Set.of(), false);
-      steps.ok(
+      maker.fit(shaped, TableSchema.fixed(schema.columns(), null), Set.of(), false);
+      report.ok(
           "it fits"
               + list("; converted: ", converted)
               + list("; left NULL: ", empty)
@@ -159,7 +160,7 @@ final class SampleCheck {
                   ? ""
                   : "; unknown fields dropped: " + fitted.droppedFields()));
     } catch (UnfitException why) {
-      steps.line(
+      report.line(
           "note",
           (judged
                   ? "the destination will judge it: "
@@ -179,39 +180,40 @@ final class SampleCheck {
     return fields;
   }
 
-  private SchemaAnswer schema(CheckedDestination probe, TableName table) throws ConfigException {
-    if (live || probe.isLocal()) {
+  private SchemaAnswer schema(CheckedDestination destination, TableName table)
+      throws ConfigException {
+    if (live || destination.isLocal()) {
       try {
-        SchemaAnswer answer = probe.schema(table);
-        steps.line(
+        SchemaAnswer answer = destination.schema(table);
+        report.line(
             "schema",
-            probe.isLocal()
+            destination.isLocal()
                 ? "the table gets columns as rows come"
                 : answer.schema() == null
                     ? "hidden, so the destination judges the rows"
                     : "as the destination shows it now");
         return answer;
       } catch (DeliveryFailure failure) {
-        steps.fail("read the schema of " + table, failure);
+        report.fail("read the schema of " + table, failure);
         return SchemaAnswer.REFUSED;
       }
     }
     String why = "";
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    try (StoreAccess store = new StoreAccess(cli)) {
       TableApi.SchemaRequest request =
-          new TableApi.SchemaRequest(table.name(), probe.target().name());
+          new TableApi.SchemaRequest(table.name(), destination.target().name());
       String kept =
           Files.isDirectory(config.queueDir())
               ? store.run(TableApi.KEPT_SCHEMA, request).schema()
               : null;
       if (kept != null) {
-        steps.line("schema", "as the gateway last saw it; --connect reads it anew");
+        report.line("schema", "as the gateway last saw it; --connect reads it anew");
         return SchemaAnswer.of(TableSchema.fromBytes(Base64.getDecoder().decode(kept)));
       }
     } catch (IOException e) {
       why = " (" + e.getMessage() + ")";
     }
-    steps.line(
+    report.line(
         "schema", "no schema is known" + why + ", so rows are shown unfitted; --connect reads it");
     return SchemaAnswer.REFUSED;
   }

@@ -8,12 +8,12 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Reads the payloads that a command line names. */
+/** Reads the payloads and files that a command line names, where {@code -} is standard input. */
 public final class InputFiles {
   private InputFiles() {}
 
-  /** The argument itself; or with {@code @FILE} a file's bytes, and with {@code -} the input's. */
-  public static byte[] of(String argument, int maxBytes) throws IOException {
+  /** The argument's own bytes, or those of {@code @FILE} or {@code -}. */
+  public static byte[] payload(String argument, int maxBytes) throws IOException {
     if (argument.equals("-")) {
       return read(Path.of("-"), maxBytes);
     }

@@ -1,6 +1,7 @@
 package io.headwater.app.cli.context;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
@@ -12,7 +13,6 @@ import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.ResultSink;
 import io.headwater.core.config.ConfigException;
 import java.io.IOException;
-import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
@@ -22,21 +22,20 @@ import org.jspecify.annotations.Nullable;
 public final class StoreAccess implements AutoCloseable {
   private static final long PROGRESS_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-  private final CliCommand invocation;
+  private final CliCommand cli;
   private final GatewayLocation location;
-  private final PrintWriter err;
+
   private @Nullable OpenStore stopped;
   private long lastProgressNanos = System.nanoTime();
 
-  public StoreAccess(CliCommand invocation) throws ConfigException {
-    this.invocation = invocation;
-    this.location = invocation.location();
-    this.err = invocation.err();
+  public StoreAccess(CliCommand cli) throws ConfigException {
+    this.cli = cli;
+    this.location = cli.location();
   }
 
-  /** Reads a stopped gateway's files in location of a command, without opening the store. */
+  /** Does a command's work from a stopped gateway's files, without opening the store. */
   @FunctionalInterface
-  public interface FileReader<A> {
+  public interface OfflineReader<A> {
     A read(Path queueDir, CommandOutput output) throws IOException;
   }
 
@@ -51,12 +50,12 @@ public final class StoreAccess implements AutoCloseable {
     return run(command, request, items, (queueDir, output) -> command.run(open(), request, output));
   }
 
-  /** For a command that changes nothing, so that it can be the first thing tried on damage. */
+  /** Runs a command that changes nothing, and so is safe as the first step on a damaged store. */
   public <Q extends Record, A> A run(
       AdminCommand<StoreContext, Q, A> command,
       Q request,
       ResultSink<JsonNode> items,
-      FileReader<A> ifStopped)
+      OfflineReader<A> ifStopped)
       throws IOException {
     CommandOutput output =
         (kind, value) -> {
@@ -90,7 +89,7 @@ public final class StoreAccess implements AutoCloseable {
   public void showProgress(Object done) {
     if (System.nanoTime() - lastProgressNanos > PROGRESS_PERIOD_NANOS) {
       lastProgressNanos = System.nanoTime();
-      err.println(done + " so far...");
+      cli.err().println(done + " so far...");
     }
   }
 
@@ -101,26 +100,18 @@ public final class StoreAccess implements AutoCloseable {
     }
   }
 
-  /**
-   * Files that another user makes there, root included, would lock the gateway out of its store.
-   */
   private static void requireOwner(Path dataDir) throws IOException {
-    String owner = Files.exists(dataDir) ? Files.getOwner(dataDir).getName() : null;
-    if (owner != null && !owner.equals("root") && System.getProperty("user.name").equals("root")) {
+    String owner = PrivateFiles.ownerThatRootWouldLockOut(dataDir);
+    if (owner != null) {
       throw new IOException(
-          "the gateway is stopped and "
-              + dataDir
-              + " belongs to "
-              + owner
-              + "; run this with `sudo -u "
-              + owner
-              + "`");
+          "the gateway is stopped and %s belongs to %s; run this with `sudo -u %s`"
+              .formatted(dataDir, owner, owner));
     }
   }
 
   private StoreContext open() throws IOException {
     try {
-      stopped = stopped == null ? OpenStore.open(invocation.config()) : stopped;
+      stopped = stopped == null ? OpenStore.open(cli.config()) : stopped;
       return new StoreContext(stopped, () -> {});
     } catch (ConfigException e) {
       throw new IOException(e.getMessage(), e);

@@ -2,17 +2,14 @@ package io.headwater.app.cli.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.api.ControlApi;
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.JsonOutput;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.config.GatewayLocation;
-import io.headwater.app.json.Json;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.config.ConfigException;
@@ -20,13 +17,13 @@ import io.headwater.core.text.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -34,8 +31,9 @@ import picocli.CommandLine.Parameters;
     description =
         "Adds, lists or removes the clients that may write, on any protocol. It takes effect at"
             + " once.")
-public final class ClientCommand {
-  @Mixin CliCommand invocation;
+public final class ClientCommand extends CliCommand {
+
+  record Listed(String name, List<String> tables, List<String> topics, List<String> subscribe) {}
 
   /** What a client may do. A list is null if its option is not given. */
   static final class Grants {
@@ -108,12 +106,12 @@ public final class ClientCommand {
                       + " Grants that are not named stay.")
           boolean replace)
       throws ConfigException, IOException {
-    GatewayLocation place = invocation.location();
+    GatewayLocation location = location();
     String secret = hasPassword ? readPassword() : SecretHash.newSecret();
     try {
       SecretHash hash =
           hasPassword ? SecretHash.ofPassword(secret) : SecretHash.ofNewSecret(secret);
-      new ClientsFile(place)
+      new ClientsFile(location)
           .edit(
               clients -> {
                 Client old = clients.get(name);
@@ -126,38 +124,33 @@ public final class ClientCommand {
                 clients.put(name, grants.applyTo(old, name, hash));
               });
     } catch (IllegalArgumentException e) {
-      throw new ParameterException(
-          invocation.command.commandLine().getSubcommands().get("add"), e.getMessage());
+      throw usageError(e.getMessage());
     }
     if (!hasPassword) {
-      invocation.out().println(secret);
+      out().println(secret);
     }
-    tellGateway(place);
+    tellGateway(location);
   }
 
   @Command(name = "list", description = "Lists the clients and what they may do.")
   void list(@Option(names = "--json", description = "Prints an array.") boolean json)
       throws ConfigException, IOException {
-    ArrayNode rows = Json.MAPPER.createArrayNode();
-    for (Client client : new ClientsFile(invocation.location()).read().values()) {
-      ObjectNode row = rows.addObject().put("name", client.name());
-      client.tables().forEach(row.putArray("tables")::add);
-      (client.topics().isEmpty() ? List.of("#") : client.topics())
-          .forEach(row.putArray("topics")::add);
-      client.subscriptions().forEach(row.putArray("subscribe")::add);
+    List<Listed> rows = new ArrayList<>();
+    for (Client client : new ClientsFile(location()).read().values()) {
+      List<String> topics = client.topics().isEmpty() ? List.of("#") : client.topics();
+      rows.add(new Listed(client.name(), client.tables(), topics, client.subscriptions()));
     }
     if (json) {
-      invocation.out().println(rows.toPrettyString());
+      out().println(JsonOutput.pretty(rows));
     } else {
-      TextTable.printFields(
-          invocation.out(), List.of("name", "tables", "topics", "subscribe"), rows);
+      TextTable.printFields(out(), List.of("name", "tables", "topics", "subscribe"), rows);
     }
   }
 
   @Command(name = "remove", description = "Removes a client, and ends its connections and tokens.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws ConfigException, IOException {
-    GatewayLocation place = invocation.location();
-    new ClientsFile(place)
+    GatewayLocation location = location();
+    new ClientsFile(location)
         .edit(
             clients -> {
               if (clients.remove(name) == null) {
@@ -165,8 +158,8 @@ public final class ClientCommand {
                     "no client is named " + Text.quote(name) + "; `client list` shows them");
               }
             });
-    tellGateway(place);
-    invocation.out().println("Removed " + name + ".");
+    tellGateway(location);
+    out().println("Removed " + name + ".");
   }
 
   private static String readPassword() throws IOException {
@@ -177,15 +170,14 @@ public final class ClientCommand {
     return password;
   }
 
-  private void tellGateway(GatewayLocation place) throws IOException {
+  private void tellGateway(GatewayLocation location) throws IOException {
     try {
-      new AdminClient(place).call(ControlApi.RELOAD_CLIENTS, new NoArguments());
+      new AdminClient(location).call(ControlApi.RELOAD_CLIENTS);
     } catch (NotRunningException stopped) {
-      invocation
-          .err()
+      err()
           .println(
               "No gateway answered. One that uses "
-                  + place.dataDir()
+                  + location.dataDir()
                   + " applies this within seconds, or from its start.");
     }
   }

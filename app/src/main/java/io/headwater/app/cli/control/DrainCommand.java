@@ -1,7 +1,6 @@
 package io.headwater.app.cli.control;
 
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.api.ControlApi;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.core.config.ConfigException;
@@ -19,7 +18,6 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -28,30 +26,28 @@ import picocli.CommandLine.TypeConversionException;
     description =
         "Stops the gateway taking records until it is restarted, and waits until nothing is"
             + " queued.")
-public final class DrainCommand implements Callable<Integer> {
+public final class DrainCommand extends CliCommand implements Callable<Integer> {
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long PROGRESS_NANOS = TimeUnit.SECONDS.toNanos(2);
-
-  @Mixin CliCommand invocation;
 
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      converter = Time.class,
+      converter = TimeoutConverter.class,
       description = "Fails after this long, such as 30s, 5m or 2h. Default: never.")
   @Nullable Duration timeout;
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    AdminClient admin = new AdminClient(invocation.location());
-    PrintWriter out = invocation.out();
-    out.println(admin.call(ControlApi.DRAIN, new NoArguments()).message());
+    AdminClient admin = admin();
+    PrintWriter out = out();
+    out.println(admin.call(ControlApi.DRAIN).message());
     GatewayStatus status = awaitEmptyOrTimeout(admin);
-    long letters = status.counts().deadLetters();
-    if (letters > 0) {
+    long deadLetters = status.counts().deadLetters();
+    if (deadLetters > 0) {
       out.println(
           "Dead letters left on this gateway: "
-              + letters
+              + deadLetters
               + ". Replay or export them with `headwater dead-letters` before you delete its"
               + " data.");
     }
@@ -63,7 +59,7 @@ public final class DrainCommand implements Callable<Integer> {
     return 0;
   }
 
-  /** Returns the last status. */
+  /** Polls the status and prints the progress. Returns the last status. */
   private GatewayStatus awaitEmptyOrTimeout(AdminClient admin) throws IOException {
     long startNanos = System.nanoTime();
     long shownNanos = startNanos - PROGRESS_NANOS;
@@ -82,7 +78,7 @@ public final class DrainCommand implements Callable<Integer> {
       if (nowNanos - shownNanos >= PROGRESS_NANOS && !progress(status).equals(shown)) {
         shown = progress(status);
         shownNanos = nowNanos;
-        invocation.out().println(shown);
+        out().println(shown);
       }
       before = status;
     }
@@ -104,8 +100,8 @@ public final class DrainCommand implements Callable<Integer> {
     return Text.printable(line.toString());
   }
 
-  /** Whole seconds, minutes or hours. */
-  static final class Time implements ITypeConverter<Duration> {
+  /** Reads whole seconds, minutes or hours. */
+  static final class TimeoutConverter implements ITypeConverter<Duration> {
     @Override
     public Duration convert(String text) {
       if (!text.matches("(?i)\\d{1,6}[smh]")) {

@@ -5,62 +5,54 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.ConfigSummary;
+import io.headwater.app.cli.context.DestinationTypeNames;
+import io.headwater.app.config.Adapters;
+import io.headwater.core.destination.type.DestinationType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "init",
     description =
         "Writes a commented config file: the one that --config names, else headwater.yaml.")
-public final class InitCommand implements Callable<Integer> {
-  enum Type {
-    ZEROBUS,
-    BIGQUERY,
-    LOCAL
-  }
-
-  @Mixin CliCommand invocation;
+public final class InitCommand extends CliCommand implements Callable<Integer> {
 
   @Option(
       names = "--destination",
       paramLabel = "TYPE",
-      description = "zerobus (the default), bigquery or local.")
-  Type destination = Type.ZEROBUS;
+      description = "${COMPLETION-CANDIDATES}. Default: the first.",
+      completionCandidates = DestinationTypeNames.class,
+      converter = DestinationTypeNames.class)
+  DestinationType destination = Adapters.BUILT_IN.destinations().get(0);
 
   @Override
   public Integer call() throws IOException {
-    Path file = Objects.requireNonNullElse(invocation.configFile(), Path.of("headwater.yaml"));
+    Path file = Objects.requireNonNullElse(configFile(), Path.of("headwater.yaml"));
     if (Files.exists(file)) {
       throw new IOException(file + " exists and was left as it is; name a new file with --config");
     }
-    String text =
-        template("init.yaml")
-            + template("init-" + destination.name().toLowerCase(Locale.ROOT) + ".yaml");
+    String text = template(InitCommand.class) + template(destination.getClass());
     // Secrets may be typed into it.
-    Files.createFile(file, PrivateFiles.FILE);
+    Files.createFile(file, PrivateFiles.OWNER_ONLY);
     Files.writeString(file, text);
-    PrintWriter out = invocation.out();
+    PrintWriter out = out();
     out.println("Wrote " + file + ".");
-    out.println(
-        destination == Type.ZEROBUS
-            ? "Fill in the four values near its end, or export the variables that they name. Then:"
-            : "Next:");
+    out.println(destination.adviceAfterInit());
     out.println("  " + ConfigSummary.command("check", file));
     out.println("  " + ConfigSummary.command("run", file));
     return 0;
   }
 
-  private static String template(String name) throws IOException {
-    try (InputStream in = InitCommand.class.getResourceAsStream(name)) {
+  /** Reads the {@code init.yaml} that lies beside a class. */
+  private static String template(Class<?> owner) throws IOException {
+    try (InputStream in = owner.getResourceAsStream("init.yaml")) {
       return new String(Objects.requireNonNull(in).readAllBytes(), UTF_8);
     }
   }

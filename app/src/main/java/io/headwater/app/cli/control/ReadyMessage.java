@@ -19,7 +19,7 @@ final class ReadyMessage {
 
   private ReadyMessage() {}
 
-  /** What {@link #print} says of the gateway, for a reader that takes only events. */
+  /** Logs what {@link #print} says of the gateway, for a log that must hold only JSON. */
   static void log(Logger log, Config config, Gateway gateway) {
     StringWriter text = new StringWriter();
     summarize(new PrintWriter(text), config, gateway);

@@ -14,18 +14,15 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(name = "run", description = "Runs the gateway in the foreground, until SIGTERM or Ctrl-C.")
-public final class RunCommand implements Callable<Integer> {
+public final class RunCommand extends CliCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger("io.headwater.Gateway");
   private static final long STOP_SECONDS = 9;
 
-  @Mixin CliCommand invocation;
-
   @Override
   public Integer call() throws ConfigException, IOException {
-    Config config = invocation.config();
+    Config config = config();
     LogSetup.applyConfig(config.log());
     CompletableFuture<Gateway> started = new CompletableFuture<>();
     SighupHandler.on(() -> reload(started.join()));
@@ -33,14 +30,15 @@ public final class RunCommand implements Callable<Integer> {
     CompletableFuture<Integer> stop = new CompletableFuture<>();
     CompletableFuture<Integer> status = new CompletableFuture<>();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(stop, status), "stop"));
-    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> died(thread, cause, stop, status));
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, cause) -> onThreadDeath(thread, cause, stop, status));
     try {
       try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
         started.complete(gateway);
         if (config.log().format() == LogConfig.Style.JSON) {
           ReadyMessage.log(LOG, config, gateway);
         } else {
-          ReadyMessage.print(invocation.out(), config, gateway);
+          ReadyMessage.print(out(), config, gateway);
         }
         stop.join();
         LOG.info("Stopping");
@@ -60,8 +58,8 @@ public final class RunCommand implements Callable<Integer> {
     }
   }
 
-  /** A gateway that lacks a thread may look ready and never deliver, and a restart mends that. */
-  private static void died(
+  /** Stops the process: a gateway that lacks a thread may look ready and never deliver. */
+  private static void onThreadDeath(
       Thread thread,
       Throwable cause,
       CompletableFuture<Integer> stop,

@@ -5,7 +5,9 @@ import java.lang.reflect.Proxy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** SIGHUP. The JDK's only way to it is sun.misc.Signal, which javac's lint forbids by name. */
+/**
+ * Catches SIGHUP. The JDK's only way to it is sun.misc.Signal, which javac's lint forbids by name.
+ */
 public final class SighupHandler {
   private static final Logger LOG = LoggerFactory.getLogger(SighupHandler.class);
 

@@ -67,7 +67,7 @@ final class ChildGateway implements AutoCloseable {
     return admin().call(SqlApi.COMMAND, new SqlApi.Request(sql));
   }
 
-  /** Returns once it is ready. */
+  /** Starts the process, and returns once the gateway is ready. */
   void start() throws IOException, InterruptedException {
     Process started;
     synchronized (this) {
@@ -91,7 +91,7 @@ final class ChildGateway implements AutoCloseable {
     }
   }
 
-  /** With SIGKILL, so that it has no chance to tidy up. */
+  /** Sends SIGKILL, so that the gateway has no chance to stop in order. */
   synchronized void kill() {
     if (process != null) {
       process.destroyForcibly().onExit().join();

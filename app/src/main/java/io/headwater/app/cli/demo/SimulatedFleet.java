@@ -67,12 +67,12 @@ final class SimulatedFleet implements AutoCloseable {
   }
 
   private void run(ListenerConfig listener, String name) {
-    try (DeviceClient uplink = DeviceClient.open(listener.protocol(), listener.address(), name)) {
+    try (DeviceClient client = DeviceClient.open(listener.protocol(), listener.address(), name)) {
       int number = 1;
       long pauseMillis = 0;
       while (number <= READINGS_EACH && !stop.await(pauseMillis, TimeUnit.MILLISECONDS)) {
         try {
-          uplink.send(TABLE, reading(listener.protocol(), name, number));
+          client.send(TABLE, reading(listener.protocol(), name, number));
           acknowledged.put(name + "/" + number++, listener.protocol());
           pauseMillis = READING_PERIOD_MILLIS;
         } catch (IOException e) {

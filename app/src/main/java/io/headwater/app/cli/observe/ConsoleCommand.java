@@ -2,7 +2,6 @@ package io.headwater.app.cli.observe;
 
 import io.headwater.app.access.KeyFile;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.app.console.ConsoleApi;
@@ -12,24 +11,22 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 
 @Command(
     name = "console",
     description = "Prints the address that signs a browser in to the console.")
-public final class ConsoleCommand implements Callable<Integer> {
-  @Mixin CliCommand invocation;
+public final class ConsoleCommand extends CliCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    GatewayLocation place = invocation.location();
+    GatewayLocation location = location();
     // Fails, with the reason, unless a gateway runs and takes the token.
-    new AdminClient(place).call(ConsoleApi.OVERVIEW, new NoArguments());
-    String signIn = "/#token=" + KeyFile.read(place.adminTokenFile());
-    Address address = place.admin().address().fromThisMachine();
-    String url = place.admin().url();
+    new AdminClient(location).call(ConsoleApi.OVERVIEW);
+    String signIn = "/#token=" + KeyFile.read(location.adminTokenFile());
+    Address address = location.admin().address().fromThisMachine();
+    String url = location.admin().url();
     String tunnelled = url.replace(address.toString(), "127.0.0.1:" + address.port());
-    PrintWriter out = invocation.out();
+    PrintWriter out = out();
     out.println(url + signIn);
     out.println();
     out.println("Open it in a browser. It gives full control until the gateway restarts.");

@@ -1,7 +1,6 @@
 package io.headwater.app.cli.observe;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.admin.AdminClient;
 import io.headwater.app.api.DevicesReport;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.JsonOutput;
@@ -18,14 +17,13 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "devices",
     description = "Lists the devices heard since the start, or says why one's data is missing.")
-public final class DevicesCommand implements Callable<Integer> {
+public final class DevicesCommand extends CliCommand implements Callable<Integer> {
   private static final List<String> COLUMNS =
       List.of(
           "name",
@@ -38,8 +36,6 @@ public final class DevicesCommand implements Callable<Integer> {
           "last_problem");
   private static final int MAX_PROBLEM_CHARS = 70;
 
-  @Mixin CliCommand invocation;
-
   @Parameters(paramLabel = "NAME", arity = "0..1", description = "One device, in full.")
   @Nullable String name;
 
@@ -48,11 +44,9 @@ public final class DevicesCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    DevicesReport report =
-        new AdminClient(invocation.location())
-            .call(DevicesReport.COMMAND, new DevicesReport.Request(name));
+    DevicesReport report = admin().call(DevicesReport.COMMAND, new DevicesReport.Request(name));
     List<DeviceStatus> devices = report.devices();
-    PrintWriter out = invocation.out();
+    PrintWriter out = out();
     if (json) {
       out.println(JsonOutput.pretty(report));
     } else if (name != null && devices.isEmpty()) {

@@ -1,14 +1,12 @@
 package io.headwater.app.cli.observe;
 
-import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.api.SqlApi;
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.LocalQueries;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.config.Config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
-import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -20,15 +18,13 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "sql",
     description = "Queries the local destination, whether the gateway is running or stopped.")
-public final class SqlCommand implements Callable<Integer> {
-  @Mixin CliCommand invocation;
+public final class SqlCommand extends CliCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "QUERY",
@@ -39,12 +35,17 @@ public final class SqlCommand implements Callable<Integer> {
   boolean json;
 
   @Override
-  public Integer call() throws ConfigException, IOException, QueryException {
-    SqlResult result = ask(invocation.config());
+  public Integer call() throws ConfigException, IOException {
+    Config config = config();
+    LocalDatabaseSettings database = config.localDatabase();
+    if (database == null) {
+      throw new IOException(SqlApi.NOT_LOCAL);
+    }
+    SqlResult result = new LocalQueries(config.location(), database).query(query);
     if (json) {
-      printJson(invocation.out(), result);
+      printJson(out(), result);
     } else {
-      TextTable.print(invocation.out(), result.columns(), result.rows());
+      TextTable.print(out(), result.columns(), result.rows());
     }
     if (result.truncated()) {
       throw new IOException(
@@ -53,18 +54,6 @@ public final class SqlCommand implements Callable<Integer> {
               + " rows; narrow it with WHERE, or page with LIMIT and OFFSET");
     }
     return 0;
-  }
-
-  private SqlResult ask(Config config) throws IOException, QueryException {
-    LocalDatabaseSettings database = config.localDatabase();
-    if (database == null) {
-      throw new IOException(SqlApi.NOT_LOCAL);
-    }
-    try {
-      return new AdminClient(config.location()).call(SqlApi.COMMAND, new SqlApi.Request(query));
-    } catch (NotRunningException stopped) {
-      return database.queryStopped(query);
-    }
   }
 
   private static void printJson(PrintWriter out, SqlResult result) {
@@ -83,7 +72,7 @@ public final class SqlCommand implements Callable<Integer> {
     out.println(result.rows().isEmpty() ? "]" : "\n]");
   }
 
-  /** A join can give two columns one name, and an object cannot. */
+  /** Numbers the repeats, since a join can give two columns one name and an object cannot. */
   private static List<String> uniqueKeys(List<String> columns) {
     Set<String> keys = new LinkedHashSet<>();
     for (String column : columns) {

@@ -20,17 +20,14 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
     name = "status",
     description = "Shows health, backlog and last error for each destination and table.")
-public final class StatusCommand implements Callable<Integer> {
+public final class StatusCommand extends CliCommand implements Callable<Integer> {
   private static final long WATCH_NANOS = TimeUnit.SECONDS.toNanos(2);
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
-
-  @Mixin CliCommand invocation;
 
   @Option(names = "--json", description = "Prints what /api/status answers.")
   boolean json;
@@ -43,8 +40,8 @@ public final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    AdminClient gateway = new AdminClient(invocation.location());
-    PrintWriter out = invocation.out();
+    AdminClient gateway = admin();
+    PrintWriter out = out();
     if (watch) {
       showOnce(out, gateway);
       while (!out.checkError()) {
@@ -73,7 +70,7 @@ public final class StatusCommand implements Callable<Integer> {
       }
     } catch (IOException e) {
       previous = null;
-      (json ? invocation.err() : page).println(Text.printable(String.valueOf(e.getMessage())));
+      (json ? err() : page).println(Text.printable(String.valueOf(e.getMessage())));
     }
     if (!json) {
       out.print(Help.Ansi.AUTO.enabled() ? CLEAR_SCREEN : "\n");

@@ -1,7 +1,6 @@
 package io.headwater.app.cli.observe;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.api.TailApi;
 import io.headwater.app.cli.context.CliCommand;
@@ -14,16 +13,13 @@ import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
 @Command(
     name = "tail",
     description =
         "Shows records and dead letters as they arrive, up to 200 a second, until Ctrl-C.")
-public final class TailCommand implements Callable<Integer> {
-  @Mixin CliCommand invocation;
+public final class TailCommand extends CliCommand implements Callable<Integer> {
 
   @Option(
       names = "--table",
@@ -52,11 +48,10 @@ public final class TailCommand implements Callable<Integer> {
   @Override
   public Integer call() throws ConfigException, IOException {
     if (limit < 1) {
-      throw new ParameterException(invocation.command.commandLine(), "--limit must be 1 or more");
+      throw usageError("--limit must be 1 or more");
     }
     try {
-      new AdminClient(invocation.location())
-          .call(TailApi.COMMAND, new TailApi.Request(table, device, source), this::show);
+      admin().call(TailApi.COMMAND, new TailApi.Request(table, device, source), this::show);
     } catch (Finished enough) {
       // Hanging up is the only way to end a tail.
     }
@@ -66,20 +61,18 @@ public final class TailCommand implements Callable<Integer> {
   private void show(String kind, JsonNode value) throws Finished {
     if (!hasBegun) {
       hasBegun = true;
-      invocation
-          .err()
-          .println("Waiting for records. Refused messages show in `headwater devices`.");
+      err().println("Waiting for records. Refused messages show in `headwater devices`.");
       if (source != null && (source.contains("#") || source.contains("+"))) {
-        invocation.err().println("In --source, # and + stand for themselves; the wildcard is *.");
+        err().println("In --source, # and + stand for themselves; the wildcard is *.");
       }
     }
     if (kind.equals(TailApi.SKIPPED)) {
-      invocation.err().println("(" + value + " more were stored but not shown)");
+      err().println("(" + value + " more were stored but not shown)");
     } else if (kind.equals(CommandOutput.ITEM)) {
-      invocation.out().println(json ? JsonOutput.line(value) : Text.printable(describe(value)));
+      out().println(json ? JsonOutput.line(value) : Text.printable(describe(value)));
       shown++;
     }
-    if (shown >= limit || invocation.out().checkError()) {
+    if (shown >= limit || out().checkError()) {
       throw new Finished();
     }
   }

@@ -37,7 +37,7 @@ final class DeadLetterOptions {
   @Option(
       names = "--since",
       paramLabel = "TIME",
-      converter = Time.class,
+      converter = InstantConverter.class,
       description =
           "Received from then on: 2026-03-04 (UTC), 2026-03-04T07:15:00Z, or an age such as 30m,"
               + " 12h or 7d.")
@@ -46,7 +46,7 @@ final class DeadLetterOptions {
   @Option(
       names = "--until",
       paramLabel = "TIME",
-      converter = Time.class,
+      converter = InstantConverter.class,
       description = "Received before then.")
   @Nullable Instant until;
 
@@ -65,8 +65,8 @@ final class DeadLetterOptions {
         Objects.toString(until, null));
   }
 
-  /** A date, a time with its zone, or an age. */
-  static final class Time implements ITypeConverter<Instant> {
+  /** Reads a date, a time with its zone, or an age. */
+  static final class InstantConverter implements ITypeConverter<Instant> {
     @Override
     public Instant convert(String text) {
       try {

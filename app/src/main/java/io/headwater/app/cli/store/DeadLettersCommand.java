@@ -27,18 +27,15 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "dead-letters",
     description = "Shows, replays, exports or purges the messages that could not be delivered.")
-public final class DeadLettersCommand {
+public final class DeadLettersCommand extends CliCommand {
   private static final List<String> COLUMNS =
       List.of("id", "received_at", "table", "source", "device", "reason");
   private static final String ALL = "Takes every one. Without it, a filter is needed.";
-
-  @Mixin CliCommand invocation;
 
   @Command(name = "list", description = "Lists dead letters, oldest first.")
   void list(
@@ -50,13 +47,13 @@ public final class DeadLettersCommand {
           @Nullable Long limit,
       @Option(names = "--json", description = "Prints an array, with the payloads.") boolean json)
       throws ConfigException, IOException {
-    PrintWriter out = invocation.out();
+    PrintWriter out = out();
     ListRequest request =
         new ListRequest(
             filter.toRequest(),
             Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100),
             json);
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    try (StoreAccess store = new StoreAccess(this)) {
       if (json) {
         AtomicLong printed = new AtomicLong();
         store.run(
@@ -68,15 +65,15 @@ public final class DeadLettersCommand {
         out.println(printed.get() == 0 ? "[]" : "\n]");
         return;
       }
-      List<JsonNode> letters = new ArrayList<>();
-      store.run(DeadLetterApi.LIST, request, letters::add);
-      if (!letters.isEmpty()) {
-        TextTable.printFields(out, COLUMNS, letters);
+      List<JsonNode> deadLetters = new ArrayList<>();
+      store.run(DeadLetterApi.LIST, request, deadLetters::add);
+      if (!deadLetters.isEmpty()) {
+        TextTable.printFields(out, COLUMNS, deadLetters);
       }
       long count = store.run(DeadLetterApi.COUNT, filter.toRequest()).count();
       out.println(
-          count > letters.size()
-              ? "The first " + letters.size() + " of " + count + " dead letters."
+          count > deadLetters.size()
+              ? "The first " + deadLetters.size() + " of " + count + " dead letters."
               : count + " dead letters.");
     }
   }
@@ -89,7 +86,7 @@ public final class DeadLettersCommand {
           boolean payload)
       throws ConfigException, IOException {
     List<JsonNode> found = new ArrayList<>();
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    try (StoreAccess store = new StoreAccess(this)) {
       store.run(
           DeadLetterApi.LIST,
           new ListRequest(new Filter(id, null, null, null, null, null, null), 1L, true),
@@ -102,12 +99,11 @@ public final class DeadLettersCommand {
     if (payload) {
       System.out.writeBytes(RecordJson.bytes(found.get(0), "payload"));
     } else if (json) {
-      invocation.out().println(JsonOutput.pretty(found.get(0)));
+      out().println(JsonOutput.pretty(found.get(0)));
     } else {
       for (Map.Entry<String, JsonNode> field : found.get(0).properties()) {
         JsonNode value = field.getValue();
-        invocation
-            .out()
+        out()
             .printf(
                 "%-17s %s%n",
                 field.getKey(),
@@ -123,13 +119,12 @@ public final class DeadLettersCommand {
   void replay(
       @Mixin DeadLetterOptions filter, @Option(names = "--all", description = ALL) boolean all)
       throws ConfigException, IOException {
-    requireChoice("replay", filter, all);
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    requireFilterOrAll(filter, all);
+    try (StoreAccess store = new StoreAccess(this)) {
       Replayed result = store.run(DeadLetterApi.REPLAY, filter.toRequest());
-      invocation.out().println("Replayed " + result.count() + " dead letters.");
+      out().println("Replayed " + result.count() + " dead letters.");
       if (result.left() > 0) {
-        invocation
-            .out()
+        out()
             .println(
                 result.left()
                     + " still cannot be queued, and stay. The first: "
@@ -147,13 +142,13 @@ public final class DeadLettersCommand {
               description = "A new file. Default: standard output.")
           @Nullable Path path)
       throws ConfigException, IOException {
-    try (StoreAccess store = new StoreAccess(invocation);
+    try (StoreAccess store = new StoreAccess(this);
         JsonLinesOutput file = new JsonLinesOutput(path)) {
       StoreContext.Count result =
           store.run(
               DeadLetterApi.LIST, new ListRequest(filter.toRequest(), null, true), file::write);
       file.finish();
-      invocation.err().println("Exported " + result.count() + " dead letters.");
+      err().println("Exported " + result.count() + " dead letters.");
     }
   }
 
@@ -165,24 +160,22 @@ public final class DeadLettersCommand {
       @Option(names = "--all", description = ALL) boolean all,
       @Mixin Confirmation confirmation)
       throws ConfigException, IOException {
-    requireChoice("purge", filter, all);
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    requireFilterOrAll(filter, all);
+    try (StoreAccess store = new StoreAccess(this)) {
       Matches matching = store.run(DeadLetterApi.COUNT, filter.toRequest());
       if (matching.count() > 0) {
-        confirmation.require(invocation.err(), "Discard " + matching.count() + " dead letters?");
+        confirmation.require(err(), "Discard " + matching.count() + " dead letters?");
       }
-      // Not those that arrive while the question is open.
+      // Dead letters that arrive while the question is open are spared.
       StoreContext.Count result =
           store.run(DeadLetterApi.PURGE, new PurgeRequest(filter.toRequest(), matching.through()));
-      invocation.out().println("Purged " + result.count() + " dead letters.");
+      out().println("Purged " + result.count() + " dead letters.");
     }
   }
 
-  private void requireChoice(String command, DeadLetterOptions filter, boolean all) {
+  private void requireFilterOrAll(DeadLetterOptions filter, boolean all) {
     if (!all && filter.isEmpty()) {
-      throw new ParameterException(
-          invocation.command.commandLine().getSubcommands().get(command),
-          "Give --all, or a filter such as --table.");
+      throw usageError("Give --all, or a filter such as --table.");
     }
   }
 }

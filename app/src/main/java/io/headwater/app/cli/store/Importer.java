@@ -37,9 +37,9 @@ final class Importer {
     this.skip = skip;
   }
 
-  /** Returns how many records it queued. */
+  /** Imports a file, and returns how many records were queued. */
   long run(Path file, boolean partial) throws IOException {
-    // Read once for nothing, so that a damaged file imports no record at all.
+    // A first pass only checks the file, so that a damaged file imports no record at all.
     ExportFile checked =
         ExportFile.read(file, partial, line -> store.showProgress("Only checking the file"));
     send(new QueueApi.ImportRequest(null, checked.routes(), null));
@@ -64,7 +64,7 @@ final class Importer {
     }
   }
 
-  /** After a failure, and after Ctrl-C. */
+  /** Runs at the exit, after a failure or Ctrl-C. */
   private void sayHowToGoOn() {
     if (running) {
       err.println("To go on from there, import again with --skip " + queuedUpTo);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.access.PrivateFiles;
+import io.headwater.core.disk.DurableFiles;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -17,7 +18,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** JSON Lines on their way to a new file, or to standard output. */
+/** Writes JSON Lines to a new file, or to standard output. */
 final class JsonLinesOutput implements AutoCloseable {
   private final @Nullable Path path;
   private final @Nullable FileChannel file;
@@ -36,7 +37,7 @@ final class JsonLinesOutput implements AutoCloseable {
             : FileChannel.open(
                 this.path,
                 Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-                PrivateFiles.FILE);
+                PrivateFiles.OWNER_ONLY);
     Runtime.getRuntime().addShutdownHook(new Thread(this::removeIfUnfinished));
     // Not System.out, which hides a full disk.
     this.out =
@@ -55,7 +56,7 @@ final class JsonLinesOutput implements AutoCloseable {
     out.flush();
     if (file != null && path != null) {
       file.force(true);
-      PrivateFiles.syncDirectoryOf(path);
+      DurableFiles.sync(path.toAbsolutePath().resolveSibling(""));
     }
     finished = true;
   }
@@ -67,7 +68,7 @@ final class JsonLinesOutput implements AutoCloseable {
     }
   }
 
-  /** At the exit, so that Ctrl-C is covered too. */
+  /** Runs at the exit, so that Ctrl-C is covered too. */
   private void removeIfUnfinished() {
     if (!finished && path != null && !path.toFile().delete()) {
       System.err.println(path + " is unfinished; remove it");

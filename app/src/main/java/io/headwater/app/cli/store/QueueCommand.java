@@ -31,10 +31,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "queue",
     description = "Verifies, exports, imports, moves or clears the backlog by hand.")
-public final class QueueCommand {
+public final class QueueCommand extends CliCommand {
   private static final String TABLE = "Only these tables; * stands for any text.";
-
-  @Mixin CliCommand invocation;
 
   @Command(
       name = "verify",
@@ -42,13 +40,13 @@ public final class QueueCommand {
           "Reads and checks every stored value. It changes nothing, and exits with 1 on damage.")
   int verify(@Option(names = "--json", description = "Prints the report as JSON.") boolean json)
       throws ConfigException, IOException {
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    try (StoreAccess store = new StoreAccess(this)) {
       StoreInspection report =
           store.run(QueueApi.VERIFY, new NoArguments(), item -> {}, StoreInspection::verify);
       if (json) {
-        invocation.out().println(JsonOutput.pretty(report));
+        out().println(JsonOutput.pretty(report));
       } else {
-        printReport(invocation.out(), report);
+        printReport(out(), report);
       }
       return report.healthy() ? ExitCode.OK : ExitCode.SOFTWARE;
     }
@@ -66,7 +64,7 @@ public final class QueueCommand {
           String table)
       throws ConfigException, IOException {
     ExportFile export = new ExportFile();
-    try (StoreAccess store = new StoreAccess(invocation);
+    try (StoreAccess store = new StoreAccess(this);
         JsonLinesOutput file = new JsonLinesOutput(path)) {
       JsonNode report =
           store.run(
@@ -83,11 +81,10 @@ public final class QueueCommand {
       file.write(export.trailer());
       file.finish();
       if (!report.path("healthy").asBoolean(true)) {
-        printReport(invocation.err(), Json.MAPPER.treeToValue(report, StoreInspection.class));
+        printReport(err(), Json.MAPPER.treeToValue(report, StoreInspection.class));
       }
     }
-    invocation
-        .err()
+    err()
         .println(
             "Exported "
                 + export.records()
@@ -113,26 +110,21 @@ public final class QueueCommand {
               description = "Only for this destination. Default: all.")
           @Nullable String destination)
       throws ConfigException, IOException {
-    try (StoreAccess store = new StoreAccess(invocation)) {
-      invocation
-          .out()
-          .println(
-              "Imported "
-                  + new Importer(store, invocation.err(), skip, destination).run(path, partial)
-                  + " records.");
+    try (StoreAccess store = new StoreAccess(this)) {
+      long imported = new Importer(store, err(), skip, destination).run(path, partial);
+      out().println("Imported " + imported + " records.");
     }
   }
 
   @Command(name = "move", description = "Moves a table's backlog to the end of another table's.")
   void move(@Parameters(paramLabel = "FROM") String from, @Parameters(paramLabel = "TO") String to)
       throws ConfigException, IOException {
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    try (StoreAccess store = new StoreAccess(this)) {
       long moved = store.run(QueueApi.MOVE, new QueueApi.MoveRequest(from, to)).count();
       if (moved == 0) {
         throw new IOException(from + " has no backlog; `status` lists the tables");
       }
-      invocation
-          .out()
+      out()
           .println(
               "Moved "
                   + moved
@@ -160,7 +152,7 @@ public final class QueueCommand {
           @Nullable String destination,
       @Mixin Confirmation confirmation)
       throws ConfigException, IOException {
-    try (StoreAccess store = new StoreAccess(invocation)) {
+    try (StoreAccess store = new StoreAccess(this)) {
       List<TableBacklog> tables = new ArrayList<>();
       QueueApi.BacklogSize backlog =
           store.run(
@@ -182,12 +174,12 @@ public final class QueueCommand {
         what = "those of the " + what + " that are in " + exported;
       }
       if (!through.isEmpty()) {
-        TextTable.printFields(invocation.err(), List.of("table", "count"), tables);
-        confirmation.require(invocation.err(), "Discard " + what + "?");
+        TextTable.printFields(err(), List.of("table", "count"), tables);
+        confirmation.require(err(), "Discard " + what + "?");
       }
       long cleared =
           store.run(QueueApi.CLEAR, new QueueApi.ClearRequest(through, destination)).count();
-      invocation.out().println("Cleared " + cleared + " records.");
+      out().println("Cleared " + cleared + " records.");
     }
   }
 

@@ -76,12 +76,11 @@ final class SampleSearch {
   }
 
   /** The dead letters, queued records and unrouted rows of the tables that match. */
-  List<SampledMessage> stored(CliCommand invocation, String table)
-      throws ConfigException, IOException {
+  List<SampledMessage> stored(CliCommand cli, String table) throws ConfigException, IOException {
     List<SampledMessage> samples = new ArrayList<>();
     String sources = Objects.requireNonNullElse(source, "*");
     if (Files.isDirectory(config.queueDir())) {
-      try (StoreAccess store = new StoreAccess(invocation)) {
+      try (StoreAccess store = new StoreAccess(cli)) {
         store.run(
             SampleApi.COMMAND,
             new SampleApi.Request(table, sources, limit),
@@ -91,7 +90,7 @@ final class SampleSearch {
     TableName unrouted = config.unroutedTable();
     LocalDatabaseSettings database = config.localDatabase();
     if (unrouted != null && new Glob(table).matches(unrouted.name()) && database != null) {
-      LocalQueries local = new LocalQueries(config, database);
+      LocalQueries local = new LocalQueries(config.location(), database);
       if (local.columns(unrouted).containsAll(List.of("source", "received_at"))) {
         String like = sources.replaceAll("[!%_]", "!$0").replace('*', '%').replace("'", "''");
         addRawRows(

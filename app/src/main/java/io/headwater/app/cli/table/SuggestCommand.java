@@ -5,7 +5,6 @@ import io.headwater.app.config.Config;
 import io.headwater.app.suggest.SampledMessage;
 import io.headwater.app.suggest.Suggestion;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.ddl.TableSql;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -13,28 +12,24 @@ import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
 @Command(
     name = "suggest",
     description =
         "Prints routes and CREATE TABLE for what devices have sent: dead letters, queued records"
             + " and the local destination's unrouted rows, or a file.")
-final class SuggestCommand implements Callable<Integer> {
+final class SuggestCommand extends CliCommand implements Callable<Integer> {
   private static final int MAX_LIMIT = 10_000;
 
   enum Part {
     ROUTES,
     SQL
   }
-
-  @Mixin CliCommand invocation;
 
   @Option(
       names = "--file",
@@ -71,55 +66,49 @@ final class SuggestCommand implements Callable<Integer> {
       description = "Of times that have none. Default: this machine's.")
   ZoneId zone = ZoneId.systemDefault();
 
-  @Mixin SqlOptions target;
+  @Mixin SqlOptions sqlOptions;
 
   @Option(names = "--only", paramLabel = "PART", description = "Prints only routes or only sql.")
   @Nullable Part only;
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    Config config = invocation.config();
-    Suggestion.Options options = options(config);
+    Config config = config();
+    requireValidOptions();
+    SqlOptions.Target target = sqlOptions.choose(config, this);
+    String newSchema =
+        schema != null ? schema : SqlOptions.usualSchema(config, target.sql().dialect());
+    Suggestion.Options options =
+        new Suggestion.Options(config.routes(), config.limits(), target.sql(), newSchema, zone);
     SampleSearch search = new SampleSearch(config, source, limit);
     List<SampledMessage> samples =
-        file == null ? search.stored(invocation, table) : search.fromFile(file);
+        file == null ? search.stored(this, table) : search.fromFile(file);
     Suggestion suggestion = Suggestion.of(samples, options);
     if (suggestion.sql().isEmpty()) {
       throw new IOException(
           "found no readings to suggest from; let a device send some to a source that has no route,"
               + " or give --file");
     }
-    PrintWriter out = invocation.out();
+    PrintWriter out = out();
     if (only != Part.SQL) {
       out.println("# For the config, above any wider route.");
       out.println(suggestion.routes());
     }
     if (only != Part.ROUTES) {
-      out.println("-- For the " + options.sql().dialect() + " destination.");
+      out.println("-- For the " + target.type().name() + " destination.");
       out.print(suggestion.sql());
     }
     out.flush();
-    suggestion
-        .warnings()
-        .forEach(warning -> invocation.err().println("warning: " + Text.printable(warning)));
+    suggestion.warnings().forEach(warning -> err().println("warning: " + Text.printable(warning)));
     return 0;
   }
 
-  private Suggestion.Options options(Config config) {
+  private void requireValidOptions() {
     if (limit < 1 || limit > MAX_LIMIT) {
-      throw new ParameterException(
-          invocation.command.commandLine(), "--limit is from 1 to " + MAX_LIMIT);
+      throw usageError("--limit is from 1 to " + MAX_LIMIT);
     }
     if (schema != null && TableName.parse(schema + ".table") == null) {
-      throw new ParameterException(
-          invocation.command.commandLine(), "--schema takes a name such as main.iot");
+      throw usageError("--schema takes a name such as main.iot");
     }
-    TableSql sql = target.choose(config, invocation);
-    return new Suggestion.Options(
-        config.routes(),
-        config.limits(),
-        sql,
-        Objects.requireNonNullElse(schema, SqlOptions.usualSchema(config, sql.dialect())),
-        zone);
   }
 }

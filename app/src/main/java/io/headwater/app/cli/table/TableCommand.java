@@ -1,9 +1,7 @@
 package io.headwater.app.cli.table;
 
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.config.Adapters;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.HealthConfig;
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.config.ConfigException;
@@ -23,7 +21,7 @@ import picocli.CommandLine.Parameters;
     name = "table",
     description = "Prints the SQL that makes a table.",
     subcommands = SuggestCommand.class)
-public final class TableCommand {
+public final class TableCommand extends CliCommand {
   enum Kind {
     DEAD_LETTERS,
     HEALTH,
@@ -37,8 +35,6 @@ public final class TableCommand {
     }
   }
 
-  @Mixin CliCommand invocation;
-
   @Command(
       name = "ddl",
       description =
@@ -49,18 +45,19 @@ public final class TableCommand {
               arity = "0..*",
               description = "${COMPLETION-CANDIDATES}. Default: all.")
           @Nullable List<Kind> kinds,
-      @Mixin SqlOptions target)
+      @Mixin SqlOptions options)
       throws ConfigException {
-    Config config = invocation.config();
-    TableSql sql = target.choose(config, invocation);
-    if (!target.isGiven()) {
+    Config config = config();
+    TableSql sql = options.choose(config, this).sql();
+    if (!options.isGiven()) {
       // The local destination needs no SQL, so whoever asks is preparing for a cloud.
-      sql = sql.dialect().growsTables() ? Adapters.DESTINATIONS.get(0).exampleSql() : sql;
+      sql =
+          sql.dialect().growsTables() ? config.adapters().destinations().get(0).exampleSql() : sql;
       mentionOtherClouds(config);
     }
     String schema = SqlOptions.usualSchema(config, sql.dialect());
     for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
-      invocation.out().print(sql.create(table(kind, config, schema)));
+      out().print(sql.create(table(kind, config, schema)));
     }
   }
 
@@ -71,8 +68,7 @@ public final class TableCommand {
             .map(DestinationConfig::name)
             .toList();
     if (clouds.size() > 1) {
-      invocation
-          .err()
+      err()
           .printf(
               "This is the SQL for %s. Give --destination for that of %s.%n",
               clouds.get(0), String.join(" or ", clouds.subList(1, clouds.size())));
@@ -80,14 +76,13 @@ public final class TableCommand {
   }
 
   private static NewTable table(Kind kind, Config config, String schema) {
-    HealthConfig health = config.health();
+
     // The built-in tables are DuckDB's, so they are no names to suggest for a cloud.
     TableName ofSource = config.file() == null ? null : config.sourceTables().get(kind.toString());
     return switch (kind) {
       case HEALTH ->
           NewTable.report(
-              named(health == null ? null : health.table(), schema, "gateway_health"),
-              HealthTable.COLUMNS);
+              named(config.healthTable(), schema, "gateway_health"), HealthTable.COLUMNS);
       case DEAD_LETTERS ->
           NewTable.report(
               named(config.deadLetterTable(), schema, "dead_letters"), DeadLetterTable.COLUMNS);

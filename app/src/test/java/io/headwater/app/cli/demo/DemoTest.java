@@ -12,9 +12,9 @@ class DemoTest {
   @Test
   void theCheckFailsOnAMissingReadingEvenIfADuplicateMakesUpTheCount() throws IOException {
     Set<String> acknowledged = Set.of("a/1", "a/2");
-    assertThatThrownBy(() -> Demo.verdict(acknowledged, List.of("a/1", "a/1")))
+    assertThatThrownBy(() -> DemoCommand.verdict(acknowledged, List.of("a/1", "a/1")))
         .hasMessageContaining("the first is a/2");
-    assertThat(Demo.verdict(acknowledged, List.of("a/1", "a/2", "a/2")))
+    assertThat(DemoCommand.verdict(acknowledged, List.of("a/1", "a/2", "a/2")))
         .contains("all 2 acknowledged", "1 came twice");
   }
 }

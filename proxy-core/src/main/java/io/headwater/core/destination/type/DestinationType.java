@@ -10,6 +10,9 @@ import java.util.List;
 /**
  * A value of a destination's {@code type}. Every command loads every type, so a type must not load
  * its client library before {@link DestinationSettings#create} is called.
+ *
+ * <p>Beside its class lies the resource {@code init.yaml}: the entry of {@code destinations} with
+ * which {@code headwater init} ends a new config.
  */
 public interface DestinationType {
   String name();
@@ -22,6 +25,11 @@ public interface DestinationType {
 
   /** Writes SQL for this type when the config has no such destination. */
   TableSql exampleSql();
+
+  /** What {@code headwater init} says before it lists the commands to run next. */
+  default String adviceAfterInit() {
+    return "Next:";
+  }
 
   /** Whether rows stay on this machine. A gateway has at most one such destination. */
   default boolean isLocal() {

@@ -1,0 +1,104 @@
+package io.headwater.app.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.app.config.Config;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.IngestPolicy;
+import io.headwater.core.model.Priority;
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.Priorities;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
+import io.headwater.core.shape.Shaper;
+import io.headwater.core.source.ConnectorConfig;
+import io.headwater.storage.RocksQueue;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The routes and allowed tables that are in force, which a reload replaces. Thread-safe. */
+public final class ActiveRules {
+  private final RocksQueue queue;
+  private final Ingest ingest;
+  private final Shaper shaper;
+  private final ClientList clientList;
+
+  /** As at the start, since only a restart changes it. */
+  private final @Nullable TableName deadLetterTable;
+
+  private volatile Config config;
+
+  ActiveRules(
+      Config config, RocksQueue queue, Ingest ingest, Shaper shaper, ClientList clientList) {
+    this.config = config;
+    this.deadLetterTable = config.deadLetterTable();
+    this.queue = queue;
+    this.ingest = ingest;
+    this.shaper = shaper;
+    this.clientList = clientList;
+  }
+
+  static Router router(Config config, RocksQueue queue) {
+    return new Router(
+        config.routes(),
+        config.unroutedTable(),
+        config.defaultDestinations(),
+        queue::destinationKey);
+  }
+
+  /** The config as it was last read. */
+  Config config() {
+    return config;
+  }
+
+  /** Prepares a config's routes and allowed tables. Blocks. */
+  PreparedChange prepare(Config next) throws IOException {
+    IngestPolicy policy =
+        new IngestPolicy(router(next, queue), new TableGrant(next.allowedTables()));
+    ingest.prepareFor(policy.router());
+    return () -> apply(next, policy);
+  }
+
+  private void apply(Config next, IngestPolicy policy) {
+    // The shaper first, or a record could come by a route that it does not know.
+    shaper.applyConfig(next.routes());
+    Map<String, Priority> byRoute =
+        next.routes().stream()
+            .collect(Collectors.toMap(route -> route.match().toString(), Route::priority));
+    queue.prioritize(new Priorities(byRoute, next.healthTable()), deadLetterTable);
+    ingest.applyConfig(policy);
+    next.destinationNames().forEach(name -> queue.reserve(next.namedTables(name)));
+    queue.reserve(
+        next.allowedTables().stream().map(TableName::parse).filter(Objects::nonNull).toList());
+    config = next;
+  }
+
+  /** A text that changes whenever a dead letter may have a new table to go to. */
+  String fingerprint() {
+    String connectors =
+        config.connectors().stream()
+            .map(connector -> connector.name() + connector.tables())
+            .collect(Collectors.joining());
+    String rules = shaper.fingerprint() + config.unroutedTable() + config.allowedTables();
+    return UUID.nameUUIDFromBytes((rules + clientList.grantsText() + connectors).getBytes(UTF_8))
+        .toString();
+  }
+
+  /** What the client or connector of this name may write, or null if there is none. */
+  @Nullable Principal grantsOf(String name) {
+    Principal client = clientList.clients().grantsOf(name);
+    for (ConnectorConfig connector : config.connectors()) {
+      if (connector.name().equals(name)) {
+        // If a client has the same name, nobody can say whose the dead letter is.
+        return client == null ? Principal.internal(name, connector.tables()) : null;
+      }
+    }
+    return client;
+  }
+}
