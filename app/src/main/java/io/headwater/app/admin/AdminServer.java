@@ -20,7 +20,6 @@ import io.vertx.ext.web.RoutingContext;
 import io.vertx.ext.web.handler.BodyHandler;
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The admin listener: it routes each request, guards it, and words every error as JSON. */
@@ -79,7 +78,7 @@ public final class AdminServer extends VerticleBase {
     BodyHandler bodies = BodyHandler.create(false).setBodyLimit(CommandKind.LARGEST_BODY_BYTES);
     for (AdminRoute route : routes) {
       // The guard has a route of its own, so that no body is read for a caller whom it refuses.
-      match(router, route).handler(request -> admit(request, route.access()));
+      match(router, route).handler(request -> admit(request, route));
       if (route.access() == AdminRoute.Access.SIGNED) {
         match(router, route).handler(bodies);
       }
@@ -93,16 +92,17 @@ public final class AdminServer extends VerticleBase {
     return router;
   }
 
-  /** Matches by a regular expression, since a plain path would also match with a slash after it. */
   private static Route match(Router router, AdminRoute route) {
-    Route match =
-        router.routeWithRegex(route.method(), Pattern.quote(route.path())).useNormalizedPath(false);
+    Route match = router.route(route.method(), route.path()).useNormalizedPath(false);
     return route.method().equals(HttpMethod.GET) ? match.method(HttpMethod.HEAD) : match;
   }
 
-  private void admit(RoutingContext match, AdminRoute.Access access) {
+  private void admit(RoutingContext match, AdminRoute route) {
     HttpServerRequest request = match.request();
-    ApiError refusal = guard.refusal(request, access);
+    AdminRoute.Access access = route.access();
+    // The router also matches a path with a slash after it, and takes a target such as * for /.
+    boolean isExact = LenientRequest.pathAsSent(request).equals(route.path());
+    ApiError refusal = isExact ? guard.refusal(request, access) : ApiError.notFound();
     if (refusal == null && access == AdminRoute.Access.SIGNED && !hasBoundedBody(request)) {
       refusal = ApiError.badRequest("the body needs a Content-Length of at most 32MB");
     }
@@ -110,8 +110,9 @@ public final class AdminServer extends VerticleBase {
       match.fail(refusal);
       return;
     }
-    // Every body is JSON, but curl calls it a form, which BodyHandler would then try to decode.
-    request.headers().remove(HttpHeaders.CONTENT_TYPE);
+    // BodyHandler would decode JSON that curl calls a form, and refuse an Expect that it does not
+    // know.
+    request.headers().remove(HttpHeaders.CONTENT_TYPE).remove(HttpHeaders.EXPECT);
     match.next();
   }
 

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
 import io.headwater.core.text.Sizes;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
@@ -14,45 +15,36 @@ import java.io.IOException;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Supplier;
 
 /** Serves {@link AdminCommand}s, each where and within the bounds that its kind says. */
 public final class CommandRunner {
   static final String JSON_LINES = "application/x-ndjson";
   private static final int CHUNK_BYTES = 64 * Sizes.KB;
+  private static final ThreadFactory THREADS = new DefaultThreadFactory("admin-command", true);
 
-  private final Map<CommandKind, Semaphore> threads = new EnumMap<>(CommandKind.class);
+  private final Map<CommandKind, Semaphore> threadPermits = new EnumMap<>(CommandKind.class);
 
   public <C> AdminRoute route(AdminCommand<C, ?, ?> command, C context) {
-    Semaphore free =
-        threads.computeIfAbsent(command.kind(), kind -> new Semaphore(kind.maxThreads));
+    CommandKind kind = command.kind();
+    Semaphore permits = threadPermits.computeIfAbsent(kind, key -> new Semaphore(kind.maxThreads));
     return new AdminRoute(
         HttpMethod.POST,
         command.path(),
         AdminRoute.Access.SIGNED,
-        request -> start(command.kind(), free, request, () -> serve(command, context, request)));
+        request -> start(kind, permits, request, () -> execute(command, context, request)));
   }
 
   private static void start(
-      CommandKind kind, Semaphore free, RoutingContext request, Runnable work) {
+      CommandKind kind, Semaphore permits, RoutingContext request, Supplier<Runnable> work) {
     if (kind == CommandKind.CONSOLE_VIEW) {
-      work.run();
+      work.get().run();
     } else if (kind == CommandKind.BRIEF) {
-      request.vertx().executeBlocking(Executors.callable(work), false).onFailure(request::fail);
-    } else if (free.tryAcquire()) {
-      Thread thread =
-          new Thread(
-              () -> {
-                try {
-                  work.run();
-                } finally {
-                  free.release();
-                }
-              },
-              "admin-command");
-      thread.setDaemon(true);
-      thread.start();
+      request.vertx().executeBlocking(work::get, false).onComplete(Runnable::run, request::fail);
+    } else if (permits.tryAcquire()) {
+      THREADS.newThread(() -> runAndRelease(work, permits).run()).start();
     } else {
       request.fail(
           ApiError.unavailable(
@@ -60,28 +52,35 @@ public final class CommandRunner {
     }
   }
 
-  private static <C, Q extends Record> void serve(
+  /** The permit is free before the answer ends, or the caller's next command could be refused. */
+  private static Runnable runAndRelease(Supplier<Runnable> work, Semaphore permits) {
+    try {
+      return work.get();
+    } finally {
+      permits.release();
+    }
+  }
+
+  /** Runs a command, and returns the step that ends its answer. */
+  private static <C, Q extends Record> Runnable execute(
       AdminCommand<C, Q, ?> command, C context, RoutingContext request) {
-    HttpServerResponse response = request.response();
     try {
       Q arguments =
           RequestReader.read(
               Objects.requireNonNullElse(request.body().buffer(), Buffer.buffer()), command);
       if (command.kind().streams()) {
-        new StreamedOutput(response).run(command, context, arguments);
-        return;
+        Buffer rest = new StreamedOutput(request.response()).run(command, context, arguments);
+        return () -> request.response().end(rest);
       }
       String json =
           Json.MAPPER.writeValueAsString(command.run(context, arguments, CommandOutput.NONE));
-      if (command.kind().compresses()) {
-        GzipReply.send(request.request(), "application/json", json.getBytes(UTF_8));
-      } else {
-        AdminRoute.reply(response, 200, json);
-      }
+      return command.kind().compresses()
+          ? () -> GzipReply.send(request.request(), "application/json", json.getBytes(UTF_8))
+          : () -> AdminRoute.reply(request.response(), 200, json);
     } catch (IOException e) {
-      request.fail(ApiError.badRequest(e.getMessage()));
+      return () -> request.fail(ApiError.badRequest(e.getMessage()));
     } catch (RuntimeException e) {
-      request.fail(e);
+      return () -> request.fail(e);
     }
   }
 
@@ -97,16 +96,16 @@ public final class CommandRunner {
       this.response = response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, JSON_LINES);
     }
 
-    <C, Q extends Record> void run(AdminCommand<C, Q, ?> command, C context, Q arguments) {
+    /** Returns the last chunk, which is not yet sent. */
+    <C, Q extends Record> Buffer run(AdminCommand<C, Q, ?> command, C context, Q arguments) {
       try {
         append("result", Json.MAPPER.valueToTree(command.run(context, arguments, this)));
       } catch (IOException | RuntimeException e) {
         append(
             "error",
             Json.MAPPER.valueToTree(e instanceof IOException ? e.getMessage() : e.toString()));
-      } finally {
-        response.end(chunk);
       }
+      return chunk;
     }
 
     @Override

@@ -58,7 +58,8 @@ final class RequestReader {
     for (Map.Entry<String, RecordComponent> field : fields.entrySet()) {
       boolean isOptional = field.getValue().getAnnotatedType().isAnnotationPresent(Nullable.class);
       if (!isOptional && !json.hasNonNull(field.getKey())) {
-        throw new IOException("the body needs the field " + field.getKey());
+        String type = field.getValue().getType() == String.class ? "text " : "";
+        throw new IOException("the body needs the " + type + "field " + field.getKey());
       }
     }
   }

@@ -1,9 +1,10 @@
 package io.headwater.app.cli.context;
 
 import io.headwater.app.config.Adapters;
-import io.headwater.core.config.ValueParsers;
 import io.headwater.core.destination.type.DestinationType;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -17,11 +18,15 @@ public final class DestinationTypeNames
 
   @Override
   public DestinationType convert(String name) {
-    try {
-      return ValueParsers.oneOf(Adapters.BUILT_IN.destinations(), DestinationType::name)
-          .apply(name);
-    } catch (IllegalArgumentException unknown) {
-      throw new TypeConversionException(unknown.getMessage());
+    List<DestinationType> types = Adapters.BUILT_IN.destinations();
+    for (DestinationType type : types) {
+      if (type.name().equalsIgnoreCase(name)) {
+        return type;
+      }
     }
+    // Worded as picocli words a wrong value of an enum.
+    List<String> names = types.stream().map(type -> type.name().toUpperCase(Locale.ROOT)).toList();
+    throw new TypeConversionException(
+        "expected one of " + names + " (case-insensitive) but was '" + name + "'");
   }
 }
