@@ -1,11 +1,11 @@
 package io.headwater.app.run;
 
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Row;
-import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.TableName;
 import java.time.Duration;

@@ -10,11 +10,10 @@ import io.headwater.app.run.Gateway;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.FreePorts;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -48,10 +47,7 @@ public final class LiveGateway implements AutoCloseable {
   }
 
   public LiveGateway(Path directory, String settings) throws IOException, ConfigException {
-    int adminPort;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      adminPort = free.getLocalPort();
-    }
+    int adminPort = FreePorts.next();
     file =
         Files.writeString(
             directory.resolve("headwater.yaml"),

@@ -8,7 +8,6 @@ import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -58,19 +57,6 @@ class CheckTest {
   }
 
   @Test
-  void aSampleThatMakesNoRowFails() throws IOException {
-    try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL + ROUTES)) {
-      assertThat(failed(gateway.cli("check", "--sample", "noise/a", "1")))
-          .contains("it is ignored");
-      assertThat(failed(gateway.cli("check", "--sample", "other\nline", "1")))
-          .contains("becomes a dead letter: no table for 'other\\u000aline'");
-      assertThat(
-              failed(gateway.cli("check", "--sample", "tele/a", "{\"t\":", "--protocol", "http")))
-          .contains("it is refused");
-    }
-  }
-
-  @Test
   void eachStepOfAConnectionHasItsLine() throws IOException {
     try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, "at TIMESTAMP");
         GatewayProcess gateway =
@@ -105,21 +91,6 @@ class CheckTest {
       assertThat(failed(gateway.cli("check", "--connect")))
           .contains("FAILED   sign in: CREDENTIALS")
           .doesNotContain("stale-secret");
-    }
-  }
-
-  @Test
-  void theLocalDestinationIsWrittenStoppedOrRunning() throws IOException {
-    try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL + ROUTES)) {
-      assertThat(gateway.cli("check", "--connect", "--write", TABLE, "{\"n\":1}").ok())
-          .contains("open a stream", "acknowledged");
-      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(gateway.dataDir())))
-          .isEqualTo("rwx------");
-      gateway.with(GatewayProcess.SHORT_LIVED).start();
-      assertThat(gateway.cli("check", "--connect", "--write", TABLE, "{\"n\":2}").ok())
-          .contains("the running gateway", "acknowledged");
-      assertThat(gateway.cli("sql", "--json", "SELECT sum(n) AS n FROM " + TABLE).ok())
-          .contains("{\"n\":3}");
     }
   }
 

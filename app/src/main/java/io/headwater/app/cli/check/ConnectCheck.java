@@ -1,6 +1,7 @@
 package io.headwater.app.cli.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Destination.TableTransport;

@@ -1,6 +1,7 @@
 package io.headwater.app.cli.check;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.app.api.TableApi;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.StoreAccess;

@@ -10,6 +10,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The SQL that {@code table ddl} and {@code table suggest} print. */
 class TableSqlTest {
@@ -45,6 +46,18 @@ class TableSqlTest {
     assertThat(OfflineCommand.run(config, "table", "ddl", "otel-logs").ok())
         .startsWith("CREATE TABLE " + schema + ".")
         .contains("CLUSTER BY (time, service_name)", "ON SCHEMA " + schema + " TO");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"zerobus", "bigquery", "local"})
+  void aSuggestionNamesTheTypeThatItIsFor(String type) throws IOException {
+    String file = Files.writeString(directory.resolve("sample"), "{\"t\":1}").toString();
+
+    OfflineCommand suggest =
+        OfflineCommand.run(
+            config(ZEROBUS), "table", "suggest", "--file", file, "--source", "a/b", "--for", type);
+
+    assertThat(suggest.ok()).contains("-- For the " + type + " destination.\n");
   }
 
   @Test

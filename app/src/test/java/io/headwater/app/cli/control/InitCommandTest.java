@@ -1,0 +1,27 @@
+package io.headwater.app.cli.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.app.config.Adapters;
+import io.headwater.app.testing.OfflineCommand;
+import io.headwater.core.destination.type.DestinationType;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class InitCommandTest {
+  @TempDir Path directory;
+
+  @Test
+  void everyTypeOfDestinationBringsItsStarterConfig() throws IOException {
+    for (DestinationType type : Adapters.BUILT_IN.destinations()) {
+      Path file = directory.resolve(type.name() + ".yaml");
+
+      OfflineCommand.run(file, "init", "--destination", type.name()).ok();
+
+      assertThat(Files.readString(file)).contains("\ndestinations:\n", "    type: " + type.name());
+    }
+  }
+}

@@ -1,0 +1,194 @@
+package io.headwater.app.run;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.app.api.AdminApi;
+import io.headwater.app.config.Adapters;
+import io.headwater.app.config.Config;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.auth.Principal;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.Section;
+import io.headwater.core.config.ValueParsers;
+import io.headwater.core.ddl.TableSql;
+import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.Row;
+import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.type.DestinationContext;
+import io.headwater.core.destination.type.DestinationSettings;
+import io.headwater.core.destination.type.DestinationType;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.source.Connector;
+import io.headwater.core.source.ConnectorConfig;
+import io.headwater.core.source.SourceConfig;
+import io.headwater.core.source.SourceContext;
+import io.headwater.core.source.SourceType;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.testing.Patience;
+import io.headwater.core.text.Sizes;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A type of source and a type of destination need nothing but their lines in the lists. */
+class PlugInTest {
+  @TempDir Path directory;
+
+  private final List<String> delivered = new CopyOnWriteArrayList<>();
+
+  @Test
+  void aNewSourceFeedsANewDestinationAndBothFollowAReload() throws Exception {
+    Adapters adapters = new Adapters(List.of(new GaugeType()), List.of(new ListType(delivered)));
+    Config config = ConfigLoader.load(configure(1, "old"), Map.of(), adapters);
+
+    try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
+      Patience.until("the row", () -> delivered.contains("old {\"level\":1}"));
+      assertThat(gateway.status().bridges()).map(ConnectorStatus::name).containsExactly("gauge");
+      assertThat(gateway.status().destinations().get(0).type()).isEqualTo("list");
+
+      configure(2, "new");
+      gateway.reload();
+
+      Patience.until("the next row", () -> delivered.contains("new {\"level\":2}"));
+    }
+  }
+
+  /** Each level has a table of its own, since an open stream keeps its destination's settings. */
+  private Path configure(int level, String label) throws IOException {
+    return Files.writeString(
+        directory.resolve("headwater.yaml"),
+        """
+        admin: {address: "127.0.0.1:0"}
+        gauge: {level: %d}
+        destinations: {main: {type: list, label: %s, flush_period: 0ms}}
+        """
+            .formatted(level, label));
+  }
+
+  private record GaugeType() implements SourceType {
+    @Override
+    public List<String> topLevelKeys() {
+      return List.of("gauge");
+    }
+
+    @Override
+    public SourceConfig read(Input input) throws ConfigException {
+      int level = input.root().section("gauge").require("level", ValueParsers.integer(0, 9));
+      return new GaugesConfig(
+          List.of(new GaugeConfig("gauge", "poller", "a tank", List.of("*"), level)));
+    }
+  }
+
+  private record GaugesConfig(List<ConnectorConfig> connectors) implements SourceConfig {}
+
+  private record GaugeConfig(String name, String kind, String peer, List<String> tables, int level)
+      implements ConnectorConfig {
+
+    @Override
+    public Connector create(SourceContext context) {
+      return new Gauge(this, context.ingest());
+    }
+  }
+
+  /** Takes one reading when it starts. */
+  private record Gauge(GaugeConfig config, Ingest ingest) implements Connector {
+    @Override
+    public Future<?> deploy(Context context) {
+      Intake intake =
+          ingest.begin(
+              new Sender(Protocol.HTTP, "tank"),
+              Principal.internal(config.name(), config.tables()));
+      byte[] reading = ("{\"level\":" + config.level() + "}").getBytes(UTF_8);
+      intake.add(new Message("main.iot.level" + config.level(), null, List.of(), reading));
+      return Future.fromCompletionStage(intake.commit(), context);
+    }
+
+    @Override
+    public ConnectorStatus status() {
+      return new ConnectorStatus(
+          config.name(),
+          config.peer(),
+          ConnectorStatus.State.CONNECTED,
+          "",
+          "",
+          1,
+          0,
+          0,
+          0,
+          0,
+          1,
+          0);
+    }
+  }
+
+  private record ListType(List<String> rows) implements DestinationType {
+    @Override
+    public String name() {
+      return "list";
+    }
+
+    @Override
+    public List<String> keys() {
+      return List.of("label");
+    }
+
+    @Override
+    public DestinationSettings read(Section section, Path dataDir) throws ConfigException {
+      return new ListSettings(section.require("label", text -> text), rows, exampleSql());
+    }
+
+    @Override
+    public TableSql exampleSql() {
+      return new TableSql((table, principal) -> "", "", List.of());
+    }
+  }
+
+  private record ListSettings(String label, List<String> rows, TableSql tableSql)
+      implements DestinationSettings {
+    @Override
+    public Destination create(DestinationContext context) {
+      return new ListDestination(label, rows);
+    }
+
+    @Override
+    public String whereRowsGo() {
+      return "go to a list";
+    }
+  }
+
+  private record ListDestination(String label, List<String> rows)
+      implements Destination, TableStream {
+    @Override
+    public CompletableFuture<TableStream> open(TableName table) {
+      return CompletableFuture.completedFuture(this);
+    }
+
+    @Override
+    public CompletableFuture<List<RejectedRow>> send(List<Row> batch) {
+      batch.forEach(row -> rows.add(label + " " + new String(row.json(), UTF_8)));
+      return CompletableFuture.completedFuture(List.of());
+    }
+
+    @Override
+    public DestinationTraits traits() {
+      return new DestinationTraits(Sizes.MB, true, false, null);
+    }
+
+    @Override
+    public void close() {}
+  }
+}
