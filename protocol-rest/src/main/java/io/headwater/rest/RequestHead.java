@@ -1,6 +1,6 @@
 package io.headwater.rest;
 
-import io.headwater.core.format.form.FormDecoder;
+import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Envelope;
@@ -71,7 +71,7 @@ record RequestHead(
       return new Message(source, table, stored, body);
     }
     if (headers.isEmpty()) {
-      throw HttpError.from(FormDecoder.noFields());
+      throw HttpError.from(FormFormat.noFields());
     }
     return new Message(source, null, List.of(QUERY_TYPE), UrlText.form(headers));
   }

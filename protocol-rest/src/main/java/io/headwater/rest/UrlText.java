@@ -3,7 +3,7 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.format.form.FormDecoder;
+import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.redact.Credentials;
@@ -31,7 +31,7 @@ final class UrlText {
   /** The parameters in their order. */
   static List<Header> parameters(String query) throws HttpError {
     try {
-      return FormDecoder.fields(query, UTF_8, MAX_PARAMETERS);
+      return FormFormat.fields(query, UTF_8, MAX_PARAMETERS);
     } catch (Refusal malformed) {
       throw HttpError.badRequest(malformed.reason());
     }

@@ -2,7 +2,7 @@ package io.headwater.app.suggest;
 
 import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.format.PayloadFormat;
-import io.headwater.core.format.Resemblance;
+import io.headwater.core.format.PayloadFormat.Resemblance;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.registry.Formats;

@@ -2,9 +2,9 @@ package io.headwater.core.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonSlice;
-import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Refusal;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,21 +32,15 @@ public final class AlternateReadings {
    * name. The member is then a field like any other.
    */
   public static PayloadRecords escape(PayloadRecords sent, DecodeLimit limit) throws Refusal {
-    boolean[] hasName = {false};
-    sent.forEach(
-        (from, offset, length) ->
-            hasName[0] |= new JsonSlice(from, offset, length).startsWith(NAME));
-    if (!hasName[0]) {
+    if (!sent.anyMatch(record -> record.startsWith(NAME))) {
       return sent;
     }
     RecordBuffer escaped = new RecordBuffer(limit);
     sent.forEach(
         (from, offset, length) -> {
           JsonSlice record = new JsonSlice(from, offset, length);
-          escaped.add(
-              record.startsWith(NAME)
-                  ? JsonSlice.of("{ " + record.toString().substring(1))
-                  : record);
+          boolean clashes = record.startsWith(NAME);
+          escaped.add(clashes ? JsonSlice.of("{ " + record.toString().substring(1)) : record);
         });
     return escaped;
   }
@@ -98,14 +92,9 @@ public final class AlternateReadings {
     if (member == null) {
       return record;
     }
-    int next = PREFIX.length - 1 + member.length();
-    while (Utf8.isJsonSpace(record[next])) {
-      next++;
-    }
-    byte[] fields =
-        Arrays.copyOfRange(record, record[next] == ',' ? next : next - 1, record.length);
-    fields[0] = '{';
-    return fields;
+    JsonEditor editor = new JsonEditor(record);
+    editor.removeMember(1, NAME.length + 1 + member.length(), false);
+    return editor.result();
   }
 
   private static @Nullable JsonSlice member(JsonSlice record) {

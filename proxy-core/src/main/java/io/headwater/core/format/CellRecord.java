@@ -6,10 +6,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.value.CellValue;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Writes a record of text cells, with their {@link AlternateReadings}. The caller keeps the keys
- * distinct.
- */
+/** Writes a record of text cells and their {@link AlternateReadings}. Keys must be distinct. */
 public final class CellRecord {
   private final DecodeLimit limit;
   private final JsonObjectWriter fields = new JsonObjectWriter();
@@ -42,9 +39,7 @@ public final class CellRecord {
     }
   }
 
-  /**
-   * Adds a bare value or a form's field, which has no other cells of its column to be judged by.
-   */
+  /** Adds a bare value or a form's field, which has no column of other cells to be judged by. */
   public void addAlone(String key, String text, String decimalMark) throws Refusal {
     CellValue value = CellValue.of(text);
     // Programs write a point whatever the locale of the route's files.
@@ -68,7 +63,7 @@ public final class CellRecord {
   private void add(String key, String text, JsonSlice own, @Nullable JsonSlice other)
       throws Refusal {
     if (key.equals(AlternateReadings.KEY)) {
-      throw DecodeErrors.undecodable("the name " + AlternateReadings.KEY + " is the gateway's own");
+      throw Refusal.undecodable("the name " + AlternateReadings.KEY + " is the gateway's own");
     }
     limit.requireText((long) fields.length() + text.length(), key);
     fields.add(key, own);

@@ -24,9 +24,17 @@ public record DecodeLimit(int recordBytes, int requestBytes, int nestingDepth, i
         Math.max(requestBytes, recordBytes), Sizes.MB + (long) MAX_GROWTH * payloadBytes);
   }
 
+  public void requireFits(String what, long bytes) throws Refusal {
+    if (bytes > recordBytes) {
+      String limit = "the limit for a record is " + Sizes.format(recordBytes);
+      throw new Refusal(Refusal.Kind.TOO_LARGE, what + " has " + bytes + " bytes; " + limit);
+    }
+  }
+
+  /** Makes no text for a record that fits, since every record comes here. */
   public void requireRecord(int number, long bytes) throws Refusal {
     if (bytes > recordBytes) {
-      throw DecodeErrors.tooLarge("record " + number, bytes, recordBytes);
+      requireFits("record " + number, bytes);
     }
   }
 
@@ -36,9 +44,7 @@ public record DecodeLimit(int recordBytes, int requestBytes, int nestingDepth, i
     for (int i = 0; i < text.length(); i++) {
       bytes += text.charAt(i) < ' ' && "\n\r\t".indexOf(text.charAt(i)) < 0 ? 5 : 0;
     }
-    if (bytes > recordBytes) {
-      throw DecodeErrors.tooLarge("a record's text", bytes, recordBytes);
-    }
+    requireFits("a record's text", bytes);
   }
 
   public void requireTotal(long bytes) throws Refusal {

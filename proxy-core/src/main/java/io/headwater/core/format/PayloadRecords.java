@@ -1,5 +1,8 @@
 package io.headwater.core.format;
 
+import io.headwater.core.json.JsonSlice;
+import java.util.function.Predicate;
+
 /** The records found in one payload. */
 public interface PayloadRecords {
   /** Takes one record's bytes. */
@@ -16,4 +19,10 @@ public interface PayloadRecords {
   }
 
   <E extends Exception> void forEach(Visitor<E> visitor) throws E;
+
+  default boolean anyMatch(Predicate<JsonSlice> test) {
+    boolean[] found = {false};
+    forEach((from, offset, length) -> found[0] |= test.test(new JsonSlice(from, offset, length)));
+    return found[0];
+  }
 }

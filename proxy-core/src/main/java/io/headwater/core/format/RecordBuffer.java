@@ -9,10 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Holds the records that a decoder writes, within a {@link DecodeLimit}. They lie in chunks, so
- * that no array is huge.
- */
+/** Holds the records that a decoder writes, within a limit, in chunks so that no array is huge. */
 public final class RecordBuffer implements PayloadRecords {
   private static final int CHUNK_BYTES = 64 * Sizes.KB;
 
@@ -26,15 +23,16 @@ public final class RecordBuffer implements PayloadRecords {
     this.limit = limit;
   }
 
-  public void add(JsonSlice record) throws Refusal {
+  public RecordBuffer add(JsonSlice record) throws Refusal {
     limit.requireRecord(count + 1, record.length());
     bytes += record.length();
     limit.requireTotal(bytes);
     if (chunks.isEmpty() || chunks.get(chunks.size() - 1).size() + record.length() > CHUNK_BYTES) {
       chunks.add(new ByteWriter(record.length() + 5));
     }
-    chunks.get(chunks.size() - 1).sized(record.toBytes());
+    chunks.get(chunks.size() - 1).sized(record.bytes(), record.start(), record.length());
     count++;
+    return this;
   }
 
   public void addSkipped(int lines) {

@@ -4,41 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.json.Utf8;
-import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
+import java.util.Objects;
 
-/**
- * Turns a payload's text into UTF-8, from the charset that is declared for it. Nothing is guessed.
- */
+/** Turns a payload's text into UTF-8 from its declared charset. Nothing is guessed. */
 public final class TextEncoding {
   private static final Charset UTF_32 = Charset.forName("UTF-32");
 
   private TextEncoding() {}
 
-  /** The content type's charset, else the route's, else UTF-8. */
-  private static Charset declared(ContentType type, FormatOptions options) throws Refusal {
-    String name = type.parameter("charset");
-    Charset ofRoute = options.charset();
-    if (!name.isEmpty()) {
-      try {
-        return Charset.forName(name);
-      } catch (IllegalArgumentException unknown) {
-        if (ofRoute == null) {
-          throw DecodeErrors.undecodable(
-              "the content type's charset, "
-                  + Text.quote(name)
-                  + ", is unknown: set charset in a route");
-        }
-      }
-    }
-    return ofRoute == null ? UTF_8 : ofRoute;
-  }
-
-  /** The charset that the payload's byte-order mark names, else the {@link #declared} one. */
+  /** The byte-order mark's charset, else the content type's, else the route's, else UTF-8. */
   public static Charset charsetOf(Payload sent) throws Refusal {
     byte[] payload = sent.bytes();
     if (startsWith(payload, 0xFF, 0xFE, 0, 0) || startsWith(payload, 0, 0, 0xFE, 0xFF)) {
@@ -47,7 +26,21 @@ public final class TextEncoding {
     if (startsWith(payload, 0xFF, 0xFE) || startsWith(payload, 0xFE, 0xFF)) {
       return UTF_16;
     }
-    return Utf8.textStart(payload) > 0 ? UTF_8 : declared(sent.contentType(), sent.options());
+    if (Utf8.textStart(payload) > 0) {
+      return UTF_8;
+    }
+    String name = sent.contentType().parameter("charset");
+    Charset ofRoute = sent.options().charset();
+    try {
+      return name.isEmpty() ? Objects.requireNonNullElse(ofRoute, UTF_8) : Charset.forName(name);
+    } catch (IllegalArgumentException unknown) {
+      if (ofRoute != null) {
+        return ofRoute;
+      }
+      throw Refusal.undecodable(
+          "the content type's charset, %s, is unknown: set charset in a route"
+              .formatted(Text.quote(name)));
+    }
   }
 
   /** The payload itself if it is declared as UTF-8, which its reader then checks. */
@@ -63,9 +56,23 @@ public final class TextEncoding {
     try {
       return charset.newDecoder().decode(input).toString();
     } catch (CharacterCodingException e) {
-      throw DecodeErrors.notText(
-          what, charset, bytes, Math.min(input.position(), bytes.length - 1));
+      throw notText(what, charset, bytes, Math.min(input.position(), bytes.length - 1));
     }
+  }
+
+  public static void requireUtf8(byte[] payload) throws Refusal {
+    int invalid = Utf8.firstInvalid(payload);
+    if (invalid >= 0) {
+      throw notText("the payload", UTF_8, payload, invalid);
+    }
+  }
+
+  private static Refusal notText(String what, Charset charset, byte[] bytes, int offset) {
+    return Refusal.undecodable(
+        String.format(
+            "%s is not %s: byte %02X at offset %d; name its charset, such as windows-1252, in the"
+                + " content type or else in a route",
+            what, charset, bytes[offset], offset));
   }
 
   private static boolean startsWith(byte[] payload, int... mark) {

@@ -1,6 +1,7 @@
 package io.headwater.core.json;
 
 import java.io.ByteArrayOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** Joins values that are JSON already into an object. The caller keeps the keys distinct. */
 public final class JsonObjectWriter {
@@ -23,6 +24,10 @@ public final class JsonObjectWriter {
     out.write(':');
     value.writeTo(out);
     return this;
+  }
+
+  public JsonObjectWriter addIfPresent(String key, @Nullable JsonSlice value) {
+    return value == null ? this : add(key, value);
   }
 
   public JsonObjectWriter addText(String key, String text) {

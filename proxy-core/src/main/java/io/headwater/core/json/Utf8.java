@@ -16,7 +16,7 @@ public final class Utf8 {
 
   private Utf8() {}
 
-  public static boolean isJsonSpace(byte character) {
+  static boolean isJsonSpace(byte character) {
     return character == ' ' || character == '\n' || character == '\r' || character == '\t';
   }
 

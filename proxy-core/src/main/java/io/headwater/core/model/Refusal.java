@@ -1,6 +1,8 @@
 package io.headwater.core.model;
 
+import io.headwater.core.text.Text;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** Why a message was not queued. Each protocol turns the kind into its own wire code, once. */
 public final class Refusal extends Exception {
@@ -36,6 +38,15 @@ public final class Refusal extends Exception {
     super(reason, null, false, false);
     this.kind = kind;
     this.reason = reason;
+  }
+
+  public static Refusal undecodable(String reason) {
+    return new Refusal(Kind.UNDECODABLE, reason);
+  }
+
+  /** With a library's own words, which may quote the payload. */
+  public static Refusal undecodable(String what, @Nullable String detail) {
+    return undecodable(what + ": " + Text.printable(Text.shorten(String.valueOf(detail), 200)));
   }
 
   /**

@@ -1,2 +1,4 @@
-/** Patterns, sizes and senders' text, as the config and messages have them. All is immutable. */
+/**
+ * Patterns, sizes and senders' text, as the config and messages have them. Any thread may use them.
+ */
 package io.headwater.core.text;

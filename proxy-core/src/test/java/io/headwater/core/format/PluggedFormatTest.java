@@ -52,7 +52,7 @@ class PluggedFormatTest {
       RecordBuffer records = new RecordBuffer(payload.limit());
       for (String word : new String(TextEncoding.toUtf8(payload), UTF_8).split(separator, -1)) {
         if (word.isEmpty()) {
-          throw DecodeErrors.undecodable("a word is empty");
+          throw Refusal.undecodable("a word is empty");
         }
         JsonSlice at = JsonSlice.ofLong(payload.envelope().receipt().wallMicros());
         records.add(new JsonObjectWriter().addText("word", word).add("at", at).finish());

@@ -3,7 +3,6 @@ package io.headwater.core.format.cbor;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.PayloadRecords;
-import io.headwater.core.format.Resemblance;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.Refusal;
 import java.util.List;

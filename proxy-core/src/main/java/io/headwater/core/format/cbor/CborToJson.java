@@ -3,11 +3,11 @@ package io.headwater.core.format.cbor;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.util.ByteArrayBuilder;
 import com.fasterxml.jackson.dataformat.cbor.CBORFactory;
 import com.fasterxml.jackson.dataformat.cbor.CBORParser;
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.JsonSlice;
@@ -57,11 +57,13 @@ public final class CborToJson {
         limit.requireTotal(out.size());
       }
       if (!cbor.getParsingContext().inRoot()) {
-        throw DecodeErrors.undecodable("the CBOR ends early");
+        throw Refusal.undecodable("the CBOR ends early");
       }
+    } catch (JsonProcessingException e) {
+      throw Refusal.undecodable("not CBOR", e.getOriginalMessage());
     } catch (IOException | RuntimeException e) {
       // The parser has unchecked exceptions for some malformed input.
-      throw DecodeErrors.undecodable("not CBOR", e);
+      throw Refusal.undecodable("not CBOR", e.getMessage());
     }
     return out.toByteArray();
   }
@@ -78,7 +80,7 @@ public final class CborToJson {
     } else if (cbor.getEmbeddedObject() instanceof byte[] bytes) {
       json.writeBinary(bytes);
     } else {
-      throw DecodeErrors.undecodable("the CBOR has a simple value that JSON lacks");
+      throw Refusal.undecodable("the CBOR has a simple value that JSON lacks");
     }
   }
 
@@ -90,7 +92,7 @@ public final class CborToJson {
       case BIG_INTEGER, BIG_DECIMAL -> {
         BigDecimal value = cbor.getDecimalValue();
         if (value.unscaledValue().bitLength() > MAX_NUMBER_BITS) {
-          throw DecodeErrors.undecodable("a number has more than " + MAX_NUMBER_BITS + " bits");
+          throw Refusal.undecodable("a number has more than " + MAX_NUMBER_BITS + " bits");
         }
         yield value.toString();
       }

@@ -67,6 +67,13 @@ final class CsvColumn {
   /** How many numbers in the sum are not zero. */
   private int summedNumbers;
 
+  /** Which cells a file quotes. Quotes mark a number as text only if other cells lack them. */
+  enum Quotes {
+    SOME_CELLS,
+    ALL_BUT_HEADER,
+    ALL
+  }
+
   CsvColumn(String name) {
     this.name = name;
     this.isNamedAsVersion = CellValue.isVersionName(name);
@@ -107,7 +114,8 @@ final class CsvColumn {
   }
 
   /** Whether the cell is the sum of the numbers since {@link #restartSum}. */
-  boolean sumsTo(CellValue cell) {
+  boolean sumsTo(String text) {
+    CellValue cell = CellValue.of(text);
     return cell.kind() == CellValue.Kind.NUMBER
         && (isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma));
   }
@@ -124,10 +132,9 @@ final class CsvColumn {
   }
 
   /** Whether it is more likely text than numbers, given what the file's quotes mean. */
-  boolean isText(CsvQuotes quotes) {
+  boolean isText(Quotes quotes) {
     boolean quotesMeanText =
-        quotes == CsvQuotes.SOME_CELLS
-            || (quotes == CsvQuotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
+        quotes == Quotes.SOME_CELLS || (quotes == Quotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
     int texts = words + (quotesMeanText ? quotedValues : 0);
     // Text if it has ids, mixes the decimal marks, or has at least as much text as numbers.
     return hasIdentifier

@@ -3,7 +3,6 @@ package io.headwater.core.format.csv;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headwater.core.format.CellRecord;
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
@@ -35,11 +34,11 @@ final class CsvDecoder {
    */
   private final String likelyMark;
 
-  private CsvDecoder(CsvLayout layout, char separator, String routeMark, DecodeLimit limit) {
+  private CsvDecoder(CsvLayout layout, char separator, Payload payload) {
     this.layout = layout;
     this.separator = separator;
-    this.routeMark = routeMark;
-    this.limit = limit;
+    this.routeMark = payload.options().decimalMark();
+    this.limit = payload.limit();
     long points = evidenceFor(".");
     long commas = evidenceFor(",");
     if (points > 0 && commas > 0) {
@@ -54,7 +53,7 @@ final class CsvDecoder {
   /** Reads the payload twice: once for its layout, and once for its rows. */
   static PayloadRecords read(Payload payload) throws Refusal {
     byte[] utf8 = TextEncoding.toUtf8(payload);
-    DecodeErrors.requireUtf8(utf8);
+    TextEncoding.requireUtf8(utf8);
     CsvOptions options = payload.options().find(CsvOptions.class).orElse(CsvOptions.NONE);
     CsvText text = CsvText.of(utf8, Objects.requireNonNullElse(options.skipLines(), 0));
     text.requireNoWideCharacters();
@@ -63,18 +62,13 @@ final class CsvDecoder {
         CsvLineReader secondPass = new CsvLineReader(text, separator)) {
       CsvLayout layout = new CsvLayout(text, firstPass, separator, options);
       layout.scan(payload.contentType().parameter("header"));
-      RecordBuffer records =
-          new CsvDecoder(layout, separator, payload.options().decimalMark(), payload.limit())
-              .records(secondPass);
-      records.addSkipped(text.linesAbove());
-      return records;
+      return new CsvDecoder(layout, separator, payload).records(secondPass, text.linesAbove());
     } catch (JsonProcessingException e) {
-      JsonLocation place = e.getLocation();
-      throw DecodeErrors.undecodable(
-          "not CSV" + (place == null ? "" : ", line " + (text.linesAbove() + place.getLineNr())),
-          e);
+      JsonLocation at = e.getLocation();
+      String place = at == null ? "" : ", line " + (text.linesAbove() + at.getLineNr());
+      throw Refusal.undecodable("not CSV" + place, e.getOriginalMessage());
     } catch (IOException e) {
-      throw DecodeErrors.undecodable("not CSV", e);
+      throw Refusal.undecodable("not CSV", e.getMessage());
     }
   }
 
@@ -86,8 +80,9 @@ final class CsvDecoder {
         .sum();
   }
 
-  private RecordBuffer records(CsvLineReader lines) throws IOException, Refusal {
+  private RecordBuffer records(CsvLineReader lines, int linesAbove) throws IOException, Refusal {
     RecordBuffer records = new RecordBuffer(limit);
+    records.addSkipped(linesAbove);
     List<CsvColumn> columns = layout.columnsOf(null);
     for (CsvLine line = lines.next(); line != null; line = lines.next()) {
       if (layout.isHeader(line)) {

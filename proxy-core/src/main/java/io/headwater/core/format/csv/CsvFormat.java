@@ -8,7 +8,6 @@ import io.headwater.core.format.FormatOptions;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.PayloadRecords;
-import io.headwater.core.format.Resemblance;
 import io.headwater.core.model.Refusal;
 import java.util.List;
 

@@ -1,6 +1,5 @@
 package io.headwater.core.format.csv;
 
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.headwater.core.value.CellValue;
@@ -52,16 +51,11 @@ final class CsvHeaderFinder {
     return line.cells().stream().allMatch(cell -> cell.isBlank() || isName(cell.strip()));
   }
 
-  /** Whether it opens a Campbell Scientific table, whose names are in the next line. */
-  static boolean opensCampbellTable(CsvLine line) {
-    return line.first().equals("TOA5") || line.first().equals("TOACI1");
-  }
-
   /** Reads up to and including the header, or the line that opens a Campbell table. */
   CsvLine find(CsvLine first) throws IOException, Refusal {
     int titles = 0;
     for (CsvLine line = first; line != null && titles <= MAX_TITLE_LINES; line = lines.next()) {
-      if (opensCampbellTable(line)) {
+      if (line.opensCampbellTable()) {
         return line;
       }
       if (line.beginsWithHash() && !(line.first().equals("#") && line.filledCells() > 1)) {
@@ -76,11 +70,11 @@ final class CsvHeaderFinder {
         titles++;
         title = title == null || line.filledCells() > title.filledCells() ? line : title;
       }
-      if (!isLabel(line) && !line.first().startsWith("# ") && CsvNonDataLines.hasValue(line)) {
+      if (!isLabel(line) && !line.isProse() && line.hasValue()) {
         reading = line;
       }
     }
-    throw DecodeErrors.undecodable(
+    throw Refusal.undecodable(
         "the CSV has no header, which is a line of names that each have a letter; it begins with "
             + Text.quote(first.first())
             + ": "
@@ -110,16 +104,14 @@ final class CsvHeaderFinder {
     CsvLine below = next.get(0);
     String names = String.join("", line.cells()).substring(1).strip();
     boolean isProse = names.contains(" ") && !isPlaceKnown;
-    if (isProse || below.size() != line.size() || below.first().startsWith("# ")) {
+    if (isProse || below.size() != line.size() || below.isProse()) {
       return false;
     }
     // Above a line of data it is the header. Above another line of names it may be a comment.
     if (!hasOnlyNames(below)) {
       return true;
     }
-    if (line.first().startsWith("# ")
-        || line.size() == 1
-        || columnsWithValues(below, rowsBelow(below)) > 0) {
+    if (line.isProse() || line.size() == 1 || columnsWithValues(below, rowsBelow(below)) > 0) {
       return false;
     }
     if (isPlaceKnown) {
@@ -199,7 +191,7 @@ final class CsvHeaderFinder {
   /** A sample of the lines below a line, without comments and without repeats of that line. */
   private List<CsvLine> rowsBelow(CsvLine line) throws IOException {
     return lines.peek(SAMPLE_LINES).stream()
-        .filter(row -> row.number() > line.number() && !row.first().startsWith("# "))
+        .filter(row -> row.number() > line.number() && !row.isProse())
         .filter(row -> !row.cells().equals(line.cells()))
         .toList();
   }
@@ -240,7 +232,7 @@ final class CsvHeaderFinder {
       String name = line.cell(i);
       String shape = shape(name);
       boolean isTelling = !name.isBlank() && (isAllText || !shape.equals(name));
-      if ((isAllText && CsvVocabulary.isState(name))
+      if ((isAllText && CsvVocabulary.STATE.matches(name))
           || (isTelling
               && noHeaders.stream().anyMatch(row -> shape(row.cell(column)).equals(shape)))) {
         return true;

@@ -1,6 +1,6 @@
 package io.headwater.core.format.csv;
 
-import io.headwater.core.format.DecodeErrors;
+import io.headwater.core.format.csv.CsvColumn.Quotes;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -62,7 +62,7 @@ final class CsvLayout {
   private int totalLabels;
 
   /** The {@link #opening} of each line above the first header; null until it is needed. */
-  private @Nullable Set<String> titles;
+  private @Nullable List<String> titles;
 
   /** The first row that fills its last column and has an empty cell after it. */
   private @Nullable CsvLine overlong;
@@ -85,13 +85,16 @@ final class CsvLayout {
   void scan(String declaredHeader) throws IOException, Refusal {
     CsvLine first = lines.next();
     if (first == null) {
-      throw DecodeErrors.undecodable(
+      throw Refusal.undecodable(
           "the CSV has no lines"
               + (options.skipLines() == null ? "" : " below those of skip_lines"));
     }
-    CsvLine line = readTop(first, declaredHeader);
-    for (; line != null; line = lines.next()) {
-      classify(line);
+    for (CsvLine line = readTop(first, declaredHeader); line != null; line = lines.next()) {
+      if (isAnotherHeader(line)) {
+        takeHeader(line);
+      } else if (!skipsPreamble(line) && !isNonData(line)) {
+        takeRow(line);
+      }
     }
     if (rowLines.isEmpty()) {
       throw first.refusal(
@@ -123,11 +126,11 @@ final class CsvLayout {
   }
 
   /** Which cells the file puts in quotes. */
-  CsvQuotes quotes() {
+  Quotes quotes() {
     if (hasUnquotedCell) {
-      return CsvQuotes.SOME_CELLS;
+      return Quotes.SOME_CELLS;
     }
-    return header == null || header.quoted().get(0) ? CsvQuotes.ALL : CsvQuotes.ALL_BUT_HEADER;
+    return header == null || header.quoted().get(0) ? Quotes.ALL : Quotes.ALL_BUT_HEADER;
   }
 
   /** The route's columns, else those of a header. A column with no name has the empty one. */
@@ -146,11 +149,12 @@ final class CsvLayout {
       return first;
     }
     if (declaredHeader.equals("absent")) {
-      throw DecodeErrors.undecodable(
+      throw Refusal.undecodable(
           "the CSV's content type says header=absent: set columns in a route");
     }
     // A sender that declares a header may number its columns.
-    if (hasHeader && first.filledCells() > 1 && !first.beginsWithHash() && isAsWideAsNext(first)) {
+    boolean isCandidate = hasHeader && first.filledCells() > 1 && !first.beginsWithHash();
+    if (isCandidate && lines.peek(1).stream().allMatch(next -> next.size() == first.size())) {
       takeHeader(first);
     } else {
       takeHeader(
@@ -165,18 +169,6 @@ final class CsvLayout {
         && lines.peek(MAX_PREAMBLE_LINES).stream().allMatch(line -> line.width() == 1);
   }
 
-  private boolean isAsWideAsNext(CsvLine line) throws IOException {
-    return lines.peek(1).stream().allMatch(next -> next.size() == line.size());
-  }
-
-  private void classify(CsvLine line) throws IOException, Refusal {
-    if (isAnotherHeader(line)) {
-      takeHeader(line);
-    } else if (!skipsPreamble(line) && !isNonData(line)) {
-      takeRow(line);
-    }
-  }
-
   /** Whether a line is a comment, units, a note or a total. */
   private boolean isNonData(CsvLine line) throws IOException, Refusal {
     if (CsvNonDataLines.isComment(line, columns, lines)) {
@@ -186,7 +178,7 @@ final class CsvLayout {
       unitsBelowHeader++;
       return true;
     }
-    if (rowsBelowHeader > 0 && isNearTop(line) && !CsvNonDataLines.hasValue(line)) {
+    if (rowsBelowHeader > 0 && isNearTop(line) && !line.hasValue()) {
       CsvNonDataLines.requireNoHeader(line, columns, lines.peek(SAMPLE_LINES));
     }
     return CsvNonDataLines.isSummary(line, columns, lines) || isTotal(line);
@@ -206,7 +198,8 @@ final class CsvLayout {
     // With no header, the line is a row if skip_lines says that rows begin here, or if it is alone.
     boolean isSettled = header == null && (options.skipLines() != null || lines.peek(1).isEmpty());
     boolean mayBeHeader =
-        header == null || (options.skipLines() == null && CsvVocabulary.isUsualName(line.first()));
+        header == null
+            || (options.skipLines() == null && CsvVocabulary.USUAL_NAME.matches(line.first()));
     return !isSettled
         && !CsvVocabulary.isValue(line.first())
         && CsvNonDataLines.isUnits(line, lines.peek(SAMPLE_LINES), mayBeHeader);
@@ -217,13 +210,13 @@ final class CsvLayout {
    * "total", so there the line must come last and hold the sum.
    */
   private boolean isTotal(CsvLine line) throws IOException, Refusal {
-    int label = CsvNonDataLines.totalLabel(line);
+    int label = line.totalLabel();
     boolean isLabelled = label >= 0 && label < columns.size();
     // A total often leaves the first column empty, where rows have their time or number.
     boolean lacksTime =
         line.first().isBlank() && columns.get(0).holdsOnlyValues() && rowsBelowHeader > 1;
     totalLabels += isLabelled ? 1 : 0;
-    if ((!isLabelled && !lacksTime) || rowsBelowHeader == 0 || !CsvNonDataLines.hasValue(line)) {
+    if ((!isLabelled && !lacksTime) || rowsBelowHeader == 0 || !line.hasValue()) {
       return false;
     }
     if (isLabelled
@@ -232,10 +225,7 @@ final class CsvLayout {
       return true;
     }
     List<CsvLine> next = lines.peek(1);
-    boolean isLast =
-        next.isEmpty()
-            || !CsvNonDataLines.hasValue(next.get(0))
-            || CsvVocabulary.isStatistic(next.get(0).first());
+    boolean isLast = next.isEmpty() || !next.get(0).hasValue() || next.get(0).isStatistic();
     if (!isLast || totalLabels > 1) {
       return false;
     }
@@ -246,8 +236,7 @@ final class CsvLayout {
       throw line.refusal("it looks like a total, but is not the sum of the rows: remove the line");
     }
     totalLabels = 0;
-    while (lines.peek(1).stream()
-        .anyMatch(statistic -> CsvVocabulary.isStatistic(statistic.first()))) {
+    while (lines.peek(1).stream().anyMatch(CsvLine::isStatistic)) {
       lines.next();
     }
     return true;
@@ -280,10 +269,7 @@ final class CsvLayout {
       return false;
     }
     if (titles == null) {
-      titles = new HashSet<>();
-      for (String title : text.topLines(headerLines.nextSetBit(0) - 1)) {
-        titles.add(opening(title));
-      }
+      titles = text.topLines(headerLines.nextSetBit(0) - 1).map(this::opening).toList();
     }
     CsvColumn first = columns.get(0);
     boolean isOutOfPlace =
@@ -304,19 +290,19 @@ final class CsvLayout {
    * and words where the rows have numbers.
    */
   private boolean isAnotherHeader(CsvLine line) throws Refusal {
-    if (CsvHeaderFinder.opensCampbellTable(line) && (isCampbell || rowLines.isEmpty())) {
+    if (line.opensCampbellTable() && (isCampbell || rowLines.isEmpty())) {
       return true;
     }
-    CsvLine current = header;
-    if (current != null && line.cells().equals(current.cells())) {
+    if (header != null && line.cells().equals(header.cells())) {
       return true;
     }
     // A name may begin with a digit, as 2m_temp does.
-    if (!byName.containsKey(line.first()) && CsvNonDataLines.hasValue(line)) {
+    if (!byName.containsKey(line.first()) && line.hasValue()) {
       return false;
     }
     List<String> names = names(line);
-    if (isSameButForCase(names, columns.stream().map(CsvColumn::name).toList())) {
+    List<String> currentNames = columns.stream().map(CsvColumn::name).toList();
+    if (String.join("\0", names).equalsIgnoreCase(String.join("\0", currentNames))) {
       return true;
     }
     long known =
@@ -339,13 +325,9 @@ final class CsvLayout {
             && CsvNonDataLines.hasWordsForValues(line, columns));
   }
 
-  private static boolean isSameButForCase(List<String> names, List<String> others) {
-    return String.join("\0", names).equalsIgnoreCase(String.join("\0", others));
-  }
-
   private void takeHeader(CsvLine found) throws IOException, Refusal {
-    isCampbell |= CsvHeaderFinder.opensCampbellTable(found);
-    CsvLine line = CsvHeaderFinder.opensCampbellTable(found) ? lines.next() : found;
+    isCampbell |= found.opensCampbellTable();
+    CsvLine line = found.opensCampbellTable() ? lines.next() : found;
     if (line == null) {
       throw found.refusal("the table ends before its line of names");
     }
@@ -353,9 +335,8 @@ final class CsvLayout {
     for (String name : names(line)) {
       if (!name.isEmpty() && !distinct.add(name) && options.columns().isEmpty()) {
         throw line.refusal(
-            "the column "
-                + Text.quote(name)
-                + " comes twice; skip_lines and columns can name them anew");
+            "the column %s comes twice; skip_lines and columns can name them anew"
+                .formatted(Text.quote(name)));
       }
     }
     header = line;

@@ -1,7 +1,7 @@
 package io.headwater.core.format.csv;
 
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.value.CellValue;
 import java.util.BitSet;
 import java.util.List;
 
@@ -44,7 +44,40 @@ record CsvLine(int number, List<String> cells, BitSet quoted) {
     return first().startsWith("#");
   }
 
+  /** Whether it begins with # and a space, as a comment in prose does. */
+  boolean isProse() {
+    return first().startsWith("# ");
+  }
+
+  /** Whether it opens a Campbell Scientific table, whose names are in the next line. */
+  boolean opensCampbellTable() {
+    return first().equals("TOA5") || first().equals("TOACI1");
+  }
+
+  /** Whether any cell is a number, a time, a boolean or a null. */
+  boolean hasValue() {
+    for (String cell : cells) {
+      if (CsvVocabulary.isValue(cell)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean isStatistic() {
+    return CsvVocabulary.STATISTIC.matches(first());
+  }
+
+  /** The index of the first cell that is not blank, if it says "total"; else -1. */
+  int totalLabel() {
+    int at = 0;
+    while (cell(at).isBlank()) {
+      at++;
+    }
+    return !CellValue.beginsAsNumber(cell(at)) && CsvVocabulary.TOTAL.matches(cell(at)) ? at : -1;
+  }
+
   Refusal refusal(String problem) {
-    return DecodeErrors.undecodable("CSV line " + number + ": " + problem);
+    return Refusal.undecodable("CSV line " + number + ": " + problem);
   }
 }

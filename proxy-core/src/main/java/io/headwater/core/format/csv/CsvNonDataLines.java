@@ -1,7 +1,6 @@
 package io.headwater.core.format.csv;
 
 import io.headwater.core.model.Refusal;
-import io.headwater.core.value.CellValue;
 import io.headwater.core.value.FailedReading;
 import java.io.IOException;
 import java.util.List;
@@ -20,13 +19,11 @@ final class CsvNonDataLines {
    * @throws Refusal if it has words where the lines below have numbers, and they are no known units
    */
   static boolean isUnits(CsvLine line, List<CsvLine> below, boolean mayBeHeader) throws Refusal {
-    if (line.cells().stream()
-        .anyMatch(cell -> CsvVocabulary.isValue(cell) && !CsvVocabulary.isUnit(cell))) {
+    List<String> cells = line.cells();
+    if (!cells.stream().filter(CsvVocabulary::isValue).allMatch(CsvVocabulary::isUnit)) {
       return false;
     }
-    if (line.size() > 1
-        && !below.isEmpty()
-        && line.cells().stream().allMatch(CsvVocabulary::isRule)) {
+    if (line.size() > 1 && !below.isEmpty() && cells.stream().allMatch(CsvVocabulary::isRule)) {
       return true;
     }
     // Units are words in the columns that hold numbers further down.
@@ -51,8 +48,8 @@ final class CsvNonDataLines {
           && words.stream()
               .filter(i -> !aboveValues.contains(i))
               .map(line::cell)
-              .filter(word -> !word.endsWith(":"))
-              .anyMatch(word -> !CsvVocabulary.isUnit(word) && !CsvVocabulary.isUsualName(word))) {
+              .filter(word -> !word.endsWith(":") && !CsvVocabulary.isUnit(word))
+              .anyMatch(word -> !CsvVocabulary.USUAL_NAME.matches(word))) {
         throw mayBeHeaderOrUnits(line);
       }
       return true;
@@ -65,10 +62,7 @@ final class CsvNonDataLines {
     return false;
   }
 
-  /**
-   * Refuses a line of words above numbers: it may be the true header, and the lines above it
-   * titles.
-   */
+  /** Refuses a line of words above numbers: it may be the true header, below titles. */
   static void requireNoHeader(CsvLine line, List<CsvColumn> columns, List<CsvLine> below)
       throws Refusal {
     if (line.filledCells() > 1
@@ -90,7 +84,7 @@ final class CsvNonDataLines {
     if (!line.beginsWithHash() || FailedReading.TEXT_CELL.matches(line.first())) {
       return false;
     }
-    boolean isProse = line.first().startsWith("# ") || line.first().equals("#");
+    boolean isProse = line.isProse() || line.first().equals("#");
     if (line.size() < columns.size() || line.width() > columns.size()) {
       return isProse || line.filledCells() == 1;
     }
@@ -98,7 +92,7 @@ final class CsvNonDataLines {
       return false;
     }
     boolean isAmongValues = columns.get(0).holdsOnlyValues() || holdsValues(0, lines.peek(1));
-    if (hasValue(line) || (!isAmongValues && CsvVocabulary.isValue(line.first().substring(1)))) {
+    if (line.hasValue() || (!isAmongValues && CsvVocabulary.isValue(line.first().substring(1)))) {
       throw line.refusal(
           "it may be a comment or a row: remove it, or put its first cell in quotes");
     }
@@ -119,24 +113,21 @@ final class CsvNonDataLines {
       return false;
     }
     if (!first.holdsOnlyValues()) {
-      if (hasWordsForValues(line, columns) && CsvVocabulary.isUsualName(label)) {
+      if (hasWordsForValues(line, columns) && CsvVocabulary.USUAL_NAME.matches(label)) {
         throw mayBeHeaderOrUnits(line);
       }
       return false;
     }
     String word = label.split(" ", 2)[0];
-    if (CsvVocabulary.isTotal(label)
-        || CsvVocabulary.isTotal(word)
-        || CsvVocabulary.isStatistic(word)) {
-      if (first.holdsTimes() || !hasValue(line)) {
+    boolean isTotal = CsvVocabulary.TOTAL.matches(label);
+    if (isTotal || CsvVocabulary.TOTAL.matches(word) || CsvVocabulary.STATISTIC.matches(word)) {
+      if (first.holdsTimes() || !line.hasValue()) {
         return first.holdsTimes();
       }
       // Among numbers that may be ids, "Max" or "Total flow" may be one too.
       boolean isBelowRows =
           lines.peek(1).stream().noneMatch(next -> CsvVocabulary.isValue(next.first()));
-      if (CsvVocabulary.isTotal(label)
-          || (isBelowRows && CsvVocabulary.isStatistic(label))
-          || hasSum(line, columns)) {
+      if (isTotal || (isBelowRows && line.isStatistic()) || hasSum(line, columns)) {
         return true;
       }
       throw line.refusal("it may be a summary or a row: remove it, or change its first cell");
@@ -156,20 +147,9 @@ final class CsvNonDataLines {
 
   /** Whether the line has no number, and past its first cell has a word where rows have numbers. */
   static boolean hasWordsForValues(CsvLine line, List<CsvColumn> columns) {
-    return !hasValue(line)
+    return !line.hasValue()
         && IntStream.range(1, Math.min(line.size(), columns.size()))
             .anyMatch(i -> columns.get(i).holdsOnlyValues() && isWord(line.cell(i)));
-  }
-
-  /** The index of the line's first cell that is not empty, if it says "total"; else -1. */
-  static int totalLabel(CsvLine line) {
-    int at = 0;
-    while (line.cell(at).isBlank()) {
-      at++;
-    }
-    return !CellValue.beginsAsNumber(line.cell(at)) && CsvVocabulary.isTotal(line.cell(at))
-        ? at
-        : -1;
   }
 
   /**
@@ -180,7 +160,7 @@ final class CsvNonDataLines {
   static boolean hasOnlySums(CsvLine line, List<CsvColumn> columns) throws Refusal {
     List<CsvColumn> summed =
         IntStream.range(0, columns.size())
-            .filter(i -> columns.get(i).sumsTo(CellValue.of(line.cell(i))))
+            .filter(i -> columns.get(i).sumsTo(line.cell(i)))
             .mapToObj(columns::get)
             .toList();
     if (summed.stream().noneMatch(CsvColumn::sumsSeveralNumbers)) {
@@ -194,22 +174,9 @@ final class CsvNonDataLines {
 
   /** Whether the line has a number other than zero that is the sum of its column. */
   static boolean hasSum(CsvLine line, List<CsvColumn> columns) {
-    for (int i = 0; i < columns.size(); i++) {
-      if (!line.cell(i).matches("[0.,]+") && columns.get(i).sumsTo(CellValue.of(line.cell(i)))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** Whether any cell is a number, a time, a boolean or a null. */
-  static boolean hasValue(CsvLine line) {
-    for (String cell : line.cells()) {
-      if (CsvVocabulary.isValue(cell)) {
-        return true;
-      }
-    }
-    return false;
+    return IntStream.range(0, columns.size())
+        .filter(i -> !line.cell(i).matches("[0.,]+"))
+        .anyMatch(i -> columns.get(i).sumsTo(line.cell(i)));
   }
 
   /** Whether most of the column's cells in those lines are numbers or times. */
@@ -219,7 +186,7 @@ final class CsvNonDataLines {
       String cell = line.cell(column);
       if (CsvVocabulary.isValue(cell)) {
         lead++;
-      } else if (isWord(cell) && hasValue(line)) {
+      } else if (isWord(cell) && line.hasValue()) {
         lead--;
       }
     }

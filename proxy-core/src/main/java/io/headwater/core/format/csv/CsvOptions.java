@@ -25,16 +25,7 @@ record CsvOptions(@Nullable Integer skipLines, List<String> columns)
   private static final int MAX_SKIP_LINES = 10_000;
 
   static CsvOptions read(Section route) throws ConfigException {
-    return new CsvOptions(
-        route.find("skip_lines", ValueParsers.integer(0, MAX_SKIP_LINES)), readColumns(route));
-  }
-
-  @Override
-  public List<String> values() {
-    return Stream.concat(Stream.of(String.valueOf(skipLines)), columns.stream()).toList();
-  }
-
-  private static List<String> readColumns(Section route) throws ConfigException {
+    Integer skipLines = route.find("skip_lines", ValueParsers.integer(0, MAX_SKIP_LINES));
     List<String> columns = route.values("columns", text -> text);
     boolean isPastedHeader = columns.size() == 1 && columns.get(0).matches("(?s).*[;|\t].*");
     if (route.has("columns") && (columns.isEmpty() || isPastedHeader)) {
@@ -48,6 +39,11 @@ record CsvOptions(@Nullable Integer skipLines, List<String> columns)
             "each column needs a name of its own, which " + Text.quote(name) + " is not");
       }
     }
-    return List.copyOf(columns);
+    return new CsvOptions(skipLines, List.copyOf(columns));
+  }
+
+  @Override
+  public List<String> values() {
+    return Stream.concat(Stream.of(String.valueOf(skipLines)), columns.stream()).toList();
   }
 }

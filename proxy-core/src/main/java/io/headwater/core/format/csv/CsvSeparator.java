@@ -1,6 +1,5 @@
 package io.headwater.core.format.csv;
 
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import io.headwater.core.value.CellValue;
@@ -44,11 +43,22 @@ final class CsvSeparator {
     private boolean splitsLastLine;
     private boolean splitsNames;
 
-    Trial(char separator) {
+    Trial(CsvText text, char separator, int columns) {
       this.separator = separator;
+      try (CsvLineReader reader = new CsvLineReader(text, separator)) {
+        CsvLine line = reader.next();
+        for (; line != null && lines < SAMPLE_LINES; line = reader.next()) {
+          // The commas of a comment say nothing.
+          if (!line.isProse()) {
+            add(line, columns);
+          }
+        }
+      } catch (IOException wrongSeparatorOrBadLine) {
+        // If this separator still wins, reading the rows will report the bad line.
+      }
     }
 
-    void add(CsvLine line, int columns) {
+    private void add(CsvLine line, int columns) {
       lines++;
       splitsLastLine =
           columns == 0 ? line.size() > 1 : line.size() >= columns && line.width() <= columns;
@@ -80,7 +90,7 @@ final class CsvSeparator {
     }
     List<Trial> trials = new ArrayList<>();
     for (int i = 0; i < SEPARATORS.length(); i++) {
-      trials.add(trial(text, SEPARATORS.charAt(i), columns == 1 ? 0 : columns));
+      trials.add(new Trial(text, SEPARATORS.charAt(i), columns == 1 ? 0 : columns));
     }
     trials.sort(BEST_FIRST);
     Trial best = trials.get(0);
@@ -95,7 +105,7 @@ final class CsvSeparator {
       return NONE;
     }
     if (BEST_FIRST.compare(best, trials.get(1)) == 0) {
-      throw DecodeErrors.undecodable(
+      throw Refusal.undecodable(
           "the CSV may be separated by "
               + Text.quote(String.valueOf(best.separator))
               + " or "
@@ -103,23 +113,6 @@ final class CsvSeparator {
               + ": begin it with a line such as sep=; or name its columns in a route");
     }
     return best.separator;
-  }
-
-  private static Trial trial(CsvText text, char separator, int columns) {
-    Trial trial = new Trial(separator);
-    try (CsvLineReader lines = new CsvLineReader(text, separator)) {
-      CsvLine line = lines.next();
-      for (; line != null && trial.lines < SAMPLE_LINES; line = lines.next()) {
-        // A comment is prose, whose commas say nothing.
-        if (!line.first().startsWith("# ")) {
-          trial.add(line, columns);
-        }
-      }
-      return trial;
-    } catch (IOException wrongSeparatorOrBadLine) {
-      // If this separator still wins, reading the rows will report the bad line.
-      return trial;
-    }
   }
 
   private static boolean isStray(String cell) {

@@ -6,14 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.format.CellRecord;
-import io.headwater.core.format.DecodeErrors;
-import io.headwater.core.format.DecodeLimit;
-import io.headwater.core.format.FormatOptions;
-import io.headwater.core.format.form.FormDecoder;
+import io.headwater.core.format.Payload;
+import io.headwater.core.format.TextEncoding;
+import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.json.Utf8;
-import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
 import java.util.regex.Pattern;
@@ -26,50 +24,37 @@ final class BareValue {
 
   private BareValue() {}
 
-  /**
-   * The value's record; or null if the payload is blank, or begins as an object or an array does.
-   */
-  static @Nullable JsonSlice read(
-      byte[] payload, ContentType type, FormatOptions options, DecodeLimit limit) throws Refusal {
-    int start = start(payload);
-    if (start < 0) {
+  /** The value's record, or null if the payload is left to JSON's parser. */
+  static @Nullable JsonSlice read(byte[] json, Payload payload) throws Refusal {
+    int start = Utf8.textStart(json);
+    int end = Utf8.textEnd(json);
+    while (start < end && Character.isWhitespace(json[start])) {
+      start++;
+    }
+    if (start >= end || json[start] == '{' || json[start] == '[') {
       return null;
     }
-    int end = Utf8.textEnd(payload);
-    limit.requireRecord(1, end - start);
-    DecodeErrors.requireUtf8(payload);
-    String text = new String(payload, start, end - start, UTF_8);
+    if (payload.envelope().routing().route().isEmpty()) {
+      // Only a route allows a bare value. A form is refused here, before JSON's parser quotes it.
+      int length = Math.min(end - start, FORM_SAMPLE_BYTES);
+      FormFormat.requireNone(new String(json, start, length, ISO_8859_1), payload.contentType());
+      return null;
+    }
+    payload.limit().requireRecord(1, end - start);
+    TextEncoding.requireUtf8(json);
+    String text = new String(json, start, end - start, UTF_8);
     if (CONTROL.matcher(text).find()) {
-      throw DecodeErrors.undecodable(
+      throw Refusal.undecodable(
           "the payload is neither JSON nor one line of text; if it has another format, such as csv"
               + " or raw, or another charset, name that in the route");
     }
     if (isJsonString(text)) {
       return JsonObjectWriter.wrap(JsonSlice.of(text));
     }
-    FormDecoder.requireNone(text, type);
-    CellRecord record = new CellRecord(limit);
-    record.addAlone("value", text, options.decimalMark());
+    FormFormat.requireNone(text, payload.contentType());
+    CellRecord record = new CellRecord(payload.limit());
+    record.addAlone("value", text, payload.options().decimalMark());
     return record.finish();
-  }
-
-  /** Refuses a form where no route allows a bare value, before JSON's parser quotes it. */
-  static void requireNoForm(byte[] payload, ContentType type) throws Refusal {
-    int start = start(payload);
-    if (start >= 0) {
-      int length = Math.min(Utf8.textEnd(payload) - start, FORM_SAMPLE_BYTES);
-      FormDecoder.requireNone(new String(payload, start, length, ISO_8859_1), type);
-    }
-  }
-
-  /** Where the value begins, or -1 if there is none. */
-  private static int start(byte[] payload) {
-    int start = Utf8.textStart(payload);
-    int end = Utf8.textEnd(payload);
-    while (start < end && Character.isWhitespace(payload[start])) {
-      start++;
-    }
-    return start >= end || payload[start] == '{' || payload[start] == '[' ? -1 : start;
   }
 
   private static boolean isJsonString(String text) {

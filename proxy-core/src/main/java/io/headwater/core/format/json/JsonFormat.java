@@ -6,7 +6,6 @@ import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.RecordBuffer;
-import io.headwater.core.format.Resemblance;
 import io.headwater.core.format.TextEncoding;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonSlice;
@@ -30,27 +29,19 @@ public enum JsonFormat implements PayloadFormat {
   /** Finds the records in the JSON that a payload is, or was turned into. */
   public static PayloadRecords split(byte[] json, Payload payload) throws Refusal {
     DecodeLimit limit = payload.limit();
-    JsonSlice bare = null;
-    if (payload.envelope().routing().route().isEmpty()) {
-      BareValue.requireNoForm(json, payload.contentType());
-    } else {
-      bare = BareValue.read(json, payload.contentType(), payload.options(), limit);
-    }
-    if (bare == null && payload.options().splitsTopLevel()) {
+    JsonSlice bare = BareValue.read(json, payload);
+    if (bare != null) {
+      return new RecordBuffer(limit).add(bare);
+    } else if (payload.options().splitsTopLevel()) {
       return AlternateReadings.escape(new JsonSplitter(limit).split(json), limit);
     }
     RecordBuffer records = new RecordBuffer(limit);
-    if (bare != null) {
-      records.add(bare);
-      return records;
-    }
-    new JsonSplitter(limit)
-        .splitKeepingArrays(json)
-        .forEach(
-            (from, offset, length) -> {
-              JsonSlice value = new JsonSlice(from, offset, length);
-              records.add(value.isObject() ? value : JsonObjectWriter.wrap(value));
-            });
+    PayloadRecords values = new JsonSplitter(limit).split(json, true);
+    values.forEach(
+        (from, offset, length) -> {
+          JsonSlice value = new JsonSlice(from, offset, length);
+          records.add(value.isObject() ? value : JsonObjectWriter.wrap(value));
+        });
     return AlternateReadings.escape(records, limit);
   }
 }

@@ -9,10 +9,10 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.format.PayloadSlices;
+import io.headwater.core.format.TextEncoding;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.PlainJson;
 import io.headwater.core.json.Utf8;
@@ -48,13 +48,9 @@ public record JsonSplitter(DecodeLimit limit) {
     return split(payload, false);
   }
 
-  /** Finds top-level objects and arrays, and leaves each whole. */
-  PayloadRecords splitKeepingArrays(byte[] payload) throws Refusal {
-    return split(payload, true);
-  }
-
-  private PayloadRecords split(byte[] payload, boolean keepsArrays) throws Refusal {
-    DecodeErrors.requireUtf8(payload);
+  /** With {@code keepsArrays}, a top-level array is one record and is left whole. */
+  PayloadRecords split(byte[] payload, boolean keepsArrays) throws Refusal {
+    TextEncoding.requireUtf8(payload);
     int end = Utf8.textEnd(payload);
     if (end <= limit.recordBytes() && PlainJson.isObject(payload, end, limit.nestingDepth())) {
       return PayloadSlices.first(payload, end);
@@ -63,7 +59,7 @@ public record JsonSplitter(DecodeLimit limit) {
       return parse(payload, keepsArrays);
     } catch (Refusal strict) {
       byte[] mended = NonFiniteNumbers.toNull(payload, keepsArrays);
-      if (mended == null) {
+      if (mended == payload) {
         throw strict;
       }
       return parse(mended, keepsArrays);
@@ -88,7 +84,7 @@ public record JsonSplitter(DecodeLimit limit) {
       }
       return records;
     } catch (JsonProcessingException e) {
-      throw DecodeErrors.undecodable(place(records, e.getLocation()) + explain(e));
+      throw refusal(records, e.getLocation(), explain(e));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -98,18 +94,16 @@ public record JsonSplitter(DecodeLimit limit) {
       throws IOException, Refusal {
     JsonLocation location = parser.currentTokenLocation();
     if (parser.currentToken() != first) {
-      throw DecodeErrors.undecodable(
-          place(records, location)
-              + "a record must be a JSON object, not "
-              + Text.quote(parser.getText()));
+      String found = Text.quote(parser.getText());
+      throw refusal(records, location, "a record must be a JSON object, not " + found);
     }
     for (int depth = 1; depth > 0; ) {
       JsonToken token = parser.nextToken();
       if (token.isStructEnd()) {
         depth--;
       } else if (token.isStructStart() && ++depth > limit.nestingDepth()) {
-        throw DecodeErrors.undecodable(
-            place(records, location) + "it nests deeper than " + limit.nestingDepth() + " levels");
+        throw refusal(
+            records, location, "it nests deeper than " + limit.nestingDepth() + " levels");
       }
     }
     int start = base + (int) location.getByteOffset();
@@ -118,11 +112,9 @@ public record JsonSplitter(DecodeLimit limit) {
     records.add(start, end);
   }
 
-  private static String place(PayloadRecords before, @Nullable JsonLocation location) {
-    String record = "record " + (before.count() + 1);
-    return location == null
-        ? record + ": "
-        : record + ", line " + location.getLineNr() + ", column " + location.getColumnNr() + ": ";
+  private static Refusal refusal(PayloadRecords before, @Nullable JsonLocation at, String problem) {
+    String place = at == null ? "" : ", line " + at.getLineNr() + ", column " + at.getColumnNr();
+    return Refusal.undecodable("record " + (before.count() + 1) + place + ": " + problem);
   }
 
   private static String explain(JsonProcessingException e) {

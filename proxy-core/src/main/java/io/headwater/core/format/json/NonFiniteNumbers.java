@@ -1,41 +1,28 @@
 package io.headwater.core.format.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.json.JsonEditor;
 import io.headwater.core.value.FailedReading;
-import java.io.ByteArrayOutputStream;
-import org.jspecify.annotations.Nullable;
 
 /** Replaces the bare {@code nan} and {@code inf} that firmware prints for a failed reading. */
 final class NonFiniteNumbers {
-  private static final byte[] NULL = "null".getBytes(UTF_8);
 
   private NonFiniteNumbers() {}
 
-  /** The JSON with each such value replaced by null; or null if it has none. */
-  static byte @Nullable [] toNull(byte[] json, boolean outsideObjects) {
-    ByteArrayOutputStream mended = null;
-    int copied = 0;
+  /** The JSON with each such value replaced by null; the same array, if it has none. */
+  static byte[] toNull(byte[] json, boolean outsideObjects) {
+    JsonEditor editor = new JsonEditor(json);
     int depth = 0;
-    int at = 0;
-    while (at < json.length) {
-      int end = tokenEnd(json, at);
+    for (int at = 0, end; at < json.length; at = end) {
+      end = tokenEnd(json, at);
       if (json[at] == '{' || json[at] == '}') {
         depth += json[at] == '{' ? 1 : -1;
       } else if ((depth > 0 || outsideObjects) && isNonFinite(json, at, end)) {
-        mended = mended == null ? new ByteArrayOutputStream(json.length + 16) : mended;
-        mended.write(json, copied, at - copied);
-        mended.writeBytes(NULL);
-        copied = end;
+        editor.replace(at, end, "null");
       }
-      at = end;
     }
-    if (mended == null) {
-      return null;
-    }
-    mended.write(json, copied, json.length - copied);
-    return mended.toByteArray();
+    return editor.result();
   }
 
   private static boolean isNonFinite(byte[] json, int start, int end) {

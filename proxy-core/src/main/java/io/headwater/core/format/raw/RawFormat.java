@@ -3,7 +3,6 @@ package io.headwater.core.format.raw;
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadFormat;
@@ -78,18 +77,14 @@ public enum RawFormat implements PayloadFormat {
     }
   }
 
-  /**
-   * Whether an entry of {@code drop} is a capture or a field of the row, and not in the payload.
-   */
+  /** Whether an entry of {@code drop} names a capture or a field, and nothing in the payload. */
   public static boolean canDrop(String entry) {
     return entry.startsWith("{") || FIELDS.contains(entry.replaceFirst("^\\.", ""));
   }
 
   /** The bytes as one record. */
   public static PayloadRecords whole(byte[] bytes, DecodeLimit limit) throws Refusal {
-    if (bytes.length > limit.recordBytes()) {
-      throw DecodeErrors.tooLarge("the payload", bytes.length, limit.recordBytes());
-    }
+    limit.requireFits("the payload", bytes.length);
     return PayloadSlices.first(bytes, bytes.length);
   }
 

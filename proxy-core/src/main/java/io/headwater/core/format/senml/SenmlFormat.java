@@ -6,7 +6,6 @@ import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
-import io.headwater.core.format.Resemblance;
 import io.headwater.core.format.TextEncoding;
 import io.headwater.core.format.cbor.CborToJson;
 import io.headwater.core.format.json.JsonSplitter;
@@ -72,15 +71,14 @@ public enum SenmlFormat implements MeasurementFormat {
     }
     Set<String> keys = new HashSet<>();
     try {
-      new JsonSplitter(new DecodeLimit(Integer.MAX_VALUE, sample.length, PACK_DEPTH, 0))
-          .split(text.getBytes(UTF_8))
-          .forEach(
-              (from, offset, length) ->
-                  new JsonSlice(from, offset, length).forEach((key, value) -> keys.add(key)));
+      DecodeLimit limit = new DecodeLimit(Integer.MAX_VALUE, sample.length, PACK_DEPTH, 0);
+      PayloadRecords pack = new JsonSplitter(limit).split(text.getBytes(UTF_8));
+      pack.forEach(
+          (from, offset, length) ->
+              new JsonSlice(from, offset, length).forEach((key, value) -> keys.add(key)));
     } catch (Refusal notJson) {
       return false;
     }
-    return SenmlResolver.LABELS.containsAll(keys)
-        && keys.stream().anyMatch(key -> key.startsWith("v") || key.equals("s"));
+    return SenmlResolver.LABELS.containsAll(keys) && keys.stream().anyMatch(SenmlResolver::isValue);
   }
 }

@@ -1,6 +1,5 @@
 package io.headwater.core.format.senml;
 
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.PayloadRecords;
@@ -57,7 +56,7 @@ final class SenmlResolver {
   private final Map<String, JsonSlice> bases = new HashMap<>();
   private final long receiptMicros;
   private final RecordBuffer records;
-  private Map<String, JsonSlice> fields = new LinkedHashMap<>();
+  private final Map<String, JsonSlice> fields = new LinkedHashMap<>();
   private int number;
   private int lastEnd;
 
@@ -75,12 +74,17 @@ final class SenmlResolver {
     try {
       pack.forEach(senml::entry);
     } catch (UncheckedIOException e) {
-      throw DecodeErrors.undecodable("not SenML", e);
+      throw Refusal.undecodable("not SenML", e.getMessage());
     }
     if (pack.count() > 0 && senml.records.count() == 0) {
-      throw DecodeErrors.undecodable("the SenML pack has only base fields, and no measurement");
+      throw Refusal.undecodable("the SenML pack has only base fields, and no measurement");
     }
     return senml.records;
+  }
+
+  /** Extensions, such as LwM2M's vlo, hold values too. */
+  static boolean isValue(String label) {
+    return label.startsWith("v") || label.equals("s");
   }
 
   private void entry(byte[] from, int offset, int length) throws Refusal {
@@ -91,7 +95,7 @@ final class SenmlResolver {
       version = 0;
     }
     lastEnd = offset + length;
-    fields = new LinkedHashMap<>();
+    fields.clear();
     new JsonSlice(from, offset, length)
         .forEach((key, value) -> field(BY_NUMBER.getOrDefault(key, key), value));
     requireVersion();
@@ -103,15 +107,17 @@ final class SenmlResolver {
       throw refusal("it has no name, in n or bn");
     }
     JsonObjectWriter row = new JsonObjectWriter().addText("name", name);
-    add(row, "unit", fields.getOrDefault("u", bases.get("bu")));
+    row.addIfPresent("unit", fields.getOrDefault("u", bases.get("bu")));
     row.add(MeasurementFormat.TIME, JsonSlice.ofLong(micros()));
-    add(row, "value", value());
-    add(row, "string_value", fields.get("vs"));
-    add(row, "bool_value", fields.get("vb"));
-    add(row, "data_value", data());
-    add(row, "sum", sum("bs", "s"));
-    add(row, "update_time", fields.get("ut"));
-    fields.forEach((label, value) -> add(row, label, LABELS.contains(label) ? null : value));
+    row.addIfPresent("value", value());
+    row.addIfPresent("string_value", fields.get("vs"));
+    row.addIfPresent("bool_value", fields.get("vb"));
+    row.addIfPresent("data_value", data());
+    row.addIfPresent("sum", sum("bs", "s"));
+    row.addIfPresent("update_time", fields.get("ut"));
+    // Labels that RFC 8428 lacks become columns of their own.
+    LABELS.forEach(fields::remove);
+    fields.forEach(row::add);
     records.add(row.finish());
   }
 
@@ -135,7 +141,7 @@ final class SenmlResolver {
   }
 
   private void requireType(String label, JsonSlice value) throws Refusal {
-    boolean isFailedReading = value.isNull() && (label.startsWith("v") || label.equals("s"));
+    boolean isFailedReading = value.isNull() && isValue(label);
     String wanted = TEXTS.contains(label) ? "text" : label.equals("vb") ? "a boolean" : "a number";
     boolean fits =
         TEXTS.contains(label)
@@ -161,17 +167,13 @@ final class SenmlResolver {
     version = own.intValue();
   }
 
-  /** The numeric value, if the record has one. Extensions, such as LwM2M's vlo, are values too. */
+  /** The numeric value, if the record has one. */
   private @Nullable JsonSlice value() throws Refusal {
-    long values =
-        Stream.of("v", "vs", "vb", "vd")
-            .map(fields::get)
-            .filter(value -> value != null && !value.isNull())
-            .count();
-    if (values > 1) {
+    Stream<JsonSlice> values = Stream.of("v", "vs", "vb", "vd").map(fields::get);
+    if (values.filter(value -> value != null && !value.isNull()).count() > 1) {
       throw refusal("it has more than one of v, vs, vb and vd");
     }
-    if (fields.keySet().stream().anyMatch(label -> label.startsWith("v") || label.equals("s"))) {
+    if (fields.keySet().stream().anyMatch(SenmlResolver::isValue)) {
       return fields.containsKey("v") ? sum("bv", "v") : null;
     }
     if (!bases.containsKey("bv") && !bases.containsKey("bs")) {
@@ -226,32 +228,20 @@ final class SenmlResolver {
   private BigDecimal decimal(JsonSlice value) throws Refusal {
     try {
       BigDecimal decimal = new BigDecimal(value.text());
-      if (decimal.scale() >= -MAX_SCALE
-          && decimal.scale() <= MAX_SCALE
-          && decimal.precision() <= 100) {
+      if (Math.abs((long) decimal.scale()) <= MAX_SCALE && decimal.precision() <= 100) {
         return decimal;
       }
-      throw outOfRange(value);
-    } catch (NumberFormatException e) {
-      throw outOfRange(value);
+    } catch (NumberFormatException hugeExponent) {
+      // It is refused below.
     }
-  }
-
-  private Refusal outOfRange(JsonSlice value) {
-    return refusal("the number " + Text.quote(value.text()) + " is out of range");
+    throw refusal("the number " + Text.quote(value.text()) + " is out of range");
   }
 
   private Refusal refusal(String problem) {
-    return DecodeErrors.undecodable("SenML record " + number + ": " + problem);
+    return Refusal.undecodable("SenML record " + number + ": " + problem);
   }
 
   private static String text(@Nullable JsonSlice value) {
     return value == null ? "" : value.text();
-  }
-
-  private static void add(JsonObjectWriter row, String column, @Nullable JsonSlice value) {
-    if (value != null) {
-      row.add(column, value);
-    }
   }
 }

@@ -14,8 +14,6 @@ class BirthLookup implements FormatState {
   /** Stands for the number of a node's session where its message has no {@code bdSeq}. */
   static final long NO_SESSION = -1;
 
-  BirthLookup() {}
-
   /** The birth that holds for this message. */
   @Nullable Birth find(SparkplugTopic topic, Envelope message) {
     return null;

@@ -71,8 +71,11 @@ public final class BirthRegistry extends BirthLookup {
 
   private static final class Entry {
     @Nullable Birth birth;
-    boolean current;
+    boolean isCurrent;
+
+    /** The earliest receipt of a message whose aliases the birth may name. */
     long trustedFromMicros = NEVER;
+
     long missingSinceMicros = NEVER;
   }
 
@@ -135,7 +138,7 @@ public final class BirthRegistry extends BirthLookup {
   synchronized @Nullable Birth find(SparkplugTopic topic, Envelope message) {
     saveAgain();
     Entry entry = existing(keyOf(topic, message));
-    return entry != null && entry.current ? entry.birth : null;
+    return entry != null && entry.isCurrent ? entry.birth : null;
   }
 
   @Override
@@ -160,7 +163,7 @@ public final class BirthRegistry extends BirthLookup {
     }
     bytes += birth.bytes() - (earlier == null ? 0 : earlier.bytes());
     entry.birth = birth;
-    entry.current = true;
+    entry.isCurrent = true;
     entry.missingSinceMicros = NEVER;
     save(key);
     keepWithinBound(key.node());
@@ -191,18 +194,14 @@ public final class BirthRegistry extends BirthLookup {
     if (node.asked == null
         || receipt.monotonicMicros() - node.asked.monotonicMicros() >= ASK_INTERVAL_MICROS) {
       node.asked = receipt;
-      brokerOf(message.sender())
-          .accept(
-              topic.commandTopic(), SparkplugDecoder.rebirthCommand(receipt.wallMicros() / 1000));
+      // A client may have a bridge's name, but only a bridge has no address.
+      Sender sender = message.sender();
+      BiConsumer<String, byte[]> broker =
+          sender.address().isEmpty() ? bridges.getOrDefault(sender.client(), ownBroker) : ownBroker;
+      broker.accept(
+          topic.commandTopic(), SparkplugDecoder.rebirthCommand(receipt.wallMicros() / 1000));
     }
     keepWithinBound(key.node());
-  }
-
-  /** A client may have a bridge's name, but only a bridge has no address. */
-  private BiConsumer<String, byte[]> brokerOf(Sender sender) {
-    return sender.address().isEmpty()
-        ? bridges.getOrDefault(sender.client(), ownBroker)
-        : ownBroker;
   }
 
   private synchronized @Nullable Birth trusted(SparkplugTopic topic, Envelope message) {
@@ -221,8 +220,8 @@ public final class BirthRegistry extends BirthLookup {
     node.session = session;
     node.entries.forEach(
         (device, entry) -> {
-          if (entry.current && !device.isEmpty()) {
-            entry.current = false;
+          if (entry.isCurrent && !device.isEmpty()) {
+            entry.isCurrent = false;
             save(new Key(name, device));
           }
         });
@@ -249,13 +248,9 @@ public final class BirthRegistry extends BirthLookup {
   }
 
   private Entry entry(Key key) {
-    Entry entry = existing(key);
-    if (entry == null) {
-      entry = new Entry();
-      node(key.node()).entries.put(key.device(), entry);
-      bytes += key.bytes();
-    }
-    return entry;
+    Map<String, Entry> entries = node(key.node()).entries;
+    bytes += entries.containsKey(key.device()) ? 0 : key.bytes();
+    return entries.computeIfAbsent(key.device(), unknown -> new Entry());
   }
 
   private void keepWithinBound(String latest) {
@@ -278,7 +273,7 @@ public final class BirthRegistry extends BirthLookup {
       if (node.entries.isEmpty()) {
         nodes.remove(key.node());
       }
-      if (entry.current) {
+      if (entry.isCurrent) {
         save(key);
       }
     }
@@ -288,7 +283,7 @@ public final class BirthRegistry extends BirthLookup {
   private void save(Key key) {
     Entry entry = existing(key);
     byte[] value = null;
-    if (entry != null && entry.current && entry.birth != null) {
+    if (entry != null && entry.isCurrent && entry.birth != null) {
       ByteWriter out = new ByteWriter(256);
       entry.birth.writeTo(out);
       value = out.signed(node(key.node()).session).signed(entry.trustedFromMicros).toArray();
@@ -324,7 +319,7 @@ public final class BirthRegistry extends BirthLookup {
       long trustedFromMicros = in.signed();
       Entry entry = entry(key);
       entry.birth = birth;
-      entry.current = true;
+      entry.isCurrent = true;
       node(key.node()).session = session;
       entry.trustedFromMicros = trustedFromMicros;
       bytes += birth.bytes();

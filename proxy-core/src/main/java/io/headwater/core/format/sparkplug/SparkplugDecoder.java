@@ -1,6 +1,5 @@
 package io.headwater.core.format.sparkplug;
 
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.Payload;
@@ -39,7 +38,7 @@ final class SparkplugDecoder {
   private final Envelope envelope;
   private final BirthLookup births;
   private final Birth birth;
-  private final DecodeLimit limit;
+  private final SparkplugValues values;
   private final RecordBuffer records;
   private @Nullable JsonSlice seq;
   private long session = BirthLookup.NO_SESSION;
@@ -51,14 +50,18 @@ final class SparkplugDecoder {
     this.births = births;
     Birth known = topic.isBirth() ? null : births.find(topic, envelope);
     this.birth = known == null ? new Birth() : known;
-    this.limit = limit;
+    this.values = new SparkplugValues(limit);
     this.records = new RecordBuffer(limit);
   }
 
   static PayloadRecords read(Payload sent) throws Refusal {
     Envelope envelope = sent.envelope();
     BirthLookup births = sent.state() instanceof BirthLookup known ? known : BirthLookup.NONE;
-    SparkplugTopic topic = SparkplugTopic.parse(envelope.source());
+    SparkplugTopic topic = SparkplugTopic.find(envelope.source());
+    if (topic == null) {
+      throw Refusal.undecodable(
+          Text.quote(envelope.source()) + " is not of the form spBv1.0/group/type/node[/device]");
+    }
     boolean isRead = false;
     try {
       ProtoView payload = new ProtoView(sent.bytes());
@@ -66,16 +69,15 @@ final class SparkplugDecoder {
       if (SparkplugCompression.isCompressed(payload)) {
         payload = SparkplugCompression.unpack(payload, limit);
         long size = sent.bytes().length;
-        limit =
-            limit.forPayload(
-                (int) Math.min(MAX_CREDITED_RATIO * size, Math.max(size, payload.length())));
+        long credited = Math.min(MAX_CREDITED_RATIO * size, Math.max(size, payload.length()));
+        limit = limit.forPayload((int) credited);
       }
       PayloadRecords records =
           new SparkplugDecoder(topic, envelope, births, limit).readAll(payload);
       isRead = true;
       return records;
     } catch (IOException e) {
-      throw DecodeErrors.undecodable("not Sparkplug B", e);
+      throw Refusal.undecodable("not Sparkplug B", e.getMessage());
     } finally {
       if (!isRead && topic.isBirth()) {
         // This birth has replaced the known aliases with ones that cannot be read.
@@ -99,8 +101,12 @@ final class SparkplugDecoder {
   }
 
   private PayloadRecords readAll(ProtoView payload) throws IOException, Refusal {
+    boolean hasKnownField = false;
+    for (int field = PAYLOAD_TIMESTAMP; !hasKnownField && field <= PAYLOAD_BODY; field++) {
+      hasKnownField = payload.has(field);
+    }
     // Much short text is also valid protobuf, with fields that Sparkplug lacks.
-    if (!hasPayloadField(payload) && !topic.isDeath()) {
+    if (!hasKnownField && !topic.isDeath()) {
       throw new IOException("it has none of a payload's fields");
     }
     if (payload.has(PAYLOAD_SEQ)) {
@@ -108,14 +114,14 @@ final class SparkplugDecoder {
     }
     long micros = micros(payload.varint(PAYLOAD_TIMESTAMP), envelope.receipt().wallMicros());
     payload.forEach(
-        PAYLOAD_METRICS, metric -> metric(new SparkplugMetric(metric, limit), "", micros, 0));
+        PAYLOAD_METRICS, metric -> metric(new SparkplugMetric(metric, values), "", micros, 0));
     if (payload.has(PAYLOAD_BODY) || records.count() == 0) {
       JsonObjectWriter row = row(micros);
       if (payload.has(PAYLOAD_BODY)) {
         row.add("data_value", SparkplugValues.base64(payload.value(PAYLOAD_BODY)));
       }
       if (payload.has(PAYLOAD_UUID)) {
-        JsonSlice uuid = SparkplugValues.text(payload, PAYLOAD_UUID, limit);
+        JsonSlice uuid = values.text(payload, PAYLOAD_UUID);
         row.add("properties", new JsonObjectWriter().add("hw_uuid", uuid).finish());
       }
       records.add(row.finish());
@@ -128,15 +134,6 @@ final class SparkplugDecoder {
     return records;
   }
 
-  private static boolean hasPayloadField(ProtoView message) throws IOException {
-    for (int field = PAYLOAD_TIMESTAMP; field <= PAYLOAD_BODY; field++) {
-      if (message.has(field)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   private void metric(SparkplugMetric metric, String parent, long parentMicros, int depth)
       throws IOException, Refusal {
     String name = name(metric, parent);
@@ -144,7 +141,8 @@ final class SparkplugDecoder {
     if (topic.isBirth()) {
       birth.define(name, type);
       if (metric.hasAlias() && !birth.alias(metric.alias(), name)) {
-        throw DecodeErrors.undecodable("the birth gives two metrics the alias " + alias(metric));
+        throw Refusal.undecodable(
+            "the birth gives two metrics the alias " + Long.toUnsignedString(metric.alias()));
       }
     }
     long micros = micros(metric.millis(), parentMicros);
@@ -162,7 +160,7 @@ final class SparkplugDecoder {
     if (metric.isInstance()) {
       metric.forEachMember(
           depth,
-          member -> metric(member, name + "/", micros, depth + 1),
+          member -> metric(new SparkplugMetric(member, values), name + "/", micros, depth + 1),
           parameter ->
               records.add(metric.describeParameter(row(micros), name + "/", parameter).finish()));
     }
@@ -174,11 +172,11 @@ final class SparkplugDecoder {
       return SparkplugMetric.join(parent, own);
     }
     if (!metric.hasAlias() || topic.isBirth()) {
-      throw DecodeErrors.undecodable("a Sparkplug metric has no name");
+      throw Refusal.undecodable("a Sparkplug metric has no name");
     }
     String name = birth.name(metric.alias());
     if (name == null) {
-      throw missing("what the alias " + alias(metric) + " stands for");
+      throw missing("what the alias " + Long.toUnsignedString(metric.alias()) + " stands for");
     }
     return name;
   }
@@ -189,16 +187,13 @@ final class SparkplugDecoder {
     if (!topic.device().isEmpty()) {
       row.addText("device_id", topic.device());
     }
-    row.addText("message_type", topic.type());
-    if (seq != null) {
-      row.add("seq", seq);
-    }
+    row.addText("message_type", topic.type()).addIfPresent("seq", seq);
     return row.add(MeasurementFormat.TIME, JsonSlice.ofLong(micros));
   }
 
   private Refusal missing(String what) {
     births.onMissing(topic, envelope);
-    return DecodeErrors.undecodable("no Sparkplug birth that holds for this message says " + what);
+    return Refusal.undecodable("no Sparkplug birth that holds for this message says " + what);
   }
 
   /** A timestamp of 0 is none. */
@@ -212,13 +207,9 @@ final class SparkplugDecoder {
         receipt.clock() != Receipt.ClockState.UNSYNCED
             && Math.abs(millis - receipt.wallTime().getEpochSecond()) < YEAR_SECONDS;
     if (millis < 0 || millis > LAST_MILLIS || isNowInSeconds) {
-      throw DecodeErrors.undecodable(
+      throw Refusal.undecodable(
           "the timestamp " + Long.toUnsignedString(millis) + " is not in milliseconds");
     }
     return millis * 1000;
-  }
-
-  private static String alias(SparkplugMetric metric) throws IOException {
-    return Long.toUnsignedString(metric.alias());
   }
 }

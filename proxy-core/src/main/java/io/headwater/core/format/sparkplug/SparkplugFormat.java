@@ -4,7 +4,6 @@ import io.headwater.core.format.FormatState;
 import io.headwater.core.format.MeasurementFormat;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
-import io.headwater.core.format.Resemblance;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.schema.Column;

@@ -1,11 +1,11 @@
 package io.headwater.core.format.sparkplug;
 
-import io.headwater.core.format.DecodeErrors;
-import io.headwater.core.format.DecodeLimit;
+import io.headwater.core.format.sparkplug.SparkplugValues.BoundedJsonArray;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Visitor;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -51,25 +51,18 @@ final class SparkplugMetric {
   private final ProtoView fields;
   private final @Nullable ProtoView template;
   private final boolean isHistorical;
-  private final DecodeLimit limit;
+  private final SparkplugValues values;
 
-  /** Takes a part of a template. */
-  @FunctionalInterface
-  interface Visitor<T> {
-    void visit(T part) throws IOException, Refusal;
-  }
-
-  SparkplugMetric(ProtoView fields, DecodeLimit limit) throws IOException {
+  SparkplugMetric(ProtoView fields, SparkplugValues values) throws IOException {
     this.fields = fields;
     this.isHistorical = fields.varint(IS_HISTORICAL) != 0;
     this.template = fields.has(TEMPLATE_VALUE) ? fields.value(TEMPLATE_VALUE) : null;
-    this.limit = limit;
+    this.values = values;
   }
 
   static String join(String parent, String name) throws Refusal {
     if (parent.length() + name.length() > MAX_NAME_CHARS) {
-      throw DecodeErrors.undecodable(
-          "a metric's name has more than " + MAX_NAME_CHARS + " characters");
+      throw Refusal.undecodable("a metric's name has more than " + MAX_NAME_CHARS + " characters");
     }
     return parent + name;
   }
@@ -124,16 +117,14 @@ final class SparkplugMetric {
   }
 
   /** {@code depth} is the number of templates around this one. */
-  void forEachMember(int depth, Visitor<SparkplugMetric> members, Visitor<ProtoView> parameters)
+  void forEachMember(int depth, Visitor<Refusal> members, Visitor<Refusal> parameters)
       throws IOException, Refusal {
     if (depth == MAX_TEMPLATE_DEPTH) {
-      throw DecodeErrors.undecodable(
-          "templates nest deeper than " + MAX_TEMPLATE_DEPTH + " levels");
+      throw Refusal.undecodable("templates nest deeper than " + MAX_TEMPLATE_DEPTH + " levels");
     }
     if (template != null) {
-      template.forEach(
-          TEMPLATE_METRICS, member -> members.visit(new SparkplugMetric(member, limit)));
-      template.forEach(TEMPLATE_PARAMETERS, parameters::visit);
+      template.forEach(TEMPLATE_METRICS, members);
+      template.forEach(TEMPLATE_PARAMETERS, parameters);
     }
   }
 
@@ -141,7 +132,10 @@ final class SparkplugMetric {
   JsonObjectWriter describe(JsonObjectWriter row, int type, int depth) throws IOException, Refusal {
     row.addText("datatype", SparkplugValues.typeName(type));
     if (template != null && !isInstance()) {
-      row.add("dataset_value", members(depth));
+      // A definition's values are defaults and no readings, so its members share one row.
+      BoundedJsonArray members = new BoundedJsonArray("a template's definition", values.limit());
+      listMembers(members, "", depth);
+      row.add("dataset_value", members.finish());
     } else if (fields.varint(IS_NULL) == 0) {
       addValue(row, type);
     }
@@ -150,8 +144,7 @@ final class SparkplugMetric {
     }
     Map<String, JsonSlice> notes = notes();
     if (fields.has(PROPERTIES) || !notes.isEmpty()) {
-      ProtoView set = fields.value(PROPERTIES);
-      row.add("properties", SparkplugValues.properties(set, notes, limit));
+      row.add("properties", values.properties(fields.value(PROPERTIES), notes));
     }
     return row;
   }
@@ -163,11 +156,11 @@ final class SparkplugMetric {
     long integer =
         parameter.varint(PARAMETER_INT_VALUE) | parameter.varint(PARAMETER_INT_VALUE + 1);
     if (type == SparkplugValues.UNKNOWN && integer >>> 7 != 0) {
-      throw DecodeErrors.undecodable("a template's parameter has no type, so its sign is unknown");
+      throw Refusal.undecodable("a template's parameter has no type, so its sign is unknown");
     }
     row.addText("name", join(parent, SparkplugValues.utf8(parameter.value(NAME))));
     row.addText("datatype", SparkplugValues.typeName(type));
-    JsonSlice scalar = SparkplugValues.scalar(parameter, PARAMETER_INT_VALUE, type, limit);
+    JsonSlice scalar = values.scalar(parameter, PARAMETER_INT_VALUE, type);
     if (scalar != null) {
       row.add(columnOf(scalar), scalar);
     } else if (parameter.has(PARAMETER_EXTENSION)) {
@@ -180,30 +173,23 @@ final class SparkplugMetric {
   }
 
   private void addValue(JsonObjectWriter row, int type) throws IOException, Refusal {
-    JsonSlice scalar = SparkplugValues.scalar(fields, INT_VALUE, type, limit);
+    JsonSlice scalar = values.scalar(fields, INT_VALUE, type);
     if (scalar != null) {
       row.add(columnOf(scalar), scalar);
     } else if (fields.has(BYTES_VALUE) || fields.has(EXTENSION_VALUE)) {
       ProtoView bytes = fields.value(fields.has(BYTES_VALUE) ? BYTES_VALUE : EXTENSION_VALUE);
       row.add("data_value", SparkplugValues.base64(bytes));
     } else if (fields.has(DATASET_VALUE)) {
-      ProtoView set = fields.value(DATASET_VALUE);
-      row.add("dataset_value", SparkplugValues.dataSet(set, limit));
+      row.add("dataset_value", values.dataSet(fields.value(DATASET_VALUE)));
     }
-  }
-
-  /** A definition's values are defaults and no readings, so its members share one row. */
-  private JsonSlice members(int depth) throws IOException, Refusal {
-    BoundedJsonArray list = new BoundedJsonArray("a template's definition", limit);
-    listMembers(list, "", depth);
-    return list.finish();
   }
 
   private void listMembers(BoundedJsonArray list, String parent, int depth)
       throws IOException, Refusal {
     forEachMember(
         depth,
-        member -> {
+        encoded -> {
+          SparkplugMetric member = new SparkplugMetric(encoded, values);
           String name = join(parent, member.name());
           JsonObjectWriter entry = new JsonObjectWriter().addText("name", name);
           list.add(member.describe(entry, member.type(), depth + 1).finish());
@@ -220,14 +206,13 @@ final class SparkplugMetric {
       notes.put("hw_transient", TRUE);
     }
     if (fields.has(METADATA)) {
-      ProtoView metadata = fields.value(METADATA);
-      notes.put("hw_metadata", SparkplugValues.metadata(metadata, limit));
+      notes.put("hw_metadata", values.metadata(fields.value(METADATA)));
     }
     if (template != null && template.has(TEMPLATE_REF)) {
-      notes.put("hw_template", SparkplugValues.text(template, TEMPLATE_REF, limit));
+      notes.put("hw_template", values.text(template, TEMPLATE_REF));
     }
     if (template != null && template.has(TEMPLATE_VERSION)) {
-      notes.put("hw_version", SparkplugValues.text(template, TEMPLATE_VERSION, limit));
+      notes.put("hw_version", values.text(template, TEMPLATE_VERSION));
     }
     return notes;
   }

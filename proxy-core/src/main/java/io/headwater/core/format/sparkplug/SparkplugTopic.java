@@ -1,8 +1,5 @@
 package io.headwater.core.format.sparkplug;
 
-import io.headwater.core.format.DecodeErrors;
-import io.headwater.core.model.Refusal;
-import io.headwater.core.text.Text;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param prefix all up to the group, which a bridge may have made longer
  * @param device empty for the node's own messages
  */
-public record SparkplugTopic(String prefix, String group, String type, String node, String device) {
+record SparkplugTopic(String prefix, String group, String type, String node, String device) {
   private static final Pattern DATA =
       Pattern.compile(
           "((?:.*/)?spBv1\\.0/)([^/]++)/([ND](?:BIRTH|DATA|DEATH))/([^/]++)(?:/([^/]++))?");
@@ -23,15 +20,6 @@ public record SparkplugTopic(String prefix, String group, String type, String no
 
   static boolean isControl(String source) {
     return CONTROL.matcher(source).find();
-  }
-
-  static SparkplugTopic parse(String source) throws Refusal {
-    SparkplugTopic topic = find(source);
-    if (topic == null) {
-      throw DecodeErrors.undecodable(
-          Text.quote(source) + " is not of the form spBv1.0/group/type/node[/device]");
-    }
-    return topic;
   }
 
   static @Nullable SparkplugTopic find(String source) {

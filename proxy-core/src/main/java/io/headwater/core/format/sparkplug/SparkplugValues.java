@@ -1,12 +1,12 @@
 package io.headwater.core.format.sparkplug;
 
 import com.google.protobuf.WireFormat;
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -16,11 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the values of Sparkplug B's metrics, properties and data sets. */
-final class SparkplugValues {
+/** Reads the values of Sparkplug B's metrics, properties and data sets, within a limit. */
+record SparkplugValues(DecodeLimit limit) {
   static final int UNKNOWN = 0;
   static final int BOOLEAN = 11;
 
@@ -48,8 +47,6 @@ final class SparkplugValues {
       List.of(
           "is_multi_part content_type size seq file_name file_type md5 description".split(" ", -1));
 
-  private SparkplugValues() {}
-
   static String typeName(int type) {
     return type >= 0 && type < TYPES.size() ? TYPES.get(type) : Integer.toUnsignedString(type);
   }
@@ -58,8 +55,7 @@ final class SparkplugValues {
    * A scalar, or null if there is none. All three kinds of message have an int, a long, a float, a
    * double, a boolean and a string field, in that order from {@code first} on.
    */
-  static @Nullable JsonSlice scalar(ProtoView message, int first, int type, DecodeLimit limit)
-      throws IOException, Refusal {
+  @Nullable JsonSlice scalar(ProtoView message, int first, int type) throws IOException, Refusal {
     if (message.has(first)) {
       long bits = message.varint(first);
       return integer(type == INT64 ? (int) bits : bits & 0xFFFF_FFFFL, type);
@@ -72,11 +68,10 @@ final class SparkplugValues {
     } else if (message.has(first + 4)) {
       return JsonSlice.of(Boolean.toString(message.varint(first + 4) != 0));
     }
-    return message.has(first + 5) ? text(message, first + 5, limit) : null;
+    return message.has(first + 5) ? text(message, first + 5) : null;
   }
 
-  static JsonSlice text(ProtoView message, int field, DecodeLimit limit)
-      throws IOException, Refusal {
+  JsonSlice text(ProtoView message, int field) throws IOException, Refusal {
     String text = utf8(message.value(field));
     limit.requireText(0, text);
     return JsonSlice.string(text);
@@ -94,7 +89,7 @@ final class SparkplugValues {
   }
 
   /** A MetaData as an object, with the names that its fields have in the specification. */
-  static JsonSlice metadata(ProtoView metadata, DecodeLimit limit) throws IOException, Refusal {
+  JsonSlice metadata(ProtoView metadata) throws IOException, Refusal {
     JsonObjectWriter object = new JsonObjectWriter();
     for (int field = 1; field <= METADATA.size(); field++) {
       String name = METADATA.get(field - 1);
@@ -104,7 +99,7 @@ final class SparkplugValues {
             switch (name) {
               case "is_multi_part" -> JsonSlice.of(Boolean.toString(metadata.varint(field) != 0));
               case "size", "seq" -> integer(metadata.varint(field), UNKNOWN);
-              default -> text(metadata, field, limit);
+              default -> text(metadata, field);
             });
       }
     }
@@ -116,70 +111,64 @@ final class SparkplugValues {
    *
    * @param notes further members, for what a row has no column for
    */
-  static JsonSlice properties(ProtoView set, Map<String, JsonSlice> notes, DecodeLimit limit)
-      throws IOException, Refusal {
+  JsonSlice properties(ProtoView set, Map<String, JsonSlice> notes) throws IOException, Refusal {
     List<String> keys = names(set, 1);
     if (keys.stream().anyMatch(notes::containsKey)) {
-      throw DecodeErrors.undecodable(
-          "a property has one of the gateway's own names, " + notes.keySet());
+      throw Refusal.undecodable("a property has one of the gateway's own names, " + notes.keySet());
     }
-    JsonObjectWriter object = members(set, keys, 0, limit);
+    JsonObjectWriter object = members(set, keys, 0);
     notes.forEach(object::add);
     return object.finish();
   }
 
-  private static JsonSlice nested(ProtoView set, int depth, DecodeLimit limit)
-      throws IOException, Refusal {
+  private JsonSlice nested(ProtoView set, int depth) throws IOException, Refusal {
     if (depth > MAX_PROPERTY_DEPTH) {
       throw new IOException("properties nest deeper than " + MAX_PROPERTY_DEPTH + " levels");
     }
 
-    return members(set, names(set, 1), depth, limit).finish();
+    return members(set, names(set, 1), depth).finish();
   }
 
-  private static JsonObjectWriter members(
-      ProtoView set, List<String> names, int depth, DecodeLimit limit) throws IOException, Refusal {
+  private JsonObjectWriter members(ProtoView set, List<String> names, int depth)
+      throws IOException, Refusal {
     Iterator<String> keys = names.iterator();
     JsonObjectWriter object = new JsonObjectWriter();
-    set.forEach(2, value -> add(object, next(keys), property(value, depth, limit), limit));
+    set.forEach(2, value -> add(object, next(keys), property(value, depth)));
     while (keys.hasNext()) {
-      add(object, keys.next(), null, limit);
+      add(object, keys.next(), null);
     }
     return object;
   }
 
-  private static @Nullable JsonSlice property(ProtoView value, int depth, DecodeLimit limit)
-      throws IOException, Refusal {
+  private @Nullable JsonSlice property(ProtoView value, int depth) throws IOException, Refusal {
     if (value.varint(PROPERTY_IS_NULL) != 0) {
       return null;
     }
     if (value.has(PROPERTY_SET)) {
-      return nested(value.value(PROPERTY_SET), depth + 1, limit);
+      return nested(value.value(PROPERTY_SET), depth + 1);
     }
     if (value.has(PROPERTY_EXTENSION)) {
       return base64(value.value(PROPERTY_EXTENSION));
     }
     if (!value.has(PROPERTY_SET_LIST)) {
-      return scalar(value, 3, (int) value.varint(1), limit);
+      return scalar(value, 3, (int) value.varint(1));
     }
     JsonObjectWriter sets = new JsonObjectWriter();
-    Iterator<String> indexes = Stream.iterate(0, i -> i + 1).map(String::valueOf).iterator();
-    value
-        .value(PROPERTY_SET_LIST)
-        .forEach(1, set -> add(sets, indexes.next(), nested(set, depth + 1, limit), limit));
+    ProtoView.Cursor list = value.value(PROPERTY_SET_LIST).fields();
+    for (int index = 0; list.next(1); index++) {
+      add(sets, Integer.toString(index), nested(list.value(), depth + 1));
+    }
     return sets.finish();
   }
 
-  private static void add(
-      JsonObjectWriter object, String key, @Nullable JsonSlice value, DecodeLimit limit)
-      throws Refusal {
+  private void add(JsonObjectWriter object, String key, @Nullable JsonSlice value) throws Refusal {
     JsonSlice written = Objects.requireNonNullElse(value, JsonSlice.NULL);
     limit.requireText((long) object.length() + written.length(), key);
     object.add(key, written);
   }
 
   /** A DataSet as an array with an object for each row. */
-  static JsonSlice dataSet(ProtoView set, DecodeLimit limit) throws IOException, Refusal {
+  JsonSlice dataSet(ProtoView set) throws IOException, Refusal {
     List<String> columns = names(set, 2);
     List<Integer> types = new ArrayList<>();
     set.forEachNumber(
@@ -191,25 +180,20 @@ final class SparkplugValues {
           }
         });
     BoundedJsonArray rows = new BoundedJsonArray("a data set", limit);
-    set.forEach(
-        4,
-        encoded -> {
-          Iterator<String> column = columns.iterator();
-          Iterator<Integer> type = types.iterator();
-          JsonObjectWriter row = new JsonObjectWriter();
-          encoded.forEach(
-              1,
-              cell -> {
-                JsonSlice value = scalar(cell, 1, next(type), limit);
-                add(
-                    row,
-                    next(column),
-                    cell.has(CELL_EXTENSION) ? base64(cell.value(CELL_EXTENSION)) : value,
-                    limit);
-              });
-          rows.add(row.finish());
-        });
+    set.forEach(4, row -> rows.add(dataSetRow(row, columns.iterator(), types.iterator())));
     return rows.finish();
+  }
+
+  private JsonSlice dataSetRow(ProtoView cells, Iterator<String> columns, Iterator<Integer> types)
+      throws IOException, Refusal {
+    JsonObjectWriter row = new JsonObjectWriter();
+    for (ProtoView.Cursor cursor = cells.fields(); cursor.next(1); ) {
+      ProtoView cell = cursor.value();
+      JsonSlice value = scalar(cell, 1, next(types));
+      boolean isExtension = cell.has(CELL_EXTENSION);
+      add(row, next(columns), isExtension ? base64(cell.value(CELL_EXTENSION)) : value);
+    }
+    return row.finish();
   }
 
   /** Signed numbers travel in unsigned fields, widened by some senders and not by others. */
@@ -223,15 +207,13 @@ final class SparkplugValues {
     };
   }
 
-  private static List<String> names(ProtoView message, int field) throws IOException, Refusal {
+  private static List<String> names(ProtoView message, int field) throws IOException {
     Set<String> names = new LinkedHashSet<>();
-    message.forEach(
-        field,
-        name -> {
-          if (!names.add(utf8(name)) || names.size() > MAX_COLUMNS) {
-            throw new IOException("a set has a name twice, or more than " + MAX_COLUMNS);
-          }
-        });
+    for (ProtoView.Cursor cursor = message.fields(); cursor.next(field); ) {
+      if (!names.add(utf8(cursor.value())) || names.size() > MAX_COLUMNS) {
+        throw new IOException("a set has a name twice, or more than " + MAX_COLUMNS);
+      }
+    }
     return List.copyOf(names);
   }
 
@@ -240,5 +222,32 @@ final class SparkplugValues {
       throw new IOException("a set has more values than names and types");
     }
     return described.next();
+  }
+
+  /** A JSON array that must fit one record: a data set's rows, or a template's members. */
+  static final class BoundedJsonArray {
+    private final ByteArrayOutputStream array = new ByteArrayOutputStream();
+    private final String what;
+    private final DecodeLimit limit;
+
+    BoundedJsonArray(String what, DecodeLimit limit) {
+      this.what = what;
+      this.limit = limit;
+      array.write('[');
+    }
+
+    void add(JsonSlice element) throws Refusal {
+      if (array.size() > 1) {
+        array.write(',');
+      }
+      element.writeTo(array);
+      limit.requireTotal(array.size());
+      limit.requireFits(what, array.size());
+    }
+
+    JsonSlice finish() {
+      array.write(']');
+      return JsonSlice.of(array.toByteArray());
+    }
   }
 }

@@ -6,13 +6,10 @@ import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.route.FilterValue;
 import io.headwater.core.route.ReadRules;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The records of one message that pass its route's filter, each with its envelope. */
 public final class DecodedMessage {
@@ -26,7 +23,7 @@ public final class DecodedMessage {
   private static final int MAX_FILTERED_DEVICES = 1024;
 
   private final PayloadRecords records;
-  private final int skippedLines;
+
   private Envelope envelope;
   private final BitSet filtered = new BitSet(0);
 
@@ -44,24 +41,12 @@ public final class DecodedMessage {
     void visit(Envelope envelope, byte[] from, int offset, int length);
   }
 
-  private DecodedMessage(PayloadRecords records, int skippedLines, Envelope envelope) {
-    this.skippedLines = skippedLines;
+  DecodedMessage(PayloadRecords records, Envelope envelope, ReadRules rules, DecodeLimit limit)
+      throws Refusal {
     this.records = records;
     this.envelope = envelope;
-  }
-
-  static DecodedMessage select(
-      PayloadRecords records,
-      int skippedLines,
-      Envelope envelope,
-      ReadRules rules,
-      DecodeLimit limit)
-      throws Refusal {
-    DecodedMessage decoded = new DecodedMessage(records, skippedLines, envelope);
     records.forEach(
-        (from, offset, length) ->
-            decoded.examine(new JsonSlice(from, offset, length), rules, limit));
-    return decoded;
+        (from, offset, length) -> examine(new JsonSlice(from, offset, length), rules, limit));
   }
 
   public int count() {
@@ -80,7 +65,7 @@ public final class DecodedMessage {
 
   /** The lines of CSV that were taken for neither a header nor a row. */
   public int skippedLines() {
-    return skippedLines;
+    return records.skippedLines();
   }
 
   /** What the records add to the queue, roughly. */
@@ -113,50 +98,31 @@ public final class DecodedMessage {
   private void examine(JsonSlice record, ReadRules rules, DecodeLimit limit) throws Refusal {
     int index = seen++;
     boolean hasFields = !envelope.routing().format().isRaw();
-    if (hasFields && !passes(record, rules.filter())) {
+
+    String id = hasFields ? deviceId(record, rules.devicePath()) : "";
+    if (hasFields && !FieldFilter.passes(record, rules.filter())) {
       filtered.set(index);
-      countFiltered(
-          rules.devicePath().isEmpty()
-              ? ""
-              : deviceId(AlternateReadings.asWritten(record, rules.devicePath())));
+      boolean fits =
+          filteredByDevice.size() < MAX_FILTERED_DEVICES || filteredByDevice.containsKey(id);
+      filteredByDevice.merge(fits ? id : "", 1, Integer::sum);
       return;
     }
     bytes += record.length();
-    if (hasFields && !rules.devicePath().isEmpty()) {
-      String id = deviceId(AlternateReadings.asWritten(record, rules.devicePath()));
-      if (!id.equals(latestId)) {
-        latestId = id;
-        Envelope latest = id.isEmpty() ? envelope : envelope.withDevice(id);
-        changes.put(index, latest);
-        bytes += changes.size() > 1 ? latest.bytes() + ENVELOPE_OVERHEAD_BYTES : 0;
-        limit.requireTotal(bytes);
-      }
+    if (!id.equals(latestId)) {
+      latestId = id;
+      Envelope latest = id.isEmpty() ? envelope : envelope.withDevice(id);
+      changes.put(index, latest);
+      bytes += changes.size() > 1 ? latest.bytes() + ENVELOPE_OVERHEAD_BYTES : 0;
+      limit.requireTotal(bytes);
     }
   }
 
-  private void countFiltered(String id) {
-    boolean fits =
-        filteredByDevice.size() < MAX_FILTERED_DEVICES || filteredByDevice.containsKey(id);
-    filteredByDevice.merge(fits ? id : "", 1, Integer::sum);
-  }
-
-  /** Empty if the field names no device. */
-  private static String deviceId(@Nullable JsonSlice field) {
-    boolean isId =
-        field != null
-            && (field.isString() || field.isNumber())
-            && field.length() <= MAX_DEVICE_BYTES;
-    return field != null && isId ? field.text() : "";
-  }
-
-  private static boolean passes(JsonSlice record, Map<String, List<FilterValue>> filter) {
-    for (Map.Entry<String, List<FilterValue>> condition : filter.entrySet()) {
-      String path = condition.getKey();
-      if (!FieldFilter.passes(
-          record.find(path), AlternateReadings.find(record, path), condition.getValue())) {
-        return false;
-      }
+  /** Empty if the route names no field, or the field names no device. */
+  private static String deviceId(JsonSlice record, String path) {
+    JsonSlice field = path.isEmpty() ? null : AlternateReadings.asWritten(record, path);
+    if (field == null || field.length() > MAX_DEVICE_BYTES) {
+      return "";
     }
-    return true;
+    return field.isString() || field.isNumber() ? field.text() : "";
   }
 }

@@ -1,26 +1,32 @@
 package io.headwater.core.route.decode;
 
+import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.route.FilterValue;
 import java.math.BigDecimal;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
-/** Compares a field with the values of a route's {@code filter}. */
+/** Compares a record's fields with the values of a route's {@code filter}. */
 final class FieldFilter {
   /** Reading a number takes time that grows with the square of its digits. */
   private static final int MAX_NUMBER_CHARS = 1000;
 
   private FieldFilter() {}
 
-  /**
-   * Whether a field has any of the values.
-   *
-   * @param field null if the record lacks it
-   * @param other its {@code AlternateReadings other reading}, if it has one
-   */
-  static boolean passes(
-      @Nullable JsonSlice field, @Nullable JsonSlice other, List<FilterValue> values) {
+  static boolean passes(JsonSlice record, Map<String, List<FilterValue>> filter) {
+    for (Map.Entry<String, List<FilterValue>> condition : filter.entrySet()) {
+      if (!hasAny(record, condition.getKey(), condition.getValue())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether the field, in either of its readings, has any of the values. */
+  private static boolean hasAny(JsonSlice record, String path, List<FilterValue> values) {
+    JsonSlice field = record.find(path);
+    JsonSlice other = AlternateReadings.find(record, path);
     for (FilterValue wanted : values) {
       if ((field == null ? wanted.kind() == FilterValue.Kind.NULL : is(field, wanted))
           || (other != null && wanted.kind() != FilterValue.Kind.ANY && is(other, wanted))) {

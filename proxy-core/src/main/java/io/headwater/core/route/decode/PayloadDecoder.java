@@ -1,20 +1,21 @@
 package io.headwater.core.route.decode;
 
 import io.headwater.core.format.AlternateReadings;
-import io.headwater.core.format.DecodeErrors;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.FormatState;
 import io.headwater.core.format.Payload;
 import io.headwater.core.format.PayloadRecords;
+import io.headwater.core.format.RecordBuffer;
 import io.headwater.core.format.json.JsonSplitter;
 import io.headwater.core.format.raw.RawFormat;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.route.ReadRules;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
 
 /** Checks a payload and splits it into records, as its format and route say. Thread-safe. */
 public final class PayloadDecoder {
@@ -49,31 +50,46 @@ public final class PayloadDecoder {
   public void requireRecord(Format format, byte[] record) throws Refusal {
     PayloadRecords records =
         format.isRaw() ? RawFormat.whole(record, limits) : new JsonSplitter(limits).split(record);
-    if (records.count() != 1) {
-      throw notOneObject();
+    if (records.count() != 1 || !records.anyMatch(JsonSlice.of(record)::hasSameBytes)) {
+      throw Refusal.undecodable("the payload is not exactly one JSON object");
     }
-    records.forEach(
-        (from, offset, length) -> {
-          if (!Arrays.equals(from, offset, offset + length, record, 0, record.length)) {
-            throw notOneObject();
-          }
-        });
-  }
-
-  private static Refusal notOneObject() {
-    return DecodeErrors.undecodable("the payload is not exactly one JSON object");
   }
 
   private static DecodedMessage select(
-      PayloadRecords records, Envelope envelope, ReadRules rules, DecodeLimit limit)
-      throws Refusal {
-    boolean splits = !rules.splitPath().isEmpty() && !envelope.routing().format().isRaw();
+      PayloadRecords found, Envelope envelope, ReadRules rules, DecodeLimit limit) throws Refusal {
+    String path = rules.splitPath();
     try {
-      PayloadRecords split =
-          splits ? NestedSplit.split(records, rules.splitPath(), limit) : records;
-      return DecodedMessage.select(split, records.skippedLines(), envelope, rules, limit);
+      if (path.isEmpty() || envelope.routing().format().isRaw()) {
+        return new DecodedMessage(found, envelope, rules, limit);
+      }
+      RecordBuffer split = new RecordBuffer(limit);
+      split.addSkipped(found.skippedLines());
+      found.forEach(
+          (from, offset, length) -> split(new JsonSlice(from, offset, length), path, split));
+      return new DecodedMessage(split, envelope, rules, limit);
     } catch (UncheckedIOException e) {
-      throw DecodeErrors.undecodable("not JSON", e);
+      throw Refusal.undecodable("not JSON", e.getMessage());
+    }
+  }
+
+  /**
+   * Makes a record of each element of a nested array: the parent, with that element in the array's
+   * place. Splitting such a record again leaves it as it is.
+   */
+  private static void split(JsonSlice parent, String path, RecordBuffer records) throws Refusal {
+    JsonSlice array = parent.find(path);
+    if (array == null || !array.isArray()) {
+      records.add(parent);
+      return;
+    }
+    int before = records.count();
+    array.forEach(
+        (index, element) -> {
+          JsonSlice value = element.isArray() ? JsonObjectWriter.wrap(element) : element;
+          records.add(parent.replace(array, value));
+        });
+    if (records.count() == before) {
+      records.add(parent.replace(array, JsonSlice.of("{}")));
     }
   }
 }
