@@ -47,6 +47,9 @@ public final class LocalFixture implements AutoCloseable {
 
   public static final UUID ORIGIN = new UUID(1, 1);
 
+  /** For rows that a test does not number, so that none passes for one that it did. */
+  private static final UUID OTHER_ORIGIN = new UUID(7, 7);
+
   private static final AtomicLong NEXT_SEQUENCE = new AtomicLong();
 
   private final Path directory;
@@ -151,7 +154,7 @@ public final class LocalFixture implements AutoCloseable {
                 row(
                     row,
                     NEXT_SEQUENCE.incrementAndGet(),
-                    new RecordId(ORIGIN, NEXT_SEQUENCE.get())))
+                    new RecordId(OTHER_ORIGIN, NEXT_SEQUENCE.get())))
         .toList();
   }
 
