@@ -1,7 +1,7 @@
 package io.headwater.app.suggest;
 
 import com.fasterxml.jackson.core.JsonToken;
-import io.headwater.core.fit.convert.UnitGuess;
+import io.headwater.core.fit.convert.TimeConverter;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.time.EpochUnit;
@@ -51,6 +51,10 @@ final class ColumnProfile {
       count++;
       kinds.add(isGatewayTime ? Kind.GATEWAY_TIME : kindOf(field));
     }
+  }
+
+  String name() {
+    return name;
   }
 
   /** How many values were not null. */
@@ -132,7 +136,7 @@ final class ColumnProfile {
             && (digits <= Decimals.DOUBLE_DIGITS || !NumberSyntax.WHOLE.matches(text))
             && Decimals.roundsTo(nearest, number);
     if (!units.isEmpty()) {
-      EpochUnit guess = UnitGuess.of(number);
+      EpochUnit guess = TimeConverter.guessUnit(number);
       units.removeIf(unit -> unit != guess);
     }
     return Kind.NUMBER;

@@ -6,15 +6,11 @@ import io.headwater.core.format.PayloadFormat.Resemblance;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.registry.Formats;
-import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
-import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 record DecodedSample(
     SampledMessage sample, PayloadFormat format, List<byte[]> records, Set<String> shape) {
-  static final Sender SENDER = new Sender(Protocol.MQTT, "sample");
 
   private static final TableName ANY_TABLE = new TableName("any.any.any");
   private static final int MAX_RECORDS = 1000;
@@ -46,7 +41,7 @@ record DecodedSample(
       List<byte[]> records = decode(sample, format, limits);
       if (records != null) {
         return of(sample, format, records);
-      } else if (resemblance(sample, format) == Resemblance.CERTAIN) {
+      } else if (format.resemblance(sample.source(), sample.payload()) == Resemblance.CERTAIN) {
         return of(sample, format, List.of());
       }
     }
@@ -61,7 +56,7 @@ record DecodedSample(
     }
     Map<Resemblance, List<PayloadFormat>> found = new TreeMap<>(Comparator.reverseOrder());
     for (PayloadFormat format : Formats.BUILT_IN.all()) {
-      Resemblance resemblance = resemblance(sample, format);
+      Resemblance resemblance = format.resemblance(sample.source(), sample.payload());
       if (resemblance.compareTo(Resemblance.SOURCE) >= 0) {
         return List.of(format);
       } else if (resemblance != Resemblance.NONE) {
@@ -74,21 +69,14 @@ record DecodedSample(
     return found.values().stream().flatMap(List::stream).toList();
   }
 
-  private static Resemblance resemblance(SampledMessage sample, PayloadFormat format) {
-    return format.resemblance(sample.source(), sample.payload());
-  }
-
   private static DecodedSample of(
       SampledMessage sample, PayloadFormat format, List<byte[]> records) {
     Set<String> shape = new HashSet<>();
     if (!format.isRaw() && !records.isEmpty()) {
-      SampleField.leaves(AlternateReadings.strip(records.get(0)))
-          .forEach(
-              field ->
-                  shape.add(
-                      field.path().equals("value")
-                          ? "value " + field.token().isNumeric()
-                          : field.path()));
+      for (SampleField field : SampleField.leaves(AlternateReadings.strip(records.get(0)))) {
+        shape.add(
+            field.path().equals("value") ? "value " + field.token().isNumeric() : field.path());
+      }
     }
     return new DecodedSample(sample, format, records, shape);
   }
@@ -103,13 +91,10 @@ record DecodedSample(
 
   /** Null if the payload is not in that format. */
   static @Nullable List<byte[]> decode(SampledMessage sample, PayloadFormat format, Limits limits) {
-    Router router = new Router(List.of(new Route(new SourcePattern("#"), ANY_TABLE, format)), null);
+    Route any = new Route(new SourcePattern("#"), ANY_TABLE, format);
     try {
-      return new MessagePreview(router, limits)
-          .of(SENDER, sample.message()).records().stream()
-              .limit(MAX_RECORDS)
-              .map(QueuedRecord::payload)
-              .toList();
+      List<QueuedRecord> records = sample.preview(any, limits);
+      return records.stream().limit(MAX_RECORDS).map(QueuedRecord::payload).toList();
     } catch (Refusal otherFormat) {
       return null;
     }

@@ -40,18 +40,17 @@ final class LegalNames {
   }
 
   /** The {@code rename} under which flattened records give legal columns, no two alike. */
-  static Map<String, String> renames(List<byte[]> records, List<String> claimed, int maxColumns) {
+  static Map<String, String> renames(List<byte[]> records, List<String> claimed) {
     Map<String, Set<String>> pathsByName = new LinkedHashMap<>();
     Set<String> clashing = new HashSet<>();
     for (byte[] record : records) {
       Set<String> inRecord = new HashSet<>();
       for (SampleField field : SampleField.leaves(record)) {
-        if (pathsByName.size() < maxColumns || pathsByName.containsKey(field.flatName())) {
-          pathsByName
-              .computeIfAbsent(field.flatName(), name -> new LinkedHashSet<>())
-              .add(field.path());
-          if (!inRecord.add(field.flatName())) {
-            clashing.add(field.flatName());
+        String name = field.flatName();
+        if (pathsByName.size() < TableProfile.MAX_COLUMNS || pathsByName.containsKey(name)) {
+          pathsByName.computeIfAbsent(name, first -> new LinkedHashSet<>()).add(field.path());
+          if (!inRecord.add(name)) {
+            clashing.add(name);
           }
         }
       }

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes a proposed route as an entry of {@code routes}. */
 final class RouteYaml {
@@ -20,11 +21,9 @@ final class RouteYaml {
   private RouteYaml() {}
 
   static String of(Route route) {
-    List<String> lines =
-        new ArrayList<>(
-            List.of(
-                "match: " + text(route.match().text(), Lookalike.IN_MATCH),
-                "table: " + route.table()));
+    List<String> lines = new ArrayList<>();
+    lines.add("match: " + text(route.match().text(), Lookalike.IN_MATCH));
+    lines.add("table: " + route.table());
     ShapeRules shaping = route.shaping();
     TimeRules time = shaping.time();
     if (route.format() != JsonFormat.JSON) {
@@ -50,17 +49,12 @@ final class RouteYaml {
       lines.add("time_unit: " + time.unit().label());
     }
     if (time.zone() != null) {
-      lines.add(
-          "time_zone: "
-              + quote(time.zone().getId())
-              + " # FILL IN: the times have no zone, so this must be that of the devices' clocks");
+      String note = "FILL IN: the times have no zone, so this must be that of the devices' clocks";
+      lines.add("time_zone: " + quote(time.zone().getId()) + " # " + note);
     }
     if (!shaping.systemColumns().isEmpty()) {
-      lines.add(
-          shaping.systemColumns().stream()
-              .sorted()
-              .map(SystemColumn::column)
-              .collect(Collectors.joining(", ", "system_columns: [", "]")));
+      Stream<String> names = shaping.systemColumns().stream().sorted().map(SystemColumn::column);
+      lines.add(names.collect(Collectors.joining(", ", "system_columns: [", "]")));
     }
     return "  - " + String.join("\n    ", lines) + "\n";
   }
@@ -71,16 +65,14 @@ final class RouteYaml {
   }
 
   static String quote(String text) {
-    return '"'
-        + ESCAPED
-            .matcher(text)
-            .replaceAll(found -> Matcher.quoteReplacement(escape(found.group().codePointAt(0))))
-        + '"';
+    Matcher special = ESCAPED.matcher(text);
+    return '"' + special.replaceAll(found -> Matcher.quoteReplacement(escape(found.group()))) + '"';
   }
 
-  private static String escape(int character) {
+  private static String escape(String special) {
+    int character = special.codePointAt(0);
     if (character == '"' || character == '\\') {
-      return "\\" + (char) character;
+      return "\\" + special;
     }
     return Character.isBmpCodePoint(character)
         ? "\\u%04x".formatted(character)

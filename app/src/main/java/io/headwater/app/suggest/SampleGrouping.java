@@ -2,11 +2,9 @@ package io.headwater.app.suggest;
 
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.TableName;
-import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,7 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts samples by the route that they need, and plans each route. */
@@ -26,7 +24,7 @@ final class SampleGrouping {
   private final Map<Configured, List<DecodedSample>> configured = new LinkedHashMap<>();
   private final List<DecodedSample> unrouted = new ArrayList<>();
   private final List<RoutePlan> plans = new ArrayList<>();
-  private final List<String> warnings = new ArrayList<>();
+
   private final Set<String> tableNames = new HashSet<>();
 
   /** A table, and the config's route into it unless the sender names it. */
@@ -35,9 +33,7 @@ final class SampleGrouping {
   SampleGrouping(List<SampledMessage> samples, Suggestion.Options options) {
     this.options = options;
     Router router = new Router(options.routes(), null);
-    for (Route route : options.routes()) {
-      reserve(route.fixedTable());
-    }
+    options.routes().forEach(route -> reserve(route.fixedTable()));
     samples.stream()
         .filter(sample -> sample.payload().length > 0)
         .forEach(sample -> sort(sample, router));
@@ -54,8 +50,9 @@ final class SampleGrouping {
     return plans;
   }
 
-  List<String> warnings() {
-    return warnings;
+  /** How many samples got no route, since they would need too many. */
+  int leftOut() {
+    return unrouted.size();
   }
 
   private void sort(SampledMessage sample, Router router) {
@@ -85,44 +82,29 @@ final class SampleGrouping {
     }
   }
 
-  /** A route that says more than its match and its table is the operator's, and stays. */
-  private void planConfigured(Configured key, List<DecodedSample> readings) {
+  private void planConfigured(Configured key, List<DecodedSample> samples) {
     Route route = key.route();
     plans.add(
-        route != null
-                && route.equals(
-                    new Route(
-                        route.match(),
-                        route.table(),
-                        ReadRules.of(JsonFormat.JSON),
-                        ShapeRules.NONE))
-                && route.fixedTable() != null
-            ? RoutePlan.propose(route.match(), key.table(), readings, options)
-            : RoutePlan.keep(route, key.table(), readings, options.limits()));
+        route != null && isBare(route)
+            ? RoutePlan.propose(route.match(), key.table(), samples, options)
+            : RoutePlan.keep(route, key.table(), samples, options.limits()));
+  }
+
+  /** A route that says more than its match and its table is the operator's, and stays. */
+  private static boolean isBare(Route route) {
+    TableName table = route.fixedTable();
+    return table != null && route.equals(new Route(route.match(), table, JsonFormat.JSON));
   }
 
   private void planUnrouted() {
-    List<DecodedSample> left = unrouted;
     for (SourcePattern pattern : SourcePatterns.of(unrouted)) {
-      Map<Boolean, List<DecodedSample>> matching =
-          left.stream()
-              .collect(
-                  Collectors.partitioningBy(decoded -> pattern.matches(decoded.sample().source())));
-      List<DecodedSample> taken = matching.getOrDefault(true, List.of());
-      left = matching.getOrDefault(false, List.of());
-      if (!taken.isEmpty()) {
-        String name =
-            LegalNames.claim(
-                String.join("_", SourcePatterns.literals(pattern)), "messages", tableNames);
-        plans.add(
-            RoutePlan.propose(
-                pattern, new TableName(options.schema() + "." + name), taken, options));
+      Predicate<DecodedSample> matches = decoded -> pattern.matches(decoded.sample().source());
+      List<DecodedSample> taken = unrouted.stream().filter(matches).toList();
+      if (unrouted.removeIf(matches)) {
+        String wanted = String.join("_", SourcePatterns.literals(pattern));
+        String name = options.schema() + "." + LegalNames.claim(wanted, "messages", tableNames);
+        plans.add(RoutePlan.propose(pattern, new TableName(name), taken, options));
       }
-    }
-    if (!left.isEmpty()) {
-      warnings.add(
-          "%d samples need more than %d routes and were left out; choose some with --source"
-              .formatted(left.size(), SourcePatterns.MAX_PATTERNS));
     }
   }
 }

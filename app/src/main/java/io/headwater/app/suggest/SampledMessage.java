@@ -7,11 +7,24 @@ import io.headwater.app.json.RecordJson;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.MessagePreview;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +41,9 @@ public record SampledMessage(
     @Nullable PayloadFormat decodedFrom,
     @Nullable TableName table,
     boolean named) {
+  private static final Sender SENDER = new Sender(Protocol.MQTT, "sample");
+  private static final Receipt RECEIPT =
+      new Receipt(0, new UUID(0, 0), 0, Receipt.ClockState.UNKNOWN);
 
   /** A message as it was sent, with no table. */
   public static SampledMessage of(String source, byte[] payload) {
@@ -44,11 +60,9 @@ public record SampledMessage(
       throw new IllegalArgumentException("it lacks the text field source");
     }
     List<Header> headers = new ArrayList<>();
-    json.path("headers")
-        .forEach(
-            header ->
-                headers.add(
-                    new Header(header.path("name").asText(), RecordJson.bytes(header, "value"))));
+    for (JsonNode header : json.path("headers")) {
+      headers.add(new Header(header.path("name").asText(), RecordJson.bytes(header, "value")));
+    }
     byte[] payload =
         json.path("payload").isTextual()
             ? json.path("payload").asText().getBytes(UTF_8)
@@ -57,16 +71,26 @@ public record SampledMessage(
     boolean unrouted = format.isRaw() && json.path("route").asText("").isEmpty();
     boolean wasQueued = json.path("cause").asText("rejected").equals("rejected");
     TableName table = unrouted ? null : TableName.parse(json.path("table").asText(""));
+    PayloadFormat decodedFrom = wasQueued && !format.isRaw() ? format : null;
+    boolean named = table != null && !json.path("named_table").asText("").isEmpty();
     return new SampledMessage(
-        json.path("source").asText(),
-        payload,
-        headers,
-        wasQueued && !format.isRaw() ? format : null,
-        table,
-        table != null && !json.path("named_table").asText("").isEmpty());
+        json.path("source").asText(), payload, headers, decodedFrom, table, named);
   }
 
   Message message() {
     return new Message(source, null, headers, payload);
+  }
+
+  /** The records that the gateway would queue for this message, under one route. */
+  List<QueuedRecord> preview(Route route, Limits limits) throws Refusal {
+    Router router = new Router(List.of(route), null);
+    return new MessagePreview(router, limits).of(SENDER, message()).records();
+  }
+
+  /** One of this message's records, as the queue would hold it. */
+  QueuedRecord queued(String route, PayloadFormat format, byte[] record) {
+    Routing routing = new Routing("", route, format, List.of());
+    Envelope envelope = new Envelope(SENDER, source, headers, routing, RECEIPT);
+    return new QueuedRecord(1, new RecordId(RECEIPT.bootId(), 1), envelope, record);
   }
 }

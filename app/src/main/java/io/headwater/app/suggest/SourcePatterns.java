@@ -7,8 +7,8 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,17 +19,12 @@ final class SourcePatterns {
 
   /** What publishers of these kinds say about themselves, and not about what they measure. */
   static final List<SourcePattern> ANNOUNCEMENTS =
-      Stream.of(
-              "homeassistant/#",
-              "tasmota/discovery/#",
-              "esphome/discover/#",
-              "zigbee2mqtt/bridge/#")
-          .map(SourcePattern::new)
-          .toList();
+      patterns(
+          "homeassistant/#", "tasmota/discovery/#", "esphome/discover/#", "zigbee2mqtt/bridge/#");
 
   /** Layouts in which one device is enough to tell the levels apart. A + stays as it was sent. */
-  private static final List<String> CONVENTIONS =
-      List.of(
+  private static final List<SourcePattern> CONVENTIONS =
+      patterns(
           "spBv1.0/#",
           "tele/{device}/+",
           "stat/{device}/+",
@@ -43,8 +38,6 @@ final class SourcePatterns {
           "{device}/switch/{switch}/state",
           "v3/{application}/devices/{device}/+");
 
-  private static final List<SourcePattern> CONVENTION_PATTERNS =
-      CONVENTIONS.stream().map(SourcePattern::new).toList();
   private static final Pattern LITERAL = Pattern.compile("[^+#*{}\\p{C}\\p{Zl}\\p{Zp}]*");
 
   private final Set<String> conventional = new LinkedHashSet<>();
@@ -61,16 +54,13 @@ final class SourcePatterns {
     }
 
     boolean adopt(DecodedSample decoded, List<String> levels) {
+      IntPredicate isShared =
+          i -> !levels.get(i).isEmpty() && isLiteral(i) && values.get(i).contains(levels.get(i));
       boolean belongs =
           levels.size() == values.size()
               && first.resembles(decoded)
               && (decoded.sample().source().equals(first.sample().source())
-                  || IntStream.range(0, levels.size())
-                      .anyMatch(
-                          i ->
-                              !levels.get(i).isEmpty()
-                                  && isLiteral(i)
-                                  && values.get(i).contains(levels.get(i))));
+                  || IntStream.range(0, levels.size()).anyMatch(isShared));
       for (int i = 0; belongs && i < levels.size(); i++) {
         values.get(i).add(levels.get(i));
       }
@@ -97,24 +87,26 @@ final class SourcePatterns {
 
     String pattern() {
       int device = deviceLevel();
-      String pattern =
-          IntStream.range(0, values.size())
-              .mapToObj(
-                  i ->
-                      isLiteral(i)
-                          ? values.get(i).iterator().next()
-                          : i == device ? "{device}" : "{level_" + (i + 1) + "}")
-              .collect(Collectors.joining("/"));
+      List<String> levels = new ArrayList<>();
+      for (int i = 0; i < values.size(); i++) {
+        String capture = i == device ? "{device}" : "{level_" + (i + 1) + "}";
+        levels.add(isLiteral(i) ? values.get(i).iterator().next() : capture);
+      }
+      String pattern = String.join("/", levels);
       return pattern.isEmpty() ? "+" : pattern;
     }
   }
 
   private SourcePatterns() {}
 
+  private static List<SourcePattern> patterns(String... texts) {
+    return Stream.of(texts).map(SourcePattern::new).toList();
+  }
+
   /** The narrowest come first, so that none hides another. */
-  static List<SourcePattern> of(List<DecodedSample> readings) {
+  static List<SourcePattern> of(List<DecodedSample> samples) {
     SourcePatterns found = new SourcePatterns();
-    readings.forEach(found::add);
+    samples.forEach(found::add);
     return Stream.concat(found.conventional.stream(), found.clusters.stream().map(Cluster::pattern))
         .distinct()
         .map(SourcePattern::new)
@@ -133,7 +125,7 @@ final class SourcePatterns {
     String source = decoded.sample().source();
     List<String> levels = List.of(source.split("/", -1));
     boolean isBelowLimit = conventional.size() + clusters.size() < MAX_PATTERNS;
-    for (SourcePattern convention : CONVENTION_PATTERNS) {
+    for (SourcePattern convention : CONVENTIONS) {
       if (convention.matches(source)) {
         if (isBelowLimit) {
           conventional.add(fill(convention, levels));

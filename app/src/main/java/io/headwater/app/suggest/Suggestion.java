@@ -12,8 +12,11 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.SourcePattern;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import java.time.ZoneId;
@@ -60,16 +63,17 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
 
   public static Suggestion of(List<SampledMessage> samples, Options options) {
     SampleGrouping grouping = new SampleGrouping(samples, options);
-    List<String> warnings = new ArrayList<>(grouping.warnings());
+    List<String> warnings = new ArrayList<>();
+    if (grouping.leftOut() > 0) {
+      warnings.add(
+          "%d samples need more than %d routes and were left out; choose some with --source"
+              .formatted(grouping.leftOut(), SourcePatterns.MAX_PATTERNS));
+    }
     StringBuilder routes = new StringBuilder("routes:\n");
-    grouping
-        .announcements()
-        .forEach(
-            match ->
-                routes
-                    .append("  - {match: ")
-                    .append(RouteYaml.quote(match.text()))
-                    .append(", ignore: true} # announcements, not readings\n"));
+    for (SourcePattern match : grouping.announcements()) {
+      routes.append("  - {match: ").append(RouteYaml.quote(match.text()));
+      routes.append(", ignore: true} # announcements, not readings\n");
+    }
     Map<TableName, List<RoutePlan>> tables = new LinkedHashMap<>();
     for (RoutePlan plan : grouping.plans()) {
       routes.append(describe(plan, options));
@@ -83,18 +87,12 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
   private static String describe(RoutePlan plan, Options options) {
     Route route = plan.route();
     String samples = "  # " + plan.samples() + (plan.samples() == 1 ? " sample" : " samples");
+    String forTable = samples + " for " + plan.table();
     if (route == null) {
-      return samples
-          + " for "
-          + plan.table()
-          + ": the sender names the table, so no route applies.\n";
+      return forTable + ": the sender names the table, so no route applies.\n";
     } else if (!plan.isNew()) {
-      return samples
-          + " for "
-          + plan.table()
-          + ": keep the route "
-          + RouteYaml.quote(route.match().text())
-          + " as it is.\n";
+      String match = RouteYaml.quote(route.match().text());
+      return forTable + ": keep the route " + match + " as it is.\n";
     }
     boolean replaces = options.routes().stream().anyMatch(old -> old.match().equals(route.match()));
     return samples
@@ -108,21 +106,17 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
     plans.forEach(plan -> profile.addRows(plan.shaper(), plan.records()));
     Map<String, ColumnType> types = new LinkedHashMap<>();
     Set<String> onlyNull = new HashSet<>();
-    boolean zoned =
-        plans.stream()
-            .anyMatch(plan -> plan.route() != null && plan.route().shaping().time().zone() != null);
-    profile
-        .values()
-        .forEach(
-            (name, values) -> {
-              if (options.dialect().takesColumn(name)) {
-                types.put(
-                    name, values.needsZone() && !zoned ? ColumnType.Scalar.STRING : values.type());
-                if (values.count() == 0) {
-                  onlyNull.add(name);
-                }
-              }
-            });
+    List<ShapeRules> shapings =
+        plans.stream().map(RoutePlan::route).filter(Objects::nonNull).map(Route::shaping).toList();
+    boolean zoned = shapings.stream().anyMatch(shaping -> shaping.time().zone() != null);
+    for (ColumnProfile column : profile.columns()) {
+      if (options.dialect().takesColumn(column.name())) {
+        types.put(column.name(), column.needsZone() && !zoned ? Scalar.STRING : column.type());
+        if (column.count() == 0) {
+          onlyNull.add(column.name());
+        }
+      }
+    }
     for (RoutePlan plan : plans) {
       for (Column column : plan.format().fixedColumns()) {
         if (onlyNull.remove(column.name()) || !types.containsKey(column.name())) {
@@ -131,10 +125,8 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
       }
     }
     SYSTEM_COLUMNS.forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
-    plans.stream()
-        .map(RoutePlan::route)
-        .filter(Objects::nonNull)
-        .flatMap(route -> route.shaping().systemColumns().stream())
+    shapings.stream()
+        .flatMap(shaping -> shaping.systemColumns().stream())
         .sorted()
         .forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
     List<Column> columns = new ArrayList<>();
@@ -149,17 +141,14 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
   }
 
   private static void tryOut(RoutePlan plan, TableSchema schema, List<String> warnings) {
-    RowMaker maker =
-        new RowMaker(
-            plan.shaper(),
-            ClockHistory.unsaved(MachineClock.system()),
-            new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
-            /* timeColumn= */ null);
+    GatewayIdentity identity = new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of());
+    ClockHistory clock = ClockHistory.unsaved(MachineClock.system());
+    RowMaker maker = new RowMaker(plan.shaper(), clock, identity, /* timeColumn= */ null);
     int unfit = 0;
     String firstReason = "";
     for (QueuedRecord record : plan.records()) {
       try {
-        maker.make(plan.table(), record, schema);
+        maker.make(record, schema);
       } catch (UnfitException e) {
         firstReason = unfit++ == 0 ? e.reason() : firstReason;
       }

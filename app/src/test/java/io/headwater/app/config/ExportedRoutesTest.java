@@ -73,12 +73,12 @@ class ExportedRoutesTest {
           new String(shaped.row().json(), UTF_8)
               + Arrays.asList(
                   rules.routed(),
-                  rules.timeField(),
-                  rules.timeUnit(),
-                  Optional.ofNullable(rules.timePattern())
-                      .map(pattern -> DateTimeFormatter.ofPattern(pattern.toString()))
+                  rules.time().field(),
+                  rules.time().unit(),
+                  Optional.ofNullable(rules.time().pattern())
+                      .map(pattern -> DateTimeFormatter.ofPattern(pattern.text()))
                       .map(LocalDateTime.of(2026, 3, 4, 7, 15)::format),
-                  rules.timeZone(),
+                  rules.time().zone(),
                   rules.dropUnknown())
               + new TreeSet<>(rules.systemColumns()));
     }

@@ -20,7 +20,6 @@ import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.util.ArrayList;
@@ -114,8 +113,7 @@ final class FittedRows {
     QueuedRecord record =
         new QueuedRecord(sequence, new RecordId(ORIGIN, sequence), envelope, sent.json());
     ShapedRecord draft =
-        new ShapedRecord(
-            record, ClockHistory.Quality.SYNCED, new ShapedRow(sent, FitRules.PLAIN_ROUTE));
+        new ShapedRecord(record, ClockHistory.Quality.SYNCED, sent, FitRules.PLAIN_ROUTE);
     return MAKER.fit(draft, table, Set.of(), tolerant).row();
   }
 }

@@ -22,7 +22,6 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
-import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.testing.MemoryFixture;
@@ -77,8 +76,7 @@ final class Fitter implements AutoCloseable {
             new Receipt(
                 received.toEpochMilli() * 1000, new UUID(1, 2), 5, Receipt.ClockState.SYNCED));
     QueuedRecord record = new QueuedRecord(42, new RecordId(new UUID(0, 1), 7), envelope, row);
-    return new ShapedRecord(
-        record, ClockHistory.Quality.SYNCED, new ShapedRow(new Row(row, Set.of()), rules));
+    return new ShapedRecord(record, ClockHistory.Quality.SYNCED, new Row(row, Set.of()), rules);
   }
 
   static ShapedRecord draft(String row, FitRules rules) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.time.EpochUnit;
@@ -75,10 +76,11 @@ class FittingPropertiesTest {
           FitRules.PLAIN_ROUTE,
           new FitRules(
               true,
-              null,
-              EpochUnit.SECONDS,
-              TimePattern.of("yyyy[MMdd]"),
-              ZoneId.of("Europe/Berlin"),
+              new TimeRules(
+                  null,
+                  EpochUnit.SECONDS,
+                  TimePattern.of("yyyy[MMdd]"),
+                  ZoneId.of("Europe/Berlin")),
               true,
               Set.of()));
 

@@ -9,6 +9,7 @@ import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.shape.UnfitException;
@@ -38,17 +39,27 @@ class FittingTest {
       Map.of(
           "named", FitRules.NO_ROUTE,
           "route", FitRules.PLAIN_ROUTE,
-          "berlin", new FitRules(true, null, null, null, BERLIN, false, Set.of()),
-          "millis", new FitRules(true, "c", EpochUnit.MILLISECONDS, null, null, false, Set.of()),
-          "other", new FitRules(true, "other", EpochUnit.SECONDS, null, null, false, Set.of()),
+          "berlin", new FitRules(true, new TimeRules(null, null, null, BERLIN), false, Set.of()),
+          "millis",
+              new FitRules(
+                  true, new TimeRules("c", EpochUnit.MILLISECONDS, null, null), false, Set.of()),
+          "other",
+              new FitRules(
+                  true, new TimeRules("other", EpochUnit.SECONDS, null, null), false, Set.of()),
           "pattern",
               new FitRules(
-                  true, null, null, TimePattern.of("dd/MM/yyyy[ HH:mm]"), BERLIN, false, Set.of()),
+                  true,
+                  new TimeRules(null, null, TimePattern.of("dd/MM/yyyy[ HH:mm]"), BERLIN),
+                  false,
+                  Set.of()),
           "digits",
-              new FitRules(true, null, null, TimePattern.of("yyyyMMdd"), null, false, Set.of()),
-          "drop", new FitRules(true, null, null, null, null, true, Set.of()),
-          "asks",
-              new FitRules(true, null, null, null, null, false, Set.of(SystemColumn.HW_SEQUENCE)));
+              new FitRules(
+                  true,
+                  new TimeRules(null, null, TimePattern.of("yyyyMMdd"), null),
+                  false,
+                  Set.of()),
+          "drop", new FitRules(true, TimeRules.NONE, true, Set.of()),
+          "asks", new FitRules(true, TimeRules.NONE, false, Set.of(SystemColumn.HW_SEQUENCE)));
 
   private static Fitter fitter;
 

@@ -218,11 +218,11 @@ public final class DeadLetterRetrier {
               new ByteReader(group.payloads()).sized());
       boolean sameTable = only.table().equals(filed.letter().table());
       TableSchema schema = sameTable ? conditions.schema(only.table()) : null;
-      rowMaker.make(only.table(), record, schema);
+      rowMaker.make(record, schema);
       RescueTrial trial = trials.get(only.table());
       if (trial != null
           && schema != null
-          && (needsRescue(only.table(), record, schema)
+          && (needsRescue(record, schema)
               ? !trial.admits(record.id())
               : dueForTrialAlone.contains(only.table()))) {
         throw new UnfitException("the rescue column may not act yet, or does not concern it");
@@ -230,9 +230,9 @@ public final class DeadLetterRetrier {
     }
   }
 
-  private boolean needsRescue(TableName table, QueuedRecord record, TableSchema schema) {
+  private boolean needsRescue(QueuedRecord record, TableSchema schema) {
     try {
-      rowMaker.make(table, record, schema.withoutRescue());
+      rowMaker.make(record, schema.withoutRescue());
       return false;
     } catch (UnfitException e) {
       return true;

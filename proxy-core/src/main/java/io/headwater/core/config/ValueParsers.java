@@ -4,7 +4,6 @@ import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
-import io.headwater.core.time.TimePattern;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -126,11 +125,6 @@ public final class ValueParsers {
 
   public static String decimalMark(String text) {
     require(text.equals(".") || text.equals(","), "write \".\" or \",\"");
-    return text;
-  }
-
-  public static String timePattern(String text) {
-    TimePattern.check(text);
     return text;
   }
 

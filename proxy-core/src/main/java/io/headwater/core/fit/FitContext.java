@@ -23,19 +23,14 @@ record FitContext(
     TimeContext timeContext,
     boolean raw,
     boolean tolerant) {
-  /** A context for reading a record's times, which needs no table. */
-  static FitContext withoutTable(ShapedRecord shapedRecord) {
-    return new FitContext(
-        null,
-        shapedRecord.shaped().rules(),
-        shapedRecord.shaped().row().timestampFields(),
-        shapedRecord.timeContext(),
-        false,
-        false);
+  static FitContext of(ShapedRecord shaped, @Nullable TableSchema schema, boolean tolerant) {
+    boolean raw = shaped.record().envelope().routing().format().isRaw();
+    Set<String> times = shaped.row().timestampFields();
+    return new FitContext(schema, shaped.rules(), times, shaped.timeContext(), raw, tolerant);
   }
 
   boolean isTimeField(String field) {
-    return field.equalsIgnoreCase(rules.timeField());
+    return field.equalsIgnoreCase(rules.time().field());
   }
 
   /** How the times in a top-level field are read. */
@@ -47,7 +42,7 @@ record FitContext(
   private FieldTimeRules.Scope scopeOf(String field) {
     if (gatewayTimes.contains(field)) {
       return FieldTimeRules.Scope.GATEWAY;
-    } else if (rules.timeField() == null) {
+    } else if (rules.time().field() == null) {
       return FieldTimeRules.Scope.ANY_FIELD;
     }
     return isTimeField(field) ? FieldTimeRules.Scope.TIME_FIELD : FieldTimeRules.Scope.OTHER_FIELD;

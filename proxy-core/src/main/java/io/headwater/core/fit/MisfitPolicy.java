@@ -51,36 +51,26 @@ final class MisfitPolicy {
   void noColumn(ColumnPath field, String value) throws UnfitException {
     if (isFatal(true)) {
       throw new UnfitException(
-          "the table has no column for the field "
-              + quote(field)
-              + ", which holds "
-              + Text.quote(value));
+          "the table has no column for the field %s, which holds %s"
+              .formatted(quote(field), Text.quote(value)));
     }
   }
 
   void noValue(@Nullable ColumnPath parent, Column column) throws UnfitException {
     if (isFatal(true)) {
       throw new UnfitException(
-          "the column "
-              + quote(new ColumnPath(parent, column.name()))
-              + " is "
-              + column.type().ddl()
-              + " NOT NULL, and the row has no value for it");
+          "the column %s is %s NOT NULL, and the row has no value for it"
+              .formatted(quote(new ColumnPath(parent, column.name())), column.type().ddl()));
     }
   }
 
   void misfit(ColumnPath column, ColumnType type, String value, Misfit misfit)
       throws UnfitException {
     if (!misfit.isRescuable() || isFatal(true)) {
+      String ddl = Text.printable(Text.shorten(type.ddl(), MAX_TYPE_CHARS));
       throw new UnfitException(
-          "the column "
-              + quote(column)
-              + " is "
-              + Text.printable(Text.shorten(type.ddl(), MAX_TYPE_CHARS))
-              + ", and "
-              + Text.quote(value)
-              + " does not fit"
-              + misfit.suffix());
+          "the column %s is %s, and %s does not fit%s"
+              .formatted(quote(column), ddl, Text.quote(value), misfit.suffix()));
     }
   }
 

@@ -20,9 +20,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Fits one row to its table, in one pass. It recurses as deep as the table's types, and no deeper.
- */
+/** Fits one row to its table, in one pass. It recurses no deeper than the table's types. */
 final class RowFitter {
   private static final ColumnType.Struct NO_COLUMNS = new ColumnType.Struct(List.of());
   private static final int SHOWN_BYTES = 1000;
@@ -67,16 +65,11 @@ final class RowFitter {
   /** Fits a row, and takes out its own values for the system columns that will be filled. */
   static Result row(byte[] json, FitContext context, Set<SystemColumn> filled)
       throws UnfitException {
-    return run(json, context, filled, true);
+    return fit(json, context, filled, true);
   }
 
-  /** Fits some of a row's fields. */
-  static Result part(byte[] json, FitContext context) throws UnfitException {
-    return run(json, context, Set.of(), false);
-  }
-
-  private static Result run(
-      byte[] json, FitContext context, Set<SystemColumn> filled, boolean whole)
+  /** Unless the object is a {@code whole} row, it may lack columns that are NOT NULL. */
+  static Result fit(byte[] json, FitContext context, Set<SystemColumn> filled, boolean whole)
       throws UnfitException {
     try (JsonParser parser = JsonParsers.CHECKED.createParser(json)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
@@ -150,8 +143,8 @@ final class RowFitter {
       misfits.setRescued(misfits.isRescued() && column.nullable());
       if (column.name().equals(rescueColumn) && parser.currentToken() != JsonToken.VALUE_NULL) {
         misfits.setRescued(false);
-        misfit(
-            column.type(), path, Misfit.because("only the destination may fill the rescue column"));
+        String why = "only the destination may fill the rescue column";
+        misfit(column.type(), path, Misfit.because(why));
         return;
       }
     }
@@ -252,14 +245,7 @@ final class RowFitter {
 
   private void scalar(ColumnType type, ColumnPath path) throws IOException, UnfitException {
     try {
-      String json;
-      if (type instanceof Scalar scalar) {
-        json = ScalarFitter.fit(parser, scalar, context, field);
-      } else if (type instanceof ColumnType.Decimal decimal) {
-        json = ScalarFitter.decimal(parser, decimal, context.timeContext());
-      } else {
-        throw Misfit.wrongType();
-      }
+      String json = ScalarFitter.fit(parser, type, context, field);
       if (json != null) {
         editor.replace(tokenStart(), valueEnd(), json);
       }

@@ -4,21 +4,28 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
+import io.headwater.core.fit.RowFitter.Result;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
 import io.headwater.core.model.SystemColumn;
-import io.headwater.core.model.TableName;
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.OtlpTable;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.FitRules;
+import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Collectors;
@@ -27,14 +34,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Makes a record's row: corrects its time, shapes it, fits it and fills the system columns.
- * Thread-safe.
- */
+/** Makes a record's row: dates, shapes and fits it, and fills the system columns. Thread-safe. */
 public final class RowMaker {
   private static final Logger LOG = LoggerFactory.getLogger(RowMaker.class);
   private static final int LOGGED_FRAMES = 8;
-  private static final String EMPTY_OBJECT = "{}";
+  private static final byte[] EMPTY_OBJECT = {'{', '}'};
+  private static final Result NO_SYSTEM_COLUMNS = new Result(EMPTY_OBJECT, 0, null, false);
 
   private final Shaper shaper;
   private final ClockHistory clock;
@@ -60,35 +65,28 @@ public final class RowMaker {
    *
    * @param schema null if it is not known; then only the time field is fitted
    */
-  public Row make(TableName table, QueuedRecord record, @Nullable TableSchema schema)
-      throws UnfitException {
+  public Row make(QueuedRecord record, @Nullable TableSchema schema) throws UnfitException {
     return fit(shape(record), schema, Set.of(), false).row();
   }
 
   /** The first half of {@link #make}, which needs no schema. */
   public ShapedRecord shape(QueuedRecord record) throws UnfitException {
     try {
-      return dateAndShape(record);
+      ClockHistory.Quality quality = clock.qualityOf(record.envelope().receipt());
+      QueuedRecord dated = quality == ClockHistory.Quality.REPAIRED ? repaired(record) : record;
+      ShapedRow shaped = shaper.shape(dated);
+      return new ShapedRecord(dated, quality, shaped.row(), shaped.rules());
     } catch (RuntimeException | StackOverflowError e) {
       throw unexpected(e);
     }
   }
 
-  private ShapedRecord dateAndShape(QueuedRecord record) throws UnfitException {
-    Envelope envelope = record.envelope();
-    ClockHistory.Quality quality = clock.qualityOf(envelope.receipt());
-    QueuedRecord dated = record;
-    if (quality == ClockHistory.Quality.REPAIRED) {
-      Envelope repaired =
-          new Envelope(
-              envelope.sender(),
-              envelope.source(),
-              envelope.headers(),
-              envelope.routing(),
-              clock.repair(envelope.receipt()));
-      dated = new QueuedRecord(record.sequence(), record.id(), repaired, record.payload());
-    }
-    return new ShapedRecord(dated, quality, shaper.shape(dated));
+  private QueuedRecord repaired(QueuedRecord record) {
+    Envelope old = record.envelope();
+    Receipt receipt = clock.repair(old.receipt());
+    Envelope dated =
+        new Envelope(old.sender(), old.source(), old.headers(), old.routing(), receipt);
+    return new QueuedRecord(record.sequence(), record.id(), dated, record.payload());
   }
 
   /**
@@ -98,20 +96,18 @@ public final class RowMaker {
    * @param tolerant whether what does not fit is left in, for the destination to judge
    */
   public FittedRow fit(
-      ShapedRecord shapedRecord,
+      ShapedRecord shaped,
       @Nullable TableSchema schema,
       Set<SystemColumn> alsoFill,
       boolean tolerant)
       throws UnfitException {
     try {
-      ShapedRecord chosen = CellReadingChooser.choose(shapedRecord, schema);
-      FittedRow fitted;
+      ShapedRecord chosen = CellReadingChooser.choose(shaped, schema);
       try {
-        fitted = fitAndFill(chosen, schema, alsoFill, tolerant);
+        return fitAndFill(chosen, schema, alsoFill, tolerant);
       } catch (UnfitException unfit) {
-        fitted = fitAndFill(withRoutesTimes(chosen, unfit), schema, alsoFill, tolerant);
+        return fitAndFill(withRoutesTimes(chosen, unfit), schema, alsoFill, tolerant);
       }
-      return CellReadingChooser.passOn(chosen, fitted);
     } catch (RuntimeException | StackOverflowError e) {
       throw unexpected(e);
     }
@@ -121,18 +117,14 @@ public final class RowMaker {
    * Routes do not apply to a message that names its table, which would leave no way to settle its
    * times. So a row that is unfit without them gets the time keys of a route for its source.
    */
-  private ShapedRecord withRoutesTimes(ShapedRecord shapedRecord, UnfitException unfit)
+  private ShapedRecord withRoutesTimes(ShapedRecord shaped, UnfitException unfit)
       throws UnfitException {
-    ShapedRow shaped = shapedRecord.shaped();
-    FitRules routes =
-        shaped.rules().routed() ? null : shaper.bypassedRules(shapedRecord.record().envelope());
-    if (routes == null) {
+    FitRules own = shaped.rules();
+    TimeRules time = own.routed() ? null : shaper.bypassedTimeRules(shaped.record().envelope());
+    if (time == null) {
       throw unfit;
     }
-    return new ShapedRecord(
-        shapedRecord.record(),
-        shapedRecord.clock(),
-        new ShapedRow(shaped.row(), shaped.rules().withTimesOf(routes)));
+    return new ShapedRecord(shaped.record(), shaped.clock(), shaped.row(), own.withTime(time));
   }
 
   /**
@@ -140,32 +132,26 @@ public final class RowMaker {
    * at every retry, and hold up its table for ever.
    */
   private UnfitException unexpected(Throwable failure) {
+    String type = failure.getClass().getName();
     if (!hasLoggedAFailure.getAndSet(true)) {
       // An exception's message may quote the record, which has no place in a log.
-      LOG.error(
-          "Making a row failed, so its record is unfit: failure={} at={}",
-          failure.getClass().getName(),
-          Stream.of(failure.getStackTrace()).limit(LOGGED_FRAMES).toList());
+      List<?> frames = Stream.of(failure.getStackTrace()).limit(LOGGED_FRAMES).toList();
+      LOG.error("Making a row failed, so its record is unfit: failure={} at={}", type, frames);
     }
-    return new UnfitException(
-        "the gateway failed while making its row, with " + failure.getClass().getName());
+    return new UnfitException("the gateway failed while making its row, with " + type);
   }
 
   private FittedRow fitAndFill(
-      ShapedRecord shapedRecord,
+      ShapedRecord shaped,
       @Nullable TableSchema schema,
       Set<SystemColumn> alsoFill,
       boolean tolerant)
       throws UnfitException {
 
-    Row row =
-        timeColumn == null
-            ? shapedRecord.shaped().row()
-            : EventTimeColumn.add(shapedRecord, timeColumn);
-    if (schema == null) {
-      row = OtlpEncoding.apply(shapedRecord, row);
-    }
-    FitRules rules = shapedRecord.shaped().rules();
+    ShapedRecord timed = timeColumn == null ? shaped : EventTime.addColumn(shaped, timeColumn);
+    ShapedRecord encoded = schema == null ? encodeOtlp(timed) : timed;
+    Row row = encoded.row();
+    FitRules rules = shaped.rules();
     Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
     filled.addAll(alsoFill);
     filled.addAll(identity.systemColumns());
@@ -173,74 +159,76 @@ public final class RowMaker {
     if (schema != null) {
       filled.addAll(schema.systemColumns().keySet());
     }
-    Envelope envelope = shapedRecord.record().envelope();
-    if (filled.isEmpty() && (schema == null || !schema.isFixed()) && rules.timeField() == null) {
-      return new FittedRow(
-          new Row(row.json(), row.timestampFields(), envelope.receipt()), 0, false);
+    if (filled.isEmpty() && (schema == null || !schema.isFixed()) && rules.time().field() == null) {
+      return new FittedRow(finish(shaped, row.json(), row.timestampFields()), 0, false);
     }
-    boolean raw = envelope.routing().format().isRaw();
-    FitContext context =
-        new FitContext(
-            schema, rules, row.timestampFields(), shapedRecord.timeContext(), raw, tolerant);
-    RowFitter.Result plain = PlainRowFitter.row(row.json(), context, filled);
-    RowFitter.Result own = plain != null ? plain : RowFitter.row(row.json(), context, filled);
-    Set<String> times = with(row.timestampFields(), own.timeField());
-    if (filled.isEmpty()) {
-      return new FittedRow(
-          new Row(own.json(), times, envelope.receipt()), own.droppedFields(), own.leavesMisfits());
-    }
-    RowFitter.Result system = systemColumns(shapedRecord, filled, context);
+    FitContext context = FitContext.of(encoded, schema, tolerant);
+    Result plain = PlainRowFitter.row(row.json(), context, filled);
+    Result own = plain != null ? plain : RowFitter.row(row.json(), context, filled);
+    Result system = filled.isEmpty() ? NO_SYSTEM_COLUMNS : systemColumns(shaped, filled, context);
+    Set<String> times = with(with(row.timestampFields(), own.timeField()), system.timeField());
     return new FittedRow(
-        new Row(
-            join(own.json(), system.json()), with(times, system.timeField()), envelope.receipt()),
+        finish(shaped, join(own.json(), system.json()), times),
         own.droppedFields() + system.droppedFields(),
         own.leavesMisfits() || system.leavesMisfits());
   }
 
+  /** Cells' readings that are still open go on, to a destination that makes its own columns. */
+  private static Row finish(ShapedRecord shaped, byte[] json, Set<String> times) {
+    Row row = new Row(json, times, shaped.record().envelope().receipt());
+    if (shaped.row().alternateReadings().isEmpty()) {
+      return row;
+    }
+    Map<String, String> open = new HashMap<>(shaped.row().alternateReadings());
+    open.keySet().removeAll(times);
+    return row.withAlternateReadings(open);
+  }
+
   /**
-   * An object of the system columns. It is fitted only if the table lacks one, or gives it another
-   * type.
+   * Encodes an OTLP row, and no other, when its table's schema is hidden. Other senders can write
+   * the destination's encoding themselves, but Headwater makes these rows, in a fixed layout.
    */
-  private RowFitter.Result systemColumns(
-      ShapedRecord shapedRecord, Set<SystemColumn> filled, FitContext context)
+  private static ShapedRecord encodeOtlp(ShapedRecord shaped) throws UnfitException {
+    Envelope envelope = shaped.record().envelope();
+    OtlpTable layout = OtlpRecords.covers(envelope) ? OtlpTable.ofSource(envelope.source()) : null;
+    if (layout == null) {
+      return shaped;
+    }
+    FitContext context = FitContext.of(shaped, layout.schema(), /* tolerant= */ true);
+    byte[] json = RowFitter.row(shaped.row().json(), context, Set.of()).json();
+    return shaped.withRow(new Row(json, context.gatewayTimes()));
+  }
+
+  /** An object of the system columns, fitted only if the table lacks one or has another type. */
+  private Result systemColumns(ShapedRecord shaped, Set<SystemColumn> filled, FitContext context)
       throws UnfitException {
     TableSchema schema = context.schema();
     StringBuilder json = new StringBuilder(64 * filled.size());
     String timeField = null;
+    boolean takesAnyColumn = schema == null || !schema.isFixed();
     boolean fits = true;
     for (SystemColumn system : filled) {
       Column column = schema == null ? null : schema.systemColumns().get(system);
       String name = column == null ? system.column() : column.name();
-      fits &=
-          column == null
-              ? schema == null || !schema.isFixed()
-              : column.type().equals(TableSchema.typeOf(system));
+      fits &= column == null ? takesAnyColumn : column.type().equals(TableSchema.typeOf(system));
       timeField = system == SystemColumn.HW_RECEIVED_AT ? name : timeField;
       json.append(json.isEmpty() ? "{\"" : ",\"").append(name).append("\":");
-      appendValue(system, shapedRecord, json);
+      appendValue(system, shaped, json);
     }
     byte[] bytes = json.append('}').toString().getBytes(UTF_8);
     if (fits) {
-      return new RowFitter.Result(bytes, 0, timeField, false);
+      return new Result(bytes, 0, timeField, false);
     }
-    FitRules rules =
-        new FitRules(true, null, null, null, null, context.rules().dropUnknown(), Set.of());
-    RowFitter.Result fitted =
-        RowFitter.part(
-            bytes,
-            new FitContext(
-                schema,
-                rules,
-                with(Set.of(), timeField),
-                context.timeContext(),
-                false,
-                context.tolerant()));
-    return new RowFitter.Result(
-        fitted.json(), fitted.droppedFields(), timeField, fitted.leavesMisfits());
+    FitRules rules = new FitRules(true, TimeRules.NONE, context.rules().dropUnknown(), Set.of());
+    Set<String> times = with(Set.of(), timeField);
+    FitContext own =
+        new FitContext(schema, rules, times, context.timeContext(), false, context.tolerant());
+    Result fitted = RowFitter.fit(bytes, own, Set.of(), /* whole= */ false);
+    return new Result(fitted.json(), fitted.droppedFields(), timeField, fitted.leavesMisfits());
   }
 
-  private void appendValue(SystemColumn column, ShapedRecord shapedRecord, StringBuilder json) {
-    QueuedRecord record = shapedRecord.record();
+  private void appendValue(SystemColumn column, ShapedRecord shaped, StringBuilder json) {
+    QueuedRecord record = shaped.record();
     Envelope envelope = record.envelope();
     String value =
         switch (column) {
@@ -248,7 +236,7 @@ public final class RowMaker {
           case HW_STORE -> identity.store().get().toString();
           case HW_SEQUENCE -> Long.toString(record.sequence());
           case HW_RECEIVED_AT -> Long.toString(envelope.receipt().wallMicros());
-          case HW_CLOCK -> shapedRecord.clock().label();
+          case HW_CLOCK -> shaped.clock().label();
           case HW_GATEWAY -> identity.gateway();
           case HW_DEVICE -> shaper.redactedOrigin(envelope).device();
           case HW_PROTOCOL -> envelope.sender().protocol().label();
@@ -267,7 +255,7 @@ public final class RowMaker {
 
   /** One object with the members of both. The second has no white space around its braces. */
   static byte[] join(byte[] first, byte[] second) {
-    if (second.length == EMPTY_OBJECT.length()) {
+    if (second.length == EMPTY_OBJECT.length) {
       return first;
     }
     JsonEditor editor = new JsonEditor(first);

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.fit.convert.NumberConverter;
-import io.headwater.core.fit.convert.TimeContext;
 import io.headwater.core.fit.convert.TimeConverter;
 import io.headwater.core.json.JsonText;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Decimal;
 import io.headwater.core.schema.ColumnType.Scalar;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -16,19 +16,22 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Fits the number, string or boolean at a parser. Each method gives its new JSON, or null to keep
- * it.
- */
+/** Fits the number, string or boolean at a parser. It gives new JSON, or null to keep the old. */
 final class ScalarFitter {
   /** As protobuf's JSON spells them. */
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private ScalarFitter() {}
 
-  static @Nullable String fit(JsonParser parser, Scalar type, FitContext context, String field)
+  static @Nullable String fit(JsonParser parser, ColumnType type, FitContext context, String field)
       throws IOException, Misfit {
-    return switch (type) {
+    if (type instanceof Decimal decimal) {
+      return decimal(parser, decimal, context.timeContext().byZerobusApi());
+    }
+    if (!(type instanceof Scalar scalar)) {
+      throw Misfit.wrongType();
+    }
+    return switch (scalar) {
       case BOOLEAN -> parser.currentToken().isBoolean() ? null : bool(parser.getText());
       case TINYINT -> whole(parser, Byte.MAX_VALUE);
       case SMALLINT -> whole(parser, Short.MAX_VALUE);
@@ -43,13 +46,12 @@ final class ScalarFitter {
     };
   }
 
-  static @Nullable String decimal(
-      JsonParser parser, ColumnType.Decimal type, TimeContext timeContext)
+  private static @Nullable String decimal(JsonParser parser, Decimal type, boolean byZerobusApi)
       throws IOException, Misfit {
     String text = parser.getText();
     BigDecimal value = NumberConverter.require(text);
     boolean quoted = parser.currentToken() == JsonToken.VALUE_STRING;
-    if (quoted && timeContext.byZerobusApi() && text.equals(text.strip())) {
+    if (quoted && byZerobusApi && text.equals(text.strip())) {
       // This is the destination's own encoding, so any rounding is between it and the sender.
       NumberConverter.requireRange(value, type);
       return null;
@@ -108,11 +110,11 @@ final class ScalarFitter {
 
   private static @Nullable String timestamp(
       JsonParser parser, TimeConverter times, boolean wallClock) throws IOException, Misfit {
-    return ifChanged(
-        parser,
+    long micros =
         isLong(parser)
             ? times.micros(parser.getLongValue(), wallClock)
-            : times.micros(parser.getText(), wallClock));
+            : times.micros(parser.getText(), wallClock);
+    return ifChanged(parser, micros);
   }
 
   private static @Nullable String ifChanged(JsonParser parser, long value) throws IOException {

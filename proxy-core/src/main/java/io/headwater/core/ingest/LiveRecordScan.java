@@ -29,9 +29,9 @@ final class LiveRecordScan {
   private boolean isAllLive = true;
   private boolean hasOldRecord;
 
-  LiveRecordScan(RepeatedHour hour, @Nullable String pattern, long receivedSeconds) {
+  LiveRecordScan(RepeatedHour hour, @Nullable TimePattern pattern, long receivedSeconds) {
     this.hour = hour;
-    this.pattern = pattern == null ? null : TimePattern.of(pattern);
+    this.pattern = pattern;
     this.receivedSeconds = receivedSeconds;
   }
 

@@ -1,5 +1,5 @@
 /**
  * Finds credentials in paths, headers and forms, so that none is stored or sent on. It has no
- * state.
+ * state, so any thread may use it.
  */
 package io.headwater.core.redact;

@@ -6,12 +6,12 @@ import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Text;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks a message's table and format. Immutable. */
@@ -20,14 +20,13 @@ public final class Router {
   private static final Route IGNORE_SYSTEM =
       new Route(new SourcePattern(SYSTEM + "/#"), null, JsonFormat.JSON);
 
-  private final List<Entry> entries;
+  private final List<Entry> entries = new ArrayList<>();
 
   /** The routes that name {@code $SYS}, and then one that ignores the rest of it. */
-  private final List<Entry> systemEntries;
+  private final List<Entry> systemEntries = new ArrayList<>();
 
   private final Map<String, TimeRules> timeRules = new HashMap<>();
   private final @Nullable TableName unroutedTable;
-
   private final List<String> defaults;
 
   private record Entry(Route route, @Nullable TableName fixedTable, List<String> destinations) {}
@@ -50,23 +49,16 @@ public final class Router {
       List<String> defaults,
       UnaryOperator<String> keyOf) {
     this.defaults = defaults.stream().map(keyOf).toList();
-    this.entries =
-        routes.stream()
-            .map(
-                route ->
-                    new Entry(
-                        route,
-                        route.fixedTable(),
-                        (route.destinations().isEmpty() ? defaults : route.destinations())
-                            .stream().map(keyOf).toList()))
-            .toList();
-    this.systemEntries =
-        Stream.concat(
-                entries.stream().filter(entry -> isSystem(entry.route().match().text())),
-                Stream.of(new Entry(IGNORE_SYSTEM, null, this.defaults)))
-            .toList();
-    routes.forEach(route -> timeRules.putIfAbsent(route.match().text(), route.shaping().time()));
     this.unroutedTable = unroutedTable;
+    for (Route route : routes) {
+      List<String> names = route.destinations().isEmpty() ? defaults : route.destinations();
+      entries.add(new Entry(route, route.fixedTable(), names.stream().map(keyOf).toList()));
+      timeRules.putIfAbsent(route.match().text(), route.shaping().time());
+    }
+    entries.stream()
+        .filter(one -> isSystem(one.route().match().text()))
+        .forEach(systemEntries::add);
+    systemEntries.add(new Entry(IGNORE_SYSTEM, null, this.defaults));
   }
 
   /** Whether a source is below {@code $SYS}, where MQTT brokers report on themselves. */
@@ -168,21 +160,15 @@ public final class Router {
     if (template == null) {
       return new RouteTarget.Ignore(routing, device);
     }
-    TableName table = entry.fixedTable();
-    if (table == null) {
-      String name = template.fill(captured);
-      table = TableName.parse(name);
-      if (table == null) {
-        return new RouteTarget.None(
-            "the route "
-                + Text.quote(routing.route())
-                + " gives this source the table name "
-                + Text.quote(name)
-                + ", which is not of the form "
-                + TableName.FORM,
-            routing);
-      }
+    TableName fixed = entry.fixedTable();
+    TableName table = fixed != null ? fixed : TableName.parse(template.fill(captured));
+    if (table != null) {
+      return new RouteTarget.Table(table, routing, reading, device);
     }
-    return new RouteTarget.Table(table, routing, reading, device);
+    String name = Text.quote(template.fill(captured));
+    return new RouteTarget.None(
+        "the route %s gives this source the table name %s, which is not of the form %s"
+            .formatted(Text.quote(routing.route()), name, TableName.FORM),
+        routing);
   }
 }

@@ -1,6 +1,7 @@
 package io.headwater.core.route;
 
 import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -8,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public record TimeRules(
     @Nullable String field,
     @Nullable EpochUnit unit,
-    @Nullable String pattern,
+    @Nullable TimePattern pattern,
     @Nullable ZoneId zone) {
   public static final TimeRules NONE = new TimeRules(null, null, null, null);
 }

@@ -9,8 +9,8 @@ import static io.headwater.core.schema.ColumnType.Scalar.STRING;
 import static io.headwater.core.schema.ColumnType.Scalar.TIMESTAMP;
 import static io.headwater.core.schema.ColumnType.Scalar.VARIANT;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Databricks' OpenTelemetry tables, in version 2 of their layout. */
@@ -25,6 +25,7 @@ public enum OtlpTable {
 
   OtlpTable(String source, Fields own, String schemaUrlColumn) {
     this.source = source;
+    Fields scope = fields(STRING, "name", "version").and(attributes());
     Fields all =
         fields(STRING, "record_id")
             .and(TIMESTAMP, "time")
@@ -33,9 +34,7 @@ public enum OtlpTable {
             .and(own)
             .and(attributes().struct(), "resource")
             .and(STRING, "resource_schema_url")
-            .and(
-                fields(STRING, "name", "version").and(attributes()).struct(),
-                "instrumentation_scope")
+            .and(scope.struct(), "instrumentation_scope")
             .and(STRING, schemaUrlColumn);
     this.schema = TableSchema.fixed(all.columns(), null);
   }
@@ -100,6 +99,7 @@ public enum OtlpTable {
     Fields countAndSum = fields(BIGINT, "count").and(DOUBLE, "sum");
     Fields temporality = fields(STRING, "aggregation_temporality");
     Fields bucketCounts = fields(arrayOf(BIGINT), "bucket_counts");
+    Fields buckets = fields(INT, "offset").and(bucketCounts);
     Fields gauge = fields(DOUBLE, "value").and(exemplars).and(attributesAndFlags);
     Fields histogram =
         countAndSum
@@ -114,10 +114,7 @@ public enum OtlpTable {
             .and(countAndSum)
             .and(INT, "scale")
             .and(BIGINT, "zero_count")
-            .and(
-                fields(INT, "offset").and(bucketCounts).struct(),
-                "positive_bucket",
-                "negative_bucket")
+            .and(buckets.struct(), "positive_bucket", "negative_bucket")
             .and(INT, "flags")
             .and(exemplars)
             .and(DOUBLE, "min", "max", "zero_threshold")
@@ -145,7 +142,7 @@ public enum OtlpTable {
   }
 
   private static Fields fields(ColumnType type, String... names) {
-    return new Fields(List.of(names).stream().map(name -> new Column(name, type, true)).toList());
+    return new Fields(Stream.of(names).map(name -> new Column(name, type, true)).toList());
   }
 
   private record Fields(List<Column> columns) {
@@ -154,9 +151,7 @@ public enum OtlpTable {
     }
 
     Fields and(Fields more) {
-      List<Column> all = new ArrayList<>(columns);
-      all.addAll(more.columns);
-      return new Fields(all);
+      return new Fields(Stream.concat(columns.stream(), more.columns.stream()).toList());
     }
 
     ColumnType struct() {

@@ -2,32 +2,31 @@ package io.headwater.core.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Suppliers;
+import com.google.common.hash.Hashing;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.SystemColumn;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table's columns, and whether it takes others. Immutable. */
 public final class TableSchema {
-  private static final int FINGERPRINT_BYTES = 12;
+  private static final int FINGERPRINT_DIGITS = 24;
 
   private final ColumnType.Struct row;
   private final @Nullable String rescueColumn;
   private final boolean fixed;
   private final Map<SystemColumn, Column> systemColumns;
-
   private final byte[][] sendersKeys;
-  private volatile @Nullable String fingerprint;
+  private final Supplier<String> fingerprint = Suppliers.memoize(this::digest);
 
   private TableSchema(List<Column> columns, @Nullable String rescueColumn, boolean fixed) {
     this.row = new ColumnType.Struct(columns);
@@ -120,29 +119,17 @@ public final class TableSchema {
 
   /** A hash that is the same for equal schemas, in any process. */
   public String fingerprint() {
-    String known = fingerprint;
-    if (known == null) {
-      known = digest();
-      fingerprint = known;
-    }
-    return known;
+    return fingerprint.get();
   }
 
   private String digest() {
-    try {
-      byte[] hash = MessageDigest.getInstance("SHA-256").digest(toBytes());
-      return HexFormat.of().formatHex(hash, 0, FINGERPRINT_BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
+    return Hashing.sha256().hashBytes(toBytes()).toString().substring(0, FINGERPRINT_DIGITS);
   }
 
   /** The form that is kept on disk. */
   public byte[] toBytes() {
-    ByteWriter out =
-        new ByteWriter(256)
-            .varint(fixed ? 1 : 0)
-            .text(Objects.requireNonNullElse(rescueColumn, ""));
+    ByteWriter out = new ByteWriter(256).varint(fixed ? 1 : 0);
+    out.text(Objects.requireNonNullElse(rescueColumn, ""));
     TypeCodec.writeFields(out, columns());
     return out.toArray();
   }

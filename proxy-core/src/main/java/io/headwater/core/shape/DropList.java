@@ -27,8 +27,7 @@ public final class DropList {
   private static final Pattern KEY_IN_TEXT = Pattern.compile("\"([^\"\\\\]{1,256}+)\\\\*+\"\\s*+:");
 
   private final List<Entry> entries;
-  private final String pick;
-  private final boolean flatten;
+  private final ShapeRules rules;
   private final boolean readsStrings;
 
   private record Entry(String keys, boolean fromTop) {
@@ -39,19 +38,18 @@ public final class DropList {
   }
 
   public DropList(ShapeRules rules) {
-    this(rules.drop().stream().map(Entry::of).toList(), rules.pick(), rules.flatten(), true);
+    this(rules.drop().stream().map(Entry::of).toList(), rules, true);
   }
 
-  private DropList(List<Entry> entries, String pick, boolean flatten, boolean readsStrings) {
+  private DropList(List<Entry> entries, ShapeRules rules, boolean readsStrings) {
     this.entries = entries;
-    this.pick = pick;
-    this.flatten = flatten;
+    this.rules = rules;
     this.readsStrings = readsStrings;
   }
 
   /** The same list, but it does not look for JSON inside strings. */
   DropList outsideStrings() {
-    return new DropList(entries, pick, flatten, false);
+    return new DropList(entries, rules, false);
   }
 
   /** Whether a route drops the field or capture that its devices' ids come from. */
@@ -67,7 +65,7 @@ public final class DropList {
 
   /** Whether it names the field at this path from the top of the record. */
   public boolean names(String path) {
-    FieldPath place = FieldPath.of(path, pick);
+    FieldPath place = FieldPath.of(path, rules.pick());
     return !place.isTop() && names(place);
   }
 
@@ -84,11 +82,11 @@ public final class DropList {
   boolean names(FieldPath place) {
     for (Entry entry : entries) {
       if (place.endsWith(entry.keys(), entry.fromTop())
-          || (flatten && place.flattensTo(entry.keys()))) {
+          || (rules.flatten() && place.flattensTo(entry.keys()))) {
         return true;
       }
     }
-    return flatten && !entries.isEmpty() && namesKey(FieldWalk.columnName(place.key()));
+    return rules.flatten() && !entries.isEmpty() && namesKey(FieldWalk.columnName(place.key()));
   }
 
   boolean namesColumn(String column) {
@@ -141,10 +139,8 @@ public final class DropList {
     for (Matcher key = KEY_IN_TEXT.matcher(rest.toString()); key.find(); ) {
       if (namesKey(key.group(1).strip())) {
         throw new UnfitException(
-            "the text of "
-                + Text.quote(place.key())
-                + " has the dropped field "
-                + Text.quote(key.group(1))
+            "the text of %s has the dropped field %s"
+                    .formatted(Text.quote(place.key()), Text.quote(key.group(1)))
                 + ", and is no JSON that it can be taken out of: add that text's field to drop");
       }
     }

@@ -81,10 +81,8 @@ record FieldPath(@Nullable FieldPath parent, String key, boolean isIndex, boolea
           && own.charAt(-start - 1) == '.'
           && own.regionMatches(true, -start, keys, 0, end);
     }
-    if (!keys.regionMatches(true, start, own, 0, own.length())) {
-      return false;
-    }
-    if (start > 0 && keys.charAt(start - 1) != '.') {
+    boolean beginsAKey = start == 0 || keys.charAt(start - 1) == '.';
+    if (!beginsAKey || !keys.regionMatches(true, start, own, 0, own.length())) {
       return false;
     }
     for (FieldPath above = parent; above != null; above = above.isIndex ? above.parent : null) {

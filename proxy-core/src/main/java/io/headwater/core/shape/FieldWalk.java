@@ -10,16 +10,15 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** Drops, renames and flattens one object's fields, in one pass that copies each value's bytes. */
-final class FieldWalk {
+record FieldWalk(
+    ShapeRules rules,
+    String splitPath,
+    DropList drop,
+    JsonSlice object,
+    JsonParser parser,
+    ShapedColumns columns) {
   /** A long key is repeated in the name of every field below it. */
   private static final int MAX_PATH_CHARS = 1000;
-
-  private final ShapeRules rules;
-  private final DropList drop;
-  private final String splitPath;
-  private final JsonSlice object;
-  private final JsonParser parser;
-  private final ShapedColumns columns;
 
   /**
    * A field, or with a separator after each text, the object whose fields are being read.
@@ -40,24 +39,10 @@ final class FieldWalk {
     }
   }
 
-  private FieldWalk(
-      RouteShape shape, DropList drop, JsonSlice object, JsonParser parser, ShapedColumns columns) {
-    this.rules = shape.rules();
-    this.drop = drop;
-    this.splitPath = shape.splitPathInPick();
-    this.object = object;
-    this.parser = parser;
-    this.columns = columns;
-  }
-
   /** Adds the picked object's fields. Those of a split array's element count as its own. */
-  static void run(RouteShape shape, DropList drop, JsonSlice object, ShapedColumns columns)
-      throws IOException, UnfitException {
-    try (JsonParser parser = object.parser()) {
-      parser.nextToken();
-      new FieldWalk(shape, drop, object, parser, columns)
-          .members(new WalkedField(shape.top(), "", "", ""), null);
-    }
+  void run(FieldPath top) throws IOException, UnfitException {
+    parser.nextToken();
+    members(new WalkedField(top, "", "", ""), null);
   }
 
   /** In lower case, with one _ for each inner run of characters that a column cannot have. */

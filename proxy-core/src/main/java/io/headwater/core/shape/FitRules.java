@@ -1,67 +1,65 @@
 package io.headwater.core.shape;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.headwater.core.destination.Row;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.SystemColumn;
-import io.headwater.core.time.EpochUnit;
-import io.headwater.core.time.TimePattern;
-import java.time.ZoneId;
+import io.headwater.core.route.TimeRules;
+import io.headwater.core.time.ZoneNames;
 import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * What a route says about fitting its rows to a table.
  *
  * @param routed false if the sender named the table, by header, path or source
- * @param timeField the top-level field of the shaped row that holds the event's time. If it is set,
- *     the unit and the pattern apply to it alone; if not, to every time and date of the row.
- * @param timeUnit the unit of times that are numbers
- * @param timePattern the pattern of times and dates that are text and not ISO 8601
- * @param timeZone the zone of times that are written without one
+ * @param time its field is a top-level one of the shaped row. If it is set, the unit and the
+ *     pattern apply to it alone; if not, to every time and date of the row.
  * @param dropUnknown whether a field that the table lacks is dropped, and counted
  * @param systemColumns the system columns to fill even if the table is not known to have them
  * @param fieldOffsets by column, the offset that its name in a CSV header states
  */
 public record FitRules(
     boolean routed,
-    @Nullable String timeField,
-    @Nullable EpochUnit timeUnit,
-    @Nullable TimePattern timePattern,
-    @Nullable ZoneId timeZone,
+    TimeRules time,
     boolean dropUnknown,
     Set<SystemColumn> systemColumns,
     Map<String, ZoneOffset> fieldOffsets) {
-  public static final FitRules NO_ROUTE =
-      new FitRules(false, null, null, null, null, false, Set.of());
-  public static final FitRules PLAIN_ROUTE =
-      new FitRules(true, null, null, null, null, false, Set.of());
+  public static final FitRules NO_ROUTE = new FitRules(false, TimeRules.NONE, false, Set.of());
+  public static final FitRules PLAIN_ROUTE = new FitRules(true, TimeRules.NONE, false, Set.of());
 
-  public FitRules(
-      boolean routed,
-      @Nullable String timeField,
-      @Nullable EpochUnit timeUnit,
-      @Nullable TimePattern timePattern,
-      @Nullable ZoneId timeZone,
-      boolean dropUnknown,
-      Set<SystemColumn> systemColumns) {
-    this(routed, timeField, timeUnit, timePattern, timeZone, dropUnknown, systemColumns, Map.of());
+  public FitRules(boolean routed, TimeRules time, boolean dropUnknown, Set<SystemColumn> filled) {
+    this(routed, time, dropUnknown, filled, Map.of());
   }
 
-  FitRules withFieldOffsets(Map<String, ZoneOffset> offsets) {
-    return new FitRules(
-        routed, timeField, timeUnit, timePattern, timeZone, dropUnknown, systemColumns, offsets);
+  public FitRules withTime(TimeRules other) {
+    return new FitRules(routed, other, dropUnknown, systemColumns, fieldOffsets);
   }
 
-  /** These rules, with another's keys for times. */
-  public FitRules withTimesOf(FitRules other) {
-    return new FitRules(
-        routed,
-        other.timeField,
-        other.timeUnit,
-        other.timePattern,
-        other.timeZone,
-        dropUnknown,
-        systemColumns,
-        fieldOffsets);
+  /** Adds the offsets that a CSV header states for its times, before a route renames them away. */
+  FitRules withHeaderOffsets(Row row, Format format, UnaryOperator<String> columnOf) {
+    if (!format.hasHeaderLine()) {
+      return this;
+    }
+    String text = new String(row.json(), ISO_8859_1);
+    if (Stream.of("GMT", "UTC", "gmt", "utc").noneMatch(text::contains)) {
+      return this;
+    }
+    Map<String, ZoneOffset> offsets = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    JsonSlice.of(row.json())
+        .forEach(
+            (name, value) -> {
+              ZoneOffset offset = ZoneNames.offsetInColumnName(name);
+              if (offset != null) {
+                offsets.put(columnOf.apply(name), offset);
+              }
+            });
+    return new FitRules(routed, time, dropUnknown, systemColumns, offsets);
   }
 }

@@ -105,11 +105,9 @@ final class FlatColumnOwners {
     for (FlatColumn column : fresh) {
       put(table, column);
       ByteWriter value = new ByteWriter(64).text(table).text(column.name());
+      value.text(column.path()).text(column.keys());
       String key = key(table, column);
-      unsaved.put(
-          key,
-          new Change.SetState(
-              NAMESPACE, key, value.text(column.path()).text(column.keys()).toArray()));
+      unsaved.put(key, new Change.SetState(NAMESPACE, key, value.toArray()));
     }
     while (bytes > MAX_BYTES) {
       forgetOne();
@@ -193,14 +191,10 @@ final class FlatColumnOwners {
     // A path that is also the column's name would rename both fields.
     String path = other.path().equals(other.name()) ? owner.path() : other.path();
     return new UnfitException(
-        "flatten gives the column "
-            + Text.quote(other.name())
-            + " to the field "
-            + Text.quote(other.path())
-            + ", and gave it to the field "
-            + Text.quote(owner.path())
-            + " of an earlier record: give "
-            + Text.quote(path)
-            + " a column with rename in the route");
+        "flatten gives the column %s to the field %s, and gave it to the field %s"
+                .formatted(
+                    Text.quote(other.name()), Text.quote(other.path()), Text.quote(owner.path()))
+            + " of an earlier record: give %s a column with rename in the route"
+                .formatted(Text.quote(path)));
   }
 }

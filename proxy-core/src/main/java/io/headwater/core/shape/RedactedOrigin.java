@@ -1,7 +1,5 @@
 package io.headwater.core.shape;
 
-import io.headwater.core.model.Envelope;
-
 /**
  * A record's source and device, without what its route drops: all that a destination may be told
  * beside the row.
@@ -10,8 +8,4 @@ import io.headwater.core.model.Envelope;
  * @param device empty if the route drops the field or capture that it came from
  * @param hidesFields whether the payload may hold fields that must stay in the gateway
  */
-public record RedactedOrigin(String source, String device, boolean hidesFields) {
-  static RedactedOrigin of(Envelope envelope, boolean hidesFields) {
-    return new RedactedOrigin(envelope.source(), envelope.sender().device(), hidesFields);
-  }
-}
+public record RedactedOrigin(String source, String device, boolean hidesFields) {}

@@ -12,7 +12,9 @@ import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
+import io.headwater.core.shape.RouteShape.Definition;
 import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.time.DateTimeException;
@@ -76,7 +78,7 @@ final class RouteCodec {
   static byte[] encode(RouteShape shape) {
     ByteWriter out = new ByteWriter(128).varint(TAGGED);
     for (Field field : Field.values()) {
-      byte[] value = valueOf(field, shape).toArray();
+      byte[] value = valueOf(field, shape.definition()).toArray();
       if (!Arrays.equals(value, DEFAULT)) {
         out.varint(field.tag).sized(value);
       }
@@ -96,10 +98,10 @@ final class RouteCodec {
         return null;
       }
       Map<Field, ByteReader> values = version == TAGGED ? tagged(in) : positional(in);
-      RouteShape shape = read(match, field -> values.getOrDefault(field, new ByteReader(DEFAULT)));
+      Definition route = read(field -> values.getOrDefault(field, new ByteReader(DEFAULT)));
       boolean isWhole = values.values().stream().noneMatch(ByteReader::hasMore);
-      return isWhole && shape.rules().constants().values().stream().allMatch(RouteCodec::isScalar)
-          ? shape
+      return isWhole && route.rules().constants().values().stream().allMatch(RouteCodec::isScalar)
+          ? new RouteShape(new SourcePattern(match), route)
           : null;
     } catch (BufferUnderflowException
         | IllegalArgumentException
@@ -123,12 +125,12 @@ final class RouteCodec {
     return table == null ? "" : table.text();
   }
 
-  private static ByteWriter valueOf(Field field, RouteShape shape) {
-    ShapeRules rules = shape.rules();
+  private static ByteWriter valueOf(Field field, Definition route) {
+    ShapeRules rules = route.rules();
     TimeRules time = rules.time();
     ByteWriter out = new ByteWriter(16);
     return switch (field) {
-      case SPLIT -> out.text(shape.splitPath());
+      case SPLIT -> out.text(route.splitPath());
       case PICK -> out.text(rules.pick());
       case KEEP -> write(out, rules.keep());
       case FLATTEN -> out.varint(rules.flatten() ? 1 : 0);
@@ -138,13 +140,13 @@ final class RouteCodec {
       case CONSTANTS -> write(out, rules.constants());
       case TIME_FIELD -> out.text(Objects.toString(time.field(), ""));
       case TIME_UNIT -> out.text(time.unit() == null ? "" : time.unit().name());
-      case TIME_PATTERN -> out.text(Objects.toString(time.pattern(), ""));
+      case TIME_PATTERN -> out.text(time.pattern() == null ? "" : time.pattern().text());
       case TIME_ZONE -> out.text(time.zone() == null ? "" : time.zone().getId());
       case DROP_UNKNOWN -> out.varint(rules.dropUnknown() ? 1 : 0);
       case SYSTEM_COLUMNS ->
           write(out, rules.systemColumns().stream().map(SystemColumn::name).sorted().toList());
-      case DROPS_DEVICE -> out.varint(shape.dropsDevice() ? 1 : 0);
-      case FLAT_TABLE -> out.text(textOf(shape.flatTable()));
+      case DROPS_DEVICE -> out.varint(route.dropsDevice() ? 1 : 0);
+      case FLAT_TABLE -> out.text(textOf(route.flatTable()));
     };
   }
 
@@ -169,7 +171,7 @@ final class RouteCodec {
         .collect(Collectors.toMap(field -> field, field -> in));
   }
 
-  private static RouteShape read(String match, Function<Field, ByteReader> value) {
+  private static Definition read(Function<Field, ByteReader> value) {
     String splitPath = value.apply(Field.SPLIT).text();
     ShapeRules rules =
         new ShapeRules(
@@ -183,18 +185,15 @@ final class RouteCodec {
             new TimeRules(
                 readText(value.apply(Field.TIME_FIELD), text -> text),
                 readText(value.apply(Field.TIME_UNIT), EpochUnit::valueOf),
-                readText(value.apply(Field.TIME_PATTERN), text -> text),
+                readText(value.apply(Field.TIME_PATTERN), TimePattern::of),
                 readText(value.apply(Field.TIME_ZONE), ZoneId::of)),
             value.apply(Field.DROP_UNKNOWN).varint() != 0,
             readList(value.apply(Field.SYSTEM_COLUMNS)).stream()
                 .map(SystemColumn::valueOf)
                 .collect(Collectors.toSet()));
-    return new RouteShape(
-        new SourcePattern(match),
-        splitPath,
-        rules,
-        value.apply(Field.DROPS_DEVICE).varint() != 0,
-        readText(value.apply(Field.FLAT_TABLE), TableTemplate::new));
+    boolean dropsDevice = value.apply(Field.DROPS_DEVICE).varint() != 0;
+    TableTemplate flatTable = readText(value.apply(Field.FLAT_TABLE), TableTemplate::new);
+    return new Definition(splitPath, rules, dropsDevice, flatTable);
   }
 
   /** A constant goes into rows unread, and an import may bring any bytes. */

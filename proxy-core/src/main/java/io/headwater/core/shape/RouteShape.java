@@ -1,5 +1,6 @@
 package io.headwater.core.shape;
 
+import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.destination.Row;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.json.JsonObjectWriter;
@@ -14,7 +15,6 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.text.Text;
-import io.headwater.core.time.TimePattern;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -24,11 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** All that one route does to a record on its way out. Immutable. */
 final class RouteShape {
+  private final Definition definition;
   private final SourcePattern match;
-  private final String splitPath;
   private final ShapeRules rules;
-  private final boolean dropsDevice;
-  private final @Nullable TableTemplate flatTable;
   private final DropList drop;
   private final FieldPath top;
   private final FitRules fit;
@@ -37,53 +35,40 @@ final class RouteShape {
   private final String splitPathInPick;
 
   /**
-   * Takes the parts that are stored.
+   * The parts of a route that are stored.
    *
    * @param dropsDevice whether the device's id comes from a field or capture that is dropped
    * @param flatTable the table of a route that flattens; null if it does not, or none was stored
    */
-  RouteShape(
-      SourcePattern match,
-      String splitPath,
-      ShapeRules rules,
-      boolean dropsDevice,
-      @Nullable TableTemplate flatTable) {
+  record Definition(
+      String splitPath, ShapeRules rules, boolean dropsDevice, @Nullable TableTemplate flatTable) {
+    static Definition of(Route route) {
+      ShapeRules rules = route.shaping();
+      TableTemplate flatTable = rules.flatten() ? route.table() : null;
+      return new Definition(
+          route.reading().splitPath(), rules, DropList.namesDeviceOf(route), flatTable);
+    }
+  }
+
+  RouteShape(SourcePattern match, Definition definition) {
+    this.definition = definition;
     this.match = match;
-    this.splitPath = splitPath;
-    this.rules = rules;
-    this.dropsDevice = dropsDevice;
-    this.flatTable = flatTable;
+    this.rules = definition.rules();
     this.drop = new DropList(rules);
     this.top = FieldPath.top(rules.pick());
     this.fitsRaw = rules.drop().stream().allMatch(RawFormat::canDrop);
+    String splitPath = definition.splitPath();
     this.changesRows = rules.changesFields() || !splitPath.isEmpty() || !match.captures().isEmpty();
     String picked = rules.pick().isEmpty() ? "" : rules.pick() + ".";
     this.splitPathInPick = splitPath.startsWith(picked) ? splitPath.substring(picked.length()) : "";
     TimeRules time = rules.time();
-    String pattern = time.pattern();
-    String field = time.field();
-    this.fit =
-        new FitRules(
-            true,
-            field == null ? null : columnOf(field, rules, match),
-            time.unit(),
-            pattern == null ? null : TimePattern.of(pattern),
-            time.zone(),
-            rules.dropUnknown(),
-            rules.systemColumns());
+    String column = time.field() == null ? null : columnOf(time.field());
+    TimeRules inRow = new TimeRules(column, time.unit(), time.pattern(), time.zone());
+    this.fit = new FitRules(true, inRow, rules.dropUnknown(), rules.systemColumns());
   }
 
-  static RouteShape of(Route route) {
-    return new RouteShape(
-        route.match(),
-        route.reading().splitPath(),
-        route.shaping(),
-        DropList.namesDeviceOf(route),
-        route.shaping().flatten() ? route.table() : null);
-  }
-
-  String splitPath() {
-    return splitPath;
+  Definition definition() {
+    return definition;
   }
 
   FitRules fit() {
@@ -94,36 +79,19 @@ final class RouteShape {
     return rules;
   }
 
-  boolean dropsDevice() {
-    return dropsDevice;
-  }
-
-  @Nullable TableTemplate flatTable() {
-    return flatTable;
-  }
-
-  FieldPath top() {
-    return top;
-  }
-
-  String splitPathInPick() {
-    return splitPathInPick;
-  }
-
   RedactedOrigin redactedOrigin(Envelope envelope) {
     return new RedactedOrigin(
         rules.drop().isEmpty() ? envelope.source() : sourceWithoutDropped(envelope),
-        dropsDevice ? "" : envelope.sender().device(),
+        definition.dropsDevice() ? "" : envelope.sender().device(),
         rules.hidesFields());
   }
 
   ShapedRow apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
-    FitRules fitRules =
-        HeaderOffsets.addTo(fit, row, envelope, name -> columnOf(name, rules, match));
+    Format format = envelope.routing().format();
+    FitRules fitRules = fit.withHeaderOffsets(row, format, this::columnOf);
     if (!changesRows) {
       return new ShapedRow(row, fitRules);
     }
-    Format format = envelope.routing().format();
     if (!fitsRaw && format.isRaw()) {
       throw new UnfitException(
           "the record was queued as raw, so its route cannot drop fields from it: replay it to"
@@ -135,10 +103,12 @@ final class RouteShape {
     }
     ShapedColumns columns = new ShapedColumns(row);
     // With fixed columns, drop names the format's own columns, and no part of a payload or a value.
-
     DropList dropped = format.hasFixedColumns() ? drop.outsideStrings() : drop;
     try {
-      FieldWalk.run(this, dropped, pick(record), columns);
+      JsonSlice picked = pick(record);
+      try (JsonParser parser = picked.parser()) {
+        new FieldWalk(rules, splitPathInPick, dropped, picked, parser, columns).run(top);
+      }
       addKept(record, dropped, columns);
       addCaptures(envelope.source(), columns);
       addHeaders(envelope.headers(), columns);
@@ -156,6 +126,7 @@ final class RouteShape {
   }
 
   private String tableOf(String source) {
+    TableTemplate flatTable = definition.flatTable();
     if (flatTable == null) {
       return match.text();
     }
@@ -163,6 +134,7 @@ final class RouteShape {
     return captured == null ? flatTable.text() : flatTable.fill(captured);
   }
 
+  /** Whether the route renames or drops the field that owns a column, which frees the column. */
   private boolean releases(FlatColumn owner) {
     String path = owner.path();
     return FieldWalk.isRenamedAlone(rules, path, owner.name())
@@ -199,10 +171,8 @@ final class RouteShape {
       String path = kept.getKey();
       JsonSlice value = record.find(path);
       if (value != null && !rules.drop().isEmpty()) {
-        value =
-            dropped.names(path)
-                ? null
-                : dropped.remainderOf(value, FieldPath.of(path, rules.pick()));
+        FieldPath place = FieldPath.of(path, rules.pick());
+        value = dropped.names(path) ? null : dropped.remainderOf(value, place);
       }
       if (value != null) {
         columns.addField(kept.getValue(), path, value);
@@ -211,7 +181,7 @@ final class RouteShape {
   }
 
   /** The time field may be written as it is sent, like the names in {@code rename}. */
-  private static String columnOf(String field, ShapeRules rules, SourcePattern match) {
+  private String columnOf(String field) {
     if (match.captures().contains(field)
         || rules.constants().containsKey(field)
         || Stream.of(rules.rename(), rules.keep(), rules.headers())
@@ -229,9 +199,8 @@ final class RouteShape {
     JsonSlice picked = record.find(rules.pick());
     if (picked == null || picked.isNull()) {
       throw new UnfitException(
-          "the route picks "
-              + Text.quote(rules.pick())
-              + ", which the record lacks; a filter on that field skips such records");
+          "the route picks %s, which the record lacks; a filter on that field skips such records"
+              .formatted(Text.quote(rules.pick())));
     }
     return picked.isObject() ? picked : JsonObjectWriter.wrap(picked);
   }

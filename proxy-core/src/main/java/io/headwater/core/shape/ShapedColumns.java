@@ -70,12 +70,8 @@ final class ShapedColumns {
     ColumnSource earlier = byName.putIfAbsent(name, column);
     if (earlier != null) {
       throw new UnfitException(
-          earlier.describe()
-              + " and "
-              + column.describe()
-              + " both give the column "
-              + Text.quote(name)
-              + ": rename or drop one in the route");
+          "%s and %s both give the column %s: rename or drop one in the route"
+              .formatted(earlier.describe(), column.describe(), Text.quote(name)));
     }
     if (byName.size() > MAX_COLUMNS) {
       throw new UnfitException("the row has more than " + MAX_COLUMNS + " columns");

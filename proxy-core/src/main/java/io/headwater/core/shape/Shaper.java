@@ -11,6 +11,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -120,18 +121,18 @@ public final class Shaper {
     Row row = rowOf(record);
     String route = envelope.routing().route();
     if (route.isEmpty()) {
-      return new ShapedRow(
-          row, HeaderOffsets.addTo(FitRules.NO_ROUTE, row, envelope, name -> name));
+      Format format = envelope.routing().format();
+      return new ShapedRow(row, FitRules.NO_ROUTE.withHeaderOffsets(row, format, name -> name));
     }
     RouteShape shape = routeSet.shapes().get(route);
     if (shape == null) {
+      String why =
+          routeSet.stored().contains(route)
+              ? "whose stored form is damaged or from a later version: upgrade, or"
+              : "which this gateway does not know:";
       throw new UnfitException(
-          "the record came by the route "
-              + Text.quote(route)
-              + (routeSet.stored().contains(route)
-                  ? ", whose stored form is damaged or from a later version: upgrade, or add"
-                  : ", which this gateway does not know: add")
-              + " a route for its source to the config");
+          "the record came by the route %s, %s add a route for its source to the config"
+              .formatted(Text.quote(route), why));
     }
     return shape.apply(row, envelope, owners);
   }
@@ -141,7 +142,7 @@ public final class Shaper {
     String route = envelope.routing().route();
     RouteShape shape = routeSet.shapes().get(route);
     return shape == null
-        ? RedactedOrigin.of(envelope, !route.isEmpty())
+        ? new RedactedOrigin(envelope.source(), envelope.sender().device(), !route.isEmpty())
         : shape.redactedOrigin(envelope);
   }
 
@@ -167,12 +168,12 @@ public final class Shaper {
     }
   }
 
-  /** The rules of the route that would have sent a record to the table that it named, or null. */
-  public @Nullable FitRules bypassedRules(Envelope envelope) {
+  /** The time rules of the route that would have sent a record to the table it named, or null. */
+  public @Nullable TimeRules bypassedTimeRules(Envelope envelope) {
     TableName named = TableName.parse(envelope.routing().namedTable());
     RouteShape shape =
         shapeOf(envelope.source(), route -> named != null && named.equals(route.fixedTable()));
-    return shape == null ? null : shape.fit();
+    return shape == null ? null : shape.fit().time();
   }
 
   /** A record's row before any route's steps. */
@@ -212,7 +213,8 @@ public final class Shaper {
     Map<String, RouteShape> shapes = new HashMap<>();
     for (Route route : routes) {
       if (route.table() != null) {
-        shapes.putIfAbsent(route.match().text(), RouteShape.of(route));
+        RouteShape shape = new RouteShape(route.match(), RouteShape.Definition.of(route));
+        shapes.putIfAbsent(route.match().text(), shape);
       }
     }
     return shapes;
@@ -221,8 +223,7 @@ public final class Shaper {
   private static RouteSet buildRouteSet(List<Route> routes, Map<String, byte[]> stored) {
     Map<String, RouteShape> shapes = shapesOf(routes);
     stored.forEach(
-        (route, definition) ->
-            shapes.computeIfAbsent(route, lacking -> RouteCodec.decode(route, definition)));
+        (route, bytes) -> shapes.computeIfAbsent(route, key -> RouteCodec.decode(key, bytes)));
     String fingerprint = RouteCodec.fingerprint(routes, shapes);
     return new RouteSet(List.copyOf(routes), shapes, Set.copyOf(stored.keySet()), fingerprint);
   }

@@ -1,8 +1,6 @@
 package io.headwater.core.shape;
 
-/**
- * A record cannot become a row of its table as things are. The message is its dead letter's reason.
- */
+/** A record cannot become a row of its table yet. The message is its dead letter's reason. */
 public final class UnfitException extends Exception {
   private static final long serialVersionUID = 1L;
 

@@ -101,9 +101,8 @@ public final class IsoText {
     if (offset != null) {
       return ZoneNames.parseOffset(offset);
     }
-    return iso.group(REGION) == null || iso.group(NAME) != null
-        ? null
-        : ZoneId.of(iso.group(REGION));
+    String region = iso.group(REGION);
+    return region == null || iso.group(NAME) != null ? null : ZoneId.of(region);
   }
 
   private static int part(Matcher iso, int group) {

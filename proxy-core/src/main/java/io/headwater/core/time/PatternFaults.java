@@ -8,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The patterns that java.time takes, and that would give no time or a wrong one. */
 final class PatternFaults {
-  static final String EXAMPLE = "as in \"dd/MM/yyyy HH:mm:ss\"";
+  private static final String EXAMPLE = "as in \"dd/MM/yyyy HH:mm:ss\"";
+  static final String UNREADABLE =
+      "write a java.time pattern, " + EXAMPLE + ", with other letters in single quotes";
 
   private static final String LETTERS =
       "write yyyy for the year, MM the month, dd the day and HH the hour, " + EXAMPLE;

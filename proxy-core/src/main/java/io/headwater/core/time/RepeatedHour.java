@@ -12,7 +12,7 @@ public record RepeatedHour(ZoneOffsetTransition change) {
   /** How far a live reading's time may be from its receipt. */
   private static final long LIVE_SECONDS = TimeUnit.MINUTES.toSeconds(2);
 
-  /** The one whose second pass a reading that is live at this instant can be in, or null. */
+  /** The hour in whose second pass a reading can be that is live at this instant, or null. */
   public static @Nullable RepeatedHour inSecondPassAt(Instant now, ZoneId zone) {
     ZoneOffsetTransition last =
         zone.getRules().previousTransition(now.plusSeconds(LIVE_SECONDS + 1));
@@ -20,9 +20,8 @@ public record RepeatedHour(ZoneOffsetTransition change) {
       return null;
     }
     RepeatedHour hour = new RepeatedHour(last);
-    return now.getEpochSecond() <= last.toEpochSecond() + hour.length() + LIVE_SECONDS
-        ? hour
-        : null;
+    long end = last.toEpochSecond() + hour.length();
+    return now.getEpochSecond() <= end + LIVE_SECONDS ? hour : null;
   }
 
   /** Whether the first pass of a time is recent, and its second is still well ahead. */

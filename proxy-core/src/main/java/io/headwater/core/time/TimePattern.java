@@ -77,9 +77,8 @@ public final class TimePattern {
       String token = tokens.get(i);
       String literal = token.matches("[A-Za-z]+") ? null : literalZone(token);
       if (literal != null || token.matches("p*[zV]+")) {
-        zoneParts.add(
-            new ZonePart(
-                compile(tokens.subList(0, i)), compile(tokens.subList(0, i + 1)), literal));
+        DateTimeFormatter before = compile(tokens.subList(0, i));
+        zoneParts.add(new ZonePart(before, compile(tokens.subList(0, i + 1)), literal));
       }
     }
   }
@@ -93,19 +92,22 @@ public final class TimePattern {
   }
 
   /** Throws IllegalArgumentException, with a message for the operator, unless it is sound. */
-  public static void check(String pattern) {
-    String fault;
+  public static TimePattern checked(String text) {
+    TimePattern pattern;
     try {
-      fault = of(pattern).fault();
+      pattern = of(text);
     } catch (IllegalArgumentException e) {
-      fault =
-          "write a java.time pattern, "
-              + PatternFaults.EXAMPLE
-              + ", with other letters in single quotes";
+      throw new IllegalArgumentException(PatternFaults.UNREADABLE, e);
     }
-    if (fault != null) {
-      throw new IllegalArgumentException(fault);
+    if (pattern.fault != null) {
+      throw new IllegalArgumentException(pattern.fault);
     }
+    return pattern;
+  }
+
+  /** The pattern as it was written. */
+  public String text() {
+    return pattern;
   }
 
   /** Why what it reads cannot be trusted, or null. */
@@ -142,14 +144,11 @@ public final class TimePattern {
   }
 
   private WrittenTime withZone(String text, TemporalAccessor time, LocalDateTime read, Kind kind) {
+    int year = read.getYear();
     boolean guessed =
-        hasShortYear
-            && !(hasLongYear && text.contains(String.format(Locale.ROOT, "%04d", read.getYear())));
-    LocalDateTime local =
-        guessed && read.getYear() < 100
-            ? read.withYear(
-                FIRST_SHORT_YEAR + Math.floorMod(read.getYear() - FIRST_SHORT_YEAR, 100))
-            : read;
+        hasShortYear && !(hasLongYear && text.contains(String.format(Locale.ROOT, "%04d", year)));
+    int inCentury = FIRST_SHORT_YEAR + Math.floorMod(year - FIRST_SHORT_YEAR, 100);
+    LocalDateTime local = guessed && year < 100 ? read.withYear(inCentury) : read;
     ZoneId offset = time.query(TemporalQueries.offset());
     ZoneId region = time.query(TemporalQueries.zoneId());
     String name = offset == null ? zoneText(text) : null;
@@ -207,7 +206,7 @@ public final class TimePattern {
   private static @Nullable String literalZone(String token) {
     Matcher zone = LITERAL_ZONE.matcher(token.replace("'", ""));
     while (zone.find()) {
-      if (zone.group(3) == null || ZoneNames.isKnown(zone.group(3))) {
+      if (zone.group(3) == null || !ZoneNames.regionsOf(zone.group(3)).isEmpty()) {
         return zone.group();
       }
     }
@@ -244,10 +243,5 @@ public final class TimePattern {
   @Override
   public int hashCode() {
     return pattern.hashCode();
-  }
-
-  @Override
-  public String toString() {
-    return pattern;
   }
 }

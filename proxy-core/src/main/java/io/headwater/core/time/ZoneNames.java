@@ -1,7 +1,5 @@
 package io.headwater.core.time;
 
-import static java.util.Map.entry;
-
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -12,7 +10,6 @@ import java.time.format.DateTimeFormatter;
 import java.time.zone.ZoneRules;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -30,43 +27,6 @@ public final class ZoneNames {
 
   private static final List<DateTimeFormatter> NAMES =
       Stream.of("z", "zzzz").map(z -> DateTimeFormatter.ofPattern(z, Locale.ENGLISH)).toList();
-
-  /** The regions that each name can mean. Any other name needs a zone that Java calls so. */
-  private static final Map<String, List<String>> REGIONS =
-      Map.ofEntries(
-          entry("WET", List.of("Europe/Lisbon")),
-          entry("WEST", List.of("Europe/Lisbon")),
-          entry("CET", List.of("Europe/Berlin")),
-          entry("CEST", List.of("Europe/Berlin")),
-          entry("EET", List.of("Europe/Athens")),
-          entry("EEST", List.of("Europe/Athens")),
-          entry("MSK", List.of("Europe/Moscow")),
-          entry("SAST", List.of("Africa/Johannesburg")),
-          entry("HKT", List.of("Asia/Hong_Kong")),
-          entry("SGT", List.of("Asia/Singapore")),
-          entry("JST", List.of("Asia/Tokyo")),
-          entry("KST", List.of("Asia/Seoul")),
-          entry("AWST", List.of("Australia/Perth")),
-          entry("ACST", List.of("Australia/Adelaide")),
-          entry("ACDT", List.of("Australia/Adelaide")),
-          entry("AEST", List.of("Australia/Sydney")),
-          entry("AEDT", List.of("Australia/Sydney")),
-          entry("NZST", List.of("Pacific/Auckland")),
-          entry("NZDT", List.of("Pacific/Auckland")),
-          entry("HST", List.of("Pacific/Honolulu")),
-          entry("AKST", List.of("America/Anchorage")),
-          entry("AKDT", List.of("America/Anchorage")),
-          entry("PDT", List.of("America/Los_Angeles")),
-          entry("MST", List.of("America/Denver")),
-          entry("MDT", List.of("America/Denver")),
-          entry("EST", List.of("America/New_York")),
-          entry("EDT", List.of("America/New_York")),
-          entry("AST", List.of("America/Halifax", "Asia/Riyadh")),
-          entry("BST", List.of("Europe/London", "Asia/Dhaka")),
-          entry("CDT", List.of("America/Chicago", "America/Havana")),
-          entry("CST", List.of("America/Chicago", "America/Havana", "Asia/Shanghai")),
-          entry("IST", List.of("Europe/Dublin", "Asia/Jerusalem", "Asia/Kolkata")),
-          entry("PST", List.of("America/Los_Angeles", "Asia/Manila")));
 
   private static final Pattern IN_COLUMN_NAME =
       Pattern.compile(
@@ -92,7 +52,8 @@ public final class ZoneNames {
    */
   public static @Nullable ZoneOffset offsetOf(
       String name, LocalDateTime local, @Nullable ZoneId stated) {
-    List<ZoneId> regions = regionsOf(name.toUpperCase(Locale.ROOT));
+    List<ZoneId> regions =
+        regionsOf(name.toUpperCase(Locale.ROOT)).stream().map(ZoneId::of).toList();
     ZoneOffset offset = stated == null ? null : offsetIn(stated, name, local);
     if (offset == null && regions.size() == 1) {
       offset = offsetIn(regions.get(0), name, local);
@@ -107,10 +68,6 @@ public final class ZoneNames {
             .filter(offset -> isCalled(ZonedDateTime.ofStrict(local, offset, region), name))
             .toList();
     return named.size() == 1 ? named.get(0) : null;
-  }
-
-  static boolean isKnown(String name) {
-    return REGIONS.containsKey(name);
   }
 
   /** Reads {@link #UTC} or {@link #NUMERIC_OFFSET}. Throws DateTimeException if out of range. */
@@ -131,9 +88,7 @@ public final class ZoneNames {
     return NAMES.stream().anyMatch(names -> names.format(time).equalsIgnoreCase(name));
   }
 
-  /**
-   * A zone with one offset settles a name that can mean that offset. UTC says nothing of a name.
-   */
+  /** A zone with one offset, other than UTC, settles a name that can mean that offset. */
   private static @Nullable ZoneOffset constantOffset(
       ZoneId stated, List<ZoneId> regions, LocalDateTime local) {
     ZoneOffset offset = stated.getRules().getOffset(local);
@@ -154,7 +109,34 @@ public final class ZoneNames {
     return null;
   }
 
-  private static List<ZoneId> regionsOf(String name) {
-    return REGIONS.getOrDefault(name, List.of()).stream().map(ZoneId::of).toList();
+  /** The regions that a name can mean. Any other name needs a zone that Java calls so. */
+  static List<String> regionsOf(String name) {
+    return switch (name) {
+      case "WET", "WEST" -> List.of("Europe/Lisbon");
+      case "CET", "CEST" -> List.of("Europe/Berlin");
+      case "EET", "EEST" -> List.of("Europe/Athens");
+      case "MSK" -> List.of("Europe/Moscow");
+      case "SAST" -> List.of("Africa/Johannesburg");
+      case "HKT" -> List.of("Asia/Hong_Kong");
+      case "SGT" -> List.of("Asia/Singapore");
+      case "JST" -> List.of("Asia/Tokyo");
+      case "KST" -> List.of("Asia/Seoul");
+      case "AWST" -> List.of("Australia/Perth");
+      case "ACST", "ACDT" -> List.of("Australia/Adelaide");
+      case "AEST", "AEDT" -> List.of("Australia/Sydney");
+      case "NZST", "NZDT" -> List.of("Pacific/Auckland");
+      case "HST" -> List.of("Pacific/Honolulu");
+      case "AKST", "AKDT" -> List.of("America/Anchorage");
+      case "PDT" -> List.of("America/Los_Angeles");
+      case "MST", "MDT" -> List.of("America/Denver");
+      case "EST", "EDT" -> List.of("America/New_York");
+      case "AST" -> List.of("America/Halifax", "Asia/Riyadh");
+      case "BST" -> List.of("Europe/London", "Asia/Dhaka");
+      case "CDT" -> List.of("America/Chicago", "America/Havana");
+      case "CST" -> List.of("America/Chicago", "America/Havana", "Asia/Shanghai");
+      case "IST" -> List.of("Europe/Dublin", "Asia/Jerusalem", "Asia/Kolkata");
+      case "PST" -> List.of("America/Los_Angeles", "Asia/Manila");
+      default -> List.of();
+    };
   }
 }

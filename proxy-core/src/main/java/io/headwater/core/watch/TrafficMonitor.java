@@ -1,6 +1,6 @@
 package io.headwater.core.watch;
 
-import io.headwater.core.fit.ClockSkew;
+import io.headwater.core.fit.EventTime;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.model.DeadLetter;
@@ -48,10 +48,10 @@ public final class TrafficMonitor {
     return new ForwardObserver() {
       @Override
       public void drafted(ShapedRecord draft) {
-        if (draft.shaped().rules().timeField() != null) {
+        if (draft.rules().time().field() != null) {
           Envelope envelope = draft.record().envelope();
           if (devices.claimSkewSample(envelope.sender(), envelope.receipt())) {
-            devices.skewed(envelope.sender(), ClockSkew.of(draft));
+            devices.skewed(envelope.sender(), EventTime.skew(draft));
           }
         }
       }

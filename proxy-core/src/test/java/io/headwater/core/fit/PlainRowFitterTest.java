@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.fit.convert.TimeConverterTest;
 import io.headwater.core.fit.convert.UtcText;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
@@ -129,10 +130,11 @@ class PlainRowFitterTest {
     FitRules rules =
         new FitRules(
             random.nextBoolean(),
-            any(Arrays.asList(null, "a")),
-            any(Arrays.asList(null, EpochUnit.SECONDS)),
-            null,
-            any(Arrays.asList(null, ZoneId.of("Europe/Berlin"))),
+            new TimeRules(
+                any(Arrays.asList(null, "a")),
+                any(Arrays.asList(null, EpochUnit.SECONDS)),
+                null,
+                any(Arrays.asList(null, ZoneId.of("Europe/Berlin")))),
             random.nextBoolean(),
             Set.of());
     return new FitContext(

@@ -25,6 +25,7 @@ import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.testing.RouteFixture;
+import io.headwater.core.time.TimePattern;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -68,10 +69,9 @@ class TimeDeadLettersTest {
     QueuedRecord record = send(RouteFixture.TABLE, null, "{'t':1772608509,'n':1772608509}").get(0);
     QueuedRecord digits = send(RouteFixture.TABLE, null, "{'t':20260304071509}").get(0);
 
-    assertThat(new String(maker().make(TABLE, record, null).json(), UTF_8))
+    assertThat(new String(maker().make(record, null).json(), UTF_8))
         .isEqualTo("{\"t\":1772608509000000,\"n\":1772608509}");
-    assertThatThrownBy(() -> maker().make(TABLE, digits, null))
-        .hasMessageContaining("time_pattern");
+    assertThatThrownBy(() -> maker().make(digits, null)).hasMessageContaining("time_pattern");
   }
 
   @Test
@@ -175,7 +175,8 @@ class TimeDeadLettersTest {
     List<QueuedRecord> backlog =
         send("in", null, "{'t':'04.03.2026 07:15:09.5'}{'t':'2026-03-04T07:15:09Z'}");
     Route route = fixture.routes.get(0);
-    TimeRules time = new TimeRules(null, null, "dd.MM.yyyy HH:mm:ss.n", ZoneOffset.UTC);
+    TimeRules time =
+        new TimeRules(null, null, TimePattern.of("dd.MM.yyyy HH:mm:ss.n"), ZoneOffset.UTC);
     ShapeRules old =
         new ShapeRules(
             "", Map.of(), false, List.of(), Map.of(), Map.of(), Map.of(), time, false, Set.of());
@@ -224,7 +225,7 @@ class TimeDeadLettersTest {
   /** The row, or the reason for its dead letter. */
   private String fit(QueuedRecord record) {
     try {
-      return new String(maker().make(TABLE, record, SCHEMA).json(), UTF_8).replace('"', '\'');
+      return new String(maker().make(record, SCHEMA).json(), UTF_8).replace('"', '\'');
     } catch (UnfitException e) {
       return e.reason();
     }

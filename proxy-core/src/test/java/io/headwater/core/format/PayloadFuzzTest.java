@@ -157,7 +157,7 @@ class PayloadFuzzTest {
           new MessagePreview(new Router(chosen, null), Limits.DEFAULTS)
               .of(RouteFixture.SENDER, message)
               .records()) {
-        requireObject(maker.make(TABLE, record, SCHEMAS.get(input[1] & 3)));
+        requireObject(maker.make(record, SCHEMAS.get(input[1] & 3)));
       }
     } catch (Refusal | UnfitException why) {
       assertThat(why.getMessage()).isNotBlank().doesNotContain("\n", "the gateway failed");

@@ -208,7 +208,6 @@ class TextPayloadsTest {
             new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of()),
             /* timeColumn= */ null);
     TableSchema schema = TableSchema.fixed(List.of(new Column("c", type, true)), null);
-    return new String(maker.make(new TableName(RouteFixture.TABLE), record, schema).json(), UTF_8)
-        .replace('"', '\'');
+    return new String(maker.make(record, schema).json(), UTF_8).replace('"', '\'');
   }
 }

@@ -170,14 +170,15 @@ class RoutesTest {
         .isEqualTo(
             new FitRules(
                 true,
-                "t",
-                EpochUnit.MILLISECONDS,
-                TimePattern.of("dd/MM/yyyy"),
-                ZoneId.of("Europe/Berlin"),
+                new TimeRules(
+                    "t",
+                    EpochUnit.MILLISECONDS,
+                    TimePattern.of("dd/MM/yyyy"),
+                    ZoneId.of("Europe/Berlin")),
                 true,
                 Set.of(SystemColumn.HW_ID)));
     fixture.route("flatten: true, rename: {Time: At}, time_field: Time");
-    assertThat(fixture.shaper.shape(record).rules().timeField()).isEqualTo("At");
+    assertThat(fixture.shaper.shape(record).rules().time().field()).isEqualTo("At");
   }
 
   @Test

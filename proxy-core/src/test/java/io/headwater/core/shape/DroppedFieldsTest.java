@@ -214,7 +214,7 @@ class DroppedFieldsTest {
     for (QueuedRecord record : fixture.records()) {
       String reason;
       try {
-        sent.add(new String(rows.make(TABLE, record, null).json(), UTF_8));
+        sent.add(new String(rows.make(record, null).json(), UTF_8));
         reason = "rejected";
       } catch (UnfitException e) {
         reason = e.reason();

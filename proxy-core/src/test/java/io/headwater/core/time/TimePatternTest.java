@@ -34,7 +34,7 @@ class TimePatternTest {
           yyyy-MM-dd 'at          | single quotes
           """)
   void aPatternThatCannotBeReadRightlyIsRefused(String pattern, String advice) {
-    assertThatThrownBy(() -> TimePattern.check(pattern))
+    assertThatThrownBy(() -> TimePattern.checked(pattern))
         .isInstanceOf(IllegalArgumentException.class)
         .hasMessageContaining(advice);
   }

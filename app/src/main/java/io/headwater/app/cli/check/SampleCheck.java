@@ -136,7 +136,7 @@ final class SampleCheck {
 
   private void explain(
       RowMaker maker, ShapedRecord shaped, FittedRow fitted, TableSchema schema, boolean judged) {
-    Map<String, SampleField> before = byName(shaped.shaped().row());
+    Map<String, SampleField> before = byName(shaped.row());
     Map<String, SampleField> after = byName(fitted.row());
     List<String> converted = new ArrayList<>();
     List<String> empty = new ArrayList<>();

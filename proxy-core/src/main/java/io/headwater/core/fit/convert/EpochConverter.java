@@ -61,10 +61,8 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
     }
     unit = guess(number);
     if (unit == null) {
-      throw implausible(
-          number,
-          "no unit puts it " + IMPLAUSIBLE,
-          "time_unit (spreadsheet_days for a spreadsheet's serial)");
+      String key = "time_unit (spreadsheet_days for a spreadsheet's serial)";
+      throw implausible(number, "no unit puts it " + IMPLAUSIBLE, key);
     }
     long micros = micros(number, unit);
     if (!isSure(seconds(micros), unit)) {
@@ -92,10 +90,8 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
           : new WrittenTime(
               LocalDateTime.ofInstant(utc.local().toInstant(ZoneOffset.UTC), zone), zone);
     }
-    throw implausible(
-        number,
-        "as days since 1970 it is not " + IMPLAUSIBLE,
-        "time_unit to unix_days or spreadsheet_days");
+    String key = "time_unit to unix_days or spreadsheet_days";
+    throw implausible(number, "as days since 1970 it is not " + IMPLAUSIBLE, key);
   }
 
   /**
@@ -136,19 +132,16 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
     if (rules.scope() != FieldTimeRules.Scope.GATEWAY && !isPlausible(micros)) {
       EpochUnit other = guess(number);
       if (other != null && timeContext.isRecent(seconds(micros(number, other)))) {
-        throw Misfit.misleading(
-            "it is far from the present in %s, and near it in %s%s"
-                .formatted(
-                    unit.label(), other.label(), rules.adviseKey("time_unit to " + other.label())));
+        String why =
+            "it is far from the present in " + unit.label() + ", and near it in " + other.label();
+        throw Misfit.misleading(why + rules.adviseKey("time_unit to " + other.label()));
       }
       requireNoCalendarDate(number);
     }
     if (micros == NONE) {
-      throw Misfit.misleading(
-          "in the route's unit it is not in the years %d to 9999%s"
-              .formatted(
-                  unit == EpochUnit.SPREADSHEET_DAYS ? 1900 : 1,
-                  rules.adviseKey("another time_unit, or time_pattern")));
+      int firstYear = unit == EpochUnit.SPREADSHEET_DAYS ? 1900 : 1;
+      String why = "in the route's unit it is not in the years " + firstYear + " to 9999";
+      throw Misfit.misleading(why + rules.adviseKey("another time_unit, or time_pattern"));
     }
     return new WrittenTime(
         EpochMicros.toUtc(micros), unit == EpochUnit.SPREADSHEET_DAYS ? null : ZoneOffset.UTC);
@@ -156,10 +149,8 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
 
   private Misfit implausible(BigDecimal number, String why, String unitKey) throws Misfit {
     requireNoCalendarDate(number);
-    return Misfit.misleading(
-        why
-            + rules.adviseKey(
-                "time_pattern if its digits are a calendar date, or else " + unitKey));
+    String keys = "time_pattern if its digits are a calendar date, or else " + unitKey;
+    return Misfit.misleading(why + rules.adviseKey(keys));
   }
 
   private void requireNoCalendarDate(BigDecimal number) throws Misfit {

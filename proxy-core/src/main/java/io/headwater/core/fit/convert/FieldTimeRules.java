@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * @param fieldOffset the offset that the field's name in a CSV header states, if any
  */
 public record FieldTimeRules(FitRules rules, Scope scope, @Nullable ZoneOffset fieldOffset) {
-  FieldTimeRules(FitRules rules, Scope scope) {
-    this(rules, scope, null);
-  }
 
   /** How the field stands to the route's {@code time_field}. */
   public enum Scope {
@@ -30,31 +27,32 @@ public record FieldTimeRules(FitRules rules, Scope scope, @Nullable ZoneOffset f
   @Nullable EpochUnit unit() {
     return switch (scope) {
       case GATEWAY -> EpochUnit.MICROSECONDS;
-      case TIME_FIELD, ANY_FIELD -> rules.timeUnit();
+      case TIME_FIELD, ANY_FIELD -> rules.time().unit();
       case OTHER_FIELD -> null;
     };
   }
 
   @Nullable TimePattern pattern() {
-    return scope == Scope.TIME_FIELD || scope == Scope.ANY_FIELD ? rules.timePattern() : null;
+    return scope == Scope.TIME_FIELD || scope == Scope.ANY_FIELD ? rules.time().pattern() : null;
   }
 
   @Nullable ZoneId zone() {
-    return rules.timeZone();
+    return rules.time().zone();
   }
 
   /** The end of a reason that asks for {@code time_zone}. */
   String adviseZone(String how) {
-    return "; set time_zone"
-        + how
-        + (rules.routed() ? "" : ", on a route for its source and table");
+    return advise("time_zone" + how);
   }
 
   /** The end of a reason that asks for {@code time_unit} or {@code time_pattern}. */
   String adviseKey(String what) {
-    if (scope == Scope.OTHER_FIELD) {
-      return "; set " + what + ", and remove time_field, which keeps it from this column";
-    }
+    return scope == Scope.OTHER_FIELD
+        ? "; set " + what + ", and remove time_field, which keeps it from this column"
+        : advise(what);
+  }
+
+  private String advise(String what) {
     return "; set " + what + (rules.routed() ? "" : ", on a route for its source and table");
   }
 }

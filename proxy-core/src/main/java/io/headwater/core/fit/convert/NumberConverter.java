@@ -29,9 +29,8 @@ public final class NumberConverter {
   /** The digits of a positive whole number of up to 20 digits, or else null. */
   static @Nullable String digits(BigDecimal value) {
     BigDecimal shortest = value.stripTrailingZeros();
-    return value.signum() > 0
-            && shortest.scale() <= 0
-            && Decimals.wholeDigits(shortest) <= LONG_DIGITS + 1
+    boolean isWhole = value.signum() > 0 && shortest.scale() <= 0;
+    return isWhole && Decimals.wholeDigits(shortest) <= LONG_DIGITS + 1
         ? shortest.toPlainString()
         : null;
   }
@@ -58,17 +57,13 @@ public final class NumberConverter {
 
   /** Refuses a number that the type would make infinite or zero. */
   public static void requireFloating(String number, boolean single) throws Misfit {
-    if (isSurelyFloating(number)) {
+    if (number.length() <= FLOAT_DIGITS && number.indexOf('e') < 0 && number.indexOf('E') < 0) {
       return;
     }
     double nearest = single ? Float.parseFloat(number) : Double.parseDouble(number);
     if (Double.isInfinite(nearest) || (nearest == 0 && !NumberSyntax.ZERO.matches(number))) {
       throw Misfit.misleading("it is out of range");
     }
-  }
-
-  private static boolean isSurelyFloating(String number) {
-    return number.length() <= FLOAT_DIGITS && number.indexOf('e') < 0 && number.indexOf('E') < 0;
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.headwater.core.fit.convert;
 
+import io.headwater.core.fit.convert.FieldTimeRules.Scope;
+import io.headwater.core.shape.FitRules;
 import io.headwater.core.text.Text;
 import io.headwater.core.time.EpochMicros;
 import io.headwater.core.time.EpochUnit;
@@ -28,6 +30,21 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
   /** Text with this may be a date in some pattern. Other text is simply not a time. */
   private static final Pattern DATE_LIKE =
       Pattern.compile("\\d[./-]\\d\\d?[./-]\\d|\\d:\\d\\d|\\d{8}|\\d[ -][A-Za-z]{3,9}[ -]\\d\\d");
+
+  private static final EpochConverter WHENEVER_RECEIVED =
+      new EpochConverter(
+          new FieldTimeRules(FitRules.PLAIN_ROUTE, Scope.ANY_FIELD, null),
+          new TimeContext(0, false, false, false));
+
+  /** The unit in which a number fits a TIMESTAMP with no {@code time_unit}, or null. */
+  public static @Nullable EpochUnit guessUnit(BigDecimal number) {
+    try {
+      WHENEVER_RECEIVED.time(number);
+      return WHENEVER_RECEIVED.guess(number);
+    } catch (Misfit notATime) {
+      return null;
+    }
+  }
 
   /** The same as for the number's text, and quicker. */
   public long micros(long number, boolean wallClock) throws Misfit {
@@ -90,9 +107,8 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     int year = time.local().getYear();
     if (time.centuryGuessed()
         && (year < 1000 || time.local().toEpochSecond(ZoneOffset.UTC) > timeContext.latest())) {
-      throw needsRouteKey(
-          "its century is not clear"
-              + rules.adviseKey("time_pattern with {19}yy or {20}yy for the year"));
+      String advice = rules.adviseKey("time_pattern with {19}yy or {20}yy for the year");
+      throw needsRouteKey("its century is not clear" + advice);
     }
     if (year < 1 || year > 9999) {
       throw Misfit.because("it has no date in the years 1 to 9999");
@@ -105,9 +121,8 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     EpochUnit unit = rules.unit();
     boolean isGuess = unit == null || unit.countsDays() != isDate;
     if (isGuess && text.length() > 1 && text.charAt(0) == '0' && text.charAt(1) != '.') {
-      throw Misfit.misleading(
-          "with its leading zero it may be a calendar date"
-              + rules.adviseKey("time_pattern or time_unit"));
+      String advice = rules.adviseKey("time_pattern or time_unit");
+      throw Misfit.misleading("with its leading zero it may be a calendar date" + advice);
     }
   }
 
@@ -145,9 +160,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     }
     // As a number, 040326 has lost its first digit.
     time = byPatternIfValid("0" + digits);
-    if (time != null
-        && rules.scope() == FieldTimeRules.Scope.ANY_FIELD
-        && numbers().isPlausible(number)) {
+    if (time != null && rules.scope() == Scope.ANY_FIELD && numbers().isPlausible(number)) {
       throw Misfit.misleading(
           "it is both a count since 1970 and a date in the time_pattern"
               + rules.adviseKey("time_field to the column that the pattern is for"));
@@ -164,14 +177,13 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
   }
 
   private WrittenTime byIso(String text) throws Misfit {
-    WrittenTime time;
     try {
-      time = IsoText.read(text);
+      WrittenTime time = IsoText.read(text);
+      if (time != null) {
+        return time;
+      }
     } catch (DateTimeException e) {
       throw Misfit.because(NO_SUCH_TIME);
-    }
-    if (time != null) {
-      return time;
     }
     String why =
         rules.pattern() == null
@@ -209,10 +221,8 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     if (name != null) {
       ZoneOffset offset = ZoneNames.offsetOf(name, local, rules.zone());
       if (offset == null) {
-        throw needsRouteKey(
-            Text.quote(name)
-                + " means no one offset on that date"
-                + rules.adviseZone(" to the sender's region, or" + FIXED_OFFSET));
+        String advice = rules.adviseZone(" to the sender's region, or" + FIXED_OFFSET);
+        throw needsRouteKey(Text.quote(name) + " means no one offset on that date" + advice);
       }
       return offset;
     }
@@ -232,21 +242,15 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     }
     ZoneOffset offset =
         change.isGap() ? null : timeContext.offsetIn(new RepeatedHour(change), local);
+    if (offset != null) {
+      return offset;
+    }
     // A sender that names a region gives way to an operator who knows the offset.
-    if (offset == null
-        && rules.zone() instanceof ZoneOffset stated
-        && change.isValidOffset(stated)) {
+    if (rules.zone() instanceof ZoneOffset stated && change.isValidOffset(stated)) {
       return stated;
     }
-    if (offset == null) {
-      throw needsRouteKey(
-          "the clocks of %s %s%s"
-              .formatted(
-                  zone,
-                  change.isGap() ? "skip that time" : "show that time twice",
-                  rules.adviseZone(FIXED_OFFSET)));
-    }
-    return offset;
+    String fault = change.isGap() ? " skip that time" : " show that time twice";
+    throw needsRouteKey("the clocks of " + zone + fault + rules.adviseZone(FIXED_OFFSET));
   }
 
   /** As in java.time, a leap second is read as the second before it. */

@@ -129,7 +129,7 @@ public final class BatchReader {
     Set<SystemColumn> alsoFill = Set.of();
     if (schema != null && !fixed) {
       alsoFill = grown.computeIfAbsent(table, unused -> EnumSet.noneOf(SystemColumn.class));
-      alsoFill.addAll(draft.shaped().rules().systemColumns());
+      alsoFill.addAll(draft.rules().systemColumns());
     }
     FittedRow fitted;
     try {

@@ -4,7 +4,6 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Lookalike;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
-import io.headwater.core.config.YamlScalar;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.registry.Formats;
@@ -78,34 +77,27 @@ public final class RoutesReader {
       throws ConfigException {
     SourcePattern match = entry.require("match", Lookalike.IN_MATCH, SourcePattern::new);
     if (entry.get("ignore", ValueParsers::bool, false) == entry.has("table")) {
-      throw entry.error(
-          "ignore",
-          "a route needs either a table or `ignore: true`"
-              + (entry.has("table") ? ", not both" : ""));
+      String both = entry.has("table") ? ", not both" : "";
+      throw entry.error("ignore", "a route needs either a table or `ignore: true`" + both);
     }
     if (entry.has("filter") && !entry.has("table")) {
       throw entry.error("filter", "`ignore: true` ignores all that matches, so it takes no filter");
     }
     TableTemplate table = null;
     if (entry.has("table")) {
-      table =
-          entry.require(
-              "table", Lookalike.but(Lookalike.IN_ANY, Lookalike.CAPTURE), TableTemplate::new);
+      Set<Lookalike> unread = Lookalike.but(Lookalike.IN_ANY, Lookalike.CAPTURE);
+      table = entry.require("table", unread, TableTemplate::new);
       for (String capture : table.captures()) {
         requireCaptured(entry, "table", match, "{" + capture + "}");
       }
     }
     PayloadFormat format = entry.get("format", formats::named, JsonFormat.JSON);
     ShapeRules shaping = ShapeRulesReader.read(entry, match, format, formats);
-    Route route =
-        new Route(
-            match,
-            table,
-            reading(entry, match, formats, format, shaping),
-            shaping,
-            entry.values("destinations", destination),
-            entry.get("priority", ValueParsers.oneOf(Priority.class), Priority.NORMAL));
-    if (entry.has("destinations") && route.destinations().isEmpty()) {
+    ReadRules reading = ReadRulesReader.read(entry, match, formats, format, shaping);
+    List<String> destinations = entry.values("destinations", destination);
+    Priority priority = entry.get("priority", ValueParsers.oneOf(Priority.class), Priority.NORMAL);
+    Route route = new Route(match, table, reading, shaping, destinations, priority);
+    if (entry.has("destinations") && destinations.isEmpty()) {
       throw entry.error(
           "destinations",
           "destinations is empty; name some, remove the line for the default ones, or write"
@@ -118,52 +110,6 @@ public final class RoutesReader {
               + " hw_device out of system_columns");
     }
     return route;
-  }
-
-  private static ReadRules reading(
-      Section entry, SourcePattern match, Formats formats, PayloadFormat format, ShapeRules shaping)
-      throws ConfigException {
-    String split = entry.get("split", text -> text, "true");
-    boolean isSwitch = ValueParsers.isBool(split);
-    ReadRules rules =
-        new ReadRules(
-            format,
-            isSwitch ? "" : entry.fieldPath("split"),
-            FilterReader.read(entry, match, shaping),
-            entry.has("device") ? device(entry, match) : "",
-            FormatOptionsReader.read(entry, formats, format, !isSwitch || ValueParsers.bool(split)),
-            entry.get("http_get", ValueParsers::bool, false),
-            entry.get("url_token", ValueParsers::bool, false));
-    if (rules.httpGet() && format != JsonFormat.JSON && !format.isForm()) {
-      throw entry.error("http_get", "a query is read as a form, so http_get takes no other format");
-    }
-    if (format.isRaw()
-        && (!rules.filter().isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {
-      throw entry.error("format", "a raw payload has no fields for split, filter or device");
-    }
-    return rules;
-  }
-
-  private static String device(Section entry, SourcePattern match) throws ConfigException {
-    YamlScalar device = entry.scalar("device", Set.of());
-    String text = device.text();
-    if (TableTemplate.CAPTURE.matcher(text).matches()) {
-      requireCaptured(entry, "device", match, text);
-      return text;
-    }
-    boolean isMistaken =
-        text.contains("{")
-            || match.captures().contains(text)
-            || (text.startsWith(":") && !text.equals(ReadRules.CONNECTION));
-    if (isMistaken && !device.isLiteral()) {
-      throw entry.error(
-          "device",
-          "device is one whole capture in braces, as in \"{id}\", or \":connection\", or a field's"
-              + " path. If the payload has this field, put "
-              + Lookalike.LITERAL_TAG
-              + " before it");
-    }
-    return entry.fieldPath("device");
   }
 
   /** Refuses a text that is a capture which the route's pattern lacks. */

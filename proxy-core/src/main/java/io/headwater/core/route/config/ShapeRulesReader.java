@@ -17,6 +17,7 @@ import io.headwater.core.route.TimeRules;
 import io.headwater.core.shape.DropList;
 import io.headwater.core.text.Text;
 import io.headwater.core.time.EpochUnit;
+import io.headwater.core.time.TimePattern;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +42,6 @@ final class ShapeRulesReader {
 
   static ShapeRules read(Section route, SourcePattern match, PayloadFormat format, Formats formats)
       throws ConfigException {
-
     ShapeRules rules =
         new ShapeRules(
             route.has("pick") ? route.fieldPath("pick") : "",
@@ -54,7 +54,7 @@ final class ShapeRulesReader {
             new TimeRules(
                 route.has("time_field") ? route.fieldPath("time_field") : null,
                 route.find("time_unit", EpochUnit::parse),
-                route.find("time_pattern", ValueParsers::timePattern),
+                route.find("time_pattern", TimePattern::checked),
                 route.find("time_zone", ValueParsers::zone)),
             route.get("drop_unknown", ValueParsers::bool, false),
             Set.copyOf(route.values("system_columns", ValueParsers.oneOf(SystemColumn.class))));
@@ -79,9 +79,8 @@ final class ShapeRulesReader {
       if (!entry.isQuoted() && lacksCommas(entry.text())) {
         throw route.error(
             "drop",
-            "drop has "
-                + Text.quote(entry.text())
-                + ", which looks like several names; write [a, b], or put one name in quotes");
+            "drop has %s, which looks like several names; write [a, b], or put one name in quotes"
+                .formatted(Text.quote(entry.text())));
       }
       drop.add(entry.text());
     }
@@ -106,9 +105,8 @@ final class ShapeRulesReader {
       String alone = "write \"." + entry + "\" to drop only the payload's own field";
       for (String capture : match.captures()) {
         if (capture.equalsIgnoreCase(entry) && !rules.dropsCapture(capture)) {
-          throw route.error(
-              "drop",
-              dropped + "match captures; add \"{" + capture + "}\" to drop that too, or " + alone);
+          String both = "add \"{" + capture + "}\" to drop that too";
+          throw route.error("drop", dropped + "match captures; " + both + ", or " + alone);
         }
       }
       for (Map.Entry<String, String> header : rules.headers().entrySet()) {
@@ -137,13 +135,10 @@ final class ShapeRulesReader {
   }
 
   private static ConfigException needed(Section route, String key, String path) {
-    return route.error(
-        key,
-        key
-            + " has "
-            + Text.quote(path)
-            + ", which drop names, since it acts at any depth; take one out, or begin the entry in"
-            + " drop with a dot to drop only that path");
+    String why =
+        ", which drop names, since it acts at any depth; take one out, or begin the entry in"
+            + " drop with a dot to drop only that path";
+    return route.error(key, key + " has " + Text.quote(path) + why);
   }
 
   private static Map<String, String> columns(Section route, String key) throws ConfigException {

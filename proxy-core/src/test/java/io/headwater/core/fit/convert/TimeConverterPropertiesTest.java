@@ -2,6 +2,7 @@ package io.headwater.core.fit.convert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.time.TimePattern;
 import java.time.Duration;
@@ -137,9 +138,10 @@ class TimeConverterPropertiesTest {
       @Nullable TimePattern pattern,
       @Nullable ZoneId zone,
       TimeContext timeContext) {
-    FitRules rules = new FitRules(true, null, null, pattern, zone, false, Set.of());
+    FitRules rules = new FitRules(true, new TimeRules(null, null, pattern, zone), false, Set.of());
     TimeConverter times =
-        new TimeConverter(new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD), timeContext);
+        new TimeConverter(
+            new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD, null), timeContext);
     try {
       return Instant.EPOCH.plus(times.micros(format(time, writtenAs), false), ChronoUnit.MICROS);
     } catch (Misfit misfit) {

@@ -2,6 +2,7 @@ package io.headwater.core.fit.convert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.route.TimeRules;
 import io.headwater.core.shape.FitRules;
 import io.headwater.core.time.EpochMicros;
 import io.headwater.core.time.EpochUnit;
@@ -288,14 +289,15 @@ public class TimeConverterTest {
     FitRules rules =
         new FitRules(
             true,
-            null,
-            unit == null ? null : EpochUnit.parse(unit),
-            pattern == null ? null : TimePattern.of(pattern),
-            zone == null ? null : ZoneId.of(zone),
+            new TimeRules(
+                null,
+                unit == null ? null : EpochUnit.parse(unit),
+                pattern == null ? null : TimePattern.of(pattern),
+                zone == null ? null : ZoneId.of(zone)),
             false,
             Set.of());
     return new TimeConverter(
-        new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD), timeContext);
+        new FieldTimeRules(rules, FieldTimeRules.Scope.ANY_FIELD, null), timeContext);
   }
 
   private static String timestamp(TimeConverter times, String text, boolean wallClock) {

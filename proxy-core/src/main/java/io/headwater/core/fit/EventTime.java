@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.convert.Misfit;
 import io.headwater.core.json.JsonEditor;
@@ -12,14 +13,40 @@ import io.headwater.core.json.JsonText;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Fills a column with the route's time field, else the time of receipt, unless the row does. */
-final class EventTimeColumn {
-  private EventTimeColumn() {}
+/** Reads the time of a record's event from its route's time field. */
+public final class EventTime {
+  private EventTime() {}
 
-  static Row add(ShapedRecord shapedRecord, String column) throws UnfitException {
-    Row row = shapedRecord.shaped().row();
-    FitContext context = FitContext.withoutTable(shapedRecord);
+  /** How far the device's clock is ahead of the gateway's, or null if either cannot be trusted. */
+  public static @Nullable Duration skew(ShapedRecord shaped) {
+    if (shaped.clock() == ClockHistory.Quality.UNSYNCED) {
+      return null;
+    }
+    FitContext context = FitContext.of(shaped, null, false);
+    try (JsonParser parser = JsonParsers.CHECKED.createParser(shaped.row().json())) {
+      parser.nextToken();
+      while (parser.nextToken() == JsonToken.FIELD_NAME) {
+        String field = parser.currentName();
+        if (parser.nextToken() != JsonToken.VALUE_NULL && context.isTimeField(field)) {
+          long micros = context.timeConverter(field).micros(parser.getText(), false);
+          return Duration.of(micros - context.timeContext().receivedMicros(), ChronoUnit.MICROS);
+        }
+        parser.skipChildren();
+      }
+      return null;
+    } catch (IOException | Misfit notATime) {
+      return null;
+    }
+  }
+
+  /** Fills a column with the event's time, else the time of receipt, unless the row fills it. */
+  static ShapedRecord addColumn(ShapedRecord shaped, String column) throws UnfitException {
+    Row row = shaped.row();
+    FitContext context = FitContext.of(shaped, null, false);
     String name = column;
     int nullAt = -1;
     String timeField = null;
@@ -33,7 +60,7 @@ final class EventTimeColumn {
         boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
         if (field.equalsIgnoreCase(column)) {
           if (!isNull) {
-            return row;
+            return shaped;
           }
           name = field;
           nullAt = (int) parser.currentTokenLocation().getByteOffset();
@@ -52,24 +79,20 @@ final class EventTimeColumn {
     }
     long micros =
         timeField == null ? context.timeContext().receivedMicros() : read(context, timeField, time);
-    return new Row(
-        put(row.json(), name, nullAt, micros), RowMaker.with(row.timestampFields(), name));
+    byte[] json = put(row.json(), name, nullAt, micros);
+    return shaped.withRow(new Row(json, RowMaker.with(row.timestampFields(), name)));
   }
 
   private static long read(FitContext context, String field, String time) throws UnfitException {
     try {
       return context.timeConverter(field).micros(time, false);
     } catch (Misfit misfit) {
-      throw new UnfitException(
-          "the time field "
-              + Text.quote(field)
-              + " holds "
-              + Text.quote(time)
-              + ", which is not a time"
-              + misfit.suffix());
+      String holds = "the time field " + Text.quote(field) + " holds " + Text.quote(time);
+      throw new UnfitException(holds + ", which is not a time" + misfit.suffix());
     }
   }
 
+  /** Writes the time over the null at {@code nullAt}, or with -1 as a new last field. */
   private static byte[] put(byte[] json, String name, int nullAt, long micros) {
     if (nullAt < 0) {
       return RowMaker.join(json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));
