@@ -48,7 +48,7 @@ final class ConnectHandler {
 
   private record Accepted(ClientIdentity identity, @Nullable LastWill will, long cost) {}
 
-  /** A refusal with its CONNACK code. That of a plain {@link Refusal} is "not authorized". */
+  /** A refusal with its CONNACK code. A plain {@link Refusal} gets the code "not authorized". */
   private static final class Denial extends Exception {
     private static final long serialVersionUID = 1L;
 
@@ -198,7 +198,7 @@ final class ConnectHandler {
     }
   }
 
-  /** The topics are not known yet, so the client's tables and the gateway's are asked apart. */
+  /** No topic is known yet, so the client's tables and the gateway's are checked separately. */
   private void requireWritable(String name) throws Denial, Refusal {
     RouteTarget target = broker.ingest().router().route(name, name);
     if (target instanceof RouteTarget.None none) {

@@ -71,9 +71,9 @@ final class MqttServer {
   private static final ByteBufAllocator BUFFERS =
       new PooledByteBufAllocator(true, 0, 1, 8192, 7, 256, 8, false);
 
-  private final ThreadFactory thread = new DefaultThreadFactory("headwater-mqtt");
+  private final ThreadFactory threads = new DefaultThreadFactory("headwater-mqtt");
   private final EventLoop loop =
-      new MultiThreadIoEventLoopGroup(1, thread, NioIoHandler.newFactory()).next();
+      new MultiThreadIoEventLoopGroup(1, threads, NioIoHandler.newFactory()).next();
   private final HiveMq hiveMq;
   private final BrokerContext broker;
   private final UnsentBytesLimiter unsent;
@@ -84,9 +84,7 @@ final class MqttServer {
   private final ScheduledFuture<?> deadlineSweep;
   private final SparkplugHost.@Nullable Session host;
 
-  /**
-   * With a {@code sparkplug} host, the broker announces the gateway as that host until it stops.
-   */
+  /** The broker announces the gateway as any {@code sparkplug} host, until it stops. */
   MqttServer(
       Ingest ingest, BrokerLimits limits, @Nullable SparkplugHost sparkplug, Executor workers) {
     int packetBytes = MqttFramer.maxPublishBytes(ingest.limits());
