@@ -54,7 +54,7 @@ public final class PrivateFiles {
     }
   }
 
-  public static void createDirectory(Path directory) throws IOException {
+  static void createDirectory(Path directory) throws IOException {
     Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(DIRECTORY));
   }
 

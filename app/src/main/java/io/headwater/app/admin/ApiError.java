@@ -16,7 +16,7 @@ public final class ApiError extends Exception {
     this.code = code;
   }
 
-  public static ApiError badRequest(@Nullable String message) {
+  static ApiError badRequest(@Nullable String message) {
     return new ApiError(400, "INVALID_PARAMETER_VALUE", String.valueOf(message));
   }
 

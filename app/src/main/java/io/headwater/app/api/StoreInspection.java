@@ -27,7 +27,7 @@ public record StoreInspection(
     List<Table> tables,
     List<String> problems) {
   /** A table's undelivered records. */
-  public record Table(String table, long readable, long missing) {}
+  record Table(String table, long readable, long missing) {}
 
   /** Checks the store of a stopped gateway without opening it. */
   public static StoreInspection verify(Path store, CommandOutput output) throws IOException {

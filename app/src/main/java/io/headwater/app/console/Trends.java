@@ -9,7 +9,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Samples the gateway's status, for the console's charts and its forecast. Thread-safe. */
-public final class Trends implements AutoCloseable {
+final class Trends implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Trends.class);
 
   private final Supplier<GatewayStatus> status;
@@ -23,7 +23,7 @@ public final class Trends implements AutoCloseable {
    * The status must come from memory alone. It is read on the JDK's own timer thread, since a
    * sample is too little work to deserve one.
    */
-  public Trends(Supplier<GatewayStatus> status) {
+  Trends(Supplier<GatewayStatus> status) {
     this(
         status,
         CompletableFuture.delayedExecutor(
@@ -36,7 +36,7 @@ public final class Trends implements AutoCloseable {
   }
 
   /** Takes the first sample at once. */
-  public void start() {
+  void start() {
     sample();
   }
 
@@ -47,7 +47,7 @@ public final class Trends implements AutoCloseable {
   }
 
   /** The present status, and what it and the samples say about the disk and the backlogs. */
-  public record Overview(GatewayStatus status, Forecast.Outlook forecast) {}
+  record Overview(GatewayStatus status, Forecast.Outlook forecast) {}
 
   Overview overview() {
     GatewayStatus present = status.get();

@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The routes and allowed tables that are in force, which a reload replaces. Thread-safe. */
-public final class ActiveRules {
+final class ActiveRules {
   private final RocksQueue queue;
   private final Ingest ingest;
   private final Shaper shaper;

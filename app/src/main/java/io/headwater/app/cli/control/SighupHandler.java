@@ -8,13 +8,13 @@ import org.slf4j.LoggerFactory;
 /**
  * Catches SIGHUP. The JDK's only way to it is sun.misc.Signal, which javac's lint forbids by name.
  */
-public final class SighupHandler {
+final class SighupHandler {
   private static final Logger LOG = LoggerFactory.getLogger(SighupHandler.class);
 
   private SighupHandler() {}
 
   /** Runs the action on a thread of its own at each signal. */
-  public static void on(Runnable action) {
+  static void on(Runnable action) {
     InvocationHandler handler =
         (proxy, method, arguments) -> {
           action.run();
