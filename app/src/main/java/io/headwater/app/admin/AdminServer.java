@@ -110,8 +110,7 @@ public final class AdminServer extends VerticleBase {
       match.fail(refusal);
       return;
     }
-    // BodyHandler would decode JSON that curl calls a form, and refuse an Expect that it does not
-    // know.
+    // BodyHandler would decode JSON that curl calls a form, and refuse an unknown Expect.
     request.headers().remove(HttpHeaders.CONTENT_TYPE).remove(HttpHeaders.EXPECT);
     match.next();
   }

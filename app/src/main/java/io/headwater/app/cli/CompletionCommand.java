@@ -8,7 +8,6 @@ import picocli.CommandLine.Command;
     name = "completion",
     description = "Prints the completion script for bash and zsh: source <(headwater completion)")
 final class CompletionCommand extends CliCommand implements Runnable {
-
   @Override
   public void run() {
     out().println(AutoComplete.bash("headwater", spec.root().commandLine()));

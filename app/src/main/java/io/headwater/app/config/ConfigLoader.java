@@ -188,7 +188,6 @@ public final class ConfigLoader {
             .filter(one -> defaults.isEmpty() || defaults.contains(one.name()))
             .anyMatch(one -> one.forwarding().metered());
     Duration usual = isMetered ? Duration.ofHours(1) : Duration.ofMinutes(1);
-
     Duration interval = root.get("health_interval", ValueParsers.duration(1000), usual);
     if (!root.has("health_table") && root.has("health_interval")) {
       throw root.error("health_interval", "health_interval needs a health_table");
@@ -223,7 +222,6 @@ public final class ConfigLoader {
   }
 
   private static Limits limits(Section limits) throws ConfigException {
-
     Limits defaults = Limits.DEFAULTS;
     return new Limits(
         limits.get(

@@ -14,7 +14,6 @@ public final class ClientList {
   private final ClientsFile file;
   private final RocksQueue queue;
   private final Clients clients = new Clients();
-
   private volatile String grantsText = "";
   private int count;
   private long appliedVersion;

@@ -60,7 +60,6 @@ public final class Gateway implements AutoCloseable {
     this.descriptors = DescriptorShares.of(store.config());
     this.accessControl =
         new AccessControl(store.config(), store.clientList().clients(), descriptors.connections());
-
     this.vertx = newVertx(descriptors.acceptBatch());
     this.sources = new RunningSources(vertx, store, accessControl);
     this.traffic = new TrafficMonitor(store.ingest().devices());

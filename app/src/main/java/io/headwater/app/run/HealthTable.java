@@ -48,7 +48,6 @@ public final class HealthTable {
 
   /** Queues a row if one is due. A queue with no room refuses it, and it is not made up for. */
   void runOnce() throws Refusal {
-
     Config config = store.rules().config();
     TableName table = config.healthTable();
     long now = store.clock().nanos();
@@ -60,7 +59,6 @@ public final class HealthTable {
       return;
     }
     dueNanos = now + config.healthInterval().toNanos();
-
     List<String> destinations =
         config.defaultDestinations().stream().map(store.queue()::destinationKey).toList();
     Envelope envelope =

@@ -34,7 +34,6 @@ public final class RunningDestination {
       throws IOException {
     RocksQueue queue = store.queue();
     this.config = target;
-
     this.uplink =
         new UplinkAccount(
             target.name(),
@@ -55,7 +54,6 @@ public final class RunningDestination {
     this.destination = new ReplaceableDestination(target.settings().create(context));
     GatewayIdentity identity =
         new GatewayIdentity(store.config().gatewayId(), queue::id, target.systemColumns());
-
     RowMaker rowMaker =
         new RowMaker(store.shaper(), clock, identity, destination.traits().timeColumn());
     this.forwarder =

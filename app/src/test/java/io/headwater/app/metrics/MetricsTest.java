@@ -17,8 +17,10 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class MetricsTest {
   private static final Path PAGE = Path.of("../docs/reference/metrics.md");
   private static final Path ALERTS = Path.of("../packaging/alerts.yaml");

@@ -35,7 +35,6 @@ import picocli.CommandLine.Option;
     name = "check",
     description = "Validates the config, offline, and shows what it does. Its options go further.")
 public final class CheckCommand extends CliCommand implements Callable<Integer> {
-
   @Option(
       names = "--connect",
       description =
@@ -89,8 +88,8 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
     Config config = config();
     config.requireUsableFiles();
     List<DestinationConfig> targets = chooseDestinations(config, destination);
-    CheckReport report = new CheckReport(out());
     PrintWriter out = out();
+    CheckReport report = new CheckReport(out);
     out.println(
         config.file() == null
             ? "No config file is named, so the built-in settings apply."

@@ -143,11 +143,13 @@ final class CheckedDestination implements AutoCloseable {
 
   /** Makes the data directory for a local database, for its owner alone. */
   private void prepareToOpen() throws DeliveryFailure {
+    if (local == null) {
+      return;
+    }
     try {
-      if (local != null && !Files.exists(config.dataDir())) {
+      if (!Files.exists(config.dataDir())) {
         PrivateFiles.prepareDataDir(config.dataDir());
-      } else if (local != null
-          && PrivateFiles.ownerThatRootWouldLockOut(config.dataDir()) != null) {
+      } else if (PrivateFiles.ownerThatRootWouldLockOut(config.dataDir()) != null) {
         throw new IOException("the gateway is stopped, and its data directory is not root's");
       }
     } catch (IOException e) {

@@ -25,12 +25,8 @@ final class ConnectCheck {
   }
 
   void connect(List<TableName> tables) {
-    report.heading(
-        "Destination "
-            + destination.target().name()
-            + " ("
-            + destination.target().type().name()
-            + "):");
+    DestinationConfig target = destination.target();
+    report.heading("Destination " + target.name() + " (" + target.type().name() + "):");
     if (!destination.isLocal() && !signIn(tables)) {
       return;
     }
@@ -42,7 +38,7 @@ final class ConnectCheck {
       try {
         SchemaAnswer answer = destination.schema(table);
         report.ok(step + ": " + describe(answer));
-        String advice = destination.target().tableSql().recordIdAdvice(table, answer.schema());
+        String advice = target.tableSql().recordIdAdvice(table, answer.schema());
         if (advice != null) {
           report.line("note", advice);
         }

@@ -117,8 +117,8 @@ final class SampleCheck {
     RowMaker maker = destination.rowMaker();
     for (QueuedRecord record : records) {
       try {
-        ShapedRecord shaped = maker.shape(record);
-        FittedRow fitted = maker.fit(shaped, answer.schema(), Set.of(), answer.refused());
+        ShapedRecord draft = maker.shape(record);
+        FittedRow fitted = maker.fit(draft, answer.schema(), Set.of(), answer.refused());
         if (fitted.row().json().length > destination.maxRowBytes()) {
           throw new UnfitException(
               "it is larger than the destination's " + destination.maxRowBytes() + " bytes");
@@ -126,7 +126,7 @@ final class SampleCheck {
         report.line("row " + record.sequence(), new String(fitted.row().json(), UTF_8));
         TableSchema schema = answer.schema();
         if (schema != null && schema.isFixed()) {
-          explain(maker, shaped, fitted, schema, answer.refused());
+          explain(maker, draft, fitted, schema, answer.refused());
         }
       } catch (UnfitException why) {
         report.fail("row " + record.sequence() + " becomes a dead letter: " + why.reason());
@@ -135,8 +135,8 @@ final class SampleCheck {
   }
 
   private void explain(
-      RowMaker maker, ShapedRecord shaped, FittedRow fitted, TableSchema schema, boolean judged) {
-    Map<String, SampleField> before = byName(shaped.row());
+      RowMaker maker, ShapedRecord draft, FittedRow fitted, TableSchema schema, boolean judged) {
+    Map<String, SampleField> before = byName(draft.row());
     Map<String, SampleField> after = byName(fitted.row());
     List<String> converted = new ArrayList<>();
     List<String> empty = new ArrayList<>();
@@ -152,7 +152,7 @@ final class SampleCheck {
     }
     empty.remove(schema.rescueColumn());
     try {
-      maker.fit(shaped, TableSchema.fixed(schema.columns(), null), Set.of(), false);
+      maker.fit(draft, TableSchema.fixed(schema.columns(), null), Set.of(), false);
       report.ok(
           "it fits"
               + list("; converted: ", converted)

@@ -24,7 +24,6 @@ public final class StoreAccess implements AutoCloseable {
 
   private final CliCommand cli;
   private final GatewayLocation location;
-
   private @Nullable OpenStore stopped;
   private long lastProgressNanos = System.nanoTime();
 

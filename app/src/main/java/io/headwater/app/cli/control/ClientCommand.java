@@ -32,7 +32,6 @@ import picocli.CommandLine.Parameters;
         "Adds, lists or removes the clients that may write, on any protocol. It takes effect at"
             + " once.")
 public final class ClientCommand extends CliCommand {
-
   record Listed(String name, List<String> tables, List<String> topics, List<String> subscribe) {}
 
   /** What a client may do. A list is null if its option is not given. */

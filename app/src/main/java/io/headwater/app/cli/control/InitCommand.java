@@ -23,7 +23,6 @@ import picocli.CommandLine.Option;
     description =
         "Writes a commented config file: the one that --config names, else headwater.yaml.")
 public final class InitCommand extends CliCommand implements Callable<Integer> {
-
   @Option(
       names = "--destination",
       paramLabel = "TYPE",

@@ -16,7 +16,6 @@ import picocli.CommandLine.Parameters;
     description =
         "Stops forwarding until `resume`, even across a restart. Records are still taken.")
 public final class PauseCommand extends CliCommand implements Callable<Integer> {
-
   @Parameters(paramLabel = "DESTINATION", arity = "0..1", description = "Default: all.")
   @Nullable String destination;
 

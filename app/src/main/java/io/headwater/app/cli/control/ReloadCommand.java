@@ -12,10 +12,8 @@ import picocli.CommandLine.Command;
     description =
         "Has the gateway read its routes, clients, secrets and certificates again, as SIGHUP does.")
 public final class ReloadCommand extends CliCommand implements Callable<Integer> {
-
   @Override
   public Integer call() throws ConfigException, IOException {
-
     out().println(admin().call(ControlApi.RELOAD).message());
     return 0;
   }

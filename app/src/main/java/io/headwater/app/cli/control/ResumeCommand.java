@@ -13,7 +13,6 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "resume", description = "Starts forwarding again after `pause`.")
 public final class ResumeCommand extends CliCommand implements Callable<Integer> {
-
   @Parameters(paramLabel = "DESTINATION", arity = "0..1", description = "Default: all.")
   @Nullable String destination;
 

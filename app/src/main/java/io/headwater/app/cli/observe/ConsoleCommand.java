@@ -16,7 +16,6 @@ import picocli.CommandLine.Command;
     name = "console",
     description = "Prints the address that signs a browser in to the console.")
 public final class ConsoleCommand extends CliCommand implements Callable<Integer> {
-
   @Override
   public Integer call() throws ConfigException, IOException {
     GatewayLocation location = location();

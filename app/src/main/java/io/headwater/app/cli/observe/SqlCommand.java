@@ -25,7 +25,6 @@ import picocli.CommandLine.Parameters;
     name = "sql",
     description = "Queries the local destination, whether the gateway is running or stopped.")
 public final class SqlCommand extends CliCommand implements Callable<Integer> {
-
   @Parameters(
       paramLabel = "QUERY",
       description = "One statement, such as \"SELECT * FROM main.iot.readings\".")

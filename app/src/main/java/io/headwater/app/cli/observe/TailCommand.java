@@ -20,7 +20,6 @@ import picocli.CommandLine.Option;
     description =
         "Shows records and dead letters as they arrive, up to 200 a second, until Ctrl-C.")
 public final class TailCommand extends CliCommand implements Callable<Integer> {
-
   @Option(
       names = "--table",
       paramLabel = "GLOB",
