@@ -77,7 +77,7 @@ public final class GrpcSourceType implements SourceType {
     }
 
     @Override
-    public Map<String, TableName> tables() {
+    public Map<String, TableName> tablesByKind() {
       Map<String, TableName> tables = new LinkedHashMap<>();
       tables.put("otel-spans", otlp.traces());
       tables.put("otel-logs", otlp.logs());

@@ -63,7 +63,7 @@ public record Config(
   /** The tables that the sources' own keys name, by their kind. */
   public Map<String, TableName> sourceTables() {
     Map<String, TableName> tables = new LinkedHashMap<>();
-    sources.forEach(source -> tables.putAll(source.tables()));
+    sources.forEach(source -> tables.putAll(source.tablesByKind()));
     return tables;
   }
 

@@ -23,7 +23,7 @@ public interface SourceConfig {
   }
 
   /** The tables that its keys name, each under the kind that {@code table ddl} calls it. */
-  default Map<String, TableName> tables() {
+  default Map<String, TableName> tablesByKind() {
     return Map.of();
   }
 

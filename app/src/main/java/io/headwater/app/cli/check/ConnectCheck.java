@@ -6,6 +6,7 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.Row;
+import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
