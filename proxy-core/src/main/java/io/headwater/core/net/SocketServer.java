@@ -159,7 +159,7 @@ public final class SocketServer {
             .owner()
             .createNetServer(
                 new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true));
-    shutdown = () -> awaitDrained().transform(either -> server.close());
+    shutdown = () -> awaitDrained((ContextInternal) context).transform(either -> server.close());
     server
         .connectHandler(
             accepted -> {
@@ -235,9 +235,11 @@ public final class SocketServer {
     return ((ConnectionBase) connection).channel();
   }
 
-  private Future<Void> awaitDrained() {
-    return drained
-        .future()
+  /** A timeout fires on the context of its future, and with none on another thread. */
+  private Future<Void> awaitDrained(ContextInternal context) {
+    return context
+        .succeededFuture()
+        .compose(onEventLoop -> drained.future())
         .timeout(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS)
         .onFailure(late -> List.copyOf(open.values()).forEach(ConnectionHandler::abort));
   }

@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.model.Address;
+import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2Settings;
+import io.vertx.core.Context;
 import io.vertx.core.Deployable;
+import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpClientResponse;
@@ -71,6 +74,42 @@ class SocketServerTest {
       assertThat(socket.getInputStream().readAllBytes()).isNotEmpty();
     }
     await().untilAsserted(() -> assertThat(events).containsExactly("Http2Exception", "closed"));
+  }
+
+  @Test
+  void aConnectionThatOutlastsAStopIsAbortedOnItsEventLoop() throws Exception {
+    List<Thread> threads = new CopyOnWriteArrayList<>();
+    ConnectionHandler.Tcp neverEnds =
+        new ConnectionHandler.Tcp() {
+          @Override
+          public void onBytes(ByteBuf bytes) {
+            threads.add(Thread.currentThread());
+          }
+
+          @Override
+          public void abort() {
+            threads.add(Thread.currentThread());
+          }
+        };
+    Deployable listener =
+        new Deployable() {
+          @Override
+          public Future<?> deploy(Context context) {
+            return server.listenTcp(context, socket -> neverEnds);
+          }
+
+          @Override
+          public Future<?> undeploy(Context context) {
+            return server.stop();
+          }
+        };
+    String deployment = vertx.deployVerticle(listener).await();
+    try (Socket socket = connect(server.addresses().get(0).port())) {
+      socket.getOutputStream().write(0);
+      await().until(() -> threads.size() == 1);
+      vertx.undeploy(deployment).await();
+    }
+    assertThat(threads).containsExactly(threads.get(0), threads.get(0));
   }
 
   private int listen(HttpVersion version) {
