@@ -21,6 +21,10 @@
       <artifactId>vertx-web</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.headwater</groupId>
       <artifactId>storage-rocksdb</artifactId>
       <scope>test</scope>

@@ -5,59 +5,30 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.net.AdmittedSocket;
-import io.headwater.core.net.DecodeWorker;
 import io.headwater.core.net.ListenerPort;
-import io.headwater.core.net.SenderAdmission;
+import io.headwater.core.net.SocketListener;
 import io.headwater.core.net.SocketServer;
 import io.headwater.core.source.Listener;
 import io.vertx.core.Future;
-import io.vertx.core.VerticleBase;
 import io.vertx.core.WorkerExecutor;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Takes records from Kafka producers. Its state belongs to its event loop. */
-public final class KafkaListener extends VerticleBase implements Listener {
+public final class KafkaListener extends SocketListener implements Listener {
 
-  private final Ingest ingest;
   private final ProducerSequences producers;
-  private final ListenerPort port;
+
   private final @Nullable Address advertised;
   private final LogThrottle logThrottle = new LogThrottle(32, Duration.ofMinutes(10));
-  private final SocketServer server;
 
-  /**
-   * Makes a listener that is ready to deploy.
-   *
-   * @param advertised where clients are told to connect; null for the address that each one reached
-   */
+  /** Clients are told to connect to {@code advertised}, or if null to the address they reached. */
   public KafkaListener(
       Ingest ingest, ProducerSequences producers, ListenerPort port, @Nullable Address advertised) {
-    this.ingest = ingest;
+    super(Protocol.KAFKA, ingest, port);
     this.producers = producers;
-    this.port = port;
-    this.server =
-        new SocketServer(
-            "kafka",
-            port.endpoint().address(),
-            new SenderAdmission(
-                port,
-                Protocol.KAFKA,
-                ingest,
-                (address, reason) -> KafkaPeer.logClose(logThrottle, address, reason)));
     this.advertised = advertised;
-  }
-
-  @Override
-  public Protocol protocol() {
-    return Protocol.KAFKA;
-  }
-
-  @Override
-  public List<Address> addresses() {
-    return server.addresses();
   }
 
   @Override
@@ -69,15 +40,15 @@ public final class KafkaListener extends VerticleBase implements Listener {
   }
 
   @Override
-  public Future<?> start() {
-    WorkerExecutor decoder = DecodeWorker.of(vertx, Protocol.KAFKA);
-    server.sweepEvery(context, ingest.limits().sweepPeriodMillis());
+  protected Future<?> listen(SocketServer server) {
+    WorkerExecutor decoder = decodeWorker(vertx, Protocol.KAFKA);
+
     return server.listenTcp(context, socket -> accept(socket, decoder));
   }
 
   @Override
-  public Future<?> stop() {
-    return server.stop();
+  protected void onOverLimit(String address, String reason) {
+    KafkaPeer.logClose(logThrottle, address, reason);
   }
 
   private KafkaConnection accept(AdmittedSocket socket, WorkerExecutor decoder) {

@@ -3,8 +3,8 @@ package io.headwater.kafka;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.net.DecodeWorker;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketListener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
@@ -71,7 +71,7 @@ final class KafkaGateway extends TestGateway {
   /** Keeps the decoding worker busy until the returned future is completed. */
   CompletableFuture<Void> occupyDecoder() {
     CompletableFuture<Void> release = new CompletableFuture<>();
-    DecodeWorker.of(vertx(), Protocol.KAFKA).executeBlocking(() -> get(release));
+    SocketListener.decodeWorker(vertx(), Protocol.KAFKA).executeBlocking(() -> get(release));
     return release;
   }
 

@@ -6,14 +6,11 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Gunzip;
-import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.net.DecodeWorker;
 import io.headwater.core.source.PathService;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
-import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
 import java.io.EOFException;
 import java.io.IOException;
@@ -22,24 +19,12 @@ import java.util.concurrent.CompletableFuture;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Turns a complete request into one commit, on the event loop if that is quick, else on a worker.
- */
-final class RequestSubmitter {
+/** Turns a whole request into one commit: on the event loop if that is quick, else on a worker. */
+record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor worker) {
   private static final Logger LOG = LoggerFactory.getLogger(RequestSubmitter.class);
-
-  private final Ingest ingest;
-  private final IdempotencyKeys keys;
-  private final WorkerExecutor worker;
 
   /** A request that has signed in and arrived whole. */
   record Request(Sender sender, Principal principal, RequestHead head, RequestBody body) {}
-
-  RequestSubmitter(Vertx vertx, Ingest ingest, IdempotencyKeys keys) {
-    this.ingest = ingest;
-    this.keys = keys;
-    this.worker = DecodeWorker.of(vertx, Protocol.HTTP);
-  }
 
   /**
    * Refuses a new request before its body is read. A request that fits in one read of its socket

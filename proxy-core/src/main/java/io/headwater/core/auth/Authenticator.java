@@ -3,7 +3,6 @@ package io.headwater.core.auth;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Refusal;
 import java.security.cert.X509Certificate;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
@@ -81,18 +80,12 @@ public final class Authenticator {
               : "this listener takes no secrets without TLS";
       return withoutClient(new Refusal(Refusal.Kind.UNAUTHENTICATED, reason), credential, remote);
     }
-    return logins
-        .identify(credential)
-        .exceptionallyCompose(
-            failure ->
-                logins
-                    .refuse(Refusal.from(failure), credential, where(remote))
-                    .thenApply(Optional::of))
-        .thenCompose(
-            named ->
-                named
-                    .map(CompletableFuture::completedFuture)
-                    .orElseGet(() -> withoutClient(Logins.wrongSecret(), credential, remote)));
+    CompletableFuture<Principal> identified = logins.identify(credential);
+    if (identified == null) {
+      return withoutClient(Logins.wrongSecret(), credential, remote);
+    }
+    return identified.exceptionallyCompose(
+        failure -> logins.refuse(Refusal.from(failure), credential, where(remote)));
   }
 
   private CompletableFuture<Principal> withoutClient(
@@ -104,7 +97,8 @@ public final class Authenticator {
     return "listener=" + rules.listener() + " from=" + remote;
   }
 
-  private @Nullable X509Certificate peerCertificate(@Nullable SSLSession session) {
+  /** The certificate that the sender showed in its handshake, or null. */
+  public @Nullable X509Certificate peerCertificate(@Nullable SSLSession session) {
     if (session == null || !rules.asksForCertificates()) {
       return null;
     }

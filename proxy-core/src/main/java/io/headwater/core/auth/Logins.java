@@ -4,12 +4,12 @@ import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.model.Refusal;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
+import javax.naming.ldap.Rdn;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,22 +41,18 @@ public final class Logins {
     return failures.sum();
   }
 
-  /**
-   * Completes with the principal, or empty if the credential names nobody on the list. Fails with a
-   * {@link Refusal} if it names a client and is wrong.
-   */
-  CompletableFuture<Optional<Principal>> identify(Credential presented) {
+  /** Null if the credential names no listed client. Fails with a {@link Refusal} if it is wrong. */
+  @Nullable CompletableFuture<Principal> identify(Credential presented) {
     Credential credential = splitNameAndSecret(presented);
     if (credential instanceof Credential.Bearer bearer && Tokens.looksIssued(bearer.token())) {
-      return verify(bearer.token());
+      return tokens.verify(bearer.token());
     }
     ClientEntry named = namedBy(credential);
     if (named != null && credential instanceof Credential.Password password) {
       return checkSecret(named, password.secret());
     }
     // A generated secret or a certificate proves the client that it names.
-    return CompletableFuture.completedFuture(
-        Optional.ofNullable(named).map(entry -> entry.principal));
+    return named == null ? null : CompletableFuture.completedFuture(named.principal);
   }
 
   /** The client that a credential names, rightly or not; or null. */
@@ -84,17 +80,10 @@ public final class Logins {
     // Each failure is a kind of its own.
     if (logThrottle.allows(failures.sum())) {
       // An unknown name may be a secret in the wrong field.
-      String name =
-          credential instanceof Credential.Password password
-                  && clients.named(password.name()) != null
-              ? password.name()
-              : "?";
-      LOG.warn(
-          "A login failed: {} client={} reason={} failures_since_start={}",
-          where,
-          name,
-          why.reason(),
-          failures.sum());
+      ClientEntry named = credential instanceof Credential.Password ? namedBy(credential) : null;
+      String name = named == null ? "?" : named.client.name();
+      String format = "A login failed: {} client={} reason={} failures_since_start={}";
+      LOG.warn(format, where, name, why.reason(), failures.sum());
     }
     CompletableFuture<Principal> later = new CompletableFuture<>();
     CompletableFuture.delayedExecutor(failureDelay.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
@@ -116,33 +105,23 @@ public final class Logins {
     return credential;
   }
 
-  private CompletableFuture<Optional<Principal>> checkSecret(ClientEntry entry, String secret) {
+  private CompletableFuture<Principal> checkSecret(ClientEntry entry, String secret) {
     return passwords
         .check(entry, secret)
         .thenCompose(
             right ->
                 right && !entry.isEnded()
-                    ? CompletableFuture.completedFuture(Optional.of(entry.principal))
+                    ? CompletableFuture.completedFuture(entry.principal)
                     : CompletableFuture.failedFuture(wrongSecret()));
   }
 
-  private CompletableFuture<Optional<Principal>> verify(String token) {
-    try {
-      return CompletableFuture.completedFuture(Optional.ofNullable(tokens.verify(token)));
-    } catch (Refusal expired) {
-      return CompletableFuture.failedFuture(expired);
-    }
-  }
-
   private static String commonName(Credential.Certificate credential) {
+    String subject = credential.certificate().getSubjectX500Principal().getName();
     try {
-      List<String> names =
-          new LdapName(credential.certificate().getSubjectX500Principal().getName())
-              .getRdns().stream()
-                  .filter(part -> part.getType().equals("CN"))
-                  .map(part -> part.getValue().toString())
-                  .toList();
-      return names.size() == 1 ? names.get(0) : "";
+      List<Rdn> names =
+          new LdapName(subject)
+              .getRdns().stream().filter(part -> part.getType().equals("CN")).toList();
+      return names.size() == 1 ? names.get(0).getValue().toString() : "";
     } catch (InvalidNameException e) {
       return "";
     }

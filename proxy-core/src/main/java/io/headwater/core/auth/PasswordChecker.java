@@ -1,5 +1,9 @@
 package io.headwater.core.auth;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import io.headwater.core.concurrent.DaemonThreads;
 import io.headwater.core.model.Refusal;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +20,7 @@ final class PasswordChecker {
   /** So that guesses at one client's password cannot keep the thread from the others. */
   private static final int MAX_WAITING_EACH = 2;
 
-  private final byte[] processKey = Hashes.random();
+  private final HashFunction quickHash = Hashing.hmacSha256(Hashes.random());
   private final ExecutorService thread = DaemonThreads.pool("passwords", 1, MAX_WAITING);
 
   /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
@@ -25,7 +29,7 @@ final class PasswordChecker {
     if (!hash.isSlow()) {
       return CompletableFuture.completedFuture(hash.matches(secret));
     }
-    byte[] quick = Hashes.hmac(processKey, secret);
+    byte[] quick = quickHash.hashString(secret, UTF_8).asBytes();
     byte[] verified = entry.verifiedHash;
     if (verified != null) {
       return CompletableFuture.completedFuture(Hashes.areEqual(verified, quick));

@@ -19,10 +19,8 @@ public final class Principal {
 
   /** For a source that the gateway opens itself, such as a bridge. Nobody can sign in as it. */
   public static Principal internal(String name, List<String> tables) {
-    return new ClientEntry(
-            new Client(
-                name, SecretHash.ofNewSecret(SecretHash.newSecret()), tables, List.of(), List.of()))
-        .principal;
+    SecretHash unknowable = SecretHash.ofNewSecret(SecretHash.newSecret());
+    return new ClientEntry(new Client(name, unknowable, tables, List.of(), List.of())).principal;
   }
 
   /** The client's name, or empty if anonymous. */

@@ -23,9 +23,7 @@ public record SecretHash(String text) {
     }
   }
 
-  /**
-   * A new secret: letters and digits only, and short enough for small firmware's password field.
-   */
+  /** A new secret: only letters and digits, and short enough for firmware's password field. */
   public static String newSecret() {
     return HexFormat.of().formatHex(Hashes.random(), 0, 16);
   }
@@ -37,13 +35,8 @@ public record SecretHash(String text) {
   /** Slow. */
   public static SecretHash ofPassword(String password) {
     byte[] salt = Hashes.random();
-    return new SecretHash(
-        "pbkdf2-sha256:"
-            + ROUNDS
-            + ":"
-            + Hashes.encode(salt)
-            + ":"
-            + Hashes.encode(Hashes.pbkdf2(password, salt, ROUNDS)));
+    String hash = Hashes.encode(Hashes.pbkdf2(password, salt, ROUNDS));
+    return new SecretHash("pbkdf2-sha256:" + ROUNDS + ":" + Hashes.encode(salt) + ":" + hash);
   }
 
   boolean isSlow() {

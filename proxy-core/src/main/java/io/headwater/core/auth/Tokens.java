@@ -2,14 +2,16 @@ package io.headwater.core.auth;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.hash.HashFunction;
+import com.google.common.hash.Hashing;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.time.Duration;
-import java.util.HexFormat;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,13 +28,13 @@ public final class Tokens {
   private static final int SIGNATURE_CHARS = 64;
   private static final long MICROS = 1_000_000;
 
-  private final byte[] key;
+  private final HashFunction hmac;
   private final Duration lifetime;
   private final Supplier<Receipt> clock;
   private final Clients clients;
 
   public Tokens(byte[] key, Duration lifetime, Supplier<Receipt> clock, Clients clients) {
-    this.key = key.clone();
+    this.hmac = Hashing.hmacSha256(key);
     this.lifetime = lifetime;
     this.clock = clock;
     this.clients = clients;
@@ -72,29 +74,29 @@ public final class Tokens {
     return text.contains(HEADER + ".");
   }
 
-  /** Null if it is not one of ours, or its client is gone. Throws if it is out of date. */
-  @Nullable Principal verify(String token) throws Refusal {
+  /** Null if it is not one of ours, or its client is gone. Fails if it is out of date. */
+  @Nullable CompletableFuture<Principal> verify(String token) {
     JsonObject claims = claims(token);
-    if (claims == null) {
+    ClientEntry entry = claims == null ? null : clients.named(claims.getString("sub"));
+    if (claims == null || entry == null) {
       return null;
     }
     String signed = token.substring(0, token.lastIndexOf('.'));
-    ClientEntry entry = clients.named(claims.getString("sub"));
-    if (entry == null) {
-      return null;
-    }
     // Not null: an anonymous listener would then admit it with none of the client's limits.
     if (!areEqual(token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, entry))) {
-      throw new Refusal(
-          Refusal.Kind.UNAUTHENTICATED,
-          "the token is not for the client's present secret; get a new one from /oidc/v1/token");
+      return outOfDate("the token is not for the client's present secret");
     }
     if (hasExpired(claims)) {
-      throw new Refusal(
-          Refusal.Kind.UNAUTHENTICATED, "the token has expired; get a new one from /oidc/v1/token");
+      return outOfDate("the token has expired");
     }
     List<String> tables = claims.getJsonArray("tables").stream().map(String::valueOf).toList();
-    return tables.isEmpty() ? entry.principal : new Principal(entry, new TableGrant(tables));
+    return CompletableFuture.completedFuture(
+        tables.isEmpty() ? entry.principal : new Principal(entry, new TableGrant(tables)));
+  }
+
+  private static CompletableFuture<Principal> outOfDate(String why) {
+    return CompletableFuture.failedFuture(
+        new Refusal(Refusal.Kind.UNAUTHENTICATED, why + "; get a new one from /oidc/v1/token"));
   }
 
   /** The client that it was issued to, even if it is no longer good; or null. */
@@ -126,7 +128,7 @@ public final class Tokens {
   }
 
   private String signature(String signed) {
-    return HexFormat.of().formatHex(Hashes.hmac(key, signed));
+    return hmac.hashString(signed, UTF_8).toString();
   }
 
   private String binding(String signed, ClientEntry entry) {

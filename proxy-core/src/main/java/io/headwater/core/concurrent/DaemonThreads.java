@@ -1,8 +1,9 @@
 package io.headwater.core.concurrent;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
-import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -14,15 +15,10 @@ public final class DaemonThreads {
 
   /** A pool whose threads exist only while there is work. It rejects a task if too many wait. */
   public static ExecutorService pool(String name, int threads, int maxWaiting) {
-    ArrayBlockingQueue<Runnable> waiting = new ArrayBlockingQueue<>(maxWaiting);
+    BlockingQueue<Runnable> waiting = new LinkedBlockingQueue<>(maxWaiting);
     ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            threads,
-            threads,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            waiting,
-            new DefaultThreadFactory(name, true));
+        new ThreadPoolExecutor(threads, threads, IDLE_SECONDS, TimeUnit.SECONDS, waiting);
+    pool.setThreadFactory(new DefaultThreadFactory(name, true));
     pool.allowCoreThreadTimeOut(true);
     return pool;
   }

@@ -136,12 +136,10 @@ public final class AdmittedSocket {
     public void channelRead(ChannelHandlerContext context, Object message) {
       ByteBuf input = (ByteBuf) message;
       int arrived = input.readableBytes();
-      boolean isFirst = !hasSpoken;
+      boolean beginsTls =
+          !hasSpoken && arrived >= 2 && input.getShort(input.readerIndex()) == TLS_HANDSHAKE;
       hasSpoken |= arrived > 0;
-      if (isFirst
-          && tls == null
-          && arrived >= 2
-          && input.getShort(input.readerIndex()) == TLS_HANDSHAKE) {
+      if (beginsTls && tls == null) {
         input.release();
         refuse("it began a TLS handshake, and this listener is plain text");
         return;

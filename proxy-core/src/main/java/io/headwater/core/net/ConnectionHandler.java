@@ -5,9 +5,7 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
 
-/**
- * What a protocol does with one socket of a {@link SocketServer}. Its event loop makes all calls.
- */
+/** A protocol's side of one socket of a {@link SocketServer}. Its event loop makes all calls. */
 public interface ConnectionHandler {
   /** Called periodically. One timer for all connections costs less than one for each request. */
   default void checkDeadlines(long nowNanos) {}

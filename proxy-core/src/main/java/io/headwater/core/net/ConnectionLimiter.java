@@ -1,8 +1,8 @@
 package io.headwater.core.net;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.netty.channel.Channel;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionLimiter {
   private final int max;
   private final int maxPerAddress;
-  private final Map<String, Integer> byAddress = new HashMap<>();
-  private int open;
+  private final Multiset<String> addresses = HashMultiset.create();
 
   public ConnectionLimiter(int max, int maxPerAddress) {
     this.max = max;
@@ -35,26 +34,23 @@ public final class ConnectionLimiter {
   }
 
   public synchronized int openConnections() {
-    return open;
+    return addresses.size();
   }
 
   /** Returns the limit that has been reached, or null if the connection is counted. */
   private synchronized @Nullable String acquire(String address) {
-    if (maxPerAddress < max && byAddress.getOrDefault(address, 0) >= maxPerAddress) {
-      return "this address has its limit of "
-          + maxPerAddress
-          + " connections (limits.connections_per_address)";
+    if (maxPerAddress < max && addresses.count(address) >= maxPerAddress) {
+      return "this address has its limit of %s connections (limits.connections_per_address)"
+          .formatted(maxPerAddress);
     }
-    if (open >= max) {
+    if (addresses.size() >= max) {
       return "the gateway has its limit of " + max + " connections (limits.connections)";
     }
-    open++;
-    byAddress.merge(address, 1, Integer::sum);
+    addresses.add(address);
     return null;
   }
 
   private synchronized void release(String address) {
-    open--;
-    byAddress.computeIfPresent(address, (unused, count) -> count == 1 ? null : count - 1);
+    addresses.remove(address);
   }
 }

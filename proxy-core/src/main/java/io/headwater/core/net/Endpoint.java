@@ -23,10 +23,8 @@ public record Endpoint(
   }
 
   Authenticator.Rules signInRules() {
-    return new Authenticator.Rules(
-        address,
-        anonymous,
-        tls != null || plaintextSecrets || address.isLoopback(),
-        tls != null && tls.asksForCertificates());
+    boolean takesSecrets = tls != null || plaintextSecrets || address.isLoopback();
+    boolean asksForCertificates = tls != null && tls.asksForCertificates();
+    return new Authenticator.Rules(address, anonymous, takesSecrets, asksForCertificates);
   }
 }

@@ -2,6 +2,7 @@ package io.headwater.core.net;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.impl.HttpUtils;
@@ -35,6 +36,11 @@ public final class LenientRequest extends HttpServerRequestWrapper {
     return HttpUtils.parsePath(request.uri());
   }
 
+  /** Whether a part of a path stands for itself, with nothing to decode. */
+  public static boolean isPlain(String part) {
+    return part.indexOf('%') < 0 && CharMatcher.ascii().matchesAllOf(part);
+  }
+
   @Override
   public String path() {
     return path;
@@ -51,11 +57,8 @@ public final class LenientRequest extends HttpServerRequestWrapper {
   }
 
   private static String escape(String path) {
-    for (int i = 0; i < path.length(); i++) {
-      if (path.charAt(i) == '%' || path.charAt(i) > 0x7F) {
-        return NEEDS_ESCAPE.matcher(path).replaceAll(one -> URLEncoder.encode(one.group(), UTF_8));
-      }
-    }
-    return path;
+    return isPlain(path)
+        ? path
+        : NEEDS_ESCAPE.matcher(path).replaceAll(one -> URLEncoder.encode(one.group(), UTF_8));
   }
 }

@@ -8,13 +8,8 @@ public final class ListenException extends Exception {
 
   public ListenException(String listener, Address address, Throwable cause) {
     super(
-        "the "
-            + listener
-            + " listener cannot use "
-            + address
-            + ": "
-            + cause.getMessage()
-            + ". Stop the program that has that port, or change the address in the config.",
+        "the %s listener cannot use %s: %s.".formatted(listener, address, cause.getMessage())
+            + " Stop the program that has that port, or change the address in the config.",
         cause);
   }
 }

@@ -18,9 +18,7 @@ import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads PEM files. Every call blocks, and an exception names the file and what is wrong with it.
- */
+/** Reads PEM files. Every call blocks, and an exception names the file and its fault. */
 public final class PemFiles {
   private PemFiles() {}
 
@@ -42,14 +40,8 @@ public final class PemFiles {
       requirePair(pem.loadKeyStore(null));
       return pem.getKeyManagerFactory(null);
     } catch (Exception e) {
-      throw new IOException(
-          cert
-              + " and "
-              + key
-              + " are not a PEM certificate and its unencrypted RSA or EC key ("
-              + e.getMessage()
-              + ")",
-          e);
+      String problem = "%s and %s are not a PEM certificate and its unencrypted RSA or EC key (%s)";
+      throw new IOException(problem.formatted(cert, key, e.getMessage()), e);
     }
   }
 
@@ -87,9 +79,8 @@ public final class PemFiles {
   private static void requirePair(KeyStore store) throws GeneralSecurityException {
     String alias = store.aliases().nextElement();
     PrivateKey key = (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray());
-    Signature proof =
-        Signature.getInstance(
-            key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA");
+    String algorithm = key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA";
+    Signature proof = Signature.getInstance(algorithm);
     proof.initSign(key);
     byte[] signature = proof.sign();
     proof.initVerify(store.getCertificate(alias).getPublicKey());

@@ -24,12 +24,9 @@ public final class PreAuthMemory {
   public PreAuthMemory(long maxBytes, Evict evict) {
     Comparator<Account> oldestFirst = Comparator.comparingLong(account -> account.ticket);
     Comparator<Account> smallestFirst = Comparator.comparingLong(account -> account.bytes);
+    Comparator<Account> largestFirst = smallestFirst.thenComparing(oldestFirst).reversed();
     this.maxBytes = maxBytes;
-    this.inOrderOfEviction =
-        new TreeSet<>(
-            evict == Evict.OLDEST
-                ? oldestFirst
-                : smallestFirst.thenComparing(oldestFirst).reversed());
+    this.inOrderOfEviction = new TreeSet<>(evict == Evict.OLDEST ? oldestFirst : largestFirst);
   }
 
   /** {@code onEvicted} must close the connection. Its account is closed by then. */

@@ -49,15 +49,21 @@ public final class SocketServer {
 
   private final String name;
   private final Address address;
-  private final SocketAdmission admission;
+  private final Admission admission;
   private final Map<Channel, ConnectionHandler> open = new HashMap<>();
   private final Promise<Void> drained = Promise.promise();
   private volatile List<Address> bound = List.of();
   private Supplier<Future<Void>> shutdown = Future::succeededFuture;
   private boolean stopping;
 
+  /** Decides whether a new socket is served. The socket's event loop calls it before any read. */
+  public interface Admission {
+    /** Returns null if it has closed the socket. */
+    @Nullable AdmittedSocket admit(Channel channel);
+  }
+
   /** {@code name} is the listener's, as in the config. */
-  public SocketServer(String name, Address address, SocketAdmission admission) {
+  public SocketServer(String name, Address address, Admission admission) {
     this.name = name;
     this.address = address;
     this.admission = admission;
@@ -88,11 +94,8 @@ public final class SocketServer {
       Context context,
       HttpServerOptions options,
       Function<AdmittedSocket, ConnectionHandler.Http> handlers) {
-    HttpServer server =
-        context
-            .owner()
-            .createHttpServer(
-                options.setHttp2ClearTextEnabled(false).setAcceptBacklog(ACCEPT_BACKLOG));
+    options.setHttp2ClearTextEnabled(false).setAcceptBacklog(ACCEPT_BACKLOG);
+    HttpServer server = context.owner().createHttpServer(options);
     // Vert.x knows which of its connections are idle, and closes those at once.
     shutdown = () -> server.shutdown(STOP_GRACE);
     server
@@ -133,16 +136,9 @@ public final class SocketServer {
     return open.get(channelOf(request.connection()));
   }
 
-  /** Has every connection check its deadlines, until the verticle is undeployed. */
-  public void sweepEvery(Context context, long periodMillis) {
-    context
-        .owner()
-        .setPeriodic(
-            periodMillis,
-            timer -> {
-              long nowNanos = System.nanoTime();
-              List.copyOf(open.values()).forEach(handler -> handler.checkDeadlines(nowNanos));
-            });
+  void checkDeadlines() {
+    long nowNanos = System.nanoTime();
+    List.copyOf(open.values()).forEach(handler -> handler.checkDeadlines(nowNanos));
   }
 
   /** Stops every connection, waits for them up to {@link #STOP_GRACE}, and closes the rest. */
@@ -154,11 +150,9 @@ public final class SocketServer {
   }
 
   private Future<?> listen(Context context, BiConsumer<NetSocketInternal, AdmittedSocket> serve) {
-    NetServer server =
-        context
-            .owner()
-            .createNetServer(
-                new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true));
+    NetServerOptions options =
+        new NetServerOptions().setAcceptBacklog(ACCEPT_BACKLOG).setTcpKeepAlive(true);
+    NetServer server = context.owner().createNetServer(options);
     shutdown = () -> awaitDrained((ContextInternal) context).transform(either -> server.close());
     server
         .connectHandler(
@@ -191,17 +185,16 @@ public final class SocketServer {
     Channel channel = socket.channel();
     H handler = handlers.apply(socket);
     open.put(channel, handler);
-    channel
-        .pipeline()
-        .addFirst(
-            new ChannelInboundHandlerAdapter() {
-              /** A channel's last event, after the decoders have handed over what they held. */
-              @Override
-              public void channelUnregistered(ChannelHandlerContext first) {
-                first.fireChannelUnregistered();
-                ((ContextInternal) context).dispatch(() -> onClosed(channel, handler));
-              }
-            });
+    ChannelInboundHandlerAdapter closeWatcher =
+        new ChannelInboundHandlerAdapter() {
+          /** A channel's last event, after the decoders have handed over what they held. */
+          @Override
+          public void channelUnregistered(ChannelHandlerContext first) {
+            first.fireChannelUnregistered();
+            ((ContextInternal) context).dispatch(() -> onClosed(channel, handler));
+          }
+        };
+    channel.pipeline().addFirst(closeWatcher);
     return handler;
   }
 

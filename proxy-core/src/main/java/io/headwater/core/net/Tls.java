@@ -13,9 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A listener's certificate and the CA of its clients, as last read from their files. Thread-safe.
- */
+/** A listener's certificate and its clients' CA, as last read from their files. Thread-safe. */
 public final class Tls {
   public static final Set<String> PROTOCOLS = Set.of("TLSv1.2", "TLSv1.3");
 

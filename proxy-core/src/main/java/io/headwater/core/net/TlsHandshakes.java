@@ -1,5 +1,6 @@
 package io.headwater.core.net;
 
+import io.headwater.core.concurrent.DaemonThreads;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
@@ -9,13 +10,9 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 
@@ -33,14 +30,7 @@ public final class TlsHandshakes {
    * One thread does the public-key work of all listeners, so that a crowd takes one core at most.
    * An open socket has one task waiting at most, and that of a closed one is skipped.
    */
-  private static final Executor THREAD =
-      new ThreadPoolExecutor(
-          0,
-          1,
-          10,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          new DefaultThreadFactory("tls-handshakes", true));
+  private static final Executor THREAD = DaemonThreads.pool("tls-handshakes", 1, Integer.MAX_VALUE);
 
   private final Duration timeout;
   private volatile SslContext context;
