@@ -60,7 +60,6 @@ import org.rocksdb.RocksDB;
 /** The durable queue, on RocksDB. */
 public final class RocksQueue implements RecordQueue, AutoCloseable {
   private final StoreDirectory directory;
-
   private final DiskSpace space;
   private final Store store;
   private final DatabaseHolder holder;
@@ -82,23 +81,18 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       @Nullable LongSupplier steppedClock)
       throws IOException {
     LongSupplier clock = steppedClock == null ? System::nanoTime : steppedClock;
+    Duration cursorDelay = steppedClock == null ? QueueWriter.CURSOR_DELAY : Duration.ZERO;
     this.directory = directory;
-
-    this.space = new DiskSpace(directory.root(), settings.maxBytes());
-    this.store = new Store(directory, settings, destinations, syncer, space);
+    this.store = new Store(directory, settings, destinations, syncer);
+    this.space = store.space();
     this.holder = store.holder();
     this.reserve = new PriorityReserve(space);
-    this.drops = new DropPlanner(settings, destinations, store, space, reserve);
-    this.quota = new QuotaPolicy(settings, store, space, drops, reserve, clock);
-    this.trimmer = new QueueTrimmer(store, space, drops, clock);
+    this.drops = new DropPlanner(store, reserve, settings.dropsOldest(), destinations);
+    this.quota = new QuotaPolicy(settings, store, drops, reserve, clock);
+    this.trimmer = new QueueTrimmer(store, drops, clock);
     OldestDropper dropper =
-        new OldestDropper(store, space, drops, trimmer, changes -> extension.apply(changes), clock);
-    this.writer =
-        new QueueWriter(
-            store,
-            dropper::makeRoomFor,
-            settings.commitDelay(),
-            steppedClock == null ? QueueWriter.CURSOR_DELAY : Duration.ZERO);
+        new OldestDropper(store, drops, trimmer, changes -> extension.apply(changes), clock);
+    this.writer = new QueueWriter(store, dropper::makeRoomFor, settings.commitDelay(), cursorDelay);
     this.trimmerThread = new TrimmerThread(this::round, writer::fail);
   }
 
@@ -134,13 +128,9 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     try {
       directory = StoreDirectory.open(path);
     } catch (FileSystemException e) {
-      throw new StoreException(
-          "the queue's directory "
-              + path
-              + " cannot be used ("
-              + e
-              + "). Check data_dir and its owner.",
-          e);
+      String message =
+          "the queue's directory %s cannot be used (%s). Check data_dir and its owner.";
+      throw new StoreException(message.formatted(path, e), e);
     }
     RocksQueue queue = null;
     try {
@@ -254,10 +244,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     quota.reserve(tables);
   }
 
-  /**
-   * Sets whose records are sent first, and refused or dropped last. The dead-letter table is spared
-   * while it is small.
-   */
+  /** Sets whose records go first and are refused or dropped last, and which table reports drops. */
   public void prioritize(Priorities priorities, @Nullable TableName deadLetterTable) {
     drops.spare(deadLetterTable);
     if (reserve.set(priorities)) {
@@ -340,7 +327,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     ReadPage<QueuedRecord> page = new ReadPage<>(maxRecords, maxBytes);
     RunReader.Visitor take =
         record -> page.take(record, record.payload().length + record.envelope().bytes());
-    holder.run(database -> TableReader.read(database, store.ledgers(), table, fromSequence, take));
+    holder.run(db -> new TableReader(db, store.ledgers(), table, take).read(fromSequence));
     return page.items();
   }
 
@@ -360,7 +347,6 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   @Override
   public List<FiledDeadLetter> deadLetters(long afterNumber, int maxDeadLetters, long maxBytes)
       throws IOException {
-
     ReadPage<FiledDeadLetter> page = new ReadPage<>(maxDeadLetters, maxBytes);
     RocksDatabase.Visitor take =
         value -> {

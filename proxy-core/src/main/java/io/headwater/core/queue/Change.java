@@ -69,7 +69,6 @@ public sealed interface Change {
       List<DeadLetter> rejected,
       Set<String> routes)
       implements Change {
-
     @Override
     public long bytes() {
       return rejected.stream().mapToLong(DeadLetter::bytes).sum();
@@ -84,10 +83,7 @@ public sealed interface Change {
     public static final long UNKNOWN = Long.MAX_VALUE;
   }
 
-  /**
-   * Removes a dead letter whose records the same write queues again. It no longer counts as
-   * accepted.
-   */
+  /** Removes a dead letter, and its count as accepted: the same write queues its records again. */
   record ReplayDeadLetter(FiledDeadLetter filed) implements Change {}
 
   /** Removes a dead letter, and counts it as discarded. */

@@ -1,8 +1,6 @@
 package io.headwater.core.queue;
 
-/**
- * Records by their fate. Always {@code accepted = delivered + queued + deadLetters + discarded}.
- */
+/** Records by their fate: {@code accepted = delivered + queued + deadLetters + discarded}. */
 public record RecordCounts(
     long accepted, long delivered, long queued, long deadLetters, long discarded) {
   public static final RecordCounts ZERO = new RecordCounts(0, 0, 0, 0, 0);

@@ -69,10 +69,7 @@ public interface RecordQueue {
   List<QueuedRecord> read(TableName table, long fromSequence, int maxRecords, long maxBytes)
       throws IOException;
 
-  /**
-   * Reads the dead letters after a number, oldest first, within limits as {@link #read} does.
-   * Blocks.
-   */
+  /** Reads the dead letters after a number, oldest first, with {@link #read}'s limits. Blocks. */
   List<FiledDeadLetter> deadLetters(long afterNumber, int maxDeadLetters, long maxBytes)
       throws IOException;
 

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDB;
@@ -48,13 +49,8 @@ final class CommitBatch implements AutoCloseable {
   private final List<Ledger> recalled = new ArrayList<>(0);
   private final Map<TableName, RunWriter> openRuns = new HashMap<>();
   private final List<RunWriter> runs = new ArrayList<>();
-  private final List<Numbered> enqueued = new ArrayList<>();
-  private final List<ShareChange> shareChanges = new ArrayList<>(0);
+  private final List<Runnable> afterSync = new ArrayList<>();
   private long lastDeadLetter;
-
-  private record Numbered(Change.Enqueue records, long firstSequence) {}
-
-  private record ShareChange(DeadLetter letter, long added) {}
 
   CommitBatch(
       RocksDatabase database, Ledgers ledgers, DestinationSlots slots, DeadLetterShares shares) {
@@ -97,8 +93,7 @@ final class CommitBatch implements AutoCloseable {
 
   /** Shows the commit to readers. Only after its sync. */
   void publish() {
-    enqueued.forEach(one -> database.index().append(one.records(), one.firstSequence()));
-    shareChanges.forEach(one -> shares.add(one.letter(), one.added()));
+    afterSync.forEach(Runnable::run);
     shares.setLastNumber(lastDeadLetter);
     ledgers.publish(drafts.values(), recalled);
   }
@@ -131,8 +126,8 @@ final class CommitBatch implements AutoCloseable {
         int slot = slots.slotOf(discard.destination());
         long own = settle(slot, discard.table(), discard.range(), discard.others(), true);
         draft(discard.table()).account(slot).addDiscarded(discard.reason(), own);
-      } else if (change instanceof Change.ReplayDeadLetter release) {
-        removeDeadLetter(release.filed()).addAccepted(-1);
+      } else if (change instanceof Change.ReplayDeadLetter replay) {
+        removeDeadLetter(replay.filed()).addAccepted(-1);
       } else if (change instanceof Change.PurgeDeadLetter purge) {
         removeDeadLetter(purge.filed()).addDiscarded(DiscardReason.PURGED, 1);
       } else if (change instanceof Change.Withdraw withdraw) {
@@ -168,7 +163,7 @@ final class CommitBatch implements AutoCloseable {
       runs.add(run);
     }
     run.add(group);
-    enqueued.add(new Numbered(enqueue, first));
+    afterSync.add(() -> database.index().append(enqueue, first));
     return first;
   }
 
@@ -230,7 +225,8 @@ final class CommitBatch implements AutoCloseable {
     byte[] value = new StoredDeadLetter(number, slot, letter).encode();
     batch.put(database.handle(ColumnFamily.DEAD_LETTERS), StoreKeys.number(number), value);
     draft(letter.table()).account(slot).addDeadLetters(1, value.length);
-    shareChanges.add(new ShareChange(letter, value.length));
+    int storedBytes = value.length;
+    afterSync.add(() -> shares.add(letter, storedBytes));
   }
 
   private DestinationAccount removeDeadLetter(FiledDeadLetter filed)
@@ -241,10 +237,10 @@ final class CommitBatch implements AutoCloseable {
       throw new IllegalArgumentException("there is no dead letter " + filed.number());
     }
     batch.delete(database.handle(ColumnFamily.DEAD_LETTERS), key);
-    DestinationAccount account =
-        draft(filed.letter().table()).account(slots.slotOf(filed.destination()));
+    DeadLetter letter = filed.letter();
+    DestinationAccount account = draft(letter.table()).account(slots.slotOf(filed.destination()));
     account.addDeadLetters(-1, -storedBytes);
-    shareChanges.add(new ShareChange(filed.letter(), -storedBytes));
+    afterSync.add(() -> shares.add(letter, -storedBytes));
     return account;
   }
 
@@ -302,27 +298,15 @@ final class CommitBatch implements AutoCloseable {
       throws IOException, RocksDBException {
     Ledger draft = draft(table);
     AtomicLong own = new AtomicLong();
-    TableReader.read(
-        database,
-        ledgers,
-        table,
-        draft.account(slot).settled().nextMissing(range.first()),
-        new RunReader.Visitor() {
-          @Override
-          public boolean stored(QueuedRecord record) {
-            if (record.sequence() <= range.last()
-                && draft.waitsFor(slot, record)
-                && (routes.isEmpty() || routes.contains(record.envelope().routing().route()))) {
-              own.incrementAndGet();
-            }
-            return record.sequence() < range.last();
+    Consumer<QueuedRecord> count =
+        record -> {
+          if (draft.waitsFor(slot, record)
+              && (routes.isEmpty() || routes.contains(record.envelope().routing().route()))) {
+            own.incrementAndGet();
           }
-
-          @Override
-          public boolean freed(long first, long last) {
-            return last < range.last();
-          }
-        });
+        };
+    new TableReader(database, ledgers, table, RunReader.Visitor.upTo(range.last(), count))
+        .read(draft.account(slot).settled().nextMissing(range.first()));
     return own.get();
   }
 
@@ -336,10 +320,8 @@ final class CommitBatch implements AutoCloseable {
   }
 
   private Ledger latest(@Nullable TableName table) throws IOException, RocksDBException {
-    byte[] stored =
-        ledgers.mayHaveForgotten(table)
-            ? database.get(ColumnFamily.META, StoreKeys.ledger(table))
-            : null;
+    boolean mayBeOnDisk = ledgers.mayHaveForgotten(table);
+    byte[] stored = mayBeOnDisk ? database.get(ColumnFamily.META, StoreKeys.ledger(table)) : null;
     if (stored == null) {
       return ledgers.get(table);
     }

@@ -11,7 +11,6 @@ import io.headwater.storage.disk.FullDiskReserve;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.disk.StoreDirectory;
 import io.headwater.storage.format.DamagedValueException;
-import io.headwater.storage.format.LastCommitMarker;
 import io.headwater.storage.format.StoreException;
 import io.headwater.storage.ledger.DestinationRef;
 import io.headwater.storage.ledger.Ledger;
@@ -43,29 +42,25 @@ final class DatabaseOpener {
   private static final Pattern NO_ROOM = Pattern.compile("No space left|quota exceeded");
 
   private final StoreDirectory directory;
+  private final Path path;
   private final QueueSettings settings;
   private final DiskSpace space;
   private final FullDiskReserve reserve;
-  private final Loader loader;
+  private final DatabaseHolder.Task loader;
   private final Salvage salvage;
   private volatile List<Incident> incidents = List.of();
   private boolean wasReadOnly;
 
-  /** Loads the store's state in memory from a database, and may find damage. */
-  @FunctionalInterface
-  interface Loader {
-    void load(RocksDatabase database, LastCommitMarker lastCommit)
-        throws IOException, RocksDBException;
-  }
-
+  /** {@code loader} reads the store's state in memory from a database, and may find damage. */
   DatabaseOpener(
       StoreDirectory directory,
       QueueSettings settings,
       List<DestinationRef> destinations,
       DiskSpace space,
       FullDiskReserve reserve,
-      Loader loader) {
+      DatabaseHolder.Task loader) {
     this.directory = directory;
+    this.path = directory.database();
     this.settings = settings;
     this.space = space;
     this.reserve = reserve;
@@ -89,7 +84,7 @@ final class DatabaseOpener {
       throws IOException {
     try {
       salvage.cleanUp();
-      Files.deleteIfExists(directory.database().resolve(RocksDatabase.SEGMENT_DRAFT));
+      Files.deleteIfExists(path.resolve(RocksDatabase.SEGMENT_DRAFT));
       if (directory.isIdentityDamaged()) {
         makeRoom();
         salvage.repairIdentity();
@@ -124,7 +119,7 @@ final class DatabaseOpener {
    */
   private void markAsUpgraded() throws IOException {
     // RocksDB reads neither of these, and on a full disk they are the room for the mark.
-    for (Path file : StoreDirectory.list(directory.database())) {
+    for (Path file : StoreDirectory.list(path)) {
       if (String.valueOf(file.getFileName()).matches("LOG(\\.old\\.\\d+)?|OPTIONS-.*")) {
         Files.delete(file);
       }
@@ -149,18 +144,18 @@ final class DatabaseOpener {
   }
 
   private RocksDatabase openIfSound(boolean insistsOnWriting) throws IOException, RocksDBException {
-    PreOpenCheck check = PreOpenCheck.of(directory.database(), log -> entry -> {});
+    PreOpenCheck check = new PreOpenCheck(path, log -> entry -> {});
     if (!check.problems().isEmpty()) {
       throw new DamagedValueException(String.join(", ", check.describe()));
     }
     if (check.isNew()) {
       // Sequences start at 1 again, even if it is only the database that is gone.
       directory.writeIdentity(UUID.randomUUID());
-      Files.deleteIfExists(directory.database().resolve(Manifest.CURRENT));
+      Files.deleteIfExists(path.resolve(Manifest.CURRENT));
       Files.deleteIfExists(check.reserveLog().file());
-      Files.createDirectories(directory.database());
+      Files.createDirectories(path);
     }
-    incidents = IncidentFile.read(directory.database());
+    incidents = IncidentFile.read(path);
     for (long number : check.reserveLog().deletedFiles()) {
       Files.deleteIfExists(check.sst(number));
     }
@@ -179,8 +174,8 @@ final class DatabaseOpener {
       LOG.warn("The disk is full. The queue takes no records, but delivers and frees what it can");
     }
     wasReadOnly = true;
-    ReserveLog reserveLog = ReserveLog.read(directory.database());
-    return load(RocksDatabase.openReadOnly(directory.database(), options(0), reserveLog), check);
+    ReserveLog reserveLog = ReserveLog.read(path);
+    return load(RocksDatabase.open(path, options(0), reserveLog), check);
   }
 
   private void allocate(ReserveLog reserveLog) throws IOException {
@@ -189,7 +184,7 @@ final class DatabaseOpener {
     }
     makeRoom();
     try {
-      ReserveLog.allocate(directory.database(), ReserveLog.bytesFor(0));
+      ReserveLog.allocate(path, ReserveLog.bytesFor(0));
     } catch (IOException e) {
       if (!isFromFullDisk(e)) {
         throw e;
@@ -198,9 +193,8 @@ final class DatabaseOpener {
   }
 
   private RocksDatabase openForWriting(PreOpenCheck check) throws IOException, RocksDBException {
-    Manifest.removeFiles(directory.database(), check.reserveLog().deletedFiles());
-    RocksDatabase database =
-        RocksDatabase.open(directory.database(), options(check.wal().families().size()));
+    Manifest.removeFiles(path, check.reserveLog().deletedFiles());
+    RocksDatabase database = RocksDatabase.open(path, options(check.wal().families().size()), null);
     load(database, check);
     if (wasReadOnly) {
       LOG.info("The disk has room again for the queue's own writes");
@@ -209,10 +203,7 @@ final class DatabaseOpener {
     return database;
   }
 
-  /**
-   * Copies the reserve log to the database. After a power cut it is copied again, before any
-   * commit.
-   */
+  /** Copies the reserve log to the database: after a power cut again, before any commit. */
   private static void takeOver(ReserveLog reserveLog, RocksDatabase database)
       throws IOException, RocksDBException {
     if (reserveLog.isEmpty()) {
@@ -241,7 +232,7 @@ final class DatabaseOpener {
         DurableFiles.sync(directory.root());
         takeOver(check.reserveLog(), database);
       }
-      loader.load(database, check.lastCommit());
+      loader.run(database);
       space.measure();
       return database;
     } catch (IOException | RocksDBException | RuntimeException e) {

@@ -42,7 +42,6 @@ public final class QueueWriter {
   private static final long FULL_COMMIT_BYTES = 2L * Sizes.MB;
 
   private final Store store;
-
   private final Preparation preparation;
   private final long cursorDelayNanos;
   private final CommitLinger linger = new CommitLinger();
@@ -166,9 +165,7 @@ public final class QueueWriter {
     thread.join();
   }
 
-  /**
-   * Senders' records and cursors can wait for others to join them. An operator's changes cannot.
-   */
+  /** Senders' records and cursors can wait for others to join them; an operator's writes cannot. */
   private long delayNanos(Write write) {
     if (write.records() > 0) {
       return commitDelayNanos;

@@ -34,7 +34,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,12 +47,11 @@ public final class Store implements AutoCloseable {
   /** Asking for the write buffers' size costs time, so it is done once for so many bytes. */
   private static final long BUFFER_CHECK_BYTES = Sizes.MB;
 
-  private final StoreDirectory directory;
   private final List<DestinationRef> destinations;
   private final BatchSyncer syncer;
   private final DiskSpace space;
   private final int maxTables;
-  private final DatabaseHolder holder = new DatabaseHolder();
+  private final DatabaseHolder holder = new DatabaseHolder(this::damaged);
   private final Ledgers ledgers;
   private final DeadLetterShares deadLetterShares = new DeadLetterShares();
   private final List<Consumer<TableName>> appendListeners = new CopyOnWriteArrayList<>();
@@ -88,18 +86,15 @@ public final class Store implements AutoCloseable {
       StoreDirectory directory,
       QueueSettings settings,
       List<DestinationRef> destinations,
-      BatchSyncer syncer,
-      DiskSpace space)
+      BatchSyncer syncer)
       throws IOException {
-    this.directory = directory;
     this.destinations = destinations;
     this.syncer = syncer;
-    this.space = space;
+    this.space = new DiskSpace(directory.root(), settings.maxBytes());
     this.maxTables = settings.maxTables();
     this.ledgers = new Ledgers(maxTables);
     this.reserve = new FullDiskReserve(directory.root(), space);
     this.opener = new DatabaseOpener(directory, settings, destinations, space, reserve, this::load);
-    holder.onDamage(this::damaged);
     open(false);
   }
 
@@ -165,8 +160,12 @@ public final class Store implements AutoCloseable {
   }
 
   /** Opens a read-only store again, for writing if the disk now has room. Reads wait meanwhile. */
-  public void reopenReadOnly() throws IOException {
-    reopenIfReadOnly(false);
+  public void reopenIfReadOnly(boolean insistsOnWriting) throws IOException {
+    synchronized (commitLock) {
+      if (isReadOnly) {
+        holder.reopenExclusively(() -> open(insistsOnWriting));
+      }
+    }
   }
 
   /** The same, after releasing the {@link FullDiskReserve}. */
@@ -203,7 +202,7 @@ public final class Store implements AutoCloseable {
   /** All of a table's extents, or null while it has records of format 1. Never blocks. */
   public @Nullable List<Extent> extentsOf(TableName table) {
     RocksDatabase database = Objects.requireNonNull(indexedDatabase);
-    return database.has(ColumnFamily.format1(table)) ? null : database.index().allOf(table);
+    return database.has(ColumnFamily.format1(table)) ? null : database.index().of(table);
   }
 
   /** The listener must have the writer {@link #reopen} the store, which salvages it. */
@@ -231,7 +230,7 @@ public final class Store implements AutoCloseable {
               return database;
             });
     try {
-      StoreReport report = StoreScan.of(directory.database(), List.of(), listener).report();
+      StoreReport report = new StoreScan(held.directory(), List.of(), listener).report(List.of());
       holder.run(
           database -> {
             if (!database.equals(held)) {
@@ -276,6 +275,10 @@ public final class Store implements AutoCloseable {
     return syncs.get();
   }
 
+  public DiskSpace space() {
+    return space;
+  }
+
   public FullDiskReserve reserve() {
     return reserve;
   }
@@ -305,7 +308,7 @@ public final class Store implements AutoCloseable {
     requireCurrent();
     isMemoryCurrent = false;
     try {
-      long[] firstSequences = holder.call(database -> write(database, writes, to));
+      long[] firstSequences = holder.call(database -> writeBatch(database, writes, to));
       isMemoryCurrent = true;
       return firstSequences;
     } catch (RejectedWriteException e) {
@@ -314,7 +317,7 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  private long[] write(RocksDatabase database, List<List<Change>> writes, BatchSyncer to)
+  private long[] writeBatch(RocksDatabase database, List<List<Change>> writes, BatchSyncer to)
       throws IOException, RocksDBException {
     if (space.writtenBytes() - writtenAtLastCheck > BUFFER_CHECK_BYTES && !isReadOnly) {
       database.awaitBufferRoom();
@@ -352,7 +355,6 @@ public final class Store implements AutoCloseable {
     SegmentIndex index = database.index();
     for (long segment : index.takeUnflushed()) {
       if (index.between(segment, segment).stream().noneMatch(ledgers::needs)) {
-
         index.remove(segment, segment);
         database.deleteSegment(segment);
       }
@@ -364,14 +366,6 @@ public final class Store implements AutoCloseable {
   private void requireCurrent() throws IOException {
     if (!isMemoryCurrent) {
       throw new IOException("the store has to be opened again");
-    }
-  }
-
-  private void reopenIfReadOnly(boolean insistsOnWriting) throws IOException {
-    synchronized (commitLock) {
-      if (isReadOnly) {
-        holder.reopenExclusively(() -> open(insistsOnWriting));
-      }
     }
   }
 
@@ -397,19 +391,15 @@ public final class Store implements AutoCloseable {
   }
 
   /** Changes the ledgers in memory only if the database is sound: salvage may need the old ones. */
-  private void load(RocksDatabase database, LastCommitMarker lastCommit)
-      throws IOException, RocksDBException {
+  private void load(RocksDatabase database) throws IOException, RocksDBException {
     DestinationSlots stored = database.slots();
     Ledgers found = readLedgers(database, stored);
-    if (found.marker(0).records() < lastCommit.records()) {
+    if (found.marker(0).records() < LastCommitMarker.read(database.directory()).records()) {
       throw new DamagedValueException("the newest commits are missing");
     }
-    IndexLoader.load(database);
-    for (Ledger ledger : found.all()) {
-      IndexLoader.requireRecordsOf(ledger, database);
-    }
+    IndexLoader.load(database, found.all());
     if (!isMemoryCurrent || damage != null) {
-      recountDeadLetters(database, found.all().stream().mapToLong(Ledger::deadLetters).sum());
+      recountDeadLetters(database, found);
     }
     DestinationSlots matched = stored.matchedTo(destinations, found.all());
     if (!Arrays.equals(stored.encode(), matched.encode())) {
@@ -431,15 +421,15 @@ public final class Store implements AutoCloseable {
         StoreKeys.ledgers(),
         value -> {
           Ledger stored = Ledger.decode(value);
-          found.publish(
-              List.of(slots.all().isEmpty() ? stored : stored.draft(slots.all())), Set.of());
+          Ledger ledger = slots.all().isEmpty() ? stored : stored.draft(slots.all());
+          found.publish(List.of(ledger), List.of());
           return true;
         });
     return found;
   }
 
   /** Reads all dead letters, so that a restart renews nobody's share. */
-  private void recountDeadLetters(RocksDatabase database, long expected)
+  private void recountDeadLetters(RocksDatabase database, Ledgers expected)
       throws IOException, RocksDBException {
     DeadLetterShares found = new DeadLetterShares();
     AtomicLong count = new AtomicLong();
@@ -453,7 +443,7 @@ public final class Store implements AutoCloseable {
           count.incrementAndGet();
           return true;
         });
-    if (count.get() < expected) {
+    if (count.get() < expected.all().stream().mapToLong(Ledger::deadLetters).sum()) {
       throw new DamagedValueException("dead letters are missing");
     }
     deadLetterShares.replaceWith(found);

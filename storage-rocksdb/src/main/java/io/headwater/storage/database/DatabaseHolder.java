@@ -17,7 +17,7 @@ public final class DatabaseHolder {
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private @Nullable RocksDatabase database;
-  private volatile Consumer<Exception> onDamage = damage -> {};
+  private final Consumer<Exception> onDamage;
 
   /** Work that needs the database. It must not keep any handle. */
   @FunctionalInterface
@@ -37,6 +37,11 @@ public final class DatabaseHolder {
     void run() throws IOException;
   }
 
+  /** {@code onDamage} runs on the thread that met the damage, before that database can close. */
+  public DatabaseHolder(Consumer<Exception> onDamage) {
+    this.onDamage = onDamage;
+  }
+
   /** Whether a failure shows damaged files. A full disk or an I/O error does not. */
   public static boolean isDamage(Throwable failure) {
     if (failure instanceof RocksDBException rocks && rocks.getStatus() != null) {
@@ -46,11 +51,6 @@ public final class DatabaseHolder {
     }
     Throwable cause = failure.getCause();
     return failure instanceof DamagedValueException || (cause != null && isDamage(cause));
-  }
-
-  /** The listener is told on the thread that met the damage, before that database can close. */
-  public void onDamage(Consumer<Exception> listener) {
-    onDamage = listener;
   }
 
   public <T> T call(Use<T> use) throws IOException {

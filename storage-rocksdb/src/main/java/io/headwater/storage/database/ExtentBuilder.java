@@ -1,9 +1,11 @@
 package io.headwater.storage.database;
 
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.storage.format.Extent;
 import io.headwater.storage.format.Recipients;
+import io.headwater.storage.format.RunReader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +43,7 @@ public final class ExtentBuilder {
     return segment;
   }
 
-  public void add(TableName table, long first, long count, long bytes, Routing routing) {
+  void add(TableName table, long first, long count, long bytes, Routing routing) {
     Open open = tables.computeIfAbsent(table, unused -> new Open());
     if (open.next != first) {
       addTo(closed, table, open);
@@ -51,6 +53,23 @@ public final class ExtentBuilder {
     Part part = partFor(open, routing, first);
     part.last = first + count - 1;
     part.bytes += bytes;
+  }
+
+  /** A visitor that adds all that it is shown of a table. */
+  public RunReader.Visitor visitorFor(TableName table) {
+    return new RunReader.Visitor() {
+      @Override
+      public boolean stored(QueuedRecord record) {
+        add(table, record.sequence(), 1, record.payload().length + 1L, record.envelope().routing());
+        return true;
+      }
+
+      @Override
+      public boolean freed(long first, long last) {
+        add(table, first, last - first + 1, 0, Recipients.NOBODY);
+        return true;
+      }
+    };
   }
 
   public List<Extent> build() {

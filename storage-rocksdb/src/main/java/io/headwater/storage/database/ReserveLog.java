@@ -74,7 +74,7 @@ public final class ReserveLog {
   }
 
   public List<FileEntry> entries() {
-    return byFamily.values().stream().flatMap(family -> family.values().stream()).toList();
+    return flatten(byFamily);
   }
 
   public Set<Long> deletedFiles() {
@@ -110,7 +110,12 @@ public final class ReserveLog {
     List<FileEntry> all = new ArrayList<>(entries());
     all.addAll(added);
     Map<String, NavigableMap<byte[], FileEntry>> next = index(all);
-    return othersBytes(next) <= OTHERS_BYTES && write(next, deletedFiles);
+    long othersBytes =
+        flatten(next).stream()
+            .filter(entry -> entry.kind() != ValueFrame.LEDGER)
+            .mapToLong(entry -> Objects.requireNonNullElse(entry.value(), entry.key()).length + 2L)
+            .sum();
+    return othersBytes <= OTHERS_BYTES && write(next, deletedFiles);
   }
 
   /** Notes, durably, files that are about to be deleted. Returns false if that does not fit. */
@@ -134,11 +139,9 @@ public final class ReserveLog {
       throws IOException {
     ByteWriter out = new ByteWriter(Sizes.KB).varint(generation + 1);
     out.list(files, out::varint);
-    for (NavigableMap<byte[], FileEntry> family : entries.values()) {
-      for (FileEntry entry : family.values()) {
-        byte[] value = entry.value();
-        out.varint(value == null ? 0 : 1).sized(value == null ? entry.key() : value);
-      }
+    for (FileEntry entry : flatten(entries)) {
+      byte[] value = entry.value();
+      out.varint(value == null ? 0 : 1).sized(value == null ? entry.key() : value);
     }
     byte[] content = ValueFrame.RESERVE.wrap(out);
     long halfBytes = halfBytes();
@@ -155,12 +158,8 @@ public final class ReserveLog {
     return true;
   }
 
-  private static long othersBytes(Map<String, NavigableMap<byte[], FileEntry>> entries) {
-    return entries.values().stream()
-        .flatMap(family -> family.values().stream())
-        .filter(entry -> entry.kind() != ValueFrame.LEDGER)
-        .mapToLong(entry -> Objects.requireNonNullElse(entry.value(), entry.key()).length + 2L)
-        .sum();
+  private static List<FileEntry> flatten(Map<String, NavigableMap<byte[], FileEntry>> entries) {
+    return entries.values().stream().flatMap(family -> family.values().stream()).toList();
   }
 
   private void takeIfNewer(ByteReader in) throws DamagedValueException {
@@ -173,11 +172,9 @@ public final class ReserveLog {
     while (in.hasMore()) {
       boolean isPut = in.varint() == 1;
       byte[] bytes = in.sized();
-      entries.add(
-          Objects.requireNonNull(
-              isPut
-                  ? FileEntry.put(bytes, 0, bytes.length, VERSION)
-                  : FileEntry.delete(bytes, VERSION)));
+      FileEntry entry =
+          isPut ? FileEntry.put(bytes, 0, bytes.length, VERSION) : FileEntry.delete(bytes, VERSION);
+      entries.add(Objects.requireNonNull(entry));
     }
     generation = written;
     deletedFiles = files;

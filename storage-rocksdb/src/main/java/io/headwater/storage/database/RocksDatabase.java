@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
@@ -87,38 +88,28 @@ public final class RocksDatabase implements AutoCloseable {
     this.firstOnlyInLog = reserveLog == null ? Long.MAX_VALUE : lastFlushedSegment() + 1;
   }
 
-  /** Opens or creates the database, and owns the options from then on. */
-  public static RocksDatabase open(Path directory, RocksOptions options) throws RocksDBException {
-    return open(directory, options, null);
-  }
-
-  /** Needs neither a free byte nor a free inode. */
-  public static RocksDatabase openReadOnly(
-      Path directory, RocksOptions options, ReserveLog reserveLog) throws RocksDBException {
-    // Otherwise RocksDB insists on files that were deleted meanwhile. The check before has seen
-    // all.
-    options.database().setParanoidChecks(false);
-    return open(directory, options, reserveLog);
-  }
-
-  private static RocksDatabase open(
+  /**
+   * Opens or creates the database, and owns the options from then on. With a reserve log it opens
+   * read-only, which needs neither a free byte nor a free inode.
+   */
+  public static RocksDatabase open(
       Path directory, RocksOptions options, @Nullable ReserveLog reserveLog)
       throws RocksDBException {
     try {
       Set<String> names = storedFamilies(directory);
       if (reserveLog == null) {
         names.addAll(List.of(ColumnFamily.DEAD_LETTERS, ColumnFamily.RECORDS));
+      } else {
+        // RocksDB would insist on files that were deleted meanwhile. PreOpenCheck has checked all.
+        options.database().setParanoidChecks(false);
       }
-      List<ColumnFamilyDescriptor> descriptors =
-          names.stream()
-              .map(name -> new ColumnFamilyDescriptor(name.getBytes(UTF_8), options.family(name)))
-              .toList();
+      List<ColumnFamilyDescriptor> descriptors = names.stream().map(options::family).toList();
       List<ColumnFamilyHandle> handles = new ArrayList<>();
+      String path = directory.toString();
       RocksDB rocks =
           reserveLog == null
-              ? RocksDB.open(options.database(), directory.toString(), descriptors, handles)
-              : RocksDB.openReadOnly(
-                  options.database(), directory.toString(), descriptors, handles);
+              ? RocksDB.open(options.database(), path, descriptors, handles)
+              : RocksDB.openReadOnly(options.database(), path, descriptors, handles);
       RocksDatabase database = new RocksDatabase(directory, rocks, options, reserveLog);
       Iterator<ColumnFamilyHandle> handle = handles.iterator();
       names.forEach(name -> database.families.put(name, handle.next()));
@@ -196,10 +187,7 @@ public final class RocksDatabase implements AutoCloseable {
 
   public ColumnFamilyHandle familyOrCreate(String name) throws RocksDBException {
     if (!has(name)) {
-      families.put(
-          name,
-          rocks.createColumnFamily(
-              new ColumnFamilyDescriptor(name.getBytes(UTF_8), options.family(name))));
+      families.put(name, rocks.createColumnFamily(options.family(name)));
     }
     return handle(name);
   }
@@ -228,10 +216,7 @@ public final class RocksDatabase implements AutoCloseable {
     return files().getOrDefault(family, List.of());
   }
 
-  /**
-   * The last segment in a file, by the manifest, which may list deleted files. Later segments are
-   * in the log.
-   */
+  /** The last segment in a {@linkplain #listedFiles listed} file. Later ones are in the log. */
   long lastFlushedSegment() {
     return listedFiles(ColumnFamily.RECORDS).stream()
         .mapToLong(file -> StoreKeys.number(file.largestKey()))
@@ -263,11 +248,9 @@ public final class RocksDatabase implements AutoCloseable {
 
   /** Has RocksDB merge the files between two keys. */
   public void compact(String family, byte[] fromKey, byte[] toKey) throws RocksDBException {
-    try (CompactRangeOptions options =
-        new CompactRangeOptions()
-            .setExclusiveManualCompaction(false)
-            .setAllowWriteStall(true)
-            .setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce)) {
+    try (CompactRangeOptions options = new CompactRangeOptions()) {
+      options.setExclusiveManualCompaction(false).setAllowWriteStall(true);
+      options.setBottommostLevelCompaction(CompactRangeOptions.BottommostLevelCompaction.kForce);
       rocks.compactRange(handle(family), fromKey, toKey, options);
     }
   }
@@ -284,13 +267,10 @@ public final class RocksDatabase implements AutoCloseable {
 
   /** Moves in a file of runs, which must overlap no other. */
   public void ingest(Path file) throws RocksDBException {
-    try (IngestExternalFileOptions options =
-        new IngestExternalFileOptions()
-            .setMoveFiles(true)
-            .setSnapshotConsistency(false)
-            // A version that is not in the log would look like a lost write.
-            .setAllowGlobalSeqNo(false)
-            .setAllowBlockingFlush(false)) {
+    try (IngestExternalFileOptions options = new IngestExternalFileOptions()) {
+      options.setMoveFiles(true).setSnapshotConsistency(false).setAllowBlockingFlush(false);
+      // A version that is not in the log would look like a lost write.
+      options.setAllowGlobalSeqNo(false);
       rocks.ingestExternalFile(handle(ColumnFamily.RECORDS), List.of(file.toString()), options);
     }
   }
@@ -328,19 +308,15 @@ public final class RocksDatabase implements AutoCloseable {
   /** Visits a family's values in order, from one key up to another, which is left out. */
   public void scan(String family, byte[] fromKey, byte[] toKey, Visitor visitor)
       throws IOException, RocksDBException {
-    Deque<FileEntry> newer =
-        new ArrayDeque<>(
-            reserveLog == null
-                ? List.of()
-                : reserveLog.entries(family).subMap(fromKey, toKey).values());
+    Collection<FileEntry> reserved =
+        reserveLog == null ? List.of() : reserveLog.entries(family).subMap(fromKey, toKey).values();
+    Deque<FileEntry> newer = new ArrayDeque<>(reserved);
     ColumnFamilyHandle handle = families.get(family);
     if (handle != null) {
+      ReadTier tier = tierOf(family, fromKey);
       try (Slice end = new Slice(toKey);
           ReadOptions once =
-              new ReadOptions()
-                  .setFillCache(false)
-                  .setIterateUpperBound(end)
-                  .setReadTier(tierOf(family, fromKey));
+              new ReadOptions().setFillCache(false).setIterateUpperBound(end).setReadTier(tier);
           RocksIterator iterator = rocks.newIterator(handle, once)) {
         iterator.seek(fromKey);
         while (iterator.isValid()) {
@@ -383,23 +359,14 @@ public final class RocksDatabase implements AutoCloseable {
 
   /** Waits for the flush that is under way, and fails if RocksDB's own threads have. */
   public void awaitFlush() throws RocksDBException {
-    for (int polls = 1; isAny("rocksdb.num-immutable-mem-table"); polls++) {
-      pauseUnlessFailed(polls);
-    }
+    awaitNone("num-immutable-mem-table");
   }
 
   /** Waits until the flushed files are in their places too. */
   public void awaitRest() throws RocksDBException {
-    if (reserveLog != null) {
-      return;
-    }
-    awaitFlush();
-    for (int polls = 1;
-        isAny("rocksdb.compaction-pending")
-            || isAny("rocksdb.num-running-flushes")
-            || isAny("rocksdb.num-running-compactions");
-        polls++) {
-      pauseUnlessFailed(polls);
+    if (reserveLog == null) {
+      awaitFlush();
+      awaitNone("compaction-pending", "num-running-flushes", "num-running-compactions");
     }
   }
 
@@ -434,22 +401,29 @@ public final class RocksDatabase implements AutoCloseable {
         : ReadTier.READ_ALL_TIER;
   }
 
-  private boolean isAny(String property) throws RocksDBException {
-    return rocks.getAggregatedLongProperty(property) > 0;
-  }
-
-  private void pauseUnlessFailed(int polls) throws RocksDBException {
-    if (polls % POLLS_A_PROBE == 0) {
-      // An empty write is the one way to learn of an error that has stopped RocksDB.
-      try (WriteOptions probe = new WriteOptions().setDisableWAL(true).setNoSlowdown(true);
-          WriteBatch nothing = new WriteBatch()) {
-        rocks.write(probe, nothing);
-      }
-      if (isAny("rocksdb.background-errors")) {
-        throw new RocksDBException("a flush or a compaction failed");
+  private boolean isAny(String... properties) throws RocksDBException {
+    for (String property : properties) {
+      if (rocks.getAggregatedLongProperty("rocksdb." + property) > 0) {
+        return true;
       }
     }
-    LockSupport.parkNanos(FLUSH_POLL_NANOS);
+    return false;
+  }
+
+  private void awaitNone(String... properties) throws RocksDBException {
+    for (int polls = 1; isAny(properties); polls++) {
+      if (polls % POLLS_A_PROBE == 0) {
+        // An empty write is the one way to learn of an error that has stopped RocksDB.
+        try (WriteOptions probe = new WriteOptions().setDisableWAL(true).setNoSlowdown(true);
+            WriteBatch nothing = new WriteBatch()) {
+          rocks.write(probe, nothing);
+        }
+        if (isAny("background-errors")) {
+          throw new RocksDBException("a flush or a compaction failed");
+        }
+      }
+      LockSupport.parkNanos(FLUSH_POLL_NANOS);
+    }
   }
 
   private static boolean visit(FileEntry entry, Visitor visitor)

@@ -1,9 +1,12 @@
 package io.headwater.storage.database;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.text.Sizes;
-import io.headwater.storage.disk.QueueSettings;
+import io.headwater.storage.disk.QueueSettings.Compression;
 import io.headwater.storage.format.ColumnFamily;
 import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionOptions;
@@ -46,13 +49,8 @@ public final class RocksOptions implements AutoCloseable {
   private final ColumnFamilyOptions records;
   private final ColumnFamilyOptions others;
 
-  /**
-   * Sizes the files for the room that the store has.
-   *
-   * @param diskIsFull skips the flush that would end recovery, for which there is no room
-   */
-  public RocksOptions(
-      QueueSettings.Compression compression, long capacityBytes, boolean diskIsFull) {
+  /** {@code diskIsFull} skips the flush that would end recovery, for which there is no room. */
+  public RocksOptions(Compression compression, long capacityBytes, boolean diskIsFull) {
     database = databaseOptions(capacityBytes).setAvoidFlushDuringRecovery(diskIsFull);
     // No compaction may cut a segment in two.
     records = familyOptions(compression).setTargetFileSizeBase(Sizes.GB);
@@ -76,8 +74,9 @@ public final class RocksOptions implements AutoCloseable {
     return database;
   }
 
-  ColumnFamilyOptions family(String name) {
-    return name.equals(ColumnFamily.RECORDS) ? records : others;
+  ColumnFamilyDescriptor family(String name) {
+    ColumnFamilyOptions options = name.equals(ColumnFamily.RECORDS) ? records : others;
+    return new ColumnFamilyDescriptor(name.getBytes(UTF_8), options);
   }
 
   /** For a segment's file that is written outside the database. The caller closes them. */
@@ -95,7 +94,7 @@ public final class RocksOptions implements AutoCloseable {
     cache.close();
   }
 
-  private ColumnFamilyOptions familyOptions(QueueSettings.Compression compression) {
+  private ColumnFamilyOptions familyOptions(Compression compression) {
     return new ColumnFamilyOptions()
         .setCompactionStyle(CompactionStyle.LEVEL)
         .setLevel0FileNumCompactionTrigger(1)
@@ -136,7 +135,7 @@ public final class RocksOptions implements AutoCloseable {
         .setLogger(log);
   }
 
-  private static CompressionType codec(QueueSettings.Compression compression) {
+  private static CompressionType codec(Compression compression) {
     return switch (compression) {
       case ZSTD -> CompressionType.ZSTD_COMPRESSION;
       case LZ4 -> CompressionType.LZ4_COMPRESSION;

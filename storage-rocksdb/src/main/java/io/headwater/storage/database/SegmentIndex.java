@@ -95,10 +95,6 @@ public final class SegmentIndex {
     return taken;
   }
 
-  public synchronized List<Extent> inOpenSegment() {
-    return open.build();
-  }
-
   /** The extents that are only in the log. */
   public synchronized List<Extent> inLog() {
     List<Extent> extents = open.build();
@@ -114,14 +110,10 @@ public final class SegmentIndex {
     for (Extent extent : extents) {
       // A long backlog has many extents, so they share their names.
       List<Extent> siblings = byTable.computeIfAbsent(extent.table(), unused -> new ArrayList<>());
+      TableName table = siblings.isEmpty() ? extent.table() : siblings.get(0).table();
+      Recipients recipients = sharedRecipients.computeIfAbsent(extent.recipients(), same -> same);
       Extent shared =
-          new Extent(
-              segment,
-              siblings.isEmpty() ? extent.table() : siblings.get(0).table(),
-              extent.first(),
-              extent.last(),
-              extent.bytes(),
-              sharedRecipients.computeIfAbsent(extent.recipients(), recipients -> recipients));
+          new Extent(segment, table, extent.first(), extent.last(), extent.bytes(), recipients);
       siblings.add(shared);
       kept.add(shared);
     }
@@ -151,13 +143,8 @@ public final class SegmentIndex {
     return extents;
   }
 
-  /** A table's extents in sealed segments. */
-  public synchronized List<Extent> of(TableName table) {
-    return List.copyOf(byTable.getOrDefault(table, List.of()));
-  }
-
   /** A table's extents in all segments, the open one too. */
-  public synchronized List<Extent> allOf(TableName table) {
+  public synchronized List<Extent> of(TableName table) {
     List<Extent> extents = new ArrayList<>(byTable.getOrDefault(table, List.of()));
     extents.addAll(open.build(table));
     return extents;

@@ -21,37 +21,27 @@ public final class TableReader {
   private long next;
   private boolean wantsMore = true;
 
-  private TableReader(
-      RocksDatabase database,
-      Ledgers ledgers,
-      TableName table,
-      long from,
-      RunReader.Visitor visitor) {
+  public TableReader(
+      RocksDatabase database, Ledgers ledgers, TableName table, RunReader.Visitor visitor) {
     this.database = database;
     this.ledgers = ledgers;
     this.table = table;
-    this.next = from;
     this.visitor = visitor;
   }
 
   /** Reads from a sequence on, until the visitor has enough. What was trimmed leaves a gap. */
-  public static void read(
-      RocksDatabase database,
-      Ledgers ledgers,
-      TableName table,
-      long from,
-      RunReader.Visitor visitor)
-      throws IOException, RocksDBException {
+  public void read(long fromSequence) throws IOException, RocksDBException {
+    next = fromSequence;
     Lock lock = database.index().readLock();
     lock.lock();
     try {
-      new TableReader(database, ledgers, table, from, visitor).read();
+      readExtents();
     } finally {
       lock.unlock();
     }
   }
 
-  private void read() throws IOException, RocksDBException {
+  private void readExtents() throws IOException, RocksDBException {
     while (wantsMore) {
       Extent extent = database.index().find(table, next);
       boolean isOpen = extent.last() == Long.MAX_VALUE;

@@ -21,9 +21,7 @@ public final class DiskSpace {
   /** What a refused sender is told. */
   public static final String DISK_IS_FULL = "the gateway's disk is full";
 
-  /**
-   * The inodes for a manifest, a log, the options, a flush of each family and a rewritten segment.
-   */
+  /** For a manifest, a log, the options, a flush of each family and a rewritten segment. */
   static final int INODES_TO_OPEN = 8;
 
   /** The bytes for the same files, apart from their records. */
@@ -46,7 +44,7 @@ public final class DiskSpace {
   private final AtomicLong writtenBytes = new AtomicLong();
   private final AtomicLong waitingBytes = new AtomicLong();
   private volatile long extents;
-  private volatile Reading reading = new Reading(new FileSizes(1), 0, 0, 0);
+  private volatile Reading reading = new Reading(new FileSizes(), 0, 0, 0);
 
   /** One measurement of the disk. {@code writtenBytes} is the total written before it began. */
   private record Reading(FileSizes files, long freeBytes, long freeInodes, long writtenBytes) {}
@@ -68,7 +66,7 @@ public final class DiskSpace {
   /** Adds up the store's files. Blocks. */
   public synchronized void measure() throws IOException {
     long writtenBefore = writtenBytes.get();
-    FileSizes sizes = new FileSizes(blockBytes);
+    FileSizes sizes = new FileSizes();
     Files.walkFileTree(root, sizes);
     reading = new Reading(sizes, disk.getUsableSpace(), Inodes.free(root), writtenBefore);
   }
@@ -178,16 +176,11 @@ public final class DiskSpace {
     return writtenBytes.get() - last.writtenBytes();
   }
 
-  private static final class FileSizes extends SimpleFileVisitor<Path> {
-    private final long blockBytes;
+  private final class FileSizes extends SimpleFileVisitor<Path> {
     long all;
     long wal;
     long manifest;
     int logs;
-
-    FileSizes(long blockBytes) {
-      this.blockBytes = blockBytes;
-    }
 
     @Override
     public FileVisitResult preVisitDirectory(Path directory, BasicFileAttributes attributes) {

@@ -5,6 +5,7 @@ import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -27,12 +28,9 @@ public final class FullDiskReserve {
   private final DiskSpace space;
 
   public FullDiskReserve(Path root, DiskSpace space) {
-    this.file =
-        new ReserveFile(
-            root.resolve("ballast"),
-            IntStream.rangeClosed(1, EMPTY_FILES)
-                .mapToObj(n -> root.resolve("ballast." + n))
-                .toList());
+    Stream<Path> emptyFiles =
+        IntStream.rangeClosed(1, EMPTY_FILES).mapToObj(n -> root.resolve("ballast." + n));
+    this.file = new ReserveFile(root.resolve("ballast"), emptyFiles.toList());
     this.space = space;
   }
 
@@ -59,12 +57,9 @@ public final class FullDiskReserve {
     }
   }
 
-  /** Deletes the reserve, and returns whether there was any. */
-  public synchronized boolean release() throws IOException {
-    boolean wasThere = file.release();
-    if (wasThere) {
+  public synchronized void release() throws IOException {
+    if (file.release()) {
       LOG.warn("The disk is full; the queue uses its reserve");
     }
-    return wasThere;
   }
 }

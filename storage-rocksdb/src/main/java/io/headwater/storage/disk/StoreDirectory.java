@@ -99,7 +99,11 @@ public final class StoreDirectory implements AutoCloseable {
 
   /** This also marks the store as of the present format. */
   public void writeIdentity(UUID next) throws IOException {
-    DurableFiles.replace(identityFile(), identityText(next).getBytes(UTF_8));
+    // The format is there twice, so that a flipped bit is not taken for a newer one.
+    String text =
+        "format=%s\nid=%s\ncheck.format=%s\ncheck.id=%s\n"
+            .formatted(FORMAT, next, FORMAT, checksum(next));
+    DurableFiles.replace(identityFile(), text.getBytes(UTF_8));
     id = next;
     identityDamaged = false;
     isFormat1 = false;
@@ -137,9 +141,8 @@ public final class StoreDirectory implements AutoCloseable {
     }
     FileChannel channel = null;
     try {
-      channel =
-          FileChannel.open(
-              root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      Path file = root.resolve("lock");
+      channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       if (channel.tryLock() == null) {
         throw inUse(root);
       }
@@ -161,23 +164,9 @@ public final class StoreDirectory implements AutoCloseable {
   }
 
   private static StoreException inUse(Path root) {
+    String advice = "Stop that one, or set another data_dir.";
     return new StoreException(
-        "the queue in "
-            + root
-            + " is in use by another Headwater process. Stop that one, or set another data_dir.");
-  }
-
-  /** The format is there twice, so that a flipped bit is not taken for a newer one. */
-  private static String identityText(UUID id) {
-    return "format="
-        + FORMAT
-        + "\nid="
-        + id
-        + "\ncheck.format="
-        + FORMAT
-        + "\ncheck.id="
-        + checksum(id)
-        + "\n";
+        "the queue in " + root + " is in use by another Headwater process. " + advice);
   }
 
   private static String checksum(UUID id) {
@@ -193,14 +182,10 @@ public final class StoreDirectory implements AutoCloseable {
       String format = properties.getProperty("format", "");
       boolean agreed = format.equals(properties.getProperty("check.format", format));
       if (agreed && format.matches("\\d{1,9}") && Integer.parseInt(format) > FORMAT) {
-        throw new StoreException(
-            "the queue in "
-                + root
-                + " has store format "
-                + format
-                + ", newer than this Headwater's format "
-                + FORMAT
-                + ". Run the newer Headwater; nothing was changed.");
+        String message =
+            "the queue in %s has store format %s, newer than this Headwater's format %s."
+                + " Run the newer Headwater; nothing was changed.";
+        throw new StoreException(message.formatted(root, format, FORMAT));
       }
       UUID stored = UUID.fromString(properties.getProperty("id", ""));
       boolean checked =

@@ -34,11 +34,7 @@ final class EnvelopeReader {
     this.in = in;
   }
 
-  GroupHeader read() {
-    return read(in.varint());
-  }
-
-  /** For a caller that has read the bits of the changed fields. */
+  /** Reads an envelope, after its first varint: the bits of the fields that changed. */
   GroupHeader read(long changed) {
     if ((changed & EnvelopeWriter.ORIGIN) != 0) {
       origin = in.uuid();

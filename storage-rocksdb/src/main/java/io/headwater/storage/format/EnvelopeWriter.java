@@ -5,6 +5,7 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -38,10 +39,9 @@ final class EnvelopeWriter {
     if ((changed & ORIGIN) != 0) {
       out.uuid(firstId.origin());
     }
+    Sender sender = envelope.sender();
     if ((changed & SENDER) != 0) {
-      out.text(envelope.sender().protocol().name())
-          .text(envelope.sender().device())
-          .text(envelope.sender().client());
+      out.text(sender.protocol().name()).text(sender.device()).text(sender.client());
     }
     if ((changed & SOURCE) != 0) {
       out.text(envelope.source());
@@ -59,12 +59,11 @@ final class EnvelopeWriter {
       out.uuid(receipt.bootId()).text(receipt.clock().name());
     }
     if ((changed & ADDRESS) != 0) {
-      out.text(envelope.sender().address());
+      out.text(sender.address());
     }
     out.signed(firstId.counter() - expectedId.counter());
-    out.signed(receipt.wallMicros() - wallMicros)
-        .signed(receipt.monotonicMicros() - monotonicMicros);
-    out.varint(count);
+    out.signed(receipt.wallMicros() - wallMicros);
+    out.signed(receipt.monotonicMicros() - monotonicMicros).varint(count);
     previous = envelope;
     expectedId = firstId.plus(count);
     wallMicros = receipt.wallMicros();

@@ -9,9 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Writes the {@link LastCommitMarker} in place: a file that is replaced would be flushed each time.
- */
+/** Writes the {@link LastCommitMarker} in place, since a replaced file is flushed each time. */
 public final class LastCommitFile {
   private static final Logger LOG = LoggerFactory.getLogger(LastCommitFile.class);
 

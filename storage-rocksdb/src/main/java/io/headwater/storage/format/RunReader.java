@@ -9,20 +9,17 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /** Reads, once, the run that a {@link RunWriter} built, or one of format 1. */
 public final class RunReader {
-  private static final RecordId NO_ID = new RecordId(new UUID(0, 0), 0);
+  private static final UUID NIL = new UUID(0, 0);
+  private static final RecordId NO_ID = new RecordId(NIL, 0);
+  private static final Receipt NO_RECEIPT = new Receipt(0, NIL, 0, Receipt.ClockState.UNKNOWN);
   private static final Envelope FREED =
-      new Envelope(
-          new Sender(Protocol.MQTT, ""),
-          "",
-          List.of(),
-          Recipients.NOBODY,
-          new Receipt(0, new UUID(0, 0), 0, Receipt.ClockState.UNKNOWN));
+      new Envelope(new Sender(Protocol.MQTT, ""), "", List.of(), Recipients.NOBODY, NO_RECEIPT);
   private static final byte[] NO_PAYLOAD = {};
 
   private final ByteReader in;
@@ -43,6 +40,24 @@ public final class RunReader {
         }
       }
       return true;
+    }
+
+    /** A visitor of the records up to a sequence, less the freed ones. */
+    static Visitor upTo(long lastSequence, Consumer<QueuedRecord> take) {
+      return new Visitor() {
+        @Override
+        public boolean stored(QueuedRecord record) {
+          if (record.sequence() <= lastSequence) {
+            take.accept(record);
+          }
+          return record.sequence() < lastSequence;
+        }
+
+        @Override
+        public boolean freed(long first, long last) {
+          return last < lastSequence;
+        }
+      };
     }
   }
 
@@ -73,9 +88,8 @@ public final class RunReader {
   }
 
   public byte[] key() {
-    return segment == 0
-        ? StoreKeys.number(range.last())
-        : StoreKeys.run(segment, table, range.last());
+    long last = range.last();
+    return segment == 0 ? StoreKeys.number(last) : StoreKeys.run(segment, table, last);
   }
 
   /** Hands over the content from a sequence on. Returns false if the visitor stopped it. */
@@ -103,24 +117,5 @@ public final class RunReader {
       }
     }
     return true;
-  }
-
-  /** The records from a sequence on, less the freed ones. */
-  public List<QueuedRecord> storedFrom(long fromSequence) {
-    List<QueuedRecord> records = new ArrayList<>();
-    read(
-        fromSequence,
-        new Visitor() {
-          @Override
-          public boolean stored(QueuedRecord record) {
-            return records.add(record);
-          }
-
-          @Override
-          public boolean freed(long first, long last) {
-            return true;
-          }
-        });
-    return records;
   }
 }

@@ -14,11 +14,8 @@ import io.headwater.core.model.TableName;
 public record StoredDeadLetter(long number, int slot, DeadLetter letter) {
   public byte[] encode() {
     ByteWriter out = new ByteWriter(letter.payload().length + 512);
-    out.varint(number)
-        .varint(slot)
-        .text(StoreKeys.nameOrEmpty(letter.table()))
-        .varint(letter.sequence());
-    out.text(letter.cause().name()).text(letter.reason());
+    out.varint(number).varint(slot).text(StoreKeys.nameOrEmpty(letter.table()));
+    out.varint(letter.sequence()).text(letter.cause().name()).text(letter.reason());
     new EnvelopeWriter(out).write(letter.id(), letter.envelope(), 1);
     return ValueFrame.DEAD_LETTER.wrap(out.sized(letter.payload()));
   }
@@ -31,11 +28,9 @@ public record StoredDeadLetter(long number, int slot, DeadLetter letter) {
     long sequence = in.varint();
     DeadLetter.Cause cause = DeadLetter.Cause.valueOf(in.text());
     String reason = in.text();
-    EnvelopeReader.GroupHeader entry = new EnvelopeReader(in).read();
-    return new StoredDeadLetter(
-        number,
-        slot,
-        new DeadLetter(
-            entry.firstId(), entry.envelope(), table, sequence, in.sized(), cause, reason));
+    EnvelopeReader.GroupHeader head = new EnvelopeReader(in).read(in.varint());
+    DeadLetter letter =
+        new DeadLetter(head.firstId(), head.envelope(), table, sequence, in.sized(), cause, reason);
+    return new StoredDeadLetter(number, slot, letter);
   }
 }

@@ -57,23 +57,18 @@ public enum ValueFrame {
 
   /** The body of a value of this kind. */
   public ByteReader unwrap(byte[] value) throws DamagedValueException {
-    ByteBuffer bytes = ByteBuffer.wrap(value);
-    int length = value.length - HEADER_BYTES - CHECKSUM_BYTES;
-    if (length < 0
-        || bytes.getInt() != markAndKind
-        || bytes.getInt() != length
-        || bytes.getInt(HEADER_BYTES + length) != checksum(value, 0, value.length)) {
+    if (kindOf(value, 0, value.length) != this) {
       throw new DamagedValueException("a stored value of kind " + this + " fails its checksum");
     }
-    return new ByteReader(bytes.limit(HEADER_BYTES + length));
+    int length = value.length - HEADER_BYTES - CHECKSUM_BYTES;
+    return new ByteReader(ByteBuffer.wrap(value, HEADER_BYTES, length));
   }
 
   /** The sound value of this kind that starts at an offset, or null. */
   public byte @Nullable [] soundValueAt(byte[] bytes, int at) {
     int size = claimedSize(bytes, at, bytes.length);
-    return size > 0 && kindOf(bytes, at, size) == this
-        ? Arrays.copyOfRange(bytes, at, at + size)
-        : null;
+    boolean isSound = size > 0 && kindOf(bytes, at, size) == this;
+    return isSound ? Arrays.copyOfRange(bytes, at, at + size) : null;
   }
 
   /** The size that a value at a place gives itself, or -1 if none starts there or it cannot fit. */

@@ -148,10 +148,7 @@ public final class DestinationAccount {
     return newly - passed;
   }
 
-  /**
-   * Settles all records if none of the destination's own is left, so that it keeps no others on
-   * disk.
-   */
+  /** Settles all records once none of its own is left, so that it keeps no others' on disk. */
   public void catchUp(long lastSequence) {
     if (queued() == 0 && settled.size() < lastSequence) {
       settle(new SequenceRange(1, lastSequence));
@@ -168,14 +165,7 @@ public final class DestinationAccount {
   }
 
   private long discarded() {
-    if (discards.isEmpty()) {
-      return 0;
-    }
-    long discarded = 0;
-    for (long count : discards.values()) {
-      discarded += count;
-    }
-    return discarded;
+    return discards.isEmpty() ? 0 : discards.values().stream().mapToLong(Long::longValue).sum();
   }
 
   TableProgress progress(@Nullable TableName table, long lastSequence) {
@@ -184,18 +174,18 @@ public final class DestinationAccount {
   }
 
   void write(ByteWriter out, long lastSequence) {
-    out.varint(accepted + surplus(lastSequence))
-        .varint(delivered)
-        .varint(deadLetters)
-        .varint(deadLetterBytes);
+    out.varint(accepted + surplus(lastSequence)).varint(delivered);
+    out.varint(deadLetters).varint(deadLetterBytes);
     out.list(settled.ranges(), range -> out.varint(range.first()).varint(range.last()));
     out.varint(discards.size());
     discards.forEach((reason, count) -> out.text(reason.name()).varint(count));
   }
 
-  void writeAhead(ByteWriter out, long lastSequence) {
-    out.varint(surplus(lastSequence)).varint(ahead.size());
-    new TreeMap<>(ahead).forEach((route, last) -> out.text(route).varint(last));
+  void writeAnyAhead(ByteWriter out, int slot, long lastSequence) {
+    if (!ahead.isEmpty()) {
+      out.varint(slot).varint(surplus(lastSequence)).varint(ahead.size());
+      new TreeMap<>(ahead).forEach((route, last) -> out.text(route).varint(last));
+    }
   }
 
   void readAhead(ByteReader in) {

@@ -68,21 +68,19 @@ public final class DestinationSlots {
         matched.put(slot, ref);
       }
     }
-    for (Map.Entry<Integer, DestinationRef> old : bySlot.entrySet()) {
-      if (!matched.containsKey(old.getKey())) {
-        boolean isClear =
-            added.size() == 1
-                && bySlot.keySet().stream().filter(slot -> !matched.containsKey(slot)).count() == 1;
-        DestinationRef heir = added.poll();
-        if (heir == null || !isClear || (heir.local() && !old.getValue().local())) {
-          requireNothingHeld(old.getKey(), old.getValue(), ledgers);
+    for (int slot : bySlot.keySet()) {
+      if (!matched.containsKey(slot)) {
+        DestinationRef old = Objects.requireNonNull(bySlot.get(slot));
+        long unmatched = all().stream().filter(one -> !matched.containsKey(one)).count();
+        boolean isOneToOne = added.size() == 1 && unmatched == 1;
+        DestinationRef successor = added.poll();
+        if (successor == null || !isOneToOne || (successor.local() && !old.local())) {
+          requireNothingHeld(slot, old, ledgers);
         }
-        if (heir != null) {
+        if (successor != null) {
           LOG.info(
-              "A destination takes over from another: old={} new={}",
-              old.getValue().name(),
-              heir.name());
-          matched.put(old.getKey(), heir);
+              "A destination takes over from another: old={} new={}", old.name(), successor.name());
+          matched.put(slot, successor);
         }
       }
     }
@@ -149,13 +147,11 @@ public final class DestinationSlots {
             .mapToLong(counts -> counts.queued() + counts.deadLetters())
             .sum();
     if (queued > 0) {
-      throw new StoreException(
-          "the queue holds "
-              + queued
-              + " records and dead letters for the destination '"
-              + gone.name()
-              + "', which this config does not have. Start with the config that has it, or give"
-              + " that name to the destination that should get them.");
+      String message =
+          "the queue holds %s records and dead letters for the destination '%s', which this config"
+              + " does not have. Start with the config that has it, or give that name to the"
+              + " destination that should get them.";
+      throw new StoreException(message.formatted(queued, gone.name()));
     }
   }
 }

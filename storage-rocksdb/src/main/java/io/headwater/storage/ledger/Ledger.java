@@ -105,9 +105,7 @@ public final class Ledger {
     return lastSequence - records + 1;
   }
 
-  /**
-   * Adds the records up to a sequence, which salvage found and an older ledger does not know of.
-   */
+  /** Adds the records up to a sequence, which salvage found and an older ledger does not have. */
   public void extendTo(long sequence) {
     long records = Math.max(0, sequence - lastSequence);
     enqueue(records, lastSequence == 0 ? 0 : records * (enqueuedBytes / lastSequence));
@@ -115,16 +113,10 @@ public final class Ledger {
 
   /** The slowest destination's cursor. Nothing below it is needed any more. */
   public long floor() {
-    long floor = lastSequence + 1;
-    for (DestinationAccount account : accounts.values()) {
-      floor = Math.min(floor, account.settled().nextMissing(1));
-    }
-    return floor;
+    return Math.min(lastSequence + 1, firstUnsettled(1, slot -> true));
   }
 
-  /**
-   * The first sequence at or after {@code from} that any of the given destinations has not settled.
-   */
+  /** The first sequence from one on that any of the given destinations has not settled. */
   public long firstUnsettled(long from, IntPredicate slots) {
     long first = Long.MAX_VALUE;
     for (Map.Entry<Integer, DestinationAccount> account : accounts.entrySet()) {
@@ -177,11 +169,7 @@ public final class Ledger {
 
   /** How many routes are ahead, summed over the destinations. */
   int routesAhead() {
-    int routes = 0;
-    for (DestinationAccount account : accounts.values()) {
-      routes += account.ahead().size();
-    }
-    return routes;
+    return accounts.values().stream().mapToInt(account -> account.ahead().size()).sum();
   }
 
   public boolean isDrained() {
@@ -201,29 +189,18 @@ public final class Ledger {
   }
 
   public long deadLetters() {
-    long letters = 0;
-    for (DestinationAccount account : accounts.values()) {
-      letters += account.deadLetters();
-    }
-    return letters;
+    return accounts.values().stream().mapToLong(DestinationAccount::deadLetters).sum();
   }
 
   public byte[] encode() {
     ByteWriter out = new ByteWriter(96);
-    out.text(StoreKeys.nameOrEmpty(table))
-        .varint(lastSequence)
-        .varint(enqueuedBytes)
-        .varint(accounts.size());
+    out.text(StoreKeys.nameOrEmpty(table)).varint(lastSequence).varint(enqueuedBytes);
+    out.varint(accounts.size());
     accounts.forEach((slot, account) -> account.write(out.varint(slot), lastSequence));
     if (!shareKey.equals(ShareKey.NOBODY) || routesAhead() > 0) {
       out.signed(shareKey.origin()).signed(shareKey.device());
     }
-    accounts.forEach(
-        (slot, account) -> {
-          if (!account.ahead().isEmpty()) {
-            account.writeAhead(out.varint(slot), lastSequence);
-          }
-        });
+    accounts.forEach((slot, account) -> account.writeAnyAhead(out, slot, lastSequence));
     return ValueFrame.LEDGER.wrap(out);
   }
 

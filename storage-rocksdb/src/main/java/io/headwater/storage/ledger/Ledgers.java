@@ -79,12 +79,12 @@ public final class Ledgers {
 
   /** About what it would take to write every ledger that is in memory. */
   public long storedBytes() {
-    return all().stream()
-        .mapToLong(
-            one ->
-                StoreKeys.nameOrEmpty(one.table()).length()
-                    + 48L * (1 + one.slots().size() + one.routesAhead()))
-        .sum();
+    long bytes = 0;
+    for (Ledger one : all()) {
+      bytes += StoreKeys.nameOrEmpty(one.table()).length();
+      bytes += 48L * (1 + one.slots().size() + one.routesAhead());
+    }
+    return bytes;
   }
 
   public Collection<Ledger> all() {
@@ -169,10 +169,8 @@ public final class Ledgers {
 
   private void addToForgotten(Ledger ledger, int sign) {
     forgottenTables.add(ledger.shareKey(), sign);
-    forgottenNames.merge(
-        StoreKeys.nameOrEmpty(ledger.table()).hashCode(),
-        sign,
-        (held, more) -> held + more == 0 ? null : held + more);
+    int nameHash = StoreKeys.nameOrEmpty(ledger.table()).hashCode();
+    forgottenNames.merge(nameHash, sign, (held, more) -> held + more == 0 ? null : held + more);
     for (int slot : ledger.slots()) {
       forgotten
           .computeIfAbsent(slot, unused -> new DestinationAccount())

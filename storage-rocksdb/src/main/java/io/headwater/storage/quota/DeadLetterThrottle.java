@@ -42,9 +42,7 @@ final class DeadLetterThrottle {
     }
   }
 
-  /**
-   * The ban is a minute, and one more for each percent that the dead letters are over their room.
-   */
+  /** A ban lasts a minute, and one more for each percent that dead letters are over their room. */
   synchronized boolean isBanned(Envelope envelope, long percentOver) {
     ShareKey sender = ShareKey.of(envelope.sender());
     int source = envelope.source().hashCode();

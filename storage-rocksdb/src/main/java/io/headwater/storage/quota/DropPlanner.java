@@ -5,12 +5,11 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.SequenceRange;
-import io.headwater.core.queue.TableProgress;
+import io.headwater.core.queue.SequenceSet;
 import io.headwater.storage.commit.Store;
 import io.headwater.storage.database.RocksDatabase;
 import io.headwater.storage.database.SegmentIndex;
 import io.headwater.storage.disk.DiskSpace;
-import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.format.ColumnFamily;
 import io.headwater.storage.format.Extent;
 import io.headwater.storage.ledger.DestinationRef;
@@ -18,7 +17,6 @@ import io.headwater.storage.ledger.Ledger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.EnumMap;
@@ -45,6 +43,7 @@ public final class DropPlanner {
   private final DiskSpace space;
   private final PriorityReserve reserve;
   private final boolean queueDrops;
+  private final boolean isOn;
   private final List<DestinationRef> destinations;
   private volatile @Nullable TableName deadLetterTable;
 
@@ -59,7 +58,13 @@ public final class DropPlanner {
   }
 
   /** A table's consecutive records, and about the bytes of disk that dropping them would free. */
-  private record Stretch(long first, long last, double bytes, Priority priority) {}
+  private record Stretch(long first, long last, double bytes, Priority priority) {
+    Stretch joinedWith(Stretch other) {
+      Priority higher = priority.compareTo(other.priority) > 0 ? priority : other.priority;
+      return new Stretch(
+          Math.min(first, other.first), Math.max(last, other.last), bytes + other.bytes, higher);
+    }
+  }
 
   /** One table's stretches of one priority, oldest first. */
   private static final class Candidate {
@@ -98,20 +103,17 @@ public final class DropPlanner {
   }
 
   public DropPlanner(
-      QueueSettings settings,
-      List<DestinationRef> destinations,
-      Store store,
-      DiskSpace space,
-      PriorityReserve reserve) {
-    this.reserve = reserve;
+      Store store, PriorityReserve reserve, boolean queueDrops, List<DestinationRef> destinations) {
     this.store = store;
-    this.space = space;
-    this.queueDrops = settings.dropsOldest();
+    this.space = store.space();
+    this.reserve = reserve;
+    this.queueDrops = queueDrops;
     this.destinations = destinations;
+    this.isOn = queueDrops || destinations.stream().anyMatch(DestinationRef::dropsOldest);
   }
 
   public boolean isOn() {
-    return queueDrops || destinations.stream().anyMatch(DestinationRef::dropsOldest);
+    return isOn;
   }
 
   /** Spares the dead-letter table, which reports the drops, while it is small. */
@@ -187,17 +189,15 @@ public final class DropPlanner {
   }
 
   private void addDiscards(List<Change> changes, String destination, Candidate candidate) {
-    TableProgress progress = candidate.ledger.progress(store.slots().slotOf(destination));
+    TableName table = Objects.requireNonNull(candidate.ledger.table());
+    SequenceSet settled = candidate.ledger.account(store.slots().slotOf(destination)).settled();
     for (SequenceRange range : candidate.dropped) {
-      long first = progress.settled().nextMissing(range.first());
+      long first = settled.nextMissing(range.first());
       if (first <= range.last()) {
+        SequenceRange rest = new SequenceRange(first, range.last());
         changes.add(
             new Change.Discard(
-                destination,
-                Objects.requireNonNull(candidate.ledger.table()),
-                new SequenceRange(first, range.last()),
-                Change.Discard.UNKNOWN,
-                DiscardReason.OVERWRITTEN));
+                destination, table, rest, Change.Discard.UNKNOWN, DiscardReason.OVERWRITTEN));
       }
     }
   }
@@ -219,22 +219,17 @@ public final class DropPlanner {
     long fileBytes =
         database.files(ColumnFamily.RECORDS).stream().mapToLong(LiveFileMetaData::size).sum();
     double compression = fileBytes == 0 ? 1 : Math.min(1, fileBytes / (index.sealedBytes() + 1.0));
-    Map<TableName, List<Extent>> open =
-        index.inOpenSegment().stream().collect(Collectors.groupingBy(Extent::table));
     List<Candidate> candidates = new ArrayList<>();
     for (Ledger ledger : store.ledgers().all()) {
       TableName table = ledger.table();
       if (table != null && !ledger.isDrained()) {
-        List<Extent> extents = new ArrayList<>(index.of(table));
-        extents.addAll(open.getOrDefault(table, List.of()));
-        candidates.addAll(candidatesOf(ledger, extents, slots, compression));
+        candidates.addAll(candidatesOf(ledger, index.of(table), slots, compression));
       }
     }
     // Otherwise each drop would discard the row that reports the one before.
+    double small = space.capacityBytes() / 10.0;
     candidates.removeIf(
-        one ->
-            Objects.equals(one.ledger.table(), deadLetterTable)
-                && one.bytes < space.capacityBytes() / 10.0);
+        one -> Objects.equals(one.ledger.table(), deadLetterTable) && one.bytes < small);
     return candidates;
   }
 
@@ -248,13 +243,7 @@ public final class DropPlanner {
       Stretch next = piece;
       // A range is dropped whole, so records that lie among each other have the higher priority.
       while (!stretches.isEmpty() && stretches.getLast().last() >= next.first()) {
-        Stretch before = stretches.removeLast();
-        next =
-            new Stretch(
-                Math.min(before.first(), next.first()),
-                Math.max(before.last(), next.last()),
-                before.bytes() + next.bytes(),
-                Collections.max(List.of(before.priority(), next.priority())));
+        next = stretches.removeLast().joinedWith(next);
       }
       stretches.add(next);
     }
@@ -262,8 +251,7 @@ public final class DropPlanner {
     for (Stretch stretch : stretches) {
       if (stretch.bytes() > 0) {
         Candidate candidate =
-            byPriority.computeIfAbsent(
-                stretch.priority(), priority -> new Candidate(ledger, priority));
+            byPriority.computeIfAbsent(stretch.priority(), level -> new Candidate(ledger, level));
         if (candidate.stretches.size() < MOST_STRETCHES) {
           candidate.stretches.add(stretch);
         }

@@ -56,13 +56,12 @@ public final class QuotaPolicy {
   public QuotaPolicy(
       QueueSettings settings,
       Store store,
-      DiskSpace space,
       DropPlanner drops,
       PriorityReserve reserve,
       LongSupplier nanoClock) {
     this.reserve = reserve;
     this.store = store;
-    this.space = space;
+    this.space = store.space();
     this.ledgers = store.ledgers();
     this.drops = drops;
     this.nanoClock = nanoClock;
@@ -108,9 +107,7 @@ public final class QuotaPolicy {
     return deadLetters.hasSpareRoom(sender, bytes);
   }
 
-  /**
-   * Charges a write that now waits for the writer. Run the result when it is done, or has failed.
-   */
+  /** Charges a write that waits for the writer. Run the result when it is done, or has failed. */
   public Runnable charge(List<Change> changes) {
     long bytes = 0;
     boolean settles = false;
@@ -160,9 +157,7 @@ public final class QuotaPolicy {
     pushbackLogged = reason != null;
   }
 
-  /**
-   * A dead letter is larger than its record, so a whole backlog of them could outgrow the quota.
-   */
+  /** A dead letter is larger than its record, so a backlog of them could outgrow the quota. */
   public boolean hasRoomForRejections() {
     return !deadLetters.isOverItsRoom()
         || space.roomAfter(0) > space.capacityBytes() / (2 * TABLE_FRACTION);
@@ -183,27 +178,23 @@ public final class QuotaPolicy {
   private void requireRoom(long room, long kept, long bytes) throws Refusal {
     long mostRoom = space.capacityBytes() - space.reserveBytes() - EMPTY_STORE_BYTES - kept;
     if (room < kept && 2 * bytes > mostRoom) {
+      String reason = "%s at once can never fit a queue of %s; send less, or raise queue.max_size";
       throw new Refusal(
           Refusal.Kind.TOO_LARGE,
-          Sizes.format(bytes)
-              + " at once can never fit a queue of "
-              + Sizes.format(space.capacityBytes())
-              + "; send less, or raise queue.max_size");
+          reason.formatted(Sizes.format(bytes), Sizes.format(space.capacityBytes())));
     }
-    if (room < 0 || store.isReadOnly()) {
-      throw full(
-          store.isReadOnly() || space.isDiskTheLimit()
-              ? DiskSpace.DISK_IS_FULL
-              : "the queue is full");
+    boolean isReadOnly = store.isReadOnly();
+    String limit =
+        isReadOnly || space.isDiskTheLimit() ? DiskSpace.DISK_IS_FULL : "the queue is full";
+    if (room < 0 || isReadOnly) {
+      throw full(limit);
     }
     if (room < kept) {
-      String limit = space.isDiskTheLimit() ? DiskSpace.DISK_IS_FULL : "the queue is full";
       throw full(limit + ", but for the room that is kept for higher priorities");
     }
   }
 
   private void requireFairShare(TableName table, Sender sender, long room) throws Refusal {
-
     double compression = Math.min(1, space.usedBytes() / (ledgers.heldBytes() + 1.0));
     if (room < compression * shares.heldBytes(table, sender) / DEVICE_FRACTION) {
       throw full("the queue is full for this device, which holds much of it");

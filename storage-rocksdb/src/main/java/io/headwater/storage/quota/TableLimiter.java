@@ -88,16 +88,12 @@ final class TableLimiter {
       return;
     }
     if (!hasPermitFor(owner)) {
-      throw new Refusal(
-          Refusal.Kind.NO_TABLE,
-          "no place for the new table "
-              + table
-              + ": "
-              + (permits.size() >= maxTables
-                  ? "the queue has its limit of "
-                  : "this sender has begun its share of the ")
-              + maxTables
-              + " tables (queue.max_tables, and one for each 192KB of queue.max_size)");
+      String limit =
+          permits.size() >= maxTables
+              ? "the queue has its limit of "
+              : "this sender has begun its share of the ";
+      String keys = "queue.max_tables, and one for each 192KB of queue.max_size";
+      throw noPlace(table, limit + maxTables + " tables (" + keys + ")");
     }
     put(table, new Permit(owner, nowNanos, ledgers.get(table)));
   }
@@ -108,14 +104,15 @@ final class TableLimiter {
             1, MOST_FORGOTTEN - used.all(), used.ofOrigin(owner), used.ofDevice(owner))
         && ledgers.get(table).slots().isEmpty()
         && !ledgers.mayHaveForgotten(table)) {
-      throw new Refusal(
-          Refusal.Kind.NO_TABLE,
-          "no place for the new table "
-              + table
-              + ": this sender has used its share of the "
-              + MOST_FORGOTTEN
-              + " names that a queue keeps for good; name the table exactly in a route");
+      String reason =
+          "this sender has used its share of the %s names that a queue keeps for good;"
+              + " name the table exactly in a route";
+      throw noPlace(table, reason.formatted(MOST_FORGOTTEN));
     }
+  }
+
+  private static Refusal noPlace(TableName table, String why) {
+    return new Refusal(Refusal.Kind.NO_TABLE, "no place for the new table " + table + ": " + why);
   }
 
   private boolean hasPermitFor(ShareKey owner) {

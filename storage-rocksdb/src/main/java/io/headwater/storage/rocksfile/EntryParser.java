@@ -86,20 +86,19 @@ abstract class EntryParser {
     return damaged;
   }
 
+  /** Returns false for a put whose value is damaged. */
   private boolean take(Layout layout) {
-    FileEntry entry = null;
-    if (layout.action() == Action.PUT) {
-      entry = putAt(layout.valueAt(), layout.next(), entries.size());
-      if (entry == null) {
-        return false;
-      }
-    } else if (layout.action() == Action.DELETE) {
-      entry = FileEntry.delete(layout.key(), versionAt(layout.valueAt(), entries.size()));
-    }
+    FileEntry entry =
+        switch (layout.action()) {
+          case PUT -> putAt(layout.valueAt(), layout.next(), entries.size());
+          case DELETE ->
+              FileEntry.delete(layout.key(), versionAt(layout.valueAt(), entries.size()));
+          case OTHER -> null;
+        };
     if (entry != null) {
       entries.add(entry);
     }
-    return true;
+    return entry != null || layout.action() != Action.PUT;
   }
 
   private void searchFrom(int start) {

@@ -76,23 +76,18 @@ public final class LogFile {
         }
         int length = Math.min(record.length - at, BLOCK - out.size() % BLOCK - HEADER);
         boolean ends = at + length == record.length;
-        writeFragment(
-            out, at == 0 ? (ends ? FULL : FIRST) : (ends ? LAST : MIDDLE), record, at, length);
+        int type = at == 0 ? (ends ? FULL : FIRST) : (ends ? LAST : MIDDLE);
+        CRC32C crc = new CRC32C();
+        crc.update(type);
+        crc.update(record, at, length);
+        byte[] header = new byte[HEADER];
+        little(header).putInt(masked(crc)).putShort((short) length).put((byte) type);
+        out.writeBytes(header);
+        out.write(record, at, length);
         at += length;
       }
     }
     return out.toByteArray();
-  }
-
-  private static void writeFragment(
-      ByteArrayOutputStream out, int type, byte[] record, int at, int length) {
-    CRC32C crc = new CRC32C();
-    crc.update(type);
-    crc.update(record, at, length);
-    byte[] header = new byte[HEADER];
-    little(header).putInt(masked(crc)).putShort((short) length).put((byte) type);
-    out.writeBytes(header);
-    out.write(record, at, length);
   }
 
   static ByteBuffer little(byte[] bytes) {

@@ -51,6 +51,7 @@ public final class Manifest {
   private final Map<Long, String> families = new HashMap<>(Map.of(0L, ColumnFamily.META));
   private final Map<Long, LiveFile> files = new TreeMap<>();
   private final Set<Long> deleted = new HashSet<>();
+  private final List<byte[]> edits = new ArrayList<>();
 
   /** For each file, the edit that would delete it. */
   private final Map<Long, byte[]> deletions = new HashMap<>();
@@ -87,6 +88,7 @@ public final class Manifest {
         (record, state) -> {
           manifest.damaged |= state == LogFile.State.DAMAGED;
           if (state == LogFile.State.SOUND && !manifest.damaged) {
+            manifest.edits.add(record);
             manifest.apply(new ByteReader(record));
           }
         });
@@ -121,28 +123,19 @@ public final class Manifest {
     DurableFiles.replace(database.resolve(CURRENT), (name + "\n").getBytes(UTF_8));
   }
 
-  /**
-   * Takes files that were deleted without RocksDB's knowledge off its list: all of them or none.
-   */
+  /** Takes files that were deleted without RocksDB's knowledge off its list, all or none. */
   public static void removeFiles(Path database, Set<Long> numbers) throws IOException {
     Path file = numbers.isEmpty() ? null : current(database);
     Manifest manifest = file == null ? null : read(file);
     if (file == null || manifest == null) {
       return;
     }
-    List<byte[]> edits = new ArrayList<>();
-    LogFile.read(
-        file,
-        (record, state) -> {
-          if (state == LogFile.State.SOUND) {
-            edits.add(record);
-          }
-        });
-    numbers.stream()
-        .filter(manifest.files::containsKey)
-        .map(manifest.deletions::get)
-        .forEach(edits::add);
-    DurableFiles.replace(file, LogFile.encode(edits));
+    for (long number : numbers) {
+      if (manifest.files.containsKey(number)) {
+        manifest.edits.add(manifest.deletions.get(number));
+      }
+    }
+    DurableFiles.replace(file, LogFile.encode(manifest.edits));
   }
 
   /** Like {@link #removeFiles}, but in memory alone. */

@@ -28,9 +28,7 @@ final class SstBlock extends EntryParser {
     super(bytes, entriesEnd(bytes));
   }
 
-  /**
-   * The block at a place, or null. Its first bytes tell its compression, should the trailer lie.
-   */
+  /** The block at a place, or null. If the trailer is wrong, its first bytes tell its codec. */
   static @Nullable SstBlock at(byte[] file, int offset, int size) {
     int named = file[offset + size];
     for (int compression : new int[] {named, file[offset] == 0 ? RAW : ZSTD, LZ4}) {

@@ -20,17 +20,13 @@ import org.rocksdb.Status;
 /**
  * Reads one of RocksDB's SST files, which are a few megabytes each. Unlike RocksDB's own reader it
  * shows deletes and versions, goes on after a damaged block, and can do without the index.
+ *
+ * @param damagedValues a block that cannot be uncompressed counts as one
  */
-public final class SstFile {
+public record SstFile(boolean isSound, boolean hasRangeDeletes, int damagedValues) {
   private static final int FOOTER_BYTES = 53;
   private static final int METAINDEX_SIZE_IN_FOOTER = 13;
   private static final Pattern FAILED_BLOCK = Pattern.compile("offset (\\d+) size");
-
-  private final Path path;
-  private boolean checksumsHold = true;
-  private boolean hasRangeDeletes;
-  private long failedBlock = -1;
-  private int damagedValues;
 
   private record Handle(int offset, int size) {
     int next() {
@@ -38,42 +34,12 @@ public final class SstFile {
     }
   }
 
-  private SstFile(Path path) {
-    this.path = path;
-  }
-
   /** Hands over all that is readable, in the order of keys. */
   public static SstFile read(Path path, FileEntry.Sink sink) throws IOException {
-    SstFile sst = new SstFile(path);
     byte[] file = Files.readAllBytes(path);
-    sst.verifyChecksums();
-    List<Handle> handles = indexed(file);
-    for (Handle handle : handles.isEmpty() && !sst.checksumsHold ? walked(file) : handles) {
-      SstBlock block = SstBlock.at(file, handle.offset(), handle.size());
-      if (block == null) {
-        sst.damagedValues++;
-      } else {
-        block.read(0, true);
-        sst.damagedValues += block.drainTo(sink, handle.offset() == sst.failedBlock);
-      }
-    }
-    return sst;
-  }
-
-  public boolean isSound() {
-    return checksumsHold && damagedValues == 0;
-  }
-
-  public boolean hasRangeDeletes() {
-    return hasRangeDeletes;
-  }
-
-  /** A block that cannot be uncompressed counts as one. */
-  public int damagedValues() {
-    return damagedValues;
-  }
-
-  private void verifyChecksums() throws IOException {
+    boolean checksumsHold = true;
+    boolean hasRangeDeletes = false;
+    long failedBlock = -1;
     try (Options options = new Options();
         SstFileReader reader = new SstFileReader(options)) {
       reader.open(path.toString());
@@ -87,13 +53,26 @@ public final class SstFile {
       Matcher block = FAILED_BLOCK.matcher(String.valueOf(e.getMessage()));
       failedBlock = block.find() ? Long.parseLong(block.group(1)) : -1;
     }
+    int damaged = 0;
+    List<Handle> handles = indexed(file);
+    for (Handle handle : handles.isEmpty() && !checksumsHold ? walked(file) : handles) {
+      SstBlock block = SstBlock.at(file, handle.offset(), handle.size());
+      if (block == null) {
+        damaged++;
+      } else {
+        block.read(0, true);
+        damaged += block.drainTo(sink, handle.offset() == failedBlock);
+      }
+    }
+    return new SstFile(checksumsHold && damaged == 0, hasRangeDeletes, damaged);
   }
 
   /** The data blocks by the index, if they fill the file up to it with no gap; or none. */
   private static List<Handle> indexed(byte[] file) {
     try {
       Handle index = indexHandle(file);
-      ByteReader in = entriesOf(file, index);
+      SstBlock block = Objects.requireNonNull(SstBlock.at(file, index.offset(), index.size()));
+      ByteReader in = new ByteReader(ByteBuffer.wrap(block.bytes, 0, block.end));
       List<Handle> handles = new ArrayList<>();
       int next = 0;
       while (in.hasMore()) {
@@ -131,11 +110,6 @@ public final class SstFile {
         return handle;
       }
     }
-  }
-
-  private static ByteReader entriesOf(byte[] file, Handle handle) {
-    SstBlock block = Objects.requireNonNull(SstBlock.at(file, handle.offset(), handle.size()));
-    return new ByteReader(ByteBuffer.wrap(block.bytes, 0, block.end));
   }
 
   /** The blocks from the file's start, each found from the end of the one before. */

@@ -10,6 +10,7 @@ import io.headwater.storage.format.StoreKeys;
 import io.headwater.storage.format.ValueFrame;
 import io.headwater.storage.rocksfile.FileEntry;
 import io.headwater.storage.rocksfile.Manifest;
+import io.headwater.storage.rocksfile.Manifest.ReusedFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,9 +28,7 @@ import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteOptions;
 
-/**
- * Makes a new database from all that a {@link StoreScan} could read. The old one is not touched.
- */
+/** Makes a new database from all that a {@link StoreScan} could read. The old one is untouched. */
 final class DatabaseRebuilder {
   /** For a while, the version of each key that can be overwritten or deleted. */
   private static final String VERSIONS = "salvage";
@@ -54,15 +53,15 @@ final class DatabaseRebuilder {
   /** Links sound files of the backlog into an empty directory, and copies the rest. */
   static RocksDatabase into(Path directory, StoreScan scan, Supplier<RocksOptions> options)
       throws IOException, RocksDBException {
-    List<Manifest.ReusedFile> reused = choose(scan);
+    List<ReusedFile> reused = choose(scan);
     Map<Path, String> linked = new HashMap<>();
-    for (Manifest.ReusedFile file : reused) {
+    for (ReusedFile file : reused) {
       Path old = scan.check().sst(file.file().number());
       Files.createLink(directory.resolve(old.getFileName()), old);
       linked.put(old, file.file().family());
     }
     Manifest.create(directory, reused, RocksOptions.LEVELS - 1);
-    RocksDatabase database = RocksDatabase.open(directory, options.get());
+    RocksDatabase database = RocksDatabase.open(directory, options.get(), null);
     try (WriteOptions unlogged = new WriteOptions().setDisableWAL(true)) {
       new DatabaseRebuilder(scan, database, unlogged).fill(linked);
       database.drop(List.of(VERSIONS));
@@ -74,7 +73,7 @@ final class DatabaseRebuilder {
   }
 
   /** The files that can be used as they are: not yet delivered, and with no overlap. */
-  private static List<Manifest.ReusedFile> choose(StoreScan scan) {
+  private static List<ReusedFile> choose(StoreScan scan) {
     Set<Path> waitedFor = new HashSet<>();
     for (ReadableRanges table : scan.tables()) {
       SequenceSet waiting = table.waiting();
@@ -82,11 +81,11 @@ final class DatabaseRebuilder {
           .filter(one -> waiting.overlaps(one.range()))
           .forEach(stretch -> waitedFor.add(stretch.file()));
     }
-    List<Manifest.ReusedFile> candidates = new ArrayList<>(scan.reusable());
+    List<ReusedFile> candidates = new ArrayList<>(scan.reusable());
     candidates.sort(Comparator.comparing(file -> file.first().key(), Arrays::compareUnsigned));
     Map<String, byte[]> reached = new HashMap<>();
-    List<Manifest.ReusedFile> chosen = new ArrayList<>();
-    for (Manifest.ReusedFile file : candidates) {
+    List<ReusedFile> chosen = new ArrayList<>();
+    for (ReusedFile file : candidates) {
       String family = file.file().family();
       if (Arrays.compareUnsigned(file.first().key(), reached.getOrDefault(family, new byte[0])) > 0
           && (family.equals(ColumnFamily.DEAD_LETTERS)

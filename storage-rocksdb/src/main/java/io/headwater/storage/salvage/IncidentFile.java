@@ -25,10 +25,7 @@ public final class IncidentFile {
 
   private IncidentFile() {}
 
-  /**
-   * Reads the incidents, oldest first. Damage to this file costs only the incidents that it
-   * touches.
-   */
+  /** Reads the incidents, oldest first. Damage to this file costs only those that it touches. */
   public static List<Incident> read(Path database) throws IOException {
     Path file = database.resolve(FILE);
     byte[] bytes = Files.exists(file) ? Files.readAllBytes(file) : new byte[0];
@@ -41,10 +38,6 @@ public final class IncidentFile {
       }
     }
     return List.copyOf(incidents);
-  }
-
-  static long nextNumber(List<Incident> earlier) {
-    return earlier.isEmpty() ? 1 : earlier.get(earlier.size() - 1).number() + 1;
   }
 
   /** Durably writes the earlier incidents and one more. Past the bound, the oldest goes. */

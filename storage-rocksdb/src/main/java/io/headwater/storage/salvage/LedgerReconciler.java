@@ -2,7 +2,6 @@ package io.headwater.storage.salvage;
 
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.SequenceRange;
@@ -15,7 +14,6 @@ import io.headwater.storage.format.RunReader;
 import io.headwater.storage.format.StoreKeys;
 import io.headwater.storage.format.StoredDeadLetter;
 import io.headwater.storage.ledger.DestinationAccount;
-import io.headwater.storage.ledger.DestinationRef;
 import io.headwater.storage.ledger.DestinationSlots;
 import io.headwater.storage.ledger.Ledger;
 import java.io.IOException;
@@ -31,6 +29,7 @@ import org.rocksdb.WriteBatch;
 
 /** Makes the ledgers agree with a rebuilt database, and counts what is not in it as discarded. */
 final class LedgerReconciler {
+  private final DestinationSlots destinations;
   private final Set<Integer> slots;
   private final Map<String, Ledger> drafts = new TreeMap<>();
 
@@ -51,42 +50,42 @@ final class LedgerReconciler {
     /** The dead letters whose records an old ledger still had as queued. */
     long newlySettled;
 
-    /**
-     * The records for other destinations, or delivered ahead, not found so far. They are no loss.
-     */
+    /** Others' records, or those delivered ahead, that are not found so far. They are no loss. */
     long unseenOthers;
   }
 
-  private LedgerReconciler(Set<Integer> slots) {
-    this.slots = slots;
+  LedgerReconciler(DestinationSlots destinations) {
+    this.destinations = destinations;
+    this.slots = destinations.all();
   }
 
   /** Writes the ledgers, and returns the losses. */
-  static List<Incident.Loss> reconcile(
-      StoreScan scan, RocksDatabase database, List<DestinationRef> configured)
+  List<Incident.Loss> reconcile(StoreScan scan, RocksDatabase database)
       throws IOException, RocksDBException {
-    DestinationSlots slots = database.slots().orGuess(configured, scan.ledgers());
-    LedgerReconciler reconciler = new LedgerReconciler(slots.all());
     for (Ledger ledger : scan.ledgers()) {
-      reconciler.drafts.put(StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(slots.all()));
+      drafts.put(StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(slots));
     }
     Map<String, SequenceSet> missing = new HashMap<>();
     for (ReadableRanges table : scan.tables()) {
-      reconciler.drafts.put(table.table().name(), table.ledger(slots.all()));
+      drafts.put(table.table().name(), table.ledger(slots));
       missing.put(table.table().name(), table.missing());
     }
-    reconciler.drafts.values().forEach(reconciler::noteOthers);
-    if (missing.values().stream().anyMatch(lost -> lost.size() > 0)) {
-      database.scanFrom(ColumnFamily.RECORDS, 0, reconciler::findOthers);
+    for (Ledger ledger : drafts.values()) {
+      for (int slot : slots) {
+        findingsOf(ledger, slot).unseenOthers = ledger.account(slot).others(ledger.lastSequence());
+      }
     }
-    database.scanFrom(ColumnFamily.DEAD_LETTERS, 0, reconciler::count);
+    if (missing.values().stream().anyMatch(lost -> lost.size() > 0)) {
+      database.scanFrom(ColumnFamily.RECORDS, 0, this::findOthers);
+    }
+    database.scanFrom(ColumnFamily.DEAD_LETTERS, 0, this::count);
     List<Incident.Loss> losses = new ArrayList<>();
     try (WriteBatch batch = new WriteBatch()) {
-      batch.put(StoreKeys.destinations(), slots.encode());
-      for (Map.Entry<String, Ledger> draft : reconciler.drafts.entrySet()) {
+      batch.put(StoreKeys.destinations(), destinations.encode());
+      for (Map.Entry<String, Ledger> draft : drafts.entrySet()) {
         Ledger ledger = draft.getValue();
         Incident.Loss loss =
-            reconciler.writeOff(ledger, missing.getOrDefault(draft.getKey(), SequenceSet.EMPTY));
+            writeOff(ledger, missing.getOrDefault(draft.getKey(), SequenceSet.EMPTY));
         if (loss.records() + loss.deadLetters() > 0) {
           losses.add(loss);
         }
@@ -95,12 +94,6 @@ final class LedgerReconciler {
       BatchSyncer.REAL.writeAndSync(database.rocks(), batch);
     }
     return List.copyOf(losses);
-  }
-
-  private void noteOthers(Ledger ledger) {
-    for (int slot : slots) {
-      findingsOf(ledger, slot).unseenOthers = ledger.account(slot).others(ledger.lastSequence());
-    }
   }
 
   private boolean findOthers(byte[] value) throws DamagedValueException {
@@ -119,12 +112,8 @@ final class LedgerReconciler {
   }
 
   private void findOther(Ledger ledger, int slot, QueuedRecord record) {
-    DestinationAccount account = ledger.account(slot);
-    Routing routing = record.envelope().routing();
-    boolean isOther =
-        !routing.isFor(StoreKeys.destination(slot))
-            || account.isAhead(routing.route(), record.sequence());
-    if (isOther && !account.settled().contains(record.sequence())) {
+    if (!ledger.waitsFor(slot, record)
+        && !ledger.account(slot).settled().contains(record.sequence())) {
       Findings found = findingsOf(ledger, slot);
       found.unseenOthers = Math.max(0, found.unseenOthers - 1);
     }

@@ -41,25 +41,22 @@ public final class PreOpenCheck {
   private @Nullable Manifest manifest;
   private boolean endIsLost;
 
-  private PreOpenCheck(Path database) throws IOException {
-    this.database = database;
-    this.lastCommit = LastCommitMarker.read(database);
-    this.reserveLog = ReserveLog.read(database);
-  }
-
   /** Checks a database, and hands the entries of its logs to a sink for each log. */
-  public static PreOpenCheck of(Path database, Function<Path, FileEntry.Sink> sinks)
-      throws IOException {
-    PreOpenCheck check = new PreOpenCheck(database);
+  public PreOpenCheck(Path database, Function<Path, FileEntry.Sink> sinks) throws IOException {
+    this.database = database;
     // In this order, a running store's later writes only add to what is seen.
+    lastCommit = LastCommitMarker.read(database);
+    reserveLog = ReserveLog.read(database);
     Path current = Manifest.current(database);
-    check.manifest = current == null ? null : Manifest.read(current);
-    check.list();
-    if (!check.isNew()) {
-      check.checkLogs(sinks);
-      check.checkManifest(current);
+    manifest = current == null ? null : Manifest.read(current);
+    list();
+    if (!isNew()) {
+      for (Path log : logs.values()) {
+        wal.read(log, syncedVersionIn(log), sinks.apply(log));
+      }
+      wal.damaged().forEach(log -> problems.put(log, "is damaged"));
+      checkManifest(current);
     }
-    return check;
   }
 
   /** Whether nothing was ever written here. */
@@ -134,13 +131,6 @@ public final class PreOpenCheck {
       manifest.forget(reserveLog.deletedFiles());
       logs.headMap(manifest.oldestLog()).clear();
     }
-  }
-
-  private void checkLogs(Function<Path, FileEntry.Sink> sinks) throws IOException {
-    for (Path log : logs.values()) {
-      wal.read(log, syncedVersionIn(log), sinks.apply(log));
-    }
-    wal.damaged().forEach(log -> problems.put(log, "is damaged"));
   }
 
   private void checkManifest(@Nullable Path current) throws IOException {

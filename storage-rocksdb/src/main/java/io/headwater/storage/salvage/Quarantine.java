@@ -14,16 +14,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Where damaged files are kept: a directory for each incident, within a bound for all of them. */
-final class Quarantine {
+record Quarantine(Path storeRoot, long capacityBytes) {
   private static final long MOST_BYTES = 128L * Sizes.MB;
-
-  private final Path root;
-  private final long boundBytes;
-
-  Quarantine(Path storeRoot, long capacityBytes) {
-    this.root = storeRoot.resolve("damaged");
-    this.boundBytes = Math.min(MOST_BYTES, capacityBytes / 8);
-  }
 
   /**
    * Keeps files by linking them, which takes no room. Older incidents' files make way, and a file
@@ -32,9 +24,10 @@ final class Quarantine {
    * @return their directory, or null if none was kept
    */
   @Nullable String keep(long incident, Collection<Path> files) throws IOException {
+    Path root = storeRoot.resolve("damaged");
     Path directory = root.resolve(String.format(Locale.ROOT, "%06d", incident));
     StoreDirectory.deleteFlat(directory);
-    long room = boundBytes;
+    long room = Math.min(MOST_BYTES, capacityBytes / 8);
     for (Path file : files) {
       if (Files.exists(file) && Files.size(file) <= room) {
         room -= Files.size(file);
@@ -45,12 +38,12 @@ final class Quarantine {
       return null;
     }
     DurableFiles.sync(directory);
-    evictPast(room, directory);
+    evictPast(room, root, directory);
     DurableFiles.sync(root);
     return directory.toString();
   }
 
-  private void evictPast(long roomBytes, Path newest) throws IOException {
+  private static void evictPast(long roomBytes, Path root, Path newest) throws IOException {
     List<Path> older = new ArrayList<>(StoreDirectory.list(root));
     older.removeIf(path -> path.equals(newest) || !Files.isDirectory(path));
     older.sort(Comparator.reverseOrder());

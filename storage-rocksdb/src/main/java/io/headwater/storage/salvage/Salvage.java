@@ -6,7 +6,9 @@ import io.headwater.storage.database.RocksDatabase;
 import io.headwater.storage.database.RocksOptions;
 import io.headwater.storage.disk.StoreDirectory;
 import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.DestinationSlots;
 import io.headwater.storage.ledger.Ledger;
+import io.headwater.storage.salvage.Incident.Loss;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,27 +27,15 @@ import org.slf4j.LoggerFactory;
  * place by two renames. After a power cut before the first, salvage starts over; after it, the swap
  * is finished.
  */
-public final class Salvage {
+public record Salvage(
+    StoreDirectory directory,
+    List<DestinationRef> destinations,
+    Supplier<RocksOptions> options,
+    long capacityBytes) {
   private static final Logger LOG = LoggerFactory.getLogger(Salvage.class);
   private static final String NEW = "db.new";
   private static final String OLD = "db.old";
   private static final int MOST_DAMAGE_CHARS = 1000;
-
-  private final StoreDirectory directory;
-  private final List<DestinationRef> destinations;
-  private final Supplier<RocksOptions> options;
-  private final Quarantine quarantine;
-
-  public Salvage(
-      StoreDirectory directory,
-      List<DestinationRef> destinations,
-      Supplier<RocksOptions> options,
-      long capacityBytes) {
-    this.directory = directory;
-    this.destinations = destinations;
-    this.options = options;
-    this.quarantine = new Quarantine(directory.root(), capacityBytes);
-  }
 
   /** Where the database is, also between the two renames. */
   static Path currentDatabase(StoreDirectory directory) {
@@ -68,13 +58,8 @@ public final class Salvage {
   /** Writes a damaged store.properties anew. */
   public void repairIdentity() throws IOException {
     Path database = Files.createDirectories(directory.database());
-    List<Incident> earlier = IncidentFile.read(database);
-    long number = IncidentFile.nextNumber(earlier);
-    String keptIn = quarantine.keep(number, List.of(directory.identityFile()));
-    Incident incident =
-        new Incident(
-            number, Instant.now(), StoreDirectory.IDENTITY_DAMAGE, keptIn, List.of(), false);
-    IncidentFile.write(database, earlier, incident);
+    List<Path> damaged = List.of(directory.identityFile());
+    Incident incident = report(database, StoreDirectory.IDENTITY_DAMAGE, damaged, List.of(), false);
     directory.writeIdentity(directory.id());
     LOG.error("{}", incident.summary());
   }
@@ -89,9 +74,8 @@ public final class Salvage {
       throws IOException, RocksDBException {
     LOG.warn("The queue is damaged, and takes no records until it is salvaged: {}", cause);
     Path database = directory.database();
-    StoreScan scan =
-        StoreScan.of(
-            database, remembered == null ? List.of() : remembered, StoreReport.Listener.NONE);
+    Collection<Ledger> ledgers = remembered == null ? List.of() : remembered;
+    StoreScan scan = new StoreScan(database, ledgers, StoreReport.Listener.NONE);
     Path built = Files.createDirectory(directory.root().resolve(NEW));
     try {
       Incident incident = build(built, scan, cause, remembered == null);
@@ -109,27 +93,31 @@ public final class Salvage {
 
   private Incident build(Path built, StoreScan scan, String cause, boolean fromFilesAlone)
       throws IOException, RocksDBException {
-    List<Incident.Loss> losses;
+    List<Loss> losses;
     try (RocksDatabase database = DatabaseRebuilder.into(built, scan, options)) {
-      losses = LedgerReconciler.reconcile(scan, database, destinations);
+      DestinationSlots slots = database.slots().orGuess(destinations, scan.ledgers());
+      losses = new LedgerReconciler(slots).reconcile(scan, database);
       database.flush();
     }
-    List<Incident> earlier = IncidentFile.read(directory.database());
-    long number = IncidentFile.nextNumber(earlier);
-    String damage = scan.problems().isEmpty() ? cause : String.join(", ", scan.problems());
+    List<String> problems = scan.check().describe();
+    String damage =
+        Text.shorten(problems.isEmpty() ? cause : String.join(", ", problems), MOST_DAMAGE_CHARS);
     // Damage that only RocksDB saw, such as a whole log that is gone, has no known extent.
     boolean unknown =
-        scan.moreMayBeMissing()
-            || (scan.problems().isEmpty() && scan.check().wal().hasGapBetweenFiles());
-    Incident incident =
-        new Incident(
-            number,
-            Instant.now(),
-            Text.shorten(damage, MOST_DAMAGE_CHARS),
-            quarantine.keep(number, scan.check().problems().keySet()),
-            losses,
-            fromFilesAlone && unknown);
-    IncidentFile.write(built, earlier, incident);
+        scan.moreMayBeMissing() || (problems.isEmpty() && scan.check().wal().hasGapBetweenFiles());
+    return report(
+        built, damage, scan.check().problems().keySet(), losses, fromFilesAlone && unknown);
+  }
+
+  /** Keeps the damaged files, and writes the incidents so far and a new one beside a database. */
+  private Incident report(
+      Path database, String damage, Collection<Path> files, List<Loss> losses, boolean mayMissMore)
+      throws IOException {
+    List<Incident> earlier = IncidentFile.read(directory.database());
+    long number = earlier.isEmpty() ? 1 : earlier.get(earlier.size() - 1).number() + 1;
+    String keptIn = new Quarantine(directory.root(), capacityBytes).keep(number, files);
+    Incident incident = new Incident(number, Instant.now(), damage, keptIn, losses, mayMissMore);
+    IncidentFile.write(database, earlier, incident);
     return incident;
   }
 }

@@ -8,6 +8,7 @@ import io.headwater.storage.disk.StoreDirectory;
 import io.headwater.storage.format.RunReader;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -54,14 +55,12 @@ public final class StoreInspector {
   private static StoreScan scan(StoreDirectory directory, StoreReport.Listener listener)
       throws IOException {
     RocksDB.loadLibrary();
-    return StoreScan.of(Salvage.currentDatabase(directory), List.of(), listener);
+    return new StoreScan(Salvage.currentDatabase(directory), List.of(), listener);
   }
 
   private static StoreReport report(StoreDirectory directory, StoreScan scan) {
-    if (directory.isIdentityDamaged()) {
-      scan.note(StoreDirectory.IDENTITY_DAMAGE);
-    }
-    return scan.report();
+    return scan.report(
+        directory.isIdentityDamaged() ? List.of(StoreDirectory.IDENTITY_DAMAGE) : List.of());
   }
 
   private static void readBacklog(StoreScan scan, ReadableRanges ranges, Sink sink)
@@ -85,7 +84,9 @@ public final class StoreInspector {
             if (run == null || !run.table().equals(table) || run.range().last() > last) {
               return;
             }
-            for (QueuedRecord record : run.storedFrom(wanted.get())) {
+            List<QueuedRecord> records = new ArrayList<>();
+            run.read(wanted.get(), RunReader.Visitor.upTo(last, records::add));
+            for (QueuedRecord record : records) {
               wanted.set(record.sequence() + 1);
               if (isWaitedFor.test(record)) {
                 sink.accept(table, record);

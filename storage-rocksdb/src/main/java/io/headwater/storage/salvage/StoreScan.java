@@ -3,7 +3,6 @@ package io.headwater.storage.salvage;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.shape.Shaper;
-import io.headwater.storage.database.ReserveLog;
 import io.headwater.storage.format.ColumnFamily;
 import io.headwater.storage.format.DamagedValueException;
 import io.headwater.storage.format.LastCommitMarker;
@@ -14,6 +13,8 @@ import io.headwater.storage.format.ValueFrame;
 import io.headwater.storage.ledger.Ledger;
 import io.headwater.storage.rocksfile.FileEntry;
 import io.headwater.storage.rocksfile.Manifest;
+import io.headwater.storage.rocksfile.Manifest.LiveFile;
+import io.headwater.storage.rocksfile.Manifest.ReusedFile;
 import io.headwater.storage.rocksfile.SstFile;
 import io.headwater.storage.rocksfile.WalReader;
 import java.io.IOException;
@@ -25,7 +26,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,12 +37,11 @@ import org.jspecify.annotations.Nullable;
 public final class StoreScan {
   private final Map<TableName, ReadableRanges> tables = new TreeMap<>();
   private final Map<String, Versioned> ledgers = new TreeMap<>();
-  private final List<Manifest.ReusedFile> reusable = new ArrayList<>();
+  private final List<ReusedFile> reusable = new ArrayList<>();
   private final Map<String, Integer> damagedFilesByFamily = new HashMap<>();
-  private final List<String> notes = new ArrayList<>();
-  private final Map<String, FileEntry> routes = new HashMap<>();
+  private final Map<String, byte[]> routes = new HashMap<>();
+  private final Map<String, Long> routeVersions = new HashMap<>();
   private final PreOpenCheck check;
-  private int files;
   private long bytes;
   private long values;
   private long damagedValues;
@@ -55,26 +54,20 @@ public final class StoreScan {
             .thenComparingLong(Versioned::version);
   }
 
-  private StoreScan(Path database) throws IOException {
-    check = PreOpenCheck.of(database, log -> entry -> take(log, entry));
-  }
-
   /** {@code remembered} are the durable ledgers that a running store still has in memory. */
-  public static StoreScan of(
-      Path database, Collection<Ledger> remembered, StoreReport.Listener listener)
+  public StoreScan(Path database, Collection<Ledger> remembered, StoreReport.Listener listener)
       throws IOException {
-    StoreScan scan = new StoreScan(database);
-    scan.readSsts(listener);
-    ReserveLog reserveLog = scan.check.reserveLog();
-    scan.read(reserveLog.file(), entry -> scan.take(reserveLog.file(), entry));
-    remembered.forEach(ledger -> scan.offer(ledger, Long.MAX_VALUE));
-    for (Ledger ledger : scan.ledgers()) {
+    check = new PreOpenCheck(database, log -> entry -> take(log, entry));
+    readSsts(listener);
+    Path reserveLog = check.reserveLog().file();
+    read(reserveLog, entry -> take(reserveLog, entry));
+    remembered.forEach(ledger -> offer(ledger, Long.MAX_VALUE));
+    for (Ledger ledger : ledgers()) {
       TableName table = ledger.table();
       if (table != null) {
-        scan.tables.computeIfAbsent(table, ReadableRanges::new).setLedger(ledger);
+        tables.computeIfAbsent(table, ReadableRanges::new).setLedger(ledger);
       }
     }
-    return scan;
   }
 
   /** Reads one of the files again. */
@@ -104,28 +97,13 @@ public final class StoreScan {
   }
 
   /** The newest readable definition of each route. */
-  Map<String, byte[]> routes() throws DamagedValueException {
-    Map<String, byte[]> definitions = new HashMap<>();
-    for (Map.Entry<String, FileEntry> route : routes.entrySet()) {
-      definitions.put(
-          route.getKey(),
-          StoredState.decode(Objects.requireNonNull(route.getValue().value())).value());
-    }
-    return definitions;
+  Map<String, byte[]> routes() {
+    return routes;
   }
 
   /** The sound files of records or dead letters that delete nothing. */
-  List<Manifest.ReusedFile> reusable() {
+  List<ReusedFile> reusable() {
     return reusable;
-  }
-
-  /** Adds a problem that is not in the database's own files. */
-  void note(String problem) {
-    notes.add(problem);
-  }
-
-  List<String> problems() {
-    return Stream.concat(check.describe().stream(), notes.stream()).toList();
   }
 
   /** Whether ledgers may be lost, and with them the knowledge of the newest records. */
@@ -146,21 +124,22 @@ public final class StoreScan {
             || damagedFilesByFamily.containsKey(""));
   }
 
-  public StoreReport report() {
+  /** {@code otherProblems} are those outside the database's own files. */
+  public StoreReport report(List<String> otherProblems) {
     List<StoreReport.Table> rows = new ArrayList<>();
     for (ReadableRanges table : tables.values()) {
       SequenceSet missing = table.missing();
+      long readable = table.waiting().size() - missing.size();
       rows.add(
           new StoreReport.Table(
-              table.table(),
-              table.waiting().size() - missing.size(),
-              missing.size(),
-              missing.ranges(),
-              damagedFilesOf(table)));
+              table.table(), readable, missing.size(), missing.ranges(), damagedFilesOf(table)));
     }
     long damaged = damagedValues + check.wal().damagedValues();
+    int files = check.logs().size() + check.ssts().size();
+    List<String> problems =
+        Stream.concat(check.describe().stream(), otherProblems.stream()).toList();
     return new StoreReport(
-        files, bytes, values + damaged, damaged, List.copyOf(rows), problems(), moreMayBeMissing());
+        files, bytes, values + damaged, damaged, List.copyOf(rows), problems, moreMayBeMissing());
   }
 
   /** Tables share their files, so one that is gone counts for each table that misses records. */
@@ -179,7 +158,6 @@ public final class StoreScan {
 
   private void readSsts(StoreReport.Listener listener) throws IOException {
     for (Path log : check.logs()) {
-      files++;
       bytes += Files.size(log);
     }
     long total = bytes;
@@ -203,15 +181,13 @@ public final class StoreScan {
   /** Returns the file's family, or an empty name if nothing in it is readable. */
   private String readSst(long number, Path file) throws IOException {
     FileBounds bounds = new FileBounds();
-    SstFile sst =
-        SstFile.read(
-            file,
-            entry -> {
-              bounds.add(entry);
-              take(file, entry);
-            });
+    FileEntry.Sink sink =
+        entry -> {
+          bounds.add(entry);
+          take(file, entry);
+        };
+    SstFile sst = SstFile.read(file, sink);
     long size = Files.size(file);
-    files++;
     bytes += size;
     damagedValues += sst.damagedValues();
     if (!sst.isSound()) {
@@ -221,11 +197,8 @@ public final class StoreScan {
         && !bounds.deletes
         && !sst.hasRangeDeletes()
         && !bounds.family.equals(ColumnFamily.META)) {
-      reusable.add(
-          new Manifest.ReusedFile(
-              new Manifest.LiveFile(number, bounds.family, size, bounds.newestVersion),
-              bounds.first,
-              bounds.last));
+      LiveFile live = new LiveFile(number, bounds.family, size, bounds.newestVersion);
+      reusable.add(new ReusedFile(live, bounds.first, bounds.last));
     }
     return bounds.family;
   }
@@ -243,9 +216,9 @@ public final class StoreScan {
       offer(Ledger.decode(value), entry.version());
     } else if (entry.kind() == ValueFrame.STATE) {
       StoredState state = StoredState.decode(value);
-      if (state.namespace().equals(Shaper.NAMESPACE)) {
-        routes.merge(
-            state.key(), entry, (one, other) -> one.version() > other.version() ? one : other);
+      if (state.namespace().equals(Shaper.NAMESPACE)
+          && routeVersions.merge(state.key(), entry.version(), Math::max) == entry.version()) {
+        routes.put(state.key(), state.value());
       }
     }
   }

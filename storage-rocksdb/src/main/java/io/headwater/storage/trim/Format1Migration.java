@@ -8,6 +8,7 @@ import io.headwater.storage.format.StoreKeys;
 import io.headwater.storage.ledger.Ledger;
 import io.headwater.storage.ledger.Ledgers;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,15 +22,9 @@ import org.slf4j.LoggerFactory;
  * them in either place, so it runs in the background, needs room for only one file at a time, and
  * can be cut off anywhere.
  */
-final class Format1Migration {
+record Format1Migration(Ledgers ledgers) {
   private static final Logger LOG = LoggerFactory.getLogger(Format1Migration.class);
   private static final long STEP_BYTES = 2L * Sizes.MB;
-
-  private final Ledgers ledgers;
-
-  Format1Migration(Ledgers ledgers) {
-    this.ledgers = ledgers;
-  }
 
   /** The files that hold only delivered records. */
   List<LiveFileMetaData> unneededFiles(RocksDatabase database) {
@@ -52,9 +47,8 @@ final class Format1Migration {
       String family = ColumnFamily.format1(table);
       List<LiveFileMetaData> files = byFamily.getOrDefault(family, List.of());
       Ledger ledger = ledgers.get(table);
-      if (!ledger.isDrained()
-          && !files.isEmpty()
-          && files.stream().allMatch(RocksDatabase::isAtRest)) {
+      boolean areAtRest = files.stream().allMatch(RocksDatabase::isAtRest);
+      if (!ledger.isDrained() && !files.isEmpty() && areAtRest) {
         if (isDelivered(table, files.get(0))) {
           database.deleteFiles(
               family, List.of(StoreKeys.number(0), StoreKeys.number(ledger.floor() - 1)));
@@ -65,22 +59,19 @@ final class Format1Migration {
     return hasMoved;
   }
 
-  /**
-   * Drops the families that hold nothing of use, and returns if there were any. No commit may run.
-   */
+  /** Drops the families that hold nothing of use, and says if there were any. No commit may run. */
   boolean dropFinished(RocksDatabase database) throws RocksDBException {
     List<TableName> tables = database.format1Tables();
     List<TableName> inLog = database.format1TablesInLog();
     Set<String> withFiles = database.files().keySet();
-    List<String> finished =
-        tables.stream()
-            .filter(
-                table ->
-                    ledgers.get(table).isDrained()
-                        || !(inLog.contains(table)
-                            || withFiles.contains(ColumnFamily.format1(table))))
-            .map(ColumnFamily::format1)
-            .toList();
+    List<String> finished = new ArrayList<>();
+    for (TableName table : tables) {
+      String family = ColumnFamily.format1(table);
+      if (ledgers.get(table).isDrained()
+          || !(inLog.contains(table) || withFiles.contains(family))) {
+        finished.add(family);
+      }
+    }
     if (finished.isEmpty()) {
       return false;
     }

@@ -6,6 +6,7 @@ import io.headwater.core.text.Sizes;
 import io.headwater.storage.commit.Store;
 import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.quota.DropPlanner;
+import io.headwater.storage.quota.DropPlanner.Scope;
 import io.headwater.storage.quota.QuotaPolicy;
 import java.io.IOException;
 import java.util.List;
@@ -24,10 +25,7 @@ public final class OldestDropper {
   private static final long LARGEST_STEP_BYTES = 2L * Sizes.MB;
   private static final long LOG_PERIOD_NANOS = TimeUnit.HOURS.toNanos(1);
 
-  /**
-   * A file is rewritten if that frees this part of it. The part halves while dropping frees
-   * nothing.
-   */
+  /** The part of a file that a rewrite must free. It shrinks while drops free nothing. */
   private static final double FIRST_PART = 1.0 / 8;
 
   private final Store store;
@@ -36,28 +34,25 @@ public final class OldestDropper {
   private final QueueTrimmer trimmer;
   private final UnaryOperator<List<Change>> extension;
   private final LongSupplier nanoClock;
-  private final boolean isOn;
   private long nextLogNanos;
 
   public OldestDropper(
       Store store,
-      DiskSpace space,
       DropPlanner planner,
       QueueTrimmer trimmer,
       UnaryOperator<List<Change>> extension,
       LongSupplier nanoClock) {
     this.store = store;
-    this.space = space;
+    this.space = store.space();
     this.planner = planner;
     this.trimmer = trimmer;
     this.extension = extension;
     this.nanoClock = nanoClock;
-    this.isOn = planner.isOn();
     this.nextLogNanos = nanoClock.getAsLong();
   }
 
   public void makeRoomFor(List<List<Change>> writes) throws IOException {
-    if (!isOn) {
+    if (!planner.isOn()) {
       return;
     }
     long bytes = 0;
@@ -89,8 +84,7 @@ public final class OldestDropper {
       }
       if (!hasFreed) {
         long room = space.roomBeforeWaiting() - 2 * bytes;
-        if (drop(DropPlanner.Scope.DESTINATIONS, priority)
-            || (room < 0 && drop(DropPlanner.Scope.QUEUE, priority))) {
+        if (drop(Scope.DESTINATIONS, priority) || (room < 0 && drop(Scope.QUEUE, priority))) {
           part /= Math.sqrt(2);
         } else if (part > 0) {
           part = 0;
@@ -112,10 +106,10 @@ public final class OldestDropper {
     long room = space.roomBeforeWaiting() - 2 * bytes;
     return room < 0
         || (room < space.usedBytes() / QuotaPolicy.DEVICE_FRACTION
-            && planner.droppableBytes(DropPlanner.Scope.DESTINATIONS, priority) > 0);
+            && planner.droppableBytes(Scope.DESTINATIONS, priority) > 0);
   }
 
-  private boolean drop(DropPlanner.Scope scope, Priority priority) throws IOException {
+  private boolean drop(Scope scope, Priority priority) throws IOException {
     long step = Math.min(LARGEST_STEP_BYTES, space.capacityBytes() / 64);
     List<Change> discards =
         store.holder().call(database -> planner.plan(database, scope, priority, step));

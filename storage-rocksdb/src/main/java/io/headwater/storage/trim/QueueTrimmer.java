@@ -11,6 +11,7 @@ import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.format.Extent;
 import io.headwater.storage.ledger.Ledgers;
 import io.headwater.storage.quota.DropPlanner;
+import io.headwater.storage.trim.SegmentCompactor.Sealed;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,10 +73,10 @@ public final class QueueTrimmer {
   /** The most that the dead letters have held since the last flush. */
   private long mostDeadLetterBytes;
 
-  public QueueTrimmer(Store store, DiskSpace space, DropPlanner drops, LongSupplier nanoClock) {
+  public QueueTrimmer(Store store, DropPlanner drops, LongSupplier nanoClock) {
     this.store = store;
     this.holder = store.holder();
-    this.space = space;
+    this.space = store.space();
     this.drops = drops;
     this.nanoClock = nanoClock;
     this.compactor = new SegmentCompactor(store.ledgers());
@@ -111,14 +112,11 @@ public final class QueueTrimmer {
     return hasWorked;
   }
 
-  /**
-   * Takes one step for a commit that waits for room. It rewrites a file if that frees this part of
-   * it.
-   */
+  /** Takes one step for a commit that waits for room. A rewrite must free this part of its file. */
   synchronized boolean freeNow(double part) throws IOException {
     long now = nanoClock.getAsLong();
     holder.run(RocksDatabase::awaitRest);
-    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.assess(database, now));
+    List<Sealed> sealed = holder.call(database -> compactor.assess(database, now));
     boolean hasFreed = holder.call(database -> compactor.deleteUnneeded(database, sealed));
     measure();
     if (!hasFreed
@@ -145,13 +143,13 @@ public final class QueueTrimmer {
   }
 
   private boolean trim(long now) throws IOException {
-    List<SegmentCompactor.Sealed> sealed =
-        holder.call(
-            database -> {
-              List<SegmentCompactor.Sealed> assessed = compactor.assess(database, now);
-              compactor.deleteUnneeded(database, assessed);
-              return assessed;
-            });
+    DatabaseHolder.Use<List<Sealed>> assessAndDelete =
+        database -> {
+          List<Sealed> assessed = compactor.assess(database, now);
+          compactor.deleteUnneeded(database, assessed);
+          return assessed;
+        };
+    List<Sealed> sealed = holder.call(assessAndDelete);
     measure();
     refreshDroppable();
     holder.run(this::fitReserveLog);
@@ -195,7 +193,7 @@ public final class QueueTrimmer {
     if (store.isBeingChecked()) {
       return false;
     }
-    List<SegmentCompactor.Sealed> sealed = holder.call(database -> compactor.assess(database, now));
+    List<Sealed> sealed = holder.call(database -> compactor.assess(database, now));
     List<LiveFileMetaData> unneeded = new ArrayList<>(holder.call(migration::unneededFiles));
     unneeded.addAll(SegmentCompactor.deletableWhileReadOnly(sealed));
     if (!unneeded.isEmpty()
@@ -208,7 +206,7 @@ public final class QueueTrimmer {
     }
     long reserveBytes = store.reserve().bytes();
     if (space.hasRoomToOpen()) {
-      store.reopenReadOnly();
+      store.reopenIfReadOnly(false);
     } else if (reserveBytes > 0
         && (sealed.stream().anyMatch(one -> !one.isNeeded())
             || holder.call(database -> isFlushWorthwhile(database, now))
@@ -221,8 +219,7 @@ public final class QueueTrimmer {
     return !store.isReadOnly();
   }
 
-  private List<SegmentCompactor.Sealed> partlyDelivered(
-      List<SegmentCompactor.Sealed> all, long room, long now) {
+  private List<Sealed> partlyDelivered(List<Sealed> all, long room, long now) {
     return space.isShortOfRoom()
         ? compactor.partlyDelivered(all, SHORT_PART, SHORT_AND_CHANGING_PART, room, now)
         : compactor.partlyDelivered(all, USUAL_PART, NEVER, room, now);
@@ -251,9 +248,8 @@ public final class QueueTrimmer {
     long deadLetterBytes = store.deadLetterShares().bytes();
     mostDeadLetterBytes = Math.max(mostDeadLetterBytes, deadLetterBytes);
     long freed = store.logBytes() + mostDeadLetterBytes - deadLetterBytes;
-    if (space.isShortOfRoom()
-        && freed
-            > Math.max(SMALL_LOG_BYTES, RocksOptions.segmentBytes(space.capacityBytes()) / 4)) {
+    long segmentBytes = RocksOptions.segmentBytes(space.capacityBytes());
+    if (space.isShortOfRoom() && freed > Math.max(SMALL_LOG_BYTES, segmentBytes / 4)) {
       return true;
     }
     long unneeded = freed - ledgers.waitingBytes(inLog);
@@ -263,7 +259,7 @@ public final class QueueTrimmer {
             || !format1.isEmpty());
   }
 
-  private boolean rewrite(List<SegmentCompactor.Sealed> sources, long now) throws IOException {
+  private boolean rewrite(List<Sealed> sources, long now) throws IOException {
     return copy(database -> compactor.rewrite(database, sources, now), now);
   }
 

@@ -3,7 +3,6 @@ package io.headwater.storage.trim;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
-import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.storage.database.ExtentBuilder;
 import io.headwater.storage.database.RocksDatabase;
@@ -30,11 +29,10 @@ import org.rocksdb.SstFileWriter;
 
 /**
  * Copies the records that some destination waits for into a new segment, and adds its file to the
- * database. It goes around the log and the writer. A power cut leaves the records twice at worst,
- * and a read takes each sequence once.
+ * database. It bypasses the log and the writer. A power cut leaves the records twice at worst, and
+ * a read takes each sequence once.
  */
 final class SegmentWriter implements AutoCloseable {
-
   private final RocksDatabase database;
   private final Ledgers ledgers;
   private final Path draft;
@@ -118,6 +116,7 @@ final class SegmentWriter implements AutoCloseable {
     final TableName table;
     final Ledger ledger;
     long next = 1;
+    private final RunReader.Visitor indexer;
     private final List<RunWriter> ended = new ArrayList<>();
     private @Nullable RunWriter run;
 
@@ -129,6 +128,7 @@ final class SegmentWriter implements AutoCloseable {
     TableCopy(TableName table) {
       this.table = table;
       this.ledger = ledgers.get(table);
+      this.indexer = extents.visitorFor(table);
     }
 
     void read(String family, byte[] fromKey, byte[] toKey, long lastSequence)
@@ -149,9 +149,8 @@ final class SegmentWriter implements AutoCloseable {
     @Override
     public boolean stored(QueuedRecord record) {
       long sequence = record.sequence();
-      Routing routing = record.envelope().routing();
-      if (ledger.unsettled(sequence, sequence, ledger.behind(Recipients.of(routing), sequence))
-          == 0) {
+      Recipients recipients = Recipients.of(record.envelope().routing());
+      if (ledger.unsettled(sequence, sequence, ledger.behind(recipients, sequence)) == 0) {
         return freed(sequence, sequence);
       }
       continueAt(sequence);
@@ -163,8 +162,7 @@ final class SegmentWriter implements AutoCloseable {
         }
       }
       group.add(record);
-      extents.add(table, sequence, 1, record.payload().length + 1L, routing);
-      return true;
+      return indexer.stored(record);
     }
 
     @Override
@@ -175,7 +173,7 @@ final class SegmentWriter implements AutoCloseable {
           endGroup();
         }
         freedRecords += last - first + 1;
-        extents.add(table, first, last - first + 1, 0, Recipients.NOBODY);
+        indexer.freed(first, last);
       }
       return true;
     }

@@ -1,6 +1,6 @@
 package io.headwater.storage.trim;
 
-import java.io.IOException;
+import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -9,19 +9,14 @@ import java.util.function.Consumer;
 public final class TrimmerThread {
   private static final long ROUND_MILLIS = 1000;
 
-  private final Round round;
+  private final Callable<Boolean> round;
   private final Consumer<Throwable> onFailure;
   private final Thread thread = new Thread(this::run, "queue-trimmer");
   private final Semaphore wake = new Semaphore(0);
   private volatile boolean stopping;
 
-  /** Returns whether the next should follow at once. */
-  @FunctionalInterface
-  public interface Round {
-    boolean run() throws IOException;
-  }
-
-  public TrimmerThread(Round round, Consumer<Throwable> onFailure) {
+  /** {@code round} returns whether the next should follow at once. */
+  public TrimmerThread(Callable<Boolean> round, Consumer<Throwable> onFailure) {
     this.round = round;
     this.onFailure = onFailure;
   }
@@ -57,8 +52,8 @@ public final class TrimmerThread {
 
   private boolean tryRound() {
     try {
-      return round.run();
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      return round.call();
+    } catch (Exception | OutOfMemoryError e) {
       onFailure.accept(e);
       return false;
     }

@@ -17,7 +17,6 @@ import io.headwater.storage.commit.Store;
 import io.headwater.storage.database.BatchSyncer;
 import io.headwater.storage.database.DatabaseHolder;
 import io.headwater.storage.database.RocksDatabase;
-import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.disk.StoreDirectory;
 import io.headwater.storage.format.ColumnFamily;
@@ -367,12 +366,7 @@ class SalvageTest {
   private void withStore(StoreUse use) throws IOException {
     try (StoreDirectory locked = StoreDirectory.open(directory);
         Store store =
-            new Store(
-                locked,
-                QueueSettings.DEFAULTS,
-                DamageRig.DESTINATIONS,
-                BatchSyncer.REAL,
-                new DiskSpace(locked.root(), Sizes.GB))) {
+            new Store(locked, QueueSettings.DEFAULTS, DamageRig.DESTINATIONS, BatchSyncer.REAL)) {
       use.accept(store);
     }
   }

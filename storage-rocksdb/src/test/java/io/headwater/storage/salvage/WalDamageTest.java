@@ -158,7 +158,7 @@ class WalDamageTest {
     long start = appendOneByOne(1).get(0);
     DamageRig.truncate(wal, start + 500);
     RocksOptions diskIsFull = new RocksOptions(QueueSettings.Compression.ZSTD, Sizes.GB, true);
-    try (RocksDatabase database = RocksDatabase.open(directory.resolve("db"), diskIsFull)) {
+    try (RocksDatabase database = RocksDatabase.open(directory.resolve("db"), diskIsFull, null)) {
       for (String key : List.of("a", "b")) {
         database
             .rocks()

@@ -12,7 +12,6 @@ import io.headwater.storage.commit.Store;
 import io.headwater.storage.database.BatchSyncer;
 import io.headwater.storage.database.RocksDatabase;
 import io.headwater.storage.database.RocksOptions;
-import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.disk.StoreDirectory;
 import io.headwater.storage.format.ColumnFamily;
@@ -106,7 +105,7 @@ class MigrationTest {
     Ledgers ledgers = new Ledgers(1);
     ledgers.publish(List.of(waiting), List.of());
     RocksOptions options = new RocksOptions(QueueSettings.Compression.NONE, Sizes.GB, false);
-    try (RocksDatabase database = RocksDatabase.open(directory.resolve("other"), options)) {
+    try (RocksDatabase database = RocksDatabase.open(directory.resolve("other"), options, null)) {
       ColumnFamilyHandle family = database.familyOrCreate(ColumnFamily.format1(table));
       database.rocks().put(family, StoreKeys.number(1), new byte[1]);
       database.rocks().pauseBackgroundWork();
@@ -147,11 +146,6 @@ class MigrationTest {
   private static Store open(StoreDirectory locked) throws IOException {
     List<DestinationRef> both =
         List.of(new DestinationRef("main", false), new DestinationRef("copy", true));
-    return new Store(
-        locked,
-        QueueSettings.DEFAULTS,
-        both,
-        BatchSyncer.REAL,
-        new DiskSpace(locked.root(), Sizes.GB));
+    return new Store(locked, QueueSettings.DEFAULTS, both, BatchSyncer.REAL);
   }
 }

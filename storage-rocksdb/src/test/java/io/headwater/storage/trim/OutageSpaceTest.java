@@ -117,7 +117,7 @@ class OutageSpaceTest {
       rig.close();
       Path closed = rig.file(".*\\.log");
       RocksOptions noFlush = new RocksOptions(QueueSettings.Compression.ZSTD, Sizes.GB, true);
-      try (RocksDatabase database = RocksDatabase.open(directory.resolve("db"), noFlush)) {
+      try (RocksDatabase database = RocksDatabase.open(directory.resolve("db"), noFlush, null)) {
         byte[] ledger = StoreKeys.ledger(DamageRig.TABLE);
         database.rocks().put(ledger, database.get(ColumnFamily.META, ledger));
       }
