@@ -28,8 +28,8 @@ import io.headwater.storage.format.StoreException;
 import io.headwater.storage.format.StoreKeys;
 import io.headwater.storage.format.StoredDeadLetter;
 import io.headwater.storage.format.StoredState;
-import io.headwater.storage.ledger.DestinationProgress;
 import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.Ledgers.DestinationProgress;
 import io.headwater.storage.quota.DropPlanner;
 import io.headwater.storage.quota.PriorityReserve;
 import io.headwater.storage.quota.QuotaPolicy;
@@ -42,6 +42,7 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -435,6 +436,32 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   private void requireWritable() throws Refusal {
     if (writer.fault() != null) {
       throw writer.refusal();
+    }
+  }
+
+  /** The items of one read: up to a number and a size, and at least one. */
+  private static final class ReadPage<T> {
+    private final List<T> items = new ArrayList<>();
+    private final int maxItems;
+    private long bytesLeft;
+
+    ReadPage(int maxItems, long maxBytes) {
+      this.maxItems = maxItems;
+      this.bytesLeft = maxBytes;
+    }
+
+    /** Takes the item if it fits. Returns whether to go on. */
+    boolean take(T item, long bytes) {
+      bytesLeft -= bytes;
+      if (bytesLeft < 0 && !items.isEmpty()) {
+        return false;
+      }
+      items.add(item);
+      return items.size() < maxItems;
+    }
+
+    List<T> items() {
+      return items;
     }
   }
 }

@@ -18,7 +18,7 @@ import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.Health;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.uplink.UplinkUsage;
-import io.headwater.storage.ledger.DestinationProgress;
+import io.headwater.storage.ledger.Ledgers.DestinationProgress;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

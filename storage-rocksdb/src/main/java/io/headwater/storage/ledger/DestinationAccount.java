@@ -91,7 +91,7 @@ public final class DestinationAccount {
     return ahead;
   }
 
-  public boolean isAhead(String route, long sequence) {
+  boolean isAhead(String route, long sequence) {
     return !ahead.isEmpty() && sequence <= ahead.getOrDefault(route, 0L);
   }
 

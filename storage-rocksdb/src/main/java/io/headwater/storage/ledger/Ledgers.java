@@ -1,6 +1,7 @@
 package io.headwater.storage.ledger;
 
 import io.headwater.core.model.TableName;
+import io.headwater.core.queue.TableProgress;
 import io.headwater.storage.format.Extent;
 import io.headwater.storage.format.LastCommitMarker;
 import io.headwater.storage.format.StoreKeys;
@@ -9,6 +10,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -177,4 +179,11 @@ public final class Ledgers {
           .addCounts(ledger.account(slot), sign);
     }
   }
+
+  /**
+   * How far one destination is with all tables, at one moment.
+   *
+   * @param idle the summed counts of the empty tables that are no longer listed
+   */
+  public record DestinationProgress(List<TableProgress> tables, TableProgress idle) {}
 }

@@ -80,7 +80,7 @@ public final class PreOpenCheck {
     return manifest;
   }
 
-  public LastCommitMarker lastCommit() {
+  LastCommitMarker lastCommit() {
     return lastCommit;
   }
 
