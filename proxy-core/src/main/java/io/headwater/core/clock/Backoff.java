@@ -18,9 +18,7 @@ public final class Backoff {
     this.random = random;
   }
 
-  /**
-   * From half of the {@link #doubled} wait to all of it, so that a fleet does not retry in step.
-   */
+  /** From half of the {@link #doubled} wait to all of it, so a fleet does not retry in step. */
   public Duration next(Duration first) {
     ceilingNanos = doubled(ceilingNanos, first.toNanos(), maxNanos);
     return Duration.ofNanos(random.nextLong(ceilingNanos / 2, ceilingNanos + 1));

@@ -3,6 +3,7 @@ package io.headwater.core.clock;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Receipt.ClockState;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
@@ -76,9 +77,7 @@ public final class ClockHistory {
     return history;
   }
 
-  /**
-   * Checks whether the clock has been set. Writes once a boot, and after a step. May block briefly.
-   */
+  /** Checks whether the clock is set. Writes once a boot, and after a step. May block briefly. */
   public synchronized void check() {
     machine.poll();
     Receipt now = machine.now();
@@ -89,14 +88,12 @@ public final class ClockHistory {
     }
     boolean stepped = differ(offset, lastOffset);
     if (stepped) {
-      LOG.info(
-          "The clock was set: stepSeconds={}",
-          TimeUnit.MICROSECONDS.toSeconds(offset - lastOffset));
+      long stepSeconds = TimeUnit.MICROSECONDS.toSeconds(offset - lastOffset);
+      LOG.info("The clock was set: stepSeconds={}", stepSeconds);
     }
     lastOffset = offset;
     boolean believed =
-        now.clock() != Receipt.ClockState.UNSYNCED
-            || (stepped && now.wallMicros() >= EARLIEST_MICROS);
+        now.clock() != ClockState.UNSYNCED || (stepped && now.wallMicros() >= EARLIEST_MICROS);
     Long kept = offsets.get(now.bootId());
     if (believed && (kept == null || differ(offset, kept))) {
       if (kept == null && offsets.size() >= MAX_BOOTS) {
@@ -120,24 +117,21 @@ public final class ClockHistory {
   }
 
   public Quality qualityOf(Receipt receipt) {
-    if (receipt.clock() == Receipt.ClockState.SYNCED) {
+    if (receipt.clock() == ClockState.SYNCED) {
       return Quality.SYNCED;
     }
     Long offset = offsets.get(receipt.bootId());
     if (offset == null) {
-      return receipt.clock() == Receipt.ClockState.UNSYNCED ? Quality.UNSYNCED : Quality.SYNCED;
+      return receipt.clock() == ClockState.UNSYNCED ? Quality.UNSYNCED : Quality.SYNCED;
     }
     return differ(offset, offsetOf(receipt)) ? Quality.REPAIRED : Quality.SYNCED;
   }
 
   /** The receipt with the wall time that the clock would have shown, had it been set. */
   public Receipt repair(Receipt receipt) {
-    long offset = offsets.getOrDefault(receipt.bootId(), offsetOf(receipt));
-    return new Receipt(
-        receipt.monotonicMicros() + offset,
-        receipt.bootId(),
-        receipt.monotonicMicros(),
-        receipt.clock());
+    long monotonic = receipt.monotonicMicros();
+    long wall = monotonic + offsets.getOrDefault(receipt.bootId(), offsetOf(receipt));
+    return new Receipt(wall, receipt.bootId(), monotonic, receipt.clock());
   }
 
   static boolean differ(long offset, long otherOffset) {
@@ -157,11 +151,8 @@ public final class ClockHistory {
     List<Change> changes = new ArrayList<>();
     for (UUID boot : boots) {
       Long offset = offsets.get(boot);
-      changes.add(
-          new Change.SetState(
-              NAMESPACE,
-              boot.toString(),
-              offset == null ? null : new ByteWriter(10).signed(offset).toArray()));
+      byte[] stored = offset == null ? null : new ByteWriter(10).signed(offset).toArray();
+      changes.add(new Change.SetState(NAMESPACE, boot.toString(), stored));
     }
     queue
         .write(changes)

@@ -31,12 +31,11 @@ public final class DeadlineTimer {
       timer.cancel();
     }
     firesAtNanos = deadlineNanos;
-    timer =
-        scheduler.after(
-            Math.max(0, deadlineNanos - scheduler.nanos()),
-            () -> {
-              timer = null;
-              task.run();
-            });
+    timer = scheduler.after(Math.max(0, deadlineNanos - scheduler.nanos()), this::fire);
+  }
+
+  private void fire() {
+    timer = null;
+    task.run();
   }
 }

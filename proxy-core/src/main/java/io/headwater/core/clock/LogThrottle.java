@@ -4,9 +4,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
-/**
- * Keeps senders from flooding the log: each kind of line once a period, and few kinds. Thread-safe.
- */
+/** Stops senders flooding the log: few kinds of line, each once a period. Thread-safe. */
 public final class LogThrottle {
   private final int maxLines;
   private final long periodNanos;

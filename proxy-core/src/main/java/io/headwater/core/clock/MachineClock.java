@@ -2,10 +2,7 @@ package io.headwater.core.clock;
 
 import io.headwater.core.model.Receipt;
 
-/**
- * A machine's wall clock, its monotonic clock, and whether the wall clock has been set.
- * Thread-safe.
- */
+/** A machine's monotonic clock, its wall clock, and whether that has been set. Thread-safe. */
 public interface MachineClock {
   /** Reads the clocks, and touches no file. */
   Receipt now();

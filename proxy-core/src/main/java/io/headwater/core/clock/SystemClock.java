@@ -3,6 +3,7 @@ package io.headwater.core.clock;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.model.Receipt;
+import io.headwater.core.model.Receipt.ClockState;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -34,7 +35,7 @@ final class SystemClock implements MachineClock {
   private final LongSupplier wallMicros;
   private final LongSupplier awakeMicros;
   private final UUID bootId;
-  private volatile Receipt.ClockState reportedState = Receipt.ClockState.UNKNOWN;
+  private volatile ClockState reportedState = ClockState.UNKNOWN;
   private volatile long sleptMicros;
   private volatile long polledOffsetMicros;
   private long askedMicros;
@@ -52,7 +53,7 @@ final class SystemClock implements MachineClock {
     this.bootId = boot.isEmpty() ? UUID.randomUUID() : UUID.fromString(boot);
     if (boot.isEmpty()) {
       // Not Linux: a sleep could not be told from a step, so the wall clock is trusted.
-      updateState(Receipt.ClockState.SYNCED);
+      updateState(ClockState.SYNCED);
     }
     this.askedMicros = awakeMicros.getAsLong() - ASK_PERIOD_MICROS;
     poll();
@@ -61,12 +62,9 @@ final class SystemClock implements MachineClock {
 
   static synchronized SystemClock shared() {
     if (shared == null) {
+      LongSupplier wallMicros = () -> ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
       shared =
-          new SystemClock(
-              Path.of("/"),
-              ASK_KERNEL,
-              () -> ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()),
-              () -> System.nanoTime() / 1000);
+          new SystemClock(Path.of("/"), ASK_KERNEL, wallMicros, () -> System.nanoTime() / 1000);
     }
     return shared;
   }
@@ -74,15 +72,15 @@ final class SystemClock implements MachineClock {
   @Override
   public Receipt now() {
     // Read first, so that a time from before the clock was set cannot be marked as synced.
-    Receipt.ClockState state = reportedState;
+    ClockState state = reportedState;
     long wall = wallMicros.getAsLong();
     long monotonic = awakeMicros.getAsLong() + sleptMicros;
     if (wall < ClockHistory.EARLIEST_MICROS) {
-      state = Receipt.ClockState.UNSYNCED;
-    } else if (state == Receipt.ClockState.UNKNOWN
+      state = ClockState.UNSYNCED;
+    } else if (state == ClockState.UNKNOWN
         && ClockHistory.differ(wall - monotonic, polledOffsetMicros)) {
       // Just set, or just woken and the sleep not yet counted: either way, trust the wall time.
-      state = Receipt.ClockState.SYNCED;
+      state = ClockState.SYNCED;
     }
     return new Receipt(wall, bootId, monotonic, state);
   }
@@ -98,13 +96,11 @@ final class SystemClock implements MachineClock {
       sleptMicros = slept;
     }
     polledOffsetMicros = wallMicros.getAsLong() - awakeMicros.getAsLong() - sleptMicros;
-    if (reportedState != Receipt.ClockState.SYNCED) {
+    if (reportedState != ClockState.SYNCED) {
       Path timesyncd = root.resolve("run/systemd/timesync");
       if (Files.isDirectory(timesyncd)) {
-        updateState(
-            Files.exists(timesyncd.resolve("synchronized"))
-                ? Receipt.ClockState.SYNCED
-                : Receipt.ClockState.UNSYNCED);
+        boolean isSynced = Files.exists(timesyncd.resolve("synchronized"));
+        updateState(isSynced ? ClockState.SYNCED : ClockState.UNSYNCED);
       } else if (awake - askedMicros >= ASK_PERIOD_MICROS
           && Files.isDirectory(root.resolve("run/systemd/system"))) {
         askedMicros = awake;
@@ -113,35 +109,35 @@ final class SystemClock implements MachineClock {
     }
   }
 
-  private synchronized void updateState(Receipt.ClockState answer) {
-    if (reportedState != Receipt.ClockState.SYNCED && answer != Receipt.ClockState.UNKNOWN) {
+  private synchronized void updateState(ClockState answer) {
+    if (reportedState != ClockState.SYNCED && answer != ClockState.UNKNOWN) {
       reportedState = answer;
     }
   }
 
-  private CompletableFuture<Receipt.ClockState> ask() {
+  private CompletableFuture<ClockState> ask() {
     try {
       Process process =
           new ProcessBuilder(askKernel).redirectError(ProcessBuilder.Redirect.DISCARD).start();
       return process
           .onExit()
           .thenApply(SystemClock::answerOf)
-          .completeOnTimeout(Receipt.ClockState.UNKNOWN, ASK_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+          .completeOnTimeout(ClockState.UNKNOWN, ASK_TIMEOUT_SECONDS, TimeUnit.SECONDS)
           .whenComplete((answer, failure) -> process.destroyForcibly());
     } catch (IOException notInstalled) {
-      return CompletableFuture.completedFuture(Receipt.ClockState.UNKNOWN);
+      return CompletableFuture.completedFuture(ClockState.UNKNOWN);
     }
   }
 
-  private static Receipt.ClockState answerOf(Process process) {
+  private static ClockState answerOf(Process process) {
     try (InputStream out = process.getInputStream()) {
       return switch (new String(out.readNBytes(16), UTF_8).strip()) {
-        case "yes" -> Receipt.ClockState.SYNCED;
-        case "no" -> Receipt.ClockState.UNSYNCED;
-        default -> Receipt.ClockState.UNKNOWN;
+        case "yes" -> ClockState.SYNCED;
+        case "no" -> ClockState.UNSYNCED;
+        default -> ClockState.UNKNOWN;
       };
     } catch (IOException e) {
-      return Receipt.ClockState.UNKNOWN;
+      return ClockState.UNKNOWN;
     }
   }
 

@@ -41,22 +41,17 @@ public record NewTable(TableName name, Kind kind, List<Column> columns, Set<Stri
 
   /** From columns such as {@code "gateway STRING, ready BOOLEAN"}. */
   public static NewTable report(TableName name, String columns) {
-    return new NewTable(
-        name,
-        Kind.REPORT,
+    List<Column> parsed =
         Stream.of(columns.split(", ", -1))
             .map(column -> column.split(" ", 2))
             .map(parts -> new Column(parts[0], Scalar.valueOf(parts[1]), true))
-            .toList(),
-        Set.of());
+            .toList();
+    return new NewTable(name, Kind.REPORT, parsed, Set.of());
   }
 
   public static NewTable otlp(TableName name, OtlpTable layout) {
-    return new NewTable(
-        name,
-        layout == OtlpTable.SPANS ? Kind.OTLP_SPANS : Kind.OTLP,
-        layout.schema().columns(),
-        Set.of());
+    Kind kind = layout == OtlpTable.SPANS ? Kind.OTLP_SPANS : Kind.OTLP;
+    return new NewTable(name, kind, layout.schema().columns(), Set.of());
   }
 
   /** Senders choose any word, including those that become reserved after this release. */

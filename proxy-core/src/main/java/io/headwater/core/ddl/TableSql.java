@@ -45,12 +45,9 @@ public record TableSql(SqlDialect dialect, String principal, List<Column> requir
         || Stream.of(OtlpTable.values()).anyMatch(otlp -> otlp.isLayoutOf(schema))) {
       return null;
     }
+    String column = dialect.column(new Column(id.column(), TableSchema.typeOf(id), true), false);
     return ("%s has no %s column, so rows that are delivered twice cannot be found. To add it, run:"
             + " ALTER TABLE %s ADD COLUMN %s;")
-        .formatted(
-            table,
-            id.column(),
-            dialect.table(table, false),
-            dialect.column(new Column(id.column(), TableSchema.typeOf(id), true), false));
+        .formatted(table, id.column(), dialect.table(table, false), column);
   }
 }

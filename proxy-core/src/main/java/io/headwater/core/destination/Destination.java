@@ -26,10 +26,7 @@ public interface Destination extends AutoCloseable {
     return open(table);
   }
 
-  /**
-   * How a table's rows travel; null if there is no choice, or none was made yet. Any thread may
-   * ask.
-   */
+  /** How a table's rows travel; null if there is no choice, or none yet. Any thread may ask. */
   default @Nullable TableTransport transport(TableName table) {
     return null;
   }

@@ -12,6 +12,7 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -36,22 +37,13 @@ public final class ReplaceableDestination implements Destination {
 
   /** The next one must be of the same kind. */
   public synchronized void replace(Destination next) {
-
     streams.put(next, 0);
     current = next;
   }
 
   /** Closes the old instances that have no streams left. Blocks. */
   public void closeUnused() {
-    List<Destination> unused;
-    synchronized (this) {
-      unused =
-          streams.keySet().stream()
-              .filter(old -> !old.equals(current) && Objects.equals(streams.get(old), 0))
-              .toList();
-      unused.forEach(streams::remove);
-    }
-    unused.forEach(Destination::close);
+    closeEach(old -> !old.equals(current) && Objects.equals(streams.get(old), 0));
   }
 
   @Override
@@ -108,12 +100,17 @@ public final class ReplaceableDestination implements Destination {
 
   @Override
   public void close() {
-    List<Destination> all;
+    closeEach(instance -> true);
+  }
+
+  /** Closing blocks, so it happens outside the lock. */
+  private void closeEach(Predicate<Destination> isDone) {
+    List<Destination> done;
     synchronized (this) {
-      all = List.copyOf(streams.keySet());
-      streams.clear();
+      done = streams.keySet().stream().filter(isDone).toList();
+      done.forEach(streams::remove);
     }
-    all.forEach(Destination::close);
+    done.forEach(Destination::close);
   }
 
   private synchronized void count(Destination instance, int change) {

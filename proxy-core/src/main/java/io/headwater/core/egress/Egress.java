@@ -63,18 +63,17 @@ public final class Egress {
   /** A connection that is not made yet, and follows no redirect. */
   public HttpURLConnection connection(URI url) throws IOException {
     URI proxy = proxyFor(url);
-    PasswordAuthentication login = proxy == null ? null : Urls.login(proxy);
+    Proxy via = Proxy.NO_PROXY;
+    PasswordAuthentication login = null;
+    if (proxy != null) {
+      int port = proxy.getPort() < 0 ? 80 : proxy.getPort();
+      via = new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), port));
+      login = Urls.login(proxy);
+    }
     if (login != null) {
       // Java otherwise refuses to give a password to a proxy for a tunnel.
       System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
     }
-    Proxy via =
-        proxy == null
-            ? Proxy.NO_PROXY
-            : new Proxy(
-                Proxy.Type.HTTP,
-                InetSocketAddress.createUnresolved(
-                    proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort()));
     HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection(via);
     connection.setInstanceFollowRedirects(false);
     if (login != null) {
@@ -135,37 +134,37 @@ public final class Egress {
 
   /** Null, which means Java's own, where the system has no file of them. */
   private @Nullable KeyStore authorities() throws IOException, GeneralSecurityException {
-    List<Path> files = new ArrayList<>();
-    if (!variable("SSL_CERT_FILE").isEmpty()) {
-      files.add(Path.of(variable("SSL_CERT_FILE")));
-    }
-    if (!variable("SSL_CERT_DIR").isEmpty()
-        && Files.isDirectory(Path.of(variable("SSL_CERT_DIR")))) {
-      try (Stream<Path> listed = Files.list(Path.of(variable("SSL_CERT_DIR")))) {
-        listed
-            .filter(
-                file -> file.toString().matches(".*\\.(\\d+|pem|crt)") && Files.isRegularFile(file))
-            .forEach(files::add);
-      }
-    }
-    if (files.isEmpty()) {
-      SYSTEM_BUNDLES.stream()
-          .map(Path::of)
-          .filter(Files::isReadable)
-          .findFirst()
-          .ifPresent(files::add);
-    }
+    List<Path> files = authorityFiles();
     KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
     store.load(null, null);
+    CertificateFactory x509 = CertificateFactory.getInstance("X.509");
     for (Path file : files) {
       try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
-        for (Certificate certificate :
-            CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+        for (Certificate certificate : x509.generateCertificates(in)) {
           store.setCertificateEntry("ca-" + store.size(), certificate);
         }
       }
     }
     return files.isEmpty() ? null : store;
+  }
+
+  private List<Path> authorityFiles() throws IOException {
+    List<Path> files = new ArrayList<>();
+    if (!variable("SSL_CERT_FILE").isEmpty()) {
+      files.add(Path.of(variable("SSL_CERT_FILE")));
+    }
+    String directory = variable("SSL_CERT_DIR");
+    if (!directory.isEmpty() && Files.isDirectory(Path.of(directory))) {
+      try (Stream<Path> listed = Files.list(Path.of(directory))) {
+        listed
+            .filter(file -> file.toString().matches(".*\\.(\\d+|pem|crt)"))
+            .filter(Files::isRegularFile)
+            .forEach(files::add);
+      }
+    }
+    return files.isEmpty()
+        ? SYSTEM_BUNDLES.stream().map(Path::of).filter(Files::isReadable).limit(1).toList()
+        : files;
   }
 
   private String variable(String... names) {

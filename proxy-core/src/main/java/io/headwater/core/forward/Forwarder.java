@@ -26,10 +26,10 @@ import io.vertx.core.VerticleBase;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -37,16 +37,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The verticle that delivers the queue to one destination, with {@link TableLanes} for each table.
- */
+/** The verticle that delivers the queue to one destination, with lanes for each table. */
 public final class Forwarder extends VerticleBase {
   /** How long a stop waits for acks in flight; any that come later cost duplicates. */
   private static final long STOP_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private static final long STOP_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
   private static final long CLOCK_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
-
   private static final long FORGET_PERIOD_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   private final String name;
@@ -66,7 +63,6 @@ public final class Forwarder extends VerticleBase {
 
   private volatile @Nullable Scheduler scheduler;
   private @Nullable SchemaRefresher schemaRefresher;
-
   private volatile boolean paused;
   private volatile boolean draining;
   private volatile boolean stopping;
@@ -100,16 +96,16 @@ public final class Forwarder extends VerticleBase {
   /** Starts it without Vert.x. Call this and {@link #stop} on the scheduler's thread. */
   public Future<?> startOn(Scheduler scheduler) {
     this.scheduler = scheduler;
-    ForwardContext target = new ForwardContext(name, destination, settings, queue, scheduler);
-    Pacer pacer = new Pacer(target, schemas::isAsking);
+    ForwardContext forward = new ForwardContext(name, destination, settings, queue, scheduler);
+    Pacer pacer = new Pacer(forward, schemas::isAsking);
     LaneContext shared =
         new LaneContext(
-            target,
-            new BatchReader(target, rowMaker, observer),
-            new StreamPool(target, pacer),
-            new SendArbiter(target, pacer),
+            forward,
+            new BatchReader(forward, rowMaker, observer),
+            new StreamPool(forward, pacer),
+            new SendArbiter(forward, pacer),
             pacer,
-            new BudgetGate(target, account, pacer),
+            new BudgetGate(forward, account, pacer),
             schemas,
             new RetryCoordinator(scheduler),
             holds,
@@ -130,10 +126,8 @@ public final class Forwarder extends VerticleBase {
 
   private void begin(LaneContext shared) {
     Scheduler scheduler = shared.context().scheduler();
-    repeat(
-        scheduler,
-        CLOCK_CHECK_NANOS,
-        () -> scheduler.blocking(Executors.callable(rowMaker.clock()::check)));
+    Callable<?> checkClock = Executors.callable(rowMaker.clock()::check);
+    repeat(scheduler, CLOCK_CHECK_NANOS, () -> scheduler.blocking(checkClock));
     repeat(scheduler, FORGET_PERIOD_NANOS, () -> forgetGoneTables(shared));
     SchemaRefresher refresher =
         new SchemaRefresher(
@@ -169,17 +163,7 @@ public final class Forwarder extends VerticleBase {
         .map(TableProgress::table)
         .filter(Objects::nonNull)
         .forEach(kept::add);
-    for (TableLanes lane : List.copyOf(lanes.values())) {
-      if (!kept.contains(lane.table())) {
-        // A paused lane keeps its last hold until it is stepped.
-        lane.step();
-        if (lane.isIdle()) {
-          // Its timer may yet fire, when the table has a new lane.
-          lane.stop();
-          lanes.remove(lane.table());
-        }
-      }
-    }
+    lanes.values().removeIf(each -> !kept.contains(each.table()) && each.stopIfIdle());
     kept.addAll(lanes.keySet());
     schemas.keepOnly(kept);
     shared.reader().keepOnly(kept);
@@ -205,10 +189,7 @@ public final class Forwarder extends VerticleBase {
     return stopped.future();
   }
 
-  /**
-   * While paused, the forwarder collects its acks, closes its streams and sends nothing. Any thread
-   * may call it.
-   */
+  /** While paused, it only collects its acks and closes its streams. Any thread may call it. */
   public void setPaused(boolean paused) {
     this.paused = paused;
     if (paused) {
@@ -259,9 +240,7 @@ public final class Forwarder extends VerticleBase {
     return badRows.snapshot();
   }
 
-  /**
-   * The schemas of the destination's tables. Those kept on disk are there once this has started.
-   */
+  /** The schemas of the destination's tables. The start loads those that are kept on disk. */
   public SchemaCache schemas() {
     return schemas;
   }
@@ -270,9 +249,7 @@ public final class Forwarder extends VerticleBase {
     return rowMaker;
   }
 
-  /**
-   * How many fields routes have dropped from a table's rows since the start. Any thread may ask.
-   */
+  /** How many fields routes have dropped from a table since the start. Any thread may ask. */
   public long droppedFields(TableName table) {
     return droppedFields.getOrDefault(table, 0L);
   }

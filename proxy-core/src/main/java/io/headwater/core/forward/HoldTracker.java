@@ -1,6 +1,7 @@
 package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.DeliveryFailure.Kind;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import io.headwater.core.uplink.UplinkAccount;
@@ -39,12 +40,8 @@ final class HoldTracker {
   /** The budget takes the place of a passing fault, and must not hide one that needs mending. */
   void waitsForBudget(Lane lane) {
     Hold before = byLane.get(lane);
-    put(
-        lane,
-        before == null || before.problem().kind() == DeliveryFailure.Kind.PASSING
-            ? null
-            : before.fault(),
-        true);
+    DeliveryFailure fault = before == null ? null : before.fault();
+    put(lane, fault == null || fault.problem().kind() == Kind.PASSING ? null : fault, true);
   }
 
   void cleared(Lane lane) {
@@ -83,8 +80,8 @@ final class HoldTracker {
 
   private DeliveryFailure explain(Hold hold) {
     if (hold.fault() == null) {
-      return BudgetMessages.recordsHeld(account.usage());
+      return LaneFailures.heldByBudget(account.usage());
     }
-    return hold.waitsForBudget() ? BudgetMessages.retryDelayed(hold.fault()) : hold.fault();
+    return hold.waitsForBudget() ? LaneFailures.retryHeldByBudget(hold.fault()) : hold.fault();
   }
 }

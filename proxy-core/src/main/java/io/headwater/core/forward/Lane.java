@@ -3,6 +3,7 @@ package io.headwater.core.forward;
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
+import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.badrows.BatchChoice;
 import io.headwater.core.forward.badrows.NeighbourCheck.Decision;
@@ -60,7 +61,6 @@ final class Lane implements ScheduledLane {
   private final ForwardSettings settings;
   private final Scheduler scheduler;
   private final DeadlineTimer timer;
-  private final CursorSaver saver;
   private final OutcomeRecorder outcomes;
   private final FlushDeadline flush;
   private final RetrySchedule retry;
@@ -75,7 +75,7 @@ final class Lane implements ScheduledLane {
   /** Set from when records begin to pile up, in an outage or a pause, until a stream opens. */
   private boolean hasBacklog;
 
-  /** Until an accepted probe is saved, the lane would take its record for unsent. */
+  /** Until an accepted probe is saved, its record still looks unsent, so the lane reads nothing. */
   private boolean isSavingProbe;
 
   /** {@code hasBacklog} if its records are from before the start. */
@@ -90,11 +90,9 @@ final class Lane implements ScheduledLane {
     this.scheduler = context.scheduler();
     this.timer = new DeadlineTimer(scheduler, this::step);
     this.flush = new FlushDeadline(shared);
-    this.saver = new CursorSaver(context.queue(), scheduler, siblings::step);
-    this.outcomes = new OutcomeRecorder(table, shared, saver);
-    this.highPriority = new HighPriorityPolicy(cursor, settings.ackTimeout(), scheduler.random());
-    this.retry =
-        new RetrySchedule(table, context, shared.schemas(), shared.retries(), highPriority);
+    this.outcomes = new OutcomeRecorder(table, shared, siblings::step);
+    this.highPriority = new HighPriorityPolicy(cursor, context);
+    this.retry = new RetrySchedule(table, shared, highPriority);
     this.schemaGate = new SchemaGate(table, context, shared.schemas(), this::step);
     this.rejections =
         new RejectionHandler(
@@ -210,12 +208,10 @@ final class Lane implements ScheduledLane {
   }
 
   private void openWith(@Nullable TableSchema schema) {
+    CompletableFuture<TableStream> stream = context.destination().open(table, schema);
     Opening opening =
         new Opening(
-            context
-                .destination()
-                .open(table, schema)
-                .thenApply(stream -> shared.arbiter().windowFor(stream, schema)),
+            stream.thenApply(open -> new SendWindow(open, schema, shared.arbiter())),
             scheduler.nanos() + settings.connectTimeout().toNanos());
     state = opening;
     scheduler.whenDone(opening.attempt(), result -> opened(opening, result));
@@ -223,7 +219,7 @@ final class Lane implements ScheduledLane {
   }
 
   boolean isAtRest() {
-    return saver.isSaved() && !(state instanceof Open open && !open.window().isEmpty());
+    return outcomes.isSaved() && !(state instanceof Open open && !open.window().isEmpty());
   }
 
   boolean hasProbe() {
@@ -231,7 +227,7 @@ final class Lane implements ScheduledLane {
   }
 
   boolean isIdle() {
-    return state instanceof Closed && saver.isSaved() && unsent() == null;
+    return state instanceof Closed && outcomes.isSaved() && unsent() == null;
   }
 
   private void opened(Opening opening, AsyncResult<SendWindow> result) {
@@ -241,9 +237,8 @@ final class Lane implements ScheduledLane {
       }
     } else if (result.succeeded()) {
       state = new Open(result.result());
-
       flush.expire();
-      if (settings.draining().liveFirst() && hasBacklog && saver.isSaved()) {
+      if (settings.draining().liveFirst() && hasBacklog && outcomes.isSaved()) {
         cursor.leaveBacklogBehind(context.progress(table));
       }
       hasBacklog = false;
@@ -261,8 +256,8 @@ final class Lane implements ScheduledLane {
       timedOut("no ack came", settings.ackTimeout());
       return;
     }
-    // One snapshot for the range and its filter: a commit in between could make the filter forget
-    // the records in the range that went ahead.
+    // The range and its filter share one snapshot: after a commit in between, the filter could
+    // forget which records in the range were sent ahead.
     TableProgress progress = context.progress(table);
     SequenceRange unsent = cursor.unsent(progress);
     window.setUnsent(unsent == null ? 0 : unsent.size());
@@ -309,11 +304,11 @@ final class Lane implements ScheduledLane {
   }
 
   private boolean hasRoom(SendWindow window) {
-    isSavingProbe &= !saver.isSaved();
+    isSavingProbe &= !outcomes.isSaved();
     return window.size() < rejections.maxBatches(cursor.firstUnconfirmed())
         && !isSavingProbe
         && siblings.letsSend(this, rejections.needsProbe())
-        && !saver.isFull()
+        && !outcomes.isFull()
         && shared.budget().batchBytes(this, window) > 0
         && shared.arbiter().tryBeginRead(this, window);
   }
@@ -322,7 +317,6 @@ final class Lane implements ScheduledLane {
       SendWindow window, KnownSchema known, SequenceRange unsent, TableProgress progress) {
     int maxRecords = Math.min(rejections.maxRecords(unsent.first()), shared.arbiter().maxRecords());
     int maxBytes = shared.maxBatchBytes(this, window);
-
     BatchChoice.Chooser chooser = rejections.chooser(unsent);
     RecordFilter filter =
         cursor.filter(progress, rejections.isProbing(), rejections.isSearching(unsent.first()));
@@ -337,8 +331,7 @@ final class Lane implements ScheduledLane {
               } else if (isCurrent(window)) {
                 failed(LaneFailures.unreadableQueue(result.cause()));
               }
-              // The lane asks for its next turn before the reader is free, or it would miss every
-              // other turn.
+              // Ask before the reader is free, or the lane would miss every other turn.
               step();
               shared.arbiter().endRead();
               wakeOthers();
@@ -371,7 +364,7 @@ final class Lane implements ScheduledLane {
       return;
     }
     cursor.sent(batch.range());
-    // A range may end at a probe or a high record, and those behind it have waited too.
+    // A range may end early, at a probe or a high record; the records after it keep their deadline.
     if (batch.range().last() >= newest) {
       flush.clear();
     }
@@ -386,7 +379,6 @@ final class Lane implements ScheduledLane {
 
   private void send(SendWindow window, RowBatch batch, BatchChoice choice) {
     shared.budget().sent(this, window, batch);
-
     shared.arbiter().sent(priority(), batch);
     SendWindow.Sent sent = window.add(batch);
     scheduler.whenDone(

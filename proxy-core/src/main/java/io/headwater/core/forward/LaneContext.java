@@ -14,7 +14,6 @@ import io.headwater.core.forward.schema.SchemaCache;
 import io.headwater.core.model.TableName;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
-import java.util.stream.IntStream;
 
 /**
  * What all the lanes of one destination share.
@@ -40,11 +39,8 @@ record LaneContext(
   /** The most bytes of rows in a lane's next batch, by all that limits them. */
   int maxBatchBytes(Lane lane, SendWindow window) {
     Destination destination = context.destination();
-    return IntStream.of(
-            context.settings().batchBytes(),
-            destination.batchBytesAmong(pool.openStreams()),
-            budget.batchBytes(lane, window),
-            arbiter.maxBytes(window))
-        .reduce(destination.traits().maxBatchBytes(), Math::min);
+    int bytes = Math.min(context.settings().batchBytes(), destination.traits().maxBatchBytes());
+    bytes = Math.min(bytes, destination.batchBytesAmong(pool.openStreams()));
+    return Math.min(bytes, Math.min(budget.batchBytes(lane, window), arbiter.maxBytes(window)));
   }
 }

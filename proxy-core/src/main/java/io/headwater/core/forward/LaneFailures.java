@@ -2,23 +2,22 @@ package io.headwater.core.forward;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
+import io.headwater.core.text.Sizes;
+import io.headwater.core.uplink.UplinkUsage;
+import java.time.Duration;
 
-/** The failures that a lane finds itself, rather than hears from a destination. */
+/** The reasons to hold records that a lane finds itself, rather than hears from a destination. */
 final class LaneFailures {
   private LaneFailures() {}
 
   static DeliveryFailure unreadableQueue(Throwable cause) {
-    return new DeliveryFailure(
-        Problem.OTHER,
-        "the queue cannot be read: " + cause.getMessage(),
-        "Check the gateway's disk.");
+    String detail = "the queue cannot be read: " + cause.getMessage();
+    return new DeliveryFailure(Problem.OTHER, detail, "Check the gateway's disk.");
   }
 
   static DeliveryFailure noRowAccepted(DeliveryFailure rejection) {
-    return new DeliveryFailure(
-        Problem.OTHER,
-        "a row is rejected, and is held until another is accepted: " + rejection.detail(),
-        rejection.advice());
+    String detail = "a row is rejected, and is held until another is accepted: ";
+    return new DeliveryFailure(Problem.OTHER, detail + rejection.detail(), rejection.advice());
   }
 
   static DeliveryFailure noRoomForDeadLetters() {
@@ -27,5 +26,33 @@ final class LaneFailures {
         "its records do not fit the table, and the queue has no room for more dead letters",
         "See why with `headwater dead-letters list`, then mend the table or the route; or"
             + " purge them.");
+  }
+
+  /** A fault that is not tried again until the budget allows it. */
+  static DeliveryFailure retryHeldByBudget(DeliveryFailure fault) {
+    return fault.withMoreAdvice(
+        "The monthly budget holds the next try; to make it sooner, raise monthly_budget.");
+  }
+
+  static DeliveryFailure heldByBudget(UplinkUsage usage) {
+    return new DeliveryFailure(
+        Problem.BUDGET,
+        "The monthly budget of "
+            + Sizes.format(usage.budgetBytes())
+            + " is spread over the month, and allows little or nothing more yet ("
+            + Sizes.format(usage.monthBytes())
+            + " is spent). "
+            + (usage.untilResumed().isZero()
+                ? "Tables take turns to send."
+                : "More records go in about " + describe(usage.untilResumed()) + "."),
+        "Records wait in the queue, while high priority and health rows still go. To send them"
+            + " sooner, raise monthly_budget and run `headwater reload`.");
+  }
+
+  private static String describe(Duration wait) {
+    if (wait.toHours() < 2) {
+      return wait.toMinutes() + 1 + " min";
+    }
+    return wait.toDays() < 3 ? wait.plusMinutes(30).toHours() + " h" : wait.toDays() + " days";
   }
 }

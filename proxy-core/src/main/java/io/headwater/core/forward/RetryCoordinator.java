@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Set;
 
 /** Lets tables that have long failed take turns to try, so that twenty cost no more than one. */
-public final class RetryCoordinator {
+final class RetryCoordinator {
   /** The tables that share their attempts: by what fails, or because they have no new records. */
   enum Group {
     LINK,
@@ -21,7 +21,7 @@ public final class RetryCoordinator {
   private final Map<Group, Long> nextTurnNanos = new EnumMap<>(Group.class);
   private long recoveries;
 
-  public RetryCoordinator(Scheduler scheduler) {
+  RetryCoordinator(Scheduler scheduler) {
     this.scheduler = scheduler;
   }
 

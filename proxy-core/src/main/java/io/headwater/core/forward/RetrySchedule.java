@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * wait grows with the failure's age, and further if the table gets no new records. The wait also
  * grows if the endpoint cannot be reached while schemas can be read.
  */
-public final class RetrySchedule {
+final class RetrySchedule {
   /** No event says that a wait may end early, so a lane checks this often in each quick wait. */
   private static final int CHECKS_IN_A_QUICK_WAIT = 6;
 
@@ -72,16 +72,11 @@ public final class RetrySchedule {
   private long failingSinceNanos;
   private boolean hasSlowed;
 
-  public RetrySchedule(
-      TableName table,
-      ForwardContext context,
-      SchemaCache schemas,
-      RetryCoordinator coordinator,
-      HighPriorityPolicy highPriority) {
+  RetrySchedule(TableName table, LaneContext shared, HighPriorityPolicy highPriority) {
     this.table = table;
-    this.context = context;
-    this.schemas = schemas;
-    this.coordinator = coordinator;
+    this.context = shared.context();
+    this.schemas = shared.schemas();
+    this.coordinator = shared.retries();
     this.highPriority = highPriority;
     this.scheduler = context.scheduler();
     this.waits = context.settings().retryWaits();
@@ -89,12 +84,12 @@ public final class RetrySchedule {
   }
 
   /** Whether the last failure came from the destination, and not from the link. */
-  public boolean isRefused() {
+  boolean isRefused() {
     return last != null && last.cause() != Cause.LINK;
   }
 
   /** A problem of the kind {@code BAD_ROW} stands for a row that is held. */
-  public void failed(Problem problem) {
+  void failed(Problem problem) {
     FailedAttempt before = last;
     long nowNanos = scheduler.nanos();
     failingSinceNanos = before == null ? nowNanos : failingSinceNanos;
@@ -123,19 +118,19 @@ public final class RetrySchedule {
   }
 
   /** Adds how to cut the wait short, if the last failure is one that somebody must mend. */
-  public DeliveryFailure withAdvice(DeliveryFailure failure) {
+  DeliveryFailure withAdvice(DeliveryFailure failure) {
     return last != null && last.cause() == Cause.SETUP && !waits.isFixed()
         ? failure.withMoreAdvice("Once that is done, `headwater reload` retries at once.")
         : failure;
   }
 
-  public void succeeded() {
+  void succeeded() {
     tellOfRecovery();
     reset();
   }
 
   /** Ends the wait, and makes the next ones short again. */
-  public void reset() {
+  void reset() {
     if (last != null) {
       last = null;
       hasSlowed = false;
@@ -145,7 +140,7 @@ public final class RetrySchedule {
   }
 
   /** Whether the lane must try now. If not, the timer will fire when it should ask again. */
-  public boolean isDue(DeadlineTimer timer) {
+  boolean isDue(DeadlineTimer timer) {
     FailedAttempt failed = last;
     if (failed == null) {
       return true;

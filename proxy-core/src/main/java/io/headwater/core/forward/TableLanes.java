@@ -2,10 +2,10 @@ package io.headwater.core.forward;
 
 import io.headwater.core.forward.priority.PrioritySplit;
 import io.headwater.core.model.TableName;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,10 +19,7 @@ final class TableLanes {
   private final PrioritySplit split;
   private final AtomicLong acceptedBatches = new AtomicLong();
 
-  /**
-   * In the order of their steps. The list is replaced and never changed, since a step may add a
-   * lane.
-   */
+  /** In the order of their steps. Replaced and never changed, since a step may add a lane. */
   private List<Lane> lanes;
 
   private @Nullable Lane urgent;
@@ -52,9 +49,7 @@ final class TableLanes {
   void step() {
     if (urgent == null && !stopping && needsUrgentLane()) {
       urgent = new Lane(this, shared, split.urgent, false);
-      List<Lane> more = new ArrayList<>(lanes);
-      more.add(0, urgent);
-      lanes = more;
+      lanes = Stream.concat(Stream.of(urgent), lanes.stream()).toList();
     }
     forEach(Lane::step);
   }
@@ -82,11 +77,14 @@ final class TableLanes {
     return lanes.stream().allMatch(Lane::isAtRest);
   }
 
-  /**
-   * Whether no lane has a stream, a record to send or anything to save, so that all may be dropped.
-   */
-  boolean isIdle() {
-    return lanes.stream().allMatch(Lane::isIdle);
+  /** Stops the lanes if none has a stream, a record to send or anything to save. */
+  boolean stopIfIdle() {
+    // A paused lane keeps its last hold until it is stepped.
+    step();
+    boolean isIdle = lanes.stream().allMatch(Lane::isIdle);
+    // An old lane's timer may yet fire, when the table has new lanes.
+    stopping |= isIdle;
+    return isIdle;
   }
 
   private boolean needsUrgentLane() {

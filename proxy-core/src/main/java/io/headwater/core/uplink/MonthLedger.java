@@ -7,9 +7,7 @@ import java.time.YearMonth;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 
-/**
- * The present month's account: its date, the bytes spent, and the time that has earned allowance.
- */
+/** The month's account: its date, the bytes spent, and the time that has earned allowance. */
 final class MonthLedger {
   private long nowMicros;
   private long startMicros;

@@ -8,8 +8,7 @@ import org.jspecify.annotations.Nullable;
  * A destination's use of the uplink, at one moment.
  *
  * @param month null until the clock has once been set
- * @param forecastBytes the month's bytes at its end; the bytes so far while there is no rate to go
- *     by
+ * @param forecastBytes the month's bytes at its end, or so far while there is no rate to go by
  * @param budgetBytes 0 for no budget
  * @param availableBytes what the budget has allowed and nothing has spent
  * @param untilResumed how long until a spent budget lets records go again; zero if it is not spent

@@ -1,8 +1,13 @@
 package io.headwater.core.destination.type;
 
+import static io.headwater.core.config.ValueParsers.duration;
+import static io.headwater.core.config.ValueParsers.intSize;
+import static io.headwater.core.config.ValueParsers.integer;
+import static io.headwater.core.config.ValueParsers.oneOf;
+import static io.headwater.core.config.ValueParsers.size;
+
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
-import io.headwater.core.config.ValueParsers;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.context.ForwardSettings.DrainSettings;
 import io.headwater.core.forward.context.ForwardSettings.RetryWaits;
@@ -60,44 +65,31 @@ final class ForwardSettingsReader {
     ForwardSettings defaults = ForwardSettings.DEFAULTS;
     DestinationType.StreamDefaults streams = type.streamDefaults();
     boolean isLocal = type.isLocal();
-    boolean metered =
-        section.get("link", ValueParsers.oneOf(Link.class), Link.FAST) == Link.METERED;
+    boolean metered = section.get("link", oneOf(Link.class), Link.FAST) == Link.METERED;
+    Duration flushPeriod = metered ? METERED_FLUSH_PERIOD : defaults.flushPeriod();
     Duration uplinkIdleTimeout = metered ? METERED_IDLE_TIMEOUT : UPLINK_IDLE_TIMEOUT;
+    Duration streamAge = isLocal ? defaults.maxStreamAge() : UPLINK_STREAM_AGE;
+    RetryWaits retryWaits = isLocal ? defaults.retryWaits() : RetryWaits.OVER_UPLINK;
     SchemaPeriods uplinkPeriods = metered ? SchemaPeriods.METERED : SchemaPeriods.OVER_UPLINK;
+    SchemaPeriods schemaPeriods = isLocal ? defaults.schemaPeriods() : uplinkPeriods;
+    Duration idleTimeout = isLocal ? defaults.idleTimeout() : uplinkIdleTimeout;
     return new ForwardSettings(
-        section.get("batch_records", ValueParsers.integer(1, 100_000), defaults.batchRecords()),
-        section.get(
-            "batch_size", ValueParsers.intSize(Sizes.KB, 10 * Sizes.MB), defaults.batchBytes()),
-        section.get(
-            "flush_period",
-            ValueParsers.duration(0),
-            metered ? METERED_FLUSH_PERIOD : defaults.flushPeriod()),
-        section.get("window_batches", ValueParsers.integer(1, 1000), streams.windowBatches()),
-        section.get("window_size", ValueParsers.size(Sizes.KB, Sizes.GB), streams.windowBytes()),
-        section.get("max_streams", ValueParsers.integer(1, 1000), streams.maxStreams()),
-        section.get(
-            "idle_timeout",
-            ValueParsers.duration(1),
-            isLocal ? defaults.idleTimeout() : uplinkIdleTimeout),
-        section.get(
-            "max_stream_age",
-            ValueParsers.duration(1000),
-            isLocal ? defaults.maxStreamAge() : UPLINK_STREAM_AGE),
-        section.get("ack_timeout", ValueParsers.duration(100), defaults.ackTimeout()),
-        section.get("connect_timeout", ValueParsers.duration(100), defaults.connectTimeout()),
-        section.get(
-            "max_backoff",
-            ValueParsers.duration(10).andThen(RetryWaits::atMost),
-            isLocal ? defaults.retryWaits() : RetryWaits.OVER_UPLINK),
-        section.get(
-            "schema_refresh",
-            ValueParsers.duration(100).andThen(SchemaPeriods::every),
-            isLocal ? defaults.schemaPeriods() : uplinkPeriods),
+        section.get("batch_records", integer(1, 100_000), defaults.batchRecords()),
+        section.get("batch_size", intSize(Sizes.KB, 10 * Sizes.MB), defaults.batchBytes()),
+        section.get("flush_period", duration(0), flushPeriod),
+        section.get("window_batches", integer(1, 1000), streams.windowBatches()),
+        section.get("window_size", size(Sizes.KB, Sizes.GB), streams.windowBytes()),
+        section.get("max_streams", integer(1, 1000), streams.maxStreams()),
+        section.get("idle_timeout", duration(1), idleTimeout),
+        section.get("max_stream_age", duration(1000), streamAge),
+        section.get("ack_timeout", duration(100), defaults.ackTimeout()),
+        section.get("connect_timeout", duration(100), defaults.connectTimeout()),
+        section.get("max_backoff", duration(10).andThen(RetryWaits::atMost), retryWaits),
+        section.get("schema_refresh", duration(100).andThen(SchemaPeriods::every), schemaPeriods),
         new DrainSettings(
-            section.get("drain_order", ValueParsers.oneOf(Order.class), Order.STRICT)
-                == Order.LIVE_FIRST,
-            section.get("max_records_per_second", ValueParsers.integer(1, 100_000_000), 0),
-            section.get("max_bytes_per_second", ValueParsers.size(16, Sizes.GB), 0L)),
+            section.get("drain_order", oneOf(Order.class), Order.STRICT) == Order.LIVE_FIRST,
+            section.get("max_records_per_second", integer(1, 100_000_000), 0),
+            section.get("max_bytes_per_second", size(16, Sizes.GB), 0L)),
         metered);
   }
 }

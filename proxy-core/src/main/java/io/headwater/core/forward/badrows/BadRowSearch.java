@@ -37,10 +37,7 @@ final class BadRowSearch {
   private long lastBad;
   private long lastGap;
 
-  /**
-   * Where the next bad row is, if bad rows that look like good ones keep coming at the same
-   * distance.
-   */
+  /** The next bad row, if bad rows that look like good ones keep coming at the same distance. */
   private long expectedBad;
 
   /** The last bad row that was not predicted, and the usual distance between such rows. */
@@ -72,11 +69,7 @@ final class BadRowSearch {
         : (int) Math.max(1, Math.min(batchRecords, likelyGood));
   }
 
-  /**
-   * How to choose the next batch.
-   *
-   * @param isolatesNewRows whether a suspect goes alone though it was never rejected
-   */
+  /** Chooses the next batch. With {@code isolatesNewRows}, even an untried suspect goes alone. */
   BatchChoice.Chooser chooser(SequenceRange unsent, boolean isolatesNewRows) {
     if (unsent.first() > Math.max(oneAtATimeEnd, watchedEnd)) {
       return BatchChoice.plain(unsent, BatchChoice.Role.ORDINARY);
@@ -85,10 +78,8 @@ final class BadRowSearch {
         unsent.first() <= rejectedBatchEnd ? Math.min(rejectedBatchEnd, unsent.last()) : 0;
     long isolatedEnd = isolatesNewRows ? Long.MAX_VALUE : rejectedWindowEnd;
     long expected = expectedBad;
-    long last =
-        unsent.first() == nextSuspect
-            ? nextSuspect
-            : rejectedEnd == 0 ? unsent.last() : rejectedEnd;
+    long end = rejectedEnd == 0 ? unsent.last() : rejectedEnd;
+    long last = unsent.first() == nextSuspect ? nextSuspect : end;
     return BatchChoice.screening(
         new SequenceRange(unsent.first(), last),
         rejectedEnd,

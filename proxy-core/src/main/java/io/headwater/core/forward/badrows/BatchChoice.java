@@ -6,6 +6,7 @@ import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.queue.SequenceRange;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,10 +35,7 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
     PROBE
   }
 
-  /**
-   * The features of the batch's first row, and the features that its acceptance would show to be
-   * good.
-   */
+  /** The features of a batch's first row, and those that its acceptance would show to be good. */
   record Features(long[] firstRow, List<Long> informative) {}
 
   /** Reads from the start of a range. */
@@ -62,16 +60,15 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
       long probe = wanted.first();
       long next = wanted.first();
       for (int reads = 0; reads < MAX_READS_FOR_A_PROBE && next <= wanted.last(); reads++) {
-        ReadResult reading =
-            source.read(new SequenceRange(next, wanted.last()), FIRST_READ_RECORDS);
-        List<Row> rows = reading.rows();
+        ReadResult result = source.read(new SequenceRange(next, wanted.last()), FIRST_READ_RECORDS);
+        List<Row> rows = result.rows();
         int likely =
             new RowScan(rows, profile, (row, features) -> !profile.isSuspect(features)).end();
-        if (likely >= 0 || reading.batch() == null) {
+        if (likely >= 0 || result.batch() == null) {
           probe = likely < 0 ? probe : rows.get(likely).sequence();
           break;
         }
-        next = reading.batch().range().last() + 1;
+        next = result.batch().range().last() + 1;
       }
       return plain(new SequenceRange(probe, probe), Role.PROBE).choose(source, 1);
     };
@@ -83,29 +80,30 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
    * @param rejectedBatchEnd the last record of a rejected batch that begins the range, or 0
    */
   static Chooser screening(
-      SequenceRange wanted, long rejectedBatchEnd, RowProfile profile, RowScan.Stop isSuspect) {
+      SequenceRange wanted,
+      long rejectedBatchEnd,
+      RowProfile profile,
+      BiPredicate<Row, long[]> isSuspect) {
     return (source, maxRecords) -> {
       for (long records = FIRST_READ_RECORDS; ; records *= READ_GROWTH) {
-        ReadResult reading = source.read(wanted, (int) Math.min(records, maxRecords));
-        RowScan scan = new RowScan(reading.rows(), profile, isSuspect);
-        RowBatch batch = reading.batch();
-        if (batch == null
-            || scan.end() >= 0
-            || records >= maxRecords
-            || batch.range().size() < records) {
-          return cut(reading, scan, rejectedBatchEnd, source);
+        ReadResult result = source.read(wanted, (int) Math.min(records, maxRecords));
+        RowScan scan = new RowScan(result.rows(), profile, isSuspect);
+        RowBatch batch = result.batch();
+        boolean hasAll = batch == null || batch.range().size() < records;
+        if (hasAll || scan.end() >= 0 || records >= maxRecords) {
+          return cut(result, scan, rejectedBatchEnd, source);
         }
       }
     };
   }
 
   private static BatchChoice cut(
-      ReadResult reading, RowScan scan, long rejectedBatchEnd, RangeReader source)
+      ReadResult result, RowScan scan, long rejectedBatchEnd, RangeReader source)
       throws IOException {
-    RowBatch batch = reading.batch();
-    List<Row> rows = reading.rows();
+    RowBatch batch = result.batch();
+    List<Row> rows = result.rows();
     if (batch == null || rows.isEmpty()) {
-      return new BatchChoice(reading, Role.ORDINARY, 0, null);
+      return new BatchChoice(result, Role.ORDINARY, 0, null);
     }
     boolean isRejectedBatch = batch.range().last() == rejectedBatchEnd;
     Role role = isRejectedBatch && rows.size() == 1 ? Role.REMAINDER : Role.ORDINARY;
@@ -120,13 +118,12 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
     } else if (isRejectedBatch) {
       kept = kept > MAX_HALVED_ROWS ? kept / 3 : (kept + 1) / 2;
     }
-    ReadResult part = reading;
+    ReadResult part = result;
     if (kept < rows.size()) {
       SequenceRange range = new SequenceRange(batch.range().first(), rows.get(kept).sequence() - 1);
       part = source.read(range, (int) Math.min(Integer.MAX_VALUE, range.size()));
     }
-    Features features =
-        new Features(scan.firstRow(), scan.informativeInFirst(Math.min(kept, part.rows().size())));
+    Features features = scan.featuresOfFirst(Math.min(kept, part.rows().size()));
     return new BatchChoice(part, role, suspect, features);
   }
 }

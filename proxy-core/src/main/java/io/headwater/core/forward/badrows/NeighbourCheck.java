@@ -78,10 +78,8 @@ public final class NeighbourCheck {
       boolean wasSuspect,
       TableProgress progress) {
     if (inFlight.first() > suspectEnd) {
-      acceptedAtSuspicion =
-          Math.min(
-              acceptedBatches.get(),
-              isProved && wasSuspect ? acceptedBeforeSuspects : Long.MAX_VALUE);
+      long earlier = isProved && wasSuspect ? acceptedBeforeSuspects : Long.MAX_VALUE;
+      acceptedAtSuspicion = Math.min(acceptedBatches.get(), earlier);
     }
     suspectEnd = Math.max(suspectEnd, inFlight.last());
     if (!isProved) {
@@ -93,7 +91,12 @@ public final class NeighbourCheck {
       return Decision.GO_ON;
     } else if (acceptedBatches.get() == acceptedAtSuspicion) {
       suspect = inFlight;
-      return askForProbe(progress);
+      probe = nextProbe(progress);
+      if (probe != 0) {
+        return Decision.GO_ON;
+      }
+      lastNearProbe = 0;
+      return Decision.HOLD;
     }
     // The next row needs evidence of its own, unless it is a suspect.
     suspectEnd = 0;
@@ -163,15 +166,6 @@ public final class NeighbourCheck {
     blamedSinceAcceptance = 0;
   }
 
-  private Decision askForProbe(TableProgress progress) {
-    probe = nextProbe(progress);
-    if (probe != 0) {
-      return Decision.GO_ON;
-    }
-    lastNearProbe = 0;
-    return Decision.HOLD;
-  }
-
   /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */
   private long nextProbe(TableProgress progress) {
     long after = Math.max(lastNearProbe, suspect.last());
@@ -201,8 +195,8 @@ public final class NeighbourCheck {
     }
     long highest = 0;
     for (SequenceRange range : settled.ranges()) {
-      highest =
-          range.first() - 1 > after && range.first() - 1 <= newest ? range.first() - 1 : highest;
+      long below = range.first() - 1;
+      highest = below > after && below <= newest ? below : highest;
     }
     return highest;
   }

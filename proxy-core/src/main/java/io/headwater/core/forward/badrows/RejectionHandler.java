@@ -1,8 +1,10 @@
 package io.headwater.core.forward.badrows;
 
+import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream.RejectedRow;
+import io.headwater.core.forward.badrows.BatchChoice.Features;
 import io.headwater.core.forward.badrows.BatchChoice.Role;
 import io.headwater.core.forward.badrows.NeighbourCheck.Decision;
 import io.headwater.core.forward.batch.RowBatch;
@@ -34,13 +36,13 @@ public final class RejectionHandler {
   /** With fewer records behind a suspect, an overlap gains little and may cost a second stream. */
   private static final int BACKLOG_RECORDS = 32;
 
-  private record InFlight(
-      RowBatch batch, Role role, BatchChoice.Features features, long sentNanos) {}
+  private record InFlight(RowBatch batch, Role role, Features features, long sentNanos) {}
 
   private record Judged(DeliveryFailure failure, Decision verdict) {}
 
   private final TableName table;
   private final ForwardContext context;
+  private final Scheduler scheduler;
   private final StreamPool pool;
   private final BadRowReporters reporters;
   private final BadRowSearch search;
@@ -75,6 +77,7 @@ public final class RejectionHandler {
       AtomicLong acceptedBatches) {
     this.table = table;
     this.context = context;
+    this.scheduler = context.scheduler();
     this.pool = pool;
     this.reporters = reporters;
     this.search = new BadRowSearch(context.settings().batchRecords());
@@ -153,12 +156,10 @@ public final class RejectionHandler {
       // The row that it was opened for is gone, or no longer suspect.
       closeSuspectStream();
     }
-    if (choice.features() == null) {
-      return window.stream.send(rows);
+    if (choice.features() != null) {
+      inFlight.add(new InFlight(batch, choice.role(), choice.features(), scheduler.nanos()));
     }
-    inFlight.add(
-        new InFlight(batch, choice.role(), choice.features(), context.scheduler().nanos()));
-    if (follows || overlaps) {
+    if (choice.features() == null || follows || overlaps) {
       return window.stream.send(rows);
     }
     boolean isAlone =
@@ -183,7 +184,7 @@ public final class RejectionHandler {
       inFlight.remove();
       if (rejected.isEmpty()) {
         search.accepted(oldest.features());
-        ackOrder.acknowledged(context.scheduler().nanos() - oldest.sentNanos());
+        ackOrder.acknowledged(scheduler.nanos() - oldest.sentNanos());
       }
     }
     boolean wasProbe = isProbe(batch);
@@ -221,7 +222,7 @@ public final class RejectionHandler {
     if (unconfirmed.get(0).range().last() < overlapped) {
       ackOrder.missedAck(overlapped - 1);
     } else if (unconfirmed.size() == 1 && !inFlight.isEmpty()) {
-      ackOrder.rejected(context.scheduler().nanos() - inFlight.element().sentNanos());
+      ackOrder.rejected(scheduler.nanos() - inFlight.element().sentNanos());
     }
     return judge(unconfirmed, failure, !window.hasConfirmed(), covered, window.openedNanos);
   }
@@ -235,8 +236,8 @@ public final class RejectionHandler {
   }
 
   /**
-   * An unknown text needs a fresh stream for each suspect, and with a known schema the destination
-   * may use another transport.
+   * Whether the suspect may follow this batch on its stream. Not if the destination's text is
+   * unknown, which needs a fresh stream, or if a known schema lets it use another transport.
    */
   private boolean mayOverlap(BatchChoice choice, SendWindow window) {
     return choice.role() == Role.ORDINARY
@@ -251,39 +252,35 @@ public final class RejectionHandler {
   private CompletableFuture<List<RejectedRow>> sendOn(
       SuspectStream stream, RowBatch batch, List<Row> rows) {
     CompletableFuture<List<RejectedRow>> answer = new CompletableFuture<>();
-    context
-        .scheduler()
-        .whenDone(
-            stream.send(rows),
-            result -> {
-              if (!stream.equals(suspectStream)) {
-                return;
-              }
-              closeSuspectStream();
-              if (result.succeeded()) {
-                answer.complete(result.result());
-              } else {
-                suspectFailed(stream, batch, DeliveryFailure.from(result.cause()), answer);
-              }
-            });
+    scheduler.whenDone(
+        stream.send(rows),
+        result -> {
+          if (!stream.equals(suspectStream)) {
+            return;
+          }
+          closeSuspectStream();
+          DeliveryFailure failure = result.failed() ? DeliveryFailure.from(result.cause()) : null;
+          if (failure == null) {
+            answer.complete(result.result());
+          } else if (blamesSuspect(stream, batch, failure)) {
+            answer.complete(List.of(new RejectedRow(0, failure.detail())));
+          } else {
+            answer.completeExceptionally(failure);
+          }
+        });
     return answer;
   }
 
-  private void suspectFailed(
-      SuspectStream stream,
-      RowBatch batch,
-      DeliveryFailure failure,
-      CompletableFuture<List<RejectedRow>> answer) {
-    if (failure.problem().kind() == DeliveryFailure.Kind.BAD_ROW) {
-      Decision verdict =
-          judge(List.of(batch), failure, true, stream.coveredSequence, stream.askedNanos);
-      if (verdict == Decision.BLAME) {
-        answer.complete(List.of(new RejectedRow(0, failure.detail())));
-        return;
-      }
+  private boolean blamesSuspect(SuspectStream stream, RowBatch batch, DeliveryFailure failure) {
+    if (failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW) {
+      return false;
+    }
+    Decision verdict =
+        judge(List.of(batch), failure, true, stream.coveredSequence, stream.askedNanos);
+    if (verdict != Decision.BLAME) {
       judged = new Judged(failure, verdict);
     }
-    answer.completeExceptionally(failure);
+    return verdict == Decision.BLAME;
   }
 
   private Decision judge(
@@ -298,10 +295,8 @@ public final class RejectionHandler {
     InFlight sent = inFlight.peek();
     boolean wasSuspect = sent != null && sent.role() == Role.SUSPECT;
     isTextKnown = failure.problem() == DeliveryFailure.Problem.BAD_ROW;
-    boolean isProved =
-        rejected.size() == 1
-            && first.rows() == 1
-            && proves(first, wasSuspect ? covered : 0, openedNanos);
+    boolean isOneRow = rejected.size() == 1 && first.rows() == 1;
+    boolean isProved = isOneRow && proves(first, wasSuspect ? covered : 0, openedNanos);
     search.rejected(range, rejected.size());
     reporter().rejected(failure);
     Decision verdict = isProved ? Decision.BLAME : Decision.GO_ON;
@@ -323,7 +318,7 @@ public final class RejectionHandler {
     return search.wasRejected(batch.range().last())
         || (isTextKnown
             && batch.range().last() <= covered
-            && context.scheduler().nanos() - openedNanos <= youngNanos);
+            && scheduler.nanos() - openedNanos <= youngNanos);
   }
 
   private void closeSuspectStream() {
@@ -334,7 +329,7 @@ public final class RejectionHandler {
     }
   }
 
-  private BadRowReporter reporter() {
+  private BadRowReporters.TableReporter reporter() {
     return reporters.of(table, context);
   }
 

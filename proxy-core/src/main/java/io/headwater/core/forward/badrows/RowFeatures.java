@@ -84,10 +84,8 @@ final class RowFeatures {
 
   private void describe(JsonParser parser, JsonToken token, int place, int depth)
       throws IOException {
-    add(
-        Aspect.KIND,
-        place,
-        token == JsonToken.VALUE_FALSE ? JsonToken.VALUE_TRUE.id() : token.id());
+    JsonToken kind = token == JsonToken.VALUE_FALSE ? JsonToken.VALUE_TRUE : token;
+    add(Aspect.KIND, place, kind.id());
     if (depth == MAX_DEPTH) {
       parser.skipChildren();
     } else if (token == JsonToken.START_OBJECT) {
@@ -153,12 +151,10 @@ final class RowFeatures {
     if (!areDigits(text, 0, 4) || !areDigits(text, 5, 7) || !areDigits(text, 8, 10)) {
       return false;
     }
+    Year year = Year.of(Integer.parseInt(text, 0, 4, 10));
     int month = Integer.parseInt(text, 5, 7, 10);
-    return month >= 1
-        && month <= 12
-        && Year.of(Integer.parseInt(text, 0, 4, 10))
-            .atMonth(month)
-            .isValidDay(Integer.parseInt(text, 8, 10, 10));
+    int day = Integer.parseInt(text, 8, 10, 10);
+    return month >= 1 && month <= 12 && year.atMonth(month).isValidDay(day);
   }
 
   private static boolean areDigits(String text, int from, int to) {

@@ -49,9 +49,7 @@ final class RowProfile {
     return false;
   }
 
-  /**
-   * The features of a row that are new or marked, so that its acceptance would change the profile.
-   */
+  /** A row's features that are new or marked, so that its acceptance would change the profile. */
   synchronized long[] informativeFeatures(long[] row) {
     return Arrays.stream(row).filter(each -> isNew(each) || marks.containsKey(each)).toArray();
   }

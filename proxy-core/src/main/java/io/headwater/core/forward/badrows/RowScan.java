@@ -1,16 +1,15 @@
 package io.headwater.core.forward.badrows;
 
 import io.headwater.core.destination.Row;
+import io.headwater.core.forward.badrows.BatchChoice.Features;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiPredicate;
 
-/**
- * The features of rows against a {@link RowProfile}, up to the first row that is sought. Made on
- * the worker.
- */
+/** Compares rows with a {@link RowProfile}, up to the first that is sought. Runs on the worker. */
 final class RowScan {
   /** Further informative features are left for a later batch. */
   private static final int MAX_INFORMATIVE = 8192;
@@ -22,13 +21,8 @@ final class RowScan {
   private long[] firstRow = {};
   private int end = -1;
 
-  /** Says whether the scan ends at a row. */
-  @FunctionalInterface
-  interface Stop {
-    boolean isAt(Row row, long[] features);
-  }
-
-  RowScan(List<Row> rows, RowProfile profile, Stop stop) throws IOException {
+  RowScan(List<Row> rows, RowProfile profile, BiPredicate<Row, long[]> isSought)
+      throws IOException {
     long[] keys = profile.usualKeys();
     for (int index = 0; index < rows.size() && end < 0; index++) {
       long[] features = RowFeatures.of(rows.get(index).json());
@@ -45,7 +39,7 @@ final class RowScan {
       if (isUnusual) {
         unusual.add(index);
       }
-      end = stop.isAt(rows.get(index), features) ? index : -1;
+      end = isSought.test(rows.get(index), features) ? index : -1;
     }
   }
 
@@ -59,15 +53,13 @@ final class RowScan {
     return unusual;
   }
 
-  long[] firstRow() {
-    return firstRow;
-  }
-
-  /** The informative features of the first rows. */
-  List<Long> informativeInFirst(int rows) {
-    return informative.entrySet().stream()
-        .filter(entry -> entry.getValue() < rows)
-        .map(Map.Entry::getKey)
-        .toList();
+  /** What the acceptance of the first rows would add to the profile. */
+  Features featuresOfFirst(int rows) {
+    List<Long> theirs =
+        informative.entrySet().stream()
+            .filter(entry -> entry.getValue() < rows)
+            .map(Map.Entry::getKey)
+            .toList();
+    return new Features(firstRow, theirs);
   }
 }

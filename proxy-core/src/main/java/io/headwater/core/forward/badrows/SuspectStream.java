@@ -6,6 +6,7 @@ import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.pacing.StreamPool;
 import io.headwater.core.model.TableName;
+import io.vertx.core.AsyncResult;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -23,25 +24,19 @@ final class SuspectStream {
   private final CompletableFuture<TableStream> stream = new CompletableFuture<>();
   private boolean isClosed;
 
-  private SuspectStream(StreamPool pool, long coveredSequence, long askedNanos) {
+  private SuspectStream(TableName table, ForwardContext context, StreamPool pool) {
     this.pool = pool;
-    this.coveredSequence = coveredSequence;
-    this.askedNanos = askedNanos;
+    this.coveredSequence = context.progress(table).lastSequence();
+    this.askedNanos = context.scheduler().nanos();
   }
 
   /** Null if the pool or the link has no room for one now. */
   static @Nullable SuspectStream open(TableName table, ForwardContext context, StreamPool pool) {
-    SuspectStream suspect =
-        new SuspectStream(
-            pool, context.progress(table).lastSequence(), context.scheduler().nanos());
+    SuspectStream suspect = new SuspectStream(table, context, pool);
     if (!pool.lend(suspect)) {
       return null;
     }
-    context
-        .scheduler()
-        .whenDone(
-            context.destination().open(table),
-            result -> suspect.opened(result.result(), result.cause()));
+    context.scheduler().whenDone(context.destination().open(table), suspect::opened);
     return suspect;
   }
 
@@ -58,14 +53,14 @@ final class SuspectStream {
     pool.release(this);
   }
 
-  private void opened(@Nullable TableStream open, Throwable failure) {
+  private void opened(AsyncResult<TableStream> result) {
     pool.opened(this);
-    if (open == null) {
-      stream.completeExceptionally(failure);
+    if (result.failed()) {
+      stream.completeExceptionally(result.cause());
     } else if (isClosed) {
-      open.close();
+      result.result().close();
     } else {
-      stream.complete(open);
+      stream.complete(result.result());
     }
   }
 }

@@ -50,9 +50,7 @@ public final class BatchReader {
   private final boolean keepsRecords;
   private final ForwardObserver observer;
 
-  /**
-   * The system columns that routes gave to growing tables, ahead of their schemas' next refresh.
-   */
+  /** System columns that routes gave to growing tables, ahead of their schemas' next refresh. */
   private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
 
   public BatchReader(ForwardContext context, RowMaker rowMaker, ForwardObserver observer) {
@@ -76,9 +74,9 @@ public final class BatchReader {
     List<QueuedRecord> found = queue.read(table, wanted.first(), maxRecords, maxBytes);
     long firstFound = found.isEmpty() ? Long.MAX_VALUE : found.get(0).sequence();
     if (firstFound > wanted.first()) {
-      SequenceRange lost =
-          new SequenceRange(wanted.first(), Math.min(wanted.last(), firstFound - 1));
-      return new ReadResult(RowBatch.lost(lost), List.of(), 0, false);
+      long lastLost = Math.min(wanted.last(), firstFound - 1);
+      RowBatch lost = RowBatch.lost(new SequenceRange(wanted.first(), lastLost));
+      return new ReadResult(lost, List.of(), 0, false);
     }
     rowMaker.clock().check();
     Builder batch = new Builder(wanted.first(), maxBytes);
@@ -100,8 +98,7 @@ public final class BatchReader {
       try {
         FittedRow fitted = rowOf(table, record, known);
         if (fitted == null) {
-          return new ReadResult(
-              batch.build(keepsRecords), batch.rows, record.sequence(), batch.leavesMisfits);
+          return batch.build(record.sequence());
         }
         if (!batch.add(record, fitted)) {
           break;
@@ -110,7 +107,7 @@ public final class BatchReader {
         batch.addUnfit(RowBatch.deadLetter(table, record, e.reason()));
       }
     }
-    return new ReadResult(batch.build(keepsRecords), batch.rows, 0, batch.leavesMisfits);
+    return batch.build(0);
   }
 
   /** Forgets all other tables. Any thread may call it. */
@@ -158,7 +155,7 @@ public final class BatchReader {
   public record ReadResult(
       @Nullable RowBatch batch, List<Row> rows, long misfitSequence, boolean leavesMisfits) {}
 
-  private static final class Builder {
+  private final class Builder {
     private final long first;
     private final int maxBytes;
     private final List<Row> rows = new ArrayList<>();
@@ -166,6 +163,7 @@ public final class BatchReader {
     private final Set<Sender> senders = new HashSet<>();
     private final List<DeadLetter> unfit = new ArrayList<>();
     private final Map<Origin, Long> droppedFields = new HashMap<>();
+    private @Nullable Sender lastSender;
     private long next;
     private long rowBytes;
     private long reasonBytes;
@@ -198,13 +196,10 @@ public final class BatchReader {
         return false;
       }
       rows.add(fitted.row().madeFrom(record));
-      if (records.isEmpty()
-          || !records
-              .get(records.size() - 1)
-              .envelope()
-              .sender()
-              .equals(record.envelope().sender())) {
-        senders.add(record.envelope().sender());
+      Sender sender = record.envelope().sender();
+      if (!sender.equals(lastSender)) {
+        senders.add(sender);
+        lastSender = sender;
       }
       records.add(record);
       leavesMisfits |= fitted.leavesMisfits();
@@ -225,10 +220,11 @@ public final class BatchReader {
       next++;
     }
 
-    @Nullable RowBatch build(boolean keepsRecords) {
-      if (next == first) {
-        return null;
-      }
+    ReadResult build(long misfitSequence) {
+      return new ReadResult(next == first ? null : batch(), rows, misfitSequence, leavesMisfits);
+    }
+
+    private RowBatch batch() {
       // Any destination can reject a row that it was sent alone.
       boolean keeps = keepsRecords || rows.size() == 1;
       long memoryBytes =
@@ -236,16 +232,10 @@ public final class BatchReader {
               + unfitBytes
               + (long) SENDER_BYTES * (senders.size() + droppedFields.size())
               + (keeps ? recordBytes : (long) ROW_OVERHEAD_BYTES * rows.size());
+      SequenceRange range = new SequenceRange(first, next - 1);
+      List<QueuedRecord> kept = keeps ? records : List.of();
       return new RowBatch(
-          new SequenceRange(first, next - 1),
-          false,
-          rows.size(),
-          rowBytes,
-          keeps ? records : List.of(),
-          senders,
-          unfit,
-          memoryBytes,
-          droppedFields);
+          range, false, rows.size(), rowBytes, kept, senders, unfit, memoryBytes, droppedFields);
     }
   }
 

@@ -3,6 +3,7 @@ package io.headwater.core.forward.batch;
 import io.headwater.core.destination.TableStream.PartialAck;
 import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.DeadLetter.Cause;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
@@ -17,12 +18,10 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One range of a table's queue, as a lane keeps it until the destination has answered for its rows.
+ * One range of a table's queue, which a lane keeps until the destination has answered for it.
  *
- * @param range the sequences that the batch settles
  * @param lost whether the disk no longer has the range; there are no rows then
  * @param records the record behind each row, or none if no row can come back as a dead letter
- * @param senders the senders of the rows
  * @param unfit the records in the range that can never be sent as they are
  * @param memoryBytes what it costs to hold until it is confirmed, the destination's copy included
  * @param droppedFields the fields that routes dropped from its rows because the table lacks them
@@ -37,7 +36,6 @@ public record RowBatch(
     List<DeadLetter> unfit,
     long memoryBytes,
     Map<Origin, Long> droppedFields) {
-
   static RowBatch lost(SequenceRange range) {
     return new RowBatch(range, true, 0, 0, List.of(), Set.of(), List.of(), 0, Map.of());
   }
@@ -63,16 +61,11 @@ public record RowBatch(
   private RowBatch upTo(PartialAck ack) {
     Map<Origin, Long> dropped = new HashMap<>(droppedFields);
     dropped.replaceAll((origin, fields) -> fields * ack.rows() / rows);
-    return new RowBatch(
-        new SequenceRange(range.first(), ack.lastSequence()),
-        false,
-        ack.rows(),
-        rowBytes * ack.rows() / rows,
-        List.of(),
-        senders,
-        unfit.stream().filter(letter -> letter.sequence() <= ack.lastSequence()).toList(),
-        0,
-        dropped);
+    SequenceRange part = new SequenceRange(range.first(), ack.lastSequence());
+    long bytes = rowBytes * ack.rows() / rows;
+    List<DeadLetter> letters =
+        unfit.stream().filter(letter -> letter.sequence() <= part.last()).toList();
+    return new RowBatch(part, false, ack.rows(), bytes, List.of(), senders, letters, 0, dropped);
   }
 
   /** The senders of the rows that the destination took. */
@@ -89,13 +82,8 @@ public record RowBatch(
   }
 
   public static DeadLetter deadLetter(TableName table, QueuedRecord record, String reason) {
+    long sequence = record.sequence();
     return new DeadLetter(
-        record.id(),
-        record.envelope(),
-        table,
-        record.sequence(),
-        record.payload(),
-        DeadLetter.Cause.REJECTED,
-        reason);
+        record.id(), record.envelope(), table, sequence, record.payload(), Cause.REJECTED, reason);
   }
 }

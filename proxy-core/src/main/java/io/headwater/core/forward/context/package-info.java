@@ -1,2 +1,2 @@
-/** The settings of a forwarder, and the context that all its parts are given. All are immutable. */
+/** The settings of a forwarder, and the context of all its parts. Any thread may read them. */
 package io.headwater.core.forward.context;

@@ -31,16 +31,12 @@ public final class BudgetGate {
   private static final long USUAL_RECORD_BYTES = 400;
   private static final long LEAST_BATCH_BYTES = Sizes.KB;
 
-  /**
-   * Allowance also comes with a reload and a new month, so the waiting lanes are stepped this
-   * often.
-   */
+  /** How often waiting lanes are stepped, since a reload or a new month also brings allowance. */
   private static final long CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final RecordQueue queue;
   private final UplinkAccount account;
   private final Pacer pacer;
-
   private final Scheduler scheduler;
   private final DeadlineTimer timer;
   private final FairLaneQueue waiting = new FairLaneQueue();
@@ -153,7 +149,6 @@ public final class BudgetGate {
   }
 
   private void check() {
-
     waiting.lanes().forEach(ScheduledLane::step);
     // The priorities take turns, so a lane may have come first only after its step.
     for (ScheduledLane stepped = null, first = waiting.first();

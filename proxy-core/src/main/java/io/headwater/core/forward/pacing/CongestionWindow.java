@@ -1,7 +1,8 @@
 package io.headwater.core.forward.pacing;
 
+import io.headwater.core.forward.context.ForwardContext;
+import io.headwater.core.forward.pacing.Pacer.Departure;
 import io.headwater.core.text.Sizes;
-import java.time.Duration;
 
 /**
  * Decides how many bytes may be on the link: what it carries, at its measured speed, in a tenth of
@@ -38,17 +39,6 @@ final class CongestionWindow {
   private static final double RISE = 1.25;
   private static final int TRIPS_FOR_A_RISE = 4;
 
-  /**
-   * What one confirmed batch shows of the link.
-   *
-   * @param bytes the batch's size
-   * @param inFlight the bytes on the link once it was sent
-   * @param window the window at that time
-   * @param confirmedMeanwhile the bytes of all batches confirmed since, its own included
-   * @param nanos how long its ack took
-   */
-  record Sample(long bytes, long inFlight, long window, long confirmedMeanwhile, long nanos) {}
-
   private final long timeoutNanos;
   private final long smallestBytes;
   private final RoundTripEstimator roundTrip;
@@ -58,13 +48,13 @@ final class CongestionWindow {
   private double risenFrom;
   private long risingUntilNanos;
 
-  CongestionWindow(
-      Duration ackTimeout, boolean overUplink, RoundTripEstimator roundTrip, long nowNanos) {
-    this.timeoutNanos = ackTimeout.toNanos();
-    this.smallestBytes = overUplink ? SMALLEST_BYTES : SMALLEST_LOCAL_BYTES;
+  CongestionWindow(ForwardContext context, RoundTripEstimator roundTrip) {
+    boolean isOverUplink = context.destination().traits().isOverUplink();
+    this.timeoutNanos = context.settings().ackTimeout().toNanos();
+    this.smallestBytes = isOverUplink ? SMALLEST_BYTES : SMALLEST_LOCAL_BYTES;
     this.roundTrip = roundTrip;
-    this.periodStartNanos = nowNanos;
-    this.risingUntilNanos = nowNanos;
+    this.periodStartNanos = context.scheduler().nanos();
+    this.risingUntilNanos = periodStartNanos;
   }
 
   long bytes() {
@@ -85,24 +75,24 @@ final class CongestionWindow {
     return (long) (bytes / bytesANano);
   }
 
-  /** Returns whether the ack was very late. */
-  boolean confirmed(Sample sample, long nowNanos) {
+  /**
+   * Learns from a batch's ack, and returns whether it was very late.
+   *
+   * @param confirmedBytes the bytes of all batches that were ever confirmed, this one's included
+   */
+  boolean confirmed(Departure batch, long tookNanos, long confirmedBytes, long nowNanos) {
     double rateOfAByte = bytesANano / bytes();
-    double step = rateOfAByte * sample.bytes();
-    double delivered = (double) sample.confirmedMeanwhile() / sample.nanos();
+    double step = rateOfAByte * batch.bytes();
+    double delivered = (double) (confirmedBytes - batch.confirmedBefore()) / tookNanos;
     // Acks that come in a bunch show no more than what was on the link.
-    double proved =
-        Math.min(
-            delivered,
-            sample.inFlight() * Math.min(1.0 / sample.nanos(), MOST_TIMES_USED * rateOfAByte));
-    long expectedNanos =
-        Math.max(
-            roundTrip.nanos() + nanosFor(sample.bytes()),
-            nanosFor(Math.max(sample.window(), sample.inFlight())));
+    double mostPerByte = Math.min(1.0 / tookNanos, MOST_TIMES_USED * rateOfAByte);
+    double proved = Math.min(delivered, batch.inFlight() * mostPerByte);
+    long windowNanos = nanosFor(Math.max(batch.window(), batch.inFlight()));
+    long expectedNanos = Math.max(roundTrip.nanos() + nanosFor(batch.bytes()), windowNanos);
     bestOfPeriod = Math.max(bestOfPeriod, proved);
     if (proved > bytesANano) {
       bytesANano = Math.min(proved, bytesANano + GROWTH * step);
-    } else if (sample.nanos() > LATE * expectedNanos) {
+    } else if (tookNanos > LATE * expectedNanos) {
       bytesANano = Math.min(bytesANano, Math.max(delivered, bytesANano - step));
     }
     if (bytesANano >= RISE * risenFrom) {
@@ -110,7 +100,7 @@ final class CongestionWindow {
       risingUntilNanos = nowNanos + TRIPS_FOR_A_RISE * roundTrip.nanos();
     }
     risenFrom = Math.min(risenFrom, bytesANano);
-    return sample.nanos() > VERY_LATE * expectedNanos;
+    return tookNanos > VERY_LATE * expectedNanos;
   }
 
   /** Whether the speed has risen by a quarter in the last few round trips. */

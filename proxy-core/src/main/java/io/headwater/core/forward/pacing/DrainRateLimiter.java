@@ -3,9 +3,7 @@ package io.headwater.core.forward.pacing;
 import io.headwater.core.forward.context.ForwardSettings.DrainSettings;
 import java.util.concurrent.TimeUnit;
 
-/**
- * Paces a destination's batches. It saves up no credit, so neither a pause nor a restart bursts.
- */
+/** Limits the rate of rows. It saves up no credit, so neither a pause nor a restart bursts. */
 final class DrainRateLimiter {
   private static final double NANOS_A_SECOND = 1e9;
   private static final int BATCHES_A_SECOND = 4;
@@ -35,9 +33,8 @@ final class DrainRateLimiter {
   }
 
   void sent(int rows, long bytes, long nowNanos) {
-    long cost =
-        Math.max(
-            nanosFor(rows, limits.recordsPerSecond()), nanosFor(bytes, limits.bytesPerSecond()));
+    long rowNanos = nanosFor(rows, limits.recordsPerSecond());
+    long cost = Math.max(rowNanos, nanosFor(bytes, limits.bytesPerSecond()));
     readyNanos = nowNanos + Math.max(readyNanos - nowNanos, -SLACK_NANOS) + cost;
   }
 
@@ -46,8 +43,7 @@ final class DrainRateLimiter {
   }
 
   private static int share(long perSecond) {
-    return perSecond == 0
-        ? Integer.MAX_VALUE
-        : (int) Math.min(Integer.MAX_VALUE, Math.max(1, perSecond / BATCHES_A_SECOND));
+    long share = perSecond == 0 ? Long.MAX_VALUE : Math.max(1, perSecond / BATCHES_A_SECOND);
+    return (int) Math.min(Integer.MAX_VALUE, share);
   }
 }

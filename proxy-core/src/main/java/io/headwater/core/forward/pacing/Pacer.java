@@ -6,7 +6,6 @@ import io.headwater.core.destination.TableStream.WireCost;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.text.Sizes;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
@@ -37,7 +36,7 @@ public final class Pacer {
   /** The framing of gRPC, HTTP/2 and TLS. */
   private static final int BATCH_OVERHEAD_BYTES = 64;
 
-  /** A batch in flight, and the state of the link when it was sent. */
+  /** A batch in flight, with the bytes on the link and the window once it was sent. */
   record Departure(
       long number,
       long bytes,
@@ -47,10 +46,10 @@ public final class Pacer {
       long nanos,
       boolean isTimed) {}
 
+  final OpenLimiter opens;
   private final RoundTripEstimator roundTrip;
   private final CongestionWindow size;
   private final Scheduler scheduler;
-  private final OpenLimiter opens;
   private final BooleanSupplier isReadingSchema;
   private final long ackTimeoutNanos;
   private final Set<SendWindow> awaitingAcks = new HashSet<>();
@@ -66,20 +65,14 @@ public final class Pacer {
   private boolean isUrgentOpen;
 
   public Pacer(ForwardContext context, BooleanSupplier isReadingSchema) {
-    Duration ackTimeout = context.settings().ackTimeout();
-    boolean isOverUplink = context.destination().traits().isOverUplink();
     this.scheduler = context.scheduler();
-    this.roundTrip = new RoundTripEstimator(ackTimeout);
-    this.size = new CongestionWindow(ackTimeout, isOverUplink, roundTrip, scheduler.nanos());
+    this.ackTimeoutNanos = context.settings().ackTimeout().toNanos();
+    this.roundTrip = new RoundTripEstimator(ackTimeoutNanos);
+    this.size = new CongestionWindow(context, roundTrip);
     this.opens = new OpenLimiter(context.settings(), scheduler, this);
     this.isReadingSchema = isReadingSchema;
-    this.ackTimeoutNanos = ackTimeout.toNanos();
     this.busyUntilNanos = scheduler.nanos();
     this.usualAckNanos = ackTimeoutNanos / 20.0;
-  }
-
-  OpenLimiter opens() {
-    return opens;
   }
 
   /** Whether the stream may send now. If time alone will change that, the timer will fire. */
@@ -93,11 +86,10 @@ public final class Pacer {
   /** The most bytes of rows in the stream's next batch. */
   int batchBytes(SendWindow window) {
     WireCost cost = window.stream.wireCost();
+    long leastCompressed = OVERHEADS_IN_A_BATCH * cost.overheadBytes();
     long bytes =
         cost.isCompressed() && !isUrgentOpen
-            ? Math.max(
-                size.bytes() / COMPRESSED_BATCHES_IN_A_WINDOW,
-                OVERHEADS_IN_A_BATCH * cost.overheadBytes())
+            ? Math.max(size.bytes() / COMPRESSED_BATCHES_IN_A_WINDOW, leastCompressed)
             : windowBytes() / BATCHES_IN_A_WINDOW;
     return (int) (Math.max(SMALLEST_BATCH_BYTES, isFull() ? 0 : bytes) / cost.ratio());
   }
@@ -129,14 +121,13 @@ public final class Pacer {
     long tripNanos = roundTrip.nanos();
     // Compressed batches stay large, and with room for only one the link would idle until its ack.
     // While the speed still rises the link has no queue, and a small window would end the rise.
-    long neededNanos =
-        Math.max(
-            size.nanosFor(lastCompressedBytes), size.isRising(scheduler.nanos()) ? tripNanos : 0);
+    long risingNanos = size.isRising(scheduler.nanos()) ? tripNanos : 0;
+    long neededNanos = Math.max(size.nanosFor(lastCompressedBytes), risingNanos);
     long queueNanos = opens.allowedQueueNanos(neededNanos, isReadingSchema.getAsBoolean());
     return size.bytesWithin(roundTrip.isTiming() ? tripNanos / 2 : tripNanos + queueNanos);
   }
 
-  public long inFlightBytes() {
+  long inFlightBytes() {
     return inFlightBytes;
   }
 
@@ -148,12 +139,8 @@ public final class Pacer {
   /** Call it before the batch joins its window. */
   Departure sent(SendWindow window, RowBatch batch) {
     WireCost cost = window.stream.wireCost();
-    long bytes =
-        batch.rows() == 0
-            ? 0
-            : BATCH_OVERHEAD_BYTES
-                + cost.overheadBytes()
-                + (long) (batch.rowBytes() * cost.ratio());
+    long rowBytes = (long) (batch.rowBytes() * cost.ratio());
+    long bytes = batch.rows() == 0 ? 0 : BATCH_OVERHEAD_BYTES + cost.overheadBytes() + rowBytes;
     lastEventNanos = scheduler.nanos();
     lastCompressedBytes = cost.isCompressed() ? bytes : 0;
     lastRowBytes = bytes / Math.max(1, batch.rows());
@@ -165,20 +152,15 @@ public final class Pacer {
     if (isFull()) {
       busyUntilNanos = lastEventNanos + overdueAckNanos();
     }
+    long inFlight = Math.max(bytes, inFlightBytes);
+    boolean isTimed = roundTrip.isTiming();
     return new Departure(
-        batchesSent++,
-        bytes,
-        Math.max(bytes, inFlightBytes),
-        windowBytes(),
-        confirmedBytes,
-        lastEventNanos,
-        roundTrip.isTiming());
+        batchesSent++, bytes, inFlight, windowBytes(), confirmedBytes, lastEventNanos, isTimed);
   }
 
   /** The stream's oldest batch has its answer, and has left the window. */
   void confirmed(SendWindow window, Departure departure) {
     lastEventNanos = scheduler.nanos();
-
     inFlightBytes += (window.isStalled ? window.linkBytes : 0) - departure.bytes();
     window.linkBytes -= departure.bytes();
     window.progressNanos = lastEventNanos;
@@ -225,15 +207,7 @@ public final class Pacer {
     long sendingNanos =
         departure.isTimed() ? Math.min(size.nanosFor(departure.bytes()), tookNanos * 3 / 4) : 0;
     roundTrip.acknowledged(tookNanos - sendingNanos, departure.isTimed(), lastEventNanos);
-    boolean isVeryLate =
-        size.confirmed(
-            new CongestionWindow.Sample(
-                departure.bytes(),
-                departure.inFlight(),
-                departure.window(),
-                confirmedBytes - departure.confirmedBefore(),
-                tookNanos),
-            lastEventNanos);
+    boolean isVeryLate = size.confirmed(departure, tookNanos, confirmedBytes, lastEventNanos);
     if (departure.inFlight() >= departure.window()) {
       roundTrip.timeIfDue(departure.nanos(), isVeryLate);
     }

@@ -1,7 +1,5 @@
 package io.headwater.core.forward.pacing;
 
-import java.time.Duration;
-
 /**
  * Estimates how long an ack takes when nothing waits for the link, the server's own time included.
  *
@@ -19,8 +17,8 @@ final class RoundTripEstimator {
   private long timedAtNanos;
   private boolean isTiming;
 
-  RoundTripEstimator(Duration ackTimeout) {
-    this.ackTimeoutNanos = ackTimeout.toNanos();
+  RoundTripEstimator(long ackTimeoutNanos) {
+    this.ackTimeoutNanos = ackTimeoutNanos;
   }
 
   /** 0 before the first ack. */

@@ -2,13 +2,11 @@ package io.headwater.core.forward.pacing;
 
 import io.headwater.core.clock.DeadlineTimer;
 import io.headwater.core.clock.Scheduler;
-import io.headwater.core.destination.TableStream;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.priority.ScheduledLane;
 import io.headwater.core.forward.priority.WeightedFairOrder;
 import io.headwater.core.model.Priority;
-import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -26,9 +24,9 @@ public final class SendArbiter {
   /** What a batch costs beside its rows, so that tiny ones take turns too. */
   private static final long BATCH_BYTES = 64;
 
+  final Pacer pacer;
+  final Scheduler scheduler;
   private final long maxMemoryBytes;
-  private final Pacer pacer;
-  private final Scheduler scheduler;
   private final DrainRateLimiter rate;
   private final DeadlineTimer timer;
   private final Set<ScheduledLane> waiting = new LinkedHashSet<>();
@@ -45,11 +43,6 @@ public final class SendArbiter {
     this.scheduler = context.scheduler();
     this.rate = new DrainRateLimiter(context.settings().draining(), scheduler.nanos());
     this.timer = new DeadlineTimer(scheduler, this::wakeReaders);
-  }
-
-  /** An empty window for a stream that has just opened. Any thread may call it. */
-  public SendWindow windowFor(TableStream stream, @Nullable TableSchema schema) {
-    return new SendWindow(stream, schema, this, pacer, scheduler.nanos());
   }
 
   /** The most records in a batch that the rate allows. */

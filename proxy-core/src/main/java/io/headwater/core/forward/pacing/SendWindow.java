@@ -19,8 +19,7 @@ public final class SendWindow {
 
   public final long openedNanos;
 
-  // The pacer's record of this stream: its bytes on the link, and how its acks compare with
-  // others'.
+  // The pacer's record of this stream: its bytes on the link, and whether its acks lag.
   long linkBytes;
   long progressNanos;
   boolean isOvertaken;
@@ -50,18 +49,14 @@ public final class SendWindow {
     }
   }
 
-  SendWindow(
-      TableStream stream,
-      @Nullable TableSchema schema,
-      SendArbiter arbiter,
-      Pacer pacer,
-      long nowNanos) {
+  /** An empty window for a stream that has just opened. Any thread may make it. */
+  public SendWindow(TableStream stream, @Nullable TableSchema schema, SendArbiter arbiter) {
     this.stream = stream;
     this.schema = schema;
     this.arbiter = arbiter;
-    this.pacer = pacer;
-    this.openedNanos = nowNanos;
-    this.progressNanos = nowNanos;
+    this.pacer = arbiter.pacer;
+    this.openedNanos = arbiter.scheduler.nanos();
+    this.progressNanos = openedNanos;
   }
 
   /** Says how many records wait for this stream. */
@@ -81,9 +76,8 @@ public final class SendWindow {
   public void answer(
       Sent sent, List<RejectedRow> rejected, BiConsumer<RowBatch, List<RejectedRow>> onConfirmed) {
     sent.rejected = rejected;
-    for (Sent oldest = batches.peek();
-        oldest != null && oldest.rejected != null;
-        oldest = batches.peek()) {
+    Sent oldest;
+    while ((oldest = batches.peek()) != null && oldest.rejected != null) {
       batches.remove();
       chargeMemory(-oldest.batch.rowBytes(), -oldest.batch.memoryBytes());
       hasConfirmed = true;

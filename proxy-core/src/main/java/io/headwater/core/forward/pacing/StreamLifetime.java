@@ -15,10 +15,7 @@ final class StreamLifetime {
 
   private static final int REPLACEMENTS_BEFORE_DOUBT = 50;
 
-  /**
-   * A longer life may have been a restart too, but costs fewer streams, so it is tested more
-   * rarely.
-   */
+  /** A longer life may have been a restart too, but costs fewer streams, so is tested rarely. */
   private static final int REPLACEMENTS_BEFORE_RETEST = 1000;
 
   private final long configuredNanos;

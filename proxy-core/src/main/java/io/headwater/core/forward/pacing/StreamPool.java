@@ -17,10 +17,7 @@ import java.util.concurrent.TimeUnit;
 public final class StreamPool {
   private static final int CROWDED_STREAMS = 32;
 
-  /**
-   * The least flush period with more streams than {@link #CROWDED_STREAMS}, or while tables take
-   * turns.
-   */
+  /** The least flush period with more than {@link #CROWDED_STREAMS}, or while tables take turns. */
   private static final long CROWDED_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   /** More urgent opens at once would slow each other as any others do. */
@@ -48,15 +45,12 @@ public final class StreamPool {
     this.maxStreams = settings.maxStreams();
     this.idleNanos = settings.idleTimeout().toNanos();
     this.lifetime = new StreamLifetime(settings.maxStreamAge(), settings.ackTimeout());
-    this.opens = pacer.opens();
+    this.opens = pacer.opens;
     this.pacer = pacer;
     this.timer = new DeadlineTimer(context.scheduler(), this::admit);
   }
 
-  /**
-   * Calls {@link ScheduledLane#open} when it is the lane's turn. Call it again if its priority
-   * changes.
-   */
+  /** Opens the lane's stream when its turn comes. Call it again if its priority changes. */
   public void requestStream(ScheduledLane lane) {
     if (!waiting.place(lane)) {
       return;

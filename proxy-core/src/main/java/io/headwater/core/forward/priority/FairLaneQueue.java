@@ -8,9 +8,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Lanes that wait their turn. The priorities take turns by weight, and each is first in, first out.
- */
+/** Lanes that wait: first in, first out within a priority, while priorities take turns. */
 public final class FairLaneQueue {
   private static final int HIGH_BURST_STREAMS = 4;
 

@@ -24,7 +24,9 @@ public final class LaneCursor {
   private Priority priority = Priority.NORMAL;
   private long firstUnconfirmed = 1;
   private long firstUnsent = 1;
-  private long last;
+
+  /** Where the lane's part ends. Only the backlog lane's has an end. */
+  long last;
 
   LaneCursor(PrioritySplit split, boolean isUrgent, long last) {
     this.split = split;
@@ -42,11 +44,7 @@ public final class LaneCursor {
     return isUrgent ? split.highRoutes() : Set.of();
   }
 
-  /**
-   * Which records the next batch takes from its range.
-   *
-   * @param isSearching whether a bad row is looked for, which halves ranges and not rows
-   */
+  /** Which records the next batch takes. A search for a bad row halves ranges, and not rows. */
   public RecordFilter filter(TableProgress progress, boolean isProbe, boolean isSearching) {
     boolean isSparse = isUrgent || !progress.ahead().isEmpty();
     return new RecordFilter(
@@ -58,17 +56,10 @@ public final class LaneCursor {
     return isUrgent && split.isSentInOrder(unsent);
   }
 
-  /**
-   * Whether the lane has sent a part of an unsettled range. Records before {@code start} are not
-   * its.
-   */
+  /** Whether the lane, whose part begins at {@code start}, has sent any of an unsettled range. */
   boolean hasSent(SequenceRange range, long start) {
     long first = Math.max(start, range.first());
     return first <= Math.min(last, range.last()) && first < firstUnsent;
-  }
-
-  long last() {
-    return last;
   }
 
   /** The newest high record that waits in the table, or 0. */
@@ -135,9 +126,8 @@ public final class LaneCursor {
     if (waiting == null || progress.settled().ranges().size() >= MAX_RANGES) {
       return;
     }
-    long kept =
-        Math.max(
-            1, Math.min(MAX_KEPT_IN_FRONT, (progress.lastSequence() + 1 - waiting.first()) / 10));
+    long waitingRecords = progress.lastSequence() + 1 - waiting.first();
+    long kept = Math.max(1, Math.min(MAX_KEPT_IN_FRONT, waitingRecords / 10));
     firstUnconfirmed = progress.lastSequence() + 1 - kept;
     firstUnsent = firstUnconfirmed;
     split.backlog.last = firstUnconfirmed - 1;

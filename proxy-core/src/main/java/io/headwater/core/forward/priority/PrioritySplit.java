@@ -34,16 +34,10 @@ public final class PrioritySplit {
   private PriorityMix mix = PriorityMix.ALL_NORMAL;
   private @Nullable TableProgress mixedAt;
 
-  /**
-   * No high record before this sequence waits. That spares a search, since the queue's index gives
-   * only ranges.
-   */
+  /** No high record waits before this sequence, which spares a search of the queue's ranges. */
   private long highFrom = 1;
 
-  /**
-   * The set only grows while the priorities stay the same, so it has the routes of every batch in
-   * flight.
-   */
+  /** Only grows until the priorities change, so it has the routes of every batch in flight. */
   private Set<String> highRoutes = Set.of();
 
   public PrioritySplit(ForwardContext context, BooleanSupplier isUrgentLaneBusy) {
@@ -84,7 +78,7 @@ public final class PrioritySplit {
 
   /** Whether a lane in order has a part of this unsettled range in flight, or not yet saved. */
   boolean isSentInOrder(SequenceRange range) {
-    return backlog.hasSent(range, 1) || front.hasSent(range, backlog.last() + 1);
+    return backlog.hasSent(range, 1) || front.hasSent(range, backlog.last + 1);
   }
 
   /** Takes in the queue's progress and priorities. Call it before the other methods. */

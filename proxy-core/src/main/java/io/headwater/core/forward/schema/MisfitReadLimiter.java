@@ -50,9 +50,8 @@ final class MisfitReadLimiter {
   void began() {
     long nowNanos = scheduler.nanos();
     boolean wasCalm = nowNanos - nextNanos > longestNanos;
-    pauseNanos =
-        Backoff.doubled(
-            wasCalm ? 0 : pauseNanos, FIRST_PAUSE_NANOS, Math.max(FIRST_PAUSE_NANOS, longestNanos));
+    long maxNanos = Math.max(FIRST_PAUSE_NANOS, longestNanos);
+    pauseNanos = Backoff.doubled(wasCalm ? 0 : pauseNanos, FIRST_PAUSE_NANOS, maxNanos);
     nextNanos = nowNanos + pauseNanos;
     isReadPending = false;
   }

@@ -13,6 +13,7 @@ import io.headwater.core.queue.SideState;
 import io.headwater.core.schema.TableSchema;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +34,7 @@ public final class SchemaCache {
   private static final Logger LOG = LoggerFactory.getLogger(SchemaCache.class);
 
   private final String name;
+  private final String namespace;
   private final Destination destination;
   private final ForwardSettings settings;
   private final RecordQueue queue;
@@ -43,12 +45,12 @@ public final class SchemaCache {
   private final Map<TableName, CompletableFuture<KnownSchema>> underWay = new ConcurrentHashMap<>();
   private final Set<TableName> used = ConcurrentHashMap.newKeySet();
   private final List<Consumer<TableName>> listeners = new CopyOnWriteArrayList<>();
-
   private volatile @Nullable Scheduler scheduler;
 
   public SchemaCache(
       String name, Destination destination, ForwardSettings settings, RecordQueue queue) {
     this.name = name;
+    this.namespace = namespaceOf(name);
     this.destination = destination;
     this.settings = settings;
     this.queue = queue;
@@ -58,8 +60,8 @@ public final class SchemaCache {
   public void load(Scheduler scheduler) throws IOException {
     this.scheduler = scheduler;
     SideState.readEach(
-        namespace(),
-        queue.state(namespace()),
+        namespace,
+        queue.state(namespace),
         (table, bytes) -> onDisk.put(new TableName(table), TableSchema.fromBytes(bytes)));
     onDisk.forEach((table, schema) -> known.putIfAbsent(table, new KnownSchema(schema, false, 0)));
   }
@@ -73,9 +75,7 @@ public final class SchemaCache {
     return known.getOrDefault(table, KnownSchema.NOTHING);
   }
 
-  /**
-   * Calls the listener, on any thread, when a table's schema is first known and when it changes.
-   */
+  /** The listener runs on any thread, when a table's schema is first known or has changed. */
   public void onChange(Consumer<TableName> listener) {
     listeners.add(listener);
   }
@@ -94,14 +94,10 @@ public final class SchemaCache {
     used.remove(table);
     long covered = queue.progress(name, table).lastSequence();
     CompletableFuture<SchemaAnswer> asked = destination.schema(table);
+    Duration timeout = settings.connectTimeout();
+    DeliveryFailure late = DeliveryFailure.timeout("the table's schema did not come", timeout);
     Scheduler.Timer deadline =
-        scheduler()
-            .after(
-                settings.connectTimeout().toNanos(),
-                () ->
-                    asked.completeExceptionally(
-                        DeliveryFailure.timeout(
-                            "the table's schema did not come", settings.connectTimeout())));
+        scheduler().after(timeout.toNanos(), () -> asked.completeExceptionally(late));
     return asked
         .thenApply(answer -> learn(table, answer, covered))
         .handle(
@@ -209,21 +205,16 @@ public final class SchemaCache {
       return;
     }
     byte[] bytes = schema == null ? null : schema.toBytes();
+    List<Change> changes = new ArrayList<>();
+    tables.forEach(table -> changes.add(new Change.SetState(namespace, table.name(), bytes)));
     queue
-        .write(
-            tables.stream()
-                .<Change>map(table -> new Change.SetState(namespace(), table.name(), bytes))
-                .toList())
+        .write(changes)
         .thenRun(() -> tables.forEach(table -> onDisk.compute(table, (unused, old) -> schema)))
         .exceptionally(refused -> null);
   }
 
   private Scheduler scheduler() {
     return Objects.requireNonNull(scheduler, "the forwarder has not started");
-  }
-
-  private String namespace() {
-    return namespaceOf(name);
   }
 
   /** The side state that holds a destination's kept schemas, by table. */

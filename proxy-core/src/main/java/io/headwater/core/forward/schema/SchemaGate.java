@@ -53,7 +53,7 @@ public final class SchemaGate {
     this.periods = context.settings().schemaPeriods();
     this.scheduler = context.scheduler();
     this.misfitReads =
-        new MisfitReadLimiter(periods.troubled(), scheduler, () -> read(succeeded -> {}));
+        new MisfitReadLimiter(periods.troubled(), scheduler, this::refreshInBackground);
     this.followUp = new DeadlineTimer(scheduler, this::followUpOpen);
     this.onRead = onRead;
   }
@@ -103,23 +103,19 @@ public final class SchemaGate {
     boolean followsFailure = failedSinceLastBatch;
     failedSinceLastBatch = false;
     refusedSinceLastBatch = false;
-    boolean isTooOld = needsRecent && schemas.isOlderThan(table, periods.shortest());
-    if (periods.isFixed()) {
-      // The timer alone keeps the schema as recent as the user asked for.
-      isTooOld = false;
-    } else if (drops && batch.range().first() > covered && misfitReads.isDue()) {
+    // With a fixed period, the timer alone keeps the schema as recent as the user asked for.
+    boolean adapts = !periods.isFixed();
+    boolean isOld = schemas.isOlderThan(table, periods.shortest());
+    boolean isTooOld = adapts && needsRecent && isOld;
+    if (adapts && drops && batch.range().first() > covered && misfitReads.isDue()) {
       misfitReads.began();
       isTooOld = true;
     }
-    boolean hasFailed = schemas.hasFailed(table);
-    if (schemas.isExpired(table) || (hasFailed ? followsFailure : isTooOld)) {
-      refreshing = true;
-      read(succeeded -> resume());
-    } else if (isTooOld
-        || (newerRecords >= periods.busyRecords()
-            && schemas.isOlderThan(table, periods.shortest()))) {
+    if (schemas.isExpired(table) || (schemas.hasFailed(table) ? followsFailure : isTooOld)) {
+      refreshThen(succeeded -> onRead.run());
+    } else if (isTooOld || (isOld && newerRecords >= periods.busyRecords())) {
       // Rows wait neither for a routine read, nor for one after another while the catalog is down.
-      read(succeeded -> {});
+      refreshInBackground();
     }
     if (!batch.unfit().isEmpty() && newerRecords > 0 && judgesAtOnce()) {
       misfitReads.readWhenDue();
@@ -156,18 +152,19 @@ public final class SchemaGate {
     if (refreshing || (!misfitReads.isPutOff() && !timer.isDue(misfitReads.nextNanos()))) {
       return;
     }
-    refreshing = true;
     misfitReads.began();
-    read(
-        succeeded -> {
-          refreshing = false;
-          onDone.accept(succeeded);
-        });
+    refreshThen(onDone);
   }
 
-  private void resume() {
-    refreshing = false;
-    onRead.run();
+  /** Reads the schema while the lane waits. */
+  private void refreshThen(Consumer<Boolean> onDone) {
+    refreshing = true;
+    scheduler.whenDone(
+        schemas.refresh(table),
+        result -> {
+          refreshing = false;
+          onDone.accept(result.succeeded());
+        });
   }
 
   /** A stream that opened on a kept schema may have seen a newer table, so a read follows. */
@@ -179,7 +176,7 @@ public final class SchemaGate {
     if (openNanos - readNanos > 0
         && !checksTypesAtOpen()
         && followUp.isDue(readNanos + periods.shortest().toNanos())) {
-      read(succeeded -> {});
+      refreshInBackground();
     }
   }
 
@@ -196,7 +193,7 @@ public final class SchemaGate {
     return misfitReads.isPutOff() && !schemas.hasFailed(table);
   }
 
-  private void read(Consumer<Boolean> onDone) {
-    scheduler.whenDone(schemas.refresh(table), result -> onDone.accept(result.succeeded()));
+  private void refreshInBackground() {
+    scheduler.whenDone(schemas.refresh(table), ignored -> {});
   }
 }

@@ -105,18 +105,12 @@ public final class SchemaRefresher {
       nextPeriods.put(table, period);
     }
     letterPeriods = nextPeriods;
-    quiet.stream()
-        .max(Comparator.comparingLong(schemas::ageNanos))
-        .filter(this::takesQuietTurn)
-        .ifPresent(due::add);
-    return due;
-  }
-
-  private boolean takesQuietTurn(TableName table) {
-    if (scheduler.nanos() - nextQuietNanos < 0 || !schemas.isOlderThan(table, periods.quiet())) {
-      return false;
+    TableName oldest = quiet.stream().max(Comparator.comparingLong(schemas::ageNanos)).orElse(null);
+    boolean isQuietTurn = scheduler.nanos() - nextQuietNanos >= 0;
+    if (oldest != null && isQuietTurn && schemas.isOlderThan(oldest, periods.quiet())) {
+      nextQuietNanos = scheduler.nanos() + periods.quiet().toNanos();
+      due.add(oldest);
     }
-    nextQuietNanos = scheduler.nanos() + periods.quiet().toNanos();
-    return true;
+    return due;
   }
 }
