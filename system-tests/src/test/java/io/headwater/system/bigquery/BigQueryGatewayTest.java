@@ -166,6 +166,8 @@ class BigQueryGatewayTest {
       gateway.with(Map.of("HEADWATER_JAVA_OPTS", "-Xlog:class+load:file=" + log)).start().stop();
       assertThat(Files.readAllLines(log))
           .anyMatch(line -> line.contains(" io.headwater.local."))
+          // Every command loads every type, to read the config.
+          .filteredOn(line -> !line.contains(".BigQueryDestinationType "))
           .noneMatch(
               line ->
                   line.matches(
