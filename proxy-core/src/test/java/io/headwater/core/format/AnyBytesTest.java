@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.format.json.JsonFormat;
-import io.headwater.core.format.sparkplug.SparkplugMessage;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.ingest.Rerouter;
@@ -17,6 +16,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.testing.RouteFixture;
+import io.headwater.core.testing.SparkplugMessage;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -4,10 +4,10 @@ import static io.headwater.core.testing.RouteFixture.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.format.sparkplug.SparkplugMessage;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.testing.RouteFixture;
+import io.headwater.core.testing.SparkplugMessage;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Map;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.core.format.sparkplug.SparkplugMessage;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Program;
+import io.headwater.core.testing.SparkplugMessage;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;

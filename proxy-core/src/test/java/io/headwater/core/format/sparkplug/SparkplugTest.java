@@ -1,9 +1,9 @@
 package io.headwater.core.format.sparkplug;
 
-import static io.headwater.core.format.sparkplug.SparkplugMessage.alias;
-import static io.headwater.core.format.sparkplug.SparkplugMessage.metric;
-import static io.headwater.core.format.sparkplug.SparkplugMessage.payload;
-import static io.headwater.core.format.sparkplug.SparkplugMessage.session;
+import static io.headwater.core.testing.SparkplugMessage.alias;
+import static io.headwater.core.testing.SparkplugMessage.metric;
+import static io.headwater.core.testing.SparkplugMessage.payload;
+import static io.headwater.core.testing.SparkplugMessage.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +17,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.Change;
 import io.headwater.core.testing.RouteFixture;
+import io.headwater.core.testing.SparkplugMessage;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

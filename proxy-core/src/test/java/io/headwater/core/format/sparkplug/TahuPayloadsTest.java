@@ -10,6 +10,7 @@ import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.RouteFixture;
+import io.headwater.core.testing.SparkplugMessage;
 import io.headwater.core.text.Sizes;
 import java.math.BigInteger;
 import java.nio.file.Path;

@@ -1,4 +1,4 @@
-package io.headwater.core.format.sparkplug;
+package io.headwater.core.testing;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnknownFieldSet;
@@ -6,7 +6,7 @@ import com.google.protobuf.UnknownFieldSet.Field;
 
 /** Writes Sparkplug B messages by the field numbers of its specification. */
 public final class SparkplugMessage {
-  static final long MILLIS = 1_772_608_500_000L;
+  public static final long MILLIS = 1_772_608_500_000L;
 
   private final UnknownFieldSet.Builder fields = UnknownFieldSet.newBuilder();
 
@@ -26,7 +26,7 @@ public final class SparkplugMessage {
     return new SparkplugMessage().number(2, alias);
   }
 
-  static SparkplugMessage session(long bdSeq) {
+  public static SparkplugMessage session(long bdSeq) {
     return metric("bdSeq", 8).number(11, bdSeq);
   }
 
