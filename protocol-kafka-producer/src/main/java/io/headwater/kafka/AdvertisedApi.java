@@ -55,13 +55,8 @@ enum AdvertisedApi {
   static ApiVersionsResponseData advertise(Errors error) {
     ApiVersionsResponseData response = new ApiVersionsResponseData().setErrorCode(error.code());
     for (AdvertisedApi api : ALL) {
-      response
-          .apiKeys()
-          .add(
-              new ApiVersion()
-                  .setApiKey(api.key.id)
-                  .setMinVersion(api.oldest)
-                  .setMaxVersion(api.newest));
+      ApiVersion versions = new ApiVersion().setMinVersion(api.oldest).setMaxVersion(api.newest);
+      response.apiKeys().add(versions.setApiKey(api.key.id));
     }
     return response;
   }

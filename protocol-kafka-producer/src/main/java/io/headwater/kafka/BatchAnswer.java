@@ -33,19 +33,16 @@ record BatchAnswer(String topic, int partition, long offset, @Nullable BatchRefu
     short version = header.apiVersion();
     Map<String, List<PartitionProduceResponse>> topics = new LinkedHashMap<>();
     for (BatchAnswer answer : answers) {
-      topics
-          .computeIfAbsent(answer.topic, topic -> new ArrayList<>(1))
-          .add(answer.toKafka(version));
+      topics.computeIfAbsent(answer.topic, name -> new ArrayList<>(1)).add(answer.toKafka(version));
     }
     if (version < FIRST_VERSION_KAFKA_WRITES) {
       return encodeOld(header, topics);
     }
     ProduceResponseData response = new ProduceResponseData();
-    topics.forEach(
-        (topic, partitions) ->
-            response
-                .responses()
-                .add(new TopicProduceResponse().setName(topic).setPartitionResponses(partitions)));
+    for (String topic : topics.keySet()) {
+      TopicProduceResponse named = new TopicProduceResponse().setName(topic);
+      response.responses().add(named.setPartitionResponses(topics.get(topic)));
+    }
     return PendingReply.encode(header, response, version);
   }
 
@@ -73,10 +70,8 @@ record BatchAnswer(String topic, int partition, long offset, @Nullable BatchRefu
           byte[] name = topic.getBytes(UTF_8);
           bytes.writeShort(name.length).writeBytes(name).writeInt(partitions.size());
           for (PartitionProduceResponse partition : partitions) {
-            bytes
-                .writeInt(partition.index())
-                .writeShort(partition.errorCode())
-                .writeLong(partition.baseOffset());
+            bytes.writeInt(partition.index()).writeShort(partition.errorCode());
+            bytes.writeLong(partition.baseOffset());
             if (header.apiVersion() >= 2) {
               bytes.writeLong(partition.logAppendTimeMs());
             }

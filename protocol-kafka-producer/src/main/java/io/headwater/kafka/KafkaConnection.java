@@ -5,7 +5,6 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ConnectionHandler;
-import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.vertx.core.AsyncResult;
 import io.vertx.core.Context;
@@ -16,6 +15,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -29,8 +29,6 @@ import org.jspecify.annotations.Nullable;
  * replies are within their bounds.
  */
 final class KafkaConnection implements ConnectionHandler.Tcp {
-  private static final int MAX_UNSENT_BYTES = 256 * Sizes.KB;
-
   private enum State {
     OPEN,
     /** Answers the frames that it had, counts later ones as refused, and then closes. */
@@ -40,7 +38,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   }
 
   private final AdmittedSocket socket;
-  private final ReplyWriter output;
+  private final ReplyQueue replies;
   private final KafkaPeer peer;
   private final Context context;
   private final RequestDispatcher requests;
@@ -51,7 +49,6 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   private final long signInDueNanos;
   private final ByteBudget.Account account;
   private final Deque<RequestFrame> frames = new ArrayDeque<>(4);
-  private final ReplyQueue replies = new ReplyQueue();
   private final Promise<Void> finished = Promise.promise();
   private final AtomicBoolean wakeIsDue = new AtomicBoolean();
   private State state = State.OPEN;
@@ -69,7 +66,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
       Context context,
       WorkerExecutor decoder) {
     this.socket = socket;
-    this.output = new ReplyWriter(socket, context.owner());
+    this.replies = new ReplyQueue(socket);
     this.peer = peer;
     this.context = context;
     this.requests = requests;
@@ -119,7 +116,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     } else if (framer.waitedNanos(nowNanos) > timeout.toNanos()) {
       timeOut("it did not send a whole request in time");
       socket.close();
-    } else if (output.blockedNanos(nowNanos) > timeout.toNanos()) {
+    } else if (replies.blockedNanos(nowNanos) > timeout.toNanos()) {
       peer.closing("it does not read its replies");
       ignoresInput = true;
       socket.close();
@@ -189,16 +186,16 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   }
 
   private void advance() {
-    sendReplies();
+    replies.sendReady(this::wake);
     while (!frames.isEmpty() && canHandle() && charge()) {
       handle(frames.removeFirst());
     }
-    sendReplies();
+    replies.sendReady(this::wake);
     followSignIn();
     if (requests.mustReconnect()) {
       beginDraining();
     }
-    boolean isIdle = frames.isEmpty() && !awaitsWorker && replies.isEmpty();
+    boolean isIdle = frames.isEmpty() && !awaitsWorker && replies.isAllAnswered();
     if (isIdle && state == State.CLOSED) {
       account.close();
       if (stopWatching != null) {
@@ -211,12 +208,10 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     if (budgetAllows && !frames.isEmpty() && canHandle()) {
       wake();
     }
-    socket
-        .channel()
-        .config()
-        .setAutoRead(budgetAllows && frames.isEmpty() && (canHandle() || signIn.hasFailed()));
-    if (isIdle && state == State.DRAINING && output.unsentBytes() == 0) {
-      output.end();
+    boolean mayRead = budgetAllows && frames.isEmpty() && (canHandle() || signIn.hasFailed());
+    socket.channel().config().setAutoRead(mayRead);
+    if (isIdle && state == State.DRAINING) {
+      replies.endIfSent(context.owner());
     }
   }
 
@@ -237,10 +232,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   }
 
   private boolean canHandle() {
-    return signIn.mayHandleRequests()
-        && !awaitsWorker
-        && !replies.isFull()
-        && output.unsentBytes() < MAX_UNSENT_BYTES;
+    return signIn.mayHandleRequests() && !awaitsWorker && !replies.isFull();
   }
 
   private boolean charge() {
@@ -248,7 +240,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
       // Admission bounds it until then, so that it cannot use up what real senders need.
       return true;
     }
-    long held = framer.heldBytes() + frameBytes + replies.heldBytes() + output.unsentBytes();
+    long held = framer.heldBytes() + frameBytes + replies.heldBytes();
     // Shrinking gives up the budget's overdraft, which must last until the frame is whole.
     chargedBytes = framer.isMidFrame() ? Math.max(held, chargedBytes) : held;
     return account.hold(chargedBytes);
@@ -273,13 +265,10 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     long charged = chargedBytes;
     // Requests ahead in the worker's line may inflate and spend the budget, so ask again there.
     Callable<@Nullable PendingReply> task = () -> account.hold(charged) ? work.run().get() : null;
-    Future.fromCompletionStage(requests.prepare(this::runOnWorker), context)
+    Executor worker = step -> decoder.executeBlocking(Executors.callable(step), false);
+    Future.fromCompletionStage(requests.prepare(worker), context)
         .compose(prepared -> decoder.executeBlocking(task, false))
         .onComplete(result -> onWorkerDone(frame, result));
-  }
-
-  private void runOnWorker(Runnable task) {
-    decoder.executeBlocking(Executors.callable(task), false);
   }
 
   private void onWorkerDone(RequestFrame frame, AsyncResult<@Nullable PendingReply> result) {
@@ -322,13 +311,6 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
       RequestFrame frame = frames.removeFirst();
       requests.abandon(frame);
       release(frame);
-    }
-  }
-
-  private void sendReplies() {
-    ByteBuf ready = replies.takeReady();
-    if (ready.isReadable() && state != State.CLOSED) {
-      output.write(ready, this::wake);
     }
   }
 }

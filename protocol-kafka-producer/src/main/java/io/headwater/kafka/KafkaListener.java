@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 public final class KafkaListener extends SocketListener implements Listener {
 
   private final ProducerSequences producers;
-
   private final @Nullable Address advertised;
   private final LogThrottle logThrottle = new LogThrottle(32, Duration.ofMinutes(10));
 

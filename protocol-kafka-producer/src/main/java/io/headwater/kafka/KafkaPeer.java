@@ -64,10 +64,9 @@ final class KafkaPeer {
   }
 
   void refused(RequestHeader header, BatchRefusal refusal) {
-    if (refusal.isFromIntake()) {
-      logRefusal(header, refusal.error(), refusal.reason());
-    } else {
-      refused(header, refusal.error(), refusal.reason());
+    logRefusal(header, refusal.error(), refusal.reason());
+    if (!refusal.isFromIntake()) {
+      listRefusal(header.clientId(), refusal.reason());
     }
   }
 
@@ -84,12 +83,9 @@ final class KafkaPeer {
   private void logRefusal(RequestHeader header, Errors error, String reason) {
     String request = AdvertisedApi.nameOf(header);
     if (logThrottle.allows(request + error)) {
+      String client = Text.quote(header.clientId());
       LOG.warn(
-          "Refused Kafka {} from {} at {}: {}",
-          request,
-          Text.quote(header.clientId()),
-          address,
-          Text.printable(reason));
+          "Refused Kafka {} from {} at {}: {}", request, client, address, Text.printable(reason));
     }
   }
 

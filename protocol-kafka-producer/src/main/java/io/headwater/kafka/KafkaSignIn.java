@@ -5,10 +5,8 @@ import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.model.Refusal;
 import java.nio.ByteBuffer;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLSession;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
@@ -121,44 +119,41 @@ final class KafkaSignIn {
   }
 
   PendingReply authenticate(RequestHeader header, SaslAuthenticateRequestData request) {
-    return verify(
-        request.authBytes(),
-        refusal -> {
-          SaslAuthenticateResponseData response = new SaslAuthenticateResponseData();
-          if (refusal.isPresent()) {
-            if (refusal.get().kind().isRetriable()) {
-              // Clients give up on any SASL error, but come back after a close.
-              return null;
-            }
-            response
-                .setErrorCode(Errors.SASL_AUTHENTICATION_FAILED.code())
-                .setErrorMessage(refusal.get().reason());
-          }
-          return PendingReply.encode(header, response, header.apiVersion());
-        });
+    CompletableFuture<@Nullable Refusal> verdict =
+        checkMessage(request.authBytes()).handle(this::conclude);
+    return new PendingReply(verdict, () -> encode(header, verdict.join()), 0);
   }
 
   /** After SaslHandshake v0 the message has no header, and a refusal can only be a close. */
   PendingReply authenticateBare(byte[] message) {
-    return verify(message, refusal -> refusal.isEmpty() ? ByteBuffer.allocate(0) : null);
+    CompletableFuture<@Nullable Refusal> verdict = checkMessage(message).handle(this::conclude);
+    return new PendingReply(
+        verdict, () -> verdict.join() == null ? ByteBuffer.allocate(0) : null, 0);
   }
 
-  private PendingReply verify(
-      byte[] message, Function<Optional<Refusal>, @Nullable ByteBuffer> encoder) {
-    CompletableFuture<Optional<Refusal>> verdict =
-        checkMessage(message)
-            .handle(
-                (known, failure) -> {
-                  if (failure != null) {
-                    Refusal refusal = Refusal.from(failure);
-                    fail(refusal.reason());
-                    return Optional.of(refusal);
-                  }
-                  principal = known;
-                  step = Step.DONE;
-                  return Optional.empty();
-                });
-    return new PendingReply(verdict, () -> encoder.apply(verdict.join()), 0);
+  private static @Nullable ByteBuffer encode(RequestHeader header, @Nullable Refusal refusal) {
+    SaslAuthenticateResponseData response = new SaslAuthenticateResponseData();
+    if (refusal != null) {
+      if (refusal.kind().isRetriable()) {
+        // Clients give up on any SASL error, but come back after a close.
+        return null;
+      }
+      response.setErrorCode(Errors.SASL_AUTHENTICATION_FAILED.code());
+      response.setErrorMessage(refusal.reason());
+    }
+    return PendingReply.encode(header, response, header.apiVersion());
+  }
+
+  /** Ends the sign-in, and returns why it failed, or null. */
+  private @Nullable Refusal conclude(@Nullable Principal known, @Nullable Throwable failure) {
+    if (failure != null) {
+      Refusal refusal = Refusal.from(failure);
+      fail(refusal.reason());
+      return refusal;
+    }
+    principal = known;
+    step = Step.DONE;
+    return null;
   }
 
   private CompletableFuture<Principal> checkMessage(byte[] message) {

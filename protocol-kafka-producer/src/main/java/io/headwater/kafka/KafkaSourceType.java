@@ -28,9 +28,8 @@ public final class KafkaSourceType implements SourceType {
   public SourceConfig read(Input input) throws ConfigException {
     List<Port> ports = new ArrayList<>();
     for (ListenerEntry entry : input.listeners()) {
-      ports.add(
-          new Port(
-              entry.config(), entry.section().find(ADVERTISED_ADDRESS, ValueParsers::address)));
+      Address advertised = entry.section().find(ADVERTISED_ADDRESS, ValueParsers::address);
+      ports.add(new Port(entry.config(), advertised));
     }
     return new KafkaConfig(ports);
   }

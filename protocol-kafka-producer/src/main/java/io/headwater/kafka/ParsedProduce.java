@@ -77,11 +77,8 @@ record ParsedProduce(
 
   private static void requireFew(RequestHeader header, long partitions) throws BadRequest {
     if (partitions > TopicMetadata.MAX_IN_REQUEST) {
-      throw new BadRequest(
-          AdvertisedApi.nameOf(header)
-              + " names more than "
-              + TopicMetadata.MAX_IN_REQUEST
-              + " partitions");
+      String tooMany = " names more than " + TopicMetadata.MAX_IN_REQUEST + " partitions";
+      throw new BadRequest(AdvertisedApi.nameOf(header) + tooMany);
     }
   }
 

@@ -1,5 +1,7 @@
 package io.headwater.kafka;
 
+import static io.headwater.core.queue.RecordQueue.NO_SEQUENCE;
+
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
@@ -7,7 +9,7 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.queue.RecordQueue;
+import io.headwater.kafka.ProducerSequences.BatchSequence;
 import io.headwater.kafka.batch.BatchRefusal;
 import io.headwater.kafka.batch.DecodeAllowance;
 import io.headwater.kafka.batch.PartitionBatch;
@@ -79,13 +81,10 @@ final class ProduceHandler {
     abandon(request);
     BatchRefusal refusal =
         new BatchRefusal(Errors.TOPIC_AUTHORIZATION_FAILED, KafkaSignIn.NEEDS_CREDENTIALS);
-    List<BatchAnswer> answers =
-        request.batches().stream()
-            .map(
-                batch ->
-                    new BatchAnswer(
-                        batch.topic(), batch.partition(), RecordQueue.NO_SEQUENCE, refusal))
-            .toList();
+    List<BatchAnswer> answers = new ArrayList<>();
+    for (PartitionBatch batch : request.batches()) {
+      answers.add(new BatchAnswer(batch.topic(), batch.partition(), NO_SEQUENCE, refusal));
+    }
     return request.acks() == 0 ? null : BatchAnswer.encode(request.header(), answers);
   }
 
@@ -123,7 +122,7 @@ final class ProduceHandler {
           }
           ingest.refusals().add(outcome, count);
           peer.refused(header, refusal);
-          return new BatchAnswer(topic, partition, RecordQueue.NO_SEQUENCE, refusal);
+          return new BatchAnswer(topic, partition, NO_SEQUENCE, refusal);
         });
   }
 
@@ -155,7 +154,7 @@ final class ProduceHandler {
       read(intake, batch, allowance);
       return intake.commit();
     }
-    ProducerSequences.BatchSequence claim = ProducerSequences.BatchSequence.of(client, batch);
+    BatchSequence claim = BatchSequence.of(client, batch);
     CompletableFuture<Long> earlier = producers.findEarlier(claim, intake, batch.topic());
     if (earlier != null) {
       return earlier;

@@ -69,29 +69,20 @@ public final class ProducerSequences {
   record BatchSequence(String client, String key, short epoch, int firstSequence, int count) {
     static BatchSequence of(String client, PartitionBatch batch) {
       byte[] name = (batch.producerId() + " " + batch.topic()).getBytes(UTF_8);
-      return new BatchSequence(
-          client,
-          UUID.nameUUIDFromBytes(name).toString(),
-          batch.epoch(),
-          batch.firstSequence(),
-          batch.count());
+      String key = UUID.nameUUIDFromBytes(name).toString();
+      return new BatchSequence(client, key, batch.epoch(), batch.firstSequence(), batch.count());
     }
   }
 
-  private ProducerSequences(Ingest ingest, int maxEntries) {
+  ProducerSequences(Ingest ingest, int maxEntries) throws IOException {
     this.ingest = ingest;
     this.maxEntries = maxEntries;
+    replaceAll(ingest.state(NAMESPACE));
   }
 
   /** Reads the state from the queue. Blocks. */
   public static ProducerSequences load(Ingest ingest) throws IOException {
-    return load(ingest, MAX_ENTRIES);
-  }
-
-  static ProducerSequences load(Ingest ingest, int maxEntries) throws IOException {
-    ProducerSequences producers = new ProducerSequences(ingest, maxEntries);
-    producers.replaceAll(ingest.state(NAMESPACE));
-    return producers;
+    return new ProducerSequences(ingest, MAX_ENTRIES);
   }
 
   /** 63 random bits, so that no restart, clone or other gateway gives the same one. */
@@ -135,13 +126,7 @@ public final class ProducerSequences {
     if (state.has(claim.firstSequence(), claim.count())) {
       Runnable countDuplicates =
           intake.duplicateCounter(new Message(topic, null, List.of(), new byte[0]), claim.count());
-      return entry
-          .lastCommit()
-          .thenApply(
-              durable -> {
-                countDuplicates.run();
-                return RecordQueue.NO_SEQUENCE;
-              });
+      return entry.lastCommit().thenRun(countDuplicates).thenApply(done -> RecordQueue.NO_SEQUENCE);
     }
     if (state.nextSequence() != claim.firstSequence()) {
       throw new BatchRefusal(

@@ -70,13 +70,11 @@ final class RequestDispatcher {
     peer.onRequest(header);
     AdvertisedApi api = AdvertisedApi.of(header);
     Principal principal = signIn.principal();
+    ByteBufferAccessor body = new ByteBufferAccessor(bytes);
+    short version = header.apiVersion();
     try {
       if (api == AdvertisedApi.SASL_AUTHENTICATE) {
-        return Work.of(
-            signIn.authenticate(
-                header,
-                new SaslAuthenticateRequestData(
-                    new ByteBufferAccessor(bytes), header.apiVersion())));
+        return Work.of(signIn.authenticate(header, new SaslAuthenticateRequestData(body, version)));
       }
       if (principal == null
           && header.apiKey() != ApiKeys.API_VERSIONS
@@ -90,7 +88,7 @@ final class RequestDispatcher {
             isLarge || request.isCompressed() || producers.isInDoubt(),
             () -> produce.store(request, principal));
       }
-      return now(api == null ? refuse(header, bytes) : answer(api, header, bytes));
+      return now(api == null ? refuse(header, body) : answer(api, header, body));
     } catch (RuntimeException malformed) {
       throw new BadRequest(AdvertisedApi.nameOf(header) + " is malformed");
     }
@@ -163,17 +161,13 @@ final class RequestDispatcher {
       return new RequestHeader(
           header.apiKey(), header.apiVersion(), header.clientId(), header.correlationId());
     } catch (RuntimeException malformed) {
-      throw new BadRequest(
-          ApiKeys.forId(bytes.getShort(0)).name
-              + " v"
-              + bytes.getShort(2)
-              + " has a malformed header");
+      String request = ApiKeys.forId(bytes.getShort(0)).name + " v" + bytes.getShort(2);
+      throw new BadRequest(request + " has a malformed header");
     }
   }
 
-  private ByteBuffer answer(AdvertisedApi api, RequestHeader header, ByteBuffer bytes)
+  private ByteBuffer answer(AdvertisedApi api, RequestHeader header, ByteBufferAccessor body)
       throws BadRequest {
-    ByteBufferAccessor body = new ByteBufferAccessor(bytes);
     short version = header.apiVersion();
     ApiMessage response =
         switch (api) {
@@ -208,28 +202,25 @@ final class RequestDispatcher {
     return response.setProducerId(producers.newId()).setProducerEpoch((short) 0);
   }
 
-  private ByteBuffer refuse(RequestHeader header, ByteBuffer bytes) throws BadRequest {
+  private ByteBuffer refuse(RequestHeader header, ByteBufferAccessor body) throws BadRequest {
     if (header.apiKey() == ApiKeys.API_VERSIONS) {
       // A client newer than we are reads this as version 0, and asks again.
       return PendingReply.encode(
           header, AdvertisedApi.advertise(Errors.UNSUPPORTED_VERSION), (short) 0);
     }
     if (!header.isApiVersionSupported()
-        || bytes.remaining() > MAX_UNSERVED_BYTES
+        || body.remaining() > MAX_UNSERVED_BYTES
         || header.apiKey() == ApiKeys.PRODUCE
         || header.apiKey() == ApiKeys.METADATA) {
       throw new BadRequest(AdvertisedApi.nameOf(header) + " is not served");
     }
-    ApiMessage response =
-        refused(header, UnservedApis.other(header, new ByteBufferAccessor(bytes)));
+    ApiMessage response = refused(header, UnservedApis.other(header, body));
     return PendingReply.encode(header, response, header.apiVersion());
   }
 
   private ApiMessage refused(RequestHeader header, ApiMessage response) {
-    peer.refused(
-        header,
-        Errors.UNSUPPORTED_VERSION,
-        AdvertisedApi.nameOf(header) + " is not served. " + BatchRefusal.ONLY_PRODUCERS);
+    String reason = AdvertisedApi.nameOf(header) + " is not served. " + BatchRefusal.ONLY_PRODUCERS;
+    peer.refused(header, Errors.UNSUPPORTED_VERSION, reason);
     return response;
   }
 }

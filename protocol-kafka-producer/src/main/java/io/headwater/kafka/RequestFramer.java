@@ -152,13 +152,8 @@ final class RequestFramer {
     if (length <= limit) {
       return true;
     }
-    String reason =
-        api.name
-            + " v"
-            + start.getShort(6)
-            + " is over "
-            + Sizes.format(limit)
-            + (needsSignIn ? ", the limit before signing in" : "");
+    String which = needsSignIn ? ", the limit before signing in" : "";
+    String reason = api.name + " v" + start.getShort(6) + " is over " + Sizes.format(limit) + which;
     if (api != ApiKeys.PRODUCE) {
       throw new BadRequest(reason);
     }

@@ -44,13 +44,8 @@ final class TopicMetadata {
     }
     MetadataResponseData response =
         new MetadataResponseData().setClusterId("headwater").setControllerId(BROKER);
-    response
-        .brokers()
-        .add(
-            new MetadataResponseBroker()
-                .setNodeId(BROKER)
-                .setHost(broker.host())
-                .setPort(broker.port()));
+    MetadataResponseBroker only = new MetadataResponseBroker().setNodeId(BROKER);
+    response.brokers().add(only.setHost(broker.host()).setPort(broker.port()));
     topics.stream().distinct().forEach(topic -> response.topics().add(describe(topic)));
     return response;
   }

@@ -1,11 +1,14 @@
 package io.headwater.kafka;
 
-import io.headwater.kafka.batch.BatchRefusal;
+import static io.headwater.kafka.batch.BatchRefusal.ONLY_PRODUCERS;
+
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.FetchRequestData.FetchPartition;
 import org.apache.kafka.common.message.FetchRequestData.FetchTopic;
 import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.FetchResponseData.FetchableTopicResponse;
+import org.apache.kafka.common.message.FetchResponseData.PartitionData;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData;
 import org.apache.kafka.common.message.FindCoordinatorResponseData.Coordinator;
@@ -27,26 +30,6 @@ final class UnservedApis {
 
   private UnservedApis() {}
 
-  /** The error goes on each partition, since one on the whole fetch only restarts its session. */
-  static ApiMessage fetch(FetchRequestData request) {
-    FetchResponseData response = new FetchResponseData();
-    for (FetchTopic topic : request.topics()) {
-      FetchableTopicResponse refused = new FetchableTopicResponse().setTopic(topic.topic());
-      for (FetchPartition partition : topic.partitions()) {
-        refused
-            .partitions()
-            .add(
-                new FetchResponseData.PartitionData()
-                    .setPartitionIndex(partition.partition())
-                    .setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code())
-                    .setHighWatermark(-1)
-                    .setRecords(MemoryRecords.EMPTY));
-      }
-      response.responses().add(refused);
-    }
-    return response;
-  }
-
   static ApiMessage other(RequestHeader header, ByteBufferAccessor body) {
     AbstractRequest request =
         AbstractRequest.parseRequest(header.apiKey(), header.apiVersion(), body).request;
@@ -57,7 +40,22 @@ final class UnservedApis {
         header.apiKey() == ApiKeys.LIST_OFFSETS
             ? Errors.TOPIC_AUTHORIZATION_FAILED
             : Errors.UNSUPPORTED_VERSION;
-    return request.getErrorResponse(0, error.exception(BatchRefusal.ONLY_PRODUCERS)).data();
+    return request.getErrorResponse(0, error.exception(ONLY_PRODUCERS)).data();
+  }
+
+  /** The error goes on each partition, since one on the whole fetch only restarts its session. */
+  static ApiMessage fetch(FetchRequestData request) {
+    FetchResponseData response = new FetchResponseData();
+    for (FetchTopic topic : request.topics()) {
+      FetchableTopicResponse refused = new FetchableTopicResponse().setTopic(topic.topic());
+      for (FetchPartition partition : topic.partitions()) {
+        PartitionData answer = new PartitionData().setPartitionIndex(partition.partition());
+        answer.setErrorCode(Errors.TOPIC_AUTHORIZATION_FAILED.code()).setHighWatermark(-1);
+        refused.partitions().add(answer.setRecords(MemoryRecords.EMPTY));
+      }
+      response.responses().add(refused);
+    }
+    return response;
   }
 
   private static ApiMessage coordinator(FindCoordinatorRequestData request, short version) {
@@ -66,23 +64,11 @@ final class UnservedApis {
     short error = (isTransaction ? TRANSACTIONS : Errors.GROUP_AUTHORIZATION_FAILED).code();
     FindCoordinatorResponseData response = new FindCoordinatorResponseData();
     if (version < FindCoordinatorRequest.MIN_BATCHED_VERSION) {
-      return response
-          .setErrorCode(error)
-          .setErrorMessage(BatchRefusal.ONLY_PRODUCERS)
-          .setNodeId(-1)
-          .setPort(-1);
+      return response.setErrorCode(error).setErrorMessage(ONLY_PRODUCERS).setNodeId(-1).setPort(-1);
     }
-    return response.setCoordinators(
-        request.coordinatorKeys().stream()
-            .limit(TopicMetadata.MAX_IN_REQUEST)
-            .map(
-                key ->
-                    new Coordinator()
-                        .setKey(key)
-                        .setErrorCode(error)
-                        .setErrorMessage(BatchRefusal.ONLY_PRODUCERS)
-                        .setNodeId(-1)
-                        .setPort(-1))
-            .toList());
+    Coordinator none = new Coordinator().setNodeId(-1).setPort(-1);
+    none.setErrorCode(error).setErrorMessage(ONLY_PRODUCERS);
+    Stream<String> keys = request.coordinatorKeys().stream().limit(TopicMetadata.MAX_IN_REQUEST);
+    return response.setCoordinators(keys.map(key -> none.duplicate().setKey(key)).toList());
   }
 }

@@ -86,7 +86,7 @@ final class KafkaGateway extends TestGateway {
     deploy(
         new KafkaListener(
             ingest(),
-            ProducerSequences.load(ingest(), maxProducers),
+            new ProducerSequences(ingest(), maxProducers),
             listenerPort != null ? listenerPort : Roster.openPort(address, limits),
             null));
   }

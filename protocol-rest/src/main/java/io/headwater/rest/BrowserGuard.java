@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.rest.HttpError.Code;
 import io.netty.util.NetUtil;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
@@ -37,7 +38,7 @@ final class BrowserGuard {
   static void requireNoPrefetch(HttpServerRequest request) throws HttpError {
     for (CharSequence name : PURPOSES) {
       if (request.headers().getAll(name).stream().anyMatch(AHEAD_OF_TIME.asPredicate())) {
-        throw HttpError.speculative(name.toString());
+        throw refusal(name, "a browser loaded this URL ahead of time, unasked");
       }
     }
   }
@@ -45,8 +46,14 @@ final class BrowserGuard {
   static void requireNoPage(HttpServerRequest request) throws HttpError {
     String sign = signOfPage(request);
     if (sign != null) {
-      throw HttpError.fromPage(sign);
+      throw fromPage(sign);
     }
+  }
+
+  static HttpError fromPage(String header) {
+    return refusal(
+        header,
+        "a web page may have sent this request; leave the header out, or sign in with a token");
   }
 
   /** The header that gives a page away, or null. */
@@ -71,6 +78,10 @@ final class BrowserGuard {
     return agent.startsWith("Mozilla/") || canBeRebound(headers.get(HttpHeaders.HOST))
         ? "Accept-Language"
         : null;
+  }
+
+  private static HttpError refusal(CharSequence header, String shown) {
+    return new HttpError(Code.PERMISSION_DENIED, "its " + header + " header shows that " + shown);
   }
 
   private static boolean canBeRebound(@Nullable String authority) {

@@ -2,6 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.base.Strings;
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.ingest.Ingest;
@@ -12,6 +13,7 @@ import io.headwater.core.redact.Credentials;
 import io.headwater.core.redact.Credentials.Redacted;
 import io.headwater.core.source.PathService;
 import io.headwater.core.text.Text;
+import io.headwater.rest.HttpError.Code;
 import io.headwater.rest.RequestHead.Kind;
 import io.vertx.core.MultiMap;
 import io.vertx.core.http.HttpHeaders;
@@ -23,19 +25,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a request's line and headers, and refuses all that can be refused before its body. */
-final class HeadReader {
+record HeadReader(Ingest ingest, Authenticator authenticator) {
   private static final CharSequence IDEMPOTENCY_KEY =
       HttpHeaders.createOptimized("idempotency-key");
   private static final List<CharSequence> TABLE_HEADERS =
       Message.TABLE_HEADERS.stream().map(HttpHeaders::createOptimized).toList();
-
-  private final Ingest ingest;
-  private final Authenticator authenticator;
-
-  HeadReader(Ingest ingest, Authenticator authenticator) {
-    this.ingest = ingest;
-    this.authenticator = authenticator;
-  }
 
   RequestHead ingestBody(HttpServerRequest request) throws HttpError {
     return records(Kind.BODY, request, sourceOf(request), null);
@@ -50,7 +44,7 @@ final class HeadReader {
 
   RequestHead refuseIngestMethod(HttpServerRequest request) throws HttpError {
     boolean takesGet = takesGet(request, sourceOf(request).value());
-    throw HttpError.wrongMethod(request.method().name(), takesGet ? "GET, POST, PUT" : "POST, PUT");
+    throw HttpError.wrongMethod(request, takesGet ? "GET, POST, PUT" : "POST, PUT");
   }
 
   RequestHead insert(HttpServerRequest request, String table) throws HttpError {
@@ -58,12 +52,19 @@ final class HeadReader {
   }
 
   RequestHead token(HttpServerRequest request) throws HttpError {
-    return other(Kind.TOKEN, request, TokenEndpoint.PATH, null, TokenEndpoint.MAX_FORM_BYTES);
+    return serviceOrToken(request, TokenEndpoint.PATH, null);
   }
 
-  RequestHead service(HttpServerRequest request, PathService service, String path)
+  /** With no service, it is a request for a token. */
+  RequestHead serviceOrToken(HttpServerRequest request, String path, @Nullable PathService service)
       throws HttpError {
-    return other(Kind.SERVICE, request, path, service, ingest.limits().requestBytes());
+    int maxBytes = service == null ? TokenEndpoint.MAX_FORM_BYTES : ingest.limits().requestBytes();
+    requireFraming(request.headers(), maxBytes);
+    Kind kind = service == null ? Kind.TOKEN : Kind.SERVICE;
+    List<Header> tables = tableHeaders(request);
+    boolean gzip = isGzip(request.headers());
+    return new RequestHead(
+        kind, path, null, tables, 0, service, contentType(request), maxBytes, gzip, null);
   }
 
   /** The source that a request under {@code /ingest} names, without credentials. */
@@ -103,7 +104,6 @@ final class HeadReader {
     List<Header> stored = storedHeaders(request, kind == Kind.QUERY);
     int sent = stored.size();
     stored.removeIf(parameter -> isSignInToken(parameter, source.value()));
-    String key = headers.get(IDEMPOTENCY_KEY);
     return new RequestHead(
         kind,
         source.value(),
@@ -114,34 +114,13 @@ final class HeadReader {
         contentType(request),
         maxBytes,
         isGzip(headers),
-        key == null || key.isEmpty() ? null : key);
+        Strings.emptyToNull(headers.get(IDEMPOTENCY_KEY)));
   }
 
   private boolean isSignInToken(Header parameter, String source) {
     return Credentials.isTokenParameter(parameter.name())
         && (ingest.router().takesUrlToken(source)
             || !authenticator.clientNamedBy(new Credential.Bearer(parameter.text())).isEmpty());
-  }
-
-  private static RequestHead other(
-      Kind kind,
-      HttpServerRequest request,
-      String path,
-      @Nullable PathService service,
-      int maxBytes)
-      throws HttpError {
-    requireFraming(request.headers(), maxBytes);
-    return new RequestHead(
-        kind,
-        path,
-        null,
-        tableHeaders(request),
-        0,
-        service,
-        contentType(request),
-        maxBytes,
-        isGzip(request.headers()),
-        null);
   }
 
   private static void requireNoBody(MultiMap headers) throws HttpError {
@@ -164,7 +143,7 @@ final class HeadReader {
     String length = headers.get(HttpHeaders.CONTENT_LENGTH);
     if (length == null) {
       throw new HttpError(
-          HttpError.Code.LENGTH_REQUIRED,
+          Code.LENGTH_REQUIRED,
           "the request has no body, or does not say how long it is:"
               + " send Content-Length or Transfer-Encoding: chunked");
     }
@@ -184,7 +163,7 @@ final class HeadReader {
       case "identity", "" -> false;
       default ->
           throw new HttpError(
-              HttpError.Code.UNSUPPORTED_ENCODING,
+              Code.UNSUPPORTED_ENCODING,
               "the Content-Encoding " + Text.quote(coding) + " is not supported: use gzip or none");
     };
   }

@@ -5,6 +5,7 @@ import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.codec.http.TooLongHttpLineException;
+import io.vertx.core.http.HttpServerRequest;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
@@ -86,48 +87,28 @@ final class HttpError extends Exception {
     return failure instanceof CompletionException ? failure.getCause() : failure;
   }
 
-  static HttpError fromPage(String header) {
-    return new HttpError(
-        Code.PERMISSION_DENIED,
-        "its "
-            + header
-            + " header shows that a web page may have sent this request;"
-            + " leave the header out, or sign in with a token");
-  }
-
-  static HttpError speculative(String header) {
-    return new HttpError(
-        Code.PERMISSION_DENIED,
-        "its " + header + " header shows that a browser loaded this URL ahead of time, unasked");
-  }
-
   /** What the HTTP decoder could not read. */
   static HttpError malformed(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
-      return new HttpError(
-          Code.URL_TOO_LONG,
-          "the request line is longer than " + Sizes.format(RestListener.MAX_LINE_BYTES));
+      String limit = Sizes.format(RestListener.MAX_LINE_BYTES);
+      return new HttpError(Code.URL_TOO_LONG, "the request line is longer than " + limit);
     }
     if (cause instanceof TooLongHttpHeaderException) {
-      return new HttpError(
-          Code.HEADERS_TOO_LARGE,
-          "the headers are larger than " + Sizes.format(RestListener.MAX_HEADER_BYTES));
+      String limit = Sizes.format(RestListener.MAX_HEADER_BYTES);
+      return new HttpError(Code.HEADERS_TOO_LARGE, "the headers are larger than " + limit);
     }
     String detail = Objects.requireNonNullElse(cause.getMessage(), "bad framing");
-    return badRequest(
-        "the request is not valid HTTP: "
-            + Text.printable(QUOTATION.matcher(detail).replaceFirst("").strip()));
+    String unquoted = QUOTATION.matcher(detail).replaceFirst("").strip();
+    return badRequest("the request is not valid HTTP: " + Text.printable(unquoted));
   }
 
   static HttpError badRequest(String message) {
     return new HttpError(Code.BAD_REQUEST, message);
   }
 
-  static HttpError wrongMethod(String method, String allowed) {
-    return new HttpError(
-        Code.METHOD_NOT_ALLOWED,
-        "this path takes " + allowed + ", not " + Text.quote(method),
-        allowed);
+  static HttpError wrongMethod(HttpServerRequest request, String allowed) {
+    String message = "this path takes " + allowed + ", not " + Text.quote(request.method().name());
+    return new HttpError(Code.METHOD_NOT_ALLOWED, message, allowed);
   }
 
   static HttpError tooLarge(String what, int limit) {
@@ -136,13 +117,9 @@ final class HttpError extends Exception {
   }
 
   static HttpError timeout(int receivedBytes, Duration timeout) {
+    String message = "the body was not complete after %sms: %s bytes arrived";
     return new HttpError(
-        Code.REQUEST_TIMEOUT,
-        "the body was not complete after "
-            + timeout.toMillis()
-            + "ms: "
-            + receivedBytes
-            + " bytes arrived");
+        Code.REQUEST_TIMEOUT, message.formatted(timeout.toMillis(), receivedBytes));
   }
 
   static HttpError hungUp(int receivedBytes) {

@@ -2,7 +2,8 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.source.PathService;
+import io.headwater.core.source.PathService.Reply;
+import io.headwater.rest.HttpError.Code;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -19,21 +20,16 @@ final class HttpReplies {
 
   /** Makes the body of an error, in the form that a path's clients expect. */
   interface ErrorFormat {
-    PathService.Reply bodyOf(HttpServerRequest request, HttpError error);
+    Reply bodyOf(HttpServerRequest request, HttpError error);
   }
 
   private HttpReplies() {}
 
-  static PathService.Reply json(String text) {
-    return new PathService.Reply("application/json", text.getBytes(UTF_8));
+  static Reply json(String text) {
+    return new Reply("application/json", text.getBytes(UTF_8));
   }
 
-  static PathService.Reply accepted(RequestHead head, int records) {
-    return json(head.table() == null ? "{\"accepted\":" + records + "}" : "{}");
-  }
-
-  static Future<Void> success(
-      HttpServerRequest request, RequestHead head, PathService.Reply reply) {
+  static Future<Void> success(HttpServerRequest request, RequestHead head, Reply reply) {
     if (head.isGet() || head.isForToken()) {
       // A cache that answered the next GET would lose its record.
       request.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
@@ -41,7 +37,7 @@ final class HttpReplies {
     return end(request.response(), reply);
   }
 
-  static PathService.Reply jsonError(HttpServerRequest request, HttpError error) {
+  static Reply jsonError(HttpServerRequest request, HttpError error) {
     return json(
         JsonObject.of("error_code", error.code().name(), "message", error.reason()).encode());
   }
@@ -52,7 +48,7 @@ final class HttpReplies {
     if (status == 503) {
       response.putHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
     }
-    if (error.code() == HttpError.Code.UNAUTHENTICATED) {
+    if (error.code() == Code.UNAUTHENTICATED) {
       response.putHeader("www-authenticate", CHALLENGES);
     } else if (status == 401) {
       response.putHeader("www-authenticate", CHALLENGES.get(1));
@@ -71,7 +67,7 @@ final class HttpReplies {
         end -> response.headers().set(HttpHeaders.CONNECTION, HttpHeaders.CLOSE));
   }
 
-  private static Future<Void> end(HttpServerResponse response, PathService.Reply reply) {
+  private static Future<Void> end(HttpServerResponse response, Reply reply) {
     return response
         .putHeader(HttpHeaders.CONTENT_TYPE, reply.contentType())
         .end(Buffer.buffer(reply.body()));

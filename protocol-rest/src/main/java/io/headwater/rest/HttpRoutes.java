@@ -5,6 +5,8 @@ import io.headwater.core.net.SocketServer;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.source.PathService;
 import io.headwater.core.text.Text;
+import io.headwater.rest.HttpError.Code;
+import io.headwater.rest.HttpReplies.ErrorFormat;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
@@ -44,19 +46,16 @@ final class HttpRoutes {
     serve(
         router.route(INSERT),
         (request, match) -> {
-          // A malformed name is the first thing to mend.
-          tableOf(match);
+          tableOf(match); // A malformed name is the first thing to mend.
           return refuseAllButPost(request);
         });
     postOnly(TokenEndpoint.PATH, (request, match) -> heads.token(request), TokenEndpoint::error);
     for (PathService service : services) {
+      ErrorFormat format =
+          (request, error) ->
+              service.error(HeadReader.contentType(request), error.code().status(), error.reason());
       for (String path : service.paths()) {
-        postOnly(
-            path,
-            (request, match) -> heads.service(request, service, path),
-            (request, error) ->
-                service.error(
-                    HeadReader.contentType(request), error.code().status(), error.reason()));
+        postOnly(path, (request, match) -> heads.serviceOrToken(request, path, service), format);
       }
     }
     serve(router.route(), (request, match) -> refusePath(request))
@@ -71,7 +70,7 @@ final class HttpRoutes {
   }
 
   /** By a regular expression, since a plain path would also match with a slash after it. */
-  private void postOnly(String path, HeadOfRoute head, HttpReplies.ErrorFormat format) {
+  private void postOnly(String path, HeadOfRoute head, ErrorFormat format) {
     String exactly = Pattern.quote(path);
     serve(router.postWithRegex(exactly), head);
     serve(router.routeWithRegex(exactly), (request, match) -> refuseAllButPost(request))
@@ -94,7 +93,7 @@ final class HttpRoutes {
     }
   }
 
-  private void sendError(RoutingContext failed, HttpReplies.ErrorFormat format) {
+  private void sendError(RoutingContext failed, ErrorFormat format) {
     connectionOf(failed).sendError(failed.request(), failed.failure(), format);
   }
 
@@ -107,14 +106,12 @@ final class HttpRoutes {
   }
 
   private static RequestHead refuseAllButPost(HttpServerRequest request) throws HttpError {
-    throw HttpError.wrongMethod(request.method().name(), "POST");
+    throw HttpError.wrongMethod(request, "POST");
   }
 
   private static RequestHead refusePath(HttpServerRequest request) throws HttpError {
-    throw new HttpError(
-        HttpError.Code.NOT_FOUND,
-        "nothing is served at "
-            + Text.quote(Credentials.outOfPath(LenientRequest.pathAsSent(request)).value())
-            + ": POST to /ingest/{source} or /zerobus/v1/tables/{table}/insert");
+    String path = Credentials.outOfPath(LenientRequest.pathAsSent(request)).value();
+    String advice = ": POST to /ingest/{source} or /zerobus/v1/tables/{table}/insert";
+    throw new HttpError(Code.NOT_FOUND, "nothing is served at " + Text.quote(path) + advice);
   }
 }

@@ -5,24 +5,15 @@ import io.headwater.core.auth.Credential;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.net.AdmittedSocket;
+import io.headwater.rest.HttpError.Code;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
-import org.jspecify.annotations.Nullable;
 
 /** Finds whom a request acts for, from its head and its connection's certificate. */
-final class HttpSignIn {
-  private final Authenticator authenticator;
-  private final Ingest ingest;
-
-  HttpSignIn(Authenticator authenticator, Ingest ingest) {
-    this.authenticator = authenticator;
-    this.ingest = ingest;
-  }
-
+record HttpSignIn(Authenticator authenticator, Ingest ingest) {
   /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
   CompletableFuture<Principal> signIn(
       HttpServerRequest request, RequestHead head, AdmittedSocket socket) throws HttpError {
@@ -40,8 +31,9 @@ final class HttpSignIn {
     // A browser adds Basic credentials and certificates by itself, but never a token.
     String page = BrowserGuard.signOfPage(request);
     SSLSession session = socket.session();
-    if (page != null && (!(credential instanceof Credential.Bearer) || hasCertificate(session))) {
-      throw HttpError.fromPage(page);
+    boolean hasToken = credential instanceof Credential.Bearer;
+    if (page != null && (!hasToken || authenticator.peerCertificate(session) != null)) {
+      throw BrowserGuard.fromPage(page);
     }
     return authenticator
         .signIn(credential, session, socket.address())
@@ -52,7 +44,7 @@ final class HttpSignIn {
                     urlToken == null || tokenIsTaken ? HttpError.from(failure) : misplacedToken());
               }
               if (page != null && principal.isAnonymous()) {
-                throw new CompletionException(HttpError.fromPage(page));
+                throw new CompletionException(BrowserGuard.fromPage(page));
               }
               return principal;
             });
@@ -60,16 +52,8 @@ final class HttpSignIn {
 
   private static HttpError misplacedToken() {
     return new HttpError(
-        HttpError.Code.UNAUTHENTICATED,
+        Code.UNAUTHENTICATED,
         "a token in the URL is taken only by a route with url_token: true;"
             + " send it in an Authorization header");
-  }
-
-  private static boolean hasCertificate(@Nullable SSLSession session) {
-    try {
-      return session != null && session.getPeerCertificates().length > 0;
-    } catch (SSLPeerUnverifiedException sentNone) {
-      return false;
-    }
   }
 }

@@ -1,6 +1,9 @@
 package io.headwater.rest;
 
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.headwater.core.auth.PerClientMap;
+import io.headwater.core.auth.PerClientMap.Item;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.ingest.Ingest;
@@ -10,8 +13,6 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.SideState;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -55,12 +56,8 @@ public final class IdempotencyKeys {
     }
 
     byte[] bytes() {
-      return new ByteWriter(48)
-          .varint(number)
-          .text(client)
-          .uuid(fingerprint)
-          .varint(records)
-          .toArray();
+      ByteWriter writer = new ByteWriter(48).varint(number).text(client);
+      return writer.uuid(fingerprint).varint(records).toArray();
     }
 
     KnownRequest known() {
@@ -68,44 +65,28 @@ public final class IdempotencyKeys {
     }
   }
 
-  private IdempotencyKeys(Ingest ingest, int capacity) {
+  IdempotencyKeys(Ingest ingest, int capacity) throws IOException {
     this.ingest = ingest;
     this.capacity = capacity;
+    List<Slot> slots = new ArrayList<>();
+    SideState.readEach(
+        NAMESPACE, ingest.state(NAMESPACE), (name, bytes) -> slots.add(Slot.read(name, bytes)));
+    slots.sort(Comparator.comparingLong(Slot::number));
+    slots.forEach(slot -> remember(slot, slot.known()));
   }
 
   /** Reads the keys that the queue holds. Blocks. */
   public static IdempotencyKeys load(Ingest ingest) throws IOException {
-    return load(ingest, CAPACITY);
-  }
-
-  static IdempotencyKeys load(Ingest ingest, int capacity) throws IOException {
-    IdempotencyKeys keys = new IdempotencyKeys(ingest, capacity);
-    List<Slot> slots = new ArrayList<>();
-    SideState.readEach(
-        NAMESPACE, ingest.state(NAMESPACE), (name, bytes) -> slots.add(Slot.read(name, bytes)));
-    slots.stream()
-        .sorted(Comparator.comparingLong(Slot::number))
-        .forEach(slot -> keys.remember(slot, slot.known()));
-    return keys;
+    return new IdempotencyKeys(ingest, CAPACITY);
   }
 
   /** The first 128 bits of a SHA-256. */
   static UUID fingerprint(String client, String key, Message message) {
-    ByteWriter head =
-        new ByteWriter(128)
-            .text(client)
-            .text(key)
-            .text(message.source())
-            .text(message.namedTable());
-    head.varint(message.headers().size());
+    ByteWriter head = new ByteWriter(128).text(client).text(key);
+    head.text(message.source()).text(message.namedTable()).varint(message.headers().size());
     message.headers().forEach(header -> head.text(header.name()).sized(header.value()));
-    try {
-      MessageDigest sha = MessageDigest.getInstance("SHA-256");
-      sha.update(head.view());
-      return new ByteReader(sha.digest(message.payload())).uuid();
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
+    Hasher sha = Hashing.sha256().newHasher().putBytes(head.view()).putBytes(message.payload());
+    return new ByteReader(sha.hash().asBytes()).uuid();
   }
 
   /** The outcome of the same request, which may still wait for its sync; null if this is new. */
@@ -158,7 +139,7 @@ public final class IdempotencyKeys {
       return;
     }
     try {
-      List<PerClientMap.Item<UUID, KnownRequest>> failed = failedRequests();
+      List<Item<UUID, KnownRequest>> failed = failedRequests();
       ingest.commitProbe(new Sender(Protocol.HTTP, ""), NAMESPACE).join();
       Map<String, byte[]> slots = ingest.state(NAMESPACE);
       failed.forEach(request -> resolve(request, slots));
@@ -168,12 +149,11 @@ public final class IdempotencyKeys {
     }
   }
 
-  private synchronized List<PerClientMap.Item<UUID, KnownRequest>> failedRequests() {
+  private synchronized List<Item<UUID, KnownRequest>> failedRequests() {
     return known.items().filter(item -> item.value().outcome().isCompletedExceptionally()).toList();
   }
 
-  private synchronized void resolve(
-      PerClientMap.Item<UUID, KnownRequest> failed, Map<String, byte[]> slots) {
+  private synchronized void resolve(Item<UUID, KnownRequest> failed, Map<String, byte[]> slots) {
     if (!failed.value().equals(known.get(failed.client(), failed.key()))) {
       return;
     }

@@ -49,9 +49,8 @@ final class RefusalReporter {
         !principal.isAnonymous() || (claimed.isEmpty() && authenticator.allowsAnonymous());
     Sender known = sender.signedInAs(principal.name());
     String source = namesDevice ? routedSource(request) : null;
-    ingest
-        .devices()
-        .refused(source == null ? known : ingest.senderOf(known, source), claimed, reason);
+    Sender listed = source == null ? known : ingest.senderOf(known, source);
+    ingest.devices().refused(listed, claimed, reason);
   }
 
   private static @Nullable String routedSource(HttpServerRequest request) {

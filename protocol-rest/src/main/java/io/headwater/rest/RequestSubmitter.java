@@ -9,6 +9,8 @@ import io.headwater.core.limits.Gunzip;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.source.PathService;
+import io.headwater.core.source.PathService.Reply;
+import io.headwater.rest.HttpError.Code;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.WorkerExecutor;
@@ -40,13 +42,10 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
   }
 
   /**
-   * Stores a request.
-   *
-   * @param released called on any thread, once the body is in a commit or refused
-   * @return the reply once the records are durable, on any thread; or a failure for {@link
-   *     HttpError#from}
+   * Completes on any thread, once the records are durable; a failure is for {@link HttpError#from}.
+   * {@code released} is called on any thread, once the body is in a commit or refused.
    */
-  CompletableFuture<PathService.Reply> submit(Request request, Runnable released) {
+  CompletableFuture<Reply> submit(Request request, Runnable released) {
     RequestHead head = request.head();
     boolean needsDisk = head.idempotencyKey() != null && keys.hasDoubts();
     boolean isHeavy =
@@ -54,14 +53,14 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     if (!needsDisk && !isHeavy) {
       return attempt(request, released);
     }
-    Promise<PathService.Reply> outcome = Promise.promise();
+    Promise<Reply> outcome = Promise.promise();
     worker
         .executeBlocking(
             () -> {
               if (needsDisk) {
                 keys.resolveDoubts();
               }
-              CompletableFuture<PathService.Reply> commit = attempt(request, released);
+              CompletableFuture<Reply> commit = attempt(request, released);
               Future.fromCompletionStage(commit).onComplete(outcome);
               ingest.budget().awaitIfSpent(commit);
               return null;
@@ -75,7 +74,7 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     return outcome.future().toCompletionStage().toCompletableFuture();
   }
 
-  private CompletableFuture<PathService.Reply> attempt(Request request, Runnable released) {
+  private CompletableFuture<Reply> attempt(Request request, Runnable released) {
     RequestHead head = request.head();
     RequestBody body = request.body();
     try {
@@ -86,7 +85,7 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
         return serve(service, head, payload, intake);
       }
       return store(request, intake, head.message(payload))
-          .thenApply(records -> HttpReplies.accepted(head, records));
+          .thenApply(records -> accepted(head, records));
     } catch (HttpError | Refusal refused) {
       return CompletableFuture.failedFuture(refused);
     } catch (RuntimeException bug) {
@@ -97,30 +96,28 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     }
   }
 
-  private static CompletableFuture<PathService.Reply> serve(
+  private static Reply accepted(RequestHead head, int records) {
+    return HttpReplies.json(head.table() == null ? "{\"accepted\":" + records + "}" : "{}");
+  }
+
+  private static CompletableFuture<Reply> serve(
       PathService service, RequestHead head, byte[] payload, Intake intake)
       throws HttpError, Refusal {
     try {
-      PathService.Reply reply =
+      Reply reply =
           service.add(
               new PathService.Request(head.source(), head.contentType(), head.headers(), payload),
               intake);
       return intake.commit().thenApply(sequence -> reply);
     } catch (Refusal refusal) {
-      if (isServicesOwn(refusal, head)) {
+      // A service checks the body and the grant itself, and leaves a table's name to the intake.
+      // The list of devices has yet to hear of a refusal that the intake has not seen.
+      boolean namesNoTable = head.headers().isEmpty();
+      if (refusal.kind() == Refusal.Kind.NO_TABLE ? namesNoTable : !refusal.kind().isRetriable()) {
         throw HttpError.from(refusal);
       }
       throw refusal;
     }
-  }
-
-  /**
-   * Whether the intake has not seen the refusal, so that the list of devices has yet to hear of it.
-   * A service checks the body and the grant itself, and leaves a table's name to the intake.
-   */
-  private static boolean isServicesOwn(Refusal refusal, RequestHead head) {
-    boolean namesNoTable = head.headers().isEmpty();
-    return refusal.kind() == Refusal.Kind.NO_TABLE ? namesNoTable : !refusal.kind().isRetriable();
   }
 
   private byte[] unpack(byte[] packed) throws HttpError {
@@ -135,7 +132,7 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
       return Gunzip.unpack(packed, size);
     } catch (IOException e) {
       String detail = e instanceof EOFException ? "it ends early" : e.getMessage();
-      throw new HttpError(HttpError.Code.INVALID_PAYLOAD, "the body is not valid gzip: " + detail);
+      throw new HttpError(Code.INVALID_PAYLOAD, "the body is not valid gzip: " + detail);
     }
   }
 
@@ -145,7 +142,10 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     String key = request.head().idempotencyKey();
     Runnable onRepeat = key == null ? () -> {} : intake.duplicateCounter(message, 1);
     if (message.payload().length == 0) {
-      throw emptyBody();
+      throw new HttpError(
+          Code.INVALID_PAYLOAD,
+          "the body is empty: send a JSON object, an array of objects, JSON Lines, or CSV with a"
+              + " row below its header");
     }
     UUID fingerprint = key == null ? null : IdempotencyKeys.fingerprint(client, key, message);
     if (fingerprint != null) {
@@ -160,11 +160,8 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     if (verdict instanceof Verdict.Refused refused) {
       throw refused.why();
     }
-    if (!(verdict instanceof Verdict.Accepted accepted)) {
-      // Ignored or filtered: HTTP can refuse, so nothing of it is ever kept as a dead letter.
-      return intake.commit().thenApply(sequence -> 0);
-    }
-    int records = accepted.records();
+    // Else ignored or filtered: HTTP can refuse, so nothing of it is ever kept as a dead letter.
+    int records = verdict instanceof Verdict.Accepted accepted ? accepted.records() : 0;
     return fingerprint == null || records == 0
         ? intake.commit().thenApply(sequence -> records)
         : keys.commitOnce(client, fingerprint, intake, records, onRepeat);
@@ -177,12 +174,5 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     } catch (Refusal refusal) {
       throw HttpError.from(refusal);
     }
-  }
-
-  private static HttpError emptyBody() {
-    return new HttpError(
-        HttpError.Code.INVALID_PAYLOAD,
-        "the body is empty: send a JSON object, an array of objects, JSON Lines, or CSV with a row"
-            + " below its header");
   }
 }

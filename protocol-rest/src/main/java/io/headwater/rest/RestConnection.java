@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.RefusalCounts;
@@ -8,9 +9,12 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ConnectionHandler;
-import io.headwater.core.source.PathService;
+import io.headwater.core.source.PathService.Reply;
 import io.headwater.core.text.Sizes;
+import io.headwater.rest.HttpError.Code;
+import io.headwater.rest.RequestSubmitter.Request;
 import io.netty.handler.codec.DecoderException;
+import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -37,6 +41,16 @@ final class RestConnection implements ConnectionHandler.Http {
   /** What a request costs beside its body, so that tiny ones are bounded too. */
   private static final int REQUEST_OVERHEAD_BYTES = Sizes.KB;
 
+  /** What all connections of one listener share. */
+  record Shared(
+      Context eventLoop,
+      Ingest ingest,
+      Authenticator authenticator,
+      HttpRoutes routes,
+      HttpSignIn signIn,
+      TokenEndpoint tokens,
+      RequestSubmitter submitter) {}
+
   private sealed interface State {}
 
   /** A request is under way. */
@@ -60,7 +74,7 @@ final class RestConnection implements ConnectionHandler.Http {
     CLOSING
   }
 
-  private final HttpContext shared;
+  private final Shared shared;
   private final Ingest ingest;
   private final AdmittedSocket socket;
   private final Sender sender;
@@ -80,7 +94,7 @@ final class RestConnection implements ConnectionHandler.Http {
 
   private Runnable stopWatching = () -> {};
 
-  RestConnection(AdmittedSocket socket, HttpContext shared) {
+  RestConnection(AdmittedSocket socket, Shared shared) {
     this.shared = shared;
     this.ingest = shared.ingest();
     this.socket = socket;
@@ -163,11 +177,8 @@ final class RestConnection implements ConnectionHandler.Http {
       waiting.refuse(HttpError.unavailable("too many sign-ins are waiting"));
     } else {
       if (isWithinHead()) {
-        refusals.refused(
-            watched,
-            "the request's headers were not complete after "
-                + timeout.toMillis()
-                + "ms, or it is not HTTP");
+        String reason = "the request's headers were not complete after %sms, or it is not HTTP";
+        refusals.refused(watched, reason.formatted(timeout.toMillis()));
         enter(Phase.CLOSING);
       }
       valve.closeNow();
@@ -179,7 +190,7 @@ final class RestConnection implements ConnectionHandler.Http {
     return (state == Phase.NEW || state == Phase.IDLE) && valve.hasBegunRequest();
   }
 
-  /** Refuses a request that is still request. One that is being stored gets its answer. */
+  /** Refuses a request that is still arriving. One that is being stored gets its answer. */
   @Override
   public void stop() {
     if (state instanceof UnderWay request) {
@@ -208,10 +219,8 @@ final class RestConnection implements ConnectionHandler.Http {
               } else if (state.equals(waiting)) {
                 route.fail(HttpError.from(failure));
               } else if (closed) {
-                refusals.refused(
-                    request,
-                    principal,
-                    failure == null ? HttpError.hungUp(0) : HttpError.from(failure));
+                HttpError why = failure == null ? HttpError.hungUp(0) : HttpError.from(failure);
+                refusals.refused(request, principal, why);
               }
               request.resume();
             });
@@ -249,8 +258,7 @@ final class RestConnection implements ConnectionHandler.Http {
   /** A request that is being stored gets its answer first. */
   private void onRevoked() {
     if (state instanceof Receiving receiving && !principal.isValid()) {
-      receiving.refuse(
-          new HttpError(HttpError.Code.UNAUTHENTICATED, "the client was removed or changed"));
+      receiving.refuse(new HttpError(Code.UNAUTHENTICATED, "the client was removed or changed"));
     } else if (state == Phase.IDLE && !watched.isValid() && !closed) {
       valve.closeNow();
     }
@@ -291,26 +299,20 @@ final class RestConnection implements ConnectionHandler.Http {
     }
     enter(Phase.STORING);
     valve.setReading(true);
-    CompletableFuture<PathService.Reply> outcome =
-        receiving.head().isForToken()
-            ? shared
-                .tokens()
-                .issue(
-                    receiving.route().request().getHeader(HttpHeaders.AUTHORIZATION),
-                    receiving.body().take(),
-                    socket,
-                    refusals::presented)
-            : shared
-                .submitter()
-                .submit(
-                    new RequestSubmitter.Request(
-                        sender, principal, receiving.head(), receiving.body()),
-                    () -> account.hold(0));
-    Future.fromCompletionStage(outcome, shared.eventLoop())
+    Future.fromCompletionStage(process(receiving), shared.eventLoop())
         .onComplete((reply, failure) -> answer(receiving, reply, failure));
   }
 
-  private void answer(Receiving done, PathService.Reply reply, @Nullable Throwable failure) {
+  private CompletableFuture<Reply> process(Receiving whole) {
+    if (whole.head().isForToken()) {
+      String authorization = whole.route().request().getHeader(HttpHeaders.AUTHORIZATION);
+      return shared.tokens().issue(authorization, whole.body().take(), socket, refusals::presented);
+    }
+    Request request = new Request(sender, principal, whole.head(), whole.body());
+    return shared.submitter().submit(request, () -> account.hold(0));
+  }
+
+  private void answer(Receiving done, Reply reply, @Nullable Throwable failure) {
     HttpServerRequest request = done.route().request();
     socket.setSignedIn(false);
     if (closed) {

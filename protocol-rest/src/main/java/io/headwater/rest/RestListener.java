@@ -20,7 +20,6 @@ public final class RestListener extends SocketListener implements Listener {
   static final int MAX_HEADER_BYTES = 16 * Sizes.KB;
 
   private final IdempotencyKeys keys;
-
   private final List<PathService> services;
 
   public RestListener(
@@ -41,8 +40,8 @@ public final class RestListener extends SocketListener implements Listener {
   @Override
   protected Future<?> listen(SocketServer server) {
     Authenticator authenticator = port.authenticator();
-    HttpContext shared =
-        new HttpContext(
+    RestConnection.Shared shared =
+        new RestConnection.Shared(
             context,
             ingest,
             authenticator,

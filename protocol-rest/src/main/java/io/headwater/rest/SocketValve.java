@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.net.Channels;
 import io.headwater.core.text.Sizes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -24,9 +25,7 @@ import java.util.Deque;
  * hangs up.
  */
 final class SocketValve extends ChannelDuplexHandler {
-  /**
-   * How much is decoded at a time. A slice of tiny requests takes many times its size as objects.
-   */
+  /** How much is decoded at a time. Tiny requests take many times their size as objects. */
   private static final int SLICE_BETWEEN_REQUESTS = 2 * Sizes.KB;
 
   private static final int SLICE_WITHIN_A_REQUEST = 16 * Sizes.KB;
@@ -50,11 +49,8 @@ final class SocketValve extends ChannelDuplexHandler {
   static SocketValve install(Channel channel) {
     SocketValve valve = new SocketValve(channel);
     String decoder = channel.pipeline().context(HttpRequestDecoder.class).name();
-    channel
-        .pipeline()
-        .addFirst(valve)
-        .addBefore(decoder, null, valve.new RequestStart())
-        .addAfter(decoder, null, valve.new RequestCounter());
+    channel.pipeline().addFirst(valve).addBefore(decoder, null, valve.new RequestStart());
+    channel.pipeline().addAfter(decoder, null, valve.new RequestCounter());
     return valve;
   }
 
@@ -100,11 +96,7 @@ final class SocketValve extends ChannelDuplexHandler {
 
   void closeNow() {
     stopLingering();
-    channel
-        .pipeline()
-        .firstContext()
-        .close()
-        .addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
+    Channels.abort(channel);
   }
 
   @Override
@@ -144,20 +136,19 @@ final class SocketValve extends ChannelDuplexHandler {
 
   /** Later, since the caller may be inside the decoder. */
   private void resume() {
-    channel
-        .eventLoop()
-        .execute(
-            () -> {
-              ChannelHandlerContext context = channel.pipeline().context(this);
-              if (context != null && !held.isEmpty()) {
-                feed(context);
-                context.fireChannelReadComplete();
-              }
-              if (wantsMore()) {
-                channel.config().setAutoRead(true);
-                channel.read();
-              }
-            });
+    channel.eventLoop().execute(this::feedAndRead);
+  }
+
+  private void feedAndRead() {
+    ChannelHandlerContext context = channel.pipeline().context(this);
+    if (context != null && !held.isEmpty()) {
+      feed(context);
+      context.fireChannelReadComplete();
+    }
+    if (wantsMore()) {
+      channel.config().setAutoRead(true);
+      channel.read();
+    }
   }
 
   private void feed(ChannelHandlerContext context) {

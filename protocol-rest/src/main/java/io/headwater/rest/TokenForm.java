@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.auth.Credential;
 import io.headwater.core.model.TableName;
+import io.headwater.rest.HttpError.Code;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
@@ -27,11 +28,10 @@ import org.jspecify.annotations.Nullable;
  */
 record TokenForm(List<Credential> readings, List<TableName> tables) {
   private static final Pattern ENCODED = Pattern.compile("[\\w*.~+%-]*");
-  private static final Pattern AMPERSAND = Pattern.compile("&");
 
   static TokenForm read(@Nullable String authorization, byte[] body) throws HttpError {
     Map<String, String> fields = new HashMap<>();
-    for (String pair : AMPERSAND.split(new String(body, UTF_8).strip(), -1)) {
+    for (String pair : new String(body, UTF_8).strip().split("&", -1)) {
       String[] parts = pair.split("=", 2);
       boolean isRepeat = parts.length == 2 && fields.put(parts[0], parts[1]) != null;
       if (isRepeat && parts[0].equals("authorization_details")) {
@@ -43,8 +43,7 @@ record TokenForm(List<Credential> readings, List<TableName> tables) {
       throw HttpError.badRequest("the body must be a form with grant_type=client_credentials");
     }
     if (!decode(grant).equals("client_credentials")) {
-      throw new HttpError(
-          HttpError.Code.UNSUPPORTED_GRANT_TYPE, "the only grant_type is client_credentials");
+      throw new HttpError(Code.UNSUPPORTED_GRANT_TYPE, "the only grant_type is client_credentials");
     }
     return new TokenForm(
         readings(credential(authorization, fields)),
@@ -56,7 +55,7 @@ record TokenForm(List<Credential> readings, List<TableName> tables) {
     Credential credential = Credential.ofAuthorization(authorization);
     if (credential instanceof Credential.Bearer) {
       throw new HttpError(
-          HttpError.Code.UNAUTHENTICATED,
+          Code.UNAUTHENTICATED,
           "a token cannot get another: send the client's name and secret, by Basic or in the form");
     }
     String name = fields.get("client_id");
@@ -72,9 +71,8 @@ record TokenForm(List<Credential> readings, List<TableName> tables) {
     Credential plain = new Credential.Password(decode(sent.name()), sent.secret());
     Credential decoded = new Credential.Password(decode(sent.name()), decode(sent.secret()));
     boolean looksEncoded = sent.secret().contains("%") && ENCODED.matcher(sent.secret()).matches();
-    return (looksEncoded ? Stream.of(decoded, plain) : Stream.of(plain, decoded))
-        .distinct()
-        .toList();
+    Stream<Credential> both = looksEncoded ? Stream.of(decoded, plain) : Stream.of(plain, decoded);
+    return both.distinct().toList();
   }
 
   private static List<TableName> tables(String details) throws HttpError {
@@ -87,10 +85,8 @@ record TokenForm(List<Credential> readings, List<TableName> tables) {
         throw badDetails("must hold only objects");
       }
       if (object.getValue("object_type") instanceof String type && type.equalsIgnoreCase("TABLE")) {
-        TableName table =
-            object.getValue("object_full_path") instanceof String path
-                ? TableName.parse(path)
-                : null;
+        Object path = object.getValue("object_full_path");
+        TableName table = path instanceof String name ? TableName.parse(name) : null;
         if (table == null) {
           throw badDetails("has a TABLE whose object_full_path is not catalog.schema.table");
         }
@@ -125,6 +121,6 @@ record TokenForm(List<Credential> readings, List<TableName> tables) {
   }
 
   private static HttpError badDetails(String problem) {
-    return new HttpError(HttpError.Code.MALFORMED_DETAILS, "authorization_details " + problem);
+    return new HttpError(Code.MALFORMED_DETAILS, "authorization_details " + problem);
   }
 }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.net.LenientRequest;
 import io.headwater.core.redact.Credentials;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -13,19 +14,17 @@ import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes the parts of a URL, which the HTTP decoder hands over with one char for each byte. */
 final class UrlText {
   private static final int MAX_PARAMETERS = 100;
-  private static final Pattern AMPERSAND = Pattern.compile("&");
 
   private UrlText() {}
 
   /** In a path, {@code +} stands for itself. */
   static String decodePath(String raw) throws HttpError {
-    return isPlain(raw) ? raw : utf8(unescape(raw.replace("+", "%2B"), "path"), "path");
+    return LenientRequest.isPlain(raw) ? raw : decode(raw.replace("+", "%2B"), "path");
   }
 
   /** The parameters in their order. */
@@ -41,46 +40,30 @@ final class UrlText {
   static byte[] form(List<Header> parameters) {
     StringJoiner form = new StringJoiner("&");
     for (Header parameter : parameters) {
-      form.add(
-          URLEncoder.encode(parameter.name(), UTF_8)
-              + "="
-              + URLEncoder.encode(new String(parameter.value(), ISO_8859_1), ISO_8859_1));
+      String value = URLEncoder.encode(new String(parameter.value(), ISO_8859_1), ISO_8859_1);
+      form.add(URLEncoder.encode(parameter.name(), UTF_8) + "=" + value);
     }
     return form.toString().getBytes(ISO_8859_1);
   }
 
   /** The first parameter that carries a credential, or null. */
   static @Nullable String token(@Nullable String query) throws HttpError {
-    for (String pair : query == null ? new String[0] : AMPERSAND.split(query, MAX_PARAMETERS + 1)) {
+    for (String pair : query == null ? new String[0] : query.split("&", MAX_PARAMETERS + 1)) {
       String[] parts = pair.split("=", 2);
       if (parts.length == 2 && Credentials.isTokenParameter(parts[0])) {
-        return utf8(unescape(parts[1], "query"), "query");
+        return decode(parts[1], "query");
       }
     }
     return null;
   }
 
-  private static boolean isPlain(String raw) {
-    for (int i = 0; i < raw.length(); i++) {
-      if (raw.charAt(i) == '%' || raw.charAt(i) > 0x7F) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  private static byte[] unescape(String raw, String part) throws HttpError {
+  private static String decode(String raw, String part) throws HttpError {
     try {
-      return URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1);
+      byte[] bytes = URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1);
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (IllegalArgumentException e) {
       throw HttpError.badRequest(
           "the " + part + " has a % without two hex digits after it: write % itself as %25");
-    }
-  }
-
-  private static String utf8(byte[] bytes, String part) throws HttpError {
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {
       throw HttpError.badRequest("the " + part + " is not UTF-8");
     }

@@ -1,6 +1,5 @@
 package io.headwater.rest;
 
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
@@ -9,15 +8,11 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpVersion;
 
 /** Marks a request of an unknown HTTP version as malformed. Vert.x would answer it with no body. */
-@ChannelHandler.Sharable
 final class VersionCheck extends ChannelInboundHandlerAdapter {
-  private static final VersionCheck INSTANCE = new VersionCheck();
-
-  private VersionCheck() {}
 
   /** Last before Vert.x's own handler. */
   static void install(ChannelPipeline pipeline) {
-    pipeline.addBefore(pipeline.lastContext().name(), null, INSTANCE);
+    pipeline.addBefore(pipeline.lastContext().name(), null, new VersionCheck());
   }
 
   @Override

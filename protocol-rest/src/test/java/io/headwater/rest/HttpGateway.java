@@ -137,7 +137,7 @@ final class HttpGateway extends TestGateway {
     deploy(
         new RestListener(
             ingest(),
-            IdempotencyKeys.load(ingest(), KEY_CAPACITY),
+            new IdempotencyKeys(ingest(), KEY_CAPACITY),
             listenerPort,
             List.of(new Lines())));
   }

@@ -12,7 +12,6 @@ public final class BatchRefusal extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final Errors error;
-  private final String reason;
   private final boolean isFromIntake;
 
   public BatchRefusal(Errors error, String reason) {
@@ -22,7 +21,6 @@ public final class BatchRefusal extends Exception {
   private BatchRefusal(Errors error, String reason, boolean isFromIntake) {
     super(reason, null, false, false);
     this.error = error;
-    this.reason = reason;
     this.isFromIntake = isFromIntake;
   }
 
@@ -61,7 +59,7 @@ public final class BatchRefusal extends Exception {
   }
 
   public String reason() {
-    return reason;
+    return String.valueOf(getMessage());
   }
 
   /** Whether an intake refused it, and so has put it in the list of devices. */

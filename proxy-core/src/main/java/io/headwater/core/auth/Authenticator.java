@@ -9,12 +9,9 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** Signs senders in by one listener's rules. Thread-safe; no call blocks. */
-public final class Authenticator {
+public record Authenticator(Logins logins, Rules rules) {
   private static final CompletableFuture<Principal> ANONYMOUS =
       CompletableFuture.completedFuture(Principal.ANONYMOUS);
-
-  private final Logins logins;
-  private final Rules rules;
 
   /**
    * What one listener accepts.
@@ -25,11 +22,6 @@ public final class Authenticator {
    */
   public record Rules(
       Address listener, boolean anonymous, boolean takesSecrets, boolean asksForCertificates) {}
-
-  public Authenticator(Logins logins, Rules rules) {
-    this.logins = logins;
-    this.rules = rules;
-  }
 
   public boolean allowsAnonymous() {
     return rules.anonymous();
