@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes records from Kafka producers. Its state belongs to its event loop. */
 public final class KafkaListener extends SocketListener implements Listener {
-
   private final ProducerSequences producers;
   private final @Nullable Address advertised;
   private final LogThrottle logThrottle = new LogThrottle(32, Duration.ofMinutes(10));
@@ -41,7 +40,6 @@ public final class KafkaListener extends SocketListener implements Listener {
   @Override
   protected Future<?> listen(SocketServer server) {
     WorkerExecutor decoder = decodeWorker(vertx, Protocol.KAFKA);
-
     return server.listenTcp(context, socket -> accept(socket, decoder));
   }
 

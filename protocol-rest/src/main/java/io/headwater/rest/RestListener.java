@@ -49,7 +49,6 @@ public final class RestListener extends SocketListener implements Listener {
             new HttpSignIn(authenticator, ingest),
             new TokenEndpoint(authenticator),
             new RequestSubmitter(ingest, keys, decodeWorker(vertx, Protocol.HTTP)));
-
     return server.listenHttp1(context, options(), socket -> new RestConnection(socket, shared));
   }
 

@@ -32,7 +32,6 @@ public final class GrpcListener extends SocketListener implements Listener {
             new CallRouter(vertx, services, ingest.limits()),
             context,
             decodeWorker(vertx, Protocol.GRPC));
-
     return server.listenHttp2(
         context,
         new Http2Settings().maxConcurrentStreams(MAX_CALLS).maxHeaderListSize(MAX_HEADER_BYTES),

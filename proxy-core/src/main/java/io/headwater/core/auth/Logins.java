@@ -77,7 +77,7 @@ public final class Logins {
       return CompletableFuture.failedFuture(why);
     }
     failures.increment();
-    // Each failure is a kind of its own.
+    // The count is the throttle's key, so that no failure is left out as a repeat of another.
     if (logThrottle.allows(failures.sum())) {
       // An unknown name may be a secret in the wrong field.
       ClientEntry named = credential instanceof Credential.Password ? namedBy(credential) : null;

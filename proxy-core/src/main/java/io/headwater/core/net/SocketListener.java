@@ -54,7 +54,7 @@ public abstract class SocketListener extends VerticleBase {
     return vertx.createSharedWorkerExecutor(name, 1, 1, TimeUnit.DAYS);
   }
 
-  /** Calls the one of the server's {@code listen} methods that suits the protocol. */
+  /** Binds, by whichever of the server's {@code listen} methods suits the protocol. */
   protected abstract Future<?> listen(SocketServer server);
 
   /** Accounts for a socket that was closed because it is past a connection limit. */
