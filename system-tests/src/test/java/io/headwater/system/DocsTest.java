@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -116,6 +117,26 @@ class DocsTest {
             .map(Path::normalize)
             .toList();
     assertThat(links(index)).map(Link::target).containsAll(pages);
+  }
+
+  @Test
+  void thePagesForContributorsNameOnlyClassesThatExist() throws IOException {
+    Set<String> classes;
+    try (Stream<Path> files =
+        Files.find(Program.CHECKOUT, 20, (file, kind) -> file.toString().contains("/src/"))) {
+      classes =
+          files
+              .map(file -> String.valueOf(file.getFileName()))
+              .filter(name -> name.endsWith(".java"))
+              .collect(Collectors.toSet());
+    }
+    for (String page : List.of("docs/architecture.md", "docs/internals/testing.md")) {
+      String text = Files.readString(Program.CHECKOUT.resolve(page));
+      assertThat(Pattern.compile("`([A-Z][a-z]\\w*)[`.]").matcher(text).results())
+          .map(found -> found.group(1) + ".java")
+          .isNotEmpty()
+          .allMatch(classes::contains);
+    }
   }
 
   /** The anchor is empty in a link to a whole file. */
