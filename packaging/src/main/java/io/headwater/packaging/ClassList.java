@@ -33,13 +33,7 @@ public final class ClassList {
       destinations: {local: {type: local}}
       """;
 
-  private final Path launcher;
-  private final Path scratch;
-
-  private ClassList(Path launcher, Path scratch) {
-    this.launcher = launcher;
-    this.scratch = scratch;
-  }
+  private ClassList() {}
 
   /** Takes the unpacked build, and a directory to make its scratch directory in. */
   public static void main(String[] args) throws IOException, InterruptedException {
@@ -47,7 +41,7 @@ public final class ClassList {
     Path scratch = Files.createTempDirectory(Path.of(args[1]), "class-list-");
     Set<String> classes = Set.of();
     try {
-      classes = new ClassList(home.resolve("bin/headwater"), scratch).observe();
+      classes = observe(home.resolve("bin/headwater"), scratch);
     } catch (IOException e) {
       // A machine that cannot run Headwater can still build its packages.
       System.err.println("These packages will start more slowly: " + e.getMessage());
@@ -61,14 +55,15 @@ public final class ClassList {
     Files.write(home.resolve("lib/classes.list"), classes);
   }
 
-  private Set<String> observe() throws IOException, InterruptedException {
+  private static Set<String> observe(Path launcher, Path scratch)
+      throws IOException, InterruptedException {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       Files.writeString(scratch.resolve("headwater.yaml"), CONFIG.formatted(free.getLocalPort()));
     }
-    Process gateway = start("run");
+    Process gateway = start(launcher, scratch, "run");
     try {
       awaitLine(gateway, "Headwater is ready");
-      Process status = start("status");
+      Process status = start(launcher, scratch, "status");
       awaitLine(status, "is ready");
       status.waitFor();
     } finally {
@@ -85,16 +80,13 @@ public final class ClassList {
     return classes;
   }
 
-  private Process start(String command) throws IOException {
+  private static Process start(Path launcher, Path scratch, String command) throws IOException {
     ProcessBuilder builder =
         new ProcessBuilder(launcher.toString(), command, "--config", "headwater.yaml")
             .directory(scratch.toFile())
             .redirectErrorStream(true);
-    builder
-        .environment()
-        .put(
-            "HEADWATER_JAVA_OPTS",
-            "-XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList=" + command + ".list");
+    String options = "-XX:TieredStopAtLevel=1 -XX:DumpLoadedClassList=" + command + ".list";
+    builder.environment().put("HEADWATER_JAVA_OPTS", options);
     Process process = builder.start();
     CompletableFuture.delayedExecutor(TIMEOUT_SECONDS, TimeUnit.SECONDS)
         .execute(process::destroyForcibly);

@@ -1,15 +1,15 @@
 package io.headwater.packaging;
 
-import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.Attributes;
@@ -17,9 +17,7 @@ import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
-import java.util.zip.ZipOutputStream;
+import java.util.stream.Stream;
 
 /**
  * Fills {@code lib/} with the jars, less their native libraries, and {@code native/} with those of
@@ -33,15 +31,7 @@ public final class Libraries {
   private static final int ELF_MAGIC = 0x464c457f;
   private static final int ELF_MACHINE_OFFSET = 18;
 
-  private final Path lib;
-  private final Path natives;
-  private final int machine;
-
-  private Libraries(Path lib, Path natives, int machine) {
-    this.lib = lib;
-    this.natives = natives;
-    this.machine = machine;
-  }
+  private Libraries() {}
 
   /** Takes the directory to fill, an architecture or {@code this-machine}, and the class path. */
   public static void main(String[] args) throws IOException {
@@ -50,17 +40,15 @@ public final class Libraries {
     List<Path> jars = jars(args[2]);
     Path lib = Files.createDirectories(home.resolve("lib"));
     Integer machine = ELF_MACHINES.get(architecture);
-    if (machine == null) {
-      // On any other platform each library unpacks its own copy when it is loaded.
-      for (Path jar : jars) {
-        Files.copy(jar, lib.resolve(jar.getFileName()));
-      }
-    } else {
+    for (Path jar : jars) {
+      Files.copy(jar, lib.resolve(jar.getFileName()));
+    }
+    // On any other platform each library unpacks its own copy when it is loaded.
+    if (machine != null) {
       Path natives = Files.createDirectories(home.resolve("native"));
       Files.writeString(natives.resolve("architecture"), architecture + "\n");
-      Libraries libraries = new Libraries(lib, natives, machine);
       for (Path jar : jars) {
-        libraries.add(jar);
+        takeOutNatives(lib.resolve(jar.getFileName()), machine, natives);
       }
     }
     writeClassPath(lib.resolve("headwater.jar"), jars);
@@ -87,54 +75,32 @@ public final class Libraries {
     new JarOutputStream(Files.newOutputStream(file), manifest).close();
   }
 
-  private void add(Path jar) throws IOException {
-    Path copy = lib.resolve(jar.getFileName());
-    try (ZipFile zip = new ZipFile(jar.toFile())) {
-      if (zip.stream().noneMatch(Libraries::isNative)) {
-        Files.copy(jar, copy);
-        return;
-      }
-      try (ZipOutputStream out =
-          new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(copy)))) {
-        for (ZipEntry entry : Collections.list(zip.entries())) {
-          if (!isNative(entry)) {
-            keep(zip, entry, out);
-          } else if (isForThisPackage(zip, entry)) {
-            extract(zip, entry);
-          }
+  /** Moves the machine's libraries out of a jar, and deletes the others. */
+  private static void takeOutNatives(Path jar, int machine, Path natives) throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(jar);
+        Stream<Path> entries = Files.walk(zip.getPath("/"))) {
+      for (Path library : entries.filter(Libraries::isNative).toList()) {
+        if (isFor(machine, library)) {
+          // The name that System.loadLibrary looks for. Two of one name fail the build.
+          String name = library.getFileName().toString().replaceFirst("\\.so_\\w+$", ".so");
+          Files.copy(library, natives.resolve(name));
         }
+        Files.delete(library);
       }
     }
   }
 
-  private static boolean isNative(ZipEntry entry) {
-    return NATIVE.matcher(entry.getName()).matches();
+  private static boolean isNative(Path entry) {
+    return NATIVE.matcher(entry.toString()).matches() && Files.isRegularFile(entry);
   }
 
-  private static void keep(ZipFile zip, ZipEntry entry, ZipOutputStream out) throws IOException {
-    ZipEntry kept = new ZipEntry(entry.getName());
-    kept.setTime(entry.getTime());
-    out.putNextEntry(kept);
-    try (InputStream in = zip.getInputStream(entry)) {
-      in.transferTo(out);
-    }
-  }
-
-  private boolean isForThisPackage(ZipFile zip, ZipEntry entry) throws IOException {
-    try (InputStream in = zip.getInputStream(entry)) {
+  private static boolean isFor(int machine, Path library) throws IOException {
+    try (InputStream in = Files.newInputStream(library)) {
       byte[] start = Arrays.copyOf(in.readNBytes(ELF_MACHINE_OFFSET + 2), ELF_MACHINE_OFFSET + 2);
       ByteBuffer header = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
       return header.getInt(0) == ELF_MAGIC
           && header.getShort(ELF_MACHINE_OFFSET) == machine
-          && !NOT_GLIBC.matcher(entry.getName()).find();
-    }
-  }
-
-  /** Under the name that {@code System.loadLibrary} looks for. Two of one name fail the build. */
-  private void extract(ZipFile zip, ZipEntry entry) throws IOException {
-    String name = Path.of(entry.getName()).getFileName().toString();
-    try (InputStream in = zip.getInputStream(entry)) {
-      Files.copy(in, natives.resolve(name.replaceFirst("\\.so_\\w+$", ".so")));
+          && !NOT_GLIBC.matcher(library.toString()).find();
     }
   }
 }

@@ -5,16 +5,19 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
-import org.w3c.dom.Element;
+import javax.xml.xpath.XPath;
+import javax.xml.xpath.XPathExpressionException;
+import javax.xml.xpath.XPathFactory;
+import javax.xml.xpath.XPathNodes;
 import org.w3c.dom.Node;
 import org.xml.sax.SAXException;
 
@@ -22,11 +25,12 @@ import org.xml.sax.SAXException;
 public final class Licenses {
   private static final Pattern LEGAL_TEXT =
       Pattern.compile("(?i)(?!.*\\.class$).*(licen[cs]e|notice|copying)[^/]*");
+  private static final XPath XPATH = XPathFactory.newDefaultInstance().newXPath();
 
   private Licenses() {}
 
   /** Takes the list to add to, the local Maven repository and the class path. */
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws IOException, XPathExpressionException {
     Path list = Path.of(args[0]);
     Path repository = Path.of(args[1]);
     StringBuilder text = new StringBuilder();
@@ -34,13 +38,9 @@ public final class Licenses {
       if (!jar.startsWith(repository) || jar.startsWith(repository.resolve("io/headwater"))) {
         continue;
       }
-      Path version = repository.relativize(jar).getParent();
-      String name =
-          Objects.requireNonNull(version)
-              .toString()
-              .replace('\\', '/')
-              .replaceFirst("/([^/]+)/([^/]+)$", ":$1:$2")
-              .replace('/', '.');
+      Path version = Objects.requireNonNull(repository.relativize(jar).getParent());
+      String folder = version.toString().replace('\\', '/');
+      String name = folder.replaceFirst("/([^/]+)/([^/]+)$", ":$1:$2").replace('/', '.');
       text.append('\n').append(name).append('\n');
       for (String license : licenses(repository, name)) {
         text.append("    ").append(license).append('\n');
@@ -51,25 +51,22 @@ public final class Licenses {
   }
 
   /** A POM that names no licence has its parent's. */
-  private static List<String> licenses(Path repository, String name) throws IOException {
+  private static List<String> licenses(Path repository, String name)
+      throws IOException, XPathExpressionException {
     String[] parts = name.split(":", -1);
     Path folder = repository.resolve(Path.of(parts[0].replace('.', '/'), parts[1], parts[2]));
-    Element pom = parse(folder.resolve(parts[1] + "-" + parts[2] + ".pom"));
-    List<String> named =
-        children(pom, "licenses")
-            .flatMap(licenses -> children(licenses, "license"))
-            .map(license -> (text(license, "name") + "  " + text(license, "url")).strip())
-            .toList();
+    Node pom = parse(folder.resolve(parts[1] + "-" + parts[2] + ".pom"));
+    List<String> named = new ArrayList<>();
+    for (Node license : XPATH.evaluateExpression("licenses/license", pom, XPathNodes.class)) {
+      named.add((text(license, "name") + "  " + text(license, "url")).strip());
+    }
     if (!named.isEmpty()) {
       return named;
     }
-    Element parent = children(pom, "parent").findFirst().orElse(null);
-    if (parent == null) {
-      return List.of("Its POM names no licence.");
-    }
-    return licenses(
-        repository,
-        text(parent, "groupId") + ":" + text(parent, "artifactId") + ":" + text(parent, "version"));
+    String group = text(pom, "parent/groupId");
+    String parent =
+        group + ":" + text(pom, "parent/artifactId") + ":" + text(pom, "parent/version");
+    return group.isEmpty() ? List.of("Its POM names no licence.") : licenses(repository, parent);
   }
 
   private static void copyTexts(Path jar, Path folder) throws IOException {
@@ -85,7 +82,7 @@ public final class Licenses {
     }
   }
 
-  private static Element parse(Path pom) throws IOException {
+  private static Node parse(Path pom) throws IOException {
     try {
       return DocumentBuilderFactory.newDefaultInstance()
           .newDocumentBuilder()
@@ -96,16 +93,7 @@ public final class Licenses {
     }
   }
 
-  private static Stream<Element> children(Element parent, String name) {
-    return Stream.iterate(parent.getFirstChild(), Objects::nonNull, Node::getNextSibling)
-        .filter(child -> child.getNodeName().equals(name))
-        .map(Element.class::cast);
-  }
-
-  private static String text(Element parent, String name) {
-    return children(parent, name)
-        .map(child -> child.getTextContent().strip())
-        .findFirst()
-        .orElse("");
+  private static String text(Node parent, String path) throws XPathExpressionException {
+    return XPATH.evaluate(path, parent).strip();
   }
 }
