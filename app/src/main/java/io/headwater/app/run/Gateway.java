@@ -186,7 +186,7 @@ public final class Gateway implements AutoCloseable {
       throws IOException {
     ClockHistory clock = ClockHistory.open(store.clock(), store.queue());
     for (DestinationConfig target : config.destinations()) {
-      destinations.add(new RunningDestination(target, store, clock, traffic.forwarding()));
+      destinations.add(new RunningDestination(target, store, clock, traffic));
     }
     destinations.stream()
         .map(RunningDestination::local)

@@ -84,7 +84,7 @@ public record SampledMessage(
   /** The records that the gateway would queue for this message, under one route. */
   List<QueuedRecord> preview(Route route, Limits limits) throws Refusal {
     Router router = new Router(List.of(route), null);
-    return new MessagePreview(router, limits).of(SENDER, message()).records();
+    return MessagePreview.of(router, limits, SENDER, message()).records();
   }
 
   /** One of this message's records, as the queue would hold it. */

@@ -42,6 +42,10 @@ public final class BacklogOperations {
       return new SequenceRange(
           records.get(0).sequence(), records.get(records.size() - 1).sequence());
     }
+
+    boolean isUnsettled(String destination, QueuedRecord record) {
+      return !Objects.requireNonNull(progress.get(destination)).hasPassed(record);
+    }
   }
 
   @FunctionalInterface
@@ -65,9 +69,7 @@ public final class BacklogOperations {
     return new BacklogOperations(queue, rerouter, List.of(destination));
   }
 
-  /**
-   * The tables that have a backlog, each with the progress of the destination that has the most.
-   */
+  /** The tables that have a backlog, each with the progress of its most backlogged destination. */
   public List<TableProgress> tables() {
     Map<String, TableProgress> longest = new TreeMap<>();
     destinations.stream()
@@ -96,28 +98,21 @@ public final class BacklogOperations {
   public void importAll(List<TableRecord> records) throws Refusal {
     try (BudgetedWrite write = rerouter.beginWrite()) {
       write.awaitRoom(records.stream().mapToLong(one -> one.record().payload().length).sum());
-      addAll(records, write);
+      long bytes = 0;
+      for (TableRecord imported : records) {
+        QueuedRecord record = imported.record();
+        rerouter.requireRecord(record.envelope().routing(), record.payload());
+        List<String> keys =
+            destinations.size() == 1
+                ? List.of(queue.destinationKey(destinations.get(0)))
+                : rerouter.destinationsToday(record.envelope());
+        Envelope envelope = record.envelope().toOnly(keys);
+        Change change = enqueue(imported.table(), record, envelope);
+        bytes += change.bytes();
+        queue.admit(imported.table(), envelope, bytes);
+        write.add(change);
+      }
       write.commit();
-    }
-  }
-
-  private void addAll(List<TableRecord> records, BudgetedWrite write) throws Refusal {
-    long bytes = 0;
-    for (TableRecord imported : records) {
-      QueuedRecord record = imported.record();
-      Routing routing = record.envelope().routing();
-      rerouter.requireRecord(routing, record.payload());
-      List<String> keys =
-          destinations.size() == 1
-              ? List.of(queue.destinationKey(destinations.get(0)))
-              : rerouter.destinationsToday(record.envelope());
-      Envelope envelope = record.envelope().withRouting(routing.toOnly(keys));
-      Change change =
-          new Change.Enqueue(
-              imported.table(), RecordGroup.of(record.id(), envelope, record.payload()));
-      bytes += change.bytes();
-      queue.admit(imported.table(), envelope, bytes);
-      write.add(change);
     }
   }
 
@@ -131,22 +126,17 @@ public final class BacklogOperations {
         page -> {
           rerouter.requireTable(to, page.records().get(0).envelope());
           List<Change> changes = new ArrayList<>();
-          destinations.forEach(
-              destination ->
-                  changes.add(
-                      new Change.Withdraw(
-                          destination, from, page.range(), others(destination, page), to)));
+          for (String destination : destinations) {
+            long others = others(destination, page);
+            changes.add(new Change.Withdraw(destination, from, page.range(), others, to));
+          }
           for (QueuedRecord record : page.records()) {
             List<String> keys = waitingFor(record, page);
             if (!keys.isEmpty()) {
               // It names the table, so that a later replay does not route the record back.
               Routing old = record.envelope().routing();
-              Envelope envelope =
-                  record
-                      .envelope()
-                      .withRouting(new Routing(to.name(), old.route(), old.format(), keys));
-              changes.add(
-                  new Change.Enqueue(to, RecordGroup.of(record.id(), envelope, record.payload())));
+              Routing routing = new Routing(to.name(), old.route(), old.format(), keys);
+              changes.add(enqueue(to, record, record.envelope().withRouting(routing)));
               moved.incrementAndGet();
             }
           }
@@ -163,16 +153,18 @@ public final class BacklogOperations {
       TableProgress progress = queue.progress(destination, table);
       long last = Math.min(throughSequence, progress.lastSequence());
       if (progress.hasOthersRecords()) {
-        of(destination)
-            .eachPage(
-                table,
-                last,
-                page -> discard(destination, table, page.range(), others(destination, page)));
+        PageAction discardPage =
+            page -> discard(destination, table, page.range(), others(destination, page));
+        of(destination).eachPage(table, last, discardPage);
       } else if (last >= progress.cursor()) {
         discard(destination, table, new SequenceRange(progress.cursor(), last), 0);
       }
     }
     return cleared(table) - before;
+  }
+
+  private static Change enqueue(TableName table, QueuedRecord record, Envelope envelope) {
+    return new Change.Enqueue(table, RecordGroup.of(record.id(), envelope, record.payload()));
   }
 
   private void discard(String destination, TableName table, SequenceRange range, long others)
@@ -213,7 +205,7 @@ public final class BacklogOperations {
   /** The keys of the destinations that wait for a record. */
   private List<String> waitingFor(QueuedRecord record, Page page) {
     return destinations.stream()
-        .filter(destination -> isUnsettled(destination, record, page))
+        .filter(destination -> page.isUnsettled(destination, record))
         .map(queue::destinationKey)
         .filter(record.envelope().routing()::isFor)
         .toList();
@@ -223,24 +215,15 @@ public final class BacklogOperations {
   private long others(String destination, Page page) {
     String key = queue.destinationKey(destination);
     return page.records().stream()
-        .filter(
-            record ->
-                isUnsettled(destination, record, page) && !record.envelope().routing().isFor(key))
+        .filter(record -> page.isUnsettled(destination, record))
+        .filter(record -> !record.envelope().routing().isFor(key))
         .count();
-  }
-
-  private static boolean isUnsettled(String destination, QueuedRecord record, Page page) {
-    return !Objects.requireNonNull(page.progress().get(destination)).hasPassed(record);
   }
 
   private long cleared(TableName table) {
     return destinations.stream()
-        .mapToLong(
-            destination ->
-                queue
-                    .progress(destination, table)
-                    .discards()
-                    .getOrDefault(DiscardReason.CLEARED, 0L))
+        .map(destination -> queue.progress(destination, table).discards())
+        .mapToLong(discards -> discards.getOrDefault(DiscardReason.CLEARED, 0L))
         .sum();
   }
 }

@@ -1,11 +1,14 @@
 package io.headwater.core.backlog;
 
+import static io.headwater.core.backlog.BacklogOperations.PAGE_BYTES;
+import static io.headwater.core.backlog.BacklogOperations.PAGE_RECORDS;
+
 import io.headwater.core.ingest.BudgetedWrite;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.Routing;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
@@ -50,16 +53,13 @@ public final class DeadLetterOperations {
     this.rerouter = rerouter;
   }
 
-  /**
-   * Hands over the matching dead letters, oldest first, up to a number of them. Returns how many.
-   */
+  /** Hands over at most {@code limit} matching dead letters, oldest first. Returns how many. */
   public long list(Predicate<DeadLetter> filter, long limit, ResultSink<FiledDeadLetter> sink)
       throws IOException {
     long listed = 0;
     long last = queue.lastDeadLetter();
-    for (List<FiledDeadLetter> page = page(0, last);
-        !page.isEmpty();
-        page = page(lastNumber(page), last)) {
+    List<FiledDeadLetter> page = page(0, last);
+    while (!page.isEmpty()) {
       for (FiledDeadLetter filed : page) {
         if (listed == limit) {
           return listed;
@@ -69,6 +69,7 @@ public final class DeadLetterOperations {
           listed++;
         }
       }
+      page = page(page.get(page.size() - 1).number(), last);
     }
     return listed;
   }
@@ -82,22 +83,16 @@ public final class DeadLetterOperations {
     return replay(filter, queue.lastDeadLetter(), check, progress);
   }
 
-  /** The same for the dead letters up to a number. */
+  /** The same for the dead letters up to the number {@code last}. */
   Replayed replay(
-      Predicate<DeadLetter> filter,
-      long throughNumber,
-      ReplayCheck check,
-      ResultSink<Long> progress)
+      Predicate<DeadLetter> filter, long last, ReplayCheck check, ResultSink<Long> progress)
       throws IOException, Refusal {
     Replay replay = new Replay(check);
-    changeEachPage(filter, throughNumber, replay::apply, progress);
+    changeEachPage(filter, last, replay::apply, progress);
     return new Replayed(replay.replayed, replay.left, replay.firstReason, replay.lastWithoutRoom);
   }
 
-  /**
-   * Discards the matching dead letters up to a number, counts them as discarded, and returns how
-   * many.
-   */
+  /** Discards the matching dead letters up to a number, counts them, and returns how many. */
   public long purge(Predicate<DeadLetter> filter, long throughNumber, ResultSink<Long> progress)
       throws IOException, Refusal {
     return changeEachPage(
@@ -119,7 +114,7 @@ public final class DeadLetterOperations {
         if (page.isEmpty()) {
           return matched;
         }
-        after = lastNumber(page);
+        after = page.get(page.size() - 1).number();
         List<FiledDeadLetter> matching =
             page.stream().filter(filed -> filter.test(filed.letter())).toList();
         action.apply(matching);
@@ -129,34 +124,22 @@ public final class DeadLetterOperations {
     }
   }
 
-  /**
-   * Stops at {@code last}, or a replayed dead letter that fails again would be met again for ever.
-   */
+  /** Stops at {@code last}, or a pass would meet for ever those that fail again after a replay. */
   private List<FiledDeadLetter> page(long after, long last) throws IOException {
-    return queue
-        .deadLetters(after, BacklogOperations.PAGE_RECORDS, BacklogOperations.PAGE_BYTES)
-        .stream()
-        .filter(filed -> filed.number() <= last)
-        .toList();
+    List<FiledDeadLetter> page = queue.deadLetters(after, PAGE_RECORDS, PAGE_BYTES);
+    return page.stream().filter(filed -> filed.number() <= last).toList();
   }
 
   /** The other destinations have had the record, or have their own dead letter of it. */
   private Change forOnly(String destination, Change.Enqueue record) {
     RecordGroup group = record.group();
-    Routing routing = group.envelope().routing().toOnly(List.of(queue.destinationKey(destination)));
+    Envelope envelope = group.envelope().toOnly(List.of(queue.destinationKey(destination)));
     return new Change.Enqueue(
         record.table(),
-        new RecordGroup(
-            group.firstId(),
-            group.envelope().withRouting(routing),
-            group.count(),
-            group.payloads()));
+        new RecordGroup(group.firstId(), envelope, group.count(), group.payloads()));
   }
 
-  private static long lastNumber(List<FiledDeadLetter> page) {
-    return page.get(page.size() - 1).number();
-  }
-
+  /** One pass of a replay, and its counts so far. */
   private final class Replay {
     private final ReplayCheck check;
     private long replayed;
@@ -177,7 +160,7 @@ public final class DeadLetterOperations {
           write.awaitRoom(filed.letter().bytes());
           add(filed, write);
           // Each dead letter of a page may expand to many times the page.
-          if (write.bytes() >= BacklogOperations.PAGE_BYTES) {
+          if (write.bytes() >= PAGE_BYTES) {
             commit(write);
           }
         }
@@ -214,9 +197,8 @@ public final class DeadLetterOperations {
         }
         leave(why.reason());
       } catch (RuntimeException | StackOverflowError fault) {
-        // Otherwise every pass would end here, and the dead letters behind it would never be
-        // replayed.
-        // Not its message, which may quote a field that a route drops.
+        // Otherwise every pass would end here, and never reach the dead letters behind this one.
+        // The fault's message is left out, since it may quote a field that a route drops.
         leave("the gateway failed while reading it, with " + fault.getClass().getName());
       }
       return List.of();

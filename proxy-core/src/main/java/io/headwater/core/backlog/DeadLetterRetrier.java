@@ -2,6 +2,7 @@ package io.headwater.core.backlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.backlog.DeadLetterOperations.Replayed;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.RowMaker;
@@ -29,6 +30,7 @@ import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,9 +46,7 @@ public final class DeadLetterRetrier {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetterRetrier.class);
   private static final String ROUTES = "routes";
 
-  /**
-   * A record judged just before its schema changed becomes a dead letter only when its batch ends.
-   */
+  /** A record judged just before its schema changed is a dead letter only once its batch ends. */
   private static final List<Duration> LATER_PASSES =
       List.of(Duration.ofSeconds(3), Duration.ofMinutes(2));
 
@@ -54,6 +54,7 @@ public final class DeadLetterRetrier {
   private static final int REST_FACTOR = 10;
 
   private final String destination;
+  private final String namespace;
   private final RecordQueue queue;
   private final DeadLetterOperations deadLetters;
   private final RowMaker rowMaker;
@@ -62,7 +63,10 @@ public final class DeadLetterRetrier {
   private final Map<String, String> triedAgainst = new HashMap<>();
   private final Map<TableName, Deque<Long>> laterPassesNanos = new HashMap<>();
   private final Map<TableName, RescueTrial> trials = new HashMap<>();
+
+  /** The tables that are in this pass only because their {@link RescueTrial} asked for one. */
   private final Set<TableName> dueForTrialAlone = new HashSet<>();
+
   private OptionalLong restUntilNanos = OptionalLong.empty();
   private long formatRevision;
 
@@ -85,14 +89,13 @@ public final class DeadLetterRetrier {
       FitConditions conditions)
       throws IOException {
     this.destination = destination;
+    this.namespace = "healed." + destination;
     this.queue = queue;
     this.deadLetters = deadLetters;
     this.rowMaker = rowMaker;
     this.conditions = conditions;
     this.queueFullRetry = new QueueFullRetry(queue, destination);
-    queue
-        .state(namespace())
-        .forEach((key, value) -> triedAgainst.put(key, new String(value, UTF_8)));
+    queue.state(namespace).forEach((key, value) -> triedAgainst.put(key, new String(value, UTF_8)));
   }
 
   /** Makes one pass over the dead letters if anything has changed. Blocks. */
@@ -149,10 +152,9 @@ public final class DeadLetterRetrier {
     formatRevision = revisionNow;
   }
 
-  private DeadLetterOperations.Replayed retry(Predicate<DeadLetter> filter, long throughNumber)
+  private Replayed retry(Predicate<DeadLetter> filter, long throughNumber)
       throws IOException, Refusal {
-    DeadLetterOperations.Replayed pass =
-        deadLetters.replay(filter, throughNumber, this::requireFit, done -> {});
+    Replayed pass = deadLetters.replay(filter, throughNumber, this::requireFit, done -> {});
     if (pass.replayed() > 0) {
       LOG.info(
           "Dead letters fit now, and are queued again: destination={} count={}",
@@ -185,10 +187,8 @@ public final class DeadLetterRetrier {
           trials.put(table, new RescueTrial(queue, destination, table, nowNanos));
         }
         if (triedAgainst.containsKey(table.name())) {
-          laterPassesNanos.put(
-              table,
-              new ArrayDeque<>(
-                  LATER_PASSES.stream().map(wait -> nowNanos + wait.toNanos()).toList()));
+          Stream<Long> passes = LATER_PASSES.stream().map(wait -> nowNanos + wait.toNanos());
+          laterPassesNanos.put(table, new ArrayDeque<>(passes.toList()));
         }
       }
     }
@@ -206,27 +206,26 @@ public final class DeadLetterRetrier {
     if (!filed.destination().equals(destination)) {
       throw new UnfitException("it belongs to another destination");
     }
+    DeadLetter letter = filed.letter();
     // A message that becomes records at last is queued; each is then judged by itself.
-    if (filed.letter().sequence() > 0 && records.size() == 1) {
-      Change.Enqueue only = records.get(0);
-      RecordGroup group = only.group();
-      QueuedRecord record =
-          new QueuedRecord(
-              filed.letter().sequence(),
-              group.firstId(),
-              group.envelope(),
-              new ByteReader(group.payloads()).sized());
-      boolean sameTable = only.table().equals(filed.letter().table());
-      TableSchema schema = sameTable ? conditions.schema(only.table()) : null;
-      rowMaker.make(record, schema);
-      RescueTrial trial = trials.get(only.table());
-      if (trial != null
-          && schema != null
-          && (needsRescue(record, schema)
-              ? !trial.admits(record.id())
-              : dueForTrialAlone.contains(only.table()))) {
-        throw new UnfitException("the rescue column may not act yet, or does not concern it");
-      }
+    if (letter.sequence() == 0 || records.size() != 1) {
+      return;
+    }
+    TableName table = records.get(0).table();
+    RecordGroup group = records.get(0).group();
+    byte[] payload = new ByteReader(group.payloads()).sized();
+    QueuedRecord record =
+        new QueuedRecord(letter.sequence(), group.firstId(), group.envelope(), payload);
+    TableSchema schema = table.equals(letter.table()) ? conditions.schema(table) : null;
+    rowMaker.make(record, schema);
+    RescueTrial trial = trials.get(table);
+    if (trial == null || schema == null) {
+      return;
+    }
+    if (needsRescue(record, schema)
+        ? !trial.admits(record.id())
+        : dueForTrialAlone.contains(table)) {
+      throw new UnfitException("the rescue column may not act yet, or does not concern it");
     }
   }
 
@@ -245,7 +244,7 @@ public final class DeadLetterRetrier {
     gone.remove(ROUTES);
     tables.forEach(table -> gone.remove(table.name()));
     queue.writeAndWait(
-        gone.stream().<Change>map(key -> new Change.SetState(namespace(), key, null)).toList());
+        gone.stream().<Change>map(key -> new Change.SetState(namespace, key, null)).toList());
     triedAgainst.keySet().removeAll(gone);
     trials.keySet().removeIf(table -> gone.contains(table.name()));
   }
@@ -263,13 +262,9 @@ public final class DeadLetterRetrier {
         });
     List<Change> changes = new ArrayList<>();
     toSave.forEach(
-        (key, value) -> changes.add(new Change.SetState(namespace(), key, value.getBytes(UTF_8))));
+        (key, value) -> changes.add(new Change.SetState(namespace, key, value.getBytes(UTF_8))));
     queue.writeAndWait(changes);
     triedAgainst.putAll(fingerprints);
     trials.values().removeIf(RescueTrial::isOver);
-  }
-
-  private String namespace() {
-    return "healed." + destination;
   }
 }

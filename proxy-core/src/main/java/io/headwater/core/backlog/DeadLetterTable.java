@@ -7,7 +7,9 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.DeadLetter.Cause;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Receipt;
@@ -39,11 +41,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The table that explains every record which is not a row of its own table. Its rows are queued in
- * the same write as the changes that they report, and their ids follow from that, so a repeat has
- * the same id. The {@link Shaper} takes credentials out of them, and applies a newer {@code drop}.
+ * One destination's table that explains every record which is not a row of its own table. Its rows
+ * are queued in the same write as the changes that they report, and their ids follow from that, so
+ * a repeat has the same id. The {@link Shaper} takes credentials out of them, and applies a newer
+ * {@code drop}.
  */
-public final class DeadLetterTable {
+public record DeadLetterTable(
+    TableName table,
+    String destination,
+    String destinationKey,
+    String gateway,
+    Supplier<UUID> store,
+    Supplier<Receipt> clock,
+    Shaper shaper) {
   public static final String COLUMNS =
       "kind STRING, gateway STRING, store STRING, table_name STRING, first_sequence BIGINT,"
           + " last_sequence BIGINT, record_id STRING, received_at TIMESTAMP, protocol STRING,"
@@ -54,14 +64,6 @@ public final class DeadLetterTable {
   private static final int MAX_PAYLOAD_BYTES = 256 * Sizes.KB;
 
   private static final JsonFactory JSON = new JsonFactory();
-
-  private final TableName table;
-  private final String destination;
-  private final String destinationKey;
-  private final String gateway;
-  private final Supplier<UUID> store;
-  private final Supplier<Receipt> clock;
-  private final Shaper shaper;
 
   /** One row, before it is written out. */
   private record Notice(
@@ -83,31 +85,9 @@ public final class DeadLetterTable {
 
     static Notice of(String kind, DeadLetter letter) {
       long sequence = letter.sequence();
-      return new Notice(
-          kind,
-          letter.table(),
-          sequence == 0 ? null : new SequenceRange(sequence, sequence),
-          letter.reason(),
-          letter);
+      SequenceRange range = sequence == 0 ? null : new SequenceRange(sequence, sequence);
+      return new Notice(kind, letter.table(), range, letter.reason(), letter);
     }
-  }
-
-  /** The table as one destination has it. */
-  public DeadLetterTable(
-      TableName table,
-      String destination,
-      String destinationKey,
-      String gateway,
-      Supplier<UUID> store,
-      Supplier<Receipt> clock,
-      Shaper shaper) {
-    this.shaper = shaper;
-    this.table = table;
-    this.destination = destination;
-    this.destinationKey = destinationKey;
-    this.gateway = gateway;
-    this.store = store;
-    this.clock = clock;
   }
 
   /** The changes, and after them the rows that report them. */
@@ -126,13 +106,8 @@ public final class DeadLetterTable {
         notices.add(Notice.of("purged", purge.filed().letter()));
       } else if (change instanceof Change.Withdraw moved
           && moved.destination().equals(destination)) {
-        notices.add(
-            new Notice(
-                "moved",
-                moved.table(),
-                moved.range(),
-                "an operator moved them to " + moved.movedTo(),
-                null));
+        String reason = "an operator moved them to " + moved.movedTo();
+        notices.add(new Notice("moved", moved.table(), moved.range(), reason, null));
       } else if (change instanceof Change.Discard discard
           && discard.destination().equals(destination)) {
         notices.add(Notice.of(discard));
@@ -170,14 +145,12 @@ public final class DeadLetterTable {
             letter == null ? notice.reason() : letter.id().toString());
     RecordId id = new RecordId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)), 0);
     Receipt receipt = letter == null ? clock.get() : letter.envelope().receipt();
+    Protocol protocol = letter == null ? Protocol.HTTP : letter.envelope().sender().protocol();
+    List<Header> headers =
+        letter == null ? List.of() : shaper.deadLetterRowHeaders(letter.envelope());
+    Routing routing = new Routing(table.name(), "", JsonFormat.JSON, List.of(destinationKey));
     Envelope envelope =
-        new Envelope(
-            new Sender(
-                letter == null ? Protocol.HTTP : letter.envelope().sender().protocol(), gateway),
-            table.name(),
-            letter == null ? List.of() : shaper.deadLetterRowHeaders(letter.envelope()),
-            new Routing(table.name(), "", JsonFormat.JSON, List.of(destinationKey)),
-            receipt);
+        new Envelope(new Sender(protocol, gateway), table.name(), headers, routing, receipt);
     ByteArrayOutputStream row = new ByteArrayOutputStream();
     try (JsonGenerator json = JSON.createGenerator(row)) {
       json.writeStartObject();
@@ -229,14 +202,13 @@ public final class DeadLetterTable {
   }
 
   /**
-   * A new rejection quotes only the shaped row, and the want of a table only the source. Any other
+   * A new rejection quotes only the shaped row, and a missing table only the source. Any other
    * reason may quote the payload, or be older than the route's drop.
    */
   private static String reasonWithoutFields(
       DeadLetter letter, boolean isNew, RedactedOrigin disclosed) {
-    boolean isAboutSource =
-        letter.cause() == DeadLetter.Cause.NO_TABLE || letter.cause() == DeadLetter.Cause.FORBIDDEN;
-    if ((isNew && letter.cause() == DeadLetter.Cause.REJECTED)
+    boolean isAboutSource = letter.cause() == Cause.NO_TABLE || letter.cause() == Cause.FORBIDDEN;
+    if ((isNew && letter.cause() == Cause.REJECTED)
         || (isAboutSource && disclosed.source().equals(letter.envelope().source()))) {
       return letter.reason();
     }
@@ -265,11 +237,9 @@ public final class DeadLetterTable {
       return null;
     }
     try {
-      return shaper
-          .shape(
-              new QueuedRecord(letter.sequence(), letter.id(), letter.envelope(), letter.payload()))
-          .row()
-          .json();
+      QueuedRecord record =
+          new QueuedRecord(letter.sequence(), letter.id(), letter.envelope(), letter.payload());
+      return shaper.shape(record).row().json();
     } catch (UnfitException | RuntimeException | StackOverflowError unshaped) {
       // It may be a dead letter for just that failure, and its write must not fail too.
       return null;

@@ -2,10 +2,7 @@ package io.headwater.core.backlog;
 
 import java.io.IOException;
 
-/**
- * Takes the results of a long operation one by one. It may block, and stops the operation by
- * throwing.
- */
+/** Takes a long operation's results one by one. It may block, or throw to stop the operation. */
 @FunctionalInterface
 public interface ResultSink<T> {
   void accept(T item) throws IOException;

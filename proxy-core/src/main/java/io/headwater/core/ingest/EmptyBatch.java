@@ -16,12 +16,11 @@ final class EmptyBatch {
 
   private EmptyBatch() {}
 
-  /** Passes a list of nothing, which says so itself. Anything else may hold what we cannot read. */
+  /** Passes an empty JSON or CBOR array. Anything else may hold data that we cannot read. */
   static void require(Format format, byte[] payload) throws Refusal {
     String bytes = new String(payload, StandardCharsets.ISO_8859_1);
     if (!JSON.matcher(bytes).matches() && !CBOR.matcher(bytes).matches()) {
-      throw new Refusal(
-          Refusal.Kind.UNDECODABLE,
+      throw Refusal.undecodable(
           BLANK.matcher(bytes).matches()
               ? "the payload is empty but for blanks or zero bytes"
               : "the payload holds no record when it is read as "

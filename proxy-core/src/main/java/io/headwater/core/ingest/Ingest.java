@@ -15,6 +15,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
+import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.watch.DeviceRegistry;
 import java.io.IOException;
@@ -29,13 +30,11 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 
 /**
- * The entry to the queue that all protocols share. Thread-safe. A protocol turns wire bytes into
- * {@link Message}s, adds them to an {@link Intake}, commits it, and turns the outcome into wire
- * codes.
+ * The entry to the queue that all protocols share. Thread-safe. A protocol adds what it reads to an
+ * {@link Intake} as {@link Message}s, commits it, and turns the outcome into its wire codes.
  */
 public final class Ingest {
   private final RecordQueue queue;
-
   private final Limits limits;
   private final UploadDetector uploads = new UploadDetector();
   private final WhenFull whenFull;
@@ -63,7 +62,6 @@ public final class Ingest {
     this.whenFull = whenFull;
     this.budget = new ByteBudget(limits.bufferBytes(), limits.requestBytes());
     this.decoder = limits.decoder();
-
     applyConfig(policy);
   }
 
@@ -193,8 +191,8 @@ public final class Ingest {
     return policy.router();
   }
 
-  UploadDetector uploads() {
-    return uploads;
+  void markIfUpload(DecodedMessage records, Envelope envelope) {
+    uploads.mark(records, envelope, router());
   }
 
   PayloadDecoder decoder() {

@@ -4,7 +4,9 @@ import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Refusal.Kind;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.text.Text;
 
@@ -15,28 +17,26 @@ import io.headwater.core.text.Text;
  */
 public record IngestPolicy(Router router, TableGrant allowedTables) {
   /**
-   * A decoder's reason may quote the payload, with a field that its route drops. With fixed columns
-   * it names only measurements, which no route can drop.
+   * Takes the quotes out of a decoder's reason if they may show a field that the route drops. A
+   * format with fixed columns quotes only measurements, which no route can drop.
    */
   Refusal withoutHiddenFields(Refusal why, Envelope envelope) {
-    boolean hides =
-        !envelope.routing().route().isEmpty()
-            && router
-                .routeOf(envelope.source())
-                .filter(route -> !route.format().hasFixedColumns())
-                .filter(route -> route.shaping().hidesFields())
-                .isPresent();
-    return hides ? new Refusal(why.kind(), Text.withoutQuotes(why.reason())) : why;
+    Route route =
+        envelope.routing().route().isEmpty()
+            ? null
+            : router.routeOf(envelope.source()).orElse(null);
+    return route != null && !route.format().hasFixedColumns() && route.shaping().hidesFields()
+        ? new Refusal(why.kind(), Text.withoutQuotes(why.reason()))
+        : why;
   }
 
   void requireAllowed(Principal principal, TableName table) throws Refusal {
     if (!allowedTables.covers(table)) {
-      throw new Refusal(
-          Refusal.Kind.FORBIDDEN, table + " is not among the gateway's allowed_tables");
+      throw new Refusal(Kind.FORBIDDEN, table + " is not among the gateway's allowed_tables");
     }
     if (!principal.mayWrite(table)) {
       throw new Refusal(
-          Refusal.Kind.FORBIDDEN, "the client " + principal.name() + " may not write " + table);
+          Kind.FORBIDDEN, "the client " + principal.name() + " may not write " + table);
     }
   }
 }

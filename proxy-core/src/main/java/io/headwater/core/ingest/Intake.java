@@ -3,11 +3,13 @@ package io.headwater.core.ingest;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.DeadLetter.Cause;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Refusal.Kind;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
@@ -24,6 +26,7 @@ import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.Omission;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -88,12 +91,12 @@ public final class Intake {
 
   /** Keeps the start of a message that its protocol could not read whole, as a dead letter. */
   public Verdict keepCut(Message start, Refusal why) {
-    return keepRefused(start, DeadLetter.Cause.CUT, why);
+    return keepRefused(start, Cause.CUT, why);
   }
 
   /** Counts a message that is acknowledged again and not stored again, at the commit. */
   public void addDuplicate(Message message) {
-    omit(originOf(message), Omission.DUPLICATE, 1);
+    omit(envelopeOf(message), Omission.DUPLICATE, 1);
   }
 
   /**
@@ -103,13 +106,17 @@ public final class Intake {
    * @return what counts them, on any thread
    */
   public Runnable duplicateCounter(Message message, int count) {
-    return duplicateCounter(ingest.devices(), originOf(message), receipt, count);
+    // It uses locals alone, so that a repeat which waits for its first attempt holds no intake.
+    DeviceRegistry devices = ingest.devices();
+    Origin origin = Origin.of(envelopeOf(message));
+    Receipt received = receipt;
+    return () -> devices.omitted(origin, received, Omission.DUPLICATE, count);
   }
 
   /** Counts credentials that the protocol itself took out of a message, at the commit. */
   public void addCredentialsLeftOut(Message message, int count) {
     if (count > 0) {
-      omit(originOf(message), Omission.CREDENTIALS_LEFT_OUT, count);
+      omit(envelopeOf(message), Omission.CREDENTIALS_LEFT_OUT, count);
     }
   }
 
@@ -162,14 +169,8 @@ public final class Intake {
             });
   }
 
-  /** Static, so that a repeat which waits for its first attempt holds none of this intake. */
-  private static Runnable duplicateCounter(
-      DeviceRegistry devices, Origin origin, Receipt receipt, int count) {
-    return () -> devices.omitted(origin, receipt, Omission.DUPLICATE, count);
-  }
-
-  private Origin originOf(Message message) {
-    return Origin.of(RoutedMessage.of(policy.router(), sender, message, receipt).envelope());
+  private Envelope envelopeOf(Message message) {
+    return RoutedMessage.of(policy.router(), sender, message, receipt).envelope();
   }
 
   private Resolved resolve(Message message) throws Refusal {
@@ -181,7 +182,7 @@ public final class Intake {
           routed.target() instanceof RouteTarget.Ignore && Router.isSystem(message.source());
       if (!isNoise && !principal.maySendTo(message.source())) {
         throw new Refusal(
-            Refusal.Kind.FORBIDDEN,
+            Kind.FORBIDDEN,
             "the client " + principal.name() + " may not send to " + Text.quote(message.source()));
       }
       if (routed.target() instanceof RouteTarget.Table target) {
@@ -200,22 +201,21 @@ public final class Intake {
       Resolved resolved = resolve(message);
       from = resolved.envelope().sender();
       Redacted<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
-      Verdict verdict = add(resolved, payload.value());
-      countCredentials(resolved.envelope(), payload.leftOut());
+      Verdict verdict = addResolved(resolved, payload.value());
+      omit(resolved.envelope(), Omission.CREDENTIALS_LEFT_OUT, payload.leftOut());
       return verdict;
     } catch (Refusal why) {
       if (!keepsRefused || why.kind().isRetriable()) {
         return refuse(from, why);
       }
-      boolean isForbidden = why.kind() == Refusal.Kind.FORBIDDEN;
-      return keepRefused(
-          message, isForbidden ? DeadLetter.Cause.FORBIDDEN : DeadLetter.Cause.TOO_LARGE, why);
+      Cause cause = why.kind() == Kind.FORBIDDEN ? Cause.FORBIDDEN : Cause.TOO_LARGE;
+      return keepRefused(message, cause, why);
     }
   }
 
-  private Verdict add(Resolved resolved, byte[] payload) throws Refusal {
+  private Verdict addResolved(Resolved resolved, byte[] payload) throws Refusal {
     if (resolved.target() instanceof RouteTarget.Ignore) {
-      omit(Origin.of(resolved.envelope()), Omission.IGNORED, 1);
+      omit(resolved.envelope(), Omission.IGNORED, 1);
       return IGNORED;
     }
     if (payload.length == 0) {
@@ -225,8 +225,7 @@ public final class Intake {
     if (resolved.target() instanceof RouteTarget.Table target) {
       return addRecords(target, resolved.envelope(), payload);
     }
-    Refusal why =
-        new Refusal(Refusal.Kind.NO_TABLE, ((RouteTarget.None) resolved.target()).reason());
+    Refusal why = new Refusal(Kind.NO_TABLE, ((RouteTarget.None) resolved.target()).reason());
     return keepOrRefuse(null, resolved.envelope(), payload, why);
   }
 
@@ -251,15 +250,15 @@ public final class Intake {
     try {
       ingest.queue().admit(table, envelope, pending.bytes() + records.bytes());
     } catch (Refusal why) {
-      if (why.kind() == Refusal.Kind.NO_TABLE) {
+      if (why.kind() == Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, why);
       }
       Verdict dropped = dropOrRefuse(table, envelope, records.count(), why);
-      countDropped(records);
+      records.forEach((own, from, offset, length) -> omit(own, Omission.DROPPED_WHEN_FULL, 1));
       countLeftOut(envelope, records);
       return dropped;
     }
-    ingest.uploads().mark(records, envelope, ingest.router());
+    ingest.markIfUpload(records, envelope);
     records.forEach(
         (own, from, offset, length) -> pending.enqueue(table, own, from, offset, length));
     countLeftOut(envelope, records);
@@ -268,44 +267,39 @@ public final class Intake {
 
   private Verdict keepOrRefuse(
       @Nullable TableName table, Envelope envelope, byte[] payload, Refusal why) throws Refusal {
-    DeadLetter.Cause cause;
-    if (why.kind() == Refusal.Kind.UNDECODABLE && sender.protocol().keepsUndecodable()) {
-      cause = DeadLetter.Cause.UNDECODABLE;
-    } else if (why.kind() == Refusal.Kind.NO_TABLE && sender.protocol().keepsUnrouted()) {
-      cause = DeadLetter.Cause.NO_TABLE;
-    } else {
-      throw why;
+    if (why.kind() == Kind.UNDECODABLE && sender.protocol().keepsUndecodable()) {
+      return keep(table, envelope, payload, Cause.UNDECODABLE, why);
     }
-    return keep(table, envelope, payload, cause, why);
+    if (why.kind() == Kind.NO_TABLE && sender.protocol().keepsUnrouted()) {
+      return keep(table, envelope, payload, Cause.NO_TABLE, why);
+    }
+    throw why;
   }
 
-  private Verdict keepRefused(Message message, DeadLetter.Cause cause, Refusal why) {
+  private Verdict keepRefused(Message message, Cause cause, Refusal why) {
     RoutedMessage routed = RoutedMessage.of(policy.router(), sender, message, receipt);
     Envelope envelope = routed.envelope();
     Redacted<byte[]> rest = Redaction.ofPayload(policy.router(), message, envelope);
     byte[] payload = rest.value();
-    countCredentials(envelope, rest.leftOut());
+    omit(envelope, Omission.CREDENTIALS_LEFT_OUT, rest.leftOut());
     if (routed.target() instanceof RouteTarget.Ignore) {
-      omit(Origin.of(envelope), Omission.IGNORED, 1);
+      omit(envelope, Omission.IGNORED, 1);
       return IGNORED;
     }
-    if (cause != DeadLetter.Cause.CUT && payload.length == 0) {
+    if (cause != Cause.CUT && payload.length == 0) {
       return empty(envelope);
     }
     ingest.noteUnread(envelope);
     try {
       ingest.requireTaking();
       int kept = fittingBytes(envelope, payload.length, why);
-      boolean isWhole = kept == payload.length && cause != DeadLetter.Cause.CUT;
-      Verdict verdict =
-          isWhole
-              ? keep(null, envelope, payload, cause, why)
-              : keep(
-                  null,
-                  envelope,
-                  Arrays.copyOf(payload, kept),
-                  DeadLetter.Cause.CUT,
-                  adding(why, "it is cut to its first " + kept + " bytes"));
+      Verdict verdict;
+      if (kept == payload.length && cause != Cause.CUT) {
+        verdict = keep(null, envelope, payload, cause, why);
+      } else {
+        Refusal cut = adding(why, "it is cut to its first " + kept + " bytes");
+        verdict = keep(null, envelope, Arrays.copyOf(payload, kept), Cause.CUT, cut);
+      }
       ingest.devices().refused(envelope.sender(), why.reason());
       return verdict;
     } catch (Refusal notKept) {
@@ -336,11 +330,7 @@ public final class Intake {
   }
 
   private Verdict keep(
-      @Nullable TableName table,
-      Envelope envelope,
-      byte[] payload,
-      DeadLetter.Cause cause,
-      Refusal why)
+      @Nullable TableName table, Envelope envelope, byte[] payload, Cause cause, Refusal why)
       throws Refusal {
     Change keep =
         new Change.AddDeadLetter(
@@ -348,11 +338,11 @@ public final class Intake {
     try {
       ingest.queue().admitDeadLetter(table, sender, pending.deadLetterBytes() + keep.bytes());
     } catch (Refusal noRoom) {
-      if (noRoom.kind() == Refusal.Kind.NO_TABLE) {
+      if (noRoom.kind() == Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, noRoom);
       }
       Verdict dropped = dropOrRefuse(table, envelope, 1, noRoom);
-      omit(Origin.of(envelope), Omission.DROPPED_WHEN_FULL, 1);
+      omit(envelope, Omission.DROPPED_WHEN_FULL, 1);
       return dropped;
     }
     pending.add(keep);
@@ -361,46 +351,31 @@ public final class Intake {
 
   private Verdict dropOrRefuse(
       @Nullable TableName table, Envelope envelope, int records, Refusal why) throws Refusal {
-    if (why.kind() != Refusal.Kind.FULL || ingest.whenFull() != WhenFull.DROP_NEW) {
+    if (why.kind() != Kind.FULL || ingest.whenFull() != WhenFull.DROP_NEW) {
       throw why;
     }
     pending.add(new Change.Drop(table, envelope.routing(), records));
     return new Verdict.Accepted(records);
   }
 
-  private void countCredentials(Envelope envelope, int count) {
-    if (count > 0) {
-      omit(Origin.of(envelope), Omission.CREDENTIALS_LEFT_OUT, count);
-    }
-  }
-
-  private void countDropped(DecodedMessage records) {
-    records.forEach(
-        (envelope, from, offset, length) ->
-            omit(Origin.of(envelope), Omission.DROPPED_WHEN_FULL, 1));
-  }
-
   private void countLeftOut(Envelope envelope, DecodedMessage records) {
-    if (records.skippedLines() > 0) {
-      omit(Origin.of(envelope), Omission.SKIPPED_LINES, records.skippedLines());
-    }
+    omit(envelope, Omission.SKIPPED_LINES, records.skippedLines());
     if (records.filtered() > 0) {
-      records
-          .filteredByDevice()
-          .forEach(
-              (device, count) ->
-                  omit(
-                      Origin.of(device.isEmpty() ? envelope : envelope.withDevice(device)),
-                      Omission.FILTERED,
-                      count));
+      for (Map.Entry<String, Integer> filtered : records.filteredByDevice().entrySet()) {
+        String device = filtered.getKey();
+        Envelope own = device.isEmpty() ? envelope : envelope.withDevice(device);
+        omit(own, Omission.FILTERED, filtered.getValue());
+      }
     }
   }
 
-  private void omit(Origin origin, Omission kind, long count) {
-    if (omissions == null) {
-      omissions = new PendingOmissions(sender);
+  private void omit(Envelope envelope, Omission kind, long count) {
+    if (count > 0) {
+      if (omissions == null) {
+        omissions = new PendingOmissions(sender);
+      }
+      omissions.add(Origin.of(envelope), kind, count);
     }
-    omissions.add(origin, kind, count);
   }
 
   private void reportOmissions() {
@@ -410,7 +385,7 @@ public final class Intake {
   }
 
   private Verdict empty(Envelope envelope) {
-    omit(Origin.of(envelope), Omission.EMPTY, 1);
+    omit(envelope, Omission.EMPTY, 1);
     return new Verdict.Accepted(0);
   }
 }

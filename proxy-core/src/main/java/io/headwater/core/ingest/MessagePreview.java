@@ -10,7 +10,6 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.DecodedMessage;
-import io.headwater.core.route.decode.PayloadDecoder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -18,54 +17,38 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.UUID;
 
-/** Shows what a message would become. It needs no queue, and stores, counts and learns nothing. */
-public final class MessagePreview {
-  private final Router router;
-  private final PayloadDecoder decoder;
-
-  /**
-   * What a message gives.
-   *
-   * @param target its table and, in the routing, its route; or why it has none
-   * @param records as the queue would hold them, numbered from 1
-   * @param filtered the number of records that the route's filter took out
-   */
-  public record Outcome(RouteTarget target, List<QueuedRecord> records, int filtered) {}
-
-  public MessagePreview(Router router, Limits limits) {
-    this.router = router;
-    this.decoder = limits.decoder();
-  }
-
+/**
+ * What a message would become. A preview needs no queue, and stores, counts and learns nothing.
+ *
+ * @param target its table and, in the routing, its route; or why it has none
+ * @param records as the queue would hold them, numbered from 1
+ * @param filtered the number of records that the route's filter took out
+ */
+public record MessagePreview(RouteTarget target, List<QueuedRecord> records, int filtered) {
   /**
    * Routes and decodes a message. No Sparkplug birth is known to it.
    *
    * @throws Refusal if the payload cannot be decoded or is too large
    */
-  public Outcome of(Sender sender, Message message) throws Refusal {
-    Receipt receipt =
-        new Receipt(
-            ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()),
-            new UUID(0, 0),
-            0,
-            Receipt.ClockState.UNKNOWN);
+  public static MessagePreview of(Router router, Limits limits, Sender sender, Message message)
+      throws Refusal {
+    long nowMicros = ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now());
+    Receipt receipt = new Receipt(nowMicros, new UUID(0, 0), 0, Receipt.ClockState.UNKNOWN);
     RoutedMessage routed = RoutedMessage.of(router, sender, message, receipt);
     byte[] payload = Redaction.ofPayload(router, message, routed.envelope()).value();
     if (!(routed.target() instanceof RouteTarget.Table table) || payload.length == 0) {
-      return new Outcome(routed.target(), List.of(), 0);
+      return new MessagePreview(routed.target(), List.of(), 0);
     }
     DecodedMessage decoded =
-        decoder.decode(payload, routed.envelope(), table.reading(), FormatState.NONE);
+        limits.decoder().decode(payload, routed.envelope(), table.reading(), FormatState.NONE);
     RecordId firstId = new RecordId(UUID.randomUUID(), 1);
     List<QueuedRecord> records = new ArrayList<>();
     decoded.forEach(
-        (envelope, from, offset, length) ->
-            records.add(
-                new QueuedRecord(
-                    records.size() + 1L,
-                    firstId.plus(records.size()),
-                    envelope,
-                    Arrays.copyOfRange(from, offset, offset + length))));
-    return new Outcome(table, records, decoded.filtered());
+        (envelope, from, offset, length) -> {
+          int index = records.size();
+          byte[] record = Arrays.copyOfRange(from, offset, offset + length);
+          records.add(new QueuedRecord(index + 1L, firstId.plus(index), envelope, record));
+        });
+    return new MessagePreview(table, records, decoded.filtered());
   }
 }

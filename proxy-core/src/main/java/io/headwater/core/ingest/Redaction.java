@@ -1,11 +1,11 @@
 package io.headwater.core.ingest;
 
+import com.google.common.primitives.Bytes;
 import io.headwater.core.auth.Tokens;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.model.Routing;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.redact.Credentials.Redacted;
 import io.headwater.core.redact.FormRedaction;
@@ -14,7 +14,6 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import java.util.Collection;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,27 +23,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class Redaction {
   private final Router router;
-  private final Protocol protocol;
-  private final String source;
-  private final Routing routing;
+  private final Envelope envelope;
 
   /** Looked up at the first credential, since most messages have none. */
   private @Nullable Route route;
 
-  Redaction(Router router, Protocol protocol, String source, Routing routing) {
-    this.protocol = protocol;
+  private Redaction(Router router, Envelope envelope) {
     this.router = router;
-    this.source = source;
-    this.routing = routing;
+    this.envelope = envelope;
   }
 
-  List<Header> of(List<Header> headers) {
-    for (Header header : headers) {
-      if (leavesOut(header)) {
-        return headers.stream().filter(each -> !leavesOut(each)).toList();
+  /** The envelope to store: the one that was sent, less its headers that are credentials. */
+  static Envelope ofHeaders(Router router, Envelope sent) {
+    Redaction redaction = new Redaction(router, sent);
+    for (Header header : sent.headers()) {
+      if (redaction.leavesOut(header)) {
+        return sent.withHeaders(
+            sent.headers().stream().filter(each -> !redaction.leavesOut(each)).toList());
       }
     }
-    return headers;
+    return sent;
   }
 
   /** The payload to store, and the count for the whole message, whose envelope is given. */
@@ -55,28 +53,16 @@ final class Redaction {
   }
 
   static Redacted<byte[]> ofPayload(Router router, byte[] payload, Envelope envelope) {
-    return new Redaction(
-            router, envelope.sender().protocol(), envelope.source(), envelope.routing())
-        .of(payload);
-  }
-
-  private Redacted<byte[]> of(byte[] payload) {
-    Format format = routing.format();
-    Redacted<byte[]> rest = FormRedaction.of(payload, format.isForm(), this::leavesOut);
+    Format format = envelope.routing().format();
+    Redacted<byte[]> rest =
+        FormRedaction.of(payload, format.isForm(), new Redaction(router, envelope)::leavesOut);
     byte[] form = rest.value();
     boolean staysAForm = format.isForm() || (!format.isRaw() && form.length > 0);
-    if (rest.leftOut() == 0 || !staysAForm || hasAmpersand(form)) {
+    if (rest.leftOut() == 0 || !staysAForm || Bytes.contains(form, (byte) '&')) {
       return rest;
     }
     // One field alone could pass for a bare value, and none for an empty message.
-    byte[] marked = new byte[form.length + 1];
-    marked[0] = '&';
-    System.arraycopy(form, 0, marked, 1, form.length);
-    return new Redacted<>(marked, rest.leftOut());
-  }
-
-  private static boolean hasAmpersand(byte[] form) {
-    return IntStream.range(0, form.length).anyMatch(i -> form[i] == '&');
+    return new Redacted<>(Bytes.concat(new byte[] {'&'}, form), rest.leftOut());
   }
 
   private boolean leavesOut(Header header) {
@@ -87,12 +73,13 @@ final class Redaction {
     if (!isSuspect(name)) {
       return false;
     }
-    if (route == null && !routing.route().isEmpty()) {
-      route = router.routeOf(source).orElse(null);
+    if (route == null && !envelope.routing().route().isEmpty()) {
+      route = router.routeOf(envelope.source()).orElse(null);
     }
+    boolean isMqtt = envelope.sender().protocol() == Protocol.MQTT;
     boolean signsIn =
         Tokens.isIn(value)
-            || (protocol == Protocol.MQTT && name.strip().equalsIgnoreCase("Authorization"))
+            || (isMqtt && name.strip().equalsIgnoreCase("Authorization"))
             || (route != null && route.reading().urlToken() && Credentials.isTokenParameter(name));
     return signsIn || (Credentials.isListed(name) && (route == null || !names(route, name)));
   }
@@ -101,7 +88,7 @@ final class Redaction {
     return Credentials.isTokenParameter(name) || Credentials.isListed(name);
   }
 
-  /** Naming it in {@code drop} is no wish to keep it. */
+  /** Whether the route uses a field of this name. Its {@code drop} does not count. */
   private static boolean names(Route route, String name) {
     ShapeRules shaping = route.shaping();
     return Stream.of(

@@ -26,10 +26,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Applies today's routes to records that already have an id and an envelope: dead letters and
- * imports.
- */
+/** Applies today's routes to dead letters and imports, which already have ids and envelopes. */
 public final class Rerouter {
   /** Decoding and packing can hold three copies of a message's records, beside others' requests. */
   private static final int HEAP_FRACTION = 6;
@@ -43,8 +40,7 @@ public final class Rerouter {
   public Rerouter(Ingest ingest, Function<String, @Nullable Principal> grants) {
     this.grants = grants;
     this.ingest = ingest;
-    // A sender's message that exhausts a small heap does so once; a stored one would at every
-    // start.
+    // A sender's message exhausts a small heap once; a stored one would do so at every start.
     Limits limits = ingest.limits();
     long bytes = Math.min(limits.requestBytes(), Runtime.getRuntime().maxMemory() / HEAP_FRACTION);
     this.isHeapTheLimit = bytes < limits.requestBytes();
@@ -65,19 +61,18 @@ public final class Rerouter {
    */
   public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
     if (letter.cause() == DeadLetter.Cause.CUT) {
-      throw new Refusal(Refusal.Kind.UNDECODABLE, "only a part of its message was kept");
+      throw Refusal.undecodable("only a part of its message was kept");
     }
     Envelope old = letter.envelope();
     String named = old.routing().namedTable();
     Message message =
         new Message(Credentials.outOfSource(old), named, old.headers(), letter.payload());
     RoutedMessage routed = RoutedMessage.of(ingest.router(), old.sender(), message, old.receipt());
+    if (routed.target() instanceof RouteTarget.None none) {
+      throw new Refusal(Refusal.Kind.NO_TABLE, none.reason());
+    }
     if (!(routed.target() instanceof RouteTarget.Table target)) {
-      throw new Refusal(
-          Refusal.Kind.NO_TABLE,
-          routed.target() instanceof RouteTarget.None none
-              ? none.reason()
-              : "a route ignores its source");
+      throw new Refusal(Refusal.Kind.NO_TABLE, "a route ignores its source");
     }
     if (!target.table().equals(letter.table())) {
       ingest.policy().requireAllowed(grantsOf(old.sender()), target.table());
@@ -91,18 +86,16 @@ public final class Rerouter {
           : ingest.policy().withoutHiddenFields(why, routed.envelope());
     }
     if (records.count() == 0) {
-      throw new Refusal(
-          Refusal.Kind.UNDECODABLE,
+      throw Refusal.undecodable(
           records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
     }
-    ingest.uploads().mark(records, routed.envelope(), ingest.router());
+    ingest.markIfUpload(records, routed.envelope());
     return pack(letter.id(), target.table(), records);
   }
 
   private static List<Change.Enqueue> pack(
       RecordId firstId, TableName table, DecodedMessage records) {
     UUID derived = UUID.nameUUIDFromBytes(firstId.toString().getBytes(UTF_8));
-
     AtomicLong packed = new AtomicLong();
     PendingChanges pending =
         new PendingChanges(
@@ -124,11 +117,8 @@ public final class Rerouter {
   /** The keys of the destinations that today's routes give such a record; none means all. */
   public List<String> destinationsToday(Envelope envelope) {
     Routing then = envelope.routing();
-    return ingest
-        .router()
-        .route(envelope.source(), then.route().isEmpty() ? then.namedTable() : "")
-        .routing()
-        .destinations();
+    String named = then.route().isEmpty() ? then.namedTable() : "";
+    return ingest.router().route(envelope.source(), named).routing().destinations();
   }
 
   /** Checks that a table may exist. A full queue is no obstacle to what replaces its own bytes. */
@@ -175,8 +165,6 @@ public final class Rerouter {
     Routing routing = today.routing();
     Format format = routing.format().isRaw() ? RawFormat.RAW : before.format();
     Routing kept = new Routing("", routing.route(), format, routing.destinations());
-    Envelope envelope =
-        new Envelope(today.sender(), today.source(), today.headers(), kept, today.receipt());
-    return decoder.reread(letter.payload(), envelope, rules);
+    return decoder.reread(letter.payload(), today.withRouting(kept), rules);
   }
 }

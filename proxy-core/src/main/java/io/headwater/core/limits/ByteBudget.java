@@ -59,17 +59,14 @@ public final class ByteBudget {
     return usedBytes() > limit + requests * requestBytes;
   }
 
-  /**
-   * Whether a packed request, which is charged already, may be unpacked and decoded: two copies.
-   */
+  /** Whether a packed request, charged already, may be unpacked and decoded: two more copies. */
   public boolean hasRoomToUnpack(long packedBytes, long unpackedBytes) {
     return usedBytes() - packedBytes + 2 * unpackedBytes <= limit + 2 * requestBytes;
   }
 
   /**
-   * Blocks a worker until its commit has ended, if the budget is spent. Small packed messages could
-   * otherwise fill the heap with what they unpack to. The commit's failure is its caller's to
-   * answer.
+   * Blocks a worker until its commit has ended, well or badly, if the budget is spent. Small packed
+   * messages could otherwise fill the heap with what they unpack to.
    */
   public void awaitIfSpent(CompletableFuture<?> commit) {
     if (isSpent()) {

@@ -24,8 +24,11 @@ public record Envelope(
   }
 
   public Envelope asUpload() {
-    List<Header> marked = Stream.concat(headers.stream(), Stream.of(UPLOAD)).toList();
-    return new Envelope(sender, source, marked, routing, receipt);
+    return withHeaders(Stream.concat(headers.stream(), Stream.of(UPLOAD)).toList());
+  }
+
+  public Envelope withHeaders(List<Header> others) {
+    return new Envelope(sender, source, others, routing, receipt);
   }
 
   public Envelope withDevice(String device) {
@@ -34,6 +37,11 @@ public record Envelope(
 
   public Envelope withRouting(Routing other) {
     return new Envelope(sender, source, headers, other, receipt);
+  }
+
+  /** The same envelope, for only the destinations that have these keys. */
+  public Envelope toOnly(List<String> keys) {
+    return withRouting(new Routing(routing.namedTable(), routing.route(), routing.format(), keys));
   }
 
   /** The size of the parts that a sender chooses, roughly. */

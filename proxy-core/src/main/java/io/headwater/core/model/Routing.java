@@ -14,8 +14,4 @@ public record Routing(String namedTable, String route, Format format, List<Strin
   public boolean isFor(String destinationKey) {
     return destinations.isEmpty() || destinations.contains(destinationKey);
   }
-
-  public Routing toOnly(List<String> destinationKeys) {
-    return new Routing(namedTable, route, format, destinationKeys);
-  }
 }

@@ -4,9 +4,7 @@ import io.headwater.core.text.Text;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A name of the form {@code catalog.schema.table}, spelled as the sender or the route spelled it.
- */
+/** A name of the form {@code catalog.schema.table}, as the sender or the route spelled it. */
 public record TableName(String name) implements Comparable<TableName> {
   /** What a valid name looks like, for messages. */
   public static final String FORM =

@@ -8,12 +8,10 @@ import java.util.List;
 /** What one route has left out. */
 public record RouteOmissions(String route, @JsonUnwrapped OmissionTotals omissions) {
   public static List<RouteOmissions> of(OmissionCounts counts) {
-    return counts.byRoute().entrySet().stream()
+    return counts.routes().stream()
         .map(
             route ->
-                new RouteOmissions(
-                    route.getKey(),
-                    OmissionTotals.of(kind -> route.getValue().getOrDefault(kind, 0L))))
+                new RouteOmissions(route, OmissionTotals.of(kind -> counts.count(route, kind))))
         .toList();
   }
 

@@ -9,6 +9,7 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.text.Text;
+import io.headwater.core.watch.DeviceSummary.Note;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -62,9 +63,9 @@ public final class DeviceRegistry {
     long refused;
     long deadLetters;
     @Nullable TableName lastTable;
-    DeviceSummary.@Nullable Note lastRefusal;
-    List<DeviceSummary.Note> earlierRefusals = List.of();
-    DeviceSummary.@Nullable Note clash;
+    @Nullable Note lastRefusal;
+    List<Note> earlierRefusals = List.of();
+    @Nullable Note clash;
     @Nullable Receipt lastTakeover;
     @Nullable Receipt skewSampled;
     @Nullable Duration clockSkew;
@@ -77,8 +78,8 @@ public final class DeviceRegistry {
     }
 
     /** Several senders may share an address, so one cause must not hide all others. */
-    void noteRefusal(DeviceSummary.Note note) {
-      DeviceSummary.Note last = lastRefusal;
+    void noteRefusal(Note note) {
+      Note last = lastRefusal;
       if (last != null && !last.text().equals(note.text())) {
         Set<String> causes = new HashSet<>(Set.of(brief(note).text()));
         earlierRefusals =
@@ -90,8 +91,8 @@ public final class DeviceRegistry {
       lastRefusal = note;
     }
 
-    private static DeviceSummary.Note brief(DeviceSummary.Note note) {
-      return new DeviceSummary.Note(note.time(), Text.shorten(note.text(), MAX_EARLIER_NOTE_CHARS));
+    private static Note brief(Note note) {
+      return new Note(note.time(), Text.shorten(note.text(), MAX_EARLIER_NOTE_CHARS));
     }
 
     DeviceSummary snapshot(String name) {
@@ -183,13 +184,8 @@ public final class DeviceRegistry {
     Entry entry = heard(sender, now);
     Receipt before = entry.lastTakeover;
     if (before != null && now.monotonicMicros() - before.monotonicMicros() < CLASH_WITHIN_MICROS) {
-      entry.clash =
-          note(
-              now,
-              oldAddress
-                  + " and "
-                  + newAddress
-                  + " keep taking this client id from each other; give each its own");
+      String advice = " keep taking this client id from each other; give each its own";
+      entry.clash = note(now, oldAddress + " and " + newAddress + advice);
     }
     entry.lastTakeover = now;
   }
@@ -266,21 +262,21 @@ public final class DeviceRegistry {
         recent.remove(name);
         established.put(name, entry);
       }
-      forgetPast(recent, MAX_RECENT);
-      forgetPast(established, MAX_ESTABLISHED);
+      forgetLongestSilent(recent, MAX_RECENT);
+      forgetLongestSilent(established, MAX_ESTABLISHED);
     }
     entry.protocol = sender.protocol();
     entry.lastSeen = now;
     return entry;
   }
 
-  private static void forgetPast(Map<String, Entry> entries, int max) {
+  private static void forgetLongestSilent(Map<String, Entry> entries, int max) {
     if (entries.size() > max) {
       entries.remove(entries.keySet().iterator().next());
     }
   }
 
-  private static DeviceSummary.Note note(Receipt when, String text) {
-    return new DeviceSummary.Note(when.wallTime(), Text.shorten(text, MAX_NOTE_CHARS));
+  private static Note note(Receipt when, String text) {
+    return new Note(when.wallTime(), Text.shorten(text, MAX_NOTE_CHARS));
   }
 }

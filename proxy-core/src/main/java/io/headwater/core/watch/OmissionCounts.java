@@ -1,7 +1,6 @@
 package io.headwater.core.watch;
 
-import java.util.EnumMap;
-import java.util.Map;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -40,17 +39,13 @@ public final class OmissionCounts {
     return byRoute.values().stream().mapToLong(counts -> counts[kind.ordinal()]).sum();
   }
 
-  /** Every count of each route that has any. */
-  public SortedMap<String, Map<Omission, Long>> byRoute() {
-    SortedMap<String, Map<Omission, Long>> all = new TreeMap<>();
-    byRoute.forEach(
-        (route, counts) -> {
-          Map<Omission, Long> named = new EnumMap<>(Omission.class);
-          for (Omission kind : Omission.values()) {
-            named.put(kind, counts[kind.ordinal()]);
-          }
-          all.put(route, named);
-        });
-    return all;
+  /** The routes that have any count, in order. */
+  public List<String> routes() {
+    return List.copyOf(byRoute.keySet());
+  }
+
+  public long count(String route, Omission kind) {
+    long[] counts = byRoute.get(route);
+    return counts == null ? 0 : counts[kind.ordinal()];
   }
 }

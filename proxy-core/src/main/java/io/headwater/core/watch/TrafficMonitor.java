@@ -13,11 +13,8 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 
-/**
- * Counts the records that come in and go out, and shows them to the taps and the list of devices.
- * Thread-safe.
- */
-public final class TrafficMonitor {
+/** Counts records in and out, and shows them to the taps and the list of devices. Thread-safe. */
+public final class TrafficMonitor implements ForwardObserver {
   private final DeviceRegistry devices;
   private final List<TrafficTap> taps = new CopyOnWriteArrayList<>();
   private final LongAdder recordsIn = new LongAdder();
@@ -43,31 +40,26 @@ public final class TrafficMonitor {
     }
   }
 
-  /** The observer for one destination's forwarder. */
-  public ForwardObserver forwarding() {
-    return new ForwardObserver() {
-      @Override
-      public void drafted(ShapedRecord draft) {
-        if (draft.rules().time().field() != null) {
-          Envelope envelope = draft.record().envelope();
-          if (devices.claimSkewSample(envelope.sender(), envelope.receipt())) {
-            devices.skewed(envelope.sender(), EventTime.skew(draft));
-          }
-        }
+  @Override
+  public void drafted(ShapedRecord draft) {
+    if (draft.rules().time().field() != null) {
+      Envelope envelope = draft.record().envelope();
+      if (devices.claimSkewSample(envelope.sender(), envelope.receipt())) {
+        devices.skewed(envelope.sender(), EventTime.skew(draft));
       }
+    }
+  }
 
-      @Override
-      public void droppedFields(Origin origin, long fields) {
-        devices.droppedFields(origin, fields);
-      }
+  @Override
+  public void droppedFields(Origin origin, long fields) {
+    devices.droppedFields(origin, fields);
+  }
 
-      @Override
-      public void settled(Set<Sender> delivered, long rowBytes, List<DeadLetter> letters) {
-        bytesOut.add(rowBytes);
-        devices.settled(delivered, letters);
-        letters.forEach(letter -> offer(new Change.AddDeadLetter(letter)));
-      }
-    };
+  @Override
+  public void settled(Set<Sender> delivered, long rowBytes, List<DeadLetter> letters) {
+    bytesOut.add(rowBytes);
+    devices.settled(delivered, letters);
+    letters.forEach(letter -> offer(new Change.AddDeadLetter(letter)));
   }
 
   public void attach(TrafficTap tap) {

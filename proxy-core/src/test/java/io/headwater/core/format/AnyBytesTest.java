@@ -176,8 +176,11 @@ class AnyBytesTest {
   }
 
   private List<QueuedRecord> decode(byte[] payload) throws Refusal {
-    return new MessagePreview(fixture.ingest.router(), Limits.DEFAULTS)
-        .of(RouteFixture.SENDER, new Message(SOURCE, null, List.of(), payload))
+    return MessagePreview.of(
+            fixture.ingest.router(),
+            Limits.DEFAULTS,
+            RouteFixture.SENDER,
+            new Message(SOURCE, null, List.of(), payload))
         .records();
   }
 

@@ -154,8 +154,7 @@ class PayloadFuzzTest {
             null);
     try {
       for (QueuedRecord record :
-          new MessagePreview(new Router(chosen, null), Limits.DEFAULTS)
-              .of(RouteFixture.SENDER, message)
+          MessagePreview.of(new Router(chosen, null), Limits.DEFAULTS, RouteFixture.SENDER, message)
               .records()) {
         requireObject(maker.make(record, SCHEMAS.get(input[1] & 3)));
       }

@@ -314,9 +314,12 @@ class RoutesTest {
   void aPreviewGivesTheRecordsWithoutAQueue() throws Exception {
     fixture.route("device: d, filter: {d: '*'}, rename: {d: e}");
     byte[] payload = json("[{'d':'a'},{}]").getBytes(UTF_8);
-    MessagePreview.Outcome outcome =
-        new MessagePreview(new Router(fixture.routes, null), Limits.DEFAULTS)
-            .of(RouteFixture.SENDER, new Message("in", null, List.of(), payload));
+    MessagePreview outcome =
+        MessagePreview.of(
+            new Router(fixture.routes, null),
+            Limits.DEFAULTS,
+            RouteFixture.SENDER,
+            new Message("in", null, List.of(), payload));
 
     assertThat(((RouteTarget.Table) outcome.target()).table()).hasToString(TABLE);
     assertThat(outcome.filtered()).isEqualTo(1);

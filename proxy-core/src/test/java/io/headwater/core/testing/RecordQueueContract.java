@@ -176,7 +176,7 @@ public abstract class RecordQueueContract {
 
   @Test
   void aWriteWithAnInvalidChangeLeavesNothingAndStopsNoOther() throws IOException {
-    Envelope forNobody = PLAIN.withRouting(PLAIN.routing().toOnly(List.of("7")));
+    Envelope forNobody = PLAIN.toOnly(List.of("7"));
     for (Change invalid :
         List.of(
             deliver(MAIN, 1, 2, 0),

@@ -177,7 +177,7 @@ class NothingVanishesTest {
     boolean isEmpty =
         sample.payload().matches("|[\\s\\x00]*\\[[\\s\\x00\\[\\]]*|[\\x80\\x9f\\xff]+");
     return device.accepted() + device.refused() > 0
-        || (isByRule && !left.byRoute().containsKey(OmissionCounts.NO_ROUTE))
+        || (isByRule && !left.routes().contains(OmissionCounts.NO_ROUTE))
         || (isEmpty && left.total(Omission.EMPTY) == 1);
   }
 

@@ -172,11 +172,11 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
             write.get(0),
             List.of(),
             InputFiles.payload(write.get(1), config.limits().requestBytes()));
+    Router router = new Router(List.of(), null);
+    Sender sender = new Sender(Protocol.HTTP, "check");
     try {
       List<QueuedRecord> records =
-          new MessagePreview(new Router(List.of(), null), config.limits())
-              .of(new Sender(Protocol.HTTP, "check"), message)
-              .records();
+          MessagePreview.of(router, config.limits(), sender, message).records();
       if (records.size() != 1) {
         throw usageError("--write takes one JSON object, and this holds " + records.size());
       }

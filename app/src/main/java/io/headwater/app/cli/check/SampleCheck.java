@@ -60,10 +60,9 @@ final class SampleCheck {
         new Router(
             config.routes(), config.unroutedTable(), config.defaultDestinations(), name -> name);
     describe(router.route(message.source(), message.namedTable(), message.declaredFormat()));
-    MessagePreview.Outcome outcome;
+    MessagePreview outcome;
     try {
-      outcome =
-          new MessagePreview(router, config.limits()).of(new Sender(protocol, "check"), message);
+      outcome = MessagePreview.of(router, config.limits(), new Sender(protocol, "check"), message);
     } catch (Refusal why) {
       report.fail(
           describeRefusal(why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable())

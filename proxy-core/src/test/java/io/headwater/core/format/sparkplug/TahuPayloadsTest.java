@@ -9,6 +9,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.route.Router;
 import io.headwater.core.testing.RouteFixture;
 import io.headwater.core.testing.SparkplugMessage;
 import io.headwater.core.text.Sizes;
@@ -170,8 +171,9 @@ class TahuPayloadsTest {
     metric.setTimestamp(new Date(unit.between(Instant.EPOCH, Instant.now())));
     Message message = message(encode("NDATA", payload(metric)));
     // A preview's clock is never known to be unsynced, as the machine's may be.
-    MessagePreview preview = new MessagePreview(fixture.ingest.router(), Limits.DEFAULTS);
-    assertThatThrownBy(() -> preview.of(RouteFixture.SENDER, message))
+    Router router = fixture.ingest.router();
+    assertThatThrownBy(
+            () -> MessagePreview.of(router, Limits.DEFAULTS, RouteFixture.SENDER, message))
         .hasMessageContaining("not in milliseconds");
   }
 
