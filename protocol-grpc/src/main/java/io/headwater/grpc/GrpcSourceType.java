@@ -10,13 +10,14 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.source.PathService;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
 import io.headwater.grpc.otlp.OtlpGrpcService;
 import io.headwater.grpc.otlp.OtlpHttpService;
 import io.headwater.grpc.otlp.OtlpTables;
-import io.headwater.grpc.server.GrpcListener;
+import io.headwater.grpc.server.GrpcProtocol;
 import io.headwater.grpc.server.GrpcService;
 import io.headwater.grpc.zerobus.ZerobusService;
 import java.io.IOException;
@@ -66,7 +67,7 @@ public final class GrpcSourceType implements SourceType {
             List.of(
                 new OtlpGrpcService(ingest, otlp),
                 new ZerobusService(ingest.limits(), new TableGrant(proto3Tables)));
-        listeners.add(new GrpcListener(ingest, context.port(port), services));
+        listeners.add(new SocketListener(ingest, context.port(port), new GrpcProtocol(services)));
       }
       return listeners;
     }

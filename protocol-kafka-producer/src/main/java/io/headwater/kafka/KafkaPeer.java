@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /** The client at the other end of a connection. Its refusals go to the log and the device list. */
 final class KafkaPeer {
-  private static final Logger LOG = LoggerFactory.getLogger(KafkaListener.class);
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaProtocol.class);
 
   private final String address;
   private final LogThrottle logThrottle;

@@ -6,6 +6,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
@@ -44,8 +45,10 @@ public final class KafkaSourceType implements SourceType {
         ProducerSequences producers = ProducerSequences.load(context.ingest());
         for (Port port : ports) {
           listeners.add(
-              new KafkaListener(
-                  context.ingest(), producers, context.port(port.config()), port.advertised()));
+              new SocketListener(
+                  context.ingest(),
+                  context.port(port.config()),
+                  new KafkaProtocol(producers, port.advertised())));
         }
       }
       return listeners;

@@ -4,7 +4,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.net.ListenerPort;
-import io.headwater.core.net.SocketListener;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
@@ -59,12 +59,11 @@ final class KafkaGateway extends TestGateway {
 
   /** Another listener on the same queue. */
   int listen(Address address, Address advertised) throws IOException {
-    KafkaListener listener =
-        new KafkaListener(
+    SocketListener listener =
+        new SocketListener(
             ingest(),
-            ProducerSequences.load(ingest()),
             Roster.openPort(address, limits),
-            advertised);
+            new KafkaProtocol(ProducerSequences.load(ingest()), advertised));
     return deploy(listener).addresses().get(0).port();
   }
 
@@ -84,10 +83,9 @@ final class KafkaGateway extends TestGateway {
 
   private void start(Address address) throws IOException {
     deploy(
-        new KafkaListener(
+        new SocketListener(
             ingest(),
-            new ProducerSequences(ingest(), maxProducers),
             listenerPort != null ? listenerPort : Roster.openPort(address, limits),
-            null));
+            new KafkaProtocol(new ProducerSequences(ingest(), maxProducers), null)));
   }
 }

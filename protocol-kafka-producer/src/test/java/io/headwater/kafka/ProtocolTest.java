@@ -234,7 +234,7 @@ class ProtocolTest {
   void logsTheApiAndVersionOfARefusalOnce() throws IOException {
     ListAppender<ILoggingEvent> lines = new ListAppender<>();
     lines.start();
-    var logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(KafkaListener.class);
+    var logger = (ch.qos.logback.classic.Logger) LoggerFactory.getLogger(KafkaProtocol.class);
     logger.addAppender(lines);
     try {
       for (int n = 0; n < 20; n++) {

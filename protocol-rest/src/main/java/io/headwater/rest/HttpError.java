@@ -90,11 +90,11 @@ final class HttpError extends Exception {
   /** What the HTTP decoder could not read. */
   static HttpError malformed(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
-      String limit = Sizes.format(RestListener.MAX_LINE_BYTES);
+      String limit = Sizes.format(RestProtocol.MAX_LINE_BYTES);
       return new HttpError(Code.URL_TOO_LONG, "the request line is longer than " + limit);
     }
     if (cause instanceof TooLongHttpHeaderException) {
-      String limit = Sizes.format(RestListener.MAX_HEADER_BYTES);
+      String limit = Sizes.format(RestProtocol.MAX_HEADER_BYTES);
       return new HttpError(Code.HEADERS_TOO_LARGE, "the headers are larger than " + limit);
     }
     String detail = Objects.requireNonNullElse(cause.getMessage(), "bad framing");

@@ -3,6 +3,7 @@ package io.headwater.rest;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
@@ -30,7 +31,10 @@ public final class HttpSourceType implements SourceType {
         IdempotencyKeys keys = IdempotencyKeys.load(context.ingest());
         for (ListenerConfig port : ports) {
           listeners.add(
-              new RestListener(context.ingest(), keys, context.port(port), context.httpServices()));
+              new SocketListener(
+                  context.ingest(),
+                  context.port(port),
+                  new RestProtocol(keys, context.httpServices())));
         }
       }
       return listeners;

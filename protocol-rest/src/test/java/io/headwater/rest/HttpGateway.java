@@ -19,6 +19,7 @@ import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.source.PathService;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
@@ -135,10 +136,9 @@ final class HttpGateway extends TestGateway {
 
   private void start() throws IOException {
     deploy(
-        new RestListener(
+        new SocketListener(
             ingest(),
-            new IdempotencyKeys(ingest(), KEY_CAPACITY),
             listenerPort,
-            List.of(new Lines())));
+            new RestProtocol(new IdempotencyKeys(ingest(), KEY_CAPACITY), List.of(new Lines()))));
   }
 }

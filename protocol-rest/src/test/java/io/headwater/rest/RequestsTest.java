@@ -16,6 +16,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenException;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Roster;
@@ -259,12 +260,11 @@ class RequestsTest {
   void failsToStartOnABusyPort() throws IOException {
     try (java.net.ServerSocket other =
         new java.net.ServerSocket(0, 1, java.net.InetAddress.getLoopbackAddress())) {
-      RestListener listener =
-          new RestListener(
+      SocketListener listener =
+          new SocketListener(
               gateway.ingest(),
-              IdempotencyKeys.load(gateway.ingest()),
               Roster.openPort(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
-              List.of());
+              new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of()));
       assertThatThrownBy(() -> gateway.vertx().deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);
     }

@@ -1,5 +1,6 @@
 /**
- * The durable queue, on RocksDB. docs/internals/store-format.md has the byte layout.
+ * The durable queue, on RocksDB. Any thread may call it, and one writer thread commits.
+ * docs/internals/store-format.md has the byte layout.
  *
  * <p>{@code RocksQueue} assembles the packages below. Each uses only earlier ones in this order:
  * format, ledger, rocksfile, disk, database, salvage, commit, quota, trim. Across them:

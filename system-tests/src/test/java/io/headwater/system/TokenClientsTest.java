@@ -7,11 +7,12 @@ import com.databricks.zerobus.ZerobusSdk;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.Roster;
-import io.headwater.kafka.KafkaListener;
+import io.headwater.kafka.KafkaProtocol;
 import io.headwater.kafka.ProducerSequences;
 import io.headwater.rest.IdempotencyKeys;
-import io.headwater.rest.RestListener;
+import io.headwater.rest.RestProtocol;
 import io.headwater.storage.QueueFixture;
 import io.vertx.core.Vertx;
 import io.vertx.core.http.HttpServer;
@@ -51,8 +52,9 @@ class TokenClientsTest {
   void start() throws IOException {
     store = new QueueFixture(directory);
     ingest = store.ingest();
-    RestListener listener =
-        new RestListener(ingest, IdempotencyKeys.load(ingest), listenerPort(), List.of());
+    SocketListener listener =
+        new SocketListener(
+            ingest, listenerPort(), new RestProtocol(IdempotencyKeys.load(ingest), List.of()));
     vertx.deployVerticle(listener).await();
     http = "http://" + listener.addresses().get(0);
   }
@@ -66,8 +68,9 @@ class TokenClientsTest {
 
   @Test
   void kafkasLoginHandlerGetsATokenAndProduces() throws Exception {
-    KafkaListener kafka =
-        new KafkaListener(ingest, ProducerSequences.load(ingest), listenerPort(), null);
+    SocketListener kafka =
+        new SocketListener(
+            ingest, listenerPort(), new KafkaProtocol(ProducerSequences.load(ingest), null));
     vertx.deployVerticle(kafka).await();
     System.setProperty(ALLOWED_URLS, http + "/oidc/v1/token");
     Map<String, Object> settings =

@@ -260,11 +260,11 @@ final class GrpcConnection implements ConnectionHandler.Http {
   /** Netty's own message quotes what was sent, which may hold a secret, so it is not passed on. */
   private static String describe(Http2Exception breach) {
     if (String.valueOf(breach.getMessage()).startsWith("Header size exceeded")) {
-      return "the headers are larger than " + Sizes.format(GrpcListener.MAX_HEADER_BYTES);
+      return "the headers are larger than " + Sizes.format(GrpcProtocol.MAX_HEADER_BYTES);
     }
     return switch (breach.error()) {
       case REFUSED_STREAM ->
-          "the connection has its limit of " + GrpcListener.MAX_CALLS + " calls, or is closing";
+          "the connection has its limit of " + GrpcProtocol.MAX_CALLS + " calls, or is closing";
       case INTERNAL_ERROR -> "its HTTP/2 could not be read";
       default -> "it broke the rules of HTTP/2: " + breach.error();
     };

@@ -10,12 +10,13 @@ import io.headwater.core.net.ListenerPort;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.source.Listener;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
-import io.headwater.grpc.server.GrpcListener;
+import io.headwater.grpc.server.GrpcProtocol;
 import io.headwater.rest.IdempotencyKeys;
-import io.headwater.rest.RestListener;
+import io.headwater.rest.RestProtocol;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,14 +46,17 @@ final class OtlpGateway extends TestGateway {
         new Roster(Roster.client("pump", "local.default.*")).listenerPort(null, anonymous, limits);
     grpc =
         deploy(
-            new GrpcListener(ingest, listenerPort, List.of(new OtlpGrpcService(ingest, tables))));
+            new SocketListener(
+                ingest,
+                listenerPort,
+                new GrpcProtocol(List.of(new OtlpGrpcService(ingest, tables)))));
     http =
         deploy(
-            new RestListener(
+            new SocketListener(
                 ingest,
-                IdempotencyKeys.load(ingest),
                 listenerPort,
-                List.of(new OtlpHttpService(ingest, tables))));
+                new RestProtocol(
+                    IdempotencyKeys.load(ingest), List.of(new OtlpHttpService(ingest, tables)))));
   }
 
   String grpcUrl() {

@@ -3,10 +3,11 @@ package io.headwater.grpc.otlp;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
-import io.headwater.grpc.server.GrpcListener;
+import io.headwater.grpc.server.GrpcProtocol;
 import io.headwater.grpc.zerobus.RawCall;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
@@ -27,10 +28,11 @@ class OtlpGrpcServiceTest {
     try (TestGateway gateway =
         new TestGateway(new MemoryFixture(), TestGateway.NO_ROUTES, Limits.DEFAULTS)) {
       gateway.deploy(
-          new GrpcListener(
+          new SocketListener(
               gateway.ingest(),
               new Roster().listenerPort(null, true, Limits.DEFAULTS),
-              List.of(new OtlpGrpcService(gateway.ingest(), OtlpGateway.TABLES))));
+              new GrpcProtocol(
+                  List.of(new OtlpGrpcService(gateway.ingest(), OtlpGateway.TABLES)))));
       var client = gateway.vertx().createHttpClient(RawCall.options());
       RawCall call = new RawCall(gateway, client, Signal.LOGS.method, "authorization", null);
       call.request.end(Buffer.buffer(HexFormat.of().parseHex(bodyInHex)));

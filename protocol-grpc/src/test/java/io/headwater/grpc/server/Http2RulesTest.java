@@ -60,7 +60,7 @@ class Http2RulesTest {
   @Test
   void theLimitOnCallsBindsAClientThatIgnoresTheSettings() throws IOException {
     try (RawHttp2 client = new RawHttp2(gateway.port(), WINDOW)) {
-      int oneTooMany = 2 * GrpcListener.MAX_CALLS + 1;
+      int oneTooMany = 2 * GrpcProtocol.MAX_CALLS + 1;
       for (int stream = 1; stream <= oneTooMany; stream += 2) {
         beginCall(client, stream, RawCall.METHOD);
       }

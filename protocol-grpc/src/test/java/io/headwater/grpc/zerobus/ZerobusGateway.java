@@ -4,10 +4,11 @@ import io.headwater.core.auth.TableGrant;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
-import io.headwater.grpc.server.GrpcListener;
+import io.headwater.grpc.server.GrpcProtocol;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +21,7 @@ public final class ZerobusGateway extends TestGateway {
     super(store, NO_ROUTES, limits);
     listenerPort = roster.listenerPort(tls, false, limits);
     ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")));
-    deploy(new GrpcListener(ingest(), listenerPort, List.of(service)));
+    deploy(new SocketListener(ingest(), listenerPort, new GrpcProtocol(List.of(service))));
   }
 
   public int openConnections() {

@@ -15,11 +15,12 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.TextFormat;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.rest.IdempotencyKeys;
-import io.headwater.rest.RestListener;
+import io.headwater.rest.RestProtocol;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -56,12 +57,11 @@ class ZerobusSdkTest implements AckCallback {
             new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
             Limits.DEFAULTS,
             null);
-    RestListener http =
-        new RestListener(
+    SocketListener http =
+        new SocketListener(
             gateway.ingest(),
-            IdempotencyKeys.load(gateway.ingest()),
             gateway.listenerPort,
-            List.of());
+            new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of()));
     gateway.vertx().deployVerticle(http).await();
     sdk = new ZerobusSdk("http://127.0.0.1:" + gateway.port(), "http://" + http.addresses().get(0));
   }

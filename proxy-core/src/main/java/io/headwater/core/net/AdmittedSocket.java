@@ -95,7 +95,7 @@ public final class AdmittedSocket {
   }
 
   /** Charges what arrives before a sign-in to the memory, and reports a mismatch over TLS. */
-  void guardUntilSignIn(PreAuthMemory memory, Consumer<String> report) {
+  public void guardUntilSignIn(PreAuthMemory memory, Consumer<String> report) {
     PreAuthGuard guard = new PreAuthGuard(memory, report);
     preAuth = guard.account;
     channel.closeFuture().addListener(closed -> guard.account.close());

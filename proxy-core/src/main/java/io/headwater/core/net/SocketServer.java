@@ -136,7 +136,7 @@ public final class SocketServer {
     return open.get(channelOf(request.connection()));
   }
 
-  void checkDeadlines() {
+  public void checkDeadlines() {
     long nowNanos = System.nanoTime();
     List.copyOf(open.values()).forEach(handler -> handler.checkDeadlines(nowNanos));
   }
