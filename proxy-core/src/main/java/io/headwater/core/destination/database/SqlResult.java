@@ -1,6 +1,6 @@
 package io.headwater.core.destination.database;
 
-import com.fasterxml.jackson.databind.node.TextNode;
+import io.headwater.core.json.JsonText;
 import java.util.List;
 
 /**
@@ -30,7 +30,7 @@ public record SqlResult(List<String> columns, List<List<Value>> rows, boolean tr
 
     /** The value as valid JSON on one line, to be written as it is. */
     public String json() {
-      return kind == Kind.STRING ? TextNode.valueOf(text).toString() : text;
+      return kind == Kind.STRING ? JsonText.quote(text) : text;
     }
   }
 }
